@@ -1,0 +1,56 @@
+//! The top bar: play, pause, step, reset and the time scale.
+
+use bevy_egui::egui::{self, RichText};
+
+use crate::numbers;
+use crate::tuning::Flight;
+use crate::ui::theme;
+
+/// Shows the bar.
+pub fn show(ui: &mut egui::Ui, flight: &mut Flight) {
+    ui.horizontal(|ui| {
+        ui.label(
+            RichText::new("SPACESHIP")
+                .size(18.0)
+                .extra_letter_spacing(3.0)
+                .strong(),
+        );
+        ui.label(RichText::new("collision_predict").color(theme::MUTED));
+        ui.add_space(24.0);
+
+        let action = match flight.crash() {
+            Some(_) => "Replay",
+            None if flight.is_playing() => "Pause",
+            None => "Play",
+        };
+        let play = egui::Button::new(RichText::new(action).strong())
+            .fill(ui.visuals().selection.bg_fill)
+            .min_size(egui::vec2(72.0, 0.0));
+        if ui.add(play).clicked() {
+            flight.toggle();
+        }
+        if ui
+            .add_enabled(flight.crash().is_none(), egui::Button::new("Step"))
+            .clicked()
+        {
+            flight.step();
+        }
+        if ui.button("Reset").clicked() {
+            flight.reset();
+        }
+        if ui.button("Fit view").clicked() {
+            flight.wants_framing = true;
+        }
+        ui.add_space(16.0);
+
+        let label = ui.label("Time scale");
+        let slider = egui::Slider::new(&mut flight.time_scale, 0.05..=20.0)
+            .logarithmic(true)
+            .max_decimals(2)
+            .suffix("×")
+            .custom_parser(|text| numbers::parse(text).ok().map(f64::from));
+        ui.add(slider).labelled_by(label.id);
+        ui.add_space(16.0);
+        ui.monospace(format!("t = {}", numbers::seconds(flight.clock(), 2)));
+    });
+}

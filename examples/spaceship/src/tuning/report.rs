@@ -1,0 +1,66 @@
+//! `--report`: the working and the verdict for each moon, as text.
+
+use std::io::{self, Write};
+
+use collision_predict::prelude::*;
+
+use super::Scenario;
+use super::verdict::assess_all;
+use super::working::Working;
+use crate::numbers::{fixed, seconds, short};
+
+const DECIMALS: usize = 3;
+
+/// Writes the report on a scenario.
+pub fn write_report(scenario: &Scenario, output: &mut impl Write) -> io::Result<()> {
+    writeln!(output, "Ship: {}", describe(scenario.ship))?;
+    if scenario.horizon.is_finite() {
+        writeln!(output, "Horizon: {}", seconds(scenario.horizon, DECIMALS))?;
+    } else {
+        writeln!(output, "Horizon: endless")?;
+    }
+    if scenario.moons.is_empty() {
+        writeln!(output, "\nNo moons: there is nothing to hit.")?;
+    }
+    for assessment in assess_all(scenario) {
+        writeln!(
+            output,
+            "\nMoon {}: {}",
+            assessment.index + 1,
+            describe(assessment.moon)
+        )?;
+        let working = Working::new(&assessment, DECIMALS);
+        for (number, step) in (1..).zip(&working.steps) {
+            writeln!(output, "  {number}. {}", step.title)?;
+            for line in &step.lines {
+                writeln!(output, "       {line}")?;
+            }
+        }
+        writeln!(output, "  {}", working.conclusion)?;
+        writeln!(
+            output,
+            "  Closest approach: clearance {} at {}",
+            fixed(assessment.approach.clearance, DECIMALS),
+            seconds(assessment.approach.time, DECIMALS)
+        )?;
+        writeln!(
+            output,
+            "  Verdict: {}; {}",
+            assessment.headline(DECIMALS).to_lowercase(),
+            assessment.detail(DECIMALS)
+        )?;
+    }
+    Ok(())
+}
+
+fn describe(body: Body) -> String {
+    let Body {
+        position,
+        velocity,
+        radius,
+        ..
+    } = body;
+    let [x, y, i, j, radius] = [position.x, position.y, velocity.x, velocity.y, radius]
+        .map(|value| short(value, DECIMALS));
+    format!("position ({x}, {y}), velocity ({i}, {j}), radius {radius}")
+}

@@ -1,0 +1,76 @@
+//! A scenario: one ship, its moons and the prediction settings.
+
+mod format;
+#[cfg(test)]
+mod tests;
+mod values;
+
+use std::path::Path;
+
+use collision_predict::prelude::*;
+
+use crate::files;
+
+/// Everything that a scenario file holds. Every number in it is valid.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Scenario {
+    /// The player's ship.
+    pub ship: Body,
+    /// What the ship might hit. Moons pass through each other.
+    pub moons: Vec<Body>,
+    /// How many seconds ahead to predict; infinite for no limit.
+    pub horizon: f32,
+    /// Whether an exact graze is a collision.
+    pub touching: Touching,
+}
+
+impl Scenario {
+    /// What the game shows when it is given no file.
+    pub fn opening() -> Self {
+        PRESETS[0].scenario()
+    }
+
+    /// Reads a scenario file. An error names the file, the key and the cause.
+    pub fn load(path: &Path) -> Result<Self, String> {
+        format::parse(&files::read_text(path)?)
+            .map_err(|problem| format!("{}: {problem}", path.display()))
+    }
+
+    /// Writes a scenario file, whole or not at all.
+    pub fn save(&self, path: &Path) -> Result<(), String> {
+        files::write(path, format::print(self).as_bytes())
+    }
+}
+
+/// A scenario that is built into the binary.
+pub struct Preset {
+    /// What its button says.
+    pub name: &'static str,
+    text: &'static str,
+}
+
+impl Preset {
+    /// A fresh copy of the scenario.
+    pub fn scenario(&self) -> Scenario {
+        format::parse(self.text).expect("the built-in scenarios are valid")
+    }
+}
+
+macro_rules! preset {
+    ($name:literal, $file:literal) => {
+        Preset {
+            name: $name,
+            text: include_str!(concat!("../../../../../assets/scenarios/", $file)),
+        }
+    };
+}
+
+/// The files in `assets/scenarios`.
+pub const PRESETS: [Preset; 6] = [
+    preset!("Head-on", "head-on.toml"),
+    preset!("Exact graze", "exact-graze.toml"),
+    preset!("Near miss", "near-miss.toml"),
+    preset!("Moon behind", "moon-behind.toml"),
+    preset!("Moving moon", "moving-moon.toml"),
+    preset!("Overlapping", "already-overlapping.toml"),
+];

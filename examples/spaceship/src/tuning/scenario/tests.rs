@@ -1,0 +1,133 @@
+use bevy::math::Vec2;
+
+use super::format::{parse, print};
+use super::*;
+use crate::tuning::verdict::assess_all;
+
+const LEAST: &str = "[ship]\nposition = [0, 0]\nvelocity = [30, 40.0]\nradius = 20\n\n\
+                     [[moon]]\nposition = [100, 50]\nradius = 30\n";
+
+#[test]
+fn the_least_file_loads_with_defaults() {
+    let expected = Scenario {
+        ship: Body::new(Vec2::ZERO, Vec2::new(30.0, 40.0), 20.0),
+        moons: vec![Body::new(Vec2::new(100.0, 50.0), Vec2::ZERO, 30.0)],
+        horizon: f32::INFINITY,
+        touching: Touching::Collides,
+    };
+    assert_eq!(parse(LEAST), Ok(expected));
+}
+
+#[test]
+fn a_byte_order_mark_and_crlf_change_nothing() {
+    let windows = format!("\u{feff}{}", LEAST.replace('\n', "\r\n"));
+    assert_eq!(parse(&windows).unwrap(), parse(LEAST).unwrap());
+}
+
+#[test]
+fn a_saved_scenario_reads_back_the_same() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut number = || loop {
+        let value = f32::from_bits(random.u32(..));
+        if value.is_finite() {
+            break value;
+        }
+    };
+    let mut body = || {
+        Body::new(
+            Vec2::new(number(), number()),
+            Vec2::new(number(), f32::MAX),
+            number().abs(),
+        )
+    };
+    for (count, horizon, touching) in [
+        (0, f32::INFINITY, Touching::Collides),
+        (300, 0.1, Touching::Misses),
+    ] {
+        let scenario = Scenario {
+            ship: body(),
+            moons: (0..count).map(|_| body()).collect(),
+            horizon,
+            touching,
+        };
+        let text = print(&scenario);
+        assert!(text.starts_with("format = 1\n"));
+        assert_eq!(parse(&text), Ok(scenario));
+    }
+}
+
+#[test]
+fn each_mistake_names_its_key_and_cause() {
+    let cases = [
+        (
+            "radius = 20",
+            "raduis = 20",
+            "line 4: ship.raduis: unknown key `raduis`",
+        ),
+        (
+            "radius = 30",
+            "radius = -3",
+            "line 8: moon.radius (moon 1): must not be negative",
+        ),
+        (
+            "radius = 30",
+            "radius = nan",
+            "moon.radius (moon 1): must be a number, but is NaN",
+        ),
+        (
+            "radius = 30",
+            "radius = \"30\"",
+            "moon.radius (moon 1): must be a number, without quotes",
+        ),
+        ("radius = 30", "radius = 1,5", "line 8: `radius = 1,5`"),
+        ("radius = 30", "", "moon (moon 1): missing key `radius`"),
+        ("[0, 0]", "[0, inf]", "ship.position: must be finite"),
+        ("[0, 0]", "[1e39, 0]", "ship.position: must be finite"),
+        ("[0, 0]", "[1,5, 2]", "ship.position: must be two numbers"),
+        (
+            "[[moon]]",
+            "[moon]",
+            "moon: each moon must be a [[moon]] table",
+        ),
+        ("[[moon]]", "[[moons]]", "unknown key `moons`"),
+        ("[ship]", "format = 2\n[ship]", "format 2 is newer"),
+        (
+            "[ship]",
+            "format = 2\nwarp = 9\n[ship]",
+            "format 2 is newer",
+        ),
+        ("[ship]", "format = 0\n[ship]", "format: must be 1 or more"),
+        (
+            "[ship]",
+            "[prediction]\nhorizon = -1\n[ship]",
+            "prediction.horizon: must not be negative",
+        ),
+        (
+            "[ship]",
+            "[prediction]\ntouching = \"no\"\n[ship]",
+            "prediction.touching: must be \"collides\"",
+        ),
+        (LEAST, "", "missing key `ship`"),
+    ];
+    for (right, wrong, expected) in cases {
+        let message = parse(&LEAST.replace(right, wrong)).unwrap_err();
+        assert!(message.contains(expected), "{wrong:?} gave {message:?}");
+    }
+}
+
+#[test]
+fn each_preset_shows_what_its_name_says() {
+    let headlines =
+        PRESETS.map(|preset| assess_all(&preset.scenario()).next().unwrap().headline(1));
+    assert_eq!(
+        headlines,
+        [
+            "Collision in 3.6 s",
+            "Just touches in 4.0 s",
+            "Misses by 41.0",
+            "Moving away",
+            "Collision in 3.7 s",
+            "Collision now"
+        ]
+    );
+}

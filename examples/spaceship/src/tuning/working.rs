@@ -1,0 +1,180 @@
+//! The method written out step by step, with the numbers put in.
+
+use bevy::math::DVec2;
+use collision_predict::prelude::*;
+
+use super::verdict::Assessment;
+use crate::numbers::short;
+
+/// One step of the method.
+pub struct Step {
+    /// What the step does.
+    pub title: &'static str,
+    /// Its equations.
+    pub lines: Vec<String>,
+}
+
+/// The working for the ship and one moon.
+pub struct Working {
+    /// The steps in order; none if there is no course to work from.
+    pub steps: Vec<Step>,
+    /// What the result means, or why there is none.
+    pub conclusion: String,
+}
+
+impl Working {
+    /// Writes out the plugin's worked solution, with lengths to at most so many decimals.
+    pub fn new(assessment: &Assessment, decimals: usize) -> Self {
+        let Assessment { ship, moon, .. } = *assessment;
+        match worked_solution(ship, moon) {
+            Ok(solution) => Self {
+                steps: steps(ship, moon, &solution, decimals),
+                conclusion: conclusion(assessment, &solution).to_owned(),
+            },
+            Err(reason) => Self {
+                steps: Vec::new(),
+                conclusion: match reason {
+                    NoCourse::NoRelativeVelocity => "No working: the ship's velocity relative to \
+                        the moon is (0, 0). It has no course and no perpendicular, and step 4 \
+                        would divide by zero. The gap stays as it is."
+                        .to_owned(),
+                    other => format!("No working: {other}."),
+                },
+            },
+        }
+    }
+}
+
+fn steps(ship: Body, moon: Body, solution: &WorkedSolution, decimals: usize) -> Vec<Step> {
+    let number = |value: f64| short(value, decimals);
+    let pair = |vector: DVec2| format!("({}, {})", number(vector.x), number(vector.y));
+    // A negative factor needs brackets, and a negative term turns the sign before it.
+    let factor = |value: f64| {
+        if value < 0.0 {
+            format!("({})", number(value))
+        } else {
+            number(value)
+        }
+    };
+    let term = |value: f64| {
+        format!(
+            "{} {}",
+            if value < 0.0 { '-' } else { '+' },
+            number(value.abs())
+        )
+    };
+
+    let WorkedSolution {
+        perpendicular,
+        offset,
+        theta,
+        lambda,
+        ..
+    } = *solution;
+    let velocity = DVec2::new(perpendicular.y, -perpendicular.x);
+    let reach = perpendicular * theta;
+    let (coefficient, constant) = (
+        number(solution.theta_coefficient),
+        number(solution.constant),
+    );
+    let distance = number(solution.distance);
+
+    let mut first = vec![
+        format!("v = (i, j)  = {}", pair(velocity)),
+        format!("n = (-j, i) = {}", pair(perpendicular)),
+    ];
+    if moon.velocity != bevy::math::Vec2::ZERO {
+        let (own, other) = (pair(ship.velocity.into()), pair(moon.velocity.into()));
+        first.insert(0, format!("v = ship - moon = {own} - {other}"));
+    }
+    let step = |title, lines| Step { title, lines };
+    vec![
+        step("Take the perpendicular of the velocity", first),
+        step(
+            "Write the course, and the line from the moon",
+            vec![
+                format!(
+                    "S + λv = {} + λ{}",
+                    pair(ship.position.into()),
+                    pair(velocity)
+                ),
+                format!(
+                    "M + θn = {} + θ{}",
+                    pair(moon.position.into()),
+                    pair(perpendicular)
+                ),
+            ],
+        ),
+        step(
+            "They meet where both coordinates agree",
+            vec![
+                format!(
+                    "x: {}λ {}θ = {}",
+                    number(velocity.x),
+                    term(-perpendicular.x),
+                    number(offset.x)
+                ),
+                format!(
+                    "y: {}λ {}θ = {}",
+                    number(velocity.y),
+                    term(-perpendicular.y),
+                    number(offset.y)
+                ),
+            ],
+        ),
+        step(
+            "Multiply by j and by i, and subtract: λ drops out",
+            vec![
+                format!(
+                    "{coefficient}θ = {}×{} - {}×{}",
+                    number(velocity.y),
+                    factor(offset.x),
+                    factor(velocity.x),
+                    factor(offset.y)
+                ),
+                format!("θ = {constant} / {coefficient} = {}", short(theta, 3)),
+                format!("λ = {}", short(lambda, 3)),
+            ],
+        ),
+        step(
+            "Find the closest distance, by Pythagoras",
+            vec![format!(
+                "|θn| = √({}² + {}²) = {distance}",
+                factor(reach.x),
+                factor(reach.y)
+            )],
+        ),
+        step(
+            "Take away both radii",
+            vec![format!(
+                "clearance = {distance} - {} - {} = {}",
+                number(ship.radius.into()),
+                number(moon.radius.into()),
+                number(solution.clearance)
+            )],
+        ),
+    ]
+}
+
+fn conclusion(assessment: &Assessment, solution: &WorkedSolution) -> &'static str {
+    let behind = solution.lambda < 0.0;
+    let collides = assessment.impact.is_some();
+    if solution.clearance > 0.0 {
+        if behind {
+            "Above 0: the line misses. λ is negative, so the closest point is already behind the ship."
+        } else {
+            "Above 0: the ship misses."
+        }
+    } else if behind && assessment.approach.clearance > 0.0 {
+        "The line hits the moon, but the ship does not: λ is negative, so that part of the \
+         endless line lies behind the ship."
+    } else if behind {
+        "The circles are in contact already. λ is negative, so the ship is on its way out."
+    } else if solution.clearance == 0.0 {
+        "Exactly 0: the edges just touch."
+    } else if collides {
+        "Below 0: they collide."
+    } else {
+        "Below 0: they will collide, but later than the horizon."
+    }
+}

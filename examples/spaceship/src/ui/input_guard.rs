@@ -1,0 +1,60 @@
+//! Keeps keys that are meant for egui away from the game.
+//!
+//! The pointer needs no guard: a scene's playfield is itself an egui widget, so egui gives each
+//! click to a panel or to the playfield, never to both.
+
+use bevy::input::InputSystems;
+use bevy::prelude::*;
+use bevy_egui::EguiPostUpdateSet;
+use bevy_egui::input::EguiWantsInput;
+
+const SHORTCUT_MODIFIERS: [KeyCode; 6] = [
+    KeyCode::ControlLeft,
+    KeyCode::ControlRight,
+    KeyCode::AltLeft,
+    KeyCode::AltRight,
+    KeyCode::SuperLeft,
+    KeyCode::SuperRight,
+];
+
+/// Maintains [`GameKeys`].
+pub fn plugin(app: &mut App) {
+    app.init_resource::<GameKeys>()
+        .add_systems(PreUpdate, copy_keys.after(InputSystems))
+        .add_systems(
+            PostUpdate,
+            withhold_keys
+                .after(EguiPostUpdateSet::ProcessOutput)
+                .before(ReadGameKeys),
+        );
+}
+
+/// The keyboard, less what egui is using. Read it in `PostUpdate`, in [`ReadGameKeys`].
+#[derive(Resource, Default, Deref)]
+pub struct GameKeys(pub ButtonInput<KeyCode>);
+
+/// Runs once egui has seen this frame's input, when [`GameKeys`] is final.
+#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ReadGameKeys;
+
+// egui is asked both before and after its pass, because one slow frame can hold a click on a
+// field and the first letters, or the last letters and Enter.
+fn copy_keys(
+    keys: Res<ButtonInput<KeyCode>>,
+    egui: Res<EguiWantsInput>,
+    mut game: ResMut<GameKeys>,
+) {
+    let shortcut =
+        keys.any_pressed(SHORTCUT_MODIFIERS) || keys.any_just_released(SHORTCUT_MODIFIERS);
+    game.0 = if shortcut || egui.wants_any_keyboard_input() {
+        default()
+    } else {
+        keys.clone()
+    };
+}
+
+fn withhold_keys(egui: Res<EguiWantsInput>, mut game: ResMut<GameKeys>) {
+    if egui.wants_any_keyboard_input() {
+        game.0.reset_all();
+    }
+}
