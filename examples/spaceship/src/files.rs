@@ -47,7 +47,7 @@ pub fn write(path: &Path, contents: &[u8]) -> Result<(), String> {
     replace().map_err(|error| describe(path, "cannot write", error))
 }
 
-/// Fails now if [`write`] would fail later for want of a folder or a permission.
+/// Fails now if [`write()`] would fail later for want of a folder or a permission.
 pub fn check_writable(path: &Path) -> Result<(), String> {
     draft_for(path)
         .map(drop)

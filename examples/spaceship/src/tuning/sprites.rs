@@ -113,7 +113,10 @@ fn choose_gizmos(flight: Res<Flight>, mut store: ResMut<GizmoConfigStore>) {
     let (config, parts) = store.config_mut::<PredictionGizmos>();
     config.enabled = flight.now().moons.len() <= MAX_MOONS_WITH_GIZMOS;
     config.line.width = 1.5;
-    // The playfield draws these two itself: arrows with handles, and the course of the working.
+    // The playfield draws arrows with handles, and the course as the moon sees it. That is not
+    // the true course when the moon moves.
     parts.velocities = false;
-    parts.courses = false;
+    parts.courses = flight
+        .selected()
+        .is_some_and(|(_, moon)| moon.velocity != Vec2::ZERO);
 }

@@ -109,13 +109,13 @@ fn steps(ship: Body, moon: Body, solution: &WorkedSolution, decimals: usize) -> 
             "They meet where both coordinates agree",
             vec![
                 format!(
-                    "x: {}λ {}θ = {}",
+                    "x: {}·λ {}·θ = {}",
                     number(velocity.x),
                     term(-perpendicular.x),
                     number(offset.x)
                 ),
                 format!(
-                    "y: {}λ {}θ = {}",
+                    "y: {}·λ {}·θ = {}",
                     number(velocity.y),
                     term(-perpendicular.y),
                     number(offset.y)
@@ -126,7 +126,7 @@ fn steps(ship: Body, moon: Body, solution: &WorkedSolution, decimals: usize) -> 
             "Multiply by j and by i, and subtract: λ drops out",
             vec![
                 format!(
-                    "{coefficient}θ = {}×{} - {}×{}",
+                    "{coefficient}·θ = {}×{} - {}×{}",
                     number(velocity.y),
                     factor(offset.x),
                     factor(velocity.x),

@@ -58,3 +58,40 @@ fn withhold_keys(egui: Res<EguiWantsInput>, mut game: ResMut<GameKeys>) {
         game.0.reset_all();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use bevy_egui::input::write_egui_wants_input_system;
+    use bevy_egui::{EguiContext, egui};
+
+    use super::*;
+
+    #[test]
+    fn keys_reach_the_game_only_while_no_field_has_the_focus() {
+        let mut context = EguiContext::default();
+        let egui = context.get_mut().clone();
+        let mut keys = ButtonInput::<KeyCode>::default();
+        keys.press(KeyCode::KeyW);
+        let mut app = App::new();
+        app.add_plugins(plugin)
+            .insert_resource(keys)
+            .init_resource::<EguiWantsInput>()
+            .add_systems(
+                PostUpdate,
+                write_egui_wants_input_system.in_set(EguiPostUpdateSet::ProcessOutput),
+            );
+        app.world_mut().spawn(context);
+        let mut reaches_game = || {
+            app.update();
+            app.world().resource::<GameKeys>().pressed(KeyCode::KeyW)
+        };
+
+        let field = egui::Id::new("field");
+        assert!(reaches_game());
+        egui.memory_mut(|memory| memory.request_focus(field));
+        assert!(!reaches_game(), "in the frame that gives the focus");
+        egui.memory_mut(|memory| memory.surrender_focus(field));
+        assert!(!reaches_game(), "in the frame that takes it away");
+        assert!(reaches_game());
+    }
+}

@@ -44,8 +44,9 @@ impl egui::Widget for NumberField<'_> {
     fn ui(self, ui: &mut egui::Ui) -> egui::Response {
         let id = ui.next_auto_id();
         let context = ui.ctx().clone();
+        let before = *self.value;
         let problem = Cell::new(None);
-        let field = egui::DragValue::new(self.value)
+        let field = egui::DragValue::new(&mut *self.value)
             .speed(self.speed)
             .range(self.min..=f32::MAX)
             .custom_formatter(|value, _| {
@@ -71,6 +72,14 @@ impl egui::Widget for NumberField<'_> {
         let response = ui.add(field);
         ui.spacing_mut().interact_size.x = usual_width;
         context.accesskit_node_builder(response.id, |node| node.set_label(self.name));
+
+        // Each keystroke takes effect, so refusing "12x" must also take back the 12.
+        let original = id.with("original");
+        if response.gained_focus() {
+            ui.data_mut(|data| data.insert_temp(original, before));
+        } else if !response.has_focus() && problem.get().is_some() {
+            *self.value = ui.data(|data| data.get_temp(original)).unwrap_or(before);
+        }
         complain(ui, &response, self.name, problem.get());
         response
     }

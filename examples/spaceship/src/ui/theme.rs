@@ -21,7 +21,7 @@ pub const SAFE: Color32 = Color32::from_rgb(116, 226, 160);
 /// The background of panels.
 pub const PANEL: Color32 = Color32::from_rgb(15, 20, 36);
 /// The background of labels that lie over the scene.
-pub const SHADE: Color32 = Color32::from_rgba_premultiplied(6, 9, 18, 220);
+pub const SHADE: Color32 = Color32::from_rgb(9, 13, 26);
 
 /// Styles each egui context as it appears.
 pub fn plugin(app: &mut App) {

@@ -71,7 +71,7 @@ impl Panels {
                     });
             });
         fixed(egui::Panel::right("explanation"))
-            .exact_size(356.0)
+            .exact_size(376.0)
             .show(ui, |ui| {
                 let selected = outlook.selected.as_ref();
                 if let Some(assessment) = selected {

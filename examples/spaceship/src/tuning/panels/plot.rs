@@ -2,7 +2,8 @@
 
 use bevy_egui::egui::{self, Align2, RichText};
 use egui_plot::{
-    HLine, Line, LineStyle, MarkerShape, Plot, PlotBounds, PlotPoint, PlotUi, Points, Text, VLine,
+    AxisHints, GridInput, GridMark, HLine, Line, LineStyle, MarkerShape, Plot, PlotBounds,
+    PlotPoint, PlotUi, Points, Text, VLine,
 };
 
 use crate::numbers::{seconds, short};
@@ -17,6 +18,7 @@ const IDLE_SPAN: f64 = 5.0;
 pub fn show(ui: &mut egui::Ui, assessment: &Assessment) {
     ui.add_space(4.0);
     theme::heading(ui, "Clearance against time");
+    ui.add_space(4.0);
 
     let closest = f64::from(assessment.approach.time);
     let span = if closest > 0.0 && closest.is_finite() {
@@ -40,6 +42,13 @@ pub fn show(ui: &mut egui::Ui, assessment: &Assessment) {
         [span, highest + 0.12 * height],
     );
 
+    let time_axis = AxisHints::new_x()
+        .label_spacing(10.0..=20.0)
+        .formatter(|mark, _| format!("{} s", short(mark.value, 2)));
+    let clearance_axis = AxisHints::new_y()
+        .label_spacing(10.0..=15.0)
+        .min_thickness(30.0)
+        .formatter(|mark, _| short(mark.value, 2));
     Plot::new("clearance")
         .allow_drag(false)
         .allow_zoom(false)
@@ -47,9 +56,10 @@ pub fn show(ui: &mut egui::Ui, assessment: &Assessment) {
         .allow_boxed_zoom(false)
         .allow_axis_zoom_drag(false)
         .grid_color(theme::MUTED.gamma_multiply(0.35))
-        .x_axis_formatter(|mark, _| format!("{} s", short(mark.value, 2)))
-        .y_axis_formatter(|mark, _| short(mark.value, 2))
-        .y_axis_min_width(30.0)
+        .x_grid_spacer(round_marks)
+        .y_grid_spacer(round_marks)
+        .custom_x_axes(vec![time_axis])
+        .custom_y_axes(vec![clearance_axis])
         .show(ui, |plot| {
             plot.set_plot_bounds(bounds);
             plot.hline(HLine::new("touching", 0.0).color(theme::MUTED));
@@ -96,15 +106,42 @@ pub fn show(ui: &mut egui::Ui, assessment: &Assessment) {
                 let point = [time, clearance_at(assessment, time)];
                 mark(plot, "impact", point, MarkerShape::Diamond, theme::DANGER);
                 let text = format!("impact {}", seconds(time, 1));
+                // In a graze the curve rises on both sides, and the only room is straight above.
+                let (lift, anchor) = if time > 0.0 && time == closest {
+                    (0.2, Align2::CENTER_BOTTOM)
+                } else {
+                    (0.06, Align2::LEFT_BOTTOM)
+                };
                 label(
                     plot,
-                    [time, point[1] + 0.06 * height],
+                    [time, point[1] + lift * height],
                     &text,
                     theme::DANGER,
-                    Align2::LEFT_BOTTOM,
+                    anchor,
                 );
             }
         });
+}
+
+/// Round numbers within a range, at most six of them.
+fn round_marks(
+    GridInput {
+        bounds: (low, high),
+        ..
+    }: GridInput,
+) -> Vec<GridMark> {
+    let least_step = (high - low) / 5.0;
+    let unit = 10_f64.powf(least_step.log10().floor());
+    let steps = [1.0, 2.0, 5.0].map(|multiple| multiple * unit);
+    let step_size = steps
+        .into_iter()
+        .find(|step| *step >= least_step)
+        .unwrap_or(10.0 * unit);
+    (0..6)
+        .map(|count| ((low / step_size).ceil() + f64::from(count)) * step_size)
+        .filter(|value| *value <= high)
+        .map(|value| GridMark { value, step_size })
+        .collect()
 }
 
 fn clearance_at(assessment: &Assessment, time: f64) -> f64 {
@@ -124,6 +161,9 @@ fn mark(plot: &mut PlotUi, name: &str, point: [f64; 2], shape: MarkerShape, colo
 }
 
 fn label(plot: &mut PlotUi, point: [f64; 2], text: &str, colour: egui::Color32, anchor: Align2) {
-    let words = RichText::new(text).size(12.5).color(colour);
+    let words = RichText::new(text)
+        .size(12.5)
+        .color(colour)
+        .background_color(theme::SHADE);
     plot.text(Text::new(text.trim(), PlotPoint::from(point), words).anchor(anchor));
 }

@@ -51,7 +51,9 @@ impl Game {
         self.click(label);
         self.0
             .key_press_modifiers(egui::Modifiers::COMMAND, egui::Key::A);
-        self.0.event(egui::Event::Text(text.to_owned()));
+        for character in text.chars() {
+            self.0.event(egui::Event::Text(character.to_string()));
+        }
         self.0.key_press(egui::Key::Enter);
         self.settle();
     }
@@ -100,8 +102,8 @@ fn typed_numbers_reach_the_verdict_and_the_working_while_paused() {
     for text in [
         "Just touches in 2.0 s",
         "n = (-j, i) = (-4, 3)",
-        "x: 3λ + 4θ = 10",
-        "y: 4λ - 3θ = 5",
+        "x: 3·λ + 4·θ = 10",
+        "y: 4·λ - 3·θ = 5",
         "θ = 25 / 25 = 1",
         "clearance = 5 - 2 - 3 = 0",
     ] {
@@ -118,6 +120,8 @@ fn a_refused_number_says_why_and_changes_nothing() {
     let mut game = Game::new();
     game.enter("Ship radius", "-4");
     game.expect("Ship radius must not be negative");
+    game.enter("Ship y", "1e39");
+    game.expect("Ship y must be within");
     game.enter("Moon x", "nan");
     game.expect("Moon x must be a number");
     assert_eq!(game.flight().now(), &Scenario::opening());

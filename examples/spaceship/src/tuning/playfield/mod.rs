@@ -45,7 +45,7 @@ impl Playfield {
         grip::draw_handles(&sketch, flight);
         banner::show(ui, view.area, flight, outlook);
 
-        let response = ui.interact(view.area, egui::Id::new("playfield"), egui::Sense::drag());
+        let response = ui.interact(view.area, egui::Id::new("playfield"), egui::Sense::DRAG);
         self.follow_pointer(ui, &response, flight, view);
         if std::mem::take(&mut flight.wants_framing) {
             frame_scenario(flight.now(), view);

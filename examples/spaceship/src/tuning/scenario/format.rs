@@ -98,7 +98,11 @@ fn value_error(text: &str, error: &serde_path_to_error::Error<toml::de::Error>) 
             _ => {}
         }
     }
-    let cause = error.inner().message().replace(" field `", " key `");
+    let cause = error
+        .inner()
+        .message()
+        .replace(" field `", " key `")
+        .replace("expected i64", "expected a whole number");
     match line_number(text, error.inner()) {
         _ if keys.is_empty() => cause,
         Some(number) => format!("line {number}: {}{which_moon}: {cause}", keys.join(".")),
