@@ -1,0 +1,24 @@
+//! Ties each vector type to its components, so that the systems are written once.
+
+use core::ops::DerefMut;
+
+use bevy_ecs::{component::Mutable, prelude::*};
+use bevy_math::Vec2;
+
+use crate::{BoundingCircle2d, PredictionVector, Velocity2d};
+
+pub(crate) trait Dimension: PredictionVector {
+    type Shape: Component;
+    type Velocity: Component<Mutability = Mutable> + DerefMut<Target = Self> + From<Self>;
+
+    fn radius(shape: &Self::Shape) -> f32;
+}
+
+impl Dimension for Vec2 {
+    type Shape = BoundingCircle2d;
+    type Velocity = Velocity2d;
+
+    fn radius(shape: &BoundingCircle2d) -> f32 {
+        shape.radius
+    }
+}

@@ -1,0 +1,199 @@
+//! The first step of a tick: from components to plain numbers.
+
+use core::fmt;
+
+use bevy_ecs::{
+    entity_disabling::Disabled,
+    prelude::*,
+    query::{Allow, QueryData},
+};
+use bevy_transform::components::Transform;
+
+use crate::{
+    Body, LookAhead, PredictionLayers, PredictionSettings,
+    bodies::Bodies,
+    dimension::Dimension,
+    geometry::is_length,
+    placement::{Ancestry, Placement},
+    search::{Filter, Mover},
+    warnings::{EntityWarnings, WarnedAbout},
+};
+
+/// The components that a body takes from its craft if it has none of its own.
+#[derive(QueryData)]
+pub(crate) struct Options {
+    layers: Option<&'static PredictionLayers>,
+    look_ahead: Option<&'static LookAhead>,
+}
+
+/// The horizon of bodies without a `LookAhead`: the setting, if that is usable.
+#[derive(Resource, Default)]
+pub(crate) struct DefaultHorizon(f32);
+
+pub(crate) fn check_settings(
+    settings: Res<PredictionSettings>,
+    mut checked: ResMut<DefaultHorizon>,
+    mut warned: Local<WarnedAbout<()>>,
+) {
+    if settings.horizon >= 0.0 {
+        checked.0 = settings.horizon;
+        *warned = WarnedAbout::default();
+        return;
+    }
+    checked.0 = PredictionSettings::default().horizon;
+    if warned.is_new(()) {
+        log::warn!(
+            "PredictionSettings::horizon is {}, but must be zero or more. Using {} seconds.",
+            settings.horizon,
+            checked.0
+        );
+    }
+}
+
+pub(crate) fn gather<V: Dimension>(
+    roots: Query<(Entity, &Transform, &V::Shape, Option<&V::Velocity>, Options), Without<ChildOf>>,
+    children: Query<(
+        Entity,
+        &Transform,
+        &V::Shape,
+        Option<&V::Velocity>,
+        Options,
+        &ChildOf,
+    )>,
+    crafts: Query<(Entity, &V::Velocity, Options), Allow<Disabled>>,
+    ancestry: Ancestry,
+    default_horizon: Res<DefaultHorizon>,
+    mut bodies: ResMut<Bodies<V>>,
+    mut warnings: Local<EntityWarnings>,
+) {
+    let (bodies, warnings, default_horizon) = (&mut *bodies, &mut *warnings, default_horizon.0);
+    bodies.begin();
+
+    roots
+        .iter()
+        .for_each(|(entity, transform, shape, velocity, options)| {
+            let craft = velocity.map(|velocity| (entity, **velocity));
+            let parts = Parts {
+                placement: Placement::of_root(transform),
+                shape,
+                craft,
+                options,
+            };
+            parts.store(entity, default_horizon, bodies, warnings);
+        });
+
+    for (entity, transform, shape, velocity, mut options, child_of) in &children {
+        let mut craft = velocity.map(|velocity| (entity, **velocity));
+        let placement = ancestry.place(transform, Some(child_of.parent()), |ancestor| {
+            if craft.is_none()
+                && let Ok((owner, velocity, inherited)) = crafts.get(ancestor)
+            {
+                craft = Some((owner, **velocity));
+                options.layers = options.layers.or(inherited.layers);
+                options.look_ahead = options.look_ahead.or(inherited.look_ahead);
+            }
+        });
+        match placement {
+            Some(placement) => Parts {
+                placement,
+                shape,
+                craft,
+                options,
+            }
+            .store(entity, default_horizon, bodies, warnings),
+            None => warnings.report(entity, LeftOut("ChildOf", "a loop of ancestors")),
+        }
+    }
+
+    bodies.finish();
+    warnings.end_tick();
+}
+
+/// All that makes up one body, not yet checked.
+struct Parts<'a, V: Dimension> {
+    placement: Placement<V>,
+    shape: &'a V::Shape,
+    /// The entity that has the velocity, and that velocity.
+    craft: Option<(Entity, V)>,
+    options: OptionsItem<'a, 'a>,
+}
+
+impl<V: Dimension> Parts<'_, V> {
+    #[inline(always)]
+    fn store(
+        self,
+        entity: Entity,
+        default_horizon: f32,
+        bodies: &mut Bodies<V>,
+        warnings: &mut EntityWarnings,
+    ) {
+        let (craft, velocity, horizon) = match self.craft {
+            Some((owner, velocity)) => (owner.index_u32(), velocity, default_horizon),
+            None => (Filter::SCENERY, V::default(), 0.0),
+        };
+        let horizon = self
+            .options
+            .look_ahead
+            .map_or(horizon, |look_ahead| look_ahead.0);
+        let radius = V::radius(self.shape);
+        let body = Body::new(
+            self.placement.position,
+            velocity,
+            radius * self.placement.scale,
+        );
+        if !(body.is_valid() & (radius >= 0.0) & (horizon >= 0.0)) {
+            return report_invalid(entity, body, radius, horizon, warnings);
+        }
+        let PredictionLayers {
+            memberships,
+            filters,
+        } = self.options.layers.copied().unwrap_or_default();
+        bodies.set(
+            entity,
+            Mover {
+                body,
+                horizon,
+                filter: Filter {
+                    memberships,
+                    filters,
+                    craft,
+                },
+            },
+        );
+    }
+}
+
+#[cold]
+fn report_invalid<V: Dimension>(
+    entity: Entity,
+    body: Body<V>,
+    unscaled_radius: f32,
+    horizon: f32,
+    warnings: &mut EntityWarnings,
+) {
+    let (field, value): (&str, &dyn fmt::Debug) = if !body.position.all_finite() {
+        ("position", &body.position)
+    } else if !body.velocity.all_finite() {
+        ("velocity", &body.velocity)
+    } else if !is_length(unscaled_radius) {
+        ("radius", &unscaled_radius)
+    } else if !is_length(body.radius) {
+        ("radius times its scale", &body.radius)
+    } else {
+        ("LookAhead", &horizon)
+    };
+    warnings.report(entity, LeftOut(field, format_args!("{value:?}")));
+}
+
+/// The field at fault, and its value.
+struct LeftOut<T>(&'static str, T);
+
+impl<T: fmt::Display> fmt::Display for LeftOut<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            formatter,
+            "is left out of collision prediction: its {} is {}",
+            self.0, self.1
+        )
+    }
+}

@@ -1,0 +1,74 @@
+//! How near two bodies come.
+
+use bevy_reflect::Reflect;
+
+use super::{Body, Encounter, PredictionVector};
+
+/// The moment at which two bodies are nearest. It ignores the horizon and never lies in the past.
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Approach {
+    /// Seconds from now. Zero if the bodies are parting or keep their distance.
+    pub time: f32,
+    /// Centre to centre.
+    pub distance: f32,
+    /// Edge to edge: negative for an overlap, and zero only for an exact touch.
+    pub clearance: f32,
+}
+
+impl Approach {
+    /// An approach with the given values, for your own tests.
+    pub const fn new(time: f32, distance: f32, clearance: f32) -> Self {
+        Self {
+            time,
+            distance,
+            clearance,
+        }
+    }
+}
+
+/// When and how closely `a` and `b` pass. Every field is NaN if either is not
+/// [valid](Body::is_valid).
+///
+/// ```
+/// # use bevy_math::Vec2;
+/// # use collision_predict::prelude::*;
+/// let ship = Body::new(Vec2::ZERO, Vec2::new(10.0, 0.0), 1.0);
+/// let moon = Body::new(Vec2::new(50.0, 7.0), Vec2::ZERO, 4.0);
+/// assert_eq!(closest_approach(ship, moon), Approach::new(5.0, 7.0, 2.0));
+/// ```
+pub fn closest_approach<V: PredictionVector>(a: Body<V>, b: Body<V>) -> Approach {
+    if a.is_valid() && b.is_valid() {
+        Encounter::new(&a, &b).approach()
+    } else {
+        Approach::new(f32::NAN, f32::NAN, f32::NAN)
+    }
+}
+
+impl<V: PredictionVector> Encounter<'_, V> {
+    #[inline(always)]
+    pub(crate) fn approach(&self) -> Approach {
+        let (time, (distance, clearance)) = if self.terms.closing > 0.0 {
+            (
+                self.terms.closing / self.speed_squared,
+                self.course_distance_and_clearance(),
+            )
+        } else {
+            let distance = self.distance_now();
+            (0.0, (distance, self.clearance(distance, self.terms.excess)))
+        };
+        Approach::new(time as f32, distance as f32, narrow_keeping_sign(clearance))
+    }
+}
+
+/// A gap too fine for `f32` becomes the finest that it has, so that it never reads as a touch.
+#[inline]
+fn narrow_keeping_sign(value: f64) -> f32 {
+    let narrow = value as f32;
+    if narrow == 0.0 && value != 0.0 {
+        f32::from_bits(1).copysign(narrow)
+    } else {
+        narrow
+    }
+}

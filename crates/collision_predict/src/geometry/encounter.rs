@@ -1,0 +1,129 @@
+//! The few numbers that every answer about a pair is made from.
+//!
+//! With p the offset from a to b, v the relative velocity and R the sum of the radii, the edges
+//! meet where |p + tv|² − R² = 0. Every subtraction that could cancel happens here, and is redone
+//! in integers when it does. The formulas built on top only multiply, divide and add like signs.
+
+use super::{Body, PredictionVector, dot, exact};
+
+/// A sum that keeps this share of its terms' size has lost at most 26 of its 53 bits, which
+/// leaves its sign certain and its value good to 1e-7.
+const TRUSTED_SHARE: f64 = 1.0 / (1 << 26) as f64;
+
+/// The terms that suffer from cancellation. Each has its exact sign, and is good to 1e-7.
+#[derive(Clone, Copy)]
+pub(super) struct Terms {
+    /// −p·v: positive while the centres draw nearer.
+    pub closing: f64,
+    /// |p|² − R²: positive while the edges are apart.
+    pub excess: f64,
+    /// p × v, one component for each of the dimension's planes, and zero beyond.
+    pub cross: [f64; 3],
+    /// R²|v|² − |p × v|²: positive if the endless course cuts through.
+    pub discriminant: f64,
+}
+
+/// Two valid bodies, seen from the first.
+pub(crate) struct Encounter<'a, V: PredictionVector> {
+    pub(super) a: &'a Body<V>,
+    pub(super) b: &'a Body<V>,
+    pub(super) offset: V::Wide,
+    pub(super) velocity: V::Wide,
+    pub(super) reach: f64,
+    pub(super) speed_squared: f64,
+    pub(super) terms: Terms,
+}
+
+impl<'a, V: PredictionVector> Encounter<'a, V> {
+    /// Both bodies must be [valid](Body::is_valid).
+    #[inline(always)]
+    pub(crate) fn new(a: &'a Body<V>, b: &'a Body<V>) -> Self {
+        let offset = b.position.widen() - a.position.widen();
+        let velocity = b.velocity.widen() - a.velocity.widen();
+        let reach = f64::from(a.radius) + f64::from(b.radius);
+        let speed_squared = dot::<V>(velocity, velocity);
+        let terms = rounded_terms::<V>(offset, velocity, reach, speed_squared)
+            .unwrap_or_else(|| exact::terms(a, b));
+        Self {
+            a,
+            b,
+            offset,
+            velocity,
+            reach,
+            speed_squared,
+            terms,
+        }
+    }
+
+    /// The distance between the centres now.
+    #[inline]
+    pub(super) fn distance_now(&self) -> f64 {
+        dot::<V>(self.offset, self.offset).sqrt()
+    }
+
+    /// The distance between the centres and between the edges where the endless course is nearest.
+    /// The bodies must have a relative velocity.
+    #[inline]
+    pub(super) fn course_distance_and_clearance(&self) -> (f64, f64) {
+        let per_speed_squared = self.speed_squared.recip();
+        let distance = (length_squared::<V>(self.terms.cross) * per_speed_squared).sqrt();
+        let excess = -self.terms.discriminant * per_speed_squared;
+        (distance, self.clearance(distance, excess))
+    }
+
+    /// `distance` − R, from `excess` = distance² − R², so that nothing cancels.
+    #[inline]
+    pub(super) fn clearance(&self, distance: f64, excess: f64) -> f64 {
+        if excess == 0.0 {
+            0.0
+        } else {
+            excess / (distance + self.reach)
+        }
+    }
+}
+
+#[inline]
+fn length_squared<V: PredictionVector>(cross: [f64; 3]) -> f64 {
+    cross[..V::PLANES.len()]
+        .iter()
+        .map(|part| part * part)
+        .sum()
+}
+
+/// The terms in `f64`, unless one of them lost too many bits.
+#[inline(always)]
+fn rounded_terms<V: PredictionVector>(
+    p: V::Wide,
+    v: V::Wide,
+    reach: f64,
+    speed_squared: f64,
+) -> Option<Terms> {
+    let closing = -dot::<V>(p, v);
+    let closing_size: f64 = (0..V::AXES).map(|axis| (p[axis] * v[axis]).abs()).sum();
+
+    let (distance_squared, reach_squared) = (dot::<V>(p, p), reach * reach);
+    let excess = distance_squared - reach_squared;
+
+    let mut cross = [0.0; 3];
+    let mut cross_size = 0.0;
+    for (part, &(i, j)) in cross.iter_mut().zip(V::PLANES) {
+        *part = p[i] * v[j] - p[j] * v[i];
+        cross_size += (p[i] * v[j]).abs() + (p[j] * v[i]).abs();
+    }
+    let cross_length: f64 = cross[..V::PLANES.len()].iter().map(|part| part.abs()).sum();
+
+    let swept = reach_squared * speed_squared;
+    let discriminant = swept - length_squared::<V>(cross);
+
+    let holds = |value: f64, size: f64| value.abs() >= size * TRUSTED_SHARE;
+    let trusted = holds(closing, closing_size)
+        & holds(excess, distance_squared + reach_squared)
+        & holds(cross_length, cross_size)
+        & holds(discriminant, swept + 2.0 * cross_length * cross_size);
+    trusted.then_some(Terms {
+        closing,
+        excess,
+        cross,
+        discriminant,
+    })
+}

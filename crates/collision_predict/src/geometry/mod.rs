@@ -1,0 +1,18 @@
+//! Two bodies: whether they meet, when, where and how closely. Knows nothing of the ECS.
+
+mod approach;
+mod body;
+mod encounter;
+mod exact;
+mod impact;
+mod vector;
+mod worked_solution;
+
+pub use approach::{Approach, closest_approach};
+pub use body::Body;
+pub(crate) use body::is_length;
+pub(crate) use encounter::Encounter;
+pub use impact::{Impact, Touching, first_impact};
+pub use vector::PredictionVector;
+pub(crate) use vector::dot;
+pub use worked_solution::{NoCourse, WorkedSolution, worked_solution};

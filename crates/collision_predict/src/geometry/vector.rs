@@ -1,0 +1,114 @@
+//! The one trait that lets the geometry and the search be written once for 2D and 3D.
+
+use core::{
+    fmt::Debug,
+    ops::{Add, Div, Index, IndexMut, Mul, Neg, Sub},
+};
+
+use bevy_math::{DVec2, DVec3, Vec2, Vec3};
+use bevy_reflect::{FromReflect, Reflectable};
+
+/// A vector that predictions can be made in: [`Vec2`] or [`Vec3`]. This trait is sealed.
+pub trait PredictionVector: Sealed + Reflectable + FromReflect {}
+
+impl PredictionVector for Vec2 {}
+impl PredictionVector for Vec3 {}
+
+/// Plain data that threads can share.
+pub trait Plain: Copy + Default + Send + Sync + 'static {}
+
+impl<T: Copy + Default + Send + Sync + 'static> Plain for T {}
+
+/// The arithmetic that every vector has, over scalars `S`.
+pub trait Arithmetic<S>:
+    Plain
+    + Debug
+    + PartialEq
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Neg<Output = Self>
+    + Mul<S, Output = Self>
+    + Div<S, Output = Self>
+    + IndexMut<usize>
+    + Index<usize, Output = S>
+{
+}
+
+impl Arithmetic<f32> for Vec2 {}
+impl Arithmetic<f32> for Vec3 {}
+impl Arithmetic<f64> for DVec2 {}
+impl Arithmetic<f64> for DVec3 {}
+
+/// What the crate needs of a vector. No path outside the crate leads here.
+#[doc(hidden)]
+pub trait Sealed: Arithmetic<f32> {
+    /// The number of coordinates.
+    const AXES: usize;
+    /// Each pair of axes once: the components of a cross product.
+    const PLANES: &[(usize, usize)];
+    /// The same vector in `f64`.
+    type Wide: Arithmetic<f64>;
+    /// One `T` for each axis.
+    type PerAxis<T: Plain>: Plain + IndexMut<usize, Output = T>;
+
+    fn widen(self) -> Self::Wide;
+    fn narrow(wide: Self::Wide) -> Self;
+    /// Drops the coordinates that this dimension lacks.
+    fn from_world(world: Vec3) -> Self;
+    fn to_world(self) -> Vec3;
+    /// The sum of the coordinates' sizes: never below the length, and NaN if any of them is.
+    fn taxicab(self) -> f32;
+    fn all_finite(self) -> bool;
+}
+
+macro_rules! impl_sealed {
+    ($vector:ty, $wide:ty, $axes:literal, $planes:expr, $widen:ident, $narrow:ident) => {
+        impl Sealed for $vector {
+            const AXES: usize = $axes;
+            const PLANES: &[(usize, usize)] = &$planes;
+            type Wide = $wide;
+            type PerAxis<T: Plain> = [T; $axes];
+
+            #[inline]
+            fn widen(self) -> $wide {
+                self.$widen()
+            }
+
+            #[inline]
+            fn narrow(wide: $wide) -> Self {
+                wide.$narrow()
+            }
+
+            #[inline]
+            fn from_world(world: Vec3) -> Self {
+                Self::from_slice(&world.to_array())
+            }
+
+            #[inline]
+            fn to_world(self) -> Vec3 {
+                let mut world = [0.0; 3];
+                self.write_to_slice(&mut world);
+                Vec3::from_array(world)
+            }
+
+            #[inline]
+            fn taxicab(self) -> f32 {
+                self.abs().element_sum()
+            }
+
+            #[inline]
+            fn all_finite(self) -> bool {
+                self.is_finite()
+            }
+        }
+    };
+}
+
+impl_sealed!(Vec2, DVec2, 2, [(0, 1)], as_dvec2, as_vec2);
+impl_sealed!(Vec3, DVec3, 3, [(0, 1), (1, 2), (2, 0)], as_dvec3, as_vec3);
+
+/// The dot product of two widened vectors.
+#[inline]
+pub(crate) fn dot<V: PredictionVector>(a: V::Wide, b: V::Wide) -> f64 {
+    (0..V::AXES).map(|axis| a[axis] * b[axis]).sum()
+}

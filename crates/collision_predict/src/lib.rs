@@ -1,0 +1,93 @@
+//! A Bevy plugin that tells a game what is going to hit what, when, where and how closely.
+//!
+//! Add [`CollisionPredictPlugin`], give entities a [`BoundingCircle2d`] and a [`Velocity2d`], and
+//! read [`PredictedCollision`] messages or the [`Predictions`] resource.
+//!
+//! ```
+//! use bevy::{prelude::*, time::TimeUpdateStrategy};
+//! use collision_predict::prelude::*;
+//!
+//! let mut app = App::new();
+//! app.add_plugins((MinimalPlugins, CollisionPredictPlugin::default()))
+//!     .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
+//! let world = app.world_mut();
+//! let ship = world.spawn((BoundingCircle2d::new(1.0), Velocity2d(Vec2::X * 10.0))).id();
+//! let moon = world.spawn((BoundingCircle2d::new(9.0), Transform::from_xyz(40.0, 0.0, 0.0))).id();
+//! app.update(); // Bevy's first update has no fixed tick.
+//! app.update();
+//!
+//! let hit = app.world().resource::<Predictions>().involving(ship).next().unwrap();
+//! assert_eq!((hit.b, hit.impact.time), (moon, 3.0));
+//! ```
+//!
+//! # What a prediction means
+//!
+//! A pair collides if, at their present velocities, their edges touch or overlap at some time from
+//! now to the horizon. The verdict is the one that exact arithmetic gives on the `f32` inputs, and
+//! times and distances are right to 1e-5. A pair that overlaps already collides at time 0, and
+//! [`Impact::closing_speed`] tells whether it is closing or parting.
+//!
+//! The results and their order do not depend on the number of threads or on the processor.
+//!
+//! # Which bodies pair
+//!
+//! | To | Use |
+//! |---|---|
+//! | Build a craft of several circles | Children with circles, under one [`Velocity2d`] |
+//! | Add scenery | A circle with no velocity |
+//! | Let bullets ignore each other | [`PredictionLayers`] |
+//! | See further or less far | [`PredictionSettings::horizon`], or [`LookAhead`] for one body |
+//! | Leave a body out for a while | Bevy's `Disabled` |
+//!
+//! A body with a NaN or infinite position, velocity or radius, a negative radius, or a NaN or
+//! negative [`LookAhead`] is left out, with one warning that names the entity and the field.
+//!
+//! # Without an `App`
+//!
+//! [`first_impact`], [`closest_approach`] and [`worked_solution`] take plain [`Body`] values. They
+//! give the same numbers as the plugin, to the bit.
+//!
+//! # Cargo features
+//!
+//! - `gizmos`: `PredictionGizmosPlugin`, which draws bodies and predictions.
+//! - `serde`: serialization for components, settings and results.
+
+mod bodies;
+mod components;
+mod dimension;
+mod gather;
+mod geometry;
+#[cfg(feature = "gizmos")]
+mod gizmos;
+mod placement;
+mod plugin;
+mod predict;
+mod predictions;
+mod ranking;
+mod search;
+mod settings;
+mod warnings;
+
+#[doc(inline)]
+pub use prelude::*;
+
+/// Everything that a game needs.
+pub mod prelude {
+    #[cfg(feature = "gizmos")]
+    pub use crate::gizmos::{PredictionGizmos, PredictionGizmosPlugin};
+    pub use crate::{
+        components::{BoundingCircle2d, LookAhead, PredictionLayers, Velocity2d},
+        geometry::{
+            Approach, Body, Impact, NoCourse, PredictionVector, Touching, WorkedSolution,
+            closest_approach, first_impact, worked_solution,
+        },
+        plugin::{CollisionPredictPlugin, PredictionSystems},
+        predictions::{PredictedCollision, Predictions},
+        settings::PredictionSettings,
+    };
+}
+
+/// Runs the README's snippets as doc tests.
+#[cfg(doctest)]
+#[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
+struct Readme;

@@ -1,0 +1,108 @@
+//! What a game reads.
+
+use std::sync::OnceLock;
+
+use bevy_ecs::prelude::*;
+use bevy_math::Vec2;
+use bevy_reflect::prelude::*;
+
+use crate::{Approach, Impact, PredictionVector};
+
+/// Two bodies will collide if neither changes course. Written for each such pair on every tick,
+/// soonest first.
+///
+/// Each pair is judged alone, so an earlier impact does not hide a later one. A reader in `Update`
+/// sees the messages of any number of ticks, or of none: draw from [`Predictions`] instead.
+#[derive(Message, Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct PredictedCollision<V: PredictionVector = Vec2> {
+    /// One of the bodies. Use [`seen_from`](Self::seen_from) to choose which.
+    pub a: Entity,
+    /// The other body.
+    pub b: Entity,
+    /// Their first contact.
+    pub impact: Impact<V>,
+    /// Their closest approach, if they passed through each other.
+    pub approach: Approach,
+}
+
+impl<V: PredictionVector> PredictedCollision<V> {
+    /// A prediction with the given values, for your own tests.
+    pub const fn new(a: Entity, b: Entity, impact: Impact<V>, approach: Approach) -> Self {
+        Self {
+            a,
+            b,
+            impact,
+            approach,
+        }
+    }
+
+    /// The body that `entity` collides with, or `None` if `entity` is not in this pair.
+    pub fn other(&self, entity: Entity) -> Option<Entity> {
+        self.seen_from(entity).map(|seen| seen.b)
+    }
+
+    /// The same prediction with `entity` as `a`, or `None` if `entity` is not in this pair.
+    pub fn seen_from(&self, entity: Entity) -> Option<Self> {
+        if entity == self.a {
+            Some(*self)
+        } else {
+            (entity == self.b)
+                .then(|| Self::new(self.b, self.a, self.impact.reversed(), self.approach))
+        }
+    }
+}
+
+/// The results of the latest tick.
+#[derive(Resource, Clone, Debug, Default, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Resource, Default)]
+pub struct Predictions<V: PredictionVector = Vec2> {
+    pub(crate) collisions: Vec<PredictedCollision<V>>,
+    pub(crate) truncated: bool,
+    /// Each side of each collision with its index, sorted. Made when first asked for.
+    #[reflect(ignore, clone)]
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(crate) by_entity: OnceLock<Vec<(Entity, usize)>>,
+}
+
+impl<V: PredictionVector> Predictions<V> {
+    /// The given collisions, put soonest first, for your own tests.
+    pub fn new(collisions: impl IntoIterator<Item = PredictedCollision<V>>) -> Self {
+        let mut collisions: Vec<_> = collisions.into_iter().collect();
+        collisions.sort_by(|one, other| one.impact.time.total_cmp(&other.impact.time));
+        Self {
+            collisions,
+            ..Self::default()
+        }
+    }
+
+    /// Every predicted collision, soonest first.
+    pub fn collisions(&self) -> &[PredictedCollision<V>] {
+        &self.collisions
+    }
+
+    /// The collisions of one body, soonest first, each with that body as `a`.
+    pub fn involving(&self, entity: Entity) -> impl Iterator<Item = PredictedCollision<V>> + '_ {
+        let sides = self.by_entity.get_or_init(|| {
+            let indexed = self.collisions.iter().enumerate();
+            let mut sides: Vec<_> = indexed
+                .flat_map(|(index, hit)| [(hit.a, index), (hit.b, index)])
+                .collect();
+            sides.sort_unstable();
+            sides
+        });
+        sides[sides.partition_point(|&(side, _)| side < entity)..]
+            .iter()
+            .take_while(move |&&(side, _)| side == entity)
+            .filter_map(move |&(_, index)| self.collisions.get(index)?.seen_from(entity))
+    }
+
+    /// Whether the tick had more predictions than
+    /// [`max_predictions`](crate::PredictionSettings::max_predictions).
+    /// If so, any of them may be missing, even the soonest.
+    pub fn is_truncated(&self) -> bool {
+        self.truncated
+    }
+}

@@ -1,0 +1,34 @@
+//! A body as the search sees it.
+
+use crate::geometry::{Body, PredictionVector};
+
+/// Who may pair with whom. A group's filter admits whatever any member's does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Filter {
+    pub memberships: u32,
+    pub filters: u32,
+    /// Bodies of one craft never pair.
+    pub craft: u32,
+}
+
+impl Filter {
+    /// The craft of all scenery.
+    pub const SCENERY: u32 = u32::MAX;
+    /// The craft of a group whose members differ, or of a body that belongs to none.
+    pub const NO_CRAFT: u32 = u32::MAX - 1;
+
+    /// Whether the layers allow any pair at all.
+    #[inline]
+    pub fn is_active(self) -> bool {
+        (self.memberships != 0) & (self.filters != 0)
+    }
+}
+
+/// A valid body, and the rules for pairing it. The default is a vacant slot, and never pairs.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Mover<V: PredictionVector> {
+    pub body: Body<V>,
+    /// A pair is searched to the larger of its horizons.
+    pub horizon: f32,
+    pub filter: Filter,
+}

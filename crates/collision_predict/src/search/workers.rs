@@ -1,0 +1,67 @@
+//! The threads and vector instructions that the search may use.
+
+use std::sync::{Mutex, PoisonError};
+
+use bevy_tasks::ComputeTaskPool;
+use fearless_simd::Level;
+
+/// Below this many bodies' worth of work, waking a thread costs more than it saves.
+const WORTH_A_THREAD: usize = 2048;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Workers {
+    pub max_threads: usize,
+    pub simd: Level,
+}
+
+impl Workers {
+    /// The best that this machine has, within `max_threads`.
+    pub fn detect(max_threads: usize) -> Self {
+        let cores = bevy_tasks::available_parallelism();
+        Self {
+            max_threads: max_threads.clamp(1, cores),
+            simd: Level::new(),
+        }
+    }
+
+    /// How many threads to put on `bodies` bodies. The calling thread is one of them.
+    pub fn threads_for(self, bodies: usize) -> usize {
+        let pooled = ComputeTaskPool::try_get().map_or(0, |pool| pool.thread_num());
+        (bodies / WORTH_A_THREAD).clamp(1, self.max_threads.min(pooled + 1))
+    }
+
+    /// Runs `work` on each job, where the jobs together cover about `bodies` bodies.
+    pub fn run<J>(
+        self,
+        bodies: usize,
+        jobs: impl Iterator<Item = J> + Send,
+        work: impl Fn(J) + Sync,
+    ) {
+        share(&mut vec![(); self.threads_for(bodies)], jobs, |(), job| {
+            work(job)
+        });
+    }
+}
+
+/// Runs `work` on each job, on one thread for each of `states`. A free thread takes the next job.
+pub(super) fn share<T: Send, J>(
+    states: &mut [T],
+    jobs: impl Iterator<Item = J> + Send,
+    work: impl Fn(&mut T, J) + Sync,
+) {
+    let Some((own, others)) = states.split_first_mut() else {
+        return;
+    };
+    let Some(pool) = ComputeTaskPool::try_get().filter(|_| !others.is_empty()) else {
+        return jobs.for_each(|job| work(own, job));
+    };
+    let jobs = Mutex::new(jobs);
+    let next_job = || jobs.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let drain = &|state: &mut T| core::iter::from_fn(next_job).for_each(|job| work(state, job));
+    pool.scope(|scope| {
+        for state in others {
+            scope.spawn(async move { drain(state) });
+        }
+        drain(own);
+    });
+}

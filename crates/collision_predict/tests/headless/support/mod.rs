@@ -1,0 +1,136 @@
+//! What the tests share.
+
+pub mod logs;
+pub mod oracle;
+pub mod scenes;
+
+use bevy_app::TaskPoolPlugin;
+use bevy_time::{TimePlugin, TimeUpdateStrategy};
+pub use {
+    bevy_app::prelude::*,
+    bevy_ecs::{entity_disabling::Disabled, prelude::*},
+    bevy_math::{Quat, Vec2, Vec3, vec2, vec3},
+    bevy_transform::components::Transform,
+    collision_predict::prelude::*,
+    fastrand::Rng,
+};
+
+/// Lets one test run in each dimension.
+pub trait Space: PredictionVector {
+    /// The coordinates that this dimension has.
+    fn of(vector: Vec3) -> Self;
+    fn shape(radius: f32) -> impl Bundle;
+    fn velocity(self) -> impl Bundle;
+}
+
+impl Space for Vec2 {
+    fn of(vector: Vec3) -> Self {
+        vector.truncate()
+    }
+
+    fn shape(radius: f32) -> impl Bundle {
+        BoundingCircle2d::new(radius)
+    }
+
+    fn velocity(self) -> impl Bundle {
+        Velocity2d(self)
+    }
+}
+
+/// An app in which each update is one tick.
+pub struct Game(pub App);
+
+impl Game {
+    pub fn new(horizon: f32) -> Self {
+        Self::with(horizon, |_| {})
+    }
+
+    pub fn with(horizon: f32, set_up: impl FnOnce(&mut App)) -> Self {
+        logs::capture();
+        let mut app = App::new();
+        app.add_plugins((
+            TaskPoolPlugin::default(),
+            TimePlugin,
+            CollisionPredictPlugin::default(),
+        ))
+        .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
+        .insert_resource(PredictionSettings::default().with_horizon(horizon))
+        // Warnings are captured by thread.
+        .edit_schedule(FixedLast, |schedule| {
+            schedule.set_executor(bevy_ecs::schedule::SingleThreadedExecutor::new());
+        });
+        set_up(&mut app);
+        app.update();
+        Self(app)
+    }
+
+    pub fn world(&mut self) -> &mut World {
+        self.0.world_mut()
+    }
+
+    pub fn spawn(&mut self, bundle: impl Bundle) -> Entity {
+        self.world().spawn(bundle).id()
+    }
+
+    pub fn insert(&mut self, entity: Entity, bundle: impl Bundle) {
+        self.world().entity_mut(entity).insert(bundle);
+    }
+
+    pub fn settings(&mut self) -> Mut<'_, PredictionSettings> {
+        self.world().resource_mut()
+    }
+
+    pub fn predictions(&self) -> &Predictions {
+        self.0.world().resource()
+    }
+
+    pub fn tick(&mut self) -> Vec<PredictedCollision> {
+        self.tick_in()
+    }
+
+    /// Runs a tick and returns its messages, which must be the same as the resource's list.
+    pub fn tick_in<V: Space>(&mut self) -> Vec<PredictedCollision<V>> {
+        self.0.update();
+        let mut messages = self
+            .world()
+            .resource_mut::<Messages<PredictedCollision<V>>>();
+        let written: Vec<_> = messages.drain().collect();
+        assert_eq!(
+            written,
+            self.world().resource::<Predictions<V>>().collisions()
+        );
+        written
+    }
+
+    /// Runs a tick and returns the impact times.
+    pub fn times(&mut self) -> Vec<f32> {
+        self.tick().iter().map(|hit| hit.impact.time).collect()
+    }
+}
+
+pub fn at(x: f32, y: f32) -> Transform {
+    Transform::from_xyz(x, y, 0.0)
+}
+
+/// A body of radius 1.
+pub fn unit(position: [f32; 2], velocity: [f32; 2]) -> Body {
+    Body::new(position.into(), velocity.into(), 1.0)
+}
+
+pub fn bundle<V: Space>(body: Body<V>) -> impl Bundle {
+    let transform = Transform::from_translation(body.position.to_world());
+    (transform, V::shape(body.radius), body.velocity.velocity())
+}
+
+/// A circle of radius 1 with no velocity.
+pub fn rock(x: f32, y: f32) -> impl Bundle {
+    (at(x, y), BoundingCircle2d::new(1.0))
+}
+
+#[track_caller]
+pub fn assert_near(actual: f32, expected: f32) {
+    assert!(
+        (actual - expected).abs() <= expected.abs() * 1e-6,
+        "{actual} is not {expected}"
+    );
+}
