@@ -31,14 +31,16 @@ pub fn show(ui: &mut egui::Ui, assessment: &Assessment) {
         .map(|time| [time, clearance_at(assessment, time)])
         .collect();
     let lowest = curve.iter().map(|point| point[1]).fold(0.0, f64::min);
-    let highest = curve.iter().map(|point| point[1]).fold(0.0, f64::max);
+    // Without some headroom, a ship at rest on a moon would have its rounding error fill the plot.
+    let headroom = 0.1 * (f64::from(assessment.ship.radius) + f64::from(assessment.moon.radius));
+    let highest = curve.iter().map(|point| point[1]).fold(headroom, f64::max);
     let height = if highest > lowest {
         highest - lowest
     } else {
         1.0
     };
     let bounds = PlotBounds::from_min_max(
-        [-0.03 * span, lowest - 0.3 * height],
+        [-0.03 * span, lowest - 0.33 * height],
         [span, highest + 0.12 * height],
     );
 
@@ -95,7 +97,7 @@ pub fn show(ui: &mut egui::Ui, assessment: &Assessment) {
                 };
                 label(
                     plot,
-                    [closest, point[1] - 0.06 * height],
+                    [closest, point[1] - 0.09 * height],
                     &text,
                     theme::CAUTION,
                     anchor,
@@ -110,7 +112,7 @@ pub fn show(ui: &mut egui::Ui, assessment: &Assessment) {
                 let (lift, anchor) = if time > 0.0 && time == closest {
                     (0.2, Align2::CENTER_BOTTOM)
                 } else {
-                    (0.06, Align2::LEFT_BOTTOM)
+                    (0.09, Align2::LEFT_BOTTOM)
                 };
                 label(
                     plot,
