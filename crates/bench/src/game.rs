@@ -1,0 +1,103 @@
+//! A scene inside a real `App`, where one update is one tick.
+
+use std::time::Instant;
+
+use bevy::{ecs::entity::EntityHashMap, prelude::*, time::TimeUpdateStrategy};
+use collision_predict::prelude::*;
+
+use crate::{
+    peers::Pair,
+    scene::{Actor, Recipe, Scene},
+    timings::Timings,
+};
+
+pub struct Game {
+    pub app: App,
+    pub scene: Scene,
+    pub entities: Vec<Entity>,
+}
+
+impl Game {
+    pub fn with_plugin(recipe: Recipe, threads: usize) -> Self {
+        Self::new(recipe, |app| {
+            app.add_plugins(CollisionPredictPlugin::default().with_max_threads(threads));
+        })
+    }
+
+    /// The least that any plugin must do: read the components, and write `messages` messages.
+    pub fn floor(recipe: Recipe, messages: usize) -> Self {
+        let tick = move |bodies: Query<(&Transform, &BoundingCircle2d, &Velocity2d)>,
+                         mut writer: MessageWriter<PredictedCollision>| {
+            bodies.iter().for_each(|(transform, circle, velocity)| {
+                let radius = circle.radius * transform.scale.x;
+                std::hint::black_box(Body::new(transform.translation.truncate(), velocity.0, radius));
+            });
+            let impact = Impact::new(0.0, 0.0, Vec2::ZERO, Vec2::X, 0.0);
+            let (nobody, approach) = (Entity::PLACEHOLDER, Approach::new(0.0, 0.0, 0.0));
+            let message = PredictedCollision::new(nobody, nobody, impact, approach);
+            writer.write_batch(std::iter::repeat_n(message, messages));
+        };
+        Self::new(recipe, |app| {
+            app.add_message::<PredictedCollision>().add_systems(FixedLast, tick);
+        })
+    }
+
+    fn new(recipe: Recipe, set_up: impl FnOnce(&mut App)) -> Self {
+        let (mut app, scene) = (App::new(), Scene::new(recipe));
+        app.add_plugins(MinimalPlugins)
+            .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
+            .insert_resource(PredictionSettings::default().with_horizon(scene.horizon));
+        set_up(&mut app);
+        // Keeps the systems on the calling thread, so that "one thread" is one core.
+        for (_, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {
+            schedule.set_executor(bevy::ecs::schedule::SingleThreadedExecutor::new());
+        }
+        app.update();
+        let entities = scene.actors.iter().map(|actor| spawn(app.world_mut(), actor)).collect();
+        Self { app, scene, entities }
+    }
+
+    /// Moves the scene, then times the whole update in milliseconds.
+    pub fn tick(&mut self) -> f64 {
+        self.scene.step();
+        let world = self.app.world_mut();
+        for &index in &self.scene.respawned {
+            world.despawn(self.entities[index]);
+            self.entities[index] = spawn(world, &self.scene.actors[index]);
+        }
+        let mut bodies = world.query::<(&mut Transform, &mut Velocity2d)>();
+        for (&entity, actor) in self.entities.iter().zip(&self.scene.actors) {
+            let (mut transform, mut velocity) = bodies.get_mut(world, entity).expect("every actor is a body");
+            transform.translation = actor.body.position;
+            velocity.0 = actor.body.velocity.truncate();
+        }
+
+        let start = Instant::now();
+        self.app.update();
+        start.elapsed().as_secs_f64() * 1e3
+    }
+
+    pub fn play(&mut self, ticks: usize) -> Timings {
+        (0..ticks).map(|_| self.tick()).collect()
+    }
+
+    pub fn collisions(&self) -> &[PredictedCollision] {
+        self.app.world().resource::<Predictions>().collisions()
+    }
+
+    /// The latest tick's collisions, as indices of actors.
+    pub fn pairs(&self) -> Vec<Pair> {
+        let index: EntityHashMap<u32> = self.entities.iter().copied().zip(0..).collect();
+        self.collisions().iter().map(|hit| [index[&hit.a], index[&hit.b]]).collect()
+    }
+}
+
+fn spawn(world: &mut World, actor: &Actor) -> Entity {
+    let transform = Transform::from_translation(actor.body.position);
+    let body = actor.flat();
+    let mut entity = world.spawn((transform, BoundingCircle2d::new(body.radius), Velocity2d(body.velocity)));
+    if let Some(layers) = actor.layers {
+        entity.insert(layers);
+    }
+    entity.id()
+}

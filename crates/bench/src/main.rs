@@ -1,0 +1,125 @@
+//! Times the plugin's whole tick beside its peers. docs/performance.md explains the columns.
+
+mod chart;
+mod game;
+mod peers;
+mod row;
+mod scene;
+mod timings;
+
+use std::{num::NonZeroUsize, path::PathBuf, process::ExitCode};
+
+use clap::Parser;
+use peak_alloc::PeakAlloc;
+
+use crate::{
+    game::Game,
+    row::{Row, rounded},
+    scene::{Layout, Recipe},
+};
+
+#[global_allocator]
+static ALLOCATOR: PeakAlloc = PeakAlloc;
+
+/// Each scene, with the share of its bodies that turn on each tick.
+const SCENES: [(Layout, f32); 11] = [
+    (Layout::Field, 0.0),
+    (Layout::Field, 0.01),
+    (Layout::Field, 1.0),
+    (Layout::Long, 0.0),
+    (Layout::Convoy, 0.0),
+    (Layout::Mixed, 0.0),
+    (Layout::Clusters, 0.0),
+    (Layout::Ring, 0.0),
+    (Layout::Bullets, 0.0),
+    (Layout::Endless, 0.0),
+    (Layout::Churn, 0.0),
+];
+
+/// With an endless horizon the peers test a quarter of all pairs, which soon takes minutes.
+const MOST_ENDLESS_BODIES: usize = 20_000;
+
+/// Times collision_predict beside broccoli and parry. Times are in milliseconds.
+#[derive(Parser)]
+struct Flags {
+    /// Only these scenes.
+    #[arg(long, value_delimiter = ',')]
+    scene: Vec<Layout>,
+    /// The sizes to run each scene at.
+    #[arg(long, value_delimiter = ',', default_value = "100000")]
+    bodies: Vec<NonZeroUsize>,
+    /// Makes this share of the bodies, from 0 to 1, turn on each tick.
+    #[arg(long)]
+    turning: Option<f32>,
+    /// Multiplies every length.
+    #[arg(long, default_value_t = 1.0)]
+    unit: f32,
+    /// How many ticks to time.
+    #[arg(long, default_value = "320")]
+    ticks: NonZeroUsize,
+    /// Also writes the table as an SVG chart.
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
+    /// Runs the plugin alone on this many threads, and prints time and memory as it goes.
+    #[arg(long, value_name = "THREADS", conflicts_with = "chart")]
+    alone: Option<usize>,
+}
+
+impl Flags {
+    fn recipes(&self) -> Vec<Recipe> {
+        let chosen = |&(layout, _): &(Layout, f32)| self.scene.is_empty() || self.scene.contains(&layout);
+        let scenes = SCENES.into_iter().filter(chosen);
+        let mut scenes: Vec<_> = scenes.map(|(layout, share)| (layout, self.turning.unwrap_or(share))).collect();
+        scenes.dedup();
+        let at_size = |bodies: &NonZeroUsize| {
+            let bodies = bodies.get();
+            scenes.iter().map(move |&(layout, turning)| {
+                let capped = layout == Layout::Endless && self.alone.is_none();
+                let bodies = if capped { bodies.min(MOST_ENDLESS_BODIES) } else { bodies };
+                Recipe { layout, bodies, turning, unit: self.unit }
+            })
+        };
+        self.bodies.iter().flat_map(at_size).collect()
+    }
+}
+
+fn main() -> ExitCode {
+    let flags = Flags::parse();
+    if cfg!(debug_assertions) {
+        eprintln!("warning: these times mean little without --release");
+    }
+    let outcome = match flags.alone {
+        _ if !(flags.unit.is_normal() && flags.unit > 0.0) => Err("--unit must be a positive number".into()),
+        Some(threads) => {
+            flags.recipes().into_iter().for_each(|recipe| run_alone(recipe, threads, flags.ticks.get()));
+            Ok(())
+        }
+        None => compare(&flags),
+    };
+    outcome.map_or_else(
+        |message| {
+            eprintln!("error: {message}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn compare(flags: &Flags) -> Result<(), String> {
+    println!("{}", Row::HEADER);
+    let measure = |recipe| Row::measure(recipe, flags.ticks.get()).inspect(|row| println!("{row}"));
+    let rows: Vec<_> = flags.recipes().into_iter().map(measure).collect::<Result<_, _>>()?;
+    let Some(path) = &flags.chart else { return Ok(()) };
+    std::fs::write(path, chart::svg(&rows)).map_err(|error| format!("cannot write {}: {error}", path.display()))
+}
+
+fn run_alone(recipe: Recipe, threads: usize, ticks: usize) {
+    let mut game = Game::with_plugin(recipe, threads);
+    let bytes_before = ALLOCATOR.current_usage();
+    print!("{}, {} bodies: first tick {} ms", recipe.name(), recipe.bodies, rounded(game.tick()));
+    for _ in 0..4 {
+        let mean = game.play(ticks.div_ceil(4)).mean();
+        print!("; {} ms, {} kB", rounded(mean), (ALLOCATOR.current_usage() - bytes_before) / 1000);
+    }
+    println!();
+}

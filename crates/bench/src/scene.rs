@@ -1,0 +1,169 @@
+//! Seeded scenes as plain data, which the plugin and the peers each play from the start.
+
+use std::f32::consts::TAU;
+
+use bevy::math::{Vec2, Vec3};
+use clap::ValueEnum;
+use collision_predict::prelude::*;
+use fastrand::Rng;
+
+const TICK: f32 = 1.0 / 64.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum Layout {
+    /// Uniform in a square of side 100·√N, radius 2 to 6, speed 0 to 100, horizon 3 s.
+    Field,
+    /// The field with a quarter of the radii, and a horizon of 15 s.
+    Long,
+    /// The field plus a common velocity of (400, 300).
+    Convoy,
+    /// The field, where 1 in 1,000 is a huge still moon and 1 in 20 a small bullet at 1,500.
+    Mixed,
+    /// Sixteen fields, a million units apart.
+    Clusters,
+    /// A ring as dense as the field, in orbit, so that every velocity changes on every tick.
+    Ring,
+    /// Bullets that ignore each other, and four ships.
+    Bullets,
+    /// The field with an endless horizon, and a hundredth of the radii to keep the results in bounds.
+    Endless,
+    /// The field, where 1% are despawned and as many spawned on each tick.
+    Churn,
+}
+
+/// Which scene to make.
+#[derive(Clone, Copy)]
+pub struct Recipe {
+    pub layout: Layout,
+    pub bodies: usize,
+    /// The share of bodies that turn on each tick.
+    pub turning: f32,
+    /// Every length is multiplied by this.
+    pub unit: f32,
+}
+
+impl Recipe {
+    pub fn name(&self) -> String {
+        let layout = format!("{:?}", self.layout).to_lowercase();
+        match self.turning {
+            0.0 => layout,
+            1.0 => format!("{layout}, all turn"),
+            share => format!("{layout}, {}% turn", share * 100.0),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Actor {
+    pub body: Body<Vec3>,
+    pub layers: Option<PredictionLayers>,
+}
+
+impl Actor {
+    pub fn flat(&self) -> Body {
+        Body::new(self.body.position.truncate(), self.body.velocity.truncate(), self.body.radius)
+    }
+
+    pub fn pairs_with(&self, other: &Self) -> bool {
+        let (a, b) = (self.layers.unwrap_or_default(), other.layers.unwrap_or_default());
+        a.memberships & b.filters != 0 && b.memberships & a.filters != 0
+    }
+}
+
+pub struct Scene {
+    pub actors: Vec<Actor>,
+    pub horizon: f32,
+    /// The actors that the last step replaced with new ones.
+    pub respawned: Vec<usize>,
+    recipe: Recipe,
+    rng: Rng,
+}
+
+impl Scene {
+    pub fn new(recipe: Recipe) -> Self {
+        let horizon = match recipe.layout {
+            Layout::Long => 15.0,
+            Layout::Endless => f32::INFINITY,
+            _ => 3.0,
+        };
+        let rng = Rng::with_seed(64);
+        let mut scene = Self { actors: Vec::new(), horizon, respawned: Vec::new(), recipe, rng };
+        scene.actors = (0..recipe.bodies).map(|index| scene.new_actor(index)).collect();
+        scene
+    }
+
+    /// One tick of the game's own movement.
+    pub fn step(&mut self) {
+        let Recipe { layout, bodies, turning, unit } = self.recipe;
+        for index in 0..bodies {
+            if turning > 0.0 && self.rng.f32() < turning {
+                let speed = self.actors[index].body.velocity.length();
+                self.actors[index].body.velocity = self.direction() * speed;
+            }
+            let gravity = self.gravity();
+            let body = &mut self.actors[index].body;
+            if layout == Layout::Ring {
+                let position = body.position / unit;
+                body.velocity -= position * (gravity / position.length().powi(3) * TICK * unit);
+            }
+            body.position += body.velocity * TICK;
+        }
+
+        self.respawned.clear();
+        if layout == Layout::Churn {
+            for _ in 0..bodies.div_ceil(100) {
+                let index = self.rng.usize(..bodies);
+                self.actors[index] = self.new_actor(index);
+                self.respawned.push(index);
+            }
+        }
+    }
+
+    fn side(&self) -> f32 {
+        100.0 * (self.recipe.bodies as f32).sqrt()
+    }
+
+    /// Makes the ring's middle orbit at a speed of 500.
+    fn gravity(&self) -> f32 {
+        500.0 * 500.0 * self.side()
+    }
+
+    fn direction(&mut self) -> Vec3 {
+        Vec2::from_angle(self.rng.f32() * TAU).extend(0.0)
+    }
+
+    fn new_actor(&mut self, index: usize) -> Actor {
+        let side = self.side();
+        let mut position = Vec3::new(self.rng.f32(), self.rng.f32(), 0.0) * side;
+        let heading = self.direction();
+        let mut velocity = heading * self.rng.f32() * 100.0;
+        let mut radius = 2.0 + 4.0 * self.rng.f32();
+        let mut layers = None;
+
+        match self.recipe.layout {
+            Layout::Field | Layout::Churn => {}
+            Layout::Long => radius /= 4.0,
+            Layout::Endless => radius /= 100.0,
+            Layout::Convoy => velocity += Vec3::new(400.0, 300.0, 0.0),
+            Layout::Mixed if index.is_multiple_of(1000) => (velocity, radius) = (Vec3::ZERO, radius * 100.0),
+            Layout::Mixed if index % 20 == 1 => (velocity, radius) = (heading * 1500.0, radius / 8.0),
+            Layout::Mixed => {}
+            Layout::Clusters => {
+                let [column, row] = [index % 4, index / 4 % 4].map(|step| step as f32 - 1.5);
+                position = position / 4.0 + Vec3::new(column, row, 0.0) * 1e6;
+            }
+            Layout::Ring => {
+                let (outward, distance) = (self.direction(), side * (1.0 + (self.rng.f32() - 0.5) / TAU));
+                position = outward * distance;
+                velocity = Vec3::Z.cross(outward) * (self.gravity() / distance).sqrt() + velocity / 4.0;
+            }
+            Layout::Bullets if index < 4 => radius *= 10.0,
+            Layout::Bullets => {
+                (velocity, radius) = (heading * 400.0, radius / 8.0);
+                layers = Some(PredictionLayers::new(0b10, 0b01));
+            }
+        }
+        let unit = self.recipe.unit;
+        Actor { body: Body::new(position * unit, velocity * unit, radius * unit), layers }
+    }
+}
