@@ -9,7 +9,11 @@ const TOP: usize = 44;
 
 pub fn svg(rows: &[Row]) -> String {
     let height = TOP + ROW_HEIGHT * rows.len() + 6;
-    let bars: String = rows.iter().zip((TOP..).step_by(ROW_HEIGHT)).map(|(row, y)| bars(row, y)).collect();
+    let bars: String = rows
+        .iter()
+        .zip((TOP..).step_by(ROW_HEIGHT))
+        .map(|(row, y)| bars(row, y))
+        .collect();
     format!(
         r##"<svg xmlns="http://www.w3.org/2000/svg" width="720" height="{height}" font-family="sans-serif" font-size="12">
 <rect width="720" height="{height}" fill="#fff"/>
@@ -37,7 +41,12 @@ fn bars(row: &Row, y: usize) -> String {
         y + 18,
         row.recipe.name(),
         row.recipe.bodies,
-        bar(y, plugin, "#1565c0", &format!(", ratio {}", rounded(row.ratio()))),
+        bar(
+            y,
+            plugin,
+            "#1565c0",
+            &format!(", ratio {}", rounded(row.ratio()))
+        ),
         bar(y + 15, peer, "#bbb", ""),
     )
 }

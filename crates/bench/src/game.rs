@@ -6,6 +6,7 @@ use bevy::{ecs::entity::EntityHashMap, prelude::*, time::TimeUpdateStrategy};
 use collision_predict::prelude::*;
 
 use crate::{
+    ALLOCATOR,
     peers::Pair,
     scene::{Actor, Recipe, Scene},
     timings::Timings,
@@ -15,6 +16,8 @@ pub struct Game {
     pub app: App,
     pub scene: Scene,
     pub entities: Vec<Entity>,
+    /// What the updates have allocated and not freed, the results and their messages included.
+    pub bytes_held: usize,
 }
 
 impl Game {
@@ -30,7 +33,11 @@ impl Game {
                          mut writer: MessageWriter<PredictedCollision>| {
             bodies.iter().for_each(|(transform, circle, velocity)| {
                 let radius = circle.radius * transform.scale.x;
-                std::hint::black_box(Body::new(transform.translation.truncate(), velocity.0, radius));
+                std::hint::black_box(Body::new(
+                    transform.translation.truncate(),
+                    velocity.0,
+                    radius,
+                ));
             });
             let impact = Impact::new(0.0, 0.0, Vec2::ZERO, Vec2::X, 0.0);
             let (nobody, approach) = (Entity::PLACEHOLDER, Approach::new(0.0, 0.0, 0.0));
@@ -38,7 +45,8 @@ impl Game {
             writer.write_batch(std::iter::repeat_n(message, messages));
         };
         Self::new(recipe, |app| {
-            app.add_message::<PredictedCollision>().add_systems(FixedLast, tick);
+            app.add_message::<PredictedCollision>()
+                .add_systems(FixedLast, tick);
         })
     }
 
@@ -53,8 +61,17 @@ impl Game {
             schedule.set_executor(bevy::ecs::schedule::SingleThreadedExecutor::new());
         }
         app.update();
-        let entities = scene.actors.iter().map(|actor| spawn(app.world_mut(), actor)).collect();
-        Self { app, scene, entities }
+        let entities = scene
+            .actors
+            .iter()
+            .map(|actor| spawn(app.world_mut(), actor))
+            .collect();
+        Self {
+            app,
+            scene,
+            entities,
+            bytes_held: 0,
+        }
     }
 
     /// Moves the scene, then times the whole update in milliseconds.
@@ -67,14 +84,19 @@ impl Game {
         }
         let mut bodies = world.query::<(&mut Transform, &mut Velocity2d)>();
         for (&entity, actor) in self.entities.iter().zip(&self.scene.actors) {
-            let (mut transform, mut velocity) = bodies.get_mut(world, entity).expect("every actor is a body");
+            let (mut transform, mut velocity) = bodies
+                .get_mut(world, entity)
+                .expect("every actor is a body");
             transform.translation = actor.body.position;
             velocity.0 = actor.body.velocity.truncate();
         }
 
-        let start = Instant::now();
+        let (bytes_before, start) = (ALLOCATOR.current_usage(), Instant::now());
         self.app.update();
-        start.elapsed().as_secs_f64() * 1e3
+        let elapsed = start.elapsed();
+        self.bytes_held =
+            (self.bytes_held + ALLOCATOR.current_usage()).saturating_sub(bytes_before);
+        elapsed.as_secs_f64() * 1e3
     }
 
     pub fn play(&mut self, ticks: usize) -> Timings {
@@ -88,14 +110,21 @@ impl Game {
     /// The latest tick's collisions, as indices of actors.
     pub fn pairs(&self) -> Vec<Pair> {
         let index: EntityHashMap<u32> = self.entities.iter().copied().zip(0..).collect();
-        self.collisions().iter().map(|hit| [index[&hit.a], index[&hit.b]]).collect()
+        self.collisions()
+            .iter()
+            .map(|hit| [index[&hit.a], index[&hit.b]])
+            .collect()
     }
 }
 
 fn spawn(world: &mut World, actor: &Actor) -> Entity {
     let transform = Transform::from_translation(actor.body.position);
     let body = actor.flat();
-    let mut entity = world.spawn((transform, BoundingCircle2d::new(body.radius), Velocity2d(body.velocity)));
+    let mut entity = world.spawn((
+        transform,
+        BoundingCircle2d::new(body.radius),
+        Velocity2d(body.velocity),
+    ));
     if let Some(layers) = actor.layers {
         entity.insert(layers);
     }

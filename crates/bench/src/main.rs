@@ -67,16 +67,28 @@ struct Flags {
 
 impl Flags {
     fn recipes(&self) -> Vec<Recipe> {
-        let chosen = |&(layout, _): &(Layout, f32)| self.scene.is_empty() || self.scene.contains(&layout);
+        let chosen =
+            |&(layout, _): &(Layout, f32)| self.scene.is_empty() || self.scene.contains(&layout);
         let scenes = SCENES.into_iter().filter(chosen);
-        let mut scenes: Vec<_> = scenes.map(|(layout, share)| (layout, self.turning.unwrap_or(share))).collect();
+        let mut scenes: Vec<_> = scenes
+            .map(|(layout, share)| (layout, self.turning.unwrap_or(share)))
+            .collect();
         scenes.dedup();
         let at_size = |bodies: &NonZeroUsize| {
             let bodies = bodies.get();
             scenes.iter().map(move |&(layout, turning)| {
                 let capped = layout == Layout::Endless && self.alone.is_none();
-                let bodies = if capped { bodies.min(MOST_ENDLESS_BODIES) } else { bodies };
-                Recipe { layout, bodies, turning, unit: self.unit }
+                let bodies = if capped {
+                    bodies.min(MOST_ENDLESS_BODIES)
+                } else {
+                    bodies
+                };
+                Recipe {
+                    layout,
+                    bodies,
+                    turning,
+                    unit: self.unit,
+                }
             })
         };
         self.bodies.iter().flat_map(at_size).collect()
@@ -89,9 +101,14 @@ fn main() -> ExitCode {
         eprintln!("warning: these times mean little without --release");
     }
     let outcome = match flags.alone {
-        _ if !(flags.unit.is_normal() && flags.unit > 0.0) => Err("--unit must be a positive number".into()),
+        _ if !(flags.unit.is_normal() && flags.unit > 0.0) => {
+            Err("--unit must be a positive number".into())
+        }
         Some(threads) => {
-            flags.recipes().into_iter().for_each(|recipe| run_alone(recipe, threads, flags.ticks.get()));
+            flags
+                .recipes()
+                .into_iter()
+                .for_each(|recipe| run_alone(recipe, threads, flags.ticks.get()));
             Ok(())
         }
         None => compare(&flags),
@@ -108,18 +125,29 @@ fn main() -> ExitCode {
 fn compare(flags: &Flags) -> Result<(), String> {
     println!("{}", Row::HEADER);
     let measure = |recipe| Row::measure(recipe, flags.ticks.get()).inspect(|row| println!("{row}"));
-    let rows: Vec<_> = flags.recipes().into_iter().map(measure).collect::<Result<_, _>>()?;
-    let Some(path) = &flags.chart else { return Ok(()) };
-    std::fs::write(path, chart::svg(&rows)).map_err(|error| format!("cannot write {}: {error}", path.display()))
+    let rows: Vec<_> = flags
+        .recipes()
+        .into_iter()
+        .map(measure)
+        .collect::<Result<_, _>>()?;
+    let Some(path) = &flags.chart else {
+        return Ok(());
+    };
+    std::fs::write(path, chart::svg(&rows))
+        .map_err(|error| format!("cannot write {}: {error}", path.display()))
 }
 
 fn run_alone(recipe: Recipe, threads: usize, ticks: usize) {
     let mut game = Game::with_plugin(recipe, threads);
-    let bytes_before = ALLOCATOR.current_usage();
-    print!("{}, {} bodies: first tick {} ms", recipe.name(), recipe.bodies, rounded(game.tick()));
+    print!(
+        "{}, {} bodies: first tick {} ms",
+        recipe.name(),
+        recipe.bodies,
+        rounded(game.tick())
+    );
     for _ in 0..4 {
         let mean = game.play(ticks.div_ceil(4)).mean();
-        print!("; {} ms, {} kB", rounded(mean), (ALLOCATOR.current_usage() - bytes_before) / 1000);
+        print!("; {} ms, {} kB", rounded(mean), game.bytes_held / 1000);
     }
     println!();
 }

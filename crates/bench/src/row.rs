@@ -3,15 +3,16 @@
 use std::fmt;
 
 use crate::{
-    ALLOCATOR,
     game::Game,
-    peers::{self, PeerResult},
+    peers::{self, Peer},
     scene::Recipe,
     timings::Timings,
 };
 
 /// The first tick searches from nothing, and the second lays in what later ones reuse.
 const OPENING_TICKS: usize = 2;
+
+const ROUNDS: usize = 10;
 
 pub struct Row {
     pub recipe: Recipe,
@@ -21,8 +22,9 @@ pub struct Row {
     floor: f64,
     collisions: usize,
     bytes_per_body: usize,
-    /// broccoli, then parry.
-    peers: [PeerResult; 2],
+    /// The mean tick of broccoli, then of parry.
+    peers: [f64; 2],
+    wrong: [usize; 2],
 }
 
 impl Row {
@@ -32,32 +34,49 @@ impl Row {
 
     /// Fails if the plugin's pairs are not the right ones.
     pub fn measure(recipe: Recipe, ticks: usize) -> Result<Self, String> {
-        let mut game = Game::with_plugin(recipe, 1);
-        let bytes_before = ALLOCATOR.current_usage();
-        let opening = game.play(OPENING_TICKS).percentile(100);
-        let one_thread = game.play(ticks);
-        let bytes_per_body = (ALLOCATOR.current_usage() - bytes_before) / recipe.bodies;
+        let mut peers = Peer::both(recipe);
+        let mut games = [1, 2].map(|threads| Game::with_plugin(recipe, threads));
+        let [opening, _] = games
+            .each_mut()
+            .map(|game| game.play(OPENING_TICKS).percentile(100));
+        let mut floor = Game::floor(recipe, games[0].collisions().len());
+        floor.play(OPENING_TICKS);
 
-        let truth = peers::truth(&game.scene);
-        let two_threads = play(Game::with_plugin(recipe, 2), ticks);
-        let wrong = [&game, &two_threads.0].map(|game| peers::differences(&game.pairs(), &truth));
+        // Everyone takes turns, so that a spell in which the machine is slow falls on all alike.
+        let mut times = [(); 3].map(|()| Vec::new());
+        for _ in 0..ROUNDS {
+            for (game, times) in games.iter_mut().chain([&mut floor]).zip(&mut times) {
+                times.extend((0..ticks.div_ceil(ROUNDS)).map(|_| game.tick()));
+            }
+            peers.iter_mut().for_each(Peer::play_stint);
+        }
+        let [one_thread, two_threads, floor] = times.map(Timings::from_iter);
+
+        let truth = peers::truth(&games[0].scene);
+        let wrong = games
+            .each_ref()
+            .map(|game| peers::differences(&game.pairs(), &truth));
         if wrong != [0, 0] {
-            return Err(format!("{}: the plugin got {wrong:?} pairs wrong on one and two threads", recipe.name()));
+            return Err(format!(
+                "{}: the plugin got {wrong:?} pairs wrong on one and two threads",
+                recipe.name()
+            ));
         }
         Ok(Self {
             recipe,
             one_thread,
-            two_threads: two_threads.1,
+            two_threads,
             opening,
-            floor: play(Game::floor(recipe, truth.len()), ticks.min(64)).1.mean(),
+            floor: floor.mean(),
             collisions: truth.len(),
-            bytes_per_body,
-            peers: peers::measure(recipe, &game.scene, &truth),
+            bytes_per_body: games[0].bytes_held / recipe.bodies,
+            peers: peers.each_ref().map(|peer| peer.timings().mean()),
+            wrong: peers.each_ref().map(Peer::wrong),
         })
     }
 
     pub fn faster_peer(&self) -> f64 {
-        self.peers[0].mean.min(self.peers[1].mean)
+        self.peers[0].min(self.peers[1])
     }
 
     pub fn ratio(&self) -> f64 {
@@ -65,15 +84,12 @@ impl Row {
     }
 }
 
-fn play(mut game: Game, ticks: usize) -> (Game, Timings) {
-    game.play(OPENING_TICKS);
-    let timings = game.play(ticks);
-    (game, timings)
-}
-
 /// Three significant digits.
 pub fn rounded(value: f64) -> String {
-    format!("{value:.*}", (2.0 - value.log10().floor()).clamp(0.0, 6.0) as usize)
+    format!(
+        "{value:.*}",
+        (2.0 - value.log10().floor()).clamp(0.0, 6.0) as usize
+    )
 }
 
 impl fmt::Display for Row {
@@ -84,15 +100,15 @@ impl fmt::Display for Row {
             self.recipe.bodies.to_string(),
             self.collisions.to_string(),
             rounded(plugin.mean()),
-            rounded(broccoli.mean),
-            rounded(parry.mean),
+            rounded(*broccoli),
+            rounded(*parry),
             format!("**{}**", rounded(self.ratio())),
             format!("{:.1}", plugin.percentile(99) / plugin.percentile(50)),
             rounded(self.opening),
             format!("{:.2}×", plugin.mean() / self.two_threads.mean()),
             rounded(self.floor),
             self.bytes_per_body.to_string(),
-            format!("{}, {}", broccoli.wrong, parry.wrong),
+            format!("{}, {}", self.wrong[0], self.wrong[1]),
         ];
         write!(formatter, "| {} |", cells.join(" | "))
     }

@@ -61,11 +61,18 @@ pub struct Actor {
 
 impl Actor {
     pub fn flat(&self) -> Body {
-        Body::new(self.body.position.truncate(), self.body.velocity.truncate(), self.body.radius)
+        Body::new(
+            self.body.position.truncate(),
+            self.body.velocity.truncate(),
+            self.body.radius,
+        )
     }
 
     pub fn pairs_with(&self, other: &Self) -> bool {
-        let (a, b) = (self.layers.unwrap_or_default(), other.layers.unwrap_or_default());
+        let (a, b) = (
+            self.layers.unwrap_or_default(),
+            other.layers.unwrap_or_default(),
+        );
         a.memberships & b.filters != 0 && b.memberships & a.filters != 0
     }
 }
@@ -87,14 +94,27 @@ impl Scene {
             _ => 3.0,
         };
         let rng = Rng::with_seed(64);
-        let mut scene = Self { actors: Vec::new(), horizon, respawned: Vec::new(), recipe, rng };
-        scene.actors = (0..recipe.bodies).map(|index| scene.new_actor(index)).collect();
+        let mut scene = Self {
+            actors: Vec::new(),
+            horizon,
+            respawned: Vec::new(),
+            recipe,
+            rng,
+        };
+        scene.actors = (0..recipe.bodies)
+            .map(|index| scene.new_actor(index))
+            .collect();
         scene
     }
 
     /// One tick of the game's own movement.
     pub fn step(&mut self) {
-        let Recipe { layout, bodies, turning, unit } = self.recipe;
+        let Recipe {
+            layout,
+            bodies,
+            turning,
+            unit,
+        } = self.recipe;
         for index in 0..bodies {
             if turning > 0.0 && self.rng.f32() < turning {
                 let speed = self.actors[index].body.velocity.length();
@@ -145,17 +165,25 @@ impl Scene {
             Layout::Long => radius /= 4.0,
             Layout::Endless => radius /= 100.0,
             Layout::Convoy => velocity += Vec3::new(400.0, 300.0, 0.0),
-            Layout::Mixed if index.is_multiple_of(1000) => (velocity, radius) = (Vec3::ZERO, radius * 100.0),
-            Layout::Mixed if index % 20 == 1 => (velocity, radius) = (heading * 1500.0, radius / 8.0),
+            Layout::Mixed if index.is_multiple_of(1000) => {
+                (velocity, radius) = (Vec3::ZERO, radius * 100.0)
+            }
+            Layout::Mixed if index % 20 == 1 => {
+                (velocity, radius) = (heading * 1500.0, radius / 8.0)
+            }
             Layout::Mixed => {}
             Layout::Clusters => {
                 let [column, row] = [index % 4, index / 4 % 4].map(|step| step as f32 - 1.5);
                 position = position / 4.0 + Vec3::new(column, row, 0.0) * 1e6;
             }
             Layout::Ring => {
-                let (outward, distance) = (self.direction(), side * (1.0 + (self.rng.f32() - 0.5) / TAU));
+                let (outward, distance) = (
+                    self.direction(),
+                    side * (1.0 + (self.rng.f32() - 0.5) / TAU),
+                );
                 position = outward * distance;
-                velocity = Vec3::Z.cross(outward) * (self.gravity() / distance).sqrt() + velocity / 4.0;
+                velocity =
+                    Vec3::Z.cross(outward) * (self.gravity() / distance).sqrt() + velocity / 4.0;
             }
             Layout::Bullets if index < 4 => radius *= 10.0,
             Layout::Bullets => {
@@ -164,6 +192,9 @@ impl Scene {
             }
         }
         let unit = self.recipe.unit;
-        Actor { body: Body::new(position * unit, velocity * unit, radius * unit), layers }
+        Actor {
+            body: Body::new(position * unit, velocity * unit, radius * unit),
+            layers,
+        }
     }
 }

@@ -7,16 +7,26 @@ use crate::{
     search::{Mover, resize},
 };
 
+/// The [`Mover::id`] of a vacant slot.
+const VACANT: u64 = Entity::PLACEHOLDER.to_bits();
+
 #[derive(Resource, Default)]
 pub(crate) struct Bodies<V: PredictionVector> {
     movers: Vec<Mover<V>>,
-    /// The entity in each slot, or `Entity::PLACEHOLDER`.
-    entities: Vec<Entity>,
-    /// Whether each slot has been written in this tick.
+    /// The slots that changed in this tick, in anything but position.
+    changed: Vec<u32>,
+    /// Whether each slot is vacant or has been written in this tick.
     seen: Vec<bool>,
     vacant: Vec<u32>,
     /// By entity index. An entry counts only if that slot holds the entity.
     slots: Vec<u32>,
+}
+
+impl<V: PredictionVector> Mover<V> {
+    #[inline]
+    pub fn entity(&self) -> Entity {
+        Entity::from_bits(self.id)
+    }
 }
 
 impl<V: PredictionVector> Bodies<V> {
@@ -26,13 +36,33 @@ impl<V: PredictionVector> Bodies<V> {
         if self.vacant.len() > 64 + 3 * self.len() {
             *self = Self::default();
         }
+        self.changed.clear();
         self.seen.fill(false);
+        self.vacant
+            .iter()
+            .for_each(|&slot| self.seen[slot as usize] = true);
+    }
+
+    /// The quick way to [`set`](Self::set) a known body that has done nothing but move.
+    /// Returns `false`, and does nothing, for any other.
+    #[inline(always)]
+    pub fn set_if_only_moved(&mut self, entity: Entity, mover: &Mover<V>) -> bool {
+        let Some(slot) = self
+            .slot(entity)
+            .filter(|&slot| self.movers[slot].has_course_of(mover))
+        else {
+            return false;
+        };
+        self.movers[slot].body.position = mover.body.position;
+        self.seen[slot] = true;
+        true
     }
 
     #[inline(always)]
     pub fn set(&mut self, entity: Entity, mover: Mover<V>) {
         let slot = self.slot(entity).unwrap_or_else(|| self.admit(entity));
         self.movers[slot] = mover;
+        self.changed.push(slot as u32);
         self.seen[slot] = true;
     }
 
@@ -44,10 +74,8 @@ impl<V: PredictionVector> Bodies<V> {
             .map_or(self.movers.len(), |slot| slot as usize);
         if slot == self.movers.len() {
             resize(&mut self.movers, slot + 1);
-            self.entities.push(entity);
             self.seen.push(false);
         }
-        self.entities[slot] = entity;
         let index = entity.index_u32() as usize;
         self.slots.resize(self.slots.len().max(index + 1), 0);
         self.slots[index] = slot as u32;
@@ -55,14 +83,17 @@ impl<V: PredictionVector> Bodies<V> {
     }
 
     pub fn finish(&mut self) {
-        if self.seen.iter().filter(|&&seen| seen).count() == self.len() {
+        if !self.seen.contains(&false) {
             return;
         }
-        for (slot, entity) in self.entities.iter_mut().enumerate() {
-            if !self.seen[slot] && *entity != Entity::PLACEHOLDER {
-                *entity = Entity::PLACEHOLDER;
-                self.movers[slot] = Mover::default();
-                self.vacant.push(slot as u32);
+        for (slot, (mover, &seen)) in (0..).zip(self.movers.iter_mut().zip(&self.seen)) {
+            if !seen {
+                *mover = Mover {
+                    id: VACANT,
+                    ..Mover::default()
+                };
+                self.vacant.push(slot);
+                self.changed.push(slot);
             }
         }
     }
@@ -74,7 +105,7 @@ impl<V: PredictionVector> Bodies<V> {
     #[inline(always)]
     fn slot(&self, entity: Entity) -> Option<usize> {
         let slot = *self.slots.get(entity.index_u32() as usize)? as usize;
-        (self.entities.get(slot) == Some(&entity)).then_some(slot)
+        (self.movers.get(slot)?.id == entity.to_bits()).then_some(slot)
     }
 
     /// By slot, vacant ones included.
@@ -82,9 +113,8 @@ impl<V: PredictionVector> Bodies<V> {
         &self.movers
     }
 
-    #[inline]
-    pub fn at(&self, slot: u32) -> (Entity, &Mover<V>) {
-        (self.entities[slot as usize], &self.movers[slot as usize])
+    pub fn changed(&self) -> &[u32] {
+        &self.changed
     }
 
     #[cfg(feature = "gizmos")]
@@ -93,8 +123,7 @@ impl<V: PredictionVector> Bodies<V> {
     }
 
     #[cfg(feature = "gizmos")]
-    pub fn iter(&self) -> impl Iterator<Item = (Entity, &Mover<V>)> {
-        let slots = self.entities.iter().copied().zip(&self.movers);
-        slots.filter(|&(entity, _)| entity != Entity::PLACEHOLDER)
+    pub fn iter(&self) -> impl Iterator<Item = &Mover<V>> {
+        self.movers.iter().filter(|mover| mover.id != VACANT)
     }
 }

@@ -21,6 +21,7 @@ use crate::{
 
 /// The components that a body takes from its craft if it has none of its own.
 #[derive(QueryData)]
+#[query_data(contiguous(all))]
 pub(crate) struct Options {
     layers: Option<&'static PredictionLayers>,
     look_ahead: Option<&'static LookAhead>,
@@ -69,18 +70,50 @@ pub(crate) fn gather<V: Dimension>(
     let (bodies, warnings, default_horizon) = (&mut *bodies, &mut *warnings, default_horizon.0);
     bodies.begin();
 
-    roots
-        .iter()
-        .for_each(|(entity, transform, shape, velocity, options)| {
-            let craft = velocity.map(|velocity| (entity, **velocity));
-            let parts = Parts {
-                placement: Placement::of_root(transform),
-                shape,
-                craft,
-                options,
+    let tables = roots.contiguous_iter();
+    let by_table = tables.is_ok();
+    for (entities, transforms, shapes, velocities, options) in tables.into_iter().flatten() {
+        let rows = entities.iter().zip(transforms).zip(shapes).enumerate();
+        // Most bodies are this plain, and a loop of their own spares them every other check.
+        if let (Some(velocities), None, None) = (velocities, options.layers, options.look_ahead) {
+            for ((_, ((&entity, transform), shape)), velocity) in rows.zip(velocities) {
+                let options = OptionsItem {
+                    layers: None,
+                    look_ahead: None,
+                };
+                Parts::of_root(entity, transform, shape, Some(velocity), options).store(
+                    entity,
+                    default_horizon,
+                    bodies,
+                    warnings,
+                );
+            }
+            continue;
+        }
+        for (row, ((&entity, transform), shape)) in rows {
+            let options = OptionsItem {
+                layers: options.layers.map(|all| &all[row]),
+                look_ahead: options.look_ahead.map(|all| &all[row]),
             };
-            parts.store(entity, default_horizon, bodies, warnings);
-        });
+            Parts::of_root(
+                entity,
+                transform,
+                shape,
+                velocities.map(|all| &all[row]),
+                options,
+            )
+            .store(entity, default_horizon, bodies, warnings);
+        }
+    }
+    // A game's own sparse disabling component rules out reading whole tables.
+    for (entity, transform, shape, velocity, options) in roots.iter().take_while(|_| !by_table) {
+        Parts::of_root(entity, transform, shape, velocity, options).store(
+            entity,
+            default_horizon,
+            bodies,
+            warnings,
+        );
+    }
 
     for (entity, transform, shape, velocity, mut options, child_of) in &children {
         let mut craft = velocity.map(|velocity| (entity, **velocity));
@@ -118,7 +151,24 @@ struct Parts<'a, V: Dimension> {
     options: OptionsItem<'a, 'a>,
 }
 
-impl<V: Dimension> Parts<'_, V> {
+impl<'a, V: Dimension> Parts<'a, V> {
+    #[inline(always)]
+    fn of_root(
+        entity: Entity,
+        transform: &Transform,
+        shape: &'a V::Shape,
+        velocity: Option<&V::Velocity>,
+        options: OptionsItem<'a, 'a>,
+    ) -> Self {
+        let craft = velocity.map(|velocity| (entity, **velocity));
+        Self {
+            placement: Placement::of_root(transform),
+            shape,
+            craft,
+            options,
+        }
+    }
+
     #[inline(always)]
     fn store(
         self,
@@ -141,25 +191,34 @@ impl<V: Dimension> Parts<'_, V> {
             velocity,
             radius * self.placement.scale,
         );
-        if !(body.is_valid() & (radius >= 0.0) & (horizon >= 0.0)) {
-            return report_invalid(entity, body, radius, horizon, warnings);
-        }
         let PredictionLayers {
             memberships,
             filters,
         } = self.options.layers.copied().unwrap_or_default();
-        bodies.set(
-            entity,
-            Mover {
-                body,
-                horizon,
-                filter: Filter {
-                    memberships,
-                    filters,
-                    craft,
-                },
-            },
-        );
+        let filter = Filter {
+            memberships,
+            filters,
+            craft,
+        };
+        let mover = Mover {
+            body,
+            horizon,
+            filter,
+            id: entity.to_bits(),
+        };
+
+        // What has not changed since the last tick was checked then.
+        if radius >= 0.0
+            && body.position.taxicab() <= f32::MAX
+            && bodies.set_if_only_moved(entity, &mover)
+        {
+            return;
+        }
+        if body.is_valid() && radius >= 0.0 && horizon >= 0.0 {
+            bodies.set(entity, mover);
+        } else {
+            report_invalid(entity, body, radius, horizon, warnings);
+        }
     }
 }
 

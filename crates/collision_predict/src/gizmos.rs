@@ -125,7 +125,7 @@ fn draw<V: PredictionVector>(
         return;
     }
     let limit = pen.config_ext.limit;
-    for (_, mover) in bodies.iter().take(limit) {
+    for mover in bodies.iter().take(limit) {
         draw_body(&mut pen, mover.body, mover.horizon);
     }
     for collision in predictions.collisions().iter().take(limit) {

@@ -54,11 +54,14 @@
 
 mod bodies;
 mod components;
+#[cfg(test)]
+mod determinism;
 mod dimension;
 mod gather;
 mod geometry;
 #[cfg(feature = "gizmos")]
 mod gizmos;
+mod judge;
 mod placement;
 mod plugin;
 mod predict;

@@ -1,18 +1,13 @@
 //! The rest of a tick: search, test each pair exactly, and publish.
 
-use core::{
-    ops::ControlFlow,
-    sync::atomic::{AtomicUsize, Ordering::Relaxed},
-};
-
 use bevy_ecs::prelude::*;
 
 use crate::{
-    PredictedCollision, PredictionSettings, PredictionVector, Predictions, Touching,
+    PredictedCollision, PredictionSettings, PredictionVector, Predictions,
     bodies::Bodies,
-    geometry::Encounter,
+    judge::Findings,
     ranking::Ranking,
-    search::{Pair, Search, Workers},
+    search::{Search, Workers},
     warnings::WarnedAbout,
 };
 
@@ -36,35 +31,6 @@ impl<V: PredictionVector> Predictor<V> {
     }
 }
 
-/// What one thread has found. Aligned so that threads never write to the same cache line.
-#[derive(Default)]
-#[repr(align(128))]
-struct Findings<V: PredictionVector> {
-    collisions: Vec<PredictedCollision<V>>,
-}
-
-impl<V: PredictionVector> Findings<V> {
-    /// Tests each pair with today's numbers, and returns how many predictions that added.
-    fn judge(&mut self, pairs: &[Pair], bodies: &Bodies<V>, touching: Touching) -> usize {
-        let before = self.collisions.len();
-        for pair in pairs {
-            let [first, second] = pair.map(|slot| bodies.at(slot));
-            let in_order = first.0.index_u32() < second.0.index_u32();
-            let ((a, mover_a), (b, mover_b)) = if in_order {
-                (first, second)
-            } else {
-                (second, first)
-            };
-            let encounter = Encounter::new(&mover_a.body, &mover_b.body);
-            if let Some(impact) = encounter.impact(mover_a.horizon.max(mover_b.horizon), touching) {
-                self.collisions
-                    .push(PredictedCollision::new(a, b, impact, encounter.approach()));
-            }
-        }
-        self.collisions.len() - before
-    }
-}
-
 pub(crate) fn predict<V: PredictionVector>(
     bodies: Res<Bodies<V>>,
     settings: Res<PredictionSettings>,
@@ -80,22 +46,18 @@ pub(crate) fn predict<V: PredictionVector>(
     } = &mut *predictor;
     let (bodies, limit, touching) = (&*bodies, settings.max_predictions, settings.touching);
 
-    findings
-        .iter_mut()
-        .for_each(|found| found.collisions.clear());
-    let total = AtomicUsize::new(0);
-    search.run(bodies.movers(), findings, |found, pairs| {
-        let added = found.judge(pairs, bodies, touching);
-        let within_limit = total.fetch_add(added, Relaxed) + added <= limit;
-        if within_limit {
-            ControlFlow::Continue(())
-        } else {
-            ControlFlow::Break(())
-        }
-    });
+    findings.iter_mut().for_each(Findings::clear);
+    let simd = search.workers().simd;
+    let complete = search.run(
+        bodies.movers(),
+        bodies.changed(),
+        findings,
+        limit,
+        |found, pairs| found.judge(pairs, bodies.movers(), touching, simd),
+    );
 
     predictions.by_entity.take();
-    predictions.truncated = total.into_inner() > limit;
+    predictions.truncated = !complete;
     ranking.soonest_first(
         findings,
         |found| &found.collisions,

@@ -16,7 +16,14 @@ pub fn settings() -> Vec<Finder> {
         let mut boxes = Vec::new();
         Box::new(move |scene, pairs| {
             let bound = |actor: &Actor| swept_box(actor, scene.horizon);
-            overlapping(scene, &mut boxes, leaf_size, bound, |a, b| collides(a, b, scene.horizon), pairs);
+            overlapping(
+                scene,
+                &mut boxes,
+                leaf_size,
+                bound,
+                |a, b| collides(a, b, scene.horizon),
+                pairs,
+            );
         })
     };
     [20, 80, 320].map(with_leaf_size).into()
@@ -55,6 +62,9 @@ fn collides(a: &Actor, b: &Actor, horizon: f32) -> bool {
     let (a, b) = (a.flat(), b.flat());
     let offset = b.position.as_dvec2() - a.position.as_dvec2();
     let velocity = b.velocity.as_dvec2() - a.velocity.as_dvec2();
-    let nearest = (-offset.dot(velocity) / velocity.length_squared()).max(0.0).min(horizon.into());
-    (offset + velocity * nearest).length_squared() <= (f64::from(a.radius) + f64::from(b.radius)).powi(2)
+    let nearest = (-offset.dot(velocity) / velocity.length_squared())
+        .max(0.0)
+        .min(horizon.into());
+    (offset + velocity * nearest).length_squared()
+        <= (f64::from(a.radius) + f64::from(b.radius)).powi(2)
 }

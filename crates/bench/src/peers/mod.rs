@@ -19,40 +19,77 @@ pub type Pair = [u32; 2];
 /// A peer with one choice of settings: finds the colliding pairs of a tick.
 type Finder = Box<dyn FnMut(&Scene, &mut Vec<Pair>)>;
 
-/// Each setting gets this many seconds, or two ticks, to show what it can do.
-const TRIAL_SECONDS: f64 = 0.5;
+/// A peer plays for about this many milliseconds at a time, or one tick if that is longer.
+const STINT: f64 = 120.0;
 
-pub struct PeerResult {
-    /// The mean tick with the best settings, in milliseconds.
-    pub mean: f64,
-    /// Pairs missed or made up, on one tick.
-    pub wrong: usize,
+/// A peer with its best settings, playing its own copy of a scene.
+pub struct Peer {
+    finder: Finder,
+    scene: Scene,
+    pairs: Vec<Pair>,
+    ticks: Vec<f64>,
 }
 
-/// Times broccoli and parry, and judges them on the tick that `truth` is for.
-pub fn measure(recipe: Recipe, scene: &Scene, truth: &[Pair]) -> [PeerResult; 2] {
-    let settings = [broccoli::settings(), parry::settings()];
-    settings.map(|finders| {
-        let timed = finders.into_iter().map(|mut finder| (time(recipe, &mut finder), finder));
-        let (mean, mut best) = timed.min_by(|a, b| a.0.total_cmp(&b.0)).expect("a peer has settings");
-        let mut pairs = Vec::new();
-        best(scene, &mut pairs);
-        PeerResult { mean, wrong: differences(&pairs, truth) }
-    })
-}
+impl Peer {
+    /// broccoli, then parry.
+    pub fn both(recipe: Recipe) -> [Self; 2] {
+        [broccoli::settings(), parry::settings()].map(|finders| Self::best_of(finders, recipe))
+    }
 
-fn time(recipe: Recipe, finder: &mut Finder) -> f64 {
-    let (mut scene, mut pairs) = (Scene::new(recipe), Vec::new());
-    let mut tick = || {
-        scene.step();
-        pairs.clear();
+    fn best_of(finders: Vec<Finder>, recipe: Recipe) -> Self {
+        let start = |finder| {
+            let mut peer = Self {
+                finder,
+                scene: Scene::new(recipe),
+                pairs: Vec::new(),
+                ticks: Vec::new(),
+            };
+            // The first tick allocates, and builds what later ones only update.
+            peer.tick();
+            peer
+        };
+        let mut peers: Vec<_> = finders.into_iter().map(start).collect();
+        for _ in 0..2 {
+            peers.iter_mut().for_each(Self::play_stint);
+        }
+        let quickest = |peer: &Self| peer.timings().percentile(1);
+        let mut best = peers
+            .into_iter()
+            .min_by(|a, b| quickest(a).total_cmp(&quickest(b)))
+            .expect("a peer has settings");
+        best.ticks.clear();
+        best
+    }
+
+    fn tick(&mut self) -> f64 {
+        self.scene.step();
+        self.pairs.clear();
         let start = Instant::now();
-        finder(&scene, &mut pairs);
+        (self.finder)(&self.scene, &mut self.pairs);
         start.elapsed().as_secs_f64() * 1e3
-    };
-    // The first tick allocates, and builds what later ones only update.
-    let ticks = (TRIAL_SECONDS * 1e3 / tick()).clamp(2.0, 256.0) as usize;
-    (0..ticks).map(|_| tick()).collect::<Timings>().mean()
+    }
+
+    /// Plays no more ticks than the plugin does, or a small scene would drift apart and empty.
+    pub fn play_stint(&mut self) {
+        let mut spent = 0.0;
+        for _ in 0..32 {
+            let time = self.tick();
+            self.ticks.push(time);
+            spent += time;
+            if spent > STINT {
+                break;
+            }
+        }
+    }
+
+    pub fn timings(&self) -> Timings {
+        self.ticks.iter().copied().collect()
+    }
+
+    /// How many pairs it missed or made up on its latest tick.
+    pub fn wrong(&self) -> usize {
+        differences(&self.pairs, &truth(&self.scene))
+    }
 }
 
 /// The right pairs, found without the plugin's search: roomy swept boxes, then the exact test.
@@ -63,15 +100,22 @@ pub fn truth(scene: &Scene) -> Vec<Pair> {
         let room = low.abs().max(high.abs()) * 1e-6;
         (low - room, high + room)
     };
-    broccoli::overlapping(scene, &mut Vec::new(), 80, roomy, |a, b| {
-        first_impact(a.body, b.body, scene.horizon).is_some()
-    }, &mut pairs);
+    broccoli::overlapping(
+        scene,
+        &mut Vec::new(),
+        80,
+        roomy,
+        |a, b| first_impact(a.body, b.body, scene.horizon).is_some(),
+        &mut pairs,
+    );
     pairs
 }
 
 /// How many pairs are in only one of the lists, or in the first more than once.
 pub fn differences(found: &[Pair], truth: &[Pair]) -> usize {
-    let set = |pairs: &[Pair]| -> HashSet<Pair> { pairs.iter().map(|&[a, b]| [a.min(b), a.max(b)]).collect() };
+    let set = |pairs: &[Pair]| -> HashSet<Pair> {
+        pairs.iter().map(|&[a, b]| [a.min(b), a.max(b)]).collect()
+    };
     let distinct = set(found);
     distinct.symmetric_difference(&set(truth)).count() + found.len() - distinct.len()
 }
@@ -81,7 +125,11 @@ const FOR_EVER: f32 = 1e12;
 
 /// The corners of the box around an actor's whole path.
 fn swept_box(actor: &Actor, horizon: f32) -> (Vec3, Vec3) {
-    let Body { position, velocity, radius } = actor.body;
+    let Body {
+        position,
+        velocity,
+        radius,
+    } = actor.body;
     let end = position + velocity * horizon.min(FOR_EVER);
     (position.min(end) - radius, position.max(end) + radius)
 }

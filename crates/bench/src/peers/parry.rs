@@ -20,7 +20,9 @@ enum Upkeep {
 
 pub fn settings() -> Vec<Finder> {
     use {BvhBuildStrategy::*, Upkeep::*};
-    [Rebuild(Binned), Rebuild(Ploc), Refit, RefitAndOptimize].map(finder).into()
+    [Rebuild(Binned), Rebuild(Ploc), Refit, RefitAndOptimize]
+        .map(finder)
+        .into()
 }
 
 fn finder(upkeep: Upkeep) -> Finder {
@@ -63,5 +65,12 @@ fn collides(a: &Actor, b: &Actor, horizon: f32) -> bool {
     let pose = Pose::from_translation(vector(b.position - a.position));
     let options = ShapeCastOptions::with_max_time_of_impact(horizon);
     let velocity = vector(b.velocity - a.velocity);
-    cast_shapes_ball_ball(&pose, velocity, &Ball::new(a.radius), &Ball::new(b.radius), options).is_some()
+    cast_shapes_ball_ball(
+        &pose,
+        velocity,
+        &Ball::new(a.radius),
+        &Ball::new(b.radius),
+        options,
+    )
+    .is_some()
 }

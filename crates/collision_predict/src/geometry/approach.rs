@@ -49,21 +49,28 @@ pub fn closest_approach<V: PredictionVector>(a: Body<V>, b: Body<V>) -> Approach
 impl<V: PredictionVector> Encounter<'_, V> {
     #[inline(always)]
     pub(crate) fn approach(&self) -> Approach {
-        let (time, (distance, clearance)) = if self.terms.closing > 0.0 {
-            (
-                self.terms.closing / self.speed_squared,
-                self.course_distance_and_clearance(),
-            )
-        } else {
-            let distance = self.distance_now();
-            (0.0, (distance, self.clearance(distance, self.terms.excess)))
-        };
+        if self.terms.closing > 0.0 {
+            return self.approach_ahead();
+        }
+        let distance = self.distance_now();
+        Approach::new(
+            0.0,
+            distance as f32,
+            narrow_keeping_sign(self.clearance(distance, self.terms.excess)),
+        )
+    }
+
+    /// For bodies that are closing.
+    #[inline(always)]
+    pub(super) fn approach_ahead(&self) -> Approach {
+        let time = self.terms.closing / self.speed_squared;
+        let (distance, clearance) = self.course_distance_and_clearance();
         Approach::new(time as f32, distance as f32, narrow_keeping_sign(clearance))
     }
 }
 
 /// A gap too fine for `f32` becomes the finest that it has, so that it never reads as a touch.
-#[inline]
+#[inline(always)]
 fn narrow_keeping_sign(value: f64) -> f32 {
     let narrow = value as f32;
     if narrow == 0.0 && value != 0.0 {

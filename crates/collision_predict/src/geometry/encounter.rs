@@ -38,32 +38,44 @@ impl<'a, V: PredictionVector> Encounter<'a, V> {
     /// Both bodies must be [valid](Body::is_valid).
     #[inline(always)]
     pub(crate) fn new(a: &'a Body<V>, b: &'a Body<V>) -> Self {
+        let (mut encounter, trusted) = Self::rounded(a, b);
+        if !trusted {
+            encounter.terms = exact::terms(a, b);
+        }
+        encounter
+    }
+
+    /// In `f64` alone, with whether that was good enough.
+    #[inline(always)]
+    pub(super) fn rounded(a: &'a Body<V>, b: &'a Body<V>) -> (Self, bool) {
         let offset = b.position.widen() - a.position.widen();
         let velocity = b.velocity.widen() - a.velocity.widen();
         let reach = f64::from(a.radius) + f64::from(b.radius);
         let speed_squared = dot::<V>(velocity, velocity);
-        let terms = rounded_terms::<V>(offset, velocity, reach, speed_squared)
-            .unwrap_or_else(|| exact::terms(a, b));
-        Self {
-            a,
-            b,
-            offset,
-            velocity,
-            reach,
-            speed_squared,
-            terms,
-        }
+        let (terms, trusted) = rounded_terms::<V>(offset, velocity, reach, speed_squared);
+        (
+            Self {
+                a,
+                b,
+                offset,
+                velocity,
+                reach,
+                speed_squared,
+                terms,
+            },
+            trusted,
+        )
     }
 
     /// The distance between the centres now.
-    #[inline]
+    #[inline(always)]
     pub(super) fn distance_now(&self) -> f64 {
         dot::<V>(self.offset, self.offset).sqrt()
     }
 
     /// The distance between the centres and between the edges where the endless course is nearest.
     /// The bodies must have a relative velocity.
-    #[inline]
+    #[inline(always)]
     pub(super) fn course_distance_and_clearance(&self) -> (f64, f64) {
         let per_speed_squared = self.speed_squared.recip();
         let distance = (length_squared::<V>(self.terms.cross) * per_speed_squared).sqrt();
@@ -72,7 +84,7 @@ impl<'a, V: PredictionVector> Encounter<'a, V> {
     }
 
     /// `distance` − R, from `excess` = distance² − R², so that nothing cancels.
-    #[inline]
+    #[inline(always)]
     pub(super) fn clearance(&self, distance: f64, excess: f64) -> f64 {
         if excess == 0.0 {
             0.0
@@ -82,7 +94,7 @@ impl<'a, V: PredictionVector> Encounter<'a, V> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn length_squared<V: PredictionVector>(cross: [f64; 3]) -> f64 {
     cross[..V::PLANES.len()]
         .iter()
@@ -90,14 +102,14 @@ fn length_squared<V: PredictionVector>(cross: [f64; 3]) -> f64 {
         .sum()
 }
 
-/// The terms in `f64`, unless one of them lost too many bits.
+/// The terms in `f64`, and whether they all kept enough bits.
 #[inline(always)]
 fn rounded_terms<V: PredictionVector>(
     p: V::Wide,
     v: V::Wide,
     reach: f64,
     speed_squared: f64,
-) -> Option<Terms> {
+) -> (Terms, bool) {
     let closing = -dot::<V>(p, v);
     let closing_size: f64 = (0..V::AXES).map(|axis| (p[axis] * v[axis]).abs()).sum();
 
@@ -120,10 +132,13 @@ fn rounded_terms<V: PredictionVector>(
         & holds(excess, distance_squared + reach_squared)
         & holds(cross_length, cross_size)
         & holds(discriminant, swept + 2.0 * cross_length * cross_size);
-    trusted.then_some(Terms {
-        closing,
-        excess,
-        cross,
-        discriminant,
-    })
+    (
+        Terms {
+            closing,
+            excess,
+            cross,
+            discriminant,
+        },
+        trusted,
+    )
 }

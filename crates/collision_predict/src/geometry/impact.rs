@@ -118,82 +118,126 @@ impl<V: PredictionVector> Encounter<'_, V> {
             return None;
         }
 
-        let root = terms.discriminant.sqrt();
-        let time = terms.excess / (terms.closing + root);
+        let (time, root) = self.contact_time();
         let limit = f64::from(horizon);
         let in_time = if (time - limit).abs() <= time * HORIZON_DOUBT {
             touching.admits(exact::compare_contact(self.a, self.b, horizon))
         } else {
             time < limit
         };
-        in_time.then(|| self.impact_later(time.min(limit), root))
+        in_time.then(|| {
+            let contact = if self.reach > 0.0 {
+                self.edge_contact(root)
+            } else {
+                self.point_contact()
+            };
+            self.impact_later(time.min(limit), root, contact)
+        })
     }
 
-    fn impact_now(&self) -> Impact<V> {
-        let distance = self.distance_now();
-        let (normal, closing_speed) = if distance > 0.0 {
-            (self.offset / distance, self.terms.closing / distance)
-        } else {
-            let mut x_axis = V::Wide::default();
-            x_axis[0] = 1.0;
-            (x_axis, -self.velocity[0])
-        };
-        let to_point = (distance + f64::from(self.a.radius) - f64::from(self.b.radius)) / 2.0;
-        let point = self.a.position.widen() + normal * to_point;
-        self.narrowed(
-            0.0,
-            self.terms.discriminant.sqrt(),
-            point,
-            normal,
-            closing_speed,
+    /// What [`impact`](Self::impact) gives for the usual kind of hit, and whether this is one:
+    /// apart now, cutting through, and well within the horizon. It has no branches.
+    #[inline(always)]
+    pub(super) fn clear_cut_impact(&self, horizon: f32) -> (Impact<V>, bool) {
+        let (time, root) = self.contact_time();
+        let clear_cut = (self.terms.excess > 0.0)
+            & (self.terms.closing > 0.0)
+            & (self.terms.discriminant > 0.0)
+            & (f64::from(horizon) - time > time * HORIZON_DOUBT);
+        (
+            self.impact_later(time, root, self.edge_contact(root)),
+            clear_cut,
         )
     }
 
+    /// For bodies that are apart and on course to touch: when, and the root of the discriminant.
     #[inline(always)]
-    fn impact_later(&self, time: f64, root: f64) -> Impact<V> {
-        let (normal, closing_speed) = if self.reach > 0.0 {
-            // From the point of closest approach, back along the course. Stepping forward from
-            // here and now instead would drown a small, distant target in rounding.
-            let mut scaled = self.velocity * -root;
-            for (cross, &(i, j)) in self.terms.cross.iter().zip(V::PLANES) {
-                scaled[i] += cross * self.velocity[j];
-                scaled[j] -= cross * self.velocity[i];
-            }
-            let scale = (self.speed_squared * self.reach).recip();
-            (scaled * scale, root * self.speed_squared * scale)
-        } else {
-            // Two points meet head-on.
-            let speed = self.speed_squared.sqrt();
-            (self.velocity / -speed, speed)
-        };
-        let centre = self.a.position.widen() + self.a.velocity.widen() * time;
-        let point = centre + normal * f64::from(self.a.radius);
-        self.narrowed(time, root, point, normal, closing_speed)
+    fn contact_time(&self) -> (f64, f64) {
+        let root = self.terms.discriminant.sqrt();
+        (self.terms.excess / (self.terms.closing + root), root)
     }
 
     #[inline(always)]
-    fn narrowed(
-        &self,
-        time: f64,
-        root: f64,
-        point: V::Wide,
-        normal: V::Wide,
-        closing_speed: f64,
-    ) -> Impact<V> {
+    fn edge_contact(&self, root: f64) -> Contact<V> {
+        // From the point of closest approach, back along the course. Stepping forward from here and
+        // now instead would drown a small, distant target in rounding.
+        let mut scaled = self.velocity * -root;
+        for (cross, &(i, j)) in self.terms.cross.iter().zip(V::PLANES) {
+            scaled[i] += cross * self.velocity[j];
+            scaled[j] -= cross * self.velocity[i];
+        }
+        let scale = (self.speed_squared * self.reach).recip();
+        Contact {
+            normal: scaled * scale,
+            closing_speed: root * self.speed_squared * scale,
+        }
+    }
+
+    /// Two points can only meet head-on.
+    fn point_contact(&self) -> Contact<V> {
+        let speed = self.speed_squared.sqrt();
+        Contact {
+            normal: self.velocity / -speed,
+            closing_speed: speed,
+        }
+    }
+
+    #[inline(always)]
+    fn impact_later(&self, time: f64, root: f64, contact: Contact<V>) -> Impact<V> {
+        let centre = self.a.position.widen() + self.a.velocity.widen() * time;
+        let point = centre + contact.normal * f64::from(self.a.radius);
+        contact.narrowed(
+            time,
+            (self.terms.closing + root) / self.speed_squared,
+            point,
+        )
+    }
+
+    fn impact_now(&self) -> Impact<V> {
+        let (distance, closing) = (self.distance_now(), self.terms.closing);
+        let contact: Contact<V> = if distance > 0.0 {
+            Contact {
+                normal: self.offset / distance,
+                closing_speed: closing / distance,
+            }
+        } else {
+            let mut x_axis = V::Wide::default();
+            x_axis[0] = 1.0;
+            Contact {
+                normal: x_axis,
+                closing_speed: -self.velocity[0],
+            }
+        };
+        let root = self.terms.discriminant.sqrt();
         let exit_time = if self.speed_squared == 0.0 {
             f64::INFINITY
-        } else if self.terms.closing >= 0.0 {
-            (self.terms.closing + root) / self.speed_squared
+        } else if closing >= 0.0 {
+            (closing + root) / self.speed_squared
         } else {
-            -self.terms.excess / (root - self.terms.closing)
+            -self.terms.excess / (root - closing)
         };
+        let to_point = (distance + f64::from(self.a.radius) - f64::from(self.b.radius)) / 2.0;
+        let point = self.a.position.widen() + contact.normal * to_point;
+        contact.narrowed(0.0, exit_time, point)
+    }
+}
+
+/// How the edges meet.
+struct Contact<V: PredictionVector> {
+    normal: V::Wide,
+    closing_speed: f64,
+}
+
+impl<V: PredictionVector> Contact<V> {
+    #[inline(always)]
+    fn narrowed(self, time: f64, exit_time: f64, point: V::Wide) -> Impact<V> {
         // Adding zero turns −0 into 0, which sorts and prints as it should.
         Impact {
             time: time as f32 + 0.0,
             exit_time: exit_time.max(time) as f32 + 0.0,
             point: V::narrow(point),
-            normal: V::narrow(normal),
-            closing_speed: closing_speed as f32 + 0.0,
+            normal: V::narrow(self.normal),
+            closing_speed: self.closing_speed as f32 + 0.0,
         }
     }
 }

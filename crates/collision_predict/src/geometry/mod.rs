@@ -1,6 +1,7 @@
 //! Two bodies: whether they meet, when, where and how closely. Knows nothing of the ECS.
 
 mod approach;
+mod batch;
 mod body;
 mod encounter;
 mod exact;
@@ -9,6 +10,7 @@ mod vector;
 mod worked_solution;
 
 pub use approach::{Approach, closest_approach};
+pub(crate) use batch::{BATCH, Batch};
 pub use body::Body;
 pub(crate) use body::is_length;
 pub(crate) use encounter::Encounter;

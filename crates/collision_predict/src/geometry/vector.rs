@@ -69,34 +69,34 @@ macro_rules! impl_sealed {
             type Wide = $wide;
             type PerAxis<T: Plain> = [T; $axes];
 
-            #[inline]
+            #[inline(always)]
             fn widen(self) -> $wide {
                 self.$widen()
             }
 
-            #[inline]
+            #[inline(always)]
             fn narrow(wide: $wide) -> Self {
                 wide.$narrow()
             }
 
-            #[inline]
+            #[inline(always)]
             fn from_world(world: Vec3) -> Self {
                 Self::from_slice(&world.to_array())
             }
 
-            #[inline]
+            #[inline(always)]
             fn to_world(self) -> Vec3 {
                 let mut world = [0.0; 3];
                 self.write_to_slice(&mut world);
                 Vec3::from_array(world)
             }
 
-            #[inline]
+            #[inline(always)]
             fn taxicab(self) -> f32 {
                 self.abs().element_sum()
             }
 
-            #[inline]
+            #[inline(always)]
             fn all_finite(self) -> bool {
                 self.is_finite()
             }
@@ -108,7 +108,7 @@ impl_sealed!(Vec2, DVec2, 2, [(0, 1)], as_dvec2, as_vec2);
 impl_sealed!(Vec3, DVec3, 3, [(0, 1), (1, 2), (2, 0)], as_dvec3, as_vec3);
 
 /// The dot product of two widened vectors.
-#[inline]
+#[inline(always)]
 pub(crate) fn dot<V: PredictionVector>(a: V::Wide, b: V::Wide) -> f64 {
     (0..V::AXES).map(|axis| a[axis] * b[axis]).sum()
 }

@@ -4,7 +4,9 @@
 //! at the end of the frame's span, and its faces move evenly from one to the other. After that they
 //! move at the extreme velocities. Two bounds overlap only if they do so *at the same moment*.
 
-use super::{Filter, Frame, Mover};
+use fearless_simd::{f32x8, prelude::*};
+
+use super::{Filter, Frame, LANES, Mover};
 use crate::geometry::PredictionVector;
 
 /// Rounding in one coordinate is below this share of the numbers that went into it.
@@ -29,7 +31,55 @@ pub(super) struct Boxes<V: PredictionVector, T: Copy + Default + Send + Sync + '
     pub velocity: V::PerAxis<Faces<T>>,
 }
 
-#[derive(Clone, Copy)]
+impl<V: PredictionVector> Boxes<V, [f32; LANES]> {
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, boxes: &Boxes<V, f32>) {
+        let set = |lanes: &mut Faces<[f32; LANES]>, faces: Faces<f32>| {
+            (lanes.low[lane], lanes.high[lane]) = (faces.low, faces.high);
+        };
+        for axis in 0..V::AXES {
+            set(&mut self.start[axis], boxes.start[axis]);
+            set(&mut self.end[axis], boxes.end[axis]);
+            set(&mut self.velocity[axis], boxes.velocity[axis]);
+        }
+    }
+
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> Boxes<V, f32> {
+        self.map(
+            #[inline(always)]
+            |faces| Faces {
+                low: faces.low[lane],
+                high: faces.high[lane],
+            },
+        )
+    }
+
+    /// The outermost faces of all the lanes.
+    #[inline(always)]
+    pub fn whole<S: Simd>(&self, simd: S) -> Boxes<V, f32> {
+        self.map(
+            #[inline(always)]
+            |faces| Faces {
+                low: f32x8::load_array_ref(simd, &faces.low).reduce_min(),
+                high: f32x8::load_array_ref(simd, &faces.high).reduce_max(),
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn map(&self, pick: impl Fn(&Faces<[f32; LANES]>) -> Faces<f32>) -> Boxes<V, f32> {
+        let mut boxes = Boxes::<V, f32>::default();
+        for axis in 0..V::AXES {
+            boxes.start[axis] = pick(&self.start[axis]);
+            boxes.end[axis] = pick(&self.end[axis]);
+            boxes.velocity[axis] = pick(&self.velocity[axis]);
+        }
+        boxes
+    }
+}
+
+#[derive(Clone, Copy, Default)]
 pub(super) struct Bound<V: PredictionVector> {
     pub boxes: Boxes<V, f32>,
     pub horizon: f32,

@@ -1,6 +1,6 @@
 //! The scales of a scene, read from a sample of its bodies so that there is nothing to tune.
 
-use super::{Filter, Mover};
+use super::{Filter, Mover, tree::Source};
 use crate::geometry::PredictionVector;
 
 const SAMPLES: usize = 63;
@@ -20,14 +20,13 @@ pub(super) struct Frame<V: PredictionVector> {
 }
 
 impl<V: PredictionVector> Frame<V> {
-    pub fn fit(movers: &[Mover<V>]) -> Self {
-        let stride = movers.len().div_ceil(SAMPLES).max(1) | 1;
-        let sample = || {
-            movers
-                .iter()
-                .step_by(stride)
-                .filter(|mover| mover.filter.is_active())
-        };
+    pub fn fit(source: &Source<impl Fn(usize) -> u32, impl Fn(u32) -> Mover<V>>) -> Self {
+        let (mut sample, mut count) = ([Mover::default(); SAMPLES], 0);
+        for index in (0..source.len).step_by(source.len.div_ceil(SAMPLES).max(1) | 1) {
+            sample[count] = (source.mover)((source.slot)(index));
+            count += usize::from(sample[count].filter.is_active());
+        }
+        let sample = || sample[..count].iter();
         let (mut centre, mut drift) = (V::default(), V::default());
         for axis in 0..V::AXES {
             centre[axis] = median(sample().map(|mover| mover.body.position[axis]));
@@ -70,7 +69,7 @@ impl<V: PredictionVector> Frame<V> {
 }
 
 /// The middle one of up to [`SAMPLES`] values, or zero if there are none.
-pub(super) fn median(values: impl Iterator<Item = f32>) -> f32 {
+pub(crate) fn median(values: impl Iterator<Item = f32>) -> f32 {
     let mut buffer = [0.0; SAMPLES];
     let count = buffer
         .iter_mut()

@@ -1,97 +1,103 @@
-//! Finds the pairs within a tree by walking down it two nodes at a time.
+//! Finds the pairs within a tree, by walking down it two nodes at a time.
+//!
+//! A pair of nodes gives 8 × 8 bits: a row for each lane of one, a column for each of the other.
 
 use core::ops::ControlFlow;
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::{Pair, node::LANES, tree::Tree};
+use super::{
+    LANES, Pair,
+    crew::{Scratch, Sink, flush_if_full},
+    lanes::set_bits,
+    query::overlapping_lanes,
+    tree::Tree,
+};
 use crate::geometry::PredictionVector;
 
-/// One job covers a lane of this level, which is 512 bodies.
-const JOB_LEVEL: usize = 3;
+/// The level whose lanes are boughs.
+const BOUGH_LEVEL: usize = 2;
 
-/// One thread's working space.
-#[derive(Default)]
-pub(super) struct Join {
-    partners: Vec<u32>,
-    spare_partners: Vec<u32>,
-    pairs: Vec<Pair>,
-    spare_pairs: Vec<Pair>,
-}
+/// When a node is paired with itself, these bits count each pair of lanes once.
+const ABOVE_DIAGONAL: u64 = 0x0080_c0e0_f0f8_fcfe;
+const DIAGONAL: u64 = 0x8040_2010_0804_0201;
 
-impl Join {
-    /// The number of jobs that together find each pair of `tree` once.
-    pub fn jobs<V: PredictionVector>(tree: &Tree<V>) -> usize {
-        tree.len().div_ceil(LANES.pow(JOB_LEVEL as u32))
-    }
-
-    /// Hands `sink` the pairs of slots that belong to one job, in batches of bounded size.
-    pub fn run<V: PredictionVector>(
+impl<V: PredictionVector> Scratch<V> {
+    /// Finds the pairs within one bough, and between it and all later ones.
+    pub fn join(
         &mut self,
         tree: &Tree<V>,
-        job: usize,
+        bough: usize,
         simd: Level,
-        sink: &mut dyn FnMut(&[Pair]) -> ControlFlow<()>,
+        sink: Sink,
     ) -> ControlFlow<()> {
-        let level = JOB_LEVEL.min(tree.height() - 1);
-        let probe = tree.level(level)[job / LANES].lane(job);
+        let Self {
+            walk,
+            partners,
+            pairs,
+            ..
+        } = self;
+        let top = BOUGH_LEVEL.min(tree.levels().len() - 1);
+        let whole = tree.levels()[top][bough / LANES].lane(bough % LANES);
+        pairs.clear();
         dispatch!(simd, simd => {
-            tree.descend(simd, &probe, level, &mut self.partners, &mut self.spare_partners);
-            for &partner in self.partners.iter().filter(|&&partner| partner as usize >= job) {
-                self.pairs.clear();
-                self.pairs.push([job as u32, partner]);
-                for level in (0..level).rev() {
-                    core::mem::swap(&mut self.pairs, &mut self.spare_pairs);
-                    self.pairs.clear();
-                    for &nodes in &self.spare_pairs {
-                        overlapping_lanes(simd, tree, level, nodes, &mut self.pairs);
+            overlapping_lanes(simd, tree, &[whole], top, walk);
+            partners.clear();
+            partners.extend(walk.open.iter().map(|&[_, other]| [bough as u32, other]).filter(|[a, b]| a <= b));
+
+            // A few at a time, so that the walk stays small however many partners there are.
+            for partners in partners.chunks(LANES) {
+                walk.start(partners.iter().copied());
+                for level in (0..top).rev() {
+                    walk.descend(
+                        #[inline(always)]
+                        |branches| overlapping_children(simd, tree, level, branches),
+                        |[a, b], bit| [a * LANES as u32 + bit / LANES as u32, b * LANES as u32 + bit % LANES as u32],
+                    );
+                }
+                for &([a, b], bits) in walk.test(#[inline(always)] |leaves| touching_bodies(simd, tree, leaves)) {
+                    let (rows, columns) = (&tree.leaves[a as usize], &tree.leaves[b as usize]);
+                    for bit in set_bits(bits) {
+                        let (row, column) = (bit / LANES % LANES, bit % LANES);
+                        if rows.filter(row).admits(columns.filter(column)) {
+                            pairs.push([rows.slots[row], columns.slots[column]]);
+                        }
                     }
+                    flush_if_full(pairs, sink)?;
                 }
-                for pair in &mut self.pairs {
-                    *pair = pair.map(|lane| tree.slot(lane));
-                }
-                sink(&self.pairs)?;
             }
-            ControlFlow::Continue(())
+            sink(pairs)
         })
     }
 }
 
-/// Adds each pair of lanes, one from each of two nodes, that overlap.
 #[inline(always)]
-fn overlapping_lanes<V: PredictionVector, S: Simd>(
+fn overlapping_children<V: PredictionVector, S: Simd>(
     simd: S,
     tree: &Tree<V>,
     level: usize,
     [a, b]: Pair,
-    found: &mut Vec<Pair>,
-) {
-    let (nodes, parents, span) = (tree.level(level), tree.level(level + 1), tree.frame.span);
-    let whole = |node: u32| parents[node as usize / LANES].lane(node as usize);
-    let index = |node: u32, lane: usize| node * LANES as u32 + lane as u32;
-
-    // Only lanes that reach into the other node matter. Go through whichever side has fewer.
-    let from_a = nodes[a as usize].overlaps(simd, &whole(b), span);
-    if from_a.size() == 0 {
-        return;
+) -> u64 {
+    let (branches, parents, span) = (
+        &tree.levels()[level],
+        &tree.levels()[level + 1],
+        tree.frame.span,
+    );
+    let (rows, columns) = (&branches[a as usize], &branches[b as usize]);
+    let all_columns = parents[b as usize / LANES].lane(b as usize % LANES);
+    let mut bits = 0;
+    for row in set_bits(rows.overlaps(simd, &all_columns, span)) {
+        bits |= columns.overlaps(simd, &rows.lane(row % LANES), span) << (row * LANES);
     }
-    let from_b = nodes[b as usize].overlaps(simd, &whole(a), span);
-    let (rows, a, b) = if from_a.size() <= from_b.size() {
-        (from_a, a, b)
+    bits & if a == b {
+        ABOVE_DIAGONAL | DIAGONAL
     } else {
-        (from_b, b, a)
-    };
-
-    for row in rows {
-        let mut columns = nodes[b as usize].overlaps(simd, &nodes[a as usize].lane(row), span);
-        if a == b {
-            if level > 0 && columns.contains(row) {
-                found.push([index(a, row); 2]);
-            }
-            columns = columns.above(row);
-        }
-        for column in columns {
-            found.push([index(a, row), index(b, column)]);
-        }
+        u64::MAX
     }
+}
+
+#[inline(always)]
+fn touching_bodies<V: PredictionVector, S: Simd>(simd: S, tree: &Tree<V>, [a, b]: Pair) -> u64 {
+    let (rows, columns) = (&tree.leaves[a as usize], &tree.leaves[b as usize]);
+    columns.touches_leaf(simd, rows) & if a == b { ABOVE_DIAGONAL } else { u64::MAX }
 }

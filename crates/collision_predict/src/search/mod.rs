@@ -1,23 +1,34 @@
 //! Many bodies: which pairs are worth the exact test. Knows nothing of the ECS.
 //!
-//! The search may offer a pair that does not collide, but never leaves out one that does.
+//! The search may offer a pair that does not collide, but never leaves out one that does. While
+//! most bodies fly straight it offers what the [`Cache`] holds. Otherwise it builds a [`Tree`] of
+//! the bodies, and offers the pairs in that.
 
 mod bound;
+mod branch;
+mod cache;
+mod crew;
 mod frame;
 mod join;
+mod lanes;
+mod leaf;
 mod mover;
-mod node;
 mod order;
+mod pace;
+mod query;
+mod renewal;
+mod revisions;
+mod split;
+mod survey;
+mod tracks;
 mod tree;
 mod workers;
 
-use core::{
-    ops::ControlFlow,
-    sync::atomic::{AtomicBool, Ordering::Relaxed},
-};
-
+use cache::Cache;
+use crew::Crew;
 use frame::Frame;
-use join::Join;
+pub(crate) use frame::median;
+use lanes::LANES;
 pub(crate) use mover::{Filter, Mover};
 use tree::Tree;
 pub(crate) use workers::Workers;
@@ -27,43 +38,76 @@ use crate::geometry::PredictionVector;
 /// Two indices, in no particular order.
 pub(crate) type Pair = [u32; 2];
 
+/// Scattered bodies are copied out this many at a time before any is used. The processor then
+/// waits for many cache misses at once, and not for each in turn.
+const FETCH_BATCH: usize = 128;
+
+const CANDIDATES_PER_JOB: usize = 1024;
+
 pub(crate) struct Search<V: PredictionVector> {
-    workers: Workers,
-    tree: Tree<V>,
-    joins: Vec<Join>,
+    cache: Cache<V>,
+    crew: Crew<V>,
 }
 
 impl<V: PredictionVector> Search<V> {
     pub fn new(workers: Workers) -> Self {
         Self {
-            workers,
-            tree: Tree::default(),
-            joins: Vec::new(),
+            cache: Cache::default(),
+            crew: Crew::new(workers),
         }
     }
 
-    /// Offers `judge` every pair of slots that may collide, once, until it breaks.
-    /// Each thread passes it an element of `outputs` of its own.
+    pub fn workers(&self) -> Workers {
+        self.crew.workers
+    }
+
+    /// Offers `judge` every pair of slots that may collide, once, with one of `outputs` for each thread.
+    ///
+    /// `changed` must list each slot that differs from the last call in anything but its position.
+    /// `judge` returns how many results it made. Past `limit` of them, this stops and returns `false`.
     pub fn run<O: Default + Send>(
         &mut self,
         movers: &[Mover<V>],
+        changed: &[u32],
         outputs: &mut Vec<O>,
-        judge: impl Fn(&mut O, &[Pair]) -> ControlFlow<()> + Sync,
-    ) {
-        self.tree.build(movers, self.workers);
-        let threads = self.workers.threads_for(movers.len());
-        outputs.resize_with(threads.max(outputs.len()), O::default);
-        self.joins.resize_with(threads, Join::default);
+        limit: usize,
+        judge: impl Fn(&mut O, &[Pair]) -> usize + Sync,
+    ) -> bool {
+        let Self { cache, crew } = self;
+        if let Some((candidates, age)) = cache.update(movers, changed, crew) {
+            let jobs = candidates.len().div_ceil(CANDIDATES_PER_JOB);
+            let flow = crew.run(
+                jobs,
+                outputs,
+                limit,
+                |job, scratch, _, sink| {
+                    let candidates = candidates
+                        .chunks(CANDIDATES_PER_JOB)
+                        .nth(job)
+                        .unwrap_or_default();
+                    scratch.pairs.resize(candidates.len(), Pair::default());
+                    let mut due = 0;
+                    for candidate in candidates {
+                        scratch.pairs[due] = candidate.pair;
+                        due += usize::from(candidate.is_due(age));
+                    }
+                    sink(&scratch.pairs[..due])
+                },
+                judge,
+            );
+            return flow.is_continue();
+        }
 
-        let stopped = AtomicBool::new(false);
-        let jobs = (0..Join::jobs(&self.tree)).take_while(|_| !stopped.load(Relaxed));
-        let mut states: Vec<_> = self.joins.iter_mut().zip(outputs).collect();
-        workers::share(&mut states, jobs, |(join, output), job| {
-            let flow = join.run(&self.tree, job, self.workers.simd, &mut |pairs| {
-                judge(output, pairs)
-            });
-            stopped.fetch_or(flow.is_break(), Relaxed);
-        });
+        let tree: &Tree<V> = cache.build_for_one_tick(movers, crew.workers);
+        let flow = crew.run(
+            tree.boughs(),
+            outputs,
+            limit,
+            |bough, scratch, simd, sink| scratch.join(tree, bough, simd, sink),
+            judge,
+        );
+        cache.expect_pairs(flow.continue_value(), movers.len());
+        flow.is_continue()
     }
 }
 

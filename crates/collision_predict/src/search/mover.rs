@@ -22,13 +22,41 @@ impl Filter {
     pub fn is_active(self) -> bool {
         (self.memberships != 0) & (self.filters != 0)
     }
+
+    #[inline]
+    pub fn admits(self, other: Self) -> bool {
+        (self.memberships & other.filters != 0)
+            & (other.memberships & self.filters != 0)
+            & ((self.craft != other.craft) | (self.craft == Self::NO_CRAFT))
+    }
 }
 
 /// A valid body, and the rules for pairing it. The default is a vacant slot, and never pairs.
 #[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
 pub(crate) struct Mover<V: PredictionVector> {
-    pub body: Body<V>,
     /// A pair is searched to the larger of its horizons.
     pub horizon: f32,
+    pub body: Body<V>,
     pub filter: Filter,
+    /// The caller's name for the body. It travels with the numbers, to save a cache miss.
+    pub id: u64,
+}
+
+impl<V: PredictionVector> Mover<V> {
+    /// Whether the two are alike in all but position.
+    #[inline(always)]
+    pub fn has_course_of(&self, other: &Self) -> bool {
+        // As integers, so that all the fields take one branch between them.
+        let differ = |a: f32, b: f32| a.to_bits() ^ b.to_bits();
+        let (ours, theirs) = (self.filter, other.filter);
+        let rules = (ours.memberships ^ theirs.memberships)
+            | (ours.filters ^ theirs.filters)
+            | (ours.craft ^ theirs.craft);
+        let sizes =
+            differ(self.body.radius, other.body.radius) | differ(self.horizon, other.horizon);
+        (0..V::AXES).fold(rules | sizes, |bits, axis| {
+            bits | differ(self.body.velocity[axis], other.body.velocity[axis])
+        }) == 0
+    }
 }

@@ -37,31 +37,31 @@ impl Workers {
         jobs: impl Iterator<Item = J> + Send,
         work: impl Fn(J) + Sync,
     ) {
-        share(&mut vec![(); self.threads_for(bodies)], jobs, |(), job| {
-            work(job)
-        });
+        share(
+            core::iter::repeat_n((), self.threads_for(bodies)),
+            jobs,
+            |(), job| work(job),
+        );
     }
 }
 
 /// Runs `work` on each job, on one thread for each of `states`. A free thread takes the next job.
 pub(super) fn share<T: Send, J>(
-    states: &mut [T],
+    mut states: impl ExactSizeIterator<Item = T>,
     jobs: impl Iterator<Item = J> + Send,
     work: impl Fn(&mut T, J) + Sync,
 ) {
-    let Some((own, others)) = states.split_first_mut() else {
-        return;
-    };
-    let Some(pool) = ComputeTaskPool::try_get().filter(|_| !others.is_empty()) else {
-        return jobs.for_each(|job| work(own, job));
+    let Some(mut own) = states.next() else { return };
+    let Some(pool) = ComputeTaskPool::try_get().filter(|_| states.len() > 0) else {
+        return jobs.for_each(|job| work(&mut own, job));
     };
     let jobs = Mutex::new(jobs);
     let next_job = || jobs.lock().unwrap_or_else(PoisonError::into_inner).next();
     let drain = &|state: &mut T| core::iter::from_fn(next_job).for_each(|job| work(state, job));
     pool.scope(|scope| {
-        for state in others {
-            scope.spawn(async move { drain(state) });
+        for mut state in states {
+            scope.spawn(async move { drain(&mut state) });
         }
-        drain(own);
+        drain(&mut own);
     });
 }

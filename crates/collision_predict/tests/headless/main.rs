@@ -5,6 +5,7 @@ mod every_pair;
 mod exact_geometry;
 mod hierarchy;
 mod known_answers;
+mod long_runs;
 mod pairing;
 mod results;
 mod support;

@@ -1,5 +1,6 @@
 //! What the tests share.
 
+pub mod chaos;
 pub mod logs;
 pub mod oracle;
 pub mod scenes;
