@@ -12,7 +12,7 @@ use crate::{
 /// The first tick searches from nothing, and the second lays in what later ones reuse.
 const OPENING_TICKS: usize = 2;
 
-const ROUNDS: usize = 10;
+const TICKS_PER_TURN: usize = 40;
 
 pub struct Row {
     pub recipe: Recipe,
@@ -44,9 +44,9 @@ impl Row {
 
         // Everyone takes turns, so that a spell in which the machine is slow falls on all alike.
         let mut times = [(); 3].map(|()| Vec::new());
-        for _ in 0..ROUNDS {
+        for _ in 0..ticks.div_ceil(TICKS_PER_TURN) {
             for (game, times) in games.iter_mut().chain([&mut floor]).zip(&mut times) {
-                times.extend((0..ticks.div_ceil(ROUNDS)).map(|_| game.tick()));
+                times.extend((0..ticks.min(TICKS_PER_TURN)).map(|_| game.tick()));
             }
             peers.iter_mut().for_each(Peer::play_stint);
         }

@@ -49,9 +49,12 @@ impl Peer {
             peer
         };
         let mut peers: Vec<_> = finders.into_iter().map(start).collect();
-        for _ in 0..2 {
-            peers.iter_mut().for_each(Self::play_stint);
-        }
+        peers.iter_mut().for_each(Self::play_stint);
+        // Two short trials are less likely than one to fall in a slow spell.
+        peers
+            .iter_mut()
+            .filter(|peer| peer.ticks.len() > 1)
+            .for_each(Self::play_stint);
         let quickest = |peer: &Self| peer.timings().percentile(1);
         let mut best = peers
             .into_iter()
