@@ -3,6 +3,7 @@
 mod chart;
 mod game;
 mod peers;
+mod questions;
 mod row;
 mod scene;
 mod timings;
@@ -130,6 +131,17 @@ fn compare(flags: &Flags) -> Result<(), String> {
         .into_iter()
         .map(measure)
         .collect::<Result<_, _>>()?;
+    let fields: Vec<_> = rows
+        .iter()
+        .map(|row| row.recipe)
+        .filter(|recipe| recipe.layout == Layout::Field)
+        .collect();
+    if !fields.is_empty() {
+        println!("\n{}", questions::HEADER);
+        fields
+            .into_iter()
+            .for_each(|recipe| println!("{}", questions::measure(recipe)));
+    }
     let Some(path) = &flags.chart else {
         return Ok(());
     };

@@ -20,6 +20,10 @@ pub(crate) struct Bodies<V: PredictionVector> {
     vacant: Vec<u32>,
     /// By entity index. An entry counts only if that slot holds the entity.
     slots: Vec<u32>,
+    /// Each body that takes its velocity from an ancestor: that ancestor and the slot, sorted.
+    parts: Vec<(Entity, u32)>,
+    /// By slot, while there are margins: the entity and the position of the tick before.
+    previous: Vec<(u64, V)>,
 }
 
 impl<V: PredictionVector> Mover<V> {
@@ -31,11 +35,24 @@ impl<V: PredictionVector> Mover<V> {
 
 impl<V: PredictionVector> Bodies<V> {
     /// Starts a tick. Whatever is not [`set`](Self::set) before [`finish`](Self::finish) is removed.
-    pub fn begin(&mut self) {
+    pub fn begin(&mut self, expected: usize, keep_previous: bool) {
+        self.previous.clear();
+        if keep_previous {
+            self.previous.extend(
+                self.movers
+                    .iter()
+                    .map(|mover| (mover.id, mover.body.position)),
+            );
+        }
         // After a mass despawn, stop paying for the slots that it left.
         if self.vacant.len() > 64 + 3 * self.len() {
             *self = Self::default();
         }
+        if expected > self.movers.capacity() {
+            self.movers
+                .reserve_exact(expected + expected / 16 - self.movers.len());
+        }
+        self.parts.clear();
         self.changed.clear();
         self.seen.fill(false);
         self.vacant
@@ -82,7 +99,18 @@ impl<V: PredictionVector> Bodies<V> {
         slot
     }
 
+    /// Notes that `entity`, if it has been set, takes its velocity from the ancestor `craft`.
+    pub fn add_part(&mut self, craft: Entity, entity: Entity) {
+        self.parts.extend(
+            self.slot(entity)
+                .filter(|&slot| self.seen[slot])
+                .map(|slot| (craft, slot as u32)),
+        );
+    }
+
     pub fn finish(&mut self) {
+        self.parts
+            .sort_unstable_by_key(|&(craft, slot)| (craft.index_u32(), slot));
         if !self.seen.contains(&false) {
             return;
         }
@@ -117,7 +145,41 @@ impl<V: PredictionVector> Bodies<V> {
         &self.changed
     }
 
-    #[cfg(feature = "gizmos")]
+    /// The body of `entity` itself, and those that take their velocity from it.
+    pub fn covered_by(&self, entity: Entity) -> impl Iterator<Item = &Mover<V>> {
+        let parts = self
+            .parts_from(entity.index_u32())
+            .iter()
+            .take_while(move |&&(craft, _)| craft == entity);
+        self.get(entity)
+            .into_iter()
+            .chain(parts.map(|&(_, slot)| &self.movers[slot as usize]))
+    }
+
+    /// The ancestor that gives a body its velocity, or else the entity itself.
+    pub fn craft_of(&self, entity: Entity) -> Entity {
+        let ancestor = |index: u32| {
+            self.parts_from(index)
+                .first()
+                .filter(|(craft, _)| craft.index_u32() == index)
+        };
+        self.get(entity)
+            .and_then(|mover| ancestor(mover.filter.craft))
+            .map_or(entity, |&(craft, _)| craft)
+    }
+
+    fn parts_from(&self, craft_index: u32) -> &[(Entity, u32)] {
+        &self.parts[self
+            .parts
+            .partition_point(|(craft, _)| craft.index_u32() < craft_index)..]
+    }
+
+    /// `None` for a body that is new in this tick.
+    pub fn previous_position(&self, entity: Entity) -> Option<V> {
+        let &(id, position) = self.previous.get(self.slot(entity)?)?;
+        (id == entity.to_bits()).then_some(position)
+    }
+
     pub fn get(&self, entity: Entity) -> Option<&Mover<V>> {
         self.slot(entity).map(|slot| &self.movers[slot])
     }

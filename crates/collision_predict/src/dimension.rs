@@ -7,9 +7,13 @@ use bevy_math::Vec2;
 
 use crate::{BoundingCircle2d, PredictionVector, Velocity2d};
 
-pub(crate) trait Dimension: PredictionVector {
+/// No path outside the crate leads here.
+pub trait Dimension: PredictionVector {
     type Shape: Component;
-    type Velocity: Component<Mutability = Mutable> + DerefMut<Target = Self> + From<Self>;
+    type Velocity: Component<Mutability = Mutable>
+        + DerefMut<Target = Self>
+        + From<Self>
+        + PartialEq;
 
     fn radius(shape: &Self::Shape) -> f32;
 }

@@ -7,16 +7,19 @@ use bevy_ecs::{
     prelude::*,
     query::{Allow, QueryData},
 };
+use bevy_platform::time::Instant;
 use bevy_transform::components::Transform;
 
 use crate::{
-    Body, LookAhead, PredictionLayers, PredictionSettings,
+    Body, LookAhead, NearMissMargin, PredictionLayers,
     bodies::Bodies,
+    checked_settings::CheckedSettings,
+    diagnostics::Tally,
     dimension::Dimension,
     geometry::is_length,
     placement::{Ancestry, Placement},
     search::{Filter, Mover},
-    warnings::{EntityWarnings, WarnedAbout},
+    warnings::EntityWarnings,
 };
 
 /// The components that a body takes from its craft if it has none of its own.
@@ -25,30 +28,7 @@ use crate::{
 pub(crate) struct Options {
     layers: Option<&'static PredictionLayers>,
     look_ahead: Option<&'static LookAhead>,
-}
-
-/// The horizon of bodies without a `LookAhead`: the setting, if that is usable.
-#[derive(Resource, Default)]
-pub(crate) struct DefaultHorizon(f32);
-
-pub(crate) fn check_settings(
-    settings: Res<PredictionSettings>,
-    mut checked: ResMut<DefaultHorizon>,
-    mut warned: Local<WarnedAbout<()>>,
-) {
-    if settings.horizon >= 0.0 {
-        checked.0 = settings.horizon;
-        *warned = WarnedAbout::default();
-        return;
-    }
-    checked.0 = PredictionSettings::default().horizon;
-    if warned.is_new(()) {
-        log::warn!(
-            "PredictionSettings::horizon is {}, but must be zero or more. Using {} seconds.",
-            settings.horizon,
-            checked.0
-        );
-    }
+    margin: Option<&'static NearMissMargin>,
 }
 
 pub(crate) fn gather<V: Dimension>(
@@ -63,23 +43,31 @@ pub(crate) fn gather<V: Dimension>(
     )>,
     crafts: Query<(Entity, &V::Velocity, Options), Allow<Disabled>>,
     ancestry: Ancestry,
-    default_horizon: Res<DefaultHorizon>,
+    settings: Res<CheckedSettings>,
+    mut tally: ResMut<Tally>,
     mut bodies: ResMut<Bodies<V>>,
     mut warnings: Local<EntityWarnings>,
 ) {
-    let (bodies, warnings, default_horizon) = (&mut *bodies, &mut *warnings, default_horizon.0);
-    bodies.begin();
+    let (bodies, warnings, default_horizon) = (&mut *bodies, &mut *warnings, settings.horizon);
+    let start = Instant::now();
+    bodies.begin(roots.count() + children.count(), settings.past > 0.0);
 
     let tables = roots.contiguous_iter();
     let by_table = tables.is_ok();
     for (entities, transforms, shapes, velocities, options) in tables.into_iter().flatten() {
         let rows = entities.iter().zip(transforms).zip(shapes).enumerate();
         // Most bodies are this plain, and a loop of their own spares them every other check.
-        if let (Some(velocities), None, None) = (velocities, options.layers, options.look_ahead) {
+        if let (Some(velocities), None, None, None) = (
+            velocities,
+            options.layers,
+            options.look_ahead,
+            options.margin,
+        ) {
             for ((_, ((&entity, transform), shape)), velocity) in rows.zip(velocities) {
                 let options = OptionsItem {
                     layers: None,
                     look_ahead: None,
+                    margin: None,
                 };
                 Parts::of_root(entity, transform, shape, Some(velocity), options).store(
                     entity,
@@ -94,6 +82,7 @@ pub(crate) fn gather<V: Dimension>(
             let options = OptionsItem {
                 layers: options.layers.map(|all| &all[row]),
                 look_ahead: options.look_ahead.map(|all| &all[row]),
+                margin: options.margin.map(|all| &all[row]),
             };
             Parts::of_root(
                 entity,
@@ -123,6 +112,7 @@ pub(crate) fn gather<V: Dimension>(
             {
                 craft = Some((owner, **velocity));
                 options.layers = options.layers.or(inherited.layers);
+                options.margin = options.margin.or(inherited.margin);
                 options.look_ahead = options.look_ahead.or(inherited.look_ahead);
             }
         });
@@ -136,10 +126,15 @@ pub(crate) fn gather<V: Dimension>(
             .store(entity, default_horizon, bodies, warnings),
             None => warnings.report(entity, LeftOut("ChildOf", "a loop of ancestors")),
         }
+        if let Some((owner, _)) = craft.filter(|&(owner, _)| owner != entity) {
+            bodies.add_part(owner, entity);
+        }
     }
 
     bodies.finish();
     warnings.end_tick();
+    tally.bodies += bodies.len();
+    tally.add_time_since(start);
 }
 
 /// All that makes up one body, not yet checked.
@@ -200,7 +195,13 @@ impl<'a, V: Dimension> Parts<'a, V> {
             filters,
             craft,
         };
+        let margin = self
+            .options
+            .margin
+            .map(|margin| margin.0)
+            .filter(|&margin| margin >= 0.0);
         let mover = Mover {
+            margin: margin.unwrap_or(Mover::<V>::NO_MARGIN),
             body,
             horizon,
             filter,

@@ -3,7 +3,8 @@
 use fearless_simd::Level;
 
 use crate::{
-    PredictedCollision, PredictionVector, Touching,
+    PredictedCollision, PredictedNearMiss, PredictionVector, Touching,
+    checked_settings::CheckedSettings,
     geometry::{BATCH, Batch, Encounter},
     search::{Mover, Pair},
 };
@@ -13,12 +14,17 @@ use crate::{
 #[repr(align(128))]
 pub(crate) struct Findings<V: PredictionVector> {
     pub collisions: Vec<PredictedCollision<V>>,
+    pub near_misses: Vec<PredictedNearMiss>,
+    /// The pairs that were within a margin during the tick just gone.
+    pub close_pairs: Vec<Pair>,
     batch: Batch<V>,
 }
 
 impl<V: PredictionVector> Findings<V> {
     pub fn clear(&mut self) {
         self.collisions.clear();
+        self.near_misses.clear();
+        self.close_pairs.clear();
     }
 
     /// Tests each pair of slots with today's numbers, and returns how many predictions that added.
@@ -26,10 +32,10 @@ impl<V: PredictionVector> Findings<V> {
         &mut self,
         pairs: &[Pair],
         movers: &[Mover<V>],
-        touching: Touching,
+        settings: &CheckedSettings,
         simd: Level,
     ) -> usize {
-        let before = self.collisions.len();
+        let before = self.len();
         for pairs in pairs.chunks(BATCH) {
             // This short loop reads both ends of each body, and so waits for all the cache misses at once.
             let (mut ordered, mut horizons) = ([[0; 2]; BATCH], [0.0; BATCH]);
@@ -60,23 +66,51 @@ impl<V: PredictionVector> Findings<V> {
                         impact,
                         approach,
                     )),
-                    None => self.judge_alone(a, b, touching),
+                    None => self.judge_alone(ordered[row], movers, settings),
                 }
             }
         }
-        self.collisions.len() - before
+        self.len() - before
+    }
+
+    fn len(&self) -> usize {
+        self.collisions.len() + self.near_misses.len()
     }
 
     #[inline(never)]
-    fn judge_alone(&mut self, a: &Mover<V>, b: &Mover<V>, touching: Touching) {
+    fn judge_alone(&mut self, pair: Pair, movers: &[Mover<V>], settings: &CheckedSettings) {
+        let [a, b] = pair.map(|slot| &movers[slot as usize]);
+        let (horizon, margin) = (a.horizon.max(b.horizon), a.margin.max(b.margin));
         let encounter = Encounter::new(&a.body, &b.body);
-        if let Some(impact) = encounter.impact(a.horizon.max(b.horizon), touching) {
+        let impact = encounter.impact(horizon, settings.touching);
+        if let Some(impact) = impact {
             self.collisions.push(PredictedCollision::new(
                 a.entity(),
                 b.entity(),
                 impact,
                 encounter.approach(),
             ));
+        }
+        if margin < 0.0 {
+            return;
+        }
+
+        let approach = encounter.approach();
+        let misses = approach.clearance > 0.0
+            || (approach.clearance == 0.0 && settings.touching == Touching::Misses);
+        if impact.is_none()
+            && misses
+            && approach.clearance <= margin
+            && approach.time > 0.0
+            && approach.time <= horizon
+        {
+            self.near_misses
+                .push(PredictedNearMiss::new(a.entity(), b.entity(), approach));
+        }
+        if self.close_pairs.len() <= settings.max_predictions
+            && encounter.was_within(margin, settings.past)
+        {
+            self.close_pairs.push(pair);
         }
     }
 }

@@ -42,6 +42,17 @@
 //! A body with a NaN or infinite position, velocity or radius, a negative radius, or a NaN or
 //! negative [`LookAhead`] is left out, with one warning that names the entity and the field.
 //!
+//! # Acting on predictions
+//!
+//! | To | Use |
+//! |---|---|
+//! | Sound an alarm | [`Threats`], [`ThreatStarted`] and [`ThreatEnded`] |
+//! | Score close shaves | [`NearMissMargin`], [`PredictedNearMiss`] and [`NearMissPassed`] |
+//! | Try a shot or a course before taking it, or dodge | [`Forecast`] |
+//! | Lead a target | [`intercept`] |
+//! | Take velocities from a physics engine, or from movement | [`VelocityFrom`], [`EstimateVelocity`] |
+//! | Watch the cost | [`PredictionDiagnostics`] |
+//!
 //! # Without an `App`
 //!
 //! [`first_impact`], [`closest_approach`] and [`worked_solution`] take plain [`Body`] values. They
@@ -52,16 +63,22 @@
 //! - `gizmos`: `PredictionGizmosPlugin`, which draws bodies and predictions.
 //! - `serde`: serialization for components, settings and results.
 
+mod alarms;
 mod bodies;
+mod checked_settings;
 mod components;
 #[cfg(test)]
 mod determinism;
+mod diagnostics;
 mod dimension;
+mod forecast;
 mod gather;
 mod geometry;
 #[cfg(feature = "gizmos")]
 mod gizmos;
 mod judge;
+mod near_misses;
+mod passes;
 mod placement;
 mod plugin;
 mod predict;
@@ -69,6 +86,8 @@ mod predictions;
 mod ranking;
 mod search;
 mod settings;
+mod threats;
+mod velocity_sources;
 mod warnings;
 
 #[doc(inline)]
@@ -80,13 +99,18 @@ pub mod prelude {
     pub use crate::gizmos::{PredictionGizmos, PredictionGizmosPlugin};
     pub use crate::{
         components::{BoundingCircle2d, LookAhead, PredictionLayers, Velocity2d},
+        diagnostics::PredictionDiagnostics,
+        forecast::{BlockedArc, DodgeLimits, Forecast, ForecastError, ForecastHit},
         geometry::{
-            Approach, Body, Impact, NoCourse, PredictionVector, Touching, WorkedSolution,
-            closest_approach, first_impact, worked_solution,
+            Approach, Body, Impact, Intercept, NoCourse, PredictionVector, Touching,
+            WorkedSolution, closest_approach, first_impact, intercept, worked_solution,
         },
+        near_misses::{NearMissMargin, NearMissPassed, PredictedNearMiss},
         plugin::{CollisionPredictPlugin, PredictionSystems},
         predictions::{PredictedCollision, Predictions},
         settings::PredictionSettings,
+        threats::{Threat, ThreatEndReason, ThreatEnded, ThreatStarted, Threats},
+        velocity_sources::{EstimateVelocity, VelocityFrom},
     };
 }
 

@@ -3,18 +3,23 @@
 use bevy_app::prelude::*;
 use bevy_ecs::{
     prelude::*,
-    schedule::{InternedScheduleLabel, ScheduleLabel},
+    schedule::{InternedScheduleLabel, ScheduleConfigs, ScheduleLabel},
+    system::ScheduleSystem,
 };
 use bevy_math::Vec2;
 
 use crate::{
-    BoundingCircle2d, LookAhead, PredictedCollision, PredictionLayers, PredictionSettings,
-    Predictions, Velocity2d,
+    alarms::{Alarms, sight_threats, update_threats},
     bodies::Bodies,
+    checked_settings::{CheckedSettings, check_settings},
+    diagnostics::{self, publish_diagnostics},
     dimension::Dimension,
-    gather::{DefaultHorizon, check_settings, gather},
+    gather::gather,
+    passes::report_passes,
     predict::{Predictor, predict},
+    prelude::*,
     search::Workers,
+    velocity_sources::{Wiring, add_estimates},
 };
 
 /// Predicts collisions between all bodies, once a tick. It needs no renderer and moves nothing.
@@ -48,15 +53,19 @@ impl CollisionPredictPlugin {
             .init_resource::<Predictions<V>>()
             .insert_resource(Predictor::<V>::new(self.workers))
             .add_message::<PredictedCollision<V>>()
-            .register_type::<Predictions<V>>()
-            .add_systems(
-                self.schedule,
-                (gather::<V>, predict::<V>)
-                    .chain()
-                    .after(check_settings)
-                    .in_set(PredictionSystems::Predict),
-            );
+            .register_type::<Predictions<V>>();
     }
+}
+
+/// One dimension's part of a tick.
+fn tick_in<V: Dimension>() -> ScheduleConfigs<ScheduleSystem> {
+    (
+        gather::<V>,
+        predict::<V>,
+        sight_threats::<V>,
+        report_passes::<V>,
+    )
+        .chain_ignore_deferred()
 }
 
 impl Default for CollisionPredictPlugin {
@@ -68,7 +77,11 @@ impl Default for CollisionPredictPlugin {
 impl Plugin for CollisionPredictPlugin {
     fn build(&self, app: &mut App) {
         app.init_resource::<PredictionSettings>()
-            .init_resource::<DefaultHorizon>()
+            .init_resource::<CheckedSettings>()
+            .init_resource::<Alarms>()
+            .add_message::<PredictedNearMiss>()
+            .register_type::<Threats>()
+            .register_type::<NearMissMargin>()
             .register_type::<PredictionSettings>()
             .register_type::<BoundingCircle2d>()
             .register_type::<Velocity2d>()
@@ -80,8 +93,18 @@ impl Plugin for CollisionPredictPlugin {
             )
             .add_systems(
                 self.schedule,
-                check_settings.in_set(PredictionSystems::Predict),
+                (
+                    check_settings,
+                    tick_in::<Vec2>(),
+                    update_threats,
+                    publish_diagnostics,
+                )
+                    .chain_ignore_deferred()
+                    .in_set(PredictionSystems::Predict),
             );
+        diagnostics::register(app);
+        add_estimates(app, self.schedule);
+        Wiring::connect(app, Some(self.schedule));
         self.add_dimension::<Vec2>(app);
     }
 }

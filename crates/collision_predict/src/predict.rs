@@ -1,20 +1,23 @@
 //! The rest of a tick: search, test each pair exactly, and publish.
 
 use bevy_ecs::prelude::*;
+use bevy_platform::time::Instant;
 
 use crate::{
-    PredictedCollision, PredictionSettings, PredictionVector, Predictions,
+    PredictedCollision, PredictedNearMiss, PredictionVector, Predictions,
     bodies::Bodies,
+    checked_settings::CheckedSettings,
+    diagnostics::Tally,
     judge::Findings,
     ranking::Ranking,
-    search::{Search, Workers},
+    search::{Pair, Search, Workers},
     warnings::WarnedAbout,
 };
 
 /// The search, and buffers that are reused from tick to tick.
 #[derive(Resource)]
 pub(crate) struct Predictor<V: PredictionVector> {
-    search: Search<V>,
+    pub search: Search<V>,
     findings: Vec<Findings<V>>,
     ranking: Ranking,
     warned_limit: WarnedAbout<usize>,
@@ -29,31 +32,42 @@ impl<V: PredictionVector> Predictor<V> {
             warned_limit: WarnedAbout::default(),
         }
     }
+
+    /// The pairs of slots that were within a margin during the tick just gone, in no particular order.
+    pub fn close_pairs(&self) -> impl Iterator<Item = Pair> {
+        self.findings
+            .iter()
+            .flat_map(|found| found.close_pairs.iter().copied())
+    }
 }
 
 pub(crate) fn predict<V: PredictionVector>(
     bodies: Res<Bodies<V>>,
-    settings: Res<PredictionSettings>,
+    settings: Res<CheckedSettings>,
     mut predictor: ResMut<Predictor<V>>,
     mut predictions: ResMut<Predictions<V>>,
-    mut messages: MessageWriter<PredictedCollision<V>>,
+    mut collisions: MessageWriter<PredictedCollision<V>>,
+    mut near_misses: MessageWriter<PredictedNearMiss>,
+    mut tally: ResMut<Tally>,
 ) {
+    let start = Instant::now();
     let Predictor {
         search,
         findings,
         ranking,
         warned_limit,
     } = &mut *predictor;
-    let (bodies, limit, touching) = (&*bodies, settings.max_predictions, settings.touching);
+    let (bodies, settings, limit) = (&*bodies, &*settings, settings.max_predictions);
 
     findings.iter_mut().for_each(Findings::clear);
     let simd = search.workers().simd;
     let complete = search.run(
         bodies.movers(),
         bodies.changed(),
+        settings.past,
         findings,
         limit,
-        |found, pairs| found.judge(pairs, bodies.movers(), touching, simd),
+        |found, pairs| found.judge(pairs, bodies.movers(), settings, simd),
     );
 
     predictions.by_entity.take();
@@ -65,7 +79,19 @@ pub(crate) fn predict<V: PredictionVector>(
         &mut predictions.collisions,
     );
     predictions.collisions.truncate(limit);
-    messages.write_batch(predictions.collisions.iter().copied());
+    collisions.write_batch(predictions.collisions.iter().copied());
+
+    let room = limit - predictions.collisions.len();
+    ranking.soonest_first(
+        findings,
+        |found| &found.near_misses,
+        |miss| (miss.approach.time, miss.a, miss.b),
+        &mut predictions.near_misses,
+    );
+    predictions.near_misses.truncate(room);
+    near_misses.write_batch(predictions.near_misses.iter().copied());
+    tally.collisions += predictions.collisions.len();
+    tally.add_time_since(start);
 
     if predictions.truncated && warned_limit.is_new(limit) {
         log::warn!(

@@ -6,7 +6,7 @@ use bevy_ecs::prelude::*;
 use bevy_math::Vec2;
 use bevy_reflect::prelude::*;
 
-use crate::{Approach, Impact, PredictionVector};
+use crate::{Approach, Impact, PredictedNearMiss, PredictionVector};
 
 /// Two bodies will collide if neither changes course. Written for each such pair on every tick,
 /// soonest first.
@@ -60,6 +60,7 @@ impl<V: PredictionVector> PredictedCollision<V> {
 #[reflect(Resource, Default)]
 pub struct Predictions<V: PredictionVector = Vec2> {
     pub(crate) collisions: Vec<PredictedCollision<V>>,
+    pub(crate) near_misses: Vec<PredictedNearMiss>,
     pub(crate) truncated: bool,
     /// Each side of each collision with its index, sorted. Made when first asked for.
     #[reflect(ignore, clone)]
@@ -78,9 +79,29 @@ impl<V: PredictionVector> Predictions<V> {
         }
     }
 
+    /// Sets the near misses, put soonest first, for your own tests.
+    #[must_use]
+    pub fn with_near_misses(
+        self,
+        near_misses: impl IntoIterator<Item = PredictedNearMiss>,
+    ) -> Self {
+        let mut near_misses: Vec<_> = near_misses.into_iter().collect();
+        near_misses.sort_by(|one, other| one.approach.time.total_cmp(&other.approach.time));
+        Self {
+            near_misses,
+            ..self
+        }
+    }
+
     /// Every predicted collision, soonest first.
     pub fn collisions(&self) -> &[PredictedCollision<V>] {
         &self.collisions
+    }
+
+    /// Every predicted near miss, soonest first. Only bodies with a
+    /// [`NearMissMargin`](crate::NearMissMargin) have any.
+    pub fn near_misses(&self) -> &[PredictedNearMiss] {
+        &self.near_misses
     }
 
     /// The collisions of one body, soonest first, each with that body as `a`.

@@ -33,6 +33,10 @@ impl Ranking {
                 keyed.map(|(item, position)| u64::from(key(item).0.to_bits()) << 32 | position),
             );
         }
+        sorted.clear();
+        if self.keys.is_empty() {
+            return;
+        }
         self.sort_keys();
 
         let item = |key: u64| {
@@ -52,7 +56,6 @@ impl Ranking {
                 u64::from(a.index_u32()) << 32 | u64::from(b.index_u32())
             });
         }
-        sorted.clear();
         sorted.extend(self.sorted_keys.iter().map(|&key| *item(key)));
     }
 

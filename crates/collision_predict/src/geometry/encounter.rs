@@ -67,6 +67,20 @@ impl<'a, V: PredictionVector> Encounter<'a, V> {
         )
     }
 
+    #[inline(always)]
+    pub(super) fn cross_squared(&self) -> f64 {
+        length_squared::<V>(self.terms.cross)
+    }
+
+    /// Whether the edges came within `gap` during the last `seconds`. It may err towards yes.
+    pub(crate) fn was_within(&self, gap: f32, seconds: f32) -> bool {
+        let time = (self.terms.closing / self.speed_squared)
+            .min(0.0)
+            .max(-f64::from(seconds));
+        let offset = self.offset + self.velocity * time;
+        dot::<V>(offset, offset).sqrt() <= (self.reach + f64::from(gap)) * 1.001
+    }
+
     /// The distance between the centres now.
     #[inline(always)]
     pub(super) fn distance_now(&self) -> f64 {
@@ -78,7 +92,7 @@ impl<'a, V: PredictionVector> Encounter<'a, V> {
     #[inline(always)]
     pub(super) fn course_distance_and_clearance(&self) -> (f64, f64) {
         let per_speed_squared = self.speed_squared.recip();
-        let distance = (length_squared::<V>(self.terms.cross) * per_speed_squared).sqrt();
+        let distance = (self.cross_squared() * per_speed_squared).sqrt();
         let excess = -self.terms.discriminant * per_speed_squared;
         (distance, self.clearance(distance, excess))
     }

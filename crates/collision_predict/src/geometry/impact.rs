@@ -5,7 +5,7 @@ use core::cmp::Ordering;
 use bevy_math::Vec2;
 use bevy_reflect::Reflect;
 
-use super::{Body, Encounter, PredictionVector, exact};
+use super::{Body, Encounter, PredictionVector, exact, vector::x_axis};
 
 /// A contact time is good to 1e-7, so a horizon further from it than this share needs no second look.
 const HORIZON_DOUBT: f64 = 1e-6;
@@ -201,10 +201,8 @@ impl<V: PredictionVector> Encounter<'_, V> {
                 closing_speed: closing / distance,
             }
         } else {
-            let mut x_axis = V::Wide::default();
-            x_axis[0] = 1.0;
             Contact {
-                normal: x_axis,
+                normal: x_axis::<V>(),
                 closing_speed: -self.velocity[0],
             }
         };

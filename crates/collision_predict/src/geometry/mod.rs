@@ -6,6 +6,8 @@ mod body;
 mod encounter;
 mod exact;
 mod impact;
+mod intercept;
+mod obstacle;
 mod vector;
 mod worked_solution;
 
@@ -15,6 +17,8 @@ pub use body::Body;
 pub(crate) use body::is_length;
 pub(crate) use encounter::Encounter;
 pub use impact::{Impact, Touching, first_impact};
+pub use intercept::{Intercept, intercept};
+pub(crate) use obstacle::{Edge, Obstacle};
 pub use vector::PredictionVector;
 pub(crate) use vector::dot;
 pub use worked_solution::{NoCourse, WorkedSolution, worked_solution};

@@ -112,3 +112,8 @@ impl_sealed!(Vec3, DVec3, 3, [(0, 1), (1, 2), (2, 0)], as_dvec3, as_vec3);
 pub(crate) fn dot<V: PredictionVector>(a: V::Wide, b: V::Wide) -> f64 {
     (0..V::AXES).map(|axis| a[axis] * b[axis]).sum()
 }
+
+/// The direction to give when there is none to find.
+pub(super) fn x_axis<V: PredictionVector>() -> V::Wide {
+    V::from_world(Vec3::X).widen()
+}

@@ -87,6 +87,23 @@ pub(super) struct Bound<V: PredictionVector> {
 }
 
 impl<V: PredictionVector> Bound<V> {
+    /// The bound around both, with this one's horizon and filter.
+    #[inline(always)]
+    pub fn union(mut self, other: &Self) -> Self {
+        let widen = |faces: &mut Faces<f32>, other: Faces<f32>| {
+            *faces = Faces {
+                low: faces.low.min(other.low),
+                high: faces.high.max(other.high),
+            };
+        };
+        for axis in 0..V::AXES {
+            widen(&mut self.boxes.start[axis], other.boxes.start[axis]);
+            widen(&mut self.boxes.end[axis], other.boxes.end[axis]);
+            widen(&mut self.boxes.velocity[axis], other.boxes.velocity[axis]);
+        }
+        self
+    }
+
     /// Bounds a body, rounding outward.
     #[inline(always)]
     pub fn around(mover: &Mover<V>, frame: &Frame<V>) -> Self {

@@ -39,6 +39,8 @@ pub(super) struct Cache<V: PredictionVector> {
     /// For how many ticks in a row there has been a survey.
     streak: u32,
     rest: u32,
+    /// How many seconds back this tick must look.
+    past: f32,
     /// How many slots there were on the last tick.
     slots: usize,
     halvings: u32,
@@ -52,8 +54,10 @@ impl<V: PredictionVector> Cache<V> {
         &mut self,
         movers: &[Mover<V>],
         changed: &[u32],
+        past: f32,
         crew: &mut Crew<V>,
     ) -> Option<(&[Candidate], f32)> {
+        self.past = past;
         if movers.len() < FEWEST_BODIES {
             self.drop_survey();
             return None;
@@ -73,9 +77,24 @@ impl<V: PredictionVector> Cache<V> {
 
     /// For a tick without a survey, builds a tree of the bodies themselves in its buffers.
     pub fn build_for_one_tick(&mut self, movers: &[Mover<V>], workers: Workers) -> &Tree<V> {
-        let source = all_slots(movers.len(), |slot| movers[slot as usize]);
+        let source = all_slots(movers.len(), |slot| {
+            movers[slot as usize].rewound(self.past)
+        });
+        self.survey.clear();
         self.survey.tree.build(&source, &mut self.order, workers);
         &self.survey.tree
+    }
+
+    /// What holds the latest tick's trees, and how many seconds before that tick their bodies set out.
+    pub fn latest(&self) -> (&Survey<V>, f32) {
+        (
+            &self.survey,
+            if self.streak > 0 {
+                self.survey.tracks.age(&self.pace)
+            } else {
+                self.past
+            },
+        )
     }
 
     /// Takes note of how many pairs a search from scratch found, if it ran to the end.
@@ -93,7 +112,7 @@ impl<V: PredictionVector> Cache<V> {
         self.straying = 1.0 - self.pace.steady;
         self.survey
             .tracks
-            .lay_all(movers, &self.pace, self.lifespan());
+            .lay_all(movers, &self.pace, self.past, self.lifespan());
         let flow = self
             .survey
             .complete(movers, self.limit, &mut self.order, crew);
@@ -112,7 +131,9 @@ impl<V: PredictionVector> Cache<V> {
         self.renew(movers, changed, crew);
 
         let age = self.survey.tracks.age(&self.pace);
-        if age > self.survey.tracks.lifespan() || self.renewal.stage == Stage::Overflowed {
+        if !(self.past..=self.survey.tracks.lifespan()).contains(&age)
+            || self.renewal.stage == Stage::Overflowed
+        {
             return false;
         }
         self.survey
@@ -139,7 +160,7 @@ impl<V: PredictionVector> Cache<V> {
                 self.renewal
                     .survey
                     .tracks
-                    .lay_all(movers, &self.pace, lifespan);
+                    .lay_all(movers, &self.pace, self.past, lifespan);
                 self.renewal.stage = Stage::Begun;
             }
             return;

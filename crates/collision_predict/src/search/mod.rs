@@ -12,6 +12,7 @@ mod frame;
 mod join;
 mod lanes;
 mod leaf;
+mod lookup;
 mod mover;
 mod order;
 mod pace;
@@ -61,7 +62,8 @@ impl<V: PredictionVector> Search<V> {
         self.crew.workers
     }
 
-    /// Offers `judge` every pair of slots that may collide, once, with one of `outputs` for each thread.
+    /// Offers `judge` every pair of slots that may touch, margins included, from `past` seconds ago
+    /// to its horizon. Each comes once, with one of `outputs` for each thread.
     ///
     /// `changed` must list each slot that differs from the last call in anything but its position.
     /// `judge` returns how many results it made. Past `limit` of them, this stops and returns `false`.
@@ -69,12 +71,13 @@ impl<V: PredictionVector> Search<V> {
         &mut self,
         movers: &[Mover<V>],
         changed: &[u32],
+        past: f32,
         outputs: &mut Vec<O>,
         limit: usize,
         judge: impl Fn(&mut O, &[Pair]) -> usize + Sync,
     ) -> bool {
         let Self { cache, crew } = self;
-        if let Some((candidates, age)) = cache.update(movers, changed, crew) {
+        if let Some((candidates, age)) = cache.update(movers, changed, past, crew) {
             let jobs = candidates.len().div_ceil(CANDIDATES_PER_JOB);
             let flow = crew.run(
                 jobs,
@@ -89,7 +92,7 @@ impl<V: PredictionVector> Search<V> {
                     let mut due = 0;
                     for candidate in candidates {
                         scratch.pairs[due] = candidate.pair;
-                        due += usize::from(candidate.is_due(age));
+                        due += usize::from(candidate.is_due(age, past));
                     }
                     sink(&scratch.pairs[..due])
                 },

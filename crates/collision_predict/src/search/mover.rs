@@ -39,11 +39,42 @@ pub(crate) struct Mover<V: PredictionVector> {
     pub horizon: f32,
     pub body: Body<V>,
     pub filter: Filter,
+    /// How near a miss matters. Negative if none does.
+    pub margin: f32,
     /// The caller's name for the body. It travels with the numbers, to save a cache miss.
     pub id: u64,
 }
 
 impl<V: PredictionVector> Mover<V> {
+    pub const NO_MARGIN: f32 = -1.0;
+
+    #[inline(always)]
+    pub fn has_margin(&self) -> bool {
+        self.margin >= 0.0
+    }
+
+    /// How far from its centre the body matters.
+    #[inline(always)]
+    pub(super) fn reach(&self) -> f32 {
+        self.body.radius + self.margin.max(0.0)
+    }
+
+    /// The same path as a body that set out `age` seconds ago, as wide as its reach and the rounding.
+    #[inline(always)]
+    pub(super) fn rewound(&self, age: f32) -> Self {
+        let Body {
+            position, velocity, ..
+        } = self.body;
+        let travel = velocity * age;
+        let rounding =
+            (position.taxicab() + travel.taxicab() + self.reach()) * (2.0 * f32::EPSILON);
+        Self {
+            body: Body::new(position - travel, velocity, self.reach() + rounding),
+            horizon: (self.horizon + age) * (1.0 + 2.0 * f32::EPSILON),
+            ..*self
+        }
+    }
+
     /// Whether the two are alike in all but position.
     #[inline(always)]
     pub fn has_course_of(&self, other: &Self) -> bool {
@@ -53,8 +84,9 @@ impl<V: PredictionVector> Mover<V> {
         let rules = (ours.memberships ^ theirs.memberships)
             | (ours.filters ^ theirs.filters)
             | (ours.craft ^ theirs.craft);
-        let sizes =
-            differ(self.body.radius, other.body.radius) | differ(self.horizon, other.horizon);
+        let sizes = differ(self.body.radius, other.body.radius)
+            | differ(self.horizon, other.horizon)
+            | differ(self.margin, other.margin);
         (0..V::AXES).fold(rules | sizes, |bits, axis| {
             bits | differ(self.body.velocity[axis], other.body.velocity[axis])
         }) == 0

@@ -32,8 +32,8 @@ pub(super) struct Candidate {
 
 impl Candidate {
     #[inline(always)]
-    pub fn is_due(&self, age: f32) -> bool {
-        (self.from <= age) & (age <= self.until)
+    pub fn is_due(&self, age: f32, past: f32) -> bool {
+        (self.from <= age) & (age - past <= self.until)
     }
 }
 
@@ -44,15 +44,19 @@ pub(super) struct Tracks<V: PredictionVector> {
     born: f64,
     tick: f32,
     ticks: f32,
+    /// The age at which they were laid.
+    head_start: f32,
 }
 
 impl<V: PredictionVector> Tracks<V> {
-    /// Starts over, with tracks that last for `ticks` ticks.
-    pub fn lay_all(&mut self, movers: &[Mover<V>], pace: &Pace<V>, ticks: f32) {
+    /// Starts over, with tracks that reach `past` seconds back and last for `ticks` ticks.
+    pub fn lay_all(&mut self, movers: &[Mover<V>], pace: &Pace<V>, past: f32, ticks: f32) {
         (self.born, self.tick, self.ticks) = (pace.now, pace.tick, ticks);
+        // Twice as far, in case the next ticks are longer.
+        self.head_start = 2.0 * past;
         resize(&mut self.anchors, movers.len());
         for (slot, mover) in (0..).zip(movers) {
-            self.lay(slot, mover, 0.0);
+            self.lay(slot, mover, self.head_start);
         }
     }
 
@@ -64,10 +68,10 @@ impl<V: PredictionVector> Tracks<V> {
             radius,
         } = mover.body;
         let step = velocity.taxicab() * self.tick;
-        let size = position.taxicab() + step * self.ticks;
+        let size = position.taxicab() + velocity.taxicab() * self.lifespan();
         // Each `position += velocity × dt` rounds, often the same way, by up to half of the last bit.
         let creep = (size * f32::EPSILON * self.ticks / 3.0).min(4.0 * (radius + step));
-        let moving = if step > 0.0 {
+        let moving = if velocity != V::default() {
             creep + size * 4.0 * f32::EPSILON
         } else {
             0.0
@@ -80,13 +84,13 @@ impl<V: PredictionVector> Tracks<V> {
     }
 
     pub fn age(&self, pace: &Pace<V>) -> f32 {
-        ((pace.now - self.born) as f32).max(0.0)
+        ((pace.now - self.born) as f32).max(0.0) + self.head_start
     }
 
     /// The greatest age at which the tracks hold.
     #[inline(always)]
     pub fn lifespan(&self) -> f32 {
-        self.tick * self.ticks
+        self.tick * self.ticks + self.head_start
     }
 
     /// Takes away the tracks of bodies that have changed in anything but position.
@@ -108,7 +112,7 @@ impl<V: PredictionVector> Tracks<V> {
         let (anchor, mut track) = (self.anchors[slot as usize], movers[slot as usize]);
         track.body.position = anchor.origin;
         let rounding = track.body.velocity.taxicab() * self.lifespan() * (2.0 * f32::EPSILON);
-        track.body.radius = (track.body.radius + anchor.slack + rounding) * UP;
+        track.body.radius = (track.reach() + anchor.slack + rounding) * UP;
         track.horizon = (track.horizon + self.lifespan()) * UP;
         track.filter.memberships *= u32::from(anchor.slack != NO_TRACK);
         track

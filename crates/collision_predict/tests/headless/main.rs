@@ -1,11 +1,16 @@
 //! The plugin and the plain functions, through the public API. One binary, so that it links once.
 
 mod bad_input;
+mod dodging;
 mod every_pair;
 mod exact_geometry;
+mod forecast;
 mod hierarchy;
 mod known_answers;
 mod long_runs;
+mod near_misses;
 mod pairing;
 mod results;
 mod support;
+mod threats;
+mod velocity_sources;

@@ -38,6 +38,26 @@ fn each_body_sees_its_own_collisions_soonest_first() {
 }
 
 #[test]
+fn diagnostics_count_bodies_and_collisions() {
+    let mut game = Game::new(10.0);
+    game.spawn(bundle(unit([0.0, 0.0], [1.0, 0.0])));
+    game.spawn(rock(4.0, 0.0));
+    game.spawn(rock(4.0, 9.0));
+    game.run(2);
+    let store = game.world().resource::<bevy_diagnostic::DiagnosticsStore>();
+    let value = |path| store.get(&path).unwrap().value().unwrap();
+    assert_eq!(
+        [
+            PredictionDiagnostics::BODY_COUNT,
+            PredictionDiagnostics::COLLISION_COUNT
+        ]
+        .map(value),
+        [3.0, 1.0]
+    );
+    assert!(value(PredictionDiagnostics::TICK_TIME) > 0.0);
+}
+
+#[test]
 fn nothing_is_moved() {
     let mut game = Game::new(10.0);
     let ship = game.spawn(bundle(unit([1.0, 2.0], [3.0, 4.0])));

@@ -38,6 +38,9 @@ impl Space for Vec2 {
     }
 }
 
+#[derive(Resource)]
+struct Recorded<E: Event>(Vec<E>);
+
 /// An app in which each update is one tick.
 pub struct Game(pub App);
 
@@ -79,6 +82,40 @@ impl Game {
 
     pub fn settings(&mut self) -> Mut<'_, PredictionSettings> {
         self.world().resource_mut()
+    }
+
+    /// From now on, moves each entity by its velocity before the plugin looks.
+    pub fn start_moving(&mut self) {
+        self.0.add_systems(
+            FixedUpdate,
+            |mut bodies: Query<(&mut Transform, &Velocity2d)>| {
+                for (mut transform, velocity) in &mut bodies {
+                    transform.translation += velocity.extend(0.0) / 64.0;
+                }
+            },
+        );
+    }
+
+    pub fn run(&mut self, ticks: usize) {
+        (0..ticks).for_each(|_| self.0.update());
+    }
+
+    /// Starts to collect events for [`take`](Self::take).
+    pub fn record<E: Event + Clone>(&mut self) {
+        self.0.insert_resource(Recorded::<E>(Vec::new()));
+        self.0
+            .add_observer(|event: On<E>, mut recorded: ResMut<Recorded<E>>| {
+                recorded.0.push(event.clone())
+            });
+    }
+
+    pub fn take<E: Event>(&mut self) -> Vec<E> {
+        core::mem::take(&mut self.world().resource_mut::<Recorded<E>>().0)
+    }
+
+    pub fn ask<V: Space, T>(&mut self, question: impl FnOnce(&Forecast<V>) -> T) -> T {
+        let mut state = bevy_ecs::system::SystemState::<Forecast<V>>::new(self.world());
+        question(&state.get(self.0.world()).unwrap())
     }
 
     pub fn predictions(&self) -> &Predictions {

@@ -1,0 +1,140 @@
+//! A velocity copied from another component.
+
+use core::marker::PhantomData;
+use std::sync::Arc;
+
+use bevy_app::prelude::*;
+use bevy_ecs::{prelude::*, schedule::InternedScheduleLabel, system::ScheduleSystem};
+
+use super::VelocitySources;
+use crate::{PredictionSystems, dimension::Dimension};
+
+/// Keeps [`Velocity2d`](crate::Velocity2d) in step with any component `C`, such as a physics engine's.
+///
+/// The velocity is added with its source and removed with it, in [`PredictionSystems::Prepare`].
+/// This plugin may be added before or after [`CollisionPredictPlugin`](crate::CollisionPredictPlugin).
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use collision_predict::prelude::*;
+/// # #[derive(Component)] struct LinearVelocity(Vec2);
+/// # #[derive(Component, PartialEq)] enum RigidBody { Static }
+/// App::new().add_plugins((
+///     CollisionPredictPlugin::default(),
+///     VelocityFrom::new(|velocity: &LinearVelocity| velocity.0)
+///         .unless(|body: &RigidBody| *body == RigidBody::Static),
+/// ));
+/// ```
+pub struct VelocityFrom<C, V, E = C> {
+    read: Arc<dyn Fn(&C) -> V + Send + Sync>,
+    excludes: Arc<dyn Fn(&E) -> bool + Send + Sync>,
+}
+
+impl<C: Component, V> VelocityFrom<C, V> {
+    /// `read` gives the velocity in world units a second, in world space.
+    pub fn new(read: impl Fn(&C) -> V + Send + Sync + 'static) -> Self {
+        Self {
+            read: Arc::new(read),
+            excludes: Arc::new(|_| false),
+        }
+    }
+
+    /// Gives no velocity to entities that have an `E` for which `excludes` holds.
+    ///
+    /// Use it for an engine's static bodies. They are then scenery, and do not pair with each other.
+    pub fn unless<E: Component>(
+        self,
+        excludes: impl Fn(&E) -> bool + Send + Sync + 'static,
+    ) -> VelocityFrom<C, V, E> {
+        VelocityFrom {
+            read: self.read,
+            excludes: Arc::new(excludes),
+        }
+    }
+}
+
+impl<C, V, E> core::fmt::Debug for VelocityFrom<C, V, E> {
+    fn fmt(&self, formatter: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        formatter.write_str(core::any::type_name::<Self>())
+    }
+}
+
+/// Marks a velocity that came from `C`, and so goes with it.
+#[derive(Component)]
+struct CopiedFrom<C: Component, V: Dimension>(PhantomData<(C, V)>);
+
+impl<C: Component, V: Dimension, E: Component> Plugin for VelocityFrom<C, V, E> {
+    fn build(&self, app: &mut App) {
+        let (read, excludes) = (self.read.clone(), self.excludes.clone());
+        let copy =
+            move |mut commands: Commands,
+                  mut sources: Query<(
+                Entity,
+                &C,
+                Option<&E>,
+                Option<&mut V::Velocity>,
+                Has<CopiedFrom<C, V>>,
+            )>,
+                  orphans: Query<Entity, (With<CopiedFrom<C, V>>, Without<C>)>| {
+                for entity in &orphans {
+                    commands
+                        .entity(entity)
+                        .try_remove::<(V::Velocity, CopiedFrom<C, V>)>();
+                }
+                for (entity, source, condition, velocity, copied) in &mut sources {
+                    let wanted = (!condition.is_some_and(&*excludes)).then(|| read(source));
+                    match (wanted, velocity, copied) {
+                        (Some(wanted), Some(mut velocity), true) => {
+                            _ = velocity.set_if_neq(wanted.into())
+                        }
+                        (Some(wanted), ..) => {
+                            _ = commands.entity(entity).try_insert((
+                                V::Velocity::from(wanted),
+                                CopiedFrom::<C, V>(PhantomData),
+                            ))
+                        }
+                        (None, _, true) => {
+                            _ = commands
+                                .entity(entity)
+                                .try_remove::<(V::Velocity, CopiedFrom<C, V>)>()
+                        }
+                        (None, _, false) => {}
+                    }
+                }
+            };
+        app.world_mut()
+            .get_resource_or_init::<Wiring>()
+            .waiting
+            .push(Box::new(IntoSystem::into_system(copy)));
+        Wiring::connect(app, None);
+    }
+
+    fn finish(&self, app: &mut App) {
+        if app.world().resource::<Wiring>().schedule.is_none() {
+            log::warn!("VelocityFrom does nothing: add CollisionPredictPlugin.");
+        }
+    }
+}
+
+/// Holds the systems of [`VelocityFrom`] plugins until the main plugin has said where they go.
+#[derive(Resource, Default)]
+pub(crate) struct Wiring {
+    schedule: Option<InternedScheduleLabel>,
+    waiting: Vec<ScheduleSystem>,
+}
+
+impl Wiring {
+    pub fn connect(app: &mut App, schedule: Option<InternedScheduleLabel>) {
+        let mut wiring = app.world_mut().get_resource_or_init::<Self>();
+        wiring.schedule = schedule.or(wiring.schedule);
+        let Some(schedule) = wiring.schedule else {
+            return;
+        };
+        for system in core::mem::take(&mut wiring.waiting) {
+            let system = system
+                .in_set(VelocitySources)
+                .ambiguous_with(VelocitySources);
+            app.add_systems(schedule, system.in_set(PredictionSystems::Prepare));
+        }
+    }
+}
