@@ -8,6 +8,7 @@ mod camera;
 mod cli;
 mod explosion;
 mod files;
+mod inspector;
 mod numbers;
 mod screenshot;
 mod starfield;
@@ -67,6 +68,7 @@ fn run(flags: Flags) -> Result<ExitCode, String> {
             art::plugin,
             camera::plugin,
             explosion::plugin,
+            inspector::plugin,
             starfield::plugin,
             ui::plugin,
             tuning::plugin,

@@ -37,24 +37,6 @@ pub fn seconds(time: impl Into<f64>, decimals: usize) -> String {
     }
 }
 
-/// Reads a typed number, with a decimal point or a decimal comma.
-pub fn parse(text: &str) -> Result<f32, &'static str> {
-    let plain: String = text
-        .chars()
-        .filter(|character| !character.is_whitespace())
-        .map(|character| match character {
-            ',' => '.',
-            '−' => '-',
-            other => other,
-        })
-        .collect();
-    match plain.parse::<f32>() {
-        Ok(value) if value.is_finite() => Ok(value),
-        Ok(value) if value.is_infinite() => Err("must be within ±3.4e38"),
-        _ => Err("must be a number, such as 1.5 or 1,5"),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -68,15 +50,5 @@ mod tests {
         assert_eq!(short(100.0, 2), "100");
         assert_eq!(short(-2.5, 2), "-2.5");
         assert_eq!(seconds(2.0, 3), "2.000 s");
-    }
-
-    #[test]
-    fn typed_numbers_take_a_comma_or_a_point() {
-        for text in ["-1.5", "-1,5", " −1,5 ", "-15e-1"] {
-            assert_eq!(parse(text), Ok(-1.5), "{text}");
-        }
-        for text in ["", "nan", "inf", "1e39", "1,000.5", "fast"] {
-            assert!(parse(text).is_err(), "{text}");
-        }
     }
 }

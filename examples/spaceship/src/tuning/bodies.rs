@@ -45,6 +45,7 @@ fn body_bundle(layers: PredictionLayers, depth: f32) -> impl Bundle {
 fn spawn_ship(mut commands: Commands) {
     commands.spawn((
         Ship,
+        Name::new("Ship"),
         body_bundle(PredictionLayers::new(SHIP_LAYER, MOON_LAYER), 2.0),
     ));
 }
@@ -73,7 +74,8 @@ fn match_moon_count(mut commands: Commands, flight: Res<Flight>, moons: Query<(E
     // Moons see only the ship, so a thousand of them make a thousand pairs, not half a million.
     for index in moons.iter().len()..wanted {
         let layers = PredictionLayers::new(MOON_LAYER, SHIP_LAYER);
-        commands.spawn((Moon(index), body_bundle(layers, 0.0)));
+        let name = Name::new(format!("Moon {}", index + 1));
+        commands.spawn((Moon(index), name, body_bundle(layers, 0.0)));
     }
 }
 

@@ -2,10 +2,11 @@
 //!
 //! Data goes one way each frame. Panels, pointer and keys change the [`Flight`]; entities mirror
 //! it; the plugin predicts from the entities; and the [`outlook::Outlook`] holds its results for
-//! the panels to show.
+//! the panels to show. Only the inspector edits entities, and [`inspector_edits`] carries that back.
 
 mod bodies;
 mod flight;
+mod inspector_edits;
 mod keys;
 mod outlook;
 mod panels;
@@ -46,7 +47,7 @@ fn simulation_plugin(app: &mut App) {
         )
             .run_if(in_state(Scene::Tuning)),
     )
-    .add_plugins((bodies::plugin, outlook::plugin));
+    .add_plugins((bodies::plugin, inspector_edits::plugin, outlook::plugin));
 }
 
 /// The scene's work in `Update`, on either side of the prediction.

@@ -109,14 +109,28 @@ fn is_burning(flight: &Flight) -> bool {
     flight.is_playing() && flight.thrust != Vec2::ZERO
 }
 
-fn choose_gizmos(flight: Res<Flight>, mut store: ResMut<GizmoConfigStore>) {
+/// Sets a switch only when the scene's choice changes, so that the inspector can overrule it.
+fn choose_gizmos(
+    flight: Res<Flight>,
+    mut store: ResMut<GizmoConfigStore>,
+    mut was_enabled: Local<Option<bool>>,
+    mut had_courses: Local<Option<bool>>,
+) {
     let (config, parts) = store.config_mut::<PredictionGizmos>();
-    config.enabled = flight.now().moons.len() <= MAX_MOONS_WITH_GIZMOS;
-    config.line.width = 1.5;
     // The playfield draws arrows with handles, and the course as the moon sees it. That is not
     // the true course when the moon moves.
-    parts.velocities = false;
-    parts.courses = flight
+    if was_enabled.is_none() {
+        config.line.width = 1.5;
+        parts.velocities = false;
+    }
+    let courses = flight
         .selected()
         .is_some_and(|(_, moon)| moon.velocity != Vec2::ZERO);
+    if had_courses.replace(courses) != Some(courses) {
+        parts.courses = courses;
+    }
+    let enabled = flight.now().moons.len() <= MAX_MOONS_WITH_GIZMOS;
+    if was_enabled.replace(enabled) != Some(enabled) {
+        config.enabled = enabled;
+    }
 }

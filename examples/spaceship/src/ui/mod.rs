@@ -1,7 +1,6 @@
 //! The parts of the egui interface that every scene shares.
 
 pub mod input_guard;
-pub mod number_field;
 pub mod theme;
 
 use bevy::prelude::*;

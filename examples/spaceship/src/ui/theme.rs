@@ -58,6 +58,8 @@ pub fn apply(context: &egui::Context) {
         visuals.window_fill = PANEL;
         visuals.extreme_bg_color = Color32::from_rgb(7, 10, 21);
         visuals.selection.bg_fill = Color32::from_rgb(32, 92, 148);
+        visuals.error_fg_color = DANGER;
+        visuals.weak_text_color = Some(MUTED);
         let widgets = &mut visuals.widgets;
         widgets.noninteractive.fg_stroke.color = TEXT;
         widgets.noninteractive.bg_stroke.color = Color32::from_rgb(42, 53, 82);

@@ -3,14 +3,12 @@
 use bevy::math::{DVec2, Vec2};
 use bevy_egui::egui::{self, RichText};
 use collision_predict::prelude::*;
+use collision_predict_egui::{body_editor, settings_editor};
 
 use crate::camera::View;
 use crate::tuning::Flight;
-use crate::ui::number_field::NumberField;
 use crate::ui::theme;
 
-/// The horizon that unticking "Endless" starts from.
-const FIRST_HORIZON: f32 = 5.0;
 /// The radius of a new moon on the screen.
 const NEW_MOON_POINTS: f64 = 44.0;
 
@@ -52,36 +50,11 @@ pub fn moon(ui: &mut egui::Ui, flight: &mut Flight, view: &View) {
 /// Shows the Prediction panel.
 pub fn prediction(ui: &mut egui::Ui, flight: &mut Flight) {
     theme::heading(ui, "Prediction");
-    let mut horizon = flight.now().horizon;
-    ui.horizontal(|ui| {
-        ui.label("Horizon");
-        let mut endless = horizon.is_infinite();
-        if ui.checkbox(&mut endless, "Endless").changed() {
-            horizon = if endless {
-                f32::INFINITY
-            } else {
-                FIRST_HORIZON
-            };
-        }
-        if !endless {
-            ui.add(
-                NumberField::new("Horizon seconds", &mut horizon)
-                    .non_negative()
-                    .with_speed(0.05),
-            );
-            ui.label("s");
-        }
-    });
-    let mut counts = flight.now().touching == Touching::Collides;
-    ui.checkbox(&mut counts, "Touching counts as a collision");
-    flight.set_prediction(
-        horizon,
-        if counts {
-            Touching::Collides
-        } else {
-            Touching::Misses
-        },
-    );
+    let mut settings = PredictionSettings::default()
+        .with_horizon(flight.now().horizon)
+        .with_touching(flight.now().touching);
+    settings_editor(ui, &mut settings);
+    flight.set_prediction(settings.horizon, settings.touching);
 }
 
 fn moon_chooser(ui: &mut egui::Ui, flight: &mut Flight) {
@@ -102,38 +75,10 @@ fn moon_chooser(ui: &mut egui::Ui, flight: &mut Flight) {
 
 /// Shows the fields of one body, and returns it as edited.
 fn body_fields(ui: &mut egui::Ui, owner: &str, mut body: Body, flight: &mut Flight) -> Body {
-    let field = |ui: &mut egui::Ui, symbol: &str, value: &mut f32| {
-        ui.label(RichText::new(symbol).monospace().color(theme::MUTED));
-        ui.add(NumberField::new(&format!("{owner} {symbol}"), value))
-    };
-    egui::Grid::new(owner)
-        .min_col_width(0.0)
-        .spacing([5.0, 4.0])
-        .show(ui, |ui| {
-            ui.label("Position");
-            let x = field(ui, "x", &mut body.position.x);
-            let y = field(ui, "y", &mut body.position.y);
-            // A position that kept moving would overwrite what is being typed.
-            if x.has_focus() || y.has_focus() || x.dragged() || y.dragged() {
-                flight.pause();
-            }
-            ui.end_row();
-
-            ui.label("Velocity");
-            field(ui, "i", &mut body.velocity.x);
-            field(ui, "j", &mut body.velocity.y);
-            ui.end_row();
-
-            ui.label("Radius");
-            ui.label(RichText::new("r").monospace().color(theme::MUTED));
-            let name = format!("{owner} radius");
-            ui.add(
-                NumberField::new(&name, &mut body.radius)
-                    .non_negative()
-                    .with_speed(0.5),
-            );
-            ui.end_row();
-        });
+    // A position that kept moving would overwrite what is being typed.
+    if body_editor(ui, owner, &mut body) {
+        flight.pause();
+    }
     body
 }
 

@@ -10,6 +10,7 @@ mod working;
 
 use bevy::prelude::*;
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass, egui};
+use collision_predict_egui::PredictionInspector;
 
 use super::outlook::Outlook;
 use super::playfield::Playfield;
@@ -38,22 +39,36 @@ fn show_panels(
     mut panels: ResMut<Panels>,
     mut flight: ResMut<Flight>,
     mut view: ResMut<View>,
+    mut inspector: ResMut<PredictionInspector>,
     outlook: Res<Outlook>,
 ) -> Result {
     let mut root = ui::root(contexts.ctx_mut()?);
-    panels.show(&mut root, &mut flight, &outlook, &mut view);
+    panels.show(
+        &mut root,
+        &mut flight,
+        &outlook,
+        &mut view,
+        &mut inspector.open,
+    );
     Ok(())
 }
 
 impl Panels {
-    fn show(&mut self, ui: &mut egui::Ui, flight: &mut Flight, outlook: &Outlook, view: &mut View) {
+    fn show(
+        &mut self,
+        ui: &mut egui::Ui,
+        flight: &mut Flight,
+        outlook: &Outlook,
+        view: &mut View,
+        inspecting: &mut bool,
+    ) {
         view.window = ui.max_rect();
         let frame = egui::Frame::new()
             .fill(theme::PANEL)
             .inner_margin(egui::Margin::symmetric(12, 6));
         let fixed = |panel: egui::Panel| panel.frame(frame).resizable(false);
 
-        fixed(egui::Panel::top("transport")).show(ui, |ui| transport::show(ui, flight));
+        fixed(egui::Panel::top("transport")).show(ui, |ui| transport::show(ui, flight, inspecting));
         fixed(egui::Panel::bottom("keys")).show(ui, |ui| theme::key_hints(ui, &keys::HINTS));
         fixed(egui::Panel::left("controls"))
             .exact_size(256.0)

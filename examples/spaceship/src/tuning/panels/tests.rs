@@ -17,7 +17,13 @@ impl Game {
             let world = app.world_mut();
             let outlook = world.resource::<Outlook>().clone();
             world.resource_scope(|world, mut view: Mut<View>| {
-                panels.show(ui, &mut world.resource_mut::<Flight>(), &outlook, &mut view);
+                panels.show(
+                    ui,
+                    &mut world.resource_mut::<Flight>(),
+                    &outlook,
+                    &mut view,
+                    &mut false,
+                );
             });
         };
         let harness = Harness::builder()

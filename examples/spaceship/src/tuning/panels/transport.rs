@@ -1,13 +1,14 @@
 //! The top bar: play, pause, step, reset and the time scale.
 
 use bevy_egui::egui::{self, RichText};
+use collision_predict_egui::parse_number;
 
 use crate::numbers;
 use crate::tuning::Flight;
 use crate::ui::theme;
 
 /// Shows the bar.
-pub fn show(ui: &mut egui::Ui, flight: &mut Flight) {
+pub fn show(ui: &mut egui::Ui, flight: &mut Flight, inspecting: &mut bool) {
     ui.horizontal(|ui| {
         ui.label(
             RichText::new("SPACESHIP")
@@ -48,9 +49,17 @@ pub fn show(ui: &mut egui::Ui, flight: &mut Flight) {
             .logarithmic(true)
             .max_decimals(2)
             .suffix("×")
-            .custom_parser(|text| numbers::parse(text).ok().map(f64::from));
+            .custom_parser(|text| parse_number(text).ok().map(f64::from));
         ui.add(slider).labelled_by(label.id);
         ui.add_space(16.0);
         ui.monospace(format!("t = {}", numbers::seconds(flight.clock(), 2)));
+        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+            if ui
+                .add(egui::Button::new("Inspector (I)").selected(*inspecting))
+                .clicked()
+            {
+                *inspecting = !*inspecting;
+            }
+        });
     });
 }

@@ -4,7 +4,6 @@ use std::cell::Cell;
 
 use bevy_egui::egui;
 
-use super::theme;
 use crate::numbers;
 
 const WIDTH: f32 = 68.0;
@@ -49,6 +48,8 @@ impl egui::Widget for NumberField<'_> {
         let field = egui::DragValue::new(&mut *self.value)
             .speed(self.speed)
             .range(self.min..=f32::MAX)
+            // An invalid value is shown as it is: only the user may mend it.
+            .clamp_existing_to_range(false)
             .custom_formatter(|value, _| {
                 // Editing starts from every digit, or a click in and out would round the value.
                 if context.memory(|memory| memory.has_focus(id)) {
@@ -56,11 +57,11 @@ impl egui::Widget for NumberField<'_> {
                         .trim_end_matches(".0")
                         .to_owned()
                 } else {
-                    numbers::short(value, 2)
+                    numbers::short(value as f32)
                 }
             })
             .custom_parser(|text| {
-                let parsed = match numbers::parse(text) {
+                let parsed = match numbers::parse_number(text) {
                     Ok(value) if value < self.min => Err("must not be negative"),
                     other => other,
                 };
@@ -103,7 +104,7 @@ fn complain(ui: &egui::Ui, field: &egui::Response, name: &str, problem: Option<&
             .show(ui.ctx(), |ui| {
                 egui::Frame::popup(ui.style()).show(ui, |ui| {
                     let text = egui::RichText::new(format!("{name} {problem}"));
-                    ui.add(egui::Label::new(text.color(theme::DANGER)).extend());
+                    ui.add(egui::Label::new(text.color(ui.visuals().error_fg_color)).extend());
                 });
             });
     }

@@ -1,0 +1,78 @@
+//! The plugin and its window.
+
+use bevy_app::prelude::*;
+use bevy_ecs::prelude::*;
+use bevy_egui::{EguiContext, EguiPlugin, EguiPrimaryContextPass, PrimaryEguiContext, egui};
+use bevy_render::{RenderPlugin, renderer::RenderDevice};
+
+use crate::{InspectorSections, PredictionInspector};
+
+/// Shows the inspector in a window, while [`PredictionInspector::open`] holds.
+///
+/// It adds `EguiPlugin` unless the game does, before or after this plugin. egui needs a camera.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PredictionInspectorPlugin;
+
+/// Present from when the inspector adds `EguiPlugin` until it has finished it.
+#[derive(Resource)]
+struct UnfinishedEgui;
+
+impl Plugin for PredictionInspectorPlugin {
+    fn build(&self, app: &mut App) {
+        app.init_resource::<PredictionInspector>()
+            .register_type::<PredictionInspector>()
+            .add_systems(
+                EguiPrimaryContextPass,
+                show_window.run_if(|inspector: Res<PredictionInspector>| inspector.open),
+            );
+    }
+
+    // Only now is it known that the game will not add `EguiPlugin` itself.
+    fn finish(&self, app: &mut App) {
+        if app.is_plugin_added::<EguiPlugin>() {
+            return;
+        }
+        if !app.is_plugin_added::<RenderPlugin>() {
+            log::warn!("PredictionInspectorPlugin has nowhere to draw: add DefaultPlugins.");
+            return;
+        }
+        app.add_plugins(EguiPlugin::default())
+            .insert_resource(UnfinishedEgui);
+        if app.world().contains_resource::<RenderDevice>() {
+            finish_egui(app);
+        }
+    }
+
+    // If this plugin came before the renderer, the device was not there in `finish`.
+    fn cleanup(&self, app: &mut App) {
+        finish_egui(app);
+    }
+}
+
+/// Bevy does not finish a plugin that was added this late.
+fn finish_egui(app: &mut App) {
+    if app
+        .world_mut()
+        .remove_resource::<UnfinishedEgui>()
+        .is_some()
+    {
+        EguiPlugin::default().finish(app);
+    }
+}
+
+fn show_window(
+    mut context: Single<&mut EguiContext, With<PrimaryEguiContext>>,
+    mut sections: InspectorSections,
+) {
+    let context = context.get_mut();
+    let mut open = true;
+    egui::Window::new("Collision predictions")
+        .open(&mut open)
+        .default_pos([16.0, 48.0])
+        .default_size([440.0, 600.0])
+        .vscroll(true)
+        .show(context, |ui| sections.all(ui));
+    if !open {
+        sections.inspector.open = false;
+    }
+}
