@@ -1,0 +1,6 @@
+//! The plugin beside the real physics engines.
+
+mod avian;
+mod preludes;
+mod rapier;
+mod support;

@@ -1,0 +1,68 @@
+//! A name that two glob imports share is an error where it is used, so these tests use every one.
+
+macro_rules! assert_ours {
+    ($($kind:ty),* $(,)?) => {
+        $(assert!(std::any::type_name::<$kind>().starts_with("collision_predict::"));)*
+    };
+}
+
+macro_rules! name_everything_beside {
+    ($engine:ident) => {
+        use bevy::prelude::*;
+        use collision_predict::prelude::*;
+        use $engine::prelude::*;
+
+        assert_ours!(
+            Approach,
+            BlockedArc,
+            Body,
+            BoundingCircle2d,
+            CollisionPredictPlugin,
+            DodgeLimits,
+            EstimateVelocity,
+            Forecast,
+            ForecastError,
+            ForecastHit,
+            Impact,
+            Intercept,
+            LookAhead,
+            NearMissMargin,
+            NearMissPassed,
+            NoCourse,
+            PredictedCollision,
+            PredictedNearMiss,
+            PredictionDiagnostics,
+            PredictionLayers,
+            PredictionSettings,
+            PredictionSystems,
+            Predictions,
+            Threat,
+            ThreatEndReason,
+            ThreatEnded,
+            ThreatStarted,
+            Threats,
+            Touching,
+            Velocity2d,
+            VelocityFrom<RigidBody, Vec2>,
+            WorkedSolution,
+        );
+        fn point<V: PredictionVector>(position: V) -> Body<V> {
+            Body::new(position, V::default(), 0.0)
+        }
+        let (ship, moon) = (Body::new(Vec2::ZERO, Vec2::X, 1.0), point(Vec2::X * 3.0));
+        assert_eq!(closest_approach(ship, moon).time, 3.0);
+        assert!(first_impact(ship, moon, 5.0).is_some());
+        assert!(intercept(ship, moon, 5.0).is_some());
+        assert!(worked_solution(ship, moon).is_ok());
+    };
+}
+
+#[test]
+fn no_name_clashes_with_bevy_or_avian() {
+    name_everything_beside!(avian2d);
+}
+
+#[test]
+fn no_name_clashes_with_bevy_or_rapier() {
+    name_everything_beside!(bevy_rapier2d);
+}

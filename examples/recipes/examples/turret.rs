@@ -1,0 +1,110 @@
+//! A turret that leads its target, and holds its fire while a friend is in the way.
+
+use bevy::{prelude::*, time::TimeUpdateStrategy};
+use collision_predict::prelude::*;
+
+const TURRET: Vec2 = Vec2::ZERO;
+const SHOT_SPEED: f32 = 400.0;
+const SHOT_RADIUS: f32 = 2.0;
+
+#[derive(Component)]
+struct Raider;
+
+#[derive(Component)]
+struct Shot;
+
+fn main() {
+    let mut app = App::new();
+    app.add_plugins((MinimalPlugins, CollisionPredictPlugin::default()))
+        // One tick for each update, with no waiting. A game leaves this out and calls `run`.
+        .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
+        .add_systems(Startup, spawn)
+        .add_systems(FixedUpdate, fly)
+        // Here the forecast is of this very tick, so the shot starts from what it was aimed at.
+        .add_systems(
+            FixedLast,
+            (fire, explode).chain().after(PredictionSystems::Predict),
+        );
+    (0..320).for_each(|_| app.update());
+    let world = app.world_mut();
+    let survivors: Vec<_> = world
+        .query::<&Name>()
+        .iter(world)
+        .map(Name::as_str)
+        .collect();
+    assert!(survivors.contains(&"freighter") && !survivors.contains(&"raider"));
+}
+
+fn spawn(mut commands: Commands) {
+    commands.spawn((
+        Name::new("raider"),
+        Raider,
+        BoundingCircle2d::new(8.0),
+        Transform::from_xyz(500.0, -150.0, 0.0),
+        Velocity2d(Vec2::Y * 120.0),
+    ));
+    commands.spawn((
+        Name::new("freighter"),
+        BoundingCircle2d::new(50.0),
+        Transform::from_xyz(200.0, 0.0, 0.0),
+        Velocity2d(Vec2::NEG_Y * 10.0),
+    ));
+}
+
+fn fire(
+    mut commands: Commands,
+    raider: Single<Entity, With<Raider>>,
+    shots: Query<(), With<Shot>>,
+    forecast: Forecast,
+    time: Res<Time>,
+) -> Result {
+    let turret = Body::new(TURRET, Vec2::ZERO, 0.0);
+    let Some(aim) = intercept(turret, forecast.body(*raider)?, SHOT_SPEED) else {
+        return Ok(()); // The raider can outrun a shot.
+    };
+    let shot = Body::new(TURRET, aim.direction * SHOT_SPEED, SHOT_RADIUS);
+    let hits = forecast.cast(shot, aim.time, PredictionLayers::default())?;
+    if shots.is_empty() && hits.first().is_some_and(|hit| hit.other == *raider) {
+        println!(
+            "{:.2} s: clear shot, firing at {:.0}",
+            time.elapsed_secs(),
+            aim.point
+        );
+        let place = Transform::from_translation(TURRET.extend(0.0));
+        commands.spawn((
+            Shot,
+            place,
+            BoundingCircle2d::new(SHOT_RADIUS),
+            Velocity2d(shot.velocity),
+        ));
+    }
+    Ok(())
+}
+
+/// Destroys whatever the shot reaches before the next tick, so that it cannot tunnel.
+fn explode(
+    mut commands: Commands,
+    shot: Single<Entity, With<Shot>>,
+    predictions: Res<Predictions>,
+    names: Query<&Name>,
+    time: Res<Time>,
+) -> Result {
+    if let Some(hit) = predictions.involving(*shot).next()
+        && hit.impact.time <= time.delta_secs()
+    {
+        println!(
+            "{:.2} s: hit the {}",
+            time.elapsed_secs(),
+            names.get(hit.b)?
+        );
+        commands.entity(hit.a).despawn();
+        commands.entity(hit.b).despawn();
+    }
+    Ok(())
+}
+
+fn fly(mut bodies: Query<(&mut Transform, &Velocity2d)>, time: Res<Time>) {
+    for (mut transform, velocity) in &mut bodies {
+        transform.translation += velocity.extend(0.0) * time.delta_secs();
+    }
+}
