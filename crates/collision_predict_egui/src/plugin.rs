@@ -69,7 +69,7 @@ fn show_window(
     egui::Window::new("Collision predictions")
         .open(&mut open)
         .default_pos([16.0, 48.0])
-        .default_size([440.0, 600.0])
+        .default_size([500.0, 600.0])
         .vscroll(true)
         .show(context, |ui| sections.all(ui));
     if !open {

@@ -65,6 +65,7 @@ pub struct Table {
     sorted_by: Column,
     descending: bool,
     frozen: bool,
+    hides_overlaps: bool,
 }
 
 impl Table {
@@ -78,8 +79,11 @@ impl Table {
         name: &dyn Fn(Entity) -> String,
     ) -> Option<Entity> {
         if !self.frozen {
-            self.total = predictions.collisions().len();
-            let soonest = predictions.collisions().iter().take(limit);
+            let all = predictions.collisions();
+            // In a crowd, the pairs that touch already would fill the table.
+            let hidden = all.partition_point(|hit| self.hides_overlaps && hit.impact.time == 0.0);
+            self.total = all.len() - hidden;
+            let soonest = all[hidden..].iter().take(limit);
             self.rows = soonest
                 .map(|hit| Row {
                     bodies: [hit.a, hit.b].map(|entity| (name(entity), entity)),
@@ -92,6 +96,10 @@ impl Table {
         ui.horizontal(|ui| {
             ui.checkbox(&mut self.frozen, "Freeze")
                 .on_hover_text("Holds the rows still while the game runs");
+            ui.add_enabled(
+                !self.frozen,
+                egui::Checkbox::new(&mut self.hides_overlaps, "Hide overlaps"),
+            );
             ui.weak(format!("The soonest {} of {}", self.rows.len(), self.total));
         });
 
