@@ -37,9 +37,6 @@ pub(crate) fn sight_threats<V: PredictionVector>(
     mut alarms: ResMut<Alarms>,
     mut watched: Local<EntityHashMap<Watch>>,
 ) {
-    if bodies.len() == 0 || watchers.is_empty() {
-        return;
-    }
     let Alarms {
         open,
         sighted,
@@ -93,6 +90,13 @@ pub(crate) fn sight_threats<V: PredictionVector>(
 pub(crate) struct Watch {
     by: [Option<Entity>; 2],
     horizon: f32,
+}
+
+pub(crate) fn threats_are_in_use(
+    lists: Query<(), (With<Threats>, Allow<Disabled>)>,
+    alarms: Res<Alarms>,
+) -> bool {
+    !(lists.is_empty() && alarms.open.is_empty())
 }
 
 pub(crate) fn update_threats(

@@ -76,6 +76,7 @@ mod gather;
 mod geometry;
 #[cfg(feature = "gizmos")]
 mod gizmos;
+mod intake;
 mod judge;
 mod near_misses;
 mod passes;

@@ -9,7 +9,7 @@ use bevy_ecs::{
 use bevy_math::Vec2;
 
 use crate::{
-    alarms::{Alarms, sight_threats, update_threats},
+    alarms::{Alarms, sight_threats, threats_are_in_use, update_threats},
     bodies::Bodies,
     checked_settings::{CheckedSettings, check_settings},
     diagnostics::{self, publish_diagnostics},
@@ -57,15 +57,21 @@ impl CollisionPredictPlugin {
     }
 }
 
-/// One dimension's part of a tick.
+/// One dimension's part of a tick. Steps with nothing to do are not even started.
 fn tick_in<V: Dimension>() -> ScheduleConfigs<ScheduleSystem> {
+    // The tick after the last body has gone still has results to clear.
+    let has_bodies = |shapes: Query<(), With<V::Shape>>, bodies: Res<Bodies<V>>| {
+        !shapes.is_empty() || bodies.len() > 0
+    };
+    let has_margins = |settings: Res<CheckedSettings>| settings.past > 0.0;
     (
         gather::<V>,
         predict::<V>,
-        sight_threats::<V>,
-        report_passes::<V>,
+        sight_threats::<V>.run_if(any_with_component::<Threats>),
+        report_passes::<V>.run_if(has_margins),
     )
         .chain_ignore_deferred()
+        .run_if(has_bodies)
 }
 
 impl Default for CollisionPredictPlugin {
@@ -96,7 +102,7 @@ impl Plugin for CollisionPredictPlugin {
                 (
                     check_settings,
                     tick_in::<Vec2>(),
-                    update_threats,
+                    update_threats.run_if(threats_are_in_use),
                     publish_diagnostics,
                 )
                     .chain_ignore_deferred()

@@ -80,19 +80,29 @@ pub(crate) fn add_estimates(app: &mut App, schedule: InternedScheduleLabel) {
     } else {
         PostUpdate.intern()
     };
-    let prepare = PredictionSystems::Prepare;
+    let (prepare, in_use) = (
+        PredictionSystems::Prepare,
+        any_with_component::<EstimateVelocity>,
+    );
     app.register_type::<EstimateVelocity>()
         .add_systems(
             per_tick,
-            sample::<false>.in_set(prepare).before(VelocitySources),
+            sample::<false>
+                .run_if(in_use)
+                .in_set(prepare)
+                .before(VelocitySources),
         )
         .add_systems(
             per_frame,
-            sample::<true>.in_set(prepare).before(VelocitySources),
+            sample::<true>
+                .run_if(in_use)
+                .in_set(prepare)
+                .before(VelocitySources),
         )
         .add_systems(
             schedule,
             apply::<bevy_math::Vec2>
+                .run_if(in_use)
                 .in_set(prepare)
                 .in_set(VelocitySources)
                 .ambiguous_with(VelocitySources),

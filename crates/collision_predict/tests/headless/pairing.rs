@@ -45,6 +45,19 @@ fn disabled_despawned_and_shapeless_entities_are_left_out() {
     assert_eq!(game.times(), [1.0]);
 }
 
+#[test]
+fn a_games_own_disabling_component_is_respected() {
+    #[derive(Component)]
+    #[component(storage = "SparseSet")]
+    struct Asleep;
+
+    let mut game = Game::with(10.0, |app| app.register_disabling_component::<Asleep>());
+    game.spawn(bundle(unit([0.0, 0.0], [1.0, 0.0])));
+    game.spawn((rock(3.0, 0.0), Asleep));
+    game.spawn(rock(4.0, 0.0));
+    assert_eq!(game.times(), [2.0]);
+}
+
 /// If any of these piles were paired before being filtered, the test would not end.
 #[test]
 fn piles_that_ignore_themselves_meet_only_the_ship() {
