@@ -84,6 +84,11 @@ impl View {
     /// Shows all of a box in the world, with a margin.
     pub fn frame(&mut self, min: DVec2, max: DVec2) {
         let room = self.area.size().max(egui::Vec2::splat(1.0)) * egui::vec2(0.84, 0.66);
+        self.fit(min, max, room);
+    }
+
+    /// Shows a box in the world as large as will fit in `room`, which is in points.
+    pub fn fit(&mut self, min: DVec2, max: DVec2, room: egui::Vec2) {
         let needed = ((max - min) / DVec2::new(room.x.into(), room.y.into())).max_element();
         let scale = if needed > 0.0 { needed } else { 1.0 };
         self.scale = scale.clamp(MIN_SCALE, MAX_SCALE);

@@ -2,13 +2,21 @@
 
 use std::path::PathBuf;
 
-use clap::Parser;
 use clap::builder::{PathBufValueParser, TypedValueParser};
+use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser};
+
+use crate::Scene;
+use crate::moon_run::LEVEL_COUNT;
 
 /// Fly a spaceship and watch collision_predict work out what it will hit.
 #[derive(Parser, Debug)]
 #[command(version)]
 pub struct Flags {
+    /// The scene to open
+    #[arg(long, value_enum, default_value_t)]
+    pub scene: Scene,
+
     /// Start from this scenario (TOML) instead of the head-on preset
     #[arg(long, value_name = "FILE")]
     pub scenario: Option<PathBuf>,
@@ -20,6 +28,44 @@ pub struct Flags {
     /// Save a picture of the window as a PNG file, and exit
     #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(png_path))]
     pub screenshot: Option<PathBuf>,
+
+    /// Save every frame in this folder as a PNG file, 20 to each second of play
+    #[arg(long, value_name = "FOLDER", conflicts_with_all = ["report", "screenshot"])]
+    pub record: Option<PathBuf>,
+
+    /// The level that Moon run opens on
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=LEVEL_COUNT as i64))]
+    pub level: Option<u8>,
+
+    /// Let the autopilot fly Moon run, with no briefing
+    #[arg(long)]
+    pub autopilot: bool,
+}
+
+impl Flags {
+    /// Reads the command line. Bad flags end the program, with status 2.
+    pub fn read() -> Self {
+        let flags = Self::parse();
+        let tuning_only = [
+            ("--scenario", flags.scenario.is_some()),
+            ("--report", flags.report),
+        ];
+        for (flag, given) in tuning_only {
+            if given && flags.scene != Scene::Tuning {
+                let message = format!("{flag} belongs to the tuning scene, so leave out --scene");
+                Self::command()
+                    .error(ErrorKind::ArgumentConflict, message)
+                    .exit();
+            }
+        }
+        if (flags.level.is_some() || flags.autopilot) && flags.scene != Scene::MoonRun {
+            let message = "--level and --autopilot need --scene moon-run";
+            Self::command()
+                .error(ErrorKind::ArgumentConflict, message)
+                .exit();
+        }
+        flags
+    }
 }
 
 fn png_path(path: PathBuf) -> Result<PathBuf, &'static str> {

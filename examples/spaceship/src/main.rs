@@ -9,9 +9,13 @@ mod cli;
 mod explosion;
 mod files;
 mod inspector;
+mod moon_run;
 mod numbers;
+mod recording;
+mod scene;
 mod screenshot;
 mod starfield;
+mod swarm;
 mod tuning;
 mod ui;
 mod window;
@@ -20,22 +24,14 @@ use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
 use bevy::prelude::*;
-use clap::Parser;
 use collision_predict::prelude::*;
 
 use crate::cli::Flags;
+use crate::scene::Scene;
 use crate::tuning::{Flight, Scenario};
 
-/// The scene that is showing.
-#[derive(States, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-enum Scene {
-    /// One ship and its moons, with every number open to editing.
-    #[default]
-    Tuning,
-}
-
 fn main() -> ExitCode {
-    run(Flags::parse()).unwrap_or_else(|message| {
+    run(Flags::read()).unwrap_or_else(|message| {
         complain(&message);
         ExitCode::FAILURE
     })
@@ -57,10 +53,13 @@ fn run(flags: Flags) -> Result<ExitCode, String> {
     if let Some(path) = &flags.screenshot {
         files::check_writable(path)?;
     }
+    if let Some(folder) = &flags.record {
+        files::check_writable(&recording::frame_path(folder, 0))?;
+    }
 
-    let mut app = window::open(flags.screenshot.is_some())?;
+    let mut app = window::open(flags.screenshot.is_some() || flags.record.is_some())?;
     app.insert_resource(Flight::new(scenario))
-        .init_state::<Scene>()
+        .insert_state(flags.scene)
         .add_plugins((
             // Predicting every frame, not every fixed tick, shows edits at once, even while paused.
             CollisionPredictPlugin::new(Update),
@@ -69,10 +68,18 @@ fn run(flags: Flags) -> Result<ExitCode, String> {
             camera::plugin,
             explosion::plugin,
             inspector::plugin,
+            scene::plugin,
             starfield::plugin,
             ui::plugin,
+            swarm::plugin,
             tuning::plugin,
+            moon_run::plugin,
         ));
+    moon_run::prepare(&mut app, flags.level.map_or(1, usize::from), flags.autopilot);
+    if let Some(folder) = flags.record {
+        app.insert_resource(recording::Folder(folder))
+            .add_plugins(recording::plugin);
+    }
     if let Some(path) = flags.screenshot {
         app.insert_resource(screenshot::Destination(path))
             .add_plugins(screenshot::plugin);

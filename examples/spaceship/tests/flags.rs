@@ -65,7 +65,7 @@ fn the_report_needs_no_file_and_no_moon() {
 
 #[test]
 fn bad_input_fails_with_its_cause() {
-    let cases: [(&[&str], i32, &str); 6] = [
+    let cases: [(&[&str], i32, &str); 9] = [
         (
             &REPORT,
             1,
@@ -81,6 +81,17 @@ fn bad_input_fails_with_its_cause() {
             &["--screenshot", "absent/a.png"],
             1,
             "its folder does not exist",
+        ),
+        (&["--scene", "mars"], 2, "tuning, moon-run, swarm"),
+        (
+            &["--scene", "swarm", "--report"],
+            2,
+            "--report belongs to the tuning scene",
+        ),
+        (
+            &["--scene", "moon-run", "--scenario", "mine.toml"],
+            2,
+            "--scenario belongs to the tuning scene",
         ),
         (&["--screenshot", "a.jpg"], 2, "must end in .png"),
         (

@@ -16,6 +16,7 @@ const MIN_EXPLOSION_POINTS: f32 = 16.0;
 /// Keeps one entity for the ship and one for each moon.
 pub fn plugin(app: &mut App) {
     app.add_systems(OnEnter(Scene::Tuning), spawn_ship)
+        .add_systems(OnExit(Scene::Tuning), wait_for_return)
         .add_systems(
             Update,
             (fly, match_moon_count, mirror_flight)
@@ -48,6 +49,11 @@ fn spawn_ship(mut commands: Commands) {
         Name::new("Ship"),
         body_bundle(PredictionLayers::new(SHIP_LAYER, MOON_LAYER), 2.0),
     ));
+}
+
+fn wait_for_return(mut flight: ResMut<Flight>) {
+    flight.pause();
+    flight.thrust = Vec2::ZERO;
 }
 
 fn fly(mut commands: Commands, time: Res<Time>, view: Res<View>, mut flight: ResMut<Flight>) {

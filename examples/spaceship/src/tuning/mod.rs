@@ -38,7 +38,7 @@ pub fn plugin(app: &mut App) {
 }
 
 /// The part of the scene that needs no window.
-fn simulation_plugin(app: &mut App) {
+pub fn simulation_plugin(app: &mut App) {
     app.configure_sets(
         Update,
         (

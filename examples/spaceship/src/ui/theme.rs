@@ -18,6 +18,8 @@ pub const DANGER: Color32 = Color32::from_rgb(255, 112, 104);
 pub const CAUTION: Color32 = Color32::from_rgb(255, 204, 92);
 /// Misses and successes.
 pub const SAFE: Color32 = Color32::from_rgb(116, 226, 160);
+/// Lines between things.
+pub const RULE: Color32 = Color32::from_rgb(42, 53, 82);
 /// The background of panels.
 pub const PANEL: Color32 = Color32::from_rgb(15, 20, 36);
 /// The background of labels that lie over the scene.
@@ -62,7 +64,7 @@ pub fn apply(context: &egui::Context) {
         visuals.weak_text_color = Some(MUTED);
         let widgets = &mut visuals.widgets;
         widgets.noninteractive.fg_stroke.color = TEXT;
-        widgets.noninteractive.bg_stroke.color = Color32::from_rgb(42, 53, 82);
+        widgets.noninteractive.bg_stroke.color = RULE;
         widgets.inactive.fg_stroke.color = TEXT;
         for (widget, fill) in [
             (&mut widgets.inactive, Color32::from_rgb(35, 46, 75)),
@@ -73,6 +75,14 @@ pub fn apply(context: &egui::Context) {
             widget.weak_bg_fill = fill;
         }
     });
+}
+
+/// Gives a panel the game's frame, and a size that the user cannot drag.
+pub fn fixed(panel: egui::Panel) -> egui::Panel {
+    let frame = egui::Frame::new()
+        .fill(PANEL)
+        .inner_margin(egui::Margin::symmetric(12, 6));
+    panel.frame(frame).resizable(false)
 }
 
 /// The title of a section of a panel.

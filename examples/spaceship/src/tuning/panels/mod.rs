@@ -17,7 +17,7 @@ use super::playfield::Playfield;
 use super::{Flight, keys};
 use crate::Scene;
 use crate::camera::View;
-use crate::ui::{self, theme};
+use crate::ui::{self, theme, theme::fixed};
 
 /// Shows the panels while the scene runs.
 pub fn plugin(app: &mut App) {
@@ -41,19 +41,24 @@ fn show_panels(
     mut view: ResMut<View>,
     mut inspector: ResMut<PredictionInspector>,
     outlook: Res<Outlook>,
+    mut next_scene: ResMut<NextState<Scene>>,
 ) -> Result {
     let mut root = ui::root(contexts.ctx_mut()?);
-    panels.show(
+    let clicked = panels.show(
         &mut root,
         &mut flight,
         &outlook,
         &mut view,
         &mut inspector.open,
     );
+    if let Some(scene) = clicked {
+        next_scene.set(scene);
+    }
     Ok(())
 }
 
 impl Panels {
+    /// Returns the scene that was asked for.
     fn show(
         &mut self,
         ui: &mut egui::Ui,
@@ -61,14 +66,10 @@ impl Panels {
         outlook: &Outlook,
         view: &mut View,
         inspecting: &mut bool,
-    ) {
+    ) -> Option<Scene> {
         view.window = ui.max_rect();
-        let frame = egui::Frame::new()
-            .fill(theme::PANEL)
-            .inner_margin(egui::Margin::symmetric(12, 6));
-        let fixed = |panel: egui::Panel| panel.frame(frame).resizable(false);
-
-        fixed(egui::Panel::top("transport")).show(ui, |ui| transport::show(ui, flight, inspecting));
+        let top = fixed(egui::Panel::top("transport"))
+            .show(ui, |ui| transport::show(ui, flight, inspecting));
         fixed(egui::Panel::bottom("keys")).show(ui, |ui| theme::key_hints(ui, &keys::HINTS));
         fixed(egui::Panel::left("controls"))
             .exact_size(256.0)
@@ -101,5 +102,6 @@ impl Panels {
                     .show(ui, |ui| working::show(ui, selected));
             });
         self.playfield.show(ui, flight, outlook, view);
+        top.inner
     }
 }

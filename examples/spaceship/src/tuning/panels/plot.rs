@@ -2,13 +2,13 @@
 
 use bevy_egui::egui::{self, Align2, RichText};
 use egui_plot::{
-    AxisHints, GridInput, GridMark, HLine, Line, LineStyle, MarkerShape, Plot, PlotBounds,
-    PlotPoint, PlotUi, Points, Text, VLine,
+    AxisHints, HLine, Line, LineStyle, MarkerShape, Plot, PlotBounds, PlotPoint, PlotUi, Points,
+    Text, VLine,
 };
 
 use crate::numbers::{seconds, short};
 use crate::tuning::verdict::Assessment;
-use crate::ui::theme;
+use crate::ui::{round_marks, theme};
 
 const SAMPLES: u32 = 160;
 /// How many seconds to show when nothing lies ahead.
@@ -123,27 +123,6 @@ pub fn show(ui: &mut egui::Ui, assessment: &Assessment) {
                 );
             }
         });
-}
-
-/// Round numbers within a range, at most six of them.
-fn round_marks(
-    GridInput {
-        bounds: (low, high),
-        ..
-    }: GridInput,
-) -> Vec<GridMark> {
-    let least_step = (high - low) / 5.0;
-    let unit = 10_f64.powf(least_step.log10().floor());
-    let steps = [1.0, 2.0, 5.0].map(|multiple| multiple * unit);
-    let step_size = steps
-        .into_iter()
-        .find(|step| *step >= least_step)
-        .unwrap_or(10.0 * unit);
-    (0..6)
-        .map(|count| ((low / step_size).ceil() + f64::from(count)) * step_size)
-        .filter(|value| *value <= high)
-        .map(|value| GridMark { value, step_size })
-        .collect()
 }
 
 fn clearance_at(assessment: &Assessment, time: f64) -> f64 {

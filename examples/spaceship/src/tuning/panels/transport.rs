@@ -1,22 +1,16 @@
-//! The top bar: play, pause, step, reset and the time scale.
+//! The top bar: the scenes, play, pause, step, reset and the time scale.
 
 use bevy_egui::egui::{self, RichText};
 use collision_predict_egui::parse_number;
 
-use crate::numbers;
 use crate::tuning::Flight;
-use crate::ui::theme;
+use crate::ui::scene_tabs;
+use crate::{Scene, numbers};
 
-/// Shows the bar.
-pub fn show(ui: &mut egui::Ui, flight: &mut Flight, inspecting: &mut bool) {
+/// Shows the bar. Returns the scene that was asked for.
+pub fn show(ui: &mut egui::Ui, flight: &mut Flight, inspecting: &mut bool) -> Option<Scene> {
     ui.horizontal(|ui| {
-        ui.label(
-            RichText::new("SPACESHIP")
-                .size(18.0)
-                .extra_letter_spacing(3.0)
-                .strong(),
-        );
-        ui.label(RichText::new("collision_predict").color(theme::MUTED));
+        let next_scene = scene_tabs(ui, Scene::Tuning);
         ui.add_space(24.0);
 
         let action = match flight.crash() {
@@ -61,5 +55,7 @@ pub fn show(ui: &mut egui::Ui, flight: &mut Flight, inspecting: &mut bool) {
                 *inspecting = !*inspecting;
             }
         });
-    });
+        next_scene
+    })
+    .inner
 }

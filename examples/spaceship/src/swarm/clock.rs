@@ -1,0 +1,49 @@
+//! The scene's own time, which slows down when the machine cannot keep up.
+
+use bevy::prelude::*;
+
+use super::controls::Controls;
+use super::{SwarmSystems, add_scene_resource};
+
+/// A frame is one tick, of at most this many seconds. A slow frame is never made up for with more
+/// ticks, which would make the next one slower still.
+pub const LONGEST_TICK: f32 = 1.0 / 30.0;
+/// How quickly the average frame time follows the latest, as a rate of decay per second.
+const SMOOTHING_RATE: f32 = 2.0;
+
+/// Winds the [`Clock`] each frame.
+pub fn plugin(app: &mut App) {
+    add_scene_resource::<Clock>(app);
+    app.add_systems(Update, wind.in_set(SwarmSystems::Prepare));
+}
+
+/// How much time passes in the swarm.
+#[derive(Resource, Debug, Default)]
+pub struct Clock {
+    /// The seconds that this tick lasts. Zero while paused.
+    pub tick: f32,
+    /// The real seconds that a frame has lately taken.
+    pub frame_time: f32,
+}
+
+impl Clock {
+    /// Seconds of flight for each real second: below 1 in slow motion.
+    pub fn pace(&self) -> f32 {
+        LONGEST_TICK / self.frame_time.max(LONGEST_TICK)
+    }
+}
+
+/// A run condition: whether time passes on this tick.
+pub fn is_running(clock: Option<Res<Clock>>) -> bool {
+    clock.is_some_and(|clock| clock.tick > 0.0)
+}
+
+fn wind(time: Res<Time<Real>>, controls: Res<Controls>, mut clock: ResMut<Clock>) {
+    let real = time.delta_secs();
+    clock.frame_time.smooth_nudge(&real, SMOOTHING_RATE, real);
+    clock.tick = if controls.paused {
+        0.0
+    } else {
+        real.min(LONGEST_TICK)
+    };
+}

@@ -1,0 +1,112 @@
+//! Collisions that are coming, and collisions that have come.
+
+use bevy::platform::collections::HashSet;
+use bevy::prelude::*;
+use collision_predict::prelude::*;
+
+use super::clock::{Clock, is_running};
+use super::controls::Controls;
+use super::population::{Arena, Signals, Warning};
+use super::{SwarmSystems, add_scene_resource};
+
+/// How many seconds the mark of a collision or a dodge lasts.
+const AFTERGLOW: f32 = 0.45;
+
+/// Lights up threatened bodies, and counts and bounces those that meet.
+pub fn plugin(app: &mut App) {
+    add_scene_resource::<Collisions>(app);
+    app.add_systems(
+        Update,
+        (warn, count_new_contacts, bounce.run_if(is_running))
+            .chain()
+            .in_set(SwarmSystems::Collide),
+    );
+}
+
+/// This tick's counts.
+#[derive(Resource, Default)]
+pub struct Collisions {
+    /// Pairs that are apart, and due to meet within the horizon.
+    pub predicted: usize,
+    /// Pairs that overlap now and did not on the tick before, whether that was foreseen or not.
+    pub actual: usize,
+    overlapping: HashSet<(Entity, Entity)>,
+}
+
+/// The pairs that overlap now, and those that are yet to. The plugin lists overlaps first.
+pub fn present_and_future(
+    predictions: &Predictions,
+) -> (&[PredictedCollision], &[PredictedCollision]) {
+    let all = predictions.collisions();
+    all.split_at(all.partition_point(|hit| hit.impact.time == 0.0))
+}
+
+fn warn(
+    clock: Res<Clock>,
+    controls: Res<Controls>,
+    predictions: Res<Predictions>,
+    mut collisions: ResMut<Collisions>,
+    mut bodies: Query<&mut Signals>,
+) {
+    let fade = clock.tick / AFTERGLOW;
+    for mut signals in &mut bodies {
+        *signals = Signals {
+            threat: None,
+            struck: (signals.struck - fade).max(0.0),
+            dodged: (signals.dodged - fade).max(0.0),
+        };
+    }
+    let (_, future) = present_and_future(&predictions);
+    collisions.predicted = future.len();
+    for hit in future {
+        for body in [hit.a, hit.b] {
+            if let Ok(mut signals) = bodies.get_mut(body) {
+                // The soonest comes first.
+                signals.threat.get_or_insert(Warning {
+                    urgency: 1.0 - hit.impact.time / controls.horizon,
+                    point: hit.impact.point,
+                });
+            }
+        }
+    }
+}
+
+fn count_new_contacts(
+    arena: Res<Arena>,
+    predictions: Res<Predictions>,
+    mut collisions: ResMut<Collisions>,
+    mut bodies: Query<&mut Signals>,
+) {
+    let (present, _) = present_and_future(&predictions);
+    let pairs = present
+        .iter()
+        .map(|hit| (hit.a.min(hit.b), hit.a.max(hit.b)));
+    let before = std::mem::replace(&mut collisions.overlapping, pairs.clone().collect());
+    collisions.actual = 0;
+    // Bodies that were put on top of each other did not collide.
+    if arena.rearranged {
+        return;
+    }
+    for (a, b) in pairs.filter(|pair| !before.contains(pair)) {
+        collisions.actual += 1;
+        for body in [a, b] {
+            if let Ok(mut signals) = bodies.get_mut(body) {
+                signals.struck = 1.0;
+            }
+        }
+    }
+}
+
+/// Each body glances off the other as off a wall, so that it keeps its speed.
+fn bounce(predictions: Res<Predictions>, mut velocities: Query<&mut Velocity2d>) {
+    let (present, _) = present_and_future(&predictions);
+    for hit in present.iter().filter(|hit| hit.impact.closing_speed > 0.0) {
+        for (body, inward) in [(hit.a, hit.impact.normal), (hit.b, -hit.impact.normal)] {
+            if let Ok(mut velocity) = velocities.get_mut(body)
+                && velocity.dot(inward) > 0.0
+            {
+                velocity.0 = velocity.reflect(inward);
+            }
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! The bodies, and the arena that they fly about in.
+
+use std::f32::consts::TAU;
+
+use bevy::prelude::*;
+use collision_predict::prelude::*;
+
+use super::clock::{Clock, is_running};
+use super::controls::Controls;
+use super::steering::Pilot;
+use super::{SwarmSystems, add_scene_resource};
+use crate::Scene;
+
+/// The arena grows with the count, so that each body meets the same traffic at any count.
+const AREA_PER_BODY: f32 = 130.0;
+const ASPECT_RATIO: f32 = 1.5;
+/// A larger change is spread over several frames, so that the window keeps answering.
+const MOST_CHANGES_A_FRAME: usize = 20_000;
+
+/// Keeps as many bodies as the controls ask for, and flies them.
+pub fn plugin(app: &mut App) {
+    add_scene_resource::<Arena>(app);
+    app.add_systems(
+        Update,
+        (
+            match_count.in_set(SwarmSystems::Prepare),
+            fly.in_set(SwarmSystems::Move).run_if(is_running),
+        ),
+    );
+}
+
+/// A box around the origin, and the bodies in it.
+#[derive(Resource)]
+pub struct Arena {
+    members: Vec<Entity>,
+    random: fastrand::Rng,
+    /// Whether bodies were put in place on this tick, instead of only flying there.
+    pub rearranged: bool,
+}
+
+impl Default for Arena {
+    fn default() -> Self {
+        Self {
+            members: Vec::new(),
+            random: fastrand::Rng::with_seed(1),
+            rearranged: false,
+        }
+    }
+}
+
+impl Arena {
+    /// How many bodies there are.
+    pub fn count(&self) -> usize {
+        self.members.len()
+    }
+
+    /// The top right corner.
+    pub fn corner(&self) -> Vec2 {
+        corner_for(self.count())
+    }
+}
+
+/// What has lately happened to a body, for the picture to show.
+#[derive(Component, Clone, Copy, Debug, Default)]
+pub struct Signals {
+    /// Its soonest predicted impact.
+    pub threat: Option<Warning>,
+    /// Falls from 1 to 0 after a collision.
+    pub struck: f32,
+    /// Falls from 1 to 0 after a dodge.
+    pub dodged: f32,
+}
+
+/// When and where a body is going to hit another.
+#[derive(Clone, Copy, Debug)]
+pub struct Warning {
+    /// Rises from 0 at the horizon to 1 at the impact.
+    pub urgency: f32,
+    /// Where the edges will meet.
+    pub point: Vec2,
+}
+
+fn corner_for(count: usize) -> Vec2 {
+    let height = (count.max(1) as f32 * AREA_PER_BODY / ASPECT_RATIO).sqrt();
+    Vec2::new(height * ASPECT_RATIO, height) / 2.0
+}
+
+fn match_count(
+    mut commands: Commands,
+    controls: Res<Controls>,
+    mut arena: ResMut<Arena>,
+    mut places: Query<&mut Transform, With<Pilot>>,
+) {
+    let before = arena.count();
+    let after = controls.count.clamp(
+        before.saturating_sub(MOST_CHANGES_A_FRAME),
+        before + MOST_CHANGES_A_FRAME,
+    );
+    arena.rearranged = after != before;
+    if !arena.rearranged {
+        return;
+    }
+
+    let corner = corner_for(after);
+    let stretch = corner.x / arena.corner().x;
+    for mut place in &mut places {
+        place.translation *= stretch;
+    }
+    for leaver in arena.members.drain(after.min(before)..) {
+        commands.entity(leaver).despawn();
+    }
+    for _ in before..after {
+        let body = new_body(&mut arena.random, corner);
+        arena.members.push(commands.spawn(body).id());
+    }
+}
+
+fn new_body(random: &mut fastrand::Rng, corner: Vec2) -> impl Bundle + use<> {
+    let pilot = Pilot::random(random);
+    (
+        Transform::from_translation((place_in_spiral(random) * corner).extend(0.0)),
+        Velocity2d(Vec2::from_angle(TAU * random.f32()) * pilot.cruise_speed),
+        BoundingCircle2d::new(0.7 + 0.6 * random.f32()),
+        pilot,
+        Signals::default(),
+        DespawnOnExit(Scene::Swarm),
+    )
+}
+
+/// A point within ±1, most likely on one of two spiral arms. Real scenes have crowds and gaps, and
+/// an even scatter of 100,000 dots would look like static.
+fn place_in_spiral(random: &mut fastrand::Rng) -> Vec2 {
+    loop {
+        let point = Vec2::new(random.f32(), random.f32()) * 2.0 - 1.0;
+        let distance = point.length();
+        let on_arm = (point.to_angle() - 5.0 * distance).cos().powi(4);
+        let in_core = (1.0 - 4.0 * distance).max(0.0);
+        let crowding = (on_arm * (1.15 - 0.6 * distance)).max(in_core);
+        if random.f32() < 0.12 + crowding {
+            return point;
+        }
+    }
+}
+
+fn fly(
+    clock: Res<Clock>,
+    arena: Res<Arena>,
+    mut bodies: Query<(&mut Transform, &mut Velocity2d), With<Pilot>>,
+) {
+    let corner = arena.corner();
+    for (mut transform, mut velocity) in &mut bodies {
+        let position = transform.translation.truncate() + velocity.0 * clock.tick;
+        transform.translation = position.extend(0.0);
+        // Anywhere but at a wall the velocity stays the same to the bit, which the plugin rewards.
+        let leaving = position.abs().cmpgt(corner) & (position * velocity.0).cmpgt(Vec2::ZERO);
+        if leaving.any() {
+            velocity.0 = Vec2::select(leaving, -velocity.0, velocity.0);
+        }
+    }
+}
