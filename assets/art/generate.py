@@ -167,9 +167,47 @@ def nebula(x, y):
     return (*mix((0.018, 0.026, 0.062), gas, density), 1)
 
 
+def rock(seed, tint):
+    """A lumpy, pitted boulder that nearly fills the unit circle. Lit from above, so it may spin."""
+    chance = random.Random(seed)
+    pits = [
+        (chance.uniform(-0.7, 0.7), chance.uniform(-0.7, 0.7), chance.uniform(0.1, 0.27))
+        for _ in range(9)
+    ]
+    # Flat faces, each as a direction and a distance from the centre.
+    faces = [
+        (math.tau * (k + chance.uniform(-0.3, 0.3)) / 10, chance.uniform(0.86, 0.97))
+        for k in range(10)
+    ]
+
+    def reach(x, y):
+        cut = max((x * math.cos(turn) + y * math.sin(turn)) / far for turn, far in faces)
+        return max(cut + 0.08 * (noise(4 * x + seed, 4 * y, 2) - 0.5), math.hypot(x, y) / 0.99)
+
+    def height(x, y):
+        ground = math.sqrt(max(0.0, 1.05 - reach(x, y) ** 2))
+        ground += 0.26 * noise(3 * x + 5 * seed, 3 * y, 4)
+        for px, py, radius in pits:
+            ground -= 0.3 * radius * (1 - smoothstep(0.4, 1, math.hypot(x - px, y - py) / radius))
+        return ground
+
+    def shader(x, y):
+        here, step = height(x, y), 0.01
+        normal = ((here - height(x + step, y)) / step, (here - height(x, y + step)) / step, 1)
+        light = clamp(sum(n * s for n, s in zip(normal, (-0.42, 0.36, 0.83))) / math.hypot(*normal))
+        colour = mix((0.15, 0.15, 0.22), tint, light**1.5)
+        grain = 0.75 + 0.5 * noise(9 * x, 9 * y + seed, 3)
+        return (*scaled(colour, grain), 1 - smoothstep(0.975, 1.0, reach(x, y)))
+
+    return shader
+
+
 if __name__ == "__main__":
     paint("ship.png", 256, ship, samples=2)
     paint("moon.png", 512, moon)
     paint("flame.png", 128, flame)
     paint("glow.png", 64, glow)
     paint("nebula.png", 512, nebula)
+    paint("rock-1.png", 128, rock(1, (0.74, 0.62, 0.5)))
+    paint("rock-2.png", 128, rock(2, (0.62, 0.65, 0.72)))
+    paint("rock-3.png", 128, rock(3, (0.66, 0.56, 0.54)))

@@ -18,6 +18,8 @@ pub struct Art {
     pub flame: Handle<Image>,
     /// Fills its bounding circle.
     pub moon: Handle<Image>,
+    /// Each nearly fills its bounding circle.
+    pub rocks: [Handle<Image>; 3],
     /// A soft white dot, for stars and sparks.
     pub glow: Handle<Image>,
     /// The backdrop.
@@ -32,6 +34,11 @@ impl FromWorld for Art {
             ship: add(include_bytes!("../../../assets/art/ship.png")),
             flame: add(include_bytes!("../../../assets/art/flame.png")),
             moon: add(include_bytes!("../../../assets/art/moon.png")),
+            rocks: [
+                add(include_bytes!("../../../assets/art/rock-1.png")),
+                add(include_bytes!("../../../assets/art/rock-2.png")),
+                add(include_bytes!("../../../assets/art/rock-3.png")),
+            ],
             glow: add(include_bytes!("../../../assets/art/glow.png")),
             nebula: add(include_bytes!("../../../assets/art/nebula.png")),
         }

@@ -1,0 +1,122 @@
+//! The keyboard.
+
+use bevy::prelude::*;
+
+use super::hud::Switches;
+use super::level::{LEVEL_COUNT, Level};
+use super::run::{Ending, Phase, Run};
+use super::ship::Controls;
+use crate::Scene;
+use crate::ui::input_guard::{GameKeys, ReadGameKeys};
+
+/// The controls, as the bottom of the window lists them.
+pub const HINTS: [(&str, &str); 8] = [
+    ("Arrows / WASD", "thrust"),
+    ("Hold Shift", "plan a burn"),
+    ("Space", "shoot"),
+    ("P", "autopilot"),
+    ("F", "frozen cast"),
+    ("R", "restart"),
+    ("Esc", "pause"),
+    ("H", "panels"),
+];
+
+const THRUSTERS: [([KeyCode; 2], Vec2); 4] = [
+    ([KeyCode::ArrowUp, KeyCode::KeyW], Vec2::Y),
+    ([KeyCode::ArrowLeft, KeyCode::KeyA], Vec2::NEG_X),
+    ([KeyCode::ArrowDown, KeyCode::KeyS], Vec2::NEG_Y),
+    ([KeyCode::ArrowRight, KeyCode::KeyD], Vec2::X),
+];
+const LEVEL_KEYS: [KeyCode; LEVEL_COUNT] = [KeyCode::Digit1, KeyCode::Digit2, KeyCode::Digit3];
+/// How fast a held key grows a planned burn, in units of velocity each real second.
+const PLANNING_RATE: f32 = 80.0;
+
+/// Turns keys into [`Controls`] and switches.
+pub fn plugin(app: &mut App) {
+    app.add_systems(
+        PostUpdate,
+        (fly, command)
+            .chain()
+            .in_set(ReadGameKeys)
+            .run_if(in_state(Scene::MoonRun)),
+    );
+}
+
+/// What Enter does after a flight: the next level after a landing, or else the same one again.
+pub fn go_on(run: &mut Run, level: &mut Level) {
+    match run.ending() {
+        Some(Ending::Landed(_)) => run.open_level(level, level.number % LEVEL_COUNT + 1),
+        Some(_) => run.restart = Some(Phase::Flying),
+        None => run.set_off(),
+    }
+}
+
+fn fly(
+    keys: Res<GameKeys>,
+    time: Res<Time>,
+    level: Res<Level>,
+    mut run: ResMut<Run>,
+    mut controls: ResMut<Controls>,
+) {
+    if keys.just_pressed(KeyCode::Space) {
+        controls.fire = run.phase == Phase::Flying;
+        run.set_off();
+    }
+    let mut stick = Vec2::ZERO;
+    for (codes, direction) in THRUSTERS {
+        if keys.any_just_pressed(codes) {
+            run.set_off();
+        }
+        // A tap can begin and end within one frame.
+        if keys.any_pressed(codes) || keys.any_just_pressed(codes) {
+            stick += direction;
+        }
+    }
+    let stick = stick.normalize_or_zero();
+    let planning =
+        run.phase == Phase::Flying && keys.any_pressed([KeyCode::ShiftLeft, KeyCode::ShiftRight]);
+    if controls.autopilot && (planning || stick != Vec2::ZERO) {
+        controls.autopilot = false;
+        controls.burn = Vec2::ZERO;
+    }
+    if planning {
+        let burn = controls.burn + stick * PLANNING_RATE * time.delta_secs();
+        controls.burn = burn.clamp_length_max(run.fuel(&level).min(level.ship.top_speed));
+    }
+    // A key that is still down from planning must not cancel the plan.
+    let fresh_press = THRUSTERS
+        .iter()
+        .any(|(codes, _)| keys.any_just_pressed(*codes));
+    let steering = !planning && (fresh_press || controls.burn.length() < 1.0);
+    controls.stick = if steering { stick } else { Vec2::ZERO };
+    controls.planning = planning;
+}
+
+fn command(
+    keys: Res<GameKeys>,
+    mut level: ResMut<Level>,
+    mut run: ResMut<Run>,
+    mut controls: ResMut<Controls>,
+    mut switches: ResMut<Switches>,
+) {
+    for key in keys.get_just_pressed() {
+        match key {
+            KeyCode::KeyR => run.restart = Some(Phase::Flying),
+            KeyCode::KeyH => switches.panels = !switches.panels,
+            KeyCode::KeyF => switches.frozen_cast = !switches.frozen_cast,
+            KeyCode::KeyP => {
+                controls.autopilot = !controls.autopilot;
+                controls.burn = Vec2::ZERO;
+                run.set_off();
+            }
+            KeyCode::Escape if run.phase == Phase::Flying => run.phase = Phase::Paused,
+            KeyCode::Escape => run.set_off(),
+            KeyCode::Enter | KeyCode::NumpadEnter => go_on(&mut run, &mut level),
+            _ => {
+                if let Some(index) = LEVEL_KEYS.iter().position(|digit| digit == key) {
+                    run.open_level(&mut level, index + 1);
+                }
+            }
+        }
+    }
+}
