@@ -18,10 +18,11 @@ use crate::camera::View;
 /// How much one point of scrolling zooms.
 const ZOOM_RATE: f32 = 0.004;
 
-/// The drag in progress.
+/// The drag in progress, and the room that there was on the last frame.
 #[derive(Default)]
 pub struct Playfield {
     held: Option<Grip>,
+    shorter_side: Option<f32>,
 }
 
 impl Playfield {
@@ -47,6 +48,11 @@ impl Playfield {
 
         let response = ui.interact(view.area, egui::Id::new("playfield"), egui::Sense::DRAG);
         self.follow_pointer(ui, &response, flight, view);
+        // The scene grows and shrinks with the window, so that what was in sight stays so.
+        let side = view.area.size().min_elem();
+        if let Some(before) = self.shorter_side.replace(side).filter(|&old| old != side) {
+            view.zoom(side / before, view.area.center());
+        }
         if std::mem::take(&mut flight.wants_framing) {
             frame_scenario(flight.now(), view);
         } else if flight.is_playing() && !response.dragged() {
