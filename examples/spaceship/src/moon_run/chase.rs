@@ -2,7 +2,6 @@
 
 use bevy::prelude::*;
 
-use super::level::Level;
 use super::outlook::Outlook;
 use super::run::Run;
 use crate::Scene;
@@ -14,7 +13,7 @@ const HALF_FRAME: Vec2 = Vec2::new(470.0, 245.0);
 const LEAD_SECONDS: f32 = 2.2;
 const LONGEST_LEAD: Vec2 = Vec2::new(320.0, 110.0);
 /// How quickly the lead follows a change of course, as a rate of decay per second.
-const LEAD_RATE: f32 = 1.2;
+const LEAD_RATE: f32 = 1.6;
 
 /// Follows the ship while the scene shows.
 pub fn plugin(app: &mut App) {
@@ -24,17 +23,15 @@ pub fn plugin(app: &mut App) {
 
 fn follow_ship(
     time: Res<Time>,
-    level: Res<Level>,
     run: Res<Run>,
     outlook: Res<Outlook>,
     mut view: ResMut<View>,
     mut lead: Local<Vec2>,
 ) {
     let ship = outlook.ship;
-    let to_moon = level.moon.centre() - ship.position;
     let wanted = match run.ending() {
         // The ship's last place stays in sight, beside the card that tells of it.
-        Some(_) => Vec2::NEG_X * LONGEST_LEAD.x * to_moon.x.signum(),
+        Some(_) => Vec2::NEG_X * 0.7 * LONGEST_LEAD.x,
         None => (ship.velocity * LEAD_SECONDS).clamp(-LONGEST_LEAD, LONGEST_LEAD),
     };
     if run.clock == 0.0 {

@@ -75,6 +75,8 @@ pub struct Run {
     pub step: f32,
     /// Seconds flown.
     pub clock: f32,
+    /// Seconds since the flight ended.
+    pub over_for: f32,
     /// How far the tank is from full.
     pub fuel_used: f32,
     /// Seconds since the tank ran dry, with no landing in sight.
@@ -170,8 +172,9 @@ fn tick(time: Res<Time>, controls: Res<Controls>, mut run: ResMut<Run>) {
         Phase::Flying | Phase::Over(_) => 1.0,
     };
     run.step = time.delta_secs().min(LONGEST_STEP) * pace;
-    if run.phase == Phase::Flying {
-        run.clock += run.step;
+    match run.phase {
+        Phase::Over(_) => run.over_for += run.step,
+        _ => run.clock += run.step,
     }
 }
 

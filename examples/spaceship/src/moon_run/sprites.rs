@@ -17,7 +17,7 @@ const NOZZLE: f32 = 0.82;
 /// How quickly the ship swings to a new heading, as a rate of decay per second.
 const TURN_RATE: f32 = 11.0;
 /// The ship does not turn for less than this share of full thrust.
-const TRIM: f32 = 0.3;
+const TRIM: f32 = 0.15;
 
 /// Keeps the sprites in step with the bodies.
 pub fn plugin(app: &mut App) {

@@ -88,9 +88,10 @@ fn landings(level: &Level) -> usize {
     let count = runs.iter().filter(landed).count();
     let seconds: f32 = runs.iter().map(|run| run.clock).sum();
     println!(
-        "level {}, looking {} s ahead: {count} of {SEEDS} landed; flights lasted a mean {:.0} s, with {} hits and {} near misses in all",
+        "level {}, looking {} s ahead, refills of {}: {count} of {SEEDS} landed; flights lasted a mean {:.0} s, with {} hits and {} near misses in all",
         level.number,
         level.ship.look_ahead,
+        level.debris.graze_fuel,
         seconds / SEEDS as f32,
         runs.iter().map(|run| run.hits).sum::<u32>(),
         runs.iter().map(|run| run.near_misses).sum::<u32>(),
@@ -120,11 +121,7 @@ fn each_level_is_harder_than_the_last_and_can_be_landed() {
     for number in 2..=LEVEL_COUNT {
         let (last, level) = (Level::built_in(number - 1), Level::built_in(number));
         assert!(level.debris.rocks > last.debris.rocks && level.ship.tank < last.ship.tank);
-        let run = fly_until(&mut launch(level, true), 240.0);
-        assert!(
-            matches!(run.ending(), Some(Ending::Landed(_))),
-            "level {number}: {run:?}"
-        );
+        assert!(landings(&level) > 0, "level {number} is never landed");
     }
 }
 

@@ -10,11 +10,14 @@ use crate::ui::theme;
 
 const WIDTH: f32 = 430.0;
 const HEIGHT: f32 = 340.0;
+/// The seconds to watch the landing or the wreck before its card comes up.
+const LAST_LOOK: f32 = 0.9;
 
 /// Shows the card for the run's phase, if it has one.
 pub fn show(ui: &mut egui::Ui, pen: &Pen, level: &mut Level, run: &mut Run) {
     let (title, colour) = match run.phase {
         Phase::Flying => return,
+        Phase::Over(_) if run.over_for < LAST_LOOK => return,
         Phase::Briefing => ("Land on the moon", theme::ACCENT),
         Phase::Paused => ("Paused", theme::ACCENT),
         Phase::Over(Ending::Landed(_)) => ("Touchdown!", theme::SAFE),
@@ -23,7 +26,12 @@ pub fn show(ui: &mut egui::Ui, pen: &Pen, level: &mut Level, run: &mut Run) {
         Phase::Over(Ending::Adrift) => ("Adrift", theme::DANGER),
     };
     let zoom = pen.zoom.max(1.0);
-    let place = Rect::from_center_size(pen.area.center(), egui::vec2(WIDTH, HEIGHT) * zoom);
+    let mut place = Rect::from_center_size(pen.area.center(), egui::vec2(WIDTH, HEIGHT) * zoom);
+    if run.ending().is_some() {
+        // Aside, so that the ship still shows.
+        let spare = (place.left() - pen.area.left()).max(0.0);
+        place = place.translate(egui::vec2(-0.8 * spare, 0.0));
+    }
     let mut ui = ui.new_child(egui::UiBuilder::new().max_rect(place));
     for style in [TextStyle::Body, TextStyle::Button] {
         let font = egui::FontId::proportional(16.0 * zoom);

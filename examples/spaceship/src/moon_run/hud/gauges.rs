@@ -15,7 +15,7 @@ use crate::ui::theme;
 pub fn draw(pen: &Pen, outlook: &Outlook, level: &Level, run: &Run, controls: &Controls) {
     let left = pen.area.left_top() + pen.by(10.0, 8.0);
     let right = pen.area.right_top() + pen.by(-10.0, 8.0);
-    pen.plate(Rect::from_two_pos(left, right + pen.by(0.0, 52.0)));
+    pen.plate(Rect::from_two_pos(left, right + pen.by(0.0, 52.0)), 1.0);
     let caption = |at: Pos2, text: &str| {
         pen.text(
             at + pen.by(0.0, 7.0),

@@ -170,7 +170,7 @@ fn edge_arrow(pen: &Pen, ship: Body, body: Body, text: &str, colour: Color32) {
     if inside.is_positive() && inside.distance_to_pos(target) > 0.7 * pen.length(body.radius) {
         let direction = (target - from).normalized();
         let tip = inside.clamp(target);
-        pen.arrowhead(tip, direction, 20.0, colour);
-        pen.label(tip - direction * 48.0 * pen.zoom, text, 14.0, colour);
+        pen.arrowhead(tip, direction, 24.0, colour);
+        pen.label(tip - direction * 56.0 * pen.zoom, text, 14.0, colour);
     }
 }

@@ -1,7 +1,6 @@
 //! Words that rise from where something happened, and fade.
 
 use bevy::prelude::*;
-use bevy_egui::egui::Align2;
 
 use super::pen::Pen;
 use crate::Scene;
@@ -49,8 +48,8 @@ pub fn draw(pen: &Pen, headlines: &Headlines) {
             Story::NoTarget => ("Nothing on course to hit".into(), 15.0, theme::MUTED),
             Story::NoShots => ("No shots left".into(), 15.0, theme::DANGER),
         };
-        let place = pen.at(news.point) - pen.by(0.0, 24.0 + 44.0 * age);
+        let place = pen.at(news.point) - pen.by(0.0, 44.0 + 44.0 * age);
         let colour = colour.gamma_multiply(1.0 - age.powi(3));
-        pen.text(place, Align2::CENTER_CENTER, &text, size, colour);
+        pen.label(place, &text, size, colour);
     }
 }

@@ -94,15 +94,15 @@ impl<'a> Pen<'a> {
         }
     }
 
-    /// A filled triangle with its tip at `tip`, pointing along a unit direction.
+    /// A dart with its tip at `tip`, pointing along a unit direction.
     pub fn arrowhead(&self, tip: Pos2, direction: egui::Vec2, size: f32, colour: Color32) {
-        let (back, side) = (
-            direction * size * self.zoom,
-            direction.rot90() * size * self.zoom * 0.6,
-        );
-        let corners = vec![tip, tip - back - side, tip - back + side];
-        self.painter
-            .add(Shape::convex_polygon(corners, colour, Stroke::NONE));
+        let back = direction * size * self.zoom;
+        // The notch tells which corner is the tip. Each half is convex, as egui needs.
+        for side in [back.rot90() * 0.5, back.rot90() * -0.5] {
+            let corners = vec![tip, tip - back * 1.15 + side, tip - back * 0.8];
+            self.painter
+                .add(Shape::convex_polygon(corners, colour, (0.5, colour)));
+        }
     }
 
     /// Text with a shadow, so that it reads over a rock.
@@ -119,13 +119,19 @@ impl<'a> Pen<'a> {
         let font = FontId::proportional(size * self.zoom);
         let galley = self.painter.layout_no_wrap(text.to_owned(), font, colour);
         let place = Rect::from_center_size(at, galley.size());
-        self.plate(place.expand2(self.by(0.45 * size, 0.2 * size)));
+        self.plate(
+            place.expand2(self.by(0.45 * size, 0.2 * size)),
+            f32::from(colour.a()) / 255.0,
+        );
         self.painter.galley(place.min, galley, colour);
     }
 
     /// A dark background.
-    pub fn plate(&self, place: Rect) {
-        self.painter
-            .rect_filled(place, 6.0 * self.zoom, theme::SHADE.gamma_multiply(0.94));
+    pub fn plate(&self, place: Rect, opacity: f32) {
+        self.painter.rect_filled(
+            place,
+            6.0 * self.zoom,
+            theme::SHADE.gamma_multiply(0.94 * opacity),
+        );
     }
 }

@@ -12,6 +12,8 @@ use crate::ui::theme;
 
 /// Below this share of the tank, the player is told where fuel comes from.
 pub const LOW_FUEL: f32 = 0.25;
+/// The call to brake comes this many seconds before it is needed.
+const REACTION_TIME: f32 = 1.0;
 
 /// Draws the most urgent warning.
 pub fn draw(pen: &Pen, outlook: &Outlook, level: &Level, run: &Run, frozen_cast: bool) {
@@ -62,12 +64,23 @@ fn most_urgent(outlook: &Outlook, level: &Level, run: &Run) -> Option<(String, C
             touchdown.closing_speed,
             level.moon.safe_speed,
         );
-        let text = if speed > limit {
-            format!("Brake! Moon in {time:.1} s at {speed:.0}, limit {limit:.0}")
+        let stopping_time = speed / level.ship.thrust;
+        return Some(if speed <= limit {
+            (
+                format!("Touchdown in {time:.1} s at {speed:.0}"),
+                theme::SAFE,
+            )
+        } else if time > stopping_time + REACTION_TIME {
+            (
+                format!("Moon in {time:.1} s. Be ready to slow to {limit:.0}"),
+                theme::CAUTION,
+            )
         } else {
-            format!("Touchdown in {time:.1} s at {speed:.0}")
-        };
-        return Some((text, landing_colour(touchdown, level)));
+            (
+                format!("Brake! Closing at {speed:.0}, limit {limit:.0}"),
+                theme::DANGER,
+            )
+        });
     }
     if run.adrift_for > 0.0 {
         let left = ADRIFT_LIMIT - run.adrift_for;
