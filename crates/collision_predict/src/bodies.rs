@@ -4,7 +4,7 @@ use bevy_ecs::prelude::*;
 
 use crate::{
     PredictionVector,
-    search::{Mover, resize},
+    search::{Changes, Mover, Watch, resize},
 };
 
 /// The [`Mover::id`] of a vacant slot.
@@ -13,8 +13,7 @@ const VACANT: u64 = Entity::PLACEHOLDER.to_bits();
 #[derive(Resource, Default)]
 pub(crate) struct Bodies<V: PredictionVector> {
     movers: Vec<Mover<V>>,
-    /// The slots that changed in this tick, in anything but position.
-    changed: Vec<u32>,
+    changes: Changes,
     /// Whether each slot is vacant or has been written in this tick.
     seen: Vec<bool>,
     vacant: Vec<u32>,
@@ -53,7 +52,8 @@ impl<V: PredictionVector> Bodies<V> {
                 .reserve_exact(expected + expected / 16 - self.movers.len());
         }
         self.parts.clear();
-        self.changed.clear();
+        self.changes.altered.clear();
+        self.changes.drifted.clear();
         self.seen.fill(false);
         self.vacant
             .iter()
@@ -63,7 +63,7 @@ impl<V: PredictionVector> Bodies<V> {
     /// The quick way to [`set`](Self::set) a known body that has done nothing but move.
     /// Returns `false`, and does nothing, for any other.
     #[inline(always)]
-    pub fn set_if_only_moved(&mut self, entity: Entity, mover: &Mover<V>) -> bool {
+    pub fn set_if_only_moved(&mut self, entity: Entity, mover: &Mover<V>, watch: Watch<V>) -> bool {
         let Some(slot) = self
             .slot(entity)
             .filter(|&slot| self.movers[slot].has_course_of(mover))
@@ -72,6 +72,9 @@ impl<V: PredictionVector> Bodies<V> {
         };
         self.movers[slot].body.position = mover.body.position;
         self.seen[slot] = true;
+        if watch.has_lost(slot, &mover.body) {
+            self.changes.drifted.push(slot as u32);
+        }
         true
     }
 
@@ -79,7 +82,7 @@ impl<V: PredictionVector> Bodies<V> {
     pub fn set(&mut self, entity: Entity, mover: Mover<V>) {
         let slot = self.slot(entity).unwrap_or_else(|| self.admit(entity));
         self.movers[slot] = mover;
-        self.changed.push(slot as u32);
+        self.changes.altered.push(slot as u32);
         self.seen[slot] = true;
     }
 
@@ -111,7 +114,14 @@ impl<V: PredictionVector> Bodies<V> {
     pub fn finish(&mut self) {
         self.parts
             .sort_unstable_by_key(|&(craft, slot)| (craft.index_u32(), slot));
-        if !self.seen.contains(&false) {
+        // A minimum, unlike a search that stops early, becomes vector code.
+        if self
+            .seen
+            .iter()
+            .map(|&seen| u8::from(seen))
+            .fold(1, u8::min)
+            == 1
+        {
             return;
         }
         for (slot, (mover, &seen)) in (0..).zip(self.movers.iter_mut().zip(&self.seen)) {
@@ -121,7 +131,7 @@ impl<V: PredictionVector> Bodies<V> {
                     ..Mover::default()
                 };
                 self.vacant.push(slot);
-                self.changed.push(slot);
+                self.changes.altered.push(slot);
             }
         }
     }
@@ -141,8 +151,8 @@ impl<V: PredictionVector> Bodies<V> {
         &self.movers
     }
 
-    pub fn changed(&self) -> &[u32] {
-        &self.changed
+    pub fn changes(&self) -> &Changes {
+        &self.changes
     }
 
     /// The body of `entity` itself, and those that take their velocity from it.

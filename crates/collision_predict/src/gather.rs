@@ -11,6 +11,7 @@ use crate::{
     dimension::Dimension,
     intake::{Intake, Options, OptionsItem},
     placement::Ancestry,
+    predict::Predictor,
     warnings::EntityWarnings,
 };
 
@@ -29,6 +30,7 @@ pub(crate) fn gather<V: Dimension>(
     crafts: Query<(Entity, &V::Velocity, Options), Allow<Disabled>>,
     ancestry: Ancestry,
     settings: Res<CheckedSettings>,
+    predictor: Res<Predictor<V>>,
     mut tally: ResMut<Tally>,
     mut bodies: ResMut<Bodies<V>>,
     mut warnings: Local<EntityWarnings>,
@@ -38,6 +40,7 @@ pub(crate) fn gather<V: Dimension>(
     let mut intake = Intake {
         bodies: &mut *bodies,
         warnings: &mut warnings,
+        watch: predictor.search.watch(),
         default_horizon: settings.horizon,
     };
     gather_roots(&roots, &mut intake);

@@ -11,7 +11,7 @@ use crate::{
     dimension::Dimension,
     geometry::is_length,
     placement::Placement,
-    search::{Filter, Mover},
+    search::{Filter, Mover, Watch},
     warnings::EntityWarnings,
 };
 
@@ -35,6 +35,7 @@ impl OptionsItem<'_, '_> {
 pub(crate) struct Intake<'a, V: Dimension> {
     pub bodies: &'a mut Bodies<V>,
     pub warnings: &'a mut EntityWarnings,
+    pub watch: Watch<'a, V>,
     pub default_horizon: f32,
 }
 
@@ -86,7 +87,7 @@ impl<V: Dimension> Intake<'_, V> {
 
         // What has not changed since the last tick was checked then.
         let placed = radius >= 0.0 && placement.position.taxicab() <= f32::MAX;
-        if placed && self.bodies.set_if_only_moved(entity, &mover) {
+        if placed && self.bodies.set_if_only_moved(entity, &mover, self.watch) {
             return;
         }
         if mover.body.is_valid() && radius >= 0.0 && mover.horizon >= 0.0 {

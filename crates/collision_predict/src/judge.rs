@@ -37,7 +37,7 @@ impl<V: PredictionVector> Findings<V> {
     ) -> usize {
         let before = self.len();
         for pairs in pairs.chunks(BATCH) {
-            // This short loop reads both ends of each body, and so waits for all the cache misses at once.
+            // This short loop reads both ends of each body, and so waits for many cache misses at once.
             let (mut ordered, mut horizons) = ([[0; 2]; BATCH], [0.0; BATCH]);
             for ((ordered, horizon), &[one, other]) in
                 ordered.iter_mut().zip(&mut horizons).zip(pairs)

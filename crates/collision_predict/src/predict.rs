@@ -63,7 +63,7 @@ pub(crate) fn predict<V: PredictionVector>(
     let simd = search.workers().simd;
     let complete = search.run(
         bodies.movers(),
-        bodies.changed(),
+        bodies.changes(),
         settings.past,
         findings,
         limit,

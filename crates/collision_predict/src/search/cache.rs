@@ -1,7 +1,7 @@
 //! Decides when to make, keep, renew and drop a [`Survey`]. These choices affect speed alone.
 
 use super::{
-    Mover, Workers,
+    Changes, Mover, Watch, Workers,
     crew::Crew,
     order::Order,
     pace::Pace,
@@ -41,6 +41,9 @@ pub(super) struct Cache<V: PredictionVector> {
     rest: u32,
     /// How many seconds back this tick must look.
     past: f32,
+    /// The survey's age in this tick, and in the next if ticks are coming evenly.
+    age: f32,
+    expected_age: Option<f32>,
     /// How many slots there were on the last tick.
     slots: usize,
     halvings: u32,
@@ -53,17 +56,18 @@ impl<V: PredictionVector> Cache<V> {
     pub fn update(
         &mut self,
         movers: &[Mover<V>],
-        changed: &[u32],
+        changes: &Changes,
         past: f32,
         crew: &mut Crew<V>,
     ) -> Option<(&[Candidate], f32)> {
+        let expected = self.expected_age.take();
         self.past = past;
         if movers.len() < FEWEST_BODIES {
             self.drop_survey();
             return None;
         }
         self.pace.observe(movers);
-        if self.streak > 0 && !self.keep_survey(movers, changed, crew) {
+        if self.streak > 0 && !self.keep_survey(movers, changes, expected, crew) {
             self.drop_survey();
         }
         if self.streak == 0 && !self.make_survey(movers, crew) {
@@ -72,7 +76,14 @@ impl<V: PredictionVector> Cache<V> {
         }
         self.streak = self.streak.saturating_add(1);
         self.slots = movers.len();
-        Some((&self.survey.candidates, self.survey.tracks.age(&self.pace)))
+        let next_age = self.survey.tracks.age(&self.pace) + self.pace.elapsed;
+        self.expected_age = self.pace.is_even.then_some(next_age);
+        Some((&self.survey.candidates, self.age))
+    }
+
+    pub fn watch(&self) -> Watch<'_, V> {
+        self.expected_age
+            .map_or_else(Watch::default, |age| self.survey.tracks.watch(age))
     }
 
     /// For a tick without a survey, builds a tree of the bodies themselves in its buffers.
@@ -89,11 +100,7 @@ impl<V: PredictionVector> Cache<V> {
     pub fn latest(&self) -> (&Survey<V>, f32) {
         (
             &self.survey,
-            if self.streak > 0 {
-                self.survey.tracks.age(&self.pace)
-            } else {
-                self.past
-            },
+            if self.streak > 0 { self.age } else { self.past },
         )
     }
 
@@ -113,6 +120,7 @@ impl<V: PredictionVector> Cache<V> {
         self.survey
             .tracks
             .lay_all(movers, &self.pace, self.past, self.lifespan());
+        self.age = self.survey.tracks.age(&self.pace);
         let flow = self
             .survey
             .complete(movers, self.limit, &mut self.order, crew);
@@ -122,23 +130,37 @@ impl<V: PredictionVector> Cache<V> {
         flow.is_continue()
     }
 
-    fn keep_survey(&mut self, movers: &[Mover<V>], changed: &[u32], crew: &mut Crew<V>) -> bool {
+    /// `expected` is the age at which `changes.drifted` was made, if it was.
+    fn keep_survey(
+        &mut self,
+        movers: &[Mover<V>],
+        changes: &Changes,
+        expected: Option<f32>,
+        crew: &mut Crew<V>,
+    ) -> bool {
         let most_strays = (movers.len() as f32 * MOST_STRAYS) as usize;
-        if movers.len() < self.slots || changed.len() > most_strays {
+        if movers.len() < self.slots || changes.altered.len() > most_strays {
             return false;
         }
-        self.survey.tracks.forget(changed, movers.len());
-        self.renew(movers, changed, crew);
+        self.survey.tracks.forget(&changes.altered, movers.len());
+        let renewed = self.renew(movers, &changes.altered, crew);
 
-        let age = self.survey.tracks.age(&self.pace);
+        let expected = expected.filter(|_| self.pace.is_even && !renewed);
+        let age = expected.unwrap_or(self.survey.tracks.age(&self.pace));
+        self.age = age;
         if !(self.past..=self.survey.tracks.lifespan()).contains(&age)
             || self.renewal.stage == Stage::Overflowed
         {
             return false;
         }
-        self.survey
-            .tracks
-            .find_strays(movers, age, most_strays, &mut self.strays);
+        if expected.is_some() {
+            self.strays.clone_from(&changes.altered);
+            self.strays.extend(&changes.drifted);
+        } else {
+            self.survey
+                .tracks
+                .find_strays(movers, age, most_strays, &mut self.strays);
+        }
         self.straying += (self.strays.len() as f32 / movers.len() as f32 - self.straying) / 8.0;
         self.strays.len() <= most_strays
             && self
@@ -147,10 +169,10 @@ impl<V: PredictionVector> Cache<V> {
                 .is_continue()
     }
 
-    /// Works on the next survey when that is due, and lets it take over when it is ready.
-    fn renew(&mut self, movers: &[Mover<V>], changed: &[u32], crew: &mut Crew<V>) {
+    /// Works on the next survey when that is due, and returns whether it has now taken over.
+    fn renew(&mut self, movers: &[Mover<V>], changed: &[u32], crew: &mut Crew<V>) -> bool {
         // Slowly is smoothest, but each body that strays meanwhile is revised twice.
-        let share = (10.0 * self.straying).min(0.25).max(2.6 / self.lifespan());
+        let share = (10.0 * self.straying).min(0.25).max(3.2 / self.lifespan());
         if self.renewal.stage == Stage::Idle {
             let tracks = &self.survey.tracks;
             let ticks_to_make = (1.2 + 10.0 * self.straying).min(1.8) / share + 4.0;
@@ -163,14 +185,14 @@ impl<V: PredictionVector> Cache<V> {
                     .lay_all(movers, &self.pace, self.past, lifespan);
                 self.renewal.stage = Stage::Begun;
             }
-            return;
+            return false;
         }
 
         self.renewal.survey.tracks.forget(changed, movers.len());
         if self.renewal.stage != Stage::CatchingUp {
-            return self
-                .renewal
+            self.renewal
                 .advance(share, self.limit, movers, &mut self.order, crew);
+            return false;
         }
         let next = &mut self.renewal.survey;
         let age = next.tracks.age(&self.pace);
@@ -189,6 +211,7 @@ impl<V: PredictionVector> Cache<V> {
         {
             self.renewal.stage = Stage::Overflowed;
         }
+        self.renewal.stage == Stage::Idle
     }
 
     fn lifespan(&self) -> f32 {

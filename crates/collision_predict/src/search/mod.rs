@@ -31,6 +31,7 @@ use frame::Frame;
 pub(crate) use frame::median;
 use lanes::LANES;
 pub(crate) use mover::{Filter, Mover};
+pub(crate) use tracks::Watch;
 use tree::Tree;
 pub(crate) use workers::Workers;
 
@@ -42,6 +43,15 @@ pub(crate) type Pair = [u32; 2];
 /// Scattered bodies are copied out this many at a time before any is used. The processor then
 /// waits for many cache misses at once, and not for each in turn.
 const FETCH_BATCH: usize = 128;
+
+/// What has happened to the slots since the last search.
+#[derive(Default)]
+pub(crate) struct Changes {
+    /// Each slot that differs in anything but its position.
+    pub altered: Vec<u32>,
+    /// Each other slot that [`Search::watch`] has lost.
+    pub drifted: Vec<u32>,
+}
 
 const CANDIDATES_PER_JOB: usize = 1024;
 
@@ -62,22 +72,27 @@ impl<V: PredictionVector> Search<V> {
         self.crew.workers
     }
 
+    /// Where bodies should be in the coming tick. Checking them as they are read, while they are at
+    /// hand, saves a pass over all of them.
+    pub fn watch(&self) -> Watch<'_, V> {
+        self.cache.watch()
+    }
+
     /// Offers `judge` every pair of slots that may touch, margins included, from `past` seconds ago
     /// to its horizon. Each comes once, with one of `outputs` for each thread.
     ///
-    /// `changed` must list each slot that differs from the last call in anything but its position.
     /// `judge` returns how many results it made. Past `limit` of them, this stops and returns `false`.
     pub fn run<O: Default + Send>(
         &mut self,
         movers: &[Mover<V>],
-        changed: &[u32],
+        changes: &Changes,
         past: f32,
         outputs: &mut Vec<O>,
         limit: usize,
         judge: impl Fn(&mut O, &[Pair]) -> usize + Sync,
     ) -> bool {
         let Self { cache, crew } = self;
-        if let Some((candidates, age)) = cache.update(movers, changed, past, crew) {
+        if let Some((candidates, age)) = cache.update(movers, changes, past, crew) {
             let jobs = candidates.len().div_ceil(CANDIDATES_PER_JOB);
             let flow = crew.run(
                 jobs,

@@ -18,6 +18,8 @@ pub(super) struct Pace<V: PredictionVector> {
     pub tick: f32,
     /// The share of bodies that kept their course through the last tick.
     pub steady: f32,
+    /// Whether the last tick was as long as the one before.
+    pub is_even: bool,
     watched: Vec<(usize, Body<V>)>,
     round: usize,
 }
@@ -42,6 +44,7 @@ impl<V: PredictionVector> Pace<V> {
         });
 
         self.steady = on_course.count() as f32 / self.watched.len().max(1) as f32;
+        self.is_even = (elapsed - self.elapsed).abs() <= elapsed.abs() / 128.0;
         self.elapsed = elapsed;
         self.now += f64::from(elapsed);
         // One leap, as when a game catches up, must not pass for the length of a tick.

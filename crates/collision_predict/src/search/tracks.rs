@@ -37,6 +37,27 @@ impl Candidate {
     }
 }
 
+/// The tracks at one age. The default watches nothing.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Watch<'a, V> {
+    anchors: &'a [Anchor<V>],
+    age: f32,
+}
+
+impl<V: PredictionVector> Watch<'_, V> {
+    /// Whether a body is off its track.
+    ///
+    /// The results rest on this check and not on the clock: it holds for any age within the
+    /// lifespan, and NaN fails it.
+    #[inline(always)]
+    pub fn has_lost(self, slot: usize, body: &Body<V>) -> bool {
+        let holds = |anchor: &Anchor<V>| {
+            (body.position - anchor.origin - body.velocity * self.age).taxicab() <= anchor.slack
+        };
+        !self.anchors.get(slot).is_none_or(holds)
+    }
+}
+
 /// A track for each slot. Their times count from one birth, and they all expire together.
 #[derive(Default)]
 pub(super) struct Tracks<V: PredictionVector> {
@@ -118,22 +139,20 @@ impl<V: PredictionVector> Tracks<V> {
         track
     }
 
-    /// Lists the bodies that are off their tracks, and stops early once there are more than `limit`.
-    ///
-    /// The results rest on this check and not on the clock: it holds for any `age` within the
-    /// lifespan, and NaN fails it.
-    pub fn find_strays(&self, movers: &[Mover<V>], age: f32, limit: usize, strays: &mut Vec<u32>) {
-        strays.clear();
-        for (slot, (mover, anchor)) in (0..).zip(movers.iter().zip(&self.anchors)) {
-            let drift = mover.body.position - anchor.origin - mover.body.velocity * age;
-            if drift.taxicab() <= anchor.slack {
-                continue;
-            }
-            strays.push(slot);
-            if strays.len() > limit {
-                return;
-            }
+    pub fn watch(&self, age: f32) -> Watch<'_, V> {
+        Watch {
+            anchors: &self.anchors,
+            age,
         }
+    }
+
+    /// Lists the bodies that are off their tracks, and stops early once there are more than `limit`.
+    pub fn find_strays(&self, movers: &[Mover<V>], age: f32, limit: usize, strays: &mut Vec<u32>) {
+        let off_track = (0..)
+            .zip(movers)
+            .filter(|(slot, mover)| self.watch(age).has_lost(*slot as usize, &mover.body));
+        strays.clear();
+        strays.extend(off_track.map(|(slot, _): (u32, _)| slot).take(limit + 1));
     }
 
     /// Adds those of `pairs` whose tracks meet.
