@@ -15,9 +15,9 @@ const LENIENCE: f32 = 1.0 + 8.0 * f32::EPSILON;
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(32))]
 pub(super) struct Branch<V: PredictionVector> {
-    horizon: [f32; LANES],
-    filters: Filters,
-    boxes: Boxes<V, [f32; LANES]>,
+    pub horizon: [f32; LANES],
+    pub filters: Filters,
+    pub boxes: Boxes<V, [f32; LANES]>,
 }
 
 impl<V: PredictionVector> Branch<V> {

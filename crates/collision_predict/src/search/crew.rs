@@ -8,7 +8,8 @@ use core::{
 use fearless_simd::Level;
 
 use super::{
-    FETCH_BATCH, Mover, Pair, Workers, bound::Bound, order::Order, tree::BOUGH, workers::share,
+    FETCH_BATCH, Mover, Pair, Workers, bound::Bound, branch::Branch, order::Order, tree::BOUGH,
+    workers::share,
 };
 use crate::geometry::PredictionVector;
 
@@ -21,6 +22,8 @@ pub(super) type Sink<'a> = &'a mut dyn FnMut(&[Pair]) -> ControlFlow<()>;
 pub(super) struct Scratch<V: PredictionVector> {
     pub probes: Vec<Mover<V>>,
     pub bounds: Vec<Bound<V>>,
+    /// The bounds of the bodies in one bough, a leaf at a time.
+    pub bodies: Vec<Branch<V>>,
     pub walk: Walk,
     pub partners: Vec<Pair>,
     pub pairs: Vec<Pair>,

@@ -1,6 +1,6 @@
 //! Finds the pairs within a tree, by walking down it two nodes at a time.
 //!
-//! A pair of nodes gives 8 × 8 bits: a row for each lane of one, a column for each of the other.
+//! A pair of branches gives 8 × 8 bits: a row for each lane of one, a column for each of the other.
 
 use core::ops::ControlFlow;
 
@@ -11,16 +11,17 @@ use super::{
     crew::{Scratch, Sink, flush_if_full},
     lanes::set_bits,
     query::overlapping_lanes,
-    tree::Tree,
+    tree::{BOUGH, Tree},
 };
 use crate::geometry::PredictionVector;
 
 /// The level whose lanes are boughs.
 const BOUGH_LEVEL: usize = 2;
 
-/// When a node is paired with itself, these bits count each pair of lanes once.
-const ABOVE_DIAGONAL: u64 = 0x0080_c0e0_f0f8_fcfe;
-const DIAGONAL: u64 = 0x8040_2010_0804_0201;
+const BOUGH_LEAVES: usize = BOUGH / LANES;
+
+/// When a branch is paired with itself, these bits count each pair of lanes once.
+const UPPER_TRIANGLE: u64 = 0x80c0_e0f0_f8fc_feff;
 
 impl<V: PredictionVector> Scratch<V> {
     /// Finds the pairs within one bough, and between it and all later ones.
@@ -32,6 +33,7 @@ impl<V: PredictionVector> Scratch<V> {
         sink: Sink,
     ) -> ControlFlow<()> {
         let Self {
+            bodies,
             walk,
             partners,
             pairs,
@@ -41,6 +43,10 @@ impl<V: PredictionVector> Scratch<V> {
         let whole = tree.levels()[top][bough / LANES].lane(bough % LANES);
         pairs.clear();
         dispatch!(simd, simd => {
+            bodies.clear();
+            for leaf in tree.leaves.iter().skip(bough * BOUGH_LEAVES).take(BOUGH_LEAVES) {
+                bodies.push(leaf.bounds(&tree.frame));
+            }
             overlapping_lanes(simd, tree, &[whole], top, walk);
             partners.clear();
             partners.extend(walk.open.iter().map(|&[_, other]| [bough as u32, other]).filter(|[a, b]| a <= b));
@@ -55,13 +61,19 @@ impl<V: PredictionVector> Scratch<V> {
                         |[a, b], bit| [a * LANES as u32 + bit / LANES as u32, b * LANES as u32 + bit % LANES as u32],
                     );
                 }
-                for &([a, b], bits) in walk.test(#[inline(always)] |leaves| touching_bodies(simd, tree, leaves)) {
-                    let (rows, columns) = (&tree.leaves[a as usize], &tree.leaves[b as usize]);
-                    for bit in set_bits(bits) {
-                        let (row, column) = (bit / LANES % LANES, bit % LANES);
-                        if rows.filter(row).admits(columns.filter(column)) {
-                            pairs.push([rows.slots[row], columns.slots[column]]);
-                        }
+                // Of two leaves that overlap, few bodies of the one reach into the other.
+                walk.descend(
+                    #[inline(always)]
+                    |[a, b]| {
+                        let other = tree.levels()[0][b as usize / LANES].lane(b as usize % LANES);
+                        bodies[a as usize % BOUGH_LEAVES].overlaps(simd, &other, tree.frame.span)
+                    },
+                    |[a, b], lane| [a * LANES as u32 + lane, b],
+                );
+                for &([body, leaf], bits) in walk.test(#[inline(always)] |pair| touching_bodies(simd, tree, pair)) {
+                    let (own, lane, leaf) = (&tree.leaves[body as usize / LANES], body as usize % LANES, &tree.leaves[leaf as usize]);
+                    for other in set_bits(bits & leaf.admits(simd, own.filter(lane))) {
+                        pairs.push([own.slots[lane], leaf.slots[other]]);
                     }
                     flush_if_full(pairs, sink)?;
                 }
@@ -89,15 +101,21 @@ fn overlapping_children<V: PredictionVector, S: Simd>(
     for row in set_bits(rows.overlaps(simd, &all_columns, span)) {
         bits |= columns.overlaps(simd, &rows.lane(row % LANES), span) << (row * LANES);
     }
-    bits & if a == b {
-        ABOVE_DIAGONAL | DIAGONAL
-    } else {
-        u64::MAX
-    }
+    bits & if a == b { UPPER_TRIANGLE } else { u64::MAX }
 }
 
+/// The bodies of a leaf that one body may touch. In its own leaf, only the later ones.
 #[inline(always)]
-fn touching_bodies<V: PredictionVector, S: Simd>(simd: S, tree: &Tree<V>, [a, b]: Pair) -> u64 {
-    let (rows, columns) = (&tree.leaves[a as usize], &tree.leaves[b as usize]);
-    columns.touches_leaf(simd, rows) & if a == b { ABOVE_DIAGONAL } else { u64::MAX }
+fn touching_bodies<V: PredictionVector, S: Simd>(
+    simd: S,
+    tree: &Tree<V>,
+    [body, leaf]: Pair,
+) -> u64 {
+    let (own, lane) = (body as usize / LANES, body as usize % LANES);
+    let wanted = if own == leaf as usize {
+        !1 << lane
+    } else {
+        u64::MAX
+    };
+    tree.leaves[leaf as usize].touches_lane(simd, &tree.leaves[own], lane) & wanted
 }

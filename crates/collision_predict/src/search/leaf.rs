@@ -5,6 +5,7 @@ use fearless_simd::{f32x8, prelude::*};
 use super::{
     Filter, Frame, LANES, Mover,
     bound::{Bound, Boxes},
+    branch::Branch,
     lanes::Filters,
 };
 use crate::geometry::{Body, PredictionVector};
@@ -95,17 +96,17 @@ impl<V: PredictionVector> Leaf<V> {
         mover
     }
 
-    /// The bound around all the bodies.
+    /// A bound for each body.
     #[inline(always)]
-    pub fn whole<S: Simd>(&self, simd: S, frame: &Frame<V>) -> Bound<V> {
+    pub fn bounds(&self, frame: &Frame<V>) -> Branch<V> {
         let mut boxes = Boxes::<V, [f32; LANES]>::default();
         for lane in 0..LANES {
             boxes.set(lane, &Bound::around(&self.lane(lane), frame).boxes);
         }
-        Bound {
-            boxes: boxes.whole(simd),
-            horizon: f32x8::load_array_ref(simd, &self.horizon).reduce_max(),
-            filter: self.filters.whole(),
+        Branch {
+            horizon: self.horizon,
+            filters: self.filters,
+            boxes,
         }
     }
 
@@ -119,17 +120,14 @@ impl<V: PredictionVector> Leaf<V> {
         }
     }
 
-    /// [`touches`](Self::touches) for each lane of `rows`, a byte each.
+    /// [`touches`](Self::touches) for a body of another leaf, whose range has been checked already.
     #[inline(always)]
-    pub fn touches_leaf<S: Simd>(&self, simd: S, rows: &Self) -> u64 {
-        if !(self.in_range & rows.in_range) {
-            return u64::MAX;
+    pub fn touches_lane<S: Simd>(&self, simd: S, other: &Self, lane: usize) -> u64 {
+        if self.in_range & other.in_range {
+            self.test(simd, &other.lane(lane))
+        } else {
+            u8::MAX.into()
         }
-        let mut bits = 0;
-        for row in 0..LANES {
-            bits |= self.test(simd, &rows.lane(row)) << (row * LANES);
-        }
-        bits
     }
 
     #[inline(always)]

@@ -149,7 +149,7 @@ fn fill_bough<V: PredictionVector>(
             for (leaf, bodies) in leaves.iter_mut().zip(fetched[..keys.len()].chunks(LANES)) {
                 leaf.fill(bodies);
             }
-            twig.fill(leaves.len(), #[inline(always)] |lane| leaves[lane].whole(simd, frame));
+            twig.fill(leaves.len(), #[inline(always)] |lane| leaves[lane].bounds(frame).whole(simd));
         }
     });
 }
