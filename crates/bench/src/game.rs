@@ -8,7 +8,7 @@ use collision_predict::prelude::*;
 use crate::{
     ALLOCATOR,
     peers::Pair,
-    scene::{Actor, Recipe, Scene},
+    scene::{Actor, Layout, Recipe, Scene},
     timings::Timings,
 };
 
@@ -29,24 +29,9 @@ impl Game {
 
     /// The least that any plugin must do: read the components, and write `messages` messages.
     pub fn floor(recipe: Recipe, messages: usize) -> Self {
-        let tick = move |bodies: Query<(&Transform, &BoundingCircle2d, &Velocity2d)>,
-                         mut writer: MessageWriter<PredictedCollision>| {
-            bodies.iter().for_each(|(transform, circle, velocity)| {
-                let radius = circle.radius * transform.scale.x;
-                std::hint::black_box(Body::new(
-                    transform.translation.truncate(),
-                    velocity.0,
-                    radius,
-                ));
-            });
-            let impact = Impact::new(0.0, 0.0, Vec2::ZERO, Vec2::X, 0.0);
-            let (nobody, approach) = (Entity::PLACEHOLDER, Approach::new(0.0, 0.0, 0.0));
-            let message = PredictedCollision::new(nobody, nobody, impact, approach);
-            writer.write_batch(std::iter::repeat_n(message, messages));
-        };
-        Self::new(recipe, |app| {
-            app.add_message::<PredictedCollision>()
-                .add_systems(FixedLast, tick);
+        Self::new(recipe, |app| match recipe.layout {
+            Layout::Field3d => add_floor::<Vec3, BoundingSphere3d, Velocity3d>(app, messages),
+            _ => add_floor::<Vec2, BoundingCircle2d, Velocity2d>(app, messages),
         })
     }
 
@@ -64,7 +49,7 @@ impl Game {
         let entities = scene
             .actors
             .iter()
-            .map(|actor| spawn(app.world_mut(), actor))
+            .map(|actor| spawn(app.world_mut(), actor, scene.is_3d()))
             .collect();
         Self {
             app,
@@ -80,15 +65,20 @@ impl Game {
         let world = self.app.world_mut();
         for &index in &self.scene.respawned {
             world.despawn(self.entities[index]);
-            self.entities[index] = spawn(world, &self.scene.actors[index]);
+            self.entities[index] = spawn(world, &self.scene.actors[index], self.scene.is_3d());
         }
-        let mut bodies = world.query::<(&mut Transform, &mut Velocity2d)>();
+        let mut bodies =
+            world.query::<(&mut Transform, AnyOf<(&mut Velocity2d, &mut Velocity3d)>)>();
         for (&entity, actor) in self.entities.iter().zip(&self.scene.actors) {
-            let (mut transform, mut velocity) = bodies
+            let (mut transform, (flat, solid)) = bodies
                 .get_mut(world, entity)
                 .expect("every actor is a body");
             transform.translation = actor.body.position;
-            velocity.0 = actor.body.velocity.truncate();
+            match (flat, solid) {
+                (Some(mut velocity), _) => velocity.0 = actor.body.velocity.truncate(),
+                (_, Some(mut velocity)) => velocity.0 = actor.body.velocity,
+                (None, None) => {}
+            }
         }
 
         let (bytes_before, start) = (ALLOCATOR.current_usage(), Instant::now());
@@ -103,30 +93,67 @@ impl Game {
         (0..ticks).map(|_| self.tick()).collect()
     }
 
-    pub fn collisions(&self) -> &[PredictedCollision] {
-        self.app.world().resource::<Predictions>().collisions()
-    }
-
     /// The latest tick's collisions, as indices of actors.
     pub fn pairs(&self) -> Vec<Pair> {
         let index: EntityHashMap<u32> = self.entities.iter().copied().zip(0..).collect();
-        self.collisions()
+        let world = self.app.world();
+        let circles = world
+            .resource::<Predictions>()
+            .collisions()
             .iter()
-            .map(|hit| [index[&hit.a], index[&hit.b]])
+            .map(|hit| [hit.a, hit.b]);
+        let spheres = world
+            .resource::<Predictions3d>()
+            .collisions()
+            .iter()
+            .map(|hit| [hit.a, hit.b]);
+        circles
+            .chain(spheres)
+            .map(|pair| pair.map(|entity| index[&entity]))
             .collect()
     }
 }
 
-fn spawn(world: &mut World, actor: &Actor) -> Entity {
-    let transform = Transform::from_translation(actor.body.position);
-    let body = actor.flat();
-    let mut entity = world.spawn((
-        transform,
-        BoundingCircle2d::new(body.radius),
-        Velocity2d(body.velocity),
-    ));
+fn spawn(world: &mut World, actor: &Actor, is_3d: bool) -> Entity {
+    let Body {
+        position,
+        velocity,
+        radius,
+    } = actor.body;
+    let transform = Transform::from_translation(position);
+    let mut entity = if is_3d {
+        world.spawn((
+            transform,
+            BoundingSphere3d::new(radius),
+            Velocity3d(velocity),
+        ))
+    } else {
+        world.spawn((
+            transform,
+            BoundingCircle2d::new(radius),
+            Velocity2d(velocity.truncate()),
+        ))
+    };
     if let Some(layers) = actor.layers {
         entity.insert(layers);
     }
     entity.id()
+}
+
+fn add_floor<V: PredictionVector, Shape: Component + Copy, Velocity: Component + Copy>(
+    app: &mut App,
+    messages: usize,
+) {
+    let tick = move |bodies: Query<(&Transform, &Shape, &Velocity)>,
+                     mut writer: MessageWriter<PredictedCollision<V>>| {
+        bodies.iter().for_each(|(transform, &shape, &velocity)| {
+            std::hint::black_box((transform.translation, transform.scale, shape, velocity));
+        });
+        let impact = Impact::new(0.0, 0.0, V::default(), V::default(), 0.0);
+        let (nobody, approach) = (Entity::PLACEHOLDER, Approach::new(0.0, 0.0, 0.0));
+        let message = PredictedCollision::new(nobody, nobody, impact, approach);
+        writer.write_batch(std::iter::repeat_n(message, messages));
+    };
+    app.add_message::<PredictedCollision<V>>()
+        .add_systems(FixedLast, tick);
 }

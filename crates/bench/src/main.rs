@@ -23,7 +23,7 @@ use crate::{
 static ALLOCATOR: PeakAlloc = PeakAlloc;
 
 /// Each scene, with the share of its bodies that turn on each tick.
-const SCENES: [(Layout, f32); 11] = [
+const SCENES: [(Layout, f32); 13] = [
     (Layout::Field, 0.0),
     (Layout::Field, 0.01),
     (Layout::Field, 1.0),
@@ -35,6 +35,8 @@ const SCENES: [(Layout, f32); 11] = [
     (Layout::Bullets, 0.0),
     (Layout::Endless, 0.0),
     (Layout::Churn, 0.0),
+    (Layout::Field3d, 0.0),
+    (Layout::Field3d, 1.0),
 ];
 
 /// With an endless horizon the peers test a quarter of all pairs, which soon takes minutes.

@@ -23,8 +23,8 @@ pub struct Row {
     collisions: usize,
     bytes_per_body: usize,
     /// The mean tick of broccoli, then of parry.
-    peers: [f64; 2],
-    wrong: [usize; 2],
+    peers: [Option<f64>; 2],
+    wrong: [Option<usize>; 2],
 }
 
 impl Row {
@@ -39,7 +39,7 @@ impl Row {
         let [opening, _] = games
             .each_mut()
             .map(|game| game.play(OPENING_TICKS).percentile(100));
-        let mut floor = Game::floor(recipe, games[0].collisions().len());
+        let mut floor = Game::floor(recipe, games[0].pairs().len());
         floor.play(OPENING_TICKS);
 
         // Everyone takes turns, so that a spell in which the machine is slow falls on all alike.
@@ -48,7 +48,7 @@ impl Row {
             for (game, times) in games.iter_mut().chain([&mut floor]).zip(&mut times) {
                 times.extend((0..ticks.min(TICKS_PER_TURN)).map(|_| game.tick()));
             }
-            peers.iter_mut().for_each(Peer::play_stint);
+            peers.iter_mut().flatten().for_each(Peer::play_stint);
         }
         let [one_thread, two_threads, floor] = times.map(Timings::from_iter);
 
@@ -70,13 +70,18 @@ impl Row {
             floor: floor.mean(),
             collisions: truth.len(),
             bytes_per_body: games[0].bytes_held / recipe.bodies,
-            peers: peers.each_ref().map(|peer| peer.timings().mean()),
-            wrong: peers.each_ref().map(Peer::wrong),
+            peers: peers
+                .each_ref()
+                .map(|peer| Some(peer.as_ref()?.timings().mean())),
+            wrong: peers.each_ref().map(|peer| peer.as_ref().map(Peer::wrong)),
         })
     }
 
     pub fn faster_peer(&self) -> f64 {
-        self.peers[0].min(self.peers[1])
+        self.peers
+            .into_iter()
+            .flatten()
+            .fold(f64::INFINITY, f64::min)
     }
 
     pub fn ratio(&self) -> f64 {
@@ -94,21 +99,25 @@ pub fn rounded(value: f64) -> String {
 
 impl fmt::Display for Row {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (plugin, [broccoli, parry]) = (&self.one_thread, &self.peers);
+        let plugin = &self.one_thread;
+        let [broccoli, parry] = self.peers.map(|mean| mean.map_or("–".into(), rounded));
+        let wrong = self
+            .wrong
+            .map(|count| count.map_or("–".into(), |count| count.to_string()));
         let cells = [
             self.recipe.name(),
             self.recipe.bodies.to_string(),
             self.collisions.to_string(),
             rounded(plugin.mean()),
-            rounded(*broccoli),
-            rounded(*parry),
+            broccoli,
+            parry,
             format!("**{}**", rounded(self.ratio())),
             format!("{:.1}", plugin.percentile(99) / plugin.percentile(50)),
             rounded(self.opening),
             format!("{:.2}×", plugin.mean() / self.two_threads.mean()),
             rounded(self.floor),
             self.bytes_per_body.to_string(),
-            format!("{}, {}", self.wrong[0], self.wrong[1]),
+            wrong.join(", "),
         ];
         write!(formatter, "| {} |", cells.join(" | "))
     }

@@ -29,6 +29,8 @@ pub enum Layout {
     Endless,
     /// The field, where 1% are despawned and as many spawned on each tick.
     Churn,
+    /// Spheres like the field's circles, in a cube of side 51·∛N, which gives about as many collisions.
+    Field3d,
 }
 
 /// Which scene to make.
@@ -107,6 +109,10 @@ impl Scene {
         scene
     }
 
+    pub fn is_3d(&self) -> bool {
+        self.recipe.layout == Layout::Field3d
+    }
+
     /// One tick of the game's own movement.
     pub fn step(&mut self) {
         let Recipe {
@@ -149,7 +155,12 @@ impl Scene {
     }
 
     fn direction(&mut self) -> Vec3 {
-        Vec2::from_angle(self.rng.f32() * TAU).extend(0.0)
+        let z = if self.is_3d() {
+            2.0 * self.rng.f32() - 1.0
+        } else {
+            0.0
+        };
+        (Vec2::from_angle(self.rng.f32() * TAU) * (1.0 - z * z).sqrt()).extend(z)
     }
 
     fn new_actor(&mut self, index: usize) -> Actor {
@@ -162,6 +173,11 @@ impl Scene {
 
         match self.recipe.layout {
             Layout::Field | Layout::Churn => {}
+            Layout::Field3d => {
+                position = (position / side).with_z(self.rng.f32())
+                    * 51.0
+                    * (self.recipe.bodies as f32).cbrt()
+            }
             Layout::Long => radius /= 4.0,
             Layout::Endless => radius /= 100.0,
             Layout::Convoy => velocity += Vec3::new(400.0, 300.0, 0.0),

@@ -128,6 +128,8 @@ pub(crate) fn update_threats(
         sighted,
         truncated,
     } = &mut *alarms;
+    // Each dimension is in order already, which leaves little to do.
+    sighted.sort_by_key(|(_, threat)| threat.time.to_bits());
     let mut starts = Vec::new();
     for (watcher, threat) in sighted.drain(..) {
         let alarm = open.entry((watcher, threat.other)).or_insert_with(|| {

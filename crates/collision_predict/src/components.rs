@@ -3,7 +3,7 @@
 use core::ops::{Deref, DerefMut};
 
 use bevy_ecs::prelude::*;
-use bevy_math::Vec2;
+use bevy_math::{Vec2, Vec3};
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
 
@@ -36,6 +36,31 @@ impl BoundingCircle2d {
 #[reflect(Component, Default)]
 pub struct Velocity2d(pub Vec2);
 
+/// Makes an entity a body in 3D: a sphere around its world position. Spheres pair with spheres only.
+///
+/// The radius is multiplied by the largest of the world scale's |x|, |y| and |z|.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default)]
+#[require(Transform)]
+pub struct BoundingSphere3d {
+    /// The radius before scaling. Zero makes a point.
+    pub radius: f32,
+}
+
+impl BoundingSphere3d {
+    /// A sphere of the given radius.
+    pub const fn new(radius: f32) -> Self {
+        Self { radius }
+    }
+}
+
+/// What [`Velocity2d`] is to circles, for a [`BoundingSphere3d`].
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default)]
+pub struct Velocity3d(pub Vec3);
+
 macro_rules! impl_vector_wrapper {
     ($wrapper:ty, $vector:ty) => {
         impl Deref for $wrapper {
@@ -61,6 +86,7 @@ macro_rules! impl_vector_wrapper {
 }
 
 impl_vector_wrapper!(Velocity2d, Vec2);
+impl_vector_wrapper!(Velocity3d, Vec3);
 
 /// Two bodies pair only if each is a member of a layer that the other's filter holds.
 ///

@@ -3,9 +3,9 @@
 use core::ops::DerefMut;
 
 use bevy_ecs::{component::Mutable, prelude::*};
-use bevy_math::Vec2;
+use bevy_math::{Vec2, Vec3};
 
-use crate::{BoundingCircle2d, PredictionVector, Velocity2d};
+use crate::{BoundingCircle2d, BoundingSphere3d, PredictionVector, Velocity2d, Velocity3d};
 
 /// No path outside the crate leads here.
 pub trait Dimension: PredictionVector {
@@ -22,7 +22,18 @@ impl Dimension for Vec2 {
     type Shape = BoundingCircle2d;
     type Velocity = Velocity2d;
 
+    #[inline]
     fn radius(shape: &BoundingCircle2d) -> f32 {
+        shape.radius
+    }
+}
+
+impl Dimension for Vec3 {
+    type Shape = BoundingSphere3d;
+    type Velocity = Velocity3d;
+
+    #[inline]
+    fn radius(shape: &BoundingSphere3d) -> f32 {
         shape.radius
     }
 }

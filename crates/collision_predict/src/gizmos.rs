@@ -22,8 +22,16 @@ impl Plugin for PredictionGizmosPlugin {
             .register_type::<PredictionGizmos>()
             .add_systems(
                 PostUpdate,
-                draw::<Vec2>.after(crate::PredictionSystems::Predict),
+                (draw::<Vec2>, draw::<Vec3>)
+                    .chain()
+                    .after(crate::PredictionSystems::Predict),
             );
+    }
+
+    fn finish(&self, app: &mut App) {
+        if !app.is_plugin_added::<crate::CollisionPredictPlugin>() {
+            log::warn!("PredictionGizmosPlugin has nothing to draw: add CollisionPredictPlugin.");
+        }
     }
 }
 
@@ -113,12 +121,8 @@ fn draw<V: PredictionVector>(
     mut pen: Pen,
     bodies: Option<Res<Bodies<V>>>,
     predictions: Option<Res<Predictions<V>>>,
-    mut warned: Local<bool>,
 ) {
     let (Some(bodies), Some(predictions)) = (bodies, predictions) else {
-        if !core::mem::replace(&mut *warned, true) {
-            log::warn!("PredictionGizmosPlugin has nothing to draw: add CollisionPredictPlugin.");
-        }
         return;
     };
     if !pen.config.enabled {

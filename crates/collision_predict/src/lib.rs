@@ -53,6 +53,12 @@
 //! | Take velocities from a physics engine, or from movement | [`VelocityFrom`], [`EstimateVelocity`] |
 //! | Watch the cost | [`PredictionDiagnostics`] |
 //!
+//! # 3D
+//!
+//! The same plugin handles spheres. Use [`BoundingSphere3d`] and [`Velocity3d`], and read
+//! [`PredictedCollision3d`], [`Predictions3d`] and [`Forecast3d`]. Settings, layers, threats and near
+//! misses are shared. Spheres pair with spheres only.
+//!
 //! # Without an `App`
 //!
 //! [`first_impact`], [`closest_approach`] and [`worked_solution`] take plain [`Body`] values. They
@@ -99,16 +105,18 @@ pub mod prelude {
     #[cfg(feature = "gizmos")]
     pub use crate::gizmos::{PredictionGizmos, PredictionGizmosPlugin};
     pub use crate::{
-        components::{BoundingCircle2d, LookAhead, PredictionLayers, Velocity2d},
+        components::{
+            BoundingCircle2d, BoundingSphere3d, LookAhead, PredictionLayers, Velocity2d, Velocity3d,
+        },
         diagnostics::PredictionDiagnostics,
-        forecast::{BlockedArc, DodgeLimits, Forecast, ForecastError, ForecastHit},
+        forecast::{BlockedArc, DodgeLimits, Forecast, Forecast3d, ForecastError, ForecastHit},
         geometry::{
             Approach, Body, Impact, Intercept, NoCourse, PredictionVector, Touching,
             WorkedSolution, closest_approach, first_impact, intercept, worked_solution,
         },
         near_misses::{NearMissMargin, NearMissPassed, PredictedNearMiss},
         plugin::{CollisionPredictPlugin, PredictionSystems},
-        predictions::{PredictedCollision, Predictions},
+        predictions::{PredictedCollision, PredictedCollision3d, Predictions, Predictions3d},
         settings::PredictionSettings,
         threats::{Threat, ThreatEndReason, ThreatEnded, ThreatStarted, Threats},
         velocity_sources::{EstimateVelocity, VelocityFrom},

@@ -16,7 +16,8 @@ use crate::Approach;
 pub struct NearMissMargin(pub f32);
 
 /// Two bodies will not collide, but will be at their closest within the horizon and within a
-/// [`NearMissMargin`]. Written for each such pair on every tick, soonest first.
+/// [`NearMissMargin`]. Written for each such pair on every tick, soonest first, with all
+/// circles before all spheres.
 #[derive(Message, Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]

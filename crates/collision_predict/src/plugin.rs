@@ -6,7 +6,7 @@ use bevy_ecs::{
     schedule::{InternedScheduleLabel, ScheduleConfigs, ScheduleLabel},
     system::ScheduleSystem,
 };
-use bevy_math::Vec2;
+use bevy_math::{Vec2, Vec3};
 
 use crate::{
     alarms::{Alarms, sight_threats, threats_are_in_use, update_threats},
@@ -91,6 +91,8 @@ impl Plugin for CollisionPredictPlugin {
             .register_type::<PredictionSettings>()
             .register_type::<BoundingCircle2d>()
             .register_type::<Velocity2d>()
+            .register_type::<BoundingSphere3d>()
+            .register_type::<Velocity3d>()
             .register_type::<PredictionLayers>()
             .register_type::<LookAhead>()
             .configure_sets(
@@ -102,6 +104,7 @@ impl Plugin for CollisionPredictPlugin {
                 (
                     check_settings,
                     tick_in::<Vec2>(),
+                    tick_in::<Vec3>(),
                     update_threats.run_if(threats_are_in_use),
                     publish_diagnostics,
                 )
@@ -112,6 +115,7 @@ impl Plugin for CollisionPredictPlugin {
         add_estimates(app, self.schedule);
         Wiring::connect(app, Some(self.schedule));
         self.add_dimension::<Vec2>(app);
+        self.add_dimension::<Vec3>(app);
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use bevy_ecs::prelude::*;
-use bevy_math::Vec2;
+use bevy_math::{Vec2, Vec3};
 use bevy_reflect::prelude::*;
 
 use crate::{Approach, Impact, PredictedNearMiss, PredictionVector};
@@ -53,6 +53,12 @@ impl<V: PredictionVector> PredictedCollision<V> {
         }
     }
 }
+
+/// [`PredictedCollision`] for spheres.
+pub type PredictedCollision3d = PredictedCollision<Vec3>;
+
+/// [`Predictions`] for spheres.
+pub type Predictions3d = Predictions<Vec3>;
 
 /// The results of the latest tick.
 #[derive(Resource, Clone, Debug, Default, Reflect)]

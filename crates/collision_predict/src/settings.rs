@@ -28,7 +28,8 @@ pub struct PredictionSettings {
     pub horizon: f32,
     /// Whether an exact touch is a collision. By default it is.
     pub touching: Touching,
-    /// The search stops once a tick has more collisions and near misses than this: 1,000,000 by default.
+    /// The search stops once a tick has more collisions and near misses than this: 1,000,000
+    /// by default. Circles and spheres are counted apart.
     /// See [`Predictions::is_truncated`](crate::Predictions::is_truncated).
     pub max_predictions: usize,
 }

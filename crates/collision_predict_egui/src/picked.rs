@@ -1,6 +1,8 @@
 //! Edits the components of one entity.
 
-use bevy_ecs::{prelude::*, system::SystemParam};
+use core::ops::DerefMut;
+
+use bevy_ecs::{component::Mutable, prelude::*, system::SystemParam};
 use bevy_egui::egui::Ui;
 use bevy_transform::components::Transform;
 use collision_predict::prelude::*;
@@ -9,51 +11,38 @@ use crate::{body::body_fields, number_field::NumberField, settings::horizon_edit
 
 #[derive(SystemParam)]
 pub struct EditableBodies<'w, 's> {
-    circles: Query<'w, 's, (&'static mut Transform, &'static mut BoundingCircle2d)>,
-    velocities: Query<'w, 's, (&'static mut Velocity2d, Has<EstimateVelocity>)>,
+    transforms: Query<'w, 's, &'static mut Transform>,
+    shapes: Query<'w, 's, AnyOf<(&'static mut BoundingCircle2d, &'static mut BoundingSphere3d)>>,
+    velocities_2d: Velocities<'w, 's, Velocity2d>,
+    velocities_3d: Velocities<'w, 's, Velocity3d>,
     look_aheads: Query<'w, 's, &'static mut LookAhead>,
     margins: Query<'w, 's, &'static mut NearMissMargin>,
     parents: Query<'w, 's, &'static ChildOf>,
 }
 
+type Velocities<'w, 's, C> = Query<'w, 's, (&'static mut C, Has<EstimateVelocity>)>;
+
 impl EditableBodies<'_, '_> {
     pub fn show(&mut self, ui: &mut Ui, entity: Entity) {
-        let craft = self.craft_of(entity);
-        let Ok((mut transform, mut circle)) = self.circles.get_mut(entity) else {
-            ui.weak("This entity is gone, is disabled, or has no bounding circle.");
+        let (Ok(mut transform), Ok((circle, sphere))) =
+            (self.transforms.get_mut(entity), self.shapes.get_mut(entity))
+        else {
+            ui.weak("This entity is gone, is disabled, or has no bounding circle or sphere.");
             return;
         };
-        let velocity = craft.and_then(|craft| self.velocities.get_mut(craft).ok());
-        let lock = match velocity {
-            None => Some("Scenery has no velocity."),
-            Some((_, true)) => Some("The velocity is estimated from how it moves."),
-            Some((_, false)) => None,
-        };
-        let position = transform.translation.truncate();
-        let moving = velocity.as_ref().map(|(velocity, _)| velocity.0);
-        let before = Body::new(position, moving.unwrap_or_default(), circle.radius);
-        let mut body = before;
-        body_fields(ui, "Body", &mut body, lock);
+        let name = if circle.is_some() { "Sphere" } else { "Body" };
+        if let Some(circle) = circle {
+            let radius = circle.map_unchanged(|circle| &mut circle.radius);
+            let motion = Motion::of(entity, &mut self.velocities_2d, &self.parents);
+            edit_body(ui, "Body", &mut transform, radius, motion);
+        }
+        if let Some(sphere) = sphere {
+            let radius = sphere.map_unchanged(|sphere| &mut sphere.radius);
+            let motion = Motion::of(entity, &mut self.velocities_3d, &self.parents);
+            edit_body(ui, name, &mut transform, radius, motion);
+        }
         if self.parents.contains(entity) {
             ui.weak("The position is relative to its parent.");
-        }
-        if craft.is_some_and(|craft| craft != entity) {
-            ui.weak("The velocity is that of its whole craft.");
-        }
-
-        // Only edits are written, so that looking does not set off change detection.
-        for axis in 0..2 {
-            if differs(body.position[axis], before.position[axis]) {
-                transform.translation[axis] = body.position[axis];
-            }
-        }
-        if let Some((mut velocity, _)) = velocity
-            && (0..2).any(|axis| differs(body.velocity[axis], before.velocity[axis]))
-        {
-            velocity.0 = body.velocity;
-        }
-        if differs(body.radius, before.radius) {
-            circle.radius = body.radius;
         }
         self.show_options(ui, entity);
     }
@@ -77,14 +66,72 @@ impl EditableBodies<'_, '_> {
             }
         }
     }
+}
 
-    /// The entity that this one takes its velocity from.
-    fn craft_of(&self, entity: Entity) -> Option<Entity> {
+/// The velocity that a body moves at.
+struct Motion<'a, V> {
+    velocity: Mut<'a, V>,
+    is_estimated: bool,
+    is_inherited: bool,
+}
+
+impl<'a, V> Motion<'a, V> {
+    /// `None` for scenery.
+    fn of<C: Component<Mutability = Mutable> + DerefMut<Target = V>>(
+        entity: Entity,
+        velocities: &'a mut Velocities<C>,
+        parents: &Query<&ChildOf>,
+    ) -> Option<Self> {
         // The bound keeps a loop of parents from hanging the game.
         const DEEPEST: usize = 4096;
-        let ancestors = self.parents.iter_ancestors(entity).take(DEEPEST);
-        let mut line = core::iter::once(entity).chain(ancestors);
-        line.find(|&member| self.velocities.contains(member))
+        let ancestors = parents.iter_ancestors(entity).take(DEEPEST);
+        let craft = core::iter::once(entity)
+            .chain(ancestors)
+            .find(|&member| velocities.contains(member))?;
+        let (velocity, is_estimated) = velocities.get_mut(craft).ok()?;
+        Some(Self {
+            velocity: velocity.map_unchanged(C::deref_mut),
+            is_estimated,
+            is_inherited: craft != entity,
+        })
+    }
+}
+
+fn edit_body<V: PredictionVector>(
+    ui: &mut Ui,
+    name: &str,
+    transform: &mut Mut<Transform>,
+    mut radius: Mut<f32>,
+    motion: Option<Motion<V>>,
+) {
+    let lock = match &motion {
+        None => Some("Scenery has no velocity."),
+        Some(motion) => motion
+            .is_estimated
+            .then_some("The velocity is estimated from how it moves."),
+    };
+    let velocity = motion.as_ref().map(|motion| *motion.velocity);
+    let before = Body::new(
+        V::from_world(transform.translation),
+        velocity.unwrap_or_default(),
+        *radius,
+    );
+    let mut body = before;
+    body_fields(ui, name, &mut body, lock);
+
+    // Only edits are written, so that looking does not set off change detection.
+    for axis in (0..V::AXES).filter(|&axis| differs(body.position[axis], before.position[axis])) {
+        transform.translation[axis] = body.position[axis];
+    }
+    if differs(body.radius, before.radius) {
+        *radius = body.radius;
+    }
+    let Some(mut motion) = motion else { return };
+    if (0..V::AXES).any(|axis| differs(body.velocity[axis], before.velocity[axis])) {
+        *motion.velocity = body.velocity;
+    }
+    if motion.is_inherited {
+        ui.weak("The velocity is that of its whole craft.");
     }
 }
 

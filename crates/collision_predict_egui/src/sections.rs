@@ -31,7 +31,8 @@ const NO_PLUGIN: &str = "Add CollisionPredictPlugin to get predictions.";
 pub struct InspectorSections<'w, 's> {
     pub(crate) inspector: ResMut<'w, PredictionInspector>,
     settings: Option<ResMut<'w, PredictionSettings>>,
-    predictions: Option<Res<'w, Predictions>>,
+    circles: Option<Res<'w, Predictions>>,
+    spheres: Option<Res<'w, Predictions3d>>,
     diagnostics: Option<Res<'w, DiagnosticsStore>>,
     gizmos: Option<ResMut<'w, GizmoConfigStore>>,
     names: Query<'w, 's, &'static Name>,
@@ -53,9 +54,13 @@ impl InspectorSections<'_, '_> {
     /// The body count, the collision count and the tick time, and a warning if the tick was truncated.
     pub fn statistics(&self, ui: &mut Ui) {
         let truncated = self
-            .predictions
+            .circles
             .as_deref()
-            .is_some_and(Predictions::is_truncated);
+            .is_some_and(Predictions::is_truncated)
+            || self
+                .spheres
+                .as_deref()
+                .is_some_and(Predictions::is_truncated);
         statistics::show(ui, self.diagnostics.as_deref(), truncated);
     }
 
@@ -82,7 +87,7 @@ impl InspectorSections<'_, '_> {
 
     /// The soonest collisions. A click on a heading sorts them, and one on a name picks that body.
     pub fn table(&mut self, ui: &mut Ui) {
-        let Some(predictions) = &self.predictions else {
+        let Some(predictions) = self.circles.as_deref().zip(self.spheres.as_deref()) else {
             ui.weak(NO_PLUGIN);
             return;
         };

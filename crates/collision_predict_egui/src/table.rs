@@ -70,28 +70,21 @@ pub struct Table {
 
 impl Table {
     /// Shows the soonest `limit` collisions, and returns the body whose name was clicked.
-    pub fn show<V: PredictionVector>(
+    pub fn show(
         &mut self,
         ui: &mut Ui,
-        predictions: &Predictions<V>,
+        (circles, spheres): (&Predictions, &Predictions3d),
         limit: usize,
         picked: Option<Entity>,
         name: &dyn Fn(Entity) -> String,
     ) -> Option<Entity> {
         if !self.frozen {
-            let all = predictions.collisions();
-            // In a crowd, the pairs that touch already would fill the table.
-            let hidden = all.partition_point(|hit| self.hides_overlaps && hit.impact.time == 0.0);
-            self.total = all.len() - hidden;
-            let soonest = all[hidden..].iter().take(limit);
-            self.rows = soonest
-                .map(|hit| Row {
-                    bodies: [hit.a, hit.b].map(|entity| (name(entity), entity)),
-                    time: hit.impact.time,
-                    clearance: hit.approach.clearance,
-                    closing_speed: hit.impact.closing_speed,
-                })
-                .collect();
+            (self.total, self.rows) = (0, Vec::new());
+            self.add_soonest(circles.collisions(), limit, name);
+            self.add_soonest(spheres.collisions(), limit, name);
+            self.rows
+                .sort_by(|one, other| one.compare(other, Column::Time));
+            self.rows.truncate(limit);
         }
         ui.horizontal(|ui| {
             ui.checkbox(&mut self.frozen, "Freeze")
@@ -119,6 +112,24 @@ impl Table {
                 order => order,
             });
         self.show_rows(ui, cell, picked)
+    }
+
+    fn add_soonest<V: PredictionVector>(
+        &mut self,
+        all: &[PredictedCollision<V>],
+        limit: usize,
+        name: &dyn Fn(Entity) -> String,
+    ) {
+        // In a crowd, the pairs that touch already would fill the table.
+        let hidden = all.partition_point(|hit| self.hides_overlaps && hit.impact.time == 0.0);
+        self.total += all.len() - hidden;
+        self.rows
+            .extend(all[hidden..].iter().take(limit).map(|hit| Row {
+                bodies: [hit.a, hit.b].map(|entity| (name(entity), entity)),
+                time: hit.impact.time,
+                clearance: hit.approach.clearance,
+                closing_speed: hit.impact.closing_speed,
+            }));
     }
 
     fn show_headings(&mut self, ui: &mut Ui, cell: egui::Vec2) {

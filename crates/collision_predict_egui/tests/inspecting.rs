@@ -225,3 +225,30 @@ fn a_crowd_lays_out_only_the_rows_in_sight() {
     inspector.click("Hide overlaps");
     assert!(inspector.shows("The soonest 2 of 2") && inspector.near_is_above_far());
 }
+
+#[test]
+fn spheres_are_listed_among_circles_and_edited_on_three_axes() {
+    let mut inspector = Inspector::new();
+    let sphere = |name, z| {
+        (
+            Name::new(name),
+            BoundingSphere3d::new(1.0),
+            Transform::from_xyz(0.0, 0.0, z),
+        )
+    };
+    let probe = inspector
+        .world()
+        .spawn((sphere("Probe", 0.0), Velocity3d(Vec3::Z)))
+        .id();
+    inspector.world().spawn(sphere("Buoy", 4.0));
+    inspector.pick(probe);
+    assert!(inspector.shows("Bodies: 5    Collisions: 3"));
+    let tops =
+        ["Near", "Buoy", "Far"].map(|label| inspector.harness.get_by_label(label).rect().top());
+    assert!(tops.is_sorted());
+
+    inspector.enter("Body z", "-6");
+    inspector.enter("Body k", "8");
+    let predictions = inspector.world().resource::<Predictions3d>();
+    assert_eq!(predictions.collisions()[0].impact.time, 1.0);
+}

@@ -9,7 +9,7 @@ use bevy::math::Vec3;
 use collision_predict::prelude::*;
 
 use crate::{
-    scene::{Actor, Recipe, Scene},
+    scene::{Actor, Layout, Recipe, Scene},
     timings::Timings,
 };
 
@@ -31,12 +31,16 @@ pub struct Peer {
 }
 
 impl Peer {
-    /// broccoli, then parry.
-    pub fn both(recipe: Recipe) -> [Self; 2] {
-        [broccoli::settings(), parry::settings()].map(|finders| Self::best_of(finders, recipe))
+    /// broccoli, which has no 3D, and then parry.
+    pub fn both(recipe: Recipe) -> [Option<Self>; 2] {
+        let settings = match recipe.layout {
+            Layout::Field3d => [Vec::new(), parry::spheres::settings()],
+            _ => [broccoli::settings(), parry::circles::settings()],
+        };
+        settings.map(|finders| Self::best_of(finders, recipe))
     }
 
-    fn best_of(finders: Vec<Finder>, recipe: Recipe) -> Self {
+    fn best_of(finders: Vec<Finder>, recipe: Recipe) -> Option<Self> {
         let start = |finder| {
             let mut peer = Self {
                 finder,
@@ -58,10 +62,9 @@ impl Peer {
         let quickest = |peer: &Self| peer.timings().percentile(1);
         let mut best = peers
             .into_iter()
-            .min_by(|a, b| quickest(a).total_cmp(&quickest(b)))
-            .expect("a peer has settings");
+            .min_by(|a, b| quickest(a).total_cmp(&quickest(b)))?;
         best.ticks.clear();
-        best
+        Some(best)
     }
 
     fn tick(&mut self) -> f64 {

@@ -5,7 +5,7 @@ mod headings;
 mod results;
 
 use bevy_ecs::{prelude::*, system::SystemParam};
-use bevy_math::Vec2;
+use bevy_math::{Vec2, Vec3};
 pub use dodge::DodgeLimits;
 pub use headings::BlockedArc;
 pub use results::{ForecastError, ForecastHit};
@@ -43,6 +43,9 @@ pub struct Forecast<'w, V: PredictionVector = Vec2> {
     predictor: Res<'w, Predictor<V>>,
     settings: Res<'w, CheckedSettings>,
 }
+
+/// [`Forecast`] for spheres. It has all but `blocked_headings` and `dodge`.
+pub type Forecast3d<'w> = Forecast<'w, Vec3>;
 
 impl<V: PredictionVector> Forecast<'_, V> {
     /// What a body that does not exist would hit within `horizon` seconds, soonest first.

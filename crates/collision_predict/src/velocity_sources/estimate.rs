@@ -7,7 +7,7 @@ use bevy_ecs::{
     prelude::*,
     schedule::{InternedScheduleLabel, ScheduleLabel},
 };
-use bevy_math::Vec3;
+use bevy_math::{Vec2, Vec3};
 use bevy_reflect::prelude::*;
 use bevy_time::Time;
 use bevy_transform::components::Transform;
@@ -16,7 +16,7 @@ use super::VelocitySources;
 use crate::{PredictionSystems, dimension::Dimension, placement::Ancestry};
 
 /// Keeps [`Velocity2d`](crate::Velocity2d) in step with how this entity's world position changes,
-/// for things that are moved by animation or by hand.
+/// for things that are moved by animation or by hand. A sphere gets [`Velocity3d`](crate::Velocity3d).
 ///
 /// The velocity reads zero until there are two samples. After a teleport, insert this component
 /// again to start afresh. Removing it leaves the last velocity in place.
@@ -101,7 +101,7 @@ pub(crate) fn add_estimates(app: &mut App, schedule: InternedScheduleLabel) {
         )
         .add_systems(
             schedule,
-            apply::<bevy_math::Vec2>
+            (apply::<Vec2, Vec3>, apply::<Vec3, Vec2>)
                 .run_if(in_use)
                 .in_set(prepare)
                 .in_set(VelocitySources)
@@ -125,9 +125,13 @@ fn sample<const PER_FRAME: bool>(
     }
 }
 
-fn apply<V: Dimension>(
+/// An entity with no shape may carry either kind, and so gets both velocities.
+fn apply<V: Dimension, Other: Dimension>(
     mut commands: Commands,
-    mut estimates: Query<(Entity, &EstimateVelocity, Option<&mut V::Velocity>)>,
+    mut estimates: Query<
+        (Entity, &EstimateVelocity, Option<&mut V::Velocity>),
+        Or<(With<V::Shape>, With<V::Velocity>, Without<Other::Shape>)>,
+    >,
 ) {
     for (entity, estimate, velocity) in &mut estimates {
         let wanted = V::Velocity::from(V::from_world(estimate.velocity));

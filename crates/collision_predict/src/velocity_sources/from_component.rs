@@ -11,6 +11,8 @@ use crate::{PredictionSystems, dimension::Dimension};
 
 /// Keeps [`Velocity2d`](crate::Velocity2d) in step with any component `C`, such as a physics engine's.
 ///
+/// If the closure returns a `Vec3`, it keeps [`Velocity3d`](crate::Velocity3d) instead.
+///
 /// The velocity is added with its source and removed with it, in [`PredictionSystems::Prepare`].
 /// This plugin may be added before or after [`CollisionPredictPlugin`](crate::CollisionPredictPlugin).
 ///

@@ -107,7 +107,11 @@ fn moons_and_bullets<V: Space>(rng: &mut Rng, index: usize) -> Body<V> {
 /// Points and unit circles on a grid, where boxes touch exactly.
 fn grid<V: Space>(rng: &mut Rng, _: usize) -> Body<V> {
     let velocity = on_grid::<V>(rng, 1) * if rng.bool() { 1.0 } else { -1.0 };
-    Body::new(on_grid(rng, 20), velocity, rng.u8(..2) as f32)
+    Body::new(
+        on_grid(rng, if V::AXES == 2 { 20 } else { 8 }),
+        velocity,
+        rng.u8(..2) as f32,
+    )
 }
 
 macro_rules! in_both_dimensions {
@@ -115,6 +119,7 @@ macro_rules! in_both_dimensions {
         #[test]
         fn $test() {
             check($layout::<Vec2>);
+            check($layout::<Vec3>);
         }
     )*};
 }

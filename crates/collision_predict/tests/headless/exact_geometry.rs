@@ -141,6 +141,7 @@ macro_rules! in_both_dimensions {
         #[test]
         fn $test() {
             check_family($family::<Vec2>);
+            check_family($family::<Vec3>);
         }
     )*};
 }

@@ -86,6 +86,7 @@ fn check_against_every_body<V: Space>(seed: u64, events: f32) {
 fn questions_see_every_body_whatever_is_cached() {
     for (seed, events) in [(0, 0.1), (1, 4.0), (2, 80.0)] {
         check_against_every_body::<Vec2>(seed, events);
+        check_against_every_body::<Vec3>(seed, events);
     }
 }
 
@@ -263,4 +264,5 @@ fn check_shots_arrive<V: Space>() {
 #[test]
 fn a_shot_along_an_intercept_arrives_and_none_could_sooner() {
     check_shots_arrive::<Vec2>();
+    check_shots_arrive::<Vec3>();
 }

@@ -34,6 +34,13 @@ fn every_tick_of_a_frantic_game_is_right() {
 }
 
 #[test]
+fn every_tick_is_right_for_spheres() {
+    for (seed, events) in [(10, 0.1), (11, 4.0), (12, 25.0)] {
+        check::<Vec3>(seed, events, 1.0);
+    }
+}
+
+#[test]
 fn every_tick_is_right_in_extreme_units() {
     for unit in [1e-38, 1e-15, 1e17, 1e33] {
         check::<Vec2>(8, 2.0, unit);

@@ -11,6 +11,7 @@ mod long_runs;
 mod near_misses;
 mod pairing;
 mod results;
+mod spheres;
 mod support;
 mod threats;
 mod velocity_sources;

@@ -233,4 +233,5 @@ fn check_pairing<V: Space>(seed: u64) {
 #[test]
 fn starts_and_ends_pair_up_whatever_happens() {
     (0..4).for_each(check_pairing::<Vec2>);
+    (4..6).for_each(check_pairing::<Vec3>);
 }

@@ -38,6 +38,20 @@ impl Space for Vec2 {
     }
 }
 
+impl Space for Vec3 {
+    fn of(vector: Vec3) -> Self {
+        vector
+    }
+
+    fn shape(radius: f32) -> impl Bundle {
+        BoundingSphere3d::new(radius)
+    }
+
+    fn velocity(self) -> impl Bundle {
+        Velocity3d(self)
+    }
+}
+
 #[derive(Resource)]
 struct Recorded<E: Event>(Vec<E>);
 

@@ -25,7 +25,7 @@ pub fn on_grid<V: Space>(rng: &mut Rng, half_side: i32) -> V {
 
 /// A body among a few hundred, which has a collision or so in the next seconds.
 pub fn ordinary<V: Space>(rng: &mut Rng) -> Body<V> {
-    let half_side = if V::AXES == 2 { 600.0 } else { 150.0 };
+    let half_side = if V::AXES == 2 { 600.0 } else { 65.0 };
     Body::new(
         in_cube(rng, half_side),
         in_cube(rng, 60.0),
