@@ -12,6 +12,10 @@ use bevy::window::WindowResizeConstraints;
 /// With `complete_frames`, a frame waits for its shaders instead of leaving things out, which a
 /// screenshot needs.
 pub fn open(complete_frames: bool) -> Result<App, String> {
+    // A page has no --report to point to, and its panics go to the console.
+    if cfg!(target_arch = "wasm32") {
+        return Ok(build(complete_frames));
+    }
     // Bevy reports a missing display or GPU only by panicking while its plugins are built.
     let usual_hook = panic::take_hook();
     panic::set_hook(Box::new(|_| {}));
@@ -45,6 +49,7 @@ fn build(complete_frames: bool) -> App {
     let window = Window {
         title: "Spaceship: collision_predict".into(),
         resolution: (1280, 720).into(),
+        fit_canvas_to_parent: true,
         resize_constraints: WindowResizeConstraints {
             min_width: 960.0,
             min_height: 540.0,
