@@ -104,6 +104,18 @@ impl<V: PredictionVector> Predictions<V> {
         &self.collisions
     }
 
+    /// The [collisions](Self::collisions) at time zero: the pairs that touch or overlap now.
+    pub fn overlaps(&self) -> &[PredictedCollision<V>] {
+        &self.collisions[..self
+            .collisions
+            .partition_point(|hit| hit.impact.time == 0.0)]
+    }
+
+    /// The [collisions](Self::collisions) that are still to come, soonest first.
+    pub fn upcoming(&self) -> &[PredictedCollision<V>] {
+        &self.collisions[self.overlaps().len()..]
+    }
+
     /// Every predicted near miss, soonest first. Only bodies with a
     /// [`NearMissMargin`](crate::NearMissMargin) have any.
     pub fn near_misses(&self) -> &[PredictedNearMiss] {

@@ -80,8 +80,8 @@ impl Table {
     ) -> Option<Entity> {
         if !self.frozen {
             (self.total, self.rows) = (0, Vec::new());
-            self.add_soonest(circles.collisions(), limit, name);
-            self.add_soonest(spheres.collisions(), limit, name);
+            self.add_soonest(circles, limit, name);
+            self.add_soonest(spheres, limit, name);
             self.rows
                 .sort_by(|one, other| one.compare(other, Column::Time));
             self.rows.truncate(limit);
@@ -116,20 +116,23 @@ impl Table {
 
     fn add_soonest<V: PredictionVector>(
         &mut self,
-        all: &[PredictedCollision<V>],
+        predictions: &Predictions<V>,
         limit: usize,
         name: &dyn Fn(Entity) -> String,
     ) {
         // In a crowd, the pairs that touch already would fill the table.
-        let hidden = all.partition_point(|hit| self.hides_overlaps && hit.impact.time == 0.0);
-        self.total += all.len() - hidden;
-        self.rows
-            .extend(all[hidden..].iter().take(limit).map(|hit| Row {
-                bodies: [hit.a, hit.b].map(|entity| (name(entity), entity)),
-                time: hit.impact.time,
-                clearance: hit.approach.clearance,
-                closing_speed: hit.impact.closing_speed,
-            }));
+        let all = if self.hides_overlaps {
+            predictions.upcoming()
+        } else {
+            predictions.collisions()
+        };
+        self.total += all.len();
+        self.rows.extend(all.iter().take(limit).map(|hit| Row {
+            bodies: [hit.a, hit.b].map(|entity| (name(entity), entity)),
+            time: hit.impact.time,
+            clearance: hit.approach.clearance,
+            closing_speed: hit.impact.closing_speed,
+        }));
     }
 
     fn show_headings(&mut self, ui: &mut Ui, cell: egui::Vec2) {

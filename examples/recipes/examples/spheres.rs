@@ -46,11 +46,7 @@ fn drift(mut spheres: Query<(&mut Transform, &mut Velocity3d)>, time: Res<Time>)
 }
 
 fn count_down(predictions: Res<Predictions3d>, mut window: Single<&mut Window>) {
-    window.title = match predictions
-        .collisions()
-        .iter()
-        .find(|hit| hit.impact.time > 0.0)
-    {
+    window.title = match predictions.upcoming().first() {
         Some(hit) => format!(
             "Next impact in {:.1} s, at {:.0}",
             hit.impact.time, hit.impact.point

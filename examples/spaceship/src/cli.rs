@@ -45,7 +45,7 @@ pub struct Flags {
 impl Flags {
     /// Reads the command line. Bad flags end the program, with status 2.
     pub fn read() -> Self {
-        let flags = Self::parse();
+        let flags = Self::parse_from(arguments());
         let tuning_only = [
             ("--scenario", flags.scenario.is_some()),
             ("--report", flags.report),
@@ -66,6 +66,31 @@ impl Flags {
         }
         flags
     }
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+fn arguments() -> std::env::ArgsOs {
+    std::env::args_os()
+}
+
+/// A page has no command line, but its address may name a scene, as in `?scene=swarm`.
+#[cfg(target_arch = "wasm32")]
+fn arguments() -> Vec<String> {
+    use clap::ValueEnum;
+
+    let query = web_sys::window()
+        .and_then(|window| window.location().search().ok())
+        .unwrap_or_default();
+    let names = query
+        .split(['?', '&'])
+        .filter_map(|part| part.strip_prefix("scene="));
+    let known = names
+        .filter(|name| Scene::from_str(name, false).is_ok())
+        .take(1);
+    ["spaceship".to_owned()]
+        .into_iter()
+        .chain(known.map(|name| format!("--scene={name}")))
+        .collect()
 }
 
 fn png_path(path: PathBuf) -> Result<PathBuf, &'static str> {

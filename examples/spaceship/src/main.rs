@@ -7,6 +7,7 @@ mod art;
 mod camera;
 mod cli;
 mod explosion;
+#[cfg_attr(target_arch = "wasm32", path = "browser_files.rs")]
 mod files;
 mod inspector;
 mod moon_run;
@@ -75,7 +76,11 @@ fn run(flags: Flags) -> Result<ExitCode, String> {
             tuning::plugin,
             moon_run::plugin,
         ));
-    moon_run::prepare(&mut app, flags.level.map_or(1, usize::from), flags.autopilot);
+    moon_run::prepare(
+        &mut app,
+        flags.level.map_or(1, usize::from),
+        flags.autopilot,
+    );
     if let Some(folder) = flags.record {
         app.insert_resource(recording::Folder(folder))
             .add_plugins(recording::plugin);

@@ -65,7 +65,7 @@ fn the_report_needs_no_file_and_no_moon() {
 
 #[test]
 fn bad_input_fails_with_its_cause() {
-    let cases: [(&[&str], i32, &str); 9] = [
+    let cases: [(&[&str], i32, &str); 12] = [
         (
             &REPORT,
             1,
@@ -93,6 +93,9 @@ fn bad_input_fails_with_its_cause() {
             2,
             "--scenario belongs to the tuning scene",
         ),
+        (&["--autopilot"], 2, "need --scene moon-run"),
+        (&["--scene", "moon-run", "--level", "4"], 2, "1..=3"),
+        (&["--record", "absent"], 1, "its folder does not exist"),
         (&["--screenshot", "a.jpg"], 2, "must end in .png"),
         (
             &["--screenshot", "a.png", "--report"],

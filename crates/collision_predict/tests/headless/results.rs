@@ -58,6 +58,20 @@ fn diagnostics_count_bodies_and_collisions() {
 }
 
 #[test]
+fn overlaps_are_told_from_collisions_to_come() {
+    let mut game = Game::new(10.0);
+    game.spawn(bundle(unit([0.0, 0.0], [1.0, 0.0])));
+    for x in [4.0, 2.0, -1.0] {
+        game.spawn(rock(x, 0.0));
+    }
+    let hits = game.tick();
+    assert_eq!(
+        (game.predictions().overlaps(), game.predictions().upcoming()),
+        hits.split_at(2)
+    );
+}
+
+#[test]
 fn nothing_is_moved() {
     let mut game = Game::new(10.0);
     let ship = game.spawn(bundle(unit([1.0, 2.0], [3.0, 4.0])));

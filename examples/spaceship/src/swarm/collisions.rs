@@ -33,14 +33,6 @@ pub struct Collisions {
     overlapping: HashSet<(Entity, Entity)>,
 }
 
-/// The pairs that overlap now, and those that are yet to. The plugin lists overlaps first.
-pub fn present_and_future(
-    predictions: &Predictions,
-) -> (&[PredictedCollision], &[PredictedCollision]) {
-    let all = predictions.collisions();
-    all.split_at(all.partition_point(|hit| hit.impact.time == 0.0))
-}
-
 fn warn(
     clock: Res<Clock>,
     controls: Res<Controls>,
@@ -56,7 +48,7 @@ fn warn(
             dodged: (signals.dodged - fade).max(0.0),
         };
     }
-    let (_, future) = present_and_future(&predictions);
+    let future = predictions.upcoming();
     collisions.predicted = future.len();
     for hit in future {
         for body in [hit.a, hit.b] {
@@ -77,7 +69,7 @@ fn count_new_contacts(
     mut collisions: ResMut<Collisions>,
     mut bodies: Query<&mut Signals>,
 ) {
-    let (present, _) = present_and_future(&predictions);
+    let present = predictions.overlaps();
     let pairs = present
         .iter()
         .map(|hit| (hit.a.min(hit.b), hit.a.max(hit.b)));
@@ -99,7 +91,7 @@ fn count_new_contacts(
 
 /// Each body glances off the other as off a wall, so that it keeps its speed.
 fn bounce(predictions: Res<Predictions>, mut velocities: Query<&mut Velocity2d>) {
-    let (present, _) = present_and_future(&predictions);
+    let present = predictions.overlaps();
     for hit in present.iter().filter(|hit| hit.impact.closing_speed > 0.0) {
         for (body, inward) in [(hit.a, hit.impact.normal), (hit.b, -hit.impact.normal)] {
             if let Ok(mut velocity) = velocities.get_mut(body)

@@ -6,7 +6,6 @@ use collision_predict::prelude::*;
 
 use super::SwarmSystems;
 use super::clock::{Clock, is_running};
-use super::collisions::present_and_future;
 use super::controls::Controls;
 use super::population::Signals;
 
@@ -69,7 +68,7 @@ fn dodge(
     predictions: Res<Predictions>,
     mut bodies: Query<(&Pilot, &mut Velocity2d, &mut Signals)>,
 ) {
-    let (_, future) = present_and_future(&predictions);
+    let future = predictions.upcoming();
     let mut settled = EntityHashSet::default();
     let mut attempts = 0;
     for hit in future {

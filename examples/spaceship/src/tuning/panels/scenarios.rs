@@ -48,10 +48,6 @@ impl ScenarioPanel {
                 }
             });
         }
-        // A web page has no paths to load from or save to.
-        if cfg!(target_arch = "wasm32") {
-            return;
-        }
         ui.add_space(6.0);
         ui.horizontal(|ui| {
             let label = ui.label("File");
