@@ -27,6 +27,11 @@ fn check_against_every_body<V: Space>(seed: u64, events: f32) {
             ordinary::<V>(&mut rng),
             [0.0, 1.0, 30.0, f32::INFINITY][tick % 4],
         );
+        // The crowd thins out as it flies, so many probes are wide.
+        let body = Body {
+            radius: any_size(&mut rng, 1.0, 100.0),
+            ..body
+        };
         let hits = |own: Resolved<V>, id: Option<Entity>, horizon: &dyn Fn(f32) -> f32| -> Vec<_> {
             let others = bodies.iter().filter(|other| own.pairs_with(other));
             others
