@@ -1,6 +1,6 @@
 //! A scene inside a real `App`, where one update is one tick.
 
-use std::time::Instant;
+use std::{hint::black_box, time::Instant};
 
 use bevy::{ecs::entity::EntityHashMap, prelude::*, time::TimeUpdateStrategy};
 use collision_predict::prelude::*;
@@ -147,7 +147,10 @@ fn add_floor<V: PredictionVector, Shape: Component + Copy, Velocity: Component +
     let tick = move |bodies: Query<(&Transform, &Shape, &Velocity)>,
                      mut writer: MessageWriter<PredictedCollision<V>>| {
         bodies.iter().for_each(|(transform, &shape, &velocity)| {
-            std::hint::black_box((transform.translation, transform.scale, shape, velocity));
+            // One at a time: packing them into one value would cost more than reading them.
+            black_box(transform.translation.x * transform.scale.x);
+            black_box(shape);
+            black_box(velocity);
         });
         let impact = Impact::new(0.0, 0.0, V::default(), V::default(), 0.0);
         let (nobody, approach) = (Entity::PLACEHOLDER, Approach::new(0.0, 0.0, 0.0));
