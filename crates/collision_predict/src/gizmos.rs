@@ -1,13 +1,21 @@
 //! Draws the bodies and their predictions.
 
 use bevy_app::prelude::*;
+use bevy_camera::{
+    Camera,
+    primitives::{Frustum, Sphere},
+    visibility::VisibilitySystems,
+};
 use bevy_color::{Alpha, Color, Mix};
+use bevy_diagnostic::{Diagnostic, DiagnosticPath, Diagnostics, RegisterDiagnostic};
 use bevy_ecs::prelude::*;
 use bevy_gizmos::prelude::*;
 use bevy_math::{Vec2, Vec3};
 use bevy_reflect::prelude::*;
 
-use crate::{Body, PredictedCollision, PredictionVector, Predictions, bodies::Bodies};
+use crate::{
+    Body, PredictedCollision, PredictionVector, Predictions, bodies::Bodies, warnings::WarnedAbout,
+};
 
 /// An endless course is drawn this many seconds long.
 const LONGEST_COURSE: f32 = 600.0;
@@ -16,15 +24,22 @@ const LONGEST_COURSE: f32 = 600.0;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PredictionGizmosPlugin;
 
+impl PredictionGizmosPlugin {
+    /// A diagnostic: how many bodies and collisions were in view on the latest frame, but were not
+    /// drawn because of [`PredictionGizmos::limit`].
+    pub const UNDRAWN_COUNT: DiagnosticPath =
+        DiagnosticPath::const_new("collision_predict/undrawn_count");
+}
+
 impl Plugin for PredictionGizmosPlugin {
     fn build(&self, app: &mut App) {
         app.init_gizmo_group::<PredictionGizmos>()
             .register_type::<PredictionGizmos>()
+            .register_diagnostic(Diagnostic::new(Self::UNDRAWN_COUNT))
             .add_systems(
                 PostUpdate,
-                (draw::<Vec2>, draw::<Vec3>)
-                    .chain()
-                    .after(crate::PredictionSystems::Predict),
+                draw.after(crate::PredictionSystems::Predict)
+                    .after(VisibilitySystems::UpdateFrusta),
             );
     }
 
@@ -62,11 +77,13 @@ pub struct PredictionGizmos {
     pub courses: bool,
     /// Both bodies of each collision, where they are at the moment of impact.
     pub ghosts: bool,
-    /// The contact point and normal of each collision.
+    /// The contact point of each collision, and the line of its normal.
     pub contacts: bool,
     /// Impacts this many seconds away are yellow, and turn red as they near: 5 by default.
     pub calm_time: f32,
     /// At most this many bodies are drawn, and as many of the soonest collisions: 2,000 by default.
+    /// With more than this, only those in a camera's view are drawn. If even those are too many, one
+    /// warning says so.
     pub limit: usize,
 }
 
@@ -117,26 +134,67 @@ impl PredictionGizmos {
 
 type Pen<'w, 's> = Gizmos<'w, 's, PredictionGizmos>;
 
-fn draw<V: PredictionVector>(
+type Tick<'w, V> = (Option<Res<'w, Bodies<V>>>, Option<Res<'w, Predictions<V>>>);
+
+fn draw(
     mut pen: Pen,
-    bodies: Option<Res<Bodies<V>>>,
-    predictions: Option<Res<Predictions<V>>>,
+    circles: Tick<Vec2>,
+    spheres: Tick<Vec3>,
+    cameras: Query<(&Camera, &Frustum)>,
+    mut diagnostics: Diagnostics,
+    mut warned_limit: Local<WarnedAbout<()>>,
 ) {
-    let (Some(bodies), Some(predictions)) = (bodies, predictions) else {
-        return;
-    };
-    if !pen.config.enabled {
-        return;
-    }
+    let active = cameras.iter().filter(|(camera, _)| camera.is_active);
+    let views: Vec<&Frustum> = active.map(|(_, frustum)| frustum).collect();
+    let undrawn = draw_tick(&mut pen, circles, &views) + draw_tick(&mut pen, spheres, &views);
+    diagnostics.add_measurement(&PredictionGizmosPlugin::UNDRAWN_COUNT, || undrawn as f64);
     let limit = pen.config_ext.limit;
-    for mover in bodies.iter().take(limit) {
-        draw_body(&mut pen, mover.body, mover.horizon);
+    if undrawn > 0 && warned_limit.is_new(()) {
+        log::warn!(
+            "More than {limit} bodies or collisions are in view, so some are not drawn. Raise \
+             PredictionGizmos::limit, or zoom in."
+        );
     }
-    for collision in predictions.collisions().iter().take(limit) {
-        if let (Some(a), Some(b)) = (bodies.get(collision.a), bodies.get(collision.b)) {
-            draw_collision(&mut pen, collision, [a.body, b.body]);
-        }
+}
+
+/// Returns how many bodies and collisions in view the limit left out.
+fn draw_tick<V: PredictionVector>(pen: &mut Pen, tick: Tick<V>, views: &[&Frustum]) -> usize {
+    let (Some(bodies), Some(predictions), true) = (tick.0, tick.1, pen.config.enabled) else {
+        return 0;
+    };
+    let limit = pen.config_ext.limit;
+
+    // Within the limit nothing is culled, since a course can cross the view from far away.
+    let mut shown = bodies.iter().filter(|mover| {
+        let reach = mover.body.radius + mover.body.velocity.taxicab();
+        bodies.len() <= limit || is_in_view(views, mover.body.position, reach)
+    });
+    for mover in shown.by_ref().take(limit) {
+        draw_body(pen, mover.body, mover.horizon);
     }
+    let undrawn_bodies = shown.count();
+
+    let collisions = predictions.collisions();
+    let mut shown = collisions.iter().filter_map(|hit| {
+        let pair = [bodies.get(hit.a)?.body, bodies.get(hit.b)?.body];
+        let reach = 2.0 * pair[0].radius.max(pair[1].radius);
+        (collisions.len() <= limit || is_in_view(views, hit.impact.point, reach))
+            .then_some((hit, pair))
+    });
+    for (hit, pair) in shown.by_ref().take(limit) {
+        draw_collision(pen, hit, pair);
+    }
+    undrawn_bodies + shown.count()
+}
+
+/// With no camera, everything is.
+fn is_in_view<V: PredictionVector>(views: &[&Frustum], centre: V, radius: f32) -> bool {
+    let center = centre.to_world().into();
+    let sphere = Sphere { center, radius };
+    views.is_empty()
+        || views
+            .iter()
+            .any(|view| view.intersects_sphere(&sphere, false))
 }
 
 fn draw_body<V: PredictionVector>(pen: &mut Pen, body: Body<V>, horizon: f32) {
@@ -189,7 +247,10 @@ fn draw_collision<V: PredictionVector>(
         let [a, b] = bodies.map(|body| body.radius);
         let size = a.min(b).max(a.max(b) / 8.0);
         outline(pen, impact.point, size / 6.0, color);
-        arrow(pen, impact.point, impact.normal * size, color);
+        // Both ways, because which body is `a` means nothing to the eye.
+        for way in [impact.normal, -impact.normal] {
+            arrow(pen, impact.point, way * (0.7 * size), color);
+        }
     }
 }
 

@@ -58,10 +58,10 @@ fn vector_fields<V: PredictionVector>(
     enabled: bool,
 ) -> bool {
     let mut held = false;
-    for (axis, symbol) in symbols.into_iter().enumerate().take(V::AXES) {
+    for (coordinate, symbol) in vector.coordinates_mut().iter_mut().zip(symbols) {
         ui.label(RichText::new(symbol).monospace().weak());
         let name = format!("{name} {symbol}");
-        let field = ui.add_enabled(enabled, NumberField::new(&name, &mut vector[axis]));
+        let field = ui.add_enabled(enabled, NumberField::new(&name, coordinate));
         held |= field.has_focus() || field.dragged();
     }
     ui.end_row();

@@ -1,11 +1,18 @@
 //! Switches for what the plugin draws.
 
+use bevy_diagnostic::DiagnosticsStore;
 use bevy_ecs::prelude::*;
-use bevy_egui::egui::{DragValue, Ui};
+use bevy_egui::egui::Ui;
 use bevy_gizmos::config::GizmoConfigStore;
 use collision_predict::prelude::*;
 
-pub fn show(ui: &mut Ui, store: Option<&mut ResMut<GizmoConfigStore>>) {
+use crate::{NumberField, format_count};
+
+pub fn show(
+    ui: &mut Ui,
+    store: Option<&mut ResMut<GizmoConfigStore>>,
+    diagnostics: Option<&DiagnosticsStore>,
+) {
     let Some(store) = store.filter(|store| store.get_config::<PredictionGizmos>().is_some()) else {
         ui.weak("Add PredictionGizmosPlugin to draw the predictions.");
         return;
@@ -15,11 +22,18 @@ pub fn show(ui: &mut Ui, store: Option<&mut ResMut<GizmoConfigStore>>) {
     let (mut enabled, mut parts) = before.clone();
     ui.horizontal(|ui| {
         ui.checkbox(&mut enabled, "Draw");
-        let label = ui.label("at most");
-        ui.add(DragValue::new(&mut parts.limit).speed(10))
-            .labelled_by(label.id);
-        ui.label("bodies and collisions");
+        ui.label("at most");
+        ui.add(NumberField::new("Gizmo limit", &mut parts.limit).with_speed(10.0));
+        ui.label("of each");
     });
+    let undrawn = diagnostics
+        .and_then(|all| all.get(&PredictionGizmosPlugin::UNDRAWN_COUNT)?.value())
+        .filter(|&count| count > 0.0);
+    if let Some(count) = undrawn {
+        let count = format_count(count as u64);
+        let warning = format!("{count} bodies and collisions in view are not drawn.");
+        ui.colored_label(ui.visuals().warn_fg_color, warning);
+    }
     ui.add_enabled_ui(enabled, |ui| {
         ui.horizontal_wrapped(|ui| {
             ui.checkbox(&mut parts.circles, "Circles");

@@ -17,10 +17,15 @@
 //! | Open or close the window, or pick a body | [`PredictionInspector`] |
 //! | Put the sections in panels of your own | [`InspectorSections`] |
 //! | Edit values that are not in the world | [`body_editor`], [`settings_editor`] |
+//! | Give your own panels the same number field | [`NumberField`] |
+//!
+//! It is built on bevy_egui 0.42, which it re-exports as [`bevy_egui`]. A game that uses egui too
+//! must use that version.
 //!
 //! The work in a frame does not grow with the number of bodies or predictions.
 
 mod body;
+mod camera;
 mod gizmos;
 mod number_field;
 mod numbers;
@@ -31,8 +36,16 @@ mod settings;
 mod state;
 mod statistics;
 mod table;
+mod typing;
+
+pub use bevy_egui;
 
 pub use crate::{
-    body::body_editor, numbers::parse_number, plugin::PredictionInspectorPlugin,
-    sections::InspectorSections, settings::settings_editor, state::PredictionInspector,
+    body::body_editor,
+    number_field::NumberField,
+    numbers::{format_count, format_number, parse_number},
+    plugin::PredictionInspectorPlugin,
+    sections::InspectorSections,
+    settings::settings_editor,
+    state::PredictionInspector,
 };

@@ -1,101 +1,220 @@
 //! A number to drag or type, which says what is wrong with text that it cannot take.
 
-use std::cell::Cell;
+use core::{fmt::Debug, ops::RangeInclusive, str::FromStr};
 
-use bevy_egui::egui;
+use bevy_egui::egui::{self, Response, Ui, emath::Numeric};
 
-use crate::numbers;
+use crate::{
+    numbers::{format_count, format_number, parse_number, plain},
+    typing::Draft,
+};
 
-const WIDTH: f32 = 68.0;
+const WIDTH: f32 = 72.0;
+/// A number of up to this many characters fits the field, and is shown whole.
+const ROOM: usize = 8;
 const COMPLAINT_SECONDS: f64 = 4.0;
 
-/// A field for a finite `f32`. It takes "1,5" as well as "1.5".
-pub struct NumberField<'a> {
+/// A field for a finite number, whole or not. Drag it, or click it and type.
+///
+/// Typed text replaces the whole value, and takes effect on Enter, Tab or a click elsewhere. Esc
+/// drops it. A comma is a decimal mark. Text that is not a number, or is out of range, leaves the
+/// value as it was, and a message beside the field says why.
+///
+/// ```
+/// # use collision_predict_egui::{NumberField, bevy_egui::egui};
+/// fn engine_panel(ui: &mut egui::Ui, thrust: &mut f32) {
+///     ui.add(NumberField::new("Thrust", thrust).with_range(20.0..=600.0).with_slider());
+/// }
+/// ```
+#[derive(Debug)]
+#[must_use = "add it to a `Ui`"]
+pub struct NumberField<'a, T> {
     name: &'a str,
-    value: &'a mut f32,
-    min: f32,
-    speed: f64,
+    value: &'a mut T,
+    range: RangeInclusive<T>,
+    speed: Option<f64>,
+    unit: &'a str,
+    slider: Option<Scale>,
 }
 
-impl<'a> NumberField<'a> {
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Scale {
+    Linear,
+    Logarithmic,
+}
+
+impl<'a, T: Numeric + FromStr + Debug> NumberField<'a, T> {
     /// `name` is what screen readers and error messages call the field.
-    pub fn new(name: &'a str, value: &'a mut f32) -> Self {
+    pub fn new(name: &'a str, value: &'a mut T) -> Self {
         Self {
             name,
             value,
-            min: f32::MIN,
-            speed: 1.0,
+            range: T::MIN..=T::MAX,
+            speed: None,
+            unit: "",
+            slider: None,
         }
+    }
+
+    /// Refuses values outside `range`. One that is outside it already is left for the user to mend.
+    pub fn with_range(self, range: RangeInclusive<T>) -> Self {
+        Self { range, ..self }
     }
 
     /// Refuses values below zero.
     pub fn non_negative(self) -> Self {
-        Self { min: 0.0, ..self }
+        self.with_range(T::from_f64(0.0)..=T::MAX)
     }
 
     /// Sets how much the value changes for each point dragged.
     pub fn with_speed(self, speed: f64) -> Self {
+        let speed = Some(speed);
         Self { speed, ..self }
     }
-}
 
-impl egui::Widget for NumberField<'_> {
-    fn ui(self, ui: &mut egui::Ui) -> egui::Response {
-        let id = ui.next_auto_id();
-        let context = ui.ctx().clone();
-        let before = *self.value;
-        let problem = Cell::new(None);
-        let field = egui::DragValue::new(&mut *self.value)
-            .speed(self.speed)
-            .range(self.min..=f32::MAX)
-            // An invalid value is shown as it is: only the user may mend it.
-            .clamp_existing_to_range(false)
-            .custom_formatter(|value, _| {
-                // Editing starts from every digit, or a click in and out would round the value.
-                if context.memory(|memory| memory.has_focus(id)) {
-                    format!("{:?}", value as f32)
-                        .trim_end_matches(".0")
-                        .to_owned()
-                } else {
-                    numbers::short(value as f32)
-                }
-            })
-            .custom_parser(|text| {
-                let parsed = match numbers::parse_number(text) {
-                    Ok(value) if value < self.min => Err("must not be negative"),
-                    other => other,
-                };
-                problem.set(parsed.err());
-                parsed.ok().map(f64::from)
-            });
+    /// Shows this after the number, as in `" s"`. Typing it is optional.
+    pub fn with_unit(self, unit: &'a str) -> Self {
+        Self { unit, ..self }
+    }
 
-        let usual_width = std::mem::replace(&mut ui.spacing_mut().interact_size.x, WIDTH);
-        let response = ui.add(field);
-        ui.spacing_mut().interact_size.x = usual_width;
-        context.accesskit_node_builder(response.id, |node| node.set_label(self.name));
+    /// Puts a slider over the [range](Self::with_range) before the field.
+    pub fn with_slider(self) -> Self {
+        let slider = Some(Scale::Linear);
+        Self { slider, ..self }
+    }
 
-        // Each keystroke takes effect, so refusing "12x" must also take back the 12.
-        let original = id.with("original");
-        if response.gained_focus() {
-            ui.data_mut(|data| data.insert_temp(original, before));
-        } else if !response.has_focus() && problem.get().is_some() {
-            *self.value = ui.data(|data| data.get_temp(original)).unwrap_or(before);
+    /// As [`with_slider`](Self::with_slider), for a range that spans powers of ten.
+    pub fn with_logarithmic_slider(self) -> Self {
+        let slider = Some(Scale::Logarithmic);
+        Self { slider, ..self }
+    }
+
+    /// The value that `text` stands for, or what is wrong with it.
+    fn parse(&self, text: &str) -> Result<T, String> {
+        let text = plain(text);
+        let text = text.strip_suffix(self.unit.trim()).unwrap_or(&text);
+        let rounded = parse_number(text)?;
+        let exact = text.parse::<f64>().unwrap_or(rounded.into());
+        // "100,000" is a hundred to some people, and a hundred thousand to others.
+        if T::INTEGRAL && (text.contains('.') || exact.fract() != 0.0) {
+            return Err("must be a whole number, with no comma or point".to_owned());
         }
-        complain(ui, &response, self.name, problem.get());
+        // Straight from the text where it can be, which rounds once.
+        let value = text.parse().unwrap_or(T::from_f64(exact));
+        let (min, max) = (*self.range.start(), *self.range.end());
+        let fits_type = (T::MIN.to_f64()..=T::MAX.to_f64()).contains(&exact) || !T::INTEGRAL;
+        if fits_type && self.range.contains(&value) {
+            Ok(value)
+        } else if max == T::MAX && min.to_f64() == 0.0 && exact < 0.0 {
+            Err("must not be negative".to_owned())
+        } else {
+            Err(format!("must be from {} to {}", brief(min), brief(max)))
+        }
+    }
+
+    fn show_number(&mut self, ui: &mut Ui) -> Response {
+        // The text box and the button take the same id in turn, and so share the focus.
+        let id = ui.next_auto_id();
+        let has_focus = ui.is_enabled()
+            && ui.memory_mut(|memory| {
+                memory.interested_in_focus(id, ui.layer_id());
+                memory.has_focus(id)
+            });
+        let mut draft = Draft::take(ui, id);
+        let response = if has_focus {
+            let size = egui::vec2(WIDTH, ui.spacing().interact_size.y);
+            draft
+                .get_or_insert_with(|| Draft::new(ui, id, whole(*self.value)))
+                .show(ui, id, size)
+        } else {
+            self.show_button(ui)
+        };
+        if !has_focus && response.clicked() {
+            draft = Some(Draft::after_click(ui, id, whole(*self.value)));
+        }
+        ui.ctx()
+            .accesskit_node_builder(id, |node| node.set_label(self.name));
+
+        let mut problem = None;
+        if let Some(text) = draft.and_then(|draft| draft.finish(ui, id)) {
+            match self.parse(&text) {
+                Ok(value) => *self.value = value,
+                Err(cause) => problem = Some(format!("{} {cause}", self.name)),
+            }
+        }
+        complain(ui, &response, problem);
+        response
+    }
+
+    fn show_button(&mut self, ui: &mut Ui) -> Response {
+        let (min, max) = (self.range.start().to_f64(), self.range.end().to_f64());
+        // With a slider, a drag of some hundreds of points covers the range.
+        let usual_speed = self.slider.map_or(1.0, |_| (max - min) / 400.0);
+        let button = egui::DragValue::new(&mut *self.value)
+            .speed(self.speed.unwrap_or(usual_speed))
+            .range(self.range.clone())
+            .clamp_existing_to_range(false)
+            .suffix(self.unit)
+            .custom_formatter(|value, _| brief(T::from_f64(value)));
+        let usual_width = core::mem::replace(&mut ui.spacing_mut().interact_size.x, WIDTH);
+        let response = ui.add(button);
+        ui.spacing_mut().interact_size.x = usual_width;
         response
     }
 }
 
-/// Shows for a few seconds why the finished text was refused. Half-typed text is no error.
-fn complain(ui: &egui::Ui, field: &egui::Response, name: &str, problem: Option<&'static str>) {
+impl<T: Numeric + FromStr + Debug> egui::Widget for NumberField<'_, T> {
+    /// The response is `changed` only if the value is.
+    fn ui(mut self, ui: &mut Ui) -> Response {
+        let before = self.value.to_f64().to_bits();
+        let mut response = match self.slider {
+            None => self.show_number(ui),
+            Some(scale) => {
+                ui.horizontal(|ui| {
+                    let slider = egui::Slider::new(&mut *self.value, self.range.clone())
+                        .logarithmic(scale == Scale::Logarithmic)
+                        .clamping(egui::SliderClamping::Edits)
+                        .show_value(false);
+                    let slider = ui.add(slider);
+                    self.show_number(ui) | slider
+                })
+                .inner
+            }
+        };
+        if self.value.to_f64().to_bits() != before {
+            response.mark_changed();
+        }
+        response
+    }
+}
+
+/// Every digit, so that editing one does not round the others.
+fn whole<T: Debug>(value: T) -> String {
+    format!("{value:?}").trim_end_matches(".0").to_owned()
+}
+
+/// As many digits as fit.
+fn brief<T: Numeric + Debug>(value: T) -> String {
+    let (number, text) = (value.to_f64(), whole(value));
+    if T::INTEGRAL && (0.0..1e9).contains(&number) {
+        format_count(number as u64)
+    } else if text.len() <= ROOM && number != 0.0 {
+        text
+    } else {
+        format_number(number, 0..=2)
+    }
+}
+
+/// Shows for a few seconds why text was refused, or until the field is taken up again.
+fn complain(ui: &Ui, field: &Response, problem: Option<String>) {
     let id = field.id.with("complaint");
     let now = ui.input(|input| input.time);
-    if field.has_focus() {
-        ui.data_mut(|data| data.remove::<(&'static str, f64)>(id));
-    } else if let Some(problem) = problem {
+    if let Some(problem) = problem {
         ui.data_mut(|data| data.insert_temp(id, (problem, now + COMPLAINT_SECONDS)));
+    } else if field.has_focus() || field.dragged() {
+        ui.data_mut(|data| data.remove::<(String, f64)>(id));
     }
-    let complaint = ui.data(|data| data.get_temp::<(&'static str, f64)>(id));
+    let complaint = ui.data(|data| data.get_temp::<(String, f64)>(id));
     if let Some((problem, _)) = complaint.filter(|(_, until)| now < *until) {
         egui::Area::new(id)
             .order(egui::Order::Tooltip)
@@ -103,8 +222,8 @@ fn complain(ui: &egui::Ui, field: &egui::Response, name: &str, problem: Option<&
             .fixed_pos(field.rect.left_bottom() + egui::vec2(0.0, 2.0))
             .show(ui.ctx(), |ui| {
                 egui::Frame::popup(ui.style()).show(ui, |ui| {
-                    let text = egui::RichText::new(format!("{name} {problem}"));
-                    ui.add(egui::Label::new(text.color(ui.visuals().error_fg_color)).extend());
+                    let text = egui::RichText::new(problem).color(ui.visuals().error_fg_color);
+                    ui.add(egui::Label::new(text).extend());
                 });
             });
     }

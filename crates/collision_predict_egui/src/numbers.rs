@@ -1,13 +1,54 @@
 //! Numbers as people read and type them.
 
-/// A number to at most two decimals. One that is not zero never reads as zero.
-pub(crate) fn short(value: f32) -> String {
-    if value != 0.0 && !(0.01..1e9).contains(&value.abs()) {
-        return format!("{value:.1e}").replace(".0e", "e");
-    }
+use core::ops::RangeInclusive;
+
+/// Past this size, digits stop being readable and an exponent takes over.
+const LARGE: f64 = 1e9;
+
+/// Writes a number rounded to the most of `decimals`, and drops trailing zeros down to the least.
+///
+/// A number that is not zero never reads as zero, because a miss by 0.0 would be a lie.
+///
+/// ```
+/// # use collision_predict_egui::format_number;
+/// assert_eq!(format_number(2.5, 0..=2), "2.5");
+/// assert_eq!(format_number(2.5, 2..=2), "2.50");
+/// assert_eq!(format_number(0.002, 0..=1), "2e-3");
+/// ```
+pub fn format_number(value: f64, decimals: RangeInclusive<usize>) -> String {
     // Adding zero turns -0 into 0.
-    let text = format!("{:.2}", value + 0.0);
-    text.trim_end_matches('0').trim_end_matches('.').to_owned()
+    let (value, (least, most)) = (value + 0.0, decimals.into_inner());
+    let rounds_to_zero = value != 0.0 && value.abs() <= 0.5 * 0.1_f64.powi(most as i32);
+    let text = if value.abs() >= LARGE || rounds_to_zero {
+        format!("{value:.most$e}")
+    } else {
+        format!("{value:.most$}")
+    };
+    let (digits, exponent) = text.split_at(text.find('e').unwrap_or(text.len()));
+    let zeros = digits.len() - digits.trim_end_matches('0').len();
+    let kept = &digits[..digits.len() - zeros.min(most.saturating_sub(least))];
+    format!("{}{exponent}", kept.trim_end_matches('.'))
+}
+
+/// Writes a whole number with spaces between its thousands, since a comma is a decimal mark here.
+pub fn format_count(count: u64) -> String {
+    let mut digits = count.to_string();
+    for end in (1..digits.len().saturating_sub(2)).rev().step_by(3) {
+        digits.insert(end, ' ');
+    }
+    digits
+}
+
+/// Typed text as Rust's parsers want it.
+pub(crate) fn plain(text: &str) -> String {
+    text.chars()
+        .filter(|character| !character.is_whitespace())
+        .map(|character| match character {
+            ',' => '.',
+            '−' => '-',
+            other => other,
+        })
+        .collect()
 }
 
 /// Reads a finite number as the fields do, with a decimal point or a decimal comma.
@@ -16,16 +57,7 @@ pub(crate) fn short(value: f32) -> String {
 ///
 /// What is wrong with the text, worded to follow the name of the field.
 pub fn parse_number(text: &str) -> Result<f32, &'static str> {
-    let plain: String = text
-        .chars()
-        .filter(|character| !character.is_whitespace())
-        .map(|character| match character {
-            ',' => '.',
-            '−' => '-',
-            other => other,
-        })
-        .collect();
-    match plain.parse::<f32>() {
+    match plain(text).parse::<f32>() {
         Ok(value) if value.is_finite() => Ok(value),
         Ok(value) if value.is_infinite() => Err("must be within ±3.4e38"),
         _ => Err("must be a number, such as 1.5 or 1,5"),
@@ -38,11 +70,17 @@ mod tests {
 
     #[test]
     fn small_and_large_numbers_stay_readable() {
-        let values = [-0.0, 100.0, -2.5, 0.002, 1e30, f32::INFINITY];
+        let values = [-0.0, 100.0, -2.5, 0.002, 1e30, f64::INFINITY];
         assert_eq!(
-            values.map(short),
+            values.map(|value| format_number(value, 0..=2)),
             ["0", "100", "-2.5", "2e-3", "1e30", "inf"]
         );
+    }
+
+    #[test]
+    fn thousands_are_set_apart() {
+        let texts = [0, 999, 1000, 100_000, 1_234_567].map(format_count);
+        assert_eq!(texts, ["0", "999", "1 000", "100 000", "1 234 567"]);
     }
 
     #[test]

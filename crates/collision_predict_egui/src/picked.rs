@@ -2,7 +2,9 @@
 
 use core::ops::DerefMut;
 
-use bevy_ecs::{component::Mutable, prelude::*, system::SystemParam};
+use bevy_ecs::{
+    component::Mutable, entity_disabling::Disabled, prelude::*, query::Allow, system::SystemParam,
+};
 use bevy_egui::egui::Ui;
 use bevy_transform::components::Transform;
 use collision_predict::prelude::*;
@@ -17,10 +19,14 @@ pub struct EditableBodies<'w, 's> {
     velocities_3d: Velocities<'w, 's, Velocity3d>,
     look_aheads: Query<'w, 's, &'static mut LookAhead>,
     margins: Query<'w, 's, &'static mut NearMissMargin>,
-    parents: Query<'w, 's, &'static ChildOf>,
+    children: Query<'w, 's, (), With<ChildOf>>,
+    forecast_2d: Option<Forecast<'w>>,
+    forecast_3d: Option<Forecast3d<'w>>,
 }
 
-type Velocities<'w, 's, C> = Query<'w, 's, (&'static mut C, Has<EstimateVelocity>)>;
+/// A disabled craft still gives its children their velocity.
+type Velocities<'w, 's, C> =
+    Query<'w, 's, (&'static mut C, Has<EstimateVelocity>), Allow<Disabled>>;
 
 impl EditableBodies<'_, '_> {
     pub fn show(&mut self, ui: &mut Ui, entity: Entity) {
@@ -33,15 +39,15 @@ impl EditableBodies<'_, '_> {
         let name = if circle.is_some() { "Sphere" } else { "Body" };
         if let Some(circle) = circle {
             let radius = circle.map_unchanged(|circle| &mut circle.radius);
-            let motion = Motion::of(entity, &mut self.velocities_2d, &self.parents);
+            let motion = Motion::of(entity, &mut self.velocities_2d, self.forecast_2d.as_ref());
             edit_body(ui, "Body", &mut transform, radius, motion);
         }
         if let Some(sphere) = sphere {
             let radius = sphere.map_unchanged(|sphere| &mut sphere.radius);
-            let motion = Motion::of(entity, &mut self.velocities_3d, &self.parents);
+            let motion = Motion::of(entity, &mut self.velocities_3d, self.forecast_3d.as_ref());
             edit_body(ui, name, &mut transform, radius, motion);
         }
-        if self.parents.contains(entity) {
+        if self.children.contains(entity) {
             ui.weak("The position is relative to its parent.");
         }
         self.show_options(ui, entity);
@@ -75,21 +81,22 @@ struct Motion<'a, V> {
     is_inherited: bool,
 }
 
-impl<'a, V> Motion<'a, V> {
-    /// `None` for scenery.
+impl<'a, V: PredictionVector> Motion<'a, V> {
+    /// The error says why there is none to edit.
     fn of<C: Component<Mutability = Mutable> + DerefMut<Target = V>>(
         entity: Entity,
         velocities: &'a mut Velocities<C>,
-        parents: &Query<&ChildOf>,
-    ) -> Option<Self> {
-        // The bound keeps a loop of parents from hanging the game.
-        const DEEPEST: usize = 4096;
-        let ancestors = parents.iter_ancestors(entity).take(DEEPEST);
-        let craft = core::iter::once(entity)
-            .chain(ancestors)
-            .find(|&member| velocities.contains(member))?;
-        let (velocity, is_estimated) = velocities.get_mut(craft).ok()?;
-        Some(Self {
+        forecast: Option<&Forecast<V>>,
+    ) -> Result<Self, &'static str> {
+        let craft = match forecast.and_then(|forecast| forecast.craft_of(entity).ok()) {
+            Some(craft) => craft.ok_or("Scenery has no velocity.")?,
+            // A body that was left out can still have its own velocity mended.
+            None => entity,
+        };
+        let (velocity, is_estimated) = velocities
+            .get_mut(craft)
+            .map_err(|_| "It was not a valid body on the latest tick.")?;
+        Ok(Self {
             velocity: velocity.map_unchanged(C::deref_mut),
             is_estimated,
             is_inherited: craft != entity,
@@ -102,37 +109,48 @@ fn edit_body<V: PredictionVector>(
     name: &str,
     transform: &mut Mut<Transform>,
     mut radius: Mut<f32>,
-    motion: Option<Motion<V>>,
+    motion: Result<Motion<V>, &str>,
 ) {
     let lock = match &motion {
-        None => Some("Scenery has no velocity."),
-        Some(motion) => motion
+        Err(reason) => Some(*reason),
+        Ok(motion) => motion
             .is_estimated
             .then_some("The velocity is estimated from how it moves."),
     };
-    let velocity = motion.as_ref().map(|motion| *motion.velocity);
-    let before = Body::new(
-        V::from_world(transform.translation),
-        velocity.unwrap_or_default(),
-        *radius,
-    );
+    let mut before = Body::<V> {
+        radius: *radius,
+        ..Body::default()
+    };
+    for (axis, coordinate) in before.position.coordinates_mut().iter_mut().enumerate() {
+        *coordinate = transform.translation[axis];
+    }
+    if let Ok(motion) = &motion {
+        before.velocity = *motion.velocity;
+    }
     let mut body = before;
     body_fields(ui, name, &mut body, lock);
 
     // Only edits are written, so that looking does not set off change detection.
-    for axis in (0..V::AXES).filter(|&axis| differs(body.position[axis], before.position[axis])) {
-        transform.translation[axis] = body.position[axis];
+    if let Some((axis, coordinate)) = edited_coordinate(before.position, body.position) {
+        transform.translation[axis] = coordinate;
     }
     if differs(body.radius, before.radius) {
         *radius = body.radius;
     }
-    let Some(mut motion) = motion else { return };
-    if (0..V::AXES).any(|axis| differs(body.velocity[axis], before.velocity[axis])) {
+    let Ok(mut motion) = motion else { return };
+    if edited_coordinate(before.velocity, body.velocity).is_some() {
         *motion.velocity = body.velocity;
     }
     if motion.is_inherited {
         ui.weak("The velocity is that of its whole craft.");
     }
+}
+
+/// The axis that differs, and its new value. Only one field can be edited at a time.
+fn edited_coordinate<V: PredictionVector>(mut before: V, mut after: V) -> Option<(usize, f32)> {
+    let (before, after) = (before.coordinates_mut(), after.coordinates_mut());
+    let axis = (0..after.len()).find(|&axis| differs(before[axis], after[axis]))?;
+    Some((axis, after[axis]))
 }
 
 /// Unlike `!=`, finds no difference between a NaN and itself.

@@ -2,14 +2,19 @@
 
 use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
-use bevy_egui::{EguiContext, EguiPlugin, EguiPrimaryContextPass, PrimaryEguiContext, egui};
+use bevy_egui::{
+    EguiContext, EguiGlobalSettings, EguiPlugin, EguiPrimaryContextPass, PrimaryEguiContext, egui,
+};
 use bevy_render::{RenderPlugin, renderer::RenderDevice};
 
-use crate::{InspectorSections, PredictionInspector};
+use crate::{InspectorSections, PredictionInspector, camera};
 
 /// Shows the inspector in a window, while [`PredictionInspector::open`] holds.
 ///
 /// It adds `EguiPlugin` unless the game does, before or after this plugin. egui needs a camera.
+///
+/// If it adds `EguiPlugin`, keys and clicks that the window uses are kept from the game. A game that
+/// adds `EguiPlugin` itself decides that, with `EguiGlobalSettings::enable_absorb_bevy_input_system`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PredictionInspectorPlugin;
 
@@ -21,6 +26,7 @@ impl Plugin for PredictionInspectorPlugin {
     fn build(&self, app: &mut App) {
         app.init_resource::<PredictionInspector>()
             .register_type::<PredictionInspector>()
+            .add_plugins(camera::plugin)
             .add_systems(
                 EguiPrimaryContextPass,
                 show_window.run_if(|inspector: Res<PredictionInspector>| inspector.open),
@@ -29,7 +35,16 @@ impl Plugin for PredictionInspectorPlugin {
 
     // Only now is it known that the game will not add `EguiPlugin` itself.
     fn finish(&self, app: &mut App) {
+        let is_configured = app.world().contains_resource::<EguiGlobalSettings>();
         if app.is_plugin_added::<EguiPlugin>() {
+            // Plugins go by name and resources by type, so only the resource tells versions apart.
+            if !is_configured {
+                log::warn!(
+                    "PredictionInspectorPlugin cannot show its window: it needs bevy_egui 0.42, and \
+                     the game has added the EguiPlugin of another version. Use 0.42 throughout; \
+                     `cargo tree --duplicates` shows what brings in the other."
+                );
+            }
             return;
         }
         if !app.is_plugin_added::<RenderPlugin>() {
@@ -38,6 +53,10 @@ impl Plugin for PredictionInspectorPlugin {
         }
         app.add_plugins(EguiPlugin::default())
             .insert_resource(UnfinishedEgui);
+        if !is_configured {
+            let mut settings = app.world_mut().resource_mut::<EguiGlobalSettings>();
+            settings.enable_absorb_bevy_input_system = true;
+        }
         if app.world().contains_resource::<RenderDevice>() {
             finish_egui(app);
         }

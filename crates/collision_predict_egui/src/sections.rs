@@ -82,7 +82,7 @@ impl InspectorSections<'_, '_> {
 
     /// The switches of [`PredictionGizmos`].
     pub fn gizmos(&mut self, ui: &mut Ui) {
-        gizmos::show(ui, self.gizmos.as_mut());
+        gizmos::show(ui, self.gizmos.as_mut(), self.diagnostics.as_deref());
     }
 
     /// The soonest collisions. A click on a heading sorts them, and one on a name picks that body.

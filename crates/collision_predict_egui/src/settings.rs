@@ -1,6 +1,6 @@
 //! Fields for the settings.
 
-use bevy_egui::egui::{DragValue, Ui};
+use bevy_egui::egui::Ui;
 use collision_predict::prelude::*;
 
 use crate::number_field::NumberField;
@@ -23,12 +23,10 @@ pub fn settings_editor(ui: &mut Ui, settings: &mut PredictionSettings) {
 
 pub(crate) fn limit_editor(ui: &mut Ui, settings: &mut PredictionSettings) {
     ui.horizontal(|ui| {
-        let label = ui.label("Prediction limit");
-        // Typing 500000 must not truncate a tick at 5 on the way.
-        let field = DragValue::new(&mut settings.max_predictions)
-            .speed(1000)
-            .update_while_editing(false);
-        ui.add(field).labelled_by(label.id);
+        ui.label("Keep at most");
+        let limit = &mut settings.max_predictions;
+        ui.add(NumberField::new("Prediction limit", limit).with_speed(1000.0));
+        ui.label("predictions");
     });
 }
 

@@ -1,14 +1,19 @@
 //! What the latest tick held, and what it cost.
 
+use core::time::Duration;
+
 use bevy_diagnostic::{Diagnostic, DiagnosticsStore};
 use bevy_egui::egui::Ui;
 use collision_predict::prelude::*;
+
+/// Long enough to steady the figure, and short enough to forget a scene that has gone.
+const AVERAGED_OVER: Duration = Duration::from_millis(500);
 
 pub fn show(ui: &mut Ui, store: Option<&DiagnosticsStore>, truncated: bool) {
     let find = |path| store.and_then(|store| store.get(&path));
     let bodies = find(PredictionDiagnostics::BODY_COUNT).and_then(Diagnostic::value);
     let collisions = find(PredictionDiagnostics::COLLISION_COUNT).and_then(Diagnostic::value);
-    let time = find(PredictionDiagnostics::TICK_TIME).and_then(Diagnostic::average);
+    let time = find(PredictionDiagnostics::TICK_TIME).and_then(recent_mean);
     if let (Some(bodies), Some(collisions), Some(time)) = (bodies, collisions, time) {
         ui.label(format!(
             "Bodies: {bodies}    Collisions: {collisions}    Tick: {time:.2} ms"
@@ -20,4 +25,16 @@ pub fn show(ui: &mut Ui, store: Option<&DiagnosticsStore>, truncated: bool) {
         let warning = "The tick stopped at the prediction limit, so any pair may be missing.";
         ui.colored_label(ui.visuals().warn_fg_color, warning);
     }
+}
+
+/// Bevy's own average counts ticks, so at a low frame rate it reaches many seconds back.
+fn recent_mean(diagnostic: &Diagnostic) -> Option<f64> {
+    let latest = diagnostic.measurement()?.time;
+    let (sum, count) = diagnostic
+        .measurements()
+        .filter(|measurement| latest.duration_since(measurement.time) <= AVERAGED_OVER)
+        .fold((0.0, 0.0), |(sum, count), next| {
+            (sum + next.value, count + 1.0)
+        });
+    Some(sum / count)
 }

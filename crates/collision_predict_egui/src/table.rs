@@ -6,7 +6,7 @@ use bevy_ecs::prelude::*;
 use bevy_egui::egui::{self, Button, Label, RichText, Ui};
 use collision_predict::prelude::*;
 
-use crate::numbers::short;
+use crate::format_number;
 
 const VISIBLE_ROWS: f32 = 7.0;
 const NARROWEST_CELL: f32 = 56.0;
@@ -96,6 +96,13 @@ impl Table {
             ui.weak(format!("The soonest {} of {}", self.rows.len(), self.total));
         });
 
+        ui.scope(|ui| self.show_grid(ui, picked)).inner
+    }
+
+    fn show_grid(&mut self, ui: &mut Ui, picked: Option<Entity>) -> Option<Entity> {
+        // Tight, so that five columns fit a side panel.
+        ui.spacing_mut().button_padding.x = 1.0;
+        ui.spacing_mut().item_spacing.x = 2.0;
         let (spacing, count) = (ui.spacing(), COLUMNS.len() as f32);
         let width =
             (ui.available_width() - spacing.scroll.bar_width) / count - spacing.item_spacing.x;
@@ -170,7 +177,10 @@ impl Table {
                         }
                     }
                     for value in [row.time, row.clearance, row.closing_speed] {
-                        ui.add_sized(cell, Label::new(short(value)).truncate());
+                        ui.add_sized(
+                            cell,
+                            Label::new(format_number(value.into(), 0..=2)).truncate(),
+                        );
                     }
                 });
             }

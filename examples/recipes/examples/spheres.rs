@@ -1,7 +1,11 @@
 //! Spheres in a window, drawn with gizmos: `cargo run --example spheres`.
 
-use bevy::prelude::*;
+use bevy::{
+    input::mouse::{AccumulatedMouseMotion, AccumulatedMouseScroll},
+    prelude::*,
+};
 use collision_predict::prelude::*;
+use collision_predict_egui::bevy_egui::{EguiContexts, EguiPlugin, EguiPrimaryContextPass, egui};
 
 const HALF_SIDE: f32 = 10.0;
 
@@ -11,18 +15,21 @@ fn main() -> AppExit {
             DefaultPlugins,
             CollisionPredictPlugin::default(),
             PredictionGizmosPlugin,
+            EguiPlugin::default(),
         ))
         .insert_resource(PredictionSettings::default().with_horizon(3.0))
         .insert_resource(ClearColor(Color::srgb(0.02, 0.03, 0.06)))
         .add_systems(Startup, spawn)
         .add_systems(FixedUpdate, drift)
-        .add_systems(Update, (orbit_and_draw_walls, count_down))
+        .add_systems(Update, (orbit, draw_walls))
+        .add_systems(EguiPrimaryContextPass, caption)
         .run()
 }
 
 fn spawn(mut commands: Commands) {
     // Your game has a `Camera3d`. Lines need no more than this, which spares building Bevy's 3D renderer.
-    commands.spawn((Camera2d, Projection::Perspective(default())));
+    let eye = Transform::from_xyz(20.0, 14.0, 37.0).looking_at(Vec3::ZERO, Vec3::Y);
+    commands.spawn((Camera2d, Projection::Perspective(default()), eye));
     commands.spawn(BoundingSphere3d::new(3.0));
 
     let mut random = fastrand::Rng::with_seed(3);
@@ -45,23 +52,40 @@ fn drift(mut spheres: Query<(&mut Transform, &mut Velocity3d)>, time: Res<Time>)
     }
 }
 
-fn count_down(predictions: Res<Predictions3d>, mut window: Single<&mut Window>) {
-    window.title = match predictions.upcoming().first() {
-        Some(hit) => format!(
-            "Next impact in {:.1} s, at {:.0}",
-            hit.impact.time, hit.impact.point
-        ),
+fn caption(mut contexts: EguiContexts, predictions: Res<Predictions3d>) -> Result {
+    let next = match predictions.upcoming().first().map(|hit| hit.impact) {
+        Some(Impact { time, point, .. }) => format!("Next impact in {time:.1} s, at {point:.0}"),
         None => "All clear".into(),
     };
+    let area = egui::Area::new("caption".into()).fixed_pos([16.0, 12.0]);
+    area.show(contexts.ctx_mut()?, |ui| {
+        ui.visuals_mut().override_text_color = Some(egui::Color32::LIGHT_GRAY);
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+        ui.heading(next);
+        ui.label("Blue: the spheres. Green: one second of travel.");
+        ui.label("Yellow to red: where a pair will be when it hits.");
+        ui.label("Drag to look around, and scroll to zoom.");
+    });
+    Ok(())
 }
 
-fn orbit_and_draw_walls(
+fn orbit(
     mut camera: Single<&mut Transform, With<Camera>>,
-    mut gizmos: Gizmos,
-    time: Res<Time>,
+    buttons: Res<ButtonInput<MouseButton>>,
+    motion: Res<AccumulatedMouseMotion>,
+    scroll: Res<AccumulatedMouseScroll>,
 ) {
-    let eye = Quat::from_rotation_y(0.5 + time.elapsed_secs() * 0.1) * Vec3::new(0.0, 14.0, 42.0);
-    **camera = Transform::from_translation(eye).looking_at(Vec3::NEG_Y, Vec3::Y);
+    let (mut yaw, mut pitch, _) = camera.rotation.to_euler(EulerRot::YXZ);
+    if buttons.pressed(MouseButton::Left) {
+        yaw -= 0.005 * motion.delta.x;
+        pitch = (pitch - 0.005 * motion.delta.y).clamp(-1.5, 1.5);
+    }
+    let distance = camera.translation.length() * 0.92_f32.powf(scroll.delta.y.clamp(-1.0, 1.0));
+    camera.rotation = Quat::from_euler(EulerRot::YXZ, yaw, pitch, 0.0);
+    camera.translation = camera.back() * distance.clamp(HALF_SIDE, 10.0 * HALF_SIDE);
+}
+
+fn draw_walls(mut gizmos: Gizmos) {
     gizmos.cube(
         Transform::from_scale(Vec3::splat(2.0 * HALF_SIDE)),
         Color::srgb(0.25, 0.3, 0.4),

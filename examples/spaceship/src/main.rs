@@ -1,25 +1,44 @@
 //! A spaceship, some moons, and `collision_predict` working out what will hit what.
 //!
-//! Each scene has a folder of its own and runs under one [`Scene`] state. The other modules
-//! serve every scene.
+//! # Where the plugin is used
+//!
+//! Start with `tuning/simulation/bodies.rs` and `outlook.rs` beside it: all that a game needs.
+//!
+//! | Feature | File |
+//! |---|---|
+//! | `CollisionPredictPlugin`, `PredictionGizmosPlugin` | `main.rs` |
+//! | `BoundingCircle2d`, `Velocity2d`, `PredictionLayers`, `PredictionSettings` | `tuning/simulation/bodies.rs` |
+//! | `PredictedCollision`, `is_truncated` | `tuning/simulation/outlook.rs` |
+//! | `PredictionSystems` | `tuning/simulation/mod.rs` |
+//! | `first_impact` | `tuning/simulation/course.rs` |
+//! | `closest_approach` | `tuning/simulation/verdict.rs` |
+//! | `worked_solution` | `tuning/simulation/working.rs` |
+//! | `blocked_headings`, `dodge`, `intercept` | `tuning/simulation/answers.rs` |
+//! | `PredictionGizmos` | `tuning/display/sprites.rs` |
+//! | `InspectorSections` | `tuning/display/mod.rs` |
+//! | `ThreatStarted`, `ThreatEnded` | `moon_run/simulation/alarm.rs` |
+//! | `Threats`, `near_misses` | `moon_run/simulation/outlook.rs` |
+//! | `LookAhead`, `NearMissMargin`, `NearMissPassed` | `moon_run/simulation/ship.rs` |
+//! | `cast` | `moon_run/simulation/contacts.rs` |
+//! | `dodge` with `DodgeLimits`, to fly a ship | `moon_run/simulation/autopilot.rs` |
+//! | `intercept`, to lead a target | `moon_run/simulation/turret.rs` |
+//! | `Predictions`, with its `upcoming` and `overlaps` | `swarm/simulation/collisions.rs` |
+//! | `dodge`, for a crowd | `swarm/simulation/steering.rs` |
+//! | `PredictionDiagnostics` | `swarm/simulation/history.rs` |
+//!
+//! # The folders
+//!
+//! [`tuning`], [`moon_run`] and [`swarm`] are the scenes. Each has a `simulation`, which runs with no
+//! window, and a `display`, which draws it. The other folders serve every scene.
 
-mod art;
-mod camera;
-mod cli;
-mod explosion;
-#[cfg_attr(target_arch = "wasm32", path = "browser_files.rs")]
-mod files;
-mod inspector;
+mod app;
+mod graphics;
+mod input;
 mod moon_run;
-mod numbers;
-mod recording;
-mod scene;
-mod screenshot;
-mod starfield;
+mod storage;
 mod swarm;
 mod tuning;
 mod ui;
-mod window;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
@@ -27,9 +46,10 @@ use std::process::ExitCode;
 use bevy::prelude::*;
 use collision_predict::prelude::*;
 
-use crate::cli::Flags;
-use crate::scene::Scene;
-use crate::tuning::{Flight, Scenario};
+use crate::app::cli::Flags;
+use crate::app::scene::{self, Scene};
+use crate::app::{recording, screenshot, window};
+use crate::tuning::Scenario;
 
 fn main() -> ExitCode {
     run(Flags::read()).unwrap_or_else(|message| {
@@ -52,30 +72,26 @@ fn run(flags: Flags) -> Result<ExitCode, String> {
         return print_report(&scenario);
     }
     if let Some(path) = &flags.screenshot {
-        files::check_writable(path)?;
+        storage::check_writable(path)?;
     }
     if let Some(folder) = &flags.record {
-        files::check_writable(&recording::frame_path(folder, 0))?;
+        storage::check_writable(&recording::frame_path(folder, 0))?;
     }
 
     let mut app = window::open(flags.screenshot.is_some() || flags.record.is_some())?;
-    app.insert_resource(Flight::new(scenario))
-        .insert_state(flags.scene)
-        .add_plugins((
-            // Predicting every frame, not every fixed tick, shows edits at once, even while paused.
-            CollisionPredictPlugin::new(Update),
-            PredictionGizmosPlugin,
-            art::plugin,
-            camera::plugin,
-            explosion::plugin,
-            inspector::plugin,
-            scene::plugin,
-            starfield::plugin,
-            ui::plugin,
-            swarm::plugin,
-            tuning::plugin,
-            moon_run::plugin,
-        ));
+    app.insert_state(flags.scene).add_plugins((
+        // Predicting every frame, not every fixed tick, shows edits at once, even while paused.
+        CollisionPredictPlugin::new(Update),
+        PredictionGizmosPlugin,
+        graphics::plugin,
+        input::keyboard::plugin,
+        scene::plugin,
+        ui::plugin,
+        swarm::plugin,
+        tuning::plugin,
+        moon_run::plugin,
+    ));
+    tuning::prepare(&mut app, scenario, flags.scenario.as_deref());
     moon_run::prepare(
         &mut app,
         flags.level.map_or(1, usize::from),
@@ -103,5 +119,26 @@ fn print_report(scenario: &Scenario) -> Result<ExitCode, String> {
             Err(format!("cannot print the report: {error}"))
         }
         _ => Ok(ExitCode::SUCCESS),
+    }
+}
+
+#[test]
+fn each_file_in_the_table_uses_the_features_beside_it() {
+    let rows = include_str!("main.rs")
+        .lines()
+        .filter(|line| line.starts_with("//! | `"));
+    assert!(rows.clone().count() > 10);
+    for row in rows {
+        let mut names: Vec<_> = row.split('`').skip(1).step_by(2).collect();
+        let file = names.pop().unwrap();
+        let source = std::fs::read_to_string(format!("{}/src/{file}", env!("CARGO_MANIFEST_DIR")));
+        let source = source.unwrap();
+        let code = source.lines().filter(|line| !line.trim().starts_with("//"));
+        for name in names {
+            assert!(
+                code.clone().any(|line| line.contains(name)),
+                "{file} lacks {name}"
+            );
+        }
     }
 }

@@ -126,6 +126,12 @@ impl<V: PredictionVector> Forecast<'_, V> {
             .ok_or(ForecastError::NotABody(entity))
     }
 
+    /// The entity that gave this body its velocity: itself or an ancestor. `None` for scenery.
+    pub fn craft_of(&self, body: Entity) -> Result<Option<Entity>, ForecastError> {
+        let mover = self.bodies.get(body).ok_or(ForecastError::NotABody(body))?;
+        Ok((mover.filter.craft != Filter::SCENERY).then(|| self.bodies.craft_of(body)))
+    }
+
     /// Every body that would move if `entity` did. There is at least one.
     fn craft(&self, entity: Entity) -> Result<Vec<Mover<V>>, ForecastError> {
         if let Some(&(mut scenery)) = self

@@ -9,10 +9,22 @@ use bevy_math::{DVec2, DVec3, Vec2, Vec3};
 use bevy_reflect::{FromReflect, Reflectable};
 
 /// A vector that predictions can be made in: [`Vec2`] or [`Vec3`]. This trait is sealed.
-pub trait PredictionVector: Sealed + Reflectable + FromReflect {}
+pub trait PredictionVector: Sealed + Reflectable + FromReflect {
+    /// The two or three coordinates, x first, for editors that serve both dimensions.
+    fn coordinates_mut(&mut self) -> &mut [f32];
+}
 
-impl PredictionVector for Vec2 {}
-impl PredictionVector for Vec3 {}
+impl PredictionVector for Vec2 {
+    fn coordinates_mut(&mut self) -> &mut [f32] {
+        self.as_mut()
+    }
+}
+
+impl PredictionVector for Vec3 {
+    fn coordinates_mut(&mut self) -> &mut [f32] {
+        self.as_mut()
+    }
+}
 
 /// Plain data that threads can share.
 pub trait Plain: Copy + Default + Send + Sync + 'static {}

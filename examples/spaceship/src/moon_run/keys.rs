@@ -2,12 +2,13 @@
 
 use bevy::prelude::*;
 
-use super::hud::Switches;
-use super::level::{LEVEL_COUNT, Level};
-use super::run::{Ending, Phase, Run};
-use super::ship::Controls;
+use super::display::Switches;
+use super::simulation::level::{LEVEL_COUNT, Level};
+use super::simulation::run::{Ending, Phase, Run};
+use super::simulation::ship::Controls;
 use crate::Scene;
-use crate::ui::input_guard::{GameKeys, ReadGameKeys};
+use crate::input::keyboard::{GameKeys, ReadGameKeys};
+use crate::input::thrusters::Thrusters;
 
 /// The controls, as the bottom of the window lists them.
 pub const HINTS: [(&str, &str); 8] = [
@@ -15,18 +16,12 @@ pub const HINTS: [(&str, &str); 8] = [
     ("Hold Shift", "plan a burn"),
     ("Space", "shoot"),
     ("P", "autopilot"),
-    ("F", "frozen cast"),
+    ("F", "if rocks stood still"),
     ("R", "restart"),
     ("Esc", "pause"),
     ("H", "panels"),
 ];
 
-const THRUSTERS: [([KeyCode; 2], Vec2); 4] = [
-    ([KeyCode::ArrowUp, KeyCode::KeyW], Vec2::Y),
-    ([KeyCode::ArrowLeft, KeyCode::KeyA], Vec2::NEG_X),
-    ([KeyCode::ArrowDown, KeyCode::KeyS], Vec2::NEG_Y),
-    ([KeyCode::ArrowRight, KeyCode::KeyD], Vec2::X),
-];
 const LEVEL_KEYS: [KeyCode; LEVEL_COUNT] = [KeyCode::Digit1, KeyCode::Digit2, KeyCode::Digit3];
 /// How fast a held key grows a planned burn, in units of velocity each real second.
 const PLANNING_RATE: f32 = 80.0;
@@ -43,9 +38,9 @@ pub fn plugin(app: &mut App) {
 }
 
 /// What Enter does after a flight: the next level after a landing, or else the same one again.
-pub fn go_on(run: &mut Run, level: &mut Level) {
+pub fn go_on(run: &mut Run, level: &Level) {
     match run.ending() {
-        Some(Ending::Landed(_)) => run.open_level(level, level.number % LEVEL_COUNT + 1),
+        Some(Ending::Landed(_)) => run.open_level(level.number % LEVEL_COUNT + 1),
         Some(_) => run.restart = Some(Phase::Flying),
         None => run.set_off(),
     }
@@ -62,17 +57,11 @@ fn fly(
         controls.fire = run.phase == Phase::Flying;
         run.set_off();
     }
-    let mut stick = Vec2::ZERO;
-    for (codes, direction) in THRUSTERS {
-        if keys.any_just_pressed(codes) {
-            run.set_off();
-        }
-        // A tap can begin and end within one frame.
-        if keys.any_pressed(codes) || keys.any_just_pressed(codes) {
-            stick += direction;
-        }
+    let thrusters = Thrusters::read(&keys);
+    if thrusters.just_pressed {
+        run.set_off();
     }
-    let stick = stick.normalize_or_zero();
+    let stick = thrusters.direction;
     let planning =
         run.phase == Phase::Flying && keys.any_pressed([KeyCode::ShiftLeft, KeyCode::ShiftRight]);
     if controls.autopilot && (planning || stick != Vec2::ZERO) {
@@ -84,17 +73,14 @@ fn fly(
         controls.burn = burn.clamp_length_max(run.fuel(&level).min(level.ship.top_speed));
     }
     // A key that is still down from planning must not cancel the plan.
-    let fresh_press = THRUSTERS
-        .iter()
-        .any(|(codes, _)| keys.any_just_pressed(*codes));
-    let steering = !planning && (fresh_press || controls.burn.length() < 1.0);
+    let steering = !planning && (thrusters.just_pressed || controls.burn.length() < 1.0);
     controls.stick = if steering { stick } else { Vec2::ZERO };
     controls.planning = planning;
 }
 
 fn command(
     keys: Res<GameKeys>,
-    mut level: ResMut<Level>,
+    level: Res<Level>,
     mut run: ResMut<Run>,
     mut controls: ResMut<Controls>,
     mut switches: ResMut<Switches>,
@@ -103,7 +89,7 @@ fn command(
         match key {
             KeyCode::KeyR => run.restart = Some(Phase::Flying),
             KeyCode::KeyH => switches.panels = !switches.panels,
-            KeyCode::KeyF => switches.frozen_cast = !switches.frozen_cast,
+            KeyCode::KeyF => switches.still_rocks = !switches.still_rocks,
             KeyCode::KeyP => {
                 controls.autopilot = !controls.autopilot;
                 controls.burn = Vec2::ZERO;
@@ -111,10 +97,10 @@ fn command(
             }
             KeyCode::Escape if run.phase == Phase::Flying => run.phase = Phase::Paused,
             KeyCode::Escape => run.set_off(),
-            KeyCode::Enter | KeyCode::NumpadEnter => go_on(&mut run, &mut level),
+            KeyCode::Enter | KeyCode::NumpadEnter => go_on(&mut run, &level),
             _ => {
                 if let Some(index) = LEVEL_KEYS.iter().position(|digit| digit == key) {
-                    run.open_level(&mut level, index + 1);
+                    run.open_level(index + 1);
                 }
             }
         }

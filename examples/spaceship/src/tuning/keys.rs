@@ -1,10 +1,11 @@
-//! The keyboard.
+//! The keys that fly the ship and move time.
 
 use bevy::prelude::*;
 
 use super::Flight;
 use crate::Scene;
-use crate::ui::input_guard::{GameKeys, ReadGameKeys};
+use crate::input::keyboard::{GameKeys, ReadGameKeys};
+use crate::input::thrusters::Thrusters;
 
 /// The controls, as the bottom of the window lists them.
 pub const HINTS: [(&str, &str); 8] = [
@@ -13,16 +14,9 @@ pub const HINTS: [(&str, &str); 8] = [
     ("N", "step"),
     ("R", "reset"),
     ("F", "fit view"),
-    ("Drag", "the ship, a moon, a rim or an arrow tip"),
+    ("Drag", "a body, its rim or its handle"),
     ("Drag sky", "pan"),
     ("Wheel", "zoom"),
-];
-
-const THRUSTERS: [([KeyCode; 2], Vec2); 4] = [
-    ([KeyCode::ArrowUp, KeyCode::KeyW], Vec2::Y),
-    ([KeyCode::ArrowLeft, KeyCode::KeyA], Vec2::NEG_X),
-    ([KeyCode::ArrowDown, KeyCode::KeyS], Vec2::NEG_Y),
-    ([KeyCode::ArrowRight, KeyCode::KeyD], Vec2::X),
 ];
 
 /// Turns keys into changes to the [`Flight`].
@@ -49,16 +43,10 @@ fn read_keys(keys: Res<GameKeys>, mut flight: ResMut<Flight>) {
         flight.wants_framing = true;
     }
 
-    let mut thrust = Vec2::ZERO;
-    for (codes, direction) in THRUSTERS {
-        // Only a fresh press starts time, or a held key would fly on through a crash.
-        if keys.any_just_pressed(codes) {
-            flight.resume();
-        }
-        // A tap can begin and end within one frame.
-        if keys.any_pressed(codes) || keys.any_just_pressed(codes) {
-            thrust += direction;
-        }
+    let thrusters = Thrusters::read(&keys);
+    // Only a fresh press starts time, or a held key would fly on through a crash.
+    if thrusters.just_pressed {
+        flight.resume();
     }
-    flight.thrust = thrust.normalize_or_zero();
+    flight.thrust = thrusters.direction;
 }

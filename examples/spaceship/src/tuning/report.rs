@@ -5,9 +5,9 @@ use std::io::{self, Write};
 use collision_predict::prelude::*;
 
 use super::Scenario;
-use super::verdict::assess_all;
-use super::working::Working;
-use crate::numbers::{fixed, seconds, short};
+use super::simulation::verdict::assess_all;
+use super::simulation::working::Working;
+use crate::ui::numbers::{fixed, pair, seconds, short};
 
 const DECIMALS: usize = 3;
 
@@ -54,13 +54,7 @@ pub fn write_report(scenario: &Scenario, output: &mut impl Write) -> io::Result<
 }
 
 fn describe(body: Body) -> String {
-    let Body {
-        position,
-        velocity,
-        radius,
-        ..
-    } = body;
-    let [x, y, i, j, radius] = [position.x, position.y, velocity.x, velocity.y, radius]
-        .map(|value| short(value, DECIMALS));
-    format!("position ({x}, {y}), velocity ({i}, {j}), radius {radius}")
+    let (position, velocity) = (pair(body.position, DECIMALS), pair(body.velocity, DECIMALS));
+    let radius = short(body.radius, DECIMALS);
+    format!("position {position}, velocity {velocity}, radius {radius}")
 }

@@ -18,6 +18,8 @@ pub const DANGER: Color32 = Color32::from_rgb(255, 112, 104);
 pub const CAUTION: Color32 = Color32::from_rgb(255, 204, 92);
 /// Misses and successes.
 pub const SAFE: Color32 = Color32::from_rgb(116, 226, 160);
+/// The aim that would intercept a moon.
+pub const PINK: Color32 = Color32::from_rgb(255, 150, 214);
 /// Lines between things.
 pub const RULE: Color32 = Color32::from_rgb(42, 53, 82);
 /// The background of panels.
@@ -53,6 +55,8 @@ pub fn apply(context: &egui::Context) {
         style.spacing.item_spacing = egui::vec2(6.0, 4.0);
         style.spacing.button_padding = egui::vec2(7.0, 2.0);
         style.spacing.interact_size.y = 20.0;
+        // A bar that always shows tells that there is more to see.
+        style.spacing.scroll = egui::style::ScrollStyle::solid();
         style.interaction.selectable_labels = false;
 
         let visuals = &mut style.visuals;
@@ -77,28 +81,15 @@ pub fn apply(context: &egui::Context) {
     });
 }
 
-/// Gives a panel the game's frame, and a size that the user cannot drag.
-pub fn fixed(panel: egui::Panel) -> egui::Panel {
-    let frame = egui::Frame::new()
-        .fill(PANEL)
-        .inner_margin(egui::Margin::symmetric(12, 6));
-    panel.frame(frame).resizable(false)
-}
-
 /// The title of a section of a panel.
 pub fn heading(ui: &mut egui::Ui, title: &str) {
     ui.label(RichText::new(title).heading().color(ACCENT));
 }
 
-/// A row of keys and what each does.
-pub fn key_hints(ui: &mut egui::Ui, hints: &[(&str, &str)]) {
-    ui.horizontal_wrapped(|ui| {
-        let cap = ui.visuals().widgets.inactive.bg_fill;
-        for (key, action) in hints {
-            let key = RichText::new(format!(" {key} ")).monospace();
-            ui.add(egui::Label::new(key.background_color(cap)).extend());
-            ui.add(egui::Label::new(RichText::new(*action).color(MUTED)).extend());
-            ui.add_space(8.0);
-        }
-    });
+/// The button that a user most likely wants.
+pub fn main_button(ui: &mut egui::Ui, text: &str) -> egui::Response {
+    let button = egui::Button::new(RichText::new(text).strong())
+        .fill(ui.visuals().selection.bg_fill)
+        .min_size(egui::vec2(66.0, 0.0));
+    ui.add(button)
 }

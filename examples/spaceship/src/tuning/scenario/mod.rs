@@ -1,6 +1,7 @@
 //! A scenario: one ship, its moons and the prediction settings.
 
 mod format;
+mod program;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -9,7 +10,7 @@ use std::path::Path;
 
 use collision_predict::prelude::*;
 
-use crate::files;
+use crate::storage;
 
 /// Everything that a scenario file holds. Every number in it is valid.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,15 +31,34 @@ impl Scenario {
         PRESETS[0].scenario()
     }
 
+    /// The ship, or with an index that moon.
+    pub fn body_mut(&mut self, moon: Option<usize>) -> Option<&mut Body> {
+        match moon {
+            Some(index) => self.moons.get_mut(index),
+            None => Some(&mut self.ship),
+        }
+    }
+
+    /// The ship and then each moon, with the moon's index.
+    pub fn bodies(&self) -> impl Iterator<Item = (Option<usize>, Body)> {
+        let moons = (0..).map(Some).zip(self.moons.iter().copied());
+        std::iter::once((None, self.ship)).chain(moons)
+    }
+
+    /// A whole Bevy program that spawns this scenario and prints its predictions.
+    pub fn to_rust(&self) -> String {
+        program::write(self)
+    }
+
     /// Reads a scenario file. An error names the file, the key and the cause.
     pub fn load(path: &Path) -> Result<Self, String> {
-        format::parse(&files::read_text(path)?)
+        format::parse(&storage::read_text(path)?)
             .map_err(|problem| format!("{}: {problem}", path.display()))
     }
 
     /// Writes a scenario file, whole or not at all.
     pub fn save(&self, path: &Path) -> Result<(), String> {
-        files::write(path, format::print(self).as_bytes())
+        storage::write(path, format::print(self).as_bytes())
     }
 }
 

@@ -2,7 +2,7 @@ use bevy::math::Vec2;
 
 use super::format::{parse, print};
 use super::*;
-use crate::tuning::verdict::assess_all;
+use crate::tuning::simulation::verdict::assess_all;
 
 const LEAST: &str = "[ship]\nposition = [0, 0]\nvelocity = [30, 40.0]\nradius = 20\n\n\
                      [[moon]]\nposition = [100, 50]\nradius = 30\n";
@@ -16,6 +16,23 @@ fn the_least_file_loads_with_defaults() {
         touching: Touching::Collides,
     };
     assert_eq!(parse(LEAST), Ok(expected));
+}
+
+/// The sample was saved by the first release, and must never be edited.
+#[test]
+fn a_file_of_format_1_opens_with_the_values_that_it_was_saved_with() {
+    let body = |x, y, i, j, radius| Body::new(Vec2::new(x, y), Vec2::new(i, j), radius);
+    let expected = Scenario {
+        ship: body(-240.0, -130.0, 96.0, 40.0, 36.0),
+        moons: vec![
+            body(190.0, 140.0, 0.0, 0.0, 115.0),
+            body(-177.0, 155.0, 0.0, 0.0, 47.0),
+            body(14.0, -177.0, -12.25, 33.3333, 47.0),
+        ],
+        horizon: 7.5,
+        touching: Touching::Misses,
+    };
+    assert_eq!(parse(include_str!("samples/format-1.toml")), Ok(expected));
 }
 
 #[test]

@@ -1,0 +1,165 @@
+//! The cards that stop the action: the briefing, the pause, and the win and lose screens.
+
+use bevy_egui::egui::{self, Align2, Color32, Rect, RichText, TextStyle};
+
+use crate::moon_run::keys;
+use crate::moon_run::simulation::level::{LEVEL_COUNT, Level};
+use crate::moon_run::simulation::run::{Ending, Phase, Run};
+use crate::moon_run::simulation::score;
+use crate::ui::theme;
+
+const WIDTH: f32 = 470.0;
+/// The seconds to watch the landing or the wreck before its card comes up.
+const LAST_LOOK: f32 = 0.9;
+
+/// Shows the card for the run's phase, if it has one.
+pub fn show(ui: &mut egui::Ui, area: Rect, level: &Level, run: &mut Run) {
+    let (title, colour) = match run.phase {
+        Phase::Flying => return,
+        Phase::Over(_) if run.over_for < LAST_LOOK => return,
+        Phase::Briefing => ("Land on the moon", theme::ACCENT),
+        Phase::Paused => ("Paused", theme::ACCENT),
+        Phase::Over(Ending::Landed(_)) => ("Touchdown!", theme::SAFE),
+        Phase::Over(Ending::Crashed(_)) => ("Crashed", theme::DANGER),
+        Phase::Over(Ending::Wrecked) => ("Wrecked", theme::DANGER),
+        Phase::Over(Ending::Adrift) => ("Adrift", theme::DANGER),
+    };
+    // The briefing and the results stand aside, so that the ship still shows.
+    let (anchor, share) = match run.phase {
+        Phase::Over(_) => (Align2::LEFT_CENTER, egui::vec2(0.03, 0.0)),
+        _ => (Align2::RIGHT_BOTTOM, egui::vec2(-0.03, -0.02)),
+    };
+    let is_roomy = area.width() > 1.6 * WIDTH && area.height() > WIDTH;
+    let size = if is_roomy { 15.5 } else { 13.5 };
+    let frame = egui::Frame::new()
+        .fill(theme::SHADE)
+        .stroke((1.5, colour))
+        .corner_radius(10)
+        .inner_margin(size);
+    let card = egui::Area::new("card".into())
+        .anchor(anchor, share * area.size())
+        .constrain_to(area);
+    card.show(ui.ctx(), |ui| {
+        frame.show(ui, |ui| {
+            ui.set_width(WIDTH.min(area.width() * 0.94 - 2.0 * size));
+            for style in [TextStyle::Body, TextStyle::Button] {
+                let font = egui::FontId::proportional(size);
+                ui.style_mut().text_styles.insert(style, font);
+            }
+            ui.spacing_mut().item_spacing = egui::vec2(0.8, 0.35) * size;
+            ui.spacing_mut().button_padding = egui::vec2(1.0, 0.4) * size;
+            // What is left once the frame and the buttons have had their share.
+            let room = (area.height() - 6.0 * size).max(size);
+            let scrolling = egui::ScrollArea::vertical().max_height(room);
+            scrolling.min_scrolled_height(room).show(ui, |ui| {
+                let subtitle =
+                    format!("LEVEL {} OF {LEVEL_COUNT}  ·  {}", level.number, level.name);
+                ui.label(words(subtitle.to_uppercase(), theme::MUTED).size(0.85 * size));
+                ui.label(words(title, colour).size(2.0 * size));
+                match run.ending() {
+                    Some(ending) => results(ui, ending, level, run),
+                    None => briefing(ui, level),
+                }
+            });
+            ui.add_space(0.2 * size);
+            buttons(ui, level, run);
+        });
+    });
+}
+
+fn words(text: impl Into<String>, colour: Color32) -> RichText {
+    RichText::new(text).color(colour)
+}
+
+fn briefing(ui: &mut egui::Ui, level: &Level) {
+    let landing = format!("Touch down slower than {:.0}.", level.moon.safe_speed);
+    let rules = [
+        ("The moon", theme::SAFE, landing.as_str()),
+        (
+            "Arrows",
+            theme::TEXT,
+            "Thrust. The ring is red where you would hit a rock.",
+        ),
+        (
+            "Fuel",
+            theme::CAUTION,
+            "Thrust burns it, and only near misses refill it.",
+        ),
+        (
+            "Gold circle",
+            theme::CAUTION,
+            "A near miss, and the fuel it gives. Closer gives more.",
+        ),
+        (
+            "Red circle",
+            theme::DANGER,
+            "That rock will hit you. Dodge it, or shoot with Space.",
+        ),
+        (
+            "Ghosts",
+            theme::DANGER,
+            "Tinted discs: you and the rock at the moment you hit.",
+        ),
+        (
+            "Hold Shift",
+            theme::TEXT,
+            "Slows time to plan a burn: aim with the arrows, see its course, and let go to fly it.",
+        ),
+    ];
+    for (what, colour, rule) in rules {
+        ui.horizontal_top(|ui| {
+            let name = ui.label(words(what, colour));
+            ui.add_space(5.0 * name.rect.height() - name.rect.width() - 10.0);
+            ui.add(egui::Label::new(words(rule, theme::MUTED)).wrap());
+        });
+    }
+}
+
+fn results(ui: &mut egui::Ui, ending: Ending, level: &Level, run: &Run) {
+    let story = match ending {
+        Ending::Landed(_) if run.assisted => "Down safely, with the autopilot's help.".into(),
+        Ending::Landed(_) => "Down safely.".into(),
+        Ending::Crashed(speed) => format!(
+            "You met the moon at {speed:.0}, and the limit is {:.0}. Thrust away from it to brake.",
+            level.moon.safe_speed
+        ),
+        Ending::Wrecked => "One rock too many. Hold Shift for time to think.".into(),
+        Ending::Adrift => "The tank ran dry. Pass close to rocks to refill it.".into(),
+    };
+    ui.label(words(story, theme::TEXT));
+    for (what, points) in score::lines(run, level) {
+        row(
+            ui,
+            words(what, theme::MUTED),
+            words(points.to_string(), theme::TEXT),
+        );
+    }
+    ui.separator();
+    let total = score::total(run, level).to_string();
+    let large = |text: &str| words(text, theme::CAUTION).size(24.0);
+    row(ui, large("Score"), large(&total));
+}
+
+fn row(ui: &mut egui::Ui, left: RichText, right: RichText) {
+    egui::Sides::new().show(ui, |ui| ui.label(left), |ui| ui.label(right));
+}
+
+fn buttons(ui: &mut egui::Ui, level: &Level, run: &mut Run) {
+    let landed = matches!(run.ending(), Some(Ending::Landed(_)));
+    let action = match run.phase {
+        Phase::Briefing => "Press an arrow key to launch",
+        Phase::Flying | Phase::Paused => "Fly on  (Esc)",
+        Phase::Over(_) if !landed => "Try again  (R)",
+        Phase::Over(_) if level.number < LEVEL_COUNT => "Next level  (Enter)",
+        Phase::Over(_) => "Back to level 1  (Enter)",
+    };
+    ui.horizontal(|ui| {
+        let main = egui::Button::new(words(action, Color32::WHITE));
+        if ui.add(main.fill(ui.visuals().selection.bg_fill)).clicked() {
+            keys::go_on(run, level);
+        }
+        if landed && ui.button(words("Again  (R)", theme::TEXT)).clicked() {
+            run.restart = Some(Phase::Flying);
+        }
+    });
+}

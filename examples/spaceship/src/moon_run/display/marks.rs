@@ -1,0 +1,174 @@
+//! The predictions, drawn where they apply: the ring, the course, ghosts, edge arrows and the alarm.
+
+use bevy::math::DVec2;
+use bevy::prelude::*;
+use bevy_egui::egui::{self, Color32};
+use collision_predict::prelude::*;
+
+use crate::moon_run::simulation::alarm::Alarm;
+use crate::moon_run::simulation::burn::Preview;
+use crate::moon_run::simulation::level::Level;
+use crate::moon_run::simulation::outlook::{Encounter, Outlook};
+use crate::moon_run::simulation::run::{Phase, Run};
+use crate::ui::pen::{Pen, flipped};
+use crate::ui::theme;
+
+/// From the ship's edge to the ring of headings.
+const RING_GAP: f32 = 42.0;
+/// More ghosts than this would hide the scene.
+const MOST_GHOSTS: usize = 5;
+/// How long the alarm flashes for a new threat.
+const FLASH_SECONDS: f32 = 0.5;
+
+/// Draws every mark.
+pub fn draw(pen: &mut Pen, outlook: &Outlook, level: &Level, run: &Run, still_rocks: bool) {
+    let ship = outlook.ship;
+    alarm(pen, outlook.alarm, run);
+    for threat in &outlook.threats {
+        pen.reserve_body(threat.rock);
+    }
+    course(pen, outlook, level);
+    for (pass, gap) in &outlook.grazes {
+        graze(pen, ship, pass, *gap, level);
+    }
+    for (rank, threat) in outlook.threats.iter().take(MOST_GHOSTS).enumerate().rev() {
+        let strength = if rank == 0 { 1.0 } else { 0.55 };
+        impact(pen, ship, threat, theme::DANGER.gamma_multiply(strength));
+    }
+    if let Some(point) = outlook.lead {
+        for arm in [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y] {
+            pen.line(
+                (point + arm * 5.0).into(),
+                (point + arm * 15.0).into(),
+                2.0,
+                theme::ACCENT,
+            );
+        }
+    }
+    if let Some(touchdown) = outlook.touchdown {
+        let colour = landing_colour(touchdown, level);
+        pen.ghost(
+            touchdown.point - touchdown.normal * ship.radius,
+            ship.radius,
+            colour,
+        );
+    }
+    if let Some(frozen) = outlook.frozen.filter(|_| still_rocks) {
+        let stop = ship.position_at(frozen.time);
+        pen.line(ship.position.into(), stop.into(), 2.0, theme::VIOLET);
+        pen.ghost(stop, ship.radius, theme::VIOLET);
+        pen.circle(
+            frozen.rock.position,
+            frozen.rock.radius + 8.0,
+            2.5,
+            theme::VIOLET,
+        );
+        let under = stop - Vec2::Y * ship.radius;
+        pen.label(under, DVec2::NEG_Y, "if rocks stood still", theme::VIOLET);
+    }
+    if let Some(preview) = &outlook.preview {
+        planned_course(pen, ship, preview);
+    }
+    ring(pen, outlook);
+    // With its distance, or it would seem to name whatever rock it is beside.
+    if run.phase != Phase::Briefing {
+        let moon = Body::new(level.moon.centre(), Vec2::ZERO, level.moon.radius);
+        let text = format!("{:.0} to the moon", level.moon.altitude(ship));
+        pen.point_to(moon, &text, theme::TEXT);
+    }
+}
+
+/// Green for a landing, and red for a crash.
+pub fn landing_colour(touchdown: Impact, level: &Level) -> Color32 {
+    if touchdown.closing_speed <= level.moon.safe_speed {
+        theme::SAFE
+    } else {
+        theme::DANGER
+    }
+}
+
+fn course(pen: &Pen, outlook: &Outlook, level: &Level) {
+    let landing = outlook.touchdown.filter(|_| outlook.preview.is_none());
+    let (time, colour) = match (outlook.threats.first(), landing) {
+        (Some(threat), _) => (threat.time, theme::DANGER),
+        (None, Some(touchdown)) => (touchdown.time, landing_colour(touchdown, level)),
+        (None, None) => (level.ship.look_ahead, theme::ACCENT.gamma_multiply(0.7)),
+    };
+    // From the far end, where the dashes would otherwise crawl.
+    pen.dashes(
+        outlook.ship.position_at(time),
+        outlook.ship.position,
+        colour,
+    );
+}
+
+fn graze(pen: &mut Pen, ship: Body, pass: &Encounter, gap: f32, level: &Level) {
+    let closeness = level.debris.closeness(gap);
+    let colour = theme::CAUTION.gamma_multiply(0.45 + 0.55 * closeness);
+    pen.circle(pass.rock.position, pass.rock.radius + 4.0, 2.0, colour);
+    // Above or below, whichever is away from the ship.
+    let side = (pass.rock.position.y - ship.position.y).signum();
+    let edge = pass.rock.position + Vec2::Y * side * pass.rock.radius;
+    let fuel = format!("+{:.0}", closeness * level.debris.graze_fuel);
+    pen.label(edge, DVec2::Y * f64::from(side), &fuel, theme::CAUTION);
+}
+
+fn impact(pen: &mut Pen, ship: Body, threat: &Encounter, colour: Color32) {
+    let rock = threat.rock;
+    let (ship_then, rock_then) = (ship.position_at(threat.time), rock.position_at(threat.time));
+    pen.circle(rock.position, rock.radius + 4.0, 3.0, colour);
+    pen.dashes(rock_then, rock.position, colour);
+    pen.ghost(rock_then, rock.radius, colour);
+    pen.ghost(ship_then, ship.radius, colour);
+    pen.point_to(rock, &format!("{:.1} s", threat.time), colour);
+}
+
+fn planned_course(pen: &Pen, ship: Body, preview: &Preview) {
+    let colour = if preview.hit.is_some() {
+        theme::DANGER
+    } else {
+        theme::SAFE
+    };
+    frame(pen, theme::ACCENT.gamma_multiply(0.4));
+    pen.path(
+        preview.path.iter().map(|point| point.as_dvec2()),
+        3.0,
+        colour,
+    );
+    if let Some(&end) = preview.path.last() {
+        pen.ghost(end, ship.radius, colour);
+    }
+    if let Some((rock, time)) = preview.hit {
+        pen.dashes(rock.position, rock.position_at(-time), colour);
+        pen.ghost(rock.position, rock.radius, colour);
+    }
+}
+
+/// The ring of headings: red where flying at this speed ends on a rock, with the heading flown.
+fn ring(pen: &Pen, outlook: &Outlook) {
+    let ship = outlook.ship;
+    let radius = ship.radius + RING_GAP;
+    pen.headings(ship.position, pen.length(radius), &outlook.blocked);
+    let flown = outlook
+        .preview
+        .as_ref()
+        .map_or(ship, |preview| preview.coasting);
+    if let Some(heading) = flown.velocity.try_normalize() {
+        let tip = pen.at(ship.position + heading * (radius - 3.0));
+        pen.dart(tip, flipped(heading.into()), 11.0, Color32::WHITE);
+    }
+}
+
+/// A frame around the flight that flashes as a threat starts, and glows while the alarm is on.
+fn alarm(pen: &Pen, alarm: Alarm, run: &Run) {
+    if alarm.is_sounding() && run.phase == Phase::Flying {
+        let flash = (1.0 - (run.clock - alarm.started_at) / FLASH_SECONDS).max(0.0);
+        frame(pen, theme::DANGER.gamma_multiply(0.2 + 0.7 * flash));
+    }
+}
+
+fn frame(pen: &Pen, colour: Color32) {
+    let inside = egui::StrokeKind::Inside;
+    pen.painter
+        .rect_stroke(pen.view.area, 0.0, (6.0, colour), inside);
+}

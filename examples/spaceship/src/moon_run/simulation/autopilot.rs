@@ -1,0 +1,80 @@
+//! A pilot built on [`Forecast::dodge`]. It sets the same [`Controls`] as the keys do.
+
+use bevy::prelude::*;
+use collision_predict::prelude::*;
+
+use super::RunSystems;
+use super::level::Level;
+use super::run::{Run, is_flying};
+use super::ship::{CRUISE_SPEED, Controls, Ship};
+use super::turret::{self, Shot};
+
+/// The gaps to leave, best first. They are small, because a close pass pays for the dodge.
+const MARGINS: [f32; 2] = [10.0, 3.0];
+/// How far from the present velocity it looks for a better one. Keeping near means that it slides
+/// along a blocked range of headings, and does not cross it.
+const NUDGE: f32 = 20.0;
+/// It burns no fuel to mend an error of velocity smaller than this, with a full tank.
+const SLACK: f32 = 15.0;
+/// The share of the thrust that it plans to brake with.
+const BRAKING_SHARE: f32 = 0.25;
+/// It shoots a rock that is still on course this many seconds before the impact.
+const LAST_MOMENT: f32 = 0.5;
+
+/// Flies the ship while [`Controls::autopilot`] is set.
+pub fn plugin(app: &mut App) {
+    app.add_systems(
+        Update,
+        fly.run_if(is_flying)
+            .run_if(|controls: Res<Controls>| controls.autopilot)
+            .before(turret::fire)
+            .in_set(RunSystems::Foresee),
+    );
+}
+
+fn fly(
+    forecast: Forecast,
+    level: Res<Level>,
+    mut run: ResMut<Run>,
+    mut controls: ResMut<Controls>,
+    ship: Single<(Entity, &Threats), With<Ship>>,
+    shots: Query<(), With<Shot>>,
+) {
+    let (entity, threats) = *ship;
+    let Ok(body) = forecast.body(entity) else {
+        return;
+    };
+    run.assisted = true;
+    let fuel = run.fuel(&level);
+    let preferred = body.velocity + correction(body, fuel, &level);
+    let limits = DodgeLimits::new(level.ship.top_speed).with_max_change(fuel);
+    let safe = MARGINS.iter().find_map(|&gap| {
+        forecast
+            .dodge(entity, preferred, limits.with_margin(gap))
+            .ok()
+    });
+    controls.burn = safe.unwrap_or(preferred) - body.velocity;
+
+    let cornered = threats
+        .soonest()
+        .is_some_and(|threat| threat.time < LAST_MOMENT);
+    controls.fire |= cornered && shots.is_empty() && run.shots(&level) > 0;
+}
+
+/// The change of velocity that it would make if there were no rocks.
+fn correction(ship: Body, fuel: f32, level: &Level) -> Vec2 {
+    let to_moon = level.moon.centre() - ship.position;
+    let altitude = level.moon.altitude(ship);
+    let touchdown = 0.3 * level.moon.safe_speed;
+    let braking = BRAKING_SHARE * level.ship.thrust;
+    let descent = (touchdown * touchdown + 2.0 * braking * altitude).sqrt();
+    let wanted = to_moon.normalize_or_zero() * descent.min(CRUISE_SPEED);
+    let error = wanted - ship.velocity;
+    if descent < level.ship.top_speed {
+        return error.clamp_length_max(NUDGE);
+    }
+    // The less there is to spare after the landing, the further off course it lets itself drift.
+    let spare = (fuel - 1.3 * CRUISE_SPEED).max(1.0);
+    let slack = (SLACK * level.ship.tank / spare).min(0.7 * CRUISE_SPEED);
+    error.normalize_or_zero() * (error.length() - slack).clamp(0.0, NUDGE)
+}

@@ -1,0 +1,91 @@
+//! What the ship touches. Each step is a cast, so nothing tunnels at any speed or frame rate.
+
+use bevy::prelude::*;
+use collision_predict::prelude::*;
+
+use super::level::Level;
+use super::run::{Ending, News, Phase, Run, Story, is_flying};
+use super::ship::Ship;
+use super::{RunSystems, layers, moon};
+use crate::graphics::explosion::Explosion;
+
+/// Ends the flight on the moon, and dents the hull on rocks.
+pub fn plugin(app: &mut App) {
+    app.add_systems(
+        Update,
+        (hit_rocks.run_if(is_flying), meet_moon.run_if(is_flying))
+            .chain()
+            .in_set(RunSystems::Touch),
+    );
+}
+
+/// Breaks the rocks that the ship meets in this step.
+pub fn hit_rocks(
+    mut commands: Commands,
+    forecast: Forecast,
+    level: Res<Level>,
+    mut run: ResMut<Run>,
+    ship: Single<(Entity, &mut Velocity2d), With<Ship>>,
+    bodies: Query<(), With<BoundingCircle2d>>,
+) {
+    let (entity, mut velocity) = ship.into_inner();
+    let hits = forecast
+        .body(entity)
+        .and_then(|body| forecast.cast(body, run.step, layers::SHIP));
+    // The forecast still knows of a rock that a shot has just broken.
+    for hit in hits
+        .iter()
+        .flatten()
+        .filter(|hit| bodies.contains(hit.other))
+    {
+        let point = hit.impact.point;
+        run.hits += 1;
+        commands.entity(hit.other).try_despawn();
+        commands.trigger(News {
+            point,
+            story: Story::Hit,
+        });
+        let wrecked = run.hull(&level) == 0;
+        commands.trigger(Explosion {
+            point,
+            direction: hit.impact.normal,
+            size: if wrecked { 50.0 } else { 24.0 },
+        });
+        if wrecked {
+            run.phase = Phase::Over(Ending::Wrecked);
+            velocity.0 = Vec2::ZERO;
+            return;
+        }
+    }
+}
+
+fn meet_moon(
+    mut commands: Commands,
+    forecast: Forecast,
+    level: Res<Level>,
+    mut run: ResMut<Run>,
+    ship: Single<(Entity, &mut Transform, &mut Velocity2d), With<Ship>>,
+) {
+    let (entity, mut transform, mut velocity) = ship.into_inner();
+    let Ok(body) = forecast.body(entity) else {
+        return;
+    };
+    let Some(impact) = moon::touchdown(&forecast, body, run.step) else {
+        return;
+    };
+    transform.translation = body
+        .position_at(impact.time)
+        .extend(transform.translation.z);
+    velocity.0 = Vec2::ZERO;
+    let speed = impact.closing_speed.max(0.0);
+    run.phase = Phase::Over(if speed <= level.moon.safe_speed {
+        Ending::Landed(speed)
+    } else {
+        commands.trigger(Explosion {
+            point: impact.point,
+            direction: -impact.normal,
+            size: 50.0,
+        });
+        Ending::Crashed(speed)
+    });
+}

@@ -1,0 +1,125 @@
+//! The levels in `assets/levels`, built into the binary. The panels edit the one in play.
+
+use bevy::prelude::*;
+use collision_predict::Body;
+use serde::Deserialize;
+
+/// How many levels there are.
+pub const LEVEL_COUNT: usize = 3;
+
+const FILES: [&str; LEVEL_COUNT] = [
+    include_str!("../../../../../assets/levels/1-first-crossing.toml"),
+    include_str!("../../../../../assets/levels/2-crosscurrents.toml"),
+    include_str!("../../../../../assets/levels/3-the-grinder.toml"),
+];
+
+/// Everything that decides a flight, apart from the pilot.
+#[derive(Resource, Deserialize, Clone, Debug, PartialEq)]
+#[serde(deny_unknown_fields)]
+pub struct Level {
+    /// Counted from 1.
+    #[serde(skip)]
+    pub number: usize,
+    /// The title on the briefing.
+    pub name: String,
+    /// Decides where each rock starts and how it moves.
+    pub seed: u32,
+    /// The ship.
+    pub ship: ShipSpec,
+    /// The goal.
+    pub moon: MoonSpec,
+    /// What lies between them.
+    pub debris: DebrisSpec,
+}
+
+/// What the ship can do.
+#[derive(Deserialize, Clone, Debug, PartialEq)]
+#[serde(deny_unknown_fields)]
+pub struct ShipSpec {
+    /// Of its bounding circle.
+    pub radius: f32,
+    /// The acceleration of a full burn.
+    pub thrust: f32,
+    /// The engine gives no more speed than this.
+    pub top_speed: f32,
+    /// A unit of fuel changes the velocity by one unit.
+    pub tank: f32,
+    /// The ship is lost on this many hits.
+    pub hull: u32,
+    /// For the whole flight.
+    pub shots: u32,
+    /// The horizon in seconds. Zero switches the predictions off.
+    pub look_ahead: f32,
+}
+
+/// Where the moon is, and how gently to meet it.
+#[derive(Deserialize, Clone, Debug, PartialEq)]
+#[serde(deny_unknown_fields)]
+pub struct MoonSpec {
+    /// From the start to its centre, along +x.
+    pub distance: f32,
+    /// Of its bounding circle.
+    pub radius: f32,
+    /// The greatest closing speed that is a landing.
+    pub safe_speed: f32,
+}
+
+/// The belts of rocks.
+#[derive(Deserialize, Clone, Debug, PartialEq)]
+#[serde(deny_unknown_fields)]
+pub struct DebrisSpec {
+    /// In all the belts together.
+    pub rocks: u32,
+    /// Neighbouring belts flow in opposite directions.
+    pub belts: u32,
+    /// The radius of the largest rock.
+    pub size: f32,
+    /// The mean speed.
+    pub speed: f32,
+    /// A pass within this gap is a near miss.
+    pub graze_gap: f32,
+    /// The fuel for a near miss with no gap at all.
+    pub graze_fuel: f32,
+}
+
+impl Level {
+    /// The level with this number, or the nearest that exists.
+    pub fn built_in(number: usize) -> Self {
+        let number = number.clamp(1, LEVEL_COUNT);
+        let level = toml::from_str(FILES[number - 1]).expect("the built-in levels are valid");
+        Self { number, ..level }
+    }
+}
+
+/// The levels as the player last left them, for when they come back.
+#[derive(Resource, Default)]
+pub struct TunedLevels([Option<Level>; LEVEL_COUNT]);
+
+impl TunedLevels {
+    /// Puts `level` away, and replaces it with the level of this number.
+    pub fn switch(&mut self, level: &mut Level, number: usize) {
+        self.0[level.number - 1] = Some(level.clone());
+        *level = self.0[number - 1]
+            .take()
+            .unwrap_or_else(|| Level::built_in(number));
+    }
+}
+
+impl DebrisSpec {
+    /// How close a pass is: 0 at the edge of the margin, and 1 for a touch.
+    pub fn closeness(&self, gap: f32) -> f32 {
+        (1.0 - gap / self.graze_gap).clamp(0.0, 1.0)
+    }
+}
+
+impl MoonSpec {
+    /// In the world.
+    pub fn centre(&self) -> Vec2 {
+        Vec2::new(self.distance, 0.0)
+    }
+
+    /// The gap between a body and the surface.
+    pub fn altitude(&self, body: Body) -> f32 {
+        (self.centre().distance(body.position) - self.radius - body.radius).max(0.0)
+    }
+}

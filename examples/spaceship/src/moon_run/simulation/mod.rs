@@ -1,0 +1,91 @@
+//! The part of the scene that needs no window.
+//!
+//! Each frame, bodies first move at the velocities that the plugin last saw, so its forecast says
+//! exactly what touches during the step. Only then do velocities change, and the plugin predicts
+//! again. The autopilot and the display read that.
+
+pub mod alarm;
+mod autopilot;
+pub mod burn;
+mod contacts;
+pub mod debris;
+pub mod level;
+pub mod moon;
+pub mod outlook;
+pub mod run;
+pub mod score;
+pub mod ship;
+#[cfg(test)]
+mod tests;
+pub mod turret;
+
+use bevy::prelude::*;
+use collision_predict::prelude::*;
+
+use self::level::{Level, TunedLevels};
+use crate::Scene;
+
+/// Flies the level.
+pub fn plugin(app: &mut App) {
+    use RunSystems::*;
+    app.configure_sets(
+        Update,
+        (
+            (Clock, Touch, Drift, Restart, Tune, Steer)
+                .chain()
+                .before(PredictionSystems::Prepare),
+            Foresee.after(PredictionSystems::Predict),
+        )
+            .run_if(in_state(Scene::MoonRun)),
+    )
+    .insert_resource(Level::built_in(1))
+    .init_resource::<TunedLevels>()
+    .add_plugins((
+        alarm::plugin,
+        autopilot::plugin,
+        contacts::plugin,
+        debris::plugin,
+        moon::plugin,
+        outlook::plugin,
+        run::plugin,
+        ship::plugin,
+        turret::plugin,
+    ));
+}
+
+/// The scene's work in `Update`, in order.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum RunSystems {
+    /// Decides how long this step is.
+    Clock,
+    /// Resolves what touches during the step.
+    Touch,
+    /// Moves the bodies.
+    Drift,
+    /// Clears the sky for a new attempt.
+    Restart,
+    /// Spawns the bodies, and keeps them in step with the [`Level`].
+    Tune,
+    /// Burns fuel and fires shots.
+    Steer,
+    /// Reads the new predictions.
+    Foresee,
+}
+
+/// Who sees whom. Rocks pass through each other, so the plugin never has to pair them.
+mod layers {
+    use collision_predict::PredictionLayers;
+
+    const SHIP_BIT: u32 = 1 << 0;
+    const ROCK_BIT: u32 = 1 << 1;
+    const MOON_BIT: u32 = 1 << 2;
+
+    /// The ship and its shots see only rocks: the moon is not a threat to be dodged.
+    pub const SHIP: PredictionLayers = PredictionLayers::new(SHIP_BIT, ROCK_BIT);
+    /// For a cast that asks about the landing.
+    pub const LANDER: PredictionLayers = PredictionLayers::new(SHIP_BIT, MOON_BIT);
+    /// A piece of debris.
+    pub const ROCK: PredictionLayers = PredictionLayers::new(ROCK_BIT, SHIP_BIT);
+    /// The moon.
+    pub const MOON: PredictionLayers = PredictionLayers::new(MOON_BIT, SHIP_BIT);
+}

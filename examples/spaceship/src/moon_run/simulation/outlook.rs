@@ -1,0 +1,112 @@
+//! What the plugin foresees for the ship, gathered as plain data for the display.
+
+use bevy::prelude::*;
+use collision_predict::prelude::*;
+
+use super::alarm::Alarm;
+use super::burn::Preview;
+use super::debris::Rock;
+use super::level::Level;
+use super::run::Run;
+use super::ship::{Controls, Ship};
+use super::turret::{self, Shot};
+use super::{RunSystems, moon};
+
+/// The landing is foreseen this many seconds ahead, which leaves time to brake.
+const LANDING_HORIZON: f32 = 7.0;
+
+/// Renews the [`Outlook`] each frame.
+pub fn plugin(app: &mut App) {
+    app.init_resource::<Outlook>()
+        .add_systems(Update, look.in_set(RunSystems::Foresee));
+}
+
+/// A rock, and when it matters.
+#[derive(Clone, Copy, Debug)]
+pub struct Encounter {
+    /// The rock's entity.
+    pub entity: Entity,
+    /// The rock as it is now.
+    pub rock: Body,
+    /// Seconds until it hits, or until it is nearest.
+    pub time: f32,
+}
+
+/// The latest predictions. After the flight it holds only the ship.
+#[derive(Resource, Default)]
+pub struct Outlook {
+    /// The ship as it is now.
+    pub ship: Body,
+    /// The ship's alarm.
+    pub alarm: Alarm,
+    /// Rocks on course to hit, soonest first.
+    pub threats: Vec<Encounter>,
+    /// Rocks on course to pass closely, each with its gap.
+    pub grazes: Vec<(Encounter, f32)>,
+    /// The headings that collide, at the speed that is flown or planned.
+    pub blocked: Vec<BlockedArc>,
+    /// Where the turret would aim.
+    pub lead: Option<Vec2>,
+    /// How the ship meets the moon, after any burn that is being planned.
+    pub touchdown: Option<Impact>,
+    /// The burn that is being planned.
+    pub preview: Option<Preview>,
+    /// What the ship would hit first if every rock stood still.
+    pub frozen: Option<Encounter>,
+}
+
+/// Asks the plugin about the ship.
+fn look(
+    forecast: Forecast,
+    predictions: Res<Predictions>,
+    level: Res<Level>,
+    run: Res<Run>,
+    controls: Res<Controls>,
+    ship: Single<(Entity, &Threats, &Alarm), With<Ship>>,
+    rocks: Query<(Entity, &Transform, &BoundingCircle2d), With<Rock>>,
+    shots: Query<&Shot>,
+    mut outlook: ResMut<Outlook>,
+) {
+    let (entity, threats, &alarm) = *ship;
+    let ship = forecast.body(entity).unwrap_or(outlook.ship);
+    *outlook = Outlook { ship, ..default() };
+    if run.ending().is_some() {
+        return;
+    }
+    let horizon = level.ship.look_ahead;
+    let encounter = |entity, time| {
+        let rock = forecast.body(entity).ok()?;
+        Some(Encounter { entity, rock, time })
+    };
+    let preview = controls
+        .planning
+        .then(|| Preview::new(&forecast, ship, controls.burn, level.ship.thrust, horizon));
+    let coasting = preview.as_ref().map_or(ship, |preview| preview.coasting);
+    let grazes = predictions.near_misses().iter().filter_map(|miss| {
+        let pass = encounter(miss.other(entity)?, miss.approach.time)?;
+        Some((pass, miss.approach.clearance))
+    });
+    let frozen = rocks.iter().filter_map(|(rock, transform, circle)| {
+        let still = Body::new(transform.translation.truncate(), Vec2::ZERO, circle.radius);
+        encounter(rock, first_impact(ship, still, horizon)?.time)
+    });
+
+    *outlook = Outlook {
+        ship,
+        alarm,
+        threats: threats
+            .iter()
+            .filter_map(|threat| encounter(threat.other, threat.time))
+            .collect(),
+        grazes: grazes.collect(),
+        blocked: forecast
+            .blocked_headings(entity, coasting.velocity.length())
+            .unwrap_or_default(),
+        lead: turret::aim(&forecast, ship, threats, &shots)
+            .filter(|_| run.shots(&level) > 0)
+            .map(|(_, aim)| aim.point),
+        touchdown: moon::touchdown(&forecast, coasting, LANDING_HORIZON),
+        frozen: frozen.min_by(|one, other| one.time.total_cmp(&other.time)),
+        preview,
+    };
+}

@@ -1,0 +1,228 @@
+//! One attempt at a level: its phase, its clock and its supplies.
+
+use bevy::ecs::entity_disabling::Disabled;
+use bevy::prelude::*;
+use collision_predict::prelude::*;
+
+use super::RunSystems;
+use super::level::{Level, TunedLevels};
+use super::ship::Controls;
+use crate::Scene;
+
+/// The longest step in seconds. A slower frame gives slow motion.
+pub const LONGEST_STEP: f32 = 0.05;
+/// How fast time runs while a burn is being planned.
+const PLANNING_PACE: f32 = 0.15;
+
+/// Runs the clock, moves the bodies and starts each attempt.
+pub fn plugin(app: &mut App) {
+    app.insert_resource(Run {
+        restart: Some(Phase::Briefing),
+        ..default()
+    })
+    .add_systems(OnExit(Scene::MoonRun), put_away)
+    .add_systems(OnEnter(Scene::MoonRun), bring_back)
+    .add_systems(
+        Update,
+        (
+            tick.in_set(RunSystems::Clock),
+            drift.in_set(RunSystems::Drift),
+            restart.in_set(RunSystems::Restart),
+        ),
+    );
+}
+
+/// Marks an entity that lasts for one attempt.
+#[derive(Component, Default)]
+pub struct InPlay;
+
+/// Where an attempt stands.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Phase {
+    /// Time stands still until the player sets off.
+    #[default]
+    Briefing,
+    /// Under way.
+    Flying,
+    /// Time stands still until the player goes on.
+    Paused,
+    /// The flight has ended, and the rocks drift on.
+    Over(Ending),
+}
+
+/// How a flight ended.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Ending {
+    /// On the moon, at this closing speed.
+    Landed(f32),
+    /// Into the moon, at this closing speed.
+    Crashed(f32),
+    /// One rock too many.
+    Wrecked,
+    /// Out of fuel, and not on course for the moon.
+    Adrift,
+}
+
+/// The attempt in progress. Supplies count what is used, so that the panels can change the totals.
+#[derive(Resource, Clone, Debug, Default, PartialEq)]
+pub struct Run {
+    /// Where it stands.
+    pub phase: Phase,
+    /// Set this to begin again in that phase.
+    pub restart: Option<Phase>,
+    /// The number of another level to begin again in.
+    pub next_level: Option<usize>,
+    /// The seconds that pass in this frame.
+    pub step: f32,
+    /// Seconds flown.
+    pub clock: f32,
+    /// Seconds since the flight ended.
+    pub over_for: f32,
+    /// How far the tank is from full.
+    pub fuel_used: f32,
+    /// Seconds since the tank ran dry, with no landing in sight.
+    pub adrift_for: f32,
+    /// Rocks that hit the ship.
+    pub hits: u32,
+    /// Shots fired.
+    pub shots_fired: u32,
+    /// Rocks that passed within the margin.
+    pub near_misses: u32,
+    /// What those passes earned.
+    pub near_miss_points: u32,
+    /// How many of the level's rocks have been spawned, including any since destroyed.
+    pub rocks_spawned: u32,
+    /// Whether the autopilot flew any of it.
+    pub assisted: bool,
+}
+
+impl Run {
+    /// What is left in the tank.
+    pub fn fuel(&self, level: &Level) -> f32 {
+        (level.ship.tank - self.fuel_used).max(0.0)
+    }
+
+    /// How many more hits would wreck the ship.
+    pub fn hull(&self, level: &Level) -> u32 {
+        level.ship.hull.saturating_sub(self.hits)
+    }
+
+    /// How many shots are left.
+    pub fn shots(&self, level: &Level) -> u32 {
+        level.ship.shots.saturating_sub(self.shots_fired)
+    }
+
+    /// How the flight ended, if it has.
+    pub fn ending(&self) -> Option<Ending> {
+        match self.phase {
+            Phase::Over(ending) => Some(ending),
+            _ => None,
+        }
+    }
+
+    /// Leaves the briefing or the pause.
+    pub fn set_off(&mut self) {
+        if matches!(self.phase, Phase::Briefing | Phase::Paused) {
+            self.phase = Phase::Flying;
+        }
+    }
+
+    /// Goes to the briefing of a level, as it was last tuned.
+    pub fn open_level(&mut self, number: usize) {
+        self.next_level = Some(number);
+        self.restart = Some(Phase::Briefing);
+    }
+}
+
+/// A run condition: whether the ship is under way.
+pub fn is_flying(run: Res<Run>) -> bool {
+    run.phase == Phase::Flying
+}
+
+/// Something to tell the player, at a place in the world.
+#[derive(Event, Clone, Copy, Debug)]
+pub struct News {
+    /// Where it happened.
+    pub point: Vec2,
+    /// What happened.
+    pub story: Story,
+}
+
+/// The kinds of [`News`].
+#[derive(Clone, Copy, Debug)]
+pub enum Story {
+    /// A near miss.
+    Grazed {
+        /// From 0 at the edge of the margin to 1 for a touch.
+        closeness: f32,
+        /// What it paid.
+        fuel: f32,
+    },
+    /// A rock hit the ship.
+    Hit,
+    /// The turret had no rock to fire at.
+    NoTarget,
+    /// The turret had nothing to fire.
+    NoShots,
+}
+
+fn tick(time: Res<Time>, controls: Res<Controls>, mut run: ResMut<Run>) {
+    let pace = match run.phase {
+        Phase::Briefing | Phase::Paused => 0.0,
+        Phase::Flying if controls.planning => PLANNING_PACE,
+        Phase::Flying | Phase::Over(_) => 1.0,
+    };
+    run.step = time.delta_secs().min(LONGEST_STEP) * pace;
+    match run.phase {
+        Phase::Over(_) => run.over_for += run.step,
+        _ => run.clock += run.step,
+    }
+}
+
+fn drift(run: Res<Run>, mut bodies: Query<(&mut Transform, &Velocity2d), With<InPlay>>) {
+    for (mut transform, velocity) in &mut bodies {
+        transform.translation += (velocity.0 * run.step).extend(0.0);
+    }
+}
+
+fn restart(
+    mut commands: Commands,
+    mut run: ResMut<Run>,
+    mut controls: ResMut<Controls>,
+    mut level: ResMut<Level>,
+    mut tuned: ResMut<TunedLevels>,
+    leftovers: Query<Entity, With<InPlay>>,
+) {
+    let Some(phase) = run.restart else { return };
+    if let Some(number) = run.next_level {
+        tuned.switch(&mut level, number);
+    }
+    for entity in &leftovers {
+        commands.entity(entity).try_despawn();
+    }
+    *run = Run { phase, ..default() };
+    *controls = Controls {
+        autopilot: controls.autopilot,
+        ..default()
+    };
+}
+
+/// Pauses the flight while another scene shows. Neither the plugin nor the renderer sees what is disabled.
+fn put_away(mut commands: Commands, mut run: ResMut<Run>, in_play: Query<Entity, With<InPlay>>) {
+    if run.phase == Phase::Flying {
+        run.phase = Phase::Paused;
+    }
+    for entity in &in_play {
+        commands
+            .entity(entity)
+            .insert_recursive::<Children>(Disabled);
+    }
+}
+
+fn bring_back(mut commands: Commands, waiting: Query<Entity, (With<InPlay>, With<Disabled>)>) {
+    for entity in &waiting {
+        commands
+            .entity(entity)
+            .remove_recursive::<Children, Disabled>();
+    }
+}

@@ -1,0 +1,121 @@
+//! The turret. It leads its target, and fires only at a rock that would hit the ship.
+
+use bevy::prelude::*;
+use collision_predict::prelude::*;
+
+use super::level::Level;
+use super::run::{InPlay, News, Run, Story, is_flying};
+use super::ship::{Controls, Ship};
+use super::{RunSystems, contacts, layers};
+use crate::graphics::explosion::Explosion;
+
+/// Relative to the ship.
+pub const SHOT_SPEED: f32 = 750.0;
+const SHOT_RADIUS: f32 = 4.0;
+
+/// Fires shots and lands them.
+pub fn plugin(app: &mut App) {
+    app.add_systems(
+        Update,
+        (
+            land_shots
+                .before(contacts::hit_rocks)
+                .in_set(RunSystems::Touch),
+            // After the prediction, so that a shot leaves from where it was aimed.
+            fire.run_if(is_flying).in_set(RunSystems::Foresee),
+        ),
+    );
+}
+
+/// A shot in flight. It breaks the first rock in its way.
+#[derive(Component)]
+#[require(InPlay)]
+pub struct Shot {
+    target: Entity,
+    seconds_left: f32,
+}
+
+/// The soonest threat that has no shot on its way, and where to aim for it.
+pub fn aim(
+    forecast: &Forecast,
+    ship: Body,
+    threats: &Threats,
+    shots: &Query<&Shot>,
+) -> Option<(Entity, Intercept)> {
+    threats
+        .iter()
+        .filter(|threat| shots.iter().all(|shot| shot.target != threat.other))
+        .find_map(|threat| {
+            let rock = forecast.body(threat.other).ok()?;
+            Some((threat.other, intercept(ship, rock, SHOT_SPEED)?))
+        })
+}
+
+/// Takes the shot that the pilot has asked for, if there is one to take.
+pub fn fire(
+    mut commands: Commands,
+    forecast: Forecast,
+    level: Res<Level>,
+    mut run: ResMut<Run>,
+    mut controls: ResMut<Controls>,
+    ship: Single<(Entity, &Threats), With<Ship>>,
+    shots: Query<&Shot>,
+) {
+    let (entity, threats) = *ship;
+    let (true, Ok(ship)) = (std::mem::take(&mut controls.fire), forecast.body(entity)) else {
+        return;
+    };
+    let point = ship.position;
+    match (run.shots(&level), aim(&forecast, ship, threats, &shots)) {
+        (0, _) => commands.trigger(News {
+            point,
+            story: Story::NoShots,
+        }),
+        (_, None) => commands.trigger(News {
+            point,
+            story: Story::NoTarget,
+        }),
+        (_, Some((target, aim))) => {
+            run.shots_fired += 1;
+            commands.spawn((
+                Shot {
+                    target,
+                    seconds_left: aim.time + 0.5,
+                },
+                Transform::from_translation(point.extend(2.0))
+                    .with_rotation(Quat::from_rotation_z(aim.direction.to_angle())),
+                Velocity2d(ship.velocity + aim.direction * SHOT_SPEED),
+            ));
+        }
+    }
+}
+
+fn land_shots(
+    mut commands: Commands,
+    forecast: Forecast,
+    run: Res<Run>,
+    mut shots: Query<(Entity, &mut Shot, &Transform, &Velocity2d)>,
+    in_play: Query<(), With<InPlay>>,
+) {
+    for (entity, mut shot, transform, velocity) in &mut shots {
+        let body = Body::new(transform.translation.truncate(), velocity.0, SHOT_RADIUS);
+        let hits = forecast.cast(body, run.step, layers::SHIP);
+        // On coming back to this scene, the forecast still knows of the last one's bodies.
+        let hit = hits
+            .iter()
+            .flatten()
+            .find(|hit| in_play.contains(hit.other));
+        if let Some(hit) = hit {
+            commands.entity(hit.other).try_despawn();
+            commands.trigger(Explosion {
+                point: hit.impact.point,
+                direction: hit.impact.normal,
+                size: forecast.body(hit.other).map_or(0.0, |rock| rock.radius),
+            });
+        }
+        shot.seconds_left -= run.step;
+        if hit.is_some() || shot.seconds_left <= 0.0 {
+            commands.entity(entity).try_despawn();
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! What is drawn: the panels, and one picture of all the bodies.
+
+mod canvas;
+mod picture;
+mod playfield;
+mod plots;
+mod settings;
+#[cfg(test)]
+mod tests;
+
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+use bevy_egui::egui;
+use bevy_egui::{EguiContexts, EguiPrimaryContextPass};
+
+use self::picture::Lens;
+use crate::Scene;
+use crate::graphics::camera::View;
+use crate::swarm::simulation::clock::Clock;
+use crate::swarm::simulation::controls::{Controls, HINTS};
+use crate::swarm::simulation::history::History;
+use crate::swarm::simulation::population::Arena;
+use crate::ui::{layout, theme};
+
+/// Below this pace, the top bar owns up to slow motion.
+const FULL_PACE: f32 = 0.95;
+
+/// Draws the scene while it runs.
+pub fn plugin(app: &mut App) {
+    app.add_plugins(picture::plugin).add_systems(
+        EguiPrimaryContextPass,
+        show_panels.run_if(in_state(Scene::Swarm)),
+    );
+}
+
+/// Everything that the panels show or change.
+#[derive(SystemParam)]
+struct Panels<'w> {
+    arena: Res<'w, Arena>,
+    clock: Res<'w, Clock>,
+    history: Res<'w, History>,
+    controls: ResMut<'w, Controls>,
+    lens: ResMut<'w, Lens>,
+    view: ResMut<'w, View>,
+    next_scene: ResMut<'w, NextState<Scene>>,
+}
+
+fn show_panels(mut contexts: EguiContexts, mut panels: Panels) -> Result {
+    panels.show(&mut layout::root(contexts.ctx_mut()?));
+    Ok(())
+}
+
+impl Panels<'_> {
+    fn show(&mut self, ui: &mut egui::Ui) {
+        self.view.window = ui.max_rect();
+        if let Some(scene) = layout::top_bar(ui, Scene::Swarm, |ui| self.top_bar(ui)) {
+            self.next_scene.set(scene);
+        }
+        layout::key_bar(ui, &HINTS);
+        let width = (ui.available_width() * 0.22).max(310.0);
+        layout::beside_or_below(ui, egui::Panel::left("swarm controls"), width).show(ui, |ui| {
+            let room = ui.available_height();
+            layout::scrolling(ui, "swarm", |ui| {
+                let top = ui.cursor().top();
+                settings::show(ui, &mut self.controls);
+                ui.separator();
+                plots::show(ui, &self.history, room - (ui.cursor().top() - top));
+            });
+        });
+        playfield::show(
+            ui,
+            &self.arena,
+            &mut self.controls,
+            &mut self.view,
+            &mut self.lens,
+        );
+    }
+
+    fn top_bar(&mut self, ui: &mut egui::Ui) {
+        let paused = self.controls.paused;
+        let action = if paused { "Play" } else { "Pause" };
+        self.controls.paused ^= theme::main_button(ui, action).clicked();
+        self.controls.view_fits |= ui.button("Fit view").clicked();
+        ui.add_space(16.0);
+        let hint = if self.controls.everyone_dodges {
+            "Threatened bodies now swerve. Watch the red line fall."
+        } else {
+            "Yellow bodies are about to collide. Press D to let them dodge."
+        };
+        ui.add(egui::Label::new(hint).extend());
+
+        let pace = self.clock.pace();
+        if pace < FULL_PACE && !paused {
+            let text = egui::RichText::new(format!("Slow motion {pace:.2}×")).color(theme::CAUTION);
+            ui.add(egui::Label::new(text).extend())
+                .on_hover_text("Frames are slow, so time passes slowly and no tick is skipped.");
+        } else if self.clock.frame_time > 0.0 {
+            let text = format!("{:.0} frames/s", self.clock.frame_time.recip());
+            ui.add(egui::Label::new(egui::RichText::new(text).weak()).extend());
+        }
+    }
+}

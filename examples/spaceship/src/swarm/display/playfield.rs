@@ -1,0 +1,110 @@
+//! The space beside the panel: the walls, the lens, the key to the colours, and the pointer.
+
+use bevy_egui::egui::{self, Align2, FontId};
+
+use super::picture::{self, LENS_RADIUS, LENS_ZOOM, Lens};
+use crate::graphics::camera::View;
+use crate::input::pan_zoom;
+use crate::swarm::simulation::controls::Controls;
+use crate::swarm::simulation::population::Arena;
+use crate::ui::theme;
+
+/// The closest view, in world units to a point.
+const CLOSEST_SCALE: f64 = 0.05;
+/// The lens appears when it would magnify at least this much.
+const LEAST_MAGNIFICATION: f32 = 2.8;
+/// The room around the arena when it fits the view, in points.
+const MARGIN: f32 = 10.0;
+
+/// Fills what is left of `ui` once the panels have taken their share.
+pub fn show(
+    ui: &mut egui::Ui,
+    arena: &Arena,
+    controls: &mut Controls,
+    view: &mut View,
+    lens: &mut Lens,
+) {
+    egui::Panel::bottom("swarm legend")
+        .frame(egui::Frame::new().fill(theme::SHADE).inner_margin(4))
+        .resizable(false)
+        .show(ui, legend);
+    view.area = ui.available_rect_before_wrap();
+    if !view.area.shrink(MARGIN).is_positive() {
+        return;
+    }
+    // Drawing comes first, so that it matches the picture, which is already painted.
+    let painter = ui.painter_at(view.area);
+    draw_walls_and_lens(&painter, arena, view, lens);
+
+    let response = ui.interact(view.area, egui::Id::new("swarm"), egui::Sense::DRAG);
+    follow_pointer(&response, arena, controls, view);
+    // On an arm of the spiral, where there is plenty to see.
+    let resting = view.area.lerp_inside([0.77, 0.25]);
+    lens.0 = (magnification(view) >= LEAST_MAGNIFICATION)
+        .then(|| response.hover_pos().unwrap_or(resting));
+}
+
+fn magnification(view: &View) -> f32 {
+    LENS_ZOOM * view.scale() as f32
+}
+
+fn draw_walls_and_lens(painter: &egui::Painter, arena: &Arena, view: &View, lens: &Lens) {
+    // Bodies turn back once their centres pass the corner, so the walls stand a little further out.
+    let corner = arena.corner().as_dvec2() + 1.0;
+    let walls = egui::Rect::from_two_pos(view.screen_at(-corner), view.screen_at(corner));
+    painter.rect_stroke(walls, 0.0, (1.0, theme::RULE), egui::StrokeKind::Outside);
+
+    if let Some(centre) = lens.0 {
+        painter.circle_stroke(centre, LENS_RADIUS, (6.0, theme::SHADE));
+        painter.circle_stroke(centre, LENS_RADIUS, (2.0, theme::TEXT));
+        let tag = centre + egui::vec2(0.0, LENS_RADIUS);
+        let plate = egui::Rect::from_center_size(tag, egui::vec2(44.0, 20.0));
+        painter.rect_filled(plate, 10.0, theme::TEXT);
+        painter.text(
+            tag,
+            Align2::CENTER_CENTER,
+            format!("{:.0}×", magnification(view)),
+            FontId::proportional(13.5),
+            theme::SHADE,
+        );
+    }
+}
+
+fn follow_pointer(
+    response: &egui::Response,
+    arena: &Arena,
+    controls: &mut Controls,
+    view: &mut View,
+) {
+    let corner = arena.corner().as_dvec2();
+    let mut fitted = view.clone();
+    fitted.fit(-corner, corner, view.area.shrink(MARGIN).size());
+
+    if pan_zoom::follow(response, view, CLOSEST_SCALE) {
+        // Zooming all the way out fits the view again, and a drag never does.
+        controls.view_fits = !response.dragged() && view.scale() >= fitted.scale();
+    }
+    // A shrinking arena must not leave the view staring at nothing.
+    let is_lost = view.centre().abs().cmpgt(corner).any() && arena.rearranged;
+    controls.view_fits |= is_lost || view.scale() > fitted.scale();
+    if controls.view_fits {
+        *view = fitted;
+    }
+}
+
+fn legend(ui: &mut egui::Ui) {
+    ui.horizontal_wrapped(|ui| {
+        for (colour, meaning) in [
+            (picture::COASTING, "coasting"),
+            (picture::STEERING, "steering"),
+            (picture::THREATENED, "about to collide"),
+            (picture::STRUCK, "collided"),
+            (picture::DODGED, "dodged"),
+        ] {
+            // The spaces leave room for the dot, and one label never breaks from it.
+            let entry = ui.add(egui::Label::new(format!("      {meaning}")).extend());
+            let dot = entry.rect.left_center() + egui::vec2(10.0, 0.0);
+            ui.painter().circle_filled(dot, 5.0, colour);
+        }
+    });
+}

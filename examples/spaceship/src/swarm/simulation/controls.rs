@@ -1,0 +1,90 @@
+//! What the player can set, and the keys that do so.
+
+use std::ops::RangeInclusive;
+
+use bevy::prelude::*;
+use collision_predict::prelude::*;
+
+use super::SwarmSystems;
+use crate::Scene;
+use crate::input::keyboard::{GameKeys, ReadGameKeys};
+
+/// How many bodies there may be.
+pub const COUNTS: RangeInclusive<usize> = 100..=100_000;
+/// The counts that the arrow keys step through.
+const COUNT_STEPS: [usize; 7] = [100, 300, 1_000, 3_000, 10_000, 30_000, 100_000];
+
+/// The controls, as the bottom of the window lists them.
+pub const HINTS: [(&str, &str); 6] = [
+    ("D", "everyone dodges"),
+    ("Up / Down", "more or fewer bodies"),
+    ("Space", "play or pause"),
+    ("Wheel", "zoom"),
+    ("Drag", "pan"),
+    ("F", "fit view"),
+];
+
+/// Keeps the [`Controls`], which last from one visit to the next.
+pub fn plugin(app: &mut App) {
+    app.init_resource::<Controls>()
+        .add_systems(OnEnter(Scene::Swarm), start_playing)
+        .add_systems(Update, set_horizon.in_set(SwarmSystems::Prepare))
+        .add_systems(
+            PostUpdate,
+            read_keys
+                .in_set(ReadGameKeys)
+                .run_if(in_state(Scene::Swarm)),
+        );
+}
+
+/// The player's choices.
+#[derive(Resource, Clone, Debug)]
+pub struct Controls {
+    /// How many bodies are wanted.
+    pub count: usize,
+    /// The percentage of bodies that fly curves, and so change velocity on every tick.
+    pub steering_percent: f32,
+    /// How many seconds the prediction looks ahead.
+    pub horizon: f32,
+    /// Whether threatened bodies swerve.
+    pub everyone_dodges: bool,
+    /// Whether time has stopped. The prediction carries on.
+    pub paused: bool,
+    /// Whether the view keeps the whole arena in sight.
+    pub view_fits: bool,
+}
+
+impl Default for Controls {
+    fn default() -> Self {
+        Self {
+            count: 1_000,
+            steering_percent: 10.0,
+            horizon: 1.0,
+            everyone_dodges: false,
+            paused: false,
+            view_fits: true,
+        }
+    }
+}
+
+fn start_playing(mut controls: ResMut<Controls>) {
+    controls.paused = false;
+    controls.view_fits = true;
+}
+
+fn set_horizon(controls: Res<Controls>, mut settings: ResMut<PredictionSettings>) {
+    settings.horizon = controls.horizon;
+}
+
+fn read_keys(keys: Res<GameKeys>, mut controls: ResMut<Controls>) {
+    controls.everyone_dodges ^= keys.just_pressed(KeyCode::KeyD);
+    controls.paused ^= keys.just_pressed(KeyCode::Space);
+    controls.view_fits |= keys.just_pressed(KeyCode::KeyF);
+
+    let (count, mut steps) = (controls.count, COUNT_STEPS.into_iter());
+    if keys.just_pressed(KeyCode::ArrowUp) {
+        controls.count = steps.find(|&step| step > count).unwrap_or(count);
+    } else if keys.just_pressed(KeyCode::ArrowDown) {
+        controls.count = steps.rfind(|&step| step < count).unwrap_or(count);
+    }
+}

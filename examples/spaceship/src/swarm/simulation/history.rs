@@ -1,0 +1,106 @@
+//! The last few seconds of measurements, for the plots.
+
+use std::collections::VecDeque;
+
+use bevy::diagnostic::DiagnosticsStore;
+use bevy::prelude::*;
+use collision_predict::prelude::*;
+
+use super::clock::Clock;
+use super::collisions::Collisions;
+use super::{SwarmSystems, add_scene_resource};
+
+/// How many seconds of flight are kept.
+pub const SPAN: f64 = 15.0;
+/// The seconds of flight from one sample to the next.
+const INTERVAL: f64 = 0.1;
+/// Collisions come at random, so their rate is taken over this many seconds.
+const RATE_WINDOW: f64 = 0.5;
+
+/// Records the [`History`].
+pub fn plugin(app: &mut App) {
+    add_scene_resource::<History>(app);
+    app.add_systems(Update, record.in_set(SwarmSystems::Show));
+}
+
+/// The averages over one interval.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Sample {
+    /// The seconds flown by its end.
+    pub time: f64,
+    /// What the prediction took for a tick.
+    pub milliseconds: f64,
+    /// Pairs due to meet within the horizon.
+    pub predicted: f64,
+    /// Actual collisions for each second of flight.
+    pub actual_rate: f64,
+    /// Actual collisions since the scene began.
+    pub actual_total: u64,
+}
+
+/// The samples, and the sums that will make the next.
+#[derive(Resource, Default)]
+pub struct History {
+    /// Oldest first.
+    pub samples: VecDeque<Sample>,
+    /// While time stands still: what the latest tick predicted, and what that cost.
+    pub paused: Option<Sample>,
+    pending: Sample,
+    pending_ticks: u32,
+}
+
+impl History {
+    /// The newest sample, or zeros before the first.
+    pub fn latest(&self) -> Sample {
+        self.samples.back().copied().unwrap_or_default()
+    }
+
+    fn add_tick(&mut self, seconds: f64, milliseconds: f64, collisions: &Collisions) {
+        self.pending.time += seconds;
+        self.pending.milliseconds += milliseconds;
+        self.pending.predicted += collisions.predicted as f64;
+        self.pending.actual_total += collisions.actual as u64;
+        self.pending_ticks += 1;
+        if self.pending.time - self.latest().time >= INTERVAL {
+            self.finish_sample();
+        }
+    }
+
+    fn finish_sample(&mut self) {
+        let Sample {
+            time, actual_total, ..
+        } = self.pending;
+        let ticks = f64::from(std::mem::take(&mut self.pending_ticks));
+        let mut samples = self.samples.iter().copied();
+        let earlier = samples.rfind(|sample| time - sample.time >= RATE_WINDOW);
+        let earlier = earlier.unwrap_or_default();
+        self.samples.push_back(Sample {
+            time,
+            milliseconds: std::mem::take(&mut self.pending.milliseconds) / ticks,
+            predicted: std::mem::take(&mut self.pending.predicted) / ticks,
+            actual_rate: (actual_total - earlier.actual_total) as f64 / (time - earlier.time),
+            actual_total,
+        });
+        self.samples.retain(|sample| time - sample.time <= SPAN);
+    }
+}
+
+fn record(
+    clock: Res<Clock>,
+    collisions: Res<Collisions>,
+    diagnostics: Res<DiagnosticsStore>,
+    mut history: ResMut<History>,
+) {
+    let Some(cost) = diagnostics.get(&PredictionDiagnostics::TICK_TIME) else {
+        return;
+    };
+    let milliseconds = cost.value().unwrap_or(0.0);
+    history.paused = (clock.tick == 0.0).then(|| Sample {
+        milliseconds: cost.smoothed().unwrap_or(0.0),
+        predicted: collisions.predicted as f64,
+        ..default()
+    });
+    if history.paused.is_none() {
+        history.add_tick(clock.tick.into(), milliseconds, &collisions);
+    }
+}

@@ -1,0 +1,8 @@
+//! The sections of the bars and panels. Each works on plain data.
+
+pub mod bodies;
+pub mod overlays;
+pub mod plot;
+pub mod scenarios;
+pub mod transport;
+pub mod working;

@@ -1,0 +1,73 @@
+//! The switches for what else the playfield can show, each with its answer in words.
+
+use bevy_egui::egui::{self, Color32, RichText};
+use collision_predict::prelude::*;
+
+use crate::tuning::simulation::answers::{Answers, Questions};
+use crate::ui::numbers::{pair, seconds, short};
+use crate::ui::theme;
+
+/// More ranges of headings than this are only counted.
+const MOST_ARCS: usize = 4;
+
+/// Shows the switches, under a heading that starts folded.
+pub fn show(ui: &mut egui::Ui, grid: &mut bool, questions: &mut Questions, answers: &Answers) {
+    let title = RichText::new("Show more").heading().color(theme::ACCENT);
+    ui.collapsing(title, |ui| {
+        ui.checkbox(grid, "Grid (G)");
+
+        ui.checkbox(&mut questions.blocked, "Blocked headings")
+            .on_hover_text("Forecast::blocked_headings: where not to point, at this speed");
+        if questions.blocked {
+            answer(ui, &answers.blocked, theme::DANGER, |arcs| headings(arcs));
+        }
+
+        ui.checkbox(&mut questions.dodge, "Nearest dodge")
+            .on_hover_text("Forecast::dodge: the least change of velocity that hits nothing");
+        if questions.dodge {
+            answer(ui, &answers.dodge, theme::SAFE, |&velocity| {
+                format!("Velocity {} just clears every moon.", pair(velocity, 2))
+            });
+        }
+
+        ui.checkbox(&mut questions.aim, "Intercept aim")
+            .on_hover_text("intercept: the heading that meets the selected moon, at this speed");
+        if questions.aim {
+            answer(ui, &answers.aim, theme::PINK, |aim| {
+                let (heading, time) = (degrees(aim.direction.to_angle()), seconds(aim.time, 1));
+                format!("Heading {heading} meets its centre in {time}.")
+            });
+        }
+    });
+}
+
+fn answer<T>(
+    ui: &mut egui::Ui,
+    answer: &Option<Result<T, String>>,
+    colour: Color32,
+    in_words: impl Fn(&T) -> String,
+) {
+    match answer {
+        Some(Ok(answer)) => ui.colored_label(colour, in_words(answer)),
+        Some(Err(reason)) => ui.colored_label(theme::CAUTION, reason),
+        None => ui.weak("Pause to see it."),
+    };
+}
+
+fn headings(arcs: &[BlockedArc]) -> String {
+    let range = |arc: &BlockedArc| {
+        let [from, to] = [arc.start, arc.start + arc.sweep].map(degrees);
+        format!("{from} to {to}")
+    };
+    match arcs {
+        [] => "None, at this speed.".to_owned(),
+        [all] if all.sweep >= std::f32::consts::TAU => "All of them.".to_owned(),
+        many if many.len() > MOST_ARCS => format!("{} ranges.", many.len()),
+        few => few.iter().map(range).collect::<Vec<_>>().join(", ") + ".",
+    }
+}
+
+/// Anticlockwise from +x.
+fn degrees(radians: f32) -> String {
+    format!("{}°", short(radians.to_degrees().rem_euclid(360.0), 1))
+}

@@ -1,0 +1,144 @@
+//! The plot of clearance against the flight's clock. Dragging along it scrubs.
+
+use bevy_egui::egui::{self, Align2, Color32, RichText};
+use collision_predict::prelude::*;
+use egui_plot::{
+    HLine, Line, LineStyle, MarkerShape, PlotBounds, PlotPoint, PlotUi, Points, Text, VLine,
+};
+
+use super::transport::scrub_to_tick;
+use crate::tuning::Flight;
+use crate::ui::numbers::{seconds, short};
+use crate::ui::{plot, theme};
+
+const SAMPLES: u32 = 160;
+
+/// The times on the clock that the plot marks, for the leg that the ship is on.
+#[derive(Debug, PartialEq)]
+pub struct Marks {
+    /// The first contact, even beyond the horizon.
+    pub impact: Option<f64>,
+    /// The closest approach.
+    pub closest: f64,
+}
+
+impl Marks {
+    /// For the moon at this index.
+    pub fn new(flight: &Flight, moon: usize) -> Self {
+        let (start, then) = flight.course().leg_at(flight.clock());
+        let (ship, moon) = (then.ship, then.moons[moon]);
+        let impact = then.touching.first_impact(ship, moon, f32::INFINITY);
+        Self {
+            impact: impact.map(|impact| start + f64::from(impact.time)),
+            closest: start + f64::from(closest_approach(ship, moon).time),
+        }
+    }
+}
+
+/// Shows the plot for the selected moon: as flown up to now, and from there as predicted.
+pub fn show(ui: &mut egui::Ui, flight: &mut Flight) {
+    let Some((index, moon)) = flight.selected() else {
+        return;
+    };
+    ui.add_space(2.0);
+    theme::heading(ui, "Clearance against time");
+
+    let (now, span, start) = (flight.clock(), flight.span(), flight.course().start());
+    let point = |time: f64| [time, flight.course().clearance(index, time, now)];
+    let curve: Vec<[f64; 2]> = (0..=SAMPLES)
+        .map(|sample| point(start + (span - start) * f64::from(sample) / f64::from(SAMPLES)))
+        .collect();
+    let lowest = curve.iter().map(|point| point[1]).fold(0.0, f64::min);
+    // Without some headroom, a ship at rest on a moon would have its rounding error fill the plot.
+    let headroom = 0.1 * (f64::from(flight.now().ship.radius) + f64::from(moon.radius));
+    let highest = curve.iter().map(|point| point[1]).fold(headroom, f64::max);
+    let height = if highest > lowest {
+        highest - lowest
+    } else {
+        1.0
+    };
+    let (bottom, top) = (lowest - 0.4 * height, highest + 0.12 * height);
+    let Marks { impact, closest } = Marks::new(flight, index);
+    let horizon = now + f64::from(flight.now().horizon);
+
+    let plot = plot::against_time("clearance", |time| format!("{} s", short(time, 2)));
+    let shown = plot.show_crosshair(false).show(ui, |plot| {
+        plot.set_plot_bounds(PlotBounds::from_min_max(
+            [-0.03 * span, bottom],
+            [span, top],
+        ));
+        // Words run away from the nearer side, so that they are never cut off.
+        let words = |plot: &mut PlotUi, [time, gap]: [f64; 2], text: String, colour, up: bool| {
+            let across = match time / span {
+                ..0.2 => egui::Align::Min,
+                0.7.. => egui::Align::Max,
+                _ if up && time < closest => egui::Align::Min,
+                _ => egui::Align::Center,
+            };
+            let (lift, along) = if up {
+                (0.14, egui::Align::Max)
+            } else {
+                (-0.09, egui::Align::Min)
+            };
+            label(
+                plot,
+                [time, gap + lift * height],
+                &text,
+                colour,
+                Align2([across, along]),
+            );
+        };
+
+        plot.hline(HLine::new("touching", 0.0).color(theme::MUTED));
+        if horizon < span {
+            let line = VLine::new("horizon", horizon).color(theme::MUTED);
+            plot.vline(line.style(LineStyle::dashed_dense()));
+            words(
+                plot,
+                [horizon, top + 0.09 * height],
+                "horizon".into(),
+                theme::MUTED,
+                false,
+            );
+        }
+        plot.line(
+            Line::new("clearance", curve)
+                .color(theme::ACCENT)
+                .width(2.0_f32),
+        );
+        plot.vline(VLine::new("now", now).color(theme::TEXT));
+        mark(plot, point(now), MarkerShape::Circle, theme::TEXT);
+        if closest <= span {
+            mark(plot, point(closest), MarkerShape::Circle, theme::CAUTION);
+            let text = format!("closest at {}", seconds(closest, 1));
+            words(plot, point(closest), text, theme::CAUTION, false);
+        }
+        if let Some(time) = impact.filter(|&time| time <= span) {
+            mark(plot, point(time), MarkerShape::Diamond, theme::DANGER);
+            let text = format!("impact at {}", seconds(time, 1));
+            words(plot, point(time), text, theme::DANGER, true);
+        }
+    });
+
+    let pointer = shown.response.interact_pointer_pos();
+    if let Some(pointer) = pointer {
+        let time = shown.transform.value_from_position(pointer).x;
+        scrub_to_tick(flight, time.min(span));
+    }
+    shown
+        .response
+        .on_hover_cursor(egui::CursorIcon::ResizeHorizontal);
+}
+
+fn mark(plot: &mut PlotUi, point: [f64; 2], shape: MarkerShape, colour: Color32) {
+    let mark = Points::new("", vec![point]).shape(shape);
+    plot.points(mark.radius(5.0_f32).color(colour));
+}
+
+fn label(plot: &mut PlotUi, point: [f64; 2], text: &str, colour: Color32, anchor: Align2) {
+    let words = RichText::new(text)
+        .size(12.5)
+        .color(colour)
+        .background_color(theme::SHADE);
+    plot.text(Text::new(text, PlotPoint::from(point), words).anchor(anchor));
+}

@@ -1,0 +1,105 @@
+//! The verdict at the top of the playfield: a sign, a headline and a detail.
+
+use bevy_egui::egui::{self, Color32, Pos2, Rect, RichText, Shape, Stroke, vec2};
+
+use crate::tuning::Flight;
+use crate::tuning::simulation::outlook::Outlook;
+use crate::tuning::simulation::verdict::Verdict;
+use crate::ui::theme;
+
+const WIDTH: f32 = 420.0;
+
+/// The colour that goes with a verdict, wherever it shows.
+pub fn verdict_colour(verdict: Verdict) -> Color32 {
+    match verdict {
+        Verdict::Hit | Verdict::InContact | Verdict::Collision => theme::DANGER,
+        Verdict::Unknown | Verdict::Touch | Verdict::BeyondHorizon => theme::CAUTION,
+        Verdict::Miss | Verdict::MovingAway | Verdict::Still => theme::SAFE,
+    }
+}
+
+/// Shows the verdict on the most urgent moon, and returns the place that it takes.
+pub fn show(ui: &mut egui::Ui, area: Rect, flight: &Flight, outlook: &Outlook) -> Rect {
+    let (verdict, headline, detail) = words(flight, outlook);
+    let colour = verdict_colour(verdict);
+    let width = WIDTH.min(area.width() - 16.0).max(0.0);
+    let place = Rect::from_min_size(
+        area.center_top() + vec2(-width / 2.0, 12.0),
+        vec2(width, 120.0),
+    );
+    let mut ui = ui.new_child(egui::UiBuilder::new().max_rect(place));
+    let frame = egui::Frame::new()
+        .fill(theme::SHADE)
+        .stroke(Stroke::new(1.5_f32, colour))
+        .corner_radius(8)
+        .inner_margin(egui::Margin::symmetric(14, 8));
+    let shown = frame.show(&mut ui, |ui| {
+        ui.set_width(ui.available_width());
+        ui.horizontal_top(|ui| {
+            let (_, sign) = ui.allocate_space(vec2(44.0, 48.0));
+            draw_sign(ui.painter(), sign.center() - vec2(3.0, 0.0), verdict);
+            ui.vertical(|ui| {
+                ui.label(RichText::new(headline).size(25.0).color(colour));
+                ui.label(detail);
+            });
+        });
+    });
+    shown.response.rect
+}
+
+fn words(flight: &Flight, outlook: &Outlook) -> (Verdict, String, String) {
+    let Some(urgent) = &outlook.urgent else {
+        let detail = "There is nothing to hit.".to_owned();
+        return (Verdict::Still, "Open space".to_owned(), detail);
+    };
+    let (verdict, headline) = (urgent.verdict(), urgent.headline(1));
+    let detail = format!("Moon {}: {}", urgent.index + 1, urgent.detail(1));
+    if verdict == Verdict::Hit {
+        (verdict, headline, format!("{detail}. Space replays."))
+    } else if outlook.is_truncated {
+        let limit = flight.settings().max_predictions;
+        let advice = format!("The limit is {limit}. Raise it in the inspector (I).");
+        (Verdict::Unknown, "Predictions left out".to_owned(), advice)
+    } else {
+        (verdict, headline, detail)
+    }
+}
+
+/// Each kind of verdict has a shape of its own, so that it reads without its colour.
+fn draw_sign(painter: &egui::Painter, centre: Pos2, verdict: Verdict) {
+    let stroke = Stroke::new(2.5_f32, verdict_colour(verdict));
+    let at = |x: f32, y: f32| centre + vec2(x, y);
+    let path = |points: &[Pos2]| {
+        painter.add(Shape::line(points.to_vec(), stroke));
+    };
+    match verdict {
+        Verdict::Hit | Verdict::InContact | Verdict::Collision => {
+            let triangle = vec![at(0.0, -16.0), at(18.0, 15.0), at(-18.0, 15.0)];
+            painter.add(Shape::convex_polygon(triangle, stroke.color, Stroke::NONE));
+            painter.line_segment(
+                [at(0.0, -6.0), at(0.0, 5.0)],
+                Stroke::new(3.5_f32, theme::PANEL),
+            );
+            painter.circle_filled(at(0.0, 10.0), 2.0, theme::PANEL);
+        }
+        Verdict::Unknown => {
+            let font = egui::FontId::proportional(24.0);
+            painter.circle_stroke(centre, 15.0, stroke);
+            painter.text(centre, egui::Align2::CENTER_CENTER, "?", font, stroke.color);
+        }
+        Verdict::Touch => {
+            painter.circle_stroke(at(0.0, 3.0), 11.0, stroke);
+            path(&[at(-18.0, -10.0), at(18.0, -10.0)]);
+        }
+        Verdict::BeyondHorizon => {
+            painter.circle_stroke(centre, 15.0, stroke);
+            path(&[at(0.0, -10.0), centre, at(7.0, 5.0)]);
+        }
+        Verdict::Miss | Verdict::Still => path(&[at(-14.0, 1.0), at(-4.0, 11.0), at(15.0, -11.0)]),
+        Verdict::MovingAway => {
+            for x in [-12.0, 2.0] {
+                path(&[at(x, -12.0), at(x + 11.0, 0.0), at(x, 12.0)]);
+            }
+        }
+    }
+}

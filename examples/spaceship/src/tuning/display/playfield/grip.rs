@@ -1,0 +1,164 @@
+//! The parts of a body that the pointer can drag.
+
+use bevy::math::{DVec2, Vec2};
+use bevy_egui::egui::{self, CursorIcon, Pos2};
+use collision_predict::prelude::*;
+
+use crate::graphics::camera::View;
+use crate::tuning::Flight;
+use crate::ui::pen::Pen;
+use crate::ui::theme;
+
+/// How near the pointer must come to a handle or a rim, in points.
+const REACH: f64 = 8.0;
+/// From the rim of a body at rest to its velocity handle, in points.
+const PARKING_GAP: f64 = 24.0;
+/// With more moons than this, only the selected one shows its arrow.
+const MAX_MOONS_WITH_ARROWS: usize = 200;
+
+/// A hold on one part of one body.
+#[derive(Clone, Copy)]
+pub struct Grip {
+    /// The moon's index, or `None` for the ship.
+    moon: Option<usize>,
+    part: Part,
+    /// The body and the pointer when the drag began. Working from these, nothing jumps.
+    body: Body,
+    origin: DVec2,
+    last_pointer: Pos2,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Part {
+    Velocity,
+    Rim,
+    Whole,
+}
+
+/// The end of a body's velocity arrow: where it will be in one second.
+pub fn arrow_tip(body: &Body) -> DVec2 {
+    body.position.as_dvec2() + body.velocity.as_dvec2()
+}
+
+impl Grip {
+    /// What is under the pointer. Small parts win over large ones, and the ship over a moon.
+    pub fn at(pointer: Pos2, flight: &Flight, view: &View) -> Option<Self> {
+        let origin = view.world_at(pointer);
+        let reach = REACH * view.scale();
+        let grip = |(moon, body): (Option<usize>, Body)| {
+            let from_centre = origin.distance(body.position.into());
+            let radius = f64::from(body.radius);
+            let handle = handle(moon, &body, flight, view);
+            let part = if handle.is_some_and(|handle| origin.distance(handle) <= reach) {
+                Part::Velocity
+            } else if radius > 2.0 * reach && (from_centre - radius).abs() <= reach * 0.75 {
+                Part::Rim
+            } else if from_centre <= radius.max(1.5 * reach) {
+                Part::Whole
+            } else {
+                return None;
+            };
+            Some(Self {
+                moon,
+                part,
+                body,
+                origin,
+                last_pointer: pointer,
+            })
+        };
+        flight
+            .now()
+            .bodies()
+            .filter_map(grip)
+            .min_by_key(|grip| (grip.part != Part::Velocity, grip.moon.is_some(), grip.part))
+    }
+
+    /// Selects the body, and stops time so that it stays under the pointer.
+    pub fn take_hold(&self, flight: &mut Flight) {
+        flight.pause();
+        if let Some(index) = self.moon {
+            flight.select(index);
+        }
+    }
+
+    /// Moves the held part with the pointer.
+    pub fn drag_to(&mut self, pointer: Pos2, flight: &mut Flight, view: &View) {
+        // A click that only selects must not round the body's numbers.
+        if std::mem::replace(&mut self.last_pointer, pointer) == pointer {
+            return;
+        }
+        let world = view.world_at(pointer);
+        let moved = |from: Vec2| {
+            let to = from.as_dvec2() + world - self.origin;
+            Vec2::new(view.snap(to.x), view.snap(to.y))
+        };
+        let mut body = self.body;
+        match self.part {
+            Part::Whole => body.position = moved(body.position),
+            Part::Velocity => {
+                let tip = world - body.position.as_dvec2();
+                let is_parked = self.origin.distance(arrow_tip(&body)) > REACH * view.scale();
+                body.velocity = if tip.length() <= REACH * view.scale() {
+                    Vec2::ZERO
+                } else if is_parked {
+                    Vec2::new(view.snap(tip.x), view.snap(tip.y))
+                } else {
+                    moved(body.velocity)
+                };
+            }
+            Part::Rim => {
+                let centre = body.position.as_dvec2();
+                let growth = world.distance(centre) - self.origin.distance(centre);
+                body.radius = view.snap(f64::from(body.radius) + growth).max(0.0);
+            }
+        }
+        flight.set_body(self.moon, body);
+    }
+
+    /// The cursor that shows what a drag would do.
+    pub fn cursor(&self) -> CursorIcon {
+        match self.part {
+            Part::Velocity => CursorIcon::Crosshair,
+            Part::Rim => CursorIcon::ResizeHorizontal,
+            Part::Whole => CursorIcon::Grab,
+        }
+    }
+}
+
+/// Draws the velocity arrows, each with its handle.
+pub fn draw_handles(pen: &mut Pen, flight: &Flight) {
+    for (moon, body) in flight.now().bodies() {
+        let Some(handle) = handle(moon, &body, flight, pen.view) else {
+            continue;
+        };
+        pen.arrow(body.position.into(), arrow_tip(&body), theme::TEXT);
+        if handle == arrow_tip(&body) {
+            pen.ring(handle, REACH as f32, theme::TEXT);
+        } else {
+            let stub = DVec2::X * pen.points(PARKING_GAP - REACH);
+            pen.line(
+                handle - stub - DVec2::X * pen.points(REACH),
+                handle,
+                1.0,
+                theme::MUTED,
+            );
+            pen.ring(handle, 0.75 * REACH as f32, theme::MUTED);
+        }
+        let side = egui::Vec2::splat(2.0 * REACH as f32);
+        pen.reserve(egui::Rect::from_center_size(pen.at(handle), side));
+    }
+}
+
+/// Where a body's velocity is dragged from, if it has a handle. That of a body at rest, or nearly so,
+/// is parked beside it, so that dragging its centre moves it.
+pub fn handle(moon: Option<usize>, body: &Body, flight: &Flight, view: &View) -> Option<DVec2> {
+    let is_selected = moon.is_none() || moon == flight.selected().map(|(index, _)| index);
+    if !is_selected && flight.now().moons.len() > MAX_MOONS_WITH_ARROWS {
+        None
+    } else if body.velocity.as_dvec2().length() > 2.0 * REACH * view.scale() {
+        Some(arrow_tip(body))
+    } else {
+        let aside = f64::from(body.radius) + PARKING_GAP * view.scale();
+        Some(body.position.as_dvec2() + DVec2::X * aside)
+    }
+}

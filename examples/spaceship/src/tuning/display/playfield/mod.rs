@@ -1,0 +1,134 @@
+//! The space between the panels: what is drawn over the scene, and what the pointer does there.
+
+mod answers;
+mod banner;
+mod construction;
+mod grid;
+pub mod grip;
+mod names;
+
+use bevy::math::DVec2;
+use bevy_egui::egui::{self, PointerButton};
+
+pub use self::banner::verdict_colour;
+use self::grip::Grip;
+use crate::graphics::camera::{MIN_SCALE, View};
+use crate::input::pan_zoom;
+use crate::tuning::simulation::answers::Answers;
+use crate::tuning::simulation::outlook::Outlook;
+use crate::tuning::{Flight, Scenario};
+use crate::ui::pen::Pen;
+
+/// What the playfield remembers between frames.
+#[derive(Default)]
+pub struct Playfield {
+    /// Whether the grid shows.
+    pub has_grid: bool,
+    banner: Option<egui::Rect>,
+    held: Option<Grip>,
+    shorter_side: Option<f32>,
+}
+
+impl Playfield {
+    /// Fills what is left of `ui` once the panels have taken their share.
+    pub fn show(
+        &mut self,
+        ui: &mut egui::Ui,
+        flight: &mut Flight,
+        outlook: &Outlook,
+        answers: &Answers,
+        view: &mut View,
+    ) {
+        view.area = ui.available_rect_before_wrap();
+        if !view.area.is_positive() {
+            return;
+        }
+        // Drawing comes first, so that it matches the sprites, which are already in place.
+        self.draw(ui, flight, outlook, answers, view);
+
+        let response = ui.interact(view.area, egui::Id::new("playfield"), egui::Sense::DRAG);
+        self.follow_pointer(ui, &response, flight, view);
+        // The scene grows and shrinks with the window, so that what was in sight stays so.
+        let side = view.area.size().min_elem();
+        if let Some(before) = self.shorter_side.replace(side).filter(|&old| old != side) {
+            view.zoom(side / before, view.area.center());
+        }
+        if std::mem::take(&mut flight.wants_framing) {
+            frame_scenario(flight.now(), view);
+        } else if flight.is_playing() && !response.dragged() {
+            view.keep_in_sight(flight.now().ship.position.into());
+        }
+    }
+
+    fn draw(
+        &mut self,
+        ui: &mut egui::Ui,
+        flight: &Flight,
+        outlook: &Outlook,
+        answers: &Answers,
+        view: &View,
+    ) {
+        let mut pen = Pen::new(ui, view);
+        // The banner goes on top, so labels keep off the place that it had on the last frame.
+        if let Some(banner) = self.banner {
+            pen.cover(banner);
+        }
+        if self.has_grid {
+            grid::draw(&mut pen);
+        }
+        grip::draw_handles(&mut pen, flight);
+        names::draw(&mut pen, flight, outlook);
+        if let Some(assessment) = &outlook.selected
+            && let Some(moon) = flight.now().moons.get(assessment.index)
+        {
+            construction::draw(&mut pen, assessment, moon.position.into());
+        }
+        answers::draw(&mut pen, flight, answers);
+        self.banner = Some(banner::show(ui, view.area, flight, outlook));
+    }
+
+    fn follow_pointer(
+        &mut self,
+        ui: &egui::Ui,
+        response: &egui::Response,
+        flight: &mut Flight,
+        view: &mut View,
+    ) {
+        if response.drag_started_by(PointerButton::Primary) {
+            let origin = ui.input(|input| input.pointer.press_origin());
+            self.held = origin.and_then(|origin| Grip::at(origin, flight, view));
+            if let Some(grip) = self.held {
+                grip.take_hold(flight);
+            }
+        }
+        match (&mut self.held, response.interact_pointer_pos()) {
+            (Some(grip), Some(pointer)) => {
+                grip.drag_to(pointer, flight, view);
+                ui.set_cursor_icon(egui::CursorIcon::Grabbing);
+            }
+            _ => _ = pan_zoom::follow(response, view, MIN_SCALE),
+        }
+        if !response.dragged() {
+            self.held = None;
+        }
+
+        let pointer = response.hover_pos().filter(|_| self.held.is_none());
+        if let Some(grip) = pointer.and_then(|pointer| Grip::at(pointer, flight, view)) {
+            ui.set_cursor_icon(grip.cursor());
+        }
+    }
+}
+
+/// Shows every body, and the tip of every velocity arrow.
+fn frame_scenario(scenario: &Scenario, view: &mut View) {
+    let (mut min, mut max) = (DVec2::INFINITY, DVec2::NEG_INFINITY);
+    for body in scenario.moons.iter().chain([&scenario.ship]) {
+        let (centre, radius) = (body.position.as_dvec2(), f64::from(body.radius));
+        let tip = grip::arrow_tip(body);
+        min = min.min(centre - radius).min(tip);
+        max = max.max(centre + radius).max(tip);
+    }
+    view.frame(min, max);
+    // Out from under the banner, in a low playfield.
+    view.pan(egui::Vec2::Y * (88.0 - 0.17 * view.area.height()).max(0.0));
+}

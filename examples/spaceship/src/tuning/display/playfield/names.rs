@@ -1,0 +1,75 @@
+//! Says which body is which, and where those that are out of sight have gone.
+
+use bevy::math::DVec2;
+use bevy_egui::egui::Color32;
+use collision_predict::prelude::*;
+
+use super::verdict_colour;
+use crate::tuning::Flight;
+use crate::tuning::display::sprites::{LEAST_MOON_POINTS, LEAST_SHIP_POINTS};
+use crate::tuning::simulation::outlook::Outlook;
+use crate::ui::pen::Pen;
+use crate::ui::theme;
+
+/// More numbers than this would hide the moons.
+const MOST_NAMES: usize = 60;
+/// More pointers than this would line the whole edge.
+const MOST_POINTERS: usize = 8;
+
+/// Names the ship and the moons, the most urgent first.
+pub fn draw(pen: &mut Pen, flight: &Flight, outlook: &Outlook) {
+    let scenario = flight.now();
+    let ship = at_least(pen, scenario.ship, LEAST_SHIP_POINTS);
+    pen.point_to(ship, "Ship", theme::ACCENT);
+    pen.reserve_body(ship);
+
+    let selected = flight.selected().map(|(index, _)| index);
+    let others = outlook
+        .moons
+        .iter()
+        .filter(|moon| Some(moon.index) != selected);
+    let (mut names, mut pointers) = (0, 0);
+    for assessment in outlook.selected.iter().chain(others) {
+        // The outlook is a frame old when a moon has just been removed.
+        let Some(&moon) = scenario.moons.get(assessment.index) else {
+            continue;
+        };
+        let moon = at_least(pen, moon, LEAST_MOON_POINTS);
+        let name = || format!("Moon {}", assessment.index + 1);
+        if !pen.can_see(moon) {
+            pointers += 1;
+            if pointers <= MOST_POINTERS {
+                pen.point_to(moon, &name(), verdict_colour(assessment.verdict()));
+            }
+        } else if scenario.moons.len() > 1 && names < MOST_NAMES {
+            names += 1;
+            let is_selected = Some(assessment.index) == selected;
+            let colour = if is_selected {
+                theme::ACCENT
+            } else {
+                theme::TEXT
+            };
+            name_moon(pen, ship, moon, &name(), colour);
+        }
+    }
+}
+
+/// On the far side from the ship's course, where the construction is not, or else on whatever part shows.
+fn name_moon(pen: &mut Pen, ship: Body, moon: Body, name: &str, colour: Color32) {
+    let to_course =
+        worked_solution(ship, moon).map_or(DVec2::ZERO, |way| way.perpendicular * way.theta);
+    let side = if to_course.y > 0.0 {
+        DVec2::NEG_Y
+    } else {
+        DVec2::Y
+    };
+    let edge = pen.at(moon.position.as_dvec2() + side * f64::from(moon.radius));
+    let place = pen.view.world_at(pen.view.area.shrink(1.0).clamp(edge));
+    pen.label(place, side, name, colour);
+}
+
+/// The body at the size that its sprite has.
+fn at_least(pen: &Pen, body: Body, points: f64) -> Body {
+    let radius = body.radius.max(pen.points(points) as f32);
+    Body { radius, ..body }
+}
