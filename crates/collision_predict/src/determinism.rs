@@ -1,16 +1,21 @@
-//! One long run gives the same bits on any number of threads and with any instruction set.
+//! Long runs give the same bits on any number of threads and with any instruction set.
+
+use core::time::Duration;
 
 use bevy_app::prelude::*;
-use bevy_math::Vec2;
+use bevy_ecs::prelude::*;
+use bevy_math::{Vec2, Vec3};
 use bevy_tasks::{ComputeTaskPool, TaskPoolBuilder};
+use bevy_time::Time;
 use bevy_transform::components::Transform;
 use fastrand::Rng;
 use fearless_simd::Level;
 
 use crate::{prelude::*, search::Workers};
 
-/// Changes only if a result does.
+/// These change only if a result does.
 const PINNED_HASH: u64 = 1836568234738417447;
+const PINNED_HASH_OF_EVERYTHING: u64 = 1379485568426013747;
 
 /// Enough to keep eight threads busy.
 const BODIES: usize = 17_000;
@@ -36,11 +41,20 @@ fn any_vector(rng: &mut Rng, size: f32) -> Vec2 {
     Vec2::new(rng.f32() - 0.5, rng.f32() - 0.5) * size
 }
 
-fn hash_of_run(workers: Workers) -> u64 {
+fn app_with(workers: Workers) -> App {
     let mut plugin = CollisionPredictPlugin::new(Update);
     plugin.workers = workers;
-    let (mut app, mut rng) = (App::new(), Rng::with_seed(9));
+    let mut app = App::new();
     app.add_plugins(plugin);
+    app
+}
+
+fn mix(hash: u64, word: u32) -> u64 {
+    (hash.rotate_left(5) ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}
+
+fn hash_of_run(workers: Workers) -> u64 {
+    let (mut app, mut rng) = (app_with(workers), Rng::with_seed(9));
     let first = app.world_mut().spawn_empty().id().index_u32();
     for _ in 0..BODIES {
         let transform = Transform::from_translation(any_vector(&mut rng, 13_000.0).extend(0.0));
@@ -93,22 +107,159 @@ fn hash_of_run(workers: Workers) -> u64 {
             ];
             let entities = [a, b].map(|entity| entity.index_u32() - first);
             for word in entities.into_iter().chain(numbers.map(f32::to_bits)) {
-                hash = (hash.rotate_left(5) ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+                hash = mix(hash, word);
             }
         }
     }
     hash
 }
 
-#[test]
-fn results_do_not_depend_on_threads_or_instructions() {
+/// A hash of all that a game is told, in order, and how many there were of each kind.
+#[derive(Resource, Default)]
+struct Told {
+    hash: u64,
+    /// Entities are counted from this one, since Bevy's own take a number that may change.
+    first: u32,
+    counts: [usize; 8],
+}
+
+impl Told {
+    fn add(&mut self, kind: usize, entities: [Entity; 2], numbers: &[f32]) {
+        self.counts[kind] += 1;
+        let entities = entities.map(|entity| entity.index_u32() - self.first);
+        let words = numbers.iter().map(|number| number.to_bits());
+        self.hash = words.chain(entities).fold(mix(self.hash, kind as u32), mix);
+    }
+
+    fn add_predictions<V: PredictionVector>(&mut self, predictions: &Predictions<V>) {
+        for hit in predictions.collisions() {
+            let (impact, entities) = (hit.impact, [hit.a, hit.b]);
+            let [point, normal] = [impact.point, impact.normal].map(|v| v.to_world().to_array());
+            let rest = [impact.time, impact.exit_time, hit.approach.clearance];
+            self.add(V::AXES - 2, entities, [point, normal, rest].as_flattened());
+        }
+        for PredictedNearMiss { a, b, approach } in predictions.near_misses() {
+            self.add(V::AXES, [*a, *b], &[approach.time, approach.clearance]);
+        }
+    }
+}
+
+/// Circles and spheres, with crafts, scenery, layers, horizons, margins and threats, that turn and go.
+fn hash_of_everything(workers: Workers) -> u64 {
+    let (mut app, mut rng) = (app_with(workers), Rng::with_seed(10));
+    app.init_resource::<Time>()
+        .add_observer(|pass: On<NearMissPassed>, mut told: ResMut<Told>| {
+            told.add(4, [pass.entity, pass.other], &[pass.clearance]);
+        })
+        .add_observer(|start: On<ThreatStarted>, mut told: ResMut<Told>| {
+            told.add(5, [start.entity, start.other], &[start.threat.time]);
+        })
+        .add_observer(|end: On<ThreatEnded>, mut told: ResMut<Told>| {
+            told.add(6, [end.entity, end.other], &[end.reason as u8 as f32]);
+        })
+        .insert_resource(PredictionSettings::default().with_horizon(1.0))
+        .init_resource::<Told>()
+        .update();
+
+    let any = |rng: &mut Rng, size: f32| (Vec3::from([(); 3].map(|()| rng.f32())) - 0.5) * size;
+    let world = app.world_mut();
+    let mut crafts = Vec::new();
+    for index in 0..9000 {
+        let (is_3d, radius) = (index % 2 == 0, 1.0 + 4.0 * rng.f32());
+        let shape = |entity: &mut EntityWorldMut| match is_3d {
+            true => _ = entity.insert(BoundingSphere3d::new(radius)),
+            false => _ = entity.insert(BoundingCircle2d::new(radius)),
+        };
+        let place = any(&mut rng, if is_3d { 600.0 } else { 4000.0 });
+        let mut craft = world.spawn(Transform::from_translation(place));
+        shape(&mut craft);
+        let velocity = any(&mut rng, 140.0);
+        match (rng.u8(..10), is_3d) {
+            (0, _) => {}
+            (_, true) => _ = craft.insert(Velocity3d(velocity)),
+            (_, false) => _ = craft.insert(Velocity2d(velocity.truncate())),
+        }
+        let has_velocity = craft.contains::<Velocity2d>() || craft.contains::<Velocity3d>();
+        match rng.u8(..20) {
+            0 => _ = craft.insert(PredictionLayers::new(2, 1)),
+            1 => _ = craft.insert((LookAhead(3.0), Threats::default().with_hold(0.1))),
+            2..5 => _ = craft.insert((NearMissMargin(6.0), Threats::default())),
+            _ => {}
+        }
+        let id = craft.id();
+        if has_velocity && rng.u8(..10) == 0 {
+            shape(&mut world.spawn((Transform::from_xyz(7.0, 2.0, 1.0), ChildOf(id))));
+        }
+        crafts.push(id);
+    }
+    world.resource_mut::<Told>().first = crafts[0].index_u32();
+
+    for tick in 0..120 {
+        let world = app.world_mut();
+        world
+            .resource_mut::<Time>()
+            .advance_by(Duration::from_secs(1) / 64);
+        world.despawn(crafts.swap_remove(rng.usize(..crafts.len())));
+        let turning = if (60..66).contains(&tick) { 0.5 } else { 0.01 };
+        for &craft in &crafts {
+            let mut craft = world.entity_mut(craft);
+            let turn = (rng.f32() < turning).then(|| any(&mut rng, 140.0));
+            let mut velocity = Vec3::ZERO;
+            if let Some(mut own) = craft.get_mut::<Velocity2d>() {
+                own.0 = turn.map_or(own.0, Vec3::truncate);
+                velocity = own.extend(0.0);
+            } else if let Some(mut own) = craft.get_mut::<Velocity3d>() {
+                own.0 = turn.unwrap_or(own.0);
+                velocity = own.0;
+            }
+            craft.get_mut::<Transform>().unwrap().translation += velocity / 64.0;
+        }
+        app.update();
+        app.world_mut()
+            .resource_scope(|world, mut told: Mut<Told>| {
+                told.add_predictions(world.resource::<Predictions>());
+                told.add_predictions(world.resource::<Predictions3d>());
+                let lists = crafts
+                    .iter()
+                    .filter_map(|&craft| world.get::<Threats>(craft));
+                for threat in lists.flatten() {
+                    let numbers = [threat.time, threat.clearance, threat.closing_speed];
+                    told.add(7, [threat.own, threat.other], &numbers);
+                }
+            });
+    }
+    let told = app.world().resource::<Told>();
+    assert!(
+        told.counts.iter().all(|&count| count > 500),
+        "{:?}",
+        told.counts
+    );
+    told.hash
+}
+
+fn start_threads() {
     let pool = ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(8).build());
     assert_eq!(pool.thread_num(), 8);
+}
+
+#[test]
+fn results_do_not_depend_on_threads_or_instructions() {
+    start_threads();
     for simd in levels() {
         for max_threads in [1, 2, 8] {
             let workers = Workers { max_threads, simd };
             assert_eq!(workers.threads_for(BODIES), max_threads);
             assert_eq!(hash_of_run(workers), PINNED_HASH, "{workers:?}");
         }
+    }
+}
+
+#[test]
+fn nor_do_spheres_near_misses_threats_or_events() {
+    start_threads();
+    for (simd, max_threads) in levels().into_iter().zip([1, 2].into_iter().cycle()) {
+        let workers = Workers { max_threads, simd };
+        let hash = hash_of_everything(workers);
+        assert_eq!(hash, PINNED_HASH_OF_EVERYTHING, "{workers:?}");
     }
 }

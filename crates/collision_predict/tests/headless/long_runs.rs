@@ -48,6 +48,30 @@ fn every_tick_is_right_in_extreme_units() {
 }
 
 #[test]
+fn every_tick_of_thousands_of_bodies_on_two_threads_is_right() {
+    const BODIES: usize = 4500;
+    let mut chaos = Chaos::<Vec2>::new(13, BODIES, 1.0);
+    let pool = bevy_tasks::ComputeTaskPool::get();
+    // The plugin gives a thread to each 2,048 bodies, and the calling thread is one of them.
+    assert!(pool.thread_num() >= 1 && BODIES > 2 * 2048);
+    chaos.game.settings().horizon = 0.2;
+    for tick in 0..220 {
+        chaos.step(if (150..160).contains(&tick) {
+            1500.0
+        } else {
+            20.0
+        });
+        let (hits, touching) = (chaos.game.tick(), chaos.game.settings().touching);
+        // Ten million pairs take a while, and what the cache gets wrong stays wrong for many ticks.
+        if tick % 7 == 0 {
+            let expected = every_pair(&chaos.resolved(), touching);
+            assert!(expected.len() > 500);
+            assert_same(&hits, &expected, &format!("tick {tick}"));
+        }
+    }
+}
+
+#[test]
 fn a_pile_that_forms_in_a_calm_game_is_cut_short_and_then_recovers() {
     let (mut game, mut rng) = (Game::new(3.0), Rng::with_seed(1));
     game.settings().max_predictions = 1000;

@@ -1,0 +1,167 @@
+//! What users have saved with a release must go on loading. The files beside this one were
+//! written by the first one: add to them, and never edit a line.
+
+use std::collections::BTreeSet;
+
+use bevy_reflect::TypePath;
+use collision_predict::prelude::*;
+
+#[test]
+fn type_paths_stay_as_they_were_released() {
+    macro_rules! paths {
+        ($($kind:ty),* $(,)?) => { BTreeSet::from([$(<$kind>::type_path()),*]) };
+    }
+    let paths = paths![
+        Approach,
+        BlockedArc,
+        Body,
+        BoundingCircle2d,
+        BoundingSphere3d,
+        DodgeLimits,
+        EstimateVelocity,
+        ForecastError,
+        ForecastHit,
+        Impact,
+        Intercept,
+        LookAhead,
+        NearMissMargin,
+        NearMissPassed,
+        PredictedCollision,
+        PredictedNearMiss,
+        PredictionLayers,
+        PredictionSettings,
+        Predictions,
+        Threat,
+        ThreatEndReason,
+        ThreatEnded,
+        ThreatStarted,
+        Threats,
+        Touching,
+        Velocity2d,
+        Velocity3d,
+        WorkedSolution,
+    ];
+    let released = include_str!("type_paths.txt").lines().collect();
+    assert_eq!(paths, released);
+    assert_eq!(
+        [NoCourse::type_path(), Predictions3d::type_path()],
+        [
+            "collision_predict::geometry::worked_solution::NoCourse",
+            "collision_predict::predictions::Predictions<glam::Vec3>"
+        ]
+    );
+    #[cfg(feature = "gizmos")]
+    assert_eq!(
+        PredictionGizmos::type_path(),
+        "collision_predict::gizmos::PredictionGizmos"
+    );
+}
+
+#[cfg(feature = "serde")]
+mod saved {
+    use core::fmt::Debug;
+
+    use bevy_ecs::entity::Entity;
+    use bevy_math::{Vec2, Vec3, vec2, vec3};
+    use collision_predict::prelude::*;
+    use serde::{Serialize, de::DeserializeOwned};
+    use serde_json::Value;
+
+    fn unit(position: [f32; 2], velocity: [f32; 2]) -> Body {
+        Body::new(position.into(), velocity.into(), 1.0)
+    }
+
+    /// Compares by `Debug`, which every type has, and which shows private fields too.
+    #[track_caller]
+    fn assert_same<T: Debug>(loaded: &T, expected: &T) {
+        assert_eq!(format!("{loaded:?}"), format!("{expected:?}"));
+    }
+
+    #[track_caller]
+    fn round_trip<T: Serialize + DeserializeOwned + Debug>(value: T) {
+        let text = serde_json::to_string(&value).unwrap();
+        assert_same(&serde_json::from_str(&text).unwrap(), &value);
+    }
+
+    /// The released samples that have not been checked yet.
+    struct Samples(Vec<Value>);
+
+    impl Samples {
+        #[track_caller]
+        fn check<T: Serialize + DeserializeOwned + Debug>(&mut self, name: &str, expected: T) {
+            let index = self.0.iter().position(|sample| sample["type"] == name);
+            let sample = self.0.remove(index.unwrap())["value"].take();
+            assert_same(&serde_json::from_value(sample).unwrap(), &expected);
+            round_trip(expected);
+        }
+    }
+
+    fn entities() -> [Entity; 2] {
+        [3, 7].map(|index| Entity::from_raw_u32(index).unwrap())
+    }
+
+    #[test]
+    fn released_values_load_as_they_were_saved() {
+        let lines = include_str!("serde_samples.jsonl").lines();
+        let mut samples = Samples(lines.map(|line| line.parse().unwrap()).collect());
+        let [a, b] = entities();
+        let impact = Impact::new(4.0, 6.0, vec2(41.0, 0.0), Vec2::X, 10.0);
+        let hit = PredictedCollision::new(a, b, impact, Approach::new(5.0, 0.0, -10.0));
+        let miss = PredictedNearMiss::new(a, b, Approach::new(1.0, 12.0, 2.0));
+        let threat = Threat::new(b, a, 4.0, -10.0, 10.0);
+
+        samples.check("Body", unit([0.0, 0.0], [10.0, 0.0]));
+        samples.check("BoundingCircle2d", BoundingCircle2d::new(2.0));
+        samples.check("BoundingSphere3d", BoundingSphere3d::new(2.0));
+        samples.check("Velocity2d", Velocity2d(Vec2::X));
+        samples.check("Velocity3d", Velocity3d(Vec3::Z));
+        samples.check("PredictionLayers", PredictionLayers::new(2, 5));
+        samples.check("LookAhead", LookAhead(1.5));
+        samples.check("NearMissMargin", NearMissMargin(3.0));
+        samples.check("EstimateVelocity", EstimateVelocity::per_tick());
+        let settings = PredictionSettings::default().with_touching(Touching::Misses);
+        samples.check("PredictionSettings", settings);
+        let limits = DodgeLimits::new(9.0).with_margin(1.0).with_max_change(2.0);
+        samples.check("DodgeLimits", limits);
+        samples.check(
+            "Predictions",
+            Predictions::new([hit]).with_near_misses([miss]),
+        );
+        samples.check("Threats", Threats::new([threat]).with_hold(0.25));
+        samples.check("ThreatStarted", ThreatStarted::new(a, threat));
+        samples.check("ThreatEnded", ThreatEnded::new(a, b, ThreatEndReason::Gone));
+        samples.check("NearMissPassed", NearMissPassed::new(a, b, 2.0));
+        samples.check("ForecastHit", ForecastHit::new(b, Some(a), impact));
+        samples.check("Intercept", Intercept::new(1.25, Vec2::X, vec2(50.0, 0.0)));
+        samples.check("BlockedArc", BlockedArc::new(1.0, 0.5));
+        assert_eq!(samples.0, [] as [Value; 0]);
+    }
+
+    #[test]
+    fn every_type_without_a_sample_makes_the_round_trip_too() {
+        let [a, b] = entities();
+        let impact = Impact::new(0.1, 0.7, vec3(1.0, -2.0, 3.3), Vec3::Z, -4.0);
+        let approach = Approach::new(0.4, 1e-30, -1e30);
+        let hit = PredictedCollision3d::new(a, b, impact, approach);
+        round_trip((impact, approach, hit, Predictions3d::new([hit])));
+        round_trip(PredictedNearMiss::new(a, b, approach));
+        round_trip(Body::new(Vec3::ONE, Vec3::NEG_Y, 0.3));
+        round_trip(ForecastHit::new(a, None, impact));
+        round_trip(Intercept::new(2.0, Vec3::Y, Vec3::ONE));
+        round_trip(EstimateVelocity::per_frame());
+        round_trip([Touching::Collides, Touching::Misses]);
+        round_trip([ThreatEndReason::Cleared, ThreatEndReason::Gone]);
+        round_trip([NoCourse::NoRelativeVelocity, NoCourse::InvalidBody]);
+        round_trip([
+            ForecastError::NotABody(a),
+            ForecastError::InvalidInput,
+            ForecastError::NoSafeVelocity,
+        ]);
+        round_trip(worked_solution(
+            unit([0.0, 0.0], [3.0, 4.0]),
+            unit([10.0, 5.0], [0.0, 0.0]),
+        ));
+        #[cfg(feature = "gizmos")]
+        round_trip(PredictionGizmos::default().with_ghosts(false).with_limit(7));
+    }
+}
