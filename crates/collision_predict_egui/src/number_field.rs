@@ -10,8 +10,6 @@ use crate::{
 };
 
 const WIDTH: f32 = 72.0;
-/// A number of up to this many characters fits the field, and is shown whole.
-const ROOM: usize = 8;
 const COMPLAINT_SECONDS: f64 = 4.0;
 
 /// A field for a finite number, whole or not. Drag it, or click it and type.
@@ -194,14 +192,11 @@ fn whole<T: Debug>(value: T) -> String {
 }
 
 /// As many digits as fit.
-fn brief<T: Numeric + Debug>(value: T) -> String {
-    let (number, text) = (value.to_f64(), whole(value));
-    if T::INTEGRAL && (0.0..1e9).contains(&number) {
-        format_count(number as u64)
-    } else if text.len() <= ROOM && number != 0.0 {
-        text
-    } else {
-        format_number(number, 0..=2)
+fn brief<T: Numeric>(value: T) -> String {
+    match value.to_f64() {
+        count @ 0.0..1e9 if T::INTEGRAL => format_count(count as u64),
+        small @ -100.0..100.0 => format_number(small, 0..=3),
+        large => format_number(large, 0..=2),
     }
 }
 

@@ -2,7 +2,8 @@
 
 use core::ops::RangeInclusive;
 
-/// Past this size, digits stop being readable and an exponent takes over.
+/// Outside these sizes, digits stop being readable and an exponent takes over.
+const SMALL: f64 = 0.005;
 const LARGE: f64 = 1e9;
 
 /// Writes a number rounded to the most of `decimals`, and drops trailing zeros down to the least.
@@ -13,12 +14,16 @@ const LARGE: f64 = 1e9;
 /// # use collision_predict_egui::format_number;
 /// assert_eq!(format_number(2.5, 0..=2), "2.5");
 /// assert_eq!(format_number(2.5, 2..=2), "2.50");
+/// assert_eq!(format_number(0.01, 0..=1), "0.01");
 /// assert_eq!(format_number(0.002, 0..=1), "2e-3");
 /// ```
 pub fn format_number(value: f64, decimals: RangeInclusive<usize>) -> String {
     // Adding zero turns -0 into 0.
     let (value, (least, most)) = (value + 0.0, decimals.into_inner());
     let rounds_to_zero = value != 0.0 && value.abs() <= 0.5 * 0.1_f64.powi(most as i32);
+    if rounds_to_zero && value.abs() >= SMALL {
+        return format_number(value, 0..=3);
+    }
     let text = if value.abs() >= LARGE || rounds_to_zero {
         format!("{value:.most$e}")
     } else {

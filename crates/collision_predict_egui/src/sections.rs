@@ -47,8 +47,10 @@ impl InspectorSections<'_, '_> {
         self.statistics(ui);
         heading("Settings").show(ui, |ui| self.settings(ui));
         heading("Gizmos").show(ui, |ui| self.gizmos(ui));
+        // The click that picks another body also finishes any typing, which belongs to this one.
+        let picked = self.inspector.picked;
         heading("Soonest collisions").show(ui, |ui| self.table(ui));
-        heading("Picked body").show(ui, |ui| self.picked_body(ui));
+        heading("Picked body").show(ui, |ui| self.body(ui, picked));
     }
 
     /// The body count, the collision count and the tick time, and a warning if the tick was truncated.
@@ -100,7 +102,11 @@ impl InspectorSections<'_, '_> {
 
     /// Edits the components of [`PredictionInspector::picked`].
     pub fn picked_body(&mut self, ui: &mut Ui) {
-        let Some(entity) = self.inspector.picked else {
+        self.body(ui, self.inspector.picked);
+    }
+
+    fn body(&mut self, ui: &mut Ui, picked: Option<Entity>) {
+        let Some(entity) = picked else {
             ui.weak("Click a name in the table to pick a body.");
             return;
         };

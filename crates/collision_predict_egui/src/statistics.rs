@@ -6,6 +6,8 @@ use bevy_diagnostic::{Diagnostic, DiagnosticsStore};
 use bevy_egui::egui::Ui;
 use collision_predict::prelude::*;
 
+use crate::format_count;
+
 /// Long enough to steady the figure, and short enough to forget a scene that has gone.
 const AVERAGED_OVER: Duration = Duration::from_millis(500);
 
@@ -15,6 +17,7 @@ pub fn show(ui: &mut Ui, store: Option<&DiagnosticsStore>, truncated: bool) {
     let collisions = find(PredictionDiagnostics::COLLISION_COUNT).and_then(Diagnostic::value);
     let time = find(PredictionDiagnostics::TICK_TIME).and_then(recent_mean);
     if let (Some(bodies), Some(collisions), Some(time)) = (bodies, collisions, time) {
+        let [bodies, collisions] = [bodies, collisions].map(|count| format_count(count as u64));
         ui.label(format!(
             "Bodies: {bodies}    Collisions: {collisions}    Tick: {time:.2} ms"
         ));

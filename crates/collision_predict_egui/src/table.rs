@@ -6,7 +6,7 @@ use bevy_ecs::prelude::*;
 use bevy_egui::egui::{self, Button, Label, RichText, Ui};
 use collision_predict::prelude::*;
 
-use crate::format_number;
+use crate::{format_count, format_number};
 
 const VISIBLE_ROWS: f32 = 7.0;
 const NARROWEST_CELL: f32 = 56.0;
@@ -93,7 +93,9 @@ impl Table {
                 !self.frozen,
                 egui::Checkbox::new(&mut self.hides_overlaps, "Hide overlaps"),
             );
-            ui.weak(format!("The soonest {} of {}", self.rows.len(), self.total));
+            let [shown, total] =
+                [self.rows.len(), self.total].map(|count| format_count(count as u64));
+            ui.weak(format!("The soonest {shown} of {total}"));
         });
 
         ui.scope(|ui| self.show_grid(ui, picked)).inner

@@ -251,7 +251,7 @@ fn a_crowd_lays_out_only_the_rows_in_sight() {
     );
     inspector.world().spawn_batch(vec![rock; 200]);
     inspector.harness.run_steps(3);
-    assert!(inspector.shows("The soonest 100 of 19902"));
+    assert!(inspector.shows("The soonest 100 of 19 902"));
     assert!((2..=20).contains(&inspector.harness.query_all_by_label("Rock").count()));
     inspector.click("Hide overlaps");
     assert!(inspector.shows("The soonest 2 of 2") && inspector.near_is_above_far());

@@ -5,7 +5,10 @@ use std::sync::Mutex;
 use bevy::{camera::RenderTarget, prelude::*};
 use collision_predict_egui::{
     PredictionInspectorPlugin,
-    bevy_egui::{EguiContext, EguiGlobalSettings, EguiPlugin, PrimaryEguiContext},
+    bevy_egui::{
+        EguiContext, EguiGlobalSettings, EguiPlugin, PrimaryEguiContext,
+        input::write_egui_wants_input_system,
+    },
 };
 
 fn app_with_first_camera() -> (App, Entity) {
@@ -95,4 +98,61 @@ fn another_version_of_bevy_egui_gets_a_warning_that_names_the_right_one() {
     let version = manifest.split("bevy_egui = { version = \"").nth(1).unwrap();
     let wanted = format!("needs bevy_egui {}", version.split('"').next().unwrap());
     assert!(LOG.0.lock().unwrap().contains(&wanted));
+}
+
+#[test]
+fn keys_typed_in_the_window_are_kept_from_the_game_unless_it_has_its_own_egui() {
+    use bevy::{
+        input::InputPlugin,
+        mesh::MeshPlugin,
+        render::{RenderPlugin, settings::WgpuSettings},
+    };
+
+    for has_own_egui in [false, true] {
+        let no_gpu = WgpuSettings {
+            backends: None,
+            ..default()
+        };
+        let renderer = RenderPlugin {
+            render_creation: no_gpu.into(),
+            ..default()
+        };
+        let mut app = App::new();
+        app.add_plugins((
+            MinimalPlugins,
+            InputPlugin,
+            WindowPlugin::default(),
+            AssetPlugin::default(),
+        ))
+        .add_plugins((
+            renderer,
+            ImagePlugin::default(),
+            MeshPlugin,
+            PredictionInspectorPlugin,
+        ));
+        if has_own_egui {
+            app.add_plugins(EguiPlugin::default());
+        }
+        app.finish();
+        app.cleanup();
+
+        let world = app.world_mut();
+        let mut context = EguiContext::default();
+        context
+            .get_mut()
+            .memory_mut(|memory| memory.request_focus("a field".into()));
+        let holder = world.spawn(context).id();
+        world
+            .run_system_cached(write_egui_wants_input_system)
+            .unwrap();
+        world.despawn(holder);
+        world
+            .resource_mut::<ButtonInput<KeyCode>>()
+            .press(KeyCode::KeyW);
+        world.run_schedule(PreUpdate);
+        let reaches_game = world
+            .resource::<ButtonInput<KeyCode>>()
+            .pressed(KeyCode::KeyW);
+        assert_eq!(reaches_game, has_own_egui);
+    }
 }

@@ -16,7 +16,7 @@ pub fn against_time<'a>(name: &str, time_label: fn(f64) -> String) -> Plot<'a> {
         .label_spacing(8.0..=12.0)
         .min_thickness(42.0)
         .formatter(|mark, _| match mark.value {
-            large @ 1e4..1e9 => format_count(large.round() as u64),
+            large @ 1e3..1e9 => format_count(large.round() as u64),
             other => short(other, 2),
         });
     Plot::new(name)

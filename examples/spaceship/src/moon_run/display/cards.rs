@@ -58,6 +58,8 @@ pub fn show(ui: &mut egui::Ui, area: Rect, level: &Level, run: &mut Run) {
                 ui.label(words(title, colour).size(2.0 * size));
                 match run.ending() {
                     Some(ending) => results(ui, ending, level, run),
+                    // In a small window the rules would hide the ship that is about to fly on.
+                    None if run.phase == Phase::Paused && !is_roomy => {}
                     None => briefing(ui, level),
                 }
             });

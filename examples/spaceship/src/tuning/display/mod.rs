@@ -134,15 +134,17 @@ impl Screen<'_, '_> {
             (Page::Working, working.as_str()),
             (Page::Inspector, "Inspector"),
         ];
+        // The old page shows once more, so that the click on a tab also finishes any typing there.
+        let showing = *page;
         ui.horizontal(|ui| {
             for &(tab, title) in &tabs[usize::from(has_room)..] {
-                if layout::tab(ui, title, *page == tab) {
+                if layout::tab(ui, title, showing == tab) {
                     *page = tab;
                 }
             }
         });
         ui.add_space(2.0);
-        match *page {
+        match showing {
             Page::SetUp => self.set_up(ui),
             Page::Working => panels::working::show(ui, &mut self.flight, &self.outlook),
             Page::Inspector => layout::scrolling(ui, "inspector", |ui| self.inspector.all(ui)),
@@ -161,7 +163,7 @@ impl Screen<'_, '_> {
             interface.scenarios.show(ui, flight);
             ui.separator();
             let grid = &mut interface.playfield.has_grid;
-            panels::overlays::show(ui, grid, &mut self.questions, &self.answers);
+            panels::overlays::show(ui, grid, &mut self.questions, &self.answers, flight.now());
         });
     }
 

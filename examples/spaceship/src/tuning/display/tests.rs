@@ -42,6 +42,27 @@ impl Game {
         self.settle();
     }
 
+    /// Presses and releases within one frame, as a tap or a slow frame does.
+    fn tap(&mut self, label: &str) {
+        let pos = self.0.get_by_label(label).rect().center();
+        let events = [true, false].map(|pressed| egui::Event::PointerButton {
+            pos,
+            button: egui::PointerButton::Primary,
+            pressed,
+            modifiers: egui::Modifiers::NONE,
+        });
+        self.0.hover_at(pos);
+        self.0.step();
+        self.0.input_mut().events.extend(events);
+        self.settle();
+    }
+
+    fn start_typing(&mut self, label: &str, text: &str) {
+        self.click(label);
+        self.0.event(egui::Event::Text(text.to_owned()));
+        self.settle();
+    }
+
     fn play_to_the_impact(&mut self) {
         self.click("Play");
         self.0.run_steps(240);
@@ -279,6 +300,7 @@ fn typing_after_a_flight_replaces_all_the_digits() {
     assert!(game.flight().now().ship.position.x.to_string().len() > 8);
     game.enter("Ship x", "50");
     assert_eq!(game.flight().now().ship.position.x, 50.0);
+    assert_eq!(game.flight().now(), game.flight().set_up());
 }
 
 #[test]
@@ -443,6 +465,12 @@ fn the_other_answers_show_while_paused_and_come_true() {
     assert!(gap_at(aim.direction * ship.velocity.length()).distance < 0.01);
     game.expect("meets its centre in");
 
+    game.0.get_by_label("Endless").scroll_to_me();
+    game.0.run_steps(30);
+    game.click("Endless");
+    game.enter("Horizon seconds", "1,25");
+    game.expect("the ship hits nothing within 1.25 s");
+
     game.click("Play");
     game.expect("Pause to see it");
 }
@@ -469,4 +497,39 @@ fn in_a_small_window_the_verdict_and_the_conclusion_stay_whole_and_the_rest_is_a
         game.enter("Ship j", "0");
         game.expect("Misses by");
     }
+}
+
+#[test]
+fn typed_text_goes_to_the_moon_that_it_was_typed_for() {
+    let radii = |game: &Game| -> Vec<f32> {
+        game.flight()
+            .now()
+            .moons
+            .iter()
+            .map(|moon| moon.radius)
+            .collect()
+    };
+    let mut game = Game::new();
+    game.start_typing("Moon radius", "120");
+    game.tap("Add");
+    assert_eq!(radii(&game)[0], 120.0);
+
+    game.click("Play");
+    game.start_typing("Moon radius", "20");
+    game.0.run_steps(300);
+    game.press(egui::Modifiers::NONE, egui::Key::Enter);
+    assert_eq!(radii(&game), [120.0, 20.0]);
+
+    game.start_typing("Moon radius", "77");
+    game.tap("Remove");
+    assert_eq!(radii(&game), [120.0]);
+}
+
+#[test]
+fn a_tap_on_another_tab_finishes_the_typing() {
+    let mut game = Game::sized(800.0, 600.0);
+    game.click("Set-up");
+    game.start_typing("Ship x", "55");
+    game.tap("Working for moon 1");
+    game.expect("S + λv = (55, -130)");
 }

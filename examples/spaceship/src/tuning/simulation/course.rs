@@ -6,11 +6,10 @@ use collision_predict::prelude::*;
 
 use crate::tuning::Scenario;
 
-/// A scenario through time, from some moment on.
+/// A scenario through time.
 #[derive(Clone, Debug)]
 pub struct Course {
-    /// Everything as it is at the start of the first leg.
-    origin: Scenario,
+    set_up: Scenario,
     /// In order, and never empty.
     legs: Vec<Leg>,
     crash: Option<Crash>,
@@ -34,21 +33,35 @@ pub struct Crash {
 }
 
 impl Course {
-    /// Starts from `origin` at this time on the flight's clock.
-    pub fn new(origin: Scenario, start: f64) -> Self {
-        let ship = origin.ship;
+    /// A course with no burns.
+    pub fn new(set_up: Scenario) -> Self {
+        let ship = set_up.ship;
         let mut course = Self {
-            origin,
+            set_up,
             legs: Vec::new(),
             crash: None,
         };
-        course.add_leg(Leg { start, ship });
+        course.add_leg(Leg { start: 0.0, ship });
         course
     }
 
-    /// The earliest time that it knows.
-    pub fn start(&self) -> f64 {
-        self.legs[0].start
+    /// The same burns in another set-up, as far as they get. A ship that sets off otherwise has none.
+    pub fn with_set_up(&self, set_up: Scenario) -> Self {
+        let mut course = Self::new(set_up);
+        let radius = course.set_up.ship.radius;
+        let refit = |leg: &Leg| Leg {
+            ship: Body { radius, ..leg.ship },
+            ..*leg
+        };
+        if refit(&self.legs[0]).ship == course.set_up.ship {
+            for leg in &self.legs[1..] {
+                if course.crash.is_some_and(|crash| crash.time < leg.start) {
+                    break;
+                }
+                course.add_leg(refit(leg));
+            }
+        }
+        course
     }
 
     /// When the last leg starts, and everything as it is then.
@@ -80,8 +93,8 @@ impl Course {
 
     /// The gap between the ship and a moon at `time`, if the engine burns no more after `now`.
     pub fn clearance(&self, moon: usize, time: f64, now: f64) -> f64 {
-        let (Leg { start, ship }, moon) = (self.leg(time.min(now)), self.origin.moons[moon]);
-        let offset = position(moon, time - self.start()) - position(ship, time - start);
+        let (Leg { start, ship }, moon) = (self.leg(time.min(now)), self.set_up.moons[moon]);
+        let offset = position(moon, time) - position(ship, time - start);
         offset.length() - f64::from(ship.radius) - f64::from(moon.radius)
     }
 
@@ -93,7 +106,7 @@ impl Course {
 
     /// How many bodies and legs it holds.
     pub fn size(&self) -> usize {
-        self.origin.moons.len() + self.legs.len()
+        self.set_up.moons.len() + self.legs.len()
     }
 
     /// Looks along the whole leg, whatever the horizon, so that no speed can tunnel through a moon.
@@ -125,12 +138,12 @@ impl Course {
     }
 
     fn along(&self, leg: Leg, seconds: f64) -> Scenario {
-        let since_origin = leg.start - self.start() + seconds;
-        let moons = self.origin.moons.iter();
+        let clock = leg.start + seconds;
+        let moons = self.set_up.moons.iter();
         Scenario {
             ship: moved(leg.ship, seconds),
-            moons: moons.map(|&moon| moved(moon, since_origin)).collect(),
-            ..self.origin
+            moons: moons.map(|&moon| moved(moon, clock)).collect(),
+            ..self.set_up
         }
     }
 }

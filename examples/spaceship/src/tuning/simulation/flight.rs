@@ -52,7 +52,7 @@ impl State {
     fn new(set_up: Scenario, max_predictions: usize) -> Self {
         Self {
             selected: most_urgent(assess_all(&set_up)).map_or(0, |urgent| urgent.index),
-            course: Course::new(set_up.clone(), 0.0),
+            course: Course::new(set_up.clone()),
             now: set_up.clone(),
             set_up,
             clock: 0.0,
@@ -64,11 +64,7 @@ impl State {
 
     /// Goes to `time`, or to a crash that comes first.
     fn go_to(&mut self, time: f64) {
-        // An edit in flight broke with the past, so going back flies the set-up afresh.
-        if time < self.course.start() {
-            self.course = Course::new(self.set_up.clone(), 0.0);
-        }
-        let is_reached = |crash: &Crash| time > self.course.start() && time >= crash.time;
+        let is_reached = |crash: &Crash| time > 0.0 && time >= crash.time;
         self.crash = self.course.crash().filter(is_reached);
         let (clock, now) = match self.crash {
             Some(crash) => (crash.time, self.course.at_crash(crash)),
@@ -81,15 +77,17 @@ impl State {
         };
     }
 
-    /// Carries on from an edited `now`.
+    /// Carries on from an edited `now`. The set-up and the burns must always lead to what is shown,
+    /// so if they no longer do, this moment becomes the set-up.
     fn replan(&mut self) {
         let (edited, clock) = (self.now.clone(), self.clock);
-        // If the set-up leads to this very moment, the whole flight is still there to scrub along.
-        self.course = Course::new(self.set_up.clone(), 0.0);
+        self.course = self.course.with_set_up(self.set_up.clone());
         self.go_to(clock);
         if self.now != edited || self.clock != clock {
-            self.course = Course::new(edited, clock);
-            self.go_to(clock);
+            *self = Self {
+                selected: self.selected,
+                ..Self::new(edited, self.max_predictions)
+            };
         }
     }
 }
@@ -187,10 +185,11 @@ impl Flight {
         self.playing = false;
     }
 
-    /// Plays or pauses. After a crash, plays again from the start.
+    /// Plays or pauses. After a crash, plays the same flight again.
     pub fn toggle(&mut self) {
         if self.crash().is_some() {
-            self.reset();
+            self.scrub(0.0);
+            self.wants_framing = true;
         }
         self.playing = !self.playing;
     }
@@ -212,8 +211,11 @@ impl Flight {
         }
     }
 
-    /// Goes back to the set-up, and forgets the burns.
+    /// Goes back to the set-up, and forgets the burns. Undo brings them back.
     pub fn reset(&mut self) {
+        if self.course().last_leg().0 > 0.0 {
+            self.record();
+        }
         self.state = State {
             selected: self.state.selected,
             ..State::new(self.set_up().clone(), self.state.max_predictions)

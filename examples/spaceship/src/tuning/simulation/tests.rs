@@ -263,16 +263,42 @@ fn scrubbing_retraces_the_burns_both_ways_and_a_new_burn_replaces_the_later_ones
 }
 
 #[test]
-fn after_an_edit_in_flight_the_start_of_the_timeline_is_the_set_up() {
+fn an_edit_that_the_set_up_cannot_lead_to_becomes_the_set_up() {
     let mut flight = Flight::new(preset("Head-on"));
     flight.scrub(2.0);
     let mut ship = flight.now().ship;
     ship.position.y = 300.0;
     flight.set_body(None, ship);
-    assert_eq!((flight.clock(), flight.now().ship), (2.0, ship));
-    flight.scrub(0.0);
-    assert_eq!(flight.now().ship.position, Vec2::new(-240.0, 300.0));
+    assert_eq!((flight.clock(), flight.now().ship), (0.0, ship));
     assert_eq!(flight.now(), flight.set_up());
+    flight.undo();
+    assert_eq!((flight.clock(), flight.set_up()), (2.0, &preset("Head-on")));
+}
+
+#[test]
+fn burns_outlast_a_replay_and_an_edit_of_a_still_moon() {
+    let mut app = headless(preset("Head-on"));
+    hold(&mut app, KeyCode::KeyW, 10);
+    run(&mut app, 300);
+    let hit = flight(&mut app).crash().unwrap().time;
+    assert!(hit < 3.5);
+    hold(&mut app, KeyCode::Space, 300);
+    assert_eq!(flight(&mut app).crash().unwrap().time, hit);
+
+    let mut flight = flight(&mut app);
+    flight.scrub(1.0);
+    let (ship, moon) = (flight.now().ship, flight.now().moons[0]);
+    flight.set_body(
+        Some(0),
+        Body {
+            radius: 3.0,
+            ..moon
+        },
+    );
+    flight.scrub(0.0);
+    assert_eq!(flight.now().ship, preset("Head-on").ship);
+    flight.scrub(1.0);
+    assert_eq!(flight.now().ship, ship);
 }
 
 #[test]

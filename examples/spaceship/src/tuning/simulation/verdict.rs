@@ -110,6 +110,17 @@ impl Assessment {
         }
     }
 
+    /// The headline for a list, where each moon beyond the horizon needs a time of its own.
+    pub fn summary(&self, decimals: usize) -> String {
+        match self.verdict() {
+            Verdict::BeyondHorizon => format!(
+                "Past the horizon, {}",
+                seconds(self.contact_time(), decimals)
+            ),
+            _ => self.headline(decimals),
+        }
+    }
+
     /// A phrase that backs the headline up.
     pub fn detail(&self, decimals: usize) -> String {
         let time = |time: f32| seconds(time, decimals);

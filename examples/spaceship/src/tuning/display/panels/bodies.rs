@@ -27,31 +27,37 @@ pub fn ship(ui: &mut egui::Ui, flight: &mut Flight) {
 /// Shows the Moon panel, for the selected moon.
 pub fn moon(ui: &mut egui::Ui, flight: &mut Flight, outlook: &Outlook, view: &View) {
     let has_several = flight.now().moons.len() > 1;
+    let (mut removes, mut adds) = (false, false);
     ui.horizontal(|ui| {
         match flight.selected().filter(|_| has_several) {
             Some((index, _)) => theme::heading(ui, &format!("Moon {}", index + 1)),
             None => theme::heading(ui, "Moon"),
         }
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-            if ui
-                .add_enabled(flight.selected().is_some(), egui::Button::new("Remove"))
-                .clicked()
-            {
-                flight.remove_moon();
-            }
-            if ui.button("Add").clicked() {
-                flight.add_moon(new_moon(flight, view));
-            }
+            let remove = egui::Button::new("Remove");
+            removes = ui
+                .add_enabled(flight.selected().is_some(), remove)
+                .clicked();
+            adds = ui.button("Add").clicked();
         });
     });
-    match flight.selected() {
+    let fields = ui.scope(|ui| match flight.selected() {
         Some((index, moon)) => {
             let edited = body_fields(ui, "Moon", moon, flight);
             flight.set_body(Some(index), edited);
         }
-        None => {
-            ui.label(RichText::new("Add a moon to aim at.").color(theme::MUTED));
-        }
+        None => _ = ui.label(RichText::new("Add a moon to aim at.").color(theme::MUTED)),
+    });
+    // Typed text belongs to this moon, so neither a crash nor a button may select another before it is in.
+    let focused = ui.memory(|memory| memory.focused());
+    let field = focused.and_then(|id| ui.ctx().read_response(id));
+    if field.is_some_and(|field| fields.response.rect.contains(field.rect.center())) {
+        flight.pause();
+    }
+    if removes {
+        flight.remove_moon();
+    } else if adds {
+        flight.add_moon(new_moon(flight, view));
     }
     ui.scope(|ui| {
         if has_several {
@@ -78,7 +84,7 @@ fn moon_list(ui: &mut egui::Ui, flight: &mut Flight, outlook: &Outlook) {
     let list = list.min_scrolled_height(visible).auto_shrink([false, true]);
     list.show_rows(ui, height, outlook.moons.len(), |ui, rows| {
         for moon in &outlook.moons[rows] {
-            let verdict = RichText::new(moon.headline(1)).color(verdict_colour(moon.verdict()));
+            let verdict = RichText::new(moon.summary(1)).color(verdict_colour(moon.verdict()));
             let is_selected = flight
                 .selected()
                 .is_some_and(|(index, _)| index == moon.index);

@@ -3,6 +3,7 @@
 use bevy_egui::egui::{self, Color32, RichText};
 use collision_predict::prelude::*;
 
+use crate::tuning::Scenario;
 use crate::tuning::simulation::answers::{Answers, Questions};
 use crate::ui::numbers::{pair, seconds, short};
 use crate::ui::theme;
@@ -11,7 +12,18 @@ use crate::ui::theme;
 const MOST_ARCS: usize = 4;
 
 /// Shows the switches, under a heading that starts folded.
-pub fn show(ui: &mut egui::Ui, grid: &mut bool, questions: &mut Questions, answers: &Answers) {
+pub fn show(
+    ui: &mut egui::Ui,
+    grid: &mut bool,
+    questions: &mut Questions,
+    answers: &Answers,
+    now: &Scenario,
+) {
+    // The plugin answers only for as far as it looks.
+    let within = match now.horizon {
+        f32::INFINITY => String::new(),
+        horizon => format!(" within {} s", short(horizon, 2)),
+    };
     let title = RichText::new("Show more").heading().color(theme::ACCENT);
     ui.collapsing(title, |ui| {
         ui.checkbox(grid, "Grid (G)");
@@ -19,14 +31,23 @@ pub fn show(ui: &mut egui::Ui, grid: &mut bool, questions: &mut Questions, answe
         ui.checkbox(&mut questions.blocked, "Blocked headings")
             .on_hover_text("Forecast::blocked_headings: where not to point, at this speed");
         if questions.blocked {
-            answer(ui, &answers.blocked, theme::DANGER, |arcs| headings(arcs));
+            answer(ui, &answers.blocked, theme::DANGER, |arcs| {
+                format!("{}{within}.", headings(arcs))
+            });
         }
 
         ui.checkbox(&mut questions.dodge, "Nearest dodge")
             .on_hover_text("Forecast::dodge: the least change of velocity that hits nothing");
         if questions.dodge {
             answer(ui, &answers.dodge, theme::SAFE, |&velocity| {
-                format!("Velocity {} just clears every moon.", pair(velocity, 2))
+                if velocity == now.ship.velocity {
+                    format!("None is needed: the ship hits nothing{within}.")
+                } else {
+                    format!(
+                        "Velocity {} just clears every moon{within}.",
+                        pair(velocity, 2)
+                    )
+                }
             });
         }
 
@@ -60,10 +81,10 @@ fn headings(arcs: &[BlockedArc]) -> String {
         format!("{from} to {to}")
     };
     match arcs {
-        [] => "None, at this speed.".to_owned(),
-        [all] if all.sweep >= std::f32::consts::TAU => "All of them.".to_owned(),
-        many if many.len() > MOST_ARCS => format!("{} ranges.", many.len()),
-        few => few.iter().map(range).collect::<Vec<_>>().join(", ") + ".",
+        [] => "None".to_owned(),
+        [all] if all.sweep >= std::f32::consts::TAU => "All of them".to_owned(),
+        many if many.len() > MOST_ARCS => format!("{} ranges", many.len()),
+        few => few.iter().map(range).collect::<Vec<_>>().join(", "),
     }
 }
 

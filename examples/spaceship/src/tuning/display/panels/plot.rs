@@ -43,10 +43,10 @@ pub fn show(ui: &mut egui::Ui, flight: &mut Flight) {
     ui.add_space(2.0);
     theme::heading(ui, "Clearance against time");
 
-    let (now, span, start) = (flight.clock(), flight.span(), flight.course().start());
+    let (now, span) = (flight.clock(), flight.span());
     let point = |time: f64| [time, flight.course().clearance(index, time, now)];
     let curve: Vec<[f64; 2]> = (0..=SAMPLES)
-        .map(|sample| point(start + (span - start) * f64::from(sample) / f64::from(SAMPLES)))
+        .map(|sample| point(span * f64::from(sample) / f64::from(SAMPLES)))
         .collect();
     let lowest = curve.iter().map(|point| point[1]).fold(0.0, f64::min);
     // Without some headroom, a ship at rest on a moon would have its rounding error fill the plot.

@@ -18,17 +18,14 @@ pub fn draw(pen: &mut Pen, flight: &Flight, answers: &Answers) {
     if let Some(Ok(blocked)) = &answers.blocked {
         pen.headings(ship.position, pen.length(ship.radius) + RING_GAP, blocked);
     }
-    if let Some(Ok(velocity)) = answers.dodge {
+    if let Some(Ok(velocity)) = answers.dodge
+        && velocity != ship.velocity
+    {
         let (velocity, tip) = (velocity.as_dvec2(), start + velocity.as_dvec2());
         pen.dashed_ray(start, velocity, theme::SAFE.gamma_multiply(0.7));
         pen.arrow(start, tip, theme::SAFE);
         let away = (velocity - ship.velocity.as_dvec2()).normalize_or(DVec2::NEG_Y);
-        let text = if velocity == ship.velocity.as_dvec2() {
-            "safe as it is"
-        } else {
-            "dodge"
-        };
-        pen.label(tip, away, text, theme::SAFE);
+        pen.label(tip, away, "dodge", theme::SAFE);
     }
     if let (Some(Ok(aim)), Some((_, moon))) = (&answers.aim, flight.selected()) {
         let (direction, point) = (aim.direction.as_dvec2(), aim.point.as_dvec2());

@@ -13,7 +13,7 @@ use crate::ui::pen::Pen;
 use crate::ui::theme;
 
 /// A side of fewer points than this has no room for its name.
-const SHORTEST_NAMED: f64 = 50.0;
+const SHORTEST_NAMED: f64 = 36.0;
 
 /// Draws the construction for one moon, as seen from that moon, which is now at `centre`.
 pub fn draw(pen: &mut Pen, assessment: &Assessment, centre: DVec2) {
@@ -36,6 +36,9 @@ pub fn draw(pen: &mut Pen, assessment: &Assessment, centre: DVec2) {
     let (ship_radius, moon_radius) = (f64::from(ship.radius), f64::from(moon.radius));
 
     pen.dashed_ray(start, ahead, theme::ACCENT);
+    if assessment.hit_since.is_some() {
+        pen.ghost(start, ship.radius, theme::ACCENT.gamma_multiply(0.5));
+    }
     if solution.lambda < 0.0 {
         pen.dashed_ray(start, -ahead, theme::MUTED.gamma_multiply(0.7));
     }
