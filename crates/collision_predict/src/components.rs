@@ -1,7 +1,7 @@
 //! What a game puts on its entities.
 
-use core::ops::{Deref, DerefMut};
-
+use bevy_app::App;
+use bevy_derive::{Deref, DerefMut};
 use bevy_ecs::prelude::*;
 use bevy_math::{Vec2, Vec3};
 use bevy_reflect::prelude::*;
@@ -31,7 +31,7 @@ impl BoundingCircle2d {
 /// A circle without one takes its nearest ancestor's. Circles that get their velocity from the same
 /// entity are one *craft*, and never pair. Circles with no velocity at all are *scenery*: they stand
 /// still, and never pair with other scenery.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]
 pub struct Velocity2d(pub Vec2);
@@ -56,37 +56,22 @@ impl BoundingSphere3d {
 }
 
 /// What [`Velocity2d`] is to circles, for a [`BoundingSphere3d`].
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]
 pub struct Velocity3d(pub Vec3);
 
-macro_rules! impl_vector_wrapper {
-    ($wrapper:ty, $vector:ty) => {
-        impl Deref for $wrapper {
-            type Target = $vector;
-
-            fn deref(&self) -> &$vector {
-                &self.0
-            }
-        }
-
-        impl DerefMut for $wrapper {
-            fn deref_mut(&mut self) -> &mut $vector {
-                &mut self.0
-            }
-        }
-
-        impl From<$vector> for $wrapper {
-            fn from(vector: $vector) -> Self {
-                Self(vector)
-            }
-        }
-    };
+impl From<Vec2> for Velocity2d {
+    fn from(velocity: Vec2) -> Self {
+        Self(velocity)
+    }
 }
 
-impl_vector_wrapper!(Velocity2d, Vec2);
-impl_vector_wrapper!(Velocity3d, Vec3);
+impl From<Vec3> for Velocity3d {
+    fn from(velocity: Vec3) -> Self {
+        Self(velocity)
+    }
+}
 
 /// Two bodies pair only if each is a member of a layer that the other's filter holds.
 ///
@@ -150,3 +135,25 @@ impl Default for PredictionLayers {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component)]
 pub struct LookAhead(pub f32);
+
+/// Asks to hear of bodies that miss this one by at most this gap, edge to edge, in world units.
+///
+/// A body without one takes its craft's, and a pair uses the larger of its two. It brings
+/// [`PredictedNearMiss`](crate::PredictedNearMiss) before the pass and
+/// [`NearMissPassed`](crate::NearMissPassed) after it.
+/// A NaN or negative margin warns once and counts as none.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component)]
+#[type_path = "collision_predict::near_misses"]
+pub struct NearMissMargin(pub f32);
+
+pub(crate) fn plugin(app: &mut App) {
+    app.register_type::<BoundingCircle2d>()
+        .register_type::<Velocity2d>()
+        .register_type::<BoundingSphere3d>()
+        .register_type::<Velocity3d>()
+        .register_type::<PredictionLayers>()
+        .register_type::<LookAhead>()
+        .register_type::<NearMissMargin>();
+}

@@ -11,7 +11,8 @@ use bevy_transform::components::Transform;
 use fastrand::Rng;
 use fearless_simd::Level;
 
-use crate::{prelude::*, search::Workers};
+use crate::parallel::Workers;
+use crate::prelude::*;
 
 /// These change only if a result does.
 const PINNED_HASH: u64 = 1836568234738417447;

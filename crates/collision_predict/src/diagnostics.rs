@@ -1,11 +1,14 @@
 //! What the plugin tells Bevy's diagnostics.
 
 use bevy_app::App;
-use bevy_diagnostic::{
-    Diagnostic, DiagnosticMeasurement, DiagnosticPath, DiagnosticsStore, RegisterDiagnostic,
-};
-use bevy_ecs::prelude::*;
-use bevy_platform::time::Instant;
+use bevy_diagnostic::{Diagnostic, DiagnosticPath, Diagnostics, RegisterDiagnostic};
+use bevy_ecs::{prelude::*, schedule::InternedScheduleLabel};
+use bevy_math::{Vec2, Vec3};
+
+use crate::geometry::PredictionVector;
+use crate::pipeline::LatestTick;
+use crate::predictions::Predictions;
+use crate::schedule::TickSystems;
 
 /// The paths of the diagnostics that are measured on every tick.
 ///
@@ -31,46 +34,39 @@ impl PredictionDiagnostics {
     pub const TICK_TIME: DiagnosticPath = DiagnosticPath::const_new("collision_predict/tick_time");
 }
 
-/// This tick's totals, over both dimensions.
-#[derive(Resource, Default)]
-pub(crate) struct Tally {
-    pub bodies: usize,
-    pub collisions: usize,
-    milliseconds: f64,
-}
-
-impl Tally {
-    pub fn add_time_since(&mut self, start: Instant) {
-        self.milliseconds += start.elapsed().as_secs_f64() * 1e3;
-    }
-}
-
-pub(crate) fn register(app: &mut App) {
-    app.init_resource::<Tally>()
-        .register_diagnostic(Diagnostic::new(PredictionDiagnostics::BODY_COUNT))
+pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
+    app.register_diagnostic(Diagnostic::new(PredictionDiagnostics::BODY_COUNT))
         .register_diagnostic(Diagnostic::new(PredictionDiagnostics::COLLISION_COUNT))
-        .register_diagnostic(Diagnostic::new(PredictionDiagnostics::TICK_TIME).with_suffix("ms"));
+        .register_diagnostic(Diagnostic::new(PredictionDiagnostics::TICK_TIME).with_suffix("ms"))
+        .add_systems(schedule, measure.in_set(TickSystems::Diagnostics));
 }
 
-pub(crate) fn publish_diagnostics(mut tally: ResMut<Tally>, mut store: ResMut<DiagnosticsStore>) {
-    let (
-        Tally {
-            bodies,
-            collisions,
-            milliseconds,
-        },
-        time,
-    ) = (core::mem::take(&mut *tally), Instant::now());
-    for (path, value) in [
-        (PredictionDiagnostics::BODY_COUNT, bodies as f64),
-        (PredictionDiagnostics::COLLISION_COUNT, collisions as f64),
-        (PredictionDiagnostics::TICK_TIME, milliseconds),
-    ] {
-        if let Some(diagnostic) = store
-            .get_mut(&path)
-            .filter(|diagnostic| diagnostic.is_enabled)
-        {
-            diagnostic.add_measurement(DiagnosticMeasurement { time, value });
-        }
+type Tick<'w, V> = (Res<'w, LatestTick<V>>, Res<'w, Predictions<V>>);
+
+fn measure(mut diagnostics: Diagnostics, circles: Tick<Vec2>, spheres: Tick<Vec3>) {
+    let paths = [
+        PredictionDiagnostics::BODY_COUNT,
+        PredictionDiagnostics::COLLISION_COUNT,
+        PredictionDiagnostics::TICK_TIME,
+    ];
+    for ((path, flat), solid) in paths
+        .iter()
+        .zip(statistics(circles))
+        .zip(statistics(spheres))
+    {
+        diagnostics.add_measurement(path, || flat + solid);
     }
+}
+
+/// The bodies, collisions and milliseconds of one dimension, or zeros if it was skipped.
+fn statistics<V: PredictionVector>((latest, predictions): Tick<V>) -> [f64; 3] {
+    if !latest.is_changed() {
+        return [0.0; 3];
+    }
+    let (bodies, collisions) = (latest.bodies.len(), predictions.collisions().len());
+    [
+        bodies as f64,
+        collisions as f64,
+        latest.duration.as_secs_f64() * 1e3,
+    ]
 }

@@ -69,29 +69,26 @@
 //! - `gizmos`: `PredictionGizmosPlugin`, which draws bodies and predictions.
 //! - `serde`: serialization for components, settings and results.
 
-mod alarms;
+// docs/architecture.md says what each of these holds, and how a tick goes through them.
 mod bodies;
-mod checked_settings;
+mod broad_phase;
+mod buffers;
 mod components;
 #[cfg(test)]
 mod determinism;
 mod diagnostics;
-mod dimension;
 mod forecast;
-mod gather;
 mod geometry;
 #[cfg(feature = "gizmos")]
 mod gizmos;
-mod intake;
-mod judge;
+mod narrow_phase;
 mod near_misses;
-mod passes;
-mod placement;
+mod parallel;
+mod pipeline;
 mod plugin;
-mod predict;
 mod predictions;
-mod ranking;
-mod search;
+mod sampling;
+mod schedule;
 mod settings;
 mod threats;
 mod velocity_sources;
@@ -106,7 +103,8 @@ pub mod prelude {
     pub use crate::gizmos::{PredictionGizmos, PredictionGizmosPlugin};
     pub use crate::{
         components::{
-            BoundingCircle2d, BoundingSphere3d, LookAhead, PredictionLayers, Velocity2d, Velocity3d,
+            BoundingCircle2d, BoundingSphere3d, LookAhead, NearMissMargin, PredictionLayers,
+            Velocity2d, Velocity3d,
         },
         diagnostics::PredictionDiagnostics,
         forecast::{BlockedArc, DodgeLimits, Forecast, Forecast3d, ForecastError, ForecastHit},
@@ -114,9 +112,12 @@ pub mod prelude {
             Approach, Body, Impact, Intercept, NoCourse, PredictionVector, Touching,
             WorkedSolution, closest_approach, first_impact, intercept, worked_solution,
         },
-        near_misses::{NearMissMargin, NearMissPassed, PredictedNearMiss},
-        plugin::{CollisionPredictPlugin, PredictionSystems},
-        predictions::{PredictedCollision, PredictedCollision3d, Predictions, Predictions3d},
+        near_misses::NearMissPassed,
+        plugin::CollisionPredictPlugin,
+        predictions::{
+            PredictedCollision, PredictedCollision3d, PredictedNearMiss, Predictions, Predictions3d,
+        },
+        schedule::PredictionSystems,
         settings::PredictionSettings,
         threats::{Threat, ThreatEndReason, ThreatEnded, ThreatStarted, Threats},
         velocity_sources::{EstimateVelocity, VelocityFrom},

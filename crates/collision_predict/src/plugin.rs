@@ -1,26 +1,9 @@
-//! Puts the steps of a tick into a schedule.
+//! The plugin, which only adds each module's own `plugin`.
 
 use bevy_app::prelude::*;
-use bevy_ecs::{
-    prelude::*,
-    schedule::{InternedScheduleLabel, ScheduleConfigs, ScheduleLabel},
-    system::ScheduleSystem,
-};
-use bevy_math::{Vec2, Vec3};
+use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 
-use crate::{
-    alarms::{Alarms, sight_threats, threats_are_in_use, update_threats},
-    bodies::Bodies,
-    checked_settings::{CheckedSettings, check_settings},
-    diagnostics::{self, publish_diagnostics},
-    dimension::Dimension,
-    gather::gather,
-    passes::report_passes,
-    predict::{Predictor, predict},
-    prelude::*,
-    search::Workers,
-    velocity_sources::{Wiring, add_estimates},
-};
+use crate::parallel::Workers;
 
 /// Predicts collisions between all bodies, once a tick. It needs no renderer and moves nothing.
 #[derive(Clone, Debug)]
@@ -47,31 +30,6 @@ impl CollisionPredictPlugin {
             ..self
         }
     }
-
-    fn add_dimension<V: Dimension>(&self, app: &mut App) {
-        app.init_resource::<Bodies<V>>()
-            .init_resource::<Predictions<V>>()
-            .insert_resource(Predictor::<V>::new(self.workers))
-            .add_message::<PredictedCollision<V>>()
-            .register_type::<Predictions<V>>();
-    }
-}
-
-/// One dimension's part of a tick. Steps with nothing to do are not even started.
-fn tick_in<V: Dimension>() -> ScheduleConfigs<ScheduleSystem> {
-    // The tick after the last body has gone still has results to clear.
-    let has_bodies = |shapes: Query<(), With<V::Shape>>, bodies: Res<Bodies<V>>| {
-        !shapes.is_empty() || bodies.len() > 0
-    };
-    let has_margins = |settings: Res<CheckedSettings>| settings.past > 0.0;
-    (
-        gather::<V>,
-        predict::<V>,
-        sight_threats::<V>.run_if(any_with_component::<Threats>),
-        report_passes::<V>.run_if(has_margins),
-    )
-        .chain_ignore_deferred()
-        .run_if(has_bodies)
 }
 
 impl Default for CollisionPredictPlugin {
@@ -82,49 +40,15 @@ impl Default for CollisionPredictPlugin {
 
 impl Plugin for CollisionPredictPlugin {
     fn build(&self, app: &mut App) {
-        app.init_resource::<PredictionSettings>()
-            .init_resource::<CheckedSettings>()
-            .init_resource::<Alarms>()
-            .add_message::<PredictedNearMiss>()
-            .register_type::<Threats>()
-            .register_type::<NearMissMargin>()
-            .register_type::<PredictionSettings>()
-            .register_type::<BoundingCircle2d>()
-            .register_type::<Velocity2d>()
-            .register_type::<BoundingSphere3d>()
-            .register_type::<Velocity3d>()
-            .register_type::<PredictionLayers>()
-            .register_type::<LookAhead>()
-            .configure_sets(
-                self.schedule,
-                (PredictionSystems::Prepare, PredictionSystems::Predict).chain(),
-            )
-            .add_systems(
-                self.schedule,
-                (
-                    check_settings,
-                    tick_in::<Vec2>(),
-                    tick_in::<Vec3>(),
-                    update_threats.run_if(threats_are_in_use),
-                    publish_diagnostics,
-                )
-                    .chain_ignore_deferred()
-                    .in_set(PredictionSystems::Predict),
-            );
-        diagnostics::register(app);
-        add_estimates(app, self.schedule);
-        Wiring::connect(app, Some(self.schedule));
-        self.add_dimension::<Vec2>(app);
-        self.add_dimension::<Vec3>(app);
+        let Self { schedule, workers } = *self;
+        crate::schedule::plugin(app, schedule);
+        crate::components::plugin(app);
+        crate::settings::plugin(app, schedule);
+        crate::velocity_sources::plugin(app, schedule);
+        crate::predictions::plugin(app);
+        crate::pipeline::plugin(app, schedule, workers);
+        crate::near_misses::plugin(app, schedule);
+        crate::threats::plugin(app, schedule);
+        crate::diagnostics::plugin(app, schedule);
     }
-}
-
-/// The steps of a tick, which run in this order in the plugin's schedule.
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum PredictionSystems {
-    /// Brings velocities up to date. Put your own systems that do so here.
-    Prepare,
-    /// Reads the bodies and publishes the results. Run after it to act on them in the same tick.
-    Predict,
 }

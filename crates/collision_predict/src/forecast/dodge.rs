@@ -11,8 +11,10 @@ use bevy_ecs::prelude::*;
 use bevy_math::{DVec2, Vec2};
 use bevy_reflect::Reflect;
 
-use super::{Forecast, ForecastError, require};
-use crate::geometry::{Edge, Obstacle, is_length};
+use super::questions::{Forecast, require};
+use super::results::ForecastError;
+use crate::geometry::{Edge, VelocityObstacle, is_length};
+use crate::narrow_phase;
 
 /// Points are set off from their edges by this share of their size, so that rounding them to `f32`
 /// leaves them on the allowed side.
@@ -81,12 +83,12 @@ impl Forecast<'_, Vec2> {
         require(
             preferred.is_finite() && max_speed >= 0.0 && max_change >= 0.0 && is_length(margin),
         )?;
-        craft.iter_mut().for_each(|own| own.body.radius += margin);
-        require(craft.iter().all(|own| own.body.is_valid()))?;
+        craft.iter_mut().for_each(|own| own.ball.radius += margin);
+        require(craft.iter().all(|own| own.ball.is_valid()))?;
 
         let discs = [
             (Vec2::ZERO, max_speed),
-            (craft[0].body.velocity, max_change),
+            (craft[0].ball.velocity, max_change),
         ];
         let is_possible = |velocity: Vec2| {
             discs
@@ -96,34 +98,31 @@ impl Forecast<'_, Vec2> {
         // Whatever is slow beside this may as well be still.
         let slow = max_speed
             .min(max_change)
-            .min(craft[0].body.radius.max(f32::EPSILON));
-        let mut options = Options::new(preferred, slow);
+            .min(craft[0].ball.radius.max(f32::EPSILON));
+        let mut candidates = Candidates::new(preferred, slow);
         let bounded = discs.iter().filter(|(_, radius)| radius.is_finite());
-        options.add(bounded.map(|&(centre, radius)| Edge::disc(centre.as_dvec2(), radius.into())));
+        candidates
+            .add(bounded.map(|&(centre, radius)| Edge::disc(centre.as_dvec2(), radius.into())));
 
-        let mut known: Vec<Obstacle> = Vec::new();
-        while let Some(velocity) = options.take_nearest() {
+        let mut known: Vec<VelocityObstacle> = Vec::new();
+        while let Some(velocity) = candidates.take_nearest() {
             if !is_possible(velocity) || known.iter().any(|obstacle| obstacle.blocks(velocity)) {
                 continue;
             }
             // The nearest body casts the widest shadow, and so rules out the most.
-            let gap = |own: &crate::Body, other: &crate::Body| {
-                own.position.distance(other.position) - other.radius
-            };
             let blocker = self
                 .pairs_at(&craft, velocity, 0.0)
-                .map(|(own, other, horizon)| {
-                    (
-                        (gap(&own.body, &other.body).max(0.0).to_bits(), other.id),
-                        Obstacle::new(own.body, other.body, horizon),
-                    )
+                .map(|(own, other)| {
+                    let gap = narrow_phase::gap(own, other).max(0.0);
+                    let rank = (gap.to_bits(), other.entity.to_bits());
+                    (rank, narrow_phase::velocity_obstacle(own, other))
                 })
                 .filter(|(_, obstacle)| obstacle.blocks(velocity))
                 .min_by_key(|&(rank, _)| rank);
             let Some((_, obstacle)) = blocker else {
                 return Ok(velocity);
             };
-            options.add(obstacle.edges());
+            candidates.add(obstacle.edges());
             known.push(obstacle);
         }
         Err(ForecastError::NoSafeVelocity)
@@ -138,7 +137,7 @@ fn is_within(velocity: Vec2, centre: Vec2, radius: f32) -> bool {
 }
 
 /// The velocities still to try, and the edges that they come from.
-struct Options {
+struct Candidates {
     preferred: DVec2,
     slow: f64,
     edges: Vec<Edge>,
@@ -148,7 +147,7 @@ struct Options {
     reached: f64,
 }
 
-impl Options {
+impl Candidates {
     fn new(preferred: Vec2, slow: f32) -> Self {
         let queue = BinaryHeap::from([Reverse((0, preferred.to_array().map(f32::to_bits)))]);
         Self {

@@ -6,8 +6,10 @@ use bevy_ecs::prelude::*;
 use bevy_math::{DVec2, Vec2};
 use bevy_reflect::Reflect;
 
-use super::{Forecast, ForecastError, require};
-use crate::geometry::{Edge, Obstacle, is_length};
+use super::questions::{Forecast, require};
+use super::results::ForecastError;
+use crate::geometry::{Edge, VelocityObstacle, is_length};
+use crate::narrow_phase;
 
 /// A range of headings, in radians anticlockwise from +x.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
@@ -43,9 +45,9 @@ impl Forecast<'_, Vec2> {
         let craft = self.craft(entity)?;
         require(is_length(speed))?;
         let (mut ranges, mut angles) = (Vec::new(), Vec::new());
-        for (own, other, horizon) in self.pairs_at(&craft, Vec2::ZERO, speed) {
+        for (own, other) in self.pairs_at(&craft, Vec2::ZERO, speed) {
             add_ranges(
-                &Obstacle::new(own.body, other.body, horizon),
+                &narrow_phase::velocity_obstacle(own, other),
                 speed.into(),
                 &mut angles,
                 &mut ranges,
@@ -56,7 +58,12 @@ impl Forecast<'_, Vec2> {
 }
 
 /// The verdict can change only where the circle of headings crosses one of the obstacle's edges.
-fn add_ranges(obstacle: &Obstacle, speed: f64, angles: &mut Vec<f64>, ranges: &mut Vec<[f64; 2]>) {
+fn add_ranges(
+    obstacle: &VelocityObstacle,
+    speed: f64,
+    angles: &mut Vec<f64>,
+    ranges: &mut Vec<[f64; 2]>,
+) {
     let headings = Edge::disc(DVec2::ZERO, speed);
     let crossings = obstacle.edges().flat_map(|edge| headings.crossings(edge));
     angles.clear();

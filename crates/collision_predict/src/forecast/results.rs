@@ -6,7 +6,7 @@ use bevy_ecs::prelude::*;
 use bevy_math::Vec2;
 use bevy_reflect::Reflect;
 
-use crate::{Impact, PredictionVector};
+use crate::geometry::{Impact, PredictionVector};
 
 /// A collision that would happen.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]

@@ -2,7 +2,9 @@
 
 use bevy_reflect::Reflect;
 
-use super::{Body, Encounter, PredictionVector};
+use super::body::Body;
+use super::encounter::Encounter;
+use super::vector::PredictionVector;
 
 /// The moment at which two bodies are nearest. It ignores the horizon and never lies in the past.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]

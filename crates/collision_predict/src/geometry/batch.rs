@@ -4,7 +4,11 @@
 
 use fearless_simd::{Level, dispatch};
 
-use super::{Approach, Body, Encounter, Impact, PredictionVector};
+use super::approach::Approach;
+use super::body::Body;
+use super::encounter::Encounter;
+use super::impact::Impact;
+use super::vector::PredictionVector;
 
 pub(crate) const BATCH: usize = 32;
 

@@ -3,7 +3,7 @@
 use bevy_math::Vec2;
 use bevy_reflect::Reflect;
 
-use super::PredictionVector;
+use super::vector::PredictionVector;
 
 /// A circle (or, with `Vec3`, a sphere) and its motion, for the plain functions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]

@@ -4,24 +4,14 @@
 //! meet where |p + tv|² − R² = 0. Every subtraction that could cancel happens here, and is redone
 //! in integers when it does. The formulas built on top only multiply, divide and add like signs.
 
-use super::{Body, PredictionVector, dot, exact};
+use super::body::Body;
+use super::exact;
+use super::terms::Terms;
+use super::vector::{PredictionVector, dot};
 
 /// A sum that keeps this share of its terms' size has lost at most 26 of its 53 bits, which
 /// leaves its sign certain and its value good to 1e-7.
 const TRUSTED_SHARE: f64 = 1.0 / (1 << 26) as f64;
-
-/// The terms that suffer from cancellation. Each has its exact sign, and is good to 1e-7.
-#[derive(Clone, Copy)]
-pub(super) struct Terms {
-    /// −p·v: positive while the centres draw nearer.
-    pub closing: f64,
-    /// |p|² − R²: positive while the edges are apart.
-    pub excess: f64,
-    /// p × v, one component for each of the dimension's planes, and zero beyond.
-    pub cross: [f64; 3],
-    /// R²|v|² − |p × v|²: positive if the endless course cuts through.
-    pub discriminant: f64,
-}
 
 /// Two valid bodies, seen from the first.
 pub(crate) struct Encounter<'a, V: PredictionVector> {
@@ -29,7 +19,7 @@ pub(crate) struct Encounter<'a, V: PredictionVector> {
     pub(super) b: &'a Body<V>,
     pub(super) offset: V::Wide,
     pub(super) velocity: V::Wide,
-    pub(super) reach: f64,
+    pub(super) radii: f64,
     pub(super) speed_squared: f64,
     pub(super) terms: Terms,
 }
@@ -50,16 +40,16 @@ impl<'a, V: PredictionVector> Encounter<'a, V> {
     pub(super) fn rounded(a: &'a Body<V>, b: &'a Body<V>) -> (Self, bool) {
         let offset = b.position.widen() - a.position.widen();
         let velocity = b.velocity.widen() - a.velocity.widen();
-        let reach = f64::from(a.radius) + f64::from(b.radius);
+        let radii = f64::from(a.radius) + f64::from(b.radius);
         let speed_squared = dot::<V>(velocity, velocity);
-        let (terms, trusted) = rounded_terms::<V>(offset, velocity, reach, speed_squared);
+        let (terms, trusted) = rounded_terms::<V>(offset, velocity, radii, speed_squared);
         (
             Self {
                 a,
                 b,
                 offset,
                 velocity,
-                reach,
+                radii,
                 speed_squared,
                 terms,
             },
@@ -78,7 +68,7 @@ impl<'a, V: PredictionVector> Encounter<'a, V> {
             .min(0.0)
             .max(-f64::from(seconds));
         let offset = self.offset + self.velocity * time;
-        dot::<V>(offset, offset).sqrt() <= (self.reach + f64::from(gap)) * 1.001
+        dot::<V>(offset, offset).sqrt() <= (self.radii + f64::from(gap)) * 1.001
     }
 
     /// The distance between the centres now.
@@ -103,7 +93,7 @@ impl<'a, V: PredictionVector> Encounter<'a, V> {
         if excess == 0.0 {
             0.0
         } else {
-            excess / (distance + self.reach)
+            excess / (distance + self.radii)
         }
     }
 }
@@ -121,14 +111,14 @@ fn length_squared<V: PredictionVector>(cross: [f64; 3]) -> f64 {
 fn rounded_terms<V: PredictionVector>(
     p: V::Wide,
     v: V::Wide,
-    reach: f64,
+    radii: f64,
     speed_squared: f64,
 ) -> (Terms, bool) {
     let closing = -dot::<V>(p, v);
     let closing_size: f64 = (0..V::AXES).map(|axis| (p[axis] * v[axis]).abs()).sum();
 
-    let (distance_squared, reach_squared) = (dot::<V>(p, p), reach * reach);
-    let excess = distance_squared - reach_squared;
+    let (distance_squared, radii_squared) = (dot::<V>(p, p), radii * radii);
+    let excess = distance_squared - radii_squared;
 
     let mut cross = [0.0; 3];
     let mut cross_size = 0.0;
@@ -138,12 +128,12 @@ fn rounded_terms<V: PredictionVector>(
     }
     let cross_length: f64 = cross[..V::PLANES.len()].iter().map(|part| part.abs()).sum();
 
-    let swept = reach_squared * speed_squared;
+    let swept = radii_squared * speed_squared;
     let discriminant = swept - length_squared::<V>(cross);
 
     let holds = |value: f64, size: f64| value.abs() >= size * TRUSTED_SHARE;
     let trusted = holds(closing, closing_size)
-        & holds(excess, distance_squared + reach_squared)
+        & holds(excess, distance_squared + radii_squared)
         & holds(cross_length, cross_size)
         & holds(discriminant, swept + 2.0 * cross_length * cross_size);
     (

@@ -8,7 +8,9 @@ use core::cmp::Ordering;
 use num_bigint::BigInt;
 use num_traits::{Signed, ToPrimitive, float::FloatCore};
 
-use super::{Body, PredictionVector, encounter::Terms};
+use super::body::Body;
+use super::terms::Terms;
+use super::vector::PredictionVector;
 
 /// Inputs this narrow keep a polynomial of degree four within `i128`. Worlds laid out on a grid
 /// are full of exact ties, and this spares them the allocations of a big integer.
@@ -34,13 +36,13 @@ pub(super) fn compare_contact<V: PredictionVector>(
     horizon: f32,
 ) -> Ordering {
     let (unit, _) = common_unit(numbers(a).chain(numbers(b)));
-    let Relative { p, v, reach } = Relative::<BigInt>::new(a, b, unit);
+    let Relative { p, v, radii } = Relative::<BigInt>::new(a, b, unit);
     // The horizon is the fraction `time / second`.
     let time_unit = common_unit([horizon, 1.0].into_iter()).0;
     let [time, second] = [horizon, 1.0].map(|value| count::<BigInt>(value, time_unit));
 
     let then: [BigInt; 3] = core::array::from_fn(|axis| &p[axis] * &second + &v[axis] * &time);
-    let excess_then = dot(&then, &then) - (reach * second).pow(2);
+    let excess_then = dot(&then, &then) - (radii * second).pow(2);
     let past_closest = dot(&then, &v).is_positive();
     if past_closest {
         Ordering::Less
@@ -58,7 +60,7 @@ impl Integer for BigInt {}
 struct Relative<N> {
     p: [N; 3],
     v: [N; 3],
-    reach: N,
+    radii: N,
 }
 
 impl<N: Integer> Relative<N> {
@@ -70,22 +72,22 @@ impl<N: Integer> Relative<N> {
         Self {
             p: difference(a.position, b.position),
             v: difference(a.velocity, b.velocity),
-            reach: count::<N>(a.radius, unit) + count(b.radius, unit),
+            radii: count::<N>(a.radius, unit) + count(b.radius, unit),
         }
     }
 
     fn terms<V: PredictionVector>(self, unit: i32) -> Terms {
-        let Self { p, v, reach } = self;
+        let Self { p, v, radii } = self;
         let cross: [N; 3] = core::array::from_fn(|plane| {
             V::PLANES.get(plane).map_or_else(N::zero, |&(i, j)| {
                 p[i].clone() * v[j].clone() - p[j].clone() * v[i].clone()
             })
         });
-        let reach_squared = reach.clone() * reach;
-        let discriminant = reach_squared.clone() * dot(&v, &v) - dot(&cross, &cross);
+        let radii_squared = radii.clone() * radii;
+        let discriminant = radii_squared.clone() * dot(&v, &v) - dot(&cross, &cross);
         Terms {
             closing: to_float(&-dot(&p, &v), 2 * unit),
-            excess: to_float(&(dot(&p, &p) - reach_squared), 2 * unit),
+            excess: to_float(&(dot(&p, &p) - radii_squared), 2 * unit),
             cross: cross.map(|part| to_float(&part, 2 * unit)),
             discriminant: to_float(&discriminant, 4 * unit),
         }

@@ -5,7 +5,10 @@ use core::cmp::Ordering;
 use bevy_math::Vec2;
 use bevy_reflect::Reflect;
 
-use super::{Body, Encounter, PredictionVector, exact, vector::x_axis};
+use super::body::Body;
+use super::encounter::Encounter;
+use super::exact;
+use super::vector::{PredictionVector, x_axis};
 
 /// A contact time is good to 1e-7, so a horizon further from it than this share needs no second look.
 const HORIZON_DOUBT: f64 = 1e-6;
@@ -126,7 +129,7 @@ impl<V: PredictionVector> Encounter<'_, V> {
             time < limit
         };
         in_time.then(|| {
-            let contact = if self.reach > 0.0 {
+            let contact = if self.radii > 0.0 {
                 self.edge_contact(root)
             } else {
                 self.point_contact()
@@ -166,7 +169,7 @@ impl<V: PredictionVector> Encounter<'_, V> {
             scaled[i] += cross * self.velocity[j];
             scaled[j] -= cross * self.velocity[i];
         }
-        let scale = (self.speed_squared * self.reach).recip();
+        let scale = (self.speed_squared * self.radii).recip();
         Contact {
             normal: scaled * scale,
             closing_speed: root * self.speed_squared * scale,

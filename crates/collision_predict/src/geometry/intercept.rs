@@ -3,7 +3,9 @@
 use bevy_math::Vec2;
 use bevy_reflect::Reflect;
 
-use super::{Body, Encounter, PredictionVector, dot, is_length};
+use super::body::{Body, is_length};
+use super::encounter::Encounter;
+use super::vector::{PredictionVector, dot, x_axis};
 
 /// The soonest meeting of a shot and its target.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
@@ -59,7 +61,7 @@ pub fn intercept<V: PredictionVector>(
     // A shot with nowhere to go may point anywhere.
     let direction = unit(encounter.offset + encounter.velocity * time).or(unit(encounter.offset));
     let point = target.position.widen() + target.velocity.widen() * time;
-    let direction = V::narrow(direction.unwrap_or_else(super::vector::x_axis::<V>));
+    let direction = V::narrow(direction.unwrap_or_else(x_axis::<V>));
     Some(Intercept::new(time as f32, direction, V::narrow(point)))
         .filter(|aim| aim.time.is_finite())
 }

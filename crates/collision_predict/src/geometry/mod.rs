@@ -1,4 +1,7 @@
-//! Two bodies: whether they meet, when, where and how closely. Knows nothing of the ECS.
+//! Two round bodies on straight lines: whether they meet, when, where and how closely.
+//!
+//! The quadratic is solved in `f64` with an error bound, and again in integers when that cannot
+//! decide (a filtered exact predicate). Knows nothing of the ECS.
 
 mod approach;
 mod batch;
@@ -7,8 +10,9 @@ mod encounter;
 mod exact;
 mod impact;
 mod intercept;
-mod obstacle;
+mod terms;
 mod vector;
+mod velocity_obstacle;
 mod worked_solution;
 
 pub use approach::{Approach, closest_approach};
@@ -18,7 +22,7 @@ pub(crate) use body::is_length;
 pub(crate) use encounter::Encounter;
 pub use impact::{Impact, Touching, first_impact};
 pub use intercept::{Intercept, intercept};
-pub(crate) use obstacle::{Edge, Obstacle};
 pub use vector::PredictionVector;
 pub(crate) use vector::dot;
+pub(crate) use velocity_obstacle::{Edge, VelocityObstacle};
 pub use worked_solution::{NoCourse, WorkedSolution, worked_solution};

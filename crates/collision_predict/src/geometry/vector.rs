@@ -1,4 +1,4 @@
-//! The one trait that lets the geometry and the search be written once for 2D and 3D.
+//! The one trait that lets every stage be written once for 2D and 3D.
 
 use core::{
     fmt::Debug,

@@ -5,7 +5,8 @@ use core::fmt;
 use bevy_math::DVec2;
 use bevy_reflect::Reflect;
 
-use super::{Body, Encounter};
+use super::body::Body;
+use super::encounter::Encounter;
 
 /// The steps from a ship's course to its clearance from a moon.
 ///

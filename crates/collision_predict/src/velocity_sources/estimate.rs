@@ -12,8 +12,9 @@ use bevy_reflect::prelude::*;
 use bevy_time::Time;
 use bevy_transform::components::Transform;
 
-use super::VelocitySources;
-use crate::{PredictionSystems, dimension::Dimension, placement::Ancestry};
+use super::pending::VelocitySources;
+use crate::bodies::{Ancestry, Dimension};
+use crate::schedule::PredictionSystems;
 
 /// Keeps [`Velocity2d`](crate::Velocity2d) in step with how this entity's world position changes,
 /// for things that are moved by animation or by hand. A sphere gets [`Velocity3d`](crate::Velocity3d).
@@ -63,7 +64,7 @@ impl EstimateVelocity {
 }
 
 /// Samples after the game has moved: in the plugin's own schedule if that is of the right kind.
-pub(crate) fn add_estimates(app: &mut App, schedule: InternedScheduleLabel) {
+pub(super) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
     let fixed = [
         FixedFirst.intern(),
         FixedPreUpdate.intern(),
@@ -117,10 +118,10 @@ fn sample<const PER_FRAME: bool>(
     let now = time.map_or(Duration::ZERO, |time| time.elapsed());
     for (mut estimate, transform, child_of) in &mut estimates {
         if estimate.per_frame == PER_FRAME
-            && let Some(placement) =
+            && let Some(pose) =
                 ancestry.place::<Vec3>(transform, child_of.map(ChildOf::parent), |_| {})
         {
-            estimate.add_sample(now, placement.position);
+            estimate.add_sample(now, pose.position);
         }
     }
 }

@@ -4,16 +4,17 @@ use core::marker::PhantomData;
 use std::sync::Arc;
 
 use bevy_app::prelude::*;
-use bevy_ecs::{prelude::*, schedule::InternedScheduleLabel, system::ScheduleSystem};
+use bevy_ecs::prelude::*;
 
-use super::VelocitySources;
-use crate::{PredictionSystems, dimension::Dimension};
+use super::pending::PendingSources;
+use crate::bodies::Dimension;
 
 /// Keeps [`Velocity2d`](crate::Velocity2d) in step with any component `C`, such as a physics engine's.
 ///
 /// If the closure returns a `Vec3`, it keeps [`Velocity3d`](crate::Velocity3d) instead.
 ///
-/// The velocity is added with its source and removed with it, in [`PredictionSystems::Prepare`].
+/// The velocity is added with its source and removed with it, in
+/// [`PredictionSystems::Prepare`](crate::PredictionSystems::Prepare).
 /// This plugin may be added before or after [`CollisionPredictPlugin`](crate::CollisionPredictPlugin).
 ///
 /// ```
@@ -105,38 +106,15 @@ impl<C: Component, V: Dimension, E: Component> Plugin for VelocityFrom<C, V, E> 
                 }
             };
         app.world_mut()
-            .get_resource_or_init::<Wiring>()
+            .get_resource_or_init::<PendingSources>()
             .waiting
             .push(Box::new(IntoSystem::into_system(copy)));
-        Wiring::connect(app, None);
+        PendingSources::connect(app, None);
     }
 
     fn finish(&self, app: &mut App) {
-        if app.world().resource::<Wiring>().schedule.is_none() {
+        if app.world().resource::<PendingSources>().schedule.is_none() {
             log::warn!("VelocityFrom does nothing: add CollisionPredictPlugin.");
-        }
-    }
-}
-
-/// Holds the systems of [`VelocityFrom`] plugins until the main plugin has said where they go.
-#[derive(Resource, Default)]
-pub(crate) struct Wiring {
-    schedule: Option<InternedScheduleLabel>,
-    waiting: Vec<ScheduleSystem>,
-}
-
-impl Wiring {
-    pub fn connect(app: &mut App, schedule: Option<InternedScheduleLabel>) {
-        let mut wiring = app.world_mut().get_resource_or_init::<Self>();
-        wiring.schedule = schedule.or(wiring.schedule);
-        let Some(schedule) = wiring.schedule else {
-            return;
-        };
-        for system in core::mem::take(&mut wiring.waiting) {
-            let system = system
-                .in_set(VelocitySources)
-                .ambiguous_with(VelocitySources);
-            app.add_systems(schedule, system.in_set(PredictionSystems::Prepare));
         }
     }
 }

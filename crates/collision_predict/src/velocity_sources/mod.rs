@@ -2,13 +2,14 @@
 
 mod estimate;
 mod from_component;
+mod pending;
 
-use bevy_ecs::prelude::*;
+use bevy_app::App;
+use bevy_ecs::schedule::InternedScheduleLabel;
 pub use estimate::EstimateVelocity;
-pub(crate) use estimate::add_estimates;
 pub use from_component::VelocityFrom;
-pub(crate) use from_component::Wiring;
 
-/// Each source writes the velocities of its own entities, so their order does not matter.
-#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
-struct VelocitySources;
+pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
+    estimate::plugin(app, schedule);
+    pending::PendingSources::connect(app, Some(schedule));
+}

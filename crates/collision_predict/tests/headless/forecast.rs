@@ -271,3 +271,40 @@ fn a_shot_along_an_intercept_arrives_and_none_could_sooner() {
     check_shots_arrive::<Vec2>();
     check_shots_arrive::<Vec3>();
 }
+
+#[test]
+fn a_system_that_is_not_ordered_against_the_plugin_never_sees_half_a_tick() {
+    #[derive(Resource, Default)]
+    struct Asked(Vec<usize>);
+
+    // The rock is new on every tick, so its slot in the old tree is vacant in the new store.
+    let replace_rock = |mut commands: Commands, rocks: Query<Entity, With<BoundingCircle2d>>| {
+        rocks.iter().for_each(|old| commands.entity(old).despawn());
+        commands.spawn(rock(50.0, 0.0));
+    };
+    let ask = |forecast: Forecast, mut asked: ResMut<Asked>| {
+        let hits = forecast.cast(
+            unit([0.0, 0.0], [50.0, 0.0]),
+            5.0,
+            PredictionLayers::default(),
+        );
+        asked.0.push(hits.unwrap().len());
+    };
+    let read = |_: Res<Predictions>| std::thread::sleep(core::time::Duration::from_micros(300));
+
+    let mut app = App::new();
+    app.add_plugins((
+        bevy_app::TaskPoolPlugin::default(),
+        CollisionPredictPlugin::new(Update),
+    ))
+    .init_resource::<Asked>()
+    .add_systems(PreUpdate, replace_rock)
+    .add_systems(
+        Update,
+        (read, ask.after(PredictionSystems::Prepare), read, ask, ask),
+    );
+    app.update();
+    app.insert_resource(Asked::default());
+    (0..300).for_each(|_| app.update());
+    assert_eq!(app.world().resource::<Asked>().0, [1; 900]);
+}

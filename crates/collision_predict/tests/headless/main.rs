@@ -1,5 +1,6 @@
 //! The plugin and the plain functions, through the public API. One binary, so that it links once.
 
+mod architecture;
 mod bad_input;
 mod dodging;
 mod every_pair;

@@ -1,0 +1,138 @@
+//! Turns one body's components into a record, or warns of why it cannot.
+
+use core::fmt::{Debug, Display};
+
+use bevy_ecs::{prelude::*, query::QueryData};
+use bevy_transform::components::Transform;
+
+use super::dimension::Dimension;
+use super::record::{BodyRecord, NO_MARGIN};
+use super::store::BodyStore;
+use super::world_pose::WorldPose;
+use crate::broad_phase::{EscapeCheck, Filter};
+use crate::components::{LookAhead, NearMissMargin, PredictionLayers};
+use crate::geometry::{Body, is_length};
+use crate::warnings::EntityWarnings;
+
+/// The components that a body takes from its craft if it has none of its own.
+#[derive(QueryData)]
+#[query_data(contiguous(all))]
+pub(crate) struct Inheritable {
+    pub layers: Option<&'static PredictionLayers>,
+    pub look_ahead: Option<&'static LookAhead>,
+    pub margin: Option<&'static NearMissMargin>,
+}
+
+impl InheritableItem<'_, '_> {
+    pub const NONE: Self = Self {
+        layers: None,
+        look_ahead: None,
+        margin: None,
+    };
+}
+
+pub(crate) struct Reader<'a, V: Dimension> {
+    pub bodies: &'a mut BodyStore<V>,
+    pub warnings: &'a mut EntityWarnings,
+    pub escape_check: EscapeCheck<'a, V>,
+    pub default_horizon: f32,
+}
+
+impl<V: Dimension> Reader<'_, V> {
+    #[inline(always)]
+    pub fn add_root(
+        &mut self,
+        entity: Entity,
+        transform: &Transform,
+        shape: &V::Shape,
+        velocity: Option<&V::Velocity>,
+        inheritable: InheritableItem,
+    ) {
+        let craft = velocity.map(|velocity| (entity, **velocity));
+        self.add(
+            entity,
+            WorldPose::of_root(transform),
+            shape,
+            craft,
+            inheritable,
+        );
+    }
+
+    /// `craft` is the entity that has the velocity, with that velocity.
+    #[inline(always)]
+    pub fn add(
+        &mut self,
+        entity: Entity,
+        pose: WorldPose<V>,
+        shape: &V::Shape,
+        craft: Option<(Entity, V)>,
+        inheritable: InheritableItem,
+    ) {
+        let (craft, velocity, horizon) = match craft {
+            Some((owner, velocity)) => (owner.index_u32(), velocity, self.default_horizon),
+            None => (Filter::SCENERY, V::default(), 0.0),
+        };
+        let PredictionLayers {
+            memberships,
+            filters,
+        } = inheritable.layers.copied().unwrap_or_default();
+        let margin = inheritable
+            .margin
+            .map(|own| own.0)
+            .filter(|&gap| gap >= 0.0);
+        let radius = V::radius(shape);
+        let record = BodyRecord {
+            horizon: inheritable.look_ahead.map_or(horizon, |own| own.0),
+            ball: Body::new(pose.position, velocity, radius * pose.scale),
+            filter: Filter {
+                memberships,
+                filters,
+                craft,
+            },
+            margin: margin.unwrap_or(NO_MARGIN),
+            entity,
+        };
+
+        // What has not changed since the last tick was checked then.
+        let placed = radius >= 0.0 && pose.position.taxicab() <= f32::MAX;
+        if placed
+            && self
+                .bodies
+                .set_if_only_moved(entity, &record, self.escape_check)
+        {
+            return;
+        }
+        if record.ball.is_valid() && radius >= 0.0 && record.horizon >= 0.0 {
+            self.bodies.set(entity, record);
+        } else {
+            self.report_invalid(entity, record.ball, radius, record.horizon);
+        }
+    }
+
+    #[cold]
+    fn report_invalid(
+        &mut self,
+        entity: Entity,
+        body: Body<V>,
+        unscaled_radius: f32,
+        horizon: f32,
+    ) {
+        let (field, value): (&str, &dyn Debug) = if !body.position.all_finite() {
+            ("position", &body.position)
+        } else if !body.velocity.all_finite() {
+            ("velocity", &body.velocity)
+        } else if !is_length(unscaled_radius) {
+            ("radius", &unscaled_radius)
+        } else if !is_length(body.radius) {
+            ("radius times its scale", &body.radius)
+        } else {
+            ("LookAhead", &horizon)
+        };
+        self.leave_out(entity, field, format_args!("{value:?}"));
+    }
+
+    pub fn leave_out(&mut self, entity: Entity, field: &str, value: impl Display) {
+        let fault = format_args!("is left out of collision prediction: its {field} is {value}");
+        self.warnings.report(entity, fault);
+    }
+}

@@ -1,0 +1,24 @@
+//! A bounding volume hierarchy of moving boxes: eight-wide, implicit, and rebuilt, never edited.
+//!
+//! Every test rounds outward, so a search may offer a false pair but never drops a true one.
+
+mod build_params;
+mod builder;
+mod fill;
+mod lanes;
+mod leaf;
+mod moving_aabb;
+mod node;
+mod partition;
+mod query;
+mod self_pairs;
+mod source;
+mod traversal;
+mod tree;
+#[cfg(test)]
+mod validate;
+
+pub(super) use builder::Builder;
+pub(super) use source::{Source, all_slots};
+pub(super) use traversal::{Scratch, Sink};
+pub(super) use tree::{Bvh, SUBTREE};

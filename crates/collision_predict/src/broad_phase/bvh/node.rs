@@ -1,0 +1,135 @@
+//! An inner node: eight moving boxes side by side, and the vector slab test of one box against them all.
+
+use fearless_simd::{f32x8, mask32x8, prelude::*};
+
+use super::lanes::{Filters, LANES};
+use super::moving_aabb::{Extents, Interval, MovingAabb};
+use crate::geometry::PredictionVector;
+
+/// The times at which faces cross are each good to a few roundings. This covers them.
+const LENIENCE: f32 = 1.0 + 8.0 * f32::EPSILON;
+
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(32))]
+pub(super) struct Node<V: PredictionVector> {
+    pub horizon: [f32; LANES],
+    pub filters: Filters,
+    pub extents: Extents<V, [f32; LANES]>,
+}
+
+impl<V: PredictionVector> Node<V> {
+    /// Takes `count` bounds, from 1 to [`LANES`].
+    #[inline(always)]
+    pub fn fill(&mut self, count: usize, bound: impl Fn(usize) -> MovingAabb<V>) {
+        for lane in 0..LANES {
+            // Spare lanes repeat a real bound, so that they do not widen the whole.
+            let MovingAabb {
+                extents,
+                horizon,
+                filter,
+            } = if lane < count {
+                bound(lane)
+            } else {
+                self.lane(0)
+            };
+            self.horizon[lane] = horizon;
+            self.filters.set(lane, filter);
+            self.extents.set(lane, &extents);
+        }
+        self.filters.truncate(count);
+    }
+
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> MovingAabb<V> {
+        MovingAabb {
+            extents: self.extents.lane(lane),
+            horizon: self.horizon[lane],
+            filter: self.filters.get(lane),
+        }
+    }
+
+    /// The bound around all the lanes.
+    #[inline(always)]
+    pub fn whole<S: Simd>(&self, simd: S) -> MovingAabb<V> {
+        MovingAabb {
+            extents: self.extents.whole(simd),
+            horizon: f32x8::load_array_ref(simd, &self.horizon).reduce_max(),
+            filter: self.filters.whole(),
+        }
+    }
+
+    /// A bit for each lane that may pair with `probe` and overlap it at some moment within either's horizon.
+    #[inline(always)]
+    pub fn overlaps<S: Simd>(&self, simd: S, probe: &MovingAabb<V>, span: f32) -> u64 {
+        let (ours, theirs) = (&self.extents, &probe.extents);
+        let horizon = f32x8::load_array_ref(simd, &self.horizon).max(probe.horizon);
+
+        // Within the span, time runs from 0 to 1.
+        let mut window = Window::new(simd, (horizon / span).min(1.0));
+        for axis in 0..V::AXES {
+            let start = ours.start[axis].gaps(simd, theirs.start[axis]);
+            let end = ours.end[axis].gaps(simd, theirs.end[axis]);
+            window.close(start[0], end[0] - start[0]);
+            window.close(start[1], end[1] - start[1]);
+        }
+        let mut overlaps = window.is_open();
+
+        if horizon.simd_gt(span).any_true() {
+            let mut window = Window::new(simd, horizon - span);
+            for axis in 0..V::AXES {
+                let end = ours.end[axis].gaps(simd, theirs.end[axis]);
+                let rate = ours.velocity[axis].gaps(simd, theirs.velocity[axis]);
+                window.close(end[0], rate[0]);
+                window.close(end[1], rate[1]);
+            }
+            overlaps |= window.is_open();
+        }
+        (overlaps & !self.filters.exclude(simd, probe.filter)).to_bitmask()
+    }
+}
+
+impl Interval<[f32; LANES]> {
+    /// How far each lane lies above `other`, and how far below. Boxes overlap where neither is positive.
+    #[inline(always)]
+    fn gaps<S: Simd>(&self, simd: S, other: Interval<f32>) -> [f32x8<S>; 2] {
+        [
+            f32x8::load_array_ref(simd, &self.low) - other.high,
+            f32x8::splat(simd, other.low) - f32x8::load_array_ref(simd, &self.high),
+        ]
+    }
+}
+
+/// For each lane, the times at which no gap seen so far is positive.
+struct Window<S: Simd> {
+    zero: f32x8<S>,
+    opens: f32x8<S>,
+    shuts: f32x8<S>,
+}
+
+impl<S: Simd> Window<S> {
+    #[inline(always)]
+    fn new(simd: S, horizon: f32x8<S>) -> Self {
+        let zero = f32x8::splat(simd, 0.0);
+        Self {
+            zero,
+            opens: zero,
+            shuts: horizon,
+        }
+    }
+
+    /// Keeps the times at which `gap + time × rate` is not positive. A gap that is always zero gives
+    /// NaN, and either outcome is then safe: the proxies lie strictly inside their boxes.
+    #[inline(always)]
+    fn close(&mut self, gap: f32x8<S>, rate: f32x8<S>) {
+        let crossing = -gap / rate;
+        let shrinking = rate.simd_lt(self.zero);
+        self.opens = self.opens.max(shrinking.select(crossing, self.zero));
+        self.shuts = shrinking.select(self.shuts, self.shuts.min(crossing));
+    }
+
+    #[inline(always)]
+    fn is_open(&self) -> mask32x8<S> {
+        self.opens
+            .simd_le(self.shuts * LENIENCE + f32::MIN_POSITIVE)
+    }
+}

@@ -1,0 +1,76 @@
+//! Finds what proxies from outside a tree may hit in it.
+
+use core::ops::ControlFlow;
+
+use fearless_simd::{Level, dispatch};
+
+use super::lanes::set_bits;
+use super::moving_aabb::MovingAabb;
+use super::traversal::{Scratch, Sink, flush_if_full, overlapping_lanes};
+use super::tree::Bvh;
+use crate::broad_phase::proxy::{Proxy, SlotPair};
+use crate::geometry::PredictionVector;
+
+impl<V: PredictionVector> Bvh<V> {
+    /// For each of `probes` and each proxy that it may hit, gives `pair` the probe's index and the
+    /// proxy's slot, and passes what that makes of them to `sink`.
+    pub fn query_many(
+        &self,
+        probes: &[Proxy<V>],
+        scratch: &mut Scratch<V>,
+        simd: Level,
+        pair: impl Fn(usize, u32) -> Option<SlotPair>,
+        sink: Sink,
+    ) -> ControlFlow<()> {
+        let Scratch {
+            probe_boxes,
+            traversal,
+            pairs,
+            ..
+        } = scratch;
+        probe_boxes.clear();
+        probe_boxes.extend(
+            probes
+                .iter()
+                .map(|probe| MovingAabb::around(probe, &self.params)),
+        );
+        pairs.clear();
+        dispatch!(simd, simd => {
+            overlapping_lanes(simd, self, probe_boxes, 0, traversal);
+            let touched = traversal.test(#[inline(always)] |[probe, leaf]| {
+                let (probe, leaf) = (&probes[probe as usize], &self.leaves[leaf as usize]);
+                leaf.touches(simd, probe) & leaf.admits(simd, probe.filter)
+            });
+            for &([probe, leaf], bits) in touched {
+                let slots = &self.leaves[leaf as usize].slots;
+                pairs.extend(set_bits(bits).filter_map(|lane| pair(probe as usize, slots[lane])));
+                flush_if_full(pairs, sink)?;
+            }
+            sink(pairs)
+        })
+    }
+
+    /// Gives `found` the slot of each proxy that any probe between `low` and `high` may hit. The two
+    /// differ only in their paths.
+    pub fn query_between(
+        &self,
+        [low, high]: &[Proxy<V>; 2],
+        scratch: &mut Scratch<V>,
+        simd: Level,
+        mut found: impl FnMut(u32),
+    ) {
+        let around = |probe| MovingAabb::around(probe, &self.params);
+        let (both, is_one) = (around(low).union(&around(high)), low.ball == high.ball);
+        dispatch!(simd, simd => {
+            overlapping_lanes(simd, self, &[both], 0, &mut scratch.traversal);
+            let touched = scratch.traversal.test(#[inline(always)] |[_, leaf]| {
+                let leaf = &self.leaves[leaf as usize];
+                let touches = if is_one { leaf.touches(simd, low) } else { u64::MAX };
+                touches & leaf.admits(simd, low.filter)
+            });
+            for &([_, leaf], bits) in touched {
+                set_bits(bits).for_each(|lane| found(self.leaves[leaf as usize].slots[lane]));
+            }
+        });
+    }
+}

@@ -1,0 +1,69 @@
+//! Runs jobs that produce pairs on several threads, each with working space of its own.
+
+use core::ops::{ControlFlow, Range};
+use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use fearless_simd::Level;
+
+use super::bvh::{SUBTREE, Scratch, Sink};
+use super::proxy::SlotPair;
+use crate::geometry::PredictionVector;
+use crate::parallel::{Workers, share};
+
+pub(super) struct Jobs<V: PredictionVector> {
+    pub workers: Workers,
+    scratch: Vec<Scratch<V>>,
+}
+
+impl<V: PredictionVector> Jobs<V> {
+    pub fn new(workers: Workers) -> Self {
+        Self {
+            workers,
+            scratch: Vec::new(),
+        }
+    }
+
+    /// Passes the pairs that each job, of about a subtree's work, produces to `consume`, with one of `outputs` for each thread.
+    /// Breaks once the counts that `consume` returns add up to more than `limit`, and otherwise
+    /// returns the number of pairs.
+    pub fn run<O: Default + Send>(
+        &mut self,
+        jobs: Range<usize>,
+        outputs: &mut Vec<O>,
+        limit: usize,
+        produce: impl Fn(usize, &mut Scratch<V>, Level, Sink) -> ControlFlow<()> + Sync,
+        consume: impl Fn(&mut O, &[SlotPair]) -> usize + Sync,
+    ) -> ControlFlow<(), usize> {
+        let (threads, simd) = (
+            self.workers.threads_for(jobs.len() * SUBTREE),
+            self.workers.simd,
+        );
+        outputs.resize_with(threads.max(outputs.len()), O::default);
+        self.scratch
+            .resize_with(threads.max(self.scratch.len()), Scratch::default);
+
+        let (counted, produced) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let within_limit = || counted.load(Relaxed) <= limit;
+        let states = self.scratch.iter_mut().zip(outputs).take(threads);
+        share(
+            states,
+            jobs.take_while(|_| within_limit()),
+            |(scratch, output), job| {
+                let _ = produce(job, scratch, simd, &mut |pairs| {
+                    produced.fetch_add(pairs.len(), Relaxed);
+                    counted.fetch_add(consume(output, pairs), Relaxed);
+                    if within_limit() {
+                        ControlFlow::Continue(())
+                    } else {
+                        ControlFlow::Break(())
+                    }
+                });
+            },
+        );
+        if within_limit() {
+            ControlFlow::Continue(produced.into_inner())
+        } else {
+            ControlFlow::Break(())
+        }
+    }
+}

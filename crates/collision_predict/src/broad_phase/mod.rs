@@ -1,0 +1,20 @@
+//! The broad phase: which pairs of proxies are worth testing. Knows nothing of the ECS, or of shapes.
+//!
+//! It may offer a pair that does not collide, but never leaves out one that does. While most proxies
+//! fly straight it offers what the [`pair_cache`] holds. Otherwise it builds a [`bvh`] for the tick.
+
+mod bvh;
+mod filter;
+mod jobs;
+mod pair_cache;
+mod proxy;
+mod search;
+#[cfg(test)]
+mod test_scenes;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use filter::Filter;
+pub(crate) use pair_cache::EscapeCheck;
+pub(crate) use proxy::{Changes, Proxies, Proxy, SlotPair};
+pub(crate) use search::BroadPhase;

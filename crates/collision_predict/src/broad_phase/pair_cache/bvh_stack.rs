@@ -1,0 +1,85 @@
+//! A stack of ever smaller trees, which makes a tree that cannot be edited into one that can (the
+//! logarithmic method of Bentley and Saxe).
+//!
+//! Each tick's moved proxies go into a new tree, along with those of any trees that are not much
+//! larger. So the stack stays low, and a proxy is rebuilt only a few times.
+
+use crate::broad_phase::bvh::{Builder, Bvh, Source};
+use crate::broad_phase::proxy::Proxy;
+use crate::buffers::resize;
+use crate::geometry::PredictionVector;
+use crate::parallel::Workers;
+
+/// A tree is rebuilt with the new proxies unless it is more than this many times their number.
+const GROWTH: usize = 3;
+
+#[derive(Default)]
+pub(in crate::broad_phase) struct BvhStack<V: PredictionVector> {
+    /// Every proxy as it first was. It is never merged.
+    pub(super) base: Bvh<V>,
+    /// Largest first. Those from `depth` on are spare buffers.
+    upper: Vec<Bvh<V>>,
+    depth: usize,
+    /// By slot: the number of the tree that has its latest proxy. The base is 0.
+    homes: Vec<u8>,
+    members: Vec<u32>,
+}
+
+impl<V: PredictionVector> BvhStack<V> {
+    /// Leaves only the base.
+    pub(super) fn clear_upper(&mut self) {
+        self.depth = 0;
+        self.homes.clear();
+    }
+
+    /// Each tree, with a test of whether a slot's proxy in it is still the latest.
+    pub fn trees(&self) -> impl Iterator<Item = (&Bvh<V>, impl Fn(u32) -> bool)> {
+        let trees = [&self.base].into_iter().chain(&self.upper[..self.depth]);
+        trees.zip(0..).map(move |(bvh, number)| {
+            let home = move |slot: u32| self.homes.get(slot as usize).copied().unwrap_or(0);
+            (bvh, move |slot| home(slot) == number)
+        })
+    }
+
+    /// How many proxies the upper trees hold, counting those that have since been replaced.
+    pub(super) fn upper_len(&self) -> usize {
+        self.upper[..self.depth].iter().map(Bvh::len).sum()
+    }
+
+    /// Replaces the proxies of `moved`, which are among `slots` slots. Returns the tree that has them.
+    pub(super) fn push(
+        &mut self,
+        moved: &[u32],
+        slots: usize,
+        proxy: impl Fn(u32) -> Proxy<V> + Sync,
+        builder: &mut Builder<V>,
+        workers: Workers,
+    ) -> &Bvh<V> {
+        resize(&mut self.homes, slots);
+        self.members.clear();
+        self.members.extend(moved);
+        moved.iter().for_each(|&slot| self.homes[slot as usize] = 0);
+        while let Some(top) = self.upper[..self.depth].last()
+            && top.len() <= GROWTH * self.members.len()
+        {
+            let at_home = |&slot: &u32| usize::from(self.homes[slot as usize]) == self.depth;
+            self.members.extend(top.slots().filter(at_home));
+            self.depth -= 1;
+        }
+
+        if self.upper.len() == self.depth {
+            self.upper.push(Bvh::default());
+        }
+        let source = Source {
+            len: self.members.len(),
+            slot: |index| self.members[index],
+            proxy,
+        };
+        builder.build(&mut self.upper[self.depth], &source, workers);
+        self.depth += 1;
+        for &slot in &self.members {
+            self.homes[slot as usize] = self.depth as u8;
+        }
+        &self.upper[self.depth - 1]
+    }
+}

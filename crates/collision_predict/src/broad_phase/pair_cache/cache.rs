@@ -1,0 +1,242 @@
+//! Carries out the policy: keeps one Verlet list in use, and builds the next beside it.
+
+use core::ops::ControlFlow::{self, Break, Continue};
+
+use super::bvh_stack::BvhStack;
+use super::fat_proxies::{CachedPair, EscapeCheck};
+use super::policy::{Policy, State};
+use super::step_estimator::StepEstimator;
+use super::verlet_list::VerletList;
+use crate::broad_phase::bvh::{Builder, Bvh, all_slots};
+use crate::broad_phase::jobs::Jobs;
+use crate::broad_phase::proxy::{Changes, Proxies};
+use crate::geometry::PredictionVector;
+use crate::parallel::Workers;
+
+/// How often each way of working has been taken.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(in crate::broad_phase) struct Counters {
+    /// Ticks that took their pairs from a list.
+    pub cached_ticks: u64,
+    /// Lists built within one tick.
+    pub builds: u64,
+    /// Lists built over many ticks, that then took over.
+    pub rebuilds: u64,
+}
+
+#[derive(Default)]
+pub(in crate::broad_phase) struct PairCache<V: PredictionVector> {
+    policy: Policy,
+    steps: StepEstimator<V>,
+    current: VerletList<V>,
+    next: VerletList<V>,
+    /// For a whole tree, which may take many ticks.
+    builder: Builder<V>,
+    /// For a tree of moved proxies, within one tick.
+    small_builder: Builder<V>,
+    moved: Vec<u32>,
+    /// How many seconds before the latest tick the proxies in the trees set out.
+    age: f32,
+    /// The age in the coming tick, if ticks are coming evenly.
+    expected_age: Option<f32>,
+    pub counters: Counters,
+}
+
+impl<V: PredictionVector> PairCache<V> {
+    /// Brings the list up to date, and returns its pairs and its age. `None` if the cache is off.
+    pub fn update(
+        &mut self,
+        proxies: &impl Proxies<V>,
+        changes: &Changes,
+        look_back: f32,
+        jobs: &mut Jobs<V>,
+    ) -> Option<(&[CachedPair], f32)> {
+        let expected_age = self.expected_age.take();
+        if !Policy::is_worth_caching(proxies.slots()) {
+            self.policy.stop();
+            return None;
+        }
+        self.steps.observe(proxies);
+        if self.policy.is_on()
+            && self
+                .keep(proxies, changes, expected_age, look_back, jobs)
+                .is_break()
+        {
+            self.policy.stop();
+        }
+        if self.policy.try_start(self.steps.steady)
+            && self.build(proxies, look_back, jobs).is_break()
+        {
+            self.policy.overflowed();
+        }
+        if !self.policy.is_on() {
+            return None;
+        }
+        self.policy.served();
+        self.counters.cached_ticks += 1;
+        let next_age = self.current.fat.age(&self.steps) + self.steps.elapsed;
+        self.expected_age = self.steps.is_even.then_some(next_age);
+        Some((&self.current.pairs, self.age))
+    }
+
+    /// For the coming tick. Whatever it passes over must be listed in [`Changes::escaped`].
+    pub fn escape_check(&self) -> EscapeCheck<'_, V> {
+        let check = |age| self.current.fat.escape_check(age);
+        self.expected_age.map_or_else(EscapeCheck::default, check)
+    }
+
+    /// While the cache is off, builds a tree of the proxies themselves in its buffers.
+    pub fn build_for_one_tick(
+        &mut self,
+        proxies: &impl Proxies<V>,
+        look_back: f32,
+        workers: Workers,
+    ) -> &Bvh<V> {
+        let source = all_slots(proxies.slots(), |slot| {
+            proxies.proxy(slot).rewound(look_back)
+        });
+        self.age = look_back;
+        self.current.restart(&mut self.builder);
+        self.builder
+            .build(&mut self.current.trees.base, &source, workers);
+        &self.current.trees.base
+    }
+
+    /// Takes note of how many pairs that tree had, if its search ran to the end.
+    pub fn searched(&mut self, pairs: Option<usize>, slots: usize) {
+        self.policy.searched(pairs, slots);
+    }
+
+    /// The latest tick's trees, and how many seconds before that tick their proxies set out.
+    pub fn latest(&self) -> (&BvhStack<V>, f32) {
+        (&self.current.trees, self.age)
+    }
+
+    /// Builds a whole list in this tick.
+    fn build(
+        &mut self,
+        proxies: &impl Proxies<V>,
+        look_back: f32,
+        jobs: &mut Jobs<V>,
+    ) -> ControlFlow<()> {
+        // A wild estimate in the past must not leave the clock too large to advance.
+        self.steps.now = 0.0;
+        let (list, builder) = (&mut self.current, &mut self.builder);
+        list.fat
+            .fit_all(proxies, &self.steps, look_back, self.policy.lifespan());
+        list.restart(builder);
+        self.age = list.fat.age(&self.steps);
+        self.counters.builds += 1;
+        list.build(
+            f32::INFINITY,
+            proxies,
+            self.policy.pair_limit(),
+            builder,
+            jobs,
+        )
+    }
+
+    /// Updates the list in use. `checked_at` is the age at which `changes.escaped` was made, if it was.
+    fn keep(
+        &mut self,
+        proxies: &impl Proxies<V>,
+        changes: &Changes,
+        checked_at: Option<f32>,
+        look_back: f32,
+        jobs: &mut Jobs<V>,
+    ) -> ControlFlow<()> {
+        let (slots, most_moved) = (proxies.slots(), Policy::most_moved(proxies.slots()));
+        if slots < self.current.fat.len() || changes.altered.len() > most_moved {
+            return Break(());
+        }
+        self.current.fat.forget(&changes.altered, slots);
+        let is_replaced = if self.policy.state() == State::Rebuilding {
+            self.advance_rebuild(proxies, &changes.altered, jobs)?
+        } else {
+            self.start_rebuild_if_due(proxies, look_back);
+            false
+        };
+
+        let list = &mut self.current;
+        let checked_at = checked_at.filter(|_| self.steps.is_even && !is_replaced);
+        self.age = checked_at.unwrap_or(list.fat.age(&self.steps));
+        if !(look_back..=list.fat.lifespan()).contains(&self.age) {
+            return Break(());
+        }
+        if checked_at.is_some() {
+            self.moved.clone_from(&changes.altered);
+            self.moved.extend(&changes.escaped);
+        } else {
+            list.fat
+                .find_moved(proxies, self.age, most_moved, &mut self.moved);
+        }
+        self.policy.moved(self.moved.len() as f32 / slots as f32);
+        if self.moved.len() > most_moved {
+            return Break(());
+        }
+        let limit = self.policy.pair_limit();
+        list.update(
+            &self.moved,
+            proxies,
+            self.age,
+            limit,
+            &mut self.small_builder,
+            jobs,
+        )
+    }
+
+    fn start_rebuild_if_due(&mut self, proxies: &impl Proxies<V>, look_back: f32) {
+        let VerletList { fat, trees, .. } = &self.current;
+        let ready_at = fat.age(&self.steps) + self.steps.tick * self.policy.rebuild_lead();
+        if ready_at > fat.lifespan() || Policy::is_worn_out(trees.upper_len(), proxies.slots()) {
+            self.next
+                .fat
+                .fit_all(proxies, &self.steps, look_back, self.policy.lifespan());
+            self.next.restart(&mut self.builder);
+            self.policy.start_rebuild();
+        }
+    }
+
+    /// Works on the next list, and returns whether it has now taken over.
+    fn advance_rebuild(
+        &mut self,
+        proxies: &impl Proxies<V>,
+        altered: &[u32],
+        jobs: &mut Jobs<V>,
+    ) -> ControlFlow<(), bool> {
+        let (next, limit) = (&mut self.next, self.policy.pair_limit());
+        next.fat.forget(altered, proxies.slots());
+        if !next.is_built() {
+            next.build(
+                self.policy.rebuild_share(),
+                proxies,
+                limit,
+                &mut self.builder,
+                jobs,
+            )?;
+            return Continue(false);
+        }
+
+        // All that is left is to catch up with the proxies that moved meanwhile.
+        let (age, quota) = (
+            next.fat.age(&self.steps),
+            self.policy.catch_up_quota(proxies.slots()),
+        );
+        next.fat.find_moved(proxies, age, quota, &mut self.moved);
+        if self.moved.len() > quota {
+            next.update(
+                &self.moved,
+                proxies,
+                age,
+                limit,
+                &mut self.small_builder,
+                jobs,
+            )?;
+            return Continue(false);
+        }
+        core::mem::swap(&mut self.current, next);
+        self.policy.rebuilt(self.current.pairs.len());
+        self.counters.rebuilds += 1;
+        Continue(true)
+    }
+}

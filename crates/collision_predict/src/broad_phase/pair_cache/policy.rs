@@ -1,0 +1,272 @@
+//! When to start, rebuild and drop the pair cache. These rules affect speed alone.
+//!
+//! ```text
+//!            most proxies are steady        near expiry, or much of it is replaced
+//!   Off  ------------------------->  On  ---------------------------------------->  Rebuilding
+//!    ^                               | ^------------ the next list has caught up ---------' |
+//!    '---- too many moved, too many pairs, or it expired ---------------------------------- '
+//! ```
+
+/// A smaller scene is searched from scratch in a few microseconds.
+const FEWEST_PROXIES: usize = 64;
+/// Updating a moved proxy costs about as much as searching for five from scratch.
+const MOST_MOVED: f32 = 0.2;
+/// A little more than that leaves, so that a scene near the line does not flip on every tick.
+const LEAST_STEADY: f32 = 0.85;
+/// The share that moves is averaged over about this many ticks.
+const SMOOTHING_TICKS: f32 = 8.0;
+
+/// A list lasts this many ticks. A longer one is rebuilt less often, but holds more pairs.
+const LONGEST_LIFESPAN: u32 = 160;
+/// In a crowded scene that is halved, down to this. A shorter list would not repay its building.
+const SHORTEST_LIFESPAN: u32 = 20;
+/// A list is not made to outlast this many moves for each proxy, by when about half are replaced.
+const MOVES_PER_LIFESPAN: f32 = 0.64;
+
+/// A list may hold this many pairs for each proxy and pair of a search from scratch, which then costs as much.
+const PAIR_BUDGET: usize = 3;
+/// A list that fills less than this share of its budget could last twice as long.
+const ROOMY: f32 = 0.25;
+
+/// Building a list costs about what this many ticks save.
+const TICKS_TO_REPAY: u32 = 8;
+/// After a list that did not repay itself, this many ticks pass before another is tried.
+const REST: u32 = 64;
+
+/// A rebuild is spread over at most this share of a lifespan, which leaves the new list most of its own.
+const LONGEST_REBUILD: f32 = 1.0 / 3.2;
+/// A proxy that moves during a rebuild is updated twice, so it is over before this share has...
+const MOVED_DURING_REBUILD: f32 = 0.1;
+/// ...unless that would put more than this share of it into one tick.
+const FASTEST_REBUILD: f32 = 0.25;
+/// A rebuild starts early by this factor and these ticks, for its costs are only estimates.
+const REBUILD_SAFETY: (f32, f32) = (1.2, 4.0);
+/// Catching up updates this many proxies for each that moves, and this share and number besides.
+const CATCH_UP: (f32, f32, usize) = (2.5, 0.005, 8);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum State {
+    /// Each tick searches from scratch, for at least `rest` more.
+    Off { rest: u32 },
+    /// Each tick uses the list.
+    On,
+    /// As `On`, while the next list is built a little on each tick.
+    Rebuilding,
+}
+
+#[derive(Debug)]
+pub(super) struct Policy {
+    state: State,
+    /// For how many ticks in a row the cache has been on.
+    streak: u32,
+    /// The share of proxies that moves on each tick, of late.
+    moving: f32,
+    /// The lifespan in ticks, if nothing moves.
+    longest: u32,
+    /// The most pairs that a list may hold. Zero until a search from scratch has run to its end.
+    pair_limit: usize,
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self {
+            state: State::Off { rest: 0 },
+            streak: 0,
+            moving: 0.0,
+            longest: LONGEST_LIFESPAN,
+            pair_limit: 0,
+        }
+    }
+}
+
+/// The rules.
+impl Policy {
+    pub fn state(&self) -> State {
+        self.state
+    }
+
+    pub fn is_on(&self) -> bool {
+        !matches!(self.state, State::Off { .. })
+    }
+
+    pub fn pair_limit(&self) -> usize {
+        self.pair_limit
+    }
+
+    pub fn is_worth_caching(slots: usize) -> bool {
+        slots >= FEWEST_PROXIES
+    }
+
+    /// With more moved proxies than this in a tick, a search from scratch is cheaper.
+    pub fn most_moved(slots: usize) -> usize {
+        (slots as f32 * MOST_MOVED) as usize
+    }
+
+    /// For how many ticks a new list should hold.
+    pub fn lifespan(&self) -> f32 {
+        (self.longest as f32)
+            .min(MOVES_PER_LIFESPAN / self.moving)
+            .max(SHORTEST_LIFESPAN as f32)
+    }
+
+    /// The share of a rebuild to do on each tick.
+    pub fn rebuild_share(&self) -> f32 {
+        (self.moving / MOVED_DURING_REBUILD)
+            .min(FASTEST_REBUILD)
+            .max(1.0 / (LONGEST_REBUILD * self.lifespan()))
+    }
+
+    /// How many ticks before a list expires its rebuild must start.
+    pub fn rebuild_lead(&self) -> f32 {
+        // Catching up takes longer the more there is that moves, up to 0.6 of the building.
+        let catching_up = (self.moving / MOVED_DURING_REBUILD).min(0.6);
+        (REBUILD_SAFETY.0 + catching_up) / self.rebuild_share() + REBUILD_SAFETY.1
+    }
+
+    /// Whether so many proxies have been replaced that searching all the trees has grown slow.
+    pub fn is_worn_out(replaced: usize, slots: usize) -> bool {
+        replaced > slots / 2
+    }
+
+    /// How many of the proxies that moved during its building the next list takes on in a tick.
+    pub fn catch_up_quota(&self, slots: usize) -> usize {
+        (slots as f32 * (CATCH_UP.0 * self.moving + CATCH_UP.1)) as usize + CATCH_UP.2
+    }
+}
+
+/// The events.
+impl Policy {
+    /// On a tick with the cache off, switches it on if the `steady` share would repay that.
+    pub fn try_start(&mut self, steady: f32) -> bool {
+        let State::Off { rest } = self.state else {
+            return false;
+        };
+        if rest > 0 || self.pair_limit == 0 || steady < LEAST_STEADY {
+            self.state = State::Off {
+                rest: rest.saturating_sub(1),
+            };
+            return false;
+        }
+        (self.state, self.streak, self.moving) = (State::On, 0, 1.0 - steady);
+        true
+    }
+
+    /// A search from scratch found this many pairs, or with `None` was cut short.
+    pub fn searched(&mut self, pairs: Option<usize>, slots: usize) {
+        self.pair_limit = pairs.map_or(0, |pairs| PAIR_BUDGET * (slots + pairs));
+    }
+
+    /// The first list had too many pairs. Tries a shorter one next, or else rests.
+    pub fn overflowed(&mut self) {
+        let rest = if self.longest > SHORTEST_LIFESPAN {
+            0
+        } else {
+            REST
+        };
+        self.longest = (self.longest / 2).max(SHORTEST_LIFESPAN);
+        self.state = State::Off { rest };
+    }
+
+    /// A tick has used the list.
+    pub fn served(&mut self) {
+        self.streak = self.streak.saturating_add(1);
+    }
+
+    /// This share of the proxies has moved in this tick.
+    pub fn moved(&mut self, share: f32) {
+        self.moving += (share - self.moving) / SMOOTHING_TICKS;
+    }
+
+    pub fn start_rebuild(&mut self) {
+        self.state = State::Rebuilding;
+    }
+
+    /// The next list has taken over, with this many pairs.
+    pub fn rebuilt(&mut self, pairs: usize) {
+        self.state = State::On;
+        if (pairs as f32) < ROOMY * self.pair_limit as f32 {
+            self.longest = (self.longest * 2).min(LONGEST_LIFESPAN);
+        }
+    }
+
+    /// The list is no longer fit for use, or no longer worth it.
+    pub fn stop(&mut self) {
+        if self.is_on() {
+            let rest = if self.streak < TICKS_TO_REPAY {
+                REST
+            } else {
+                0
+            };
+            self.state = State::Off { rest };
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn started(steady: f32) -> Policy {
+        let mut policy = Policy::default();
+        policy.searched(Some(200), 1000);
+        assert!(policy.try_start(steady));
+        policy
+    }
+
+    fn ticks_until_it_starts(policy: &mut Policy) -> usize {
+        (0..1000).take_while(|_| !policy.try_start(1.0)).count()
+    }
+
+    #[test]
+    fn it_starts_only_after_a_whole_search_of_a_steady_scene() {
+        let mut policy = Policy::default();
+        assert!(!policy.try_start(1.0));
+        policy.searched(None, 1000);
+        assert!(!policy.try_start(1.0));
+        policy.searched(Some(0), 1000);
+        assert!(!policy.try_start(1.0 - MOST_MOVED));
+        assert!(policy.try_start(0.9) && policy.state() == State::On);
+    }
+
+    #[test]
+    fn it_rests_only_after_a_list_that_did_not_repay_itself() {
+        for (ticks, rest) in [(7, 64), (8, 0)] {
+            let mut policy = started(1.0);
+            (0..ticks).for_each(|_| policy.served());
+            policy.start_rebuild();
+            policy.stop();
+            assert_eq!(ticks_until_it_starts(&mut policy), rest);
+        }
+    }
+
+    #[test]
+    fn a_crowd_halves_the_lifespan_and_room_doubles_it_again() {
+        let mut policy = started(1.0);
+        for (lifespan, rest) in [(80.0, 0), (40.0, 0), (20.0, 0), (20.0, 64)] {
+            policy.overflowed();
+            assert_eq!(ticks_until_it_starts(&mut policy), rest);
+            assert_eq!(policy.lifespan(), lifespan);
+        }
+        for (pairs, lifespan) in [(900, 20.0), (899, 40.0), (0, 80.0), (0, 160.0), (0, 160.0)] {
+            policy.rebuilt(pairs);
+            assert_eq!(policy.lifespan(), lifespan);
+        }
+    }
+
+    #[test]
+    fn at_any_rate_of_moving_a_rebuild_fits_in_a_lifespan_and_catches_up() {
+        let mut last_lifespan = f32::INFINITY;
+        for per_thousand in 0..=200 {
+            let mut policy = started(1.0);
+            (0..200).for_each(|_| policy.moved(per_thousand as f32 / 1000.0));
+            let (lifespan, lead) = (policy.lifespan(), policy.rebuild_lead());
+            assert!(
+                1.0 / policy.rebuild_share() < lead && lead < 0.65 * lifespan,
+                "{policy:?}"
+            );
+            assert!(policy.catch_up_quota(1000) > 2 * per_thousand);
+            assert!(lifespan <= last_lifespan);
+            last_lifespan = lifespan;
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! A Verlet list: every pair of fat proxies that meet, kept up to date as proxies move out of theirs.
+
+use core::ops::{ControlFlow, Range};
+
+use fearless_simd::Level;
+
+use super::bvh_stack::BvhStack;
+use super::fat_proxies::{CachedPair, FatProxies};
+use crate::broad_phase::bvh::{Builder, Scratch, Sink, all_slots};
+use crate::broad_phase::jobs::Jobs;
+use crate::broad_phase::proxy::{Proxies, Proxy};
+use crate::buffers::resize;
+use crate::geometry::PredictionVector;
+use crate::parallel::next_jobs;
+
+/// The moved proxies that one thread looks up at a time: about a subtree's work.
+const PROBES_PER_JOB: usize = 64;
+/// The share of a list's time that goes into its tree, roughly. The rest goes into finding the pairs.
+const TREE_COST: f32 = 0.4;
+
+/// How far the building of a list has come.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Stage {
+    #[default]
+    Tree,
+    /// Holds the next subtree.
+    Pairs(usize),
+    Built,
+}
+
+/// A method that returns `Break` has found more pairs than its `limit`, and left the list unfit for use.
+#[derive(Default)]
+pub(super) struct VerletList<V: PredictionVector> {
+    pub fat: FatProxies<V>,
+    pub trees: BvhStack<V>,
+    pub pairs: Vec<CachedPair>,
+    stage: Stage,
+    /// By slot: whether it is one of the moved proxies being dealt with.
+    is_moved: Vec<bool>,
+    probes: Vec<u32>,
+    /// For each thread.
+    found: Vec<Vec<CachedPair>>,
+}
+
+impl<V: PredictionVector> VerletList<V> {
+    /// Forgets all but the fat proxies. `builder` is then taken until the list is built.
+    pub fn restart(&mut self, builder: &mut Builder<V>) {
+        self.trees.clear_upper();
+        self.pairs.clear();
+        self.stage = Stage::Tree;
+        builder.restart();
+    }
+
+    pub fn is_built(&self) -> bool {
+        self.stage == Stage::Built
+    }
+
+    /// Does about `share` of the building, or with an infinite share all of it.
+    pub fn build(
+        &mut self,
+        mut share: f32,
+        proxies: &impl Proxies<V>,
+        limit: usize,
+        builder: &mut Builder<V>,
+        jobs: &mut Jobs<V>,
+    ) -> ControlFlow<()> {
+        if self.stage == Stage::Tree {
+            let source = all_slots(proxies.slots(), |slot| self.fat.get(slot, proxies));
+            let base = &mut self.trees.base;
+            let Some(left) = builder.advance(base, &source, share / TREE_COST, jobs.workers) else {
+                return ControlFlow::Continue(());
+            };
+            (self.stage, share) = (Stage::Pairs(0), left * TREE_COST);
+        }
+        let total = self.trees.base.subtrees();
+        if let Stage::Pairs(next) = self.stage
+            && next < total
+        {
+            let (subtrees, _) = next_jobs(next, total, share / (1.0 - TREE_COST));
+            self.stage = Stage::Pairs(subtrees.end);
+            self.find_pairs(
+                subtrees,
+                proxies,
+                limit,
+                jobs,
+                |list, subtree, scratch, simd, sink| {
+                    list.trees.base.self_pairs(subtree, scratch, simd, sink)
+                },
+            )?;
+        }
+        if self.stage == Stage::Pairs(total) {
+            // Updates never need this much room.
+            self.found.clear();
+            // One side of each pair then comes from memory in order.
+            self.pairs.sort_unstable_by_key(|pair| pair.slots[0]);
+            self.stage = Stage::Built;
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// Gives the `moved` proxies new fat proxies, and new pairs.
+    pub fn update(
+        &mut self,
+        moved: &[u32],
+        proxies: &impl Proxies<V>,
+        age: f32,
+        limit: usize,
+        builder: &mut Builder<V>,
+        jobs: &mut Jobs<V>,
+    ) -> ControlFlow<()> {
+        if moved.is_empty() {
+            return ControlFlow::Continue(());
+        }
+        self.is_moved.clear();
+        resize(&mut self.is_moved, proxies.slots());
+        for &slot in moved {
+            self.fat.fit(slot, &proxies.proxy(slot), age);
+            self.is_moved[slot as usize] = true;
+        }
+        let is_moved = |slot: u32| self.is_moved[slot as usize];
+        self.pairs
+            .retain(|&CachedPair { slots: [a, b], .. }| !(is_moved(a) | is_moved(b)));
+        let fat = |slot| self.fat.get(slot, proxies);
+        let newest = self
+            .trees
+            .push(moved, proxies.slots(), fat, builder, jobs.workers);
+
+        // In the newest tree's order, one probe after another visits the same nodes.
+        self.probes.clear();
+        self.probes
+            .extend(newest.slots().filter(|&slot| is_moved(slot)));
+        let batches = 0..self.probes.len().div_ceil(PROBES_PER_JOB);
+        self.find_pairs(
+            batches,
+            proxies,
+            limit,
+            jobs,
+            |list, batch, scratch, simd, sink| {
+                let slots = list
+                    .probes
+                    .chunks(PROBES_PER_JOB)
+                    .nth(batch)
+                    .unwrap_or_default();
+                let mut probes = [Proxy::default(); PROBES_PER_JOB];
+                for (probe, &slot) in probes.iter_mut().zip(slots) {
+                    *probe = list.fat.get(slot, proxies);
+                }
+                list.trees.trees().try_for_each(|(bvh, is_latest)| {
+                    let pair = |probe: usize, other: u32| {
+                        // Two moved proxies each find the other, and only one of them keeps the pair.
+                        let wanted = !list.is_moved[other as usize] || slots[probe] < other;
+                        (wanted && is_latest(other)).then_some([slots[probe], other])
+                    };
+                    bvh.query_many(&probes[..slots.len()], scratch, simd, pair, sink)
+                })
+            },
+        )
+    }
+
+    fn find_pairs(
+        &mut self,
+        numbers: Range<usize>,
+        proxies: &impl Proxies<V>,
+        limit: usize,
+        jobs: &mut Jobs<V>,
+        search: impl Fn(&Self, usize, &mut Scratch<V>, Level, Sink) -> ControlFlow<()> + Sync,
+    ) -> ControlFlow<()> {
+        let mut found = core::mem::take(&mut self.found);
+        let flow = jobs.run(
+            numbers,
+            &mut found,
+            limit.saturating_sub(self.pairs.len()),
+            |job, scratch, simd, sink| search(self, job, scratch, simd, sink),
+            |found, pairs| {
+                let before = found.len();
+                self.fat.add_pairs(pairs, proxies, found);
+                found.len() - before
+            },
+        );
+        found.iter_mut().for_each(|part| self.pairs.append(part));
+        self.found = found;
+        flow.map_continue(drop)
+    }
+}

@@ -1,0 +1,63 @@
+//! Proxies: all that the broad phase knows of a body.
+
+use super::filter::Filter;
+use crate::geometry::{Body, PredictionVector, first_impact};
+
+/// Two proxies, by slot, in no particular order.
+pub(crate) type SlotPair = [u32; 2];
+
+/// A ball that flies straight, and holds all of its body that matters until its horizon.
+/// The default never pairs.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Proxy<V: PredictionVector> {
+    pub ball: Body<V>,
+    /// A pair is searched to the larger of its horizons.
+    pub horizon: f32,
+    pub filter: Filter,
+}
+
+impl<V: PredictionVector> Proxy<V> {
+    /// The same path from `age` seconds ago, widened by the rounding.
+    #[inline(always)]
+    pub(super) fn rewound(&self, age: f32) -> Self {
+        let Body {
+            position,
+            velocity,
+            radius,
+        } = self.ball;
+        let travel = velocity * age;
+        let rounding = (position.taxicab() + travel.taxicab() + radius) * (2.0 * f32::EPSILON);
+        Self {
+            ball: Body::new(position - travel, velocity, radius + rounding),
+            horizon: (self.horizon + age) * (1.0 + 2.0 * f32::EPSILON),
+            ..*self
+        }
+    }
+
+    /// From when until when the two overlap, if they start to within either's horizon.
+    #[inline]
+    pub(super) fn overlap_times(&self, other: &Self) -> Option<[f32; 2]> {
+        if !(self.ball.is_valid() && other.ball.is_valid()) {
+            // One that is beyond the range of `f32` may meet anything at any time.
+            return Some([0.0, f32::INFINITY]);
+        }
+        let impact = first_impact(self.ball, other.ball, self.horizon.max(other.horizon))?;
+        Some([impact.time, impact.exit_time])
+    }
+}
+
+/// A tick's proxies. Each keeps its slot from tick to tick, and a vacant slot never pairs.
+pub(crate) trait Proxies<V: PredictionVector>: Sync {
+    /// The number of slots, vacant ones included.
+    fn slots(&self) -> usize;
+    fn proxy(&self, slot: u32) -> Proxy<V>;
+}
+
+/// What has happened to the slots since the last tick.
+#[derive(Default)]
+pub(crate) struct Changes {
+    /// Each slot that differs in anything but its position.
+    pub altered: Vec<u32>,
+    /// Each other slot that has left its fat proxy.
+    pub escaped: Vec<u32>,
+}

@@ -1,0 +1,204 @@
+//! The velocities at which one circle would hit another: a *velocity obstacle*.
+//!
+//! Seen in the plane of velocities it is a cone, with its tip at the other body's velocity. A
+//! horizon rounds the tip off, since slow approaches do not arrive in time. For circles that
+//! overlap already it is the half-plane of velocities that do not part them.
+
+use bevy_math::DVec2;
+
+use super::body::Body;
+use super::impact::first_impact;
+
+/// A line or a circle in the plane of velocities, with a side on which velocities are allowed.
+#[derive(Clone, Copy)]
+pub(crate) enum Edge {
+    Line {
+        through: DVec2,
+        towards_allowed: DVec2,
+    },
+    Circle {
+        centre: DVec2,
+        radius: f64,
+        allows_inside: bool,
+    },
+}
+
+impl Edge {
+    /// The velocities within `radius` of `centre`.
+    pub fn disc(centre: DVec2, radius: f64) -> Self {
+        Self::Circle {
+            centre,
+            radius,
+            allows_inside: true,
+        }
+    }
+
+    /// The size of the numbers that place this edge.
+    pub fn scale(self) -> f64 {
+        match self {
+            Self::Line { through: point, .. } | Self::Circle { centre: point, .. } => {
+                point.length()
+            }
+        }
+    }
+
+    /// Moved a little way onto its allowed side.
+    pub fn nudged(mut self, by: f64) -> Self {
+        match &mut self {
+            Self::Line {
+                through,
+                towards_allowed,
+            } => *through += *towards_allowed * by,
+            Self::Circle {
+                radius,
+                allows_inside: true,
+                ..
+            } => *radius = (*radius - by).max(0.0),
+            Self::Circle { radius, .. } => *radius += by,
+        }
+        self
+    }
+
+    pub fn nearest_to(self, point: DVec2) -> DVec2 {
+        match self {
+            Self::Line {
+                through,
+                towards_allowed: normal,
+            } => point - normal * (point - through).dot(normal),
+            Self::Circle { centre, radius, .. } => {
+                centre + (point - centre).normalize_or(DVec2::X) * radius
+            }
+        }
+    }
+
+    /// The points on both edges. Those that do not exist are not finite.
+    pub fn crossings(self, other: Self) -> [DVec2; 2] {
+        use Edge::{Circle, Line};
+        match (self, other) {
+            (
+                Line {
+                    through,
+                    towards_allowed: normal,
+                },
+                Line {
+                    through: other,
+                    towards_allowed: across,
+                },
+            ) => {
+                let along = normal.perp();
+                [
+                    through + along * ((other - through).dot(across) / along.dot(across)),
+                    DVec2::NAN,
+                ]
+            }
+            (
+                line @ Line {
+                    towards_allowed: normal,
+                    ..
+                },
+                Circle { centre, radius, .. },
+            ) => chord(centre, radius, line.nearest_to(centre), normal),
+            (Circle { .. }, Line { .. }) => other.crossings(self),
+            (
+                Circle { centre, radius, .. },
+                Circle {
+                    centre: other,
+                    radius: other_radius,
+                    ..
+                },
+            ) => {
+                let apart = centre.distance(other);
+                let to_chord =
+                    (apart + (radius - other_radius) * (radius + other_radius) / apart) / 2.0;
+                let normal = (other - centre) / apart;
+                chord(centre, radius, centre + normal * to_chord, normal)
+            }
+        }
+    }
+}
+
+fn chord(centre: DVec2, radius: f64, middle: DVec2, normal: DVec2) -> [DVec2; 2] {
+    let half = normal.perp() * (radius * radius - middle.distance_squared(centre)).sqrt();
+    [middle - half, middle + half]
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct VelocityObstacle {
+    own: Body,
+    other: Body,
+    horizon: f32,
+}
+
+impl VelocityObstacle {
+    /// `own`'s velocity is ignored.
+    pub fn new(own: Body, other: Body, horizon: f32) -> Self {
+        Self {
+            own,
+            other,
+            horizon,
+        }
+    }
+
+    /// Whether `velocity` would collide, exactly. Moving out of an overlap does not count.
+    pub fn blocks(&self, velocity: bevy_math::Vec2) -> bool {
+        first_impact(
+            Body {
+                velocity,
+                ..self.own
+            },
+            self.other,
+            self.horizon,
+        )
+        .is_some_and(|impact| impact.closing_speed >= 0.0)
+    }
+
+    /// [`blocks`](Self::blocks) for velocities that `f32` cannot hold, and not exact on the edge.
+    pub fn blocks_roughly(&self, velocity: DVec2) -> bool {
+        let (offset, radii) = self.offset_and_radii();
+        let approach = velocity - self.other.velocity.as_dvec2();
+        if offset.length() <= radii {
+            return approach.dot(offset.normalize_or(DVec2::X)) >= 0.0;
+        }
+        let nearest = (offset.dot(approach) / approach.length_squared()).max(0.0);
+        offset.distance(approach * nearest.min(self.horizon.into())) <= radii
+    }
+
+    /// Lines and circles that include the whole outline.
+    pub fn edges(&self) -> impl Iterator<Item = Edge> + use<> {
+        let (offset, radii) = self.offset_and_radii();
+        let (tip, axis) = (
+            self.other.velocity.as_dvec2(),
+            offset.normalize_or(DVec2::X),
+        );
+        let (distance, horizon) = (offset.length(), f64::from(self.horizon));
+
+        // For an overlap the two sides open out into one line.
+        let sine = if distance > radii {
+            radii / distance
+        } else {
+            1.0
+        };
+        let aside = axis.perp() * (1.0 - sine * sine).sqrt();
+        let side = |aside: DVec2| Edge::Line {
+            through: tip,
+            towards_allowed: aside - axis * sine,
+        };
+        let cap = Edge::Circle {
+            centre: tip + offset / horizon,
+            radius: radii / horizon,
+            allows_inside: false,
+        };
+        let has_cap = distance > radii && horizon > 0.0;
+        [side(aside), side(-aside)]
+            .into_iter()
+            .chain(has_cap.then_some(cap))
+    }
+
+    fn offset_and_radii(&self) -> (DVec2, f64) {
+        let offset = self.other.position.as_dvec2() - self.own.position.as_dvec2();
+        (
+            offset,
+            f64::from(self.own.radius) + f64::from(self.other.radius),
+        )
+    }
+}

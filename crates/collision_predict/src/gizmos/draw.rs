@@ -1,0 +1,166 @@
+//! Draws the latest tick, spending the limit on what a camera can see.
+
+use bevy_camera::{
+    Camera,
+    primitives::{Frustum, Sphere},
+};
+use bevy_color::{Alpha, Color};
+use bevy_diagnostic::{DiagnosticPath, Diagnostics};
+use bevy_ecs::prelude::*;
+use bevy_gizmos::prelude::*;
+use bevy_math::{Vec2, Vec3};
+
+use super::config::PredictionGizmos;
+use crate::geometry::{Body, PredictionVector};
+use crate::pipeline::LatestTick;
+use crate::predictions::{PredictedCollision, Predictions};
+use crate::warnings::WarnedAbout;
+
+pub(super) const UNDRAWN_COUNT: DiagnosticPath =
+    DiagnosticPath::const_new("collision_predict/undrawn_count");
+
+/// An endless course is drawn this many seconds long.
+const LONGEST_COURSE: f32 = 600.0;
+
+type Pen<'w, 's> = Gizmos<'w, 's, PredictionGizmos>;
+
+type Tick<'w, V> = (
+    Option<Res<'w, LatestTick<V>>>,
+    Option<Res<'w, Predictions<V>>>,
+);
+
+pub(super) fn draw(
+    mut pen: Pen,
+    circles: Tick<Vec2>,
+    spheres: Tick<Vec3>,
+    cameras: Query<(&Camera, &Frustum)>,
+    mut diagnostics: Diagnostics,
+    mut warned_limit: Local<WarnedAbout<()>>,
+) {
+    let active = cameras.iter().filter(|(camera, _)| camera.is_active);
+    let views: Vec<&Frustum> = active.map(|(_, frustum)| frustum).collect();
+    let undrawn = draw_tick(&mut pen, circles, &views) + draw_tick(&mut pen, spheres, &views);
+    diagnostics.add_measurement(&UNDRAWN_COUNT, || undrawn as f64);
+    let limit = pen.config_ext.limit;
+    if undrawn > 0 && warned_limit.is_new(()) {
+        log::warn!(
+            "More than {limit} bodies or collisions are in view, so some are not drawn. Raise \
+             PredictionGizmos::limit, or zoom in."
+        );
+    }
+}
+
+/// Returns how many bodies and collisions in view the limit left out.
+fn draw_tick<V: PredictionVector>(pen: &mut Pen, tick: Tick<V>, views: &[&Frustum]) -> usize {
+    let (Some(latest), Some(predictions), true) = (tick.0, tick.1, pen.config.enabled) else {
+        return 0;
+    };
+    let (bodies, limit) = (&latest.bodies, pen.config_ext.limit);
+
+    // Within the limit nothing is culled, since a course can cross the view from far away.
+    let mut shown = bodies.iter().filter(|record| {
+        let reach = record.ball.radius + record.ball.velocity.taxicab();
+        bodies.len() <= limit || is_in_view(views, record.ball.position, reach)
+    });
+    for record in shown.by_ref().take(limit) {
+        draw_body(pen, record.ball, record.horizon);
+    }
+    let undrawn_bodies = shown.count();
+
+    let collisions = predictions.collisions();
+    let mut shown = collisions.iter().filter_map(|hit| {
+        let pair = [bodies.get(hit.a)?.ball, bodies.get(hit.b)?.ball];
+        let reach = 2.0 * pair[0].radius.max(pair[1].radius);
+        (collisions.len() <= limit || is_in_view(views, hit.impact.point, reach))
+            .then_some((hit, pair))
+    });
+    for (hit, pair) in shown.by_ref().take(limit) {
+        draw_collision(pen, hit, pair);
+    }
+    undrawn_bodies + shown.count()
+}
+
+/// With no camera, everything is.
+fn is_in_view<V: PredictionVector>(views: &[&Frustum], centre: V, radius: f32) -> bool {
+    let center = centre.to_world().into();
+    let sphere = Sphere { center, radius };
+    views.is_empty()
+        || views
+            .iter()
+            .any(|view| view.intersects_sphere(&sphere, false))
+}
+
+fn draw_body<V: PredictionVector>(pen: &mut Pen, body: Body<V>, horizon: f32) {
+    let (shown, color) = (pen.config_ext, Color::srgb(0.45, 0.8, 1.0));
+    if shown.circles {
+        outline(pen, body.position, body.radius, color);
+    }
+    if body.velocity == V::default() {
+        return;
+    }
+    if shown.courses {
+        let end = body.position_at(horizon.min(LONGEST_COURSE));
+        pen.line(
+            body.position.to_world(),
+            end.to_world(),
+            color.with_alpha(0.2),
+        );
+    }
+    if shown.velocities {
+        arrow(
+            pen,
+            body.position,
+            body.velocity,
+            Color::srgb(0.45, 1.0, 0.6),
+        );
+    }
+}
+
+fn draw_collision<V: PredictionVector>(
+    pen: &mut Pen,
+    collision: &PredictedCollision<V>,
+    bodies: [Body<V>; 2],
+) {
+    let (shown, impact) = (pen.config_ext, collision.impact);
+    let color = shown.urgency_color(impact.time);
+    if !impact.time.is_finite() || !impact.point.all_finite() {
+        return;
+    }
+    if shown.ghosts {
+        for body in bodies {
+            outline(
+                pen,
+                body.position_at(impact.time),
+                body.radius,
+                color.with_alpha(0.7),
+            );
+        }
+    }
+    if shown.contacts {
+        let [a, b] = bodies.map(|body| body.radius);
+        let size = a.min(b).max(a.max(b) / 8.0);
+        outline(pen, impact.point, size / 6.0, color);
+        // Both ways, because which body is `a` means nothing to the eye.
+        for way in [impact.normal, -impact.normal] {
+            arrow(pen, impact.point, way * (0.7 * size), color);
+        }
+    }
+}
+
+fn outline<V: PredictionVector>(pen: &mut Pen, centre: V, radius: f32, color: Color) {
+    let centre: Vec3 = centre.to_world();
+    if V::AXES == 2 {
+        pen.circle_2d(centre.truncate(), radius, color)
+            .resolution(64);
+    } else {
+        pen.sphere(centre, radius, color).resolution(24);
+    }
+}
+
+fn arrow<V: PredictionVector>(pen: &mut Pen, start: V, along: V, color: Color) {
+    let (start, end) = (start.to_world(), (start + along).to_world());
+    // Bevy's arrow needs a direction, which rounding may have taken away.
+    if (end - start).try_normalize().is_some() {
+        pen.arrow(start, end, color);
+    }
+}

@@ -1,0 +1,44 @@
+//! Draws the bodies and their predictions with Bevy's gizmos.
+
+mod config;
+mod draw;
+
+use bevy_app::prelude::*;
+use bevy_camera::visibility::VisibilitySystems;
+use bevy_diagnostic::{Diagnostic, DiagnosticPath, RegisterDiagnostic};
+use bevy_ecs::prelude::*;
+use bevy_gizmos::prelude::*;
+pub use config::PredictionGizmos;
+
+use crate::plugin::CollisionPredictPlugin;
+use crate::schedule::PredictionSystems;
+
+/// Draws the latest tick with gizmos, in `PostUpdate`. [`PredictionGizmos`] has the switches.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PredictionGizmosPlugin;
+
+impl PredictionGizmosPlugin {
+    /// A diagnostic: how many bodies and collisions were in view on the latest frame, but were not
+    /// drawn because of [`PredictionGizmos::limit`].
+    pub const UNDRAWN_COUNT: DiagnosticPath = draw::UNDRAWN_COUNT;
+}
+
+impl Plugin for PredictionGizmosPlugin {
+    fn build(&self, app: &mut App) {
+        app.init_gizmo_group::<PredictionGizmos>()
+            .register_type::<PredictionGizmos>()
+            .register_diagnostic(Diagnostic::new(Self::UNDRAWN_COUNT))
+            .add_systems(
+                PostUpdate,
+                draw::draw
+                    .after(PredictionSystems::Predict)
+                    .after(VisibilitySystems::UpdateFrusta),
+            );
+    }
+
+    fn finish(&self, app: &mut App) {
+        if !app.is_plugin_added::<CollisionPredictPlugin>() {
+            log::warn!("PredictionGizmosPlugin has nothing to draw: add CollisionPredictPlugin.");
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! The event for a close shave that has just happened.
+
+use bevy_ecs::prelude::*;
+use bevy_reflect::prelude::*;
+
+/// A body went by within this entity's own [`NearMissMargin`](crate::NearMissMargin) during the tick just gone.
+///
+/// It fires once a pass, however fast the pass and however many bodies the craft has. A body that
+/// hit, or that turned back, has not passed. A new body is taken to have flown for the whole tick.
+#[derive(EntityEvent, Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+#[type_path = "collision_predict::near_misses"]
+pub struct NearMissPassed {
+    /// The entity that has the margin.
+    pub entity: Entity,
+    /// The body that went by.
+    pub other: Entity,
+    /// The least gap, edge to edge.
+    pub clearance: f32,
+}
+
+impl NearMissPassed {
+    /// An event with the given values, for your own tests.
+    pub const fn new(entity: Entity, other: Entity, clearance: f32) -> Self {
+        Self {
+            entity,
+            other,
+            clearance,
+        }
+    }
+}

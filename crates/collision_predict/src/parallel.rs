@@ -1,0 +1,74 @@
+//! The threads and vector instructions that a tick may use, and a queue that shares jobs among threads.
+
+use core::ops::Range;
+use std::sync::{Mutex, PoisonError};
+
+use bevy_tasks::ComputeTaskPool;
+use fearless_simd::Level;
+
+/// Below this many bodies' worth of work, waking a thread costs more than it saves.
+const WORTH_A_THREAD: usize = 2048;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Workers {
+    pub max_threads: usize,
+    pub simd: Level,
+}
+
+impl Workers {
+    /// The best that this machine has, within `max_threads`.
+    pub fn detect(max_threads: usize) -> Self {
+        let cores = bevy_tasks::available_parallelism();
+        Self {
+            max_threads: max_threads.clamp(1, cores),
+            simd: Level::new(),
+        }
+    }
+
+    /// How many threads to put on `bodies` bodies. The calling thread is one of them.
+    pub fn threads_for(self, bodies: usize) -> usize {
+        let pooled = ComputeTaskPool::try_get().map_or(0, |pool| pool.thread_num());
+        (bodies / WORTH_A_THREAD).clamp(1, self.max_threads.min(pooled + 1))
+    }
+
+    /// Runs `work` on each job, where the jobs together cover about `bodies` bodies.
+    pub fn run<J>(
+        self,
+        bodies: usize,
+        jobs: impl Iterator<Item = J> + Send,
+        work: impl Fn(J) + Sync,
+    ) {
+        share(
+            core::iter::repeat_n((), self.threads_for(bodies)),
+            jobs,
+            |(), job| work(job),
+        );
+    }
+}
+
+/// Runs `work` on each job, on one thread for each of `states`. A free thread takes the next job.
+pub(crate) fn share<T: Send, J>(
+    mut states: impl ExactSizeIterator<Item = T>,
+    jobs: impl Iterator<Item = J> + Send,
+    work: impl Fn(&mut T, J) + Sync,
+) {
+    let Some(mut own) = states.next() else { return };
+    let Some(pool) = ComputeTaskPool::try_get().filter(|_| states.len() > 0) else {
+        return jobs.for_each(|job| work(&mut own, job));
+    };
+    let jobs = Mutex::new(jobs);
+    let next_job = || jobs.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let drain = &|state: &mut T| core::iter::from_fn(next_job).for_each(|job| work(state, job));
+    pool.scope(|scope| {
+        for mut state in states {
+            scope.spawn(async move { drain(&mut state) });
+        }
+        drain(&mut own);
+    });
+}
+
+/// The jobs from `next` on that make up `share` of all `total`, at least one, and their true share.
+pub(crate) fn next_jobs(next: usize, total: usize, share: f32) -> (Range<usize>, f32) {
+    let count = ((share * total as f32).ceil() as usize).clamp(1, total - next);
+    (next..next + count, count as f32 / total as f32)
+}

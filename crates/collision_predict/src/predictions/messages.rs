@@ -1,0 +1,87 @@
+//! The messages that are written on every tick.
+
+use bevy_ecs::prelude::*;
+use bevy_math::{Vec2, Vec3};
+use bevy_reflect::prelude::*;
+
+use crate::geometry::{Approach, Impact, PredictionVector};
+
+/// Two bodies will collide if neither changes course. Written for each such pair on every tick,
+/// soonest first.
+///
+/// Each pair is judged alone, so an earlier impact does not hide a later one. A reader in `Update`
+/// sees the messages of any number of ticks, or of none: draw from [`Predictions`](crate::Predictions) instead.
+#[derive(Message, Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+#[type_path = "collision_predict::predictions"]
+pub struct PredictedCollision<V: PredictionVector = Vec2> {
+    /// One of the bodies. Use [`seen_from`](Self::seen_from) to choose which.
+    pub a: Entity,
+    /// The other body.
+    pub b: Entity,
+    /// Their first contact.
+    pub impact: Impact<V>,
+    /// Their closest approach, if they passed through each other.
+    pub approach: Approach,
+}
+
+impl<V: PredictionVector> PredictedCollision<V> {
+    /// A prediction with the given values, for your own tests.
+    pub const fn new(a: Entity, b: Entity, impact: Impact<V>, approach: Approach) -> Self {
+        Self {
+            a,
+            b,
+            impact,
+            approach,
+        }
+    }
+
+    /// The body that `entity` collides with, or `None` if `entity` is not in this pair.
+    pub fn other(&self, entity: Entity) -> Option<Entity> {
+        self.seen_from(entity).map(|seen| seen.b)
+    }
+
+    /// The same prediction with `entity` as `a`, or `None` if `entity` is not in this pair.
+    pub fn seen_from(&self, entity: Entity) -> Option<Self> {
+        if entity == self.a {
+            Some(*self)
+        } else {
+            (entity == self.b)
+                .then(|| Self::new(self.b, self.a, self.impact.reversed(), self.approach))
+        }
+    }
+}
+
+/// [`PredictedCollision`] for spheres.
+pub type PredictedCollision3d = PredictedCollision<Vec3>;
+
+/// Two bodies will not collide, but will be at their closest within the horizon and within a
+/// [`NearMissMargin`](crate::NearMissMargin). Written for each such pair on every tick, soonest first, with all
+/// circles before all spheres.
+#[derive(Message, Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+#[type_path = "collision_predict::near_misses"]
+pub struct PredictedNearMiss {
+    /// One of the bodies.
+    pub a: Entity,
+    /// The other body.
+    pub b: Entity,
+    /// When and how closely they pass.
+    pub approach: Approach,
+}
+
+impl PredictedNearMiss {
+    /// A prediction with the given values, for your own tests.
+    pub const fn new(a: Entity, b: Entity, approach: Approach) -> Self {
+        Self { a, b, approach }
+    }
+
+    /// The body that `entity` nearly hits, or `None` if `entity` is not in this pair.
+    pub fn other(&self, entity: Entity) -> Option<Entity> {
+        (entity == self.a)
+            .then_some(self.b)
+            .or((entity == self.b).then_some(self.a))
+    }
+}

@@ -1,0 +1,21 @@
+//! What a game reads on each tick: its types, its order, and its publishing.
+
+mod messages;
+mod ordering;
+mod publish;
+mod resource;
+
+use bevy_app::App;
+pub use messages::{PredictedCollision, PredictedCollision3d, PredictedNearMiss};
+pub(crate) use publish::{Publisher, Unsorted};
+pub use resource::{Predictions, Predictions3d};
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<Predictions>()
+        .init_resource::<Predictions3d>()
+        .register_type::<Predictions>()
+        .register_type::<Predictions3d>()
+        .add_message::<PredictedCollision>()
+        .add_message::<PredictedCollision3d>()
+        .add_message::<PredictedNearMiss>();
+}

@@ -1,0 +1,39 @@
+//! The system sets that order a tick.
+
+use bevy_app::App;
+use bevy_ecs::{prelude::*, schedule::InternedScheduleLabel};
+
+/// The steps of a tick, which run in this order in the plugin's schedule.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum PredictionSystems {
+    /// Brings velocities up to date. Put your own systems that do so here.
+    Prepare,
+    /// Reads the bodies and publishes the results. Run after it to act on them in the same tick.
+    Predict,
+}
+
+/// The parts of [`PredictionSystems::Predict`], in order. Their events are triggered in this order too.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum TickSystems {
+    Settings,
+    Pipeline,
+    NearMisses,
+    Threats,
+    Diagnostics,
+}
+
+pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
+    use TickSystems::*;
+
+    let tick = (Settings, Pipeline, NearMisses, Threats, Diagnostics);
+    app.configure_sets(
+        schedule,
+        (
+            (PredictionSystems::Prepare, PredictionSystems::Predict).chain(),
+            // Observers run once the whole tick is in place, not between its parts.
+            tick.chain_ignore_deferred()
+                .in_set(PredictionSystems::Predict),
+        ),
+    );
+}

@@ -1,0 +1,21 @@
+//! What applies to every body: as the game sets it, and as a tick uses it.
+
+mod checked;
+mod prediction_settings;
+
+use bevy_app::App;
+use bevy_ecs::{prelude::*, schedule::InternedScheduleLabel};
+pub(crate) use checked::CheckedSettings;
+pub use prediction_settings::PredictionSettings;
+
+use crate::schedule::TickSystems;
+
+pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
+    app.init_resource::<PredictionSettings>()
+        .init_resource::<CheckedSettings>()
+        .register_type::<PredictionSettings>()
+        .add_systems(
+            schedule,
+            checked::check_settings.in_set(TickSystems::Settings),
+        );
+}
