@@ -36,16 +36,8 @@ impl Game {
     }
 
     fn new(recipe: Recipe, set_up: impl FnOnce(&mut App)) -> Self {
-        let (mut app, scene) = (App::new(), Scene::new(recipe));
-        app.add_plugins(MinimalPlugins)
-            .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
-            .insert_resource(PredictionSettings::default().with_horizon(scene.horizon));
-        set_up(&mut app);
-        // Keeps the systems on the calling thread, so that "one thread" is one core.
-        for (_, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {
-            schedule.set_executor(bevy::ecs::schedule::SingleThreadedExecutor::new());
-        }
-        app.update();
+        let scene = Scene::new(recipe);
+        let mut app = one_tick_an_update(scene.horizon, set_up);
         let entities = scene
             .actors
             .iter()
@@ -112,6 +104,20 @@ impl Game {
             .map(|pair| pair.map(|entity| index[&entity]))
             .collect()
     }
+}
+
+pub fn one_tick_an_update(horizon: f32, set_up: impl FnOnce(&mut App)) -> App {
+    let mut app = App::new();
+    app.add_plugins(MinimalPlugins)
+        .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
+        .insert_resource(PredictionSettings::default().with_horizon(horizon));
+    set_up(&mut app);
+    // Keeps the systems on the calling thread, so that "one thread" is one core.
+    for (_, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {
+        schedule.set_executor(bevy::ecs::schedule::SingleThreadedExecutor::new());
+    }
+    app.update();
+    app
 }
 
 fn spawn(world: &mut World, actor: &Actor, is_3d: bool) -> Entity {

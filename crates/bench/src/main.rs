@@ -2,6 +2,7 @@
 
 mod chart;
 mod game;
+mod hard_cases;
 mod peers;
 mod questions;
 mod row;
@@ -66,6 +67,9 @@ struct Flags {
     /// Runs the plugin alone on this many threads, and prints time and memory as it goes.
     #[arg(long, value_name = "THREADS", conflicts_with = "chart")]
     alone: Option<usize>,
+    /// Times a snapshot, dodging when shut in, and a pile, in place of the scenes.
+    #[arg(long, conflicts_with_all = ["chart", "alone"])]
+    hard_cases: bool,
 }
 
 impl Flags {
@@ -112,6 +116,10 @@ fn main() -> ExitCode {
                 .recipes()
                 .into_iter()
                 .for_each(|recipe| run_alone(recipe, threads, flags.ticks.get()));
+            Ok(())
+        }
+        None if flags.hard_cases => {
+            hard_cases::print(flags.ticks.get());
             Ok(())
         }
         None => compare(&flags),

@@ -8,6 +8,7 @@ use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
 
 /// Makes an entity a body: a circle around its world position, with z ignored.
+/// For circles on a 3D game's ground, see [`PredictionPlane`](crate::PredictionPlane).
 ///
 /// The radius is multiplied by the larger of the world scale's |x| and |y|.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
@@ -30,7 +31,8 @@ impl BoundingCircle2d {
 ///
 /// A circle without one takes its nearest ancestor's. Circles that get their velocity from the same
 /// entity are one *craft*, and never pair. Circles with no velocity at all are *scenery*: they stand
-/// still, and never pair with other scenery.
+/// still, and never pair with other scenery. Any ancestor of scenery can stand for all that is under
+/// it, as a craft does for its bodies.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]
@@ -129,24 +131,48 @@ impl Default for PredictionLayers {
 /// This body's horizon in seconds, which may be zero or infinite.
 ///
 /// A body without one takes its craft's, or else
-/// [`PredictionSettings::horizon`](crate::PredictionSettings::horizon); scenery has zero.
+/// [`PredictionSettings::horizon`](crate::PredictionSettings::horizon). Scenery takes its nearest
+/// ancestor's, or else has zero. The default is that of the settings: 5 seconds.
 /// A pair uses the larger of its two, so one body's short sight never blinds another.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[reflect(Component)]
-pub struct LookAhead(pub f32);
+#[reflect(Component, Default)]
+pub struct LookAhead(#[cfg_attr(feature = "serde", serde(with = "crate::serde_float"))] pub f32);
+
+impl Default for LookAhead {
+    fn default() -> Self {
+        Self(DEFAULT_HORIZON)
+    }
+}
+
+/// Long enough for a player to react, and short enough that straight flight is a fair guess.
+pub(crate) const DEFAULT_HORIZON: f32 = 5.0;
 
 /// Asks to hear of bodies that miss this one by at most this gap, edge to edge, in world units.
 ///
-/// A body without one takes its craft's, and a pair uses the larger of its two. It brings
+/// A body without one takes its craft's, or as scenery its nearest ancestor's. A pair uses the larger
+/// of its two. It brings
 /// [`PredictedNearMiss`](crate::PredictedNearMiss) before the pass and
 /// [`NearMissPassed`](crate::NearMissPassed) after it.
 /// A NaN or negative margin warns once and counts as none.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[reflect(Component)]
+#[reflect(Component, Default)]
 #[type_path = "collision_predict::near_misses"]
-pub struct NearMissMargin(pub f32);
+pub struct NearMissMargin(
+    #[cfg_attr(feature = "serde", serde(with = "crate::serde_float"))] pub f32,
+);
+
+/// Takes the entity's place in choosing `a` and `b`, and in every order, so that two apps whose bodies
+/// have the same keys and numbers give the same results and events, whatever their entity ids.
+///
+/// Keyed come before unkeyed, then by key, then by entity. A body without one takes its craft's, or as
+/// scenery its nearest ancestor's; bodies that share a key that way are told apart by where they are.
+/// A key that is on two entities warns once.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default)]
+pub struct PredictionKey(pub u64);
 
 pub(crate) fn plugin(app: &mut App) {
     app.register_type::<BoundingCircle2d>()
@@ -155,5 +181,6 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<Velocity3d>()
         .register_type::<PredictionLayers>()
         .register_type::<LookAhead>()
+        .register_type::<PredictionKey>()
         .register_type::<NearMissMargin>();
 }

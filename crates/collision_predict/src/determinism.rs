@@ -1,6 +1,7 @@
 //! Long runs give the same bits on any number of threads and with any instruction set.
 
 use core::time::Duration;
+use std::collections::BTreeSet;
 
 use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
@@ -12,11 +13,12 @@ use fastrand::Rng;
 use fearless_simd::Level;
 
 use crate::parallel::Workers;
+use crate::pipeline::LatestTick;
 use crate::prelude::*;
 
 /// These change only if a result does.
 const PINNED_HASH: u64 = 1836568234738417447;
-const PINNED_HASH_OF_EVERYTHING: u64 = 1379485568426013747;
+const PINNED_HASH_OF_EVERYTHING: u64 = 8606081474701918374;
 
 /// Enough to keep eight threads busy.
 const BODIES: usize = 17_000;
@@ -67,9 +69,9 @@ fn hash_of_run(workers: Workers) -> u64 {
         ));
     }
 
-    let mut hash = 0_u64;
+    let (mut hash, mut most_threads) = (0_u64, 0);
     for tick in 0..240 {
-        // Calm for long enough to renew the cache, then busy, then too busy for it, then calm again.
+        // Calm for long enough to rebuild the cache, then busy, then too busy for it, then calm again.
         let turning = match tick {
             150..200 => 0.03,
             200..210 => 1.0,
@@ -86,6 +88,8 @@ fn hash_of_run(workers: Workers) -> u64 {
             transform.translation += velocity.extend(0.0) / 64.0;
         }
         app.update();
+        let latest = app.world().resource::<LatestTick<Vec2>>();
+        most_threads = most_threads.max(latest.broad_phase.threads_in_latest_search());
         for PredictedCollision {
             a,
             b,
@@ -112,6 +116,16 @@ fn hash_of_run(workers: Workers) -> u64 {
             }
         }
     }
+
+    // The hash says nothing of the cache or of threads unless they were used.
+    let latest = app.world().resource::<LatestTick<Vec2>>();
+    let counters = latest.broad_phase.counters();
+    assert!((220..232).contains(&counters.cached_ticks), "{counters:?}");
+    assert!(
+        counters.builds == 2 && counters.rebuilds >= 2,
+        "{counters:?}"
+    );
+    assert_eq!(most_threads, workers.max_threads);
     hash
 }
 
@@ -253,6 +267,67 @@ fn results_do_not_depend_on_threads_or_instructions() {
             assert_eq!(hash_of_run(workers), PINNED_HASH, "{workers:?}");
         }
     }
+}
+
+/// On each cached tick that two threads shared, some bodies are tested against all the others.
+#[test]
+fn two_threads_find_what_testing_every_pair_does() {
+    start_threads();
+    let (simd, mut rng) = (Level::new(), Rng::with_seed(11));
+    let mut app = app_with(Workers {
+        max_threads: 2,
+        simd,
+    });
+    let mut bodies: Vec<_> = (0..6000)
+        .map(|_| {
+            let body = Body::new(
+                any_vector(&mut rng, 3000.0),
+                any_vector(&mut rng, 140.0),
+                3.0,
+            );
+            let entity = app.world_mut().spawn(BoundingCircle2d::new(body.radius));
+            (entity.id(), body)
+        })
+        .collect();
+    let mut shared_cached_ticks = 0;
+    for tick in 0..200 {
+        for (entity, body) in &mut bodies {
+            if rng.f32() < 0.005 {
+                body.velocity = any_vector(&mut rng, 140.0);
+            }
+            body.position += body.velocity / 64.0;
+            let transform = Transform::from_translation(body.position.extend(0.0));
+            app.world_mut()
+                .entity_mut(*entity)
+                .insert((transform, Velocity2d(body.velocity)));
+        }
+        let cached_ticks = |app: &App| {
+            let latest = app.world().resource::<LatestTick<Vec2>>();
+            latest.broad_phase.counters().cached_ticks
+        };
+        let before = cached_ticks(&app);
+        app.update();
+        let world = app.world();
+        let broad_phase = &world.resource::<LatestTick<Vec2>>().broad_phase;
+        if cached_ticks(&app) == before || broad_phase.threads_in_latest_search() < 2 {
+            continue;
+        }
+        shared_cached_ticks += 1;
+        let horizon = world.resource::<PredictionSettings>().horizon;
+        for &(entity, body) in bodies.iter().skip(tick).step_by(200) {
+            let hits = world.resource::<Predictions>().involving(entity);
+            let found: BTreeSet<_> = hits.map(|hit| hit.b).collect();
+            let expected = bodies.iter().filter(|&&(other, theirs)| {
+                other != entity && first_impact(body, theirs, horizon).is_some()
+            });
+            assert_eq!(
+                found,
+                expected.map(|&(other, _)| other).collect(),
+                "tick {tick}"
+            );
+        }
+    }
+    assert!(shared_cached_ticks > 180, "{shared_cached_ticks}");
 }
 
 #[test]

@@ -6,11 +6,13 @@ use bevy_ecs::{prelude::*, schedule::InternedScheduleLabel};
 use bevy_math::{Vec2, Vec3};
 
 use crate::geometry::PredictionVector;
-use crate::pipeline::LatestTick;
+use crate::pipeline::{HAS_CLOCK, LatestTick};
 use crate::predictions::Predictions;
 use crate::schedule::TickSystems;
 
 /// The paths of the diagnostics that are measured on every tick.
+///
+/// On the web they need Bevy's `web` feature, without which there is no clock.
 ///
 /// ```
 /// # use bevy::{diagnostic::DiagnosticsStore, prelude::*};
@@ -37,8 +39,11 @@ impl PredictionDiagnostics {
 pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
     app.register_diagnostic(Diagnostic::new(PredictionDiagnostics::BODY_COUNT))
         .register_diagnostic(Diagnostic::new(PredictionDiagnostics::COLLISION_COUNT))
-        .register_diagnostic(Diagnostic::new(PredictionDiagnostics::TICK_TIME).with_suffix("ms"))
-        .add_systems(schedule, measure.in_set(TickSystems::Diagnostics));
+        .register_diagnostic(Diagnostic::new(PredictionDiagnostics::TICK_TIME).with_suffix("ms"));
+    // Bevy stamps each measurement with the time.
+    if HAS_CLOCK {
+        app.add_systems(schedule, measure.in_set(TickSystems::Diagnostics));
+    }
 }
 
 type Tick<'w, V> = (Res<'w, LatestTick<V>>, Res<'w, Predictions<V>>);

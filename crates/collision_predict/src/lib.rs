@@ -27,7 +27,8 @@
 //! times and distances are right to 1e-5. A pair that overlaps already collides at time 0, and
 //! [`Impact::closing_speed`] tells whether it is closing or parting.
 //!
-//! The results and their order do not depend on the number of threads or on the processor.
+//! The results and their order do not depend on the number of threads or on the processor. Ties go by
+//! entity id, unless bodies have a [`PredictionKey`]. For rollback, see [`PredictionSnapshot`].
 //!
 //! # Which bodies pair
 //!
@@ -37,7 +38,8 @@
 //! | Add scenery | A circle with no velocity |
 //! | Let bullets ignore each other | [`PredictionLayers`] |
 //! | See further or less far | [`PredictionSettings::horizon`], or [`LookAhead`] for one body |
-//! | Leave a body out for a while | Bevy's `Disabled` |
+//! | Leave a body out for a while | Bevy's `Disabled`, or a disabling component of your own |
+//! | Put circles on a 3D game's ground | [`PredictionSettings::plane`] |
 //!
 //! A body with a NaN or infinite position, velocity or radius, a negative radius, or a NaN or
 //! negative [`LookAhead`] is left out, with one warning that names the entity and the field.
@@ -77,6 +79,7 @@ mod components;
 #[cfg(test)]
 mod determinism;
 mod diagnostics;
+mod disabled;
 mod forecast;
 mod geometry;
 #[cfg(feature = "gizmos")]
@@ -89,7 +92,10 @@ mod plugin;
 mod predictions;
 mod sampling;
 mod schedule;
+#[cfg(feature = "serde")]
+mod serde_float;
 mod settings;
+mod snapshot;
 mod threats;
 mod velocity_sources;
 mod warnings;
@@ -103,8 +109,8 @@ pub mod prelude {
     pub use crate::gizmos::{PredictionGizmos, PredictionGizmosPlugin};
     pub use crate::{
         components::{
-            BoundingCircle2d, BoundingSphere3d, LookAhead, NearMissMargin, PredictionLayers,
-            Velocity2d, Velocity3d,
+            BoundingCircle2d, BoundingSphere3d, LookAhead, NearMissMargin, PredictionKey,
+            PredictionLayers, Velocity2d, Velocity3d,
         },
         diagnostics::PredictionDiagnostics,
         forecast::{BlockedArc, DodgeLimits, Forecast, Forecast3d, ForecastError, ForecastHit},
@@ -118,7 +124,8 @@ pub mod prelude {
             PredictedCollision, PredictedCollision3d, PredictedNearMiss, Predictions, Predictions3d,
         },
         schedule::PredictionSystems,
-        settings::PredictionSettings,
+        settings::{PredictionPlane, PredictionSettings},
+        snapshot::PredictionSnapshot,
         threats::{Threat, ThreatEndReason, ThreatEnded, ThreatStarted, Threats},
         velocity_sources::{EstimateVelocity, VelocityFrom},
     };

@@ -38,7 +38,7 @@ impl Workers {
         jobs: impl Iterator<Item = J> + Send,
         work: impl Fn(J) + Sync,
     ) {
-        share(
+        distribute(
             core::iter::repeat_n((), self.threads_for(bodies)),
             jobs,
             |(), job| work(job),
@@ -47,7 +47,7 @@ impl Workers {
 }
 
 /// Runs `work` on each job, on one thread for each of `states`. A free thread takes the next job.
-pub(crate) fn share<T: Send, J>(
+pub(crate) fn distribute<T: Send, J>(
     mut states: impl ExactSizeIterator<Item = T>,
     jobs: impl Iterator<Item = J> + Send,
     work: impl Fn(&mut T, J) + Sync,

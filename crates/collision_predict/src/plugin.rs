@@ -44,6 +44,7 @@ impl Plugin for CollisionPredictPlugin {
         crate::schedule::plugin(app, schedule);
         crate::components::plugin(app);
         crate::settings::plugin(app, schedule);
+        crate::bodies::plugin(app, schedule);
         crate::velocity_sources::plugin(app, schedule);
         crate::predictions::plugin(app);
         crate::pipeline::plugin(app, schedule, workers);

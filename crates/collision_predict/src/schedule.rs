@@ -18,15 +18,16 @@ pub enum PredictionSystems {
 pub(crate) enum TickSystems {
     Settings,
     Pipeline,
+    /// Before the events, so that their observers read this tick's figures.
+    Diagnostics,
     NearMisses,
     Threats,
-    Diagnostics,
 }
 
 pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
     use TickSystems::*;
 
-    let tick = (Settings, Pipeline, NearMisses, Threats, Diagnostics);
+    let tick = (Settings, Pipeline, Diagnostics, NearMisses, Threats);
     app.configure_sets(
         schedule,
         (
@@ -36,4 +37,20 @@ pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
                 .in_set(PredictionSystems::Predict),
         ),
     );
+}
+
+/// Triggers the events in order, each after what the last one's observers asked for. They go as one
+/// command, because a queue never gives back the memory that a burst of commands took.
+pub(crate) fn trigger_all<E: for<'a> Event<Trigger<'a>: Default>>(
+    commands: &mut Commands,
+    events: Vec<E>,
+) {
+    if !events.is_empty() {
+        commands.queue(|world: &mut World| {
+            for event in events {
+                world.trigger(event);
+                world.flush();
+            }
+        });
+    }
 }

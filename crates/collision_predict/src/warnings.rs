@@ -1,27 +1,52 @@
 //! Says what is wrong once, not on every tick.
 
-use core::fmt::Display;
+use core::{fmt::Display, hash::Hash};
 
-use bevy_ecs::{entity::EntityHashSet, prelude::*};
+use bevy_ecs::prelude::*;
+use bevy_platform::collections::HashMap;
 
-/// Warns about each entity once for as long as its fault lasts.
-#[derive(Default)]
-pub(crate) struct EntityWarnings {
-    last_tick: EntityHashSet,
-    this_tick: EntityHashSet,
+/// A fault that has been absent for this many ticks is forgotten, so that the despawned are too.
+/// That is about a minute, which outlasts any flicker.
+const MEMORY: u64 = 4096;
+
+/// Warns once of each kind of fault in each subject, even one that comes and goes.
+pub(crate) struct Warnings<T = Entity> {
+    /// The tick on which each was last seen.
+    seen: HashMap<(T, &'static str), u64>,
+    tick: u64,
 }
 
-impl EntityWarnings {
-    #[cold]
-    pub fn report(&mut self, entity: Entity, fault: impl Display) {
-        if self.this_tick.insert(entity) && !self.last_tick.contains(&entity) {
-            log::warn!("Entity {entity} {fault}.");
+impl<T> Default for Warnings<T> {
+    fn default() -> Self {
+        Self {
+            seen: HashMap::default(),
+            tick: 0,
         }
+    }
+}
+
+impl<T: Hash + Eq> Warnings<T> {
+    /// Whether this fault has yet to be warned of. From now on it has.
+    #[cold]
+    pub fn is_new(&mut self, subject: T, kind: &'static str) -> bool {
+        self.seen.insert((subject, kind), self.tick).is_none()
     }
 
     pub fn end_tick(&mut self) {
-        core::mem::swap(&mut self.last_tick, &mut self.this_tick);
-        self.this_tick.clear();
+        self.tick += 1;
+        if self.tick.is_multiple_of(MEMORY) {
+            self.seen.retain(|_, last| self.tick - *last <= MEMORY);
+            self.seen.shrink_to_fit();
+        }
+    }
+}
+
+impl Warnings {
+    #[cold]
+    pub fn report(&mut self, entity: Entity, kind: &'static str, fault: impl Display) {
+        if self.is_new(entity, kind) {
+            log::warn!("Entity {entity} {fault}.");
+        }
     }
 }
 

@@ -29,7 +29,7 @@ type Velocities<'w, 's, C> =
     Query<'w, 's, (&'static mut C, Has<EstimateVelocity>), Allow<Disabled>>;
 
 impl EditableBodies<'_, '_> {
-    pub fn show(&mut self, ui: &mut Ui, entity: Entity) {
+    pub fn show(&mut self, ui: &mut Ui, entity: Entity, plane: PredictionPlane) {
         let (Ok(mut transform), Ok((circle, sphere))) =
             (self.transforms.get_mut(entity), self.shapes.get_mut(entity))
         else {
@@ -40,12 +40,13 @@ impl EditableBodies<'_, '_> {
         if let Some(circle) = circle {
             let radius = circle.map_unchanged(|circle| &mut circle.radius);
             let motion = Motion::of(entity, &mut self.velocities_2d, self.forecast_2d.as_ref());
-            edit_body(ui, "Body", &mut transform, radius, motion);
+            let axes = [0, if plane == PredictionPlane::Xz { 2 } else { 1 }];
+            edit_body(ui, "Body", &mut transform, &axes, radius, motion);
         }
         if let Some(sphere) = sphere {
             let radius = sphere.map_unchanged(|sphere| &mut sphere.radius);
             let motion = Motion::of(entity, &mut self.velocities_3d, self.forecast_3d.as_ref());
-            edit_body(ui, name, &mut transform, radius, motion);
+            edit_body(ui, name, &mut transform, &[0, 1, 2], radius, motion);
         }
         if self.children.contains(entity) {
             ui.weak("The position is relative to its parent.");
@@ -104,10 +105,12 @@ impl<'a, V: PredictionVector> Motion<'a, V> {
     }
 }
 
+/// `axes` gives the axis of the transform for each coordinate of the body.
 fn edit_body<V: PredictionVector>(
     ui: &mut Ui,
     name: &str,
     transform: &mut Mut<Transform>,
+    axes: &[usize],
     mut radius: Mut<f32>,
     motion: Result<Motion<V>, &str>,
 ) {
@@ -122,7 +125,7 @@ fn edit_body<V: PredictionVector>(
         ..Body::default()
     };
     for (axis, coordinate) in before.position.coordinates_mut().iter_mut().enumerate() {
-        *coordinate = transform.translation[axis];
+        *coordinate = transform.translation[axes[axis]];
     }
     if let Ok(motion) = &motion {
         before.velocity = *motion.velocity;
@@ -132,7 +135,7 @@ fn edit_body<V: PredictionVector>(
 
     // Only edits are written, so that looking does not set off change detection.
     if let Some((axis, coordinate)) = edited_coordinate(before.position, body.position) {
-        transform.translation[axis] = coordinate;
+        transform.translation[axes[axis]] = coordinate;
     }
     if differs(body.radius, before.radius) {
         *radius = body.radius;

@@ -116,8 +116,11 @@ impl InspectorSections<'_, '_> {
                 self.inspector.picked = None;
             }
         });
+        let plane = self.settings.as_ref().map(|settings| settings.plane);
         // Half-typed text must not carry over to the next body.
-        ui.push_id(entity, |ui| self.bodies.show(ui, entity));
+        ui.push_id(entity, |ui| {
+            self.bodies.show(ui, entity, plane.unwrap_or_default())
+        });
     }
 }
 

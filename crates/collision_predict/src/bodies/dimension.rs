@@ -16,12 +16,19 @@ pub trait Dimension: PredictionVector {
         + From<Self>
         + PartialEq;
 
+    /// The velocity of the other dimension, which is no use to this one.
+    type WrongVelocity: Component;
+    /// The names of the shape, its velocity and the wrong one, for warnings.
+    const NAMES: [&str; 3];
+
     fn radius(shape: &Self::Shape) -> f32;
 }
 
 impl Dimension for Vec2 {
     type Shape = BoundingCircle2d;
     type Velocity = Velocity2d;
+    type WrongVelocity = Velocity3d;
+    const NAMES: [&str; 3] = ["BoundingCircle2d", "Velocity2d", "Velocity3d"];
 
     #[inline]
     fn radius(shape: &BoundingCircle2d) -> f32 {
@@ -32,6 +39,8 @@ impl Dimension for Vec2 {
 impl Dimension for Vec3 {
     type Shape = BoundingSphere3d;
     type Velocity = Velocity3d;
+    type WrongVelocity = Velocity2d;
+    const NAMES: [&str; 3] = ["BoundingSphere3d", "Velocity3d", "Velocity2d"];
 
     #[inline]
     fn radius(shape: &BoundingSphere3d) -> f32 {

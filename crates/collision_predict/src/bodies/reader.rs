@@ -12,7 +12,8 @@ use super::world_pose::WorldPose;
 use crate::broad_phase::{EscapeCheck, Filter};
 use crate::components::{LookAhead, NearMissMargin, PredictionLayers};
 use crate::geometry::{Body, is_length};
-use crate::warnings::EntityWarnings;
+use crate::settings::PredictionPlane;
+use crate::warnings::Warnings;
 
 /// The components that a body takes from its craft if it has none of its own.
 #[derive(QueryData)]
@@ -33,7 +34,7 @@ impl InheritableItem<'_, '_> {
 
 pub(crate) struct Reader<'a, V: Dimension> {
     pub bodies: &'a mut BodyStore<V>,
-    pub warnings: &'a mut EntityWarnings,
+    pub warnings: &'a mut Warnings,
     pub escape_check: EscapeCheck<'a, V>,
     pub default_horizon: f32,
 }
@@ -47,11 +48,12 @@ impl<V: Dimension> Reader<'_, V> {
         shape: &V::Shape,
         velocity: Option<&V::Velocity>,
         inheritable: InheritableItem,
+        plane: PredictionPlane,
     ) {
         let craft = velocity.map(|velocity| (entity, **velocity));
         self.add(
             entity,
-            WorldPose::of_root(transform),
+            WorldPose::of_root(transform, plane),
             shape,
             craft,
             inheritable,
@@ -117,7 +119,7 @@ impl<V: Dimension> Reader<'_, V> {
         unscaled_radius: f32,
         horizon: f32,
     ) {
-        let (field, value): (&str, &dyn Debug) = if !body.position.all_finite() {
+        let (field, value): (_, &dyn Debug) = if !body.position.all_finite() {
             ("position", &body.position)
         } else if !body.velocity.all_finite() {
             ("velocity", &body.velocity)
@@ -131,8 +133,16 @@ impl<V: Dimension> Reader<'_, V> {
         self.leave_out(entity, field, format_args!("{value:?}"));
     }
 
-    pub fn leave_out(&mut self, entity: Entity, field: &str, value: impl Display) {
+    /// For a body whose only velocity, its own or an ancestor's, is of the other dimension.
+    #[cold]
+    pub fn report_wrong_velocity(&mut self, entity: Entity) {
+        let [shape, right, wrong] = V::NAMES;
+        let fault = format_args!("counts as scenery: its {shape} needs a {right}, not a {wrong}");
+        self.warnings.report(entity, "wrong velocity", fault);
+    }
+
+    pub fn leave_out(&mut self, entity: Entity, field: &'static str, value: impl Display) {
         let fault = format_args!("is left out of collision prediction: its {field} is {value}");
-        self.warnings.report(entity, fault);
+        self.warnings.report(entity, "left out", fault);
     }
 }

@@ -40,6 +40,10 @@ impl<V: PredictionVector> BodyRecord<V> {
         self.margin >= 0.0
     }
 
+    pub fn is_vacant(&self) -> bool {
+        self.entity == Entity::PLACEHOLDER
+    }
+
     /// The same body at another velocity.
     pub fn with_velocity(mut self, velocity: V) -> Self {
         self.ball.velocity = velocity;

@@ -1,11 +1,19 @@
 //! The latest tick's bodies, each in a slot that stays its own from tick to tick.
 
-use bevy_ecs::prelude::*;
+use bevy_ecs::{
+    entity::{EntityHashMap, EntityMapper, MapEntities},
+    prelude::*,
+};
 
+use super::crafts::Crafts;
+use super::order::OrderKey;
 use super::record::BodyRecord;
-use crate::broad_phase::{Changes, EscapeCheck, Proxies, Proxy};
+use super::steps::{Step, Steps};
+use crate::broad_phase::{Changes, EscapeCheck, Filter, Proxies, Proxy};
 use crate::buffers::resize;
-use crate::geometry::PredictionVector;
+use crate::components::PredictionKey;
+use crate::geometry::{Body, PredictionVector};
+use crate::settings::CheckedSettings;
 
 #[derive(Default)]
 pub(crate) struct BodyStore<V: PredictionVector> {
@@ -16,32 +24,98 @@ pub(crate) struct BodyStore<V: PredictionVector> {
     vacant: Vec<u32>,
     /// By entity index. An entry counts only if that slot holds the entity.
     slots: Vec<u32>,
-    /// Each body that takes its velocity from an ancestor: that ancestor and the slot, sorted.
-    parts: Vec<(Entity, u32)>,
-    /// By slot, while there are margins: the entity and the position of the tick before.
-    previous: Vec<(Entity, V)>,
+    pub crafts: Crafts,
+    /// By slot, or empty while no body has a key.
+    keys: Vec<OrderKey>,
+    /// For each body whose margin is an ancestor's: that ancestor.
+    pub(super) margin_hosts: EntityHashMap<Entity>,
+    steps: Steps<V>,
+}
+
+/// All that a [`BodyStore`] cannot work out again.
+#[derive(Clone, Default)]
+pub(crate) struct SavedBodies<V: PredictionVector> {
+    records: Vec<BodyRecord<V>>,
+    keys: Vec<OrderKey>,
+    crafts: Crafts,
+    margin_hosts: EntityHashMap<Entity>,
+}
+
+impl<V: PredictionVector> MapEntities for SavedBodies<V> {
+    fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
+        for record in self.records.iter_mut().filter(|record| !record.is_vacant()) {
+            record.entity.map_entities(mapper);
+        }
+        self.crafts.map_entities(mapper);
+        let hosts = self.margin_hosts.iter();
+        self.margin_hosts = hosts
+            .map(|(&body, &host)| (mapper.get_mapped(body), mapper.get_mapped(host)))
+            .collect();
+    }
 }
 
 impl<V: PredictionVector> BodyStore<V> {
+    pub fn save(&self) -> SavedBodies<V> {
+        SavedBodies {
+            records: self.records.clone(),
+            keys: self.keys.clone(),
+            crafts: self.crafts.clone(),
+            margin_hosts: self.margin_hosts.clone(),
+        }
+    }
+
+    /// The saved bodies in new slots, with none vacant.
+    pub fn load(saved: &SavedBodies<V>) -> Self {
+        let mut store = Self {
+            crafts: saved.crafts.clone(),
+            margin_hosts: saved.margin_hosts.clone(),
+            ..Self::default()
+        };
+        store.records.reserve_exact(
+            saved
+                .records
+                .iter()
+                .filter(|record| !record.is_vacant())
+                .count(),
+        );
+        for (slot, &(mut record)) in saved
+            .records
+            .iter()
+            .enumerate()
+            .filter(|(_, record)| !record.is_vacant())
+        {
+            // The entities may have been mapped.
+            if record.filter.craft != Filter::SCENERY {
+                record.filter.craft = store.crafts.craft_of(record.entity).index_u32();
+            }
+            store.set(record.entity, record);
+            if let Some(&key) = saved.keys.get(slot) {
+                store.set_key(record.entity, |_| key);
+            }
+        }
+        store
+    }
+
+    /// Whether a mass despawn has left so many slots that they slow every tick.
+    pub fn is_mostly_vacant(&self) -> bool {
+        self.vacant.len() > 64 + 3 * self.len()
+    }
+
     /// Starts a tick. Whatever is not [`set`](Self::set) before [`finish`](Self::finish) is removed.
-    pub fn begin(&mut self, expected: usize, keep_previous: bool) {
-        self.previous.clear();
-        if keep_previous {
-            self.previous.extend(
-                self.records
-                    .iter()
-                    .map(|record| (record.entity, record.ball.position)),
-            );
+    pub(super) fn begin(&mut self, expected: usize, settings: &CheckedSettings) {
+        if settings.has_margins {
+            self.steps.begin(&self.records);
+        } else if !self.steps.padding.is_empty() {
+            self.steps = Steps::default();
         }
-        // After a mass despawn, stop paying for the slots that it left.
-        if self.vacant.len() > 64 + 3 * self.len() {
-            *self = Self::default();
-        }
+        // A little room to grow, where doubling would waste as much as the largest buffer holds.
         if expected > self.records.capacity() {
             self.records
                 .reserve_exact(expected + expected / 16 - self.records.len());
         }
-        self.parts.clear();
+        self.crafts.clear();
+        self.keys.clear();
+        self.margin_hosts.clear();
         self.changes.altered.clear();
         self.changes.escaped.clear();
         self.seen.fill(false);
@@ -67,7 +141,7 @@ impl<V: PredictionVector> BodyStore<V> {
         };
         self.records[slot].ball.position = record.ball.position;
         self.seen[slot] = true;
-        if check.has_escaped(slot, &record.ball) {
+        if check.has_escaped(slot, &record.proxy().ball) {
             self.changes.escaped.push(slot as u32);
         }
         true
@@ -97,18 +171,32 @@ impl<V: PredictionVector> BodyStore<V> {
         slot
     }
 
-    /// Notes that `entity`, if it has been set, takes its velocity from the ancestor `craft`.
-    pub fn add_part(&mut self, craft: Entity, entity: Entity) {
-        self.parts.extend(
-            self.slot(entity)
-                .filter(|&slot| self.seen[slot])
-                .map(|slot| (craft, slot as u32)),
-        );
+    /// Gives `entity`, if it is a body, the key that is made from its ball.
+    pub(super) fn set_key(&mut self, entity: Entity, key: impl FnOnce(&Body<V>) -> OrderKey) {
+        if let Some(slot) = self.slot(entity) {
+            self.keys.resize(self.records.len(), OrderKey::default());
+            self.keys[slot] = key(&self.records[slot].ball);
+        }
     }
 
-    pub fn finish(&mut self) {
-        self.parts
-            .sort_unstable_by_key(|&(craft, slot)| (craft.index_u32(), slot));
+    /// Says that `entity`, if it is a body, is this far from a pivot that it may swing about.
+    pub(super) fn set_arm(&mut self, entity: Entity, length: f32) {
+        if let Some(slot) = self.slot(entity) {
+            self.steps.arms.resize(self.records.len(), 0.0);
+            self.steps.arms[slot] = length;
+        }
+    }
+
+    pub(super) fn finish(&mut self, settings: &CheckedSettings) {
+        self.crafts.finish();
+        self.remove_unseen();
+        if settings.has_margins {
+            self.steps
+                .finish(&self.records, settings.tick, &mut self.changes);
+        }
+    }
+
+    fn remove_unseen(&mut self) {
         // A minimum, unlike a search that stops early, becomes vector code.
         if self
             .seen
@@ -147,39 +235,54 @@ impl<V: PredictionVector> BodyStore<V> {
         &self.changes
     }
 
-    /// The body of `entity` itself, and those that take their velocity from it.
+    /// The body of `entity` itself, and those that it stands for, in no particular order.
     pub fn covered_by(&self, entity: Entity) -> impl Iterator<Item = &BodyRecord<V>> {
-        let parts = self
-            .parts_from(entity.index_u32())
-            .iter()
-            .take_while(move |&&(craft, _)| craft == entity);
-        self.get(entity)
-            .into_iter()
-            .chain(parts.map(|&(_, slot)| &self.records[slot as usize]))
+        self.crafts
+            .members(entity)
+            .filter_map(|member| self.get(member))
     }
 
-    /// The ancestor that gives a body its velocity, or else the entity itself.
-    pub fn craft_of(&self, entity: Entity) -> Entity {
-        let ancestor = |index: u32| {
-            self.parts_from(index)
-                .first()
-                .filter(|(craft, _)| craft.index_u32() == index)
+    /// The entity that has the margin that `body` uses.
+    pub fn margin_host(&self, body: Entity) -> Entity {
+        self.margin_hosts.get(&body).copied().unwrap_or(body)
+    }
+
+    /// How `body` moved since the last tick. `None` if it jumped, or nothing has a margin.
+    pub fn step(&self, body: &BodyRecord<V>) -> Option<Step<V>> {
+        self.steps.get(self.slot(body.entity)? as u32)
+    }
+
+    /// How many seconds back the proxies must be searched, to find every pair whose steps came near.
+    pub fn look_back(&self) -> f32 {
+        self.steps.look_back
+    }
+
+    pub fn has_keys(&self) -> bool {
+        !self.keys.is_empty()
+    }
+
+    pub fn key(&self, body: Entity) -> OrderKey {
+        let slot = self.has_keys().then(|| self.slot(body)).flatten();
+        slot.and_then(|slot| self.keys.get(slot).copied())
+            .unwrap_or_default()
+    }
+
+    /// The key of an entity that stands for bodies: its `own`, or else the least of theirs.
+    pub fn key_of_host(&self, host: Entity, own: Option<&PredictionKey>) -> OrderKey {
+        let least = || {
+            self.covered_by(host)
+                .map(|body| self.key(body.entity))
+                .min()
         };
-        self.get(entity)
-            .and_then(|record| ancestor(record.filter.craft))
-            .map_or(entity, |&(craft, _)| craft)
+        let key = own
+            .map(OrderKey::from)
+            .or_else(|| self.has_keys().then(least)?);
+        key.unwrap_or_default()
     }
 
-    fn parts_from(&self, craft_index: u32) -> &[(Entity, u32)] {
-        &self.parts[self
-            .parts
-            .partition_point(|(craft, _)| craft.index_u32() < craft_index)..]
-    }
-
-    /// `None` for a body that is new in this tick.
-    pub fn previous_position(&self, entity: Entity) -> Option<V> {
-        let &(id, position) = self.previous.get(self.slot(entity)?)?;
-        (id == entity).then_some(position)
+    /// What bodies are put in order by, in a pair and among ties.
+    pub fn rank(&self, body: Entity) -> (OrderKey, u32) {
+        (self.key(body), body.index_u32())
     }
 
     pub fn get(&self, entity: Entity) -> Option<&BodyRecord<V>> {
@@ -188,9 +291,7 @@ impl<V: PredictionVector> BodyStore<V> {
 
     #[cfg(feature = "gizmos")]
     pub fn iter(&self) -> impl Iterator<Item = &BodyRecord<V>> {
-        self.records
-            .iter()
-            .filter(|record| record.entity != Entity::PLACEHOLDER)
+        self.records.iter().filter(|record| !record.is_vacant())
     }
 }
 
@@ -203,6 +304,10 @@ impl<V: PredictionVector> Proxies<V> for BodyStore<V> {
 
     #[inline(always)]
     fn proxy(&self, slot: u32) -> Proxy<V> {
-        self.records[slot as usize].proxy()
+        let mut proxy = self.records[slot as usize].proxy();
+        if let Some(padding) = self.steps.padding.get(slot as usize) {
+            proxy.ball.radius += padding;
+        }
+        proxy
     }
 }

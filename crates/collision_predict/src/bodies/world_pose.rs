@@ -1,10 +1,14 @@
 //! Where an entity is in the world now, from the `Transform`s of its ancestors. `GlobalTransform` would be a frame late.
 
-use bevy_ecs::{entity_disabling::Disabled, prelude::*, query::Allow, system::SystemParam};
-use bevy_math::Vec3;
+use core::marker::PhantomData;
+
+use bevy_ecs::{prelude::*, system::SystemParam};
+use bevy_math::{DMat3, Quat, Vec3};
 use bevy_transform::components::Transform;
 
+use crate::disabled::EvenDisabled;
 use crate::geometry::PredictionVector;
+use crate::settings::PredictionPlane;
 
 /// A world position, and the factor that the world scale puts on a radius.
 #[derive(Clone, Copy)]
@@ -15,39 +19,52 @@ pub(crate) struct WorldPose<V> {
 
 impl<V: PredictionVector> WorldPose<V> {
     #[inline(always)]
-    pub fn of_root(transform: &Transform) -> Self {
-        Self::new(transform.translation, transform.scale)
-    }
-
-    #[inline(always)]
-    fn new(position: Vec3, scale: Vec3) -> Self {
-        // Sizes order as their bits do, and this way a NaN comes out on top and is noticed.
-        let largest = (0..V::AXES)
-            .map(|axis| scale[axis].abs().to_bits())
-            .fold(0, u32::max);
+    pub fn of_root(transform: &Transform, plane: PredictionPlane) -> Self {
         Self {
-            position: V::from_world(position),
-            scale: f32::from_bits(largest),
+            position: V::from_world(plane.arrange::<V>(transform.translation)),
+            scale: largest::<V>(plane.arrange::<V>(transform.scale)),
         }
     }
+}
+
+/// The largest size among the axes that `V` has.
+#[inline(always)]
+fn largest<V: PredictionVector>(scale: Vec3) -> f32 {
+    // Sizes order as their bits do, and this way a NaN comes out on top and is noticed.
+    f32::from_bits(
+        (0..V::AXES)
+            .map(|axis| scale[axis].abs().to_bits())
+            .fold(0, u32::max),
+    )
 }
 
 /// Walks up the hierarchy. A disabled ancestor still carries its children.
 #[derive(SystemParam)]
 pub(crate) struct Ancestry<'w, 's> {
-    links: Query<'w, 's, (Option<&'static Transform>, Option<&'static ChildOf>), Allow<Disabled>>,
+    links: EvenDisabled<'w, 's, (Option<&'static Transform>, Option<&'static ChildOf>)>,
 }
 
 impl Ancestry<'_, '_> {
+    /// Where an ancestor is. `None` if the ancestors form a loop.
+    pub(super) fn origin<V: PredictionVector>(
+        &self,
+        entity: Entity,
+        plane: PredictionPlane,
+    ) -> Option<V> {
+        let pose = self.place::<V>(&Transform::IDENTITY, Some(entity), plane, |_| {});
+        pose.map(|pose| pose.position)
+    }
+
     /// Places a child of `parent`, and shows `visit` each ancestor, nearest first.
     /// `None` if the ancestors form a loop.
     pub fn place<V: PredictionVector>(
         &self,
         local: &Transform,
         parent: Option<Entity>,
+        plane: PredictionPlane,
         mut visit: impl FnMut(Entity),
     ) -> Option<WorldPose<V>> {
-        let mut pose = Carried::new::<V>(local);
+        let mut pose = Carried::<V>::new(local, plane);
         let (mut next, mut landmark, mut depth) = (parent, None, 0_usize);
         while let Some(ancestor) = next {
             // Brent's method: a loop comes back to the landmark, which moves ever less often.
@@ -61,57 +78,119 @@ impl Ancestry<'_, '_> {
             visit(ancestor);
             let (transform, child_of) = self.links.get(ancestor).unwrap_or_default();
             if let Some(transform) = transform {
-                pose.lift::<V>(transform);
+                pose.lift(transform);
             }
             next = child_of.map(ChildOf::parent);
         }
-        Some(WorldPose::new(pose.position, pose.scale))
+        Some(pose.finish())
     }
 }
 
 /// An entity's origin and axes in the space of some ancestor.
-struct Carried {
+struct Carried<V> {
+    plane: PredictionPlane,
     position: Vec3,
-    directions: [Vec3; 3],
-    scale: Vec3,
+    /// The images of the axes that `V` has, and zero for any other.
+    axes: [Vec3; 3],
+    /// The product of the largest scales, which no length is stretched beyond.
+    scale: f32,
+    /// How many of the scales differ between axes.
+    uneven: u32,
+    dimension: PhantomData<V>,
 }
 
-impl Carried {
-    fn new<V: PredictionVector>(local: &Transform) -> Self {
-        Self {
-            position: flatten::<V>(local.translation),
-            directions: Vec3::AXES.map(|axis| local.rotation * axis),
-            scale: local.scale,
+impl<V: PredictionVector> Carried<V> {
+    fn new(local: &Transform, plane: PredictionPlane) -> Self {
+        let mut axes = [Vec3::ZERO; 3];
+        for (axis, unit) in axes.iter_mut().zip(Vec3::AXES).take(V::AXES) {
+            *axis = plane.arrange::<V>(unit);
+        }
+        let mut carried = Self {
+            plane,
+            position: Vec3::ZERO,
+            axes,
+            scale: 1.0,
+            uneven: 0,
+            dimension: PhantomData,
+        };
+        carried.lift_axes(local);
+        carried.position = carried.flatten(local.translation);
+        carried
+    }
+
+    fn lift(&mut self, parent: &Transform) {
+        let stretched = self.flatten(parent.scale) * self.position;
+        self.position = self.flatten(rotate(parent.rotation, stretched) + parent.translation);
+        self.lift_axes(parent);
+    }
+
+    fn lift_axes(&mut self, by: &Transform) {
+        let (stretch, sizes) = (
+            self.flatten(by.scale),
+            self.plane.arrange::<V>(by.scale).abs(),
+        );
+        self.scale *= largest::<V>(sizes);
+        self.uneven += u32::from((1..V::AXES).any(|axis| sizes[axis] != sizes.x));
+        for axis in &mut self.axes[..V::AXES] {
+            *axis = rotate(by.rotation, stretch * *axis);
         }
     }
 
-    fn lift<V: PredictionVector>(&mut self, parent: &Transform) {
-        let stretch = flatten::<V>(parent.scale);
-        self.position = parent.rotation * (stretch * self.position) + parent.translation;
-        self.position = flatten::<V>(self.position);
-
-        // An even scale needs no square root, so turning a craft never disturbs its radii.
-        let even = (1..V::AXES).all(|axis| stretch[axis].abs() == stretch.x.abs());
-        for axis in 0..V::AXES {
-            let stretched = stretch * self.directions[axis];
-            let factor = if even {
-                stretch.x.abs()
+    fn finish(self) -> WorldPose<V> {
+        // Two uneven scales need not stretch the same way. With fewer there is no square root, so
+        // turning a craft never disturbs its radii.
+        let is_loose = self.uneven > 1 && self.scale.is_finite();
+        WorldPose {
+            position: V::from_world(self.plane.arrange::<V>(self.position)),
+            scale: if is_loose {
+                self.scale.min(greatest_stretch(self.axes))
             } else {
-                stretched.length()
-            };
-            self.scale[axis] *= factor;
-            if factor > 0.0 {
-                self.directions[axis] = parent.rotation * (stretched / factor);
-            }
+                self.scale
+            },
+        }
+    }
+
+    /// In 2D, a height that is not finite must not spread into the plane through a rotation.
+    fn flatten(&self, vector: Vec3) -> Vec3 {
+        let arranged = self.plane.arrange::<V>(vector);
+        if V::AXES == 2 && !arranged.z.is_finite() {
+            self.plane.arrange::<V>(arranged.with_z(0.0))
+        } else {
+            vector
         }
     }
 }
 
-/// In 2D, a z that is not finite must not spread to x and y through a rotation.
-fn flatten<V: PredictionVector>(vector: Vec3) -> Vec3 {
-    if V::AXES == 2 && !vector.z.is_finite() {
-        vector.with_z(0.0)
-    } else {
-        vector
+/// `rotation * vector` in plain arithmetic. glam's own differs between instruction sets.
+fn rotate(rotation: Quat, vector: Vec3) -> Vec3 {
+    let (axis, w) = (rotation.xyz(), rotation.w);
+    vector * (w * w - axis.dot(axis))
+        + axis * (vector.dot(axis) * 2.0)
+        + axis.cross(vector) * (w * 2.0)
+}
+
+/// The largest singular value of the matrix with these columns.
+fn greatest_stretch(columns: [Vec3; 3]) -> f32 {
+    let columns = columns.map(Vec3::as_dvec3);
+    let gram = DMat3::from_cols_array_2d(&columns.map(|a| columns.map(|b| a.dot(b))));
+    // Less the mean of its eigenvalues, its characteristic polynomial is x³ − px − q.
+    let mean = (gram.x_axis.x + gram.y_axis.y + gram.z_axis.z) / 3.0;
+    let rest = gram - DMat3::IDENTITY * mean;
+    let p = rest
+        .to_cols_array()
+        .map(|entry| entry * entry)
+        .iter()
+        .sum::<f64>()
+        / 2.0;
+    let q = rest.determinant();
+    // Newton's method from above the largest root only ever falls, until rounding stops it.
+    let mut x = (4.0 * p / 3.0).sqrt();
+    for _ in 0..f64::MANTISSA_DIGITS {
+        let next = x - (x * x * x - p * x - q) / (3.0 * x * x - p);
+        if !(next < x && 3.0 * next * next >= p) {
+            break;
+        }
+        x = next;
     }
+    (mean + x).sqrt() as f32
 }

@@ -8,10 +8,21 @@ use fearless_simd::Level;
 use super::bvh::{SUBTREE, Scratch, Sink};
 use super::proxy::SlotPair;
 use crate::geometry::PredictionVector;
-use crate::parallel::{Workers, share};
+use crate::parallel::{Workers, distribute};
+
+/// Where a search stops.
+#[derive(Clone, Copy)]
+pub(crate) struct Limits {
+    /// The most that the counts returned for the pairs may add up to.
+    pub results: usize,
+    /// The most pairs to offer, whatever comes of them.
+    pub pairs: usize,
+}
 
 pub(super) struct Jobs<V: PredictionVector> {
     pub workers: Workers,
+    /// How many threads the latest run was shared among.
+    pub threads: usize,
     scratch: Vec<Scratch<V>>,
 }
 
@@ -19,33 +30,33 @@ impl<V: PredictionVector> Jobs<V> {
     pub fn new(workers: Workers) -> Self {
         Self {
             workers,
+            threads: 0,
             scratch: Vec::new(),
         }
     }
 
     /// Passes the pairs that each job, of about a subtree's work, produces to `consume`, with one of `outputs` for each thread.
-    /// Breaks once the counts that `consume` returns add up to more than `limit`, and otherwise
+    /// Breaks once it is past either of the `limits`, and otherwise
     /// returns the number of pairs.
     pub fn run<O: Default + Send>(
         &mut self,
         jobs: Range<usize>,
         outputs: &mut Vec<O>,
-        limit: usize,
+        limits: Limits,
         produce: impl Fn(usize, &mut Scratch<V>, Level, Sink) -> ControlFlow<()> + Sync,
         consume: impl Fn(&mut O, &[SlotPair]) -> usize + Sync,
     ) -> ControlFlow<(), usize> {
-        let (threads, simd) = (
-            self.workers.threads_for(jobs.len() * SUBTREE),
-            self.workers.simd,
-        );
+        self.threads = self.workers.threads_for(jobs.len() * SUBTREE);
+        let (threads, simd) = (self.threads, self.workers.simd);
         outputs.resize_with(threads.max(outputs.len()), O::default);
         self.scratch
             .resize_with(threads.max(self.scratch.len()), Scratch::default);
 
         let (counted, produced) = (AtomicUsize::new(0), AtomicUsize::new(0));
-        let within_limit = || counted.load(Relaxed) <= limit;
+        let within_limit =
+            || counted.load(Relaxed) <= limits.results && produced.load(Relaxed) <= limits.pairs;
         let states = self.scratch.iter_mut().zip(outputs).take(threads);
-        share(
+        distribute(
             states,
             jobs.take_while(|_| within_limit()),
             |(scratch, output), job| {

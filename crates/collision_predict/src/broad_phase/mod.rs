@@ -15,6 +15,7 @@ mod test_scenes;
 mod tests;
 
 pub(crate) use filter::Filter;
+pub(crate) use jobs::Limits;
 pub(crate) use pair_cache::EscapeCheck;
 pub(crate) use proxy::{Changes, Proxies, Proxy, SlotPair};
 pub(crate) use search::BroadPhase;

@@ -1,7 +1,9 @@
 //! The two things that the broad phase does: find every pair, and answer a query.
 
+use core::ops::ControlFlow;
+
 use super::bvh::Scratch;
-use super::jobs::Jobs;
+use super::jobs::{Jobs, Limits};
 use super::pair_cache::{EscapeCheck, PairCache};
 use super::proxy::{Changes, Proxies, Proxy, SlotPair};
 use crate::geometry::PredictionVector;
@@ -13,6 +15,8 @@ const CACHED_PAIRS_PER_JOB: usize = 1024;
 pub(crate) struct BroadPhase<V: PredictionVector> {
     pub(super) cache: PairCache<V>,
     jobs: Jobs<V>,
+    look_back: f32,
+    slots: usize,
 }
 
 impl<V: PredictionVector> BroadPhase<V> {
@@ -20,11 +24,23 @@ impl<V: PredictionVector> BroadPhase<V> {
         Self {
             cache: PairCache::default(),
             jobs: Jobs::new(workers),
+            look_back: 0.0,
+            slots: 0,
         }
     }
 
     pub fn workers(&self) -> Workers {
         self.jobs.workers
+    }
+
+    #[cfg(test)]
+    pub fn counters(&self) -> super::pair_cache::Counters {
+        self.cache.counters
+    }
+
+    #[cfg(test)]
+    pub fn threads_in_latest_search(&self) -> usize {
+        self.jobs.threads
     }
 
     /// Where proxies should be in the coming tick. Checking them as they are read, while they are at
@@ -33,25 +49,41 @@ impl<V: PredictionVector> BroadPhase<V> {
         self.cache.escape_check()
     }
 
-    /// Offers `test` every pair of proxies that may touch, from `look_back` seconds ago to its horizon.
-    /// Each comes once, with one of `outputs` for each thread.
+    /// Takes in a tick's proxies. Pairs are then sought from `look_back` seconds ago.
+    pub fn update(&mut self, proxies: &impl Proxies<V>, changes: &Changes, look_back: f32) {
+        (self.look_back, self.slots) = (look_back, proxies.slots());
+        self.cache
+            .update(proxies, changes, look_back, &mut self.jobs);
+    }
+
+    /// Takes in proxies that have nothing to do with the last ones.
+    pub fn replace(&mut self, proxies: &impl Proxies<V>) {
+        (self.look_back, self.slots) = (0.0, proxies.slots());
+        self.cache.start_afresh(proxies, 0.0, self.jobs.workers);
+    }
+
+    /// Offers `test` every pair of proxies that may touch within its horizon. Each comes once, with one
+    /// of `outputs` for each thread.
     ///
-    /// `test` returns how many results it made. Past `limit` of them, this stops and returns `false`.
+    /// `test` returns how many results it made. Past the `limits`, this stops and returns `false`.
     pub fn find_pairs<O: Default + Send>(
         &mut self,
-        proxies: &impl Proxies<V>,
-        changes: &Changes,
-        look_back: f32,
         outputs: &mut Vec<O>,
-        limit: usize,
+        limits: Limits,
         test: impl Fn(&mut O, &[SlotPair]) -> usize + Sync,
     ) -> bool {
-        let Self { cache, jobs } = self;
-        if let Some((cached, age)) = cache.update(proxies, changes, look_back, jobs) {
+        let Self {
+            cache,
+            jobs,
+            look_back,
+            slots,
+        } = self;
+        let ((trees, age), look_back) = (cache.latest(), *look_back);
+        if let Some(cached) = cache.pairs() {
             let flow = jobs.run(
                 0..cached.len().div_ceil(CACHED_PAIRS_PER_JOB),
                 outputs,
-                limit,
+                limits,
                 |job, scratch, _, sink| {
                     let cached = cached
                         .chunks(CACHED_PAIRS_PER_JOB)
@@ -70,21 +102,29 @@ impl<V: PredictionVector> BroadPhase<V> {
             return flow.is_continue();
         }
 
-        let bvh = cache.build_for_one_tick(proxies, look_back, jobs.workers);
+        let bvh = &trees.base;
         let flow = jobs.run(
             0..bvh.subtrees(),
             outputs,
-            limit,
+            limits,
             |subtree, scratch, simd, sink| bvh.self_pairs(subtree, scratch, simd, sink),
             test,
         );
-        cache.searched(flow.continue_value(), proxies.slots());
+        cache.searched(flow.continue_value(), *slots);
         flow.is_continue()
     }
 
-    /// The slots of the latest tick's proxies that `probe` may hit within either's horizon, each once,
+    /// Lists the slots of the latest tick's proxies that `probe` may hit within either's horizon, each once,
     /// if its velocity may be off by up to `spread` on each axis.
-    pub fn query(&self, probe: &Proxy<V>, spread: f32) -> Vec<u32> {
+    ///
+    /// It follows at most `breadth` nodes on each level. If that leaves any out, it says `Break`.
+    pub fn query(
+        &self,
+        probe: &Proxy<V>,
+        spread: f32,
+        breadth: usize,
+        slots: &mut Vec<u32>,
+    ) -> ControlFlow<()> {
         let (trees, age) = self.cache.latest();
         let mut corner = V::default();
         (0..V::AXES).for_each(|axis| corner[axis] = spread * (1.0 + f32::EPSILON));
@@ -94,12 +134,12 @@ impl<V: PredictionVector> BroadPhase<V> {
             probe.rewound(age)
         });
 
-        let (mut slots, mut scratch) = (Vec::new(), Scratch::default());
-        for (bvh, is_latest) in trees.trees() {
-            bvh.query_between(&extremes, &mut scratch, self.jobs.workers.simd, |slot| {
+        let (mut scratch, simd) = (Scratch::default(), self.jobs.workers.simd);
+        slots.clear();
+        trees.trees().try_for_each(|(bvh, is_latest)| {
+            bvh.query_between(&extremes, breadth, &mut scratch, simd, |slot| {
                 slots.extend(is_latest(slot).then_some(slot));
-            });
-        }
-        slots
+            })
+        })
     }
 }

@@ -6,6 +6,7 @@ use bevy_math::{Vec2, Vec3};
 use fastrand::Rng;
 
 use super::bvh::{Builder, Bvh, all_slots};
+use super::jobs::Limits;
 use super::proxy::{Changes, Proxy, SlotPair};
 use super::search::BroadPhase;
 use super::test_scenes::{ONE_THREAD, any_vector, field};
@@ -48,10 +49,12 @@ impl<V: PredictionVector> Scene<V> {
             kept.extend(pairs.iter().map(|&[a, b]| [a.min(b), a.max(b)]));
             0
         };
-        assert!(
-            self.broad_phase
-                .find_pairs(&self.proxies, &changes, 0.0, &mut outputs, 0, keep)
-        );
+        let limits = Limits {
+            results: 0,
+            pairs: usize::MAX,
+        };
+        self.broad_phase.update(&self.proxies, &changes, 0.0);
+        assert!(self.broad_phase.find_pairs(&mut outputs, limits, keep));
         outputs.concat()
     }
 
@@ -92,7 +95,12 @@ impl<V: PredictionVector> Scene<V> {
             .for_each(|(bvh, _)| assert_eq!(bvh.validate(), Ok(())));
 
         let mut probe = self.proxies[self.rng.usize(..self.proxies.len())];
-        let mut found = self.broad_phase.query(&probe, 30.0);
+        let mut found = Vec::new();
+        assert!(
+            self.broad_phase
+                .query(&probe, 30.0, usize::MAX, &mut found)
+                .is_continue()
+        );
         probe.ball.velocity = probe.ball.velocity + any_vector(&mut self.rng, 60.0);
         found.sort_unstable();
         assert!(found.is_sorted_by(|a, b| a < b), "a slot came twice");

@@ -11,7 +11,10 @@ use super::results::ForecastError;
 use crate::geometry::{Edge, VelocityObstacle, is_length};
 use crate::narrow_phase;
 
-/// A range of headings, in radians anticlockwise from +x.
+/// An angle that `f32` can still tell apart from zero beside 2π.
+const GRAZE: f64 = 2e-6;
+
+/// A range of headings, in radians from +x toward the plane's second axis.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
@@ -46,18 +49,15 @@ impl Forecast<'_, Vec2> {
         require(is_length(speed))?;
         let (mut ranges, mut angles) = (Vec::new(), Vec::new());
         for (own, other) in self.pairs_at(&craft, Vec2::ZERO, speed) {
-            add_ranges(
-                &narrow_phase::velocity_obstacle(own, other),
-                speed.into(),
-                &mut angles,
-                &mut ranges,
-            );
+            let obstacle = narrow_phase::velocity_obstacle(own, other, 0.0, self.touching());
+            add_ranges(&obstacle, speed.into(), &mut angles, &mut ranges);
         }
         Ok(merged(ranges))
     }
 }
 
 /// The verdict can change only where the circle of headings crosses one of the obstacle's edges.
+/// Angles come from `libm`, because the platform's own functions differ in their last bits.
 fn add_ranges(
     obstacle: &VelocityObstacle,
     speed: f64,
@@ -70,15 +70,28 @@ fn add_ranges(
     angles.extend(
         crossings
             .filter(|point| point.is_finite())
-            .map(|point| point.to_angle().rem_euclid(TAU)),
+            .map(|point| libm::atan2(point.y, point.x).rem_euclid(TAU) + 0.0),
     );
     angles.extend([0.0, TAU]);
     angles.sort_unstable_by(f64::total_cmp);
     angles.dedup();
-    let is_blocked = |&[from, to]: &[f64; 2]| {
-        obstacle.blocks_roughly(DVec2::from_angle(from.midpoint(to)) * speed)
+
+    let is_blocked = |angle: f64| {
+        let (y, x) = libm::sincos(angle);
+        obstacle.blocks_roughly(DVec2::new(x, y) * speed)
     };
-    ranges.extend(angles.array_windows().copied().filter(is_blocked));
+    for &[from, to] in angles
+        .array_windows()
+        .filter(|[from, to]| is_blocked(from.midpoint(*to)))
+    {
+        // Where a graze is allowed the arc stops just short of it, or a way between two would close.
+        let inset = |end: f64, outward: f64| {
+            let is_graze = obstacle.is_open() && !is_blocked(end + outward * GRAZE);
+            if is_graze { end - outward * GRAZE } else { end }
+        };
+        let range = [inset(from, -1.0), inset(to, 1.0)];
+        ranges.extend((range[0] < range[1]).then_some(range));
+    }
 }
 
 fn merged(mut ranges: Vec<[f64; 2]>) -> Vec<BlockedArc> {

@@ -2,6 +2,7 @@
 
 mod dodge;
 mod headings;
+mod nearest_free;
 mod questions;
 mod results;
 

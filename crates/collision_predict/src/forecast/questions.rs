@@ -7,7 +7,7 @@ use super::results::{ForecastError, ForecastHit};
 use crate::bodies::BodyRecord;
 use crate::broad_phase::Filter;
 use crate::components::PredictionLayers;
-use crate::geometry::{Approach, Body, PredictionVector};
+use crate::geometry::{Approach, Body, PredictionVector, Touching};
 use crate::narrow_phase;
 use crate::pipeline::LatestTick;
 
@@ -16,7 +16,8 @@ use crate::pipeline::LatestTick;
 /// A system that is not ordered against the plugin sees the old tick or the new, and never a mixture.
 ///
 /// It reads no components, so it never conflicts with `&mut Transform` or `&mut Velocity2d` in the
-/// same system. Questions use the plugin's search, and cost microseconds even in a huge scene.
+/// same system. Questions use the plugin's trees, so their cost follows the bodies that are near the
+/// course in question, and hardly the size of the scene.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -62,12 +63,12 @@ impl<V: PredictionVector> Forecast<'_, V> {
         let hits = self
             .near(&probe, 0.0)
             .filter_map(|other| self.hit(&probe, other, horizon));
-        Ok(soonest_first(hits.collect()))
+        Ok(self.soonest_first(hits))
     }
 
     /// What would be predicted for the whole craft of `entity` at another velocity, soonest first.
     ///
-    /// `entity` is a body, or the entity that gives bodies their velocity. As in
+    /// `entity` is a body, the entity that gives bodies their velocity, or an ancestor of scenery. As in
     /// [`Predictions`](crate::Predictions), each pair uses the larger of its horizons.
     pub fn what_if(
         &self,
@@ -85,7 +86,7 @@ impl<V: PredictionVector> Forecast<'_, V> {
                     own.horizon.max(other.horizon),
                 )
             });
-        Ok(soonest_first(hits.collect()))
+        Ok(self.soonest_first(hits))
     }
 
     /// The closest approach of two bodies, whatever their layers and horizons.
@@ -123,30 +124,30 @@ impl<V: PredictionVector> Forecast<'_, V> {
             .bodies
             .get(body)
             .ok_or(ForecastError::NotABody(body))?;
-        Ok((record.filter.craft != Filter::SCENERY).then(|| self.latest.bodies.craft_of(body)))
+        Ok((record.filter.craft != Filter::SCENERY)
+            .then(|| self.latest.bodies.crafts.craft_of(body)))
     }
 
-    /// Every body that would move if `entity` did. There is at least one.
+    /// Every body that would move if `entity` did, in order. There is at least one.
     pub(super) fn craft(&self, entity: Entity) -> Result<Vec<BodyRecord<V>>, ForecastError> {
-        if let Some(&(mut scenery)) = self
-            .latest
-            .bodies
-            .get(entity)
-            .filter(|own| own.filter.craft == Filter::SCENERY)
-        {
-            // With a velocity it would be a craft, and look ahead like one.
-            scenery.filter.craft = Filter::NO_CRAFT;
-            if scenery.horizon == 0.0 {
-                scenery.horizon = self.latest.settings.horizon;
-            }
-            return Ok(vec![scenery]);
-        }
-        let craft: Vec<_> = self
-            .latest
-            .bodies
-            .covered_by(self.latest.bodies.craft_of(entity))
+        let LatestTick {
+            bodies, settings, ..
+        } = &*self.latest;
+        let mut craft: Vec<_> = bodies
+            .covered_by(bodies.crafts.craft_of(entity))
             .copied()
             .collect();
+        craft.sort_unstable_by_key(|own| bodies.rank(own.entity));
+        // With a velocity, scenery would be a craft, and look ahead like one.
+        for own in craft
+            .iter_mut()
+            .filter(|own| own.filter.craft == Filter::SCENERY)
+        {
+            own.filter.craft = Filter::NO_CRAFT;
+            if own.horizon == 0.0 {
+                own.horizon = settings.horizon;
+            }
+        }
         if craft.is_empty() {
             Err(ForecastError::NotABody(entity))
         } else {
@@ -161,24 +162,56 @@ impl<V: PredictionVector> Forecast<'_, V> {
         velocity: V,
         spread: f32,
     ) -> impl Iterator<Item = (&'a BodyRecord<V>, &'a BodyRecord<V>)> {
+        let bodies = &self.latest.bodies;
+        // The filters part a craft from itself, but not scenery that only pretends to be one.
+        let is_outside = move |other: &&BodyRecord<V>| {
+            other.filter.craft != Filter::SCENERY
+                || craft
+                    .binary_search_by_key(&bodies.rank(other.entity), |own| bodies.rank(own.entity))
+                    .is_err()
+        };
         craft.iter().flat_map(move |own| {
-            self.near(&own.with_velocity(velocity), spread)
-                .filter(|other| other.entity != own.entity)
-                .map(move |other| (own, other))
+            let others = self.near(&own.with_velocity(velocity), spread);
+            others.filter(is_outside).map(move |other| (own, other))
         })
     }
 
-    fn near<'a>(
+    fn soonest_first(&self, hits: impl Iterator<Item = ForecastHit<V>>) -> Vec<ForecastHit<V>> {
+        let (mut hits, rank) = (Vec::from_iter(hits), |body| self.latest.bodies.rank(body));
+        hits.sort_by_cached_key(|hit| {
+            (
+                hit.impact.time.to_bits(),
+                rank(hit.other),
+                hit.own.map(rank),
+            )
+        });
+        hits
+    }
+
+    pub(super) fn touching(&self) -> Touching {
+        self.latest.settings.touching
+    }
+
+    pub(super) fn body_count(&self) -> usize {
+        self.latest.bodies.len()
+    }
+
+    pub(super) fn near<'a>(
         &'a self,
         probe: &BodyRecord<V>,
         spread: f32,
     ) -> impl Iterator<Item = &'a BodyRecord<V>> + use<'a, V> {
-        let slots = self.latest.broad_phase.query(&probe.proxy(), spread);
+        let mut slots = Vec::new();
+        // With no bound on its breadth it is never cut short.
+        let _ = self
+            .latest
+            .broad_phase
+            .query(&probe.proxy(), spread, usize::MAX, &mut slots);
         let records = self.latest.bodies.records();
         slots.into_iter().map(|slot| &records[slot as usize])
     }
 
-    fn hit(
+    pub(super) fn hit(
         &self,
         own: &BodyRecord<V>,
         other: &BodyRecord<V>,
@@ -192,15 +225,4 @@ impl<V: PredictionVector> Forecast<'_, V> {
 
 pub(super) fn require(valid: bool) -> Result<(), ForecastError> {
     valid.then_some(()).ok_or(ForecastError::InvalidInput)
-}
-
-fn soonest_first<V: PredictionVector>(mut hits: Vec<ForecastHit<V>>) -> Vec<ForecastHit<V>> {
-    hits.sort_unstable_by_key(|hit| {
-        (
-            hit.impact.time.to_bits(),
-            hit.other.index_u32(),
-            hit.own.map(Entity::index_u32),
-        )
-    });
-    hits
 }

@@ -39,6 +39,8 @@ pub enum ForecastError {
     InvalidInput,
     /// Every velocity within the limits collides.
     NoSafeVelocity,
+    /// So many bodies are in the way that the search for an answer was given up.
+    TooCrowded,
 }
 
 impl fmt::Display for ForecastError {
@@ -49,6 +51,9 @@ impl fmt::Display for ForecastError {
                 "entity {entity} was not a body on the latest tick: it has no bounding shape, or is new, disabled, invalid or gone"
             ),
             Self::InvalidInput => formatter.write_str("an argument is NaN, infinite or negative"),
+            Self::TooCrowded => {
+                formatter.write_str("too many bodies are in the way to search among")
+            }
             Self::NoSafeVelocity => {
                 formatter.write_str("every velocity within the limits collides")
             }

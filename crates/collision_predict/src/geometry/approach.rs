@@ -12,10 +12,13 @@ use super::vector::PredictionVector;
 #[non_exhaustive]
 pub struct Approach {
     /// Seconds from now. Zero if the bodies are parting or keep their distance.
+    #[cfg_attr(feature = "serde", serde(with = "crate::serde_float"))]
     pub time: f32,
     /// Centre to centre.
+    #[cfg_attr(feature = "serde", serde(with = "crate::serde_float"))]
     pub distance: f32,
     /// Edge to edge: negative for an overlap, and zero only for an exact touch.
+    #[cfg_attr(feature = "serde", serde(with = "crate::serde_float"))]
     pub clearance: f32,
 }
 

@@ -62,15 +62,6 @@ impl<'a, V: PredictionVector> Encounter<'a, V> {
         length_squared::<V>(self.terms.cross)
     }
 
-    /// Whether the edges came within `gap` during the last `seconds`. It may err towards yes.
-    pub(crate) fn was_within(&self, gap: f32, seconds: f32) -> bool {
-        let time = (self.terms.closing / self.speed_squared)
-            .min(0.0)
-            .max(-f64::from(seconds));
-        let offset = self.offset + self.velocity * time;
-        dot::<V>(offset, offset).sqrt() <= (self.radii + f64::from(gap)) * 1.001
-    }
-
     /// The distance between the centres now.
     #[inline(always)]
     pub(super) fn distance_now(&self) -> f64 {

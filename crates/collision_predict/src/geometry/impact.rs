@@ -19,14 +19,17 @@ const HORIZON_DOUBT: f64 = 1e-6;
 #[non_exhaustive]
 pub struct Impact<V: PredictionVector = Vec2> {
     /// Seconds from now. Zero if they overlap already.
+    #[cfg_attr(feature = "serde", serde(with = "crate::serde_float"))]
     pub time: f32,
     /// When they would part if they passed through each other. Infinite if they never do.
+    #[cfg_attr(feature = "serde", serde(with = "crate::serde_float"))]
     pub exit_time: f32,
     /// Where the edges meet at `time`, in world space. Midway between the edges in an overlap.
     pub point: V,
     /// The unit vector from `a` to `b` at `time`. +x if the centres coincide now.
     pub normal: V,
     /// The speed at which they draw together along the normal. Negative when parting.
+    #[cfg_attr(feature = "serde", serde(with = "crate::serde_float"))]
     pub closing_speed: f32,
 }
 

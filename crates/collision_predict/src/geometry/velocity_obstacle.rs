@@ -7,7 +7,7 @@
 use bevy_math::DVec2;
 
 use super::body::Body;
-use super::impact::first_impact;
+use super::impact::Touching;
 
 /// A line or a circle in the plane of velocities, with a side on which velocities are allowed.
 #[derive(Clone, Copy)]
@@ -57,6 +57,38 @@ impl Edge {
             Self::Circle { radius, .. } => *radius += by,
         }
         self
+    }
+
+    /// For the edge of a disc: its point that is furthest onto the allowed side of `other`.
+    pub fn deepest_within(self, other: Self) -> DVec2 {
+        let Self::Circle { centre, radius, .. } = self else {
+            return DVec2::NAN;
+        };
+        let outward = match other {
+            Self::Line {
+                towards_allowed, ..
+            } => towards_allowed,
+            Self::Circle {
+                centre: middle,
+                allows_inside: true,
+                ..
+            } => middle - centre,
+            Self::Circle { centre: middle, .. } => centre - middle,
+        };
+        centre + outward.normalize_or(DVec2::X) * radius
+    }
+
+    /// A number that grows the further along the edge `point` is from `start`, and whose sign tells the way.
+    pub fn way_from(self, start: DVec2, point: DVec2) -> f64 {
+        match self {
+            Self::Line {
+                towards_allowed, ..
+            } => towards_allowed.perp_dot(point - start),
+            Self::Circle { centre, .. } => {
+                let [start, point] = [start, point].map(|on| (on - centre).normalize_or(DVec2::X));
+                start.distance(point).copysign(start.perp_dot(point))
+            }
+        }
     }
 
     pub fn nearest_to(self, point: DVec2) -> DVec2 {
@@ -127,29 +159,63 @@ pub(crate) struct VelocityObstacle {
     own: Body,
     other: Body,
     horizon: f32,
+    /// Whether a touch counts as reaching it. Keeping to the very margin does not.
+    touching: Touching,
+    /// Whether the velocities on its outline are allowed.
+    is_open: bool,
 }
 
 impl VelocityObstacle {
-    /// `own`'s velocity is ignored.
-    pub fn new(own: Body, other: Body, horizon: f32) -> Self {
+    /// The velocities at which `own` would come within `margin` of `other`. Its own is ignored.
+    pub fn new(own: Body, other: Body, horizon: f32, margin: f32, touching: Touching) -> Self {
+        let widened = Body {
+            radius: own.radius + margin,
+            ..own
+        };
+        let rule = if widened.radius > own.radius {
+            Touching::Misses
+        } else {
+            touching
+        };
         Self {
-            own,
+            own: widened,
             other,
             horizon,
+            touching: rule,
+            // Bodies that collide now must part. Those that do not need only draw no nearer.
+            is_open: rule == Touching::Misses && touching.first_impact(own, other, 0.0).is_none(),
         }
+    }
+
+    /// Whether the velocities on its outline are allowed.
+    pub fn is_open(&self) -> bool {
+        self.is_open
+    }
+
+    /// Whether the two are within the margin already, so that the outline is one line.
+    pub fn is_half_plane(&self) -> bool {
+        let (offset, radii) = self.offset_and_radii();
+        offset.length() <= radii
+    }
+
+    /// The other body's velocity, at which the two would keep their distance.
+    pub fn tip(&self) -> DVec2 {
+        self.other.velocity.as_dvec2()
     }
 
     /// Whether `velocity` would collide, exactly. Moving out of an overlap does not count.
     pub fn blocks(&self, velocity: bevy_math::Vec2) -> bool {
-        first_impact(
-            Body {
-                velocity,
-                ..self.own
-            },
-            self.other,
-            self.horizon,
-        )
-        .is_some_and(|impact| impact.closing_speed >= 0.0)
+        let own = Body {
+            velocity,
+            ..self.own
+        };
+        self.touching
+            .first_impact(own, self.other, self.horizon)
+            .is_some_and(|impact| self.is_closing(impact.closing_speed.into()))
+    }
+
+    fn is_closing(&self, speed: f64) -> bool {
+        speed > 0.0 || (speed == 0.0 && !self.is_open)
     }
 
     /// [`blocks`](Self::blocks) for velocities that `f32` cannot hold, and not exact on the edge.
@@ -157,7 +223,7 @@ impl VelocityObstacle {
         let (offset, radii) = self.offset_and_radii();
         let approach = velocity - self.other.velocity.as_dvec2();
         if offset.length() <= radii {
-            return approach.dot(offset.normalize_or(DVec2::X)) >= 0.0;
+            return self.is_closing(approach.dot(offset.normalize_or(DVec2::X)));
         }
         let nearest = (offset.dot(approach) / approach.length_squared()).max(0.0);
         offset.distance(approach * nearest.min(self.horizon.into())) <= radii
@@ -191,6 +257,7 @@ impl VelocityObstacle {
         let has_cap = distance > radii && horizon > 0.0;
         [side(aside), side(-aside)]
             .into_iter()
+            .take(if distance > radii { 2 } else { 1 })
             .chain(has_cap.then_some(cap))
     }
 

@@ -8,12 +8,13 @@ use bevy_color::{Alpha, Color};
 use bevy_diagnostic::{DiagnosticPath, Diagnostics};
 use bevy_ecs::prelude::*;
 use bevy_gizmos::prelude::*;
-use bevy_math::{Vec2, Vec3};
+use bevy_math::{Isometry3d, Quat, Vec2, Vec3};
 
 use super::config::PredictionGizmos;
 use crate::geometry::{Body, PredictionVector};
 use crate::pipeline::LatestTick;
 use crate::predictions::{PredictedCollision, Predictions};
+use crate::settings::PredictionPlane;
 use crate::warnings::WarnedAbout;
 
 pub(super) const UNDRAWN_COUNT: DiagnosticPath =
@@ -56,33 +57,34 @@ fn draw_tick<V: PredictionVector>(pen: &mut Pen, tick: Tick<V>, views: &[&Frustu
         return 0;
     };
     let (bodies, limit) = (&latest.bodies, pen.config_ext.limit);
+    let plane = latest.settings.plane;
 
     // Within the limit nothing is culled, since a course can cross the view from far away.
     let mut shown = bodies.iter().filter(|record| {
-        let reach = record.ball.radius + record.ball.velocity.taxicab();
-        bodies.len() <= limit || is_in_view(views, record.ball.position, reach)
+        let extent = record.ball.radius + record.ball.velocity.taxicab();
+        bodies.len() <= limit || is_in_view(views, plane.lift(record.ball.position), extent)
     });
     for record in shown.by_ref().take(limit) {
-        draw_body(pen, record.ball, record.horizon);
+        draw_body(pen, plane, record.ball, record.horizon);
     }
     let undrawn_bodies = shown.count();
 
     let collisions = predictions.collisions();
     let mut shown = collisions.iter().filter_map(|hit| {
         let pair = [bodies.get(hit.a)?.ball, bodies.get(hit.b)?.ball];
-        let reach = 2.0 * pair[0].radius.max(pair[1].radius);
-        (collisions.len() <= limit || is_in_view(views, hit.impact.point, reach))
+        let extent = 2.0 * pair[0].radius.max(pair[1].radius);
+        (collisions.len() <= limit || is_in_view(views, plane.lift(hit.impact.point), extent))
             .then_some((hit, pair))
     });
     for (hit, pair) in shown.by_ref().take(limit) {
-        draw_collision(pen, hit, pair);
+        draw_collision(pen, plane, hit, pair);
     }
     undrawn_bodies + shown.count()
 }
 
 /// With no camera, everything is.
-fn is_in_view<V: PredictionVector>(views: &[&Frustum], centre: V, radius: f32) -> bool {
-    let center = centre.to_world().into();
+fn is_in_view(views: &[&Frustum], centre: Vec3, radius: f32) -> bool {
+    let center = centre.into();
     let sphere = Sphere { center, radius };
     views.is_empty()
         || views
@@ -90,10 +92,15 @@ fn is_in_view<V: PredictionVector>(views: &[&Frustum], centre: V, radius: f32) -
             .any(|view| view.intersects_sphere(&sphere, false))
 }
 
-fn draw_body<V: PredictionVector>(pen: &mut Pen, body: Body<V>, horizon: f32) {
+fn draw_body<V: PredictionVector>(
+    pen: &mut Pen,
+    plane: PredictionPlane,
+    body: Body<V>,
+    horizon: f32,
+) {
     let (shown, color) = (pen.config_ext, Color::srgb(0.45, 0.8, 1.0));
     if shown.circles {
-        outline(pen, body.position, body.radius, color);
+        outline(pen, plane, body.position, body.radius, color);
     }
     if body.velocity == V::default() {
         return;
@@ -101,14 +108,15 @@ fn draw_body<V: PredictionVector>(pen: &mut Pen, body: Body<V>, horizon: f32) {
     if shown.courses {
         let end = body.position_at(horizon.min(LONGEST_COURSE));
         pen.line(
-            body.position.to_world(),
-            end.to_world(),
+            plane.lift(body.position),
+            plane.lift(end),
             color.with_alpha(0.2),
         );
     }
     if shown.velocities {
         arrow(
             pen,
+            plane,
             body.position,
             body.velocity,
             Color::srgb(0.45, 1.0, 0.6),
@@ -118,6 +126,7 @@ fn draw_body<V: PredictionVector>(pen: &mut Pen, body: Body<V>, horizon: f32) {
 
 fn draw_collision<V: PredictionVector>(
     pen: &mut Pen,
+    plane: PredictionPlane,
     collision: &PredictedCollision<V>,
     bodies: [Body<V>; 2],
 ) {
@@ -130,6 +139,7 @@ fn draw_collision<V: PredictionVector>(
         for body in bodies {
             outline(
                 pen,
+                plane,
                 body.position_at(impact.time),
                 body.radius,
                 color.with_alpha(0.7),
@@ -139,26 +149,39 @@ fn draw_collision<V: PredictionVector>(
     if shown.contacts {
         let [a, b] = bodies.map(|body| body.radius);
         let size = a.min(b).max(a.max(b) / 8.0);
-        outline(pen, impact.point, size / 6.0, color);
+        outline(pen, plane, impact.point, size / 6.0, color);
         // Both ways, because which body is `a` means nothing to the eye.
         for way in [impact.normal, -impact.normal] {
-            arrow(pen, impact.point, way * (0.7 * size), color);
+            arrow(pen, plane, impact.point, way * (0.7 * size), color);
         }
     }
 }
 
-fn outline<V: PredictionVector>(pen: &mut Pen, centre: V, radius: f32, color: Color) {
-    let centre: Vec3 = centre.to_world();
+fn outline<V: PredictionVector>(
+    pen: &mut Pen,
+    plane: PredictionPlane,
+    centre: V,
+    radius: f32,
+    color: Color,
+) {
+    let centre = plane.lift(centre);
     if V::AXES == 2 {
-        pen.circle_2d(centre.truncate(), radius, color)
+        let facing = Quat::from_rotation_arc(Vec3::Z, plane.arrange::<V>(Vec3::Z));
+        pen.circle(Isometry3d::new(centre, facing), radius, color)
             .resolution(64);
     } else {
         pen.sphere(centre, radius, color).resolution(24);
     }
 }
 
-fn arrow<V: PredictionVector>(pen: &mut Pen, start: V, along: V, color: Color) {
-    let (start, end) = (start.to_world(), (start + along).to_world());
+fn arrow<V: PredictionVector>(
+    pen: &mut Pen,
+    plane: PredictionPlane,
+    start: V,
+    along: V,
+    color: Color,
+) {
+    let (start, end) = (plane.lift(start), plane.lift(start + along));
     // Bevy's arrow needs a direction, which rounding may have taken away.
     if (end - start).try_normalize().is_some() {
         pen.arrow(start, end, color);

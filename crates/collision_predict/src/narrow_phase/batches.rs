@@ -2,20 +2,35 @@
 
 use fearless_simd::Level;
 
-use crate::bodies::BodyRecord;
+use super::last_step::LastStep;
+use super::pair::encounter;
+use crate::bodies::BodyStore;
 use crate::broad_phase::SlotPair;
-use crate::geometry::{BATCH, Batch, Encounter, PredictionVector, Touching};
-use crate::predictions::{PredictedCollision, PredictedNearMiss, Unsorted};
+use crate::geometry::{BATCH, Batch, PredictionVector, Touching};
+use crate::predictions::{KEPT_WHEN_TRUNCATED, PredictedCollision, PredictedNearMiss, Unsorted};
 use crate::settings::CheckedSettings;
+
+/// Testing a pair costs about ten times what finding it does, so this makes the tests a small part.
+const SKIM_STRIDE: usize = 32;
+
+#[derive(Default)]
+struct Skim {
+    offered: usize,
+    batches: usize,
+    /// The predictions for each pair in the last batch that was tested.
+    yield_per_pair: f32,
+    has_skipped: bool,
+}
 
 /// One thread's tester, and what it has found. Aligned so that threads never write to the same cache line.
 #[derive(Default)]
 #[repr(align(128))]
 pub(crate) struct PairTester<V: PredictionVector> {
     found: Unsorted<V>,
-    /// The pairs that were within a margin during the tick just gone.
+    /// The pairs that moved within a margin during the tick just gone.
     pub close_pairs: Vec<SlotPair>,
     batch: Batch<V>,
+    skim: Skim,
 }
 
 impl<V: PredictionVector> AsRef<Unsorted<V>> for PairTester<V> {
@@ -29,16 +44,48 @@ impl<V: PredictionVector> PairTester<V> {
         self.found.collisions.clear();
         self.found.near_misses.clear();
         self.close_pairs.clear();
+        self.skim = Skim::default();
+    }
+
+    /// Whether it has only estimated what some pairs would give.
+    pub fn has_skipped(&self) -> bool {
+        self.skim.has_skipped
+    }
+
+    /// As [`test`](Self::test) until it has enough for a truncated tick. After that it tests one batch
+    /// in [`SKIM_STRIDE`], and takes the others to give as much. That tells cheaply that a pile is
+    /// still there.
+    pub fn skim(
+        &mut self,
+        pairs: &[SlotPair],
+        bodies: &BodyStore<V>,
+        settings: &CheckedSettings,
+        simd: Level,
+    ) -> usize {
+        let has_enough = self.len() > KEPT_WHEN_TRUNCATED
+            || self.skim.offered > SKIM_STRIDE * KEPT_WHEN_TRUNCATED;
+        self.skim.offered += pairs.len();
+        self.skim.batches += 1;
+        if has_enough && !self.skim.batches.is_multiple_of(SKIM_STRIDE) {
+            self.skim.has_skipped = true;
+            return (self.skim.yield_per_pair * pairs.len() as f32).round() as usize;
+        }
+        let found = self.test(pairs, bodies, settings, simd);
+        if !pairs.is_empty() {
+            self.skim.yield_per_pair = found as f32 / pairs.len() as f32;
+        }
+        found
     }
 
     /// Tests each pair of slots with this tick's numbers, and returns how many predictions that added.
     pub fn test(
         &mut self,
         pairs: &[SlotPair],
-        records: &[BodyRecord<V>],
+        bodies: &BodyStore<V>,
         settings: &CheckedSettings,
         simd: Level,
     ) -> usize {
+        let records = bodies.records();
         let before = self.len();
         for pairs in pairs.chunks(BATCH) {
             // This short loop reads both ends of each body, and so waits for many cache misses at once.
@@ -50,6 +97,11 @@ impl<V: PredictionVector> PairTester<V> {
                 let in_order = a.entity.index_u32() < b.entity.index_u32();
                 *ordered = core::hint::select_unpredictable(in_order, [one, other], [other, one]);
                 *horizon = a.horizon.max(b.horizon);
+            }
+            if bodies.has_keys() {
+                for pair in &mut ordered[..pairs.len()] {
+                    pair.sort_by_key(|&slot| bodies.rank(records[slot as usize].entity));
+                }
             }
             let rows = || {
                 ordered[..pairs.len()]
@@ -67,27 +119,22 @@ impl<V: PredictionVector> PairTester<V> {
                     Some((impact, approach)) => self.found.collisions.push(
                         PredictedCollision::new(a.entity, b.entity, impact, approach),
                     ),
-                    None => self.test_alone(ordered[row], records, settings),
+                    None => self.test_alone(ordered[row], bodies, settings),
                 }
             }
         }
         self.len() - before
     }
 
-    fn len(&self) -> usize {
+    pub fn len(&self) -> usize {
         self.found.collisions.len() + self.found.near_misses.len()
     }
 
     #[inline(never)]
-    fn test_alone(
-        &mut self,
-        pair: SlotPair,
-        records: &[BodyRecord<V>],
-        settings: &CheckedSettings,
-    ) {
-        let [a, b] = pair.map(|slot| &records[slot as usize]);
+    fn test_alone(&mut self, pair: SlotPair, bodies: &BodyStore<V>, settings: &CheckedSettings) {
+        let [a, b] = pair.map(|slot| &bodies.records()[slot as usize]);
         let (horizon, margin) = (a.horizon.max(b.horizon), a.margin.max(b.margin));
-        let encounter = Encounter::new(&a.ball, &b.ball);
+        let encounter = encounter(a, b);
         let impact = encounter.impact(horizon, settings.touching);
         if let Some(impact) = impact {
             self.found.collisions.push(PredictedCollision::new(
@@ -114,8 +161,10 @@ impl<V: PredictionVector> PairTester<V> {
                 .near_misses
                 .push(PredictedNearMiss::new(a.entity, b.entity, approach));
         }
-        if self.close_pairs.len() <= settings.max_predictions
-            && encounter.was_within(margin, settings.look_back)
+        let is_close =
+            |step: LastStep<V>| step.is_forward() && step.clearance_within(1.0) <= margin.into();
+        if self.close_pairs.len() <= settings.spare_pairs()
+            && LastStep::new(bodies, a, b).is_some_and(is_close)
         {
             self.close_pairs.push(pair);
         }

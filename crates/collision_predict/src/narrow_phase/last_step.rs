@@ -9,30 +9,34 @@ pub(crate) struct LastStep<V: PredictionVector> {
     to: V::Wide,
     /// The relative velocity now.
     pub velocity: V::Wide,
+    old_velocity: V::Wide,
     radii: f64,
 }
 
 impl<V: PredictionVector> LastStep<V> {
-    /// A body that is new is taken to have flown for all of `tick` seconds.
-    pub fn new(
-        bodies: &BodyStore<V>,
-        own: &BodyRecord<V>,
-        other: &BodyRecord<V>,
-        tick: f32,
-    ) -> Self {
-        let before = |body: &BodyRecord<V>| {
-            let assumed =
-                || body.ball.position.widen() - body.ball.velocity.widen() * f64::from(tick);
-            bodies
-                .previous_position(body.entity)
-                .map_or_else(assumed, V::widen)
-        };
-        Self {
-            from: before(other) - before(own),
+    /// `None` if either body jumped.
+    pub fn new(bodies: &BodyStore<V>, own: &BodyRecord<V>, other: &BodyRecord<V>) -> Option<Self> {
+        let (ours, theirs) = (bodies.step(own)?, bodies.step(other)?);
+        Some(Self {
+            from: theirs.from - ours.from,
             to: other.ball.position.widen() - own.ball.position.widen(),
             velocity: other.ball.velocity.widen() - own.ball.velocity.widen(),
+            old_velocity: theirs.old_velocity.widen() - ours.old_velocity.widen(),
             radii: f64::from(own.ball.radius) + f64::from(other.ball.radius),
-        }
+        })
+    }
+
+    /// Whether they moved as their velocities say. Bodies that fly together still shift against each
+    /// other by rounding, and a game may wind its bodies back a little.
+    pub fn is_forward(&self) -> bool {
+        let is_along = |velocity| dot::<V>(self.travel(), velocity) > 0.0;
+        is_along(self.velocity) || is_along(self.old_velocity)
+    }
+
+    /// Whether their velocities go on drawing them together. A step alone cannot tell, since on
+    /// another clock one of the two may have sat it out.
+    pub fn is_closing(&self) -> bool {
+        dot::<V>(self.to, self.velocity) < 0.0 && dot::<V>(self.to, self.old_velocity) < 0.0
     }
 
     pub fn travel(&self) -> V::Wide {

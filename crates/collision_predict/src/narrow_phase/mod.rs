@@ -1,7 +1,7 @@
 //! The narrow phase: the one place that tests two bodies against each other.
 //!
-//! Every other stage asks here, so a new kind of shape or motion needs a new case only in this folder.
-//! Today all bodies are balls on straight lines, which [`geometry`](crate::geometry) solves exactly.
+//! Every other stage asks here. `pair` holds the tests, and `batches` has a quick way for their most
+//! common case. All bodies are balls on straight lines, which [`geometry`](crate::geometry) solves exactly.
 
 mod batches;
 mod last_step;

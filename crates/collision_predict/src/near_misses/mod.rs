@@ -2,30 +2,52 @@
 
 mod event;
 mod tracking;
+mod visit;
 
 use bevy_app::App;
 use bevy_ecs::{prelude::*, schedule::InternedScheduleLabel};
 use bevy_math::{Vec2, Vec3};
 pub use event::NearMissPassed;
+pub(crate) use tracking::Visits;
 use tracking::report_passes;
 
+use crate::bodies::{Shapeless, UnusedCheck};
+use crate::components::NearMissMargin;
 use crate::geometry::PredictionVector;
 use crate::pipeline::LatestTick;
 use crate::schedule::TickSystems;
 
 pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
     let systems = (
-        report_passes::<Vec2>.run_if(had_margins::<Vec2>),
-        report_passes::<Vec3>.run_if(had_margins::<Vec3>),
+        warn_if_unused.run_if(any_with_component::<NearMissMargin>),
+        report_passes::<Vec2>.run_if(has_work::<Vec2>),
+        report_passes::<Vec3>.run_if(has_work::<Vec3>),
     );
-    app.add_systems(
-        schedule,
-        systems
-            .chain_ignore_deferred()
-            .in_set(TickSystems::NearMisses),
-    );
+    app.init_resource::<Visits<Vec2>>()
+        .init_resource::<Visits<Vec3>>()
+        .add_systems(
+            schedule,
+            systems
+                .chain_ignore_deferred()
+                .in_set(TickSystems::NearMisses),
+        );
 }
 
-fn had_margins<V: PredictionVector>(latest: Res<LatestTick<V>>) -> bool {
-    latest.is_changed() && latest.settings.look_back > 0.0
+/// The tick after the last margin has gone still has visits to drop.
+fn has_work<V: PredictionVector>(latest: Res<LatestTick<V>>, visits: Res<Visits<V>>) -> bool {
+    latest.close_pairs().next().is_some() || !visits.is_empty()
+}
+
+fn warn_if_unused(
+    entities: Shapeless<NearMissMargin>,
+    circles: Res<LatestTick<Vec2>>,
+    spheres: Res<LatestTick<Vec3>>,
+    mut check: Local<UnusedCheck>,
+) {
+    check.run(
+        "a NearMissMargin",
+        entities.iter(),
+        &circles.bodies,
+        &spheres.bodies,
+    );
 }

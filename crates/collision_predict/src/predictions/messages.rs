@@ -1,24 +1,26 @@
 //! The messages that are written on every tick.
 
-use bevy_ecs::prelude::*;
+use bevy_ecs::{entity::MapEntities, prelude::*};
 use bevy_math::{Vec2, Vec3};
 use bevy_reflect::prelude::*;
 
 use crate::geometry::{Approach, Impact, PredictionVector};
 
 /// Two bodies will collide if neither changes course. Written for each such pair on every tick,
-/// soonest first.
+/// soonest first. Ties, and which body is `a`, go by [`PredictionKey`](crate::PredictionKey), or else by entity id.
 ///
 /// Each pair is judged alone, so an earlier impact does not hide a later one. A reader in `Update`
 /// sees the messages of any number of ticks, or of none: draw from [`Predictions`](crate::Predictions) instead.
-#[derive(Message, Clone, Copy, Debug, PartialEq, Reflect)]
+#[derive(Message, MapEntities, Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 #[type_path = "collision_predict::predictions"]
 pub struct PredictedCollision<V: PredictionVector = Vec2> {
     /// One of the bodies. Use [`seen_from`](Self::seen_from) to choose which.
+    #[entities]
     pub a: Entity,
     /// The other body.
+    #[entities]
     pub b: Entity,
     /// Their first contact.
     pub impact: Impact<V>,
@@ -59,14 +61,16 @@ pub type PredictedCollision3d = PredictedCollision<Vec3>;
 /// Two bodies will not collide, but will be at their closest within the horizon and within a
 /// [`NearMissMargin`](crate::NearMissMargin). Written for each such pair on every tick, soonest first, with all
 /// circles before all spheres.
-#[derive(Message, Clone, Copy, Debug, PartialEq, Reflect)]
+#[derive(Message, MapEntities, Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 #[type_path = "collision_predict::near_misses"]
 pub struct PredictedNearMiss {
     /// One of the bodies.
+    #[entities]
     pub a: Entity,
     /// The other body.
+    #[entities]
     pub b: Entity,
     /// When and how closely they pass.
     pub approach: Approach,

@@ -7,7 +7,7 @@ mod resource;
 
 use bevy_app::App;
 pub use messages::{PredictedCollision, PredictedCollision3d, PredictedNearMiss};
-pub(crate) use publish::{Publisher, Unsorted};
+pub(crate) use publish::{KEPT_WHEN_TRUNCATED, Publisher, Unsorted};
 pub use resource::{Predictions, Predictions3d};
 
 pub(crate) fn plugin(app: &mut App) {

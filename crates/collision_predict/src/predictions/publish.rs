@@ -5,8 +5,16 @@ use bevy_ecs::{prelude::*, system::SystemParam};
 use super::messages::{PredictedCollision, PredictedNearMiss};
 use super::ordering::Sorter;
 use super::resource::Predictions;
+use crate::bodies::BodyStore;
 use crate::geometry::PredictionVector;
-use crate::warnings::WarnedAbout;
+
+/// A truncated tick keeps at most this many predictions. They are no guide to which are the soonest,
+/// and more would only slow a game that is in trouble already.
+pub(crate) const KEPT_WHEN_TRUNCATED: usize = 10_000;
+/// Twice the ticks that Bevy fits into its longest frame, so a reader in any schedule keeps up.
+const MOST_TICKS_HELD: u32 = 32;
+/// Some 60 MB of them.
+const MOST_MESSAGES_HELD: usize = 1_000_000;
 
 /// One thread's predictions, in no particular order.
 #[derive(Default)]
@@ -18,45 +26,90 @@ pub(crate) struct Unsorted<V: PredictionVector> {
 #[derive(SystemParam)]
 pub(crate) struct Publisher<'w, 's, V: PredictionVector> {
     predictions: ResMut<'w, Predictions<V>>,
-    collisions: MessageWriter<'w, PredictedCollision<V>>,
-    near_misses: MessageWriter<'w, PredictedNearMiss>,
+    collisions: Outbox<'w, 's, PredictedCollision<V>>,
+    near_misses: Outbox<'w, 's, PredictedNearMiss>,
     sorter: Local<'s, Sorter>,
-    warned_limit: Local<'s, WarnedAbout<usize>>,
 }
 
 impl<V: PredictionVector> Publisher<'_, '_, V> {
-    /// Publishes the soonest `limit` of all that is in `parts`, collisions first.
-    pub fn publish(&mut self, parts: &[impl AsRef<Unsorted<V>>], limit: usize, is_truncated: bool) {
-        let predictions = &mut *self.predictions;
+    /// Whether the tick before was truncated.
+    pub fn was_truncated(&self) -> bool {
+        self.predictions.truncated
+    }
+
+    /// Gives back the memory that a burst took.
+    pub fn shrink(&mut self) {
+        *self.sorter = Sorter::default();
+        *self.predictions = Predictions {
+            truncated: self.predictions.truncated,
+            ..Predictions::default()
+        };
+    }
+
+    /// Publishes what is in `parts`. With a `cut`, the tick is truncated, and keeps only that many.
+    pub fn publish(
+        &mut self,
+        parts: &[impl AsRef<Unsorted<V>>],
+        bodies: &BodyStore<V>,
+        cut: Option<usize>,
+    ) {
+        let (predictions, most) = (&mut *self.predictions, cut.unwrap_or(usize::MAX));
         predictions.by_entity.take();
-        predictions.truncated = is_truncated;
+        predictions.truncated = cut.is_some();
+        predictions.crafts.clone_from(&bodies.crafts);
         self.sorter.soonest_first(
             parts,
-            |part| &part.as_ref().collisions,
+            |part| first(&part.as_ref().collisions, most),
             |hit| (hit.impact.time, hit.a, hit.b),
+            bodies,
             &mut predictions.collisions,
         );
-        predictions.collisions.truncate(limit);
-        self.collisions
-            .write_batch(predictions.collisions.iter().copied());
+        predictions.collisions.truncate(most);
+        self.collisions.write(&predictions.collisions);
 
         self.sorter.soonest_first(
             parts,
-            |part| &part.as_ref().near_misses,
+            |part| first(&part.as_ref().near_misses, most),
             |miss| (miss.approach.time, miss.a, miss.b),
+            bodies,
             &mut predictions.near_misses,
         );
         predictions
             .near_misses
-            .truncate(limit - predictions.collisions.len());
-        self.near_misses
-            .write_batch(predictions.near_misses.iter().copied());
+            .truncate(most - predictions.collisions.len());
+        self.near_misses.write(&predictions.near_misses);
+    }
+}
 
-        if is_truncated && self.warned_limit.is_new(limit) {
+fn first<T>(items: &[T], count: usize) -> &[T] {
+    &items[..items.len().min(count)]
+}
+
+/// A writer of messages that does not let them pile up. Bevy drops old ones only after a fixed tick,
+/// and there are none of those while a game is paused.
+#[derive(SystemParam)]
+struct Outbox<'w, 's, M: Message + Copy> {
+    messages: ResMut<'w, Messages<M>>,
+    /// The ticks that have written to the newer of Bevy's two buffers.
+    ticks: Local<'s, u32>,
+    has_warned: Local<'s, bool>,
+}
+
+impl<M: Message + Copy> Outbox<'_, '_, M> {
+    fn write(&mut self, batch: &[M]) {
+        let held = self.messages.iter_current_update_messages().len();
+        *self.ticks = if held == 0 { 0 } else { *self.ticks + 1 };
+        let is_full = held > 0 && held + batch.len() > MOST_MESSAGES_HELD;
+        if is_full && !core::mem::replace(&mut *self.has_warned, true) {
             log::warn!(
-                "There are more than {limit} predictions, so some are left out. Raise \
-                 PredictionSettings::max_predictions, or use PredictionLayers or a shorter horizon."
+                "Over {MOST_MESSAGES_HELD} predictions are waiting as messages, so the oldest are dropped. \
+                 Read them on every tick, or use the Predictions resource."
             );
         }
+        if is_full || *self.ticks >= MOST_TICKS_HELD {
+            self.messages.update();
+            *self.ticks = 0;
+        }
+        self.messages.write_batch(batch.iter().copied());
     }
 }

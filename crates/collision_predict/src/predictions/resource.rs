@@ -2,11 +2,15 @@
 
 use std::sync::OnceLock;
 
-use bevy_ecs::prelude::*;
+use bevy_ecs::{
+    entity::{EntityMapper, MapEntities},
+    prelude::*,
+};
 use bevy_math::{Vec2, Vec3};
 use bevy_reflect::prelude::*;
 
 use super::messages::{PredictedCollision, PredictedNearMiss};
+use crate::bodies::Crafts;
 use crate::geometry::PredictionVector;
 
 /// [`Predictions`] for spheres.
@@ -25,6 +29,18 @@ pub struct Predictions<V: PredictionVector = Vec2> {
     #[reflect(ignore, clone)]
     #[cfg_attr(feature = "serde", serde(skip))]
     pub(super) by_entity: OnceLock<Vec<(Entity, usize)>>,
+    #[reflect(ignore, clone)]
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(super) crafts: Crafts,
+}
+
+impl<V: PredictionVector> MapEntities for Predictions<V> {
+    fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
+        self.collisions.map_entities(mapper);
+        self.near_misses.map_entities(mapper);
+        self.crafts.map_entities(mapper);
+        self.by_entity.take();
+    }
 }
 
 impl<V: PredictionVector> Predictions<V> {
@@ -77,6 +93,29 @@ impl<V: PredictionVector> Predictions<V> {
 
     /// The collisions of one body, soonest first, each with that body as `a`.
     pub fn involving(&self, entity: Entity) -> impl Iterator<Item = PredictedCollision<V>> + '_ {
+        self.indices_of(entity)
+            .filter_map(move |index| self.collisions.get(index)?.seen_from(entity))
+    }
+
+    /// The collisions of all the bodies of a craft, soonest first, each with the craft's body as `a`.
+    ///
+    /// `entity` is the one that has the velocity, any body of its craft, or an ancestor of scenery.
+    /// Which bodies make up a craft is not serialized.
+    pub fn involving_craft(
+        &self,
+        entity: Entity,
+    ) -> impl Iterator<Item = PredictedCollision<V>> + '_ {
+        let members = self.crafts.members(self.crafts.craft_of(entity));
+        let mut sides: Vec<_> = members
+            .flat_map(|body| self.indices_of(body).map(move |index| (index, body)))
+            .collect();
+        sides.sort_unstable();
+        sides
+            .into_iter()
+            .filter_map(|(index, body)| self.collisions.get(index)?.seen_from(body))
+    }
+
+    fn indices_of(&self, entity: Entity) -> impl Iterator<Item = usize> + '_ {
         let sides = self.by_entity.get_or_init(|| {
             let indexed = self.collisions.iter().enumerate();
             let mut sides: Vec<_> = indexed
@@ -88,13 +127,19 @@ impl<V: PredictionVector> Predictions<V> {
         sides[sides.partition_point(|&(side, _)| side < entity)..]
             .iter()
             .take_while(move |&&(side, _)| side == entity)
-            .filter_map(move |&(_, index)| self.collisions.get(index)?.seen_from(entity))
+            .map(|&(_, index)| index)
     }
 
-    /// Whether the tick had more predictions than
-    /// [`max_predictions`](crate::PredictionSettings::max_predictions).
-    /// If so, any of them may be missing, even the soonest.
+    /// Whether the tick stopped short, at [`max_predictions`](crate::PredictionSettings::max_predictions)
+    /// or among too many pairs that gave none. If so it holds at most 10,000, and any may be missing,
+    /// even the soonest. [`Forecast`](crate::Forecast) is not affected. [`Threats`](crate::Threats) lists
+    /// at least the soonest eight, but for an entity that is in the crowd or headed through it.
     pub fn is_truncated(&self) -> bool {
         self.truncated
+    }
+
+    /// Whether it is as a tick with no bodies leaves it.
+    pub(crate) fn is_blank(&self) -> bool {
+        self.collisions.is_empty() && self.near_misses.is_empty() && !self.truncated
     }
 }

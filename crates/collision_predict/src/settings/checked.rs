@@ -3,13 +3,12 @@
 use bevy_ecs::prelude::*;
 use bevy_time::Time;
 
-use super::prediction_settings::PredictionSettings;
+use super::plane::PredictionPlane;
+use super::prediction_settings::{DEFAULT_LIMIT, PredictionSettings};
 use crate::components::NearMissMargin;
+use crate::disabled::EvenDisabled;
 use crate::geometry::Touching;
-use crate::warnings::{EntityWarnings, WarnedAbout};
-
-/// The game moves bodies in `f32`, so a pass may seem a little longer ago than the tick.
-const LOOK_BACK_TICKS: f32 = 1.25;
+use crate::warnings::{WarnedAbout, Warnings};
 
 #[derive(Resource, Clone, Copy, Default)]
 pub(crate) struct CheckedSettings {
@@ -19,27 +18,35 @@ pub(crate) struct CheckedSettings {
     pub max_predictions: usize,
     /// The seconds since the last tick, or zero without a clock.
     pub tick: f32,
-    /// How far back to look for near misses. Zero if nothing has a margin.
-    pub look_back: f32,
+    pub plane: PredictionPlane,
+    /// Whether anything has a margin, without which no body's last step is needed.
+    pub has_margins: bool,
+}
+
+impl CheckedSettings {
+    /// The most pairs that give no prediction that a tick may test, or keep track of, beyond a few for
+    /// each body. A low limit on predictions says nothing about those.
+    pub fn spare_pairs(&self) -> usize {
+        self.max_predictions.max(DEFAULT_LIMIT)
+    }
 }
 
 pub(super) fn check_settings(
     settings: Option<Res<PredictionSettings>>,
     time: Option<Res<Time>>,
-    margins: Query<(Entity, &NearMissMargin)>,
+    margins: EvenDisabled<(Entity, &NearMissMargin)>,
     mut checked: ResMut<CheckedSettings>,
     mut warned_horizon: Local<WarnedAbout<()>>,
-    mut warnings: Local<EntityWarnings>,
+    mut warnings: Local<Warnings>,
 ) {
     let default = PredictionSettings::default();
     let &PredictionSettings {
         mut horizon,
         touching,
         max_predictions,
+        plane,
     } = settings.as_deref().unwrap_or(&default);
-    if horizon >= 0.0 {
-        *warned_horizon = WarnedAbout::default();
-    } else {
+    if horizon < 0.0 || horizon.is_nan() {
         if warned_horizon.is_new(()) {
             log::warn!(
                 "PredictionSettings::horizon is {horizon}, but must be zero or more. Using {} seconds.",
@@ -49,10 +56,11 @@ pub(super) fn check_settings(
         horizon = default.horizon;
     }
 
-    for (entity, &NearMissMargin(margin)) in &margins {
+    for (entity, &NearMissMargin(margin)) in margins.iter() {
         if margin < 0.0 || margin.is_nan() {
             warnings.report(
                 entity,
+                "margin",
                 format_args!("has a NearMissMargin of {margin}, which counts as none"),
             );
         }
@@ -60,16 +68,12 @@ pub(super) fn check_settings(
     warnings.end_tick();
 
     let tick = time.map_or(0.0, |time| time.delta_secs());
-    let look_back = if margins.is_empty() {
-        0.0
-    } else {
-        (tick * LOOK_BACK_TICKS).max(f32::MIN_POSITIVE)
-    };
     *checked = CheckedSettings {
         horizon,
         touching,
         max_predictions,
         tick,
-        look_back,
+        plane,
+        has_margins: !margins.is_empty(),
     };
 }

@@ -1,11 +1,15 @@
 //! What applies to every body: as the game sets it, and as a tick uses it.
 
 mod checked;
+mod plane;
 mod prediction_settings;
+#[cfg(feature = "serde")]
+mod saved;
 
 use bevy_app::App;
 use bevy_ecs::{prelude::*, schedule::InternedScheduleLabel};
 pub(crate) use checked::CheckedSettings;
+pub use plane::PredictionPlane;
 pub use prediction_settings::PredictionSettings;
 
 use crate::schedule::TickSystems;

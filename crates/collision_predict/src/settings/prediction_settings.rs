@@ -3,6 +3,8 @@
 use bevy_ecs::prelude::*;
 use bevy_reflect::prelude::*;
 
+use super::plane::PredictionPlane;
+use crate::components::DEFAULT_HORIZON;
 use crate::geometry::Touching;
 
 /// How predictions are made. A change takes effect on the next tick.
@@ -15,11 +17,6 @@ use crate::geometry::Touching;
 ///     .insert_resource(PredictionSettings::default().with_horizon(f32::INFINITY));
 /// ```
 #[derive(Resource, Clone, Debug, PartialEq, Reflect)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(default)
-)]
 #[reflect(Resource, Default)]
 #[non_exhaustive]
 #[type_path = "collision_predict::settings"]
@@ -33,14 +30,21 @@ pub struct PredictionSettings {
     /// by default. Circles and spheres are counted apart.
     /// See [`Predictions::is_truncated`](crate::Predictions::is_truncated).
     pub max_predictions: usize,
+    /// Where circles live: in x and y by default.
+    #[reflect(default)]
+    pub plane: PredictionPlane,
 }
+
+/// Their results and messages take some 300 MB.
+pub(super) const DEFAULT_LIMIT: usize = 1_000_000;
 
 impl Default for PredictionSettings {
     fn default() -> Self {
         Self {
-            horizon: 5.0,
+            horizon: DEFAULT_HORIZON,
             touching: Touching::Collides,
-            max_predictions: 1_000_000,
+            max_predictions: DEFAULT_LIMIT,
+            plane: PredictionPlane::Xy,
         }
     }
 }
@@ -56,6 +60,12 @@ impl PredictionSettings {
     #[must_use]
     pub const fn with_touching(self, touching: Touching) -> Self {
         Self { touching, ..self }
+    }
+
+    /// Sets [`plane`](Self::plane).
+    #[must_use]
+    pub const fn with_plane(self, plane: PredictionPlane) -> Self {
+        Self { plane, ..self }
     }
 
     /// Sets [`max_predictions`](Self::max_predictions).

@@ -61,7 +61,7 @@ impl ThreatEnded {
 #[non_exhaustive]
 #[type_path = "collision_predict::threats"]
 pub enum ThreatEndReason {
-    /// They are no longer on a collision course. A truncated tick clears nothing.
+    /// They are no longer on a collision course. A truncated tick tests each open threat for itself.
     Cleared,
     /// Either side was despawned, was disabled or stopped being a body, or [`Threats`](crate::Threats) was removed.
     Gone,

@@ -1,12 +1,17 @@
 //! The component that lists what is going to hit one entity.
 
-use bevy_ecs::prelude::*;
+use bevy_ecs::{
+    entity::{EntityMapper, MapEntities},
+    prelude::*,
+};
+use bevy_math::Vec3;
 use bevy_reflect::prelude::*;
 
 /// Lists what is on course to hit this entity within its own horizon, and makes it the target of
 /// [`ThreatStarted`](crate::ThreatStarted) and [`ThreatEnded`](crate::ThreatEnded).
 ///
 /// Put it on a body, or on the entity that has a craft's velocity to cover all of that craft's bodies.
+/// On an ancestor of scenery it covers that scenery, and needs a [`LookAhead`](crate::LookAhead).
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -19,11 +24,19 @@ use bevy_reflect::prelude::*;
 /// ```
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[component(map_entities)]
 #[reflect(Component, Default)]
 #[type_path = "collision_predict::threats"]
 pub struct Threats {
+    #[cfg_attr(feature = "serde", serde(with = "crate::serde_float"))]
     pub(super) hold: f32,
     pub(super) list: Vec<Threat>,
+}
+
+impl MapEntities for Threats {
+    fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
+        self.list.map_entities(mapper);
+    }
 }
 
 impl Threats {
@@ -76,21 +89,41 @@ impl<'a> IntoIterator for &'a Threats {
 }
 
 /// One body that is on course to hit an entity with [`Threats`].
-#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[derive(Clone, Copy, Debug, MapEntities, Reflect)]
+#[reflect(PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 #[type_path = "collision_predict::threats"]
 pub struct Threat {
     /// The body that is coming.
+    #[entities]
     pub other: Entity,
     /// The body that it hits first: the entity itself, or a part of its craft.
+    #[entities]
     pub own: Entity,
     /// Seconds until they touch.
+    #[cfg_attr(feature = "serde", serde(with = "crate::serde_float"))]
     pub time: f32,
     /// Edge to edge at their closest approach: the more negative, the more squarely they hit.
+    #[cfg_attr(feature = "serde", serde(with = "crate::serde_float"))]
     pub clearance: f32,
     /// The speed at which they draw together at contact. Negative when an overlap is parting.
+    #[cfg_attr(feature = "serde", serde(with = "crate::serde_float"))]
     pub closing_speed: f32,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    #[reflect(default)]
+    pub(super) point: Vec3,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    #[reflect(default)]
+    pub(super) direction: Vec3,
+}
+
+/// Ignores the point and the direction, which [`Threat::new`] does not take.
+impl PartialEq for Threat {
+    fn eq(&self, that: &Self) -> bool {
+        let fields = |of: &Self| (of.other, of.own, of.time, of.clearance, of.closing_speed);
+        fields(self) == fields(that)
+    }
 }
 
 impl Threat {
@@ -108,6 +141,19 @@ impl Threat {
             time,
             clearance,
             closing_speed,
+            point: Vec3::ZERO,
+            direction: Vec3::ZERO,
         }
+    }
+
+    /// Where they will touch, in world space. That of two circles is on the
+    /// [plane](crate::PredictionPlane), at a height of zero. `serde` saves neither this nor the direction.
+    pub const fn point(&self) -> Vec3 {
+        self.point
+    }
+
+    /// The unit vector from [`own`](Self::own) to [`other`](Self::other) as they touch, in world space.
+    pub const fn direction(&self) -> Vec3 {
+        self.direction
     }
 }

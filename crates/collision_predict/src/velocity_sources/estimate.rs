@@ -2,50 +2,42 @@
 
 use core::time::Duration;
 
-use bevy_app::prelude::*;
-use bevy_ecs::{
-    prelude::*,
-    schedule::{InternedScheduleLabel, ScheduleLabel},
-};
-use bevy_math::{Vec2, Vec3};
+use bevy_ecs::prelude::*;
+use bevy_math::Vec3;
 use bevy_reflect::prelude::*;
 use bevy_time::Time;
 use bevy_transform::components::Transform;
 
-use super::pending::VelocitySources;
-use crate::bodies::{Ancestry, Dimension};
-use crate::schedule::PredictionSystems;
-
 /// Keeps [`Velocity2d`](crate::Velocity2d) in step with how this entity's world position changes,
 /// for things that are moved by animation or by hand. A sphere gets [`Velocity3d`](crate::Velocity3d).
 ///
-/// The velocity reads zero until there are two samples. After a teleport, insert this component
-/// again to start afresh. Removing it leaves the last velocity in place.
-#[derive(Component, Clone, Debug, PartialEq, Reflect)]
+/// The velocity reads zero until there are two samples, as it does for a clone and after a spell of
+/// being disabled. Inserting this component again starts afresh too. For a teleport, see
+/// [`jumped`](Self::jumped). Removing it leaves the last velocity in place.
+///
+/// The default is [`per_tick`](Self::per_tick).
+#[derive(Component, Clone, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[reflect(Component)]
+#[reflect(Component, Default)]
 #[require(Transform)]
 pub struct EstimateVelocity {
-    per_frame: bool,
+    pub(super) per_frame: bool,
     #[reflect(ignore, clone)]
     #[cfg_attr(feature = "serde", serde(skip))]
-    last: Option<(Duration, Vec3)>,
-    #[reflect(ignore, clone)]
-    #[cfg_attr(feature = "serde", serde(skip))]
-    velocity: Vec3,
+    pub(super) samples: Samples,
 }
 
 impl EstimateVelocity {
-    /// For an entity that is moved in a fixed schedule, such as `FixedUpdate`.
+    /// For an entity that is moved in a fixed schedule, such as `FixedUpdate`, or in a schedule of the
+    /// game's own that the plugin runs in.
     pub const fn per_tick() -> Self {
         Self {
             per_frame: false,
-            last: None,
-            velocity: Vec3::ZERO,
+            samples: Samples::NONE,
         }
     }
 
-    /// For an entity that is moved in `Update`.
+    /// For an entity that is moved once a frame: in `Update`, or in `PostUpdate` as animation does.
     pub const fn per_frame() -> Self {
         Self {
             per_frame: true,
@@ -53,92 +45,100 @@ impl EstimateVelocity {
         }
     }
 
-    fn add_sample(&mut self, now: Duration, position: Vec3) {
+    /// Says that the next displacement is a teleport or a shift of the origin, so the velocity is kept.
+    /// Call it when you move the entity or any of its ancestors that way.
+    pub const fn jumped(&mut self) {
+        self.samples.has_jumped = true;
+    }
+}
+
+/// What is known of one entity's movement.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Samples {
+    velocity: Vec3,
+    /// With the time on the clock then.
+    last: Option<(Vec3, Duration)>,
+    /// Whether the clock went on by more than one step between the last two samples.
+    skips_steps: bool,
+    has_jumped: bool,
+    /// Where it was when the plugin looked, part of the way through this frame.
+    early: Option<Vec3>,
+    /// Whether it went on moving after that, in the frame before.
+    moves_late: bool,
+    /// Where it was at the start of a fixed tick that the plugin has not run in.
+    before_fixed_tick: Option<Vec3>,
+    /// Its velocity during the latest such tick, if it moved in it. That is the clock that it goes by.
+    fixed_velocity: Option<Vec3>,
+}
+
+impl Samples {
+    pub const NONE: Self = Self {
+        velocity: Vec3::ZERO,
+        last: None,
+        skips_steps: false,
+        has_jumped: false,
+        early: None,
+        moves_late: false,
+        before_fixed_tick: None,
+        fixed_velocity: None,
+    };
+
+    pub fn velocity(&self) -> Vec3 {
+        self.fixed_velocity.unwrap_or(self.velocity)
+    }
+
+    /// As they were, for a game that need not have wound its clock back too.
+    pub fn restored(mut self) -> Self {
+        if let Some((_, then)) = self.last.as_mut().filter(|_| !self.skips_steps) {
+            *then = Duration::MAX;
+        }
+        self
+    }
+
+    /// Takes the position at the end of a step.
+    pub fn add(&mut self, position: Vec3, time: &Time) {
+        self.estimate(position, time);
+        self.moves_late = self.early.take().is_some_and(|early| early != position);
+        (self.last, self.has_jumped) = (Some((position, time.elapsed())), false);
+        if self.before_fixed_tick.take().is_some() {
+            self.fixed_velocity = None;
+        }
+    }
+
+    /// Takes the position before the step is over. It is used if the entity is not wont to move later.
+    pub fn add_early(&mut self, position: Vec3, time: &Time) {
+        self.early = Some(position);
+        if !self.moves_late {
+            self.estimate(position, time);
+        }
+    }
+
+    pub fn start_fixed_tick(&mut self, position: Vec3, _: &Time) {
+        self.before_fixed_tick = Some(position);
+    }
+
+    pub fn end_fixed_tick(&mut self, position: Vec3, time: &Time) {
+        if let Some(before) = self.before_fixed_tick.take().filter(|_| !self.has_jumped) {
+            self.fixed_velocity =
+                (position != before).then(|| (position - before) / time.delta_secs());
+        }
+    }
+
+    fn estimate(&mut self, position: Vec3, time: &Time) {
+        let Some((before, then)) = self.last.filter(|_| !self.has_jumped) else {
+            return;
+        };
+        // A game may run several steps of its own on one reading of the clock.
+        let elapsed = time.elapsed().saturating_sub(then);
+        let step = if elapsed.is_zero() {
+            time.delta()
+        } else {
+            elapsed
+        };
         // While time stands still, the last estimate holds.
-        if let Some((then, before)) = self.last.replace((now, position))
-            && now > then
-        {
-            self.velocity = (position - before) / (now - then).as_secs_f32();
-        }
-    }
-}
-
-/// Samples after the game has moved: in the plugin's own schedule if that is of the right kind.
-pub(super) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
-    let fixed = [
-        FixedFirst.intern(),
-        FixedPreUpdate.intern(),
-        FixedUpdate.intern(),
-        FixedPostUpdate.intern(),
-    ];
-    let per_tick = if fixed.contains(&schedule) {
-        schedule
-    } else {
-        FixedLast.intern()
-    };
-    let per_frame = if schedule == Update.intern() {
-        schedule
-    } else {
-        PostUpdate.intern()
-    };
-    let (prepare, in_use) = (
-        PredictionSystems::Prepare,
-        any_with_component::<EstimateVelocity>,
-    );
-    app.register_type::<EstimateVelocity>()
-        .add_systems(
-            per_tick,
-            sample::<false>
-                .run_if(in_use)
-                .in_set(prepare)
-                .before(VelocitySources),
-        )
-        .add_systems(
-            per_frame,
-            sample::<true>
-                .run_if(in_use)
-                .in_set(prepare)
-                .before(VelocitySources),
-        )
-        .add_systems(
-            schedule,
-            (apply::<Vec2, Vec3>, apply::<Vec3, Vec2>)
-                .run_if(in_use)
-                .in_set(prepare)
-                .in_set(VelocitySources)
-                .ambiguous_with(VelocitySources),
-        );
-}
-
-fn sample<const PER_FRAME: bool>(
-    mut estimates: Query<(&mut EstimateVelocity, &Transform, Option<&ChildOf>)>,
-    ancestry: Ancestry,
-    time: Option<Res<Time>>,
-) {
-    let now = time.map_or(Duration::ZERO, |time| time.elapsed());
-    for (mut estimate, transform, child_of) in &mut estimates {
-        if estimate.per_frame == PER_FRAME
-            && let Some(pose) =
-                ancestry.place::<Vec3>(transform, child_of.map(ChildOf::parent), |_| {})
-        {
-            estimate.add_sample(now, pose.position);
-        }
-    }
-}
-
-/// An entity with no shape may carry either kind, and so gets both velocities.
-fn apply<V: Dimension, Other: Dimension>(
-    mut commands: Commands,
-    mut estimates: Query<
-        (Entity, &EstimateVelocity, Option<&mut V::Velocity>),
-        Or<(With<V::Shape>, With<V::Velocity>, Without<Other::Shape>)>,
-    >,
-) {
-    for (entity, estimate, velocity) in &mut estimates {
-        let wanted = V::Velocity::from(V::from_world(estimate.velocity));
-        match velocity {
-            Some(mut velocity) => _ = velocity.set_if_neq(wanted),
-            None => _ = commands.entity(entity).try_insert(wanted),
+        if !step.is_zero() {
+            self.skips_steps = step > time.delta();
+            self.velocity = (position - before) / step.as_secs_f32();
         }
     }
 }

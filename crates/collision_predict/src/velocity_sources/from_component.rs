@@ -1,10 +1,10 @@
 //! A velocity copied from another component.
 
 use core::marker::PhantomData;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bevy_app::prelude::*;
-use bevy_ecs::prelude::*;
+use bevy_ecs::{entity::EntityHashSet, prelude::*, system::ScheduleSystem};
 
 use super::pending::PendingSources;
 use crate::bodies::Dimension;
@@ -30,7 +30,20 @@ use crate::bodies::Dimension;
 /// ```
 pub struct VelocityFrom<C, V, E = C> {
     read: Arc<dyn Fn(&C) -> V + Send + Sync>,
-    excludes: Arc<dyn Fn(&E) -> bool + Send + Sync>,
+    excludes: Option<Arc<dyn Fn(&E) -> bool + Send + Sync>>,
+    /// For each earlier `unless`, whose component has no place in this type: makes a system that lists
+    /// the entities that it excludes.
+    earlier: Vec<Box<dyn Fn(Excluded) -> ScheduleSystem + Send + Sync>>,
+}
+
+/// The entities that earlier conditions exclude, on their way from the systems that list them.
+#[derive(Clone, Default)]
+struct Excluded(Arc<Mutex<EntityHashSet>>);
+
+impl Excluded {
+    fn lock(&self) -> MutexGuard<'_, EntityHashSet> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 impl<C: Component, V> VelocityFrom<C, V> {
@@ -38,20 +51,36 @@ impl<C: Component, V> VelocityFrom<C, V> {
     pub fn new(read: impl Fn(&C) -> V + Send + Sync + 'static) -> Self {
         Self {
             read: Arc::new(read),
-            excludes: Arc::new(|_| false),
+            excludes: None,
+            earlier: Vec::new(),
         }
     }
+}
 
+impl<C: Component, V, Earlier: Component> VelocityFrom<C, V, Earlier> {
     /// Gives no velocity to entities that have an `E` for which `excludes` holds.
     ///
     /// Use it for an engine's static bodies. They are then scenery, and do not pair with each other.
+    /// If it is called more than once, any of the conditions excludes.
     pub fn unless<E: Component>(
         self,
         excludes: impl Fn(&E) -> bool + Send + Sync + 'static,
     ) -> VelocityFrom<C, V, E> {
+        let mut earlier = self.earlier;
+        if let Some(condition) = self.excludes {
+            earlier.push(Box::new(move |excluded| {
+                let condition = condition.clone();
+                let list = move |sources: Query<(Entity, &Earlier), With<C>>| {
+                    let matching = sources.iter().filter(|(_, value)| condition(value));
+                    excluded.lock().extend(matching.map(|(entity, _)| entity));
+                };
+                Box::new(IntoSystem::into_system(list))
+            }));
+        }
         VelocityFrom {
             read: self.read,
-            excludes: Arc::new(excludes),
+            excludes: Some(Arc::new(excludes)),
+            earlier,
         }
     }
 }
@@ -64,11 +93,25 @@ impl<C, V, E> core::fmt::Debug for VelocityFrom<C, V, E> {
 
 /// Marks a velocity that came from `C`, and so goes with it.
 #[derive(Component)]
+#[component(clone_behavior = clone::<Self>())]
 struct CopiedFrom<C: Component, V: Dimension>(PhantomData<(C, V)>);
+
+// A clone of the entity gets the copied velocity, and must get this with it.
+impl<C: Component, V: Dimension> Clone for CopiedFrom<C, V> {
+    fn clone(&self) -> Self {
+        Self(PhantomData)
+    }
+}
 
 impl<C: Component, V: Dimension, E: Component> Plugin for VelocityFrom<C, V, E> {
     fn build(&self, app: &mut App) {
         let (read, excludes) = (self.read.clone(), self.excludes.clone());
+        let excluded = Excluded::default();
+        let mut systems: Vec<ScheduleSystem> = self
+            .earlier
+            .iter()
+            .map(|make| make(excluded.clone()))
+            .collect();
         let copy =
             move |mut commands: Commands,
                   mut sources: Query<(
@@ -79,13 +122,19 @@ impl<C: Component, V: Dimension, E: Component> Plugin for VelocityFrom<C, V, E> 
                 Has<CopiedFrom<C, V>>,
             )>,
                   orphans: Query<Entity, (With<CopiedFrom<C, V>>, Without<C>)>| {
+                let excluded = core::mem::take(&mut *excluded.lock());
                 for entity in &orphans {
                     commands
                         .entity(entity)
                         .try_remove::<(V::Velocity, CopiedFrom<C, V>)>();
                 }
                 for (entity, source, condition, velocity, copied) in &mut sources {
-                    let wanted = (!condition.is_some_and(&*excludes)).then(|| read(source));
+                    let is_excluded = excluded.contains(&entity)
+                        || excludes
+                            .as_deref()
+                            .zip(condition)
+                            .is_some_and(|(excludes, value)| excludes(value));
+                    let wanted = (!is_excluded).then(|| read(source));
                     match (wanted, velocity, copied) {
                         (Some(wanted), Some(mut velocity), true) => {
                             _ = velocity.set_if_neq(wanted.into())
@@ -105,10 +154,11 @@ impl<C: Component, V: Dimension, E: Component> Plugin for VelocityFrom<C, V, E> 
                     }
                 }
             };
+        systems.push(Box::new(IntoSystem::into_system(copy)));
         app.world_mut()
             .get_resource_or_init::<PendingSources>()
             .waiting
-            .push(Box::new(IntoSystem::into_system(copy)));
+            .push(systems);
         PendingSources::connect(app, None);
     }
 

@@ -3,13 +3,15 @@
 mod estimate;
 mod from_component;
 mod pending;
+mod sampler;
 
 use bevy_app::App;
 use bevy_ecs::schedule::InternedScheduleLabel;
 pub use estimate::EstimateVelocity;
 pub use from_component::VelocityFrom;
+pub(crate) use sampler::SavedEstimates;
 
 pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
-    estimate::plugin(app, schedule);
+    sampler::plugin(app, schedule);
     pending::PendingSources::connect(app, Some(schedule));
 }

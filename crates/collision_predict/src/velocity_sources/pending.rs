@@ -13,7 +13,8 @@ pub(super) struct VelocitySources;
 #[derive(Resource, Default)]
 pub(super) struct PendingSources {
     pub schedule: Option<InternedScheduleLabel>,
-    pub waiting: Vec<ScheduleSystem>,
+    /// For each source, its systems in the order in which they run.
+    pub waiting: Vec<Vec<ScheduleSystem>>,
 }
 
 impl PendingSources {
@@ -23,7 +24,12 @@ impl PendingSources {
         let Some(schedule) = pending.schedule else {
             return;
         };
-        for system in core::mem::take(&mut pending.waiting) {
+        let chains = core::mem::take(&mut pending.waiting).into_iter();
+        let chains = chains.filter_map(|systems| {
+            let systems = systems.into_iter().map(IntoScheduleConfigs::into_configs);
+            systems.reduce(|earlier, later| (earlier, later).chain())
+        });
+        for system in chains {
             let system = system
                 .in_set(VelocitySources)
                 .ambiguous_with(VelocitySources);

@@ -48,12 +48,9 @@ fn every_tick_is_right_in_extreme_units() {
 }
 
 #[test]
-fn every_tick_of_thousands_of_bodies_on_two_threads_is_right() {
-    const BODIES: usize = 4500;
-    let mut chaos = Chaos::<Vec2>::new(13, BODIES, 1.0);
-    let pool = bevy_tasks::ComputeTaskPool::get();
-    // The plugin gives a thread to each 2,048 bodies, and the calling thread is one of them.
-    assert!(pool.thread_num() >= 1 && BODIES > 2 * 2048);
+fn every_tick_of_thousands_of_bodies_is_right() {
+    // Enough for a second thread, where there is a second core.
+    let mut chaos = Chaos::<Vec2>::new(13, 4500, 1.0);
     chaos.game.settings().horizon = 0.2;
     for tick in 0..220 {
         chaos.step(if (150..160).contains(&tick) {

@@ -137,6 +137,35 @@ mod saved {
         assert_eq!(samples.0, [] as [Value; 0]);
     }
 
+    /// In a format without field names, a struct is its fields in order.
+    #[test]
+    fn types_that_have_gained_fields_keep_their_binary_form() {
+        fn bytes(value: impl Serialize) -> Vec<u8> {
+            postcard::to_allocvec(&value).unwrap()
+        }
+        let [a, b] = entities();
+        let threat = Threat::new(b, a, 4.0, -10.0, 10.0);
+        assert_eq!(bytes(threat), bytes((b, a, 4_f32, -10_f32, 10_f32)));
+
+        let settings = PredictionSettings::default().with_touching(Touching::Misses);
+        let released = bytes((5_f32, Touching::Misses, 1_000_000_usize));
+        assert_eq!(postcard::from_bytes(&released), Ok(settings.clone()));
+        let on_the_ground = settings.with_plane(PredictionPlane::Xz);
+        assert_eq!(
+            postcard::from_bytes(&bytes(&on_the_ground)),
+            Ok(on_the_ground)
+        );
+    }
+
+    #[test]
+    fn what_is_endless_makes_the_round_trip() {
+        let endless = f32::INFINITY;
+        round_trip(DodgeLimits::new(9.0));
+        round_trip(PredictionSettings::default().with_horizon(endless));
+        round_trip((LookAhead(endless), Threats::default().with_hold(endless)));
+        round_trip(Impact::new(0.0, endless, Vec2::ZERO, Vec2::X, 0.0));
+    }
+
     #[test]
     fn every_type_without_a_sample_makes_the_round_trip_too() {
         let [a, b] = entities();
@@ -149,6 +178,8 @@ mod saved {
         round_trip(ForecastHit::new(a, None, impact));
         round_trip(Intercept::new(2.0, Vec3::Y, Vec3::ONE));
         round_trip(EstimateVelocity::per_frame());
+        round_trip(PredictionKey(u64::MAX));
+        round_trip(PredictionSettings::default().with_plane(PredictionPlane::Xz));
         round_trip([Touching::Collides, Touching::Misses]);
         round_trip([ThreatEndReason::Cleared, ThreatEndReason::Gone]);
         round_trip([NoCourse::NoRelativeVelocity, NoCourse::InvalidBody]);
@@ -156,6 +187,7 @@ mod saved {
             ForecastError::NotABody(a),
             ForecastError::InvalidInput,
             ForecastError::NoSafeVelocity,
+            ForecastError::TooCrowded,
         ]);
         round_trip(worked_solution(
             unit([0.0, 0.0], [3.0, 4.0]),

@@ -146,6 +146,21 @@ fn a_name_in_the_table_picks_a_body_to_edit() {
 }
 
 #[test]
+fn on_the_ground_a_circles_y_is_the_worlds_z() {
+    let mut inspector = Inspector::new();
+    let ship = inspector.ship;
+    inspector.world().resource_mut::<PredictionSettings>().plane = PredictionPlane::Xz;
+    inspector.pick(ship);
+    inspector.enter("Body y", "50");
+    let position = inspector
+        .world()
+        .get::<Transform>(ship)
+        .unwrap()
+        .translation;
+    assert_eq!((position.y, position.z), (0.0, 50.0));
+}
+
+#[test]
 fn a_part_edits_the_velocity_of_its_craft() {
     let mut inspector = Inspector::new();
     let ship = inspector.ship;

@@ -9,7 +9,7 @@ use crate::sampling::{SAMPLES, median, stride};
 /// The number of [classes](BuildParams::class).
 pub(super) const CLASSES: usize = 8;
 
-/// The point of view that a bvh is built from. It affects speed alone: any values are correct.
+/// What a BVH is tuned to, measured on a sample of its proxies. It affects speed alone: any values are correct.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct BuildParams<V: PredictionVector> {
     /// The common velocity, which is taken off every proxy.
@@ -65,6 +65,7 @@ impl<V: PredictionVector> BuildParams<V> {
     pub fn class(&self, proxy: &Proxy<V>) -> u8 {
         let size = self.size(proxy);
         let beyond = |times: f32| u8::from(size > self.typical_size * times);
+        // Each step is the square of the last, so that three of them span all sizes that games have.
         beyond(4.0) + beyond(16.0) + beyond(256.0) + 4 * u8::from(proxy.horizon > self.span * 2.0)
     }
 }

@@ -114,6 +114,7 @@ impl<V: PredictionVector> Builder<V> {
             .chunks_mut(JOB)
             .zip(self.classes.chunks_mut(JOB))
             .zip((0..).step_by(JOB));
+        // Making a key is a small part of a body's work, so it takes more of them to be worth a thread.
         workers.run(source.len / 4, jobs, |((keys, classes), first)| {
             for ((key, class), index) in keys.iter_mut().zip(classes).zip(first..) {
                 let slot = (source.slot)(index);

@@ -153,8 +153,8 @@ impl<V: PredictionVector> Leaf<V> {
         let nearest = &nearest[..V::AXES];
 
         let radii = f32x8::load_array_ref(simd, &self.radius) + (probe.ball.radius + SMALL);
-        let reach = taxicab(offset).mul_add(ROUNDING, radii);
-        dot(nearest, nearest).simd_le(reach * reach).to_bitmask()
+        let limit = taxicab(offset).mul_add(ROUNDING, radii);
+        dot(nearest, nearest).simd_le(limit * limit).to_bitmask()
     }
 }
 

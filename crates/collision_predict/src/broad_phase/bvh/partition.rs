@@ -154,7 +154,7 @@ impl Spread {
                 }
             }
         }
-        // Widths order as their bits do. With the coordinate in the lowest, no node is needed.
+        // Widths order as their bits do. With the coordinate in the lowest, no branch is needed.
         let width = |index: usize| high[index / 2][index % 2] - low[index / 2][index % 2];
         let ranked = (0..2 * V::AXES).map(|index| width(index).to_bits() & !7 | index as u32);
         let index = (ranked.fold(0, u32::max) & 7) as usize;

@@ -36,7 +36,7 @@ impl<V: PredictionVector> Bvh<V> {
         );
         pairs.clear();
         dispatch!(simd, simd => {
-            overlapping_lanes(simd, self, probe_boxes, 0, traversal);
+            overlapping_lanes(simd, self, probe_boxes, 0, usize::MAX, traversal)?;
             let touched = traversal.test(#[inline(always)] |[probe, leaf]| {
                 let (probe, leaf) = (&probes[probe as usize], &self.leaves[leaf as usize]);
                 leaf.touches(simd, probe) & leaf.admits(simd, probe.filter)
@@ -51,18 +51,19 @@ impl<V: PredictionVector> Bvh<V> {
     }
 
     /// Gives `found` the slot of each proxy that any probe between `low` and `high` may hit. The two
-    /// differ only in their paths.
+    /// differ only in their paths. Breaks if it had to leave out nodes beyond `breadth`.
     pub fn query_between(
         &self,
         [low, high]: &[Proxy<V>; 2],
+        breadth: usize,
         scratch: &mut Scratch<V>,
         simd: Level,
         mut found: impl FnMut(u32),
-    ) {
+    ) -> ControlFlow<()> {
         let around = |probe| MovingAabb::around(probe, &self.params);
         let (both, is_one) = (around(low).union(&around(high)), low.ball == high.ball);
         dispatch!(simd, simd => {
-            overlapping_lanes(simd, self, &[both], 0, &mut scratch.traversal);
+            let flow = overlapping_lanes(simd, self, &[both], 0, breadth, &mut scratch.traversal);
             let touched = scratch.traversal.test(#[inline(always)] |[_, leaf]| {
                 let leaf = &self.leaves[leaf as usize];
                 let touches = if is_one { leaf.touches(simd, low) } else { u64::MAX };
@@ -71,6 +72,7 @@ impl<V: PredictionVector> Bvh<V> {
             for &([_, leaf], bits) in touched {
                 set_bits(bits).for_each(|lane| found(self.leaves[leaf as usize].slots[lane]));
             }
-        });
+            flow
+        })
     }
 }

@@ -91,21 +91,24 @@ pub(super) fn flush_if_full(pairs: &mut Vec<SlotPair>, sink: Sink) -> ControlFlo
 }
 
 /// Leaves open in `traversal` each of `bounds`, by index, with each lane of `level` that it overlaps.
+/// Keeps at most `breadth` of them on each level, and breaks if that left any out.
 #[inline(always)]
 pub(super) fn overlapping_lanes<V: PredictionVector, S: Simd>(
     simd: S,
     bvh: &Bvh<V>,
     bounds: &[MovingAabb<V>],
     level: usize,
+    breadth: usize,
     traversal: &mut Traversal,
-) {
+) -> ControlFlow<()> {
+    let mut flow = ControlFlow::Continue(());
     let probes = if bvh.levels().len() > level {
         bounds.len() as u32
     } else {
         0
     };
     traversal.start((0..probes).map(|probe| [probe, 0]));
-    // The top level's one lane bounds the whole bvh, and is not worth a test.
+    // The top level's one lane bounds the whole tree, and is not worth a test.
     for nodes in bvh.levels().iter().skip(level).rev().skip(1) {
         traversal.descend(
             #[inline(always)]
@@ -114,5 +117,10 @@ pub(super) fn overlapping_lanes<V: PredictionVector, S: Simd>(
             },
             |[probe, node], lane| [probe, node * LANES as u32 + lane],
         );
+        if traversal.open.len() > breadth {
+            traversal.open.truncate(breadth);
+            flow = ControlFlow::Break(());
+        }
     }
+    flow
 }

@@ -1,7 +1,7 @@
 //! A stack of ever smaller trees, which makes a tree that cannot be edited into one that can (the
 //! logarithmic method of Bentley and Saxe).
 //!
-//! Each tick's moved proxies go into a new tree, along with those of any trees that are not much
+//! Each tick's stale proxies go into a new tree, along with those of any trees that are not much
 //! larger. So the stack stays low, and a proxy is rebuilt only a few times.
 
 use crate::broad_phase::bvh::{Builder, Bvh, Source};
@@ -16,7 +16,7 @@ const GROWTH: usize = 3;
 #[derive(Default)]
 pub(in crate::broad_phase) struct BvhStack<V: PredictionVector> {
     /// Every proxy as it first was. It is never merged.
-    pub(super) base: Bvh<V>,
+    pub base: Bvh<V>,
     /// Largest first. Those from `depth` on are spare buffers.
     upper: Vec<Bvh<V>>,
     depth: usize,
@@ -46,10 +46,10 @@ impl<V: PredictionVector> BvhStack<V> {
         self.upper[..self.depth].iter().map(Bvh::len).sum()
     }
 
-    /// Replaces the proxies of `moved`, which are among `slots` slots. Returns the tree that has them.
+    /// Replaces the proxies of `stale`, which are among `slots` slots. Returns the tree that has them.
     pub(super) fn push(
         &mut self,
-        moved: &[u32],
+        stale: &[u32],
         slots: usize,
         proxy: impl Fn(u32) -> Proxy<V> + Sync,
         builder: &mut Builder<V>,
@@ -57,8 +57,8 @@ impl<V: PredictionVector> BvhStack<V> {
     ) -> &Bvh<V> {
         resize(&mut self.homes, slots);
         self.members.clear();
-        self.members.extend(moved);
-        moved.iter().for_each(|&slot| self.homes[slot as usize] = 0);
+        self.members.extend(stale);
+        stale.iter().for_each(|&slot| self.homes[slot as usize] = 0);
         while let Some(top) = self.upper[..self.depth].last()
             && top.len() <= GROWTH * self.members.len()
         {

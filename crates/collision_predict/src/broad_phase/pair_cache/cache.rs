@@ -7,7 +7,7 @@ use super::fat_proxies::{CachedPair, EscapeCheck};
 use super::policy::{Policy, State};
 use super::step_estimator::StepEstimator;
 use super::verlet_list::VerletList;
-use crate::broad_phase::bvh::{Builder, Bvh, all_slots};
+use crate::broad_phase::bvh::{Builder, all_slots};
 use crate::broad_phase::jobs::Jobs;
 use crate::broad_phase::proxy::{Changes, Proxies};
 use crate::geometry::PredictionVector;
@@ -15,7 +15,7 @@ use crate::parallel::Workers;
 
 /// How often each way of working has been taken.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(in crate::broad_phase) struct Counters {
+pub(crate) struct Counters {
     /// Ticks that took their pairs from a list.
     pub cached_ticks: u64,
     /// Lists built within one tick.
@@ -32,9 +32,9 @@ pub(in crate::broad_phase) struct PairCache<V: PredictionVector> {
     next: VerletList<V>,
     /// For a whole tree, which may take many ticks.
     builder: Builder<V>,
-    /// For a tree of moved proxies, within one tick.
+    /// For a tree of stale proxies, within one tick.
     small_builder: Builder<V>,
-    moved: Vec<u32>,
+    stale: Vec<u32>,
     /// How many seconds before the latest tick the proxies in the trees set out.
     age: f32,
     /// The age in the coming tick, if ticks are coming evenly.
@@ -43,18 +43,36 @@ pub(in crate::broad_phase) struct PairCache<V: PredictionVector> {
 }
 
 impl<V: PredictionVector> PairCache<V> {
-    /// Brings the list up to date, and returns its pairs and its age. `None` if the cache is off.
+    /// Brings the list up to date, or if the cache is off builds a tree for this tick alone.
     pub fn update(
         &mut self,
         proxies: &impl Proxies<V>,
         changes: &Changes,
         look_back: f32,
         jobs: &mut Jobs<V>,
-    ) -> Option<(&[CachedPair], f32)> {
+    ) {
+        self.update_list(proxies, changes, look_back, jobs);
+        if !self.policy.is_on() {
+            self.start_afresh(proxies, look_back, jobs.workers);
+        }
+    }
+
+    /// The pairs of the list, if the cache is on.
+    pub fn pairs(&self) -> Option<&[CachedPair]> {
+        self.policy.is_on().then_some(&self.current.pairs)
+    }
+
+    fn update_list(
+        &mut self,
+        proxies: &impl Proxies<V>,
+        changes: &Changes,
+        look_back: f32,
+        jobs: &mut Jobs<V>,
+    ) {
         let expected_age = self.expected_age.take();
         if !Policy::is_worth_caching(proxies.slots()) {
             self.policy.stop();
-            return None;
+            return;
         }
         self.steps.observe(proxies);
         if self.policy.is_on()
@@ -70,13 +88,12 @@ impl<V: PredictionVector> PairCache<V> {
             self.policy.overflowed();
         }
         if !self.policy.is_on() {
-            return None;
+            return;
         }
         self.policy.served();
         self.counters.cached_ticks += 1;
         let next_age = self.current.fat.age(&self.steps) + self.steps.elapsed;
         self.expected_age = self.steps.is_even.then_some(next_age);
-        Some((&self.current.pairs, self.age))
     }
 
     /// For the coming tick. Whatever it passes over must be listed in [`Changes::escaped`].
@@ -85,13 +102,10 @@ impl<V: PredictionVector> PairCache<V> {
         self.expected_age.map_or_else(EscapeCheck::default, check)
     }
 
-    /// While the cache is off, builds a tree of the proxies themselves in its buffers.
-    pub fn build_for_one_tick(
-        &mut self,
-        proxies: &impl Proxies<V>,
-        look_back: f32,
-        workers: Workers,
-    ) -> &Bvh<V> {
+    /// Switches the cache off, and builds a tree of the proxies themselves in its buffers.
+    pub fn start_afresh(&mut self, proxies: &impl Proxies<V>, look_back: f32, workers: Workers) {
+        self.policy.stop();
+        self.expected_age = None;
         let source = all_slots(proxies.slots(), |slot| {
             proxies.proxy(slot).rewound(look_back)
         });
@@ -99,7 +113,6 @@ impl<V: PredictionVector> PairCache<V> {
         self.current.restart(&mut self.builder);
         self.builder
             .build(&mut self.current.trees.base, &source, workers);
-        &self.current.trees.base
     }
 
     /// Takes note of how many pairs that tree had, if its search ran to the end.
@@ -122,8 +135,12 @@ impl<V: PredictionVector> PairCache<V> {
         // A wild estimate in the past must not leave the clock too large to advance.
         self.steps.now = 0.0;
         let (list, builder) = (&mut self.current, &mut self.builder);
-        list.fat
-            .fit_all(proxies, &self.steps, look_back, self.policy.lifespan());
+        list.fat.fit_all(
+            proxies,
+            &self.steps,
+            look_back,
+            self.policy.lifespan_ticks(),
+        );
         list.restart(builder);
         self.age = list.fat.age(&self.steps);
         self.counters.builds += 1;
@@ -145,8 +162,8 @@ impl<V: PredictionVector> PairCache<V> {
         look_back: f32,
         jobs: &mut Jobs<V>,
     ) -> ControlFlow<()> {
-        let (slots, most_moved) = (proxies.slots(), Policy::most_moved(proxies.slots()));
-        if slots < self.current.fat.len() || changes.altered.len() > most_moved {
+        let (slots, most_stale) = (proxies.slots(), Policy::most_stale(proxies.slots()));
+        if slots < self.current.fat.len() || changes.altered.len() > most_stale {
             return Break(());
         }
         self.current.fat.forget(&changes.altered, slots);
@@ -164,19 +181,20 @@ impl<V: PredictionVector> PairCache<V> {
             return Break(());
         }
         if checked_at.is_some() {
-            self.moved.clone_from(&changes.altered);
-            self.moved.extend(&changes.escaped);
+            self.stale.clone_from(&changes.altered);
+            self.stale.extend(&changes.escaped);
         } else {
             list.fat
-                .find_moved(proxies, self.age, most_moved, &mut self.moved);
+                .find_stale(proxies, self.age, most_stale, &mut self.stale);
         }
-        self.policy.moved(self.moved.len() as f32 / slots as f32);
-        if self.moved.len() > most_moved {
+        self.policy
+            .went_stale(self.stale.len() as f32 / slots as f32);
+        if self.stale.len() > most_stale {
             return Break(());
         }
         let limit = self.policy.pair_limit();
         list.update(
-            &self.moved,
+            &self.stale,
             proxies,
             self.age,
             limit,
@@ -189,9 +207,12 @@ impl<V: PredictionVector> PairCache<V> {
         let VerletList { fat, trees, .. } = &self.current;
         let ready_at = fat.age(&self.steps) + self.steps.tick * self.policy.rebuild_lead();
         if ready_at > fat.lifespan() || Policy::is_worn_out(trees.upper_len(), proxies.slots()) {
-            self.next
-                .fat
-                .fit_all(proxies, &self.steps, look_back, self.policy.lifespan());
+            self.next.fat.fit_all(
+                proxies,
+                &self.steps,
+                look_back,
+                self.policy.lifespan_ticks(),
+            );
             self.next.restart(&mut self.builder);
             self.policy.start_rebuild();
         }
@@ -217,15 +238,15 @@ impl<V: PredictionVector> PairCache<V> {
             return Continue(false);
         }
 
-        // All that is left is to catch up with the proxies that moved meanwhile.
+        // All that is left is to catch up with the proxies that went stale meanwhile.
         let (age, quota) = (
             next.fat.age(&self.steps),
             self.policy.catch_up_quota(proxies.slots()),
         );
-        next.fat.find_moved(proxies, age, quota, &mut self.moved);
-        if self.moved.len() > quota {
+        next.fat.find_stale(proxies, age, quota, &mut self.stale);
+        if self.stale.len() > quota {
             next.update(
-                &self.moved,
+                &self.stale,
                 proxies,
                 age,
                 limit,

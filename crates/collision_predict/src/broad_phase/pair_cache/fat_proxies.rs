@@ -1,4 +1,4 @@
-//! Fat proxies: each proxy's line with a margin, so that cached pairs stay valid while it keeps to
+//! Fat proxies: each proxy's line with some slack, so that cached pairs stay valid while it keeps to
 //! that line.
 //!
 //! A proxy that flies straight stays on one line through space and time. Its fat proxy is a tube
@@ -105,6 +105,7 @@ impl<V: PredictionVector> FatProxies<V> {
         let unit = radius + velocity.taxicab() * self.tick;
         let size = position.taxicab() + velocity.taxicab() * self.lifespan();
         // Each `position += velocity × dt` rounds, often the same way, by up to half of the last bit.
+        // A third of the worst case covers nearly all; the rest go stale, which costs only time.
         let creep = (size * f32::EPSILON * self.ticks / 3.0).min(MOST_SLACK * unit);
         let rounding = if velocity != V::default() {
             creep + size * 4.0 * f32::EPSILON
@@ -165,18 +166,18 @@ impl<V: PredictionVector> FatProxies<V> {
     }
 
     /// Lists the proxies that are outside their fat proxies, and stops once there are more than `limit`.
-    pub fn find_moved(
+    pub fn find_stale(
         &self,
         proxies: &impl Proxies<V>,
         age: f32,
         limit: usize,
-        moved: &mut Vec<u32>,
+        stale: &mut Vec<u32>,
     ) {
         let check = self.escape_check(age);
         let escaped = (0..proxies.slots() as u32)
             .filter(|&slot| check.has_escaped(slot as usize, &proxies.proxy(slot).ball));
-        moved.clear();
-        moved.extend(escaped.take(limit + 1));
+        stale.clear();
+        stale.extend(escaped.take(limit + 1));
     }
 
     /// Adds those of `pairs` whose fat proxies meet.

@@ -10,5 +10,7 @@ mod policy;
 mod step_estimator;
 mod verlet_list;
 
+#[cfg(test)]
+pub(super) use cache::Counters;
 pub(super) use cache::PairCache;
 pub(crate) use fat_proxies::EscapeCheck;

@@ -1,27 +1,30 @@
 //! When to start, rebuild and drop the pair cache. These rules affect speed alone.
 //!
+//! A proxy is *stale* when it is new, gone or changed, or has left its fat proxy.
+//!
 //! ```text
 //!            most proxies are steady        near expiry, or much of it is replaced
 //!   Off  ------------------------->  On  ---------------------------------------->  Rebuilding
 //!    ^                               | ^------------ the next list has caught up ---------' |
-//!    '---- too many moved, too many pairs, or it expired ---------------------------------- '
+//!    '---- too many stale, too many pairs, or it expired ---------------------------------- '
 //! ```
 
 /// A smaller scene is searched from scratch in a few microseconds.
 const FEWEST_PROXIES: usize = 64;
-/// Updating a moved proxy costs about as much as searching for five from scratch.
-const MOST_MOVED: f32 = 0.2;
-/// A little more than that leaves, so that a scene near the line does not flip on every tick.
+/// Updating a stale proxy costs about as much as searching for five from scratch.
+const MOST_STALE: f32 = 0.2;
+/// The cache starts once this share of proxies holds its course. That is more than it needs to stay on,
+/// so that a scene near the line does not flip on every tick.
 const LEAST_STEADY: f32 = 0.85;
-/// The share that moves is averaged over about this many ticks.
+/// The share that goes stale is averaged over about this many ticks.
 const SMOOTHING_TICKS: f32 = 8.0;
 
 /// A list lasts this many ticks. A longer one is rebuilt less often, but holds more pairs.
 const LONGEST_LIFESPAN: u32 = 160;
 /// In a crowded scene that is halved, down to this. A shorter list would not repay its building.
 const SHORTEST_LIFESPAN: u32 = 20;
-/// A list is not made to outlast this many moves for each proxy, by when about half are replaced.
-const MOVES_PER_LIFESPAN: f32 = 0.64;
+/// A list is not made to outlast this many updates for each proxy, by when about half are replaced.
+const UPDATES_PER_LIFESPAN: f32 = 0.64;
 
 /// A list may hold this many pairs for each proxy and pair of a search from scratch, which then costs as much.
 const PAIR_BUDGET: usize = 3;
@@ -34,15 +37,26 @@ const TICKS_TO_REPAY: u32 = 8;
 const REST: u32 = 64;
 
 /// A rebuild is spread over at most this share of a lifespan, which leaves the new list most of its own.
-const LONGEST_REBUILD: f32 = 1.0 / 3.2;
-/// A proxy that moves during a rebuild is updated twice, so it is over before this share has...
-const MOVED_DURING_REBUILD: f32 = 0.1;
-/// ...unless that would put more than this share of it into one tick.
+/// Of the longest lifespan, it is 50 ticks.
+const LONGEST_REBUILD: f32 = 0.3125;
+/// A proxy that goes stale during a rebuild is updated twice, so a rebuild ends before this share do.
+const STALE_DURING_REBUILD: f32 = 0.1;
+/// No tick does more than this share of a rebuild, however many go stale.
 const FASTEST_REBUILD: f32 = 0.25;
-/// A rebuild starts early by this factor and these ticks, for its costs are only estimates.
-const REBUILD_SAFETY: (f32, f32) = (1.2, 4.0);
-/// Catching up updates this many proxies for each that moves, and this share and number besides.
-const CATCH_UP: (f32, f32, usize) = (2.5, 0.005, 8);
+/// A rebuild is allowed this many times as long as it should take, for its costs are only estimates.
+const SAFETY_FACTOR: f32 = 1.2;
+/// A rebuild is allowed these ticks besides, since each of its stages ends on a whole one.
+const SAFETY_TICKS: f32 = 4.0;
+/// Catching up takes longer the more go stale, up to this share of the building.
+const LONGEST_CATCH_UP: f32 = 0.6;
+/// Catching up updates this many proxies for each that goes stale meanwhile, and so gains on them.
+const CATCH_UP_RATE: f32 = 2.5;
+/// It updates this share of all proxies besides, to clear the backlog of a burst.
+const CATCH_UP_SHARE: f32 = 0.005;
+/// It updates this many besides, as both of those round to nothing in a small scene.
+const CATCH_UP_COUNT: usize = 8;
+/// With more than this share of its proxies replaced, a list's later trees outweigh its first.
+const MOST_REPLACED: f32 = 0.5;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum State {
@@ -59,9 +73,9 @@ pub(super) struct Policy {
     state: State,
     /// For how many ticks in a row the cache has been on.
     streak: u32,
-    /// The share of proxies that moves on each tick, of late.
-    moving: f32,
-    /// The lifespan in ticks, if nothing moves.
+    /// The share of proxies that goes stale on each tick, of late.
+    churn: f32,
+    /// The lifespan in ticks, if nothing goes stale.
     longest: u32,
     /// The most pairs that a list may hold. Zero until a search from scratch has run to its end.
     pair_limit: usize,
@@ -72,7 +86,7 @@ impl Default for Policy {
         Self {
             state: State::Off { rest: 0 },
             streak: 0,
-            moving: 0.0,
+            churn: 0.0,
             longest: LONGEST_LIFESPAN,
             pair_limit: 0,
         }
@@ -97,40 +111,39 @@ impl Policy {
         slots >= FEWEST_PROXIES
     }
 
-    /// With more moved proxies than this in a tick, a search from scratch is cheaper.
-    pub fn most_moved(slots: usize) -> usize {
-        (slots as f32 * MOST_MOVED) as usize
+    /// With more stale proxies than this in a tick, a search from scratch is cheaper.
+    pub fn most_stale(slots: usize) -> usize {
+        (slots as f32 * MOST_STALE) as usize
     }
 
     /// For how many ticks a new list should hold.
-    pub fn lifespan(&self) -> f32 {
+    pub fn lifespan_ticks(&self) -> f32 {
         (self.longest as f32)
-            .min(MOVES_PER_LIFESPAN / self.moving)
+            .min(UPDATES_PER_LIFESPAN / self.churn)
             .max(SHORTEST_LIFESPAN as f32)
     }
 
     /// The share of a rebuild to do on each tick.
     pub fn rebuild_share(&self) -> f32 {
-        (self.moving / MOVED_DURING_REBUILD)
+        (self.churn / STALE_DURING_REBUILD)
             .min(FASTEST_REBUILD)
-            .max(1.0 / (LONGEST_REBUILD * self.lifespan()))
+            .max(1.0 / (LONGEST_REBUILD * self.lifespan_ticks()))
     }
 
     /// How many ticks before a list expires its rebuild must start.
     pub fn rebuild_lead(&self) -> f32 {
-        // Catching up takes longer the more there is that moves, up to 0.6 of the building.
-        let catching_up = (self.moving / MOVED_DURING_REBUILD).min(0.6);
-        (REBUILD_SAFETY.0 + catching_up) / self.rebuild_share() + REBUILD_SAFETY.1
+        let catching_up = (self.churn / STALE_DURING_REBUILD).min(LONGEST_CATCH_UP);
+        (SAFETY_FACTOR + catching_up) / self.rebuild_share() + SAFETY_TICKS
     }
 
     /// Whether so many proxies have been replaced that searching all the trees has grown slow.
     pub fn is_worn_out(replaced: usize, slots: usize) -> bool {
-        replaced > slots / 2
+        replaced as f32 > MOST_REPLACED * slots as f32
     }
 
-    /// How many of the proxies that moved during its building the next list takes on in a tick.
+    /// How many of the proxies that went stale during its building the next list takes on in a tick.
     pub fn catch_up_quota(&self, slots: usize) -> usize {
-        (slots as f32 * (CATCH_UP.0 * self.moving + CATCH_UP.1)) as usize + CATCH_UP.2
+        (slots as f32 * (CATCH_UP_RATE * self.churn + CATCH_UP_SHARE)) as usize + CATCH_UP_COUNT
     }
 }
 
@@ -147,7 +160,7 @@ impl Policy {
             };
             return false;
         }
-        (self.state, self.streak, self.moving) = (State::On, 0, 1.0 - steady);
+        (self.state, self.streak, self.churn) = (State::On, 0, 1.0 - steady);
         true
     }
 
@@ -172,9 +185,9 @@ impl Policy {
         self.streak = self.streak.saturating_add(1);
     }
 
-    /// This share of the proxies has moved in this tick.
-    pub fn moved(&mut self, share: f32) {
-        self.moving += (share - self.moving) / SMOOTHING_TICKS;
+    /// This share of the proxies has gone stale in this tick.
+    pub fn went_stale(&mut self, share: f32) {
+        self.churn += (share - self.churn) / SMOOTHING_TICKS;
     }
 
     pub fn start_rebuild(&mut self) {
@@ -224,7 +237,7 @@ mod tests {
         policy.searched(None, 1000);
         assert!(!policy.try_start(1.0));
         policy.searched(Some(0), 1000);
-        assert!(!policy.try_start(1.0 - MOST_MOVED));
+        assert!(!policy.try_start(1.0 - MOST_STALE));
         assert!(policy.try_start(0.9) && policy.state() == State::On);
     }
 
@@ -245,12 +258,17 @@ mod tests {
         for (lifespan, rest) in [(80.0, 0), (40.0, 0), (20.0, 0), (20.0, 64)] {
             policy.overflowed();
             assert_eq!(ticks_until_it_starts(&mut policy), rest);
-            assert_eq!(policy.lifespan(), lifespan);
+            assert_eq!(policy.lifespan_ticks(), lifespan);
         }
         for (pairs, lifespan) in [(900, 20.0), (899, 40.0), (0, 80.0), (0, 160.0), (0, 160.0)] {
             policy.rebuilt(pairs);
-            assert_eq!(policy.lifespan(), lifespan);
+            assert_eq!(policy.lifespan_ticks(), lifespan);
         }
+    }
+
+    #[test]
+    fn a_list_is_worn_out_once_most_of_it_is_replaced() {
+        assert!(!Policy::is_worn_out(500, 1000) && Policy::is_worn_out(501, 1000));
     }
 
     #[test]
@@ -258,8 +276,8 @@ mod tests {
         let mut last_lifespan = f32::INFINITY;
         for per_thousand in 0..=200 {
             let mut policy = started(1.0);
-            (0..200).for_each(|_| policy.moved(per_thousand as f32 / 1000.0));
-            let (lifespan, lead) = (policy.lifespan(), policy.rebuild_lead());
+            (0..200).for_each(|_| policy.went_stale(per_thousand as f32 / 1000.0));
+            let (lifespan, lead) = (policy.lifespan_ticks(), policy.rebuild_lead());
             assert!(
                 1.0 / policy.rebuild_share() < lead && lead < 0.65 * lifespan,
                 "{policy:?}"

@@ -38,15 +38,15 @@ impl<V: PredictionVector> StepEstimator<V> {
                 (now.velocity == before.velocity).then(|| (now.position - before.position, now))
             })
         };
-        let times = unturned().map(|(moved, body)| {
+        let times = unturned().map(|(travel, body)| {
             let velocity = body.velocity.widen();
-            (dot::<V>(moved.widen(), velocity) / dot::<V>(velocity, velocity)) as f32
+            (dot::<V>(travel.widen(), velocity) / dot::<V>(velocity, velocity)) as f32
         });
         let elapsed = median(times.filter(|time| time.is_finite()));
-        let on_course = unturned().filter(|&(moved, body)| {
+        let on_course = unturned().filter(|&(travel, body)| {
             let rounding = body.position.taxicab() * f32::EPSILON;
-            (moved - body.velocity * elapsed).taxicab()
-                <= rounding + (body.radius + moved.taxicab()) * ON_COURSE
+            (travel - body.velocity * elapsed).taxicab()
+                <= rounding + (body.radius + travel.taxicab()) * ON_COURSE
         });
 
         self.steady = on_course.count() as f32 / self.sample.len().max(1) as f32;

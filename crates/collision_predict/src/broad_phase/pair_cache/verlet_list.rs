@@ -7,16 +7,19 @@ use fearless_simd::Level;
 use super::bvh_stack::BvhStack;
 use super::fat_proxies::{CachedPair, FatProxies};
 use crate::broad_phase::bvh::{Builder, Scratch, Sink, all_slots};
-use crate::broad_phase::jobs::Jobs;
+use crate::broad_phase::jobs::{Jobs, Limits};
 use crate::broad_phase::proxy::{Proxies, Proxy};
 use crate::buffers::resize;
 use crate::geometry::PredictionVector;
 use crate::parallel::next_jobs;
 
-/// The moved proxies that one thread looks up at a time: about a subtree's work.
+/// The stale proxies that one thread looks up at a time: about a subtree's work.
 const PROBES_PER_JOB: usize = 64;
 /// The share of a list's time that goes into its tree, roughly. The rest goes into finding the pairs.
 const TREE_COST: f32 = 0.4;
+
+/// The trees offer hardly any pairs that do not meet, unless their numbers are too large or small to test.
+const MOST_OFFERED: usize = 16;
 
 /// How far the building of a list has come.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -35,8 +38,8 @@ pub(super) struct VerletList<V: PredictionVector> {
     pub trees: BvhStack<V>,
     pub pairs: Vec<CachedPair>,
     stage: Stage,
-    /// By slot: whether it is one of the moved proxies being dealt with.
-    is_moved: Vec<bool>,
+    /// By slot: whether it is one of the stale proxies being dealt with.
+    is_stale: Vec<bool>,
     probes: Vec<u32>,
     /// For each thread.
     found: Vec<Vec<CachedPair>>,
@@ -98,37 +101,37 @@ impl<V: PredictionVector> VerletList<V> {
         ControlFlow::Continue(())
     }
 
-    /// Gives the `moved` proxies new fat proxies, and new pairs.
+    /// Gives the `stale` proxies new fat proxies, and new pairs.
     pub fn update(
         &mut self,
-        moved: &[u32],
+        stale: &[u32],
         proxies: &impl Proxies<V>,
         age: f32,
         limit: usize,
         builder: &mut Builder<V>,
         jobs: &mut Jobs<V>,
     ) -> ControlFlow<()> {
-        if moved.is_empty() {
+        if stale.is_empty() {
             return ControlFlow::Continue(());
         }
-        self.is_moved.clear();
-        resize(&mut self.is_moved, proxies.slots());
-        for &slot in moved {
+        self.is_stale.clear();
+        resize(&mut self.is_stale, proxies.slots());
+        for &slot in stale {
             self.fat.fit(slot, &proxies.proxy(slot), age);
-            self.is_moved[slot as usize] = true;
+            self.is_stale[slot as usize] = true;
         }
-        let is_moved = |slot: u32| self.is_moved[slot as usize];
+        let is_stale = |slot: u32| self.is_stale[slot as usize];
         self.pairs
-            .retain(|&CachedPair { slots: [a, b], .. }| !(is_moved(a) | is_moved(b)));
+            .retain(|&CachedPair { slots: [a, b], .. }| !(is_stale(a) | is_stale(b)));
         let fat = |slot| self.fat.get(slot, proxies);
         let newest = self
             .trees
-            .push(moved, proxies.slots(), fat, builder, jobs.workers);
+            .push(stale, proxies.slots(), fat, builder, jobs.workers);
 
         // In the newest tree's order, one probe after another visits the same nodes.
         self.probes.clear();
         self.probes
-            .extend(newest.slots().filter(|&slot| is_moved(slot)));
+            .extend(newest.slots().filter(|&slot| is_stale(slot)));
         let batches = 0..self.probes.len().div_ceil(PROBES_PER_JOB);
         self.find_pairs(
             batches,
@@ -147,8 +150,8 @@ impl<V: PredictionVector> VerletList<V> {
                 }
                 list.trees.trees().try_for_each(|(bvh, is_latest)| {
                     let pair = |probe: usize, other: u32| {
-                        // Two moved proxies each find the other, and only one of them keeps the pair.
-                        let wanted = !list.is_moved[other as usize] || slots[probe] < other;
+                        // Two stale proxies each find the other, and only one of them keeps the pair.
+                        let wanted = !list.is_stale[other as usize] || slots[probe] < other;
                         (wanted && is_latest(other)).then_some([slots[probe], other])
                     };
                     bvh.query_many(&probes[..slots.len()], scratch, simd, pair, sink)
@@ -169,7 +172,10 @@ impl<V: PredictionVector> VerletList<V> {
         let flow = jobs.run(
             numbers,
             &mut found,
-            limit.saturating_sub(self.pairs.len()),
+            Limits {
+                results: limit.saturating_sub(self.pairs.len()),
+                pairs: limit.saturating_mul(MOST_OFFERED),
+            },
             |job, scratch, simd, sink| search(self, job, scratch, simd, sink),
             |found, pairs| {
                 let before = found.len();

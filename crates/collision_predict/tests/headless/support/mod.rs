@@ -6,13 +6,15 @@ pub mod oracle;
 pub mod scenes;
 
 use bevy_app::TaskPoolPlugin;
-use bevy_time::{TimePlugin, TimeUpdateStrategy};
+use bevy_time::TimePlugin;
 pub use {
     bevy_app::prelude::*,
-    bevy_ecs::{entity_disabling::Disabled, prelude::*},
+    bevy_ecs::{entity_disabling::Disabled, prelude::*, schedule::ScheduleLabel},
     bevy_math::{Quat, Vec2, Vec3, vec2, vec3},
+    bevy_time::{Time, TimeUpdateStrategy},
     bevy_transform::components::Transform,
     collision_predict::prelude::*,
+    core::time::Duration,
     fastrand::Rng,
 };
 
@@ -64,17 +66,25 @@ impl Game {
     }
 
     pub fn with(horizon: f32, set_up: impl FnOnce(&mut App)) -> Self {
+        Self::in_schedule(FixedLast, horizon, set_up)
+    }
+
+    pub fn in_schedule(
+        schedule: impl ScheduleLabel + Clone,
+        horizon: f32,
+        set_up: impl FnOnce(&mut App),
+    ) -> Self {
         logs::capture();
         let mut app = App::new();
         app.add_plugins((
             TaskPoolPlugin::default(),
             TimePlugin,
-            CollisionPredictPlugin::default(),
+            CollisionPredictPlugin::new(schedule.clone()),
         ))
         .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
         .insert_resource(PredictionSettings::default().with_horizon(horizon))
         // Warnings are captured by thread.
-        .edit_schedule(FixedLast, |schedule| {
+        .edit_schedule(schedule, |schedule| {
             schedule.set_executor(bevy_ecs::schedule::SingleThreadedExecutor::new());
         });
         set_up(&mut app);
@@ -108,6 +118,17 @@ impl Game {
                 }
             },
         );
+    }
+
+    /// From now on, each update is a frame of this length, with however many ticks fall in it.
+    pub fn set_frame(&mut self, seconds: f32) {
+        let frame = Duration::from_secs_f32(seconds);
+        self.0
+            .insert_resource(TimeUpdateStrategy::ManualDuration(frame));
+    }
+
+    pub fn get<C: Component>(&self, entity: Entity) -> &C {
+        self.0.world().get(entity).unwrap()
     }
 
     pub fn run(&mut self, ticks: usize) {

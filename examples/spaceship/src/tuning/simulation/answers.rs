@@ -7,9 +7,6 @@ use super::TuningSystems;
 use super::bodies::Ship;
 use super::flight::Flight;
 
-/// Walled in by more moons than this, a dodge could take seconds.
-const MOST_MOONS_TO_DODGE: usize = 200;
-
 /// Refreshes the [`Answers`] each frame.
 pub fn plugin(app: &mut App) {
     app.init_resource::<Questions>()
@@ -52,11 +49,6 @@ fn ask(
 
     let blocked = || forecast.blocked_headings(*ship, speed).map_err(explain);
     let dodge = || {
-        if flight.now().moons.len() > MOST_MOONS_TO_DODGE {
-            return Err(format!(
-                "Not sought among over {MOST_MOONS_TO_DODGE} moons."
-            ));
-        }
         let any_speed = DodgeLimits::new(f32::INFINITY);
         let safe = forecast.dodge(*ship, body.velocity, any_speed);
         safe.map_err(explain)

@@ -1,0 +1,133 @@
+//! The cost of what is rare, but must not stall a game: snapshots, dodging when shut in, and piles.
+
+use std::{f32::consts::TAU, hint::black_box, time::Instant};
+
+use bevy::{ecs::system::SystemState, prelude::*};
+use collision_predict::prelude::*;
+use fastrand::Rng;
+
+use crate::{
+    ALLOCATOR,
+    game::{Game, one_tick_an_update},
+    row::rounded,
+    scene::{Layout, Recipe},
+    timings::Timings,
+};
+
+pub fn print(ticks: usize) {
+    snapshot(ticks);
+    for circles in [80, 240, 800] {
+        let step = TAU / circles as f32;
+        let wall = (0..circles).map(|index| Vec2::from_angle(step * index as f32) * 1000.0);
+        let wall = wall.map(|position| Body::new(position, Vec2::ZERO, 600.0 * step));
+        dodge(&format!("a room of {circles} circles"), f32::INFINITY, wall);
+    }
+    let mut rng = Rng::with_seed(1);
+    let mut any = |size: Vec2| Vec2::new(rng.f32() - 0.5, rng.f32() - 0.5) * size;
+    let screen = Vec2::new(1280.0, 720.0);
+    let shots = (0..5000).map(|_| Body::new(any(screen), any(Vec2::splat(400.0)), 2.0));
+    dodge("5,000 shots", 1.0, shots);
+    pile(100_000, ticks);
+    // The most that the default limit lets through whole. A few of its slow ticks reach the peak.
+    pile(1400, ticks.min(8));
+}
+
+fn milliseconds<T>(work: impl FnOnce() -> T) -> f64 {
+    let start = Instant::now();
+    black_box(work());
+    start.elapsed().as_secs_f64() * 1e3
+}
+
+fn app_with(horizon: f32) -> App {
+    one_tick_an_update(horizon, |app| {
+        app.add_plugins(CollisionPredictPlugin::default().with_max_threads(1));
+    })
+}
+
+fn components(body: Body) -> impl Bundle {
+    let transform = Transform::from_translation(body.position.extend(0.0));
+    let shape = BoundingCircle2d::new(body.radius);
+    (transform, shape, Velocity2d(body.velocity))
+}
+
+fn snapshot(ticks: usize) {
+    let recipe = Recipe {
+        layout: Layout::Field,
+        bodies: 1000,
+        turning: 0.0,
+        unit: 1.0,
+    };
+    let mut game = Game::with_plugin(recipe, 1);
+    let (tick, take): (Vec<_>, Vec<_>) = (0..ticks)
+        .map(|_| {
+            let tick = game.tick();
+            (
+                tick,
+                milliseconds(|| PredictionSnapshot::take(game.app.world())),
+            )
+        })
+        .unzip();
+    let [tick, take] = [tick, take].map(|times| Timings::from_iter(times).mean());
+    println!(
+        "A snapshot of 1,000 bodies: {} ms, or {} of their tick",
+        rounded(take),
+        rounded(take / tick)
+    );
+}
+
+/// A ship in the middle of `others`, which ignore each other, asks for a hundred headings.
+fn dodge(name: &str, horizon: f32, others: impl Iterator<Item = Body>) {
+    let mut app = app_with(horizon);
+    for body in others {
+        app.world_mut()
+            .spawn((components(body), PredictionLayers::new(2, 1)));
+    }
+    let ship = Body::new(Vec2::ZERO, Vec2::ZERO, 3.0);
+    let ship = app.world_mut().spawn(components(ship)).id();
+    app.update();
+    let mut state = SystemState::<Forecast>::new(app.world_mut());
+    let forecast = state.get(app.world()).expect("the plugin has been added");
+    let mut given_up = 0;
+    let times = (0..100).map(|heading| {
+        let preferred = Vec2::from_angle(TAU * heading as f32 / 100.0) * 100.0;
+        milliseconds(|| {
+            let answer = forecast.dodge(ship, preferred, DodgeLimits::new(120.0));
+            given_up += usize::from(answer == Err(ForecastError::TooCrowded));
+        })
+    });
+    let mean = rounded(Timings::from_iter(times).mean());
+    println!("One dodge in {name}: {mean} ms, and {given_up} in 100 given up");
+}
+
+fn pile(count: usize, ticks: usize) {
+    let (mut app, mut rng) = (app_with(5.0), Rng::with_seed(2));
+    let body = Body::new(Vec2::ZERO, Vec2::ZERO, 1.0);
+    let watchful = || (components(body), Threats::default(), NearMissMargin(1.0));
+    let world = app.world_mut();
+    let bodies: Vec<_> = world.spawn_batch((0..count).map(|_| watchful())).collect();
+    let before = ALLOCATOR.current_usage();
+    let megabytes = |bytes: usize| bytes.saturating_sub(before) / 1_000_000;
+    ALLOCATOR.reset_peak_usage();
+    let times = (0..ticks).map(|_| {
+        let world = app.world_mut();
+        for (mut transform, mut velocity) in world
+            .query::<(&mut Transform, &mut Velocity2d)>()
+            .iter_mut(world)
+        {
+            velocity.0 = Vec2::new(rng.f32() - 0.5, rng.f32() - 0.5);
+            transform.translation += velocity.extend(0.0) / 64.0;
+        }
+        milliseconds(|| app.update())
+    });
+    let mean = rounded(Timings::from_iter(times).mean());
+    let peak = megabytes(ALLOCATOR.peak_usage());
+    for &body in &bodies[10..] {
+        app.world_mut().despawn(body);
+    }
+    (0..640).for_each(|_| app.update());
+    println!(
+        "{count} bodies on one point, with threats and margins: {mean} ms a tick and at most {peak} MB. \
+         Ten seconds after all but ten have gone: {} MB",
+        megabytes(ALLOCATOR.current_usage())
+    );
+}

@@ -1,0 +1,225 @@
+//! How each body really moved since the last tick, which is what near misses are judged by.
+//!
+//! No clock can tell that: the game may move its bodies in another schedule, or faster than their
+//! velocities say. A step that a body's velocity cannot explain is a *jump*, and passes nothing.
+
+use bevy_ecs::entity::Entity;
+
+use super::record::BodyRecord;
+use crate::broad_phase::Changes;
+use crate::buffers::resize;
+use crate::geometry::{Body, PredictionVector, dot};
+
+/// A step is at most this many seconds of travel: Bevy's longest frame, at double speed.
+const LONGEST_STEP: f64 = 0.5;
+/// It may stray from the line by this share of its length, as on a sharp curve. It may stray by the
+/// radius too, and by the arm that the body swings on, which allows a turn of 60° in a tick.
+const STRAY: f64 = 0.25;
+/// The broad phase looks back this many steps, so that a slightly longer one does not upset its cache.
+const LOOK_BACK_STEPS: f32 = 1.25;
+/// How much of the look-back, and of a proxy's padding, is kept on a tick that needs less.
+const DECAY: f32 = 0.95;
+/// The least padding, as a share of the radius and the step, which rounding never outgrows.
+const LEAST_PADDING: f32 = 1.0 / 64.0;
+
+/// Where a body came from.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Step<V: PredictionVector> {
+    /// In the present world, even if its origin has shifted.
+    pub from: V::Wide,
+    pub old_velocity: V,
+}
+
+/// By slot. All is empty while nothing has a margin.
+#[derive(Default)]
+pub(super) struct Steps<V: PredictionVector> {
+    before: Vec<(Entity, Body<V>)>,
+    /// `None` for a jump.
+    steps: Vec<Option<Step<V>>>,
+    /// What each proxy must be widened by, to hold its body's step when it is wound back.
+    pub padding: Vec<f32>,
+    /// How many seconds to wind the proxies back.
+    pub look_back: f32,
+    /// How far each is from the entity that carries it. Empty if none is carried.
+    pub arms: Vec<f32>,
+    is_altered: Vec<bool>,
+}
+
+/// What a tick's steps have in common, if the origin has shifted by some amount.
+#[derive(Default)]
+struct Summary<V: PredictionVector> {
+    known: usize,
+    jumps: usize,
+    /// The squared speed of the fastest body, and the seconds of travel that its step was.
+    fastest: (f64, f64),
+    /// The slowest body that jumped, as it was and as it is.
+    slowest_jump: Option<[Body<V>; 2]>,
+}
+
+impl<V: PredictionVector> Steps<V> {
+    /// Remembers the bodies as they are before a tick.
+    pub fn begin(&mut self, records: &[BodyRecord<V>]) {
+        self.arms.clear();
+        self.before.clear();
+        self.before
+            .extend(records.iter().map(|record| (record.entity, record.ball)));
+    }
+
+    pub fn get(&self, slot: u32) -> Option<Step<V>> {
+        *self.steps.get(slot as usize)?
+    }
+
+    /// Works out every step. `tick` is the clock's. A proxy that has to grow is added to `changes`.
+    pub fn finish(&mut self, records: &[BodyRecord<V>], tick: f32, changes: &mut Changes) {
+        let mut summary = self.explain(records, V::Wide::default());
+        // If most have jumped, the whole world may have shifted, by what the stillest of them did.
+        if let Some([old, new]) = summary
+            .slowest_jump
+            .filter(|_| 2 * summary.jumps >= summary.known)
+        {
+            let flown = new.velocity.widen() * f64::from(tick);
+            let shifted =
+                self.explain(records, new.position.widen() - old.position.widen() - flown);
+            summary = if shifted.jumps < summary.jumps {
+                shifted
+            } else {
+                self.explain(records, V::Wide::default())
+            };
+        }
+
+        // A new body is taken to have flown for the whole tick, or for as long as the others have.
+        let seconds = summary.fastest.1;
+        for (slot, record) in records.iter().enumerate() {
+            if self
+                .before
+                .get(slot)
+                .is_none_or(|&(entity, _)| entity != record.entity)
+            {
+                let Body {
+                    position, velocity, ..
+                } = record.ball;
+                self.steps[slot] = Some(Step {
+                    from: position.widen() - velocity.widen() * seconds.max(tick.into()),
+                    old_velocity: velocity,
+                });
+            }
+        }
+        self.look_back = (LOOK_BACK_STEPS * seconds as f32).max(DECAY * self.look_back);
+        self.pad(records, seconds, changes);
+    }
+
+    /// Fills in the steps of the bodies that were there before.
+    fn explain(&mut self, records: &[BodyRecord<V>], shift: V::Wide) -> Summary<V> {
+        resize(&mut self.steps, records.len());
+        let mut summary = Summary::default();
+        let arms = self.arms.iter().chain(core::iter::repeat(&0.0));
+        for (((record, &(entity, old)), step), arm) in records
+            .iter()
+            .zip(&self.before)
+            .zip(&mut self.steps)
+            .zip(arms)
+        {
+            if record.entity != entity || entity == Entity::PLACEHOLDER {
+                continue;
+            }
+            let (new, from) = (record.ball, old.position.widen() + shift);
+            let seconds = seconds_flown(from, old.velocity, &new, new.radius + arm);
+            *step = seconds.map(|_| Step {
+                from,
+                old_velocity: old.velocity,
+            });
+            summary.known += 1;
+            if let Some(seconds) = seconds {
+                let flown = (length_squared::<V>(new.velocity.widen()), seconds);
+                if flown > summary.fastest {
+                    summary.fastest = flown;
+                }
+            } else {
+                summary.jumps += 1;
+                // Ties go by position, since the order of the slots differs between apps.
+                let rank =
+                    |ball: &Body<V>| (ball.velocity.taxicab(), ball.position.to_world().to_array());
+                if summary
+                    .slowest_jump
+                    .is_none_or(|[_, slowest]| rank(&new) < rank(&slowest))
+                {
+                    summary.slowest_jump = Some([old, new]);
+                }
+            }
+        }
+        summary
+    }
+
+    /// Widens each proxy by how far its step is from `seconds` of straight flight. The cache can
+    /// ignore a proxy that shrinks, so only growth counts as a change.
+    fn pad(&mut self, records: &[BodyRecord<V>], seconds: f64, changes: &mut Changes) {
+        resize(&mut self.padding, records.len());
+        self.is_altered.clear();
+        resize(&mut self.is_altered, records.len());
+        changes
+            .altered
+            .iter()
+            .for_each(|&slot| self.is_altered[slot as usize] = true);
+
+        let rows = records
+            .iter()
+            .zip(&self.steps)
+            .zip(self.padding.iter_mut().zip(&mut self.is_altered));
+        for (slot, ((record, step), (padding, is_altered))) in (0..).zip(rows) {
+            let Body {
+                position,
+                velocity,
+                radius,
+            } = record.ball;
+            let straight = position.widen() - velocity.widen() * seconds;
+            let needed = step.map_or(0.0, |step| V::narrow(step.from - straight).taxicab());
+            let least = (radius + velocity.taxicab() * self.look_back) * LEAST_PADDING
+                + position.taxicab() * 4.0 * f32::EPSILON;
+            let ample = (2.0 * needed + least).min(f32::MAX);
+            if *is_altered || 1.01 * needed > *padding {
+                *padding = ample;
+                if !core::mem::replace(is_altered, true) {
+                    changes.altered.push(slot);
+                }
+            } else {
+                *padding = padding.min(ample.max(DECAY * *padding));
+            }
+        }
+        changes
+            .escaped
+            .retain(|&slot| !self.is_altered[slot as usize]);
+    }
+}
+
+/// How long a body flew to get to where it is, at its velocity before or after any turn, or between
+/// the two. `None` if no such flight explains it.
+#[inline]
+fn seconds_flown<V: PredictionVector>(
+    from: V::Wide,
+    old_velocity: V,
+    new: &Body<V>,
+    leeway: f32,
+) -> Option<f64> {
+    let travel = new.position.widen() - from;
+    let rounding = f64::from(new.position.taxicab() * 4.0 * f32::EPSILON);
+    let (before, after) = (old_velocity.widen(), new.velocity.widen());
+    [after, before, (before + after) * 0.5]
+        .into_iter()
+        .find_map(|velocity| {
+            let along = dot::<V>(travel, velocity) / length_squared::<V>(velocity);
+            let seconds = if along > 0.0 {
+                along.min(LONGEST_STEP)
+            } else {
+                0.0
+            };
+            let flown = velocity * seconds;
+            let allowed = f64::from(leeway) + rounding;
+            let allowed_squared = allowed * allowed + STRAY * STRAY * length_squared::<V>(flown);
+            (length_squared::<V>(travel - flown) <= allowed_squared).then_some(seconds)
+        })
+}
+
+#[inline(always)]
+fn length_squared<V: PredictionVector>(vector: V::Wide) -> f64 {
+    dot::<V>(vector, vector)
+}

@@ -1,0 +1,47 @@
+//! Where in the world 2D bodies live.
+
+use bevy_math::{Vec2, Vec3};
+use bevy_reflect::prelude::*;
+
+use crate::geometry::PredictionVector;
+
+/// The plane of the world that circles, their velocities and their results are in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Default)]
+#[non_exhaustive]
+pub enum PredictionPlane {
+    /// A 2D game's screen. The world's z is ignored.
+    #[default]
+    Xy,
+    /// A 3D game's ground. `Vec2(x, y)` is the world's (x, z), and positive angles turn from +x to +z.
+    /// The world's y is ignored.
+    Xz,
+}
+
+impl PredictionPlane {
+    /// The point of the plane that a world position lies over.
+    pub fn project(self, world: Vec3) -> Vec2 {
+        self.arrange::<Vec2>(world).truncate()
+    }
+
+    /// A point or a vector of the plane in the world, at this `height` off the plane.
+    pub fn to_world(self, flat: Vec2, height: f32) -> Vec3 {
+        self.arrange::<Vec2>(flat.extend(height))
+    }
+
+    /// Reorders a vector of the world so that the axes that `V` has come first, or back again.
+    #[inline(always)]
+    pub(crate) fn arrange<V: PredictionVector>(self, vector: Vec3) -> Vec3 {
+        match self {
+            Self::Xz if V::AXES == 2 => Vec3::new(vector.x, vector.z, vector.y),
+            _ => vector,
+        }
+    }
+
+    /// A vector of either dimension in the world.
+    #[inline(always)]
+    pub(crate) fn lift<V: PredictionVector>(self, vector: V) -> Vec3 {
+        self.arrange::<V>(vector.to_world())
+    }
+}

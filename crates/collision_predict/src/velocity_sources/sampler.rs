@@ -1,0 +1,225 @@
+//! Samples the entities that have an [`EstimateVelocity`], at the end of whatever step moves them.
+
+use bevy_app::{FixedMainScheduleOrder, prelude::*};
+use bevy_ecs::{
+    entity::{EntityHashSet, EntityMapper, MapEntities},
+    prelude::*,
+    schedule::{InternedScheduleLabel, ScheduleLabel},
+};
+use bevy_math::{Vec2, Vec3};
+use bevy_time::Time;
+use bevy_transform::components::Transform;
+
+use super::estimate::{EstimateVelocity, Samples};
+use super::pending::VelocitySources;
+use crate::bodies::{Ancestry, Dimension};
+use crate::schedule::PredictionSystems;
+use crate::settings::{PredictionPlane, PredictionSettings};
+
+pub(super) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
+    let before_moving = [
+        First.intern(),
+        PreUpdate.intern(),
+        RunFixedMainLoop.intern(),
+    ];
+    let while_moving = [Update.intern(), SpawnScene.intern(), PostUpdate.intern()];
+    // Any other schedule is a fixed one or the game's own, and so has ticks.
+    let has_frames = before_moving.contains(&schedule)
+        || while_moving.contains(&schedule)
+        || schedule == Last.intern();
+    let tick_end = if has_frames {
+        FixedLast.intern()
+    } else {
+        schedule
+    };
+
+    let in_use = |estimates: Query<(), With<EstimateVelocity>>, sampled: Res<Sampled>| {
+        !estimates.is_empty() || sampled.0.iter().any(|entities| !entities.is_empty())
+    };
+    let prepare = PredictionSystems::Prepare;
+    app.register_type::<EstimateVelocity>()
+        .init_resource::<Sampled>()
+        .add_systems(
+            tick_end,
+            sample::<false>
+                .run_if(in_use)
+                .in_set(prepare)
+                .before(VelocitySources),
+        )
+        .add_systems(
+            Last,
+            sample::<true>
+                .run_if(in_use)
+                .in_set(prepare)
+                .before(VelocitySources),
+        )
+        .add_systems(
+            schedule,
+            (apply::<Vec2, Vec3>, apply::<Vec3, Vec2>)
+                .run_if(in_use)
+                .in_set(prepare)
+                .in_set(VelocitySources)
+                .ambiguous_with(VelocitySources),
+        );
+    if while_moving.contains(&schedule) {
+        app.add_systems(
+            schedule,
+            // A plugin that runs once a frame can use that frame's movement, and not the last one's.
+            glance(true, Samples::add_early)
+                .run_if(in_use)
+                .in_set(prepare)
+                .before(VelocitySources),
+        );
+    }
+    // Beside a schedule of the game's own, the fixed ones may still be what moves an entity.
+    if !has_frames && !FixedMainScheduleOrder::default().labels.contains(&schedule) {
+        app.add_systems(
+            FixedFirst,
+            glance(false, Samples::start_fixed_tick).run_if(in_use),
+        )
+        .add_systems(
+            FixedLast,
+            glance(false, Samples::end_fixed_tick)
+                .run_if(in_use)
+                .in_set(prepare),
+        );
+    }
+}
+
+/// The entities in the latest sample of each kind: per tick, then per frame. Any other entity's
+/// samples are from another place or time.
+#[derive(Resource, Default)]
+struct Sampled([EntityHashSet; 2]);
+
+impl Sampled {
+    fn has(&self, entity: Entity, estimate: &EstimateVelocity) -> bool {
+        self.0[usize::from(estimate.per_frame)].contains(&entity)
+    }
+}
+
+type Estimates<'w, 's> = Query<
+    'w,
+    's,
+    (
+        Entity,
+        &'static mut EstimateVelocity,
+        &'static Transform,
+        Option<&'static ChildOf>,
+    ),
+>;
+
+fn position(
+    ancestry: &Ancestry,
+    transform: &Transform,
+    child_of: Option<&ChildOf>,
+) -> Option<Vec3> {
+    let pose = ancestry.place::<Vec3>(
+        transform,
+        child_of.map(ChildOf::parent),
+        PredictionPlane::Xy,
+        |_| {},
+    );
+    pose.map(|pose| pose.position)
+}
+
+fn sample<const PER_FRAME: bool>(
+    mut estimates: Estimates,
+    ancestry: Ancestry,
+    time: Option<Res<Time>>,
+    mut sampled: ResMut<Sampled>,
+) {
+    let time = time.as_deref().copied().unwrap_or_default();
+    let before = &mut sampled.0[usize::from(PER_FRAME)];
+    let mut now = EntityHashSet::with_capacity(before.len());
+    for (entity, mut estimate, transform, child_of) in &mut estimates {
+        if estimate.per_frame == PER_FRAME
+            && let Some(position) = position(&ancestry, transform, child_of)
+        {
+            if !before.contains(&entity) {
+                estimate.samples = Samples::NONE;
+            }
+            estimate.samples.add(position, &time);
+            now.insert(entity);
+        }
+    }
+    *before = now;
+}
+
+/// A system that shows `note` where each entity of one kind is, between two of its samples.
+fn glance(
+    per_frame: bool,
+    note: fn(&mut Samples, Vec3, &Time),
+) -> impl Fn(Estimates, Ancestry, Option<Res<Time>>) {
+    move |mut estimates, ancestry, time| {
+        let time = time.as_deref().copied().unwrap_or_default();
+        for (_, mut estimate, transform, child_of) in &mut estimates {
+            if estimate.per_frame == per_frame
+                && let Some(position) = position(&ancestry, transform, child_of)
+            {
+                note(&mut estimate.samples, position, &time);
+            }
+        }
+    }
+}
+
+/// An entity with no shape may carry either kind, and so gets both velocities.
+fn apply<V: Dimension, Other: Dimension>(
+    mut commands: Commands,
+    mut estimates: Query<
+        (Entity, &EstimateVelocity, Option<&mut V::Velocity>),
+        Or<(With<V::Shape>, With<V::Velocity>, Without<Other::Shape>)>,
+    >,
+    sampled: Res<Sampled>,
+    settings: Option<Res<PredictionSettings>>,
+) {
+    let plane = settings.map(|settings| settings.plane).unwrap_or_default();
+    for (entity, estimate, velocity) in &mut estimates {
+        let samples = if sampled.has(entity, estimate) {
+            estimate.samples
+        } else {
+            Samples::NONE
+        };
+        let wanted = V::Velocity::from(V::from_world(plane.arrange::<V>(samples.velocity())));
+        match velocity {
+            Some(mut velocity) => _ = velocity.set_if_neq(wanted),
+            None => _ = commands.entity(entity).try_insert(wanted),
+        }
+    }
+}
+
+/// The samples of each entity, for a snapshot.
+#[derive(Clone, Default)]
+pub(crate) struct SavedEstimates(Vec<(Entity, EstimateVelocity)>);
+
+impl SavedEstimates {
+    pub fn take(world: &World) -> Self {
+        let entities = world
+            .get_resource::<Sampled>()
+            .into_iter()
+            .flat_map(|sampled| sampled.0.iter().flatten());
+        let saved = entities
+            .filter_map(|&entity| Some((entity, world.get::<EstimateVelocity>(entity)?.clone())));
+        Self(saved.collect())
+    }
+
+    pub fn restore(&self, world: &mut World) {
+        let mut sampled = Sampled::default();
+        for (entity, saved) in &self.0 {
+            sampled.0[usize::from(saved.per_frame)].insert(*entity);
+            if let Some(mut estimate) = world.get_mut::<EstimateVelocity>(*entity) {
+                estimate.samples = saved.samples.restored();
+            }
+        }
+        if let Some(mut current) = world.get_resource_mut::<Sampled>() {
+            *current = sampled;
+        }
+    }
+}
+
+impl MapEntities for SavedEstimates {
+    fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
+        self.0
+            .iter_mut()
+            .for_each(|(entity, _)| entity.map_entities(mapper));
+    }
+}

@@ -1,0 +1,93 @@
+//! Bodies on one point cut a tick short, and cost the rest of the game nothing that it needs.
+
+use crate::support::*;
+
+fn pile(game: &mut Game, count: usize, radius: f32, extra: impl Bundle + Clone) -> Vec<Entity> {
+    let body = Body::new(vec2(9000.0, 0.0), Vec2::ZERO, radius);
+    let spawn = |_| game.spawn((bundle(body), extra.clone()));
+    (0..count).map(spawn).collect()
+}
+
+#[test]
+fn a_distant_ship_keeps_its_threat_beside_a_pile() {
+    let mut game = Game::new(9.0);
+    game.record::<ThreatEnded>();
+    let ship = game.spawn((bundle(unit([0.0; 2], [10.0, 0.0])), Threats::default()));
+    let ahead = game.spawn(rock(42.0, 0.0));
+    pile(&mut game, 1500, 1.0, Threats::default());
+    for _ in 0..4 {
+        assert_eq!(game.tick().len(), 10_000);
+        assert!(game.predictions().is_truncated());
+        let threats: Vec<_> = game.get::<Threats>(ship).iter().copied().collect();
+        assert_eq!(threats, [Threat::new(ahead, ship, 4.0, -2.0, 10.0)]);
+    }
+    assert!(
+        game.take::<ThreatEnded>()
+            .iter()
+            .all(|end| end.entity != ship)
+    );
+    logs::assert_one_warning_with(&["max_predictions"]);
+}
+
+#[test]
+fn still_bodies_within_each_others_margins_do_not_cost_a_distant_pass() {
+    let mut game = Game::new(9.0);
+    game.settings().max_predictions = 1000;
+    game.start_moving();
+    game.record::<NearMissPassed>();
+    for index in 0..200 {
+        let body = unit([9000.0, 3.0 * index as f32], [0.0; 2]);
+        game.spawn((bundle(body), NearMissMargin(1000.0)));
+    }
+    let ship = game.spawn((bundle(unit([0.0; 2], [0.0; 2])), NearMissMargin(3.0)));
+    let shot = game.spawn(bundle(unit([-10.5, 3.0], [64.0, 0.0])));
+    game.run(20);
+    assert_eq!(
+        game.take::<NearMissPassed>(),
+        [NearMissPassed::new(ship, shot, 1.0)]
+    );
+}
+
+#[test]
+fn pairs_that_give_no_prediction_count_against_a_limit_too() {
+    let mut game = Game::new(9.0);
+    game.settings().touching = Touching::Misses;
+    pile(&mut game, 25_000, 0.0, ());
+    for _ in 0..3 {
+        assert_eq!(game.tick(), []);
+        assert!(game.predictions().is_truncated());
+    }
+}
+
+#[test]
+fn the_tick_after_a_pile_has_gone_is_whole() {
+    let mut game = Game::new(9.0);
+    let bodies = pile(
+        &mut game,
+        3000,
+        1.0,
+        (Threats::default(), NearMissMargin(1.0)),
+    );
+    (0..3).for_each(|_| assert_eq!(game.tick().len(), 10_000));
+    bodies[10..]
+        .iter()
+        .for_each(|&body| assert!(game.world().despawn(body)));
+    for _ in 0..200 {
+        assert_eq!(game.tick().len(), 45);
+        assert!(!game.predictions().is_truncated());
+        assert_eq!(game.get::<Threats>(bodies[0]).len(), 9);
+    }
+}
+
+#[test]
+fn beside_a_pile_a_full_list_still_takes_a_sooner_threat() {
+    let mut game = Game::new(9.0);
+    let ship = game.spawn((bundle(unit([0.0; 2], [10.0, 0.0])), Threats::default()));
+    (0..20).for_each(|index| _ = game.spawn(rock(42.0 + index as f32, 0.0)));
+    pile(&mut game, 20_000, 1.0, Threats::default());
+    game.run(3);
+    assert!(game.predictions().is_truncated() && game.get::<Threats>(ship).len() >= 8);
+    let sooner = game.spawn(rock(4.0, 0.0));
+    game.run(1);
+    assert_eq!(game.get::<Threats>(ship).soonest().unwrap().other, sooner);
+}
