@@ -104,7 +104,7 @@ fn pile(count: usize, ticks: usize) {
     let body = Body::new(Vec2::ZERO, Vec2::ZERO, 1.0);
     let watchful = || (components(body), Threats::default(), NearMissMargin(1.0));
     let world = app.world_mut();
-    let bodies: Vec<_> = world.spawn_batch((0..count).map(|_| watchful())).collect();
+    let bodies: Vec<_> = (0..count).map(|_| world.spawn(watchful()).id()).collect();
     let before = ALLOCATOR.current_usage();
     let megabytes = |bytes: usize| bytes.saturating_sub(before) / 1_000_000;
     ALLOCATOR.reset_peak_usage();
