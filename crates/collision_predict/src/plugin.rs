@@ -46,7 +46,7 @@ impl Plugin for CollisionPredictPlugin {
         crate::settings::plugin(app, schedule);
         crate::bodies::plugin(app, schedule);
         crate::velocity_sources::plugin(app, schedule);
-        crate::predictions::plugin(app);
+        crate::predictions::plugin(app, schedule);
         crate::pipeline::plugin(app, schedule, workers);
         crate::near_misses::plugin(app, schedule);
         crate::threats::plugin(app, schedule);

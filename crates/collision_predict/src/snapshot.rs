@@ -12,7 +12,7 @@ use crate::bodies::SavedBodies;
 use crate::geometry::PredictionVector;
 use crate::near_misses::Visits;
 use crate::pipeline::LatestTick;
-use crate::predictions::{PredictedCollision, PredictedNearMiss, Predictions};
+use crate::predictions::{Predictions, replay_messages};
 use crate::settings::CheckedSettings;
 use crate::threats::SavedThreats;
 use crate::velocity_sources::SavedEstimates;
@@ -58,8 +58,7 @@ impl PredictionSnapshot {
     /// Puts everything back: [`Predictions`], what questions see, the lists in
     /// [`Threats`](crate::Threats), passes under way and estimated velocities. It triggers no event.
     ///
-    /// It drops the plugin's unread messages, so read those in the tick that wrote them, after
-    /// [`PredictionSystems::Predict`](crate::PredictionSystems::Predict).
+    /// The messages of that tick wait again until the next, for readers that run before the plugin.
     pub fn restore(&self, world: &mut World) {
         if !world.contains_resource::<LatestTick<Vec2>>() {
             log::warn!("A PredictionSnapshot has nothing to restore: add CollisionPredictPlugin.");
@@ -69,7 +68,7 @@ impl PredictionSnapshot {
         self.spheres.restore(world);
         self.threats.restore(world);
         self.estimates.restore(world);
-        drop_messages::<PredictedNearMiss>(world);
+        replay_messages(world);
     }
 }
 
@@ -105,7 +104,6 @@ impl<V: PredictionVector> SavedDimension<V> {
         latest.restore(self.settings, &self.bodies);
         world.insert_resource(self.predictions.clone());
         world.insert_resource(self.visits.clone());
-        drop_messages::<PredictedCollision<V>>(world);
     }
 }
 
@@ -114,11 +112,5 @@ impl<V: PredictionVector> MapEntities for SavedDimension<V> {
         self.bodies.map_entities(mapper);
         self.predictions.map_entities(mapper);
         self.visits.map_entities(mapper);
-    }
-}
-
-fn drop_messages<M: Message>(world: &mut World) {
-    if let Some(mut messages) = world.get_resource_mut::<Messages<M>>() {
-        messages.clear();
     }
 }

@@ -27,6 +27,7 @@ type Roots<'w, 's, V> = Query<'w, 's, Components<V>, Without<ChildOf>>;
 type Ancestor<V> = (
     Option<&'static <V as Dimension>::Velocity>,
     Has<<V as Dimension>::WrongVelocity>,
+    Has<<V as Dimension>::Shape>,
     Option<&'static PredictionKey>,
     Inheritable,
 );
@@ -97,6 +98,8 @@ impl<V: Dimension> WorldBodies<'_, '_, V> {
     fn gather_children(&self, reader: &mut Reader<V>, settings: &CheckedSettings) {
         let plane = settings.plane;
         let (mut chain, mut linked) = (Vec::new(), EntityHashSet::default());
+        // Siblings come one after another, and share a pivot.
+        let mut origin = (Entity::PLACEHOLDER, None);
         for ((entity, transform, shape, velocity, mut own), child_of) in &self.children {
             chain.clear();
             let Some(pose) =
@@ -122,7 +125,7 @@ impl<V: Dimension> WorldBodies<'_, '_, V> {
             let mut inherited_key = None;
             let givers =
                 ancestors.filter(|(ancestor, _)| craft.is_none_or(|(owner, _)| owner == *ancestor));
-            for (ancestor, (_, has_wrong_velocity, key, given)) in
+            for (ancestor, (_, has_wrong_velocity, has_shape, key, given)) in
                 givers.take(if velocity.is_some() { 0 } else { usize::MAX })
             {
                 inherited_key = inherited_key.or(key);
@@ -137,6 +140,10 @@ impl<V: Dimension> WorldBodies<'_, '_, V> {
                     break;
                 } else if has_wrong_velocity {
                     reader.report_wrong_velocity(entity);
+                } else if given.layers.is_some() && own.layers.is_none() && !has_shape {
+                    let fault = "has PredictionLayers, which the scenery under it does not take. \
+                                 Put them on each body";
+                    reader.warnings.report(ancestor, "layers", fault);
                 }
             }
             if craft.is_none() {
@@ -153,9 +160,10 @@ impl<V: Dimension> WorldBodies<'_, '_, V> {
             let position = pose.position;
             reader.add(entity, pose, shape, craft, own);
             let pivot = craft.map_or(chain[0], |(owner, _)| owner);
-            if settings.has_margins
-                && let Some(origin) = self.ancestry.origin::<V>(pivot, plane)
-            {
+            if settings.has_margins && origin.0 != pivot {
+                origin = (pivot, self.ancestry.origin::<V>(pivot, plane));
+            }
+            if let Some(origin) = origin.1 {
                 reader
                     .bodies
                     .set_arm(entity, (position - origin).to_world().length());

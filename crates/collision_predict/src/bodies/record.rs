@@ -44,6 +44,11 @@ impl<V: PredictionVector> BodyRecord<V> {
         self.entity == Entity::PLACEHOLDER
     }
 
+    /// Whether it is scenery that does not look ahead.
+    pub fn is_blind(&self) -> bool {
+        self.filter.craft == Filter::SCENERY && self.horizon == 0.0
+    }
+
     /// The same body at another velocity.
     pub fn with_velocity(mut self, velocity: V) -> Self {
         self.ball.velocity = velocity;

@@ -25,8 +25,8 @@ const LEAST_PADDING: f32 = 1.0 / 64.0;
 /// Where a body came from.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Step<V: PredictionVector> {
-    /// In the present world, even if its origin has shifted.
-    pub from: V::Wide,
+    /// In the present world, even if its origin has shifted. `None` for a new body.
+    pub from: Option<V::Wide>,
     pub old_velocity: V,
 }
 
@@ -40,6 +40,10 @@ pub(super) struct Steps<V: PredictionVector> {
     pub padding: Vec<f32>,
     /// How many seconds to wind the proxies back.
     pub look_back: f32,
+    /// For how many seconds a new body is taken to have flown.
+    pub first_flight: f64,
+    /// The length of a step lately, leaning to the longer ones.
+    usual_seconds: f64,
     /// How far each is from the entity that carries it. Empty if none is carried.
     pub arms: Vec<f32>,
     is_altered: Vec<bool>,
@@ -52,8 +56,23 @@ struct Summary<V: PredictionVector> {
     jumps: usize,
     /// The squared speed of the fastest body, and the seconds of travel that its step was.
     fastest: (f64, f64),
+    /// That body, as it was and as it is.
+    fastest_body: [Body<V>; 2],
     /// The slowest body that jumped, as it was and as it is.
     slowest_jump: Option<[Body<V>; 2]>,
+}
+
+impl<V: PredictionVector> Summary<V> {
+    /// What the stillest body jumped by, if the whole world may have shifted so: if most have jumped,
+    /// or if without that shift the fastest one's step is nearer to a tick's.
+    fn likely_shift(&self, tick: f64) -> Option<V::Wide> {
+        let [old, new] = self.slowest_jump?;
+        let shift = new.position.widen() - old.position.widen() - new.velocity.widen() * tick;
+        let [old, new] = self.fastest_body;
+        let seconds = seconds_flown(old.position.widen() + shift, old.velocity, &new, new.radius);
+        let is_nearer = |seconds: f64| (seconds - tick).abs() < (self.fastest.1 - tick).abs();
+        (2 * self.jumps >= self.known || seconds.is_some_and(is_nearer)).then_some(shift)
+    }
 }
 
 impl<V: PredictionVector> Steps<V> {
@@ -72,14 +91,8 @@ impl<V: PredictionVector> Steps<V> {
     /// Works out every step. `tick` is the clock's. A proxy that has to grow is added to `changes`.
     pub fn finish(&mut self, records: &[BodyRecord<V>], tick: f32, changes: &mut Changes) {
         let mut summary = self.explain(records, V::Wide::default());
-        // If most have jumped, the whole world may have shifted, by what the stillest of them did.
-        if let Some([old, new]) = summary
-            .slowest_jump
-            .filter(|_| 2 * summary.jumps >= summary.known)
-        {
-            let flown = new.velocity.widen() * f64::from(tick);
-            let shifted =
-                self.explain(records, new.position.widen() - old.position.widen() - flown);
+        if let Some(shift) = summary.likely_shift(tick.into()) {
+            let shifted = self.explain(records, shift);
             summary = if shifted.jumps < summary.jumps {
                 shifted
             } else {
@@ -87,24 +100,22 @@ impl<V: PredictionVector> Steps<V> {
             };
         }
 
-        // A new body is taken to have flown for the whole tick, or for as long as the others have.
+        // A new body has flown for the whole tick, or for as long as the others are wont to.
         let seconds = summary.fastest.1;
+        self.first_flight = seconds.min(self.usual_seconds).max(tick.into());
+        self.usual_seconds = seconds.max(f64::from(DECAY) * self.usual_seconds);
+        let mut longest = seconds;
         for (slot, record) in records.iter().enumerate() {
-            if self
-                .before
-                .get(slot)
-                .is_none_or(|&(entity, _)| entity != record.entity)
-            {
-                let Body {
-                    position, velocity, ..
-                } = record.ball;
+            let before = self.before.get(slot);
+            if before.is_none_or(|&(entity, _)| entity != record.entity) {
+                longest = seconds.max(self.first_flight);
                 self.steps[slot] = Some(Step {
-                    from: position.widen() - velocity.widen() * seconds.max(tick.into()),
-                    old_velocity: velocity,
+                    from: None,
+                    old_velocity: record.ball.velocity,
                 });
             }
         }
-        self.look_back = (LOOK_BACK_STEPS * seconds as f32).max(DECAY * self.look_back);
+        self.look_back = (LOOK_BACK_STEPS * longest as f32).max(DECAY * self.look_back);
         self.pad(records, seconds, changes);
     }
 
@@ -125,14 +136,14 @@ impl<V: PredictionVector> Steps<V> {
             let (new, from) = (record.ball, old.position.widen() + shift);
             let seconds = seconds_flown(from, old.velocity, &new, new.radius + arm);
             *step = seconds.map(|_| Step {
-                from,
+                from: Some(from),
                 old_velocity: old.velocity,
             });
             summary.known += 1;
             if let Some(seconds) = seconds {
                 let flown = (length_squared::<V>(new.velocity.widen()), seconds);
                 if flown > summary.fastest {
-                    summary.fastest = flown;
+                    (summary.fastest, summary.fastest_body) = (flown, [old, new]);
                 }
             } else {
                 summary.jumps += 1;
@@ -172,7 +183,8 @@ impl<V: PredictionVector> Steps<V> {
                 radius,
             } = record.ball;
             let straight = position.widen() - velocity.widen() * seconds;
-            let needed = step.map_or(0.0, |step| V::narrow(step.from - straight).taxicab());
+            let from = step.and_then(|step| step.from);
+            let needed = from.map_or(0.0, |from| V::narrow(from - straight).taxicab());
             let least = (radius + velocity.taxicab() * self.look_back) * LEAST_PADDING
                 + position.taxicab() * 4.0 * f32::EPSILON;
             let ample = (2.0 * needed + least).min(f32::MAX);

@@ -24,6 +24,8 @@ pub(crate) struct BodyStore<V: PredictionVector> {
     vacant: Vec<u32>,
     /// By entity index. An entry counts only if that slot holds the entity.
     slots: Vec<u32>,
+    /// A loaded body may have been despawned, and its index given to another that is loaded too.
+    displaced: EntityHashMap<usize>,
     pub crafts: Crafts,
     /// By slot, or empty while no body has a key.
     keys: Vec<OrderKey>,
@@ -78,6 +80,7 @@ impl<V: PredictionVector> BodyStore<V> {
                 .filter(|record| !record.is_vacant())
                 .count(),
         );
+        let mut craft_ids = EntityHashMap::default();
         for (slot, &(mut record)) in saved
             .records
             .iter()
@@ -86,7 +89,11 @@ impl<V: PredictionVector> BodyStore<V> {
         {
             // The entities may have been mapped.
             if record.filter.craft != Filter::SCENERY {
-                record.filter.craft = store.crafts.craft_of(record.entity).index_u32();
+                let craft = store.crafts.craft_of(record.entity);
+                record.filter.craft = *craft_ids.entry(craft).or_insert(slot as u32);
+            }
+            if let Some(held) = store.slot_of_index(record.entity) {
+                store.displaced.insert(store.records[held].entity, held);
             }
             store.set(record.entity, record);
             if let Some(&key) = saved.keys.get(slot) {
@@ -166,7 +173,7 @@ impl<V: PredictionVector> BodyStore<V> {
             self.seen.push(false);
         }
         let index = entity.index_u32() as usize;
-        self.slots.resize(self.slots.len().max(index + 1), 0);
+        self.slots.resize(self.slots.len().max(index + 1), u32::MAX);
         self.slots[index] = slot as u32;
         slot
     }
@@ -221,9 +228,17 @@ impl<V: PredictionVector> BodyStore<V> {
     }
 
     #[inline(always)]
-    fn slot(&self, entity: Entity) -> Option<usize> {
+    pub fn slot(&self, entity: Entity) -> Option<usize> {
+        let holds = |&slot: &usize| self.records[slot].entity == entity;
+        let slot = self.slot_of_index(entity).filter(holds);
+        slot.or_else(|| self.displaced.get(&entity).copied().filter(holds))
+    }
+
+    /// The slot that was last given to an entity of this index.
+    #[inline(always)]
+    fn slot_of_index(&self, entity: Entity) -> Option<usize> {
         let slot = *self.slots.get(entity.index_u32() as usize)? as usize;
-        (self.records.get(slot)?.entity == entity).then_some(slot)
+        (slot < self.records.len()).then_some(slot)
     }
 
     /// By slot, vacant ones included.
@@ -250,6 +265,11 @@ impl<V: PredictionVector> BodyStore<V> {
     /// How `body` moved since the last tick. `None` if it jumped, or nothing has a margin.
     pub fn step(&self, body: &BodyRecord<V>) -> Option<Step<V>> {
         self.steps.get(self.slot(body.entity)? as u32)
+    }
+
+    /// For how many seconds a body that is new on this tick is taken to have flown.
+    pub fn first_flight(&self) -> f64 {
+        self.steps.first_flight
     }
 
     /// How many seconds back the proxies must be searched, to find every pair whose steps came near.

@@ -1,5 +1,7 @@
 //! Warns of a component that does nothing where it is.
 
+use core::fmt::Display;
+
 use bevy_ecs::{entity::EntityHashSet, prelude::*};
 
 use super::store::BodyStore;
@@ -18,7 +20,7 @@ pub(crate) type Shapeless<'w, 's, C> = Query<
     ),
 >;
 
-/// Finds entities that stand for no body.
+/// Finds entities on which one component does nothing.
 #[derive(Default)]
 pub(crate) struct UnusedCheck {
     /// Those of the tick before. Children are often spawned a tick after their parent.
@@ -39,15 +41,20 @@ impl UnusedCheck {
             circles.covered_by(entity).next().is_none()
                 && spheres.covered_by(entity).next().is_none()
         };
-        let unused: EntityHashSet = entities.filter(is_unused).collect();
-        for &entity in unused.intersection(&self.suspects) {
-            let fault = format_args!(
-                "has {name}, but stands for no body. Put it on a body, on the entity that has a \
-                 craft's velocity, or above scenery"
-            );
-            self.warnings.report(entity, name, fault);
+        let fault = format_args!(
+            "has {name}, but stands for no body. Put it on a body, on the entity that has a \
+             craft's velocity, or above scenery"
+        );
+        self.warn_of(entities.filter(is_unused), fault);
+    }
+
+    /// Warns of those of `entities` that were at fault on the tick before too.
+    pub fn warn_of(&mut self, entities: impl Iterator<Item = Entity>, fault: impl Display) {
+        let entities: EntityHashSet = entities.collect();
+        for &entity in entities.intersection(&self.suspects) {
+            self.warnings.report(entity, "unused", &fault);
         }
-        self.suspects = unused;
+        self.suspects = entities;
         self.warnings.end_tick();
     }
 }

@@ -2,7 +2,6 @@
 
 use core::ops::ControlFlow;
 
-use super::bvh::Scratch;
 use super::jobs::{Jobs, Limits};
 use super::pair_cache::{EscapeCheck, PairCache};
 use super::proxy::{Changes, Proxies, Proxy, SlotPair};
@@ -134,10 +133,10 @@ impl<V: PredictionVector> BroadPhase<V> {
             probe.rewound(age)
         });
 
-        let (mut scratch, simd) = (Scratch::default(), self.jobs.workers.simd);
+        let simd = self.jobs.workers.simd;
         slots.clear();
         trees.trees().try_for_each(|(bvh, is_latest)| {
-            bvh.query_between(&extremes, breadth, &mut scratch, simd, |slot| {
+            bvh.query_between(&extremes, breadth, simd, |slot| {
                 slots.extend(is_latest(slot).then_some(slot));
             })
         })

@@ -4,7 +4,7 @@ use bevy_ecs::prelude::*;
 use bevy_math::Vec2;
 use bevy_reflect::Reflect;
 
-use super::nearest_free::{NearestFree, Region};
+use super::nearest_free::NearestFree;
 use super::questions::{Forecast, require};
 use super::results::ForecastError;
 use crate::bodies::BodyRecord;
@@ -116,7 +116,7 @@ impl Forecast<'_, Vec2> {
             let Some(((_, numbers), obstacle)) = blocker else {
                 return Ok(velocity);
             };
-            search.blocked_by(numbers, Region::Obstacle(obstacle));
+            search.blocked_by(numbers, obstacle);
         }
         Err(if work_left == 0 {
             ForecastError::TooCrowded

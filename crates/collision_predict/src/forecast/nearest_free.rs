@@ -5,7 +5,7 @@
 //! is nearest always moves first (a best-first search). An obstacle joins in only once it has blocked a
 //! walker, so most neighbours are never looked at, and edges are crossed only with those that block them.
 
-use core::cmp::Reverse;
+use core::{cmp::Reverse, ops::Range};
 use std::collections::BinaryHeap;
 
 use bevy_math::{DVec2, Vec2};
@@ -19,18 +19,21 @@ const NUDGE: f64 = 2.0 * f32::EPSILON as f64;
 /// The tip of an obstacle is tried before the points that are this many nudges nearer. Many edges
 /// cross there, each pair at a point of its own once they are nudged.
 const TIP_HEAD_START: f64 = 64.0;
+/// A region this many nudges deep has room for the points of any walker.
+const SLIVER: f64 = 1e5;
 /// So many of the regions that blocked last are tried before the scene is asked.
-const RECENT: usize = 24;
+const RECENT: usize = 8;
 
 /// Velocities that are ruled out.
 #[derive(Clone, Copy)]
-pub(super) enum Region {
+enum Region {
     /// Those further than the radius from the centre.
     Beyond(Vec2, f32),
     Obstacle(VelocityObstacle),
 }
 
 impl Region {
+    #[inline]
     fn blocks(&self, velocity: Vec2) -> bool {
         match *self {
             Self::Obstacle(ref obstacle) => obstacle.blocks(velocity),
@@ -43,24 +46,17 @@ impl Region {
             }
         }
     }
-
-    fn edges(&self) -> Vec<Edge> {
-        match *self {
-            Self::Obstacle(obstacle) => obstacle.edges().collect(),
-            Self::Beyond(centre, radius) => vec![Edge::disc(centre.as_dvec2(), radius.into())],
-        }
-    }
 }
 
 struct Known {
     region: Region,
-    edges: Vec<Edge>,
-    has_walkers: bool,
+    /// Indices of [`NearestFree::edges`].
+    edges: Range<usize>,
 }
 
 #[derive(Clone, Copy)]
 struct Walker {
-    edge: Edge,
+    edge: usize,
     /// Whether it walks on the very edge, which is the only way through a gap of no width.
     is_exact: bool,
     /// How far it has gone from the nearest point, and which way. At zero it goes both ways.
@@ -72,10 +68,15 @@ type Candidate = (Vec2, Option<Walker>);
 
 pub(super) struct NearestFree {
     preferred: DVec2,
+    speed: f64,
     slow: f64,
     /// The limits come first.
     known: Vec<Known>,
     limits: usize,
+    /// The limits whose walkers have not set out.
+    is_untouched: [bool; 2],
+    /// Each with its scale.
+    edges: Vec<(Edge, f64)>,
     by_numbers: HashMap<[u32; 9], usize>,
     /// Indices of `known`, latest first.
     recent: Vec<usize>,
@@ -90,22 +91,35 @@ pub(super) struct NearestFree {
 impl NearestFree {
     /// The answer must be within each of `discs`. Speeds below `slow` are nudged as if they were that.
     pub fn new(preferred: Vec2, slow: f32, discs: [(Vec2, f32); 2]) -> Self {
-        let bounded = discs.into_iter().filter(|(_, radius)| radius.is_finite());
-        let known: Vec<_> = bounded
-            .map(|(centre, radius)| Known::new(Region::Beyond(centre, radius)))
-            .collect();
-        Self {
+        let mut search = Self {
             preferred: preferred.as_dvec2(),
+            speed: preferred.as_dvec2().length(),
             slow: slow.into(),
-            limits: known.len(),
-            known,
+            known: Vec::new(),
+            limits: 0,
+            is_untouched: [true; 2],
+            edges: Vec::new(),
             by_numbers: HashMap::default(),
             recent: Vec::new(),
             candidates: vec![(preferred, None)],
             queue: BinaryHeap::from([Reverse((0, 0))]),
             waiting: None,
             last_tip: DVec2::NAN,
+        };
+        for (centre, radius) in discs.into_iter().filter(|(_, radius)| radius.is_finite()) {
+            let edge = Edge::disc(centre.as_dvec2(), radius.into());
+            search.add(Region::Beyond(centre, radius), [edge]);
+            search.limits += 1;
         }
+        search
+    }
+
+    fn add(&mut self, region: Region, edges: impl IntoIterator<Item = Edge>) {
+        let first = self.edges.len();
+        self.edges
+            .extend(edges.into_iter().map(|edge| (edge, edge.scale())));
+        let edges = first..self.edges.len();
+        self.known.push(Known { region, edges });
     }
 
     /// The nearest velocity that nothing recent blocks. `None` if there is none, or no work is left.
@@ -125,37 +139,42 @@ impl NearestFree {
     }
 
     /// Takes note of what blocks the velocity that was to be tried. Equal `numbers` mean the same region.
-    pub fn blocked_by(&mut self, numbers: [u32; 9], region: Region) {
+    pub fn blocked_by(&mut self, numbers: [u32; 9], obstacle: VelocityObstacle) {
         let index = *self.by_numbers.entry(numbers).or_insert(self.known.len());
         if index == self.known.len() {
-            self.known.push(Known::new(region));
+            self.add(Region::Obstacle(obstacle), obstacle.edges());
+            self.start_walkers(index);
         }
         self.step_over(index);
     }
 
     /// Sends the waiting walker on to where it next crosses an edge of a region.
     fn step_over(&mut self, region: usize) {
-        if region >= self.limits {
-            self.recent.retain(|&other| other != region);
+        if region < self.limits {
+            if core::mem::take(&mut self.is_untouched[region]) {
+                self.start_walkers(region);
+            }
+        } else if let Some(place) = self.recent.iter().position(|&other| other == region) {
+            self.recent[..=place].rotate_right(1);
+        } else {
+            self.recent.truncate(RECENT - 1);
             self.recent.insert(0, region);
-            self.recent.truncate(RECENT);
-        }
-        if !core::mem::replace(&mut self.known[region].has_walkers, true) {
-            self.start_walkers(region);
         }
         let Some(walker) = self.waiting.take() else {
             return;
         };
-        let start = walker.edge.nearest_to(self.preferred);
+        let (edge, own_scale) = self.edges[walker.edge];
+        let start = edge.nearest_to(self.preferred);
         // The nearest crossing on each side: before the start, and after it.
         let mut next: [Option<(f64, DVec2)>; 2] = [None; 2];
-        for &other in &self.known[region].edges {
-            let scale = walker.edge.scale().max(other.scale());
-            for (which, rough) in walker.edge.crossings(other).into_iter().enumerate() {
+        for &(other, scale) in &self.edges[self.known[region].edges.clone()] {
+            let crossings = edge.crossings(other).into_iter().enumerate();
+            for (which, rough) in crossings.take(edge.most_crossings(other)) {
                 // Edges that only touch may cross once they are nudged.
-                let by = self.nudge(if rough.is_finite() { rough } else { start }, scale);
-                let point = walker.nudged(by).crossings(other.nudged(by))[which];
-                let way = walker.edge.way_from(start, point);
+                let near = if rough.is_finite() { rough } else { start };
+                let by = self.nudge(near, scale.max(own_scale));
+                let point = walker.nudge(edge, by).crossings(other.nudged(by))[which];
+                let way = edge.way_from(start, point);
                 let side = &mut next[usize::from(way > 0.0)];
                 let is_onward = way.abs() > walker.way.abs() && way * walker.way >= 0.0;
                 if point.is_finite()
@@ -182,32 +201,34 @@ impl NearestFree {
                 self.offer(tip, head_start, None);
             }
         }
-        for index in 0..self.known[region].edges.len() {
-            let edge = self.known[region].edges[index];
-            let by = self.nudge(edge.nearest_to(self.preferred), edge.scale());
+        for index in self.known[region].edges.clone() {
+            let (edge, scale) = self.edges[index];
+            let by = self.nudge(edge.nearest_to(self.preferred), scale);
             for is_exact in [false].into_iter().chain(has_exact.then_some(true)) {
                 let walker = Walker {
-                    edge,
+                    edge: index,
                     is_exact,
                     way: 0.0,
                 };
                 self.offer(
-                    walker.nudged(by).nearest_to(self.preferred),
+                    walker.nudge(edge, by).nearest_to(self.preferred),
                     0.0,
                     Some(walker),
                 );
             }
             // What a limit leaves beyond an edge may be thinner than a nudge.
             for limit in (0..self.limits).filter(|&limit| limit != region) {
-                self.offer(self.known[limit].edges[0].deepest_within(edge), 0.0, None);
+                let deepest = self.edges[limit].0.deepest_within(edge);
+                if deepest.distance_squared(edge.nearest_to(deepest)) <= SLIVER * SLIVER * by * by {
+                    self.offer(deepest, 0.0, None);
+                }
             }
         }
     }
 
     /// How far to set a point off from edges that are placed by numbers of size `scale`.
     fn nudge(&self, point: DVec2, scale: f64) -> f64 {
-        (point.length() + self.slow) * NUDGE
-            + (scale + self.preferred.length()) * 16.0 * f64::EPSILON
+        (point.length() + self.slow) * NUDGE + (scale + self.speed) * 16.0 * f64::EPSILON
     }
 
     fn offer(&mut self, point: DVec2, head_start: f64, walker: Option<Walker>) {
@@ -221,22 +242,8 @@ impl NearestFree {
     }
 }
 
-impl Known {
-    fn new(region: Region) -> Self {
-        Self {
-            edges: region.edges(),
-            region,
-            has_walkers: false,
-        }
-    }
-}
-
 impl Walker {
-    fn nudged(self, by: f64) -> Edge {
-        if self.is_exact {
-            self.edge
-        } else {
-            self.edge.nudged(by)
-        }
+    fn nudge(self, edge: Edge, by: f64) -> Edge {
+        if self.is_exact { edge } else { edge.nudged(by) }
     }
 }

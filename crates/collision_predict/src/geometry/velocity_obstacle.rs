@@ -9,6 +9,9 @@ use bevy_math::DVec2;
 use super::body::Body;
 use super::impact::Touching;
 
+/// A share of a length that is thousands of roundings of an `f64`.
+const WIDE: f64 = 1e-12;
+
 /// A line or a circle in the plane of velocities, with a side on which velocities are allowed.
 #[derive(Clone, Copy)]
 pub(crate) enum Edge {
@@ -103,7 +106,16 @@ impl Edge {
         }
     }
 
+    /// How many points the two can have in common.
+    pub fn most_crossings(self, other: Self) -> usize {
+        match (self, other) {
+            (Self::Line { .. }, Self::Line { .. }) => 1,
+            _ => 2,
+        }
+    }
+
     /// The points on both edges. Those that do not exist are not finite.
+    #[inline(always)]
     pub fn crossings(self, other: Self) -> [DVec2; 2] {
         use Edge::{Circle, Line};
         match (self, other) {
@@ -129,8 +141,14 @@ impl Edge {
                     ..
                 },
                 Circle { centre, radius, .. },
+            )
+            | (
+                Circle { centre, radius, .. },
+                line @ Line {
+                    towards_allowed: normal,
+                    ..
+                },
             ) => chord(centre, radius, line.nearest_to(centre), normal),
-            (Circle { .. }, Line { .. }) => other.crossings(self),
             (
                 Circle { centre, radius, .. },
                 Circle {
@@ -204,7 +222,16 @@ impl VelocityObstacle {
     }
 
     /// Whether `velocity` would collide, exactly. Moving out of an overlap does not count.
+    #[inline]
     pub fn blocks(&self, velocity: bevy_math::Vec2) -> bool {
+        // Most velocities lead wide, on a line that misses by far more than any rounding.
+        let (offset, radii) = self.offset_and_radii();
+        let approach = velocity.as_dvec2() - self.tip();
+        let aside = offset.perp_dot(approach);
+        let wide = radii + (radii + offset.abs().element_sum()) * WIDE;
+        if aside * aside > wide * wide * approach.length_squared() {
+            return false;
+        }
         let own = Body {
             velocity,
             ..self.own
@@ -254,7 +281,7 @@ impl VelocityObstacle {
             radius: radii / horizon,
             allows_inside: false,
         };
-        let has_cap = distance > radii && horizon > 0.0;
+        let has_cap = distance > radii && horizon > 0.0 && horizon.is_finite();
         [side(aside), side(-aside)]
             .into_iter()
             .take(if distance > radii { 2 } else { 1 })

@@ -161,8 +161,9 @@ impl<V: PredictionVector> PairTester<V> {
                 .near_misses
                 .push(PredictedNearMiss::new(a.entity, b.entity, approach));
         }
-        let is_close =
-            |step: LastStep<V>| step.is_forward() && step.clearance_within(1.0) <= margin.into();
+        let is_close = |step: LastStep<V>| {
+            step.is_forward() && !step.is_buried() && step.clearance_within(1.0) <= margin.into()
+        };
         if self.close_pairs.len() <= settings.spare_pairs()
             && LastStep::new(bodies, a, b).is_some_and(is_close)
         {

@@ -17,10 +17,16 @@ impl<V: PredictionVector> LastStep<V> {
     /// `None` if either body jumped.
     pub fn new(bodies: &BodyStore<V>, own: &BodyRecord<V>, other: &BodyRecord<V>) -> Option<Self> {
         let (ours, theirs) = (bodies.step(own)?, bodies.step(other)?);
+        let to = other.ball.position.widen() - own.ball.position.widen();
+        let velocity = other.ball.velocity.widen() - own.ball.velocity.widen();
         Some(Self {
-            from: theirs.from - ours.from,
-            to: other.ball.position.widen() - own.ball.position.widen(),
-            velocity: other.ball.velocity.widen() - own.ball.velocity.widen(),
+            // Where a new body was is only a guess, which must not be held against where another was.
+            from: match (ours.from, theirs.from) {
+                (Some(ours), Some(theirs)) => theirs - ours,
+                _ => to - velocity * bodies.first_flight(),
+            },
+            to,
+            velocity,
             old_velocity: theirs.old_velocity.widen() - ours.old_velocity.widen(),
             radii: f64::from(own.ball.radius) + f64::from(other.ball.radius),
         })
@@ -37,6 +43,12 @@ impl<V: PredictionVector> LastStep<V> {
     /// another clock one of the two may have sat it out.
     pub fn is_closing(&self) -> bool {
         dot::<V>(self.to, self.velocity) < 0.0 && dot::<V>(self.to, self.old_velocity) < 0.0
+    }
+
+    /// Whether they overlapped throughout, which neither begins a pass nor ends one.
+    pub fn is_buried(&self) -> bool {
+        let overlaps = |offset| dot::<V>(offset, offset) < self.radii * self.radii;
+        overlaps(self.from) && overlaps(self.to)
     }
 
     pub fn travel(&self) -> V::Wide {

@@ -2,20 +2,30 @@
 
 mod messages;
 mod ordering;
+mod outbox;
 mod publish;
 mod resource;
 
 use bevy_app::App;
+use bevy_ecs::{prelude::*, schedule::InternedScheduleLabel};
 pub use messages::{PredictedCollision, PredictedCollision3d, PredictedNearMiss};
+pub(crate) use outbox::replay_messages;
 pub(crate) use publish::{KEPT_WHEN_TRUNCATED, Publisher, Unsorted};
 pub use resource::{Predictions, Predictions3d};
 
-pub(crate) fn plugin(app: &mut App) {
+use crate::schedule::TickSystems;
+
+pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
     app.init_resource::<Predictions>()
         .init_resource::<Predictions3d>()
         .register_type::<Predictions>()
         .register_type::<Predictions3d>()
         .add_message::<PredictedCollision>()
         .add_message::<PredictedCollision3d>()
-        .add_message::<PredictedNearMiss>();
+        .add_message::<PredictedNearMiss>()
+        .init_resource::<outbox::IsReplayed>()
+        .add_systems(
+            schedule,
+            outbox::tidy_messages.in_set(TickSystems::Settings),
+        );
 }

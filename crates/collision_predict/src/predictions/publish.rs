@@ -4,6 +4,7 @@ use bevy_ecs::{prelude::*, system::SystemParam};
 
 use super::messages::{PredictedCollision, PredictedNearMiss};
 use super::ordering::Sorter;
+use super::outbox::Outbox;
 use super::resource::Predictions;
 use crate::bodies::BodyStore;
 use crate::geometry::PredictionVector;
@@ -11,10 +12,6 @@ use crate::geometry::PredictionVector;
 /// A truncated tick keeps at most this many predictions. They are no guide to which are the soonest,
 /// and more would only slow a game that is in trouble already.
 pub(crate) const KEPT_WHEN_TRUNCATED: usize = 10_000;
-/// Twice the ticks that Bevy fits into its longest frame, so a reader in any schedule keeps up.
-const MOST_TICKS_HELD: u32 = 32;
-/// Some 60 MB of them.
-const MOST_MESSAGES_HELD: usize = 1_000_000;
 
 /// One thread's predictions, in no particular order.
 #[derive(Default)]
@@ -83,33 +80,4 @@ impl<V: PredictionVector> Publisher<'_, '_, V> {
 
 fn first<T>(items: &[T], count: usize) -> &[T] {
     &items[..items.len().min(count)]
-}
-
-/// A writer of messages that does not let them pile up. Bevy drops old ones only after a fixed tick,
-/// and there are none of those while a game is paused.
-#[derive(SystemParam)]
-struct Outbox<'w, 's, M: Message + Copy> {
-    messages: ResMut<'w, Messages<M>>,
-    /// The ticks that have written to the newer of Bevy's two buffers.
-    ticks: Local<'s, u32>,
-    has_warned: Local<'s, bool>,
-}
-
-impl<M: Message + Copy> Outbox<'_, '_, M> {
-    fn write(&mut self, batch: &[M]) {
-        let held = self.messages.iter_current_update_messages().len();
-        *self.ticks = if held == 0 { 0 } else { *self.ticks + 1 };
-        let is_full = held > 0 && held + batch.len() > MOST_MESSAGES_HELD;
-        if is_full && !core::mem::replace(&mut *self.has_warned, true) {
-            log::warn!(
-                "Over {MOST_MESSAGES_HELD} predictions are waiting as messages, so the oldest are dropped. \
-                 Read them on every tick, or use the Predictions resource."
-            );
-        }
-        if is_full || *self.ticks >= MOST_TICKS_HELD {
-            self.messages.update();
-            *self.ticks = 0;
-        }
-        self.messages.write_batch(batch.iter().copied());
-    }
 }

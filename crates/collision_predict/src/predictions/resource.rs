@@ -133,7 +133,7 @@ impl<V: PredictionVector> Predictions<V> {
     /// Whether the tick stopped short, at [`max_predictions`](crate::PredictionSettings::max_predictions)
     /// or among too many pairs that gave none. If so it holds at most 10,000, and any may be missing,
     /// even the soonest. [`Forecast`](crate::Forecast) is not affected. [`Threats`](crate::Threats) lists
-    /// at least the soonest eight, but for an entity that is in the crowd or headed through it.
+    /// at least the soonest eight, or in a pile one overlap, unless thousands are headed for the crowd.
     pub fn is_truncated(&self) -> bool {
         self.truncated
     }

@@ -2,6 +2,8 @@
 
 mod events;
 mod list;
+mod lookout;
+mod search;
 mod sighting;
 mod tracking;
 
@@ -12,18 +14,20 @@ pub use events::{ThreatEndReason, ThreatEnded, ThreatStarted};
 pub use list::{Threat, Threats};
 use sighting::sight_threats;
 pub(crate) use tracking::SavedThreats;
-use tracking::{ThreatTracker, threats_are_in_use, update_threats};
+use tracking::{ThreatTracker, clear_lists, finish_tick, threats_are_in_use};
 
 use crate::bodies::{Shapeless, UnusedCheck};
+use crate::components::{LookAhead, Velocity2d, Velocity3d};
 use crate::pipeline::LatestTick;
 use crate::schedule::TickSystems;
 
 pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
     let systems = (
         warn_if_unused,
+        clear_lists,
         sight_threats::<Vec2>,
         sight_threats::<Vec3>,
-        update_threats,
+        finish_tick,
     );
     app.init_resource::<ThreatTracker>()
         .register_type::<Threats>()
@@ -37,10 +41,28 @@ pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
 }
 
 fn warn_if_unused(
-    entities: Shapeless<Threats>,
+    shapeless: Shapeless<Threats>,
+    maybe_still: Query<Entity, MaybeStill>,
     circles: Res<LatestTick<Vec2>>,
     spheres: Res<LatestTick<Vec3>>,
-    mut check: Local<UnusedCheck>,
+    mut checks: Local<[UnusedCheck; 2]>,
 ) {
-    check.run("Threats", entities.iter(), &circles.bodies, &spheres.bodies);
+    let (circles, spheres) = (&circles.bodies, &spheres.bodies);
+    checks[0].run("Threats", shapeless.iter(), circles, spheres);
+    let is_blind = |&entity: &Entity| {
+        let flat = circles.covered_by(entity).map(|body| body.is_blind());
+        let solid = spheres.covered_by(entity).map(|body| body.is_blind());
+        flat.chain(solid).reduce(|a, b| a && b) == Some(true)
+    };
+    checks[1].warn_of(
+        maybe_still.iter().filter(is_blind),
+        "has Threats, but is scenery, which sees nothing coming. Give it a LookAhead",
+    );
 }
+
+type MaybeStill = (
+    With<Threats>,
+    Without<LookAhead>,
+    Without<Velocity2d>,
+    Without<Velocity3d>,
+);

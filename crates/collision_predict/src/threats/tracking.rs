@@ -1,11 +1,10 @@
 //! Fills in [`Threats`], and pairs every start with one end.
 
 use bevy_ecs::{
-    entity::{EntityMapper, MapEntities},
+    entity::{EntityHashMap, EntityMapper, MapEntities},
     prelude::*,
     system::SystemState,
 };
-use bevy_platform::collections::HashMap;
 use bevy_time::Time;
 
 use super::events::{ThreatEndReason, ThreatEnded, ThreatStarted};
@@ -20,52 +19,82 @@ use crate::warnings::Warnings;
 /// when the component is gone.
 #[derive(Resource, Default)]
 pub(super) struct ThreatTracker {
-    /// By the watching entity and the other.
-    open: HashMap<(Entity, Entity), OpenThreat>,
-    /// This tick's threats, in order within each dimension.
-    pub sighted: Vec<Sighting>,
+    watchers: EntityHashMap<Watcher>,
+    /// This tick's, in order within each dimension.
+    starts: Vec<ThreatStarted>,
     high_water: HighWater,
 }
 
 #[derive(Clone, Default)]
+struct Watcher {
+    key: OrderKey,
+    /// By the other body.
+    open: EntityHashMap<OpenThreat>,
+}
+
+#[derive(Clone)]
 struct OpenThreat {
-    /// Of the watcher and the other, which may be gone by the end.
-    keys: [OrderKey; 2],
-    /// Whether both sides are still bodies in this tick.
-    present: bool,
-    seen: bool,
+    /// Of the other body, which may be gone by the end.
+    key: OrderKey,
+    status: Status,
     seconds_absent: f64,
 }
 
-/// A threat, and an entity that watches for it.
-pub(super) struct Sighting {
-    pub watcher: Entity,
-    /// Of the watcher and the other.
-    pub keys: [OrderKey; 2],
-    pub threat: Threat,
-}
-
-impl Sighting {
-    pub fn rank(&self) -> (u32, [OrderKey; 2], [u32; 3]) {
-        let entities = [self.watcher, self.threat.other, self.threat.own];
-        (
-            self.threat.time.to_bits(),
-            self.keys,
-            entities.map(Entity::index_u32),
-        )
-    }
+/// What this tick has found of an open threat so far.
+#[derive(Clone, Copy, PartialEq)]
+enum Status {
+    Gone,
+    /// Both sides are still bodies.
+    Absent,
+    /// It is in the list, with this time.
+    Listed(f32),
 }
 
 impl ThreatTracker {
-    /// Each watcher with each other body, in no particular order.
-    pub fn open_pairs(&self) -> impl Iterator<Item = (Entity, Entity)> {
-        self.open.keys().copied()
+    /// The bodies that are open threats to `watcher`, in no particular order.
+    pub fn open_to(&self, watcher: Entity) -> impl Iterator<Item = Entity> {
+        let watcher = self.watchers.get(&watcher).into_iter();
+        watcher.flat_map(|watcher| watcher.open.keys().copied())
     }
 
-    pub fn note_present(&mut self, are_bodies: impl Fn(Entity, Entity) -> bool) {
-        for (&(watcher, other), open) in &mut self.open {
-            open.present = open.present || are_bodies(watcher, other);
+    /// Says that `watcher` stands for a body, and which of its open threats are still bodies.
+    pub fn note_present(&mut self, watcher: Entity, is_body: impl Fn(Entity) -> bool) {
+        let watcher = self.watchers.get_mut(&watcher).into_iter();
+        for (&other, open) in watcher.flat_map(|watcher| &mut watcher.open) {
+            if open.status == Status::Gone && is_body(other) {
+                open.status = Status::Absent;
+            }
         }
+    }
+
+    /// Lists a threat, unless a sooner one of the same body is listed. `keys` are those of the watcher
+    /// and the other body.
+    pub fn note(
+        &mut self,
+        watcher: Entity,
+        [own_key, key]: [OrderKey; 2],
+        threat: Threat,
+        list: &mut Vec<Threat>,
+    ) {
+        let entry = self.watchers.entry(watcher).or_default();
+        entry.key = own_key;
+        let listed = OpenThreat {
+            key,
+            status: Status::Listed(threat.time),
+            seconds_absent: 0.0,
+        };
+        let Some(open) = entry.open.get_mut(&threat.other) else {
+            entry.open.insert(threat.other, listed);
+            self.starts.push(ThreatStarted::new(watcher, threat));
+            return list.push(threat);
+        };
+        match open.status {
+            Status::Listed(time) if time <= threat.time => return,
+            Status::Listed(_) => list.retain(|later| later.other != threat.other),
+            Status::Gone | Status::Absent => {}
+        }
+        *open = listed;
+        list.push(threat);
     }
 }
 
@@ -73,15 +102,11 @@ pub(super) fn threats_are_in_use(
     lists: EvenDisabled<(), With<Threats>>,
     tracker: Res<ThreatTracker>,
 ) -> bool {
-    !(lists.is_empty() && tracker.open.is_empty())
+    !(lists.is_empty() && tracker.watchers.is_empty())
 }
 
-pub(super) fn update_threats(
-    mut commands: Commands,
+pub(super) fn clear_lists(
     mut lists: EvenDisabled<(Entity, &mut Threats)>,
-    enabled: Query<(), With<Threats>>,
-    mut tracker: ResMut<ThreatTracker>,
-    time: Option<Res<Time>>,
     mut warnings: Local<Warnings>,
 ) {
     for (entity, mut threats) in lists.iter_mut() {
@@ -100,121 +125,96 @@ pub(super) fn update_threats(
         }
     }
     warnings.end_tick();
+}
 
-    let ThreatTracker {
-        open,
-        sighted,
-        high_water,
-    } = &mut *tracker;
-    // Each dimension is in order already, which leaves little to do.
-    sighted.sort_by_key(|sighting| sighting.threat.time.to_bits());
-    let mut starts = Vec::new();
-    for Sighting {
-        watcher,
-        keys,
-        threat,
-    } in sighted.drain(..)
-    {
-        let open = open.entry((watcher, threat.other)).or_insert_with(|| {
-            starts.push(ThreatStarted::new(watcher, threat));
-            OpenThreat::default()
-        });
-        // Sightings come soonest first, so the first of each other body is the one to list.
-        if !open.seen
-            && let Ok((_, mut threats)) = lists.get_mut(watcher)
-        {
-            threats.list.push(threat);
-        }
-        *open = OpenThreat {
-            keys,
-            present: true,
-            seen: true,
-            seconds_absent: 0.0,
-        };
-    }
-
+/// Ends the threats that were not seen, and triggers the tick's events.
+pub(super) fn finish_tick(
+    mut commands: Commands,
+    mut lists: Query<&mut Threats>,
+    mut tracker: ResMut<ThreatTracker>,
+    time: Option<Res<Time>>,
+) {
     // Without a clock no hold could ever run out.
     let elapsed = time.map_or(f64::INFINITY, |time| time.delta_secs_f64());
     let mut ends = Vec::new();
-    open.retain(|&(watcher, other), open| {
-        let (present, seen) = (
-            core::mem::take(&mut open.present),
-            core::mem::take(&mut open.seen),
-        );
-        let reason = if seen {
-            return true;
-        } else if !present || !enabled.contains(watcher) {
-            ThreatEndReason::Gone
-        } else {
-            open.seconds_absent += elapsed;
-            let is_held = |(_, threats): (_, &Threats)| open.seconds_absent < threats.hold.into();
-            if lists.get(watcher).is_ok_and(is_held) {
-                return true;
-            }
-            ThreatEndReason::Cleared
-        };
-        ends.push((open.keys, ThreatEnded::new(watcher, other, reason)));
-        false
+    tracker.watchers.retain(|&entity, watcher| {
+        let mut hold = 0.0;
+        if let Ok(mut threats) = lists.get_mut(entity) {
+            hold = threats.hold.into();
+            sort_by_time(&mut threats.bypass_change_detection().list, |it| it.time);
+        }
+        watcher.open.retain(|&other, open| {
+            let reason = match core::mem::replace(&mut open.status, Status::Gone) {
+                Status::Listed(_) => return true,
+                Status::Gone => ThreatEndReason::Gone,
+                Status::Absent => {
+                    open.seconds_absent += elapsed;
+                    if open.seconds_absent < hold {
+                        return true;
+                    }
+                    ThreatEndReason::Cleared
+                }
+            };
+            let end = ThreatEnded::new(entity, other, reason);
+            ends.push(([watcher.key, open.key], end));
+            false
+        });
+        let wanted = 4 * watcher.open.len();
+        watcher.open.shrink_to(wanted);
+        !watcher.open.is_empty()
     });
-    if high_water.has_ebbed(open.len()) {
-        open.shrink_to_fit();
-        sighted.shrink_to_fit();
+    let tracker = &mut *tracker;
+    if tracker.high_water.has_ebbed(tracker.watchers.len()) {
+        tracker.watchers.shrink_to_fit();
     }
 
     ends.sort_unstable_by_key(|(keys, end)| (keys[0], end.entity, keys[1], end.other));
-    trigger_all(
-        &mut commands,
-        ends.into_iter().map(|(_, end)| end).collect(),
-    );
-    trigger_all(&mut commands, starts);
+    let ends = ends.into_iter().map(|(_, end)| end);
+    trigger_all(&mut commands, ends.collect());
+    sort_by_time(&mut tracker.starts, |start| start.threat.time);
+    trigger_all(&mut commands, core::mem::take(&mut tracker.starts));
+}
+
+/// Merges the dimensions. A game with one has nothing to merge, and is spared the sort's buffer.
+fn sort_by_time<T>(items: &mut [T], time: impl Fn(&T) -> f32) {
+    if !items.is_sorted_by_key(&time) {
+        items.sort_by_key(|item| time(item).to_bits());
+    }
 }
 
 /// The open threats and the lists, for a snapshot.
 #[derive(Clone, Default)]
-pub(crate) struct SavedThreats {
-    open: Vec<((Entity, Entity), OpenThreat)>,
-    lists: Vec<(Entity, Threat)>,
-}
+pub(crate) struct SavedThreats(Vec<(Entity, Watcher, Vec<Threat>)>);
 
 impl SavedThreats {
     pub fn take(world: &World) -> Self {
-        let Some(tracker) = world.get_resource::<ThreatTracker>() else {
-            return Self::default();
-        };
         // Whatever is in a list is open, so only these can have any.
-        let mut watchers: Vec<_> = tracker.open_pairs().map(|(watcher, _)| watcher).collect();
-        watchers.sort_unstable();
-        watchers.dedup();
-        let list = |watcher| {
-            world
-                .get::<Threats>(watcher)
-                .into_iter()
-                .flatten()
-                .map(move |&threat| (watcher, threat))
-        };
-        Self {
-            open: tracker
-                .open
-                .iter()
-                .map(|(&pair, open)| (pair, open.clone()))
-                .collect(),
-            lists: watchers.into_iter().flat_map(list).collect(),
-        }
+        let tracker = world.get_resource::<ThreatTracker>().into_iter();
+        let saved = tracker
+            .flat_map(|tracker| &tracker.watchers)
+            .map(|(&entity, watcher)| {
+                let list = world.get::<Threats>(entity).into_iter().flatten();
+                (entity, watcher.clone(), list.copied().collect())
+            });
+        Self(saved.collect())
     }
 
     pub fn restore(&self, world: &mut World) {
         let Some(mut tracker) = world.get_resource_mut::<ThreatTracker>() else {
             return;
         };
-        tracker.open = self.open.iter().cloned().collect();
+        let watchers = self.0.iter();
+        tracker.watchers = watchers
+            .map(|(entity, watcher, _)| (*entity, watcher.clone()))
+            .collect();
         let mut lists = SystemState::<EvenDisabled<&mut Threats>>::new(world);
         if let Ok(mut lists) = lists.get_mut(world) {
             let filled = lists.iter_mut().filter(|threats| !threats.is_empty());
             filled.for_each(|mut threats| threats.list.clear());
         }
-        for &(watcher, threat) in &self.lists {
-            if let Some(mut threats) = world.get_mut::<Threats>(watcher) {
-                threats.list.push(threat);
+        for (entity, _, list) in &self.0 {
+            if let Some(mut threats) = world.get_mut::<Threats>(*entity) {
+                threats.list.clone_from(list);
             }
         }
     }
@@ -222,13 +222,13 @@ impl SavedThreats {
 
 impl MapEntities for SavedThreats {
     fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
-        for ((watcher, other), _) in &mut self.open {
-            watcher.map_entities(mapper);
-            other.map_entities(mapper);
-        }
-        for (watcher, threat) in &mut self.lists {
-            watcher.map_entities(mapper);
-            threat.map_entities(mapper);
+        for (entity, watcher, list) in &mut self.0 {
+            entity.map_entities(mapper);
+            list.map_entities(mapper);
+            let open = watcher.open.drain();
+            watcher.open = open
+                .map(|(other, open)| (mapper.get_mapped(other), open))
+                .collect();
         }
     }
 }

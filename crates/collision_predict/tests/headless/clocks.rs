@@ -265,3 +265,56 @@ fn a_wing_that_swings_fast_is_still_passed() {
     }
     assert_eq!(game.take::<NearMissPassed>().len(), 1);
 }
+
+#[test]
+fn nor_does_a_shift_that_the_shots_could_have_flown() {
+    for (shift, ship_speed) in [(100.0, 0.0), (-10.0, 0.0), (100.0, 300.0)] {
+        let mut game = Game::new(1.0);
+        game.start_moving();
+        game.record::<NearMissPassed>();
+        let ship = unit([0.0; 2], [ship_speed, 0.0]);
+        let ship = game.spawn((bundle(ship), NearMissMargin(5.0)));
+        for shot in 0..40 {
+            let body = unit([-20.0 - 7.0 * shot as f32, 4.0], [1000.0, 0.0]);
+            game.spawn((bundle(body), PredictionLayers::new(2, 1)));
+        }
+        game.run(8);
+        let x = game.get::<Transform>(ship).translation.x;
+        game.spawn(bundle(unit([x + 10.0, -4.0], [1000.0, 0.0])));
+        let world = game.world();
+        for mut transform in world.query::<&mut Transform>().iter_mut(world) {
+            transform.translation.x += shift;
+        }
+        game.run(60);
+        assert_eq!(game.take::<NearMissPassed>().len(), 40, "{shift}");
+    }
+}
+
+#[test]
+fn a_question_that_is_not_ordered_against_the_plugin_sees_a_whole_tick() {
+    #[derive(Resource, Default)]
+    struct Answers(Vec<usize>);
+
+    // The rock leaps along the cast, so a tree of one tick would not find its record of another.
+    let leap = |mut commands: Commands, rocks: Query<Entity, With<BoundingCircle2d>>| {
+        let filler = commands.spawn(rock(0.0, 50.0)).id();
+        rocks.iter().for_each(|old| commands.entity(old).despawn());
+        commands.spawn(rock(20.0 + (filler.index_u32() % 7) as f32, 0.0));
+    };
+    let ask = |forecast: Forecast, _: Res<Predictions>, mut answers: ResMut<Answers>| {
+        let shot = unit([0.0; 2], [10.0, 0.0]);
+        let hits = forecast.cast(shot, 9.0, PredictionLayers::default());
+        answers.0.push(hits.unwrap().len());
+    };
+    let mut game = Game::in_schedule(Update, 1.0, |app| {
+        app.init_resource::<Answers>()
+            .add_systems(PreUpdate, leap)
+            .add_systems(Update, (ask, ask, ask, ask))
+            .edit_schedule(Update, |schedule| {
+                schedule.set_executor(bevy_ecs::schedule::MultiThreadedExecutor::new());
+            });
+    });
+    game.world().resource_mut::<Answers>().0.clear();
+    game.run(500);
+    assert_eq!(game.world().resource::<Answers>().0, [1; 2000]);
+}

@@ -249,3 +249,48 @@ fn an_unkeyed_craft_goes_by_the_keys_of_its_bodies() {
         assert_eq!(passed, crafts.map(|(_, craft)| craft));
     }
 }
+
+#[test]
+fn after_a_restore_each_reader_gets_the_messages_that_it_got_before() {
+    let mut game = Game::new(9.0);
+    game.start_moving();
+    let reader = |name: &'static str| {
+        move |mut hits: MessageReader<PredictedCollision>, mut log: ResMut<Log>| {
+            let lines = hits.read().map(|hit| format!("{name} {}", hit.impact.time));
+            log.0.extend(lines);
+        }
+    };
+    game.0
+        .init_resource::<Log>()
+        .add_systems(FixedFirst, reader("before"))
+        .add_systems(Update, reader("after"));
+    let ship = game.spawn(bundle(unit([0.0; 2], [8.0, 0.0])));
+    game.spawn(rock(42.0, 0.0));
+    game.run(3);
+    let snapshot = PredictionSnapshot::take(game.world());
+    let place = *game.get::<Transform>(ship);
+    let play = |game: &mut Game| {
+        game.world().resource_mut::<Log>().0.clear();
+        game.run(4);
+        game.world().resource::<Log>().0.clone()
+    };
+    let expected = play(&mut game);
+    game.insert(ship, place);
+    snapshot.restore(game.world());
+    assert_eq!((play(&mut game), 8), (expected.clone(), expected.len()));
+}
+
+#[test]
+fn a_body_that_was_gone_by_the_snapshot_does_not_clash_with_the_heir_to_its_index() {
+    let mut game = Game::new(9.0);
+    let ship = game.spawn(bundle(unit([0.0; 2], [10.0, 0.0])));
+    let gone = game.spawn(bundle(unit([42.0, 0.0], [0.0; 2])));
+    game.run(1);
+    let mut snapshot = PredictionSnapshot::take(game.world());
+    let heir = Entity::from_index_and_generation(gone.index(), gone.generation().after_versions(1));
+    snapshot.map_entities(&mut EntityHashMap::from([(ship, heir)]));
+    snapshot.restore(game.world());
+    let hits = game.ask(|forecast| forecast.what_if(heir, vec2(20.0, 0.0)));
+    let hits: Vec<_> = hits.unwrap().iter().map(|hit| hit.other).collect();
+    assert_eq!(hits, [gone]);
+}

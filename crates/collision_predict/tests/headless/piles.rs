@@ -91,3 +91,37 @@ fn beside_a_pile_a_full_list_still_takes_a_sooner_threat() {
     game.run(1);
     assert_eq!(game.get::<Threats>(ship).soonest().unwrap().other, sooner);
 }
+
+#[test]
+fn a_ship_that_is_headed_through_a_pile_keeps_its_soonest_threat() {
+    for seed in 0..8 {
+        let (mut game, mut rng) = (Game::new(9.0), Rng::with_seed(seed));
+        pile(&mut game, 20_000, 1.0, Threats::default());
+        let heading = Vec2::from_angle(rng.f32() * core::f32::consts::TAU);
+        let on_course = |distance: f32| vec2(9000.0, 0.0) - heading * distance;
+        let ship = Body::new(on_course(80.0), heading * 10.0, 1.0);
+        let ship = game.spawn((bundle(ship), Threats::default()));
+        game.run(2);
+        assert!(game.get::<Threats>(ship).len() >= 8);
+        let ahead = game.spawn(rock(on_course(40.0).x, on_course(40.0).y));
+        game.run(1);
+        assert_eq!(game.get::<Threats>(ship).soonest().unwrap().other, ahead);
+    }
+}
+
+#[test]
+fn a_reader_misses_no_message_while_their_memory_is_given_back() {
+    #[derive(Resource, Default)]
+    struct Read(usize);
+
+    let mut game = Game::new(9.0);
+    let count = |mut hits: MessageReader<PredictedCollision>, mut read: ResMut<Read>| {
+        read.0 += hits.read().count();
+    };
+    game.0.init_resource::<Read>().add_systems(First, count);
+    let bodies = pile(&mut game, 200, 1.0, ());
+    game.run(3);
+    (bodies[3..].iter()).for_each(|&body| assert!(game.world().despawn(body)));
+    game.run(21);
+    assert_eq!(game.world().resource::<Read>().0, 3 * 19_900 + 20 * 3);
+}

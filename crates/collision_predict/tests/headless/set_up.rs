@@ -112,6 +112,14 @@ fn each_mistake_in_set_up_gets_one_warning() {
     );
     assert_warns_once((at(0.0, 0.0), Threats::default()), &["Threats", "no body"]);
     assert_warns_once((at(0.0, 0.0), NearMissMargin(1.0)), &["Margin", "no body"]);
+    assert_warns_once((rock(0.0, 0.0), Threats::default()), &["LookAhead"]);
+    let layers = PredictionLayers::new(2, 1);
+    let level = (
+        at(0.0, 0.0),
+        layers,
+        children![rock(0.0, 0.0), rock(5.0, 0.0)],
+    );
+    assert_warns_once(level, &["PredictionLayers", "each body"]);
 }
 
 #[test]

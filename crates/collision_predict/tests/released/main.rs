@@ -44,8 +44,15 @@ fn type_paths_stay_as_they_were_released() {
     let released = include_str!("type_paths.txt").lines().collect();
     assert_eq!(paths, released);
     assert_eq!(
-        [NoCourse::type_path(), Predictions3d::type_path()],
         [
+            PredictionKey::type_path(),
+            PredictionPlane::type_path(),
+            NoCourse::type_path(),
+            Predictions3d::type_path()
+        ],
+        [
+            "collision_predict::components::PredictionKey",
+            "collision_predict::settings::plane::PredictionPlane",
             "collision_predict::geometry::worked_solution::NoCourse",
             "collision_predict::predictions::Predictions<glam::Vec3>"
         ]

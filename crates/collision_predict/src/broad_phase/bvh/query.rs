@@ -1,15 +1,20 @@
 //! Finds what proxies from outside a tree may hit in it.
 
-use core::ops::ControlFlow;
+use core::{cell::Cell, ops::ControlFlow};
 
 use fearless_simd::{Level, dispatch};
 
 use super::lanes::set_bits;
 use super::moving_aabb::MovingAabb;
-use super::traversal::{Scratch, Sink, flush_if_full, overlapping_lanes};
+use super::traversal::{Scratch, Sink, Traversal, flush_if_full, overlapping_lanes};
 use super::tree::Bvh;
 use crate::broad_phase::proxy::{Proxy, SlotPair};
 use crate::geometry::PredictionVector;
+
+thread_local! {
+    /// Questions come from any system, and allocating would be much of what one costs.
+    static SPARE: Cell<Traversal> = Cell::default();
+}
 
 impl<V: PredictionVector> Bvh<V> {
     /// For each of `probes` and each proxy that it may hit, gives `pair` the probe's index and the
@@ -56,15 +61,15 @@ impl<V: PredictionVector> Bvh<V> {
         &self,
         [low, high]: &[Proxy<V>; 2],
         breadth: usize,
-        scratch: &mut Scratch<V>,
         simd: Level,
         mut found: impl FnMut(u32),
     ) -> ControlFlow<()> {
         let around = |probe| MovingAabb::around(probe, &self.params);
         let (both, is_one) = (around(low).union(&around(high)), low.ball == high.ball);
-        dispatch!(simd, simd => {
-            let flow = overlapping_lanes(simd, self, &[both], 0, breadth, &mut scratch.traversal);
-            let touched = scratch.traversal.test(#[inline(always)] |[_, leaf]| {
+        let mut traversal = SPARE.take();
+        let flow = dispatch!(simd, simd => {
+            let flow = overlapping_lanes(simd, self, &[both], 0, breadth, &mut traversal);
+            let touched = traversal.test(#[inline(always)] |[_, leaf]| {
                 let leaf = &self.leaves[leaf as usize];
                 let touches = if is_one { leaf.touches(simd, low) } else { u64::MAX };
                 touches & leaf.admits(simd, low.filter)
@@ -73,6 +78,8 @@ impl<V: PredictionVector> Bvh<V> {
                 set_bits(bits).for_each(|lane| found(self.leaves[leaf as usize].slots[lane]));
             }
             flow
-        })
+        });
+        SPARE.set(traversal);
+        flow
     }
 }

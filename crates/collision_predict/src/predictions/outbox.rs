@@ -1,0 +1,101 @@
+//! Writes the messages, and keeps Bevy's buffers for them within bounds.
+
+use bevy_ecs::{prelude::*, system::SystemParam};
+use bevy_math::{Vec2, Vec3};
+use bevy_reflect::{GetPath, Reflect};
+
+use super::messages::{PredictedCollision, PredictedNearMiss};
+use super::resource::Predictions;
+use crate::buffers::HighWater;
+
+/// Twice the ticks that Bevy fits into its longest frame, so a reader in any schedule keeps up.
+const MOST_TICKS_HELD: u32 = 32;
+/// Some 60 MB of them.
+const MOST_MESSAGES_HELD: usize = 1_000_000;
+
+/// A writer of messages that does not let them pile up. Bevy drops old ones only after a fixed tick,
+/// and there are none of those while a game is paused.
+#[derive(SystemParam)]
+pub(super) struct Outbox<'w, 's, M: Message + Copy> {
+    messages: ResMut<'w, Messages<M>>,
+    /// The ticks that have written to the newer of Bevy's two buffers.
+    ticks: Local<'s, u32>,
+    has_warned: Local<'s, bool>,
+}
+
+impl<M: Message + Copy> Outbox<'_, '_, M> {
+    pub fn write(&mut self, batch: &[M]) {
+        let held = self.messages.iter_current_update_messages().len();
+        *self.ticks = if held == 0 { 0 } else { *self.ticks + 1 };
+        let is_full = held > 0 && held + batch.len() > MOST_MESSAGES_HELD;
+        if is_full && !core::mem::replace(&mut *self.has_warned, true) {
+            log::warn!(
+                "Over {MOST_MESSAGES_HELD} predictions are waiting as messages, so the oldest are dropped. \
+                 Read them on every tick, or use the Predictions resource."
+            );
+        }
+        if is_full || *self.ticks >= MOST_TICKS_HELD {
+            self.messages.update();
+            *self.ticks = 0;
+        }
+        self.messages.write_batch(batch.iter().copied());
+    }
+}
+
+/// Whether the messages that are waiting were written by [`replay_messages`].
+#[derive(Resource, Default)]
+pub(super) struct IsReplayed(bool);
+
+/// Puts the messages of the restored predictions in place of any others, until the next tick. So a
+/// reader that runs before the plugin gets them again, and one that runs after it does not.
+pub(crate) fn replay_messages(world: &mut World) {
+    fn replace<M: Message>(world: &mut World, batch: Vec<M>) {
+        let mut messages = world.resource_mut::<Messages<M>>();
+        messages.clear();
+        messages.write_batch(batch);
+    }
+    let flat = world.resource::<Predictions<Vec2>>();
+    let solid = world.resource::<Predictions<Vec3>>();
+    let (circles, spheres) = (flat.collisions.clone(), solid.collisions.clone());
+    replace(world, [flat.near_misses(), solid.near_misses()].concat());
+    replace(world, circles);
+    replace(world, spheres);
+    world.insert_resource(IsReplayed(true));
+}
+
+pub(super) fn tidy_messages(
+    circles: ResMut<Messages<PredictedCollision<Vec2>>>,
+    spheres: ResMut<Messages<PredictedCollision<Vec3>>>,
+    near_misses: ResMut<Messages<PredictedNearMiss>>,
+    mut is_replayed: ResMut<IsReplayed>,
+    mut high_waters: Local<[HighWater; 3]>,
+) {
+    let is_replayed = core::mem::take(&mut is_replayed.0);
+    tidy(circles, is_replayed, &mut high_waters[0]);
+    tidy(spheres, is_replayed, &mut high_waters[1]);
+    tidy(near_misses, is_replayed, &mut high_waters[2]);
+}
+
+fn tidy<M: Message>(mut messages: ResMut<Messages<M>>, is_replayed: bool, mark: &mut HighWater)
+where
+    Messages<M>: Reflect,
+{
+    if is_replayed {
+        messages.clear();
+    }
+    if !mark.has_ebbed(messages.len()) {
+        return;
+    }
+    // Bevy's buffers never shrink, so new ones take over. Readers go by a count of all messages ever
+    // written, which only reflection can set.
+    let mut fresh = Messages::default();
+    let Ok(count) = fresh.path_mut::<usize>("message_count") else {
+        return;
+    };
+    *count = messages.oldest_message_count();
+    fresh.clear();
+    fresh.write_batch(messages.update_drain());
+    fresh.update();
+    fresh.write_batch(messages.update_drain());
+    *messages = fresh;
+}

@@ -1,0 +1,111 @@
+//! Finds threats on a truncated tick, whose predictions are no guide.
+//!
+//! Open threats are all tested. Then each watcher searches the tree within a small budget. Those that
+//! run into a crowd, and touch nothing in it, share a large one.
+
+use bevy_ecs::prelude::*;
+
+use super::list::Threat;
+use super::lookout::Lookout;
+use crate::bodies::{BodyRecord, OrderKey};
+use crate::geometry::PredictionVector;
+use crate::narrow_phase;
+
+/// The watchers share this many threats, and those in a crowd this many nodes of the tree...
+const SHARED_BUDGET: usize = 100_000;
+/// ...but each may have this many of them.
+const LEAST_THREATS: usize = 8;
+const LEAST_BREADTH: usize = 32;
+/// How many piles are remembered, by one body each, so that the rest of a pile needs no search.
+const PILES: usize = 8;
+
+/// `watchers` are the entities that stand for a body, with their keys.
+pub(super) fn search<V: PredictionVector>(
+    lookout: &mut Lookout<V>,
+    watchers: &[(Entity, OrderKey)],
+) {
+    let mut search = Search {
+        most: (SHARED_BUDGET / watchers.len().max(1)).max(LEAST_THREATS),
+        piles: Vec::new(),
+        slots: Vec::new(),
+        found: Vec::new(),
+    };
+    let mut in_doubt = watchers.to_vec();
+    in_doubt.retain(|&(watcher, key)| !search.run(lookout, watcher, key, LEAST_BREADTH));
+    let breadth = SHARED_BUDGET / in_doubt.len().max(1);
+    if breadth > LEAST_BREADTH {
+        search.piles.clear();
+        for (watcher, key) in in_doubt {
+            search.run(lookout, watcher, key, breadth);
+        }
+    }
+}
+
+struct Search<'a, V: PredictionVector> {
+    /// How many new threats a watcher takes.
+    most: usize,
+    piles: Vec<&'a BodyRecord<V>>,
+    slots: Vec<u32>,
+    found: Vec<Threat>,
+}
+
+impl<'a, V: PredictionVector> Search<'a, V> {
+    /// Lists the threats of one watcher, and returns whether the soonest is sure to be among them.
+    fn run(
+        &mut self,
+        lookout: &mut Lookout<'a, '_, '_, V>,
+        watcher: Entity,
+        key: OrderKey,
+        breadth: usize,
+    ) -> bool {
+        let (bodies, broad_phase) = (&lookout.latest.bodies, &lookout.latest.broad_phase);
+        for own in bodies.covered_by(watcher) {
+            let open = lookout.tracker.open_to(watcher);
+            self.found
+                .extend(open.filter_map(|other| lookout.test(own, bodies.get(other)?)));
+        }
+        let open = self.found.len();
+        let is_now = |threat: &Threat| threat.time == 0.0;
+        let was_touching = self.found.iter().any(is_now);
+
+        let mut is_whole = true;
+        for own in bodies.covered_by(watcher) {
+            let is_in = |pile: &&&BodyRecord<V>| narrow_phase::gap(own, pile) <= 0.0;
+            if let Some(pile) = self.piles.iter().find(is_in) {
+                is_whole = false;
+                if !was_touching {
+                    self.found.extend(lookout.test(own, pile));
+                }
+                continue;
+            }
+            // A margin has no part in a threat.
+            let mut probe = own.proxy();
+            probe.ball.radius = own.ball.radius;
+            let flow = broad_phase.query(&probe, 0.0, breadth, &mut self.slots);
+            if flow.is_break() {
+                is_whole = false;
+                self.piles.insert(0, own);
+                self.piles.truncate(PILES);
+            }
+            let others = (self.slots.iter()).map(|&slot| &bodies.records()[slot as usize]);
+            self.found
+                .extend(others.filter_map(|other| lookout.test(own, other)));
+        }
+
+        let rank = |it: &Threat| (it.time.to_bits(), bodies.rank(it.other), it.own);
+        self.found[open..].sort_unstable_by_key(rank);
+        // A search that broke off finds others each time, which must not add up.
+        let room = self.most.saturating_sub(if is_whole { 0 } else { open });
+        let soonest_open = self.found[..open].iter().map(rank).min();
+        let is_sooner = |new: &Threat| soonest_open.is_none_or(|open| rank(new).0 < open.0);
+        let least = usize::from(self.found.get(open).is_some_and(is_sooner));
+        self.found.truncate(open + room.max(least));
+        self.found.sort_unstable_by_key(rank);
+        // Nothing is sooner than an overlap.
+        let is_sure = is_whole || self.found.first().is_some_and(is_now);
+        for threat in self.found.drain(..) {
+            lookout.note(watcher, key, threat);
+        }
+        is_sure
+    }
+}

@@ -1,0 +1,81 @@
+//! Memory is bounded, and comes back. The allocator counts for the whole process, so this is one test.
+
+use bevy_app::{TaskPoolPlugin, prelude::*};
+use bevy_ecs::prelude::*;
+use bevy_math::Vec2;
+use bevy_time::{Time, TimePlugin, TimeUpdateStrategy, Virtual};
+use bevy_transform::components::Transform;
+use collision_predict::prelude::*;
+use fastrand::Rng;
+use peak_alloc::PeakAlloc;
+
+#[global_allocator]
+static ALLOCATOR: PeakAlloc = PeakAlloc;
+
+const MIB: usize = 1 << 20;
+
+#[test]
+fn memory_is_bounded_and_comes_back() {
+    a_paused_game_stays_flat();
+    // Far past the default limit on predictions, and just within it.
+    a_pile_is_bounded_and_leaves_little(100_000, 24);
+    a_pile_is_bounded_and_leaves_little(1400, 3);
+}
+
+fn bare_app() -> App {
+    let mut app = App::new();
+    app.add_plugins((TaskPoolPlugin::default(), TimePlugin))
+        .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
+    app
+}
+
+fn app() -> App {
+    let mut app = bare_app();
+    app.add_plugins(CollisionPredictPlugin::new(Update));
+    app
+}
+
+fn peak_during(app: &mut App, ticks: usize) -> usize {
+    ALLOCATOR.reset_peak_usage();
+    (0..ticks).for_each(|_| app.update());
+    ALLOCATOR.peak_usage()
+}
+
+fn a_paused_game_stays_flat() {
+    let mut app = app();
+    let body = (BoundingCircle2d::new(1.0), Velocity2d(Vec2::X));
+    app.world_mut().spawn_batch(vec![body; 60]);
+    app.world_mut().resource_mut::<Time<Virtual>>().pause();
+    let early = peak_during(&mut app, 200);
+    let late = peak_during(&mut app, 1000);
+    assert!(late <= early + MIB / 16, "{early} and then {late}");
+}
+
+fn a_pile_is_bounded_and_leaves_little(count: usize, ticks: usize) {
+    let [peak, kept] = peak_and_kept(app(), count, ticks);
+    let [_, kept_by_bevy] = peak_and_kept(bare_app(), count, ticks);
+    assert!(peak < 1024 * MIB, "{count} bodies took {peak}");
+    assert!(kept < kept_by_bevy + 2 * MIB, "{kept} for {kept_by_bevy}");
+}
+
+fn peak_and_kept(mut app: App, count: usize, ticks: usize) -> [usize; 2] {
+    let mut rng = Rng::with_seed(1);
+    let jitter = move |mut bodies: Query<(&mut Transform, &mut Velocity2d)>| {
+        for (mut transform, mut velocity) in &mut bodies {
+            transform.translation += velocity.extend(0.0) / 64.0;
+            velocity.0 = Vec2::new(rng.f32(), rng.f32()) - 0.5;
+        }
+    };
+    let shape = (BoundingCircle2d::new(1.0), Velocity2d::default());
+    let body = (shape, Threats::default(), NearMissMargin(1.0));
+    let world = app.add_systems(PreUpdate, jitter).world_mut();
+    let bodies: Vec<_> = world.spawn_batch(vec![body; count]).collect();
+
+    let before = ALLOCATOR.current_usage();
+    let peak = peak_during(&mut app, ticks);
+    for &body in &bodies[10..] {
+        app.world_mut().despawn(body);
+    }
+    (0..8).for_each(|_| app.update());
+    [peak, ALLOCATOR.current_usage().saturating_sub(before)]
+}
