@@ -14,6 +14,8 @@ pub(crate) struct OrderKey {
     key: u64,
     /// Zero for an entity's own key. Among bodies that inherit one, a hash of their numbers.
     part: u32,
+    /// Whether it is that of a body that the entity stands for.
+    is_lent: bool,
 }
 
 impl Default for OrderKey {
@@ -22,6 +24,7 @@ impl Default for OrderKey {
             is_unkeyed: true,
             key: 0,
             part: 0,
+            is_lent: false,
         }
     }
 }
@@ -32,11 +35,19 @@ impl From<&PredictionKey> for OrderKey {
             is_unkeyed: false,
             key: key.0,
             part: 0,
+            is_lent: false,
         }
     }
 }
 
 impl OrderKey {
+    pub(super) fn lent_if(self, is_lent: bool) -> Self {
+        Self {
+            is_lent: is_lent && !self.is_unkeyed,
+            ..self
+        }
+    }
+
     pub(super) fn inherited<V: PredictionVector>(key: &PredictionKey, ball: &Body<V>) -> Self {
         // Fibonacci hashing: the factor is 2⁶⁴ over the golden ratio.
         let mix = |hash: u64, number: f32| {

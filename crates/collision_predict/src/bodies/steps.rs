@@ -43,7 +43,7 @@ pub(super) struct Steps<V: PredictionVector> {
     /// For how many seconds a new body is taken to have flown.
     pub first_flight: f64,
     /// The length of a step lately, leaning to the longer ones.
-    usual_seconds: f64,
+    pub usual_seconds: f64,
     /// How far each is from the entity that carries it. Empty if none is carried.
     pub arms: Vec<f32>,
     is_altered: Vec<bool>,
@@ -71,7 +71,7 @@ impl<V: PredictionVector> Summary<V> {
         let [old, new] = self.fastest_body;
         let seconds = seconds_flown(old.position.widen() + shift, old.velocity, &new, new.radius);
         let is_nearer = |seconds: f64| (seconds - tick).abs() < (self.fastest.1 - tick).abs();
-        (2 * self.jumps >= self.known || seconds.is_some_and(is_nearer)).then_some(shift)
+        (2 * self.jumps > self.known || seconds.is_some_and(is_nearer)).then_some(shift)
     }
 }
 
@@ -142,18 +142,16 @@ impl<V: PredictionVector> Steps<V> {
             summary.known += 1;
             if let Some(seconds) = seconds {
                 let flown = (length_squared::<V>(new.velocity.widen()), seconds);
-                if flown > summary.fastest {
+                let is_tied = || flown == summary.fastest && flown.0 > 0.0;
+                if flown > summary.fastest
+                    || (is_tied() && rank([old, new]) < rank(summary.fastest_body))
+                {
                     (summary.fastest, summary.fastest_body) = (flown, [old, new]);
                 }
             } else {
                 summary.jumps += 1;
-                // Ties go by position, since the order of the slots differs between apps.
-                let rank =
-                    |ball: &Body<V>| (ball.velocity.taxicab(), ball.position.to_world().to_array());
-                if summary
-                    .slowest_jump
-                    .is_none_or(|[_, slowest]| rank(&new) < rank(&slowest))
-                {
+                let slowest = summary.slowest_jump;
+                if slowest.is_none_or(|slowest| rank([old, new]) < rank(slowest)) {
                     summary.slowest_jump = Some([old, new]);
                 }
             }
@@ -201,6 +199,13 @@ impl<V: PredictionVector> Steps<V> {
             .escaped
             .retain(|&slot| !self.is_altered[slot as usize]);
     }
+}
+
+/// Slowest first. Ties go by the other numbers, since the order of the slots differs between apps.
+fn rank<V: PredictionVector>([old, new]: [Body<V>; 2]) -> (f32, [[f32; 3]; 4], f32) {
+    let vectors = [new.position, old.position, new.velocity, old.velocity];
+    let numbers = vectors.map(|vector| vector.to_world().to_array());
+    (new.velocity.taxicab(), numbers, new.radius)
 }
 
 /// How long a body flew to get to where it is, at its velocity before or after any turn, or between

@@ -41,6 +41,7 @@ pub(crate) struct SavedBodies<V: PredictionVector> {
     keys: Vec<OrderKey>,
     crafts: Crafts,
     margin_hosts: EntityHashMap<Entity>,
+    usual_seconds: f64,
 }
 
 impl<V: PredictionVector> MapEntities for SavedBodies<V> {
@@ -63,6 +64,7 @@ impl<V: PredictionVector> BodyStore<V> {
             keys: self.keys.clone(),
             crafts: self.crafts.clone(),
             margin_hosts: self.margin_hosts.clone(),
+            usual_seconds: self.steps.usual_seconds,
         }
     }
 
@@ -73,6 +75,7 @@ impl<V: PredictionVector> BodyStore<V> {
             margin_hosts: saved.margin_hosts.clone(),
             ..Self::default()
         };
+        store.steps.usual_seconds = saved.usual_seconds;
         store.records.reserve_exact(
             saved
                 .records
@@ -112,7 +115,7 @@ impl<V: PredictionVector> BodyStore<V> {
     pub(super) fn begin(&mut self, expected: usize, settings: &CheckedSettings) {
         if settings.has_margins {
             self.steps.begin(&self.records);
-        } else if !self.steps.padding.is_empty() {
+        } else if !self.steps.padding.is_empty() || self.steps.usual_seconds > 0.0 {
             self.steps = Steps::default();
         }
         // A little room to grow, where doubling would waste as much as the largest buffer holds.
@@ -291,7 +294,7 @@ impl<V: PredictionVector> BodyStore<V> {
     pub fn key_of_host(&self, host: Entity, own: Option<&PredictionKey>) -> OrderKey {
         let least = || {
             self.covered_by(host)
-                .map(|body| self.key(body.entity))
+                .map(|body| self.key(body.entity).lent_if(body.entity != host))
                 .min()
         };
         let key = own

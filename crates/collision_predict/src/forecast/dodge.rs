@@ -102,15 +102,14 @@ impl Forecast<'_, Vec2> {
             // The nearest body casts the widest shadow, and so rules out the most.
             let mut blocker = None;
             for (own, other) in self.pairs_at(&craft, velocity, 0.0) {
-                work_left = work_left.saturating_sub(1);
-                let rank = nearness(own, other);
-                if blocker.is_none_or(|(best, _)| rank < best) {
-                    let obstacle =
-                        narrow_phase::velocity_obstacle(own, other, margin, self.touching());
-                    blocker = obstacle
-                        .blocks(velocity)
-                        .then_some((rank, obstacle))
-                        .or(blocker);
+                let obstacle = narrow_phase::velocity_obstacle(own, other, margin, self.touching());
+                if obstacle.blocks(velocity) {
+                    // Only these count, as what else the broad phase offers depends on its cache.
+                    work_left = work_left.saturating_sub(1);
+                    let rank = nearness(own, other);
+                    if blocker.is_none_or(|(best, _)| rank < best) {
+                        blocker = Some((rank, obstacle));
+                    }
                 }
             }
             let Some(((_, numbers), obstacle)) = blocker else {

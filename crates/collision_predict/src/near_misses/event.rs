@@ -6,12 +6,13 @@ use bevy_reflect::prelude::*;
 /// A body went by within this entity's own [`NearMissMargin`](crate::NearMissMargin) during the tick just gone.
 ///
 /// It fires once a pass, however fast the pass and however many bodies the craft has. A body that
-/// hit, or that turned back, has not passed. A new body is taken to have flown for the whole tick.
+/// hit, or that turned back, has not passed. A new body is taken to have flown for the whole tick, or
+/// for as long as others do between ticks.
 ///
 /// It goes by how the bodies really moved, in whichever schedule. A body's step must be its velocity,
-/// old or new, times at most half a second, give or take its radius and a quarter of the step. Any
-/// other is a jump, such as a teleport, a wrap or a rewind, and passes nothing. A shift that moves
-/// most bodies alike is taken off first.
+/// old or new, times at most half a second, give or take its radius, its distance from what carries
+/// it and a quarter of the step. Any other is a jump, such as a teleport, a wrap or a rewind, and
+/// passes nothing. A shift of the whole world is taken off first.
 #[derive(EntityEvent, Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]

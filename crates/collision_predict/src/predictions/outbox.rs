@@ -3,30 +3,27 @@
 use bevy_ecs::{prelude::*, system::SystemParam};
 use bevy_math::{Vec2, Vec3};
 use bevy_reflect::{GetPath, Reflect};
+use bevy_time::{Time, Virtual};
 
 use super::messages::{PredictedCollision, PredictedNearMiss};
 use super::resource::Predictions;
 use crate::buffers::HighWater;
 
-/// Twice the ticks that Bevy fits into its longest frame, so a reader in any schedule keeps up.
-const MOST_TICKS_HELD: u32 = 32;
+/// While a game is paused, messages are kept for at least this many ticks.
+const PAUSED_TICKS_HELD: u32 = 32;
 /// Some 60 MB of them.
 const MOST_MESSAGES_HELD: usize = 1_000_000;
 
-/// A writer of messages that does not let them pile up. Bevy drops old ones only after a fixed tick,
-/// and there are none of those while a game is paused.
+/// A writer of messages that does not let them pile up.
 #[derive(SystemParam)]
 pub(super) struct Outbox<'w, 's, M: Message + Copy> {
     messages: ResMut<'w, Messages<M>>,
-    /// The ticks that have written to the newer of Bevy's two buffers.
-    ticks: Local<'s, u32>,
     has_warned: Local<'s, bool>,
 }
 
 impl<M: Message + Copy> Outbox<'_, '_, M> {
     pub fn write(&mut self, batch: &[M]) {
         let held = self.messages.iter_current_update_messages().len();
-        *self.ticks = if held == 0 { 0 } else { *self.ticks + 1 };
         let is_full = held > 0 && held + batch.len() > MOST_MESSAGES_HELD;
         if is_full && !core::mem::replace(&mut *self.has_warned, true) {
             log::warn!(
@@ -34,9 +31,8 @@ impl<M: Message + Copy> Outbox<'_, '_, M> {
                  Read them on every tick, or use the Predictions resource."
             );
         }
-        if is_full || *self.ticks >= MOST_TICKS_HELD {
+        if is_full {
             self.messages.update();
-            *self.ticks = 0;
         }
         self.messages.write_batch(batch.iter().copied());
     }
@@ -68,21 +64,29 @@ pub(super) fn tidy_messages(
     spheres: ResMut<Messages<PredictedCollision<Vec3>>>,
     near_misses: ResMut<Messages<PredictedNearMiss>>,
     mut is_replayed: ResMut<IsReplayed>,
+    time: Option<Res<Time<Virtual>>>,
     mut high_waters: Local<[HighWater; 3]>,
+    mut paused_ticks: Local<u32>,
 ) {
-    let is_replayed = core::mem::take(&mut is_replayed.0);
-    tidy(circles, is_replayed, &mut high_waters[0]);
-    tidy(spheres, is_replayed, &mut high_waters[1]);
-    tidy(near_misses, is_replayed, &mut high_waters[2]);
+    // Bevy drops old messages only after a fixed tick, and there are none while a game is paused.
+    let is_paused = time.is_some_and(|time| time.is_paused() || time.relative_speed() == 0.0);
+    *paused_ticks = u32::from(is_paused) * (*paused_ticks % PAUSED_TICKS_HELD + 1);
+    let drops = if core::mem::take(&mut is_replayed.0) {
+        2
+    } else {
+        usize::from(*paused_ticks == PAUSED_TICKS_HELD)
+    };
+    tidy(circles, drops, &mut high_waters[0]);
+    tidy(spheres, drops, &mut high_waters[1]);
+    tidy(near_misses, drops, &mut high_waters[2]);
 }
 
-fn tidy<M: Message>(mut messages: ResMut<Messages<M>>, is_replayed: bool, mark: &mut HighWater)
+/// Drops this many of Bevy's two buffers of messages, older first.
+fn tidy<M: Message>(mut messages: ResMut<Messages<M>>, drops: usize, mark: &mut HighWater)
 where
     Messages<M>: Reflect,
 {
-    if is_replayed {
-        messages.clear();
-    }
+    (0..drops).for_each(|_| messages.update());
     if !mark.has_ebbed(messages.len()) {
         return;
     }

@@ -48,7 +48,8 @@ impl Threats {
     }
 
     /// Delays a [`Cleared`](crate::ThreatEndReason::Cleared) end until the threat has been absent for this
-    /// many seconds, so that an alarm does not flicker. The list itself is never delayed.
+    /// many seconds, so that an alarm does not flicker. The list itself is never delayed,
+    /// nor is any end while over a million threats are open.
     /// A NaN or negative hold warns once and counts as zero.
     #[must_use]
     pub fn with_hold(self, seconds: f32) -> Self {

@@ -50,7 +50,8 @@ struct Search<'a, V: PredictionVector> {
 }
 
 impl<'a, V: PredictionVector> Search<'a, V> {
-    /// Lists the threats of one watcher, and returns whether the soonest is sure to be among them.
+    /// Lists the threats of one watcher, and returns whether the soonest is sure to be among them,
+    /// or it is in a pile.
     fn run(
         &mut self,
         lookout: &mut Lookout<'a, '_, '_, V>,
@@ -68,11 +69,11 @@ impl<'a, V: PredictionVector> Search<'a, V> {
         let is_now = |threat: &Threat| threat.time == 0.0;
         let was_touching = self.found.iter().any(is_now);
 
-        let mut is_whole = true;
+        let (mut is_whole, mut is_in_pile) = (true, false);
         for own in bodies.covered_by(watcher) {
-            let is_in = |pile: &&&BodyRecord<V>| narrow_phase::gap(own, pile) <= 0.0;
-            if let Some(pile) = self.piles.iter().find(is_in) {
-                is_whole = false;
+            let touches = |other: &&BodyRecord<V>| narrow_phase::gap(own, other) <= 0.0;
+            if let Some(pile) = self.piles.iter().copied().find(touches) {
+                (is_whole, is_in_pile) = (false, true);
                 if !was_touching {
                     self.found.extend(lookout.test(own, pile));
                 }
@@ -82,27 +83,31 @@ impl<'a, V: PredictionVector> Search<'a, V> {
             let mut probe = own.proxy();
             probe.ball.radius = own.ball.radius;
             let flow = broad_phase.query(&probe, 0.0, breadth, &mut self.slots);
-            if flow.is_break() {
-                is_whole = false;
+            let others = (self.slots.iter()).map(|&slot| &bodies.records()[slot as usize]);
+            is_whole &= flow.is_continue();
+            if flow.is_break() && others.clone().filter(touches).count() >= LEAST_THREATS {
+                is_in_pile = true;
                 self.piles.insert(0, own);
                 self.piles.truncate(PILES);
             }
-            let others = (self.slots.iter()).map(|&slot| &bodies.records()[slot as usize]);
             self.found
                 .extend(others.filter_map(|other| lookout.test(own, other)));
         }
 
         let rank = |it: &Threat| (it.time.to_bits(), bodies.rank(it.other), it.own);
-        self.found[open..].sort_unstable_by_key(rank);
+        let mut new = self.found.split_off(open);
+        new.sort_unstable_by_key(|it| (it.other, it.time.to_bits()));
+        new.dedup_by_key(|it| it.other);
+        new.sort_unstable_by_key(rank);
         // A search that broke off finds others each time, which must not add up.
-        let room = self.most.saturating_sub(if is_whole { 0 } else { open });
-        let soonest_open = self.found[..open].iter().map(rank).min();
-        let is_sooner = |new: &Threat| soonest_open.is_none_or(|open| rank(new).0 < open.0);
-        let least = usize::from(self.found.get(open).is_some_and(is_sooner));
-        self.found.truncate(open + room.max(least));
+        let taken = lookout.tracker.open_to(watcher).count();
+        let room = self.most.saturating_sub(if is_whole { 0 } else { taken });
+        let is_soonest = |new: &Threat| self.found.iter().all(|open| new.time < open.time);
+        new.truncate(room.max(new.first().is_some_and(is_soonest).into()));
+        self.found.append(&mut new);
         self.found.sort_unstable_by_key(rank);
         // Nothing is sooner than an overlap.
-        let is_sure = is_whole || self.found.first().is_some_and(is_now);
+        let is_sure = is_whole || is_in_pile || self.found.first().is_some_and(is_now);
         for threat in self.found.drain(..) {
             lookout.note(watcher, key, threat);
         }

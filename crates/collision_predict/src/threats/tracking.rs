@@ -13,6 +13,7 @@ use crate::bodies::OrderKey;
 use crate::buffers::HighWater;
 use crate::disabled::EvenDisabled;
 use crate::schedule::trigger_all;
+use crate::settings::CheckedSettings;
 use crate::warnings::Warnings;
 
 /// The threats that have started and not ended. They are kept here, since an end is owed even
@@ -133,7 +134,11 @@ pub(super) fn finish_tick(
     mut lists: Query<&mut Threats>,
     mut tracker: ResMut<ThreatTracker>,
     time: Option<Res<Time>>,
+    settings: Res<CheckedSettings>,
 ) {
+    // Holds are a comfort, and must not gather threats without end.
+    let open = tracker.watchers.values().map(|watcher| watcher.open.len());
+    let can_hold = open.sum::<usize>() <= settings.spare_pairs();
     // Without a clock no hold could ever run out.
     let elapsed = time.map_or(f64::INFINITY, |time| time.delta_secs_f64());
     let mut ends = Vec::new();
@@ -149,7 +154,7 @@ pub(super) fn finish_tick(
                 Status::Gone => ThreatEndReason::Gone,
                 Status::Absent => {
                     open.seconds_absent += elapsed;
-                    if open.seconds_absent < hold {
+                    if can_hold && open.seconds_absent < hold {
                         return true;
                     }
                     ThreatEndReason::Cleared

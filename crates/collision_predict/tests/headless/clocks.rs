@@ -318,3 +318,37 @@ fn a_question_that_is_not_ordered_against_the_plugin_sees_a_whole_tick() {
     game.run(500);
     assert_eq!(game.world().resource::<Answers>().0, [1; 2000]);
 }
+
+#[test]
+fn one_jump_among_two_bodies_is_no_shift_of_the_origin() {
+    let mut game = Game::new(1.0);
+    game.start_moving();
+    game.record::<NearMissPassed>();
+    game.spawn((bundle(unit([0.0; 2], [100.0, 0.0])), NearMissMargin(5.0)));
+    let shot = game.spawn(bundle(unit([30.0, 4.0], [10.0, 0.0])));
+    game.run(4);
+    game.insert(shot, at(-10.0, 4.0));
+    game.run(8);
+    assert_eq!(game.take::<NearMissPassed>(), []);
+}
+
+#[test]
+fn a_frame_of_many_ticks_loses_no_message() {
+    #[derive(Resource, Default)]
+    struct Read(usize);
+
+    let mut game = Game::new(9.0);
+    let count = |mut hits: MessageReader<PredictedCollision>, mut read: ResMut<Read>| {
+        read.0 += hits.read().count();
+    };
+    game.0.init_resource::<Read>().add_systems(PreUpdate, count);
+    game.spawn(bundle(unit([0.0; 2], [1.0, 0.0])));
+    game.spawn(rock(5.0, 0.0));
+    game.0
+        .insert_resource(TimeUpdateStrategy::FixedTimesteps(10));
+    let mut time = game.world().resource_mut::<Time<bevy_time::Virtual>>();
+    time.set_relative_speed(10.0);
+    time.set_max_delta(Duration::from_secs(9));
+    game.run(4);
+    assert_eq!(game.world().resource::<Read>().0, 300);
+}

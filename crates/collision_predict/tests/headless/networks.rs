@@ -294,3 +294,24 @@ fn a_body_that_was_gone_by_the_snapshot_does_not_clash_with_the_heir_to_its_inde
     let hits: Vec<_> = hits.unwrap().iter().map(|hit| hit.other).collect();
     assert_eq!(hits, [gone]);
 }
+
+#[test]
+fn a_new_shot_passes_again_after_a_restore_when_bodies_outrun_their_velocities() {
+    let mut game = Game::new(1.0);
+    game.start_moving();
+    game.start_moving();
+    game.record::<NearMissPassed>();
+    game.spawn((bundle(unit([0.0; 2], [0.0; 2])), NearMissMargin(5.0)));
+    let mover = game.spawn(bundle(unit([0.0, 90.0], [64.0, 0.0])));
+    game.run(4);
+    let snapshot = PredictionSnapshot::take(game.world());
+    let place = *game.get::<Transform>(mover);
+    for _ in 0..2 {
+        let shot = game.spawn(bundle(unit([-5.0, 4.0], [640.0, 0.0])));
+        game.run(2);
+        assert_eq!(game.take::<NearMissPassed>().len(), 1);
+        game.world().despawn(shot);
+        game.insert(mover, place);
+        snapshot.restore(game.world());
+    }
+}

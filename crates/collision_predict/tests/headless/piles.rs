@@ -125,3 +125,19 @@ fn a_reader_misses_no_message_while_their_memory_is_given_back() {
     game.run(21);
     assert_eq!(game.world().resource::<Read>().0, 3 * 19_900 + 20 * 3);
 }
+
+#[test]
+fn beside_a_pile_a_craft_of_many_bodies_lists_more_than_the_first_rock() {
+    let mut game = Game::new(9.0);
+    pile(&mut game, 20_000, 1.0, Threats::default());
+    let craft = game.spawn((
+        at(0.0, 0.0),
+        Velocity2d(vec2(10.0, 0.0)),
+        Threats::default(),
+    ));
+    (0..9).for_each(|part| _ = game.spawn((rock(0.0, 0.1 * part as f32), ChildOf(craft))));
+    let rocks = [20.0, 40.0].map(|x| game.spawn(rock(x, 0.0)));
+    game.run(1);
+    let listed = game.get::<Threats>(craft).iter().map(|threat| threat.other);
+    assert_eq!(listed.collect::<Vec<_>>(), rocks);
+}
