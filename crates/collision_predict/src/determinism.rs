@@ -19,6 +19,7 @@ use crate::prelude::*;
 /// These change only if a result does.
 const PINNED_HASH: u64 = 1836568234738417447;
 const PINNED_HASH_OF_EVERYTHING: u64 = 8606081474701918374;
+const PINNED_HASH_OF_CURVES: u64 = 6130227986093121224;
 
 /// Enough to keep eight threads busy.
 const BODIES: usize = 17_000;
@@ -252,6 +253,53 @@ fn hash_of_everything(workers: Workers) -> u64 {
     told.hash
 }
 
+/// Every kind of curve, flown by the plugin itself.
+fn hash_of_curves(workers: Workers) -> u64 {
+    let (mut app, mut rng) = (app_with(workers), Rng::with_seed(12));
+    app.add_plugins(MoveBodiesPlugin::new(PreUpdate))
+        .init_resource::<Time>();
+    let world = app.world_mut();
+    let first = world.spawn(Attractor::new(1e8, 500.0)).id().index_u32();
+    for index in 0..6000 {
+        let mut any = |size| any_vector(&mut rng, size);
+        let (place, circle) = (any(9000.0), BoundingCircle2d::new(3.0));
+        let mut craft = world.spawn((
+            Transform::from_translation(place.extend(0.0)),
+            Velocity2d(any(140.0)),
+            circle,
+        ));
+        match index % 7 {
+            _ if index < 2 => craft.insert((Attracted, Attractor::new(1e6, 50.0))),
+            0 => craft.insert((Attracted, NearMissMargin(5.0))),
+            1 => craft.insert((Acceleration2d(any(60.0)), StopsAtImpact)),
+            2 => craft.insert((Acceleration2d(any(60.0)), LinearDrag(0.4))),
+            3 => craft.insert(PlannedPath::waypoints(
+                [(); 3].map(|()| place + any(200.0)),
+                60.0,
+            )),
+            4 => craft
+                .insert(Spin2d(any(4.0).x))
+                .with_child((Transform::from_xyz(20.0, 0.0, 0.0), circle)),
+            _ => &mut craft,
+        };
+    }
+    let mut told = Told {
+        first,
+        ..Told::default()
+    };
+    for _ in 0..8 {
+        (app.world_mut().resource_mut::<Time>()).advance_by(Duration::from_secs(1) / 64);
+        app.update();
+        told.add_predictions(app.world().resource::<Predictions>());
+    }
+    assert!(
+        told.counts[0] > 5000 && told.counts[2] > 500,
+        "{:?}",
+        told.counts
+    );
+    told.hash
+}
+
 fn start_threads() {
     let pool = ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(8).build());
     assert_eq!(pool.thread_num(), 8);
@@ -337,5 +385,18 @@ fn nor_do_spheres_near_misses_threats_or_events() {
         let workers = Workers { max_threads, simd };
         let hash = hash_of_everything(workers);
         assert_eq!(hash, PINNED_HASH_OF_EVERYTHING, "{workers:?}");
+    }
+}
+
+#[test]
+fn nor_do_curves() {
+    start_threads();
+    for (simd, max_threads) in levels().into_iter().zip([1, 2, 8].into_iter().cycle()) {
+        let workers = Workers { max_threads, simd };
+        assert_eq!(
+            hash_of_curves(workers),
+            PINNED_HASH_OF_CURVES,
+            "{workers:?}"
+        );
     }
 }

@@ -22,13 +22,30 @@
 //!
 //! # What a prediction means
 //!
-//! A pair collides if, at their present velocities, their edges touch or overlap at some time from
-//! now to the horizon. The verdict is the one that exact arithmetic gives on the `f32` inputs, and
-//! times and distances are right to 1e-5. A pair that overlaps already collides at time 0, and
-//! [`Impact::closing_speed`] tells whether it is closing or parting.
+//! A pair collides if, on their present paths, their edges touch or overlap at some time from now to the
+//! horizon. A pair that overlaps already collides at time 0, and [`Impact::closing_speed`] tells whether
+//! it is closing or parting.
+//!
+//! For two straight lines the verdict is the one that exact arithmetic gives on the `f32` inputs, and times
+//! and distances are right to 1e-5. For a curve, let ε be 1e-5 × (their gap now + how far each travels
+//! until then). The verdict is right whenever the least gap is further than ε from zero, and at the time of
+//! impact the gap is within ε of zero. A slingshot magnifies any error, so nothing is promised beyond one.
 //!
 //! The results and their order do not depend on the number of threads or on the processor. Ties go by
 //! entity id, unless bodies have a [`PredictionKey`]. For rollback, see [`PredictionSnapshot`].
+//!
+//! # Curved paths
+//!
+//! | For | Put on the craft |
+//! |---|---|
+//! | Thrust, or a flat world's gravity | [`Acceleration2d`] |
+//! | Drag | [`LinearDrag`] |
+//! | Orbits | [`Attracted`], with an [`Attractor`] on what pulls |
+//! | Waypoints, or any path that the game can roll forward | [`PlannedPath`] |
+//! | A turret or a station | [`Spin2d`] |
+//!
+//! [`MoveBodiesPlugin`] flies crafts along these paths. A game that moves its own sets
+//! [`PredictionSettings::integration_step`].
 //!
 //! # Which bodies pair
 //!
@@ -37,12 +54,15 @@
 //! | Build a craft of several circles | Children with circles, under one [`Velocity2d`] |
 //! | Add scenery | A circle with no velocity |
 //! | Let bullets ignore each other | [`PredictionLayers`] |
+//! | Let a shot ignore its shooter | [`Ignores`] |
+//! | End a shot after a time, or at what it hits | [`ExpiresIn`]; [`StopsAtImpact`] and [`StopsNothing`] |
 //! | See further or less far | [`PredictionSettings::horizon`], or [`LookAhead`] for one body |
 //! | Leave a body out for a while | Bevy's `Disabled`, or a disabling component of your own |
 //! | Put circles on a 3D game's ground | [`PredictionSettings::plane`] |
 //!
 //! A body with a NaN or infinite position, velocity or radius, a negative radius, or a NaN or
-//! negative [`LookAhead`] is left out, with one warning that names the entity and the field.
+//! negative [`LookAhead`] is left out, as is one with a bad value in its motion. Each gets one warning that
+//! names the entity and the field.
 //!
 //! # Acting on predictions
 //!
@@ -50,8 +70,8 @@
 //! |---|---|
 //! | Sound an alarm | [`Threats`], [`ThreatStarted`] and [`ThreatEnded`] |
 //! | Score close shaves | [`NearMissMargin`], [`PredictedNearMiss`] and [`NearMissPassed`] |
-//! | Try a shot or a course before taking it, or dodge | [`Forecast`] |
-//! | Lead a target | [`intercept`] |
+//! | Try a shot or a course before taking it, or dodge | [`Forecast`], with a [`Probe`] |
+//! | Lead a target | [`intercept`], [`intercept_ballistic`] or [`Forecast::aim`] |
 //! | Take velocities from a physics engine, or from movement | [`VelocityFrom`], [`EstimateVelocity`] |
 //! | Watch the cost | [`PredictionDiagnostics`] |
 //!
@@ -63,8 +83,8 @@
 //!
 //! # Without an `App`
 //!
-//! [`first_impact`], [`closest_approach`] and [`worked_solution`] take plain [`Body`] values. They
-//! give the same numbers as the plugin, to the bit.
+//! [`first_impact`], [`closest_approach`] and [`worked_solution`] take plain [`Body`] values, which
+//! fly straight. They give the same numbers as the plugin, to the bit.
 //!
 //! # Cargo features
 //!
@@ -84,13 +104,17 @@ mod forecast;
 mod geometry;
 #[cfg(feature = "gizmos")]
 mod gizmos;
+mod motion;
+mod movement;
 mod narrow_phase;
 mod near_misses;
+mod pair_rules;
 mod parallel;
 mod pipeline;
 mod plugin;
 mod predictions;
 mod sampling;
+mod scene;
 mod schedule;
 #[cfg(feature = "serde")]
 mod serde_float;
@@ -113,12 +137,21 @@ pub mod prelude {
             PredictionLayers, Velocity2d, Velocity3d,
         },
         diagnostics::PredictionDiagnostics,
-        forecast::{BlockedArc, DodgeLimits, Forecast, Forecast3d, ForecastError, ForecastHit},
+        forecast::{
+            BlockedArc, DodgeLimits, Forecast, Forecast3d, ForecastError, ForecastHit,
+            PredictedPath, Probe,
+        },
         geometry::{
             Approach, Body, Impact, Intercept, NoCourse, PredictionVector, Touching,
             WorkedSolution, closest_approach, first_impact, intercept, worked_solution,
         },
+        motion::{
+            Acceleration2d, Acceleration3d, Attracted, Attractor, LinearDrag, PathEnd, PlannedPath,
+            PlannedPath2d, PlannedPath3d, Spin2d, Spin3d, intercept_ballistic,
+        },
+        movement::MoveBodiesPlugin,
         near_misses::NearMissPassed,
+        pair_rules::{ExpiresIn, Ignores, StopsAtImpact, StopsNothing},
         plugin::CollisionPredictPlugin,
         predictions::{
             PredictedCollision, PredictedCollision3d, PredictedNearMiss, Predictions, Predictions3d,

@@ -5,17 +5,19 @@
 use core::time::Duration;
 
 use bevy_app::App;
+use bevy_derive::Deref;
 use bevy_ecs::{prelude::*, schedule::InternedScheduleLabel};
 use bevy_math::{Vec2, Vec3};
 use bevy_platform::time::Instant;
 
-use crate::bodies::{BodyRecord, BodyStore, Dimension, SavedBodies, WorldBodies};
-use crate::broad_phase::{BroadPhase, Limits};
+use crate::bodies::{Attractors, BodyStore, BodyView, Dimension, SavedBodies, WorldBodies};
+use crate::broad_phase::{Limits, SlotPair};
 use crate::buffers::HighWater;
 use crate::geometry::PredictionVector;
-use crate::narrow_phase::PairTester;
+use crate::narrow_phase::{self, Budget, PairTester};
 use crate::parallel::Workers;
 use crate::predictions::{KEPT_WHEN_TRUNCATED, Predictions, Publisher};
+use crate::scene::{Scene, Stops};
 use crate::schedule::TickSystems;
 use crate::settings::CheckedSettings;
 use crate::warnings::WarnedAbout;
@@ -26,6 +28,8 @@ pub(crate) const HAS_CLOCK: bool =
 
 /// A tick may test this many pairs for each body on top of its limits. A crowd needs a tenth of that.
 const PAIRS_PER_BODY: usize = 64;
+/// With more paths than this cut short, a tick is truncated without asking whether that matters.
+const MOST_CUT_SHORT: usize = 16;
 
 pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel, workers: Workers) {
     let ticks = (
@@ -38,34 +42,38 @@ pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel, workers: Wo
 }
 
 /// The scene as the latest tick saw it. It is `changed` on each tick that the dimension is not skipped.
-#[derive(Resource)]
+#[derive(Resource, Deref)]
 pub(crate) struct LatestTick<V: PredictionVector> {
-    pub settings: CheckedSettings,
-    pub bodies: BodyStore<V>,
-    pub broad_phase: BroadPhase<V>,
+    #[deref]
+    pub scene: Scene<V>,
+    /// Whether the search stopped at a limit, so that any pair may be missing.
+    pub is_cut_off: bool,
     /// From reading the components to writing the messages.
     pub duration: Duration,
     /// For each thread.
     testers: Vec<PairTester<V>>,
+    curved_pairs: Vec<SlotPair>,
     high_water: HighWater,
 }
 
 impl<V: PredictionVector> LatestTick<V> {
     fn new(workers: Workers) -> Self {
         Self {
-            settings: CheckedSettings::default(),
-            bodies: BodyStore::default(),
-            broad_phase: BroadPhase::new(workers),
+            scene: Scene::new(workers),
+            is_cut_off: false,
             duration: Duration::ZERO,
             testers: Vec::new(),
+            curved_pairs: Vec::new(),
             high_water: HighWater::default(),
         }
     }
 
     /// Goes back to an earlier tick, as far as questions and the next tick can tell.
     pub fn restore(&mut self, settings: CheckedSettings, bodies: &SavedBodies<V>) {
-        (self.settings, self.bodies) = (settings, BodyStore::load(bodies));
-        self.broad_phase.replace(&self.bodies);
+        let scene = &mut self.scene;
+        (scene.settings, scene.bodies) = (settings, BodyStore::load(bodies));
+        scene.broad_phase.replace(&scene.bodies);
+        scene.find_curved_pairs(0, &mut self.curved_pairs);
         self.testers.iter_mut().for_each(PairTester::clear);
     }
 
@@ -75,33 +83,36 @@ impl<V: PredictionVector> LatestTick<V> {
             .testers
             .iter()
             .map(|tester| tester.len() + tester.close_pairs.len());
-        let used = self.bodies.len() + found.sum::<usize>();
+        let used = self.bodies.len()
+            + self.bodies.curved()
+            + self.curved_pairs.len()
+            + found.sum::<usize>();
         let is_idle = self.high_water.has_ebbed(used) || self.bodies.is_mostly_vacant();
         if is_idle {
-            *self = Self {
-                bodies: BodyStore::load(&self.bodies.save()),
-                ..Self::new(self.broad_phase.workers())
-            };
+            let bodies = BodyStore::load(&self.bodies.save());
+            *self = Self::new(self.broad_phase.workers());
+            self.scene.bodies = bodies;
         }
         is_idle
     }
 
+    fn limits(&self) -> Limits {
+        let spare = self.settings.spare_pairs().saturating_mul(2);
+        Limits {
+            results: self.settings.max_predictions,
+            pairs: spare.saturating_add(PAIRS_PER_BODY * self.bodies.len()),
+        }
+    }
+
     /// Tests the pairs that the broad phase offers, and returns whether that was all of them.
-    fn test_pairs(&mut self, was_truncated: bool) -> bool {
-        let Self {
+    fn test_straight_pairs(&mut self) -> bool {
+        let (limits, testers) = (self.limits(), &mut self.testers);
+        let Scene {
             settings,
             bodies,
             broad_phase,
-            testers,
             ..
-        } = self;
-        let spare = settings.spare_pairs();
-        let limits = Limits {
-            results: settings.max_predictions,
-            pairs: spare
-                .saturating_mul(2)
-                .saturating_add(PAIRS_PER_BODY * bodies.len()),
-        };
+        } = &mut self.scene;
         let simd = broad_phase.workers().simd;
         let mut search = |testers: &mut Vec<PairTester<V>>, skims: bool| {
             testers.iter_mut().for_each(PairTester::clear);
@@ -111,33 +122,89 @@ impl<V: PredictionVector> LatestTick<V> {
             })
         };
         // What cut the last tick short is most likely still there. If not, the whole search is due.
-        let is_complete = search(testers, was_truncated)
+        let is_complete = search(testers, self.is_cut_off)
             && (!testers.iter().any(PairTester::has_skipped) || search(testers, false));
         is_complete
             && testers
                 .iter()
                 .map(|tester| tester.close_pairs.len())
                 .sum::<usize>()
-                <= spare
+                <= settings.spare_pairs()
+    }
+
+    /// Tests the pairs in which a body is on a curve, and returns whether that was all of them. If the tick is
+    /// cut off already, it finds only enough to keep.
+    fn test_curved_pairs(&mut self, is_cut_off: bool) -> bool {
+        let limits = self.limits();
+        let most = if is_cut_off {
+            KEPT_WHEN_TRUNCATED
+        } else {
+            limits.pairs
+        };
+        let is_whole = self.scene.find_curved_pairs(most, &mut self.curved_pairs);
+        if self.bodies.curved() == 0 {
+            return true;
+        }
+        let (pairs, testers) = (&mut self.curved_pairs, &mut self.testers);
+        let Scene {
+            settings,
+            bodies,
+            curves,
+            ..
+        } = &mut self.scene;
+        if !is_whole {
+            pairs.truncate(KEPT_WHEN_TRUNCATED);
+        }
+        let room = limits
+            .results
+            .saturating_sub(testers.iter().map(PairTester::len).sum());
+        let test = |tester: &mut PairTester<V>, pairs: &[SlotPair]| {
+            tester.test_curved(pairs, bodies, settings)
+        };
+        curves.fresh.slices.offer(pairs, testers, room, test) && is_whole
+    }
+
+    /// Whether any pair was cut short. One whose path ends early is, unless they meet before that.
+    fn is_in_doubt(&self) -> bool {
+        let is_open = |slot: u32| {
+            let own = self.bodies.view(slot);
+            let mut others = self.bodies.iter().filter(|&other| own.pairs_with(other));
+            others.any(|other| {
+                let (horizon, mut budget) = (own.horizon_with(other), Budget::default());
+                narrow_phase::is_beyond_known([own, other], horizon, &self.settings)
+                    && narrow_phase::impact([own, other], horizon, &self.settings, &mut budget)
+                        .is_err()
+            })
+        };
+        let cut_short = &self.curves.cut_short;
+        self.testers.iter().any(|tester| tester.is_in_doubt)
+            || cut_short.len() > MOST_CUT_SHORT
+            || cut_short.iter().any(|&slot| is_open(slot))
     }
 
     /// The pairs that moved within a margin during the tick just gone, in no particular order.
-    pub fn close_pairs(&self) -> impl Iterator<Item = [&BodyRecord<V>; 2]> {
+    pub fn close_pairs(&self) -> impl Iterator<Item = [BodyView<'_, V>; 2]> {
         let pairs = self.testers.iter().flat_map(|tester| &tester.close_pairs);
-        pairs.map(|pair| pair.map(|slot| &self.bodies.records()[slot as usize]))
+        pairs.map(|pair| pair.map(|slot| self.bodies.view(slot)))
     }
 }
 
-/// The tick after the last body has gone still has results to clear, as does one after a load.
+/// The tick after the last body has gone still has results to clear, as does one after a load. Even
+/// with no bodies, a question may be about a path.
 fn has_work<V: Dimension>(
     shapes: Query<(), With<V::Shape>>,
     latest: Res<LatestTick<V>>,
     predictions: Res<Predictions<V>>,
+    settings: Res<CheckedSettings>,
+    attractors: Res<Attractors>,
 ) -> bool {
     !shapes.is_empty()
         || latest.bodies.len() > 0
         || latest.bodies.is_mostly_vacant()
         || !predictions.is_blank()
+        || !latest.settings.bends_like(&settings)
+        || attractors.0.has_attractors()
+        || latest.bodies.gravity.has_attractors()
 }
 
 fn tick<V: Dimension>(
@@ -146,24 +213,38 @@ fn tick<V: Dimension>(
     mut latest: ResMut<LatestTick<V>>,
     mut publisher: Publisher<V>,
     mut warned_limit: Local<WarnedAbout<usize>>,
+    mut warned_doubt: Local<WarnedAbout<()>>,
 ) {
     let start = HAS_CLOCK.then(Instant::now);
     let (latest, limit) = (&mut *latest, settings.max_predictions);
     if latest.shrink_after_burst() {
         publisher.shrink();
     }
-    latest.settings = *settings;
-    let LatestTick {
+    latest.scene.settings = *settings;
+    let Scene {
         bodies,
         broad_phase,
         ..
-    } = latest;
+    } = &mut latest.scene;
     world.gather(bodies, broad_phase.escape_check(), &settings);
     broad_phase.update(bodies, bodies.changes(), bodies.look_back());
 
-    let is_complete = latest.test_pairs(publisher.was_truncated());
-    let cut = (!is_complete).then_some(limit.min(KEPT_WHEN_TRUNCATED));
-    publisher.publish(&latest.testers, &latest.bodies, cut);
+    let is_complete = latest.test_straight_pairs();
+    let is_complete = latest.test_curved_pairs(!is_complete) && is_complete;
+    latest.is_cut_off = !is_complete;
+    let cut = latest.is_cut_off.then_some(limit.min(KEPT_WHEN_TRUNCATED));
+    let mut is_in_doubt = is_complete && latest.is_in_doubt();
+    publisher.publish(
+        &latest.testers,
+        &latest.bodies,
+        cut,
+        |collisions, near_misses| {
+            if latest.bodies.has_stoppers() {
+                is_in_doubt |= Stops::settle(latest, is_complete, collisions, near_misses);
+            }
+            is_in_doubt
+        },
+    );
     latest.duration = start.map_or(Duration::ZERO, |start| start.elapsed());
 
     if !is_complete && warned_limit.is_new(limit) {
@@ -171,6 +252,12 @@ fn tick<V: Dimension>(
             "There are more than {limit} predictions, or too many bodies close together, so some \
              are left out. Disable bodies that are parked, use PredictionLayers or a shorter horizon, \
              or raise PredictionSettings::max_predictions."
+        );
+    }
+    if is_complete && is_in_doubt && warned_doubt.is_new(()) {
+        log::warn!(
+            "A curved path takes too much work to follow to its horizon, so the tick is truncated. Use a \
+             shorter horizon, fewer attractors, or a larger radius for an Attractor that is flown through."
         );
     }
 }

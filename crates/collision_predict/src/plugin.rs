@@ -43,6 +43,8 @@ impl Plugin for CollisionPredictPlugin {
         let Self { schedule, workers } = *self;
         crate::schedule::plugin(app, schedule);
         crate::components::plugin(app);
+        crate::motion::plugin(app);
+        crate::pair_rules::plugin(app);
         crate::settings::plugin(app, schedule);
         crate::bodies::plugin(app, schedule);
         crate::velocity_sources::plugin(app, schedule);

@@ -11,12 +11,16 @@ pub enum PredictionSystems {
     Prepare,
     /// Reads the bodies and publishes the results. Run after it to act on them in the same tick.
     Predict,
+    /// Where [`MoveBodiesPlugin`](crate::MoveBodiesPlugin) moves crafts, in its own schedule. If that is
+    /// the same one, it comes first.
+    Move,
 }
 
 /// The parts of [`PredictionSystems::Predict`], in order. Their events are triggered in this order too.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum TickSystems {
     Settings,
+    Attractors,
     Pipeline,
     /// Before the events, so that their observers read this tick's figures.
     Diagnostics,
@@ -27,11 +31,23 @@ pub(crate) enum TickSystems {
 pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
     use TickSystems::*;
 
-    let tick = (Settings, Pipeline, Diagnostics, NearMisses, Threats);
+    let tick = (
+        Settings,
+        Attractors,
+        Pipeline,
+        Diagnostics,
+        NearMisses,
+        Threats,
+    );
     app.configure_sets(
         schedule,
         (
-            (PredictionSystems::Prepare, PredictionSystems::Predict).chain(),
+            (
+                PredictionSystems::Move,
+                PredictionSystems::Prepare,
+                PredictionSystems::Predict,
+            )
+                .chain(),
             // Observers run once the whole tick is in place, not between its parts.
             tick.chain_ignore_deferred()
                 .in_set(PredictionSystems::Predict),

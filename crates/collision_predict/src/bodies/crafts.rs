@@ -6,13 +6,15 @@ use bevy_ecs::{
     entity::{EntityMapper, MapEntities},
     prelude::*,
 };
+use bevy_math::Vec3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Link {
     owner: Entity,
     member: Entity,
-    /// A craft is linked straight to its bodies. Scenery is linked to its parent, and so on up.
-    gives_velocity: bool,
+    /// Where the owner is, if it is a craft. That is linked straight to its bodies. Scenery is linked to
+    /// its parent, and so on up.
+    origin: Option<Vec3>,
 }
 
 /// The links of one tick. A body with no parent has none.
@@ -20,8 +22,8 @@ struct Link {
 pub(crate) struct Crafts {
     /// Sorted by owner, once finished.
     links: Vec<Link>,
-    /// Each body that takes an ancestor's velocity, with that ancestor, sorted. Made when first asked for.
-    by_member: OnceLock<Vec<(Entity, Entity)>>,
+    /// The same, sorted by member. Made when first asked for.
+    by_member: OnceLock<Vec<Link>>,
 }
 
 impl Crafts {
@@ -30,11 +32,11 @@ impl Crafts {
         self.by_member.take();
     }
 
-    pub(super) fn link(&mut self, owner: Entity, member: Entity, gives_velocity: bool) {
+    pub(super) fn link(&mut self, owner: Entity, member: Entity, origin: Option<Vec3>) {
         self.links.push(Link {
             owner,
             member,
-            gives_velocity,
+            origin,
         });
     }
 
@@ -49,28 +51,43 @@ impl Crafts {
         let (mut first, mut rest) = (Some(entity), Vec::new());
         core::iter::from_fn(move || {
             let owner = first.take().or_else(|| rest.pop())?;
-            let from = self
-                .links
-                .partition_point(|link| link.owner.to_bits() < owner.to_bits());
-            let links = self.links[from..]
-                .iter()
-                .take_while(|link| link.owner == owner);
-            rest.extend(links.map(|link| link.member));
+            rest.extend(self.links_from(owner).map(|link| link.member));
             Some(owner)
         })
     }
 
-    /// The ancestor that gives a body its velocity, or else the entity itself.
-    pub fn craft_of(&self, entity: Entity) -> Entity {
+    fn links_from(&self, owner: Entity) -> impl Iterator<Item = &Link> {
+        let from = (self.links).partition_point(|link| link.owner.to_bits() < owner.to_bits());
+        (self.links[from..].iter()).take_while(move |link| link.owner == owner)
+    }
+
+    fn link_to(&self, member: Entity) -> Option<&Link> {
         let by_member = self.by_member.get_or_init(|| {
-            let links = self.links.iter().filter(|link| link.gives_velocity);
-            let mut pairs: Vec<_> = links.map(|link| (link.member, link.owner)).collect();
-            pairs.sort_unstable();
-            pairs
+            let mut links = self.links.clone();
+            links.sort_unstable_by_key(|link| link.member);
+            links
         });
-        by_member
-            .binary_search_by_key(&entity, |&(member, _)| member)
-            .map_or(entity, |index| by_member[index].1)
+        let index = by_member.binary_search_by_key(&member, |link| link.member);
+        by_member.get(index.ok()?)
+    }
+
+    /// The ancestor that is a body's craft, or else the entity itself.
+    pub fn craft_of(&self, entity: Entity) -> Entity {
+        let link = self.link_to(entity).filter(|link| link.origin.is_some());
+        link.map_or(entity, |link| link.owner)
+    }
+
+    /// Where a craft is, in the coordinates of its dimension, if it carries a body besides itself.
+    pub fn origin(&self, craft: Entity) -> Option<Vec3> {
+        self.links_from(craft).find_map(|link| link.origin)
+    }
+
+    /// Whether `entity` is among the [`members`](Self::members) of `owner`.
+    #[inline]
+    pub fn stands_for(&self, owner: Entity, entity: Entity) -> bool {
+        let mut owners =
+            core::iter::successors(Some(entity), |&member| Some(self.link_to(member)?.owner));
+        owner == entity || (self.links_from(owner).next().is_some() && owners.any(|it| it == owner))
     }
 }
 

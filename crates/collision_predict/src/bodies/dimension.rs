@@ -1,12 +1,13 @@
 //! Ties each vector type to its components, so that the systems are written once.
 
-use core::ops::DerefMut;
+use core::ops::{Deref, DerefMut};
 
 use bevy_ecs::{component::Mutable, prelude::*};
 use bevy_math::{Vec2, Vec3};
 
 use crate::components::{BoundingCircle2d, BoundingSphere3d, Velocity2d, Velocity3d};
 use crate::geometry::PredictionVector;
+use crate::motion::{Acceleration2d, Acceleration3d, Spin2d, Spin3d};
 
 /// No path outside the crate leads here.
 pub trait Dimension: PredictionVector {
@@ -15,6 +16,8 @@ pub trait Dimension: PredictionVector {
         + DerefMut<Target = Self>
         + From<Self>
         + PartialEq;
+    type Acceleration: Component + Deref<Target = Self>;
+    type Spin: Component;
 
     /// The velocity of the other dimension, which is no use to this one.
     type WrongVelocity: Component;
@@ -22,11 +25,15 @@ pub trait Dimension: PredictionVector {
     const NAMES: [&str; 3];
 
     fn radius(shape: &Self::Shape) -> f32;
+    /// The axis times the rate. In 2D the axis is the third, whichever the plane.
+    fn spin(spin: &Self::Spin) -> Vec3;
 }
 
 impl Dimension for Vec2 {
     type Shape = BoundingCircle2d;
     type Velocity = Velocity2d;
+    type Acceleration = Acceleration2d;
+    type Spin = Spin2d;
     type WrongVelocity = Velocity3d;
     const NAMES: [&str; 3] = ["BoundingCircle2d", "Velocity2d", "Velocity3d"];
 
@@ -34,16 +41,26 @@ impl Dimension for Vec2 {
     fn radius(shape: &BoundingCircle2d) -> f32 {
         shape.radius
     }
+
+    fn spin(spin: &Spin2d) -> Vec3 {
+        Vec3::new(0.0, 0.0, spin.0)
+    }
 }
 
 impl Dimension for Vec3 {
     type Shape = BoundingSphere3d;
     type Velocity = Velocity3d;
+    type Acceleration = Acceleration3d;
+    type Spin = Spin3d;
     type WrongVelocity = Velocity2d;
     const NAMES: [&str; 3] = ["BoundingSphere3d", "Velocity3d", "Velocity2d"];
 
     #[inline]
     fn radius(shape: &BoundingSphere3d) -> f32 {
         shape.radius
+    }
+
+    fn spin(spin: &Spin3d) -> Vec3 {
+        spin.0
     }
 }

@@ -1,11 +1,14 @@
 //! Turns one body's components into a record, or warns of why it cannot.
 
-use core::fmt::{Debug, Display};
+use core::fmt::Debug;
 
+use bevy_derive::{Deref, DerefMut};
 use bevy_ecs::{prelude::*, query::QueryData};
 use bevy_transform::components::Transform;
 
+use super::carriers::Fault;
 use super::dimension::Dimension;
+use super::extras::Extras;
 use super::record::{BodyRecord, NO_MARGIN};
 use super::store::BodyStore;
 use super::world_pose::WorldPose;
@@ -70,6 +73,47 @@ impl<V: Dimension> Reader<'_, V> {
         craft: Option<(Entity, V)>,
         inheritable: InheritableItem,
     ) {
+        let radius = V::radius(shape);
+        let record = self.record(entity, pose, radius, craft, inheritable);
+        // What has not changed since the last tick was checked then.
+        let placed = radius >= 0.0 && pose.position.taxicab() <= f32::MAX;
+        let is_set = placed && (self.bodies).set_if_only_moved(entity, &record, self.escape_check);
+        if !is_set && self.is_valid(&record, radius) {
+            self.bodies.set(entity, record);
+        }
+    }
+
+    /// As [`add`](Self::add), where `craft` is `None` for scenery.
+    #[inline(always)]
+    pub fn add_with_extras(
+        &mut self,
+        entity: Entity,
+        pose: WorldPose<V>,
+        shape: &V::Shape,
+        craft: Option<Entity>,
+        inheritable: InheritableItem,
+        extras: Extras<V>,
+    ) {
+        let craft = craft.map(|craft| (craft, extras.velocity()));
+        if !extras.is_curved {
+            self.add(entity, pose, shape, craft, inheritable);
+            return self.bodies.add_extras(entity, extras);
+        }
+        let record = self.record(entity, pose, V::radius(shape), craft, inheritable);
+        if self.is_valid(&record, V::radius(shape)) {
+            self.bodies.set_with_extras(record, extras);
+        }
+    }
+
+    #[inline(always)]
+    fn record(
+        &self,
+        entity: Entity,
+        pose: WorldPose<V>,
+        radius: f32,
+        craft: Option<(Entity, V)>,
+        inheritable: InheritableItem,
+    ) -> BodyRecord<V> {
         let (craft, velocity, horizon) = match craft {
             Some((owner, velocity)) => (owner.index_u32(), velocity, self.default_horizon),
             None => (Filter::SCENERY, V::default(), 0.0),
@@ -82,8 +126,7 @@ impl<V: Dimension> Reader<'_, V> {
             .margin
             .map(|own| own.0)
             .filter(|&gap| gap >= 0.0);
-        let radius = V::radius(shape);
-        let record = BodyRecord {
+        BodyRecord {
             horizon: inheritable.look_ahead.map_or(horizon, |own| own.0),
             ball: Body::new(pose.position, velocity, radius * pose.scale),
             filter: Filter {
@@ -93,22 +136,17 @@ impl<V: Dimension> Reader<'_, V> {
             },
             margin: margin.unwrap_or(NO_MARGIN),
             entity,
-        };
+        }
+    }
 
-        // What has not changed since the last tick was checked then.
-        let placed = radius >= 0.0 && pose.position.taxicab() <= f32::MAX;
-        if placed
-            && self
-                .bodies
-                .set_if_only_moved(entity, &record, self.escape_check)
-        {
-            return;
+    /// Warns if it is not.
+    #[inline(always)]
+    fn is_valid(&mut self, record: &BodyRecord<V>, unscaled_radius: f32) -> bool {
+        let is_valid = record.ball.is_valid() && unscaled_radius >= 0.0 && record.horizon >= 0.0;
+        if !is_valid {
+            self.report_invalid(record.entity, record.ball, unscaled_radius, record.horizon);
         }
-        if record.ball.is_valid() && radius >= 0.0 && record.horizon >= 0.0 {
-            self.bodies.set(entity, record);
-        } else {
-            self.report_invalid(entity, record.ball, radius, record.horizon);
-        }
+        is_valid
     }
 
     #[cold]
@@ -130,7 +168,7 @@ impl<V: Dimension> Reader<'_, V> {
         } else {
             ("LookAhead", &horizon)
         };
-        self.leave_out(entity, field, format_args!("{value:?}"));
+        leave_out(self.warnings, (entity, (field, format!("{value:?}"))));
     }
 
     /// For a body whose only velocity, its own or an ancestor's, is of the other dimension.
@@ -140,9 +178,18 @@ impl<V: Dimension> Reader<'_, V> {
         let fault = format_args!("counts as scenery: its {shape} needs a {right}, not a {wrong}");
         self.warnings.report(entity, "wrong velocity", fault);
     }
+}
 
-    pub fn leave_out(&mut self, entity: Entity, field: &'static str, value: impl Display) {
+/// The warnings of every system that reads bodies, since several may meet the same fault.
+#[derive(Resource, Default, Deref, DerefMut)]
+pub(crate) struct BodyWarnings(Warnings);
+
+#[cold]
+pub(crate) fn leave_out(warnings: &mut Warnings, (entity, (field, value)): Fault) {
+    // Every shot of a game may outlive its time by a tick, and one warning will do for them all.
+    let is_expired = field == "ExpiresIn" && value != "NaN";
+    if !is_expired || warnings.is_new(Entity::PLACEHOLDER, field) {
         let fault = format_args!("is left out of collision prediction: its {field} is {value}");
-        self.warnings.report(entity, "left out", fault);
+        warnings.report(entity, "left out", fault);
     }
 }

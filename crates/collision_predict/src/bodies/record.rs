@@ -49,12 +49,6 @@ impl<V: PredictionVector> BodyRecord<V> {
         self.filter.craft == Filter::SCENERY && self.horizon == 0.0
     }
 
-    /// The same body at another velocity.
-    pub fn with_velocity(mut self, velocity: V) -> Self {
-        self.ball.velocity = velocity;
-        self
-    }
-
     /// What stands for it in the broad phase: its ball, widened by its margin.
     #[inline(always)]
     pub fn proxy(&self) -> Proxy<V> {

@@ -1,11 +1,14 @@
 //! The latest tick's bodies, each in a slot that stays its own from tick to tick.
 
+use std::sync::OnceLock;
+
 use bevy_ecs::{
     entity::{EntityHashMap, EntityMapper, MapEntities},
     prelude::*,
 };
 
 use super::crafts::Crafts;
+use super::extras::{Extras, ExtrasTable};
 use super::order::OrderKey;
 use super::record::BodyRecord;
 use super::steps::{Step, Steps};
@@ -13,6 +16,7 @@ use crate::broad_phase::{Changes, EscapeCheck, Filter, Proxies, Proxy};
 use crate::buffers::resize;
 use crate::components::PredictionKey;
 use crate::geometry::{Body, PredictionVector};
+use crate::motion::{Field, Gravity};
 use crate::settings::CheckedSettings;
 
 #[derive(Default)]
@@ -32,6 +36,14 @@ pub(crate) struct BodyStore<V: PredictionVector> {
     /// For each body whose margin is an ancestor's: that ancestor.
     pub(super) margin_hosts: EntityHashMap<Entity>,
     steps: Steps<V>,
+    extras: ExtrasTable<V>,
+    /// By slot: whether it was on a curve on the tick before. Empty if none was.
+    was_curved: Vec<bool>,
+    pub gravity: Gravity,
+    settings: CheckedSettings,
+    /// These two are made when they are first asked for.
+    reach: OnceLock<f32>,
+    field: OnceLock<Field>,
 }
 
 /// All that a [`BodyStore`] cannot work out again.
@@ -42,6 +54,9 @@ pub(crate) struct SavedBodies<V: PredictionVector> {
     crafts: Crafts,
     margin_hosts: EntityHashMap<Entity>,
     usual_seconds: f64,
+    extras: ExtrasTable<V>,
+    gravity: Gravity,
+    settings: CheckedSettings,
 }
 
 impl<V: PredictionVector> MapEntities for SavedBodies<V> {
@@ -50,6 +65,8 @@ impl<V: PredictionVector> MapEntities for SavedBodies<V> {
             record.entity.map_entities(mapper);
         }
         self.crafts.map_entities(mapper);
+        self.extras.map_entities(mapper);
+        self.gravity.map_entities(mapper);
         let hosts = self.margin_hosts.iter();
         self.margin_hosts = hosts
             .map(|(&body, &host)| (mapper.get_mapped(body), mapper.get_mapped(host)))
@@ -65,6 +82,9 @@ impl<V: PredictionVector> BodyStore<V> {
             crafts: self.crafts.clone(),
             margin_hosts: self.margin_hosts.clone(),
             usual_seconds: self.steps.usual_seconds,
+            extras: self.extras.clone(),
+            gravity: self.gravity.clone(),
+            settings: self.settings,
         }
     }
 
@@ -73,6 +93,8 @@ impl<V: PredictionVector> BodyStore<V> {
         let mut store = Self {
             crafts: saved.crafts.clone(),
             margin_hosts: saved.margin_hosts.clone(),
+            gravity: saved.gravity.clone(),
+            settings: saved.settings,
             ..Self::default()
         };
         store.steps.usual_seconds = saved.usual_seconds;
@@ -98,7 +120,10 @@ impl<V: PredictionVector> BodyStore<V> {
             if let Some(held) = store.slot_of_index(record.entity) {
                 store.displaced.insert(store.records[held].entity, held);
             }
-            store.set(record.entity, record);
+            match saved.extras.get(slot as u32) {
+                Some(extras) => store.set_with_extras(record, extras.clone()),
+                None => _ = store.set(record.entity, record),
+            }
             if let Some(&key) = saved.keys.get(slot) {
                 store.set_key(record.entity, |_| key);
             }
@@ -123,6 +148,16 @@ impl<V: PredictionVector> BodyStore<V> {
             self.records
                 .reserve_exact(expected + expected / 16 - self.records.len());
         }
+        // A body that has left its curve must count as altered, even if its numbers are the same.
+        for (record, _) in (self.records.iter_mut().zip(&self.extras.is_curved))
+            .filter(|(_, is_curved)| **is_curved)
+        {
+            record.horizon = f32::NAN;
+        }
+        core::mem::swap(&mut self.was_curved, &mut self.extras.is_curved);
+        self.extras.clear();
+        (self.reach, self.field) = Default::default();
+        self.settings = *settings;
         self.crafts.clear();
         self.keys.clear();
         self.margin_hosts.clear();
@@ -158,11 +193,25 @@ impl<V: PredictionVector> BodyStore<V> {
     }
 
     #[inline(always)]
-    pub fn set(&mut self, entity: Entity, record: BodyRecord<V>) {
+    pub fn set(&mut self, entity: Entity, record: BodyRecord<V>) -> usize {
         let slot = self.slot(entity).unwrap_or_else(|| self.admit(entity));
         self.records[slot] = record;
         self.changes.altered.push(slot as u32);
         self.seen[slot] = true;
+        slot
+    }
+
+    #[inline(always)]
+    pub(super) fn set_with_extras(&mut self, record: BodyRecord<V>, extras: Extras<V>) {
+        let slot = self.set(record.entity, record);
+        self.extras.insert(slot, self.records.len(), extras);
+    }
+
+    /// Gives `entity`, if it has been set in this tick, extras with no curve.
+    pub(super) fn add_extras(&mut self, entity: Entity, extras: Extras<V>) {
+        if let Some(slot) = self.slot(entity).filter(|&slot| self.seen[slot]) {
+            self.extras.insert(slot, self.records.len(), extras);
+        }
     }
 
     #[cold]
@@ -203,7 +252,75 @@ impl<V: PredictionVector> BodyStore<V> {
         if settings.has_margins {
             self.steps
                 .finish(&self.records, settings.tick, &mut self.changes);
+        } else if !self.was_curved.is_empty() {
+            // A body that stays on a curve has no proxy to alter.
+            let was_curved = |slot: u32| self.was_curved.get(slot as usize) == Some(&true);
+            (self.changes.altered)
+                .retain(|&slot| !(was_curved(slot) && self.extras.is_curved(slot)));
         }
+    }
+
+    /// The furthest that any body looks along a curve.
+    #[inline]
+    pub fn reach(&self) -> f32 {
+        *self.reach.get_or_init(|| {
+            let horizons = self
+                .records
+                .iter()
+                .map(|record| self.on_curves(record.horizon));
+            horizons.fold(0.0, f32::max)
+        })
+    }
+
+    #[inline(always)]
+    pub(super) fn on_curves(&self, horizon: f32) -> f32 {
+        self.settings.on_curves(horizon)
+    }
+
+    #[inline(always)]
+    pub fn integration_step(&self) -> f32 {
+        self.settings.integration_step
+    }
+
+    /// The attractors, followed that far.
+    #[inline]
+    pub fn field(&self) -> &Field {
+        (self.field).get_or_init(|| self.gravity.until(self.reach().into(), self.attracted()))
+    }
+
+    #[inline(always)]
+    pub fn extras(&self, slot: u32) -> Option<&Extras<V>> {
+        self.extras.get(slot)
+    }
+
+    pub fn has_extras(&self) -> bool {
+        !self.extras.list.is_empty()
+    }
+
+    pub fn has_stoppers(&self) -> bool {
+        self.extras.has_stoppers
+    }
+
+    /// How many bodies are on curves.
+    pub fn curved(&self) -> usize {
+        self.extras.curved
+    }
+
+    /// How many are on curves that must be integrated.
+    pub fn attracted(&self) -> usize {
+        self.extras.attracted
+    }
+
+    #[inline(always)]
+    pub fn is_curved(&self, slot: u32) -> bool {
+        self.extras.is_curved(slot)
+    }
+
+    /// The slots of the bodies that are on curves.
+    pub fn curved_slots(&self) -> impl Iterator<Item = u32> {
+        (0..)
+            .zip(&self.extras.is_curved)
+            .filter_map(|(slot, is_curved)| is_curved.then_some(slot))
     }
 
     fn remove_unseen(&mut self) {
@@ -253,13 +370,6 @@ impl<V: PredictionVector> BodyStore<V> {
         &self.changes
     }
 
-    /// The body of `entity` itself, and those that it stands for, in no particular order.
-    pub fn covered_by(&self, entity: Entity) -> impl Iterator<Item = &BodyRecord<V>> {
-        self.crafts
-            .members(entity)
-            .filter_map(|member| self.get(member))
-    }
-
     /// The entity that has the margin that `body` uses.
     pub fn margin_host(&self, body: Entity) -> Entity {
         self.margin_hosts.get(&body).copied().unwrap_or(body)
@@ -293,8 +403,12 @@ impl<V: PredictionVector> BodyStore<V> {
     /// The key of an entity that stands for bodies: its `own`, or else the least of theirs.
     pub fn key_of_host(&self, host: Entity, own: Option<&PredictionKey>) -> OrderKey {
         let least = || {
-            self.covered_by(host)
-                .map(|body| self.key(body.entity).lent_if(body.entity != host))
+            let bodies = self
+                .crafts
+                .members(host)
+                .filter(|&it| self.slot(it).is_some());
+            bodies
+                .map(|body| self.key(body).lent_if(body != host))
                 .min()
         };
         let key = own
@@ -307,18 +421,10 @@ impl<V: PredictionVector> BodyStore<V> {
     pub fn rank(&self, body: Entity) -> (OrderKey, u32) {
         (self.key(body), body.index_u32())
     }
-
-    pub fn get(&self, entity: Entity) -> Option<&BodyRecord<V>> {
-        self.slot(entity).map(|slot| &self.records[slot])
-    }
-
-    #[cfg(feature = "gizmos")]
-    pub fn iter(&self) -> impl Iterator<Item = &BodyRecord<V>> {
-        self.records.iter().filter(|record| !record.is_vacant())
-    }
 }
 
-/// Each body has one proxy, in its own slot.
+/// Each body that flies straight has one proxy, in its own slot. One on a curve has a proxy only for its
+/// last step, and only while there are margins.
 impl<V: PredictionVector> Proxies<V> for BodyStore<V> {
     #[inline(always)]
     fn slots(&self) -> usize {
@@ -330,6 +436,12 @@ impl<V: PredictionVector> Proxies<V> for BodyStore<V> {
         let mut proxy = self.records[slot as usize].proxy();
         if let Some(padding) = self.steps.padding.get(slot as usize) {
             proxy.ball.radius += padding;
+        }
+        if self.is_curved(slot) {
+            proxy.horizon = 0.0;
+            if self.steps.padding.is_empty() {
+                proxy = Proxy::default();
+            }
         }
         proxy
     }

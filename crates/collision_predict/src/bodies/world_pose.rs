@@ -45,14 +45,19 @@ pub(crate) struct Ancestry<'w, 's> {
 }
 
 impl Ancestry<'_, '_> {
-    /// Where an ancestor is. `None` if the ancestors form a loop.
-    pub(super) fn origin<V: PredictionVector>(
-        &self,
-        entity: Entity,
-        plane: PredictionPlane,
-    ) -> Option<V> {
+    /// Where an entity is. `None` if the ancestors form a loop.
+    pub fn origin<V: PredictionVector>(&self, entity: Entity, plane: PredictionPlane) -> Option<V> {
         let pose = self.place::<V>(&Transform::IDENTITY, Some(entity), plane, |_| {});
         pose.map(|pose| pose.position)
+    }
+
+    /// An entity and then its ancestors, nearest first. A loop is followed only part of the way round.
+    pub fn chain(&self, entity: Entity) -> Vec<Entity> {
+        let (mut chain, plane) = (Vec::new(), PredictionPlane::Xy);
+        self.place::<Vec3>(&Transform::IDENTITY, Some(entity), plane, |link| {
+            chain.push(link)
+        });
+        chain
     }
 
     /// Places a child of `parent`, and shows `visit` each ancestor, nearest first.
@@ -162,7 +167,7 @@ impl<V: PredictionVector> Carried<V> {
 }
 
 /// `rotation * vector` in plain arithmetic. glam's own differs between instruction sets.
-fn rotate(rotation: Quat, vector: Vec3) -> Vec3 {
+pub(crate) fn rotate(rotation: Quat, vector: Vec3) -> Vec3 {
     let (axis, w) = (rotation.xyz(), rotation.w);
     vector * (w * w - axis.dot(axis))
         + axis * (vector.dot(axis) * 2.0)

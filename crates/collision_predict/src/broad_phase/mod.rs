@@ -2,6 +2,7 @@
 //!
 //! It may offer a pair that does not collide, but never leaves out one that does. While most proxies
 //! fly straight it offers what the [`pair_cache`] holds. Otherwise it builds a [`bvh`] for the tick.
+//! Curves go through [`slices`].
 
 mod bvh;
 mod filter;
@@ -9,6 +10,7 @@ mod jobs;
 mod pair_cache;
 mod proxy;
 mod search;
+mod slices;
 #[cfg(test)]
 mod test_scenes;
 #[cfg(test)]
@@ -17,5 +19,6 @@ mod tests;
 pub(crate) use filter::Filter;
 pub(crate) use jobs::Limits;
 pub(crate) use pair_cache::EscapeCheck;
-pub(crate) use proxy::{Changes, Proxies, Proxy, SlotPair};
+pub(crate) use proxy::{Changes, Proxies, Proxy, SlotPair, rounded_outward};
 pub(crate) use search::BroadPhase;
+pub(crate) use slices::Slices;

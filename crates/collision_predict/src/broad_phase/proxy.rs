@@ -1,7 +1,7 @@
 //! Proxies: all that the broad phase knows of a body.
 
 use super::filter::Filter;
-use crate::geometry::{Body, PredictionVector, first_impact};
+use crate::geometry::{Body, PredictionVector, WideVector, first_impact};
 
 /// Two proxies, by slot, in no particular order.
 pub(crate) type SlotPair = [u32; 2];
@@ -16,7 +16,33 @@ pub(crate) struct Proxy<V: PredictionVector> {
     pub filter: Filter,
 }
 
+/// Two times, each moved out by more than a search's rounding.
+pub(crate) fn rounded_outward([from, until]: [f64; 2]) -> [f32; 2] {
+    const DOUBT: f64 = 4.0 * f32::EPSILON as f64;
+    [from * (1.0 - DOUBT), until * (1.0 + DOUBT)].map(|time| time as f32)
+}
+
 impl<V: PredictionVector> Proxy<V> {
+    /// A ball that goes evenly from one point to another between two times, widened by the rounding.
+    #[inline(always)]
+    pub fn ball_along([from, to]: [V::Wide; 2], [start, end]: [f64; 2], radius: f64) -> Body<V> {
+        let velocity = if end > start {
+            (to - from) / (end - start)
+        } else {
+            V::Wide::default()
+        };
+        let position = from - velocity * start;
+        let size = position.taxicab() + velocity.taxicab() * end + radius;
+        let radius = (radius + size * f64::from(4.0 * f32::EPSILON)) as f32;
+        let ball = Body::new(V::narrow(position), V::narrow(velocity), radius);
+        // What is beyond the range of `f32` may be anywhere.
+        if ball.is_valid() {
+            ball
+        } else {
+            Body::new(V::default(), V::default(), f32::MAX)
+        }
+    }
+
     /// The same path from `age` seconds ago, widened by the rounding.
     #[inline(always)]
     pub(super) fn rewound(&self, age: f32) -> Self {

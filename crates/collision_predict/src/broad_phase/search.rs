@@ -4,7 +4,7 @@ use core::ops::ControlFlow;
 
 use super::jobs::{Jobs, Limits};
 use super::pair_cache::{EscapeCheck, PairCache};
-use super::proxy::{Changes, Proxies, Proxy, SlotPair};
+use super::proxy::{Changes, Proxies, Proxy, SlotPair, rounded_outward};
 use crate::geometry::PredictionVector;
 use crate::parallel::Workers;
 
@@ -113,7 +113,7 @@ impl<V: PredictionVector> BroadPhase<V> {
         flow.is_continue()
     }
 
-    /// Lists the slots of the latest tick's proxies that `probe` may hit within either's horizon, each once,
+    /// Adds the slots of the latest tick's proxies that `probe` may hit within either's horizon, each once,
     /// if its velocity may be off by up to `spread` on each axis.
     ///
     /// It follows at most `breadth` nodes on each level. If that leaves any out, it says `Break`.
@@ -134,9 +134,26 @@ impl<V: PredictionVector> BroadPhase<V> {
         });
 
         let simd = self.jobs.workers.simd;
-        slots.clear();
         trees.trees().try_for_each(|(bvh, is_latest)| {
-            bvh.query_between(&extremes, breadth, simd, |slot| {
+            bvh.query_between(&extremes, None, breadth, simd, |slot| {
+                slots.extend(is_latest(slot).then_some(slot));
+            })
+        })
+    }
+
+    /// As [`query`](Self::query), for a probe that counts only between two times.
+    pub fn query_during(
+        &self,
+        probe: &Proxy<V>,
+        during: [f32; 2],
+        breadth: usize,
+        slots: &mut Vec<u32>,
+    ) -> ControlFlow<()> {
+        let (trees, age) = self.cache.latest();
+        let (probe, simd) = (probe.rewound(age), self.jobs.workers.simd);
+        let during = rounded_outward(during.map(|time| f64::from(time) + f64::from(age)));
+        trees.trees().try_for_each(|(bvh, is_latest)| {
+            bvh.query_between(&[probe; 2], Some(during), breadth, simd, |slot| {
                 slots.extend(is_latest(slot).then_some(slot));
             })
         })

@@ -5,9 +5,9 @@ use bevy_math::Vec2;
 use bevy_reflect::Reflect;
 
 use super::nearest_free::NearestFree;
-use super::questions::{Forecast, require};
-use super::results::ForecastError;
-use crate::bodies::BodyRecord;
+use super::questions::Forecast;
+use super::results::{ForecastError, require};
+use super::trial::Trial;
 use crate::geometry::is_length;
 use crate::narrow_phase;
 
@@ -66,14 +66,15 @@ impl Forecast<'_, Vec2> {
     ///
     /// It is safe by [`what_if`](Self::what_if), except that moving out of an overlap that exists
     /// now counts as safe. It draws no nearer to a body that is already within the margin. It takes
-    /// other bodies to hold their course, so give craft that dodge each other a margin.
+    /// other bodies to keep to their paths, so give craft that dodge each other a margin. It gives a body
+    /// on a curve a little more room than it needs: 2% of the two radii, or on a very long curve more.
     pub fn dodge(
         &self,
         entity: Entity,
         preferred: Vec2,
         limits: DodgeLimits,
     ) -> Result<Vec2, ForecastError> {
-        let mut craft = self.craft(entity)?;
+        let probe = self.probe(entity)?;
         let DodgeLimits {
             max_speed,
             margin,
@@ -82,40 +83,59 @@ impl Forecast<'_, Vec2> {
         require(
             preferred.is_finite() && max_speed >= 0.0 && max_change >= 0.0 && is_length(margin),
         )?;
-        // The broad phase then offers all that comes within the margin, and not only what is hit.
-        craft.iter_mut().for_each(|own| own.margin = margin);
-        let radius = craft
+        let radii = probe
+            .parts
             .iter()
-            .map(|own| own.proxy().ball.radius)
-            .fold(0.0, f32::max);
+            .map(|part| part.record.ball.radius + margin);
+        let radius = radii.fold(0.0, f32::max);
         require(radius.is_finite())?;
 
         // Whatever is slow beside this may as well be still.
         let slow = max_speed.min(max_change).min(radius.max(f32::EPSILON));
         let discs = [
             (Vec2::ZERO, max_speed),
-            (craft[0].ball.velocity, max_change),
+            (probe.present_velocity(), max_change),
         ];
         let mut search = NearestFree::new(preferred, slow, discs);
-        let mut work_left = MOST_WORK + WORK_PER_BODY * self.body_count();
+        let (scene, probe) = (self.scene(), probe.straight_at(preferred));
+        let mut trial = Trial::new(scene, &probe)?;
+        let mut work_left = MOST_WORK + WORK_PER_BODY * scene.bodies.len();
         while let Some(velocity) = search.next_to_try(&mut work_left) {
             // The nearest body casts the widest shadow, and so rules out the most.
-            let mut blocker = None;
-            for (own, other) in self.pairs_at(&craft, velocity, 0.0) {
-                let obstacle = narrow_phase::velocity_obstacle(own, other, margin, self.touching());
-                if obstacle.blocks(velocity) {
-                    // Only these count, as what else the broad phase offers depends on its cache.
-                    work_left = work_left.saturating_sub(1);
-                    let rank = nearness(own, other);
-                    if blocker.is_none_or(|(best, _)| rank < best) {
-                        blocker = Some((rank, obstacle));
-                    }
+            let (mut blocker, mut has_curves) = (None, false);
+            trial.redirect(velocity, margin);
+            trial.pairs(0.0, |pair @ [own, other], horizon, stops| {
+                has_curves |= pair.iter().any(|body| body.is_curved());
+                let horizon = stops.lasts_until(other, Entity::PLACEHOLDER, horizon);
+                Ok(narrow_phase::velocity_obstacles(
+                    pair,
+                    horizon,
+                    margin,
+                    &scene.settings,
+                    |obstacle| {
+                        if obstacle.blocks(velocity) {
+                            // Only these count, as what else the broad phase offers depends on its cache.
+                            work_left = work_left.saturating_sub(1);
+                            // The numbers settle ties, which must not go by entity.
+                            let rank = (
+                                narrow_phase::gap(&own, &other).max(0.0).to_bits(),
+                                obstacle.numbers(),
+                            );
+                            if blocker.is_none_or(|(best, _)| rank < best) {
+                                blocker = Some((rank, obstacle));
+                            }
+                        }
+                    },
+                )?)
+            })?;
+            match blocker {
+                Some((_, obstacle)) => search.blocked_by(obstacle),
+                // A curve that all but touches now may bend into it sooner than any chord can tell.
+                None if has_curves && trial.hits()?.iter().any(|hit| hit.impact.time > 0.0) => {
+                    return Err(ForecastError::TooCrowded);
                 }
+                None => return Ok(velocity),
             }
-            let Some(((_, numbers), obstacle)) = blocker else {
-                return Ok(velocity);
-            };
-            search.blocked_by(numbers, obstacle);
         }
         Err(if work_left == 0 {
             ForecastError::TooCrowded
@@ -123,20 +143,4 @@ impl Forecast<'_, Vec2> {
             ForecastError::NoSafeVelocity
         })
     }
-}
-
-/// The gap, and then all the numbers that make the obstacle, so that no tie goes by entity.
-fn nearness(own: &BodyRecord<Vec2>, other: &BodyRecord<Vec2>) -> (u64, [u32; 9]) {
-    let (ours, theirs) = (own.ball, other.ball);
-    let numbers = [
-        [theirs.position.x, theirs.position.y, theirs.radius],
-        [
-            theirs.velocity.x,
-            theirs.velocity.y,
-            own.horizon.max(other.horizon),
-        ],
-        [ours.position.x, ours.position.y, ours.radius],
-    ];
-    let bits = core::array::from_fn(|index| numbers.as_flattened()[index].to_bits());
-    (narrow_phase::gap(own, other).max(0.0).to_bits(), bits)
 }

@@ -6,8 +6,9 @@ use bevy_ecs::prelude::*;
 use bevy_math::{DVec2, Vec2};
 use bevy_reflect::Reflect;
 
-use super::questions::{Forecast, require};
-use super::results::ForecastError;
+use super::questions::Forecast;
+use super::results::{ForecastError, require};
+use super::trial::Trial;
 use crate::geometry::{Edge, VelocityObstacle, is_length};
 use crate::narrow_phase;
 
@@ -40,18 +41,26 @@ impl BlockedArc {
 impl Forecast<'_, Vec2> {
     /// The headings at which the craft of `entity` would collide if it flew at `speed`, merged and
     /// sorted by start. Headings that lead out of an overlap that exists now are not blocked by it.
+    /// A body on a curve is given a little more room than it needs, as by [`dodge`](Self::dodge).
     pub fn blocked_headings(
         &self,
         entity: Entity,
         speed: f32,
     ) -> Result<Vec<BlockedArc>, ForecastError> {
-        let craft = self.craft(entity)?;
+        let (scene, probe) = (self.scene(), self.probe(entity)?.straight_at(Vec2::ZERO));
         require(is_length(speed))?;
         let (mut ranges, mut angles) = (Vec::new(), Vec::new());
-        for (own, other) in self.pairs_at(&craft, Vec2::ZERO, speed) {
-            let obstacle = narrow_phase::velocity_obstacle(own, other, 0.0, self.touching());
-            add_ranges(&obstacle, speed.into(), &mut angles, &mut ranges);
-        }
+        Trial::new(scene, &probe)?.pairs(speed, |pair, horizon, stops| {
+            let horizon = stops.lasts_until(pair[1], Entity::PLACEHOLDER, horizon);
+            let add = |obstacle| add_ranges(&obstacle, speed.into(), &mut angles, &mut ranges);
+            Ok(narrow_phase::velocity_obstacles(
+                pair,
+                horizon,
+                0.0,
+                &scene.settings,
+                add,
+            )?)
+        })?;
         Ok(merged(ranges))
     }
 }

@@ -77,7 +77,7 @@ pub(super) struct NearestFree {
     is_untouched: [bool; 2],
     /// Each with its scale.
     edges: Vec<(Edge, f64)>,
-    by_numbers: HashMap<[u32; 9], usize>,
+    by_numbers: HashMap<[u32; 10], usize>,
     /// Indices of `known`, latest first.
     recent: Vec<usize>,
     candidates: Vec<Candidate>,
@@ -138,9 +138,12 @@ impl NearestFree {
         None
     }
 
-    /// Takes note of what blocks the velocity that was to be tried. Equal `numbers` mean the same region.
-    pub fn blocked_by(&mut self, numbers: [u32; 9], obstacle: VelocityObstacle) {
-        let index = *self.by_numbers.entry(numbers).or_insert(self.known.len());
+    /// Takes note of what blocks the velocity that was to be tried.
+    pub fn blocked_by(&mut self, obstacle: VelocityObstacle) {
+        let index = *self
+            .by_numbers
+            .entry(obstacle.numbers())
+            .or_insert(self.known.len());
         if index == self.known.len() {
             self.add(Region::Obstacle(obstacle), obstacle.edges());
             self.start_walkers(index);

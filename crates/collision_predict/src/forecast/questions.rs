@@ -3,13 +3,18 @@
 use bevy_ecs::{prelude::*, system::SystemParam};
 use bevy_math::{Vec2, Vec3};
 
-use super::results::{ForecastError, ForecastHit};
-use crate::bodies::BodyRecord;
+use super::predicted_path::PredictedPath;
+use super::probe::{Part, Probe};
+use super::results::{ForecastError, ForecastHit, require};
+use super::trial::Trial;
+use crate::bodies::{BodyRecord, BodyView};
 use crate::broad_phase::Filter;
 use crate::components::PredictionLayers;
-use crate::geometry::{Approach, Body, PredictionVector, Touching};
-use crate::narrow_phase;
+use crate::geometry::{Approach, Body, Intercept, PredictionVector, is_length};
+use crate::motion::{Course, intercepts};
+use crate::narrow_phase::{self, Budget};
 use crate::pipeline::LatestTick;
+use crate::scene::{Scene, Stops};
 
 /// Asks "what if" of the bodies as they were on the latest tick. Before the first there are none.
 ///
@@ -48,25 +53,11 @@ impl<V: PredictionVector> Forecast<'_, V> {
         horizon: f32,
         layers: PredictionLayers,
     ) -> Result<Vec<ForecastHit<V>>, ForecastError> {
-        require(body.is_valid() && horizon >= 0.0)?;
-        let filter = Filter {
-            memberships: layers.memberships,
-            filters: layers.filters,
-            craft: Filter::NO_CRAFT,
-        };
-        let probe = BodyRecord {
-            ball: body,
-            horizon,
-            filter,
-            ..BodyRecord::default()
-        };
-        let hits = self
-            .near(&probe, 0.0)
-            .filter_map(|other| self.hit(&probe, other, horizon));
-        Ok(self.soonest_first(hits))
+        self.hits(&Probe::new(body, horizon).with_layers(layers))
     }
 
-    /// What would be predicted for the whole craft of `entity` at another velocity, soonest first.
+    /// What would be predicted for the whole craft of `entity` if it flew straight at another velocity,
+    /// soonest first. Its spin is kept. To keep its forces too, use [`probe`](Self::probe).
     ///
     /// `entity` is a body, the entity that gives bodies their velocity, or an ancestor of scenery. As in
     /// [`Predictions`](crate::Predictions), each pair uses the larger of its horizons.
@@ -75,40 +66,151 @@ impl<V: PredictionVector> Forecast<'_, V> {
         entity: Entity,
         velocity: V,
     ) -> Result<Vec<ForecastHit<V>>, ForecastError> {
-        let craft = self.craft(entity)?;
-        require(velocity.all_finite())?;
-        let hits = self
-            .pairs_at(&craft, velocity, 0.0)
-            .filter_map(|(own, other)| {
-                self.hit(
-                    &own.with_velocity(velocity),
-                    other,
-                    own.horizon.max(other.horizon),
-                )
-            });
-        Ok(self.soonest_first(hits))
+        self.hits(&self.probe(entity)?.straight_at(velocity))
     }
 
-    /// The closest approach of two bodies, whatever their layers and horizons.
+    /// A copy of the whole craft of `entity`, with its path, to alter and try.
+    ///
+    /// `entity` is as for [`what_if`](Self::what_if), and so are the horizons. The copy neither hits its original,
+    /// nor is pulled by it.
+    pub fn probe(&self, entity: Entity) -> Result<Probe<V>, ForecastError> {
+        let Scene {
+            bodies, settings, ..
+        } = self.scene();
+        let host = bodies.crafts.craft_of(entity);
+        let members = self.members(host)?;
+        let origin = bodies
+            .get(host)
+            .map(|own| own.ball.position)
+            .or(bodies.crafts.origin(host).map(V::from_world));
+        let straight = || {
+            Course::straight(
+                host,
+                origin.unwrap_or(members[0].ball.position),
+                members[0].ball.velocity,
+            )
+        };
+        let course = members
+            .iter()
+            .find_map(|own| own.extras.filter(|it| it.course.craft == host));
+        let course = course.map_or_else(straight, |extras| extras.course.clone());
+        let parts = members.iter().map(|own| {
+            let mut record: BodyRecord<V> = **own;
+            // With a velocity, scenery would be a craft, and look ahead like one.
+            if own.is_blind() {
+                record.horizon = settings.horizon;
+            }
+            record.filter.craft = Filter::NO_CRAFT;
+            let spin = own.spin();
+            Part {
+                record,
+                spin,
+                rules: own.rules(),
+            }
+        });
+        Ok(Probe::of_parts(course, parts.collect(), Some(host)))
+    }
+
+    /// What a probe would hit, soonest first.
+    pub fn hits(&self, probe: &Probe<V>) -> Result<Vec<ForecastHit<V>>, ForecastError> {
+        Trial::new(self.scene(), probe)?.hits()
+    }
+
+    /// Where the origin of a probe would go, to draw it or to place things along it.
+    pub fn path(&self, probe: &Probe<V>) -> Result<PredictedPath<V>, ForecastError> {
+        let scene = self.scene();
+        probe.validate(scene)?;
+        let expiry = probe
+            .parts
+            .iter()
+            .map(|part| part.rules.expires_in.unwrap_or(f32::INFINITY));
+        let end = scene
+            .settings
+            .on_curves(probe.horizon())
+            .min(expiry.fold(0.0, f32::max));
+        let path = probe.drive(scene, end);
+        if path.known_until() < end.into() {
+            return Err(ForecastError::CutShort);
+        }
+        let (course, gravity) = (probe.course.clone(), scene.bodies.gravity.clone());
+        Ok(PredictedPath {
+            course,
+            path,
+            gravity,
+            end,
+        })
+    }
+
+    /// Each way to hit `target`, centre to centre, within the horizon of the `shot`, soonest first. The shot's
+    /// velocity is its own plus the direction × `speed`.
+    ///
+    /// The target may be on any path. The shot may have acceleration and drag, but one that is attracted or has a
+    /// planned path is [invalid](ForecastError::InvalidInput). Ask [`hits`](Self::hits) whether the way is clear.
+    pub fn aim(
+        &self,
+        shot: &Probe<V>,
+        speed: f32,
+        target: Entity,
+    ) -> Result<Vec<Intercept<V>>, ForecastError> {
+        let scene = self.scene();
+        shot.validate(scene)?;
+        let is_pulled = shot.course.is_attracted && scene.bodies.gravity.has_attractors();
+        require(is_length(speed) && shot.course.plan.is_none() && !is_pulled)?;
+        let horizon = scene.settings.on_curves(shot.horizon());
+        let horizon = (shot.parts.iter()).fold(horizon, |until, part| {
+            part.rules.expires_in.map_or(until, |own| own.min(until))
+        });
+        let mut stops = Stops::new(scene, shot.original);
+        let first = self.bodies_of(target)?[0];
+        let until = stops.lasts_until(first, Entity::PLACEHOLDER, first.lasts_until(horizon));
+        // A craft with no shape of its own is aimed at by its origin.
+        let (position, path) = if first.entity == target {
+            (first.ball.position, first.path(until.into()).into_owned())
+        } else {
+            let craft = self.probe(target)?;
+            (craft.position(), craft.drive(scene, until))
+        };
+        if shot.start > until {
+            return Ok(Vec::new());
+        }
+        let (span, step) = (
+            [shot.start.into(), until.into()],
+            scene.settings.integration_step,
+        );
+        let is_known = path.known_until() >= span[1] && !stops.is_in_doubt;
+        let found =
+            is_known.then(|| intercepts(&shot.course, speed, step, (position, &path), span));
+        found.flatten().ok_or(ForecastError::CutShort)
+    }
+
+    /// The closest approach of two bodies while both last, whatever their layers and horizons. On curves it looks as
+    /// far as the [`curve_horizon`](crate::PredictionSettings::curve_horizon).
     /// For a craft with no shape of its own, that of its body with the least clearance.
     pub fn between(&self, a: Entity, b: Entity) -> Result<Approach, ForecastError> {
-        let bodies = |entity| {
-            self.latest
-                .bodies
-                .get(entity)
-                .map_or_else(|| self.craft(entity), |body| Ok(vec![*body]))
-        };
-        let (ours, theirs) = (bodies(a)?, bodies(b)?);
-        let approaches = ours
+        let (ours, theirs) = (self.bodies_of(a)?, self.bodies_of(b)?);
+        let (settings, mut budget) = (&self.scene().settings, Budget::default());
+        let (mut stops, mut nearest) = (Stops::new(self.scene(), None), None::<Approach>);
+        for pair @ [a, b] in ours
             .iter()
-            .flat_map(|a| theirs.iter().map(|b| narrow_phase::approach(a, b)));
-        approaches
-            .min_by(|one, other| one.clearance.total_cmp(&other.clearance))
-            .ok_or(ForecastError::NotABody(a))
+            .flat_map(|&a| theirs.iter().map(move |&b| [a, b]))
+        {
+            let mut approach = narrow_phase::approach(pair, f32::INFINITY, settings, &mut budget)?;
+            let until = stops.lasts_until(a, b.entity, approach.time);
+            let until = stops.lasts_until(b, a.entity, until);
+            if until < approach.time {
+                approach = narrow_phase::approach(pair, until, settings, &mut budget)?;
+            }
+            nearest = nearest
+                .filter(|best| best.clearance <= approach.clearance)
+                .or(Some(approach));
+        }
+        nearest
+            .filter(|_| !stops.is_in_doubt)
+            .ok_or(ForecastError::CutShort)
     }
 
-    /// The body of `entity` as the plugin saw it: in world space, scaled, and with its craft's
-    /// velocity. Ready for [`intercept`](crate::intercept) and the other plain functions.
+    /// The body of `entity` as the plugin saw it: in world space, scaled, and with the velocity of its
+    /// centre. Ready for [`intercept`](crate::intercept) and the other plain functions.
     pub fn body(&self, entity: Entity) -> Result<Body<V>, ForecastError> {
         self.latest
             .bodies
@@ -117,7 +219,7 @@ impl<V: PredictionVector> Forecast<'_, V> {
             .ok_or(ForecastError::NotABody(entity))
     }
 
-    /// The entity that gave this body its velocity: itself or an ancestor. `None` for scenery.
+    /// The craft of this body: itself or an ancestor. `None` for scenery.
     pub fn craft_of(&self, body: Entity) -> Result<Option<Entity>, ForecastError> {
         let record = self
             .latest
@@ -128,101 +230,23 @@ impl<V: PredictionVector> Forecast<'_, V> {
             .then(|| self.latest.bodies.crafts.craft_of(body)))
     }
 
-    /// Every body that would move if `entity` did, in order. There is at least one.
-    pub(super) fn craft(&self, entity: Entity) -> Result<Vec<BodyRecord<V>>, ForecastError> {
-        let LatestTick {
-            bodies, settings, ..
-        } = &*self.latest;
-        let mut craft: Vec<_> = bodies
-            .covered_by(bodies.crafts.craft_of(entity))
-            .copied()
-            .collect();
-        craft.sort_unstable_by_key(|own| bodies.rank(own.entity));
-        // With a velocity, scenery would be a craft, and look ahead like one.
-        for own in craft
-            .iter_mut()
-            .filter(|own| own.filter.craft == Filter::SCENERY)
-        {
-            own.filter.craft = Filter::NO_CRAFT;
-            if own.horizon == 0.0 {
-                own.horizon = settings.horizon;
-            }
-        }
-        if craft.is_empty() {
-            Err(ForecastError::NotABody(entity))
-        } else {
-            Ok(craft)
-        }
+    pub(super) fn scene(&self) -> &Scene<V> {
+        &self.latest
     }
 
-    /// Each body of `craft` with each other that it may hit at `velocity` ± `spread`.
-    pub(super) fn pairs_at<'a>(
-        &'a self,
-        craft: &'a [BodyRecord<V>],
-        velocity: V,
-        spread: f32,
-    ) -> impl Iterator<Item = (&'a BodyRecord<V>, &'a BodyRecord<V>)> {
-        let bodies = &self.latest.bodies;
-        // The filters part a craft from itself, but not scenery that only pretends to be one.
-        let is_outside = move |other: &&BodyRecord<V>| {
-            other.filter.craft != Filter::SCENERY
-                || craft
-                    .binary_search_by_key(&bodies.rank(other.entity), |own| bodies.rank(own.entity))
-                    .is_err()
-        };
-        craft.iter().flat_map(move |own| {
-            let others = self.near(&own.with_velocity(velocity), spread);
-            others.filter(is_outside).map(move |other| (own, other))
-        })
+    /// The bodies that an entity stands for, in order. There is at least one.
+    fn members(&self, host: Entity) -> Result<Vec<BodyView<'_, V>>, ForecastError> {
+        let bodies = &self.scene().bodies;
+        let mut members: Vec<_> = bodies.covered_by(host).collect();
+        members.sort_unstable_by_key(|own| bodies.rank(own.entity));
+        Some(members)
+            .filter(|all| !all.is_empty())
+            .ok_or(ForecastError::NotABody(host))
     }
 
-    fn soonest_first(&self, hits: impl Iterator<Item = ForecastHit<V>>) -> Vec<ForecastHit<V>> {
-        let (mut hits, rank) = (Vec::from_iter(hits), |body| self.latest.bodies.rank(body));
-        hits.sort_by_cached_key(|hit| {
-            (
-                hit.impact.time.to_bits(),
-                rank(hit.other),
-                hit.own.map(rank),
-            )
-        });
-        hits
+    /// An entity's own body, or else those that it stands for.
+    fn bodies_of(&self, entity: Entity) -> Result<Vec<BodyView<'_, V>>, ForecastError> {
+        let own = self.scene().bodies.get(entity);
+        own.map_or_else(|| self.members(entity), |own| Ok(vec![own]))
     }
-
-    pub(super) fn touching(&self) -> Touching {
-        self.latest.settings.touching
-    }
-
-    pub(super) fn body_count(&self) -> usize {
-        self.latest.bodies.len()
-    }
-
-    pub(super) fn near<'a>(
-        &'a self,
-        probe: &BodyRecord<V>,
-        spread: f32,
-    ) -> impl Iterator<Item = &'a BodyRecord<V>> + use<'a, V> {
-        let mut slots = Vec::new();
-        // With no bound on its breadth it is never cut short.
-        let _ = self
-            .latest
-            .broad_phase
-            .query(&probe.proxy(), spread, usize::MAX, &mut slots);
-        let records = self.latest.bodies.records();
-        slots.into_iter().map(|slot| &records[slot as usize])
-    }
-
-    pub(super) fn hit(
-        &self,
-        own: &BodyRecord<V>,
-        other: &BodyRecord<V>,
-        horizon: f32,
-    ) -> Option<ForecastHit<V>> {
-        let impact = narrow_phase::impact(own, other, horizon, self.latest.settings.touching)?;
-        let own = Some(own.entity).filter(|&entity| entity != Entity::PLACEHOLDER);
-        Some(ForecastHit::new(other.entity, own, impact))
-    }
-}
-
-pub(super) fn require(valid: bool) -> Result<(), ForecastError> {
-    valid.then_some(()).ok_or(ForecastError::InvalidInput)
 }

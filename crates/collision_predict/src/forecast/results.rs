@@ -7,6 +7,7 @@ use bevy_math::Vec2;
 use bevy_reflect::Reflect;
 
 use crate::geometry::{Impact, PredictionVector};
+use crate::narrow_phase::CutShort;
 
 /// A collision that would happen.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
@@ -41,6 +42,8 @@ pub enum ForecastError {
     NoSafeVelocity,
     /// So many bodies are in the way that the search for an answer was given up.
     TooCrowded,
+    /// A curve takes too much work to follow as far as the question looks.
+    CutShort,
 }
 
 impl fmt::Display for ForecastError {
@@ -54,6 +57,7 @@ impl fmt::Display for ForecastError {
             Self::TooCrowded => {
                 formatter.write_str("too many bodies are in the way to search among")
             }
+            Self::CutShort => formatter.write_str("a curve takes too much work to follow that far"),
             Self::NoSafeVelocity => {
                 formatter.write_str("every velocity within the limits collides")
             }
@@ -62,3 +66,13 @@ impl fmt::Display for ForecastError {
 }
 
 impl core::error::Error for ForecastError {}
+
+impl From<CutShort> for ForecastError {
+    fn from(_: CutShort) -> Self {
+        Self::CutShort
+    }
+}
+
+pub(super) fn require(valid: bool) -> Result<(), ForecastError> {
+    valid.then_some(()).ok_or(ForecastError::InvalidInput)
+}

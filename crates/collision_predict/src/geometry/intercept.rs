@@ -5,7 +5,7 @@ use bevy_reflect::Reflect;
 
 use super::body::{Body, is_length};
 use super::encounter::Encounter;
-use super::vector::{PredictionVector, dot, x_axis};
+use super::vector::{PredictionVector, WideVector, dot, x_axis};
 
 /// The soonest meeting of a shot and its target.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
@@ -54,12 +54,10 @@ pub fn intercept<V: PredictionVector>(
     }
     let encounter = Encounter::new(&shooter, &target);
     let time = encounter.time_to_reach(shot_speed.into())?;
-    let unit = |vector: V::Wide| {
-        let length = dot::<V>(vector, vector).sqrt();
-        (length > 0.0).then(|| vector / length)
-    };
     // A shot with nowhere to go may point anywhere.
-    let direction = unit(encounter.offset + encounter.velocity * time).or(unit(encounter.offset));
+    let direction = (encounter.offset + encounter.velocity * time)
+        .unit()
+        .or(encounter.offset.unit());
     let point = target.position.widen() + target.velocity.widen() * time;
     let direction = V::narrow(direction.unwrap_or_else(x_axis::<V>));
     Some(Intercept::new(time as f32, direction, V::narrow(point)))

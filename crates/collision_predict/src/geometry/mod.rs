@@ -23,6 +23,6 @@ pub(crate) use encounter::Encounter;
 pub use impact::{Impact, Touching, first_impact};
 pub use intercept::{Intercept, intercept};
 pub use vector::PredictionVector;
-pub(crate) use vector::dot;
+pub(crate) use vector::{WideVector, dot, x_axis};
 pub(crate) use velocity_obstacle::{Edge, VelocityObstacle};
 pub use worked_solution::{NoCourse, WorkedSolution, worked_solution};

@@ -51,6 +51,69 @@ impl Arithmetic<f32> for Vec3 {}
 impl Arithmetic<f64> for DVec2 {}
 impl Arithmetic<f64> for DVec3 {}
 
+/// A vector of `f64`s. No path outside the crate leads here.
+pub trait WideVector: Arithmetic<f64> {
+    fn dot(self, other: Self) -> f64;
+    /// The sum of the coordinates' sizes: never below the length.
+    fn taxicab(self) -> f64;
+    /// The largest of the coordinates' sizes: never above the length.
+    fn largest(self) -> f64;
+    fn min(self, other: Self) -> Self;
+    fn max(self, other: Self) -> Self;
+    /// Drops the coordinates that this dimension lacks.
+    fn from_3d(vector: DVec3) -> Self;
+
+    #[inline(always)]
+    fn length(self) -> f64 {
+        self.dot(self).sqrt()
+    }
+
+    /// Its direction, if it has one.
+    #[inline(always)]
+    fn unit(self) -> Option<Self> {
+        let length = self.length();
+        (length > 0.0).then(|| self / length)
+    }
+}
+
+macro_rules! impl_wide {
+    ($($wide:ty),*) => {$(
+        impl WideVector for $wide {
+            #[inline(always)]
+            fn dot(self, other: Self) -> f64 {
+                <$wide>::dot(self, other)
+            }
+
+            #[inline(always)]
+            fn taxicab(self) -> f64 {
+                self.abs().element_sum()
+            }
+
+            #[inline(always)]
+            fn largest(self) -> f64 {
+                self.abs().max_element()
+            }
+
+            #[inline(always)]
+            fn min(self, other: Self) -> Self {
+                <$wide>::min(self, other)
+            }
+
+            #[inline(always)]
+            fn max(self, other: Self) -> Self {
+                <$wide>::max(self, other)
+            }
+
+            #[inline(always)]
+            fn from_3d(vector: DVec3) -> Self {
+                Self::from_slice(&vector.to_array())
+            }
+        }
+    )*};
+}
+
+impl_wide!(DVec2, DVec3);
+
 /// What the crate needs of a vector. No path outside the crate leads here.
 #[doc(hidden)]
 pub trait Sealed: Arithmetic<f32> {
@@ -59,7 +122,7 @@ pub trait Sealed: Arithmetic<f32> {
     /// Each pair of axes once: the components of a cross product.
     const PLANES: &[(usize, usize)];
     /// The same vector in `f64`.
-    type Wide: Arithmetic<f64>;
+    type Wide: WideVector;
     /// One `T` for each axis.
     type PerAxis<T: Plain>: Plain + IndexMut<usize, Output = T>;
 
@@ -126,6 +189,6 @@ pub(crate) fn dot<V: PredictionVector>(a: V::Wide, b: V::Wide) -> f64 {
 }
 
 /// The direction to give when there is none to find.
-pub(super) fn x_axis<V: PredictionVector>() -> V::Wide {
+pub(crate) fn x_axis<V: PredictionVector>() -> V::Wide {
     V::from_world(Vec3::X).widen()
 }

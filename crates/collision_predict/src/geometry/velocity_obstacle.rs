@@ -2,7 +2,8 @@
 //!
 //! Seen in the plane of velocities it is a cone, with its tip at the other body's velocity. A
 //! horizon rounds the tip off, since slow approaches do not arrive in time. For circles that
-//! overlap already it is the half-plane of velocities that do not part them.
+//! overlap already it is the half-plane of velocities that do not part them. A later start cuts the
+//! far end off, since fast approaches are over by then.
 
 use bevy_math::DVec2;
 
@@ -176,6 +177,7 @@ fn chord(centre: DVec2, radius: f64, middle: DVec2, normal: DVec2) -> [DVec2; 2]
 pub(crate) struct VelocityObstacle {
     own: Body,
     other: Body,
+    start: f32,
     horizon: f32,
     /// Whether a touch counts as reaching it. Keeping to the very margin does not.
     touching: Touching,
@@ -198,11 +200,37 @@ impl VelocityObstacle {
         Self {
             own: widened,
             other,
+            start: 0.0,
             horizon,
             touching: rule,
             // Bodies that collide now must part. Those that do not need only draw no nearer.
             is_open: rule == Touching::Misses && touching.first_impact(own, other, 0.0).is_none(),
         }
+    }
+
+    /// Counts only what happens from this time on.
+    pub fn starting_at(self, start: f32) -> Self {
+        Self { start, ..self }
+    }
+
+    /// All the numbers that make it.
+    pub fn numbers(&self) -> [u32; 10] {
+        let (ours, theirs) = (self.own, self.other);
+        let ([x, y], [i, j]) = (theirs.position.to_array(), theirs.velocity.to_array());
+        let [own_x, own_y] = ours.position.to_array();
+        [
+            x,
+            y,
+            theirs.radius,
+            i,
+            j,
+            self.horizon,
+            own_x,
+            own_y,
+            ours.radius,
+            self.start,
+        ]
+        .map(f32::to_bits)
     }
 
     /// Whether the velocities on its outline are allowed.
@@ -213,7 +241,7 @@ impl VelocityObstacle {
     /// Whether the two are within the margin already, so that the outline is one line.
     pub fn is_half_plane(&self) -> bool {
         let (offset, radii) = self.offset_and_radii();
-        offset.length() <= radii
+        offset.length() <= radii && self.start == 0.0
     }
 
     /// The other body's velocity, at which the two would keep their distance.
@@ -232,6 +260,9 @@ impl VelocityObstacle {
         if aside * aside > wide * wide * approach.length_squared() {
             return false;
         }
+        if self.start > 0.0 {
+            return self.blocks_roughly(velocity.as_dvec2());
+        }
         let own = Body {
             velocity,
             ..self.own
@@ -249,10 +280,10 @@ impl VelocityObstacle {
     pub fn blocks_roughly(&self, velocity: DVec2) -> bool {
         let (offset, radii) = self.offset_and_radii();
         let approach = velocity - self.other.velocity.as_dvec2();
-        if offset.length() <= radii {
+        if self.is_half_plane() {
             return self.is_closing(approach.dot(offset.normalize_or(DVec2::X)));
         }
-        let nearest = (offset.dot(approach) / approach.length_squared()).max(0.0);
+        let nearest = (offset.dot(approach) / approach.length_squared()).max(self.start.into());
         offset.distance(approach * nearest.min(self.horizon.into())) <= radii
     }
 
@@ -276,16 +307,21 @@ impl VelocityObstacle {
             through: tip,
             towards_allowed: aside - axis * sine,
         };
-        let cap = Edge::Circle {
-            centre: tip + offset / horizon,
-            radius: radii / horizon,
+        let cap = move |time: f64| Edge::Circle {
+            centre: tip + offset / time,
+            radius: radii / time,
             allows_inside: false,
         };
         let has_cap = distance > radii && horizon > 0.0 && horizon.is_finite();
+        let sides = match distance > radii {
+            true => 2,
+            false => usize::from(self.start == 0.0),
+        };
         [side(aside), side(-aside)]
             .into_iter()
-            .take(if distance > radii { 2 } else { 1 })
-            .chain(has_cap.then_some(cap))
+            .take(sides)
+            .chain(has_cap.then(|| cap(horizon)))
+            .chain((self.start > 0.0).then(|| cap(self.start.into())))
     }
 
     fn offset_and_radii(&self) -> (DVec2, f64) {

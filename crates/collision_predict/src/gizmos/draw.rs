@@ -11,10 +11,12 @@ use bevy_gizmos::prelude::*;
 use bevy_math::{Isometry3d, Quat, Vec2, Vec3};
 
 use super::config::PredictionGizmos;
-use crate::geometry::{Body, PredictionVector};
+use crate::bodies::BodyView;
+use crate::forecast::polyline;
+use crate::geometry::PredictionVector;
 use crate::pipeline::LatestTick;
 use crate::predictions::{PredictedCollision, Predictions};
-use crate::settings::PredictionPlane;
+use crate::settings::{CheckedSettings, PredictionPlane};
 use crate::warnings::WarnedAbout;
 
 pub(super) const UNDRAWN_COUNT: DiagnosticPath =
@@ -22,6 +24,8 @@ pub(super) const UNDRAWN_COUNT: DiagnosticPath =
 
 /// An endless course is drawn this many seconds long.
 const LONGEST_COURSE: f32 = 600.0;
+/// A curve is drawn to within this share of its size.
+const FINENESS: f64 = 1.0 / 1024.0;
 
 type Pen<'w, 's> = Gizmos<'w, 's, PredictionGizmos>;
 
@@ -65,14 +69,14 @@ fn draw_tick<V: PredictionVector>(pen: &mut Pen, tick: Tick<V>, views: &[&Frustu
         bodies.len() <= limit || is_in_view(views, plane.lift(record.ball.position), extent)
     });
     for record in shown.by_ref().take(limit) {
-        draw_body(pen, plane, record.ball, record.horizon);
+        draw_body(pen, &latest.settings, record);
     }
     let undrawn_bodies = shown.count();
 
     let collisions = predictions.collisions();
     let mut shown = collisions.iter().filter_map(|hit| {
-        let pair = [bodies.get(hit.a)?.ball, bodies.get(hit.b)?.ball];
-        let extent = 2.0 * pair[0].radius.max(pair[1].radius);
+        let pair = [bodies.get(hit.a)?, bodies.get(hit.b)?];
+        let extent = 2.0 * pair[0].ball.radius.max(pair[1].ball.radius);
         (collisions.len() <= limit || is_in_view(views, plane.lift(hit.impact.point), extent))
             .then_some((hit, pair))
     });
@@ -92,24 +96,25 @@ fn is_in_view(views: &[&Frustum], centre: Vec3, radius: f32) -> bool {
             .any(|view| view.intersects_sphere(&sphere, false))
 }
 
-fn draw_body<V: PredictionVector>(
-    pen: &mut Pen,
-    plane: PredictionPlane,
-    body: Body<V>,
-    horizon: f32,
-) {
+fn draw_body<V: PredictionVector>(pen: &mut Pen, settings: &CheckedSettings, view: BodyView<V>) {
     let (shown, color) = (pen.config_ext, Color::srgb(0.45, 0.8, 1.0));
+    let (plane, body) = (settings.plane, view.ball);
     if shown.circles {
         outline(pen, plane, body.position, body.radius, color);
     }
-    if body.velocity == V::default() {
-        return;
-    }
-    if shown.courses {
-        let end = body.position_at(horizon.min(LONGEST_COURSE));
-        pen.line(
-            plane.lift(body.position),
-            plane.lift(end),
+    if shown.courses && (view.is_curved() || body.velocity != V::default()) {
+        let until = match view.is_curved() {
+            true => settings.on_curves(view.horizon),
+            false => view.horizon.min(LONGEST_COURSE),
+        };
+        let points = polyline(
+            body.position,
+            &view.path(0.0),
+            view.lasts_until(until),
+            FINENESS,
+        );
+        pen.linestrip(
+            points.into_iter().map(|point| plane.lift(point)),
             color.with_alpha(0.2),
         );
     }
@@ -128,7 +133,7 @@ fn draw_collision<V: PredictionVector>(
     pen: &mut Pen,
     plane: PredictionPlane,
     collision: &PredictedCollision<V>,
-    bodies: [Body<V>; 2],
+    bodies: [BodyView<V>; 2],
 ) {
     let (shown, impact) = (pen.config_ext, collision.impact);
     let color = shown.urgency_color(impact.time);
@@ -137,17 +142,13 @@ fn draw_collision<V: PredictionVector>(
     }
     if shown.ghosts {
         for body in bodies {
-            outline(
-                pen,
-                plane,
-                body.position_at(impact.time),
-                body.radius,
-                color.with_alpha(0.7),
-            );
+            let moved = body.path(0.0).state(impact.time.into()).position;
+            let centre = V::narrow(body.ball.position.widen() + moved);
+            outline(pen, plane, centre, body.ball.radius, color.with_alpha(0.7));
         }
     }
     if shown.contacts {
-        let [a, b] = bodies.map(|body| body.radius);
+        let [a, b] = bodies.map(|body| body.ball.radius);
         let size = a.min(b).max(a.max(b) / 8.0);
         outline(pen, plane, impact.point, size / 6.0, color);
         // Both ways, because which body is `a` means nothing to the eye.

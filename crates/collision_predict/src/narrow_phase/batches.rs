@@ -1,12 +1,16 @@
 //! Tests the pairs that the broad phase offers: the usual kind of hit in vector batches, the rest alone.
 
+use core::hint::black_box;
+
 use fearless_simd::Level;
 
 use super::last_step::LastStep;
-use super::pair::encounter;
-use crate::bodies::BodyStore;
+use super::outcome::Outcome;
+use super::pair::{Budget, foresee};
+use super::sweep::CutShort;
+use crate::bodies::{BodyStore, BodyView};
 use crate::broad_phase::SlotPair;
-use crate::geometry::{BATCH, Batch, PredictionVector, Touching};
+use crate::geometry::{BATCH, Batch, PredictionVector};
 use crate::predictions::{KEPT_WHEN_TRUNCATED, PredictedCollision, PredictedNearMiss, Unsorted};
 use crate::settings::CheckedSettings;
 
@@ -29,7 +33,11 @@ pub(crate) struct PairTester<V: PredictionVector> {
     found: Unsorted<V>,
     /// The pairs that moved within a margin during the tick just gone.
     pub close_pairs: Vec<SlotPair>,
+    /// Whether a pair was cut short.
+    pub is_in_doubt: bool,
+    budget: Budget,
     batch: Batch<V>,
+    plain_pairs: Vec<SlotPair>,
     skim: Skim,
 }
 
@@ -44,7 +52,7 @@ impl<V: PredictionVector> PairTester<V> {
         self.found.collisions.clear();
         self.found.near_misses.clear();
         self.close_pairs.clear();
-        self.skim = Skim::default();
+        (self.is_in_doubt, self.budget, self.skim) = Default::default();
     }
 
     /// Whether it has only estimated what some pairs would give.
@@ -78,6 +86,7 @@ impl<V: PredictionVector> PairTester<V> {
     }
 
     /// Tests each pair of slots with this tick's numbers, and returns how many predictions that added.
+    /// If either is on a curve, only its last step is tested.
     pub fn test(
         &mut self,
         pairs: &[SlotPair],
@@ -85,8 +94,61 @@ impl<V: PredictionVector> PairTester<V> {
         settings: &CheckedSettings,
         simd: Level,
     ) -> usize {
-        let records = bodies.records();
         let before = self.len();
+        if !bodies.has_extras() {
+            self.test_plain(pairs, bodies, settings, simd);
+            return self.len() - before;
+        }
+        let mut plain = core::mem::take(&mut self.plain_pairs);
+        plain.clear();
+        for &pair in pairs {
+            if pair.iter().all(|&slot| bodies.extras(slot).is_none()) {
+                plain.push(pair);
+            } else if let Some(views) = in_order(pair, bodies) {
+                if views.iter().all(|body| !body.is_curved()) {
+                    self.test_future(views, settings);
+                }
+                self.test_past(pair, bodies, settings);
+            }
+        }
+        self.test_plain(&plain, bodies, settings, simd);
+        self.plain_pairs = plain;
+        self.len() - before
+    }
+
+    /// Tests the future of pairs in which either is on a curve, and returns how many predictions that added.
+    pub fn test_curved(
+        &mut self,
+        pairs: &[SlotPair],
+        bodies: &BodyStore<V>,
+        settings: &CheckedSettings,
+    ) -> usize {
+        let before = self.len();
+        for pairs in pairs.chunks(BATCH) {
+            // This short loop reads each body, and so waits for many cache misses at once.
+            let mut admitted = [None; BATCH];
+            for (views, &pair) in admitted.iter_mut().zip(pairs) {
+                *views = in_order(pair, bodies);
+                for body in views.iter().flatten() {
+                    black_box(
+                        body.extras
+                            .map(|it| (it.is_curved, it.course.acceleration, it.path.is_some())),
+                    );
+                }
+            }
+            (admitted.into_iter().flatten()).for_each(|views| self.test_future(views, settings));
+        }
+        self.len() - before
+    }
+
+    fn test_plain(
+        &mut self,
+        pairs: &[SlotPair],
+        bodies: &BodyStore<V>,
+        settings: &CheckedSettings,
+        simd: Level,
+    ) {
+        let records = bodies.records();
         for pairs in pairs.chunks(BATCH) {
             // This short loop reads both ends of each body, and so waits for many cache misses at once.
             let (mut ordered, mut horizons) = ([[0; 2]; BATCH], [0.0; BATCH]);
@@ -119,11 +181,13 @@ impl<V: PredictionVector> PairTester<V> {
                     Some((impact, approach)) => self.found.collisions.push(
                         PredictedCollision::new(a.entity, b.entity, impact, approach),
                     ),
-                    None => self.test_alone(ordered[row], bodies, settings),
+                    None => {
+                        self.test_future(ordered[row].map(|slot| bodies.view(slot)), settings);
+                        self.test_past(ordered[row], bodies, settings);
+                    }
                 }
             }
         }
-        self.len() - before
     }
 
     pub fn len(&self) -> usize {
@@ -131,43 +195,44 @@ impl<V: PredictionVector> PairTester<V> {
     }
 
     #[inline(never)]
-    fn test_alone(&mut self, pair: SlotPair, bodies: &BodyStore<V>, settings: &CheckedSettings) {
-        let [a, b] = pair.map(|slot| &bodies.records()[slot as usize]);
-        let (horizon, margin) = (a.horizon.max(b.horizon), a.margin.max(b.margin));
-        let encounter = encounter(a, b);
-        let impact = encounter.impact(horizon, settings.touching);
-        if let Some(impact) = impact {
-            self.found.collisions.push(PredictedCollision::new(
-                a.entity,
-                b.entity,
-                impact,
-                encounter.approach(),
-            ));
+    fn test_future(&mut self, [a, b]: [BodyView<V>; 2], settings: &CheckedSettings) {
+        let (horizon, margin) = (a.horizon_with(b), a.margin.max(b.margin));
+        match foresee([a, b], horizon, margin, settings, &mut self.budget) {
+            Ok(Outcome::Clear) => {}
+            Ok(Outcome::NearMiss(approach)) => {
+                (self.found.near_misses).push(PredictedNearMiss::new(a.entity, b.entity, approach))
+            }
+            Ok(Outcome::Hit(impact, approach)) => (self.found.collisions).push(
+                PredictedCollision::new(a.entity, b.entity, impact, approach),
+            ),
+            Err(CutShort) => self.is_in_doubt = true,
         }
-        if margin < 0.0 {
-            return;
-        }
+    }
 
-        let approach = encounter.approach();
-        let misses = approach.clearance > 0.0
-            || (approach.clearance == 0.0 && settings.touching == Touching::Misses);
-        if impact.is_none()
-            && misses
-            && approach.clearance <= margin
-            && approach.time > 0.0
-            && approach.time <= horizon
-        {
-            self.found
-                .near_misses
-                .push(PredictedNearMiss::new(a.entity, b.entity, approach));
-        }
+    #[inline]
+    fn test_past(&mut self, pair: SlotPair, bodies: &BodyStore<V>, settings: &CheckedSettings) {
+        let [a, b] = pair.map(|slot| &bodies.records()[slot as usize]);
+        let margin = a.margin.max(b.margin);
         let is_close = |step: LastStep<V>| {
             step.is_forward() && !step.is_buried() && step.clearance_within(1.0) <= margin.into()
         };
-        if self.close_pairs.len() <= settings.spare_pairs()
+        if margin >= 0.0
+            && self.close_pairs.len() <= settings.spare_pairs()
             && LastStep::new(bodies, a, b).is_some_and(is_close)
         {
             self.close_pairs.push(pair);
         }
     }
+}
+
+/// The two bodies as `a` and `b`, if they may pair.
+#[inline(always)]
+fn in_order<V: PredictionVector>(
+    pair: SlotPair,
+    bodies: &BodyStore<V>,
+) -> Option<[BodyView<'_, V>; 2]> {
+    let [a, b] = pair.map(|slot| bodies.view(slot));
+    let is_in_order = bodies.rank(a.entity) < bodies.rank(b.entity);
+    a.pairs_with(b)
+        .then_some(if is_in_order { [a, b] } else { [b, a] })
 }

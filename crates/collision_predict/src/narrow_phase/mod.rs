@@ -1,12 +1,20 @@
 //! The narrow phase: the one place that tests two bodies against each other.
 //!
 //! Every other stage asks here. `pair` holds the tests, and `batches` has a quick way for their most
-//! common case. All bodies are balls on straight lines, which [`geometry`](crate::geometry) solves exactly.
+//! common case. Balls on straight lines are solved exactly by [`geometry`](crate::geometry), and balls on
+//! curves within a tolerance by `sweep` and `roots`.
 
 mod batches;
+mod curved;
 mod last_step;
+mod obstacles;
+mod outcome;
 mod pair;
+mod roots;
+mod sweep;
 
 pub(crate) use batches::PairTester;
 pub(crate) use last_step::LastStep;
-pub(crate) use pair::{approach, gap, impact, velocity_obstacle};
+pub(crate) use obstacles::velocity_obstacles;
+pub(crate) use pair::{Budget, approach, approach_of_lines, gap, impact, is_beyond_known};
+pub(crate) use sweep::CutShort;

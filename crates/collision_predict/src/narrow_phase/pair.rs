@@ -1,54 +1,131 @@
-//! The questions that can be asked about one pair of bodies.
+//! The questions that can be asked about one pair of bodies. Every test of the future goes through here.
 
-use bevy_math::Vec2;
+use super::curved::CurvedPair;
+use super::outcome::Outcome;
+use super::sweep::CutShort;
+use crate::bodies::{BodyRecord, BodyView};
+use crate::geometry::{Approach, Encounter, Impact, PredictionVector, dot};
+use crate::settings::CheckedSettings;
 
-use crate::bodies::BodyRecord;
-use crate::geometry::{
-    Approach, Encounter, Impact, PredictionVector, Touching, VelocityObstacle, dot,
-};
+/// One pair is cut short after this many spans, which take some 20 ms. An orbit takes about a hundred.
+const MOST_WORK: usize = 300_000;
+/// Many pairs may take this many each on average, and this many besides.
+const WORK_PER_PAIR: usize = 256;
+const SPARE_WORK: usize = 10 * MOST_WORK;
 
-/// Chooses how a pair is solved. Every test of the future goes through here.
-#[inline(always)]
-pub(super) fn encounter<'a, V: PredictionVector>(
-    a: &'a BodyRecord<V>,
-    b: &'a BodyRecord<V>,
-) -> Encounter<'a, V> {
-    Encounter::new(&a.ball, &b.ball)
+/// The work that is left for testing curves, in a tick or a question.
+pub(crate) struct Budget(usize);
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self(SPARE_WORK)
+    }
 }
 
-/// Their first contact within `horizon` seconds, which must be zero or more.
+impl Budget {
+    #[inline(always)]
+    fn spend<T>(&mut self, test: impl FnOnce(&mut usize) -> T) -> T {
+        self.0 += WORK_PER_PAIR;
+        let allowed = self.0.min(MOST_WORK);
+        let mut left = allowed;
+        let answer = test(&mut left);
+        self.0 -= allowed - left;
+        answer
+    }
+}
+
+/// How far a pair with this `horizon` is followed, and whether either is on a curve.
+#[inline(always)]
+pub(super) fn followed<V: PredictionVector>(
+    a: BodyView<V>,
+    b: BodyView<V>,
+    horizon: f32,
+    settings: &CheckedSettings,
+) -> (f32, bool) {
+    let is_curved = a.is_curved() || b.is_curved();
+    let horizon = if is_curved {
+        settings.on_curves(horizon)
+    } else {
+        horizon
+    };
+    (a.lasts_until(b.lasts_until(horizon)), is_curved)
+}
+
+/// Whether they are followed for longer than either's path is known.
+pub(crate) fn is_beyond_known<V: PredictionVector>(
+    [a, b]: [BodyView<V>; 2],
+    horizon: f32,
+    settings: &CheckedSettings,
+) -> bool {
+    let horizon = f64::from(followed(a, b, horizon, settings).0);
+    [a, b]
+        .iter()
+        .any(|body| body.path(0.0).known_until() < horizon)
+}
+
+/// What comes of them within `horizon` seconds, which must be zero or more. A negative `margin` is none.
+#[inline]
+pub(crate) fn foresee<V: PredictionVector>(
+    [a, b]: [BodyView<V>; 2],
+    horizon: f32,
+    margin: f32,
+    settings: &CheckedSettings,
+    budget: &mut Budget,
+) -> Result<Outcome<V>, CutShort> {
+    match followed(a, b, horizon, settings) {
+        (horizon, false) => Ok(Outcome::of_lines(
+            &a.ball,
+            &b.ball,
+            horizon,
+            margin,
+            settings.touching,
+        )),
+        (horizon, true) => budget.spend(|work| {
+            CurvedPair::with(a, b, horizon, |pair| {
+                pair.foresee(margin, settings.touching, work)
+            })
+        }),
+    }
+}
+
+/// Their first contact within `horizon` seconds.
+#[inline]
 pub(crate) fn impact<V: PredictionVector>(
+    pair: [BodyView<V>; 2],
+    horizon: f32,
+    settings: &CheckedSettings,
+    budget: &mut Budget,
+) -> Result<Option<(Impact<V>, Approach)>, CutShort> {
+    Ok(match foresee(pair, horizon, -1.0, settings, budget)? {
+        Outcome::Hit(impact, approach) => Some((impact, approach)),
+        Outcome::Clear | Outcome::NearMiss(_) => None,
+    })
+}
+
+/// When and how closely they pass within `horizon` seconds.
+pub(crate) fn approach<V: PredictionVector>(
+    [a, b]: [BodyView<V>; 2],
+    horizon: f32,
+    settings: &CheckedSettings,
+    budget: &mut Budget,
+) -> Result<Approach, CutShort> {
+    let (horizon, is_curved) = followed(a, b, horizon, settings);
+    match approach_of_lines(&a, &b) {
+        approach if !is_curved && approach.time <= horizon => Ok(approach),
+        _ => budget.spend(|work| CurvedPair::with(a, b, horizon, |pair| pair.nearest(work))),
+    }
+}
+
+/// When and how closely they would pass if both flew straight on for ever.
+pub(crate) fn approach_of_lines<V: PredictionVector>(
     a: &BodyRecord<V>,
     b: &BodyRecord<V>,
-    horizon: f32,
-    touching: Touching,
-) -> Option<Impact<V>> {
-    encounter(a, b).impact(horizon, touching)
-}
-
-/// When and how closely they pass, whatever their horizons.
-pub(crate) fn approach<V: PredictionVector>(a: &BodyRecord<V>, b: &BodyRecord<V>) -> Approach {
-    encounter(a, b).approach()
+) -> Approach {
+    Encounter::new(&a.ball, &b.ball).approach()
 }
 
 /// How far apart their edges are now. Its sign is not exact.
 pub(crate) fn gap<V: PredictionVector>(a: &BodyRecord<V>, b: &BodyRecord<V>) -> f64 {
     let offset = b.ball.position.widen() - a.ball.position.widen();
     dot::<V>(offset, offset).sqrt() - f64::from(a.ball.radius) - f64::from(b.ball.radius)
-}
-
-/// The velocities at which `own` would hit `other` within either's horizon, or come within `margin`.
-pub(crate) fn velocity_obstacle(
-    own: &BodyRecord<Vec2>,
-    other: &BodyRecord<Vec2>,
-    margin: f32,
-    touching: Touching,
-) -> VelocityObstacle {
-    VelocityObstacle::new(
-        own.ball,
-        other.ball,
-        own.horizon.max(other.horizon),
-        margin,
-        touching,
-    )
 }

@@ -8,14 +8,14 @@ use bevy_platform::collections::HashMap;
 
 use super::event::NearMissPassed;
 use super::visit::Visit;
-use crate::bodies::{BodyRecord, BodyStore};
+use crate::bodies::{BodyStore, BodyView};
 use crate::buffers::HighWater;
 use crate::components::PredictionKey;
 use crate::disabled::EvenDisabled;
 use crate::geometry::PredictionVector;
 use crate::narrow_phase::{self, LastStep};
 use crate::pipeline::LatestTick;
-use crate::predictions::{KEPT_WHEN_TRUNCATED, Predictions};
+use crate::predictions::KEPT_WHEN_TRUNCATED;
 use crate::schedule::trigger_all;
 
 /// By the entity that has the margin and the visitor, with whether this tick has dealt with it.
@@ -43,18 +43,17 @@ pub(super) fn report_passes<V: PredictionVector>(
     mut commands: Commands,
     keys: EvenDisabled<&PredictionKey>,
     latest: Res<LatestTick<V>>,
-    predictions: Res<Predictions<V>>,
     mut visits: ResMut<Visits<V>>,
     mut high_water: Local<HighWater>,
 ) {
     let (bodies, visits) = (&latest.bodies, &mut visits.0);
     let (mut passes, mut steps) = (Vec::new(), Vec::new());
-    let mut advance = |visit: &mut Visit<V>, host: Entity, other: &BodyRecord<V>| {
+    let mut advance = |visit: &mut Visit<V>, host: Entity, other: BodyView<V>| {
         let mut margin = 0.0;
         steps.clear();
         for own in hosted(bodies, host, other) {
             margin = own.margin.into();
-            steps.extend(LastStep::new(bodies, own, other).filter(LastStep::is_forward));
+            steps.extend(LastStep::new(bodies, &own, &other).filter(LastStep::is_forward));
         }
         if let Some(clearance) = visit.advance(&steps, margin, latest.settings.touching) {
             let key = bodies.key_of_host(host, keys.get(host).ok());
@@ -67,7 +66,7 @@ pub(super) fn report_passes<V: PredictionVector>(
     };
 
     // A truncated tick finds other pairs each time, and must not gather them all.
-    let is_truncated = predictions.is_truncated();
+    let is_truncated = latest.is_cut_off;
     let most = if is_truncated {
         KEPT_WHEN_TRUNCATED
     } else {
@@ -100,8 +99,8 @@ pub(super) fn report_passes<V: PredictionVector>(
             advance(visit, host, other);
         }
         hosted(bodies, host, other).any(|own| {
-            LastStep::new(bodies, own, other).is_some()
-                && narrow_phase::approach(own, other).clearance <= own.margin
+            LastStep::new(bodies, &own, &other).is_some()
+                && narrow_phase::approach_of_lines(&own, &other).clearance <= own.margin
         })
     });
     if high_water.has_ebbed(visits.len()) {
@@ -118,11 +117,9 @@ pub(super) fn report_passes<V: PredictionVector>(
 fn hosted<'a, V: PredictionVector>(
     bodies: &'a BodyStore<V>,
     host: Entity,
-    other: &'a BodyRecord<V>,
-) -> impl Iterator<Item = &'a BodyRecord<V>> {
+    other: BodyView<'a, V>,
+) -> impl Iterator<Item = BodyView<'a, V>> {
     bodies.covered_by(host).filter(move |own| {
-        own.has_margin()
-            && bodies.margin_host(own.entity) == host
-            && own.filter.admits(other.filter)
+        own.has_margin() && bodies.margin_host(own.entity) == host && own.pairs_with(other)
     })
 }

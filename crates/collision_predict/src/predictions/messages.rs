@@ -6,10 +6,11 @@ use bevy_reflect::prelude::*;
 
 use crate::geometry::{Approach, Impact, PredictionVector};
 
-/// Two bodies will collide if neither changes course. Written for each such pair on every tick,
+/// Two bodies will collide if both keep to their paths. Written for each such pair on every tick,
 /// soonest first. Ties, and which body is `a`, go by [`PredictionKey`](crate::PredictionKey), or else by entity id.
 ///
-/// Each pair is judged alone, so an earlier impact does not hide a later one. A reader in `Update`
+/// Each pair is judged alone, so an earlier impact does not hide a later one, but see
+/// [`StopsAtImpact`](crate::StopsAtImpact). A reader in `Update`
 /// sees the messages of any number of ticks, or of none: draw from [`Predictions`](crate::Predictions) instead.
 #[derive(Message, MapEntities, Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]

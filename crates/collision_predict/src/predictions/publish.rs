@@ -29,30 +29,23 @@ pub(crate) struct Publisher<'w, 's, V: PredictionVector> {
 }
 
 impl<V: PredictionVector> Publisher<'_, '_, V> {
-    /// Whether the tick before was truncated.
-    pub fn was_truncated(&self) -> bool {
-        self.predictions.truncated
-    }
-
     /// Gives back the memory that a burst took.
     pub fn shrink(&mut self) {
         *self.sorter = Sorter::default();
-        *self.predictions = Predictions {
-            truncated: self.predictions.truncated,
-            ..Predictions::default()
-        };
+        *self.predictions = Predictions::default();
     }
 
     /// Publishes what is in `parts`. With a `cut`, the tick is truncated, and keeps only that many.
+    /// `settle` may drop some of the sorted lists, and returns whether anything is in doubt.
     pub fn publish(
         &mut self,
         parts: &[impl AsRef<Unsorted<V>>],
         bodies: &BodyStore<V>,
         cut: Option<usize>,
+        settle: impl FnOnce(&mut Vec<PredictedCollision<V>>, &mut Vec<PredictedNearMiss>) -> bool,
     ) {
         let (predictions, most) = (&mut *self.predictions, cut.unwrap_or(usize::MAX));
         predictions.by_entity.take();
-        predictions.truncated = cut.is_some();
         predictions.crafts.clone_from(&bodies.crafts);
         self.sorter.soonest_first(
             parts,
@@ -62,8 +55,6 @@ impl<V: PredictionVector> Publisher<'_, '_, V> {
             &mut predictions.collisions,
         );
         predictions.collisions.truncate(most);
-        self.collisions.write(&predictions.collisions);
-
         self.sorter.soonest_first(
             parts,
             |part| first(&part.as_ref().near_misses, most),
@@ -74,6 +65,9 @@ impl<V: PredictionVector> Publisher<'_, '_, V> {
         predictions
             .near_misses
             .truncate(most - predictions.collisions.len());
+        predictions.truncated =
+            settle(&mut predictions.collisions, &mut predictions.near_misses) || cut.is_some();
+        self.collisions.write(&predictions.collisions);
         self.near_misses.write(&predictions.near_misses);
     }
 }

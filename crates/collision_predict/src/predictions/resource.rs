@@ -134,6 +134,8 @@ impl<V: PredictionVector> Predictions<V> {
     /// or among too many pairs that gave none. If so it holds at most 10,000, and any may be missing,
     /// even the soonest. [`Forecast`](crate::Forecast) is not affected. [`Threats`](crate::Threats) lists
     /// at least the soonest eight, or in a pile one overlap, unless thousands are headed for the crowd.
+    ///
+    /// A tick is also truncated if a curve took too much work to follow. Then only such pairs are missing.
     pub fn is_truncated(&self) -> bool {
         self.truncated
     }

@@ -1,6 +1,6 @@
 //! Where in the world 2D bodies live.
 
-use bevy_math::{Vec2, Vec3};
+use bevy_math::{DVec3, Vec2, Vec3};
 use bevy_reflect::prelude::*;
 
 use crate::geometry::PredictionVector;
@@ -36,6 +36,14 @@ impl PredictionPlane {
         match self {
             Self::Xz if V::AXES == 2 => Vec3::new(vector.x, vector.z, vector.y),
             _ => vector,
+        }
+    }
+
+    /// The axis of a spin of either dimension in the world. That of a 2D spin is given as the third.
+    pub(crate) fn spin_in_world<V: PredictionVector>(self, spin: DVec3) -> DVec3 {
+        match self {
+            Self::Xz if V::AXES == 2 => DVec3::NEG_Y * spin.z,
+            _ => spin,
         }
     }
 

@@ -33,6 +33,21 @@ pub struct PredictionSettings {
     /// Where circles live: in x and y by default.
     #[reflect(default)]
     pub plane: PredictionPlane,
+    /// The seconds in a step of the game's own `v += a·dt; x += v·dt`: zero by default, for true curves.
+    ///
+    /// Such a game runs ahead of the true curve, by 23 px after 3 s at 980 px/s² and 64 Hz. With this set,
+    /// predictions follow the game. A bad value warns once, and the default is used.
+    #[reflect(default)]
+    pub integration_step: f32,
+    /// The seconds that stand in for an infinite horizon when either body of a pair is on a curve: 60 by
+    /// default. It must be finite. A bad value warns once, and the default is used.
+    #[reflect(default = "default_curve_horizon")]
+    pub curve_horizon: f32,
+}
+
+/// Several orbits of a game's moon, and further than a player plans.
+pub(super) const fn default_curve_horizon() -> f32 {
+    60.0
 }
 
 /// Their results and messages take some 300 MB.
@@ -45,6 +60,8 @@ impl Default for PredictionSettings {
             touching: Touching::Collides,
             max_predictions: DEFAULT_LIMIT,
             plane: PredictionPlane::Xy,
+            integration_step: 0.0,
+            curve_horizon: default_curve_horizon(),
         }
     }
 }
@@ -66,6 +83,24 @@ impl PredictionSettings {
     #[must_use]
     pub const fn with_plane(self, plane: PredictionPlane) -> Self {
         Self { plane, ..self }
+    }
+
+    /// Sets [`integration_step`](Self::integration_step).
+    #[must_use]
+    pub const fn with_integration_step(self, integration_step: f32) -> Self {
+        Self {
+            integration_step,
+            ..self
+        }
+    }
+
+    /// Sets [`curve_horizon`](Self::curve_horizon).
+    #[must_use]
+    pub const fn with_curve_horizon(self, curve_horizon: f32) -> Self {
+        Self {
+            curve_horizon,
+            ..self
+        }
     }
 
     /// Sets [`max_predictions`](Self::max_predictions).

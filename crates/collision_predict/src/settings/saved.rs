@@ -1,12 +1,12 @@
 //! The `serde` form of the settings.
 //!
 //! A binary format such as postcard has no field names, so what was saved with three fields cannot be
-//! read as four. There the plane rides on the variants of `touching`.
+//! read as more. There the later fields ride on the variants of `touching`.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::plane::PredictionPlane;
-use super::prediction_settings::PredictionSettings;
+use super::prediction_settings::{PredictionSettings, default_curve_horizon};
 use crate::geometry::Touching;
 
 #[derive(Serialize, Deserialize)]
@@ -21,24 +21,33 @@ struct Text {
     touching: Touching,
     max_predictions: usize,
     plane: PredictionPlane,
+    #[serde(with = "crate::serde_float")]
+    integration_step: f32,
+    #[serde(with = "crate::serde_float")]
+    curve_horizon: f32,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "PredictionSettings", default)]
 struct Binary {
     horizon: f32,
-    touching: TouchingAndPlane,
+    touching: TouchingAndMore,
     max_predictions: usize,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Touching")]
-enum TouchingAndPlane {
+enum TouchingAndMore {
     Collides,
     Misses,
     CollidesInXz,
     MissesInXz,
+    /// With the integration step and the curve horizon.
+    WithCurves(Touching, PredictionPlane, [f32; 2]),
 }
+
+/// What the settings that say nothing of curves stand for.
+const NO_CURVES: [f32; 2] = [0.0, default_curve_horizon()];
 
 impl Default for Binary {
     fn default() -> Self {
@@ -48,13 +57,17 @@ impl Default for Binary {
 
 impl From<&PredictionSettings> for Binary {
     fn from(settings: &PredictionSettings) -> Self {
+        let curves = [settings.integration_step, settings.curve_horizon];
         Self {
             horizon: settings.horizon,
             touching: match (settings.touching, settings.plane) {
-                (Touching::Collides, PredictionPlane::Xy) => TouchingAndPlane::Collides,
-                (Touching::Misses, PredictionPlane::Xy) => TouchingAndPlane::Misses,
-                (Touching::Collides, PredictionPlane::Xz) => TouchingAndPlane::CollidesInXz,
-                (Touching::Misses, PredictionPlane::Xz) => TouchingAndPlane::MissesInXz,
+                (touching, plane) if curves != NO_CURVES => {
+                    TouchingAndMore::WithCurves(touching, plane, curves)
+                }
+                (Touching::Collides, PredictionPlane::Xy) => TouchingAndMore::Collides,
+                (Touching::Misses, PredictionPlane::Xy) => TouchingAndMore::Misses,
+                (Touching::Collides, PredictionPlane::Xz) => TouchingAndMore::CollidesInXz,
+                (Touching::Misses, PredictionPlane::Xz) => TouchingAndMore::MissesInXz,
             },
             max_predictions: settings.max_predictions,
         }
@@ -76,17 +89,20 @@ impl<'de> Deserialize<'de> for PredictionSettings {
             return Text::deserialize(deserializer);
         }
         let saved = Binary::deserialize(deserializer)?;
-        let (touching, plane) = match saved.touching {
-            TouchingAndPlane::Collides => (Touching::Collides, PredictionPlane::Xy),
-            TouchingAndPlane::Misses => (Touching::Misses, PredictionPlane::Xy),
-            TouchingAndPlane::CollidesInXz => (Touching::Collides, PredictionPlane::Xz),
-            TouchingAndPlane::MissesInXz => (Touching::Misses, PredictionPlane::Xz),
+        let (touching, plane, [integration_step, curve_horizon]) = match saved.touching {
+            TouchingAndMore::Collides => (Touching::Collides, PredictionPlane::Xy, NO_CURVES),
+            TouchingAndMore::Misses => (Touching::Misses, PredictionPlane::Xy, NO_CURVES),
+            TouchingAndMore::CollidesInXz => (Touching::Collides, PredictionPlane::Xz, NO_CURVES),
+            TouchingAndMore::MissesInXz => (Touching::Misses, PredictionPlane::Xz, NO_CURVES),
+            TouchingAndMore::WithCurves(touching, plane, curves) => (touching, plane, curves),
         };
         Ok(Self {
             horizon: saved.horizon,
             touching,
             max_predictions: saved.max_predictions,
             plane,
+            integration_step,
+            curve_horizon,
         })
     }
 }

@@ -4,26 +4,37 @@ use bevy_ecs::prelude::*;
 
 use super::list::{Threat, Threats};
 use super::tracking::ThreatTracker;
-use crate::bodies::{BodyRecord, OrderKey};
+use crate::bodies::{BodyRecord, BodyView, OrderKey};
 use crate::geometry::{Impact, PredictionVector};
-use crate::narrow_phase;
+use crate::narrow_phase::{self, Budget};
 use crate::pipeline::LatestTick;
+use crate::scene::Stops;
 
 pub(super) struct Lookout<'a, 'w, 's, V: PredictionVector> {
     pub latest: &'a LatestTick<V>,
     pub tracker: &'a mut ThreatTracker,
     pub lists: Query<'w, 's, &'static mut Threats>,
+    pub stops: Stops<'a, V>,
+    pub budget: Budget,
 }
 
 impl<V: PredictionVector> Lookout<'_, '_, '_, V> {
     /// What `other` is to `own`, within the horizon of `own` alone.
-    pub fn test(&self, own: &BodyRecord<V>, other: &BodyRecord<V>) -> Option<Threat> {
-        if !own.filter.admits(other.filter) {
+    pub fn test(&mut self, own: BodyView<V>, other: BodyView<V>) -> Option<Threat> {
+        if !own.pairs_with(other) {
             return None;
         }
-        let impact = narrow_phase::impact(own, other, own.horizon, self.latest.settings.touching)?;
-        let clearance = narrow_phase::approach(own, other).clearance;
-        Some(self.threat(own, other, impact, clearance))
+        let found = narrow_phase::impact(
+            [own, other],
+            own.horizon,
+            &self.latest.settings,
+            &mut self.budget,
+        );
+        let (impact, approach) = found.ok()??;
+        let threat = self.threat(&own, &other, impact, approach.clearance);
+        self.stops
+            .both_last(own, other, impact.time)
+            .then_some(threat)
     }
 
     pub fn threat(

@@ -7,9 +7,10 @@ use bevy_ecs::prelude::*;
 
 use super::list::Threat;
 use super::lookout::Lookout;
-use crate::bodies::{BodyRecord, OrderKey};
+use crate::bodies::{BodyRecord, BodyView, OrderKey};
 use crate::geometry::PredictionVector;
 use crate::narrow_phase;
+use crate::scene::Sight;
 
 /// The watchers share this many threats, and those in a crowd this many nodes of the tree...
 const SHARED_BUDGET: usize = 100_000;
@@ -44,7 +45,7 @@ pub(super) fn search<V: PredictionVector>(
 struct Search<'a, V: PredictionVector> {
     /// How many new threats a watcher takes.
     most: usize,
-    piles: Vec<&'a BodyRecord<V>>,
+    piles: Vec<BodyView<'a, V>>,
     slots: Vec<u32>,
     found: Vec<Threat>,
 }
@@ -59,11 +60,16 @@ impl<'a, V: PredictionVector> Search<'a, V> {
         key: OrderKey,
         breadth: usize,
     ) -> bool {
-        let (bodies, broad_phase) = (&lookout.latest.bodies, &lookout.latest.broad_phase);
+        let (scene, bodies) = (&lookout.latest.scene, &lookout.latest.bodies);
+        let open: Vec<_> = lookout
+            .tracker
+            .open_to(watcher)
+            .filter_map(|other| bodies.get(other))
+            .collect();
+        let taken = open.len();
         for own in bodies.covered_by(watcher) {
-            let open = lookout.tracker.open_to(watcher);
             self.found
-                .extend(open.filter_map(|other| lookout.test(own, bodies.get(other)?)));
+                .extend(open.iter().filter_map(|&other| lookout.test(own, other)));
         }
         let open = self.found.len();
         let is_now = |threat: &Threat| threat.time == 0.0;
@@ -71,7 +77,7 @@ impl<'a, V: PredictionVector> Search<'a, V> {
 
         let (mut is_whole, mut is_in_pile) = (true, false);
         for own in bodies.covered_by(watcher) {
-            let touches = |other: &&BodyRecord<V>| narrow_phase::gap(own, other) <= 0.0;
+            let touches = |other: &BodyView<V>| narrow_phase::gap(&own, other) <= 0.0;
             if let Some(pile) = self.piles.iter().copied().find(touches) {
                 (is_whole, is_in_pile) = (false, true);
                 if !was_touching {
@@ -80,10 +86,18 @@ impl<'a, V: PredictionVector> Search<'a, V> {
                 continue;
             }
             // A margin has no part in a threat.
-            let mut probe = own.proxy();
-            probe.ball.radius = own.ball.radius;
-            let flow = broad_phase.query(&probe, 0.0, breadth, &mut self.slots);
-            let others = (self.slots.iter()).map(|&slot| &bodies.records()[slot as usize]);
+            let record = &BodyRecord {
+                margin: 0.0,
+                ..*own
+            };
+            let flow = scene.near(
+                BodyView { record, ..own },
+                Sight::Own,
+                0.0,
+                breadth,
+                &mut self.slots,
+            );
+            let others = self.slots.iter().map(|&slot| bodies.view(slot));
             is_whole &= flow.is_continue();
             if flow.is_break() && others.clone().filter(touches).count() >= LEAST_THREATS {
                 is_in_pile = true;
@@ -100,7 +114,6 @@ impl<'a, V: PredictionVector> Search<'a, V> {
         new.dedup_by_key(|it| it.other);
         new.sort_unstable_by_key(rank);
         // A search that broke off finds others each time, which must not add up.
-        let taken = lookout.tracker.open_to(watcher).count();
         let room = self.most.saturating_sub(if is_whole { 0 } else { taken });
         let is_soonest = |new: &Threat| self.found.iter().all(|open| new.time < open.time);
         new.truncate(room.max(new.first().is_some_and(is_soonest).into()));

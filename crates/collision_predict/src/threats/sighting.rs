@@ -9,8 +9,10 @@ use super::tracking::ThreatTracker;
 use crate::bodies::OrderKey;
 use crate::components::PredictionKey;
 use crate::geometry::PredictionVector;
+use crate::narrow_phase::Budget;
 use crate::pipeline::LatestTick;
 use crate::predictions::Predictions;
+use crate::scene::Stops;
 
 /// A time further than this share from a horizon cannot have been rounded across it.
 const HORIZON_DOUBT: f32 = 1e-3;
@@ -38,6 +40,8 @@ pub(super) fn sight_threats<V: PredictionVector>(
         latest: &latest,
         tracker: tracker.into_inner(),
         lists,
+        stops: Stops::new(&latest, None),
+        budget: Budget::default(),
     };
     let mut hosts = Vec::new();
     watched.clear();
@@ -54,13 +58,13 @@ pub(super) fn sight_threats<V: PredictionVector>(
         if watched.len() > before {
             let is_body = |other| bodies.slot(other).is_some();
             lookout.tracker.note_present(watcher, is_body);
-            hosts.extend(predictions.is_truncated().then_some((watcher, key)));
+            hosts.extend(latest.is_cut_off.then_some((watcher, key)));
         }
     }
     let wanted = 2 * watched.len();
     watched.shrink_to(wanted);
 
-    if predictions.is_truncated() {
+    if latest.is_cut_off {
         search(&mut lookout, &hosts);
     } else if !watched.is_empty() {
         watched.sort_unstable();
@@ -82,14 +86,14 @@ fn read<V: PredictionVector>(
             let Some((slot, other)) = bodies.slot(own).zip(bodies.get(other)) else {
                 continue;
             };
-            let own = &bodies.records()[slot];
+            let own = bodies.view(slot as u32);
             let from = watched.partition_point(|by| by.slot < slot);
             for by in watched[from..].iter().take_while(|by| by.slot == slot) {
                 let is_in_time = impact.time < own.horizon * (1.0 - HORIZON_DOUBT)
                     || (impact.time * (1.0 - HORIZON_DOUBT) <= own.horizon
                         && lookout.test(own, other).is_some());
                 if is_in_time {
-                    let threat = lookout.threat(own, other, impact, hit.approach.clearance);
+                    let threat = lookout.threat(&own, &other, impact, hit.approach.clearance);
                     lookout.note(by.watcher, by.key, threat);
                 }
             }

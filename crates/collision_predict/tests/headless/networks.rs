@@ -24,7 +24,8 @@ fn log<E: Event>(game: &mut Game, describe: fn(&E) -> ([Entity; 2], String)) {
 }
 
 /// A crowd on a grid, so that times tie and bodies overlap, spawned in an order that `shuffle` seeds.
-fn crowd(shuffle: u64) -> Game {
+/// Some of it is on curves, if it `has_curves`.
+fn crowd(shuffle: u64, has_curves: bool) -> Game {
     let mut game = Game::new(1.0);
     game.start_moving();
     game.0.init_resource::<Log>();
@@ -55,6 +56,14 @@ fn crowd(shuffle: u64) -> Game {
                 body,
                 (Threats::default().with_hold(0.1), NearMissMargin(2.0)),
             );
+        }
+        match key % 21 {
+            _ if !has_curves => {}
+            0 => game.insert(body, (Attracted, Attractor::new(900.0, 9.0))),
+            1..4 => game.insert(body, Attracted),
+            4..7 => game.insert(body, (Acceleration2d(any(2, 8.0).into()), StopsAtImpact)),
+            7 => game.insert(body, (LinearDrag(0.5), ExpiresIn(0.5))),
+            _ => {}
         }
     }
     game
@@ -142,16 +151,22 @@ fn assert_same_log(log: &[String], expected: &[String]) {
 
 #[test]
 fn apps_that_spawn_in_any_order_agree_bit_for_bit() {
-    let expected = play(&mut crowd(0), 80);
-    for shuffle in 1..4 {
-        assert_same_log(&play(&mut crowd(shuffle), 80), &expected);
+    for has_curves in [false, true] {
+        let expected = play(&mut crowd(0, has_curves), 80);
+        for shuffle in 1..4 {
+            assert_same_log(&play(&mut crowd(shuffle, has_curves), 80), &expected);
+        }
     }
 }
 
 #[test]
 fn a_restored_game_plays_the_same_again_even_with_its_entities_spawned_anew() {
-    for (saved_at, respawns) in [(1, false), (8, true), (30, false), (45, true)] {
-        let mut game = crowd(saved_at as u64);
+    let cases = [(1, false), (8, true), (30, false), (45, true)];
+    for (has_curves, (saved_at, respawns)) in [false, true]
+        .into_iter()
+        .flat_map(|has| cases.map(|case| (has, case)))
+    {
+        let mut game = crowd(saved_at as u64, has_curves);
         play(&mut game, saved_at);
         let mut snapshot = PredictionSnapshot::take(game.world());
         let saved: Vec<_> = by_key(&mut game)

@@ -1,5 +1,5 @@
 //! What users have saved with a release must go on loading. The files beside this one were
-//! written by the first one: add to them, and never edit a line.
+//! written by one: add to them, and never edit a line.
 
 use std::collections::BTreeSet;
 
@@ -56,6 +56,25 @@ fn type_paths_stay_as_they_were_released() {
             "collision_predict::geometry::worked_solution::NoCourse",
             "collision_predict::predictions::Predictions<glam::Vec3>"
         ]
+    );
+    let curves = paths![
+        Acceleration2d,
+        Acceleration3d,
+        Attracted,
+        Attractor,
+        ExpiresIn,
+        Ignores,
+        LinearDrag,
+        PathEnd,
+        PlannedPath,
+        Spin2d,
+        Spin3d,
+        StopsAtImpact,
+        StopsNothing,
+    ];
+    assert_eq!(
+        curves,
+        include_str!("type_paths_of_curves.txt").lines().collect()
     );
     #[cfg(feature = "gizmos")]
     assert_eq!(
@@ -160,8 +179,16 @@ mod saved {
         let on_the_ground = settings.with_plane(PredictionPlane::Xz);
         assert_eq!(
             postcard::from_bytes(&bytes(&on_the_ground)),
-            Ok(on_the_ground)
+            Ok(on_the_ground.clone())
         );
+        let with_curves = on_the_ground
+            .with_integration_step(0.01)
+            .with_curve_horizon(9.0);
+        assert_eq!(
+            postcard::from_bytes(&bytes(&with_curves)),
+            Ok(with_curves.clone())
+        );
+        round_trip(with_curves);
     }
 
     #[test]
@@ -186,6 +213,25 @@ mod saved {
         round_trip(Intercept::new(2.0, Vec3::Y, Vec3::ONE));
         round_trip(EstimateVelocity::per_frame());
         round_trip(PredictionKey(u64::MAX));
+        round_trip((
+            Acceleration2d(Vec2::Y),
+            Acceleration3d(Vec3::Z),
+            LinearDrag(0.3),
+            Spin2d(-1.0),
+            Spin3d(Vec3::X),
+        ));
+        round_trip((
+            Attractor::new(9.0, 2.0),
+            Attracted,
+            ExpiresIn::default(),
+            Ignores(b),
+            StopsAtImpact,
+            StopsNothing,
+        ));
+        round_trip(PlannedPath::waypoints([Vec2::X, Vec2::Y], 2.0).then(PathEnd::Coast));
+        let mut flown = PlannedPath::smooth([(1.0, Vec3::X, Vec3::Y)]);
+        flown.advance(Vec3::ZERO, Vec3::ZERO, 0.25);
+        round_trip((flown, PlannedPath::timed([(1.0, Vec2::X)])));
         round_trip(PredictionSettings::default().with_plane(PredictionPlane::Xz));
         round_trip([Touching::Collides, Touching::Misses]);
         round_trip([ThreatEndReason::Cleared, ThreatEndReason::Gone]);
@@ -195,6 +241,7 @@ mod saved {
             ForecastError::InvalidInput,
             ForecastError::NoSafeVelocity,
             ForecastError::TooCrowded,
+            ForecastError::CutShort,
         ]);
         round_trip(worked_solution(
             unit([0.0, 0.0], [3.0, 4.0]),

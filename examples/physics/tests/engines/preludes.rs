@@ -13,7 +13,11 @@ macro_rules! name_everything_beside {
         use $engine::prelude::*;
 
         assert_ours!(
+            Acceleration2d,
+            Acceleration3d,
             Approach,
+            Attracted,
+            Attractor,
             BlockedArc,
             Body,
             BoundingCircle2d,
@@ -21,25 +25,42 @@ macro_rules! name_everything_beside {
             CollisionPredictPlugin,
             DodgeLimits,
             EstimateVelocity,
+            ExpiresIn,
             Forecast,
             Forecast3d,
             ForecastError,
             ForecastHit,
+            Ignores,
             Impact,
             Intercept,
+            LinearDrag,
             LookAhead,
+            MoveBodiesPlugin,
             NearMissMargin,
             NearMissPassed,
             NoCourse,
+            PathEnd,
+            PlannedPath,
+            PlannedPath2d,
+            PlannedPath3d,
             PredictedCollision,
             PredictedCollision3d,
             PredictedNearMiss,
+            PredictedPath,
             PredictionDiagnostics,
+            PredictionKey,
             PredictionLayers,
+            PredictionPlane,
             PredictionSettings,
+            PredictionSnapshot,
             PredictionSystems,
             Predictions,
             Predictions3d,
+            Probe,
+            Spin2d,
+            Spin3d,
+            StopsAtImpact,
+            StopsNothing,
             Threat,
             ThreatEndReason,
             ThreatEnded,
@@ -58,6 +79,7 @@ macro_rules! name_everything_beside {
         assert_eq!(closest_approach(ship, moon).time, 3.0);
         assert!(first_impact(ship, moon, 5.0).is_some());
         assert!(intercept(ship, moon, 5.0).is_some());
+        assert_eq!(intercept_ballistic(ship, moon, 5.0, Vec2::NEG_Y).count(), 2);
         assert!(worked_solution(ship, moon).is_ok());
     };
 }

@@ -110,11 +110,11 @@ impl<V: PredictionVector> Leaf<V> {
         }
     }
 
-    /// A bit for each lane that may touch `probe` within either's horizon.
+    /// A bit for each lane that may touch `probe` within either's horizon, and between two times if there are any.
     #[inline(always)]
-    pub fn touches<S: Simd>(&self, simd: S, probe: &Proxy<V>) -> u64 {
+    pub fn touches<S: Simd>(&self, simd: S, probe: &Proxy<V>, during: Option<[f32; 2]>) -> u64 {
         if self.in_range & is_in_range(probe) {
-            self.test(simd, probe)
+            self.test(simd, probe, during)
         } else {
             u8::MAX.into()
         }
@@ -124,14 +124,14 @@ impl<V: PredictionVector> Leaf<V> {
     #[inline(always)]
     pub fn touches_lane<S: Simd>(&self, simd: S, other: &Self, lane: usize) -> u64 {
         if self.in_range & other.in_range {
-            self.test(simd, &other.lane(lane))
+            self.test(simd, &other.lane(lane), None)
         } else {
             u8::MAX.into()
         }
     }
 
     #[inline(always)]
-    fn test<S: Simd>(&self, simd: S, probe: &Proxy<V>) -> u64 {
+    fn test<S: Simd>(&self, simd: S, probe: &Proxy<V>, during: Option<[f32; 2]>) -> u64 {
         let zero = f32x8::splat(simd, 0.0);
         let (mut offset, mut velocity) = ([zero; 3], [zero; 3]);
         for axis in 0..V::AXES {
@@ -145,7 +145,10 @@ impl<V: PredictionVector> Leaf<V> {
         // With no relative motion any time will do, and this makes it zero.
         let time = -dot(offset, velocity) / dot(velocity, velocity).max(f32::MIN_POSITIVE);
         let horizon = f32x8::load_array_ref(simd, &self.horizon).max(probe.horizon);
-        let time = time.max(0.0).min(horizon);
+        let time = match during {
+            Some([from, until]) => time.max(from).min(horizon.min(until)),
+            None => time.max(0.0).min(horizon),
+        };
         let mut nearest = [zero; 3];
         for axis in 0..V::AXES {
             nearest[axis] = velocity[axis].mul_add(time, offset[axis]);

@@ -61,11 +61,27 @@ impl<V: PredictionVector> Node<V> {
     /// A bit for each lane that may pair with `probe` and overlap it at some moment within either's horizon.
     #[inline(always)]
     pub fn overlaps<S: Simd>(&self, simd: S, probe: &MovingAabb<V>, span: f32) -> u64 {
+        self.overlaps_during(simd, probe, span, None)
+    }
+
+    /// The same, but only between two times if there are any.
+    #[inline(always)]
+    pub fn overlaps_during<S: Simd>(
+        &self,
+        simd: S,
+        probe: &MovingAabb<V>,
+        span: f32,
+        during: Option<[f32; 2]>,
+    ) -> u64 {
         let (ours, theirs) = (&self.extents, &probe.extents);
         let horizon = f32x8::load_array_ref(simd, &self.horizon).max(probe.horizon);
+        let (from, horizon) = match during {
+            Some([from, until]) => ([from / span, (from - span).max(0.0)], horizon.min(until)),
+            None => ([0.0; 2], horizon),
+        };
 
         // Within the span, time runs from 0 to 1.
-        let mut window = Window::new(simd, (horizon / span).min(1.0));
+        let mut window = Window::new(simd, from[0], (horizon / span).min(1.0));
         for axis in 0..V::AXES {
             let start = ours.start[axis].gaps(simd, theirs.start[axis]);
             let end = ours.end[axis].gaps(simd, theirs.end[axis]);
@@ -75,7 +91,7 @@ impl<V: PredictionVector> Node<V> {
         let mut overlaps = window.is_open();
 
         if horizon.simd_gt(span).any_true() {
-            let mut window = Window::new(simd, horizon - span);
+            let mut window = Window::new(simd, from[1], horizon - span);
             for axis in 0..V::AXES {
                 let end = ours.end[axis].gaps(simd, theirs.end[axis]);
                 let rate = ours.velocity[axis].gaps(simd, theirs.velocity[axis]);
@@ -108,11 +124,11 @@ struct Window<S: Simd> {
 
 impl<S: Simd> Window<S> {
     #[inline(always)]
-    fn new(simd: S, horizon: f32x8<S>) -> Self {
+    fn new(simd: S, from: f32, horizon: f32x8<S>) -> Self {
         let zero = f32x8::splat(simd, 0.0);
         Self {
             zero,
-            opens: zero,
+            opens: f32x8::splat(simd, from),
             shuts: horizon,
         }
     }

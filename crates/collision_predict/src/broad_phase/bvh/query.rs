@@ -41,10 +41,10 @@ impl<V: PredictionVector> Bvh<V> {
         );
         pairs.clear();
         dispatch!(simd, simd => {
-            overlapping_lanes(simd, self, probe_boxes, 0, usize::MAX, traversal)?;
+            overlapping_lanes(simd, self, probe_boxes, None, 0, usize::MAX, traversal)?;
             let touched = traversal.test(#[inline(always)] |[probe, leaf]| {
                 let (probe, leaf) = (&probes[probe as usize], &self.leaves[leaf as usize]);
-                leaf.touches(simd, probe) & leaf.admits(simd, probe.filter)
+                leaf.touches(simd, probe, None) & leaf.admits(simd, probe.filter)
             });
             for &([probe, leaf], bits) in touched {
                 let slots = &self.leaves[leaf as usize].slots;
@@ -55,11 +55,13 @@ impl<V: PredictionVector> Bvh<V> {
         })
     }
 
-    /// Gives `found` the slot of each proxy that any probe between `low` and `high` may hit. The two
-    /// differ only in their paths. Breaks if it had to leave out nodes beyond `breadth`.
+    /// Gives `found` the slot of each proxy that any probe between `low` and `high` may hit, between
+    /// two times if there are any. The two differ only in their paths.
+    /// Breaks if it had to leave out nodes beyond `breadth`.
     pub fn query_between(
         &self,
         [low, high]: &[Proxy<V>; 2],
+        during: Option<[f32; 2]>,
         breadth: usize,
         simd: Level,
         mut found: impl FnMut(u32),
@@ -68,10 +70,10 @@ impl<V: PredictionVector> Bvh<V> {
         let (both, is_one) = (around(low).union(&around(high)), low.ball == high.ball);
         let mut traversal = SPARE.take();
         let flow = dispatch!(simd, simd => {
-            let flow = overlapping_lanes(simd, self, &[both], 0, breadth, &mut traversal);
+            let flow = overlapping_lanes(simd, self, &[both], during, 0, breadth, &mut traversal);
             let touched = traversal.test(#[inline(always)] |[_, leaf]| {
                 let leaf = &self.leaves[leaf as usize];
-                let touches = if is_one { leaf.touches(simd, low) } else { u64::MAX };
+                let touches = if is_one { leaf.touches(simd, low, during) } else { u64::MAX };
                 touches & leaf.admits(simd, low.filter)
             });
             for &([_, leaf], bits) in touched {

@@ -44,7 +44,7 @@ impl<V: PredictionVector> Bvh<V> {
             for leaf in bvh.leaves.iter().skip(subtree * SUBTREE_LEAVES).take(SUBTREE_LEAVES) {
                 proxy_boxes.push(leaf.bounds(&bvh.params));
             }
-            overlapping_lanes(simd, bvh, &[whole], top, usize::MAX, traversal)?;
+            overlapping_lanes(simd, bvh, &[whole], None, top, usize::MAX, traversal)?;
             partners.clear();
             partners.extend(traversal.open.iter().map(|&[_, other]| [subtree as u32, other]).filter(|[a, b]| a <= b));
 

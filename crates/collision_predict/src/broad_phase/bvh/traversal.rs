@@ -97,6 +97,7 @@ pub(super) fn overlapping_lanes<V: PredictionVector, S: Simd>(
     simd: S,
     bvh: &Bvh<V>,
     bounds: &[MovingAabb<V>],
+    during: Option<[f32; 2]>,
     level: usize,
     breadth: usize,
     traversal: &mut Traversal,
@@ -113,7 +114,12 @@ pub(super) fn overlapping_lanes<V: PredictionVector, S: Simd>(
         traversal.descend(
             #[inline(always)]
             |[probe, node]| {
-                nodes[node as usize].overlaps(simd, &bounds[probe as usize], bvh.params.span)
+                nodes[node as usize].overlaps_during(
+                    simd,
+                    &bounds[probe as usize],
+                    bvh.params.span,
+                    during,
+                )
             },
             |[probe, node], lane| [probe, node * LANES as u32 + lane],
         );

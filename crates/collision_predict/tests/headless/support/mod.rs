@@ -1,6 +1,7 @@
 //! What the tests share.
 
 pub mod chaos;
+pub mod flights;
 pub mod logs;
 pub mod oracle;
 pub mod scenes;
@@ -24,6 +25,9 @@ pub trait Space: PredictionVector {
     fn of(vector: Vec3) -> Self;
     fn shape(radius: f32) -> impl Bundle;
     fn velocity(self) -> impl Bundle;
+    fn acceleration(self) -> impl Bundle;
+    /// In 2D, only about z.
+    fn spin(spin: Vec3) -> impl Bundle;
 }
 
 impl Space for Vec2 {
@@ -38,6 +42,14 @@ impl Space for Vec2 {
     fn velocity(self) -> impl Bundle {
         Velocity2d(self)
     }
+
+    fn acceleration(self) -> impl Bundle {
+        Acceleration2d(self)
+    }
+
+    fn spin(spin: Vec3) -> impl Bundle {
+        Spin2d(spin.z)
+    }
 }
 
 impl Space for Vec3 {
@@ -51,6 +63,14 @@ impl Space for Vec3 {
 
     fn velocity(self) -> impl Bundle {
         Velocity3d(self)
+    }
+
+    fn acceleration(self) -> impl Bundle {
+        Acceleration3d(self)
+    }
+
+    fn spin(spin: Vec3) -> impl Bundle {
+        Spin3d(spin)
     }
 }
 
@@ -205,5 +225,13 @@ pub fn assert_near(actual: f32, expected: f32) {
     assert!(
         (actual - expected).abs() <= expected.abs() * 1e-6,
         "{actual} is not {expected}"
+    );
+}
+
+#[track_caller]
+pub fn assert_within(actual: f32, expected: f32, slack: f32) {
+    assert!(
+        (actual - expected).abs() <= slack,
+        "{actual} is not within {slack} of {expected}"
     );
 }

@@ -1,0 +1,213 @@
+//! Reads how an entity moves: which craft carries it, on what course, and round which spins.
+
+use std::sync::Arc;
+
+use bevy_ecs::{prelude::*, query::QueryData, system::SystemParam};
+use bevy_math::DVec3;
+
+use super::dimension::Dimension;
+use super::extras::Rules;
+use super::world_pose::Ancestry;
+use crate::disabled::EvenDisabled;
+use crate::geometry::is_length;
+use crate::motion::{Arm, Attracted, Attractor, BadValue, Course, LinearDrag, PlannedPath, Spin};
+use crate::pair_rules::{ExpiresIn, Ignores, StopsAtImpact, StopsNothing};
+use crate::settings::{CheckedSettings, PredictionPlane};
+
+/// The components that most bodies do not have.
+#[derive(QueryData)]
+pub(crate) struct Rare<V: Dimension> {
+    acceleration: Option<&'static <V as Dimension>::Acceleration>,
+    drag: Option<&'static LinearDrag>,
+    is_attracted: Has<Attracted>,
+    plan: Option<&'static PlannedPath<V>>,
+    pub spin: Option<&'static <V as Dimension>::Spin>,
+    attractor: Option<&'static Attractor>,
+    expires_in: Option<&'static ExpiresIn>,
+    ignores: Option<&'static Ignores>,
+    stops_at_impact: Has<StopsAtImpact>,
+    stops_nothing: Has<StopsNothing>,
+}
+
+macro_rules! each_rare {
+    ($filter:ident) => {
+        (
+            $filter<<V as Dimension>::Acceleration>,
+            $filter<LinearDrag>,
+            $filter<Attracted>,
+            $filter<PlannedPath<V>>,
+            $filter<<V as Dimension>::Spin>,
+            $filter<Attractor>,
+            $filter<ExpiresIn>,
+            $filter<Ignores>,
+            $filter<StopsAtImpact>,
+            $filter<StopsNothing>,
+        )
+    };
+}
+
+pub(super) type WithRare<V> = Or<each_rare!(With)>;
+pub(super) type WithoutRare<V> = each_rare!(Without);
+
+/// The entity that has a bad value, and that value.
+pub(crate) type Fault = (Entity, BadValue);
+
+impl<V: Dimension> RareItem<'_, '_, V> {
+    /// Puts its forces and its plan on the `course` of the entity that has these and a velocity.
+    #[inline]
+    pub fn bend(&self, course: &mut Course<V>) {
+        course.acceleration = self.acceleration.map_or_else(V::default, |own| **own);
+        course.drag = self.drag.map_or(0.0, |own| own.0);
+        course.is_attracted = self.is_attracted;
+        course.plan = self.plan.map(|plan| Arc::new(plan.clone()));
+    }
+
+    /// Checks what is not part of a course.
+    #[inline]
+    pub fn validate(&self) -> Result<(), BadValue> {
+        let is_sound = |own: &&Attractor| own.strength.is_finite() && is_length(own.radius);
+        Err(
+            if let Some(spin) = self.spin.map(V::spin).filter(|spin| !spin.is_finite()) {
+                (
+                    "spin",
+                    if V::AXES == 2 {
+                        spin.z.to_string()
+                    } else {
+                        spin.to_string()
+                    },
+                )
+            } else if let Some(attractor) = self.attractor.filter(|own| !is_sound(own)) {
+                (
+                    "Attractor",
+                    format!(
+                        "of strength {} and radius {}",
+                        attractor.strength, attractor.radius
+                    ),
+                )
+            } else if let Some(ExpiresIn(seconds)) =
+                self.expires_in.filter(|own| own.is_nan() || own.0 < 0.0)
+            {
+                ("ExpiresIn", seconds.to_string())
+            } else {
+                return Ok(());
+            },
+        )
+    }
+}
+
+/// The entity that carries another.
+#[derive(Clone, Copy)]
+pub(crate) struct Craft<V> {
+    pub entity: Entity,
+    /// How many levels up it is.
+    pub depth: usize,
+    /// `None` if it only spins.
+    pub velocity: Option<V>,
+}
+
+impl<V> Craft<V> {
+    /// Of two crafts of different dimensions, the one that has a velocity comes first, and then the nearer.
+    pub fn rank(&self) -> (bool, usize) {
+        (self.velocity.is_none(), self.depth)
+    }
+}
+
+/// A *chain* is an entity and then its ancestors, nearest first. Those that are disabled still count.
+#[derive(SystemParam)]
+pub(crate) struct Carriers<'w, 's, V: Dimension> {
+    pub ancestry: Ancestry<'w, 's>,
+    velocities: EvenDisabled<'w, 's, &'static <V as Dimension>::Velocity>,
+    pub rare: EvenDisabled<'w, 's, Rare<V>, WithRare<V>>,
+}
+
+impl<V: Dimension> Carriers<'_, '_, V> {
+    /// The nearest that has a velocity, or else the furthest that spins.
+    #[inline]
+    pub fn craft(&self, chain: &[Entity]) -> Option<Craft<V>> {
+        let mut levels = chain.iter().enumerate().map(|(depth, &entity)| Craft {
+            entity,
+            depth,
+            velocity: None,
+        });
+        let flying = levels.clone().find_map(|craft| {
+            let velocity = Some(**self.velocities.get(craft.entity).ok()?);
+            Some(Craft { velocity, ..craft })
+        });
+        flying.or_else(|| levels.rfind(|craft| self.spin_of(craft.entity).is_some()))
+    }
+
+    fn spin_of(&self, entity: Entity) -> Option<DVec3> {
+        Some(V::spin(self.rare.get(entity).ok()?.spin?).as_dvec3())
+    }
+
+    pub fn course(
+        &self,
+        craft: Craft<V>,
+        origin: V,
+        settings: &CheckedSettings,
+    ) -> Result<Course<V>, Fault> {
+        let mut course = Course::straight(craft.entity, origin, craft.velocity.unwrap_or_default());
+        if let (Ok(rare), Some(_)) = (self.rare.get(craft.entity), craft.velocity) {
+            rare.bend(&mut course);
+        }
+        let checked = course.validate(settings.integration_step);
+        checked.map(|()| course).map_err(|bad| (craft.entity, bad))
+    }
+
+    /// Checks each entity of a chain.
+    pub fn validate(&self, chain: &[Entity]) -> Result<(), Fault> {
+        chain
+            .iter()
+            .try_for_each(|&entity| match self.rare.get(entity) {
+                Ok(rare) => rare.validate().map_err(|bad| (entity, bad)),
+                Err(_) => Ok(()),
+            })
+    }
+
+    /// How the point at `position` goes round, for a chain that ends at its craft. `to_space` takes each
+    /// spin and offset into the space that is wanted.
+    pub fn spin(
+        &self,
+        chain: &[Entity],
+        position: V,
+        plane: PredictionPlane,
+        to_space: impl Fn(DVec3, DVec3) -> (DVec3, DVec3),
+    ) -> Spin {
+        let (mut arms, mut tip) = (Vec::new(), position);
+        // Turning about itself does not move it.
+        for &pivot in &chain[1..] {
+            let Some(spin) = self.spin_of(pivot).filter(|&spin| spin != DVec3::ZERO) else {
+                continue;
+            };
+            let origin = self.ancestry.origin::<V>(pivot, plane).unwrap_or(tip);
+            let (spin, offset) = to_space(
+                spin,
+                tip.to_world().as_dvec3() - origin.to_world().as_dvec3(),
+            );
+            arms.extend(Arm::new(spin, offset));
+            tip = origin;
+        }
+        arms.reverse();
+        Spin::new(&arms)
+    }
+
+    /// Fills in what `rules` lack from what an entity has.
+    #[inline]
+    pub fn inherit(&self, rules: &mut Rules, from: &RareItem<V>) {
+        rules.expires_in = rules.expires_in.or(from.expires_in.map(|own| own.0));
+        rules.ignores = rules
+            .ignores
+            .or_else(|| Some(self.host_of(from.ignores?.0)));
+        rules.stops_at_impact |= from.stops_at_impact;
+        rules.stops_nothing |= from.stops_nothing;
+    }
+
+    /// The craft of an entity, or for scenery the entity itself.
+    fn host_of(&self, entity: Entity) -> Entity {
+        if self.velocities.contains(entity) {
+            return entity;
+        }
+        let chain = self.ancestry.chain(entity);
+        self.craft(&chain).map_or(entity, |craft| craft.entity)
+    }
+}

@@ -1,0 +1,217 @@
+//! Reads the bodies that have a parent, each with what its ancestors hand down.
+
+use bevy_ecs::{entity::EntityHashSet, prelude::*, system::SystemParam};
+
+use super::carriers::{Carriers, Craft, Fault};
+use super::dimension::Dimension;
+use super::extras::{Extras, Rules};
+use super::order::OrderKey;
+use super::reader::{Inheritable, InheritableItem, Reader, leave_out};
+use super::roots::Components;
+use crate::components::PredictionKey;
+use crate::disabled::EvenDisabled;
+use crate::motion::{Course, Path, Spin};
+use crate::settings::CheckedSettings;
+
+/// What an ancestor can hand down.
+type Ancestor<V> = (
+    Has<<V as Dimension>::WrongVelocity>,
+    Has<<V as Dimension>::Shape>,
+    Option<&'static PredictionKey>,
+    Inheritable,
+);
+
+#[derive(SystemParam)]
+pub(super) struct ChildBodies<'w, 's, V: Dimension> {
+    bodies: Query<'w, 's, (Components<V>, &'static ChildOf)>,
+    /// A disabled ancestor still carries its children.
+    ancestors: EvenDisabled<'w, 's, Ancestor<V>>,
+}
+
+/// What was worked out for the body before. Siblings come one after another, and share it.
+#[derive(Default)]
+struct Shared<V: Dimension> {
+    pivot: Option<(Entity, V)>,
+    course: Option<(Course<V>, Path<V::Wide>)>,
+}
+
+impl<V: Dimension> ChildBodies<'_, '_, V> {
+    pub fn count(&self) -> usize {
+        self.bodies.count()
+    }
+
+    pub fn gather(
+        &self,
+        carriers: &Carriers<V>,
+        reader: &mut Reader<V>,
+        settings: &CheckedSettings,
+    ) {
+        let (plane, has_rare) = (settings.plane, !carriers.rare.is_empty());
+        let (mut chain, mut linked, mut shared) =
+            (Vec::new(), EntityHashSet::default(), Shared::<V>::default());
+        for ((entity, transform, shape, _, mut own), child_of) in &self.bodies {
+            chain.clear();
+            chain.push(entity);
+            let parent = Some(child_of.parent());
+            let Some(pose) = carriers
+                .ancestry
+                .place(transform, parent, plane, |link| chain.push(link))
+            else {
+                leave_out(
+                    reader.warnings,
+                    (entity, ("ChildOf", "a loop of ancestors".into())),
+                );
+                continue;
+            };
+            let craft = carriers.craft(&chain);
+            let pivot = craft.map_or(chain[1], |craft| craft.entity);
+            let origin = match shared.pivot {
+                _ if pivot == entity => pose.position,
+                Some((last, origin)) if last == pivot => origin,
+                _ => carriers
+                    .ancestry
+                    .origin(pivot, plane)
+                    .unwrap_or(pose.position),
+            };
+            shared.pivot = Some((pivot, origin));
+
+            // A craft's bodies inherit from it alone, and scenery from every ancestor, nearest first.
+            let givers = match craft {
+                Some(Craft { depth, .. }) => &chain[depth.max(1)..depth + 1],
+                None => &chain[1..],
+            };
+            let key = self.inherit(entity, &mut own, givers, craft.is_some(), reader);
+            if craft.is_none() {
+                // Siblings share the rest of their chain, which is linked only once.
+                let links = chain.array_windows();
+                for &[member, owner] in links.take_while(|[member, _]| linked.insert(*member)) {
+                    reader.bodies.crafts.link(owner, member, None);
+                }
+            } else if pivot != entity {
+                reader
+                    .bodies
+                    .crafts
+                    .link(pivot, entity, Some(origin.to_world()));
+            }
+
+            let carried = &chain[..craft.map_or(chain.len(), |craft| craft.depth + 1)];
+            if has_rare && carried.iter().any(|&link| carriers.rare.contains(link)) {
+                let body = Carried {
+                    chain: carried,
+                    givers,
+                    craft,
+                    origin,
+                    position: pose.position,
+                };
+                let has_attractors = reader.bodies.gravity.has_attractors();
+                match body.extras(carriers, settings, has_attractors, &mut shared) {
+                    Ok(extras) => reader.add_with_extras(
+                        entity,
+                        pose,
+                        shape,
+                        craft.map(|_| pivot),
+                        own,
+                        extras,
+                    ),
+                    Err(fault) => leave_out(reader.warnings, fault),
+                }
+            } else {
+                let craft = craft.map(|craft| (pivot, craft.velocity.unwrap_or_default()));
+                reader.add(entity, pose, shape, craft, own);
+            }
+            if settings.has_margins {
+                reader
+                    .bodies
+                    .set_arm(entity, (pose.position - origin).to_world().length());
+            }
+            if let Some(key) = key {
+                reader
+                    .bodies
+                    .set_key(entity, |ball| OrderKey::inherited(key, ball));
+            }
+        }
+    }
+
+    /// Fills in what a body lacks, and returns the nearest key.
+    fn inherit<'a>(
+        &'a self,
+        entity: Entity,
+        own: &mut InheritableItem<'a, '_>,
+        givers: &[Entity],
+        has_craft: bool,
+        reader: &mut Reader<V>,
+    ) -> Option<&'a PredictionKey> {
+        let mut inherited_key = None;
+        for &giver in givers {
+            let Ok((has_wrong_velocity, has_shape, key, given)) = self.ancestors.get(giver) else {
+                continue;
+            };
+            inherited_key = inherited_key.or(key);
+            own.look_ahead = own.look_ahead.or(given.look_ahead);
+            if own.margin.is_none() && given.margin.is_some() {
+                own.margin = given.margin;
+                reader.bodies.margin_hosts.insert(entity, giver);
+            }
+            if has_craft {
+                own.layers = own.layers.or(given.layers);
+            } else if has_wrong_velocity {
+                reader.report_wrong_velocity(entity);
+            } else if given.layers.is_some() && own.layers.is_none() && !has_shape {
+                let fault = "has PredictionLayers, which the scenery under it does not take. \
+                             Put them on each body";
+                reader.warnings.report(giver, "layers", fault);
+            }
+        }
+        inherited_key
+    }
+}
+
+/// A body that has a rare component, or is under one.
+struct Carried<'a, V> {
+    /// Up to its craft, if it has one.
+    chain: &'a [Entity],
+    givers: &'a [Entity],
+    craft: Option<Craft<V>>,
+    origin: V,
+    position: V,
+}
+
+impl<V: Dimension> Carried<'_, V> {
+    fn extras(
+        &self,
+        carriers: &Carriers<V>,
+        settings: &CheckedSettings,
+        has_attractors: bool,
+        shared: &mut Shared<V>,
+    ) -> Result<Extras<V>, Fault> {
+        carriers.validate(self.chain)?;
+        let mut rules = Rules::default();
+        for &giver in self.chain[..1].iter().chain(self.givers) {
+            (carriers.rare.get(giver).iter()).for_each(|rare| carriers.inherit(&mut rules, rare));
+        }
+        let Some(craft) = self.craft else {
+            let still = Course::straight(self.chain[0], self.position, V::default());
+            return Ok(Extras::on_path(still, None, rules));
+        };
+        let (course, drive) = match &mut shared.course {
+            Some(last) if last.0.craft == craft.entity => last,
+            last => {
+                let course = carriers.course(craft, self.origin, settings)?;
+                let drive = course.path(0.0, settings.integration_step);
+                last.insert((course, drive))
+            }
+        };
+        let spin: Spin =
+            carriers.spin(self.chain, self.position, settings.plane, |spin, offset| {
+                (spin, offset)
+            });
+        let is_straight = course.is_straight(has_attractors);
+        Ok(Extras::new(
+            course.clone(),
+            spin,
+            rules,
+            is_straight,
+            |_| drive.clone(),
+        ))
+    }
+}

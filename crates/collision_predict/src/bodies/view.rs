@@ -1,0 +1,145 @@
+//! All that is known of one body, real or only imagined.
+
+use core::ops::Deref;
+use std::borrow::Cow;
+
+use bevy_ecs::entity::Entity;
+
+use super::extras::{Extras, Rules};
+use super::record::BodyRecord;
+use super::store::BodyStore;
+use crate::geometry::PredictionVector;
+use crate::motion::{Path, Spin};
+
+#[derive(Clone, Copy)]
+pub(crate) struct BodyView<'a, V: PredictionVector> {
+    pub record: &'a BodyRecord<V>,
+    pub extras: Option<&'a Extras<V>>,
+    /// The bodies that it is among.
+    pub store: &'a BodyStore<V>,
+}
+
+impl<V: PredictionVector> Deref for BodyView<'_, V> {
+    type Target = BodyRecord<V>;
+
+    #[inline(always)]
+    fn deref(&self) -> &BodyRecord<V> {
+        self.record
+    }
+}
+
+impl<V: PredictionVector> BodyStore<V> {
+    #[inline(always)]
+    pub fn view(&self, slot: u32) -> BodyView<'_, V> {
+        BodyView {
+            record: &self.records()[slot as usize],
+            extras: self.extras(slot),
+            store: self,
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, entity: Entity) -> Option<BodyView<'_, V>> {
+        self.slot(entity).map(|slot| self.view(slot as u32))
+    }
+
+    /// The body of `entity` itself, and those that it stands for, in no particular order.
+    pub fn covered_by(&self, entity: Entity) -> impl Iterator<Item = BodyView<'_, V>> {
+        let members = self.crafts.members(entity);
+        members.filter_map(|member| self.get(member))
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = BodyView<'_, V>> {
+        let views = (0..self.records().len() as u32).map(|slot| self.view(slot));
+        views.filter(|body| !body.is_vacant())
+    }
+}
+
+impl<'a, V: PredictionVector> BodyView<'a, V> {
+    #[inline(always)]
+    pub fn is_curved(self) -> bool {
+        self.extras.is_some_and(|extras| extras.is_curved)
+    }
+
+    /// How it goes round its craft's origin.
+    pub fn spin(self) -> Spin {
+        let path = self.extras.and_then(|extras| extras.path.as_ref());
+        path.map_or_else(Spin::default, |path| path.spin.clone())
+    }
+
+    /// Its path before any integration.
+    #[inline(always)]
+    pub fn first_path(self) -> Cow<'a, Path<V::Wide>> {
+        match self.extras.filter(|extras| extras.is_curved) {
+            Some(Extras {
+                path: Some(path), ..
+            }) => Cow::Borrowed(path),
+            Some(extras) => Cow::Owned(extras.course.path(0.0, self.store.integration_step())),
+            None => Cow::Owned(Path::straight(self.ball.velocity.widen())),
+        }
+    }
+
+    /// Its path, known as far as any pair looks and as the finite time `until`, if the work allows.
+    #[inline(always)]
+    pub fn path(self, until: f64) -> Cow<'a, Path<V::Wide>> {
+        match self.extras {
+            Some(extras) if extras.is_curved && extras.course.is_attracted => {
+                self.orbit(extras, until)
+            }
+            _ => self.first_path(),
+        }
+    }
+
+    fn orbit(self, extras: &'a Extras<V>, until: f64) -> Cow<'a, Path<V::Wide>> {
+        let store = self.store;
+        // Always as far, so that its bits do not depend on who asks first.
+        let integrated = || {
+            let mut path = Box::new(self.first_path().into_owned());
+            let until = self.lasts_until(store.reach());
+            store
+                .field()
+                .follow(&extras.course, &mut path, until.into());
+            path
+        };
+        let known = extras.path.as_ref().filter(|path| !path.awaits_gravity());
+        let path = known.unwrap_or_else(|| extras.orbit.get_or_init(integrated));
+        (store.gravity).extended(&extras.course, path, until, store.attracted())
+    }
+
+    #[inline(always)]
+    pub fn rules(self) -> Rules {
+        self.extras
+            .map_or_else(Rules::default, |extras| extras.rules)
+    }
+
+    /// `horizon`, or less if it is gone before.
+    #[inline(always)]
+    pub fn lasts_until(self, horizon: f32) -> f32 {
+        self.rules()
+            .expires_in
+            .map_or(horizon, |seconds| horizon.min(seconds))
+    }
+
+    /// The larger of their horizons. On curves, one that is endless does not hide a longer one than its stand-in.
+    #[inline(always)]
+    pub fn horizon_with(self, other: BodyView<V>) -> f32 {
+        let horizons = [self.horizon, other.horizon];
+        let [ours, theirs] = match self.is_curved() || other.is_curved() {
+            true => horizons.map(|horizon| self.store.on_curves(horizon)),
+            false => horizons,
+        };
+        ours.max(theirs)
+    }
+
+    /// Whether their layers, their crafts and what they ignore let the two pair.
+    #[inline]
+    pub fn pairs_with(self, other: BodyView<V>) -> bool {
+        let ignores = |one: Rules, other: Entity| {
+            one.ignores
+                .is_some_and(|host| self.store.crafts.stands_for(host, other))
+        };
+        self.filter.admits(other.filter)
+            && !ignores(self.rules(), other.entity)
+            && !ignores(other.rules(), self.entity)
+    }
+}

@@ -1,0 +1,177 @@
+//! A craft that does not exist, for asking questions.
+
+use std::sync::Arc;
+
+use bevy_ecs::entity::Entity;
+use bevy_math::Vec2;
+
+use crate::bodies::{BodyRecord, Rules};
+use crate::broad_phase::Filter;
+use crate::components::PredictionLayers;
+use crate::geometry::{Body, PredictionVector};
+use crate::motion::{Course, PlannedPath, Spin};
+
+/// A craft that does not exist, to try with [`Forecast::hits`](crate::Forecast::hits),
+/// [`path`](crate::Forecast::path) or [`aim`](crate::Forecast::aim).
+///
+/// Make a new one, or copy a craft with [`Forecast::probe`](crate::Forecast::probe) and alter it.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use collision_predict::prelude::*;
+/// fn grenade_lands(forecast: &Forecast, thrower: Entity, hand: Vec2, throw: Vec2) -> Option<Vec2> {
+///     let grenade = Probe::new(Body::new(hand, throw, 4.0), 3.0)
+///         .with_acceleration(Vec2::new(0.0, -980.0))
+///         .ignoring(thrower);
+///     Some(forecast.hits(&grenade).ok()?.first()?.impact.point)
+/// }
+/// ```
+#[derive(Clone, Debug)]
+pub struct Probe<V: PredictionVector = Vec2> {
+    pub(super) course: Course<V>,
+    /// At least one.
+    pub(super) parts: Vec<Part<V>>,
+    pub(super) margin: f32,
+    pub(super) start: f32,
+    pub(super) ignored: Vec<Entity>,
+    /// The craft, or the scenery, that it is a copy of.
+    pub(super) original: Option<Entity>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Part<V: PredictionVector> {
+    /// Its velocity does not count.
+    pub record: BodyRecord<V>,
+    pub spin: Spin,
+    pub rules: Rules,
+}
+
+impl<V: PredictionVector> Probe<V> {
+    /// One body on the default layers, which flies straight and looks only as far as its own `horizon`.
+    pub fn new(body: Body<V>, horizon: f32) -> Self {
+        let record = BodyRecord {
+            ball: body,
+            horizon,
+            ..BodyRecord::default()
+        };
+        let part = Part {
+            record,
+            spin: Spin::default(),
+            rules: Rules::default(),
+        };
+        let course = Course::straight(Entity::PLACEHOLDER, body.position, body.velocity);
+        Self::of_parts(course, vec![part], None).with_layers(PredictionLayers::default())
+    }
+
+    pub(super) fn of_parts(
+        course: Course<V>,
+        parts: Vec<Part<V>>,
+        original: Option<Entity>,
+    ) -> Self {
+        Self {
+            course,
+            parts,
+            margin: 0.0,
+            start: 0.0,
+            ignored: Vec::new(),
+            original,
+        }
+    }
+
+    /// Where its origin is.
+    pub const fn position(&self) -> V {
+        self.course.origin
+    }
+
+    /// The velocity that it sets out with.
+    pub const fn velocity(&self) -> V {
+        self.course.velocity
+    }
+
+    /// Sets the velocity that it sets out with. Its forces, and any planned path, stay.
+    #[must_use]
+    pub fn with_velocity(mut self, velocity: V) -> Self {
+        self.course.velocity = velocity;
+        self
+    }
+
+    /// Sets the horizon of all its bodies.
+    #[must_use]
+    pub fn with_horizon(mut self, horizon: f32) -> Self {
+        self.parts
+            .iter_mut()
+            .for_each(|part| part.record.horizon = horizon);
+        self
+    }
+
+    /// Sets the layers of all its bodies.
+    #[must_use]
+    pub fn with_layers(mut self, layers: PredictionLayers) -> Self {
+        let PredictionLayers {
+            memberships,
+            filters,
+        } = layers;
+        for part in &mut self.parts {
+            part.record.filter = Filter {
+                memberships,
+                filters,
+                craft: Filter::NO_CRAFT,
+            };
+        }
+        self
+    }
+
+    /// Widens all its bodies, so that coming within this gap counts as a hit.
+    #[must_use]
+    pub fn with_margin(self, margin: f32) -> Self {
+        Self { margin, ..self }
+    }
+
+    /// Sets its constant acceleration, as [`Acceleration2d`](crate::Acceleration2d) does.
+    #[must_use]
+    pub fn with_acceleration(mut self, acceleration: V) -> Self {
+        self.course.acceleration = acceleration;
+        self
+    }
+
+    /// Sets its drag, as [`LinearDrag`](crate::LinearDrag) does.
+    #[must_use]
+    pub fn with_drag(mut self, drag: f32) -> Self {
+        self.course.drag = drag;
+        self
+    }
+
+    /// Lets attractors pull it, as [`Attracted`](crate::Attracted) does.
+    #[must_use]
+    pub fn attracted(mut self) -> Self {
+        self.course.is_attracted = true;
+        self
+    }
+
+    /// Gives it a planned path, in place of its velocity and its forces.
+    #[must_use]
+    pub fn with_path(mut self, path: PlannedPath<V>) -> Self {
+        self.course.plan = Some(Arc::new(path));
+        self
+    }
+
+    /// Leaves out the craft of a body, or scenery and all that is under it. It may be called many times.
+    #[must_use]
+    pub fn ignoring(mut self, entity: Entity) -> Self {
+        self.ignored.push(entity);
+        self
+    }
+
+    /// Makes it appear, where it is, only after this many seconds. All times still count from now: its horizon,
+    /// those of its path, and those of the answers.
+    #[must_use]
+    pub fn starting_in(self, start: f32) -> Self {
+        Self { start, ..self }
+    }
+
+    /// The same bodies flying straight, with their spins.
+    pub(super) fn straight_at(mut self, velocity: V) -> Self {
+        self.course = Course::straight(self.course.craft, self.course.origin, velocity);
+        self
+    }
+}

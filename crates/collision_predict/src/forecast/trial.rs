@@ -1,0 +1,204 @@
+//! A probe as bodies among the real ones, and what those would hit.
+
+use bevy_ecs::entity::{Entity, EntityHashMap};
+
+use super::probe::Probe;
+use super::results::{ForecastError, ForecastHit, require};
+use crate::bodies::{BodyRecord, BodyView, Extras};
+use crate::geometry::{PredictionVector, is_length};
+use crate::motion::Path;
+use crate::narrow_phase::{self, Budget};
+use crate::scene::{Scene, Sight, Stops};
+
+pub(super) struct Trial<'a, V: PredictionVector> {
+    pub scene: &'a Scene<V>,
+    probe: &'a Probe<V>,
+    parts: Vec<(BodyRecord<V>, Extras<V>)>,
+    sight: Sight,
+    /// When the real bodies stop, with the probe's original out of their way.
+    pub stops: Stops<'a, V>,
+    slots: Vec<u32>,
+}
+
+impl<'a, V: PredictionVector> Trial<'a, V> {
+    pub fn new(scene: &'a Scene<V>, probe: &'a Probe<V>) -> Result<Self, ForecastError> {
+        let sight = if probe.original.is_some() {
+            Sight::Mutual
+        } else {
+            Sight::Own
+        };
+        let is_straight = probe.start == 0.0
+            && probe
+                .course
+                .is_straight(scene.bodies.gravity.has_attractors());
+        probe.validate(scene)?;
+        let drive = (!is_straight).then(|| probe.drive(scene, scene.reach(probe.horizon(), sight)));
+        let parts = probe.parts.iter().map(|part| {
+            let straight = || Path::straight(probe.course.velocity.widen());
+            let drive = drive
+                .clone()
+                .or_else(|| (!part.spin.is_still()).then(straight));
+            let path = drive.map(|drive| drive.with_spin(part.spin.clone()));
+            let extras = Extras::on_path(probe.course.clone(), path, part.rules);
+            let mut record = BodyRecord {
+                margin: -1.0,
+                ..part.record
+            };
+            record.ball.velocity = extras.velocity();
+            record.ball.radius += probe.margin;
+            require(record.ball.is_valid()).map(|()| (record, extras))
+        });
+        Ok(Self {
+            scene,
+            probe,
+            parts: parts.collect::<Result<_, _>>()?,
+            sight,
+            stops: Stops::new(scene, probe.original),
+            slots: Vec::new(),
+        })
+    }
+
+    /// For a probe that flies straight: gives it another velocity, and has it offered all that comes within `margin`.
+    pub fn redirect(&mut self, velocity: V, margin: f32) {
+        for (record, extras) in &mut self.parts {
+            extras.course.velocity = velocity;
+            if let Some(path) = &mut extras.path {
+                **path = Path::straight(velocity.widen()).with_spin(path.spin.clone());
+            }
+            (record.ball.velocity, record.margin) = (extras.velocity(), margin);
+        }
+    }
+
+    /// Gives `visit` each of its bodies with each real one that it may hit, if its velocity may be off by `spread`,
+    /// and their horizon.
+    pub fn pairs(
+        &mut self,
+        spread: f32,
+        mut visit: impl FnMut([BodyView<V>; 2], f32, &mut Stops<V>) -> Result<(), ForecastError>,
+    ) -> Result<(), ForecastError> {
+        let (store, probe) = (&self.scene.bodies, self.probe);
+        for (record, extras) in &self.parts {
+            let own = BodyView {
+                record,
+                extras: Some(extras),
+                store,
+            };
+            // With no bound on its breadth it is never cut short.
+            let _ = self
+                .scene
+                .near(own, self.sight, spread, usize::MAX, &mut self.slots);
+            for other in self.slots.iter().map(|&slot| store.view(slot)) {
+                let ignored = probe
+                    .ignored
+                    .iter()
+                    .map(|&entity| store.crafts.craft_of(entity));
+                let is_left_out = ignored
+                    .chain(probe.original)
+                    .any(|host| store.crafts.stands_for(host, other.entity));
+                if !is_left_out && own.pairs_with(other) {
+                    visit(
+                        [own, other],
+                        self.sight.horizon(own, other),
+                        &mut self.stops,
+                    )?;
+                }
+            }
+        }
+        if self.stops.is_in_doubt {
+            Err(ForecastError::CutShort)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Soonest first.
+    pub fn hits(&mut self) -> Result<Vec<ForecastHit<V>>, ForecastError> {
+        let Scene {
+            bodies, settings, ..
+        } = self.scene;
+        let (mut hits, mut budget) = (Vec::new(), Budget::default());
+        self.pairs(0.0, |[own, other], horizon, stops| {
+            if let Some((impact, _)) =
+                narrow_phase::impact([own, other], horizon, settings, &mut budget)?
+                && stops.lasts_until(other, Entity::PLACEHOLDER, impact.time) == impact.time
+            {
+                let stop =
+                    [(own, other), (other, own)].map(|(a, b)| Stops::is_stopped_by(a, b, &impact));
+                let own = Some(own.entity).filter(|&entity| entity != Entity::PLACEHOLDER);
+                hits.push((ForecastHit::new(other.entity, own, impact), stop));
+            }
+            Ok(())
+        })?;
+        let rank = |body| bodies.rank(body);
+        hits.sort_by_cached_key(|(hit, _)| {
+            (
+                hit.impact.time.to_bits(),
+                rank(hit.other),
+                hit.own.map(rank),
+            )
+        });
+
+        // The probe may stop at an impact too, and may stop what it hits.
+        let (mut own_stop, mut stops) = (f32::INFINITY, EntityHashMap::default());
+        if hits.iter().any(|(_, stop)| stop.contains(&true)) {
+            hits.retain(
+                |&(ForecastHit { other, impact, .. }, [stops_own, stops_other])| {
+                    let stop = stops
+                        .entry(bodies.crafts.craft_of(other))
+                        .or_insert(f32::INFINITY);
+                    let is_kept = impact.time <= own_stop.min(*stop);
+                    for (stop, is_stopped) in [(&mut own_stop, stops_own), (stop, stops_other)] {
+                        if is_kept && is_stopped {
+                            *stop = impact.time;
+                        }
+                    }
+                    is_kept
+                },
+            );
+        }
+        Ok(hits.into_iter().map(|(hit, _)| hit).collect())
+    }
+}
+
+impl<V: PredictionVector> Probe<V> {
+    pub(super) fn validate(&self, scene: &Scene<V>) -> Result<(), ForecastError> {
+        let is_sound =
+            |record: &BodyRecord<V>| is_length(record.ball.radius) && record.horizon >= 0.0;
+        require(
+            self.course
+                .validate(scene.settings.integration_step)
+                .is_ok()
+                && is_length(self.margin)
+                && is_length(self.start)
+                && self.parts.iter().all(|part| is_sound(&part.record)),
+        )
+    }
+
+    /// How its origin moves now, which a planned path decides.
+    pub(super) fn present_velocity(&self) -> V {
+        match self.course.plan {
+            Some(_) => V::narrow(self.course.path(0.0, 0.0).state(0.0).velocity),
+            None => self.course.velocity,
+        }
+    }
+
+    /// The longest of its bodies' horizons.
+    pub(super) fn horizon(&self) -> f32 {
+        self.parts
+            .iter()
+            .map(|part| part.record.horizon)
+            .fold(0.0, f32::max)
+    }
+
+    /// The path of its origin, known as far as the finite time `until` if the work allows.
+    pub(super) fn drive(&self, scene: &Scene<V>, until: f32) -> Path<V::Wide> {
+        let mut path = self
+            .course
+            .path(self.start.into(), scene.settings.integration_step);
+        if self.course.is_attracted {
+            let field = scene.bodies.gravity.until(until.max(self.start).into(), 1);
+            field.follow(&self.course, &mut path, until.into());
+        }
+        path
+    }
+}

@@ -1,0 +1,130 @@
+//! Constant acceleration with linear drag, in closed form: v′ = a − kv.
+
+use core::ops::Sub;
+
+use super::cubic::{Cubic, State};
+use crate::geometry::WideVector;
+
+/// Below this many time constants, the closed forms cancel and their series take over.
+const SMALL: f64 = 1e-4;
+/// Over more time constants than this, a cubic is further from the path than its terminal line is.
+const SETTLED: f64 = 3.0;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Ballistic<W> {
+    pub velocity: W,
+    pub acceleration: W,
+    pub drag: f64,
+}
+
+impl<W: WideVector> Ballistic<W> {
+    #[inline(always)]
+    pub fn state(&self, time: f64) -> State<W> {
+        let [decay, by_velocity, by_acceleration] = self.factors(time);
+        State::new(
+            self.velocity * by_velocity + self.acceleration * by_acceleration,
+            self.velocity * decay + self.acceleration * by_velocity,
+        )
+    }
+
+    /// e^(−kt), its integral, and the integral of that.
+    #[inline(always)]
+    fn factors(&self, time: f64) -> [f64; 3] {
+        let x = self.drag * time;
+        if x < SMALL {
+            let second = 0.5 - x * (1.0 / 6.0 - x * (1.0 / 24.0));
+            let first = 1.0 - x * second;
+            return [1.0 - x * first, time * first, time * time * second];
+        }
+        let lost = -libm::expm1(-x);
+        let first = lost / self.drag;
+        [1.0 - lost, first, (time - first) / self.drag]
+    }
+
+    #[inline(always)]
+    pub fn cubic(&self, from: f64, until: f64) -> Cubic<W> {
+        let (start, end, seconds) = (self.state(from), self.state(until), until - from);
+        if self.drag == 0.0 {
+            return Cubic::hermite(start, end, 0.0, 0.0);
+        }
+        // It only ever dwindles, as does each of its derivatives.
+        let acceleration = self.acceleration - self.velocity * self.drag;
+        let size = acceleration.length() * libm::exp(-self.drag * from);
+        if self.drag * seconds <= SETTLED {
+            return Cubic::hermite(start, end, size * self.drag * self.drag, seconds);
+        }
+        let mean = (end.position - start.position) / seconds;
+        let [start, end] = [start, end].map(|state| State::new(state.position, mean));
+        Cubic::hermite(start, end, 0.0, 0.0).blurred(size / (self.drag * self.drag))
+    }
+}
+
+/// The same with no drag.
+#[derive(Clone, Copy)]
+pub(super) struct Parabola<W> {
+    pub velocity: W,
+    pub acceleration: W,
+}
+
+impl<W: WideVector> Parabola<W> {
+    #[inline(always)]
+    pub fn state(&self, time: f64) -> State<W> {
+        let gained = self.acceleration * time;
+        State::new(
+            (self.velocity + gained * 0.5) * time,
+            self.velocity + gained,
+        )
+    }
+}
+
+impl<W: WideVector> Sub for Parabola<W> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self {
+            velocity: self.velocity - other.velocity,
+            acceleration: self.acceleration - other.acceleration,
+        }
+    }
+}
+
+/// What makes the true curve pass through the points of a game's own `v += (a − kv)·dt; x += v·dt`.
+#[derive(Clone, Copy)]
+pub(super) struct EulerMatch {
+    /// The factor on the drag and on every acceleration.
+    pub gain: f64,
+    /// The curve starts at v × `kept` + a × `lead`.
+    kept: f64,
+    lead: f64,
+}
+
+impl EulerMatch {
+    /// `drag` × `step` must be below 1.
+    #[inline]
+    pub fn new(drag: f32, step: f32) -> Self {
+        let (x, step) = (f64::from(drag) * f64::from(step), f64::from(step));
+        let excess = if x < SMALL {
+            0.5 + x * (1.0 / 3.0 + x / 4.0)
+        } else {
+            (-libm::log1p(-x) / x - 1.0) / x
+        };
+        let gain = 1.0 + x * excess;
+        Self {
+            gain,
+            kept: (1.0 - x) * gain,
+            lead: step * (gain - excess),
+        }
+    }
+
+    /// The curve's velocity, from the game's.
+    #[inline]
+    pub fn to_curve<W: WideVector>(self, velocity: W, acceleration: W) -> W {
+        velocity * self.kept + acceleration * self.lead
+    }
+
+    /// The game's velocity, from the curve's.
+    pub fn to_game<W: WideVector>(self, velocity: W, acceleration: W) -> W {
+        (velocity - acceleration * self.lead) / self.kept
+    }
+}

@@ -1,0 +1,105 @@
+//! What makes a craft's path curve.
+
+use bevy_derive::{Deref, DerefMut};
+use bevy_ecs::prelude::*;
+use bevy_math::{Vec2, Vec3};
+use bevy_reflect::prelude::*;
+use bevy_transform::components::Transform;
+
+use crate::components::{Velocity2d, Velocity3d};
+use crate::geometry::{PredictionVector, WideVector};
+
+/// A craft's constant acceleration in world space: thrust, or a flat world's gravity.
+///
+/// A game that moves its crafts by `v += a·dt; x += v·dt` should set
+/// [`integration_step`](crate::PredictionSettings::integration_step).
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default)]
+#[require(Velocity2d)]
+pub struct Acceleration2d(pub Vec2);
+
+/// What [`Acceleration2d`] is to circles, for spheres.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default)]
+#[require(Velocity3d)]
+pub struct Acceleration3d(pub Vec3);
+
+/// The share of its velocity that a craft loses each second: v′ = acceleration + attraction − drag × v.
+///
+/// It is zero or more, and goes beside the craft's velocity.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default)]
+pub struct LinearDrag(pub f32);
+
+/// Pulls every other craft that is [`Attracted`], in 2D and in 3D. It needs no shape, and moves with
+/// its craft if it has one.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default)]
+#[require(Transform)]
+#[non_exhaustive]
+pub struct Attractor {
+    /// The pull at a distance d is this / d². For a surface gravity g, it is g × radius². Below zero, it repels.
+    pub strength: f32,
+    /// Within this distance the pull falls evenly to zero, as in a solid planet. It is never scaled.
+    pub radius: f32,
+}
+
+impl Attractor {
+    /// Pulls with `strength` / d², down to a distance of `radius`.
+    pub const fn new(strength: f32, radius: f32) -> Self {
+        Self { strength, radius }
+    }
+
+    /// The acceleration of something that is `offset` from this attractor, for a game that moves its own crafts.
+    ///
+    /// ```
+    /// # use bevy_math::Vec2;
+    /// # use collision_predict::prelude::*;
+    /// assert_eq!(Attractor::new(400.0, 5.0).pull(Vec2::new(10.0, 0.0)), Vec2::new(-4.0, 0.0));
+    /// ```
+    pub fn pull<V: PredictionVector>(self, offset: V) -> V {
+        let offset = offset.widen();
+        V::narrow(offset * -self.pull_per_length(offset.length()))
+    }
+
+    /// The pull at this distance, over the distance.
+    #[inline(always)]
+    pub(super) fn pull_per_length(self, distance: f64) -> f64 {
+        let distance = distance.max(self.radius.into());
+        if distance > 0.0 {
+            f64::from(self.strength) / (distance * distance * distance)
+        } else {
+            0.0
+        }
+    }
+}
+
+/// Marks a craft that every other craft's [`Attractor`] pulls, at the origin of this entity. It goes
+/// beside the craft's velocity.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default)]
+pub struct Attracted;
+
+/// Radians a second about this entity's origin, from +x toward the plane's second axis. It carries the
+/// entity's children round.
+///
+/// It needs no velocity. Under a craft it turns that part, on top of any spin above it: a turret. With
+/// no craft above, it makes a still one: a station, or a moon on a rail.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default)]
+#[require(Transform)]
+pub struct Spin2d(pub f32);
+
+/// What [`Spin2d`] is to circles, for spheres: the axis as it now lies in world space, times the radians
+/// a second. A spin above carries that axis round.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default)]
+#[require(Transform)]
+pub struct Spin3d(pub Vec3);

@@ -1,0 +1,207 @@
+//! The paths that bodies take among attractors whose own paths are known.
+
+use std::sync::Arc;
+
+use bevy_math::{DVec3, Vec3};
+
+use super::source::{Seen, Source, pull, timescale};
+use crate::geometry::{PredictionVector, WideVector};
+use crate::motion::ballistic::EulerMatch;
+use crate::motion::course::Course;
+use crate::motion::cubic::State;
+use crate::motion::integrator::{Forces, Integrator};
+use crate::motion::path::{Drive, Path};
+use crate::motion::relative::Relative;
+use crate::settings::PredictionPlane;
+
+/// The attractors with their paths.
+#[derive(Clone, Default)]
+pub(crate) struct Field {
+    pub(super) sources: Arc<[Source]>,
+    pub(super) known_until: f64,
+    pub(super) plane: PredictionPlane,
+    pub(super) step: f32,
+    /// How many steps a body may try.
+    pub(super) tries: usize,
+}
+
+impl Field {
+    /// Integrates the `path` of an attracted `course` on to `until`, or as far as the work allows.
+    #[inline]
+    pub fn follow<V: PredictionVector>(
+        &self,
+        course: &Course<V>,
+        path: &mut Path<V::Wide>,
+        until: f64,
+    ) {
+        let Drive::Attracted(law, spline) = &mut path.drive else {
+            return;
+        };
+        if self.sources.is_empty() {
+            path.drive = Drive::Ballistic(*law);
+            return;
+        }
+        let particle = Particle::new(self, course, path.start);
+        let state = if spline.len() > 0 {
+            spline.piece(spline.end).0.state(spline.end)
+        } else {
+            law.velocity = particle.starting_velocity();
+            State::new(V::Wide::default(), law.velocity)
+        };
+        let mut until = until.min(self.known_until);
+        if path.start > 0.0 {
+            // Taking off the start and adding it again must not fall short.
+            until = until.next_up() - path.start;
+        }
+        let mut tries = self.tries.saturating_sub(spline.len());
+        let mut last = Integrator::new(spline.end, [state], &particle);
+        while last.time < until
+            && let Some(next) = last.stepped(until, &particle, &mut tries)
+        {
+            let [from, to] = [&last, &next].map(|at| (at.states[0], at.rates[0].velocity));
+            spline.push_quintic(from, to, next.time);
+            last = next;
+        }
+    }
+
+    /// The velocity with which the curve of an attracted `course` sets out now.
+    #[inline]
+    pub fn starting_velocity<V: PredictionVector>(&self, course: &Course<V>) -> V::Wide {
+        Particle::new(self, course, 0.0).starting_velocity()
+    }
+
+    /// The most that the pull changes for each unit of distance, within `margin` of the `path` of a `course`.
+    pub fn tide<V: PredictionVector>(
+        &self,
+        course: &Course<V>,
+        path: &Path<V::Wide>,
+        margin: f64,
+    ) -> f64 {
+        /// In half of a step of integration, the distance to an attractor keeps at least this share.
+        const KEPT: f64 = 0.7;
+        let Drive::Attracted(_, spline) = &path.drive else {
+            return 0.0;
+        };
+        let particle = Particle::new(self, course, 0.0);
+        let tides = spline.knots().map(|time| {
+            let sources = particle.sources(time, path.state(time));
+            let tides =
+                sources
+                    .filter(|source| source.0 != course.craft)
+                    .map(|(_, attractor, seen)| {
+                        let nearest =
+                            (KEPT * seen.position.length() - margin).max(f32::MIN_POSITIVE.into());
+                        2.0 * attractor.pull_per_length(nearest).abs()
+                    });
+            tides.sum::<f64>()
+        });
+        tides.fold(0.0, f64::max) * particle.matched.gain
+    }
+
+    /// At least how far any attractor strays, `until` then, from its path in a field that is `age` seconds `older`.
+    /// Infinite if they are not the same attractors.
+    pub fn strays_from(&self, older: &Self, age: f64, until: f64) -> f64 {
+        let is_alike = (self.sources.len(), self.plane, self.step)
+            == (older.sources.len(), older.plane, older.step);
+        if !is_alike || self.known_until.min(older.known_until - age) < until {
+            return f64::INFINITY;
+        }
+        let strays = self
+            .sources
+            .iter()
+            .zip(older.sources.iter())
+            .map(|(new, old)| {
+                if (new.attractor, new.course.craft) != (old.attractor, old.course.craft) {
+                    return f64::INFINITY;
+                }
+                let expected = Path {
+                    start: -age,
+                    ..old.path.clone()
+                };
+                Relative::new(&expected, &new.path, new.position - old.position)
+                    .furthest(until, 0.0)
+            });
+        strays.fold(0.0, f64::max)
+    }
+
+    /// The velocity that a game must give a craft in this state, for it to stay on the same path.
+    pub fn game_velocity<V: PredictionVector>(
+        &self,
+        course: &Course<V>,
+        time: f64,
+        state: State<V::Wide>,
+        step: f32,
+    ) -> V {
+        if course.plan.is_some() {
+            return V::narrow(state.velocity);
+        }
+        let mut acceleration = course.acceleration.widen();
+        if course.is_attracted {
+            acceleration = Particle::new(self, course, 0.0).acceleration(time, state);
+        }
+        V::narrow(EulerMatch::new(course.drag, step).to_game(state.velocity, acceleration))
+    }
+}
+
+/// A craft that feels the field, and adds nothing to it. Its time counts from its `start`.
+struct Particle<'a, V: PredictionVector> {
+    field: &'a Field,
+    course: &'a Course<V>,
+    start: f64,
+    matched: EulerMatch,
+}
+
+impl<'a, V: PredictionVector> Particle<'a, V> {
+    #[inline(always)]
+    fn new(field: &'a Field, course: &'a Course<V>, start: f64) -> Self {
+        let matched = EulerMatch::new(course.drag, field.step);
+        Self {
+            field,
+            course,
+            start,
+            matched,
+        }
+    }
+
+    #[inline(always)]
+    fn sources(&self, time: f64, mut state: State<V::Wide>) -> impl Iterator<Item = Seen<V::Wide>> {
+        let is_xz = self.field.plane.arrange::<V>(Vec3::Y) != Vec3::Y;
+        let project =
+            move |v: DVec3| V::Wide::from_3d(if is_xz { DVec3::new(v.x, v.z, v.y) } else { v });
+        state.position = state.position + self.course.origin.widen();
+        self.field.sources.iter().map(
+            #[inline(always)]
+            move |source| {
+                let State { position, velocity } = source.state(self.start + time);
+                let seen = State::new(project(position), project(velocity)) - state;
+                (source.course.craft, source.attractor, seen)
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn starting_velocity(&self) -> V::Wide {
+        let acceleration = self.acceleration(0.0, State::default());
+        (self.matched).to_curve(self.course.velocity.widen(), acceleration)
+    }
+
+    /// All but the drag.
+    #[inline(always)]
+    fn acceleration(&self, time: f64, state: State<V::Wide>) -> V::Wide {
+        self.course.acceleration.widen() + pull(self.course.craft, self.sources(time, state))
+    }
+}
+
+impl<V: PredictionVector> Forces<V::Wide> for Particle<'_, V> {
+    #[inline(always)]
+    fn rates(&self, time: f64, states: &[State<V::Wide>], rates: &mut [State<V::Wide>]) {
+        let velocity = states[0].velocity;
+        let force = self.acceleration(time, states[0]) - velocity * f64::from(self.course.drag);
+        rates[0] = State::new(velocity, force * self.matched.gain);
+    }
+
+    #[inline(always)]
+    fn timescale(&self, time: f64, states: &[State<V::Wide>]) -> f64 {
+        timescale(self.course.craft, self.sources(time, states[0]))
+    }
+}

@@ -1,0 +1,166 @@
+//! Steps crafts through any forces, by the adaptive Runge–Kutta method of Dormand and Prince, of order 5.
+
+use super::cubic::State;
+use crate::geometry::WideVector;
+
+/// When each stage after the first is taken, as a share of the step.
+const TIMES: [f64; 6] = [1.0 / 5.0, 3.0 / 10.0, 4.0 / 5.0, 8.0 / 9.0, 1.0, 1.0];
+/// The weights of the earlier stages in each. The last is the step itself.
+const WEIGHTS: [&[f64]; 6] = [
+    &[1.0 / 5.0],
+    &[3.0 / 40.0, 9.0 / 40.0],
+    &[44.0 / 45.0, -56.0 / 15.0, 32.0 / 9.0],
+    &[
+        19372.0 / 6561.0,
+        -25360.0 / 2187.0,
+        64448.0 / 6561.0,
+        -212.0 / 729.0,
+    ],
+    &[
+        9017.0 / 3168.0,
+        -355.0 / 33.0,
+        46732.0 / 5247.0,
+        49.0 / 176.0,
+        -5103.0 / 18656.0,
+    ],
+    &[
+        35.0 / 384.0,
+        0.0,
+        500.0 / 1113.0,
+        125.0 / 192.0,
+        -2187.0 / 6784.0,
+        11.0 / 84.0,
+    ],
+];
+/// The weights in the difference between the step and one of order 4.
+const ERROR: [f64; 7] = [
+    71.0 / 57600.0,
+    0.0,
+    -71.0 / 16695.0,
+    71.0 / 1920.0,
+    -17253.0 / 339200.0,
+    22.0 / 525.0,
+    -1.0 / 40.0,
+];
+
+/// The error that a step may make, as a share of how far it goes. It is a hundredth of what a
+/// prediction is allowed, since an orbit magnifies it.
+const TOLERANCE: f64 = 1e-7;
+/// The first step and the longest, as shares of the forces' timescale. A longer one could fly past a
+/// small attractor unawares.
+const FIRST_STEP: f64 = 0.2;
+const LONGEST_STEP: f64 = 0.5;
+/// In seconds: the least that an `f32` can tell. The polynomial of a far shorter step would overflow.
+const SHORTEST_STEP: f64 = 1e-45;
+
+/// What acts on some crafts.
+pub(super) trait Forces<W> {
+    /// Fills in `rates`, each of which is a velocity and an acceleration.
+    fn rates(&self, time: f64, states: &[State<W>], rates: &mut [State<W>]);
+    /// The seconds in which the forces could change by their own size.
+    fn timescale(&self, time: f64, states: &[State<W>]) -> f64;
+}
+
+/// `S` holds a state for each craft. For one craft it is an array, and nothing is allocated.
+#[derive(Clone)]
+pub(super) struct Integrator<S> {
+    pub time: f64,
+    pub states: S,
+    pub rates: S,
+    next_step: Option<f64>,
+}
+
+impl<S: Clone> Integrator<S> {
+    #[inline(always)]
+    pub fn new<W: WideVector>(time: f64, states: S, forces: &impl Forces<W>) -> Self
+    where
+        S: AsRef<[State<W>]> + AsMut<[State<W>]>,
+    {
+        let mut rates = states.clone();
+        forces.rates(time, states.as_ref(), rates.as_mut());
+        Self {
+            time,
+            states,
+            rates,
+            next_step: None,
+        }
+    }
+
+    /// One step on, but not past `until`. Each try uses up one of `tries`. `None` if they run out, or if
+    /// no step is short enough.
+    #[inline(always)]
+    pub fn stepped<W: WideVector>(
+        &self,
+        until: f64,
+        forces: &impl Forces<W>,
+        tries: &mut usize,
+    ) -> Option<Self>
+    where
+        S: AsRef<[State<W>]> + AsMut<[State<W>]>,
+    {
+        let timescale = forces.timescale(self.time, self.states.as_ref());
+        let wanted = self.next_step.unwrap_or(FIRST_STEP * timescale);
+        let mut step = wanted.min(LONGEST_STEP * timescale).min(f32::MAX.into());
+        loop {
+            *tries = tries.checked_sub(1)?;
+            let time = Some((self.time + step).min(until))
+                .filter(|&time| time > self.time && step >= SHORTEST_STEP)?;
+            let (states, rates, error) = self.try_step(time - self.time, forces);
+            // The error for each unit of travel goes as the fourth power of the step. NaN shrinks it.
+            step = (time - self.time) * (0.85 / error.sqrt().sqrt()).max(0.2).min(4.0);
+            if error <= 1.0 {
+                return Some(Self {
+                    time,
+                    states,
+                    rates,
+                    next_step: Some(step),
+                });
+            }
+        }
+    }
+
+    /// The states and rates after a step, and its error as a share of what is allowed.
+    #[inline(always)]
+    fn try_step<W: WideVector>(&self, step: f64, forces: &impl Forces<W>) -> (S, S, f64)
+    where
+        S: AsRef<[State<W>]> + AsMut<[State<W>]>,
+    {
+        let mut stages: [S; 7] = core::array::from_fn(|_| self.rates.clone());
+        let (before, mut states) = (self.states.as_ref(), self.states.clone());
+        let blend = |stages: &[S], weights: &[f64], craft: usize| {
+            let mut sum = State::default();
+            for (stage, weight) in stages.iter().zip(weights) {
+                let rate: State<W> = stage.as_ref()[craft];
+                sum = sum
+                    + State::new(
+                        rate.position * (weight * step),
+                        rate.velocity * (weight * step),
+                    );
+            }
+            sum
+        };
+        // Written out, the stages have constant weights.
+        macro_rules! stages {
+            ($($stage:literal)*) => {$(
+                for (craft, state) in states.as_mut().iter_mut().enumerate() {
+                    *state = before[craft] + blend(&stages, WEIGHTS[$stage], craft);
+                }
+                let time = self.time + step * TIMES[$stage];
+                forces.rates(time, states.as_ref(), stages[$stage + 1].as_mut());
+            )*};
+        }
+        stages!(0 1 2 3 4 5);
+
+        let errors = states.as_ref().iter().enumerate().map(|(craft, after)| {
+            let error = blend(&stages, &ERROR, craft);
+            let speed = after.velocity.taxicab() + before[craft].velocity.taxicab();
+            // Where a craft has all but stopped, the rounding of its position is the limit.
+            let allowed = TOLERANCE / 2.0 * speed * step + f64::EPSILON * after.position.taxicab();
+            (error.position.taxicab() + error.velocity.taxicab() * step)
+                / (allowed + f64::MIN_POSITIVE)
+        });
+        let error = errors.max_by(|one, other| one.abs().total_cmp(&other.abs()));
+        let [.., rates] = stages;
+        (states, rates, error.unwrap_or(0.0))
+    }
+}

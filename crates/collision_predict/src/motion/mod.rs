@@ -1,0 +1,45 @@
+//! From a craft's components to its path. Knows nothing of the ECS but those components.
+//!
+//! Every kind of motion gives, for any span of time, a cubic and a radius within which the true path
+//! lies. That is all that the broad phase and the narrow phase ask of it.
+
+mod aim;
+mod ballistic;
+mod components;
+mod course;
+mod cubic;
+mod gravity;
+mod integrator;
+mod path;
+mod planned_path;
+mod reference;
+mod relative;
+mod spin;
+mod spline;
+
+pub use aim::intercept_ballistic;
+pub(crate) use aim::intercepts;
+use bevy_app::App;
+pub use components::{
+    Acceleration2d, Acceleration3d, Attracted, Attractor, LinearDrag, Spin2d, Spin3d,
+};
+pub(crate) use course::{BadValue, Course};
+pub(crate) use cubic::{Chord, State};
+pub(crate) use gravity::{Field, Gravity, Source};
+pub(crate) use path::Path;
+pub use planned_path::{PathEnd, PlannedPath, PlannedPath2d, PlannedPath3d};
+pub(crate) use reference::Reference;
+pub(crate) use relative::{Relative, RelativePiece};
+pub(crate) use spin::{Arm, Spin};
+
+pub(crate) fn plugin(app: &mut App) {
+    app.register_type::<Acceleration2d>()
+        .register_type::<Acceleration3d>()
+        .register_type::<LinearDrag>()
+        .register_type::<Attractor>()
+        .register_type::<Attracted>()
+        .register_type::<Spin2d>()
+        .register_type::<Spin3d>()
+        .register_type::<PlannedPath2d>()
+        .register_type::<PlannedPath3d>();
+}

@@ -1,0 +1,241 @@
+//! A path that the game has laid out.
+
+use bevy_ecs::{lifecycle::HookContext, prelude::*, world::DeferredWorld};
+use bevy_math::{Vec2, Vec3};
+use bevy_reflect::prelude::*;
+use bevy_transform::components::Transform;
+
+use super::cubic::State;
+use super::spline::Spline;
+use crate::components::{Velocity2d, Velocity3d};
+use crate::geometry::{PredictionVector, WideVector, is_length};
+
+/// The way that a craft will go, from where it is now. It takes the place of its velocity and of
+/// every force, and adds a velocity if there is none. The points are in world space.
+///
+/// [`MoveBodiesPlugin`](crate::MoveBodiesPlugin) flies it. A game that moves its own crafts calls
+/// [`advance`](Self::advance), or inserts a new plan on each tick. The default stands still.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use collision_predict::prelude::*;
+/// let mut patrol = PlannedPath::waypoints([Vec2::new(20.0, 0.0), Vec2::new(20.0, 40.0)], 10.0);
+/// let (position, velocity) = patrol.advance(Vec2::ZERO, Vec2::ZERO, 3.0);
+/// assert_eq!((position, velocity), (Vec2::new(20.0, 10.0), Vec2::new(0.0, 10.0)));
+/// assert_eq!(patrol.points().len(), 1);
+/// ```
+#[derive(Component, Clone, Debug, Default, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default)]
+#[component(on_add = add_velocity::<V>)]
+#[require(Transform)]
+pub struct PlannedPath<V: PredictionVector = Vec2> {
+    pace: Pace,
+    points: Vec<PathPoint<V>>,
+    /// The seconds that have been flown, which are taken off the points' times.
+    elapsed: f64,
+    end: PathEnd,
+}
+
+/// [`PlannedPath`] for circles.
+pub type PlannedPath2d = PlannedPath<Vec2>;
+/// [`PlannedPath`] for spheres.
+pub type PlannedPath3d = PlannedPath<Vec3>;
+
+/// What a craft does after the last point of its [`PlannedPath`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Default)]
+#[non_exhaustive]
+pub enum PathEnd {
+    /// It stays there.
+    #[default]
+    Stop,
+    /// It flies straight on as it arrived, or with no points at its own velocity.
+    Coast,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+enum Pace {
+    Speed(f32),
+    #[default]
+    Timed,
+    Smooth,
+}
+
+/// Its time and velocity count only at the paces that have them.
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+struct PathPoint<V: PredictionVector> {
+    time: f32,
+    position: V,
+    velocity: V,
+}
+
+/// A generic component cannot name its dimension's velocity as required.
+fn add_velocity<V: PredictionVector>(mut world: DeferredWorld, context: HookContext) {
+    let mut commands = world.commands();
+    let mut entity = commands.entity(context.entity);
+    match V::AXES {
+        2 => entity.try_insert_if_new(Velocity2d::default()),
+        _ => entity.try_insert_if_new(Velocity3d::default()),
+    };
+}
+
+impl<V: PredictionVector> PlannedPath<V> {
+    /// Straight to each point in turn, at one `speed`.
+    pub fn waypoints(points: impl IntoIterator<Item = V>, speed: f32) -> Self {
+        let points = points.into_iter().map(|point| (0.0, point, V::default()));
+        Self::new(Pace::Speed(speed), points)
+    }
+
+    /// Straight to each point in turn, to be there this many seconds from now. The times must rise,
+    /// and points that are due already are passed over.
+    pub fn timed(points: impl IntoIterator<Item = (f32, V)>) -> Self {
+        let points = points.into_iter();
+        Self::new(
+            Pace::Timed,
+            points.map(|(time, point)| (time, point, V::default())),
+        )
+    }
+
+    /// Along cubics from the present position and velocity, through each point at its time and with its
+    /// velocity. Sample whatever the game can roll forward. The times are as for [`timed`](Self::timed).
+    pub fn smooth(points: impl IntoIterator<Item = (f32, V, V)>) -> Self {
+        Self::new(Pace::Smooth, points.into_iter())
+    }
+
+    fn new(pace: Pace, points: impl Iterator<Item = (f32, V, V)>) -> Self {
+        let points = points.map(|(time, position, velocity)| PathPoint {
+            time,
+            position,
+            velocity,
+        });
+        Self {
+            pace,
+            points: points.collect(),
+            ..Self::default()
+        }
+    }
+
+    /// Sets what happens after the last point.
+    #[must_use]
+    pub fn then(self, end: PathEnd) -> Self {
+        Self { end, ..self }
+    }
+
+    /// What happens after the last point.
+    pub const fn end(&self) -> PathEnd {
+        self.end
+    }
+
+    /// The points that are still to be reached.
+    pub fn points(&self) -> impl ExactSizeIterator<Item = V> {
+        self.points.iter().map(|point| point.position)
+    }
+
+    /// The same points, to move them.
+    pub fn points_mut(&mut self) -> impl ExactSizeIterator<Item = &mut V> {
+        self.points.iter_mut().map(|point| &mut point.position)
+    }
+
+    /// The speed of a path of [waypoints](Self::waypoints), to change it. `None` for any other.
+    pub const fn speed_mut(&mut self) -> Option<&mut f32> {
+        match &mut self.pace {
+            Pace::Speed(speed) => Some(speed),
+            Pace::Timed | Pace::Smooth => None,
+        }
+    }
+
+    /// Flies a craft with this `position` and `velocity` for some `seconds`, and drops the points that it
+    /// reaches. Returns its new position and velocity. With a bad value anywhere, nothing changes.
+    pub fn advance(&mut self, position: V, velocity: V, seconds: f32) -> (V, V) {
+        let is_valid = position.all_finite() && velocity.all_finite() && is_length(seconds);
+        if !is_valid || self.fault().is_some() {
+            return (position, velocity);
+        }
+        let (spline, flown) = self.lay_out(position, velocity, seconds.into());
+        let state = spline.piece(seconds.into()).0.state(seconds.into());
+        self.points.drain(..flown);
+        self.elapsed += f64::from(seconds);
+        (
+            V::narrow(position.widen() + state.position),
+            V::narrow(state.velocity),
+        )
+    }
+
+    /// What is wrong with it, if anything is.
+    pub(super) fn fault(&self) -> Option<&'static str> {
+        let is_finite = |point: &PathPoint<V>| {
+            point.time.is_finite() && point.position.all_finite() && point.velocity.all_finite()
+        };
+        let is_in_order = |[one, next]: &[PathPoint<V>; 2]| {
+            one.time < next.time || (one.time, one.position) == (next.time, next.position)
+        };
+        match self.pace {
+            _ if !(self.points.iter().all(is_finite) && self.elapsed.is_finite()) => {
+                Some("one with a point that is not finite")
+            }
+            Pace::Speed(speed) => {
+                (!is_length(speed)).then_some("one with a negative or endless speed")
+            }
+            _ => (!self.points.array_windows().all(is_in_order))
+                .then_some("one whose times do not rise"),
+        }
+    }
+
+    /// The same points for a craft that sets out this much later.
+    pub(super) fn delayed(mut self, seconds: f64) -> Self {
+        self.elapsed += seconds;
+        self
+    }
+
+    /// The same plan in another space.
+    pub(super) fn map<U: PredictionVector>(
+        &self,
+        place: impl Fn(V) -> U,
+        turn: impl Fn(V) -> U,
+    ) -> PlannedPath<U> {
+        let points = self.points.iter();
+        let points = points.map(|point| (point.time, place(point.position), turn(point.velocity)));
+        PlannedPath {
+            elapsed: self.elapsed,
+            end: self.end,
+            ..PlannedPath::new(self.pace, points)
+        }
+    }
+
+    /// How far it goes from `origin`, at least as far as the time `until`, and how many points it has
+    /// reached by then.
+    pub(super) fn lay_out(&self, origin: V, velocity: V, until: f64) -> (Spline<V::Wide>, usize) {
+        let (mut spline, mut reached) = (Spline::default(), 0);
+        let mut last = State::new(V::Wide::default(), velocity.widen());
+        for point in &self.points {
+            let position = point.position.widen() - origin.widen();
+            let leg = position - last.position;
+            let arrival = match self.pace {
+                Pace::Speed(_) if leg == V::Wide::default() => spline.end,
+                Pace::Speed(speed) => spline.end + leg.length() / f64::from(speed.abs()),
+                Pace::Timed | Pace::Smooth => f64::from(point.time) - self.elapsed,
+            };
+            if arrival > spline.end && self.pace == Pace::Smooth {
+                let next = State::new(position, point.velocity.widen());
+                spline.push_cubic(core::mem::replace(&mut last, next), next, arrival);
+            } else if arrival > spline.end {
+                last.velocity = leg / (arrival - spline.end);
+                spline.push_line(last, arrival);
+                last.position = position;
+            }
+            if arrival > until || arrival == f64::INFINITY {
+                return (spline, reached);
+            }
+            reached += 1;
+        }
+        if self.end == PathEnd::Stop {
+            last.velocity = V::Wide::default();
+        }
+        spline.push_line(last, f64::INFINITY);
+        (spline, reached)
+    }
+}

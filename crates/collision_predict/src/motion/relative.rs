@@ -1,0 +1,196 @@
+//! One path as it is seen from another.
+
+use super::ballistic::Parabola;
+use super::cubic::{Chord, Cubic, State};
+use super::path::{Path, Piece};
+use crate::geometry::WideVector;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Relative<'a, W> {
+    /// The one that looks, and the one that is seen.
+    paths: [&'a Path<W>; 2],
+    /// From the first to the second, before either moves.
+    pub offset: W,
+}
+
+impl<'a, W: WideVector> Relative<'a, W> {
+    #[inline(always)]
+    pub fn new(from: &'a Path<W>, to: &'a Path<W>, offset: W) -> Self {
+        Self {
+            paths: [from, to],
+            offset,
+        }
+    }
+
+    /// When both have appeared.
+    #[inline(always)]
+    pub fn start(&self) -> f64 {
+        self.paths[0].start.max(self.paths[1].start)
+    }
+
+    #[inline(always)]
+    pub fn known_until(&self) -> f64 {
+        self.paths[0].known_until().min(self.paths[1].known_until())
+    }
+
+    #[inline]
+    pub fn state(&self, time: f64) -> State<W> {
+        self.piece(time, time).state(time)
+    }
+
+    #[inline(always)]
+    fn piece(&self, from: f64, until: f64) -> RelativePiece<'a, W> {
+        let (difference, end) = match self.paths.map(Path::parabola) {
+            [Some(ours), Some(theirs)] => (Difference::Parabola(theirs - ours), f64::INFINITY),
+            _ => {
+                let pieces = [self.paths[0].piece(from), self.paths[1].piece(from)];
+                (Difference::Of(pieces), pieces[0].end.min(pieces[1].end))
+            }
+        };
+        RelativePiece {
+            difference,
+            offset: self.offset,
+            from,
+            until: until.min(end),
+        }
+    }
+
+    /// The parts of a span in which both are smooth: at least one. The span must be known.
+    #[inline(always)]
+    pub fn pieces(self, from: f64, until: f64) -> impl Iterator<Item = RelativePiece<'a, W>> {
+        let mut next = Some(from);
+        core::iter::from_fn(move || {
+            let piece = self.piece(next?, until);
+            next = (piece.until < until).then_some(piece.until);
+            Some(piece)
+        })
+    }
+
+    /// One chord for a span of any number of pieces.
+    #[inline]
+    pub fn chord(&self, from: f64, until: f64) -> Chord<W> {
+        let first = self.piece(from, until);
+        if first.until == until {
+            return first.chord(from, until).0;
+        }
+        let line = Chord {
+            from: first.state(from).position,
+            to: self.state(until).position,
+            pad: 0.0,
+            bend: f64::INFINITY,
+        };
+        // The box around all that the pieces' own chords stray from that line.
+        let (mut low, mut high, mut pad) = (W::default(), W::default(), 0.0_f64);
+        for piece in self.pieces(from, until) {
+            let (chord, _) = piece.chord(piece.from, piece.until);
+            for (point, time) in [(chord.from, piece.from), (chord.to, piece.until)] {
+                let stray = point - line.at((time - from) / (until - from));
+                (low, high) = (low.min(stray), high.max(stray));
+            }
+            pad = pad.max(chord.pad);
+        }
+        let middle = (low + high) * 0.5;
+        Chord {
+            from: line.from + middle,
+            to: line.to + middle,
+            pad: pad + (high - middle).length(),
+            ..line
+        }
+    }
+
+    /// At least how far apart they get from now `until` then. It stops refining chords that are padded by `enough`.
+    pub fn furthest(&self, until: f64, enough: f64) -> f64 {
+        /// Enough for a spin of a few turns.
+        const HALVINGS: u32 = 5;
+        let mut furthest = 0.0_f64;
+        for piece in self.pieces(0.0, until) {
+            self.chords(
+                [piece.from, piece.until],
+                HALVINGS,
+                &|_| enough,
+                &mut |chord, _| furthest = furthest.max(chord.furthest()),
+            );
+        }
+        furthest
+    }
+
+    /// From when until when, within a span, the two may be within `distance`. The chords are cut finer up to
+    /// this many times, which narrows it.
+    pub fn window(&self, [from, until]: [f64; 2], distance: f64, cuts: u32) -> Option<[f64; 2]> {
+        let chord = self.chord(from, until);
+        let [shares] = chord.within([distance + chord.pad]);
+        let [first, last] = shares?.map(|share| (from + (until - from) * share).min(until));
+        if cuts == 0 || chord.pad <= distance / 16.0 {
+            return Some([first, last]);
+        }
+        let narrowed = |span| self.window(span, distance, cuts - 1);
+        if last - first < (until - from) / 2.0 {
+            return narrowed([first, last]);
+        }
+        match [[first, first.midpoint(last)], [first.midpoint(last), last]].map(narrowed) {
+            [Some([first, _]), Some([_, last])] => Some([first, last]),
+            [early, late] => early.or(late),
+        }
+    }
+
+    /// Gives `visit` chords that make up a span, in order, each with its times. A span is halved while its
+    /// pad is above what `most_pad` allows from its start, up to this many `halvings`.
+    pub fn chords(
+        &self,
+        [from, until]: [f64; 2],
+        halvings: u32,
+        most_pad: &impl Fn(f64) -> f64,
+        visit: &mut impl FnMut(Chord<W>, [f64; 2]),
+    ) {
+        let chord = self.chord(from, until);
+        if halvings == 0 || chord.pad <= most_pad(from) {
+            return visit(chord, [from, until]);
+        }
+        let middle = from.midpoint(until);
+        self.chords([from, middle], halvings - 1, most_pad, visit);
+        self.chords([middle, until], halvings - 1, most_pad, visit);
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Difference<'a, W> {
+    /// Two parabolas differ by a third, which takes half the work.
+    Parabola(Parabola<W>),
+    Of([Piece<'a, W>; 2]),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct RelativePiece<'a, W> {
+    difference: Difference<'a, W>,
+    offset: W,
+    pub from: f64,
+    pub until: f64,
+}
+
+impl<W: WideVector> RelativePiece<'_, W> {
+    #[inline(always)]
+    pub fn state(&self, time: f64) -> State<W> {
+        let state = match &self.difference {
+            Difference::Parabola(parabola) => parabola.state(time),
+            Difference::Of([ours, theirs]) => theirs.state(time) - ours.state(time),
+        };
+        State::new(state.position + self.offset, state.velocity)
+    }
+
+    /// With about the least that the two have travelled, together, by the start of the span.
+    #[inline(always)]
+    pub fn chord(&self, from: f64, until: f64) -> (Chord<W>, f64) {
+        let (cubic, travelled) = match &self.difference {
+            Difference::Parabola(parabola) => {
+                let cubic = Cubic::hermite(parabola.state(from), parabola.state(until), 0.0, 0.0);
+                (cubic, cubic.start.position.largest())
+            }
+            Difference::Of([ours, theirs]) => {
+                let (ours, travelled) = ours.cubic(from, until);
+                let (theirs, further) = theirs.cubic(from, until);
+                (theirs - ours, travelled + further)
+            }
+        };
+        (cubic.shifted(self.offset).chord(until - from), travelled)
+    }
+}

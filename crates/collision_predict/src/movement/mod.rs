@@ -1,0 +1,54 @@
+//! Moves crafts along the paths that are predicted for them, for a game with no physics of its own.
+
+mod apply;
+mod plan;
+
+use bevy_app::prelude::*;
+use bevy_ecs::{
+    prelude::*,
+    schedule::{InternedScheduleLabel, ScheduleLabel},
+};
+
+use crate::bodies::BodyWarnings;
+use crate::schedule::PredictionSystems;
+
+/// Moves crafts along their predicted paths, so that predictions come true. Add it if nothing else moves them.
+///
+/// On each tick it moves every entity that has a velocity, writes the new velocity, turns what spins, advances each
+/// [`PlannedPath`](crate::PlannedPath), and counts down [`ExpiresIn`](crate::ExpiresIn) and despawns at zero. It leaves
+/// alone what has an [`EstimateVelocity`](crate::EstimateVelocity) or a bad value, and it resolves no contact.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use collision_predict::prelude::*;
+/// App::new().add_plugins((MinimalPlugins, CollisionPredictPlugin::default(), MoveBodiesPlugin::default()));
+/// ```
+#[derive(Clone, Debug)]
+pub struct MoveBodiesPlugin {
+    schedule: InternedScheduleLabel,
+}
+
+impl MoveBodiesPlugin {
+    /// Moves crafts in `schedule`, in [`PredictionSystems::Move`]. The default is `FixedUpdate`.
+    pub fn new(schedule: impl ScheduleLabel) -> Self {
+        Self {
+            schedule: schedule.intern(),
+        }
+    }
+}
+
+impl Default for MoveBodiesPlugin {
+    fn default() -> Self {
+        Self::new(FixedUpdate)
+    }
+}
+
+impl Plugin for MoveBodiesPlugin {
+    fn build(&self, app: &mut App) {
+        let systems = (plan::plan_moves.pipe(apply::apply_moves), apply::expire);
+        app.init_resource::<BodyWarnings>().add_systems(
+            self.schedule,
+            systems.chain().in_set(PredictionSystems::Move),
+        );
+    }
+}

@@ -1,0 +1,138 @@
+//! Works out where everything is after one step, before anything moves.
+
+use bevy_ecs::{prelude::*, system::SystemParam};
+use bevy_math::{Quat, Vec2, Vec3};
+use bevy_time::Time;
+use bevy_transform::components::Transform;
+
+use crate::bodies::{BodyWarnings, Carriers, Craft, Dimension, WorldAttractors, leave_out};
+use crate::motion::{Gravity, Path};
+use crate::settings::{CheckedSettings, PredictionPlane, PredictionSettings};
+use crate::velocity_sources::EstimateVelocity;
+use crate::warnings::Warnings;
+
+/// A craft as it is after the step, in world space.
+pub(super) struct Flight<V> {
+    pub entity: Entity,
+    /// Its position and velocity before, from which a planned path is advanced.
+    pub before: [V; 2],
+    pub position: V,
+    pub velocity: V,
+}
+
+#[derive(Default)]
+pub(super) struct Moves {
+    pub seconds: f32,
+    pub plane: PredictionPlane,
+    pub flat: Vec<Flight<Vec2>>,
+    pub solid: Vec<Flight<Vec3>>,
+    /// Each entity that spins, with its turn in world space.
+    pub turns: Vec<(Entity, Quat)>,
+}
+
+#[derive(SystemParam)]
+pub(super) struct Movers<'w, 's, V: Dimension> {
+    crafts: Query<
+        'w,
+        's,
+        (
+            Entity,
+            &'static Transform,
+            &'static <V as Dimension>::Velocity,
+            Option<&'static ChildOf>,
+        ),
+        Without<EstimateVelocity>,
+    >,
+    spins: Query<'w, 's, (Entity, &'static <V as Dimension>::Spin)>,
+    carriers: Carriers<'w, 's, V>,
+}
+
+pub(super) fn plan_moves(
+    flat: Movers<Vec2>,
+    solid: Movers<Vec3>,
+    attractors: WorldAttractors,
+    settings: Option<Res<PredictionSettings>>,
+    time: Option<Res<Time>>,
+    mut warnings: ResMut<BodyWarnings>,
+    mut no_clock: Local<Warnings<()>>,
+) -> Moves {
+    if time.is_none() && no_clock.is_new((), "clock") {
+        log::warn!("MoveBodiesPlugin moves nothing without a clock: add TimePlugin.");
+    }
+    let seconds = time.map_or(0.0, |time| time.delta_secs());
+    if seconds == 0.0 {
+        return Moves::default();
+    }
+    let settings = CheckedSettings::quietly(settings.as_deref());
+    let gravity = attractors.read(&settings, &mut warnings);
+    let plane = settings.plane;
+    Moves {
+        seconds,
+        plane,
+        flat: flat.flights(seconds, &gravity, &settings, &mut warnings),
+        solid: solid.flights(seconds, &gravity, &settings, &mut warnings),
+        turns: flat
+            .turns(seconds, plane)
+            .chain(solid.turns(seconds, plane))
+            .collect(),
+    }
+}
+
+impl<V: Dimension> Movers<'_, '_, V> {
+    fn flights(
+        &self,
+        seconds: f32,
+        gravity: &Gravity,
+        settings: &CheckedSettings,
+        warnings: &mut Warnings,
+    ) -> Vec<Flight<V>> {
+        let (time, step, plane) = (
+            f64::from(seconds),
+            settings.integration_step,
+            settings.plane,
+        );
+        let field = gravity.until(time, self.crafts.count());
+        let flights = self
+            .crafts
+            .iter()
+            .filter_map(|(entity, transform, velocity, child_of)| {
+                let origin = match child_of {
+                    Some(_) => self.carriers.ancestry.origin(entity, plane)?,
+                    None => V::from_world(plane.arrange::<V>(transform.translation)),
+                };
+                let craft = Craft {
+                    entity,
+                    depth: 0,
+                    velocity: Some(**velocity),
+                };
+                let course = self.carriers.course(craft, origin, settings);
+                let course = course.map_err(|fault| leave_out(warnings, fault)).ok()?;
+                let mut path = course.path(0.0, step);
+                field.follow(&course, &mut path, time);
+                // Through the very centre of an attractor of no radius, it coasts.
+                if path.known_until() < time {
+                    path = Path::straight(course.velocity.widen());
+                }
+                let state = path.state(time);
+                let position = V::narrow(origin.widen() + state.position);
+                let velocity = field.game_velocity(&course, time, state, step);
+                Some(Flight {
+                    entity,
+                    before: [origin, course.velocity],
+                    position,
+                    velocity,
+                })
+            });
+        flights.collect()
+    }
+
+    fn turns(&self, seconds: f32, plane: PredictionPlane) -> impl Iterator<Item = (Entity, Quat)> {
+        self.spins.iter().filter_map(move |(entity, spin)| {
+            let spin = plane.spin_in_world::<V>(V::spin(spin).as_dvec3());
+            let (axis, rate) = (spin.try_normalize()?, spin.length());
+            // The platform's own sine differs in its last bits.
+            let (sin, cos) = libm::sincos(rate * f64::from(seconds) / 2.0);
+            Some((entity, Quat::from_vec4((axis * sin).extend(cos).as_vec4())))
+        })
+    }
+}

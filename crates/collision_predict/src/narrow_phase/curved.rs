@@ -1,0 +1,155 @@
+//! The answers for two balls of which at least one is on a curve.
+
+use super::outcome::Outcome;
+use super::sweep::{CutShort, Sweep};
+use crate::bodies::BodyView;
+use crate::geometry::{
+    Approach, Body, Encounter, Impact, PredictionVector, Touching, WideVector, x_axis,
+};
+use crate::motion::{Path, Relative, State};
+
+pub(super) struct CurvedPair<'a, V: PredictionVector> {
+    balls: [&'a Body<V>; 2],
+    paths: [&'a Path<V::Wide>; 2],
+    relative: Relative<'a, V::Wide>,
+    radii: f64,
+    /// Finite.
+    horizon: f32,
+}
+
+impl<V: PredictionVector> CurvedPair<'_, V> {
+    #[inline(always)]
+    pub fn with<T>(
+        a: BodyView<V>,
+        b: BodyView<V>,
+        horizon: f32,
+        ask: impl FnOnce(CurvedPair<V>) -> T,
+    ) -> T {
+        let (ours, theirs) = (a.path(horizon.into()), b.path(horizon.into()));
+        let offset = b.ball.position.widen() - a.ball.position.widen();
+        ask(CurvedPair {
+            balls: [&a.ball, &b.ball],
+            paths: [&ours, &theirs],
+            relative: Relative::new(&ours, &theirs, offset),
+            radii: f64::from(a.ball.radius) + f64::from(b.ball.radius),
+            horizon,
+        })
+    }
+
+    /// As much of the time in question as is known, and whether that is all of it.
+    #[inline]
+    fn span(&self) -> ([f64; 2], bool) {
+        let (horizon, known) = (f64::from(self.horizon), self.relative.known_until());
+        (
+            [self.relative.start(), horizon.min(known)],
+            horizon <= known,
+        )
+    }
+
+    /// A negative `margin` is none.
+    #[inline]
+    pub fn foresee(
+        &self,
+        margin: f32,
+        touching: Touching,
+        work: &mut usize,
+    ) -> Result<Outcome<V>, CutShort> {
+        if let [Some(ours), Some(theirs)] = self.paths.map(Path::constant_acceleration)
+            && ours == theirs
+        {
+            return Ok(self.falling_together(margin, touching));
+        }
+        let ([from, until], is_known) = self.span();
+        if from > f64::from(self.horizon) {
+            return Ok(Outcome::Clear);
+        }
+        let until = until.max(from);
+        let mut sweep = Sweep::new(self.relative, self.radii, work);
+        let entry = match from == 0.0 && self.touch_now(touching) {
+            true => Some(0.0),
+            false => sweep.entry([from, until], touching)?,
+        };
+        if let Some(time) = entry {
+            let (exit, (when, distance)) = sweep.rest_of_contact(time, until);
+            let approach = self.approach(when, distance.min(self.radii));
+            return Ok(Outcome::Hit(self.impact(time, exit), approach));
+        }
+        let dip = match margin >= 0.0 {
+            true => sweep.first_dip([from, until], margin.into())?,
+            false => None,
+        };
+        if !is_known {
+            return Err(CutShort);
+        }
+        Ok(dip.map_or(Outcome::Clear, |(time, distance)| {
+            Outcome::NearMiss(self.approach(time, distance.max(self.radii)))
+        }))
+    }
+
+    /// Exactly, as for straight lines.
+    #[inline]
+    fn touch_now(&self, touching: Touching) -> bool {
+        let offset = self.relative.offset;
+        if offset.dot(offset) > 1.001 * self.radii * self.radii {
+            return false;
+        }
+        let now = Encounter::new(self.balls[0], self.balls[1]).impact(0.0, Touching::Collides);
+        now.is_some_and(|impact| {
+            impact.closing_speed > 0.0 && self.radii > 0.0 && self.horizon > 0.0
+                || touching
+                    .first_impact(*self.balls[0], *self.balls[1], 0.0)
+                    .is_some()
+        })
+    }
+
+    /// With the same acceleration, each sees the other fly straight, and the exact test holds.
+    fn falling_together(&self, margin: f32, touching: Touching) -> Outcome<V> {
+        let [a, b] = self.balls;
+        let mut outcome = Outcome::of_lines(a, b, self.horizon, margin, touching);
+        if let Outcome::Hit(impact, approach) = &mut outcome {
+            let (time, horizon) = (f64::from(impact.time), f64::from(self.horizon));
+            let fall = self.paths[0].state(time).position - a.velocity.widen() * time;
+            impact.point = V::narrow(impact.point.widen() + fall);
+            if impact.exit_time > self.horizon {
+                impact.exit_time = f32::INFINITY;
+            }
+            if approach.time > self.horizon {
+                let distance = self.relative.state(horizon).position.length();
+                *approach = self.approach(horizon, distance.min(self.radii));
+            }
+        }
+        outcome
+    }
+
+    /// When and how closely they pass within the horizon.
+    pub fn nearest(&self, work: &mut usize) -> Result<Approach, CutShort> {
+        let (span, is_known) = self.span();
+        let (time, distance) = Sweep::new(self.relative, self.radii, work).nearest(span)?;
+        is_known
+            .then(|| self.approach(time, distance))
+            .ok_or(CutShort)
+    }
+
+    fn approach(&self, time: f64, distance: f64) -> Approach {
+        Approach::new(time as f32, distance as f32, (distance - self.radii) as f32)
+    }
+
+    fn impact(&self, time: f64, exit: Option<f64>) -> Impact<V> {
+        let [a, b] = self.balls;
+        let State { position, velocity } = self.relative.state(time);
+        // Two points can only meet head-on.
+        let are_points = self.radii == 0.0 && time > self.relative.start();
+        let normal = if are_points { -velocity } else { position }
+            .unit()
+            .unwrap_or_else(x_axis::<V>);
+        let to_point = (position.length() + f64::from(a.radius) - f64::from(b.radius)) / 2.0;
+        let point = a.position.widen() + self.paths[0].state(time).position + normal * to_point;
+        Impact::new(
+            time as f32,
+            exit.map_or(f32::INFINITY, |exit| exit as f32),
+            V::narrow(point),
+            V::narrow(normal),
+            -velocity.dot(normal) as f32 + 0.0,
+        )
+    }
+}

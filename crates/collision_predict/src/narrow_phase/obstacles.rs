@@ -1,0 +1,82 @@
+//! The velocities that one body rules out for another. A curve gives an obstacle for each of its chords.
+
+use bevy_math::{DVec2, Vec2};
+
+use super::pair::{followed, gap};
+use super::sweep::CutShort;
+use crate::bodies::BodyView;
+use crate::broad_phase::{Proxy, rounded_outward};
+use crate::geometry::{Body, VelocityObstacle};
+use crate::motion::{Path, Relative};
+use crate::settings::CheckedSettings;
+
+/// A chord is padded by at most this share of the two radii, or of this share of the whole bend if that is more.
+const CAUTION: f64 = 0.02;
+/// So a curve has at most a thousand chords. Past that they are padded more.
+const HALVINGS: u32 = 10;
+
+/// Gives `visit` obstacles that hold every velocity at which the craft of `own`, flying straight with its spin,
+/// would hit `other` within `horizon` or come within `margin`.
+#[inline]
+pub(crate) fn velocity_obstacles(
+    [own, other]: [BodyView<Vec2>; 2],
+    horizon: f32,
+    margin: f32,
+    settings: &CheckedSettings,
+    mut visit: impl FnMut(VelocityObstacle),
+) -> Result<(), CutShort> {
+    let ((horizon, is_curved), touching) =
+        (followed(own, other, horizon, settings), settings.touching);
+    if !is_curved {
+        visit(VelocityObstacle::new(
+            own.ball, other.ball, horizon, margin, touching,
+        ));
+        return Ok(());
+    }
+    let spin = own.spin();
+    let (ours, theirs) = (
+        Path::straight(DVec2::ZERO).with_spin(spin),
+        other.path(horizon.into()),
+    );
+    let relative = Relative::new(
+        &ours,
+        &theirs,
+        other.ball.position.as_dvec2() - own.ball.position.as_dvec2(),
+    );
+    if relative.known_until() < horizon.into() {
+        return Err(CutShort);
+    }
+
+    // It must not close on what is within the margin already, and after that it need only miss it.
+    let is_near = gap(&own, &other) <= margin.into();
+    if is_near || horizon == 0.0 {
+        let velocity = relative.state(0.0).velocity.as_vec2();
+        visit(VelocityObstacle::new(
+            own.ball,
+            Body {
+                velocity,
+                ..other.ball
+            },
+            horizon,
+            margin,
+            touching,
+        ));
+        if horizon == 0.0 || touching.first_impact(own.ball, other.ball, 0.0).is_some() {
+            return Ok(());
+        }
+    }
+    let margin = if is_near { 0.0 } else { margin };
+    let (room, span) = (gap(&own, &other) - f64::from(margin), [0.0, horizon.into()]);
+    let whole = relative.chord(span[0], span[1]);
+    let size = f64::from(own.ball.radius + other.ball.radius + margin).max(CAUTION * whole.pad);
+    // The first chord must not reach a body that is only near.
+    let most_pad = |from: f64| (CAUTION * size).min(if from == 0.0 { room / 4.0 } else { size });
+    let centred = Body::new(Vec2::ZERO, Vec2::ZERO, own.ball.radius);
+    relative.chords(span, HALVINGS, &most_pad, &mut |chord, span| {
+        let radius = f64::from(other.ball.radius) + chord.pad;
+        let ball = Proxy::<Vec2>::ball_along([chord.from, chord.to], span, radius);
+        let [from, until] = rounded_outward(span);
+        visit(VelocityObstacle::new(centred, ball, until, margin, touching).starting_at(from));
+    });
+    Ok(())
+}

@@ -1,0 +1,82 @@
+//! Finds a time on one smooth piece of a path, once a search has closed in on it.
+
+use crate::geometry::WideVector;
+use crate::motion::{RelativePiece, State};
+
+/// They close if their velocities are more than this angle from square to the line between them.
+/// Less may be only the error in an orbit.
+const LEAST_CLOSING: f64 = 1e-9;
+/// At a graze each step only halves the error, and this many are enough for an `f64`.
+const MOST_STEPS: usize = 64;
+
+/// The first time, going from one toward another, at which they are within `distance` or `rounding` of it.
+/// The square of their distance must be convex, so that Newton's method never steps past that.
+#[inline]
+pub(super) fn crossing<W: WideVector>(
+    piece: &RelativePiece<W>,
+    [mut time, limit]: [f64; 2],
+    distance: f64,
+    rounding: f64,
+) -> Option<f64> {
+    if distance < 0.0 {
+        return None;
+    }
+    for _ in 0..MOST_STEPS {
+        let State { position, velocity } = piece.state(time);
+        let excess = position.dot(position) - distance * distance;
+        let step = -excess / (2.0 * position.dot(velocity));
+        if excess <= (2.0 * distance + rounding) * rounding || time + step == time {
+            return Some(time);
+        }
+        (0.0..=1.0)
+            .contains(&(step / (limit - time)))
+            .then(|| time += step)?;
+    }
+    Some(time)
+}
+
+/// One step of Newton's method toward this `distance`, if that is a gain.
+pub(super) fn polished<W: WideVector>(piece: &RelativePiece<W>, time: f64, distance: f64) -> f64 {
+    let State { position, velocity } = piece.state(time);
+    let gap = position.length() - distance;
+    let step = -gap * position.length() / position.dot(velocity);
+    let better = (time + step).clamp(piece.from, piece.until);
+    // A longer step would be to another part of the curve.
+    let is_near = step.abs() * velocity.taxicab() <= 1e3 * gap.abs();
+    let is_gain = || (piece.state(better).position.length() - distance).abs() < gap.abs();
+    if is_near && time > piece.from && is_gain() {
+        better
+    } else {
+        time
+    }
+}
+
+/// Positive while they draw nearer.
+#[inline(always)]
+pub(super) fn closing<W: WideVector>(piece: &RelativePiece<W>, time: f64) -> f64 {
+    let state = piece.state(time);
+    -state.position.dot(state.velocity)
+        - LEAST_CLOSING * state.position.taxicab() * state.velocity.taxicab()
+}
+
+/// Where they stop closing, between a time at which they do and one at which they do not, each with its
+/// rate. The Illinois form of false position.
+pub(super) fn turning_point<W: WideVector>(
+    piece: &RelativePiece<W>,
+    [mut old, mut new]: [(f64, f64); 2],
+) -> f64 {
+    for _ in 0..MOST_STEPS {
+        let step = new.1 * (old.0 - new.0) / (new.1 - old.1);
+        if step.abs() <= new.0 * f64::from(f32::EPSILON) / 4.0 || !step.is_finite() {
+            break;
+        }
+        let next = (new.0 + step, closing(piece, new.0 + step));
+        old = if (next.1 > 0.0) == (new.1 > 0.0) {
+            (old.0, old.1 / 2.0)
+        } else {
+            new
+        };
+        new = next;
+    }
+    new.0
+}

@@ -1,0 +1,61 @@
+//! What a game puts on a craft to rule out collisions that cannot happen.
+//!
+//! A body without one of these takes its craft's, or as scenery its nearest ancestor's.
+
+use bevy_app::App;
+use bevy_derive::{Deref, DerefMut};
+use bevy_ecs::{prelude::*, reflect::ReflectFromWorld};
+use bevy_reflect::prelude::*;
+
+/// The craft is gone after this many seconds, so nothing later is predicted for it. A pair uses the
+/// smaller. The default is never.
+///
+/// The game counts it down, or [`MoveBodiesPlugin`](crate::MoveBodiesPlugin) does. NaN, or a value
+/// below zero, leaves the body out with a warning.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Deref, DerefMut, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default)]
+pub struct ExpiresIn(#[cfg_attr(feature = "serde", serde(with = "crate::serde_float"))] pub f32);
+
+impl Default for ExpiresIn {
+    fn default() -> Self {
+        Self(f32::INFINITY)
+    }
+}
+
+/// This craft never pairs with the craft of that entity, as a shot does not with its shooter. If that
+/// entity is scenery, it stands for itself and all that is under it.
+#[derive(Component, FromTemplate, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, FromWorld)]
+pub struct Ignores(#[entities] pub Entity);
+
+/// Only for reflection, which needs a value to patch.
+impl FromWorld for Ignores {
+    fn from_world(_: &mut World) -> Self {
+        Self(Entity::PLACEHOLDER)
+    }
+}
+
+/// Marks a craft that is gone after its first impact with a positive closing speed. So a shot that hits
+/// a wall first is no threat to the player behind it.
+///
+/// Impacts are settled soonest first, and one that is dropped stops nothing. Those at the very instant
+/// of the stop are kept. The stop is sought even beyond the craft's own horizon.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default)]
+pub struct StopsAtImpact;
+
+/// Marks a body, such as a sensor, whose impacts are predicted but stop no [`StopsAtImpact`] craft.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default)]
+pub struct StopsNothing;
+
+pub(crate) fn plugin(app: &mut App) {
+    app.register_type::<ExpiresIn>()
+        .register_type::<Ignores>()
+        .register_type::<StopsAtImpact>()
+        .register_type::<StopsNothing>();
+}

@@ -1,0 +1,13 @@
+//! One tick's bodies with their trees: what questions, threats and the tick itself search.
+
+mod curve_cache;
+mod curves;
+mod search;
+mod sliced;
+mod stops;
+#[cfg(test)]
+mod tests;
+mod track;
+
+pub(crate) use search::{Scene, Sight};
+pub(crate) use stops::Stops;

@@ -1,0 +1,91 @@
+//! Some bodies' tracks in slices of time.
+
+use core::ops::ControlFlow;
+
+use super::track::Track;
+use crate::broad_phase::{Slices, SlotPair};
+use crate::geometry::PredictionVector;
+use crate::motion::Path;
+use crate::parallel::Workers;
+use crate::sampling::{median, stride};
+
+pub(crate) struct Sliced<V: PredictionVector> {
+    pub slices: Slices<V>,
+    /// The slot of each body.
+    pub(super) members: Vec<u32>,
+    /// What the slices are seen from. It falls as most bodies do, which straightens their paths. It started when
+    /// they were made.
+    pub(super) frame: Path<V::Wide>,
+}
+
+impl<V: PredictionVector> Sliced<V> {
+    pub fn new(workers: Workers) -> Self {
+        Self {
+            slices: Slices::new(workers),
+            members: Vec::new(),
+            frame: Path::straight(V::Wide::default()),
+        }
+    }
+
+    /// Slices the `track` of each member's slot, and lists the pairs that may touch, some more than once. Returns
+    /// `false` if it left any out, for being more than `most`.
+    pub(super) fn rebuild<'a>(
+        &mut self,
+        until: f64,
+        track: impl Fn(u32) -> Track<'a, V> + Sync,
+        most: usize,
+        pairs: &mut Vec<SlotPair>,
+    ) -> bool {
+        let members = &self.members;
+        let sample = members.iter().step_by(stride(members.len()));
+        let sample: Vec<_> = sample
+            .map(|&slot| track(slot).path.constant_acceleration().unwrap_or_default())
+            .collect();
+        let mut common = V::Wide::default();
+        (0..V::AXES).for_each(|axis| {
+            common[axis] = median(sample.iter().map(|own| own[axis] as f32)).into()
+        });
+        self.frame = Path::accelerating(V::Wide::default(), common);
+
+        pairs.clear();
+        let chord = |index: usize, span| track(members[index]).chord(&self.frame, span);
+        let is_whole = self
+            .slices
+            .rebuild(members.len(), until, chord, most, pairs);
+        (pairs.iter_mut()).for_each(|pair| *pair = pair.map(|index| members[index as usize]));
+        is_whole
+    }
+
+    /// Gives `found` the slot of each member that `track` may hit, some more than once, if its velocity may be off
+    /// by `spread`. Breaks if it left out nodes beyond `breadth`.
+    pub(super) fn query(
+        &self,
+        track: &Track<V>,
+        spread: f32,
+        breadth: usize,
+        mut found: impl FnMut(u32),
+    ) -> ControlFlow<()> {
+        let mut flow = ControlFlow::Continue(());
+        for (slice, span) in self.slices.spans().enumerate() {
+            let span = span.map(|time| time + self.frame.start);
+            track.chords(&self.frame, span, spread, |proxy, during| {
+                let found = |index: u32| found(self.members[index as usize]);
+                if self
+                    .slices
+                    .query(slice, proxy, during, breadth, found)
+                    .is_break()
+                {
+                    flow = ControlFlow::Break(());
+                }
+            });
+        }
+        flow
+    }
+}
+
+/// Leaves each pair once. In this order, one side of each also comes from memory in turn.
+pub(super) fn sort_and_dedup(pairs: &mut Vec<SlotPair>) {
+    (pairs.iter_mut()).for_each(|pair| *pair = [pair[0].min(pair[1]), pair[0].max(pair[1])]);
+    pairs.sort_unstable_by_key(|&[a, b]| u64::from(a) << 32 | u64::from(b));
+    pairs.dedup();
+}

@@ -1,0 +1,110 @@
+//! The cache for curves is used, and changes no result.
+
+use core::time::Duration;
+
+use bevy_app::prelude::*;
+use bevy_ecs::prelude::*;
+use bevy_math::Vec2;
+use bevy_time::Time;
+use bevy_transform::components::Transform;
+use fastrand::Rng;
+
+use super::curves::Curves;
+use crate::pipeline::LatestTick;
+use crate::prelude::*;
+
+const CRAFTS: usize = 600;
+
+fn any(rng: &mut Rng, size: f32) -> Vec2 {
+    Vec2::new(rng.f32() - 0.5, rng.f32() - 0.5) * size
+}
+
+fn spawn_craft(world: &mut World, rng: &mut Rng) -> Entity {
+    let (place, circle) = (any(rng, 2000.0), BoundingCircle2d::new(4.0));
+    let mut craft = world.spawn((
+        Transform::from_translation(place.extend(0.0)),
+        Velocity2d(any(rng, 140.0)),
+        circle,
+    ));
+    match rng.u8(..8) {
+        0 => craft.insert((Attracted, NearMissMargin(5.0))),
+        1 => craft.insert((Acceleration2d(any(rng, 60.0)), Threats::default())),
+        2 => craft.insert((Acceleration2d(any(rng, 60.0)), LinearDrag(0.4))),
+        3 => craft.insert(PlannedPath::waypoints(
+            [(); 3].map(|()| place + any(rng, 200.0)),
+            60.0,
+        )),
+        4 => craft
+            .insert(Spin2d(any(rng, 4.0).x))
+            .with_child((Transform::from_xyz(20.0, 0.0, 0.0), circle)),
+        5 => craft.insert((Attracted, LookAhead(1.0))),
+        6 => craft.insert(Threats::default()),
+        _ => &mut craft,
+    };
+    craft.id()
+}
+
+/// All that a game is told on each tick, and how many bodies the cache held. On some, a craft is replaced, and
+/// another is nudged by any amount. Once, the planet is.
+fn play(keeps_cache: bool) -> Vec<(String, usize)> {
+    let (mut app, mut rng) = (App::new(), Rng::with_seed(14));
+    app.add_plugins((
+        CollisionPredictPlugin::new(Update),
+        MoveBodiesPlugin::new(PreUpdate),
+    ))
+    .insert_resource(PredictionSettings::default().with_horizon(3.0))
+    .init_resource::<Time>();
+    let world = app.world_mut();
+    let planet = world
+        .spawn((Attractor::new(2e7, 500.0), Velocity2d(Vec2::X)))
+        .id();
+    let mut crafts: Vec<_> = (0..CRAFTS).map(|_| spawn_craft(world, &mut rng)).collect();
+
+    let tick = |tick: usize| {
+        let world = app.world_mut();
+        world
+            .resource_mut::<Time>()
+            .advance_by(Duration::from_secs(1) / 64);
+        if tick.is_multiple_of(4) {
+            let [gone, nudged] = [(); 2].map(|()| rng.usize(..CRAFTS));
+            world.despawn(crafts[gone]);
+            crafts[gone] = spawn_craft(world, &mut rng);
+            let by = any(&mut rng, 200.0) * rng.f32().powi(6);
+            world.get_mut::<Velocity2d>(crafts[nudged]).unwrap().0 += by;
+        }
+        if tick == 100 {
+            world.get_mut::<Velocity2d>(planet).unwrap().0 = Vec2::Y * 90.0;
+        }
+        if !keeps_cache {
+            let scene = &mut world.resource_mut::<LatestTick<Vec2>>().into_inner().scene;
+            scene.curves = Curves::new(scene.broad_phase.workers());
+        }
+        app.update();
+
+        let world = app.world();
+        let predictions = world.resource::<Predictions>();
+        assert!(predictions.collisions().len() > 50 && !predictions.is_truncated());
+        let threats = crafts
+            .iter()
+            .filter_map(|&craft| world.get::<Threats>(craft));
+        let threats: Vec<_> = threats.flatten().collect();
+        let told = (predictions.collisions(), predictions.near_misses(), threats);
+        (
+            format!("{told:?}"),
+            world.resource::<LatestTick<Vec2>>().curves.held(),
+        )
+    };
+    (0..200).map(tick).collect()
+}
+
+#[test]
+fn bodies_that_keep_to_their_curves_are_held_and_no_result_changes() {
+    let [cached, fresh] = [true, false].map(play);
+    for (tick, (cached, fresh)) in cached.iter().zip(&fresh).enumerate() {
+        assert!(cached.0 == fresh.0, "tick {tick} differs");
+        assert_eq!(fresh.1, 0);
+    }
+    let held: Vec<_> = cached.iter().map(|(_, held)| *held).collect();
+    let ticks = held.iter().filter(|&&held| held > CRAFTS).count();
+    assert!(ticks > 180, "{held:?}");
+}
