@@ -8,7 +8,7 @@ use collision_predict::prelude::*;
 use crate::{
     ALLOCATOR,
     peers::Pair,
-    scene::{Actor, Layout, Recipe, Scene},
+    scene::{Actor, Layout, Recipe, Scene, TICK},
     timings::Timings,
 };
 
@@ -38,6 +38,8 @@ impl Game {
     fn new(recipe: Recipe, set_up: impl FnOnce(&mut App)) -> Self {
         let scene = Scene::new(recipe);
         let mut app = one_tick_an_update(scene.horizon, set_up);
+        (app.world_mut().resource_mut::<PredictionSettings>()).integration_step = TICK;
+        app.world_mut().spawn_batch(scene.attractor());
         let entities = scene
             .actors
             .iter()
@@ -142,6 +144,12 @@ fn spawn(world: &mut World, actor: &Actor, is_3d: bool) -> Entity {
     };
     if let Some(layers) = actor.layers {
         entity.insert(layers);
+    }
+    if actor.acceleration != Vec2::ZERO {
+        entity.insert(Acceleration2d(actor.acceleration));
+    }
+    if actor.is_attracted {
+        entity.insert(Attracted);
     }
     entity.id()
 }

@@ -1,6 +1,7 @@
 //! Times the plugin's whole tick beside its peers. docs/performance.md explains the columns.
 
 mod chart;
+mod curves;
 mod game;
 mod hard_cases;
 mod peers;
@@ -24,7 +25,7 @@ use crate::{
 static ALLOCATOR: PeakAlloc = PeakAlloc;
 
 /// Each scene, with the share of its bodies that turn on each tick.
-const SCENES: [(Layout, f32); 13] = [
+const SCENES: [(Layout, f32); 16] = [
     (Layout::Field, 0.0),
     (Layout::Field, 0.01),
     (Layout::Field, 1.0),
@@ -38,6 +39,9 @@ const SCENES: [(Layout, f32); 13] = [
     (Layout::Churn, 0.0),
     (Layout::Field3d, 0.0),
     (Layout::Field3d, 1.0),
+    (Layout::Falling, 0.0),
+    (Layout::Thrusting, 0.0),
+    (Layout::Orbiting, 0.0),
 ];
 
 /// With an endless horizon the peers test a quarter of all pairs, which soon takes minutes.
@@ -134,10 +138,13 @@ fn main() -> ExitCode {
 }
 
 fn compare(flags: &Flags) -> Result<(), String> {
-    println!("{}", Row::HEADER);
+    let is_curved = |recipe: &Recipe| curves::LAYOUTS.contains(&recipe.layout);
+    let (curved, straight): (Vec<_>, Vec<_>) = flags.recipes().into_iter().partition(is_curved);
+    if !straight.is_empty() {
+        println!("{}", Row::HEADER);
+    }
     let measure = |recipe| Row::measure(recipe, flags.ticks.get()).inspect(|row| println!("{row}"));
-    let rows: Vec<_> = flags
-        .recipes()
+    let rows: Vec<_> = straight
         .into_iter()
         .map(measure)
         .collect::<Result<_, _>>()?;
@@ -151,6 +158,12 @@ fn compare(flags: &Flags) -> Result<(), String> {
         fields
             .into_iter()
             .for_each(|recipe| println!("{}", questions::measure(recipe)));
+    }
+    if !curved.is_empty() {
+        println!("\n{}", curves::HEADER);
+    }
+    for recipe in curved {
+        println!("{}", curves::measure(recipe, flags.ticks.get())?);
     }
     let Some(path) = &flags.chart else {
         return Ok(());

@@ -10,9 +10,9 @@ use crate::{
 };
 
 /// The first tick searches from nothing, and the second lays in what later ones reuse.
-const OPENING_TICKS: usize = 2;
+pub const OPENING_TICKS: usize = 2;
 
-const TICKS_PER_TURN: usize = 40;
+pub const TICKS_PER_TURN: usize = 40;
 
 pub struct Row {
     pub recipe: Recipe,

@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use collision_predict::prelude::*;
 use fastrand::Rng;
 
-const TICK: f32 = 1.0 / 64.0;
+pub const TICK: f32 = 1.0 / 64.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 pub enum Layout {
@@ -31,6 +31,12 @@ pub enum Layout {
     Churn,
     /// Spheres like the field's circles, in a cube of side 51·∛N, which gives about as many collisions.
     Field3d,
+    /// The field under a gravity of 980, which the plugin is told of.
+    Falling,
+    /// The field, where each body has a thrust of its own, from 0 to 40.
+    Thrusting,
+    /// The ring, where the plugin is told of the attractor.
+    Orbiting,
 }
 
 /// Which scene to make.
@@ -59,6 +65,8 @@ impl Recipe {
 pub struct Actor {
     pub body: Body<Vec3>,
     pub layers: Option<PredictionLayers>,
+    pub acceleration: Vec2,
+    pub is_attracted: bool,
 }
 
 impl Actor {
@@ -79,6 +87,7 @@ impl Actor {
     }
 }
 
+#[derive(Clone)]
 pub struct Scene {
     pub actors: Vec<Actor>,
     pub horizon: f32,
@@ -127,8 +136,11 @@ impl Scene {
                 self.actors[index].body.velocity = self.direction() * speed;
             }
             let gravity = self.gravity();
-            let body = &mut self.actors[index].body;
-            if layout == Layout::Ring {
+            let Actor {
+                body, acceleration, ..
+            } = &mut self.actors[index];
+            body.velocity += acceleration.extend(0.0) * TICK;
+            if matches!(layout, Layout::Ring | Layout::Orbiting) {
                 let position = body.position / unit;
                 body.velocity -= position * (gravity / position.length().powi(3) * TICK * unit);
             }
@@ -143,6 +155,12 @@ impl Scene {
                 self.respawned.push(index);
             }
         }
+    }
+
+    /// What pulls the actors that are attracted, from the origin.
+    pub fn attractor(&self) -> Option<Attractor> {
+        let strength = self.gravity() * self.recipe.unit.powi(3);
+        (self.recipe.layout == Layout::Orbiting).then(|| Attractor::new(strength, 0.0))
     }
 
     fn side(&self) -> f32 {
@@ -169,7 +187,7 @@ impl Scene {
         let heading = self.direction();
         let mut velocity = heading * self.rng.f32() * 100.0;
         let mut radius = 2.0 + 4.0 * self.rng.f32();
-        let mut layers = None;
+        let (mut layers, mut acceleration) = (None, Vec2::ZERO);
 
         match self.recipe.layout {
             Layout::Field | Layout::Churn => {}
@@ -192,7 +210,9 @@ impl Scene {
                 let [column, row] = [index % 4, index / 4 % 4].map(|step| step as f32 - 1.5);
                 position = position / 4.0 + Vec3::new(column, row, 0.0) * 1e6;
             }
-            Layout::Ring => {
+            Layout::Falling => acceleration = Vec2::NEG_Y * 980.0,
+            Layout::Thrusting => acceleration = self.direction().truncate() * self.rng.f32() * 40.0,
+            Layout::Ring | Layout::Orbiting => {
                 let (outward, distance) = (
                     self.direction(),
                     side * (1.0 + (self.rng.f32() - 0.5) / TAU),
@@ -211,6 +231,8 @@ impl Scene {
         Actor {
             body: Body::new(position * unit, velocity * unit, radius * unit),
             layers,
+            acceleration: acceleration * unit,
+            is_attracted: self.recipe.layout == Layout::Orbiting,
         }
     }
 }

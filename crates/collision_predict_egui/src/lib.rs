@@ -27,6 +27,7 @@
 mod body;
 mod camera;
 mod gizmos;
+mod motion;
 mod number_field;
 mod numbers;
 mod picked;

@@ -9,7 +9,9 @@ use bevy_egui::egui::Ui;
 use bevy_transform::components::Transform;
 use collision_predict::prelude::*;
 
-use crate::{body::body_fields, number_field::NumberField, settings::horizon_editor};
+use crate::{
+    body::body_fields, motion::EditableMotion, number_field::NumberField, settings::horizon_editor,
+};
 
 #[derive(SystemParam)]
 pub struct EditableBodies<'w, 's> {
@@ -20,6 +22,7 @@ pub struct EditableBodies<'w, 's> {
     look_aheads: Query<'w, 's, &'static mut LookAhead>,
     margins: Query<'w, 's, &'static mut NearMissMargin>,
     children: Query<'w, 's, (), With<ChildOf>>,
+    motion: EditableMotion<'w, 's>,
     forecast_2d: Option<Forecast<'w>>,
     forecast_3d: Option<Forecast3d<'w>>,
 }
@@ -34,7 +37,8 @@ impl EditableBodies<'_, '_> {
             (self.transforms.get_mut(entity), self.shapes.get_mut(entity))
         else {
             ui.weak("This entity is gone, is disabled, or has no bounding circle or sphere.");
-            return;
+            // An attractor or a craft needs none.
+            return self.motion.show_values(ui, entity, Some(entity));
         };
         let name = if circle.is_some() { "Sphere" } else { "Body" };
         if let Some(circle) = circle {
@@ -52,6 +56,13 @@ impl EditableBodies<'_, '_> {
             ui.weak("The position is relative to its parent.");
         }
         self.show_options(ui, entity);
+        let flat = self
+            .forecast_2d
+            .as_ref()
+            .and_then(|it| it.craft_of(entity).ok()?);
+        let craft = flat.or_else(|| self.forecast_3d.as_ref()?.craft_of(entity).ok()?);
+        self.motion.show_values(ui, entity, craft);
+        self.motion.show_markers(ui, entity, craft);
     }
 
     fn show_options(&mut self, ui: &mut Ui, entity: Entity) {

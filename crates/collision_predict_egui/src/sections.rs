@@ -75,8 +75,12 @@ impl InspectorSections<'_, '_> {
         let mut edited = current.clone();
         settings::settings_editor(ui, &mut edited);
         settings::limit_editor(ui, &mut edited);
-        // Comparing bits keeps a NaN horizon from counting as an edit on every frame.
-        let key = |of: &PredictionSettings| (of.horizon.to_bits(), of.touching, of.max_predictions);
+        settings::curve_editor(ui, &mut edited);
+        // Comparing bits keeps a NaN from counting as an edit on every frame.
+        let key = |of: &PredictionSettings| {
+            let seconds = [of.horizon, of.curve_horizon, of.integration_step];
+            (seconds.map(f32::to_bits), of.touching, of.max_predictions)
+        };
         if key(&edited) != key(current) {
             **current = edited;
         }

@@ -30,6 +30,34 @@ pub(crate) fn limit_editor(ui: &mut Ui, settings: &mut PredictionSettings) {
     });
 }
 
+pub(crate) fn curve_editor(ui: &mut Ui, settings: &mut PredictionSettings) {
+    let rows = [
+        (
+            "Endless curves end after",
+            "Curve horizon",
+            &mut settings.curve_horizon,
+            0.2,
+        ),
+        (
+            "The game moves in steps of",
+            "Integration step",
+            &mut settings.integration_step,
+            0.0002,
+        ),
+    ];
+    for (label, name, seconds, speed) in rows {
+        ui.horizontal(|ui| {
+            ui.label(label);
+            ui.add(
+                NumberField::new(name, seconds)
+                    .non_negative()
+                    .with_speed(speed),
+            );
+            ui.label("s");
+        });
+    }
+}
+
 /// Edits a number of seconds that may be infinite.
 pub(crate) fn horizon_editor(ui: &mut Ui, name: &str, seconds: &mut f32) {
     ui.horizontal(|ui| {

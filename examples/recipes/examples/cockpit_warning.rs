@@ -9,12 +9,16 @@ struct Alarm(Vec<bool>);
 
 fn main() {
     let mut app = App::new();
-    app.add_plugins((MinimalPlugins, CollisionPredictPlugin::default()))
-        // One tick for each update, with no waiting. A game leaves this out and calls `run`.
-        .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
-        .init_resource::<Alarm>()
-        .add_systems(Startup, spawn)
-        .add_systems(FixedUpdate, (steer, fly).chain());
+    app.add_plugins((
+        MinimalPlugins,
+        CollisionPredictPlugin::default(),
+        MoveBodiesPlugin::default(),
+    ))
+    // One tick for each update, with no waiting. A game leaves this out and calls `run`.
+    .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
+    .init_resource::<Alarm>()
+    .add_systems(Startup, spawn)
+    .add_systems(FixedUpdate, steer.before(PredictionSystems::Move));
     (0..640).for_each(|_| app.update());
     assert_eq!(app.world().resource::<Alarm>().0, [true, false]);
 }
@@ -59,11 +63,5 @@ fn steer(ship: Single<(&Threats, &mut Velocity2d)>, time: Res<Time>) {
     let (threats, mut velocity) = ship.into_inner();
     if threats.soonest().is_some_and(|threat| threat.time < 2.0) {
         velocity.0 = Rot2::radians(time.delta_secs()) * velocity.0;
-    }
-}
-
-fn fly(mut bodies: Query<(&mut Transform, &Velocity2d)>, time: Res<Time>) {
-    for (mut transform, velocity) in &mut bodies {
-        transform.translation += velocity.extend(0.0) * time.delta_secs();
     }
 }

@@ -11,11 +11,14 @@ struct Ship;
 
 fn main() -> AppExit {
     App::new()
-        .add_plugins((MinimalPlugins, CollisionPredictPlugin::default()))
+        .add_plugins((
+            MinimalPlugins,
+            CollisionPredictPlugin::default(),
+            MoveBodiesPlugin::default(),
+        ))
         // One tick for each update, with no waiting. A game leaves this out.
         .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
         .add_systems(Startup, spawn)
-        .add_systems(FixedUpdate, fly)
         .add_systems(
             FixedLast,
             (steer, report).chain().after(PredictionSystems::Predict),
@@ -75,11 +78,5 @@ fn report(
         exit.write(AppExit::Success);
     } else if time.elapsed().subsec_nanos() == 0 {
         println!("{seconds:.1} s: at {position:.0}");
-    }
-}
-
-fn fly(mut bodies: Query<(&mut Transform, &Velocity2d)>, time: Res<Time>) {
-    for (mut transform, velocity) in &mut bodies {
-        transform.translation += velocity.extend(0.0) * time.delta_secs();
     }
 }

@@ -12,12 +12,15 @@ struct Score(u32);
 
 fn main() {
     let mut app = App::new();
-    app.add_plugins((MinimalPlugins, CollisionPredictPlugin::default()))
-        // One tick for each update, with no waiting. A game leaves this out and calls `run`.
-        .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
-        .init_resource::<Score>()
-        .add_systems(Startup, spawn)
-        .add_systems(FixedUpdate, fly);
+    app.add_plugins((
+        MinimalPlugins,
+        CollisionPredictPlugin::default(),
+        MoveBodiesPlugin::default(),
+    ))
+    // One tick for each update, with no waiting. A game leaves this out and calls `run`.
+    .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
+    .init_resource::<Score>()
+    .add_systems(Startup, spawn);
     (0..256).for_each(|_| app.update());
     let score = app.world().resource::<Score>().0;
     println!("score: {score}");
@@ -55,10 +58,4 @@ fn score_graze(graze: On<NearMissPassed>, mut score: ResMut<Score>) {
     let points = (100.0 * (1.0 - graze.clearance / MARGIN)).round() as u32;
     println!("grazed by {:.0} units: +{points}", graze.clearance);
     score.0 += points;
-}
-
-fn fly(mut bodies: Query<(&mut Transform, &Velocity2d)>, time: Res<Time>) {
-    for (mut transform, velocity) in &mut bodies {
-        transform.translation += velocity.extend(0.0) * time.delta_secs();
-    }
 }

@@ -24,6 +24,7 @@ fn main() -> AppExit {
         .add_plugins((
             DefaultPlugins,
             CollisionPredictPlugin::new(Update),
+            MoveBodiesPlugin::new(Update),
             PredictionGizmosPlugin,
         ))
         .add_plugins(PredictionInspectorPlugin)
@@ -35,7 +36,7 @@ fn main() -> AppExit {
         .add_systems(Startup, move |commands: Commands| {
             spawn(commands, count, side)
         })
-        .add_systems(Update, drift(side).before(PredictionSystems::Prepare))
+        .add_systems(Update, bounce(side).before(PredictionSystems::Move))
         .run()
 }
 
@@ -53,11 +54,10 @@ fn spawn(mut commands: Commands, count: u32, side: f32) {
     }
 }
 
-/// A system that moves the rocks, and turns them back at the edges of the field.
-fn drift(side: f32) -> impl FnMut(Query<(&mut Transform, &mut Velocity2d)>, Res<Time>) {
-    move |mut rocks, time| {
-        for (mut transform, mut velocity) in &mut rocks {
-            transform.translation += velocity.extend(0.0) * time.delta_secs();
+/// A system that turns the rocks back at the edges of the field.
+fn bounce(side: f32) -> impl FnMut(Query<(&Transform, &mut Velocity2d)>) {
+    move |mut rocks| {
+        for (transform, mut velocity) in &mut rocks {
             for axis in 0..2 {
                 if transform.translation[axis] * velocity[axis].signum() > side / 2.0 {
                     velocity[axis] *= -1.0;

@@ -14,13 +14,14 @@ fn main() -> AppExit {
         .add_plugins((
             DefaultPlugins,
             CollisionPredictPlugin::default(),
+            MoveBodiesPlugin::default(),
             PredictionGizmosPlugin,
             EguiPlugin::default(),
         ))
         .insert_resource(PredictionSettings::default().with_horizon(3.0))
         .insert_resource(ClearColor(Color::srgb(0.02, 0.03, 0.06)))
         .add_systems(Startup, spawn)
-        .add_systems(FixedUpdate, drift)
+        .add_systems(FixedUpdate, bounce.after(PredictionSystems::Move))
         .add_systems(Update, (orbit, draw_walls))
         .add_systems(EguiPrimaryContextPass, caption)
         .run()
@@ -44,9 +45,8 @@ fn spawn(mut commands: Commands) {
     }
 }
 
-fn drift(mut spheres: Query<(&mut Transform, &mut Velocity3d)>, time: Res<Time>) {
-    for (mut transform, mut velocity) in &mut spheres {
-        transform.translation += velocity.0 * time.delta_secs();
+fn bounce(mut spheres: Query<(&Transform, &mut Velocity3d)>) {
+    for (transform, mut velocity) in &mut spheres {
         let leaving = (transform.translation * velocity.signum()).cmpgt(Vec3::splat(HALF_SIDE));
         velocity.0 = Vec3::select(leaving, -velocity.0, velocity.0);
     }

@@ -15,16 +15,19 @@ struct Shot;
 
 fn main() {
     let mut app = App::new();
-    app.add_plugins((MinimalPlugins, CollisionPredictPlugin::default()))
-        // One tick for each update, with no waiting. A game leaves this out and calls `run`.
-        .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
-        .add_systems(Startup, spawn)
-        .add_systems(FixedUpdate, fly)
-        // Here the forecast is of this very tick, so the shot starts from what it was aimed at.
-        .add_systems(
-            FixedLast,
-            (fire, explode).chain().after(PredictionSystems::Predict),
-        );
+    app.add_plugins((
+        MinimalPlugins,
+        CollisionPredictPlugin::default(),
+        MoveBodiesPlugin::default(),
+    ))
+    // One tick for each update, with no waiting. A game leaves this out and calls `run`.
+    .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
+    .add_systems(Startup, spawn)
+    // Here the forecast is of this very tick, so the shot starts from what it was aimed at.
+    .add_systems(
+        FixedLast,
+        (fire, explode).chain().after(PredictionSystems::Predict),
+    );
     (0..320).for_each(|_| app.update());
     let world = app.world_mut();
     let survivors: Vec<_> = world
@@ -101,10 +104,4 @@ fn explode(
         commands.entity(hit.b).despawn();
     }
     Ok(())
-}
-
-fn fly(mut bodies: Query<(&mut Transform, &Velocity2d)>, time: Res<Time>) {
-    for (mut transform, velocity) in &mut bodies {
-        transform.translation += velocity.extend(0.0) * time.delta_secs();
-    }
 }

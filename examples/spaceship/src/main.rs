@@ -10,7 +10,9 @@
 //! | `BoundingCircle2d`, `Velocity2d`, `PredictionLayers`, `PredictionSettings` | `tuning/simulation/bodies.rs` |
 //! | `PredictedCollision`, `is_truncated` | `tuning/simulation/outlook.rs` |
 //! | `PredictionSystems` | `tuning/simulation/mod.rs` |
-//! | `first_impact` | `tuning/simulation/course.rs` |
+//! | `Acceleration2d`, `Attractor`, `Attracted` | `tuning/simulation/bodies.rs` |
+//! | `PredictedPath`, `between` | `tuning/simulation/foresight.rs` |
+//! | `first_impact` | `tuning/simulation/leg.rs` |
 //! | `closest_approach` | `tuning/simulation/verdict.rs` |
 //! | `worked_solution` | `tuning/simulation/working.rs` |
 //! | `blocked_headings`, `dodge`, `intercept` | `tuning/simulation/answers.rs` |
@@ -19,7 +21,8 @@
 //! | `ThreatStarted`, `ThreatEnded` | `moon_run/simulation/alarm.rs` |
 //! | `Threats`, `near_misses` | `moon_run/simulation/outlook.rs` |
 //! | `LookAhead`, `NearMissMargin`, `NearMissPassed` | `moon_run/simulation/ship.rs` |
-//! | `cast` | `moon_run/simulation/contacts.rs` |
+//! | `Probe`, `hits` | `moon_run/simulation/burn.rs` |
+//! | `cast` | `moon_run/simulation/turret.rs` |
 //! | `dodge` with `DodgeLimits`, to fly a ship | `moon_run/simulation/autopilot.rs` |
 //! | `intercept`, to lead a target | `moon_run/simulation/turret.rs` |
 //! | `Predictions`, with its `upcoming` and `overlaps` | `swarm/simulation/collisions.rs` |

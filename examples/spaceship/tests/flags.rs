@@ -54,6 +54,23 @@ fn the_report_gives_the_working_and_a_verdict_for_each_moon() {
 }
 
 #[test]
+fn the_report_follows_the_true_path() {
+    // From rest at 4 a second each second, it covers 50 in 5 s.
+    let thrust = "[ship]\nposition = [0, 50]\nvelocity = [0, 0]\nradius = 20\nthrust = [4, 0]\n";
+    let (_, report, _) = run(&format!("{thrust}{MOON}"), &REPORT);
+    assert!(report.contains("Verdict: collision in 5.000 s"), "{report}");
+
+    let (_, report, _) = run(
+        include_str!("../../../assets/scenarios/slingshot.toml"),
+        &REPORT,
+    );
+    assert!(
+        report.contains("Below 0: they collide") && report.contains("On the true path: misses by")
+    );
+    assert_eq!(report.matches("Verdict: misses by").count(), 2, "{report}");
+}
+
+#[test]
 fn the_report_needs_no_file_and_no_moon() {
     assert!(
         run("", &["--report"])

@@ -48,6 +48,7 @@ impl Inspector {
         let frame = move |ui: &mut egui::Ui, app: &mut App| {
             app.update();
             state.get_mut(app.world_mut()).unwrap().all(ui);
+            state.apply(app.world_mut());
         };
         let mut harness = Harness::builder()
             .with_size([480.0, 900.0])
@@ -71,7 +72,11 @@ impl Inspector {
     }
 
     fn enter(&mut self, label: &str, text: &str) {
-        self.click(label);
+        // A row's label may have the same words as its field.
+        self.harness
+            .get_by_role_and_label(egui::accesskit::Role::SpinButton, label)
+            .click();
+        self.harness.run_steps(3);
         self.harness.event(egui::Event::Text(text.to_owned()));
         self.harness.key_press(egui::Key::Enter);
         self.harness.run_steps(3);
@@ -333,4 +338,68 @@ fn the_gizmo_limit_is_spent_on_what_is_in_view_and_the_rest_is_owned_up_to() {
     assert!(!inspector.shows("not drawn"));
     inspector.enter("Gizmo limit", "4");
     assert!(inspector.shows("6 bodies and collisions in view are not drawn"));
+}
+
+#[test]
+fn edits_to_a_crafts_motion_reach_the_predictions() {
+    let mut inspector = Inspector::new();
+    let ship = inspector.ship;
+    let motion = (Acceleration2d::default(), LinearDrag(0.0), ExpiresIn(9.0));
+    inspector.world().entity_mut(ship).insert(motion);
+    let wing = (
+        BoundingCircle2d::new(1.0),
+        Transform::from_xyz(0.0, 50.0, 0.0),
+        ChildOf(ship),
+    );
+    let wing = inspector.world().spawn(wing).id();
+    inspector.pick(wing);
+    for (field, text, count, usual) in [
+        ("Acceleration y", "9", 0, "0"),
+        ("Drag", "0,5", 1, "0"),
+        ("Expires in seconds", "2", 1, "9"),
+    ] {
+        assert!(inspector.shows("Collisions: 2"));
+        inspector.enter(field, text);
+        assert!(inspector.shows(&format!("Collisions: {count}")), "{field}");
+        inspector.enter(field, usual);
+    }
+    inspector.click("Stops at impact");
+    assert!(inspector.shows("Collisions: 1"));
+    inspector.click("Stops at impact");
+    assert!(inspector.shows("Collisions: 2"));
+
+    inspector.enter("Integration step", "0.02");
+    inspector.enter("Curve horizon", "9");
+    let settings = inspector.world().resource::<PredictionSettings>();
+    assert_eq!(
+        (settings.integration_step, settings.curve_horizon),
+        (0.02, 9.0)
+    );
+}
+
+#[test]
+fn an_entity_with_no_shape_has_its_pull_its_spin_and_its_plan_edited() {
+    let mut inspector = Inspector::new();
+    let (ship, plan) = (inspector.ship, PlannedPath::waypoints([Vec2::X], 1.0));
+    let sun = (Attractor::new(1.0, 1.0), Spin2d(0.0), plan, Ignores(ship));
+    let sun = inspector.world().spawn(sun).id();
+    inspector.pick(sun);
+    for (field, text) in [
+        ("Pull strength", "-4"),
+        ("Pull radius", "3"),
+        ("Spin", "2"),
+        ("Path speed", "5"),
+        ("Point 1 y", "7"),
+    ] {
+        inspector.enter(field, text);
+    }
+    inspector.click("Coast");
+    inspector.click(&format!("Ignores {ship}"));
+    let sun = inspector.world().entity(sun);
+    let plan = PlannedPath::waypoints([Vec2::new(1.0, 7.0)], 5.0).then(PathEnd::Coast);
+    assert_eq!(sun.get(), Some(&Attractor::new(-4.0, 3.0)));
+    assert_eq!(
+        (sun.get(), sun.get(), sun.get::<Ignores>()),
+        (Some(&Spin2d(2.0)), Some(&plan), None)
+    );
 }

@@ -48,5 +48,5 @@ fn read_keys(keys: Res<GameKeys>, mut flight: ResMut<Flight>) {
     if thrusters.just_pressed {
         flight.resume();
     }
-    flight.thrust = thrusters.direction;
+    flight.stick = thrusters.direction;
 }

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use bevy::math::Vec2;
 use collision_predict::prelude::*;
 
 use super::Scenario;
@@ -14,6 +15,9 @@ const DECIMALS: usize = 3;
 /// Writes the report on a scenario.
 pub fn write_report(scenario: &Scenario, output: &mut impl Write) -> io::Result<()> {
     writeln!(output, "Ship: {}", describe(scenario.ship))?;
+    if scenario.thrust != Vec2::ZERO {
+        writeln!(output, "Steady thrust: {}", pair(scenario.thrust, DECIMALS))?;
+    }
     if scenario.horizon.is_finite() {
         writeln!(output, "Horizon: {}", seconds(scenario.horizon, DECIMALS))?;
     } else {
@@ -29,6 +33,14 @@ pub fn write_report(scenario: &Scenario, output: &mut impl Write) -> io::Result<
             assessment.index + 1,
             describe(assessment.moon)
         )?;
+        let gravity = scenario.moons[assessment.index].gravity;
+        if gravity > 0.0 {
+            writeln!(
+                output,
+                "  Gravity at its surface: {}",
+                short(gravity, DECIMALS)
+            )?;
+        }
         let working = Working::new(&assessment, DECIMALS);
         for (number, step) in (1..).zip(&working.steps) {
             writeln!(output, "  {number}. {}", step.title)?;
@@ -37,12 +49,17 @@ pub fn write_report(scenario: &Scenario, output: &mut impl Write) -> io::Result<
             }
         }
         writeln!(output, "  {}", working.conclusion)?;
-        writeln!(
-            output,
-            "  Closest approach: clearance {} at {}",
-            fixed(assessment.approach.clearance, DECIMALS),
-            seconds(assessment.approach.time, DECIMALS)
-        )?;
+        if let Some(caveat) = working.caveat {
+            writeln!(output, "  {caveat}")?;
+        }
+        if !assessment.is_truncated {
+            writeln!(
+                output,
+                "  Closest approach: clearance {} at {}",
+                fixed(assessment.approach.clearance, DECIMALS),
+                seconds(assessment.approach.time, DECIMALS)
+            )?;
+        }
         writeln!(
             output,
             "  Verdict: {}; {}",

@@ -72,20 +72,26 @@ impl<'a> Pen<'a> {
     /// A dashed line.
     pub fn dashes(&self, from: impl Into<DVec2>, to: impl Into<DVec2>, colour: Color32) {
         let from = from.into();
-        self.dash(self.clip(from, to.into() - from, 1.0), colour);
+        let ends = self.clip(from, to.into() - from, 1.0);
+        self.dash(ends.as_slice().as_flattened(), colour);
+    }
+
+    /// A dashed line through several positions, none of which may be far out of sight.
+    pub fn dashed_path(&self, points: impl IntoIterator<Item = Vec2>, colour: Color32) {
+        let points: Vec<_> = points.into_iter().map(|point| self.at(point)).collect();
+        self.dash(&points, colour);
     }
 
     /// A dashed line with no far end.
     pub fn dashed_ray(&self, from: DVec2, direction: DVec2, colour: Color32) {
-        self.dash(self.clip(from, direction, f64::INFINITY), colour);
+        let ends = self.clip(from, direction, f64::INFINITY);
+        self.dash(ends.as_slice().as_flattened(), colour);
     }
 
-    fn dash(&self, ends: Option<[Pos2; 2]>, colour: Color32) {
-        if let Some(ends) = ends {
-            let stroke = Stroke::new(1.4_f32, colour);
-            self.painter
-                .extend(Shape::dashed_line(&ends, stroke, 8.0, 6.0));
-        }
+    fn dash(&self, points: &[Pos2], colour: Color32) {
+        let stroke = Stroke::new(1.4_f32, colour);
+        self.painter
+            .extend(Shape::dashed_line(points, stroke, 8.0, 6.0));
     }
 
     /// A line with a head.

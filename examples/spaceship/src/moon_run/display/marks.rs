@@ -33,7 +33,7 @@ pub fn draw(pen: &mut Pen, outlook: &Outlook, level: &Level, run: &Run, still_ro
     }
     for (rank, threat) in outlook.threats.iter().take(MOST_GHOSTS).enumerate().rev() {
         let strength = if rank == 0 { 1.0 } else { 0.55 };
-        impact(pen, ship, threat, theme::DANGER.gamma_multiply(strength));
+        impact(pen, outlook, threat, theme::DANGER.gamma_multiply(strength));
     }
     if let Some(point) = outlook.lead {
         for arm in [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y] {
@@ -95,11 +95,8 @@ fn course(pen: &Pen, outlook: &Outlook, level: &Level) {
         (None, None) => (level.ship.look_ahead, theme::ACCENT.gamma_multiply(0.7)),
     };
     // From the far end, where the dashes would otherwise crawl.
-    pen.dashes(
-        outlook.ship.position_at(time),
-        outlook.ship.position,
-        colour,
-    );
+    let points = outlook.path.iter().flat_map(|path| path.points_until(time));
+    pen.dashed_path(points.collect::<Vec<_>>().into_iter().rev(), colour);
 }
 
 fn graze(pen: &mut Pen, ship: Body, pass: &Encounter, gap: f32, level: &Level) {
@@ -113,13 +110,14 @@ fn graze(pen: &mut Pen, ship: Body, pass: &Encounter, gap: f32, level: &Level) {
     pen.label(edge, DVec2::Y * f64::from(side), &fuel, theme::CAUTION);
 }
 
-fn impact(pen: &mut Pen, ship: Body, threat: &Encounter, colour: Color32) {
-    let rock = threat.rock;
-    let (ship_then, rock_then) = (ship.position_at(threat.time), rock.position_at(threat.time));
+fn impact(pen: &mut Pen, outlook: &Outlook, threat: &Encounter, colour: Color32) {
+    let (rock, rock_then) = (threat.rock, threat.rock.position_at(threat.time));
     pen.circle(rock.position, rock.radius + 4.0, 3.0, colour);
     pen.dashes(rock_then, rock.position, colour);
     pen.ghost(rock_then, rock.radius, colour);
-    pen.ghost(ship_then, ship.radius, colour);
+    if let Some(path) = &outlook.path {
+        pen.ghost(path.position_at(threat.time), outlook.ship.radius, colour);
+    }
     pen.point_to(rock, &format!("{:.1} s", threat.time), colour);
 }
 
@@ -149,11 +147,8 @@ fn ring(pen: &Pen, outlook: &Outlook) {
     let ship = outlook.ship;
     let radius = ship.radius + RING_GAP;
     pen.headings(ship.position, pen.length(radius), &outlook.blocked);
-    let flown = outlook
-        .preview
-        .as_ref()
-        .map_or(ship, |preview| preview.coasting);
-    if let Some(heading) = flown.velocity.try_normalize() {
+    let burn = outlook.preview.as_ref().map_or(Vec2::ZERO, |it| it.burn);
+    if let Some(heading) = (ship.velocity + burn).try_normalize() {
         let tip = pen.at(ship.position + heading * (radius - 3.0));
         pen.dart(tip, flipped(heading.into()), 11.0, Color32::WHITE);
     }

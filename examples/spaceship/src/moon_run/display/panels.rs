@@ -65,6 +65,7 @@ pub fn tuning(ui: &mut egui::Ui, level: &mut Level, run: &mut Run) {
         section(ui, "Moon", |ui| {
             slider(ui, "Distance", &mut moon.distance, 2000.0..=20_000.0);
             slider(ui, "Radius", &mut moon.radius, 60.0..=600.0);
+            slider(ui, "Gravity", &mut moon.gravity, 0.0..=150.0);
             slider(ui, "Safe speed", &mut moon.safe_speed, 5.0..=150.0);
         });
         section(ui, "Debris", |ui| {

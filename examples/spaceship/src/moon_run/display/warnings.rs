@@ -38,7 +38,7 @@ pub fn show(
 
 fn most_urgent(outlook: &Outlook, level: &Level, run: &Run) -> Option<(String, Color32)> {
     if let Some(preview) = &outlook.preview {
-        let cost = preview.coasting.velocity.distance(outlook.ship.velocity);
+        let cost = preview.burn.length();
         if let Some((_, time)) = preview.hit.filter(|_| cost > 0.0) {
             return Some((
                 format!("Burn {cost:.0}: impact in {time:.1} s"),

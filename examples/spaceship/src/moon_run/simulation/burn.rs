@@ -1,64 +1,72 @@
-//! The course that a planned burn would give: a curve while the engine runs, then a straight line.
+//! The course that a planned burn would give: one probe while the engine runs, and another from where that ends.
 
 use bevy::prelude::*;
 use collision_predict::prelude::*;
 
-use super::layers;
-
-/// The curve is checked as this many straight legs.
-const LEGS: u8 = 6;
+use super::level::Level;
+use super::moon::{self, LANDING_HORIZON};
+use super::ship::coasting;
 
 /// Where a burn leads.
 #[derive(Clone, Debug)]
 pub struct Preview {
+    /// The change of velocity.
+    pub burn: Vec2,
     /// The course, to the first hit or else to the horizon.
     pub path: Vec<Vec2>,
     /// The rock that ends it, where it is then, and in how many seconds.
     pub hit: Option<(Body, f32)>,
-    /// The ship once the burn is done, as if it had always had that velocity.
-    pub coasting: Body,
+    /// How it meets the moon.
+    pub touchdown: Option<Impact>,
 }
 
 impl Preview {
-    /// Follows `ship` through a change of velocity at the given thrust.
-    pub fn new(forecast: &Forecast, ship: Body, burn: Vec2, thrust: f32, horizon: f32) -> Self {
-        let duration = burn.length() / thrust;
-        let push = burn.normalize_or_zero() * thrust;
-        let place = |time: f32| {
-            let burning = time.min(duration);
-            ship.position_at(time) + push * burning * (time - burning / 2.0)
-        };
+    /// Follows `ship` through a change of velocity at full thrust.
+    pub fn new(
+        forecast: &Forecast,
+        ship: Body,
+        burn: Vec2,
+        level: &Level,
+    ) -> Result<Self, ForecastError> {
+        let (duration, horizon) = (burn.length() / level.ship.thrust, level.ship.look_ahead);
+        let burning = coasting(ship, duration)
+            .with_acceleration(burn.normalize_or_zero() * level.ship.thrust);
+        let curve = forecast.path(&burning)?;
+        let cut_off = Body::new(
+            curve.position_at(duration),
+            curve.velocity_at(duration),
+            ship.radius,
+        );
+        let after = coasting(cut_off, LANDING_HORIZON).starting_in(duration);
+
+        let touchdown = [&burning, &after]
+            .into_iter()
+            .find_map(|leg| moon::touchdown(forecast, leg.clone()));
+        let horizon = touchdown.map_or(horizon, |impact| impact.time.min(horizon));
         let mut preview = Self {
-            path: vec![ship.position],
+            burn,
+            path: Vec::new(),
             hit: None,
-            coasting: Body::new(
-                ship.position - burn * duration / 2.0,
-                ship.velocity + burn,
-                ship.radius,
-            ),
+            touchdown,
         };
-        let bends = (1..=LEGS).map(|leg| duration * f32::from(leg) / f32::from(LEGS));
-        let mut from = 0.0;
-        for to in bends.chain([horizon]).map(|time| time.min(horizon)) {
-            if to - from < 1e-3 {
-                continue;
+        for (leg, until) in [(burning, duration.min(horizon)), (after, horizon)] {
+            let leg = leg.with_horizon(until);
+            if let Some(hit) = forecast.hits(&leg)?.first() {
+                let (rock, time) = (forecast.body(hit.other)?, hit.impact.time);
+                preview.hit = Some((
+                    Body {
+                        position: rock.position_at(time),
+                        ..rock
+                    },
+                    time,
+                ));
             }
-            // A cast starts now, so the leg is run back to now and early hits are passed over.
-            let velocity = (place(to) - place(from)) / (to - from);
-            let leg = Body::new(place(from) - velocity * from, velocity, ship.radius);
-            let hits = forecast.cast(leg, to, layers::SHIP).unwrap_or_default();
-            if let Some(hit) = hits.iter().find(|hit| hit.impact.exit_time >= from)
-                && let Ok(rock) = forecast.body(hit.other)
-            {
-                let time = hit.impact.time.max(from);
-                let position = rock.position_at(time);
-                preview.path.push(place(time));
-                preview.hit = Some((Body { position, ..rock }, time));
+            let end = preview.hit.map_or(until, |(_, time)| time);
+            preview.path.extend(forecast.path(&leg)?.points_until(end));
+            if preview.hit.is_some() || until == horizon {
                 break;
             }
-            preview.path.push(place(to));
-            from = to;
         }
-        preview
+        Ok(preview)
     }
 }

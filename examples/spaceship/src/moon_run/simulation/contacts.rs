@@ -1,12 +1,12 @@
-//! What the ship touches. Each step is a cast, so nothing tunnels at any speed or frame rate.
+//! What the ship touches. Each step is a probe, so nothing tunnels at any speed or frame rate.
 
 use bevy::prelude::*;
 use collision_predict::prelude::*;
 
 use super::level::Level;
 use super::run::{Ending, News, Phase, Run, Story, is_flying};
-use super::ship::Ship;
-use super::{RunSystems, layers, moon};
+use super::ship::{Ship, coasting};
+use super::{RunSystems, moon};
 use crate::graphics::explosion::Explosion;
 
 /// Ends the flight on the moon, and dents the hull on rocks.
@@ -31,7 +31,7 @@ pub fn hit_rocks(
     let (entity, mut velocity) = ship.into_inner();
     let hits = forecast
         .body(entity)
-        .and_then(|body| forecast.cast(body, run.step, layers::SHIP));
+        .and_then(|body| forecast.hits(&coasting(body, run.step)));
     // The forecast still knows of a rock that a shot has just broken.
     for hit in hits
         .iter()
@@ -70,12 +70,11 @@ fn meet_moon(
     let Ok(body) = forecast.body(entity) else {
         return;
     };
-    let Some(impact) = moon::touchdown(&forecast, body, run.step) else {
+    let Some(impact) = moon::touchdown(&forecast, coasting(body, run.step)) else {
         return;
     };
-    transform.translation = body
-        .position_at(impact.time)
-        .extend(transform.translation.z);
+    let centre = impact.point - impact.normal * body.radius;
+    transform.translation = centre.extend(transform.translation.z);
     velocity.0 = Vec2::ZERO;
     let speed = impact.closing_speed.max(0.0);
     run.phase = Phase::Over(if speed <= level.moon.safe_speed {

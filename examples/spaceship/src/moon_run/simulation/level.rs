@@ -1,7 +1,7 @@
 //! The levels in `assets/levels`, built into the binary. The panels edit the one in play.
 
 use bevy::prelude::*;
-use collision_predict::Body;
+use collision_predict::{Attractor, Body};
 use serde::Deserialize;
 
 /// How many levels there are.
@@ -60,6 +60,8 @@ pub struct MoonSpec {
     pub distance: f32,
     /// Of its bounding circle.
     pub radius: f32,
+    /// How hard it pulls the ship at its surface.
+    pub gravity: f32,
     /// The greatest closing speed that is a landing.
     pub safe_speed: f32,
 }
@@ -116,6 +118,16 @@ impl MoonSpec {
     /// In the world.
     pub fn centre(&self) -> Vec2 {
         Vec2::new(self.distance, 0.0)
+    }
+
+    /// Its pull, as the plugin is told of it.
+    pub fn attractor(&self) -> Attractor {
+        Attractor::new(self.gravity * self.radius * self.radius, self.radius)
+    }
+
+    /// The ship's acceleration at this position, with its engine off.
+    pub fn pull(&self, position: Vec2) -> Vec2 {
+        self.attractor().pull(position - self.centre())
     }
 
     /// The gap between a body and the surface.

@@ -1,7 +1,7 @@
 //! The part of the scene that needs no window.
 //!
-//! Each frame, bodies first move at the velocities that the plugin last saw, so its forecast says
-//! exactly what touches during the step. Only then do velocities change, and the plugin predicts
+//! Each frame, bodies first move along the paths that the plugin last saw, so its forecast says
+//! what touches during the step. Only then does the engine burn, and the plugin predicts
 //! again. The autopilot and the display read that.
 
 pub mod alarm;
@@ -82,7 +82,7 @@ mod layers {
 
     /// The ship and its shots see only rocks: the moon is not a threat to be dodged.
     pub const SHIP: PredictionLayers = PredictionLayers::new(SHIP_BIT, ROCK_BIT);
-    /// For a cast that asks about the landing.
+    /// For a probe that asks about the landing.
     pub const LANDER: PredictionLayers = PredictionLayers::new(SHIP_BIT, MOON_BIT);
     /// A piece of debris.
     pub const ROCK: PredictionLayers = PredictionLayers::new(ROCK_BIT, SHIP_BIT);

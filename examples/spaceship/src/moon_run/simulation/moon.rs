@@ -1,4 +1,4 @@
-//! The moon: scenery that the ship wants to hit.
+//! The moon: scenery that pulls the ship, and that the ship wants to hit.
 
 use bevy::prelude::*;
 use collision_predict::prelude::*;
@@ -6,6 +6,9 @@ use collision_predict::prelude::*;
 use super::level::Level;
 use super::run::InPlay;
 use super::{RunSystems, layers};
+
+/// The landing is foreseen this many seconds ahead, which leaves time to brake.
+pub const LANDING_HORIZON: f32 = 7.0;
 
 /// Spawns the moon and keeps it where the level says.
 pub fn plugin(app: &mut App) {
@@ -17,15 +20,16 @@ pub fn plugin(app: &mut App) {
 #[require(InPlay)]
 pub struct Moon;
 
-/// How a body would meet the moon within `horizon` seconds.
-pub fn touchdown(forecast: &Forecast, body: Body, horizon: f32) -> Option<Impact> {
-    let hits = forecast.cast(body, horizon, layers::LANDER).ok()?;
+/// How a probe would meet the moon.
+pub fn touchdown(forecast: &Forecast, probe: Probe) -> Option<Impact> {
+    let hits = forecast.hits(&probe.with_layers(layers::LANDER)).ok()?;
     hits.first().map(|hit| hit.impact)
 }
 
 fn place_moon(mut commands: Commands, level: Res<Level>, moons: Query<Entity, With<Moon>>) {
     let shape = (
         BoundingCircle2d::new(level.moon.radius),
+        level.moon.attractor(),
         Transform::from_translation(level.moon.centre().extend(0.0)),
     );
     match moons.single() {

@@ -8,12 +8,9 @@ use super::burn::Preview;
 use super::debris::Rock;
 use super::level::Level;
 use super::run::Run;
-use super::ship::{Controls, Ship};
+use super::ship::{Controls, Ship, coasting};
 use super::turret::{self, Shot};
 use super::{RunSystems, moon};
-
-/// The landing is foreseen this many seconds ahead, which leaves time to brake.
-const LANDING_HORIZON: f32 = 7.0;
 
 /// Renews the [`Outlook`] each frame.
 pub fn plugin(app: &mut App) {
@@ -37,6 +34,8 @@ pub struct Encounter {
 pub struct Outlook {
     /// The ship as it is now.
     pub ship: Body,
+    /// Where it goes with its engine off.
+    pub path: Option<PredictedPath>,
     /// The ship's alarm.
     pub alarm: Alarm,
     /// Rocks on course to hit, soonest first.
@@ -78,10 +77,10 @@ fn look(
         let rock = forecast.body(entity).ok()?;
         Some(Encounter { entity, rock, time })
     };
-    let preview = controls
-        .planning
-        .then(|| Preview::new(&forecast, ship, controls.burn, level.ship.thrust, horizon));
-    let coasting = preview.as_ref().map_or(ship, |preview| preview.coasting);
+    let plan = || Preview::new(&forecast, ship, controls.burn, &level).ok();
+    let preview = controls.planning.then(plan).flatten();
+    let planned = ship.velocity + preview.as_ref().map_or(Vec2::ZERO, |it| it.burn);
+    let adrift = coasting(ship, moon::LANDING_HORIZON.max(horizon));
     let grazes = predictions.near_misses().iter().filter_map(|miss| {
         let pass = encounter(miss.other(entity)?, miss.approach.time)?;
         Some((pass, miss.approach.clearance))
@@ -93,6 +92,7 @@ fn look(
 
     *outlook = Outlook {
         ship,
+        path: forecast.path(&adrift).ok(),
         alarm,
         threats: threats
             .iter()
@@ -100,12 +100,15 @@ fn look(
             .collect(),
         grazes: grazes.collect(),
         blocked: forecast
-            .blocked_headings(entity, coasting.velocity.length())
+            .blocked_headings(entity, planned.length())
             .unwrap_or_default(),
         lead: turret::aim(&forecast, ship, threats, &shots)
             .filter(|_| run.shots(&level) > 0)
             .map(|(_, aim)| aim.point),
-        touchdown: moon::touchdown(&forecast, coasting, LANDING_HORIZON),
+        touchdown: match &preview {
+            Some(preview) => preview.touchdown,
+            None => moon::touchdown(&forecast, adrift),
+        },
         frozen: frozen.min_by(|one, other| one.time.total_cmp(&other.time)),
         preview,
     };

@@ -179,9 +179,20 @@ fn tick(time: Res<Time>, controls: Res<Controls>, mut run: ResMut<Run>) {
     }
 }
 
-fn drift(run: Res<Run>, mut bodies: Query<(&mut Transform, &Velocity2d), With<InPlay>>) {
-    for (mut transform, velocity) in &mut bodies {
+fn drift(
+    run: Res<Run>,
+    level: Res<Level>,
+    mut bodies: Query<(&mut Transform, &mut Velocity2d, Has<Attracted>), With<InPlay>>,
+) {
+    for (mut transform, mut velocity, is_attracted) in &mut bodies {
+        // Half of the pull before the move and half after keeps to the true curve, whatever the step.
+        let half_kick = |place: Vec3| match is_attracted && run.phase == Phase::Flying {
+            true => level.moon.pull(place.truncate()) * run.step / 2.0,
+            false => Vec2::ZERO,
+        };
+        velocity.0 += half_kick(transform.translation);
         transform.translation += (velocity.0 * run.step).extend(0.0);
+        velocity.0 += half_kick(transform.translation);
     }
 }
 

@@ -52,6 +52,13 @@ pub struct Controls {
     pub autopilot: bool,
 }
 
+/// The ship with its engine off, for a question that looks `horizon` seconds ahead.
+pub fn coasting(ship: Body, horizon: f32) -> Probe {
+    Probe::new(ship, horizon)
+        .with_layers(layers::SHIP)
+        .attracted()
+}
+
 fn spawn_ship(mut commands: Commands, level: Res<Level>, ships: Query<(), With<Ship>>) {
     if ships.is_empty() {
         let speed = CRUISE_SPEED.min(level.ship.top_speed);
@@ -61,6 +68,7 @@ fn spawn_ship(mut commands: Commands, level: Res<Level>, ships: Query<(), With<S
                 Ship::default(),
                 Transform::from_xyz(0.0, 0.0, 3.0),
                 Velocity2d(Vec2::X * speed),
+                Attracted,
                 Threats::default().with_hold(alarm::HOLD),
                 Alarm::default(),
                 layers::SHIP,
@@ -143,7 +151,7 @@ fn give_up_when_dry(
 ) {
     let can_glide = || {
         let body = forecast.body(*ship).ok();
-        body.and_then(|body| moon::touchdown(&forecast, body, LONGEST_GLIDE))
+        body.and_then(|body| moon::touchdown(&forecast, coasting(body, LONGEST_GLIDE)))
             .is_some()
     };
     if run.fuel(&level) >= 1.0 || can_glide() {

@@ -11,6 +11,7 @@ use collision_predict::prelude::*;
 use super::alarm::Alarm;
 use super::burn::Preview;
 use super::level::{LEVEL_COUNT, Level};
+use super::outlook::Outlook;
 use super::run::{Ending, InPlay, LONGEST_STEP, Phase, Run};
 use super::ship::{CRUISE_SPEED, Controls, Ship};
 use super::{layers, plugin, score};
@@ -177,7 +178,7 @@ fn the_turret_leads_a_threat_and_spends_nothing_on_a_miss() {
 fn a_softer_landing_scores_more_and_a_fast_one_crashes() {
     let arrive = |speed: f32| {
         let mut level = empty_sky();
-        level.ship.top_speed = speed;
+        (level.ship.top_speed, level.moon.gravity) = (speed, 0.0);
         level.moon.distance = level.moon.radius + level.ship.radius + speed;
         let run = fly_until(&mut launch(level.clone(), false), 5.0);
         (run.ending(), score::total(&run, &level))
@@ -202,13 +203,7 @@ fn the_preview_foresees_the_hit_that_the_burn_gives() {
     add_rock(&mut app, Vec2::new(380.0, 270.0), Vec2::ZERO);
     app.update();
     let preview = move |forecast: Forecast, level: Res<Level>, ship: Single<Entity, With<Ship>>| {
-        Preview::new(
-            &forecast,
-            forecast.body(*ship).unwrap(),
-            burn,
-            level.ship.thrust,
-            4.0,
-        )
+        Preview::new(&forecast, forecast.body(*ship).unwrap(), burn, &level).unwrap()
     };
     let (_, time) = app
         .world_mut()
@@ -220,6 +215,32 @@ fn the_preview_foresees_the_hit_that_the_burn_gives() {
     controls(&mut app).burn = burn;
     assert_eq!(fly_until(&mut app, due - 0.1).hits, 0);
     assert_eq!(fly_until(&mut app, due + 0.1).hits, 1);
+}
+
+#[test]
+fn the_moon_pulls_and_a_planned_burn_lands_as_it_was_foreseen() {
+    let mut level = empty_sky();
+    (level.moon.distance, level.moon.gravity) = (700.0, 60.0);
+    let mut app = launch(level, false);
+    app.update();
+    // Flown straight, this would pass the moon by.
+    *controls(&mut app) = Controls {
+        burn: Vec2::Y * 75.0,
+        planning: true,
+        ..default()
+    };
+    app.update();
+    let foreseen = app.world().resource::<Outlook>().touchdown.unwrap();
+    let due = app.world().resource::<Run>().clock + foreseen.time;
+    controls(&mut app).planning = false;
+    let run = fly_until(&mut app, 20.0);
+    let Some(Ending::Crashed(speed)) = run.ending() else {
+        panic!("{run:?}");
+    };
+    assert!(
+        (run.clock - due).abs() < 0.1 && (speed / foreseen.closing_speed - 1.0).abs() < 0.03,
+        "{run:?}, {foreseen:?}"
+    );
 }
 
 #[test]

@@ -69,15 +69,12 @@ fn pose_ship(
 ) {
     let (mut transform, mut look) = ship.into_inner();
     let body = flight.now().ship;
-    let is_burning = flight.is_playing() && flight.thrust != Vec2::ZERO;
+    let push = flight.stick.try_normalize().unwrap_or(flight.now().thrust);
+    let is_burning = flight.is_playing() && push != Vec2::ZERO;
     look.radius = body.radius.max((LEAST_SHIP_POINTS * view.scale()) as f32);
     look.throttle = f32::from(is_burning);
 
-    let heading = if is_burning {
-        flight.thrust
-    } else {
-        body.velocity
-    };
+    let heading = if is_burning { push } else { body.velocity };
     if heading == Vec2::ZERO {
         return;
     }

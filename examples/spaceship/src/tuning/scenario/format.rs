@@ -4,11 +4,11 @@ use collision_predict::prelude::*;
 use serde::Deserialize;
 use serde_path_to_error::Segment;
 
-use super::Scenario;
-use super::values::{Horizon, Pair, Radius};
+use super::values::{Horizon, Pair, Size};
+use super::{MoonSpec, Scenario};
 
 /// The newest format that this version reads, and the one it writes.
-const FORMAT: i64 = 1;
+const FORMAT: i64 = 2;
 
 /// Reads a scenario. An error gives the line, the key and the cause.
 pub fn parse(text: &str) -> Result<Scenario, String> {
@@ -24,13 +24,17 @@ pub fn parse(text: &str) -> Result<Scenario, String> {
     })?;
     check_format(file.format)?;
 
-    let moon = |moon: &Moon| Body::new(moon.position.0, moon.velocity.0, moon.radius.0);
+    let moon = |moon: &Moon| MoonSpec {
+        body: Body::new(moon.position.0, moon.velocity.0, moon.radius.0),
+        gravity: moon.gravity.0,
+    };
     Ok(Scenario {
         ship: Body::new(
             file.ship.position.0,
             file.ship.velocity.0,
             file.ship.radius.0,
         ),
+        thrust: file.ship.thrust.0,
         moons: file.moon.iter().map(moon).collect(),
         horizon: file
             .prediction
@@ -62,7 +66,10 @@ pub fn print(scenario: &Scenario) -> String {
         scenario.horizon
     );
     text += &table("[ship]", &scenario.ship);
-    text.extend(scenario.moons.iter().map(|moon| table("[[moon]]", moon)));
+    text += &format!("thrust = {:?}\n", scenario.thrust.to_array());
+    for moon in &scenario.moons {
+        text += &format!("{}gravity = {:?}\n", table("[[moon]]", moon), moon.gravity);
+    }
     text
 }
 
@@ -165,7 +172,9 @@ impl TryFrom<String> for TouchingRule {
 struct Ship {
     position: Pair,
     velocity: Pair,
-    radius: Radius,
+    radius: Size,
+    #[serde(default)]
+    thrust: Pair,
 }
 
 #[derive(Deserialize)]
@@ -174,5 +183,7 @@ struct Moon {
     position: Pair,
     #[serde(default)]
     velocity: Pair,
-    radius: Radius,
+    radius: Size,
+    #[serde(default)]
+    gravity: Size,
 }

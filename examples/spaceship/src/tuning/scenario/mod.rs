@@ -8,6 +8,7 @@ mod values;
 
 use std::path::Path;
 
+use bevy::prelude::*;
 use collision_predict::prelude::*;
 
 use crate::storage;
@@ -17,12 +18,38 @@ use crate::storage;
 pub struct Scenario {
     /// The player's ship.
     pub ship: Body,
-    /// What the ship might hit. Moons pass through each other.
-    pub moons: Vec<Body>,
+    /// An acceleration that the ship has all the time.
+    pub thrust: Vec2,
+    /// What the ship might hit. Moons pass through each other, and pull only the ship.
+    pub moons: Vec<MoonSpec>,
     /// How many seconds ahead to predict; infinite for no limit.
     pub horizon: f32,
     /// Whether an exact graze is a collision.
     pub touching: Touching,
+}
+
+/// One moon of a scenario.
+#[derive(Clone, Copy, Debug, PartialEq, Deref, DerefMut)]
+pub struct MoonSpec {
+    /// Where it is, and how it moves.
+    #[deref]
+    pub body: Body,
+    /// How hard it pulls at its surface.
+    pub gravity: f32,
+}
+
+impl MoonSpec {
+    /// Its pull as the plugin is told of it, if it has any.
+    pub fn attractor(&self) -> Option<Attractor> {
+        let strength = (self.gravity * self.radius * self.radius).min(f32::MAX);
+        (strength > 0.0).then(|| Attractor::new(strength, self.radius))
+    }
+}
+
+impl From<Body> for MoonSpec {
+    fn from(body: Body) -> Self {
+        Self { body, gravity: 0.0 }
+    }
 }
 
 impl Scenario {
@@ -34,15 +61,25 @@ impl Scenario {
     /// The ship, or with an index that moon.
     pub fn body_mut(&mut self, moon: Option<usize>) -> Option<&mut Body> {
         match moon {
-            Some(index) => self.moons.get_mut(index),
+            Some(index) => Some(&mut self.moons.get_mut(index)?.body),
             None => Some(&mut self.ship),
         }
     }
 
     /// The ship and then each moon, with the moon's index.
     pub fn bodies(&self) -> impl Iterator<Item = (Option<usize>, Body)> {
-        let moons = (0..).map(Some).zip(self.moons.iter().copied());
+        let moons = (0..).map(Some).zip(self.moons.iter().map(|moon| moon.body));
         std::iter::once((None, self.ship)).chain(moons)
+    }
+
+    /// The moons that pull.
+    pub fn pulling_moons(&self) -> impl Iterator<Item = &MoonSpec> {
+        self.moons.iter().filter(|moon| moon.attractor().is_some())
+    }
+
+    /// Whether gravity or thrust acts on the ship.
+    pub fn is_curved(&self) -> bool {
+        self.thrust != Vec2::ZERO || self.pulling_moons().next().is_some()
     }
 
     /// A whole Bevy program that spawns this scenario and prints its predictions.
@@ -86,11 +123,14 @@ macro_rules! preset {
 }
 
 /// The files in `assets/scenarios`.
-pub const PRESETS: [Preset; 6] = [
+pub const PRESETS: [Preset; 9] = [
     preset!("Head-on", "head-on.toml"),
     preset!("Exact graze", "exact-graze.toml"),
     preset!("Near miss", "near-miss.toml"),
     preset!("Moon behind", "moon-behind.toml"),
     preset!("Moving moon", "moving-moon.toml"),
     preset!("Overlapping", "already-overlapping.toml"),
+    preset!("Falling orbit", "falling-orbit.toml"),
+    preset!("Slingshot", "slingshot.toml"),
+    preset!("Stable orbit", "stable-orbit.toml"),
 ];

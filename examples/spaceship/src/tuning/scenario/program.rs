@@ -14,18 +14,25 @@ pub fn write(scenario: &Scenario) -> String {
         f32::INFINITY => "f32::INFINITY".to_owned(),
         seconds => format!("{seconds:?}"),
     };
-    let moons = scenario.moons.iter();
-    let moons: String = moons.map(|moon| format!("    {},\n", body(moon))).collect();
+    let moons = scenario.moons.iter().map(|moon| {
+        let strength = moon.attractor().unwrap_or_default().strength;
+        format!("    ({}, {strength:?}),\n", body(moon))
+    });
+    let moons: String = moons.collect();
     TEMPLATE
         .replace("$SHIP", &body(&scenario.ship))
+        .replace("$THRUST", &vector(scenario.thrust))
         .replace("$MOONS\n", &moons)
         .replace("$HORIZON", &horizon)
         .replace("$TOUCHING", &format!("{:?}", scenario.touching))
 }
 
 /// `{:?}` gives the shortest literal that reads back as the same `f32`.
+fn vector(Vec2 { x, y }: Vec2) -> String {
+    format!("Vec2::new({x:?}, {y:?})")
+}
+
 fn body(body: &Body) -> String {
-    let vector = |Vec2 { x, y }| format!("Vec2::new({x:?}, {y:?})");
     let (position, velocity) = (vector(body.position), vector(body.velocity));
     format!("Body::new({position}, {velocity}, {:?})", body.radius)
 }
@@ -68,6 +75,7 @@ mod tests {
     }
 
     sample!(saved, "format-1", 2);
+    sample!(curved, "format-2", 1);
     sample!(extremes, "extremes", 1);
     sample!(no_moons, "no-moons", 0);
 

@@ -11,7 +11,8 @@ const LEAST: &str = "[ship]\nposition = [0, 0]\nvelocity = [30, 40.0]\nradius = 
 fn the_least_file_loads_with_defaults() {
     let expected = Scenario {
         ship: Body::new(Vec2::ZERO, Vec2::new(30.0, 40.0), 20.0),
-        moons: vec![Body::new(Vec2::new(100.0, 50.0), Vec2::ZERO, 30.0)],
+        thrust: Vec2::ZERO,
+        moons: vec![Body::new(Vec2::new(100.0, 50.0), Vec2::ZERO, 30.0).into()],
         horizon: f32::INFINITY,
         touching: Touching::Collides,
     };
@@ -24,15 +25,27 @@ fn a_file_of_format_1_opens_with_the_values_that_it_was_saved_with() {
     let body = |x, y, i, j, radius| Body::new(Vec2::new(x, y), Vec2::new(i, j), radius);
     let expected = Scenario {
         ship: body(-240.0, -130.0, 96.0, 40.0, 36.0),
+        thrust: Vec2::ZERO,
         moons: vec![
-            body(190.0, 140.0, 0.0, 0.0, 115.0),
-            body(-177.0, 155.0, 0.0, 0.0, 47.0),
-            body(14.0, -177.0, -12.25, 33.3333, 47.0),
+            body(190.0, 140.0, 0.0, 0.0, 115.0).into(),
+            body(-177.0, 155.0, 0.0, 0.0, 47.0).into(),
+            body(14.0, -177.0, -12.25, 33.3333, 47.0).into(),
         ],
         horizon: 7.5,
         touching: Touching::Misses,
     };
     assert_eq!(parse(include_str!("samples/format-1.toml")), Ok(expected));
+}
+
+/// Nor must this one.
+#[test]
+fn a_file_of_format_2_opens_with_its_forces() {
+    let scenario = parse(include_str!("samples/format-2.toml")).unwrap();
+    let gravities: Vec<_> = scenario.moons.iter().map(|moon| moon.gravity).collect();
+    assert_eq!(
+        (scenario.thrust, gravities),
+        (Vec2::new(0.5, -0.25), vec![75.0, 0.0])
+    );
 }
 
 #[test]
@@ -63,12 +76,18 @@ fn a_saved_scenario_reads_back_the_same() {
     ] {
         let scenario = Scenario {
             ship: body(),
-            moons: (0..count).map(|_| body()).collect(),
+            thrust: body().position,
+            moons: (0..count)
+                .map(|_| MoonSpec {
+                    body: body(),
+                    gravity: body().radius,
+                })
+                .collect(),
             horizon,
             touching,
         };
         let text = print(&scenario);
-        assert!(text.starts_with("format = 1\n"));
+        assert!(text.starts_with("format = 2\n"));
         assert_eq!(parse(&text), Ok(scenario));
     }
 }
@@ -98,6 +117,16 @@ fn each_mistake_names_its_key_and_cause() {
         ),
         ("radius = 30", "radius = 1,5", "line 8: `radius = 1,5`"),
         ("radius = 30", "", "moon (moon 1): missing key `radius`"),
+        (
+            "radius = 30",
+            "radius = 30\ngravity = -1",
+            "line 9: moon.gravity (moon 1): must not be negative",
+        ),
+        (
+            "radius = 20",
+            "radius = 20\nthrust = 5",
+            "line 5: ship.thrust: must be two numbers",
+        ),
         ("[0, 0]", "[0, inf]", "ship.position: must be finite"),
         ("[0, 0]", "[1e39, 0]", "ship.position: must be finite"),
         ("[0, 0]", "[1,5, 2]", "ship.position: must be two numbers"),
@@ -107,11 +136,11 @@ fn each_mistake_names_its_key_and_cause() {
             "moon: each moon must be a [[moon]] table",
         ),
         ("[[moon]]", "[[moons]]", "unknown key `moons`"),
-        ("[ship]", "format = 2\n[ship]", "format 2 is newer"),
+        ("[ship]", "format = 3\n[ship]", "format 3 is newer"),
         (
             "[ship]",
-            "format = 2\nwarp = 9\n[ship]",
-            "format 2 is newer",
+            "format = 3\nwarp = 9\n[ship]",
+            "format 3 is newer",
         ),
         ("[ship]", "format = 0\n[ship]", "format: must be 1 or more"),
         (
@@ -134,8 +163,7 @@ fn each_mistake_names_its_key_and_cause() {
 
 #[test]
 fn each_preset_shows_what_its_name_says() {
-    let headlines =
-        PRESETS.map(|preset| assess_all(&preset.scenario()).next().unwrap().headline(1));
+    let headlines = PRESETS.map(|preset| assess_all(&preset.scenario())[0].headline(1));
     assert_eq!(
         headlines,
         [
@@ -144,7 +172,10 @@ fn each_preset_shows_what_its_name_says() {
             "Misses by 41.0",
             "Moving away",
             "Collision in 3.7 s",
-            "Collision now"
+            "Collision now",
+            "Collision in 7.0 s",
+            "Misses by 91.4",
+            "Misses by 45.8",
         ]
     );
 }

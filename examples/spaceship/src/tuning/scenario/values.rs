@@ -27,11 +27,11 @@ impl TryFrom<Value> for Pair {
 }
 
 /// A finite number, zero or more.
-#[derive(Deserialize)]
+#[derive(Deserialize, Default)]
 #[serde(try_from = "Value")]
-pub struct Radius(pub f32);
+pub struct Size(pub f32);
 
-impl TryFrom<Value> for Radius {
+impl TryFrom<Value> for Size {
     type Error = String;
 
     fn try_from(value: Value) -> Result<Self, String> {

@@ -5,10 +5,8 @@ use collision_predict::prelude::*;
 
 use super::TuningSystems;
 use super::flight::Flight;
+use super::foresight::{MOON_LAYERS, SHIP_LAYERS};
 use crate::Scene;
-
-const SHIP_LAYER: u32 = 1 << 0;
-const MOON_LAYER: u32 = 1 << 1;
 
 /// Keeps one entity for the ship and one for each moon.
 pub fn plugin(app: &mut App) {
@@ -16,7 +14,7 @@ pub fn plugin(app: &mut App) {
         .add_systems(OnExit(Scene::Tuning), wait_for_return)
         .add_systems(
             Update,
-            (fly, match_moon_count, mirror_flight)
+            (fly, match_moon_count, mirror_flight, mirror_forces)
                 .chain()
                 .in_set(TuningSystems::Move),
         );
@@ -41,16 +39,12 @@ fn body_bundle(layers: PredictionLayers, depth: f32) -> impl Bundle {
 }
 
 fn spawn_ship(mut commands: Commands) {
-    commands.spawn((
-        Ship,
-        Name::new("Ship"),
-        body_bundle(PredictionLayers::new(SHIP_LAYER, MOON_LAYER), 2.0),
-    ));
+    commands.spawn((Ship, Name::new("Ship"), body_bundle(SHIP_LAYERS, 2.0)));
 }
 
 fn wait_for_return(mut flight: ResMut<Flight>) {
     flight.pause();
-    flight.thrust = Vec2::ZERO;
+    flight.stick = Vec2::ZERO;
 }
 
 fn fly(mut commands: Commands, time: Res<Time>, mut flight: ResMut<Flight>) {
@@ -66,11 +60,9 @@ fn match_moon_count(mut commands: Commands, flight: Res<Flight>, moons: Query<(E
             commands.entity(entity).despawn();
         }
     }
-    // Moons see only the ship, so a thousand of them make a thousand pairs, not half a million.
     for index in moons.iter().len()..wanted {
-        let layers = PredictionLayers::new(MOON_LAYER, SHIP_LAYER);
         let name = Name::new(format!("Moon {}", index + 1));
-        commands.spawn((Moon(index), name, body_bundle(layers, 0.0)));
+        commands.spawn((Moon(index), name, body_bundle(MOON_LAYERS, 0.0)));
     }
 }
 
@@ -90,9 +82,30 @@ fn mirror_flight(
     let scenario = flight.now();
     settings.set_if_neq(flight.settings());
     for (moon, mut transform, mut velocity, mut circle) in &mut bodies {
-        let body = moon.map_or(scenario.ship, |moon| scenario.moons[moon.0]);
+        let body = moon.map_or(scenario.ship, |moon| scenario.moons[moon.0].body);
         transform.translation = body.position.extend(transform.translation.z);
         velocity.0 = body.velocity;
         circle.radius = body.radius;
+    }
+}
+
+fn mirror_forces(
+    mut commands: Commands,
+    flight: Res<Flight>,
+    ship: Single<Entity, With<Ship>>,
+    moons: Query<(Entity, &Moon, Option<&Attractor>, Has<Attracted>)>,
+) {
+    let scenario = flight.now();
+    commands
+        .entity(*ship)
+        .insert((Acceleration2d(scenario.thrust), Attracted));
+    for (entity, moon, attractor, is_attracted) in &moons {
+        let wanted = scenario.moons[moon.0].attractor();
+        // The inspector may have made it attracted, but moons keep to their lines.
+        if wanted != attractor.copied() || is_attracted {
+            let mut moon = commands.entity(entity);
+            moon.remove::<(Attractor, Attracted)>()
+                .insert_if(wanted.unwrap_or_default(), || wanted.is_some());
+        }
     }
 }

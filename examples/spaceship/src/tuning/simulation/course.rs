@@ -1,10 +1,14 @@
-//! Where everything is at any time: the moons on their lines, and the ship on a straight leg from
+//! Where everything is at any time: the moons on their lines, and the ship on a leg from
 //! each burn to the next. Nothing is stepped, so time can go both ways.
 
 use bevy::prelude::*;
 use collision_predict::prelude::*;
 
-use crate::tuning::Scenario;
+use super::leg::{Leg, Passes, moved, position};
+use crate::tuning::{MoonSpec, Scenario};
+
+/// Going to a later time follows a curve on by at most this many legs at once.
+const MOST_NEW_LEGS: usize = 16;
 
 /// A scenario through time.
 #[derive(Clone, Debug)]
@@ -12,13 +16,9 @@ pub struct Course {
     set_up: Scenario,
     /// In order, and never empty.
     legs: Vec<Leg>,
+    /// Of the last leg.
+    passes: Passes,
     crash: Option<Crash>,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Leg {
-    start: f64,
-    ship: Body,
 }
 
 /// The impact that stops the ship.
@@ -39,40 +39,69 @@ impl Course {
         let mut course = Self {
             set_up,
             legs: Vec::new(),
+            passes: Vec::new(),
             crash: None,
         };
-        course.add_leg(Leg { start: 0.0, ship });
+        course.add_leg(0.0, ship);
         course
     }
 
-    /// The same burns in another set-up, as far as they get. A ship that sets off otherwise has none.
+    /// The same burns in another set-up, as far as they get. A ship that sets off otherwise, or under
+    /// other forces, has none.
     pub fn with_set_up(&self, set_up: Scenario) -> Self {
+        let has_same_forces = set_up.thrust == self.set_up.thrust
+            && set_up.pulling_moons().eq(self.set_up.pulling_moons());
         let mut course = Self::new(set_up);
         let radius = course.set_up.ship.radius;
-        let refit = |leg: &Leg| Leg {
-            ship: Body { radius, ..leg.ship },
-            ..*leg
-        };
-        if refit(&self.legs[0]).ship == course.set_up.ship {
+        let refit = |leg: &Leg| Body { radius, ..leg.ship };
+        if has_same_forces && refit(&self.legs[0]) == course.set_up.ship {
             for leg in &self.legs[1..] {
                 if course.crash.is_some_and(|crash| crash.time < leg.start) {
                     break;
                 }
-                course.add_leg(refit(leg));
+                course.add_leg(leg.start, refit(leg));
             }
         }
         course
     }
 
-    /// When the last leg starts, and everything as it is then.
-    pub fn last_leg(&self) -> (f64, Scenario) {
-        self.leg_at(f64::INFINITY)
+    /// Follows a curve on toward `time`, and returns how far it got: `time`, unless that is too much work.
+    pub fn extend_to(&mut self, time: f64) -> f64 {
+        for _ in 0..MOST_NEW_LEGS {
+            let leg = self.leg(f64::INFINITY);
+            let end = leg.known_until();
+            if time <= end || end == leg.start || self.crash.is_some() {
+                break;
+            }
+            self.add_leg(end, leg.ship_after(end - leg.start));
+        }
+        time.min(self.leg(f64::INFINITY).known_until())
     }
 
-    /// When the leg that is flown at `time` starts, and everything as it is then.
-    pub fn leg_at(&self, time: f64) -> (f64, Scenario) {
+    /// The first contact with a moon and the closest approach to it, on the clock, for the leg that is flown
+    /// at `time`. `None` if they are not known.
+    pub fn pass(&self, moon: usize, time: f64) -> Option<(Option<f64>, f64)> {
         let leg = self.leg(time);
+        let (impact, approach) = match self.begun_before(time) == self.legs.len() {
+            true => *self.passes.get(moon)?,
+            false => *Leg::new(leg.start, &self.along(leg, 0.0)).1.get(moon)?,
+        };
+        let on_clock = |seconds: f32| leg.start + f64::from(seconds);
+        Some((
+            impact.map(|impact| on_clock(impact.time)),
+            on_clock(approach.time),
+        ))
+    }
+
+    /// When the last leg starts, and everything as it is then.
+    pub fn last_leg(&self) -> (f64, Scenario) {
+        let leg = self.leg(f64::INFINITY);
         (leg.start, self.along(leg, 0.0))
+    }
+
+    /// When the last leg starts.
+    pub fn last_start(&self) -> f64 {
+        self.leg(f64::INFINITY).start
     }
 
     /// How the last leg ends, if it does.
@@ -93,15 +122,15 @@ impl Course {
 
     /// The gap between the ship and a moon at `time`, if the engine burns no more after `now`.
     pub fn clearance(&self, moon: usize, time: f64, now: f64) -> f64 {
-        let (Leg { start, ship }, moon) = (self.leg(time.min(now)), self.set_up.moons[moon]);
-        let offset = position(moon, time) - position(ship, time - start);
-        offset.length() - f64::from(ship.radius) - f64::from(moon.radius)
+        let (leg, moon) = (self.leg(time.min(now)), self.set_up.moons[moon].body);
+        let offset = position(moon, time) - leg.position(time - leg.start);
+        offset.length() - f64::from(leg.ship.radius) - f64::from(moon.radius)
     }
 
     /// Changes the ship at `time`, and forgets whatever it did later.
     pub fn turn(&mut self, time: f64, ship: Body) {
         self.legs.truncate(self.begun_before(time));
-        self.add_leg(Leg { start: time, ship });
+        self.add_leg(time, ship);
     }
 
     /// How many bodies and legs it holds.
@@ -109,15 +138,15 @@ impl Course {
         self.set_up.moons.len() + self.legs.len()
     }
 
-    /// Looks along the whole leg, whatever the horizon, so that no speed can tunnel through a moon.
-    fn add_leg(&mut self, leg: Leg) {
-        self.legs.push(leg);
-        let Scenario {
-            moons, touching, ..
-        } = self.along(leg, 0.0);
-        let crashes = moons.iter().enumerate().filter_map(|(moon, body)| {
-            let impact = touching.first_impact(leg.ship, *body, f32::MAX)?;
-            let time = leg.start + f64::from(impact.time);
+    fn add_leg(&mut self, start: f64, ship: Body) {
+        if let Some(mut last) = self.legs.pop() {
+            last.trim(start, &self.along(&last, 0.0));
+            self.legs.push(last);
+        }
+        let (leg, passes) = Leg::new(start, &self.with_ship(start, ship));
+        let crashes = passes.iter().enumerate().filter_map(|(moon, pass)| {
+            let impact = pass.0.filter(|impact| impact.time.is_finite())?;
+            let time = start + f64::from(impact.time);
             // A ship that already touches a moon is free to leave it.
             (impact.time > 0.0 || impact.closing_speed > 0.0).then_some(Crash {
                 moon,
@@ -126,10 +155,12 @@ impl Course {
             })
         });
         self.crash = crashes.min_by(|a, b| a.impact.time.total_cmp(&b.impact.time));
+        self.legs.push(leg);
+        self.passes = passes;
     }
 
-    fn leg(&self, time: f64) -> Leg {
-        self.legs[self.begun_before(time) - 1]
+    fn leg(&self, time: f64) -> &Leg {
+        &self.legs[self.begun_before(time) - 1]
     }
 
     /// At the very start of a leg its burn is still to come, so time zero is always the set-up.
@@ -137,26 +168,21 @@ impl Course {
         self.legs.partition_point(|leg| leg.start < time).max(1)
     }
 
-    fn along(&self, leg: Leg, seconds: f64) -> Scenario {
-        let clock = leg.start + seconds;
+    fn along(&self, leg: &Leg, seconds: f64) -> Scenario {
+        self.with_ship(leg.start + seconds, leg.ship_after(seconds))
+    }
+
+    fn with_ship(&self, clock: f64, ship: Body) -> Scenario {
         let moons = self.set_up.moons.iter();
         Scenario {
-            ship: moved(leg.ship, seconds),
-            moons: moons.map(|&moon| moved(moon, clock)).collect(),
+            ship,
+            moons: moons
+                .map(|&moon| MoonSpec {
+                    body: moved(moon.body, clock),
+                    ..moon
+                })
+                .collect(),
             ..self.set_up
         }
-    }
-}
-
-fn position(body: Body, seconds: f64) -> bevy::math::DVec2 {
-    body.position.as_dvec2() + body.velocity.as_dvec2() * seconds
-}
-
-fn moved(body: Body, seconds: f64) -> Body {
-    // The clamp keeps a body that flies off the end of f32 valid.
-    let position = position(body, seconds).as_vec2();
-    Body {
-        position: position.clamp(Vec2::MIN, Vec2::MAX),
-        ..body
     }
 }

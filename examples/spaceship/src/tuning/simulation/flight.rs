@@ -4,6 +4,7 @@ use bevy::prelude::*;
 use collision_predict::prelude::*;
 
 use super::course::{Course, Crash};
+use super::foresight::CURVE_HORIZON;
 use super::undo::History;
 use super::verdict::{assess_all, most_urgent};
 use crate::tuning::Scenario;
@@ -29,7 +30,7 @@ pub struct Flight {
     /// Seconds of flight for each real second.
     pub time_scale: f32,
     /// The unit direction that the engine pushes in, or zero.
-    pub thrust: Vec2,
+    pub stick: Vec2,
     /// Asks the view to frame the whole scenario.
     pub wants_framing: bool,
 }
@@ -50,8 +51,19 @@ struct State {
 
 impl State {
     fn new(set_up: Scenario, max_predictions: usize) -> Self {
+        let moons = assess_all(&set_up);
+        let urgent = most_urgent(moons.iter().copied());
+        // With nothing to hit, the moon to look at is one that the straight course would have hit.
+        let spared = moons
+            .iter()
+            .copied()
+            .find(|moon| moon.as_straight().contact.is_some());
+        let shown = urgent
+            .filter(|moon| moon.contact.is_some())
+            .or(spared)
+            .or(urgent);
         Self {
-            selected: most_urgent(assess_all(&set_up)).map_or(0, |urgent| urgent.index),
+            selected: shown.map_or(0, |moon| moon.index),
             course: Course::new(set_up.clone()),
             now: set_up.clone(),
             set_up,
@@ -64,6 +76,7 @@ impl State {
 
     /// Goes to `time`, or to a crash that comes first.
     fn go_to(&mut self, time: f64) {
+        let time = self.course.extend_to(time);
         let is_reached = |crash: &Crash| time > 0.0 && time >= crash.time;
         self.crash = self.course.crash().filter(is_reached);
         let (clock, now) = match self.crash {
@@ -101,7 +114,7 @@ impl Flight {
             owed: 0.0,
             playing: false,
             time_scale: 1.0,
-            thrust: Vec2::ZERO,
+            stick: Vec2::ZERO,
             wants_framing: true,
         }
     }
@@ -128,10 +141,11 @@ impl Flight {
 
     /// The seconds that the scrubber and the plot cover: past the crash, and past the selected moon.
     pub fn span(&self) -> f64 {
-        let (start, then) = self.course().last_leg();
-        let moon = then.moons.get(self.state.selected);
-        let closest = moon.map(|&moon| f64::from(closest_approach(then.ship, moon).time));
-        let ahead = closest.filter(|time| time.is_normal());
+        let start = self.course().last_start();
+        let pass = self.course().pass(self.state.selected, f64::INFINITY);
+        let ahead = pass
+            .map(|(_, closest)| closest - start)
+            .filter(|time| time.is_normal());
         let crash = self.course().crash().map_or(0.0, |crash| crash.time);
         (start + ahead.map_or(IDLE_SPAN, |time| 1.8 * time))
             .max(1.1 * crash)
@@ -151,7 +165,7 @@ impl Flight {
     /// The index and the body of the moon that the panels show.
     pub fn selected(&self) -> Option<(usize, Body)> {
         let index = self.state.selected;
-        Some((index, *self.now().moons.get(index)?))
+        Some((index, self.now().moons.get(index)?.body))
     }
 
     /// Shows this moon in the panels, or the last if there are not that many.
@@ -163,6 +177,7 @@ impl Flight {
     pub fn settings(&self) -> PredictionSettings {
         PredictionSettings::default()
             .with_horizon(self.now().horizon)
+            .with_curve_horizon(CURVE_HORIZON)
             .with_touching(self.now().touching)
             .with_max_predictions(self.state.max_predictions)
     }
@@ -213,7 +228,7 @@ impl Flight {
 
     /// Goes back to the set-up, and forgets the burns. Undo brings them back.
     pub fn reset(&mut self) {
-        if self.course().last_leg().0 > 0.0 {
+        if self.course().last_start() > 0.0 {
             self.record();
         }
         self.state = State {
@@ -235,8 +250,8 @@ impl Flight {
         }
         self.owed -= seconds;
         let state = &mut self.state;
-        if self.thrust != Vec2::ZERO {
-            state.now.ship.velocity += self.thrust * ACCELERATION * seconds as f32;
+        if self.stick != Vec2::ZERO {
+            state.now.ship.velocity += self.stick * ACCELERATION * seconds as f32;
             state.course.turn(state.clock, state.now.ship);
             state.furthest = state.clock;
         }
@@ -281,9 +296,28 @@ impl Flight {
         });
     }
 
+    /// Changes the ship's steady thrust.
+    pub fn set_thrust(&mut self, thrust: Vec2) {
+        if thrust != self.now().thrust {
+            self.edit(|scenario| scenario.thrust = thrust);
+        }
+    }
+
+    /// Changes the gravity of the moon at this index, if there is one.
+    pub fn set_gravity(&mut self, index: usize, gravity: f32) {
+        if self
+            .now()
+            .moons
+            .get(index)
+            .is_some_and(|moon| moon.gravity != gravity)
+        {
+            self.edit(|scenario| scenario.moons[index].gravity = gravity);
+        }
+    }
+
     /// Adds a moon and selects it.
     pub fn add_moon(&mut self, moon: Body) {
-        self.edit(|scenario| scenario.moons.push(moon));
+        self.edit(|scenario| scenario.moons.push(moon.into()));
         self.select(usize::MAX);
     }
 
@@ -300,8 +334,10 @@ impl Flight {
         if settings.touching != self.now().touching {
             self.edit(|scenario| scenario.touching = settings.touching);
         }
-        // The rest has no bearing on the course.
-        if *settings != self.settings() {
+        // These have no bearing on the course, and the rest are the scene's to choose.
+        if (settings.horizon, settings.max_predictions)
+            != (self.now().horizon, self.state.max_predictions)
+        {
             self.record();
             self.state.set_up.horizon = settings.horizon;
             self.state.now.horizon = settings.horizon;

@@ -42,6 +42,8 @@ fn adopt_edits(
         (Option<&Moon>, &Transform, &Velocity2d, &BoundingCircle2d),
         Or<(With<Ship>, With<Moon>)>,
     >,
+    thrusts: Query<&Acceleration2d, With<Ship>>,
+    pulls: Query<(&Moon, &Attractor)>,
 ) {
     let Some((mirrored, mirrored_settings)) = &mirrored.0 else {
         return;
@@ -49,9 +51,26 @@ fn adopt_edits(
     if *settings != *mirrored_settings {
         flight.set_settings(&settings);
     }
+    for thrust in thrusts.iter().filter(|thrust| thrust.0 != mirrored.thrust) {
+        flight.set_thrust(thrust.0);
+    }
+    for (&Moon(index), pull) in &pulls {
+        let moon = mirrored.moons.get(index);
+        if let Some(moon) = moon.filter(|moon| {
+            moon.attractor()
+                .is_some_and(|it| it.strength != pull.strength)
+        }) {
+            flight.set_gravity(
+                index,
+                (pull.strength / moon.radius / moon.radius).clamp(0.0, f32::MAX),
+            );
+        }
+    }
     for (moon, transform, velocity, circle) in &bodies {
         let body = Body::new(transform.translation.truncate(), velocity.0, circle.radius);
-        let before = moon.map_or(Some(&mirrored.ship), |moon| mirrored.moons.get(moon.0));
+        let before = moon.map_or(Some(&mirrored.ship), |moon| {
+            Some(&mirrored.moons.get(moon.0)?.body)
+        });
         let Some(before) = before.filter(|before| **before != body) else {
             continue;
         };
@@ -85,6 +104,23 @@ mod tests {
             (now.horizon, now.moons[0].radius, now.ship.velocity),
             (2.5, 7.0, Vec2::X)
         );
+
+        app.world_mut().resource_mut::<Flight>().set_gravity(0, 1.0);
+        app.update();
+        let world = app.world_mut();
+        world
+            .query::<&mut Attractor>()
+            .single_mut(world)
+            .unwrap()
+            .strength = 98.0;
+        world
+            .query::<&mut Acceleration2d>()
+            .single_mut(world)
+            .unwrap()
+            .0 = Vec2::Y;
+        app.update();
+        let set_up = app.world().resource::<Flight>().set_up();
+        assert_eq!((set_up.moons[0].gravity, set_up.thrust), (2.0, Vec2::Y));
 
         app.world_mut()
             .resource_mut::<Flight>()

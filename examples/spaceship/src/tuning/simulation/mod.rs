@@ -8,7 +8,9 @@ pub mod answers;
 pub mod bodies;
 pub mod course;
 pub mod flight;
+pub mod foresight;
 mod inspector_edits;
+mod leg;
 pub mod outlook;
 #[cfg(test)]
 pub mod tests;

@@ -6,7 +6,7 @@ use collision_predict::prelude::*;
 use super::TuningSystems;
 use super::bodies::{Moon, Ship};
 use super::flight::Flight;
-use super::verdict::{Assessment, most_urgent};
+use super::verdict::{Assessment, assess_with_path, most_urgent};
 
 /// Refreshes the [`Outlook`] each frame.
 pub fn plugin(app: &mut App) {
@@ -23,7 +23,9 @@ pub struct Outlook {
     pub urgent: Option<Assessment>,
     /// The moon that the panels show.
     pub selected: Option<Assessment>,
-    /// Whether the plugin stopped at its limit, so that any collision may be missing.
+    /// Points along the ship's path, if that is a curve, as far as its first contact.
+    pub path: Vec<Vec2>,
+    /// Whether the plugin stopped at its limit on predictions, so that any collision may be missing.
     pub is_truncated: bool,
 }
 
@@ -44,20 +46,23 @@ fn read_predictions(
         }
     }
 
-    let is_truncated = predictions.is_truncated();
-    let assess = |(index, impact)| Assessment {
-        is_truncated,
-        ..Assessment::new(scenario, index, impact)
-    };
-    let mut moons: Vec<_> = impacts.into_iter().enumerate().map(assess).collect();
+    // The rest, such as how a miss misses, is not in the messages.
+    let (mut moons, mut path) = assess_with_path(scenario);
+    let is_truncated = predictions.is_truncated() && !moons.iter().any(|moon| moon.is_truncated);
+    for (moon, impact) in moons.iter_mut().zip(impacts) {
+        moon.impact = impact;
+        moon.contact = impact.map(|impact| impact.time).or(moon.contact);
+        moon.is_truncated |= is_truncated;
+    }
+    let mut end = moons
+        .iter()
+        .filter_map(|moon| moon.contact)
+        .fold(f32::INFINITY, f32::min);
     if let Some(crash) = flight.crash() {
         // At the contact itself there is nothing left to work out, so the hit is shown as it was foreseen.
         let (since, before) = flight.course().last_leg();
-        moons[crash.moon] = Assessment {
-            hit_since: Some(since),
-            horizon: f32::INFINITY,
-            ..Assessment::new(&before, crash.moon, Some(crash.impact))
-        };
+        moons[crash.moon] = Assessment::of_hit(&before, since, crash.moon, crash.impact);
+        (path, end) = (assess_with_path(&before).1, crash.impact.time);
     }
     let selected = flight.selected().map(|(index, _)| moons[index]);
     moons.sort_by(Assessment::soonest_first);
@@ -65,6 +70,10 @@ fn read_predictions(
         urgent: most_urgent(moons.iter().copied()),
         moons,
         selected,
+        path: path
+            .iter()
+            .flat_map(|path| path.points_until(end))
+            .collect(),
         is_truncated,
     };
 }

@@ -4,8 +4,9 @@ use std::cmp::Ordering;
 
 use collision_predict::prelude::*;
 
+use super::foresight::{CURVE_HORIZON, Foresight};
 use crate::tuning::Scenario;
-use crate::ui::numbers::{fixed, seconds};
+use crate::ui::numbers::{fixed, seconds, short};
 
 /// How the ship's flight past one moon turns out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,23 +52,63 @@ pub struct Assessment {
     pub is_truncated: bool,
     /// If the ship has hit this moon: the earlier time on the clock that all the rest describes.
     pub hit_since: Option<f64>,
+    /// If the ship is on a curve: for how many seconds that was followed, which is zero if it could not be.
+    pub curve: Option<f32>,
+    touching: Touching,
 }
 
 impl Assessment {
-    /// Completes the picture around the impact that was predicted for a moon, if any was.
-    pub fn new(scenario: &Scenario, index: usize, impact: Option<Impact>) -> Self {
-        let (ship, moon) = (scenario.ship, scenario.moons[index]);
-        let contact = impact.or_else(|| scenario.touching.first_impact(ship, moon, f32::INFINITY));
+    /// For a moon, as if the ship flew straight.
+    fn straight(scenario: &Scenario, index: usize) -> Self {
+        Self::of_lines(
+            index,
+            scenario.ship,
+            scenario.moons[index].body,
+            scenario.horizon,
+            scenario.touching,
+        )
+    }
+
+    fn of_lines(index: usize, ship: Body, moon: Body, horizon: f32, touching: Touching) -> Self {
+        let contact = touching.first_impact(ship, moon, f32::INFINITY);
         Self {
             index,
             ship,
             moon,
-            impact,
+            impact: touching.first_impact(ship, moon, horizon),
             approach: closest_approach(ship, moon),
             contact: contact.map(|contact| contact.time),
-            horizon: scenario.horizon,
+            horizon,
             is_truncated: false,
             hit_since: None,
+            curve: None,
+            touching,
+        }
+    }
+
+    /// What the straight method makes of the same two bodies.
+    pub fn as_straight(&self) -> Self {
+        match self.curve {
+            Some(_) => Self::of_lines(
+                self.index,
+                self.ship,
+                self.moon,
+                self.horizon,
+                self.touching,
+            ),
+            None => *self,
+        }
+    }
+
+    /// The hit that has stopped the ship, as it was foreseen from `before`, at the time `since`.
+    pub fn of_hit(before: &Scenario, since: f64, index: usize, impact: Impact) -> Self {
+        Self {
+            impact: Some(impact),
+            contact: Some(impact.time),
+            horizon: f32::INFINITY,
+            hit_since: Some(since),
+            curve: before.is_curved().then_some(impact.time),
+            ..Self::straight(before, index)
         }
     }
 
@@ -85,6 +126,7 @@ impl Assessment {
             Some(impact) if impact.time == 0.0 => Verdict::InContact,
             Some(_) => Verdict::Collision,
             None if clearance <= 0.0 => Verdict::BeyondHorizon,
+            None if self.curve.is_some() => Verdict::Miss,
             None if self.ship.velocity == self.moon.velocity => Verdict::Still,
             None if time == 0.0 => Verdict::MovingAway,
             None => Verdict::Miss,
@@ -126,6 +168,9 @@ impl Assessment {
         let time = |time: f32| seconds(time, decimals);
         let number = |value: f32| fixed(value, decimals);
         match (self.verdict(), self.impact) {
+            (Verdict::Unknown, _) if self.curve == Some(0.0) => {
+                "the path takes too much work to follow".to_owned()
+            }
             (Verdict::Unknown, _) => "the plugin stopped at its prediction limit".to_owned(),
             (Verdict::Hit, Some(impact)) => {
                 format!("hit at a speed of {}", number(impact.closing_speed))
@@ -159,7 +204,16 @@ impl Assessment {
                     time(self.contact_time())
                 )
             }
-            (Verdict::Miss, None) => format!("closest in {}", time(self.approach.time)),
+            (Verdict::Miss, None) => {
+                let within = self
+                    .curve
+                    .map(|span| format!(", of the next {} s", short(span, decimals)));
+                format!(
+                    "closest in {}{}",
+                    time(self.approach.time),
+                    within.unwrap_or_default()
+                )
+            }
             (_, None) => format!(
                 "closest now, with a gap of {}",
                 number(self.approach.clearance)
@@ -190,14 +244,43 @@ fn compare(a: &Assessment, b: &Assessment, pass: fn(Approach) -> f32) -> Orderin
     a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))
 }
 
-/// Assesses every moon with the plain functions, which agree with the plugin and need no app.
-pub fn assess_all(scenario: &Scenario) -> impl Iterator<Item = Assessment> {
-    scenario.moons.iter().enumerate().map(|(index, moon)| {
-        let impact = scenario
-            .touching
-            .first_impact(scenario.ship, *moon, scenario.horizon);
-        Assessment::new(scenario, index, impact)
-    })
+/// Assesses every moon, in order, with no need of the game's own app.
+pub fn assess_all(scenario: &Scenario) -> Vec<Assessment> {
+    assess_with_path(scenario).0
+}
+
+/// The same, with the ship's path if that is a curve.
+pub fn assess_with_path(scenario: &Scenario) -> (Vec<Assessment>, Option<PredictedPath>) {
+    let straight = (0..scenario.moons.len()).map(|index| Assessment::straight(scenario, index));
+    if !scenario.is_curved() {
+        return (straight.collect(), None);
+    }
+    let horizon = scenario.horizon;
+    let span = if horizon.is_finite() {
+        horizon.max(CURVE_HORIZON)
+    } else {
+        CURVE_HORIZON
+    };
+    let Some(Foresight { path, passes }) = Foresight::new(scenario, span) else {
+        let unknown = |moon| Assessment {
+            impact: None,
+            contact: None,
+            is_truncated: true,
+            curve: Some(0.0),
+            ..moon
+        };
+        return (straight.map(unknown).collect(), None);
+    };
+    let moons = straight
+        .zip(passes)
+        .map(|(moon, (contact, approach))| Assessment {
+            impact: contact.filter(|contact| contact.time <= horizon),
+            approach,
+            contact: contact.map(|contact| contact.time),
+            curve: Some(span),
+            ..moon
+        });
+    (moons.collect(), Some(path))
 }
 
 /// The soonest collision; or else the closest pass that is still to come; or else the nearest moon.

@@ -20,11 +20,22 @@ pub struct Working {
     pub steps: Vec<Step>,
     /// What the result means, or why there is none.
     pub conclusion: String,
+    /// Why the method does not hold, if the ship is on a curve, and what happens instead.
+    pub caveat: Option<String>,
 }
 
 impl Working {
     /// Writes out the plugin's worked solution, with lengths to at most so many decimals.
     pub fn new(assessment: &Assessment, decimals: usize) -> Self {
+        let mut working = Self::straight(&assessment.as_straight(), decimals);
+        working.caveat = assessment.curve.map(|_| {
+            let verdict = assessment.headline(decimals).to_lowercase();
+            format!("That holds only for straight flight, and gravity or thrust bends this one. On the true path: {verdict}.")
+        });
+        working
+    }
+
+    fn straight(assessment: &Assessment, decimals: usize) -> Self {
         let Assessment { ship, moon, .. } = *assessment;
         match worked_solution(ship, moon) {
             Ok(solution) => {
@@ -32,10 +43,15 @@ impl Working {
                 let touch = FirstTouch::new(assessment, &solution);
                 steps.extend(touch.map(|touch| touch.step(&solution, decimals)));
                 let conclusion = conclusion(assessment, &solution, decimals);
-                Self { steps, conclusion }
+                Self {
+                    steps,
+                    conclusion,
+                    caveat: None,
+                }
             }
             Err(reason) => Self {
                 steps: Vec::new(),
+                caveat: None,
                 conclusion: match reason {
                     NoCourse::NoRelativeVelocity => "No working: the ship's velocity relative to \
                         the moon is (0, 0). It has no course and no perpendicular, and step 4 \

@@ -3,7 +3,7 @@
 use bevy::math::{DVec2, Vec2};
 use bevy_egui::egui::{self, RichText};
 use collision_predict::prelude::*;
-use collision_predict_egui::{body_editor, settings_editor};
+use collision_predict_egui::{NumberField, body_editor, settings_editor};
 
 use crate::graphics::camera::View;
 use crate::tuning::Flight;
@@ -22,6 +22,19 @@ pub fn ship(ui: &mut egui::Ui, flight: &mut Flight) {
     theme::heading(ui, "Ship");
     let edited = body_fields(ui, "Ship", flight.now().ship, flight);
     flight.set_body(None, edited);
+    let mut thrust = flight.now().thrust;
+    force_row(
+        ui,
+        "Thrust",
+        "An acceleration that the ship has all the time",
+        |ui| {
+            for (symbol, value) in [("x", &mut thrust.x), ("y", &mut thrust.y)] {
+                ui.label(RichText::new(symbol).monospace().weak());
+                ui.add(NumberField::new(&format!("Thrust {symbol}"), value).with_speed(0.2));
+            }
+        },
+    );
+    flight.set_thrust(thrust);
 }
 
 /// Shows the Moon panel, for the selected moon.
@@ -45,6 +58,21 @@ pub fn moon(ui: &mut egui::Ui, flight: &mut Flight, outlook: &Outlook, view: &Vi
         Some((index, moon)) => {
             let edited = body_fields(ui, "Moon", moon, flight);
             flight.set_body(Some(index), edited);
+            let mut gravity = flight.now().moons[index].gravity;
+            force_row(
+                ui,
+                "Gravity",
+                "How hard it pulls the ship at its surface",
+                |ui| {
+                    ui.label(RichText::new("g").monospace().weak());
+                    ui.add(
+                        NumberField::new("Moon gravity", &mut gravity)
+                            .non_negative()
+                            .with_speed(0.5),
+                    );
+                },
+            );
+            flight.set_gravity(index, gravity);
         }
         None => _ = ui.label(RichText::new("Add a moon to aim at.").color(theme::MUTED)),
     });
@@ -109,6 +137,23 @@ fn body_fields(ui: &mut egui::Ui, owner: &str, mut body: Body, flight: &mut Flig
     body
 }
 
+/// One more row under the fields of a body, in line with them.
+fn force_row(ui: &mut egui::Ui, name: &str, hint: &str, fields: impl FnOnce(&mut egui::Ui)) {
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 5.0;
+        let width = |text: &str| {
+            egui::WidgetText::from(text)
+                .into_galley(ui, None, f32::INFINITY, egui::TextStyle::Body)
+                .size()
+                .x
+        };
+        let indent = width("Position").max(width("Velocity")) - width(name);
+        ui.label(name).on_hover_text(hint);
+        ui.add_space(indent);
+        fields(ui);
+    });
+}
+
 /// A still moon, at whichever of a ring of places in sight has the most room.
 fn new_moon(flight: &Flight, view: &View) -> Body {
     let scenario = flight.now();
@@ -117,7 +162,7 @@ fn new_moon(flight: &Flight, view: &View) -> Body {
         scenario
             .moons
             .iter()
-            .map(gap)
+            .map(|moon| gap(moon))
             .fold(gap(&scenario.ship), f64::min)
     };
     let ring = f64::from(view.area.size().min_elem()) * 0.32 * view.scale();

@@ -28,6 +28,10 @@ pub fn show(
     ui.collapsing(title, |ui| {
         ui.checkbox(grid, "Grid (G)");
 
+        if now.is_curved() {
+            ui.weak("These three fly the ship straight, with no gravity or thrust.");
+        }
+
         ui.checkbox(&mut questions.blocked, "Blocked headings")
             .on_hover_text("Forecast::blocked_headings: where not to point, at this speed");
         if questions.blocked {

@@ -1,7 +1,6 @@
 //! The plot of clearance against the flight's clock. Dragging along it scrubs.
 
 use bevy_egui::egui::{self, Align2, Color32, RichText};
-use collision_predict::prelude::*;
 use egui_plot::{
     HLine, Line, LineStyle, MarkerShape, PlotBounds, PlotPoint, PlotUi, Points, Text, VLine,
 };
@@ -12,28 +11,6 @@ use crate::ui::numbers::{seconds, short};
 use crate::ui::{plot, theme};
 
 const SAMPLES: u32 = 160;
-
-/// The times on the clock that the plot marks, for the leg that the ship is on.
-#[derive(Debug, PartialEq)]
-pub struct Marks {
-    /// The first contact, even beyond the horizon.
-    pub impact: Option<f64>,
-    /// The closest approach.
-    pub closest: f64,
-}
-
-impl Marks {
-    /// For the moon at this index.
-    pub fn new(flight: &Flight, moon: usize) -> Self {
-        let (start, then) = flight.course().leg_at(flight.clock());
-        let (ship, moon) = (then.ship, then.moons[moon]);
-        let impact = then.touching.first_impact(ship, moon, f32::INFINITY);
-        Self {
-            impact: impact.map(|impact| start + f64::from(impact.time)),
-            closest: start + f64::from(closest_approach(ship, moon).time),
-        }
-    }
-}
 
 /// Shows the plot for the selected moon: as flown up to now, and from there as predicted.
 pub fn show(ui: &mut egui::Ui, flight: &mut Flight) {
@@ -47,6 +24,7 @@ pub fn show(ui: &mut egui::Ui, flight: &mut Flight) {
     let point = |time: f64| [time, flight.course().clearance(index, time, now)];
     let curve: Vec<[f64; 2]> = (0..=SAMPLES)
         .map(|sample| point(span * f64::from(sample) / f64::from(SAMPLES)))
+        .filter(|[_, gap]| gap.is_finite())
         .collect();
     let lowest = curve.iter().map(|point| point[1]).fold(0.0, f64::min);
     // Without some headroom, a ship at rest on a moon would have its rounding error fill the plot.
@@ -58,7 +36,10 @@ pub fn show(ui: &mut egui::Ui, flight: &mut Flight) {
         1.0
     };
     let (bottom, top) = (lowest - 0.4 * height, highest + 0.12 * height);
-    let Marks { impact, closest } = Marks::new(flight, index);
+    let (impact, closest) = flight
+        .course()
+        .pass(index, now)
+        .unwrap_or((None, f64::INFINITY));
     let horizon = now + f64::from(flight.now().horizon);
 
     let plot = plot::against_time("clearance", |time| format!("{} s", short(time, 2)));

@@ -32,8 +32,20 @@ pub fn show(ui: &mut egui::Ui, flight: &mut Flight, outlook: &Outlook) {
             .show(ui, |ui| plot::show(ui, flight));
     }
     // The steps scroll in a low window, and the conclusion stays in sight under them.
+    let (font, mut conclusion) = (
+        egui::TextStyle::Body.resolve(ui.style()),
+        LayoutJob::default(),
+    );
+    let mut add =
+        |text: &str, colour| conclusion.append(text, 0.0, TextFormat::simple(font.clone(), colour));
     let colour = verdict_colour(assessment.verdict());
-    let conclusion = RichText::new(&working.conclusion).color(colour);
+    match &working.caveat {
+        None => add(&working.conclusion, colour),
+        Some(caveat) => {
+            add(&format!("{} ", working.conclusion), theme::MUTED);
+            add(caveat, colour);
+        }
+    }
     let conclusion = egui::WidgetText::from(conclusion).into_galley(
         ui,
         Some(egui::TextWrapMode::Wrap),

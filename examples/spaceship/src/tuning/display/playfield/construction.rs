@@ -17,6 +17,7 @@ const SHORTEST_NAMED: f64 = 36.0;
 
 /// Draws the construction for one moon, as seen from that moon, which is now at `centre`.
 pub fn draw(pen: &mut Pen, assessment: &Assessment, centre: DVec2) {
+    let (is_curved, assessment) = (assessment.curve.is_some(), &assessment.as_straight());
     let Assessment { ship, moon, .. } = *assessment;
     let Ok(solution) = worked_solution(ship, moon) else {
         pen.ring(centre, 3.0, theme::VIOLET);
@@ -56,7 +57,11 @@ pub fn draw(pen: &mut Pen, assessment: &Assessment, centre: DVec2) {
 
     // The gap runs from the moon's edge to the edge that the ship would have at the foot. It is
     // set off to one side, like a dimension on a plan, so that it never hides the perpendicular.
-    let colour = verdict_colour(assessment.verdict());
+    let colour = if is_curved {
+        theme::MUTED
+    } else {
+        verdict_colour(assessment.verdict())
+    };
     let aside = ahead * pen.points(14.0);
     let edges = [centre + outward * moon_radius, foot - outward * ship_radius];
     for edge in edges {
@@ -97,7 +102,14 @@ pub fn draw(pen: &mut Pen, assessment: &Assessment, centre: DVec2) {
         pen.label(centre.lerp(foot, 0.2), side, &distance, theme::VIOLET);
     }
     let end = contact.unwrap_or(foot);
-    if start.distance(end) > pen.points(200.0) {
+    if is_curved {
+        pen.label(
+            start + ahead * pen.points(190.0),
+            outward,
+            "straight course",
+            theme::ACCENT,
+        );
+    } else if start.distance(end) > pen.points(200.0) {
         let name = match (solution.lambda < 0.0, moon.velocity == Vec2::ZERO) {
             (true, _) => "behind: λ < 0",
             (false, true) => "course",

@@ -6,6 +6,7 @@ mod construction;
 mod grid;
 pub mod grip;
 mod names;
+mod true_path;
 
 use bevy::math::DVec2;
 use bevy_egui::egui::{self, PointerButton};
@@ -14,9 +15,10 @@ pub use self::banner::verdict_colour;
 use self::grip::Grip;
 use crate::graphics::camera::{MIN_SCALE, View};
 use crate::input::pan_zoom;
+use crate::tuning::Flight;
 use crate::tuning::simulation::answers::Answers;
 use crate::tuning::simulation::outlook::Outlook;
-use crate::tuning::{Flight, Scenario};
+use crate::tuning::simulation::verdict::assess_with_path;
 use crate::ui::pen::Pen;
 
 /// What the playfield remembers between frames.
@@ -54,7 +56,7 @@ impl Playfield {
             view.zoom(side / before, view.area.center());
         }
         if std::mem::take(&mut flight.wants_framing) {
-            frame_scenario(flight.now(), view);
+            frame_flight(flight, view);
         } else if flight.is_playing() && !response.dragged() {
             view.keep_in_sight(flight.now().ship.position.into());
         }
@@ -83,6 +85,7 @@ impl Playfield {
         {
             construction::draw(&mut pen, assessment, moon.position.into());
         }
+        true_path::draw(&mut pen, outlook);
         answers::draw(&mut pen, flight, answers);
         self.banner = Some(banner::show(ui, view.area, flight, outlook));
     }
@@ -119,14 +122,20 @@ impl Playfield {
     }
 }
 
-/// Shows every body, and the tip of every velocity arrow.
-fn frame_scenario(scenario: &Scenario, view: &mut View) {
+/// Shows every body, the tip of every velocity arrow, and a curve for as long as it stays among them.
+fn frame_flight(flight: &Flight, view: &mut View) {
     let (mut min, mut max) = (DVec2::INFINITY, DVec2::NEG_INFINITY);
-    for body in scenario.moons.iter().chain([&scenario.ship]) {
+    for (_, body) in flight.now().bodies() {
         let (centre, radius) = (body.position.as_dvec2(), f64::from(body.radius));
-        let tip = grip::arrow_tip(body);
+        let tip = grip::arrow_tip(&body);
         min = min.min(centre - radius).min(tip);
         max = max.max(centre + radius).max(tip);
+    }
+    let (middle, reach) = (min.midpoint(max), 0.8 * min.distance(max));
+    let path = assess_with_path(flight.now()).1;
+    let curve = path.iter().flat_map(|path| path.points()).map(DVec2::from);
+    for point in curve.take_while(|point| point.distance(middle) < reach) {
+        (min, max) = (min.min(point), max.max(point));
     }
     view.frame(min, max);
     // Out from under the banner, in a low playfield.

@@ -34,7 +34,7 @@ pub fn draw(pen: &mut Pen, flight: &Flight, outlook: &Outlook) {
         let Some(&moon) = scenario.moons.get(assessment.index) else {
             continue;
         };
-        let moon = at_least(pen, moon, LEAST_MOON_POINTS);
+        let moon = at_least(pen, moon.body, LEAST_MOON_POINTS);
         let name = || format!("Moon {}", assessment.index + 1);
         if !pen.can_see(moon) {
             pointers += 1;

@@ -5,7 +5,9 @@ use collision_predict::prelude::*;
 
 // Position, velocity and radius.
 const SHIP: Body = Body::new(Vec2::new(0.0, 0.0), Vec2::new(1.0, 0.0), 0.0);
-const MOONS: &[Body] = &[
+const THRUST: Vec2 = Vec2::new(0.0, 0.0);
+// Each with the strength of its pull.
+const MOONS: &[(Body, f32)] = &[
 ];
 
 // The ship sees the moons, and they pass through each other.
@@ -31,13 +33,16 @@ fn main() {
 }
 
 fn spawn(mut commands: Commands) {
-    let mut spawn = |body: &Body, layers: PredictionLayers| {
+    let components = |body: Body| {
         let place = Transform::from_translation(body.position.extend(0.0));
-        let circle = BoundingCircle2d::new(body.radius);
-        commands.spawn((place, circle, Velocity2d(body.velocity), layers)).id()
+        (place, BoundingCircle2d::new(body.radius), Velocity2d(body.velocity))
     };
-    let ship = spawn(&SHIP, SHIP_LAYERS);
-    let moons = MOONS.iter().map(|moon| spawn(moon, MOON_LAYERS)).collect();
+    let ship = commands.spawn((components(SHIP), SHIP_LAYERS, Acceleration2d(THRUST), Attracted)).id();
+    let spawn_moon = |&(body, strength): &(Body, f32)| {
+        let mut moon = commands.spawn((components(body), MOON_LAYERS));
+        moon.insert_if(Attractor::new(strength, body.radius), || strength > 0.0).id()
+    };
+    let moons = MOONS.iter().map(spawn_moon).collect();
     commands.insert_resource(Spawned { ship, moons });
 }
 

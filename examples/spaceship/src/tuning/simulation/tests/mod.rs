@@ -16,6 +16,8 @@ use crate::input::keyboard::GameKeys;
 use crate::tuning::scenario::PRESETS;
 use crate::tuning::{Scenario, keys};
 
+mod curves;
+
 #[derive(Resource, Default)]
 struct Explosions(Vec<Vec2>);
 
@@ -101,10 +103,11 @@ fn the_ship_stops_at_the_predicted_contact() {
 fn no_speed_or_horizon_lets_the_ship_tunnel() {
     for speed in [1e3, 1e6, 1e12, 1e30] {
         for horizon in [0.0, f32::INFINITY] {
-            let moon = |x| Body::new(Vec2::new(x, 0.0), Vec2::ZERO, 0.5);
+            let moon = |x| Body::new(Vec2::new(x, 0.0), Vec2::ZERO, 0.5).into();
             let mut app = headless(Scenario {
                 ship: Body::new(Vec2::ZERO, Vec2::new(speed, 0.0), 0.5),
                 moons: vec![moon(503.0), moon(500.0)],
+                thrust: Vec2::ZERO,
                 horizon,
                 touching: Touching::Collides,
             });
@@ -222,10 +225,10 @@ fn the_working_arrives_at_the_time_that_the_plugin_gives() {
     for _ in 0..2000 {
         let scenario = Scenario {
             ship: body(),
-            moons: vec![body()],
+            moons: vec![body().into()],
             ..Scenario::opening()
         };
-        let moon = verdict::assess_all(&scenario).next().unwrap();
+        let moon = verdict::assess_all(&scenario)[0];
         let solution = worked_solution(moon.ship, moon.moon).unwrap();
         let worked = working::FirstTouch::new(&moon, &solution).map(|touch| touch.time);
         match moon.contact.filter(|&time| time > 0.0) {
@@ -287,7 +290,7 @@ fn burns_outlast_a_replay_and_an_edit_of_a_still_moon() {
 
     let mut flight = flight(&mut app);
     flight.scrub(1.0);
-    let (ship, moon) = (flight.now().ship, flight.now().moons[0]);
+    let (ship, moon) = (flight.now().ship, flight.now().moons[0].body);
     flight.set_body(
         Some(0),
         Body {

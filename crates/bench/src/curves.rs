@@ -1,0 +1,89 @@
+//! The fields on curves, which no peer predicts, beside the straight field.
+
+use std::collections::BTreeSet;
+
+use crate::{
+    game::Game,
+    row::{OPENING_TICKS, TICKS_PER_TURN, rounded},
+    scene::{Layout, Recipe, TICK},
+    timings::Timings,
+};
+
+pub const LAYOUTS: [Layout; 3] = [Layout::Falling, Layout::Thrusting, Layout::Orbiting];
+
+pub const HEADER: &str = "\
+| Scene | Bodies | Collisions | Plugin | Straight field | Times the straight | Two threads | Bytes a body |
+|---|--:|--:|--:|--:|--:|--:|--:|";
+
+/// How many bodies are checked against all the others.
+const CHECKED: usize = 200;
+/// Further apart than this, in the scene's units, two bodies cannot meet within the horizon.
+const REACH: f32 = 3000.0;
+/// The scene's own steps are in `f32`, and stray from the curve by up to this much.
+const DOUBT: f32 = 0.5;
+
+/// One row of the table. Fails if the plugin's pairs are not the right ones.
+pub fn measure(recipe: Recipe, ticks: usize) -> Result<String, String> {
+    let straight = Recipe {
+        layout: Layout::Field,
+        ..recipe
+    };
+    let mut games = [(recipe, 1), (recipe, 2), (straight, 1)]
+        .map(|(recipe, threads)| Game::with_plugin(recipe, threads));
+    games
+        .iter_mut()
+        .for_each(|game| _ = game.play(OPENING_TICKS));
+    let mut times = [(); 3].map(|()| Vec::new());
+    for _ in 0..ticks.div_ceil(TICKS_PER_TURN) {
+        for (game, times) in games.iter_mut().zip(&mut times) {
+            times.extend((0..ticks.min(TICKS_PER_TURN)).map(|_| game.tick()));
+        }
+    }
+    let [one_thread, two_threads, straight] = times.map(|times| Timings::from_iter(times).mean());
+
+    let wrong = wrong_pairs(&games[0], recipe.unit);
+    if wrong > 0 || games[0].pairs() != games[1].pairs() {
+        return Err(format!(
+            "{}: the plugin got {wrong} pairs wrong, or others on two threads",
+            recipe.name()
+        ));
+    }
+    let cells = [
+        recipe.name(),
+        recipe.bodies.to_string(),
+        games[0].pairs().len().to_string(),
+        rounded(one_thread),
+        rounded(straight),
+        format!("**{}**", rounded(one_thread / straight)),
+        format!("{:.2}×", one_thread / two_threads),
+        (games[0].bytes_held / recipe.bodies).to_string(),
+    ];
+    Ok(format!("| {} |", cells.join(" | ")))
+}
+
+/// Plays a copy of the scene to the horizon, and holds the contacts of some bodies against their predictions.
+fn wrong_pairs(game: &Game, unit: f32) -> usize {
+    let (mut scene, mut gaps) = (game.scene.clone(), Vec::new());
+    for (a, own) in scene.actors.iter().enumerate().take(CHECKED) {
+        let others = scene.actors.iter().enumerate().skip(a + 1);
+        let near = others
+            .filter(|(_, other)| own.body.position.distance(other.body.position) < REACH * unit);
+        gaps.extend(near.map(|(b, _)| ([a, b], f32::INFINITY)));
+    }
+    for _ in 0..(scene.horizon / TICK) as usize {
+        scene.step();
+        for (pair, gap) in &mut gaps {
+            let [a, b] = pair.map(|index| scene.actors[index].body);
+            let (offset, step) = (b.position - a.position, (b.velocity - a.velocity) * TICK);
+            let back = (offset.dot(step) / step.length_squared()).clamp(0.0, 1.0);
+            *gap = gap.min((offset - step * back).length() - a.radius - b.radius);
+        }
+    }
+    let predicted: BTreeSet<_> = (game.pairs().iter())
+        .map(|&[a, b]| [a.min(b) as usize, a.max(b) as usize])
+        .collect();
+    let is_wrong = |(pair, gap): &&([usize; 2], f32)| {
+        gap.abs() > DOUBT * unit && predicted.contains(pair) != (*gap < 0.0)
+    };
+    gaps.iter().filter(is_wrong).count()
+}

@@ -1,0 +1,197 @@
+//! Edits what curves an entity's path, and what rules its collisions out.
+
+use core::ops::DerefMut;
+
+use bevy_ecs::{component::Mutable, prelude::*, query::QueryData, system::SystemParam};
+use bevy_egui::egui::{Grid, RichText, Ui};
+use collision_predict::prelude::*;
+
+use crate::{number_field::NumberField, settings::horizon_editor};
+
+/// A plan may have any number of points, and only the next few are shown.
+const MOST_POINTS: usize = 4;
+/// How far above a body to look for what carries it.
+const MOST_ANCESTORS: usize = 16;
+
+#[derive(QueryData)]
+#[query_data(mutable)]
+struct Values {
+    acceleration_2d: Option<&'static mut Acceleration2d>,
+    acceleration_3d: Option<&'static mut Acceleration3d>,
+    drag: Option<&'static mut LinearDrag>,
+    spin_2d: Option<&'static mut Spin2d>,
+    spin_3d: Option<&'static mut Spin3d>,
+    attractor: Option<&'static mut Attractor>,
+    plan_2d: Option<&'static mut PlannedPath2d>,
+    plan_3d: Option<&'static mut PlannedPath3d>,
+    expires_in: Option<&'static mut ExpiresIn>,
+    ignores: Option<&'static Ignores>,
+}
+
+#[derive(SystemParam)]
+pub struct EditableMotion<'w, 's> {
+    values: Query<'w, 's, Values>,
+    markers: Query<'w, 's, (Has<Attracted>, Has<StopsAtImpact>, Has<StopsNothing>)>,
+    parents: Query<'w, 's, &'static ChildOf>,
+    commands: Commands<'w, 's>,
+}
+
+impl EditableMotion<'_, '_> {
+    /// The values that `entity` has, and those of its ancestors as far as its `craft`.
+    pub fn show_values(&mut self, ui: &mut Ui, entity: Entity, craft: Option<Entity>) {
+        let above = |&link: &Entity| {
+            Some(
+                self.parents
+                    .get(link)
+                    .ok()
+                    .filter(|_| Some(link) != craft)?
+                    .parent(),
+            )
+        };
+        for link in core::iter::successors(Some(entity), above).take(1 + MOST_ANCESTORS) {
+            if let Ok(values) = self.values.get_mut(link) {
+                ui.push_id(link, |ui| values.show(ui, self.commands.entity(link)));
+            }
+        }
+    }
+
+    /// A switch for each marker, on the entity where it counts.
+    pub fn show_markers(&mut self, ui: &mut Ui, body: Entity, craft: Option<Entity>) {
+        ui.horizontal_wrapped(|ui| {
+            if let Some(craft) = craft
+                && let Ok((is_attracted, stops, _)) = self.markers.get(craft)
+            {
+                switch::<Attracted>(ui, "Attracted", is_attracted, self.commands.entity(craft));
+                switch::<StopsAtImpact>(ui, "Stops at impact", stops, self.commands.entity(craft));
+            }
+            if let Ok((.., stops_nothing)) = self.markers.get(body) {
+                switch::<StopsNothing>(
+                    ui,
+                    "Stops nothing",
+                    stops_nothing,
+                    self.commands.entity(body),
+                );
+            }
+        });
+    }
+}
+
+impl ValuesItem<'_, '_> {
+    fn show(self, ui: &mut Ui, mut entity: EntityCommands) {
+        Grid::new("motion")
+            .min_col_width(0.0)
+            .spacing([5.0, 4.0])
+            .show(ui, |ui| {
+                edit(self.acceleration_2d, |own| {
+                    vector(ui, "Acceleration", own.deref_mut(), 1.0)
+                });
+                edit(self.acceleration_3d, |own| {
+                    vector(ui, "Acceleration", own.deref_mut(), 1.0)
+                });
+                edit(self.drag, |own| {
+                    number(ui, "Drag", &mut own.0, |it| {
+                        it.non_negative().with_speed(0.01)
+                    })
+                });
+                edit(self.spin_2d, |own| {
+                    number(ui, "Spin", &mut own.0, |it| it.with_speed(0.01))
+                });
+                edit(self.spin_3d, |own| {
+                    vector(ui, "Spin", own.deref_mut(), 0.01)
+                });
+                edit(self.attractor, |own| {
+                    // A strength may be of any size, so a drag goes by shares of it.
+                    let speed = f64::from(own.strength.abs() / 200.0).max(1e-3);
+                    number(ui, "Pull strength", &mut own.strength, |it| {
+                        it.with_speed(speed)
+                    }) | number(ui, "Pull radius", &mut own.radius, |it| it.non_negative())
+                });
+                edit(self.plan_2d, |own| plan(ui, own));
+                edit(self.plan_3d, |own| plan(ui, own));
+            });
+        edit(self.expires_in, |own| {
+            let before = own.0.to_bits();
+            horizon_editor(ui, "Expires in", &mut own.0);
+            own.0.to_bits() != before
+        });
+        if let Some(Ignores(other)) = self.ignores
+            && ui.checkbox(&mut true, format!("Ignores {other}")).changed()
+        {
+            entity.try_remove::<Ignores>();
+        }
+    }
+}
+
+/// `fields` returns whether it changed the value, so that looking does not set off change detection.
+fn edit<C: Component<Mutability = Mutable>>(
+    component: Option<Mut<C>>,
+    fields: impl FnOnce(&mut C) -> bool,
+) {
+    if let Some(mut component) = component
+        && fields(component.bypass_change_detection())
+    {
+        component.set_changed();
+    }
+}
+
+fn number(
+    ui: &mut Ui,
+    name: &str,
+    value: &mut f32,
+    set_up: impl FnOnce(NumberField<f32>) -> NumberField<f32>,
+) -> bool {
+    ui.label(name);
+    ui.label("");
+    let is_changed = ui.add(set_up(NumberField::new(name, value))).changed();
+    ui.end_row();
+    is_changed
+}
+
+fn vector<V: PredictionVector>(ui: &mut Ui, name: &str, value: &mut V, speed: f64) -> bool {
+    let mut is_changed = false;
+    ui.label(name);
+    for (coordinate, symbol) in value.coordinates_mut().iter_mut().zip(["x", "y", "z"]) {
+        ui.label(RichText::new(symbol).monospace().weak());
+        let name = format!("{name} {symbol}");
+        is_changed |= ui
+            .add(NumberField::new(&name, coordinate).with_speed(speed))
+            .changed();
+    }
+    ui.end_row();
+    is_changed
+}
+
+fn plan<V: PredictionVector>(ui: &mut Ui, plan: &mut PlannedPath<V>) -> bool {
+    let speed = plan.speed_mut();
+    let mut is_changed =
+        speed.is_some_and(|speed| number(ui, "Path speed", speed, |it| it.non_negative()));
+    for (ordinal, point) in (1..=MOST_POINTS).zip(plan.points_mut()) {
+        is_changed |= vector(ui, &format!("Point {ordinal}"), point, 1.0);
+    }
+    let mut coasts = plan.end() == PathEnd::Coast;
+    ui.label(format!("After point {}", plan.points().len()));
+    ui.label("");
+    if ui.checkbox(&mut coasts, "Coast").changed() {
+        *plan = core::mem::take(plan).then(if coasts {
+            PathEnd::Coast
+        } else {
+            PathEnd::Stop
+        });
+        is_changed = true;
+    }
+    ui.end_row();
+    is_changed
+}
+
+fn switch<C: Component + Default>(
+    ui: &mut Ui,
+    name: &str,
+    mut is_on: bool,
+    mut entity: EntityCommands,
+) {
+    match (ui.checkbox(&mut is_on, name).changed(), is_on) {
+        (true, true) => _ = entity.try_insert(C::default()),
+        (true, false) => _ = entity.try_remove::<C>(),
+        (false, _) => {}
+    }
+}
