@@ -27,7 +27,8 @@ impl BoundingCircle2d {
     }
 }
 
-/// World units a second, in world space. The plugin reads it, and never moves the entity.
+/// World units a second, in world space. Predicting only reads it: [`MoveBodiesPlugin`](crate::MoveBodiesPlugin)
+/// moves the entity, if the game does not.
 ///
 /// A circle without one takes its nearest ancestor's. Circles that get their velocity from the same
 /// entity are one *craft*, and never pair. Circles with no velocity at all are *scenery*: they stand

@@ -21,11 +21,20 @@ type Ancestor<V> = (
     Inheritable,
 );
 
+/// A spin of the other dimension. Beside a velocity, it gets another warning.
+type WrongSpin<V> = (
+    With<<V as Dimension>::WrongSpin>,
+    Without<<V as Dimension>::Spin>,
+    Without<<V as Dimension>::Velocity>,
+    Without<<V as Dimension>::WrongVelocity>,
+);
+
 #[derive(SystemParam)]
 pub(super) struct ChildBodies<'w, 's, V: Dimension> {
     bodies: Query<'w, 's, (Components<V>, &'static ChildOf)>,
     /// A disabled ancestor still carries its children.
     ancestors: EvenDisabled<'w, 's, Ancestor<V>>,
+    wrong_spins: Query<'w, 's, (), WrongSpin<V>>,
 }
 
 /// What was worked out for the body before. Siblings come one after another, and share it.
@@ -47,6 +56,7 @@ impl<V: Dimension> ChildBodies<'_, '_, V> {
         settings: &CheckedSettings,
     ) {
         let (plane, has_rare) = (settings.plane, !carriers.rare.is_empty());
+        let has_wrong_spins = !self.wrong_spins.is_empty();
         let (mut chain, mut linked, mut shared) =
             (Vec::new(), EntityHashSet::default(), Shared::<V>::default());
         for ((entity, transform, shape, _, mut own), child_of) in &self.bodies {
@@ -95,6 +105,17 @@ impl<V: Dimension> ChildBodies<'_, '_, V> {
             }
 
             let carried = &chain[..craft.map_or(chain.len(), |craft| craft.depth + 1)];
+            if has_wrong_spins
+                && let Some(&link) = carried[1..]
+                    .iter()
+                    .find(|&&link| self.wrong_spins.contains(link))
+            {
+                let fault = format_args!(
+                    "has a spin that does not carry the bodies under it: they need a Spin{}d",
+                    V::AXES
+                );
+                reader.warnings.report(link, "wrong spin", fault);
+            }
             if has_rare && carried.iter().any(|&link| carriers.rare.contains(link)) {
                 let body = Carried {
                     chain: carried,

@@ -21,6 +21,7 @@ pub trait Dimension: PredictionVector {
 
     /// The velocity of the other dimension, which is no use to this one.
     type WrongVelocity: Component;
+    type WrongSpin: Component;
     /// The names of the shape, its velocity and the wrong one, for warnings.
     const NAMES: [&str; 3];
 
@@ -35,6 +36,7 @@ impl Dimension for Vec2 {
     type Acceleration = Acceleration2d;
     type Spin = Spin2d;
     type WrongVelocity = Velocity3d;
+    type WrongSpin = Spin3d;
     const NAMES: [&str; 3] = ["BoundingCircle2d", "Velocity2d", "Velocity3d"];
 
     #[inline]
@@ -53,6 +55,7 @@ impl Dimension for Vec3 {
     type Acceleration = Acceleration3d;
     type Spin = Spin3d;
     type WrongVelocity = Velocity2d;
+    type WrongSpin = Spin2d;
     const NAMES: [&str; 3] = ["BoundingSphere3d", "Velocity3d", "Velocity2d"];
 
     #[inline]

@@ -101,8 +101,14 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
                 .follow(&extras.course, &mut path, until.into());
             path
         };
-        let known = extras.path.as_ref().filter(|path| !path.awaits_gravity());
-        let path = known.unwrap_or_else(|| extras.orbit.get_or_init(integrated));
+        // A probe has been followed as far as it looks.
+        if let Some(known) = extras.path.as_ref().filter(|path| !path.awaits_gravity()) {
+            return Cow::Borrowed(known);
+        }
+        let path = extras.orbit.get_or_init(integrated);
+        // If the work ran out once, it would again.
+        let is_cut_short = path.known_until() < self.lasts_until(store.reach()).into();
+        let until = if is_cut_short { 0.0 } else { until };
         (store.gravity).extended(&extras.course, path, until, store.attracted())
     }
 
@@ -135,8 +141,9 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
     #[inline]
     pub fn pairs_with(self, other: BodyView<V>) -> bool {
         let ignores = |one: Rules, other: Entity| {
-            one.ignores
-                .is_some_and(|host| self.store.crafts.stands_for(host, other))
+            one.ignores.is_some_and(|host| {
+                host != Entity::PLACEHOLDER && self.store.crafts.stands_for(host, other)
+            })
         };
         self.filter.admits(other.filter)
             && !ignores(self.rules(), other.entity)

@@ -155,7 +155,8 @@ impl<V: PredictionVector> Probe<V> {
         self
     }
 
-    /// Leaves out the craft of a body, or scenery and all that is under it. It may be called many times.
+    /// Leaves out a craft, the craft of a body, or scenery and all that is under it. It may be called many times.
+    /// A part of a craft that has no shape, such as a muzzle, stands for nothing here.
     #[must_use]
     pub fn ignoring(mut self, entity: Entity) -> Self {
         self.ignored.push(entity);

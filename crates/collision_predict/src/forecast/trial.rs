@@ -1,6 +1,7 @@
 //! A probe as bodies among the real ones, and what those would hit.
 
 use bevy_ecs::entity::{Entity, EntityHashMap};
+use bevy_platform::collections::HashSet;
 
 use super::probe::Probe;
 use super::results::{ForecastError, ForecastHit, require};
@@ -18,6 +19,14 @@ pub(super) struct Trial<'a, V: PredictionVector> {
     /// When the real bodies stop, with the probe's original out of their way.
     pub stops: Stops<'a, V>,
     slots: Vec<u32>,
+}
+
+struct Contact<V: PredictionVector> {
+    hit: ForecastHit<V>,
+    /// Whether it is of the kind that stops the probe, and the other body.
+    stops: [bool; 2],
+    /// Whether it is within its pair's horizon.
+    is_seen: bool,
 }
 
 impl<'a, V: PredictionVector> Trial<'a, V> {
@@ -111,26 +120,65 @@ impl<'a, V: PredictionVector> Trial<'a, V> {
         }
     }
 
-    /// Soonest first.
-    pub fn hits(&mut self) -> Result<Vec<ForecastHit<V>>, ForecastError> {
-        let Scene {
-            bodies, settings, ..
-        } = self.scene;
-        let (mut hits, mut budget) = (Vec::new(), Budget::default());
+    /// Every impact with what is still there, in no particular order.
+    fn contacts(&mut self) -> Result<Vec<Contact<V>>, ForecastError> {
+        let settings = &self.scene.settings;
+        let (mut contacts, mut budget) = (Vec::new(), Budget::default());
         self.pairs(0.0, |[own, other], horizon, stops| {
             if let Some((impact, _)) =
                 narrow_phase::impact([own, other], horizon, settings, &mut budget)?
                 && stops.lasts_until(other, Entity::PLACEHOLDER, impact.time) == impact.time
             {
-                let stop =
+                let stops =
                     [(own, other), (other, own)].map(|(a, b)| Stops::is_stopped_by(a, b, &impact));
                 let own = Some(own.entity).filter(|&entity| entity != Entity::PLACEHOLDER);
-                hits.push((ForecastHit::new(other.entity, own, impact), stop));
+                let hit = ForecastHit::new(other.entity, own, impact);
+                contacts.push(Contact {
+                    hit,
+                    stops,
+                    is_seen: true,
+                });
             }
             Ok(())
         })?;
+        Ok(contacts)
+    }
+
+    /// Adds the impacts beyond their own horizons that may stop the probe before the last of the `contacts`.
+    fn add_unseen(&mut self, contacts: &mut Vec<Contact<V>>) -> Result<(), ForecastError> {
+        let last = contacts
+            .iter()
+            .map(|it| it.hit.impact.time)
+            .fold(0.0, f32::max);
+        let is_short = |(record, extras): &(BodyRecord<V>, Extras<V>)| {
+            extras.rules.stops_at_impact && self.scene.settings.on_curves(record.horizon) < last
+        };
+        if !self.parts.iter().any(is_short) {
+            return Ok(());
+        }
+        let mut parts = self.parts.clone();
+        parts
+            .iter_mut()
+            .for_each(|(record, _)| record.horizon = last);
+        let parts = core::mem::replace(&mut self.parts, parts);
+        let all = self.contacts();
+        self.parts = parts;
+        let bodies = |it: &Contact<V>| (it.hit.own, it.hit.other);
+        let seen: HashSet<_> = contacts.iter().map(bodies).collect();
+        let unseen = all?.into_iter().filter(|it| !seen.contains(&bodies(it)));
+        contacts.extend(unseen.map(|it| Contact {
+            is_seen: false,
+            ..it
+        }));
+        Ok(())
+    }
+
+    /// Soonest first.
+    pub fn hits(&mut self) -> Result<Vec<ForecastHit<V>>, ForecastError> {
+        let (bodies, mut hits) = (&self.scene.bodies, self.contacts()?);
+        self.add_unseen(&mut hits)?;
         let rank = |body| bodies.rank(body);
-        hits.sort_by_cached_key(|(hit, _)| {
+        hits.sort_by_cached_key(|Contact { hit, .. }| {
             (
                 hit.impact.time.to_bits(),
                 rank(hit.other),
@@ -140,23 +188,27 @@ impl<'a, V: PredictionVector> Trial<'a, V> {
 
         // The probe may stop at an impact too, and may stop what it hits.
         let (mut own_stop, mut stops) = (f32::INFINITY, EntityHashMap::default());
-        if hits.iter().any(|(_, stop)| stop.contains(&true)) {
-            hits.retain(
-                |&(ForecastHit { other, impact, .. }, [stops_own, stops_other])| {
-                    let stop = stops
-                        .entry(bodies.crafts.craft_of(other))
-                        .or_insert(f32::INFINITY);
-                    let is_kept = impact.time <= own_stop.min(*stop);
-                    for (stop, is_stopped) in [(&mut own_stop, stops_own), (stop, stops_other)] {
-                        if is_kept && is_stopped {
-                            *stop = impact.time;
-                        }
+        if hits.iter().any(|it| it.stops.contains(&true)) {
+            hits.retain(|it| {
+                let (ForecastHit { other, impact, .. }, [stops_own, stops_other]) =
+                    (it.hit, it.stops);
+                let stop = stops
+                    .entry(bodies.crafts.craft_of(other))
+                    .or_insert(f32::INFINITY);
+                let is_kept = impact.time <= own_stop.min(*stop);
+                for (stop, is_stopped) in [(&mut own_stop, stops_own), (stop, stops_other)] {
+                    if is_kept && is_stopped {
+                        *stop = impact.time;
                     }
-                    is_kept
-                },
-            );
+                }
+                is_kept
+            });
         }
-        Ok(hits.into_iter().map(|(hit, _)| hit).collect())
+        Ok(hits
+            .iter()
+            .filter(|it| it.is_seen)
+            .map(|it| it.hit)
+            .collect())
     }
 }
 

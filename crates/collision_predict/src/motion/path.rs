@@ -78,6 +78,16 @@ impl<W: WideVector> Path<W> {
         matches!(&self.drive, Drive::Attracted(_, spline) if spline.len() == 0)
     }
 
+    /// How many legs or steps it has.
+    #[inline]
+    pub fn pieces(&self) -> usize {
+        match &self.drive {
+            Drive::Ballistic(_) => 0,
+            Drive::Planned(spline) => spline.len(),
+            Drive::Attracted(_, spline) => spline.len(),
+        }
+    }
+
     #[inline]
     pub fn known_until(&self) -> f64 {
         match &self.drive {

@@ -10,6 +10,11 @@ use super::spline::Spline;
 use crate::components::{Velocity2d, Velocity3d};
 use crate::geometry::{PredictionVector, WideVector, is_length};
 
+/// A leg of this many roundings has a direction that is good to a hundredth of a degree.
+const SLIVER: f64 = 1e3;
+/// In seconds: more than the rounding of an `f32` step of a quarter of a second.
+const STEP_ROUNDING: f64 = 1e-7;
+
 /// The way that a craft will go, from where it is now. It takes the place of its velocity and of
 /// every force, and adds a velocity if there is none. The points are in world space.
 ///
@@ -223,9 +228,22 @@ impl<V: PredictionVector> PlannedPath<V> {
                 let next = State::new(position, point.velocity.widen());
                 spline.push_cubic(core::mem::replace(&mut last, next), next, arrival);
             } else if arrival > spline.end {
-                last.velocity = leg / (arrival - spline.end);
-                spline.push_line(last, arrival);
-                last.position = position;
+                let (seconds, is_first) = (arrival - spline.end, spline.len() == 0);
+                spline.push_line(State::new(last.position, leg / seconds), arrival);
+                // The last sliver of a leg is mostly rounding, and the craft's velocity tells its way better.
+                let rounding = f64::from(4.0 * f32::EPSILON * origin.taxicab())
+                    + STEP_ROUNDING * last.velocity.taxicab();
+                let is_sliver = is_first
+                    && leg.taxicab() <= SLIVER * rounding
+                    && (leg - last.velocity * seconds).taxicab() <= rounding;
+                last = State::new(
+                    position,
+                    if is_sliver {
+                        last.velocity
+                    } else {
+                        leg / seconds
+                    },
+                );
             }
             if arrival > until || arrival == f64::INFINITY {
                 return (spline, reached);

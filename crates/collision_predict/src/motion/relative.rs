@@ -103,10 +103,12 @@ impl<'a, W: WideVector> Relative<'a, W> {
         /// Enough for a spin of a few turns.
         const HALVINGS: u32 = 5;
         let mut furthest = 0.0_f64;
-        for piece in self.pieces(0.0, until) {
+        for (count, piece) in (1_usize..).zip(self.pieces(0.0, until)) {
+            // Many pieces are short ones.
+            let halvings = HALVINGS.saturating_sub(count.ilog2());
             self.chords(
                 [piece.from, piece.until],
-                HALVINGS,
+                halvings,
                 &|_| enough,
                 &mut |chord, _| furthest = furthest.max(chord.furthest()),
             );

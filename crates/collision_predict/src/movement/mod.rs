@@ -15,8 +15,9 @@ use crate::schedule::PredictionSystems;
 /// Moves crafts along their predicted paths, so that predictions come true. Add it if nothing else moves them.
 ///
 /// On each tick it moves every entity that has a velocity, writes the new velocity, turns what spins, advances each
-/// [`PlannedPath`](crate::PlannedPath), and counts down [`ExpiresIn`](crate::ExpiresIn) and despawns at zero. It leaves
-/// alone what has an [`EstimateVelocity`](crate::EstimateVelocity) or a bad value, and it resolves no contact.
+/// [`PlannedPath`](crate::PlannedPath), and counts down [`ExpiresIn`](crate::ExpiresIn) and despawns at zero. It does not
+/// fly a craft that has an [`EstimateVelocity`](crate::EstimateVelocity), or a bad value in its velocity, forces or plan.
+/// It resolves no contact.
 ///
 /// ```
 /// # use bevy::prelude::*;

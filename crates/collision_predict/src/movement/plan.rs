@@ -6,7 +6,7 @@ use bevy_time::Time;
 use bevy_transform::components::Transform;
 
 use crate::bodies::{BodyWarnings, Carriers, Craft, Dimension, WorldAttractors, leave_out};
-use crate::motion::{Gravity, Path};
+use crate::motion::{Attracted, Gravity};
 use crate::settings::{CheckedSettings, PredictionPlane, PredictionSettings};
 use crate::velocity_sources::EstimateVelocity;
 use crate::warnings::Warnings;
@@ -44,6 +44,7 @@ pub(super) struct Movers<'w, 's, V: Dimension> {
         Without<EstimateVelocity>,
     >,
     spins: Query<'w, 's, (Entity, &'static <V as Dimension>::Spin)>,
+    attracted: Query<'w, 's, (), (With<Attracted>, With<<V as Dimension>::Velocity>)>,
     carriers: Carriers<'w, 's, V>,
 }
 
@@ -91,7 +92,7 @@ impl<V: Dimension> Movers<'_, '_, V> {
             settings.integration_step,
             settings.plane,
         );
-        let field = gravity.until(time, self.crafts.count());
+        let field = gravity.until(time, self.attracted.count());
         let flights = self
             .crafts
             .iter()
@@ -109,13 +110,19 @@ impl<V: Dimension> Movers<'_, '_, V> {
                 let course = course.map_err(|fault| leave_out(warnings, fault)).ok()?;
                 let mut path = course.path(0.0, step);
                 field.follow(&course, &mut path, time);
-                // Through the very centre of an attractor of no radius, it coasts.
-                if path.known_until() < time {
-                    path = Path::straight(course.velocity.widen());
-                }
-                let state = path.state(time);
-                let position = V::narrow(origin.widen() + state.position);
-                let velocity = field.game_velocity(&course, time, state, step);
+                let (moved, velocity) = if path.known_until() >= time {
+                    let state = path.state(time);
+                    (state.position, field.game_velocity(&course, time, state, step))
+                } else {
+                    let fault = "is moved by a rough step: its path takes too much work to follow. Use fewer \
+                                 attractors, or a larger radius for an Attractor that is flown through";
+                    if warnings.is_new(Entity::PLACEHOLDER, "rough step") {
+                        warnings.report(entity, "rough step", fault);
+                    }
+                    let velocity = field.velocity_after_euler_step(&course, time);
+                    (velocity * time, V::narrow(velocity))
+                };
+                let position = V::narrow(origin.widen() + moved);
                 Some(Flight {
                     entity,
                     before: [origin, course.velocity],

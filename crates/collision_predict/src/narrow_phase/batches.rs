@@ -207,6 +207,7 @@ impl<V: PredictionVector> PairTester<V> {
             ),
             Err(CutShort) => self.is_in_doubt = true,
         }
+        self.is_in_doubt |= self.budget.has_run_out;
     }
 
     #[inline]

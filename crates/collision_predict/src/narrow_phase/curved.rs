@@ -72,6 +72,10 @@ impl<V: PredictionVector> CurvedPair<'_, V> {
         if let Some(time) = entry {
             let (exit, (when, distance)) = sweep.rest_of_contact(time, until);
             let approach = self.approach(when, distance.min(self.radii));
+            if exit.is_none() && !is_known {
+                // They may part where the path is not known.
+                *work = 0;
+            }
             return Ok(Outcome::Hit(self.impact(time, exit), approach));
         }
         let dip = match margin >= 0.0 {

@@ -14,22 +14,30 @@ const WORK_PER_PAIR: usize = 256;
 const SPARE_WORK: usize = 10 * MOST_WORK;
 
 /// The work that is left for testing curves, in a tick or a question.
-pub(crate) struct Budget(usize);
+pub(crate) struct Budget {
+    left: usize,
+    /// Whether any test ran out. A contact stands even so, but its exit and its approach may be wrong.
+    pub has_run_out: bool,
+}
 
 impl Default for Budget {
     fn default() -> Self {
-        Self(SPARE_WORK)
+        Self {
+            left: SPARE_WORK,
+            has_run_out: false,
+        }
     }
 }
 
 impl Budget {
     #[inline(always)]
     fn spend<T>(&mut self, test: impl FnOnce(&mut usize) -> T) -> T {
-        self.0 += WORK_PER_PAIR;
-        let allowed = self.0.min(MOST_WORK);
+        self.left += WORK_PER_PAIR;
+        let allowed = self.left.min(MOST_WORK);
         let mut left = allowed;
         let answer = test(&mut left);
-        self.0 -= allowed - left;
+        self.left -= allowed - left;
+        self.has_run_out |= left == 0;
         answer
     }
 }

@@ -22,6 +22,8 @@ const MARGIN_PER_RADIUS: f32 = 0.1;
 const MARGIN_PER_DISTANCE: f32 = 16.0 * f32::EPSILON;
 /// How often a pair's chords are cut, to narrow the time in which it matters.
 const CUTS: u32 = 6;
+/// Each of a path's pairs walks its pieces several times, so one with more than this is left to the search.
+const MOST_PIECES: usize = 256;
 /// The bodies, or the pairs, that one thread takes at a time.
 const JOB: usize = 512;
 
@@ -55,7 +57,7 @@ pub(super) struct CurveCache<V: PredictionVector> {
 }
 
 impl<V: PredictionVector> Entry<V> {
-    /// `None` if its path is not known far enough to be of use.
+    /// `None` if its path is too long, or not known far enough, to be of use.
     fn new(
         body: BodyView<V>,
         margin: f32,
@@ -69,7 +71,7 @@ impl<V: PredictionVector> Entry<V> {
         course.inspect(|course| field.follow(course, &mut path, until.into()));
         let margin = margin + MARGIN_PER_DISTANCE * body.ball.position.taxicab();
         let (horizon, filter) = (settings.on_curves(body.horizon), member_filter(body));
-        (path.known_until() >= until.into()).then(|| Self {
+        (path.known_until() >= until.into() && path.pieces() <= MOST_PIECES).then(|| Self {
             proxy: Proxy {
                 horizon,
                 filter,
@@ -108,6 +110,10 @@ impl<V: PredictionVector> Entry<V> {
         let offset = body.ball.position.widen() - self.proxy.ball.position.widen();
         let quick = || {
             let plain = body.extras.filter(|it| it.is_curved && it.path.is_none())?;
+            // Only integrating it tells whether it is cut short.
+            if plain.course.is_attracted && !body.store.field().affords(&self.reference.path) {
+                return None;
+            }
             let orbit = || (body.store.field().starting_velocity(&plain.course), shift);
             self.reference
                 .quick_bound(offset, &plain.course, settings.integration_step, orbit)

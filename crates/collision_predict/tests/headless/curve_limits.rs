@@ -217,3 +217,22 @@ fn no_mix_of_sizes_gives_nan_or_stalls() {
     }
     assert!(count > 200, "{count}");
 }
+
+#[test]
+fn a_contact_that_cannot_be_followed_to_its_end_is_kept_and_truncates_the_tick() {
+    let mut game = Game::new(5.0);
+    let rotor = game.spawn(Spin2d(5000.0));
+    game.spawn((rock(1.0, 0.0), ChildOf(rotor)));
+    game.spawn(BoundingCircle2d::new(5.0));
+    assert_eq!(game.times(), [0.0]);
+    assert!(game.predictions().is_truncated());
+}
+
+#[test]
+fn a_spin_of_the_wrong_dimension_warns_once() {
+    let mut game = Game::new(5.0);
+    let station = game.spawn(Spin3d(Vec3::Y));
+    (0..3).for_each(|_| _ = game.spawn((rock(9.0, 0.0), ChildOf(station))));
+    game.run(3);
+    logs::assert_one_warning_with(&[&station.to_string(), "Spin2d"]);
+}

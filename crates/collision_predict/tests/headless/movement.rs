@@ -142,3 +142,55 @@ fn a_craft_with_a_bad_value_stays_where_it_is() {
     game.run(3);
     assert_eq!(game.get::<Transform>(ship).translation, vec3(1.0, 2.0, 0.0));
 }
+
+#[test]
+fn a_craft_coasts_on_as_it_arrived_at_any_rate_of_ticks() {
+    for rate in [30.0, 50.0, 60.0, 64.0, 100.0, 144.0_f32] {
+        for (start, leg) in [Vec2::ZERO, vec2(500.0, 300.0), vec2(-80.0, -150.0)]
+            .into_iter()
+            .flat_map(|start| {
+                [vec2(10.0, 0.0), vec2(80.0, 150.0), vec2(-30.0, 40.0)].map(|leg| (start, leg))
+            })
+        {
+            let plans = [
+                PlannedPath::timed([(1.0, start + leg)]),
+                PlannedPath::waypoints([start + leg], leg.length()),
+            ];
+            for mut plan in plans.map(|plan| plan.then(PathEnd::Coast)) {
+                let (mut position, mut velocity) = (start, Vec2::ZERO);
+                for _ in 0..2 * rate as usize {
+                    (position, velocity) = plan.advance(position, velocity, 1.0 / rate);
+                }
+                assert!(
+                    velocity.distance(leg) < 0.02 * leg.length(),
+                    "{velocity} for {leg} from {start} at {rate}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_craft_that_cannot_be_integrated_keeps_its_thrust_and_warns() {
+    let mut game = moving_game();
+    game.0.edit_schedule(FixedUpdate, |schedule| {
+        schedule.set_executor(bevy_ecs::schedule::SingleThreadedExecutor::new());
+    });
+    // These two fall into each other at once, so the field is known no further.
+    for x in [1e4, 1e4 + 1.0] {
+        game.spawn((
+            at(x, 0.0),
+            Velocity2d::default(),
+            Attracted,
+            Attractor::new(1e4, 0.0),
+        ));
+    }
+    let craft = game.spawn((
+        Transform::default(),
+        Acceleration2d(Vec2::Y * 64.0),
+        Attracted,
+    ));
+    game.run(1);
+    assert_near(game.get::<Velocity2d>(craft).y, 1.0);
+    logs::assert_one_warning_with(&["rough step", "radius"]);
+}

@@ -47,12 +47,17 @@ fn a_shot_that_hits_a_wall_is_no_threat_behind_it() {
 #[test]
 fn a_stop_is_sought_beyond_the_shots_own_horizon() {
     let mut game = Game::new(0.5);
-    game.spawn(shot(0.0, 10.0));
+    let shot = game.spawn(shot(0.0, 10.0));
     let wall = game.spawn(rock(12.0, 0.0));
     game.spawn((rock(32.0, 0.0), LookAhead(5.0)));
-    assert_eq!(game.times(), []);
+    let tried = |game: &mut Game| {
+        game.ask(|forecast| forecast.what_if(shot, Vec2::X * 10.0))
+            .unwrap()
+            .len()
+    };
+    assert_eq!((game.times(), tried(&mut game)), (vec![], 0));
     game.world().despawn(wall);
-    assert_eq!(game.times(), [3.0]);
+    assert_eq!((game.times(), tried(&mut game)), (vec![3.0], 1));
 }
 
 #[test]
@@ -176,4 +181,13 @@ fn stops_in_a_crowd_are_settled_soonest_first() {
         let first = game.predictions().involving(body).next().map(|hit| hit.b);
         assert_eq!(hits.first().map(|hit| hit.other), first);
     }
+}
+
+#[test]
+fn a_body_that_ignores_no_one_is_seen_by_a_cast() {
+    let mut game = Game::new(5.0);
+    game.spawn((rock(12.0, 0.0), Ignores(Entity::PLACEHOLDER)));
+    game.run(1);
+    let hits = game.ask(|forecast| forecast.hits(&Probe::new(unit([0.0, 0.0], [10.0, 0.0]), 5.0)));
+    assert_eq!(hits.unwrap().len(), 1);
 }

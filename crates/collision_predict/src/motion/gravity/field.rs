@@ -70,6 +70,23 @@ impl Field {
         Particle::new(self, course, 0.0).starting_velocity()
     }
 
+    /// For a `course` that cannot be integrated. The drag is taken implicitly, so that any step is stable.
+    pub fn velocity_after_euler_step<V: PredictionVector>(
+        &self,
+        course: &Course<V>,
+        seconds: f64,
+    ) -> V::Wide {
+        let acceleration = Particle::new(self, course, 0.0).acceleration(0.0, State::default());
+        (course.velocity.widen() + acceleration * seconds)
+            / (1.0 + f64::from(course.drag) * seconds)
+    }
+
+    /// Whether there is work to spare for a path like this one.
+    #[inline]
+    pub fn affords<W: WideVector>(&self, path: &Path<W>) -> bool {
+        2 * path.pieces() <= self.tries
+    }
+
     /// The most that the pull changes for each unit of distance, within `margin` of the `path` of a `course`.
     pub fn tide<V: PredictionVector>(
         &self,

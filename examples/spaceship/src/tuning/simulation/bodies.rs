@@ -94,7 +94,14 @@ fn mirror_forces(
     flight: Res<Flight>,
     ship: Single<Entity, With<Ship>>,
     moons: Query<(Entity, &Moon, Option<&Attractor>, Has<Attracted>)>,
+    marked: Query<Entity, Or<(With<StopsAtImpact>, With<StopsNothing>)>>,
 ) {
+    // The inspector may add these, which no scenario holds.
+    for entity in &marked {
+        commands
+            .entity(entity)
+            .remove::<(StopsAtImpact, StopsNothing)>();
+    }
     let scenario = flight.now();
     commands
         .entity(*ship)

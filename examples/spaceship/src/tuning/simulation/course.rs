@@ -42,7 +42,7 @@ impl Course {
             passes: Vec::new(),
             crash: None,
         };
-        course.add_leg(0.0, ship);
+        course.add_leg(0.0, None, ship);
         course
     }
 
@@ -55,11 +55,12 @@ impl Course {
         let radius = course.set_up.ship.radius;
         let refit = |leg: &Leg| Body { radius, ..leg.ship };
         if has_same_forces && refit(&self.legs[0]) == course.set_up.ship {
-            for leg in &self.legs[1..] {
+            for (index, leg) in self.legs.iter().enumerate().skip(1) {
                 if course.crash.is_some_and(|crash| crash.time < leg.start) {
                     break;
                 }
-                course.add_leg(leg.start, refit(leg));
+                let end = self.legs.get(index + 1).map(|next| next.start);
+                course.add_leg(leg.start, end, refit(leg));
             }
         }
         course
@@ -73,7 +74,7 @@ impl Course {
             if time <= end || end == leg.start || self.crash.is_some() {
                 break;
             }
-            self.add_leg(end, leg.ship_after(end - leg.start));
+            self.add_leg(end, None, leg.ship_after(end - leg.start));
         }
         time.min(self.leg(f64::INFINITY).known_until())
     }
@@ -84,7 +85,9 @@ impl Course {
         let leg = self.leg(time);
         let (impact, approach) = match self.begun_before(time) == self.legs.len() {
             true => *self.passes.get(moon)?,
-            false => *Leg::new(leg.start, &self.along(leg, 0.0)).1.get(moon)?,
+            false => *Leg::new(leg.start, None, &self.along(leg, 0.0))
+                .1
+                .get(moon)?,
         };
         let on_clock = |seconds: f32| leg.start + f64::from(seconds);
         Some((
@@ -130,7 +133,7 @@ impl Course {
     /// Changes the ship at `time`, and forgets whatever it did later.
     pub fn turn(&mut self, time: f64, ship: Body) {
         self.legs.truncate(self.begun_before(time));
-        self.add_leg(time, ship);
+        self.add_leg(time, None, ship);
     }
 
     /// How many bodies and legs it holds.
@@ -138,12 +141,12 @@ impl Course {
         self.set_up.moons.len() + self.legs.len()
     }
 
-    fn add_leg(&mut self, start: f64, ship: Body) {
+    fn add_leg(&mut self, start: f64, end: Option<f64>, ship: Body) {
         if let Some(mut last) = self.legs.pop() {
             last.trim(start, &self.along(&last, 0.0));
             self.legs.push(last);
         }
-        let (leg, passes) = Leg::new(start, &self.with_ship(start, ship));
+        let (leg, passes) = Leg::new(start, end, &self.with_ship(start, ship));
         let crashes = passes.iter().enumerate().filter_map(|(moon, pass)| {
             let impact = pass.0.filter(|impact| impact.time.is_finite())?;
             let time = start + f64::from(impact.time);

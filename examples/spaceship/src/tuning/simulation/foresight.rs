@@ -13,6 +13,8 @@ use crate::tuning::Scenario;
 
 /// A curve is followed for this many seconds, unless the horizon is further and not endless.
 pub const CURVE_HORIZON: f32 = 60.0;
+/// About a frame.
+pub const SHORTEST_SPAN: f32 = 1.0 / 64.0;
 
 const SHIP_LAYER: u32 = 1 << 0;
 const MOON_LAYER: u32 = 1 << 1;
@@ -29,6 +31,14 @@ static WORLD: LazyLock<Mutex<World>> = LazyLock::new(|| {
         });
     Mutex::new(std::mem::take(app.world_mut()))
 });
+
+/// What `follow` makes of the `wanted` seconds, or if that is too much work, of a shorter span.
+pub fn longest(wanted: f32, follow: impl Fn(f32) -> Option<Foresight>) -> Option<Foresight> {
+    let shorter = [CURVE_HORIZON, 1.0, SHORTEST_SPAN]
+        .into_iter()
+        .filter(|&span| span < wanted);
+    [wanted].into_iter().chain(shorter).find_map(follow)
+}
 
 /// The ship's path, and how it passes each moon.
 #[derive(Debug)]

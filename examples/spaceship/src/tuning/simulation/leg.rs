@@ -5,11 +5,9 @@ use std::sync::Arc;
 use bevy::{math::DVec2, prelude::*};
 use collision_predict::prelude::*;
 
-use super::foresight::{CURVE_HORIZON, Foresight};
+use super::foresight::{CURVE_HORIZON, Foresight, SHORTEST_SPAN, longest};
 use crate::tuning::Scenario;
 
-/// How far a curve is followed, in seconds. The shorter spans are for one that takes too much work.
-const SPANS: [f32; 3] = [CURVE_HORIZON, 1.0, 1.0 / 64.0];
 /// A ship on a moon's surface hits it again once it has sunk by this share of the two radii.
 const SKIN: f32 = 1e-4;
 
@@ -36,8 +34,8 @@ pub type Passes = Vec<(Option<Impact>, Approach)>;
 
 impl Leg {
     /// The leg that sets out from `scenario`, and how it passes the moons. A line is followed for ever,
-    /// whatever the horizon, so that no speed can tunnel through a moon.
-    pub fn new(start: f64, scenario: &Scenario) -> (Self, Passes) {
+    /// whatever the horizon, so that no speed can tunnel through a moon. A curve is followed to its `end`, if that is known.
+    pub fn new(start: f64, end: Option<f64>, scenario: &Scenario) -> (Self, Passes) {
         let ship = scenario.ship;
         let leg = |way| Self { start, ship, way };
         if !scenario.is_curved() {
@@ -62,10 +60,23 @@ impl Leg {
                 moon.radius
             }
         };
-        match SPANS
-            .iter()
-            .find_map(|&span| Foresight::with_radii(scenario, span, radius))
-        {
+        // It is shrunk only until they have parted.
+        let until_parted = || {
+            scenario
+                .moons
+                .iter()
+                .find(|moon| radius(moon.body) != moon.radius)?;
+            let passes = longest(CURVE_HORIZON, |span| Foresight::new(scenario, span))?.passes;
+            let overlaps = passes
+                .iter()
+                .filter_map(|pass| pass.0.filter(|impact| impact.time == 0.0));
+            overlaps
+                .map(|impact| impact.exit_time + SHORTEST_SPAN)
+                .reduce(f32::min)
+        };
+        let span = end.map(|end| (end - start) as f32).or_else(until_parted);
+        let span = span.map_or(CURVE_HORIZON, |span| span.min(CURVE_HORIZON));
+        match longest(span, |span| Foresight::with_radii(scenario, span, radius)) {
             Some(Foresight { path, passes }) => (leg(Way::Curved(Arc::new(path))), passes),
             None => (leg(Way::Unknown), Vec::new()),
         }
@@ -74,7 +85,7 @@ impl Leg {
     /// Lets go of a curve past `end`, since a burn makes a leg on every frame. `scenario` is as at its start.
     pub fn trim(&mut self, end: f64, scenario: &Scenario) {
         if !self.is_straight()
-            && end < self.known_until()
+            && end + f64::from(SHORTEST_SPAN) < self.known_until()
             && let Some(short) = Foresight::new(scenario, (end - self.start) as f32)
         {
             self.way = Way::Curved(Arc::new(short.path));
@@ -97,7 +108,7 @@ impl Leg {
     /// Where the ship is, this many `seconds` along. NaN if that is not known.
     pub fn position(&self, seconds: f64) -> DVec2 {
         match &self.way {
-            Way::Curved(path) => path.position_at(seconds as f32).into(),
+            Way::Curved(path) => position_along(path, seconds),
             Way::Unknown if seconds > 0.0 => DVec2::NAN,
             Way::Straight | Way::Unknown => position(self.ship, seconds),
         }
@@ -114,6 +125,15 @@ impl Leg {
             finite(path.velocity_at(seconds)),
             self.ship.radius,
         )
+    }
+}
+
+/// Where a curve is, this many `seconds` along. NaN beyond its end, where each point would have to be worked out anew.
+pub fn position_along(path: &PredictedPath, seconds: f64) -> DVec2 {
+    let (seconds, end) = (seconds as f32, path.end_time());
+    match seconds <= end + SHORTEST_SPAN {
+        true => path.position_at(seconds).into(),
+        false => DVec2::NAN,
     }
 }
 

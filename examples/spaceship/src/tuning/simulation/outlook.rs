@@ -6,7 +6,8 @@ use collision_predict::prelude::*;
 use super::TuningSystems;
 use super::bodies::{Moon, Ship};
 use super::flight::Flight;
-use super::verdict::{Assessment, assess_with_path, most_urgent};
+use super::leg::{position, position_along};
+use super::verdict::{Assessment, Verdict, assess_with_path, most_urgent};
 
 /// Refreshes the [`Outlook`] each frame.
 pub fn plugin(app: &mut App) {
@@ -25,8 +26,42 @@ pub struct Outlook {
     pub selected: Option<Assessment>,
     /// Points along the ship's path, if that is a curve, as far as its first contact.
     pub path: Vec<Vec2>,
+    /// That curve, unless the ship has crashed.
+    ahead: Option<PredictedPath>,
     /// Whether the plugin stopped at its limit on predictions, so that any collision may be missing.
     pub is_truncated: bool,
+}
+
+/// The timeline knows a curve only to the end of its last leg. These look as far as the verdict does.
+impl Outlook {
+    /// The gap between the ship and a moon at `time`: as flown until now, and as predicted from there. NaN if it is not known.
+    pub fn clearance(&self, flight: &Flight, index: usize, time: f64) -> f64 {
+        let (now, scenario) = (flight.clock(), flight.now());
+        let Some(path) = self.ahead.as_ref().filter(|_| time > now) else {
+            return flight.course().clearance(index, time, now);
+        };
+        let moon = scenario.moons[index].body;
+        let offset = position(moon, time - now) - position_along(path, time - now);
+        offset.length() - f64::from(scenario.ship.radius) - f64::from(moon.radius)
+    }
+
+    /// The first contact with a moon and the closest approach to it, on the clock.
+    pub fn pass(&self, flight: &Flight, index: usize) -> Option<(Option<f64>, f64)> {
+        let on_clock = |seconds: f32| flight.clock() + f64::from(seconds);
+        match self.moons.iter().find(|moon| moon.index == index) {
+            Some(moon)
+                if self.ahead.is_some() && !moon.is_truncated && moon.approach.time > 0.0 =>
+            {
+                let closest =
+                    Some(moon.approach.time).filter(|_| moon.verdict() != Verdict::StillClosing);
+                Some((
+                    moon.contact.map(on_clock),
+                    closest.map_or(f64::INFINITY, on_clock),
+                ))
+            }
+            _ => flight.course().pass(index, flight.clock()),
+        }
+    }
 }
 
 fn read_predictions(
@@ -56,7 +91,7 @@ fn read_predictions(
     }
     let mut end = moons
         .iter()
-        .filter_map(|moon| moon.contact)
+        .filter_map(|moon| moon.contact.filter(|&time| time > 0.0))
         .fold(f32::INFINITY, f32::min);
     if let Some(crash) = flight.crash() {
         // At the contact itself there is nothing left to work out, so the hit is shown as it was foreseen.
@@ -74,6 +109,7 @@ fn read_predictions(
             .iter()
             .flat_map(|path| path.points_until(end))
             .collect(),
+        ahead: path.filter(|_| flight.crash().is_none()),
         is_truncated,
     };
 }

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use collision_predict::prelude::*;
 
-use super::foresight::{CURVE_HORIZON, Foresight};
+use super::foresight::{CURVE_HORIZON, Foresight, longest};
 use crate::tuning::Scenario;
 use crate::ui::numbers::{fixed, seconds, short};
 
@@ -23,6 +23,8 @@ pub enum Verdict {
     Touch,
     /// They will meet, but later than the horizon.
     BeyondHorizon,
+    /// The gap is still shrinking where the curve is followed no further.
+    StillClosing,
     /// The ship will pass by.
     Miss,
     /// The gap only grows.
@@ -126,6 +128,7 @@ impl Assessment {
             Some(impact) if impact.time == 0.0 => Verdict::InContact,
             Some(_) => Verdict::Collision,
             None if clearance <= 0.0 => Verdict::BeyondHorizon,
+            None if self.curve.is_some_and(|span| time >= span) => Verdict::StillClosing,
             None if self.curve.is_some() => Verdict::Miss,
             None if self.ship.velocity == self.moon.velocity => Verdict::Still,
             None if time == 0.0 => Verdict::MovingAway,
@@ -146,6 +149,7 @@ impl Assessment {
             Verdict::Collision => format!("Collision in {contact}"),
             Verdict::Touch => format!("Just touches in {contact}"),
             Verdict::BeyondHorizon => format!("Clear for {}", seconds(self.horizon, decimals)),
+            Verdict::StillClosing => format!("Clear for {}", seconds(self.approach.time, decimals)),
             Verdict::Miss => format!("Misses by {}", fixed(self.approach.clearance, decimals)),
             Verdict::MovingAway => "Moving away".to_owned(),
             Verdict::Still => "Keeping its distance".to_owned(),
@@ -202,6 +206,12 @@ impl Assessment {
                 format!(
                     "contact in {} is beyond the horizon",
                     time(self.contact_time())
+                )
+            }
+            (Verdict::StillClosing, None) => {
+                format!(
+                    "still closing then, with a gap of {}",
+                    number(self.approach.clearance)
                 )
             }
             (Verdict::Miss, None) => {
@@ -261,24 +271,29 @@ pub fn assess_with_path(scenario: &Scenario) -> (Vec<Assessment>, Option<Predict
     } else {
         CURVE_HORIZON
     };
-    let Some(Foresight { path, passes }) = Foresight::new(scenario, span) else {
-        let unknown = |moon| Assessment {
-            impact: None,
-            contact: None,
-            is_truncated: true,
-            curve: Some(0.0),
-            ..moon
-        };
+    let unknown = |moon| Assessment {
+        impact: None,
+        contact: None,
+        is_truncated: true,
+        curve: Some(0.0),
+        ..moon
+    };
+    let Some(Foresight { path, passes }) = longest(span, |span| Foresight::new(scenario, span))
+    else {
         return (straight.map(unknown).collect(), None);
     };
+    // A contact stands however short the span, but a miss does not.
     let moons = straight
         .zip(passes)
-        .map(|(moon, (contact, approach))| Assessment {
-            impact: contact.filter(|contact| contact.time <= horizon),
-            approach,
-            contact: contact.map(|contact| contact.time),
-            curve: Some(span),
-            ..moon
+        .map(|(moon, (contact, approach))| match contact {
+            None if path.end_time() < span => unknown(moon),
+            _ => Assessment {
+                impact: contact.filter(|contact| contact.time <= horizon),
+                approach,
+                contact: contact.map(|contact| contact.time),
+                curve: Some(path.end_time()),
+                ..moon
+            },
         });
     (moons.collect(), Some(path))
 }

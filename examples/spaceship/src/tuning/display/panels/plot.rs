@@ -7,13 +7,14 @@ use egui_plot::{
 
 use super::transport::scrub_to_tick;
 use crate::tuning::Flight;
+use crate::tuning::simulation::outlook::Outlook;
 use crate::ui::numbers::{seconds, short};
 use crate::ui::{plot, theme};
 
 const SAMPLES: u32 = 160;
 
 /// Shows the plot for the selected moon: as flown up to now, and from there as predicted.
-pub fn show(ui: &mut egui::Ui, flight: &mut Flight) {
+pub fn show(ui: &mut egui::Ui, flight: &mut Flight, outlook: &Outlook) {
     let Some((index, moon)) = flight.selected() else {
         return;
     };
@@ -21,7 +22,7 @@ pub fn show(ui: &mut egui::Ui, flight: &mut Flight) {
     theme::heading(ui, "Clearance against time");
 
     let (now, span) = (flight.clock(), flight.span());
-    let point = |time: f64| [time, flight.course().clearance(index, time, now)];
+    let point = |time: f64| [time, outlook.clearance(flight, index, time)];
     let curve: Vec<[f64; 2]> = (0..=SAMPLES)
         .map(|sample| point(span * f64::from(sample) / f64::from(SAMPLES)))
         .filter(|[_, gap]| gap.is_finite())
@@ -36,10 +37,7 @@ pub fn show(ui: &mut egui::Ui, flight: &mut Flight) {
         1.0
     };
     let (bottom, top) = (lowest - 0.4 * height, highest + 0.12 * height);
-    let (impact, closest) = flight
-        .course()
-        .pass(index, now)
-        .unwrap_or((None, f64::INFINITY));
+    let (impact, closest) = outlook.pass(flight, index).unwrap_or((None, f64::INFINITY));
     let horizon = now + f64::from(flight.now().horizon);
 
     let plot = plot::against_time("clearance", |time| format!("{} s", short(time, 2)));
@@ -89,12 +87,12 @@ pub fn show(ui: &mut egui::Ui, flight: &mut Flight) {
         );
         plot.vline(VLine::new("now", now).color(theme::TEXT));
         mark(plot, point(now), MarkerShape::Circle, theme::TEXT);
-        if closest <= span {
+        if closest <= span && point(closest)[1].is_finite() {
             mark(plot, point(closest), MarkerShape::Circle, theme::CAUTION);
             let text = format!("closest at {}", seconds(closest, 1));
             words(plot, point(closest), text, theme::CAUTION, false);
         }
-        if let Some(time) = impact.filter(|&time| time <= span) {
+        if let Some(time) = impact.filter(|&time| time <= span && point(time)[1].is_finite()) {
             mark(plot, point(time), MarkerShape::Diamond, theme::DANGER);
             let text = format!("impact at {}", seconds(time, 1));
             words(plot, point(time), text, theme::DANGER, true);

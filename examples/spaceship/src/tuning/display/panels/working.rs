@@ -29,7 +29,7 @@ pub fn show(ui: &mut egui::Ui, flight: &mut Flight, outlook: &Outlook) {
     if has_room {
         below("plot")
             .exact_size(plot_height)
-            .show(ui, |ui| plot::show(ui, flight));
+            .show(ui, |ui| plot::show(ui, flight, outlook));
     }
     // The steps scroll in a low window, and the conclusion stays in sight under them.
     let (font, mut conclusion) = (
@@ -62,7 +62,7 @@ pub fn show(ui: &mut egui::Ui, flight: &mut Flight, outlook: &Outlook) {
             steps(ui, &working);
             if !has_room {
                 let size = egui::vec2(ui.available_width(), plot_height);
-                ui.allocate_ui(size, |ui| plot::show(ui, flight));
+                ui.allocate_ui(size, |ui| plot::show(ui, flight, outlook));
             }
         });
     ui.label(conclusion);

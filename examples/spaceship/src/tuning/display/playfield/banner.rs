@@ -13,7 +13,9 @@ const WIDTH: f32 = 420.0;
 pub fn verdict_colour(verdict: Verdict) -> Color32 {
     match verdict {
         Verdict::Hit | Verdict::InContact | Verdict::Collision => theme::DANGER,
-        Verdict::Unknown | Verdict::Touch | Verdict::BeyondHorizon => theme::CAUTION,
+        Verdict::Unknown | Verdict::Touch | Verdict::BeyondHorizon | Verdict::StillClosing => {
+            theme::CAUTION
+        }
         Verdict::Miss | Verdict::MovingAway | Verdict::Still => theme::SAFE,
     }
 }
@@ -91,7 +93,7 @@ fn draw_sign(painter: &egui::Painter, centre: Pos2, verdict: Verdict) {
             painter.circle_stroke(at(0.0, 3.0), 11.0, stroke);
             path(&[at(-18.0, -10.0), at(18.0, -10.0)]);
         }
-        Verdict::BeyondHorizon => {
+        Verdict::BeyondHorizon | Verdict::StillClosing => {
             painter.circle_stroke(centre, 15.0, stroke);
             path(&[at(0.0, -10.0), centre, at(7.0, 5.0)]);
         }

@@ -111,3 +111,42 @@ fn a_path_that_cannot_be_followed_is_never_an_all_clear() {
     );
     assert!(urgent(&app).detail(1).contains("too much work"));
 }
+
+#[test]
+fn a_crash_beyond_the_curve_horizon_is_no_miss_and_the_plot_finds_it_when_the_verdict_does() {
+    let mut scenario = preset("Stable orbit");
+    scenario.ship = Body::new(Vec2::X * -530.0, Vec2::X * 5.0, 20.0);
+    scenario.moons[0].gravity = 0.001;
+    let mut app = headless(scenario);
+    assert_eq!(urgent(&app).headline(0), "Clear for 60 s");
+    assert_eq!(urgent(&app).verdict(), Verdict::StillClosing);
+
+    flight(&mut app).scrub(30.0);
+    app.update();
+    let due = 30.0 + f64::from(urgent(&app).impact.unwrap().time);
+    let (outlook, flight) = (app.world().resource::<Outlook>(), app.world().resource());
+    assert_eq!(outlook.pass(flight, 0).unwrap().0, Some(due));
+    assert!(outlook.clearance(flight, 0, due).abs() < 0.01);
+}
+
+#[test]
+fn a_crash_is_reported_though_the_rest_of_the_horizon_is_too_much_work() {
+    let scenario = Scenario {
+        horizon: 1e5,
+        ..preset("Falling orbit")
+    };
+    assert_eq!(
+        verdict::assess_all(&scenario)[0].headline(1),
+        "Collision in 7.0 s"
+    );
+}
+
+#[test]
+fn a_ship_that_starts_inside_a_moon_falls_back_on_its_surface() {
+    let mut scenario = preset("Stable orbit");
+    scenario.ship = Body::new(Vec2::X * 100.0, Vec2::X * 70.0, 20.0);
+    let mut flight = Flight::new(scenario);
+    flight.scrub(10.0);
+    assert!(flight.crash().is_some());
+    assert!((flight.now().ship.position.x - 130.0).abs() < 0.01);
+}
