@@ -29,7 +29,7 @@ impl Preview {
         level: &Level,
     ) -> Result<Self, ForecastError> {
         let (duration, horizon) = (burn.length() / level.ship.thrust, level.ship.look_ahead);
-        let burning = coasting(ship, duration)
+        let burning: Probe = coasting(ship, duration)
             .with_acceleration(burn.normalize_or_zero() * level.ship.thrust);
         let curve = forecast.path(&burning)?;
         let cut_off = Body::new(
