@@ -107,7 +107,8 @@ impl<S: Clone> Integrator<S> {
                 .filter(|&time| time > self.time && step >= SHORTEST_STEP)?;
             let (states, rates, error) = self.try_step(time - self.time, forces);
             // The error for each unit of travel goes as the fourth power of the step. NaN shrinks it.
-            step = (time - self.time) * (0.85 / error.sqrt().sqrt()).max(0.2).min(4.0);
+            let growth = (0.85 / error.sqrt().sqrt()).max(0.2);
+            step = (time - self.time) * growth.min(4.0);
             if error <= 1.0 {
                 return Some(Self {
                     time,
