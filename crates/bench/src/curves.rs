@@ -4,9 +4,8 @@ use std::collections::BTreeSet;
 
 use crate::{
     game::Game,
-    row::{OPENING_TICKS, TICKS_PER_TURN, rounded},
+    row::{OPENING_TICKS, rounded, take_turns},
     scene::{Layout, Recipe, TICK},
-    timings::Timings,
 };
 
 pub const LAYOUTS: [Layout; 3] = [Layout::Falling, Layout::Thrusting, Layout::Orbiting];
@@ -33,13 +32,8 @@ pub fn measure(recipe: Recipe, ticks: usize) -> Result<String, String> {
     games
         .iter_mut()
         .for_each(|game| _ = game.play(OPENING_TICKS));
-    let mut times = [(); 3].map(|()| Vec::new());
-    for _ in 0..ticks.div_ceil(TICKS_PER_TURN) {
-        for (game, times) in games.iter_mut().zip(&mut times) {
-            times.extend((0..ticks.min(TICKS_PER_TURN)).map(|_| game.tick()));
-        }
-    }
-    let [one_thread, two_threads, straight] = times.map(|times| Timings::from_iter(times).mean());
+    let times = take_turns(games.each_mut(), &mut [], ticks);
+    let [one_thread, two_threads, straight] = times.map(|times| times.mean());
 
     let wrong = wrong_pairs(&games[0], recipe.unit);
     if wrong > 0 || games[0].pairs() != games[1].pairs() {

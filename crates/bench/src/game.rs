@@ -7,7 +7,7 @@ use collision_predict::prelude::*;
 
 use crate::{
     ALLOCATOR,
-    peers::Pair,
+    peers::{LEVEL, Pair},
     scene::{Actor, Layout, Recipe, Scene, TICK},
     timings::Timings,
 };
@@ -40,6 +40,9 @@ impl Game {
         let mut app = one_tick_an_update(scene.horizon, set_up);
         (app.world_mut().resource_mut::<PredictionSettings>()).integration_step = TICK;
         app.world_mut().spawn_batch(scene.attractor());
+        if let Some(level) = &scene.level {
+            level.spawn(app.world_mut());
+        }
         let entities = scene
             .actors
             .iter()
@@ -103,7 +106,7 @@ impl Game {
             .map(|hit| [hit.a, hit.b]);
         circles
             .chain(spheres)
-            .map(|pair| pair.map(|entity| index[&entity]))
+            .map(|pair| pair.map(|entity| index.get(&entity).copied().unwrap_or(LEVEL)))
             .collect()
     }
 }
@@ -134,6 +137,12 @@ fn spawn(world: &mut World, actor: &Actor, is_3d: bool) -> Entity {
             transform,
             BoundingSphere3d::new(radius),
             Velocity3d(velocity),
+        ))
+    } else if let Some((size, angle)) = actor.rectangle {
+        world.spawn((
+            transform.with_rotation(Quat::from_rotation_z(angle)),
+            BoundingShape2d::rectangle(size),
+            Velocity2d(velocity.truncate()),
         ))
     } else {
         world.spawn((

@@ -4,10 +4,12 @@ mod chart;
 mod curves;
 mod game;
 mod hard_cases;
+mod level;
 mod peers;
 mod questions;
 mod row;
 mod scene;
+mod shapes;
 mod timings;
 
 use std::{num::NonZeroUsize, path::PathBuf, process::ExitCode};
@@ -25,7 +27,7 @@ use crate::{
 static ALLOCATOR: PeakAlloc = PeakAlloc;
 
 /// Each scene, with the share of its bodies that turn on each tick.
-const SCENES: [(Layout, f32); 16] = [
+const SCENES: [(Layout, f32); 20] = [
     (Layout::Field, 0.0),
     (Layout::Field, 0.01),
     (Layout::Field, 1.0),
@@ -42,6 +44,10 @@ const SCENES: [(Layout, f32); 16] = [
     (Layout::Falling, 0.0),
     (Layout::Thrusting, 0.0),
     (Layout::Orbiting, 0.0),
+    (Layout::Tiles, 0.0),
+    (Layout::Terrain, 0.0),
+    (Layout::Boxes, 0.0),
+    (Layout::Scenery, 0.0),
 ];
 
 /// With an endless horizon the peers test a quarter of all pairs, which soon takes minutes.
@@ -138,8 +144,13 @@ fn main() -> ExitCode {
 }
 
 fn compare(flags: &Flags) -> Result<(), String> {
-    let is_curved = |recipe: &Recipe| curves::LAYOUTS.contains(&recipe.layout);
-    let (curved, straight): (Vec<_>, Vec<_>) = flags.recipes().into_iter().partition(is_curved);
+    let among = |layouts: &[Layout], recipes: Vec<Recipe>| -> (Vec<_>, Vec<_>) {
+        recipes
+            .into_iter()
+            .partition(|recipe| layouts.contains(&recipe.layout))
+    };
+    let (curved, rest) = among(&curves::LAYOUTS, flags.recipes());
+    let (shaped, straight) = among(&shapes::LAYOUTS, rest);
     if !straight.is_empty() {
         println!("{}", Row::HEADER);
     }
@@ -164,6 +175,12 @@ fn compare(flags: &Flags) -> Result<(), String> {
     }
     for recipe in curved {
         println!("{}", curves::measure(recipe, flags.ticks.get())?);
+    }
+    if !shaped.is_empty() {
+        println!("\n{}", shapes::HEADER);
+    }
+    for recipe in shaped {
+        println!("{}", shapes::measure(recipe, flags.ticks.get())?);
     }
     let Some(path) = &flags.chart else {
         return Ok(());

@@ -12,7 +12,7 @@ use crate::{
 /// The first tick searches from nothing, and the second lays in what later ones reuse.
 pub const OPENING_TICKS: usize = 2;
 
-pub const TICKS_PER_TURN: usize = 40;
+const TICKS_PER_TURN: usize = 40;
 
 pub struct Row {
     pub recipe: Recipe,
@@ -42,15 +42,9 @@ impl Row {
         let mut floor = Game::floor(recipe, games[0].pairs().len());
         floor.play(OPENING_TICKS);
 
-        // Everyone takes turns, so that a spell in which the machine is slow falls on all alike.
-        let mut times = [(); 3].map(|()| Vec::new());
-        for _ in 0..ticks.div_ceil(TICKS_PER_TURN) {
-            for (game, times) in games.iter_mut().chain([&mut floor]).zip(&mut times) {
-                times.extend((0..ticks.min(TICKS_PER_TURN)).map(|_| game.tick()));
-            }
-            peers.iter_mut().flatten().for_each(Peer::play_stint);
-        }
-        let [one_thread, two_threads, floor] = times.map(Timings::from_iter);
+        let [first, second] = games.each_mut();
+        let [one_thread, two_threads, floor] =
+            take_turns([first, second, &mut floor], &mut peers, ticks);
 
         let truth = peers::truth(&games[0].scene);
         let wrong = games
@@ -87,6 +81,22 @@ impl Row {
     pub fn ratio(&self) -> f64 {
         self.faster_peer() / self.one_thread.mean()
     }
+}
+
+/// Times some `ticks` of each game. Everyone takes turns, so that a spell in which the machine is slow falls on all alike.
+pub fn take_turns<const N: usize>(
+    mut games: [&mut Game; N],
+    peers: &mut [Option<Peer>],
+    ticks: usize,
+) -> [Timings; N] {
+    let mut times = [(); N].map(|()| Vec::new());
+    for _ in 0..ticks.div_ceil(TICKS_PER_TURN) {
+        for (game, times) in games.iter_mut().zip(&mut times) {
+            times.extend((0..ticks.min(TICKS_PER_TURN)).map(|_| game.tick()));
+        }
+        peers.iter_mut().flatten().for_each(Peer::play_stint);
+    }
+    times.map(Timings::from_iter)
 }
 
 /// Three significant digits.

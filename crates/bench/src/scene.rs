@@ -1,11 +1,13 @@
 //! Seeded scenes as plain data, which the plugin and the peers each play from the start.
 
-use std::f32::consts::TAU;
+use std::{f32::consts::TAU, sync::Arc};
 
 use bevy::math::{Vec2, Vec3};
 use clap::ValueEnum;
 use collision_predict::prelude::*;
 use fastrand::Rng;
+
+use crate::level::Level;
 
 pub const TICK: f32 = 1.0 / 64.0;
 
@@ -37,6 +39,14 @@ pub enum Layout {
     Thrusting,
     /// The ring, where the plugin is told of the attractor.
     Orbiting,
+    /// A tenth as many circles as the field's, which turn back at the walls of a map with 100 solid tiles for each.
+    Tiles,
+    /// A tenth as many spheres, which turn back at the ground, over a mesh with 50 triangles for each.
+    Terrain,
+    /// The field, where each body is a box at any angle, with sides of 4 to 12.
+    Boxes,
+    /// A tenth of the field, beside ten times as many still boxes that nothing comes near.
+    Scenery,
 }
 
 /// Which scene to make.
@@ -67,6 +77,8 @@ pub struct Actor {
     pub layers: Option<PredictionLayers>,
     pub acceleration: Vec2,
     pub is_attracted: bool,
+    /// Its size and its angle, if it is a box.
+    pub rectangle: Option<(Vec2, f32)>,
 }
 
 impl Actor {
@@ -93,6 +105,7 @@ pub struct Scene {
     pub horizon: f32,
     /// The actors that the last step replaced with new ones.
     pub respawned: Vec<usize>,
+    pub level: Option<Arc<Level>>,
     recipe: Recipe,
     rng: Rng,
 }
@@ -104,11 +117,21 @@ impl Scene {
             Layout::Endless => f32::INFINITY,
             _ => 3.0,
         };
-        let rng = Rng::with_seed(64);
+        let (mut rng, bodies) = (Rng::with_seed(64), recipe.bodies);
+        let level = match recipe.layout {
+            Layout::Tiles => Some(Level::tiles(100 * bodies, &mut rng)),
+            Layout::Terrain => Some(Level::terrain(50 * bodies, &mut rng)),
+            Layout::Scenery => {
+                let corner = Vec2::X * (100.0 * (bodies as f32).sqrt() + 2000.0);
+                Some(Level::crates(10 * bodies, corner, &mut rng))
+            }
+            _ => None,
+        };
         let mut scene = Self {
             actors: Vec::new(),
             horizon,
             respawned: Vec::new(),
+            level: level.map(Arc::new),
             recipe,
             rng,
         };
@@ -119,7 +142,7 @@ impl Scene {
     }
 
     pub fn is_3d(&self) -> bool {
-        self.recipe.layout == Layout::Field3d
+        matches!(self.recipe.layout, Layout::Field3d | Layout::Terrain)
     }
 
     /// One tick of the game's own movement.
@@ -144,7 +167,11 @@ impl Scene {
                 let position = body.position / unit;
                 body.velocity -= position * (gravity / position.length().powi(3) * TICK * unit);
             }
-            body.position += body.velocity * TICK;
+            let next = body.position + body.velocity * TICK;
+            match &self.level {
+                Some(level) if level.blocks(next, body.radius) => body.velocity *= -1.0,
+                _ => body.position = next,
+            }
         }
 
         self.respawned.clear();
@@ -187,10 +214,23 @@ impl Scene {
         let heading = self.direction();
         let mut velocity = heading * self.rng.f32() * 100.0;
         let mut radius = 2.0 + 4.0 * self.rng.f32();
-        let (mut layers, mut acceleration) = (None, Vec2::ZERO);
+        let (mut layers, mut acceleration, mut rectangle) = (None, Vec2::ZERO, None);
 
         match self.recipe.layout {
-            Layout::Field | Layout::Churn => {}
+            Layout::Field | Layout::Churn | Layout::Scenery => {}
+            Layout::Tiles | Layout::Terrain => {
+                if let Some(level) = &self.level {
+                    let mut places =
+                        std::iter::from_fn(|| level.any_place(&mut self.rng)).take(100);
+                    position = places
+                        .find(|&place| !level.blocks(place, radius))
+                        .unwrap_or(position);
+                }
+            }
+            Layout::Boxes => {
+                let size = Vec2::new(2.0 * radius, 4.0 + 8.0 * self.rng.f32());
+                rectangle = Some((size * self.recipe.unit, self.rng.f32() * TAU));
+            }
             Layout::Field3d => {
                 position = (position / side).with_z(self.rng.f32())
                     * 51.0
@@ -233,6 +273,7 @@ impl Scene {
             layers,
             acceleration: acceleration * unit,
             is_attracted: self.recipe.layout == Layout::Orbiting,
+            rectangle,
         }
     }
 }

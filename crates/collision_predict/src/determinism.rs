@@ -20,6 +20,7 @@ use crate::prelude::*;
 const PINNED_HASH: u64 = 1836568234738417447;
 const PINNED_HASH_OF_EVERYTHING: u64 = 8606081474701918374;
 const PINNED_HASH_OF_CURVES: u64 = 6130227986093121224;
+const PINNED_HASH_OF_SHAPES: u64 = 0;
 
 /// Enough to keep eight threads busy.
 const BODIES: usize = 17_000;
@@ -253,11 +254,9 @@ fn hash_of_everything(workers: Workers) -> u64 {
     told.hash
 }
 
-/// Every kind of curve, flown by the plugin itself.
+/// Every kind of curve.
 fn hash_of_curves(workers: Workers) -> u64 {
     let (mut app, mut rng) = (app_with(workers), Rng::with_seed(12));
-    app.add_plugins(MoveBodiesPlugin::new(PreUpdate))
-        .init_resource::<Time>();
     let world = app.world_mut();
     let first = world.spawn(Attractor::new(1e8, 500.0)).id().index_u32();
     for index in 0..6000 {
@@ -283,6 +282,37 @@ fn hash_of_curves(workers: Workers) -> u64 {
             _ => &mut craft,
         };
     }
+    hash_of_flight(app, first)
+}
+
+/// Balls and boxes on lines and on curves, among walls and in a map of tiles.
+fn hash_of_shapes(workers: Workers) -> u64 {
+    let (mut app, mut rng) = (app_with(workers), Rng::with_seed(13));
+    let cells = (0..9000).map(|_| any_vector(&mut rng, 450.0).as_ivec2());
+    let map = BoundingShape2d::tiles(Vec2::splat(20.0), cells);
+    let world = app.world_mut();
+    let first = world.spawn(map).id().index_u32();
+    for index in 0..6000 {
+        let mut any = |size| any_vector(&mut rng, size);
+        let mut body = world.spawn(Transform::from_translation(any(9000.0).extend(0.0)));
+        let hull = BoundingShape2d::convex([(); 5].map(|()| any(20.0)));
+        let velocity = Velocity2d(any(140.0));
+        match index % 24 {
+            0 => body.insert((hull, velocity, Spin2d(any(4.0).x))),
+            1 => body.insert((hull, velocity, Acceleration2d(any(60.0)))),
+            2..6 => body.insert((hull.rounded(2.0), velocity, NearMissMargin(9.0))),
+            6..9 => body.insert(BoundingShape2d::polyline([(); 4].map(|()| any(90.0)))),
+            9..16 => body.insert((hull, velocity)),
+            _ => body.insert((BoundingCircle2d::new(3.0), velocity)),
+        };
+    }
+    hash_of_flight(app, first)
+}
+
+/// The plugin itself flies the bodies. `first` is the index of the first body.
+fn hash_of_flight(mut app: App, first: u32) -> u64 {
+    app.add_plugins(MoveBodiesPlugin::new(PreUpdate))
+        .init_resource::<Time>();
     let mut told = Told {
         first,
         ..Told::default()
@@ -389,13 +419,13 @@ fn nor_do_spheres_near_misses_threats_or_events() {
 }
 
 #[test]
-fn nor_do_curves() {
+fn nor_do_curves_or_shapes() {
     start_threads();
     for (simd, max_threads) in levels().into_iter().zip([1, 2, 8].into_iter().cycle()) {
         let workers = Workers { max_threads, simd };
         assert_eq!(
-            hash_of_curves(workers),
-            PINNED_HASH_OF_CURVES,
+            [hash_of_curves(workers), hash_of_shapes(workers)],
+            [PINNED_HASH_OF_CURVES, PINNED_HASH_OF_SHAPES],
             "{workers:?}"
         );
     }

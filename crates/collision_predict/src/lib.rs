@@ -26,8 +26,8 @@
 //! horizon. A pair that overlaps already collides at time 0, and [`Impact::closing_speed`] tells whether
 //! it is closing or parting.
 //!
-//! For two straight lines the verdict is the one that exact arithmetic gives on the `f32` inputs, and times
-//! and distances are right to 1e-5. For a curve, let ε be 1e-5 × (their gap now + how far each travels
+//! For two balls on straight lines the verdict is the one that exact arithmetic gives on the `f32` inputs, and times
+//! and distances are right to 1e-5. For a curve or a shape, let ε be 1e-5 × (their gap now + how far each travels
 //! until then). The verdict is right whenever the least gap is further than ε from zero, and at the time of
 //! impact the gap is within ε of zero. A slingshot magnifies any error, so nothing is promised beyond one.
 //!
@@ -47,12 +47,17 @@
 //! [`MoveBodiesPlugin`] flies crafts along these paths. A game that moves its own sets
 //! [`PredictionSettings::integration_step`].
 //!
+//! # Shapes
+//!
+//! For a wall, a level or a long ship, use a [`BoundingShape2d`] in place of the circle: a capsule, a box, a hull,
+//! a polygon, a polyline, a map of tiles, a half-plane, or a compound of them. [`BoundingShape3d`] has meshes.
+//!
 //! # Which bodies pair
 //!
 //! | To | Use |
 //! |---|---|
-//! | Build a craft of several circles | Children with circles, under one [`Velocity2d`] |
-//! | Add scenery | A circle with no velocity |
+//! | Build a craft of several parts | Children with circles or shapes, under one [`Velocity2d`] |
+//! | Add scenery | A circle or a shape with no velocity |
 //! | Let bullets ignore each other | [`PredictionLayers`] |
 //! | Let a shot ignore its shooter | [`Ignores`] |
 //! | End a shot after a time, or at what it hits | [`ExpiresIn`]; [`StopsAtImpact`] and [`StopsNothing`] |
@@ -61,7 +66,7 @@
 //! | Put circles on a 3D game's ground | [`PredictionSettings::plane`] |
 //!
 //! A body with a NaN or infinite position, velocity or radius, a negative radius, or a NaN or
-//! negative [`LookAhead`] is left out, as is one with a bad value in its motion. Each gets one warning that
+//! negative [`LookAhead`] is left out, as is one with a bad value in its motion or its shape. Each gets one warning that
 //! names the entity and the field.
 //!
 //! # Acting on predictions
@@ -79,7 +84,7 @@
 //!
 //! The same plugin handles spheres. Use [`BoundingSphere3d`] and [`Velocity3d`], and read
 //! [`PredictedCollision3d`], [`Predictions3d`] and [`Forecast3d`]. Settings, layers, threats and near
-//! misses are shared. Spheres pair with spheres only.
+//! misses are shared. Bodies in 3D never pair with those in 2D.
 //!
 //! # Without an `App`
 //!
@@ -119,6 +124,7 @@ mod schedule;
 #[cfg(feature = "serde")]
 mod serde_float;
 mod settings;
+mod shapes;
 mod snapshot;
 mod threats;
 mod velocity_sources;
@@ -158,6 +164,7 @@ pub mod prelude {
         },
         schedule::PredictionSystems,
         settings::{PredictionPlane, PredictionSettings},
+        shapes::{BoundingShape2d, BoundingShape3d},
         snapshot::PredictionSnapshot,
         threats::{Threat, ThreatEndReason, ThreatEnded, ThreatStarted, Threats},
         velocity_sources::{EstimateVelocity, VelocityFrom},

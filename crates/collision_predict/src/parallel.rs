@@ -48,22 +48,33 @@ impl Workers {
 
 /// Runs `work` on each job, on one thread for each of `states`. A free thread takes the next job.
 pub(crate) fn distribute<T: Send, J>(
-    mut states: impl ExactSizeIterator<Item = T>,
+    mut states: impl ExactSizeIterator<Item = T> + Send,
     jobs: impl Iterator<Item = J> + Send,
     work: impl Fn(&mut T, J) + Sync,
 ) {
-    let Some(mut own) = states.next() else { return };
-    let Some(pool) = ComputeTaskPool::try_get().filter(|_| states.len() > 0) else {
+    let Some(pool) = ComputeTaskPool::try_get().filter(|_| states.len() > 1) else {
+        let Some(mut own) = states.next() else { return };
         return jobs.for_each(|job| work(&mut own, job));
     };
-    let jobs = Mutex::new(jobs);
-    let next_job = || jobs.lock().unwrap_or_else(PoisonError::into_inner).next();
-    let drain = &|state: &mut T| core::iter::from_fn(next_job).for_each(|job| work(state, job));
-    pool.scope(|scope| {
-        for mut state in states {
-            scope.spawn(async move { drain(&mut state) });
+    let (threads, states, jobs) = (states.len(), Mutex::new(states), Mutex::new(jobs));
+    on_threads(pool, threads, &|| {
+        if let Some(mut state) = next(&states) {
+            core::iter::from_fn(|| next(&jobs)).for_each(|job| work(&mut state, job));
         }
-        drain(&mut own);
+    });
+}
+
+fn next<I: Iterator>(queue: &Mutex<I>) -> Option<I::Item> {
+    queue.lock().unwrap_or_else(PoisonError::into_inner).next()
+}
+
+/// It is not generic, since each copy of a scope adds much to the time that a game takes to build.
+fn on_threads(pool: &ComputeTaskPool, threads: usize, work: &(dyn Fn() + Sync)) {
+    pool.scope(|scope| {
+        for _ in 1..threads {
+            scope.spawn(async { work() });
+        }
+        work();
     });
 }
 

@@ -10,14 +10,14 @@ use bevy_ecs::{prelude::*, schedule::InternedScheduleLabel};
 use bevy_math::{Vec2, Vec3};
 use bevy_platform::time::Instant;
 
-use crate::bodies::{Attractors, BodyStore, BodyView, Dimension, SavedBodies, WorldBodies};
+use crate::bodies::{Attractors, BodyStore, BodyView, Dimension, IsBody, SavedBodies, WorldBodies};
 use crate::broad_phase::{Limits, SlotPair};
 use crate::buffers::HighWater;
 use crate::geometry::PredictionVector;
-use crate::narrow_phase::{self, Budget, PairTester};
+use crate::narrow_phase::{self, Budget, PairTester, Spans};
 use crate::parallel::Workers;
 use crate::predictions::{KEPT_WHEN_TRUNCATED, Predictions, Publisher};
-use crate::scene::{Scene, Stops};
+use crate::scene::{Scene, Scenery, Stops};
 use crate::schedule::TickSystems;
 use crate::settings::CheckedSettings;
 use crate::warnings::WarnedAbout;
@@ -53,6 +53,7 @@ pub(crate) struct LatestTick<V: PredictionVector> {
     /// For each thread.
     testers: Vec<PairTester<V>>,
     curved_pairs: Vec<SlotPair>,
+    fixed_pairs: Vec<SlotPair>,
     high_water: HighWater,
 }
 
@@ -64,6 +65,7 @@ impl<V: PredictionVector> LatestTick<V> {
             duration: Duration::ZERO,
             testers: Vec::new(),
             curved_pairs: Vec::new(),
+            fixed_pairs: Vec::new(),
             high_water: HighWater::default(),
         }
     }
@@ -73,6 +75,7 @@ impl<V: PredictionVector> LatestTick<V> {
         let scene = &mut self.scene;
         (scene.settings, scene.bodies) = (settings, BodyStore::load(bodies));
         scene.broad_phase.replace(&scene.bodies);
+        scene.scenery = Scenery::new(&scene.bodies);
         scene.find_curved_pairs(0, &mut self.curved_pairs);
         self.testers.iter_mut().for_each(PairTester::clear);
     }
@@ -86,12 +89,13 @@ impl<V: PredictionVector> LatestTick<V> {
         let used = self.bodies.len()
             + self.bodies.curved()
             + self.curved_pairs.len()
+            + self.fixed_pairs.len()
             + found.sum::<usize>();
         let is_idle = self.high_water.has_ebbed(used) || self.bodies.is_mostly_vacant();
         if is_idle {
             let bodies = BodyStore::load(&self.bodies.save());
             *self = Self::new(self.broad_phase.workers());
-            self.scene.bodies = bodies;
+            (self.scene.scenery, self.scene.bodies) = (Scenery::new(&bodies), bodies);
         }
         is_idle
     }
@@ -122,46 +126,55 @@ impl<V: PredictionVector> LatestTick<V> {
             })
         };
         // What cut the last tick short is most likely still there. If not, the whole search is due.
-        let is_complete = search(testers, self.is_cut_off)
-            && (!testers.iter().any(PairTester::has_skipped) || search(testers, false));
-        is_complete
-            && testers
-                .iter()
-                .map(|tester| tester.close_pairs.len())
-                .sum::<usize>()
-                <= settings.spare_pairs()
+        search(testers, self.is_cut_off)
+            && (!testers.iter().any(PairTester::has_skipped) || search(testers, false))
     }
 
-    /// Tests the pairs in which a body is on a curve, and returns whether that was all of them. If the tick is
-    /// cut off already, it finds only enough to keep.
-    fn test_curved_pairs(&mut self, is_cut_off: bool) -> bool {
+    /// Tests the pairs in which a body is on a curve or is a fixed shape, and returns whether that was all of them. If
+    /// the tick is cut off already, it finds only enough to keep.
+    fn test_listed_pairs(&mut self, is_cut_off: bool) -> bool {
         let limits = self.limits();
         let most = if is_cut_off {
             KEPT_WHEN_TRUNCATED
         } else {
             limits.pairs
         };
-        let is_whole = self.scene.find_curved_pairs(most, &mut self.curved_pairs);
-        if self.bodies.curved() == 0 {
-            return true;
-        }
-        let (pairs, testers) = (&mut self.curved_pairs, &mut self.testers);
+        let mut is_whole = self.scene.find_curved_pairs(most, &mut self.curved_pairs)
+            & self.scene.find_fixed_pairs(most, &mut self.fixed_pairs);
         let Scene {
             settings,
             bodies,
             curves,
             ..
         } = &mut self.scene;
-        if !is_whole {
-            pairs.truncate(KEPT_WHEN_TRUNCATED);
+        let (testers, kept) = (
+            &mut self.testers,
+            if is_whole {
+                usize::MAX
+            } else {
+                KEPT_WHEN_TRUNCATED
+            },
+        );
+        // The last step of a curve is tested with the straight pairs.
+        for (pairs, spans) in [
+            (&mut self.curved_pairs, Spans::Future),
+            (&mut self.fixed_pairs, Spans::Both),
+        ] {
+            pairs.truncate(kept);
+            let room = limits
+                .results
+                .saturating_sub(testers.iter().map(PairTester::len).sum());
+            let test = |tester: &mut PairTester<V>, pairs: &[SlotPair]| {
+                tester.test_singly(pairs, spans, bodies, settings)
+            };
+            is_whole &= pairs.is_empty() || curves.fresh.slices.offer(pairs, testers, room, test);
         }
-        let room = limits
-            .results
-            .saturating_sub(testers.iter().map(PairTester::len).sum());
-        let test = |tester: &mut PairTester<V>, pairs: &[SlotPair]| {
-            tester.test_curved(pairs, bodies, settings)
-        };
-        curves.fresh.slices.offer(pairs, testers, room, test) && is_whole
+        is_whole
+            && testers
+                .iter()
+                .map(|tester| tester.close_pairs.len())
+                .sum::<usize>()
+                <= settings.spare_pairs()
     }
 
     /// Whether any pair was cut short. One whose path ends early is, unless they meet before that.
@@ -192,7 +205,7 @@ impl<V: PredictionVector> LatestTick<V> {
 /// The tick after the last body has gone still has results to clear, as does one after a load. Even
 /// with no bodies, a question may be about a path.
 fn has_work<V: Dimension>(
-    shapes: Query<(), With<V::Shape>>,
+    shapes: Query<(), IsBody<V>>,
     latest: Res<LatestTick<V>>,
     predictions: Res<Predictions<V>>,
     settings: Res<CheckedSettings>,
@@ -224,13 +237,15 @@ fn tick<V: Dimension>(
     let Scene {
         bodies,
         broad_phase,
+        scenery,
         ..
     } = &mut latest.scene;
     world.gather(bodies, broad_phase.escape_check(), &settings);
     broad_phase.update(bodies, bodies.changes(), bodies.look_back());
+    scenery.update(bodies, bodies.fixed_changes().iter().copied());
 
     let is_complete = latest.test_straight_pairs();
-    let is_complete = latest.test_curved_pairs(!is_complete) && is_complete;
+    let is_complete = latest.test_listed_pairs(!is_complete) && is_complete;
     latest.is_cut_off = !is_complete;
     let cut = latest.is_cut_off.then_some(limit.min(KEPT_WHEN_TRUNCATED));
     let mut is_in_doubt = is_complete && latest.is_in_doubt();
@@ -256,7 +271,7 @@ fn tick<V: Dimension>(
     }
     if is_complete && is_in_doubt && warned_doubt.is_new(()) {
         log::warn!(
-            "A curved path takes too much work to follow to its horizon, so the tick is truncated. Use a \
+            "A curved path or a shape takes too much work to follow to its horizon, so the tick is truncated. Use a \
              shorter horizon, fewer attractors, or a larger radius for an Attractor that is flown through."
         );
     }

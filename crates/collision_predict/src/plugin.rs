@@ -44,6 +44,7 @@ impl Plugin for CollisionPredictPlugin {
         crate::schedule::plugin(app, schedule);
         crate::components::plugin(app);
         crate::motion::plugin(app);
+        crate::shapes::plugin(app);
         crate::pair_rules::plugin(app);
         crate::settings::plugin(app, schedule);
         crate::bodies::plugin(app, schedule);

@@ -2,7 +2,7 @@
 
 use bevy_app::{TaskPoolPlugin, prelude::*};
 use bevy_ecs::prelude::*;
-use bevy_math::Vec2;
+use bevy_math::{IVec2, Vec2};
 use bevy_time::{Time, TimePlugin, TimeUpdateStrategy, Virtual};
 use bevy_transform::components::Transform;
 use collision_predict::prelude::*;
@@ -17,6 +17,7 @@ const MIB: usize = 1 << 20;
 #[test]
 fn memory_is_bounded_and_comes_back() {
     a_paused_game_stays_flat();
+    clones_and_edits_of_a_shape_share_its_pieces();
     // Far past the default limit on predictions, and just within it.
     a_pile_is_bounded_and_leaves_little(100_000, 24);
     a_pile_is_bounded_and_leaves_little(1400, 3);
@@ -49,6 +50,23 @@ fn a_paused_game_stays_flat() {
     let early = peak_during(&mut app, 200);
     let late = peak_during(&mut app, 1000);
     assert!(late <= early + MIB / 16, "{early} and then {late}");
+}
+
+fn clones_and_edits_of_a_shape_share_its_pieces() {
+    let (mut app, start) = (app(), ALLOCATOR.current_usage());
+    let cells = (0..300 * 300).map(|index| IVec2::new(index % 300, index / 300) * 2);
+    let map = BoundingShape2d::tiles(Vec2::ONE, cells);
+    let one = ALLOCATOR.current_usage() - start;
+    assert!(one < 100 * map.pieces(), "{one} for {map:?}");
+    for index in 0..100 {
+        let mut clone = map.clone();
+        if index % 10 == 0 {
+            clone.set_tile(IVec2::splat(index + 1), true);
+        }
+        app.world_mut().spawn(clone);
+    }
+    let all = peak_during(&mut app, 2) - start;
+    assert!(all < one + one / 4, "{all} for 100 of {one}");
 }
 
 fn a_pile_is_bounded_and_leaves_little(count: usize, ticks: usize) {

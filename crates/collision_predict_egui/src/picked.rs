@@ -10,13 +10,14 @@ use bevy_transform::components::Transform;
 use collision_predict::prelude::*;
 
 use crate::{
-    body::body_fields, motion::EditableMotion, number_field::NumberField, settings::horizon_editor,
+    body::body_fields, motion::EditableMotion, number_field::NumberField, numbers::format_count,
+    settings::horizon_editor,
 };
 
 #[derive(SystemParam)]
 pub struct EditableBodies<'w, 's> {
     transforms: Query<'w, 's, &'static mut Transform>,
-    shapes: Query<'w, 's, AnyOf<(&'static mut BoundingCircle2d, &'static mut BoundingSphere3d)>>,
+    shapes: Query<'w, 's, AnyOf<Shapes>>,
     velocities_2d: Velocities<'w, 's, Velocity2d>,
     velocities_3d: Velocities<'w, 's, Velocity3d>,
     look_aheads: Query<'w, 's, &'static mut LookAhead>,
@@ -27,30 +28,62 @@ pub struct EditableBodies<'w, 's> {
     forecast_3d: Option<Forecast3d<'w>>,
 }
 
+type Shapes = (
+    &'static mut BoundingCircle2d,
+    &'static mut BoundingShape2d,
+    &'static mut BoundingSphere3d,
+    &'static mut BoundingShape3d,
+);
+
 /// A disabled craft still gives its children their velocity.
 type Velocities<'w, 's, C> =
     Query<'w, 's, (&'static mut C, Has<EstimateVelocity>), Allow<Disabled>>;
 
 impl EditableBodies<'_, '_> {
     pub fn show(&mut self, ui: &mut Ui, entity: Entity, plane: PredictionPlane) {
-        let (Ok(mut transform), Ok((circle, sphere))) =
+        let (Ok(mut transform), Ok((circle, flat, sphere, solid))) =
             (self.transforms.get_mut(entity), self.shapes.get_mut(entity))
         else {
-            ui.weak("This entity is gone, is disabled, or has no bounding circle or sphere.");
+            ui.weak(
+                "This entity is gone, is disabled, or has no bounding circle, sphere or shape.",
+            );
             // An attractor or a craft needs none.
             return self.motion.show_values(ui, entity, Some(entity));
         };
-        let name = if circle.is_some() { "Sphere" } else { "Body" };
-        if let Some(circle) = circle {
-            let radius = circle.map_unchanged(|circle| &mut circle.radius);
+        let notes = [
+            flat.as_ref().map(|shape| (shape.pieces(), shape.fault())),
+            solid.as_ref().map(|shape| (shape.pieces(), shape.fault())),
+        ];
+        // As in the plugin, a shape wins over a ball.
+        let radius_2d = (flat.map(|shape| shape.map_unchanged(BoundingShape2d::radius_mut)))
+            .or(circle.map(|circle| circle.map_unchanged(|circle| &mut circle.radius)));
+        let radius_3d = (solid.map(|shape| shape.map_unchanged(BoundingShape3d::radius_mut)))
+            .or(sphere.map(|sphere| sphere.map_unchanged(|sphere| &mut sphere.radius)));
+        let name = if radius_2d.is_some() {
+            "Sphere"
+        } else {
+            "Body"
+        };
+        if let Some(radius) = radius_2d {
             let motion = Motion::of(entity, &mut self.velocities_2d, self.forecast_2d.as_ref());
             let axes = [0, if plane == PredictionPlane::Xz { 2 } else { 1 }];
             edit_body(ui, "Body", &mut transform, &axes, radius, motion);
         }
-        if let Some(sphere) = sphere {
-            let radius = sphere.map_unchanged(|sphere| &mut sphere.radius);
+        if let Some(radius) = radius_3d {
             let motion = Motion::of(entity, &mut self.velocities_3d, self.forecast_3d.as_ref());
             edit_body(ui, name, &mut transform, &[0, 1, 2], radius, motion);
+        }
+        for (pieces, fault) in notes.into_iter().flatten() {
+            match fault {
+                Some(fault) => ui.colored_label(
+                    ui.visuals().warn_fg_color,
+                    format!("Left out: its shape is {fault}."),
+                ),
+                None => ui.weak(format!(
+                    "Pieces in its shape: {}. The radius rounds them.",
+                    format_count(pieces as u64)
+                )),
+            };
         }
         if self.children.contains(entity) {
             ui.weak("The position is relative to its parent.");

@@ -111,7 +111,7 @@ fn bad_input_fails_with_its_cause() {
             "--scenario belongs to the tuning scene",
         ),
         (&["--autopilot"], 2, "need --scene moon-run"),
-        (&["--scene", "moon-run", "--level", "4"], 2, "1..=3"),
+        (&["--scene", "moon-run", "--level", "5"], 2, "1..=4"),
         (&["--record", "absent"], 1, "its folder does not exist"),
         (&["--screenshot", "a.jpg"], 2, "must end in .png"),
         (

@@ -2,10 +2,11 @@
 
 mod broccoli;
 mod parry;
+mod parry_levels;
 
 use std::{collections::HashSet, time::Instant};
 
-use bevy::math::Vec3;
+use bevy::math::{Vec2, Vec2Swizzles, Vec3};
 use collision_predict::prelude::*;
 
 use crate::{
@@ -15,6 +16,9 @@ use crate::{
 
 /// Two indices of actors.
 pub type Pair = [u32; 2];
+
+/// Stands for the level in a pair.
+pub const LEVEL: u32 = u32::MAX;
 
 /// A peer with one choice of settings: finds the colliding pairs of a tick.
 type Finder = Box<dyn FnMut(&Scene, &mut Vec<Pair>)>;
@@ -35,6 +39,11 @@ impl Peer {
     pub fn both(recipe: Recipe) -> [Option<Self>; 2] {
         let settings = match recipe.layout {
             Layout::Field3d => [Vec::new(), parry::spheres::settings()],
+            Layout::Tiles | Layout::Terrain => {
+                [Vec::new(), parry_levels::settings(&Scene::new(recipe))]
+            }
+            Layout::Boxes => [Vec::new(), parry::boxes::settings()],
+            Layout::Scenery => Default::default(),
             _ => [broccoli::settings(), parry::circles::settings()],
         };
         settings.map(|finders| Self::best_of(finders, recipe))
@@ -92,6 +101,13 @@ impl Peer {
         self.ticks.iter().copied().collect()
     }
 
+    /// The pairs that it finds in another copy of its scene.
+    pub fn pairs_in(&mut self, scene: &Scene) -> Vec<Pair> {
+        let mut pairs = Vec::new();
+        (self.finder)(scene, &mut pairs);
+        pairs
+    }
+
     /// How many pairs it missed or made up on its latest tick.
     pub fn wrong(&self) -> usize {
         differences(&self.pairs, &truth(&self.scene))
@@ -137,5 +153,11 @@ fn swept_box(actor: &Actor, horizon: f32) -> (Vec3, Vec3) {
         radius,
     } = actor.body;
     let end = position + velocity * horizon.min(FOR_EVER);
-    (position.min(end) - radius, position.max(end) + radius)
+    let reach = actor
+        .rectangle
+        .map_or(Vec3::splat(radius), |(size, angle)| {
+            let along = Vec2::from_angle(angle).abs();
+            ((along * size.x + along.yx() * size.y) / 2.0).extend(0.0)
+        });
+    (position.min(end) - reach, position.max(end) + reach)
 }

@@ -1,4 +1,4 @@
-//! parry's `Bvh` over swept boxes, with its ball cast.
+//! parry's `Bvh` over swept boxes, with its cast for each kind of shape.
 
 /// parry2d and parry3d have the same names and no trait in common.
 macro_rules! peer {
@@ -7,8 +7,7 @@ macro_rules! peer {
             bounding_volume::Aabb,
             math::{Pose, Vector},
             partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace},
-            query::{ShapeCastOptions, details::cast_shapes_ball_ball},
-            shape::Ball,
+            query::ShapeCastOptions,
         };
 
         use crate::{
@@ -64,6 +63,14 @@ macro_rules! peer {
         fn vector(vector: bevy::math::Vec3) -> Vector {
             Vector::from_slice(&vector.to_array())
         }
+    };
+}
+
+macro_rules! balls {
+    ($parry:ident) => {
+        use $parry::{query::details::cast_shapes_ball_ball, shape::Ball};
+
+        peer!($parry);
 
         fn collides(a: &Actor, b: &Actor, horizon: f32) -> bool {
             let (a, b) = (a.body, b.body);
@@ -83,9 +90,29 @@ macro_rules! peer {
 }
 
 pub mod circles {
-    peer!(parry2d);
+    balls!(parry2d);
 }
 
 pub mod spheres {
-    peer!(parry3d);
+    balls!(parry3d);
+}
+
+pub mod boxes {
+    use parry2d::{query::details::cast_shapes_support_map_support_map, shape::Cuboid};
+
+    peer!(parry2d);
+
+    fn collides(a: &Actor, b: &Actor, horizon: f32) -> bool {
+        let [(ours, own), (theirs, other)] = [a, b].map(|actor| {
+            let (size, angle) = actor.rectangle.unwrap_or_default();
+            (
+                Pose::new(vector(actor.body.position), angle),
+                Cuboid::new(vector(size.extend(0.0)) / 2.0),
+            )
+        });
+        let velocity = ours.rotation.inverse() * vector(b.body.velocity - a.body.velocity);
+        let options = ShapeCastOptions::with_max_time_of_impact(horizon);
+        cast_shapes_support_map_support_map(&ours.inv_mul(&theirs), velocity, &own, &other, options)
+            .is_some()
+    }
 }

@@ -173,9 +173,20 @@ impl<V: Dimension> Carriers<'_, '_, V> {
         plane: PredictionPlane,
         to_space: impl Fn(DVec3, DVec3) -> (DVec3, DVec3),
     ) -> Spin {
-        let (mut arms, mut tip) = (Vec::new(), position);
         // Turning about itself does not move it.
-        for &pivot in &chain[1..] {
+        Spin::new(&self.arms(&chain[1..], position, plane, to_space))
+    }
+
+    /// The arms of those `pivots` that spin, from the craft outward.
+    pub fn arms(
+        &self,
+        pivots: &[Entity],
+        position: V,
+        plane: PredictionPlane,
+        to_space: impl Fn(DVec3, DVec3) -> (DVec3, DVec3),
+    ) -> Vec<Arm> {
+        let (mut arms, mut tip) = (Vec::new(), position);
+        for &pivot in pivots {
             let Some(spin) = self.spin_of(pivot).filter(|&spin| spin != DVec3::ZERO) else {
                 continue;
             };
@@ -188,7 +199,7 @@ impl<V: Dimension> Carriers<'_, '_, V> {
             tip = origin;
         }
         arms.reverse();
-        Spin::new(&arms)
+        arms
     }
 
     /// Fills in what `rules` lack from what an entity has.

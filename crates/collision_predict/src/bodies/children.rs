@@ -1,24 +1,36 @@
-//! Reads the bodies that have a parent, each with what its ancestors hand down.
+//! Reads the bodies that have a parent, each with what its ancestors hand down. A shape with a rare component takes
+//! this way too, since its own spin moves its centre as an ancestor's would.
 
 use bevy_ecs::{entity::EntityHashSet, prelude::*, system::SystemParam};
+use bevy_transform::components::Transform;
 
-use super::carriers::{Carriers, Craft, Fault};
+use super::carriers::{Carriers, Craft, Fault, WithRare};
 use super::dimension::Dimension;
 use super::extras::{Extras, Rules};
 use super::order::OrderKey;
 use super::reader::{Inheritable, InheritableItem, Reader, leave_out};
-use super::roots::Components;
+use super::roots::{Components, IsRound};
+use super::world_pose::shape_pose;
 use crate::components::PredictionKey;
 use crate::disabled::EvenDisabled;
-use crate::motion::{Course, Path, Spin};
+use crate::motion::{Arm, Course, Path, Spin};
 use crate::settings::CheckedSettings;
 
 /// What an ancestor can hand down.
 type Ancestor<V> = (
     Has<<V as Dimension>::WrongVelocity>,
+    Has<<V as Dimension>::Ball>,
     Has<<V as Dimension>::Shape>,
     Option<&'static PredictionKey>,
     Inheritable,
+);
+
+type ShapeComponents<V> = (
+    Entity,
+    &'static Transform,
+    &'static <V as Dimension>::Shape,
+    Inheritable,
+    Option<&'static ChildOf>,
 );
 
 /// A spin of the other dimension. Beside a velocity, it gets another warning.
@@ -31,7 +43,8 @@ type WrongSpin<V> = (
 
 #[derive(SystemParam)]
 pub(super) struct ChildBodies<'w, 's, V: Dimension> {
-    bodies: Query<'w, 's, (Components<V>, &'static ChildOf)>,
+    bodies: Query<'w, 's, (Components<V>, &'static ChildOf), IsRound<V>>,
+    shapes: Query<'w, 's, ShapeComponents<V>, Or<(With<ChildOf>, WithRare<V>)>>,
     /// A disabled ancestor still carries its children.
     ancestors: EvenDisabled<'w, 's, Ancestor<V>>,
     wrong_spins: Query<'w, 's, (), WrongSpin<V>>,
@@ -46,7 +59,7 @@ struct Shared<V: Dimension> {
 
 impl<V: Dimension> ChildBodies<'_, '_, V> {
     pub fn count(&self) -> usize {
-        self.bodies.count()
+        self.bodies.count() + self.shapes.count()
     }
 
     pub fn gather(
@@ -59,10 +72,29 @@ impl<V: Dimension> ChildBodies<'_, '_, V> {
         let has_wrong_spins = !self.wrong_spins.is_empty();
         let (mut chain, mut linked, mut shared) =
             (Vec::new(), EntityHashSet::default(), Shared::<V>::default());
-        for ((entity, transform, shape, _, mut own), child_of) in &self.bodies {
+        let balls = self
+            .bodies
+            .iter()
+            .map(|((entity, transform, ball, _, own), child_of)| {
+                (
+                    entity,
+                    transform,
+                    V::radius(ball),
+                    None,
+                    own,
+                    Some(child_of),
+                )
+            });
+        let shapes = self
+            .shapes
+            .iter()
+            .map(|(entity, transform, shape, own, child_of)| {
+                (entity, transform, 0.0, Some(V::shape(shape)), own, child_of)
+            });
+        for (entity, transform, radius, shape, mut own, child_of) in balls.chain(shapes) {
             chain.clear();
             chain.push(entity);
-            let parent = Some(child_of.parent());
+            let parent = child_of.map(ChildOf::parent);
             let Some(pose) = carriers
                 .ancestry
                 .place(transform, parent, plane, |link| chain.push(link))
@@ -74,7 +106,7 @@ impl<V: Dimension> ChildBodies<'_, '_, V> {
                 continue;
             };
             let craft = carriers.craft(&chain);
-            let pivot = craft.map_or(chain[1], |craft| craft.entity);
+            let pivot = craft.map_or(parent.unwrap_or(entity), |craft| craft.entity);
             let origin = match shared.pivot {
                 _ if pivot == entity => pose.position,
                 Some((last, origin)) if last == pivot => origin,
@@ -84,6 +116,20 @@ impl<V: Dimension> ChildBodies<'_, '_, V> {
                     .unwrap_or(pose.position),
             };
             shared.pivot = Some((pivot, origin));
+            let shape = shape.map(|shape| {
+                (
+                    shape,
+                    shape_pose::<V>(carriers.ancestry.transforms(&chain), plane),
+                    pose.scale,
+                )
+            });
+            let ball = match &shape {
+                Some((shape, pose, scale)) => reader.ball_of(entity, shape, pose, *scale),
+                None => Some((pose, radius)),
+            };
+            let Some((pose, radius)) = ball else {
+                continue;
+            };
 
             // A craft's bodies inherit from it alone, and scenery from every ancestor, nearest first.
             let givers = match craft {
@@ -105,10 +151,10 @@ impl<V: Dimension> ChildBodies<'_, '_, V> {
             }
 
             let carried = &chain[..craft.map_or(chain.len(), |craft| craft.depth + 1)];
+            // Turning about itself does nothing to a ball.
+            let (pivots, mut arms) = (&carried[usize::from(shape.is_none())..], Vec::new());
             if has_wrong_spins
-                && let Some(&link) = carried[1..]
-                    .iter()
-                    .find(|&&link| self.wrong_spins.contains(link))
+                && let Some(&link) = pivots.iter().find(|&&link| self.wrong_spins.contains(link))
             {
                 let fault = format_args!(
                     "has a spin that does not carry the bodies under it: they need a Spin{}d",
@@ -117,7 +163,9 @@ impl<V: Dimension> ChildBodies<'_, '_, V> {
                 reader.warnings.report(link, "wrong spin", fault);
             }
             if has_rare && carried.iter().any(|&link| carriers.rare.contains(link)) {
+                arms = carriers.arms(pivots, pose.position, plane, |spin, offset| (spin, offset));
                 let body = Carried {
+                    arms: &arms,
                     chain: carried,
                     givers,
                     craft,
@@ -129,7 +177,7 @@ impl<V: Dimension> ChildBodies<'_, '_, V> {
                     Ok(extras) => reader.add_with_extras(
                         entity,
                         pose,
-                        shape,
+                        radius,
                         craft.map(|_| pivot),
                         own,
                         extras,
@@ -138,7 +186,12 @@ impl<V: Dimension> ChildBodies<'_, '_, V> {
                 }
             } else {
                 let craft = craft.map(|craft| (pivot, craft.velocity.unwrap_or_default()));
-                reader.add(entity, pose, shape, craft, own);
+                reader.add(entity, pose, radius, craft, own);
+            }
+            if let Some((shape, pose, scale)) = &shape {
+                reader
+                    .bodies
+                    .set_shape(entity, (shape, pose, *scale), Spin::turning(&arms));
             }
             if settings.has_margins {
                 reader
@@ -164,7 +217,9 @@ impl<V: Dimension> ChildBodies<'_, '_, V> {
     ) -> Option<&'a PredictionKey> {
         let mut inherited_key = None;
         for &giver in givers {
-            let Ok((has_wrong_velocity, has_shape, key, given)) = self.ancestors.get(giver) else {
+            let Ok((has_wrong_velocity, has_ball, has_shape, key, given)) =
+                self.ancestors.get(giver)
+            else {
                 continue;
             };
             inherited_key = inherited_key.or(key);
@@ -177,7 +232,7 @@ impl<V: Dimension> ChildBodies<'_, '_, V> {
                 own.layers = own.layers.or(given.layers);
             } else if has_wrong_velocity {
                 reader.report_wrong_velocity(entity);
-            } else if given.layers.is_some() && own.layers.is_none() && !has_shape {
+            } else if given.layers.is_some() && own.layers.is_none() && !has_ball && !has_shape {
                 let fault = "has PredictionLayers, which the scenery under it does not take. \
                              Put them on each body";
                 reader.warnings.report(giver, "layers", fault);
@@ -192,6 +247,7 @@ struct Carried<'a, V> {
     /// Up to its craft, if it has one.
     chain: &'a [Entity],
     givers: &'a [Entity],
+    arms: &'a [Arm],
     craft: Option<Craft<V>>,
     origin: V,
     position: V,
@@ -222,14 +278,10 @@ impl<V: Dimension> Carried<'_, V> {
                 last.insert((course, drive))
             }
         };
-        let spin: Spin =
-            carriers.spin(self.chain, self.position, settings.plane, |spin, offset| {
-                (spin, offset)
-            });
         let is_straight = course.is_straight(has_attractors);
         Ok(Extras::new(
             course.clone(),
-            spin,
+            Spin::new(self.arms),
             rules,
             is_straight,
             |_| drive.clone(),

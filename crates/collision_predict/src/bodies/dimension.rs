@@ -8,9 +8,14 @@ use bevy_math::{Vec2, Vec3};
 use crate::components::{BoundingCircle2d, BoundingSphere3d, Velocity2d, Velocity3d};
 use crate::geometry::PredictionVector;
 use crate::motion::{Acceleration2d, Acceleration3d, Spin2d, Spin3d};
+use crate::shapes::{BoundingShape2d, BoundingShape3d, Shape};
+
+/// The entities that are bodies in this dimension, if they are valid.
+pub(crate) type IsBody<V> = Or<(With<<V as Dimension>::Ball>, With<<V as Dimension>::Shape>)>;
 
 /// No path outside the crate leads here.
 pub trait Dimension: PredictionVector {
+    type Ball: Component;
     type Shape: Component;
     type Velocity: Component<Mutability = Mutable>
         + DerefMut<Target = Self>
@@ -22,16 +27,18 @@ pub trait Dimension: PredictionVector {
     /// The velocity of the other dimension, which is no use to this one.
     type WrongVelocity: Component;
     type WrongSpin: Component;
-    /// The names of the shape, its velocity and the wrong one, for warnings.
+    /// The names of the ball, its velocity and the wrong one, for warnings.
     const NAMES: [&str; 3];
 
-    fn radius(shape: &Self::Shape) -> f32;
+    fn radius(ball: &Self::Ball) -> f32;
+    fn shape(shape: &Self::Shape) -> &Shape;
     /// The axis times the rate. In 2D the axis is the third, whichever the plane.
     fn spin(spin: &Self::Spin) -> Vec3;
 }
 
 impl Dimension for Vec2 {
-    type Shape = BoundingCircle2d;
+    type Ball = BoundingCircle2d;
+    type Shape = BoundingShape2d;
     type Velocity = Velocity2d;
     type Acceleration = Acceleration2d;
     type Spin = Spin2d;
@@ -40,8 +47,13 @@ impl Dimension for Vec2 {
     const NAMES: [&str; 3] = ["BoundingCircle2d", "Velocity2d", "Velocity3d"];
 
     #[inline]
-    fn radius(shape: &BoundingCircle2d) -> f32 {
-        shape.radius
+    fn radius(ball: &BoundingCircle2d) -> f32 {
+        ball.radius
+    }
+
+    #[inline]
+    fn shape(shape: &BoundingShape2d) -> &Shape {
+        &shape.0
     }
 
     fn spin(spin: &Spin2d) -> Vec3 {
@@ -50,7 +62,8 @@ impl Dimension for Vec2 {
 }
 
 impl Dimension for Vec3 {
-    type Shape = BoundingSphere3d;
+    type Ball = BoundingSphere3d;
+    type Shape = BoundingShape3d;
     type Velocity = Velocity3d;
     type Acceleration = Acceleration3d;
     type Spin = Spin3d;
@@ -59,8 +72,13 @@ impl Dimension for Vec3 {
     const NAMES: [&str; 3] = ["BoundingSphere3d", "Velocity3d", "Velocity2d"];
 
     #[inline]
-    fn radius(shape: &BoundingSphere3d) -> f32 {
-        shape.radius
+    fn radius(ball: &BoundingSphere3d) -> f32 {
+        ball.radius
+    }
+
+    #[inline]
+    fn shape(shape: &BoundingShape3d) -> &Shape {
+        &shape.0
     }
 
     fn spin(spin: &Spin3d) -> Vec3 {

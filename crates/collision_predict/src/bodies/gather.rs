@@ -5,9 +5,10 @@ use bevy_ecs::{prelude::*, system::SystemParam};
 use super::attractors::Attractors;
 use super::carriers::Carriers;
 use super::children::ChildBodies;
-use super::dimension::Dimension;
+use super::dimension::{Dimension, IsBody};
 use super::reader::{BodyWarnings, Reader};
 use super::roots::{RareRoots, Roots, gather_rare_roots, gather_roots};
+use super::shaped_roots::ShapedRoots;
 use super::store::BodyStore;
 use crate::broad_phase::{EscapeCheck, Filter};
 use crate::components::PredictionKey;
@@ -18,14 +19,15 @@ use crate::settings::{CheckedSettings, PredictionPlane};
 pub(crate) struct WorldBodies<'w, 's, V: Dimension> {
     roots: Roots<'w, 's, V>,
     rare_roots: RareRoots<'w, 's, V>,
+    shaped_roots: ShapedRoots<'w, 's, V>,
     children: ChildBodies<'w, 's, V>,
-    keys: Query<'w, 's, (Entity, &'static PredictionKey), With<<V as Dimension>::Shape>>,
+    keys: Query<'w, 's, (Entity, &'static PredictionKey), IsBody<V>>,
     mismatched: Query<
         'w,
         's,
         Entity,
         (
-            With<<V as Dimension>::Shape>,
+            IsBody<V>,
             With<<V as Dimension>::WrongVelocity>,
             Without<<V as Dimension>::Velocity>,
         ),
@@ -43,7 +45,11 @@ impl<V: Dimension> WorldBodies<'_, '_, V> {
         escape_check: EscapeCheck<V>,
         settings: &CheckedSettings,
     ) {
-        let expected = self.roots.count() + self.rare_roots.count() + self.children.count();
+        let expected = self.roots.count()
+            + self.rare_roots.count()
+            + self.shaped_roots.count()
+            + self.children.count();
+        let is_new_plane = bodies.plane() != settings.plane;
         bodies.begin(expected, settings);
         bodies.gravity.clone_from(&self.attractors.0);
         let mut reader = Reader {
@@ -52,6 +58,8 @@ impl<V: Dimension> WorldBodies<'_, '_, V> {
             escape_check,
             default_horizon: settings.horizon,
         };
+        self.shaped_roots
+            .gather(&mut reader, settings.plane, is_new_plane);
         // As a constant, the plane costs the loop nothing.
         match settings.plane {
             PredictionPlane::Xz if V::AXES == 2 => {

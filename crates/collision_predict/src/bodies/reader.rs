@@ -4,6 +4,7 @@ use core::fmt::Debug;
 
 use bevy_derive::{Deref, DerefMut};
 use bevy_ecs::{prelude::*, query::QueryData};
+use bevy_math::DAffine3;
 use bevy_transform::components::Transform;
 
 use super::carriers::Fault;
@@ -16,6 +17,7 @@ use crate::broad_phase::{EscapeCheck, Filter};
 use crate::components::{LookAhead, NearMissMargin, PredictionLayers};
 use crate::geometry::{Body, is_length};
 use crate::settings::PredictionPlane;
+use crate::shapes::{Placed, Shape};
 use crate::warnings::Warnings;
 
 /// The components that a body takes from its craft if it has none of its own.
@@ -48,7 +50,7 @@ impl<V: Dimension> Reader<'_, V> {
         &mut self,
         entity: Entity,
         transform: &Transform,
-        shape: &V::Shape,
+        ball: &V::Ball,
         velocity: Option<&V::Velocity>,
         inheritable: InheritableItem,
         plane: PredictionPlane,
@@ -57,7 +59,7 @@ impl<V: Dimension> Reader<'_, V> {
         self.add(
             entity,
             WorldPose::of_root(transform, plane),
-            shape,
+            V::radius(ball),
             craft,
             inheritable,
         );
@@ -69,11 +71,10 @@ impl<V: Dimension> Reader<'_, V> {
         &mut self,
         entity: Entity,
         pose: WorldPose<V>,
-        shape: &V::Shape,
+        radius: f32,
         craft: Option<(Entity, V)>,
         inheritable: InheritableItem,
     ) {
-        let radius = V::radius(shape);
         let record = self.record(entity, pose, radius, craft, inheritable);
         // What has not changed since the last tick was checked then.
         let placed = radius >= 0.0 && pose.position.taxicab() <= f32::MAX;
@@ -89,20 +90,49 @@ impl<V: Dimension> Reader<'_, V> {
         &mut self,
         entity: Entity,
         pose: WorldPose<V>,
-        shape: &V::Shape,
+        radius: f32,
         craft: Option<Entity>,
         inheritable: InheritableItem,
         extras: Extras<V>,
     ) {
         let craft = craft.map(|craft| (craft, extras.velocity()));
         if !extras.is_curved {
-            self.add(entity, pose, shape, craft, inheritable);
+            self.add(entity, pose, radius, craft, inheritable);
             return self.bodies.add_extras(entity, extras);
         }
-        let record = self.record(entity, pose, V::radius(shape), craft, inheritable);
-        if self.is_valid(&record, V::radius(shape)) {
+        let record = self.record(entity, pose, radius, craft, inheritable);
+        if self.is_valid(&record, radius) {
             self.bodies.set_with_extras(record, extras);
         }
+    }
+
+    /// The ball that holds a `shape` with this pose and scale, as a pose and a radius. Warns if there is none.
+    #[inline]
+    pub fn ball_of(
+        &mut self,
+        entity: Entity,
+        shape: &Shape,
+        pose: &DAffine3,
+        scale: f32,
+    ) -> Option<(WorldPose<V>, f32)> {
+        let bad = match shape.fault() {
+            Some(fault) => ("shape", fault),
+            None if !pose.matrix3.is_finite() => {
+                ("rotation or scale", "NaN or infinite".to_owned())
+            }
+            None => {
+                let (position, radius) = Placed::ball(shape, pose, scale.into());
+                return Some((
+                    WorldPose {
+                        position,
+                        scale: 1.0,
+                    },
+                    radius,
+                ));
+            }
+        };
+        leave_out(self.warnings, (entity, bad));
+        None
     }
 
     #[inline(always)]
@@ -174,7 +204,16 @@ impl<V: Dimension> Reader<'_, V> {
     /// For a body whose only velocity, its own or an ancestor's, is of the other dimension.
     #[cold]
     pub fn report_wrong_velocity(&mut self, entity: Entity) {
-        let [shape, right, wrong] = V::NAMES;
+        let [ball, right, wrong] = V::NAMES;
+        let shape = if self
+            .bodies
+            .get(entity)
+            .is_some_and(|body| body.shape.is_some())
+        {
+            "shape"
+        } else {
+            ball
+        };
         let fault = format_args!("counts as scenery: its {shape} needs a {right}, not a {wrong}");
         self.warnings.report(entity, "wrong velocity", fault);
     }

@@ -1,4 +1,4 @@
-//! Reads the bodies that have no parent, which are most.
+//! Reads the round bodies that have no parent, which are most.
 
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
@@ -14,13 +14,16 @@ use crate::settings::{CheckedSettings, PredictionPlane};
 pub(super) type Components<V> = (
     Entity,
     &'static Transform,
-    &'static <V as Dimension>::Shape,
+    &'static <V as Dimension>::Ball,
     Option<&'static <V as Dimension>::Velocity>,
     Inheritable,
 );
-pub(super) type Roots<'w, 's, V> = Query<'w, 's, Components<V>, (Without<ChildOf>, WithoutRare<V>)>;
+/// A shape wins over a ball.
+pub(super) type IsRound<V> = Without<<V as Dimension>::Shape>;
+pub(super) type Roots<'w, 's, V> =
+    Query<'w, 's, Components<V>, (IsRound<V>, Without<ChildOf>, WithoutRare<V>)>;
 pub(super) type RareRoots<'w, 's, V> =
-    Query<'w, 's, (Components<V>, Rare<V>), (Without<ChildOf>, WithRare<V>)>;
+    Query<'w, 's, (Components<V>, Rare<V>), (IsRound<V>, Without<ChildOf>, WithRare<V>)>;
 
 #[inline(always)]
 pub(super) fn gather_roots<V: Dimension>(
@@ -99,6 +102,6 @@ pub(super) fn gather_rare_roots<V: Dimension>(
                 it.path(0.0, step)
             });
             let craft = (velocity.is_some() || rare.spin.is_some()).then_some(entity);
-            reader.add_with_extras(entity, pose, shape, craft, own, extras);
+            reader.add_with_extras(entity, pose, V::radius(shape), craft, own, extras);
         });
 }

@@ -1,23 +1,27 @@
 //! The latest tick's bodies, each in a slot that stays its own from tick to tick.
 
-use std::sync::OnceLock;
+use std::{ops::Range, sync::OnceLock};
 
 use bevy_ecs::{
     entity::{EntityHashMap, EntityMapper, MapEntities},
     prelude::*,
 };
 
+use bevy_math::DAffine3;
+
 use super::crafts::Crafts;
 use super::extras::{Extras, ExtrasTable};
 use super::order::OrderKey;
 use super::record::BodyRecord;
+use super::shape_table::{KeptTable, ShapeTable, Stance};
 use super::steps::{Step, Steps};
 use crate::broad_phase::{Changes, EscapeCheck, Filter, Proxies, Proxy};
 use crate::buffers::resize;
 use crate::components::PredictionKey;
 use crate::geometry::{Body, PredictionVector};
-use crate::motion::{Field, Gravity};
-use crate::settings::CheckedSettings;
+use crate::motion::{Field, Gravity, Spin};
+use crate::settings::{CheckedSettings, PredictionPlane};
+use crate::shapes::{Placed, Shape};
 
 #[derive(Default)]
 pub(crate) struct BodyStore<V: PredictionVector> {
@@ -37,6 +41,7 @@ pub(crate) struct BodyStore<V: PredictionVector> {
     pub(super) margin_hosts: EntityHashMap<Entity>,
     steps: Steps<V>,
     extras: ExtrasTable<V>,
+    shapes: ShapeTable,
     /// By slot: whether it was on a curve on the tick before. Empty if none was.
     was_curved: Vec<bool>,
     pub gravity: Gravity,
@@ -55,6 +60,7 @@ pub(crate) struct SavedBodies<V: PredictionVector> {
     margin_hosts: EntityHashMap<Entity>,
     usual_seconds: f64,
     extras: ExtrasTable<V>,
+    shapes: Vec<Option<Placed>>,
     gravity: Gravity,
     settings: CheckedSettings,
 }
@@ -83,6 +89,7 @@ impl<V: PredictionVector> BodyStore<V> {
             margin_hosts: self.margin_hosts.clone(),
             usual_seconds: self.steps.usual_seconds,
             extras: self.extras.clone(),
+            shapes: self.shapes.placed.clone(),
             gravity: self.gravity.clone(),
             settings: self.settings,
         }
@@ -124,6 +131,13 @@ impl<V: PredictionVector> BodyStore<V> {
                 Some(extras) => store.set_with_extras(record, extras.clone()),
                 None => _ = store.set(record.entity, record),
             }
+            if let Some(shape @ Some(_)) = saved.shapes.get(slot) {
+                let is_scenery = record.filter.craft == Filter::SCENERY;
+                store
+                    .shapes
+                    .read(store.records.len() - 1, is_scenery)
+                    .clone_from(shape);
+            }
             if let Some(&key) = saved.keys.get(slot) {
                 store.set_key(record.entity, |_| key);
             }
@@ -163,7 +177,10 @@ impl<V: PredictionVector> BodyStore<V> {
         self.margin_hosts.clear();
         self.changes.altered.clear();
         self.changes.escaped.clear();
-        self.seen.fill(false);
+        self.shapes.begin();
+        let (shaped, others) = self.seen.split_at_mut(self.shapes.is_kept.len());
+        shaped.copy_from_slice(&self.shapes.is_kept);
+        others.fill(false);
         self.vacant
             .iter()
             .for_each(|&slot| self.seen[slot as usize] = true);
@@ -214,6 +231,70 @@ impl<V: PredictionVector> BodyStore<V> {
         }
     }
 
+    /// Gives `entity`, if it has been set in this tick, a shape with its pose and its scale.
+    #[inline]
+    pub(super) fn set_shape(
+        &mut self,
+        entity: Entity,
+        (shape, pose, scale): (&Shape, &DAffine3, f32),
+        turn: Spin,
+    ) {
+        let Some(slot) = self.slot(entity).filter(|&slot| self.seen[slot]) else {
+            return;
+        };
+        let BodyRecord { ball, filter, .. } = self.records[slot];
+        let (centre, is_scenery) = (
+            ball.position.to_world().as_dvec3(),
+            filter.craft == Filter::SCENERY,
+        );
+        let place = self.shapes.read(slot, is_scenery);
+        place.take_if(|placed| !placed.is(shape, pose, scale.into(), centre));
+        place
+            .get_or_insert_with(|| Placed::new(shape, pose, scale.into(), centre))
+            .turn = turn;
+        if is_scenery {
+            self.shapes.scenery_changes.push(slot as u32);
+        }
+    }
+
+    /// Remembers what the shape of `entity`, if it has been set in this tick, was placed by.
+    #[inline]
+    pub(super) fn set_stance(&mut self, entity: Entity, stance: Stance) {
+        if let Some(slot) = self.slot(entity).filter(|&slot| self.seen[slot]) {
+            self.shapes.stances[slot] = stance;
+        }
+    }
+
+    /// The slot of `entity` and the radius of its ball, if its shape has this `stance` already.
+    #[inline(always)]
+    pub(super) fn with_stance(&self, entity: Entity, stance: &Stance) -> Option<(usize, f32)> {
+        let slot = self
+            .slot(entity)
+            .filter(|&slot| self.shapes.has_stance(slot, stance))?;
+        Some((slot, self.records[slot].ball.radius))
+    }
+
+    /// The quick way to [`set_shape`](Self::set_shape) for such a slot.
+    #[inline(always)]
+    pub(super) fn set_same_shape(&mut self, slot: usize) {
+        if self.seen[slot] {
+            self.shapes.read_again(slot);
+        }
+    }
+
+    /// Says whether a shape that has been set stays from now on without being set again.
+    pub(super) fn keep(&mut self, entity: Entity, is_kept: bool) {
+        if let Some(slot) = self.slot(entity).filter(|&slot| self.seen[slot]) {
+            self.seen[slot] = is_kept;
+            self.shapes.keep(slot, is_kept);
+        }
+    }
+
+    /// The tables that such shapes were read from. A store that is loaded has none.
+    pub(super) fn kept_tables(&mut self) -> &mut Vec<KeptTable> {
+        &mut self.shapes.kept
+    }
+
     #[cold]
     fn admit(&mut self, entity: Entity) -> usize {
         let slot = self
@@ -258,6 +339,7 @@ impl<V: PredictionVector> BodyStore<V> {
             (self.changes.altered)
                 .retain(|&slot| !(was_curved(slot) && self.extras.is_curved(slot)));
         }
+        self.shapes.finish(&mut self.changes);
     }
 
     /// The furthest that any body looks along a curve.
@@ -295,6 +377,46 @@ impl<V: PredictionVector> BodyStore<V> {
 
     pub fn has_extras(&self) -> bool {
         !self.extras.list.is_empty()
+    }
+
+    #[inline(always)]
+    pub fn shape(&self, slot: u32) -> Option<&Placed> {
+        self.shapes.get(slot)
+    }
+
+    #[inline(always)]
+    pub fn has_shape(&self, slot: u32) -> bool {
+        self.shapes.has(slot)
+    }
+
+    pub fn has_shapes(&self) -> bool {
+        !self.shapes.placed.is_empty()
+    }
+
+    /// Whether a slot holds a shape that is scenery. Those are in a tree of their own.
+    #[inline(always)]
+    pub fn is_fixed(&self, slot: u32) -> bool {
+        self.shapes.is_scenery(slot)
+    }
+
+    /// How many bodies are not [fixed](Self::is_fixed).
+    pub fn unfixed(&self) -> usize {
+        self.len() - self.shapes.scenery
+    }
+
+    /// Gives `visit` runs of slots that hold all of those, and few others.
+    #[inline]
+    pub fn each_unfixed_run(&self, visit: impl FnMut(Range<usize>)) {
+        self.shapes.each_run(self.records.len(), visit);
+    }
+
+    /// The slots where what is fixed may have changed in this tick, some more than once.
+    pub fn fixed_changes(&self) -> &[u32] {
+        &self.shapes.scenery_changes
+    }
+
+    pub(super) fn plane(&self) -> PredictionPlane {
+        self.settings.plane
     }
 
     pub fn has_stoppers(&self) -> bool {
@@ -423,7 +545,7 @@ impl<V: PredictionVector> BodyStore<V> {
     }
 }
 
-/// Each body that flies straight has one proxy, in its own slot. One on a curve has a proxy only for its
+/// Each body that flies straight, and is not fixed, has one proxy in its own slot. One on a curve has a proxy only for its
 /// last step, and only while there are margins.
 impl<V: PredictionVector> Proxies<V> for BodyStore<V> {
     #[inline(always)]
@@ -431,8 +553,15 @@ impl<V: PredictionVector> Proxies<V> for BodyStore<V> {
         self.records.len()
     }
 
+    fn usable_slots(&self) -> usize {
+        self.records.len() - self.shapes.scenery
+    }
+
     #[inline(always)]
     fn proxy(&self, slot: u32) -> Proxy<V> {
+        if self.is_fixed(slot) {
+            return Proxy::default();
+        }
         let mut proxy = self.records[slot as usize].proxy();
         if let Some(padding) = self.steps.padding.get(slot as usize) {
             proxy.ball.radius += padding;

@@ -7,6 +7,7 @@ use bevy_ecs::{entity::EntityHashSet, prelude::*};
 use super::store::BodyStore;
 use crate::components::{BoundingCircle2d, BoundingSphere3d, Velocity2d, Velocity3d};
 use crate::motion::{Attracted, LinearDrag, Spin2d, Spin3d};
+use crate::shapes::{BoundingShape2d, BoundingShape3d};
 use crate::warnings::Warnings;
 
 /// The entities that have a `C` but no shape of their own.
@@ -18,6 +19,8 @@ pub(crate) type Shapeless<'w, 's, C> = Query<
         With<C>,
         Without<BoundingCircle2d>,
         Without<BoundingSphere3d>,
+        Without<BoundingShape2d>,
+        Without<BoundingShape3d>,
     ),
 >;
 

@@ -8,13 +8,17 @@ use bevy_ecs::entity::Entity;
 use super::extras::{Extras, Rules};
 use super::record::BodyRecord;
 use super::store::BodyStore;
+use crate::broad_phase::Filter;
 use crate::geometry::PredictionVector;
 use crate::motion::{Path, Spin};
+use crate::shapes::{Figure, Placed};
 
 #[derive(Clone, Copy)]
 pub(crate) struct BodyView<'a, V: PredictionVector> {
     pub record: &'a BodyRecord<V>,
     pub extras: Option<&'a Extras<V>>,
+    /// If it has one, its ball only bounds that.
+    pub shape: Option<&'a Placed>,
     /// The bodies that it is among.
     pub store: &'a BodyStore<V>,
 }
@@ -34,6 +38,7 @@ impl<V: PredictionVector> BodyStore<V> {
         BodyView {
             record: &self.records()[slot as usize],
             extras: self.extras(slot),
+            shape: self.shape(slot),
             store: self,
         }
     }
@@ -59,6 +64,32 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
     #[inline(always)]
     pub fn is_curved(self) -> bool {
         self.extras.is_some_and(|extras| extras.is_curved)
+    }
+
+    /// Whether it is a shape that is scenery.
+    #[inline(always)]
+    pub fn is_fixed(self) -> bool {
+        self.shape.is_some() && self.filter.craft == Filter::SCENERY
+    }
+
+    /// How its shape turns, if it has one that does.
+    #[inline(always)]
+    pub fn turn(self) -> Option<&'a Spin> {
+        Some(&self.shape?.turn).filter(|turn| !turn.is_still())
+    }
+
+    /// Whether any point of it is on a curve.
+    #[inline(always)]
+    pub fn is_bent(self) -> bool {
+        self.is_curved() || self.turn().is_some()
+    }
+
+    #[inline(always)]
+    pub fn figure(self) -> Figure<'a> {
+        Figure {
+            shape: self.shape,
+            radius: self.ball.radius.into(),
+        }
     }
 
     /// How it goes round its craft's origin.
@@ -130,7 +161,7 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
     #[inline(always)]
     pub fn horizon_with(self, other: BodyView<V>) -> f32 {
         let horizons = [self.horizon, other.horizon];
-        let [ours, theirs] = match self.is_curved() || other.is_curved() {
+        let [ours, theirs] = match self.is_bent() || other.is_bent() {
             true => horizons.map(|horizon| self.store.on_curves(horizon)),
             false => horizons,
         };

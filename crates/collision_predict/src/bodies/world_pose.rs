@@ -3,12 +3,13 @@
 use core::marker::PhantomData;
 
 use bevy_ecs::{prelude::*, system::SystemParam};
-use bevy_math::{DMat3, Quat, Vec3};
+use bevy_math::{DAffine3, DMat3, DVec3, Quat, Vec3};
 use bevy_transform::components::Transform;
 
 use crate::disabled::EvenDisabled;
 use crate::geometry::PredictionVector;
 use crate::settings::PredictionPlane;
+use crate::shapes::rotation_matrix;
 
 /// A world position, and the factor that the world scale puts on a radius.
 #[derive(Clone, Copy)]
@@ -24,6 +25,57 @@ impl<V: PredictionVector> WorldPose<V> {
             position: V::from_world(plane.arrange::<V>(transform.translation)),
             scale: largest::<V>(plane.arrange::<V>(transform.scale)),
         }
+    }
+}
+
+/// From the space of a shape to that of its dimension, through these `transforms`, innermost first. It is in `f64`,
+/// since the far end of a long wall would magnify the rounding.
+#[inline]
+pub(super) fn shape_pose<'a, V: PredictionVector>(
+    transforms: impl IntoIterator<Item = &'a Transform>,
+    plane: PredictionPlane,
+) -> DAffine3 {
+    let local = |transform: &Transform| {
+        let wide = |vector: Vec3| flatten::<V>(vector, plane).as_dvec3();
+        let (scale, translation) = (wide(transform.scale), wide(transform.translation));
+        let rotation = if transform.rotation == Quat::IDENTITY {
+            DMat3::IDENTITY
+        } else {
+            rotation_matrix(transform.rotation)
+        };
+        let matrix = DMat3::from_cols(
+            rotation.x_axis * scale.x,
+            rotation.y_axis * scale.y,
+            rotation.z_axis * scale.z,
+        );
+        DAffine3::from_mat3_translation(matrix, translation)
+    };
+    let world = transforms
+        .into_iter()
+        .map(local)
+        .reduce(|inner, outer| outer * inner)
+        .unwrap_or_default();
+    if V::AXES == 3 {
+        return world;
+    }
+    let second = if plane == PredictionPlane::Xz { 2 } else { 1 };
+    let flat = |vector: DVec3| DVec3::new(vector.x, vector[second], 0.0);
+    DAffine3::from_cols(
+        flat(world.matrix3.x_axis),
+        flat(world.matrix3.col(second)),
+        DVec3::Z,
+        flat(world.translation),
+    )
+}
+
+/// In 2D, a height that is not finite must not spread into the plane through a rotation.
+#[inline]
+fn flatten<V: PredictionVector>(vector: Vec3, plane: PredictionPlane) -> Vec3 {
+    let arranged = plane.arrange::<V>(vector);
+    if V::AXES == 2 && !arranged.z.is_finite() {
+        plane.arrange::<V>(arranged.with_z(0.0))
+    } else {
+        vector
     }
 }
 
@@ -49,6 +101,13 @@ impl Ancestry<'_, '_> {
     pub fn origin<V: PredictionVector>(&self, entity: Entity, plane: PredictionPlane) -> Option<V> {
         let pose = self.place::<V>(&Transform::IDENTITY, Some(entity), plane, |_| {});
         pose.map(|pose| pose.position)
+    }
+
+    /// The transforms of those of a `chain` that have one.
+    pub fn transforms(&self, chain: &[Entity]) -> impl Iterator<Item = &Transform> {
+        chain
+            .iter()
+            .filter_map(|&link| self.links.get(link).ok()?.0)
     }
 
     /// An entity and then its ancestors, nearest first. A loop is followed only part of the way round.
@@ -155,14 +214,8 @@ impl<V: PredictionVector> Carried<V> {
         }
     }
 
-    /// In 2D, a height that is not finite must not spread into the plane through a rotation.
     fn flatten(&self, vector: Vec3) -> Vec3 {
-        let arranged = self.plane.arrange::<V>(vector);
-        if V::AXES == 2 && !arranged.z.is_finite() {
-            self.plane.arrange::<V>(arranged.with_z(0.0))
-        } else {
-            vector
-        }
+        flatten::<V>(vector, self.plane)
     }
 }
 

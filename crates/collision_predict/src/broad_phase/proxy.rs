@@ -77,6 +77,11 @@ pub(crate) trait Proxies<V: PredictionVector>: Sync {
     /// The number of slots, vacant ones included.
     fn slots(&self) -> usize;
     fn proxy(&self, slot: u32) -> Proxy<V>;
+
+    /// The same, less those that can never hold a proxy. It is what the cost of a search goes by.
+    fn usable_slots(&self) -> usize {
+        self.slots()
+    }
 }
 
 /// What has happened to the slots since the last tick.

@@ -50,14 +50,14 @@ impl<V: PredictionVector> BroadPhase<V> {
 
     /// Takes in a tick's proxies. Pairs are then sought from `look_back` seconds ago.
     pub fn update(&mut self, proxies: &impl Proxies<V>, changes: &Changes, look_back: f32) {
-        (self.look_back, self.slots) = (look_back, proxies.slots());
+        (self.look_back, self.slots) = (look_back, proxies.usable_slots());
         self.cache
             .update(proxies, changes, look_back, &mut self.jobs);
     }
 
     /// Takes in proxies that have nothing to do with the last ones.
     pub fn replace(&mut self, proxies: &impl Proxies<V>) {
-        (self.look_back, self.slots) = (0.0, proxies.slots());
+        (self.look_back, self.slots) = (0.0, proxies.usable_slots());
         self.cache.start_afresh(proxies, 0.0, self.jobs.workers);
     }
 

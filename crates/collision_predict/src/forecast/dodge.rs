@@ -67,7 +67,8 @@ impl Forecast<'_, Vec2> {
     /// It is safe by [`what_if`](Self::what_if), except that moving out of an overlap that exists
     /// now counts as safe. It draws no nearer to a body that is already within the margin. It takes
     /// other bodies to keep to their paths, so give craft that dodge each other a margin. It gives a body
-    /// on a curve a little more room than it needs: 2% of the two radii, or on a very long curve more.
+    /// on a curve a little more room than it needs: 2% of the two radii, or on a very long curve more. For a
+    /// shape that curves or turns, that is a tenth of the smaller body.
     pub fn dodge(
         &self,
         entity: Entity,
@@ -99,28 +100,28 @@ impl Forecast<'_, Vec2> {
         let mut search = NearestFree::new(preferred, slow, discs);
         let (scene, probe) = (self.scene(), probe.straight_at(preferred));
         let mut trial = Trial::new(scene, &probe)?;
+        let mut budget = narrow_phase::Budget::default();
         let mut work_left = MOST_WORK + WORK_PER_BODY * scene.bodies.len();
         while let Some(velocity) = search.next_to_try(&mut work_left) {
             // The nearest body casts the widest shadow, and so rules out the most.
-            let (mut blocker, mut has_curves) = (None, false);
+            let (mut blocker, mut needs_check) = (None, false);
             trial.redirect(velocity, margin);
-            trial.pairs(0.0, |pair @ [own, other], horizon, stops| {
-                has_curves |= pair.iter().any(|body| body.is_curved());
+            trial.pairs(0.0, |pair @ [_, other], horizon, stops| {
+                needs_check |= pair
+                    .iter()
+                    .any(|body| body.is_curved() || body.shape.is_some());
                 let horizon = stops.lasts_until(other, Entity::PLACEHOLDER, horizon);
                 Ok(narrow_phase::velocity_obstacles(
                     pair,
-                    horizon,
-                    margin,
+                    [horizon, margin, 0.0],
                     &scene.settings,
-                    |obstacle| {
+                    &mut budget,
+                    |obstacle, gap| {
                         if obstacle.blocks(velocity) {
                             // Only these count, as what else the broad phase offers depends on its cache.
                             work_left = work_left.saturating_sub(1);
                             // The numbers settle ties, which must not go by entity.
-                            let rank = (
-                                narrow_phase::gap(&own, &other).max(0.0).to_bits(),
-                                obstacle.numbers(),
-                            );
+                            let rank = (gap().max(0.0).to_bits(), obstacle.numbers());
                             if blocker.is_none_or(|(best, _)| rank < best) {
                                 blocker = Some((rank, obstacle));
                             }
@@ -131,7 +132,7 @@ impl Forecast<'_, Vec2> {
             match blocker {
                 Some((_, obstacle)) => search.blocked_by(obstacle),
                 // A curve that all but touches now may bend into it sooner than any chord can tell.
-                None if has_curves && trial.hits()?.iter().any(|hit| hit.impact.time > 0.0) => {
+                None if needs_check && trial.hits()?.iter().any(|hit| hit.impact.time > 0.0) => {
                     return Err(ForecastError::TooCrowded);
                 }
                 None => return Ok(velocity),

@@ -50,14 +50,17 @@ impl Forecast<'_, Vec2> {
         let (scene, probe) = (self.scene(), self.probe(entity)?.straight_at(Vec2::ZERO));
         require(is_length(speed))?;
         let (mut ranges, mut angles) = (Vec::new(), Vec::new());
+        let mut budget = narrow_phase::Budget::default();
         Trial::new(scene, &probe)?.pairs(speed, |pair, horizon, stops| {
             let horizon = stops.lasts_until(pair[1], Entity::PLACEHOLDER, horizon);
-            let add = |obstacle| add_ranges(&obstacle, speed.into(), &mut angles, &mut ranges);
+            let add = |obstacle, _: &dyn Fn() -> f64| {
+                add_ranges(&obstacle, speed.into(), &mut angles, &mut ranges)
+            };
             Ok(narrow_phase::velocity_obstacles(
                 pair,
-                horizon,
-                0.0,
+                [horizon, 0.0, speed],
                 &scene.settings,
+                &mut budget,
                 add,
             )?)
         })?;
@@ -74,7 +77,10 @@ fn add_ranges(
     ranges: &mut Vec<[f64; 2]>,
 ) {
     let headings = Edge::disc(DVec2::ZERO, speed);
-    let crossings = obstacle.edges().flat_map(|edge| headings.crossings(edge));
+    let crossings = obstacle
+        .edges()
+        .into_iter()
+        .flat_map(|edge| headings.crossings(edge));
     angles.clear();
     angles.extend(
         crossings

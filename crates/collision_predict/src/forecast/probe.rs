@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use bevy_ecs::entity::Entity;
-use bevy_math::Vec2;
+use bevy_math::{DAffine3, Vec2, Vec3};
 
 use crate::bodies::{BodyRecord, Rules};
 use crate::broad_phase::Filter;
 use crate::components::PredictionLayers;
 use crate::geometry::{Body, PredictionVector};
 use crate::motion::{Course, PlannedPath, Spin};
+use crate::shapes::{BoundingShape2d, BoundingShape3d, Placed, Shape};
 
 /// A craft that does not exist, to try with [`Forecast::hits`](crate::Forecast::hits),
 /// [`path`](crate::Forecast::path) or [`aim`](crate::Forecast::aim).
@@ -42,6 +43,7 @@ pub struct Probe<V: PredictionVector = Vec2> {
 pub(super) struct Part<V: PredictionVector> {
     /// Its velocity does not count.
     pub record: BodyRecord<V>,
+    pub shape: Option<Placed>,
     pub spin: Spin,
     pub rules: Rules,
 }
@@ -56,6 +58,7 @@ impl<V: PredictionVector> Probe<V> {
         };
         let part = Part {
             record,
+            shape: None,
             spin: Spin::default(),
             rules: Rules::default(),
         };
@@ -170,9 +173,49 @@ impl<V: PredictionVector> Probe<V> {
         Self { start, ..self }
     }
 
+    fn with_any_shape(mut self, shape: &Shape) -> Self {
+        let pose = DAffine3::from_translation(self.course.origin.to_world().as_dvec3());
+        self.parts.truncate(1);
+        let part = &mut self.parts[0];
+        let (position, radius) = match shape.fault() {
+            Some(_) => (self.course.origin, f32::NAN),
+            None => Placed::ball(shape, &pose, 1.0),
+        };
+        (
+            part.record.ball.position,
+            part.record.ball.radius,
+            part.spin,
+        ) = (position, radius, Spin::default());
+        part.shape = Some(Placed::new(
+            shape,
+            &pose,
+            1.0,
+            position.to_world().as_dvec3(),
+        ));
+        self
+    }
+
     /// The same bodies flying straight, with their spins.
     pub(super) fn straight_at(mut self, velocity: V) -> Self {
         self.course = Course::straight(self.course.craft, self.course.origin, velocity);
         self
+    }
+}
+
+impl Probe<Vec2> {
+    /// Makes it one body of this shape, about its origin, that does not spin. To turn the shape, put it in a
+    /// [`compound`](BoundingShape2d::compound).
+    #[must_use]
+    pub fn with_shape(self, shape: BoundingShape2d) -> Self {
+        self.with_any_shape(&shape.0)
+    }
+}
+
+impl Probe<Vec3> {
+    /// Makes it one body of this shape, about its origin, that does not spin. To turn the shape, put it in a
+    /// [`compound`](BoundingShape3d::compound).
+    #[must_use]
+    pub fn with_shape(self, shape: BoundingShape3d) -> Self {
+        self.with_any_shape(&shape.0)
     }
 }

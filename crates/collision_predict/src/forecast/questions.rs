@@ -81,7 +81,13 @@ impl<V: PredictionVector> Forecast<'_, V> {
         let members = self.members(host)?;
         let origin = bodies
             .get(host)
-            .map(|own| own.ball.position)
+            .map(|own| {
+                own.shape.map_or(own.ball.position, |shape| {
+                    V::from_world(
+                        (own.ball.position.to_world().as_dvec3() + shape.origin()).as_vec3(),
+                    )
+                })
+            })
             .or(bodies.crafts.origin(host).map(V::from_world));
         let straight = || {
             Course::straight(
@@ -104,6 +110,7 @@ impl<V: PredictionVector> Forecast<'_, V> {
             let spin = own.spin();
             Part {
                 record,
+                shape: own.shape.cloned(),
                 spin,
                 rules: own.rules(),
             }
@@ -210,7 +217,8 @@ impl<V: PredictionVector> Forecast<'_, V> {
     }
 
     /// The body of `entity` as the plugin saw it: in world space, scaled, and with the velocity of its
-    /// centre. Ready for [`intercept`](crate::intercept) and the other plain functions.
+    /// centre. Ready for [`intercept`](crate::intercept) and the other plain functions. For a shape, it is a ball that
+    /// bounds that, and for a half-space its radius is `f32::MAX`.
     pub fn body(&self, entity: Entity) -> Result<Body<V>, ForecastError> {
         self.latest
             .bodies

@@ -10,11 +10,12 @@ use crate::geometry::{PredictionVector, is_length};
 use crate::motion::Path;
 use crate::narrow_phase::{self, Budget};
 use crate::scene::{Scene, Sight, Stops};
+use crate::shapes::Placed;
 
 pub(super) struct Trial<'a, V: PredictionVector> {
     pub scene: &'a Scene<V>,
     probe: &'a Probe<V>,
-    parts: Vec<(BodyRecord<V>, Extras<V>)>,
+    parts: Vec<(BodyRecord<V>, Extras<V>, Option<Placed>)>,
     sight: Sight,
     /// When the real bodies stop, with the probe's original out of their way.
     pub stops: Stops<'a, V>,
@@ -55,7 +56,11 @@ impl<'a, V: PredictionVector> Trial<'a, V> {
             };
             record.ball.velocity = extras.velocity();
             record.ball.radius += probe.margin;
-            require(record.ball.is_valid()).map(|()| (record, extras))
+            let mut shape = part.shape.clone();
+            shape
+                .iter_mut()
+                .for_each(|shape| shape.set_margin(probe.margin));
+            require(record.ball.is_valid()).map(|()| (record, extras, shape))
         });
         Ok(Self {
             scene,
@@ -69,7 +74,7 @@ impl<'a, V: PredictionVector> Trial<'a, V> {
 
     /// For a probe that flies straight: gives it another velocity, and has it offered all that comes within `margin`.
     pub fn redirect(&mut self, velocity: V, margin: f32) {
-        for (record, extras) in &mut self.parts {
+        for (record, extras, _) in &mut self.parts {
             extras.course.velocity = velocity;
             if let Some(path) = &mut extras.path {
                 **path = Path::straight(velocity.widen()).with_spin(path.spin.clone());
@@ -86,10 +91,11 @@ impl<'a, V: PredictionVector> Trial<'a, V> {
         mut visit: impl FnMut([BodyView<V>; 2], f32, &mut Stops<V>) -> Result<(), ForecastError>,
     ) -> Result<(), ForecastError> {
         let (store, probe) = (&self.scene.bodies, self.probe);
-        for (record, extras) in &self.parts {
+        for (record, extras, shape) in &self.parts {
             let own = BodyView {
                 record,
                 extras: Some(extras),
+                shape: shape.as_ref(),
                 store,
             };
             // With no bound on its breadth it is never cut short.
@@ -150,7 +156,7 @@ impl<'a, V: PredictionVector> Trial<'a, V> {
             .iter()
             .map(|it| it.hit.impact.time)
             .fold(0.0, f32::max);
-        let is_short = |(record, extras): &(BodyRecord<V>, Extras<V>)| {
+        let is_short = |(record, extras, _): &(BodyRecord<V>, Extras<V>, _)| {
             extras.rules.stops_at_impact && self.scene.settings.on_curves(record.horizon) < last
         };
         if !self.parts.iter().any(is_short) {
@@ -159,7 +165,7 @@ impl<'a, V: PredictionVector> Trial<'a, V> {
         let mut parts = self.parts.clone();
         parts
             .iter_mut()
-            .for_each(|(record, _)| record.horizon = last);
+            .for_each(|(record, ..)| record.horizon = last);
         let parts = core::mem::replace(&mut self.parts, parts);
         let all = self.contacts();
         self.parts = parts;

@@ -4,8 +4,11 @@
 //! decide (a filtered exact predicate). Knows nothing of the ECS.
 
 mod approach;
+mod barrier;
 mod batch;
 mod body;
+mod cone;
+mod edge;
 mod encounter;
 mod exact;
 mod impact;
@@ -16,13 +19,16 @@ mod velocity_obstacle;
 mod worked_solution;
 
 pub use approach::{Approach, closest_approach};
+pub(crate) use barrier::{Barrier, Outline};
 pub(crate) use batch::{BATCH, Batch};
 pub use body::Body;
 pub(crate) use body::is_length;
+pub(crate) use cone::Cone;
+pub(crate) use edge::Edge;
 pub(crate) use encounter::Encounter;
 pub use impact::{Impact, Touching, first_impact};
 pub use intercept::{Intercept, intercept};
 pub use vector::PredictionVector;
 pub(crate) use vector::{WideVector, dot, x_axis};
-pub(crate) use velocity_obstacle::{Edge, VelocityObstacle};
+pub(crate) use velocity_obstacle::VelocityObstacle;
 pub use worked_solution::{NoCourse, WorkedSolution, worked_solution};

@@ -62,6 +62,8 @@ pub trait WideVector: Arithmetic<f64> {
     fn max(self, other: Self) -> Self;
     /// Drops the coordinates that this dimension lacks.
     fn from_3d(vector: DVec3) -> Self;
+    /// With zero for those.
+    fn to_3d(self) -> DVec3;
 
     #[inline(always)]
     fn length(self) -> f64 {
@@ -107,6 +109,13 @@ macro_rules! impl_wide {
             #[inline(always)]
             fn from_3d(vector: DVec3) -> Self {
                 Self::from_slice(&vector.to_array())
+            }
+
+            #[inline(always)]
+            fn to_3d(self) -> DVec3 {
+                let mut all = [0.0; 3];
+                self.write_to_slice(&mut all);
+                DVec3::from_array(all)
             }
         }
     )*};

@@ -1,334 +1,73 @@
-//! The velocities at which one circle would hit another: a *velocity obstacle*.
-//!
-//! Seen in the plane of velocities it is a cone, with its tip at the other body's velocity. A
-//! horizon rounds the tip off, since slow approaches do not arrive in time. For circles that
-//! overlap already it is the half-plane of velocities that do not part them. A later start cuts the
-//! far end off, since fast approaches are over by then.
+//! The velocities at which one body would hit another, or some of them: a *velocity obstacle*.
 
-use bevy_math::DVec2;
+use bevy_math::{DVec2, Vec2};
+use smallvec::SmallVec;
 
-use super::body::Body;
-use super::impact::Touching;
-
-/// A share of a length that is thousands of roundings of an `f64`.
-const WIDE: f64 = 1e-12;
-
-/// A line or a circle in the plane of velocities, with a side on which velocities are allowed.
-#[derive(Clone, Copy)]
-pub(crate) enum Edge {
-    Line {
-        through: DVec2,
-        towards_allowed: DVec2,
-    },
-    Circle {
-        centre: DVec2,
-        radius: f64,
-        allows_inside: bool,
-    },
-}
-
-impl Edge {
-    /// The velocities within `radius` of `centre`.
-    pub fn disc(centre: DVec2, radius: f64) -> Self {
-        Self::Circle {
-            centre,
-            radius,
-            allows_inside: true,
-        }
-    }
-
-    /// The size of the numbers that place this edge.
-    pub fn scale(self) -> f64 {
-        match self {
-            Self::Line { through: point, .. } | Self::Circle { centre: point, .. } => {
-                point.length()
-            }
-        }
-    }
-
-    /// Moved a little way onto its allowed side.
-    pub fn nudged(mut self, by: f64) -> Self {
-        match &mut self {
-            Self::Line {
-                through,
-                towards_allowed,
-            } => *through += *towards_allowed * by,
-            Self::Circle {
-                radius,
-                allows_inside: true,
-                ..
-            } => *radius = (*radius - by).max(0.0),
-            Self::Circle { radius, .. } => *radius += by,
-        }
-        self
-    }
-
-    /// For the edge of a disc: its point that is furthest onto the allowed side of `other`.
-    pub fn deepest_within(self, other: Self) -> DVec2 {
-        let Self::Circle { centre, radius, .. } = self else {
-            return DVec2::NAN;
-        };
-        let outward = match other {
-            Self::Line {
-                towards_allowed, ..
-            } => towards_allowed,
-            Self::Circle {
-                centre: middle,
-                allows_inside: true,
-                ..
-            } => middle - centre,
-            Self::Circle { centre: middle, .. } => centre - middle,
-        };
-        centre + outward.normalize_or(DVec2::X) * radius
-    }
-
-    /// A number that grows the further along the edge `point` is from `start`, and whose sign tells the way.
-    pub fn way_from(self, start: DVec2, point: DVec2) -> f64 {
-        match self {
-            Self::Line {
-                towards_allowed, ..
-            } => towards_allowed.perp_dot(point - start),
-            Self::Circle { centre, .. } => {
-                let [start, point] = [start, point].map(|on| (on - centre).normalize_or(DVec2::X));
-                start.distance(point).copysign(start.perp_dot(point))
-            }
-        }
-    }
-
-    pub fn nearest_to(self, point: DVec2) -> DVec2 {
-        match self {
-            Self::Line {
-                through,
-                towards_allowed: normal,
-            } => point - normal * (point - through).dot(normal),
-            Self::Circle { centre, radius, .. } => {
-                centre + (point - centre).normalize_or(DVec2::X) * radius
-            }
-        }
-    }
-
-    /// How many points the two can have in common.
-    pub fn most_crossings(self, other: Self) -> usize {
-        match (self, other) {
-            (Self::Line { .. }, Self::Line { .. }) => 1,
-            _ => 2,
-        }
-    }
-
-    /// The points on both edges. Those that do not exist are not finite.
-    #[inline(always)]
-    pub fn crossings(self, other: Self) -> [DVec2; 2] {
-        use Edge::{Circle, Line};
-        match (self, other) {
-            (
-                Line {
-                    through,
-                    towards_allowed: normal,
-                },
-                Line {
-                    through: other,
-                    towards_allowed: across,
-                },
-            ) => {
-                let along = normal.perp();
-                [
-                    through + along * ((other - through).dot(across) / along.dot(across)),
-                    DVec2::NAN,
-                ]
-            }
-            (
-                line @ Line {
-                    towards_allowed: normal,
-                    ..
-                },
-                Circle { centre, radius, .. },
-            )
-            | (
-                Circle { centre, radius, .. },
-                line @ Line {
-                    towards_allowed: normal,
-                    ..
-                },
-            ) => chord(centre, radius, line.nearest_to(centre), normal),
-            (
-                Circle { centre, radius, .. },
-                Circle {
-                    centre: other,
-                    radius: other_radius,
-                    ..
-                },
-            ) => {
-                let apart = centre.distance(other);
-                let to_chord =
-                    (apart + (radius - other_radius) * (radius + other_radius) / apart) / 2.0;
-                let normal = (other - centre) / apart;
-                chord(centre, radius, centre + normal * to_chord, normal)
-            }
-        }
-    }
-}
-
-fn chord(centre: DVec2, radius: f64, middle: DVec2, normal: DVec2) -> [DVec2; 2] {
-    let half = normal.perp() * (radius * radius - middle.distance_squared(centre)).sqrt();
-    [middle - half, middle + half]
-}
+use super::barrier::Barrier;
+use super::cone::Cone;
+use super::edge::Edge;
 
 #[derive(Clone, Copy)]
-pub(crate) struct VelocityObstacle {
-    own: Body,
-    other: Body,
-    start: f32,
-    horizon: f32,
-    /// Whether a touch counts as reaching it. Keeping to the very margin does not.
-    touching: Touching,
-    /// Whether the velocities on its outline are allowed.
-    is_open: bool,
+pub(crate) enum VelocityObstacle {
+    Round(Cone),
+    Wall(Barrier),
 }
 
 impl VelocityObstacle {
-    /// The velocities at which `own` would come within `margin` of `other`. Its own is ignored.
-    pub fn new(own: Body, other: Body, horizon: f32, margin: f32, touching: Touching) -> Self {
-        let widened = Body {
-            radius: own.radius + margin,
-            ..own
-        };
-        let rule = if widened.radius > own.radius {
-            Touching::Misses
-        } else {
-            touching
-        };
-        Self {
-            own: widened,
-            other,
-            start: 0.0,
-            horizon,
-            touching: rule,
-            // Bodies that collide now must part. Those that do not need only draw no nearer.
-            is_open: rule == Touching::Misses && touching.first_impact(own, other, 0.0).is_none(),
-        }
-    }
-
-    /// Counts only what happens from this time on.
-    pub fn starting_at(self, start: f32) -> Self {
-        Self { start, ..self }
-    }
-
     /// All the numbers that make it.
     pub fn numbers(&self) -> [u32; 10] {
-        let (ours, theirs) = (self.own, self.other);
-        let ([x, y], [i, j]) = (theirs.position.to_array(), theirs.velocity.to_array());
-        let [own_x, own_y] = ours.position.to_array();
-        [
-            x,
-            y,
-            theirs.radius,
-            i,
-            j,
-            self.horizon,
-            own_x,
-            own_y,
-            ours.radius,
-            self.start,
-        ]
-        .map(f32::to_bits)
+        match self {
+            Self::Round(cone) => cone.numbers(),
+            Self::Wall(barrier) => barrier.numbers(),
+        }
     }
 
     /// Whether the velocities on its outline are allowed.
     pub fn is_open(&self) -> bool {
-        self.is_open
+        match self {
+            Self::Round(cone) => cone.is_open(),
+            Self::Wall(barrier) => barrier.is_open,
+        }
     }
 
     /// Whether the two are within the margin already, so that the outline is one line.
     pub fn is_half_plane(&self) -> bool {
-        let (offset, radii) = self.offset_and_radii();
-        offset.length() <= radii && self.start == 0.0
+        match self {
+            Self::Round(cone) => cone.is_half_plane(),
+            Self::Wall(barrier) => barrier.is_half_plane(),
+        }
     }
 
     /// The other body's velocity, at which the two would keep their distance.
     pub fn tip(&self) -> DVec2 {
-        self.other.velocity.as_dvec2()
+        match self {
+            Self::Round(cone) => cone.tip(),
+            Self::Wall(barrier) => barrier.tip,
+        }
     }
 
-    /// Whether `velocity` would collide, exactly. Moving out of an overlap does not count.
+    /// Whether `velocity` would collide. Moving out of an overlap does not count.
     #[inline]
-    pub fn blocks(&self, velocity: bevy_math::Vec2) -> bool {
-        // Most velocities lead wide, on a line that misses by far more than any rounding.
-        let (offset, radii) = self.offset_and_radii();
-        let approach = velocity.as_dvec2() - self.tip();
-        let aside = offset.perp_dot(approach);
-        let wide = radii + (radii + offset.abs().element_sum()) * WIDE;
-        if aside * aside > wide * wide * approach.length_squared() {
-            return false;
+    pub fn blocks(&self, velocity: Vec2) -> bool {
+        match self {
+            Self::Round(cone) => cone.blocks(velocity),
+            Self::Wall(barrier) => barrier.blocks(velocity.as_dvec2()),
         }
-        if self.start > 0.0 {
-            return self.blocks_roughly(velocity.as_dvec2());
-        }
-        let own = Body {
-            velocity,
-            ..self.own
-        };
-        self.touching
-            .first_impact(own, self.other, self.horizon)
-            .is_some_and(|impact| self.is_closing(impact.closing_speed.into()))
-    }
-
-    fn is_closing(&self, speed: f64) -> bool {
-        speed > 0.0 || (speed == 0.0 && !self.is_open)
     }
 
     /// [`blocks`](Self::blocks) for velocities that `f32` cannot hold, and not exact on the edge.
     pub fn blocks_roughly(&self, velocity: DVec2) -> bool {
-        let (offset, radii) = self.offset_and_radii();
-        let approach = velocity - self.other.velocity.as_dvec2();
-        if self.is_half_plane() {
-            return self.is_closing(approach.dot(offset.normalize_or(DVec2::X)));
+        match self {
+            Self::Round(cone) => cone.blocks_roughly(velocity),
+            Self::Wall(barrier) => barrier.blocks(velocity),
         }
-        let nearest = (offset.dot(approach) / approach.length_squared()).max(self.start.into());
-        offset.distance(approach * nearest.min(self.horizon.into())) <= radii
     }
 
     /// Lines and circles that include the whole outline.
-    pub fn edges(&self) -> impl Iterator<Item = Edge> + use<> {
-        let (offset, radii) = self.offset_and_radii();
-        let (tip, axis) = (
-            self.other.velocity.as_dvec2(),
-            offset.normalize_or(DVec2::X),
-        );
-        let (distance, horizon) = (offset.length(), f64::from(self.horizon));
-
-        // For an overlap the two sides open out into one line.
-        let sine = if distance > radii {
-            radii / distance
-        } else {
-            1.0
-        };
-        let aside = axis.perp() * (1.0 - sine * sine).sqrt();
-        let side = |aside: DVec2| Edge::Line {
-            through: tip,
-            towards_allowed: aside - axis * sine,
-        };
-        let cap = move |time: f64| Edge::Circle {
-            centre: tip + offset / time,
-            radius: radii / time,
-            allows_inside: false,
-        };
-        let has_cap = distance > radii && horizon > 0.0 && horizon.is_finite();
-        let sides = match distance > radii {
-            true => 2,
-            false => usize::from(self.start == 0.0),
-        };
-        [side(aside), side(-aside)]
-            .into_iter()
-            .take(sides)
-            .chain(has_cap.then(|| cap(horizon)))
-            .chain((self.start > 0.0).then(|| cap(self.start.into())))
-    }
-
-    fn offset_and_radii(&self) -> (DVec2, f64) {
-        let offset = self.other.position.as_dvec2() - self.own.position.as_dvec2();
-        (
-            offset,
-            f64::from(self.own.radius) + f64::from(self.other.radius),
-        )
+    pub fn edges(&self) -> SmallVec<[Edge; 6]> {
+        match self {
+            Self::Round(cone) => cone.edges().collect(),
+            Self::Wall(barrier) => barrier.edges(),
+        }
     }
 }

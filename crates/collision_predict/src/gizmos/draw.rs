@@ -8,9 +8,10 @@ use bevy_color::{Alpha, Color};
 use bevy_diagnostic::{DiagnosticPath, Diagnostics};
 use bevy_ecs::prelude::*;
 use bevy_gizmos::prelude::*;
-use bevy_math::{Isometry3d, Quat, Vec2, Vec3};
+use bevy_math::{DMat3, Isometry3d, Quat, Vec2, Vec3};
 
 use super::config::PredictionGizmos;
+use super::outlines::{self, Mark};
 use crate::bodies::BodyView;
 use crate::forecast::polyline;
 use crate::geometry::PredictionVector;
@@ -26,6 +27,10 @@ pub(super) const UNDRAWN_COUNT: DiagnosticPath =
 const LONGEST_COURSE: f32 = 600.0;
 /// A curve is drawn to within this share of its size.
 const FINENESS: f64 = 1.0 / 1024.0;
+
+/// The shapes may have this many pieces drawn for each body that the limit allows, since a piece is a line or a few.
+const PIECES_PER_BODY: usize = 16;
+const BODY_COLOR: Color = Color::srgb(0.45, 0.8, 1.0);
 
 type Pen<'w, 's> = Gizmos<'w, 's, PredictionGizmos>;
 
@@ -68,10 +73,21 @@ fn draw_tick<V: PredictionVector>(pen: &mut Pen, tick: Tick<V>, views: &[&Frustu
         let extent = record.ball.radius + record.ball.velocity.taxicab();
         bodies.len() <= limit || is_in_view(views, plane.lift(record.ball.position), extent)
     });
+    let (mut pieces, mut undrawn_shapes) = (limit.saturating_mul(PIECES_PER_BODY), 0);
     for record in shown.by_ref().take(limit) {
-        draw_body(pen, &latest.settings, record);
+        if pen.config_ext.circles {
+            undrawn_shapes += usize::from(!draw_figure(
+                pen,
+                (plane, views),
+                record,
+                0.0,
+                &mut pieces,
+                BODY_COLOR,
+            ));
+        }
+        draw_motion(pen, &latest.settings, record);
     }
-    let undrawn_bodies = shown.count();
+    let undrawn_bodies = shown.count() + undrawn_shapes;
 
     let collisions = predictions.collisions();
     let mut shown = collisions.iter().filter_map(|hit| {
@@ -81,7 +97,7 @@ fn draw_tick<V: PredictionVector>(pen: &mut Pen, tick: Tick<V>, views: &[&Frustu
             .then_some((hit, pair))
     });
     for (hit, pair) in shown.by_ref().take(limit) {
-        draw_collision(pen, plane, hit, pair);
+        draw_collision(pen, (plane, views), hit, pair, &mut pieces);
     }
     undrawn_bodies + shown.count()
 }
@@ -96,12 +112,44 @@ fn is_in_view(views: &[&Frustum], centre: Vec3, radius: f32) -> bool {
             .any(|view| view.intersects_sphere(&sphere, false))
 }
 
-fn draw_body<V: PredictionVector>(pen: &mut Pen, settings: &CheckedSettings, view: BodyView<V>) {
-    let (shown, color) = (pen.config_ext, Color::srgb(0.45, 0.8, 1.0));
-    let (plane, body) = (settings.plane, view.ball);
-    if shown.circles {
-        outline(pen, plane, body.position, body.radius, color);
+/// Draws a body as it will be after `time`, and returns whether enough `pieces` were left for all of it.
+fn draw_figure<V: PredictionVector>(
+    pen: &mut Pen,
+    (plane, views): (PredictionPlane, &[&Frustum]),
+    body: BodyView<V>,
+    time: f32,
+    pieces: &mut usize,
+    color: Color,
+) -> bool {
+    let moved = if time > 0.0 {
+        body.path(0.0).state(time.into()).position
+    } else {
+        V::Wide::default()
+    };
+    let centre = V::narrow(body.ball.position.widen() + moved);
+    if body.shape.is_none() {
+        outline(pen, plane, centre, body.ball.radius, color);
+        return true;
     }
+    let rotation = body
+        .turn()
+        .map_or(DMat3::IDENTITY, |turn| turn.rotation(time.into()).0);
+    let wanted = |centre: V, radius: f32| is_in_view(views, plane.lift(centre), radius);
+    outlines::outline(
+        body.figure(),
+        (rotation, centre),
+        &wanted,
+        pieces,
+        &mut |mark| match mark {
+            Mark::Line([from, to]) => pen.line(plane.lift(from), plane.lift(to), color),
+            Mark::Ball(centre, radius) => outline(pen, plane, centre, radius, color),
+        },
+    )
+}
+
+fn draw_motion<V: PredictionVector>(pen: &mut Pen, settings: &CheckedSettings, view: BodyView<V>) {
+    let (shown, color) = (pen.config_ext, BODY_COLOR);
+    let (plane, body) = (settings.plane, view.ball);
     if shown.courses && (view.is_curved() || body.velocity != V::default()) {
         let until = match view.is_curved() {
             true => settings.on_curves(view.horizon),
@@ -131,9 +179,10 @@ fn draw_body<V: PredictionVector>(pen: &mut Pen, settings: &CheckedSettings, vie
 
 fn draw_collision<V: PredictionVector>(
     pen: &mut Pen,
-    plane: PredictionPlane,
+    (plane, views): (PredictionPlane, &[&Frustum]),
     collision: &PredictedCollision<V>,
     bodies: [BodyView<V>; 2],
+    pieces: &mut usize,
 ) {
     let (shown, impact) = (pen.config_ext, collision.impact);
     let color = shown.urgency_color(impact.time);
@@ -141,15 +190,26 @@ fn draw_collision<V: PredictionVector>(
         return;
     }
     if shown.ghosts {
-        for body in bodies {
-            let moved = body.path(0.0).state(impact.time.into()).position;
-            let centre = V::narrow(body.ball.position.widen() + moved);
-            outline(pen, plane, centre, body.ball.radius, color.with_alpha(0.7));
+        // A level stays where it is drawn already.
+        for body in bodies.into_iter().filter(|body| !body.is_fixed()) {
+            draw_figure(
+                pen,
+                (plane, views),
+                body,
+                impact.time,
+                pieces,
+                color.with_alpha(0.7),
+            );
         }
     }
     if shown.contacts {
         let [a, b] = bodies.map(|body| body.ball.radius);
-        let size = a.min(b).max(a.max(b) / 8.0);
+        let has_shape = bodies.iter().any(|body| body.shape.is_some());
+        let size = if has_shape {
+            a.min(b)
+        } else {
+            a.min(b).max(a.max(b) / 8.0)
+        };
         outline(pen, plane, impact.point, size / 6.0, color);
         // Both ways, because which body is `a` means nothing to the eye.
         for way in [impact.normal, -impact.normal] {

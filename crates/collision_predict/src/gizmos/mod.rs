@@ -2,6 +2,7 @@
 
 mod config;
 mod draw;
+mod outlines;
 
 use bevy_app::prelude::*;
 use bevy_camera::visibility::VisibilitySystems;

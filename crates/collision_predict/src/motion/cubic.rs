@@ -86,6 +86,32 @@ impl<W: WideVector> Cubic<W> {
         }
     }
 
+    /// How far it may fall behind even flight, `along` a unit vector or else in any direction.
+    #[inline]
+    pub fn sag(&self, seconds: f64, along: Option<W>) -> Sag {
+        let (travel, [first, last]) = (
+            self.end.position - self.start.position,
+            [self.start.velocity, self.end.velocity].map(|it| it * seconds),
+        );
+        // The acceleration is a line, and so is greatest at an end.
+        let ends = [
+            travel * 6.0 - first * 4.0 - last * 2.0,
+            first * 2.0 + last * 4.0 - travel * 6.0,
+        ];
+        let [start, end] =
+            ends.map(|bend| along.map_or_else(|| bend.length(), |along| bend.dot(along)));
+        match self.is_smooth {
+            true => Sag {
+                bend: start.max(end) + 32.0 * self.error,
+                blur: 0.0,
+            },
+            false => Sag {
+                bend: start.max(end),
+                blur: 2.0 * self.error,
+            },
+        }
+    }
+
     /// The line is moved halfway into the bend, which halves the pad.
     #[inline(always)]
     pub fn chord(&self, seconds: f64) -> Chord<W> {
@@ -131,6 +157,13 @@ impl<W: WideVector> Sub for Cubic<W> {
             is_smooth: self.is_smooth && other.is_smooth,
         }
     }
+}
+
+/// At a share s of a span, a path is at most `bend` × s(1 − s) / 2 + `blur` behind even flight between its ends.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Sag {
+    pub bend: f64,
+    pub blur: f64,
 }
 
 /// Even flight between two points. At each moment the true path is within `pad` of it.

@@ -24,7 +24,7 @@ pub use components::{
     Acceleration2d, Acceleration3d, Attracted, Attractor, LinearDrag, Spin2d, Spin3d,
 };
 pub(crate) use course::{BadValue, Course};
-pub(crate) use cubic::{Chord, State};
+pub(crate) use cubic::{Chord, Sag, State};
 pub(crate) use gravity::{Field, Gravity, Source};
 pub(crate) use path::Path;
 pub use planned_path::{PathEnd, PlannedPath, PlannedPath2d, PlannedPath3d};

@@ -1,7 +1,7 @@
 //! One path as it is seen from another.
 
 use super::ballistic::Parabola;
-use super::cubic::{Chord, Cubic, State};
+use super::cubic::{Chord, Cubic, Sag, State};
 use super::path::{Path, Piece};
 use crate::geometry::WideVector;
 
@@ -38,8 +38,16 @@ impl<'a, W: WideVector> Relative<'a, W> {
         self.piece(time, time).state(time)
     }
 
+    /// The velocity, if that is the same from now on.
+    #[inline]
+    pub fn steady_velocity(&self) -> Option<W> {
+        let difference = self.paths[1].parabola()? - self.paths[0].parabola()?;
+        (difference.acceleration == W::default()).then_some(difference.velocity)
+    }
+
+    /// The smooth part that goes on from `from`, and not past `until`.
     #[inline(always)]
-    fn piece(&self, from: f64, until: f64) -> RelativePiece<'a, W> {
+    pub fn piece(&self, from: f64, until: f64) -> RelativePiece<'a, W> {
         let (difference, end) = match self.paths.map(Path::parabola) {
             [Some(ours), Some(theirs)] => (Difference::Parabola(theirs - ours), f64::INFINITY),
             _ => {
@@ -182,7 +190,29 @@ impl<W: WideVector> RelativePiece<'_, W> {
     /// With about the least that the two have travelled, together, by the start of the span.
     #[inline(always)]
     pub fn chord(&self, from: f64, until: f64) -> (Chord<W>, f64) {
-        let (cubic, travelled) = match &self.difference {
+        let (cubic, travelled) = self.cubic(from, until);
+        (cubic.shifted(self.offset).chord(until - from), travelled)
+    }
+
+    /// How far it may fall behind even flight, `along` a unit vector or else in any direction.
+    pub fn sag(&self, from: f64, until: f64, along: Option<W>) -> Sag {
+        match &self.difference {
+            // This has no rounding to blur a bend that is square to `along`.
+            Difference::Parabola(Parabola { acceleration, .. }) => {
+                let rate =
+                    along.map_or_else(|| acceleration.length(), |along| acceleration.dot(along));
+                Sag {
+                    bend: rate * (until - from) * (until - from),
+                    blur: 0.0,
+                }
+            }
+            Difference::Of(_) => self.cubic(from, until).0.sag(until - from, along),
+        }
+    }
+
+    #[inline(always)]
+    fn cubic(&self, from: f64, until: f64) -> (Cubic<W>, f64) {
+        match &self.difference {
             Difference::Parabola(parabola) => {
                 let cubic = Cubic::hermite(parabola.state(from), parabola.state(until), 0.0, 0.0);
                 (cubic, cubic.start.position.largest())
@@ -192,7 +222,6 @@ impl<W: WideVector> RelativePiece<'_, W> {
                 let (theirs, further) = theirs.cubic(from, until);
                 (theirs - ours, travelled + further)
             }
-        };
-        (cubic.shifted(self.offset).chord(until - from), travelled)
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use bevy_math::DVec3;
+use bevy_math::{DMat3, DVec3};
 
 use super::cubic::{Cubic, State};
 use crate::geometry::WideVector;
@@ -29,6 +29,16 @@ impl Arm {
         (rate > 0.0).then_some(Self { axis, rate, offset })
     }
 
+    /// What it has done to a vector after `time`, by Rodrigues' formula.
+    #[inline]
+    fn turn(&self, time: f64) -> impl Fn(DVec3) -> DVec3 {
+        let (sin, cos) = libm::sincos(self.rate * time);
+        move |vector| {
+            let across = self.axis.cross(vector);
+            vector + across * sin + self.axis.cross(across) * (1.0 - cos)
+        }
+    }
+
     /// The part of the offset that lies along the axis, and the length of the rest.
     fn split(&self) -> (DVec3, f64) {
         let along = self.axis * self.axis.dot(self.offset);
@@ -50,6 +60,35 @@ impl Spin {
             arm.axis.cross(beyond) != DVec3::ZERO
         });
         Self(moves.then(|| arms.into()))
+    }
+
+    /// For a shape, which is turned even by an axis through its centre.
+    pub fn turning(arms: &[Arm]) -> Self {
+        Self((!arms.is_empty()).then(|| arms.into()))
+    }
+
+    /// How far it has turned after `time`, and its angular velocity then.
+    pub fn rotation(&self, time: f64) -> (DMat3, DVec3) {
+        let (mut rotation, mut spin) = (DMat3::IDENTITY, DVec3::ZERO);
+        for arm in self.arms() {
+            spin += rotation * arm.axis * arm.rate;
+            let [x, y, z] = DVec3::AXES.map(arm.turn(time));
+            rotation *= DMat3::from_cols(x, y, z);
+        }
+        (rotation, spin)
+    }
+
+    /// At least the radians a second at which it turns.
+    pub fn rate(&self) -> f64 {
+        self.arms().iter().map(|arm| arm.rate).sum()
+    }
+
+    /// At least the share of a point's swing that is along a unit vector.
+    pub fn share_across(&self, direction: DVec3) -> f64 {
+        match self.arms() {
+            [arm] => arm.axis.cross(direction).length(),
+            _ => 1.0,
+        }
     }
 
     #[inline(always)]
@@ -108,13 +147,8 @@ impl Spin {
 /// Of the point that is `tip` beyond the last arm.
 fn state<W: WideVector>(arms: &[Arm], tip: DVec3, time: f64) -> State<W> {
     let (mut now, mut position, mut velocity) = (tip, tip, DVec3::ZERO);
-    for Arm { axis, rate, offset } in arms.iter().rev() {
-        // Rodrigues' formula.
-        let (sin, cos) = libm::sincos(rate * time);
-        let turn = |vector: DVec3| {
-            let across = axis.cross(vector);
-            vector + across * sin + axis.cross(across) * (1.0 - cos)
-        };
+    for arm @ Arm { axis, rate, offset } in arms.iter().rev() {
+        let turn = arm.turn(time);
         now += offset;
         position = turn(position + offset);
         velocity = turn(velocity) + axis.cross(position) * rate;

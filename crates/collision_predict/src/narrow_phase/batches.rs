@@ -17,6 +17,16 @@ use crate::settings::CheckedSettings;
 /// Testing a pair costs about ten times what finding it does, so this makes the tests a small part.
 const SKIM_STRIDE: usize = 32;
 
+/// What is tested of a pair.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Spans {
+    Future,
+    /// Its last step too.
+    Both,
+    /// Its last step, and its future unless either is on a curve.
+    OfLines,
+}
+
 #[derive(Default)]
 struct Skim {
     offered: usize,
@@ -37,7 +47,8 @@ pub(crate) struct PairTester<V: PredictionVector> {
     pub is_in_doubt: bool,
     budget: Budget,
     batch: Batch<V>,
-    plain_pairs: Vec<SlotPair>,
+    /// Those of two balls on straight lines, and the others.
+    sorted_pairs: [Vec<SlotPair>; 2],
     skim: Skim,
 }
 
@@ -95,48 +106,58 @@ impl<V: PredictionVector> PairTester<V> {
         simd: Level,
     ) -> usize {
         let before = self.len();
-        if !bodies.has_extras() {
+        if !bodies.has_extras() && !bodies.has_shapes() {
             self.test_plain(pairs, bodies, settings, simd);
             return self.len() - before;
         }
-        let mut plain = core::mem::take(&mut self.plain_pairs);
+        let [mut plain, mut others] = core::mem::take(&mut self.sorted_pairs);
         plain.clear();
+        others.clear();
+        let is_plain = |slot: u32| bodies.extras(slot).is_none() && !bodies.has_shape(slot);
         for &pair in pairs {
-            if pair.iter().all(|&slot| bodies.extras(slot).is_none()) {
-                plain.push(pair);
-            } else if let Some(views) = in_order(pair, bodies) {
-                if views.iter().all(|body| !body.is_curved()) {
-                    self.test_future(views, settings);
-                }
-                self.test_past(pair, bodies, settings);
-            }
+            (if is_plain(pair[0]) && is_plain(pair[1]) {
+                &mut plain
+            } else {
+                &mut others
+            })
+            .push(pair);
         }
         self.test_plain(&plain, bodies, settings, simd);
-        self.plain_pairs = plain;
+        self.test_singly(&others, Spans::OfLines, bodies, settings);
+        self.sorted_pairs = [plain, others];
         self.len() - before
     }
 
-    /// Tests the future of pairs in which either is on a curve, and returns how many predictions that added.
-    pub fn test_curved(
+    /// Tests pairs of any kind, and returns how many predictions that added.
+    pub fn test_singly(
         &mut self,
         pairs: &[SlotPair],
+        spans: Spans,
         bodies: &BodyStore<V>,
         settings: &CheckedSettings,
     ) -> usize {
         let before = self.len();
         for pairs in pairs.chunks(BATCH) {
             // This short loop reads each body, and so waits for many cache misses at once.
-            let mut admitted = [None; BATCH];
-            for (views, &pair) in admitted.iter_mut().zip(pairs) {
-                *views = in_order(pair, bodies);
-                for body in views.iter().flatten() {
-                    black_box(
-                        body.extras
-                            .map(|it| (it.is_curved, it.course.acceleration, it.path.is_some())),
-                    );
+            for &slot in pairs.as_flattened() {
+                let body = bodies.view(slot);
+                let extras = body
+                    .extras
+                    .map(|it| (it.is_curved, it.course.acceleration, it.path.is_some()));
+                black_box((body.horizon, body.entity, extras));
+                body.shape.inspect(|shape| shape.prefetch());
+            }
+            for &pair in pairs {
+                let Some(views @ [a, b]) = in_order(pair, bodies) else {
+                    continue;
+                };
+                if spans != Spans::OfLines || !(a.is_curved() || b.is_curved()) {
+                    self.test_future(views, settings);
+                }
+                if spans != Spans::Future && settings.has_margins {
+                    self.test_past(pair, bodies, settings);
                 }
             }
-            (admitted.into_iter().flatten()).for_each(|views| self.test_future(views, settings));
         }
         self.len() - before
     }
@@ -219,7 +240,7 @@ impl<V: PredictionVector> PairTester<V> {
         };
         if margin >= 0.0
             && self.close_pairs.len() <= settings.spare_pairs()
-            && LastStep::new(bodies, a, b).is_some_and(is_close)
+            && LastStep::new(pair.map(|slot| bodies.view(slot))).is_some_and(is_close)
         {
             self.close_pairs.push(pair);
         }
@@ -232,7 +253,7 @@ fn in_order<V: PredictionVector>(
     pair: SlotPair,
     bodies: &BodyStore<V>,
 ) -> Option<[BodyView<'_, V>; 2]> {
-    let [a, b] = pair.map(|slot| bodies.view(slot));
+    let (a, b) = (bodies.view(pair[0]), bodies.view(pair[1]));
     let is_in_order = bodies.rank(a.entity) < bodies.rank(b.entity);
     a.pairs_with(b)
         .then_some(if is_in_order { [a, b] } else { [b, a] })

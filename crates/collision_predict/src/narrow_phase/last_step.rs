@@ -1,7 +1,12 @@
 //! How one body moved relative to another during the tick just gone: a swept test of the past.
 
-use crate::bodies::{BodyRecord, BodyStore};
+use super::pair::approach_of_lines;
+use super::shaped::ShapedStep;
+use crate::bodies::BodyView;
 use crate::geometry::{PredictionVector, dot};
+
+/// In seconds, for a game with no clock: that of Bevy's fixed schedule.
+const USUAL_TICK: f64 = 1.0 / 64.0;
 
 /// The offset from one body to another, as it went evenly from its last value to its present one.
 pub(crate) struct LastStep<V: PredictionVector> {
@@ -11,15 +16,19 @@ pub(crate) struct LastStep<V: PredictionVector> {
     pub velocity: V::Wide,
     old_velocity: V::Wide,
     radii: f64,
+    /// In place of what the offsets tell, if either has a shape.
+    shaped: Option<ShapedStep<V>>,
 }
 
 impl<V: PredictionVector> LastStep<V> {
     /// `None` if either body jumped.
-    pub fn new(bodies: &BodyStore<V>, own: &BodyRecord<V>, other: &BodyRecord<V>) -> Option<Self> {
-        let (ours, theirs) = (bodies.step(own)?, bodies.step(other)?);
+    pub fn new([own, other]: [BodyView<V>; 2]) -> Option<Self> {
+        let bodies = own.store;
+        let (ours, theirs) = (bodies.step(&own)?, bodies.step(&other)?);
         let to = other.ball.position.widen() - own.ball.position.widen();
         let velocity = other.ball.velocity.widen() - own.ball.velocity.widen();
-        Some(Self {
+        let mut step = Self {
+            shaped: None,
             // Where a new body was is only a guess, which must not be held against where another was.
             from: match (ours.from, theirs.from) {
                 (Some(ours), Some(theirs)) => theirs - ours,
@@ -29,6 +38,31 @@ impl<V: PredictionVector> LastStep<V> {
             velocity,
             old_velocity: theirs.old_velocity.widen() - ours.old_velocity.widen(),
             radii: f64::from(own.ball.radius) + f64::from(other.ball.radius),
+        };
+        if own.shape.or(other.shape).is_some() {
+            let seconds = Some(bodies.first_flight())
+                .filter(|&seconds| seconds > 0.0)
+                .unwrap_or(USUAL_TICK);
+            let shaped = ShapedStep::new(
+                [own, other],
+                [step.from, to],
+                seconds,
+                own.margin.max(other.margin).into(),
+            );
+            if own.turn().or(other.turn()).is_some() {
+                (step.velocity, step.old_velocity) =
+                    (shaped.travel / seconds, shaped.travel / seconds);
+            }
+            step.shaped = Some(shaped);
+        }
+        Some(step)
+    }
+
+    /// Whether `other` is within the margin of `own` or, for two balls, is headed there. Not after a jump.
+    pub fn is_at_hand(pair @ [own, other]: [BodyView<V>; 2]) -> bool {
+        Self::new(pair).is_some_and(|step| match step.shaped {
+            Some(shaped) => shaped.clearance <= own.margin.into(),
+            None => approach_of_lines(&own, &other).clearance <= own.margin,
         })
     }
 
@@ -42,26 +76,40 @@ impl<V: PredictionVector> LastStep<V> {
     /// Whether their velocities go on drawing them together. A step alone cannot tell, since on
     /// another clock one of the two may have sat it out.
     pub fn is_closing(&self) -> bool {
+        if let Some(shaped) = &self.shaped {
+            return shaped.nearest > 1.0;
+        }
         dot::<V>(self.to, self.velocity) < 0.0 && dot::<V>(self.to, self.old_velocity) < 0.0
     }
 
     /// Whether they overlapped throughout, which neither begins a pass nor ends one.
     pub fn is_buried(&self) -> bool {
         let overlaps = |offset| dot::<V>(offset, offset) < self.radii * self.radii;
-        overlaps(self.from) && overlaps(self.to)
+        (self.shaped.as_ref()).map_or_else(
+            || overlaps(self.from) && overlaps(self.to),
+            |shaped| shaped.is_buried,
+        )
     }
 
     pub fn travel(&self) -> V::Wide {
-        self.to - self.from
+        self.shaped
+            .as_ref()
+            .map_or(self.to - self.from, |shaped| shaped.travel)
     }
 
     /// How many steps from the start the line is nearest.
     pub fn nearest(&self) -> f64 {
+        if let Some(shaped) = &self.shaped {
+            return shaped.nearest;
+        }
         -dot::<V>(self.from, self.travel()) / dot::<V>(self.travel(), self.travel())
     }
 
-    /// The least gap from the start to at most this many steps on.
+    /// The least gap from the start to at most this many steps on. A shape is followed only for the one.
     pub fn clearance_within(&self, steps: f64) -> f64 {
+        if let Some(shaped) = &self.shaped {
+            return shaped.clearance;
+        }
         let offset = self.from + self.travel() * self.nearest().max(0.0).min(steps);
         dot::<V>(offset, offset).sqrt() - self.radii
     }

@@ -2,7 +2,7 @@
 //!
 //! Every other stage asks here. `pair` holds the tests, and `batches` has a quick way for their most
 //! common case. Balls on straight lines are solved exactly by [`geometry`](crate::geometry), and balls on
-//! curves within a tolerance by `sweep` and `roots`.
+//! curves within a tolerance by `sweep` and `roots`. A pair with a shape goes to `shaped`.
 
 mod batches;
 mod curved;
@@ -11,10 +11,11 @@ mod obstacles;
 mod outcome;
 mod pair;
 mod roots;
+mod shaped;
 mod sweep;
 
-pub(crate) use batches::PairTester;
+pub(crate) use batches::{PairTester, Spans};
 pub(crate) use last_step::LastStep;
 pub(crate) use obstacles::velocity_obstacles;
-pub(crate) use pair::{Budget, approach, approach_of_lines, gap, impact, is_beyond_known};
+pub(crate) use pair::{Budget, approach, gap, impact, is_beyond_known};
 pub(crate) use sweep::CutShort;

@@ -2,11 +2,12 @@
 
 use bevy_math::{DVec2, Vec2};
 
-use super::pair::{followed, gap};
+use super::pair::{Budget, followed, gap};
+use super::shaped::barriers;
 use super::sweep::CutShort;
 use crate::bodies::BodyView;
 use crate::broad_phase::{Proxy, rounded_outward};
-use crate::geometry::{Body, VelocityObstacle};
+use crate::geometry::{Body, Cone, VelocityObstacle};
 use crate::motion::{Path, Relative};
 use crate::settings::CheckedSettings;
 
@@ -16,21 +17,32 @@ const CAUTION: f64 = 0.02;
 const HALVINGS: u32 = 10;
 
 /// Gives `visit` obstacles that hold every velocity at which the craft of `own`, flying straight with its spin,
-/// would hit `other` within `horizon` or come within `margin`.
+/// would hit `other` within `horizon` or come within `margin`. For a shape, that is only within `spread` of the
+/// velocity that it has. Each comes with how far it is now.
 #[inline]
 pub(crate) fn velocity_obstacles(
     [own, other]: [BodyView<Vec2>; 2],
-    horizon: f32,
-    margin: f32,
+    [horizon, margin, spread]: [f32; 3],
     settings: &CheckedSettings,
-    mut visit: impl FnMut(VelocityObstacle),
+    budget: &mut Budget,
+    mut visit: impl FnMut(VelocityObstacle, &dyn Fn() -> f64),
 ) -> Result<(), CutShort> {
     let ((horizon, is_curved), touching) =
         (followed(own, other, horizon, settings), settings.touching);
+    if own.shape.or(other.shape).is_some() {
+        let mut visit = |barrier| visit(VelocityObstacle::Wall(barrier), &|| barrier.gap());
+        return budget.spend(|work| {
+            barriers(
+                [own, other],
+                [horizon, margin, spread].map(f64::from),
+                work,
+                &mut visit,
+            )
+        });
+    }
+    let mut visit = |cone| visit(VelocityObstacle::Round(cone), &|| gap(own, other));
     if !is_curved {
-        visit(VelocityObstacle::new(
-            own.ball, other.ball, horizon, margin, touching,
-        ));
+        visit(Cone::new(own.ball, other.ball, horizon, margin, touching));
         return Ok(());
     }
     let spin = own.spin();
@@ -48,10 +60,10 @@ pub(crate) fn velocity_obstacles(
     }
 
     // It must not close on what is within the margin already, and after that it need only miss it.
-    let is_near = gap(&own, &other) <= margin.into();
+    let is_near = gap(own, other) <= margin.into();
     if is_near || horizon == 0.0 {
         let velocity = relative.state(0.0).velocity.as_vec2();
-        visit(VelocityObstacle::new(
+        visit(Cone::new(
             own.ball,
             Body {
                 velocity,
@@ -66,7 +78,7 @@ pub(crate) fn velocity_obstacles(
         }
     }
     let margin = if is_near { 0.0 } else { margin };
-    let (room, span) = (gap(&own, &other) - f64::from(margin), [0.0, horizon.into()]);
+    let (room, span) = (gap(own, other) - f64::from(margin), [0.0, horizon.into()]);
     let whole = relative.chord(span[0], span[1]);
     let size = f64::from(own.ball.radius + other.ball.radius + margin).max(CAUTION * whole.pad);
     // The first chord must not reach a body that is only near.
@@ -76,7 +88,7 @@ pub(crate) fn velocity_obstacles(
         let radius = f64::from(other.ball.radius) + chord.pad;
         let ball = Proxy::<Vec2>::ball_along([chord.from, chord.to], span, radius);
         let [from, until] = rounded_outward(span);
-        visit(VelocityObstacle::new(centred, ball, until, margin, touching).starting_at(from));
+        visit(Cone::new(centred, ball, until, margin, touching).starting_at(from));
     });
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 use super::curved::CurvedPair;
 use super::outcome::Outcome;
+use super::shaped::{ShapedBodies, foresee_boxes};
 use super::sweep::CutShort;
 use crate::bodies::{BodyRecord, BodyView};
 use crate::geometry::{Approach, Encounter, Impact, PredictionVector, dot};
@@ -31,7 +32,7 @@ impl Default for Budget {
 
 impl Budget {
     #[inline(always)]
-    fn spend<T>(&mut self, test: impl FnOnce(&mut usize) -> T) -> T {
+    pub(super) fn spend<T>(&mut self, test: impl FnOnce(&mut usize) -> T) -> T {
         self.left += WORK_PER_PAIR;
         let allowed = self.left.min(MOST_WORK);
         let mut left = allowed;
@@ -42,7 +43,7 @@ impl Budget {
     }
 }
 
-/// How far a pair with this `horizon` is followed, and whether either is on a curve.
+/// How far a pair with this `horizon` is followed, and whether either is on a curve or turns.
 #[inline(always)]
 pub(super) fn followed<V: PredictionVector>(
     a: BodyView<V>,
@@ -50,7 +51,7 @@ pub(super) fn followed<V: PredictionVector>(
     horizon: f32,
     settings: &CheckedSettings,
 ) -> (f32, bool) {
-    let is_curved = a.is_curved() || b.is_curved();
+    let is_curved = a.is_bent() || b.is_bent();
     let horizon = if is_curved {
         settings.on_curves(horizon)
     } else {
@@ -81,6 +82,17 @@ pub(crate) fn foresee<V: PredictionVector>(
     budget: &mut Budget,
 ) -> Result<Outcome<V>, CutShort> {
     match followed(a, b, horizon, settings) {
+        (horizon, false)
+            if margin < 0.0
+                && let Some(outcome) = foresee_boxes([a, b], horizon) =>
+        {
+            Ok(outcome)
+        }
+        followed if a.shape.or(b.shape).is_some() => budget.spend(|work| {
+            ShapedBodies::with([a, b], followed, work, |pair| {
+                pair.foresee(margin, settings.touching)
+            })
+        }),
         (horizon, false) => Ok(Outcome::of_lines(
             &a.ball,
             &b.ball,
@@ -119,21 +131,30 @@ pub(crate) fn approach<V: PredictionVector>(
 ) -> Result<Approach, CutShort> {
     let (horizon, is_curved) = followed(a, b, horizon, settings);
     match approach_of_lines(&a, &b) {
+        _ if a.shape.or(b.shape).is_some() => budget.spend(|work| {
+            ShapedBodies::with([a, b], (horizon, is_curved), work, |pair| pair.nearest())
+        }),
         approach if !is_curved && approach.time <= horizon => Ok(approach),
         _ => budget.spend(|work| CurvedPair::with(a, b, horizon, |pair| pair.nearest(work))),
     }
 }
 
 /// When and how closely they would pass if both flew straight on for ever.
-pub(crate) fn approach_of_lines<V: PredictionVector>(
+pub(super) fn approach_of_lines<V: PredictionVector>(
     a: &BodyRecord<V>,
     b: &BodyRecord<V>,
 ) -> Approach {
     Encounter::new(&a.ball, &b.ball).approach()
 }
 
-/// How far apart their edges are now. Its sign is not exact.
-pub(crate) fn gap<V: PredictionVector>(a: &BodyRecord<V>, b: &BodyRecord<V>) -> f64 {
+/// How far apart their edges are now. Its sign is not exact, and it is infinite if it is too much work to tell.
+#[inline]
+pub(crate) fn gap<V: PredictionVector>(a: BodyView<V>, b: BodyView<V>) -> f64 {
+    if a.shape.or(b.shape).is_some() {
+        let gap = Budget::default()
+            .spend(|work| ShapedBodies::with([a, b], (0.0, false), work, |pair| pair.gap()));
+        return gap.unwrap_or(f64::INFINITY);
+    }
     let offset = b.ball.position.widen() - a.ball.position.widen();
     dot::<V>(offset, offset).sqrt() - f64::from(a.ball.radius) - f64::from(b.ball.radius)
 }

@@ -13,7 +13,7 @@ use crate::buffers::HighWater;
 use crate::components::PredictionKey;
 use crate::disabled::EvenDisabled;
 use crate::geometry::PredictionVector;
-use crate::narrow_phase::{self, LastStep};
+use crate::narrow_phase::LastStep;
 use crate::pipeline::LatestTick;
 use crate::predictions::KEPT_WHEN_TRUNCATED;
 use crate::schedule::trigger_all;
@@ -53,7 +53,7 @@ pub(super) fn report_passes<V: PredictionVector>(
         steps.clear();
         for own in hosted(bodies, host, other) {
             margin = own.margin.into();
-            steps.extend(LastStep::new(bodies, &own, &other).filter(LastStep::is_forward));
+            steps.extend(LastStep::new([own, other]).filter(LastStep::is_forward));
         }
         if let Some(clearance) = visit.advance(&steps, margin, latest.settings.touching) {
             let key = bodies.key_of_host(host, keys.get(host).ok());
@@ -98,10 +98,7 @@ pub(super) fn report_passes<V: PredictionVector>(
         if is_truncated {
             advance(visit, host, other);
         }
-        hosted(bodies, host, other).any(|own| {
-            LastStep::new(bodies, &own, &other).is_some()
-                && narrow_phase::approach_of_lines(&own, &other).clearance <= own.margin
-        })
+        hosted(bodies, host, other).any(|own| LastStep::is_at_hand([own, other]))
     });
     if high_water.has_ebbed(visits.len()) {
         visits.shrink_to_fit();

@@ -103,6 +103,7 @@ impl<V: PredictionVector> Entry<V> {
             f64::from(self.margin),
         );
         let is_alike = !body.is_vacant()
+            && !body.is_fixed()
             && member_filter(body) == self.proxy.filter
             && body.proxy().ball.radius <= self.proxy.ball.radius
             && settings.on_curves(body.horizon) <= self.proxy.horizon
@@ -157,7 +158,7 @@ impl<V: PredictionVector> CurveCache<V> {
                     .iter_mut()
                     .zip((first..).map(|slot| bodies.view(slot)))
                 {
-                    *entry = (!body.is_vacant())
+                    *entry = (!body.is_vacant() && !body.is_fixed())
                         .then(|| Entry::new(body, margin, &field, settings))
                         .flatten();
                 }

@@ -63,15 +63,19 @@ impl<V: PredictionVector> Curves<V> {
         pairs: &mut Vec<SlotPair>,
     ) -> bool {
         let curved = bodies.curved();
-        self.has_straight = curved > 0 && bodies.len() - curved <= STRAIGHT_PER_CURVED * curved;
+        self.has_straight = curved > 0 && bodies.unfixed() - curved <= STRAIGHT_PER_CURVED * curved;
         self.update_cache(bodies, settings, most, pairs);
 
         let members = &mut self.fresh.members;
         members.clear();
         if self.has_straight {
             let is_held = |slot| self.cache.as_ref().is_some_and(|cache| cache.holds(slot));
-            let slots = 0..bodies.records().len() as u32;
-            members.extend(slots.filter(|&slot| !is_held(slot) && !bodies.view(slot).is_vacant()));
+            bodies.each_unfixed_run(|run| {
+                let slots =
+                    (run.start as u32..run.end as u32).filter(|&slot| !bodies.is_fixed(slot));
+                members
+                    .extend(slots.filter(|&slot| !is_held(slot) && !bodies.view(slot).is_vacant()));
+            });
         } else {
             members.extend(bodies.curved_slots());
         }
@@ -110,8 +114,8 @@ impl<V: PredictionVector> Curves<V> {
         self.ticks = self.ticks.saturating_add(1);
         if let Some(cache) = &mut self.cache {
             if self.has_straight && cache.update(bodies, settings, self.workers) {
-                self.searches += bodies.len() - cache.held();
-                if SEARCH_PER_BUILD * self.searches <= bodies.len() {
+                self.searches += bodies.unfixed() - cache.held();
+                if SEARCH_PER_BUILD * self.searches <= bodies.unfixed() {
                     return;
                 }
             }

@@ -2,6 +2,7 @@
 
 mod curve_cache;
 mod curves;
+mod scenery;
 mod search;
 mod sliced;
 mod stops;
@@ -9,5 +10,6 @@ mod stops;
 mod tests;
 mod track;
 
+pub(crate) use scenery::Scenery;
 pub(crate) use search::{Scene, Sight};
 pub(crate) use stops::Stops;

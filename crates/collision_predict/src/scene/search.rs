@@ -3,11 +3,12 @@
 use core::ops::ControlFlow;
 
 use super::curves::{Curves, search_for_each};
+use super::scenery::Scenery;
 use super::sliced::sort_and_dedup;
 use super::track::Track;
-use crate::bodies::{BodyStore, BodyView};
-use crate::broad_phase::{BroadPhase, SlotPair};
-use crate::geometry::PredictionVector;
+use crate::bodies::{BodyRecord, BodyStore, BodyView};
+use crate::broad_phase::{BroadPhase, Filter, Proxies, SlotPair};
+use crate::geometry::{Body, PredictionVector};
 use crate::motion::Path;
 use crate::parallel::Workers;
 use crate::settings::CheckedSettings;
@@ -18,6 +19,7 @@ pub(crate) struct Scene<V: PredictionVector> {
     /// Of the bodies that fly straight.
     pub broad_phase: BroadPhase<V>,
     pub curves: Curves<V>,
+    pub scenery: Scenery,
 }
 
 /// How far a body looks at another.
@@ -46,6 +48,7 @@ impl<V: PredictionVector> Scene<V> {
             bodies: BodyStore::default(),
             broad_phase: BroadPhase::new(workers),
             curves: Curves::new(workers),
+            scenery: Scenery::default(),
         }
     }
 
@@ -81,6 +84,104 @@ impl<V: PredictionVector> Scene<V> {
         is_whole
     }
 
+    /// Lists each pair of a craft's body and a fixed shape that may touch, or that did in the last step, once. Returns
+    /// `false` if it left any out, for being more than `most`.
+    pub fn find_fixed_pairs(&self, most: usize, pairs: &mut Vec<SlotPair>) -> bool {
+        let (bodies, scenery) = (&self.bodies, &self.scenery);
+        pairs.clear();
+        if scenery.is_empty() {
+            return true;
+        }
+        let span = |slot: u32| {
+            [
+                -bodies.look_back(),
+                bodies.records()[slot as usize].horizon.max(scenery.horizon),
+            ]
+        };
+        let mut slots = Vec::new();
+        let is_plain = bodies.curved() == 0 && !self.settings.has_margins;
+        bodies.each_unfixed_run(|run| {
+            // With no margins and no curves, a proxy is the body's ball.
+            let records = &bodies.records()[run.clone()];
+            if is_plain && scenery.is_far_from_all(records.iter().map(|it| (&it.ball, it.horizon)))
+            {
+                return;
+            }
+            for (slot, BodyRecord { filter, .. }) in (run.start as u32..).zip(records) {
+                let is_near = || {
+                    bodies.is_curved(slot)
+                        || !scenery.is_far_from(&bodies.proxy(slot).ball, span(slot))
+                };
+                if filter.is_active() && filter.craft != Filter::SCENERY && is_near() {
+                    slots.push(slot);
+                }
+            }
+        });
+        Scenery::sort_by_place(bodies, &mut slots);
+        search_for_each(
+            &slots,
+            self.broad_phase.workers(),
+            most,
+            pairs,
+            |slot, found| {
+                let (own, ball) = (bodies.view(slot), bodies.proxy(slot).ball);
+                if !own.is_curved() {
+                    let _ = scenery.query(&ball, span(slot), usize::MAX, found);
+                    return;
+                }
+                if bodies.look_back() > 0.0 {
+                    let _ = scenery.query(&ball, [-bodies.look_back(), 0.0], usize::MAX, found);
+                }
+                let _ = self.query_fixed(own, Sight::Mutual, 0.0, usize::MAX, found);
+            },
+        )
+    }
+
+    /// Adds the fixed shapes that `own` may hit, and leaves each of `slots` once.
+    fn query_fixed(
+        &self,
+        own: BodyView<V>,
+        sight: Sight,
+        spread: f32,
+        most: usize,
+        slots: &mut Vec<u32>,
+    ) -> ControlFlow<()> {
+        if self.scenery.is_empty() {
+            return ControlFlow::Continue(());
+        }
+        let theirs = if sight == Sight::Mutual {
+            self.scenery.horizon
+        } else {
+            0.0
+        };
+        if !own.is_curved() {
+            let (ball, until) = (own.proxy().ball, own.horizon.max(theirs));
+            let radius = if spread > 0.0 {
+                ball.radius + spread * until
+            } else {
+                ball.radius
+            };
+            return self
+                .scenery
+                .query(&Body { radius, ..ball }, [0.0, until], most, slots);
+        }
+        // An endless horizon of theirs may hide a longer one than its stand-in.
+        let theirs = if theirs == f32::INFINITY {
+            self.bodies.reach()
+        } else {
+            theirs
+        };
+        let track = Track::new(
+            own,
+            self.settings.on_curves(own.horizon).max(theirs).into(),
+            &self.settings,
+        );
+        let flow = self.scenery.query_track(&track, spread, most, slots);
+        slots.sort_unstable();
+        slots.dedup();
+        flow
+    }
+
     fn query_straight(
         &self,
         track: &Track<V>,
@@ -111,6 +212,20 @@ impl<V: PredictionVector> Scene<V> {
     ///
     /// It follows at most `breadth` nodes on each level of a tree. If that leaves any out, it says `Break`.
     pub fn near(
+        &self,
+        own: BodyView<V>,
+        sight: Sight,
+        spread: f32,
+        breadth: usize,
+        slots: &mut Vec<u32>,
+    ) -> ControlFlow<()> {
+        let flow = self.near_unfixed(own, sight, spread, breadth, slots);
+        self.query_fixed(own, sight, spread, breadth.saturating_mul(8), slots)?;
+        flow
+    }
+
+    /// The same but for fixed shapes, which it lists only for a curve that is not known far enough.
+    fn near_unfixed(
         &self,
         own: BodyView<V>,
         sight: Sight,

@@ -1,4 +1,4 @@
-//! The cache for curves is used, and changes no result.
+//! The cache for curves is used, and changes no result. The tree of scenery lasts.
 
 use core::time::Duration;
 
@@ -107,4 +107,36 @@ fn bodies_that_keep_to_their_curves_are_held_and_no_result_changes() {
     let held: Vec<_> = cached.iter().map(|(_, held)| *held).collect();
     let ticks = held.iter().filter(|&&held| held > CRAFTS).count();
     assert!(ticks > 180, "{held:?}");
+}
+
+#[test]
+fn editing_a_wall_or_a_tile_does_not_remake_the_tree_of_scenery() {
+    let (mut app, mut rng) = (App::new(), Rng::with_seed(15));
+    app.add_plugins(CollisionPredictPlugin::new(Update));
+    let mut wall = || BoundingShape2d::capsule(any(&mut rng, 900.0), any(&mut rng, 900.0), 1.0);
+    let walls: Vec<_> = (0..1000)
+        .map(|_| app.world_mut().spawn(wall()).id())
+        .collect();
+    let map = app
+        .world_mut()
+        .spawn(BoundingShape2d::tiles(Vec2::ONE, [[0, 0].into()]))
+        .id();
+    let rebuilds_after_a_tick = |app: &mut App| {
+        app.update();
+        app.world().resource::<LatestTick<Vec2>>().scenery.rebuilds
+    };
+    assert_eq!(rebuilds_after_a_tick(&mut app), 1);
+    for (step, &edited) in (1..20).zip(&walls) {
+        let world = app.world_mut();
+        world.entity_mut(edited).insert(wall());
+        world
+            .get_mut::<BoundingShape2d>(map)
+            .unwrap()
+            .set_tile([step, 0].into(), true);
+        assert_eq!(rebuilds_after_a_tick(&mut app), 1);
+    }
+    walls
+        .iter()
+        .for_each(|&edited| _ = app.world_mut().entity_mut(edited).insert(wall()));
+    assert_eq!(rebuilds_after_a_tick(&mut app), 2);
 }

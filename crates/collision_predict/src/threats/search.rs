@@ -77,7 +77,7 @@ impl<'a, V: PredictionVector> Search<'a, V> {
 
         let (mut is_whole, mut is_in_pile) = (true, false);
         for own in bodies.covered_by(watcher) {
-            let touches = |other: &BodyView<V>| narrow_phase::gap(&own, other) <= 0.0;
+            let touches = |other: &BodyView<V>| narrow_phase::gap(own, *other) <= 0.0;
             if let Some(pile) = self.piles.iter().copied().find(touches) {
                 (is_whole, is_in_pile) = (false, true);
                 if !was_touching {

@@ -167,7 +167,12 @@ fn apply<V: Dimension, Other: Dimension>(
     mut commands: Commands,
     mut estimates: Query<
         (Entity, &EstimateVelocity, Option<&mut V::Velocity>),
-        Or<(With<V::Shape>, With<V::Velocity>, Without<Other::Shape>)>,
+        Or<(
+            With<V::Ball>,
+            With<V::Shape>,
+            With<V::Velocity>,
+            (Without<Other::Ball>, Without<Other::Shape>),
+        )>,
     >,
     sampled: Res<Sampled>,
     settings: Option<Res<PredictionSettings>>,

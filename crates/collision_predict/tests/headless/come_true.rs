@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::support::{flights::*, *};
+use crate::support::{flights::*, hulls::signed_distance, *};
 
 const TICK: f32 = 1.0 / 64.0;
 const HORIZON: f32 = 5.0;
@@ -77,6 +77,11 @@ fn predict(crafts: &[Craft]) -> Contacts {
         let [_, body] = craft.spawn::<Vec2>(&mut game);
         game.insert(body, PredictionKey(key as u64));
     }
+    contacts_in(&mut game)
+}
+
+/// One tick's predictions, by the keys of their bodies.
+fn contacts_in(game: &mut Game) -> Contacts {
     let hits = game.tick();
     let key = |body| game.get::<PredictionKey>(body).0 as usize;
     hits.iter()
@@ -236,4 +241,61 @@ fn predictions_come_true_at_a_spinning_station() {
             ..Craft::default()
         }
     });
+}
+
+#[test]
+fn predictions_come_true_for_long_ships_that_turn() {
+    const RADIUS: f32 = 2.0;
+    let mut rng = Rng::with_seed(14);
+    // The offset goes from the middle to the nose.
+    let ships = (0..200).map(|_| Craft {
+        offset: Vec2::from_angle(rng.f32() * 6.3).extend(0.0) * 25.0,
+        spin: Vec3::Z * (rng.f32() - 0.5),
+        ..any(&mut rng, Motion::Thrust, 600.0)
+    });
+    let mut ships: Vec<_> = ships.collect();
+
+    let mut game = Game::new(HORIZON);
+    game.settings().integration_step = TICK;
+    for (key, ship) in ships.iter().enumerate() {
+        let [craft, _] = Craft {
+            offset: Vec3::ZERO,
+            radius: None,
+            ..ship.clone()
+        }
+        .spawn::<Vec2>(&mut game);
+        game.insert(
+            craft,
+            (
+                Vec2::hull(&[-ship.offset, ship.offset], RADIUS),
+                PredictionKey(key as u64),
+            ),
+        );
+    }
+    let predictions = contacts_in(&mut game);
+
+    let mut contacts = Contacts::new();
+    for tick in 0..=((HORIZON + SLACK) / TICK) as usize {
+        for (a, b) in (0..ships.len()).flat_map(|b| (0..b).map(move |a| (a, b))) {
+            let keel = |ship: &Craft| {
+                [-ship.offset, ship.offset].map(|end| (ship.position + end).as_dvec3())
+            };
+            if ships[a].position.distance(ships[b].position) < 55.0
+                && signed_distance::<Vec2>(&keel(&ships[a]), &keel(&ships[b]))
+                    <= (2.0 * RADIUS).into()
+            {
+                contacts.entry([a, b]).or_insert(tick as f32 * TICK);
+            }
+        }
+        step(&mut ships);
+    }
+    let ((count, foreseen), (_, came_true)) = (
+        share(&contacts, &predictions),
+        share(&predictions, &contacts),
+    );
+    println!("| Long ships that turn | {count} | {foreseen:.1}% | {came_true:.1}% | |");
+    assert!(
+        count >= 200 && foreseen >= 99.0 && came_true >= 99.0,
+        "{count}, {foreseen}, {came_true}"
+    );
 }

@@ -76,6 +76,13 @@ fn type_paths_stay_as_they_were_released() {
         curves,
         include_str!("type_paths_of_curves.txt").lines().collect()
     );
+    assert_eq!(
+        [BoundingShape2d::type_path(), BoundingShape3d::type_path()],
+        [
+            "collision_predict::shapes::components::BoundingShape2d",
+            "collision_predict::shapes::components::BoundingShape3d"
+        ]
+    );
     #[cfg(feature = "gizmos")]
     assert_eq!(
         PredictionGizmos::type_path(),
@@ -189,6 +196,43 @@ mod saved {
             Ok(with_curves.clone())
         );
         round_trip(with_curves);
+    }
+
+    #[test]
+    fn shapes_keep_their_saved_form() {
+        fn check<T: Serialize + DeserializeOwned>(shape: T, text: &str) {
+            let saved: Value = serde_json::from_str(text).unwrap();
+            assert_eq!(serde_json::to_value(shape).unwrap(), saved);
+            assert_eq!(
+                serde_json::to_value(serde_json::from_str::<T>(text).unwrap()).unwrap(),
+                saved
+            );
+        }
+        let notched = [[0.0, 0.0], [4.0, 0.0], [1.0, 1.0], [0.0, 4.0]].map(Vec2::from);
+        let flat = [
+            BoundingShape2d::capsule(Vec2::ZERO, Vec2::X, 0.5),
+            BoundingShape2d::half_plane(Vec2::Y),
+            BoundingShape2d::polyline(notched),
+            BoundingShape2d::polygon(notched),
+            BoundingShape2d::tiles(vec2(1.0, 2.0), [[-1, 3].into()]),
+            BoundingShape2d::compound([(Vec2::X.into(), BoundingShape2d::default())]),
+        ];
+        let mut lines = include_str!("shape_samples.jsonl").lines();
+        flat.into_iter()
+            .for_each(|shape| check(shape, lines.next().unwrap()));
+        check(
+            BoundingShape3d::mesh(Vec3::AXES, [[0, 1, 2]]),
+            lines.next().unwrap(),
+        );
+
+        let polygon =
+            serde_json::from_str::<BoundingShape3d>(r#"{"core":{"Polygon":[]},"radius":0}"#);
+        assert!(
+            polygon
+                .unwrap_err()
+                .to_string()
+                .contains("cannot be a polygon")
+        );
     }
 
     #[test]

@@ -305,6 +305,29 @@ fn spheres_are_listed_among_circles_and_edited_on_three_axes() {
 }
 
 #[test]
+fn a_shape_is_moved_and_rounded_and_a_bad_one_says_why_it_is_left_out() {
+    let mut inspector = Inspector::new();
+    let wall = (
+        BoundingShape3d::cuboid(Vec3::splat(2.0)),
+        Transform::from_xyz(0.0, 0.0, 9.0),
+    );
+    let wall = inspector.world().spawn(wall).id();
+    inspector
+        .world()
+        .spawn((BoundingSphere3d::new(1.0), Velocity3d(Vec3::Z * 2.0)));
+    inspector.pick(wall);
+    assert!(inspector.shows("Pieces in its shape: 1. The radius rounds them."));
+    inspector.enter("Body z", "7");
+    inspector.enter("Body radius", "1");
+    let predictions = inspector.world().resource::<Predictions3d>();
+    assert_eq!(predictions.collisions()[0].impact.time, 2.0);
+
+    let empty = inspector.world().spawn(BoundingShape2d::polyline([])).id();
+    inspector.pick(empty);
+    assert!(inspector.shows("Left out: its shape is empty."));
+}
+
+#[test]
 fn the_gizmo_limit_is_spent_on_what_is_in_view_and_the_rest_is_owned_up_to() {
     use bevy::{
         asset::AssetPlugin,

@@ -22,7 +22,12 @@ pub const HINTS: [(&str, &str); 8] = [
     ("H", "panels"),
 ];
 
-const LEVEL_KEYS: [KeyCode; LEVEL_COUNT] = [KeyCode::Digit1, KeyCode::Digit2, KeyCode::Digit3];
+const LEVEL_KEYS: [KeyCode; LEVEL_COUNT] = [
+    KeyCode::Digit1,
+    KeyCode::Digit2,
+    KeyCode::Digit3,
+    KeyCode::Digit4,
+];
 /// How fast a held key grows a planned burn, in units of velocity each real second.
 const PLANNING_RATE: f32 = 80.0;
 

@@ -70,7 +70,7 @@ impl<V: PredictionVector> PairCache<V> {
         jobs: &mut Jobs<V>,
     ) {
         let expected_age = self.expected_age.take();
-        if !Policy::is_worth_caching(proxies.slots()) {
+        if !Policy::is_worth_caching(proxies.usable_slots()) {
             self.policy.stop();
             return;
         }
@@ -162,7 +162,7 @@ impl<V: PredictionVector> PairCache<V> {
         look_back: f32,
         jobs: &mut Jobs<V>,
     ) -> ControlFlow<()> {
-        let (slots, most_stale) = (proxies.slots(), Policy::most_stale(proxies.slots()));
+        let (slots, most_stale) = (proxies.slots(), Policy::most_stale(proxies.usable_slots()));
         if slots < self.current.fat.len() || changes.altered.len() > most_stale {
             return Break(());
         }
@@ -188,7 +188,7 @@ impl<V: PredictionVector> PairCache<V> {
                 .find_stale(proxies, self.age, most_stale, &mut self.stale);
         }
         self.policy
-            .went_stale(self.stale.len() as f32 / slots as f32);
+            .went_stale(self.stale.len() as f32 / proxies.usable_slots() as f32);
         if self.stale.len() > most_stale {
             return Break(());
         }
@@ -206,7 +206,9 @@ impl<V: PredictionVector> PairCache<V> {
     fn start_rebuild_if_due(&mut self, proxies: &impl Proxies<V>, look_back: f32) {
         let VerletList { fat, trees, .. } = &self.current;
         let ready_at = fat.age(&self.steps) + self.steps.tick * self.policy.rebuild_lead();
-        if ready_at > fat.lifespan() || Policy::is_worn_out(trees.upper_len(), proxies.slots()) {
+        if ready_at > fat.lifespan()
+            || Policy::is_worn_out(trees.upper_len(), proxies.usable_slots())
+        {
             self.next.fat.fit_all(
                 proxies,
                 &self.steps,
@@ -241,7 +243,7 @@ impl<V: PredictionVector> PairCache<V> {
         // All that is left is to catch up with the proxies that went stale meanwhile.
         let (age, quota) = (
             next.fat.age(&self.steps),
-            self.policy.catch_up_quota(proxies.slots()),
+            self.policy.catch_up_quota(proxies.usable_slots()),
         );
         next.fat.find_stale(proxies, age, quota, &mut self.stale);
         if self.stale.len() > quota {

@@ -80,6 +80,25 @@ impl Craft {
         craft
     }
 
+    /// The same in another unit of length.
+    pub fn scaled(mut self, unit: f32) -> Self {
+        let vectors = [
+            &mut self.position,
+            &mut self.velocity,
+            &mut self.acceleration,
+            &mut self.offset,
+        ];
+        vectors
+            .into_iter()
+            .chain(&mut self.waypoints)
+            .for_each(|vector| *vector *= unit);
+        self.speed *= unit;
+        self.attractor = self
+            .attractor
+            .map(|it| Attractor::new(it.strength * unit.powi(3), it.radius * unit));
+        self
+    }
+
     /// Returns the craft, and its body.
     pub fn spawn<V: Space>(&self, game: &mut Game) -> [Entity; 2] {
         let transform = Transform::from_translation(self.position);

@@ -2,6 +2,7 @@
 
 pub mod chaos;
 pub mod flights;
+pub mod hulls;
 pub mod logs;
 pub mod oracle;
 pub mod scenes;
@@ -11,7 +12,7 @@ use bevy_time::TimePlugin;
 pub use {
     bevy_app::prelude::*,
     bevy_ecs::{entity_disabling::Disabled, prelude::*, schedule::ScheduleLabel},
-    bevy_math::{Quat, Vec2, Vec3, vec2, vec3},
+    bevy_math::{IVec2, Quat, Vec2, Vec3, vec2, vec3},
     bevy_time::{Time, TimeUpdateStrategy},
     bevy_transform::components::Transform,
     collision_predict::prelude::*,
@@ -21,6 +22,8 @@ pub use {
 
 /// Lets one test run in each dimension.
 pub trait Space: PredictionVector {
+    type Shape: Component + Clone;
+
     /// The coordinates that this dimension has.
     fn of(vector: Vec3) -> Self;
     fn shape(radius: f32) -> impl Bundle;
@@ -28,9 +31,26 @@ pub trait Space: PredictionVector {
     fn acceleration(self) -> impl Bundle;
     /// In 2D, only about z.
     fn spin(spin: Vec3) -> impl Bundle;
+    fn hull(points: &[Vec3], radius: f32) -> Self::Shape;
+    /// Each part is moved by its offset.
+    fn compound(parts: Vec<(Vec3, Self::Shape)>) -> Self::Shape;
 }
 
 impl Space for Vec2 {
+    type Shape = BoundingShape2d;
+
+    fn hull(points: &[Vec3], radius: f32) -> Self::Shape {
+        BoundingShape2d::convex(points.iter().copied().map(Self::of)).rounded(radius)
+    }
+
+    fn compound(parts: Vec<(Vec3, Self::Shape)>) -> Self::Shape {
+        BoundingShape2d::compound(
+            parts
+                .into_iter()
+                .map(|(offset, part)| (Self::of(offset).into(), part)),
+        )
+    }
+
     fn of(vector: Vec3) -> Self {
         vector.truncate()
     }
@@ -53,6 +73,20 @@ impl Space for Vec2 {
 }
 
 impl Space for Vec3 {
+    type Shape = BoundingShape3d;
+
+    fn hull(points: &[Vec3], radius: f32) -> Self::Shape {
+        BoundingShape3d::convex(points.iter().copied().map(Self::of)).rounded(radius)
+    }
+
+    fn compound(parts: Vec<(Vec3, Self::Shape)>) -> Self::Shape {
+        BoundingShape3d::compound(
+            parts
+                .into_iter()
+                .map(|(offset, part)| (Self::of(offset).into(), part)),
+        )
+    }
+
     fn of(vector: Vec3) -> Self {
         vector
     }
@@ -234,4 +268,27 @@ pub fn assert_within(actual: f32, expected: f32, slack: f32) {
         (actual - expected).abs() <= slack,
         "{actual} is not within {slack} of {expected}"
     );
+}
+
+#[track_caller]
+pub fn assert_close<V: Space>(actual: V, expected: V) {
+    let off = actual.to_world().distance(expected.to_world());
+    assert!(
+        off <= 1e-5 * expected.to_world().length().max(1.0),
+        "{actual:?} is not {expected:?}"
+    );
+}
+
+/// A segment that is scenery.
+pub fn wall(from: [f32; 2], to: [f32; 2]) -> BoundingShape2d {
+    BoundingShape2d::capsule(from.into(), to.into(), 0.0)
+}
+
+/// Unit tiles whose tops are on y = 0, from x = 0 on.
+pub fn floor(tiles: i32) -> BoundingShape2d {
+    BoundingShape2d::tiles(Vec2::ONE, (0..tiles).map(|x| IVec2::new(x, -1)))
+}
+
+pub fn moving(x: f32, y: f32, velocity: [f32; 2]) -> impl Bundle {
+    (at(x, y), Velocity2d(velocity.into()))
 }

@@ -17,11 +17,12 @@ pub fn show(ui: &mut egui::Ui, area: Rect, level: &Level, run: &mut Run) {
     let (title, colour) = match run.phase {
         Phase::Flying => return,
         Phase::Over(_) if run.over_for < LAST_LOOK => return,
+        Phase::Briefing if level.moon.canyon.is_some() => ("Land in the canyon", theme::ACCENT),
         Phase::Briefing => ("Land on the moon", theme::ACCENT),
         Phase::Paused => ("Paused", theme::ACCENT),
         Phase::Over(Ending::Landed(_)) => ("Touchdown!", theme::SAFE),
         Phase::Over(Ending::Crashed(_)) => ("Crashed", theme::DANGER),
-        Phase::Over(Ending::Wrecked) => ("Wrecked", theme::DANGER),
+        Phase::Over(Ending::Wrecked | Ending::HitWall) => ("Wrecked", theme::DANGER),
         Phase::Over(Ending::Adrift) => ("Adrift", theme::DANGER),
     };
     // The briefing and the results stand aside, so that the ship still shows.
@@ -74,7 +75,22 @@ fn words(text: impl Into<String>, colour: Color32) -> RichText {
 }
 
 fn briefing(ui: &mut egui::Ui, level: &Level) {
-    let landing = format!("Touch down slower than {:.0}.", level.moon.safe_speed);
+    let place = if level.moon.canyon.is_some() {
+        "on the green pad, "
+    } else {
+        ""
+    };
+    let landing = format!(
+        "Touch down {place}slower than {:.0}.",
+        level.moon.safe_speed
+    );
+    let station = level.station.iter().map(|_| {
+        (
+            "The station",
+            theme::CAUTION,
+            "Fly through its hub to fill the tank. Change speed to meet its gates.",
+        )
+    });
     let rules = [
         ("The moon", theme::SAFE, landing.as_str()),
         (
@@ -85,7 +101,7 @@ fn briefing(ui: &mut egui::Ui, level: &Level) {
         (
             "Fuel",
             theme::CAUTION,
-            "Thrust burns it, and only near misses refill it.",
+            "Thrust burns it, and near misses of rocks refill it.",
         ),
         (
             "Gold circle",
@@ -108,7 +124,7 @@ fn briefing(ui: &mut egui::Ui, level: &Level) {
             "Slows time to plan a burn: aim with the arrows, see its course, and let go to fly it.",
         ),
     ];
-    for (what, colour, rule) in rules {
+    for (what, colour, rule) in station.chain(rules) {
         ui.horizontal_top(|ui| {
             let name = ui.label(words(what, colour));
             ui.add_space(5.0 * name.rect.height() - name.rect.width() - 10.0);
@@ -126,6 +142,7 @@ fn results(ui: &mut egui::Ui, ending: Ending, level: &Level, run: &Run) {
             level.moon.safe_speed
         ),
         Ending::Wrecked => "One rock too many. Hold Shift for time to think.".into(),
+        Ending::HitWall => "No hull stands up to a wall. Hold Shift to find a way through.".into(),
         Ending::Adrift => "The tank ran dry. Pass close to rocks to refill it.".into(),
     };
     ui.label(words(story, theme::TEXT));

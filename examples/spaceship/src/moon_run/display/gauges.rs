@@ -1,6 +1,8 @@
 //! The strip above the flight: fuel, hull, shots, the way to go, speed and score.
 
+use bevy::math::Vec2;
 use bevy_egui::egui::{self, Color32, Rect, vec2};
+use collision_predict::Body;
 
 use super::warnings::LOW_FUEL;
 use crate::moon_run::simulation::level::Level;
@@ -16,7 +18,11 @@ pub fn show(ui: &mut egui::Ui, outlook: &Outlook, level: &Level, run: &Run) {
     let fuel = run.fuel(level);
     let ship = outlook.ship;
     let altitude = level.moon.altitude(ship);
-    let done = 1.0 - altitude / (level.moon.distance - level.moon.radius - ship.radius).max(1.0);
+    let start = Body {
+        position: Vec2::ZERO,
+        ..ship
+    };
+    let done = 1.0 - altitude / level.moon.altitude(start).max(1.0);
     // The two long bars share what the other gauges leave.
     let long = ((ui.available_width() - 370.0) / 2.0).clamp(64.0, 400.0);
 

@@ -10,6 +10,7 @@ use crate::moon_run::simulation::burn::Preview;
 use crate::moon_run::simulation::level::Level;
 use crate::moon_run::simulation::outlook::{Encounter, Outlook};
 use crate::moon_run::simulation::run::{Phase, Run};
+use crate::moon_run::simulation::station::HUB_RADIUS;
 use crate::ui::pen::{Pen, flipped};
 use crate::ui::theme;
 
@@ -70,10 +71,26 @@ pub fn draw(pen: &mut Pen, outlook: &Outlook, level: &Level, run: &Run, still_ro
         planned_course(pen, ship, preview);
     }
     ring(pen, outlook);
+    if let Some(station) = level.station.as_ref().filter(|_| !run.has_refuelled) {
+        pen.circle(station.hub(), HUB_RADIUS, 2.0, theme::CAUTION);
+        pen.label(
+            station.hub() + Vec2::Y * HUB_RADIUS,
+            DVec2::Y,
+            "fuel",
+            theme::CAUTION,
+        );
+    }
     // With its distance, or it would seem to name whatever rock it is beside.
     if run.phase != Phase::Briefing {
-        let moon = Body::new(level.moon.centre(), Vec2::ZERO, level.moon.radius);
-        let text = format!("{:.0} to the moon", level.moon.altitude(ship));
+        let (moon, name) = (
+            level.moon.goal(),
+            if level.moon.canyon.is_some() {
+                "pad"
+            } else {
+                "moon"
+            },
+        );
+        let text = format!("{:.0} to the {name}", level.moon.altitude(ship));
         pen.point_to(moon, &text, theme::TEXT);
     }
 }
@@ -142,7 +159,7 @@ fn planned_course(pen: &Pen, ship: Body, preview: &Preview) {
     }
 }
 
-/// The ring of headings: red where flying at this speed ends on a rock, with the heading flown.
+/// The ring of headings: red where flying at this speed ends on a rock or a wall, with the heading flown.
 fn ring(pen: &Pen, outlook: &Outlook) {
     let ship = outlook.ship;
     let radius = ship.radius + RING_GAP;

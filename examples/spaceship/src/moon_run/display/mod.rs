@@ -7,6 +7,7 @@ mod marks;
 mod news;
 mod panels;
 mod sprites;
+mod structures;
 mod wake;
 mod warnings;
 
@@ -30,7 +31,13 @@ pub fn plugin(app: &mut App) {
         panels: true,
         still_rocks: false,
     })
-    .add_plugins((chase::plugin, news::plugin, sprites::plugin, wake::plugin))
+    .add_plugins((
+        chase::plugin,
+        news::plugin,
+        sprites::plugin,
+        structures::plugin,
+        wake::plugin,
+    ))
     .add_systems(
         EguiPrimaryContextPass,
         show.run_if(in_state(Scene::MoonRun)),

@@ -42,6 +42,7 @@ pub fn draw(pen: &mut Pen, headlines: &Headlines, ship: Body) {
                 (format!("By a hair! +{fuel:.0} fuel"), 22.0, theme::CAUTION)
             }
             Story::Grazed { fuel, .. } => (format!("+{fuel:.0} fuel"), 17.0, theme::CAUTION),
+            Story::Refuelled => ("Tank full!".into(), 22.0, theme::CAUTION),
             Story::Hit => {
                 let flash = theme::DANGER.gamma_multiply(0.3 * (1.0 - age).powi(4));
                 pen.painter.rect_filled(pen.view.area, 0.0, flash);

@@ -48,6 +48,7 @@ pub fn tuning(ui: &mut egui::Ui, level: &mut Level, run: &mut Run) {
         ui.spacing_mut().slider_width = 72.0;
         let Level {
             ship,
+            station,
             moon,
             debris,
             seed,
@@ -62,12 +63,27 @@ pub fn tuning(ui: &mut egui::Ui, level: &mut Level, run: &mut Run) {
             slider(ui, "Shots", &mut ship.shots, 0..=12);
             slider(ui, "Look ahead", &mut ship.look_ahead, 0.0..=8.0);
         });
+        if let Some(station) = station {
+            section(ui, "Station", |ui| {
+                slider(ui, "Distance", &mut station.distance, 800.0..=3000.0);
+                slider(ui, "Radius", &mut station.radius, 120.0..=500.0);
+                slider(ui, "Gates", &mut station.gates, 1..=8);
+                slider(ui, "Spin", &mut station.spin, -1.5..=1.5);
+                slider(ui, "Reserve", &mut station.reserve, 0.0..=600.0);
+            });
+        }
         section(ui, "Moon", |ui| {
             slider(ui, "Distance", &mut moon.distance, 2000.0..=20_000.0);
             slider(ui, "Radius", &mut moon.radius, 60.0..=600.0);
             slider(ui, "Gravity", &mut moon.gravity, 0.0..=150.0);
             slider(ui, "Safe speed", &mut moon.safe_speed, 5.0..=150.0);
         });
+        if let Some(canyon) = &mut moon.canyon {
+            section(ui, "Canyon", |ui| {
+                slider(ui, "Width", &mut canyon.width, 60.0..=400.0);
+                slider(ui, "Depth", &mut canyon.depth, 40.0..=500.0);
+            });
+        }
         section(ui, "Debris", |ui| {
             slider(ui, "Rocks", &mut debris.rocks, 0..=3000);
             slider(ui, "Belts", &mut debris.belts, 1..=20);

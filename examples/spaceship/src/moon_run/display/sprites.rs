@@ -101,8 +101,9 @@ fn pose_ship(
     let throttle = if flying { ship.throttle } else { Vec2::ZERO };
     smoothed.smooth_nudge(&throttle, TURN_RATE, time.delta_secs());
     let heading = match run.ending() {
+        Some(Ending::Landed(_)) if level.moon.canyon.is_some() => Vec2::NEG_X,
         Some(Ending::Landed(_)) => transform.translation.truncate() - level.moon.centre(),
-        Some(Ending::Crashed(_) | Ending::Wrecked) => {
+        Some(Ending::Crashed(_) | Ending::Wrecked | Ending::HitWall) => {
             *visibility = Visibility::Hidden;
             return;
         }

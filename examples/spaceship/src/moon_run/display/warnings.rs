@@ -3,7 +3,7 @@
 use bevy_egui::egui::{self, Color32, Label, RichText};
 
 use super::marks::landing_colour;
-use crate::moon_run::simulation::level::Level;
+use crate::moon_run::simulation::level::{Level, StationSpec};
 use crate::moon_run::simulation::outlook::Outlook;
 use crate::moon_run::simulation::run::{Phase, Run};
 use crate::moon_run::simulation::ship::ADRIFT_LIMIT;
@@ -92,6 +92,13 @@ fn most_urgent(outlook: &Outlook, level: &Level, run: &Run) -> Option<(String, C
         return Some((
             format!("No fuel: {left:.1} s to skim a rock"),
             theme::DANGER,
+        ));
+    }
+    let is_ahead = |station: &StationSpec| station.distance > outlook.ship.position.x;
+    if !run.has_refuelled && level.station.as_ref().is_some_and(is_ahead) {
+        return Some((
+            "Fly through the station's hub for fuel".into(),
+            theme::CAUTION,
         ));
     }
     (run.fuel(level) < LOW_FUEL * level.ship.tank)

@@ -4,9 +4,11 @@ use bevy::prelude::*;
 use collision_predict::prelude::*;
 
 use super::RunSystems;
-use super::level::Level;
+use super::contacts::Walls;
+use super::level::{Level, StationSpec};
 use super::run::{Run, is_flying};
-use super::ship::{CRUISE_SPEED, Controls, Ship};
+use super::ship::{CRUISE_SPEED, Controls, Ship, coasting};
+use super::station::{self, WINGSPAN};
 use super::turret::{self, Shot};
 
 /// The gaps to leave, best first. They are small, because a close pass pays for the dodge.
@@ -20,6 +22,12 @@ const SLACK: f32 = 15.0;
 const BRAKING_SHARE: f32 = 0.25;
 /// It shoots a rock that is still on course this many seconds before the impact.
 const LAST_MOMENT: f32 = 0.5;
+/// The gap that it plans to leave in the station's gates, and the gap at which it plans again.
+const GATE_MARGINS: [f32; 2] = [16.0, 11.0];
+/// It tries speeds for the station that are this far apart.
+const SPEED_STEP: f32 = 4.0;
+/// It aims this share of the way along the canyon's middle line, and so comes in straight.
+const LINE_UP: f32 = 0.5;
 
 /// Flies the ship while [`Controls::autopilot`] is set.
 pub fn plugin(app: &mut App) {
@@ -39,6 +47,7 @@ fn fly(
     mut controls: ResMut<Controls>,
     ship: Single<(Entity, &Threats), With<Ship>>,
     shots: Query<(), With<Shot>>,
+    walls: Walls,
 ) {
     let (entity, threats) = *ship;
     let Ok(body) = forecast.body(entity) else {
@@ -46,6 +55,11 @@ fn fly(
     };
     run.assisted = true;
     let fuel = run.fuel(&level);
+    let gates = level.station.as_ref();
+    if let Some(velocity) = gates.and_then(|it| through(it, &forecast, body, &level, &run)) {
+        controls.burn = velocity - body.velocity;
+        return;
+    }
     let preferred = body.velocity + correction(body, fuel, &level);
     let limits = DodgeLimits::new(level.ship.top_speed).with_max_change(fuel);
     let safe = MARGINS.iter().find_map(|&gap| {
@@ -57,13 +71,51 @@ fn fly(
 
     let cornered = threats
         .soonest()
-        .is_some_and(|threat| threat.time < LAST_MOMENT);
+        .is_some_and(|threat| threat.time < LAST_MOMENT && !walls.contains(threat.other));
     controls.fire |= cornered && shots.is_empty() && run.shots(&level) > 0;
+}
+
+/// A velocity that goes in by one gate, over the hub and out by another. `None` if there is none, or it is through.
+fn through(
+    station: &StationSpec,
+    forecast: &Forecast,
+    ship: Body,
+    level: &Level,
+    run: &Run,
+) -> Option<Vec2> {
+    let way_left = station.distance + station.radius + WINGSPAN + ship.radius - ship.position.x;
+    let is_clear = |velocity: Vec2, margin: f32| {
+        let (ship, seconds) = (Body { velocity, ..ship }, way_left / velocity.x);
+        let hits = || forecast.hits(&coasting(ship, seconds).with_margin(margin));
+        velocity.x >= SPEED_STEP
+            && (run.has_refuelled || station::time_to_hub(ship, station, seconds).is_some())
+            && hits().is_ok_and(|hits| hits.is_empty())
+    };
+    if way_left <= 0.0 {
+        return None;
+    } else if is_clear(ship.velocity, GATE_MARGINS[1]) {
+        return Some(ship.velocity);
+    }
+    let heading = if run.has_refuelled {
+        ship.velocity
+    } else {
+        station.hub() - ship.position
+    };
+    let steps = (run.fuel(level) / SPEED_STEP) as i32;
+    let changes = (0..=steps).flat_map(|step| [step, -step]);
+    changes
+        .map(|step| ship.velocity.length() + step as f32 * SPEED_STEP)
+        .filter(|&speed| speed <= level.ship.top_speed)
+        .map(|speed| heading.normalize_or_zero() * speed)
+        .find(|&velocity| is_clear(velocity, GATE_MARGINS[0]))
 }
 
 /// The change of velocity that it would make if there were no rocks.
 fn correction(ship: Body, fuel: f32, level: &Level) -> Vec2 {
-    let to_moon = level.moon.centre() - ship.position;
+    let mut to_moon = level.moon.goal().position - ship.position;
+    if level.moon.canyon.is_some() {
+        to_moon.x *= LINE_UP;
+    }
     let altitude = level.moon.altitude(ship);
     let touchdown = 0.3 * level.moon.safe_speed;
     let braking = BRAKING_SHARE * level.ship.thrust;

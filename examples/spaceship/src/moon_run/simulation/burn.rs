@@ -3,6 +3,7 @@
 use bevy::prelude::*;
 use collision_predict::prelude::*;
 
+use super::contacts::{Walls, obstacle};
 use super::level::Level;
 use super::moon::{self, LANDING_HORIZON};
 use super::ship::coasting;
@@ -14,7 +15,7 @@ pub struct Preview {
     pub burn: Vec2,
     /// The course, to the first hit or else to the horizon.
     pub path: Vec<Vec2>,
-    /// The rock that ends it, where it is then, and in how many seconds.
+    /// The rock or the spot of wall that ends it, where it is then, and in how many seconds.
     pub hit: Option<(Body, f32)>,
     /// How it meets the moon.
     pub touchdown: Option<Impact>,
@@ -24,6 +25,7 @@ impl Preview {
     /// Follows `ship` through a change of velocity at full thrust.
     pub fn new(
         forecast: &Forecast,
+        walls: &Walls,
         ship: Body,
         burn: Vec2,
         level: &Level,
@@ -52,7 +54,8 @@ impl Preview {
         for (leg, until) in [(burning, duration.min(horizon)), (after, horizon)] {
             let leg = leg.with_horizon(until);
             if let Some(hit) = forecast.hits(&leg)?.first() {
-                let (rock, time) = (forecast.body(hit.other)?, hit.impact.time);
+                let Impact { time, point, .. } = hit.impact;
+                let rock = obstacle(forecast, walls, hit.other, point)?;
                 preview.hit = Some((
                     Body {
                         position: rock.position_at(time),

@@ -4,12 +4,12 @@ use bevy::prelude::*;
 use collision_predict::prelude::*;
 
 use super::level::Level;
-use super::run::{Ending, News, Phase, Run, Story, is_flying};
+use super::run::{Ending, InPlay, News, Phase, Run, Story, is_flying};
 use super::ship::{Ship, coasting};
 use super::{RunSystems, moon};
 use crate::graphics::explosion::Explosion;
 
-/// Ends the flight on the moon, and dents the hull on rocks.
+/// Ends the flight on the moon or a wall, and dents the hull on rocks.
 pub fn plugin(app: &mut App) {
     app.add_systems(
         Update,
@@ -19,40 +19,66 @@ pub fn plugin(app: &mut App) {
     );
 }
 
-/// Breaks the rocks that the ship meets in this step.
+/// Marks what neither the ship nor a shot can break: the station and the cliffs.
+#[derive(Component)]
+pub struct Wall;
+
+/// Tells walls from rocks.
+pub type Walls<'w, 's> = Query<'w, 's, (), With<Wall>>;
+
+/// A rock as it is now, or the spot at which a wall is met.
+pub fn obstacle(
+    forecast: &Forecast,
+    walls: &Walls,
+    entity: Entity,
+    point: Vec2,
+) -> Result<Body, ForecastError> {
+    match walls.contains(entity) {
+        true => Ok(Body::new(point, Vec2::ZERO, 4.0)),
+        false => forecast.body(entity),
+    }
+}
+
+/// Breaks the rocks that the ship meets in this step, or the ship if it meets a wall.
 pub fn hit_rocks(
     mut commands: Commands,
     forecast: Forecast,
     level: Res<Level>,
     mut run: ResMut<Run>,
     ship: Single<(Entity, &mut Velocity2d), With<Ship>>,
-    bodies: Query<(), With<BoundingCircle2d>>,
+    bodies: Query<Has<Wall>, With<InPlay>>,
 ) {
     let (entity, mut velocity) = ship.into_inner();
     let hits = forecast
         .body(entity)
         .and_then(|body| forecast.hits(&coasting(body, run.step)));
     // The forecast still knows of a rock that a shot has just broken.
-    for hit in hits
+    for (hit, is_wall) in hits
         .iter()
         .flatten()
-        .filter(|hit| bodies.contains(hit.other))
+        .filter_map(|hit| Some((hit, bodies.get(hit.other).ok()?)))
     {
         let point = hit.impact.point;
-        run.hits += 1;
-        commands.entity(hit.other).try_despawn();
-        commands.trigger(News {
-            point,
-            story: Story::Hit,
-        });
-        let wrecked = run.hull(&level) == 0;
+        if !is_wall {
+            run.hits += 1;
+            commands.entity(hit.other).try_despawn();
+            commands.trigger(News {
+                point,
+                story: Story::Hit,
+            });
+        }
+        let wrecked = is_wall || run.hull(&level) == 0;
         commands.trigger(Explosion {
             point,
             direction: hit.impact.normal,
             size: if wrecked { 50.0 } else { 24.0 },
         });
         if wrecked {
-            run.phase = Phase::Over(Ending::Wrecked);
+            run.phase = Phase::Over(if is_wall {
+                Ending::HitWall
+            } else {
+                Ending::Wrecked
+            });
             velocity.0 = Vec2::ZERO;
             return;
         }

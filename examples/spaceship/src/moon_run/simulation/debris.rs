@@ -6,11 +6,12 @@ use collision_predict::prelude::*;
 use super::level::Level;
 use super::run::{InPlay, Run};
 use super::ship::Ship;
+use super::station::WINGSPAN;
 use super::{RunSystems, layers};
 
 /// Rocks wrap round this far above and below the ship, so that there is no way round a belt.
 const REACH: f32 = 1500.0;
-/// The open space after the start, and before the moon's surface.
+/// The open space after the start or the station, and before the moon's surface.
 const CLEARINGS: [f32; 2] = [420.0, 650.0];
 /// The share of the way that belts fill. The rest is the lulls between them.
 const BELT_SHARE: f32 = 0.78;
@@ -50,12 +51,11 @@ fn starting_body(level: &Level, index: u32) -> Body {
     let debris = &level.debris;
     let belts = debris.belts.max(1);
     let belt = index % belts;
-    let length = level.moon.distance - level.moon.radius - CLEARINGS[0] - CLEARINGS[1];
+    let station = level.station.as_ref();
+    let first = CLEARINGS[0] + station.map_or(0.0, |it| it.distance + it.radius + 2.0 * WINGSPAN);
+    let length = level.moon.distance - level.moon.radius - first - CLEARINGS[1];
     let along = (belt as f32 + between(0.0, BELT_SHARE)) / (belts as f32 - 1.0 + BELT_SHARE);
-    let position = Vec2::new(
-        CLEARINGS[0] + along * length.max(0.0),
-        between(-REACH, REACH),
-    );
+    let position = Vec2::new(first + along * length.max(0.0), between(-REACH, REACH));
     let flow = if belt.is_multiple_of(2) { -1.0 } else { 1.0 };
     let direction = Vec2::new(between(-0.3, 0.3), flow).normalize();
     let velocity = direction * debris.speed * between(0.55, 1.45);

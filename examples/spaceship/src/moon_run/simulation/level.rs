@@ -4,13 +4,16 @@ use bevy::prelude::*;
 use collision_predict::{Attractor, Body};
 use serde::Deserialize;
 
+use super::canyon::Canyon;
+
 /// How many levels there are.
-pub const LEVEL_COUNT: usize = 3;
+pub const LEVEL_COUNT: usize = 4;
 
 const FILES: [&str; LEVEL_COUNT] = [
     include_str!("../../../../../assets/levels/1-first-crossing.toml"),
     include_str!("../../../../../assets/levels/2-crosscurrents.toml"),
     include_str!("../../../../../assets/levels/3-the-grinder.toml"),
+    include_str!("../../../../../assets/levels/4-the-canyon.toml"),
 ];
 
 /// Everything that decides a flight, apart from the pilot.
@@ -26,6 +29,8 @@ pub struct Level {
     pub seed: u32,
     /// The ship.
     pub ship: ShipSpec,
+    /// Where the tank is filled, if it does not start full.
+    pub station: Option<StationSpec>,
     /// The goal.
     pub moon: MoonSpec,
     /// What lies between them.
@@ -52,6 +57,22 @@ pub struct ShipSpec {
     pub look_ahead: f32,
 }
 
+/// A ring that turns, with gates in it and fuel at its hub.
+#[derive(Deserialize, Clone, Debug, PartialEq)]
+#[serde(deny_unknown_fields)]
+pub struct StationSpec {
+    /// From the start to its hub, along +x.
+    pub distance: f32,
+    /// Of its ring.
+    pub radius: f32,
+    /// How many openings the ring has.
+    pub gates: u32,
+    /// In radians a second, anticlockwise.
+    pub spin: f32,
+    /// The fuel that the ship has to get there.
+    pub reserve: f32,
+}
+
 /// Where the moon is, and how gently to meet it.
 #[derive(Deserialize, Clone, Debug, PartialEq)]
 #[serde(deny_unknown_fields)]
@@ -64,6 +85,18 @@ pub struct MoonSpec {
     pub gravity: f32,
     /// The greatest closing speed that is a landing.
     pub safe_speed: f32,
+    /// If it has one, the ship may land only there.
+    pub canyon: Option<CanyonSpec>,
+}
+
+/// A cleft that faces the start, with a landing pad for its floor.
+#[derive(Deserialize, Clone, Debug, PartialEq)]
+#[serde(deny_unknown_fields)]
+pub struct CanyonSpec {
+    /// Of the pad.
+    pub width: f32,
+    /// From the rim to the pad.
+    pub depth: f32,
 }
 
 /// The belts of rocks.
@@ -114,6 +147,13 @@ impl DebrisSpec {
     }
 }
 
+impl StationSpec {
+    /// In the world.
+    pub fn hub(&self) -> Vec2 {
+        Vec2::new(self.distance, 0.0)
+    }
+}
+
 impl MoonSpec {
     /// In the world.
     pub fn centre(&self) -> Vec2 {
@@ -130,8 +170,19 @@ impl MoonSpec {
         self.attractor().pull(position - self.centre())
     }
 
-    /// The gap between a body and the surface.
+    /// The middle of what the ship lands on, as a ball.
+    pub fn goal(&self) -> Body {
+        match Canyon::of(self) {
+            Some(canyon) => Body::new(self.centre() + canyon.pad(), Vec2::ZERO, 0.0),
+            None => Body::new(self.centre(), Vec2::ZERO, self.radius),
+        }
+    }
+
+    /// The gap between a body and what it lands on.
     pub fn altitude(&self, body: Body) -> f32 {
-        (self.centre().distance(body.position) - self.radius - body.radius).max(0.0)
+        let goal = self.goal();
+        let half_pad = Canyon::of(self).map_or(0.0, |canyon| canyon.half_width);
+        let below = goal.position + Vec2::Y * body.position.y.clamp(-half_pad, half_pad);
+        (below.distance(body.position) - goal.radius - body.radius).max(0.0)
     }
 }

@@ -7,7 +7,8 @@
 pub mod alarm;
 mod autopilot;
 pub mod burn;
-mod contacts;
+pub mod canyon;
+pub mod contacts;
 pub mod debris;
 pub mod level;
 pub mod moon;
@@ -15,6 +16,7 @@ pub mod outlook;
 pub mod run;
 pub mod score;
 pub mod ship;
+pub mod station;
 #[cfg(test)]
 mod tests;
 pub mod turret;
@@ -43,12 +45,14 @@ pub fn plugin(app: &mut App) {
     .add_plugins((
         alarm::plugin,
         autopilot::plugin,
+        canyon::plugin,
         contacts::plugin,
         debris::plugin,
         moon::plugin,
         outlook::plugin,
         run::plugin,
         ship::plugin,
+        station::plugin,
         turret::plugin,
     ));
 }
@@ -80,12 +84,14 @@ mod layers {
     const ROCK_BIT: u32 = 1 << 1;
     const MOON_BIT: u32 = 1 << 2;
 
-    /// The ship and its shots see only rocks: the moon is not a threat to be dodged.
+    /// The ship and its shots see only rocks and walls: the moon is not a threat to be dodged.
     pub const SHIP: PredictionLayers = PredictionLayers::new(SHIP_BIT, ROCK_BIT);
     /// For a probe that asks about the landing.
     pub const LANDER: PredictionLayers = PredictionLayers::new(SHIP_BIT, MOON_BIT);
-    /// A piece of debris.
+    /// A piece of debris, or a wall.
     pub const ROCK: PredictionLayers = PredictionLayers::new(ROCK_BIT, SHIP_BIT);
-    /// The moon.
+    /// A moon whose canyon stands in for it.
+    pub const UNSEEN: PredictionLayers = PredictionLayers::new(0, 0);
+    /// The moon, or its pad.
     pub const MOON: PredictionLayers = PredictionLayers::new(MOON_BIT, SHIP_BIT);
 }

@@ -30,6 +30,11 @@ fn place_moon(mut commands: Commands, level: Res<Level>, moons: Query<Entity, Wi
     let shape = (
         BoundingCircle2d::new(level.moon.radius),
         level.moon.attractor(),
+        if level.moon.canyon.is_some() {
+            layers::UNSEEN
+        } else {
+            layers::MOON
+        },
         Transform::from_translation(level.moon.centre().extend(0.0)),
     );
     match moons.single() {
@@ -38,7 +43,7 @@ fn place_moon(mut commands: Commands, level: Res<Level>, moons: Query<Entity, Wi
         }
         Ok(_) => {}
         Err(_) => {
-            commands.spawn((Name::new("moon"), Moon, layers::MOON, shape));
+            commands.spawn((Name::new("moon"), Moon, shape));
         }
     }
 }

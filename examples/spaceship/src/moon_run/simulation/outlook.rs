@@ -5,6 +5,7 @@ use collision_predict::prelude::*;
 
 use super::alarm::Alarm;
 use super::burn::Preview;
+use super::contacts::{Walls, obstacle};
 use super::debris::Rock;
 use super::level::Level;
 use super::run::Run;
@@ -18,12 +19,12 @@ pub fn plugin(app: &mut App) {
         .add_systems(Update, look.in_set(RunSystems::Foresee));
 }
 
-/// A rock, and when it matters.
+/// A rock or a wall, and when it matters.
 #[derive(Clone, Copy, Debug)]
 pub struct Encounter {
-    /// The rock's entity.
+    /// Its entity.
     pub entity: Entity,
-    /// The rock as it is now.
+    /// The rock as it is now, or the spot at which the wall is met.
     pub rock: Body,
     /// Seconds until it hits, or until it is nearest.
     pub time: f32,
@@ -38,7 +39,7 @@ pub struct Outlook {
     pub path: Option<PredictedPath>,
     /// The ship's alarm.
     pub alarm: Alarm,
-    /// Rocks on course to hit, soonest first.
+    /// What is on course to hit, soonest first.
     pub threats: Vec<Encounter>,
     /// Rocks on course to pass closely, each with its gap.
     pub grazes: Vec<(Encounter, f32)>,
@@ -64,6 +65,7 @@ fn look(
     ship: Single<(Entity, &Threats, &Alarm), With<Ship>>,
     rocks: Query<(Entity, &Transform, &BoundingCircle2d), With<Rock>>,
     shots: Query<&Shot>,
+    walls: Walls,
     mut outlook: ResMut<Outlook>,
 ) {
     let (entity, threats, &alarm) = *ship;
@@ -73,21 +75,23 @@ fn look(
         return;
     }
     let horizon = level.ship.look_ahead;
-    let encounter = |entity, time| {
-        let rock = forecast.body(entity).ok()?;
+    let encounter = |entity, time, point| {
+        let rock = obstacle(&forecast, &walls, entity, point).ok()?;
         Some(Encounter { entity, rock, time })
     };
-    let plan = || Preview::new(&forecast, ship, controls.burn, &level).ok();
+    let plan = || Preview::new(&forecast, &walls, ship, controls.burn, &level).ok();
     let preview = controls.planning.then(plan).flatten();
     let planned = ship.velocity + preview.as_ref().map_or(Vec2::ZERO, |it| it.burn);
     let adrift = coasting(ship, moon::LANDING_HORIZON.max(horizon));
     let grazes = predictions.near_misses().iter().filter_map(|miss| {
-        let pass = encounter(miss.other(entity)?, miss.approach.time)?;
+        let rock = miss.other(entity).filter(|&other| !walls.contains(other))?;
+        let pass = encounter(rock, miss.approach.time, ship.position)?;
         Some((pass, miss.approach.clearance))
     });
     let frozen = rocks.iter().filter_map(|(rock, transform, circle)| {
         let still = Body::new(transform.translation.truncate(), Vec2::ZERO, circle.radius);
-        encounter(rock, first_impact(ship, still, horizon)?.time)
+        let impact = first_impact(ship, still, horizon)?;
+        encounter(rock, impact.time, impact.point)
     });
 
     *outlook = Outlook {
@@ -96,13 +100,13 @@ fn look(
         alarm,
         threats: threats
             .iter()
-            .filter_map(|threat| encounter(threat.other, threat.time))
+            .filter_map(|threat| encounter(threat.other, threat.time, threat.point().truncate()))
             .collect(),
         grazes: grazes.collect(),
         blocked: forecast
             .blocked_headings(entity, planned.length())
             .unwrap_or_default(),
-        lead: turret::aim(&forecast, ship, threats, &shots)
+        lead: turret::aim(&forecast, ship, threats, &shots, &walls)
             .filter(|_| run.shots(&level) > 0)
             .map(|(_, aim)| aim.point),
         touchdown: match &preview {

@@ -26,7 +26,7 @@ pub fn plugin(app: &mut App) {
         Update,
         (
             tick.in_set(RunSystems::Clock),
-            drift.in_set(RunSystems::Drift),
+            (drift, turn).in_set(RunSystems::Drift),
             restart.in_set(RunSystems::Restart),
         ),
     );
@@ -59,6 +59,8 @@ pub enum Ending {
     Crashed(f32),
     /// One rock too many.
     Wrecked,
+    /// Into the station or the cliffs.
+    HitWall,
     /// Out of fuel, and not on course for the moon.
     Adrift,
 }
@@ -80,6 +82,8 @@ pub struct Run {
     pub over_for: f32,
     /// How far the tank is from full.
     pub fuel_used: f32,
+    /// Whether the ship has flown through the station's hub.
+    pub has_refuelled: bool,
     /// Seconds since the tank ran dry, with no landing in sight.
     pub adrift_for: f32,
     /// Rocks that hit the ship.
@@ -158,6 +162,8 @@ pub enum Story {
         /// What it paid.
         fuel: f32,
     },
+    /// The station filled the tank.
+    Refuelled,
     /// A rock hit the ship.
     Hit,
     /// The turret had no rock to fire at.
@@ -196,6 +202,13 @@ fn drift(
     }
 }
 
+fn turn(run: Res<Run>, mut bodies: Query<(&mut Transform, &Spin2d), With<InPlay>>) {
+    for (mut transform, spin) in &mut bodies {
+        transform.rotation =
+            (Quat::from_rotation_z(spin.0 * run.step) * transform.rotation).normalize();
+    }
+}
+
 fn restart(
     mut commands: Commands,
     mut run: ResMut<Run>,
@@ -211,7 +224,15 @@ fn restart(
     for entity in &leftovers {
         commands.entity(entity).try_despawn();
     }
-    *run = Run { phase, ..default() };
+    let reserve = level
+        .station
+        .as_ref()
+        .map_or(f32::INFINITY, |station| station.reserve);
+    *run = Run {
+        phase,
+        fuel_used: (level.ship.tank - reserve).max(0.0),
+        ..default()
+    };
     *controls = Controls {
         autopilot: controls.autopilot,
         ..default()

@@ -6,6 +6,7 @@ use super::run::{Ending, Run};
 /// A landing earns [`POINTS_A_SECOND`] for each second under this.
 const PAR_SECONDS: f32 = 120.0;
 const POINTS_A_SECOND: f32 = 20.0;
+const FOR_THE_STATION: u32 = 500;
 
 /// The points for a near miss. `closeness` is 0 at the edge of the margin and 1 for a touch.
 pub fn for_near_miss(closeness: f32) -> u32 {
@@ -16,6 +17,9 @@ pub fn for_near_miss(closeness: f32) -> u32 {
 pub fn lines(run: &Run, level: &Level) -> Vec<(String, u32)> {
     let near_misses = format!("Near misses: {}", run.near_misses);
     let mut lines = vec![(near_misses, run.near_miss_points)];
+    if run.has_refuelled {
+        lines.push(("Through the station".into(), FOR_THE_STATION));
+    }
     if let Some(Ending::Landed(speed)) = run.ending() {
         let softness = (1.0 - speed / level.moon.safe_speed).clamp(0.0, 1.0);
         let (fuel, hull) = (run.fuel(level), run.hull(level));

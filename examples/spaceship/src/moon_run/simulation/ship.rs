@@ -4,15 +4,16 @@ use bevy::prelude::*;
 use collision_predict::prelude::*;
 
 use super::alarm::{self, Alarm};
+use super::contacts::Walls;
 use super::level::Level;
 use super::run::{Ending, InPlay, News, Phase, Run, Story, is_flying};
-use super::{RunSystems, layers, moon, score};
+use super::{RunSystems, layers, moon, score, station};
 
 /// The ship sets off at this speed, and the autopilot keeps to it.
 pub const CRUISE_SPEED: f32 = 125.0;
 /// The seconds that a dry ship has to find a near miss.
 pub const ADRIFT_LIMIT: f32 = 8.0;
-/// A dry ship that will meet the moon within this many seconds may coast there.
+/// A dry ship that will meet the moon or the hub within this many seconds may coast there.
 const LONGEST_GLIDE: f32 = 30.0;
 
 /// Spawns the ship and runs its engine.
@@ -119,15 +120,16 @@ fn run_engine(
     }
 }
 
-/// Pays for a near miss: the smaller the gap, the more.
+/// Pays for a near miss of a rock: the smaller the gap, the more.
 fn refuel(
     pass: On<NearMissPassed>,
     mut commands: Commands,
     level: Res<Level>,
     mut run: ResMut<Run>,
     places: Query<&Transform>,
+    walls: Walls,
 ) {
-    if run.phase != Phase::Flying {
+    if run.phase != Phase::Flying || walls.contains(pass.other) {
         return;
     }
     let closeness = level.debris.closeness(pass.clearance);
@@ -154,7 +156,11 @@ fn give_up_when_dry(
         body.and_then(|body| moon::touchdown(&forecast, coasting(body, LONGEST_GLIDE)))
             .is_some()
     };
-    if run.fuel(&level) >= 1.0 || can_glide() {
+    let can_refuel = || {
+        let (station, body) = (level.station.as_ref()?, forecast.body(*ship).ok()?);
+        station::time_to_hub(body, station, LONGEST_GLIDE).filter(|_| !run.has_refuelled)
+    };
+    if run.fuel(&level) >= 1.0 || can_glide() || can_refuel().is_some() {
         run.adrift_for = 0.0;
         return;
     }

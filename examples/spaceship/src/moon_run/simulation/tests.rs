@@ -10,7 +10,8 @@ use collision_predict::prelude::*;
 
 use super::alarm::Alarm;
 use super::burn::Preview;
-use super::level::{LEVEL_COUNT, Level};
+use super::contacts::Walls;
+use super::level::Level;
 use super::outlook::Outlook;
 use super::run::{Ending, InPlay, LONGEST_STEP, Phase, Run};
 use super::ship::{CRUISE_SPEED, Controls, Ship};
@@ -18,6 +19,8 @@ use super::{layers, plugin, score};
 use crate::Scene;
 
 const SEEDS: u32 = 20;
+/// The level with the station and the canyon. Those before it have only debris.
+const CANYON: usize = 4;
 
 /// A flight that has just set off, at the lowest frame rate that keeps real time.
 fn launch(level: Level, autopilot: bool) -> App {
@@ -119,12 +122,79 @@ fn the_tank_alone_is_seldom_enough() {
 }
 
 #[test]
-fn each_level_is_harder_than_the_last_and_can_be_landed() {
-    for number in 2..=LEVEL_COUNT {
+fn each_level_of_debris_is_harder_than_the_last_and_can_be_landed() {
+    for number in 2..CANYON {
         let (last, level) = (Level::built_in(number - 1), Level::built_in(number));
         assert!(level.debris.rocks > last.debris.rocks && level.ship.tank < last.ship.tank);
         assert!(landings(&level) > 0, "level {number} is never landed");
     }
+}
+
+#[test]
+fn the_autopilot_flies_through_the_station_and_lands_in_the_canyon() {
+    let level = Level::built_in(CANYON);
+    for seed in 1..=SEEDS {
+        let run = fly_until(
+            &mut launch(
+                Level {
+                    seed,
+                    ..level.clone()
+                },
+                true,
+            ),
+            25.0,
+        );
+        assert!(
+            run.has_refuelled && run.ending().is_none(),
+            "seed {seed}: {run:?}"
+        );
+    }
+    let count = landings(&level);
+    assert!(count >= 16, "{count} landings");
+}
+
+#[test]
+fn a_ship_that_coasts_meets_the_turning_station_when_it_was_told_and_cannot_shoot_it() {
+    let mut app = launch(Level::built_in(CANYON), false);
+    while app.world().resource::<Outlook>().threats.is_empty() {
+        assert!(app.world().resource::<Run>().clock < 10.0, "no warning");
+        app.update();
+    }
+    let warning = app.world().resource::<Outlook>().threats[0].time;
+    let due = app.world().resource::<Run>().clock + warning;
+    controls(&mut app).fire = true;
+    let run = fly_until(&mut app, 20.0);
+    assert_eq!((run.ending(), run.shots_fired), (Some(Ending::HitWall), 0));
+    assert!(
+        warning > 3.9 && (run.clock - due).abs() <= LONGEST_STEP,
+        "{run:?}, due at {due}"
+    );
+}
+
+#[test]
+fn only_the_pad_is_a_landing_and_it_is_no_threat() {
+    let arrive = |aside: f32| {
+        let mut level = Level::built_in(CANYON);
+        (level.station, level.debris.rocks, level.ship.top_speed) = (None, 0, 30.0);
+        (level.moon.distance, level.moon.gravity) = (level.moon.radius + 200.0, 0.0);
+        let mut app = launch(level, false);
+        let world = app.world_mut();
+        world
+            .query_filtered::<&mut Transform, With<Ship>>()
+            .single_mut(world)
+            .unwrap()
+            .translation
+            .y = aside;
+        let mut was_warned = false;
+        while fly_until(&mut app, 0.0).ending().is_none() && fly_until(&mut app, 0.0).clock < 30.0 {
+            app.update();
+            was_warned |= !app.world().resource::<Outlook>().threats.is_empty();
+        }
+        (fly_until(&mut app, 0.0).ending(), was_warned)
+    };
+    assert_eq!(arrive(40.0), (Some(Ending::Landed(30.0)), false));
+    assert_eq!(arrive(60.0), (Some(Ending::HitWall), true));
+    assert_eq!(arrive(300.0), (Some(Ending::HitWall), true));
 }
 
 #[test]
@@ -202,8 +272,18 @@ fn the_preview_foresees_the_hit_that_the_burn_gives() {
     let mut app = launch(empty_sky(), false);
     add_rock(&mut app, Vec2::new(380.0, 270.0), Vec2::ZERO);
     app.update();
-    let preview = move |forecast: Forecast, level: Res<Level>, ship: Single<Entity, With<Ship>>| {
-        Preview::new(&forecast, forecast.body(*ship).unwrap(), burn, &level).unwrap()
+    let preview = move |forecast: Forecast,
+                        walls: Walls,
+                        level: Res<Level>,
+                        ship: Single<Entity, With<Ship>>| {
+        Preview::new(
+            &forecast,
+            &walls,
+            forecast.body(*ship).unwrap(),
+            burn,
+            &level,
+        )
+        .unwrap()
     };
     let (_, time) = app
         .world_mut()

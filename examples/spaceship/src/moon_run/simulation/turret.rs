@@ -3,6 +3,7 @@
 use bevy::prelude::*;
 use collision_predict::prelude::*;
 
+use super::contacts::{Wall, Walls};
 use super::level::Level;
 use super::run::{InPlay, News, Run, Story, is_flying};
 use super::ship::{Controls, Ship};
@@ -35,15 +36,17 @@ pub struct Shot {
     seconds_left: f32,
 }
 
-/// The soonest threat that has no shot on its way, and where to aim for it.
+/// The soonest rock among the threats that has no shot on its way, and where to aim for it.
 pub fn aim(
     forecast: &Forecast,
     ship: Body,
     threats: &Threats,
     shots: &Query<&Shot>,
+    walls: &Walls,
 ) -> Option<(Entity, Intercept)> {
     threats
         .iter()
+        .filter(|threat| !walls.contains(threat.other))
         .filter(|threat| shots.iter().all(|shot| shot.target != threat.other))
         .find_map(|threat| {
             let rock = forecast.body(threat.other).ok()?;
@@ -60,13 +63,17 @@ pub fn fire(
     mut controls: ResMut<Controls>,
     ship: Single<(Entity, &Threats), With<Ship>>,
     shots: Query<&Shot>,
+    walls: Walls,
 ) {
     let (entity, threats) = *ship;
     let (true, Ok(ship)) = (std::mem::take(&mut controls.fire), forecast.body(entity)) else {
         return;
     };
     let point = ship.position;
-    match (run.shots(&level), aim(&forecast, ship, threats, &shots)) {
+    match (
+        run.shots(&level),
+        aim(&forecast, ship, threats, &shots, &walls),
+    ) {
         (0, _) => commands.trigger(News {
             point,
             story: Story::NoShots,
@@ -95,7 +102,7 @@ fn land_shots(
     forecast: Forecast,
     run: Res<Run>,
     mut shots: Query<(Entity, &mut Shot, &Transform, &Velocity2d)>,
-    in_play: Query<(), With<InPlay>>,
+    in_play: Query<Has<Wall>, With<InPlay>>,
 ) {
     for (entity, mut shot, transform, velocity) in &mut shots {
         let body = Body::new(transform.translation.truncate(), velocity.0, SHOT_RADIUS);
@@ -106,11 +113,15 @@ fn land_shots(
             .flatten()
             .find(|hit| in_play.contains(hit.other));
         if let Some(hit) = hit {
-            commands.entity(hit.other).try_despawn();
+            let mut size = 2.0 * SHOT_RADIUS;
+            if let (Ok(false), Ok(rock)) = (in_play.get(hit.other), forecast.body(hit.other)) {
+                commands.entity(hit.other).try_despawn();
+                size = rock.radius;
+            }
             commands.trigger(Explosion {
                 point: hit.impact.point,
                 direction: hit.impact.normal,
-                size: forecast.body(hit.other).map_or(0.0, |rock| rock.radius),
+                size,
             });
         }
         shot.seconds_left -= run.step;

@@ -1,0 +1,218 @@
+//! Sets two bodies up as a pair of shapes, and puts its answers into the public types.
+
+use core::cell::Cell;
+
+use super::convex::Sample;
+use super::flight::{Flight, Way};
+use super::passage::Unsure;
+use super::pieces::ShapePair;
+use super::whole::{Contact, Hit};
+use crate::bodies::BodyView;
+use crate::geometry::{Approach, Body, Impact, PredictionVector, Touching, WideVector};
+use crate::motion::{Path, Relative, State};
+use crate::narrow_phase::outcome::Outcome;
+use crate::narrow_phase::sweep::CutShort;
+
+pub(crate) struct ShapedBodies<'a, V: PredictionVector> {
+    pair: ShapePair<'a>,
+    /// The first, and its path unless both fly straight.
+    own: (&'a Body<V>, Option<&'a Path<V::Wide>>),
+    /// As much of the time in question as is known, and whether that is all of it.
+    span: [f64; 2],
+    is_known: bool,
+    /// How far a contact is followed.
+    end: f64,
+}
+
+#[inline(always)]
+pub(super) fn shape_pair<'a, V: PredictionVector>(
+    bodies: [BodyView<'a, V>; 2],
+    way: Way<'a>,
+    work: &'a Cell<usize>,
+) -> ShapePair<'a> {
+    let flight = Flight {
+        way,
+        turns: [bodies[0].turn(), bodies[1].turn()],
+    };
+    let apart = (bodies[1].ball.position.widen() - bodies[0].ball.position.widen()).length();
+    ShapePair {
+        figures: [bodies[0].figure(), bodies[1].figure()],
+        flight,
+        axes: V::AXES,
+        work,
+        apart,
+    }
+}
+
+/// A line if it can be, since that is quicker.
+pub(super) fn way_of<'a, W: WideVector>(relative: &'a Relative<'a, W>) -> Way<'a> {
+    match relative.steady_velocity() {
+        Some(velocity) => Way::Line(State::new(relative.offset.to_3d(), velocity.to_3d())),
+        None => Way::Curve(relative),
+    }
+}
+
+impl<V: PredictionVector> ShapedBodies<'_, V> {
+    /// `horizon` is finite if either `is_bent`.
+    #[inline(always)]
+    pub fn with<T>(
+        [a, b]: [BodyView<V>; 2],
+        (horizon, is_bent): (f32, bool),
+        work: &mut usize,
+        ask: impl FnOnce(ShapedBodies<V>) -> T,
+    ) -> T {
+        let (horizon, offset) = (
+            f64::from(horizon),
+            b.ball.position.widen() - a.ball.position.widen(),
+        );
+        let (ours, theirs, relative);
+        let (way, path, start, until) = if a.is_curved() || b.is_curved() {
+            (ours, theirs) = (a.path(horizon), b.path(horizon));
+            relative = Relative::new(&ours, &theirs, offset);
+            (
+                way_of(&relative),
+                Some(&*ours),
+                relative.start(),
+                horizon.min(relative.known_until()),
+            )
+        } else {
+            let velocity = b.ball.velocity.widen() - a.ball.velocity.widen();
+            (
+                Way::Line(State::new(offset.to_3d(), velocity.to_3d())),
+                None,
+                0.0,
+                horizon,
+            )
+        };
+        ask(ShapedBodies {
+            pair: shape_pair([a, b], way, Cell::from_mut(work)),
+            own: (&a.record.ball, path),
+            span: [
+                start,
+                if start <= horizon {
+                    until.max(start)
+                } else {
+                    horizon
+                },
+            ],
+            is_known: until == horizon,
+            end: if is_bent {
+                until.max(start)
+            } else {
+                f64::INFINITY
+            },
+        })
+    }
+
+    /// A negative `margin` is none.
+    pub fn foresee(&self, margin: f32, touching: Touching) -> Result<Outcome<V>, CutShort> {
+        let span = self.span;
+        if !self.pair.may_come_within(margin.max(0.0).into(), span) {
+            return Ok(Outcome::Clear);
+        }
+        let hit = match self.pair.steady_hit(span, self.end) {
+            Ok(hit) => hit,
+            Err(Unsure) => self.pair.hit(span, self.end, touching)?,
+        };
+        if let Some(Hit {
+            contact,
+            exit,
+            deepest,
+        }) = hit
+        {
+            if exit.is_none() && !self.is_known {
+                self.pair.work.set(0);
+            }
+            return Ok(Outcome::Hit(
+                self.impact(&contact, exit),
+                approach(&deepest, |gap| gap.min(0.0)),
+            ));
+        }
+        let dip = if margin >= 0.0 {
+            self.pair.first_dip(span, margin.into())?
+        } else {
+            None
+        };
+        match dip {
+            _ if !self.is_known => Err(CutShort),
+            Some(dip) => Ok(Outcome::NearMiss(approach(&dip, |gap| gap.max(0.0)))),
+            None => Ok(Outcome::Clear),
+        }
+    }
+
+    /// When and how closely they pass within the horizon.
+    pub fn nearest(&self) -> Result<Approach, CutShort> {
+        let (pair, [from, until]) = (&self.pair, self.span);
+        let mut best = pair.separation(from, f64::INFINITY)?.ok_or(CutShort)?;
+        if best.sample.cores.distance > best.sample.noise
+            && let Some(found) =
+                pair.nearest([from, until], best.sample.gap - 4.0 * best.sample.noise)?
+        {
+            best.sample = found;
+        }
+        if best.sample.cores.distance <= best.sample.noise {
+            best.sample = pair.deepest(&best, pair.exit(&best, until)?, until)?;
+        }
+        self.is_known
+            .then(|| approach(&best.sample, |gap| gap))
+            .ok_or(CutShort)
+    }
+
+    /// How far apart they are now.
+    pub fn gap(&self) -> Result<f64, CutShort> {
+        Ok(self
+            .pair
+            .separation(0.0, f64::INFINITY)?
+            .ok_or(CutShort)?
+            .sample
+            .gap)
+    }
+
+    fn impact(&self, Contact { sample, radius, .. }: &Contact, exit: Option<f64>) -> Impact<V> {
+        let (normal, distance) = (sample.cores.normal, sample.cores.distance);
+        // Halfway through the overlap, unless the cores share a point.
+        let point = sample.cores.points[0]
+            + normal
+                * if distance >= -sample.noise {
+                    radius + sample.gap / 2.0
+                } else {
+                    0.0
+                };
+        let (ball, path) = self.own;
+        let centre = ball.position.widen()
+            + path.map_or_else(
+                || ball.velocity.widen() * sample.time,
+                |path| path.state(sample.time).position,
+            );
+        let is_sliding = sample.closing_speed().abs() <= SLIDING * sample.velocity.length();
+        Impact::new(
+            sample.time as f32,
+            exit.map_or(f32::INFINITY, |exit| exit.max(sample.time) as f32),
+            V::narrow(centre + V::Wide::from_3d(point)),
+            V::narrow(V::Wide::from_3d(normal + 0.0)),
+            if is_sliding {
+                0.0
+            } else {
+                sample.closing_speed() as f32
+            },
+        )
+    }
+}
+
+/// A closing speed below this share of the speed is only the rounding of a slope to `f32`.
+const SLIDING: f64 = 4.0 * f32::EPSILON as f64;
+
+/// `limit` keeps the clearance on the side of zero that the verdict is.
+fn approach(sample: &Sample, limit: impl Fn(f64) -> f64) -> Approach {
+    let gap = if sample.gap.abs() <= 4.0 * sample.noise {
+        0.0
+    } else {
+        limit(sample.gap)
+    };
+    let distance = if sample.cores.distance <= sample.noise {
+        0.0
+    } else {
+        sample.cores.distance
+    };
+    Approach::new(sample.time as f32, distance as f32, gap as f32)
+}

@@ -1,0 +1,229 @@
+//! The tree of the shapes that never move, which lasts until they change.
+//!
+//! What has changed lately goes into a small second tree, and only once that has grown is the first remade.
+
+use core::ops::ControlFlow;
+
+use bevy_math::DVec3;
+
+use super::track::Track;
+use crate::bodies::BodyStore;
+use crate::geometry::{Body, PredictionVector};
+use crate::motion::Path;
+use crate::shapes::{Aabb, Boxes, Ray, Reach, Tree};
+
+#[derive(Default)]
+pub(crate) struct Scenery {
+    /// By slot: its box with its margin, and whether that is in the second tree.
+    entries: Vec<Option<(Aabb, bool)>>,
+    trees: [Tree; 2],
+    recent: Vec<u32>,
+    /// The changes since the first tree was made.
+    changes: usize,
+    /// Around them all, if there are any.
+    bounds: Option<Aabb>,
+    /// At least the furthest that any of them looks ahead.
+    pub horizon: f32,
+    #[cfg(test)]
+    pub rebuilds: usize,
+}
+
+impl Scenery {
+    pub fn new<V: PredictionVector>(bodies: &BodyStore<V>) -> Self {
+        let mut scenery = Self::default();
+        scenery.update(
+            bodies,
+            (0..bodies.records().len() as u32).filter(|&slot| bodies.is_fixed(slot)),
+        );
+        scenery
+    }
+
+    /// Takes in what may have changed in these `slots`.
+    pub fn update<V: PredictionVector>(
+        &mut self,
+        bodies: &BodyStore<V>,
+        slots: impl Iterator<Item = u32>,
+    ) {
+        let before = self.changes;
+        for slot in slots {
+            let body = Some(bodies.view(slot)).filter(|_| bodies.is_fixed(slot));
+            self.horizon = body.map_or(self.horizon, |body| self.horizon.max(body.horizon));
+            let aabb = body.and_then(|body| {
+                Some(body.shape?.aabb(
+                    body.ball.position.to_world().as_dvec3(),
+                    body.margin.max(0.0),
+                ))
+            });
+            self.entries
+                .resize(self.entries.len().max(slot as usize + 1), None);
+            let entry = &mut self.entries[slot as usize];
+            if entry.map(|entry| entry.0) != aabb {
+                // One that is changed over and over counts once.
+                self.changes += usize::from(entry.is_none_or(|(_, is_recent)| !is_recent));
+                *entry = aabb.map(|aabb| (aabb, true));
+                self.recent.push(slot);
+                self.bounds = None;
+            }
+        }
+        if self.bounds.is_some() || (self.recent.is_empty() && self.changes == before) {
+            return;
+        }
+        // Remaking the second tree for each change then costs about what the first does, over all.
+        if self.changes * self.changes > 16 * self.entries.len() {
+            self.entries
+                .iter_mut()
+                .flatten()
+                .for_each(|(_, is_recent)| *is_recent = false);
+            let boxes = (0..)
+                .zip(&self.entries)
+                .filter_map(|(slot, entry)| Some((slot, entry.as_ref()?.0)));
+            (self.trees[0], self.recent, self.changes) = (Tree::new(boxes), Vec::new(), 0);
+            let fixed = bodies
+                .records()
+                .iter()
+                .zip(&self.entries)
+                .filter(|(_, entry)| entry.is_some());
+            self.horizon = fixed.map(|(record, _)| record.horizon).fold(0.0, f32::max);
+            #[cfg(test)]
+            (self.rebuilds += 1);
+        }
+        self.recent.sort_unstable();
+        self.recent.dedup();
+        self.recent
+            .retain(|&slot| self.entries[slot as usize].is_some());
+        self.trees[1] = Tree::new(
+            self.recent
+                .iter()
+                .filter_map(|&slot| Some((slot, self.entries[slot as usize]?.0))),
+        );
+        self.bounds = Some(self.trees[0].bounds().union(self.trees[1].bounds()))
+            .filter(|&bounds| bounds != Aabb::EMPTY);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.bounds.is_none()
+    }
+
+    /// A quick test of whether a `ball` stays far from all of them between two times.
+    #[inline(always)]
+    pub fn is_far_from<V: PredictionVector>(
+        &self,
+        ball: &Body<V>,
+        [from, until]: [f32; 2],
+    ) -> bool {
+        let Some(Aabb { min, max }) = self.bounds else {
+            return true;
+        };
+        (0..V::AXES).fold(false, |is_far, axis| {
+            let (position, [early, late]) = (
+                ball.position[axis],
+                [from, until].map(|time| ball.velocity[axis] * time),
+            );
+            let pad = ball.radius
+                + (position.abs() + early.abs() + late.abs() + ball.radius) * (8.0 * f32::EPSILON);
+            let is_below =
+                (position + early + pad < min[axis]) & (position + late + pad < min[axis]);
+            is_far
+                | is_below
+                | (position + early - pad > max[axis]) & (position + late - pad > max[axis])
+        })
+    }
+
+    /// The same from now on, for many balls with their horizons at once.
+    #[inline]
+    pub fn is_far_from_all<'a, V: PredictionVector>(
+        &self,
+        balls: impl Iterator<Item = (&'a Body<V>, f32)>,
+    ) -> bool {
+        let larger = |one: f32, other: f32| if one > other { one } else { other };
+        let (mut below, mut above, mut speed) = ([f32::MIN; 3], [f32::MIN; 3], [0.0; 3]);
+        let (mut radius, mut until) = (0.0, self.horizon);
+        for (ball, horizon) in balls {
+            for axis in 0..V::AXES {
+                below[axis] = larger(below[axis], -ball.position[axis]);
+                above[axis] = larger(above[axis], ball.position[axis]);
+                speed[axis] = larger(speed[axis], ball.velocity[axis].abs());
+            }
+            (radius, until) = (larger(radius, ball.radius), larger(until, horizon));
+        }
+        let Aabb { min, max } = self.bounds.unwrap_or(Aabb::EMPTY);
+        (0..V::AXES).any(|axis| {
+            let reach = f64::from(speed[axis]) * f64::from(until) + f64::from(radius);
+            let apart = |one: f32, other: f32| {
+                f64::from(one) - f64::from(other) > reach * (1.0 + f64::from(f32::EPSILON))
+            };
+            apart(min[axis], above[axis]) || apart(-below[axis], max[axis])
+        })
+    }
+
+    /// Puts bodies in Morton order, so that each finds in the cache what the last one read of a large level.
+    pub fn sort_by_place<V: PredictionVector>(bodies: &BodyStore<V>, slots: &mut [u32]) {
+        let place = |slot: u32| bodies.records()[slot as usize].ball.position.to_world();
+        let Aabb { min, max } = Aabb::of(slots.iter().map(|&slot| place(slot)));
+        let scale = 255.0 / (max - min).max_element();
+        // Leaves two clear bits beside each of eight.
+        let spread = |cell: u8| {
+            [(8, 0x00f00f), (4, 0x0c30c3), (2, 0x249249)]
+                .iter()
+                .fold(u32::from(cell), |bits, (shift, mask)| {
+                    (bits | bits << shift) & mask
+                })
+        };
+        slots.sort_by_cached_key(|&slot| {
+            let cell = ((place(slot) - min) * scale).as_u8vec3();
+            spread(cell.x) | spread(cell.y) << 1 | spread(cell.z) << 2
+        });
+    }
+
+    /// Adds the slots of those that a `ball` may touch between two times. Breaks if there are more than `most`.
+    pub fn query<V: PredictionVector>(
+        &self,
+        ball: &Body<V>,
+        span: [f32; 2],
+        most: usize,
+        slots: &mut Vec<u32>,
+    ) -> ControlFlow<()> {
+        let (span, velocity): (_, DVec3) =
+            (span.map(f64::from), ball.velocity.to_world().as_dvec3());
+        let ray = Ray::new(
+            ball.position.to_world().as_dvec3() + velocity * span[0],
+            velocity,
+            ball.radius.into(),
+            span,
+        );
+        let mut left = most;
+        for (tree, is_recent) in self.trees.iter().zip([false, true]) {
+            let found = tree.sweep(&ray, &Reach::soonest(0.0), |slot, _| {
+                if self.entries[slot as usize].is_some_and(|entry| entry.1 == is_recent) {
+                    left = left.checked_sub(1).ok_or(())?;
+                    slots.push(slot);
+                }
+                Ok::<_, ()>(())
+            });
+            if found.is_err() {
+                return ControlFlow::Break(());
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// The same for a `track`, if its velocity may be off by `spread`. Some may come more than once.
+    pub(super) fn query_track<V: PredictionVector>(
+        &self,
+        track: &Track<V>,
+        spread: f32,
+        most: usize,
+        slots: &mut Vec<u32>,
+    ) -> ControlFlow<()> {
+        let (still, mut flow) = (
+            Path::straight(V::Wide::default()),
+            ControlFlow::Continue(()),
+        );
+        track.chords(&still, [0.0, track.until], spread, |proxy, during| {
+            if self.query(&proxy.ball, during, most, slots).is_break() {
+                flow = ControlFlow::Break(());
+            }
+        });
+        flow
+    }
+}

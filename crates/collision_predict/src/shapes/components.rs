@@ -1,0 +1,259 @@
+//! The shapes that a game puts on its bodies.
+
+use core::fmt;
+
+use bevy_ecs::prelude::*;
+use bevy_math::{DAffine3, DMat3, DVec2, IVec2, Isometry2d, Isometry3d, Vec2, Vec3};
+use bevy_reflect::prelude::*;
+use bevy_transform::components::Transform;
+
+use super::geometry::{Data, Part, Shape};
+use super::placed::rotation_matrix;
+use super::tiles::Tiles;
+
+/// A body of any shape in 2D: a wall, a level or a long ship. It pairs with circles and with other shapes, on any motion.
+///
+/// It takes the whole world transform, and its rounding takes the largest scale. On an entity that also has a
+/// [`BoundingCircle2d`](crate::BoundingCircle2d), the shape wins. Clones share their data. The default is a point.
+///
+/// A shape of many pieces is one body, and a pair has one prediction: its soonest contact. So a body that rests on
+/// a level collides with it now, which hides the wall ahead. Make its shape a thin skin smaller than its collider.
+///
+/// Empty or NaN data, or a polygon that crosses itself, leaves the body out with one warning.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use collision_predict::prelude::*;
+/// fn spawn(mut commands: Commands) {
+///     commands.spawn(BoundingShape2d::tiles(Vec2::splat(16.0), (0..40).map(|x| IVec2::new(x, 0))));
+///     commands.spawn((BoundingShape2d::from(Capsule2d::new(4.0, 30.0)), Velocity2d(Vec2::NEG_Y), Spin2d(1.0)));
+/// }
+/// ```
+#[derive(Component, Clone, Reflect)]
+#[reflect(opaque)]
+#[reflect(Component, Default, Clone, Debug)]
+#[cfg_attr(feature = "serde", reflect(Serialize, Deserialize))]
+#[require(Transform)]
+pub struct BoundingShape2d(pub(crate) Shape);
+
+/// What [`BoundingShape2d`] is to circles, for spheres.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use collision_predict::prelude::*;
+/// // As a Bevy `Mesh` has them: `attribute(Mesh::ATTRIBUTE_POSITION)?.as_float3()?` and `indices()?.iter()`.
+/// let (positions, indices) = (&[[0.0, 0.0, 0.0], [9.0, 0.0, 0.0], [0.0, 0.0, 9.0]], [0, 1, 2]);
+/// let level = BoundingShape3d::triangle_list(positions, indices);
+/// assert_eq!(level.pieces(), 1);
+/// ```
+#[derive(Component, Clone, Reflect)]
+#[reflect(opaque)]
+#[reflect(Component, Default, Clone, Debug)]
+#[cfg_attr(feature = "serde", reflect(Serialize, Deserialize))]
+#[require(Transform)]
+pub struct BoundingShape3d(pub(crate) Shape);
+
+fn lifted(points: impl IntoIterator<Item = Vec2>) -> Vec<Vec3> {
+    points.into_iter().map(|point| point.extend(0.0)).collect()
+}
+
+impl BoundingShape2d {
+    pub(super) fn new(data: Data) -> Self {
+        Self(Shape::new(data, 2))
+    }
+
+    /// All that is within `radius` of the line from `a` to `b`. With a radius of zero, a segment.
+    pub fn capsule(a: Vec2, b: Vec2, radius: f32) -> Self {
+        Self::convex([a, b]).rounded(radius)
+    }
+
+    /// A solid rectangle of this full `size`, centred on the origin.
+    pub fn rectangle(size: Vec2) -> Self {
+        Self(Shape::cuboid(size.extend(0.0), 2))
+    }
+
+    /// The hull of one or more points, in any order. Repeats are allowed.
+    pub fn convex(points: impl IntoIterator<Item = Vec2>) -> Self {
+        Self::new(Data::Convex(lifted(points)))
+    }
+
+    /// A solid that may be concave, with these corners in either direction. It must not cross itself.
+    pub fn polygon(points: impl IntoIterator<Item = Vec2>) -> Self {
+        Self::new(Data::Polygon(lifted(points)))
+    }
+
+    /// An open chain of segments, with no inside. To close it, repeat the first point.
+    pub fn polyline(points: impl IntoIterator<Item = Vec2>) -> Self {
+        Self::new(Data::Polyline(lifted(points)))
+    }
+
+    /// A map of solid cells. The cell (i, j) fills from (i, j) to (i + 1, j + 1), times `cell_size`.
+    pub fn tiles(cell_size: Vec2, cells: impl IntoIterator<Item = IVec2>) -> Self {
+        Self::new(Data::Tiles(Tiles::new(cell_size, cells.into_iter())))
+    }
+
+    /// All that lies behind the origin, as seen from where `normal` points.
+    pub fn half_plane(normal: Vec2) -> Self {
+        Self::new(Data::HalfSpace(normal.extend(0.0)))
+    }
+
+    /// Several shapes as one body, each in its place.
+    pub fn compound(parts: impl IntoIterator<Item = (Isometry2d, Self)>) -> Self {
+        let parts = parts.into_iter().map(
+            |(
+                Isometry2d {
+                    rotation,
+                    translation,
+                },
+                shape,
+            )| {
+                let x = DVec2::new(rotation.cos.into(), rotation.sin.into()).normalize();
+                let matrix = DMat3::from_cols(x.extend(0.0), x.perp().extend(0.0), Vec3::Z.into());
+                Part {
+                    pose: DAffine3::from_mat3_translation(
+                        matrix,
+                        translation.as_dvec2().extend(0.0),
+                    ),
+                    shape: shape.0,
+                }
+            },
+        );
+        Self::new(Data::Compound(parts.collect()))
+    }
+
+    /// Whether a cell is solid. `None` if this is no map of [`tiles`](Self::tiles).
+    pub fn tile(&self, cell: IVec2) -> Option<bool> {
+        match &self.0.geometry.data {
+            Data::Tiles(tiles) => Some(tiles.is_solid(cell)),
+            _ => None,
+        }
+    }
+
+    /// Makes a cell solid or empty, and returns what [`tile`](Self::tile) did before. That remakes only the
+    /// outline of the 32 × 32 cells around it. Clones keep the old map.
+    pub fn set_tile(&mut self, cell: IVec2, is_solid: bool) -> Option<bool> {
+        let was_solid = self.tile(cell)?;
+        if let (Data::Tiles(tiles), true) = (&self.0.geometry.data, is_solid != was_solid) {
+            self.0.geometry = Shape::new(Data::Tiles(tiles.toggled(cell)), 2).geometry;
+        }
+        Some(was_solid)
+    }
+}
+
+impl BoundingShape3d {
+    pub(super) fn new(data: Data) -> Self {
+        Self(Shape::new(data, 3))
+    }
+
+    /// All that is within `radius` of the line from `a` to `b`. With a radius of zero, a segment.
+    pub fn capsule(a: Vec3, b: Vec3, radius: f32) -> Self {
+        Self::convex([a, b]).rounded(radius)
+    }
+
+    /// A solid box of this full `size`, centred on the origin.
+    pub fn cuboid(size: Vec3) -> Self {
+        Self(Shape::cuboid(size, 3))
+    }
+
+    /// The hull of one or more points, in any order. Repeats are allowed, and it may be flat.
+    pub fn convex(points: impl IntoIterator<Item = Vec3>) -> Self {
+        Self::new(Data::Convex(points.into_iter().collect()))
+    }
+
+    /// A surface of triangles, with no inside. Each is three indices of `vertices`.
+    pub fn mesh(
+        vertices: impl IntoIterator<Item = Vec3>,
+        triangles: impl IntoIterator<Item = [u32; 3]>,
+    ) -> Self {
+        Self::new(Data::Mesh(
+            vertices.into_iter().collect(),
+            triangles.into_iter().collect(),
+        ))
+    }
+
+    /// A [`mesh`](Self::mesh) from the positions and the indices of a Bevy `Mesh`. For one with no indices, pass
+    /// `0..positions.len()`.
+    pub fn triangle_list(positions: &[[f32; 3]], indices: impl IntoIterator<Item = usize>) -> Self {
+        let mut indices: Vec<_> = indices
+            .into_iter()
+            .map(|index| index.try_into().unwrap_or(u32::MAX - 1))
+            .collect();
+        indices.resize(indices.len().next_multiple_of(3), u32::MAX);
+        Self::mesh(
+            positions.iter().copied().map(Vec3::from),
+            indices.as_chunks().0.iter().copied(),
+        )
+    }
+
+    /// All that lies behind the origin, as seen from where `normal` points.
+    pub fn half_space(normal: Vec3) -> Self {
+        Self::new(Data::HalfSpace(normal))
+    }
+
+    /// Several shapes as one body, each in its place.
+    pub fn compound(parts: impl IntoIterator<Item = (Isometry3d, Self)>) -> Self {
+        let parts = parts.into_iter().map(
+            |(
+                Isometry3d {
+                    rotation,
+                    translation,
+                },
+                shape,
+            )| Part {
+                pose: DAffine3::from_mat3_translation(
+                    rotation_matrix(rotation),
+                    translation.as_dvec3(),
+                ),
+                shape: shape.0,
+            },
+        );
+        Self::new(Data::Compound(parts.collect()))
+    }
+}
+
+macro_rules! in_both_dimensions {
+    ($($shape:ident),*) => {$(
+        impl $shape {
+            /// Widens it by `radius` all round, on top of any rounding that it has.
+            #[must_use]
+            pub fn rounded(self, radius: f32) -> Self {
+                Self(self.0.rounded(radius))
+            }
+
+            /// How far it is rounded. That of a capsule is its radius.
+            pub const fn radius(&self) -> f32 {
+                self.0.radius
+            }
+
+            /// The same, to change it.
+            pub const fn radius_mut(&mut self) -> &mut f32 {
+                &mut self.0.radius
+            }
+
+            /// How many hulls, edges, triangles and half-spaces it is made of.
+            pub fn pieces(&self) -> usize {
+                self.0.geometry.pieces
+            }
+
+            /// Why a body with this shape would be left out, if it would.
+            pub fn fault(&self) -> Option<String> {
+                self.0.fault()
+            }
+        }
+
+        impl Default for $shape {
+            fn default() -> Self {
+                Self::convex([Default::default()])
+            }
+        }
+
+        impl fmt::Debug for $shape {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                let mut shown = formatter.debug_struct(stringify!($shape));
+                shown.field("pieces", &self.pieces()).field("radius", &self.radius()).finish_non_exhaustive()
+            }
+        }
+    )*};
+}
+
+in_both_dimensions!(BoundingShape2d, BoundingShape3d);

@@ -1,0 +1,327 @@
+//! How far apart the cores of two convex pieces are, by the method of Gilbert, Johnson and Keerthi.
+//!
+//! The distance is always measured along the direction that was found. So a poor direction can only make it
+//! too small, and nothing is ever taken to be further than it is.
+
+use bevy_math::{DMat3, DVec3};
+
+use super::piece::Piece;
+use super::polytope::{Polytope, furthest};
+
+/// Polytopes take a handful, unless rounding sends the search in circles.
+const MOST_STEPS: usize = 48;
+/// An area or a volume below this share of the product of its sides may be all rounding.
+const SLIVER: f64 = 16.0 * f64::EPSILON;
+
+/// A piece, turned about the centre of its body and then moved.
+#[derive(Clone, Copy)]
+pub(crate) struct Posed<'a> {
+    pub piece: &'a Piece,
+    pub rotation: Option<&'a DMat3>,
+    pub shift: DVec3,
+}
+
+impl Posed<'_> {
+    #[inline(always)]
+    pub fn place(&self, point: DVec3) -> DVec3 {
+        self.rotation.map_or(point, |rotation| *rotation * point) + self.shift
+    }
+
+    /// Its furthest point in a direction, with the index of that.
+    #[inline(always)]
+    pub fn furthest(&self, direction: DVec3) -> (usize, DVec3) {
+        let direction = self
+            .rotation
+            .map_or(direction, |rotation| rotation.transpose() * direction);
+        let (index, point) = furthest(&self.piece.points, direction);
+        (index, self.place(point))
+    }
+
+    #[inline(always)]
+    fn plane(&self) -> Option<DVec3> {
+        let normal = self.piece.plane()?;
+        Some(self.rotation.map_or(normal, |rotation| *rotation * normal))
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Separation {
+    /// Zero if the cores overlap, unless the depth is known, and then minus that.
+    pub distance: f64,
+    /// From the first to the second. It means nothing at a distance of zero, unless the depth is known.
+    pub normal: DVec3,
+    /// The nearest point of each core, or one that they share.
+    pub points: [DVec3; 2],
+}
+
+impl Separation {
+    /// Lengths below `noise` are rounding.
+    #[inline]
+    pub fn new([a, b]: [Posed; 2], noise: f64) -> Self {
+        match (a.plane(), b.plane()) {
+            (None, None) => Self::of_hulls([a, b], noise),
+            (Some(normal), _) => Self::from_plane(a, normal, b),
+            (None, Some(normal)) => {
+                let Self {
+                    distance,
+                    normal,
+                    points: [theirs, ours],
+                } = Self::from_plane(b, normal, a);
+                Self {
+                    distance,
+                    normal: -normal,
+                    points: [ours, theirs],
+                }
+            }
+        }
+    }
+
+    fn from_plane(own: Posed, normal: DVec3, other: Posed) -> Self {
+        let (_, point) = other.furthest(-normal);
+        let distance = normal.dot(point - own.place(own.piece.points[0]));
+        // Two half-spaces overlap somewhere, unless they face each other as nearly as an `f32` can tell.
+        let is_askew = other
+            .plane()
+            .is_some_and(|theirs| (theirs + normal).length() > 4.0 * f64::from(f32::EPSILON));
+        Self {
+            distance: if is_askew {
+                -distance.abs() - f64::from(f32::MIN_POSITIVE)
+            } else {
+                distance
+            },
+            normal,
+            points: [point - normal * distance, point],
+        }
+    }
+
+    fn of_hulls([a, b]: [Posed; 2], noise: f64) -> Self {
+        let vertex = |(ours, theirs): (usize, usize), own: DVec3, other: DVec3| Vertex {
+            indices: (ours, theirs),
+            own,
+            offset: other - own,
+        };
+        let mut simplex = Simplex::new(vertex(
+            (0, 0),
+            a.place(a.piece.points[0]),
+            b.place(b.piece.points[0]),
+        ));
+        let (mut nearest, mut best) = (simplex.vertices[0].offset, (0.0, DVec3::ZERO));
+        for _ in 0..MOST_STEPS {
+            let length = nearest.length();
+            if length <= noise {
+                best = (0.0, DVec3::ZERO);
+                break;
+            }
+            let normal = nearest / length;
+            let ((ours, own), (theirs, other)) = (a.furthest(normal), b.furthest(-normal));
+            let next = vertex((ours, theirs), own, other);
+            if normal.dot(next.offset) > best.0 {
+                best = (normal.dot(next.offset), normal);
+            }
+            if length - best.0 <= noise || simplex.holds(&next) {
+                break;
+            }
+            nearest = simplex.add(next);
+        }
+        let own = simplex.own_point();
+        Self {
+            distance: best.0,
+            normal: best.1,
+            points: [own, own + nearest],
+        }
+    }
+
+    /// Works out the depth of cores that touch or overlap. Also returns whether they are so thin that they have
+    /// none, and then the normal is as near to `hint` as may be.
+    pub fn with_depth(
+        self,
+        [a, b]: [Posed; 2],
+        axes: usize,
+        noise: f64,
+        hint: DVec3,
+    ) -> (Self, bool) {
+        if self.distance > noise || a.plane().or(b.plane()).is_some() {
+            return (self, false);
+        }
+        match Polytope::new(
+            |way| a.furthest(way).1 - b.furthest(-way).1,
+            axes,
+            noise,
+            hint,
+        ) {
+            Ok(polytope) => {
+                let (depth, normal) = polytope.depth();
+                (
+                    Self {
+                        distance: -depth.max(0.0),
+                        normal,
+                        ..self
+                    },
+                    false,
+                )
+            }
+            Err(flat) => (
+                Self {
+                    distance: 0.0,
+                    normal: flat.normal,
+                    ..self
+                },
+                true,
+            ),
+        }
+    }
+}
+
+/// A point of each piece.
+#[derive(Clone, Copy)]
+struct Vertex {
+    indices: (usize, usize),
+    own: DVec3,
+    /// To the other's.
+    offset: DVec3,
+}
+
+/// The vertices whose offsets, with these weights, make the nearest point to the origin so far.
+struct Simplex {
+    vertices: [Vertex; 4],
+    weights: [f64; 4],
+    len: usize,
+}
+
+impl Simplex {
+    #[inline(always)]
+    fn new(first: Vertex) -> Self {
+        Self {
+            vertices: [first; 4],
+            weights: [1.0, 0.0, 0.0, 0.0],
+            len: 1,
+        }
+    }
+
+    #[inline(always)]
+    fn holds(&self, vertex: &Vertex) -> bool {
+        self.vertices[..self.len]
+            .iter()
+            .any(|own| own.indices == vertex.indices)
+    }
+
+    #[inline(always)]
+    fn own_point(&self) -> DVec3 {
+        (0..self.len)
+            .map(|index| self.vertices[index].own * self.weights[index])
+            .sum()
+    }
+
+    /// Drops the vertices that are no longer needed, and returns the new nearest point.
+    #[inline(always)]
+    fn add(&mut self, vertex: Vertex) -> DVec3 {
+        self.vertices[self.len] = vertex;
+        let [a, b, c, d] = self.vertices.map(|vertex| vertex.offset);
+        let (nearest, weights) = match self.len {
+            1 => on_segment([a, b]).spread([0, 1]),
+            2 => on_triangle([a, b, c]).spread([0, 1, 2]),
+            _ => on_tetrahedron([a, b, c, d]).spread([0, 1, 2, 3]),
+        }
+        .into();
+        self.len = 0;
+        for (index, &weight) in weights
+            .iter()
+            .enumerate()
+            .filter(|(_, weight)| **weight > 0.0)
+        {
+            (self.vertices[self.len], self.weights[self.len]) = (self.vertices[index], weight);
+            self.len += 1;
+        }
+        nearest
+    }
+}
+
+/// The nearest point to the origin, and the weight of each corner in it.
+#[derive(Clone, Copy)]
+struct Nearest<const N: usize>(DVec3, [f64; N]);
+
+impl<const N: usize> Nearest<N> {
+    /// As a point of a larger simplex, in which its corners have these `places`.
+    #[inline(always)]
+    fn spread<const M: usize>(self, places: [usize; N]) -> Nearest<M> {
+        let mut weights = [0.0; M];
+        (0..N).for_each(|index| weights[places[index]] = self.1[index]);
+        Nearest(self.0, weights)
+    }
+
+    #[inline(always)]
+    fn or_nearer(self, other: Self) -> Self {
+        if other.0.length_squared() < self.0.length_squared() {
+            other
+        } else {
+            self
+        }
+    }
+}
+
+impl From<Nearest<4>> for (DVec3, [f64; 4]) {
+    #[inline(always)]
+    fn from(Nearest(point, weights): Nearest<4>) -> Self {
+        (point, weights)
+    }
+}
+
+#[inline(always)]
+fn on_segment([a, b]: [DVec3; 2]) -> Nearest<2> {
+    let along = b - a;
+    let (before, after) = (-a.dot(along), b.dot(along));
+    if before <= 0.0 {
+        return Nearest(a, [1.0, 0.0]);
+    } else if after <= 0.0 {
+        return Nearest(b, [0.0, 1.0]);
+    }
+    // Cross products keep it square to the segment, however near that passes.
+    let per = 1.0 / along.length_squared();
+    let nearer = if before < after { a } else { b };
+    Nearest(
+        along.cross(nearer.cross(along)) * per,
+        [after * per, before * per],
+    )
+}
+
+fn on_triangle([a, b, c]: [DVec3; 3]) -> Nearest<3> {
+    let normal = (b - a).cross(c - a);
+    let area = |from: DVec3, to: DVec3| normal.dot(from.cross(to - from));
+    let weights = [area(b, c), area(c, a), area(a, b)];
+    let sum: f64 = weights.iter().sum();
+    // A sliver has no normal to speak of, and is as near as its edges.
+    let is_sliver = normal.length_squared()
+        <= SLIVER * SLIVER * (b - a).length_squared() * (c - a).length_squared();
+    if !is_sliver && sum > 0.0 && weights.iter().all(|&weight| weight >= 0.0) {
+        return Nearest(
+            normal * (normal.dot(a) / normal.length_squared()),
+            weights.map(|weight| weight / sum),
+        );
+    }
+    let with_newest = on_segment([a, c])
+        .spread([0, 2])
+        .or_nearer(on_segment([b, c]).spread([1, 2]));
+    with_newest.or_nearer(on_segment([a, b]).spread([0, 1]))
+}
+
+fn on_tetrahedron([a, b, c, d]: [DVec3; 4]) -> Nearest<4> {
+    let volume = |p: DVec3, q: DVec3, r: DVec3| p.dot((q - p).cross(r - p));
+    let weights = [
+        volume(b, c, d),
+        volume(a, d, c),
+        volume(a, b, d),
+        volume(a, c, b),
+    ];
+    let sum: f64 = weights.iter().sum();
+    let is_sliver = sum.abs() <= SLIVER * (b - a).length() * (c - a).length() * (d - a).length();
+    if !is_sliver && weights.iter().all(|&weight| weight * sum.signum() >= 0.0) {
+        return Nearest(DVec3::ZERO, weights.map(|weight| weight / sum));
+    }
+    let faces = [
+        ([a, b, d], [0, 1, 3]),
+        ([a, c, d], [0, 2, 3]),
+        ([b, c, d], [1, 2, 3]),
+    ];
+    let [first, second, third] = faces.map(|(corners, places)| on_triangle(corners).spread(places));
+    first.or_nearer(second).or_nearer(third)
+}

@@ -1,0 +1,35 @@
+//! Shapes as convex pieces, and the distances between those. Knows nothing of the ECS but the components.
+//!
+//! A piece is the hull of some points with a radius, or a half-space, and a shape of many pieces keeps them
+//! in a tree. A solid polygon or a tile map is its outline, with a test of what lies inside. All of it is in
+//! three dimensions, where a 2D shape has z = 0.
+
+mod components;
+mod distance;
+mod edge_list;
+mod geometry;
+mod piece;
+mod placed;
+mod polygon;
+mod polytope;
+mod primitives;
+mod ray;
+#[cfg(feature = "serde")]
+mod saved;
+mod tiles;
+mod tree;
+
+use bevy_app::App;
+pub use components::{BoundingShape2d, BoundingShape3d};
+pub(crate) use distance::{Posed, Separation};
+pub use geometry::Shape;
+pub(crate) use piece::Piece;
+pub(crate) use placed::{Figure, Placed, rotation_matrix};
+pub(crate) use polytope::hull_edges;
+pub(crate) use ray::{Ray, Reach};
+pub(crate) use tree::{Aabb, Boxes, Tree};
+
+pub(crate) fn plugin(app: &mut App) {
+    app.register_type::<BoundingShape2d>()
+        .register_type::<BoundingShape3d>();
+}

@@ -1,0 +1,292 @@
+//! A shape as a body has it now, and the search for its pieces.
+
+use std::borrow::Cow;
+
+use bevy_math::{DAffine3, DMat3, DVec2, DVec3, Quat};
+
+use super::geometry::{Data, Search, Shape};
+use super::piece::{INLINE_POINTS, Piece};
+use super::ray::{Ray, Reach};
+use super::tree::{Aabb, Boxes};
+use crate::geometry::PredictionVector;
+use crate::motion::Spin;
+
+/// What most tests read comes first.
+#[derive(Clone, Debug)]
+#[repr(C)]
+pub(crate) struct Placed {
+    /// How it turns about the centre of its body's ball.
+    pub turn: Spin,
+    /// From its centre to the middles of two sides, if it is a box in 2D with no rounding.
+    pub half_axes: Option<[DVec2; 2]>,
+    /// Its one piece, if that is so small that it takes no memory of its own.
+    piece: Option<Piece>,
+    shape: Shape,
+    /// From its own space to offsets from that centre.
+    pose: DAffine3,
+    /// The factor on its rounding.
+    scale: f64,
+    /// Added to its rounding.
+    margin: f32,
+}
+
+impl Placed {
+    /// `pose` places a shape in the world, and stretches nothing by more than `scale`. Returns the centre and the
+    /// radius of a ball that holds it.
+    #[inline]
+    pub fn ball<V: PredictionVector>(shape: &Shape, pose: &DAffine3, scale: f64) -> (V, f32) {
+        let geometry = &*shape.geometry;
+        let exact = pose.transform_point3(geometry.centre);
+        // The sum makes each zero positive.
+        let centre = exact.as_vec3() + 0.0;
+        // A power of two, so that the radius stays the same while it moves.
+        let rounding =
+            f32::from_bits(centre.abs().max_element().to_bits() & f32::INFINITY.to_bits())
+                * f32::EPSILON;
+        let rounding = if geometry.centre == DVec3::ZERO && exact == centre.as_dvec3() {
+            0.0
+        } else {
+            rounding
+        };
+        let radius = (geometry.reach + geometry.inner_radius + f64::from(shape.radius)) * scale;
+        let radius = match geometry.reach.is_finite() {
+            true => radius as f32 * (1.0 + 4.0 * f32::EPSILON) + rounding,
+            false => f32::MAX,
+        };
+        (V::from_world(centre), radius)
+    }
+
+    /// For a body whose [`ball`](Self::ball) has this `centre`.
+    #[inline]
+    pub fn new(shape: &Shape, pose: &DAffine3, scale: f64, centre: DVec3) -> Self {
+        let pose = DAffine3 {
+            translation: pose.translation - centre,
+            ..*pose
+        };
+        let mut placed = Self {
+            half_axes: None,
+            piece: None,
+            shape: shape.clone(),
+            pose,
+            scale,
+            margin: 0.0,
+            turn: Spin::default(),
+        };
+        placed.set_margin(0.0);
+        placed
+    }
+
+    /// Widens it by this, on top of its rounding.
+    #[inline]
+    pub fn set_margin(&mut self, margin: f32) {
+        self.margin = margin;
+        if matches!(&self.shape.geometry.data, Data::Convex(points) if points.len() <= INLINE_POINTS)
+        {
+            self.piece = self.shape.geometry.only_piece(&self.pose, self.radius());
+            self.half_axes = self.piece.as_ref().and_then(Piece::half_axes);
+        }
+    }
+
+    /// Reads a little of all that most tests do, so that it is on its way from memory.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        let ends = |piece: &Piece| {
+            (
+                piece.radius,
+                piece.is_solid(),
+                piece.points.get(1).map(|it| it.x),
+                piece.points.last().map(|it| it.y),
+            )
+        };
+        core::hint::black_box((self.turn.is_still(), self.half_axes));
+        if self.half_axes.is_none() {
+            core::hint::black_box(self.piece.as_ref().map(ends));
+        }
+    }
+
+    /// Whether [`new`](Self::new) would give the same, but for its turn.
+    #[inline]
+    pub fn is(&self, shape: &Shape, pose: &DAffine3, scale: f64, centre: DVec3) -> bool {
+        self.shape.identity() == shape.identity()
+            && (self.pose.matrix3, self.pose.translation, self.scale)
+                == (pose.matrix3, pose.translation - centre, scale)
+    }
+
+    /// Its own origin, from the centre.
+    pub fn origin(&self) -> DVec3 {
+        self.pose.translation
+    }
+
+    /// A box that holds it and a `margin`, for a body at `centre`.
+    pub fn aabb(&self, centre: DVec3, margin: f32) -> Aabb {
+        let pose = DAffine3 {
+            translation: self.pose.translation + centre,
+            ..self.pose
+        };
+        self.shape.geometry.bounds.moved(
+            &pose,
+            f64::from(margin) + self.radius() + self.shape.geometry.inner_radius * self.scale,
+        )
+    }
+
+    #[inline(always)]
+    fn radius(&self) -> f64 {
+        f64::from(self.shape.radius) * self.scale + f64::from(self.margin)
+    }
+}
+
+/// The rotation of a quaternion of any length, in plain arithmetic.
+#[inline]
+pub(crate) fn rotation_matrix(rotation: Quat) -> DMat3 {
+    let [x, y, z, w] = rotation.to_array().map(f64::from);
+    let twice = 2.0 / (x * x + y * y + z * z + w * w);
+    let across = DMat3::from_cols_array(&[
+        -y * y - z * z,
+        x * y + w * z,
+        x * z - w * y,
+        x * y - w * z,
+        -x * x - z * z,
+        y * z + w * x,
+        x * z + w * y,
+        y * z - w * x,
+        -x * x - y * y,
+    ]);
+    DMat3::IDENTITY + across * twice
+}
+
+/// A body's shape, or its ball if it has none. All lengths are from its centre, before it turns.
+#[derive(Clone, Copy)]
+pub(crate) struct Figure<'a> {
+    pub shape: Option<&'a Placed>,
+    /// Of its ball.
+    pub radius: f64,
+}
+
+impl<'a> Figure<'a> {
+    /// How many pieces it has.
+    #[inline]
+    pub fn pieces(self) -> usize {
+        self.shape.map_or(1, |placed| placed.shape.geometry.pieces)
+    }
+
+    /// Its one piece, if it is a ball, a hull or a half-space.
+    #[inline(always)]
+    pub fn only_piece(self) -> Option<Cow<'a, Piece>> {
+        match self.shape {
+            Some(Placed {
+                piece: Some(piece), ..
+            }) => Some(Cow::Borrowed(piece)),
+            Some(placed) => (placed
+                .shape
+                .geometry
+                .only_piece(&placed.pose, placed.radius()))
+            .map(Cow::Owned),
+            None => Some(Cow::Owned(Piece::ball(self.radius))),
+        }
+    }
+
+    #[inline]
+    pub fn is_convex(self) -> bool {
+        (self.shape).is_none_or(|placed| {
+            placed.piece.is_some()
+                || matches!(
+                    placed.shape.geometry.data,
+                    Data::Convex(_) | Data::HalfSpace(_)
+                )
+        })
+    }
+
+    /// Whether any of its pieces are the outline of a solid.
+    #[inline]
+    pub fn has_outline(self) -> bool {
+        self.shape
+            .is_some_and(|placed| placed.shape.geometry.has_outline)
+    }
+
+    /// Whether a point is inside one of those.
+    pub fn encloses(self, point: DVec3) -> bool {
+        self.shape
+            .is_some_and(|placed| placed.shape.geometry.encloses(&placed.pose, point))
+    }
+
+    /// Gives `visit` each piece that the `ray` may touch, with the times between which it may.
+    pub fn sweep<E>(
+        self,
+        ray: Ray,
+        reach: &Reach,
+        visit: &mut dyn FnMut(&Piece, [f64; 2]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.find(&Sweep(ray, reach), visit)
+    }
+
+    /// Gives `visit` each piece that may be in a ball that is `wanted`, by its centre and its radius.
+    #[cfg(feature = "gizmos")]
+    pub fn select<E>(
+        self,
+        wanted: &dyn Fn(DVec3, f64) -> bool,
+        visit: &mut dyn FnMut(&Piece) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.find(&Select(wanted), &mut |piece, _| visit(piece))
+    }
+
+    #[inline]
+    fn find<E>(
+        self,
+        search: &impl Search,
+        visit: &mut dyn FnMut(&Piece, [f64; 2]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        match self.shape {
+            Some(placed) => placed.shape.geometry.find(
+                (&placed.pose, placed.radius(), placed.scale),
+                search,
+                visit,
+            ),
+            None => visit(&Piece::ball(self.radius), search.span()),
+        }
+    }
+}
+
+struct Sweep<'a>(Ray, &'a Reach);
+
+impl Search for Sweep<'_> {
+    fn span(&self) -> [f64; 2] {
+        self.0.span
+    }
+
+    #[inline]
+    fn run<E>(
+        &self,
+        boxes: &impl Boxes,
+        pose: &DAffine3,
+        radius: f64,
+        visit: impl FnMut(u32, [f64; 2]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut ray = self.0.within(pose);
+        ray.radius += radius;
+        boxes.sweep(&ray, self.1, visit)
+    }
+}
+
+#[cfg(feature = "gizmos")]
+struct Select<'a>(&'a dyn Fn(DVec3, f64) -> bool);
+
+#[cfg(feature = "gizmos")]
+impl Search for Select<'_> {
+    fn span(&self) -> [f64; 2] {
+        [0.0; 2]
+    }
+
+    fn run<E>(
+        &self,
+        boxes: &impl Boxes,
+        pose: &DAffine3,
+        radius: f64,
+        mut visit: impl FnMut(u32, [f64; 2]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let is_wanted = |aabb: Aabb| {
+            let aabb = aabb.moved(pose, radius);
+            aabb == Aabb::EVERYTHING || self.0(aabb.centre(), aabb.half_size().length())
+        };
+        boxes.select(is_wanted, |item| visit(item, [0.0; 2]))
+    }
+}

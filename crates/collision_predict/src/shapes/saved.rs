@@ -1,0 +1,123 @@
+//! The `serde` form of a shape: the data that makes it, with no tree.
+
+use bevy_math::{DAffine3, DMat3, IVec2, Vec2, Vec3};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::components::{BoundingShape2d, BoundingShape3d};
+use super::geometry::{Data, Part, Shape};
+use super::tiles::Tiles;
+use crate::geometry::PredictionVector;
+
+#[derive(Serialize, Deserialize)]
+struct Saved<V> {
+    core: Core<V>,
+    radius: f32,
+}
+
+/// Formats that count variants need new ones to come last.
+#[derive(Serialize, Deserialize)]
+enum Core<V> {
+    Convex(Vec<V>),
+    HalfSpace(V),
+    Polyline(Vec<V>),
+    Polygon(Vec<V>),
+    Mesh {
+        vertices: Vec<V>,
+        triangles: Vec<[u32; 3]>,
+    },
+    Tiles {
+        cell_size: Vec2,
+        cells: Vec<IVec2>,
+    },
+    Compound(Vec<SavedPart<V>>),
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedPart<V> {
+    translation: V,
+    /// What becomes of each axis.
+    rotation: [[f64; 3]; 3],
+    shape: Saved<V>,
+}
+
+impl<V: PredictionVector> Saved<V> {
+    fn new(shape: &Shape) -> Self {
+        let all = |points: &[Vec3]| points.iter().copied().map(V::from_world).collect();
+        let part = |Part { pose, shape }: &Part| SavedPart {
+            translation: V::from_world(pose.translation.as_vec3()),
+            rotation: pose.matrix3.to_cols_array_2d(),
+            shape: Self::new(shape),
+        };
+        let core = match &shape.geometry.data {
+            Data::Convex(points) => Core::Convex(all(points)),
+            Data::HalfSpace(normal) => Core::HalfSpace(V::from_world(*normal)),
+            Data::Polyline(points) => Core::Polyline(all(points)),
+            Data::Polygon(points) => Core::Polygon(all(points)),
+            Data::Mesh(vertices, triangles) => Core::Mesh {
+                vertices: all(vertices),
+                triangles: triangles.clone(),
+            },
+            Data::Tiles(tiles) => Core::Tiles {
+                cell_size: tiles.cell_size,
+                cells: tiles.cells().collect(),
+            },
+            Data::Compound(parts) => Core::Compound(parts.iter().map(part).collect()),
+        };
+        Self {
+            core,
+            radius: shape.radius,
+        }
+    }
+
+    fn load(self) -> Result<Shape, &'static str> {
+        let all = |points: Vec<V>| points.into_iter().map(V::to_world).collect();
+        let part = |part: SavedPart<V>| {
+            let (rotation, translation) = (
+                DMat3::from_cols_array_2d(&part.rotation),
+                part.translation.to_world().as_dvec3(),
+            );
+            Ok(Part {
+                pose: DAffine3::from_mat3_translation(rotation, translation),
+                shape: part.shape.load()?,
+            })
+        };
+        let data = match self.core {
+            Core::Polygon(_) | Core::Tiles { .. } if V::AXES == 3 => {
+                return Err("a 3D shape cannot be a polygon or tiles");
+            }
+            Core::Convex(points) => Data::Convex(all(points)),
+            Core::HalfSpace(normal) => Data::HalfSpace(normal.to_world()),
+            Core::Polyline(points) => Data::Polyline(all(points)),
+            Core::Polygon(points) => Data::Polygon(all(points)),
+            Core::Mesh {
+                vertices,
+                triangles,
+            } => Data::Mesh(all(vertices), triangles),
+            Core::Tiles { cell_size, cells } => {
+                Data::Tiles(Tiles::new(cell_size, cells.into_iter()))
+            }
+            Core::Compound(parts) => {
+                Data::Compound(parts.into_iter().map(part).collect::<Result<_, _>>()?)
+            }
+        };
+        Ok(Shape::new(data, V::AXES).rounded(self.radius))
+    }
+}
+
+macro_rules! saved_as {
+    ($($shape:ident: $vector:ty),*) => {$(
+        impl Serialize for $shape {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                Saved::<$vector>::new(&self.0).serialize(serializer)
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $shape {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                Saved::<$vector>::deserialize(deserializer)?.load().map(Self).map_err(serde::de::Error::custom)
+            }
+        }
+    )*};
+}
+
+saved_as!(BoundingShape2d: Vec2, BoundingShape3d: Vec3);

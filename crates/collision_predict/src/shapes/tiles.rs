@@ -1,0 +1,181 @@
+//! A tile map as its outline. It is kept in chunks, so that an edit remakes only those that it touches.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use bevy_math::{IVec2, Vec2};
+
+use super::edge_list::EdgeList;
+
+/// A chunk has this many cells each way, one for each bit of a row.
+const SIDE: i32 = u32::BITS as i32;
+/// Cells are numbered within what an `f32` holds exactly.
+pub(super) const FURTHEST_CELL: i32 = (1 << f32::MANTISSA_DIGITS) - 2 * SIDE;
+
+type Rows = [u32; SIDE as usize];
+
+/// All lengths are in cells.
+#[derive(Debug)]
+pub(super) struct Chunk {
+    rows: Rows,
+    /// The sides that its solid cells turn to empty ones, joined where they are in line.
+    pub edges: EdgeList,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Tiles {
+    pub cell_size: Vec2,
+    /// Sorted by place. None is empty.
+    pub chunks: Vec<([i32; 2], Arc<Chunk>)>,
+}
+
+impl Tiles {
+    pub fn new(cell_size: Vec2, cells: impl Iterator<Item = IVec2>) -> Self {
+        let mut rows = BTreeMap::<_, Rows>::new();
+        for cell in cells {
+            let (place, row, bit) = locate(cell);
+            rows.entry(place).or_default()[row] |= bit;
+        }
+        let rows_at = |place| rows.get(&place).copied().unwrap_or_default();
+        let chunks = rows
+            .keys()
+            .map(|&place| (place, Arc::new(Chunk::new(place, rows_at))));
+        Self {
+            cell_size,
+            chunks: chunks.collect(),
+        }
+    }
+
+    fn find(&self, place: [i32; 2]) -> Result<usize, usize> {
+        // As one number, it is sought without branches.
+        let key = |[x, y]: [i32; 2]| (i64::from(x) << 32) + i64::from(y);
+        self.chunks
+            .binary_search_by_key(&key(place), |chunk| key(chunk.0))
+    }
+
+    fn rows_at(&self, place: [i32; 2]) -> Rows {
+        self.find(place)
+            .map_or_else(|_| Rows::default(), |index| self.chunks[index].1.rows)
+    }
+
+    pub fn is_solid(&self, cell: IVec2) -> bool {
+        let (place, row, bit) = locate(cell);
+        self.find(place)
+            .is_ok_and(|index| self.chunks[index].1.rows[row] & bit != 0)
+    }
+
+    /// The same map, with one cell made solid if it is empty, or empty if it is solid.
+    pub fn toggled(&self, cell: IVec2) -> Self {
+        let (edited, row, bit) = locate(cell);
+        let rows_at = |place| {
+            let mut rows = self.rows_at(place);
+            rows[row] ^= if place == edited { bit } else { 0 };
+            rows
+        };
+        let around = [IVec2::ZERO, IVec2::X, IVec2::NEG_X, IVec2::Y, IVec2::NEG_Y];
+        let mut places = around
+            .map(|step| locate(cell.saturating_add(step)).0)
+            .to_vec();
+        places.sort_unstable();
+        places.dedup();
+        let mut tiles = self.clone();
+        tiles.chunks.retain(|chunk| !places.contains(&chunk.0));
+        for place in places
+            .into_iter()
+            .filter(|&place| rows_at(place) != Rows::default())
+        {
+            let (Ok(index) | Err(index)) = tiles.find(place);
+            tiles
+                .chunks
+                .insert(index, (place, Arc::new(Chunk::new(place, rows_at))));
+        }
+        tiles
+    }
+
+    #[cfg(feature = "serde")]
+    pub fn cells(&self) -> impl Iterator<Item = IVec2> {
+        let places = self.chunks.iter().map(|chunk| IVec2::from(chunk.0) * SIDE);
+        let cells = places.flat_map(|corner| {
+            (0..SIDE * SIDE).map(move |index| corner + IVec2::new(index % SIDE, index / SIDE))
+        });
+        cells.filter(|&cell| self.is_solid(cell))
+    }
+
+    pub fn is_in_range(&self) -> bool {
+        self.chunks
+            .iter()
+            .flat_map(|chunk| chunk.0)
+            .all(|place| place.abs() <= FURTHEST_CELL / SIDE)
+    }
+}
+
+/// The place of a cell's chunk, its row there, and its bit in that.
+fn locate(cell: IVec2) -> ([i32; 2], usize, u32) {
+    let within = cell.rem_euclid(IVec2::splat(SIDE));
+    (
+        cell.div_euclid(IVec2::splat(SIDE)).to_array(),
+        within.y as usize,
+        1 << within.x,
+    )
+}
+
+impl Chunk {
+    fn new([x, y]: [i32; 2], rows_at: impl Fn([i32; 2]) -> Rows) -> Self {
+        const LAST: usize = SIDE as usize - 1;
+        let [rows, left, right, below, above] =
+            [[x, y], [x - 1, y], [x + 1, y], [x, y - 1], [x, y + 1]].map(rows_at);
+        let (corner, mut edges) = (IVec2::new(x, y).as_vec2() * SIDE as f32, Vec::new());
+        let mut add_runs = |mut open: u32, start: IVec2, along: IVec2| {
+            while open != 0 {
+                let from = open.trailing_zeros();
+                let until = from + (open >> from).trailing_ones();
+                edges.push(
+                    [from, until]
+                        .map(|cells| (start + along * cells as i32).as_u8vec2().to_array()),
+                );
+                open &= u32::MAX.unbounded_shl(until);
+            }
+        };
+        for line in 0..=LAST {
+            let under = if line == 0 {
+                below[LAST]
+            } else {
+                rows[line - 1]
+            };
+            let over = if line == LAST {
+                above[0]
+            } else {
+                rows[line + 1]
+            };
+            add_runs(rows[line] & !under, IVec2::Y * line as i32, IVec2::X);
+            add_runs(rows[line] & !over, IVec2::Y * (line + 1) as i32, IVec2::X);
+
+            let column = |rows: &Rows, x: usize| {
+                (0..=LAST).fold(0, |bits, y| bits | (rows[y] >> x & 1) << y)
+            };
+            let before = if line == 0 {
+                column(&left, LAST)
+            } else {
+                column(&rows, line - 1)
+            };
+            let after = if line == LAST {
+                column(&right, 0)
+            } else {
+                column(&rows, line + 1)
+            };
+            add_runs(
+                column(&rows, line) & !before,
+                IVec2::X * line as i32,
+                IVec2::Y,
+            );
+            add_runs(
+                column(&rows, line) & !after,
+                IVec2::X * (line + 1) as i32,
+                IVec2::Y,
+            );
+        }
+        Self {
+            rows,
+            edges: EdgeList::new(corner, &edges),
+        }
+    }
+}

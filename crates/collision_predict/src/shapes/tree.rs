@@ -1,0 +1,254 @@
+//! A 4-wide tree of axis-aligned boxes that never changes.
+
+use core::ops::Range;
+
+use bevy_math::{DAffine3, DVec3, Vec3};
+use smallvec::SmallVec;
+
+use super::ray::{Ray, Reach, Slabs};
+
+/// Marks a child that is an item, and not a node.
+const ITEM: u32 = 1 << 31;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Aabb {
+    pub min: Vec3,
+    pub max: Vec3,
+}
+
+impl Aabb {
+    pub const EMPTY: Self = Self {
+        min: Vec3::INFINITY,
+        max: Vec3::NEG_INFINITY,
+    };
+    pub const EVERYTHING: Self = Self {
+        min: Vec3::MIN,
+        max: Vec3::MAX,
+    };
+
+    pub fn of(points: impl IntoIterator<Item = Vec3>) -> Self {
+        let boxes = points.into_iter().map(|point| Self {
+            min: point,
+            max: point,
+        });
+        boxes.fold(Self::EMPTY, Self::union)
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            min: self.min.min(other.min),
+            max: self.max.max(other.max),
+        }
+    }
+
+    pub fn centre(self) -> DVec3 {
+        self.min.as_dvec3().midpoint(self.max.as_dvec3())
+    }
+
+    pub fn half_size(self) -> DVec3 {
+        (self.max.as_dvec3() - self.min.as_dvec3()) / 2.0
+    }
+
+    /// A box that holds this one once it is moved by `pose` and widened by `radius`.
+    pub fn moved(self, pose: &DAffine3, radius: f64) -> Self {
+        let centre = pose.transform_point3(self.centre());
+        let half = pose.matrix3.abs() * self.half_size() + radius;
+        let (min, max) = ((centre - half).as_vec3(), (centre + half).as_vec3());
+        match self != Self::EVERYTHING && min.is_finite() && max.is_finite() {
+            true => Self {
+                min: min.map(|x| x.next_down().max(f32::MIN)),
+                max: max.map(|x| x.next_up().min(f32::MAX)),
+            },
+            false => Self::EVERYTHING,
+        }
+    }
+}
+
+/// Numbered items, each in a box.
+pub(crate) trait Boxes {
+    /// Gives `visit` each item whose box the `ray` may touch, with the times between which it may.
+    fn sweep<E>(
+        &self,
+        ray: &Ray,
+        reach: &Reach,
+        visit: impl FnMut(u32, [f64; 2]) -> Result<(), E>,
+    ) -> Result<(), E>;
+
+    /// Gives `visit` each item whose box is `wanted`, as are any boxes around it.
+    #[cfg(feature = "gizmos")]
+    fn select<E>(
+        &self,
+        wanted: impl Fn(Aabb) -> bool,
+        visit: impl FnMut(u32) -> Result<(), E>,
+    ) -> Result<(), E>;
+}
+
+/// Two cache lines.
+#[derive(Clone, Debug)]
+#[repr(align(64))]
+struct Node {
+    /// The lowest and the highest coordinates, by axis and then by child.
+    faces: [[[f32; 4]; 3]; 2],
+    children: [u32; 4],
+}
+
+impl Node {
+    const EMPTY: Self = Self {
+        faces: [[[f32::INFINITY; 4]; 3], [[f32::NEG_INFINITY; 4]; 3]],
+        children: [u32::MAX; 4],
+    };
+
+    fn aabb(&self, lane: usize) -> Aabb {
+        let [min, max] = self
+            .faces
+            .each_ref()
+            .map(|axes| Vec3::new(axes[0][lane], axes[1][lane], axes[2][lane]));
+        Aabb { min, max }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Tree {
+    /// The root comes first.
+    nodes: Vec<Node>,
+    /// The largest coordinate of a box, other than of one that is endless.
+    size: f32,
+}
+
+impl Tree {
+    /// Splits at the median of the longest axis. An item is known by the number beside its box.
+    pub fn new(items: impl IntoIterator<Item = (u32, Aabb)>) -> Self {
+        let mut items: Vec<_> = items.into_iter().collect();
+        let bounded = items.iter().filter(|(_, aabb)| *aabb != Aabb::EVERYTHING);
+        let sizes = bounded.map(|(_, aabb)| aabb.min.abs().max(aabb.max.abs()).max_element());
+        let mut tree = Self {
+            nodes: Vec::new(),
+            size: sizes.fold(0.0, f32::max),
+        };
+        if !items.is_empty() {
+            tree.add_node(&mut items);
+        }
+        tree.nodes.shrink_to_fit();
+        tree
+    }
+
+    fn add_node(&mut self, items: &mut [(u32, Aabb)]) -> (u32, Aabb) {
+        let (index, mut whole) = (self.nodes.len(), Aabb::EMPTY);
+        self.nodes.push(Node::EMPTY);
+        let groups: [Range<usize>; 4] = match items.len() {
+            count @ ..=4 => core::array::from_fn(|lane| lane.min(count)..(lane + 1).min(count)),
+            count => {
+                let middle = split(items);
+                let (left, right) = (
+                    split(&mut items[..middle]),
+                    middle + split(&mut items[middle..]),
+                );
+                [0..left, left..middle, middle..right, right..count]
+            }
+        };
+        for (lane, group) in groups.into_iter().enumerate() {
+            let (child, aabb) = match &mut items[group] {
+                [] => continue,
+                [(item, aabb)] => (*item | ITEM, *aabb),
+                group => self.add_node(group),
+            };
+            let node = &mut self.nodes[index];
+            node.children[lane] = child;
+            for axis in 0..3 {
+                (node.faces[0][axis][lane], node.faces[1][axis][lane]) =
+                    (aabb.min[axis], aabb.max[axis]);
+            }
+            whole = whole.union(aabb);
+        }
+        (index as u32, whole)
+    }
+
+    pub fn bounds(&self) -> Aabb {
+        let boxes = self
+            .nodes
+            .first()
+            .into_iter()
+            .flat_map(|root| (0..4).map(|lane| root.aabb(lane)));
+        boxes.fold(Aabb::EMPTY, Aabb::union)
+    }
+}
+
+impl Boxes for Tree {
+    #[inline]
+    fn sweep<E>(
+        &self,
+        ray: &Ray,
+        reach: &Reach,
+        mut visit: impl FnMut(u32, [f64; 2]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        if self.nodes.is_empty() {
+            return Ok(());
+        }
+        let mut slabs = Slabs::new(ray, reach, self.size);
+        let mut stack = SmallVec::<[(u32, [f32; 2]); 48]>::new();
+        stack.push((0, [0.0, slabs.length]));
+        while let Some((child, window)) = stack.pop() {
+            if window[0] > slabs.length {
+                continue;
+            }
+            if child & ITEM != 0 {
+                visit(child & !ITEM, slabs.times(ray, window))?;
+                slabs.narrow(ray, reach);
+                continue;
+            }
+            let node = &self.nodes[child as usize];
+            let [near, far] = slabs.windows(&node.faces);
+            // In order, with the first to be visited on top.
+            let (base, mut keys) = (stack.len(), [0.0; 4]);
+            for lane in (0..4).filter(|&lane| near[lane] <= far[lane]) {
+                let key = slabs.key(ray, reach, near[lane], || node.aabb(lane));
+                let (entry, mut place) = (
+                    (node.children[lane], [near[lane], far[lane]]),
+                    stack.len() - base,
+                );
+                stack.push(entry);
+                while place > 0 && keys[place - 1] < key {
+                    (keys[place], stack[base + place]) = (keys[place - 1], stack[base + place - 1]);
+                    place -= 1;
+                }
+                (keys[place], stack[base + place]) = (key, entry);
+            }
+        }
+        Ok(())
+    }
+
+    #[cfg(feature = "gizmos")]
+    fn select<E>(
+        &self,
+        wanted: impl Fn(Aabb) -> bool,
+        mut visit: impl FnMut(u32) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut stack = SmallVec::<[&Node; 48]>::from_iter(self.nodes.first());
+        while let Some(node) = stack.pop() {
+            for (lane, &child) in node.children.iter().enumerate() {
+                match child {
+                    _ if child == u32::MAX || !wanted(node.aabb(lane)) => {}
+                    ITEM.. => visit(child & !ITEM)?,
+                    _ => stack.push(&self.nodes[child as usize]),
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Puts the lower half first, and returns its length. That is a multiple of 4, so that the last nodes are full.
+fn split(items: &mut [(u32, Aabb)]) -> usize {
+    if items.len() <= 4 {
+        return items.len();
+    }
+    let centre = |aabb: &Aabb| aabb.min / 2.0 + aabb.max / 2.0;
+    let axis = Aabb::of(items.iter().map(|(_, aabb)| centre(aabb)))
+        .half_size()
+        .max_position();
+    let middle = (items.len() / 2).next_multiple_of(4);
+    items.select_nth_unstable_by(middle, |(_, one), (_, other)| {
+        centre(one)[axis].total_cmp(&centre(other)[axis])
+    });
+    middle
+}
