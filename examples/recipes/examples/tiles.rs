@@ -200,7 +200,8 @@ fn edit(
     let from_unit = (middle(cell).translation - unit.translation)
         .abs()
         .max_element();
-    if !is_inside || from_unit <= CELL / 2.0 + UNIT_RADIUS + SKIN {
+    // The unit may take a step or two before forecasts know of the tile.
+    if !is_inside || from_unit <= CELL / 2.0 + UNIT_RADIUS + SKIN + UNIT_SPEED / 32.0 {
         return;
     }
     let old = sprites.iter().find(|(_, place)| **place == middle(cell));

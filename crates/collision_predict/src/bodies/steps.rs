@@ -84,6 +84,13 @@ impl<V: PredictionVector> Steps<V> {
             .extend(records.iter().map(|record| (record.entity, record.ball)));
     }
 
+    /// Takes a body to have been at this `shift` from where it was.
+    pub fn recentre(&mut self, slot: usize, shift: V) {
+        if let Some((_, ball)) = self.before.get_mut(slot) {
+            ball.position = V::narrow(ball.position.widen() + shift.widen());
+        }
+    }
+
     pub fn get(&self, slot: u32) -> Option<Step<V>> {
         *self.steps.get(slot as usize)?
     }

@@ -248,7 +248,14 @@ impl<V: PredictionVector> BodyStore<V> {
             filter.craft == Filter::SCENERY,
         );
         let place = self.shapes.read(slot, is_scenery);
-        place.take_if(|placed| !placed.is(shape, pose, scale.into(), centre));
+        let old = place.take_if(|placed| !placed.is(shape, pose, scale.into(), centre));
+        if let Some(old) = old.filter(|old| !old.is_of(shape)) {
+            // An edit may move the middle of a shape, which is no movement of the body.
+            self.steps.recentre(
+                slot,
+                V::from_world((old.origin() - (pose.translation - centre)).as_vec3()),
+            );
+        }
         place
             .get_or_insert_with(|| Placed::new(shape, pose, scale.into(), centre))
             .turn = turn;

@@ -2,7 +2,7 @@
 
 use super::curved::CurvedPair;
 use super::outcome::Outcome;
-use super::shaped::{ShapedBodies, foresee_boxes};
+use super::shaped::{ShapedBodies, foresee_boxes, foresee_cells};
 use super::sweep::CutShort;
 use crate::bodies::{BodyRecord, BodyView};
 use crate::geometry::{Approach, Encounter, Impact, PredictionVector, dot};
@@ -84,7 +84,8 @@ pub(crate) fn foresee<V: PredictionVector>(
     match followed(a, b, horizon, settings) {
         (horizon, false)
             if margin < 0.0
-                && let Some(outcome) = foresee_boxes([a, b], horizon) =>
+                && let Some(outcome) =
+                    foresee_boxes([a, b], horizon).or_else(|| foresee_cells([a, b], horizon)) =>
         {
             Ok(outcome)
         }

@@ -3,6 +3,7 @@
 //! What has changed lately goes into a small second tree, and only once that has grown is the first remade.
 
 use core::ops::ControlFlow;
+use std::collections::BTreeMap;
 
 use bevy_math::DVec3;
 
@@ -22,7 +23,9 @@ pub(crate) struct Scenery {
     changes: usize,
     /// Around them all, if there are any.
     bounds: Option<Aabb>,
-    /// At least the furthest that any of them looks ahead.
+    /// By slot, for the few that look ahead at all.
+    horizons: BTreeMap<u32, f32>,
+    /// The furthest of those.
     pub horizon: f32,
     #[cfg(test)]
     pub rebuilds: usize,
@@ -44,10 +47,17 @@ impl Scenery {
         bodies: &BodyStore<V>,
         slots: impl Iterator<Item = u32>,
     ) {
-        let before = self.changes;
+        let (before, mut has_new_horizon) = (self.changes, false);
         for slot in slots {
             let body = Some(bodies.view(slot)).filter(|_| bodies.is_fixed(slot));
-            self.horizon = body.map_or(self.horizon, |body| self.horizon.max(body.horizon));
+            let horizon = body
+                .map(|body| body.horizon)
+                .filter(|&horizon| horizon > 0.0);
+            has_new_horizon |= horizon
+                != match horizon {
+                    Some(horizon) => self.horizons.insert(slot, horizon),
+                    None => self.horizons.remove(&slot),
+                };
             let aabb = body.and_then(|body| {
                 Some(body.shape?.aabb(
                     body.ball.position.to_world().as_dvec3(),
@@ -65,6 +75,9 @@ impl Scenery {
                 self.bounds = None;
             }
         }
+        if has_new_horizon {
+            self.horizon = self.horizons.values().copied().fold(0.0, f32::max);
+        }
         if self.bounds.is_some() || (self.recent.is_empty() && self.changes == before) {
             return;
         }
@@ -78,12 +91,6 @@ impl Scenery {
                 .zip(&self.entries)
                 .filter_map(|(slot, entry)| Some((slot, entry.as_ref()?.0)));
             (self.trees[0], self.recent, self.changes) = (Tree::new(boxes), Vec::new(), 0);
-            let fixed = bodies
-                .records()
-                .iter()
-                .zip(&self.entries)
-                .filter(|(_, entry)| entry.is_some());
-            self.horizon = fixed.map(|(record, _)| record.horizon).fold(0.0, f32::max);
             #[cfg(test)]
             (self.rebuilds += 1);
         }

@@ -129,8 +129,8 @@ impl BoundingShape2d {
         }
     }
 
-    /// Makes a cell solid or empty, and returns what [`tile`](Self::tile) did before. That remakes only the
-    /// outline of the 32 × 32 cells around it. Clones keep the old map.
+    /// Makes a cell solid or empty, and returns what [`tile`](Self::tile) did before. That remakes the
+    /// outline of the 32 × 32 cells around it, and the small tree of such chunks. Clones keep the old map.
     pub fn set_tile(&mut self, cell: IVec2, is_solid: bool) -> Option<bool> {
         let was_solid = self.tile(cell)?;
         if let (Data::Tiles(tiles), true) = (&self.0.geometry.data, is_solid != was_solid) {

@@ -27,6 +27,7 @@ pub(crate) use piece::Piece;
 pub(crate) use placed::{Figure, Placed, rotation_matrix};
 pub(crate) use polytope::hull_edges;
 pub(crate) use ray::{Ray, Reach};
+pub(crate) use tiles::Grid;
 pub(crate) use tree::{Aabb, Boxes, Tree};
 
 pub(crate) fn plugin(app: &mut App) {

@@ -28,8 +28,13 @@ pub(crate) struct Piece {
 impl Piece {
     #[inline]
     pub(super) fn ball(radius: f64) -> Self {
+        Self::point(DVec3::ZERO, radius)
+    }
+
+    #[inline]
+    pub fn point(point: DVec3, radius: f64) -> Self {
         Self {
-            points: SmallVec::from_buf_and_len([DVec3::ZERO; INLINE_POINTS], 1),
+            points: SmallVec::from_buf_and_len([point; INLINE_POINTS], 1),
             radius,
             core: Core::Thin,
         }

@@ -7,6 +7,7 @@ use bevy_math::{DAffine3, DMat3, DVec2, DVec3, Quat};
 use super::geometry::{Data, Search, Shape};
 use super::piece::{INLINE_POINTS, Piece};
 use super::ray::{Ray, Reach};
+use super::tiles::Grid;
 use super::tree::{Aabb, Boxes};
 use crate::geometry::PredictionVector;
 use crate::motion::Spin;
@@ -107,9 +108,31 @@ impl Placed {
     /// Whether [`new`](Self::new) would give the same, but for its turn.
     #[inline]
     pub fn is(&self, shape: &Shape, pose: &DAffine3, scale: f64, centre: DVec3) -> bool {
-        self.shape.identity() == shape.identity()
+        self.is_of(shape)
             && (self.pose.matrix3, self.pose.translation, self.scale)
                 == (pose.matrix3, pose.translation - centre, scale)
+    }
+
+    #[inline]
+    pub fn is_of(&self, shape: &Shape) -> bool {
+        self.shape.identity() == shape.identity()
+    }
+
+    /// Its cells, if it is a map of tiles that is neither turned nor mirrored.
+    #[inline(always)]
+    pub fn grid(&self) -> Option<Grid<'_>> {
+        let Data::Tiles(tiles) = &self.shape.geometry.data else {
+            return None;
+        };
+        let (x, y) = (self.pose.matrix3.x_axis, self.pose.matrix3.y_axis);
+        (x.y == 0.0 && y.x == 0.0 && x.x > 0.0 && y.y > 0.0).then(|| {
+            Grid::new(
+                tiles,
+                self.origin().truncate(),
+                DVec2::new(x.x, y.y),
+                self.radius(),
+            )
+        })
     }
 
     /// Its own origin, from the centre.

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use bevy_math::{IVec2, Vec2};
+use bevy_math::{DVec2, IVec2, Vec2};
 
 use super::edge_list::EdgeList;
 
@@ -52,22 +52,21 @@ impl Tiles {
             .binary_search_by_key(&key(place), |chunk| key(chunk.0))
     }
 
-    fn rows_at(&self, place: [i32; 2]) -> Rows {
+    fn rows_at(&self, place: [i32; 2]) -> &Rows {
         self.find(place)
-            .map_or_else(|_| Rows::default(), |index| self.chunks[index].1.rows)
+            .map_or(&[0; SIDE as usize], |index| &self.chunks[index].1.rows)
     }
 
     pub fn is_solid(&self, cell: IVec2) -> bool {
         let (place, row, bit) = locate(cell);
-        self.find(place)
-            .is_ok_and(|index| self.chunks[index].1.rows[row] & bit != 0)
+        self.rows_at(place)[row] & bit != 0
     }
 
     /// The same map, with one cell made solid if it is empty, or empty if it is solid.
     pub fn toggled(&self, cell: IVec2) -> Self {
         let (edited, row, bit) = locate(cell);
         let rows_at = |place| {
-            let mut rows = self.rows_at(place);
+            let mut rows = *self.rows_at(place);
             rows[row] ^= if place == edited { bit } else { 0 };
             rows
         };
@@ -108,7 +107,44 @@ impl Tiles {
     }
 }
 
+/// A map that lies upright, for reading cells that are near one another.
+pub(crate) struct Grid<'a> {
+    /// Where the cell (0, 0) starts, from the centre of its body.
+    pub origin: DVec2,
+    pub cell_size: DVec2,
+    /// Its rounding.
+    pub radius: f64,
+    tiles: &'a Tiles,
+    /// The chunk that was last read.
+    last: Option<([i32; 2], &'a Rows)>,
+}
+
+impl<'a> Grid<'a> {
+    #[inline(always)]
+    pub(super) fn new(tiles: &'a Tiles, origin: DVec2, scale: DVec2, radius: f64) -> Self {
+        Self {
+            origin,
+            cell_size: tiles.cell_size.as_dvec2() * scale,
+            radius,
+            tiles,
+            last: None,
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_solid(&mut self, cell: IVec2) -> bool {
+        let (place, row, bit) = locate(cell);
+        self.last.take_if(|last| last.0 != place);
+        self.last
+            .get_or_insert_with(|| (place, self.tiles.rows_at(place)))
+            .1[row]
+            & bit
+            != 0
+    }
+}
+
 /// The place of a cell's chunk, its row there, and its bit in that.
+#[inline(always)]
 fn locate(cell: IVec2) -> ([i32; 2], usize, u32) {
     let within = cell.rem_euclid(IVec2::splat(SIDE));
     (

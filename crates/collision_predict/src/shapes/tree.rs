@@ -3,12 +3,13 @@
 use core::ops::Range;
 
 use bevy_math::{DAffine3, DVec3, Vec3};
-use smallvec::SmallVec;
 
 use super::ray::{Ray, Reach, Slabs};
 
 /// Marks a child that is an item, and not a node.
 const ITEM: u32 = 1 << 31;
+/// Each level of a search leaves three children waiting, and median splits of that many items take 17 levels at most.
+const TALLEST_STACK: usize = 3 * 17 + 1;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Aabb {
@@ -185,9 +186,10 @@ impl Boxes for Tree {
             return Ok(());
         }
         let mut slabs = Slabs::new(ray, reach, self.size);
-        let mut stack = SmallVec::<[(u32, [f32; 2]); 48]>::new();
-        stack.push((0, [0.0, slabs.length]));
-        while let Some((child, window)) = stack.pop() {
+        let (mut stack, mut height) = ([(0, [0.0, slabs.length], 0.0); TALLEST_STACK], 1);
+        while height > 0 {
+            height -= 1;
+            let (child, window, _) = stack[height];
             if window[0] > slabs.length {
                 continue;
             }
@@ -196,22 +198,24 @@ impl Boxes for Tree {
                 slabs.narrow(ray, reach);
                 continue;
             }
-            let node = &self.nodes[child as usize];
+            let (node, base) = (&self.nodes[child as usize], height);
             let [near, far] = slabs.windows(&node.faces);
-            // In order, with the first to be visited on top.
-            let (base, mut keys) = (stack.len(), [0.0; 4]);
-            for lane in (0..4).filter(|&lane| near[lane] <= far[lane]) {
+            // With no branches, since which children are met cannot be foreseen.
+            for lane in 0..4 {
                 let key = slabs.key(ray, reach, near[lane], || node.aabb(lane));
-                let (entry, mut place) = (
-                    (node.children[lane], [near[lane], far[lane]]),
-                    stack.len() - base,
-                );
-                stack.push(entry);
-                while place > 0 && keys[place - 1] < key {
-                    (keys[place], stack[base + place]) = (keys[place - 1], stack[base + place - 1]);
-                    place -= 1;
+                stack[height] = (node.children[lane], [near[lane], far[lane]], key);
+                height += usize::from(near[lane] <= far[lane]);
+            }
+            // In order, with the first to be visited on top.
+            for last in base + 1..height {
+                for place in (base..last).rev() {
+                    let (lower, upper) = (stack[place], stack[place + 1]);
+                    (stack[place], stack[place + 1]) = core::hint::select_unpredictable(
+                        lower.2 < upper.2,
+                        (upper, lower),
+                        (lower, upper),
+                    );
                 }
-                (keys[place], stack[base + place]) = (key, entry);
             }
         }
         Ok(())
@@ -223,7 +227,7 @@ impl Boxes for Tree {
         wanted: impl Fn(Aabb) -> bool,
         mut visit: impl FnMut(u32) -> Result<(), E>,
     ) -> Result<(), E> {
-        let mut stack = SmallVec::<[&Node; 48]>::from_iter(self.nodes.first());
+        let mut stack = Vec::from_iter(self.nodes.first());
         while let Some(node) = stack.pop() {
             for (lane, &child) in node.children.iter().enumerate() {
                 match child {

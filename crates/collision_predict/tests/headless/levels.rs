@@ -418,3 +418,184 @@ fn steady_flight_in_a_level_is_as_any_other_flight() {
     let triangles = squares.flat_map(|at| [[at, at + 1, at + 21], [at, at + 21, at + 20]]);
     assert_as_if_it_spun::<Vec3>(BoundingShape3d::mesh(hills, triangles), &mut rng);
 }
+
+#[test]
+fn resting_and_sliding_on_any_slope_never_give_an_impact_to_come() {
+    let (mut rng, mut game) = (Rng::with_seed(21), Game::new(5.0));
+    for case in 0..120 {
+        let (unit, angle) = (10.0_f32.powi(rng.i32(-3..=5)), rng.f32() * 6.3);
+        let place =
+            Transform::from_rotation(Quat::from_rotation_z(angle)).with_scale(Vec3::splat(unit));
+        let slider = [
+            BoundingShape2d::default().rounded(0.5),
+            BoundingShape2d::rectangle(Vec2::ONE),
+        ][rng.usize(..2)]
+        .clone();
+        // Near the origin, where `f32` can put it on the slope to well within the tolerance.
+        let (start, speed) = (vec3(1.5 + rng.f32(), 0.5, 0.0), 4.0 + 10.0 * rng.f32());
+        let spawned = [
+            game.spawn((rng.choice(floors()).unwrap(), place)),
+            game.spawn((
+                slider,
+                place.with_translation(place * start),
+                Velocity2d((place * (Vec3::X * speed)).truncate()),
+            )),
+        ];
+        game.settings().touching = if rng.bool() {
+            Touching::Collides
+        } else {
+            Touching::Misses
+        };
+        for hit in game.tick() {
+            assert_eq!(hit.impact.time, 0.0, "case {case}: {hit:?}");
+            assert!(
+                hit.impact.closing_speed.abs() < 1e-5 * speed * unit,
+                "case {case}: {hit:?}"
+            );
+        }
+        spawned
+            .into_iter()
+            .for_each(|body| _ = game.world().despawn(body));
+    }
+}
+
+#[test]
+fn what_fills_a_solid_cell_overlaps_now_though_it_is_flush_with_the_outline() {
+    let guests = [
+        (BoundingShape2d::rectangle(Vec2::ONE), 0.5),
+        (BoundingShape2d::tiles(Vec2::ONE, [IVec2::ZERO]), 0.0),
+    ];
+    for (guest, middle) in guests {
+        for (tiles, speed) in [(1, 0.0), (10, 0.0), (10, 1.0)] {
+            let mut game = Game::new(20.0);
+            game.settings().touching = Touching::Misses;
+            game.spawn(floor(tiles));
+            let body = game.spawn((guest.clone(), moving(middle, middle - 1.0, [speed, 0.0])));
+            let hit = game.tick()[0];
+            assert!(
+                hit.impact.time == 0.0 && hit.approach.clearance < 0.0,
+                "{hit:?}"
+            );
+
+            game.insert(body, moving(middle, middle, [speed, 0.0]));
+            assert_eq!(game.tick(), [], "on top of it is only a touch");
+        }
+    }
+}
+
+#[test]
+fn a_compound_that_is_partly_inside_has_the_normal_of_its_deepest_piece() {
+    let mut game = Game::new(1.0);
+    let ground = game.spawn(floor(10));
+    let ball = |y| (Vec3::Y * y, BoundingShape2d::default().rounded(0.5));
+    game.spawn((
+        Vec2::compound(vec![ball(-0.3), ball(0.1)]),
+        moving(5.0, 0.0, [0.0, 1.0]),
+    ));
+    let hit = game.tick()[0];
+    assert_close(
+        hit.impact.normal,
+        if hit.a == ground {
+            Vec2::Y
+        } else {
+            Vec2::NEG_Y
+        },
+    );
+    assert_near(hit.impact.closing_speed, -1.0);
+    assert_near(hit.approach.clearance, -0.8);
+}
+
+#[test]
+fn an_edit_that_moves_the_middle_of_a_level_does_not_spoil_a_pass() {
+    for far_tile in [20, -20] {
+        let mut game = Game::new(1.0);
+        game.record::<NearMissPassed>();
+        let mut map = floor(100);
+        map.set_tile(IVec2::new(50, far_tile), true);
+        let level = game.spawn(map.clone());
+        game.spawn((
+            BoundingCircle2d::new(0.5),
+            NearMissMargin(1.0),
+            moving(-4.0, 1.0, [64.0, 0.0]),
+        ));
+        game.start_moving();
+        game.run(30);
+        map.set_tile(IVec2::new(50, far_tile), false);
+        game.insert(level, map);
+        game.run(100);
+        let passes = game.take::<NearMissPassed>();
+        assert_eq!(passes.len(), 1);
+        assert_within(passes[0].clearance, 0.5, 1e-4);
+    }
+}
+
+/// A circle in an upright map has a test of its own, which a compound of that map does not take.
+#[test]
+fn a_circle_hits_a_map_as_it_does_a_compound_of_it() {
+    let (mut rng, mut game, mut hits) = (Rng::with_seed(22), Game::new(3.0), 0);
+    for case in 0..40 {
+        let size = vec2(0.5 + rng.f32(), 0.5 + rng.f32()) * 10.0_f32.powi(rng.i32(-3..=5));
+        let cells: Vec<_> = (0..600)
+            .map(|_| IVec2::new(rng.i32(-40..40), rng.i32(-40..40)))
+            .collect();
+        let blocks = cells
+            .iter()
+            .flat_map(|&cell| [cell, cell + IVec2::X, cell + IVec2::Y]);
+        let map = BoundingShape2d::tiles(size, blocks).rounded(if case % 4 == 0 {
+            0.1 * size.x
+        } else {
+            0.0
+        });
+        let mut any = |scale: f32| (vec2(rng.f32(), rng.f32()) * 2.0 - 1.0) * size * scale;
+        let level = game.spawn(
+            Transform::from_translation(any(9.0).extend(0.0)).with_scale(vec3(1.5, 0.75, 1.0)),
+        );
+        let circles: Vec<_> = (0..40)
+            .map(|index| {
+                let velocity = any(5.0) * [Vec2::ONE, Vec2::ONE, Vec2::X, Vec2::Y][index % 4];
+                game.spawn((
+                    bundle(Body::new(any(35.0), velocity, any(0.8).x.abs())),
+                    PredictionLayers::new(2, 1),
+                ))
+            })
+            .collect();
+        let [walked, swept] = [map.clone(), Vec2::compound(vec![(Vec3::ZERO, map)])].map(|shape| {
+            game.insert(level, shape);
+            let mut found = game.tick();
+            found.sort_by_key(|hit| (hit.a, hit.b));
+            found
+        });
+        assert_eq!(walked.len(), swept.len(), "case {case}");
+        for (ours, theirs) in walked.iter().zip(&swept) {
+            hits += usize::from(ours.impact.time > 0.0);
+            assert_within(ours.impact.time, theirs.impact.time, 1e-4);
+            assert_within(ours.impact.exit_time / theirs.impact.exit_time, 1.0, 1e-4);
+            assert_within(
+                ours.impact.point.distance(theirs.impact.point) / size.x,
+                0.0,
+                1e-3,
+            );
+            assert_within(ours.impact.normal.distance(theirs.impact.normal), 0.0, 1e-3);
+            assert_within(
+                ours.impact.closing_speed / size.x,
+                theirs.impact.closing_speed / size.x,
+                1e-2,
+            );
+            assert_within(
+                ours.approach.distance / size.x,
+                theirs.approach.distance / size.x,
+                1e-3,
+            );
+            assert!(ours.approach.clearance < 0.0, "{ours:?}");
+            assert!(
+                (ours.impact.time..=ours.impact.exit_time).contains(&ours.approach.time),
+                "{ours:?}"
+            );
+        }
+        circles
+            .into_iter()
+            .chain([level])
+            .for_each(|body| _ = game.world().despawn(body));
+    }
+    assert!(hits > 500, "{hits}");
+}

@@ -1,14 +1,16 @@
 //! The tests of two bodies of which at least one has a shape.
 //!
-//! A `flight` says how one moves as seen from the other. `pieces` picks the pairs of convex pieces that come near,
-//! `convex` follows each of those, and `whole` puts their answers together. `passage`, `steady` and `boxes` are
-//! short cuts past those two, for the plainest cases. `bodies` is the entry.
+//! `bodies` is the entry. A `flight` says how one moves as seen from the other. `pieces` picks the pairs of convex pieces
+//! that come near, `convex` follows each of those, and `whole` puts their answers together, with what lies `inside` an
+//! outline. `passage`, `steady`, `boxes` and `cells` are short cuts past those, for the plainest cases.
 
 mod barriers;
 mod bodies;
 mod boxes;
+mod cells;
 mod convex;
 mod flight;
+mod inside;
 mod passage;
 mod pieces;
 mod steady;
@@ -18,4 +20,5 @@ mod whole;
 pub(super) use barriers::barriers;
 pub(super) use bodies::ShapedBodies;
 pub(super) use boxes::foresee_boxes;
+pub(super) use cells::foresee_cells;
 pub(super) use step::ShapedStep;

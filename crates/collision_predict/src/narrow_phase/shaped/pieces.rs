@@ -170,29 +170,22 @@ impl<'a> ShapePair<'a> {
         }
     }
 
-    /// Whether a piece of either lies inside an outline of the other. It is sure only if no cores cross.
-    pub fn is_enclosed(&self, time: f64) -> bool {
-        (0..2)
-            .filter(|&host| self.figures[host].has_outline())
-            .any(|host| {
-                let (moment, figure, guest) = (self.flight.at(time), self.figures[host], 1 - host);
-                let around = Ray::new(
-                    moment.unturned(guest, moment.offset_from(guest)),
-                    DVec3::ZERO,
-                    figure.radius,
-                    [0.0; 2],
-                );
-                let found =
-                    self.figures[guest].sweep(around, &Reach::soonest(0.0), &mut |piece, _| {
-                        let point = moment.offset_from(host) + moment.turned(guest, piece.centre());
-                        if piece.plane().is_none() && figure.encloses(moment.unturned(host, point))
-                        {
-                            Err(())
-                        } else {
-                            Ok(())
-                        }
-                    });
-                found.is_err()
-            })
+    /// Gives `visit` each piece of `host` that may be within `reach` of one `piece` of the other at a time.
+    pub fn each_pair_with(
+        &self,
+        (host, piece): (usize, &Piece),
+        time: f64,
+        reach: &Reach,
+        visit: &mut dyn FnMut(ConvexPair) -> Result<(), CutShort>,
+    ) -> Result<(), CutShort> {
+        let centre = piece.centre();
+        let ball = (centre, piece.reach_from(centre) + piece.radius);
+        self.near(host, ball, [time; 2], reach, &mut |outer, _| {
+            visit(self.convex(if host == 0 {
+                [outer, piece]
+            } else {
+                [piece, outer]
+            }))
+        })
     }
 }

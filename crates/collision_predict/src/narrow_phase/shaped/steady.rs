@@ -17,7 +17,7 @@ pub(super) const SHALLOWEST: f64 = 1e-4;
 /// So many pieces in one contact are better followed by `whole`.
 const MOST_PASSAGES: usize = 64;
 /// Pieces that are rounded by this many times the doubt have no sharp sides.
-const ROUND: f64 = 16.0;
+pub(super) const ROUND: f64 = 16.0;
 /// Normals that differ by less than this are one.
 const SAME_NORMAL: f64 = 1e-6;
 

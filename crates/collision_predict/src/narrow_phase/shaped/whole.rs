@@ -73,9 +73,8 @@ impl ShapePair<'_> {
         span @ [from, _]: [f64; 2],
         touching: Touching,
     ) -> Result<Option<Contact>, CutShort> {
-        let is_enclosed = self.is_enclosed(from);
-        if is_enclosed
-            && let Some(now) = self.separation(from, f64::INFINITY)?
+        if self.is_enclosed(from)
+            && let Some(now) = self.separation(from, 0.0)?
             && now.sample.gap < -now.sample.noise
         {
             return Ok(Some(now));
@@ -220,10 +219,6 @@ impl ShapePair<'_> {
     /// The nearest two pieces at one time, or the deepest, if their gap is at most `gap`.
     pub fn separation(&self, time: f64, gap: f64) -> Result<Option<Contact>, CutShort> {
         let (reach, mut best) = (Reach::nearest(gap), None::<Contact>);
-        let is_enclosed = self.is_enclosed(time);
-        if is_enclosed {
-            reach.gap.set(f64::INFINITY);
-        }
         let mut is_flat = false;
         self.each_pair([time; 2], &reach, &mut |pair, _| {
             let (sample, has_no_depth) = pair.deepened(pair.sample(time)?);
@@ -245,20 +240,22 @@ impl ShapePair<'_> {
             }
             Ok(())
         })?;
-        if let Some(Contact { sample, .. }) = &mut best {
-            let is_inside = is_enclosed && sample.cores.distance > sample.noise;
-            if is_inside {
-                sample.gap -= 2.0 * sample.cores.distance;
-                sample.cores.distance *= -1.0;
-                // The guest's own point is one that they share.
-                sample.cores.points =
-                    [sample.cores.points[usize::from(self.figures[0].has_outline())]; 2];
-            }
-            if is_inside || (is_flat && self.points_into_first(sample)) {
-                sample.cores.normal *= -1.0;
-            }
+        if let Some(Contact { sample, .. }) = &mut best
+            && is_flat
+            && self.points_into_first(sample)
+        {
+            sample.cores.normal *= -1.0;
         }
-        Ok(best)
+        let is_flush = best
+            .as_ref()
+            .is_none_or(|best| best.sample.gap >= -EROSION * best.sample.noise);
+        let enclosed = self.deepest_enclosed(time, is_flush)?;
+        Ok(enclosed
+            .filter(|it| {
+                best.as_ref()
+                    .is_none_or(|best| it.sample.gap < best.sample.gap)
+            })
+            .or(best))
     }
 
     /// For a point that is right on an outline: whether its normal is the wrong way round.
