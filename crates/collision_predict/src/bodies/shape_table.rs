@@ -3,6 +3,7 @@
 use core::ops::Range;
 
 use bevy_ecs::entity::Entity;
+use bevy_math::DVec2;
 use bevy_transform::components::Transform;
 
 use crate::broad_phase::Changes;
@@ -56,6 +57,8 @@ impl Stance {
 #[derive(Default)]
 pub(super) struct ShapeTable {
     pub placed: Vec<Option<Placed>>,
+    /// Their half axes again, where a test of many boxes finds them in the cache.
+    pub boxes: Vec<Option<[DVec2; 2]>>,
     /// The default for a shape that has none.
     pub stances: Vec<Stance>,
     /// Whether each slot has a shape that has not been read in this tick.
@@ -91,6 +94,7 @@ impl ShapeTable {
     pub fn read(&mut self, slot: usize, is_scenery: bool) -> &mut Option<Placed> {
         if slot >= self.placed.len() {
             self.placed.resize(slot + 1, None);
+            self.boxes.resize(slot + 1, None);
             self.stances.resize(slot + 1, Stance::default());
             for flags in [
                 &mut self.is_unread,
@@ -101,7 +105,8 @@ impl ShapeTable {
                 flags.resize(slot + 1, false);
             }
         }
-        (self.is_unread[slot], self.stances[slot]) = (false, Stance::default());
+        (self.is_unread[slot], self.stances[slot], self.boxes[slot]) =
+            (false, Stance::default(), None);
         self.count += usize::from(!core::mem::replace(&mut self.has_shape[slot], true));
         self.classify(slot, is_scenery);
         &mut self.placed[slot]
@@ -150,7 +155,7 @@ impl ShapeTable {
                 if self.is_unread[slot] {
                     (self.placed[slot], self.has_shape[slot], self.count) =
                         (None, false, self.count - 1);
-                    self.stances[slot] = Stance::default();
+                    (self.stances[slot], self.boxes[slot]) = (Stance::default(), None);
                     self.classify(slot, false);
                 }
             }

@@ -127,7 +127,10 @@ impl<V: Dimension> ShapedRoots<'_, '_, V> {
                 entities,
             );
         };
-        let is_new = |tick: &Tick| tick.is_newer_than(self.ticks.last_run(), self.ticks.this_run());
+        // `Tick::is_newer_than`, without the clamp that slows its vector form. Bevy keeps ticks from wrapping.
+        let now = self.ticks.this_run().get();
+        let idle = now.wrapping_sub(self.ticks.last_run().get());
+        let is_new = |tick: &Tick| now.wrapping_sub(tick.get()) < idle;
         for (entities, transforms, shapes, layers, look_aheads, margins) in tables {
             let ticks = [
                 Some(transforms.changed_ticks_slice()),
@@ -157,7 +160,8 @@ impl<V: Dimension> ShapedRoots<'_, '_, V> {
                 let has_news = |column: &&[Tick]| {
                     column[rows.clone()]
                         .iter()
-                        .fold(false, |any, tick| any | is_new(tick))
+                        .fold(0, |any, tick| any | -i32::from(is_new(tick)))
+                        != 0
                 };
                 if moved == 0 && !ticks.iter().flatten().any(has_news) {
                     continue;

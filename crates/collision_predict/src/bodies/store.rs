@@ -7,7 +7,7 @@ use bevy_ecs::{
     prelude::*,
 };
 
-use bevy_math::DAffine3;
+use bevy_math::{DAffine3, DVec2};
 
 use super::crafts::Crafts;
 use super::extras::{Extras, ExtrasTable};
@@ -256,9 +256,11 @@ impl<V: PredictionVector> BodyStore<V> {
                 V::from_world((old.origin() - (pose.translation - centre)).as_vec3()),
             );
         }
-        place
-            .get_or_insert_with(|| Placed::new(shape, pose, scale.into(), centre))
-            .turn = turn;
+        let placed = place.get_or_insert_with(|| Placed::new(shape, pose, scale.into(), centre));
+        placed.turn = turn;
+        self.shapes.boxes[slot] = placed
+            .half_axes()
+            .filter(|_| V::AXES == 2 && placed.turn.is_still());
         if is_scenery {
             self.shapes.scenery_changes.push(slot as u32);
         }
@@ -394,6 +396,12 @@ impl<V: PredictionVector> BodyStore<V> {
     #[inline(always)]
     pub fn has_shape(&self, slot: u32) -> bool {
         self.shapes.has(slot)
+    }
+
+    /// The half axes of a box in 2D that does not turn. After a load there are none until the next tick.
+    #[inline(always)]
+    pub fn half_axes(&self, slot: u32) -> Option<&[DVec2; 2]> {
+        self.shapes.boxes.get(slot as usize)?.as_ref()
     }
 
     pub fn has_shapes(&self) -> bool {

@@ -7,6 +7,7 @@ use fearless_simd::Level;
 use super::last_step::LastStep;
 use super::outcome::Outcome;
 use super::pair::{Budget, foresee};
+use super::shaped::foresee_boxes;
 use super::sweep::CutShort;
 use crate::bodies::{BodyStore, BodyView};
 use crate::broad_phase::SlotPair;
@@ -123,9 +124,45 @@ impl<V: PredictionVector> PairTester<V> {
             .push(pair);
         }
         self.test_plain(&plain, bodies, settings, simd);
+        if !settings.has_margins {
+            self.test_boxes(&mut others, bodies);
+        }
         self.test_singly(&others, Spans::OfLines, bodies, settings);
         self.sorted_pairs = [plain, others];
         self.len() - before
+    }
+
+    /// Takes out the pairs of plain boxes whose answer is clear. It is the one that they would get singly.
+    fn test_boxes(&mut self, pairs: &mut Vec<SlotPair>, bodies: &BodyStore<V>) {
+        let plain_box = |slot: u32| {
+            let axes = bodies
+                .half_axes(slot)
+                .filter(|_| bodies.extras(slot).is_none())?;
+            Some((&bodies.records()[slot as usize], axes))
+        };
+        // This short loop waits for many cache misses at once.
+        for (record, axes) in pairs
+            .as_flattened()
+            .iter()
+            .filter_map(|&slot| plain_box(slot))
+        {
+            black_box((record.horizon, record.entity, axes[1].y));
+        }
+        pairs.retain(|&[one, other]| {
+            let Some((one, other)) = plain_box(one).zip(plain_box(other)) else {
+                return true;
+            };
+            let is_in_order = bodies.rank(one.0.entity) < bodies.rank(other.0.entity);
+            let ((a, ours), (b, theirs)) =
+                core::hint::select_unpredictable(is_in_order, (one, other), (other, one));
+            let outcome = foresee_boxes([a, b], [*ours, *theirs], a.horizon.max(b.horizon));
+            if let Some(Outcome::Hit(impact, approach)) = outcome {
+                self.found.collisions.push(PredictedCollision::new(
+                    a.entity, b.entity, impact, approach,
+                ));
+            }
+            outcome.is_none()
+        });
     }
 
     /// Tests pairs of any kind, and returns how many predictions that added.

@@ -84,8 +84,7 @@ pub(crate) fn foresee<V: PredictionVector>(
     match followed(a, b, horizon, settings) {
         (horizon, false)
             if margin < 0.0
-                && let Some(outcome) =
-                    foresee_boxes([a, b], horizon).or_else(|| foresee_cells([a, b], horizon)) =>
+                && let Some(outcome) = short_cut([a, b], horizon) =>
         {
             Ok(outcome)
         }
@@ -106,6 +105,17 @@ pub(crate) fn foresee<V: PredictionVector>(
                 pair.foresee(margin, settings.touching, work)
             })
         }),
+    }
+}
+
+/// For the plainest pairs with a shape, in straight flight and with no margin.
+#[inline(always)]
+fn short_cut<V: PredictionVector>([a, b]: [BodyView<V>; 2], horizon: f32) -> Option<Outcome<V>> {
+    match (a.shape, b.shape) {
+        (Some(ours), Some(theirs)) if V::AXES == 2 => {
+            foresee_boxes([&a, &b], [ours.half_axes()?, theirs.half_axes()?], horizon)
+        }
+        _ => foresee_cells([a, b], horizon),
     }
 }
 

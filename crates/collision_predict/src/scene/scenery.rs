@@ -136,33 +136,6 @@ impl Scenery {
         })
     }
 
-    /// The same from now on, for many balls with their horizons at once.
-    #[inline]
-    pub fn is_far_from_all<'a, V: PredictionVector>(
-        &self,
-        balls: impl Iterator<Item = (&'a Body<V>, f32)>,
-    ) -> bool {
-        let larger = |one: f32, other: f32| if one > other { one } else { other };
-        let (mut below, mut above, mut speed) = ([f32::MIN; 3], [f32::MIN; 3], [0.0; 3]);
-        let (mut radius, mut until) = (0.0, self.horizon);
-        for (ball, horizon) in balls {
-            for axis in 0..V::AXES {
-                below[axis] = larger(below[axis], -ball.position[axis]);
-                above[axis] = larger(above[axis], ball.position[axis]);
-                speed[axis] = larger(speed[axis], ball.velocity[axis].abs());
-            }
-            (radius, until) = (larger(radius, ball.radius), larger(until, horizon));
-        }
-        let Aabb { min, max } = self.bounds.unwrap_or(Aabb::EMPTY);
-        (0..V::AXES).any(|axis| {
-            let reach = f64::from(speed[axis]) * f64::from(until) + f64::from(radius);
-            let apart = |one: f32, other: f32| {
-                f64::from(one) - f64::from(other) > reach * (1.0 + f64::from(f32::EPSILON))
-            };
-            apart(min[axis], above[axis]) || apart(-below[axis], max[axis])
-        })
-    }
-
     /// Puts bodies in Morton order, so that each finds in the cache what the last one read of a large level.
     pub fn sort_by_place<V: PredictionVector>(bodies: &BodyStore<V>, slots: &mut [u32]) {
         let place = |slot: u32| bodies.records()[slot as usize].ball.position.to_world();

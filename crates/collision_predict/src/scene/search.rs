@@ -6,7 +6,7 @@ use super::curves::{Curves, search_for_each};
 use super::scenery::Scenery;
 use super::sliced::sort_and_dedup;
 use super::track::Track;
-use crate::bodies::{BodyRecord, BodyStore, BodyView};
+use crate::bodies::{BodyStore, BodyView};
 use crate::broad_phase::{BroadPhase, Filter, Proxies, SlotPair};
 use crate::geometry::{Body, PredictionVector};
 use crate::motion::Path;
@@ -101,18 +101,16 @@ impl<V: PredictionVector> Scene<V> {
         let mut slots = Vec::new();
         let is_plain = bodies.curved() == 0 && !self.settings.has_margins;
         bodies.each_unfixed_run(|run| {
-            // With no margins and no curves, a proxy is the body's ball.
-            let records = &bodies.records()[run.clone()];
-            if is_plain && scenery.is_far_from_all(records.iter().map(|it| (&it.ball, it.horizon)))
-            {
-                return;
-            }
-            for (slot, BodyRecord { filter, .. }) in (run.start as u32..).zip(records) {
-                let is_near = || {
-                    bodies.is_curved(slot)
-                        || !scenery.is_far_from(&bodies.proxy(slot).ball, span(slot))
+            for (slot, own) in (run.start as u32..).zip(&bodies.records()[run]) {
+                // With no margins and no curves, a proxy is the body's ball.
+                let is_far = match is_plain {
+                    true => scenery.is_far_from(&own.ball, [0.0, own.horizon.max(scenery.horizon)]),
+                    false => {
+                        !bodies.is_curved(slot)
+                            && scenery.is_far_from(&bodies.proxy(slot).ball, span(slot))
+                    }
                 };
-                if filter.is_active() && filter.craft != Filter::SCENERY && is_near() {
+                if !is_far && own.filter.is_active() && own.filter.craft != Filter::SCENERY {
                     slots.push(slot);
                 }
             }

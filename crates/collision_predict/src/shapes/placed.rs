@@ -18,8 +18,6 @@ use crate::motion::Spin;
 pub(crate) struct Placed {
     /// How it turns about the centre of its body's ball.
     pub turn: Spin,
-    /// From its centre to the middles of two sides, if it is a box in 2D with no rounding.
-    pub half_axes: Option<[DVec2; 2]>,
     /// Its one piece, if that is so small that it takes no memory of its own.
     piece: Option<Piece>,
     shape: Shape,
@@ -65,7 +63,6 @@ impl Placed {
             ..*pose
         };
         let mut placed = Self {
-            half_axes: None,
             piece: None,
             shape: shape.clone(),
             pose,
@@ -84,7 +81,6 @@ impl Placed {
         if matches!(&self.shape.geometry.data, Data::Convex(points) if points.len() <= INLINE_POINTS)
         {
             self.piece = self.shape.geometry.only_piece(&self.pose, self.radius());
-            self.half_axes = self.piece.as_ref().and_then(Piece::half_axes);
         }
     }
 
@@ -99,10 +95,13 @@ impl Placed {
                 piece.points.last().map(|it| it.y),
             )
         };
-        core::hint::black_box((self.turn.is_still(), self.half_axes));
-        if self.half_axes.is_none() {
-            core::hint::black_box(self.piece.as_ref().map(ends));
-        }
+        core::hint::black_box((self.turn.is_still(), self.piece.as_ref().map(ends)));
+    }
+
+    /// From its centre to the middles of two sides, if it is a box in 2D with no rounding.
+    #[inline]
+    pub fn half_axes(&self) -> Option<[DVec2; 2]> {
+        self.piece.as_ref()?.half_axes()
     }
 
     /// Whether [`new`](Self::new) would give the same, but for its turn.

@@ -206,6 +206,13 @@ impl Boxes for Tree {
                 stack[height] = (node.children[lane], [near[lane], far[lane]], key);
                 height += usize::from(near[lane] <= far[lane]);
             }
+            // Reading both ends of each waits for their cache misses at once.
+            for next in stack[base..height]
+                .iter()
+                .filter_map(|entry| self.nodes.get(entry.0 as usize))
+            {
+                core::hint::black_box(next.faces[0][0][0].to_bits() ^ next.children[3]);
+            }
             // In order, with the first to be visited on top.
             for last in base + 1..height {
                 for place in (base..last).rev() {

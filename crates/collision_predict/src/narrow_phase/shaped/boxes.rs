@@ -6,21 +6,17 @@ use super::convex::NOISE;
 use super::passage::doubt;
 use super::steady::SHALLOWEST;
 use super::whole::CLEAR_OF_NOISE;
-use crate::bodies::BodyView;
+use crate::bodies::BodyRecord;
 use crate::geometry::{Approach, Impact, PredictionVector, WideVector};
 use crate::narrow_phase::outcome::Outcome;
 
-/// What comes of them within `horizon` seconds, with no margin. `None` if they are no such boxes, or they overlap
-/// now or all but graze.
-#[inline(always)]
+/// What comes of two bodies with these half axes within `horizon` seconds, with no margin. `None` if they overlap now
+/// or all but graze.
 pub(crate) fn foresee_boxes<V: PredictionVector>(
-    [a, b]: [BodyView<V>; 2],
+    [a, b]: [&BodyRecord<V>; 2],
+    [[a0, a1], [b0, b1]]: [[DVec2; 2]; 2],
     horizon: f32,
 ) -> Option<Outcome<V>> {
-    let ([a0, a1], [b0, b1]) = (
-        a.shape.filter(|_| V::AXES == 2)?.half_axes?,
-        b.shape?.half_axes?,
-    );
     let flat = |vector: V| vector.to_world().truncate().as_dvec2();
     let offset = flat(b.ball.position) - flat(a.ball.position);
     let velocity = flat(b.ball.velocity) - flat(a.ball.velocity);
