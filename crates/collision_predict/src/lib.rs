@@ -42,7 +42,7 @@
 //! | Drag | [`LinearDrag`] |
 //! | Orbits | [`Attracted`], with an [`Attractor`] on what pulls |
 //! | Waypoints, or any path that the game can roll forward | [`PlannedPath`] |
-//! | A turret or a station | [`Spin2d`] |
+//! | A turret or a station | [`Spin2d`], with a [`SpinPivot`] if it is not about the origin |
 //!
 //! [`MoveBodiesPlugin`] flies crafts along these paths. A game that moves its own sets
 //! [`PredictionSettings::integration_step`].
@@ -51,6 +51,11 @@
 //!
 //! For a wall, a level or a long ship, use a [`BoundingShape2d`] in place of the circle: a capsule, a box, a hull,
 //! a polygon, a polyline, a map of tiles, a half-plane, or a compound of them. [`BoundingShape3d`] has meshes.
+//! A craft that rests on a level needs a [`GroundClearance`] to see the wall ahead.
+//!
+//! # Physics engines
+//!
+//! The crates `collision_predict_avian` and `collision_predict_rapier` fill in all of that from an engine's bodies.
 //!
 //! # Which bodies pair
 //!
@@ -77,7 +82,7 @@
 //! | Score close shaves | [`NearMissMargin`], [`PredictedNearMiss`] and [`NearMissPassed`] |
 //! | Try a shot or a course before taking it, or dodge | [`Forecast`], with a [`Probe`] |
 //! | Lead a target | [`intercept`], [`intercept_ballistic`] or [`Forecast::aim`] |
-//! | Take velocities from a physics engine, or from movement | [`VelocityFrom`], [`EstimateVelocity`] |
+//! | Take velocities from your own component, or from movement | [`VelocityFrom`], [`EstimateVelocity`] |
 //! | Watch the cost | [`PredictionDiagnostics`] |
 //!
 //! # 3D
@@ -152,8 +157,9 @@ pub mod prelude {
             WorkedSolution, closest_approach, first_impact, intercept, worked_solution,
         },
         motion::{
-            Acceleration2d, Acceleration3d, Attracted, Attractor, LinearDrag, PathEnd, PlannedPath,
-            PlannedPath2d, PlannedPath3d, Spin2d, Spin3d, intercept_ballistic,
+            Acceleration2d, Acceleration3d, Attracted, Attractor, GroundClearance, LinearDrag,
+            MovedExternally, PathEnd, PlannedPath, PlannedPath2d, PlannedPath3d, Spin2d, Spin3d,
+            SpinPivot, intercept_ballistic,
         },
         movement::MoveBodiesPlugin,
         near_misses::NearMissPassed,

@@ -21,6 +21,11 @@ impl CollisionPredictPlugin {
         }
     }
 
+    /// The schedule that it predicts in.
+    pub fn schedule(&self) -> InternedScheduleLabel {
+        self.schedule
+    }
+
     /// Uses at most this many threads, and at least one. By default a large scene uses all of
     /// Bevy's compute pool. The results are the same either way.
     #[must_use]
@@ -41,6 +46,15 @@ impl Default for CollisionPredictPlugin {
 impl Plugin for CollisionPredictPlugin {
     fn build(&self, app: &mut App) {
         let Self { schedule, workers } = *self;
+        if let Some(first) = app.get_added_plugins::<Self>().first() {
+            if (first.schedule, first.workers.max_threads) != (schedule, workers.max_threads) {
+                log::warn!(
+                    "CollisionPredictPlugin was added already, in {:?}, and only the first counts. Add yours before a physics engine's bridge.",
+                    first.schedule
+                );
+            }
+            return;
+        }
         crate::schedule::plugin(app, schedule);
         crate::components::plugin(app);
         crate::motion::plugin(app);
@@ -54,5 +68,10 @@ impl Plugin for CollisionPredictPlugin {
         crate::near_misses::plugin(app, schedule);
         crate::threats::plugin(app, schedule);
         crate::diagnostics::plugin(app, schedule);
+    }
+
+    /// A physics engine's bridge adds it, and the game may do so too.
+    fn is_unique(&self) -> bool {
+        false
     }
 }

@@ -21,6 +21,8 @@ struct Values {
     drag: Option<&'static mut LinearDrag>,
     spin_2d: Option<&'static mut Spin2d>,
     spin_3d: Option<&'static mut Spin3d>,
+    pivot: Option<&'static mut SpinPivot>,
+    clearance: Option<&'static mut GroundClearance>,
     attractor: Option<&'static mut Attractor>,
     plan_2d: Option<&'static mut PlannedPath2d>,
     plan_3d: Option<&'static mut PlannedPath3d>,
@@ -98,6 +100,10 @@ impl ValuesItem<'_, '_> {
                 });
                 edit(self.spin_3d, |own| {
                     vector(ui, "Spin", own.deref_mut(), 0.01)
+                });
+                edit(self.pivot, |own| vector(ui, "Pivot", own.deref_mut(), 0.1));
+                edit(self.clearance, |own| {
+                    vector(ui, "Clearance", own.deref_mut(), 0.01)
                 });
                 edit(self.attractor, |own| {
                     // A strength may be of any size, so a drag goes by shares of it.

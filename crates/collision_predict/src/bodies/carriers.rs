@@ -4,13 +4,17 @@ use std::sync::Arc;
 
 use bevy_ecs::{prelude::*, query::QueryData, system::SystemParam};
 use bevy_math::DVec3;
+use bevy_transform::components::Transform;
 
 use super::dimension::Dimension;
 use super::extras::Rules;
 use super::world_pose::Ancestry;
 use crate::disabled::EvenDisabled;
 use crate::geometry::is_length;
-use crate::motion::{Arm, Attracted, Attractor, BadValue, Course, LinearDrag, PlannedPath, Spin};
+use crate::motion::{
+    Arm, Attracted, Attractor, BadValue, Course, GroundClearance, LinearDrag, PlannedPath, Spin,
+    SpinPivot,
+};
 use crate::pair_rules::{ExpiresIn, Ignores, StopsAtImpact, StopsNothing};
 use crate::settings::{CheckedSettings, PredictionPlane};
 
@@ -22,6 +26,8 @@ pub(crate) struct Rare<V: Dimension> {
     is_attracted: Has<Attracted>,
     plan: Option<&'static PlannedPath<V>>,
     pub spin: Option<&'static <V as Dimension>::Spin>,
+    pub pivot: Option<&'static SpinPivot>,
+    clearance: Option<&'static GroundClearance>,
     attractor: Option<&'static Attractor>,
     expires_in: Option<&'static ExpiresIn>,
     ignores: Option<&'static Ignores>,
@@ -37,6 +43,7 @@ macro_rules! each_rare {
             $filter<Attracted>,
             $filter<PlannedPath<V>>,
             $filter<<V as Dimension>::Spin>,
+            $filter<GroundClearance>,
             $filter<Attractor>,
             $filter<ExpiresIn>,
             $filter<Ignores>,
@@ -62,6 +69,14 @@ impl<V: Dimension> RareItem<'_, '_, V> {
         course.plan = self.plan.map(|plan| Arc::new(plan.clone()));
     }
 
+    /// Where a body of this craft that is at `position` is taken to be.
+    #[inline]
+    pub fn lifted(&self, position: V, plane: PredictionPlane) -> V {
+        self.clearance.map_or(position, |lift| {
+            V::from_world(position.to_world() + plane.arrange::<V>(lift.0))
+        })
+    }
+
     /// Checks what is not part of a course.
     #[inline]
     pub fn validate(&self) -> Result<(), BadValue> {
@@ -76,6 +91,10 @@ impl<V: Dimension> RareItem<'_, '_, V> {
                         spin.to_string()
                     },
                 )
+            } else if let Some(pivot) = self.pivot.filter(|own| !own.is_finite()) {
+                ("SpinPivot", pivot.to_string())
+            } else if let Some(lift) = self.clearance.filter(|own| !own.is_finite()) {
+                ("GroundClearance", lift.to_string())
             } else if let Some(attractor) = self.attractor.filter(|own| !is_sound(own)) {
                 (
                     "Attractor",
@@ -173,8 +192,17 @@ impl<V: Dimension> Carriers<'_, '_, V> {
         plane: PredictionPlane,
         to_space: impl Fn(DVec3, DVec3) -> (DVec3, DVec3),
     ) -> Spin {
-        // Turning about itself does not move it.
-        Spin::new(&self.arms(&chain[1..], position, plane, to_space))
+        Spin::new(&self.arms(self.pivots_of_point(chain), position, plane, to_space))
+    }
+
+    /// Those of a chain whose spin may move the origin of its first. Turning about itself does not.
+    #[inline]
+    pub fn pivots_of_point<'a>(&self, chain: &'a [Entity]) -> &'a [Entity] {
+        &chain[usize::from(self.pivot_of(chain[0]).is_none())..]
+    }
+
+    fn pivot_of(&self, entity: Entity) -> Option<&SpinPivot> {
+        self.rare.get(entity).ok()?.pivot
     }
 
     /// The arms of those `pivots` that spin, from the craft outward.
@@ -190,7 +218,12 @@ impl<V: Dimension> Carriers<'_, '_, V> {
             let Some(spin) = self.spin_of(pivot).filter(|&spin| spin != DVec3::ZERO) else {
                 continue;
             };
-            let origin = self.ancestry.origin::<V>(pivot, plane).unwrap_or(tip);
+            let local =
+                Transform::from_translation(self.pivot_of(pivot).copied().unwrap_or_default().0);
+            let origin = self
+                .ancestry
+                .place::<V>(&local, Some(pivot), plane, |_| {})
+                .map_or(tip, |pose| pose.position);
             let (spin, offset) = to_space(
                 spin,
                 tip.to_world().as_dvec3() - origin.to_world().as_dvec3(),

@@ -116,7 +116,7 @@ impl<V: Dimension> ChildBodies<'_, '_, V> {
                     .unwrap_or(pose.position),
             };
             shared.pivot = Some((pivot, origin));
-            let shape = shape.map(|shape| {
+            let mut shape = shape.map(|shape| {
                 (
                     shape,
                     shape_pose::<V>(carriers.ancestry.transforms(&chain), plane),
@@ -127,7 +127,7 @@ impl<V: Dimension> ChildBodies<'_, '_, V> {
                 Some((shape, pose, scale)) => reader.ball_of(entity, shape, pose, *scale),
                 None => Some((pose, radius)),
             };
-            let Some((pose, radius)) = ball else {
+            let Some((mut pose, radius)) = ball else {
                 continue;
             };
 
@@ -151,8 +151,12 @@ impl<V: Dimension> ChildBodies<'_, '_, V> {
             }
 
             let carried = &chain[..craft.map_or(chain.len(), |craft| craft.depth + 1)];
-            // Turning about itself does nothing to a ball.
-            let (pivots, mut arms) = (&carried[usize::from(shape.is_none())..], Vec::new());
+            let pivots = if shape.is_some() {
+                carried
+            } else {
+                carriers.pivots_of_point(carried)
+            };
+            let mut arms = Vec::new();
             if has_wrong_spins
                 && let Some(&link) = pivots.iter().find(|&&link| self.wrong_spins.contains(link))
             {
@@ -172,6 +176,14 @@ impl<V: Dimension> ChildBodies<'_, '_, V> {
                     origin,
                     position: pose.position,
                 };
+                if let Some(rare) = craft.and_then(|craft| carriers.rare.get(craft.entity).ok()) {
+                    pose.position = rare.lifted(pose.position, plane);
+                    let lift =
+                        pose.position.to_world().as_dvec3() - body.position.to_world().as_dvec3();
+                    shape
+                        .iter_mut()
+                        .for_each(|(_, pose, _)| pose.translation += lift);
+                }
                 let has_attractors = reader.bodies.gravity.has_attractors();
                 match body.extras(carriers, settings, has_attractors, &mut shared) {
                     Ok(extras) => reader.add_with_extras(

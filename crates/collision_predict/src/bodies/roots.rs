@@ -86,7 +86,7 @@ pub(super) fn gather_rare_roots<V: Dimension>(
     roots
         .iter()
         .for_each(|((entity, transform, shape, velocity, own), rare)| {
-            let pose = WorldPose::of_root(transform, settings.plane);
+            let mut pose = WorldPose::of_root(transform, settings.plane);
             let mut course = Course::straight(entity, pose.position, V::default());
             if let Some(velocity) = velocity {
                 course.velocity = **velocity;
@@ -98,10 +98,19 @@ pub(super) fn gather_rare_roots<V: Dimension>(
             let mut rules = Rules::default();
             carriers.inherit(&mut rules, &rare);
             let is_straight = course.is_straight(has_attractors);
-            let extras = Extras::new(course, Spin::default(), rules, is_straight, |it| {
-                it.path(0.0, step)
-            });
+            let spin = match rare.pivot {
+                Some(_) => {
+                    carriers.spin(&[entity], pose.position, settings.plane, |spin, offset| {
+                        (spin, offset)
+                    })
+                }
+                None => Spin::default(),
+            };
+            let extras = Extras::new(course, spin, rules, is_straight, |it| it.path(0.0, step));
             let craft = (velocity.is_some() || rare.spin.is_some()).then_some(entity);
+            if craft.is_some() {
+                pose.position = rare.lifted(pose.position, settings.plane);
+            }
             reader.add_with_extras(entity, pose, V::radius(shape), craft, own, extras);
         });
 }

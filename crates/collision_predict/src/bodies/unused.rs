@@ -6,7 +6,7 @@ use bevy_ecs::{entity::EntityHashSet, prelude::*};
 
 use super::store::BodyStore;
 use crate::components::{BoundingCircle2d, BoundingSphere3d, Velocity2d, Velocity3d};
-use crate::motion::{Attracted, LinearDrag, Spin2d, Spin3d};
+use crate::motion::{Attracted, GroundClearance, LinearDrag, Spin2d, Spin3d};
 use crate::shapes::{BoundingShape2d, BoundingShape3d};
 use crate::warnings::Warnings;
 
@@ -69,6 +69,15 @@ type WithoutVelocity = (Without<Velocity2d>, Without<Velocity3d>);
 pub(super) fn warn_of_idle_motion(
     drags: Query<Entity, (With<LinearDrag>, WithoutVelocity)>,
     attracted: Query<Entity, (With<Attracted>, WithoutVelocity)>,
+    lifted: Query<
+        Entity,
+        (
+            With<GroundClearance>,
+            WithoutVelocity,
+            Without<Spin2d>,
+            Without<Spin3d>,
+        ),
+    >,
     flat: Query<
         Entity,
         (
@@ -87,16 +96,20 @@ pub(super) fn warn_of_idle_motion(
             Without<Velocity3d>,
         ),
     >,
-    mut checks: Local<[UnusedCheck; 4]>,
+    mut checks: Local<[UnusedCheck; 5]>,
 ) {
     let needs = "which does nothing without a Velocity2d or a Velocity3d beside it";
     checks[0].warn_of(drags.iter(), format_args!("has a LinearDrag, {needs}"));
     checks[1].warn_of(attracted.iter(), format_args!("is Attracted, {needs}"));
     checks[2].warn_of(
+        lifted.iter(),
+        format_args!("has a GroundClearance, {needs}"),
+    );
+    checks[3].warn_of(
         flat.iter(),
         "has a Spin2d, but with a Velocity3d it needs a Spin3d",
     );
-    checks[3].warn_of(
+    checks[4].warn_of(
         solid.iter(),
         "has a Spin3d, but with a Velocity2d it needs a Spin2d",
     );
@@ -105,6 +118,7 @@ pub(super) fn warn_of_idle_motion(
 pub(super) type HasMotion = Or<(
     With<LinearDrag>,
     With<Attracted>,
+    With<GroundClearance>,
     With<Spin2d>,
     With<Spin3d>,
 )>;

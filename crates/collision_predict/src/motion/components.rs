@@ -103,3 +103,26 @@ pub struct Spin2d(pub f32);
 #[reflect(Component, Default)]
 #[require(Transform)]
 pub struct Spin3d(pub Vec3);
+
+/// The point that this entity spins about in place of its origin, such as its centre of mass. It is in the entity's own
+/// space, as a child's translation is. The velocity of a craft is then that of this point.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default)]
+#[require(Transform)]
+pub struct SpinPivot(pub Vec3);
+
+/// Predicts a craft as if it were lifted by this much, in world space. It goes beside the craft's velocity.
+///
+/// A craft that rests on a level collides with it now, which hides the wall ahead. Lifted a little, it sees the wall.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default)]
+pub struct GroundClearance(pub Vec3);
+
+/// Marks an entity that [`MoveBodiesPlugin`](crate::MoveBodiesPlugin) neither flies nor turns, because a physics engine
+/// or the game does.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default)]
+pub struct MovedExternally;

@@ -21,7 +21,8 @@ pub use aim::intercept_ballistic;
 pub(crate) use aim::intercepts;
 use bevy_app::App;
 pub use components::{
-    Acceleration2d, Acceleration3d, Attracted, Attractor, LinearDrag, Spin2d, Spin3d,
+    Acceleration2d, Acceleration3d, Attracted, Attractor, GroundClearance, LinearDrag,
+    MovedExternally, Spin2d, Spin3d, SpinPivot,
 };
 pub(crate) use course::{BadValue, Course};
 pub(crate) use cubic::{Chord, Sag, State};
@@ -40,6 +41,9 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<Attracted>()
         .register_type::<Spin2d>()
         .register_type::<Spin3d>()
+        .register_type::<SpinPivot>()
+        .register_type::<GroundClearance>()
+        .register_type::<MovedExternally>()
         .register_type::<PlannedPath2d>()
         .register_type::<PlannedPath3d>();
 }

@@ -8,7 +8,7 @@ use bevy_transform::components::Transform;
 use super::plan::{Flight, Moves};
 use crate::bodies::{Dimension, rotate};
 use crate::disabled::EvenDisabled;
-use crate::motion::{PlannedPath, Spin3d};
+use crate::motion::{PlannedPath, Spin3d, SpinPivot};
 use crate::pair_rules::ExpiresIn;
 use crate::settings::PredictionPlane;
 
@@ -28,6 +28,7 @@ type Crafts<'w, 's, V> = Query<
 pub(super) struct Hierarchy<'w, 's> {
     transforms: EvenDisabled<'w, 's, &'static mut Transform>,
     parents: EvenDisabled<'w, 's, &'static ChildOf>,
+    pivots: Query<'w, 's, &'static SpinPivot>,
 }
 
 /// A craft with a parent, and where it must be in the world once its ancestors have moved.
@@ -91,7 +92,12 @@ pub(super) fn apply_moves(
     hierarchy.move_roots(&moves.solid, moves.plane);
 
     for (entity, turn) in local_turns {
+        let pivot = hierarchy.pivot(entity);
         if let Ok(mut transform) = hierarchy.transforms.get_mut(entity) {
+            if let Some(pivot) = pivot {
+                let arm = rotate(transform.rotation, transform.scale * pivot);
+                transform.translation += arm - rotate(turn, arm);
+            }
             transform.rotation = compose(turn, transform.rotation);
         }
     }
@@ -122,10 +128,17 @@ fn fly<V: Dimension>(
             }
         }
         if hierarchy.parents.contains(entity) {
-            let (old, rotation) = hierarchy.world_pose(entity);
+            let (old, rotation) = hierarchy.world_pose(entity, Vec3::ZERO);
+            let swing = turns
+                .get(&entity)
+                .zip(hierarchy.pivot(entity))
+                .map(|(&turn, pivot)| {
+                    let arm = hierarchy.world_pose(entity, pivot).0 - old;
+                    arm - rotate(turn, arm)
+                });
             nested.push(Nested {
                 entity,
-                position: placed(old, position, moves.plane),
+                position: placed(old, position, moves.plane) + swing.unwrap_or_default(),
                 rotation: turns
                     .get(&entity)
                     .map_or(rotation, |&turn| compose(turn, rotation)),
@@ -164,16 +177,18 @@ impl Hierarchy<'_, '_> {
         }
     }
 
-    fn world_pose(&self, entity: Entity) -> (Vec3, Quat) {
+    fn pivot(&self, entity: Entity) -> Option<Vec3> {
+        Some(self.pivots.get(entity).ok()?.0).filter(|pivot| pivot.is_finite())
+    }
+
+    /// Where a `point` of its own space is, and how it is turned.
+    fn world_pose(&self, entity: Entity, point: Vec3) -> (Vec3, Quat) {
         let chain = [entity].into_iter().chain(self.ancestors(entity));
         let transforms = chain.filter_map(|link| self.transform(link));
-        transforms.fold(
-            (Vec3::ZERO, Quat::IDENTITY),
-            |(position, rotation), above| {
-                let position = rotate(above.rotation, above.scale * position) + above.translation;
-                (position, compose(above.rotation, rotation))
-            },
-        )
+        transforms.fold((point, Quat::IDENTITY), |(position, rotation), above| {
+            let position = rotate(above.rotation, above.scale * position) + above.translation;
+            (position, compose(above.rotation, rotation))
+        })
     }
 
     fn put(

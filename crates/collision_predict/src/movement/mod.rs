@@ -17,7 +17,7 @@ use crate::schedule::PredictionSystems;
 /// On each tick it moves every entity that has a velocity, writes the new velocity, turns what spins, advances each
 /// [`PlannedPath`](crate::PlannedPath), and counts down [`ExpiresIn`](crate::ExpiresIn) and despawns at zero. It does not
 /// fly a craft that has an [`EstimateVelocity`](crate::EstimateVelocity), or a bad value in its velocity, forces or plan.
-/// It resolves no contact.
+/// It leaves alone what is [`MovedExternally`](crate::MovedExternally), and resolves no contact.
 ///
 /// ```
 /// # use bevy::prelude::*;

@@ -6,7 +6,7 @@ use bevy_time::Time;
 use bevy_transform::components::Transform;
 
 use crate::bodies::{BodyWarnings, Carriers, Craft, Dimension, WorldAttractors, leave_out};
-use crate::motion::{Attracted, Gravity};
+use crate::motion::{Attracted, Gravity, MovedExternally};
 use crate::settings::{CheckedSettings, PredictionPlane, PredictionSettings};
 use crate::velocity_sources::EstimateVelocity;
 use crate::warnings::Warnings;
@@ -41,9 +41,9 @@ pub(super) struct Movers<'w, 's, V: Dimension> {
             &'static <V as Dimension>::Velocity,
             Option<&'static ChildOf>,
         ),
-        Without<EstimateVelocity>,
+        (Without<EstimateVelocity>, Without<MovedExternally>),
     >,
-    spins: Query<'w, 's, (Entity, &'static <V as Dimension>::Spin)>,
+    spins: Query<'w, 's, (Entity, &'static <V as Dimension>::Spin), Without<MovedExternally>>,
     attracted: Query<'w, 's, (), (With<Attracted>, With<<V as Dimension>::Velocity>)>,
     carriers: Carriers<'w, 's, V>,
 }

@@ -77,6 +77,15 @@ fn type_paths_stay_as_they_were_released() {
         include_str!("type_paths_of_curves.txt").lines().collect()
     );
     assert_eq!(
+        [
+            GroundClearance::type_path(),
+            MovedExternally::type_path(),
+            SpinPivot::type_path()
+        ],
+        ["GroundClearance", "MovedExternally", "SpinPivot"]
+            .map(|name| format!("collision_predict::motion::components::{name}"))
+    );
+    assert_eq!(
         [BoundingShape2d::type_path(), BoundingShape3d::type_path()],
         [
             "collision_predict::shapes::components::BoundingShape2d",
@@ -263,6 +272,9 @@ mod saved {
             LinearDrag(0.3),
             Spin2d(-1.0),
             Spin3d(Vec3::X),
+            SpinPivot(Vec3::Y),
+            GroundClearance(Vec3::Z),
+            MovedExternally,
         ));
         round_trip((
             Attractor::new(9.0, 2.0),

@@ -1,0 +1,33 @@
+//! What is particular to avian3d.
+
+#[path = "engine.rs"]
+pub(crate) mod engine;
+
+use avian3d::{self as avian, parry, prelude::*};
+use bevy::prelude::*;
+
+collision_predict_bridge::trace_parry!(3d);
+
+fn free_axes(locks: LockedAxes) -> Vec3 {
+    let is_locked = BVec3::new(
+        locks.is_translation_x_locked(),
+        locks.is_translation_y_locked(),
+        locks.is_translation_z_locked(),
+    );
+    (!is_locked).into()
+}
+
+/// In world space.
+fn inverse_inertia(
+    inertia: &ComputedAngularInertia,
+    rotation: &Rotation,
+    locks: LockedAxes,
+) -> Mat3 {
+    let is_locked = BVec3::new(
+        locks.is_rotation_x_locked(),
+        locks.is_rotation_y_locked(),
+        locks.is_rotation_z_locked(),
+    );
+    let free = Mat3::from_diagonal((!is_locked).into());
+    free * inertia.rotated(rotation.0).inverse().to_mat3() * free
+}

@@ -1,0 +1,136 @@
+//! Mirrors colliders: their shapes, their layers, and whether they are sensors.
+
+use bevy::{
+    ecs::{query::QueryData, system::SystemParam},
+    platform::collections::HashMap,
+    prelude::*,
+};
+use collision_predict::prelude::*;
+
+use crate::outline::{Outline, Traced};
+use crate::ownership::{Mirrored, Writer};
+use crate::scale::{Scales, WorldScale};
+use crate::selection::Selection;
+use crate::space::{Components, Space};
+
+/// What an engine says of a collider that is enabled.
+#[derive(Clone, Copy, Debug)]
+pub struct ColliderState {
+    /// Where its scaled shape is in memory. Colliders that share that share the plugin's shape too.
+    pub address: usize,
+    /// Whether its shape may have changed since the system last ran.
+    pub has_changed: bool,
+    /// How far outside its shape contacts are made.
+    pub margin: f32,
+    /// The engine's, as the plugin has them.
+    pub layers: PredictionLayers,
+    /// Whether bodies pass through it.
+    pub is_sensor: bool,
+}
+
+/// Goes in the query for an engine's colliders.
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub struct ColliderMirror<V: Space> {
+    entity: Entity,
+    mirrored: &'static mut Mirrored<V>,
+    link: (Option<&'static Transform>, Option<&'static ChildOf>),
+    ball: Option<&'static mut <V as Components>::Ball>,
+    shape: Option<&'static mut <V as Components>::Shape>,
+    layers: Option<&'static mut PredictionLayers>,
+    stops_nothing: Option<&'static mut StopsNothing>,
+}
+
+/// Writes what an engine says of its colliders.
+#[derive(SystemParam)]
+pub struct ColliderBridge<'w, 's> {
+    selection: Selection<'w, 's>,
+    scales: Scales<'w, 's>,
+    commands: Commands<'w, 's>,
+}
+
+/// The shapes that have been made in this tick, by address.
+type Made<V> = HashMap<usize, ((WorldScale, f32), Option<Traced<V>>)>;
+
+impl ColliderBridge<'_, '_> {
+    /// Each collider comes with its state, or with none if it is disabled, and with what traces its shape.
+    pub fn write<'a, 'b, V: Space>(
+        &mut self,
+        colliders: impl Iterator<
+            Item = (
+                ColliderMirrorItem<'a, 'b, V>,
+                Option<ColliderState>,
+                impl FnOnce(&mut Outline<V>),
+            ),
+        >,
+    ) {
+        let mut made = Made::default();
+        colliders
+            .for_each(|(mirror, state, trace)| self.write_one(mirror, state, trace, &mut made));
+    }
+
+    #[inline]
+    fn write_one<V: Space>(
+        &mut self,
+        mut mirror: ColliderMirrorItem<V>,
+        state: Option<ColliderState>,
+        trace: impl FnOnce(&mut Outline<V>),
+        made: &mut Made<V>,
+    ) {
+        let state = state.filter(|_| self.selection.has_collider(mirror.entity));
+        let mut writer = Writer::new(
+            mirror.entity,
+            mirror.mirrored.bypass_change_detection(),
+            &mut self.commands,
+        );
+        writer.write(mirror.layers, state.map(|state| state.layers));
+        writer.write(
+            mirror.stops_nothing,
+            state.and_then(|state| state.is_sensor.then_some(StopsNothing)),
+        );
+
+        let state = state
+            .filter(|_| !writer.is_the_games(&mirror.ball) && !writer.is_the_games(&mirror.shape));
+        let wanted = state.map(|state| (self.scales.of::<V>(mirror.link), state.margin));
+        let is_there = mirror.ball.is_some() || mirror.shape.is_some();
+        if is_there
+            && writer.mirrored.shaped_for == wanted
+            && state.is_some_and(|state| !state.has_changed)
+        {
+            return;
+        }
+        writer.mirrored.shaped_for = wanted;
+        let traced = state
+            .zip(wanted)
+            .and_then(|(state, wanted @ (scale, margin))| {
+                if made
+                    .get(&state.address)
+                    .is_none_or(|(made_for, _)| *made_for != wanted)
+                {
+                    let mut outline = Outline::new(scale);
+                    trace(&mut outline);
+                    made.insert(state.address, (wanted, outline.finish(margin)));
+                }
+                made[&state.address].1.clone()
+            });
+        let (ball, shape) = match traced {
+            Some(Traced::Ball(ball)) => (Some(ball), None),
+            Some(Traced::Shape(shape)) => (None, Some(shape)),
+            None => (None, None),
+        };
+        writer.write(mirror.ball, ball);
+        writer.write(mirror.shape, shape);
+    }
+}
+
+/// Clears up where there is no collider `C`.
+pub(crate) fn clear<V: Space, C: Component>(
+    mut mirrors: Query<ColliderMirror<V>, Without<C>>,
+    mut bridge: ColliderBridge,
+) {
+    bridge.write(
+        mirrors
+            .iter_mut()
+            .map(|mirror| (mirror, None, |_: &mut Outline<V>| {})),
+    );
+}

@@ -1,0 +1,147 @@
+//! How a body goes on along its ground under Coulomb friction: it slides, rolls or sticks.
+
+use bevy::prelude::*;
+
+use crate::bodies::{BodyState, Rolling};
+use crate::ground::Ground;
+use crate::stepping::Flight;
+
+/// Any shape counts as rolling while it slips by less than this share of its speed.
+const ROLLING_SLIP: f32 = 0.1;
+/// A slide is followed in steps that start at this many seconds and grow, since its far future matters less.
+const FIRST_STEP: f32 = 1.0 / 32.0;
+const GROWTH: f32 = 1.2;
+/// As far as the plugin follows a curve by default.
+const LONGEST: f32 = 60.0;
+
+/// In the engine's seconds.
+pub(crate) enum Course {
+    Steady(Flight),
+    Sliding {
+        velocity: Vec3,
+        /// Each one's time, its offset from where the body is now, and its velocity.
+        points: Vec<(f32, Vec3, Vec3)>,
+    },
+}
+
+/// All is along the ground, and as seen from that.
+struct Slide {
+    velocity: Vec3,
+    /// What its spin adds to the velocity of the point of contact.
+    rim: Vec3,
+    pull: Vec3,
+    damping: f32,
+    angular_damping: f32,
+    /// The most that friction can accelerate it.
+    grip: f32,
+    /// How much more friction does to the rim than to the centre: m·r²/I, or zero if it does not roll.
+    roll: f32,
+}
+
+pub(crate) fn course(body: &BodyState, ground: &Ground, rolling: Rolling) -> Course {
+    let (main, along) = (&ground.main, ground.along);
+    let velocity = along * (body.velocity - main.velocity);
+    let rim = along * body.spin.cross(main.normal * -main.height);
+    let pull = along * (body.acceleration - main.velocity * body.damping);
+    let rolls = rolling.is_ball || (velocity + rim).length() < ROLLING_SLIP * velocity.length();
+    let axis = [velocity, pull, rim]
+        .iter()
+        .find_map(|way| main.normal.cross(*way).try_normalize());
+    let roll = axis.filter(|_| rolls).map_or(0.0, |axis| {
+        main.height * main.height * axis.dot(rolling.mobility * axis)
+    });
+    let slide = Slide {
+        velocity,
+        rim: if rolls { rim } else { Vec3::ZERO },
+        pull,
+        damping: body.damping,
+        angular_damping: body.angular_damping,
+        grip: main.friction * ground.load,
+        roll,
+    };
+    match slide.steady(main.skin) {
+        Some(Flight {
+            velocity,
+            acceleration,
+            drag,
+        }) => Course::Steady(Flight {
+            velocity: velocity + main.velocity,
+            acceleration: acceleration + main.velocity * drag,
+            drag,
+        }),
+        None => Course::Sliding {
+            velocity: velocity + main.velocity,
+            points: slide.roll_forward(main.velocity),
+        },
+    }
+}
+
+impl Slide {
+    /// Its flight if it has no friction, or grips within a `skin` and goes on doing so.
+    fn steady(&self, skin: f32) -> Option<Flight> {
+        let &Self {
+            velocity,
+            pull,
+            damping,
+            angular_damping,
+            roll,
+            ..
+        } = self;
+        if self.grip <= 0.0 {
+            return Some(Flight {
+                velocity,
+                acceleration: pull,
+                drag: damping,
+            });
+        }
+        let (slip, grip) = (velocity + self.rim, self.grip * (1.0 + roll));
+        let strain = pull - velocity * damping - self.rim * angular_damping;
+        (slip.length_squared() <= 2.0 * grip * skin && strain.length() <= grip).then(|| Flight {
+            velocity: velocity - slip / (1.0 + roll),
+            acceleration: pull * (roll / (1.0 + roll)),
+            drag: (damping * roll + angular_damping) / (1.0 + roll),
+        })
+    }
+
+    /// It ends where the velocity no longer changes.
+    fn roll_forward(mut self, ground: Vec3) -> Vec<(f32, Vec3, Vec3)> {
+        let (mut points, mut time, mut offset) = (Vec::new(), 0.0, Vec3::ZERO);
+        while time < LONGEST {
+            // A step ends about where the slip does, and friction is steady within it.
+            let to_grip = (self.velocity + self.rim).length() / (self.grip * (1.0 + self.roll));
+            let longest = FIRST_STEP + (GROWTH - 1.0) * time;
+            let step = if to_grip < FIRST_STEP / 8.0 {
+                longest
+            } else {
+                to_grip.clamp(longest / 4.0, longest)
+            };
+            let ([kept, moved, pushed], [rim_kept, rim_moved, _]) =
+                (decay(self.damping, step), decay(self.angular_damping, step));
+            let slip = self.velocity * kept + self.pull * moved + self.rim * rim_kept;
+            let friction = (-slip / (moved + self.roll * rim_moved)).clamp_length_max(self.grip);
+
+            let before = self.velocity;
+            offset += (before * moved + (self.pull + friction) * pushed) + ground * step;
+            self.velocity = before * kept + (self.pull + friction) * moved;
+            self.rim = self.rim * rim_kept + friction * (self.roll * rim_moved);
+            time += step;
+            points.push((time, offset, self.velocity + ground));
+            if self.velocity.distance(before) <= 1e-4 * self.grip * step
+                && friction.length() < self.grip
+            {
+                break;
+            }
+        }
+        points
+    }
+}
+
+/// e^(−rate·time), its integral, and the integral of that.
+fn decay(rate: f32, time: f32) -> [f32; 3] {
+    if (rate * time).abs() < 1e-4 {
+        return [1.0, time, time * time / 2.0];
+    }
+    let (rate, time) = (f64::from(rate), f64::from(time));
+    let lost = -libm::expm1(-rate * time);
+    [1.0 - lost, lost / rate, (time - lost / rate) / rate].map(|factor| factor as f32)
+}

@@ -1,0 +1,108 @@
+//! Which of a body's contacts bear its weight, and how far it must be lifted to clear them.
+
+use bevy::prelude::*;
+use smallvec::SmallVec;
+
+use crate::contacts::Touch;
+
+/// The cosine of 15°. A nearer normal than this is the same ground, or the inner edge of a mesh that is about to be passed.
+const SAME_GROUND: f32 = 0.966;
+/// A contact that bears less than this share of the weight is a wall that the body only touches.
+const LEAST_LOAD: f32 = 0.02;
+/// Enough to tell which contacts bear a load.
+const ROUNDS: usize = 6;
+
+type Few<T> = SmallVec<[T; 4]>;
+
+/// What a body rests on.
+pub(crate) struct Ground {
+    /// The contact that bears the most.
+    pub main: Touch,
+    /// The force of them all on the body, over its mass.
+    pub load: f32,
+    /// Keeps the part of a vector that is along all of them.
+    pub along: Mat3,
+}
+
+/// The lift, and the ground unless the body is leaving it. `free_axes` is 0 for each that is locked, and else 1.
+pub(crate) fn footing(
+    touches: impl Iterator<Item = Touch>,
+    velocity: Vec3,
+    acceleration: Vec3,
+    free_axes: Vec3,
+) -> (Vec3, Option<Ground>) {
+    let weight = acceleration.length();
+    let mut all: Few<Touch> = touches.collect();
+    all.sort_unstable_by(|one, other| one.gap.total_cmp(&other.gap));
+    let (mut resting, mut cleared) = (Few::<Touch>::new(), Few::<Touch>::new());
+    for touch in all {
+        if resting
+            .iter()
+            .chain(&cleared)
+            .any(|kept| kept.normal.dot(touch.normal) > SAME_GROUND)
+        {
+            continue;
+        }
+        // A hop that stays within the skin is only the solver's jitter.
+        let rise = (velocity - touch.velocity).dot(touch.normal);
+        if rise * rise <= 2.0 * weight * touch.skin {
+            resting.push(touch);
+        } else if rise > 0.0 && touch.normal.dot(acceleration) < -LEAST_LOAD * weight {
+            cleared.push(touch);
+        }
+    }
+
+    let free_normal = |touch: &Touch| (touch.normal * free_axes).normalize_or_zero();
+    let loads = pushes(
+        acceleration,
+        resting.iter().map(|touch| (free_normal(touch), 0.0)),
+    );
+    let mut bearing: Few<_> = resting
+        .into_iter()
+        .zip(loads)
+        .filter(|&(_, load)| load > LEAST_LOAD * weight)
+        .collect();
+    bearing.sort_unstable_by(|one, other| other.1.total_cmp(&one.1));
+    let ground = bearing.first().map(|&(main, _)| Ground {
+        main,
+        load: bearing.iter().map(|it| it.1).sum(),
+        along: bearing.iter().fold(Mat3::IDENTITY, |along, (touch, _)| {
+            let normal = Some(along * free_normal(touch))
+                .filter(|it| it.length() > LEAST_LOAD)
+                .map_or(Vec3::ZERO, Vec3::normalize);
+            along - Mat3::from_cols(normal * normal.x, normal * normal.y, normal * normal.z)
+        }),
+    });
+
+    cleared.extend(bearing.into_iter().map(|it| it.0));
+    let lifts = pushes(
+        Vec3::ZERO,
+        cleared
+            .iter()
+            .map(|touch| (touch.normal, touch.skin - touch.gap)),
+    );
+    (
+        cleared
+            .iter()
+            .zip(lifts)
+            .map(|(touch, lift)| touch.normal * lift)
+            .sum(),
+        ground,
+    )
+}
+
+/// How far to push `point` along each normal, for it to be at least so far along each. By projected Gauss-Seidel.
+fn pushes(mut point: Vec3, planes: impl ExactSizeIterator<Item = (Vec3, f32)>) -> Few<f32> {
+    let (mut pushes, planes) = (
+        Few::from_elem(0.0, planes.len()),
+        planes.collect::<Few<_>>(),
+    );
+    for _ in 0..if planes.len() > 1 { ROUNDS } else { 1 } {
+        for (push, &(normal, least)) in pushes.iter_mut().zip(&planes) {
+            let more = (least - point.dot(normal)).max(-*push);
+            *push += more;
+            point += normal * more;
+        }
+    }
+    pushes
+}

@@ -1,0 +1,160 @@
+//! Tells the components that a bridge put on an entity from the game's own, which it never touches.
+
+use core::marker::PhantomData;
+
+use bevy::{
+    ecs::{component::Mutable, entity_disabling::Disabled},
+    prelude::*,
+};
+use collision_predict::prelude::*;
+
+use crate::scale::WorldScale;
+use crate::space::Space;
+
+/// A component that a bridge may write. No path outside the crate leads here.
+pub trait Mirrorable: Component<Mutability = Mutable> + Clone + Default {
+    /// Saved scenes hold these bits.
+    const BIT: u16;
+
+    fn is(&self, other: &Self) -> bool;
+}
+
+macro_rules! mirrorable {
+    ($is:expr; $($bit:literal: $($kind:ty),+;)+) => {$($(
+        impl Mirrorable for $kind {
+            const BIT: u16 = 1 << $bit;
+
+            fn is(&self, other: &Self) -> bool {
+                $is(self, other)
+            }
+        }
+    )+)+};
+}
+
+// Shapes are made only when their colliders change.
+mirrorable! { |_, _| false; 0: BoundingShape2d, BoundingShape3d; }
+mirrorable! { PartialEq::eq;
+    1: BoundingCircle2d, BoundingSphere3d;
+    2: PredictionLayers;
+    3: StopsNothing;
+    4: Velocity2d, Velocity3d;
+    5: Acceleration2d, Acceleration3d;
+    6: LinearDrag;
+    7: Spin2d, Spin3d;
+    8: SpinPivot;
+    9: GroundClearance;
+    10: MovedExternally;
+}
+
+impl<V: Space> Mirrorable for PlannedPath<V> {
+    const BIT: u16 = 1 << 11;
+
+    fn is(&self, other: &Self) -> bool {
+        self == other
+    }
+}
+
+/// What a bridge has put on an entity. It is cloned and saved with those components, so that they go on following the engine.
+#[derive(Component, Clone, Debug, Default, Reflect)]
+#[reflect(Component, Default)]
+#[type_path = "collision_predict_bridge"]
+pub struct Mirrored<V: Space> {
+    owned: u16,
+    /// A scene's components come one at a time, and are not the game's for that.
+    #[reflect(ignore, clone)]
+    is_loaded: bool,
+    /// What its shape was made for, with the margin.
+    #[reflect(ignore, clone)]
+    pub(crate) shaped_for: Option<(WorldScale, f32)>,
+    #[reflect(ignore, clone)]
+    space: PhantomData<V>,
+}
+
+pub(crate) fn plugin<V: Space>(app: &mut App) {
+    app.register_type::<Mirrored<V>>();
+    watch::<V, V::Shape>(app);
+    watch::<V, V::Ball>(app);
+    watch::<V, PredictionLayers>(app);
+    watch::<V, StopsNothing>(app);
+    watch::<V, V::Velocity>(app);
+    watch::<V, V::Acceleration>(app);
+    watch::<V, LinearDrag>(app);
+    watch::<V, V::Spin>(app);
+    watch::<V, SpinPivot>(app);
+    watch::<V, GroundClearance>(app);
+    watch::<V, MovedExternally>(app);
+    watch::<V, PlannedPath<V>>(app);
+}
+
+/// Hands a `C` over to whoever inserts one.
+fn watch<V: Space, C: Mirrorable>(app: &mut App) {
+    app.add_observer(
+        |insert: On<Insert, C>,
+         mut entities: Query<(&mut Mirrored<V>, Ref<C>), Allow<Disabled>>| {
+            // A clone gets both at once.
+            if let Ok((mut mirrored, own)) = entities.get_mut(insert.entity)
+                && mirrored.is_loaded
+                && mirrored.added() != own.last_changed()
+            {
+                mirrored.owned &= !C::BIT;
+            }
+        },
+    );
+}
+
+/// Writes the components of one entity.
+pub(crate) struct Writer<'a, 'w, 's, V: Space> {
+    entity: Entity,
+    pub mirrored: &'a mut Mirrored<V>,
+    commands: &'a mut Commands<'w, 's>,
+}
+
+impl<'a, 'w, 's, V: Space> Writer<'a, 'w, 's, V> {
+    #[inline]
+    pub fn new(
+        entity: Entity,
+        mirrored: &'a mut Mirrored<V>,
+        commands: &'a mut Commands<'w, 's>,
+    ) -> Self {
+        mirrored.is_loaded = true;
+        Self {
+            entity,
+            mirrored,
+            commands,
+        }
+    }
+
+    #[inline]
+    pub fn is_the_games<C: Mirrorable>(&self, present: &Option<Mut<C>>) -> bool {
+        present.is_some() && self.mirrored.owned & C::BIT == 0
+    }
+
+    pub fn claim<C: Mirrorable>(&mut self) {
+        self.mirrored.owned |= C::BIT;
+    }
+
+    /// Makes what is `present` what is `wanted`, unless it is the game's.
+    #[inline]
+    pub fn write<C: Mirrorable>(&mut self, present: Option<Mut<C>>, wanted: Option<C>) {
+        match (self.is_the_games(&present), present, wanted) {
+            (false, Some(mut present), Some(wanted)) if !present.is(&wanted) => *present = wanted,
+            (false, Some(_), None) => _ = self.commands.entity(self.entity).try_remove::<C>(),
+            (false, None, Some(wanted)) => self.insert(wanted),
+            _ => {}
+        }
+    }
+
+    #[cold]
+    fn insert<C: Mirrorable>(&mut self, wanted: C) {
+        self.commands
+            .entity(self.entity)
+            .queue_silenced(|mut entity: EntityWorldMut| {
+                if !entity.contains::<C>()
+                    && !entity.insert(wanted).is_despawned()
+                    && let Some(mut mirrored) = entity.get_mut::<Mirrored<V>>()
+                {
+                    mirrored.owned |= C::BIT;
+                }
+            });
+    }
+}

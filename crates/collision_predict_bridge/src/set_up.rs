@@ -1,0 +1,97 @@
+//! Adds a bridge's systems to an app, and the plugin too if it is not there.
+
+use core::any::type_name;
+
+use bevy::{
+    ecs::{
+        schedule::{InternedScheduleLabel, ScheduleLabel},
+        system::ScheduleSystem,
+    },
+    prelude::*,
+};
+use collision_predict::prelude::*;
+
+use crate::bodies::{self, AdoptedStep};
+use crate::ownership::{self, Mirrored};
+use crate::selection::{self, Choice, PredictionOptIn, PredictionOptOut};
+use crate::{colliders, space::Space};
+
+/// The choices that every bridge has.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Bridge {
+    /// Whether only what has a [`PredictionOptIn`] takes part.
+    pub only_marked: bool,
+}
+
+/// The schedule that has an engine's system `set`, and whether that is one of Bevy's fixed ones.
+pub fn schedule_with(world: &World, set: impl SystemSet) -> Option<(InternedScheduleLabel, bool)> {
+    let (set, schedules) = (set.intern(), world.get_resource::<Schedules>()?);
+    let (_, schedule) = schedules
+        .iter()
+        .find(|(_, schedule)| schedule.graph().system_sets.contains(set))?;
+    let fixed = [
+        FixedFirst.intern(),
+        FixedPreUpdate.intern(),
+        FixedUpdate.intern(),
+        FixedPostUpdate.intern(),
+        FixedLast.intern(),
+    ];
+    Some((schedule.label(), fixed.contains(&schedule.label())))
+}
+
+impl Bridge {
+    /// Mirrors the entities that have a rigid body `B` or a collider `C`, by these `systems`.
+    ///
+    /// `last_set` ends the engine's step. Unless the game has added the plugin already, it predicts after that: in
+    /// `FixedLast` for an engine in a fixed schedule, and else in the engine's own. `usual` is for an engine that is added later.
+    pub fn add<V: Space, B: Component, C: Component, M>(
+        self,
+        app: &mut App,
+        (last_set, usual): (impl SystemSet + Clone, impl ScheduleLabel),
+        systems: impl IntoScheduleConfigs<ScheduleSystem, M>,
+    ) {
+        if !app.is_plugin_added::<CollisionPredictPlugin>() {
+            app.add_plugins(match schedule_with(app.world(), last_set.clone()) {
+                Some((_, true)) => CollisionPredictPlugin::default(),
+                Some((schedule, false)) => CollisionPredictPlugin::new(schedule),
+                None => CollisionPredictPlugin::new(usual),
+            });
+        }
+        let Some(schedule) = app
+            .get_added_plugins::<CollisionPredictPlugin>()
+            .first()
+            .map(|plugin| plugin.schedule())
+        else {
+            return log::warn!(
+                "The bridge to {} does nothing: the game has another version of collision_predict.",
+                type_name::<B>()
+            );
+        };
+
+        ownership::plugin::<V>(app);
+        app.register_type::<PredictionOptIn>()
+            .register_type::<PredictionOptOut>()
+            .init_resource::<AdoptedStep>();
+        app.world_mut().get_resource_or_init::<Choice>().only_marked = self.only_marked;
+        let mirror = (
+            selection::read_marks,
+            colliders::clear::<V, C>,
+            bodies::clear::<V, B>,
+            systems,
+        );
+        let systems = (attach::<V, B, C>, mirror.chain_ignore_deferred()).chain();
+        app.add_systems(
+            schedule,
+            systems.in_set(PredictionSystems::Prepare).after(last_set),
+        );
+    }
+}
+
+fn attach<V: Space, B: Component, C: Component>(
+    new: Query<Entity, (Or<(With<B>, With<C>)>, Without<Mirrored<V>>)>,
+    mut commands: Commands,
+) {
+    for entity in &new {
+        commands.entity(entity).try_insert(Mirrored::<V>::default());
+    }
+}

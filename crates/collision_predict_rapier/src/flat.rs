@@ -1,0 +1,13 @@
+//! What is particular to bevy_rapier2d.
+
+#[path = "engine.rs"]
+pub(crate) mod engine;
+
+use bevy::prelude::*;
+use bevy_rapier2d::{self as bevy_rapier, parry};
+
+collision_predict_bridge::trace_parry!(2d);
+
+fn matrix(inverse_inertia: f32) -> Mat3 {
+    Mat3::from_diagonal(Vec3::Z * inverse_inertia)
+}

@@ -1,0 +1,41 @@
+//! How long the coming frames will be, going by the last few. Rapier's step, and so its pace, may depend on that.
+
+use std::collections::VecDeque;
+
+/// A quarter of a second at 60 frames a second.
+const KEPT: usize = 16;
+
+#[derive(Default)]
+pub(crate) struct Frames(VecDeque<f32>);
+
+impl Frames {
+    pub fn record(&mut self, seconds: f32) {
+        if seconds > 0.0 {
+            self.0.push_front(seconds);
+            self.0.truncate(KEPT);
+        }
+    }
+
+    /// The mean of `step` over the frames, and their own mean. The longest is left out, since a hitch is no sign of more.
+    pub fn means(&self, step: impl Fn(f32) -> f32) -> Option<[f32; 2]> {
+        let longest = self
+            .0
+            .iter()
+            .enumerate()
+            .max_by(|one, other| one.1.total_cmp(other.1))?
+            .0;
+        let usual = self
+            .0
+            .iter()
+            .enumerate()
+            .filter(|&(index, _)| index != longest || self.0.len() == 1);
+        let [steps, frames, count] = usual.fold([0.0; 3], |[steps, frames, count], (_, &frame)| {
+            [
+                steps + f64::from(step(frame)),
+                frames + f64::from(frame),
+                count + 1.0,
+            ]
+        });
+        Some([steps, frames].map(|sum| (sum / count) as f32))
+    }
+}
