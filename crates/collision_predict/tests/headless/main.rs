@@ -10,6 +10,7 @@ mod dodging;
 mod every_pair;
 mod exact_geometry;
 mod forecast;
+mod ground_and_pivots;
 mod hierarchy;
 mod known_answers;
 mod known_curves;

@@ -1,0 +1,112 @@
+//! What the tests need of avian.
+
+pub use super::engine::{
+    parry,
+    prelude::{
+        Collider, ColliderDisabled, GravityScale, LockedAxes, PhysicsSystems, RigidBody,
+        RigidBodyDisabled, Sensor,
+    },
+};
+use bevy::prelude::*;
+pub use collision_predict_avian::{
+    AvianPredictPlugin as Bridge, PredictionOptIn, PredictionOptOut,
+};
+
+use super::engine::prelude::*;
+use super::space::{angular, vector};
+use crate::thing::{Kind, Thing};
+
+/// Its step is fixed, and so this makes no difference.
+pub const FRAME_RATES: &[f32] = &[64.0];
+pub const STEP: (FixedPostUpdate, PhysicsSystems, PhysicsSystems) =
+    (FixedPostUpdate, PhysicsSystems::First, PhysicsSystems::Last);
+pub const PREDICTS_IN: FixedLast = FixedLast;
+
+pub fn plugins() -> PhysicsPlugins {
+    PhysicsPlugins::default()
+}
+
+pub fn kind(kind: Kind) -> RigidBody {
+    match kind {
+        Kind::Dynamic => RigidBody::Dynamic,
+        Kind::Kinematic => RigidBody::Kinematic,
+        Kind::Static => RigidBody::Static,
+    }
+}
+
+pub fn launch(entity: &mut EntityWorldMut, thing: &Thing) {
+    entity.insert((
+        LinearVelocity(vector(thing.velocity)),
+        AngularVelocity(angular(thing.spin)),
+    ));
+}
+
+pub fn events() -> impl Bundle {
+    CollisionEventsEnabled
+}
+
+pub fn scaled_shape(collider: &Collider) -> &parry::shape::SharedShape {
+    collider.shape_scaled()
+}
+
+pub fn damping(linear: f32, angular: f32) -> impl Bundle {
+    (LinearDamping(linear), AngularDamping(angular))
+}
+
+pub fn friction(coefficient: f32) -> impl Bundle {
+    Friction::new(coefficient)
+}
+
+pub fn margin(thickness: f32) -> impl Bundle {
+    CollisionMargin(thickness)
+}
+
+pub fn force(force: Vec3) -> impl Bundle {
+    ConstantForce(vector(force))
+}
+
+pub fn layers(memberships: u32, filters: u32) -> impl Bundle {
+    CollisionLayers::from_bits(memberships, filters)
+}
+
+pub fn locked_height() -> LockedAxes {
+    LockedAxes::new().lock_translation_y()
+}
+
+pub fn is_asleep(entity: EntityRef) -> bool {
+    entity.contains::<Sleeping>()
+}
+
+pub fn set_gravity(world: &mut World, gravity: Vec3) {
+    world.insert_resource(Gravity(vector(gravity)));
+}
+
+/// Zero pauses it.
+pub fn set_time_scale(world: &mut World, scale: f32) {
+    let mut clock = world.resource_mut::<Time<Physics>>();
+    if scale == 0.0 {
+        clock.pause()
+    } else {
+        clock.set_relative_speed(scale)
+    }
+}
+
+pub fn set_substeps(world: &mut World, count: u32) {
+    world.insert_resource(SubstepCount(count));
+}
+
+pub fn take_started(world: &mut World) -> Vec<[Entity; 2]> {
+    world
+        .resource_mut::<Messages<CollisionStart>>()
+        .drain()
+        .map(|it| [it.collider1, it.collider2])
+        .collect()
+}
+
+/// Whether the solver pushed them apart in the last step. The engine starts a contact for bodies that only come near, too.
+pub fn is_pressed(world: &mut World, [a, b]: [Entity; 2]) -> bool {
+    world
+        .resource::<ContactGraph>()
+        .get(a, b)
+        .is_some_and(|(_, pair)| pair.total_normal_impulse_magnitude() > 0.0)
+}

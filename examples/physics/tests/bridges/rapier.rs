@@ -1,0 +1,137 @@
+//! What the tests need of bevy_rapier.
+
+pub use super::engine::{
+    parry,
+    prelude::{
+        Collider, ColliderDisabled, GravityScale, LockedAxes, PhysicsSet, RigidBody,
+        RigidBodyDisabled, Sensor,
+    },
+};
+use bevy::prelude::*;
+pub use collision_predict_rapier::{
+    PredictionOptIn, PredictionOptOut, RapierPredictPlugin as Bridge,
+};
+
+use super::engine::prelude::*;
+use super::space::{angular, vector};
+use crate::thing::{Kind, Thing};
+
+/// It steps once a frame, by at most 1/60 s.
+pub const FRAME_RATES: &[f32] = &[60.0, 30.0, 144.0];
+pub const STEP: (PostUpdate, PhysicsSet, PhysicsSet) =
+    (PostUpdate, PhysicsSet::SyncBackend, PhysicsSet::Writeback);
+pub const PREDICTS_IN: PostUpdate = PostUpdate;
+
+pub fn plugins() -> RapierPhysicsPlugin {
+    RapierPhysicsPlugin::default()
+}
+
+pub fn kind(kind: Kind) -> RigidBody {
+    match kind {
+        Kind::Dynamic => RigidBody::Dynamic,
+        Kind::Kinematic => RigidBody::KinematicVelocityBased,
+        Kind::Static => RigidBody::Fixed,
+    }
+}
+
+/// What starts at rest gets no `Velocity`, as in many a game.
+pub fn launch(entity: &mut EntityWorldMut, thing: &Thing) {
+    if thing.velocity != Vec3::ZERO || thing.spin != Vec3::ZERO {
+        entity.insert(Velocity {
+            linear: vector(thing.velocity),
+            angular: angular(thing.spin),
+        });
+    }
+}
+
+pub fn events() -> impl Bundle {
+    (ActiveEvents::COLLISION_EVENTS, Sleeping::default())
+}
+
+pub fn scaled_shape(collider: &Collider) -> &parry::shape::SharedShape {
+    &collider.raw
+}
+
+pub fn damping(linear_damping: f32, angular_damping: f32) -> impl Bundle {
+    Damping {
+        linear_damping,
+        angular_damping,
+    }
+}
+
+pub fn friction(coefficient: f32) -> impl Bundle {
+    Friction::coefficient(coefficient)
+}
+
+pub fn margin(thickness: f32) -> impl Bundle {
+    ContactSkin(thickness)
+}
+
+pub fn force(force: Vec3) -> impl Bundle {
+    ExternalForce {
+        force: vector(force),
+        ..default()
+    }
+}
+
+pub fn layers(memberships: u32, filters: u32) -> impl Bundle {
+    CollisionGroups::new(
+        Group::from_bits_retain(memberships),
+        Group::from_bits_retain(filters),
+    )
+}
+
+pub fn locked_height() -> LockedAxes {
+    LockedAxes::TRANSLATION_LOCKED_Y
+}
+
+pub fn is_asleep(entity: EntityRef) -> bool {
+    entity.get::<Sleeping>().is_some_and(|it| it.sleeping)
+}
+
+fn configuration(world: &mut World) -> Mut<'_, RapierConfiguration> {
+    world
+        .query::<&mut RapierConfiguration>()
+        .single_mut(world)
+        .unwrap()
+}
+
+pub fn set_gravity(world: &mut World, gravity: Vec3) {
+    configuration(world).gravity = vector(gravity);
+}
+
+/// Zero pauses it.
+pub fn set_time_scale(world: &mut World, scale: f32) {
+    configuration(world).physics_pipeline_active = scale > 0.0;
+    if let TimestepMode::Variable { time_scale, .. } = &mut *world.resource_mut() {
+        *time_scale = scale;
+    }
+}
+
+pub fn set_substeps(world: &mut World, count: u32) {
+    if let TimestepMode::Variable { substeps, .. } = &mut *world.resource_mut() {
+        *substeps = count as usize;
+    }
+}
+
+pub fn take_started(world: &mut World) -> Vec<[Entity; 2]> {
+    let mut events = world.resource_mut::<Messages<CollisionEvent>>();
+    let started = events.drain().filter_map(|event| match event {
+        CollisionEvent::Started(a, b, _) => Some([a, b]),
+        CollisionEvent::Stopped(..) => None,
+    });
+    started.collect()
+}
+
+/// Whether the solver pushed them apart in the last step. The engine starts a contact for bodies that only come near, too.
+pub fn is_pressed(world: &mut World, pair: [Entity; 2]) -> bool {
+    let [a, b] = pair.map(|entity| world.get::<RapierColliderHandle>(entity).unwrap().0);
+    let simulation = world
+        .query::<&RapierContextSimulation>()
+        .single(world)
+        .unwrap();
+    simulation
+        .narrow_phase
+        .contact_pair(a, b)
+        .is_some_and(|pair| pair.total_impulse_magnitude() > 0.0)
+}
