@@ -42,6 +42,7 @@
 //! | Drag | [`LinearDrag`] |
 //! | Orbits | [`Attracted`], with an [`Attractor`] on what pulls |
 //! | Waypoints, or any path that the game can roll forward | [`PlannedPath`] |
+//! | A top, or a body that tumbles | [`Precession`] beside its [`Spin3d`] |
 //! | A turret or a station | [`Spin2d`], with a [`SpinPivot`] if it is not about the origin |
 //!
 //! [`MoveBodiesPlugin`] flies crafts along these paths. A game that moves its own sets
@@ -158,8 +159,8 @@ pub mod prelude {
         },
         motion::{
             Acceleration2d, Acceleration3d, Attracted, Attractor, GroundClearance, LinearDrag,
-            MovedExternally, PathEnd, PlannedPath, PlannedPath2d, PlannedPath3d, Spin2d, Spin3d,
-            SpinPivot, intercept_ballistic,
+            MovedExternally, PathEnd, PlannedPath, PlannedPath2d, PlannedPath3d, Precession,
+            Spin2d, Spin3d, SpinPivot, intercept_ballistic,
         },
         movement::MoveBodiesPlugin,
         near_misses::NearMissPassed,

@@ -8,7 +8,7 @@ use collision_predict_bridge::{
 };
 
 use super::avian::{math::Vector, parry::math::Pose, prelude::*};
-use super::{free_axes, inverse_inertia, trace};
+use super::{free_axes, inertia, inverse_inertia, trace};
 
 pub(crate) fn plugin(app: &mut App, bridge: Bridge) {
     let systems = (mirror_colliders, mirror_bodies)
@@ -104,6 +104,7 @@ impl BodyDataItem<'_, '_> {
             velocity: movement.velocity.in_3d(),
             spin: movement.spin.in_3d(),
             centre_of_mass: self.centre_of_mass.in_3d(),
+            inertia: None,
             acceleration: Vec3::ZERO,
             free_axes: free_axes(self.locks.copied().unwrap_or_default()),
             damping: 0.0,
@@ -121,6 +122,9 @@ impl BodyDataItem<'_, '_> {
             ];
             state.acceleration =
                 pushes.into_iter().flatten().sum::<Vector>().in_3d() * state.free_axes;
+            state.inertia = (state.spin != Vec3::ZERO)
+                .then(|| inertia(self.inertia, self.rotation))
+                .flatten();
             state.damping = self.damping.map_or(0.0, |it| it.0);
             state.angular_damping = self.angular_damping.map_or(0.0, |it| it.0);
         }

@@ -5,6 +5,7 @@ pub(crate) mod engine;
 
 use avian2d::{self as avian, parry, prelude::*};
 use bevy::prelude::*;
+use collision_predict_bridge::Inertia;
 
 collision_predict_bridge::trace_parry!(2d);
 
@@ -27,4 +28,8 @@ fn inverse_inertia(inertia: &ComputedAngularInertia, _: &Rotation, locks: Locked
                 inertia.inverse()
             },
     )
+}
+
+fn inertia(_: &ComputedAngularInertia, _: &Rotation) -> Option<Inertia> {
+    None
 }

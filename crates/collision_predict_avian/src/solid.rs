@@ -5,6 +5,7 @@ pub(crate) mod engine;
 
 use avian3d::{self as avian, parry, prelude::*};
 use bevy::prelude::*;
+use collision_predict_bridge::Inertia;
 
 collision_predict_bridge::trace_parry!(3d);
 
@@ -30,4 +31,17 @@ fn inverse_inertia(
     );
     let free = Mat3::from_diagonal((!is_locked).into());
     free * inertia.rotated(rotation.0).inverse().to_mat3() * free
+}
+
+fn inertia(inertia: &ComputedAngularInertia, rotation: &Rotation) -> Option<Inertia> {
+    let inverse = inertia.inverse();
+    // Most are about the body's own axes, and need no search for the principal ones.
+    let (moments, frame) = match [inverse.m01, inverse.m02, inverse.m12] {
+        [0.0, 0.0, 0.0] => (inverse.diagonal().recip(), Quat::IDENTITY),
+        _ => inertia.principal_angular_inertia_with_local_frame(),
+    };
+    moments.is_finite().then(|| Inertia {
+        moments,
+        axes: rotation.0 * frame,
+    })
 }

@@ -14,6 +14,7 @@ use crate::scale::Scales;
 use crate::selection::Selection;
 use crate::space::{Components, Space};
 use crate::stepping::{Flight, Stepping};
+use crate::tumbling::Inertia;
 
 /// In radians a second. A body on the ground that turns more slowly only jitters.
 const LEAST_TWIST: f32 = 0.01;
@@ -33,6 +34,8 @@ pub struct BodyState {
     pub spin: Vec3,
     /// From its origin, before it is turned.
     pub centre_of_mass: Vec3,
+    /// `None` in 2D, and for a body that is kinematic or does not spin.
+    pub inertia: Option<Inertia>,
     /// From gravity and steady forces. Zero for a kinematic body, as is its damping.
     pub acceleration: Vec3,
     /// 0 for each axis that it may not be accelerated along, and 1 for the others.
@@ -66,6 +69,7 @@ pub struct BodyMirror<V: Space> {
     drag: Option<&'static mut LinearDrag>,
     plan: Option<&'static mut PlannedPath<V>>,
     spin: Option<&'static mut <V as Components>::Spin>,
+    precession: Option<&'static mut Precession>,
     pivot: Option<&'static mut SpinPivot>,
     clearance: Option<&'static mut GroundClearance>,
     moved_externally: Option<&'static mut MovedExternally>,
@@ -92,6 +96,7 @@ struct Motion<V: Space> {
     flight: Flight,
     plan: Option<PlannedPath<V>>,
     spin: Vec3,
+    precession: Vec3,
     lift: Vec3,
 }
 
@@ -128,6 +133,7 @@ impl BodyBridge<'_, '_> {
             flight,
             plan,
             spin,
+            precession,
             lift,
         } = state.map_or_else(Motion::default, |state| {
             self.motion(mirror.entity, &state, rolling)
@@ -169,6 +175,12 @@ impl BodyBridge<'_, '_> {
         );
         write_if_any(&mut writer, mirror.drag, LinearDrag(flight.drag), is_awake);
         write_if_any(&mut writer, mirror.spin, V::spin(spin), is_awake);
+        write_if_any(
+            &mut writer,
+            mirror.precession,
+            Precession(precession),
+            is_awake,
+        );
         write_if_any(&mut writer, mirror.pivot, SpinPivot(pivot), is_awake);
         write_if_any(
             &mut writer,
@@ -206,6 +218,7 @@ impl BodyBridge<'_, '_> {
             return Motion { lift, ..default() };
         }
 
+        let inertia = state.inertia.filter(|_| ground.is_none());
         let (course, spin) = match ground {
             // Any other spin would swing a corner into the ground, which will not let it.
             Some(ground) => {
@@ -261,6 +274,9 @@ impl BodyBridge<'_, '_> {
             flight,
             plan,
             spin: spin * stepping.pace,
+            precession: inertia.map_or(Vec3::ZERO, |inertia| {
+                inertia.precession(spin) * stepping.pace
+            }),
             lift,
         }
     }

@@ -43,7 +43,10 @@ pub(crate) fn course(body: &BodyState, ground: &Ground, rolling: Rolling) -> Cou
     let velocity = along * (body.velocity - main.velocity);
     let rim = along * body.spin.cross(main.normal * -main.height);
     let pull = along * (body.acceleration - main.velocity * body.damping);
-    let rolls = rolling.is_ball || (velocity + rim).length() < ROLLING_SLIP * velocity.length();
+    // A box that only rocks does not slip either.
+    let is_under_way = velocity.length_squared() > ground.load * main.skin;
+    let rolls = rolling.is_ball
+        || (is_under_way && (velocity + rim).length() < ROLLING_SLIP * velocity.length());
     let axis = [velocity, pull, rim]
         .iter()
         .find_map(|way| main.normal.cross(*way).try_normalize());

@@ -17,6 +17,7 @@ mod selection;
 mod set_up;
 mod space;
 mod stepping;
+mod tumbling;
 
 pub use bodies::{BodyBridge, BodyMirror, BodyState, Rolling};
 pub use colliders::{ColliderBridge, ColliderMirror, ColliderState};
@@ -26,3 +27,4 @@ pub use selection::{PredictionOptIn, PredictionOptOut};
 pub use set_up::{Bridge, schedule_with};
 pub use space::{Space, ToWorld};
 pub use stepping::Stepping;
+pub use tumbling::Inertia;

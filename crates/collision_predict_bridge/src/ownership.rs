@@ -44,10 +44,11 @@ mirrorable! { PartialEq::eq;
     8: SpinPivot;
     9: GroundClearance;
     10: MovedExternally;
+    11: Precession;
 }
 
 impl<V: Space> Mirrorable for PlannedPath<V> {
-    const BIT: u16 = 1 << 11;
+    const BIT: u16 = 1 << 12;
 
     fn is(&self, other: &Self) -> bool {
         self == other
@@ -81,6 +82,7 @@ pub(crate) fn plugin<V: Space>(app: &mut App) {
     watch::<V, LinearDrag>(app);
     watch::<V, V::Spin>(app);
     watch::<V, SpinPivot>(app);
+    watch::<V, Precession>(app);
     watch::<V, GroundClearance>(app);
     watch::<V, MovedExternally>(app);
     watch::<V, PlannedPath<V>>(app);

@@ -22,6 +22,7 @@ struct Values {
     spin_2d: Option<&'static mut Spin2d>,
     spin_3d: Option<&'static mut Spin3d>,
     pivot: Option<&'static mut SpinPivot>,
+    precession: Option<&'static mut Precession>,
     clearance: Option<&'static mut GroundClearance>,
     attractor: Option<&'static mut Attractor>,
     plan_2d: Option<&'static mut PlannedPath2d>,
@@ -102,6 +103,9 @@ impl ValuesItem<'_, '_> {
                     vector(ui, "Spin", own.deref_mut(), 0.01)
                 });
                 edit(self.pivot, |own| vector(ui, "Pivot", own.deref_mut(), 0.1));
+                edit(self.precession, |own| {
+                    vector(ui, "Precession", own.deref_mut(), 0.01)
+                });
                 edit(self.clearance, |own| {
                     vector(ui, "Clearance", own.deref_mut(), 0.01)
                 });

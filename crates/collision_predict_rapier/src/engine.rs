@@ -11,7 +11,7 @@ use collision_predict_bridge::{
 };
 
 use super::bevy_rapier::{parry::math::Pose, prelude::*, rapier};
-use super::{matrix, trace};
+use super::{inertia, matrix, trace};
 use crate::frames::Frames;
 
 /// Whether rapier steps in a fixed schedule, and not once a frame.
@@ -212,6 +212,7 @@ impl ContextItem<'_, '_> {
             velocity: body.linvel().in_3d(),
             spin: body.angvel().in_3d(),
             centre_of_mass: body.local_center_of_mass().in_3d(),
+            inertia: inertia(body),
             acceleration: acceleration.in_3d() * free_axes,
             free_axes,
             damping,

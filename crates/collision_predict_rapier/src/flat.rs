@@ -4,10 +4,15 @@
 pub(crate) mod engine;
 
 use bevy::prelude::*;
-use bevy_rapier2d::{self as bevy_rapier, parry};
+use bevy_rapier2d::{self as bevy_rapier, parry, rapier::dynamics::RigidBody};
+use collision_predict_bridge::Inertia;
 
 collision_predict_bridge::trace_parry!(2d);
 
 fn matrix(inverse_inertia: f32) -> Mat3 {
     Mat3::from_diagonal(Vec3::Z * inverse_inertia)
+}
+
+fn inertia(_: &RigidBody) -> Option<Inertia> {
+    None
 }

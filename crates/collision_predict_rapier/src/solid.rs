@@ -4,10 +4,24 @@
 pub(crate) mod engine;
 
 use bevy::prelude::*;
-use bevy_rapier3d::{self as bevy_rapier, parry};
+use bevy_rapier3d::{
+    self as bevy_rapier, parry,
+    rapier::{dynamics::RigidBody, utils::AngularInertiaOps},
+};
+use collision_predict_bridge::Inertia;
 
 collision_predict_bridge::trace_parry!(3d);
 
 fn matrix(inverse_inertia: parry::utils::SdpMatrix3<f32>) -> Mat3 {
     inverse_inertia.into_matrix()
+}
+
+fn inertia(body: &RigidBody) -> Option<Inertia> {
+    let own = &body.mass_properties().local_mprops;
+    (body.is_dynamic() && body.gyroscopic_forces_enabled() && body.angvel() != Vec3::ZERO).then(
+        || Inertia {
+            moments: own.principal_inertia(),
+            axes: *body.rotation() * own.principal_inertia_local_frame,
+        },
+    )
 }

@@ -12,8 +12,8 @@ use super::world_pose::Ancestry;
 use crate::disabled::EvenDisabled;
 use crate::geometry::is_length;
 use crate::motion::{
-    Arm, Attracted, Attractor, BadValue, Course, GroundClearance, LinearDrag, PlannedPath, Spin,
-    SpinPivot,
+    Arm, Attracted, Attractor, BadValue, Course, GroundClearance, LinearDrag, PlannedPath,
+    Precession, Spin, SpinPivot,
 };
 use crate::pair_rules::{ExpiresIn, Ignores, StopsAtImpact, StopsNothing};
 use crate::settings::{CheckedSettings, PredictionPlane};
@@ -27,6 +27,7 @@ pub(crate) struct Rare<V: Dimension> {
     plan: Option<&'static PlannedPath<V>>,
     pub spin: Option<&'static <V as Dimension>::Spin>,
     pub pivot: Option<&'static SpinPivot>,
+    precession: Option<&'static Precession>,
     clearance: Option<&'static GroundClearance>,
     attractor: Option<&'static Attractor>,
     expires_in: Option<&'static ExpiresIn>,
@@ -93,6 +94,8 @@ impl<V: Dimension> RareItem<'_, '_, V> {
                 )
             } else if let Some(pivot) = self.pivot.filter(|own| !own.is_finite()) {
                 ("SpinPivot", pivot.to_string())
+            } else if let Some(precession) = self.precession.filter(|own| !own.is_finite()) {
+                ("Precession", precession.to_string())
             } else if let Some(lift) = self.clearance.filter(|own| !own.is_finite()) {
                 ("GroundClearance", lift.to_string())
             } else if let Some(attractor) = self.attractor.filter(|own| !is_sound(own)) {
@@ -201,6 +204,15 @@ impl<V: Dimension> Carriers<'_, '_, V> {
         &chain[usize::from(self.pivot_of(chain[0]).is_none())..]
     }
 
+    /// Zero in 2D.
+    pub fn precession_of(&self, entity: Entity) -> DVec3 {
+        let own = || self.rare.get(entity).ok()?.precession;
+        (V::AXES == 3)
+            .then(own)
+            .flatten()
+            .map_or(DVec3::ZERO, |own| own.as_dvec3())
+    }
+
     fn pivot_of(&self, entity: Entity) -> Option<&SpinPivot> {
         self.rare.get(entity).ok()?.pivot
     }
@@ -228,7 +240,13 @@ impl<V: Dimension> Carriers<'_, '_, V> {
                 spin,
                 tip.to_world().as_dvec3() - origin.to_world().as_dvec3(),
             );
-            arms.extend(Arm::new(spin, offset));
+            let precession = self.precession_of(pivot);
+            let inner = Arm::new(spin - precession, offset);
+            arms.extend(inner);
+            arms.extend(Arm::new(
+                precession,
+                if inner.is_some() { DVec3::ZERO } else { offset },
+            ));
             tip = origin;
         }
         arms.reverse();

@@ -112,6 +112,13 @@ pub struct Spin3d(pub Vec3);
 #[require(Transform)]
 pub struct SpinPivot(pub Vec3);
 
+/// The part of this entity's [`Spin3d`] whose axis stays put. It carries the axis of the rest round, so that the entity
+/// wobbles as a top does, or a long body that tumbles.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default)]
+pub struct Precession(pub Vec3);
+
 /// Predicts a craft as if it were lifted by this much, in world space. It goes beside the craft's velocity.
 ///
 /// A craft that rests on a level collides with it now, which hides the wall ahead. Lifted a little, it sees the wall.

@@ -22,7 +22,7 @@ pub(crate) use aim::intercepts;
 use bevy_app::App;
 pub use components::{
     Acceleration2d, Acceleration3d, Attracted, Attractor, GroundClearance, LinearDrag,
-    MovedExternally, Spin2d, Spin3d, SpinPivot,
+    MovedExternally, Precession, Spin2d, Spin3d, SpinPivot,
 };
 pub(crate) use course::{BadValue, Course};
 pub(crate) use cubic::{Chord, Sag, State};
@@ -42,6 +42,7 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<Spin2d>()
         .register_type::<Spin3d>()
         .register_type::<SpinPivot>()
+        .register_type::<Precession>()
         .register_type::<GroundClearance>()
         .register_type::<MovedExternally>()
         .register_type::<PlannedPath2d>()

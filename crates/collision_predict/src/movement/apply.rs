@@ -5,10 +5,10 @@ use bevy_math::{Quat, Vec2, Vec3};
 use bevy_time::Time;
 use bevy_transform::components::Transform;
 
-use super::plan::{Flight, Moves};
+use super::plan::{self, Flight, Moves};
 use crate::bodies::{Dimension, rotate};
 use crate::disabled::EvenDisabled;
-use crate::motion::{PlannedPath, Spin3d, SpinPivot};
+use crate::motion::{PlannedPath, Precession, Spin3d, SpinPivot};
 use crate::pair_rules::ExpiresIn;
 use crate::settings::PredictionPlane;
 
@@ -43,7 +43,7 @@ pub(super) fn apply_moves(
     mut hierarchy: Hierarchy,
     mut flat: Crafts<Vec2>,
     mut solid: Crafts<Vec3>,
-    mut spins: Query<&mut Spin3d>,
+    mut spins: Query<(&mut Spin3d, Option<&mut Precession>)>,
 ) {
     let turns: EntityHashMap<Quat> = moves.turns.iter().copied().collect();
     let is_craft = |entity| flat.contains(entity) || solid.contains(entity);
@@ -61,14 +61,24 @@ pub(super) fn apply_moves(
             carried.extend(turns.get(&ancestor));
         }
         local_turns.push((entity, Quat::from_vec4(axis.extend(turn.w))));
-        if let Some(mut spin) = spins
-            .get_mut(entity)
-            .ok()
-            .filter(|_| !carried.is_empty() && !is_craft(entity))
-        {
-            spin.0 = carried
-                .iter()
-                .rfold(spin.0, |axis, &&turn| rotate(turn, axis));
+        if let Ok((mut spin, precession)) = spins.get_mut(entity) {
+            if let Some(wobble) = precession
+                .as_ref()
+                .and_then(|own| plan::turn(own.as_dvec3(), moves.seconds))
+            {
+                spin.0 = (wobble * spin.as_dvec3()).as_vec3();
+            }
+            if !carried.is_empty() && !is_craft(entity) {
+                let carry = |axis| {
+                    carried
+                        .iter()
+                        .rfold(axis, |axis, &&turn| rotate(turn, axis))
+                };
+                spin.0 = carry(spin.0);
+                precession
+                    .into_iter()
+                    .for_each(|mut own| own.0 = carry(own.0));
+            }
         }
     }
     let mut nested = Vec::new();

@@ -1,7 +1,7 @@
 //! Works out where everything is after one step, before anything moves.
 
 use bevy_ecs::{prelude::*, system::SystemParam};
-use bevy_math::{Quat, Vec2, Vec3};
+use bevy_math::{DQuat, DVec3, Quat, Vec2, Vec3};
 use bevy_time::Time;
 use bevy_transform::components::Transform;
 
@@ -136,10 +136,22 @@ impl<V: Dimension> Movers<'_, '_, V> {
     fn turns(&self, seconds: f32, plane: PredictionPlane) -> impl Iterator<Item = (Entity, Quat)> {
         self.spins.iter().filter_map(move |(entity, spin)| {
             let spin = plane.spin_in_world::<V>(V::spin(spin).as_dvec3());
-            let (axis, rate) = (spin.try_normalize()?, spin.length());
-            // The platform's own sine differs in its last bits.
-            let (sin, cos) = libm::sincos(rate * f64::from(seconds) / 2.0);
-            Some((entity, Quat::from_vec4((axis * sin).extend(cos).as_vec4())))
+            let whole = match self.carriers.precession_of(entity) {
+                DVec3::ZERO => turn(spin, seconds)?,
+                precession => {
+                    turn(precession, seconds)?
+                        * turn(spin - precession, seconds).unwrap_or_default()
+                }
+            };
+            (spin.is_finite() && spin != DVec3::ZERO).then_some((entity, whole.as_quat()))
         })
     }
+}
+
+/// `None` for a spin that is zero or not finite.
+pub(super) fn turn(spin: DVec3, seconds: f32) -> Option<DQuat> {
+    let (axis, rate) = (spin.try_normalize()?, spin.length());
+    // The platform's own sine differs in its last bits.
+    let (sin, cos) = libm::sincos(rate * f64::from(seconds) / 2.0);
+    Some(DQuat::from_vec4((axis * sin).extend(cos)))
 }

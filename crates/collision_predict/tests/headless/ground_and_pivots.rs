@@ -1,4 +1,4 @@
-//! What a physics engine's bodies need: a pivot off the origin, a lift off the ground, and being left alone.
+//! What a physics engine's bodies need: a pivot off the origin, a wobble, a lift off the ground, and being left alone.
 
 use core::f32::consts::{FRAC_PI_2, PI};
 
@@ -38,7 +38,7 @@ fn a_craft_swings_round_its_pivot_and_is_moved_so() {
         assert_within(hit.time, 1.0 - 1.0 / 64.0, 1e-4);
         assert_within(hit.closing_speed, 2.0 * PI, 1e-3);
 
-            game.run(63);
+        game.run(63);
         assert_within(
             game.get::<Transform>(craft)
                 .translation
@@ -98,10 +98,41 @@ fn what_is_moved_externally_is_neither_flown_nor_turned() {
 
 #[test]
 fn a_second_plugin_is_left_out_and_warns_only_if_it_differs() {
-    let again = (CollisionPredictPlugin::default(), CollisionPredictPlugin::new(Last));
+    let again = (
+        CollisionPredictPlugin::default(),
+        CollisionPredictPlugin::new(Last),
+    );
     let mut game = Game::with(10.0, |app| _ = app.add_plugins(again));
     assert_one_warning_with(&["added already", "FixedLast"]);
     game.spawn(rock(3.0, 0.0));
     game.spawn(bundle(unit([0.0, 0.0], [1.0, 0.0])));
     assert_eq!(game.times(), [1.0]);
+}
+
+#[test]
+fn a_precession_carries_the_axis_of_the_rest_of_the_spin_round() {
+    let (precession, rest) = (Vec3::Y * 1.3, Vec3::X * 2.1);
+    let tip = |time: f32| {
+        Quat::from_scaled_axis(precession * time)
+            * Quat::from_scaled_axis(rest * time)
+            * vec3(1.0, 0.0, 3.0)
+    };
+    let mut game = Game::with(3.0, |app| _ = app.add_plugins(MoveBodiesPlugin::default()));
+    let top = game.spawn((Spin3d(precession + rest), Precession(precession)));
+    game.spawn((
+        BoundingSphere3d::new(0.001),
+        Transform::from_xyz(1.0, 0.0, 3.0),
+        ChildOf(top),
+    ));
+    game.spawn((
+        BoundingSphere3d::new(0.001),
+        Transform::from_translation(tip(2.0)),
+    ));
+    for tick in 1..100 {
+        assert_within(
+            game.tick_in::<Vec3>()[0].impact.time,
+            2.0 - tick as f32 / 64.0,
+            1e-3,
+        );
+    }
 }

@@ -80,10 +80,16 @@ fn type_paths_stay_as_they_were_released() {
         [
             GroundClearance::type_path(),
             MovedExternally::type_path(),
+            Precession::type_path(),
             SpinPivot::type_path()
         ],
-        ["GroundClearance", "MovedExternally", "SpinPivot"]
-            .map(|name| format!("collision_predict::motion::components::{name}"))
+        [
+            "GroundClearance",
+            "MovedExternally",
+            "Precession",
+            "SpinPivot"
+        ]
+        .map(|name| format!("collision_predict::motion::components::{name}"))
     );
     assert_eq!(
         [BoundingShape2d::type_path(), BoundingShape3d::type_path()],
@@ -273,6 +279,7 @@ mod saved {
             Spin2d(-1.0),
             Spin3d(Vec3::X),
             SpinPivot(Vec3::Y),
+            Precession(Vec3::X),
             GroundClearance(Vec3::Z),
             MovedExternally,
         ));

@@ -18,8 +18,12 @@ use crate::thing::{Kind, Thing};
 
 /// Its step is fixed, and so this makes no difference.
 pub const FRAME_RATES: &[f32] = &[64.0];
+/// For the benchmark: where its step starts and ends.
+#[allow(dead_code)]
 pub const STEP: (FixedPostUpdate, PhysicsSystems, PhysicsSystems) =
     (FixedPostUpdate, PhysicsSystems::First, PhysicsSystems::Last);
+/// It looks a step ahead, and so starts a contact in the step in which that comes.
+pub const FRAMES_LATE: f32 = 0.0;
 pub const PREDICTS_IN: FixedLast = FixedLast;
 
 pub fn plugins() -> PhysicsPlugins {

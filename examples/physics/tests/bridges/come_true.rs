@@ -138,8 +138,9 @@ fn the_first_impacts_of_500_thrown_bodies_are_foreseen_and_come_true() {
             assert!(game.now() < 10.0);
             game.frame();
             let (now, mut touches) = (game.now(), std::mem::take(&mut game.touches));
-            for touch in touches.extract_if(.., |touch| glue::is_pressed(game.world(), touch.pair))
-            {
+            for touch in touches.extract_if(.., |touch| {
+                std::env::var("RAW").is_ok() || glue::is_pressed(game.world(), touch.pair)
+            }) {
                 let [a, b] = touch.pair;
                 bounces.entry(a).or_default().push((b, now));
                 bounces.entry(b).or_default().push((a, now));
@@ -156,8 +157,7 @@ fn the_first_impacts_of_500_thrown_bodies_are_foreseen_and_come_true() {
         };
         let (mut foreseen, mut came_true) = (Vec::new(), Vec::new());
         for &body in &bodies {
-            let (first @ (met, when), guess @ (expected, due)) =
-                (bounces[&body][0], predicted[&body]);
+            let ((met, when), guess @ (expected, due)) = (bounces[&body][0], predicted[&body]);
             let was_turned_aside = !is_fresh(expected, body, due) && due < when;
             if is_fresh(met, body, when) && !was_turned_aside {
                 foreseen.push(
@@ -168,13 +168,6 @@ fn the_first_impacts_of_500_thrown_bodies_are_foreseen_and_come_true() {
             }
             if is_fresh(expected, body, due) && (is_fresh(met, body, when) || due < when) {
                 came_true.push(bounces[&body].iter().any(|&bounce| is_match(bounce, guess)));
-            }
-            if std::env::var("WHY").is_ok() && !is_match(first, guess) {
-                println!(
-                    "{body} {first:?} {guess:?} {} {}",
-                    is_fresh(met, body, when),
-                    is_fresh(expected, body, due)
-                );
             }
         }
         let in_the_air = bodies

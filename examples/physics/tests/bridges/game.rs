@@ -78,8 +78,12 @@ impl Game {
     }
 
     pub fn frame(&mut self) {
+        let before = self.now();
         self.app.update();
-        let (time, started) = (self.now(), glue::take_started(self.world()));
+        let (time, started) = (
+            self.now().lerp(before, glue::FRAMES_LATE),
+            glue::take_started(self.world()),
+        );
         self.touches
             .extend(started.into_iter().map(|pair| Touch { pair, time }));
     }

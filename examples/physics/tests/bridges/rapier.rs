@@ -18,8 +18,12 @@ use crate::thing::{Kind, Thing};
 
 /// It steps once a frame, by at most 1/60 s.
 pub const FRAME_RATES: &[f32] = &[60.0, 30.0, 144.0];
+/// For the benchmark: where its step starts and ends.
+#[allow(dead_code)]
 pub const STEP: (PostUpdate, PhysicsSet, PhysicsSet) =
     (PostUpdate, PhysicsSet::SyncBackend, PhysicsSet::Writeback);
+/// It finds contacts where bodies are before it steps, and tells of them after.
+pub const FRAMES_LATE: f32 = 1.0;
 pub const PREDICTS_IN: PostUpdate = PostUpdate;
 
 pub fn plugins() -> RapierPhysicsPlugin {

@@ -20,7 +20,7 @@ pub enum Form {
     Box(Vec3),
     /// Its radius, and the length of its core along y.
     Capsule(f32, f32),
-    /// A floor at y = 0 in many pieces, with a wall at this x, as one mesh or polyline.
+    /// A floor at y = 0 with seams as far as x = 3, with a wall at this x, as one mesh or polyline.
     Level(f32),
 }
 
@@ -88,6 +88,6 @@ pub struct Touch {
 
 /// The corners of a [`Form::Level`], as seen along z.
 pub fn profile(wall: f32) -> Vec<Vec2> {
-    let floor = (0..=20).map(|step| vec2(-5.0 + (wall + 5.0) * step as f32 / 20.0, 0.0));
-    floor.chain([vec2(wall, 10.0)]).collect()
+    let floor = (-10..=6).map(|step| vec2(0.5 * step as f32, 0.0));
+    floor.chain([vec2(wall, 0.0), vec2(wall, 10.0)]).collect()
 }

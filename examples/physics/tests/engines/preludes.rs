@@ -47,6 +47,7 @@ macro_rules! name_everything_beside {
             PlannedPath,
             PlannedPath2d,
             PlannedPath3d,
+            Precession,
             PredictedCollision,
             PredictedCollision3d,
             PredictedNearMiss,

@@ -1,0 +1,37 @@
+//! How a free body tumbles in 3D, as the nearest symmetric top does.
+
+use bevy::prelude::*;
+
+/// A wobble of less than this share of the spin is left out, since a plain spin is cheaper to follow.
+const LEAST_WOBBLE: f32 = 0.01;
+
+/// A body's inertia in 3D.
+#[derive(Clone, Copy, Debug)]
+pub struct Inertia {
+    /// About each of its principal axes.
+    pub moments: Vec3,
+    /// From those axes to the world's.
+    pub axes: Quat,
+}
+
+impl Inertia {
+    /// The part of a `spin` that is about the angular momentum, which stays put.
+    #[inline]
+    pub(crate) fn precession(self, spin: Vec3) -> Vec3 {
+        let Self { moments, axes } = self;
+        let own = axes.inverse() * spin;
+        let (momentum, ease) = (own * moments, moments.recip());
+        // The top's axis is the one that is least like the other two.
+        let mut across = Vec3::ONE;
+        across[(ease - ease.element_sum() / 3.0).abs().max_position()] = 0.0;
+        let precession =
+            momentum * ((own * across).dot(momentum) / (momentum * across).length_squared());
+        match (
+            precession.cross(own).length() > LEAST_WOBBLE * own.length_squared(),
+            precession.is_finite(),
+        ) {
+            (true, true) => axes * precession,
+            _ => Vec3::ZERO,
+        }
+    }
+}
