@@ -138,9 +138,8 @@ fn the_first_impacts_of_500_thrown_bodies_are_foreseen_and_come_true() {
             assert!(game.now() < 10.0);
             game.frame();
             let (now, mut touches) = (game.now(), std::mem::take(&mut game.touches));
-            for touch in touches.extract_if(.., |touch| {
-                std::env::var("RAW").is_ok() || glue::is_pressed(game.world(), touch.pair)
-            }) {
+            for touch in touches.extract_if(.., |touch| glue::is_pressed(game.world(), touch.pair))
+            {
                 let [a, b] = touch.pair;
                 bounces.entry(a).or_default().push((b, now));
                 bounces.entry(b).or_default().push((a, now));
