@@ -53,11 +53,14 @@ fn a_paused_game_stays_flat() {
 }
 
 fn clones_and_edits_of_a_shape_share_its_pieces() {
-    let (mut app, start) = (app(), ALLOCATOR.current_usage());
+    let mut app = app();
+    app.world_mut().spawn(BoundingShape2d::default());
+    peak_during(&mut app, 2);
+    let start = ALLOCATOR.current_usage();
     let cells = (0..300 * 300).map(|index| IVec2::new(index % 300, index / 300) * 2);
     let map = BoundingShape2d::tiles(Vec2::ONE, cells);
     let one = ALLOCATOR.current_usage() - start;
-    assert!(one < 100 * map.pieces(), "{one} for {map:?}");
+    assert!(one < 5 * map.pieces(), "{one} for {map:?}");
     for index in 0..100 {
         let mut clone = map.clone();
         if index % 10 == 0 {
@@ -66,7 +69,7 @@ fn clones_and_edits_of_a_shape_share_its_pieces() {
         app.world_mut().spawn(clone);
     }
     let all = peak_during(&mut app, 2) - start;
-    assert!(all < one + one / 4, "{all} for 100 of {one}");
+    assert!(all < 6 * map.pieces(), "{all} for 100 of {one}");
 }
 
 fn a_pile_is_bounded_and_leaves_little(count: usize, ticks: usize) {

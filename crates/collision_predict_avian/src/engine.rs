@@ -8,13 +8,17 @@ use collision_predict_bridge::{
 };
 
 use super::avian::{math::Vector, parry::math::Pose, prelude::*};
-use super::{free_axes, inertia, inverse_inertia, trace};
+use super::{free_axes, inertia, inverse_inertia, matrix, trace};
 
 pub(crate) fn plugin(app: &mut App, bridge: Bridge) {
     let systems = (mirror_colliders, mirror_bodies)
         .chain_ignore_deferred()
         .run_if(resource_exists::<Gravity>);
-    bridge.add::<Vector, RigidBody, Collider, _>(app, (PhysicsSystems::Last, FixedLast), systems);
+    bridge.add::<Vector, RigidBody, Collider, _>(
+        app,
+        (PhysicsSystems::Writeback, FixedLast),
+        systems,
+    );
 }
 
 pub(crate) fn is_there(world: &World) -> bool {
@@ -24,6 +28,7 @@ pub(crate) fn is_there(world: &World) -> bool {
 #[derive(QueryData)]
 struct ColliderData {
     collider: Ref<'static, Collider>,
+    rotation: Option<&'static Rotation>,
     of: Option<&'static ColliderOf>,
     layers: Option<&'static CollisionLayers>,
     margin: Option<&'static CollisionMargin>,
@@ -34,9 +39,10 @@ struct ColliderData {
 fn mirror_colliders(
     mut colliders: Query<(ColliderMirror<Vector>, ColliderData)>,
     margins: Query<&CollisionMargin>,
+    disabled: Query<(), With<RigidBodyDisabled>>,
     mut bridge: ColliderBridge,
 ) {
-    let has_margins = !margins.is_empty();
+    let (has_margins, has_disabled) = (!margins.is_empty(), !disabled.is_empty());
     bridge.write(colliders.iter_mut().map(|(mirror, own)| {
         let of_body = || margins.get(own.of.filter(|_| has_margins)?.body).ok();
         let (margin, layers) = (
@@ -52,7 +58,12 @@ fn mirror_colliders(
             has_changed,
             margin: margin.map_or(0.0, |margin| margin.0),
             layers: PredictionLayers::new(layers.memberships.0, layers.filters.0),
-            is_sensor: own.is_sensor,
+            // The solver takes no collider that lacks an enabled body.
+            is_sensor: own.is_sensor
+                || own
+                    .of
+                    .is_none_or(|of| has_disabled && disabled.contains(of.body)),
+            rotation: own.rotation.map_or(Mat3::IDENTITY, matrix),
         };
         (
             mirror,
@@ -105,6 +116,7 @@ impl BodyDataItem<'_, '_> {
             spin: movement.spin.in_3d(),
             centre_of_mass: self.centre_of_mass.in_3d(),
             inertia: None,
+            gravity: gravity.in_3d(),
             acceleration: Vec3::ZERO,
             free_axes: free_axes(self.locks.copied().unwrap_or_default()),
             damping: 0.0,
@@ -165,11 +177,8 @@ fn mirror_bodies(
                     movement: &Option<MovementItem>,
                     lever: Vec3| ContactSide {
             collider,
-            body: body.filter(|_| {
-                movement
-                    .as_ref()
-                    .is_some_and(|it| it.kind.is_dynamic() && !it.is_disabled)
-            }),
+            body: body.filter(|_| movement.as_ref().is_some_and(|it| !it.kind.is_static())),
+            is_dynamic: movement.as_ref().is_some_and(|it| it.kind.is_dynamic()),
             lever,
             velocity: (movement.as_ref().filter(|it| !it.is_still())).map_or(Vec3::ZERO, |it| {
                 it.velocity.in_3d() + it.spin.in_3d().cross(lever)

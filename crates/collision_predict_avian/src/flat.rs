@@ -33,3 +33,7 @@ fn inverse_inertia(inertia: &ComputedAngularInertia, _: &Rotation, locks: Locked
 fn inertia(_: &ComputedAngularInertia, _: &Rotation) -> Option<Inertia> {
     None
 }
+
+fn matrix(rotation: &Rotation) -> Mat3 {
+    Mat3::from_mat2(Mat2::from_cols(*rotation * Vec2::X, *rotation * Vec2::Y))
+}

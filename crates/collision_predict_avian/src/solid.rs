@@ -45,3 +45,7 @@ fn inertia(inertia: &ComputedAngularInertia, rotation: &Rotation) -> Option<Iner
         axes: rotation.0 * frame,
     })
 }
+
+fn matrix(rotation: &Rotation) -> Mat3 {
+    Mat3::from_quat(rotation.0)
+}

@@ -38,6 +38,8 @@ pub struct BodyState {
     pub inertia: Option<Inertia>,
     /// From gravity and steady forces. Zero for a kinematic body, as is its damping.
     pub acceleration: Vec3,
+    /// Of its world, which tells what is ground even to a body that does not fall.
+    pub gravity: Vec3,
     /// 0 for each axis that it may not be accelerated along, and 1 for the others.
     pub free_axes: Vec3,
     /// Of its velocity.
@@ -72,6 +74,7 @@ pub struct BodyMirror<V: Space> {
     precession: Option<&'static mut Precession>,
     pivot: Option<&'static mut SpinPivot>,
     clearance: Option<&'static mut GroundClearance>,
+    is_estimated: Has<EstimateVelocity>,
     moved_externally: Option<&'static mut MovedExternally>,
 }
 
@@ -150,16 +153,21 @@ impl BodyBridge<'_, '_> {
             mirror.mirrored.bypass_change_detection(),
             &mut self.commands,
         );
-        // These two bring a velocity of zero with them, which is not the game's word on it.
-        if (writer.is_the_games(&mirror.acceleration) || writer.is_the_games(&mirror.plan))
+        let has_own_force =
+            writer.is_the_games(&mirror.acceleration) || writer.is_the_games(&mirror.drag);
+        let is_untouched =
+            |own: &Mut<V::Velocity>| own.added() == own.last_changed() && own.is(&default());
+        if mirror.is_estimated {
+            writer.own::<V::Velocity>(false);
+        } else if (has_own_force || writer.is_the_games(&mirror.plan))
             && state.is_some()
-            && mirror
-                .velocity
-                .as_ref()
-                .is_some_and(|own| own.is(&default()))
+            && mirror.velocity.as_ref().is_some_and(is_untouched)
         {
-            writer.claim::<V::Velocity>();
+            // An acceleration or a plan brings a velocity of zero with it, which is not the game's word on that.
+            writer.own::<V::Velocity>(true);
         }
+        // A plan would take the place of these.
+        let plan = plan.filter(|_| !has_own_force && !writer.is_the_games(&mirror.velocity));
         writer.write(mirror.moved_externally, state.map(|_| MovedExternally));
         writer.write(
             mirror.velocity,
@@ -207,12 +215,14 @@ impl BodyBridge<'_, '_> {
         } else {
             state.velocity
         };
-        let supports = self
-            .contacts
-            .supports(entity)
-            .filter(|_| acceleration != Vec3::ZERO);
+        let supports = self.contacts.supports(entity);
         let (lift, ground) = supports.map_or((Vec3::ZERO, None), |touches| {
-            footing(touches, velocity, acceleration, state.free_axes)
+            footing(
+                touches,
+                velocity,
+                [acceleration, state.gravity],
+                state.free_axes,
+            )
         });
         if state.is_still || stepping.pace == 0.0 {
             return Motion { lift, ..default() };

@@ -26,6 +26,8 @@ pub struct ColliderState {
     pub layers: PredictionLayers,
     /// Whether bodies pass through it.
     pub is_sensor: bool,
+    /// As the engine has it in the world.
+    pub rotation: Mat3,
 }
 
 /// Goes in the query for an engine's colliders.
@@ -91,7 +93,12 @@ impl ColliderBridge<'_, '_> {
 
         let state = state
             .filter(|_| !writer.is_the_games(&mirror.ball) && !writer.is_the_games(&mirror.shape));
-        let wanted = state.map(|state| (self.scales.of::<V>(mirror.link), state.margin));
+        let wanted = state.map(|state| {
+            (
+                self.scales.of_collider::<V>(mirror.link, state.rotation),
+                state.margin,
+            )
+        });
         let is_there = mirror.ball.is_some() || mirror.shape.is_some();
         if is_there
             && writer.mirrored.shaped_for == wanted

@@ -25,15 +25,17 @@ pub struct Contact {
 pub struct ContactSide {
     /// Its entity.
     pub collider: Entity,
-    /// Its rigid body, if that is dynamic.
+    /// Its rigid body, unless that is static.
     pub body: Option<Entity>,
+    /// Whether contacts push it.
+    pub is_dynamic: bool,
     /// From that body's centre of mass to the contact.
     pub lever: Vec3,
     /// Of its surface there.
     pub velocity: Vec3,
 }
 
-/// A contact as one dynamic body has it.
+/// A contact as one body has it.
 #[derive(Clone, Copy)]
 pub(crate) struct Touch {
     pub collider: Entity,
@@ -86,8 +88,11 @@ impl Contacts {
         for (own, other, normal) in [(first, second, -normal), (second, first, normal)] {
             let height = -own.lever.dot(normal);
             let skin = contact.tolerance.max(SKIN * height);
-            if own.body.is_some() && gap <= skin {
-                let ends = [node(own.body), node(other.body)];
+            if own.body.is_some() && (own.is_dynamic || !other.is_dynamic) && gap <= skin {
+                let ends = [
+                    node(own.body),
+                    node(other.body.filter(|_| other.is_dynamic)),
+                ];
                 self.nodes.resize(
                     self.nodes.len().max(ends[0].max(ends[1]) as usize + 1),
                     Node::default(),

@@ -43,6 +43,15 @@ pub(crate) fn course(body: &BodyState, ground: &Ground, rolling: Rolling) -> Cou
     let velocity = along * (body.velocity - main.velocity);
     let rim = along * body.spin.cross(main.normal * -main.height);
     let pull = along * (body.acceleration - main.velocity * body.damping);
+    // What cannot turn at all is a character, as a rule, whose game makes up for friction on every tick.
+    if rolling.mobility == Mat3::ZERO && main.friction > 0.0 {
+        let (velocity, drag) = (velocity + main.velocity, body.damping);
+        return Course::Steady(Flight {
+            velocity,
+            acceleration: main.velocity * drag,
+            drag,
+        });
+    }
     // A box that only rocks does not slip either.
     let is_under_way = velocity.length_squared() > ground.load * main.skin;
     let rolls = rolling.is_ball

@@ -28,10 +28,15 @@ pub(crate) struct Ground {
 pub(crate) fn footing(
     touches: impl Iterator<Item = Touch>,
     velocity: Vec3,
-    acceleration: Vec3,
+    pulls @ [acceleration, gravity]: [Vec3; 2],
     free_axes: Vec3,
 ) -> (Vec3, Option<Ground>) {
     let weight = acceleration.length();
+    let is_under = |touch: &Touch| {
+        pulls
+            .iter()
+            .any(|pull| touch.normal.dot(*pull) < -LEAST_LOAD * pull.length())
+    };
     let mut all: Few<Touch> = touches.collect();
     all.sort_unstable_by(|one, other| one.gap.total_cmp(&other.gap));
     let (mut resting, mut cleared) = (Few::<Touch>::new(), Few::<Touch>::new());
@@ -45,9 +50,9 @@ pub(crate) fn footing(
         }
         // A hop that stays within the skin is only the solver's jitter.
         let rise = (velocity - touch.velocity).dot(touch.normal);
-        if rise * rise <= 2.0 * weight * touch.skin {
+        if rise * rise <= 2.0 * weight.max(gravity.length()) * touch.skin {
             resting.push(touch);
-        } else if rise > 0.0 && touch.normal.dot(acceleration) < -LEAST_LOAD * weight {
+        } else if rise > 0.0 && is_under(&touch) {
             cleared.push(touch);
         }
     }
@@ -57,11 +62,11 @@ pub(crate) fn footing(
         acceleration,
         resting.iter().map(|touch| (free_normal(touch), 0.0)),
     );
-    let mut bearing: Few<_> = resting
-        .into_iter()
-        .zip(loads)
-        .filter(|&(_, load)| load > LEAST_LOAD * weight)
-        .collect();
+    let mut bearing = Few::new();
+    for (touch, load) in resting.into_iter().zip(loads) {
+        bearing.extend((load > LEAST_LOAD * weight).then_some((touch, load)));
+        cleared.extend((load > LEAST_LOAD * weight || is_under(&touch)).then_some(touch));
+    }
     bearing.sort_unstable_by(|one, other| other.1.total_cmp(&one.1));
     let ground = bearing.first().map(|&(main, _)| Ground {
         main,
@@ -74,7 +79,6 @@ pub(crate) fn footing(
         }),
     });
 
-    cleared.extend(bearing.into_iter().map(|it| it.0));
     let lifts = pushes(
         Vec3::ZERO,
         cleared

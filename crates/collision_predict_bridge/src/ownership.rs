@@ -131,8 +131,9 @@ impl<'a, 'w, 's, V: Space> Writer<'a, 'w, 's, V> {
         present.is_some() && self.mirrored.owned & C::BIT == 0
     }
 
-    pub fn claim<C: Mirrorable>(&mut self) {
-        self.mirrored.owned |= C::BIT;
+    /// Takes a `C` for the bridge's, or for the game's.
+    pub fn own<C: Mirrorable>(&mut self, is_ours: bool) {
+        self.mirrored.owned = self.mirrored.owned & !C::BIT | if is_ours { C::BIT } else { 0 };
     }
 
     /// Makes what is `present` what is `wanted`, unless it is the game's.

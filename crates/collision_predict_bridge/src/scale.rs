@@ -24,6 +24,37 @@ impl Scales<'_, '_> {
         self.within::<V>(link, DEEPEST)
     }
 
+    /// An engine takes some mirrors for half turns, which shows in the `rotation` that it gives a collider.
+    #[inline]
+    pub fn of_collider<V: Space>(
+        &self,
+        link: (Option<&Transform>, Option<&ChildOf>),
+        rotation: Mat3,
+    ) -> WorldScale {
+        let mut world = self.of::<V>(link);
+        if Vec3::new(
+            world.undo.x_axis.x,
+            world.undo.y_axis.y,
+            world.undo.z_axis.z,
+        )
+        .min_element()
+            < 0.0
+        {
+            let chain = core::iter::successors(Some(link), |(_, child_of)| {
+                self.links.get((*child_of)?.parent()).ok()
+            });
+            let ours = chain
+                .take(DEEPEST)
+                .filter_map(|link| link.0)
+                .fold(Quat::IDENTITY, |below, own| own.rotation * below);
+            let turn = Mat3::from_quat(ours.inverse()) * rotation;
+            world.undo *= Mat3::from_diagonal(
+                Vec3::new(turn.x_axis.x, turn.y_axis.y, turn.z_axis.z).signum(),
+            );
+        }
+        world
+    }
+
     fn within<V: Space>(
         &self,
         (own, child_of): (Option<&Transform>, Option<&ChildOf>),

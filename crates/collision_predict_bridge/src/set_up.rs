@@ -4,7 +4,7 @@ use core::any::type_name;
 
 use bevy::{
     ecs::{
-        schedule::{InternedScheduleLabel, ScheduleLabel},
+        schedule::{InternedScheduleLabel, NodeId, ScheduleLabel},
         system::ScheduleSystem,
     },
     prelude::*,
@@ -23,12 +23,15 @@ pub struct Bridge {
     pub only_marked: bool,
 }
 
-/// The schedule that has an engine's system `set`, and whether that is one of Bevy's fixed ones.
+/// The schedule that has the systems of an engine's `set`, and whether that is one of Bevy's fixed ones.
 pub fn schedule_with(world: &World, set: impl SystemSet) -> Option<(InternedScheduleLabel, bool)> {
     let (set, schedules) = (set.intern(), world.get_resource::<Schedules>()?);
-    let (_, schedule) = schedules
-        .iter()
-        .find(|(_, schedule)| schedule.graph().system_sets.contains(set))?;
+    // To be named in an ordering puts a set in a schedule too, but with no members.
+    let (_, schedule) = schedules.iter().find(|(_, schedule)| {
+        let graph = schedule.graph();
+        let node = graph.system_sets.get_key(set).map(NodeId::Set);
+        node.is_some_and(|node| graph.hierarchy().neighbors(node).next().is_some())
+    })?;
     let fixed = [
         FixedFirst.intern(),
         FixedPreUpdate.intern(),

@@ -11,7 +11,7 @@ use collision_predict_bridge::{
 };
 
 use super::bevy_rapier::{parry::math::Pose, prelude::*, rapier};
-use super::{inertia, matrix, trace};
+use super::{inertia, matrix, rotation, trace};
 use crate::frames::Frames;
 
 /// Whether rapier steps in a fixed schedule, and not once a frame.
@@ -40,28 +40,35 @@ pub(crate) fn is_there(world: &World) -> bool {
 struct ColliderData {
     collider: Ref<'static, Collider>,
     /// Until it has one, its scale and its body's velocity are not known.
-    has_handle: Has<RapierColliderHandle>,
+    handle: Option<(
+        &'static RapierColliderHandle,
+        &'static RapierContextEntityLink,
+    )>,
     groups: Option<&'static CollisionGroups>,
     skin: Option<&'static ContactSkin>,
-    is_sensor: Has<Sensor>,
     is_disabled: Has<ColliderDisabled>,
 }
 
 fn mirror_colliders(
     mut colliders: Query<(ColliderMirror<Vect>, ColliderData)>,
+    contexts: Query<&RapierContextColliders>,
     mut bridge: ColliderBridge,
 ) {
     bridge.write(colliders.iter_mut().map(|(mirror, own)| {
         let groups = own.groups.copied().unwrap_or_default();
         let (has_changed, shape) = (own.collider.is_changed(), &own.collider.into_inner().raw);
-        let state = ColliderState {
+        let raw = own
+            .handle
+            .and_then(|(handle, link)| contexts.get(link.0).ok()?.colliders.get(handle.0));
+        let state = raw.filter(|_| !own.is_disabled).map(|raw| ColliderState {
             address: std::sync::Arc::as_ptr(&shape.0).addr(),
             has_changed,
             margin: own.skin.map_or(0.0, |skin| skin.0),
             layers: PredictionLayers::new(groups.memberships.bits(), groups.filters.bits()),
-            is_sensor: own.is_sensor,
-        };
-        let state = (own.has_handle && !own.is_disabled).then_some(state);
+            // That of a disabled body is off.
+            is_sensor: raw.is_sensor() || !raw.is_enabled(),
+            rotation: rotation(raw.position()),
+        });
         (mirror, state, |outline: &mut Outline<Vect>| {
             trace(&**shape, &Pose::IDENTITY, 0.0, outline)
         })
@@ -152,8 +159,9 @@ impl ContextItem<'_, '_> {
             Some(ContactSide {
                 collider: Entity::try_from_bits(collider.user_data as u64)?,
                 body: body
-                    .filter(|it| it.is_dynamic())
+                    .filter(|it| !it.is_fixed())
                     .and_then(|it| Entity::try_from_bits(it.user_data as u64)),
+                is_dynamic: body.is_some_and(|it| it.is_dynamic()),
                 lever: body.map_or(Vec3::ZERO, |it| (point - it.center_of_mass()).in_3d()),
                 velocity: body
                     .filter(|it| !it.is_fixed() && !it.is_sleeping())
@@ -213,6 +221,7 @@ impl ContextItem<'_, '_> {
             spin: body.angvel().in_3d(),
             centre_of_mass: body.local_center_of_mass().in_3d(),
             inertia: inertia(body),
+            gravity: self.configuration.gravity.in_3d(),
             acceleration: acceleration.in_3d() * free_axes,
             free_axes,
             damping,

@@ -16,3 +16,10 @@ fn matrix(inverse_inertia: f32) -> Mat3 {
 fn inertia(_: &RigidBody) -> Option<Inertia> {
     None
 }
+
+fn rotation(pose: &parry::math::Pose) -> Mat3 {
+    Mat3::from_mat2(Mat2::from_cols(
+        pose.rotation * Vec2::X,
+        pose.rotation * Vec2::Y,
+    ))
+}

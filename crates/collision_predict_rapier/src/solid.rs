@@ -25,3 +25,7 @@ fn inertia(body: &RigidBody) -> Option<Inertia> {
         },
     )
 }
+
+fn rotation(pose: &parry::math::Pose) -> Mat3 {
+    Mat3::from_quat(pose.rotation)
+}

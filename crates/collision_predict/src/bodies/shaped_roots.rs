@@ -1,7 +1,8 @@
 //! Reads the shapes that have no parent and nothing rare. Those that are scenery are read only when they change.
 
 use bevy_ecs::{
-    change_detection::Tick,
+    change_detection::{ContiguousRef, Tick},
+    lifecycle::RemovedComponentMessages,
     prelude::*,
     system::{SystemChangeTick, SystemParam},
 };
@@ -37,12 +38,22 @@ type Watched<V> = (
     Option<Ref<'static, NearMissMargin>>,
 );
 
+type Columns<'a, V> = (
+    ContiguousRef<'a, Transform>,
+    ContiguousRef<'a, <V as Dimension>::Shape>,
+    Option<ContiguousRef<'a, PredictionLayers>>,
+    Option<ContiguousRef<'a, LookAhead>>,
+    Option<ContiguousRef<'a, NearMissMargin>>,
+);
+
 #[derive(SystemParam)]
 pub(super) struct ShapedRoots<'w, 's, V: Dimension> {
     all: Query<'w, 's, Components<V>, IsPlain<V>>,
     crafts: Query<'w, 's, Components<V>, (IsPlain<V>, With<<V as Dimension>::Velocity>)>,
     scenery: Query<'w, 's, Watched<V>, (IsPlain<V>, Without<<V as Dimension>::Velocity>)>,
     ticks: SystemChangeTick,
+    removals: &'w RemovedComponentMessages,
+    removals_seen: Local<'s, usize>,
 }
 
 impl<V: Dimension> ShapedRoots<'_, '_, V> {
@@ -51,8 +62,12 @@ impl<V: Dimension> ShapedRoots<'_, '_, V> {
     }
 
     /// It comes before any other body is read. `is_new_plane` tells whether the plane has changed.
-    pub fn gather(&self, reader: &mut Reader<V>, plane: PredictionPlane, is_new_plane: bool) {
-        let (gone, changed) = self.compare(reader.bodies.kept_tables(), is_new_plane);
+    pub fn gather(&mut self, reader: &mut Reader<V>, plane: PredictionPlane, is_new_plane: bool) {
+        let kept = reader.bodies.kept_tables();
+        let (gone, changed) = match self.is_as_it_was(kept) && !is_new_plane {
+            true => Default::default(),
+            false => self.compare(kept, is_new_plane),
+        };
         gone.into_iter()
             .for_each(|entity| reader.bodies.keep(entity, false));
         for (entity, transform, shape, _, own) in changed
@@ -104,6 +119,49 @@ impl<V: Dimension> ShapedRoots<'_, '_, V> {
             });
     }
 
+    /// `Tick::is_newer_than`, without the clamp that slows its vector form. Bevy keeps ticks from wrapping.
+    fn is_new(&self) -> impl Fn(&Tick) -> bool + use<V> {
+        let now = self.ticks.this_run().get();
+        let idle = now.wrapping_sub(self.ticks.last_run().get());
+        move |tick| now.wrapping_sub(tick.get()) < idle
+    }
+
+    fn has_news(&self, ticks: &[Tick]) -> bool {
+        let is_new = self.is_new();
+        ticks
+            .iter()
+            .fold(0, |any, tick| any | -i32::from(is_new(tick)))
+            != 0
+    }
+
+    /// Whether the entities need no comparing. While nothing in the world loses a component, one can come to a table
+    /// only with a new tick, or from a table that shrinks.
+    fn is_as_it_was(&mut self, kept: &[KeptTable]) -> bool {
+        if kept.is_empty() {
+            return false;
+        }
+        let counts = self
+            .removals
+            .iter()
+            .map(|(_, all)| all.oldest_message_count() + all.len());
+        let removals = counts.fold(0, usize::wrapping_add);
+        let mut kept = kept.iter();
+        core::mem::replace(&mut *self.removals_seen, removals) == removals
+            && self.scenery.contiguous_iter().is_ok_and(|mut tables| {
+                tables.all(
+                    |(entities, transforms, shapes, layers, look_aheads, margins)| {
+                        let ticks =
+                            change_ticks::<V>((transforms, shapes, layers, look_aheads, margins));
+                        kept.next().is_some_and(|old| {
+                            old.entities.len() == entities.len()
+                                && old.entities.first() == entities.first()
+                        }) && !ticks.iter().flatten().any(|column| self.has_news(column))
+                    },
+                )
+            })
+            && kept.next().is_none()
+    }
+
     /// Brings `kept` up to date with the world's tables. Returns the entities that have left their rows or changed, and
     /// those that must be read.
     fn compare(
@@ -127,18 +185,9 @@ impl<V: Dimension> ShapedRoots<'_, '_, V> {
                 entities,
             );
         };
-        // `Tick::is_newer_than`, without the clamp that slows its vector form. Bevy keeps ticks from wrapping.
-        let now = self.ticks.this_run().get();
-        let idle = now.wrapping_sub(self.ticks.last_run().get());
-        let is_new = |tick: &Tick| now.wrapping_sub(tick.get()) < idle;
+        let is_new = self.is_new();
         for (entities, transforms, shapes, layers, look_aheads, margins) in tables {
-            let ticks = [
-                Some(transforms.changed_ticks_slice()),
-                Some(shapes.changed_ticks_slice()),
-                layers.map(|column| column.changed_ticks_slice()),
-                look_aheads.map(|column| column.changed_ticks_slice()),
-                margins.map(|column| column.changed_ticks_slice()),
-            ];
+            let ticks = change_ticks::<V>((transforms, shapes, layers, look_aheads, margins));
             let columns = ticks
                 .iter()
                 .fold(0, |bits, column| bits << 1 | u8::from(column.is_some()));
@@ -157,13 +206,12 @@ impl<V: Dimension> ShapedRoots<'_, '_, V> {
                 let moved = before.iter().zip(now).fold(0, |bits, (before, now)| {
                     bits | (before.to_bits() ^ now.to_bits())
                 });
-                let has_news = |column: &&[Tick]| {
-                    column[rows.clone()]
+                if moved == 0
+                    && !ticks
                         .iter()
-                        .fold(0, |any, tick| any | -i32::from(is_new(tick)))
-                        != 0
-                };
-                if moved == 0 && !ticks.iter().flatten().any(has_news) {
+                        .flatten()
+                        .any(|column| self.has_news(&column[rows.clone()]))
+                {
                     continue;
                 }
                 for (row, (before, &now)) in rows.zip(before.iter_mut().zip(now)) {
@@ -179,6 +227,18 @@ impl<V: Dimension> ShapedRoots<'_, '_, V> {
         gone.extend(kept.drain(count..).flat_map(|table| table.entities));
         (gone, changed)
     }
+}
+
+fn change_ticks<'a, V: Dimension>(
+    (transforms, shapes, layers, look_aheads, margins): Columns<'a, V>,
+) -> [Option<&'a [Tick]>; 5] {
+    [
+        Some(transforms.changed_ticks_slice()),
+        Some(shapes.changed_ticks_slice()),
+        layers.map(|column| column.changed_ticks_slice()),
+        look_aheads.map(|column| column.changed_ticks_slice()),
+        margins.map(|column| column.changed_ticks_slice()),
+    ]
 }
 
 #[inline(never)]

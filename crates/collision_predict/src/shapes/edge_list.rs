@@ -3,8 +3,9 @@
 use bevy_math::{Vec2, Vec3};
 use smallvec::SmallVec;
 
+use super::aabb::Aabb;
 use super::ray::{Ray, Reach, Slabs};
-use super::tree::{Aabb, Boxes};
+use super::tree::Boxes;
 
 /// The ends of four edges: by end, then by axis, then by edge.
 type Group = [[[u8; 4]; 2]; 2];

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use bevy_math::{DAffine3, DMat3, DVec3, IVec2, Vec3};
 
+use super::aabb::Aabb;
 use super::piece::{Core, Piece};
 use super::polygon;
 use super::polytope::hull;
 use super::ray::{Ray, Reach, inverse};
 use super::tiles::{FURTHEST_CELL, Tiles};
-use super::tree::{Aabb, Boxes, Tree};
+use super::tree::{Boxes, Tree};
 use crate::geometry::is_length;
 
 /// Each level of compounds takes a level of the stack, and may double the pieces.

@@ -4,6 +4,7 @@
 //! in a tree. A solid polygon or a tile map is its outline, with a test of what lies inside. All of it is in
 //! three dimensions, where a 2D shape has z = 0.
 
+mod aabb;
 mod components;
 mod distance;
 mod edge_list;
@@ -19,6 +20,7 @@ mod saved;
 mod tiles;
 mod tree;
 
+pub(crate) use aabb::Aabb;
 use bevy_app::App;
 pub use components::{BoundingShape2d, BoundingShape3d};
 pub(crate) use distance::{Posed, Separation};
@@ -28,7 +30,7 @@ pub(crate) use placed::{Figure, Placed, rotation_matrix};
 pub(crate) use polytope::hull_edges;
 pub(crate) use ray::{Ray, Reach};
 pub(crate) use tiles::Grid;
-pub(crate) use tree::{Aabb, Boxes, Tree};
+pub(crate) use tree::{Boxes, Tree};
 
 pub(crate) fn plugin(app: &mut App) {
     app.register_type::<BoundingShape2d>()

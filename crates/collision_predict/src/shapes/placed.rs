@@ -4,11 +4,12 @@ use std::borrow::Cow;
 
 use bevy_math::{DAffine3, DMat3, DVec2, DVec3, Quat};
 
+use super::aabb::Aabb;
 use super::geometry::{Data, Search, Shape};
 use super::piece::{INLINE_POINTS, Piece};
 use super::ray::{Ray, Reach};
 use super::tiles::Grid;
-use super::tree::{Aabb, Boxes};
+use super::tree::Boxes;
 use crate::geometry::PredictionVector;
 use crate::motion::Spin;
 

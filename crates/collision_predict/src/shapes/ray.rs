@@ -4,7 +4,7 @@ use core::cell::Cell;
 
 use bevy_math::{DAffine3, DMat3, DVec3, Vec3};
 
-use super::tree::Aabb;
+use super::aabb::Aabb;
 
 /// More than the rounding of a slab test, as a share of its numbers.
 const DOUBT: f32 = 8.0 * f32::EPSILON;
@@ -180,8 +180,8 @@ impl Slabs {
     #[inline(always)]
     pub fn windows<const AXES: usize>(&self, faces: &[[[f32; 4]; AXES]; 2]) -> [[f32; 4]; 2] {
         let (mut near, mut far) = ([0.0; 4], [f32::INFINITY; 4]);
-        for axis in 0..AXES {
-            let first = self.first_faces[axis] & 1;
+        for (axis, first) in self.first_faces.iter().enumerate().take(AXES) {
+            let first = first & 1;
             for lane in 0..4 {
                 let enters =
                     (faces[first][axis][lane] - self.origins[0][axis]) * self.inverse[axis];

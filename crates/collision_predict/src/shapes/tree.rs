@@ -2,68 +2,15 @@
 
 use core::ops::Range;
 
-use bevy_math::{DAffine3, DVec3, Vec3};
+use bevy_math::Vec3;
 
+use super::aabb::Aabb;
 use super::ray::{Ray, Reach, Slabs};
 
 /// Marks a child that is an item, and not a node.
 const ITEM: u32 = 1 << 31;
 /// Each level of a search leaves three children waiting, and median splits of that many items take 17 levels at most.
 const TALLEST_STACK: usize = 3 * 17 + 1;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Aabb {
-    pub min: Vec3,
-    pub max: Vec3,
-}
-
-impl Aabb {
-    pub const EMPTY: Self = Self {
-        min: Vec3::INFINITY,
-        max: Vec3::NEG_INFINITY,
-    };
-    pub const EVERYTHING: Self = Self {
-        min: Vec3::MIN,
-        max: Vec3::MAX,
-    };
-
-    pub fn of(points: impl IntoIterator<Item = Vec3>) -> Self {
-        let boxes = points.into_iter().map(|point| Self {
-            min: point,
-            max: point,
-        });
-        boxes.fold(Self::EMPTY, Self::union)
-    }
-
-    pub fn union(self, other: Self) -> Self {
-        Self {
-            min: self.min.min(other.min),
-            max: self.max.max(other.max),
-        }
-    }
-
-    pub fn centre(self) -> DVec3 {
-        self.min.as_dvec3().midpoint(self.max.as_dvec3())
-    }
-
-    pub fn half_size(self) -> DVec3 {
-        (self.max.as_dvec3() - self.min.as_dvec3()) / 2.0
-    }
-
-    /// A box that holds this one once it is moved by `pose` and widened by `radius`.
-    pub fn moved(self, pose: &DAffine3, radius: f64) -> Self {
-        let centre = pose.transform_point3(self.centre());
-        let half = pose.matrix3.abs() * self.half_size() + radius;
-        let (min, max) = ((centre - half).as_vec3(), (centre + half).as_vec3());
-        match self != Self::EVERYTHING && min.is_finite() && max.is_finite() {
-            true => Self {
-                min: min.map(|x| x.next_down().max(f32::MIN)),
-                max: max.map(|x| x.next_up().min(f32::MAX)),
-            },
-            false => Self::EVERYTHING,
-        }
-    }
-}
 
 /// Numbered items, each in a box.
 pub(crate) trait Boxes {

@@ -2,7 +2,7 @@
 
 use core::f32::consts::{FRAC_PI_2, PI};
 
-use crate::support::*;
+use crate::support::{logs::assert_one_warning_with, *};
 
 /// A ball, the same as a shape, and the same as a child.
 fn spawn_each_way(way: usize, game: &mut Game, craft: impl Bundle) -> Entity {

@@ -152,3 +152,36 @@ fn the_plugin_may_be_added_before_the_bridge_or_after_it_and_the_engine_last() {
         game.assert_on_time(pair);
     }
 }
+
+#[test]
+fn the_engines_pace_is_known_in_whichever_schedule_predictions_run() {
+    let mut game = Game::with(
+        32.0,
+        (
+            CollisionPredictPlugin::default(),
+            glue::plugins(),
+            glue::Bridge::default(),
+        ),
+    );
+    let pair = drop_a_ball(&mut game);
+    game.run(0.1);
+    // They may then be a frame old.
+    assert!(game.lateness(pair).abs() <= 4.0);
+}
+
+#[test]
+fn an_estimate_takes_the_velocity_over() {
+    let mut game = Game::new();
+    let lift = game.spawn(Thing::block(0.0, 0.0).of_kind(Kind::Kinematic));
+    game.frame();
+    game.entity(lift).insert(EstimateVelocity::per_frame());
+    for _ in 0..6 {
+        game.entity(lift)
+            .get_mut::<Transform>()
+            .unwrap()
+            .translation
+            .x += 2.0 / glue::FRAME_RATES[0];
+        game.frame();
+    }
+    assert!((game.entity(lift).get::<OurVelocity>().unwrap().x - 2.0).abs() < 0.01);
+}

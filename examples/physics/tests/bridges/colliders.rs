@@ -134,3 +134,36 @@ fn a_sensor_is_predicted_but_stops_nothing() {
     assert!(game.time_to([ball, gate]).is_some());
     game.assert_on_time([ball, floor]);
 }
+
+#[test]
+fn what_a_disabled_body_lets_through_goes_on_to_the_floor() {
+    let mut game = Game::new();
+    game.spawn_with(Thing::block(0.0, 4.0), glue::RigidBodyDisabled);
+    let pair = [
+        game.spawn_with(Thing::ball(0.0, 12.0), StopsAtImpact),
+        game.spawn(Thing::floor()),
+    ];
+    game.run(0.05);
+    game.assert_on_time(pair);
+}
+
+#[test]
+fn a_mirrored_collider_lies_as_the_engine_has_it() {
+    for scale in [
+        vec3(1.0, -1.0, 1.0),
+        vec3(-1.0, 1.0, 1.0),
+        vec3(-1.0, -1.0, 1.0),
+    ] {
+        let mut game = Game::new();
+        let arm =
+            parry::shape::SharedShape::capsule(Vector::ZERO, vector(vec3(0.0, 4.0, 0.0)), 0.5);
+        // With a rigid body, avian would flip it on every tick.
+        let post = game
+            .world()
+            .spawn((glue::Collider::from(arm), Transform::from_scale(scale)))
+            .id();
+        let ball = game.spawn(Thing::ball(0.0, 16.0));
+        game.run(0.1);
+        game.assert_on_time([ball, post]);
+    }
+}

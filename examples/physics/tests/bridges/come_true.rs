@@ -111,6 +111,50 @@ fn throw(game: &mut Game, rng: &mut Rng) -> Vec<Entity> {
     bodies
 }
 
+/// By body, in order: what it met, and when.
+type Meetings = EntityHashMap<Vec<(Entity, f32)>>;
+
+fn note(meetings: &mut Meetings, [a, b]: [Entity; 2], time: f32) {
+    meetings.entry(a).or_default().push((b, time));
+    meetings.entry(b).or_default().push((a, time));
+}
+
+fn share(all: &[bool]) -> f32 {
+    all.iter().filter(|&&it| it).count() as f32 / all.len() as f32
+}
+
+/// Whether each first contact was foreseen, and whether each first prediction came true.
+fn judge(
+    bodies: &[Entity],
+    predicted: &EntityHashMap<(Entity, f32)>,
+    bounces: &Meetings,
+    frame_rate: f32,
+) -> [Vec<bool>; 2] {
+    // Nothing is promised of a pair after either has bounced.
+    let is_fresh = |body: Entity, partner: Entity, time: f32| {
+        !bodies.contains(&body) || bounces[&body][0].0 == partner || bounces[&body][0].1 >= time
+    };
+    let is_match = |one: (Entity, f32), other: (Entity, f32)| {
+        one.0 == other.0 && (one.1 - other.1).abs() <= 2.0 * TICK + 1.0 / frame_rate
+    };
+    let (mut foreseen, mut came_true) = (Vec::new(), Vec::new());
+    for &body in bodies {
+        let ((met, when), guess @ (expected, due)) = (bounces[&body][0], predicted[&body]);
+        let was_turned_aside = !is_fresh(expected, body, due) && due < when;
+        if is_fresh(met, body, when) && !was_turned_aside {
+            foreseen.push(
+                bounces[&body]
+                    .iter()
+                    .any(|&bounce| bounce.1 <= when + 2.0 * TICK && is_match(bounce, guess)),
+            );
+        }
+        if is_fresh(expected, body, due) && (is_fresh(met, body, when) || due < when) {
+            came_true.push(bounces[&body].iter().any(|&bounce| is_match(bounce, guess)));
+        }
+    }
+    [foreseen, came_true]
+}
+
 #[test]
 fn the_first_impacts_of_500_thrown_bodies_are_foreseen_and_come_true() {
     for &frame_rate in glue::FRAME_RATES {
@@ -133,50 +177,31 @@ fn the_first_impacts_of_500_thrown_bodies_are_foreseen_and_come_true() {
         }
 
         // A bounce is a contact that the engine has started, and then pushes on.
-        let mut bounces = EntityHashMap::<Vec<(Entity, f32)>>::default();
+        let (mut bounces, mut events) = (Meetings::default(), Meetings::default());
         while bodies.iter().any(|body| !bounces.contains_key(body)) {
             assert!(game.now() < 10.0);
+            let waiting = game.touches.len();
             game.frame();
             let (now, mut touches) = (game.now(), std::mem::take(&mut game.touches));
+            touches[waiting..]
+                .iter()
+                .for_each(|touch| note(&mut events, touch.pair, now));
             for touch in touches.extract_if(.., |touch| glue::is_pressed(game.world(), touch.pair))
             {
-                let [a, b] = touch.pair;
-                bounces.entry(a).or_default().push((b, now));
-                bounces.entry(b).or_default().push((a, now));
+                note(&mut bounces, touch.pair, now);
             }
             game.touches = touches;
         }
 
-        // Nothing is promised of a pair after either has bounced.
-        let is_fresh = |body: Entity, partner: Entity, time: f32| {
-            !bodies.contains(&body) || bounces[&body][0].0 == partner || bounces[&body][0].1 >= time
-        };
-        let is_match = |one: (Entity, f32), other: (Entity, f32)| {
-            one.0 == other.0 && (one.1 - other.1).abs() <= 2.0 * TICK + 1.0 / frame_rate
-        };
-        let (mut foreseen, mut came_true) = (Vec::new(), Vec::new());
-        for &body in &bodies {
-            let ((met, when), guess @ (expected, due)) = (bounces[&body][0], predicted[&body]);
-            let was_turned_aside = !is_fresh(expected, body, due) && due < when;
-            if is_fresh(met, body, when) && !was_turned_aside {
-                foreseen.push(
-                    bounces[&body]
-                        .iter()
-                        .any(|&bounce| bounce.1 <= when + 2.0 * TICK && is_match(bounce, guess)),
-                );
-            }
-            if is_fresh(expected, body, due) && (is_fresh(met, body, when) || due < when) {
-                came_true.push(bounces[&body].iter().any(|&bounce| is_match(bounce, guess)));
-            }
-        }
+        let [foreseen, came_true] = judge(&bodies, &predicted, &bounces, frame_rate);
+        let of_all_events = judge(&bodies, &predicted, &events, frame_rate).map(|all| share(&all));
         let in_the_air = bodies
             .iter()
             .filter(|body| bodies.contains(&bounces[*body][0].0))
             .count();
-        let shares = [&foreseen, &came_true]
-            .map(|all| all.iter().filter(|&&it| it).count() as f32 / all.len() as f32);
+        let shares = [share(&foreseen), share(&came_true)];
         println!(
-            "{} at {frame_rate} fps: {} contacts, {in_the_air} in the air, foreseen and came true {shares:.3?}",
+            "{} at {frame_rate} fps: {} contacts, {in_the_air} in the air, foreseen and came true {shares:.3?}, of all events {of_all_events:.3?}",
             module_path!(),
             foreseen.len()
         );

@@ -168,3 +168,54 @@ fn a_jump_is_predicted_to_land() {
     game.frame();
     game.assert_on_time(pair);
 }
+
+#[test]
+fn a_character_that_the_game_drives_against_friction_sees_the_wall() {
+    for is_locked in [true, false] {
+        let mut game = Game::new();
+        let wall = [Thing::floor(), Thing::wall(12.0)].map(|it| game.spawn(it))[1];
+        let walker = Thing::new(Form::Box(vec3(1.0, 0.4, 1.0)), Vec3::Y * 0.2).moving(5.0, 0.0);
+        let body = game.spawn(walker);
+        match is_locked {
+            true => game.entity(body).insert(glue::LockedAxes::ROTATION_LOCKED),
+            false => game.entity(body).insert(Acceleration::default()),
+        };
+        for _ in 0..20 {
+            glue::launch(&mut game.entity(body), &walker);
+            game.frame();
+        }
+        let due = game.now() + game.time_to([body, wall]).unwrap();
+        assert!(
+            (due - 11.5 / 5.0).abs() < 0.06 && game.predictions().len() == 1,
+            "{due}"
+        );
+    }
+}
+
+#[test]
+fn what_does_not_fall_is_lifted_off_the_ground_too() {
+    let mut game = Game::new();
+    game.spawn(Thing::floor());
+    game.spawn_with(Thing::block(0.0, 0.499), glue::GravityScale(0.0));
+    game.spawn_with(Thing::block(3.0, 0.499), glue::locked_height());
+    game.run(0.1);
+    assert_eq!(game.predictions(), []);
+}
+
+#[test]
+fn a_game_in_pixels_rests_and_rolls_as_one_in_metres_does() {
+    let mut game = Game::new();
+    glue::set_gravity(game.world(), Vec3::Y * -980.0);
+    let things = [
+        Thing::floor(),
+        Thing::wall(9.0),
+        Thing::block(-4.0, 0.5),
+        Thing::ball(0.0, 0.5).spinning(Vec3::Z * -8.0),
+    ];
+    let [.., ball] = things.map(|mut thing| {
+        thing.place = Transform::from_scale(Vec3::splat(40.0)) * thing.place;
+        game.spawn(thing.moving(-20.0 * thing.spin.z, 0.0))
+    });
+    game.run(0.3);
+    game.assert_reaches(ball, 40.0 * 8.5, 5.0);
+}
