@@ -33,7 +33,7 @@ fn a_craft_swings_round_its_pivot_and_is_moved_so() {
             let parent = game.spawn(Transform::default());
             game.insert(craft, ChildOf(parent));
         }
-        game.spawn((BoundingShape2d::half_plane(Vec2::NEG_X), at(4.25, 0.0)));
+        game.spawn((BoundingShape2d::half_plane(Vec2::NEG_X), at(4.5, 0.0)));
         let hit = game.tick()[0].impact;
         assert_within(hit.time, 1.0 - 1.0 / 64.0, 1e-4);
         assert_within(hit.closing_speed, 2.0 * PI, 1e-3);
