@@ -2,8 +2,10 @@
 
 use bevy_ecs::{
     change_detection::{ContiguousRef, Tick},
+    component::{ComponentId, Components as ComponentTypes},
     lifecycle::RemovedComponentMessages,
     prelude::*,
+    resource::IsResource,
     system::{SystemChangeTick, SystemParam},
 };
 use bevy_transform::components::Transform;
@@ -53,6 +55,7 @@ pub(super) struct ShapedRoots<'w, 's, V: Dimension> {
     scenery: Query<'w, 's, Watched<V>, (IsPlain<V>, Without<<V as Dimension>::Velocity>)>,
     ticks: SystemChangeTick,
     removals: &'w RemovedComponentMessages,
+    types: &'w ComponentTypes,
     removals_seen: Local<'s, usize>,
 }
 
@@ -140,10 +143,17 @@ impl<V: Dimension> ShapedRoots<'_, '_, V> {
         if kept.is_empty() {
             return false;
         }
-        let counts = self
-            .removals
-            .iter()
-            .map(|(_, all)| all.oldest_message_count() + all.len());
+        // Bevy takes resources out of the world and puts them back all the time.
+        let marker = self.types.component_id::<IsResource>();
+        let is_resource = |id: ComponentId| {
+            (self.types.get_info(id)).is_some_and(|info| {
+                info.required_components()
+                    .iter_ids()
+                    .any(|it| Some(it) == marker)
+            })
+        };
+        let removals = self.removals.iter().filter(|(id, _)| !is_resource(**id));
+        let counts = removals.map(|(_, all)| all.oldest_message_count() + all.len());
         let removals = counts.fold(0, usize::wrapping_add);
         let mut kept = kept.iter();
         core::mem::replace(&mut *self.removals_seen, removals) == removals

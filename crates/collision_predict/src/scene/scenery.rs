@@ -7,10 +7,8 @@ use std::collections::BTreeMap;
 
 use bevy_math::DVec3;
 
-use super::track::Track;
 use crate::bodies::BodyStore;
 use crate::geometry::{Body, PredictionVector};
-use crate::motion::Path;
 use crate::shapes::{Aabb, Boxes, Ray, Reach, Tree};
 
 #[derive(Default)]
@@ -121,19 +119,15 @@ impl Scenery {
         let Some(Aabb { min, max }) = self.bounds else {
             return true;
         };
-        (0..V::AXES).fold(false, |is_far, axis| {
-            let (position, [early, late]) = (
-                ball.position[axis],
-                [from, until].map(|time| ball.velocity[axis] * time),
-            );
-            let pad = ball.radius
-                + (position.abs() + early.abs() + late.abs() + ball.radius) * (8.0 * f32::EPSILON);
-            let is_below =
-                (position + early + pad < min[axis]) & (position + late + pad < min[axis]);
-            is_far
-                | is_below
-                | (position + early - pad > max[axis]) & (position + late - pad > max[axis])
-        })
+        let larger = |one: f32, other: f32| if one > other { one } else { other };
+        let outside = |axis: usize| {
+            larger(
+                min[axis] - ball.position[axis],
+                ball.position[axis] - max[axis],
+            )
+        };
+        let reach = ball.radius + ball.velocity.taxicab() * larger(-from, until);
+        (0..V::AXES).map(outside).fold(0.0, larger) > reach * (1.0 + 8.0 * f32::EPSILON)
     }
 
     /// Puts bodies in Morton order, so that each finds in the cache what the last one read of a large level.
@@ -185,25 +179,5 @@ impl Scenery {
             }
         }
         ControlFlow::Continue(())
-    }
-
-    /// The same for a `track`, if its velocity may be off by `spread`. Some may come more than once.
-    pub(super) fn query_track<V: PredictionVector>(
-        &self,
-        track: &Track<V>,
-        spread: f32,
-        most: usize,
-        slots: &mut Vec<u32>,
-    ) -> ControlFlow<()> {
-        let (still, mut flow) = (
-            Path::straight(V::Wide::default()),
-            ControlFlow::Continue(()),
-        );
-        track.chords(&still, [0.0, track.until], spread, |proxy, during| {
-            if self.query(&proxy.ball, during, most, slots).is_break() {
-                flow = ControlFlow::Break(());
-            }
-        });
-        flow
     }
 }

@@ -9,7 +9,6 @@ use super::track::Track;
 use crate::bodies::{BodyStore, BodyView};
 use crate::broad_phase::{BroadPhase, Filter, Proxies, SlotPair};
 use crate::geometry::{Body, PredictionVector};
-use crate::motion::Path;
 use crate::parallel::Workers;
 use crate::settings::CheckedSettings;
 
@@ -174,7 +173,9 @@ impl<V: PredictionVector> Scene<V> {
             self.settings.on_curves(own.horizon).max(theirs).into(),
             &self.settings,
         );
-        let flow = self.scenery.query_track(&track, spread, most, slots);
+        let flow = track.query(spread, |proxy, during| {
+            self.scenery.query(&proxy.ball, during, most, slots)
+        });
         slots.sort_unstable();
         slots.dedup();
         flow
@@ -187,18 +188,8 @@ impl<V: PredictionVector> Scene<V> {
         breadth: usize,
         slots: &mut Vec<u32>,
     ) -> ControlFlow<()> {
-        let (still, mut flow) = (
-            Path::straight(V::Wide::default()),
-            ControlFlow::Continue(()),
-        );
-        track.chords(&still, [0.0, track.until], spread, |proxy, during| {
-            if self
-                .broad_phase
-                .query_during(proxy, during, breadth, slots)
-                .is_break()
-            {
-                flow = ControlFlow::Break(());
-            }
+        let flow = track.query(spread, |proxy, during| {
+            self.broad_phase.query_during(proxy, during, breadth, slots)
         });
         slots.retain(|&slot| !self.bodies.is_curved(slot));
         slots.sort_unstable();

@@ -1,5 +1,6 @@
 //! A body on any path, as the straight proxies that the trees can take.
 
+use core::ops::ControlFlow;
 use std::borrow::Cow;
 
 use crate::bodies::BodyView;
@@ -60,6 +61,24 @@ impl<'a, V: PredictionVector> Track<'a, V> {
         proxy.ball = Proxy::ball_along([chord.from, chord.to], [0.0, until - from], radius);
         proxy.horizon = rounded_outward([0.0, f64::from(proxy.horizon).min(until) - from])[1];
         (proxy, chord.pad as f32)
+    }
+
+    /// Has `search` try each of its [`chords`](Self::chords) in the world's own frame. Breaks if any search did.
+    pub fn query(
+        &self,
+        spread: f32,
+        mut search: impl FnMut(&Proxy<V>, [f32; 2]) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let (still, mut flow) = (
+            Path::straight(V::Wide::default()),
+            ControlFlow::Continue(()),
+        );
+        self.chords(&still, [0.0, self.until], spread, |proxy, during| {
+            if search(proxy, during).is_break() {
+                flow = ControlFlow::Break(());
+            }
+        });
+        flow
     }
 
     /// Gives `visit` thinner proxies, each with its times, if its velocity may be off by `spread`.

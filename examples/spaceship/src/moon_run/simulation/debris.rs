@@ -55,7 +55,8 @@ fn starting_body(level: &Level, index: u32) -> Body {
     let first = CLEARINGS[0] + station.map_or(0.0, |it| it.distance + it.radius + 2.0 * WINGSPAN);
     let length = level.moon.distance - level.moon.radius - first - CLEARINGS[1];
     let along = (belt as f32 + between(0.0, BELT_SHARE)) / (belts as f32 - 1.0 + BELT_SHARE);
-    let position = Vec2::new(first + along * length.max(0.0), between(-REACH, REACH));
+    // With no room for them, the belts keep clear of the moon first.
+    let position = Vec2::new(first + length.min(along * length), between(-REACH, REACH));
     let flow = if belt.is_multiple_of(2) { -1.0 } else { 1.0 };
     let direction = Vec2::new(between(-0.3, 0.3), flow).normalize();
     let velocity = direction * debris.speed * between(0.55, 1.45);
