@@ -1,6 +1,7 @@
 //! Times the plugin's whole tick beside its peers. docs/performance.md explains the columns.
 
 mod chart;
+mod crowds;
 mod curves;
 mod game;
 mod hard_cases;
@@ -53,7 +54,7 @@ const SCENES: [(Layout, f32); 20] = [
 /// With an endless horizon the peers test a quarter of all pairs, which soon takes minutes.
 const MOST_ENDLESS_BODIES: usize = 20_000;
 
-/// Times collision_predict beside broccoli and parry. Times are in milliseconds.
+/// Times collision_predict beside broccoli, parry and dodgy. Times are in milliseconds.
 #[derive(Parser)]
 struct Flags {
     /// Only these scenes.
@@ -80,6 +81,9 @@ struct Flags {
     /// Times a snapshot, dodging when shut in, and a pile, in place of the scenes.
     #[arg(long, conflicts_with_all = ["chart", "alone"])]
     hard_cases: bool,
+    /// Steers crowds beside dodgy, in place of the scenes: all of them, or those whose names have these words.
+    #[arg(long, value_name = "WORDS", value_delimiter = ',', num_args = 0.., conflicts_with_all = ["chart", "alone", "hard_cases"])]
+    crowds: Option<Vec<String>>,
 }
 
 impl Flags {
@@ -130,6 +134,10 @@ fn main() -> ExitCode {
         }
         None if flags.hard_cases => {
             hard_cases::print(flags.ticks.get());
+            Ok(())
+        }
+        None if let Some(words) = &flags.crowds => {
+            crowds::print(words, flags.ticks.get());
             Ok(())
         }
         None => compare(&flags),

@@ -21,6 +21,7 @@ const PINNED_HASH: u64 = 1836568234738417447;
 const PINNED_HASH_OF_EVERYTHING: u64 = 8606081474701918374;
 const PINNED_HASH_OF_CURVES: u64 = 6130227986093121224;
 const PINNED_HASH_OF_SHAPES: u64 = 26697034757388050;
+const PINNED_HASH_OF_STEERING: u64 = 17412330954189475013;
 
 /// Enough to keep eight threads busy.
 const BODIES: usize = 17_000;
@@ -309,6 +310,40 @@ fn hash_of_shapes(workers: Workers) -> u64 {
     hash_of_flight(app, first)
 }
 
+/// A crowd of all kinds, that overlaps here and there, among walls and shots.
+fn hash_of_steering(workers: Workers) -> u64 {
+    let (mut app, mut rng) = (app_with(workers), Rng::with_seed(14));
+    app.add_plugins(MoveBodiesPlugin::new(PreUpdate))
+        .init_resource::<Time>();
+    for index in 0..4400 {
+        let mut any = |size| any_vector(&mut rng, size);
+        let mut body = app.world_mut().spawn((
+            Transform::from_translation(any(200.0).extend(0.0)),
+            BoundingCircle2d::new(0.6 + any(0.6).x),
+        ));
+        let limits =
+            DodgeLimits::new(3.0 + any(4.0).x).with_max_change([0.1, f32::INFINITY][index % 2]);
+        match index % 44 {
+            0 => body.insert(BoundingShape2d::polyline([(); 3].map(|()| any(6.0)))),
+            1 => body.insert((Velocity2d(any(40.0)), Acceleration2d(any(9.0)))),
+            _ => body.insert(Steering::new(limits.with_horizon(2.0)).with_goal(any(200.0))),
+        };
+    }
+    for _ in 0..8 {
+        (app.world_mut().resource_mut::<Time>()).advance_by(Duration::from_secs(1) / 64);
+        app.update();
+    }
+    let mut crafts = app.world_mut().query::<&Steering>();
+    let words = crafts.iter(app.world()).flat_map(|craft| {
+        [
+            craft.velocity().x.to_bits(),
+            craft.velocity().y.to_bits(),
+            craft.is_clear().into(),
+        ]
+    });
+    words.fold(0, mix)
+}
+
 /// The plugin itself flies the bodies. `first` is the index of the first body.
 fn hash_of_flight(mut app: App, first: u32) -> u64 {
     app.add_plugins(MoveBodiesPlugin::new(PreUpdate))
@@ -426,6 +461,19 @@ fn nor_do_curves_or_shapes() {
         assert_eq!(
             [hash_of_curves(workers), hash_of_shapes(workers)],
             [PINNED_HASH_OF_CURVES, PINNED_HASH_OF_SHAPES],
+            "{workers:?}"
+        );
+    }
+}
+
+#[test]
+fn nor_does_steering() {
+    start_threads();
+    for (simd, max_threads) in levels().into_iter().zip([1, 2, 8].into_iter().cycle()) {
+        let workers = Workers { max_threads, simd };
+        assert_eq!(
+            hash_of_steering(workers),
+            PINNED_HASH_OF_STEERING,
             "{workers:?}"
         );
     }

@@ -82,6 +82,7 @@
 //! | Sound an alarm | [`Threats`], [`ThreatStarted`] and [`ThreatEnded`] |
 //! | Score close shaves | [`NearMissMargin`], [`PredictedNearMiss`] and [`NearMissPassed`] |
 //! | Try a shot or a course before taking it, or dodge | [`Forecast`], with a [`Probe`] |
+//! | Steer a crowd, or one craft to a goal | [`Steering`] |
 //! | Lead a target | [`intercept`], [`intercept_ballistic`] or [`Forecast::aim`] |
 //! | Take velocities from your own component, or from movement | [`VelocityFrom`], [`EstimateVelocity`] |
 //! | Watch the cost | [`PredictionDiagnostics`] |
@@ -132,6 +133,7 @@ mod serde_float;
 mod settings;
 mod shapes;
 mod snapshot;
+mod steering;
 mod threats;
 mod velocity_sources;
 mod warnings;
@@ -173,6 +175,7 @@ pub mod prelude {
         settings::{PredictionPlane, PredictionSettings},
         shapes::{BoundingShape2d, BoundingShape3d},
         snapshot::PredictionSnapshot,
+        steering::{Steering, Steering2d, Steering3d},
         threats::{Threat, ThreatEndReason, ThreatEnded, ThreatStarted, Threats},
         velocity_sources::{EstimateVelocity, VelocityFrom},
     };

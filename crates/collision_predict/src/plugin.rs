@@ -65,6 +65,7 @@ impl Plugin for CollisionPredictPlugin {
         crate::velocity_sources::plugin(app, schedule);
         crate::predictions::plugin(app, schedule);
         crate::pipeline::plugin(app, schedule, workers);
+        crate::steering::plugin(app, schedule);
         crate::near_misses::plugin(app, schedule);
         crate::threats::plugin(app, schedule);
         crate::diagnostics::plugin(app, schedule);

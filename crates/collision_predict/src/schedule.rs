@@ -22,6 +22,7 @@ pub(crate) enum TickSystems {
     Settings,
     Attractors,
     Pipeline,
+    Steering,
     /// Before the events, so that their observers read this tick's figures.
     Diagnostics,
     NearMisses,
@@ -35,6 +36,7 @@ pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
         Settings,
         Attractors,
         Pipeline,
+        Steering,
         Diagnostics,
         NearMisses,
         Threats,

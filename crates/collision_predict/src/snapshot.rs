@@ -14,6 +14,7 @@ use crate::near_misses::Visits;
 use crate::pipeline::LatestTick;
 use crate::predictions::{Predictions, replay_messages};
 use crate::settings::CheckedSettings;
+use crate::steering::SavedSteering;
 use crate::threats::SavedThreats;
 use crate::velocity_sources::SavedEstimates;
 
@@ -56,7 +57,7 @@ impl PredictionSnapshot {
     }
 
     /// Puts everything back: [`Predictions`], what questions see, the lists in
-    /// [`Threats`](crate::Threats), passes under way and estimated velocities. It triggers no event.
+    /// [`Threats`](crate::Threats), passes under way, estimated velocities and what [`Steering`](crate::Steering) chose. It triggers no event.
     ///
     /// The messages of that tick wait again until the next, for readers that run before the plugin.
     pub fn restore(&self, world: &mut World) {
@@ -86,6 +87,7 @@ struct SavedDimension<V: PredictionVector> {
     bodies: SavedBodies<V>,
     predictions: Predictions<V>,
     visits: Visits<V>,
+    steering: SavedSteering<V>,
 }
 
 impl<V: PredictionVector> SavedDimension<V> {
@@ -96,6 +98,7 @@ impl<V: PredictionVector> SavedDimension<V> {
             bodies: latest.bodies.save(),
             predictions: world.get_resource::<Predictions<V>>()?.clone(),
             visits: world.get_resource::<Visits<V>>()?.clone(),
+            steering: SavedSteering::take(world),
         })
     }
 
@@ -104,6 +107,7 @@ impl<V: PredictionVector> SavedDimension<V> {
         latest.restore(self.settings, &self.bodies);
         world.insert_resource(self.predictions.clone());
         world.insert_resource(self.visits.clone());
+        self.steering.restore(world);
     }
 }
 
@@ -112,5 +116,6 @@ impl<V: PredictionVector> MapEntities for SavedDimension<V> {
         self.bodies.map_entities(mapper);
         self.predictions.map_entities(mapper);
         self.visits.map_entities(mapper);
+        self.steering.map_entities(mapper);
     }
 }

@@ -1,82 +1,75 @@
-//! An autopilot that crosses a stream of rocks, as straight as is safe.
+//! Two squads that swap sides through a stream of rocks, round a planet and each other.
 
 use bevy::{prelude::*, time::TimeUpdateStrategy};
 use collision_predict::prelude::*;
 
-const GOAL: Vec2 = Vec2::new(1000.0, 0.0);
-const SPEED: f32 = 120.0;
-
-#[derive(Component)]
-struct Ship;
+/// Up to 120 units a second, gaining or losing at most 4 of that on a tick.
+const LIMITS: DodgeLimits = DodgeLimits::new(120.0)
+    .with_max_change(4.0)
+    .with_margin(4.0);
 
 fn main() -> AppExit {
     App::new()
         .add_plugins((
             MinimalPlugins,
             CollisionPredictPlugin::default(),
+            // A game that moves its own ships copies `Steering::velocity` instead.
             MoveBodiesPlugin::default(),
         ))
         // One tick for each update, with no waiting. A game leaves this out.
         .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
         .add_systems(Startup, spawn)
-        .add_systems(
-            FixedLast,
-            (steer, report).chain().after(PredictionSystems::Predict),
-        )
+        .add_systems(FixedLast, report.after(PredictionSystems::Predict))
         .run()
 }
 
 fn spawn(mut commands: Commands) {
-    commands.spawn((
-        Ship,
-        BoundingCircle2d::new(10.0),
-        Velocity2d::default(),
-        LookAhead(2.0),
-    ));
+    for side in [-1.0, 1.0] {
+        for rank in -2..=2 {
+            let start = Vec2::new(500.0 * side, 40.0 * rank as f32);
+            commands.spawn((
+                BoundingCircle2d::new(10.0),
+                Transform::from_translation(start.extend(0.0)),
+                Steering::new(LIMITS).with_goal(-start),
+            ));
+        }
+    }
+    commands.spawn(BoundingCircle2d::new(100.0));
     let mut random = fastrand::Rng::with_seed(1);
-    for _ in 0..80 {
+    for _ in 0..30 {
         commands.spawn((
-            BoundingCircle2d::new(10.0 + 20.0 * random.f32()),
+            BoundingCircle2d::new(10.0 + 15.0 * random.f32()),
             Transform::from_xyz(
-                200.0 + 650.0 * random.f32(),
-                1000.0 * random.f32() - 300.0,
+                150.0 + 200.0 * random.f32(),
+                1200.0 * random.f32() - 300.0,
                 0.0,
             ),
             Velocity2d(Vec2::NEG_Y * (20.0 + 40.0 * random.f32())),
-            // A pair uses the larger of its two horizons.
-            LookAhead(0.0),
         ));
     }
 }
 
-fn steer(ship: Single<(Entity, &Transform, &mut Velocity2d), With<Ship>>, forecast: Forecast) {
-    let (entity, transform, mut velocity) = ship.into_inner();
-    let preferred = (GOAL - transform.translation.xy()).normalize_or_zero() * SPEED;
-    match forecast.dodge(entity, preferred, DodgeLimits::new(SPEED).with_margin(4.0)) {
-        Ok(safe) => velocity.0 = safe,
-        Err(error) => println!("holding course: {error}"),
-    }
-}
-
 fn report(
-    ship: Single<(Entity, &Transform), With<Ship>>,
+    ships: Query<(Entity, &Transform, &Steering)>,
     predictions: Res<Predictions>,
     time: Res<Time>,
     mut exit: MessageWriter<AppExit>,
 ) {
-    let (entity, transform) = *ship;
-    let (position, seconds) = (transform.translation.xy(), time.elapsed_secs());
-    assert!(
-        predictions
-            .involving(entity)
-            .all(|hit| hit.impact.time > 0.0),
-        "crashed"
-    );
+    let seconds = time.elapsed_secs();
+    let mut flying = 0;
+    for (ship, transform, steering) in &ships {
+        assert!(
+            predictions.involving(ship).all(|hit| hit.impact.time > 0.0),
+            "crashed"
+        );
+        let way = steering.goal().unwrap_or_default() - transform.translation.xy();
+        flying += usize::from(way.length() > 1.0);
+    }
     assert!(seconds < 60.0, "lost");
-    if position.distance(GOAL) < 5.0 {
-        println!("{seconds:.1} s: arrived without a scratch");
+    if flying == 0 {
+        println!("{seconds:.1} s: all arrived without a scratch");
         exit.write(AppExit::Success);
     } else if time.elapsed().subsec_nanos() == 0 {
-        println!("{seconds:.1} s: at {position:.0}");
+        println!("{seconds:.1} s: {flying} still flying");
     }
 }

@@ -26,7 +26,7 @@
 //! | `dodge` with `DodgeLimits`, to fly a ship | `moon_run/simulation/autopilot.rs` |
 //! | `intercept`, to lead a target | `moon_run/simulation/turret.rs` |
 //! | `Predictions`, with its `upcoming` and `overlaps` | `swarm/simulation/collisions.rs` |
-//! | `dodge`, for a crowd | `swarm/simulation/steering.rs` |
+//! | `Steering`, for a crowd | `swarm/simulation/steering.rs` |
 //! | `PredictionDiagnostics` | `swarm/simulation/history.rs` |
 //!
 //! # The folders

@@ -10,7 +10,7 @@ use super::record::BodyRecord;
 use super::store::BodyStore;
 use crate::broad_phase::Filter;
 use crate::geometry::PredictionVector;
-use crate::motion::{Path, Spin};
+use crate::motion::{Course, Path, Spin};
 use crate::shapes::{Figure, Placed};
 
 #[derive(Clone, Copy)]
@@ -54,6 +54,18 @@ impl<V: PredictionVector> BodyStore<V> {
         members.filter_map(|member| self.get(member))
     }
 
+    /// Where the transform of a body is, or that of a craft which carries some.
+    #[inline]
+    pub fn origin_of(&self, entity: Entity) -> Option<V> {
+        let Some(own) = self.get(entity) else {
+            return self.crafts.origin(entity).map(V::from_world);
+        };
+        let centre = own.ball.position;
+        Some(own.shape.map_or(centre, |shape| {
+            V::from_world((centre.to_world().as_dvec3() + shape.origin()).as_vec3())
+        }))
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = BodyView<'_, V>> {
         let views = (0..self.records().len() as u32).map(|slot| self.view(slot));
         views.filter(|body| !body.is_vacant())
@@ -61,6 +73,53 @@ impl<V: PredictionVector> BodyStore<V> {
 }
 
 impl<'a, V: PredictionVector> BodyView<'a, V> {
+    /// A ball that flies straight.
+    pub fn plain(record: &'a BodyRecord<V>, store: &'a BodyStore<V>) -> Self {
+        Self {
+            record,
+            extras: None,
+            shape: None,
+            store,
+        }
+    }
+
+    /// Gives `ask` the body as it would be if its craft flew straight at a `velocity`, with its spin.
+    #[inline]
+    pub fn flying<T>(self, velocity: V, ask: impl FnOnce(BodyView<V>) -> T) -> T {
+        let extras = self.extras.map(|extras| {
+            let (course, spin) = (
+                Course::straight(extras.course.craft, extras.course.origin, velocity),
+                self.spin(),
+            );
+            let path = (!spin.is_still()).then(|| Path::straight(velocity.widen()).with_spin(spin));
+            Extras::on_path(course, path, extras.rules)
+        });
+        let mut record = *self.record;
+        record.ball.velocity = extras.as_ref().map_or(velocity, Extras::velocity);
+        ask(BodyView {
+            record: &record,
+            extras: extras.as_ref(),
+            ..self
+        })
+    }
+
+    /// Gives `ask` the body with this much more all round it.
+    pub fn widened<T>(self, by: f32, ask: impl FnOnce(BodyView<V>) -> T) -> T {
+        let (mut record, mut shape) = (*self.record, self.shape.cloned());
+        record.ball.radius += by;
+        shape.iter_mut().for_each(|shape| shape.set_margin(by));
+        ask(BodyView {
+            record: &record,
+            shape: shape.as_ref(),
+            ..self
+        })
+    }
+
+    /// Whether no point of it moves.
+    pub fn is_still(self) -> bool {
+        !self.is_bent() && self.ball.velocity == V::default()
+    }
+
     #[inline(always)]
     pub fn is_curved(self) -> bool {
         self.extras.is_some_and(|extras| extras.is_curved)
@@ -171,13 +230,15 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
     /// Whether their layers, their crafts and what they ignore let the two pair.
     #[inline]
     pub fn pairs_with(self, other: BodyView<V>) -> bool {
-        let ignores = |one: Rules, other: Entity| {
-            one.ignores.is_some_and(|host| {
-                host != Entity::PLACEHOLDER && self.store.crafts.stands_for(host, other)
-            })
-        };
-        self.filter.admits(other.filter)
-            && !ignores(self.rules(), other.entity)
-            && !ignores(other.rules(), self.entity)
+        self.filter.admits(other.filter) && !self.ignores(other) && !other.ignores(self)
+    }
+
+    #[inline]
+    pub fn ignores(self, other: BodyView<V>) -> bool {
+        let host = self
+            .rules()
+            .ignores
+            .filter(|&host| host != Entity::PLACEHOLDER);
+        host.is_some_and(|host| self.store.crafts.stands_for(host, other.entity))
     }
 }

@@ -16,6 +16,7 @@ mod test_scenes;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use bvh::set_bits;
 pub(crate) use filter::Filter;
 pub(crate) use jobs::Limits;
 pub(crate) use pair_cache::EscapeCheck;

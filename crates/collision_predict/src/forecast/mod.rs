@@ -1,16 +1,21 @@
 //! Questions about things that have not been decided yet, asked of the latest tick.
 
 mod dodge;
+mod dodge_2d;
+mod dodge_3d;
 mod headings;
+mod limits;
 mod nearest_free;
 mod predicted_path;
 mod probe;
 mod questions;
 mod results;
+#[cfg(feature = "serde")]
+mod saved_limits;
 mod trial;
 
-pub use dodge::DodgeLimits;
 pub use headings::BlockedArc;
+pub use limits::DodgeLimits;
 pub use predicted_path::PredictedPath;
 #[cfg(feature = "gizmos")]
 pub(crate) use predicted_path::polyline;

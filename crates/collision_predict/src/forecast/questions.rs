@@ -42,7 +42,7 @@ pub struct Forecast<'w, V: PredictionVector = Vec2> {
     latest: Res<'w, LatestTick<V>>,
 }
 
-/// [`Forecast`] for spheres. It has all but `blocked_headings` and `dodge`.
+/// [`Forecast`] for spheres. It has all but `blocked_headings`.
 pub type Forecast3d<'w> = Forecast<'w, Vec3>;
 
 impl<V: PredictionVector> Forecast<'_, V> {
@@ -79,16 +79,7 @@ impl<V: PredictionVector> Forecast<'_, V> {
         } = self.scene();
         let host = bodies.crafts.craft_of(entity);
         let members = self.members(host)?;
-        let origin = bodies
-            .get(host)
-            .map(|own| {
-                own.shape.map_or(own.ball.position, |shape| {
-                    V::from_world(
-                        (own.ball.position.to_world().as_dvec3() + shape.origin()).as_vec3(),
-                    )
-                })
-            })
-            .or(bodies.crafts.origin(host).map(V::from_world));
+        let origin = bodies.origin_of(host);
         let straight = || {
             Course::straight(
                 host,

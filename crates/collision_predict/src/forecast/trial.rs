@@ -32,7 +32,16 @@ struct Contact<V: PredictionVector> {
 
 impl<'a, V: PredictionVector> Trial<'a, V> {
     pub fn new(scene: &'a Scene<V>, probe: &'a Probe<V>) -> Result<Self, ForecastError> {
-        let sight = if probe.original.is_some() {
+        Self::within(scene, probe, None)
+    }
+
+    /// A `horizon` takes the place of every pair's, for a probe whose origin flies straight.
+    pub fn within(
+        scene: &'a Scene<V>,
+        probe: &'a Probe<V>,
+        horizon: Option<f32>,
+    ) -> Result<Self, ForecastError> {
+        let sight = if probe.original.is_some() && horizon.is_none() {
             Sight::Mutual
         } else {
             Sight::Own
@@ -52,6 +61,7 @@ impl<'a, V: PredictionVector> Trial<'a, V> {
             let extras = Extras::on_path(probe.course.clone(), path, part.rules);
             let mut record = BodyRecord {
                 margin: -1.0,
+                horizon: horizon.unwrap_or(part.record.horizon),
                 ..part.record
             };
             record.ball.velocity = extras.velocity();

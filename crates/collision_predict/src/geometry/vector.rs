@@ -53,6 +53,9 @@ impl Arithmetic<f64> for DVec3 {}
 
 /// A vector of `f64`s. No path outside the crate leads here.
 pub trait WideVector: Arithmetic<f64> {
+    /// The number of coordinates.
+    const DIMENSIONS: usize = size_of::<Self>() / size_of::<f64>();
+
     fn dot(self, other: Self) -> f64;
     /// The sum of the coordinates' sizes: never below the length.
     fn taxicab(self) -> f64;

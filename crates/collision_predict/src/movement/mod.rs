@@ -8,13 +8,15 @@ use bevy_ecs::{
     prelude::*,
     schedule::{InternedScheduleLabel, ScheduleLabel},
 };
+use bevy_math::{Vec2, Vec3};
 
 use crate::bodies::BodyWarnings;
 use crate::schedule::PredictionSystems;
+use crate::steering::apply_steering;
 
 /// Moves crafts along their predicted paths, so that predictions come true. Add it if nothing else moves them.
 ///
-/// On each tick it moves every entity that has a velocity, writes the new velocity, turns what spins, advances each
+/// On each tick it applies [`Steering`](crate::Steering), moves every entity that has a velocity, writes the new velocity, turns what spins, advances each
 /// [`PlannedPath`](crate::PlannedPath), and counts down [`ExpiresIn`](crate::ExpiresIn) and despawns at zero. It does not
 /// fly a craft that has an [`EstimateVelocity`](crate::EstimateVelocity), or a bad value in its velocity, forces or plan.
 /// It leaves alone what is [`MovedExternally`](crate::MovedExternally), and resolves no contact.
@@ -46,7 +48,12 @@ impl Default for MoveBodiesPlugin {
 
 impl Plugin for MoveBodiesPlugin {
     fn build(&self, app: &mut App) {
-        let systems = (plan::plan_moves.pipe(apply::apply_moves), apply::expire);
+        let systems = (
+            apply_steering::<Vec2>,
+            apply_steering::<Vec3>,
+            plan::plan_moves.pipe(apply::apply_moves),
+            apply::expire,
+        );
         app.init_resource::<BodyWarnings>().add_systems(
             self.schedule,
             systems.chain().in_set(PredictionSystems::Move),

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use bevy_math::DVec3;
 
 use crate::bodies::BodyStore;
-use crate::geometry::{Body, PredictionVector};
+use crate::geometry::{Body, PredictionVector, larger};
 use crate::shapes::{Aabb, Boxes, Ray, Reach, Tree};
 
 #[derive(Default)]
@@ -119,7 +119,6 @@ impl Scenery {
         let Some(Aabb { min, max }) = self.bounds else {
             return true;
         };
-        let larger = |one: f32, other: f32| if one > other { one } else { other };
         let outside = |axis: usize| {
             larger(
                 min[axis] - ball.position[axis],

@@ -92,6 +92,10 @@ fn type_paths_stay_as_they_were_released() {
         .map(|name| format!("collision_predict::motion::components::{name}"))
     );
     assert_eq!(
+        Steering2d::type_path(),
+        "collision_predict::steering::component::Steering<glam::Vec2>"
+    );
+    assert_eq!(
         [BoundingShape2d::type_path(), BoundingShape3d::type_path()],
         [
             "collision_predict::shapes::components::BoundingShape2d",
@@ -192,6 +196,11 @@ mod saved {
             postcard::to_allocvec(&value).unwrap()
         }
         let [a, b] = entities();
+        let limits = DodgeLimits::new(9.0).with_margin(1.0).with_max_change(2.0);
+        assert_eq!(bytes(limits), bytes([9_f32, 1.0, 2.0]));
+        let both = (limits, limits.with_horizon(3.0), 7_u8);
+        assert_eq!(postcard::from_bytes(&bytes(both)), Ok(both));
+
         let threat = Threat::new(b, a, 4.0, -10.0, 10.0);
         assert_eq!(bytes(threat), bytes((b, a, 4_f32, -10_f32, 10_f32)));
 
@@ -254,6 +263,17 @@ mod saved {
     fn what_is_endless_makes_the_round_trip() {
         let endless = f32::INFINITY;
         round_trip(DodgeLimits::new(9.0));
+        round_trip((
+            DodgeLimits::new(endless).with_horizon(endless),
+            DodgeLimits::new(9.0).with_horizon(2.0),
+            7,
+        ));
+        round_trip(
+            Steering::new(DodgeLimits::new(9.0))
+                .with_goal(Vec2::X)
+                .with_priority(endless),
+        );
+        round_trip(Steering3d::default().with_preferred(Vec3::Z));
         round_trip(PredictionSettings::default().with_horizon(endless));
         round_trip((LookAhead(endless), Threats::default().with_hold(endless)));
         round_trip(Impact::new(0.0, endless, Vec2::ZERO, Vec2::X, 0.0));

@@ -19,6 +19,7 @@ mod tree;
 mod validate;
 
 pub(super) use builder::Builder;
+pub(crate) use lanes::set_bits;
 pub(super) use source::{Source, all_slots};
 pub(super) use traversal::{Scratch, Sink};
 pub(super) use tree::{Bvh, SUBTREE};

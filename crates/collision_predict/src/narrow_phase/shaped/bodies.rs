@@ -168,6 +168,16 @@ impl<V: PredictionVector> ShapedBodies<'_, V> {
             .gap)
     }
 
+    /// The way from the first to the second at a `time`, and their gap then.
+    pub fn normal_and_gap(&self, time: f64) -> Result<(V::Wide, f64), CutShort> {
+        let sample = self
+            .pair
+            .separation(time, f64::INFINITY)?
+            .ok_or(CutShort)?
+            .sample;
+        Ok((V::Wide::from_3d(sample.cores.normal), sample.gap))
+    }
+
     fn impact(&self, Contact { sample, radius, .. }: &Contact, exit: Option<f64>) -> Impact<V> {
         let (normal, distance) = (sample.cores.normal, sample.cores.distance);
         // Halfway through the overlap, unless the cores share a point.

@@ -83,7 +83,7 @@ impl Panels<'_> {
         self.controls.view_fits |= ui.button("Fit view").clicked();
         ui.add_space(16.0);
         let hint = if self.controls.everyone_dodges {
-            "Threatened bodies now swerve. Watch the red line fall."
+            "Green bodies are giving way. Press L for another layout."
         } else {
             "Yellow bodies are about to collide. Press D to let them dodge."
         };

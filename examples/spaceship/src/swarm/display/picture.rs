@@ -8,8 +8,7 @@ use super::canvas::{Canvas, Light};
 use crate::Scene;
 use crate::graphics::camera::View;
 use crate::swarm::simulation::controls::Controls;
-use crate::swarm::simulation::population::Signals;
-use crate::swarm::simulation::steering::Pilot;
+use crate::swarm::simulation::population::{Errand, Pilot, Signals};
 use crate::swarm::simulation::{SwarmSystems, add_scene_resource};
 use crate::ui::theme;
 
@@ -35,6 +34,8 @@ const MOST_PIXELS: f32 = 2e6;
 const DETAIL_ZOOM: f32 = 1.0;
 /// A tail shows this many seconds of travel.
 const TAIL_TIME: f32 = 1.0;
+/// Closer up than this many pixels to a world unit, tails get no longer on the screen, or they would hide a crowd.
+const TAIL_ZOOM: f32 = 2.5;
 /// No part of a body's picture that matters is further from it than this.
 const REACH: f32 = 10.0;
 
@@ -65,7 +66,14 @@ fn paint(
     lens: Res<Lens>,
     controls: Res<Controls>,
     window: Single<&Window>,
-    bodies: Query<(&Transform, &Velocity2d, &BoundingCircle2d, &Pilot, &Signals)>,
+    bodies: Query<(
+        &Transform,
+        &Velocity2d,
+        &BoundingCircle2d,
+        &Pilot,
+        &Signals,
+        Has<Errand>,
+    )>,
     picture: Single<(&mut Sprite, &mut Transform), (With<Picture>, Without<Pilot>)>,
     mut images: ResMut<Assets<Image>>,
 ) -> Result {
@@ -78,11 +86,16 @@ fn paint(
     };
     let paint_bodies = |canvas: &mut Canvas| {
         let in_sight = canvas.bounds().inflate(REACH);
-        for (transform, velocity, circle, pilot, signals) in &bodies {
+        for (transform, velocity, circle, pilot, signals, has_errand) in &bodies {
             let position = transform.translation.truncate();
             if in_sight.contains(position) {
                 let body = Body::new(position, velocity.0, circle.radius);
-                paint_body(canvas, body, pilot.steers(&controls), signals);
+                paint_body(
+                    canvas,
+                    body,
+                    pilot.steers(&controls) && !has_errand,
+                    signals,
+                );
             }
         }
     };
@@ -121,7 +134,8 @@ fn paint_body(canvas: &mut Canvas, body: Body, steers: bool, signals: &Signals) 
     }
 
     let rim = body.velocity.normalize_or_zero() * radius;
-    let tail_end = position - rim - body.velocity * TAIL_TIME;
+    let tail_end =
+        position - rim - body.velocity * TAIL_TIME * (TAIL_ZOOM / canvas.zoom()).clamp(0.25, 1.0);
     canvas.line(position - rim, tail_end, colour * 0.85, Light::ZERO);
     if let Some(threat) = signals.threat {
         canvas.glow(position, radius * 3.0, colour * 0.7 * threat.urgency);

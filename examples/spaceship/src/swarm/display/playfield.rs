@@ -6,6 +6,7 @@ use super::picture::{self, LENS_RADIUS, LENS_ZOOM, Lens};
 use crate::graphics::camera::View;
 use crate::input::pan_zoom;
 use crate::swarm::simulation::controls::Controls;
+use crate::swarm::simulation::layouts::WALL_RADIUS;
 use crate::swarm::simulation::population::Arena;
 use crate::ui::theme;
 
@@ -53,6 +54,15 @@ fn draw_walls_and_lens(painter: &egui::Painter, arena: &Arena, view: &View, lens
     let corner = arena.corner().as_dvec2() + 1.0;
     let walls = egui::Rect::from_two_pos(view.screen_at(-corner), view.screen_at(corner));
     painter.rect_stroke(walls, 0.0, (1.0, theme::RULE), egui::StrokeKind::Outside);
+    for ends in arena.walls() {
+        let [from, to] = ends.map(|end| view.screen_at(end.as_dvec2()));
+        let radius = WALL_RADIUS / view.scale() as f32;
+        painter.rect_filled(
+            egui::Rect::from_two_pos(from, to).expand(radius),
+            radius,
+            theme::TEXT.gamma_multiply(0.6),
+        );
+    }
 
     if let Some(centre) = lens.0 {
         painter.circle_stroke(centre, LENS_RADIUS, (6.0, theme::SHADE));

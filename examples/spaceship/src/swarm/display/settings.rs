@@ -4,6 +4,7 @@ use bevy_egui::egui::{self, RichText};
 use collision_predict_egui::NumberField;
 
 use crate::swarm::simulation::controls::{COUNTS, Controls};
+use crate::swarm::simulation::layouts::Layout;
 use crate::ui::theme;
 
 const LABEL_WIDTH: f32 = 58.0;
@@ -12,6 +13,24 @@ const VALUE_WIDTH: f32 = 86.0;
 /// Shows the controls.
 pub fn show(ui: &mut egui::Ui, controls: &mut Controls) {
     theme::heading(ui, "Swarm");
+    row(
+        ui,
+        "Layout",
+        "Where the bodies start, and where they go.",
+        |ui: &mut egui::Ui| {
+            let buttons = ui.horizontal(|ui| {
+                for layout in Layout::ALL {
+                    if ui
+                        .selectable_label(controls.layout == layout, layout.title())
+                        .clicked()
+                    {
+                        controls.choose(layout);
+                    }
+                }
+            });
+            buttons.response
+        },
+    );
     let count = NumberField::new("Number of bodies", &mut controls.count).with_range(COUNTS);
     let help = "The arena grows with the count.";
     row(ui, "Bodies", help, count.with_logarithmic_slider());
@@ -19,7 +38,9 @@ pub fn show(ui: &mut egui::Ui, controls: &mut Controls) {
     let steering = NumberField::new("Share that steers", &mut controls.steering_percent);
     let steering = steering.with_range(0.0..=100.0).with_unit("%");
     let help = "The share that flies curves. They cost more to predict, and can defy a prediction.";
-    row(ui, "Steering", help, steering.with_slider());
+    ui.add_enabled_ui(controls.layout == Layout::Field, |ui| {
+        row(ui, "Steering", help, steering.with_slider())
+    });
 
     let horizon = NumberField::new("Horizon seconds", &mut controls.horizon);
     let horizon = horizon.with_range(0.1..=5.0).with_unit(" s");

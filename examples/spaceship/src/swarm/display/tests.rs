@@ -72,6 +72,9 @@ fn the_switch_and_the_tabs_take_one_click() {
     game.get_by_label("Everyone dodges: off").click();
     game.run_steps(3);
     assert!(game.state().world().resource::<Controls>().everyone_dodges);
+    game.get_by_label("Door").click();
+    game.run_steps(3);
+    assert_eq!(bodies(game.state_mut()).len(), 200);
     game.get_by_label("Tuning").click();
     game.run_steps(3);
     let scene = game.state().world().resource::<State<Scene>>();

@@ -1,9 +1,12 @@
 //! The scene's own time, which slows down when the machine cannot keep up.
 
+use std::time::Duration;
+
 use bevy::prelude::*;
 
 use super::controls::Controls;
 use super::{SwarmSystems, add_scene_resource};
+use crate::Scene;
 
 /// A frame is one tick, of at most this many seconds. A slow frame is never made up for with more
 /// ticks, which would make the next one slower still.
@@ -14,7 +17,18 @@ const SMOOTHING_RATE: f32 = 2.0;
 /// Winds the [`Clock`] each frame.
 pub fn plugin(app: &mut App) {
     add_scene_resource::<Clock>(app);
-    app.add_systems(Update, wind.in_set(SwarmSystems::Prepare));
+    // Steering takes the length of a tick from Bevy's clock.
+    let at_most =
+        |longest: Duration| move |mut time: ResMut<Time<Virtual>>| time.set_max_delta(longest);
+    app.add_systems(Update, wind.in_set(SwarmSystems::Prepare))
+        .add_systems(
+            OnEnter(Scene::Swarm),
+            at_most(Duration::from_secs_f32(LONGEST_TICK)),
+        )
+        .add_systems(
+            OnExit(Scene::Swarm),
+            at_most(Time::<Virtual>::default().max_delta()),
+        );
 }
 
 /// How much time passes in the swarm.

@@ -6,6 +6,7 @@ use bevy::prelude::*;
 use collision_predict::prelude::*;
 
 use super::SwarmSystems;
+use super::layouts::Layout;
 use crate::Scene;
 use crate::input::keyboard::{GameKeys, ReadGameKeys};
 
@@ -15,8 +16,9 @@ pub const COUNTS: RangeInclusive<usize> = 100..=100_000;
 const COUNT_STEPS: [usize; 7] = [100, 300, 1_000, 3_000, 10_000, 30_000, 100_000];
 
 /// The controls, as the bottom of the window lists them.
-pub const HINTS: [(&str, &str); 6] = [
+pub const HINTS: [(&str, &str); 7] = [
     ("D", "everyone dodges"),
+    ("L", "next layout"),
     ("Up / Down", "more or fewer bodies"),
     ("Space", "play or pause"),
     ("Wheel", "zoom"),
@@ -40,13 +42,15 @@ pub fn plugin(app: &mut App) {
 /// The player's choices.
 #[derive(Resource, Clone, Debug)]
 pub struct Controls {
+    /// Where the bodies start, and where they go.
+    pub layout: Layout,
     /// How many bodies are wanted.
     pub count: usize,
     /// The percentage of bodies that fly curves, and so change velocity on every tick.
     pub steering_percent: f32,
     /// How many seconds the prediction looks ahead.
     pub horizon: f32,
-    /// Whether threatened bodies swerve.
+    /// Whether the bodies steer round each other.
     pub everyone_dodges: bool,
     /// Whether time has stopped. The prediction carries on.
     pub paused: bool,
@@ -57,13 +61,22 @@ pub struct Controls {
 impl Default for Controls {
     fn default() -> Self {
         Self {
-            count: 1_000,
+            layout: Layout::Field,
+            count: Layout::Field.usual_count(),
             steering_percent: 10.0,
             horizon: 1.0,
             everyone_dodges: false,
             paused: false,
             view_fits: true,
         }
+    }
+}
+
+impl Controls {
+    /// Changes to a layout at its usual size. The ring and the door are there to show dodging.
+    pub fn choose(&mut self, layout: Layout) {
+        (self.layout, self.count, self.view_fits) = (layout, layout.usual_count(), true);
+        self.everyone_dodges |= layout != Layout::Field;
     }
 }
 
@@ -80,6 +93,10 @@ fn read_keys(keys: Res<GameKeys>, mut controls: ResMut<Controls>) {
     controls.everyone_dodges ^= keys.just_pressed(KeyCode::KeyD);
     controls.paused ^= keys.just_pressed(KeyCode::Space);
     controls.view_fits |= keys.just_pressed(KeyCode::KeyF);
+    if keys.just_pressed(KeyCode::KeyL) {
+        let next = Layout::ALL[(controls.layout as usize + 1) % Layout::ALL.len()];
+        controls.choose(next);
+    }
 
     let (count, mut steps) = (controls.count, COUNT_STEPS.into_iter());
     if keys.just_pressed(KeyCode::ArrowUp) {

@@ -7,6 +7,7 @@ pub mod clock;
 pub mod collisions;
 pub mod controls;
 pub mod history;
+pub mod layouts;
 pub mod population;
 pub mod steering;
 #[cfg(test)]

@@ -7,7 +7,7 @@ use collision_predict::prelude::*;
 
 use super::clock::{Clock, is_running};
 use super::controls::Controls;
-use super::steering::Pilot;
+use super::layouts::{Layout, WALL_RADIUS};
 use super::{SwarmSystems, add_scene_resource};
 use crate::Scene;
 
@@ -16,6 +16,8 @@ const AREA_PER_BODY: f32 = 130.0;
 const ASPECT_RATIO: f32 = 1.5;
 /// A larger change is spread over several frames, so that the window keeps answering.
 const MOST_CHANGES_A_FRAME: usize = 20_000;
+/// All turn back once this share is within a body's width of its goal.
+const ARRIVED: f32 = 0.99;
 
 /// Keeps as many bodies as the controls ask for, and flies them.
 pub fn plugin(app: &mut App) {
@@ -23,7 +25,9 @@ pub fn plugin(app: &mut App) {
     app.add_systems(
         Update,
         (
-            match_count.in_set(SwarmSystems::Prepare),
+            (match_count, lay_out, turn_back)
+                .chain()
+                .in_set(SwarmSystems::Prepare),
             fly.in_set(SwarmSystems::Move).run_if(is_running),
         ),
     );
@@ -33,6 +37,7 @@ pub fn plugin(app: &mut App) {
 #[derive(Resource)]
 pub struct Arena {
     members: Vec<Entity>,
+    layout: Layout,
     random: fastrand::Rng,
     /// Whether bodies were put in place on this tick, instead of only flying there.
     pub rearranged: bool,
@@ -42,6 +47,7 @@ impl Default for Arena {
     fn default() -> Self {
         Self {
             members: Vec::new(),
+            layout: Layout::Field,
             random: fastrand::Rng::with_seed(1),
             rearranged: false,
         }
@@ -56,9 +62,65 @@ impl Arena {
 
     /// The top right corner.
     pub fn corner(&self) -> Vec2 {
-        corner_for(self.count())
+        self.layout
+            .corner(self.count())
+            .unwrap_or(corner_for(self.count()))
+    }
+
+    /// The ends of the cores of the walls within it.
+    pub fn walls(&self) -> Vec<[Vec2; 2]> {
+        self.layout.walls(self.count())
+    }
+
+    /// Where a body on an errand heads now.
+    pub fn waypoint(&self, body: &Transform, errand: &Errand) -> Vec2 {
+        self.layout.waypoint(body.translation.xy(), errand.0[1])
     }
 }
+
+/// How a body likes to fly.
+#[derive(Component, Clone, Copy, Debug)]
+pub struct Pilot {
+    /// The speed that it starts at, and keeps to where it can.
+    pub cruise_speed: f32,
+    /// Radians a second, anticlockwise, while it steers.
+    turn_rate: f32,
+    /// It steers while the share that steers is above this percentage.
+    reluctance: f32,
+}
+
+impl Pilot {
+    /// A pilot with random tastes.
+    pub fn random(random: &mut fastrand::Rng) -> Self {
+        let side = if random.bool() { 1.0 } else { -1.0 };
+        Self {
+            cruise_speed: 4.0 + 4.0 * random.f32(),
+            turn_rate: side * (0.3 + 0.5 * random.f32()),
+            reluctance: 100.0 * random.f32(),
+        }
+    }
+
+    /// Whether it is among the share that steers.
+    pub fn steers(&self, controls: &Controls) -> bool {
+        self.reluctance < controls.steering_percent
+    }
+
+    /// A velocity after a `tick` of its turning. If it does not steer, that is the same to the bit.
+    pub fn turned(&self, velocity: Vec2, controls: &Controls, tick: f32) -> Vec2 {
+        match self.steers(controls) {
+            true => Vec2::from_angle(self.turn_rate * tick).rotate(velocity),
+            false => velocity,
+        }
+    }
+}
+
+/// The two places that a body goes between. It is bound for the second.
+#[derive(Component, Clone, Copy, Debug)]
+pub struct Errand(pub [Vec2; 2]);
+
+/// A wall within the arena.
+#[derive(Component)]
+pub struct Wall;
 
 /// What has lately happened to a body, for the picture to show.
 #[derive(Component, Clone, Copy, Debug, Default)]
@@ -102,7 +164,7 @@ fn match_count(
     }
 
     let corner = corner_for(after);
-    let stretch = corner.x / arena.corner().x;
+    let stretch = corner.x / corner_for(before).x;
     for mut place in &mut places {
         place.translation *= stretch;
     }
@@ -112,6 +174,56 @@ fn match_count(
     for _ in before..after {
         let body = new_body(&mut arena.random, corner);
         arena.members.push(commands.spawn(body).id());
+    }
+}
+
+/// Puts every body at its start, whenever the layout changes, or the count does in one with errands.
+pub fn lay_out(
+    mut commands: Commands,
+    controls: Res<Controls>,
+    mut arena: ResMut<Arena>,
+    walls: Query<Entity, With<Wall>>,
+) {
+    let layout = controls.layout;
+    if layout == arena.layout && !(arena.rearranged && layout != Layout::Field) {
+        return;
+    }
+    (arena.layout, arena.rearranged) = (layout, true);
+    walls
+        .iter()
+        .for_each(|wall| commands.entity(wall).despawn());
+    for [from, to] in arena.walls() {
+        commands.spawn((
+            Wall,
+            BoundingShape2d::capsule(from, to, WALL_RADIUS),
+            DespawnOnExit(Scene::Swarm),
+        ));
+    }
+    let (count, corner) = (arena.count(), arena.corner());
+    let Arena {
+        members, random, ..
+    } = &mut *arena;
+    for (index, &member) in members.iter().enumerate() {
+        let mut body = commands.entity(member);
+        match layout.errand(index, count) {
+            Some(ends) => body.insert((
+                Transform::from_translation(ends[0].extend(0.0)),
+                Velocity2d::default(),
+                Errand(ends),
+            )),
+            None => body.remove::<Errand>().insert(new_body(random, corner)),
+        };
+    }
+}
+
+fn turn_back(mut bodies: Query<(&Transform, &BoundingCircle2d, &mut Errand)>) {
+    let there = bodies.iter().filter(|(at, circle, errand)| {
+        at.translation.xy().distance(errand.0[1]) < 2.0 * circle.radius
+    });
+    if there.count() as f32 >= ARRIVED * bodies.iter().len() as f32 {
+        bodies
+            .iter_mut()
+            .for_each(|(.., mut errand)| errand.0.reverse());
     }
 }
 
@@ -142,7 +254,8 @@ fn place_in_spiral(random: &mut fastrand::Rng) -> Vec2 {
     }
 }
 
-fn fly(
+/// Moves the bodies, and turns back those that leave the arena.
+pub fn fly(
     clock: Res<Clock>,
     arena: Res<Arena>,
     mut bodies: Query<(&mut Transform, &mut Velocity2d), With<Pilot>>,

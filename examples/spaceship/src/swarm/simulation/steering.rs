@@ -1,96 +1,102 @@
-//! Bodies that fly curves, and bodies that dodge.
+//! Where the bodies want to fly, and the dodging that gets them there untouched.
 
-use bevy::ecs::entity::EntityHashSet;
 use bevy::prelude::*;
 use collision_predict::prelude::*;
 
 use super::SwarmSystems;
 use super::clock::{Clock, is_running};
 use super::controls::Controls;
-use super::population::Signals;
+use super::population::{Arena, Errand, Pilot, Signals, fly, lay_out};
 
-/// The margin leaves room for the other body to turn as well.
-const DODGE_LIMITS: DodgeLimits = DodgeLimits::new(10.0).with_margin(0.4);
-/// Keeps a tick short when a huge swarm starts to dodge. The soonest impacts go first, so those
-/// that wait have the time to.
-const MOST_DODGES_A_TICK: usize = 2_000;
+const LIMITS: DodgeLimits = DodgeLimits::new(10.0).with_margin(0.3);
+/// A body shows as dodging once it is off its wanted velocity by this share of its top speed.
+const SWERVE: f32 = 0.05;
+/// Without dodging, a body on an errand slows down over this many seconds.
+const ARRIVAL_TIME: f32 = 0.1;
 
 /// Changes the bodies' velocities.
 pub fn plugin(app: &mut App) {
-    let is_dodging = |controls: Res<Controls>| controls.everyone_dodges;
     app.add_systems(
         Update,
-        (turn, dodge.run_if(is_dodging))
-            .chain()
-            .run_if(is_running)
-            .in_set(SwarmSystems::Steer),
+        (
+            hand_out_steering
+                .after(lay_out)
+                .in_set(SwarmSystems::Prepare),
+            give_orders.after(fly).in_set(SwarmSystems::Move),
+            follow_orders.run_if(is_running).in_set(SwarmSystems::Steer),
+        ),
     );
 }
 
-/// How a body likes to fly.
-#[derive(Component, Clone, Copy, Debug)]
-pub struct Pilot {
-    /// The speed that it starts at, and keeps to where it can.
-    pub cruise_speed: f32,
-    /// Radians a second, anticlockwise, while it steers.
-    turn_rate: f32,
-    /// It steers while the share that steers is above this percentage.
-    reluctance: f32,
-}
-
-impl Pilot {
-    /// A pilot with random tastes.
-    pub fn random(random: &mut fastrand::Rng) -> Self {
-        let side = if random.bool() { 1.0 } else { -1.0 };
-        Self {
-            cruise_speed: 4.0 + 4.0 * random.f32(),
-            turn_rate: side * (0.3 + 0.5 * random.f32()),
-            reluctance: 100.0 * random.f32(),
-        }
-    }
-
-    /// Whether it is among the share that steers.
-    pub fn steers(&self, controls: &Controls) -> bool {
-        self.reluctance < controls.steering_percent
-    }
-}
-
-fn turn(clock: Res<Clock>, controls: Res<Controls>, mut bodies: Query<(&Pilot, &mut Velocity2d)>) {
-    for (pilot, mut velocity) in &mut bodies {
-        if pilot.steers(&controls) {
-            velocity.0 = Vec2::from_angle(pilot.turn_rate * clock.tick).rotate(velocity.0);
-        }
-    }
-}
-
-fn dodge(
-    forecast: Forecast,
-    predictions: Res<Predictions>,
-    mut bodies: Query<(&Pilot, &mut Velocity2d, &mut Signals)>,
+fn hand_out_steering(
+    mut commands: Commands,
+    controls: Res<Controls>,
+    blind: Query<Entity, (With<Pilot>, Without<Steering>)>,
+    dodging: Query<Entity, (With<Pilot>, With<Steering>)>,
 ) {
-    let future = predictions.upcoming();
-    let mut settled = EntityHashSet::default();
-    let mut attempts = 0;
-    for hit in future {
-        if attempts >= MOST_DODGES_A_TICK {
-            break;
-        }
-        // A dodge takes the other body to hold its course, so only one of a pair gives way.
-        if settled.contains(&hit.a) || settled.contains(&hit.b) {
-            continue;
-        }
-        for body in [hit.a, hit.b] {
-            let Ok((pilot, mut velocity, mut signals)) = bodies.get_mut(body) else {
-                continue;
-            };
-            attempts += 1;
-            let preferred = velocity.normalize_or(Vec2::X) * pilot.cruise_speed;
-            if let Ok(safe) = forecast.dodge(body, preferred, DODGE_LIMITS) {
-                velocity.0 = safe;
-                signals.dodged = 1.0;
-                settled.extend([hit.a, hit.b]);
-                break;
+    if controls.everyone_dodges {
+        let bodies: Vec<_> = blind
+            .iter()
+            .map(|body| (body, Steering2d::new(LIMITS)))
+            .collect();
+        commands.try_insert_batch(bodies);
+    } else {
+        dodging
+            .iter()
+            .for_each(|body| _ = commands.entity(body).try_remove::<Steering>());
+    }
+}
+
+fn give_orders(
+    clock: Res<Clock>,
+    controls: Res<Controls>,
+    arena: Res<Arena>,
+    mut bodies: Query<(
+        &Pilot,
+        &Transform,
+        &Velocity2d,
+        Option<&Errand>,
+        &mut Steering,
+    )>,
+) {
+    for (pilot, transform, velocity, errand, mut steering) in &mut bodies {
+        match errand {
+            Some(errand) => steering.set_goal(arena.waypoint(transform, errand)),
+            None => {
+                let cruising = velocity.normalize_or(Vec2::X) * pilot.cruise_speed;
+                steering.set_preferred(pilot.turned(cruising, &controls, clock.tick));
             }
+        }
+    }
+}
+
+fn follow_orders(
+    clock: Res<Clock>,
+    controls: Res<Controls>,
+    arena: Res<Arena>,
+    mut bodies: Query<(
+        &Pilot,
+        &Transform,
+        &mut Velocity2d,
+        &mut Signals,
+        Option<&Errand>,
+        Option<&Steering>,
+    )>,
+) {
+    for (pilot, transform, mut velocity, mut signals, errand, steering) in &mut bodies {
+        let straight = errand.map(|errand| {
+            let way = arena.waypoint(transform, errand) - transform.translation.xy();
+            (way / ARRIVAL_TIME).clamp_length_max(LIMITS.max_speed)
+        });
+        let Some(steering) = steering else {
+            velocity.0 =
+                straight.unwrap_or_else(|| pilot.turned(velocity.0, &controls, clock.tick));
+            continue;
+        };
+        velocity.0 = steering.velocity();
+        let wanted = straight.or(steering.preferred()).unwrap_or_default();
+        if velocity.distance(wanted) > SWERVE * LIMITS.max_speed {
+            signals.dodged = 1.0;
         }
     }
 }

@@ -10,7 +10,8 @@ use super::clock::{Clock, LONGEST_TICK};
 use super::collisions::Collisions;
 use super::controls::Controls;
 use super::history::History;
-use super::population::Signals;
+use super::layouts::Layout;
+use super::population::{Errand, Signals};
 use super::*;
 use crate::graphics::camera::View;
 use crate::input::keyboard::GameKeys;
@@ -78,6 +79,48 @@ fn dodging_cuts_the_actual_collisions() {
         });
         println!("{steering_percent}% steering: {blind} collisions, or {dodging} with dodging");
         assert!(blind > 1000 && dodging * 10 < blind, "{blind}, {dodging}");
+    }
+}
+
+#[test]
+fn the_ring_and_the_door_are_crossed_untouched_and_only_with_dodging() {
+    for (layout, everyone_dodges) in [
+        (Layout::Ring, true),
+        (Layout::Door, true),
+        (Layout::Door, false),
+    ] {
+        let mut app = headless(Scene::Swarm);
+        controls(&mut app).choose(layout);
+        controls(&mut app).everyone_dodges = everyone_dodges;
+        app.update();
+        let goal = |app: &mut App| {
+            let world = app.world_mut();
+            world.query::<&Errand>().iter(world).next().unwrap().0[1]
+        };
+        let first = goal(&mut app);
+        let turned_back = (0..3000).any(|_| {
+            app.update();
+            goal(&mut app) != first
+        });
+        let collisions = app.world().resource::<History>().latest().actual_total;
+        assert!(turned_back, "{layout:?}");
+        assert!(
+            if everyone_dodges {
+                collisions < 5
+            } else {
+                collisions > 200
+            },
+            "{layout:?}: {collisions}"
+        );
+
+        controls(&mut app).choose(Layout::Field);
+        app.update();
+        let world = app.world_mut();
+        let left = world
+            .query_filtered::<(), Or<(With<Errand>, With<BoundingShape2d>)>>()
+            .iter(world)
+            .count();
+        assert_eq!((left, bodies(&mut app).len()), (0, 1000));
     }
 }
 

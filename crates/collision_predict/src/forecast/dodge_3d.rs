@@ -1,0 +1,266 @@
+//! The dodge in 3D, by cutting planes within a branch and bound.
+//!
+//! Cutting planes lead from any velocity to a safe one nearby: each obstacle that blocks it is replaced by its tangent, and the nearest
+//! velocity behind all those is tried next. A best-first search of ever smaller cubes then makes sure that none is much nearer.
+
+use core::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use bevy_ecs::prelude::*;
+use bevy_math::{DVec3, Vec3};
+
+use super::limits::DodgeLimits;
+use super::results::ForecastError;
+use super::trial::Trial;
+use crate::geometry::{Envelope, HalfSpace, Tangent};
+use crate::narrow_phase::{self, Budget};
+
+/// The search ends once nothing can be nearer by more than this share.
+const TOLERANCE: f64 = 0.02;
+/// It gives up after so many tests of a pair, and so many more for each body: some tens of milliseconds.
+const MOST_WORK: usize = 100_000;
+const WORK_PER_BODY: usize = 64;
+/// A cube is not halved more often than this.
+const MOST_HALVINGS: u32 = 12;
+/// Cutting planes are followed for at most so many tries, and from one blocked cube in so many.
+const MOST_CUTS: usize = 32;
+const CUBES_PER_DESCENT: usize = 128;
+/// From a safe velocity it looks this share of the way to the wanted one, to find the tangents there.
+const PEEK: f64 = 0.01;
+/// Tangents of one pair with a cosine above this are of one face, and the newer replaces the older.
+const SAME_FACE: f64 = 0.9;
+/// Velocities are set off from a plane by this share of their size, so that rounding them leaves them on the safe side.
+const NUDGE: f64 = 8.0 * f32::EPSILON as f64;
+/// With no limits, it looks this many times as far as the speeds at hand.
+const FURTHEST: f64 = 1024.0;
+
+/// Speeds below `slow` may as well be zero.
+pub(super) fn search(
+    trial: Trial<Vec3>,
+    [preferred, present]: [Vec3; 2],
+    limits: DodgeLimits,
+    slow: f32,
+) -> Result<Vec3, ForecastError> {
+    let search = Search {
+        envelope: Envelope {
+            max_speed: limits.max_speed.into(),
+            present: present.as_dvec3(),
+            max_change: limits.max_change.into(),
+        },
+        preferred: preferred.as_dvec3(),
+        margin: limits.margin,
+        slow: slow.into(),
+        budget: Budget::default(),
+        work_left: MOST_WORK + WORK_PER_BODY * trial.scene.bodies.len(),
+        best: None,
+        trial,
+    };
+    search.run()
+}
+
+struct Search<'a> {
+    trial: Trial<'a, Vec3>,
+    envelope: Envelope<DVec3>,
+    preferred: DVec3,
+    margin: f32,
+    slow: f64,
+    budget: Budget,
+    work_left: usize,
+    /// The nearest safe velocity so far, after its distance.
+    best: Option<(f64, Vec3)>,
+}
+
+/// The velocities that are safe from a pair of bodies.
+#[derive(Clone, Copy)]
+struct Cut {
+    pair: [Entity; 2],
+    safe: HalfSpace<DVec3>,
+}
+
+/// What blocks a velocity, and a distance within which all others are blocked too.
+struct Blocked {
+    cuts: Vec<Cut>,
+    depth: f64,
+}
+
+impl Search<'_> {
+    fn run(mut self) -> Result<Vec3, ForecastError> {
+        let start = self
+            .envelope
+            .nearest(self.preferred, &[])
+            .ok_or(ForecastError::NoSafeVelocity)?;
+        let Some(Blocked { cuts, depth }) = self.test(start)? else {
+            return Ok(self.envelope.rounded(start));
+        };
+        self.descend(start)?;
+        // To stand still is safe from scenery even where nothing else is.
+        self.envelope
+            .nearest(DVec3::ZERO, &[])
+            .map(|still| self.descend(still))
+            .transpose()?;
+
+        let Envelope {
+            max_speed,
+            present,
+            max_change,
+        } = self.envelope;
+        let speeds = cuts
+            .iter()
+            .map(|cut| cut.safe.offset.abs())
+            .fold(self.preferred.length() + self.slow, f64::max);
+        let bounds = [
+            (DVec3::ZERO, max_speed),
+            (present, max_change),
+            (self.preferred, self.distance().min(FURTHEST * speeds)),
+        ];
+        let (centre, half) = bounds
+            .into_iter()
+            .min_by(|a, b| a.1.total_cmp(&b.1))
+            .unwrap_or_default();
+        let least = (depth - start.distance(self.preferred)).max(start.distance(self.preferred));
+        let (mut cubes, mut queue) = (
+            vec![(centre, half, 0)],
+            BinaryHeap::from([Reverse((least.to_bits(), 0))]),
+        );
+        let mut blocked = 0;
+        while let Some(Reverse((bits, index))) = queue.pop()
+            && f64::from_bits(bits) < self.distance() * (1.0 - TOLERANCE)
+        {
+            if self.work_left == 0 {
+                return self
+                    .best
+                    .map(|best| best.1)
+                    .ok_or(ForecastError::TooCrowded);
+            }
+            let (centre, half, halvings): (DVec3, f64, u32) = cubes[index];
+            let (point, corner) = (
+                self.envelope.nearest(centre, &[]).unwrap_or(start),
+                half * 3_f64.sqrt(),
+            );
+            if point.distance(centre) > corner {
+                continue;
+            }
+            let before = self.distance();
+            let depth = self.test(point)?.map(|blocked| blocked.depth);
+            blocked += usize::from(depth.is_some());
+            if self.distance() < before || (depth.is_some() && blocked % CUBES_PER_DESCENT == 0) {
+                self.descend(point)?;
+            }
+            if halvings == MOST_HALVINGS
+                || depth.is_some_and(|depth| depth > corner + point.distance(centre))
+            {
+                continue;
+            }
+            for octant in 0..8 {
+                let signs = DVec3::from_array(
+                    [1, 2, 4].map(|bit| if octant & bit == 0 { -1.0 } else { 1.0 }),
+                );
+                let (centre, half) = (centre + signs * half / 2.0, half / 2.0);
+                let distance = ((self.preferred - centre).abs() - half)
+                    .max(DVec3::ZERO)
+                    .length();
+                queue.push(Reverse((distance.max(least).to_bits(), cubes.len())));
+                cubes.push((centre, half, halvings + 1));
+            }
+        }
+        self.best
+            .map(|best| best.1)
+            .ok_or(ForecastError::NoSafeVelocity)
+    }
+
+    fn distance(&self) -> f64 {
+        self.best.map_or(f64::INFINITY, |best| best.0)
+    }
+
+    /// Follows cutting planes from a velocity, for as long as that finds nearer safe ones.
+    fn descend(&mut self, mut velocity: DVec3) -> Result<(), ForecastError> {
+        let (mut cuts, mut nearest) = (Vec::<Cut>::new(), f64::INFINITY);
+        for _ in 0..MOST_CUTS {
+            let next = match self.test(velocity)? {
+                None if velocity.distance(self.preferred) >= nearest * (1.0 - PEEK * PEEK) => break,
+                None => {
+                    nearest = velocity.distance(self.preferred);
+                    self.envelope
+                        .nearest(velocity.lerp(self.preferred, PEEK), &[])
+                }
+                Some(blocked) => {
+                    for new in blocked.cuts {
+                        cuts.retain(|old| {
+                            old.pair != new.pair || old.safe.normal.dot(new.safe.normal) < SAME_FACE
+                        });
+                        cuts.push(new);
+                    }
+                    let behind = |nudge: f64| {
+                        let nudged = |cut: &Cut| HalfSpace {
+                            offset: cut.safe.offset - nudge,
+                            ..cut.safe
+                        };
+                        self.envelope
+                            .nearest(self.preferred, &cuts.iter().map(nudged).collect::<Vec<_>>())
+                    };
+                    // A gap of no width has no room for a nudge.
+                    behind(0.0).map(|exact| {
+                        behind(NUDGE * (exact.length() + velocity.length() + self.slow))
+                            .unwrap_or(exact)
+                    })
+                }
+            };
+            let Some(next) = next else { break };
+            velocity = next;
+        }
+        Ok(())
+    }
+
+    /// `None` for a velocity that is safe once it is rounded, and then it is noted.
+    fn test(&mut self, exact: DVec3) -> Result<Option<Blocked>, ForecastError> {
+        let velocity: Vec3 = self.envelope.rounded(exact);
+        let (wide, margin, scene) = (velocity.as_dvec3(), self.margin, self.trial.scene);
+        let (mut found, mut depth, budget) = (Vec::new(), 0.0_f64, &mut self.budget);
+        self.trial.redirect(velocity, margin);
+        self.trial
+            .pairs(0.0, |pair @ [own, other], horizon, stops| {
+                let horizon = stops.lasts_until(other, Entity::PLACEHOLDER, horizon);
+                let mut block = |normal: DVec3, slack: f64, sure: f64| {
+                    let safe = HalfSpace {
+                        normal,
+                        offset: normal.dot(wide) + slack,
+                    };
+                    found.push(Cut {
+                        pair: [own.entity, other.entity],
+                        safe,
+                    });
+                    depth = depth.max(sure);
+                };
+                narrow_phase::nearnesses(pair, margin.into(), budget, &mut |near| {
+                    let slack = near.normal.dot(near.velocity);
+                    if slack < 0.0 {
+                        block(near.normal, slack, -slack);
+                    }
+                })?;
+                if let Some((Tangent { normal, slack, .. }, sure)) =
+                    narrow_phase::tangent(pair, [horizon, margin, 0.0], &scene.settings, budget)?
+                {
+                    block(normal, slack.min(0.0), sure);
+                }
+                Ok(())
+            })?;
+        // Only what blocks counts, as what else the broad phase offers depends on its cache.
+        self.work_left = self.work_left.saturating_sub(1 + found.len());
+        if found.is_empty() && self.trial.hits()?.iter().all(|hit| hit.impact.time == 0.0) {
+            let distance = wide.distance(self.preferred);
+            self.best = self
+                .best
+                .filter(|best| best.0 <= distance)
+                .or(Some((distance, velocity)));
+            return Ok(None);
+        }
+        // The numbers settle the order, which must not go by entity.
+        found.sort_by_key(|cut| {
+            (
+                cut.safe.offset.to_bits(),
+                cut.safe.normal.to_array().map(f64::to_bits),
+            )
+        });
+        Ok(Some(Blocked { cuts: found, depth }))
+    }
+}

@@ -1,0 +1,207 @@
+//! The component that asks for steering, and holds the answer.
+
+use bevy_ecs::{entity::EntityHashMap, lifecycle::HookContext, prelude::*, world::DeferredWorld};
+use bevy_math::{Vec2, Vec3};
+use bevy_reflect::prelude::*;
+use bevy_transform::components::Transform;
+
+use crate::components::{Velocity2d, Velocity3d};
+use crate::forecast::DodgeLimits;
+use crate::geometry::PredictionVector;
+
+/// Steers a craft to a goal, round walls and shots, and among any number of others that steer. It adds a velocity if
+/// there is none.
+///
+/// [`MoveBodiesPlugin`](crate::MoveBodiesPlugin) flies the answer. A game that moves its own crafts copies
+/// [`velocity`](Self::velocity) after [`PredictionSystems::Predict`](crate::PredictionSystems::Predict), on every tick.
+///
+/// Two crafts that both steer share the work, and a wall is never given up for the sake of a neighbour. It avoids what is
+/// near, and does not find a way through a maze. For one craft that must be exactly safe, see
+/// [`Forecast::dodge`](crate::Forecast::dodge).
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use collision_predict::prelude::*;
+/// # let mut world = World::new();
+/// let steering = Steering::new(DodgeLimits::new(120.0).with_margin(2.0)).with_goal(Vec2::new(500.0, 0.0));
+/// world.spawn((BoundingCircle2d::new(10.0), steering));
+/// ```
+#[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default)]
+#[component(on_insert = take_over::<V>, on_discard = hand_over::<V>, on_remove = forget::<V>)]
+#[require(Transform)]
+pub struct Steering<V: PredictionVector = Vec2> {
+    /// What the craft can do. Here [`max_change`](DodgeLimits::max_change) is for one tick.
+    pub limits: DodgeLimits,
+    /// Of two crafts, the one with the higher gives way less. It is 1 by default, and zero or more.
+    #[cfg_attr(feature = "serde", serde(with = "crate::serde_float"))]
+    pub priority: f32,
+    pub(super) wanted: Wanted<V>,
+    pub(super) answer: Answer<V>,
+}
+
+/// [`Steering`] for circles.
+pub type Steering2d = Steering<Vec2>;
+/// [`Steering`] for spheres.
+pub type Steering3d = Steering<Vec3>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) enum Wanted<V: PredictionVector> {
+    Velocity(V),
+    Goal(V),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Answer<V: PredictionVector> {
+    pub velocity: V,
+    pub is_clear: bool,
+    /// Whether a tick has steered the craft. If not, this is only the velocity that it had.
+    pub is_chosen: bool,
+}
+
+impl<V: PredictionVector> Answer<V> {
+    pub fn holding(velocity: V) -> Self {
+        Self {
+            velocity,
+            ..Self::default()
+        }
+    }
+}
+
+/// The answer of a `Steering` that is just being replaced, so that a game may insert a new one on every frame.
+#[derive(Resource, Default)]
+pub(super) struct Handover<V: PredictionVector>(EntityHashMap<Answer<V>>);
+
+fn hand_over<V: PredictionVector>(
+    mut world: DeferredWorld,
+    HookContext { entity, .. }: HookContext,
+) {
+    let answer = world.get::<Steering<V>>(entity).map(|old| old.answer);
+    if let Some((answer, mut handover)) = answer.zip(world.get_resource_mut::<Handover<V>>()) {
+        handover.0.insert(entity, answer);
+    }
+}
+
+fn forget<V: PredictionVector>(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    Handover::<V>::take(&mut world, entity);
+}
+
+impl<V: PredictionVector> Handover<V> {
+    fn take(world: &mut DeferredWorld, entity: Entity) -> Option<Answer<V>> {
+        world.get_resource_mut::<Self>()?.0.remove(&entity)
+    }
+}
+
+/// A craft that is given steering in flight must not be told to stop dead.
+fn take_over<V: PredictionVector>(
+    mut world: DeferredWorld,
+    HookContext { entity, .. }: HookContext,
+) {
+    let velocity = match V::AXES {
+        2 => world.get::<Velocity2d>(entity).map(|own| own.extend(0.0)),
+        _ => world.get::<Velocity3d>(entity).map(|own| own.0),
+    };
+    let answer = Handover::take(&mut world, entity)
+        .unwrap_or(Answer::holding(V::from_world(velocity.unwrap_or_default())));
+    // One that has an answer of its own is being restored.
+    if let Some(mut steering) = world
+        .get_mut::<Steering<V>>(entity)
+        .filter(|own| !own.answer.is_chosen)
+    {
+        steering.answer = answer;
+    }
+    match velocity {
+        Some(_) => {}
+        None if V::AXES == 2 => {
+            _ = world
+                .commands()
+                .entity(entity)
+                .try_insert_if_new(Velocity2d::default())
+        }
+        None => {
+            _ = world
+                .commands()
+                .entity(entity)
+                .try_insert_if_new(Velocity3d::default())
+        }
+    }
+}
+
+/// It has a top speed of 1, and wants to stand.
+impl<V: PredictionVector> Default for Steering<V> {
+    fn default() -> Self {
+        Self::new(DodgeLimits::new(1.0))
+    }
+}
+
+impl<V: PredictionVector> Steering<V> {
+    /// It wants to stand until it is told otherwise, but still gives way.
+    pub fn new(limits: DodgeLimits) -> Self {
+        Self {
+            limits,
+            priority: 1.0,
+            wanted: Wanted::Velocity(V::default()),
+            answer: Answer::default(),
+        }
+    }
+
+    /// Sets [`priority`](Self::priority).
+    #[must_use]
+    pub const fn with_priority(self, priority: f32) -> Self {
+        Self { priority, ..self }
+    }
+
+    /// As [`set_goal`](Self::set_goal).
+    #[must_use]
+    pub const fn with_goal(mut self, point: V) -> Self {
+        self.set_goal(point);
+        self
+    }
+
+    /// As [`set_preferred`](Self::set_preferred).
+    #[must_use]
+    pub const fn with_preferred(mut self, velocity: V) -> Self {
+        self.set_preferred(velocity);
+        self
+    }
+
+    /// Takes the craft's origin to a point in the world at top speed, and stops there.
+    pub const fn set_goal(&mut self, point: V) {
+        self.wanted = Wanted::Goal(point);
+    }
+
+    /// Flies as near to this velocity as it can, in place of any goal.
+    pub const fn set_preferred(&mut self, velocity: V) {
+        self.wanted = Wanted::Velocity(velocity);
+    }
+
+    /// The goal, if it has one.
+    pub const fn goal(&self) -> Option<V> {
+        match self.wanted {
+            Wanted::Goal(point) => Some(point),
+            Wanted::Velocity(_) => None,
+        }
+    }
+
+    /// The preferred velocity, if it has no goal.
+    pub const fn preferred(&self) -> Option<V> {
+        match self.wanted {
+            Wanted::Velocity(velocity) => Some(velocity),
+            Wanted::Goal(_) => None,
+        }
+    }
+
+    /// What to fly next. Before the first tick, or with a bad value, it is the velocity that the craft has.
+    pub const fn velocity(&self) -> V {
+        self.answer.velocity
+    }
+
+    /// False if that is only the least bad: the craft overlaps something, or is on a course to. It is false too before the first
+    /// tick, and with a bad value.
+    pub const fn is_clear(&self) -> bool {
+        self.answer.is_clear
+    }
+}
