@@ -1,4 +1,4 @@
-//! The rows as an SVG bar chart. Each scene has its own scale, on which the faster peer fills the width.
+//! The rows as an SVG bar chart. Each scene has its own scale, on which the fastest peer fills the width.
 
 use crate::row::{Row, rounded};
 
@@ -8,25 +8,29 @@ const ROW_HEIGHT: usize = 38;
 const TOP: usize = 44;
 
 pub fn svg(rows: &[Row]) -> String {
+    let rows: Vec<_> = rows
+        .iter()
+        .filter_map(|row| Some((row, row.fastest_peer()?)))
+        .collect();
     let height = TOP + ROW_HEIGHT * rows.len() + 6;
     let bars: String = rows
         .iter()
         .zip((TOP..).step_by(ROW_HEIGHT))
-        .map(|(row, y)| bars(row, y))
+        .map(|(&(row, peer), y)| bars(row, peer, y))
         .collect();
     format!(
         r##"<svg xmlns="http://www.w3.org/2000/svg" width="720" height="{height}" font-family="sans-serif" font-size="12">
 <rect width="720" height="{height}" fill="#fff"/>
 <text x="12" y="24" font-size="15" font-weight="bold">One tick on one core</text>
 <text x="{BARS_LEFT}" y="24" fill="#1565c0" font-size="14">collision_predict (upper bar)</text>
-<text x="430" y="24" fill="#666" font-size="14">the faster peer (lower bar)</text>
+<text x="430" y="24" fill="#666" font-size="14">the fastest peer (lower bar)</text>
 {bars}</svg>
 "##
     )
 }
 
-fn bars(row: &Row, y: usize) -> String {
-    let (plugin, peer) = (row.one_thread.mean(), row.faster_peer());
+fn bars(row: &Row, peer: f64, y: usize) -> String {
+    let plugin = row.one_thread.mean();
     let bar = |y: usize, time: f64, colour: &str, note: &str| {
         let width = BARS_WIDTH * time / plugin.max(peer);
         format!(
@@ -45,7 +49,7 @@ fn bars(row: &Row, y: usize) -> String {
             y,
             plugin,
             "#1565c0",
-            &format!(", ratio {}", rounded(row.ratio()))
+            &format!(", ratio {}", rounded(peer / plugin))
         ),
         bar(y + 15, peer, "#bbb", ""),
     )

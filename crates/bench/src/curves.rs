@@ -1,9 +1,10 @@
-//! The fields on curves, which no peer predicts, beside the straight field.
+//! The fields on curves, beside a grid over chords and beside the straight field.
 
 use std::collections::BTreeSet;
 
 use crate::{
     game::Game,
+    peers::{self, Peer},
     row::{OPENING_TICKS, rounded, take_turns},
     scene::{Layout, Recipe, TICK},
 };
@@ -11,8 +12,8 @@ use crate::{
 pub const LAYOUTS: [Layout; 3] = [Layout::Falling, Layout::Thrusting, Layout::Orbiting];
 
 pub const HEADER: &str = "\
-| Scene | Bodies | Collisions | Plugin | Straight field | Times the straight | Two threads | Bytes a body |
-|---|--:|--:|--:|--:|--:|--:|--:|";
+| Scene | Bodies | Collisions | Plugin | grid | Ratio | Straight field | Times the straight | Two threads | Bytes a body | The grid's other pairs |
+|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|";
 
 /// How many bodies are checked against all the others.
 const CHECKED: usize = 200;
@@ -32,7 +33,15 @@ pub fn measure(recipe: Recipe, ticks: usize) -> Result<String, String> {
     games
         .iter_mut()
         .for_each(|game| _ = game.play(OPENING_TICKS));
-    let times = take_turns(games.each_mut(), &mut [], ticks);
+    let mut peers = Peer::all(recipe);
+    let times = take_turns(games.each_mut(), &mut peers, ticks);
+    let [Some(grid), ..] = &mut peers else {
+        return Err(format!("{} is not on curves", recipe.name()));
+    };
+    let (chords, different) = (
+        grid.timings().mean(),
+        peers::differences(&grid.pairs_in(&games[0].scene), &games[0].pairs()),
+    );
     let [one_thread, two_threads, straight] = times.map(|times| times.mean());
 
     let wrong = wrong_pairs(&games[0], recipe.unit);
@@ -47,10 +56,13 @@ pub fn measure(recipe: Recipe, ticks: usize) -> Result<String, String> {
         recipe.bodies.to_string(),
         games[0].pairs().len().to_string(),
         rounded(one_thread),
+        rounded(chords),
+        format!("**{}**", rounded(chords / one_thread)),
         rounded(straight),
-        format!("**{}**", rounded(one_thread / straight)),
+        rounded(one_thread / straight),
         format!("{:.2}×", one_thread / two_threads),
         (games[0].bytes_held / recipe.bodies).to_string(),
+        different.to_string(),
     ];
     Ok(format!("| {} |", cells.join(" | ")))
 }

@@ -8,7 +8,7 @@ use collision_predict::prelude::*;
 use crate::{
     ALLOCATOR,
     peers::{LEVEL, Pair},
-    scene::{Actor, Layout, Recipe, Scene, TICK},
+    scene::{Layout, Recipe, Role, Scene, TICK},
     timings::Timings,
 };
 
@@ -43,11 +43,19 @@ impl Game {
         if let Some(level) = &scene.level {
             level.spawn(app.world_mut());
         }
-        let entities = scene
-            .actors
-            .iter()
-            .map(|actor| spawn(app.world_mut(), actor, scene.is_3d()))
-            .collect();
+        let mut entities = Vec::new();
+        for index in 0..scene.actors.len() {
+            let entity = spawn(app.world_mut(), &scene, index);
+            if let Some(first) = scene.actors[index].craft {
+                adopt(
+                    app.world_mut(),
+                    entity,
+                    entities.get(first as usize).copied(),
+                    recipe.child_offset(index),
+                );
+            }
+            entities.push(entity);
+        }
         Self {
             app,
             scene,
@@ -62,11 +70,19 @@ impl Game {
         let world = self.app.world_mut();
         for &index in &self.scene.respawned {
             world.despawn(self.entities[index]);
-            self.entities[index] = spawn(world, &self.scene.actors[index], self.scene.is_3d());
+            self.entities[index] = spawn(world, &self.scene, index);
         }
         let mut bodies =
             world.query::<(&mut Transform, AnyOf<(&mut Velocity2d, &mut Velocity3d)>)>();
-        for (&entity, actor) in self.entities.iter().zip(&self.scene.actors) {
+        for (index, (&entity, actor)) in (0..).zip(self.entities.iter().zip(&self.scene.actors)) {
+            let entity = match actor.craft {
+                None if actor.role != Role::Scenery => entity,
+                Some(first) if first == index => world
+                    .get::<ChildOf>(entity)
+                    .expect("it was adopted")
+                    .parent(),
+                _ => continue,
+            };
             let (mut transform, (flat, solid)) = bodies
                 .get_mut(world, entity)
                 .expect("every actor is a body");
@@ -125,7 +141,22 @@ pub fn one_tick_an_update(horizon: f32, set_up: impl FnOnce(&mut App)) -> App {
     app
 }
 
-fn spawn(world: &mut World, actor: &Actor, is_3d: bool) -> Entity {
+/// Makes a body the child of a craft: that of its first `sibling`, or a new one.
+fn adopt(world: &mut World, child: Entity, sibling: Option<Entity>, offset: Vec3) {
+    let known = sibling.and_then(|sibling| Some(world.get::<ChildOf>(sibling)?.parent()));
+    let craft = known.unwrap_or_else(|| {
+        world
+            .spawn((Transform::default(), Velocity2d::default()))
+            .id()
+    });
+    world
+        .entity_mut(child)
+        .remove::<Velocity2d>()
+        .insert((ChildOf(craft), Transform::from_translation(offset)));
+}
+
+fn spawn(world: &mut World, scene: &Scene, index: usize) -> Entity {
+    let (actor, is_3d) = (&scene.actors[index], scene.is_3d());
     let Body {
         position,
         velocity,
@@ -151,8 +182,19 @@ fn spawn(world: &mut World, actor: &Actor, is_3d: bool) -> Entity {
             Velocity2d(velocity.truncate()),
         ))
     };
-    if let Some(layers) = actor.layers {
-        entity.insert(layers);
+    match actor.role {
+        Role::Mover => &mut entity,
+        Role::Bullet => entity.insert(PredictionLayers::new(0b10, 0b01)),
+        Role::Scenery => entity.remove::<Velocity2d>(),
+    };
+    if let Some(seconds) = actor.look_ahead {
+        entity.insert(LookAhead(seconds));
+    }
+    if scene.margin > 0.0 {
+        entity.insert(NearMissMargin(scene.margin));
+    }
+    if scene.recipe.layout == Layout::Threats {
+        entity.insert(Threats::default());
     }
     if actor.acceleration != Vec2::ZERO {
         entity.insert(Acceleration2d(actor.acceleration));

@@ -28,10 +28,20 @@ use crate::{
 static ALLOCATOR: PeakAlloc = PeakAlloc;
 
 /// Each scene, with the share of its bodies that turn on each tick.
-const SCENES: [(Layout, f32); 20] = [
+const SCENES: [(Layout, f32); 30] = [
     (Layout::Field, 0.0),
     (Layout::Field, 0.01),
+    (Layout::Field, 0.05),
+    (Layout::Field, 0.15),
     (Layout::Field, 1.0),
+    (Layout::Smooth, 0.0),
+    (Layout::MostlyStill, 0.0),
+    (Layout::Children, 0.0),
+    (Layout::Threats, 0.0),
+    (Layout::Margin, 0.0),
+    (Layout::Horizons, 0.0),
+    (Layout::Formations, 0.0),
+    (Layout::NoisyFormations, 0.0),
     (Layout::Long, 0.0),
     (Layout::Convoy, 0.0),
     (Layout::Mixed, 0.0),
@@ -51,10 +61,10 @@ const SCENES: [(Layout, f32); 20] = [
     (Layout::Scenery, 0.0),
 ];
 
-/// With an endless horizon the peers test a quarter of all pairs, which soon takes minutes.
+/// With an endless horizon the check of the results tests a quarter of all pairs, which soon takes minutes.
 const MOST_ENDLESS_BODIES: usize = 20_000;
 
-/// Times collision_predict beside broccoli, parry and dodgy. Times are in milliseconds.
+/// Times collision_predict beside a grid, broccoli, parry, obvhs and dodgy. Times are in milliseconds.
 #[derive(Parser)]
 struct Flags {
     /// Only these scenes.

@@ -22,19 +22,19 @@ pub struct Row {
     floor: f64,
     collisions: usize,
     bytes_per_body: usize,
-    /// The mean tick of broccoli, then of parry.
-    peers: [Option<f64>; 2],
-    wrong: [Option<usize>; 2],
+    /// The mean tick of each.
+    peers: [Option<f64>; peers::NAMES.len()],
+    wrong: [Option<usize>; peers::NAMES.len()],
 }
 
 impl Row {
     pub const HEADER: &str = "\
-| Scene | Bodies | Collisions | Plugin | broccoli | parry | Ratio | 99th / median | Opening tick | Two threads | Floor | Bytes a body | Wrong: broccoli, parry |
-|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|";
+| Scene | Bodies | Collisions | Plugin | grid | broccoli | parry | obvhs | Ratio | 99th / median | Opening tick | Two threads | Floor | Bytes a body | Peers' wrong pairs |
+|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|";
 
     /// Fails if the plugin's pairs are not the right ones.
     pub fn measure(recipe: Recipe, ticks: usize) -> Result<Self, String> {
-        let mut peers = Peer::both(recipe);
+        let mut peers = Peer::all(recipe);
         let mut games = [1, 2].map(|threads| Game::with_plugin(recipe, threads));
         let [opening, _] = games
             .each_mut()
@@ -71,15 +71,9 @@ impl Row {
         })
     }
 
-    pub fn faster_peer(&self) -> f64 {
-        self.peers
-            .into_iter()
-            .flatten()
-            .fold(f64::INFINITY, f64::min)
-    }
-
-    pub fn ratio(&self) -> f64 {
-        self.faster_peer() / self.one_thread.mean()
+    /// `None` where no peer can do the job.
+    pub fn fastest_peer(&self) -> Option<f64> {
+        self.peers.into_iter().flatten().reduce(f64::min)
     }
 }
 
@@ -110,7 +104,8 @@ pub fn rounded(value: f64) -> String {
 impl fmt::Display for Row {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let plugin = &self.one_thread;
-        let [broccoli, parry] = self.peers.map(|mean| mean.map_or("–".into(), rounded));
+        let [grid, broccoli, parry, obvhs] =
+            self.peers.map(|mean| mean.map_or("–".into(), rounded));
         let wrong = self
             .wrong
             .map(|count| count.map_or("–".into(), |count| count.to_string()));
@@ -119,9 +114,13 @@ impl fmt::Display for Row {
             self.recipe.bodies.to_string(),
             self.collisions.to_string(),
             rounded(plugin.mean()),
+            grid,
             broccoli,
             parry,
-            format!("**{}**", rounded(self.ratio())),
+            obvhs,
+            self.fastest_peer().map_or("–".into(), |peer| {
+                format!("**{}**", rounded(peer / plugin.mean()))
+            }),
             format!("{:.1}", plugin.percentile(99) / plugin.percentile(50)),
             rounded(self.opening),
             format!("{:.2}×", plugin.mean() / self.two_threads.mean()),

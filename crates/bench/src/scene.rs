@@ -10,11 +10,33 @@ use fastrand::Rng;
 use crate::level::Level;
 
 pub const TICK: f32 = 1.0 / 64.0;
+const CHILDREN: [Vec2; 4] = [
+    Vec2::ZERO,
+    Vec2::new(10.0, 0.0),
+    Vec2::new(0.0, 10.0),
+    Vec2::new(-10.0, 0.0),
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 pub enum Layout {
     /// Uniform in a square of side 100·√N, radius 2 to 6, speed 0 to 100, horizon 3 s.
     Field,
+    /// The field, where every body turns steadily at 0.3 to 0.8 radians a second.
+    Smooth,
+    /// The field, where nine in ten are scenery.
+    MostlyStill,
+    /// The field, in crafts of four children each.
+    Children,
+    /// The field, where every body has Threats.
+    Threats,
+    /// The field, where every body has a near-miss margin of 4.
+    Margin,
+    /// The field, with horizons of 0.5, 1 and 3 s in turn.
+    Horizons,
+    /// Two formations on one grid that fly through each other, so that very many times are the same.
+    Formations,
+    /// The same, with a little noise in the places.
+    NoisyFormations,
     /// The field with a quarter of the radii, and a horizon of 15 s.
     Long,
     /// The field plus a common velocity of (400, 300).
@@ -61,20 +83,41 @@ pub struct Recipe {
 }
 
 impl Recipe {
+    /// Where an actor that is a child sits on its craft.
+    pub fn child_offset(&self, index: usize) -> Vec3 {
+        CHILDREN[index % CHILDREN.len()].extend(0.0) * self.unit
+    }
+
     pub fn name(&self) -> String {
-        let layout = format!("{:?}", self.layout).to_lowercase();
+        let layout = self
+            .layout
+            .to_possible_value()
+            .map_or_else(String::new, |value| value.get_name().into());
         match self.turning {
             0.0 => layout,
             1.0 => format!("{layout}, all turn"),
-            share => format!("{layout}, {}% turn", share * 100.0),
+            share => format!("{layout}, {}% turn", (share * 1e4).round() / 100.0),
         }
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Mover,
+    /// It pairs only with movers.
+    Bullet,
+    Scenery,
 }
 
 #[derive(Clone, Copy)]
 pub struct Actor {
     pub body: Body<Vec3>,
-    pub layers: Option<PredictionLayers>,
+    pub role: Role,
+    /// The index of the first actor of its craft, if that has several. The craft's origin is there.
+    pub craft: Option<u32>,
+    pub look_ahead: Option<f32>,
+    /// Radians a second.
+    turn_rate: f32,
     pub acceleration: Vec2,
     pub is_attracted: bool,
     /// Its size and its angle, if it is a box.
@@ -82,31 +125,23 @@ pub struct Actor {
 }
 
 impl Actor {
-    pub fn flat(&self) -> Body {
-        Body::new(
-            self.body.position.truncate(),
-            self.body.velocity.truncate(),
-            self.body.radius,
-        )
-    }
-
     pub fn pairs_with(&self, other: &Self) -> bool {
-        let (a, b) = (
-            self.layers.unwrap_or_default(),
-            other.layers.unwrap_or_default(),
-        );
-        a.memberships & b.filters != 0 && b.memberships & a.filters != 0
+        (self.role == Role::Mover || other.role == Role::Mover)
+            && (self.craft.is_none() || self.craft != other.craft)
     }
 }
 
 #[derive(Clone)]
 pub struct Scene {
     pub actors: Vec<Actor>,
+    /// The longest.
     pub horizon: f32,
+    /// That of every body, or zero.
+    pub margin: f32,
     /// The actors that the last step replaced with new ones.
     pub respawned: Vec<usize>,
     pub level: Option<Arc<Level>>,
-    recipe: Recipe,
+    pub recipe: Recipe,
     rng: Rng,
 }
 
@@ -130,19 +165,43 @@ impl Scene {
         let mut scene = Self {
             actors: Vec::new(),
             horizon,
+            margin: if recipe.layout == Layout::Margin {
+                4.0 * recipe.unit
+            } else {
+                0.0
+            },
             respawned: Vec::new(),
             level: level.map(Arc::new),
             recipe,
             rng,
         };
-        scene.actors = (0..recipe.bodies)
-            .map(|index| scene.new_actor(index))
-            .collect();
+        for index in 0..bodies {
+            let actor = scene.new_actor(index);
+            scene.actors.push(actor);
+        }
         scene
     }
 
     pub fn is_3d(&self) -> bool {
         matches!(self.recipe.layout, Layout::Field3d | Layout::Terrain)
+    }
+
+    pub fn horizon_of(&self, actor: &Actor) -> f32 {
+        actor.look_ahead.unwrap_or(if actor.role == Role::Scenery {
+            0.0
+        } else {
+            self.horizon
+        })
+    }
+
+    /// The acceleration toward the middle of the ring, if there is one.
+    #[inline]
+    pub fn pull_at(&self, position: Vec3) -> Vec3 {
+        if !matches!(self.recipe.layout, Layout::Ring | Layout::Orbiting) {
+            return Vec3::ZERO;
+        }
+        let position = position / self.recipe.unit;
+        position * (-self.gravity() / position.length().powi(3) * self.recipe.unit)
     }
 
     /// One tick of the game's own movement.
@@ -151,27 +210,41 @@ impl Scene {
             layout,
             bodies,
             turning,
-            unit,
+            ..
         } = self.recipe;
         for index in 0..bodies {
             if turning > 0.0 && self.rng.f32() < turning {
                 let speed = self.actors[index].body.velocity.length();
                 self.actors[index].body.velocity = self.direction() * speed;
             }
-            let gravity = self.gravity();
+            let pull = self.pull_at(self.actors[index].body.position);
             let Actor {
-                body, acceleration, ..
+                body,
+                acceleration,
+                turn_rate,
+                ..
             } = &mut self.actors[index];
-            body.velocity += acceleration.extend(0.0) * TICK;
-            if matches!(layout, Layout::Ring | Layout::Orbiting) {
-                let position = body.position / unit;
-                body.velocity -= position * (gravity / position.length().powi(3) * TICK * unit);
+            body.velocity += (acceleration.extend(0.0) + pull) * TICK;
+            if *turn_rate != 0.0 {
+                body.velocity = Vec2::from_angle(*turn_rate * TICK)
+                    .rotate(body.velocity.truncate())
+                    .extend(0.0);
             }
             let next = body.position + body.velocity * TICK;
             match &self.level {
                 Some(level) if level.blocks(next, body.radius) => body.velocity *= -1.0,
                 _ => body.position = next,
             }
+        }
+
+        // Children keep their places on their crafts, to the bit.
+        for index in (0..bodies).filter(|_| layout == Layout::Children) {
+            let first = self.actors[index - index % CHILDREN.len()].body;
+            let own = &mut self.actors[index].body;
+            (own.position, own.velocity) = (
+                first.position + self.recipe.child_offset(index),
+                first.velocity,
+            );
         }
 
         self.respawned.clear();
@@ -214,10 +287,30 @@ impl Scene {
         let heading = self.direction();
         let mut velocity = heading * self.rng.f32() * 100.0;
         let mut radius = 2.0 + 4.0 * self.rng.f32();
-        let (mut layers, mut acceleration, mut rectangle) = (None, Vec2::ZERO, None);
+        let (mut role, mut acceleration, mut rectangle) = (Role::Mover, Vec2::ZERO, None);
+        let (mut craft, mut look_ahead, mut turn_rate) = (None, None, 0.0);
 
         match self.recipe.layout {
-            Layout::Field | Layout::Churn | Layout::Scenery => {}
+            Layout::Field | Layout::Churn | Layout::Scenery | Layout::Threats | Layout::Margin => {}
+            Layout::Smooth => {
+                turn_rate = (0.3 + 0.5 * self.rng.f32()) * if self.rng.bool() { 1.0 } else { -1.0 }
+            }
+            Layout::MostlyStill if index.is_multiple_of(10) => {}
+            Layout::MostlyStill => (role, velocity) = (Role::Scenery, Vec3::ZERO),
+            // The first step gathers them on their crafts.
+            Layout::Children => craft = Some((index - index % CHILDREN.len()) as u32),
+            Layout::Horizons => look_ahead = Some([0.5, 1.0, 3.0][index % 3]),
+            Layout::Formations | Layout::NoisyFormations => {
+                let width = (self.recipe.bodies as f32).sqrt().ceil() as usize;
+                let noise = if self.recipe.layout == Layout::Formations {
+                    Vec3::ZERO
+                } else {
+                    position / side
+                };
+                position =
+                    Vec3::new((index % width) as f32, (index / width) as f32, 0.0) * 128.0 + noise;
+                (velocity, radius) = (Vec3::X * [32.0, -32.0][index % width % 2], 4.0);
+            }
             Layout::Tiles | Layout::Terrain => {
                 if let Some(level) = &self.level {
                     let mut places =
@@ -264,13 +357,16 @@ impl Scene {
             Layout::Bullets if index < 4 => radius *= 10.0,
             Layout::Bullets => {
                 (velocity, radius) = (heading * 400.0, radius / 8.0);
-                layers = Some(PredictionLayers::new(0b10, 0b01));
+                role = Role::Bullet;
             }
         }
         let unit = self.recipe.unit;
         Actor {
             body: Body::new(position * unit, velocity * unit, radius * unit),
-            layers,
+            role,
+            craft,
+            look_ahead,
+            turn_rate,
             acceleration: acceleration * unit,
             is_attracted: self.recipe.layout == Layout::Orbiting,
             rectangle,

@@ -30,7 +30,7 @@ pub fn measure(mut recipe: Recipe, ticks: usize) -> Result<String, String> {
         layout: Layout::Field,
         ..recipe
     };
-    let [_, mut parry] = Peer::both(recipe);
+    let [_, _, mut parry, _] = Peer::all(recipe);
     let mut games = [(recipe, 1), (recipe, 2), (field, 1)]
         .map(|(recipe, threads)| Game::with_plugin(recipe, threads));
     games

@@ -1,70 +1,76 @@
-//! broccoli over swept boxes, with a plain `f64` pair test.
+//! broccoli's tree, which is built anew on every tick.
 
-use bevy::math::Vec3;
 use broccoli::{
+    Tree, TreeData,
+    aabb::pin::AabbPin,
     axgeom::Rect,
     build::{DefaultSorter, TreeEmbryo},
     num_level,
 };
 
-use super::{Finder, Pair, swept_box};
-use crate::scene::{Actor, Scene};
+use super::driver::{Bounds, Index, balls_collide, finder};
+use super::{Finder, Pair};
 
 /// Its one setting is the number of boxes in a leaf. The default is 80.
 pub fn settings() -> Vec<Finder> {
-    let with_leaf_size = |leaf_size| -> Finder {
-        let mut boxes = Vec::new();
-        Box::new(move |scene, pairs| {
-            let bound = |actor: &Actor| swept_box(actor, scene.horizon);
-            overlapping(
-                scene,
-                &mut boxes,
-                leaf_size,
-                bound,
-                |a, b| collides(a, b, scene.horizon),
-                pairs,
-            );
-        })
-    };
-    [20, 80, 320].map(with_leaf_size).into()
+    [20, 80, 320]
+        .map(|leaf_size| finder(|| Broccoli::new(leaf_size), balls_collide))
+        .into()
 }
 
-/// Adds the pairs whose boxes overlap, whose layers agree, and that pass `test`.
-pub fn overlapping(
-    scene: &Scene,
-    boxes: &mut Vec<(Rect<f32>, u32)>,
+pub struct Broccoli {
     leaf_size: usize,
-    bound: impl Fn(&Actor) -> (Vec3, Vec3),
-    test: impl Fn(&Actor, &Actor) -> bool,
-    pairs: &mut Vec<Pair>,
-) {
-    // Last tick's order is nearly right, which speeds up the build.
-    if boxes.is_empty() {
-        boxes.extend((0..scene.actors.len() as u32).map(|index| (Rect::default(), index)));
-    }
-    for (rect, index) in boxes.iter_mut() {
-        let (low, high) = bound(&scene.actors[*index as usize]);
-        *rect = broccoli::rect(low.x, high.x, low.y, high.y);
-    }
-    let levels = num_level::with_num_elem_in_leaf(boxes.len(), leaf_size);
-    let (mut embryo, visitor) = TreeEmbryo::with_num_level(boxes, levels);
-    embryo.recurse(visitor, &mut DefaultSorter);
-    embryo.finish().find_colliding_pairs(|a, b| {
-        let pair = [a.1, b.1];
-        let [a, b] = pair.map(|index| &scene.actors[index as usize]);
-        if a.pairs_with(b) && test(a, b) {
-            pairs.push(pair);
-        }
-    });
+    boxes: Vec<(Rect<f32>, u32)>,
+    tree: Option<TreeData<f32>>,
 }
 
-fn collides(a: &Actor, b: &Actor, horizon: f32) -> bool {
-    let (a, b) = (a.flat(), b.flat());
-    let offset = b.position.as_dvec2() - a.position.as_dvec2();
-    let velocity = b.velocity.as_dvec2() - a.velocity.as_dvec2();
-    let nearest = (-offset.dot(velocity) / velocity.length_squared())
-        .max(0.0)
-        .min(horizon.into());
-    (offset + velocity * nearest).length_squared()
-        <= (f64::from(a.radius) + f64::from(b.radius)).powi(2)
+impl Broccoli {
+    pub fn new(leaf_size: usize) -> Self {
+        Self {
+            leaf_size,
+            boxes: Vec::new(),
+            tree: None,
+        }
+    }
+
+    fn tree(&mut self) -> Tree<'_, (Rect<f32>, u32)> {
+        Tree::from_tree_data(
+            &mut self.boxes,
+            self.tree.as_ref().expect("it has been updated"),
+        )
+    }
+}
+
+fn rect([low, high]: Bounds) -> Rect<f32> {
+    broccoli::rect(low.x, high.x, low.y, high.y)
+}
+
+impl Index for Broccoli {
+    fn update(&mut self, boxes: &[Bounds]) {
+        // Last tick's order is nearly right, which speeds up the build.
+        if self.boxes.is_empty() {
+            self.boxes
+                .extend((0..boxes.len() as u32).map(|index| (Rect::default(), index)));
+        }
+        self.boxes
+            .iter_mut()
+            .for_each(|(own, index)| *own = rect(boxes[*index as usize]));
+        let levels = num_level::with_num_elem_in_leaf(boxes.len(), self.leaf_size);
+        let (mut embryo, visitor) = TreeEmbryo::with_num_level(&mut self.boxes, levels);
+        embryo.recurse(visitor, &mut DefaultSorter);
+        self.tree = Some(embryo.finish().get_tree_data());
+    }
+
+    fn self_pairs(&mut self, mut visit: impl FnMut(Pair)) {
+        self.tree().find_colliding_pairs(|a, b| visit([a.1, b.1]));
+    }
+
+    fn query(&mut self, queries: &[Bounds], mut visit: impl FnMut(Pair)) {
+        let mut tree = self.tree();
+        for (index, &bounds) in (0..).zip(queries) {
+            tree.find_all_intersect_rect(AabbPin::new(&mut rect(bounds)), |_, found| {
+                visit([index, found.1])
+            });
+        }
+    }
 }

@@ -1,18 +1,25 @@
 //! What a game could use instead. Peers get plain slices, and neither sort nor publish their pairs.
 
 mod broccoli;
+mod chords;
+mod driver;
+mod grid;
+mod obvhs;
 mod parry;
 mod parry_levels;
 
 use std::{collections::HashSet, time::Instant};
 
-use bevy::math::{Vec2, Vec2Swizzles, Vec3};
+use bevy::math::Vec3;
 use collision_predict::prelude::*;
 
+use self::driver::Index;
 use crate::{
-    scene::{Actor, Layout, Recipe, Scene},
+    scene::{Layout, Recipe, Scene},
     timings::Timings,
 };
+
+pub const NAMES: [&str; 4] = ["grid", "broccoli", "parry", "obvhs"];
 
 /// Two indices of actors.
 pub type Pair = [u32; 2];
@@ -35,16 +42,33 @@ pub struct Peer {
 }
 
 impl Peer {
-    /// broccoli, which has no 3D, and then parry.
-    pub fn both(recipe: Recipe) -> [Option<Self>; 2] {
+    /// In the order of [`NAMES`]. broccoli has no 3D, only parry has shapes, and no box holds an endless path.
+    pub fn all(recipe: Recipe) -> [Option<Self>; 4] {
+        let none = Vec::new;
         let settings = match recipe.layout {
-            Layout::Field3d => [Vec::new(), parry::spheres::settings()],
-            Layout::Tiles | Layout::Terrain => {
-                [Vec::new(), parry_levels::settings(&Scene::new(recipe))]
+            Layout::Field3d => [
+                grid::settings::<3>(),
+                none(),
+                parry::spheres::settings(),
+                obvhs::settings(),
+            ],
+            Layout::Tiles | Layout::Terrain => [
+                none(),
+                none(),
+                parry_levels::settings(&Scene::new(recipe)),
+                none(),
+            ],
+            Layout::Boxes => [none(), none(), parry::boxes::settings(), none()],
+            Layout::Falling | Layout::Thrusting | Layout::Orbiting => {
+                [chords::settings(), none(), none(), none()]
             }
-            Layout::Boxes => [Vec::new(), parry::boxes::settings()],
-            Layout::Scenery => Default::default(),
-            _ => [broccoli::settings(), parry::circles::settings()],
+            Layout::Scenery | Layout::Endless => Default::default(),
+            _ => [
+                grid::settings::<2>(),
+                broccoli::settings(),
+                parry::circles::settings(),
+                obvhs::settings(),
+            ],
         };
         settings.map(|finders| Self::best_of(finders, recipe))
     }
@@ -116,20 +140,22 @@ impl Peer {
 
 /// The right pairs, found without the plugin's search: roomy swept boxes, then the exact test.
 pub fn truth(scene: &Scene) -> Vec<Pair> {
-    let mut pairs = Vec::new();
-    let roomy = |actor: &Actor| {
-        let (low, high) = swept_box(actor, scene.horizon);
+    /// Stands in for an endless horizon.
+    const FOR_EVER: f32 = 1e12;
+    let roomy = scene.actors.iter().map(|actor| {
+        let [low, high] = driver::swept_box(actor, Vec3::ZERO, scene.horizon.min(FOR_EVER), 0.0);
         let room = low.abs().max(high.abs()) * 1e-6;
-        (low - room, high + room)
-    };
-    broccoli::overlapping(
-        scene,
-        &mut Vec::new(),
-        80,
-        roomy,
-        |a, b| first_impact(a.body, b.body, scene.horizon).is_some(),
-        &mut pairs,
-    );
+        [low - room, high + room]
+    });
+    let (mut tree, mut pairs) = (broccoli::Broccoli::new(80), Vec::new());
+    tree.update(&roomy.collect::<Vec<_>>());
+    tree.self_pairs(|pair| {
+        let [a, b] = pair.map(|index| &scene.actors[index as usize]);
+        let horizon = scene.horizon_of(a).max(scene.horizon_of(b));
+        if a.pairs_with(b) && first_impact(a.body, b.body, horizon).is_some() {
+            pairs.push(pair);
+        }
+    });
     pairs
 }
 
@@ -140,24 +166,4 @@ pub fn differences(found: &[Pair], truth: &[Pair]) -> usize {
     };
     let distinct = set(found);
     distinct.symmetric_difference(&set(truth)).count() + found.len() - distinct.len()
-}
-
-/// Stands in for an endless horizon, which neither peer's tree can hold.
-const FOR_EVER: f32 = 1e12;
-
-/// The corners of the box around an actor's whole path.
-fn swept_box(actor: &Actor, horizon: f32) -> (Vec3, Vec3) {
-    let Body {
-        position,
-        velocity,
-        radius,
-    } = actor.body;
-    let end = position + velocity * horizon.min(FOR_EVER);
-    let reach = actor
-        .rectangle
-        .map_or(Vec3::splat(radius), |(size, angle)| {
-            let along = Vec2::from_angle(angle).abs();
-            ((along * size.x + along.yx() * size.y) / 2.0).extend(0.0)
-        });
-    (position.min(end) - reach, position.max(end) + reach)
 }

@@ -6,13 +6,16 @@ macro_rules! peer {
         use $parry::{
             bounding_volume::Aabb,
             math::{Pose, Vector},
-            partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace},
+            partitioning::{Bvh, BvhBuildStrategy, BvhLeafUpdateStatus, BvhWorkspace},
             query::ShapeCastOptions,
         };
 
         use crate::{
-            peers::{Finder, swept_box},
-            scene::Actor,
+            peers::{
+                Finder, Pair,
+                driver::{Bounds, Index, Packed, finder},
+            },
+            scene::Scene,
         };
 
         #[derive(Clone, Copy)]
@@ -20,44 +23,110 @@ macro_rules! peer {
             Rebuild(BvhBuildStrategy),
             Refit,
             RefitAndOptimize,
+            /// As in rapier: boxes have a margin of this share of their size, pairs are kept, and only boxes that leave theirs look for more.
+            Incremental(f32),
         }
 
         pub fn settings() -> Vec<Finder> {
             use {BvhBuildStrategy::*, Upkeep::*};
-            [Rebuild(Binned), Rebuild(Ploc), Refit, RefitAndOptimize]
-                .map(finder)
-                .into()
+            let new = |upkeep| Parry {
+                upkeep,
+                bvh: Bvh::new(),
+                workspace: BvhWorkspace::default(),
+                kept: Vec::new(),
+                has_moved: Vec::new(),
+            };
+            [
+                Rebuild(Binned),
+                Rebuild(Ploc),
+                Refit,
+                RefitAndOptimize,
+                Incremental(0.05),
+                Incremental(0.2),
+            ]
+            .map(|upkeep| finder(|| new(upkeep), collides))
+            .into()
         }
 
-        fn finder(upkeep: Upkeep) -> Finder {
-            let (mut bvh, mut workspace) = (Bvh::new(), BvhWorkspace::default());
-            Box::new(move |scene, pairs| {
-                let boxes = scene.actors.iter().enumerate().map(|(index, actor)| {
-                    let (low, high) = swept_box(actor, scene.horizon);
-                    (index, Aabb::new(vector(low), vector(high)))
-                });
-                if bvh.is_empty() {
-                    bvh = Bvh::from_iter(BvhBuildStrategy::Binned, boxes);
+        struct Parry {
+            upkeep: Upkeep,
+            bvh: Bvh,
+            workspace: BvhWorkspace,
+            kept: Vec<Pair>,
+            has_moved: Vec<bool>,
+        }
+
+        impl Index for Parry {
+            fn update(&mut self, boxes: &[Bounds]) {
+                let Self { bvh, workspace, .. } = self;
+                let share = if let Upkeep::Incremental(share) = self.upkeep {
+                    share
                 } else {
-                    boxes.for_each(|(index, aabb)| {
-                        bvh.insert_or_update_partially(aabb, index as u32, 0.0);
-                    });
+                    0.0
+                };
+                if bvh.is_empty() {
+                    *bvh = Bvh::from_iter(
+                        BvhBuildStrategy::Binned,
+                        boxes.iter().map(aabb).enumerate(),
+                    );
+                    bvh.refit(workspace);
+                    self.has_moved = vec![true; boxes.len()];
+                    if share > 0.0 {
+                        bvh.traverse_bvtt_single_tree::<false>(workspace, &mut |a, b| {
+                            self.kept.push([a, b])
+                        });
+                    }
                 }
-                match upkeep {
-                    Upkeep::Rebuild(strategy) => bvh.rebuild(&mut workspace, strategy),
-                    Upkeep::Refit => bvh.refit(&mut workspace),
+                for ((index, bounds), has_moved) in (0..).zip(boxes).zip(&mut self.has_moved) {
+                    let margin = share * (bounds[1] - bounds[0]).max_element();
+                    let status = bvh.insert_or_update_partially(aabb(bounds), index, margin);
+                    *has_moved = !matches!(status, BvhLeafUpdateStatus::Unchanged);
+                }
+                match self.upkeep {
+                    Upkeep::Rebuild(strategy) => bvh.rebuild(workspace, strategy),
+                    Upkeep::Refit => bvh.refit(workspace),
                     Upkeep::RefitAndOptimize => {
-                        bvh.refit(&mut workspace);
-                        bvh.optimize_incremental(&mut workspace);
+                        bvh.refit(workspace);
+                        bvh.optimize_incremental(workspace);
+                    }
+                    Upkeep::Incremental(_) => {
+                        bvh.optimize_incremental(workspace);
+                        bvh.refit(workspace);
                     }
                 }
-                bvh.traverse_bvtt_single_tree::<false>(&mut workspace, &mut |first, second| {
-                    let [a, b] = [first, second].map(|index| &scene.actors[index as usize]);
-                    if a.pairs_with(b) && collides(a, b, scene.horizon) {
-                        pairs.push([first, second]);
-                    }
+            }
+
+            fn self_pairs(&mut self, mut visit: impl FnMut(Pair)) {
+                let Self {
+                    bvh,
+                    workspace,
+                    kept,
+                    has_moved,
+                    ..
+                } = self;
+                if !matches!(self.upkeep, Upkeep::Incremental(_)) {
+                    return bvh
+                        .traverse_bvtt_single_tree::<false>(workspace, &mut |a, b| visit([a, b]));
+                }
+                let is_new = |pair: &Pair| pair.iter().any(|&index| has_moved[index as usize]);
+                kept.retain(|pair| !is_new(pair));
+                bvh.traverse_bvtt_single_tree::<true>(workspace, &mut |a, b| {
+                    kept.extend(Some([a, b]).filter(is_new))
                 });
-            })
+                kept.iter().copied().for_each(visit);
+            }
+
+            fn query(&mut self, queries: &[Bounds], mut visit: impl FnMut(Pair)) {
+                for (index, bounds) in (0..).zip(queries) {
+                    self.bvh
+                        .intersect_aabb(&aabb(bounds))
+                        .for_each(|other| visit([index, other]));
+                }
+            }
+        }
+
+        fn aabb(&[low, high]: &Bounds) -> Aabb {
+            Aabb::new(vector(low), vector(high))
         }
 
         fn vector(vector: bevy::math::Vec3) -> Vector {
@@ -72,7 +141,7 @@ macro_rules! balls {
 
         peer!($parry);
 
-        fn collides(a: &Actor, b: &Actor, horizon: f32) -> bool {
+        fn collides(_: &Scene, [a, b]: [&Packed; 2], horizon: f32) -> bool {
             let (a, b) = (a.body, b.body);
             let pose = Pose::from_translation(vector(b.position - a.position));
             let options = ShapeCastOptions::with_max_time_of_impact(horizon);
@@ -102,9 +171,11 @@ pub mod boxes {
 
     peer!(parry2d);
 
-    fn collides(a: &Actor, b: &Actor, horizon: f32) -> bool {
+    fn collides(scene: &Scene, [a, b]: [&Packed; 2], horizon: f32) -> bool {
         let [(ours, own), (theirs, other)] = [a, b].map(|actor| {
-            let (size, angle) = actor.rectangle.unwrap_or_default();
+            let (size, angle) = scene.actors[actor.index as usize]
+                .rectangle
+                .unwrap_or_default();
             (
                 Pose::new(vector(actor.body.position), angle),
                 Cuboid::new(vector(size.extend(0.0)) / 2.0),

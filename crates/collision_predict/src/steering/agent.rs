@@ -12,6 +12,8 @@ const LEAST_CRUISE: f64 = 4.0;
 const SPRINT: f64 = 4.0;
 /// It keeps this share of its radius clear, whatever its margin, so that a crowd has room to shuffle.
 const LEAST_MARGIN: f64 = 0.16;
+/// However hard a crowd pushes, it stops this share of its radius short of a neighbour.
+pub(super) const LAST_GAP: f64 = 0.02;
 /// From a wall it keeps this share, which leaves room for rounding and still fits a tight door.
 const LEAST_WALL_MARGIN: f64 = 0.04;
 
@@ -53,7 +55,7 @@ pub(super) struct Agent<W> {
     pub distance_left: f64,
     /// Its top speed, or its present speed if that is more.
     pub fastest: f64,
-    /// How long it takes to stop, and how far it may get if it starts to on the next tick.
+    /// How long it takes to stop, and how much room it needs if it starts to on the next tick.
     pub stopping_time: f64,
     pub stopping_distance: f64,
 }
@@ -118,7 +120,7 @@ impl<W: WideVector> Agent<W> {
             distance_left: left,
             fastest: limits.max_speed.max(speed),
             stopping_time,
-            stopping_distance: next_speed * (tick + stopping_time / 2.0),
+            stopping_distance: next_speed * (tick + stopping_time / 2.0) + LAST_GAP * radius,
         }
     }
 

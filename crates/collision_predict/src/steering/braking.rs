@@ -3,13 +3,11 @@
 //! Braking always obeys that rule, so it can always be obeyed. Whatever room the two have beyond it is shared out between
 //! them, wherever along their ways to a stop it is scarce. With unlimited thrust this is a buffered Voronoi cell.
 
-use super::agent::Agent;
+use super::agent::{Agent, LAST_GAP};
 use super::demands::{Demands, Wish};
 use crate::geometry::{HalfSpace, WideVector, larger, smaller};
 
-/// They may overlap by this share of the smaller radius, so that those who touch can still slide past each other.
-const GIVE: f64 = 0.02;
-/// Past this share they were put there, and holding each such pair apart would lock a pile solid.
+/// With an overlap of more than this share of the smaller radius they were put there, and holding each such pair apart would lock a pile solid.
 pub(super) const PILED: f64 = 0.12;
 /// The ways are halved until their chords are within this share of it...
 const CHORD_ERROR: f64 = 0.05;
@@ -35,7 +33,7 @@ pub(super) fn keep_room_to_stop<W: WideVector>(
     let pair = Pair {
         stops: [own, other].map(|agent| Stop::new(agent, tick)),
         offset,
-        size: own.radius + other.radius - GIVE * least_radius,
+        size: own.radius + other.radius + LAST_GAP * least_radius,
         most_pad: CHORD_ERROR * least_radius,
     };
     pair.search([tick, pair.end()], MOST_HALVINGS, demands);
@@ -194,6 +192,6 @@ impl<W: WideVector> Pair<W> {
             normal,
             offset: normal.dot(ours.velocity) + allowed,
         });
-        demands.is_in_doubt |= room < 0.0;
+        demands.is_in_doubt |= room < -self.most_pad;
     }
 }

@@ -57,14 +57,16 @@ fn switch_to(app: &mut App, scene: Scene) {
     run(app, 2);
 }
 
-/// Every body in the world, in a steady order.
+/// Every body in the world, smallest first. Entities give no steady order, since a scene spawns its own anew on each visit.
 pub fn bodies(app: &mut App) -> Vec<Body> {
     let world = app.world_mut();
-    world
+    let mut bodies: Vec<_> = world
         .query::<(&Transform, &Velocity2d, &BoundingCircle2d)>()
         .iter(world)
         .map(|(at, velocity, circle)| Body::new(at.translation.xy(), velocity.0, circle.radius))
-        .collect()
+        .collect();
+    bodies.sort_by(|a, b| a.radius.total_cmp(&b.radius));
+    bodies
 }
 
 #[test]
@@ -106,7 +108,7 @@ fn the_ring_and_the_door_are_crossed_untouched_and_only_with_dodging() {
         assert!(turned_back, "{layout:?}");
         assert!(
             if everyone_dodges {
-                collisions < 5
+                collisions == 0
             } else {
                 collisions > 200
             },

@@ -1,0 +1,80 @@
+//! For curves: each path is cut into chords, and each slice of time has the grid to itself. Chords stand for the curves in the test too.
+
+use bevy::math::Vec3;
+use collision_predict::Body;
+
+use super::Finder;
+use super::driver::{Index, Packed, balls_collide};
+use super::grid::{CELL_SIZES, Grid};
+use crate::scene::TICK;
+
+const CHORDS: usize = 12;
+
+pub fn settings() -> Vec<Finder> {
+    CELL_SIZES.map(finder).into()
+}
+
+fn finder(cell_size: f32) -> Finder {
+    let (mut grid, mut states, mut chords, mut boxes) = (
+        Grid::<2>::new(cell_size),
+        Vec::new(),
+        Vec::<Packed>::new(),
+        Vec::new(),
+    );
+    Box::new(move |scene, pairs| {
+        let seconds = scene.horizon / CHORDS as f32;
+        states.clear();
+        // Half a tick of acceleration makes the curve match the game's own steps.
+        states.extend(scene.actors.iter().map(|actor| {
+            let (body, thrust) = (actor.body, actor.acceleration.extend(0.0));
+            let pull = thrust + scene.pull_at(body.position);
+            (
+                body.position,
+                body.velocity + pull * TICK / 2.0,
+                pull,
+                thrust,
+                body.radius,
+            )
+        }));
+        for _ in 0..CHORDS {
+            chords.clear();
+            // Velocity Verlet, which is exact for a constant acceleration.
+            chords.extend((0..).zip(&mut states).map(
+                |(index, (position, velocity, pull, thrust, radius))| {
+                    let body = Body::new(*position, *velocity + *pull * seconds / 2.0, *radius);
+                    *position += body.velocity * seconds;
+                    *pull = *thrust + scene.pull_at(*position);
+                    *velocity = body.velocity + *pull * seconds / 2.0;
+                    Packed {
+                        body,
+                        horizon: seconds,
+                        craft: index,
+                        index,
+                    }
+                },
+            ));
+            let sample = chords.iter().step_by(chords.len().div_ceil(1000));
+            let frame = sample
+                .clone()
+                .map(|chord| chord.body.velocity)
+                .sum::<Vec3>()
+                / sample.count() as f32;
+            boxes.clear();
+            boxes.extend(chords.iter().map(|Packed { body, .. }| {
+                let end = body.position + (body.velocity - frame) * seconds;
+                [
+                    body.position.min(end) - body.radius,
+                    body.position.max(end) + body.radius,
+                ]
+            }));
+            grid.update(&boxes);
+            grid.self_pairs(|[a, b]| {
+                if balls_collide(scene, [&chords[a as usize], &chords[b as usize]], seconds) {
+                    pairs.push([a.min(b), a.max(b)]);
+                }
+            });
+        }
+        pairs.sort_unstable();
+        pairs.dedup();
+    })
+}
