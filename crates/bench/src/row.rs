@@ -23,8 +23,8 @@ pub struct Row {
     collisions: usize,
     bytes_per_body: usize,
     /// The mean tick of each.
-    peers: [Option<f64>; peers::NAMES.len()],
-    wrong: [Option<usize>; peers::NAMES.len()],
+    peers: [Option<f64>; peers::COUNT],
+    wrong: [Option<usize>; peers::COUNT],
 }
 
 impl Row {

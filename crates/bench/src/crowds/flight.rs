@@ -92,10 +92,6 @@ impl<'a> Flight<'a> {
         }
     }
 
-    pub fn ask(&self, pilot: &mut impl Pilot) -> (Vec<Vec3>, f64) {
-        pilot.steer(self)
-    }
-
     pub fn step(&mut self, velocities: &[Vec3]) {
         self.velocities.copy_from_slice(velocities);
         self.positions
@@ -147,7 +143,7 @@ impl<'a> Flight<'a> {
         while self.seconds < self.crowd.seconds
             && (outcome.all_arrived.is_none() || self.crowd.shots > 0.0)
         {
-            let (velocities, milliseconds) = self.ask(pilot);
+            let (velocities, milliseconds) = pilot.steer(&self);
             for ((new, old), craft) in velocities.iter().zip(&self.velocities).zip(crafts) {
                 let excess = (new.length() / craft.speed)
                     .max(new.distance(*old) / (craft.acceleration * TICK));

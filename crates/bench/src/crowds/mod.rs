@@ -8,7 +8,7 @@ mod scenes;
 
 use self::{
     dodgy::{Dodgy, Settings},
-    flight::{Flight, Outcome},
+    flight::{Flight, Outcome, Pilot},
     plugin::Steered,
     scenes::Crowd,
 };
@@ -80,21 +80,21 @@ fn cost(crowd: &Crowd, ticks: usize) -> String {
     let mut peers: Vec<_> = Settings::for_cost(crowd.is_3d).map(Dodgy::new).collect();
     let (mut flight, mut ours, mut theirs) = (Flight::new(crowd), [0.0; 4], vec![0.0; peers.len()]);
     for _ in 0..WARM_UP {
-        let (velocities, _) = flight.ask(&mut apps[2]);
+        let (velocities, _) = apps[2].steer(&flight);
         flight.step(&velocities);
     }
     // Each of the others has its first tick here.
-    apps.iter_mut().for_each(|app| _ = flight.ask(app));
+    apps.iter_mut().for_each(|app| _ = app.steer(&flight));
     let ticks = (ticks * 2000 / crowd.crafts.len()).clamp(8, ticks.max(8));
     for _ in 0..ticks {
-        let answers = apps.each_mut().map(|app| flight.ask(app));
+        let answers = apps.each_mut().map(|app| app.steer(&flight));
         ours.iter_mut()
             .zip(&answers)
             .for_each(|(sum, answer)| *sum += answer.1 / ticks as f64);
         theirs
             .iter_mut()
             .zip(&mut peers)
-            .for_each(|(sum, peer)| *sum += flight.ask(peer).1 / ticks as f64);
+            .for_each(|(sum, peer)| *sum += peer.steer(&flight).1 / ticks as f64);
         flight.step(&answers[0].0);
     }
     let (steering, fastest) = (

@@ -1,10 +1,9 @@
 //! For curves: each path is cut into chords, and each slice of time has the grid to itself. Chords stand for the curves in the test too.
 
-use bevy::math::Vec3;
 use collision_predict::Body;
 
 use super::Finder;
-use super::driver::{Index, Packed, balls_collide};
+use super::driver::{Index, Packed, balls_collide, common_velocity};
 use super::grid::{CELL_SIZES, Grid};
 use crate::scene::TICK;
 
@@ -53,12 +52,7 @@ fn finder(cell_size: f32) -> Finder {
                     }
                 },
             ));
-            let sample = chords.iter().step_by(chords.len().div_ceil(1000));
-            let frame = sample
-                .clone()
-                .map(|chord| chord.body.velocity)
-                .sum::<Vec3>()
-                / sample.count() as f32;
+            let frame = common_velocity(&chords, |chord| chord.body.velocity);
             boxes.clear();
             boxes.extend(chords.iter().map(|Packed { body, .. }| {
                 let end = body.position + (body.velocity - frame) * seconds;

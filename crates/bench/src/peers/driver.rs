@@ -75,7 +75,7 @@ pub fn finder<I: Index>(
             scene.actors.iter().any(|actor| actor.role == Role::Bullet)
         });
         let frame = if scenery.boxes.is_empty() {
-            common_velocity(scene)
+            common_velocity(&scene.actors, |actor| actor.body.velocity)
         } else {
             Vec3::ZERO
         };
@@ -103,16 +103,9 @@ pub fn finder<I: Index>(
 }
 
 /// The mean of a sample.
-fn common_velocity(scene: &Scene) -> Vec3 {
-    let sample = scene
-        .actors
-        .iter()
-        .step_by(scene.actors.len().div_ceil(1000));
-    sample
-        .clone()
-        .map(|actor| actor.body.velocity)
-        .sum::<Vec3>()
-        / sample.count() as f32
+pub fn common_velocity<T>(all: &[T], velocity: impl Fn(&T) -> Vec3) -> Vec3 {
+    let sample = all.iter().step_by(all.len().div_ceil(1000));
+    sample.clone().map(velocity).sum::<Vec3>() / sample.count() as f32
 }
 
 /// The box around an actor's whole path, with some `room`.

@@ -19,7 +19,8 @@ use crate::{
     timings::Timings,
 };
 
-pub const NAMES: [&str; 4] = ["grid", "broccoli", "parry", "obvhs"];
+/// The grid, broccoli, parry and obvhs.
+pub const COUNT: usize = 4;
 
 /// Two indices of actors.
 pub type Pair = [u32; 2];
@@ -42,8 +43,8 @@ pub struct Peer {
 }
 
 impl Peer {
-    /// In the order of [`NAMES`]. broccoli has no 3D, only parry has shapes, and no box holds an endless path.
-    pub fn all(recipe: Recipe) -> [Option<Self>; 4] {
+    /// In the order of the table's columns. broccoli has no 3D, only parry has shapes, and no box holds an endless path.
+    pub fn all(recipe: Recipe) -> [Option<Self>; COUNT] {
         let none = Vec::new;
         let settings = match recipe.layout {
             Layout::Field3d => [
