@@ -12,10 +12,15 @@ use crate::{
     timings::Timings,
 };
 
+/// How far below its craft a body of the deep scene is.
+pub const DEEP_LEVELS: usize = 6;
+
 pub struct Game {
     pub app: App,
     pub scene: Scene,
     pub entities: Vec<Entity>,
+    /// For each actor that has ancestors: the one with the velocity. Empty if none has.
+    crafts: Vec<Entity>,
     /// What the updates have allocated and not freed, the results and their messages included.
     pub bytes_held: usize,
 }
@@ -43,16 +48,24 @@ impl Game {
         if let Some(level) = &scene.level {
             level.spawn(app.world_mut());
         }
-        let mut entities = Vec::new();
+        let (mut entities, mut crafts) = (Vec::new(), Vec::new());
         for index in 0..scene.actors.len() {
             let entity = spawn(app.world_mut(), &scene, index);
+            let world = app.world_mut();
             if let Some(first) = scene.actors[index].craft {
-                adopt(
-                    app.world_mut(),
-                    entity,
-                    entities.get(first as usize).copied(),
-                    recipe.child_offset(index),
-                );
+                let craft = crafts
+                    .get(first as usize)
+                    .copied()
+                    .unwrap_or_else(|| spawn_craft(world));
+                adopt(world, entity, craft, recipe.child_offset(index));
+                crafts.push(craft);
+            } else if recipe.layout == Layout::Deep {
+                let craft = spawn_craft(world);
+                let parent = (1..DEEP_LEVELS).fold(craft, |parent, _| {
+                    world.spawn((Transform::default(), ChildOf(parent))).id()
+                });
+                adopt(world, entity, parent, Vec3::ZERO);
+                crafts.push(craft);
             }
             entities.push(entity);
         }
@@ -60,6 +73,7 @@ impl Game {
             app,
             scene,
             entities,
+            crafts,
             bytes_held: 0,
         }
     }
@@ -75,14 +89,10 @@ impl Game {
         let mut bodies =
             world.query::<(&mut Transform, AnyOf<(&mut Velocity2d, &mut Velocity3d)>)>();
         for (index, (&entity, actor)) in (0..).zip(self.entities.iter().zip(&self.scene.actors)) {
-            let entity = match actor.craft {
-                None if actor.role != Role::Scenery => entity,
-                Some(first) if first == index => world
-                    .get::<ChildOf>(entity)
-                    .expect("it was adopted")
-                    .parent(),
-                _ => continue,
-            };
+            if actor.role == Role::Scenery || actor.craft.is_some_and(|first| first != index) {
+                continue;
+            }
+            let entity = self.crafts.get(index as usize).copied().unwrap_or(entity);
             let (mut transform, (flat, solid)) = bodies
                 .get_mut(world, entity)
                 .expect("every actor is a body");
@@ -141,18 +151,17 @@ pub fn one_tick_an_update(horizon: f32, set_up: impl FnOnce(&mut App)) -> App {
     app
 }
 
-/// Makes a body the child of a craft: that of its first `sibling`, or a new one.
-fn adopt(world: &mut World, child: Entity, sibling: Option<Entity>, offset: Vec3) {
-    let known = sibling.and_then(|sibling| Some(world.get::<ChildOf>(sibling)?.parent()));
-    let craft = known.unwrap_or_else(|| {
-        world
-            .spawn((Transform::default(), Velocity2d::default()))
-            .id()
-    });
+fn spawn_craft(world: &mut World) -> Entity {
+    world
+        .spawn((Transform::default(), Velocity2d::default()))
+        .id()
+}
+
+fn adopt(world: &mut World, child: Entity, parent: Entity, offset: Vec3) {
     world
         .entity_mut(child)
         .remove::<Velocity2d>()
-        .insert((ChildOf(craft), Transform::from_translation(offset)));
+        .insert((ChildOf(parent), Transform::from_translation(offset)));
 }
 
 fn spawn(world: &mut World, scene: &Scene, index: usize) -> Entity {

@@ -1,4 +1,4 @@
-//! The cost of what is rare, but must not stall a game: snapshots, dodging when shut in, and piles.
+//! The cost of what is rare, but must not stall a game: snapshots, dodging when shut in, deep hierarchies and piles.
 
 use std::{f32::consts::TAU, hint::black_box, time::Instant};
 
@@ -8,8 +8,8 @@ use fastrand::Rng;
 
 use crate::{
     ALLOCATOR,
-    game::{Game, one_tick_an_update},
-    row::rounded,
+    game::{DEEP_LEVELS, Game, one_tick_an_update},
+    row::{OPENING_TICKS, rounded, take_turns},
     scene::{Layout, Recipe},
     timings::Timings,
 };
@@ -27,6 +27,10 @@ pub fn print(ticks: usize) {
     let screen = Vec2::new(1280.0, 720.0);
     let shots = (0..5000).map(|_| Body::new(any(screen), any(Vec2::splat(400.0)), 2.0));
     dodge("5,000 shots", 1.0, shots);
+    [1000, 100_000]
+        .into_iter()
+        .for_each(|bodies| depth(bodies, ticks));
+    [1000, 10_000, 100_000].into_iter().for_each(chain);
     pile(100_000, ticks);
     // The most that the default limit lets through whole. A few of its slow ticks reach the peak.
     pile(1400, ticks.min(8));
@@ -97,6 +101,45 @@ fn dodge(name: &str, horizon: f32, others: impl Iterator<Item = Body>) {
     });
     let mean = rounded(Timings::from_iter(times).mean());
     println!("One dodge in {name}: {mean} ms, and {given_up} in 100 given up");
+}
+
+fn depth(bodies: usize, ticks: usize) {
+    let mut games = [Layout::Field, Layout::Deep].map(|layout| {
+        let mut game = Game::with_plugin(
+            Recipe {
+                layout,
+                bodies,
+                turning: 0.0,
+                unit: 1.0,
+            },
+            1,
+        );
+        game.play(OPENING_TICKS);
+        game
+    });
+    let [roots, deep] = take_turns(games.each_mut(), &mut [], ticks).map(|times| times.mean());
+    println!(
+        "{bodies} bodies, each {DEEP_LEVELS} levels below a craft of its own: {} ms, or {} times as many roots",
+        rounded(deep),
+        rounded(deep / roots)
+    );
+}
+
+/// Each link is a body, and the child of the one before.
+fn chain(links: usize) {
+    let mut app = app_with(3.0);
+    let world = app.world_mut();
+    let head = world
+        .spawn(components(Body::new(Vec2::ZERO, Vec2::X, 1.0)))
+        .id();
+    let link = (
+        Transform::from_xyz(3.0, 0.0, 0.0),
+        BoundingCircle2d::new(1.0),
+    );
+    (1..links).fold(head, |parent, _| world.spawn((link, ChildOf(parent))).id());
+    (0..OPENING_TICKS).for_each(|_| app.update());
+    let mean = Timings::from_iter((0..20).map(|_| milliseconds(|| app.update()))).mean();
+    println!("A chain of {links} bodies: {} ms", rounded(mean));
 }
 
 fn pile(count: usize, ticks: usize) {

@@ -28,7 +28,7 @@ use crate::{
 static ALLOCATOR: PeakAlloc = PeakAlloc;
 
 /// Each scene, with the share of its bodies that turn on each tick.
-const SCENES: [(Layout, f32); 30] = [
+const SCENES: [(Layout, f32); 31] = [
     (Layout::Field, 0.0),
     (Layout::Field, 0.01),
     (Layout::Field, 0.05),
@@ -37,6 +37,7 @@ const SCENES: [(Layout, f32); 30] = [
     (Layout::Smooth, 0.0),
     (Layout::MostlyStill, 0.0),
     (Layout::Children, 0.0),
+    (Layout::Deep, 0.0),
     (Layout::Threats, 0.0),
     (Layout::Margin, 0.0),
     (Layout::Horizons, 0.0),
@@ -88,7 +89,7 @@ struct Flags {
     /// Runs the plugin alone on this many threads, and prints time and memory as it goes.
     #[arg(long, value_name = "THREADS", conflicts_with = "chart")]
     alone: Option<usize>,
-    /// Times a snapshot, dodging when shut in, and a pile, in place of the scenes.
+    /// Times a snapshot, dodging when shut in, deep hierarchies and a pile, in place of the scenes.
     #[arg(long, conflicts_with_all = ["chart", "alone"])]
     hard_cases: bool,
     /// Steers crowds beside dodgy, in place of the scenes: all of them, or those whose names have these words.

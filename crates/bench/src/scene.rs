@@ -27,6 +27,8 @@ pub enum Layout {
     MostlyStill,
     /// The field, in crafts of four children each.
     Children,
+    /// The field, where each body is six levels below a craft of its own.
+    Deep,
     /// The field, where every body has Threats.
     Threats,
     /// The field, where every body has a near-miss margin of 4.
@@ -291,7 +293,12 @@ impl Scene {
         let (mut craft, mut look_ahead, mut turn_rate) = (None, None, 0.0);
 
         match self.recipe.layout {
-            Layout::Field | Layout::Churn | Layout::Scenery | Layout::Threats | Layout::Margin => {}
+            Layout::Field
+            | Layout::Deep
+            | Layout::Churn
+            | Layout::Scenery
+            | Layout::Threats
+            | Layout::Margin => {}
             Layout::Smooth => {
                 turn_rate = (0.3 + 0.5 * self.rng.f32()) * if self.rng.bool() { 1.0 } else { -1.0 }
             }

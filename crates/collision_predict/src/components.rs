@@ -2,10 +2,12 @@
 
 use bevy_app::App;
 use bevy_derive::{Deref, DerefMut};
-use bevy_ecs::prelude::*;
+use bevy_ecs::{lifecycle::HookContext, prelude::*, world::DeferredWorld};
 use bevy_math::{Vec2, Vec3};
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
+
+use crate::geometry::PredictionVector;
 
 /// Makes an entity a body: a circle around its world position, with z ignored.
 /// For circles on a 3D game's ground, see [`PredictionPlane`](crate::PredictionPlane).
@@ -184,4 +186,14 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<LookAhead>()
         .register_type::<PredictionKey>()
         .register_type::<NearMissMargin>();
+}
+
+/// A generic component cannot name its dimension's velocity as required.
+pub(crate) fn add_velocity<V: PredictionVector>(mut world: DeferredWorld, context: HookContext) {
+    let mut commands = world.commands();
+    let mut entity = commands.entity(context.entity);
+    match V::AXES {
+        2 => entity.try_insert_if_new(Velocity2d::default()),
+        _ => entity.try_insert_if_new(Velocity3d::default()),
+    };
 }

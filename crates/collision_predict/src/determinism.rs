@@ -74,7 +74,7 @@ fn hash_of_run(workers: Workers) -> u64 {
 
     let (mut hash, mut most_threads) = (0_u64, 0);
     for tick in 0..240 {
-        // Calm for long enough to rebuild the cache, then busy, then too busy for it, then calm again.
+        // Calm for long enough to rebuild the cache, then too busy for it, which takes some ticks to tell, then frantic, then calm again.
         let turning = match tick {
             150..200 => 0.03,
             200..210 => 1.0,
@@ -123,7 +123,7 @@ fn hash_of_run(workers: Workers) -> u64 {
     // The hash says nothing of the cache or of threads unless they were used.
     let latest = app.world().resource::<LatestTick<Vec2>>();
     let counters = latest.broad_phase.counters();
-    assert!((220..232).contains(&counters.cached_ticks), "{counters:?}");
+    assert!((185..195).contains(&counters.cached_ticks), "{counters:?}");
     assert!(
         counters.builds == 2 && counters.rebuilds >= 2,
         "{counters:?}"

@@ -6,6 +6,8 @@ use std::sync::{Mutex, PoisonError};
 use bevy_tasks::ComputeTaskPool;
 use fearless_simd::Level;
 
+/// As many `f32`s as an AVX register holds.
+pub(crate) const LANES: usize = 8;
 /// Below this many bodies' worth of work, waking a thread costs more than it saves.
 const WORTH_A_THREAD: usize = 2048;
 
@@ -22,6 +24,14 @@ impl Workers {
         Self {
             max_threads: max_threads.clamp(1, cores),
             simd: Level::new(),
+        }
+    }
+
+    /// The calling thread alone.
+    pub const fn alone(simd: Level) -> Self {
+        Self {
+            max_threads: 1,
+            simd,
         }
     }
 

@@ -240,7 +240,12 @@ fn tick<V: Dimension>(
         scenery,
         ..
     } = &mut latest.scene;
-    world.gather(bodies, broad_phase.escape_check(), &settings);
+    world.gather(
+        bodies,
+        broad_phase.escape_check(),
+        &settings,
+        broad_phase.workers(),
+    );
     broad_phase.update(bodies, bodies.changes(), bodies.look_back());
     scenery.update(bodies, bodies.fixed_changes().iter().copied());
 

@@ -64,10 +64,32 @@ impl<V: Dimension> RareItem<'_, '_, V> {
     /// Puts its forces and its plan on the `course` of the entity that has these and a velocity.
     #[inline]
     pub fn bend(&self, course: &mut Course<V>) {
+        self.apply_forces(course);
+        course.plan = self.plan.map(|plan| Arc::new(plan.clone()));
+    }
+
+    /// The course of a craft that has these, if they are only forces, and rules that are valid.
+    #[inline(always)]
+    pub fn plain_course(&self, craft: Entity, origin: V, velocity: V) -> Option<Course<V>> {
+        let is_plain = self.plan.is_none()
+            & self.spin.is_none()
+            & self.pivot.is_none()
+            & self.precession.is_none()
+            & self.clearance.is_none()
+            & self.attractor.is_none()
+            & self.expires_in.is_none_or(|own| own.0 >= 0.0);
+        is_plain.then(|| {
+            let mut course = Course::straight(craft, origin, velocity);
+            self.apply_forces(&mut course);
+            course
+        })
+    }
+
+    #[inline(always)]
+    fn apply_forces(&self, course: &mut Course<V>) {
         course.acceleration = self.acceleration.map_or_else(V::default, |own| **own);
         course.drag = self.drag.map_or(0.0, |own| own.0);
         course.is_attracted = self.is_attracted;
-        course.plan = self.plan.map(|plan| Arc::new(plan.clone()));
     }
 
     /// Where a body of this craft that is at `position` is taken to be.
@@ -254,7 +276,7 @@ impl<V: Dimension> Carriers<'_, '_, V> {
     }
 
     /// Fills in what `rules` lack from what an entity has.
-    #[inline]
+    #[inline(always)]
     pub fn inherit(&self, rules: &mut Rules, from: &RareItem<V>) {
         rules.expires_in = rules.expires_in.or(from.expires_in.map(|own| own.0));
         rules.ignores = rules

@@ -3,18 +3,21 @@
 
 use bevy_ecs::{entity::EntityHashSet, prelude::*, system::SystemParam};
 use bevy_transform::components::Transform;
+use smallvec::SmallVec;
 
-use super::carriers::{Carriers, Craft, Fault, WithRare};
+use super::carried::{Carried, SharedCourse};
+use super::carriers::{Carriers, Craft, WithRare};
 use super::dimension::Dimension;
-use super::extras::{Extras, Rules};
+use super::hierarchy::{AncestorQueries, Hierarchy, Lineage};
 use super::order::OrderKey;
 use super::reader::{Inheritable, InheritableItem, Reader, leave_out};
 use super::roots::{Components, IsRound};
 use super::world_pose::shape_pose;
 use crate::components::PredictionKey;
 use crate::disabled::EvenDisabled;
-use crate::motion::{Arm, Course, Path, Spin};
+use crate::motion::Spin;
 use crate::settings::CheckedSettings;
+use crate::shapes::Shape;
 
 /// What an ancestor can hand down.
 type Ancestor<V> = (
@@ -29,6 +32,7 @@ type ShapeComponents<V> = (
     Entity,
     &'static Transform,
     &'static <V as Dimension>::Shape,
+    Option<&'static <V as Dimension>::Velocity>,
     Inheritable,
     Option<&'static ChildOf>,
 );
@@ -47,14 +51,8 @@ pub(super) struct ChildBodies<'w, 's, V: Dimension> {
     shapes: Query<'w, 's, ShapeComponents<V>, Or<(With<ChildOf>, WithRare<V>)>>,
     /// A disabled ancestor still carries its children.
     ancestors: EvenDisabled<'w, 's, Ancestor<V>>,
+    ancestor_queries: AncestorQueries<'w, 's, V>,
     wrong_spins: Query<'w, 's, (), WrongSpin<V>>,
-}
-
-/// What was worked out for the body before. Siblings come one after another, and share it.
-#[derive(Default)]
-struct Shared<V: Dimension> {
-    pivot: Option<(Entity, V)>,
-    course: Option<(Course<V>, Path<V::Wide>)>,
 }
 
 impl<V: Dimension> ChildBodies<'_, '_, V> {
@@ -68,153 +66,42 @@ impl<V: Dimension> ChildBodies<'_, '_, V> {
         reader: &mut Reader<V>,
         settings: &CheckedSettings,
     ) {
-        let (plane, has_rare) = (settings.plane, !carriers.rare.is_empty());
-        let has_wrong_spins = !self.wrong_spins.is_empty();
-        let (mut chain, mut linked, mut shared) =
-            (Vec::new(), EntityHashSet::default(), Shared::<V>::default());
-        let balls = self
-            .bodies
+        if self.count() == 0 {
+            return;
+        }
+        let mut pass = Pass {
+            children: self,
+            carriers,
+            settings,
+            has_rare: !carriers.rare.is_empty(),
+            has_wrong_spins: !self.wrong_spins.is_empty(),
+            hierarchy: Hierarchy::new(&self.ancestor_queries, settings.plane),
+            lineage: Lineage::default(),
+            parent: None,
+            pivot: None,
+            pivot_lineage: Lineage::default(),
+            course: None,
+            linked: EntityHashSet::default(),
+        };
+        self.bodies
             .iter()
-            .map(|((entity, transform, ball, _, own), child_of)| {
-                (
+            .for_each(|((entity, transform, ball, velocity, own), child_of)| {
+                let body = Child {
                     entity,
                     transform,
-                    V::radius(ball),
-                    None,
-                    own,
-                    Some(child_of),
-                )
-            });
-        let shapes = self
-            .shapes
-            .iter()
-            .map(|(entity, transform, shape, own, child_of)| {
-                (entity, transform, 0.0, Some(V::shape(shape)), own, child_of)
-            });
-        for (entity, transform, radius, shape, mut own, child_of) in balls.chain(shapes) {
-            chain.clear();
-            chain.push(entity);
-            let parent = child_of.map(ChildOf::parent);
-            let Some(pose) = carriers
-                .ancestry
-                .place(transform, parent, plane, |link| chain.push(link))
-            else {
-                leave_out(
-                    reader.warnings,
-                    (entity, ("ChildOf", "a loop of ancestors".into())),
-                );
-                continue;
-            };
-            let craft = carriers.craft(&chain);
-            let pivot = craft.map_or(parent.unwrap_or(entity), |craft| craft.entity);
-            let origin = match shared.pivot {
-                _ if pivot == entity => pose.position,
-                Some((last, origin)) if last == pivot => origin,
-                _ => carriers
-                    .ancestry
-                    .origin(pivot, plane)
-                    .unwrap_or(pose.position),
-            };
-            shared.pivot = Some((pivot, origin));
-            let mut shape = shape.map(|shape| {
-                (
-                    shape,
-                    shape_pose::<V>(carriers.ancestry.transforms(&chain), plane),
-                    pose.scale,
-                )
-            });
-            let ball = match &shape {
-                Some((shape, pose, scale)) => reader.ball_of(entity, shape, pose, *scale),
-                None => Some((pose, radius)),
-            };
-            let Some((mut pose, radius)) = ball else {
-                continue;
-            };
-
-            // A craft's bodies inherit from it alone, and scenery from every ancestor, nearest first.
-            let givers = match craft {
-                Some(Craft { depth, .. }) => &chain[depth.max(1)..depth + 1],
-                None => &chain[1..],
-            };
-            let key = self.inherit(entity, &mut own, givers, craft.is_some(), reader);
-            if craft.is_none() {
-                // Siblings share the rest of their chain, which is linked only once.
-                let links = chain.array_windows();
-                for &[member, owner] in links.take_while(|[member, _]| linked.insert(*member)) {
-                    reader.bodies.crafts.link(owner, member, None);
-                }
-            } else if pivot != entity {
-                reader
-                    .bodies
-                    .crafts
-                    .link(pivot, entity, Some(origin.to_world()));
-            }
-
-            let carried = &chain[..craft.map_or(chain.len(), |craft| craft.depth + 1)];
-            let pivots = if shape.is_some() {
-                carried
-            } else {
-                carriers.pivots_of_point(carried)
-            };
-            let mut arms = Vec::new();
-            if has_wrong_spins
-                && let Some(&link) = pivots.iter().find(|&&link| self.wrong_spins.contains(link))
-            {
-                let fault = format_args!(
-                    "has a spin that does not carry the bodies under it: they need a Spin{}d",
-                    V::AXES
-                );
-                reader.warnings.report(link, "wrong spin", fault);
-            }
-            if has_rare && carried.iter().any(|&link| carriers.rare.contains(link)) {
-                arms = carriers.arms(pivots, pose.position, plane, |spin, offset| (spin, offset));
-                let body = Carried {
-                    arms: &arms,
-                    chain: carried,
-                    givers,
-                    craft,
-                    origin,
-                    position: pose.position,
+                    velocity: velocity.map(|it| **it),
+                    parent: Some(child_of.parent()),
                 };
-                if let Some(rare) = craft.and_then(|craft| carriers.rare.get(craft.entity).ok()) {
-                    pose.position = rare.lifted(pose.position, plane);
-                    let lift =
-                        pose.position.to_world().as_dvec3() - body.position.to_world().as_dvec3();
-                    shape
-                        .iter_mut()
-                        .for_each(|(_, pose, _)| pose.translation += lift);
-                }
-                let has_attractors = reader.bodies.gravity.has_attractors();
-                match body.extras(carriers, settings, has_attractors, &mut shared) {
-                    Ok(extras) => reader.add_with_extras(
-                        entity,
-                        pose,
-                        radius,
-                        craft.map(|_| pivot),
-                        own,
-                        extras,
-                    ),
-                    Err(fault) => leave_out(reader.warnings, fault),
-                }
-            } else {
-                let craft = craft.map(|craft| (pivot, craft.velocity.unwrap_or_default()));
-                reader.add(entity, pose, radius, craft, own);
-            }
-            if let Some((shape, pose, scale)) = &shape {
-                reader
-                    .bodies
-                    .set_shape(entity, (shape, pose, *scale), Spin::turning(&arms));
-            }
-            if settings.has_margins {
-                reader
-                    .bodies
-                    .set_arm(entity, (pose.position - origin).to_world().length());
-            }
-            if let Some(key) = key {
-                reader
-                    .bodies
-                    .set_key(entity, |ball| OrderKey::inherited(key, ball));
-            }
+                pass.add(body, (V::radius(ball), None), own, reader);
+            });
+        for (entity, transform, shape, velocity, own, child_of) in &self.shapes {
+            let body = Child {
+                entity,
+                transform,
+                velocity: velocity.map(|it| **it),
+                parent: child_of.map(ChildOf::parent),
+            };
+            pass.add(body, (0.0, Some(V::shape(shape))), own, reader);
         }
     }
 
@@ -223,12 +110,12 @@ impl<V: Dimension> ChildBodies<'_, '_, V> {
         &'a self,
         entity: Entity,
         own: &mut InheritableItem<'a, '_>,
-        givers: &[Entity],
+        givers: impl Iterator<Item = Entity>,
         has_craft: bool,
         reader: &mut Reader<V>,
     ) -> Option<&'a PredictionKey> {
         let mut inherited_key = None;
-        for &giver in givers {
+        for giver in givers {
             let Ok((has_wrong_velocity, has_ball, has_shape, key, given)) =
                 self.ancestors.get(giver)
             else {
@@ -252,51 +139,225 @@ impl<V: Dimension> ChildBodies<'_, '_, V> {
         }
         inherited_key
     }
-}
 
-/// A body that has a rare component, or is under one.
-struct Carried<'a, V> {
-    /// Up to its craft, if it has one.
-    chain: &'a [Entity],
-    givers: &'a [Entity],
-    arms: &'a [Arm],
-    craft: Option<Craft<V>>,
-    origin: V,
-    position: V,
-}
-
-impl<V: Dimension> Carried<'_, V> {
-    fn extras(
-        &self,
-        carriers: &Carriers<V>,
-        settings: &CheckedSettings,
-        has_attractors: bool,
-        shared: &mut Shared<V>,
-    ) -> Result<Extras<V>, Fault> {
-        carriers.validate(self.chain)?;
-        let mut rules = Rules::default();
-        for &giver in self.chain[..1].iter().chain(self.givers) {
-            (carriers.rare.get(giver).iter()).for_each(|rare| carriers.inherit(&mut rules, rare));
+    #[inline(always)]
+    fn warn_of_wrong_spin(&self, pivots: &[Entity], reader: &mut Reader<V>) {
+        if let Some(&link) = pivots.iter().find(|&&link| self.wrong_spins.contains(link)) {
+            let fault = format_args!(
+                "has a spin that does not carry the bodies under it: they need a Spin{}d",
+                V::AXES
+            );
+            reader.warnings.report(link, "wrong spin", fault);
         }
-        let Some(craft) = self.craft else {
-            let still = Course::straight(self.chain[0], self.position, V::default());
-            return Ok(Extras::on_path(still, None, rules));
-        };
-        let (course, drive) = match &mut shared.course {
-            Some(last) if last.0.craft == craft.entity => last,
-            last => {
-                let course = carriers.course(craft, self.origin, settings)?;
-                let drive = course.path(0.0, settings.integration_step);
-                last.insert((course, drive))
+    }
+}
+
+/// What is read of a body, whether it is a ball or a shape.
+struct Child<'a, V> {
+    entity: Entity,
+    transform: &'a Transform,
+    velocity: Option<V>,
+    parent: Option<Entity>,
+}
+
+/// One tick's reading. Siblings come one after another, and share what was worked out for the one before.
+struct Pass<'a, 'w, 's, V: Dimension> {
+    children: &'a ChildBodies<'w, 's, V>,
+    carriers: &'a Carriers<'a, 'a, V>,
+    settings: &'a CheckedSettings,
+    has_rare: bool,
+    has_wrong_spins: bool,
+    hierarchy: Hierarchy<'a, 'w, 's, V>,
+    /// The ancestors of the children of `parent`.
+    lineage: Lineage<'a, V>,
+    parent: Option<Entity>,
+    /// An entity that bodies may swing about, and where it is.
+    pivot: Option<(Entity, V)>,
+    pivot_lineage: Lineage<'a, V>,
+    course: SharedCourse<V>,
+    /// The ancestors of scenery that are linked to their own.
+    linked: EntityHashSet,
+}
+
+impl<'a, V: Dimension> Pass<'a, '_, '_, V> {
+    #[inline(always)]
+    fn add(
+        &mut self,
+        Child {
+            entity,
+            transform,
+            velocity,
+            parent,
+        }: Child<'a, V>,
+        (radius, shape): (f32, Option<&Shape>),
+        mut own: InheritableItem<'a, '_>,
+        reader: &mut Reader<V>,
+    ) {
+        let (carriers, settings, plane) = (self.carriers, self.settings, self.settings.plane);
+        if self.parent != parent || parent.is_none() {
+            self.parent = None;
+            if !self.hierarchy.trace(parent, &mut self.lineage) {
+                return leave_out(
+                    reader.warnings,
+                    (entity, ("ChildOf", "a loop of ancestors".into())),
+                );
             }
+            self.parent = parent;
+        }
+        let (pose, traits) = (self.lineage.place(transform, plane), self.lineage.traits);
+        let has_rare = traits.has_rare() || (self.has_rare && carriers.rare.contains(entity));
+        // The body and its ancestors. Only what is rare needs them.
+        let mut chain = SmallVec::<[Entity; 8]>::new();
+        if has_rare || traits.has_wrong_spin() || (self.has_wrong_spins && shape.is_some()) {
+            chain.push(entity);
+            chain.extend(self.lineage.links.iter().map(|link| link.entity));
+        }
+        let craft = self
+            .flying_craft(entity, velocity)
+            .or_else(|| has_rare.then(|| carriers.craft(&chain))?);
+        let pivot = craft.map_or(parent.unwrap_or(entity), |craft| craft.entity);
+        let origin = match pivot == entity || (craft.is_none() && !settings.has_margins) {
+            true => pose.position,
+            false => self.origin_of(pivot),
         };
-        let is_straight = course.is_straight(has_attractors);
-        Ok(Extras::new(
-            course.clone(),
-            Spin::new(self.arms),
-            rules,
-            is_straight,
-            |_| drive.clone(),
-        ))
+
+        let mut shape = shape.map(|shape| {
+            let transforms = [transform].into_iter().chain(self.lineage.transforms());
+            (
+                shape,
+                shape_pose::<V>(transforms, self.lineage.outer.as_ref(), plane),
+                pose.scale,
+            )
+        });
+        let ball = match &shape {
+            Some((shape, pose, scale)) => reader.ball_of(entity, shape, pose, *scale),
+            None => Some((pose, radius)),
+        };
+        let Some((mut pose, radius)) = ball else {
+            return;
+        };
+
+        // A craft's bodies inherit from it alone, and scenery from every ancestor, nearest first.
+        let givers = craft.map_or(0..self.lineage.links.len(), |craft| {
+            craft.depth.saturating_sub(1)..craft.depth
+        });
+        let mut key = None;
+        if traits.has_bequest() {
+            let givers = self.lineage.links[givers.clone()]
+                .iter()
+                .map(|link| link.entity);
+            key = self
+                .children
+                .inherit(entity, &mut own, givers, craft.is_some(), reader);
+        }
+        match craft {
+            None => self.link_scenery(entity, parent, reader),
+            Some(_) if pivot != entity => reader.bodies.link(pivot, entity, Some(origin)),
+            Some(_) => {}
+        }
+
+        let carried = &chain[..craft
+            .map_or(usize::MAX, |craft| craft.depth + 1)
+            .min(chain.len())];
+        let pivots = match shape.is_some() || carried.is_empty() {
+            true => carried,
+            false => carriers.pivots_of_point(carried),
+        };
+        self.children.warn_of_wrong_spin(pivots, reader);
+        let mut arms = Vec::new();
+        if has_rare && carried.iter().any(|&link| carriers.rare.contains(link)) {
+            arms = carriers.arms(pivots, pose.position, plane, |spin, offset| (spin, offset));
+            let givers = &chain[givers.start + 1..givers.end + 1];
+            let body = Carried {
+                arms: &arms,
+                chain: carried,
+                givers,
+                craft,
+                origin,
+                position: pose.position,
+            };
+            if let Some(rare) = craft.and_then(|craft| carriers.rare.get(craft.entity).ok()) {
+                pose.position = rare.lifted(pose.position, plane);
+                let lift =
+                    pose.position.to_world().as_dvec3() - body.position.to_world().as_dvec3();
+                shape
+                    .iter_mut()
+                    .for_each(|(_, pose, _)| pose.translation += lift);
+            }
+            let has_attractors = reader.bodies.gravity.has_attractors();
+            match body.extras(carriers, settings, has_attractors, &mut self.course) {
+                Ok(extras) => {
+                    reader.add_with_extras(entity, pose, radius, craft.map(|_| pivot), own, extras)
+                }
+                Err(fault) => leave_out(reader.warnings, fault),
+            }
+        } else {
+            let craft = craft.map(|craft| (pivot, craft.velocity.unwrap_or_default()));
+            reader.add(entity, pose, radius, craft, own);
+        }
+        if let Some((shape, pose, scale)) = &shape {
+            (reader.bodies).set_shape(entity, (shape, pose, *scale), Spin::turning(&arms));
+        }
+        if settings.has_margins {
+            (reader.bodies).set_arm(entity, (pose.position - origin).to_world().length());
+        }
+        if let Some(key) = key {
+            (reader.bodies).set_key(entity, |ball| OrderKey::inherited(key, ball));
+        }
+    }
+
+    /// The nearest that has a velocity, among a body with this `velocity` and its lineage.
+    #[inline(always)]
+    fn flying_craft(&self, entity: Entity, velocity: Option<V>) -> Option<Craft<V>> {
+        if velocity.is_some() {
+            return Some(Craft {
+                entity,
+                depth: 0,
+                velocity,
+            });
+        }
+        let (link, depth) = self
+            .lineage
+            .links
+            .iter()
+            .zip(1..)
+            .find(|(link, _)| link.velocity.is_some())?;
+        Some(Craft {
+            entity: link.entity,
+            depth,
+            velocity: link.velocity.copied(),
+        })
+    }
+
+    /// Where an ancestor is.
+    #[inline(always)]
+    fn origin_of(&mut self, pivot: Entity) -> V {
+        if let Some((_, origin)) = self.pivot.filter(|&(last, _)| last == pivot) {
+            return origin;
+        }
+        self.hierarchy.trace(Some(pivot), &mut self.pivot_lineage);
+        let origin = self
+            .pivot_lineage
+            .place(&Transform::IDENTITY, self.settings.plane)
+            .position;
+        self.pivot.insert((pivot, origin)).1
+    }
+
+    /// Links scenery to its parent, and so on up as far as is new.
+    fn link_scenery(
+        &mut self,
+        mut member: Entity,
+        mut parent: Option<Entity>,
+        reader: &mut Reader<V>,
+    ) {
+        while let Some(owner) = parent {
+            reader.bodies.link(owner, member, None);
+            member = owner;
+            parent = self
+                .hierarchy
+                .link(owner)
+                .parent
+                .filter(|_| self.linked.insert(owner));
+        }
     }
 }

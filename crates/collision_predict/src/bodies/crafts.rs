@@ -1,6 +1,6 @@
 //! Which bodies an entity stands for: those that take its velocity, or the scenery under it.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use bevy_ecs::{
     entity::{EntityMapper, MapEntities},
@@ -8,45 +8,39 @@ use bevy_ecs::{
 };
 use bevy_math::Vec3;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Link {
     owner: Entity,
     member: Entity,
-    /// Where the owner is, if it is a craft. That is linked straight to its bodies. Scenery is linked to
-    /// its parent, and so on up.
-    origin: Option<Vec3>,
+    /// A craft is linked straight to its bodies. Scenery is linked to its parent, and so on up.
+    is_craft: bool,
 }
 
-/// The links of one tick. A body with no parent has none.
+/// Each order is made when it is first asked for, and lasts while the links are read the same.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Crafts {
-    /// Sorted by owner, once finished.
-    links: Vec<Link>,
-    /// The same, sorted by member. Made when first asked for.
+struct Links {
+    as_read: Vec<Link>,
+    by_owner: OnceLock<Vec<Link>>,
     by_member: OnceLock<Vec<Link>>,
 }
 
+/// The links of one tick. A body with no parent has none. Clones share their data.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Crafts(Arc<Links>);
+
 impl Crafts {
-    pub(super) fn clear(&mut self) {
-        self.links.clear();
-        self.by_member.take();
+    fn new(as_read: Vec<Link>) -> Self {
+        Self(Arc::new(Links {
+            as_read,
+            ..Links::default()
+        }))
     }
 
-    pub(super) fn link(&mut self, owner: Entity, member: Entity, origin: Option<Vec3>) {
-        self.links.push(Link {
-            owner,
-            member,
-            origin,
-        });
+    pub fn is_empty(&self) -> bool {
+        self.0.as_read.is_empty()
     }
 
-    pub(super) fn finish(&mut self) {
-        self.links
-            .sort_unstable_by_key(|link| (link.owner.to_bits(), link.member.to_bits()));
-        self.links.dedup();
-    }
-
-    /// `entity` itself, and each entity that it stands for, in no particular order.
+    /// `entity` itself, and then each entity that it stands for, in no particular order.
     pub fn members(&self, entity: Entity) -> impl Iterator<Item = Entity> + '_ {
         let (mut first, mut rest) = (Some(entity), Vec::new());
         core::iter::from_fn(move || {
@@ -57,13 +51,21 @@ impl Crafts {
     }
 
     fn links_from(&self, owner: Entity) -> impl Iterator<Item = &Link> {
-        let from = (self.links).partition_point(|link| link.owner.to_bits() < owner.to_bits());
-        (self.links[from..].iter()).take_while(move |link| link.owner == owner)
+        let links = self.0.by_owner.get_or_init(|| {
+            let mut links = self.0.as_read.clone();
+            links.sort_unstable();
+            links.dedup();
+            links
+        });
+        let from = links.partition_point(|link| link.owner < owner);
+        links[from..]
+            .iter()
+            .take_while(move |link| link.owner == owner)
     }
 
     fn link_to(&self, member: Entity) -> Option<&Link> {
-        let by_member = self.by_member.get_or_init(|| {
-            let mut links = self.links.clone();
+        let by_member = self.0.by_member.get_or_init(|| {
+            let mut links = self.0.as_read.clone();
             links.sort_unstable_by_key(|link| link.member);
             links
         });
@@ -73,13 +75,8 @@ impl Crafts {
 
     /// The ancestor that is a body's craft, or else the entity itself.
     pub fn craft_of(&self, entity: Entity) -> Entity {
-        let link = self.link_to(entity).filter(|link| link.origin.is_some());
+        let link = self.link_to(entity).filter(|link| link.is_craft);
         link.map_or(entity, |link| link.owner)
-    }
-
-    /// Where a craft is, in the coordinates of its dimension, if it carries a body besides itself.
-    pub fn origin(&self, craft: Entity) -> Option<Vec3> {
-        self.links_from(craft).find_map(|link| link.origin)
     }
 
     /// Whether `entity` is among the [`members`](Self::members) of `owner`.
@@ -93,14 +90,87 @@ impl Crafts {
 
 impl MapEntities for Crafts {
     fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
-        for link in &mut self.links {
-            link.owner.map_entities(mapper);
-            link.member.map_entities(mapper);
-        }
+        let mapped = self.0.as_read.iter().map(|&link| Link {
+            owner: mapper.get_mapped(link.owner),
+            member: mapper.get_mapped(link.member),
+            ..link
+        });
         // Entities that were mapped to nothing are all one now, and could be linked in a loop.
-        self.links
-            .retain(|link| ![link.owner, link.member].contains(&Entity::PLACEHOLDER));
-        self.by_member.take();
-        self.finish();
+        let is_real = |link: &Link| ![link.owner, link.member].contains(&Entity::PLACEHOLDER);
+        *self = Self::new(mapped.filter(is_real).collect());
+    }
+}
+
+/// Takes in a tick's links, and keeps where the crafts are.
+#[derive(Clone, Default)]
+pub(super) struct Linker {
+    /// How many links have been just those of the last tick, and all that came after.
+    same: usize,
+    others: Vec<Link>,
+    /// In the coordinates of their dimension. A craft may come more than once.
+    origins: Vec<(Entity, Vec3)>,
+    sorted_origins: OnceLock<Vec<(Entity, Vec3)>>,
+}
+
+impl Linker {
+    pub fn begin(&mut self) {
+        let wanted = 2 * self.origins.len();
+        self.origins.clear();
+        self.origins.shrink_to(wanted);
+        self.sorted_origins.take();
+        self.same = 0;
+    }
+
+    /// `origin` is where the owner is, if it is a craft.
+    #[inline(always)]
+    pub fn link(&mut self, last: &Crafts, [owner, member]: [Entity; 2], origin: Option<Vec3>) {
+        let link = Link {
+            owner,
+            member,
+            is_craft: origin.is_some(),
+        };
+        if self.others.is_empty() && last.0.as_read.get(self.same) == Some(&link) {
+            self.same += 1;
+        } else {
+            self.others.push(link);
+        }
+        if let Some(origin) = origin
+            && self.origins.last().is_none_or(|&(last, _)| last != owner)
+        {
+            self.origins.push((owner, origin));
+        }
+    }
+
+    pub fn finish(&mut self, crafts: &mut Crafts) {
+        let (last, others) = (&crafts.0.as_read, core::mem::take(&mut self.others));
+        if self.same < last.len() || !others.is_empty() {
+            *crafts = Crafts::new([&last[..self.same], &others].concat());
+        }
+    }
+
+    /// Where a craft is, if it carries a body besides itself.
+    pub fn origin(&self, craft: Entity) -> Option<Vec3> {
+        let sorted = self.sorted_origins.get_or_init(|| {
+            let mut origins = self.origins.clone();
+            origins.sort_unstable_by_key(|&(craft, _)| craft);
+            origins
+        });
+        Some(
+            sorted[sorted
+                .binary_search_by_key(&craft, |&(craft, _)| craft)
+                .ok()?]
+            .1,
+        )
+    }
+}
+
+impl MapEntities for Linker {
+    fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
+        self.origins
+            .iter_mut()
+            .for_each(|(craft, _)| craft.map_entities(mapper));
+        self.origins
+            .retain(|&(craft, _)| craft != Entity::PLACEHOLDER);
+        self.sorted_origins.take();
     }
 }

@@ -45,8 +45,17 @@ impl<V: PredictionVector> Extras<V> {
         let is_curved = !(is_straight && spin.is_still());
         let is_plain = course.plan.is_none() && spin.is_still();
         Self {
-            is_curved,
             path: (!is_plain).then(|| Box::new(drive(&course).with_spin(spin))),
+            ..Self::plain(course, rules, is_curved)
+        }
+    }
+
+    /// For a body with no plan and no spin.
+    #[inline(always)]
+    pub fn plain(course: Course<V>, rules: Rules, is_curved: bool) -> Self {
+        Self {
+            is_curved,
+            path: None,
             orbit: OnceLock::new(),
             rules,
             course,
@@ -55,13 +64,27 @@ impl<V: PredictionVector> Extras<V> {
 
     /// For a body on just this `path`, or with none for one that flies straight.
     pub fn on_path(course: Course<V>, path: Option<Path<V::Wide>>, rules: Rules) -> Self {
+        let is_curved = path.is_some();
         Self {
-            is_curved: path.is_some(),
             path: path.map(Box::new),
-            orbit: OnceLock::new(),
-            rules,
-            course,
+            ..Self::plain(course, rules, is_curved)
         }
+    }
+
+    /// The same spin and rules, on a craft that flies straight at a `velocity`.
+    #[inline]
+    pub fn flying(&self, velocity: V) -> Self {
+        let spin = self
+            .path
+            .as_ref()
+            .map(|path| &path.spin)
+            .filter(|spin| !spin.is_still());
+        let path = spin.map(|spin| Path::straight(velocity.widen()).with_spin(spin.clone()));
+        Self::on_path(
+            Course::straight(self.course.craft, self.course.origin, velocity),
+            path,
+            self.rules,
+        )
     }
 
     /// The velocity of the body's centre now.
@@ -80,9 +103,11 @@ impl<V: PredictionVector> Extras<V> {
 /// The extras of one tick, by slot.
 #[derive(Clone, Default)]
 pub(super) struct ExtrasTable<V: PredictionVector> {
-    pub list: Vec<Extras<V>>,
+    /// While they are read, those from `len` on are the last tick's. Replacing them spares a pass to drop them.
+    list: Vec<Extras<V>>,
+    pub len: usize,
     /// One more than the index in the list, or zero. Empty if the list is.
-    indices: Vec<u32>,
+    pub indices: Vec<u32>,
     /// Empty if none is.
     pub is_curved: Vec<bool>,
     pub curved: usize,
@@ -92,10 +117,8 @@ pub(super) struct ExtrasTable<V: PredictionVector> {
 }
 
 impl<V: PredictionVector> ExtrasTable<V> {
-    pub fn clear(&mut self) {
-        let wanted = 2 * self.list.len();
-        self.list.clear();
-        self.list.shrink_to(wanted);
+    pub fn begin(&mut self) {
+        self.len = 0;
         self.indices.clear();
         self.is_curved.clear();
         (self.curved, self.attracted, self.has_stoppers) = (0, 0, false);
@@ -111,9 +134,18 @@ impl<V: PredictionVector> ExtrasTable<V> {
             self.attracted += usize::from(extras.course.is_attracted);
         }
         self.has_stoppers |= extras.rules.stops_at_impact;
-        self.list.push(extras);
+        match self.list.get_mut(self.len) {
+            Some(old) => *old = extras,
+            None => self.list.push(extras),
+        }
+        self.len += 1;
         self.indices.resize(slots, 0);
-        self.indices[slot] = self.list.len() as u32;
+        self.indices[slot] = self.len as u32;
+    }
+
+    pub fn finish(&mut self) {
+        self.list.truncate(self.len);
+        self.list.shrink_to(2 * self.len);
     }
 
     #[inline(always)]

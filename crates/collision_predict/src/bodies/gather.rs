@@ -12,7 +12,8 @@ use super::shaped_roots::ShapedRoots;
 use super::store::BodyStore;
 use crate::broad_phase::{EscapeCheck, Filter};
 use crate::components::PredictionKey;
-use crate::settings::{CheckedSettings, PredictionPlane};
+use crate::parallel::Workers;
+use crate::settings::CheckedSettings;
 
 /// All that is read from the world for one dimension.
 #[derive(SystemParam)]
@@ -44,6 +45,7 @@ impl<V: Dimension> WorldBodies<'_, '_, V> {
         bodies: &mut BodyStore<V>,
         escape_check: EscapeCheck<V>,
         settings: &CheckedSettings,
+        workers: Workers,
     ) {
         let expected = self.roots.count()
             + self.rare_roots.count()
@@ -60,13 +62,7 @@ impl<V: Dimension> WorldBodies<'_, '_, V> {
         };
         self.shaped_roots
             .gather(&mut reader, settings.plane, is_new_plane);
-        // As a constant, the plane costs the loop nothing.
-        match settings.plane {
-            PredictionPlane::Xz if V::AXES == 2 => {
-                gather_roots(&self.roots, &mut reader, PredictionPlane::Xz)
-            }
-            _ => gather_roots(&self.roots, &mut reader, PredictionPlane::Xy),
-        }
+        gather_roots(&self.roots, &mut reader, settings.plane, workers);
         gather_rare_roots(&self.rare_roots, &self.carriers, &mut reader, settings);
         self.children.gather(&self.carriers, &mut reader, settings);
         for (entity, key) in &self.keys {

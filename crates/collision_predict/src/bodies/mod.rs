@@ -1,18 +1,21 @@
 //! Reading the world: from components to a store of valid bodies in world space.
 
 mod attractors;
+mod carried;
 mod carriers;
 mod children;
 mod crafts;
 mod dimension;
 mod extras;
 mod gather;
+mod hierarchy;
 mod order;
 mod reader;
 mod record;
 mod roots;
 mod shape_table;
 mod shaped_roots;
+mod shard;
 mod steps;
 mod store;
 mod unused;

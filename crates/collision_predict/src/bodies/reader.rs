@@ -5,7 +5,6 @@ use core::fmt::Debug;
 use bevy_derive::{Deref, DerefMut};
 use bevy_ecs::{prelude::*, query::QueryData};
 use bevy_math::DAffine3;
-use bevy_transform::components::Transform;
 
 use super::carriers::Fault;
 use super::dimension::Dimension;
@@ -16,7 +15,6 @@ use super::world_pose::WorldPose;
 use crate::broad_phase::{EscapeCheck, Filter};
 use crate::components::{LookAhead, NearMissMargin, PredictionLayers};
 use crate::geometry::{Body, is_length};
-use crate::settings::PredictionPlane;
 use crate::shapes::{Placed, Shape};
 use crate::warnings::Warnings;
 
@@ -35,6 +33,38 @@ impl InheritableItem<'_, '_> {
         look_ahead: None,
         margin: None,
     };
+
+    /// The record of a body that has these. `craft` is the entity that has the velocity, with that velocity.
+    #[inline(always)]
+    pub(super) fn record<V: Dimension>(
+        &self,
+        entity: Entity,
+        pose: WorldPose<V>,
+        radius: f32,
+        craft: Option<(Entity, V)>,
+        default_horizon: f32,
+    ) -> BodyRecord<V> {
+        let (craft, velocity, horizon) = match craft {
+            Some((owner, velocity)) => (owner.index_u32(), velocity, default_horizon),
+            None => (Filter::SCENERY, V::default(), 0.0),
+        };
+        let PredictionLayers {
+            memberships,
+            filters,
+        } = self.layers.copied().unwrap_or_default();
+        let margin = self.margin.map(|own| own.0).filter(|&gap| gap >= 0.0);
+        BodyRecord {
+            horizon: self.look_ahead.map_or(horizon, |own| own.0),
+            ball: Body::new(pose.position, velocity, radius * pose.scale),
+            filter: Filter {
+                memberships,
+                filters,
+                craft,
+            },
+            margin: margin.unwrap_or(NO_MARGIN),
+            entity,
+        }
+    }
 }
 
 pub(crate) struct Reader<'a, V: Dimension> {
@@ -45,26 +75,6 @@ pub(crate) struct Reader<'a, V: Dimension> {
 }
 
 impl<V: Dimension> Reader<'_, V> {
-    #[inline(always)]
-    pub fn add_root(
-        &mut self,
-        entity: Entity,
-        transform: &Transform,
-        ball: &V::Ball,
-        velocity: Option<&V::Velocity>,
-        inheritable: InheritableItem,
-        plane: PredictionPlane,
-    ) {
-        let craft = velocity.map(|velocity| (entity, **velocity));
-        self.add(
-            entity,
-            WorldPose::of_root(transform, plane),
-            V::radius(ball),
-            craft,
-            inheritable,
-        );
-    }
-
     /// `craft` is the entity that has the velocity, with that velocity.
     #[inline(always)]
     pub fn add(
@@ -75,10 +85,8 @@ impl<V: Dimension> Reader<'_, V> {
         craft: Option<(Entity, V)>,
         inheritable: InheritableItem,
     ) {
-        let record = self.record(entity, pose, radius, craft, inheritable);
-        // What has not changed since the last tick was checked then.
-        let placed = radius >= 0.0 && pose.position.taxicab() <= f32::MAX;
-        let is_set = placed && (self.bodies).set_if_only_moved(entity, &record, self.escape_check);
+        let record = inheritable.record(entity, pose, radius, craft, self.default_horizon);
+        let is_set = (self.bodies).set_if_only_moved((&record, radius), self.escape_check);
         if !is_set && self.is_valid(&record, radius) {
             self.bodies.set(entity, record);
         }
@@ -100,7 +108,7 @@ impl<V: Dimension> Reader<'_, V> {
             self.add(entity, pose, radius, craft, inheritable);
             return self.bodies.add_extras(entity, extras);
         }
-        let record = self.record(entity, pose, radius, craft, inheritable);
+        let record = inheritable.record(entity, pose, radius, craft, self.default_horizon);
         if self.is_valid(&record, radius) {
             self.bodies.set_with_extras(record, extras);
         }
@@ -135,44 +143,10 @@ impl<V: Dimension> Reader<'_, V> {
         None
     }
 
-    #[inline(always)]
-    fn record(
-        &self,
-        entity: Entity,
-        pose: WorldPose<V>,
-        radius: f32,
-        craft: Option<(Entity, V)>,
-        inheritable: InheritableItem,
-    ) -> BodyRecord<V> {
-        let (craft, velocity, horizon) = match craft {
-            Some((owner, velocity)) => (owner.index_u32(), velocity, self.default_horizon),
-            None => (Filter::SCENERY, V::default(), 0.0),
-        };
-        let PredictionLayers {
-            memberships,
-            filters,
-        } = inheritable.layers.copied().unwrap_or_default();
-        let margin = inheritable
-            .margin
-            .map(|own| own.0)
-            .filter(|&gap| gap >= 0.0);
-        BodyRecord {
-            horizon: inheritable.look_ahead.map_or(horizon, |own| own.0),
-            ball: Body::new(pose.position, velocity, radius * pose.scale),
-            filter: Filter {
-                memberships,
-                filters,
-                craft,
-            },
-            margin: margin.unwrap_or(NO_MARGIN),
-            entity,
-        }
-    }
-
     /// Warns if it is not.
     #[inline(always)]
     fn is_valid(&mut self, record: &BodyRecord<V>, unscaled_radius: f32) -> bool {
-        let is_valid = record.ball.is_valid() && unscaled_radius >= 0.0 && record.horizon >= 0.0;
+        let is_valid = record.is_valid(unscaled_radius);
         if !is_valid {
             self.report_invalid(record.entity, record.ball, unscaled_radius, record.horizon);
         }

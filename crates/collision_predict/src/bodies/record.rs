@@ -63,9 +63,21 @@ impl<V: PredictionVector> BodyRecord<V> {
         }
     }
 
+    /// `radius` is the one before any scale, as it is below.
+    #[inline(always)]
+    pub(super) fn is_valid(&self, radius: f32) -> bool {
+        self.ball.is_valid() & (radius >= 0.0) & (self.horizon >= 0.0)
+    }
+
+    /// Whether `new` is this valid record in another place, and so is valid too.
+    #[inline(always)]
+    pub(super) fn has_only_moved(&self, new: &Self, radius: f32) -> bool {
+        self.has_course_of(new) && radius >= 0.0 && new.ball.position.taxicab() <= f32::MAX
+    }
+
     /// Whether the two are alike in all but position.
     #[inline(always)]
-    pub fn has_course_of(&self, other: &Self) -> bool {
+    fn has_course_of(&self, other: &Self) -> bool {
         // As integers, so that all the fields take one branch between them.
         let differ = |a: f32, b: f32| a.to_bits() ^ b.to_bits();
         let (ours, theirs) = (self.filter, other.filter);

@@ -260,7 +260,7 @@ fn add<V: Dimension>(
     plane: PredictionPlane,
 ) {
     let (pose, scale) = (
-        shape_pose::<V>([transform], plane),
+        shape_pose::<V>([transform], None, plane),
         WorldPose::<V>::of_root(transform, plane).scale,
     );
     if let Some((centre, radius)) = reader.ball_of(entity, shape, &pose, scale) {

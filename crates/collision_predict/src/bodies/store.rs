@@ -9,17 +9,19 @@ use bevy_ecs::{
 
 use bevy_math::{DAffine3, DVec2};
 
-use super::crafts::Crafts;
+use super::crafts::{Crafts, Linker};
 use super::extras::{Extras, ExtrasTable};
 use super::order::OrderKey;
 use super::record::BodyRecord;
 use super::shape_table::{KeptTable, ShapeTable, Stance};
+use super::shard::Shard;
 use super::steps::{Step, Steps};
 use crate::broad_phase::{Changes, EscapeCheck, Filter, Proxies, Proxy};
-use crate::buffers::resize;
+use crate::buffers::{prefetch, resize};
 use crate::components::PredictionKey;
 use crate::geometry::{Body, PredictionVector};
 use crate::motion::{Field, Gravity, Spin};
+use crate::parallel::Workers;
 use crate::settings::{CheckedSettings, PredictionPlane};
 use crate::shapes::{Placed, Shape};
 
@@ -35,6 +37,7 @@ pub(crate) struct BodyStore<V: PredictionVector> {
     /// A loaded body may have been despawned, and its index given to another that is loaded too.
     displaced: EntityHashMap<usize>,
     pub crafts: Crafts,
+    pub(super) linker: Linker,
     /// By slot, or empty while no body has a key.
     keys: Vec<OrderKey>,
     /// For each body whose margin is an ancestor's: that ancestor.
@@ -57,6 +60,7 @@ pub(crate) struct SavedBodies<V: PredictionVector> {
     records: Vec<BodyRecord<V>>,
     keys: Vec<OrderKey>,
     crafts: Crafts,
+    linker: Linker,
     margin_hosts: EntityHashMap<Entity>,
     usual_seconds: f64,
     extras: ExtrasTable<V>,
@@ -71,6 +75,7 @@ impl<V: PredictionVector> MapEntities for SavedBodies<V> {
             record.entity.map_entities(mapper);
         }
         self.crafts.map_entities(mapper);
+        self.linker.map_entities(mapper);
         self.extras.map_entities(mapper);
         self.gravity.map_entities(mapper);
         let hosts = self.margin_hosts.iter();
@@ -86,6 +91,7 @@ impl<V: PredictionVector> BodyStore<V> {
             records: self.records.clone(),
             keys: self.keys.clone(),
             crafts: self.crafts.clone(),
+            linker: self.linker.clone(),
             margin_hosts: self.margin_hosts.clone(),
             usual_seconds: self.steps.usual_seconds,
             extras: self.extras.clone(),
@@ -99,6 +105,7 @@ impl<V: PredictionVector> BodyStore<V> {
     pub fn load(saved: &SavedBodies<V>) -> Self {
         let mut store = Self {
             crafts: saved.crafts.clone(),
+            linker: saved.linker.clone(),
             margin_hosts: saved.margin_hosts.clone(),
             gravity: saved.gravity.clone(),
             settings: saved.settings,
@@ -169,10 +176,10 @@ impl<V: PredictionVector> BodyStore<V> {
             record.horizon = f32::NAN;
         }
         core::mem::swap(&mut self.was_curved, &mut self.extras.is_curved);
-        self.extras.clear();
+        self.extras.begin();
         (self.reach, self.field) = Default::default();
         self.settings = *settings;
-        self.crafts.clear();
+        self.linker.begin();
         self.keys.clear();
         self.margin_hosts.clear();
         self.changes.altered.clear();
@@ -191,22 +198,68 @@ impl<V: PredictionVector> BodyStore<V> {
     #[inline(always)]
     pub fn set_if_only_moved(
         &mut self,
-        entity: Entity,
-        record: &BodyRecord<V>,
+        (record, radius): (&BodyRecord<V>, f32),
         check: EscapeCheck<V>,
     ) -> bool {
         let Some(slot) = self
-            .slot(entity)
-            .filter(|&slot| self.records[slot].has_course_of(record))
+            .slot(record.entity)
+            .filter(|&slot| self.records[slot].has_only_moved(record, radius))
         else {
             return false;
         };
         self.records[slot].ball.position = record.ball.position;
         self.seen[slot] = true;
-        if check.has_escaped(slot, &record.proxy().ball) {
+        if check.has_escaped(slot, &record.ball) {
             self.changes.escaped.push(slot as u32);
         }
         true
+    }
+
+    /// Has each thread `update` a shard, for this many `rows`. Returns the entities that they left.
+    pub(super) fn in_shards(
+        &mut self,
+        rows: usize,
+        workers: Workers,
+        update: impl Fn(&mut Shard<V>) + Sync,
+    ) -> Vec<Entity> {
+        // Reading is a small part of a body's work, so it takes more of them to be worth a thread.
+        let (work, len) = (rows / 4, self.records.len());
+        let count = workers.threads_for(work);
+        let (mut records, mut seen) = (&mut self.records[..], &mut self.seen[..]);
+        let shard = |number: usize| {
+            let [first, end] = [number, number + 1].map(|number| len / count * number);
+            let (is_last, size) = (number + 1 == count, end - first);
+            let size = if is_last { records.len() } else { size };
+            Some(Shard {
+                slots: &self.slots,
+                range: [
+                    first as u32,
+                    if is_last {
+                        u32::MAX
+                    } else {
+                        end.checked_sub(1)? as u32
+                    },
+                ],
+                records: records.split_off_mut(..size)?,
+                seen: seen.split_off_mut(..size)?,
+                changes: core::mem::take(&mut self.changes),
+                left: Vec::new(),
+            })
+        };
+        let mut shards: Vec<_> = (0..count).filter_map(shard).collect();
+        workers.run(work, shards.iter_mut(), update);
+        let joined = shards
+            .into_iter()
+            .map(|shard| (shard.changes, shard.left))
+            .reduce(|mut all, (changes, left)| {
+                all.0.altered.extend(changes.altered);
+                all.0.escaped.extend(changes.escaped);
+                all.1.extend(left);
+                all
+            });
+        let left;
+        (self.changes, left) = joined.unwrap_or_default();
+        left
     }
 
     #[inline(always)]
@@ -320,6 +373,13 @@ impl<V: PredictionVector> BodyStore<V> {
         slot
     }
 
+    /// Says that `owner` stands for `member`. `origin` is where the owner is, if it is a craft.
+    #[inline(always)]
+    pub(super) fn link(&mut self, owner: Entity, member: Entity, origin: Option<V>) {
+        self.linker
+            .link(&self.crafts, [owner, member], origin.map(V::to_world));
+    }
+
     /// Gives `entity`, if it is a body, the key that is made from its ball.
     pub(super) fn set_key(&mut self, entity: Entity, key: impl FnOnce(&Body<V>) -> OrderKey) {
         if let Some(slot) = self.slot(entity) {
@@ -337,7 +397,8 @@ impl<V: PredictionVector> BodyStore<V> {
     }
 
     pub(super) fn finish(&mut self, settings: &CheckedSettings) {
-        self.crafts.finish();
+        self.linker.finish(&mut self.crafts);
+        self.extras.finish();
         self.remove_unseen();
         if settings.has_margins {
             self.steps
@@ -384,8 +445,24 @@ impl<V: PredictionVector> BodyStore<V> {
         self.extras.get(slot)
     }
 
+    /// Starts to fetch a body's record, its shape, and where its extras are.
+    #[inline(always)]
+    pub fn prefetch(&self, slot: u32) {
+        prefetch(&self.records, slot as usize);
+        prefetch(&self.extras.indices, slot as usize);
+        if self.has_shape(slot) {
+            prefetch(&self.shapes.placed, slot as usize);
+        }
+    }
+
+    #[inline(always)]
+    pub fn prefetch_extras(&self, slot: u32) {
+        self.extras(slot)
+            .inspect(|&extras| prefetch(core::slice::from_ref(extras), 0));
+    }
+
     pub fn has_extras(&self) -> bool {
-        !self.extras.list.is_empty()
+        self.extras.len > 0
     }
 
     #[inline(always)]
@@ -498,6 +575,18 @@ impl<V: PredictionVector> BodyStore<V> {
         (slot < self.records.len()).then_some(slot)
     }
 
+    /// No body's entity has an index as high as this.
+    pub fn entity_indices(&self) -> usize {
+        self.slots.len()
+    }
+
+    /// Starts to fetch the record of `entity`.
+    #[inline(always)]
+    pub fn prefetch_entity(&self, entity: Entity) {
+        self.slot_of_index(entity)
+            .inspect(|&slot| prefetch(&self.records, slot));
+    }
+
     /// By slot, vacant ones included.
     pub fn records(&self) -> &[BodyRecord<V>] {
         &self.records
@@ -515,6 +604,16 @@ impl<V: PredictionVector> BodyStore<V> {
     /// How `body` moved since the last tick. `None` if it jumped, or nothing has a margin.
     pub fn step(&self, body: &BodyRecord<V>) -> Option<Step<V>> {
         self.steps.get(self.slot(body.entity)? as u32)
+    }
+
+    /// How far a body's last step may be from straight flight, within the [look-back](Self::look_back).
+    #[inline(always)]
+    pub fn step_padding(&self, slot: u32) -> f32 {
+        self.steps
+            .padding
+            .get(slot as usize)
+            .copied()
+            .unwrap_or(0.0)
     }
 
     /// For how many seconds a body that is new on this tick is taken to have flown.

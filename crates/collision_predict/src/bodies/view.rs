@@ -10,7 +10,7 @@ use super::record::BodyRecord;
 use super::store::BodyStore;
 use crate::broad_phase::Filter;
 use crate::geometry::PredictionVector;
-use crate::motion::{Course, Path, Spin};
+use crate::motion::{Path, Spin};
 use crate::shapes::{Figure, Placed};
 
 #[derive(Clone, Copy)]
@@ -58,7 +58,7 @@ impl<V: PredictionVector> BodyStore<V> {
     #[inline]
     pub fn origin_of(&self, entity: Entity) -> Option<V> {
         let Some(own) = self.get(entity) else {
-            return self.crafts.origin(entity).map(V::from_world);
+            return self.linker.origin(entity).map(V::from_world);
         };
         let centre = own.ball.position;
         Some(own.shape.map_or(centre, |shape| {
@@ -86,14 +86,7 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
     /// Gives `ask` the body as it would be if its craft flew straight at a `velocity`, with its spin.
     #[inline]
     pub fn flying<T>(self, velocity: V, ask: impl FnOnce(BodyView<V>) -> T) -> T {
-        let extras = self.extras.map(|extras| {
-            let (course, spin) = (
-                Course::straight(extras.course.craft, extras.course.origin, velocity),
-                self.spin(),
-            );
-            let path = (!spin.is_still()).then(|| Path::straight(velocity.widen()).with_spin(spin));
-            Extras::on_path(course, path, extras.rules)
-        });
+        let extras = self.extras.map(|extras| extras.flying(velocity));
         let mut record = *self.record;
         record.ball.velocity = extras.as_ref().map_or(velocity, Extras::velocity);
         ask(BodyView {

@@ -1,10 +1,9 @@
 //! Where an entity is in the world now, from the `Transform`s of its ancestors. `GlobalTransform` would be a frame late.
 
-use core::marker::PhantomData;
-
 use bevy_ecs::{prelude::*, system::SystemParam};
 use bevy_math::{DAffine3, DMat3, DVec3, Quat, Vec3};
 use bevy_transform::components::Transform;
+use smallvec::SmallVec;
 
 use crate::disabled::EvenDisabled;
 use crate::geometry::PredictionVector;
@@ -26,35 +25,130 @@ impl<V: PredictionVector> WorldPose<V> {
             scale: largest::<V>(plane.arrange::<V>(transform.scale)),
         }
     }
+
+    /// That of an entity with this `local` transform, under its `ancestors`, nearest first, and then any `outer` ones.
+    #[inline(always)]
+    pub(super) fn of_child<'a>(
+        local: &'a Transform,
+        ancestors: impl Iterator<Item = &'a Transform> + Clone,
+        outer: Option<&Composed>,
+        plane: PredictionPlane,
+    ) -> Self {
+        let flat = |vector: Vec3| flatten::<V>(vector, plane);
+        let (mut position, mut stretch) = (flat(local.translation), Stretch::of::<V>(local, plane));
+        for parent in ancestors.clone() {
+            position =
+                flat(rotate(parent.rotation, flat(parent.scale) * position) + parent.translation);
+            stretch = stretch.and(Stretch::of::<V>(parent, plane));
+        }
+        if let Some(outer) = outer {
+            position = outer.affine.transform_point3(position.as_dvec3()).as_vec3();
+            stretch = stretch.and(outer.stretch);
+        }
+        // Two uneven scales need not stretch the same way. With fewer there is no square root, so
+        // turning a craft never disturbs its radii.
+        if stretch.uneven > 1 && stretch.most.is_finite() {
+            let mut axes = [Vec3::ZERO; 3];
+            for (axis, unit) in axes.iter_mut().zip(Vec3::AXES).take(V::AXES) {
+                let transforms = [local].into_iter().chain(ancestors.clone());
+                *axis = transforms.fold(plane.arrange::<V>(unit), |axis, by| {
+                    rotate(by.rotation, flat(by.scale) * axis)
+                });
+                *axis = outer.map_or(*axis, |outer| {
+                    (outer.affine.matrix3 * axis.as_dvec3()).as_vec3()
+                });
+            }
+            stretch.most = stretch.most.min(greatest_stretch(axes));
+        }
+        Self {
+            position: V::from_world(plane.arrange::<V>(position)),
+            scale: stretch.most,
+        }
+    }
 }
 
-/// From the space of a shape to that of its dimension, through these `transforms`, innermost first. It is in `f64`,
-/// since the far end of a long wall would magnify the rounding.
+/// What some scales do to a length.
+#[derive(Clone, Copy)]
+struct Stretch {
+    /// The product of the largest of each, which no length is stretched beyond.
+    most: f32,
+    /// How many of them differ between axes.
+    uneven: u32,
+}
+
+impl Stretch {
+    #[inline(always)]
+    fn of<V: PredictionVector>(transform: &Transform, plane: PredictionPlane) -> Self {
+        let sizes = plane.arrange::<V>(transform.scale).abs();
+        let is_uneven = (sizes.y != sizes.x) | (V::AXES == 3) & (sizes.z != sizes.x);
+        Self {
+            most: largest::<V>(sizes),
+            uneven: is_uneven.into(),
+        }
+    }
+
+    #[inline(always)]
+    fn and(self, other: Self) -> Self {
+        Self {
+            most: self.most * other.most,
+            uneven: self.uneven + other.uneven,
+        }
+    }
+}
+
+/// The transforms of an entity and all its ancestors, as one.
+#[derive(Clone, Copy)]
+pub(super) struct Composed {
+    affine: DAffine3,
+    stretch: Stretch,
+}
+
+impl Composed {
+    pub fn new<V: PredictionVector>(
+        own: &Transform,
+        parent: Option<&Self>,
+        plane: PredictionPlane,
+    ) -> Self {
+        let (affine, stretch) = (affine::<V>(own, plane), Stretch::of::<V>(own, plane));
+        parent.map_or(Self { affine, stretch }, |parent| Self {
+            affine: parent.affine * affine,
+            stretch: stretch.and(parent.stretch),
+        })
+    }
+}
+
+/// From the space of an entity to its parent's.
+#[inline]
+fn affine<V: PredictionVector>(transform: &Transform, plane: PredictionPlane) -> DAffine3 {
+    let wide = |vector: Vec3| flatten::<V>(vector, plane).as_dvec3();
+    let (scale, translation) = (wide(transform.scale), wide(transform.translation));
+    let rotation = if transform.rotation == Quat::IDENTITY {
+        DMat3::IDENTITY
+    } else {
+        rotation_matrix(transform.rotation)
+    };
+    let matrix = DMat3::from_cols(
+        rotation.x_axis * scale.x,
+        rotation.y_axis * scale.y,
+        rotation.z_axis * scale.z,
+    );
+    DAffine3::from_mat3_translation(matrix, translation)
+}
+
+/// From the space of a shape to that of its dimension, through these `transforms`, innermost first, and then any
+/// `outer` ones. It is in `f64`, since the far end of a long wall would magnify the rounding.
 #[inline]
 pub(super) fn shape_pose<'a, V: PredictionVector>(
     transforms: impl IntoIterator<Item = &'a Transform>,
+    outer: Option<&Composed>,
     plane: PredictionPlane,
 ) -> DAffine3 {
-    let local = |transform: &Transform| {
-        let wide = |vector: Vec3| flatten::<V>(vector, plane).as_dvec3();
-        let (scale, translation) = (wide(transform.scale), wide(transform.translation));
-        let rotation = if transform.rotation == Quat::IDENTITY {
-            DMat3::IDENTITY
-        } else {
-            rotation_matrix(transform.rotation)
-        };
-        let matrix = DMat3::from_cols(
-            rotation.x_axis * scale.x,
-            rotation.y_axis * scale.y,
-            rotation.z_axis * scale.z,
-        );
-        DAffine3::from_mat3_translation(matrix, translation)
-    };
-    let world = transforms
+    let world = (transforms
         .into_iter()
-        .map(local)
-        .reduce(|inner, outer| outer * inner)
-        .unwrap_or_default();
+        .map(|transform| affine::<V>(transform, plane)))
+    .chain(outer.map(|outer| outer.affine))
+    .reduce(|inner, outer| outer * inner)
+    .unwrap_or_default();
     if V::AXES == 3 {
         return world;
     }
@@ -69,7 +163,7 @@ pub(super) fn shape_pose<'a, V: PredictionVector>(
 }
 
 /// In 2D, a height that is not finite must not spread into the plane through a rotation.
-#[inline]
+#[inline(always)]
 fn flatten<V: PredictionVector>(vector: Vec3, plane: PredictionPlane) -> Vec3 {
     let arranged = plane.arrange::<V>(vector);
     if V::AXES == 2 && !arranged.z.is_finite() {
@@ -83,11 +177,9 @@ fn flatten<V: PredictionVector>(vector: Vec3, plane: PredictionPlane) -> Vec3 {
 #[inline(always)]
 fn largest<V: PredictionVector>(scale: Vec3) -> f32 {
     // Sizes order as their bits do, and this way a NaN comes out on top and is noticed.
-    f32::from_bits(
-        (0..V::AXES)
-            .map(|axis| scale[axis].abs().to_bits())
-            .fold(0, u32::max),
-    )
+    let size = |number: f32| number.abs().to_bits();
+    let third = if V::AXES == 3 { size(scale.z) } else { 0 };
+    f32::from_bits(size(scale.x).max(size(scale.y)).max(third))
 }
 
 /// Walks up the hierarchy. A disabled ancestor still carries its children.
@@ -101,13 +193,6 @@ impl Ancestry<'_, '_> {
     pub fn origin<V: PredictionVector>(&self, entity: Entity, plane: PredictionPlane) -> Option<V> {
         let pose = self.place::<V>(&Transform::IDENTITY, Some(entity), plane, |_| {});
         pose.map(|pose| pose.position)
-    }
-
-    /// The transforms of those of a `chain` that have one.
-    pub fn transforms(&self, chain: &[Entity]) -> impl Iterator<Item = &Transform> {
-        chain
-            .iter()
-            .filter_map(|&link| self.links.get(link).ok()?.0)
     }
 
     /// An entity and then its ancestors, nearest first. A loop is followed only part of the way round.
@@ -128,98 +213,47 @@ impl Ancestry<'_, '_> {
         plane: PredictionPlane,
         mut visit: impl FnMut(Entity),
     ) -> Option<WorldPose<V>> {
-        let mut pose = Carried::<V>::new(local, plane);
-        let (mut next, mut landmark, mut depth) = (parent, None, 0_usize);
+        let (mut next, mut walk, mut transforms) =
+            (parent, Walk::default(), SmallVec::<[_; 16]>::new());
         while let Some(ancestor) = next {
-            // Brent's method: a loop comes back to the landmark, which moves ever less often.
-            if next == landmark {
+            if walk.has_looped(ancestor) {
                 return None;
-            }
-            depth += 1;
-            if depth.is_power_of_two() {
-                landmark = next;
             }
             visit(ancestor);
             let (transform, child_of) = self.links.get(ancestor).unwrap_or_default();
-            if let Some(transform) = transform {
-                pose.lift(transform);
-            }
+            transforms.extend(transform);
             next = child_of.map(ChildOf::parent);
         }
-        Some(pose.finish())
-    }
-}
-
-/// An entity's origin and axes in the space of some ancestor.
-struct Carried<V> {
-    plane: PredictionPlane,
-    position: Vec3,
-    /// The images of the axes that `V` has, and zero for any other.
-    axes: [Vec3; 3],
-    /// The product of the largest scales, which no length is stretched beyond.
-    scale: f32,
-    /// How many of the scales differ between axes.
-    uneven: u32,
-    dimension: PhantomData<V>,
-}
-
-impl<V: PredictionVector> Carried<V> {
-    fn new(local: &Transform, plane: PredictionPlane) -> Self {
-        let mut axes = [Vec3::ZERO; 3];
-        for (axis, unit) in axes.iter_mut().zip(Vec3::AXES).take(V::AXES) {
-            *axis = plane.arrange::<V>(unit);
-        }
-        let mut carried = Self {
+        Some(WorldPose::of_child(
+            local,
+            transforms.iter().copied(),
+            None,
             plane,
-            position: Vec3::ZERO,
-            axes,
-            scale: 1.0,
-            uneven: 0,
-            dimension: PhantomData,
-        };
-        carried.lift_axes(local);
-        carried.position = carried.flatten(local.translation);
-        carried
+        ))
     }
+}
 
-    fn lift(&mut self, parent: &Transform) {
-        let stretched = self.flatten(parent.scale) * self.position;
-        self.position = self.flatten(rotate(parent.rotation, stretched) + parent.translation);
-        self.lift_axes(parent);
-    }
+/// A walk from parent to parent.
+#[derive(Default)]
+pub(super) struct Walk {
+    landmark: Option<Entity>,
+    depth: usize,
+}
 
-    fn lift_axes(&mut self, by: &Transform) {
-        let (stretch, sizes) = (
-            self.flatten(by.scale),
-            self.plane.arrange::<V>(by.scale).abs(),
-        );
-        self.scale *= largest::<V>(sizes);
-        self.uneven += u32::from((1..V::AXES).any(|axis| sizes[axis] != sizes.x));
-        for axis in &mut self.axes[..V::AXES] {
-            *axis = rotate(by.rotation, stretch * *axis);
+impl Walk {
+    /// Brent's method: a loop comes back to the landmark, which moves ever less often.
+    pub fn has_looped(&mut self, next: Entity) -> bool {
+        let has_looped = self.landmark == Some(next);
+        self.depth += 1;
+        if self.depth.is_power_of_two() {
+            self.landmark = Some(next);
         }
-    }
-
-    fn finish(self) -> WorldPose<V> {
-        // Two uneven scales need not stretch the same way. With fewer there is no square root, so
-        // turning a craft never disturbs its radii.
-        let is_loose = self.uneven > 1 && self.scale.is_finite();
-        WorldPose {
-            position: V::from_world(self.plane.arrange::<V>(self.position)),
-            scale: if is_loose {
-                self.scale.min(greatest_stretch(self.axes))
-            } else {
-                self.scale
-            },
-        }
-    }
-
-    fn flatten(&self, vector: Vec3) -> Vec3 {
-        flatten::<V>(vector, self.plane)
+        has_looped
     }
 }
 
 /// `rotation * vector` in plain arithmetic. glam's own differs between instruction sets.
+#[inline(always)]
 pub(crate) fn rotate(rotation: Quat, vector: Vec3) -> Vec3 {
     let (axis, w) = (rotation.xyz(), rotation.w);
     vector * (w * w - axis.dot(axis))

@@ -6,6 +6,7 @@ use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use fearless_simd::Level;
 
 use super::bvh::{SUBTREE, Scratch, Sink};
+use super::grid::GridScratch;
 use super::proxy::SlotPair;
 use crate::geometry::PredictionVector;
 use crate::parallel::{Workers, distribute};
@@ -19,11 +20,18 @@ pub(crate) struct Limits {
     pub pairs: usize,
 }
 
+/// One thread's working space.
+#[derive(Default)]
+pub(super) struct Buffers<V: PredictionVector> {
+    pub bvh: Scratch<V>,
+    pub grid: GridScratch<V>,
+}
+
 pub(super) struct Jobs<V: PredictionVector> {
     pub workers: Workers,
     /// How many threads the latest run was shared among.
     pub threads: usize,
-    scratch: Vec<Scratch<V>>,
+    scratch: Vec<Buffers<V>>,
 }
 
 impl<V: PredictionVector> Jobs<V> {
@@ -43,14 +51,14 @@ impl<V: PredictionVector> Jobs<V> {
         jobs: Range<usize>,
         outputs: &mut Vec<O>,
         limits: Limits,
-        produce: impl Fn(usize, &mut Scratch<V>, Level, Sink) -> ControlFlow<()> + Sync,
+        produce: impl Fn(usize, &mut Buffers<V>, Level, Sink) -> ControlFlow<()> + Sync,
         consume: impl Fn(&mut O, &[SlotPair]) -> usize + Sync,
     ) -> ControlFlow<(), usize> {
         self.threads = self.workers.threads_for(jobs.len() * SUBTREE);
         let (threads, simd) = (self.threads, self.workers.simd);
         outputs.resize_with(threads.max(outputs.len()), O::default);
         self.scratch
-            .resize_with(threads.max(self.scratch.len()), Scratch::default);
+            .resize_with(threads.max(self.scratch.len()), Buffers::default);
 
         let (counted, produced) = (AtomicUsize::new(0), AtomicUsize::new(0));
         let within_limit =

@@ -1,14 +1,17 @@
 //! The broad phase: which pairs of proxies are worth testing. Knows nothing of the ECS, or of shapes.
 //!
-//! It may offer a pair that does not collide, but never leaves out one that does. While most proxies
-//! fly straight it offers what the [`pair_cache`] holds. Otherwise it builds a [`bvh`] for the tick.
+//! It may offer a pair that does not collide, but never leaves out one that does. While nearly all proxies
+//! fly straight it offers what the [`pair_cache`] holds. Otherwise it searches a [`proxy_set`] from scratch, with a
+//! [`grid`] or a [`bvh`].
 //! Curves go through [`slices`].
 
 mod bvh;
 mod filter;
+mod grid;
 mod jobs;
 mod pair_cache;
 mod proxy;
+mod proxy_set;
 mod search;
 mod slices;
 #[cfg(test)]

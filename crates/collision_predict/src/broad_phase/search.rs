@@ -2,9 +2,11 @@
 
 use core::ops::ControlFlow;
 
-use super::jobs::{Jobs, Limits};
+use super::bvh::Bvh;
+use super::jobs::{Buffers, Jobs, Limits};
 use super::pair_cache::{EscapeCheck, PairCache};
 use super::proxy::{Changes, Proxies, Proxy, SlotPair, rounded_outward};
+use super::proxy_set::{ProxySet, Searcher};
 use crate::geometry::PredictionVector;
 use crate::parallel::Workers;
 
@@ -13,6 +15,9 @@ const CACHED_PAIRS_PER_JOB: usize = 1024;
 
 pub(crate) struct BroadPhase<V: PredictionVector> {
     pub(super) cache: PairCache<V>,
+    /// The proxies while the cache is off, as they were when the look-back began.
+    fresh: ProxySet<V>,
+    searcher: Searcher<V>,
     jobs: Jobs<V>,
     look_back: f32,
     slots: usize,
@@ -22,6 +27,8 @@ impl<V: PredictionVector> BroadPhase<V> {
     pub fn new(workers: Workers) -> Self {
         Self {
             cache: PairCache::default(),
+            fresh: ProxySet::default(),
+            searcher: Searcher::default(),
             jobs: Jobs::new(workers),
             look_back: 0.0,
             slots: 0,
@@ -53,12 +60,41 @@ impl<V: PredictionVector> BroadPhase<V> {
         (self.look_back, self.slots) = (look_back, proxies.usable_slots());
         self.cache
             .update(proxies, changes, look_back, &mut self.jobs);
+        if self.cache.pairs().is_none() {
+            self.take_afresh(proxies);
+        } else if !self.fresh.proxies().is_empty() {
+            (self.fresh, self.searcher) = Default::default();
+        }
     }
 
     /// Takes in proxies that have nothing to do with the last ones.
     pub fn replace(&mut self, proxies: &impl Proxies<V>) {
         (self.look_back, self.slots) = (0.0, proxies.usable_slots());
-        self.cache.start_afresh(proxies, 0.0, self.jobs.workers);
+        self.cache.switch_off();
+        self.take_afresh(proxies);
+    }
+
+    fn take_afresh(&mut self, proxies: &impl Proxies<V>) {
+        let look_back = self.look_back;
+        let proxy = |slot| {
+            let now = proxies.proxy(slot);
+            if look_back > 0.0 {
+                now.rewound(look_back)
+            } else {
+                now
+            }
+        };
+        (self.fresh).fill(
+            proxies.slots(),
+            proxy,
+            &mut self.searcher,
+            self.jobs.workers,
+        );
+    }
+
+    /// How many seconds before the latest tick the proxies in the trees set out.
+    fn age(&self) -> f32 {
+        self.cache.latest().map_or(self.look_back, |(_, age)| age)
     }
 
     /// Offers `test` every pair of proxies that may touch within its horizon. Each comes once, with one
@@ -71,19 +107,22 @@ impl<V: PredictionVector> BroadPhase<V> {
         limits: Limits,
         test: impl Fn(&mut O, &[SlotPair]) -> usize + Sync,
     ) -> bool {
+        let age = self.age();
         let Self {
             cache,
+            fresh,
+            searcher,
             jobs,
             look_back,
             slots,
         } = self;
-        let ((trees, age), look_back) = (cache.latest(), *look_back);
+        let look_back = *look_back;
         if let Some(cached) = cache.pairs() {
             let flow = jobs.run(
                 0..cached.len().div_ceil(CACHED_PAIRS_PER_JOB),
                 outputs,
                 limits,
-                |job, scratch, _, sink| {
+                |job, Buffers { bvh: scratch, .. }, _, sink| {
                     let cached = cached
                         .chunks(CACHED_PAIRS_PER_JOB)
                         .nth(job)
@@ -101,15 +140,8 @@ impl<V: PredictionVector> BroadPhase<V> {
             return flow.is_continue();
         }
 
-        let bvh = &trees.base;
-        let flow = jobs.run(
-            0..bvh.subtrees(),
-            outputs,
-            limits,
-            |subtree, scratch, simd, sink| bvh.self_pairs(subtree, scratch, simd, sink),
-            test,
-        );
-        cache.searched(flow.continue_value(), *slots);
+        let flow = fresh.self_pairs(searcher, jobs, outputs, limits, test);
+        cache.searched(flow.continue_value(), *slots, searcher.grid.cost());
         flow.is_continue()
     }
 
@@ -124,7 +156,7 @@ impl<V: PredictionVector> BroadPhase<V> {
         breadth: usize,
         slots: &mut Vec<u32>,
     ) -> ControlFlow<()> {
-        let (trees, age) = self.cache.latest();
+        let age = self.age();
         let mut corner = V::default();
         (0..V::AXES).for_each(|axis| corner[axis] = spread * (1.0 + f32::EPSILON));
         let extremes = [-corner, corner].map(|change| {
@@ -132,13 +164,7 @@ impl<V: PredictionVector> BroadPhase<V> {
             probe.ball.velocity = probe.ball.velocity + change;
             probe.rewound(age)
         });
-
-        let simd = self.jobs.workers.simd;
-        trees.trees().try_for_each(|(bvh, is_latest)| {
-            bvh.query_between(&extremes, None, breadth, simd, |slot| {
-                slots.extend(is_latest(slot).then_some(slot));
-            })
-        })
+        self.query_trees(&extremes, None, breadth, slots)
     }
 
     /// As [`query`](Self::query), for a probe that counts only between two times.
@@ -149,13 +175,29 @@ impl<V: PredictionVector> BroadPhase<V> {
         breadth: usize,
         slots: &mut Vec<u32>,
     ) -> ControlFlow<()> {
-        let (trees, age) = self.cache.latest();
-        let (probe, simd) = (probe.rewound(age), self.jobs.workers.simd);
+        let age = self.age();
         let during = rounded_outward(during.map(|time| f64::from(time) + f64::from(age)));
-        trees.trees().try_for_each(|(bvh, is_latest)| {
-            bvh.query_between(&[probe; 2], Some(during), breadth, simd, |slot| {
+        self.query_trees(&[probe.rewound(age); 2], Some(during), breadth, slots)
+    }
+
+    fn query_trees(
+        &self,
+        probes: &[Proxy<V>; 2],
+        during: Option<[f32; 2]>,
+        breadth: usize,
+        slots: &mut Vec<u32>,
+    ) -> ControlFlow<()> {
+        let simd = self.jobs.workers.simd;
+        let mut query = |bvh: &Bvh<V>, is_latest: &dyn Fn(u32) -> bool| {
+            bvh.query_between(probes, during, breadth, simd, |slot| {
                 slots.extend(is_latest(slot).then_some(slot));
             })
-        })
+        };
+        match self.cache.latest() {
+            Some((trees, _)) => trees
+                .trees()
+                .try_for_each(|(bvh, is_latest)| query(bvh, &is_latest)),
+            None => query(self.fresh.bvh(simd), &|_| true),
+        }
     }
 }

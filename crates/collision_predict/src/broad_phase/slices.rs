@@ -1,32 +1,32 @@
 //! Finds the pairs among curves, by cutting time into slices.
 //!
-//! Within a slice each curve is a padded chord, and the chords make a tree of their own. A shorter slice
-//! has thinner chords, and so fewer false pairs, but costs another tree. Its length is steered by how
+//! Within a slice each curve is a padded chord, and the chords are searched on their own. A shorter slice
+//! has thinner chords, and so fewer false pairs, but costs another search. Its length is steered by how
 //! many pairs the slice before gave, which affects speed alone.
 
 use core::ops::ControlFlow;
 
-use super::bvh::{Builder, Bvh, all_slots};
 use super::jobs::{Jobs, Limits};
 use super::proxy::{Proxy, SlotPair};
-use crate::buffers::resize;
+use super::proxy_set::{ProxySet, Searcher};
 use crate::geometry::PredictionVector;
 use crate::parallel::Workers;
+use crate::sampling::stride;
 
-/// Each takes some 60 bytes for each curve.
+/// Each takes some 40 bytes for each curve, and 50 more once it has been queried.
 const MOST_SLICES: usize = 24;
-/// A false pair costs about what a curve's place in a tree does, so a slice aims at this many for each.
+/// A false pair costs about what a curve's place in a slice does, so a slice aims at this many for each.
 const FALSE_PAIRS_WANTED: f64 = 0.75;
 /// With more pairs than this for each curve, a slice is begun again at a quarter of the length, if that could help.
 const FAR_TOO_MANY: usize = 16;
-/// The curves whose chords one thread makes at a time, and the pairs that it tests.
+/// The pairs that one thread tests at a time.
 const JOB: usize = 512;
 
 #[derive(Default)]
 struct Slice<V: PredictionVector> {
-    /// The tree's own time counts from the first of these.
+    /// The chords' own time counts from the first of these.
     span: [f64; 2],
-    bvh: Bvh<V>,
+    chords: ProxySet<V>,
 }
 
 pub(crate) struct Slices<V: PredictionVector> {
@@ -35,9 +35,7 @@ pub(crate) struct Slices<V: PredictionVector> {
     used: usize,
     /// What the first slice should have been on the last tick.
     first_length: f64,
-    /// Each with how much of its radius is padding.
-    chords: Vec<(Proxy<V>, f32)>,
-    builder: Builder<V>,
+    searcher: Searcher<V>,
     jobs: Jobs<V>,
     /// For each thread.
     found: Vec<Vec<SlotPair>>,
@@ -49,8 +47,7 @@ impl<V: PredictionVector> Slices<V> {
             slices: Vec::new(),
             used: 0,
             first_length: f64::INFINITY,
-            chords: Vec::new(),
-            builder: Builder::default(),
+            searcher: Searcher::default(),
             jobs: Jobs::new(workers),
             found: Vec::new(),
         }
@@ -122,22 +119,17 @@ impl<V: PredictionVector> Slices<V> {
         span: [f64; 2],
         chord: &(impl Fn(usize, [f64; 2]) -> (Proxy<V>, f32) + Sync),
     ) -> f64 {
-        let workers = self.jobs.workers;
-        resize(&mut self.chords, curves);
-        let jobs = self.chords.chunks_mut(JOB).zip((0..).step_by(JOB));
-        workers.run(curves, jobs, |(chords, first)| {
-            (chords.iter_mut().zip(first..)).for_each(|(own, index)| *own = chord(index, span));
-        });
         if self.slices.len() == self.used {
             self.slices.push(Slice::default());
         }
         let slice = &mut self.slices[self.used];
         slice.span = span;
-        let source = all_slots(curves, |index: u32| self.chords[index as usize].0);
-        self.builder.build(&mut slice.bvh, &source, workers);
+        let proxy = |index: u32| chord(index as usize, span).0;
+        (slice.chords).fill(curves, proxy, &mut self.searcher, self.jobs.workers);
 
         let (mut padding, mut radii) = (0.0, f64::MIN_POSITIVE);
-        for &(proxy, pad) in &self.chords {
+        for index in (0..curves).step_by(stride(curves)) {
+            let (proxy, pad) = chord(index, span);
             padding += f64::from(pad.min(proxy.ball.radius));
             radii += f64::from(proxy.ball.radius);
         }
@@ -146,16 +138,15 @@ impl<V: PredictionVector> Slices<V> {
 
     /// Finds the pairs of the next slice, and returns how many there are.
     fn search(&mut self, limit: usize) -> ControlFlow<(), usize> {
-        let bvh = &self.slices[self.used].bvh;
         self.found.iter_mut().for_each(Vec::clear);
-        self.jobs.run(
-            0..bvh.subtrees(),
+        self.slices[self.used].chords.self_pairs(
+            &mut self.searcher,
+            &mut self.jobs,
             &mut self.found,
             Limits {
                 results: 0,
                 pairs: limit,
             },
-            |subtree, scratch, simd, sink| bvh.self_pairs(subtree, scratch, simd, sink),
             |found, pairs| {
                 found.extend(pairs);
                 0
@@ -202,7 +193,8 @@ impl<V: PredictionVector> Slices<V> {
         breadth: usize,
         found: impl FnMut(u32),
     ) -> ControlFlow<()> {
-        let (bvh, simd) = (&self.slices[slice].bvh, self.jobs.workers.simd);
+        let simd = self.jobs.workers.simd;
+        let bvh = self.slices[slice].chords.bvh(simd);
         bvh.query_between(&[*probe; 2], Some(during), breadth, simd, found)
     }
 }

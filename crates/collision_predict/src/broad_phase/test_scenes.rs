@@ -8,10 +8,7 @@ use super::proxy::{Proxies, Proxy};
 use crate::geometry::{Body, PredictionVector};
 use crate::parallel::Workers;
 
-pub const ONE_THREAD: Workers = Workers {
-    max_threads: 1,
-    simd: Level::fallback(),
-};
+pub const ONE_THREAD: Workers = Workers::alone(Level::fallback());
 
 impl<V: PredictionVector> Proxies<V> for Vec<Proxy<V>> {
     fn slots(&self) -> usize {
@@ -47,4 +44,8 @@ pub fn field<V: PredictionVector>(count: usize, seed: u64) -> Vec<Proxy<V>> {
         }
     };
     (0..count as u32).map(proxy).collect()
+}
+
+pub fn meet<V: PredictionVector>(a: &Proxy<V>, b: &Proxy<V>) -> bool {
+    a.filter.admits(b.filter) && a.overlap_times(b).is_some()
 }

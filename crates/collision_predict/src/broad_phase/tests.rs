@@ -9,12 +9,8 @@ use super::bvh::{Builder, Bvh, all_slots};
 use super::jobs::Limits;
 use super::proxy::{Changes, Proxy, SlotPair};
 use super::search::BroadPhase;
-use super::test_scenes::{ONE_THREAD, any_vector, field};
+use super::test_scenes::{ONE_THREAD, any_vector, field, meet};
 use crate::geometry::PredictionVector;
-
-fn meet<V: PredictionVector>(a: &Proxy<V>, b: &Proxy<V>) -> bool {
-    a.filter.admits(b.filter) && a.overlap_times(b).is_some()
-}
 
 /// Proxies that fly, and the broad phase that follows them.
 struct Scene<V: PredictionVector> {
@@ -89,10 +85,11 @@ impl<V: PredictionVector> Scene<V> {
             offered.len()
         );
 
-        let (trees, _) = self.broad_phase.cache.latest();
-        trees
-            .trees()
-            .for_each(|(bvh, _)| assert_eq!(bvh.validate(), Ok(())));
+        if let Some((trees, _)) = self.broad_phase.cache.latest() {
+            trees
+                .trees()
+                .for_each(|(bvh, _)| assert_eq!(bvh.validate(), Ok(())));
+        }
 
         let mut probe = self.proxies[self.rng.usize(..self.proxies.len())];
         let mut found = Vec::new();
@@ -115,16 +112,16 @@ impl<V: PredictionVector> Scene<V> {
 
 #[test]
 fn a_steady_scene_is_cached_from_its_second_tick_and_rebuilt_in_the_background() {
-    // A list lasts 160 ticks, and its successor is begun 64 before that: one every 96 ticks.
+    // A list lasts 160 ticks, and its successor is begun 78 before that: one every 82 ticks.
     assert_eq!(Scene::<Vec2>::new(900).play(400, 0.0), [399, 1, 4]);
     assert_eq!(Scene::<Vec3>::new(900).play(400, 0.0), [399, 1, 4]);
 }
 
 #[test]
 fn a_few_turns_keep_the_cache_on_and_wear_it_out_sooner() {
-    let [cached, builds, rebuilds] = Scene::<Vec2>::new(900).play(400, 0.03);
+    let [cached, builds, rebuilds] = Scene::<Vec2>::new(900).play(400, 0.006);
     assert_eq!((cached, builds), (399, 1));
-    assert!(rebuilds > 15, "{rebuilds}");
+    assert!(rebuilds > 4, "{rebuilds}");
 }
 
 #[test]
@@ -133,6 +130,15 @@ fn the_cache_is_off_while_most_turn_and_back_on_once_they_stop() {
     assert_eq!(scene.play(30, 0.0), [29, 1, 0]);
     assert_eq!(scene.play(30, 0.6), [29, 1, 0]);
     assert_eq!(scene.play(30, 0.0), [59, 2, 0]);
+}
+
+#[test]
+fn it_is_off_while_a_few_more_turn_than_it_would_pay_for() {
+    let mut scene = Scene::<Vec2>::new(900);
+    assert_eq!(scene.play(30, 0.0), [29, 1, 0]);
+    let [cached, ..] = scene.play(10, 0.1);
+    assert!(cached < 35, "{cached}");
+    assert_eq!(scene.play(60, 0.1)[..2], [cached, 1]);
 }
 
 #[test]

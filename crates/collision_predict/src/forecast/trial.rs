@@ -85,10 +85,7 @@ impl<'a, V: PredictionVector> Trial<'a, V> {
     /// For a probe that flies straight: gives it another velocity, and has it offered all that comes within `margin`.
     pub fn redirect(&mut self, velocity: V, margin: f32) {
         for (record, extras, _) in &mut self.parts {
-            extras.course.velocity = velocity;
-            if let Some(path) = &mut extras.path {
-                **path = Path::straight(velocity.widen()).with_spin(path.spin.clone());
-            }
+            *extras = extras.flying(velocity);
             (record.ball.velocity, record.margin) = (extras.velocity(), margin);
         }
     }

@@ -45,6 +45,7 @@ pub(crate) struct Batch<V: PredictionVector> {
 
     /// Whether the columns below hold the answer.
     solved: [u32; BATCH],
+    is_miss: [u32; BATCH],
     time: Column,
     exit_time: Column,
     point: Vectors<V>,
@@ -77,6 +78,7 @@ impl<V: PredictionVector> Batch<V> {
             let approach = encounter.approach_ahead();
 
             self.solved[row] = u32::from(trusted & clear_cut);
+            self.is_miss[row] = u32::from(trusted & encounter.is_clear_cut_miss(self.horizon[row]));
             self.time[row] = impact.time;
             self.exit_time[row] = impact.exit_time;
             self.point.set(row, impact.point);
@@ -95,6 +97,12 @@ impl<V: PredictionVector> Batch<V> {
             self.velocity[side].get(row),
             self.radius[side][row],
         )
+    }
+
+    /// Whether they plainly do not collide.
+    #[inline(always)]
+    pub fn is_miss(&self, row: usize) -> bool {
+        self.is_miss[row] != 0
     }
 
     /// The answer for a clear-cut collision. Any other pair must be worked out alone.

@@ -156,6 +156,16 @@ impl<V: PredictionVector> Encounter<'_, V> {
         )
     }
 
+    /// Whether they are apart now, and plainly stay so until the `horizon`. It has no branches.
+    #[inline(always)]
+    pub(super) fn is_clear_cut_miss(&self, horizon: f32) -> bool {
+        let (terms, (time, _)) = (&self.terms, self.contact_time());
+        (terms.excess > 0.0)
+            & ((terms.closing <= 0.0)
+                | (terms.discriminant < 0.0)
+                | (time - f64::from(horizon) > time * HORIZON_DOUBT))
+    }
+
     /// For bodies that are apart and on course to touch: when, and the root of the discriminant.
     #[inline(always)]
     fn contact_time(&self) -> (f64, f64) {

@@ -35,6 +35,6 @@ pub use impact::{Impact, Touching, first_impact};
 pub use intercept::{Intercept, intercept};
 pub(crate) use tangent::{DEAD_AHEAD, Nearness, Tangent, right_of};
 pub use vector::PredictionVector;
-pub(crate) use vector::{WideVector, dot, x_axis};
+pub(crate) use vector::{Sealed, WideVector, dot, x_axis};
 pub(crate) use velocity_obstacle::VelocityObstacle;
 pub use worked_solution::{NoCourse, WorkedSolution, worked_solution};

@@ -40,9 +40,22 @@ impl<V: PredictionVector> Course<V> {
     }
 
     /// `step` is the game's integration step. Nothing else may be asked of a course that fails this.
+    #[inline(always)]
+    pub fn is_valid(&self, step: f32) -> bool {
+        self.origin.all_finite()
+            & self.velocity.all_finite()
+            & self.acceleration.all_finite()
+            & is_length(self.drag)
+            & (self.drag * step < 1.0)
+            & self.plan.as_deref().and_then(PlannedPath::fault).is_none()
+    }
+
+    /// The same, with what is wrong.
     #[inline]
     pub fn validate(&self, step: f32) -> Result<(), BadValue> {
-        Err(if !self.origin.all_finite() {
+        Err(if self.is_valid(step) {
+            return Ok(());
+        } else if !self.origin.all_finite() {
             ("position", format!("{:?}", self.origin))
         } else if !self.velocity.all_finite() {
             ("velocity", format!("{:?}", self.velocity))
@@ -50,20 +63,18 @@ impl<V: PredictionVector> Course<V> {
             ("acceleration", format!("{:?}", self.acceleration))
         } else if !is_length(self.drag) {
             ("LinearDrag", self.drag.to_string())
-        } else if self.drag * step >= 1.0 {
+        } else if let Some(fault) = self.plan.as_deref().and_then(PlannedPath::fault) {
+            ("PlannedPath", fault.to_owned())
+        } else {
             (
                 "LinearDrag",
                 format!("{}, which stops it within one integration_step", self.drag),
             )
-        } else if let Some(fault) = self.plan.as_deref().and_then(PlannedPath::fault) {
-            ("PlannedPath", fault.to_owned())
-        } else {
-            return Ok(());
         })
     }
 
     /// Whether nothing bends it. Without attractors, attraction does not.
-    #[inline]
+    #[inline(always)]
     pub fn is_straight(&self, has_attractors: bool) -> bool {
         self.plan.is_none()
             && self.acceleration == V::default()

@@ -1,13 +1,13 @@
 //! A path that the game has laid out.
 
-use bevy_ecs::{lifecycle::HookContext, prelude::*, world::DeferredWorld};
+use bevy_ecs::prelude::*;
 use bevy_math::{Vec2, Vec3};
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
 
 use super::cubic::State;
 use super::spline::Spline;
-use crate::components::{Velocity2d, Velocity3d};
+use crate::components::add_velocity;
 use crate::geometry::{PredictionVector, WideVector, is_length};
 
 /// A leg of this many roundings has a direction that is good to a hundredth of a degree.
@@ -76,16 +76,6 @@ struct PathPoint<V: PredictionVector> {
     time: f32,
     position: V,
     velocity: V,
-}
-
-/// A generic component cannot name its dimension's velocity as required.
-fn add_velocity<V: PredictionVector>(mut world: DeferredWorld, context: HookContext) {
-    let mut commands = world.commands();
-    let mut entity = commands.entity(context.entity);
-    match V::AXES {
-        2 => entity.try_insert_if_new(Velocity2d::default()),
-        _ => entity.try_insert_if_new(Velocity3d::default()),
-    };
 }
 
 impl<V: PredictionVector> PlannedPath<V> {

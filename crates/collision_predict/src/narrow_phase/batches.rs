@@ -1,6 +1,6 @@
 //! Tests the pairs that the broad phase offers: the usual kind of hit in vector batches, the rest alone.
 
-use core::hint::black_box;
+use core::hint::{black_box, select_unpredictable};
 
 use fearless_simd::Level;
 
@@ -11,12 +11,15 @@ use super::shaped::foresee_boxes;
 use super::sweep::CutShort;
 use crate::bodies::{BodyStore, BodyView};
 use crate::broad_phase::SlotPair;
+use crate::buffers::prefetch;
 use crate::geometry::{BATCH, Batch, PredictionVector};
 use crate::predictions::{KEPT_WHEN_TRUNCATED, PredictedCollision, PredictedNearMiss, Unsorted};
 use crate::settings::CheckedSettings;
 
 /// Testing a pair costs about ten times what finding it does, so this makes the tests a small part.
 const SKIM_STRIDE: usize = 32;
+/// Testing this many pairs alone takes about as long as memory does to answer.
+const AHEAD: usize = 4;
 
 /// What is tested of a pair.
 #[derive(Clone, Copy, PartialEq)]
@@ -154,7 +157,7 @@ impl<V: PredictionVector> PairTester<V> {
             };
             let is_in_order = bodies.rank(one.0.entity) < bodies.rank(other.0.entity);
             let ((a, ours), (b, theirs)) =
-                core::hint::select_unpredictable(is_in_order, (one, other), (other, one));
+                select_unpredictable(is_in_order, (one, other), (other, one));
             let outcome = foresee_boxes([a, b], [*ours, *theirs], a.horizon.max(b.horizon));
             if let Some(Outcome::Hit(impact, approach)) = outcome {
                 self.found.collisions.push(PredictedCollision::new(
@@ -174,26 +177,18 @@ impl<V: PredictionVector> PairTester<V> {
         settings: &CheckedSettings,
     ) -> usize {
         let before = self.len();
-        for pairs in pairs.chunks(BATCH) {
-            // This short loop reads each body, and so waits for many cache misses at once.
-            for &slot in pairs.as_flattened() {
-                let body = bodies.view(slot);
-                let extras = body
-                    .extras
-                    .map(|it| (it.is_curved, it.course.acceleration, it.path.is_some()));
-                black_box((body.horizon, body.entity, extras));
-                body.shape.inspect(|shape| shape.prefetch());
+        let slots = |index: usize| pairs.get(index).into_iter().flatten();
+        for (index, &pair) in pairs.iter().enumerate() {
+            slots(index + 2 * AHEAD).for_each(|&slot| bodies.prefetch(slot));
+            slots(index + AHEAD).for_each(|&slot| bodies.prefetch_extras(slot));
+            let Some(views @ [a, b]) = in_order(pair, bodies) else {
+                continue;
+            };
+            if spans != Spans::OfLines || !(a.is_curved() || b.is_curved()) {
+                self.test_future(views, settings);
             }
-            for &pair in pairs {
-                let Some(views @ [a, b]) = in_order(pair, bodies) else {
-                    continue;
-                };
-                if spans != Spans::OfLines || !(a.is_curved() || b.is_curved()) {
-                    self.test_future(views, settings);
-                }
-                if spans != Spans::Future && settings.has_margins {
-                    self.test_past(pair, bodies, settings);
-                }
+            if spans != Spans::Future && settings.has_margins {
+                self.test_past(pair, bodies, settings);
             }
         }
         self.len() - before
@@ -206,45 +201,64 @@ impl<V: PredictionVector> PairTester<V> {
         settings: &CheckedSettings,
         simd: Level,
     ) {
-        let records = bodies.records();
-        for pairs in pairs.chunks(BATCH) {
-            // This short loop reads both ends of each body, and so waits for many cache misses at once.
-            let (mut ordered, mut horizons) = ([[0; 2]; BATCH], [0.0; BATCH]);
-            for ((ordered, horizon), &[one, other]) in
-                ordered.iter_mut().zip(&mut horizons).zip(pairs)
-            {
-                let (a, b) = (&records[one as usize], &records[other as usize]);
-                let in_order = a.entity.index_u32() < b.entity.index_u32();
-                *ordered = core::hint::select_unpredictable(in_order, [one, other], [other, one]);
-                *horizon = a.horizon.max(b.horizon);
-            }
-            if bodies.has_keys() {
-                for pair in &mut ordered[..pairs.len()] {
-                    pair.sort_by_key(|&slot| bodies.rank(records[slot as usize].entity));
-                }
-            }
-            let rows = || {
-                ordered[..pairs.len()]
-                    .iter()
-                    .map(|&[a, b]| (&records[a as usize], &records[b as usize]))
-                    .enumerate()
-            };
-
-            for (row, (a, b)) in rows() {
-                self.batch.set(row, [&a.ball, &b.ball], horizons[row]);
+        let (records, has_keys) = (bodies.records(), bodies.has_keys());
+        // The bodies of each batch are fetched during the one before, a few at a time.
+        let fetch = |index: usize, side: usize| {
+            pairs
+                .get(index)
+                .inspect(|pair| prefetch(records, pair[side] as usize))
+        };
+        (0..BATCH).for_each(|index| _ = (fetch(index, 0), fetch(index, 1)));
+        for (batch, next) in pairs.chunks(BATCH).zip((BATCH..).step_by(BATCH)) {
+            let mut ordered = [[0; 2]; BATCH];
+            for (row, (ordered, &[one, other])) in ordered.iter_mut().zip(batch).enumerate() {
+                fetch(next + row, 0);
+                let [first, second] = [one, other].map(|slot| records[slot as usize].entity);
+                let is_in_order = match has_keys {
+                    true => bodies.rank(first) < bodies.rank(second),
+                    false => first.index_u32() < second.index_u32(),
+                };
+                *ordered = select_unpredictable(is_in_order, [one, other], [other, one]);
+                let (a, b) = (&records[ordered[0] as usize], &records[ordered[1] as usize]);
+                self.batch
+                    .set(row, [&a.ball, &b.ball], a.horizon.max(b.horizon));
             }
             self.batch.solve(simd);
-            for (row, (a, b)) in rows() {
-                match self.batch.get(row) {
-                    Some((impact, approach)) => self.found.collisions.push(
-                        PredictedCollision::new(a.entity, b.entity, impact, approach),
-                    ),
-                    None => {
-                        self.test_future(ordered[row].map(|slot| bodies.view(slot)), settings);
-                        self.test_past(ordered[row], bodies, settings);
-                    }
+            for (row, &pair) in ordered[..batch.len()].iter().enumerate() {
+                fetch(next + row, 1);
+                let (a, b) = (&records[pair[0] as usize], &records[pair[1] as usize]);
+                if let Some((impact, approach)) = self.batch.get(row) {
+                    (self.found.collisions).push(PredictedCollision::new(
+                        a.entity, b.entity, impact, approach,
+                    ));
+                } else if settings.has_margins || !self.batch.is_miss(row) {
+                    self.test_rest(pair, bodies, settings);
                 }
             }
+        }
+    }
+
+    /// For two balls on straight lines that a batch has not settled.
+    #[inline(never)]
+    fn test_rest(&mut self, pair: SlotPair, bodies: &BodyStore<V>, settings: &CheckedSettings) {
+        let [a, b] = [
+            &bodies.records()[pair[0] as usize],
+            &bodies.records()[pair[1] as usize],
+        ];
+        self.test_future(
+            [BodyView::plain(a, bodies), BodyView::plain(b, bodies)],
+            settings,
+        );
+        // Most are nowhere near yet, which their proxies tell without a look at their steps.
+        let reach = a.ball.radius
+            + b.ball.radius
+            + a.margin.max(b.margin)
+            + (a.ball.velocity.taxicab() + b.ball.velocity.taxicab()) * bodies.look_back()
+            + bodies.step_padding(pair[0])
+            + bodies.step_padding(pair[1]);
+        let is_far = (a.ball.position - b.ball.position).taxicab() > V::AXES as f32 * reach;
+        if settings.has_margins && !is_far {
+            self.test_past(pair, bodies, settings);
         }
     }
 

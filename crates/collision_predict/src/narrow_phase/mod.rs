@@ -19,5 +19,6 @@ pub(crate) use batches::{PairTester, Spans};
 pub(crate) use last_step::LastStep;
 pub(crate) use obstacles::velocity_obstacles;
 pub(crate) use pair::{Budget, approach, gap, impact, is_beyond_known};
+pub(crate) use shaped::NOISE;
 pub(crate) use sweep::CutShort;
 pub(crate) use tangents::{nearnesses, tangent};

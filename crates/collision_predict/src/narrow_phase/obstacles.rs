@@ -12,7 +12,7 @@ use crate::motion::{Path, Relative};
 use crate::settings::CheckedSettings;
 
 /// A chord is padded by at most this share of the two radii, or of this share of the whole bend if that is more.
-const CAUTION: f64 = 0.02;
+pub(super) const CAUTION: f64 = 0.02;
 /// So a curve has at most a thousand chords. Past that they are padded more.
 const HALVINGS: u32 = 10;
 

@@ -1,18 +1,16 @@
 //! Planes that keep one body from another, in either dimension: in space where they are near now, and among velocities where
 //! one would come to hit the other.
 
+use super::obstacles::CAUTION;
 use super::pair::{Budget, followed, gap, impact};
-use super::shaped::{ShapedBodies, near_pieces};
+use super::shaped::{KEPT, ShapedBodies, near_pieces};
 use super::sweep::CutShort;
 use crate::bodies::BodyView;
 use crate::geometry::{Impact, Nearness, PredictionVector, Tangent, WideVector, x_axis};
 use crate::motion::Relative;
 use crate::settings::CheckedSettings;
 
-/// The share of the gap now that is kept, where that is less than the margin. The rest is room to slide past a seam.
-const KEPT: f64 = 0.999;
-/// A chord is padded by at most this share of the two radii, unless that takes more halvings than these.
-const CAUTION: f64 = 0.02;
+/// A chord is halved at most this often, however far that leaves its pad above the [`CAUTION`].
 const HALVINGS: u32 = 14;
 /// A contact with a shape is sampled eight times, and then again around its deepest sample, so many times in all.
 const ROUNDS: usize = 3;

@@ -1,6 +1,7 @@
 //! Turns what the threads found into the resource and the messages.
 
 use bevy_ecs::{prelude::*, system::SystemParam};
+use smallvec::SmallVec;
 
 use super::messages::{PredictedCollision, PredictedNearMiss};
 use super::ordering::Sorter;
@@ -48,17 +49,15 @@ impl<V: PredictionVector> Publisher<'_, '_, V> {
         predictions.by_entity.take();
         predictions.crafts.clone_from(&bodies.crafts);
         self.sorter.soonest_first(
-            parts,
-            |part| first(&part.as_ref().collisions, most),
-            |hit| (hit.impact.time, hit.a, hit.b),
+            &firsts(parts.iter().map(|part| &part.as_ref().collisions), most),
+            |hit| (hit.impact.time, [hit.a, hit.b]),
             bodies,
             &mut predictions.collisions,
         );
         predictions.collisions.truncate(most);
         self.sorter.soonest_first(
-            parts,
-            |part| first(&part.as_ref().near_misses, most),
-            |miss| (miss.approach.time, miss.a, miss.b),
+            &firsts(parts.iter().map(|part| &part.as_ref().near_misses), most),
+            |miss| (miss.approach.time, [miss.a, miss.b]),
             bodies,
             &mut predictions.near_misses,
         );
@@ -72,6 +71,8 @@ impl<V: PredictionVector> Publisher<'_, '_, V> {
     }
 }
 
-fn first<T>(items: &[T], count: usize) -> &[T] {
-    &items[..items.len().min(count)]
+/// At most `count` items of each part that has any.
+fn firsts<'a, T>(parts: impl Iterator<Item = &'a Vec<T>>, count: usize) -> SmallVec<[&'a [T]; 8]> {
+    let parts = parts.map(|items| &items[..items.len().min(count)]);
+    parts.filter(|items| !items.is_empty()).collect()
 }

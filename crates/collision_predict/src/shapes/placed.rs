@@ -13,9 +13,7 @@ use super::tree::Boxes;
 use crate::geometry::PredictionVector;
 use crate::motion::Spin;
 
-/// What most tests read comes first.
 #[derive(Clone, Debug)]
-#[repr(C)]
 pub(crate) struct Placed {
     /// How it turns about the centre of its body's ball.
     pub turn: Spin,
@@ -83,20 +81,6 @@ impl Placed {
         {
             self.piece = self.shape.geometry.only_piece(&self.pose, self.radius());
         }
-    }
-
-    /// Reads a little of all that most tests do, so that it is on its way from memory.
-    #[inline(always)]
-    pub fn prefetch(&self) {
-        let ends = |piece: &Piece| {
-            (
-                piece.radius,
-                piece.is_solid(),
-                piece.points.get(1).map(|it| it.x),
-                piece.points.last().map(|it| it.y),
-            )
-        };
-        core::hint::black_box((self.turn.is_still(), self.piece.as_ref().map(ends)));
     }
 
     /// From its centre to the middles of two sides, if it is a box in 2D with no rounding.

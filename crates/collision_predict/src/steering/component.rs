@@ -5,7 +5,7 @@ use bevy_math::{Vec2, Vec3};
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
 
-use crate::components::{Velocity2d, Velocity3d};
+use crate::components::{Velocity2d, Velocity3d, add_velocity};
 use crate::forecast::DodgeLimits;
 use crate::geometry::PredictionVector;
 
@@ -98,7 +98,7 @@ impl<V: PredictionVector> Handover<V> {
 /// A craft that is given steering in flight must not be told to stop dead.
 fn take_over<V: PredictionVector>(
     mut world: DeferredWorld,
-    HookContext { entity, .. }: HookContext,
+    context @ HookContext { entity, .. }: HookContext,
 ) {
     let velocity = match V::AXES {
         2 => world.get::<Velocity2d>(entity).map(|own| own.extend(0.0)),
@@ -113,20 +113,8 @@ fn take_over<V: PredictionVector>(
     {
         steering.answer = answer;
     }
-    match velocity {
-        Some(_) => {}
-        None if V::AXES == 2 => {
-            _ = world
-                .commands()
-                .entity(entity)
-                .try_insert_if_new(Velocity2d::default())
-        }
-        None => {
-            _ = world
-                .commands()
-                .entity(entity)
-                .try_insert_if_new(Velocity3d::default())
-        }
+    if velocity.is_none() {
+        add_velocity::<V>(world, context);
     }
 }
 

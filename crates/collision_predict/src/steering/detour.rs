@@ -10,7 +10,7 @@ use super::lookout::Lookout;
 use super::members::{Craft, Member};
 use crate::bodies::BodyView;
 use crate::geometry::{Body, HalfSpace, Impact, PredictionVector, WideVector, right_of};
-use crate::narrow_phase::{self, Budget};
+use crate::narrow_phase::{self, Budget, NOISE};
 use crate::scene::Scene;
 use crate::shapes::{Piece, Posed, Ray, Reach, Separation};
 
@@ -27,8 +27,6 @@ const PASSING_ROOM: f64 = 1.02;
 const PERSISTENCE: f64 = 0.6;
 /// Each side must be better than the earlier ones by this share. The right comes first.
 const TIE: f64 = 1e-3;
-/// The rounding in a distance is below this share of the coordinates that it comes from.
-const ROUNDING: f64 = 1e-14;
 
 pub(super) enum Way<W> {
     Open,
@@ -355,6 +353,6 @@ fn separation(pieces: [(&Piece, DVec3); 2]) -> Separation {
             rotation: None,
             shift,
         }),
-        ROUNDING * extent,
+        NOISE * extent,
     )
 }

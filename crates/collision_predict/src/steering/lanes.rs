@@ -5,9 +5,7 @@ use core::ops::{Add, Mul, Sub};
 use fearless_simd::{f32x8, mask32x8, prelude::*};
 
 use crate::geometry::WideVector;
-
-/// As many `f32`s as an AVX register holds.
-pub(super) const LANES: usize = 8;
+pub(super) use crate::parallel::LANES;
 
 /// A vector for each lane.
 #[derive(Clone, Copy)]

@@ -235,15 +235,16 @@ impl Lookout {
             },
             ..BodyRecord::default()
         };
-        let mut found = Vec::new();
+        // Most crafts have one body, and so none yet.
+        let earlier = slots.to_vec();
         let flow = scene.near(
             BodyView::plain(&record, &scene.bodies),
             sight,
             0.0,
             BREADTH,
-            &mut found,
+            slots,
         );
-        slots.append(&mut found);
+        slots.extend(earlier);
         flow
     }
 

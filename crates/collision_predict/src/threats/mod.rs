@@ -3,6 +3,7 @@
 mod events;
 mod list;
 mod lookout;
+mod saved;
 mod search;
 mod sighting;
 mod tracking;
@@ -12,8 +13,8 @@ use bevy_ecs::{prelude::*, schedule::InternedScheduleLabel};
 use bevy_math::{Vec2, Vec3};
 pub use events::{ThreatEndReason, ThreatEnded, ThreatStarted};
 pub use list::{Threat, Threats};
+pub(crate) use saved::SavedThreats;
 use sighting::sight_threats;
-pub(crate) use tracking::SavedThreats;
 use tracking::{ThreatTracker, clear_lists, finish_tick, threats_are_in_use};
 
 use crate::bodies::{Shapeless, UnusedCheck};

@@ -3,11 +3,13 @@
 //! Open threats are all tested. Then each watcher searches the tree within a small budget. Those that
 //! run into a crowd, and touch nothing in it, share a large one.
 
+use core::ops::Range;
+
 use bevy_ecs::prelude::*;
 
 use super::list::Threat;
 use super::lookout::Lookout;
-use crate::bodies::{BodyRecord, BodyView, OrderKey};
+use crate::bodies::{BodyRecord, BodyView};
 use crate::geometry::PredictionVector;
 use crate::narrow_phase;
 use crate::scene::Sight;
@@ -20,24 +22,26 @@ const LEAST_BREADTH: usize = 32;
 /// How many piles are remembered, by one body each, so that the rest of a pile needs no search.
 const PILES: usize = 8;
 
-/// `watchers` are the entities that stand for a body, with their keys.
-pub(super) fn search<V: PredictionVector>(
-    lookout: &mut Lookout<V>,
-    watchers: &[(Entity, OrderKey)],
-) {
+/// `watchers` are the entities that stand for a body.
+pub(super) fn search<V: PredictionVector>(lookout: &mut Lookout<V>, watchers: Vec<Entity>) {
     let mut search = Search {
         most: (SHARED_BUDGET / watchers.len().max(1)).max(LEAST_THREATS),
         piles: Vec::new(),
         slots: Vec::new(),
         found: Vec::new(),
     };
-    let mut in_doubt = watchers.to_vec();
-    in_doubt.retain(|&(watcher, key)| !search.run(lookout, watcher, key, LEAST_BREADTH));
+    let mut in_doubt = Vec::new();
+    for watcher in watchers {
+        let first = lookout.tracker.noted().len();
+        if !search.run(lookout, watcher, 0..0, LEAST_BREADTH) {
+            in_doubt.push((watcher, first..lookout.tracker.noted().len()));
+        }
+    }
     let breadth = SHARED_BUDGET / in_doubt.len().max(1);
     if breadth > LEAST_BREADTH {
         search.piles.clear();
-        for (watcher, key) in in_doubt {
-            search.run(lookout, watcher, key, breadth);
+        for (watcher, noted) in in_doubt {
+            search.run(lookout, watcher, noted, breadth);
         }
     }
 }
@@ -52,18 +56,23 @@ struct Search<'a, V: PredictionVector> {
 
 impl<'a, V: PredictionVector> Search<'a, V> {
     /// Lists the threats of one watcher, and returns whether the soonest is sure to be among them,
-    /// or it is in a pile.
+    /// or it is in a pile. `noted` tells which threats an earlier run has listed for it.
     fn run(
         &mut self,
-        lookout: &mut Lookout<'a, '_, '_, V>,
+        lookout: &mut Lookout<'a, V>,
         watcher: Entity,
-        key: OrderKey,
+        noted: Range<usize>,
         breadth: usize,
     ) -> bool {
         let (scene, bodies) = (&lookout.latest.scene, &lookout.latest.bodies);
-        let open: Vec<_> = lookout
-            .tracker
-            .open_to(watcher)
+        let noted = lookout.tracker.noted()[noted]
+            .iter()
+            .map(|(_, threat)| threat.other);
+        let mut open: Vec<_> = lookout.tracker.open_to(watcher).chain(noted).collect();
+        open.sort_unstable();
+        open.dedup();
+        let open: Vec<_> = open
+            .into_iter()
             .filter_map(|other| bodies.get(other))
             .collect();
         let taken = open.len();
@@ -122,7 +131,7 @@ impl<'a, V: PredictionVector> Search<'a, V> {
         // Nothing is sooner than an overlap.
         let is_sure = is_whole || is_in_pile || self.found.first().is_some_and(is_now);
         for threat in self.found.drain(..) {
-            lookout.note(watcher, key, threat);
+            lookout.tracker.note(watcher, threat);
         }
         is_sure
     }

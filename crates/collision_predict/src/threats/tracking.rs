@@ -1,101 +1,193 @@
-//! Fills in [`Threats`], and pairs every start with one end.
+//! Fills in [`Threats`], and pairs every start with one end: a merge of two sorted lists.
 
-use bevy_ecs::{
-    entity::{EntityHashMap, EntityMapper, MapEntities},
-    prelude::*,
-    system::SystemState,
-};
+use bevy_ecs::{prelude::*, system::SystemParam};
+use bevy_math::{Vec2, Vec3};
 use bevy_time::Time;
 
 use super::events::{ThreatEndReason, ThreatEnded, ThreatStarted};
 use super::list::{Threat, Threats};
-use crate::bodies::OrderKey;
-use crate::buffers::HighWater;
+use crate::bodies::{BodyStore, OrderKey};
+use crate::buffers::{HighWater, prefetch};
+use crate::components::PredictionKey;
 use crate::disabled::EvenDisabled;
+use crate::geometry::PredictionVector;
+use crate::pipeline::LatestTick;
 use crate::schedule::trigger_all;
 use crate::settings::CheckedSettings;
 use crate::warnings::Warnings;
 
-/// The threats that have started and not ended. They are kept here, since an end is owed even
-/// when the component is gone.
+/// A threat is fetched this many places before it is listed.
+const AHEAD: usize = 8;
+
 #[derive(Resource, Default)]
 pub(super) struct ThreatTracker {
-    watchers: EntityHashMap<Watcher>,
-    /// This tick's, in order within each dimension.
-    starts: Vec<ThreatStarted>,
+    /// Those that have started and not ended, sorted by their pairs. They are kept here, since an end is owed even
+    /// when the component is gone.
+    pub open: Vec<OpenThreat>,
+    /// This tick's, each with its watcher. The same body may come more than once.
+    noted: Vec<(Entity, Threat)>,
+    /// Where those of spheres begin.
+    first_3d: usize,
+    /// The watcher and the place of each that is noted.
+    order: Vec<(u64, u32)>,
+    spare: Vec<OpenThreat>,
     high_water: HighWater,
 }
 
-#[derive(Clone, Default)]
-struct Watcher {
-    key: OrderKey,
-    /// By the other body.
-    open: EntityHashMap<OpenThreat>,
-}
-
-#[derive(Clone)]
-struct OpenThreat {
-    /// Of the other body, which may be gone by the end.
-    key: OrderKey,
-    status: Status,
+#[derive(Clone, Copy)]
+pub(super) struct OpenThreat {
+    /// The watcher, and the other body.
+    pub pair: [Entity; 2],
+    /// Theirs, since either may be gone by the end.
+    keys: [OrderKey; 2],
+    is_listed: bool,
     seconds_absent: f64,
 }
 
-/// What this tick has found of an open threat so far.
-#[derive(Clone, Copy, PartialEq)]
-enum Status {
-    Gone,
-    /// Both sides are still bodies.
-    Absent,
-    /// It is in the list, with this time.
-    Listed(f32),
+impl ThreatTracker {
+    /// The bodies that were open threats to `watcher` before this tick.
+    pub fn open_to(&self, watcher: Entity) -> impl Iterator<Item = Entity> {
+        let from = self.open.partition_point(|open| open.pair[0] < watcher);
+        let pairs = self.open[from..].iter().map(|open| open.pair);
+        pairs.map_while(move |[own, other]| (own == watcher).then_some(other))
+    }
+
+    /// Circles come first.
+    pub fn begin_dimension<V: PredictionVector>(&mut self) {
+        if V::AXES == 3 {
+            self.first_3d = self.noted.len();
+        }
+    }
+
+    /// It will be listed, unless a sooner one of the same body is.
+    #[inline(always)]
+    pub fn note(&mut self, watcher: Entity, threat: Threat) {
+        self.noted.push((watcher, threat));
+    }
+
+    pub fn noted(&self) -> &[(Entity, Threat)] {
+        &self.noted
+    }
+
+    /// Lists what has been noted, and opens what is new. Returns the starts, soonest first.
+    fn list(&mut self, watchers: &mut Watchers, bodies: &Bodies) -> Vec<ThreatStarted> {
+        let Self {
+            open,
+            noted,
+            first_3d,
+            order,
+            spare,
+            ..
+        } = self;
+        order.clear();
+        order.extend(noted.iter().map(|(watcher, _)| watcher.to_bits()).zip(0..));
+        radsort::sort_by_key(order, |&(watcher, _)| watcher);
+        core::mem::swap(open, spare);
+        open.clear();
+        let mut old = spare
+            .iter()
+            .map(|&open| OpenThreat {
+                is_listed: false,
+                ..open
+            })
+            .peekable();
+
+        let threat = |place: u32| &noted[place as usize].1;
+        let soonest_first = |&place: &u32| (threat(place).time.to_bits(), place);
+        let (mut starts, mut places, mut listed) = (Vec::new(), Vec::new(), Vec::new());
+        let mut coming = order.iter().skip(AHEAD);
+        for group in order.chunk_by(|one, other| one.0 == other.0) {
+            (coming.by_ref().take(group.len()))
+                .for_each(|&(_, place)| prefetch(noted, place as usize));
+            let (watcher, last) = (Entity::from_bits(group[0].0), group[group.len() - 1].1);
+            let Ok((mut threats, own_key)) = watchers.get_mut(watcher) else {
+                continue;
+            };
+            let is_3d = |place: u32| place as usize >= *first_3d;
+            let own_key = bodies.key_of_host(watcher, own_key, is_3d(last));
+            places.clear();
+            places.extend(group.iter().map(|&(_, place)| place));
+            places.sort_unstable_by_key(|&place| (threat(place).other, place));
+            let first_open = open.len();
+            for same in places.chunk_by(|&one, &other| threat(one).other == threat(other).other) {
+                let pair = [watcher, threat(same[0]).other];
+                open.extend(core::iter::from_fn(|| old.next_if(|old| old.pair < pair)));
+                if old.next_if(|old| old.pair == pair).is_none() {
+                    starts.push(same[0]);
+                }
+                let soonest = same
+                    .iter()
+                    .copied()
+                    .min_by_key(soonest_first)
+                    .unwrap_or(same[0]);
+                listed.push(soonest);
+                let keys = [own_key, bodies.key(pair[1], is_3d(soonest))];
+                open.push(OpenThreat {
+                    pair,
+                    keys,
+                    is_listed: true,
+                    seconds_absent: 0.0,
+                });
+            }
+            open.extend(core::iter::from_fn(|| {
+                old.next_if(|old| old.pair[0] == watcher)
+            }));
+            let own = open[first_open..]
+                .iter_mut()
+                .filter(|open| open.pair[0] == watcher);
+            own.for_each(|open| open.keys[0] = own_key);
+            listed.sort_unstable_by_key(soonest_first);
+            threats.list.extend(listed.drain(..).map(threat));
+        }
+        open.extend(old);
+        starts.sort_unstable_by_key(soonest_first);
+        let start = |place: u32| ThreatStarted::new(noted[place as usize].0, *threat(place));
+        starts.into_iter().map(start).collect()
+    }
+
+    fn end_tick(&mut self) {
+        if self
+            .high_water
+            .has_ebbed(self.noted.len() + self.open.len())
+        {
+            *self = Self {
+                open: self.open.clone(),
+                ..Self::default()
+            };
+        }
+        self.noted.clear();
+    }
 }
 
-impl ThreatTracker {
-    /// The bodies that are open threats to `watcher`, in no particular order.
-    pub fn open_to(&self, watcher: Entity) -> impl Iterator<Item = Entity> {
-        let watcher = self.watchers.get(&watcher).into_iter();
-        watcher.flat_map(|watcher| watcher.open.keys().copied())
-    }
+type Watchers<'w, 's> = Query<'w, 's, (&'static mut Threats, Option<&'static PredictionKey>)>;
 
-    /// Says that `watcher` stands for a body, and which of its open threats are still bodies.
-    pub fn note_present(&mut self, watcher: Entity, is_body: impl Fn(Entity) -> bool) {
-        let watcher = self.watchers.get_mut(&watcher).into_iter();
-        for (&other, open) in watcher.flat_map(|watcher| &mut watcher.open) {
-            if open.status == Status::Gone && is_body(other) {
-                open.status = Status::Absent;
-            }
+#[derive(SystemParam)]
+pub(super) struct Bodies<'w> {
+    circles: Res<'w, LatestTick<Vec2>>,
+    spheres: Res<'w, LatestTick<Vec3>>,
+}
+
+impl Bodies<'_> {
+    fn key(&self, body: Entity, is_3d: bool) -> OrderKey {
+        match is_3d {
+            false => self.circles.bodies.key(body),
+            true => self.spheres.bodies.key(body),
         }
     }
 
-    /// Lists a threat, unless a sooner one of the same body is listed. `keys` are those of the watcher
-    /// and the other body.
-    pub fn note(
-        &mut self,
-        watcher: Entity,
-        [own_key, key]: [OrderKey; 2],
-        threat: Threat,
-        list: &mut Vec<Threat>,
-    ) {
-        let entry = self.watchers.entry(watcher).or_default();
-        entry.key = own_key;
-        let listed = OpenThreat {
-            key,
-            status: Status::Listed(threat.time),
-            seconds_absent: 0.0,
-        };
-        let Some(open) = entry.open.get_mut(&threat.other) else {
-            entry.open.insert(threat.other, listed);
-            self.starts.push(ThreatStarted::new(watcher, threat));
-            return list.push(threat);
-        };
-        match open.status {
-            Status::Listed(time) if time <= threat.time => return,
-            Status::Listed(_) => list.retain(|later| later.other != threat.other),
-            Status::Gone | Status::Absent => {}
+    fn key_of_host(&self, host: Entity, own: Option<&PredictionKey>, is_3d: bool) -> OrderKey {
+        match is_3d {
+            false => self.circles.bodies.key_of_host(host, own),
+            true => self.spheres.bodies.key_of_host(host, own),
         }
-        *open = listed;
-        list.push(threat);
+    }
+
+    /// Whether a watcher still stands for a body, and the other is one of the same dimension.
+    fn has(&self, pair: [Entity; 2]) -> bool {
+        fn has<V: PredictionVector>(bodies: &BodyStore<V>, [watcher, other]: [Entity; 2]) -> bool {
+            bodies.slot(other).is_some() && bodies.covered_by(watcher).next().is_some()
+        }
+        has(&self.circles.bodies, pair) || has(&self.spheres.bodies, pair)
     }
 }
 
@@ -103,7 +195,7 @@ pub(super) fn threats_are_in_use(
     lists: EvenDisabled<(), With<Threats>>,
     tracker: Res<ThreatTracker>,
 ) -> bool {
-    !(lists.is_empty() && tracker.watchers.is_empty())
+    !(lists.is_empty() && tracker.open.is_empty())
 }
 
 pub(super) fn clear_lists(
@@ -128,112 +220,45 @@ pub(super) fn clear_lists(
     warnings.end_tick();
 }
 
-/// Ends the threats that were not seen, and triggers the tick's events.
+/// Lists the threats that were seen, ends those that were not, and triggers the tick's events.
 pub(super) fn finish_tick(
     mut commands: Commands,
-    mut lists: Query<&mut Threats>,
+    mut watchers: Watchers,
     mut tracker: ResMut<ThreatTracker>,
+    bodies: Bodies,
     time: Option<Res<Time>>,
     settings: Res<CheckedSettings>,
 ) {
+    let starts = tracker.list(&mut watchers, &bodies);
     // Holds are a comfort, and must not gather threats without end.
-    let open = tracker.watchers.values().map(|watcher| watcher.open.len());
-    let can_hold = open.sum::<usize>() <= settings.spare_pairs();
+    let can_hold = tracker.open.len() <= settings.spare_pairs();
     // Without a clock no hold could ever run out.
     let elapsed = time.map_or(f64::INFINITY, |time| time.delta_secs_f64());
     let mut ends = Vec::new();
-    tracker.watchers.retain(|&entity, watcher| {
-        let mut hold = 0.0;
-        if let Ok(mut threats) = lists.get_mut(entity) {
-            hold = threats.hold.into();
-            sort_by_time(&mut threats.bypass_change_detection().list, |it| it.time);
+    tracker.open.retain_mut(|open| {
+        if open.is_listed {
+            return true;
         }
-        watcher.open.retain(|&other, open| {
-            let reason = match core::mem::replace(&mut open.status, Status::Gone) {
-                Status::Listed(_) => return true,
-                Status::Gone => ThreatEndReason::Gone,
-                Status::Absent => {
-                    open.seconds_absent += elapsed;
-                    if can_hold && open.seconds_absent < hold {
-                        return true;
-                    }
-                    ThreatEndReason::Cleared
+        let [watcher, other] = open.pair;
+        let reason = match watchers.get(watcher) {
+            Ok((threats, _)) if bodies.has(open.pair) => {
+                open.seconds_absent += elapsed;
+                if can_hold && open.seconds_absent < threats.hold.into() {
+                    return true;
                 }
-            };
-            let end = ThreatEnded::new(entity, other, reason);
-            ends.push(([watcher.key, open.key], end));
-            false
-        });
-        let wanted = 4 * watcher.open.len();
-        watcher.open.shrink_to(wanted);
-        !watcher.open.is_empty()
+                ThreatEndReason::Cleared
+            }
+            _ => ThreatEndReason::Gone,
+        };
+        ends.push((open.keys, ThreatEnded::new(watcher, other, reason)));
+        false
     });
-    let tracker = &mut *tracker;
-    if tracker.high_water.has_ebbed(tracker.watchers.len()) {
-        tracker.watchers.shrink_to_fit();
-    }
+    tracker.end_tick();
 
     ends.sort_unstable_by_key(|(keys, end)| (keys[0], end.entity, keys[1], end.other));
-    let ends = ends.into_iter().map(|(_, end)| end);
-    trigger_all(&mut commands, ends.collect());
-    sort_by_time(&mut tracker.starts, |start| start.threat.time);
-    trigger_all(&mut commands, core::mem::take(&mut tracker.starts));
-}
-
-/// Merges the dimensions. A game with one has nothing to merge, and is spared the sort's buffer.
-fn sort_by_time<T>(items: &mut [T], time: impl Fn(&T) -> f32) {
-    if !items.is_sorted_by_key(&time) {
-        items.sort_by_key(|item| time(item).to_bits());
-    }
-}
-
-/// The open threats and the lists, for a snapshot.
-#[derive(Clone, Default)]
-pub(crate) struct SavedThreats(Vec<(Entity, Watcher, Vec<Threat>)>);
-
-impl SavedThreats {
-    pub fn take(world: &World) -> Self {
-        // Whatever is in a list is open, so only these can have any.
-        let tracker = world.get_resource::<ThreatTracker>().into_iter();
-        let saved = tracker
-            .flat_map(|tracker| &tracker.watchers)
-            .map(|(&entity, watcher)| {
-                let list = world.get::<Threats>(entity).into_iter().flatten();
-                (entity, watcher.clone(), list.copied().collect())
-            });
-        Self(saved.collect())
-    }
-
-    pub fn restore(&self, world: &mut World) {
-        let Some(mut tracker) = world.get_resource_mut::<ThreatTracker>() else {
-            return;
-        };
-        let watchers = self.0.iter();
-        tracker.watchers = watchers
-            .map(|(entity, watcher, _)| (*entity, watcher.clone()))
-            .collect();
-        let mut lists = SystemState::<EvenDisabled<&mut Threats>>::new(world);
-        if let Ok(mut lists) = lists.get_mut(world) {
-            let filled = lists.iter_mut().filter(|threats| !threats.is_empty());
-            filled.for_each(|mut threats| threats.list.clear());
-        }
-        for (entity, _, list) in &self.0 {
-            if let Some(mut threats) = world.get_mut::<Threats>(*entity) {
-                threats.list.clone_from(list);
-            }
-        }
-    }
-}
-
-impl MapEntities for SavedThreats {
-    fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
-        for (entity, watcher, list) in &mut self.0 {
-            entity.map_entities(mapper);
-            list.map_entities(mapper);
-            let open = watcher.open.drain();
-            watcher.open = open
-                .map(|(other, open)| (mapper.get_mapped(other), open))
-                .collect();
-        }
-    }
+    trigger_all(
+        &mut commands,
+        ends.into_iter().map(|(_, end)| end).collect(),
+    );
+    trigger_all(&mut commands, starts);
 }

@@ -111,3 +111,127 @@ fn a_circle_takes_its_crafts_layers_and_look_ahead_unless_it_has_its_own() {
     game.insert(circle, LookAhead(9.0));
     assert_eq!(game.times(), [0.0; 0]);
 }
+
+/// Entities under `top`, each the child of the one before.
+fn chain_under(
+    game: &mut Game,
+    top: Entity,
+    links: usize,
+    link: impl Bundle + Clone,
+) -> Vec<Entity> {
+    let next = |parent: &mut Entity, _| {
+        *parent = game.spawn((link.clone(), ChildOf(*parent)));
+        Some(*parent)
+    };
+    (0..links).scan(top, next).collect()
+}
+
+#[test]
+fn every_link_of_a_long_chain_is_placed_and_takes_from_its_craft() {
+    const LINKS: usize = 400;
+    let mut game = Game::new(1.0);
+    let craft = game.spawn((
+        Transform::from_scale(Vec3::splat(2.0)),
+        Velocity2d(Vec2::Y),
+        LookAhead(90.0),
+    ));
+    // They go once round a circle of this radius, which starts along x.
+    let turn = core::f32::consts::TAU / LINKS as f32;
+    let radius = 3.0 / (turn / 2.0).sin();
+    let centre = vec2(3.0, radius * (turn / 2.0).cos());
+    let link = Transform::from_xyz(3.0, 0.0, 0.0).with_rotation(Quat::from_rotation_z(turn));
+    let links = chain_under(&mut game, craft, LINKS, (link, BoundingCircle2d::new(0.5)));
+    let middle = links[LINKS / 2];
+    game.insert(
+        middle,
+        BoundingShape2d::capsule(Vec2::ZERO, Vec2::ZERO, 0.5),
+    );
+    let roof = game.spawn((
+        BoundingShape2d::half_plane(Vec2::NEG_Y),
+        Transform::from_xyz(0.0, 800.0, 0.0),
+    ));
+    game.run(2);
+
+    let predictions = game.world().resource::<Predictions>();
+    for (index, &link) in links.iter().enumerate() {
+        let angle = turn * (index as f32 + 0.5);
+        let place = centre + radius * vec2(angle.sin(), -angle.cos());
+        let time = 799.0 - place.y;
+        let hit = predictions.involving(link).next();
+        assert_eq!(
+            hit.map(|hit| hit.b),
+            (time < 90.0).then_some(roof),
+            "link {index}"
+        );
+        let error = hit.map_or(0.0, |hit| {
+            (hit.impact.time - time).abs() + (hit.impact.point.x - place.x).abs()
+        });
+        assert!(error < 0.02, "link {index} is off by {error}");
+    }
+    assert!(
+        predictions
+            .involving_craft(craft)
+            .any(|hit| hit.a == middle)
+    );
+}
+
+#[test]
+fn far_ancestors_spin_expire_and_stand_for_scenery_as_near_ones_do() {
+    let results = [3, 100].map(|depth| {
+        let (mut game, ship) = with_ship();
+        let level = game.spawn((
+            Transform::from_xyz(50.0, 0.0, 0.0),
+            LookAhead(9.0),
+            Threats::default(),
+        ));
+        let rock = chain_under(&mut game, level, depth, Transform::IDENTITY)[depth - 1];
+        game.insert(rock, BoundingCircle2d::new(1.0));
+        for (x, seconds) in [(100.0, 30.0), (150.0, 1.0)] {
+            let station = game.spawn((
+                Transform::from_xyz(x, 0.0, 0.0),
+                Velocity2d::default(),
+                ExpiresIn(seconds),
+            ));
+            let links = chain_under(&mut game, station, depth, Transform::IDENTITY);
+            game.insert(links[0], Spin2d(0.1));
+            game.insert(links[1], Spin2d(0.06));
+            game.insert(
+                links[depth - 1],
+                (
+                    BoundingCircle2d::new(1.0),
+                    Transform::from_xyz(0.0, 9.0, 0.0),
+                ),
+            );
+        }
+        game.run(1);
+        assert_eq!(
+            game.get::<Threats>(level)
+                .soonest()
+                .map(|it| (it.own, it.other)),
+            Some((rock, ship))
+        );
+        let hits = game.world().resource::<Predictions>().involving(ship);
+        hits.map(|hit| hit.impact.time).collect::<Vec<_>>()
+    });
+    assert_eq!((results[0].len(), results[0][0]), (2, 4.8));
+    assert_eq!(results[0], results[1]);
+}
+
+#[test]
+fn a_parent_that_does_not_list_its_children_still_carries_them() {
+    let (mut game, ship) = with_ship();
+    let parent = game.spawn(Transform::from_xyz(50.0, 0.0, 0.0));
+    let mut child = game.world().spawn(BoundingCircle2d::new(1.0));
+    child.insert_with_relationship_hook_mode(
+        ChildOf(parent),
+        bevy_ecs::relationship::RelationshipHookMode::Skip,
+    );
+    game.run(1);
+    assert!(game.world().get::<Children>(parent).is_none());
+    let hit = game
+        .world()
+        .resource::<Predictions>()
+        .involving(ship)
+        .next();
+    assert_eq!(hit.map(|hit| hit.impact.time), Some(4.8));
+}

@@ -3,9 +3,7 @@
 use fearless_simd::{mask32x8, prelude::*, u32x8};
 
 use crate::broad_phase::filter::Filter;
-
-/// The children of a node, and the proxies in a leaf: as many `f32`s as an AVX register holds.
-pub(super) const LANES: usize = 8;
+pub(in crate::broad_phase) use crate::parallel::LANES;
 
 /// A [`Filter`] for each lane. A lane with no memberships is empty.
 #[derive(Clone, Copy, Default)]

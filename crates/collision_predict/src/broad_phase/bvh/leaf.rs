@@ -21,7 +21,7 @@ const SMALL: f32 = 1e-18;
 
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(32))]
-pub(super) struct Leaf<V: PredictionVector> {
+pub(in crate::broad_phase) struct Leaf<V: PredictionVector> {
     position: V::PerAxis<[f32; LANES]>,
     velocity: V::PerAxis<[f32; LANES]>,
     radius: [f32; LANES],
@@ -38,28 +38,30 @@ impl<V: PredictionVector> Leaf<V> {
         // Empty lanes repeat a real proxy, so that they do not widen the whole.
         let is_active = |(_, proxy): &&(u32, Proxy<V>)| proxy.filter.is_active();
         let stand_in = proxies.iter().find(is_active).unwrap_or(&proxies[0]);
+        self.fill_lanes(
+            #[inline(always)]
+            |lane| {
+                let member = proxies.get(lane).filter(is_active);
+                let (slot, mut proxy) = *member.unwrap_or(stand_in);
+                proxy.filter.memberships *= u32::from(member.is_some());
+                (slot, proxy)
+            },
+        );
+    }
+
+    /// Takes a slot and a proxy for each lane.
+    #[inline(always)]
+    pub fn fill_lanes(&mut self, member: impl Fn(usize) -> (u32, Proxy<V>)) {
         for lane in 0..LANES {
-            let member = proxies.get(lane).filter(is_active);
-            let (slot, proxy) = member.unwrap_or(stand_in);
+            let (slot, proxy) = member(lane);
             for axis in 0..V::AXES {
                 self.position[axis][lane] = proxy.ball.position[axis];
                 self.velocity[axis][lane] = proxy.ball.velocity[axis];
             }
             self.radius[lane] = proxy.ball.radius;
             self.horizon[lane] = proxy.horizon;
-            let memberships = if member.is_some() {
-                proxy.filter.memberships
-            } else {
-                0
-            };
-            self.filters.set(
-                lane,
-                Filter {
-                    memberships,
-                    ..proxy.filter
-                },
-            );
-            self.slots[lane] = *slot;
+            self.filters.set(lane, proxy.filter);
+            self.slots[lane] = slot;
         }
         self.in_range = (0..LANES).fold(true, |all, lane| all & is_in_range(&self.lane(lane)));
     }
@@ -98,7 +100,7 @@ impl<V: PredictionVector> Leaf<V> {
 
     /// A bound for each proxy.
     #[inline(always)]
-    pub fn bounds(&self, params: &BuildParams<V>) -> Node<V> {
+    pub(super) fn bounds(&self, params: &BuildParams<V>) -> Node<V> {
         let mut extents = Extents::<V, [f32; LANES]>::default();
         for lane in 0..LANES {
             extents.set(lane, &MovingAabb::around(&self.lane(lane), params).extents);

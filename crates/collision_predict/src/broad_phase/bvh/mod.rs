@@ -19,7 +19,9 @@ mod tree;
 mod validate;
 
 pub(super) use builder::Builder;
+pub(super) use lanes::LANES;
 pub(crate) use lanes::set_bits;
+pub(super) use leaf::Leaf;
 pub(super) use source::{Source, all_slots};
-pub(super) use traversal::{Scratch, Sink};
+pub(super) use traversal::{Scratch, Sink, flush_if_full};
 pub(super) use tree::{Bvh, SUBTREE};

@@ -42,7 +42,7 @@ impl<V: PredictionVector> Bvh<V> {
         pairs.clear();
         dispatch!(simd, simd => {
             overlapping_lanes(simd, self, probe_boxes, None, 0, usize::MAX, traversal)?;
-            let touched = traversal.test(#[inline(always)] |[probe, leaf]| {
+            let touched = traversal.test_among(&self.leaves, #[inline(always)] |[probe, leaf]| {
                 let (probe, leaf) = (&probes[probe as usize], &self.leaves[leaf as usize]);
                 leaf.touches(simd, probe, None) & leaf.admits(simd, probe.filter)
             });

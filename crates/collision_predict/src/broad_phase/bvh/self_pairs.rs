@@ -20,10 +20,12 @@ const SUBTREE_LEAVES: usize = SUBTREE / LANES;
 const UPPER_TRIANGLE: u64 = 0x80c0_e0f0_f8fc_feff;
 
 impl<V: PredictionVector> Bvh<V> {
-    /// Finds the pairs within one subtree, and between it and all later ones.
+    /// Finds the pairs within one subtree, and between it and half of the others, which leaves each as much work. It
+    /// finds only one of so many parts of those.
     pub fn self_pairs(
         &self,
         subtree: usize,
+        [part, parts]: [usize; 2],
         scratch: &mut Scratch<V>,
         simd: Level,
         sink: Sink,
@@ -38,6 +40,9 @@ impl<V: PredictionVector> Bvh<V> {
         let bvh = self;
         let top = SUBTREE_LEVEL.min(bvh.levels().len() - 1);
         let whole = bvh.levels()[top][subtree / LANES].lane(subtree % LANES);
+        let is_own = |&[a, b]: &IndexPair| {
+            (a <= b) == (a + b).is_multiple_of(2) && b as usize / 2 % parts == part
+        };
         pairs.clear();
         dispatch!(simd, simd => {
             proxy_boxes.clear();
@@ -46,7 +51,7 @@ impl<V: PredictionVector> Bvh<V> {
             }
             overlapping_lanes(simd, bvh, &[whole], None, top, usize::MAX, traversal)?;
             partners.clear();
-            partners.extend(traversal.open.iter().map(|&[_, other]| [subtree as u32, other]).filter(|[a, b]| a <= b));
+            partners.extend(traversal.open.iter().map(|&[_, other]| [subtree as u32, other]).filter(is_own));
 
             // A few at a time, so that the traversal stays small however many partners there are.
             for partners in partners.chunks(LANES) {

@@ -9,11 +9,15 @@ use super::moving_aabb::MovingAabb;
 use super::node::Node;
 use super::tree::Bvh;
 use crate::broad_phase::proxy::SlotPair;
+use crate::buffers::prefetch;
 use crate::geometry::PredictionVector;
 
 /// Pairs are handed over this many at a time: enough that what fetches their bodies can wait for many
 /// cache misses at once, and few enough to stay in the first-level cache.
 const PAIRS_PER_FLUSH: usize = 1024;
+
+/// A node or a leaf is fetched this many tests before its own.
+const AHEAD: usize = 8;
 
 /// Two places in a traversal: nodes, leaves, lanes or probes.
 pub(super) type IndexPair = [u32; 2];
@@ -51,11 +55,24 @@ impl Traversal {
     /// so the processor can run far ahead.
     #[inline(always)]
     pub fn test(&mut self, test: impl Fn(IndexPair) -> u64) -> &[(IndexPair, u64)] {
+        self.test_among(&[(); 0], test)
+    }
+
+    /// The same where the second of each pair is one of `items`, which are fetched ahead.
+    #[inline(always)]
+    pub fn test_among<T>(
+        &mut self,
+        items: &[T],
+        test: impl Fn(IndexPair) -> u64,
+    ) -> &[(IndexPair, u64)] {
         if self.tested.len() < self.open.len() {
             self.tested.resize(self.open.len(), Default::default());
         }
         let mut kept = 0;
-        for &pair in &self.open {
+        for (&pair, coming) in self.open.iter().zip(AHEAD..) {
+            self.open
+                .get(coming)
+                .inspect(|&&[_, item]| prefetch(items, item as usize));
             let bits = test(pair);
             self.tested[kept] = (pair, bits);
             kept += usize::from(bits != 0);
@@ -82,7 +99,10 @@ impl Traversal {
 
 /// Hands over the pairs once there are enough.
 #[inline(always)]
-pub(super) fn flush_if_full(pairs: &mut Vec<SlotPair>, sink: Sink) -> ControlFlow<()> {
+pub(in crate::broad_phase) fn flush_if_full(
+    pairs: &mut Vec<SlotPair>,
+    sink: Sink,
+) -> ControlFlow<()> {
     if pairs.len() >= PAIRS_PER_FLUSH {
         sink(pairs)?;
         pairs.clear();

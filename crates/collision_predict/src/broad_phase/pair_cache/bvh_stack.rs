@@ -4,7 +4,7 @@
 //! Each tick's stale proxies go into a new tree, along with those of any trees that are not much
 //! larger. So the stack stays low, and a proxy is rebuilt only a few times.
 
-use crate::broad_phase::bvh::{Builder, Bvh, Source};
+use crate::broad_phase::bvh::{Builder, Bvh, SUBTREE, Source};
 use crate::broad_phase::proxy::Proxy;
 use crate::buffers::resize;
 use crate::geometry::PredictionVector;
@@ -12,6 +12,10 @@ use crate::parallel::Workers;
 
 /// A tree is rebuilt with the new proxies unless it is more than this many times their number.
 const GROWTH: usize = 3;
+/// Trees are not merged beyond one part in this many of the slots, which would make that tick slow.
+const LARGEST_PART: usize = 8;
+/// From this many trees on they are merged even so, which keeps their numbers within a byte.
+const TALL: usize = 32;
 
 #[derive(Default)]
 pub(in crate::broad_phase) struct BvhStack<V: PredictionVector> {
@@ -61,6 +65,8 @@ impl<V: PredictionVector> BvhStack<V> {
         stale.iter().for_each(|&slot| self.homes[slot as usize] = 0);
         while let Some(top) = self.upper[..self.depth].last()
             && top.len() <= GROWTH * self.members.len()
+            && (top.len() + self.members.len() <= SUBTREE.max(slots / LARGEST_PART)
+                || self.depth >= TALL)
         {
             let at_home = |&slot: &u32| usize::from(self.homes[slot as usize]) == self.depth;
             self.members.extend(top.slots().filter(at_home));

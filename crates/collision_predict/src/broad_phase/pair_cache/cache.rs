@@ -7,11 +7,11 @@ use super::fat_proxies::{CachedPair, EscapeCheck};
 use super::policy::{Policy, State};
 use super::step_estimator::StepEstimator;
 use super::verlet_list::VerletList;
-use crate::broad_phase::bvh::{Builder, all_slots};
+use crate::broad_phase::bvh::Builder;
 use crate::broad_phase::jobs::Jobs;
 use crate::broad_phase::proxy::{Changes, Proxies};
 use crate::geometry::PredictionVector;
-use crate::parallel::Workers;
+use crate::sampling::stride;
 
 /// How often each way of working has been taken.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -43,26 +43,13 @@ pub(in crate::broad_phase) struct PairCache<V: PredictionVector> {
 }
 
 impl<V: PredictionVector> PairCache<V> {
-    /// Brings the list up to date, or if the cache is off builds a tree for this tick alone.
-    pub fn update(
-        &mut self,
-        proxies: &impl Proxies<V>,
-        changes: &Changes,
-        look_back: f32,
-        jobs: &mut Jobs<V>,
-    ) {
-        self.update_list(proxies, changes, look_back, jobs);
-        if !self.policy.is_on() {
-            self.start_afresh(proxies, look_back, jobs.workers);
-        }
-    }
-
     /// The pairs of the list, if the cache is on.
     pub fn pairs(&self) -> Option<&[CachedPair]> {
         self.policy.is_on().then_some(&self.current.pairs)
     }
 
-    fn update_list(
+    /// Brings the list up to date, and switches it on or off.
+    pub fn update(
         &mut self,
         proxies: &impl Proxies<V>,
         changes: &Changes,
@@ -71,8 +58,7 @@ impl<V: PredictionVector> PairCache<V> {
     ) {
         let expected_age = self.expected_age.take();
         if !Policy::is_worth_caching(proxies.usable_slots()) {
-            self.policy.stop();
-            return;
+            return self.switch_off();
         }
         self.steps.observe(proxies);
         if self.policy.is_on()
@@ -80,12 +66,15 @@ impl<V: PredictionVector> PairCache<V> {
                 .keep(proxies, changes, expected_age, look_back, jobs)
                 .is_break()
         {
-            self.policy.stop();
+            self.switch_off();
         }
-        if self.policy.try_start(self.steps.steady)
+        if self
+            .policy
+            .try_start(share_to_search(&changes.altered, proxies) + self.steps.strayed)
             && self.build(proxies, look_back, jobs).is_break()
         {
             self.policy.overflowed();
+            self.switch_off();
         }
         if !self.policy.is_on() {
             return;
@@ -102,27 +91,23 @@ impl<V: PredictionVector> PairCache<V> {
         self.expected_age.map_or_else(EscapeCheck::default, check)
     }
 
-    /// Switches the cache off, and builds a tree of the proxies themselves in its buffers.
-    pub fn start_afresh(&mut self, proxies: &impl Proxies<V>, look_back: f32, workers: Workers) {
+    /// It gives back the memory of its lists too.
+    pub fn switch_off(&mut self) {
         self.policy.stop();
         self.expected_age = None;
-        let source = all_slots(proxies.slots(), |slot| {
-            proxies.proxy(slot).rewound(look_back)
-        });
-        self.age = look_back;
-        self.current.restart(&mut self.builder);
-        self.builder
-            .build(&mut self.current.trees.base, &source, workers);
+        (self.current, self.next, self.builder, self.small_builder) = Default::default();
     }
 
-    /// Takes note of how many pairs that tree had, if its search ran to the end.
-    pub fn searched(&mut self, pairs: Option<usize>, slots: usize) {
-        self.policy.searched(pairs, slots);
+    /// Takes note of how many pairs a search from scratch found, if it ran to the end, and of its `cost` beside a tree's.
+    pub fn searched(&mut self, pairs: Option<usize>, slots: usize, cost: f32) {
+        self.policy.searched(pairs, slots, cost);
     }
 
-    /// The latest tick's trees, and how many seconds before that tick their proxies set out.
-    pub fn latest(&self) -> (&BvhStack<V>, f32) {
-        (&self.current.trees, self.age)
+    /// If the cache is on: its trees, and how many seconds before the latest tick their proxies set out.
+    pub fn latest(&self) -> Option<(&BvhStack<V>, f32)> {
+        self.policy
+            .is_on()
+            .then_some((&self.current.trees, self.age))
     }
 
     /// Builds a whole list in this tick.
@@ -139,7 +124,7 @@ impl<V: PredictionVector> PairCache<V> {
             proxies,
             &self.steps,
             look_back,
-            self.policy.lifespan_ticks(),
+            self.policy.first_lifespan_ticks(),
         );
         list.restart(builder);
         self.age = list.fat.age(&self.steps);
@@ -187,9 +172,10 @@ impl<V: PredictionVector> PairCache<V> {
             list.fat
                 .find_stale(proxies, self.age, most_stale, &mut self.stale);
         }
+        let stale = self.stale.len() as f32 / proxies.usable_slots() as f32;
         self.policy
-            .went_stale(self.stale.len() as f32 / proxies.usable_slots() as f32);
-        if self.stale.len() > most_stale {
+            .went_stale([stale, share_to_search(&self.stale, proxies)]);
+        if self.stale.len() > most_stale || self.policy.is_too_busy() {
             return Break(());
         }
         let limit = self.policy.pair_limit();
@@ -262,4 +248,14 @@ impl<V: PredictionVector> PairCache<V> {
         self.counters.rebuilds += 1;
         Continue(true)
     }
+}
+
+/// About what share of all proxies is among the `stale` slots. One that has gone costs next to nothing.
+fn share_to_search<V: PredictionVector>(stale: &[u32], proxies: &impl Proxies<V>) -> f32 {
+    let step = stride(stale.len());
+    let active = stale
+        .iter()
+        .step_by(step)
+        .filter(|&&slot| proxies.proxy(slot).filter.is_active());
+    (active.count() * step) as f32 / proxies.usable_slots() as f32
 }

@@ -7,7 +7,7 @@
 
 use super::step_estimator::StepEstimator;
 use crate::broad_phase::proxy::{Proxies, Proxy, SlotPair};
-use crate::buffers::resize;
+use crate::buffers::{prefetch, resize};
 use crate::geometry::{Body, PredictionVector};
 
 /// Covers a few roundings.
@@ -55,6 +55,11 @@ pub(crate) struct EscapeCheck<'a, V> {
 }
 
 impl<V: PredictionVector> EscapeCheck<'_, V> {
+    #[inline(always)]
+    pub fn prefetch(self, slot: u32) {
+        prefetch(self.lines, slot as usize);
+    }
+
     /// The results rest on this check and not on the clock: it holds for any age within the
     /// lifespan, and NaN fails it.
     #[inline(always)]

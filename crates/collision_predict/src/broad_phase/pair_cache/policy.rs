@@ -3,7 +3,7 @@
 //! A proxy is *stale* when it is new, gone or changed, or has left its fat proxy.
 //!
 //! ```text
-//!            most proxies are steady        near expiry, or much of it is replaced
+//!            nearly all are steady          near expiry, or much of it is replaced
 //!   Off  ------------------------->  On  ---------------------------------------->  Rebuilding
 //!    ^                               | ^------------ the next list has caught up ---------' |
 //!    '---- too many stale, too many pairs, or it expired ---------------------------------- '
@@ -11,11 +11,14 @@
 
 /// A smaller scene is searched from scratch in a few microseconds.
 const FEWEST_PROXIES: usize = 64;
-/// Updating a stale proxy costs about as much as searching for five from scratch.
+/// With more than this share stale in one tick, a new list costs less than updating this one.
 const MOST_STALE: f32 = 0.2;
-/// The cache starts once this share of proxies holds its course. That is more than it needs to stay on,
-/// so that a scene near the line does not flip on every tick.
-const LEAST_STEADY: f32 = 0.85;
+/// A list whose proxies go stale at this share a tick costs as much as a tree that is built and searched on each.
+const BREAK_EVEN: f32 = 0.06;
+/// It starts below this share of its break-even, so that a scene near the line does not flip on every tick.
+const HYSTERESIS: f32 = 0.7;
+/// One tick counts for at most this many times the break-even, so that a lone burst does not stop it.
+const BURST: f32 = 4.0;
 /// The share that goes stale is averaged over about this many ticks.
 const SMOOTHING_TICKS: f32 = 8.0;
 
@@ -32,19 +35,21 @@ const PAIR_BUDGET: usize = 3;
 const ROOMY: f32 = 0.25;
 
 /// Building a list costs about what this many ticks save.
-const TICKS_TO_REPAY: u32 = 8;
-/// After a list that did not repay itself, this many ticks pass before another is tried.
+const TICKS_TO_REPAY: u32 = 16;
+/// After a list that did not repay itself, this many ticks pass before another is tried...
 const REST: u32 = 64;
+/// ...and twice as many after each further one, up to this.
+const LONGEST_REST: u32 = 512;
 
-/// A rebuild is spread over at most this share of a lifespan, which leaves the new list most of its own.
-/// Of the longest lifespan, it is 50 ticks.
-const LONGEST_REBUILD: f32 = 0.3125;
+/// A rebuild is spread over at most this share of a lifespan, so that one follows closely on another, and
+/// every tick does about as much.
+const LONGEST_REBUILD: f32 = 0.42;
 /// A proxy that goes stale during a rebuild is updated twice, so a rebuild ends before this share do.
 const STALE_DURING_REBUILD: f32 = 0.1;
 /// No tick does more than this share of a rebuild, however many go stale.
 const FASTEST_REBUILD: f32 = 0.25;
 /// A rebuild is allowed this many times as long as it should take, for its costs are only estimates.
-const SAFETY_FACTOR: f32 = 1.2;
+const SAFETY_FACTOR: f32 = 1.1;
 /// A rebuild is allowed these ticks besides, since each of its stages ends on a whole one.
 const SAFETY_TICKS: f32 = 4.0;
 /// Catching up takes longer the more go stale, up to this share of the building.
@@ -75,10 +80,16 @@ pub(super) struct Policy {
     streak: u32,
     /// The share of proxies that goes stale on each tick, of late.
     churn: f32,
+    /// The same, less those that have gone, which cost next to nothing.
+    load: f32,
     /// The lifespan in ticks, if nothing goes stale.
     longest: u32,
     /// The most pairs that a list may hold. Zero until a search from scratch has run to its end.
     pair_limit: usize,
+    /// The load at which a list costs as much as the last search from scratch.
+    break_even: f32,
+    /// The rest after the next list that does not repay itself.
+    next_rest: u32,
 }
 
 impl Default for Policy {
@@ -87,8 +98,11 @@ impl Default for Policy {
             state: State::Off { rest: 0 },
             streak: 0,
             churn: 0.0,
+            load: 0.0,
             longest: LONGEST_LIFESPAN,
             pair_limit: 0,
+            break_even: 0.0,
+            next_rest: REST,
         }
     }
 }
@@ -116,11 +130,21 @@ impl Policy {
         (slots as f32 * MOST_STALE) as usize
     }
 
+    /// Whether so many go stale, tick after tick, that searching from scratch is cheaper.
+    pub fn is_too_busy(&self) -> bool {
+        self.load > self.break_even
+    }
+
     /// For how many ticks a new list should hold.
     pub fn lifespan_ticks(&self) -> f32 {
         (self.longest as f32)
             .min(UPDATES_PER_LIFESPAN / self.churn)
             .max(SHORTEST_LIFESPAN as f32)
+    }
+
+    /// The same for a list that is built in one tick, which has spent none of its life on that.
+    pub fn first_lifespan_ticks(&self) -> f32 {
+        (self.lifespan_ticks() * (1.0 - LONGEST_REBUILD)).max(self.rebuild_lead())
     }
 
     /// The share of a rebuild to do on each tick.
@@ -149,23 +173,24 @@ impl Policy {
 
 /// The events.
 impl Policy {
-    /// On a tick with the cache off, switches it on if the `steady` share would repay that.
-    pub fn try_start(&mut self, steady: f32) -> bool {
+    /// On a tick with the cache off, switches it on if a list would pay while this share goes `stale`.
+    pub fn try_start(&mut self, stale: f32) -> bool {
         let State::Off { rest } = self.state else {
             return false;
         };
-        if rest > 0 || self.pair_limit == 0 || steady < LEAST_STEADY {
+        if rest > 0 || self.pair_limit == 0 || stale > HYSTERESIS * self.break_even {
             self.state = State::Off {
                 rest: rest.saturating_sub(1),
             };
             return false;
         }
-        (self.state, self.streak, self.churn) = (State::On, 0, 1.0 - steady);
+        (self.state, self.streak, self.churn, self.load) = (State::On, 0, stale, stale);
         true
     }
 
-    /// A search from scratch found this many pairs, or with `None` was cut short.
-    pub fn searched(&mut self, pairs: Option<usize>, slots: usize) {
+    /// A search from scratch found this many pairs, or with `None` was cut short. Its `cost` is a share of a tree's.
+    pub fn searched(&mut self, pairs: Option<usize>, slots: usize, cost: f32) {
+        self.break_even = BREAK_EVEN * cost;
         self.pair_limit = pairs.map_or(0, |pairs| PAIR_BUDGET * (slots + pairs));
     }
 
@@ -185,9 +210,10 @@ impl Policy {
         self.streak = self.streak.saturating_add(1);
     }
 
-    /// This share of the proxies has gone stale in this tick.
-    pub fn went_stale(&mut self, share: f32) {
-        self.churn += (share - self.churn) / SMOOTHING_TICKS;
+    /// A share of the proxies has gone stale in this tick, and a share has had to be searched for.
+    pub fn went_stale(&mut self, [stale, sought]: [f32; 2]) {
+        self.churn += (stale - self.churn) / SMOOTHING_TICKS;
+        self.load += (sought.min(BURST * self.break_even) - self.load) / SMOOTHING_TICKS;
     }
 
     pub fn start_rebuild(&mut self) {
@@ -206,10 +232,11 @@ impl Policy {
     pub fn stop(&mut self) {
         if self.is_on() {
             let rest = if self.streak < TICKS_TO_REPAY {
-                REST
+                self.next_rest
             } else {
                 0
             };
+            self.next_rest = (2 * rest).clamp(REST, LONGEST_REST);
             self.state = State::Off { rest };
         }
     }
@@ -219,32 +246,51 @@ impl Policy {
 mod tests {
     use super::*;
 
-    fn started(steady: f32) -> Policy {
+    fn started() -> Policy {
         let mut policy = Policy::default();
-        policy.searched(Some(200), 1000);
-        assert!(policy.try_start(steady));
+        policy.searched(Some(200), 1000, 1.0);
+        assert!(policy.try_start(0.0));
         policy
     }
 
     fn ticks_until_it_starts(policy: &mut Policy) -> usize {
-        (0..1000).take_while(|_| !policy.try_start(1.0)).count()
+        (0..1000).take_while(|_| !policy.try_start(0.0)).count()
     }
 
     #[test]
     fn it_starts_only_after_a_whole_search_of_a_steady_scene() {
         let mut policy = Policy::default();
-        assert!(!policy.try_start(1.0));
-        policy.searched(None, 1000);
-        assert!(!policy.try_start(1.0));
-        policy.searched(Some(0), 1000);
-        assert!(!policy.try_start(1.0 - MOST_STALE));
-        assert!(policy.try_start(0.9) && policy.state() == State::On);
+        assert!(!policy.try_start(0.0));
+        policy.searched(None, 1000, 1.0);
+        assert!(!policy.try_start(0.0));
+        policy.searched(Some(0), 1000, 1.0);
+        assert!(!policy.try_start(BREAK_EVEN));
+        assert!(policy.try_start(0.03) && policy.state() == State::On);
     }
 
     #[test]
-    fn it_rests_only_after_a_list_that_did_not_repay_itself() {
-        for (ticks, rest) in [(7, 64), (8, 0)] {
-            let mut policy = started(1.0);
+    fn a_cheap_search_is_worth_sparing_only_in_a_steadier_scene() {
+        let mut policy = Policy::default();
+        policy.searched(Some(0), 1000, 0.2);
+        assert!(!policy.try_start(0.03) && policy.try_start(0.005));
+        policy.went_stale([MOST_STALE; 2]);
+        assert!(!policy.is_too_busy(), "one burst stopped it");
+        (0..4).for_each(|_| policy.went_stale([0.03; 2]));
+        assert!(policy.is_too_busy());
+    }
+
+    #[test]
+    fn it_rests_only_after_a_list_that_did_not_repay_itself_and_longer_each_time() {
+        let mut policy = started();
+        for (ticks, rest) in [
+            (15, 64),
+            (0, 128),
+            (0, 256),
+            (0, 512),
+            (0, 512),
+            (16, 0),
+            (15, 64),
+        ] {
             (0..ticks).for_each(|_| policy.served());
             policy.start_rebuild();
             policy.stop();
@@ -254,7 +300,7 @@ mod tests {
 
     #[test]
     fn a_crowd_halves_the_lifespan_and_room_doubles_it_again() {
-        let mut policy = started(1.0);
+        let mut policy = started();
         for (lifespan, rest) in [(80.0, 0), (40.0, 0), (20.0, 0), (20.0, 64)] {
             policy.overflowed();
             assert_eq!(ticks_until_it_starts(&mut policy), rest);
@@ -275,8 +321,8 @@ mod tests {
     fn at_any_rate_of_moving_a_rebuild_fits_in_a_lifespan_and_catches_up() {
         let mut last_lifespan = f32::INFINITY;
         for per_thousand in 0..=200 {
-            let mut policy = started(1.0);
-            (0..200).for_each(|_| policy.went_stale(per_thousand as f32 / 1000.0));
+            let mut policy = started();
+            (0..200).for_each(|_| policy.went_stale([per_thousand as f32 / 1000.0; 2]));
             let (lifespan, lead) = (policy.lifespan_ticks(), policy.rebuild_lead());
             assert!(
                 1.0 / policy.rebuild_share() < lead && lead < 0.65 * lifespan,

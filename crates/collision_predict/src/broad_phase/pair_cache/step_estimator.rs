@@ -22,8 +22,8 @@ pub(super) struct StepEstimator<V: PredictionVector> {
     pub elapsed: f32,
     /// The length of a tick lately, leaning to the longer ones.
     pub tick: f32,
-    /// The share of bodies that kept their course through the last tick.
-    pub steady: f32,
+    /// The share of bodies that kept their velocity through the last tick, but did not fly by it.
+    pub strayed: f32,
     /// Whether the last tick was as long as the one before.
     pub is_even: bool,
     sample: Vec<(u32, Body<V>)>,
@@ -49,7 +49,8 @@ impl<V: PredictionVector> StepEstimator<V> {
                 <= rounding + (body.radius + travel.taxicab()) * ON_COURSE
         });
 
-        self.steady = on_course.count() as f32 / self.sample.len().max(1) as f32;
+        let strayed = unturned().count() - on_course.count();
+        self.strayed = strayed as f32 / self.sample.len().max(1) as f32;
         self.is_even = (elapsed - self.elapsed).abs() <= elapsed.abs() * EVEN;
         self.elapsed = elapsed;
         self.now += f64::from(elapsed);

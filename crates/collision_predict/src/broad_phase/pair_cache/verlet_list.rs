@@ -11,12 +11,11 @@ use crate::broad_phase::jobs::{Jobs, Limits};
 use crate::broad_phase::proxy::{Proxies, Proxy};
 use crate::buffers::resize;
 use crate::geometry::PredictionVector;
-use crate::parallel::next_jobs;
 
 /// The stale proxies that one thread looks up at a time: about a subtree's work.
 const PROBES_PER_JOB: usize = 64;
 /// The share of a list's time that goes into its tree, roughly. The rest goes into finding the pairs.
-const TREE_COST: f32 = 0.4;
+const TREE_COST: f32 = 0.25;
 
 /// The trees offer hardly any pairs that do not meet, unless their numbers are too large or small to test.
 const MOST_OFFERED: usize = 16;
@@ -26,8 +25,8 @@ const MOST_OFFERED: usize = 16;
 enum Stage {
     #[default]
     Tree,
-    /// Holds the next subtree.
-    Pairs(usize),
+    /// Holds the share that have been sought.
+    Pairs(f32),
     Built,
 }
 
@@ -38,6 +37,8 @@ pub(super) struct VerletList<V: PredictionVector> {
     pub trees: BvhStack<V>,
     pub pairs: Vec<CachedPair>,
     stage: Stage,
+    /// How many jobs the pairs of a subtree are shared among, so that each tick of a slow build has a few.
+    parts: usize,
     /// By slot: whether it is one of the stale proxies being dealt with.
     is_stale: Vec<bool>,
     probes: Vec<u32>,
@@ -73,25 +74,31 @@ impl<V: PredictionVector> VerletList<V> {
             let Some(left) = builder.advance(base, &source, share / TREE_COST, jobs.workers) else {
                 return ControlFlow::Continue(());
             };
-            (self.stage, share) = (Stage::Pairs(0), left * TREE_COST);
+            let subtrees = base.subtrees().max(1);
+            self.parts =
+                ((2.0 / (share * subtrees as f32)).ceil() as usize).clamp(1, subtrees.div_ceil(2));
+            (self.stage, share) = (Stage::Pairs(0.0), left * TREE_COST);
         }
-        let total = self.trees.base.subtrees();
-        if let Stage::Pairs(next) = self.stage
-            && next < total
-        {
-            let (subtrees, _) = next_jobs(next, total, share / (1.0 - TREE_COST));
-            self.stage = Stage::Pairs(subtrees.end);
+        if let Stage::Pairs(before) = self.stage {
+            let after = (before + share / (1.0 - TREE_COST)).min(1.0);
+            self.stage = Stage::Pairs(after);
+            let jobs_by = |done: f32| {
+                (f64::from(done) * (self.trees.base.subtrees() * self.parts) as f64) as usize
+            };
             self.find_pairs(
-                subtrees,
+                jobs_by(before)..jobs_by(after),
                 proxies,
                 limit,
                 jobs,
-                |list, subtree, scratch, simd, sink| {
-                    list.trees.base.self_pairs(subtree, scratch, simd, sink)
+                |list, job, scratch, simd, sink| {
+                    let (subtree, part) = (job / list.parts, [job % list.parts, list.parts]);
+                    list.trees
+                        .base
+                        .self_pairs(subtree, part, scratch, simd, sink)
                 },
             )?;
         }
-        if self.stage == Stage::Pairs(total) {
+        if self.stage == Stage::Pairs(1.0) {
             // Updates never need this much room.
             self.found.clear();
             // One side of each pair then comes from memory in order.
@@ -176,7 +183,7 @@ impl<V: PredictionVector> VerletList<V> {
                 results: limit.saturating_sub(self.pairs.len()),
                 pairs: limit.saturating_mul(MOST_OFFERED),
             },
-            |job, scratch, simd, sink| search(self, job, scratch, simd, sink),
+            |job, scratch, simd, sink| search(self, job, &mut scratch.bvh, simd, sink),
             |found, pairs| {
                 let before = found.len();
                 self.fat.add_pairs(pairs, proxies, found);

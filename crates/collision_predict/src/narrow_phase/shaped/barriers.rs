@@ -22,7 +22,7 @@ const CAUTION: f64 = 0.1;
 /// ...unless that would take more spans than this.
 const MOST_SPANS: f64 = 256.0;
 /// The share of the gap now that is kept, where that is less than the margin. The rest is room to slide past a seam.
-const KEPT: f64 = 0.999;
+pub(in crate::narrow_phase) const KEPT: f64 = 0.999;
 
 /// Gives `visit` barriers that hold each velocity, within `spread` of the one that `own` has, at which it would hit
 /// `other` within `horizon` or come within `margin`.
@@ -48,8 +48,7 @@ pub(crate) fn barriers(
     );
 
     let now = resting.separation(0.0, margin)?.map(|now| now.sample);
-    if let Some(now) = now.filter(|now| now.cores.distance <= now.noise && now.gap < -now.noise) {
-        // From within a solid, every edge is in the way out.
+    if let Some(now) = now.filter(Sample::is_within_solid) {
         visit(no_nearer(&now));
         return Ok(());
     }

@@ -160,12 +160,7 @@ impl<V: PredictionVector> ShapedBodies<'_, V> {
 
     /// How far apart they are now.
     pub fn gap(&self) -> Result<f64, CutShort> {
-        Ok(self
-            .pair
-            .separation(0.0, f64::INFINITY)?
-            .ok_or(CutShort)?
-            .sample
-            .gap)
+        Ok(self.normal_and_gap(0.0)?.1)
     }
 
     /// The way from the first to the second at a `time`, and their gap then.

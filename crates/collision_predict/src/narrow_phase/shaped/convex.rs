@@ -13,7 +13,7 @@ use crate::narrow_phase::sweep::CutShort;
 use crate::shapes::{Piece, Posed, Separation};
 
 /// The rounding in a distance is below this share of the coordinates that it comes from.
-pub(super) const NOISE: f64 = 1e-14;
+pub(crate) const NOISE: f64 = 1e-14;
 /// A tenth of what is promised, as a share of the gap now and the travel so far.
 pub(super) const TOLERANCE: f64 = 1e-6;
 /// How many steps are spent on telling a touch from a miss that is within the tolerance.
@@ -47,6 +47,11 @@ impl Sample {
     pub fn is_closing(&self) -> bool {
         self.cores.distance > self.noise
             && self.closing_speed() > LEAST_CLOSING * self.velocity.abs().element_sum()
+    }
+
+    /// Whether their cores overlap. From there every edge is in the way out, so only this one counts.
+    pub fn is_within_solid(&self) -> bool {
+        self.cores.distance <= self.noise && self.gap < -self.noise
     }
 
     /// Whether they touch or overlap, but for rounding.

@@ -18,9 +18,10 @@ mod steady;
 mod step;
 mod whole;
 
-pub(super) use barriers::barriers;
+pub(super) use barriers::{KEPT, barriers};
 pub(super) use bodies::ShapedBodies;
 pub(super) use boxes::foresee_boxes;
 pub(super) use cells::foresee_cells;
+pub(crate) use convex::NOISE;
 pub(super) use nearness::near_pieces;
 pub(super) use step::ShapedStep;

@@ -41,13 +41,11 @@ pub(crate) fn near_pieces<V: PredictionVector>(
             velocity: V::Wide::from_3d(sample.velocity),
         });
     };
-    // From within a solid, every edge is in the way out.
-    let is_within = |now: &Sample| now.cores.distance <= now.noise && now.gap < -now.noise;
     if !pair.is_convex()
         && let Some(now) = pair
             .separation(0.0, 0.0)?
             .map(|now| now.sample)
-            .filter(is_within)
+            .filter(Sample::is_within_solid)
     {
         report(now, None);
         return Ok(());

@@ -1,0 +1,309 @@
+//! Finds the ancestors of many bodies at once, straight from their tables.
+//!
+//! A body is carried through its nearest ancestors one by one. Any beyond those are composed once for all the bodies
+//! under them, so that a chain takes time in proportion to its length.
+
+use bevy_ecs::{
+    entity::{Entities, EntityHashMap},
+    prelude::*,
+    system::SystemParam,
+};
+use bevy_transform::components::Transform;
+
+use super::carriers::WithRare;
+use super::dimension::Dimension;
+use super::reader::Inheritable;
+use super::world_pose::{Composed, Walk, WorldPose};
+use crate::buffers::prefetch;
+use crate::components::PredictionKey;
+use crate::disabled::EvenDisabled;
+use crate::settings::PredictionPlane;
+
+/// Deeper than the skeleton of a character.
+const NEAR_LEVELS: usize = 32;
+/// A transform is fetched this many rows before it is likely to be read.
+const AHEAD: usize = 24;
+
+/// A bit for each kind of component that matters to the bodies under an entity.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Traits(u8);
+
+impl Traits {
+    const KINDS: usize = 8;
+    const VELOCITY: usize = 0;
+    const RARE: usize = 1;
+    const WRONG_SPIN: usize = 2;
+
+    fn has(self, kind: usize) -> bool {
+        self.0 >> kind & 1 != 0
+    }
+
+    pub fn has_rare(self) -> bool {
+        self.has(Self::RARE)
+    }
+
+    pub fn has_wrong_spin(self) -> bool {
+        self.has(Self::WRONG_SPIN)
+    }
+
+    /// Whether there is anything to inherit, or to warn of in its place.
+    pub fn has_bequest(self) -> bool {
+        self.0 >> Self::WRONG_SPIN > 1
+    }
+}
+
+type Placing<V> = (
+    Option<&'static Transform>,
+    Option<&'static ChildOf>,
+    Option<&'static <V as Dimension>::Velocity>,
+);
+type Others<V> = (
+    Has<<V as Dimension>::WrongSpin>,
+    Has<<V as Dimension>::WrongVelocity>,
+    Has<PredictionKey>,
+    Inheritable,
+);
+
+/// A disabled ancestor still carries its children.
+#[derive(SystemParam)]
+pub(super) struct AncestorQueries<'w, 's, V: Dimension> {
+    entities: &'w Entities,
+    parents: EvenDisabled<'w, 's, (Entity, Placing<V>), With<Children>>,
+    any: EvenDisabled<'w, 's, (Placing<V>, Others<V>)>,
+    rare: EvenDisabled<'w, 's, (), WithRare<V>>,
+}
+
+/// One ancestor.
+#[derive(Clone, Copy)]
+pub(super) struct Link<'a, V> {
+    pub entity: Entity,
+    pub transform: Option<&'a Transform>,
+    pub velocity: Option<&'a V>,
+    pub parent: Option<Entity>,
+    traits: Traits,
+}
+
+struct Table<'a, V: Dimension> {
+    transforms: Option<&'a [Transform]>,
+    parents: Option<&'a [ChildOf]>,
+    velocities: Option<&'a [V::Velocity]>,
+    traits: Traits,
+}
+
+/// An ancestor that is far above some body, with all that are above it.
+struct Far<'a, V> {
+    link: Link<'a, V>,
+    composed: Composed,
+    /// The places of its parent, and for each trait of the nearest that has it, itself included. Those are all earlier.
+    parent: Option<usize>,
+    nearest: [Option<usize>; Traits::KINDS],
+}
+
+/// The ancestors of one entity, nearest first.
+#[derive(Default)]
+pub(super) struct Lineage<'a, V> {
+    /// Of the far ones only those that matter, and without their transforms.
+    pub links: Vec<Link<'a, V>>,
+    /// The transforms of the far ones.
+    pub outer: Option<Composed>,
+    /// What any of them has.
+    pub traits: Traits,
+}
+
+impl<'a, V: Dimension> Lineage<'a, V> {
+    #[inline(always)]
+    pub fn transforms(&self) -> impl Iterator<Item = &'a Transform> + Clone {
+        self.links.iter().filter_map(|link| link.transform)
+    }
+
+    /// Where the entity is, if this is its own transform.
+    #[inline(always)]
+    pub fn place(&self, local: &'a Transform, plane: PredictionPlane) -> WorldPose<V> {
+        WorldPose::of_child(local, self.transforms(), self.outer.as_ref(), plane)
+    }
+}
+
+/// It lasts for one tick.
+pub(super) struct Hierarchy<'a, 'w, 's, V: Dimension> {
+    queries: &'a AncestorQueries<'w, 's, V>,
+    plane: PredictionPlane,
+    /// By id.
+    tables: Vec<Option<Table<'a, V>>>,
+    far: Vec<Far<'a, V>>,
+    /// The place of each of those, or `None` if its ancestors form a loop.
+    places: EntityHashMap<Option<usize>>,
+}
+
+impl<'a, 'w, 's, V: Dimension> Hierarchy<'a, 'w, 's, V> {
+    pub fn new(queries: &'a AncestorQueries<'w, 's, V>, plane: PredictionPlane) -> Self {
+        let mut hierarchy = Self {
+            queries,
+            plane,
+            tables: Vec::new(),
+            far: Vec::new(),
+            places: EntityHashMap::default(),
+        };
+        for (entities, (transforms, parents, velocities)) in
+            queries.parents.contiguous_iter().into_iter().flatten()
+        {
+            if let Some(&first) = entities.first()
+                && let Ok(location) = queries.entities.get_spawned(first)
+            {
+                let (id, traits) = (
+                    location.table_id.as_usize(),
+                    hierarchy.look_up(first).traits,
+                );
+                let tables = &mut hierarchy.tables;
+                tables.resize_with(tables.len().max(id + 1), || None);
+                tables[id] = Some(Table {
+                    transforms,
+                    parents,
+                    velocities,
+                    traits,
+                });
+            }
+        }
+        hierarchy
+    }
+
+    #[inline(always)]
+    pub fn link(&self, entity: Entity) -> Link<'a, V> {
+        if let Ok(location) = self.queries.entities.get_spawned(entity)
+            && let Some(Some(table)) = self.tables.get(location.table_id.as_usize())
+        {
+            let row = location.table_row.index();
+            // The ancestors of the bodies that come next were mostly spawned next.
+            table.transforms.inspect(|all| prefetch(all, row + AHEAD));
+            table.parents.inspect(|all| prefetch(all, row + 2 * AHEAD));
+            return Link {
+                entity,
+                transform: table.transforms.map(|all| &all[row]),
+                velocity: table.velocities.map(|all| &*all[row]),
+                parent: table.parents.map(|all| all[row].parent()),
+                traits: table.traits,
+            };
+        }
+        self.look_up(entity)
+    }
+
+    /// The same for any entity, even one that is gone or has no `Children` yet.
+    #[cold]
+    fn look_up(&self, entity: Entity) -> Link<'a, V> {
+        let Ok(((transform, child_of, velocity), (wrong_spin, wrong_velocity, key, given))) =
+            self.queries.any.get(entity)
+        else {
+            return Link {
+                entity,
+                transform: None,
+                velocity: None,
+                parent: None,
+                traits: Traits::default(),
+            };
+        };
+        let traits: [bool; Traits::KINDS] = [
+            velocity.is_some(),
+            self.queries.rare.contains(entity),
+            wrong_spin,
+            wrong_velocity,
+            key,
+            given.layers.is_some(),
+            given.look_ahead.is_some(),
+            given.margin.is_some(),
+        ];
+        Link {
+            entity,
+            transform,
+            velocity: velocity.map(|velocity| &**velocity),
+            parent: child_of.map(ChildOf::parent),
+            traits: Traits(
+                traits
+                    .iter()
+                    .rfold(0, |bits, &has| bits << 1 | u8::from(has)),
+            ),
+        }
+    }
+
+    /// Fills `lineage` with `parent` and its ancestors. Returns `false` if they form a loop.
+    #[inline(always)]
+    pub fn trace(&mut self, parent: Option<Entity>, lineage: &mut Lineage<'a, V>) -> bool {
+        lineage.links.clear();
+        (lineage.outer, lineage.traits) = (None, Traits::default());
+        let mut next = parent;
+        while let Some(ancestor) = next {
+            if lineage.links.len() == NEAR_LEVELS {
+                return self.trace_far(ancestor, lineage).is_some();
+            }
+            let link = self.link(ancestor);
+            lineage.traits.0 |= link.traits.0;
+            lineage.links.push(link);
+            next = link.parent;
+        }
+        true
+    }
+
+    #[inline(never)]
+    fn trace_far(&mut self, first: Entity, lineage: &mut Lineage<'a, V>) -> Option<()> {
+        let place = self.compose(first)?;
+        let Far {
+            composed, nearest, ..
+        } = self.far[place];
+        // Every spin on the way to the craft counts, but of any other trait only the nearest.
+        let has_craft = lineage.traits.has(Traits::VELOCITY);
+        let next_rare = |&place: &usize| self.far[self.far[place].parent?].nearest[Traits::RARE];
+        let rare = core::iter::successors(nearest[Traits::RARE], next_rare)
+            .take_while(|&place| !has_craft && Some(place) > nearest[Traits::VELOCITY]);
+        let mut places: Vec<_> = nearest.into_iter().flatten().chain(rare).collect();
+        places.sort_unstable();
+        places.dedup();
+        for link in places.into_iter().rev().map(|place| self.far[place].link) {
+            lineage.traits.0 |= link.traits.0;
+            lineage.links.push(Link {
+                transform: None,
+                ..link
+            });
+        }
+        lineage.outer = Some(composed);
+        Some(())
+    }
+
+    /// Gives `entity` and all its ancestors a place among the far ones, and returns its own. `None` for a loop.
+    fn compose(&mut self, entity: Entity) -> Option<usize> {
+        let (mut next, mut walk, mut unknown) = (Some(entity), Walk::default(), Vec::new());
+        let (mut parent, mut has_loop) = (None, false);
+        while let Some(ancestor) = next {
+            let known = if walk.has_looped(ancestor) {
+                Some(&None)
+            } else {
+                self.places.get(&ancestor)
+            };
+            if let Some(&known) = known {
+                (parent, has_loop) = (known, known.is_none());
+                break;
+            }
+            let link = self.link(ancestor);
+            unknown.push(link);
+            next = link.parent;
+        }
+        for link in unknown.into_iter().rev() {
+            if !has_loop {
+                let (above, place) = (parent.map(|place| &self.far[place]), self.far.len());
+                let transform = link.transform.unwrap_or(&Transform::IDENTITY);
+                let composed =
+                    Composed::new::<V>(transform, above.map(|above| &above.composed), self.plane);
+                let nearest = core::array::from_fn(|kind| match link.traits.has(kind) {
+                    true => Some(place),
+                    false => above?.nearest[kind],
+                });
+                self.far.push(Far {
+                    link,
+                    composed,
+                    parent,
+                    nearest,
+                });
+                parent = Some(place);
+            }
+            self.places.insert(link.entity, parent);
+        }
+        parent
+    }
+}
