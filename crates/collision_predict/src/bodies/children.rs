@@ -77,7 +77,6 @@ impl<V: Dimension> ChildBodies<'_, '_, V> {
             has_wrong_spins: !self.wrong_spins.is_empty(),
             hierarchy: Hierarchy::new(&self.ancestor_queries, settings.plane),
             lineage: Lineage::default(),
-            parent: None,
             pivot: None,
             pivot_lineage: Lineage::default(),
             course: None,
@@ -168,9 +167,8 @@ struct Pass<'a, 'w, 's, V: Dimension> {
     has_rare: bool,
     has_wrong_spins: bool,
     hierarchy: Hierarchy<'a, 'w, 's, V>,
-    /// The ancestors of the children of `parent`.
+    /// The ancestors of the body in hand.
     lineage: Lineage<'a, V>,
-    parent: Option<Entity>,
     /// An entity that bodies may swing about, and where it is.
     pivot: Option<(Entity, V)>,
     pivot_lineage: Lineage<'a, V>,
@@ -194,17 +192,13 @@ impl<'a, V: Dimension> Pass<'a, '_, '_, V> {
         reader: &mut Reader<V>,
     ) {
         let (carriers, settings, plane) = (self.carriers, self.settings, self.settings.plane);
-        if self.parent != parent || parent.is_none() {
-            self.parent = None;
-            if !self.hierarchy.trace(parent, &mut self.lineage) {
-                return leave_out(
-                    reader.warnings,
-                    (entity, ("ChildOf", "a loop of ancestors".into())),
-                );
-            }
-            self.parent = parent;
-        }
-        let (pose, traits) = (self.lineage.place(transform, plane), self.lineage.traits);
+        let Some(pose) = self.hierarchy.place(transform, parent, &mut self.lineage) else {
+            return leave_out(
+                reader.warnings,
+                (entity, ("ChildOf", "a loop of ancestors".into())),
+            );
+        };
+        let traits = self.lineage.traits;
         let has_rare = traits.has_rare() || (self.has_rare && carriers.rare.contains(entity));
         // The body and its ancestors. Only what is rare needs them.
         let mut chain = SmallVec::<[Entity; 8]>::new();
@@ -335,11 +329,10 @@ impl<'a, V: Dimension> Pass<'a, '_, '_, V> {
         if let Some((_, origin)) = self.pivot.filter(|&(last, _)| last == pivot) {
             return origin;
         }
-        self.hierarchy.trace(Some(pivot), &mut self.pivot_lineage);
-        let origin = self
-            .pivot_lineage
-            .place(&Transform::IDENTITY, self.settings.plane)
-            .position;
+        let pose = self
+            .hierarchy
+            .place(&Transform::IDENTITY, Some(pivot), &mut self.pivot_lineage);
+        let origin = pose.map_or_else(V::default, |pose| pose.position);
         self.pivot.insert((pivot, origin)).1
     }
 

@@ -3,6 +3,8 @@
 //! A body is carried through its nearest ancestors one by one. Any beyond those are composed once for all the bodies
 //! under them, so that a chain takes time in proportion to its length.
 
+use core::slice;
+
 use bevy_ecs::{
     entity::{Entities, EntityHashMap},
     prelude::*,
@@ -13,7 +15,7 @@ use bevy_transform::components::Transform;
 use super::carriers::WithRare;
 use super::dimension::Dimension;
 use super::reader::Inheritable;
-use super::world_pose::{Composed, Walk, WorldPose};
+use super::world_pose::{Ascent, Composed, Walk, WorldPose};
 use crate::buffers::prefetch;
 use crate::components::PredictionKey;
 use crate::disabled::EvenDisabled;
@@ -115,12 +117,6 @@ impl<'a, V: Dimension> Lineage<'a, V> {
     pub fn transforms(&self) -> impl Iterator<Item = &'a Transform> + Clone {
         self.links.iter().filter_map(|link| link.transform)
     }
-
-    /// Where the entity is, if this is its own transform.
-    #[inline(always)]
-    pub fn place(&self, local: &'a Transform, plane: PredictionPlane) -> WorldPose<V> {
-        WorldPose::of_child(local, self.transforms(), self.outer.as_ref(), plane)
-    }
 }
 
 /// It lasts for one tick.
@@ -151,7 +147,7 @@ impl<'a, 'w, 's, V: Dimension> Hierarchy<'a, 'w, 's, V> {
             {
                 let (id, traits) = (
                     location.table_id.as_usize(),
-                    hierarchy.look_up(first).traits,
+                    hierarchy.table_of(first).traits,
                 );
                 let tables = &mut hierarchy.tables;
                 tables.resize_with(tables.len().max(id + 1), || None);
@@ -168,35 +164,42 @@ impl<'a, 'w, 's, V: Dimension> Hierarchy<'a, 'w, 's, V> {
 
     #[inline(always)]
     pub fn link(&self, entity: Entity) -> Link<'a, V> {
-        if let Ok(location) = self.queries.entities.get_spawned(entity)
-            && let Some(Some(table)) = self.tables.get(location.table_id.as_usize())
-        {
-            let row = location.table_row.index();
-            // The ancestors of the bodies that come next were mostly spawned next.
-            table.transforms.inspect(|all| prefetch(all, row + AHEAD));
-            table.parents.inspect(|all| prefetch(all, row + 2 * AHEAD));
-            return Link {
-                entity,
-                transform: table.transforms.map(|all| &all[row]),
-                velocity: table.velocities.map(|all| &*all[row]),
-                parent: table.parents.map(|all| all[row].parent()),
-                traits: table.traits,
-            };
+        let location = self.queries.entities.get_spawned(entity).ok();
+        let listed = location.and_then(|at| {
+            Some((
+                self.tables.get(at.table_id.as_usize())?.as_ref()?,
+                at.table_row.index(),
+            ))
+        });
+        let unlisted;
+        let (table, row) = match listed {
+            Some(listed) => listed,
+            None => {
+                unlisted = self.table_of(entity);
+                (&unlisted, 0)
+            }
+        };
+        // The ancestors of the bodies that come next were mostly spawned next.
+        table.transforms.inspect(|all| prefetch(all, row + AHEAD));
+        Link {
+            entity,
+            transform: table.transforms.map(|all| &all[row]),
+            velocity: table.velocities.map(|all| &*all[row]),
+            parent: table.parents.map(|all| all[row].parent()),
+            traits: table.traits,
         }
-        self.look_up(entity)
     }
 
-    /// The same for any entity, even one that is gone or has no `Children` yet.
+    /// A table of just this entity, which may be gone or have no `Children` yet.
     #[cold]
-    fn look_up(&self, entity: Entity) -> Link<'a, V> {
+    fn table_of(&self, entity: Entity) -> Table<'a, V> {
         let Ok(((transform, child_of, velocity), (wrong_spin, wrong_velocity, key, given))) =
             self.queries.any.get(entity)
         else {
-            return Link {
-                entity,
-                transform: None,
-                velocity: None,
-                parent: None,
+            return Table {
+                transforms: None,
+                parents: None,
+                velocities: None,
                 traits: Traits::default(),
             };
         };
@@ -210,11 +213,10 @@ impl<'a, 'w, 's, V: Dimension> Hierarchy<'a, 'w, 's, V> {
             given.look_ahead.is_some(),
             given.margin.is_some(),
         ];
-        Link {
-            entity,
-            transform,
-            velocity: velocity.map(|velocity| &**velocity),
-            parent: child_of.map(ChildOf::parent),
+        Table {
+            transforms: transform.map(slice::from_ref),
+            parents: child_of.map(slice::from_ref),
+            velocities: velocity.map(slice::from_ref),
             traits: Traits(
                 traits
                     .iter()
@@ -223,22 +225,31 @@ impl<'a, 'w, 's, V: Dimension> Hierarchy<'a, 'w, 's, V> {
         }
     }
 
-    /// Fills `lineage` with `parent` and its ancestors. Returns `false` if they form a loop.
+    /// Places a child of `parent` that has this `local` transform, and fills in its `lineage`. `None` if that is a loop.
     #[inline(always)]
-    pub fn trace(&mut self, parent: Option<Entity>, lineage: &mut Lineage<'a, V>) -> bool {
+    pub fn place(
+        &mut self,
+        local: &'a Transform,
+        parent: Option<Entity>,
+        lineage: &mut Lineage<'a, V>,
+    ) -> Option<WorldPose<V>> {
         lineage.links.clear();
         (lineage.outer, lineage.traits) = (None, Traits::default());
-        let mut next = parent;
+        // Each lookup waits for the last, and so does each lift. In one loop they wait together.
+        let (mut ascent, mut next) = (Ascent::new(local, self.plane), parent);
         while let Some(ancestor) = next {
             if lineage.links.len() == NEAR_LEVELS {
-                return self.trace_far(ancestor, lineage).is_some();
+                self.trace_far(ancestor, lineage)?;
+                break;
             }
             let link = self.link(ancestor);
-            lineage.traits.0 |= link.traits.0;
+            if let Some(parent) = link.transform {
+                ascent.lift(parent);
+            }
+            (lineage.traits.0, next) = (lineage.traits.0 | link.traits.0, link.parent);
             lineage.links.push(link);
-            next = link.parent;
         }
-        true
+        Some(ascent.finish(lineage.transforms(), lineage.outer.as_ref()))
     }
 
     #[inline(never)]

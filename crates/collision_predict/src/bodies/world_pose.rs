@@ -1,5 +1,7 @@
 //! Where an entity is in the world now, from the `Transform`s of its ancestors. `GlobalTransform` would be a frame late.
 
+use core::{hint::cold_path, marker::PhantomData};
+
 use bevy_ecs::{prelude::*, system::SystemParam};
 use bevy_math::{DAffine3, DMat3, DVec3, Quat, Vec3};
 use bevy_transform::components::Transform;
@@ -25,22 +27,57 @@ impl<V: PredictionVector> WorldPose<V> {
             scale: largest::<V>(plane.arrange::<V>(transform.scale)),
         }
     }
+}
 
-    /// That of an entity with this `local` transform, under its `ancestors`, nearest first, and then any `outer` ones.
+/// An entity's origin and scale in the space of some ancestor.
+pub(super) struct Ascent<'a, V> {
+    local: &'a Transform,
+    plane: PredictionPlane,
+    position: Vec3,
+    stretch: Stretch,
+    dimension: PhantomData<V>,
+}
+
+impl<'a, V: PredictionVector> Ascent<'a, V> {
     #[inline(always)]
-    pub(super) fn of_child<'a>(
-        local: &'a Transform,
+    pub fn new(local: &'a Transform, plane: PredictionPlane) -> Self {
+        let (position, stretch) = (
+            flatten::<V>(local.translation, plane),
+            Stretch::of::<V>(local, plane),
+        );
+        Self {
+            local,
+            plane,
+            position,
+            stretch,
+            dimension: PhantomData,
+        }
+    }
+
+    #[inline(always)]
+    pub fn lift(&mut self, parent: &Transform) {
+        let stretched = flatten::<V>(parent.scale, self.plane) * self.position;
+        self.position = flatten::<V>(
+            rotate(parent.rotation, stretched) + parent.translation,
+            self.plane,
+        );
+        self.stretch = self.stretch.and(Stretch::of::<V>(parent, self.plane));
+    }
+
+    /// `ancestors` are those that it has been lifted through, and `outer` any that are left.
+    #[inline(always)]
+    pub fn finish(
+        self,
         ancestors: impl Iterator<Item = &'a Transform> + Clone,
         outer: Option<&Composed>,
-        plane: PredictionPlane,
-    ) -> Self {
-        let flat = |vector: Vec3| flatten::<V>(vector, plane);
-        let (mut position, mut stretch) = (flat(local.translation), Stretch::of::<V>(local, plane));
-        for parent in ancestors.clone() {
-            position =
-                flat(rotate(parent.rotation, flat(parent.scale) * position) + parent.translation);
-            stretch = stretch.and(Stretch::of::<V>(parent, plane));
-        }
+    ) -> WorldPose<V> {
+        let Self {
+            local,
+            plane,
+            mut position,
+            mut stretch,
+            ..
+        } = self;
         if let Some(outer) = outer {
             position = outer.affine.transform_point3(position.as_dvec3()).as_vec3();
             stretch = stretch.and(outer.stretch);
@@ -52,7 +89,7 @@ impl<V: PredictionVector> WorldPose<V> {
             for (axis, unit) in axes.iter_mut().zip(Vec3::AXES).take(V::AXES) {
                 let transforms = [local].into_iter().chain(ancestors.clone());
                 *axis = transforms.fold(plane.arrange::<V>(unit), |axis, by| {
-                    rotate(by.rotation, flat(by.scale) * axis)
+                    rotate(by.rotation, flatten::<V>(by.scale, plane) * axis)
                 });
                 *axis = outer.map_or(*axis, |outer| {
                     (outer.affine.matrix3 * axis.as_dvec3()).as_vec3()
@@ -60,7 +97,7 @@ impl<V: PredictionVector> WorldPose<V> {
             }
             stretch.most = stretch.most.min(greatest_stretch(axes));
         }
-        Self {
+        WorldPose {
             position: V::from_world(plane.arrange::<V>(position)),
             scale: stretch.most,
         }
@@ -167,6 +204,7 @@ pub(super) fn shape_pose<'a, V: PredictionVector>(
 fn flatten<V: PredictionVector>(vector: Vec3, plane: PredictionPlane) -> Vec3 {
     let arranged = plane.arrange::<V>(vector);
     if V::AXES == 2 && !arranged.z.is_finite() {
+        cold_path();
         plane.arrange::<V>(arranged.with_z(0.0))
     } else {
         vector
@@ -224,12 +262,9 @@ impl Ancestry<'_, '_> {
             transforms.extend(transform);
             next = child_of.map(ChildOf::parent);
         }
-        Some(WorldPose::of_child(
-            local,
-            transforms.iter().copied(),
-            None,
-            plane,
-        ))
+        let mut ascent = Ascent::new(local, plane);
+        transforms.iter().for_each(|parent| ascent.lift(parent));
+        Some(ascent.finish(transforms.iter().copied(), None))
     }
 }
 
