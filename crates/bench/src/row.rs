@@ -5,7 +5,7 @@ use std::fmt;
 use crate::{
     game::Game,
     peers::{self, Peer},
-    scene::Recipe,
+    scene::{Layout, Recipe},
     timings::Timings,
 };
 
@@ -73,7 +73,13 @@ impl Row {
 
     /// `None` where no peer can do the job.
     pub fn fastest_peer(&self) -> Option<f64> {
-        self.peers.into_iter().flatten().reduce(f64::min)
+        // They find the collisions there, but no threats and no near misses.
+        let can_do = ![Layout::Threats, Layout::Margin].contains(&self.recipe.layout);
+        self.peers
+            .into_iter()
+            .flatten()
+            .reduce(f64::min)
+            .filter(|_| can_do)
     }
 }
 

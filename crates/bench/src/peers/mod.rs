@@ -33,6 +33,9 @@ type Finder = Box<dyn FnMut(&Scene, &mut Vec<Pair>)>;
 
 /// A peer plays for about this many milliseconds at a time, or one tick if that is longer.
 const STINT: f64 = 120.0;
+/// A setting that starts within this many times the quickest is tried for so many ticks.
+const CONTENDER: f64 = 1.6;
+const TRIAL_TICKS: usize = 18;
 
 /// A peer with its best settings, playing its own copy of a scene.
 pub struct Peer {
@@ -88,15 +91,20 @@ impl Peer {
         };
         let mut peers: Vec<_> = finders.into_iter().map(start).collect();
         peers.iter_mut().for_each(Self::play_stint);
-        // Two short trials are less likely than one to fall in a slow spell.
-        peers
-            .iter_mut()
-            .filter(|peer| peer.ticks.len() > 1)
-            .for_each(Self::play_stint);
+        // Those that start well play on, long enough for an index that is kept to decay or be rebuilt.
         let quickest = |peer: &Self| peer.timings().percentile(1);
+        let least = peers.iter().map(quickest).reduce(f64::min)?;
+        peers.retain(|peer| quickest(peer) <= CONTENDER * least);
+        while peers.len() > 1 && peers.iter().any(|peer| peer.ticks.len() < TRIAL_TICKS) {
+            peers.iter_mut().for_each(|peer| {
+                let time = peer.tick();
+                peer.ticks.push(time);
+            });
+        }
+        let mean = |peer: &Self| peer.timings().mean();
         let mut best = peers
             .into_iter()
-            .min_by(|a, b| quickest(a).total_cmp(&quickest(b)))?;
+            .min_by(|a, b| mean(a).total_cmp(&mean(b)))?;
         best.ticks.clear();
         Some(best)
     }

@@ -15,14 +15,12 @@ use bevy_transform::components::Transform;
 use super::carriers::WithRare;
 use super::dimension::Dimension;
 use super::reader::Inheritable;
-use super::world_pose::{Ascent, Composed, Walk, WorldPose};
+use super::world_pose::{Ascent, Composed, NEAR_LEVELS, Walk, WorldPose};
 use crate::buffers::prefetch;
 use crate::components::PredictionKey;
 use crate::disabled::EvenDisabled;
 use crate::settings::PredictionPlane;
 
-/// Deeper than the skeleton of a character.
-const NEAR_LEVELS: usize = 32;
 /// A transform is fetched this many rows before it is likely to be read.
 const AHEAD: usize = 24;
 
@@ -298,9 +296,11 @@ impl<'a, 'w, 's, V: Dimension> Hierarchy<'a, 'w, 's, V> {
         for link in unknown.into_iter().rev() {
             if !has_loop {
                 let (above, place) = (parent.map(|place| &self.far[place]), self.far.len());
-                let transform = link.transform.unwrap_or(&Transform::IDENTITY);
-                let composed =
-                    Composed::new::<V>(transform, above.map(|above| &above.composed), self.plane);
+                let composed = Composed::new::<V>(
+                    link.transform,
+                    above.map(|above| &above.composed),
+                    self.plane,
+                );
                 let nearest = core::array::from_fn(|kind| match link.traits.has(kind) {
                     true => Some(place),
                     false => above?.nearest[kind],

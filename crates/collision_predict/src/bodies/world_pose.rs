@@ -12,6 +12,10 @@ use crate::geometry::PredictionVector;
 use crate::settings::PredictionPlane;
 use crate::shapes::rotation_matrix;
 
+/// An entity is lifted through this many ancestors one by one, and through any others as one [`Composed`] transform. It
+/// is deeper than the skeleton of a character.
+pub(super) const NEAR_LEVELS: usize = 32;
+
 /// A world position, and the factor that the world scale puts on a radius.
 #[derive(Clone, Copy)]
 pub(crate) struct WorldPose<V> {
@@ -142,10 +146,11 @@ pub(super) struct Composed {
 
 impl Composed {
     pub fn new<V: PredictionVector>(
-        own: &Transform,
+        own: Option<&Transform>,
         parent: Option<&Self>,
         plane: PredictionPlane,
     ) -> Self {
+        let own = own.unwrap_or(&Transform::IDENTITY);
         let (affine, stretch) = (affine::<V>(own, plane), Stretch::of::<V>(own, plane));
         parent.map_or(Self { affine, stretch }, |parent| Self {
             affine: parent.affine * affine,
@@ -259,12 +264,16 @@ impl Ancestry<'_, '_> {
             }
             visit(ancestor);
             let (transform, child_of) = self.links.get(ancestor).unwrap_or_default();
-            transforms.extend(transform);
+            transforms.push(transform);
             next = child_of.map(ChildOf::parent);
         }
-        let mut ascent = Ascent::new(local, plane);
-        transforms.iter().for_each(|parent| ascent.lift(parent));
-        Some(ascent.finish(transforms.iter().copied(), None))
+        let (near, far) = transforms.split_at(transforms.len().min(NEAR_LEVELS));
+        let outer = far.iter().rfold(None, |above, &own| {
+            Some(Composed::new::<V>(own, above.as_ref(), plane))
+        });
+        let (near, mut ascent) = (near.iter().flatten().copied(), Ascent::new(local, plane));
+        near.clone().for_each(|parent| ascent.lift(parent));
+        Some(ascent.finish(near, outer.as_ref()))
     }
 }
 

@@ -24,7 +24,7 @@ pub(crate) struct Limits {
 #[derive(Default)]
 pub(super) struct Buffers<V: PredictionVector> {
     pub bvh: Scratch<V>,
-    pub grid: GridScratch<V>,
+    pub grid: GridScratch,
 }
 
 pub(super) struct Jobs<V: PredictionVector> {

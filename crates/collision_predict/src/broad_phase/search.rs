@@ -2,7 +2,6 @@
 
 use core::ops::ControlFlow;
 
-use super::bvh::Bvh;
 use super::jobs::{Buffers, Jobs, Limits};
 use super::pair_cache::{EscapeCheck, PairCache};
 use super::proxy::{Changes, Proxies, Proxy, SlotPair, rounded_outward};
@@ -141,7 +140,7 @@ impl<V: PredictionVector> BroadPhase<V> {
         }
 
         let flow = fresh.self_pairs(searcher, jobs, outputs, limits, test);
-        cache.searched(flow.continue_value(), *slots, searcher.grid.cost());
+        cache.searched(flow.continue_value(), *slots, fresh.cost(searcher));
         flow.is_continue()
     }
 
@@ -188,16 +187,13 @@ impl<V: PredictionVector> BroadPhase<V> {
         slots: &mut Vec<u32>,
     ) -> ControlFlow<()> {
         let simd = self.jobs.workers.simd;
-        let mut query = |bvh: &Bvh<V>, is_latest: &dyn Fn(u32) -> bool| {
+        let Some((trees, _)) = self.cache.latest() else {
+            return (self.fresh).query(probes, during, breadth, simd, |slot| slots.push(slot));
+        };
+        trees.trees().try_for_each(|(bvh, is_latest)| {
             bvh.query_between(probes, during, breadth, simd, |slot| {
                 slots.extend(is_latest(slot).then_some(slot));
             })
-        };
-        match self.cache.latest() {
-            Some((trees, _)) => trees
-                .trees()
-                .try_for_each(|(bvh, is_latest)| query(bvh, &is_latest)),
-            None => query(self.fresh.bvh(simd), &|_| true),
-        }
+        })
     }
 }

@@ -193,8 +193,7 @@ impl<V: PredictionVector> Slices<V> {
         breadth: usize,
         found: impl FnMut(u32),
     ) -> ControlFlow<()> {
-        let simd = self.jobs.workers.simd;
-        let bvh = self.slices[slice].chords.bvh(simd);
-        bvh.query_between(&[*probe; 2], Some(during), breadth, simd, found)
+        let (chords, simd) = (&self.slices[slice].chords, self.jobs.workers.simd);
+        chords.query(&[*probe; 2], Some(during), breadth, simd, found)
     }
 }

@@ -91,6 +91,11 @@ impl<V: PredictionVector> Scene<V> {
                 .for_each(|(bvh, _)| assert_eq!(bvh.validate(), Ok(())));
         }
 
+        // The first few scan every proxy, if the cache is off, and the rest build a tree.
+        (0..12).for_each(|_| self.check_query());
+    }
+
+    fn check_query(&mut self) {
         let mut probe = self.proxies[self.rng.usize(..self.proxies.len())];
         let mut found = Vec::new();
         assert!(
@@ -112,16 +117,38 @@ impl<V: PredictionVector> Scene<V> {
 
 #[test]
 fn a_steady_scene_is_cached_from_its_second_tick_and_rebuilt_in_the_background() {
-    // A list lasts 160 ticks, and its successor is begun 78 before that: one every 82 ticks.
-    assert_eq!(Scene::<Vec2>::new(900).play(400, 0.0), [399, 1, 4]);
-    assert_eq!(Scene::<Vec3>::new(900).play(400, 0.0), [399, 1, 4]);
+    // A list lasts 160 ticks, and its successor is begun 80 before that.
+    assert_eq!(Scene::<Vec2>::new(900).play(400, 0.0), [399, 1, 5]);
+    assert_eq!(Scene::<Vec3>::new(900).play(400, 0.0), [399, 1, 5]);
 }
 
 #[test]
-fn a_few_turns_keep_the_cache_on_and_wear_it_out_sooner() {
-    let [cached, builds, rebuilds] = Scene::<Vec2>::new(900).play(400, 0.006);
-    assert_eq!((cached, builds), (399, 1));
-    assert!(rebuilds > 4, "{rebuilds}");
+fn turns_keep_the_cache_on_where_a_search_is_dear_and_wear_it_out_sooner() {
+    let mut scene = Scene::<Vec2>::new(900);
+    // Too many that look for ever leave the search to a tree.
+    (scene.proxies.iter_mut().step_by(8)).for_each(|proxy| proxy.horizon = f32::INFINITY);
+    let [cached, builds, rebuilds] = scene.play(400, 0.03);
+    assert!(
+        cached >= 397 && builds == 1 && rebuilds > 15,
+        "{cached}, {builds}, {rebuilds}"
+    );
+}
+
+#[test]
+fn at_any_rate_of_turning_that_it_stays_on_for_the_next_list_is_ready_in_time() {
+    for turning in [0.0005, 0.0015, 0.003, 0.005, 0.007] {
+        let mut scene = Scene::<Vec2>::new(20_000);
+        scene
+            .proxies
+            .iter_mut()
+            .for_each(|proxy| proxy.horizon = 2.0);
+        (0..300).for_each(|_| _ = scene.tick(turning));
+        let counters = scene.broad_phase.cache.counters;
+        assert!(
+            counters.builds == 1 && counters.rebuilds >= 2 && counters.cached_ticks > 290,
+            "{turning}: {counters:?}"
+        );
+    }
 }
 
 #[test]

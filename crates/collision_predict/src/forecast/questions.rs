@@ -22,7 +22,8 @@ use crate::scene::{Scene, Stops};
 ///
 /// It reads no components, so it never conflicts with `&mut Transform` or `&mut Velocity2d` in the
 /// same system. Questions use the plugin's trees, so their cost follows the bodies that are near the
-/// course in question, and hardly the size of the scene.
+/// course in question. While many bodies turn there is no tree until one is needed: a tick's first few questions
+/// then go through every body, and the next builds it.
 ///
 /// ```
 /// # use bevy::prelude::*;

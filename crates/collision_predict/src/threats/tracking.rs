@@ -30,7 +30,6 @@ pub(super) struct ThreatTracker {
     first_3d: usize,
     /// The watcher and the place of each that is noted.
     order: Vec<(u64, u32)>,
-    spare: Vec<OpenThreat>,
     high_water: HighWater,
 }
 
@@ -76,17 +75,17 @@ impl ThreatTracker {
             noted,
             first_3d,
             order,
-            spare,
             ..
         } = self;
         order.clear();
         order.extend(noted.iter().map(|(watcher, _)| watcher.to_bits()).zip(0..));
         radsort::sort_by_key(order, |&(watcher, _)| watcher);
-        core::mem::swap(open, spare);
-        open.clear();
-        let mut old = spare
-            .iter()
-            .map(|&open| OpenThreat {
+        // With some room for those that are about to end.
+        let room = noted.len().max(open.len());
+        let old = core::mem::replace(open, Vec::with_capacity(room + room / 8));
+        let mut old = old
+            .into_iter()
+            .map(|open| OpenThreat {
                 is_listed: false,
                 ..open
             })
@@ -151,7 +150,7 @@ impl ThreatTracker {
             .has_ebbed(self.noted.len() + self.open.len())
         {
             *self = Self {
-                open: self.open.clone(),
+                open: core::mem::take(&mut self.open),
                 ..Self::default()
             };
         }

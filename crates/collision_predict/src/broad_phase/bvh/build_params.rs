@@ -21,6 +21,14 @@ pub(super) struct BuildParams<V: PredictionVector> {
 }
 
 impl<V: PredictionVector> BuildParams<V> {
+    /// The moving box of one proxy is as tight with any.
+    pub fn for_single_proxies() -> Self {
+        Self {
+            span: 1.0,
+            ..Self::default()
+        }
+    }
+
     pub fn fit(source: &Source<impl Fn(usize) -> u32, impl Fn(u32) -> Proxy<V>>) -> Self {
         let (mut sample, mut count) = ([Proxy::default(); SAMPLES], 0);
         for index in (0..source.len).step_by(stride(source.len)) {

@@ -3,7 +3,7 @@
 use fearless_simd::{mask32x8, prelude::*, u32x8};
 
 use crate::broad_phase::filter::Filter;
-pub(in crate::broad_phase) use crate::parallel::LANES;
+pub(super) use crate::parallel::LANES;
 
 /// A [`Filter`] for each lane. A lane with no memberships is empty.
 #[derive(Clone, Copy, Default)]

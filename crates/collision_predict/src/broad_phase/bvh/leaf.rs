@@ -21,7 +21,7 @@ const SMALL: f32 = 1e-18;
 
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(32))]
-pub(in crate::broad_phase) struct Leaf<V: PredictionVector> {
+pub(super) struct Leaf<V: PredictionVector> {
     position: V::PerAxis<[f32; LANES]>,
     velocity: V::PerAxis<[f32; LANES]>,
     radius: [f32; LANES],
@@ -100,7 +100,7 @@ impl<V: PredictionVector> Leaf<V> {
 
     /// A bound for each proxy.
     #[inline(always)]
-    pub(super) fn bounds(&self, params: &BuildParams<V>) -> Node<V> {
+    pub fn bounds(&self, params: &BuildParams<V>) -> Node<V> {
         let mut extents = Extents::<V, [f32; LANES]>::default();
         for lane in 0..LANES {
             extents.set(lane, &MovingAabb::around(&self.lane(lane), params).extents);

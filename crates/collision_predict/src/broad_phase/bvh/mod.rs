@@ -11,6 +11,7 @@ mod moving_aabb;
 mod node;
 mod partition;
 mod query;
+mod scan;
 mod self_pairs;
 mod source;
 mod traversal;
@@ -19,9 +20,8 @@ mod tree;
 mod validate;
 
 pub(super) use builder::Builder;
-pub(super) use lanes::LANES;
 pub(crate) use lanes::set_bits;
-pub(super) use leaf::Leaf;
+pub(super) use scan::scan;
 pub(super) use source::{Source, all_slots};
 pub(super) use traversal::{Scratch, Sink, flush_if_full};
 pub(super) use tree::{Bvh, SUBTREE};

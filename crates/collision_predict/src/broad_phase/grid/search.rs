@@ -8,7 +8,7 @@ use super::bins::Bin;
 use super::cells::Cells;
 use super::columns::{Columns, HEIGHT, WIDTH};
 use super::table::Grid;
-use crate::broad_phase::bvh::{LANES, Leaf, SUBTREE, Sink, flush_if_full, set_bits};
+use crate::broad_phase::bvh::{SUBTREE, Sink, flush_if_full, scan, set_bits};
 use crate::broad_phase::proxy::{Proxy, SlotPair};
 use crate::geometry::PredictionVector;
 
@@ -25,10 +25,9 @@ type Touch = ([u32; 2], u64);
 
 /// One thread's buffers.
 #[derive(Default)]
-pub(in crate::broad_phase) struct GridScratch<V: PredictionVector> {
+pub(in crate::broad_phase) struct GridScratch {
     columns: Columns,
     touches: Vec<Touch>,
-    leaves: Vec<Leaf<V>>,
 }
 
 impl<V: PredictionVector> Grid<V> {
@@ -47,20 +46,14 @@ impl<V: PredictionVector> Grid<V> {
         &self,
         proxies: &[Proxy<V>],
         job: usize,
-        (scratch, pairs): (&mut GridScratch<V>, &mut Vec<SlotPair>),
+        (scratch, pairs): (&mut GridScratch, &mut Vec<SlotPair>),
         simd: Level,
         sink: Sink,
     ) -> ControlFlow<()> {
         pairs.clear();
         match self.bins.get(job) {
             Some(bin) => pairs_in_cells(bin, (proxies, &self.cells), (scratch, pairs), simd, sink)?,
-            None => self.pairs_of_outsiders(
-                proxies,
-                (job - self.bins.len()) * SUBTREE,
-                (&mut scratch.leaves, pairs),
-                simd,
-                sink,
-            )?,
+            None => self.pairs_of_outsiders(proxies, job - self.bins.len(), pairs, simd, sink)?,
         }
         sink(pairs)
     }
@@ -69,31 +62,24 @@ impl<V: PredictionVector> Grid<V> {
     fn pairs_of_outsiders(
         &self,
         proxies: &[Proxy<V>],
-        first: usize,
-        (leaves, pairs): (&mut Vec<Leaf<V>>, &mut Vec<SlotPair>),
+        run: usize,
+        pairs: &mut Vec<SlotPair>,
         simd: Level,
         sink: Sink,
     ) -> ControlFlow<()> {
-        leaves.resize(SUBTREE / LANES, Leaf::default());
-        let slots = first..proxies.len().min(first + SUBTREE);
-        let leaves = &mut leaves[..slots.len().div_ceil(LANES)];
-        dispatch!(simd, simd => {
-            for (leaf, first) in leaves.iter_mut().zip(slots.step_by(LANES)) {
-                leaf.fill_lanes(#[inline(always)] |lane| ((first + lane) as u32, proxies.get(first + lane).copied().unwrap_or_default()));
+        let probes: Vec<_> = self
+            .outsiders
+            .iter()
+            .map(|&slot| [proxies[slot as usize]; 2])
+            .collect();
+        let others = proxies.chunks(SUBTREE).nth(run).unwrap_or_default();
+        scan(others, &probes, None, simd, &mut |[own, other]| {
+            let (own, other) = (self.outsiders[own], (run * SUBTREE + other) as u32);
+            // Two outsiders each find the other, and only one of them keeps the pair.
+            if own < other || self.outsiders.binary_search(&other).is_err() {
+                pairs.push([own, other]);
             }
-            for &slot in &self.outsiders {
-                let own = &proxies[slot as usize];
-                for leaf in &*leaves {
-                    for other in set_bits(leaf.touches(simd, own, None) & leaf.admits(simd, own.filter)).map(|lane| leaf.slots[lane]) {
-                        // Two outsiders each find the other, and only one of them keeps the pair.
-                        if slot < other || self.outsiders.binary_search(&other).is_err() {
-                            pairs.push([slot, other]);
-                        }
-                    }
-                }
-                flush_if_full(pairs, sink)?;
-            }
-            ControlFlow::Continue(())
+            flush_if_full(pairs, sink)
         })
     }
 }
@@ -101,12 +87,7 @@ impl<V: PredictionVector> Grid<V> {
 fn pairs_in_cells<V: PredictionVector>(
     bin: &Bin,
     (proxies, cells): (&[Proxy<V>], &Cells<V>),
-    (
-        GridScratch {
-            columns, touches, ..
-        },
-        pairs,
-    ): (&mut GridScratch<V>, &mut Vec<SlotPair>),
+    (GridScratch { columns, touches }, pairs): (&mut GridScratch, &mut Vec<SlotPair>),
     simd: Level,
     sink: Sink,
 ) -> ControlFlow<()> {

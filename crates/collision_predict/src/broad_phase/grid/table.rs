@@ -3,11 +3,11 @@
 use super::bins::{Bin, Intake};
 use super::cells::{Cells, Entry};
 use super::sizing::{BestSide, Passive, Sample, Work};
-use crate::broad_phase::bvh::{LANES, SUBTREE};
+use crate::broad_phase::bvh::SUBTREE;
 use crate::broad_phase::proxy::Proxy;
 use crate::buffers::prefetch;
 use crate::geometry::PredictionVector;
-use crate::parallel::{Workers, distribute};
+use crate::parallel::{LANES, Workers, distribute};
 
 /// Each bin is a stream of writes, and the nearest cache has room for this many.
 const MOST_BINS: usize = 256;
@@ -28,8 +28,8 @@ const MOST_TRIES: usize = 5;
 const NEAR_BEST: f32 = 1.25;
 /// What a tree costs for each proxy in 2D and in 3D, in the unit of [`Work::cost`].
 const TREE_COST: [f32; 2] = [30.0, 70.0];
-/// After it has declined a scene, it declines this many searches unseen.
-const REST: u32 = 64;
+/// After it has declined a scene, it declines this many searches unseen. It keeps a longer span for as many.
+const REST: u32 = 128;
 
 #[derive(Default)]
 pub(in crate::broad_phase) struct Grid<V> {
@@ -43,6 +43,8 @@ pub(in crate::broad_phase) struct Grid<V> {
     is_occupied: Vec<bool>,
     best: BestSide,
     rest: u32,
+    /// For how many more searches the last span stands, if the usual horizon is less.
+    span_kept: u32,
     /// What share of a tree's cost the last search saved.
     saving: f32,
 }
@@ -77,6 +79,9 @@ impl<V: PredictionVector> Grid<V> {
         let sample = Sample::new(proxies);
         let (velocity, passive) = (sample.common_velocity(), sample.passive());
         let mut span = sample.usual_horizon();
+        if self.span_kept > 0 {
+            (span, self.span_kept) = (span.max(self.cells.span), self.span_kept - 1);
+        }
         let usual_box = sample.box_side(velocity, span);
         let mut side = self.best.first_for(usual_box);
         for tries in 1..=MOST_TRIES {
@@ -97,7 +102,7 @@ impl<V: PredictionVector> Grid<V> {
                 } else {
                     side * FAR_OFF * FAR_OFF
                 };
-                span = span.max(longer);
+                (span, self.span_kept) = (span.max(longer), REST);
             } else {
                 let work = self.sort(proxies.len(), workers);
                 let least = sample.box_side(velocity, span);

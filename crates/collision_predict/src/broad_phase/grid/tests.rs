@@ -98,6 +98,17 @@ fn a_few_that_are_far_sighted_huge_or_far_off_are_outsiders() {
 }
 
 #[test]
+fn an_outsider_is_not_offered_those_that_have_all_but_stopped() {
+    let proxies = changed(|slot, proxy: &mut Proxy<Vec2>| {
+        if slot % 3 == 0 {
+            proxy.ball.velocity = Vec2::splat(1e-40);
+        }
+    });
+    let mut grid = Grid::default();
+    assert!(check(&mut grid, &proxies) < 100 && grid.outsiders.len() > 10);
+}
+
+#[test]
 fn more_that_are_far_sighted_lengthen_every_box() {
     let proxies = changed(|slot, proxy: &mut Proxy<Vec2>| {
         proxy.horizon = if slot % 16 == 1 { 5.0 } else { 1.0 }

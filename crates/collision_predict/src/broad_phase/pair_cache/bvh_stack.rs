@@ -89,3 +89,42 @@ impl<V: PredictionVector> BvhStack<V> {
         &self.upper[self.depth - 1]
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use bevy_math::Vec2;
+
+    use super::*;
+    use crate::broad_phase::test_scenes::{ONE_THREAD, field};
+
+    #[test]
+    fn merges_stay_small_until_the_stack_is_tall_and_each_slot_has_one_home() {
+        const SLOTS: usize = 8000;
+        let proxies = field::<Vec2>(SLOTS, 6);
+        let is_active = |&slot: &u32| proxies[slot as usize].filter.is_active();
+        let (mut stack, mut builder) = (BvhStack::default(), Builder::default());
+        for round in 0..300 {
+            let stale: Vec<_> = (round % 10..SLOTS as u32).step_by(10).collect();
+            let was_tall = stack.depth >= TALL;
+            let newest = stack.push(
+                &stale,
+                SLOTS,
+                |slot| proxies[slot as usize],
+                &mut builder,
+                ONE_THREAD,
+            );
+            assert!(was_tall || newest.len() <= SLOTS / LARGEST_PART);
+        }
+        assert!(
+            (TALL - 1..2 * TALL).contains(&stack.depth),
+            "{}",
+            stack.depth
+        );
+        let mut latest: Vec<_> = stack
+            .trees()
+            .flat_map(|(bvh, is_latest)| bvh.slots().filter(move |&slot| is_latest(slot)))
+            .collect();
+        latest.sort_unstable();
+        assert!(latest.into_iter().eq((0..SLOTS as u32).filter(is_active)));
+    }
+}

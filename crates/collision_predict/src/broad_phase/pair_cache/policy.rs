@@ -41,9 +41,6 @@ const REST: u32 = 64;
 /// ...and twice as many after each further one, up to this.
 const LONGEST_REST: u32 = 512;
 
-/// A rebuild is spread over at most this share of a lifespan, so that one follows closely on another, and
-/// every tick does about as much.
-const LONGEST_REBUILD: f32 = 0.42;
 /// A proxy that goes stale during a rebuild is updated twice, so a rebuild ends before this share do.
 const STALE_DURING_REBUILD: f32 = 0.1;
 /// No tick does more than this share of a rebuild, however many go stale.
@@ -52,12 +49,10 @@ const FASTEST_REBUILD: f32 = 0.25;
 const SAFETY_FACTOR: f32 = 1.1;
 /// A rebuild is allowed these ticks besides, since each of its stages ends on a whole one.
 const SAFETY_TICKS: f32 = 4.0;
-/// Catching up takes longer the more go stale, up to this share of the building.
-const LONGEST_CATCH_UP: f32 = 0.6;
 /// Catching up updates this many proxies for each that goes stale meanwhile, and so gains on them.
 const CATCH_UP_RATE: f32 = 2.5;
 /// It updates this share of all proxies besides, to clear the backlog of a burst.
-const CATCH_UP_SHARE: f32 = 0.005;
+const CATCH_UP_SHARE: f32 = 0.01;
 /// It updates this many besides, as both of those round to nothing in a small scene.
 const CATCH_UP_COUNT: usize = 8;
 /// With more than this share of its proxies replaced, a list's later trees outweigh its first.
@@ -144,20 +139,26 @@ impl Policy {
 
     /// The same for a list that is built in one tick, which has spent none of its life on that.
     pub fn first_lifespan_ticks(&self) -> f32 {
-        (self.lifespan_ticks() * (1.0 - LONGEST_REBUILD)).max(self.rebuild_lead())
+        self.lifespan_ticks() / 2.0 + SAFETY_TICKS
     }
 
-    /// The share of a rebuild to do on each tick.
+    /// The share of a rebuild to do on each tick. A list is built in the first half of its life, and its successor in
+    /// the second. So while few go stale one rebuild follows on another, and every tick does about as much.
     pub fn rebuild_share(&self) -> f32 {
+        let least = self.rebuild_allowance() / (self.lifespan_ticks() / 2.0 - SAFETY_TICKS);
         (self.churn / STALE_DURING_REBUILD)
             .min(FASTEST_REBUILD)
-            .max(1.0 / (LONGEST_REBUILD * self.lifespan_ticks()))
+            .max(least)
     }
 
     /// How many ticks before a list expires its rebuild must start.
     pub fn rebuild_lead(&self) -> f32 {
-        let catching_up = (self.churn / STALE_DURING_REBUILD).min(LONGEST_CATCH_UP);
-        (SAFETY_FACTOR + catching_up) / self.rebuild_share() + SAFETY_TICKS
+        self.rebuild_allowance() / self.rebuild_share() + SAFETY_TICKS
+    }
+
+    /// The time for a rebuild and for catching up after it, as a multiple of that of the rebuild.
+    fn rebuild_allowance(&self) -> f32 {
+        SAFETY_FACTOR + self.churn / ((CATCH_UP_RATE - 1.0) * self.churn + CATCH_UP_SHARE)
     }
 
     /// Whether so many proxies have been replaced that searching all the trees has grown slow.
@@ -318,19 +319,23 @@ mod tests {
     }
 
     #[test]
-    fn at_any_rate_of_moving_a_rebuild_fits_in_a_lifespan_and_catches_up() {
-        let mut last_lifespan = f32::INFINITY;
-        for per_thousand in 0..=200 {
-            let mut policy = started();
-            (0..200).for_each(|_| policy.went_stale([per_thousand as f32 / 1000.0; 2]));
-            let (lifespan, lead) = (policy.lifespan_ticks(), policy.rebuild_lead());
-            assert!(
-                1.0 / policy.rebuild_share() < lead && lead < 0.65 * lifespan,
-                "{policy:?}"
-            );
-            assert!(policy.catch_up_quota(1000) > 2 * per_thousand);
-            assert!(lifespan <= last_lifespan);
-            last_lifespan = lifespan;
+    fn at_any_rate_of_moving_two_rebuilds_fit_in_a_lifespan() {
+        for longest in [SHORTEST_LIFESPAN, 40, LONGEST_LIFESPAN] {
+            for per_thousand in 0..=200 {
+                let mut policy = Policy {
+                    longest,
+                    ..started()
+                };
+                (0..200).for_each(|_| policy.went_stale([per_thousand as f32 / 1000.0; 2]));
+                let building = policy.rebuild_share().recip().ceil() as usize;
+                let (stale, quota) = (1000 * per_thousand, policy.catch_up_quota(1_000_000));
+                let ticks = (building + (building * stale).div_ceil(quota - stale) + 1) as f32;
+                assert!(ticks < policy.rebuild_lead(), "{ticks} for {policy:?}");
+                assert!(
+                    ticks + policy.rebuild_lead() < policy.lifespan_ticks(),
+                    "{policy:?}"
+                );
+            }
         }
     }
 }
