@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use crate::{
     game::Game,
     peers::{self, Peer},
-    row::{OPENING_TICKS, rounded, take_turns},
+    row::{rounded, take_turns},
     scene::{Layout, Recipe, TICK},
+    timings::OPENING_TICKS,
 };
 
 pub const LAYOUTS: [Layout; 3] = [Layout::Falling, Layout::Thrusting, Layout::Orbiting];

@@ -9,9 +9,9 @@ use fastrand::Rng;
 use crate::{
     ALLOCATOR,
     game::{DEEP_LEVELS, Game, one_tick_an_update},
-    row::{OPENING_TICKS, rounded, take_turns},
+    row::{rounded, take_turns},
     scene::{Layout, Recipe},
-    timings::Timings,
+    timings::{OPENING_TICKS, Timings},
 };
 
 pub fn print(ticks: usize) {

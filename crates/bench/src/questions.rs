@@ -8,9 +8,9 @@ use fastrand::Rng;
 
 use crate::{
     game::Game,
-    row::{OPENING_TICKS, rounded},
+    row::rounded,
     scene::Recipe,
-    timings::Timings,
+    timings::{OPENING_TICKS, Timings},
 };
 
 const CALLS: usize = 1000;

@@ -6,11 +6,8 @@ use crate::{
     game::Game,
     peers::{self, Peer},
     scene::{Layout, Recipe},
-    timings::Timings,
+    timings::{OPENING_TICKS, Timings},
 };
-
-/// The first tick searches from nothing, and the second lays in what later ones reuse.
-pub const OPENING_TICKS: usize = 2;
 
 const TICKS_PER_TURN: usize = 40;
 

@@ -3,8 +3,9 @@
 use crate::{
     game::Game,
     peers::{self, LEVEL, Peer},
-    row::{OPENING_TICKS, rounded, take_turns},
+    row::{rounded, take_turns},
     scene::{Layout, Recipe},
+    timings::OPENING_TICKS,
 };
 
 pub const LAYOUTS: [Layout; 4] = [

@@ -1,5 +1,8 @@
 //! Statistics of a run of ticks.
 
+/// The first tick searches from nothing, and the second lays in what later ones reuse.
+pub const OPENING_TICKS: usize = 2;
+
 /// Milliseconds, in rising order. There is at least one.
 pub struct Timings(Vec<f64>);
 

@@ -16,7 +16,7 @@ use collision_predict::prelude::*;
 use self::driver::Index;
 use crate::{
     scene::{Layout, Recipe, Scene},
-    timings::Timings,
+    timings::{OPENING_TICKS, Timings},
 };
 
 /// The grid, broccoli, parry and obvhs.
@@ -85,8 +85,8 @@ impl Peer {
                 pairs: Vec::new(),
                 ticks: Vec::new(),
             };
-            // The first tick allocates, and builds what later ones only update.
-            peer.tick();
+            // These allocate, and build what later ones only update.
+            (0..OPENING_TICKS).for_each(|_| _ = peer.tick());
             peer
         };
         let mut peers: Vec<_> = finders.into_iter().map(start).collect();
