@@ -41,3 +41,9 @@ pub(crate) fn prefetch<T>(items: &[T], index: usize) {
         prefetch_index(bytes, start.wrapping_add(size - 1));
     }
 }
+
+/// The same for a pass through all the items in turn, if none is larger than a cache line.
+#[inline(always)]
+pub(crate) fn prefetch_line<T>(items: &[T], index: usize) {
+    prefetch_index(items, index);
+}

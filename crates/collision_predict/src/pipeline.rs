@@ -139,6 +139,7 @@ impl<V: PredictionVector> LatestTick<V> {
         } else {
             limits.pairs
         };
+        let simd = self.broad_phase.workers().simd;
         let mut is_whole = self.scene.find_curved_pairs(most, &mut self.curved_pairs)
             & self.scene.find_fixed_pairs(most, &mut self.fixed_pairs);
         let Scene {
@@ -165,7 +166,7 @@ impl<V: PredictionVector> LatestTick<V> {
                 .results
                 .saturating_sub(testers.iter().map(PairTester::len).sum());
             let test = |tester: &mut PairTester<V>, pairs: &[SlotPair]| {
-                tester.test_singly(pairs, spans, bodies, settings)
+                tester.test_any(pairs, spans, bodies, settings, simd)
             };
             is_whole &= pairs.is_empty() || curves.fresh.slices.offer(pairs, testers, room, test);
         }

@@ -10,7 +10,7 @@ use super::reader::{Inheritable, InheritableItem, Reader, leave_out};
 use super::shard::Shard;
 use super::world_pose::WorldPose;
 use crate::broad_phase::EscapeCheck;
-use crate::buffers::prefetch;
+use crate::buffers::prefetch_line;
 use crate::motion::{Course, Spin};
 use crate::parallel::Workers;
 use crate::settings::{CheckedSettings, PredictionPlane};
@@ -83,7 +83,7 @@ fn read_tables<V: Dimension, const IS_XZ: bool>(
         let read = core::convert::identity(
             #[inline(always)]
             |row: usize, velocity: Option<&V::Velocity>, own: InheritableItem| {
-                prefetch(transforms, row + AHEAD);
+                prefetch_line(transforms, row + AHEAD);
                 let (entity, radius) = (entities[row], V::radius(&balls[row]));
                 let (pose, craft) = (
                     WorldPose::of_root(&transforms[row], plane),

@@ -10,7 +10,7 @@ use super::record::BodyRecord;
 use super::store::BodyStore;
 use crate::broad_phase::Filter;
 use crate::geometry::PredictionVector;
-use crate::motion::{Path, Spin};
+use crate::motion::{Parabola, Path, Spin};
 use crate::shapes::{Figure, Placed};
 
 #[derive(Clone, Copy)]
@@ -159,6 +159,20 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
             }) => Cow::Borrowed(path),
             Some(extras) => Cow::Owned(extras.course.path(0.0, self.store.integration_step())),
             None => Cow::Owned(Path::straight(self.ball.velocity.widen())),
+        }
+    }
+
+    /// The same, if it is a ball on a parabola or a line.
+    #[inline(always)]
+    pub fn parabola(self) -> Option<Parabola<V::Wide>> {
+        match self.extras.filter(|extras| extras.is_curved) {
+            _ if self.shape.is_some() => None,
+            Some(Extras { path: Some(_), .. }) => None,
+            Some(extras) => extras.course.parabola(self.store.integration_step()),
+            None => Some(Parabola {
+                velocity: self.ball.velocity.widen(),
+                ..Parabola::default()
+            }),
         }
     }
 

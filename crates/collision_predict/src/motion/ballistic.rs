@@ -60,8 +60,8 @@ impl<W: WideVector> Ballistic<W> {
 }
 
 /// The same with no drag.
-#[derive(Clone, Copy)]
-pub(super) struct Parabola<W> {
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Parabola<W> {
     pub velocity: W,
     pub acceleration: W,
 }

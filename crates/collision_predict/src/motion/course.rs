@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bevy_ecs::entity::Entity;
 
-use super::ballistic::{Ballistic, EulerMatch};
+use super::ballistic::{Ballistic, EulerMatch, Parabola};
 use super::path::{Drive, Path};
 use super::planned_path::PlannedPath;
 use super::spline::Spline;
@@ -97,6 +97,22 @@ impl<V: PredictionVector> Course<V> {
             start,
             ..Path::new(drive)
         }
+    }
+
+    /// The same path, if that is a parabola.
+    #[inline(always)]
+    pub fn parabola(&self, step: f32) -> Option<Parabola<V::Wide>> {
+        (self.plan.is_none() && !self.is_attracted && self.drag == 0.0).then(|| {
+            let Ballistic {
+                velocity,
+                acceleration,
+                ..
+            } = self.law(step);
+            Parabola {
+                velocity,
+                acceleration,
+            }
+        })
     }
 
     fn lay_out(&self, plan: &PlannedPath<V>, start: f64) -> Arc<Spline<V::Wide>> {

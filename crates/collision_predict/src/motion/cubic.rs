@@ -210,20 +210,18 @@ impl<W: WideVector> Chord<W> {
         self.at(self.foot().clamp(0.0, 1.0)).length()
     }
 
-    /// For each radius, the shares of the way from and until which the line is within it of the origin.
+    /// The shares of the way from and until which the line is within `radius` of the origin.
     #[inline(always)]
-    pub fn within<const N: usize>(&self, radii: [f64; N]) -> [Option<[f64; 2]>; N] {
+    pub fn within(&self, radius: f64) -> Option<[f64; 2]> {
         let (travel, foot) = (self.to - self.from, self.foot());
         let nearest = self.at(foot);
-        radii.map(|radius| {
-            let depth = radius * radius - nearest.dot(nearest);
-            if depth < 0.0 || radius < 0.0 {
-                return None;
-            }
-            // With no travel it is within all the way.
-            let half = (depth / travel.dot(travel)).sqrt().min(f64::MAX);
-            let [from, until] = [(foot - half).max(0.0), (foot + half).min(1.0)];
-            (from <= until).then_some([from, until])
-        })
+        let depth = radius * radius - nearest.dot(nearest);
+        if depth < 0.0 || radius < 0.0 {
+            return None;
+        }
+        // With no travel it is within all the way.
+        let half = (depth / travel.dot(travel)).sqrt().min(f64::MAX);
+        let [from, until] = [(foot - half).max(0.0), (foot + half).min(1.0)];
+        (from <= until).then_some([from, until])
     }
 }

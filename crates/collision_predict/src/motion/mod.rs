@@ -19,6 +19,7 @@ mod spline;
 
 pub use aim::intercept_ballistic;
 pub(crate) use aim::intercepts;
+pub(crate) use ballistic::Parabola;
 use bevy_app::App;
 pub use components::{
     Acceleration2d, Acceleration3d, Attracted, Attractor, GroundClearance, LinearDrag,

@@ -128,7 +128,7 @@ impl<'a, W: WideVector> Relative<'a, W> {
     /// this many times, which narrows it.
     pub fn window(&self, [from, until]: [f64; 2], distance: f64, cuts: u32) -> Option<[f64; 2]> {
         let chord = self.chord(from, until);
-        let [shares] = chord.within([distance + chord.pad]);
+        let shares = chord.within(distance + chord.pad);
         let [first, last] = shares?.map(|share| (from + (until - from) * share).min(until));
         if cuts == 0 || chord.pad <= distance / 16.0 {
             return Some([first, last]);
@@ -178,6 +178,17 @@ pub(crate) struct RelativePiece<'a, W> {
 }
 
 impl<W: WideVector> RelativePiece<'_, W> {
+    /// The one piece of two parabolas that have this `difference`.
+    #[inline(always)]
+    pub fn of_parabolas(difference: Parabola<W>, offset: W) -> Self {
+        Self {
+            difference: Difference::Parabola(difference),
+            offset,
+            from: 0.0,
+            until: f64::INFINITY,
+        }
+    }
+
     #[inline(always)]
     pub fn state(&self, time: f64) -> State<W> {
         let state = match &self.difference {

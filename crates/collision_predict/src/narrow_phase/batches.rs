@@ -3,16 +3,19 @@
 use core::hint::{black_box, select_unpredictable};
 
 use fearless_simd::Level;
+use smallvec::SmallVec;
 
 use super::last_step::LastStep;
 use super::outcome::Outcome;
-use super::pair::{Budget, foresee};
+use super::pair::{Budget, followed, foresee};
+use super::parabolas::{MOST_SPANS, ParabolaBatch};
 use super::shaped::foresee_boxes;
 use super::sweep::CutShort;
 use crate::bodies::{BodyStore, BodyView};
 use crate::broad_phase::SlotPair;
 use crate::buffers::prefetch;
-use crate::geometry::{BATCH, Batch, PredictionVector};
+use crate::geometry::{BATCH, Batch, PredictionVector, Sealed};
+use crate::motion::Parabola;
 use crate::predictions::{KEPT_WHEN_TRUNCATED, PredictedCollision, PredictedNearMiss, Unsorted};
 use crate::settings::CheckedSettings;
 
@@ -20,6 +23,11 @@ use crate::settings::CheckedSettings;
 const SKIM_STRIDE: usize = 32;
 /// Testing this many pairs alone takes about as long as memory does to answer.
 const AHEAD: usize = 4;
+/// A batch of parabolas takes as long as about this many do alone, however few of its rows are in use.
+const FEWEST_FOR_BATCH: usize = BATCH / 3;
+
+/// The pairs in the rows of a batch of parabolas, each with the path of its first body.
+type Waiting<'a, V> = SmallVec<[([BodyView<'a, V>; 2], Parabola<<V as Sealed>::Wide>); BATCH]>;
 
 /// What is tested of a pair.
 #[derive(Clone, Copy, PartialEq)]
@@ -51,6 +59,7 @@ pub(crate) struct PairTester<V: PredictionVector> {
     pub is_in_doubt: bool,
     budget: Budget,
     batch: Batch<V>,
+    parabolas: ParabolaBatch<V>,
     /// Those of two balls on straight lines, and the others.
     sorted_pairs: [Vec<SlotPair>; 2],
     skim: Skim,
@@ -130,7 +139,7 @@ impl<V: PredictionVector> PairTester<V> {
         if !settings.has_margins {
             self.test_boxes(&mut others, bodies);
         }
-        self.test_singly(&others, Spans::OfLines, bodies, settings);
+        self.test_any(&others, Spans::OfLines, bodies, settings, simd);
         self.sorted_pairs = [plain, others];
         self.len() - before
     }
@@ -169,29 +178,89 @@ impl<V: PredictionVector> PairTester<V> {
     }
 
     /// Tests pairs of any kind, and returns how many predictions that added.
-    pub fn test_singly(
+    pub fn test_any(
         &mut self,
         pairs: &[SlotPair],
         spans: Spans,
         bodies: &BodyStore<V>,
         settings: &CheckedSettings,
+        simd: Level,
     ) -> usize {
         let before = self.len();
         let slots = |index: usize| pairs.get(index).into_iter().flatten();
+        let mut waiting = Waiting::new();
         for (index, &pair) in pairs.iter().enumerate() {
             slots(index + 2 * AHEAD).for_each(|&slot| bodies.prefetch(slot));
             slots(index + AHEAD).for_each(|&slot| bodies.prefetch_extras(slot));
             let Some(views @ [a, b]) = in_order(pair, bodies) else {
                 continue;
             };
-            if spans != Spans::OfLines || !(a.is_curved() || b.is_curved()) {
+            if !(a.is_curved() || b.is_curved()) {
                 self.test_future(views, settings);
+            } else if spans != Spans::OfLines {
+                self.test_curves(views, &mut waiting, settings, simd);
             }
             if spans != Spans::Future && settings.has_margins {
                 self.test_past(pair, bodies, settings);
             }
         }
+        if waiting.len() < FEWEST_FOR_BATCH {
+            waiting
+                .into_iter()
+                .for_each(|(views, _)| self.test_future(views, settings));
+        } else {
+            self.test_parabolas(&mut waiting, settings, simd);
+        }
         self.len() - before
+    }
+
+    /// Tests the future of a pair with a curve, or adds it to the parabolas that are `waiting` for a full batch.
+    #[inline(always)]
+    fn test_curves<'a>(
+        &mut self,
+        views @ [a, b]: [BodyView<'a, V>; 2],
+        waiting: &mut Waiting<'a, V>,
+        settings: &CheckedSettings,
+        simd: Level,
+    ) {
+        let horizon = || followed(a, b, a.horizon_with(b), settings).0;
+        if let (Some(ours), Some(theirs)) = (a.parabola(), b.parabola())
+            && self
+                .parabolas
+                .set(waiting.len(), [&a.ball, &b.ball], [ours, theirs], horizon())
+        {
+            waiting.push((views, ours));
+        } else {
+            self.test_future(views, settings);
+        }
+        if waiting.len() == BATCH {
+            self.test_parabolas(waiting, settings, simd);
+        }
+    }
+
+    #[inline(never)]
+    fn test_parabolas(
+        &mut self,
+        waiting: &mut Waiting<V>,
+        settings: &CheckedSettings,
+        simd: Level,
+    ) {
+        self.parabolas.solve(settings.touching, simd);
+        for (row, &(views @ [a, b], ours)) in waiting.iter().enumerate() {
+            match self.parabolas.get(row, [&a.ball, &b.ball], ours) {
+                Some(Outcome::Hit(impact, approach)) => (self.found.collisions).push(
+                    PredictedCollision::new(a.entity, b.entity, impact, approach),
+                ),
+                Some(_) if !(a.has_margin() || b.has_margin()) => {}
+                _ => {
+                    self.test_future(views, settings);
+                    continue;
+                }
+            }
+            // What an easy pair leaves of its share goes to the hard ones.
+            self.budget.spend(|work| *work -= MOST_SPANS);
+        }
+        waiting.clear();
     }
 
     fn test_plain(

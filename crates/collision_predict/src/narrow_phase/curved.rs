@@ -17,7 +17,18 @@ pub(super) struct CurvedPair<'a, V: PredictionVector> {
     horizon: f32,
 }
 
-impl<V: PredictionVector> CurvedPair<'_, V> {
+impl<'a, V: PredictionVector> CurvedPair<'a, V> {
+    #[inline(always)]
+    pub fn new([a, b]: [&'a Body<V>; 2], paths: [&'a Path<V::Wide>; 2], horizon: f32) -> Self {
+        Self {
+            balls: [a, b],
+            paths,
+            relative: Relative::new(paths[0], paths[1], b.position.widen() - a.position.widen()),
+            radii: f64::from(a.radius) + f64::from(b.radius),
+            horizon,
+        }
+    }
+
     #[inline(always)]
     pub fn with<T>(
         a: BodyView<V>,
@@ -26,14 +37,11 @@ impl<V: PredictionVector> CurvedPair<'_, V> {
         ask: impl FnOnce(CurvedPair<V>) -> T,
     ) -> T {
         let (ours, theirs) = (a.path(horizon.into()), b.path(horizon.into()));
-        let offset = b.ball.position.widen() - a.ball.position.widen();
-        ask(CurvedPair {
-            balls: [&a.ball, &b.ball],
-            paths: [&ours, &theirs],
-            relative: Relative::new(&ours, &theirs, offset),
-            radii: f64::from(a.ball.radius) + f64::from(b.ball.radius),
+        ask(CurvedPair::new(
+            [&a.ball, &b.ball],
+            [&ours, &theirs],
             horizon,
-        })
+        ))
     }
 
     /// As much of the time in question as is known, and whether that is all of it.
@@ -93,8 +101,7 @@ impl<V: PredictionVector> CurvedPair<'_, V> {
     /// Exactly, as for straight lines.
     #[inline]
     fn touch_now(&self, touching: Touching) -> bool {
-        let offset = self.relative.offset;
-        if offset.dot(offset) > 1.001 * self.radii * self.radii {
+        if are_plainly_apart(self.relative.offset, self.radii) {
             return false;
         }
         let now = Encounter::new(self.balls[0], self.balls[1]).impact(0.0, Touching::Collides);
@@ -135,25 +142,51 @@ impl<V: PredictionVector> CurvedPair<'_, V> {
     }
 
     fn approach(&self, time: f64, distance: f64) -> Approach {
-        Approach::new(time as f32, distance as f32, (distance - self.radii) as f32)
+        approach_at(time, distance, self.radii)
     }
 
     fn impact(&self, time: f64, exit: Option<f64>) -> Impact<V> {
-        let [a, b] = self.balls;
-        let State { position, velocity } = self.relative.state(time);
+        let relative = self.relative.state(time);
         // Two points can only meet head-on.
         let are_points = self.radii == 0.0 && time > self.relative.start();
-        let normal = if are_points { -velocity } else { position }
-            .unit()
-            .unwrap_or_else(x_axis::<V>);
-        let to_point = (position.length() + f64::from(a.radius) - f64::from(b.radius)) / 2.0;
-        let point = a.position.widen() + self.paths[0].state(time).position + normal * to_point;
-        Impact::new(
-            time as f32,
-            exit.map_or(f32::INFINITY, |exit| exit as f32),
-            V::narrow(point),
-            V::narrow(normal),
-            -velocity.dot(normal) as f32 + 0.0,
-        )
+        let toward = if are_points {
+            -relative.velocity
+        } else {
+            relative.position
+        };
+        let times = [time, exit.unwrap_or(f64::INFINITY)];
+        impact_at(self.balls, self.paths[0], relative, toward, times)
     }
+}
+
+/// Whether balls that are this `offset` apart cannot be touching, whatever the rounding.
+#[inline(always)]
+pub(super) fn are_plainly_apart(offset: impl WideVector, radii: f64) -> bool {
+    offset.dot(offset) > 1.001 * radii * radii
+}
+
+#[inline(always)]
+pub(super) fn approach_at(time: f64, distance: f64, radii: f64) -> Approach {
+    Approach::new(time as f32, distance as f32, (distance - radii) as f32)
+}
+
+/// A contact between two times. At the first of them `b` is `relative` to `a`, which is on `path` and touches it `toward` a side.
+#[inline(always)]
+pub(super) fn impact_at<V: PredictionVector>(
+    [a, b]: [&Body<V>; 2],
+    path: &Path<V::Wide>,
+    relative: State<V::Wide>,
+    toward: V::Wide,
+    [time, exit]: [f64; 2],
+) -> Impact<V> {
+    let normal = toward.unit().unwrap_or_else(x_axis::<V>);
+    let to_point = (relative.position.length() + f64::from(a.radius) - f64::from(b.radius)) / 2.0;
+    let point = a.position.widen() + path.state(time).position + normal * to_point;
+    Impact::new(
+        time as f32,
+        exit as f32,
+        V::narrow(point),
+        V::narrow(normal),
+        -relative.velocity.dot(normal) as f32 + 0.0,
+    )
 }

@@ -10,6 +10,7 @@ mod last_step;
 mod obstacles;
 mod outcome;
 mod pair;
+mod parabolas;
 mod roots;
 mod shaped;
 mod sweep;

@@ -2,7 +2,7 @@
 
 use crate::geometry::{Approach, Body, Encounter, Impact, PredictionVector, Touching};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) enum Outcome<V: PredictionVector> {
     Clear,
     NearMiss(Approach),

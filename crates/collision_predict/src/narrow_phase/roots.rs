@@ -22,17 +22,38 @@ pub(super) fn crossing<W: WideVector>(
         return None;
     }
     for _ in 0..MOST_STEPS {
-        let State { position, velocity } = piece.state(time);
-        let excess = position.dot(position) - distance * distance;
-        let step = -excess / (2.0 * position.dot(velocity));
-        if excess <= (2.0 * distance + rounding) * rounding || time + step == time {
-            return Some(time);
+        let step = toward_crossing(piece, [time, limit], distance, rounding);
+        if !step.goes_on {
+            return step.is_there.then_some(time);
         }
-        (0.0..=1.0)
-            .contains(&(step / (limit - time)))
-            .then(|| time += step)?;
+        time = step.next;
     }
     Some(time)
+}
+
+/// What one step of [`crossing`] comes to. If it neither is there nor goes on, there is no such time.
+pub(super) struct CrossingStep {
+    pub is_there: bool,
+    pub goes_on: bool,
+    pub next: f64,
+}
+
+#[inline(always)]
+pub(super) fn toward_crossing<W: WideVector>(
+    piece: &RelativePiece<W>,
+    [time, limit]: [f64; 2],
+    distance: f64,
+    rounding: f64,
+) -> CrossingStep {
+    let State { position, velocity } = piece.state(time);
+    let excess = position.dot(position) - distance * distance;
+    let step = -excess / (2.0 * position.dot(velocity));
+    let is_there = (excess <= (2.0 * distance + rounding) * rounding) | (time + step == time);
+    CrossingStep {
+        is_there,
+        goes_on: !is_there & (0.0..=1.0).contains(&(step / (limit - time))),
+        next: time + step,
+    }
 }
 
 /// One step of Newton's method toward this `distance`, if that is a gain.
@@ -59,24 +80,44 @@ pub(super) fn closing<W: WideVector>(piece: &RelativePiece<W>, time: f64) -> f64
         - LEAST_CLOSING * state.position.taxicab() * state.velocity.taxicab()
 }
 
-/// Where they stop closing, between a time at which they do and one at which they do not, each with its
-/// rate. The Illinois form of false position.
-pub(super) fn turning_point<W: WideVector>(
-    piece: &RelativePiece<W>,
-    [mut old, mut new]: [(f64, f64); 2],
-) -> f64 {
+/// Two times, each with its rate of [`closing`].
+pub(super) type Bracket = [(f64, f64); 2];
+
+/// Whether they close at the first time, and no longer do at the second.
+#[inline(always)]
+pub(super) fn holds_turn([(_, before), (_, after)]: Bracket) -> bool {
+    (before > 0.0) & (after <= 0.0)
+}
+
+/// Where they stop closing, in a bracket that [holds](holds_turn) that.
+pub(super) fn turning_point<W: WideVector>(piece: &RelativePiece<W>, mut bracket: Bracket) -> f64 {
     for _ in 0..MOST_STEPS {
-        let step = new.1 * (old.0 - new.0) / (new.1 - old.1);
-        if step.abs() <= new.0 * f64::from(f32::EPSILON) / 4.0 || !step.is_finite() {
+        let Some(narrower) = toward_turn(piece, bracket) else {
             break;
-        }
-        let next = (new.0 + step, closing(piece, new.0 + step));
-        old = if (next.1 > 0.0) == (new.1 > 0.0) {
+        };
+        bracket = narrower;
+    }
+    bracket[1].0
+}
+
+/// One step of the Illinois form of false position. `None` if the second time is near enough.
+#[inline(always)]
+pub(super) fn toward_turn<W: WideVector>(
+    piece: &RelativePiece<W>,
+    [old, new]: Bracket,
+) -> Option<Bracket> {
+    let step = new.1 * (old.0 - new.0) / (new.1 - old.1);
+    if step.abs() <= new.0 * f64::from(f32::EPSILON) / 4.0 || !step.is_finite() {
+        return None;
+    }
+    let next = (new.0 + step, closing(piece, new.0 + step));
+    let is_same_side = (next.1 > 0.0) == (new.1 > 0.0);
+    Some([
+        if is_same_side {
             (old.0, old.1 / 2.0)
         } else {
             new
-        };
-        new = next;
-    }
-    new.0
+        },
+        next,
+    ])
 }

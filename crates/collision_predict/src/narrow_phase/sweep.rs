@@ -6,7 +6,7 @@
 
 use core::ops::ControlFlow::{self, Break, Continue};
 
-use super::roots::{closing, crossing, polished, turning_point};
+use super::roots::{closing, crossing, holds_turn, polished, turning_point};
 use crate::geometry::{Touching, WideVector};
 use crate::motion::{Chord, Relative, RelativePiece};
 
@@ -22,10 +22,65 @@ const PATIENCE: usize = 200;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct CutShort;
 
+/// The lengths that a pair's tolerances are shares of.
+#[derive(Clone, Copy)]
+pub(super) struct Sizes {
+    pub radii: f64,
+    pub gap_now: f64,
+}
+
+impl Sizes {
+    #[inline(always)]
+    pub fn new(offset: impl WideVector, radii: f64) -> Self {
+        let gap_now = (offset.length() - radii).max(0.0);
+        Self { radii, gap_now }
+    }
+
+    #[inline(always)]
+    pub fn rounding(self) -> f64 {
+        ROUNDING * (self.radii + self.gap_now)
+    }
+
+    #[inline(always)]
+    pub fn tolerance(self, travelled: f64) -> f64 {
+        TOLERANCE * (self.gap_now + travelled) + self.rounding()
+    }
+
+    /// How near their centres must come to collide.
+    #[inline(always)]
+    pub fn contact(self, touching: Touching) -> f64 {
+        match touching {
+            Touching::Collides => self.radii,
+            Touching::Misses => self.radii - 4.0 * self.rounding(),
+        }
+    }
+
+    /// The times of a span between which its `chord` leaves it open that they are within `distance`.
+    #[inline(always)]
+    pub fn window<W: WideVector>(
+        self,
+        chord: &Chord<W>,
+        [from, until]: [f64; 2],
+        distance: f64,
+    ) -> Option<[f64; 2]> {
+        let [first, last] = chord.within(distance + chord.pad.max(self.rounding()))?;
+        let at = |share: f64| (from + (until - from) * share).min(until);
+        Some([at(first), at(last)])
+    }
+}
+
+/// Where the next span to test ends: with the window if that is under half of this span, or else in its middle.
+#[inline(always)]
+pub(super) fn next_cut([from, until]: [f64; 2], [first, last]: [f64; 2]) -> f64 {
+    match last - first < (until - from) / 2.0 {
+        true => last,
+        false => first.midpoint(last),
+    }
+}
+
 pub(super) struct Sweep<'a, W> {
     relative: Relative<'a, W>,
-    radii: f64,
-    gap_now: f64,
+    sizes: Sizes,
     /// The spans that may still be tested.
     work: &'a mut usize,
     patience: usize,
@@ -45,20 +100,13 @@ struct Dips<F> {
 impl<'a, W: WideVector> Sweep<'a, W> {
     #[inline]
     pub fn new(relative: Relative<'a, W>, radii: f64, work: &'a mut usize) -> Self {
-        let gap_now = (relative.offset.length() - radii).max(0.0);
         Self {
             relative,
-            radii,
-            gap_now,
+            sizes: Sizes::new(relative.offset, radii),
             work,
             patience: 0,
             convex: None,
         }
-    }
-
-    #[inline(always)]
-    fn rounding(&self) -> f64 {
-        ROUNDING * (self.radii + self.gap_now)
     }
 
     /// The chord of a span, and the tolerance there.
@@ -71,10 +119,7 @@ impl<'a, W: WideVector> Sweep<'a, W> {
     ) -> Result<(Chord<W>, f64), CutShort> {
         *self.work = self.work.checked_sub(1).ok_or(CutShort)?;
         let (chord, travelled) = piece.chord(from, until);
-        Ok((
-            chord,
-            TOLERANCE * (self.gap_now + travelled) + self.rounding(),
-        ))
+        Ok((chord, self.sizes.tolerance(travelled)))
     }
 
     /// When they first touch. That is always a true contact of the two paths, so that whether the broad
@@ -84,18 +129,19 @@ impl<'a, W: WideVector> Sweep<'a, W> {
         [from, until]: [f64; 2],
         touching: Touching,
     ) -> Result<Option<f64>, CutShort> {
-        let (distance, patience) = match touching {
-            Touching::Collides => (self.radii, PATIENCE),
-            Touching::Misses => (self.radii - 4.0 * self.rounding(), 0),
+        let distance = self.sizes.contact(touching);
+        self.patience = if touching == Touching::Collides {
+            PATIENCE
+        } else {
+            0
         };
-        self.patience = patience;
         for piece in self.relative.pieces(from, until) {
             if let Some(time) = self.entry_in(&piece, piece.from, piece.until, distance)? {
                 let is_exact = self.convex.is_some();
                 return Ok(Some(if is_exact {
                     time
                 } else {
-                    polished(&piece, time, self.radii)
+                    polished(&piece, time, self.sizes.radii)
                 }));
             }
         }
@@ -110,22 +156,18 @@ impl<'a, W: WideVector> Sweep<'a, W> {
         distance: f64,
     ) -> Result<Option<f64>, CutShort> {
         let (chord, tolerance) = self.chord(piece, from, until)?;
-        let [maybe, surely] = chord.within([
-            distance + chord.pad.max(self.rounding()),
-            distance - chord.pad,
-        ]);
-        let at = |share: f64| (from + (until - from) * share).min(until);
-        let Some([first, last]) = maybe.map(|window| window.map(at)) else {
+        let Some([first, last]) = self.sizes.window(&chord, [from, until], distance) else {
             return Ok(None);
         };
         if chord.is_convex() {
-            let found = crossing(piece, [first, last], distance, self.rounding());
+            let found = crossing(piece, [first, last], distance, self.sizes.rounding());
             self.convex = found.map(|_| (*piece, last));
             return Ok(found);
         }
         // A spin may be so fast that no span of time is short enough.
-        let is_finest = chord.pad <= self.rounding() || !(from < until && from.next_up() < until);
-        if is_finest || (chord.pad <= tolerance && surely.is_some()) {
+        let is_finest =
+            chord.pad <= self.sizes.rounding() || !(from < until && from.next_up() < until);
+        if is_finest || (chord.pad <= tolerance && chord.within(distance - chord.pad).is_some()) {
             return Ok(Some(first));
         }
         if chord.pad <= tolerance {
@@ -134,12 +176,7 @@ impl<'a, W: WideVector> Sweep<'a, W> {
             };
             self.patience = left;
         }
-        let has_shrunk = last - first < (until - from) / 2.0;
-        let cut = if has_shrunk {
-            last
-        } else {
-            first.midpoint(last)
-        };
+        let cut = next_cut([from, until], [first, last]);
         match self.entry_in(piece, first, cut, distance)? {
             None if cut < last && cut > from => self.entry_in(piece, cut, last, distance),
             None if cut < last => self.entry_in(piece, cut.next_up(), last, distance),
@@ -152,11 +189,16 @@ impl<'a, W: WideVector> Sweep<'a, W> {
     #[inline]
     pub fn rest_of_contact(&mut self, entry: f64, until: f64) -> (Option<f64>, (f64, f64)) {
         if let Some((piece, last)) = self.convex
-            && let Some(exit) = crossing(&piece, [last, entry], self.radii, self.rounding())
-                .filter(|&exit| exit < last)
+            && let Some(exit) = crossing(
+                &piece,
+                [last, entry],
+                self.sizes.radii,
+                self.sizes.rounding(),
+            )
+            .filter(|&exit| exit < last)
         {
             let ends = [entry, exit].map(|time| (time, closing(&piece, time)));
-            let time = if ends[0].1 > 0.0 && ends[1].1 <= 0.0 {
+            let time = if holds_turn(ends) {
                 turning_point(&piece, ends)
             } else {
                 entry
@@ -169,14 +211,14 @@ impl<'a, W: WideVector> Sweep<'a, W> {
             .flatten()
             .map(|exit| exit.max(entry));
         let nearest = self.nearest([entry, exit.unwrap_or(until)]);
-        (exit, nearest.unwrap_or((entry, self.radii)))
+        (exit, nearest.unwrap_or((entry, self.sizes.radii)))
     }
 
     /// When they first part, from a time at which they touch.
     fn exit(&mut self, [from, until]: [f64; 2]) -> Result<Option<f64>, CutShort> {
         for piece in self.relative.pieces(from, until) {
             if let Some(time) = self.exit_in(&piece, piece.from, piece.until)? {
-                return Ok(Some(polished(&piece, time, self.radii)));
+                return Ok(Some(polished(&piece, time, self.sizes.radii)));
             }
         }
         Ok(None)
@@ -189,10 +231,11 @@ impl<'a, W: WideVector> Sweep<'a, W> {
         until: f64,
     ) -> Result<Option<f64>, CutShort> {
         let (chord, tolerance) = self.chord(piece, from, until)?;
-        let tolerance = tolerance + TOLERANCE * self.radii;
+        let tolerance = tolerance + TOLERANCE * self.sizes.radii;
         // A little beyond the edge, since they start within the tolerance of it.
-        let distance = self.radii + 4.0 * tolerance;
-        let [maybe, surely] = chord.within([distance + chord.pad, distance - chord.pad]);
+        let distance = self.sizes.radii + 4.0 * tolerance;
+        let [maybe, surely] =
+            [distance + chord.pad, distance - chord.pad].map(|radius| chord.within(radius));
         let inside_until = |window: Option<[f64; 2]>| {
             window
                 .filter(|[from, _]| *from == 0.0)
@@ -218,14 +261,14 @@ impl<'a, W: WideVector> Sweep<'a, W> {
     pub fn nearest(&mut self, [from, until]: [f64; 2]) -> Result<(f64, f64), CutShort> {
         let [start, end] =
             [from, until].map(|time| (time, self.relative.state(time).position.length()));
-        let (mut best, slack) = (start, TOLERANCE * (self.radii + self.gap_now));
+        let (mut best, slack) = (start, TOLERANCE * (self.sizes.radii + self.sizes.gap_now));
         self.dips([from, until], start.1, |time, distance| {
             if distance < best.1 {
                 best = (time, distance);
             }
             Continue(best.1 - slack)
         })?;
-        Ok(if end.1 < best.1 - self.rounding() {
+        Ok(if end.1 < best.1 - self.sizes.rounding() {
             end
         } else {
             best
@@ -234,7 +277,7 @@ impl<'a, W: WideVector> Sweep<'a, W> {
 
     /// The time and the distance at which they first stop closing within this gap.
     pub fn first_dip(&mut self, span: [f64; 2], gap: f64) -> Result<Option<(f64, f64)>, CutShort> {
-        let (mut found, bound) = (None, self.radii + gap);
+        let (mut found, bound) = (None, self.sizes.radii + gap);
         self.dips(span, bound, |time, distance| {
             if distance > bound {
                 return Continue(bound);
@@ -280,7 +323,7 @@ impl<'a, W: WideVector> Sweep<'a, W> {
             return Ok(Continue(()));
         }
         let middle = from.midpoint(until);
-        if !(chord.is_convex() || chord.pad <= tolerance + TOLERANCE * self.radii)
+        if !(chord.is_convex() || chord.pad <= tolerance + TOLERANCE * self.sizes.radii)
             && from < middle
             && middle < until
         {

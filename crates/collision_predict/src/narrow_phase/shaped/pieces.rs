@@ -112,7 +112,7 @@ impl<'a> ShapePair<'a> {
         }
         let chord = self.chord_within(host, centre, span);
         let widened = radius + reach.gap.get();
-        let [Some(shares)] = chord.within([(figure.radius + widened + chord.pad) * (1.0 + 1e-9)])
+        let Some(shares) = chord.within((figure.radius + widened + chord.pad) * (1.0 + 1e-9))
         else {
             return Ok(());
         };
