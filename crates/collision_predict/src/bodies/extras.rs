@@ -52,7 +52,7 @@ impl<V: PredictionVector> Extras<V> {
 
     /// For a body with no plan and no spin.
     #[inline(always)]
-    pub fn plain(course: Course<V>, rules: Rules, is_curved: bool) -> Self {
+    fn plain(course: Course<V>, rules: Rules, is_curved: bool) -> Self {
         Self {
             is_curved,
             path: None,
@@ -60,6 +60,15 @@ impl<V: PredictionVector> Extras<V> {
             rules,
             course,
         }
+    }
+
+    /// Becomes [`plain`](Self::plain) in place. To assign a whole one takes three copies through the stack.
+    #[inline(always)]
+    pub(super) fn set_plain(&mut self, course: Course<V>, rules: Rules, is_curved: bool) {
+        self.path = None;
+        self.orbit.take();
+        self.course = course;
+        (self.rules, self.is_curved) = (rules, is_curved);
     }
 
     /// For a body on just this `path`, or with none for one that flies straight.
@@ -124,23 +133,35 @@ impl<V: PredictionVector> ExtrasTable<V> {
         (self.curved, self.attracted, self.has_stoppers) = (0, 0, false);
     }
 
-    /// `slots` is how many there are.
+    /// `slots` is how many there are. `write` gets some other body's extras to write over.
     #[inline(always)]
-    pub fn insert(&mut self, slot: usize, slots: usize, extras: Extras<V>) {
+    pub fn insert(&mut self, slot: usize, slots: usize, write: impl FnOnce(&mut Extras<V>)) {
+        if self.len == self.list.len() || self.indices.len() < slots {
+            self.grow(slots);
+        }
+        let extras = &mut self.list[self.len];
+        write(extras);
         if extras.is_curved {
-            self.is_curved.resize(slots, false);
+            if self.is_curved.len() < slots {
+                self.is_curved.resize(slots, false);
+            }
             self.is_curved[slot] = true;
             self.curved += 1;
             self.attracted += usize::from(extras.course.is_attracted);
         }
         self.has_stoppers |= extras.rules.stops_at_impact;
-        match self.list.get_mut(self.len) {
-            Some(old) => *old = extras,
-            None => self.list.push(extras),
-        }
         self.len += 1;
-        self.indices.resize(slots, 0);
         self.indices[slot] = self.len as u32;
+    }
+
+    /// Makes room for one more.
+    #[cold]
+    fn grow(&mut self, slots: usize) {
+        self.indices.resize(slots, 0);
+        if self.len == self.list.len() {
+            let course = Course::straight(Entity::PLACEHOLDER, V::default(), V::default());
+            (self.list).push(Extras::plain(course, Rules::default(), false));
+        }
     }
 
     pub fn finish(&mut self) {

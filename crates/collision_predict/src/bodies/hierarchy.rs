@@ -16,7 +16,7 @@ use super::carriers::WithRare;
 use super::dimension::Dimension;
 use super::reader::Inheritable;
 use super::world_pose::{Ascent, Composed, NEAR_LEVELS, Walk, WorldPose};
-use crate::buffers::prefetch;
+use crate::buffers::prefetch_line;
 use crate::components::PredictionKey;
 use crate::disabled::EvenDisabled;
 use crate::settings::PredictionPlane;
@@ -178,7 +178,9 @@ impl<'a, 'w, 's, V: Dimension> Hierarchy<'a, 'w, 's, V> {
             }
         };
         // The ancestors of the bodies that come next were mostly spawned next.
-        table.transforms.inspect(|all| prefetch(all, row + AHEAD));
+        table
+            .transforms
+            .inspect(|all| prefetch_line(all, row + AHEAD));
         Link {
             entity,
             transform: table.transforms.map(|all| &all[row]),

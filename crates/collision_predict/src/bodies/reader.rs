@@ -104,14 +104,30 @@ impl<V: Dimension> Reader<'_, V> {
         extras: Extras<V>,
     ) {
         let craft = craft.map(|craft| (craft, extras.velocity()));
-        if !extras.is_curved {
+        if let Some(slot) =
+            self.add_rare(entity, pose, radius, craft, inheritable, extras.is_curved)
+        {
+            self.bodies.set_extras(slot, |old| *old = extras);
+        }
+    }
+
+    /// As [`add`](Self::add), for a body that is to have extras. Returns its slot, unless it is left out.
+    #[inline(always)]
+    pub fn add_rare(
+        &mut self,
+        entity: Entity,
+        pose: WorldPose<V>,
+        radius: f32,
+        craft: Option<(Entity, V)>,
+        inheritable: InheritableItem,
+        is_curved: bool,
+    ) -> Option<usize> {
+        if !is_curved {
             self.add(entity, pose, radius, craft, inheritable);
-            return self.bodies.add_extras(entity, extras);
+            return self.bodies.fresh_slot(entity);
         }
         let record = inheritable.record(entity, pose, radius, craft, self.default_horizon);
-        if self.is_valid(&record, radius) {
-            self.bodies.set_with_extras(record, extras);
-        }
+        (self.is_valid(&record, radius)).then(|| self.bodies.set(entity, record))
     }
 
     /// The ball that holds a `shape` with this pose and scale, as a pose and a radius. Warns if there is none.

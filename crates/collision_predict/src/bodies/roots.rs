@@ -98,13 +98,21 @@ fn read_tables<V: Dimension, const IS_XZ: bool>(
             columns.look_ahead,
             columns.margin,
         ) {
-            // Most bodies are this plain, and a loop of their own spares them every other check.
+            // Most movers and scenery are this plain, and a loop of their own spares them every other check.
             (Some(velocities), None, None, None) => {
                 shard.update(
                     entities,
                     check,
                     #[inline(always)]
                     |row| read(row, Some(&velocities[row]), InheritableItem::NONE),
+                );
+            }
+            (None, None, None, None) => {
+                shard.update(
+                    entities,
+                    check,
+                    #[inline(always)]
+                    |row| read(row, None, InheritableItem::NONE),
                 );
             }
             (velocities, layers, look_aheads, margins) => shard.update(
@@ -146,8 +154,14 @@ pub(super) fn gather_rare_roots<V: Dimension>(
                 let (mut rules, is_curved) =
                     (Rules::default(), !course.is_straight(has_attractors));
                 carriers.inherit(&mut rules, &rare);
-                let extras = Extras::plain(course, rules, is_curved);
-                reader.add_with_extras(entity, pose, V::radius(ball), Some(entity), own, extras);
+                let (radius, craft) = (V::radius(ball), Some((entity, course.velocity)));
+                if let Some(slot) = reader.add_rare(entity, pose, radius, craft, own, is_curved) {
+                    (reader.bodies).set_extras(
+                        slot,
+                        #[inline(always)]
+                        |old| old.set_plain(course, rules, is_curved),
+                    );
+                }
             } else if let Ok(root) = roots.get(entity) {
                 add_rare_root(root, carriers, reader, settings);
             }

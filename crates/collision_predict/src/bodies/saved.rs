@@ -94,9 +94,9 @@ impl<V: PredictionVector> BodyStore<V> {
             if let Some(held) = store.slot_of_index(record.entity) {
                 store.displaced.insert(store.records[held].entity, held);
             }
-            match saved.extras.get(slot as u32) {
-                Some(extras) => store.set_with_extras(record, extras.clone()),
-                None => _ = store.set(record.entity, record),
+            let place = store.set(record.entity, record);
+            if let Some(extras) = saved.extras.get(slot as u32) {
+                store.set_extras(place, |old| old.clone_from(extras));
             }
             if let Some(shape @ Some(_)) = saved.shapes.get(slot) {
                 let is_scenery = record.filter.craft == Filter::SCENERY;

@@ -1,6 +1,6 @@
 //! A run of the store's slots that one thread brings up to date.
 //!
-//! Rows and slots are in no common order. So each thread goes through all the rows, and passes over those of other shards.
+//! Rows and slots need not be in one order. So each thread goes through all the rows, and passes over those of other shards.
 
 use core::ops::Range;
 

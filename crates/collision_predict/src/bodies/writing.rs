@@ -133,17 +133,16 @@ impl<V: PredictionVector> BodyStore<V> {
         slot
     }
 
+    /// Gives a slot that has been set in this tick its extras. `write` gets some other body's to write over.
     #[inline(always)]
-    pub(super) fn set_with_extras(&mut self, record: BodyRecord<V>, extras: Extras<V>) {
-        let slot = self.set(record.entity, record);
-        self.extras.insert(slot, self.records.len(), extras);
+    pub(super) fn set_extras(&mut self, slot: usize, write: impl FnOnce(&mut Extras<V>)) {
+        self.extras.insert(slot, self.records.len(), write);
     }
 
-    /// Gives `entity`, if it has been set in this tick, extras with no curve.
-    pub(super) fn add_extras(&mut self, entity: Entity, extras: Extras<V>) {
-        if let Some(slot) = self.slot(entity).filter(|&slot| self.seen[slot]) {
-            self.extras.insert(slot, self.records.len(), extras);
-        }
+    /// The slot of `entity`, if it has been set in this tick.
+    #[inline(always)]
+    pub(super) fn fresh_slot(&self, entity: Entity) -> Option<usize> {
+        self.slot(entity).filter(|&slot| self.seen[slot])
     }
 
     /// Gives `entity`, if it has been set in this tick, a shape with its pose and its scale.
@@ -154,7 +153,7 @@ impl<V: PredictionVector> BodyStore<V> {
         (shape, pose, scale): (&Shape, &DAffine3, f32),
         turn: Spin,
     ) {
-        let Some(slot) = self.slot(entity).filter(|&slot| self.seen[slot]) else {
+        let Some(slot) = self.fresh_slot(entity) else {
             return;
         };
         let BodyRecord { ball, filter, .. } = self.records[slot];
@@ -184,7 +183,7 @@ impl<V: PredictionVector> BodyStore<V> {
     /// Remembers what the shape of `entity`, if it has been set in this tick, was placed by.
     #[inline]
     pub(super) fn set_stance(&mut self, entity: Entity, stance: Stance) {
-        if let Some(slot) = self.slot(entity).filter(|&slot| self.seen[slot]) {
+        if let Some(slot) = self.fresh_slot(entity) {
             self.shapes.stances[slot] = stance;
         }
     }
@@ -208,7 +207,7 @@ impl<V: PredictionVector> BodyStore<V> {
 
     /// Says whether a shape that has been set stays from now on without being set again.
     pub(super) fn keep(&mut self, entity: Entity, is_kept: bool) {
-        if let Some(slot) = self.slot(entity).filter(|&slot| self.seen[slot]) {
+        if let Some(slot) = self.fresh_slot(entity) {
             self.seen[slot] = is_kept;
             self.shapes.keep(slot, is_kept);
         }

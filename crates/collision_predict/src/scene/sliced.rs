@@ -86,6 +86,7 @@ impl<V: PredictionVector> Sliced<V> {
 /// Leaves each pair once. In this order, one side of each also comes from memory in turn.
 pub(super) fn sort_and_dedup(pairs: &mut Vec<SlotPair>) {
     (pairs.iter_mut()).for_each(|pair| *pair = [pair[0].min(pair[1]), pair[0].max(pair[1])]);
-    pairs.sort_unstable_by_key(|&[a, b]| u64::from(a) << 32 | u64::from(b));
+    // Those from the cache are in order already, and the stable sort only merges such a run.
+    pairs.sort_by_key(|&[a, b]| u64::from(a) << 32 | u64::from(b));
     pairs.dedup();
 }

@@ -101,8 +101,11 @@ impl<V: PredictionVector> VerletList<V> {
         if self.stage == Stage::Pairs(1.0) {
             // Updates never need this much room.
             self.found.clear();
-            // One side of each pair then comes from memory in order.
-            self.pairs.sort_unstable_by_key(|pair| pair.slots[0]);
+            // One side of each pair then comes from memory in order, and ties in time come nearly sorted.
+            self.pairs
+                .sort_unstable_by_key(|&CachedPair { slots: [a, b], .. }| {
+                    u64::from(a) << 32 | u64::from(b)
+                });
             self.stage = Stage::Built;
         }
         ControlFlow::Continue(())
