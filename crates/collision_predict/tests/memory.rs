@@ -19,8 +19,10 @@ fn memory_is_bounded_and_comes_back() {
     a_paused_game_stays_flat();
     clones_and_edits_of_a_shape_share_its_pieces();
     // Far past the default limit on predictions, and just within it.
-    a_pile_is_bounded_and_leaves_little(100_000, 24);
-    a_pile_is_bounded_and_leaves_little(1400, 3);
+    a_pile_is_bounded_and_leaves_little(100_000, 24, 10);
+    a_pile_is_bounded_and_leaves_little(1400, 3, 10);
+    // With no body left, no later tick tidies up.
+    a_pile_is_bounded_and_leaves_little(500, 3, 0);
 }
 
 fn bare_app() -> App {
@@ -72,14 +74,14 @@ fn clones_and_edits_of_a_shape_share_its_pieces() {
     assert!(all < 6 * map.pieces(), "{all} for 100 of {one}");
 }
 
-fn a_pile_is_bounded_and_leaves_little(count: usize, ticks: usize) {
-    let [peak, kept] = peak_and_kept(app(), count, ticks);
-    let [_, kept_by_bevy] = peak_and_kept(bare_app(), count, ticks);
+fn a_pile_is_bounded_and_leaves_little(count: usize, ticks: usize, left: usize) {
+    let [peak, kept] = peak_and_kept(app(), count, ticks, left);
+    let [_, kept_by_bevy] = peak_and_kept(bare_app(), count, ticks, left);
     assert!(peak < 1024 * MIB, "{count} bodies took {peak}");
     assert!(kept < kept_by_bevy + 2 * MIB, "{kept} for {kept_by_bevy}");
 }
 
-fn peak_and_kept(mut app: App, count: usize, ticks: usize) -> [usize; 2] {
+fn peak_and_kept(mut app: App, count: usize, ticks: usize, left: usize) -> [usize; 2] {
     let mut rng = Rng::with_seed(1);
     let jitter = move |mut bodies: Query<(&mut Transform, &mut Velocity2d)>| {
         for (mut transform, mut velocity) in &mut bodies {
@@ -94,7 +96,7 @@ fn peak_and_kept(mut app: App, count: usize, ticks: usize) -> [usize; 2] {
 
     let before = ALLOCATOR.current_usage();
     let peak = peak_during(&mut app, ticks);
-    for &body in &bodies[10..] {
+    for &body in &bodies[left..] {
         app.world_mut().despawn(body);
     }
     (0..8).for_each(|_| app.update());

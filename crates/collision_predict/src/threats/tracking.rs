@@ -149,6 +149,7 @@ impl ThreatTracker {
             .high_water
             .has_ebbed(self.noted.len() + self.open.len())
         {
+            self.open.shrink_to_fit();
             *self = Self {
                 open: core::mem::take(&mut self.open),
                 ..Self::default()
