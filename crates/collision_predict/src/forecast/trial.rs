@@ -6,7 +6,7 @@ use bevy_platform::collections::HashSet;
 use super::probe::Probe;
 use super::results::{ForecastError, ForecastHit, require};
 use crate::bodies::{BodyRecord, BodyView, Extras};
-use crate::geometry::{PredictionVector, is_length};
+use crate::geometry::{PredictionVector, WideVector, is_length};
 use crate::motion::Path;
 use crate::narrow_phase::{self, Budget};
 use crate::scene::{Scene, Sight, Stops};
@@ -117,12 +117,12 @@ impl<'a, V: PredictionVector> Trial<'a, V> {
                 let is_left_out = ignored
                     .chain(probe.original)
                     .any(|host| store.crafts.stands_for(host, other.entity));
-                if !is_left_out && own.pairs_with(other) {
-                    visit(
-                        [own, other],
-                        self.sight.horizon(own, other),
-                        &mut self.stops,
-                    )?;
+                let (pair, horizon) = ([own, other], self.sight.horizon(own, other));
+                if !is_left_out
+                    && own.pairs_with(other)
+                    && !turns_out_of_reach(pair, horizon, spread)
+                {
+                    visit(pair, horizon, &mut self.stops)?;
                 }
             }
         }
@@ -266,4 +266,32 @@ impl<V: PredictionVector> Probe<V> {
         }
         path
     }
+}
+
+/// Whether either shape turns, and their balls fly straight and stay apart even if the first is off by `spread`.
+///
+/// Such a shape is given room beyond its ball. That must not count just because the broad phase happened to offer it.
+fn turns_out_of_reach<V: PredictionVector>(
+    [own, other]: [BodyView<V>; 2],
+    horizon: f32,
+    spread: f32,
+) -> bool {
+    if own.turn().or(other.turn()).is_none() || own.is_curved() || other.is_curved() {
+        return false;
+    }
+    let offset = other.ball.position.widen() - own.ball.position.widen();
+    let velocity = other.ball.velocity.widen() - own.ball.velocity.widen();
+    let reach = f64::from(own.proxy().ball.radius) + f64::from(other.ball.radius);
+    let (horizon, spread) = (f64::from(horizon), f64::from(spread));
+    // The squared distance less the squared reach is a parabola in time, which is least at its vertex or at an end.
+    let bend = velocity.dot(velocity) - spread * spread;
+    let vertex = (reach * spread - offset.dot(velocity)) / bend;
+    let time = if bend > 0.0 {
+        vertex.min(horizon).max(0.0)
+    } else {
+        horizon
+    };
+    [0.0, time]
+        .iter()
+        .all(|&time| (offset + velocity * time).length() > reach + spread * time)
 }

@@ -1,6 +1,6 @@
 //! Threats, near misses and every forecast, among shapes.
 
-use core::f32::consts::TAU;
+use core::f32::consts::{SQRT_2, TAU};
 
 use crate::support::{hulls::*, *};
 
@@ -167,6 +167,29 @@ fn yard(rng: &mut Rng, is_steady: bool) -> (Game, Entity) {
     }
     game.tick();
     (game, asker)
+}
+
+#[test]
+fn a_spinning_shape_just_out_of_reach_blocks_nothing_however_often_one_asks() {
+    let mut game = Game::new(5.0);
+    let ship = game.spawn((BoundingCircle2d::new(10.0), Velocity2d(Vec2::ZERO)));
+    // Its corners pass 0.3 from the ship, and it flies off as fast as the ship could follow.
+    let square = BoundingShape2d::rectangle(Vec2::splat(20.0 * SQRT_2));
+    game.spawn((square, moving(30.3, 0.0, [10.0, 0.0]), Spin2d(1.0)));
+    for index in 0..100 {
+        game.spawn(rock(500.0 + 10.0 * index as f32, 500.0));
+    }
+    // The first few are answered by a scan, the rest by a tree, and those of later ticks by the cache.
+    for _ in 0..3 {
+        game.tick();
+        game.ask::<Vec2, _>(|forecast| {
+            for _ in 0..12 {
+                assert_eq!(forecast.blocked_headings(ship, 10.0), Ok(Vec::new()));
+            }
+            let faster = forecast.blocked_headings(ship, 12.0).unwrap();
+            assert!(faster.iter().any(|arc| arc.contains(0.0)), "{faster:?}");
+        });
+    }
 }
 
 #[test]
