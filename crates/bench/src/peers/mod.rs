@@ -90,7 +90,8 @@ impl Peer {
             peer
         };
         let mut peers: Vec<_> = finders.into_iter().map(start).collect();
-        peers.iter_mut().for_each(Self::play_stint);
+        // Twice round, so that a slow spell of the machine rules none out.
+        (0..2).for_each(|_| peers.iter_mut().for_each(Self::play_stint));
         // Those that start well play on, long enough for an index that is kept to decay or be rebuilt.
         let quickest = |peer: &Self| peer.timings().percentile(1);
         let least = peers.iter().map(quickest).reduce(f64::min)?;

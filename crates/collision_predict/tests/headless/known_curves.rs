@@ -276,3 +276,37 @@ fn an_endless_horizon_does_not_hide_a_longer_one_than_its_stand_in() {
     game.insert(far, LookAhead(100.0));
     assert_eq!(game.times(), [80.0]);
 }
+
+#[test]
+fn many_thrusting_pairs_get_what_each_gets_alone() {
+    let foresee = |seeds: core::ops::Range<u64>| {
+        let mut game = Game::new(4.0);
+        for seed in seeds {
+            let (mut rng, y) = (Rng::with_seed(seed), 1000.0 * seed as f32);
+            let thrust = Acceleration2d(vec2(2.0, rng.f32() - 0.5));
+            let craft = game.spawn((bundle(unit([0.0, y], [5.0, 0.0])), thrust));
+            game.spawn(rock(24.0, y + 4.0 * rng.f32()));
+            match seed % 3 {
+                0 => game.insert(craft, NearMissMargin(3.0)),
+                1 => game.insert(craft, ExpiresIn(2.0 + 2.0 * rng.f32())),
+                _ => {}
+            }
+        }
+        let hits: Vec<_> = (game.tick().iter())
+            .map(|hit| (hit.impact, hit.approach))
+            .collect();
+        let misses: Vec<_> = (game.predictions().near_misses().iter())
+            .map(|miss| miss.approach)
+            .collect();
+        (hits, misses)
+    };
+    let (mut hits, mut misses) = (Vec::new(), Vec::new());
+    for (hit, miss) in (0..150).map(|seed| foresee(seed..seed + 1)) {
+        hits.extend(hit);
+        misses.extend(miss);
+    }
+    hits.sort_by(|one, other| one.0.time.total_cmp(&other.0.time));
+    misses.sort_by(|one, other| one.time.total_cmp(&other.time));
+    assert!(hits.len() > 30 && misses.len() > 10);
+    assert_eq!(foresee(0..150), (hits, misses));
+}
