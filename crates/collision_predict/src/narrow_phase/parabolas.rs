@@ -139,9 +139,9 @@ impl<V: PredictionVector> ParabolaBatch<V> {
     #[inline(always)]
     fn solve_rows(&mut self, touching: Touching) {
         let mut contact = Column::default();
-        for row in 0..BATCH {
+        for (row, contact) in contact.iter_mut().enumerate() {
             self.gap_now[row] = Sizes::new(self.vector(0, row), self.radii[row]).gap_now;
-            contact[row] = self.sizes(row).contact(touching);
+            *contact = self.sizes(row).contact(touching);
         }
         let is_last = self.find_windows(&contact);
         (0..BATCH).for_each(|row| {
