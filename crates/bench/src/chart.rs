@@ -4,6 +4,8 @@ use crate::row::{Row, rounded};
 
 const BARS_LEFT: f64 = 210.0;
 const BARS_WIDTH: f64 = 430.0;
+/// A full bar has room after it for a time and a ratio.
+const WIDTH: f64 = BARS_LEFT + BARS_WIDTH + 150.0;
 const ROW_HEIGHT: usize = 38;
 const TOP: usize = 44;
 
@@ -19,8 +21,8 @@ pub fn svg(rows: &[Row]) -> String {
         .map(|(&(row, peer), y)| bars(row, peer, y))
         .collect();
     format!(
-        r##"<svg xmlns="http://www.w3.org/2000/svg" width="720" height="{height}" font-family="sans-serif" font-size="12">
-<rect width="720" height="{height}" fill="#fff"/>
+        r##"<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" font-family="sans-serif" font-size="12">
+<rect width="{WIDTH}" height="{height}" fill="#fff"/>
 <text x="12" y="24" font-size="15" font-weight="bold">One tick on one core</text>
 <text x="{BARS_LEFT}" y="24" fill="#1565c0" font-size="14">collision_predict (upper bar)</text>
 <text x="430" y="24" fill="#666" font-size="14">the fastest peer (lower bar)</text>
