@@ -23,6 +23,6 @@ pub(crate) use bvh::set_bits;
 pub(crate) use filter::Filter;
 pub(crate) use jobs::Limits;
 pub(crate) use pair_cache::EscapeCheck;
-pub(crate) use proxy::{Changes, Proxies, Proxy, SlotPair, rounded_outward};
+pub(crate) use proxy::{Changes, Proxies, Proxy, SlotPair, lower_first, pair_key, rounded_outward};
 pub(crate) use search::BroadPhase;
 pub(crate) use slices::Slices;

@@ -6,6 +6,18 @@ use crate::geometry::{Body, PredictionVector, WideVector, first_impact};
 /// Two proxies, by slot, in no particular order.
 pub(crate) type SlotPair = [u32; 2];
 
+/// The one form of a pair, whichever way round it was found.
+#[inline(always)]
+pub(crate) fn lower_first([a, b]: SlotPair) -> SlotPair {
+    [a.min(b), a.max(b)]
+}
+
+/// Orders pairs as their arrays do, in one comparison.
+#[inline(always)]
+pub(crate) fn pair_key([a, b]: SlotPair) -> u64 {
+    u64::from(a) << 32 | u64::from(b)
+}
+
 /// A ball that flies straight, and holds all of its body that matters until its horizon.
 /// The default never pairs.
 #[derive(Clone, Copy, Debug, Default)]

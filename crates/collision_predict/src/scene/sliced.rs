@@ -3,7 +3,7 @@
 use core::ops::ControlFlow;
 
 use super::track::Track;
-use crate::broad_phase::{Slices, SlotPair};
+use crate::broad_phase::{Slices, SlotPair, lower_first, pair_key};
 use crate::geometry::PredictionVector;
 use crate::motion::Path;
 use crate::parallel::Workers;
@@ -85,8 +85,8 @@ impl<V: PredictionVector> Sliced<V> {
 
 /// Leaves each pair once. In this order, one side of each also comes from memory in turn.
 pub(super) fn sort_and_dedup(pairs: &mut Vec<SlotPair>) {
-    (pairs.iter_mut()).for_each(|pair| *pair = [pair[0].min(pair[1]), pair[0].max(pair[1])]);
+    (pairs.iter_mut()).for_each(|pair| *pair = lower_first(*pair));
     // Those from the cache are in order already, and the stable sort only merges such a run.
-    pairs.sort_by_key(|&[a, b]| u64::from(a) << 32 | u64::from(b));
+    pairs.sort_by_key(|&pair| pair_key(pair));
     pairs.dedup();
 }

@@ -6,7 +6,7 @@
 //! theirs can meet only while the tubes do.
 
 use super::step_estimator::StepEstimator;
-use crate::broad_phase::proxy::{Proxies, Proxy, SlotPair};
+use crate::broad_phase::proxy::{Proxies, Proxy, SlotPair, lower_first};
 use crate::buffers::{prefetch, resize};
 use crate::geometry::{Body, PredictionVector};
 
@@ -210,7 +210,7 @@ impl<V: PredictionVector> FatProxies<V> {
         let [start, end] = a.overlap_times(b)?;
         let own_horizon = a.horizon.max(b.horizon) - self.lifespan();
         Some(CachedPair {
-            slots: [slots[0].min(slots[1]), slots[0].max(slots[1])],
+            slots: lower_first(slots),
             from: (start * (1.0 - TIME_DOUBT) - own_horizon).max(0.0),
             until: end * (1.0 + TIME_DOUBT) + f32::MIN_POSITIVE,
         })

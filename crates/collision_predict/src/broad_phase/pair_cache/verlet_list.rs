@@ -8,7 +8,7 @@ use super::bvh_stack::BvhStack;
 use super::fat_proxies::{CachedPair, FatProxies};
 use crate::broad_phase::bvh::{Builder, Scratch, Sink, all_slots};
 use crate::broad_phase::jobs::{Jobs, Limits};
-use crate::broad_phase::proxy::{Proxies, Proxy};
+use crate::broad_phase::proxy::{Proxies, Proxy, pair_key};
 use crate::buffers::resize;
 use crate::geometry::PredictionVector;
 
@@ -102,10 +102,7 @@ impl<V: PredictionVector> VerletList<V> {
             // Updates never need this much room.
             self.found.clear();
             // One side of each pair then comes from memory in order, and ties in time come nearly sorted.
-            self.pairs
-                .sort_unstable_by_key(|&CachedPair { slots: [a, b], .. }| {
-                    u64::from(a) << 32 | u64::from(b)
-                });
+            self.pairs.sort_unstable_by_key(|pair| pair_key(pair.slots));
             self.stage = Stage::Built;
         }
         ControlFlow::Continue(())
