@@ -202,6 +202,28 @@ def rock(seed, tint):
     return shader
 
 
+def cliff(x, y):
+    """A face of layered, cracked rock. The layers run along y, and the light comes from -x."""
+
+    def ground(x, y):
+        depth = 5.5 * x + 2.2 * noise(1.3 * x + 11, 1.6 * y + 5, 3)
+        layer = math.floor(depth)
+        ledge = smoothstep(0, 0.3, depth - layer) * (1 - smoothstep(0.86, 1, depth - layer))
+        # Each layer breaks into blocks of its own length.
+        along = 2.6 * y + 9 * LATTICE[layer % 64][0] + 1.5 * noise(5 * x, 4 * y + 17, 3)
+        block = smoothstep(0, 0.09, abs(along - round(along)))
+        bulge = LATTICE[layer % 64][math.floor(along) % 64]
+        height = 0.035 * ledge * block * (0.5 + bulge) + 0.06 * noise(7 * x + 2, 6 * y, 5)
+        return height, ledge * block, bulge
+
+    (here, exposed, bulge), step = ground(x, y), 0.004
+    normal = ((here - ground(x + step, y)[0]) / step, (here - ground(x, y + step)[0]) / step, 1)
+    light = clamp(sum(n * s for n, s in zip(normal, (-0.62, 0.25, 0.74))) / math.hypot(*normal))
+    tint = mix((0.52, 0.45, 0.4), (0.46, 0.45, 0.48), bulge)
+    colour = mix((0.11, 0.11, 0.16), tint, light**1.4 * (0.5 + 0.5 * exposed))
+    return (*scaled(colour, 0.85 + 0.4 * noise(30 * x, 30 * y, 2)), 1)
+
+
 if __name__ == "__main__":
     paint("ship.png", 256, ship, samples=2)
     paint("moon.png", 512, moon)
@@ -211,3 +233,4 @@ if __name__ == "__main__":
     paint("rock-1.png", 128, rock(1, (0.74, 0.62, 0.5)))
     paint("rock-2.png", 128, rock(2, (0.62, 0.65, 0.72)))
     paint("rock-3.png", 128, rock(3, (0.66, 0.56, 0.54)))
+    paint("cliff.png", 512, cliff)

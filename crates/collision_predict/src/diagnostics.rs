@@ -9,6 +9,7 @@ use crate::geometry::PredictionVector;
 use crate::pipeline::{HAS_CLOCK, LatestTick};
 use crate::predictions::Predictions;
 use crate::schedule::TickSystems;
+use crate::steering::SteeringTime;
 
 /// The paths of the diagnostics that are measured on every tick.
 ///
@@ -34,12 +35,19 @@ impl PredictionDiagnostics {
         DiagnosticPath::const_new("collision_predict/collision_count");
     /// The milliseconds from reading the components to writing the messages.
     pub const TICK_TIME: DiagnosticPath = DiagnosticPath::const_new("collision_predict/tick_time");
+    /// The milliseconds that choosing the velocity of every [`Steering`](crate::Steering) took. They come on
+    /// top of [`TICK_TIME`](Self::TICK_TIME).
+    pub const STEERING_TIME: DiagnosticPath =
+        DiagnosticPath::const_new("collision_predict/steering_time");
 }
 
 pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
     app.register_diagnostic(Diagnostic::new(PredictionDiagnostics::BODY_COUNT))
         .register_diagnostic(Diagnostic::new(PredictionDiagnostics::COLLISION_COUNT))
-        .register_diagnostic(Diagnostic::new(PredictionDiagnostics::TICK_TIME).with_suffix("ms"));
+        .register_diagnostic(Diagnostic::new(PredictionDiagnostics::TICK_TIME).with_suffix("ms"))
+        .register_diagnostic(
+            Diagnostic::new(PredictionDiagnostics::STEERING_TIME).with_suffix("ms"),
+        );
     // Bevy stamps each measurement with the time.
     if HAS_CLOCK {
         app.add_systems(schedule, measure.in_set(TickSystems::Diagnostics));
@@ -48,7 +56,14 @@ pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
 
 type Tick<'w, V> = (Res<'w, LatestTick<V>>, Res<'w, Predictions<V>>);
 
-fn measure(mut diagnostics: Diagnostics, circles: Tick<Vec2>, spheres: Tick<Vec3>) {
+fn measure(
+    mut diagnostics: Diagnostics,
+    circles: Tick<Vec2>,
+    spheres: Tick<Vec3>,
+    mut steering: ResMut<SteeringTime>,
+) {
+    let steering = core::mem::take(&mut steering.0).as_secs_f64() * 1e3;
+    diagnostics.add_measurement(&PredictionDiagnostics::STEERING_TIME, || steering);
     let paths = [
         PredictionDiagnostics::BODY_COUNT,
         PredictionDiagnostics::COLLISION_COUNT,

@@ -36,7 +36,7 @@ pub(crate) fn body_fields<V: PredictionVector>(
         ui.label(RichText::new("r").monospace().weak());
         let name = format!("{name} radius");
         ui.add(
-            NumberField::new(&name, &mut body.radius)
+            NumberField::live(&name, &mut body.radius)
                 .non_negative()
                 .with_speed(0.5),
         );
@@ -61,7 +61,7 @@ fn vector_fields<V: PredictionVector>(
     for (coordinate, symbol) in vector.coordinates_mut().iter_mut().zip(symbols) {
         ui.label(RichText::new(symbol).monospace().weak());
         let name = format!("{name} {symbol}");
-        let field = ui.add_enabled(enabled, NumberField::new(&name, coordinate));
+        let field = ui.add_enabled(enabled, NumberField::live(&name, coordinate));
         held |= field.has_focus() || field.dragged();
     }
     ui.end_row();

@@ -23,7 +23,7 @@ pub fn show(
     ui.horizontal(|ui| {
         ui.checkbox(&mut enabled, "Draw");
         ui.label("at most");
-        ui.add(NumberField::new("Gizmo limit", &mut parts.limit).with_speed(10.0));
+        ui.add(NumberField::live("Gizmo limit", &mut parts.limit).with_speed(10.0));
         ui.label("of each");
     });
     let undrawn = diagnostics

@@ -22,6 +22,8 @@
 //! It is built on bevy_egui 0.42, which it re-exports as [`bevy_egui`]. A game that uses egui too
 //! must use that version.
 //!
+//! The `picking` feature, which is on by default, keeps clicks on the window from `bevy_picking`.
+//!
 //! The work in a frame does not grow with the number of bodies or predictions.
 
 mod body;
@@ -32,6 +34,7 @@ mod number_field;
 mod numbers;
 mod picked;
 mod plugin;
+mod pointer;
 mod sections;
 mod settings;
 mod state;

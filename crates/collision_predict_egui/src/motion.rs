@@ -152,7 +152,7 @@ fn number(
 ) -> bool {
     ui.label(name);
     ui.label("");
-    let is_changed = ui.add(set_up(NumberField::new(name, value))).changed();
+    let is_changed = ui.add(set_up(NumberField::live(name, value))).changed();
     ui.end_row();
     is_changed
 }
@@ -164,7 +164,7 @@ fn vector<V: PredictionVector>(ui: &mut Ui, name: &str, value: &mut V, speed: f6
         ui.label(RichText::new(symbol).monospace().weak());
         let name = format!("{name} {symbol}");
         is_changed |= ui
-            .add(NumberField::new(&name, coordinate).with_speed(speed))
+            .add(NumberField::live(&name, coordinate).with_speed(speed))
             .changed();
     }
     ui.end_row();

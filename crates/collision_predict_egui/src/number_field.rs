@@ -11,6 +11,8 @@ use crate::{
 
 const WIDTH: f32 = 72.0;
 const COMPLAINT_SECONDS: f64 = 4.0;
+/// An edit is watched for this long, which is several of a game's fixed ticks.
+const UNDOING_SECONDS: f64 = 0.1;
 
 /// A field for a finite number, whole or not. Drag it, or click it and type.
 ///
@@ -33,6 +35,8 @@ pub struct NumberField<'a, T> {
     speed: Option<f64>,
     unit: &'a str,
     slider: Option<Scale>,
+    /// Whether the value is in a world, where the game may overwrite it.
+    is_live: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,6 +55,15 @@ impl<'a, T: Numeric + FromStr + Debug> NumberField<'a, T> {
             speed: None,
             unit: "",
             slider: None,
+            is_live: false,
+        }
+    }
+
+    /// A field for a value in the world. If the game undoes an edit, a message says so.
+    pub(crate) fn live(name: &'a str, value: &'a mut T) -> Self {
+        Self {
+            is_live: true,
+            ..Self::new(name, value)
         }
     }
 
@@ -112,7 +125,7 @@ impl<'a, T: Numeric + FromStr + Debug> NumberField<'a, T> {
 
     fn show_number(&mut self, ui: &mut Ui) -> Response {
         // The text box and the button take the same id in turn, and so share the focus.
-        let id = ui.next_auto_id();
+        let (id, before) = (ui.next_auto_id(), self.value.to_f64());
         let has_focus = ui.is_enabled()
             && ui.memory_mut(|memory| {
                 memory.interested_in_focus(id, ui.layer_id());
@@ -139,6 +152,12 @@ impl<'a, T: Numeric + FromStr + Debug> NumberField<'a, T> {
                 Ok(value) => *self.value = value,
                 Err(cause) => problem = Some(format!("{} {cause}", self.name)),
             }
+        }
+        if self.is_live && was_undone(ui, &response, [before, self.value.to_f64()]) {
+            problem = Some(format!(
+                "The game sets {} itself, and has changed it back",
+                self.name
+            ));
         }
         complain(ui, &response, problem);
         response
@@ -198,6 +217,24 @@ fn brief<T: Numeric>(value: T) -> String {
         small @ -100.0..100.0 => format_number(small, 0..=3),
         large => format_number(large, 0..=2),
     }
+}
+
+/// Whether the value has gone nine tenths of the way back to what it was before the latest edit.
+/// `values` are those before and after the field was shown in this pass.
+fn was_undone(ui: &Ui, field: &Response, values @ [now, edited]: [f64; 2]) -> bool {
+    let (id, time) = (field.id.with("edit"), ui.input(|input| input.time));
+    if now.to_bits() != edited.to_bits() {
+        ui.data_mut(|data| data.insert_temp(id, (values, time + UNDOING_SECONDS)));
+        return false;
+    }
+    let Some(([old, new], until)) = ui.data(|data| data.get_temp::<([f64; 2], f64)>(id)) else {
+        return false;
+    };
+    let is_undone = (now - old).abs() < 0.1 * (new - old).abs();
+    if is_undone || time > until {
+        ui.data_mut(|data| data.remove::<([f64; 2], f64)>(id));
+    }
+    is_undone
 }
 
 /// Shows for a few seconds why text was refused, or until the field is taken up again.

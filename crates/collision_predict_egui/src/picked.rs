@@ -110,7 +110,7 @@ impl EditableBodies<'_, '_> {
             let mut gap = margin.0;
             ui.horizontal(|ui| {
                 ui.label("Near-miss margin");
-                ui.add(NumberField::new("Margin", &mut gap).non_negative());
+                ui.add(NumberField::live("Margin", &mut gap).non_negative());
             });
             if differs(gap, margin.0) {
                 margin.0 = gap;

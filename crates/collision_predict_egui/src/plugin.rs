@@ -1,17 +1,20 @@
 //! The plugin and its window.
 
 use bevy_app::prelude::*;
+use bevy_camera::{Camera, RenderTarget};
 use bevy_ecs::prelude::*;
 use bevy_egui::{
     EguiContext, EguiGlobalSettings, EguiPlugin, EguiPrimaryContextPass, PrimaryEguiContext, egui,
 };
 use bevy_render::{RenderPlugin, renderer::RenderDevice};
+use bevy_transform::components::GlobalTransform;
+use bevy_window::{PrimaryWindow, Window};
 
 use crate::{InspectorSections, PredictionInspector, camera};
 
 /// Shows the inspector in a window, while [`PredictionInspector::open`] holds.
 ///
-/// It adds `EguiPlugin` unless the game does, before or after this plugin. egui needs a camera.
+/// A click on a body in the game picks it. It adds `EguiPlugin` unless the game does, before or after this plugin. egui needs a camera.
 ///
 /// If it adds `EguiPlugin`, keys and clicks that the window uses are kept from the game. A game that
 /// adds `EguiPlugin` itself decides that, with `EguiGlobalSettings::enable_absorb_bevy_input_system`.
@@ -29,7 +32,9 @@ impl Plugin for PredictionInspectorPlugin {
             .add_plugins(camera::plugin)
             .add_systems(
                 EguiPrimaryContextPass,
-                show_window.run_if(|inspector: Res<PredictionInspector>| inspector.open),
+                (show_window, pick_by_click)
+                    .chain()
+                    .run_if(|inspector: Res<PredictionInspector>| inspector.open),
             );
     }
 
@@ -93,5 +98,40 @@ fn show_window(
         .show(context, |ui| sections.all(ui));
     if !open {
         sections.inspector.open = false;
+    }
+}
+
+/// Picks the body under a click that is not on any egui window. The topmost camera that shows one decides.
+fn pick_by_click(
+    mut context: Single<&mut EguiContext, With<PrimaryEguiContext>>,
+    window: Single<(Entity, &Window), With<PrimaryWindow>>,
+    cameras: Query<(&Camera, &GlobalTransform, &RenderTarget)>,
+    mut sections: InspectorSections,
+) {
+    let (context, (primary, window)) = (context.get_mut(), *window);
+    let is_clicked = context.input(|input| input.pointer.primary_clicked());
+    let Some(pixel) = window
+        .cursor_position()
+        .filter(|_| is_clicked && !context.is_pointer_over_egui())
+    else {
+        return;
+    };
+    let shows_here = |target: &RenderTarget| match target {
+        RenderTarget::Window(window) => window
+            .normalize(Some(primary))
+            .is_some_and(|window| window.entity() == primary),
+        _ => false,
+    };
+    let seen = cameras
+        .iter()
+        .filter(|(camera, _, target)| camera.is_active && shows_here(target))
+        .filter_map(|(camera, pose, _)| {
+            let body = sections
+                .finder
+                .seen_by((camera, pose), pixel, sections.plane())?;
+            Some((camera.order, body))
+        });
+    if let Some((_, body)) = seen.max() {
+        sections.inspector.picked = Some(body);
     }
 }

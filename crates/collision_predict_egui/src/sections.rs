@@ -4,10 +4,12 @@ use bevy_diagnostic::DiagnosticsStore;
 use bevy_ecs::{prelude::*, system::SystemParam};
 use bevy_egui::egui::{CollapsingHeader, Ui};
 use bevy_gizmos::config::GizmoConfigStore;
+use bevy_math::Vec2;
 use collision_predict::prelude::*;
 
 use crate::{
-    PredictionInspector, gizmos, picked::EditableBodies, settings, statistics, table::Table,
+    PredictionInspector, gizmos, picked::EditableBodies, pointer::BodyFinder, settings, statistics,
+    table::Table,
 };
 
 const NO_PLUGIN: &str = "Add CollisionPredictPlugin to get predictions.";
@@ -37,7 +39,10 @@ pub struct InspectorSections<'w, 's> {
     gizmos: Option<ResMut<'w, GizmoConfigStore>>,
     names: Query<'w, 's, &'static Name>,
     bodies: EditableBodies<'w, 's>,
+    pub(crate) finder: BodyFinder<'w, 's>,
     table: Local<'s, Table>,
+    /// The body whose fields were last shown.
+    shown: Local<'s, Option<Entity>>,
 }
 
 impl InspectorSections<'_, '_> {
@@ -45,12 +50,26 @@ impl InspectorSections<'_, '_> {
     pub fn all(&mut self, ui: &mut Ui) {
         let heading = |text| CollapsingHeader::new(text).default_open(true);
         self.statistics(ui);
+        // This comes before the table, because the click that picks another body also finishes any typing.
+        heading("Picked body").show(ui, |ui| self.picked_body(ui));
         heading("Settings").show(ui, |ui| self.settings(ui));
         heading("Gizmos").show(ui, |ui| self.gizmos(ui));
-        // The click that picks another body also finishes any typing, which belongs to this one.
-        let picked = self.inspector.picked;
         heading("Soonest collisions").show(ui, |ui| self.table(ui));
-        heading("Picked body").show(ui, |ui| self.body(ui, picked));
+    }
+
+    /// The same as [`PredictionInspector::picked`], which a system that has these sections cannot borrow.
+    pub fn picked(&self) -> Option<Entity> {
+        self.inspector.picked
+    }
+
+    /// Picks the 2D body that is within `margin` of a `point` of the plane, and returns it. If there is none,
+    /// the pick stays as it was.
+    ///
+    /// The inspector's window does this for each click. Call it if that window is closed.
+    pub fn pick_at(&mut self, point: Vec2, margin: f32) -> Option<Entity> {
+        let body = self.finder.at(point, margin)?;
+        self.inspector.picked = Some(body);
+        Some(body)
     }
 
     /// The body count, the collision count and the tick time, and a warning if the tick was truncated.
@@ -106,25 +125,31 @@ impl InspectorSections<'_, '_> {
 
     /// Edits the components of [`PredictionInspector::picked`].
     pub fn picked_body(&mut self, ui: &mut Ui) {
-        self.body(ui, self.inspector.picked);
-    }
-
-    fn body(&mut self, ui: &mut Ui, picked: Option<Entity>) {
+        let picked = self.inspector.picked;
+        let is_new = core::mem::replace(&mut *self.shown, picked) != picked;
         let Some(entity) = picked else {
-            ui.weak("Click a name in the table to pick a body.");
+            ui.weak("Click a body, or its name in the table, to pick it.");
             return;
         };
-        ui.horizontal(|ui| {
-            ui.strong(format!("Picked: {}", name_of(entity, &self.names)));
-            if ui.button("Unpick").clicked() {
-                self.inspector.picked = None;
-            }
-        });
-        let plane = self.settings.as_ref().map(|settings| settings.plane);
+        let plane = self.plane();
         // Half-typed text must not carry over to the next body.
-        ui.push_id(entity, |ui| {
-            self.bodies.show(ui, entity, plane.unwrap_or_default())
+        let fields = ui.push_id(entity, |ui| {
+            ui.horizontal(|ui| {
+                ui.strong(format!("Picked: {}", name_of(entity, &self.names)));
+                if ui.button("Unpick").clicked() {
+                    self.inspector.picked = None;
+                }
+            });
+            self.bodies.show(ui, entity, plane)
         });
+        if is_new {
+            fields.response.scroll_to_me(None);
+        }
+    }
+
+    pub(crate) fn plane(&self) -> PredictionPlane {
+        let settings = self.settings.as_ref();
+        settings.map(|settings| settings.plane).unwrap_or_default()
     }
 }
 

@@ -25,7 +25,7 @@ pub(crate) fn limit_editor(ui: &mut Ui, settings: &mut PredictionSettings) {
     ui.horizontal(|ui| {
         ui.label("Keep at most");
         let limit = &mut settings.max_predictions;
-        ui.add(NumberField::new("Prediction limit", limit).with_speed(1000.0));
+        ui.add(NumberField::live("Prediction limit", limit).with_speed(1000.0));
         ui.label("predictions");
     });
 }
@@ -49,7 +49,7 @@ pub(crate) fn curve_editor(ui: &mut Ui, settings: &mut PredictionSettings) {
         ui.horizontal(|ui| {
             ui.label(label);
             ui.add(
-                NumberField::new(name, seconds)
+                NumberField::live(name, seconds)
                     .non_negative()
                     .with_speed(speed),
             );
@@ -73,7 +73,7 @@ pub(crate) fn horizon_editor(ui: &mut Ui, name: &str, seconds: &mut f32) {
         if !endless {
             let name = format!("{name} seconds");
             ui.add(
-                NumberField::new(&name, seconds)
+                NumberField::live(&name, seconds)
                     .non_negative()
                     .with_speed(0.05),
             );

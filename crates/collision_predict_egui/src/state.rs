@@ -10,7 +10,7 @@ use bevy_reflect::prelude::*;
 pub struct PredictionInspector {
     /// Whether the window is showing. It is by default.
     pub open: bool,
-    /// The body whose values are shown. A click on a name in the table sets it.
+    /// The body whose values are shown. A click on a body, or on its name in the table, sets it.
     pub picked: Option<Entity>,
     /// How many of the soonest collisions the table holds and sorts: 100 by default.
     pub rows: usize,

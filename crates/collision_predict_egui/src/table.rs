@@ -162,7 +162,7 @@ impl Table {
 
     fn show_rows(&self, ui: &mut Ui, cell: egui::Vec2, picked: Option<Entity>) -> Option<Entity> {
         let mut clicked = None;
-        // A fixed height keeps the sections below still while rows come and go.
+        // A fixed height keeps whatever is below still while rows come and go.
         let height = VISIBLE_ROWS * (cell.y + ui.spacing().item_spacing.y);
         let area = egui::ScrollArea::vertical()
             .id_salt("collisions")

@@ -2,22 +2,24 @@
 //!
 //! # Where the plugin is used
 //!
-//! Start with `tuning/simulation/bodies.rs` and `outlook.rs` beside it: all that a game needs.
+//! Start with `tuning/scenario/solid.rs`, which describes a body, and `ui/event_log.rs`, which reads the results.
 //!
 //! | Feature | File |
 //! |---|---|
 //! | `CollisionPredictPlugin`, `PredictionGizmosPlugin` | `main.rs` |
-//! | `BoundingCircle2d`, `Velocity2d`, `PredictionLayers`, `PredictionSettings` | `tuning/simulation/bodies.rs` |
+//! | `BoundingCircle2d`, `BoundingShape2d`, `Velocity2d`, `Spin2d` | `tuning/scenario/solid.rs` |
+//! | `Acceleration2d`, `LinearDrag`, `Attractor`, `Attracted` | `tuning/scenario/mod.rs` |
+//! | `PredictionLayers`, `PredictionSettings` | `tuning/scenario/mod.rs` |
 //! | `PredictedCollision`, `is_truncated` | `tuning/simulation/outlook.rs` |
 //! | `PredictionSystems` | `tuning/simulation/mod.rs` |
-//! | `Acceleration2d`, `Attractor`, `Attracted` | `tuning/simulation/bodies.rs` |
 //! | `PredictedPath`, `between` | `tuning/simulation/foresight.rs` |
 //! | `first_impact` | `tuning/simulation/leg.rs` |
 //! | `closest_approach` | `tuning/simulation/verdict.rs` |
 //! | `worked_solution` | `tuning/simulation/working.rs` |
 //! | `blocked_headings`, `dodge`, `intercept` | `tuning/simulation/answers.rs` |
 //! | `PredictionGizmos` | `tuning/display/sprites.rs` |
-//! | `InspectorSections` | `tuning/display/mod.rs` |
+//! | `InspectorSections` | `ui/pages.rs` |
+//! | `PredictedNearMiss`, and every other message and event | `ui/event_log.rs` |
 //! | `ThreatStarted`, `ThreatEnded` | `moon_run/simulation/alarm.rs` |
 //! | `Threats`, `near_misses` | `moon_run/simulation/outlook.rs` |
 //! | `LookAhead`, `NearMissMargin`, `NearMissPassed` | `moon_run/simulation/ship.rs` |

@@ -17,8 +17,6 @@ mod trial;
 pub use headings::BlockedArc;
 pub use limits::DodgeLimits;
 pub use predicted_path::PredictedPath;
-#[cfg(feature = "gizmos")]
-pub(crate) use predicted_path::polyline;
 pub use probe::Probe;
 pub use questions::{Forecast, Forecast3d};
 pub use results::{ForecastError, ForecastHit};

@@ -2,13 +2,8 @@
 
 use bevy_math::Vec2;
 
-use crate::geometry::{PredictionVector, WideVector};
-use crate::motion::{Course, Gravity, Path, Relative, State};
-
-/// A curve is drawn to within this share of its size, which is under a pixel if it fills a screen...
-const FINENESS: f64 = 1.0 / 4096.0;
-/// ...in at most 4,096 lines.
-const HALVINGS: u32 = 12;
+use crate::geometry::PredictionVector;
+use crate::motion::{Course, Gravity, Path, State, Stretch};
 
 /// The path of a craft's origin, from [`Forecast::path`](crate::Forecast::path). Times count from the tick that
 /// it was asked of, and collisions do not end it.
@@ -18,6 +13,8 @@ pub struct PredictedPath<V: PredictionVector = Vec2> {
     pub(super) path: Path<V::Wide>,
     pub(super) gravity: Gravity,
     pub(super) end: f32,
+    /// The radius of the craft's smallest body.
+    pub(super) radius: f32,
 }
 
 impl<V: PredictionVector> PredictedPath<V> {
@@ -55,35 +52,21 @@ impl<V: PredictionVector> PredictedPath<V> {
     }
 
     /// Points from its start to its end, close enough that lines between them look smooth.
+    ///
+    /// The lines are within 1/128 of the radius of the craft's smallest body, and within 1/4096 of the path's size.
+    /// There are at most 4,096. A path that would need more is finest near its start.
     pub fn points(&self) -> impl Iterator<Item = V> + use<V> {
         self.points_until(self.end)
     }
 
     /// The same, but only as far as a time such as that of an impact.
     pub fn points_until(&self, time: f32) -> impl Iterator<Item = V> + use<V> {
-        polyline(self.course.origin, &self.path, time.min(self.end), FINENESS).into_iter()
+        let stretch = Stretch {
+            origin: self.course.origin,
+            path: &self.path,
+            until: time.min(self.end),
+            radius: self.radius,
+        };
+        stretch.points().into_iter()
     }
-}
-
-/// Points along a `path` from `origin`, as far as it is known, to within this share of its size.
-pub(crate) fn polyline<V: PredictionVector>(
-    origin: V,
-    path: &Path<V::Wide>,
-    until: f32,
-    fineness: f64,
-) -> Vec<V> {
-    let still = Path::straight(V::Wide::default());
-    let relative = Relative::new(&still, path, origin.widen());
-    let span = [
-        path.start,
-        f64::from(until).min(path.known_until()).max(path.start),
-    ];
-    let whole = relative.chord(span[0], span[1]);
-    let most_pad = ((whole.to - whole.from).length() + whole.pad) * fineness;
-    let at = |time| V::narrow(relative.state(time).position);
-    let mut points = vec![at(span[0])];
-    relative.chords(span, HALVINGS, &|_| most_pad, &mut |_, [_, end]| {
-        points.push(at(end))
-    });
-    points
 }

@@ -132,7 +132,9 @@ impl<V: PredictionVector> Forecast<'_, V> {
             return Err(ForecastError::CutShort);
         }
         let (course, gravity) = (probe.course.clone(), scene.bodies.gravity.clone());
+        let radii = probe.parts.iter().map(|part| part.record.ball.radius);
         Ok(PredictedPath {
+            radius: radii.fold(f32::INFINITY, f32::min),
             course,
             path,
             gravity,

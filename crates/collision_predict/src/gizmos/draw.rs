@@ -13,8 +13,8 @@ use bevy_math::{DMat3, Isometry3d, Quat, Vec2, Vec3};
 use super::config::PredictionGizmos;
 use super::outlines::{self, Mark};
 use crate::bodies::BodyView;
-use crate::forecast::polyline;
-use crate::geometry::PredictionVector;
+use crate::geometry::{PredictionVector, WideVector};
+use crate::motion::{Chord, Stretch};
 use crate::pipeline::LatestTick;
 use crate::predictions::{PredictedCollision, Predictions};
 use crate::settings::{CheckedSettings, PredictionPlane};
@@ -25,7 +25,7 @@ pub(super) const UNDRAWN_COUNT: DiagnosticPath =
 
 /// An endless course is drawn this many seconds long.
 const LONGEST_COURSE: f32 = 600.0;
-/// A curve is drawn to within this share of its size.
+/// A curve is drawn to within this share of the width of the view, which is about a pixel.
 const FINENESS: f64 = 1.0 / 1024.0;
 
 /// The shapes may have this many pieces drawn for each body that the limit allows, since a piece is a line or a few.
@@ -85,7 +85,7 @@ fn draw_tick<V: PredictionVector>(pen: &mut Pen, tick: Tick<V>, views: &[&Frustu
                 BODY_COLOR,
             ));
         }
-        draw_motion(pen, &latest.settings, record);
+        draw_motion(pen, &latest.settings, views, record);
     }
     let undrawn_bodies = shown.count() + undrawn_shapes;
 
@@ -110,6 +110,25 @@ fn is_in_view(views: &[&Frustum], centre: Vec3, radius: f32) -> bool {
         || views
             .iter()
             .any(|view| view.intersects_sphere(&sphere, false))
+}
+
+/// The largest error in a part of a course that no view would show. It is infinite out of sight.
+fn unseen_error<V: PredictionVector>(
+    views: &[&Frustum],
+    plane: PredictionPlane,
+    chord: &Chord<V::Wide>,
+) -> f64 {
+    let middle = plane.lift(V::narrow(chord.at(0.5)));
+    let radius = ((chord.to - chord.from).length() / 2.0 + chord.pad) as f32;
+    let watching = views
+        .iter()
+        .filter(|view| is_in_view(&[view], middle, radius));
+    // The distances to the left and the right side add up to the view's width at that depth.
+    let width = |view: &&Frustum| {
+        let [left, right, ..] = view.half_spaces;
+        (left.normal_d() + right.normal_d()).dot(middle.extend(1.0))
+    };
+    f64::from(watching.map(width).fold(f32::INFINITY, f32::min).abs()) * FINENESS
 }
 
 /// Draws a body as it will be after `time`, and returns whether enough `pieces` were left for all of it.
@@ -147,7 +166,12 @@ fn draw_figure<V: PredictionVector>(
     )
 }
 
-fn draw_motion<V: PredictionVector>(pen: &mut Pen, settings: &CheckedSettings, view: BodyView<V>) {
+fn draw_motion<V: PredictionVector>(
+    pen: &mut Pen,
+    settings: &CheckedSettings,
+    views: &[&Frustum],
+    view: BodyView<V>,
+) {
     let (shown, color) = (pen.config_ext, BODY_COLOR);
     let (plane, body) = (settings.plane, view.ball);
     if shown.courses && (view.is_curved() || body.velocity != V::default()) {
@@ -155,12 +179,16 @@ fn draw_motion<V: PredictionVector>(pen: &mut Pen, settings: &CheckedSettings, v
             true => settings.on_curves(view.horizon),
             false => view.horizon.min(LONGEST_COURSE),
         };
-        let points = polyline(
-            body.position,
-            &view.path(0.0),
-            view.lasts_until(until),
-            FINENESS,
-        );
+        let course = Stretch {
+            origin: body.position,
+            path: &view.path(0.0),
+            until: view.lasts_until(until),
+            radius: body.radius,
+        };
+        let points = match views {
+            [] => course.points(),
+            _ => course.points_within(&|chord| unseen_error::<V>(views, plane, chord)),
+        };
         pen.linestrip(
             points.into_iter().map(|point| plane.lift(point)),
             color.with_alpha(0.2),
@@ -246,5 +274,42 @@ fn arrow<V: PredictionVector>(
     // Bevy's arrow needs a direction, which rounding may have taken away.
     if (end - start).try_normalize().is_some() {
         pen.arrow(start, end, color);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use bevy_camera::{CameraProjection, OrthographicProjection};
+    use bevy_math::{DVec2, Rect};
+    use bevy_transform::components::GlobalTransform;
+
+    use super::*;
+    use crate::motion::Path;
+
+    #[test]
+    fn a_long_course_is_right_to_a_pixel_in_view_and_cheap_out_of_it() {
+        let (velocity, thrust) = (DVec2::new(250.0, 500.0), DVec2::new(0.0, -500.0));
+        let height = |x: f32| x * 2.0 - x * x / 250.0;
+        for (width, x) in [(1000.0, 250.0), (10.0, 400.0), (1000.0, 5000.0)] {
+            let centre = Vec2::new(x, height(x));
+            let projection = OrthographicProjection {
+                area: Rect::from_center_size(Vec2::ZERO, Vec2::splat(width)),
+                ..OrthographicProjection::default_2d()
+            };
+            let view =
+                projection.compute_frustum(&GlobalTransform::from_translation(centre.extend(0.0)));
+            let course = Stretch {
+                origin: Vec2::ZERO,
+                path: &Path::accelerating(velocity, thrust),
+                until: 600.0,
+                radius: 36.0,
+            };
+            let points = course
+                .points_within(&|chord| unseen_error::<Vec2>(&[&view], PredictionPlane::Xy, chord));
+            let [from, to] = *points.array_windows().find(|[_, to]| to.x > x).unwrap();
+            let error = (to - from).normalize().perp_dot(centre - from).abs();
+            assert!(error < width / 500.0, "{error} in a view of {width}");
+            assert!(points.len() < 100, "{}", points.len());
+        }
     }
 }

@@ -27,6 +27,7 @@ use bevy_ecs::{prelude::*, schedule::InternedScheduleLabel};
 use bevy_math::{Vec2, Vec3};
 pub use component::{Steering, Steering2d, Steering3d};
 pub(crate) use saved::SavedSteering;
+pub(crate) use tick::SteeringTime;
 
 use crate::bodies::Dimension;
 use crate::motion::MovedExternally;
@@ -37,11 +38,17 @@ pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
         tick::steer::<Vec2>.run_if(any_with_component::<Steering2d>),
         tick::steer::<Vec3>.run_if(any_with_component::<Steering3d>),
     );
-    app.init_resource::<component::Handover<Vec2>>()
+    app.init_resource::<SteeringTime>()
+        .init_resource::<component::Handover<Vec2>>()
         .init_resource::<component::Handover<Vec3>>()
         .register_type::<Steering2d>()
         .register_type::<Steering3d>()
-        .add_systems(schedule, systems.in_set(TickSystems::Steering));
+        .add_systems(
+            schedule,
+            systems
+                .chain_ignore_deferred()
+                .in_set(TickSystems::Steering),
+        );
 }
 
 /// Gives each craft the velocity that was chosen for it.

@@ -1,19 +1,26 @@
 //! The system that reads the crafts of one dimension, has the crowd choose, and writes the answers.
 
+use core::time::Duration;
+
 use bevy_ecs::prelude::*;
+use bevy_platform::time::Instant;
 
 use super::agent::{Agent, Orders};
 use super::component::{Answer, Steering};
 use super::crowd::Crowd;
 use super::members::{self, Unfit};
 use crate::bodies::{Dimension, UnusedCheck};
-use crate::pipeline::LatestTick;
+use crate::pipeline::{HAS_CLOCK, LatestTick};
 use crate::predictions::Predictions;
 use crate::settings::CheckedSettings;
 use crate::warnings::Warnings;
 
 /// Bevy's fixed step, which stands in while no time passes.
 const USUAL_TICK: f32 = 1.0 / 64.0;
+
+/// How long steering has taken since the diagnostics last read this.
+#[derive(Resource, Default)]
+pub(crate) struct SteeringTime(pub Duration);
 
 pub(super) fn steer<V: Dimension>(
     mut crafts: Query<(Entity, &mut Steering<V>, Option<&V::Velocity>)>,
@@ -23,7 +30,9 @@ pub(super) fn steer<V: Dimension>(
     mut crowd: Local<Crowd<V>>,
     mut warnings: Local<Warnings>,
     mut unused: Local<UnusedCheck>,
+    mut spent: ResMut<SteeringTime>,
 ) {
+    let start = HAS_CLOCK.then(Instant::now);
     let (scene, mut bodiless) = (&latest.scene, Vec::new());
     let tick = f64::from(if settings.tick > 0.0 {
         settings.tick
@@ -76,4 +85,5 @@ pub(super) fn steer<V: Dimension>(
             steering.answer = answer;
         }
     }
+    spent.0 += start.map_or(Duration::ZERO, |start| start.elapsed());
 }

@@ -258,3 +258,38 @@ fn dodges_and_blocked_headings_agree_with_what_if_among_curves() {
         "{dodged}, {blocked}, {cautious}"
     );
 }
+
+#[test]
+fn the_points_of_a_path_are_right_at_the_scale_of_its_body_however_long_it_is() {
+    let mut game = Game::new(5.0);
+    game.run(1);
+    let mut random = Rng::with_seed(49);
+    for round in 0..200 {
+        let mut vector = || Vec2::from_angle(random.f32() * 6.3) * (100.0 + 900.0 * random.f32());
+        let (velocity, thrust) = (vector(), vector());
+        let radius = [36.0, 1.0, 0.0][round % 3];
+        let horizon = [3.0, 60.0, 3600.0, 1e6][round % 4];
+        let probe = Probe::new(Body::new(Vec2::ZERO, velocity, radius), horizon)
+            .with_acceleration(thrust)
+            .with_drag([0.0, 0.2][round / 100]);
+        let path = game.ask(|forecast| forecast.path(&probe)).unwrap();
+        let points: Vec<_> = path.points().collect();
+        assert!(points.len() <= 4097);
+        for step in 0..30 {
+            let truth = path.position_at(0.1 * step as f32);
+            let distance = |&[from, to]: &[Vec2; 2]| {
+                let share = (truth - from).dot(to - from) / from.distance_squared(to);
+                from.lerp(to, share.clamp(0.0, 1.0)).distance(truth)
+            };
+            let error = points
+                .array_windows()
+                .map(distance)
+                .fold(f32::MAX, f32::min);
+            let allowed = match radius {
+                0.0 => 0.01 + truth.length() / 1000.0,
+                _ => radius / 20.0,
+            };
+            assert!(error <= allowed, "round {round}, step {step}: {error}");
+        }
+    }
+}

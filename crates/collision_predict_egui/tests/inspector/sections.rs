@@ -426,3 +426,31 @@ fn an_entity_with_no_shape_has_its_pull_its_spin_and_its_plan_edited() {
         (Some(&Spin2d(2.0)), Some(&plan), None)
     );
 }
+
+#[test]
+fn the_fields_of_a_picked_body_are_at_the_top() {
+    let mut inspector = Inspector::new();
+    let ship = inspector.ship;
+    inspector.pick(ship);
+    assert!(
+        inspector
+            .harness
+            .get_by_label("Body radius")
+            .rect()
+            .bottom()
+            < 200.0
+    );
+}
+
+#[test]
+fn an_edit_that_the_game_overwrites_says_so() {
+    let mut inspector = Inspector::with(|app| {
+        app.add_systems(Update, |mut settings: ResMut<PredictionSettings>| {
+            settings.curve_horizon = 60.0
+        });
+    });
+    inspector.enter("Horizon seconds", "2");
+    assert!(!inspector.shows("changed it back"));
+    inspector.enter("Curve horizon", "20");
+    assert!(inspector.shows("The game sets Curve horizon itself"));
+}

@@ -20,6 +20,8 @@ pub struct Art {
     pub moon: Handle<Image>,
     /// Each nearly fills its bounding circle.
     pub rocks: [Handle<Image>; 3],
+    /// Layers of rock, which run along y.
+    pub cliff: Handle<Image>,
     /// A soft white dot, for stars and sparks.
     pub glow: Handle<Image>,
     /// The backdrop.
@@ -39,6 +41,7 @@ impl FromWorld for Art {
                 add(include_bytes!("../../../../assets/art/rock-2.png")),
                 add(include_bytes!("../../../../assets/art/rock-3.png")),
             ],
+            cliff: add(include_bytes!("../../../../assets/art/cliff.png")),
             glow: add(include_bytes!("../../../../assets/art/glow.png")),
             nebula: add(include_bytes!("../../../../assets/art/nebula.png")),
         }

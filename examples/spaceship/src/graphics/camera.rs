@@ -96,11 +96,11 @@ impl View {
         self.look_at(min.midpoint(max));
     }
 
-    /// Pans just enough to keep a world position away from the edges.
-    pub fn keep_in_sight(&mut self, world: DVec2) {
-        let reach = self.area.size().max(egui::Vec2::ZERO) * 0.42;
-        let reach = DVec2::new(reach.x.into(), reach.y.into()) * self.scale;
-        self.look_at(self.centre.clamp(world - reach, world + reach));
+    /// Pans just enough to bring a world position into a part of the screen, but by no more than `most` world units.
+    pub fn bring_into(&mut self, room: egui::Rect, world: DVec2, most: f64) {
+        let [low, high] = [room.left_bottom(), room.right_top()].map(|at| self.world_at(at));
+        let nearest = world.max(low).min(high);
+        self.look_at(self.centre + (world - nearest).clamp_length_max(most));
     }
 
     fn look_at(&mut self, centre: DVec2) {

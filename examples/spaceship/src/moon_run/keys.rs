@@ -9,9 +9,10 @@ use super::simulation::ship::Controls;
 use crate::Scene;
 use crate::input::keyboard::{GameKeys, ReadGameKeys};
 use crate::input::thrusters::Thrusters;
+use crate::ui::pages;
 
 /// The controls, as the bottom of the window lists them.
-pub const HINTS: [(&str, &str); 8] = [
+pub const HINTS: [(&str, &str); 9] = [
     ("Arrows / WASD", "thrust"),
     ("Hold Shift", "plan a burn"),
     ("Space", "shoot"),
@@ -20,6 +21,7 @@ pub const HINTS: [(&str, &str); 8] = [
     ("R", "restart"),
     ("Esc", "pause"),
     ("H", "panels"),
+    pages::HINT,
 ];
 
 const LEVEL_KEYS: [KeyCode; LEVEL_COUNT] = [

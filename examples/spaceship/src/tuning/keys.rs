@@ -6,9 +6,10 @@ use super::Flight;
 use crate::Scene;
 use crate::input::keyboard::{GameKeys, ReadGameKeys};
 use crate::input::thrusters::Thrusters;
+use crate::ui::pages;
 
 /// The controls, as the bottom of the window lists them.
-pub const HINTS: [(&str, &str); 8] = [
+pub const HINTS: [(&str, &str); 9] = [
     ("Arrows / WASD", "fly"),
     ("Space", "play or pause"),
     ("N", "step"),
@@ -17,6 +18,7 @@ pub const HINTS: [(&str, &str); 8] = [
     ("Drag", "a body, its rim or its handle"),
     ("Drag sky", "pan"),
     ("Wheel", "zoom"),
+    pages::HINT,
 ];
 
 /// Turns keys into changes to the [`Flight`].

@@ -11,7 +11,7 @@ use std::path::Path;
 use bevy::prelude::*;
 
 pub use self::report::write_report;
-pub use self::scenario::{MoonSpec, Scenario};
+pub use self::scenario::{MoonSpec, Scenario, Solid};
 pub use self::simulation::flight::Flight;
 
 /// The whole scene. It needs [`prepare`] as well.

@@ -3,11 +3,10 @@
 use std::io::{self, Write};
 
 use bevy::math::Vec2;
-use collision_predict::prelude::*;
 
-use super::Scenario;
 use super::simulation::verdict::assess_all;
 use super::simulation::working::Working;
+use super::{Scenario, Solid};
 use crate::ui::numbers::{fixed, pair, seconds, short};
 
 const DECIMALS: usize = 3;
@@ -17,6 +16,9 @@ pub fn write_report(scenario: &Scenario, output: &mut impl Write) -> io::Result<
     writeln!(output, "Ship: {}", describe(scenario.ship))?;
     if scenario.thrust != Vec2::ZERO {
         writeln!(output, "Steady thrust: {}", pair(scenario.thrust, DECIMALS))?;
+    }
+    if scenario.drag > 0.0 {
+        writeln!(output, "Drag: {}", short(scenario.drag, DECIMALS))?;
     }
     if scenario.horizon.is_finite() {
         writeln!(output, "Horizon: {}", seconds(scenario.horizon, DECIMALS))?;
@@ -52,7 +54,7 @@ pub fn write_report(scenario: &Scenario, output: &mut impl Write) -> io::Result<
         if let Some(caveat) = working.caveat {
             writeln!(output, "  {caveat}")?;
         }
-        if !assessment.is_truncated {
+        if assessment.doubt.is_none() {
             writeln!(
                 output,
                 "  Closest approach: clearance {} at {}",
@@ -66,12 +68,26 @@ pub fn write_report(scenario: &Scenario, output: &mut impl Write) -> io::Result<
             assessment.headline(DECIMALS).to_lowercase(),
             assessment.detail(DECIMALS)
         )?;
+        if let Some(disagreement) = assessment.disagreement(DECIMALS) {
+            writeln!(output, "  {disagreement}")?;
+        }
     }
     Ok(())
 }
 
-fn describe(body: Body) -> String {
+fn describe(body: Solid) -> String {
     let (position, velocity) = (pair(body.position, DECIMALS), pair(body.velocity, DECIMALS));
     let radius = short(body.radius, DECIMALS);
-    format!("position {position}, velocity {velocity}, radius {radius}")
+    let mut text = format!("position {position}, velocity {velocity}, radius {radius}");
+    if !body.is_round() {
+        let [width, angle] = [body.width, body.angle].map(|it| short(it, DECIMALS));
+        text += &format!(", a {} at {angle}°", body.shape.name());
+        if body.shape.has_width() {
+            text += &format!(", width {width}");
+        }
+    }
+    if body.spin != 0.0 {
+        text += &format!(", spin {}°/s", short(body.spin, DECIMALS));
+    }
+    text
 }

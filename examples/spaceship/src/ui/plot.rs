@@ -7,19 +7,21 @@ use egui_plot::{AxisHints, GridInput, GridMark, Plot};
 use super::numbers::{round_step, short};
 use super::theme;
 
-/// A plot against time that the user cannot pan or zoom. `time_label` words a mark on that axis.
-pub fn against_time<'a>(name: &str, time_label: fn(f64) -> String) -> Plot<'a> {
+/// A plot against time that the user cannot pan or zoom. `time_label` words a mark on that axis, and the
+/// `unit` names the other.
+pub fn against_time<'a>(unit: &str, time_label: fn(f64) -> String) -> Plot<'a> {
     let time_axis = AxisHints::new_x()
         .label_spacing(10.0..=20.0)
         .formatter(move |mark, _| time_label(mark.value));
     let value_axis = AxisHints::new_y()
+        .label(egui::RichText::new(unit).small().color(theme::MUTED))
         .label_spacing(8.0..=12.0)
         .min_thickness(42.0)
         .formatter(|mark, _| match mark.value {
             large @ 1e3..1e9 => format_count(large.round() as u64),
             other => short(other, 2),
         });
-    Plot::new(name)
+    Plot::new(unit)
         .min_size(egui::Vec2::splat(1.0))
         .allow_drag(false)
         .allow_zoom(false)
@@ -34,10 +36,11 @@ pub fn against_time<'a>(name: &str, time_label: fn(f64) -> String) -> Plot<'a> {
         .custom_y_axes(vec![value_axis])
 }
 
-/// Round numbers within the range, at most six of them.
+/// Round numbers within the range, at most six of them, and far enough apart for their labels.
 fn round_marks(input: GridInput) -> Vec<GridMark> {
     let (low, high) = input.bounds;
-    let step_size = round_step((high - low) / 5.0);
+    // The base step covers 8 points, and a label is 14 high.
+    let step_size = round_step(((high - low) / 5.0).max(2.0 * input.base_step_size));
     (0..6)
         .map(|count| ((low / step_size).ceil() + f64::from(count)) * step_size)
         .filter(|value| *value <= high)

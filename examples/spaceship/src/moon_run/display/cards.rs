@@ -9,14 +9,18 @@ use crate::moon_run::simulation::score;
 use crate::ui::theme;
 
 const WIDTH: f32 = 470.0;
+/// The briefing is wide and low, so that the course shows above it.
+const BRIEFING_WIDTH: f32 = 740.0;
+/// The most of the playfield's height that the briefing covers.
+const BRIEFING_SHARE: f32 = 0.66;
 /// The seconds to watch the landing or the wreck before its card comes up.
 const LAST_LOOK: f32 = 0.9;
 
-/// Shows the card for the run's phase, if it has one.
-pub fn show(ui: &mut egui::Ui, area: Rect, level: &Level, run: &mut Run) {
+/// Shows the card for the run's phase, if it has one, and returns the place that it covers.
+pub fn show(ui: &mut egui::Ui, area: Rect, level: &Level, run: &mut Run) -> Option<Rect> {
     let (title, colour) = match run.phase {
-        Phase::Flying => return,
-        Phase::Over(_) if run.over_for < LAST_LOOK => return,
+        Phase::Flying => return None,
+        Phase::Over(_) if run.over_for < LAST_LOOK => return None,
         Phase::Briefing if level.moon.canyon.is_some() => ("Land in the canyon", theme::ACCENT),
         Phase::Briefing => ("Land on the moon", theme::ACCENT),
         Phase::Paused => ("Paused", theme::ACCENT),
@@ -25,10 +29,16 @@ pub fn show(ui: &mut egui::Ui, area: Rect, level: &Level, run: &mut Run) {
         Phase::Over(Ending::Wrecked | Ending::HitWall) => ("Wrecked", theme::DANGER),
         Phase::Over(Ending::Adrift) => ("Adrift", theme::DANGER),
     };
-    // The briefing and the results stand aside, so that the ship still shows.
-    let (anchor, share) = match run.phase {
-        Phase::Over(_) => (Align2::LEFT_CENTER, egui::vec2(0.03, 0.0)),
-        _ => (Align2::RIGHT_BOTTOM, egui::vec2(-0.03, -0.02)),
+    // Each card stands aside, so that the ship and its course still show.
+    let (anchor, share, width, height) = match run.phase {
+        Phase::Over(_) => (Align2::LEFT_CENTER, [0.03, 0.0], WIDTH, 1.0),
+        Phase::Paused => (Align2::LEFT_BOTTOM, [0.02, -0.02], 0.5 * WIDTH, 1.0),
+        _ => (
+            Align2::CENTER_BOTTOM,
+            [0.0, -0.02],
+            BRIEFING_WIDTH,
+            BRIEFING_SHARE,
+        ),
     };
     let is_roomy = area.width() > 1.6 * WIDTH && area.height() > WIDTH;
     let size = if is_roomy { 15.5 } else { 13.5 };
@@ -38,11 +48,11 @@ pub fn show(ui: &mut egui::Ui, area: Rect, level: &Level, run: &mut Run) {
         .corner_radius(10)
         .inner_margin(size);
     let card = egui::Area::new("card".into())
-        .anchor(anchor, share * area.size())
+        .anchor(anchor, egui::Vec2::from(share) * area.size())
         .constrain_to(area);
-    card.show(ui.ctx(), |ui| {
+    let shown = card.show(ui.ctx(), |ui| {
         frame.show(ui, |ui| {
-            ui.set_width(WIDTH.min(area.width() * 0.94 - 2.0 * size));
+            ui.set_width(width.min(area.width() * 0.94 - 2.0 * size));
             for style in [TextStyle::Body, TextStyle::Button] {
                 let font = egui::FontId::proportional(size);
                 ui.style_mut().text_styles.insert(style, font);
@@ -50,24 +60,31 @@ pub fn show(ui: &mut egui::Ui, area: Rect, level: &Level, run: &mut Run) {
             ui.spacing_mut().item_spacing = egui::vec2(0.8, 0.35) * size;
             ui.spacing_mut().button_padding = egui::vec2(1.0, 0.4) * size;
             // What is left once the frame and the buttons have had their share.
-            let room = (area.height() - 6.0 * size).max(size);
+            let room = (height * area.height() - 6.0 * size).max(size);
             let scrolling = egui::ScrollArea::vertical().max_height(room);
             scrolling.min_scrolled_height(room).show(ui, |ui| {
                 let subtitle =
                     format!("LEVEL {} OF {LEVEL_COUNT}  ·  {}", level.number, level.name);
-                ui.label(words(subtitle.to_uppercase(), theme::MUTED).size(0.85 * size));
-                ui.label(words(title, colour).size(2.0 * size));
+                let subtitle = words(subtitle.to_uppercase(), theme::MUTED).size(0.85 * size);
+                let title = words(title, colour);
+                if run.phase == Phase::Briefing {
+                    ui.horizontal_wrapped(|ui| {
+                        (ui.label(title.size(1.5 * size)), ui.label(subtitle))
+                    });
+                    return briefing(ui, level);
+                }
+                ui.label(subtitle);
+                ui.label(title.size(2.0 * size));
                 match run.ending() {
                     Some(ending) => results(ui, ending, level, run),
-                    // In a small window the rules would hide the ship that is about to fly on.
-                    None if run.phase == Phase::Paused && !is_roomy => {}
-                    None => briefing(ui, level),
+                    None => _ = ui.collapsing("Rules", |ui| briefing(ui, level)),
                 }
             });
             ui.add_space(0.2 * size);
             buttons(ui, level, run);
         });
     });
+    Some(shown.response.rect)
 }
 
 fn words(text: impl Into<String>, colour: Color32) -> RichText {

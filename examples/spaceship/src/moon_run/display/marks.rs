@@ -68,7 +68,7 @@ pub fn draw(pen: &mut Pen, outlook: &Outlook, level: &Level, run: &Run, still_ro
         pen.label(under, DVec2::NEG_Y, "if rocks stood still", theme::VIOLET);
     }
     if let Some(preview) = &outlook.preview {
-        planned_course(pen, ship, preview);
+        planned_course(pen, ship, preview, level);
     }
     ring(pen, outlook);
     if let Some(station) = level.station.as_ref().filter(|_| !run.has_refuelled) {
@@ -138,11 +138,11 @@ fn impact(pen: &mut Pen, outlook: &Outlook, threat: &Encounter, colour: Color32)
     pen.point_to(rock, &format!("{:.1} s", threat.time), colour);
 }
 
-fn planned_course(pen: &Pen, ship: Body, preview: &Preview) {
-    let colour = if preview.hit.is_some() {
-        theme::DANGER
-    } else {
-        theme::SAFE
+fn planned_course(pen: &Pen, ship: Body, preview: &Preview, level: &Level) {
+    let colour = match (preview.hit, preview.touchdown) {
+        (Some(_), _) => theme::DANGER,
+        (None, Some(touchdown)) => landing_colour(touchdown, level),
+        (None, None) => theme::SAFE,
     };
     frame(pen, theme::ACCENT.gamma_multiply(0.4));
     pen.path(

@@ -8,22 +8,29 @@ mod news;
 mod panels;
 mod sprites;
 mod structures;
+#[cfg(test)]
+mod tests;
 mod wake;
 mod warnings;
 
+use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass, egui};
 
+use self::chase::Card;
 use self::news::Headlines;
 use super::keys;
 use crate::Scene;
 use crate::graphics::camera::View;
 use crate::moon_run::simulation::level::Level;
 use crate::moon_run::simulation::outlook::Outlook;
-use crate::moon_run::simulation::run::Run;
+use crate::moon_run::simulation::run::{Phase, Run};
 use crate::moon_run::simulation::ship::Controls;
 use crate::ui::layout;
+use crate::ui::pages::{self, Pages};
 use crate::ui::pen::Pen;
+
+const PANEL_WIDTH: f32 = 270.0;
 
 /// Shows the interface while the scene runs.
 pub fn plugin(app: &mut App) {
@@ -53,57 +60,86 @@ pub struct Switches {
     pub still_rocks: bool,
 }
 
-fn show(
-    mut contexts: EguiContexts,
-    mut level: ResMut<Level>,
-    mut run: ResMut<Run>,
-    mut controls: ResMut<Controls>,
-    mut switches: ResMut<Switches>,
-    mut view: ResMut<View>,
-    mut next_scene: ResMut<NextState<Scene>>,
-    outlook: Res<Outlook>,
-    headlines: Res<Headlines>,
-) -> Result {
-    let ui = &mut layout::root(contexts.ctx_mut()?);
-    let bar =
-        |ui: &mut egui::Ui| panels::top_bar(ui, &level, &mut run, &mut controls, &mut switches);
-    if let Some(scene) = layout::top_bar(ui, Scene::MoonRun, bar) {
-        next_scene.set(scene);
-    }
-    layout::key_bar(ui, &keys::HINTS);
-    if switches.panels {
-        // A copy, so that the rocks are retuned only when something has really changed.
-        let mut edited = level.clone();
-        layout::beside_or_below(ui, egui::Panel::right("moon run tuning"), 270.0)
-            .show(ui, |ui| panels::tuning(ui, &mut edited, &mut run));
-        level.set_if_neq(edited);
-    }
-    // These have panels of their own, so that they never hide a rock.
-    layout::fixed(egui::Panel::top("gauges")).show(ui, |ui| {
-        gauges::show(ui, &outlook, &level, &run);
-        warnings::show(
-            ui,
-            &outlook,
-            &level,
-            &run,
-            controls.autopilot,
-            switches.still_rocks,
-        );
-    });
+/// Everything that the interface shows or changes. Tests drive it with no renderer.
+#[derive(SystemParam)]
+struct Screen<'w, 's> {
+    level: ResMut<'w, Level>,
+    run: ResMut<'w, Run>,
+    controls: ResMut<'w, Controls>,
+    switches: ResMut<'w, Switches>,
+    view: ResMut<'w, View>,
+    card: ResMut<'w, Card>,
+    next_scene: ResMut<'w, NextState<Scene>>,
+    outlook: Res<'w, Outlook>,
+    headlines: Res<'w, Headlines>,
+    pages: Pages<'w, 's>,
+}
 
-    let area = ui.available_rect_before_wrap();
-    if area.is_positive() {
-        let mut pen = Pen::new(ui, &view);
-        pen.reserve_body(outlook.ship);
-        news::draw(&mut pen, &headlines, outlook.ship);
-        if run.ending().is_none() {
-            marks::draw(&mut pen, &outlook, &level, &run, switches.still_rocks);
-        }
-        drop(pen);
-        cards::show(ui, area, &level, &mut run);
-        // Only now, because the sprites of this frame were placed by the view as it was.
-        view.window = ui.ctx().viewport_rect();
-        view.area = area;
-    }
+fn show(mut contexts: EguiContexts, mut screen: Screen) -> Result {
+    screen.show(&mut layout::root(contexts.ctx_mut()?));
     Ok(())
+}
+
+impl Screen<'_, '_> {
+    fn show(&mut self, ui: &mut egui::Ui) {
+        let (run, controls, switches) = (&mut *self.run, &mut *self.controls, &mut *self.switches);
+        switches.panels |= self.pages.read_keys(ui);
+        let bar = |ui: &mut egui::Ui| panels::top_bar(ui, &self.level, run, controls, switches);
+        if let Some(scene) = layout::top_bar(ui, Scene::MoonRun, bar) {
+            self.next_scene.set(scene);
+        }
+        layout::key_bar(ui, &keys::HINTS);
+        if switches.panels {
+            // A copy, so that the rocks are retuned only when something has really changed.
+            let mut edited = self.level.clone();
+            let width = if self.pages.is_shared() {
+                pages::WIDE
+            } else {
+                PANEL_WIDTH
+            };
+            layout::beside_or_below(ui, egui::Panel::right("moon run tuning"), width).show(
+                ui,
+                |ui| {
+                    self.pages
+                        .show(ui, "Level", |ui| panels::tuning(ui, &mut edited, run))
+                },
+            );
+            self.level.set_if_neq(edited);
+        }
+        // While a field has the keys, the player cannot fly.
+        if ui.ctx().egui_wants_keyboard_input() && run.phase == Phase::Flying {
+            run.phase = Phase::Paused;
+        }
+        // These have panels of their own, so that they never hide a rock.
+        let (outlook, level) = (&*self.outlook, &*self.level);
+        layout::fixed(egui::Panel::top("gauges")).show(ui, |ui| {
+            gauges::show(ui, outlook, level, run);
+            warnings::show(
+                ui,
+                outlook,
+                level,
+                run,
+                controls.autopilot,
+                switches.still_rocks,
+            );
+        });
+
+        let area = ui.available_rect_before_wrap();
+        if area.is_positive() {
+            let mut pen = Pen::new(ui, &self.view);
+            pen.reserve_body(outlook.ship);
+            news::draw(&mut pen, &self.headlines, outlook.ship);
+            if run.ending().is_none() {
+                marks::draw(&mut pen, outlook, level, run, switches.still_rocks);
+            }
+            drop(pen);
+            if switches.panels {
+                self.pages.pick_in(ui, &self.view);
+            }
+            self.card.0 = cards::show(ui, area, level, run);
+            // Only now, because the sprites of this frame were placed by the view as it was.
+            self.view.window = ui.ctx().viewport_rect();
+            self.view.area = area;
+        }
+    }
 }

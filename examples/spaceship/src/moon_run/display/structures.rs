@@ -13,10 +13,11 @@ use crate::moon_run::simulation::station::{Part, Station};
 const STEEL: Color = Color::srgb(0.66, 0.71, 0.8);
 const SEAM: Color = Color::srgb(0.36, 0.41, 0.52);
 const SOLAR: Color = Color::srgb(0.13, 0.25, 0.55);
-const SHADOW: Color = Color::srgb(0.07, 0.075, 0.1);
 const CLIFF: Color = Color::srgb(0.72, 0.72, 0.76);
 const BEACON: Color = Color::srgb(0.45, 0.95, 0.62);
 const PAD_THICKNESS: f32 = 12.0;
+/// How bright the far wall of the canyon is at its floor, and at its rim.
+const DAYLIGHT: [f32; 2] = [0.3, 1.0];
 
 /// Gives each a picture as it is spawned.
 pub fn plugin(app: &mut App) {
@@ -39,14 +40,14 @@ impl Painter<'_, '_> {
         &mut self,
         parent: Entity,
         mesh: impl Into<Mesh>,
-        colour: Color,
+        paint: impl Into<ColorMaterial>,
         place: Isometry2d,
         layer: f32,
     ) {
         self.commands.spawn((
             ChildOf(parent),
             Mesh2d(self.meshes.add(mesh)),
-            MeshMaterial2d(self.materials.add(colour)),
+            MeshMaterial2d(self.materials.add(paint)),
             Transform::from_translation(place.translation.extend(0.01 * layer))
                 .with_rotation(Quat::from_rotation_z(place.rotation.as_radians())),
         ));
@@ -111,7 +112,7 @@ fn dress_canyon(mut painter: Painter, canyons: Query<(Entity, &Canyon), Added<Ca
             .entity(entity)
             .insert(Visibility::default());
         let walls = canyon.walls();
-        // The shadow goes on from the rim to the edge of the moon's picture.
+        // The far wall goes on from the rim to the edge of the moon's picture.
         let rim = canyon.surface(1.0);
         let cap = (1..=4).map(|step| {
             rim.rotate_towards(Vec2::NEG_X, rim.angle_to(Vec2::NEG_X) * step as f32 / 4.0)
@@ -119,13 +120,9 @@ fn dress_canyon(mut painter: Painter, canyons: Query<(Entity, &Canyon), Added<Ca
         let rungs = walls
             .into_iter()
             .chain(cap.map(|point| [point, point.with_y(-point.y)]));
-        let corners: Vec<_> = rungs.flatten().map(|point| point.extend(0.0)).collect();
-        let shadow = Mesh::new(
-            PrimitiveTopology::TriangleStrip,
-            RenderAssetUsages::default(),
-        )
-        .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, corners);
-        painter.fill(entity, shadow, SHADOW, Isometry2d::IDENTITY, 0.0);
+        let corners: Vec<_> = rungs.flatten().collect();
+        let (rock, place) = (painter.art.cliff.clone(), Isometry2d::IDENTITY);
+        painter.fill(entity, far_wall(&corners), rock, place, 0.0);
 
         for (ends, side) in walls.windows(2).flat_map(|ends| [(ends, 0), (ends, 1)]) {
             let (from, to) = (ends[0][side], ends[1][side]);
@@ -153,4 +150,30 @@ fn dress_canyon(mut painter: Painter, canyons: Query<(Entity, &Canyon), Added<Ca
             painter.beacon(entity, corner);
         }
     }
+}
+
+/// The rock that is seen through the canyon, as a strip with these corners. Less light reaches it further down.
+fn far_wall(corners: &[Vec2]) -> Mesh {
+    let bounds = corners
+        .iter()
+        .fold(Rect::EMPTY, |bounds, &corner| bounds.union_point(corner));
+    let in_picture = |corner: &Vec2| 0.5 + (corner - bounds.center()) / bounds.size().max_element();
+    let light = |corner: &Vec2| {
+        let height = (bounds.max.x - corner.x) / bounds.width();
+        Vec3::splat(DAYLIGHT[0].lerp(DAYLIGHT[1], height)).extend(1.0)
+    };
+    let positions: Vec<_> = corners.iter().map(|corner| corner.extend(0.0)).collect();
+    Mesh::new(
+        PrimitiveTopology::TriangleStrip,
+        RenderAssetUsages::default(),
+    )
+    .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, positions)
+    .with_inserted_attribute(
+        Mesh::ATTRIBUTE_UV_0,
+        Vec::from_iter(corners.iter().map(in_picture)),
+    )
+    .with_inserted_attribute(
+        Mesh::ATTRIBUTE_COLOR,
+        Vec::from_iter(corners.iter().map(light)),
+    )
 }

@@ -77,12 +77,12 @@ fn most_urgent(outlook: &Outlook, level: &Level, run: &Run) -> Option<(String, C
             )
         } else if time > stopping_time + REACTION_TIME {
             (
-                format!("Moon in {time:.1} s. Be ready to slow to {limit:.0}"),
+                format!("Touchdown in {time:.1} s at {speed:.0}, over the limit of {limit:.0}"),
                 theme::CAUTION,
             )
         } else {
             (
-                format!("Brake! Closing at {speed:.0}, limit {limit:.0}"),
+                format!("Brake! Touchdown at {speed:.0}, over the limit of {limit:.0}"),
                 theme::DANGER,
             )
         });

@@ -13,11 +13,11 @@ use super::ship::coasting;
 pub struct Preview {
     /// The change of velocity.
     pub burn: Vec2,
-    /// The course, to the first hit or else to the horizon.
+    /// The course, to the first hit or to the touchdown, or else to the horizon.
     pub path: Vec<Vec2>,
     /// The rock or the spot of wall that ends it, where it is then, and in how many seconds.
     pub hit: Option<(Body, f32)>,
-    /// How it meets the moon.
+    /// How it meets the moon, unless it hits something first.
     pub touchdown: Option<Impact>,
 }
 
@@ -44,7 +44,7 @@ impl Preview {
         let touchdown = [&burning, &after]
             .into_iter()
             .find_map(|leg| moon::touchdown(forecast, leg.clone()));
-        let horizon = touchdown.map_or(horizon, |impact| impact.time.min(horizon));
+        let horizon = touchdown.map_or(horizon, |impact| impact.time);
         let mut preview = Self {
             burn,
             path: Vec::new(),
@@ -53,7 +53,13 @@ impl Preview {
         };
         for (leg, until) in [(burning, duration.min(horizon)), (after, horizon)] {
             let leg = leg.with_horizon(until);
-            if let Some(hit) = forecast.hits(&leg)?.first() {
+            // A look-ahead of zero switches the predictions of rocks off.
+            if let Some(hit) = forecast
+                .hits(&leg)?
+                .first()
+                .filter(|_| level.ship.look_ahead > 0.0)
+            {
+                preview.touchdown = None;
                 let Impact { time, point, .. } = hit.impact;
                 let rock = obstacle(forecast, walls, hit.other, point)?;
                 preview.hit = Some((

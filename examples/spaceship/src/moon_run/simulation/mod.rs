@@ -18,7 +18,7 @@ pub mod score;
 pub mod ship;
 pub mod station;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 pub mod turret;
 
 use bevy::prelude::*;

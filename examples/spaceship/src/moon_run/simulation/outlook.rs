@@ -83,6 +83,11 @@ fn look(
     let preview = controls.planning.then(plan).flatten();
     let planned = ship.velocity + preview.as_ref().map_or(Vec2::ZERO, |it| it.burn);
     let adrift = coasting(ship, moon::LANDING_HORIZON.max(horizon));
+    // A cliff may be beyond the look-ahead and still come before the pad.
+    let is_reached = |touchdown: &Impact| {
+        let hits = forecast.hits(&coasting(ship, touchdown.time));
+        hits.is_ok_and(|hits| !hits.iter().any(|hit| walls.contains(hit.other)))
+    };
     let grazes = predictions.near_misses().iter().filter_map(|miss| {
         let rock = miss.other(entity).filter(|&other| !walls.contains(other))?;
         let pass = encounter(rock, miss.approach.time, ship.position)?;
@@ -111,7 +116,7 @@ fn look(
             .map(|(_, aim)| aim.point),
         touchdown: match &preview {
             Some(preview) => preview.touchdown,
-            None => moon::touchdown(&forecast, adrift),
+            None => moon::touchdown(&forecast, adrift).filter(is_reached),
         },
         frozen: frozen.min_by(|one, other| one.time.total_cmp(&other.time)),
         preview,

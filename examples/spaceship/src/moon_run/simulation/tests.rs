@@ -23,7 +23,7 @@ const SEEDS: u32 = 20;
 const CANYON: usize = 4;
 
 /// A flight that has just set off, at the lowest frame rate that keeps real time.
-fn launch(level: Level, autopilot: bool) -> App {
+pub fn launch(level: Level, autopilot: bool) -> App {
     let frame = Duration::from_secs_f32(LONGEST_STEP);
     let mut app = App::new();
     app.add_plugins((TaskPoolPlugin::default(), TimePlugin, StatesPlugin))
@@ -56,7 +56,7 @@ fn fly_until(app: &mut App, seconds: f32) -> Run {
     }
 }
 
-fn empty_sky() -> Level {
+pub fn empty_sky() -> Level {
     let mut level = Level::built_in(1);
     level.debris.rocks = 0;
     level

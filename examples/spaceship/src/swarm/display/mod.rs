@@ -20,6 +20,7 @@ use crate::swarm::simulation::clock::Clock;
 use crate::swarm::simulation::controls::{Controls, HINTS};
 use crate::swarm::simulation::history::History;
 use crate::swarm::simulation::population::Arena;
+use crate::ui::pages::{self, Pages};
 use crate::ui::{layout, theme};
 
 /// Below this pace, the top bar owns up to slow motion.
@@ -35,7 +36,7 @@ pub fn plugin(app: &mut App) {
 
 /// Everything that the panels show or change.
 #[derive(SystemParam)]
-struct Panels<'w> {
+struct Panels<'w, 's> {
     arena: Res<'w, Arena>,
     clock: Res<'w, Clock>,
     history: Res<'w, History>,
@@ -43,6 +44,7 @@ struct Panels<'w> {
     lens: ResMut<'w, Lens>,
     view: ResMut<'w, View>,
     next_scene: ResMut<'w, NextState<Scene>>,
+    pages: Pages<'w, 's>,
 }
 
 fn show_panels(mut contexts: EguiContexts, mut panels: Panels) -> Result {
@@ -50,15 +52,21 @@ fn show_panels(mut contexts: EguiContexts, mut panels: Panels) -> Result {
     Ok(())
 }
 
-impl Panels<'_> {
+impl Panels<'_, '_> {
     fn show(&mut self, ui: &mut egui::Ui) {
         self.view.window = ui.max_rect();
         if let Some(scene) = layout::top_bar(ui, Scene::Swarm, |ui| self.top_bar(ui)) {
             self.next_scene.set(scene);
         }
         layout::key_bar(ui, &HINTS);
-        let width = (ui.available_width() * 0.22).max(310.0);
-        layout::beside_or_below(ui, egui::Panel::left("swarm controls"), width).show(ui, |ui| {
+        self.pages.read_keys(ui);
+        let least = if self.pages.is_shared() {
+            pages::WIDE
+        } else {
+            310.0
+        };
+        let width = (ui.available_width() * 0.22).max(least);
+        let own = |ui: &mut egui::Ui| {
             let room = ui.available_height();
             layout::scrolling(ui, "swarm", |ui| {
                 let top = ui.cursor().top();
@@ -66,7 +74,9 @@ impl Panels<'_> {
                 ui.separator();
                 plots::show(ui, &self.history, room - (ui.cursor().top() - top));
             });
-        });
+        };
+        layout::beside_or_below(ui, egui::Panel::left("swarm controls"), width)
+            .show(ui, |ui| self.pages.show(ui, "Controls", own));
         playfield::show(
             ui,
             &self.arena,
@@ -74,6 +84,7 @@ impl Panels<'_> {
             &mut self.view,
             &mut self.lens,
         );
+        self.pages.pick_in(ui, &self.view);
     }
 
     fn top_bar(&mut self, ui: &mut egui::Ui) {

@@ -15,7 +15,7 @@ use crate::ui::theme;
 /// A body that holds its course.
 pub const COASTING: Color32 = Color32::from_rgb(58, 122, 214);
 /// A body that flies a curve.
-pub const STEERING: Color32 = Color32::from_rgb(150, 104, 226);
+pub const CURVING: Color32 = Color32::from_rgb(150, 104, 226);
 /// A body with an impact within the horizon.
 pub const THREATENED: Color32 = theme::CAUTION;
 /// A body that has just collided.
@@ -93,7 +93,7 @@ fn paint(
                 paint_body(
                     canvas,
                     body,
-                    pilot.steers(&controls) && !has_errand,
+                    pilot.curves(&controls) && !has_errand,
                     signals,
                 );
             }
@@ -117,11 +117,11 @@ fn paint(
     Ok(())
 }
 
-fn paint_body(canvas: &mut Canvas, body: Body, steers: bool, signals: &Signals) {
+fn paint_body(canvas: &mut Canvas, body: Body, curves: bool, signals: &Signals) {
     let Body {
         position, radius, ..
     } = body;
-    let mut colour = light(if steers { STEERING } else { COASTING });
+    let mut colour = light(if curves { CURVING } else { COASTING });
     if let Some(threat) = signals.threat {
         colour = light(THREATENED) * (0.8 + 0.2 * threat.urgency);
     }

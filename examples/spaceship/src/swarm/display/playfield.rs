@@ -106,7 +106,7 @@ fn legend(ui: &mut egui::Ui) {
     ui.horizontal_wrapped(|ui| {
         for (colour, meaning) in [
             (picture::COASTING, "coasting"),
-            (picture::STEERING, "steering"),
+            (picture::CURVING, "curving"),
             (picture::THREATENED, "about to collide"),
             (picture::STRUCK, "collided"),
             (picture::DODGED, "dodged"),

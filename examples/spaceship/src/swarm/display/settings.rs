@@ -12,7 +12,6 @@ const VALUE_WIDTH: f32 = 86.0;
 
 /// Shows the controls.
 pub fn show(ui: &mut egui::Ui, controls: &mut Controls) {
-    theme::heading(ui, "Swarm");
     row(
         ui,
         "Layout",
@@ -35,11 +34,11 @@ pub fn show(ui: &mut egui::Ui, controls: &mut Controls) {
     let help = "The arena grows with the count.";
     row(ui, "Bodies", help, count.with_logarithmic_slider());
 
-    let steering = NumberField::new("Share that steers", &mut controls.steering_percent);
-    let steering = steering.with_range(0.0..=100.0).with_unit("%");
+    let curving = NumberField::new("Share that curves", &mut controls.curving_percent);
+    let curving = curving.with_range(0.0..=100.0).with_unit("%");
     let help = "The share that flies curves. They cost more to predict, and can defy a prediction.";
     ui.add_enabled_ui(controls.layout == Layout::Field, |ui| {
-        row(ui, "Steering", help, steering.with_slider())
+        row(ui, "Curving", help, curving.with_slider())
     });
 
     let horizon = NumberField::new("Horizon seconds", &mut controls.horizon);

@@ -8,16 +8,16 @@ use super::*;
 use crate::swarm::simulation::tests::{bodies, headless};
 
 fn game() -> Harness<'static, App> {
-    let frame = |ui: &mut egui::Ui, app: &mut App| {
+    let mut app = headless(Scene::Swarm);
+    app.init_resource::<Lens>().add_plugins(pages::plugin);
+    let mut panels = SystemState::<Panels>::new(app.world_mut());
+    let frame = move |ui: &mut egui::Ui, app: &mut App| {
         app.update();
         let world = app.world_mut();
         if *world.resource::<State<Scene>>() == Scene::Swarm {
-            let mut panels = SystemState::<Panels>::new(world);
             panels.get_mut(world).unwrap().show(ui);
         }
     };
-    let mut app = headless(Scene::Swarm);
-    app.init_resource::<Lens>();
     let mut game = Harness::builder()
         .with_size([1280.0, 720.0])
         .build_ui_state(frame, app);
@@ -79,4 +79,17 @@ fn the_switch_and_the_tabs_take_one_click() {
     game.run_steps(3);
     let scene = game.state().world().resource::<State<Scene>>();
     assert_eq!(*scene, Scene::Tuning);
+}
+
+#[test]
+fn the_inspector_opens_and_its_horizon_applies() {
+    let mut game = game();
+    game.get_by_label("Inspector").click();
+    game.run_steps(3);
+    game.get_by_label("Horizon seconds").click();
+    game.run_steps(3);
+    game.event(egui::Event::Text("2".to_owned()));
+    game.key_press(egui::Key::Enter);
+    game.run_steps(4);
+    assert_eq!(game.state().world().resource::<Controls>().horizon, 2.0);
 }

@@ -30,6 +30,8 @@ pub struct Collisions {
     pub predicted: usize,
     /// Pairs that overlap now and did not on the tick before, whether that was foreseen or not.
     pub actual: usize,
+    /// The share of the bodies whose velocity has changed since the tick before.
+    pub turned: f64,
     overlapping: HashSet<(Entity, Entity)>,
 }
 
@@ -38,24 +40,28 @@ fn warn(
     controls: Res<Controls>,
     predictions: Res<Predictions>,
     mut collisions: ResMut<Collisions>,
-    mut bodies: Query<&mut Signals>,
+    mut bodies: Query<(&mut Signals, &Velocity2d)>,
 ) {
-    let fade = clock.tick / AFTERGLOW;
-    for mut signals in &mut bodies {
+    let (fade, mut turned) = (clock.tick / AFTERGLOW, 0_u32);
+    for (mut signals, velocity) in &mut bodies {
+        turned += u32::from(signals.velocity != velocity.0);
         *signals = Signals {
             threat: None,
+            is_touching: false,
+            velocity: velocity.0,
             struck: (signals.struck - fade).max(0.0),
             dodged: (signals.dodged - fade).max(0.0),
         };
     }
+    collisions.turned = f64::from(turned) / bodies.iter().len().max(1) as f64;
     let future = predictions.upcoming();
     collisions.predicted = future.len();
     for hit in future {
         for body in [hit.a, hit.b] {
-            if let Ok(mut signals) = bodies.get_mut(body) {
+            if let Ok((mut signals, _)) = bodies.get_mut(body) {
                 // The soonest comes first.
                 signals.threat.get_or_insert(Warning {
-                    urgency: 1.0 - hit.impact.time / controls.horizon,
+                    urgency: 1.0 - (hit.impact.time / controls.horizon).min(1.0),
                     point: hit.impact.point,
                 });
             }
@@ -90,14 +96,14 @@ fn count_new_contacts(
 }
 
 /// Each body glances off the other as off a wall, so that it keeps its speed.
-fn bounce(predictions: Res<Predictions>, mut velocities: Query<&mut Velocity2d>) {
-    let present = predictions.overlaps();
-    for hit in present.iter().filter(|hit| hit.impact.closing_speed > 0.0) {
+fn bounce(predictions: Res<Predictions>, mut bodies: Query<(&mut Velocity2d, &mut Signals)>) {
+    for hit in predictions.overlaps() {
         for (body, inward) in [(hit.a, hit.impact.normal), (hit.b, -hit.impact.normal)] {
-            if let Ok(mut velocity) = velocities.get_mut(body)
-                && velocity.dot(inward) > 0.0
-            {
-                velocity.0 = velocity.reflect(inward);
+            if let Ok((mut velocity, mut signals)) = bodies.get_mut(body) {
+                signals.is_touching = true;
+                if hit.impact.closing_speed > 0.0 && velocity.dot(inward) > 0.0 {
+                    velocity.0 = velocity.reflect(inward);
+                }
             }
         }
     }

@@ -9,6 +9,7 @@ use super::SwarmSystems;
 use super::layouts::Layout;
 use crate::Scene;
 use crate::input::keyboard::{GameKeys, ReadGameKeys};
+use crate::ui::pages;
 
 /// How many bodies there may be.
 pub const COUNTS: RangeInclusive<usize> = 100..=100_000;
@@ -16,7 +17,7 @@ pub const COUNTS: RangeInclusive<usize> = 100..=100_000;
 const COUNT_STEPS: [usize; 7] = [100, 300, 1_000, 3_000, 10_000, 30_000, 100_000];
 
 /// The controls, as the bottom of the window lists them.
-pub const HINTS: [(&str, &str); 7] = [
+pub const HINTS: [(&str, &str); 8] = [
     ("D", "everyone dodges"),
     ("L", "next layout"),
     ("Up / Down", "more or fewer bodies"),
@@ -24,13 +25,14 @@ pub const HINTS: [(&str, &str); 7] = [
     ("Wheel", "zoom"),
     ("Drag", "pan"),
     ("F", "fit view"),
+    pages::HINT,
 ];
 
 /// Keeps the [`Controls`], which last from one visit to the next.
 pub fn plugin(app: &mut App) {
     app.init_resource::<Controls>()
         .add_systems(OnEnter(Scene::Swarm), start_playing)
-        .add_systems(Update, set_horizon.in_set(SwarmSystems::Prepare))
+        .add_systems(Update, share_horizon.in_set(SwarmSystems::Prepare))
         .add_systems(
             PostUpdate,
             read_keys
@@ -47,9 +49,11 @@ pub struct Controls {
     /// How many bodies are wanted.
     pub count: usize,
     /// The percentage of bodies that fly curves, and so change velocity on every tick.
-    pub steering_percent: f32,
+    pub curving_percent: f32,
     /// How many seconds the prediction looks ahead.
     pub horizon: f32,
+    /// The horizon that the plugin was last given.
+    given_horizon: f32,
     /// Whether the bodies steer round each other.
     pub everyone_dodges: bool,
     /// Whether time has stopped. The prediction carries on.
@@ -63,8 +67,9 @@ impl Default for Controls {
         Self {
             layout: Layout::Field,
             count: Layout::Field.usual_count(),
-            steering_percent: 10.0,
+            curving_percent: 10.0,
             horizon: 1.0,
+            given_horizon: 1.0,
             everyone_dodges: false,
             paused: false,
             view_fits: true,
@@ -80,13 +85,18 @@ impl Controls {
     }
 }
 
-fn start_playing(mut controls: ResMut<Controls>) {
+fn start_playing(mut controls: ResMut<Controls>, settings: Res<PredictionSettings>) {
+    controls.given_horizon = settings.horizon;
     controls.paused = false;
     controls.view_fits = true;
 }
 
-fn set_horizon(controls: Res<Controls>, mut settings: ResMut<PredictionSettings>) {
-    settings.horizon = controls.horizon;
+/// Gives the plugin the horizon, once the controls have taken any that the inspector set.
+fn share_horizon(mut controls: ResMut<Controls>, mut settings: ResMut<PredictionSettings>) {
+    if settings.horizon != controls.given_horizon {
+        controls.horizon = settings.horizon;
+    }
+    (settings.horizon, controls.given_horizon) = (controls.horizon, controls.horizon);
 }
 
 fn read_keys(keys: Res<GameKeys>, mut controls: ResMut<Controls>) {

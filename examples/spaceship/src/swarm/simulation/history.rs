@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use bevy::diagnostic::DiagnosticsStore;
+use bevy::diagnostic::{Diagnostic, DiagnosticsStore};
 use bevy::prelude::*;
 use collision_predict::prelude::*;
 
@@ -30,6 +30,10 @@ pub struct Sample {
     pub time: f64,
     /// What the prediction took for a tick.
     pub milliseconds: f64,
+    /// What choosing every dodge took for a tick, in milliseconds.
+    pub dodging: f64,
+    /// The share of the bodies that changed velocity on a tick.
+    pub turned: f64,
     /// Pairs due to meet within the horizon.
     pub predicted: f64,
     /// Actual collisions for each second of flight.
@@ -55,11 +59,13 @@ impl History {
         self.samples.back().copied().unwrap_or_default()
     }
 
-    fn add_tick(&mut self, seconds: f64, milliseconds: f64, collisions: &Collisions) {
-        self.pending.time += seconds;
-        self.pending.milliseconds += milliseconds;
-        self.pending.predicted += collisions.predicted as f64;
-        self.pending.actual_total += collisions.actual as u64;
+    fn add_tick(&mut self, tick: Sample) {
+        self.pending.time += tick.time;
+        self.pending.milliseconds += tick.milliseconds;
+        self.pending.dodging += tick.dodging;
+        self.pending.turned += tick.turned;
+        self.pending.predicted += tick.predicted;
+        self.pending.actual_total += tick.actual_total;
         self.pending_ticks += 1;
         if self.pending.time - self.latest().time >= INTERVAL {
             self.finish_sample();
@@ -77,6 +83,8 @@ impl History {
         self.samples.push_back(Sample {
             time,
             milliseconds: std::mem::take(&mut self.pending.milliseconds) / ticks,
+            dodging: std::mem::take(&mut self.pending.dodging) / ticks,
+            turned: std::mem::take(&mut self.pending.turned) / ticks,
             predicted: std::mem::take(&mut self.pending.predicted) / ticks,
             actual_rate: (actual_total - earlier.actual_total) as f64 / (time - earlier.time),
             actual_total,
@@ -91,16 +99,25 @@ fn record(
     diagnostics: Res<DiagnosticsStore>,
     mut history: ResMut<History>,
 ) {
-    let Some(cost) = diagnostics.get(&PredictionDiagnostics::TICK_TIME) else {
-        return;
+    let is_paused = clock.tick == 0.0;
+    // While paused no ticks are averaged here, so Bevy's own average steadies the figures.
+    let read = if is_paused {
+        Diagnostic::smoothed
+    } else {
+        Diagnostic::value
     };
-    let milliseconds = cost.value().unwrap_or(0.0);
-    history.paused = (clock.tick == 0.0).then(|| Sample {
-        milliseconds: cost.smoothed().unwrap_or(0.0),
+    let milliseconds = |path| diagnostics.get(&path).and_then(read).unwrap_or(0.0);
+    let tick = Sample {
+        time: clock.tick.into(),
+        milliseconds: milliseconds(PredictionDiagnostics::TICK_TIME),
+        dodging: milliseconds(PredictionDiagnostics::STEERING_TIME),
+        turned: collisions.turned,
         predicted: collisions.predicted as f64,
-        ..default()
-    });
-    if history.paused.is_none() {
-        history.add_tick(clock.tick.into(), milliseconds, &collisions);
+        actual_rate: 0.0,
+        actual_total: collisions.actual as u64,
+    };
+    history.paused = is_paused.then_some(tick);
+    if !is_paused {
+        history.add_tick(tick);
     }
 }

@@ -18,6 +18,9 @@ const ASPECT_RATIO: f32 = 1.5;
 const MOST_CHANGES_A_FRAME: usize = 20_000;
 /// All turn back once this share is within a body's width of its goal.
 const ARRIVED: f32 = 0.99;
+/// Bodies that do not dodge may bar each other's way for good. They turn back after this many seconds for each
+/// unit from the middle to the edge, which is time to cross the arena five times.
+const PATIENCE: f32 = 1.0;
 
 /// Keeps as many bodies as the controls ask for, and flies them.
 pub fn plugin(app: &mut App) {
@@ -39,6 +42,8 @@ pub struct Arena {
     members: Vec<Entity>,
     layout: Layout,
     random: fastrand::Rng,
+    /// The seconds that the present errands have been run for without dodging.
+    jostled_for: f32,
     /// Whether bodies were put in place on this tick, instead of only flying there.
     pub rearranged: bool,
 }
@@ -49,6 +54,7 @@ impl Default for Arena {
             members: Vec::new(),
             layout: Layout::Field,
             random: fastrand::Rng::with_seed(1),
+            jostled_for: 0.0,
             rearranged: false,
         }
     }
@@ -83,9 +89,9 @@ impl Arena {
 pub struct Pilot {
     /// The speed that it starts at, and keeps to where it can.
     pub cruise_speed: f32,
-    /// Radians a second, anticlockwise, while it steers.
+    /// Radians a second, anticlockwise, while it curves.
     turn_rate: f32,
-    /// It steers while the share that steers is above this percentage.
+    /// It curves while the share that curves is above this percentage.
     reluctance: f32,
 }
 
@@ -100,14 +106,14 @@ impl Pilot {
         }
     }
 
-    /// Whether it is among the share that steers.
-    pub fn steers(&self, controls: &Controls) -> bool {
-        self.reluctance < controls.steering_percent
+    /// Whether it is among the share that curves.
+    pub fn curves(&self, controls: &Controls) -> bool {
+        self.reluctance < controls.curving_percent
     }
 
-    /// A velocity after a `tick` of its turning. If it does not steer, that is the same to the bit.
+    /// A velocity after a `tick` of its turning. If it does not curve, that is the same to the bit.
     pub fn turned(&self, velocity: Vec2, controls: &Controls, tick: f32) -> Vec2 {
-        match self.steers(controls) {
+        match self.curves(controls) {
             true => Vec2::from_angle(self.turn_rate * tick).rotate(velocity),
             false => velocity,
         }
@@ -127,6 +133,10 @@ pub struct Wall;
 pub struct Signals {
     /// Its soonest predicted impact.
     pub threat: Option<Warning>,
+    /// Whether it overlaps anything.
+    pub is_touching: bool,
+    /// The velocity that the plugin last saw.
+    pub velocity: Vec2,
     /// Falls from 1 to 0 after a collision.
     pub struck: f32,
     /// Falls from 1 to 0 after a dodge.
@@ -216,11 +226,24 @@ pub fn lay_out(
     }
 }
 
-fn turn_back(mut bodies: Query<(&Transform, &BoundingCircle2d, &mut Errand)>) {
+fn turn_back(
+    clock: Res<Clock>,
+    controls: Res<Controls>,
+    mut arena: ResMut<Arena>,
+    mut bodies: Query<(&Transform, &BoundingCircle2d, &mut Errand)>,
+) {
     let there = bodies.iter().filter(|(at, circle, errand)| {
         at.translation.xy().distance(errand.0[1]) < 2.0 * circle.radius
     });
-    if there.count() as f32 >= ARRIVED * bodies.iter().len() as f32 {
+    let is_jostling = !controls.everyone_dodges && !arena.rearranged;
+    arena.jostled_for = if is_jostling {
+        arena.jostled_for + clock.tick
+    } else {
+        0.0
+    };
+    let is_jammed = arena.jostled_for > PATIENCE * arena.corner().x;
+    if there.count() as f32 >= ARRIVED * bodies.iter().len() as f32 || is_jammed {
+        arena.jostled_for = 0.0;
         bodies
             .iter_mut()
             .for_each(|(.., mut errand)| errand.0.reverse());

@@ -89,8 +89,12 @@ fn follow_orders(
             (way / ARRIVAL_TIME).clamp_length_max(LIMITS.max_speed)
         });
         let Some(steering) = steering else {
-            velocity.0 =
-                straight.unwrap_or_else(|| pilot.turned(velocity.0, &controls, clock.tick));
+            velocity.0 = match straight {
+                // A body that has just collided flies on as it bounced, or it would be driven through the other.
+                Some(_) if signals.struck > 0.0 || signals.is_touching => velocity.0,
+                Some(straight) => straight,
+                None => pilot.turned(velocity.0, &controls, clock.tick),
+            };
             continue;
         };
         velocity.0 = steering.velocity();

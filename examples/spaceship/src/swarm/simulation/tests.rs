@@ -71,15 +71,15 @@ pub fn bodies(app: &mut App) -> Vec<Body> {
 
 #[test]
 fn dodging_cuts_the_actual_collisions() {
-    for steering_percent in [10.0, 100.0] {
+    for curving_percent in [10.0, 100.0] {
         let [blind, dodging] = [false, true].map(|everyone_dodges| {
             let mut app = headless(Scene::Swarm);
-            controls(&mut app).steering_percent = steering_percent;
+            controls(&mut app).curving_percent = curving_percent;
             controls(&mut app).everyone_dodges = everyone_dodges;
             run(&mut app, 300);
             app.world().resource::<History>().latest().actual_total
         });
-        println!("{steering_percent}% steering: {blind} collisions, or {dodging} with dodging");
+        println!("{curving_percent}% curving: {blind} collisions, or {dodging} with dodging");
         assert!(blind > 1000 && dodging * 10 < blind, "{blind}, {dodging}");
     }
 }
@@ -164,10 +164,10 @@ fn the_count_follows_the_control() {
 }
 
 #[test]
-fn the_share_that_steers_changes_velocity_and_the_rest_keep_theirs_exactly() {
+fn the_share_that_curves_changes_velocity_and_the_rest_keep_theirs_exactly() {
     for (percent, expected) in [(0.0, 0..30), (50.0, 450..560), (100.0, 1000..1001)] {
         let mut app = headless(Scene::Swarm);
-        controls(&mut app).steering_percent = percent;
+        controls(&mut app).curving_percent = percent;
         run(&mut app, 10);
         let before = bodies(&mut app);
         app.update();
@@ -244,4 +244,63 @@ fn the_tick_times_of_one_scene_are_not_shown_in_the_next() {
     let store = app.world().resource::<bevy::diagnostic::DiagnosticsStore>();
     let times = store.get(&PredictionDiagnostics::TICK_TIME).unwrap();
     assert_eq!(times.history_len(), 2);
+}
+
+#[test]
+fn with_dodging_off_bodies_bounce_and_never_pass_through_each_other_or_a_wall() {
+    for layout in [Layout::Ring, Layout::Door] {
+        let mut app = headless(Scene::Swarm);
+        controls(&mut app).choose(layout);
+        controls(&mut app).everyone_dodges = false;
+        let walls = layout.walls(layout.usual_count());
+        for frame in 0..1500 {
+            app.update();
+            let bodies = bodies(&mut app);
+            for (index, a) in bodies.iter().enumerate() {
+                let is_outside =
+                    |b: &Body| a.position.distance(b.position) > 0.35 * (a.radius + b.radius);
+                assert!(
+                    bodies[..index].iter().all(is_outside),
+                    "{layout:?}, frame {frame}"
+                );
+                let is_clear = |[from, to]: &[Vec2; 2]| {
+                    a.position
+                        .distance(a.position.clamp(from.min(*to), from.max(*to)))
+                        > 1.0
+                };
+                assert!(walls.iter().all(is_clear), "{layout:?}, frame {frame}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_history_has_the_cost_of_dodging_and_the_share_that_turned() {
+    let mut app = headless(Scene::Swarm);
+    controls(&mut app).curving_percent = 50.0;
+    run(&mut app, 20);
+    let latest = app.world().resource::<History>().latest();
+    assert!(
+        latest.dodging == 0.0 && (0.45..0.56).contains(&latest.turned),
+        "{latest:?}"
+    );
+    controls(&mut app).everyone_dodges = true;
+    run(&mut app, 20);
+    assert!(app.world().resource::<History>().latest().dodging > 0.0);
+}
+
+#[test]
+#[ignore = "a measurement, for docs/game.md"]
+fn the_cost_of_predicting_the_largest_swarm_with_nothing_drawn() {
+    for curving_percent in [0.0, 10.0] {
+        let mut app = headless(Scene::Swarm);
+        (controls(&mut app).count, controls(&mut app).curving_percent) = (100_000, curving_percent);
+        run(&mut app, 150);
+        let samples = app.world().resource::<History>().samples.iter().skip(10);
+        let mut samples: Vec<_> = samples.collect();
+        samples.sort_by(|a, b| a.milliseconds.total_cmp(&b.milliseconds));
+        let median = samples[samples.len() / 2];
+        assert!(median.predicted > 0.0);
+        println!("{curving_percent}% curving: {median:?}");
+    }
 }

@@ -1,5 +1,6 @@
 //! What is drawn: the panels, the playfield between them, and the sprites.
 
+mod inspector;
 mod panels;
 mod playfield;
 mod sprites;
@@ -11,41 +12,33 @@ use std::path::Path;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass, egui};
-use collision_predict_egui::{InspectorSections, PredictionInspector, PredictionInspectorPlugin};
 
 use self::panels::scenarios::ScenarioPanel;
 use self::playfield::Playfield;
 use super::simulation::answers::{Answers, Questions};
+use super::simulation::bodies::Moon;
 use super::simulation::outlook::Outlook;
 use super::{Flight, keys};
 use crate::Scene;
 use crate::graphics::camera::View;
 use crate::ui::layout;
+use crate::ui::pages::{self, Page, Pages};
 
 const SET_UP_WIDTH: f32 = 264.0;
-const WORKING_WIDTH: f32 = 376.0;
 /// Below this, two panels would leave no playfield to speak of, so they share one side.
 const ROOM_FOR_BOTH: f32 = 1120.0;
 
 /// Draws the scene while it runs.
 pub fn plugin(app: &mut App) {
-    // The inspector's own window stays closed. Its sections go in a panel, beside the action.
-    app.add_plugins((PredictionInspectorPlugin, sprites::plugin))
-        .insert_resource(PredictionInspector::default().with_open(false))
-        .add_systems(
-            OnExit(Scene::Tuning),
-            |mut inspector: ResMut<PredictionInspector>| inspector.picked = None,
-        )
-        .add_systems(
-            EguiPrimaryContextPass,
-            show_screen.run_if(in_state(Scene::Tuning)),
-        );
+    app.add_plugins(sprites::plugin).add_systems(
+        EguiPrimaryContextPass,
+        show_screen.run_if(in_state(Scene::Tuning)),
+    );
 }
 
 /// What the interface remembers between frames.
 #[derive(Resource)]
 pub struct Interface {
-    page: Page,
     scenarios: ScenarioPanel,
     playfield: Playfield,
 }
@@ -54,20 +47,10 @@ impl Interface {
     /// `file` is the scenario that the game was started with.
     pub fn new(file: Option<&Path>) -> Self {
         Self {
-            page: Page::Working,
             scenarios: ScenarioPanel::new(file),
             playfield: Playfield::default(),
         }
     }
-}
-
-/// What the panel on the right holds.
-#[derive(Clone, Copy, PartialEq)]
-enum Page {
-    /// Only in a window too small to give it a panel of its own.
-    SetUp,
-    Working,
-    Inspector,
 }
 
 /// Everything that the interface shows or changes. Tests drive it with no renderer.
@@ -80,7 +63,8 @@ struct Screen<'w, 's> {
     next_scene: ResMut<'w, NextState<Scene>>,
     outlook: Res<'w, Outlook>,
     answers: Res<'w, Answers>,
-    inspector: InspectorSections<'w, 's>,
+    pages: Pages<'w, 's>,
+    bodies: Query<'w, 's, (&'static Name, Option<&'static Moon>)>,
 }
 
 fn show_screen(mut contexts: EguiContexts, mut screen: Screen) -> Result {
@@ -104,7 +88,7 @@ impl Screen<'_, '_> {
                 .exact_size(SET_UP_WIDTH)
                 .show(ui, |ui| self.set_up(ui));
         }
-        layout::beside_or_below(ui, egui::Panel::right("pages"), WORKING_WIDTH)
+        layout::beside_or_below(ui, egui::Panel::right("pages"), pages::WIDE)
             .show(ui, |ui| self.pages(ui, has_room));
         self.interface.playfield.show(
             ui,
@@ -113,6 +97,7 @@ impl Screen<'_, '_> {
             &self.answers,
             &mut self.view,
         );
+        self.pages.pick_in(ui, &self.view);
 
         // All that one drag does is one step of Undo.
         if ui.input(|input| input.pointer.any_pressed() || !input.pointer.any_down()) {
@@ -121,33 +106,24 @@ impl Screen<'_, '_> {
     }
 
     fn pages(&mut self, ui: &mut egui::Ui, has_room: bool) {
-        let page = &mut self.interface.page;
-        if has_room && *page == Page::SetUp {
-            *page = Page::Working;
-        }
         let working = match self.outlook.selected {
-            Some(moon) => format!("Working for moon {}", moon.index + 1),
-            None => "Working".to_owned(),
+            Some(moon) if has_room => format!("Working for moon {}", moon.index + 1),
+            _ => "Working".to_owned(),
         };
-        let tabs = [
-            (Page::SetUp, "Set-up"),
-            (Page::Working, working.as_str()),
-            (Page::Inspector, "Inspector"),
-        ];
-        // The old page shows once more, so that the click on a tab also finishes any typing there.
-        let showing = *page;
-        ui.horizontal(|ui| {
-            for &(tab, title) in &tabs[usize::from(has_room)..] {
-                if layout::tab(ui, title, showing == tab) {
-                    *page = tab;
-                }
-            }
-        });
-        ui.add_space(2.0);
-        match showing {
+        // The set-up is a page only in a window too small to give it a panel of its own.
+        let own = [(Page::SetUp, "Set-up"), (Page::Working, working.as_str())];
+        match self.pages.tabs(ui, &own[usize::from(has_room)..]) {
             Page::SetUp => self.set_up(ui),
             Page::Working => panels::working::show(ui, &mut self.flight, &self.outlook),
-            Page::Inspector => layout::scrolling(ui, "inspector", |ui| self.inspector.all(ui)),
+            Page::Inspector => layout::scrolling(ui, "inspector", |ui| {
+                inspector::show(
+                    ui,
+                    &mut self.pages.inspector,
+                    &mut self.flight,
+                    &self.bodies,
+                )
+            }),
+            Page::Events => self.pages.events(ui),
         }
     }
 
@@ -183,13 +159,7 @@ impl Screen<'_, '_> {
         } else if pressed(Modifiers::COMMAND, Key::Z) {
             self.flight.undo();
         }
-        let interface = &mut *self.interface;
-        interface.playfield.has_grid ^= pressed(Modifiers::NONE, Key::G);
-        if pressed(Modifiers::NONE, Key::I) {
-            interface.page = match interface.page {
-                Page::Inspector => Page::Working,
-                _ => Page::Inspector,
-            };
-        }
+        self.interface.playfield.has_grid ^= pressed(Modifiers::NONE, Key::G);
+        self.pages.read_keys(ui);
     }
 }

@@ -4,11 +4,11 @@ use collision_predict::prelude::*;
 use serde::Deserialize;
 use serde_path_to_error::Segment;
 
-use super::values::{Horizon, Pair, Size};
-use super::{MoonSpec, Scenario};
+use super::values::{Horizon, Number, Pair, ShapeName, Size, TouchingRule, Width};
+use super::{MoonSpec, Scenario, Solid};
 
 /// The newest format that this version reads, and the one it writes.
-const FORMAT: i64 = 2;
+const FORMAT: i64 = 3;
 
 /// Reads a scenario. An error gives the line, the key and the cause.
 pub fn parse(text: &str) -> Result<Scenario, String> {
@@ -24,49 +24,60 @@ pub fn parse(text: &str) -> Result<Scenario, String> {
     })?;
     check_format(file.format)?;
 
+    let File {
+        prediction, ship, ..
+    } = &file;
     let moon = |moon: &Moon| MoonSpec {
-        body: Body::new(moon.position.0, moon.velocity.0, moon.radius.0),
+        solid: moon.solid(),
         gravity: moon.gravity.0,
     };
+    let usual = PredictionSettings::default();
     Ok(Scenario {
-        ship: Body::new(
-            file.ship.position.0,
-            file.ship.velocity.0,
-            file.ship.radius.0,
-        ),
-        thrust: file.ship.thrust.0,
+        ship: ship.solid(),
+        thrust: ship.thrust.0,
+        drag: ship.drag.0,
         moons: file.moon.iter().map(moon).collect(),
-        horizon: file
-            .prediction
-            .horizon
-            .map_or(f32::INFINITY, |horizon| horizon.0),
-        touching: match file.prediction.touching {
-            TouchingRule::Collides => Touching::Collides,
-            TouchingRule::Misses => Touching::Misses,
-        },
+        horizon: prediction.horizon.map_or(f32::INFINITY, |it| it.0),
+        touching: prediction.touching.0,
+        curve_horizon: prediction
+            .curve_horizon
+            .map_or(usual.curve_horizon, |it| it.0),
+        integration_step: prediction.integration_step.0,
     })
 }
 
 /// Writes a scenario, with each number in the shortest form that reads back the same.
 pub fn print(scenario: &Scenario) -> String {
-    let table = |header: &str, body: &Body| {
+    let table = |header: &str, solid: &Solid| {
+        let Solid {
+            body,
+            shape,
+            width,
+            angle,
+            spin,
+        } = *solid;
+        let [position, velocity] = [body.position, body.velocity].map(|it| it.to_array());
+        let (radius, shape) = (body.radius, shape.name());
         format!(
-            "\n{header}\nposition = {:?}\nvelocity = {:?}\nradius = {:?}\n",
-            body.position.to_array(),
-            body.velocity.to_array(),
-            body.radius
+            "\n{header}\nposition = {position:?}\nvelocity = {velocity:?}\nradius = {radius:?}\n\
+             shape = {shape:?}\nwidth = {width:?}\nangle = {angle:?}\nspin = {spin:?}\n"
         )
     };
-    let touching = match scenario.touching {
-        Touching::Misses => "misses",
-        _ => "collides",
-    };
+    let Scenario {
+        thrust,
+        drag,
+        horizon,
+        curve_horizon,
+        integration_step,
+        ..
+    } = scenario;
+    let touching = TouchingRule(scenario.touching).name();
     let mut text = format!(
-        "format = {FORMAT}\n\n[prediction]\nhorizon = {:?}\ntouching = \"{touching}\"\n",
-        scenario.horizon
+        "format = {FORMAT}\n\n[prediction]\nhorizon = {horizon:?}\ntouching = {touching:?}\n\
+         curve_horizon = {curve_horizon:?}\nintegration_step = {integration_step:?}\n"
     );
     text += &table("[ship]", &scenario.ship);
-    text += &format!("thrust = {:?}\n", scenario.thrust.to_array());
+    text += &format!("thrust = {:?}\ndrag = {drag:?}\n", thrust.to_array());
     for moon in &scenario.moons {
         text += &format!("{}gravity = {:?}\n", table("[[moon]]", moon), moon.gravity);
     }
@@ -143,47 +154,54 @@ struct File {
 struct Prediction {
     horizon: Option<Horizon>,
     touching: TouchingRule,
+    curve_horizon: Option<Size>,
+    integration_step: Size,
 }
 
-#[derive(Deserialize, Default)]
-#[serde(try_from = "String")]
-enum TouchingRule {
-    #[default]
-    Collides,
-    Misses,
-}
-
-impl TryFrom<String> for TouchingRule {
-    type Error = String;
-
-    fn try_from(word: String) -> Result<Self, String> {
-        match word.as_str() {
-            "collides" => Ok(Self::Collides),
-            "misses" => Ok(Self::Misses),
-            _ => Err(format!(
-                "must be \"collides\" or \"misses\", but is {word:?}"
-            )),
+/// Declares a table with the keys of a [`Solid`] and some of its own. serde's `flatten` would do that too, but
+/// it lets unknown keys through and loses their lines.
+macro_rules! solid_table {
+    ($name:ident, $expecting:literal, { $($own_keys:tt)* }) => {
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields, expecting = $expecting)]
+        struct $name {
+            position: Pair,
+            $($own_keys)*
+            radius: Size,
+            #[serde(default)]
+            shape: ShapeName,
+            width: Option<Width>,
+            #[serde(default)]
+            angle: Number,
+            #[serde(default)]
+            spin: Number,
         }
-    }
+
+        impl $name {
+            fn solid(&self) -> Solid {
+                Solid {
+                    body: Body::new(self.position.0, self.velocity.0, self.radius.0),
+                    shape: self.shape.0,
+                    width: self.width.map_or(Solid::USUAL_WIDTH, |it| it.0),
+                    angle: self.angle.0,
+                    spin: self.spin.0,
+                }
+            }
+        }
+    };
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "one [ship] table")]
-struct Ship {
-    position: Pair,
+solid_table!(Ship, "one [ship] table", {
     velocity: Pair,
-    radius: Size,
     #[serde(default)]
     thrust: Pair,
-}
+    #[serde(default)]
+    drag: Size,
+});
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a [[moon]] table")]
-struct Moon {
-    position: Pair,
+solid_table!(Moon, "a [[moon]] table", {
     #[serde(default)]
     velocity: Pair,
-    radius: Size,
     #[serde(default)]
     gravity: Size,
-}
+});

@@ -1,7 +1,9 @@
 //! A scenario: one ship, its moons and the prediction settings.
 
 mod format;
+mod presets;
 mod program;
+mod solid;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -11,30 +13,45 @@ use std::path::Path;
 use bevy::prelude::*;
 use collision_predict::prelude::*;
 
+pub use self::presets::PRESETS;
+pub use self::solid::{Outline, Shape, Solid};
 use crate::storage;
+
+const SHIP_LAYER: u32 = 1 << 0;
+const MOON_LAYER: u32 = 1 << 1;
+/// The ship sees the moons.
+const SHIP_LAYERS: PredictionLayers = PredictionLayers::new(SHIP_LAYER, MOON_LAYER);
+/// Moons see only the ship, so a thousand of them make a thousand pairs, not half a million.
+const MOON_LAYERS: PredictionLayers = PredictionLayers::new(MOON_LAYER, SHIP_LAYER);
 
 /// Everything that a scenario file holds. Every number in it is valid.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Scenario {
     /// The player's ship.
-    pub ship: Body,
+    pub ship: Solid,
     /// An acceleration that the ship has all the time.
     pub thrust: Vec2,
+    /// The share of its velocity that the ship loses each second.
+    pub drag: f32,
     /// What the ship might hit. Moons pass through each other, and pull only the ship.
     pub moons: Vec<MoonSpec>,
     /// How many seconds ahead to predict; infinite for no limit.
     pub horizon: f32,
     /// Whether an exact graze is a collision.
     pub touching: Touching,
+    /// How many seconds a curve or a shape is followed for, unless the horizon is further and not endless.
+    pub curve_horizon: f32,
+    /// The ship moves as it would in a game with steps of this many seconds. Zero gives the true curve.
+    pub integration_step: f32,
 }
 
 /// One moon of a scenario.
 #[derive(Clone, Copy, Debug, PartialEq, Deref, DerefMut)]
 pub struct MoonSpec {
-    /// Where it is, and how it moves.
+    /// What it is, where it is, and how it moves.
     #[deref]
-    pub body: Body,
-    /// How hard it pulls at its surface.
+    pub solid: Solid,
+    /// How hard it pulls at its bounding circle.
     pub gravity: f32,
 }
 
@@ -44,42 +61,84 @@ impl MoonSpec {
         let strength = (self.gravity * self.radius * self.radius).min(f32::MAX);
         (strength > 0.0).then(|| Attractor::new(strength, self.radius))
     }
+
+    /// Gives an entity the components that describe this moon to the plugin.
+    pub fn describe(&self, entity: &mut EntityWorldMut) {
+        self.solid.describe(entity.insert(MOON_LAYERS));
+        solid::set(entity, self.attractor());
+    }
 }
 
 impl From<Body> for MoonSpec {
     fn from(body: Body) -> Self {
-        Self { body, gravity: 0.0 }
+        Self {
+            solid: body.into(),
+            gravity: 0.0,
+        }
     }
 }
 
 impl Scenario {
     /// What the game shows when it is given no file.
     pub fn opening() -> Self {
-        PRESETS[0].scenario()
+        PRESETS[0].scenario.clone()
     }
 
     /// The ship, or with an index that moon.
-    pub fn body_mut(&mut self, moon: Option<usize>) -> Option<&mut Body> {
+    pub fn solid_mut(&mut self, moon: Option<usize>) -> Option<&mut Solid> {
         match moon {
-            Some(index) => Some(&mut self.moons.get_mut(index)?.body),
+            Some(index) => Some(&mut self.moons.get_mut(index)?.solid),
             None => Some(&mut self.ship),
         }
     }
 
     /// The ship and then each moon, with the moon's index.
-    pub fn bodies(&self) -> impl Iterator<Item = (Option<usize>, Body)> {
-        let moons = (0..).map(Some).zip(self.moons.iter().map(|moon| moon.body));
+    pub fn solids(&self) -> impl Iterator<Item = (Option<usize>, Solid)> {
+        let moons = (0..)
+            .map(Some)
+            .zip(self.moons.iter().map(|moon| moon.solid));
         std::iter::once((None, self.ship)).chain(moons)
     }
 
-    /// The moons that pull.
-    pub fn pulling_moons(&self) -> impl Iterator<Item = &MoonSpec> {
-        self.moons.iter().filter(|moon| moon.attractor().is_some())
+    /// Whether gravity, thrust or drag acts on the ship.
+    pub fn is_curved(&self) -> bool {
+        let is_pulled = self.moons.iter().any(|moon| moon.attractor().is_some());
+        self.thrust != Vec2::ZERO || self.drag > 0.0 || is_pulled
     }
 
-    /// Whether gravity or thrust acts on the ship.
-    pub fn is_curved(&self) -> bool {
-        self.thrust != Vec2::ZERO || self.pulling_moons().next().is_some()
+    /// Whether any body is not a circle.
+    pub fn has_shapes(&self) -> bool {
+        self.solids().any(|(_, solid)| !solid.is_round())
+    }
+
+    /// The same scenario, with each body's bounding circle in place of its shape.
+    pub fn as_circles(&self) -> Self {
+        let mut circles = self.clone();
+        let moons = circles.moons.iter_mut().map(|moon| &mut moon.solid);
+        for solid in moons.chain([&mut circles.ship]) {
+            *solid = solid.body.into();
+        }
+        circles
+    }
+
+    /// What the plugin is to predict with.
+    pub fn settings(&self) -> PredictionSettings {
+        PredictionSettings::default()
+            .with_horizon(self.horizon)
+            .with_touching(self.touching)
+            .with_curve_horizon(self.curve_horizon)
+            .with_integration_step(self.integration_step)
+    }
+
+    /// Gives an entity the components that describe the ship to the plugin.
+    pub fn describe_ship(&self, entity: &mut EntityWorldMut) {
+        self.ship.describe(entity);
+        let forces = (
+            Acceleration2d(self.thrust),
+            LinearDrag(self.drag),
+            Attracted,
+        );
+        entity.insert((forces, SHIP_LAYERS));
     }
 
     /// A whole Bevy program that spawns this scenario and prints its predictions.
@@ -98,39 +157,3 @@ impl Scenario {
         storage::write(path, format::print(self).as_bytes())
     }
 }
-
-/// A scenario that is built into the binary.
-pub struct Preset {
-    /// What its button says.
-    pub name: &'static str,
-    text: &'static str,
-}
-
-impl Preset {
-    /// A fresh copy of the scenario.
-    pub fn scenario(&self) -> Scenario {
-        format::parse(self.text).expect("the built-in scenarios are valid")
-    }
-}
-
-macro_rules! preset {
-    ($name:literal, $file:literal) => {
-        Preset {
-            name: $name,
-            text: include_str!(concat!("../../../../../assets/scenarios/", $file)),
-        }
-    };
-}
-
-/// The files in `assets/scenarios`.
-pub const PRESETS: [Preset; 9] = [
-    preset!("Head-on", "head-on.toml"),
-    preset!("Exact graze", "exact-graze.toml"),
-    preset!("Near miss", "near-miss.toml"),
-    preset!("Moon behind", "moon-behind.toml"),
-    preset!("Moving moon", "moving-moon.toml"),
-    preset!("Overlapping", "already-overlapping.toml"),
-    preset!("Falling orbit", "falling-orbit.toml"),
-    preset!("Slingshot", "slingshot.toml"),
-    preset!("Stable orbit", "stable-orbit.toml"),
-];

@@ -3,7 +3,7 @@
 use bevy::math::Vec2;
 use collision_predict::prelude::*;
 
-use super::Scenario;
+use super::{MOON_LAYERS, MoonSpec, Outline, SHIP_LAYERS, Scenario, Solid};
 
 /// The program, with a `$NAME` wherever the scenario goes.
 const TEMPLATE: &str = include_str!("program.rs.in");
@@ -14,27 +14,94 @@ pub fn write(scenario: &Scenario) -> String {
         f32::INFINITY => "f32::INFINITY".to_owned(),
         seconds => format!("{seconds:?}"),
     };
-    let moons = scenario.moons.iter().map(|moon| {
-        let strength = moon.attractor().unwrap_or_default().strength;
-        format!("    ({}, {strength:?}),\n", body(moon))
+    let moons = scenario.moons.iter().map(|spec| {
+        let components = lines(moon(spec), 12);
+        format!("        commands.spawn((\n{components}        )).id(),\n")
     });
-    let moons: String = moons.collect();
     TEMPLATE
-        .replace("$SHIP", &body(&scenario.ship))
-        .replace("$THRUST", &vector(scenario.thrust))
-        .replace("$MOONS\n", &moons)
+        .replace("$SHIP\n", &lines(ship(scenario), 8))
+        .replace("$MOONS\n", &moons.collect::<String>())
         .replace("$HORIZON", &horizon)
         .replace("$TOUCHING", &format!("{:?}", scenario.touching))
+        .replace("$CURVE_HORIZON", &format!("{:?}", scenario.curve_horizon))
+        .replace("$STEP", &format!("{:?}", scenario.integration_step))
+}
+
+fn ship(scenario: &Scenario) -> Vec<String> {
+    let mut components = solid(&scenario.ship, SHIP_LAYERS);
+    if scenario.thrust != Vec2::ZERO {
+        components.push(format!("Acceleration2d({})", vector(scenario.thrust)));
+    }
+    if scenario.drag != 0.0 {
+        components.push(format!("LinearDrag({:?})", scenario.drag));
+    }
+    components.push("Attracted".to_owned());
+    components
+}
+
+fn moon(moon: &MoonSpec) -> Vec<String> {
+    let mut components = solid(moon, MOON_LAYERS);
+    if let Some(Attractor {
+        strength, radius, ..
+    }) = moon.attractor()
+    {
+        components.push(format!("Attractor::new({strength:?}, {radius:?})"));
+    }
+    components
+}
+
+/// The source of the components that [`Solid::describe`] inserts, and of the layers.
+fn solid(solid: &Solid, layers: PredictionLayers) -> Vec<String> {
+    let radians = |degrees: f32| format!("f32::to_radians({degrees:?})");
+    let Vec2 { x, y } = solid.position;
+    let mut place = format!("Transform::from_xyz({x:?}, {y:?}, 0.0)");
+    if solid.angle != 0.0 {
+        place += &format!(
+            ".with_rotation(Quat::from_rotation_z({}))",
+            radians(solid.angle)
+        );
+    }
+    let shape = match solid.outline() {
+        Outline::Circle(radius) => format!("BoundingCircle2d::new({radius:?})"),
+        Outline::Capsule(end, radius) => {
+            let [back, front] = [Vec2::ZERO - end, end].map(vector);
+            format!("BoundingShape2d::capsule({back}, {front}, {radius:?})")
+        }
+        Outline::Box(size) => format!("BoundingShape2d::rectangle({})", vector(size)),
+        Outline::Polygon(corners) => {
+            let corners = lines(corners.into_iter().map(vector), 4);
+            format!("BoundingShape2d::polygon([\n{corners}])")
+        }
+    };
+    let mut components = vec![
+        place,
+        shape,
+        format!("Velocity2d({})", vector(solid.velocity)),
+    ];
+    if solid.spin != 0.0 {
+        components.push(format!("Spin2d({})", radians(solid.spin)));
+    }
+    let PredictionLayers {
+        memberships,
+        filters,
+        ..
+    } = layers;
+    components.push(format!(
+        "PredictionLayers::new({memberships:#04b}, {filters:#04b})"
+    ));
+    components
+}
+
+/// Puts each item on its own line, with a comma, and indents every line by so many spaces.
+fn lines(items: impl IntoIterator<Item = String>, indent: usize) -> String {
+    let text: String = items.into_iter().map(|item| item + ",\n").collect();
+    let indented = text.lines().map(|line| format!("{:indent$}{line}\n", ""));
+    indented.collect()
 }
 
 /// `{:?}` gives the shortest literal that reads back as the same `f32`.
 fn vector(Vec2 { x, y }: Vec2) -> String {
     format!("Vec2::new({x:?}, {y:?})")
-}
-
-fn body(body: &Body) -> String {
-    let (position, velocity) = (vector(body.position), vector(body.velocity));
-    format!("Body::new({position}, {velocity}, {:?})", body.radius)
 }
 
 /// Each sample is compiled into the tests, and checked to be just what [`write`] gives.
@@ -76,6 +143,7 @@ mod tests {
 
     sample!(saved, "format-1", 2);
     sample!(curved, "format-2", 1);
+    sample!(shaped, "format-3", 1);
     sample!(extremes, "extremes", 1);
     sample!(no_moons, "no-moons", 0);
 

@@ -10,11 +10,14 @@ const LEAST: &str = "[ship]\nposition = [0, 0]\nvelocity = [30, 40.0]\nradius = 
 #[test]
 fn the_least_file_loads_with_defaults() {
     let expected = Scenario {
-        ship: Body::new(Vec2::ZERO, Vec2::new(30.0, 40.0), 20.0),
+        ship: Body::new(Vec2::ZERO, Vec2::new(30.0, 40.0), 20.0).into(),
         thrust: Vec2::ZERO,
+        drag: 0.0,
         moons: vec![Body::new(Vec2::new(100.0, 50.0), Vec2::ZERO, 30.0).into()],
         horizon: f32::INFINITY,
         touching: Touching::Collides,
+        curve_horizon: 60.0,
+        integration_step: 0.0,
     };
     assert_eq!(parse(LEAST), Ok(expected));
 }
@@ -24,8 +27,7 @@ fn the_least_file_loads_with_defaults() {
 fn a_file_of_format_1_opens_with_the_values_that_it_was_saved_with() {
     let body = |x, y, i, j, radius| Body::new(Vec2::new(x, y), Vec2::new(i, j), radius);
     let expected = Scenario {
-        ship: body(-240.0, -130.0, 96.0, 40.0, 36.0),
-        thrust: Vec2::ZERO,
+        ship: body(-240.0, -130.0, 96.0, 40.0, 36.0).into(),
         moons: vec![
             body(190.0, 140.0, 0.0, 0.0, 115.0).into(),
             body(-177.0, 155.0, 0.0, 0.0, 47.0).into(),
@@ -33,6 +35,7 @@ fn a_file_of_format_1_opens_with_the_values_that_it_was_saved_with() {
         ],
         horizon: 7.5,
         touching: Touching::Misses,
+        ..parse(LEAST).unwrap()
     };
     assert_eq!(parse(include_str!("samples/format-1.toml")), Ok(expected));
 }
@@ -46,6 +49,65 @@ fn a_file_of_format_2_opens_with_its_forces() {
         (scenario.thrust, gravities),
         (Vec2::new(0.5, -0.25), vec![75.0, 0.0])
     );
+}
+
+/// Nor this one.
+#[test]
+fn a_file_of_format_3_opens_with_its_shapes() {
+    let scenario = parse(include_str!("samples/format-3.toml")).unwrap();
+    let solids = scenario
+        .solids()
+        .map(|(_, it)| (it.shape, it.width, it.angle, it.spin));
+    assert_eq!(
+        solids.collect::<Vec<_>>(),
+        [
+            (Shape::Capsule, 0.25, 10.0, -2.5),
+            (Shape::Rock, 0.4, 0.0, 12.0),
+            (Shape::Box, 1.0, 30.0, 0.0)
+        ]
+    );
+    assert_eq!(
+        (
+            scenario.drag,
+            scenario.curve_horizon,
+            scenario.integration_step
+        ),
+        (0.05, 45.0, 0.015625)
+    );
+}
+
+#[test]
+fn words_are_read_in_any_case() {
+    let with = |shape, touching| {
+        parse(&format!(
+            "{LEAST}shape = '{shape}'\n[prediction]\ntouching = '{touching}'"
+        ))
+    };
+    assert_eq!(
+        with(" Rock", "MISSES ").unwrap(),
+        with("rock", "misses").unwrap()
+    );
+}
+
+#[test]
+fn every_shape_just_reaches_its_bounding_circle() {
+    for (shape, width) in Shape::ALL
+        .into_iter()
+        .flat_map(|shape| [0.0, 0.3, 1.0].map(|width| (shape, width)))
+    {
+        let solid = Solid {
+            shape,
+            width,
+            ..Body::new(Vec2::ZERO, Vec2::ZERO, 50.0).into()
+        };
+        let reach = match solid.outline() {
+            Outline::Circle(radius) => radius,
+            Outline::Capsule(end, radius) => end.length() + radius,
+            Outline::Box(size) => size.length() / 2.0,
+            Outline::Polygon(corners) => corners.iter().map(|it| it.length()).fold(0.0, f32::max),
+        };
+        assert!((reach - 50.0).abs() < 1e-4, "{shape:?}");
+    }
 }
 
 #[test]
@@ -63,12 +125,16 @@ fn a_saved_scenario_reads_back_the_same() {
             break value;
         }
     };
-    let mut body = || {
-        Body::new(
+    let mut body = || Solid {
+        body: Body::new(
             Vec2::new(number(), number()),
             Vec2::new(number(), f32::MAX),
             number().abs(),
-        )
+        ),
+        shape: Shape::ALL[number().to_bits() as usize % 4],
+        width: number().abs().fract(),
+        angle: number(),
+        spin: number(),
     };
     for (count, horizon, touching) in [
         (0, f32::INFINITY, Touching::Collides),
@@ -79,15 +145,18 @@ fn a_saved_scenario_reads_back_the_same() {
             thrust: body().position,
             moons: (0..count)
                 .map(|_| MoonSpec {
-                    body: body(),
+                    solid: body(),
                     gravity: body().radius,
                 })
                 .collect(),
             horizon,
+            drag: body().radius,
+            curve_horizon: body().radius,
+            integration_step: body().radius,
             touching,
         };
         let text = print(&scenario);
-        assert!(text.starts_with("format = 2\n"));
+        assert!(text.starts_with("format = 3\n"));
         assert_eq!(parse(&text), Ok(scenario));
     }
 }
@@ -136,11 +205,11 @@ fn each_mistake_names_its_key_and_cause() {
             "moon: each moon must be a [[moon]] table",
         ),
         ("[[moon]]", "[[moons]]", "unknown key `moons`"),
-        ("[ship]", "format = 3\n[ship]", "format 3 is newer"),
+        ("[ship]", "format = 4\n[ship]", "format 4 is newer"),
         (
             "[ship]",
-            "format = 3\nwarp = 9\n[ship]",
-            "format 3 is newer",
+            "format = 4\nwarp = 9\n[ship]",
+            "format 4 is newer",
         ),
         ("[ship]", "format = 0\n[ship]", "format: must be 1 or more"),
         (
@@ -153,6 +222,22 @@ fn each_mistake_names_its_key_and_cause() {
             "[prediction]\ntouching = \"no\"\n[ship]",
             "prediction.touching: must be \"collides\"",
         ),
+        (
+            "radius = 30",
+            "radius = 30\nshape = 'cube'",
+            "line 9: moon.shape (moon 1): must be \"circle\" or",
+        ),
+        (
+            "radius = 20",
+            "radius = 20\nwidth = 30",
+            "line 5: ship.width: must be a share of the length",
+        ),
+        (
+            "radius = 20",
+            "radius = 20\ndrag = -1",
+            "ship.drag: must not be negative",
+        ),
+        ("radius = 30", "radius = 30\ndrag = 1", "unknown key `drag`"),
         (LEAST, "", "missing key `ship`"),
     ];
     for (right, wrong, expected) in cases {
@@ -163,7 +248,9 @@ fn each_mistake_names_its_key_and_cause() {
 
 #[test]
 fn each_preset_shows_what_its_name_says() {
-    let headlines = PRESETS.map(|preset| assess_all(&preset.scenario())[0].headline(1));
+    let headlines = PRESETS
+        .each_ref()
+        .map(|preset| assess_all(&preset.scenario)[0].headline(1));
     assert_eq!(
         headlines,
         [
@@ -176,6 +263,7 @@ fn each_preset_shows_what_its_name_says() {
             "Collision in 7.0 s",
             "Misses by 91.4",
             "Misses by 45.8",
+            "Misses by 42.4",
         ]
     );
 }

@@ -2,12 +2,15 @@
 //! comes with a line and a key.
 
 use bevy::math::Vec2;
+use collision_predict::prelude::*;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use toml::Value;
 
+use super::Shape;
+
 /// Two finite numbers.
-#[derive(Deserialize, Default)]
+#[derive(Clone, Copy, Deserialize, Default)]
 #[serde(try_from = "Value")]
 pub struct Pair(pub Vec2);
 
@@ -27,7 +30,7 @@ impl TryFrom<Value> for Pair {
 }
 
 /// A finite number, zero or more.
-#[derive(Deserialize, Default)]
+#[derive(Clone, Copy, Deserialize, Default)]
 #[serde(try_from = "Value")]
 pub struct Size(pub f32);
 
@@ -41,7 +44,7 @@ impl TryFrom<Value> for Size {
 }
 
 /// Seconds, zero or more, or `inf`.
-#[derive(Deserialize)]
+#[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "Value")]
 pub struct Horizon(pub f32);
 
@@ -51,6 +54,74 @@ impl TryFrom<Value> for Horizon {
     fn try_from(value: Value) -> Result<Self, String> {
         refuse_negative(&value)?;
         Ok(Self(number(&value)? as f32))
+    }
+}
+
+/// Any finite number.
+#[derive(Clone, Copy, Deserialize, Default)]
+#[serde(try_from = "Value")]
+pub struct Number(pub f32);
+
+impl TryFrom<Value> for Number {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        finite(&value).map(Self)
+    }
+}
+
+/// A share of a length, from 0 to 1.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "Value")]
+pub struct Width(pub f32);
+
+impl TryFrom<Value> for Width {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        match number(&value)? {
+            share @ 0.0..=1.0 => Ok(Self(share as f32)),
+            other => Err(format!(
+                "must be a share of the length, from 0 to 1, but is {other:?}"
+            )),
+        }
+    }
+}
+
+/// The name of a shape.
+#[derive(Clone, Copy, Deserialize, Default)]
+#[serde(try_from = "Value")]
+pub struct ShapeName(pub Shape);
+
+impl TryFrom<Value> for ShapeName {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        one_of(&value, Shape::ALL, Shape::name).map(Self)
+    }
+}
+
+/// The word for what an exact graze counts as.
+#[derive(Clone, Copy, Deserialize, Default)]
+#[serde(try_from = "Value")]
+pub struct TouchingRule(pub Touching);
+
+impl TouchingRule {
+    /// The word.
+    pub fn name(self) -> &'static str {
+        match self.0 {
+            Touching::Misses => "misses",
+            _ => "collides",
+        }
+    }
+}
+
+impl TryFrom<Value> for TouchingRule {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        let rules = [Touching::Collides, Touching::Misses].map(Self);
+        one_of(&value, rules, Self::name)
     }
 }
 
@@ -64,6 +135,20 @@ pub fn moon_tables<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
         } else {
             error
         }
+    })
+}
+
+/// The choice that a word names, whatever its case and the spaces around it.
+fn one_of<T: Copy, const N: usize>(
+    value: &Value,
+    choices: [T; N],
+    name: fn(T) -> &'static str,
+) -> Result<T, String> {
+    let word = value.as_str().unwrap_or_default().trim();
+    let is_named = |choice: &T| name(*choice).eq_ignore_ascii_case(word);
+    choices.into_iter().find(is_named).ok_or_else(|| {
+        let names = choices.map(|choice| format!("{:?}", name(choice)));
+        format!("must be {}, but is {value}", names.join(" or "))
     })
 }
 

@@ -43,7 +43,7 @@ fn ask(
     ship: Single<Entity, With<Ship>>,
     mut answers: ResMut<Answers>,
 ) {
-    let body = flight.now().ship;
+    let body = flight.now().ship.body;
     let speed = body.velocity.as_dvec2().length().min(f32::MAX.into()) as f32;
     let explain = |error: ForecastError| format!("None: {error}.");
 
@@ -57,7 +57,8 @@ fn ask(
         let (_, moon) = flight.selected().ok_or("There is no moon to aim at.")?;
         // The ship is the shot, so it is fired from a standstill.
         let launcher = Body::new(body.position, Vec2::ZERO, body.radius);
-        intercept(launcher, moon, speed).ok_or("None: the ship is too slow to reach it.".to_owned())
+        intercept(launcher, moon.body, speed)
+            .ok_or("None: the ship is too slow to reach it.".to_owned())
     };
 
     let is_paused = !flight.is_playing();

@@ -5,8 +5,10 @@ use collision_predict::prelude::*;
 
 use super::TuningSystems;
 use super::flight::Flight;
-use super::foresight::{MOON_LAYERS, SHIP_LAYERS};
 use crate::Scene;
+
+/// A moon that passes within this many of the ship's radii makes a near miss. The Near miss preset is inside it.
+const NEAR_MISS_RADII: f32 = 3.0;
 
 /// Keeps one entity for the ship and one for each moon.
 pub fn plugin(app: &mut App) {
@@ -14,7 +16,7 @@ pub fn plugin(app: &mut App) {
         .add_systems(OnExit(Scene::Tuning), wait_for_return)
         .add_systems(
             Update,
-            (fly, match_moon_count, mirror_flight, mirror_forces)
+            (share_settings, fly, match_moon_count, mirror_flight)
                 .chain()
                 .in_set(TuningSystems::Move),
         );
@@ -28,23 +30,26 @@ pub struct Ship;
 #[derive(Component)]
 pub struct Moon(pub usize);
 
-fn body_bundle(layers: PredictionLayers, depth: f32) -> impl Bundle {
-    (
-        Transform::from_xyz(0.0, 0.0, depth),
-        BoundingCircle2d::new(0.0),
-        Velocity2d(Vec2::ZERO),
-        layers,
-        DespawnOnExit(Scene::Tuning),
-    )
-}
-
 fn spawn_ship(mut commands: Commands) {
-    commands.spawn((Ship, Name::new("Ship"), body_bundle(SHIP_LAYERS, 2.0)));
+    let scoped = DespawnOnExit(Scene::Tuning);
+    commands.spawn((Ship, Name::new("Ship"), Threats::default(), scoped));
 }
 
 fn wait_for_return(mut flight: ResMut<Flight>) {
     flight.pause();
     flight.stick = Vec2::ZERO;
+}
+
+/// Gives the plugin the flight's settings, once the flight has taken any that the inspector changed.
+fn share_settings(
+    mut flight: ResMut<Flight>,
+    mut settings: ResMut<PredictionSettings>,
+    mut given: Local<Option<PredictionSettings>>,
+) {
+    if given.as_ref().is_some_and(|given| *given != *settings) {
+        flight.set_settings(&settings);
+    }
+    settings.set_if_neq(given.insert(flight.settings()).clone());
 }
 
 fn fly(mut commands: Commands, time: Res<Time>, mut flight: ResMut<Flight>) {
@@ -62,57 +67,26 @@ fn match_moon_count(mut commands: Commands, flight: Res<Flight>, moons: Query<(E
     }
     for index in moons.iter().len()..wanted {
         let name = Name::new(format!("Moon {}", index + 1));
-        commands.spawn((Moon(index), name, body_bundle(MOON_LAYERS, 0.0)));
+        commands.spawn((Moon(index), name, DespawnOnExit(Scene::Tuning)));
     }
 }
 
 fn mirror_flight(
-    flight: Res<Flight>,
-    mut settings: ResMut<PredictionSettings>,
-    mut bodies: Query<
-        (
-            Option<&Moon>,
-            &mut Transform,
-            &mut Velocity2d,
-            &mut BoundingCircle2d,
-        ),
-        Or<(With<Ship>, With<Moon>)>,
-    >,
-) {
-    let scenario = flight.now();
-    settings.set_if_neq(flight.settings());
-    for (moon, mut transform, mut velocity, mut circle) in &mut bodies {
-        let body = moon.map_or(scenario.ship, |moon| scenario.moons[moon.0].body);
-        transform.translation = body.position.extend(transform.translation.z);
-        velocity.0 = body.velocity;
-        circle.radius = body.radius;
-    }
-}
-
-fn mirror_forces(
     mut commands: Commands,
     flight: Res<Flight>,
     ship: Single<Entity, With<Ship>>,
-    moons: Query<(Entity, &Moon, Option<&Attractor>, Has<Attracted>)>,
-    marked: Query<Entity, Or<(With<StopsAtImpact>, With<StopsNothing>)>>,
+    moons: Query<(Entity, &Moon)>,
 ) {
-    // The inspector may add these, which no scenario holds.
-    for entity in &marked {
-        commands
-            .entity(entity)
-            .remove::<(StopsAtImpact, StopsNothing)>();
-    }
-    let scenario = flight.now();
-    commands
-        .entity(*ship)
-        .insert((Acceleration2d(scenario.thrust), Attracted));
-    for (entity, moon, attractor, is_attracted) in &moons {
-        let wanted = scenario.moons[moon.0].attractor();
-        // The inspector may have made it attracted, but moons keep to their lines.
-        if wanted != attractor.copied() || is_attracted {
-            let mut moon = commands.entity(entity);
-            moon.remove::<(Attractor, Attracted)>()
-                .insert_if(wanted.unwrap_or_default(), || wanted.is_some());
+    let (scenario, ship) = (flight.now().clone(), *ship);
+    let moons: Vec<_> = moons
+        .iter()
+        .map(|(entity, moon)| (entity, moon.0))
+        .collect();
+    commands.queue(move |world: &mut World| {
+        let margin = NearMissMargin((NEAR_MISS_RADII * scenario.ship.radius).min(f32::MAX));
+        scenario.describe_ship(world.entity_mut(ship).insert(margin));
+        for (entity, index) in moons {
+            scenario.moons[index].describe(&mut world.entity_mut(entity));
         }
-    }
+    });
 }

@@ -1,139 +1,123 @@
-//! Where everything is at any time: the moons on their lines, and the ship on a leg from
-//! each burn to the next. Nothing is stepped, so time can go both ways.
+//! Where everything is at any time: the moons on their lines, and the ship on one leg after another.
+//! It all follows from the set-up and the log book. Nothing is stepped, so time can go both ways.
 
 use bevy::prelude::*;
 use collision_predict::prelude::*;
 
-use super::leg::{Leg, Passes, moved, position};
-use crate::tuning::{MoonSpec, Scenario};
+use super::foresight::Pass;
+use super::leg::{Crash, Leg, finite, moved};
+use super::log_book::LogBook;
+use crate::tuning::{MoonSpec, Scenario, Solid};
 
-/// Going to a later time follows a curve on by at most this many legs at once.
+/// Beyond those that the pilot's actions start, at most this many legs are added at once, so that a frame stays short.
 const MOST_NEW_LEGS: usize = 16;
+/// A ship that lifts off starts this share of the two radii clear of the moon. That is ten times the plugin's
+/// tolerance, so that it sees the two as apart and foresees their next contact.
+const LIFT: f32 = 1e-4;
 
 /// A scenario through time.
 #[derive(Clone, Debug)]
 pub struct Course {
     set_up: Scenario,
-    /// In order, and never empty.
-    legs: Vec<Leg>,
-    /// Of the last leg.
-    passes: Passes,
-    crash: Option<Crash>,
-}
-
-/// The impact that stops the ship.
-#[derive(Event, Clone, Copy, Debug)]
-pub struct Crash {
-    /// The index of the moon that is hit.
-    pub moon: usize,
-    /// When, on the flight's clock.
-    pub time: f64,
-    /// The contact, seen from the ship at the start of its last leg.
-    pub impact: Impact,
+    log_book: LogBook,
+    /// Those that have been worked out, in order, each with the number of its sortie. There is at least one.
+    legs: Vec<(Leg, usize)>,
+    /// How the last leg passes each moon.
+    passes: Vec<Pass>,
 }
 
 impl Course {
-    /// A course with no burns.
-    pub fn new(set_up: Scenario) -> Self {
-        let ship = set_up.ship;
+    /// The course of a set-up when the pilot does what the log book says.
+    pub fn new(set_up: Scenario, log_book: LogBook) -> Self {
         let mut course = Self {
             set_up,
+            log_book,
             legs: Vec::new(),
             passes: Vec::new(),
-            crash: None,
         };
-        course.add_leg(0.0, None, ship);
+        course.follow_log_book();
         course
     }
 
-    /// The same burns in another set-up, as far as they get. A ship that sets off otherwise, or under
-    /// other forces, has none.
-    pub fn with_set_up(&self, set_up: Scenario) -> Self {
-        let has_same_forces = set_up.thrust == self.set_up.thrust
-            && set_up.pulling_moons().eq(self.set_up.pulling_moons());
-        let mut course = Self::new(set_up);
-        let radius = course.set_up.ship.radius;
-        let refit = |leg: &Leg| Body { radius, ..leg.ship };
-        if has_same_forces && refit(&self.legs[0]) == course.set_up.ship {
-            for (index, leg) in self.legs.iter().enumerate().skip(1) {
-                if course.crash.is_some_and(|crash| crash.time < leg.start) {
-                    break;
-                }
-                let end = self.legs.get(index + 1).map(|next| next.start);
-                course.add_leg(leg.start, end, refit(leg));
-            }
-        }
-        course
+    /// Where everything starts.
+    pub fn set_up(&self) -> &Scenario {
+        &self.set_up
     }
 
-    /// Follows a curve on toward `time`, and returns how far it got: `time`, unless that is too much work.
+    /// What the pilot did.
+    pub fn log_book(&self) -> &LogBook {
+        &self.log_book
+    }
+
+    /// Follows the course on toward `time`, and returns how far it got. That is less than `time` if the
+    /// ship crashes first, or if it would take too much work.
     pub fn extend_to(&mut self, time: f64) -> f64 {
         for _ in 0..MOST_NEW_LEGS {
-            let leg = self.leg(f64::INFINITY);
-            let end = leg.known_until();
-            if time <= end || end == leg.start || self.crash.is_some() {
+            if time <= self.last().end || !self.add_leg() {
                 break;
             }
-            self.add_leg(end, None, leg.ship_after(end - leg.start));
         }
-        time.min(self.leg(f64::INFINITY).known_until())
+        time.min(self.last().end)
     }
 
-    /// The first contact with a moon and the closest approach to it, on the clock, for the leg that is flown
-    /// at `time`. `None` if they are not known.
-    pub fn pass(&self, moon: usize, time: f64) -> Option<(Option<f64>, f64)> {
-        let leg = self.leg(time);
-        let (impact, approach) = match self.begun_before(time) == self.legs.len() {
-            true => *self.passes.get(moon)?,
-            false => *Leg::new(leg.start, None, &self.along(leg, 0.0))
-                .1
-                .get(moon)?,
-        };
-        let on_clock = |seconds: f32| leg.start + f64::from(seconds);
-        Some((
-            impact.map(|impact| on_clock(impact.time)),
-            on_clock(approach.time),
-        ))
+    /// Burns the engine for a span of time, and forgets whatever the pilot did later.
+    pub fn burn(&mut self, span @ [start, _]: [f64; 2], acceleration: Vec2) {
+        let begun = self.legs.partition_point(|(leg, _)| leg.start <= start);
+        let sortie = self.legs[begun - 1].1;
+        self.log_book.burn(sortie, span, acceleration);
+        self.legs
+            .retain(|(leg, own)| *own < sortie || leg.end < start);
+        self.follow_log_book();
     }
 
-    /// When the last leg starts, and everything as it is then.
-    pub fn last_leg(&self) -> (f64, Scenario) {
-        let leg = self.leg(f64::INFINITY);
-        (leg.start, self.along(leg, 0.0))
+    /// Lets the ship fly on from its crash.
+    pub fn lift_off(&mut self) {
+        if let Some(crash) = self.crash() {
+            self.log_book.lift_off(self.sortie(), crash.time);
+            self.follow_log_book();
+        }
+    }
+
+    /// The crash that ends the course, if it has been followed as far as one.
+    pub fn crash(&self) -> Option<Crash> {
+        self.last().crash
+    }
+
+    /// When the pilot last did anything on this course. From then on the ship is left to its forces.
+    pub fn last_action(&self) -> f64 {
+        self.log_book.last_action(self.sortie())
     }
 
     /// When the last leg starts.
     pub fn last_start(&self) -> f64 {
-        self.leg(f64::INFINITY).start
+        self.last().start
     }
 
-    /// How the last leg ends, if it does.
-    pub fn crash(&self) -> Option<Crash> {
-        self.crash
+    /// Everything as it is when the last leg starts, with any burn of that leg added to the thrust.
+    pub fn at_last_start(&self) -> Scenario {
+        self.under_way(self.last().start, self.last().ship, self.sortie())
     }
 
-    /// Everything at `time`, if nothing stopped the ship.
+    /// When the last leg comes closest to a moon, on the clock, if that is known.
+    pub fn closest(&self, moon: usize) -> Option<f64> {
+        Some(self.last_start() + f64::from(self.passes.get(moon)?.1.time))
+    }
+
+    /// Everything at `time`.
     pub fn at(&self, time: f64) -> Scenario {
-        let leg = self.leg(time);
-        self.along(leg, time - leg.start)
+        self.with_ship(time, self.ship_at(time))
     }
 
     /// Everything at the moment of a crash. The clock may be too coarse to tell that by.
     pub fn at_crash(&self, crash: Crash) -> Scenario {
-        self.along(self.leg(f64::INFINITY), crash.impact.time.into())
+        self.with_ship(crash.time, self.last().ship_after(crash.impact.time.into()))
     }
 
-    /// The gap between the ship and a moon at `time`, if the engine burns no more after `now`.
-    pub fn clearance(&self, moon: usize, time: f64, now: f64) -> f64 {
-        let (leg, moon) = (self.leg(time.min(now)), self.set_up.moons[moon].body);
-        let offset = position(moon, time) - leg.position(time - leg.start);
-        offset.length() - f64::from(leg.ship.radius) - f64::from(moon.radius)
-    }
-
-    /// Changes the ship at `time`, and forgets whatever it did later.
-    pub fn turn(&mut self, time: f64, ship: Body) {
-        self.legs.truncate(self.begun_before(time));
-        self.add_leg(time, None, ship);
+    /// The ship at `time`. At the very start of a leg it is still on the one before, so time zero is always the set-up.
+    pub fn ship_at(&self, time: f64) -> Solid {
+        let begun = self.legs.partition_point(|(leg, _)| leg.start < time);
+        let (leg, _) = &self.legs[begun.max(1) - 1];
+        leg.ship_after(time - leg.start)
     }
 
     /// How many bodies and legs it holds.
@@ -141,50 +125,79 @@ impl Course {
         self.set_up.moons.len() + self.legs.len()
     }
 
-    fn add_leg(&mut self, start: f64, end: Option<f64>, ship: Body) {
-        if let Some(mut last) = self.legs.pop() {
-            last.trim(start, &self.along(&last, 0.0));
-            self.legs.push(last);
+    fn last(&self) -> &Leg {
+        &self.legs[self.legs.len() - 1].0
+    }
+
+    fn sortie(&self) -> usize {
+        self.legs[self.legs.len() - 1].1
+    }
+
+    /// Adds legs up to the one after the pilot's last action, or up to a crash that stops the ship for good.
+    fn follow_log_book(&mut self) {
+        for _ in 0..2 * self.log_book.len() + MOST_NEW_LEGS {
+            let is_done = |it: &Self| it.last_start() >= it.last_action() && it.crash().is_none();
+            if !self.add_leg() || is_done(self) {
+                break;
+            }
         }
-        let (leg, passes) = Leg::new(start, end, &self.with_ship(start, ship));
-        let crashes = passes.iter().enumerate().filter_map(|(moon, pass)| {
-            let impact = pass.0.filter(|impact| impact.time.is_finite())?;
-            let time = start + f64::from(impact.time);
-            // A ship that already touches a moon is free to leave it.
-            (impact.time > 0.0 || impact.closing_speed > 0.0).then_some(Crash {
-                moon,
-                time,
-                impact,
-            })
-        });
-        self.crash = crashes.min_by(|a, b| a.impact.time.total_cmp(&b.impact.time));
-        self.legs.push(leg);
+    }
+
+    /// Works out the next leg, and returns whether there is one.
+    fn add_leg(&mut self) -> bool {
+        let (start, ship, sortie) = match self.legs.last() {
+            None => (0.0, self.set_up.ship, 0),
+            Some(&(ref leg, sortie)) => match leg.crash {
+                Some(crash) if self.log_book.lifts_off(sortie, crash.time) => {
+                    (crash.time, self.resting_after(crash), sortie + 1)
+                }
+                None if leg.start < leg.end && leg.end.is_finite() => {
+                    (leg.end, leg.ship_after(leg.end - leg.start), sortie)
+                }
+                _ => return false,
+            },
+        };
+        let (_, end) = self.log_book.engine(sortie, start);
+        let (leg, passes) = Leg::new(start, end, &self.under_way(start, ship, sortie));
+        self.legs.push((leg, sortie));
         self.passes = passes;
+        true
     }
 
-    fn leg(&self, time: f64) -> &Leg {
-        &self.legs[self.begun_before(time) - 1]
+    /// The ship after a crash: just clear of the moon, moving with the ground there, and no longer spinning.
+    fn resting_after(&self, crash: Crash) -> Solid {
+        let Scenario { ship, moons, .. } = self.at_crash(crash);
+        let (moon, Impact { point, normal, .. }) = (moons[crash.moon], crash.impact);
+        let position = ship.position - normal * (LIFT * ship.radius + LIFT * moon.radius);
+        let ground = match moon.is_round() {
+            true => moon.velocity,
+            false => moon.velocity + (point - moon.position).perp() * moon.spin.to_radians(),
+        };
+        let body = Body::new(finite(position), finite(ground), ship.radius);
+        Solid {
+            body,
+            spin: 0.0,
+            ..ship
+        }
     }
 
-    /// At the very start of a leg its burn is still to come, so time zero is always the set-up.
-    fn begun_before(&self, time: f64) -> usize {
-        self.legs.partition_point(|leg| leg.start < time).max(1)
+    /// Everything at `time`, with the engine's burn added to the thrust.
+    fn under_way(&self, time: f64, ship: Solid, sortie: usize) -> Scenario {
+        let (burn, _) = self.log_book.engine(sortie, time);
+        Scenario {
+            thrust: self.set_up.thrust + burn,
+            ..self.with_ship(time, ship)
+        }
     }
 
-    fn along(&self, leg: &Leg, seconds: f64) -> Scenario {
-        self.with_ship(leg.start + seconds, leg.ship_after(seconds))
-    }
-
-    fn with_ship(&self, clock: f64, ship: Body) -> Scenario {
-        let moons = self.set_up.moons.iter();
+    fn with_ship(&self, clock: f64, ship: Solid) -> Scenario {
+        let at_clock = |&moon: &MoonSpec| MoonSpec {
+            solid: moved(moon.solid, clock),
+            ..moon
+        };
         Scenario {
             ship,
-            moons: moons
-                .map(|&moon| MoonSpec {
-                    body: moved(moon.body, clock),
-                    ..moon
-                })
-                .collect(),
+            moons: self.set_up.moons.iter().map(at_clock).collect(),
             ..self.set_up
         }
     }

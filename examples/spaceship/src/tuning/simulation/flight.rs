@@ -3,11 +3,12 @@
 use bevy::prelude::*;
 use collision_predict::prelude::*;
 
-use super::course::{Course, Crash};
-use super::foresight::CURVE_HORIZON;
+use super::course::Course;
+use super::leg::{Crash, moved};
+use super::log_book::LogBook;
 use super::undo::History;
 use super::verdict::{assess_all, most_urgent};
-use crate::tuning::Scenario;
+use crate::tuning::{Scenario, Solid};
 
 /// What the engine adds to the velocity each second.
 const ACCELERATION: f32 = 80.0;
@@ -38,7 +39,6 @@ pub struct Flight {
 /// All that Undo brings back.
 #[derive(Clone, Debug)]
 struct State {
-    set_up: Scenario,
     course: Course,
     clock: f64,
     /// The latest time that the clock has shown on this course.
@@ -47,6 +47,8 @@ struct State {
     crash: Option<Crash>,
     selected: usize,
     max_predictions: usize,
+    /// If the start has just been moved: the time on the old clock that it was moved to.
+    moved_start: Option<f64>,
 }
 
 impl State {
@@ -57,16 +59,16 @@ impl State {
         let spared = moons
             .iter()
             .copied()
-            .find(|moon| moon.as_straight().contact.is_some());
+            .find(|moon| moon.as_worked().contact.is_some());
         let shown = urgent
             .filter(|moon| moon.contact.is_some())
             .or(spared)
             .or(urgent);
         Self {
             selected: shown.map_or(0, |moon| moon.index),
-            course: Course::new(set_up.clone()),
-            now: set_up.clone(),
-            set_up,
+            course: Course::new(set_up.clone(), LogBook::default()),
+            now: set_up,
+            moved_start: None,
             clock: 0.0,
             furthest: 0.0,
             crash: None,
@@ -76,32 +78,34 @@ impl State {
 
     /// Goes to `time`, or to a crash that comes first.
     fn go_to(&mut self, time: f64) {
-        let time = self.course.extend_to(time);
+        let reached = self.course.extend_to(time);
         let is_reached = |crash: &Crash| time > 0.0 && time >= crash.time;
         self.crash = self.course.crash().filter(is_reached);
-        let (clock, now) = match self.crash {
-            Some(crash) => (crash.time, self.course.at_crash(crash)),
-            None => (time, self.course.at(time)),
-        };
-        (self.clock, self.furthest) = (clock, self.furthest.max(clock));
-        self.now = Scenario {
-            horizon: self.set_up.horizon,
-            ..now
+        (self.clock, self.furthest) = (reached, self.furthest.max(reached));
+        self.now = match self.crash {
+            Some(crash) => self.course.at_crash(crash),
+            None => self.course.at(reached),
         };
     }
 
-    /// Carries on from an edited `now`. The set-up and the burns must always lead to what is shown,
-    /// so if they no longer do, this moment becomes the set-up.
-    fn replan(&mut self) {
-        let (edited, clock) = (self.now.clone(), self.clock);
-        self.course = self.course.with_set_up(self.set_up.clone());
-        self.go_to(clock);
-        if self.now != edited || self.clock != clock {
-            *self = Self {
-                selected: self.selected,
-                ..Self::new(edited, self.max_predictions)
-            };
-        }
+    /// Flies another set-up from the start, with the same burns, as far as the clock.
+    fn replay(&mut self, set_up: Scenario) {
+        let had_crashed = self.crash;
+        self.course = Course::new(set_up, self.course.log_book().clone());
+        self.furthest = 0.0;
+        self.go_to(self.clock);
+        // A crash at the very start stays one, although the clock alone does not say so.
+        self.crash = self
+            .crash
+            .or(had_crashed.filter(|&it| self.course.crash() == Some(it)));
+    }
+
+    /// Starts over from a set-up, with the same moon selected and the same limit.
+    fn start_over(&mut self, set_up: Scenario) {
+        *self = Self {
+            selected: self.selected,
+            ..Self::new(set_up, self.max_predictions)
+        };
     }
 }
 
@@ -121,7 +125,7 @@ impl Flight {
 
     /// Where everything starts: what Reset goes back to, and what Save writes.
     pub fn set_up(&self) -> &Scenario {
-        &self.state.set_up
+        self.course().set_up()
     }
 
     /// Where everything is now.
@@ -142,9 +146,8 @@ impl Flight {
     /// The seconds that the scrubber and the plot cover: past the crash, and past the selected moon.
     pub fn span(&self) -> f64 {
         let start = self.course().last_start();
-        let pass = self.course().pass(self.state.selected, f64::INFINITY);
-        let ahead = pass
-            .map(|(_, closest)| closest - start)
+        let ahead = (self.course().closest(self.state.selected))
+            .map(|closest| closest - start)
             .filter(|time| time.is_normal());
         let crash = self.course().crash().map_or(0.0, |crash| crash.time);
         (start + ahead.map_or(IDLE_SPAN, |time| 1.8 * time))
@@ -162,10 +165,17 @@ impl Flight {
         self.state.crash
     }
 
-    /// The index and the body of the moon that the panels show.
-    pub fn selected(&self) -> Option<(usize, Body)> {
+    /// If the start has just been moved: the time on the old clock that it was moved to.
+    pub fn moved_start(&self) -> Option<f64> {
+        self.state
+            .moved_start
+            .filter(|_| self.state.furthest == 0.0)
+    }
+
+    /// The index of the moon that the panels show, and that moon as it is now.
+    pub fn selected(&self) -> Option<(usize, Solid)> {
         let index = self.state.selected;
-        Some((index, self.now().moons.get(index)?.body))
+        Some((index, self.now().moons.get(index)?.solid))
     }
 
     /// Shows this moon in the panels, or the last if there are not that many.
@@ -175,11 +185,8 @@ impl Flight {
 
     /// What the plugin is to predict with.
     pub fn settings(&self) -> PredictionSettings {
-        PredictionSettings::default()
-            .with_horizon(self.now().horizon)
-            .with_curve_horizon(CURVE_HORIZON)
-            .with_touching(self.now().touching)
-            .with_max_predictions(self.state.max_predictions)
+        let limit = self.state.max_predictions;
+        self.set_up().settings().with_max_predictions(limit)
     }
 }
 
@@ -188,10 +195,8 @@ impl Flight {
     /// Lets time pass. After a crash the ship rests on the moon, and carries on from there.
     pub fn resume(&mut self) {
         self.playing = true;
-        let state = &mut self.state;
-        if let Some(crash) = state.crash.take() {
-            state.now.ship.velocity = state.now.moons[crash.moon].velocity;
-            state.course.turn(state.clock, state.now.ship);
+        if self.state.crash.take().is_some() {
+            self.state.course.lift_off();
         }
     }
 
@@ -228,13 +233,10 @@ impl Flight {
 
     /// Goes back to the set-up, and forgets the burns. Undo brings them back.
     pub fn reset(&mut self) {
-        if self.course().last_start() > 0.0 {
+        if self.course().log_book().len() > 0 {
             self.record();
         }
-        self.state = State {
-            selected: self.state.selected,
-            ..State::new(self.set_up().clone(), self.state.max_predictions)
-        };
+        self.state.start_over(self.set_up().clone());
         self.stop();
         self.wants_framing = true;
     }
@@ -251,8 +253,8 @@ impl Flight {
         self.owed -= seconds;
         let state = &mut self.state;
         if self.stick != Vec2::ZERO {
-            state.now.ship.velocity += self.stick * ACCELERATION * seconds as f32;
-            state.course.turn(state.clock, state.now.ship);
+            let span = [state.clock, state.clock + seconds];
+            state.course.burn(span, self.stick * ACCELERATION);
             state.furthest = state.clock;
         }
         state.go_to(state.clock + seconds);
@@ -277,42 +279,49 @@ impl Flight {
         self.wants_framing = true;
     }
 
-    /// Changes the ship, or with an index that moon, if there is one. The values that it changes go
-    /// into the set-up too, so that Reset keeps them.
-    pub fn set_body(&mut self, moon: Option<usize>, edited: Body) {
-        let Some(before) = self.state.now.body_mut(moon).map(|body| *body) else {
+    /// Changes the set-up, and replays the flight from the start. The start is never lost.
+    ///
+    /// The replay goes as far as the clock. If the ship had crashed and that crash has changed, it goes only
+    /// to the pilot's last action, from where the verdict tells how the new flight ends.
+    pub fn edit(&mut self, change: impl FnOnce(&mut Scenario)) {
+        let (crash, mut set_up) = (self.crash(), self.set_up().clone());
+        change(&mut set_up);
+        self.replay(set_up);
+        if crash.is_some() && self.crash() != crash {
+            let state = &mut self.state;
+            state.go_to(state.course.last_action().min(state.clock));
+            self.wants_framing = true;
+        }
+    }
+
+    /// Makes the ship, or with an index that moon, what a drag has made it at this moment.
+    ///
+    /// A moon sets out from wherever brings it there now. No set-up may lead to a ship that has been moved
+    /// or turned in flight, so that moves the start.
+    pub fn drag(&mut self, moon: Option<usize>, body: Body) {
+        let mut now = self.now().clone();
+        let Some(solid) = now.solid_mut(moon) else {
             return;
         };
-        if before == edited {
-            return;
+        let is_moved = (solid.position, solid.velocity) != (body.position, body.velocity);
+        solid.body = body;
+        let at_start = moved(*solid, -self.clock());
+        if is_moved && moon.is_none() && self.clock() > 0.0 {
+            return self.move_start(now);
         }
-        let keep = |old: Vec2, new: Vec2, own: Vec2| Vec2::select(old.cmpne(new), new, own);
-        self.edit(|scenario| {
-            if let Some(body) = scenario.body_mut(moon) {
-                body.position = keep(before.position, edited.position, body.position);
-                body.velocity = keep(before.velocity, edited.velocity, body.velocity);
-                body.radius = edited.radius;
+        let mut set_up = self.set_up().clone();
+        if let Some(solid) = set_up.solid_mut(moon) {
+            solid.radius = body.radius;
+            if is_moved {
+                solid.body = at_start.body;
             }
-        });
+        }
+        self.replay(set_up);
     }
 
-    /// Changes the ship's steady thrust.
-    pub fn set_thrust(&mut self, thrust: Vec2) {
-        if thrust != self.now().thrust {
-            self.edit(|scenario| scenario.thrust = thrust);
-        }
-    }
-
-    /// Changes the gravity of the moon at this index, if there is one.
-    pub fn set_gravity(&mut self, index: usize, gravity: f32) {
-        if self
-            .now()
-            .moons
-            .get(index)
-            .is_some_and(|moon| moon.gravity != gravity)
-        {
-            self.edit(|scenario| scenario.moons[index].gravity = gravity);
-        }
+    /// Makes this moment the start.
+    pub fn start_from_here(&mut self) {
+        self.move_start(self.now().clone());
     }
 
     /// Adds a moon and selects it.
@@ -331,16 +340,14 @@ impl Flight {
 
     /// Changes what the plugin is to predict with.
     pub fn set_settings(&mut self, settings: &PredictionSettings) {
-        if settings.touching != self.now().touching {
-            self.edit(|scenario| scenario.touching = settings.touching);
-        }
-        // These have no bearing on the course, and the rest are the scene's to choose.
-        if (settings.horizon, settings.max_predictions)
-            != (self.now().horizon, self.state.max_predictions)
-        {
+        self.edit(|scenario| {
+            scenario.horizon = settings.horizon;
+            scenario.touching = settings.touching;
+            scenario.curve_horizon = settings.curve_horizon;
+            scenario.integration_step = settings.integration_step;
+        });
+        if settings.max_predictions != self.state.max_predictions {
             self.record();
-            self.state.set_up.horizon = settings.horizon;
-            self.state.now.horizon = settings.horizon;
             self.state.max_predictions = settings.max_predictions;
         }
     }
@@ -371,11 +378,19 @@ impl Flight {
         self.stop();
     }
 
-    fn edit(&mut self, change: impl Fn(&mut Scenario)) {
+    fn replay(&mut self, set_up: Scenario) {
+        if set_up != *self.set_up() {
+            self.record();
+            self.state.replay(set_up);
+        }
+    }
+
+    fn move_start(&mut self, set_up: Scenario) {
+        let clock = self.clock();
         self.record();
-        change(&mut self.state.set_up);
-        change(&mut self.state.now);
-        self.state.replan();
+        self.state.start_over(set_up);
+        self.state.moved_start = Some(clock);
+        self.stop();
     }
 
     fn record(&mut self) {

@@ -1,7 +1,7 @@
-//! What the plugin foresees for a ship on a curve, in any scenario and at any moment.
+//! What the plugin foresees for curves and shapes, in any scenario and at any moment.
 //!
-//! The plain functions know only straight lines. So the timeline and `--report`, which ask about scenarios
-//! that are not the one on the screen, ask the plugin in a small world of their own.
+//! The plain functions know only circles on straight lines. So the timeline and `--report`, which ask about
+//! scenarios that are not the one on the screen, ask the plugin in a small world of their own.
 
 use std::sync::{LazyLock, Mutex, PoisonError};
 
@@ -9,19 +9,12 @@ use bevy::ecs::schedule::SingleThreadedExecutor;
 use bevy::prelude::*;
 use collision_predict::prelude::*;
 
-use crate::tuning::Scenario;
+use crate::tuning::{Scenario, Solid};
 
-/// A curve is followed for this many seconds, unless the horizon is further and not endless.
-pub const CURVE_HORIZON: f32 = 60.0;
+/// The seconds that are usually followed at once. It is the plugin's default for an endless curve.
+pub const USUAL_SPAN: f32 = 60.0;
 /// About a frame.
 pub const SHORTEST_SPAN: f32 = 1.0 / 64.0;
-
-const SHIP_LAYER: u32 = 1 << 0;
-const MOON_LAYER: u32 = 1 << 1;
-/// The ship sees the moons.
-pub const SHIP_LAYERS: PredictionLayers = PredictionLayers::new(SHIP_LAYER, MOON_LAYER);
-/// Moons see only the ship, so a thousand of them make a thousand pairs, not half a million.
-pub const MOON_LAYERS: PredictionLayers = PredictionLayers::new(MOON_LAYER, SHIP_LAYER);
 
 static WORLD: LazyLock<Mutex<World>> = LazyLock::new(|| {
     let mut app = App::new();
@@ -32,85 +25,124 @@ static WORLD: LazyLock<Mutex<World>> = LazyLock::new(|| {
     Mutex::new(std::mem::take(app.world_mut()))
 });
 
-/// What `follow` makes of the `wanted` seconds, or if that is too much work, of a shorter span.
-pub fn longest(wanted: f32, follow: impl Fn(f32) -> Option<Foresight>) -> Option<Foresight> {
-    let shorter = [CURVE_HORIZON, 1.0, SHORTEST_SPAN]
-        .into_iter()
-        .filter(|&span| span < wanted);
-    [wanted].into_iter().chain(shorter).find_map(follow)
+/// The first contact with a moon, and the nearest point of that contact or else of the whole path.
+pub type Pass = (Option<Impact>, Approach);
+
+/// Why there is no prediction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Doubt {
+    /// The plugin stopped at its limit on predictions.
+    Limit,
+    /// The path or the shapes take too much work to follow.
+    TooMuchWork,
+    /// One step of the drag would turn the ship round.
+    StepTooLong,
 }
 
 /// The ship's path, and how it passes each moon.
 #[derive(Debug)]
 pub struct Foresight {
-    /// As far as was asked for.
+    /// As far as it was followed.
     pub path: PredictedPath,
-    /// For each moon, the first contact, and the nearest point of that contact or else of the whole path.
-    pub passes: Vec<(Option<Impact>, Approach)>,
+    /// One for each moon.
+    pub passes: Vec<Pass>,
 }
 
 impl Foresight {
-    /// The next `seconds`. `None` if that takes the plugin too much work.
-    pub fn new(scenario: &Scenario, seconds: f32) -> Option<Self> {
-        Self::with_radii(scenario, seconds, |moon| moon.radius)
+    /// The next `seconds`, or a shorter span if they take the plugin too much work.
+    pub fn new(scenario: &Scenario, seconds: f32) -> Result<Self, Doubt> {
+        if scenario.drag * scenario.integration_step >= 1.0 {
+            return Err(Doubt::StepTooLong);
+        }
+        let shorter = [USUAL_SPAN, 8.0, 1.0, SHORTEST_SPAN].into_iter();
+        let mut spans = [seconds]
+            .into_iter()
+            .chain(shorter.filter(|&span| span < seconds));
+        let foresight = spans.find_map(|span| Self::exactly(scenario, span));
+        foresight.ok_or(Doubt::TooMuchWork)
     }
 
-    /// The same with other radii for the moons, which pull as before.
-    pub fn with_radii(
-        scenario: &Scenario,
-        seconds: f32,
-        radius: impl Fn(Body) -> f32,
-    ) -> Option<Self> {
-        let world = &mut *WORLD.lock().unwrap_or_else(PoisonError::into_inner);
-        let settings = PredictionSettings::default().with_touching(scenario.touching);
-        world.insert_resource(settings.with_horizon(seconds).with_curve_horizon(seconds));
-        let components = |body: Body, radius: f32| {
-            let place = Transform::from_translation(body.position.extend(0.0));
-            (
-                place,
-                BoundingCircle2d::new(radius),
-                Velocity2d(body.velocity),
-            )
+    fn exactly(scenario: &Scenario, seconds: f32) -> Option<Self> {
+        let spawn = |world: &mut World| {
+            let mut ship = world.spawn_empty();
+            scenario.describe_ship(&mut ship);
+            let ship = ship.id();
+            let moons = scenario.moons.iter().map(|moon| {
+                let mut entity = world.spawn_empty();
+                moon.describe(&mut entity);
+                entity.id()
+            });
+            [ship].into_iter().chain(moons).collect()
         };
-        let forces = (Acceleration2d(scenario.thrust), Attracted);
-        let ship = world
-            .spawn((
-                components(scenario.ship, scenario.ship.radius),
-                SHIP_LAYERS,
-                forces,
-            ))
-            .id();
-        let moons = scenario.moons.iter().map(|moon| {
-            let mut entity = world.spawn((components(moon.body, radius(moon.body)), MOON_LAYERS));
-            if let Some(attractor) = moon.attractor() {
-                entity.insert(attractor);
-            }
-            entity.id()
-        });
-        let moons: Vec<_> = moons.collect();
-        world.run_schedule(Update);
-        let foresight = world.run_system_cached_with(Self::read, (ship, moons.clone()));
-
-        world.resource_mut::<Messages<PredictedCollision>>().clear();
-        moons
-            .into_iter()
-            .chain([ship])
-            .for_each(|entity| _ = world.despawn(entity));
-        foresight.ok()?
+        let settings = scenario.settings().with_horizon(seconds);
+        ask(settings.with_curve_horizon(seconds), spawn, Self::read)?
     }
 
     fn read(
-        In((ship, moons)): In<(Entity, Vec<Entity>)>,
+        InRef(entities): InRef<[Entity]>,
         forecast: Forecast,
         predictions: Res<Predictions>,
     ) -> Option<Self> {
+        let (&ship, moons) = entities.split_first()?;
         let path = forecast.path(&forecast.probe(ship).ok()?).ok()?;
-        let pass = |moon| match predictions.involving(moon).next() {
+        let pass = |&moon: &Entity| match predictions.involving(moon).next() {
             Some(hit) => Some((Some(hit.seen_from(ship)?.impact), hit.approach)),
             None => Some((None, forecast.between(ship, moon).ok()?)),
         };
         let is_whole = !predictions.is_truncated();
-        let passes = is_whole.then(|| moons.into_iter().map(pass).collect::<Option<_>>())??;
+        let passes = is_whole.then(|| moons.iter().map(pass).collect::<Option<_>>())??;
         Some(Self { path, passes })
     }
+}
+
+/// The gap between the edges of each pair of solids, as they stand. It is negative for an overlap, and NaN
+/// if it is not known.
+pub fn gaps(pairs: &[[Solid; 2]]) -> Vec<f64> {
+    if pairs.as_flattened().iter().all(Solid::is_round) {
+        let gap = |[a, b]: &[Solid; 2]| {
+            let distance = a.position.as_dvec2().distance(b.position.into());
+            distance - f64::from(a.radius) - f64::from(b.radius)
+        };
+        return pairs.iter().map(gap).collect();
+    }
+    let spawn = |world: &mut World| {
+        let still = |solid: &Solid| {
+            let mut entity = world.spawn(PredictionLayers::new(0, 0));
+            solid.describe(&mut entity);
+            entity.remove::<(Velocity2d, Spin2d)>().id()
+        };
+        pairs.as_flattened().iter().map(still).collect()
+    };
+    fn read(InRef(entities): InRef<[Entity]>, forecast: Forecast) -> Vec<f64> {
+        let gap =
+            |&[a, b]: &[Entity; 2]| forecast.between(a, b).map_or(f32::NAN, |it| it.clearance);
+        entities
+            .as_chunks()
+            .0
+            .iter()
+            .map(gap)
+            .map(f64::from)
+            .collect()
+    }
+    ask(PredictionSettings::default(), spawn, read).unwrap_or_default()
+}
+
+/// Runs one tick over the entities that `spawn` makes, and gives them to the system `read`.
+fn ask<T: 'static, M>(
+    settings: PredictionSettings,
+    spawn: impl FnOnce(&mut World) -> Vec<Entity>,
+    read: impl IntoSystem<InRef<'static, [Entity]>, T, M> + 'static,
+) -> Option<T> {
+    let world = &mut *WORLD.lock().unwrap_or_else(PoisonError::into_inner);
+    world.insert_resource(settings);
+    let entities = spawn(world);
+    world.run_schedule(Update);
+    let answer = world.run_system_cached_with(read, &entities);
+
+    world.resource_mut::<Messages<PredictedCollision>>().clear();
+    for entity in entities {
+        world.despawn(entity);
+    }
+    world.clear_trackers();
+    answer.ok()
 }

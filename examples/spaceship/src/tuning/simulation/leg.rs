@@ -1,156 +1,142 @@
-//! The ship's flight from one change of course to the next: a line, or a curve under gravity and thrust.
+//! The ship's flight from one change of course to the next: a line, or a curve under its forces.
 
 use std::sync::Arc;
 
 use bevy::{math::DVec2, prelude::*};
 use collision_predict::prelude::*;
 
-use super::foresight::{CURVE_HORIZON, Foresight, SHORTEST_SPAN, longest};
-use crate::tuning::Scenario;
-
-/// A ship on a moon's surface hits it again once it has sunk by this share of the two radii.
-const SKIN: f32 = 1e-4;
+use super::foresight::{Foresight, Pass, SHORTEST_SPAN, USUAL_SPAN};
+use crate::tuning::{Scenario, Solid};
 
 /// One stretch of the flight.
 #[derive(Clone, Debug)]
 pub struct Leg {
-    /// On the flight's clock.
+    /// When it starts, on the flight's clock.
     pub start: f64,
-    /// As it sets out.
-    pub ship: Body,
-    way: Way,
+    /// When it ends, or as far as it has been followed. A leg that cannot be followed ends at its start.
+    pub end: f64,
+    /// The ship as it sets out.
+    pub ship: Solid,
+    /// The crash that ends it.
+    pub crash: Option<Crash>,
+    /// `None` for a straight line.
+    curve: Option<Arc<PredictedPath>>,
 }
 
-#[derive(Clone, Debug)]
-enum Way {
-    Straight,
-    Curved(Arc<PredictedPath>),
-    /// A curve that the plugin cannot follow at all.
-    Unknown,
+/// The impact that stops the ship.
+#[derive(Event, Clone, Copy, Debug, PartialEq)]
+pub struct Crash {
+    /// The index of the moon that is hit.
+    pub moon: usize,
+    /// When, on the flight's clock.
+    pub time: f64,
+    /// The contact, seen from the ship at the start of its leg.
+    pub impact: Impact,
 }
-
-/// For each moon, the first contact and the closest approach, in seconds from the start of a leg.
-pub type Passes = Vec<(Option<Impact>, Approach)>;
 
 impl Leg {
-    /// The leg that sets out from `scenario`, and how it passes the moons. A line is followed for ever,
-    /// whatever the horizon, so that no speed can tunnel through a moon. A curve is followed to its `end`, if that is known.
-    pub fn new(start: f64, end: Option<f64>, scenario: &Scenario) -> (Self, Passes) {
-        let ship = scenario.ship;
-        let leg = |way| Self { start, ship, way };
-        if !scenario.is_curved() {
-            let pass = |moon: Body| {
-                (
-                    scenario.touching.first_impact(ship, moon, f32::INFINITY),
-                    closest_approach(ship, moon),
-                )
-            };
-            return (
-                leg(Way::Straight),
-                scenario.moons.iter().map(|moon| pass(moon.body)).collect(),
-            );
-        }
-        // A pair gives its first contact only. A moon that touches the ship is shrunk, or it would hide the fall back.
-        let radius = |moon: Body| {
-            let room = ship.position.distance(moon.position) - ship.radius;
-            let touches = room <= moon.radius;
-            if touches {
-                (room - SKIN * (ship.radius + moon.radius)).max(0.0)
-            } else {
-                moon.radius
-            }
+    /// The leg that sets out from `scenario` and lasts no later than `end`, and how it passes each moon.
+    ///
+    /// The horizon has no say in it, so that no speed can tunnel through a moon.
+    pub fn new(start: f64, end: f64, scenario: &Scenario) -> (Self, Vec<Pass>) {
+        let mut leg = Self {
+            start,
+            end,
+            ship: scenario.ship,
+            crash: None,
+            curve: None,
         };
-        // It is shrunk only until they have parted.
-        let until_parted = || {
-            scenario
-                .moons
-                .iter()
-                .find(|moon| radius(moon.body) != moon.radius)?;
-            let passes = longest(CURVE_HORIZON, |span| Foresight::new(scenario, span))?.passes;
-            let overlaps = passes
-                .iter()
-                .filter_map(|pass| pass.0.filter(|impact| impact.time == 0.0));
-            overlaps
-                .map(|impact| impact.exit_time + SHORTEST_SPAN)
-                .reduce(f32::min)
+        let passes = match scenario.is_curved() || scenario.has_shapes() {
+            true => leg.foresee(scenario),
+            false => straight_passes(scenario),
         };
-        let span = end.map(|end| (end - start) as f32).or_else(until_parted);
-        let span = span.map_or(CURVE_HORIZON, |span| span.min(CURVE_HORIZON));
-        match longest(span, |span| Foresight::with_radii(scenario, span, radius)) {
-            Some(Foresight { path, passes }) => (leg(Way::Curved(Arc::new(path))), passes),
-            None => (leg(Way::Unknown), Vec::new()),
-        }
+        let crashes = passes.iter().enumerate().filter_map(|(moon, pass)| {
+            let impact = pass.0.filter(|impact| impact.time.is_finite())?;
+            let time = start + f64::from(impact.time);
+            // A ship that already touches a moon is free to leave it.
+            let is_closing = impact.time > 0.0 || impact.closing_speed > 0.0;
+            (is_closing && time <= leg.end).then_some(Crash { moon, time, impact })
+        });
+        leg.crash = crashes.min_by(|a, b| a.impact.time.total_cmp(&b.impact.time));
+        leg.end = leg.crash.map_or(leg.end, |crash| crash.time);
+        (leg, passes)
     }
 
-    /// Lets go of a curve past `end`, since a burn makes a leg on every frame. `scenario` is as at its start.
-    pub fn trim(&mut self, end: f64, scenario: &Scenario) {
-        if !self.is_straight()
-            && end + f64::from(SHORTEST_SPAN) < self.known_until()
-            && let Some(short) = Foresight::new(scenario, (end - self.start) as f32)
-        {
-            self.way = Way::Curved(Arc::new(short.path));
-        }
-    }
-
-    fn is_straight(&self) -> bool {
-        matches!(self.way, Way::Straight)
-    }
-
-    /// The time on the clock as far as which it has been followed.
-    pub fn known_until(&self) -> f64 {
-        match &self.way {
-            Way::Straight => f64::INFINITY,
-            Way::Curved(path) => self.start + f64::from(path.end_time()),
-            Way::Unknown => self.start,
-        }
-    }
-
-    /// Where the ship is, this many `seconds` along. NaN if that is not known.
-    pub fn position(&self, seconds: f64) -> DVec2 {
-        match &self.way {
-            Way::Curved(path) => position_along(path, seconds),
-            Way::Unknown if seconds > 0.0 => DVec2::NAN,
-            Way::Straight | Way::Unknown => position(self.ship, seconds),
-        }
-    }
-
-    /// The ship, this many `seconds` along the part that is known.
-    pub fn ship_after(&self, seconds: f64) -> Body {
-        let Way::Curved(path) = &self.way else {
-            return moved(self.ship, seconds);
+    /// Asks the plugin for the path and the passes, and ends the leg where they stop being sure.
+    fn foresee(&mut self, scenario: &Scenario) -> Vec<Pass> {
+        let wanted = (self.end - self.start) as f32;
+        let Ok(Foresight { path, passes }) = Foresight::new(scenario, wanted.min(USUAL_SPAN))
+        else {
+            self.end = self.start;
+            return Vec::new();
         };
-        let seconds = (seconds as f32).min(path.end_time());
-        Body::new(
-            finite(path.position_at(seconds)),
-            finite(path.velocity_at(seconds)),
-            self.ship.radius,
-        )
+        let overlaps = passes
+            .iter()
+            .zip(&scenario.moons)
+            .filter_map(|(pass, moon)| {
+                let overlap = pass.0.filter(|impact| impact.time == 0.0)?;
+                Some(next_look(&path, moon.body, overlap))
+            });
+        let known = overlaps.fold(path.end_time(), f32::min);
+        if known < wanted {
+            self.end = self.start + f64::from(known);
+        }
+        self.curve = scenario.is_curved().then(|| Arc::new(path));
+        passes
+    }
+
+    /// The ship, this many `seconds` along.
+    pub fn ship_after(&self, seconds: f64) -> Solid {
+        match &self.curve {
+            Some(path) => along(self.ship, path, seconds.min(path.end_time().into())),
+            None => moved(self.ship, seconds),
+        }
     }
 }
 
-/// Where a curve is, this many `seconds` along. NaN beyond its end, where each point would have to be worked out anew.
-pub fn position_along(path: &PredictedPath, seconds: f64) -> DVec2 {
-    let (seconds, end) = (seconds as f32, path.end_time());
-    match seconds <= end + SHORTEST_SPAN {
-        true => path.position_at(seconds).into(),
-        false => DVec2::NAN,
-    }
+fn straight_passes(scenario: &Scenario) -> Vec<Pass> {
+    let ship = scenario.ship.body;
+    let pass = |moon: Body| {
+        let impact = scenario.touching.first_impact(ship, moon, f32::INFINITY);
+        (impact, closest_approach(ship, moon))
+    };
+    scenario.moons.iter().map(|moon| pass(moon.body)).collect()
 }
 
-/// Where a body is after flying straight.
-pub fn position(body: Body, seconds: f64) -> DVec2 {
-    body.position.as_dvec2() + body.velocity.as_dvec2() * seconds
+/// When to ask again about a moon that the ship overlaps: once they have parted, or once the ship turns back
+/// into it. The plugin gives a pair's first contact only, so the overlap would hide the next one.
+fn next_look(path: &PredictedPath, moon: Body, overlap: Impact) -> f32 {
+    let parted = overlap.exit_time + SHORTEST_SPAN;
+    let times = (1_u16..).map(|step| f32::from(step) * SHORTEST_SPAN);
+    let mut times = times.take_while(|&time| time < parted.min(path.end_time()));
+    let is_closing = |&time: &f32| {
+        let offset = moon.position_at(time) - path.position_at(time);
+        offset.dot(path.velocity_at(time) - moon.velocity) > 0.0
+    };
+    times.find(is_closing).unwrap_or(parted)
 }
 
-/// A body after flying straight.
-pub fn moved(body: Body, seconds: f64) -> Body {
-    Body {
-        position: finite(position(body, seconds).as_vec2()),
-        ..body
-    }
+/// A solid after flying a curve.
+pub fn along(solid: Solid, path: &PredictedPath, seconds: f64) -> Solid {
+    let time = seconds as f32;
+    let [position, velocity] = [path.position_at(time), path.velocity_at(time)].map(finite);
+    solid.turned(seconds, Body::new(position, velocity, solid.radius))
+}
+
+/// A solid after flying straight.
+pub fn moved(solid: Solid, seconds: f64) -> Solid {
+    let position = DVec2::from(solid.position) + DVec2::from(solid.velocity) * seconds;
+    let position = finite(position.as_vec2());
+    solid.turned(
+        seconds,
+        Body {
+            position,
+            ..solid.body
+        },
+    )
 }
 
 /// Keeps a body that flies off the end of `f32` valid.
-fn finite(vector: Vec2) -> Vec2 {
+pub fn finite(vector: Vec2) -> Vec2 {
     vector.clamp(Vec2::MIN, Vec2::MAX)
 }

@@ -2,15 +2,15 @@
 //!
 //! Data goes one way each frame. Panels, pointer and keys change the [`flight::Flight`]; entities
 //! mirror it; the plugin predicts from the entities; and [`outlook`] and [`answers`] hold its results
-//! for the display. Only the inspector edits entities, and [`inspector_edits`] carries that back.
+//! for the display.
 
 pub mod answers;
 pub mod bodies;
 pub mod course;
 pub mod flight;
 pub mod foresight;
-mod inspector_edits;
-mod leg;
+pub mod leg;
+mod log_book;
 pub mod outlook;
 #[cfg(test)]
 pub mod tests;
@@ -33,12 +33,7 @@ pub fn plugin(app: &mut App) {
         )
             .run_if(in_state(Scene::Tuning)),
     )
-    .add_plugins((
-        answers::plugin,
-        bodies::plugin,
-        inspector_edits::plugin,
-        outlook::plugin,
-    ));
+    .add_plugins((answers::plugin, bodies::plugin, outlook::plugin));
 }
 
 /// The scene's work in `Update`, on either side of the prediction.

@@ -6,8 +6,10 @@ use collision_predict::prelude::*;
 use super::TuningSystems;
 use super::bodies::{Moon, Ship};
 use super::flight::Flight;
-use super::leg::{position, position_along};
+use super::foresight::{Doubt, SHORTEST_SPAN, gaps};
+use super::leg::{along, moved};
 use super::verdict::{Assessment, Verdict, assess_with_path, most_urgent};
+use crate::tuning::Solid;
 
 /// Refreshes the [`Outlook`] each frame.
 pub fn plugin(app: &mut App) {
@@ -26,41 +28,66 @@ pub struct Outlook {
     pub selected: Option<Assessment>,
     /// Points along the ship's path, if that is a curve, as far as its first contact.
     pub path: Vec<Vec2>,
-    /// That curve, unless the ship has crashed.
-    ahead: Option<PredictedPath>,
+    /// What the predictions were made from. After a crash, that is the start of the leg that ended in it.
+    origin: Option<Origin>,
     /// Whether the plugin stopped at its limit on predictions, so that any collision may be missing.
     pub is_truncated: bool,
 }
 
-/// The timeline knows a curve only to the end of its last leg. These look as far as the verdict does.
+/// The ship at a time on the clock, and its curve from there if it is on one.
+#[derive(Clone, Debug)]
+struct Origin {
+    time: f64,
+    ship: Solid,
+    curve: Option<PredictedPath>,
+}
+
 impl Outlook {
-    /// The gap between the ship and a moon at `time`: as flown until now, and as predicted from there. NaN if it is not known.
-    pub fn clearance(&self, flight: &Flight, index: usize, time: f64) -> f64 {
-        let (now, scenario) = (flight.clock(), flight.now());
-        let Some(path) = self.ahead.as_ref().filter(|_| time > now) else {
-            return flight.course().clearance(index, time, now);
+    /// The ship at `time`: as flown until now, and as predicted from there, through whatever it would hit.
+    pub fn ship_at(&self, flight: &Flight, time: f64) -> Option<Solid> {
+        let Some(origin) = self.origin.as_ref().filter(|origin| time > origin.time) else {
+            return Some(flight.course().ship_at(time));
         };
-        let moon = scenario.moons[index].body;
-        let offset = position(moon, time - now) - position_along(path, time - now);
-        offset.length() - f64::from(scenario.ship.radius) - f64::from(moon.radius)
+        let seconds = time - origin.time;
+        match &origin.curve {
+            // Beyond its end, each point would have to be worked out anew.
+            Some(path) if seconds as f32 > path.end_time() + SHORTEST_SPAN => None,
+            Some(path) => Some(along(origin.ship, path, seconds)),
+            None if flight.now().is_curved() => None,
+            None => Some(moved(origin.ship, seconds)),
+        }
     }
 
-    /// The first contact with a moon and the closest approach to it, on the clock.
-    pub fn pass(&self, flight: &Flight, index: usize) -> Option<(Option<f64>, f64)> {
-        let on_clock = |seconds: f32| flight.clock() + f64::from(seconds);
-        match self.moons.iter().find(|moon| moon.index == index) {
-            Some(moon)
-                if self.ahead.is_some() && !moon.is_truncated && moon.approach.time > 0.0 =>
-            {
-                let closest =
-                    Some(moon.approach.time).filter(|_| moon.verdict() != Verdict::StillClosing);
-                Some((
-                    moon.contact.map(on_clock),
-                    closest.map_or(f64::INFINITY, on_clock),
-                ))
-            }
-            _ => flight.course().pass(index, flight.clock()),
-        }
+    /// Each of the `times` at which the gap between the ship and a moon is known, with that gap.
+    pub fn clearances(
+        &self,
+        flight: &Flight,
+        index: usize,
+        times: impl IntoIterator<Item = f64>,
+    ) -> Vec<[f64; 2]> {
+        let moon = flight.set_up().moons[index].solid;
+        let pair = |time| Some((time, [self.ship_at(flight, time)?, moved(moon, time)]));
+        let (times, pairs): (Vec<_>, Vec<_>) = times.into_iter().filter_map(pair).unzip();
+        let points = times.into_iter().zip(gaps(&pairs)).map(<[f64; 2]>::from);
+        points.filter(|[_, gap]| gap.is_finite()).collect()
+    }
+
+    /// The first contact with the selected moon and the closest approach to it, on the clock, if they are known.
+    pub fn pass(&self, flight: &Flight) -> [Option<f64>; 2] {
+        let Some(moon) = self.selected.filter(|moon| moon.doubt.is_none()) else {
+            return [None; 2];
+        };
+        let on_clock = |seconds: f32| moon.hit_since.unwrap_or(flight.clock()) + f64::from(seconds);
+        let closest = match moon.verdict() {
+            Verdict::StillClosing => None,
+            _ if moon.approach.time > 0.0 => Some(on_clock(moon.approach.time)),
+            // It is behind the ship, where the leg that is being flown had it.
+            _ => flight
+                .course()
+                .closest(moon.index)
+                .filter(|&time| time <= flight.clock()),
+        };
+        [moon.contact.map(on_clock), closest]
     }
 }
 
@@ -82,12 +109,17 @@ fn read_predictions(
     }
 
     // The rest, such as how a miss misses, is not in the messages.
-    let (mut moons, mut path) = assess_with_path(scenario);
-    let is_truncated = predictions.is_truncated() && !moons.iter().any(|moon| moon.is_truncated);
+    let (mut moons, curve) = assess_with_path(scenario);
+    let mut origin = Origin {
+        time: flight.clock(),
+        ship: scenario.ship,
+        curve,
+    };
+    let is_truncated = predictions.is_truncated() && moons.iter().all(|moon| moon.doubt.is_none());
     for (moon, impact) in moons.iter_mut().zip(impacts) {
         moon.impact = impact;
         moon.contact = impact.map(|impact| impact.time).or(moon.contact);
-        moon.is_truncated |= is_truncated;
+        moon.doubt = moon.doubt.or(is_truncated.then_some(Doubt::Limit));
     }
     let mut end = moons
         .iter()
@@ -95,9 +127,20 @@ fn read_predictions(
         .fold(f32::INFINITY, f32::min);
     if let Some(crash) = flight.crash() {
         // At the contact itself there is nothing left to work out, so the hit is shown as it was foreseen.
-        let (since, before) = flight.course().last_leg();
-        moons[crash.moon] = Assessment::of_hit(&before, since, crash.moon, crash.impact);
-        (path, end) = (assess_with_path(&before).1, crash.impact.time);
+        let (time, before) = (
+            flight.course().last_start(),
+            flight.course().at_last_start(),
+        );
+        let (foreseen, curve) = assess_with_path(&before);
+        moons[crash.moon] = foreseen[crash.moon].into_hit(time, crash.impact);
+        (origin, end) = (
+            Origin {
+                time,
+                ship: before.ship,
+                curve,
+            },
+            crash.impact.time,
+        );
     }
     let selected = flight.selected().map(|(index, _)| moons[index]);
     moons.sort_by(Assessment::soonest_first);
@@ -105,11 +148,12 @@ fn read_predictions(
         urgent: most_urgent(moons.iter().copied()),
         moons,
         selected,
-        path: path
+        path: origin
+            .curve
             .iter()
             .flat_map(|path| path.points_until(end))
             .collect(),
-        ahead: path.filter(|_| flight.crash().is_none()),
+        origin: Some(origin),
         is_truncated,
     };
 }

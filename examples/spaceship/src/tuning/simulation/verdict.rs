@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 
 use collision_predict::prelude::*;
 
-use super::foresight::{CURVE_HORIZON, Foresight, longest};
-use crate::tuning::Scenario;
+use super::foresight::{Doubt, Foresight};
+use crate::tuning::{Scenario, Solid};
 use crate::ui::numbers::{fixed, seconds, short};
 
 /// How the ship's flight past one moon turns out.
@@ -13,9 +13,9 @@ use crate::ui::numbers::{fixed, seconds, short};
 pub enum Verdict {
     /// The ship has hit this moon, and stopped.
     Hit,
-    /// The plugin stopped at its limit, and may have left this moon out.
+    /// The plugin gave no answer for this moon.
     Unknown,
-    /// The circles overlap or touch already.
+    /// They overlap or touch already.
     InContact,
     /// They will collide within the horizon.
     Collision,
@@ -23,7 +23,7 @@ pub enum Verdict {
     Touch,
     /// They will meet, but later than the horizon.
     BeyondHorizon,
-    /// The gap is still shrinking where the curve is followed no further.
+    /// The gap is still shrinking where the pair is followed no further.
     StillClosing,
     /// The ship will pass by.
     Miss,
@@ -39,9 +39,9 @@ pub struct Assessment {
     /// The moon's index in the scenario.
     pub index: usize,
     /// The ship.
-    pub ship: Body,
+    pub ship: Solid,
     /// The moon.
-    pub moon: Body,
+    pub moon: Solid,
     /// The first contact within the horizon.
     pub impact: Option<Impact>,
     /// The closest approach, whatever the horizon.
@@ -50,67 +50,75 @@ pub struct Assessment {
     pub contact: Option<f32>,
     /// The horizon, in seconds.
     pub horizon: f32,
-    /// Whether the lack of an `impact` proves nothing.
-    pub is_truncated: bool,
+    /// Why the lack of an `impact` proves nothing, if it does not.
+    pub doubt: Option<Doubt>,
     /// If the ship has hit this moon: the earlier time on the clock that all the rest describes.
     pub hit_since: Option<f64>,
-    /// If the ship is on a curve: for how many seconds that was followed, which is zero if it could not be.
-    pub curve: Option<f32>,
+    /// Whether forces act on the ship.
+    pub is_curved: bool,
+    /// For how many seconds the pair was followed. Circles on straight lines are followed for ever.
+    pub span: f32,
+    /// Seconds until their bounding circles meet, on the same paths.
+    circles_meet: Option<f32>,
     touching: Touching,
 }
 
 impl Assessment {
-    /// For a moon, as if the ship flew straight.
-    fn straight(scenario: &Scenario, index: usize) -> Self {
-        Self::of_lines(
-            index,
-            scenario.ship,
-            scenario.moons[index].body,
-            scenario.horizon,
-            scenario.touching,
-        )
+    /// For a moon, by the method of the working: its bounding circle and the ship's, on straight lines.
+    fn worked(scenario: &Scenario, index: usize) -> Self {
+        let solids = [scenario.ship, scenario.moons[index].solid];
+        Self::of_circles(index, solids, scenario.horizon, scenario.touching)
     }
 
-    fn of_lines(index: usize, ship: Body, moon: Body, horizon: f32, touching: Touching) -> Self {
+    fn of_circles(index: usize, solids: [Solid; 2], horizon: f32, touching: Touching) -> Self {
+        let [ship, moon] = solids.map(|solid| solid.body);
         let contact = touching.first_impact(ship, moon, f32::INFINITY);
+        let contact = contact.map(|contact| contact.time);
         Self {
             index,
-            ship,
-            moon,
+            ship: solids[0],
+            moon: solids[1],
             impact: touching.first_impact(ship, moon, horizon),
             approach: closest_approach(ship, moon),
-            contact: contact.map(|contact| contact.time),
+            contact,
             horizon,
-            is_truncated: false,
+            doubt: None,
             hit_since: None,
-            curve: None,
+            is_curved: false,
+            span: f32::INFINITY,
+            circles_meet: contact,
             touching,
         }
     }
 
-    /// What the straight method makes of the same two bodies.
-    pub fn as_straight(&self) -> Self {
-        match self.curve {
-            Some(_) => Self::of_lines(
-                self.index,
-                self.ship,
-                self.moon,
-                self.horizon,
-                self.touching,
-            ),
-            None => *self,
-        }
+    /// Whether either body is not a circle.
+    pub fn has_shapes(&self) -> bool {
+        !(self.ship.is_round() && self.moon.is_round())
     }
 
-    /// The hit that has stopped the ship, as it was foreseen from `before`, at the time `since`.
-    pub fn of_hit(before: &Scenario, since: f64, index: usize, impact: Impact) -> Self {
+    /// Whether the working gives the true answer, as it does for circles on straight lines.
+    pub fn is_as_worked(&self) -> bool {
+        !self.is_curved && !self.has_shapes()
+    }
+
+    /// What the working makes of the same two bodies.
+    pub fn as_worked(&self) -> Self {
+        if self.is_as_worked() {
+            return *self;
+        }
+        let circles = [self.ship, self.moon].map(|solid| solid.body.into());
+        Self::of_circles(self.index, circles, self.horizon, self.touching)
+    }
+
+    /// The hit that has stopped the ship, as it was foreseen at the time `since`.
+    pub fn into_hit(self, since: f64, impact: Impact) -> Self {
         Self {
             impact: Some(impact),
             contact: Some(impact.time),
             horizon: f32::INFINITY,
             hit_since: Some(since),
-            curve: before.is_curved().then_some(impact.time),
-            ..Self::straight(before, index)
+            doubt: None,
+            ..self
         }
     }
 
@@ -121,16 +129,16 @@ impl Assessment {
         } = self.approach;
         match self.impact {
             _ if self.hit_since.is_some() => Verdict::Hit,
-            None if self.is_truncated => Verdict::Unknown,
+            None if self.doubt.is_some() => Verdict::Unknown,
             _ if clearance == 0.0 && (self.impact.is_some() || time <= self.horizon) => {
                 Verdict::Touch
             }
             Some(impact) if impact.time == 0.0 => Verdict::InContact,
             Some(_) => Verdict::Collision,
             None if clearance <= 0.0 => Verdict::BeyondHorizon,
-            None if self.curve.is_some_and(|span| time >= span) => Verdict::StillClosing,
-            None if self.curve.is_some() => Verdict::Miss,
-            None if self.ship.velocity == self.moon.velocity => Verdict::Still,
+            None if time >= self.span => Verdict::StillClosing,
+            None if self.is_curved => Verdict::Miss,
+            None if self.ship.velocity == self.moon.velocity && time == 0.0 => Verdict::Still,
             None if time == 0.0 => Verdict::MovingAway,
             None => Verdict::Miss,
         }
@@ -172,12 +180,15 @@ impl Assessment {
         let time = |time: f32| seconds(time, decimals);
         let number = |value: f32| fixed(value, decimals);
         match (self.verdict(), self.impact) {
-            (Verdict::Unknown, _) if self.curve == Some(0.0) => {
-                "the path takes too much work to follow".to_owned()
+            (Verdict::Unknown, _) => match self.doubt {
+                Some(Doubt::TooMuchWork) => "the path takes too much work to follow",
+                Some(Doubt::StepTooLong) => "drag × the integration step must be below 1",
+                _ => "the plugin stopped at its prediction limit",
             }
-            (Verdict::Unknown, _) => "the plugin stopped at its prediction limit".to_owned(),
-            (Verdict::Hit, Some(impact)) => {
-                format!("hit at a speed of {}", number(impact.closing_speed))
+            .to_owned(),
+            (Verdict::Hit, Some(Impact { closing_speed, .. })) => {
+                let kind = if closing_speed > 0.0 { "hit" } else { "grazed" };
+                format!("{kind}, closing at {}", short(closing_speed, decimals))
             }
             (Verdict::Touch, Some(_)) => "touching counts as a collision".to_owned(),
             (Verdict::Touch, None) => "touching counts as a miss".to_owned(),
@@ -215,8 +226,8 @@ impl Assessment {
                 )
             }
             (Verdict::Miss, None) => {
-                let within = self
-                    .curve
+                let within = Some(self.span)
+                    .filter(|_| self.is_curved)
                     .map(|span| format!(", of the next {} s", short(span, decimals)));
                 format!(
                     "closest in {}{}",
@@ -228,6 +239,29 @@ impl Assessment {
                 "closest now, with a gap of {}",
                 number(self.approach.clearance)
             ),
+        }
+    }
+
+    /// A sentence on how the true shapes disagree with their bounding circles, if they do.
+    pub fn disagreement(&self, decimals: usize) -> Option<String> {
+        let circles = self
+            .circles_meet
+            .filter(|_| self.has_shapes() && self.doubt.is_none())?;
+        let time = |time: f32| seconds(time, decimals);
+        match self.contact {
+            None if circles > self.span || self.verdict() == Verdict::StillClosing => None,
+            None if circles == 0.0 => {
+                Some("The bounding circles overlap, but the true shapes miss.".into())
+            }
+            None => Some("The bounding circles would hit, but the true shapes miss.".into()),
+            Some(shapes) if shapes <= circles || time(shapes - circles) == time(0.0) => None,
+            Some(_) if circles == 0.0 && self.hit_since.is_none() => {
+                Some("The bounding circles overlap already, but the true shapes do not.".into())
+            }
+            Some(shapes) => Some(format!(
+                "The true shapes meet {} later than their bounding circles.",
+                time(shapes - circles)
+            )),
         }
     }
 
@@ -261,41 +295,40 @@ pub fn assess_all(scenario: &Scenario) -> Vec<Assessment> {
 
 /// The same, with the ship's path if that is a curve.
 pub fn assess_with_path(scenario: &Scenario) -> (Vec<Assessment>, Option<PredictedPath>) {
-    let straight = (0..scenario.moons.len()).map(|index| Assessment::straight(scenario, index));
-    if !scenario.is_curved() {
-        return (straight.collect(), None);
+    let worked = (0..scenario.moons.len()).map(|index| Assessment::worked(scenario, index));
+    let is_curved = scenario.is_curved();
+    let mut moons: Vec<_> = worked
+        .map(|moon| Assessment { is_curved, ..moon })
+        .collect();
+    if !is_curved && !scenario.has_shapes() {
+        return (moons, None);
     }
-    let horizon = scenario.horizon;
-    let span = if horizon.is_finite() {
-        horizon.max(CURVE_HORIZON)
-    } else {
-        CURVE_HORIZON
+    let span = match scenario.horizon {
+        f32::INFINITY => scenario.curve_horizon,
+        horizon => horizon.max(scenario.curve_horizon),
     };
-    let unknown = |moon| Assessment {
-        impact: None,
-        contact: None,
-        is_truncated: true,
-        curve: Some(0.0),
-        ..moon
-    };
-    let Some(Foresight { path, passes }) = longest(span, |span| Foresight::new(scenario, span))
-    else {
-        return (straight.map(unknown).collect(), None);
-    };
-    // A contact stands however short the span, but a miss does not.
-    let moons = straight
-        .zip(passes)
-        .map(|(moon, (contact, approach))| match contact {
-            None if path.end_time() < span => unknown(moon),
-            _ => Assessment {
-                impact: contact.filter(|contact| contact.time <= horizon),
-                approach,
-                contact: contact.map(|contact| contact.time),
-                curve: Some(path.end_time()),
-                ..moon
-            },
-        });
-    (moons.collect(), Some(path))
+    let foresight = Foresight::new(scenario, span);
+    let circles =
+        (is_curved && scenario.has_shapes()).then(|| Foresight::new(&scenario.as_circles(), span));
+    for moon in moons.iter_mut().filter(|moon| !moon.is_as_worked()) {
+        (moon.impact, moon.contact) = (None, None);
+        let Ok(Foresight { path, passes }) = &foresight else {
+            moon.doubt = foresight.as_ref().err().copied();
+            continue;
+        };
+        let (contact, approach) = passes[moon.index];
+        moon.impact = contact.filter(|contact| contact.time <= scenario.horizon);
+        moon.contact = contact.map(|contact| contact.time);
+        (moon.approach, moon.span) = (approach, path.end_time());
+        // A contact stands however short the span, but a miss does not.
+        moon.doubt = (contact.is_none() && moon.span < span).then_some(Doubt::TooMuchWork);
+        if let Some(circles) = &circles {
+            let contact = circles.as_ref().ok().and_then(|it| it.passes[moon.index].0);
+            moon.circles_meet = contact.map(|contact| contact.time);
+        }
+    }
+    let path = foresight.ok().filter(|_| is_curved).map(|it| it.path);
+    (moons, path)
 }
 
 /// The soonest collision; or else the closest pass that is still to come; or else the nearest moon.

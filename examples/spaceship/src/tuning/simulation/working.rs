@@ -20,28 +20,36 @@ pub struct Working {
     pub steps: Vec<Step>,
     /// What the result means, or why there is none.
     pub conclusion: String,
-    /// Why the method does not hold, if the ship is on a curve, and what happens instead.
+    /// Why the method does not hold, for a curve or a shape, and what happens instead.
     pub caveat: Option<String>,
 }
 
 impl Working {
     /// Writes out the plugin's worked solution, with lengths to at most so many decimals.
     pub fn new(assessment: &Assessment, decimals: usize) -> Self {
-        let mut working = Self::straight(&assessment.as_straight(), decimals);
-        working.caveat = assessment.curve.map(|_| {
-            let verdict = assessment.headline(decimals).to_lowercase();
-            format!("That holds only for straight flight, and gravity or thrust bends this one. On the true path: {verdict}.")
-        });
+        let mut working = Self::straight(&assessment.as_worked(), decimals);
+        let reason = match (assessment.is_curved, assessment.has_shapes()) {
+            (false, false) => return working,
+            (true, false) => {
+                "straight flight, and gravity, thrust or drag acts on this one. On the true path"
+            }
+            (false, true) => "the bounding circles. For the true shapes",
+            (true, true) => {
+                "bounding circles in straight flight. For the true shapes, on the true path"
+            }
+        };
+        let verdict = assessment.headline(decimals).to_lowercase();
+        working.caveat = Some(format!("That holds only for {reason}: {verdict}."));
         working
     }
 
     fn straight(assessment: &Assessment, decimals: usize) -> Self {
-        let Assessment { ship, moon, .. } = *assessment;
+        let (ship, moon) = (assessment.ship.body, assessment.moon.body);
         match worked_solution(ship, moon) {
             Ok(solution) => {
-                let mut steps = steps(ship, moon, &solution, decimals);
+                let mut steps = steps(assessment, &solution, decimals);
                 let touch = FirstTouch::new(assessment, &solution);
-                steps.extend(touch.map(|touch| touch.step(&solution, decimals)));
+                steps.extend(touch.map(|touch| touch.step(assessment, &solution, decimals)));
                 let conclusion = conclusion(assessment, &solution, decimals);
                 Self {
                     steps,
@@ -83,6 +91,7 @@ impl FirstTouch {
         // R² − |θn|² as a product, in which nothing cancels.
         let half_chord = (solution.clearance.abs() * (reach + solution.distance)).sqrt();
         let time = solution.lambda - half_chord / solution.theta_coefficient.sqrt();
+        let time = without_rounding(time, assessment, solution);
         (solution.clearance <= 0.0).then_some(Self {
             reach,
             half_chord,
@@ -90,11 +99,12 @@ impl FirstTouch {
         })
     }
 
-    fn step(self, solution: &WorkedSolution, decimals: usize) -> Step {
+    fn step(self, assessment: &Assessment, solution: &WorkedSolution, decimals: usize) -> Step {
         let speed = solution.theta_coefficient.sqrt();
         let [reach, distance, half_chord, speed] =
             [self.reach, solution.distance, self.half_chord, speed].map(|x| short(x, decimals));
-        let [lambda, time] = [solution.lambda, self.time].map(|time| short(time, 3));
+        let lambda = without_rounding(solution.lambda, assessment, solution);
+        let [lambda, time] = [lambda, self.time].map(|time| short(time, 3));
         Step {
             title: "Go back by h, to where the edges first touch",
             lines: vec![
@@ -105,7 +115,22 @@ impl FirstTouch {
     }
 }
 
-fn steps(ship: Body, moon: Body, solution: &WorkedSolution, decimals: usize) -> Vec<Step> {
+/// A time of the working, or zero if rounding the two positions to `f32` is enough to account for it.
+fn without_rounding(time: f64, assessment: &Assessment, solution: &WorkedSolution) -> f64 {
+    let size = |body: Body| body.position.as_dvec2().length() + f64::from(body.radius);
+    let rounding = f64::from(f32::EPSILON) * (size(*assessment.ship) + size(*assessment.moon));
+    let distance = time.abs() * solution.theta_coefficient.sqrt();
+    // At a glancing touch, a position that is off by a little moves the time by several times as much.
+    if distance <= 16.0 * rounding {
+        0.0
+    } else {
+        time
+    }
+}
+
+fn steps(assessment: &Assessment, solution: &WorkedSolution, decimals: usize) -> Vec<Step> {
+    let (ship, moon) = (assessment.ship, assessment.moon);
+    let lambda = without_rounding(solution.lambda, assessment, solution);
     let number = |value: f64| short(value, decimals);
     let pair = |vector: DVec2| pair(vector, decimals);
     // A negative factor needs brackets, and a negative term turns the sign before it.
@@ -128,7 +153,6 @@ fn steps(ship: Body, moon: Body, solution: &WorkedSolution, decimals: usize) -> 
         perpendicular,
         offset,
         theta,
-        lambda,
         ..
     } = *solution;
     let velocity = DVec2::new(perpendicular.y, -perpendicular.x);

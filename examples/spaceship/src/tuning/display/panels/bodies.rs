@@ -1,28 +1,41 @@
-//! The Ship, Moon and Prediction panels.
+//! The Ship, Moon and Prediction panels. They show and change the set-up, wherever the flight has got to.
 
 use bevy::math::{DVec2, Vec2};
 use bevy_egui::egui::{self, RichText};
 use collision_predict::prelude::*;
 use collision_predict_egui::{NumberField, body_editor, settings_editor};
 
+use super::shape;
 use crate::graphics::camera::View;
-use crate::tuning::Flight;
 use crate::tuning::display::playfield::verdict_colour;
 use crate::tuning::simulation::outlook::Outlook;
+use crate::tuning::{Flight, MoonSpec};
 use crate::ui::theme;
 
 /// The radius of a new moon on the screen.
 const NEW_MOON_POINTS: f64 = 44.0;
 
 /// How many rows of the list of moons show at once. The half row tells that it scrolls.
-const VISIBLE_MOONS: f32 = 4.5;
+const VISIBLE_MOONS: f32 = 8.5;
+const LIST_WIDTH: f32 = 250.0;
 
 /// Shows the Ship panel.
 pub fn ship(ui: &mut egui::Ui, flight: &mut Flight) {
-    theme::heading(ui, "Ship");
-    let edited = body_fields(ui, "Ship", flight.now().ship, flight);
-    flight.set_body(None, edited);
-    let mut thrust = flight.now().thrust;
+    ui.horizontal(|ui| {
+        theme::heading(ui, "Ship");
+        if flight.clock() > 0.0 {
+            ui.weak("at the start. An edit replays it.");
+        }
+    });
+    ship_fields(ui, flight);
+}
+
+/// Shows the fields of the ship.
+pub fn ship_fields(ui: &mut egui::Ui, flight: &mut Flight) {
+    let set_up = flight.set_up();
+    let before = (set_up.ship, set_up.thrust, set_up.drag);
+    let (mut ship, mut thrust, mut drag) = before;
+    body_editor(ui, "Ship", &mut ship.body);
     force_row(
         ui,
         "Thrust",
@@ -34,49 +47,35 @@ pub fn ship(ui: &mut egui::Ui, flight: &mut Flight) {
             }
         },
     );
-    flight.set_thrust(thrust);
+    shape::show(ui, "Ship", &mut ship, Some(&mut drag));
+    if (ship, thrust, drag) != before {
+        flight.edit(|set_up| (set_up.ship, set_up.thrust, set_up.drag) = (ship, thrust, drag));
+    }
 }
 
-/// Shows the Moon panel, for the selected moon.
+/// Shows the Moon panel, for the selected moon. Its height is the same for any number of moons, so that
+/// the buttons under it stay put.
 pub fn moon(ui: &mut egui::Ui, flight: &mut Flight, outlook: &Outlook, view: &View) {
-    let has_several = flight.now().moons.len() > 1;
-    let (mut removes, mut adds) = (false, false);
+    let (count, selected) = (flight.now().moons.len(), flight.selected());
+    let index = selected.map_or(0, |(index, _)| index);
+    let (mut removes, mut adds, mut chosen) = (false, false, None);
     ui.horizontal(|ui| {
-        match flight.selected().filter(|_| has_several) {
-            Some((index, _)) => theme::heading(ui, &format!("Moon {}", index + 1)),
-            None => theme::heading(ui, "Moon"),
+        theme::heading(ui, "Moon");
+        if count > 1 {
+            let menu = ui.menu_button(format!("{} of {count} ⏷", index + 1), |ui| {
+                moon_list(ui, index, outlook)
+            });
+            chosen = menu.inner.flatten();
         }
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-            let remove = egui::Button::new("Remove");
             removes = ui
-                .add_enabled(flight.selected().is_some(), remove)
+                .add_enabled(count > 0, egui::Button::new("Remove"))
                 .clicked();
             adds = ui.button("Add").clicked();
         });
     });
-    let fields = ui.scope(|ui| match flight.selected() {
-        Some((index, moon)) => {
-            let edited = body_fields(ui, "Moon", moon, flight);
-            flight.set_body(Some(index), edited);
-            let mut gravity = flight.now().moons[index].gravity;
-            force_row(
-                ui,
-                "Gravity",
-                "How hard it pulls the ship at its surface",
-                |ui| {
-                    ui.label(RichText::new("g").monospace().weak());
-                    ui.add(
-                        NumberField::new("Moon gravity", &mut gravity)
-                            .non_negative()
-                            .with_speed(0.5),
-                    );
-                },
-            );
-            flight.set_gravity(index, gravity);
-        }
-        None => _ = ui.label(RichText::new("Add a moon to aim at.").color(theme::MUTED)),
-    });
     // Typed text belongs to this moon, so neither a crash nor a button may select another before it is in.
+    let fields = ui.push_id("moon", |ui| moon_fields(ui, flight, index));
     let focused = ui.memory(|memory| memory.focused());
     let field = focused.and_then(|id| ui.ctx().read_response(id));
     if field.is_some_and(|field| fields.response.rect.contains(field.rect.center())) {
@@ -86,12 +85,35 @@ pub fn moon(ui: &mut egui::Ui, flight: &mut Flight, outlook: &Outlook, view: &Vi
         flight.remove_moon();
     } else if adds {
         flight.add_moon(new_moon(flight, view));
+    } else if let Some(index) = chosen {
+        flight.select(index);
     }
-    ui.scope(|ui| {
-        if has_several {
-            moon_list(ui, flight, outlook);
-        }
+}
+
+/// Shows the fields of the moon at this index. If there is none, they are disabled.
+pub fn moon_fields(ui: &mut egui::Ui, flight: &mut Flight, index: usize) {
+    let before = flight.set_up().moons.get(index).copied();
+    let mut moon = before.unwrap_or(MoonSpec::from(Body::default()));
+    ui.add_enabled_ui(before.is_some(), |ui| {
+        body_editor(ui, "Moon", &mut moon.solid.body);
+        force_row(
+            ui,
+            "Gravity",
+            "How hard it pulls the ship at its radius",
+            |ui| {
+                ui.label(RichText::new("g").monospace().weak());
+                ui.add(
+                    NumberField::new("Moon gravity", &mut moon.gravity)
+                        .non_negative()
+                        .with_speed(0.5),
+                );
+            },
+        );
+        shape::show(ui, "Moon", &mut moon.solid, None);
     });
+    if before.is_some_and(|before| before != moon) {
+        flight.edit(|set_up| set_up.moons[index] = moon);
+    }
 }
 
 /// Shows the Prediction panel.
@@ -99,42 +121,30 @@ pub fn prediction(ui: &mut egui::Ui, flight: &mut Flight) {
     theme::heading(ui, "Prediction");
     let mut settings = flight.settings();
     settings_editor(ui, &mut settings);
-    flight.set_settings(&settings);
+    if settings != flight.settings() {
+        flight.set_settings(&settings);
+    }
 }
 
-/// Every moon's verdict, soonest first. A click selects that moon.
-fn moon_list(ui: &mut egui::Ui, flight: &mut Flight, outlook: &Outlook) {
-    let height = ui.spacing().interact_size.y;
+/// Every moon's verdict, soonest first. Returns the index of the one that was clicked.
+fn moon_list(ui: &mut egui::Ui, selected: usize, outlook: &Outlook) -> Option<usize> {
+    let (height, mut chosen) = (ui.spacing().interact_size.y, None);
     let visible = (height + ui.spacing().item_spacing.y) * VISIBLE_MOONS;
-    let list = egui::ScrollArea::vertical()
-        .id_salt("moons")
-        .max_height(visible);
-    let list = list.min_scrolled_height(visible).auto_shrink([false, true]);
+    let list = egui::ScrollArea::vertical().max_height(visible);
     list.show_rows(ui, height, outlook.moons.len(), |ui, rows| {
         for moon in &outlook.moons[rows] {
             let verdict = RichText::new(moon.summary(1)).color(verdict_colour(moon.verdict()));
-            let is_selected = flight
-                .selected()
-                .is_some_and(|(index, _)| index == moon.index);
             let name = format!("Moon {}:", moon.index + 1);
-            let row = egui::Button::selectable(is_selected, (name, verdict, egui::Atom::grow()));
-            if ui
-                .add_sized([ui.available_width(), height], row.truncate())
-                .clicked()
-            {
-                flight.select(moon.index);
+            let row = egui::Button::selectable(
+                moon.index == selected,
+                (name, verdict, egui::Atom::grow()),
+            );
+            if ui.add_sized([LIST_WIDTH, height], row.truncate()).clicked() {
+                chosen = Some(moon.index);
             }
         }
     });
-}
-
-/// Shows the fields of one body, and returns it as edited.
-fn body_fields(ui: &mut egui::Ui, owner: &str, mut body: Body, flight: &mut Flight) -> Body {
-    // A position that kept moving would overwrite what is being typed.
-    if body_editor(ui, owner, &mut body) {
-        flight.pause();
-    }
-    body
+    chosen
 }
 
 /// One more row under the fields of a body, in line with them.
@@ -162,7 +172,7 @@ fn new_moon(flight: &Flight, view: &View) -> Body {
         scenario
             .moons
             .iter()
-            .map(|moon| gap(moon))
+            .map(|moon| gap(&moon.body))
             .fold(gap(&scenario.ship), f64::min)
     };
     let ring = f64::from(view.area.size().min_elem()) * 0.32 * view.scale();

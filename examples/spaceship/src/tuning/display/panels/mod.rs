@@ -4,5 +4,6 @@ pub mod bodies;
 pub mod overlays;
 pub mod plot;
 pub mod scenarios;
+mod shape;
 pub mod transport;
 pub mod working;

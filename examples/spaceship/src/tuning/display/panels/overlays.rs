@@ -29,7 +29,7 @@ pub fn show(
         ui.checkbox(grid, "Grid (G)");
 
         if now.is_curved() {
-            ui.weak("These three fly the ship straight, with no gravity or thrust.");
+            ui.weak("These three fly the ship straight, with no gravity, thrust or drag.");
         }
 
         ui.checkbox(&mut questions.blocked, "Blocked headings")

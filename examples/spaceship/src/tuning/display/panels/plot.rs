@@ -22,11 +22,14 @@ pub fn show(ui: &mut egui::Ui, flight: &mut Flight, outlook: &Outlook) {
     theme::heading(ui, "Clearance against time");
 
     let (now, span) = (flight.clock(), flight.span());
-    let point = |time: f64| [time, outlook.clearance(flight, index, time)];
-    let curve: Vec<[f64; 2]> = (0..=SAMPLES)
-        .map(|sample| point(span * f64::from(sample) / f64::from(SAMPLES)))
-        .filter(|[_, gap]| gap.is_finite())
-        .collect();
+    let point = |time: f64| {
+        outlook
+            .clearances(flight, index, [time])
+            .pop()
+            .filter(|_| time <= span)
+    };
+    let times = (0..=SAMPLES).map(|sample| span * f64::from(sample) / f64::from(SAMPLES));
+    let curve = outlook.clearances(flight, index, times);
     let lowest = curve.iter().map(|point| point[1]).fold(0.0, f64::min);
     // Without some headroom, a ship at rest on a moon would have its rounding error fill the plot.
     let headroom = 0.1 * (f64::from(flight.now().ship.radius) + f64::from(moon.radius));
@@ -37,10 +40,10 @@ pub fn show(ui: &mut egui::Ui, flight: &mut Flight, outlook: &Outlook) {
         1.0
     };
     let (bottom, top) = (lowest - 0.4 * height, highest + 0.12 * height);
-    let (impact, closest) = outlook.pass(flight, index).unwrap_or((None, f64::INFINITY));
+    let [impact, closest] = outlook.pass(flight).map(|time| point(time?));
     let horizon = now + f64::from(flight.now().horizon);
 
-    let plot = plot::against_time("clearance", |time| format!("{} s", short(time, 2)));
+    let plot = plot::against_time("gap", |time| format!("{} s", short(time, 2)));
     let shown = plot.show_crosshair(false).show(ui, |plot| {
         plot.set_plot_bounds(PlotBounds::from_min_max(
             [-0.03 * span, bottom],
@@ -51,7 +54,7 @@ pub fn show(ui: &mut egui::Ui, flight: &mut Flight, outlook: &Outlook) {
             let across = match time / span {
                 ..0.2 => egui::Align::Min,
                 0.7.. => egui::Align::Max,
-                _ if up && time < closest => egui::Align::Min,
+                _ if up && closest.is_none_or(|[closest, _]| time < closest) => egui::Align::Min,
                 _ => egui::Align::Center,
             };
             let (lift, along) = if up {
@@ -86,16 +89,18 @@ pub fn show(ui: &mut egui::Ui, flight: &mut Flight, outlook: &Outlook) {
                 .width(2.0_f32),
         );
         plot.vline(VLine::new("now", now).color(theme::TEXT));
-        mark(plot, point(now), MarkerShape::Circle, theme::TEXT);
-        if closest <= span && point(closest)[1].is_finite() {
-            mark(plot, point(closest), MarkerShape::Circle, theme::CAUTION);
-            let text = format!("closest at {}", seconds(closest, 1));
-            words(plot, point(closest), text, theme::CAUTION, false);
+        if let Some(now) = point(now) {
+            mark(plot, now, MarkerShape::Circle, theme::TEXT);
         }
-        if let Some(time) = impact.filter(|&time| time <= span && point(time)[1].is_finite()) {
-            mark(plot, point(time), MarkerShape::Diamond, theme::DANGER);
-            let text = format!("impact at {}", seconds(time, 1));
-            words(plot, point(time), text, theme::DANGER, true);
+        if let Some(closest) = closest {
+            mark(plot, closest, MarkerShape::Circle, theme::CAUTION);
+            let text = format!("closest at {}", seconds(closest[0], 1));
+            words(plot, closest, text, theme::CAUTION, false);
+        }
+        if let Some(impact) = impact {
+            mark(plot, impact, MarkerShape::Diamond, theme::DANGER);
+            let text = format!("impact at {}", seconds(impact[0], 1));
+            words(plot, impact, text, theme::DANGER, true);
         }
     });
 

@@ -43,14 +43,15 @@ impl ScenarioPanel {
         for row in PRESETS.chunks(2) {
             ui.horizontal(|ui| {
                 for preset in row {
-                    if half_button(ui, preset.name).clicked() {
-                        flight.load(preset.scenario());
+                    let is_loaded = preset.scenario == *flight.set_up();
+                    if half_width(ui, egui::Button::new(preset.name).selected(is_loaded)).clicked()
+                    {
+                        flight.load(preset.scenario.clone());
                         self.report(Status::Quiet);
                     }
                 }
             });
         }
-        ui.add_space(6.0);
         ui.horizontal(|ui| {
             let label = ui.label("File");
             let field =
@@ -97,12 +98,12 @@ impl ScenarioPanel {
             ui.ctx().copy_text(flight.set_up().to_rust());
             self.report(Status::Done("Copied. Paste it into a main.rs.".to_owned()));
         }
-        if flight.now() != flight.set_up() {
+        if flight.clock() > 0.0 {
             let adopt = half_button(ui, "Start from here").on_hover_text(
                 "Save, Copy and Reset use the start. This makes the present moment the start.",
             );
             if adopt.clicked() {
-                flight.load(flight.now().clone());
+                flight.start_from_here();
             }
         }
     }
@@ -188,9 +189,13 @@ impl ScenarioPanel {
     }
 }
 
-/// A button half as wide as the panel.
 fn half_button(ui: &mut egui::Ui, text: &str) -> egui::Response {
+    half_width(ui, egui::Button::new(text))
+}
+
+/// Adds a button half as wide as the panel.
+fn half_width(ui: &mut egui::Ui, button: egui::Button) -> egui::Response {
     let width = (ui.max_rect().width() - ui.spacing().item_spacing.x) / 2.0;
     let size = [width.floor(), ui.spacing().interact_size.y];
-    ui.add_sized(size, egui::Button::new(text))
+    ui.add_sized(size, button)
 }

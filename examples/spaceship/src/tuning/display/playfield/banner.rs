@@ -4,7 +4,8 @@ use bevy_egui::egui::{self, Color32, Pos2, Rect, RichText, Shape, Stroke, vec2};
 
 use crate::tuning::Flight;
 use crate::tuning::simulation::outlook::Outlook;
-use crate::tuning::simulation::verdict::Verdict;
+use crate::tuning::simulation::verdict::{Assessment, Verdict};
+use crate::ui::numbers::fixed;
 use crate::ui::theme;
 
 const WIDTH: f32 = 420.0;
@@ -20,9 +21,9 @@ pub fn verdict_colour(verdict: Verdict) -> Color32 {
     }
 }
 
-/// Shows the verdict on the most urgent moon, and returns the place that it takes.
+/// Shows the verdict, and returns the place that it takes.
 pub fn show(ui: &mut egui::Ui, area: Rect, flight: &Flight, outlook: &Outlook) -> Rect {
-    let (verdict, headline, detail) = words(flight, outlook);
+    let (verdict, headline, details) = words(flight, outlook);
     let colour = verdict_colour(verdict);
     let width = WIDTH.min(area.width() - 16.0).max(0.0);
     let place = Rect::from_min_size(
@@ -42,29 +43,57 @@ pub fn show(ui: &mut egui::Ui, area: Rect, flight: &Flight, outlook: &Outlook) -
             draw_sign(ui.painter(), sign.center() - vec2(3.0, 0.0), verdict);
             ui.vertical(|ui| {
                 ui.label(RichText::new(headline).size(25.0).color(colour));
-                ui.label(detail);
+                for (index, detail) in details.into_iter().enumerate() {
+                    let colour = if index == 0 {
+                        theme::TEXT
+                    } else {
+                        theme::CAUTION
+                    };
+                    ui.colored_label(colour, detail);
+                }
             });
         });
     });
     shown.response.rect
 }
 
-fn words(flight: &Flight, outlook: &Outlook) -> (Verdict, String, String) {
-    let Some(urgent) = &outlook.urgent else {
+/// The verdict, its headline, and the lines under that. Each line after the first is a note of caution.
+fn words(flight: &Flight, outlook: &Outlook) -> (Verdict, String, Vec<String>) {
+    let (Some(urgent), Some(selected)) = (outlook.urgent, outlook.selected) else {
         let detail = "There is nothing to hit.".to_owned();
-        return (Verdict::Still, "Open space".to_owned(), detail);
+        return (Verdict::Still, "Open space".to_owned(), vec![detail]);
     };
-    let (verdict, headline) = (urgent.verdict(), urgent.headline(1));
-    let detail = format!("Moon {}: {}", urgent.index + 1, urgent.detail(1));
-    if verdict == Verdict::Hit {
-        (verdict, headline, format!("{detail}. Space replays."))
-    } else if outlook.is_truncated {
+    if outlook.is_truncated && urgent.verdict() != Verdict::Hit {
         let limit = flight.settings().max_predictions;
         let advice = format!("The limit is {limit}. Raise it in the inspector (I).");
-        (Verdict::Unknown, "Predictions left out".to_owned(), advice)
-    } else {
-        (verdict, headline, detail)
+        return (
+            Verdict::Unknown,
+            "Predictions left out".to_owned(),
+            vec![advice],
+        );
     }
+    // While every moon is safely missed, the verdict is on the one that the working is about.
+    let is_safe = |moon: &Assessment| verdict_colour(moon.verdict()) == theme::SAFE;
+    let doubtful = outlook.moons.iter().find(|moon| !is_safe(moon));
+    let shown = match doubtful {
+        Some(_) if !is_safe(&urgent) => urgent,
+        Some(&moon) => moon,
+        None if selected.verdict() == Verdict::Miss => selected,
+        None => urgent,
+    };
+    let mut details = vec![format!("Moon {}: {}", shown.index + 1, shown.detail(1))];
+    if shown.verdict() == Verdict::Hit {
+        details[0] += ". Space replays.";
+    }
+    details.extend(shown.disagreement(1));
+    if shown.index != urgent.index && urgent.approach.clearance < shown.approach.clearance {
+        let gap = fixed(urgent.approach.clearance, 1);
+        details.push(format!(
+            "Moon {} is closer, with a gap of {gap}.",
+            urgent.index + 1
+        ));
+    }
+    (shown.verdict(), shown.headline(1), details)
 }
 
 /// Each kind of verdict has a shape of its own, so that it reads without its colour.

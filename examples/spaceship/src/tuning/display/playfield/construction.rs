@@ -17,8 +17,9 @@ const SHORTEST_NAMED: f64 = 36.0;
 
 /// Draws the construction for one moon, as seen from that moon, which is now at `centre`.
 pub fn draw(pen: &mut Pen, assessment: &Assessment, centre: DVec2) {
-    let (is_curved, assessment) = (assessment.curve.is_some(), &assessment.as_straight());
-    let Assessment { ship, moon, .. } = *assessment;
+    let (is_curved, holds) = (assessment.is_curved, assessment.is_as_worked());
+    let assessment = &assessment.as_worked();
+    let (ship, moon) = (assessment.ship.body, assessment.moon.body);
     let Ok(solution) = worked_solution(ship, moon) else {
         pen.ring(centre, 3.0, theme::VIOLET);
         pen.label(centre, DVec2::Y, "M", theme::VIOLET);
@@ -37,13 +38,14 @@ pub fn draw(pen: &mut Pen, assessment: &Assessment, centre: DVec2) {
     let (ship_radius, moon_radius) = (f64::from(ship.radius), f64::from(moon.radius));
 
     pen.dashed_ray(start, ahead, theme::ACCENT);
-    if assessment.hit_since.is_some() {
+    if assessment.hit_since.is_some_and(|since| since > 0.0) {
         pen.ghost(start, ship.radius, theme::ACCENT.gamma_multiply(0.5));
     }
     if solution.lambda < 0.0 {
         pen.dashed_ray(start, -ahead, theme::MUTED.gamma_multiply(0.7));
     }
-    let touch = FirstTouch::new(assessment, &solution).filter(|touch| touch.time > 0.0);
+    // Where the working does not hold, its touch never happens, and the scene shows only the true one.
+    let touch = FirstTouch::new(assessment, &solution).filter(|touch| holds && touch.time > 0.0);
     let contact = touch.map(|touch| foot - ahead * touch.half_chord);
     if let Some(contact) = contact {
         outlined(pen, contact, centre, 1.5, theme::CAUTION);
@@ -57,7 +59,8 @@ pub fn draw(pen: &mut Pen, assessment: &Assessment, centre: DVec2) {
 
     // The gap runs from the moon's edge to the edge that the ship would have at the foot. It is
     // set off to one side, like a dimension on a plan, so that it never hides the perpendicular.
-    let colour = if is_curved {
+    // One that lies behind the ship, or that the ship will not have, says nothing of the verdict.
+    let colour = if !holds || solution.lambda < 0.0 {
         theme::MUTED
     } else {
         verdict_colour(assessment.verdict())
@@ -71,7 +74,12 @@ pub fn draw(pen: &mut Pen, assessment: &Assessment, centre: DVec2) {
     pen.ring(foot, 3.0, theme::ACCENT);
     pen.ring(centre, 3.0, theme::VIOLET);
 
-    let gap = format!("gap {}", short(solution.clearance, 1));
+    let whose = match (is_curved, holds) {
+        (true, _) => "straight ",
+        (false, false) => "circles' ",
+        (false, true) => "",
+    };
+    let gap = format!("{whose}gap {}", short(solution.clearance, 1));
     pen.label(edges[0].midpoint(edges[1]) + aside, ahead, &gap, colour);
     pen.label(centre, -outward, "M", theme::VIOLET);
     pen.label(start + outward * ship_radius, outward, "S", theme::ACCENT);

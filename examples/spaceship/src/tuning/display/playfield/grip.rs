@@ -5,7 +5,7 @@ use bevy_egui::egui::{self, CursorIcon, Pos2};
 use collision_predict::prelude::*;
 
 use crate::graphics::camera::View;
-use crate::tuning::Flight;
+use crate::tuning::{Flight, Solid};
 use crate::ui::pen::Pen;
 use crate::ui::theme;
 
@@ -45,7 +45,7 @@ impl Grip {
     pub fn at(pointer: Pos2, flight: &Flight, view: &View) -> Option<Self> {
         let origin = view.world_at(pointer);
         let reach = REACH * view.scale();
-        let grip = |(moon, body): (Option<usize>, Body)| {
+        let grip = |(moon, Solid { body, .. }): (Option<usize>, Solid)| {
             let from_centre = origin.distance(body.position.into());
             let radius = f64::from(body.radius);
             let handle = handle(moon, &body, flight, view);
@@ -68,7 +68,7 @@ impl Grip {
         };
         flight
             .now()
-            .bodies()
+            .solids()
             .filter_map(grip)
             .min_by_key(|grip| (grip.part != Part::Velocity, grip.moon.is_some(), grip.part))
     }
@@ -92,27 +92,37 @@ impl Grip {
             let to = from.as_dvec2() + world - self.origin;
             Vec2::new(view.snap(to.x), view.snap(to.y))
         };
-        let mut body = self.body;
+        // Only the held part changes. A replay may have moved the rest since the drag began.
+        let held = flight.now().solids().find(|(moon, _)| *moon == self.moon);
+        let Some((_, Solid { mut body, .. })) = held else {
+            return;
+        };
+        let taken = self.body;
         match self.part {
-            Part::Whole => body.position = moved(body.position),
+            Part::Whole => body.position = moved(taken.position),
             Part::Velocity => {
-                let tip = world - body.position.as_dvec2();
-                let is_parked = self.origin.distance(arrow_tip(&body)) > REACH * view.scale();
+                let tip = world - taken.position.as_dvec2();
+                let is_parked = self.origin.distance(arrow_tip(&taken)) > REACH * view.scale();
                 body.velocity = if tip.length() <= REACH * view.scale() {
                     Vec2::ZERO
                 } else if is_parked {
                     Vec2::new(view.snap(tip.x), view.snap(tip.y))
                 } else {
-                    moved(body.velocity)
+                    moved(taken.velocity)
                 };
             }
             Part::Rim => {
-                let centre = body.position.as_dvec2();
+                let centre = taken.position.as_dvec2();
                 let growth = world.distance(centre) - self.origin.distance(centre);
-                body.radius = view.snap(f64::from(body.radius) + growth).max(0.0);
+                body.radius = view.snap(f64::from(taken.radius) + growth).max(0.0);
             }
         }
-        flight.set_body(self.moon, body);
+        flight.drag(self.moon, body);
+    }
+
+    /// Whether a drag would make the present moment the start.
+    pub fn moves_start(&self, flight: &Flight) -> bool {
+        self.moon.is_none() && self.part != Part::Rim && flight.clock() > 0.0
     }
 
     /// The cursor that shows what a drag would do.
@@ -127,7 +137,7 @@ impl Grip {
 
 /// Draws the velocity arrows, each with its handle.
 pub fn draw_handles(pen: &mut Pen, flight: &Flight) {
-    for (moon, body) in flight.now().bodies() {
+    for (moon, body) in flight.now().solids() {
         let Some(handle) = handle(moon, &body, flight, pen.view) else {
             continue;
         };

@@ -3,9 +3,11 @@
 mod answers;
 mod banner;
 mod construction;
+mod follow;
 mod grid;
 pub mod grip;
 mod names;
+mod start;
 mod true_path;
 
 use bevy::math::DVec2;
@@ -18,7 +20,6 @@ use crate::input::pan_zoom;
 use crate::tuning::Flight;
 use crate::tuning::simulation::answers::Answers;
 use crate::tuning::simulation::outlook::Outlook;
-use crate::tuning::simulation::verdict::assess_with_path;
 use crate::ui::pen::Pen;
 
 /// What the playfield remembers between frames.
@@ -29,6 +30,8 @@ pub struct Playfield {
     banner: Option<egui::Rect>,
     held: Option<Grip>,
     shorter_side: Option<f32>,
+    /// Where the ship was on the last frame.
+    ship: DVec2,
 }
 
 impl Playfield {
@@ -55,10 +58,13 @@ impl Playfield {
         if let Some(before) = self.shorter_side.replace(side).filter(|&old| old != side) {
             view.zoom(side / before, view.area.center());
         }
+        let ship = flight.now().ship.position.as_dvec2();
+        let moved = ship.distance(std::mem::replace(&mut self.ship, ship));
         if std::mem::take(&mut flight.wants_framing) {
-            frame_flight(flight, view);
-        } else if flight.is_playing() && !response.dragged() {
-            view.keep_in_sight(flight.now().ship.position.into());
+            follow::frame_flight(flight, view);
+        } else if moved > 0.0 && !response.dragged() && !response.drag_stopped() {
+            let seconds = ui.input(|input| input.stable_dt);
+            follow::ship(flight, outlook, moved, seconds, view);
         }
     }
 
@@ -78,6 +84,7 @@ impl Playfield {
         if self.has_grid {
             grid::draw(&mut pen);
         }
+        start::draw(&mut pen, ui, flight);
         grip::draw_handles(&mut pen, flight);
         names::draw(&mut pen, flight, outlook);
         if let Some(assessment) = &outlook.selected
@@ -85,7 +92,7 @@ impl Playfield {
         {
             construction::draw(&mut pen, assessment, moon.position.into());
         }
-        true_path::draw(&mut pen, outlook);
+        true_path::draw(&mut pen, flight, outlook);
         answers::draw(&mut pen, flight, answers);
         self.banner = Some(banner::show(ui, view.area, flight, outlook));
     }
@@ -118,26 +125,11 @@ impl Playfield {
         let pointer = response.hover_pos().filter(|_| self.held.is_none());
         if let Some(grip) = pointer.and_then(|pointer| Grip::at(pointer, flight, view)) {
             ui.set_cursor_icon(grip.cursor());
+            if grip.moves_start(flight) {
+                response
+                    .clone()
+                    .on_hover_text_at_pointer("Dragging this makes the present moment the start.");
+            }
         }
     }
-}
-
-/// Shows every body, the tip of every velocity arrow, and a curve for as long as it stays among them.
-fn frame_flight(flight: &Flight, view: &mut View) {
-    let (mut min, mut max) = (DVec2::INFINITY, DVec2::NEG_INFINITY);
-    for (_, body) in flight.now().bodies() {
-        let (centre, radius) = (body.position.as_dvec2(), f64::from(body.radius));
-        let tip = grip::arrow_tip(&body);
-        min = min.min(centre - radius).min(tip);
-        max = max.max(centre + radius).max(tip);
-    }
-    let (middle, reach) = (min.midpoint(max), 0.8 * min.distance(max));
-    let path = assess_with_path(flight.now()).1;
-    let curve = path.iter().flat_map(|path| path.points()).map(DVec2::from);
-    for point in curve.take_while(|point| point.distance(middle) < reach) {
-        (min, max) = (min.min(point), max.max(point));
-    }
-    view.frame(min, max);
-    // Out from under the banner, in a low playfield.
-    view.pan(egui::Vec2::Y * (88.0 - 0.17 * view.area.height()).max(0.0));
 }

@@ -19,11 +19,27 @@ const MOST_POINTERS: usize = 8;
 /// Names the ship and the moons, the most urgent first.
 pub fn draw(pen: &mut Pen, flight: &Flight, outlook: &Outlook) {
     let scenario = flight.now();
-    let ship = at_least(pen, scenario.ship, LEAST_SHIP_POINTS);
+    let ship = at_least(pen, scenario.ship.body, LEAST_SHIP_POINTS);
     pen.point_to(ship, "Ship", theme::ACCENT);
     pen.reserve_body(ship);
+    // The working and the rims go by the bounding circles, which a shape does not show.
+    let selected = flight.selected();
+    for solid in selected
+        .map(|(_, moon)| moon)
+        .into_iter()
+        .chain([scenario.ship])
+    {
+        if !solid.is_round() {
+            pen.circle(
+                solid.position,
+                solid.radius,
+                1.0,
+                theme::MUTED.gamma_multiply(0.7),
+            );
+        }
+    }
 
-    let selected = flight.selected().map(|(index, _)| index);
+    let selected = selected.map(|(index, _)| index);
     let others = outlook
         .moons
         .iter()

@@ -1,20 +1,39 @@
-//! The curve that gravity and thrust make of the ship's course.
+//! What really happens where the working does not hold: the curve that forces make, and the time of impact.
 
 use bevy::math::{DVec2, Vec2};
 
 use super::verdict_colour;
+use crate::tuning::Flight;
 use crate::tuning::simulation::outlook::Outlook;
+use crate::ui::numbers::seconds;
 use crate::ui::pen::Pen;
 use crate::ui::theme;
 
-/// How far along it its name goes, in points, unless it is too short for that.
+/// How far along the name of the curve goes, in points, unless it is too short for that.
 const NAMED_AT: f64 = 260.0;
 
-/// Draws it in the colour of the verdict, if there is one.
-pub fn draw(pen: &mut Pen, outlook: &Outlook) {
+/// Draws them in the colour of the verdict.
+pub fn draw(pen: &mut Pen, flight: &Flight, outlook: &Outlook) {
     let colour = outlook
         .urgent
         .map_or(theme::SAFE, |moon| verdict_colour(moon.verdict()));
+    if let Some(moon) = outlook
+        .urgent
+        .filter(|moon| !moon.is_as_worked() && moon.hit_since.is_none())
+        && let Some(impact) = moon.impact.filter(|impact| impact.time > 0.0)
+        && let Some(ship) = outlook.ship_at(flight, flight.clock() + f64::from(impact.time))
+    {
+        // Beside the ghost, and clear of both the path and the moon.
+        let across = ship.velocity.as_dvec2().normalize_or(DVec2::X).perp();
+        let away = across * -across.dot(impact.normal.into()).signum();
+        let edge = ship.position.as_dvec2() + away * f64::from(ship.radius);
+        pen.label(
+            edge,
+            away,
+            &format!("t {}", seconds(impact.time, 1)),
+            colour,
+        );
+    }
     let lines = || {
         outlook
             .path

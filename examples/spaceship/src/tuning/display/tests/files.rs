@@ -32,10 +32,11 @@ fn files_save_load_and_are_replaced_only_on_request() {
 fn after_the_hit_its_working_and_plot_stay_and_save_writes_the_set_up() {
     let mut game = Game::new();
     let marks = |game: &Game| {
-        game.flight()
-            .course()
-            .pass(0, game.flight().clock())
-            .unwrap()
+        game.0
+            .state()
+            .world()
+            .resource::<Outlook>()
+            .pass(game.flight())
     };
     let before = marks(&game);
     game.expect("t = λ - h/|v| = 4.815 - 125.6/104 = 3.608");
@@ -44,7 +45,7 @@ fn after_the_hit_its_working_and_plot_stay_and_save_writes_the_set_up() {
     game.expect("t = λ - h/|v| = 4.815 - 125.6/104 = 3.608");
     game.expect("they collided after 3.6 s");
     assert_eq!(marks(&game), before);
-    assert_eq!(before.0, Some(game.flight().clock()));
+    assert_eq!(before[0], Some(game.flight().clock()));
 
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("tried.toml");

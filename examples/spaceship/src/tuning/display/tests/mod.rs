@@ -1,6 +1,7 @@
 //! Drives the panels as a user would, over the scene's real systems.
 
 mod files;
+mod pages;
 mod pointer;
 mod typing;
 
@@ -24,7 +25,7 @@ impl Game {
     fn sized(width: f32, height: f32) -> Self {
         let mut app = headless(Scenario::opening());
         app.insert_resource(Interface::new(None))
-            .init_resource::<PredictionInspector>();
+            .add_plugins(crate::ui::pages::plugin);
         let mut screen = SystemState::<Screen>::new(app.world_mut());
         let frame = move |ui: &mut egui::Ui, app: &mut App| {
             app.update();

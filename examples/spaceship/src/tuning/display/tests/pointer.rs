@@ -1,6 +1,9 @@
 //! Dragging, scrubbing, and the layout.
 
+use egui_kittest::kittest::NodeT;
+
 use super::*;
+use crate::tuning::scenario::PRESETS;
 
 #[test]
 fn the_transport_buttons_move_time() {
@@ -93,7 +96,15 @@ fn the_other_answers_show_while_paused_and_come_true() {
     }
     let answers = game.0.state().world().resource::<Answers>().clone();
     let Scenario { ship, moons, .. } = game.flight().now().clone();
-    let gap_at = |velocity| closest_approach(Body { velocity, ..ship }, moons[0].body);
+    let gap_at = |velocity| {
+        closest_approach(
+            Body {
+                velocity,
+                ..ship.body
+            },
+            moons[0].body,
+        )
+    };
     let blocked = answers.blocked.unwrap().unwrap();
     assert!(
         blocked
@@ -117,10 +128,17 @@ fn the_other_answers_show_while_paused_and_come_true() {
 }
 
 #[test]
-fn in_a_small_window_the_verdict_and_the_conclusion_stay_whole_and_the_rest_is_a_tab_away() {
+fn a_small_window_opens_on_the_fields_and_keeps_the_verdict_and_the_conclusion_whole() {
     for (width, height) in [(960.0, 600.0), (800.0, 600.0), (420.0, 800.0)] {
         let mut game = Game::sized(width, height);
         let window = game.view().window;
+        for field in ["Ship j", "Moon radius"] {
+            assert!(
+                window.contains_rect(game.0.get_by_label(field).rect()),
+                "{width}"
+            );
+        }
+        game.click("Working");
         let conclusion = game.0.get_by_label_contains("they collide in 3.6 s").rect();
         assert!(window.contains_rect(conclusion), "{width}");
         let headline = game.0.get_by_label("Collision in 3.6 s").rect();
@@ -128,5 +146,90 @@ fn in_a_small_window_the_verdict_and_the_conclusion_stay_whole_and_the_rest_is_a
         game.click("Set-up");
         game.enter("Ship j", "0");
         game.expect("Misses by");
+    }
+}
+
+#[test]
+fn in_play_there_is_always_room_to_see_ahead() {
+    for (width, height) in [(1280.0, 720.0), (800.0, 600.0)] {
+        for (preset, stick) in [
+            ("Overlapping", Vec2::ZERO),
+            ("Head-on", Vec2::Y),
+            ("Moon behind", Vec2::NEG_Y),
+        ] {
+            let mut game = Game::sized(width, height);
+            let scenario = &PRESETS
+                .iter()
+                .find(|it| it.name == preset)
+                .unwrap()
+                .scenario;
+            let mut flight = game.0.state_mut().world_mut().resource_mut::<Flight>();
+            flight.load(scenario.clone());
+            flight.edit(|it| it.thrust = stick * 80.0);
+            flight.resume();
+            game.0.run_steps(240);
+            let (view, ship) = (game.view(), game.flight().now().ship);
+            let ahead = ship.velocity.normalize().as_dvec2() * 130.0 * view.scale();
+            let radius = ship.radius / view.scale() as f32;
+            let in_sight = view.area.with_min_y(view.area.top() + 80.0);
+            assert!(
+                in_sight
+                    .shrink(radius)
+                    .contains(view.screen_at(ship.position.into())),
+                "{preset}"
+            );
+            assert!(
+                in_sight.contains(view.screen_at(ship.position.as_dvec2() + ahead)),
+                "{preset}"
+            );
+        }
+    }
+}
+
+#[test]
+fn each_preset_gives_its_documented_verdict_and_is_marked_and_no_button_moves() {
+    let docs = include_str!("../../../../../../docs/scenarios.md");
+    let rows = docs.lines().filter(|line| line.contains(".toml` | "));
+    assert_eq!(rows.clone().count(), PRESETS.len());
+    let mut game = Game::new();
+    let place = game.0.get_by_label("Slingshot").rect();
+    for (preset, row) in PRESETS.iter().zip(rows) {
+        game.click(preset.name);
+        let verdict = row.split('|').nth(2).unwrap().trim();
+        let headline = verdict
+            .split(", ")
+            .next()
+            .unwrap()
+            .split(". ")
+            .next()
+            .unwrap();
+        game.0.get_by_label(headline);
+        assert_eq!(game.0.get_by_label("Slingshot").rect(), place);
+        let is_marked = |name| {
+            game.0.get_by_label(name).accesskit_node().toggled()
+                == Some(egui::accesskit::Toggled::True)
+        };
+        let marked: Vec<_> = PRESETS
+            .iter()
+            .map(|it| it.name)
+            .filter(|name| is_marked(name))
+            .collect();
+        assert_eq!(marked, [preset.name]);
+    }
+}
+
+#[test]
+fn the_screen_says_when_the_start_has_moved() {
+    let moves: [fn(&mut Game); 2] = [
+        |game| game.click("Start from here"),
+        |game| game.drag_in_world(game.flight().now().ship.position, Vec2::Y * 40.0),
+    ];
+    for move_start in moves {
+        let mut game = Game::new();
+        game.enter("Clock", "2");
+        move_start(&mut game);
+        game.expect("The start has moved to 2.0 s");
+        game.click("Undo");
+        assert_eq!(game.flight().set_up(), &Scenario::opening());
     }
 }

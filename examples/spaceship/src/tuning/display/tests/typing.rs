@@ -71,6 +71,7 @@ fn moons_can_be_added_and_removed() {
     game.click("Add");
     game.expect("Working for moon 2");
     assert_eq!(game.flight().now().moons[1].velocity, Vec2::ZERO);
+    game.click("2 of 2 ⏷");
     game.click("Moon 1: Collision in 3.6 s");
     game.expect("Working for moon 1");
     game.click("Remove");
@@ -80,8 +81,10 @@ fn moons_can_be_added_and_removed() {
 
 #[test]
 fn extreme_numbers_leave_the_scene_valid() {
-    for text in ["0", "1e-44", "1e30", "3.4e38"] {
+    let texts = ["0", "1e-44", "1e30", "3.4e38"].into_iter();
+    for (text, preset) in texts.flat_map(|text| [(text, "Head-on"), (text, "Long ship")]) {
         let mut game = Game::new();
+        game.click(preset);
         for field in [
             "Ship i",
             "Ship j",
@@ -103,13 +106,53 @@ fn extreme_numbers_leave_the_scene_valid() {
 }
 
 #[test]
-fn typing_after_a_flight_replaces_all_the_digits() {
+fn crash_tweak_and_retry() {
+    for (field, text, verdict) in [
+        ("Ship j", "0", "Misses by 119.0"),
+        ("Moon radius", "130", "Collision in 3.4 s"),
+    ] {
+        let mut game = Game::new();
+        game.play_to_the_impact();
+        game.enter(field, text);
+        game.expect(verdict);
+        game.click("Reset");
+        game.expect(verdict);
+        assert_eq!(
+            game.flight().now().ship.position,
+            Scenario::opening().ship.position
+        );
+    }
+}
+
+#[test]
+fn a_graze_closes_at_zero() {
     let mut game = Game::new();
-    game.play_to_the_impact();
-    assert!(game.flight().now().ship.position.x.to_string().len() > 8);
-    game.enter("Ship x", "50");
-    assert_eq!(game.flight().now().ship.position.x, 50.0);
-    assert_eq!(game.flight().now(), game.flight().set_up());
+    game.click("Exact graze");
+    game.enter("Clock", "9");
+    game.expect("grazed, closing at 0.");
+}
+
+#[test]
+fn a_shape_and_its_values_reach_the_verdict() {
+    let mut game = Game::new();
+    game.click("Shape, spin and drag");
+    game.0.run_steps(20);
+    game.click("Ship capsule");
+    game.expect("later than their bounding circles");
+    for (field, text) in [
+        ("Ship width", "0,1"),
+        ("Ship angle", "20"),
+        ("Ship spin", "-5"),
+        ("Ship drag", "0.5"),
+    ] {
+        game.enter(field, text);
+    }
+    let Scenario { ship, drag, .. } = *game.flight().set_up();
+    assert_eq!(
+        (ship.width, ship.angle, ship.spin, drag),
+        (0.1, 20.0, -5.0, 0.5)
+    );
+    game.expect("Capsule, spin -5°/s, drag 0.5");
 }
 
 #[test]
@@ -120,6 +163,7 @@ fn a_limit_that_leaves_predictions_out_is_never_an_all_clear() {
     game.click("Head-on");
     game.expect("Predictions left out");
     game.click("Add");
+    game.click("2 of 2 ⏷");
     game.expect("Moon 1: Not predicted");
     (0..3).for_each(|_| game.click("Undo"));
     game.expect("Collision in 3.6 s");
@@ -198,9 +242,8 @@ fn typed_text_goes_to_the_moon_that_it_was_typed_for() {
 #[test]
 fn a_tap_on_another_tab_finishes_the_typing() {
     let mut game = Game::sized(800.0, 600.0);
-    game.click("Set-up");
     game.start_typing("Ship x", "55");
-    game.tap("Working for moon 1");
+    game.tap("Working");
     game.expect("S + λv = (55, -130)");
 }
 

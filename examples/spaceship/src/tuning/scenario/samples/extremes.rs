@@ -3,19 +3,6 @@
 use bevy::prelude::*;
 use collision_predict::prelude::*;
 
-// Position, velocity and radius.
-const SHIP: Body = Body::new(Vec2::new(0.0, -0.0), Vec2::new(3.0, 4.0), 2.0);
-const THRUST: Vec2 = Vec2::new(0.0, 0.0);
-// Each with the strength of its pull.
-const MOONS: &[(Body, f32)] = &[
-    (Body::new(Vec2::new(10.0, 5.0), Vec2::new(0.0, 0.0), 3.0), 0.0),
-    (Body::new(Vec2::new(-3.4028235e38, 1e-45), Vec2::new(1e-7, -16777216.0), 1e30), 0.0),
-];
-
-// The ship sees the moons, and they pass through each other.
-const SHIP_LAYERS: PredictionLayers = PredictionLayers::new(0b01, 0b10);
-const MOON_LAYERS: PredictionLayers = PredictionLayers::new(0b10, 0b01);
-
 #[derive(Resource)]
 struct Spawned {
     ship: Entity,
@@ -25,7 +12,9 @@ struct Spawned {
 fn main() {
     let settings = PredictionSettings::default()
         .with_horizon(f32::INFINITY)
-        .with_touching(Touching::Collides);
+        .with_touching(Touching::Collides)
+        .with_curve_horizon(60.0)
+        .with_integration_step(0.0);
     App::new()
         .add_plugins((MinimalPlugins, CollisionPredictPlugin::default()))
         .insert_resource(settings)
@@ -35,16 +24,28 @@ fn main() {
 }
 
 fn spawn(mut commands: Commands) {
-    let components = |body: Body| {
-        let place = Transform::from_translation(body.position.extend(0.0));
-        (place, BoundingCircle2d::new(body.radius), Velocity2d(body.velocity))
-    };
-    let ship = commands.spawn((components(SHIP), SHIP_LAYERS, Acceleration2d(THRUST), Attracted)).id();
-    let spawn_moon = |&(body, strength): &(Body, f32)| {
-        let mut moon = commands.spawn((components(body), MOON_LAYERS));
-        moon.insert_if(Attractor::new(strength, body.radius), || strength > 0.0).id()
-    };
-    let moons = MOONS.iter().map(spawn_moon).collect();
+    // The layers let the ship see the moons, which pass through each other.
+    let ship = commands.spawn((
+        Transform::from_xyz(0.0, -0.0, 0.0),
+        BoundingCircle2d::new(2.0),
+        Velocity2d(Vec2::new(3.0, 4.0)),
+        PredictionLayers::new(0b01, 0b10),
+        Attracted,
+    )).id();
+    let moons = vec![
+        commands.spawn((
+            Transform::from_xyz(10.0, 5.0, 0.0),
+            BoundingCircle2d::new(3.0),
+            Velocity2d(Vec2::new(0.0, 0.0)),
+            PredictionLayers::new(0b10, 0b01),
+        )).id(),
+        commands.spawn((
+            Transform::from_xyz(-3.4028235e38, 1e-45, 0.0),
+            BoundingCircle2d::new(1e30),
+            Velocity2d(Vec2::new(1e-7, -16777216.0)),
+            PredictionLayers::new(0b10, 0b01),
+        )).id(),
+    ];
     commands.insert_resource(Spawned { ship, moons });
 }
 

@@ -3,20 +3,6 @@
 use bevy::prelude::*;
 use collision_predict::prelude::*;
 
-// Position, velocity and radius.
-const SHIP: Body = Body::new(Vec2::new(-240.0, -130.0), Vec2::new(96.0, 40.0), 36.0);
-const THRUST: Vec2 = Vec2::new(0.0, 0.0);
-// Each with the strength of its pull.
-const MOONS: &[(Body, f32)] = &[
-    (Body::new(Vec2::new(190.0, 140.0), Vec2::new(0.0, 0.0), 115.0), 0.0),
-    (Body::new(Vec2::new(-177.0, 155.0), Vec2::new(0.0, 0.0), 47.0), 0.0),
-    (Body::new(Vec2::new(14.0, -177.0), Vec2::new(-12.25, 33.3333), 47.0), 0.0),
-];
-
-// The ship sees the moons, and they pass through each other.
-const SHIP_LAYERS: PredictionLayers = PredictionLayers::new(0b01, 0b10);
-const MOON_LAYERS: PredictionLayers = PredictionLayers::new(0b10, 0b01);
-
 #[derive(Resource)]
 struct Spawned {
     ship: Entity,
@@ -26,7 +12,9 @@ struct Spawned {
 fn main() {
     let settings = PredictionSettings::default()
         .with_horizon(7.5)
-        .with_touching(Touching::Misses);
+        .with_touching(Touching::Misses)
+        .with_curve_horizon(60.0)
+        .with_integration_step(0.0);
     App::new()
         .add_plugins((MinimalPlugins, CollisionPredictPlugin::default()))
         .insert_resource(settings)
@@ -36,16 +24,34 @@ fn main() {
 }
 
 fn spawn(mut commands: Commands) {
-    let components = |body: Body| {
-        let place = Transform::from_translation(body.position.extend(0.0));
-        (place, BoundingCircle2d::new(body.radius), Velocity2d(body.velocity))
-    };
-    let ship = commands.spawn((components(SHIP), SHIP_LAYERS, Acceleration2d(THRUST), Attracted)).id();
-    let spawn_moon = |&(body, strength): &(Body, f32)| {
-        let mut moon = commands.spawn((components(body), MOON_LAYERS));
-        moon.insert_if(Attractor::new(strength, body.radius), || strength > 0.0).id()
-    };
-    let moons = MOONS.iter().map(spawn_moon).collect();
+    // The layers let the ship see the moons, which pass through each other.
+    let ship = commands.spawn((
+        Transform::from_xyz(-240.0, -130.0, 0.0),
+        BoundingCircle2d::new(36.0),
+        Velocity2d(Vec2::new(96.0, 40.0)),
+        PredictionLayers::new(0b01, 0b10),
+        Attracted,
+    )).id();
+    let moons = vec![
+        commands.spawn((
+            Transform::from_xyz(190.0, 140.0, 0.0),
+            BoundingCircle2d::new(115.0),
+            Velocity2d(Vec2::new(0.0, 0.0)),
+            PredictionLayers::new(0b10, 0b01),
+        )).id(),
+        commands.spawn((
+            Transform::from_xyz(-177.0, 155.0, 0.0),
+            BoundingCircle2d::new(47.0),
+            Velocity2d(Vec2::new(0.0, 0.0)),
+            PredictionLayers::new(0b10, 0b01),
+        )).id(),
+        commands.spawn((
+            Transform::from_xyz(14.0, -177.0, 0.0),
+            BoundingCircle2d::new(47.0),
+            Velocity2d(Vec2::new(-12.25, 33.3333)),
+            PredictionLayers::new(0b10, 0b01),
+        )).id(),
+    ];
     commands.insert_resource(Spawned { ship, moons });
 }
 

@@ -3,19 +3,6 @@
 use bevy::prelude::*;
 use collision_predict::prelude::*;
 
-// Position, velocity and radius.
-const SHIP: Body = Body::new(Vec2::new(-280.0, 0.0), Vec2::new(0.0, 40.0), 20.0);
-const THRUST: Vec2 = Vec2::new(0.5, -0.25);
-// Each with the strength of its pull.
-const MOONS: &[(Body, f32)] = &[
-    (Body::new(Vec2::new(0.0, 0.0), Vec2::new(1.5, 0.0), 110.0), 907500.0),
-    (Body::new(Vec2::new(-280.0, 400.0), Vec2::new(0.0, 0.0), 30.0), 0.0),
-];
-
-// The ship sees the moons, and they pass through each other.
-const SHIP_LAYERS: PredictionLayers = PredictionLayers::new(0b01, 0b10);
-const MOON_LAYERS: PredictionLayers = PredictionLayers::new(0b10, 0b01);
-
 #[derive(Resource)]
 struct Spawned {
     ship: Entity,
@@ -25,7 +12,9 @@ struct Spawned {
 fn main() {
     let settings = PredictionSettings::default()
         .with_horizon(f32::INFINITY)
-        .with_touching(Touching::Collides);
+        .with_touching(Touching::Collides)
+        .with_curve_horizon(60.0)
+        .with_integration_step(0.0);
     App::new()
         .add_plugins((MinimalPlugins, CollisionPredictPlugin::default()))
         .insert_resource(settings)
@@ -35,16 +24,30 @@ fn main() {
 }
 
 fn spawn(mut commands: Commands) {
-    let components = |body: Body| {
-        let place = Transform::from_translation(body.position.extend(0.0));
-        (place, BoundingCircle2d::new(body.radius), Velocity2d(body.velocity))
-    };
-    let ship = commands.spawn((components(SHIP), SHIP_LAYERS, Acceleration2d(THRUST), Attracted)).id();
-    let spawn_moon = |&(body, strength): &(Body, f32)| {
-        let mut moon = commands.spawn((components(body), MOON_LAYERS));
-        moon.insert_if(Attractor::new(strength, body.radius), || strength > 0.0).id()
-    };
-    let moons = MOONS.iter().map(spawn_moon).collect();
+    // The layers let the ship see the moons, which pass through each other.
+    let ship = commands.spawn((
+        Transform::from_xyz(-280.0, 0.0, 0.0),
+        BoundingCircle2d::new(20.0),
+        Velocity2d(Vec2::new(0.0, 40.0)),
+        PredictionLayers::new(0b01, 0b10),
+        Acceleration2d(Vec2::new(0.5, -0.25)),
+        Attracted,
+    )).id();
+    let moons = vec![
+        commands.spawn((
+            Transform::from_xyz(0.0, 0.0, 0.0),
+            BoundingCircle2d::new(110.0),
+            Velocity2d(Vec2::new(1.5, 0.0)),
+            PredictionLayers::new(0b10, 0b01),
+            Attractor::new(907500.0, 110.0),
+        )).id(),
+        commands.spawn((
+            Transform::from_xyz(-280.0, 400.0, 0.0),
+            BoundingCircle2d::new(30.0),
+            Velocity2d(Vec2::new(0.0, 0.0)),
+            PredictionLayers::new(0b10, 0b01),
+        )).id(),
+    ];
     commands.insert_resource(Spawned { ship, moons });
 }
 

@@ -20,13 +20,7 @@ fn the_ship_falls_to_the_predicted_contact_which_the_working_misses() {
     hold(&mut app, KeyCode::Space, 200);
     assert!((flight(&mut app).clock() - f64::from(impact.time)).abs() < 1e-4);
     assert!(app.world().resource::<Explosions>().0[0].distance(impact.point) < 0.01);
-    assert!(
-        flight(&mut app)
-            .course()
-            .clearance(0, impact.time.into(), 0.0)
-            .abs()
-            < 0.01
-    );
+    assert!((flight(&mut app).now().ship.position.length() - 130.0).abs() < 0.01);
     assert_eq!(urgent(&app).verdict(), Verdict::Hit);
 }
 
@@ -35,7 +29,7 @@ fn a_slingshot_clears_the_moon_that_the_straight_course_hits() {
     let mut app = headless(preset("Slingshot"));
     let shown = app.world().resource::<Outlook>().selected.unwrap();
     assert_eq!(
-        (shown.verdict(), shown.as_straight().verdict()),
+        (shown.verdict(), shown.as_worked().verdict()),
         (Verdict::Miss, Verdict::Collision)
     );
     flight(&mut app).scrub(30.0);
@@ -50,7 +44,7 @@ fn a_stable_orbit_keeps_its_energy_long_past_the_curve_horizon() {
     let mut flight = Flight::new(preset("Stable orbit"));
     flight.scrub(600.0);
     assert_eq!(flight.clock(), 600.0);
-    assert!((energy(flight.now().ship) / energy(flight.set_up().ship) - 1.0).abs() < 1e-4);
+    assert!((energy(*flight.now().ship) / energy(*flight.set_up().ship) - 1.0).abs() < 1e-4);
 }
 
 #[test]
@@ -80,7 +74,7 @@ fn a_ship_on_a_moon_that_pulls_never_sinks_in_and_falls_back_after_a_hop() {
 #[test]
 fn steady_thrust_bends_the_flight_and_burns_are_retraced() {
     let mut app = headless(preset("Head-on"));
-    flight(&mut app).set_thrust(Vec2::NEG_Y * 30.0);
+    flight(&mut app).edit(|it| it.thrust = Vec2::NEG_Y * 30.0);
     flight(&mut app).scrub(2.0);
     let start = preset("Head-on").ship;
     assert!(
@@ -115,7 +109,7 @@ fn a_path_that_cannot_be_followed_is_never_an_all_clear() {
 #[test]
 fn a_crash_beyond_the_curve_horizon_is_no_miss_and_the_plot_finds_it_when_the_verdict_does() {
     let mut scenario = preset("Stable orbit");
-    scenario.ship = Body::new(Vec2::X * -530.0, Vec2::X * 5.0, 20.0);
+    scenario.ship.body = Body::new(Vec2::X * -530.0, Vec2::X * 5.0, 20.0);
     scenario.moons[0].gravity = 0.001;
     let mut app = headless(scenario);
     assert_eq!(urgent(&app).headline(0), "Clear for 60 s");
@@ -125,8 +119,8 @@ fn a_crash_beyond_the_curve_horizon_is_no_miss_and_the_plot_finds_it_when_the_ve
     app.update();
     let due = 30.0 + f64::from(urgent(&app).impact.unwrap().time);
     let (outlook, flight) = (app.world().resource::<Outlook>(), app.world().resource());
-    assert_eq!(outlook.pass(flight, 0).unwrap().0, Some(due));
-    assert!(outlook.clearance(flight, 0, due).abs() < 0.01);
+    assert_eq!(outlook.pass(flight)[0], Some(due));
+    assert!(outlook.clearances(flight, 0, [due])[0][1].abs() < 0.01);
 }
 
 #[test]
@@ -144,9 +138,31 @@ fn a_crash_is_reported_though_the_rest_of_the_horizon_is_too_much_work() {
 #[test]
 fn a_ship_that_starts_inside_a_moon_falls_back_on_its_surface() {
     let mut scenario = preset("Stable orbit");
-    scenario.ship = Body::new(Vec2::X * 100.0, Vec2::X * 70.0, 20.0);
+    scenario.ship.body = Body::new(Vec2::X * 100.0, Vec2::X * 70.0, 20.0);
     let mut flight = Flight::new(scenario);
     flight.scrub(10.0);
     assert!(flight.crash().is_some());
     assert!((flight.now().ship.position.x - 130.0).abs() < 0.01);
+}
+
+#[test]
+fn under_strong_thrust_the_true_path_arcs_over_the_moon_that_it_misses() {
+    let mut scenario = preset("Head-on");
+    (scenario.ship.velocity, scenario.thrust) = (Vec2::new(250.0, 500.0), Vec2::Y * -500.0);
+    scenario.moons[0].position = Vec2::Y * -130.0;
+    let app = headless(scenario);
+    assert_eq!(urgent(&app).verdict(), Verdict::Miss);
+    let path = &app.world().resource::<Outlook>().path;
+    let middles = path.array_windows().map(|[from, to]| from.midpoint(*to));
+    let top = middles.map(|point| point.y).fold(f32::MIN, f32::max);
+    assert!((top - 120.0).abs() < 1.0, "{top}");
+}
+
+#[test]
+fn a_ship_that_turns_back_inside_a_moon_never_falls_through_it() {
+    let mut scenario = preset("Stable orbit");
+    scenario.ship.body = Body::new(Vec2::X * 100.0, Vec2::X * 10.0, 20.0);
+    let mut flight = Flight::new(scenario);
+    flight.scrub(10.0);
+    assert!(flight.crash().is_some() && flight.now().ship.position.x > 100.0);
 }

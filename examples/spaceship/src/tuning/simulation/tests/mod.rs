@@ -6,8 +6,8 @@ use bevy::state::app::StatesPlugin;
 use bevy::time::TimeUpdateStrategy;
 
 use super::bodies::{Moon, Ship};
-use super::course::Crash;
 use super::flight::Flight;
+use super::leg::Crash;
 use super::outlook::Outlook;
 use super::verdict::Verdict;
 use super::*;
@@ -17,6 +17,8 @@ use crate::tuning::scenario::PRESETS;
 use crate::tuning::{Scenario, keys};
 
 mod curves;
+mod edits;
+mod shapes;
 
 #[derive(Resource, Default)]
 struct Explosions(Vec<Vec2>);
@@ -46,7 +48,8 @@ fn preset(name: &str) -> Scenario {
         .iter()
         .find(|preset| preset.name == name)
         .unwrap()
-        .scenario()
+        .scenario
+        .clone()
 }
 
 fn flight(app: &mut App) -> Mut<'_, Flight> {
@@ -105,11 +108,10 @@ fn no_speed_or_horizon_lets_the_ship_tunnel() {
         for horizon in [0.0, f32::INFINITY] {
             let moon = |x| Body::new(Vec2::new(x, 0.0), Vec2::ZERO, 0.5).into();
             let mut app = headless(Scenario {
-                ship: Body::new(Vec2::ZERO, Vec2::new(speed, 0.0), 0.5),
+                ship: Body::new(Vec2::ZERO, Vec2::new(speed, 0.0), 0.5).into(),
                 moons: vec![moon(503.0), moon(500.0)],
-                thrust: Vec2::ZERO,
                 horizon,
-                touching: Touching::Collides,
+                ..Scenario::opening()
             });
             flight(&mut app).time_scale = 20.0;
             hold(&mut app, KeyCode::Space, 10);
@@ -167,9 +169,7 @@ fn reset_undoes_the_flight_and_keeps_the_edits() {
     let mut expected = preset("Head-on");
     let mut app = headless(expected.clone());
     hold(&mut app, KeyCode::KeyW, 30);
-    let mut ship = flight(&mut app).now().ship;
-    ship.radius = 5.0;
-    flight(&mut app).set_body(None, ship);
+    flight(&mut app).edit(|it| it.ship.radius = 5.0);
     hold(&mut app, KeyCode::KeyR, 1);
     expected.ship.radius = 5.0;
     assert_eq!(flight(&mut app).now(), &expected);
@@ -224,12 +224,12 @@ fn the_working_arrives_at_the_time_that_the_plugin_gives() {
     let mut compared = 0;
     for _ in 0..2000 {
         let scenario = Scenario {
-            ship: body(),
+            ship: body().into(),
             moons: vec![body().into()],
             ..Scenario::opening()
         };
         let moon = verdict::assess_all(&scenario)[0];
-        let solution = worked_solution(moon.ship, moon.moon).unwrap();
+        let solution = worked_solution(*moon.ship, *moon.moon).unwrap();
         let worked = working::FirstTouch::new(&moon, &solution).map(|touch| touch.time);
         match moon.contact.filter(|&time| time > 0.0) {
             Some(time) => {
@@ -266,19 +266,6 @@ fn scrubbing_retraces_the_burns_both_ways_and_a_new_burn_replaces_the_later_ones
 }
 
 #[test]
-fn an_edit_that_the_set_up_cannot_lead_to_becomes_the_set_up() {
-    let mut flight = Flight::new(preset("Head-on"));
-    flight.scrub(2.0);
-    let mut ship = flight.now().ship;
-    ship.position.y = 300.0;
-    flight.set_body(None, ship);
-    assert_eq!((flight.clock(), flight.now().ship), (0.0, ship));
-    assert_eq!(flight.now(), flight.set_up());
-    flight.undo();
-    assert_eq!((flight.clock(), flight.set_up()), (2.0, &preset("Head-on")));
-}
-
-#[test]
 fn burns_outlast_a_replay_and_an_edit_of_a_still_moon() {
     let mut app = headless(preset("Head-on"));
     hold(&mut app, KeyCode::KeyW, 10);
@@ -290,14 +277,8 @@ fn burns_outlast_a_replay_and_an_edit_of_a_still_moon() {
 
     let mut flight = flight(&mut app);
     flight.scrub(1.0);
-    let (ship, moon) = (flight.now().ship, flight.now().moons[0].body);
-    flight.set_body(
-        Some(0),
-        Body {
-            radius: 3.0,
-            ..moon
-        },
-    );
+    let ship = flight.now().ship;
+    flight.edit(|it| it.moons[0].radius = 3.0);
     flight.scrub(0.0);
     assert_eq!(flight.now().ship, preset("Head-on").ship);
     flight.scrub(1.0);
@@ -311,4 +292,22 @@ fn an_edit_that_leaves_the_hit_as_it_was_keeps_it() {
     flight.add_moon(Body::new(Vec2::Y * 900.0, Vec2::ZERO, 5.0));
     flight.set_settings(&flight.settings().with_horizon(1.0));
     assert_eq!(flight.crash().unwrap().moon, 0);
+}
+
+#[test]
+fn at_the_moment_of_a_touch_the_working_gives_a_time_of_zero() {
+    let mut random = fastrand::Rng::with_seed(53);
+    for _ in 0..200 {
+        let mut scenario = preset("Head-on");
+        scenario.ship.velocity.y += 50.0 * random.f32();
+        let mut flight = Flight::new(scenario);
+        flight.scrub(100.0);
+        assert!(flight.crash().is_some());
+        let working = working::Working::new(&verdict::assess_all(flight.now())[0], 1);
+        assert!(
+            working.steps[6].lines[1].ends_with("= 0"),
+            "{}",
+            working.steps[6].lines[1]
+        );
+    }
 }
