@@ -22,8 +22,6 @@
 //! It is built on bevy_egui 0.42, which it re-exports as [`bevy_egui`]. A game that uses egui too
 //! must use that version.
 //!
-//! The `picking` feature, which is on by default, keeps clicks on the window from `bevy_picking`.
-//!
 //! The work in a frame does not grow with the number of bodies or predictions.
 
 mod body;
@@ -37,6 +35,7 @@ mod plugin;
 mod pointer;
 mod sections;
 mod settings;
+mod shield;
 mod state;
 mod statistics;
 mod table;

@@ -97,7 +97,9 @@ impl ValuesItem<'_, '_> {
                     })
                 });
                 edit(self.spin_2d, |own| {
-                    number(ui, "Spin", &mut own.0, |it| it.with_speed(0.01))
+                    number(ui, "Spin", &mut own.0, |it| {
+                        it.with_speed(0.01).with_unit(" rad/s")
+                    })
                 });
                 edit(self.spin_3d, |own| {
                     vector(ui, "Spin", own.deref_mut(), 0.01)

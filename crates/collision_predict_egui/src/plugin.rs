@@ -6,11 +6,12 @@ use bevy_ecs::prelude::*;
 use bevy_egui::{
     EguiContext, EguiGlobalSettings, EguiPlugin, EguiPrimaryContextPass, PrimaryEguiContext, egui,
 };
+use bevy_math::Rect;
 use bevy_render::{RenderPlugin, renderer::RenderDevice};
 use bevy_transform::components::GlobalTransform;
 use bevy_window::{PrimaryWindow, Window};
 
-use crate::{InspectorSections, PredictionInspector, camera};
+use crate::{InspectorSections, PredictionInspector, camera, shield};
 
 /// Shows the inspector in a window, while [`PredictionInspector::open`] holds.
 ///
@@ -29,7 +30,7 @@ impl Plugin for PredictionInspectorPlugin {
     fn build(&self, app: &mut App) {
         app.init_resource::<PredictionInspector>()
             .register_type::<PredictionInspector>()
-            .add_plugins(camera::plugin)
+            .add_plugins((camera::plugin, shield::plugin))
             .add_systems(
                 EguiPrimaryContextPass,
                 (show_window, pick_by_click)
@@ -85,17 +86,24 @@ fn finish_egui(app: &mut App) {
 }
 
 fn show_window(
-    mut context: Single<&mut EguiContext, With<PrimaryEguiContext>>,
+    context: Single<(Entity, &mut EguiContext), With<PrimaryEguiContext>>,
+    mut covered: ResMut<shield::Covered>,
     mut sections: InspectorSections,
 ) {
+    let (camera, mut context) = context.into_inner();
     let context = context.get_mut();
     let mut open = true;
-    egui::Window::new("Collision predictions")
+    let window = egui::Window::new("Collision predictions")
         .open(&mut open)
         .default_pos([16.0, 48.0])
         .default_size([500.0, 600.0])
         .vscroll(true)
         .show(context, |ui| sections.all(ui));
+    covered.0 = window.map(|window| {
+        let edges = context.global_style().interaction.resize_grab_radius_side;
+        let egui::Rect { min, max } = window.response.rect.expand(edges) * context.zoom_factor();
+        (camera, Rect::new(min.x, min.y, max.x, max.y))
+    });
     if !open {
         sections.inspector.open = false;
     }

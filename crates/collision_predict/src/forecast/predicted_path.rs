@@ -54,7 +54,7 @@ impl<V: PredictionVector> PredictedPath<V> {
     /// Points from its start to its end, close enough that lines between them look smooth.
     ///
     /// The lines are within 1/128 of the radius of the craft's smallest body, and within 1/4096 of the path's size.
-    /// There are at most 4,096. A path that would need more is finest near its start.
+    /// There are at most 4,096 lines. A path that would need more is finest near its start.
     pub fn points(&self) -> impl Iterator<Item = V> + use<V> {
         self.points_until(self.end)
     }

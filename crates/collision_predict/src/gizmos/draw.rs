@@ -25,8 +25,8 @@ pub(super) const UNDRAWN_COUNT: DiagnosticPath =
 
 /// An endless course is drawn this many seconds long.
 const LONGEST_COURSE: f32 = 600.0;
-/// A curve is drawn to within this share of the width of the view, which is about a pixel.
-const FINENESS: f64 = 1.0 / 1024.0;
+/// A curve is drawn to within this share of the width of the view, which is under a pixel.
+const FINENESS: f64 = 1.0 / 2048.0;
 
 /// The shapes may have this many pieces drawn for each body that the limit allows, since a piece is a line or a few.
 const PIECES_PER_BODY: usize = 16;
@@ -308,7 +308,7 @@ mod tests {
                 .points_within(&|chord| unseen_error::<Vec2>(&[&view], PredictionPlane::Xy, chord));
             let [from, to] = *points.array_windows().find(|[_, to]| to.x > x).unwrap();
             let error = (to - from).normalize().perp_dot(centre - from).abs();
-            assert!(error < width / 500.0, "{error} in a view of {width}");
+            assert!(error < width / 2000.0, "{error} in a view of {width}");
             assert!(points.len() < 100, "{}", points.len());
         }
     }

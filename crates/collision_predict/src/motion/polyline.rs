@@ -51,7 +51,8 @@ impl<V: PredictionVector> Stretch<'_, V> {
         let mut coarse = BinaryHeap::new();
         let check = |span: [f64; 2], coarse: &mut BinaryHeap<(u64, [u64; 2])>| {
             let chord = self.chord(span);
-            if chord.pad > tolerance(&chord) {
+            // A chord runs through the middle of the bend, so the line between its two points is twice as far off.
+            if 2.0 * chord.pad > tolerance(&chord) {
                 let rank = chord.pad / (self.distance(&chord) + f64::from(self.radius));
                 coarse.push((rank.to_bits(), span.map(f64::to_bits)));
             }

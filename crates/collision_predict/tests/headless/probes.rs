@@ -287,6 +287,7 @@ fn the_points_of_a_path_are_right_at_the_scale_of_its_body_however_long_it_is() 
                 .fold(f32::MAX, f32::min);
             let allowed = match radius {
                 0.0 => 0.01 + truth.length() / 1000.0,
+                _ if points.len() < 4097 => radius / 128.0 + 1e-3,
                 _ => radius / 20.0,
             };
             assert!(error <= allowed, "round {round}, step {step}: {error}");

@@ -1,5 +1,7 @@
 //! The scenes, and keeping each one's changes to shared state away from the others.
 
+use std::ops::RangeInclusive;
+
 use bevy::diagnostic::DiagnosticsStore;
 use bevy::prelude::*;
 use collision_predict::prelude::*;
@@ -36,6 +38,7 @@ impl Scene {
 /// Only the tuning scene gets its own back on return. Add this after the plugins that own them.
 pub fn plugin(app: &mut App) {
     Stage::bare().swap(app.world_mut());
+    app.init_resource::<GivenHorizon>();
     app.add_systems(OnEnter(Scene::Tuning), |world: &mut World| {
         if let Some(stage) = world.remove_resource::<Stage>() {
             stage.swap(world);
@@ -47,11 +50,34 @@ pub fn plugin(app: &mut App) {
             if scene == Scene::Tuning {
                 world.insert_resource(stage);
             }
+            world.insert_resource(GivenHorizon::default());
             // One scene's tick times say nothing of the next.
             for diagnostic in world.resource_mut::<DiagnosticsStore>().iter_mut() {
                 diagnostic.clear_history();
             }
         });
+    }
+}
+
+/// The horizon that the present scene last gave the plugin.
+#[derive(Resource, Default)]
+pub struct GivenHorizon(Option<f32>);
+
+impl GivenHorizon {
+    /// Gives the plugin a scene's `own` horizon, and returns that. If the inspector has set another, that
+    /// is taken instead, as nearly as the scene's `range` allows.
+    pub fn share(
+        &mut self,
+        settings: &mut PredictionSettings,
+        own: f32,
+        range: RangeInclusive<f32>,
+    ) -> f32 {
+        let is_edited = self.0.is_some_and(|given| given != settings.horizon);
+        settings.horizon = match is_edited {
+            true => settings.horizon.clamp(*range.start(), *range.end()),
+            false => own,
+        };
+        *self.0.insert(settings.horizon)
     }
 }
 

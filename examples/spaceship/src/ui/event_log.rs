@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use bevy::ecs::system::SystemParam;
+use bevy::platform::time::Instant;
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Color32, RichText};
 use collision_predict::prelude::*;
@@ -88,6 +89,8 @@ struct Entry {
     detail: String,
     /// For a message: how many the latest tick wrote, and for how many ticks in a row there were any.
     repeats: Option<(usize, u64)>,
+    /// When it last fired.
+    fired: Instant,
 }
 
 #[derive(SystemParam)]
@@ -103,6 +106,7 @@ impl Logger<'_, '_> {
             kind,
             detail,
             repeats: None,
+            fired: Instant::now(),
         });
     }
 
@@ -128,12 +132,14 @@ impl Logger<'_, '_> {
                 entry.repeats = entry
                     .repeats
                     .map(|(_, ticks)| (count, ticks + u64::from(count > 0)));
+                entry.fired = Instant::now();
                 entry.detail = detail.unwrap_or_else(|| entry.detail.clone());
             }
             (None, Some(detail)) => self.log.add(Entry {
                 kind,
                 detail,
                 repeats: Some((count, 1)),
+                fired: Instant::now(),
             }),
             (None, None) => {}
         }
@@ -195,9 +201,12 @@ impl EventLog {
                         .monospace()
                         .color(entry.kind.colour),
                 );
+                let age = entry.fired.elapsed().as_secs();
                 ui.weak(match entry.repeats {
-                    None => "once".to_owned(),
-                    Some((0, ticks)) => format!("for {} ticks, now over", format_count(ticks)),
+                    None => format!("{age} s ago"),
+                    Some((0, ticks)) => {
+                        format!("for {} ticks, until {age} s ago", format_count(ticks))
+                    }
                     Some((count, _)) => format!("{} on each tick", format_count(count as u64)),
                 });
             });

@@ -18,6 +18,7 @@ pub fn against_time<'a>(unit: &str, time_label: fn(f64) -> String) -> Plot<'a> {
         .label_spacing(8.0..=12.0)
         .min_thickness(42.0)
         .formatter(|mark, _| match mark.value {
+            large @ 1e4..1e6 => format!("{}k", short(large / 1e3, 1)),
             large @ 1e3..1e9 => format_count(large.round() as u64),
             other => short(other, 2),
         });

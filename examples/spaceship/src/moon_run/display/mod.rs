@@ -22,6 +22,7 @@ use self::news::Headlines;
 use super::keys;
 use crate::Scene;
 use crate::graphics::camera::View;
+use crate::moon_run::simulation::RunSystems;
 use crate::moon_run::simulation::level::Level;
 use crate::moon_run::simulation::outlook::Outlook;
 use crate::moon_run::simulation::run::{Phase, Run};
@@ -45,6 +46,7 @@ pub fn plugin(app: &mut App) {
         structures::plugin,
         wake::plugin,
     ))
+    .add_systems(Update, panels::share_horizon.in_set(RunSystems::Clock))
     .add_systems(
         EguiPrimaryContextPass,
         show.run_if(in_state(Scene::MoonRun)),

@@ -6,13 +6,30 @@ use std::str::FromStr;
 
 use bevy::prelude::*;
 use bevy_egui::egui::{self, emath::Numeric};
+use collision_predict::prelude::*;
 use collision_predict_egui::NumberField;
 
 use super::Switches;
+use crate::app::scene::GivenHorizon;
 use crate::moon_run::simulation::level::{LEVEL_COUNT, Level};
 use crate::moon_run::simulation::run::{Phase, Run};
 use crate::moon_run::simulation::ship::Controls;
 use crate::ui::{layout, theme};
+
+const LOOK_AHEADS: RangeInclusive<f32> = 0.0..=8.0;
+
+/// Only the ship looks ahead here, so the inspector's horizon stands for its look-ahead.
+pub fn share_horizon(
+    mut level: ResMut<Level>,
+    mut settings: ResMut<PredictionSettings>,
+    mut given: ResMut<GivenHorizon>,
+) {
+    let seconds = given.share(&mut settings, level.ship.look_ahead, LOOK_AHEADS);
+    level
+        .reborrow()
+        .map_unchanged(|level| &mut level.ship.look_ahead)
+        .set_if_neq(seconds);
+}
 
 /// The levels and the switches.
 pub fn top_bar(
@@ -61,7 +78,7 @@ pub fn tuning(ui: &mut egui::Ui, level: &mut Level, run: &mut Run) {
             slider(ui, "Tank", &mut ship.tank, 100.0..=3000.0);
             slider(ui, "Hull", &mut ship.hull, 1..=9);
             slider(ui, "Shots", &mut ship.shots, 0..=12);
-            slider(ui, "Look ahead", &mut ship.look_ahead, 0.0..=8.0);
+            slider(ui, "Look ahead", &mut ship.look_ahead, LOOK_AHEADS);
         });
         if let Some(station) = station {
             section(ui, "Station", |ui| {

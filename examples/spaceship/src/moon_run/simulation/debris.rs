@@ -78,6 +78,7 @@ fn spawn_rocks(
             position.y += REACH;
         }
         commands.spawn((
+            Name::new(format!("rock {}", index + 1)),
             Rock {
                 index,
                 lane: position.x,

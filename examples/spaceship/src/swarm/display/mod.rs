@@ -12,6 +12,7 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use bevy_egui::egui;
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass};
+use collision_predict::prelude::*;
 
 use self::picture::Lens;
 use crate::Scene;
@@ -40,6 +41,7 @@ struct Panels<'w, 's> {
     arena: Res<'w, Arena>,
     clock: Res<'w, Clock>,
     history: Res<'w, History>,
+    predictions: Res<'w, Predictions>,
     controls: ResMut<'w, Controls>,
     lens: ResMut<'w, Lens>,
     view: ResMut<'w, View>,
@@ -93,7 +95,9 @@ impl Panels<'_, '_> {
         self.controls.paused ^= theme::main_button(ui, action).clicked();
         self.controls.view_fits |= ui.button("Fit view").clicked();
         ui.add_space(16.0);
-        let hint = if self.controls.everyone_dodges {
+        let hint = if self.predictions.is_truncated() {
+            "The plugin stopped at its limit, so some collisions are missing."
+        } else if self.controls.everyone_dodges {
             "Green bodies are giving way. Press L for another layout."
         } else {
             "Yellow bodies are about to collide. Press D to let them dodge."

@@ -15,6 +15,8 @@ const SHORTEST_SPAN: f64 = 3.0;
 const WORDS_HEIGHT: f32 = 136.0;
 const LEAST_PLOT_HEIGHT: f32 = 70.0;
 
+/// The milliseconds that the README gives for the largest swarm.
+const HEADLINE: f64 = 3.0;
 const WHY: &str = "The headline figure is for bodies that hold their course, in a release build. Here bodies \
     bounce and curve, and once a few in a hundred turn, each tick searches from scratch. Software rendering \
     can double that, since it takes the same cores.";
@@ -51,7 +53,9 @@ pub fn show(ui: &mut egui::Ui, history: &History, height: f32) {
     ui.separator();
     ui.horizontal(|ui| {
         theme::heading(ui, "Cost of a tick");
-        ui.weak("(why so much?)").on_hover_text(WHY);
+        if latest.milliseconds > HEADLINE {
+            ui.weak("(why so much?)").on_hover_text(WHY);
+        }
     });
     let cost = |milliseconds: f64| {
         format!(

@@ -3,7 +3,7 @@
 use bevy_egui::egui::{self, RichText};
 use collision_predict_egui::NumberField;
 
-use crate::swarm::simulation::controls::{COUNTS, Controls};
+use crate::swarm::simulation::controls::{COUNTS, Controls, HORIZONS};
 use crate::swarm::simulation::layouts::Layout;
 use crate::ui::theme;
 
@@ -42,7 +42,7 @@ pub fn show(ui: &mut egui::Ui, controls: &mut Controls) {
     });
 
     let horizon = NumberField::new("Horizon seconds", &mut controls.horizon);
-    let horizon = horizon.with_range(0.1..=5.0).with_unit(" s");
+    let horizon = horizon.with_range(HORIZONS).with_unit(" s");
     let help = "How far ahead the prediction looks.";
     row(ui, "Horizon", help, horizon.with_logarithmic_slider());
 

@@ -61,7 +61,7 @@ fn warn(
             if let Ok((mut signals, _)) = bodies.get_mut(body) {
                 // The soonest comes first.
                 signals.threat.get_or_insert(Warning {
-                    urgency: 1.0 - (hit.impact.time / controls.horizon).min(1.0),
+                    urgency: 1.0 - hit.impact.time / controls.horizon,
                     point: hit.impact.point,
                 });
             }

@@ -8,11 +8,14 @@ use collision_predict::prelude::*;
 use super::SwarmSystems;
 use super::layouts::Layout;
 use crate::Scene;
+use crate::app::scene::GivenHorizon;
 use crate::input::keyboard::{GameKeys, ReadGameKeys};
 use crate::ui::pages;
 
 /// How many bodies there may be.
 pub const COUNTS: RangeInclusive<usize> = 100..=100_000;
+/// How many seconds the prediction may look ahead.
+pub const HORIZONS: RangeInclusive<f32> = 0.1..=5.0;
 /// The counts that the arrow keys step through.
 const COUNT_STEPS: [usize; 7] = [100, 300, 1_000, 3_000, 10_000, 30_000, 100_000];
 
@@ -52,8 +55,6 @@ pub struct Controls {
     pub curving_percent: f32,
     /// How many seconds the prediction looks ahead.
     pub horizon: f32,
-    /// The horizon that the plugin was last given.
-    given_horizon: f32,
     /// Whether the bodies steer round each other.
     pub everyone_dodges: bool,
     /// Whether time has stopped. The prediction carries on.
@@ -69,7 +70,6 @@ impl Default for Controls {
             count: Layout::Field.usual_count(),
             curving_percent: 10.0,
             horizon: 1.0,
-            given_horizon: 1.0,
             everyone_dodges: false,
             paused: false,
             view_fits: true,
@@ -85,18 +85,17 @@ impl Controls {
     }
 }
 
-fn start_playing(mut controls: ResMut<Controls>, settings: Res<PredictionSettings>) {
-    controls.given_horizon = settings.horizon;
+fn start_playing(mut controls: ResMut<Controls>) {
     controls.paused = false;
     controls.view_fits = true;
 }
 
-/// Gives the plugin the horizon, once the controls have taken any that the inspector set.
-fn share_horizon(mut controls: ResMut<Controls>, mut settings: ResMut<PredictionSettings>) {
-    if settings.horizon != controls.given_horizon {
-        controls.horizon = settings.horizon;
-    }
-    (settings.horizon, controls.given_horizon) = (controls.horizon, controls.horizon);
+fn share_horizon(
+    mut controls: ResMut<Controls>,
+    mut settings: ResMut<PredictionSettings>,
+    mut given: ResMut<GivenHorizon>,
+) {
+    controls.horizon = given.share(&mut settings, controls.horizon, HORIZONS);
 }
 
 fn read_keys(keys: Res<GameKeys>, mut controls: ResMut<Controls>) {

@@ -39,7 +39,7 @@ pub struct Scenario {
     pub horizon: f32,
     /// Whether an exact graze is a collision.
     pub touching: Touching,
-    /// How many seconds a curve or a shape is followed for, unless the horizon is further and not endless.
+    /// How many seconds a curve is followed for, unless the horizon is further and not endless.
     pub curve_horizon: f32,
     /// The ship moves as it would in a game with steps of this many seconds. Zero gives the true curve.
     pub integration_step: f32,

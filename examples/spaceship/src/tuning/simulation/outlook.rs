@@ -117,7 +117,8 @@ fn read_predictions(
     };
     let is_truncated = predictions.is_truncated() && moons.iter().all(|moon| moon.doubt.is_none());
     for (moon, impact) in moons.iter_mut().zip(impacts) {
-        moon.impact = impact;
+        // With an endless horizon, the messages follow a spin less far than the assessment does.
+        moon.impact = impact.or(moon.impact.filter(|_| !is_truncated));
         moon.contact = impact.map(|impact| impact.time).or(moon.contact);
         moon.doubt = moon.doubt.or(is_truncated.then_some(Doubt::Limit));
     }

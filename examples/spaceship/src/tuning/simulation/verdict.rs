@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use collision_predict::prelude::*;
 
-use super::foresight::{Doubt, Foresight};
+use super::foresight::{Doubt, Foresight, Pass};
 use crate::tuning::{Scenario, Solid};
 use crate::ui::numbers::{fixed, seconds, short};
 
@@ -23,7 +23,7 @@ pub enum Verdict {
     Touch,
     /// They will meet, but later than the horizon.
     BeyondHorizon,
-    /// The gap is still shrinking where the pair is followed no further.
+    /// There is no contact as far as the pair is followed, but one may yet come.
     StillClosing,
     /// The ship will pass by.
     Miss,
@@ -58,6 +58,8 @@ pub struct Assessment {
     pub is_curved: bool,
     /// For how many seconds the pair was followed. Circles on straight lines are followed for ever.
     pub span: f32,
+    /// Whether a miss may still turn into a hit after the `span`.
+    is_open: bool,
     /// Seconds until their bounding circles meet, on the same paths.
     circles_meet: Option<f32>,
     touching: Touching,
@@ -86,6 +88,7 @@ impl Assessment {
             hit_since: None,
             is_curved: false,
             span: f32::INFINITY,
+            is_open: false,
             circles_meet: contact,
             touching,
         }
@@ -94,6 +97,36 @@ impl Assessment {
     /// Whether either body is not a circle.
     pub fn has_shapes(&self) -> bool {
         !(self.ship.is_round() && self.moon.is_round())
+    }
+
+    /// The rate of each shape that spins, in degrees a second.
+    fn spins(&self) -> impl Iterator<Item = f32> {
+        let shapes = [self.ship, self.moon]
+            .into_iter()
+            .filter(|solid| !solid.is_round());
+        shapes
+            .map(|solid| solid.spin.abs())
+            .filter(|&spin| spin > 0.0)
+    }
+
+    /// For shapes on straight lines: the seconds after which they can come no closer than they have been.
+    fn settled_after(&self) -> f32 {
+        let circles = closest_approach(self.ship.body, self.moon.body);
+        let speed = self
+            .ship
+            .velocity
+            .as_dvec2()
+            .distance(self.moon.velocity.into());
+        if speed == 0.0 {
+            // One spin comes round again after a turn. Two may never repeat, which matters only within reach.
+            let turn = self.spins().map(|spin| 360.0 / spin).fold(0.0, f32::max);
+            let may_meet = self.spins().count() == 2 && circles.clearance <= 0.0;
+            return if may_meet { f32::INFINITY } else { turn };
+        }
+        // Their gap is at most the distance between their centres, and at least that less both radii.
+        let radii = f64::from(self.ship.radius) + f64::from(self.moon.radius);
+        let beyond = (radii * (2.0 * f64::from(circles.distance) + radii)).sqrt();
+        circles.time + (beyond / speed) as f32
     }
 
     /// Whether the working gives the true answer, as it does for circles on straight lines.
@@ -130,15 +163,18 @@ impl Assessment {
         match self.impact {
             _ if self.hit_since.is_some() => Verdict::Hit,
             None if self.doubt.is_some() => Verdict::Unknown,
+            None if self.is_open => Verdict::StillClosing,
             _ if clearance == 0.0 && (self.impact.is_some() || time <= self.horizon) => {
                 Verdict::Touch
             }
             Some(impact) if impact.time == 0.0 => Verdict::InContact,
             Some(_) => Verdict::Collision,
             None if clearance <= 0.0 => Verdict::BeyondHorizon,
-            None if time >= self.span => Verdict::StillClosing,
             None if self.is_curved => Verdict::Miss,
-            None if self.ship.velocity == self.moon.velocity && time == 0.0 => Verdict::Still,
+            None if self.ship.velocity == self.moon.velocity && self.spins().count() == 0 => {
+                Verdict::Still
+            }
+            None if self.ship.velocity == self.moon.velocity => Verdict::Miss,
             None if time == 0.0 => Verdict::MovingAway,
             None => Verdict::Miss,
         }
@@ -157,7 +193,7 @@ impl Assessment {
             Verdict::Collision => format!("Collision in {contact}"),
             Verdict::Touch => format!("Just touches in {contact}"),
             Verdict::BeyondHorizon => format!("Clear for {}", seconds(self.horizon, decimals)),
-            Verdict::StillClosing => format!("Clear for {}", seconds(self.approach.time, decimals)),
+            Verdict::StillClosing => format!("Clear for {}", seconds(self.span, decimals)),
             Verdict::Miss => format!("Misses by {}", fixed(self.approach.clearance, decimals)),
             Verdict::MovingAway => "Moving away".to_owned(),
             Verdict::Still => "Keeping its distance".to_owned(),
@@ -218,6 +254,9 @@ impl Assessment {
                     "contact in {} is beyond the horizon",
                     time(self.contact_time())
                 )
+            }
+            (Verdict::StillClosing, None) if self.approach.time != self.span => {
+                "followed no further, and they may yet meet".to_owned()
             }
             (Verdict::StillClosing, None) => {
                 format!(
@@ -307,7 +346,12 @@ pub fn assess_with_path(scenario: &Scenario) -> (Vec<Assessment>, Option<Predict
         f32::INFINITY => scenario.curve_horizon,
         horizon => horizon.max(scenario.curve_horizon),
     };
-    let foresight = Foresight::new(scenario, span);
+    // Shapes on straight lines are followed until they have passed, however long that takes.
+    let shaped = moons.iter().filter(|moon| !is_curved && moon.has_shapes());
+    let passed = shaped
+        .map(Assessment::settled_after)
+        .filter(|time| time.is_finite());
+    let foresight = Foresight::new(scenario, passed.fold(span, f32::max));
     let circles =
         (is_curved && scenario.has_shapes()).then(|| Foresight::new(&scenario.as_circles(), span));
     for moon in moons.iter_mut().filter(|moon| !moon.is_as_worked()) {
@@ -322,9 +366,21 @@ pub fn assess_with_path(scenario: &Scenario) -> (Vec<Assessment>, Option<Predict
         (moon.approach, moon.span) = (approach, path.end_time());
         // A contact stands however short the span, but a miss does not.
         moon.doubt = (contact.is_none() && moon.span < span).then_some(Doubt::TooMuchWork);
-        if let Some(circles) = &circles {
-            let contact = circles.as_ref().ok().and_then(|it| it.passes[moon.index].0);
-            moon.circles_meet = contact.map(|contact| contact.time);
+        // The gap between shapes that spin swings to and fro, so their circles tell whether they are still near.
+        let circles = circles
+            .as_ref()
+            .and_then(|it| Some(it.as_ref().ok()?.passes[moon.index]));
+        let is_near = |(contact, approach): Pass| match contact {
+            Some(contact) => contact.exit_time >= path.end_time(),
+            None => approach.time >= path.end_time(),
+        };
+        moon.is_open = contact.is_none()
+            && match is_curved {
+                true => is_near((None, approach)) || circles.is_some_and(is_near),
+                false => moon.settled_after() > moon.span,
+            };
+        if is_curved {
+            moon.circles_meet = circles.and_then(|(contact, _)| Some(contact?.time));
         }
     }
     let path = foresight.ok().filter(|_| is_curved).map(|it| it.path);

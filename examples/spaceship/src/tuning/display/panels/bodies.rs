@@ -167,13 +167,17 @@ fn force_row(ui: &mut egui::Ui, name: &str, hint: &str, fields: impl FnOnce(&mut
 /// A still moon, at whichever of a ring of places in sight has the most room.
 fn new_moon(flight: &Flight, view: &View) -> Body {
     let scenario = flight.now();
+    // The flight is replayed with the new moon, so that keeps clear of where the ship has been too.
+    let flown = (0..=32).map(|step| {
+        flight
+            .course()
+            .ship_at(flight.clock() * f64::from(step) / 32.0)
+    });
+    let solids = flown.chain(scenario.moons.iter().map(|moon| moon.solid));
+    let bodies: Vec<_> = solids.map(|solid| solid.body).collect();
     let room = |place: &DVec2| {
         let gap = |body: &Body| place.distance(body.position.into()) - f64::from(body.radius);
-        scenario
-            .moons
-            .iter()
-            .map(|moon| gap(&moon.body))
-            .fold(gap(&scenario.ship), f64::min)
+        bodies.iter().map(gap).fold(f64::INFINITY, f64::min)
     };
     let ring = f64::from(view.area.size().min_elem()) * 0.32 * view.scale();
     let place = (0..24)

@@ -124,3 +124,40 @@ fn a_ship_of_any_shape_can_lift_off_after_a_crash() {
         assert_eq!(urgent(&app).verdict(), Verdict::MovingAway, "{shape:?}");
     }
 }
+
+#[test]
+fn a_slow_shape_is_followed_until_it_has_passed_and_is_never_cleared_early() {
+    let mut random = fastrand::Rng::with_seed(7);
+    let (mut hits, mut open) = (0, 0);
+    for round in 0..90 {
+        let mut scenario = preset("Head-on");
+        scenario.ship.shape = Shape::ALL[1 + round % 3];
+        scenario.ship.spin = [0.0, 1.0, 50.0][round / 3 % 3];
+        scenario.ship.angle = 360.0 * random.f32();
+        scenario.ship.velocity = scenario
+            .ship
+            .velocity
+            .rotate(Vec2::from_angle(0.6 * random.f32() - 0.3))
+            * 0.03;
+        scenario.drag = if round % 10 == 0 { 1e-4 } else { 0.0 };
+        if round % 7 == 0 {
+            (scenario.ship.position, scenario.ship.velocity) = (Vec2::new(45.0, 140.0), Vec2::ZERO);
+        }
+        let told = urgent(&headless(scenario.clone()));
+        let mut flight = Flight::new(scenario);
+        flight.scrub(900.0);
+        match (told.verdict(), flight.crash()) {
+            (Verdict::StillClosing, _) if told.is_curved => open += 1,
+            (Verdict::Collision, Some(crash)) => {
+                hits += 1;
+                assert!(
+                    (crash.time - f64::from(told.contact.unwrap())).abs() < 0.1,
+                    "round {round}"
+                );
+            }
+            (Verdict::Miss | Verdict::Still, None) | (Verdict::InContact, _) => {}
+            other => panic!("round {round}: {other:?}"),
+        }
+    }
+    assert!(hits > 20 && open > 3, "{hits}, {open}");
+}
