@@ -30,7 +30,8 @@ impl<V: PredictionVector> Stretch<'_, V> {
     pub fn points(&self) -> Vec<V> {
         let whole = self.chord(self.span());
         let of_path = ((whole.to - whole.from).length() + whole.pad) * SHARE_OF_A_LENGTH;
-        let least_distance = of_path * f64::from(f32::EPSILON);
+        // Without a least distance, the line at the start of a path from rest would be halved for ever.
+        let least_distance = (of_path * f64::from(f32::EPSILON)).min(1.0);
         self.points_within(&|chord| {
             // A point has no size to go by. A view that shows both the start and this chord is at least
             // as wide as the distance between them.
