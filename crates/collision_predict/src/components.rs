@@ -4,7 +4,7 @@ use bevy_app::App;
 use bevy_derive::{Deref, DerefMut};
 use bevy_ecs::{lifecycle::HookContext, prelude::*, world::DeferredWorld};
 use bevy_math::{Vec2, Vec3};
-use bevy_reflect::prelude::*;
+use bevy_reflect::{prelude::*, serde::ReflectDeserializeWithRegistry};
 use bevy_transform::components::Transform;
 
 use crate::geometry::PredictionVector;
@@ -139,8 +139,10 @@ impl Default for PredictionLayers {
 /// A pair uses the larger of its two, so one body's short sight never blinds another.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[reflect(Component, Default)]
+#[reflect(Component, Default, DeserializeWithRegistry)]
 pub struct LookAhead(#[cfg_attr(feature = "serde", serde(with = "crate::serde_float"))] pub f32);
+
+crate::serde_float::may_be_endless!(LookAhead);
 
 impl Default for LookAhead {
     fn default() -> Self {
@@ -160,11 +162,13 @@ pub(crate) const DEFAULT_HORIZON: f32 = 5.0;
 /// A NaN or negative margin warns once and counts as none.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[reflect(Component, Default)]
+#[reflect(Component, Default, DeserializeWithRegistry)]
 #[type_path = "collision_predict::near_misses"]
 pub struct NearMissMargin(
     #[cfg_attr(feature = "serde", serde(with = "crate::serde_float"))] pub f32,
 );
+
+crate::serde_float::may_be_endless!(NearMissMargin);
 
 /// Takes the entity's place in choosing `a` and `b`, and in every order, so that two apps whose bodies
 /// have the same keys and numbers give the same results and events, whatever their entity ids.

@@ -45,8 +45,8 @@
 //! | A top, or a body that tumbles | [`Precession`] beside its [`Spin3d`] |
 //! | A turret or a station | [`Spin2d`], with a [`SpinPivot`] if it is not about the origin |
 //!
-//! [`MoveBodiesPlugin`] flies crafts along these paths. A game that moves its own sets
-//! [`PredictionSettings::integration_step`].
+//! [`MoveBodiesPlugin`] flies crafts along these paths. If the game moves its own, the plugin learns
+//! its [integration step](PredictionSettings::integration_step) from how they move.
 //!
 //! # Shapes
 //!
@@ -101,7 +101,7 @@
 //! # Cargo features
 //!
 //! - `gizmos`: `PredictionGizmosPlugin`, which draws bodies and predictions.
-//! - `serde`: serialization for components, settings and results.
+//! - `serde`: serialization for components, settings and results. Saving through reflection, as a scene does, needs no feature.
 
 // docs/architecture.md says what each of these holds, and how a tick goes through them.
 mod bodies;
@@ -125,10 +125,11 @@ mod parallel;
 mod pipeline;
 mod plugin;
 mod predictions;
+mod remembered;
+mod respawns;
 mod sampling;
 mod scene;
 mod schedule;
-#[cfg(feature = "serde")]
 mod serde_float;
 mod settings;
 mod shapes;
@@ -141,6 +142,16 @@ mod warnings;
 #[doc(inline)]
 pub use prelude::*;
 
+/// What a bridge to a physics engine needs besides. It is no part of the API for games, and may change in any release.
+#[doc(hidden)]
+pub mod bridging {
+    pub use crate::{
+        bodies::{EngineBody, EngineRules, EngineStep},
+        motion::replannable,
+        remembered::Remembered,
+    };
+}
+
 /// Everything that a game needs.
 pub mod prelude {
     #[cfg(feature = "gizmos")]
@@ -152,8 +163,8 @@ pub mod prelude {
         },
         diagnostics::PredictionDiagnostics,
         forecast::{
-            BlockedArc, DodgeLimits, Forecast, Forecast3d, ForecastError, ForecastHit,
-            PredictedPath, Probe,
+            BlockedArc, DodgeLimits, Forecast, Forecast3d, ForecastArgument, ForecastError,
+            ForecastHit, PredictedPath, Probe,
         },
         geometry::{
             Approach, Body, Impact, Intercept, NoCourse, PredictionVector, Touching,

@@ -4,8 +4,8 @@
 
 use bevy_app::App;
 use bevy_derive::{Deref, DerefMut};
-use bevy_ecs::{prelude::*, reflect::ReflectFromWorld};
-use bevy_reflect::prelude::*;
+use bevy_ecs::{entity::MapEntities, prelude::*, reflect::ReflectFromWorld};
+use bevy_reflect::{prelude::*, serde::ReflectDeserializeWithRegistry};
 
 /// The craft is gone after this many seconds, so nothing later is predicted for it. A pair uses the
 /// smaller. The default is never.
@@ -14,8 +14,10 @@ use bevy_reflect::prelude::*;
 /// below zero, leaves the body out with a warning.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Deref, DerefMut, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[reflect(Component, Default)]
+#[reflect(Component, Default, DeserializeWithRegistry)]
 pub struct ExpiresIn(#[cfg_attr(feature = "serde", serde(with = "crate::serde_float"))] pub f32);
+
+crate::serde_float::may_be_endless!(ExpiresIn);
 
 impl Default for ExpiresIn {
     fn default() -> Self {
@@ -25,7 +27,7 @@ impl Default for ExpiresIn {
 
 /// This craft never pairs with the craft of that entity, as a shot does not with its shooter. If that
 /// entity is scenery, it stands for itself and all that is under it.
-#[derive(Component, FromTemplate, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[derive(Component, FromTemplate, MapEntities, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, FromWorld)]
 pub struct Ignores(#[entities] pub Entity);

@@ -19,7 +19,7 @@ use crate::parallel::Workers;
 use crate::predictions::{KEPT_WHEN_TRUNCATED, Predictions, Publisher};
 use crate::scene::{Scene, Scenery, Stops};
 use crate::schedule::TickSystems;
-use crate::settings::CheckedSettings;
+use crate::settings::{CheckedSettings, FOR_EVER};
 use crate::warnings::WarnedAbout;
 
 /// On the web, asking the time panics unless the game has turned on Bevy's `web` feature.
@@ -103,7 +103,7 @@ impl<V: PredictionVector> LatestTick<V> {
     fn limits(&self) -> Limits {
         let spare = self.settings.spare_pairs().saturating_mul(2);
         Limits {
-            results: self.settings.max_predictions,
+            results: self.settings.most_predictions(self.bodies.len()),
             pairs: spare.saturating_add(PAIRS_PER_BODY * self.bodies.len()),
         }
     }
@@ -185,7 +185,7 @@ impl<V: PredictionVector> LatestTick<V> {
             let mut others = self.bodies.iter().filter(|&other| own.pairs_with(other));
             others.any(|other| {
                 let (horizon, mut budget) = (own.horizon_with(other), Budget::default());
-                narrow_phase::is_beyond_known([own, other], horizon, &self.settings)
+                narrow_phase::is_beyond_known([own, other], horizon)
                     && narrow_phase::impact([own, other], horizon, &self.settings, &mut budget)
                         .is_err()
             })
@@ -194,6 +194,29 @@ impl<V: PredictionVector> LatestTick<V> {
         self.testers.iter().any(|tester| tester.is_in_doubt)
             || cut_short.len() > MOST_CUT_SHORT
             || cut_short.iter().any(|&slot| is_open(slot))
+    }
+
+    /// How far every endless horizon was followed, if that was not for ever.
+    fn endless_horizon(&self) -> Option<f32> {
+        let bodies = &self.bodies;
+        if !bodies.has_extras()
+            || !bodies
+                .records()
+                .iter()
+                .any(|body| body.horizon == f32::INFINITY)
+        {
+            return None;
+        }
+        let bent = bodies
+            .iter()
+            .filter(|body| body.is_bent() && body.filter.is_active());
+        let horizons = bent.map(|body| match body.spins().next() {
+            Some(_) => self.settings.on_curves(f32::INFINITY),
+            None => bodies.endless_horizon(body.course()),
+        });
+        horizons
+            .reduce(f32::min)
+            .filter(|&horizon| horizon < FOR_EVER)
     }
 
     /// The pairs that moved within a margin during the tick just gone, in no particular order.
@@ -259,6 +282,7 @@ fn tick<V: Dimension>(
         &latest.testers,
         &latest.bodies,
         cut,
+        latest.endless_horizon(),
         |collisions, near_misses| {
             if latest.bodies.has_stoppers() {
                 is_in_doubt |= Stops::settle(latest, is_complete, collisions, near_misses);
@@ -269,6 +293,7 @@ fn tick<V: Dimension>(
     latest.duration = start.map_or(Duration::ZERO, |start| start.elapsed());
 
     if !is_complete && warned_limit.is_new(limit) {
+        let limit = latest.limits().results;
         log::warn!(
             "There are more than {limit} predictions, or too many bodies close together, so some \
              are left out. Disable bodies that are parked, use PredictionLayers or a shorter horizon, \

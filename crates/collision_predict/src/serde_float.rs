@@ -5,9 +5,20 @@
 
 use core::fmt;
 
-use serde::{Deserialize, Deserializer, Serializer, de};
+use bevy_reflect::{
+    FromReflect, PartialReflect, TypePath, TypeRegistration, TypeRegistry, Typed,
+    serde::{ReflectDeserializerProcessor, TypedReflectDeserializer},
+};
+use serde::{
+    Deserialize, Deserializer,
+    de::{self, DeserializeSeed},
+};
 
-pub(crate) fn serialize<S: Serializer>(value: &f32, serializer: S) -> Result<S::Ok, S::Error> {
+#[cfg(feature = "serde")]
+pub(crate) fn serialize<S: serde::Serializer>(
+    value: &f32,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
     if serializer.is_human_readable() && (value.is_nan() || *value == f32::NEG_INFINITY) {
         serializer.collect_str(value)
     } else {
@@ -23,7 +34,60 @@ pub(crate) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<
     }
 }
 
+/// The bits of a NaN that no sum gives. In a format with no field names, it tells that more fields follow.
+#[cfg(feature = "serde")]
+pub(crate) const HAS_MORE: u32 = 0x7fc0_d0d6;
+
+/// An `f32` that is saved in this way.
+#[cfg(feature = "serde")]
+#[derive(Clone, Copy, serde::Serialize, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct Float(#[serde(with = "self")] pub f32);
+
+/// Lets reflection load a type that may hold an infinite `f32`. The type must also name `DeserializeWithRegistry` among its
+/// reflected traits.
+macro_rules! may_be_endless {
+    ($kind:ident $(<$vector:ident>)?) => {
+        impl<'de, $($vector: PredictionVector)?> bevy_reflect::serde::DeserializeWithRegistry<'de> for $kind$(<$vector>)? {
+            fn deserialize<D: serde::Deserializer<'de>>(
+                deserializer: D,
+                registry: &bevy_reflect::TypeRegistry,
+            ) -> Result<Self, D::Error> {
+                $crate::serde_float::reflected(deserializer, registry)
+            }
+        }
+    };
+}
+pub(crate) use may_be_endless;
+
+/// Loads a value just as reflection would, but with each `f32` read as this module does.
+pub(crate) fn reflected<'de, T: FromReflect + Typed + TypePath, D: Deserializer<'de>>(
+    deserializer: D,
+    registry: &TypeRegistry,
+) -> Result<T, D::Error> {
+    // The type's own registration would lead straight back here.
+    let (bare, mut floats) = (TypeRegistration::of::<T>(), AnyFloat);
+    let value = TypedReflectDeserializer::with_processor(&bare, registry, &mut floats)
+        .deserialize(deserializer)?;
+    T::from_reflect(&*value)
+        .ok_or_else(|| de::Error::custom(format_args!("a {} lacks a field", T::short_type_path())))
+}
+
 struct AnyFloat;
+
+impl ReflectDeserializerProcessor for AnyFloat {
+    fn try_deserialize<'de, D: Deserializer<'de>>(
+        &mut self,
+        registration: &TypeRegistration,
+        _: &TypeRegistry,
+        deserializer: D,
+    ) -> Result<Result<Box<dyn PartialReflect>, D>, D::Error> {
+        match registration.type_info().is::<f32>() {
+            true => Ok(Ok(Box::new(deserialize(deserializer)?))),
+            false => Ok(Err(deserializer)),
+        }
+    }
+}
 
 impl de::Visitor<'_> for AnyFloat {
     type Value = f32;

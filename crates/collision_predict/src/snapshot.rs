@@ -1,18 +1,23 @@
 //! Saving and restoring all that the plugin remembers, for rollback.
 
 use core::fmt;
+use std::borrow::Cow;
 
 use bevy_ecs::{
-    entity::{EntityMapper, MapEntities},
+    entity::{EntityHashMap, EntityMapper, MapEntities},
     prelude::*,
 };
 use bevy_math::{Vec2, Vec3};
 
-use crate::bodies::SavedBodies;
+use crate::bodies::{EngineStep, LearnedSteps, SavedBodies};
 use crate::geometry::PredictionVector;
+use crate::movement::Unrounded;
 use crate::near_misses::Visits;
+use crate::pair_rules::Ignores;
 use crate::pipeline::LatestTick;
 use crate::predictions::{Predictions, replay_messages};
+use crate::remembered::{SavedComponents, each};
+use crate::respawns::{Noting, Respawns};
 use crate::settings::CheckedSettings;
 use crate::steering::SavedSteering;
 use crate::threats::SavedThreats;
@@ -33,8 +38,15 @@ use crate::velocity_sources::SavedEstimates;
 /// app.update();
 /// snapshot.restore(app.world_mut());
 /// ```
-#[derive(Resource, Clone, Default, MapEntities)]
+#[derive(Resource, Clone, Default)]
 pub struct PredictionSnapshot {
+    saved: Saved,
+    /// The entities that it has been mapped from, each with the one that took its place.
+    mapped: EntityHashMap<Entity>,
+}
+
+#[derive(Clone, Default, MapEntities)]
+struct Saved {
     #[entities]
     circles: SavedDimension<Vec2>,
     #[entities]
@@ -43,33 +55,70 @@ pub struct PredictionSnapshot {
     threats: SavedThreats,
     #[entities]
     estimates: SavedEstimates,
+    #[entities]
+    unrounded: Unrounded,
+    #[entities]
+    components: SavedComponents,
+    engine_step: Option<EngineStep>,
 }
 
 impl PredictionSnapshot {
     /// Takes it between two ticks. Without the plugin it is empty, as is the default.
     pub fn take(world: &World) -> Self {
-        Self {
+        let saved = Saved {
             circles: SavedDimension::take(world).unwrap_or_default(),
             spheres: SavedDimension::take(world).unwrap_or_default(),
             threats: SavedThreats::take(world),
             estimates: SavedEstimates::take(world),
+            unrounded: world.get_resource().cloned().unwrap_or_default(),
+            components: SavedComponents::take(world),
+            engine_step: world.get_resource().copied(),
+        };
+        Self {
+            saved,
+            mapped: EntityHashMap::default(),
         }
     }
 
-    /// Puts everything back: [`Predictions`], what questions see, the lists in
-    /// [`Threats`](crate::Threats), passes under way, estimated velocities and what [`Steering`](crate::Steering) chose. It triggers no event.
+    /// Puts everything back: [`Predictions`], what questions see, the lists in [`Threats`](crate::Threats), passes under way,
+    /// estimated velocities, learned integration steps, what [`Steering`](crate::Steering) chose, and what
+    /// [`MoveBodiesPlugin`](crate::MoveBodiesPlugin) and the bridges remember. It triggers no event.
     ///
     /// The messages of that tick wait again until the next, for readers that run before the plugin.
+    /// An entity that an earlier rollback spawned anew needs no second mapping.
     pub fn restore(&self, world: &mut World) {
         if !world.contains_resource::<LatestTick<Vec2>>() {
             log::warn!("A PredictionSnapshot has nothing to restore: add CollisionPredictPlugin.");
             return;
         }
-        self.circles.restore(world);
-        self.spheres.restore(world);
-        self.threats.restore(world);
-        self.estimates.restore(world);
+        world.get_resource_or_init::<Respawns>().note(&self.mapped);
+        let mut successors = world.resource::<Respawns>().living(world.entities());
+        let mut saved = Cow::Borrowed(&self.saved);
+        if !successors.is_empty() {
+            saved.to_mut().map_entities(&mut successors);
+            let ignoring = each::<Ignores>(world)
+                .filter_map(|(entity, own)| Some((entity, Ignores(*successors.get(&own.0)?))));
+            world.insert_batch(ignoring.collect::<Vec<_>>());
+        }
+        saved.circles.restore(world);
+        saved.spheres.restore(world);
+        saved.threats.restore(world);
+        saved.estimates.restore(world);
+        saved.components.restore(world);
+        if let Some(mut unrounded) = world.get_resource_mut::<Unrounded>() {
+            unrounded.clone_from(&saved.unrounded);
+        }
+        if let Some(step) = saved.engine_step {
+            world.insert_resource(step);
+        }
         replay_messages(world);
+    }
+}
+
+impl MapEntities for PredictionSnapshot {
+    fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
+        self.saved
+            .map_entities(&mut Noting(mapper, &mut self.mapped));
     }
 }
 
@@ -88,6 +137,7 @@ struct SavedDimension<V: PredictionVector> {
     predictions: Predictions<V>,
     visits: Visits<V>,
     steering: SavedSteering<V>,
+    steps: LearnedSteps<V>,
 }
 
 impl<V: PredictionVector> SavedDimension<V> {
@@ -99,6 +149,7 @@ impl<V: PredictionVector> SavedDimension<V> {
             predictions: world.get_resource::<Predictions<V>>()?.clone(),
             visits: world.get_resource::<Visits<V>>()?.clone(),
             steering: SavedSteering::take(world),
+            steps: world.get_resource::<LearnedSteps<V>>()?.clone(),
         })
     }
 
@@ -107,6 +158,7 @@ impl<V: PredictionVector> SavedDimension<V> {
         latest.restore(self.settings, &self.bodies);
         world.insert_resource(self.predictions.clone());
         world.insert_resource(self.visits.clone());
+        world.insert_resource(self.steps.clone());
         self.steering.restore(world);
     }
 }
@@ -117,5 +169,6 @@ impl<V: PredictionVector> MapEntities for SavedDimension<V> {
         self.predictions.map_entities(mapper);
         self.visits.map_entities(mapper);
         self.steering.map_entities(mapper);
+        self.steps.map_entities(mapper);
     }
 }

@@ -1,5 +1,7 @@
 //! What is particular to avian2d.
 
+#[path = "attachments.rs"]
+mod attachments;
 #[path = "engine.rs"]
 pub(crate) mod engine;
 

@@ -1,63 +1,32 @@
 //! Mirrors rigid bodies: their motion in flight, on the ground and at rest.
 
 use bevy::{
-    ecs::{query::QueryData, system::SystemParam},
+    ecs::{entity_disabling::Disabled, query::QueryData, system::SystemParam},
     prelude::*,
 };
-use collision_predict::prelude::*;
+use collision_predict::{
+    bridging::{EngineBody, EngineStep},
+    prelude::*,
+};
 
 use crate::contacts::{Contact, Contacts};
-use crate::friction::{self, Course};
+use crate::friction::LONGEST;
 use crate::ground::footing;
+use crate::outlook::Outlook;
 use crate::ownership::{Mirrorable, Mirrored, Writer};
 use crate::scale::Scales;
 use crate::selection::Selection;
 use crate::space::{Components, Space};
+use crate::state::{BodyState, Rolling};
 use crate::stepping::{Flight, Stepping};
-use crate::tumbling::Inertia;
 
 /// In radians a second. A body on the ground that turns more slowly only jitters.
 const LEAST_TWIST: f32 = 0.01;
 /// A change of the integration step costs the plugin its caches, so one of less than this share is made up for here.
 const STEP_SLACK: f32 = 0.1;
-
-/// What an engine says of a rigid body that is not static. All is in world space and the engine's seconds.
-#[derive(Clone, Copy, Debug)]
-pub struct BodyState {
-    /// Whether it is asleep or disabled.
-    pub is_still: bool,
-    /// Of its origin.
-    pub position: Vec3,
-    /// Of its centre of mass.
-    pub velocity: Vec3,
-    /// The axis times the radians a second.
-    pub spin: Vec3,
-    /// From its origin, before it is turned.
-    pub centre_of_mass: Vec3,
-    /// `None` in 2D, and for a body that is kinematic or does not spin.
-    pub inertia: Option<Inertia>,
-    /// From gravity and steady forces. Zero for a kinematic body, as is its damping.
-    pub acceleration: Vec3,
-    /// Of its world, which tells what is ground even to a body that does not fall.
-    pub gravity: Vec3,
-    /// 0 for each axis that it may not be accelerated along, and 1 for the others.
-    pub free_axes: Vec3,
-    /// Of its velocity.
-    pub damping: f32,
-    /// Of its spin.
-    pub angular_damping: f32,
-    /// Of the world that it is in.
-    pub stepping: Stepping,
-}
-
-/// What is asked only of a body on the ground.
-#[derive(Clone, Copy, Debug)]
-pub struct Rolling {
-    /// Whether the collider that it rests on the ground with is a ball.
-    pub is_ball: bool,
-    /// Its mass times the inverse of its inertia in world space, with nothing about axes that are locked.
-    pub mobility: Mat3,
-}
+/// A velocity that comes with a body is a saved copy of the engine's if it is within this share of that, give or take what two
+/// steps at 60 Hz add.
+const COPY_SLACK: [f32; 2] = [0.1, 2.0 / 60.0];
 
 /// Goes in the query for an engine's rigid bodies.
 #[derive(QueryData)]
@@ -74,13 +43,11 @@ pub struct BodyMirror<V: Space> {
     precession: Option<&'static mut Precession>,
     pivot: Option<&'static mut SpinPivot>,
     clearance: Option<&'static mut GroundClearance>,
+    is_engine_body: Has<EngineBody>,
     is_estimated: Has<EstimateVelocity>,
+    steers: Has<Steering<V>>,
     moved_externally: Option<&'static mut MovedExternally>,
 }
-
-/// The integration step that a bridge last set. Any other is the game's own.
-#[derive(Resource, Default)]
-pub(crate) struct AdoptedStep(f32);
 
 /// Writes what an engine says of its rigid bodies.
 #[derive(SystemParam)]
@@ -89,15 +56,20 @@ pub struct BodyBridge<'w, 's> {
     selection: Selection<'w, 's>,
     scales: Scales<'w, 's>,
     settings: Option<ResMut<'w, PredictionSettings>>,
-    adopted: ResMut<'w, AdoptedStep>,
+    /// The integration step that a bridge last set. Any other but zero is the game's own.
+    adopted: ResMut<'w, EngineStep>,
+    look_aheads: Query<'w, 's, &'static LookAhead>,
+    /// The furthest that any body looks in this tick.
+    horizon: Local<'s, f32>,
     commands: Commands<'w, 's>,
 }
 
 /// As the plugin is told it.
 #[derive(Default)]
-struct Motion<V: Space> {
+struct Motion {
     flight: Flight,
-    plan: Option<PlannedPath<V>>,
+    /// `None` if the flight is steady, and needs no plan.
+    outlook: Option<Outlook>,
     spin: Vec3,
     precession: Vec3,
     lift: Vec3,
@@ -107,11 +79,25 @@ impl BodyBridge<'_, '_> {
     /// Starts a tick. The engine's substep becomes the plugin's integration step, so that probes fly as its bodies do.
     pub fn begin(&mut self, stepping: Stepping) {
         self.contacts.clear();
-        let (step, last) = (stepping.integration_step(), self.adopted.0);
+        let horizons = self
+            .look_aheads
+            .iter()
+            .map(|own| own.0)
+            .chain(self.settings.as_ref().map(|it| it.horizon));
+        *self.horizon = horizons.fold(0.0, f32::max).min(LONGEST);
+        let step = stepping.integration_step();
+        // Settings that were saved in an earlier game hold the engine's step already.
+        if self
+            .settings
+            .as_ref()
+            .is_some_and(|settings| settings.integration_step == step)
+        {
+            self.adopted.0 = step;
+        }
         if let Some(settings) = &mut self.settings
-            && settings.integration_step == last
+            && [0.0, self.adopted.0].contains(&settings.integration_step)
             && step.is_finite()
-            && (step - last).abs() > STEP_SLACK * last
+            && (step - settings.integration_step).abs() > STEP_SLACK * settings.integration_step
         {
             (settings.integration_step, self.adopted.0) = (step, step);
         }
@@ -123,7 +109,7 @@ impl BodyBridge<'_, '_> {
         self.contacts.add(contact);
     }
 
-    /// A static body has no `state`. `rolling` is asked with the collider that the body rests on the ground with.
+    /// The entity is the rigid body, or a collider of it that is not under it. A static body has no `state`. `rolling` is asked with the collider that the body rests on the ground with.
     #[inline]
     pub fn write<V: Space>(
         &mut self,
@@ -134,19 +120,34 @@ impl BodyBridge<'_, '_> {
         let state = state.filter(|_| self.selection.has_body(mirror.entity));
         let Motion {
             flight,
-            plan,
+            outlook,
             spin,
             precession,
             lift,
-        } = state.map_or_else(Motion::default, |state| {
-            self.motion(mirror.entity, &state, rolling)
+        } = state.map_or_else(Motion::default, |state| self.motion(&state, rolling));
+        let pivot = match state.filter(|_| spin != Vec3::ZERO) {
+            Some(BodyState {
+                centre_in_world: Some(centre),
+                ..
+            }) => self
+                .scales
+                .to_world(mirror.entity)
+                .inverse()
+                .transform_point3(centre),
+            Some(state) if state.centre_of_mass != Vec3::ZERO => {
+                self.scales.of::<V>(mirror.link).undo * state.centre_of_mass
+            }
+            _ => Vec3::ZERO,
+        };
+        let plan = outlook.map(|outlook| {
+            let start = self.scales.to_world(mirror.entity).transform_point3(pivot);
+            outlook.plan(start, V::of(flight.velocity), *self.horizon)
         });
-        let pivot = state
-            .map(|state| state.centre_of_mass)
-            .filter(|&centre| centre != Vec3::ZERO && spin != Vec3::ZERO);
-        let pivot = pivot.map_or(Vec3::ZERO, |centre| {
-            self.scales.of::<V>(mirror.link).undo * centre
-        });
+        if state.is_some() && !mirror.is_engine_body {
+            self.commands.entity(mirror.entity).try_insert(EngineBody);
+        }
+        mirror.mirrored.bypass_change_detection().is_adopted =
+            state.is_some_and(|state| state.body != mirror.entity);
 
         let mut writer = Writer::new(
             mirror.entity,
@@ -155,15 +156,22 @@ impl BodyBridge<'_, '_> {
         );
         let has_own_force =
             writer.is_the_games(&mirror.acceleration) || writer.is_the_games(&mirror.drag);
-        let is_untouched =
-            |own: &Mut<V::Velocity>| own.added() == own.last_changed() && own.is(&default());
+        // Steering, an acceleration or a plan brings a velocity of zero with it, and a rollback brings back one that was mirrored.
+        // Neither is the game's word on the velocity.
+        let brings_velocity = mirror.steers || has_own_force || writer.is_the_games(&mirror.plan);
+        let is_new = writer.is_new_to_it(&mirror.velocity);
+        let is_incidental = |own: &Mut<V::Velocity>| {
+            let slack = COPY_SLACK[0] * flight.velocity.length()
+                + COPY_SLACK[1] * flight.acceleration.length();
+            match own.in_3d() {
+                _ if own.added() != own.last_changed() => false,
+                Vec3::ZERO => brings_velocity,
+                saved => is_new && saved.distance(flight.velocity) <= slack,
+            }
+        };
         if mirror.is_estimated {
             writer.own::<V::Velocity>(false);
-        } else if (has_own_force || writer.is_the_games(&mirror.plan))
-            && state.is_some()
-            && mirror.velocity.as_ref().is_some_and(is_untouched)
-        {
-            // An acceleration or a plan brings a velocity of zero with it, which is not the game's word on that.
+        } else if state.is_some() && mirror.velocity.as_ref().is_some_and(is_incidental) {
             writer.own::<V::Velocity>(true);
         }
         // A plan would take the place of these.
@@ -199,12 +207,7 @@ impl BodyBridge<'_, '_> {
     }
 
     #[inline]
-    fn motion<V: Space>(
-        &mut self,
-        entity: Entity,
-        state: &BodyState,
-        rolling: impl FnOnce(Entity) -> Rolling,
-    ) -> Motion<V> {
+    fn motion(&mut self, state: &BodyState, rolling: impl FnOnce(Entity) -> Rolling) -> Motion {
         let &BodyState {
             acceleration,
             stepping,
@@ -215,7 +218,7 @@ impl BodyBridge<'_, '_> {
         } else {
             state.velocity
         };
-        let supports = self.contacts.supports(entity);
+        let supports = self.contacts.supports(state.body);
         let (lift, ground) = supports.map_or((Vec3::ZERO, None), |touches| {
             footing(
                 touches,
@@ -229,60 +232,33 @@ impl BodyBridge<'_, '_> {
         }
 
         let inertia = state.inertia.filter(|_| ground.is_none());
-        let (course, spin) = match ground {
-            // Any other spin would swing a corner into the ground, which will not let it.
-            Some(ground) => {
-                let twist = Some(state.spin.dot(ground.main.normal))
-                    .filter(|rate| rate.abs() >= LEAST_TWIST);
-                (
-                    friction::course(state, &ground, rolling(ground.main.collider)),
-                    ground.main.normal * twist.unwrap_or(0.0),
-                )
-            }
-            None => (
-                Course::Steady(Flight {
-                    velocity,
-                    acceleration,
-                    drag: state.damping,
-                }),
-                state.spin,
-            ),
+        // On the ground, any other spin than a twist would swing a corner into it.
+        let spin = ground.as_ref().map_or(state.spin, |ground| {
+            let twist =
+                Some(state.spin.dot(ground.main.normal)).filter(|rate| rate.abs() >= LEAST_TWIST);
+            ground.main.normal * twist.unwrap_or(0.0)
+        });
+        let sleep = state
+            .sleep
+            .filter(|_| !self.contacts.has_company(state.body));
+        let outlook = Outlook {
+            state: BodyState { sleep, ..*state },
+            ground: ground.map(|ground| {
+                let rolling = rolling(ground.main.collider);
+                (ground, rolling)
+            }),
         };
-        let (flight, plan) = match course {
-            Course::Steady(flight) => {
-                let step = self
-                    .settings
-                    .as_ref()
-                    .map(|settings| settings.integration_step);
-                (
-                    stepping.matched(
-                        flight,
-                        step.filter(|step| (0.0..f32::INFINITY).contains(step))
-                            .unwrap_or(0.0),
-                    ),
-                    None,
-                )
-            }
-            Course::Sliding { velocity, points } => {
-                let points = points.into_iter().map(|(time, offset, velocity)| {
-                    (
-                        time / stepping.pace,
-                        V::of(state.position + offset),
-                        V::of(velocity * stepping.pace),
-                    )
-                });
-                (
-                    Flight {
-                        velocity: velocity * stepping.pace,
-                        ..default()
-                    },
-                    Some(PlannedPath::smooth(points).then(PathEnd::Coast)),
-                )
-            }
-        };
+        let step = self
+            .settings
+            .as_ref()
+            .map(|settings| settings.integration_step);
+        let step = step.filter(|step| (0.0..f32::INFINITY).contains(step));
+        let (flight, needs_plan) = outlook.flight(step.unwrap_or(0.0), *self.horizon);
+        let falls_asleep = needs_plan && outlook.falls_asleep(*self.horizon);
+        let spin = if falls_asleep { Vec3::ZERO } else { spin };
         Motion {
             flight,
-            plan,
+            outlook: needs_plan.then_some(outlook),
             spin: spin * stepping.pace,
             precession: inertia.map_or(Vec3::ZERO, |inertia| {
                 inertia.precession(spin) * stepping.pace
@@ -304,12 +280,28 @@ fn write_if_any<V: Space, C: Mirrorable>(
     writer.write(present, is_needed.then_some(wanted));
 }
 
-/// Clears up where there is no rigid body `B`.
+/// Clears up where there is no rigid body `B`, and this tick has not written the motion of another.
 pub(crate) fn clear<V: Space, B: Component>(
-    mut mirrors: Query<BodyMirror<V>, (Without<B>, With<MovedExternally>)>,
+    mut mirrors: Query<
+        BodyMirror<V>,
+        (
+            Without<B>,
+            Or<(With<MovedExternally>, With<EngineBody>)>,
+            Allow<Disabled>,
+        ),
+    >,
     mut bridge: BodyBridge,
 ) {
-    for mirror in &mut mirrors {
+    for mut mirror in &mut mirrors {
+        if core::mem::take(&mut mirror.mirrored.bypass_change_detection().is_adopted) {
+            continue;
+        }
+        if mirror.is_engine_body {
+            bridge
+                .commands
+                .entity(mirror.entity)
+                .try_remove::<EngineBody>();
+        }
         bridge.write(mirror, None, |_| Rolling {
             is_ball: false,
             mobility: Mat3::ZERO,

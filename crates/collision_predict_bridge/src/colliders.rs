@@ -1,20 +1,20 @@
 //! Mirrors colliders: their shapes, their layers, and whether they are sensors.
 
 use bevy::{
-    ecs::{query::QueryData, system::SystemParam},
+    ecs::{entity_disabling::Disabled, query::QueryData, system::SystemParam},
     platform::collections::HashMap,
     prelude::*,
 };
-use collision_predict::prelude::*;
+use collision_predict::{bridging::EngineRules, prelude::*};
 
 use crate::outline::{Outline, Traced};
 use crate::ownership::{Mirrored, Writer};
-use crate::scale::{Scales, WorldScale};
+use crate::scale::{EnginePose, Fit, Scales};
 use crate::selection::Selection;
 use crate::space::{Components, Space};
 
 /// What an engine says of a collider that is enabled.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct ColliderState {
     /// Where its scaled shape is in memory. Colliders that share that share the plugin's shape too.
     pub address: usize,
@@ -28,6 +28,10 @@ pub struct ColliderState {
     pub is_sensor: bool,
     /// As the engine has it in the world.
     pub rotation: Mat3,
+    /// `None` if it is sure to be where its `Transform` says.
+    pub pose: Option<EnginePose>,
+    /// `None` if only its layers rule any pair out.
+    pub rules: Option<EngineRules>,
 }
 
 /// Goes in the query for an engine's colliders.
@@ -41,6 +45,7 @@ pub struct ColliderMirror<V: Space> {
     shape: Option<&'static mut <V as Components>::Shape>,
     layers: Option<&'static mut PredictionLayers>,
     stops_nothing: Option<&'static mut StopsNothing>,
+    rules: Option<&'static mut EngineRules>,
 }
 
 /// Writes what an engine says of its colliders.
@@ -52,7 +57,7 @@ pub struct ColliderBridge<'w, 's> {
 }
 
 /// The shapes that have been made in this tick, by address.
-type Made<V> = HashMap<usize, ((WorldScale, f32), Option<Traced<V>>)>;
+type Made<V> = HashMap<usize, ((Fit, f32), Option<Traced<V>>)>;
 
 impl ColliderBridge<'_, '_> {
     /// Each collider comes with its state, or with none if it is disabled, and with what traces its shape.
@@ -79,12 +84,16 @@ impl ColliderBridge<'_, '_> {
         trace: impl FnOnce(&mut Outline<V>),
         made: &mut Made<V>,
     ) {
-        let state = state.filter(|_| self.selection.has_collider(mirror.entity));
+        let mut state = state.filter(|_| self.selection.has_collider(mirror.entity));
+        let rules = state.as_mut().and_then(|state| state.rules.take());
+        let state = state.as_ref();
         let mut writer = Writer::new(
             mirror.entity,
             mirror.mirrored.bypass_change_detection(),
             &mut self.commands,
         );
+        writer.own::<EngineRules>(true);
+        writer.write(mirror.rules, rules);
         writer.write(mirror.layers, state.map(|state| state.layers));
         writer.write(
             mirror.stops_nothing,
@@ -94,8 +103,11 @@ impl ColliderBridge<'_, '_> {
         let state = state
             .filter(|_| !writer.is_the_games(&mirror.ball) && !writer.is_the_games(&mirror.shape));
         let wanted = state.map(|state| {
+            let fit = self.scales.of_collider::<V>(mirror.link, state.rotation);
             (
-                self.scales.of_collider::<V>(mirror.link, state.rotation),
+                state.pose.map_or(fit, |pose| {
+                    self.scales.refitted::<V>(mirror.entity, fit, pose)
+                }),
                 state.margin,
             )
         });
@@ -132,7 +144,7 @@ impl ColliderBridge<'_, '_> {
 
 /// Clears up where there is no collider `C`.
 pub(crate) fn clear<V: Space, C: Component>(
-    mut mirrors: Query<ColliderMirror<V>, Without<C>>,
+    mut mirrors: Query<ColliderMirror<V>, (Without<C>, Allow<Disabled>)>,
     mut bridge: ColliderBridge,
 ) {
     bridge.write(

@@ -57,6 +57,7 @@ struct Node {
     /// Its way to the root of its set, which has none.
     parent: Option<u32>,
     last_touch: Option<u32>,
+    touches_dynamic: bool,
 }
 
 /// The sets are a union-find. Node 0 is all that is not dynamic, and a body's is one more than its entity's index.
@@ -97,6 +98,7 @@ impl Contacts {
                     self.nodes.len().max(ends[0].max(ends[1]) as usize + 1),
                     Node::default(),
                 );
+                self.nodes[ends[0] as usize].touches_dynamic |= other.is_dynamic;
                 let earlier = self.nodes[ends[0] as usize]
                     .last_touch
                     .replace(self.touches.len() as u32);
@@ -126,6 +128,13 @@ impl Contacts {
             at = next;
         }
         at
+    }
+
+    /// Whether `body` touches another that is dynamic, and so may be kept awake by it.
+    pub fn has_company(&self, body: Entity) -> bool {
+        self.nodes
+            .get(node(Some(body)) as usize)
+            .is_some_and(|node| node.touches_dynamic)
     }
 
     /// What may hold `body` up. Bodies that touch only each other fall together.

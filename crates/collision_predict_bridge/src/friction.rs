@@ -2,8 +2,9 @@
 
 use bevy::prelude::*;
 
-use crate::bodies::{BodyState, Rolling};
+use crate::flight::Points;
 use crate::ground::Ground;
+use crate::state::{BodyState, Rolling};
 use crate::stepping::Flight;
 
 /// Any shape counts as rolling while it slips by less than this share of its speed.
@@ -11,21 +12,19 @@ const ROLLING_SLIP: f32 = 0.1;
 /// A slide is followed in steps that start at this many seconds and grow, since its far future matters less.
 const FIRST_STEP: f32 = 1.0 / 32.0;
 const GROWTH: f32 = 1.2;
-/// As far as the plugin follows a curve by default.
-const LONGEST: f32 = 60.0;
+/// In seconds: no plan is laid out further than this.
+pub(crate) const LONGEST: f32 = 60.0;
 
 /// In the engine's seconds.
 pub(crate) enum Course {
     Steady(Flight),
-    Sliding {
-        velocity: Vec3,
-        /// Each one's time, its offset from where the body is now, and its velocity.
-        points: Vec<(f32, Vec3, Vec3)>,
-    },
+    Sliding { velocity: Vec3, slide: Slide },
 }
 
 /// All is along the ground, and as seen from that.
-struct Slide {
+pub(crate) struct Slide {
+    /// The velocity of the ground itself.
+    ground: Vec3,
     velocity: Vec3,
     /// What its spin adds to the velocity of the point of contact.
     rim: Vec3,
@@ -43,8 +42,15 @@ pub(crate) fn course(body: &BodyState, ground: &Ground, rolling: Rolling) -> Cou
     let velocity = along * (body.velocity - main.velocity);
     let rim = along * body.spin.cross(main.normal * -main.height);
     let pull = along * (body.acceleration - main.velocity * body.damping);
-    // What cannot turn at all is a character, as a rule, whose game makes up for friction on every tick.
-    if rolling.mobility == Mat3::ZERO && main.friction > 0.0 {
+    // What cannot tip over is a character, as a rule, whose game makes up for friction on every tick.
+    let (one, other) = body
+        .gravity
+        .normalize_or(main.normal)
+        .any_orthonormal_pair();
+    let is_upright = [one, other]
+        .iter()
+        .all(|&axis| rolling.mobility * axis == Vec3::ZERO);
+    if is_upright && main.friction > 0.0 {
         let (velocity, drag) = (velocity + main.velocity, body.damping);
         return Course::Steady(Flight {
             velocity,
@@ -63,6 +69,7 @@ pub(crate) fn course(body: &BodyState, ground: &Ground, rolling: Rolling) -> Cou
         main.height * main.height * axis.dot(rolling.mobility * axis)
     });
     let slide = Slide {
+        ground: main.velocity,
         velocity,
         rim: if rolls { rim } else { Vec3::ZERO },
         pull,
@@ -83,7 +90,7 @@ pub(crate) fn course(body: &BodyState, ground: &Ground, rolling: Rolling) -> Cou
         }),
         None => Course::Sliding {
             velocity: velocity + main.velocity,
-            points: slide.roll_forward(main.velocity),
+            slide,
         },
     }
 }
@@ -116,7 +123,8 @@ impl Slide {
     }
 
     /// It ends where the velocity no longer changes.
-    fn roll_forward(mut self, ground: Vec3) -> Vec<(f32, Vec3, Vec3)> {
+    pub fn roll_forward(mut self) -> Points {
+        let ground = self.ground;
         let (mut points, mut time, mut offset) = (Vec::new(), 0.0, Vec3::ZERO);
         while time < LONGEST {
             // A step ends about where the slip does, and friction is steady within it.

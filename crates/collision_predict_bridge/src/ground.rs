@@ -15,6 +15,7 @@ const ROUNDS: usize = 6;
 type Few<T> = SmallVec<[T; 4]>;
 
 /// What a body rests on.
+#[derive(Clone)]
 pub(crate) struct Ground {
     /// The contact that bears the most.
     pub main: Touch,
@@ -37,7 +38,11 @@ pub(crate) fn footing(
             .iter()
             .any(|pull| touch.normal.dot(*pull) < -LEAST_LOAD * pull.length())
     };
-    let mut all: Few<Touch> = touches.collect();
+    // What cannot be pushed out of an overlap, such as a kinematic post, is meant to be sunk there.
+    let is_sunk = |touch: &Touch| {
+        touch.gap < -touch.skin && (touch.normal * free_axes).length() <= LEAST_LOAD
+    };
+    let mut all: Few<Touch> = touches.filter(|touch| !is_sunk(touch)).collect();
     all.sort_unstable_by(|one, other| one.gap.total_cmp(&other.gap));
     let (mut resting, mut cleared) = (Few::<Touch>::new(), Few::<Touch>::new());
     for touch in all {

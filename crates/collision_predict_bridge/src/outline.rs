@@ -4,7 +4,7 @@ use core::f32::consts::{PI, TAU};
 
 use bevy::prelude::*;
 
-use crate::scale::WorldScale;
+use crate::scale::Fit;
 use crate::space::Space;
 
 /// A prism of this many sides stands 0.5% proud of the cylinder in it.
@@ -14,7 +14,7 @@ const CLOSENESS: f32 = 1e-3;
 
 /// A collider as it is traced. Lengths are as the engine has them, with the scale in.
 pub struct Outline<V: Space> {
-    scale: WorldScale,
+    scale: Fit,
     parts: Vec<(Vec3, V::Shape)>,
     /// The radius of the last part that was a ball about the origin.
     ball: Option<f32>,
@@ -27,7 +27,7 @@ pub(crate) enum Traced<V: Space> {
 }
 
 impl<V: Space> Outline<V> {
-    pub(crate) fn new(scale: WorldScale) -> Self {
+    pub(crate) fn new(scale: Fit) -> Self {
         Self {
             scale,
             parts: Vec::new(),
@@ -50,7 +50,7 @@ impl<V: Space> Outline<V> {
     fn unscaled(&self, points: impl IntoIterator<Item = V>) -> Vec<Vec3> {
         points
             .into_iter()
-            .map(|point| self.scale.undo * point.in_3d())
+            .map(|point| self.scale.place(point.in_3d()))
             .collect()
     }
 
@@ -96,7 +96,7 @@ impl<V: Space> Outline<V> {
     pub fn half_space(&mut self, point: V, normal: V) {
         let undo = self.scale.undo;
         self.parts.push((
-            undo * point.in_3d(),
+            self.scale.place(point.in_3d()),
             V::half_space(undo.inverse().transpose() * normal.in_3d()),
         ));
     }

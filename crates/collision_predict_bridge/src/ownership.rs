@@ -6,9 +6,12 @@ use bevy::{
     ecs::{component::Mutable, entity_disabling::Disabled},
     prelude::*,
 };
-use collision_predict::prelude::*;
+use collision_predict::{
+    bridging::{EngineRules, Remembered},
+    prelude::*,
+};
 
-use crate::scale::WorldScale;
+use crate::scale::Fit;
 use crate::space::Space;
 
 /// A component that a bridge may write. No path outside the crate leads here.
@@ -45,6 +48,7 @@ mirrorable! { PartialEq::eq;
     9: GroundClearance;
     10: MovedExternally;
     11: Precession;
+    13: EngineRules;
 }
 
 impl<V: Space> Mirrorable for PlannedPath<V> {
@@ -61,17 +65,40 @@ impl<V: Space> Mirrorable for PlannedPath<V> {
 #[type_path = "collision_predict_bridge"]
 pub struct Mirrored<V: Space> {
     owned: u16,
+    /// The bits of those that the game had put there, on the last tick.
+    #[reflect(ignore, clone)]
+    games: u16,
+    /// Whether this tick has given it the motion of a rigid body that is another entity.
+    #[reflect(ignore, clone)]
+    pub(crate) is_adopted: bool,
     /// A scene's components come one at a time, and are not the game's for that.
     #[reflect(ignore, clone)]
     is_loaded: bool,
     /// What its shape was made for, with the margin.
     #[reflect(ignore, clone)]
-    pub(crate) shaped_for: Option<(WorldScale, f32)>,
+    pub(crate) shaped_for: Option<(Fit, f32)>,
     #[reflect(ignore, clone)]
     space: PhantomData<V>,
 }
 
+/// A rollback may put back some mirrored components and not others, and on an entity that is spawned anew.
+impl<V: Space> Remembered for Mirrored<V> {
+    fn restore(mut entity: EntityWorldMut, saved: Option<&Self>) {
+        match (saved, entity.get_mut::<Self>()) {
+            (Some(saved), Some(mut now)) => now.owned = (now.owned | saved.owned) & !saved.games,
+            (Some(saved), None) => {
+                _ = entity.insert(Self {
+                    shaped_for: None,
+                    ..saved.clone()
+                })
+            }
+            (None, _) => {}
+        }
+    }
+}
+
 pub(crate) fn plugin<V: Space>(app: &mut App) {
+    Mirrored::<V>::register(app);
     app.register_type::<Mirrored<V>>();
     watch::<V, V::Shape>(app);
     watch::<V, V::Ball>(app);
@@ -131,6 +158,11 @@ impl<'a, 'w, 's, V: Space> Writer<'a, 'w, 's, V> {
         present.is_some() && self.mirrored.owned & C::BIT == 0
     }
 
+    /// Whether the game's `C` has come since the last tick, or with the entity itself.
+    pub fn is_new_to_it<C: Mirrorable>(&self, present: &Option<Mut<C>>) -> bool {
+        self.is_the_games(present) && self.mirrored.games & C::BIT == 0
+    }
+
     /// Takes a `C` for the bridge's, or for the game's.
     pub fn own<C: Mirrorable>(&mut self, is_ours: bool) {
         self.mirrored.owned = self.mirrored.owned & !C::BIT | if is_ours { C::BIT } else { 0 };
@@ -139,7 +171,9 @@ impl<'a, 'w, 's, V: Space> Writer<'a, 'w, 's, V> {
     /// Makes what is `present` what is `wanted`, unless it is the game's.
     #[inline]
     pub fn write<C: Mirrorable>(&mut self, present: Option<Mut<C>>, wanted: Option<C>) {
-        match (self.is_the_games(&present), present, wanted) {
+        let is_the_games = self.is_the_games(&present);
+        self.mirrored.games = self.mirrored.games & !C::BIT | if is_the_games { C::BIT } else { 0 };
+        match (is_the_games, present, wanted) {
             (false, Some(mut present), Some(wanted)) if !present.is(&wanted) => *present = wanted,
             (false, Some(_), None) => _ = self.commands.entity(self.entity).try_remove::<C>(),
             (false, None, Some(wanted)) => self.insert(wanted),
@@ -152,11 +186,16 @@ impl<'a, 'w, 's, V: Space> Writer<'a, 'w, 's, V> {
         self.commands
             .entity(self.entity)
             .queue_silenced(|mut entity: EntityWorldMut| {
-                if !entity.contains::<C>()
-                    && !entity.insert(wanted).is_despawned()
-                    && let Some(mut mirrored) = entity.get_mut::<Mirrored<V>>()
-                {
+                let has_place = entity.contains::<GlobalTransform>();
+                if entity.contains::<C>() || entity.insert(wanted).is_despawned() {
+                    return;
+                }
+                if let Some(mut mirrored) = entity.get_mut::<Mirrored<V>>() {
                     mirrored.owned |= C::BIT;
+                }
+                // The plugin's components bring transforms with them, and avian would move a body that had none to the origin.
+                if !has_place {
+                    entity.remove::<GlobalTransform>();
                 }
             });
     }

@@ -1,27 +1,152 @@
 //! An engine gives lengths with the scale in them already, and the plugin would put it in again. This takes it out.
+//! It also makes up for a collider that the engine does not have where its `Transform` is.
 
-use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy::{
+    ecs::{entity_disabling::Disabled, system::SystemParam},
+    math::Affine3A,
+    prelude::*,
+};
 
 use crate::selection::DEEPEST;
 use crate::space::Space;
 
+/// Poses that differ by less than this share of their size are one. It is some tens of roundings.
+const SAME_POSE: f32 = 1e-5;
+
+/// Where an engine has a collider, if that may not be where its `Transform` says.
+#[derive(Clone, Copy, Debug)]
+pub struct EnginePose {
+    /// The rigid body that the pose is relative to, if that body's `Transform` is right. Otherwise the pose is in the world.
+    pub body: Option<Entity>,
+    /// It has no scale.
+    pub pose: Affine3A,
+}
+
+/// How the engine's space of an entity fits into the entity's own.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct WorldScale {
-    /// From the engine's space of an entity, which only turns with it, to the entity's own.
+pub struct Fit {
+    /// From the one to the other. The engine's space only turns with the entity.
     pub undo: Mat3,
+    /// Where the origin of the engine's space is in the entity's.
+    pub offset: Vec3,
     /// The factor that the plugin puts on a radius.
     pub largest: f32,
+    /// How many of the scales differ between axes.
+    uneven: u32,
+}
+
+impl Fit {
+    /// From a point of the engine's space to the entity's.
+    pub fn place(&self, point: Vec3) -> Vec3 {
+        self.undo * point + self.offset
+    }
 }
 
 #[derive(SystemParam)]
 pub(crate) struct Scales<'w, 's> {
-    links: Query<'w, 's, (Option<&'static Transform>, Option<&'static ChildOf>)>,
+    links: Query<'w, 's, (Option<&'static Transform>, Option<&'static ChildOf>), Allow<Disabled>>,
 }
 
 impl Scales<'_, '_> {
     #[inline]
-    pub fn of<V: Space>(&self, link: (Option<&Transform>, Option<&ChildOf>)) -> WorldScale {
-        self.within::<V>(link, DEEPEST)
+    pub fn of<V: Space>(&self, link: (Option<&Transform>, Option<&ChildOf>)) -> Fit {
+        let mut fit = self.within::<V>(link, DEEPEST);
+        // Two uneven scales need not stretch the same way, and the plugin then takes the true stretch.
+        if fit.uneven > 1 {
+            let mut map = fit.undo.inverse();
+            map.z_axis *= f32::from(!V::IS_FLAT);
+            fit.largest = fit.largest.min(greatest_stretch(map));
+        }
+        fit
+    }
+
+    /// The transforms of an entity and its ancestors, nearest first. They end with that of `last`, if it is among them.
+    fn transforms(&self, entity: Entity, last: Option<Entity>) -> impl Iterator<Item = &Transform> {
+        let parent = move |&entity: &Entity| {
+            Some(
+                self.links
+                    .get(entity)
+                    .ok()?
+                    .1
+                    .filter(|_| Some(entity) != last)?
+                    .parent(),
+            )
+        };
+        let chain = core::iter::successors(Some(entity), parent).take(DEEPEST);
+        chain.filter_map(|link| self.links.get(link).ok()?.0)
+    }
+
+    /// From an entity's own space to the world, as its transforms have it.
+    pub fn to_world(&self, entity: Entity) -> Affine3A {
+        self.transforms(entity, None)
+            .fold(Affine3A::IDENTITY, |below, own| {
+                own.compute_affine() * below
+            })
+    }
+
+    /// The usual `fit` of a collider, unless the engine has it elsewhere.
+    pub fn refitted<V: Space>(
+        &self,
+        entity: Entity,
+        fit: Fit,
+        EnginePose { body, pose }: EnginePose,
+    ) -> Fit {
+        let body_fit = body.and_then(|body| Some((body, self.of::<V>(self.links.get(body).ok()?))));
+        // Relative to a body, the numbers do not change as that body moves.
+        let ours = body_fit.map_or_else(
+            || self.to_world(entity),
+            |(body, fit)| {
+                let below = self
+                    .transforms(entity, Some(body))
+                    .count()
+                    .saturating_sub(1);
+                let within = self
+                    .transforms(entity, None)
+                    .take(below)
+                    .fold(Affine3A::IDENTITY, |below, own| {
+                        own.compute_affine() * below
+                    });
+                Affine3A::from_mat3(fit.undo.inverse()) * within
+            },
+        );
+        let flat = |vector: Vec3| V::of(vector).in_3d();
+        let (map, apart) = (
+            Mat3::from(ours.matrix3),
+            flat((pose.translation - ours.translation).into()),
+        );
+        let map = if V::IS_FLAT {
+            Mat3::from_cols(
+                flat(map.x_axis),
+                flat(map.y_axis),
+                Vec3::Z / fit.undo.z_axis.z,
+            )
+        } else {
+            map
+        };
+        let (undo, offset) = (
+            map.inverse() * Mat3::from(pose.matrix3),
+            map.inverse() * apart,
+        );
+        let size = fit
+            .undo
+            .to_cols_array()
+            .map(f32::abs)
+            .into_iter()
+            .fold(0.0, f32::max);
+        Fit {
+            undo: if undo.is_finite() && !undo.abs_diff_eq(fit.undo, SAME_POSE * size) {
+                undo
+            } else {
+                fit.undo
+            },
+            offset: if offset.is_finite() && apart.length() > SAME_POSE * pose.translation.length()
+            {
+                offset
+            } else {
+                Vec3::ZERO
+            },
+            ..fit
+        }
     }
 
     /// An engine takes some mirrors for half turns, which shows in the `rotation` that it gives a collider.
@@ -30,7 +155,7 @@ impl Scales<'_, '_> {
         &self,
         link: (Option<&Transform>, Option<&ChildOf>),
         rotation: Mat3,
-    ) -> WorldScale {
+    ) -> Fit {
         let mut world = self.of::<V>(link);
         if Vec3::new(
             world.undo.x_axis.x,
@@ -59,13 +184,15 @@ impl Scales<'_, '_> {
         &self,
         (own, child_of): (Option<&Transform>, Option<&ChildOf>),
         depth: usize,
-    ) -> WorldScale {
+    ) -> Fit {
         let parent = child_of
             .filter(|_| depth > 0)
             .and_then(|it| self.links.get(it.parent()).ok());
         let mut world = parent.map_or(
-            WorldScale {
+            Fit {
                 undo: Mat3::IDENTITY,
+                offset: Vec3::ZERO,
+                uneven: 0,
                 largest: 1.0,
             },
             |link| self.within::<V>(link, depth - 1),
@@ -86,7 +213,20 @@ impl Scales<'_, '_> {
             let scale = Vec3::select(scale.cmpeq(Vec3::ZERO), Vec3::splat(f32::EPSILON), scale);
             world.undo = Mat3::from_diagonal(scale.recip()) * world.undo;
             world.largest *= scale.abs().max_element();
+            world.uneven += u32::from(scale.abs().min_element() != scale.abs().max_element());
         }
         world
     }
+}
+
+/// The largest singular value of a `map`, by squaring its Gram matrix until one direction is all that is left.
+fn greatest_stretch(map: Mat3) -> f32 {
+    /// Two stretches that this many squarings do not tell apart differ by less than a rounding.
+    const SQUARINGS: u32 = 24;
+    let trace = |matrix: bevy::math::DMat3| matrix.x_axis.x + matrix.y_axis.y + matrix.z_axis.z;
+    let gram = map.as_dmat3().transpose() * map.as_dmat3();
+    let power = (0..SQUARINGS).fold(gram / trace(gram), |power, _| {
+        power * power / trace(power * power)
+    });
+    trace(gram * power).sqrt() as f32
 }

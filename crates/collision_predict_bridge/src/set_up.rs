@@ -4,14 +4,17 @@ use core::any::type_name;
 
 use bevy::{
     ecs::{
-        schedule::{InternedScheduleLabel, NodeId, ScheduleLabel},
+        schedule::{InternedScheduleLabel, InternedSystemSet, NodeId, ScheduleLabel},
         system::ScheduleSystem,
     },
     prelude::*,
 };
-use collision_predict::prelude::*;
+use collision_predict::{
+    bridging::{EngineBody, EngineStep},
+    prelude::*,
+};
 
-use crate::bodies::{self, AdoptedStep};
+use crate::bodies;
 use crate::ownership::{self, Mirrored};
 use crate::selection::{self, Choice, PredictionOptIn, PredictionOptOut};
 use crate::{colliders, space::Space};
@@ -45,16 +48,18 @@ pub fn schedule_with(world: &World, set: impl SystemSet) -> Option<(InternedSche
 impl Bridge {
     /// Mirrors the entities that have a rigid body `B` or a collider `C`, by these `systems`.
     ///
-    /// `last_set` ends the engine's step. Unless the game has added the plugin already, it predicts after that: in
+    /// The engine's step is made of these `sets`, in order. Unless the game has added the plugin already, it predicts after that: in
     /// `FixedLast` for an engine in a fixed schedule, and else in the engine's own. `usual` is for an engine that is added later.
     pub fn add<V: Space, B: Component, C: Component, M>(
         self,
         app: &mut App,
-        (last_set, usual): (impl SystemSet + Clone, impl ScheduleLabel),
+        (sets, usual): (&[InternedSystemSet], impl ScheduleLabel),
         systems: impl IntoScheduleConfigs<ScheduleSystem, M>,
     ) {
+        let [.., last_set] = *sets else { return };
         if !app.is_plugin_added::<CollisionPredictPlugin>() {
-            app.add_plugins(match schedule_with(app.world(), last_set.clone()) {
+            let found = sets.iter().find_map(|&set| schedule_with(app.world(), set));
+            app.add_plugins(match found {
                 Some((_, true)) => CollisionPredictPlugin::default(),
                 Some((schedule, false)) => CollisionPredictPlugin::new(schedule),
                 None => CollisionPredictPlugin::new(usual),
@@ -74,18 +79,31 @@ impl Bridge {
         ownership::plugin::<V>(app);
         app.register_type::<PredictionOptIn>()
             .register_type::<PredictionOptOut>()
-            .init_resource::<AdoptedStep>();
+            .init_resource::<EngineStep>();
+        // The mover may run before the bridge has first seen a new body.
+        app.add_observer(|add: On<Add, B>, mut commands: Commands| {
+            commands.entity(add.entity).try_insert(EngineBody);
+        });
         app.world_mut().get_resource_or_init::<Choice>().only_marked = self.only_marked;
+        // The bridge of the other dimension must follow the engine too, and so must the plugin's own sources of velocities.
+        app.configure_sets(schedule, PredictionSystems::Prepare.after(last_set));
+        for &set in sets {
+            // The mover leaves the engine's bodies alone.
+            app.configure_sets(schedule, PredictionSystems::Move.ambiguous_with(set));
+        }
         let mirror = (
             selection::read_marks,
             colliders::clear::<V, C>,
-            bodies::clear::<V, B>,
             systems,
+            bodies::clear::<V, B>,
         );
         let systems = (attach::<V, B, C>, mirror.chain_ignore_deferred()).chain();
         app.add_systems(
             schedule,
-            systems.in_set(PredictionSystems::Prepare).after(last_set),
+            // Each source of velocities writes its own entities, so their order does not matter.
+            systems
+                .in_set(PredictionSystems::Prepare)
+                .ambiguous_with(PredictionSystems::Prepare),
         );
     }
 }

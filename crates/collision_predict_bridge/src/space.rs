@@ -39,7 +39,7 @@ pub trait Components: PredictionVector + ToWorld {
     const IS_FLAT: bool;
     type Ball: Mirrorable;
     type Shape: Mirrorable;
-    type Velocity: Mirrorable + From<Self>;
+    type Velocity: Mirrorable + From<Self> + core::ops::Deref<Target = Self>;
     type Acceleration: Mirrorable;
     type Spin: Mirrorable;
 

@@ -5,6 +5,9 @@ use collision_predict::prelude::*;
 
 use crate::number_field::NumberField;
 
+/// In seconds: the least that the plugin follows a curve for when it has no limit.
+const FIRST_CURVE_HORIZON: f32 = 60.0;
+
 /// Edits what counts as a collision: the horizon, and whether touching does.
 pub fn settings_editor(ui: &mut Ui, settings: &mut PredictionSettings) {
     horizon_editor(ui, "Horizon", &mut settings.horizon);
@@ -31,44 +34,38 @@ pub(crate) fn limit_editor(ui: &mut Ui, settings: &mut PredictionSettings) {
 }
 
 pub(crate) fn curve_editor(ui: &mut Ui, settings: &mut PredictionSettings) {
-    let rows = [
-        (
-            "Endless curves end after",
-            "Curve horizon",
-            &mut settings.curve_horizon,
-            0.2,
-        ),
-        (
-            "The game moves in steps of",
-            "Integration step",
-            &mut settings.integration_step,
-            0.0002,
-        ),
-    ];
-    for (label, name, seconds, speed) in rows {
-        ui.horizontal(|ui| {
-            ui.label(label);
-            ui.add(
-                NumberField::live(name, seconds)
-                    .non_negative()
-                    .with_speed(speed),
-            );
-            ui.label("s");
-        });
-    }
+    endless_editor(
+        ui,
+        ["Curve horizon", "No limit"],
+        &mut settings.curve_horizon,
+        FIRST_CURVE_HORIZON,
+    );
+    ui.horizontal(|ui| {
+        ui.label("The game moves in steps of");
+        let step = NumberField::live("Integration step", &mut settings.integration_step);
+        ui.add(step.non_negative().with_speed(0.0002))
+            .on_hover_text("At 0, the plugin learns the step.");
+        ui.label("s");
+    });
 }
 
 /// Edits a number of seconds that may be infinite.
 pub(crate) fn horizon_editor(ui: &mut Ui, name: &str, seconds: &mut f32) {
+    endless_editor(
+        ui,
+        [name, "Endless"],
+        seconds,
+        PredictionSettings::default().horizon,
+    );
+}
+
+/// `finite` is what the seconds become when they stop being endless.
+fn endless_editor(ui: &mut Ui, [name, switch]: [&str; 2], seconds: &mut f32, finite: f32) {
     ui.horizontal(|ui| {
         ui.label(name);
         let mut endless = *seconds == f32::INFINITY;
-        if ui.checkbox(&mut endless, "Endless").changed() {
-            *seconds = if endless {
-                f32::INFINITY
-            } else {
-                PredictionSettings::default().horizon
-            };
+        if ui.checkbox(&mut endless, switch).changed() {
+            *seconds = if endless { f32::INFINITY } else { finite };
         }
         if !endless {
             let name = format!("{name} seconds");

@@ -1,35 +1,36 @@
 //! Reads bevy_rapier, in the dimension of the module above. Rapier's own sets have what its optional components may not.
 
 use bevy::{
-    ecs::{query::QueryData, system::SystemParam},
+    ecs::{entity_disabling::Disabled, query::QueryData},
+    math::Affine3A,
     prelude::*,
 };
 use collision_predict::PredictionLayers;
 use collision_predict_bridge::{
     BodyBridge, BodyMirror, BodyState, Bridge, ColliderBridge, ColliderMirror, ColliderState,
-    Contact, ContactSide, Outline, Rolling, Stepping, ToWorld, schedule_with,
+    Contact, ContactSide, EnginePose, Outline, Rolling, Sleep, Stepping, ToWorld,
 };
 
 use super::bevy_rapier::{parry::math::Pose, prelude::*, rapier};
+use super::clock::{self, Clock};
+use super::filters::Filters;
 use super::{inertia, matrix, rotation, trace};
-use crate::frames::Frames;
-
-/// Whether rapier steps in a fixed schedule, and not once a frame.
-#[derive(Resource, Default)]
-struct StepsWhenFixed(bool);
 
 pub(crate) fn plugin(app: &mut App, bridge: Bridge) {
     let systems = (mirror_colliders, mirror_bodies)
         .chain_ignore_deferred()
         .run_if(resource_exists::<TimestepMode>);
-    bridge.add::<Vect, RigidBody, Collider, _>(app, (PhysicsSet::Writeback, PostUpdate), systems);
-    // The engine may be added later.
-    app.init_resource::<StepsWhenFixed>()
-        .add_systems(PreStartup, |world: &mut World| {
-            let is_fixed =
-                schedule_with(world, PhysicsSet::Writeback).is_some_and(|(_, is_fixed)| is_fixed);
-            world.insert_resource(StepsWhenFixed(is_fixed));
-        });
+    let sets = [
+        PhysicsSet::SyncBackend,
+        PhysicsSet::StepSimulation,
+        PhysicsSet::Writeback,
+    ];
+    bridge.add::<Vect, RigidBody, Collider, _>(
+        app,
+        (&sets.map(|set| set.intern()), PostUpdate),
+        systems,
+    );
+    clock::plugin(app);
 }
 
 pub(crate) fn is_there(world: &World) -> bool {
@@ -44,78 +45,82 @@ struct ColliderData {
         &'static RapierColliderHandle,
         &'static RapierContextEntityLink,
     )>,
-    groups: Option<&'static CollisionGroups>,
-    skin: Option<&'static ContactSkin>,
+    entity: Entity,
     is_disabled: Has<ColliderDisabled>,
+    /// Rapier takes no notice of that, but no longer writes the `Transform`.
+    is_entity_disabled: Has<Disabled>,
+}
+
+fn isometry(pose: &Pose) -> Affine3A {
+    Affine3A::from_mat3_translation(rotation(pose), pose.translation.in_3d())
 }
 
 fn mirror_colliders(
     mut colliders: Query<(ColliderMirror<Vect>, ColliderData)>,
-    contexts: Query<&RapierContextColliders>,
+    contexts: Query<(Entity, Context)>,
+    (characters, disabled): (
+        Query<(), With<KinematicCharacterController>>,
+        Query<(), (With<RigidBody>, With<Disabled>)>,
+    ),
     mut bridge: ColliderBridge,
 ) {
+    let contexts: Vec<_> = contexts
+        .iter()
+        .map(|(entity, it)| {
+            (
+                entity,
+                it.colliders,
+                Filters::new(it.bodies, it.colliders, it.joints),
+            )
+        })
+        .collect();
     bridge.write(colliders.iter_mut().map(|(mirror, own)| {
-        let groups = own.groups.copied().unwrap_or_default();
         let (has_changed, shape) = (own.collider.is_changed(), &own.collider.into_inner().raw);
-        let raw = own
+        let found = own
             .handle
-            .and_then(|(handle, link)| contexts.get(link.0).ok()?.colliders.get(handle.0));
-        let state = raw.filter(|_| !own.is_disabled).map(|raw| ColliderState {
-            address: std::sync::Arc::as_ptr(&shape.0).addr(),
-            has_changed,
-            margin: own.skin.map_or(0.0, |skin| skin.0),
-            layers: PredictionLayers::new(groups.memberships.bits(), groups.filters.bits()),
-            // That of a disabled body is off.
-            is_sensor: raw.is_sensor() || !raw.is_enabled(),
-            rotation: rotation(raw.position()),
+            .filter(|_| !own.is_disabled)
+            .and_then(|(handle, link)| {
+                let (_, colliders, filters) =
+                    contexts.iter().find(|context| context.0 == link.0)?;
+                Some((colliders.colliders.get(handle.0)?, filters))
+            });
+        let state = found.map(|(raw, filters)| {
+            let (groups, body) = (
+                raw.collision_groups(),
+                raw.parent().and_then(|body| filters.entity_of(body)),
+            );
+            let is_character = characters.contains(own.entity)
+                || body.is_some_and(|body| characters.contains(body));
+            let pose =
+                match own.is_entity_disabled || body.is_some_and(|body| disabled.contains(body)) {
+                    true => Some(EnginePose {
+                        body: None,
+                        pose: isometry(raw.position()),
+                    }),
+                    false => raw
+                        .position_wrt_parent()
+                        .filter(|_| body != Some(own.entity))
+                        .map(|pose| EnginePose {
+                            body,
+                            pose: isometry(pose),
+                        }),
+                };
+            ColliderState {
+                address: std::sync::Arc::as_ptr(&shape.0).addr(),
+                has_changed,
+                margin: raw.contact_skin(),
+                layers: PredictionLayers::new(groups.memberships.bits(), groups.filter.bits()),
+                // That of a disabled body is off.
+                is_sensor: raw.is_sensor() || !raw.is_enabled(),
+                rotation: rotation(raw.position()),
+                pose,
+                rules: filters.rules(raw, is_character, own.is_entity_disabled),
+            }
         });
         (mirror, state, |outline: &mut Outline<Vect>| {
             trace(&**shape, &Pose::IDENTITY, 0.0, outline)
         })
     }));
-}
-
-#[derive(SystemParam)]
-struct Clock<'w, 's> {
-    mode: Res<'w, TimestepMode>,
-    steps_when_fixed: Res<'w, StepsWhenFixed>,
-    fixed: Res<'w, Time<Fixed>>,
-    frame: Res<'w, Time<Virtual>>,
-    frames: Local<'s, Frames>,
-}
-
-impl Clock<'_, '_> {
-    /// The seconds in one run of rapier's pipeline, and its pace.
-    fn tick(&mut self) -> [f32; 2] {
-        let is_fixed = self.steps_when_fixed.0;
-        if is_fixed {
-            *self.frames = Frames::default();
-        }
-        self.frames.record(if is_fixed {
-            self.fixed.timestep().as_secs_f32()
-        } else {
-            self.frame.delta_secs()
-        });
-        let (means, substeps) = match *self.mode {
-            TimestepMode::Fixed { dt, substeps } => (self.frames.means(|_| dt), substeps),
-            TimestepMode::Variable {
-                max_dt,
-                time_scale,
-                substeps,
-            } => (
-                self.frames.means(|frame| max_dt.min(frame * time_scale)),
-                substeps,
-            ),
-            TimestepMode::Interpolated {
-                dt,
-                time_scale,
-                substeps,
-            } => (Some([dt * time_scale, dt]), substeps),
-        };
-        means.map_or([0.0, 1.0], |[step, frame]| {
-            [step / substeps.max(1) as f32, step / frame]
-        })
-    }
 }
 
 /// One of rapier's worlds.
@@ -124,6 +129,7 @@ struct Context {
     simulation: &'static RapierContextSimulation,
     colliders: &'static RapierContextColliders,
     bodies: &'static RapierRigidBodySet,
+    joints: &'static RapierContextJoints,
     configuration: &'static RapierConfiguration,
 }
 
@@ -203,31 +209,76 @@ impl ContextItem<'_, '_> {
         }
     }
 
-    fn state(&self, body: &rapier::dynamics::RigidBody, stepping: Stepping) -> BodyState {
+    /// A body that is joined to another sleeps only when that does.
+    fn sleep(&self, handle: &RapierRigidBodyHandle, step: f32) -> Option<Sleep> {
+        let (activation, joints) = (self.bodies.bodies.get(handle.0)?.activation(), self.joints);
+        let is_alone = || {
+            joints
+                .impulse_joints
+                .attached_joints(handle.0)
+                .next()
+                .is_none()
+                && joints.multibody_joints.rigid_body_link(handle.0).is_none()
+        };
+        (activation.time_since_can_sleep > 0.0 && is_alone()).then_some(Sleep {
+            // Rapier holds half of a body's drift against its threshold.
+            speed: 2.0
+                * activation.normalized_linear_threshold
+                * self.simulation.integration_parameters.length_unit,
+            delay: activation.time_until_sleep,
+            seconds_slow: activation.time_since_can_sleep,
+            step,
+        })
+    }
+
+    /// `is_placed` tells whether the body's `Transform` is where the body is.
+    fn state(
+        &self,
+        entity: Entity,
+        handle: &RapierRigidBodyHandle,
+        is_placed: bool,
+        stepping: Stepping,
+    ) -> Option<BodyState> {
+        let body = self
+            .bodies
+            .bodies
+            .get(handle.0)
+            .filter(|body| !body.is_fixed())?;
         // This is zero along a locked axis, and for a body that is kinematic or has no mass.
         let inverse_mass = body.mass_properties().effective_inv_mass;
         let free_axes = Vec3::from(inverse_mass.in_3d().cmpgt(Vec3::ZERO));
         let acceleration =
             self.configuration.gravity * body.gravity_scale() + body.user_force() * inverse_mass;
-        let [damping, angular_damping] = if body.is_dynamic() {
+        // What the game moves by its position gets a new velocity on each step.
+        let is_free = body.body_type() != rapier::dynamics::RigidBodyType::KinematicPositionBased;
+        let [damping, angular_damping] = if is_free {
             [body.linear_damping(), body.angular_damping()]
         } else {
             [0.0; 2]
         };
-        BodyState {
+        Some(BodyState {
+            body: entity,
             is_still: body.is_sleeping() || !body.is_enabled(),
-            position: body.translation().in_3d(),
             velocity: body.linvel().in_3d(),
             spin: body.angvel().in_3d(),
             centre_of_mass: body.local_center_of_mass().in_3d(),
+            centre_in_world: (!is_placed).then(|| body.center_of_mass().in_3d()),
             inertia: inertia(body),
             gravity: self.configuration.gravity.in_3d(),
             acceleration: acceleration.in_3d() * free_axes,
+            thrust: Vec3::ZERO,
+            free_thrust: Vec3::ZERO,
+            max_speed: if is_free {
+                self.simulation.integration_parameters.max_linear_velocity()
+            } else {
+                f32::INFINITY
+            },
+            sleep: self.sleep(handle, stepping.step),
             free_axes,
             damping,
             angular_damping,
             stepping,
-        }
+        })
     }
 }
 
@@ -235,6 +286,7 @@ fn mirror_bodies(
     mut bodies: Query<
         (
             BodyMirror<Vect>,
+            (Entity, Has<Disabled>),
             &RapierRigidBodyHandle,
             &RapierContextEntityLink,
         ),
@@ -257,17 +309,20 @@ fn mirror_bodies(
         .iter()
         .for_each(|(.., context)| context.add_contacts(&mut bridge));
 
-    bodies.iter_mut().for_each(|(mirror, handle, link)| {
-        if let Some((_, stepping, context)) = contexts.iter().find(|it| it.0 == link.0)
-            && let Some(body) = context.bodies.bodies.get(handle.0)
-        {
-            let state = (!body.is_fixed()).then(|| context.state(body, *stepping));
-            bridge.write(mirror, state, |collider| Rolling {
-                is_ball: colliders
-                    .get(collider)
-                    .is_ok_and(|it| it.raw.as_ball().is_some()),
-                mobility: matrix(body.mass_properties().effective_world_inv_inertia) * body.mass(),
-            });
-        }
-    });
+    bodies
+        .iter_mut()
+        .for_each(|(mirror, (entity, is_disabled), handle, link)| {
+            if let Some((_, stepping, context)) = contexts.iter().find(|it| it.0 == link.0)
+                && let Some(body) = context.bodies.bodies.get(handle.0)
+            {
+                let state = context.state(entity, handle, !is_disabled, *stepping);
+                bridge.write(mirror, state, |collider| Rolling {
+                    is_ball: colliders
+                        .get(collider)
+                        .is_ok_and(|it| it.raw.as_ball().is_some()),
+                    mobility: matrix(body.mass_properties().effective_world_inv_inertia)
+                        * body.mass(),
+                });
+            }
+        });
 }

@@ -1,7 +1,11 @@
 //! What is particular to bevy_rapier2d.
 
+#[path = "clock.rs"]
+mod clock;
 #[path = "engine.rs"]
 pub(crate) mod engine;
+#[path = "filters.rs"]
+mod filters;
 
 use bevy::prelude::*;
 use bevy_rapier2d::{self as bevy_rapier, parry, rapier::dynamics::RigidBody};

@@ -2,8 +2,24 @@
 
 use std::collections::VecDeque;
 
+use bevy::{app::MainScheduleOrder, ecs::schedule::InternedScheduleLabel, prelude::*};
+
 /// A quarter of a second at 60 frames a second.
 const KEPT: usize = 16;
+
+/// The schedules that run once a frame. Bevy hides its own list while it runs them.
+#[derive(Resource)]
+pub(crate) struct FrameSchedules(pub Vec<InternedScheduleLabel>);
+
+impl FrameSchedules {
+    pub fn note(app: &mut App) {
+        let labels = app
+            .world()
+            .get_resource::<MainScheduleOrder>()
+            .map(|order| order.labels.clone());
+        app.insert_resource(Self(labels.unwrap_or_default()));
+    }
+}
 
 #[derive(Default)]
 pub(crate) struct Frames(VecDeque<f32>);

@@ -23,6 +23,14 @@ use bevy::prelude::*;
 use collision_predict_bridge::Bridge;
 pub use collision_predict_bridge::{PredictionOptIn, PredictionOptOut};
 
+/// For each dimension that is turned on: whether its engine is in a world, and what adds its bridge.
+const DIMENSIONS: &[(fn(&World) -> bool, fn(&mut App, Bridge))] = &[
+    #[cfg(feature = "2d")]
+    (flat::engine::is_there, flat::engine::plugin),
+    #[cfg(feature = "3d")]
+    (solid::engine::is_there, solid::engine::plugin),
+];
+
 /// Everything that a game needs, with the plugin's own prelude.
 pub mod prelude {
     pub use collision_predict::prelude::*;
@@ -50,22 +58,19 @@ impl RapierPredictPlugin {
 }
 
 impl Plugin for RapierPredictPlugin {
-    #[cfg_attr(not(any(feature = "2d", feature = "3d")), expect(unused_variables))]
     fn build(&self, app: &mut App) {
-        #[cfg(feature = "2d")]
-        flat::engine::plugin(app, self.0);
-        #[cfg(feature = "3d")]
-        solid::engine::plugin(app, self.0);
+        // The first bridge chooses the schedule, so that of an engine which is there already goes first.
+        let mut dimensions = DIMENSIONS.to_vec();
+        dimensions.sort_by_key(|(is_there, _)| !is_there(app.world()));
+        dimensions
+            .iter()
+            .for_each(|(_, plugin)| plugin(app, self.0));
     }
 
     fn finish(&self, app: &mut App) {
-        let has_engine: &[fn(&World) -> bool] = &[
-            #[cfg(feature = "2d")]
-            flat::engine::is_there,
-            #[cfg(feature = "3d")]
-            solid::engine::is_there,
-        ];
-        if !has_engine.iter().any(|is_there| is_there(app.world())) {
+        #[cfg(any(feature = "2d", feature = "3d"))]
+        frames::FrameSchedules::note(app);
+        if !DIMENSIONS.iter().any(|(is_there, _)| is_there(app.world())) {
             log::warn!(
                 "RapierPredictPlugin does nothing: add bevy_rapier's plugin, and turn on the bridge's 2d or 3d feature to match."
             );

@@ -1,7 +1,11 @@
 //! What is particular to bevy_rapier3d.
 
+#[path = "clock.rs"]
+mod clock;
 #[path = "engine.rs"]
 pub(crate) mod engine;
+#[path = "filters.rs"]
+mod filters;
 
 use bevy::prelude::*;
 use bevy_rapier3d::{

@@ -29,17 +29,15 @@ pub struct Tally {
 
 impl Tally {
     /// Entity ids differ between peers and after a rollback, so their keys stand for them.
-    fn add(&mut self, keys: &Query<&PredictionKey>, entities: [Entity; 2], detail: impl Hash) {
+    pub fn add(&mut self, keys: &Query<&PredictionKey>, entities: [Entity; 2], detail: impl Hash) {
         let keys = entities.map(|entity| keys.get(entity).ok());
         self.events = FixedHasher.hash_one((self.events, keys, detail));
     }
 }
 
 pub fn plugin(app: &mut App) {
-    app.insert_resource(PredictionSettings::default().with_horizon(1.0))
-        .init_resource::<Tally>()
-        .rollback_resource_with_copy::<Tally>()
-        .checksum_resource_with_hash::<Tally>()
+    app.add_plugins((CollisionPredictPlugin::new(GgrsSchedule), tally_events))
+        .insert_resource(PredictionSettings::default().with_horizon(1.0))
         .rollback_component_with_copy::<Ship>()
         .rollback_component_with_copy::<Transform>()
         .rollback_component_with_copy::<Velocity2d>()
@@ -56,7 +54,13 @@ pub fn plugin(app: &mut App) {
             (dodge, fly, despawn_rocks, spawn_rock)
                 .chain()
                 .before(PredictionSystems::Prepare),
-        )
+        );
+}
+
+pub fn tally_events(app: &mut App) {
+    app.init_resource::<Tally>()
+        .rollback_resource_with_copy::<Tally>()
+        .checksum_resource_with_hash::<Tally>()
         .add_observer(on_start)
         .add_observer(on_end)
         .add_observer(on_pass);

@@ -1,10 +1,12 @@
 //! Runs a game in a bevy_ggrs `SyncTest` session, which rolls back on every frame and compares checksums.
 
 mod game;
+#[cfg(test)]
+mod with_avian;
 
 use core::time::Duration;
 
-use bevy::{prelude::*, time::TimeUpdateStrategy};
+use bevy::{app::Plugins, prelude::*, time::TimeUpdateStrategy};
 use bevy_ggrs::{
     LoadWorld, LoadWorldSystems, LocalInputs, RollbackFrameCount, SaveWorld, SaveWorldSystems,
     prelude::*,
@@ -38,7 +40,7 @@ fn roll_back_predictions(app: &mut App) {
 struct Desync(i32);
 
 /// Plays until the last frame, or returns that of the first desync.
-fn play(extra: impl FnOnce(&mut App)) -> Result<Tally, i32> {
+fn play<M>(game: impl Plugins<M>) -> Result<Tally, i32> {
     let session = SessionBuilder::<Config>::new()
         .with_num_players(1)
         .and_then(|builder| builder.add_player(PlayerType::Local, 0))
@@ -51,7 +53,7 @@ fn play(extra: impl FnOnce(&mut App)) -> Result<Tally, i32> {
 
     let mut app = App::new();
     app.add_plugins((MinimalPlugins, GgrsPlugin::<Config>::default()))
-        .add_plugins((CollisionPredictPlugin::new(GgrsSchedule), game::plugin))
+        .add_plugins(game)
         .insert_resource(Session::SyncTest(session))
         // One frame for each update, with no waiting. A game leaves this out.
         .insert_resource(TimeUpdateStrategy::ManualDuration(
@@ -63,7 +65,8 @@ fn play(extra: impl FnOnce(&mut App)) -> Result<Tally, i32> {
         .add_observer(|mismatch: On<SyncTestMismatch>, mut commands: Commands| {
             commands.insert_resource(Desync(mismatch.current_frame));
         });
-    extra(&mut app);
+    app.finish();
+    app.cleanup();
 
     while app.world().resource::<RollbackFrameCount>().0 < FRAMES {
         app.update();
@@ -75,7 +78,7 @@ fn play(extra: impl FnOnce(&mut App)) -> Result<Tally, i32> {
 }
 
 fn main() -> AppExit {
-    match play(roll_back_predictions) {
+    match play((game::plugin, roll_back_predictions)) {
         Ok(tally) => {
             println!("{FRAMES} frames with no desync: {tally:?}");
             AppExit::Success
@@ -93,7 +96,7 @@ mod tests {
 
     #[test]
     fn a_busy_game_stays_in_sync() {
-        let tally = play(roll_back_predictions).unwrap();
+        let tally = play((game::plugin, roll_back_predictions)).unwrap();
         let counts = [
             tally.threats_started,
             tally.threats_ended,
@@ -106,6 +109,6 @@ mod tests {
 
     #[test]
     fn without_the_snapshot_the_checksum_catches_it() {
-        assert!(play(|_| {}).is_err());
+        assert!(play(game::plugin).is_err());
     }
 }

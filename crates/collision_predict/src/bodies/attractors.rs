@@ -1,14 +1,14 @@
 //! Reads the attractors, which both dimensions share.
 
 use bevy_ecs::{prelude::*, system::SystemParam};
-use bevy_math::{DVec3, Vec2, Vec3};
+use bevy_math::{Vec2, Vec3};
 
 use super::carriers::{Carriers, Fault};
 use super::order::OrderKey;
 use super::reader::{BodyWarnings, leave_out};
 use crate::components::PredictionKey;
-use crate::motion::{Attractor, Course, Gravity, Source, Spin};
-use crate::settings::CheckedSettings;
+use crate::motion::{Arm, Attractor, Course, Gravity, Source, Spin};
+use crate::settings::{CheckedSettings, PredictionPlane};
 use crate::warnings::Warnings;
 
 /// Those of this tick.
@@ -61,7 +61,7 @@ impl WorldAttractors<'_, '_> {
             },
         );
         let sources = sources.into_iter().map(|(_, source)| source).collect();
-        Gravity::new(sources, settings.plane, settings.integration_step)
+        Gravity::new(sources, settings.plane)
     }
 
     fn source(
@@ -86,25 +86,20 @@ impl WorldAttractors<'_, '_> {
             self.flat.validate(chain)?;
             let height = plane.arrange::<Vec2>(origin).z;
             let course = self.flat.course(craft, plane.project(origin), settings)?;
-            let to_world = |spin: DVec3, offset: DVec3| {
-                let [x, y] = [Vec2::X, Vec2::Y].map(|axis| plane.lift(axis).as_dvec3());
-                (
-                    plane.spin_in_world::<Vec2>(spin),
-                    x * offset.x + y * offset.y,
-                )
-            };
+            let mut arms = self.flat.arms(chain, plane.project(position), plane);
+            if plane == PredictionPlane::Xz {
+                arms = arms.iter().map(Arm::swapped).collect();
+            }
             (
                 course.map(|point| plane.to_world(point, height), |way| plane.lift(way)),
-                self.flat
-                    .spin(chain, plane.project(position), plane, to_world),
+                Spin::new(&arms),
             )
         } else if let Some(craft) = solid {
             let chain = &chain[..=craft.depth];
             self.solid.validate(chain)?;
             (
                 self.solid.course(craft, place(craft.entity)?, settings)?,
-                self.solid
-                    .spin(chain, position, plane, |spin, offset| (spin, offset)),
+                Spin::new(&self.solid.arms(chain, position, plane)),
             )
         } else {
             self.solid.validate(&chain[..1])?;
@@ -116,7 +111,7 @@ impl WorldAttractors<'_, '_> {
         Ok(Source {
             attractor,
             position: position.as_dvec3(),
-            path: course.path(0.0, settings.integration_step).with_spin(spin),
+            path: course.path(0.0).with_spin(spin),
             course,
             is_flat: flat.is_some(),
         })

@@ -43,7 +43,7 @@ impl<V: Dimension> Carried<'_, V> {
             Some(last) if last.0.craft == craft.entity => last,
             last => {
                 let course = carriers.course(craft, self.origin, settings)?;
-                let drive = course.path(0.0, settings.integration_step);
+                let drive = course.path(0.0);
                 last.insert((course, drive))
             }
         };

@@ -4,16 +4,16 @@ use std::sync::Arc;
 
 use bevy_ecs::{prelude::*, query::QueryData, system::SystemParam};
 use bevy_math::DVec3;
-use bevy_transform::components::Transform;
 
 use super::dimension::Dimension;
 use super::extras::Rules;
+use super::integration::LearnedSteps;
 use super::world_pose::Ancestry;
 use crate::disabled::EvenDisabled;
-use crate::geometry::is_length;
+use crate::geometry::{WideVector, is_length};
 use crate::motion::{
-    Arm, Attracted, Attractor, BadValue, Course, GroundClearance, LinearDrag, PlannedPath,
-    Precession, Spin, SpinPivot,
+    Arm, Attracted, Attractor, BadValue, Course, EulerStep, GroundClearance, LinearDrag,
+    PlannedPath, Precession, SpinPivot,
 };
 use crate::pair_rules::{ExpiresIn, Ignores, StopsAtImpact, StopsNothing};
 use crate::settings::{CheckedSettings, PredictionPlane};
@@ -61,13 +61,6 @@ pub(super) type WithoutRare<V> = each_rare!(Without);
 pub(crate) type Fault = (Entity, BadValue);
 
 impl<V: Dimension> RareItem<'_, '_, V> {
-    /// Puts its forces and its plan on the `course` of the entity that has these and a velocity.
-    #[inline]
-    pub fn bend(&self, course: &mut Course<V>) {
-        self.apply_forces(course);
-        course.plan = self.plan.map(|plan| Arc::new(plan.clone()));
-    }
-
     /// The course of a craft that has these, if they are only forces, and rules that are valid.
     #[inline(always)]
     pub fn plain_course(&self, craft: Entity, origin: V, velocity: V) -> Option<Course<V>> {
@@ -162,6 +155,7 @@ pub(crate) struct Carriers<'w, 's, V: Dimension> {
     pub ancestry: Ancestry<'w, 's>,
     velocities: EvenDisabled<'w, 's, &'static <V as Dimension>::Velocity>,
     pub rare: EvenDisabled<'w, 's, Rare<V>, WithRare<V>>,
+    learned: Option<Res<'w, LearnedSteps<V>>>,
 }
 
 impl<V: Dimension> Carriers<'_, '_, V> {
@@ -184,6 +178,7 @@ impl<V: Dimension> Carriers<'_, '_, V> {
         Some(V::spin(self.rare.get(entity).ok()?.spin?).as_dvec3())
     }
 
+    /// The course of a craft whose entity is at `origin`.
     pub fn course(
         &self,
         craft: Craft<V>,
@@ -192,10 +187,38 @@ impl<V: Dimension> Carriers<'_, '_, V> {
     ) -> Result<Course<V>, Fault> {
         let mut course = Course::straight(craft.entity, origin, craft.velocity.unwrap_or_default());
         if let (Ok(rare), Some(_)) = (self.rare.get(craft.entity), craft.velocity) {
-            rare.bend(&mut course);
+            rare.apply_forces(&mut course);
+            course.plan = rare.plan.map(|plan| Arc::new(plan.clone()));
+            course.step = self.step_of(&course, settings);
+            if let Some(pivot) = rare
+                .pivot
+                .filter(|pivot| rare.spin.is_some() && pivot.is_finite())
+            {
+                course.origin = self
+                    .ancestry
+                    .point_of(craft.entity, pivot.0, settings.plane)
+                    .unwrap_or(origin);
+            }
         }
-        let checked = course.validate(settings.integration_step);
+        let checked = course.validate();
         checked.map(|()| course).map_err(|bad| (craft.entity, bad))
+    }
+
+    /// The step of whatever moves a craft: as it has been learned, or else as it is set.
+    #[inline(always)]
+    pub fn step_of(&self, course: &Course<V>, settings: &CheckedSettings) -> EulerStep {
+        let learned = self
+            .learned
+            .as_ref()
+            .and_then(|learned| learned.step_of(course));
+        learned.unwrap_or(EulerStep::of(settings.integration_step))
+    }
+
+    /// The step that has been learned of most crafts, or else the true curve.
+    pub fn usual_step(&self) -> EulerStep {
+        self.learned
+            .as_ref()
+            .map_or_else(EulerStep::default, |learned| learned.usual)
     }
 
     /// Checks each entity of a chain.
@@ -206,24 +229,6 @@ impl<V: Dimension> Carriers<'_, '_, V> {
                 Ok(rare) => rare.validate().map_err(|bad| (entity, bad)),
                 Err(_) => Ok(()),
             })
-    }
-
-    /// How the point at `position` goes round, for a chain that ends at its craft. `to_space` takes each
-    /// spin and offset into the space that is wanted.
-    pub fn spin(
-        &self,
-        chain: &[Entity],
-        position: V,
-        plane: PredictionPlane,
-        to_space: impl Fn(DVec3, DVec3) -> (DVec3, DVec3),
-    ) -> Spin {
-        Spin::new(&self.arms(self.pivots_of_point(chain), position, plane, to_space))
-    }
-
-    /// Those of a chain whose spin may move the origin of its first. Turning about itself does not.
-    #[inline]
-    pub fn pivots_of_point<'a>(&self, chain: &'a [Entity]) -> &'a [Entity] {
-        &chain[usize::from(self.pivot_of(chain[0]).is_none())..]
     }
 
     /// Zero in 2D.
@@ -239,39 +244,72 @@ impl<V: Dimension> Carriers<'_, '_, V> {
         self.rare.get(entity).ok()?.pivot
     }
 
-    /// The arms of those `pivots` that spin, from the craft outward.
-    pub fn arms(
-        &self,
-        pivots: &[Entity],
-        position: V,
-        plane: PredictionPlane,
-        to_space: impl Fn(DVec3, DVec3) -> (DVec3, DVec3),
-    ) -> Vec<Arm> {
+    /// The arms that take the point at `position` round, from the craft outward. The `chain` ends at the craft.
+    pub fn arms(&self, chain: &[Entity], position: V, plane: PredictionPlane) -> Vec<Arm> {
         let (mut arms, mut tip) = (Vec::new(), position);
-        for &pivot in pivots {
-            let Some(spin) = self.spin_of(pivot).filter(|&spin| spin != DVec3::ZERO) else {
-                continue;
-            };
-            let local =
-                Transform::from_translation(self.pivot_of(pivot).copied().unwrap_or_default().0);
-            let origin = self
-                .ancestry
-                .place::<V>(&local, Some(pivot), plane, |_| {})
-                .map_or(tip, |pose| pose.position);
-            let (spin, offset) = to_space(
-                spin,
-                tip.to_world().as_dvec3() - origin.to_world().as_dvec3(),
-            );
-            let precession = self.precession_of(pivot);
-            let inner = Arm::new(spin - precession, offset);
-            arms.extend(inner);
-            arms.extend(Arm::new(
-                precession,
-                if inner.is_some() { DVec3::ZERO } else { offset },
-            ));
-            tip = origin;
+        for (depth, &link) in chain.iter().enumerate() {
+            let inner = arms.len();
+            arms.extend(self.own_arms(link, plane));
+            if depth + 1 == chain.len() {
+                arms.extend(self.wobble(link, plane));
+            }
+            if let Some(arm) = arms.get_mut(inner) {
+                let pivot = self.pivot_of(link).filter(|_| self.spin_of(link).is_some());
+                let pivot = self
+                    .ancestry
+                    .point_of(link, pivot.copied().unwrap_or_default().0, plane)
+                    .unwrap_or(tip);
+                arm.offset = (tip.widen() - pivot.widen()).to_3d();
+                tip = pivot;
+            }
         }
         arms.reverse();
+        arms
+    }
+
+    /// The arms of one entity's own spin, innermost first. They have no length.
+    fn own_arms(&self, entity: Entity, plane: PredictionPlane) -> impl Iterator<Item = Arm> {
+        let spin = self.spin_of(entity).filter(|&spin| spin != DVec3::ZERO);
+        let arms = spin.map(|spin| {
+            let (precession, skew) = (
+                self.precession_of(entity),
+                self.ancestry.skew::<V>(entity, plane),
+            );
+            [
+                Arm::new(spin - precession, skew.clone()),
+                Arm::new(precession, skew),
+            ]
+        });
+        arms.into_iter().flatten().flatten()
+    }
+
+    /// A craft is held against the spins above it, but under an uneven scale the two turns do not cancel. This gives the
+    /// arms of both, innermost first.
+    fn wobble(&self, craft: Entity, plane: PredictionPlane) -> Vec<Arm> {
+        let skew_of = |entity| self.ancestry.skew::<V>(entity, plane);
+        let (mut arms, mut skew) = (
+            Vec::new(),
+            self.velocities
+                .contains(craft)
+                .then(|| skew_of(craft))
+                .flatten(),
+        );
+        if skew.is_none() {
+            return arms;
+        }
+        // Each run of ancestors ends at a craft, which is held against the next run in its turn.
+        for run in
+            self.ancestry.chain(craft)[1..].split_inclusive(|&link| self.velocities.contains(link))
+        {
+            let Some(held) = skew else { break };
+            let above: Vec<_> = run
+                .iter()
+                .flat_map(|&link| self.own_arms(link, plane))
+                .collect();
+            arms.extend(above.iter().rev().map(|arm| arm.undone(held.clone())));
+            arms.extend(above);
+            skew = skew_of(run[run.len() - 1]);
+        }
         arms
     }
 

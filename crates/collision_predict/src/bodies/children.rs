@@ -1,13 +1,16 @@
 //! Reads the bodies that have a parent, each with what its ancestors hand down. A shape with a rare component takes
 //! this way too, since its own spin moves its centre as an ancestor's would.
 
-use bevy_ecs::{entity::EntityHashSet, prelude::*, system::SystemParam};
+use bevy_ecs::{
+    entity::EntityHashSet, entity_disabling::Disabled, prelude::*, system::SystemParam,
+};
 use bevy_transform::components::Transform;
 use smallvec::SmallVec;
 
 use super::carried::{Carried, SharedCourse};
 use super::carriers::{Carriers, Craft, WithRare};
 use super::dimension::Dimension;
+use super::engine_rules::EngineRules;
 use super::hierarchy::{AncestorQueries, Hierarchy, Lineage};
 use super::order::OrderKey;
 use super::reader::{Inheritable, InheritableItem, Reader, leave_out};
@@ -37,27 +40,35 @@ type ShapeComponents<V> = (
     Option<&'static ChildOf>,
 );
 
-/// A spin of the other dimension. Beside a velocity, it gets another warning.
-type WrongSpin<V> = (
-    With<<V as Dimension>::WrongSpin>,
-    Without<<V as Dimension>::Spin>,
-    Without<<V as Dimension>::Velocity>,
-    Without<<V as Dimension>::WrongVelocity>,
+type DisabledComponents<V> = (
+    (
+        Entity,
+        &'static EngineRules,
+        &'static Transform,
+        Option<&'static ChildOf>,
+    ),
+    AnyOf<(
+        &'static <V as Dimension>::Ball,
+        &'static <V as Dimension>::Shape,
+    )>,
+    Option<&'static <V as Dimension>::Velocity>,
+    Inheritable,
 );
 
 #[derive(SystemParam)]
 pub(super) struct ChildBodies<'w, 's, V: Dimension> {
     bodies: Query<'w, 's, (Components<V>, &'static ChildOf), IsRound<V>>,
     shapes: Query<'w, 's, ShapeComponents<V>, Or<(With<ChildOf>, WithRare<V>)>>,
+    /// The colliders that an engine goes on using while they are disabled are among these.
+    disabled: Query<'w, 's, DisabledComponents<V>, With<Disabled>>,
     /// A disabled ancestor still carries its children.
     ancestors: EvenDisabled<'w, 's, Ancestor<V>>,
     ancestor_queries: AncestorQueries<'w, 's, V>,
-    wrong_spins: Query<'w, 's, (), WrongSpin<V>>,
 }
 
 impl<V: Dimension> ChildBodies<'_, '_, V> {
     pub fn count(&self) -> usize {
-        self.bodies.count() + self.shapes.count()
+        self.bodies.count() + self.shapes.count() + self.disabled.count()
     }
 
     pub fn gather(
@@ -74,7 +85,6 @@ impl<V: Dimension> ChildBodies<'_, '_, V> {
             carriers,
             settings,
             has_rare: !carriers.rare.is_empty(),
-            has_wrong_spins: !self.wrong_spins.is_empty(),
             hierarchy: Hierarchy::new(&self.ancestor_queries, settings.plane),
             lineage: Lineage::default(),
             pivot: None,
@@ -101,6 +111,22 @@ impl<V: Dimension> ChildBodies<'_, '_, V> {
                 parent: child_of.map(ChildOf::parent),
             };
             pass.add(body, (0.0, Some(V::shape(shape))), own, reader);
+        }
+        for ((entity, rules, transform, child_of), (ball, shape), velocity, own) in &self.disabled {
+            let body = Child {
+                entity,
+                transform,
+                velocity: velocity.map(|it| **it),
+                parent: child_of.map(ChildOf::parent),
+            };
+            if rules.outlasts_disabling {
+                pass.add(
+                    body,
+                    (ball.map_or(0.0, V::radius), shape.map(V::shape)),
+                    own,
+                    reader,
+                );
+            }
         }
     }
 
@@ -138,17 +164,6 @@ impl<V: Dimension> ChildBodies<'_, '_, V> {
         }
         inherited_key
     }
-
-    #[inline(always)]
-    fn warn_of_wrong_spin(&self, pivots: &[Entity], reader: &mut Reader<V>) {
-        if let Some(&link) = pivots.iter().find(|&&link| self.wrong_spins.contains(link)) {
-            let fault = format_args!(
-                "has a spin that does not carry the bodies under it: they need a Spin{}d",
-                V::AXES
-            );
-            reader.warnings.report(link, "wrong spin", fault);
-        }
-    }
 }
 
 /// What is read of a body, whether it is a ball or a shape.
@@ -165,7 +180,6 @@ struct Pass<'a, 'w, 's, V: Dimension> {
     carriers: &'a Carriers<'a, 'a, V>,
     settings: &'a CheckedSettings,
     has_rare: bool,
-    has_wrong_spins: bool,
     hierarchy: Hierarchy<'a, 'w, 's, V>,
     /// The ancestors of the body in hand.
     lineage: Lineage<'a, V>,
@@ -202,7 +216,7 @@ impl<'a, V: Dimension> Pass<'a, '_, '_, V> {
         let has_rare = traits.has_rare() || (self.has_rare && carriers.rare.contains(entity));
         // The body and its ancestors. Only what is rare needs them.
         let mut chain = SmallVec::<[Entity; 8]>::new();
-        if has_rare || traits.has_wrong_spin() || (self.has_wrong_spins && shape.is_some()) {
+        if has_rare {
             chain.push(entity);
             chain.extend(self.lineage.links.iter().map(|link| link.entity));
         }
@@ -253,14 +267,12 @@ impl<'a, V: Dimension> Pass<'a, '_, '_, V> {
         let carried = &chain[..craft
             .map_or(usize::MAX, |craft| craft.depth + 1)
             .min(chain.len())];
-        let pivots = match shape.is_some() || carried.is_empty() {
-            true => carried,
-            false => carriers.pivots_of_point(carried),
-        };
-        self.children.warn_of_wrong_spin(pivots, reader);
-        let mut arms = Vec::new();
-        if has_rare && carried.iter().any(|&link| carriers.rare.contains(link)) {
-            arms = carriers.arms(pivots, pose.position, plane, |spin, offset| (spin, offset));
+        let arms = carriers.arms(carried, pose.position, plane);
+        let turn = shape
+            .as_ref()
+            .map_or_else(Spin::default, |_| Spin::turning(&arms));
+        let radius = radius * turn.stretch() as f32;
+        if !arms.is_empty() || carried.iter().any(|&link| carriers.rare.contains(link)) {
             let givers = &chain[givers.start + 1..givers.end + 1];
             let body = Carried {
                 arms: &arms,
@@ -290,7 +302,7 @@ impl<'a, V: Dimension> Pass<'a, '_, '_, V> {
             reader.add(entity, pose, radius, craft, own);
         }
         if let Some((shape, pose, scale)) = &shape {
-            (reader.bodies).set_shape(entity, (shape, pose, *scale), Spin::turning(&arms));
+            (reader.bodies).set_shape(entity, (shape, pose, *scale), turn);
         }
         if settings.has_margins {
             (reader.bodies).set_arm(entity, (pose.position - origin).to_world().length());

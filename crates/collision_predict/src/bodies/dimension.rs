@@ -26,7 +26,6 @@ pub trait Dimension: PredictionVector {
 
     /// The velocity of the other dimension, which is no use to this one.
     type WrongVelocity: Component;
-    type WrongSpin: Component;
     /// The names of the ball, its velocity and the wrong one, for warnings.
     const NAMES: [&str; 3];
 
@@ -43,7 +42,6 @@ impl Dimension for Vec2 {
     type Acceleration = Acceleration2d;
     type Spin = Spin2d;
     type WrongVelocity = Velocity3d;
-    type WrongSpin = Spin3d;
     const NAMES: [&str; 3] = ["BoundingCircle2d", "Velocity2d", "Velocity3d"];
 
     #[inline]
@@ -68,7 +66,6 @@ impl Dimension for Vec3 {
     type Acceleration = Acceleration3d;
     type Spin = Spin3d;
     type WrongVelocity = Velocity2d;
-    type WrongSpin = Spin2d;
     const NAMES: [&str; 3] = ["BoundingSphere3d", "Velocity3d", "Velocity2d"];
 
     #[inline]

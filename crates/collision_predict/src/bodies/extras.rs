@@ -96,6 +96,21 @@ impl<V: PredictionVector> Extras<V> {
         )
     }
 
+    /// The same spin, rules and forces, on a craft that sets out at a `velocity`.
+    pub fn coasting(&self, velocity: V) -> Self {
+        let (course, spin) = (
+            self.course.redirected(velocity),
+            self.path.as_ref().map(|path| path.spin.clone()),
+        );
+        Self::new(
+            course,
+            spin.unwrap_or_default(),
+            self.rules,
+            false,
+            |course| course.path(0.0),
+        )
+    }
+
     /// The velocity of the body's centre now.
     #[inline(always)]
     pub fn velocity(&self) -> V {
@@ -133,9 +148,15 @@ impl<V: PredictionVector> ExtrasTable<V> {
         (self.curved, self.attracted, self.has_stoppers) = (0, 0, false);
     }
 
-    /// `slots` is how many there are. `write` gets some other body's extras to write over.
+    /// `slots` is how many there are, and `may_pair` tells whether the body is on any layer. `write` gets some other body's extras to write over.
     #[inline(always)]
-    pub fn insert(&mut self, slot: usize, slots: usize, write: impl FnOnce(&mut Extras<V>)) {
+    pub fn insert(
+        &mut self,
+        slot: usize,
+        slots: usize,
+        may_pair: bool,
+        write: impl FnOnce(&mut Extras<V>),
+    ) {
         if self.len == self.list.len() || self.indices.len() < slots {
             self.grow(slots);
         }
@@ -147,7 +168,7 @@ impl<V: PredictionVector> ExtrasTable<V> {
             }
             self.is_curved[slot] = true;
             self.curved += 1;
-            self.attracted += usize::from(extras.course.is_attracted);
+            self.attracted += usize::from(extras.course.is_attracted && may_pair);
         }
         self.has_stoppers |= extras.rules.stops_at_impact;
         self.len += 1;

@@ -6,12 +6,14 @@ use super::attractors::Attractors;
 use super::carriers::Carriers;
 use super::children::ChildBodies;
 use super::dimension::{Dimension, IsBody};
+use super::engine_rules::EngineRules;
 use super::reader::{BodyWarnings, Reader};
 use super::roots::{RareRoots, Roots, gather_rare_roots, gather_roots};
 use super::shaped_roots::ShapedRoots;
 use super::store::BodyStore;
 use crate::broad_phase::{EscapeCheck, Filter};
 use crate::components::PredictionKey;
+use crate::disabled::EvenDisabled;
 use crate::parallel::Workers;
 use crate::settings::CheckedSettings;
 
@@ -33,6 +35,7 @@ pub(crate) struct WorldBodies<'w, 's, V: Dimension> {
             Without<<V as Dimension>::Velocity>,
         ),
     >,
+    engine_rules: EvenDisabled<'w, 's, (Entity, &'static EngineRules)>,
     carriers: Carriers<'w, 's, V>,
     attractors: Res<'w, Attractors>,
     warnings: ResMut<'w, BodyWarnings>,
@@ -54,6 +57,8 @@ impl<V: Dimension> WorldBodies<'_, '_, V> {
         let is_new_plane = bodies.plane() != settings.plane;
         bodies.begin(expected, settings);
         bodies.gravity.clone_from(&self.attractors.0);
+        bodies.exclusions.update(self.engine_rules.iter());
+        bodies.learned_step = self.carriers.usual_step();
         let mut reader = Reader {
             bodies,
             warnings: &mut self.warnings,

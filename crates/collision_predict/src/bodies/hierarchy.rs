@@ -29,10 +29,9 @@ const AHEAD: usize = 24;
 pub(super) struct Traits(u8);
 
 impl Traits {
-    const KINDS: usize = 8;
+    const KINDS: usize = 7;
     const VELOCITY: usize = 0;
     const RARE: usize = 1;
-    const WRONG_SPIN: usize = 2;
 
     fn has(self, kind: usize) -> bool {
         self.0 >> kind & 1 != 0
@@ -42,13 +41,9 @@ impl Traits {
         self.has(Self::RARE)
     }
 
-    pub fn has_wrong_spin(self) -> bool {
-        self.has(Self::WRONG_SPIN)
-    }
-
     /// Whether there is anything to inherit, or to warn of in its place.
     pub fn has_bequest(self) -> bool {
-        self.0 >> Self::WRONG_SPIN > 1
+        self.0 >> Self::RARE > 1
     }
 }
 
@@ -58,7 +53,6 @@ type Placing<V> = (
     Option<&'static <V as Dimension>::Velocity>,
 );
 type Others<V> = (
-    Has<<V as Dimension>::WrongSpin>,
     Has<<V as Dimension>::WrongVelocity>,
     Has<PredictionKey>,
     Inheritable,
@@ -193,7 +187,7 @@ impl<'a, 'w, 's, V: Dimension> Hierarchy<'a, 'w, 's, V> {
     /// A table of just this entity, which may be gone or have no `Children` yet.
     #[cold]
     fn table_of(&self, entity: Entity) -> Table<'a, V> {
-        let Ok(((transform, child_of, velocity), (wrong_spin, wrong_velocity, key, given))) =
+        let Ok(((transform, child_of, velocity), (wrong_velocity, key, given))) =
             self.queries.any.get(entity)
         else {
             return Table {
@@ -206,7 +200,6 @@ impl<'a, 'w, 's, V: Dimension> Hierarchy<'a, 'w, 's, V> {
         let traits: [bool; Traits::KINDS] = [
             velocity.is_some(),
             self.queries.rare.contains(entity),
-            wrong_spin,
             wrong_velocity,
             key,
             given.layers.is_some(),

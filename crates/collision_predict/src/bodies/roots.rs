@@ -3,7 +3,7 @@
 use bevy_ecs::{prelude::*, query::QueryItem};
 use bevy_transform::components::Transform;
 
-use super::carriers::{Carriers, Rare, WithRare, WithoutRare};
+use super::carriers::{Carriers, Craft, Rare, WithRare, WithoutRare};
 use super::dimension::Dimension;
 use super::extras::{Extras, Rules};
 use super::reader::{Inheritable, InheritableItem, Reader, leave_out};
@@ -138,18 +138,18 @@ pub(super) fn gather_rare_roots<V: Dimension>(
     reader: &mut Reader<V>,
     settings: &CheckedSettings,
 ) {
-    let (step, has_attractors) = (
-        settings.integration_step,
-        reader.bodies.gravity.has_attractors(),
-    );
+    let has_attractors = reader.bodies.gravity.has_attractors();
     roots.iter().for_each(
         #[inline(always)]
         |((entity, transform, ball, velocity, own), rare)| {
             let pose = WorldPose::of_root(transform, settings.plane);
             // Shots and ships are this plain, and are spared every other check.
-            if let Some(course) =
-                velocity.and_then(|velocity| rare.plain_course(entity, pose.position, **velocity))
-                && course.is_valid(step)
+            let course =
+                velocity.and_then(|velocity| rare.plain_course(entity, pose.position, **velocity));
+            if let Some(course) = course.map(|course| Course {
+                step: carriers.step_of(&course, settings),
+                ..course
+            }) && course.is_valid()
             {
                 let (mut rules, is_curved) =
                     (Rules::default(), !course.is_straight(has_attractors));
@@ -176,28 +176,25 @@ fn add_rare_root<V: Dimension>(
     reader: &mut Reader<V>,
     settings: &CheckedSettings,
 ) {
-    let (step, mut pose) = (
-        settings.integration_step,
-        WorldPose::of_root(transform, settings.plane),
-    );
-    let mut course = Course::straight(entity, pose.position, V::default());
-    if let Some(velocity) = velocity {
-        course.velocity = **velocity;
-        rare.bend(&mut course);
-    }
-    if let Err(bad) = rare.validate().and_then(|()| course.validate(step)) {
-        return leave_out(reader.warnings, (entity, bad));
-    }
+    let mut pose = WorldPose::of_root(transform, settings.plane);
+    let craft = Craft {
+        entity,
+        depth: 0,
+        velocity: velocity.map(|velocity| **velocity),
+    };
+    let checked = rare.validate().map_err(|bad| (entity, bad));
+    let course = match checked.and_then(|()| carriers.course(craft, pose.position, settings)) {
+        Ok(course) => course,
+        Err(fault) => return leave_out(reader.warnings, fault),
+    };
     let mut rules = Rules::default();
     carriers.inherit(&mut rules, &rare);
     let is_straight = course.is_straight(reader.bodies.gravity.has_attractors());
     let spin = match rare.pivot {
-        Some(_) => carriers.spin(&[entity], pose.position, settings.plane, |spin, offset| {
-            (spin, offset)
-        }),
+        Some(_) => Spin::new(&carriers.arms(&[entity], pose.position, settings.plane)),
         None => Spin::default(),
     };
-    let extras = Extras::new(course, spin, rules, is_straight, |it| it.path(0.0, step));
+    let extras = Extras::new(course, spin, rules, is_straight, |it| it.path(0.0));
     let craft = (velocity.is_some() || rare.spin.is_some()).then_some(entity);
     if craft.is_some() {
         pose.position = rare.lifted(pose.position, settings.plane);

@@ -4,13 +4,14 @@ use bevy_ecs::entity::{EntityHashMap, EntityMapper, MapEntities};
 use bevy_ecs::prelude::*;
 
 use super::crafts::{Crafts, Linker};
+use super::engine_rules::Exclusions;
 use super::extras::ExtrasTable;
 use super::order::OrderKey;
 use super::record::BodyRecord;
 use super::store::BodyStore;
 use crate::broad_phase::Filter;
 use crate::geometry::PredictionVector;
-use crate::motion::Gravity;
+use crate::motion::{EulerStep, Gravity};
 use crate::settings::CheckedSettings;
 use crate::shapes::Placed;
 
@@ -20,9 +21,12 @@ pub(crate) struct SavedBodies<V: PredictionVector> {
     records: Vec<BodyRecord<V>>,
     keys: Vec<OrderKey>,
     crafts: Crafts,
+    exclusions: Exclusions,
     linker: Linker,
     margin_hosts: EntityHashMap<Entity>,
     usual_seconds: f64,
+    travels: Vec<(V, f32)>,
+    learned_step: EulerStep,
     extras: ExtrasTable<V>,
     shapes: Vec<Option<Placed>>,
     gravity: Gravity,
@@ -35,6 +39,7 @@ impl<V: PredictionVector> MapEntities for SavedBodies<V> {
             record.entity.map_entities(mapper);
         }
         self.crafts.map_entities(mapper);
+        self.exclusions.map_entities(mapper);
         self.linker.map_entities(mapper);
         self.extras.map_entities(mapper);
         self.gravity.map_entities(mapper);
@@ -51,9 +56,12 @@ impl<V: PredictionVector> BodyStore<V> {
             records: self.records.clone(),
             keys: self.keys.clone(),
             crafts: self.crafts.clone(),
+            exclusions: self.exclusions.clone(),
             linker: self.linker.clone(),
             margin_hosts: self.margin_hosts.clone(),
             usual_seconds: self.steps.usual_seconds,
+            travels: self.steps.travels.clone(),
+            learned_step: self.learned_step,
             extras: self.extras.clone(),
             shapes: self.shapes.placed.clone(),
             gravity: self.gravity.clone(),
@@ -65,10 +73,12 @@ impl<V: PredictionVector> BodyStore<V> {
     pub fn load(saved: &SavedBodies<V>) -> Self {
         let mut store = Self {
             crafts: saved.crafts.clone(),
+            exclusions: saved.exclusions.clone(),
             linker: saved.linker.clone(),
             margin_hosts: saved.margin_hosts.clone(),
             gravity: saved.gravity.clone(),
             settings: saved.settings,
+            learned_step: saved.learned_step,
             ..Self::default()
         };
         store.steps.usual_seconds = saved.usual_seconds;
@@ -95,6 +105,7 @@ impl<V: PredictionVector> BodyStore<V> {
                 store.displaced.insert(store.records[held].entity, held);
             }
             let place = store.set(record.entity, record);
+            store.steps.travels.extend(saved.travels.get(slot));
             if let Some(extras) = saved.extras.get(slot as u32) {
                 store.set_extras(place, |old| old.clone_from(extras));
             }

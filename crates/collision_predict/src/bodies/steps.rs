@@ -1,18 +1,24 @@
 //! How each body really moved since the last tick, which is what near misses are judged by.
 //!
 //! No clock can tell that: the game may move its bodies in another schedule, or faster than their
-//! velocities say. A step that a body's velocity cannot explain is a *jump*, and passes nothing.
+//! velocities say. A step that neither a body's velocity nor its previous move can explain is a *jump*, and passes nothing.
 
 use bevy_ecs::entity::Entity;
 
 use super::record::BodyRecord;
 use crate::broad_phase::Changes;
 use crate::buffers::resize;
-use crate::geometry::{Body, PredictionVector, dot};
+use crate::geometry::{Body, PredictionVector, WideVector, dot};
+use crate::settings::USUAL_TICK;
 
-/// A step is at most this many seconds of travel: Bevy's longest frame, at double speed.
-const LONGEST_STEP: f64 = 0.5;
-/// It may stray from the line by this share of its length, as on a sharp curve. It may stray by the
+/// A step is at most this many seconds of travel, which is Bevy's longest frame at double speed, or this many ticks if that is more.
+const LONGEST_STEP: [f64; 2] = [0.5, 2.0];
+/// A move is like the one before if they differ by at most this share of the longer. That allows for uneven frames.
+const ALIKE: f64 = 0.6;
+/// A move is forgotten after this many seconds at rest, which is Bevy's longest frame. So a rock that the game puts ahead of the
+/// player again and again jumps each time.
+const LONGEST_REST: f32 = 0.25;
+/// A step may stray from the line by this share of its length, as on a sharp curve. It may stray by the
 /// radius too, and by the arm that the body swings on, which allows a turn of 60° in a tick.
 const STRAY: f64 = 0.25;
 /// The broad phase looks back this many steps, so that a slightly longer one does not upset its cache.
@@ -27,7 +33,8 @@ const LEAST_PADDING: f32 = 1.0 / 64.0;
 pub(crate) struct Step<V: PredictionVector> {
     /// In the present world, even if its origin has shifted. `None` for a new body.
     pub from: Option<V::Wide>,
-    pub old_velocity: V,
+    /// Before the step and after it. For a body that is moved by hand, both are what its move shows.
+    pub velocities: [V; 2],
 }
 
 /// By slot. All is empty while nothing has a margin.
@@ -46,6 +53,8 @@ pub(super) struct Steps<V: PredictionVector> {
     pub usual_seconds: f64,
     /// How far each is from the entity that carries it. Empty if none is carried.
     pub arms: Vec<f32>,
+    /// The latest move of each that has moved lately, be that a step or a jump, and the seconds since.
+    pub travels: Vec<(V, f32)>,
     is_altered: Vec<bool>,
 }
 
@@ -69,7 +78,13 @@ impl<V: PredictionVector> Summary<V> {
         let [old, new] = self.slowest_jump?;
         let shift = new.position.widen() - old.position.widen() - new.velocity.widen() * tick;
         let [old, new] = self.fastest_body;
-        let seconds = seconds_flown(old.position.widen() + shift, old.velocity, &new, new.radius);
+        let seconds = seconds_flown(
+            old.position.widen() + shift,
+            old.velocity,
+            &new,
+            new.radius,
+            tick,
+        );
         let is_nearer = |seconds: f64| (seconds - tick).abs() < (self.fastest.1 - tick).abs();
         (2 * self.jumps > self.known || seconds.is_some_and(is_nearer)).then_some(shift)
     }
@@ -97,14 +112,16 @@ impl<V: PredictionVector> Steps<V> {
 
     /// Works out every step. `tick` is the clock's. A proxy that has to grow is added to `changes`.
     pub fn finish(&mut self, records: &[BodyRecord<V>], tick: f32, changes: &mut Changes) {
-        let mut summary = self.explain(records, V::Wide::default());
-        if let Some(shift) = summary.likely_shift(tick.into()) {
-            let shifted = self.explain(records, shift);
-            summary = if shifted.jumps < summary.jumps {
-                shifted
+        let (mut shift, clock) = (V::Wide::default(), f64::from(tick));
+        resize(&mut self.travels, records.len());
+        let mut summary = self.explain(records, shift, clock);
+        if let Some(likely) = summary.likely_shift(clock) {
+            let shifted = self.explain(records, likely, clock);
+            if shifted.jumps < summary.jumps {
+                (summary, shift) = (shifted, likely);
             } else {
-                self.explain(records, V::Wide::default())
-            };
+                summary = self.explain(records, shift, clock);
+            }
         }
 
         // A new body has flown for the whole tick, or for as long as the others are wont to.
@@ -113,13 +130,33 @@ impl<V: PredictionVector> Steps<V> {
         self.usual_seconds = seconds.max(f64::from(DECAY) * self.usual_seconds);
         let mut longest = seconds;
         for (slot, record) in records.iter().enumerate() {
-            let before = self.before.get(slot);
-            if before.is_none_or(|&(entity, _)| entity != record.entity) {
-                longest = seconds.max(self.first_flight);
-                self.steps[slot] = Some(Step {
-                    from: None,
-                    old_velocity: record.ball.velocity,
-                });
+            let Body {
+                position, velocity, ..
+            } = record.ball;
+            match self
+                .before
+                .get(slot)
+                .filter(|(entity, _)| *entity == record.entity)
+            {
+                Some((_, old)) => {
+                    let travel = position.widen() - old.position.widen() - shift;
+                    let (last, rest) = self.travels[slot];
+                    self.travels[slot] = if travel.taxicab() > rounding(position) {
+                        (V::narrow(travel), 0.0)
+                    } else if rest < LONGEST_REST {
+                        (last, rest + tick.max(USUAL_TICK as f32))
+                    } else {
+                        Default::default()
+                    };
+                }
+                None => {
+                    longest = seconds.max(self.first_flight);
+                    self.steps[slot] = Some(Step {
+                        from: None,
+                        velocities: [velocity; 2],
+                    });
+                    self.travels[slot] = Default::default();
+                }
             }
         }
         self.look_back = (LOOK_BACK_STEPS * longest as f32).max(DECAY * self.look_back);
@@ -127,24 +164,40 @@ impl<V: PredictionVector> Steps<V> {
     }
 
     /// Fills in the steps of the bodies that were there before.
-    fn explain(&mut self, records: &[BodyRecord<V>], shift: V::Wide) -> Summary<V> {
+    fn explain(&mut self, records: &[BodyRecord<V>], shift: V::Wide, tick: f64) -> Summary<V> {
         resize(&mut self.steps, records.len());
         let mut summary = Summary::default();
         let arms = self.arms.iter().chain(core::iter::repeat(&0.0));
-        for (((record, &(entity, old)), step), arm) in records
+        for (((record, &(entity, old)), step), (arm, (last_travel, _))) in records
             .iter()
             .zip(&self.before)
             .zip(&mut self.steps)
-            .zip(arms)
+            .zip(arms.zip(&self.travels))
         {
             if record.entity != entity || entity == Entity::PLACEHOLDER {
                 continue;
             }
             let (new, from) = (record.ball, old.position.widen() + shift);
-            let seconds = seconds_flown(from, old.velocity, &new, new.radius + arm);
+            let (travel, last_travel) = (new.position.widen() - from, last_travel.widen());
+            let flown = seconds_flown(from, old.velocity, &new, new.radius + arm, tick);
+            let is_by_hand = match flown {
+                Some(_) => {
+                    [old.velocity, new.velocity] == [V::default(); 2]
+                        && travel.taxicab() > rounding(new.position)
+                }
+                None => {
+                    (travel - last_travel).length()
+                        <= ALIKE * travel.length().max(last_travel.length())
+                }
+            };
+            let velocities = match is_by_hand {
+                true => [V::narrow(travel / if tick > 0.0 { tick } else { USUAL_TICK }); 2],
+                false => [old.velocity, new.velocity],
+            };
+            let seconds = flown.or(is_by_hand.then_some(0.0));
             *step = seconds.map(|_| Step {
                 from: Some(from),
-                old_velocity: old.velocity,
+                velocities,
             });
             summary.known += 1;
             if let Some(seconds) = seconds {
@@ -223,24 +276,27 @@ fn seconds_flown<V: PredictionVector>(
     old_velocity: V,
     new: &Body<V>,
     leeway: f32,
+    tick: f64,
 ) -> Option<f64> {
     let travel = new.position.widen() - from;
-    let rounding = f64::from(new.position.taxicab() * 4.0 * f32::EPSILON);
+    let longest = LONGEST_STEP[0].max(LONGEST_STEP[1] * tick);
     let (before, after) = (old_velocity.widen(), new.velocity.widen());
     [after, before, (before + after) * 0.5]
         .into_iter()
         .find_map(|velocity| {
             let along = dot::<V>(travel, velocity) / length_squared::<V>(velocity);
-            let seconds = if along > 0.0 {
-                along.min(LONGEST_STEP)
-            } else {
-                0.0
-            };
+            let seconds = if along > 0.0 { along.min(longest) } else { 0.0 };
             let flown = velocity * seconds;
-            let allowed = f64::from(leeway) + rounding;
+            let allowed = f64::from(leeway) + rounding(new.position);
             let allowed_squared = allowed * allowed + STRAY * STRAY * length_squared::<V>(flown);
             (length_squared::<V>(travel - flown) <= allowed_squared).then_some(seconds)
         })
+}
+
+/// More than rounding can have moved a body that is at this `position`.
+#[inline(always)]
+fn rounding<V: PredictionVector>(position: V) -> f64 {
+    f64::from(position.taxicab() * 4.0 * f32::EPSILON)
 }
 
 #[inline(always)]

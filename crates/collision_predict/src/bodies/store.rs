@@ -6,6 +6,7 @@ use bevy_ecs::{entity::EntityHashMap, prelude::*};
 use bevy_math::DVec2;
 
 use super::crafts::{Crafts, Linker};
+use super::engine_rules::Exclusions;
 use super::extras::{Extras, ExtrasTable};
 use super::order::OrderKey;
 use super::record::BodyRecord;
@@ -15,8 +16,8 @@ use crate::broad_phase::{Changes, Proxies, Proxy};
 use crate::buffers::prefetch;
 use crate::components::PredictionKey;
 use crate::geometry::PredictionVector;
-use crate::motion::{Field, Gravity};
-use crate::settings::{CheckedSettings, PredictionPlane};
+use crate::motion::{Course, EulerStep, Field, Gravity};
+use crate::settings::{CheckedSettings, FOR_EVER, PredictionPlane};
 use crate::shapes::Placed;
 
 #[derive(Default)]
@@ -31,6 +32,7 @@ pub(crate) struct BodyStore<V: PredictionVector> {
     /// A loaded body may have been despawned, and its index given to another that is loaded too.
     pub(super) displaced: EntityHashMap<usize>,
     pub crafts: Crafts,
+    pub exclusions: Exclusions,
     pub(super) linker: Linker,
     /// By slot, or empty while no body has a key.
     pub(super) keys: Vec<OrderKey>,
@@ -43,8 +45,10 @@ pub(crate) struct BodyStore<V: PredictionVector> {
     pub(super) was_curved: Vec<bool>,
     pub gravity: Gravity,
     pub(super) settings: CheckedSettings,
+    /// The integration step of most crafts that the game moves.
+    pub(super) learned_step: EulerStep,
     /// These two are made when they are first asked for.
-    pub(super) reach: OnceLock<f32>,
+    pub(super) reach: OnceLock<(f32, bool)>,
     pub(super) field: OnceLock<Field>,
 }
 
@@ -54,32 +58,78 @@ impl<V: PredictionVector> BodyStore<V> {
         self.vacant.len() > 64 + 3 * self.len()
     }
 
-    /// The furthest that any body looks along a curve.
+    /// The furthest that any body looks along a curve, leaving aside how far an endless horizon goes on.
     #[inline]
     pub fn reach(&self) -> f32 {
+        self.horizons().0
+    }
+
+    /// Whether any body has a horizon that [goes on](CheckedSettings::is_endless) beyond the [reach](Self::reach).
+    #[inline]
+    pub fn is_endless(&self) -> bool {
+        self.horizons().1
+    }
+
+    #[inline]
+    fn horizons(&self) -> (f32, bool) {
         *self.reach.get_or_init(|| {
-            let horizons = self
-                .records
+            self.records
                 .iter()
-                .map(|record| self.on_curves(record.horizon));
-            horizons.fold(0.0, f32::max)
+                .fold((0.0, false), |(reach, is_endless), record| {
+                    (
+                        self.settings.on_curves(record.horizon).max(reach),
+                        is_endless | self.settings.is_endless(record.horizon),
+                    )
+                })
         })
     }
 
-    #[inline(always)]
-    pub(super) fn on_curves(&self, horizon: f32) -> f32 {
-        self.settings.on_curves(horizon)
+    /// How far an endless horizon follows a craft on this `course`, or one that flies straight.
+    pub fn endless_horizon(&self, course: Option<&Course<V>>) -> f32 {
+        let least = self.settings.on_curves(f32::INFINITY);
+        match self.settings.is_endless(f32::INFINITY) {
+            true => course.map_or(FOR_EVER, |course| {
+                (self.gravity.laps(course) as f32).clamp(least, FOR_EVER)
+            }),
+            false => least,
+        }
     }
 
-    #[inline(always)]
-    pub fn integration_step(&self) -> f32 {
-        self.settings.integration_step
+    /// How far any pair may follow such a craft.
+    #[inline]
+    pub fn reach_along(&self, course: Option<&Course<V>>) -> f32 {
+        match self.is_endless() {
+            true => self.reach().max(self.endless_horizon(course)),
+            false => self.reach(),
+        }
     }
 
-    /// The attractors, followed that far.
+    /// The integration step of a craft that does not exist.
+    pub fn step_for(&self, course: &Course<V>) -> EulerStep {
+        match self.settings.integration_step {
+            0.0 => course.usable_step(self.learned_step),
+            set => EulerStep::of(set),
+        }
+    }
+
+    /// The attractors, followed as far as any craft that they pull is.
     #[inline]
     pub fn field(&self) -> &Field {
-        (self.field).get_or_init(|| self.gravity.until(self.reach().into(), self.attracted()))
+        self.field.get_or_init(|| {
+            let pulled = self
+                .is_endless()
+                .then(|| self.curved_slots())
+                .into_iter()
+                .flatten();
+            let courses = pulled.filter_map(|slot| Some(&self.extras(slot)?.course));
+            let reaches = courses
+                .filter(|it| it.is_attracted && it.plan.is_none())
+                .map(|it| self.reach_along(Some(it)));
+            self.gravity.until(
+                reaches.fold(self.reach(), f32::max).into(),
+                self.attracted(),
+            )
+        })
     }
 
     #[inline(always)]
@@ -162,7 +212,7 @@ impl<V: PredictionVector> BodyStore<V> {
         self.extras.curved
     }
 
-    /// How many are on curves that must be integrated.
+    /// How many are on curves that must be integrated. Those that are on no layer never are.
     pub fn attracted(&self) -> usize {
         self.extras.attracted
     }
@@ -172,11 +222,12 @@ impl<V: PredictionVector> BodyStore<V> {
         self.extras.is_curved(slot)
     }
 
-    /// The slots of the bodies that are on curves.
+    /// The slots of the bodies that are on curves, and on some layer.
     pub fn curved_slots(&self) -> impl Iterator<Item = u32> {
         (0..)
             .zip(&self.extras.is_curved)
             .filter_map(|(slot, is_curved)| is_curved.then_some(slot))
+            .filter(|&slot| self.records[slot as usize].filter.is_active())
     }
 
     pub fn len(&self) -> usize {

@@ -5,8 +5,7 @@ use core::fmt::Display;
 use bevy_ecs::{entity::EntityHashSet, prelude::*};
 
 use super::store::BodyStore;
-use crate::components::{BoundingCircle2d, BoundingSphere3d, Velocity2d, Velocity3d};
-use crate::motion::{Attracted, GroundClearance, LinearDrag, Spin2d, Spin3d};
+use crate::components::{BoundingCircle2d, BoundingSphere3d};
 use crate::shapes::{BoundingShape2d, BoundingShape3d};
 use crate::warnings::Warnings;
 
@@ -62,63 +61,3 @@ impl UnusedCheck {
         self.warnings.end_tick();
     }
 }
-
-type WithoutVelocity = (Without<Velocity2d>, Without<Velocity3d>);
-
-/// Warns of forces on what is no craft, and of a spin of the wrong dimension.
-pub(super) fn warn_of_idle_motion(
-    drags: Query<Entity, (With<LinearDrag>, WithoutVelocity)>,
-    attracted: Query<Entity, (With<Attracted>, WithoutVelocity)>,
-    lifted: Query<
-        Entity,
-        (
-            With<GroundClearance>,
-            WithoutVelocity,
-            Without<Spin2d>,
-            Without<Spin3d>,
-        ),
-    >,
-    flat: Query<
-        Entity,
-        (
-            With<Spin2d>,
-            Without<Spin3d>,
-            With<Velocity3d>,
-            Without<Velocity2d>,
-        ),
-    >,
-    solid: Query<
-        Entity,
-        (
-            With<Spin3d>,
-            Without<Spin2d>,
-            With<Velocity2d>,
-            Without<Velocity3d>,
-        ),
-    >,
-    mut checks: Local<[UnusedCheck; 5]>,
-) {
-    let needs = "which does nothing without a Velocity2d or a Velocity3d beside it";
-    checks[0].warn_of(drags.iter(), format_args!("has a LinearDrag, {needs}"));
-    checks[1].warn_of(attracted.iter(), format_args!("is Attracted, {needs}"));
-    checks[2].warn_of(
-        lifted.iter(),
-        format_args!("has a GroundClearance, {needs}"),
-    );
-    checks[3].warn_of(
-        flat.iter(),
-        "has a Spin2d, but with a Velocity3d it needs a Spin3d",
-    );
-    checks[4].warn_of(
-        solid.iter(),
-        "has a Spin3d, but with a Velocity2d it needs a Spin2d",
-    );
-}
-
-pub(super) type HasMotion = Or<(
-    With<LinearDrag>,
-    With<Attracted>,
-    With<GroundClearance>,
-    With<Spin2d>,
-    With<Spin3d>,
-)>;

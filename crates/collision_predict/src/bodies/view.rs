@@ -9,8 +9,8 @@ use super::extras::{Extras, Rules};
 use super::record::BodyRecord;
 use super::store::BodyStore;
 use crate::broad_phase::Filter;
-use crate::geometry::PredictionVector;
-use crate::motion::{Parabola, Path, Spin};
+use crate::geometry::{Body, PredictionVector, WideVector};
+use crate::motion::{Course, Parabola, Path, Spin};
 use crate::shapes::{Figure, Placed};
 
 #[derive(Clone, Copy)]
@@ -66,6 +66,11 @@ impl<V: PredictionVector> BodyStore<V> {
         }))
     }
 
+    /// Whether any body is on a curve or turns.
+    pub fn has_bent(&self) -> bool {
+        self.has_extras() && self.iter().any(BodyView::is_bent)
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = BodyView<'_, V>> {
         let views = (0..self.records().len() as u32).map(|slot| self.view(slot));
         views.filter(|body| !body.is_vacant())
@@ -94,6 +99,61 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
             extras: extras.as_ref(),
             ..self
         })
+    }
+
+    /// The same, but its craft keeps its forces.
+    pub fn coasting<T>(self, velocity: V, ask: impl FnOnce(BodyView<V>) -> T) -> T {
+        let extras = self.extras.map(|extras| extras.coasting(velocity));
+        let mut record = *self.record;
+        record.ball.velocity = extras.as_ref().map_or(velocity, Extras::velocity);
+        ask(BodyView {
+            record: &record,
+            extras: extras.as_ref(),
+            ..self
+        })
+    }
+
+    /// Gives `ask` a ball that does not spin, and that holds this body however it turns. One that never turns stays as it is.
+    pub fn swept<T>(self, ask: impl FnOnce(BodyView<V>) -> T) -> T {
+        let Some(extras) = self.extras.filter(|_| self.spins().next().is_some()) else {
+            return ask(self);
+        };
+        let ((middle, swing), mut record) = (self.spin().swing(), *self.record);
+        let path = self.first_path().into_owned().with_spin(Spin::default());
+        record.ball = Body::new(
+            V::narrow(self.ball.position.widen() + V::Wide::from_3d(middle)),
+            extras.course.velocity,
+            (self.ball.radius + swing as f32).min(f32::MAX),
+        );
+        let extras = Extras::on_path(extras.course.clone(), Some(path), extras.rules);
+        ask(BodyView {
+            record: &record,
+            extras: Some(&extras),
+            shape: None,
+            ..self
+        })
+    }
+
+    /// How its centre goes round and how its shape turns, for each of those that it does.
+    pub fn spins(self) -> impl Iterator<Item = &'a Spin> {
+        let swing = self
+            .extras
+            .and_then(|extras| Some(&extras.path.as_ref()?.spin));
+        swing
+            .into_iter()
+            .chain(self.turn())
+            .filter(|spin| !spin.is_still())
+    }
+
+    /// That of its craft, unless it is a plain body that flies straight.
+    pub fn course(self) -> Option<&'a Course<V>> {
+        self.extras.map(|extras| &extras.course)
+    }
+
+    /// How far any pair may follow it.
+    #[inline]
+    pub fn reach(self) -> f32 {
+        self.store.reach_along(self.course())
     }
 
     /// Gives `ask` the body with this much more all round it.
@@ -157,7 +217,7 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
             Some(Extras {
                 path: Some(path), ..
             }) => Cow::Borrowed(path),
-            Some(extras) => Cow::Owned(extras.course.path(0.0, self.store.integration_step())),
+            Some(extras) => Cow::Owned(extras.course.path(0.0)),
             None => Cow::Owned(Path::straight(self.ball.velocity.widen())),
         }
     }
@@ -168,7 +228,7 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
         match self.extras.filter(|extras| extras.is_curved) {
             _ if self.shape.is_some() => None,
             Some(Extras { path: Some(_), .. }) => None,
-            Some(extras) => extras.course.parabola(self.store.integration_step()),
+            Some(extras) => extras.course.parabola(),
             None => Some(Parabola {
                 velocity: self.ball.velocity.widen(),
                 ..Parabola::default()
@@ -192,7 +252,7 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
         // Always as far, so that its bits do not depend on who asks first.
         let integrated = || {
             let mut path = Box::new(self.first_path().into_owned());
-            let until = self.lasts_until(store.reach());
+            let until = self.lasts_until(self.reach());
             store
                 .field()
                 .follow(&extras.course, &mut path, until.into());
@@ -204,7 +264,7 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
         }
         let path = extras.orbit.get_or_init(integrated);
         // If the work ran out once, it would again.
-        let is_cut_short = path.known_until() < self.lasts_until(store.reach()).into();
+        let is_cut_short = path.known_until() < self.lasts_until(self.reach()).into();
         let until = if is_cut_short { 0.0 } else { until };
         (store.gravity).extended(&extras.course, path, until, store.attracted())
     }
@@ -223,21 +283,30 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
             .map_or(horizon, |seconds| horizon.min(seconds))
     }
 
-    /// The larger of their horizons. On curves, one that is endless does not hide a longer one than its stand-in.
+    /// The larger of their horizons, once each is [finite](Self::finite_with) if it must be.
     #[inline(always)]
     pub fn horizon_with(self, other: BodyView<V>) -> f32 {
-        let horizons = [self.horizon, other.horizon];
-        let [ours, theirs] = match self.is_bent() || other.is_bent() {
-            true => horizons.map(|horizon| self.store.on_curves(horizon)),
-            false => horizons,
-        };
-        ours.max(theirs)
+        self.finite_with(other, self.horizon)
+            .max(self.finite_with(other, other.horizon))
     }
 
-    /// Whether their layers, their crafts and what they ignore let the two pair.
+    /// The same `horizon`, unless it is infinite and either body is on a curve or turns. Then it is as far as both are followed.
+    #[inline(always)]
+    pub fn finite_with(self, other: BodyView<V>, horizon: f32) -> f32 {
+        if horizon < f32::INFINITY || !(self.is_bent() || other.is_bent()) {
+            return horizon;
+        }
+        let [ours, theirs] = [self, other].map(|body| self.store.endless_horizon(body.course()));
+        ours.min(theirs)
+    }
+
+    /// Whether their layers, their crafts, what they ignore and any engine let the two pair.
     #[inline]
     pub fn pairs_with(self, other: BodyView<V>) -> bool {
-        self.filter.admits(other.filter) && !self.ignores(other) && !other.ignores(self)
+        self.filter.admits(other.filter)
+            && !self.ignores(other)
+            && !other.ignores(self)
+            && !self.store.exclusions.parts(self.entity, other.entity)
     }
 
     #[inline]

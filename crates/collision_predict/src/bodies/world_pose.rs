@@ -1,6 +1,7 @@
 //! Where an entity is in the world now, from the `Transform`s of its ancestors. `GlobalTransform` would be a frame late.
 
 use core::{hint::cold_path, marker::PhantomData};
+use std::sync::Arc;
 
 use bevy_ecs::{prelude::*, system::SystemParam};
 use bevy_math::{DAffine3, DMat3, DVec3, Quat, Vec3};
@@ -9,6 +10,7 @@ use smallvec::SmallVec;
 
 use crate::disabled::EvenDisabled;
 use crate::geometry::PredictionVector;
+use crate::motion::Skew;
 use crate::settings::PredictionPlane;
 use crate::shapes::rotation_matrix;
 
@@ -234,7 +236,22 @@ pub(crate) struct Ancestry<'w, 's> {
 impl Ancestry<'_, '_> {
     /// Where an entity is. `None` if the ancestors form a loop.
     pub fn origin<V: PredictionVector>(&self, entity: Entity, plane: PredictionPlane) -> Option<V> {
-        let pose = self.place::<V>(&Transform::IDENTITY, Some(entity), plane, |_| {});
+        self.point_of(entity, Vec3::ZERO, plane)
+    }
+
+    /// Where a `point` of an entity's own space is. `None` if the ancestors form a loop.
+    pub fn point_of<V: PredictionVector>(
+        &self,
+        entity: Entity,
+        point: Vec3,
+        plane: PredictionPlane,
+    ) -> Option<V> {
+        let pose = self.place::<V>(
+            &Transform::from_translation(point),
+            Some(entity),
+            plane,
+            |_| {},
+        );
         pose.map(|pose| pose.position)
     }
 
@@ -245,6 +262,42 @@ impl Ancestry<'_, '_> {
             chain.push(link)
         });
         chain
+    }
+
+    /// What the scales above an entity do to its spin, if they are uneven. It is in the coordinates of `V`.
+    pub fn skew<V: PredictionVector>(
+        &self,
+        entity: Entity,
+        plane: PredictionPlane,
+    ) -> Option<Arc<Skew>> {
+        let parent = self.links.get(entity).ok()?.1?.parent();
+        let chain = self.chain(parent);
+        let above = chain
+            .iter()
+            .filter_map(|&link| self.links.get(link).ok()?.0);
+        if above
+            .clone()
+            .all(|transform| Stretch::of::<V>(transform, plane).uneven == 0)
+        {
+            return None;
+        }
+        // The whole map, with its turns and its mirrors taken out.
+        let (mut whole, mut rigid) = (DMat3::IDENTITY, DMat3::IDENTITY);
+        for transform in above {
+            whole = affine::<V>(transform, plane).matrix3 * whole;
+            rigid =
+                affine::<V>(&transform.with_scale(transform.scale.signum()), plane).matrix3 * rigid;
+        }
+        let map = whole * rigid.transpose();
+        if V::AXES == 3 {
+            return Skew::new(map);
+        }
+        let [x, y] = [DVec3::X, DVec3::Y].map(|axis| {
+            plane
+                .arrange_wide::<V>(map * plane.arrange_wide::<V>(axis))
+                .with_z(0.0)
+        });
+        Skew::new(DMat3::from_cols(x, y, DVec3::Z * x.length()))
     }
 
     /// Places a child of `parent`, and shows `visit` each ancestor, nearest first.
@@ -298,7 +351,7 @@ impl Walk {
 
 /// `rotation * vector` in plain arithmetic. glam's own differs between instruction sets.
 #[inline(always)]
-pub(crate) fn rotate(rotation: Quat, vector: Vec3) -> Vec3 {
+fn rotate(rotation: Quat, vector: Vec3) -> Vec3 {
     let (axis, w) = (rotation.xyz(), rotation.w);
     vector * (w * w - axis.dot(axis))
         + axis * (vector.dot(axis) * 2.0)

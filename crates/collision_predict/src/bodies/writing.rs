@@ -136,7 +136,9 @@ impl<V: PredictionVector> BodyStore<V> {
     /// Gives a slot that has been set in this tick its extras. `write` gets some other body's to write over.
     #[inline(always)]
     pub(super) fn set_extras(&mut self, slot: usize, write: impl FnOnce(&mut Extras<V>)) {
-        self.extras.insert(slot, self.records.len(), write);
+        let may_pair = self.records[slot].filter.is_active();
+        self.extras
+            .insert(slot, self.records.len(), may_pair, write);
     }
 
     /// The slot of `entity`, if it has been set in this tick.

@@ -15,6 +15,8 @@ use crate::sampling::stride;
 
 /// Each takes some 40 bytes for each curve, and 50 more once it has been queried.
 const MOST_SLICES: usize = 24;
+/// With so many more for an endless horizon, each ends about 1.3 times as late as it starts.
+const MOST_FAR_SLICES: usize = 64;
 /// A false pair costs about what a curve's place in a slice does, so a slice aims at this many for each.
 const FALSE_PAIRS_WANTED: f64 = 0.75;
 /// With more pairs than this for each curve, a slice is begun again at a quarter of the length, if that could help.
@@ -53,7 +55,7 @@ impl<V: PredictionVector> Slices<V> {
         }
     }
 
-    /// Slices the time from now `until` then, for this many `curves`. `chord` gives the proxy of a curve
+    /// Slices the time until `near` evenly, and from there until `far` by even factors, for this many `curves`. `chord` gives the proxy of a curve
     /// for a span, and its padding.
     ///
     /// Adds the indices of the pairs that may touch to `pairs`, some more than once. Returns `false` if it
@@ -61,21 +63,30 @@ impl<V: PredictionVector> Slices<V> {
     pub fn rebuild(
         &mut self,
         curves: usize,
-        until: f64,
+        [near, far]: [f64; 2],
         chord: impl Fn(usize, [f64; 2]) -> (Proxy<V>, f32) + Sync,
         most_pairs: usize,
         pairs: &mut Vec<SlotPair>,
     ) -> bool {
         let (mut from, mut length, mut is_whole) = (0.0, self.first_length, true);
         self.used = 0;
-        while curves > 0 && (from < until || self.used == 0) {
+        while curves > 0 && (from < far || self.used == 0) {
+            // Beyond `near`, a slice's length counts as the logarithm of its factor, times `near`.
+            let (until, whole, most) = match from < near || self.used == 0 {
+                true => (near, near - from, MOST_SLICES - self.used),
+                false => (
+                    far,
+                    near * (far / from).ln(),
+                    MOST_SLICES + MOST_FAR_SLICES - self.used,
+                ),
+            };
             // What is left is shared evenly, and a slice may run a fifth over to spare another.
-            let most = (MOST_SLICES - self.used) as f64;
-            let count = ((until - from) / length - 0.2).ceil().max(1.0).min(most);
-            let end = if count > 1.0 {
-                from + (until - from) / count
-            } else {
-                until
+            let most = most as f64;
+            let count = (whole / length - 0.2).ceil().max(1.0).min(most);
+            let end = match count > 1.0 {
+                true if until == near => from + whole / count,
+                true => from * (whole / count / near).exp(),
+                false => until,
             };
             let padding = self.build(curves, [from, end], &chord);
 
@@ -92,14 +103,14 @@ impl<V: PredictionVector> Slices<V> {
                 ControlFlow::Break(())
             };
             if is_whole && found.is_break() && could_shorten {
-                length = (end - from) / 4.0;
+                length = whole / count / 4.0;
                 continue;
             }
             match found {
                 // False pairs go as about the fourth power of the length.
                 ControlFlow::Continue(found) => {
                     let excess = found as f64 * padding / (FALSE_PAIRS_WANTED * curves as f64);
-                    length = (end - from) / excess.sqrt().sqrt().clamp(0.25, 2.0);
+                    length = whole / count / excess.sqrt().sqrt().clamp(0.25, 2.0);
                 }
                 ControlFlow::Break(()) => is_whole = false,
             }

@@ -3,12 +3,16 @@
 use core::any::Any;
 
 use bevy_ecs::prelude::*;
+use bevy_math::{Vec2, Vec3};
 
 use super::limits::DodgeLimits;
+use super::probe::Probe;
 use super::questions::Forecast;
-use super::results::{ForecastError, require};
+use super::results::{ForecastArgument, ForecastError};
+use super::sampled_dodge::Found;
 use super::trial::Trial;
 use crate::geometry::PredictionVector;
+use crate::scene::Scene;
 
 impl<V: PredictionVector> Forecast<'_, V> {
     /// The velocity nearest to `preferred`, within `limits`, at which the craft of `entity` hits nothing.
@@ -23,6 +27,9 @@ impl<V: PredictionVector> Forecast<'_, V> {
     ///
     /// In 3D no safe velocity is nearer by more than 2%, unless it lies in a gap a thousandth as wide as the limits. Among very
     /// many obstacles, it is the nearest that a bounded search finds.
+    ///
+    /// The craft keeps its thrust, its drag and its gravity. With any of those, or where shapes make the exact search slow, the
+    /// answer comes from trying velocities all round. It is still safe, but a nearer one may lie in a gap of a few degrees.
     pub fn dodge(
         &self,
         entity: Entity,
@@ -35,34 +42,58 @@ impl<V: PredictionVector> Forecast<'_, V> {
             .iter()
             .map(|part| part.record.ball.radius + limits.margin);
         let radius = radii.fold(0.0, f32::max);
-        require(preferred.all_finite() && limits.fault().is_none() && radius.is_finite())?;
+        if let Some((argument, _)) = limits.fault() {
+            return Err(ForecastError::Invalid(argument));
+        }
+        ForecastArgument::Preferred.require(preferred.all_finite())?;
+        ForecastArgument::Margin.require(radius.is_finite())?;
 
-        // Whatever is slow beside this may as well be still.
+        // Speeds far below this one count as zero.
         let slow = limits
             .max_speed
             .min(limits.max_change)
             .min(radius.max(f32::EPSILON));
-        let (present, probe) = (
-            probe.present_velocity().to_world(),
-            probe.straight_at(preferred),
-        );
+        let (present, probe) = (probe.present_velocity(), probe.redirected(preferred));
+        let velocities = [preferred, present].map(V::to_world);
         let (scene, probe): (&dyn Any, &dyn Any) = (self.scene(), &probe);
-        let found = if let Some((scene, probe)) = scene.downcast_ref().zip(probe.downcast_ref()) {
-            let trial = Trial::within(scene, probe, limits.horizon)?;
-            super::dodge_2d::search(trial, [probe.velocity(), present.truncate()], limits, slow)?
-                .extend(0.0)
-        } else {
-            let (scene, probe) = scene
-                .downcast_ref()
-                .zip(probe.downcast_ref())
-                .expect("there are only two dimensions");
-            super::dodge_3d::search(
-                Trial::within(scene, probe, limits.horizon)?,
-                [probe.velocity(), present],
-                limits,
-                slow,
-            )?
+        let found = match scene.downcast_ref().zip(probe.downcast_ref()) {
+            Some(flat) => {
+                dodge_flat(flat, velocities.map(Vec3::truncate), limits, slow)?.extend(0.0)
+            }
+            None => {
+                let solid = scene.downcast_ref().zip(probe.downcast_ref());
+                dodge_solid(
+                    solid.expect("there are only two dimensions"),
+                    velocities,
+                    limits,
+                    slow,
+                )?
+            }
         };
         Ok(V::from_world(found))
     }
+}
+
+fn dodge_flat(
+    (scene, probe): (&Scene<Vec2>, &Probe<Vec2>),
+    velocities: [Vec2; 2],
+    limits: DodgeLimits,
+    slow: f32,
+) -> Result<Vec2, ForecastError> {
+    let trial = &mut Trial::within(scene, probe, limits.horizon)?;
+    let found = super::dodge_2d::search(trial, velocities, limits, slow)?;
+    found
+        .map_or(Found::Unsure(None), Found::Nearest)
+        .or_sampled(trial, velocities, limits, slow)
+}
+
+fn dodge_solid(
+    (scene, probe): (&Scene<Vec3>, &Probe<Vec3>),
+    velocities: [Vec3; 2],
+    limits: DodgeLimits,
+    slow: f32,
+) -> Result<Vec3, ForecastError> {
+    let trial = &mut Trial::within(scene, probe, limits.horizon)?;
+    super::dodge_3d::search(trial, velocities, limits, slow)?
+        .or_sampled(trial, velocities, limits, slow)
 }

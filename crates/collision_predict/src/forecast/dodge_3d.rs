@@ -11,6 +11,7 @@ use bevy_math::{DVec3, Vec3};
 
 use super::limits::DodgeLimits;
 use super::results::ForecastError;
+use super::sampled_dodge::Found;
 use super::trial::Trial;
 use crate::geometry::{Envelope, HalfSpace, Tangent};
 use crate::narrow_phase::{self, Budget};
@@ -20,6 +21,8 @@ const TOLERANCE: f64 = 0.02;
 /// It gives up after so many tests of a pair, and so many more for each body: some tens of milliseconds.
 const MOST_WORK: usize = 100_000;
 const WORK_PER_BODY: usize = 64;
+/// A test that a shape blocks takes some twenty microseconds. After so many of those, sampling is quicker.
+const MOST_SHAPE_TESTS: usize = 24;
 /// A cube is not halved more often than this.
 const MOST_HALVINGS: u32 = 12;
 /// Cutting planes are followed for at most so many tries, and from one blocked cube in so many.
@@ -34,19 +37,19 @@ const NUDGE: f64 = 8.0 * f32::EPSILON as f64;
 /// With no limits, it looks this many times as far as the speeds at hand.
 const FURTHEST: f64 = 1024.0;
 
-/// Speeds below `slow` may as well be zero.
+/// Speeds below `slow` count as zero. It leaves the rest to sampling once shapes have taken too long.
 pub(super) fn search(
-    trial: Trial<Vec3>,
+    trial: &mut Trial<Vec3>,
     [preferred, present]: [Vec3; 2],
     limits: DodgeLimits,
     slow: f32,
-) -> Result<Vec3, ForecastError> {
+) -> Result<Found<Vec3>, ForecastError> {
+    if trial.has_forces() {
+        return Ok(Found::Unsure(None));
+    }
     let search = Search {
-        envelope: Envelope {
-            max_speed: limits.max_speed.into(),
-            present: present.as_dvec3(),
-            max_change: limits.max_change.into(),
-        },
+        shape_tests: 0,
+        envelope: limits.envelope(present),
         preferred: preferred.as_dvec3(),
         margin: limits.margin,
         slow: slow.into(),
@@ -58,8 +61,9 @@ pub(super) fn search(
     search.run()
 }
 
-struct Search<'a> {
-    trial: Trial<'a, Vec3>,
+struct Search<'a, 'b> {
+    trial: &'a mut Trial<'b, Vec3>,
+    shape_tests: usize,
     envelope: Envelope<DVec3>,
     preferred: DVec3,
     margin: f32,
@@ -83,14 +87,14 @@ struct Blocked {
     depth: f64,
 }
 
-impl Search<'_> {
-    fn run(mut self) -> Result<Vec3, ForecastError> {
+impl Search<'_, '_> {
+    fn run(mut self) -> Result<Found<Vec3>, ForecastError> {
         let start = self
             .envelope
             .nearest(self.preferred, &[])
             .ok_or(ForecastError::NoSafeVelocity)?;
         let Some(Blocked { cuts, depth }) = self.test(start)? else {
-            return Ok(self.envelope.rounded(start));
+            return Ok(Found::Nearest(self.envelope.rounded(start)));
         };
         self.descend(start)?;
         // To stand still is safe from scenery even where nothing else is.
@@ -126,11 +130,11 @@ impl Search<'_> {
         while let Some(Reverse((bits, index))) = queue.pop()
             && f64::from_bits(bits) < self.distance() * (1.0 - TOLERANCE)
         {
-            if self.work_left == 0 {
-                return self
-                    .best
-                    .map(|best| best.1)
-                    .ok_or(ForecastError::TooCrowded);
+            let best = self.best.map(|best| best.1);
+            if self.shape_tests > MOST_SHAPE_TESTS {
+                return Ok(Found::Unsure(best));
+            } else if self.work_left == 0 {
+                return best.map(Found::Nearest).ok_or(ForecastError::TooCrowded);
             }
             let (centre, half, halvings): (DVec3, f64, u32) = cubes[index];
             let (point, corner) = (
@@ -164,7 +168,7 @@ impl Search<'_> {
             }
         }
         self.best
-            .map(|best| best.1)
+            .map(|best| Found::Nearest(best.1))
             .ok_or(ForecastError::NoSafeVelocity)
     }
 
@@ -216,6 +220,7 @@ impl Search<'_> {
         let velocity: Vec3 = self.envelope.rounded(exact);
         let (wide, margin, scene) = (velocity.as_dvec3(), self.margin, self.trial.scene);
         let (mut found, mut depth, budget) = (Vec::new(), 0.0_f64, &mut self.budget);
+        let mut has_shape = false;
         self.trial.redirect(velocity, margin);
         self.trial
             .pairs(0.0, |pair @ [own, other], horizon, stops| {
@@ -230,6 +235,7 @@ impl Search<'_> {
                         safe,
                     });
                     depth = depth.max(sure);
+                    has_shape |= own.shape.or(other.shape).is_some();
                 };
                 narrow_phase::nearnesses(pair, margin.into(), budget, &mut |near| {
                     let slack = near.normal.dot(near.velocity);
@@ -254,6 +260,8 @@ impl Search<'_> {
                 .or(Some((distance, velocity)));
             return Ok(None);
         }
+        // With no cut, it is blocked by a hit that tangents do not see, which sampling deals with too.
+        self.shape_tests += usize::from(has_shape || found.is_empty());
         // The numbers settle the order, which must not go by entity.
         found.sort_by_key(|cut| {
             (

@@ -6,11 +6,12 @@ use bevy_ecs::prelude::*;
 use bevy_math::{DVec2, Vec2};
 use bevy_reflect::Reflect;
 
+use super::obstacles::Obstacles;
 use super::questions::Forecast;
-use super::results::{ForecastError, require};
+use super::results::{ForecastArgument, ForecastError};
+use super::sampled_headings::blocked_ranges;
 use super::trial::Trial;
 use crate::geometry::{Edge, VelocityObstacle, is_length};
-use crate::narrow_phase;
 
 /// An angle that `f32` can still tell apart from zero beside 2π.
 const GRAZE: f64 = 2e-6;
@@ -39,31 +40,33 @@ impl BlockedArc {
 }
 
 impl Forecast<'_, Vec2> {
-    /// The headings at which the craft of `entity` would collide if it flew at `speed`, merged and
+    /// The headings at which the craft of `entity` would collide if it set out at `speed`, merged and
     /// sorted by start. Headings that lead out of an overlap that exists now are not blocked by it.
     /// A body on a curve is given a little more room than it needs, as by [`dodge`](Self::dodge).
+    ///
+    /// The craft keeps its thrust, its drag and its gravity. With any of those, or among many shapes that curve or turn, headings
+    /// are tried one by one, and each arc is up to a tenth of a degree too wide. A very tight way between two arcs may then count as blocked.
     pub fn blocked_headings(
         &self,
         entity: Entity,
         speed: f32,
     ) -> Result<Vec<BlockedArc>, ForecastError> {
-        let (scene, probe) = (self.scene(), self.probe(entity)?.straight_at(Vec2::ZERO));
-        require(is_length(speed))?;
-        let (mut ranges, mut angles) = (Vec::new(), Vec::new());
-        let mut budget = narrow_phase::Budget::default();
-        Trial::new(scene, &probe)?.pairs(speed, |pair, horizon, stops| {
-            let horizon = stops.lasts_until(pair[1], Entity::PLACEHOLDER, horizon);
-            let add = |obstacle, _: &dyn Fn() -> f64| {
+        let probe = self.probe(entity)?.redirected(Vec2::ZERO);
+        ForecastArgument::Speed.require(is_length(speed))?;
+        let (trial, mut ranges, mut angles) = (
+            &mut Trial::new(self.scene(), &probe)?,
+            Vec::new(),
+            Vec::new(),
+        );
+        let is_whole = match Obstacles::of(trial).filter(|_| !trial.is_endless()) {
+            Some(mut obstacles) => obstacles.each(trial, [0.0, speed], &mut |obstacle, _| {
                 add_ranges(&obstacle, speed.into(), &mut angles, &mut ranges)
-            };
-            Ok(narrow_phase::velocity_obstacles(
-                pair,
-                [horizon, 0.0, speed],
-                &scene.settings,
-                &mut budget,
-                add,
-            )?)
-        })?;
+            })?,
+            None => false,
+        };
+        if !is_whole {
+            ranges = blocked_ranges(trial, speed)?;
+        }
         Ok(merged(ranges))
     }
 }

@@ -1,12 +1,18 @@
 //! What a craft can do to avoid things.
 
-use bevy_reflect::Reflect;
+use bevy_reflect::{
+    Reflect, TypeRegistry,
+    serde::{ReflectDeserializeWithRegistry, ReflectSerializeWithRegistry, SerializeWithRegistry},
+};
+use serde::{Serializer, ser::SerializeStruct};
 
-use crate::geometry::is_length;
+use super::results::ForecastArgument;
+use crate::geometry::{Envelope, PredictionVector, is_length};
 
 /// What a craft can do in a [dodge](crate::Forecast::dodge) or in [`Steering`](crate::Steering), and how much room it wants.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[type_path = "collision_predict::forecast::dodge"]
+#[reflect(SerializeWithRegistry, DeserializeWithRegistry)]
 #[non_exhaustive]
 pub struct DodgeLimits {
     /// The greatest speed. It may be infinite.
@@ -58,17 +64,44 @@ impl DodgeLimits {
         }
     }
 
+    /// The velocities that are within reach from the `present` one.
+    pub(crate) fn envelope<V: PredictionVector>(&self, present: V) -> Envelope<V::Wide> {
+        Envelope {
+            max_speed: self.max_speed.into(),
+            present: present.widen(),
+            max_change: self.max_change.into(),
+        }
+    }
+
     /// The name and the value of a field that is bad, if any is.
     #[inline]
-    pub(crate) fn fault(&self) -> Option<(&'static str, f32)> {
+    pub(crate) fn fault(&self) -> Option<(ForecastArgument, f32)> {
         let endless = [
-            ("max_speed", self.max_speed),
-            ("max_change", self.max_change),
-            ("horizon", self.horizon.unwrap_or(0.0)),
+            (ForecastArgument::MaxSpeed, self.max_speed),
+            (ForecastArgument::MaxChange, self.max_change),
+            (ForecastArgument::Horizon, self.horizon.unwrap_or(0.0)),
         ];
         let bad = endless
             .into_iter()
             .find(|&(_, value)| value < 0.0 || value.is_nan());
-        bad.or((!is_length(self.margin)).then_some(("margin", self.margin)))
+        bad.or((!is_length(self.margin)).then_some((ForecastArgument::Margin, self.margin)))
     }
 }
+
+/// The form that reflection gives any struct. Only an endless horizon differs, since JSON would save that just as it saves none.
+impl SerializeWithRegistry for DodgeLimits {
+    fn serialize<S: Serializer>(&self, serializer: S, _: &TypeRegistry) -> Result<S::Ok, S::Error> {
+        let is_text = serializer.is_human_readable();
+        let mut fields = serializer.serialize_struct("DodgeLimits", 4)?;
+        fields.serialize_field("max_speed", &self.max_speed)?;
+        fields.serialize_field("margin", &self.margin)?;
+        fields.serialize_field("max_change", &self.max_change)?;
+        match self.horizon {
+            Some(f32::INFINITY) if is_text => fields.serialize_field("horizon", &Some("inf"))?,
+            horizon => fields.serialize_field("horizon", &horizon)?,
+        }
+        fields.end()
+    }
+}
+
+crate::serde_float::may_be_endless!(DodgeLimits);

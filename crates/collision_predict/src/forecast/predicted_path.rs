@@ -13,6 +13,8 @@ pub struct PredictedPath<V: PredictionVector = Vec2> {
     pub(super) path: Path<V::Wide>,
     pub(super) gravity: Gravity,
     pub(super) end: f32,
+    /// How far its horizon looks, which may be past the end.
+    pub(super) limit: f32,
     /// The radius of the craft's smallest body.
     pub(super) radius: f32,
 }
@@ -23,8 +25,8 @@ impl<V: PredictionVector> PredictedPath<V> {
         self.path.start as f32
     }
 
-    /// When it ends: at the probe's horizon, or when it expires. For an infinite horizon, at the
-    /// [`curve_horizon`](crate::PredictionSettings::curve_horizon).
+    /// When it ends: at the probe's horizon, or when it expires. With an infinite horizon, it ends at any
+    /// [`curve_horizon`](crate::PredictionSettings::curve_horizon) that is set, or else after three laps of an orbit or after a minute.
     pub const fn end_time(&self) -> f32 {
         self.end
     }
@@ -59,12 +61,12 @@ impl<V: PredictionVector> PredictedPath<V> {
         self.points_until(self.end)
     }
 
-    /// The same, but only as far as a time such as that of an impact.
+    /// The same, as far as any time within the probe's horizon, such as that of an impact.
     pub fn points_until(&self, time: f32) -> impl Iterator<Item = V> + use<V> {
         let stretch = Stretch {
             origin: self.course.origin,
             path: &self.path,
-            until: time.min(self.end),
+            until: time.min(self.limit),
             radius: self.radius,
         };
         stretch.points().into_iter()

@@ -30,6 +30,8 @@ use crate::shapes::{BoundingShape2d, BoundingShape3d, Placed, Shape};
 #[derive(Clone, Debug)]
 pub struct Probe<V: PredictionVector = Vec2> {
     pub(super) course: Course<V>,
+    /// Whether that has the integration step of the craft that it is a copy of. If not, it takes the usual one.
+    pub(super) has_own_step: bool,
     /// At least one.
     pub(super) parts: Vec<Part<V>>,
     pub(super) margin: f32,
@@ -72,6 +74,7 @@ impl<V: PredictionVector> Probe<V> {
         original: Option<Entity>,
     ) -> Self {
         Self {
+            has_own_step: course.has_forces(true),
             course,
             parts,
             margin: 0.0,
@@ -81,7 +84,7 @@ impl<V: PredictionVector> Probe<V> {
         }
     }
 
-    /// Where its origin is.
+    /// Where its origin is. For a craft that spins about a [`SpinPivot`](crate::SpinPivot), it is that pivot.
     pub const fn position(&self) -> V {
         self.course.origin
     }
@@ -94,7 +97,7 @@ impl<V: PredictionVector> Probe<V> {
     /// Sets the velocity that it sets out with. Its forces, and any planned path, stay.
     #[must_use]
     pub fn with_velocity(mut self, velocity: V) -> Self {
-        self.course.velocity = velocity;
+        self.course.set_velocity(velocity);
         self
     }
 
@@ -134,21 +137,21 @@ impl<V: PredictionVector> Probe<V> {
     #[must_use]
     pub fn with_acceleration(mut self, acceleration: V) -> Self {
         self.course.acceleration = acceleration;
-        self
+        self.under_its_own_forces()
     }
 
     /// Sets its drag, as [`LinearDrag`](crate::LinearDrag) does.
     #[must_use]
     pub fn with_drag(mut self, drag: f32) -> Self {
         self.course.drag = drag;
-        self
+        self.under_its_own_forces()
     }
 
     /// Lets attractors pull it, as [`Attracted`](crate::Attracted) does.
     #[must_use]
     pub fn attracted(mut self) -> Self {
         self.course.is_attracted = true;
-        self
+        self.under_its_own_forces()
     }
 
     /// Gives it a planned path, in place of its velocity and its forces.
@@ -173,12 +176,18 @@ impl<V: PredictionVector> Probe<V> {
         Self { start, ..self }
     }
 
+    /// Drops the plan that a physics engine's bridge made for other forces.
+    fn under_its_own_forces(mut self) -> Self {
+        self.course.plan.take_if(|plan| plan.is_replannable());
+        self
+    }
+
     fn with_any_shape(mut self, shape: &Shape) -> Self {
         let pose = DAffine3::from_translation(self.course.origin.to_world().as_dvec3());
         self.parts.truncate(1);
         let part = &mut self.parts[0];
         let (position, radius) = match shape.fault() {
-            Some(_) => (self.course.origin, f32::NAN),
+            Some(_) => (self.course.origin, 0.0),
             None => Placed::ball(shape, &pose, 1.0),
         };
         (
@@ -195,9 +204,9 @@ impl<V: PredictionVector> Probe<V> {
         self
     }
 
-    /// The same bodies flying straight, with their spins.
-    pub(super) fn straight_at(mut self, velocity: V) -> Self {
-        self.course = Course::straight(self.course.craft, self.course.origin, velocity);
+    /// The same bodies with their spins and their forces, setting out at a `velocity` in place of any planned path.
+    pub(super) fn redirected(mut self, velocity: V) -> Self {
+        self.course = self.course.redirected(velocity);
         self
     }
 }

@@ -5,8 +5,8 @@ use bevy_math::{Vec2, Vec3};
 
 use super::predicted_path::PredictedPath;
 use super::probe::{Part, Probe};
-use super::results::{ForecastError, ForecastHit, require};
-use super::trial::Trial;
+use super::results::{ForecastArgument, ForecastError, ForecastHit};
+use super::trial::{Trial, drive};
 use crate::bodies::{BodyRecord, BodyView};
 use crate::broad_phase::Filter;
 use crate::components::PredictionLayers;
@@ -14,7 +14,8 @@ use crate::geometry::{Approach, Body, Intercept, PredictionVector, is_length};
 use crate::motion::{Course, intercepts};
 use crate::narrow_phase::{self, Budget};
 use crate::pipeline::LatestTick;
-use crate::scene::{Scene, Stops};
+use crate::scene::{Scene, Sight, Stops};
+use crate::settings::FOR_EVER;
 
 /// Asks "what if" of the bodies as they were on the latest tick. Before the first there are none.
 ///
@@ -57,8 +58,8 @@ impl<V: PredictionVector> Forecast<'_, V> {
         self.hits(&Probe::new(body, horizon).with_layers(layers))
     }
 
-    /// What would be predicted for the whole craft of `entity` if it flew straight at another velocity,
-    /// soonest first. Its spin is kept. To keep its forces too, use [`probe`](Self::probe).
+    /// What would be predicted for the whole craft of `entity` if it set out at another velocity,
+    /// soonest first. It keeps its spin, its thrust, its drag and its gravity. The velocity takes the place of any planned path.
     ///
     /// `entity` is a body, the entity that gives bodies their velocity, or an ancestor of scenery. As in
     /// [`Predictions`](crate::Predictions), each pair uses the larger of its horizons.
@@ -67,7 +68,7 @@ impl<V: PredictionVector> Forecast<'_, V> {
         entity: Entity,
         velocity: V,
     ) -> Result<Vec<ForecastHit<V>>, ForecastError> {
-        self.hits(&self.probe(entity)?.straight_at(velocity))
+        self.hits(&self.probe(entity)?.redirected(velocity))
     }
 
     /// A copy of the whole craft of `entity`, with its path, to alter and try.
@@ -118,20 +119,26 @@ impl<V: PredictionVector> Forecast<'_, V> {
     /// Where the origin of a probe would go, to draw it or to place things along it.
     pub fn path(&self, probe: &Probe<V>) -> Result<PredictedPath<V>, ForecastError> {
         let scene = self.scene();
-        probe.validate(scene)?;
+        let course = probe.checked_course(scene)?;
         let expiry = probe
             .parts
             .iter()
             .map(|part| part.rules.expires_in.unwrap_or(f32::INFINITY));
-        let end = scene
-            .settings
-            .on_curves(probe.horizon())
-            .min(expiry.fold(0.0, f32::max));
-        let path = probe.drive(scene, end);
-        if path.known_until() < end.into() {
+        let expiry = expiry.fold(0.0, f32::max);
+        let limit = scene
+            .reach(probe.horizon(), Some(&course), Sight::Own)
+            .min(expiry);
+        // Nobody can draw or walk along a path that goes on for ever.
+        let end = if limit < FOR_EVER {
+            limit
+        } else {
+            scene.settings.on_curves(probe.horizon())
+        };
+        let path = drive(scene, &course, probe.start, limit);
+        if path.known_until() < limit.into() {
             return Err(ForecastError::CutShort);
         }
-        let (course, gravity) = (probe.course.clone(), scene.bodies.gravity.clone());
+        let gravity = scene.bodies.gravity.clone();
         let radii = probe.parts.iter().map(|part| part.record.ball.radius);
         Ok(PredictedPath {
             radius: radii.fold(f32::INFINITY, f32::min),
@@ -139,6 +146,7 @@ impl<V: PredictionVector> Forecast<'_, V> {
             path,
             gravity,
             end,
+            limit,
         })
     }
 
@@ -146,7 +154,7 @@ impl<V: PredictionVector> Forecast<'_, V> {
     /// velocity is its own plus the direction × `speed`.
     ///
     /// The target may be on any path. The shot may have acceleration and drag, but one that is attracted or has a
-    /// planned path is [invalid](ForecastError::InvalidInput). Ask [`hits`](Self::hits) whether the way is clear.
+    /// planned path is [invalid](ForecastArgument::Shot). Ask [`hits`](Self::hits) whether the way is clear.
     pub fn aim(
         &self,
         shot: &Probe<V>,
@@ -154,52 +162,53 @@ impl<V: PredictionVector> Forecast<'_, V> {
         target: Entity,
     ) -> Result<Vec<Intercept<V>>, ForecastError> {
         let scene = self.scene();
-        shot.validate(scene)?;
-        let is_pulled = shot.course.is_attracted && scene.bodies.gravity.has_attractors();
-        require(is_length(speed) && shot.course.plan.is_none() && !is_pulled)?;
-        let horizon = scene.settings.on_curves(shot.horizon());
+        let course = shot.checked_course(scene)?;
+        let is_pulled = course.is_attracted && scene.bodies.gravity.has_attractors();
+        ForecastArgument::Speed.require(is_length(speed))?;
+        ForecastArgument::Shot.require(course.plan.is_none() && !is_pulled)?;
+        let first = self.bodies_of(target)?[0];
+        // A target that goes round for ever could be hit in endless ways.
+        let horizon = match first.spin().is_still() {
+            true => scene.reach(shot.horizon(), first.course(), Sight::Own),
+            false => scene.settings.on_curves(shot.horizon()),
+        };
         let horizon = (shot.parts.iter()).fold(horizon, |until, part| {
             part.rules.expires_in.map_or(until, |own| own.min(until))
         });
         let mut stops = Stops::new(scene, shot.original);
-        let first = self.bodies_of(target)?[0];
         let until = stops.lasts_until(first, Entity::PLACEHOLDER, first.lasts_until(horizon));
         // A craft with no shape of its own is aimed at by its origin.
         let (position, path) = if first.entity == target {
             (first.ball.position, first.path(until.into()).into_owned())
         } else {
             let craft = self.probe(target)?;
-            (craft.position(), craft.drive(scene, until))
+            (craft.position(), drive(scene, &craft.course, 0.0, until))
         };
         if shot.start > until {
             return Ok(Vec::new());
         }
-        let (span, step) = (
-            [shot.start.into(), until.into()],
-            scene.settings.integration_step,
-        );
+        let span = [shot.start.into(), until.into()];
         let is_known = path.known_until() >= span[1] && !stops.is_in_doubt;
-        let found =
-            is_known.then(|| intercepts(&shot.course, speed, step, (position, &path), span));
+        let found = is_known.then(|| intercepts(&course, speed, (position, &path), span));
         found.flatten().ok_or(ForecastError::CutShort)
     }
 
-    /// The closest approach of two bodies while both last, whatever their layers and horizons. On curves it looks as
-    /// far as the [`curve_horizon`](crate::PredictionSettings::curve_horizon).
+    /// The closest approach of two bodies while both last, whatever their layers and horizons. It looks as
+    /// far as an [infinite horizon](crate::Predictions::endless_horizon) does. Of passes that are equally near, it gives the soonest.
     /// For a craft with no shape of its own, that of its body with the least clearance.
     pub fn between(&self, a: Entity, b: Entity) -> Result<Approach, ForecastError> {
         let (ours, theirs) = (self.bodies_of(a)?, self.bodies_of(b)?);
-        let (settings, mut budget) = (&self.scene().settings, Budget::default());
+        let mut budget = Budget::default();
         let (mut stops, mut nearest) = (Stops::new(self.scene(), None), None::<Approach>);
         for pair @ [a, b] in ours
             .iter()
             .flat_map(|&a| theirs.iter().map(move |&b| [a, b]))
         {
-            let mut approach = narrow_phase::approach(pair, f32::INFINITY, settings, &mut budget)?;
+            let mut approach = narrow_phase::approach(pair, f32::INFINITY, &mut budget)?;
             let until = stops.lasts_until(a, b.entity, approach.time);
             let until = stops.lasts_until(b, a.entity, until);
             if until < approach.time {
-                approach = narrow_phase::approach(pair, until, settings, &mut budget)?;
+                approach = narrow_phase::approach(pair, until, &mut budget)?;
             }
             nearest = nearest
                 .filter(|best| best.clearance <= approach.clearance)
@@ -208,6 +217,20 @@ impl<V: PredictionVector> Forecast<'_, V> {
         nearest
             .filter(|_| !stops.is_in_doubt)
             .ok_or(ForecastError::CutShort)
+    }
+
+    /// For how many seconds [`Predictions`](crate::Predictions) and [`what_if`](Self::what_if) follow two bodies. That is
+    /// their horizon, unless one expires sooner, or it is [infinite](crate::Predictions::endless_horizon) and one orbits or spins.
+    /// For a craft with no shape of its own, it is the least among its bodies.
+    pub fn horizon_between(&self, a: Entity, b: Entity) -> Result<f32, ForecastError> {
+        let (ours, theirs) = (self.bodies_of(a)?, self.bodies_of(b)?);
+        let pairs = ours
+            .iter()
+            .flat_map(|&a| theirs.iter().map(move |&b| (a, b)));
+        let horizons = pairs.map(|(a, b)| narrow_phase::followed(a, b, a.horizon_with(b)).0);
+        Ok(horizons
+            .filter(|&horizon| horizon != FOR_EVER)
+            .fold(f32::INFINITY, f32::min))
     }
 
     /// The body of `entity` as the plugin saw it: in world space, scaled, and with the velocity of its

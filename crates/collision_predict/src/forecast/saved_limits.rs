@@ -9,13 +9,9 @@ use serde::de::{self, MapAccess, SeqAccess, value::MapAccessDeserializer};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::limits::DodgeLimits;
+use crate::serde_float::{Float, HAS_MORE};
 
-const HAS_MORE: u32 = 0x7fc0_d0d6;
 const FIELDS: &[&str] = &["max_speed", "margin", "max_change", "horizon", "top_speed"];
-
-#[derive(Clone, Copy, Serialize, Deserialize)]
-#[serde(transparent)]
-struct Float(#[serde(with = "crate::serde_float")] f32);
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "DodgeLimits")]

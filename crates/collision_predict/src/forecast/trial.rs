@@ -4,10 +4,10 @@ use bevy_ecs::entity::{Entity, EntityHashMap};
 use bevy_platform::collections::HashSet;
 
 use super::probe::Probe;
-use super::results::{ForecastError, ForecastHit, require};
-use crate::bodies::{BodyRecord, BodyView, Extras};
+use super::results::{ForecastArgument, ForecastError, ForecastHit};
+use crate::bodies::{BodyRecord, BodyView, Extras, OrderKey};
 use crate::geometry::{PredictionVector, WideVector, is_length};
-use crate::motion::Path;
+use crate::motion::{Course, Path};
 use crate::narrow_phase::{self, Budget};
 use crate::scene::{Scene, Sight, Stops};
 use crate::shapes::Placed;
@@ -15,11 +15,24 @@ use crate::shapes::Placed;
 pub(super) struct Trial<'a, V: PredictionVector> {
     pub scene: &'a Scene<V>,
     probe: &'a Probe<V>,
+    /// That of the probe, at the velocity that is being tried.
+    course: Course<V>,
+    /// How far that is followed.
+    horizon: f32,
     parts: Vec<(BodyRecord<V>, Extras<V>, Option<Placed>)>,
     sight: Sight,
     /// When the real bodies stop, with the probe's original out of their way.
     pub stops: Stops<'a, V>,
     slots: Vec<u32>,
+}
+
+/// What rules a velocity out.
+#[derive(Clone, Copy)]
+pub(super) struct Blocker {
+    /// When it does so, and what settles a tie.
+    pub rank: (f32, (OrderKey, u32)),
+    pub entity: Entity,
+    pub is_convex: bool,
 }
 
 struct Contact<V: PredictionVector> {
@@ -35,7 +48,7 @@ impl<'a, V: PredictionVector> Trial<'a, V> {
         Self::within(scene, probe, None)
     }
 
-    /// A `horizon` takes the place of every pair's, for a probe whose origin flies straight.
+    /// A `horizon` takes the place of every pair's.
     pub fn within(
         scene: &'a Scene<V>,
         probe: &'a Probe<V>,
@@ -46,48 +59,110 @@ impl<'a, V: PredictionVector> Trial<'a, V> {
         } else {
             Sight::Own
         };
-        let is_straight = probe.start == 0.0
-            && probe
-                .course
-                .is_straight(scene.bodies.gravity.has_attractors());
-        probe.validate(scene)?;
-        let drive = (!is_straight).then(|| probe.drive(scene, scene.reach(probe.horizon(), sight)));
+        let course = probe.checked_course(scene)?;
         let parts = probe.parts.iter().map(|part| {
-            let straight = || Path::straight(probe.course.velocity.widen());
-            let drive = drive
-                .clone()
-                .or_else(|| (!part.spin.is_still()).then(straight));
-            let path = drive.map(|drive| drive.with_spin(part.spin.clone()));
-            let extras = Extras::on_path(probe.course.clone(), path, part.rules);
+            let extras = Extras::on_path(course.clone(), None, part.rules);
             let mut record = BodyRecord {
                 margin: -1.0,
                 horizon: horizon.unwrap_or(part.record.horizon),
                 ..part.record
             };
-            record.ball.velocity = extras.velocity();
             record.ball.radius += probe.margin;
             let mut shape = part.shape.clone();
             shape
                 .iter_mut()
                 .for_each(|shape| shape.set_margin(probe.margin));
-            require(record.ball.is_valid()).map(|()| (record, extras, shape))
+            let is_valid = record.ball.radius.is_finite();
+            ForecastArgument::Margin
+                .require(is_valid)
+                .map(|()| (record, extras, shape))
         });
-        Ok(Self {
+        let mut trial = Self {
             scene,
             probe,
             parts: parts.collect::<Result<_, _>>()?,
+            horizon: horizon.unwrap_or(probe.horizon()),
+            course,
             sight,
             stops: Stops::new(scene, probe.original),
             slots: Vec::new(),
-        })
+        };
+        trial.redirect(trial.course.velocity, -1.0);
+        let is_valid = trial.parts.iter().all(|part| part.0.ball.is_valid());
+        ForecastArgument::Velocity.require(is_valid).map(|()| trial)
     }
 
-    /// For a probe that flies straight: gives it another velocity, and has it offered all that comes within `margin`.
+    /// Has the probe set out at another velocity, and has it offered all that comes within `margin`.
     pub fn redirect(&mut self, velocity: V, margin: f32) {
-        for (record, extras, _) in &mut self.parts {
-            *extras = extras.flying(velocity);
+        self.course.set_velocity(velocity);
+        let (scene, course, start) = (self.scene, &self.course, self.probe.start);
+        let is_straight = start == 0.0 && course.is_straight(scene.bodies.gravity.has_attractors());
+        let drive = (!is_straight).then(|| {
+            drive(
+                scene,
+                course,
+                start,
+                scene.reach(self.horizon, Some(course), self.sight),
+            )
+        });
+        for ((record, extras, _), part) in self.parts.iter_mut().zip(&self.probe.parts) {
+            let straight = || (!part.spin.is_still()).then(|| Path::straight(velocity.widen()));
+            let path = drive
+                .clone()
+                .or_else(straight)
+                .map(|drive| drive.with_spin(part.spin.clone()));
+            *extras = Extras::on_path(course.clone(), path, part.rules);
             (record.ball.velocity, record.margin) = (extras.velocity(), margin);
         }
+    }
+
+    /// Whether forces bend its path, so that it has no velocity obstacles to go by.
+    pub fn has_forces(&self) -> bool {
+        self.course
+            .has_forces(self.scene.bodies.gravity.has_attractors())
+    }
+
+    /// Whether it looks for ever among curves, which is further than their velocity obstacles go.
+    pub fn is_endless(&self) -> bool {
+        let Scene {
+            bodies, settings, ..
+        } = self.scene;
+        (settings.is_endless(self.horizon) || (self.sight == Sight::Mutual && bodies.is_endless()))
+            && bodies.has_bent()
+    }
+
+    /// Its first body.
+    pub fn body(&self) -> BodyView<'_, V> {
+        let (record, extras, shape) = &self.parts[0];
+        BodyView {
+            record,
+            extras: Some(extras),
+            shape: shape.as_ref(),
+            store: &self.scene.bodies,
+        }
+    }
+
+    /// Sets out at a `velocity`, and finds the soonest thing that rules that out with this `margin`.
+    pub fn blocker(&mut self, velocity: V, margin: f32) -> Result<Option<Blocker>, ForecastError> {
+        self.redirect(velocity, margin);
+        let (settings, mut budget, mut soonest) =
+            (&self.scene.settings, Budget::default(), None::<Blocker>);
+        self.pairs(0.0, |pair @ [_, other], horizon, stops| {
+            let horizon = stops.lasts_until(other, Entity::PLACEHOLDER, horizon);
+            if let Some(time) =
+                narrow_phase::blocks_at(pair, [horizon, margin], settings, &mut budget)?
+            {
+                let rank = (time, other.store.rank(other.entity));
+                let blocker = Blocker {
+                    rank,
+                    entity: other.entity,
+                    is_convex: other.figure().is_convex(),
+                };
+                soonest = soonest.filter(|old| old.rank <= rank).or(Some(blocker));
+            }
+            Ok(())
+        })?;
+        Ok(soonest)
     }
 
     /// Gives `visit` each of its bodies with each real one that it may hit, if its velocity may be off by `spread`,
@@ -226,23 +301,34 @@ impl<'a, V: PredictionVector> Trial<'a, V> {
 }
 
 impl<V: PredictionVector> Probe<V> {
-    pub(super) fn validate(&self, scene: &Scene<V>) -> Result<(), ForecastError> {
-        let is_sound =
-            |record: &BodyRecord<V>| is_length(record.ball.radius) && record.horizon >= 0.0;
-        require(
-            self.course
-                .validate(scene.settings.integration_step)
-                .is_ok()
-                && is_length(self.margin)
-                && is_length(self.start)
-                && self.parts.iter().all(|part| is_sound(&part.record)),
-        )
+    /// Its course with the integration step that it flies by, if all its values are valid.
+    pub(super) fn checked_course(&self, scene: &Scene<V>) -> Result<Course<V>, ForecastError> {
+        use ForecastArgument as Argument;
+
+        let mut course = self.course.clone();
+        if !self.has_own_step {
+            course.step = scene.bodies.step_for(&course);
+        }
+        Argument::Position.require(course.origin.all_finite())?;
+        Argument::Velocity.require(course.velocity.all_finite())?;
+        Argument::Acceleration.require(course.acceleration.all_finite())?;
+        Argument::Drag.require(course.redirected(course.velocity).is_valid())?;
+        Argument::Path.require(course.is_valid())?;
+        Argument::Margin.require(is_length(self.margin))?;
+        Argument::Start.require(is_length(self.start))?;
+        for part in &self.parts {
+            Argument::Shape.require(!part.shape.as_ref().is_some_and(Placed::has_fault))?;
+            Argument::Position.require(part.record.ball.position.all_finite())?;
+            Argument::Radius.require(is_length(part.record.ball.radius))?;
+            Argument::Horizon.require(part.record.horizon >= 0.0)?;
+        }
+        Ok(course)
     }
 
     /// How its origin moves now, which a planned path decides.
     pub(super) fn present_velocity(&self) -> V {
         match self.course.plan {
-            Some(_) => V::narrow(self.course.path(0.0, 0.0).state(0.0).velocity),
+            Some(_) => V::narrow(self.course.path(0.0).state(0.0).velocity),
             None => self.course.velocity,
         }
     }
@@ -254,18 +340,21 @@ impl<V: PredictionVector> Probe<V> {
             .map(|part| part.record.horizon)
             .fold(0.0, f32::max)
     }
+}
 
-    /// The path of its origin, known as far as the finite time `until` if the work allows.
-    pub(super) fn drive(&self, scene: &Scene<V>, until: f32) -> Path<V::Wide> {
-        let mut path = self
-            .course
-            .path(self.start.into(), scene.settings.integration_step);
-        if self.course.is_attracted {
-            let field = scene.bodies.gravity.until(until.max(self.start).into(), 1);
-            field.follow(&self.course, &mut path, until.into());
-        }
-        path
+/// The path along a `course` that is taken at the time `start`, known as far as the finite time `until` if the work allows.
+pub(super) fn drive<V: PredictionVector>(
+    scene: &Scene<V>,
+    course: &Course<V>,
+    start: f32,
+    until: f32,
+) -> Path<V::Wide> {
+    let mut path = course.path(start.into());
+    if course.is_attracted && course.plan.is_none() {
+        let field = scene.bodies.gravity.until(until.max(start).into(), 1);
+        field.follow(course, &mut path, until.into());
     }
+    path
 }
 
 /// Whether either shape turns, and their balls fly straight and stay apart even if the first is off by `spread`.

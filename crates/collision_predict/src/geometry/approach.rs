@@ -1,6 +1,6 @@
 //! How near two bodies come.
 
-use bevy_reflect::Reflect;
+use bevy_reflect::{Reflect, serde::ReflectDeserializeWithRegistry};
 
 use super::body::Body;
 use super::encounter::Encounter;
@@ -10,6 +10,7 @@ use super::vector::PredictionVector;
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
+#[reflect(DeserializeWithRegistry)]
 pub struct Approach {
     /// Seconds from now. Zero if the bodies are parting or keep their distance.
     #[cfg_attr(feature = "serde", serde(with = "crate::serde_float"))]
@@ -21,6 +22,8 @@ pub struct Approach {
     #[cfg_attr(feature = "serde", serde(with = "crate::serde_float"))]
     pub clearance: f32,
 }
+
+crate::serde_float::may_be_endless!(Approach);
 
 impl Approach {
     /// An approach with the given values, for your own tests.

@@ -3,7 +3,7 @@
 use core::cmp::Ordering;
 
 use bevy_math::Vec2;
-use bevy_reflect::Reflect;
+use bevy_reflect::{Reflect, serde::ReflectDeserializeWithRegistry};
 
 use super::body::Body;
 use super::encounter::Encounter;
@@ -17,6 +17,7 @@ const HORIZON_DOUBT: f64 = 1e-6;
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
+#[reflect(DeserializeWithRegistry)]
 pub struct Impact<V: PredictionVector = Vec2> {
     /// Seconds from now. Zero if they overlap already.
     #[cfg_attr(feature = "serde", serde(with = "crate::serde_float"))]
@@ -32,6 +33,8 @@ pub struct Impact<V: PredictionVector = Vec2> {
     #[cfg_attr(feature = "serde", serde(with = "crate::serde_float"))]
     pub closing_speed: f32,
 }
+
+crate::serde_float::may_be_endless!(Impact<V>);
 
 impl<V: PredictionVector> Impact<V> {
     /// An impact with the given values, for your own tests.

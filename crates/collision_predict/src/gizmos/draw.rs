@@ -152,7 +152,7 @@ fn draw_figure<V: PredictionVector>(
     }
     let rotation = body
         .turn()
-        .map_or(DMat3::IDENTITY, |turn| turn.rotation(time.into()).0);
+        .map_or(DMat3::IDENTITY, |turn| turn.turn(time.into()).map);
     let wanted = |centre: V, radius: f32| is_in_view(views, plane.lift(centre), radius);
     outlines::outline(
         body.figure(),

@@ -3,8 +3,9 @@
 //! The shots of all directions lie on a ball that grows about the shot of no speed. The target meets that
 //! ball's surface at each intercept. Those times are found by halving, with a chord for each of the two.
 
-use super::ballistic::{Ballistic, EulerMatch};
+use super::ballistic::Ballistic;
 use super::course::Course;
+use super::euler::EulerMatch;
 use super::path::{Drive, Path};
 use super::relative::{Relative, RelativePiece};
 use crate::geometry::{
@@ -22,7 +23,7 @@ const MOST_SPANS: usize = 200_000;
 /// `gravity` acts on the shot alone.
 ///
 /// Soonest first: the low arc, and then the high. There are none if the target is out of range, or if any
-/// value is bad. For drag, a target on a curve or an `integration_step`, see [`Forecast::aim`](crate::Forecast::aim).
+/// value is bad. For drag, a target on a curve or a game that moves its shots in steps, see [`Forecast::aim`](crate::Forecast::aim).
 ///
 /// ```
 /// # use bevy_math::Vec2;
@@ -61,27 +62,26 @@ pub fn intercept_ballistic<V: PredictionVector>(
     let (path, span) = (Path::straight(target.velocity.widen()), [0.0, 2.0 * latest]);
     let found = latest
         .is_finite()
-        .then(|| intercepts(&shot, shot_speed, 0.0, (target.position, &path), span));
+        .then(|| intercepts(&shot, shot_speed, (target.position, &path), span));
     let straight = || Vec::from_iter(intercept(shooter, target, shot_speed));
     found.flatten().unwrap_or_else(straight).into_iter()
 }
 
 /// Each way to hit a target, given as its position and its path, with a ballistic `shot` that is fired at the
-/// start of the span. `step` is the game's integration step. `None` if it took too much work.
+/// start of the span. `None` if it took too much work.
 pub(crate) fn intercepts<V: PredictionVector>(
     shot: &Course<V>,
     speed: f32,
-    step: f32,
     (position, target): (V, &Path<V::Wide>),
     [from, until]: [f64; 2],
 ) -> Option<Vec<Intercept<V>>> {
-    let (law, x) = (shot.law(step), x_axis::<V>());
+    let (law, x) = (shot.law(), x_axis::<V>());
     let fired = |law| Path {
         start: from,
         ..Path::new(Drive::Ballistic(law))
     };
     let zero = V::Wide::default();
-    let velocity = EulerMatch::new(shot.drag, step).to_curve(x * f64::from(speed), zero);
+    let velocity = EulerMatch::new(shot.drag, shot.step).to_curve(x * f64::from(speed), zero);
     let (centre, edge) = (
         fired(law),
         fired(Ballistic {

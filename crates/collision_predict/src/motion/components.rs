@@ -11,8 +11,7 @@ use crate::geometry::{PredictionVector, WideVector};
 
 /// A craft's constant acceleration in world space: thrust, or a flat world's gravity.
 ///
-/// A game that moves its crafts by `v += a·dt; x += v·dt` should set
-/// [`integration_step`](crate::PredictionSettings::integration_step).
+/// It adds a velocity of zero if there is none, and so makes a child a craft of its own.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]
@@ -78,8 +77,8 @@ impl Attractor {
     }
 }
 
-/// Marks a craft that every other craft's [`Attractor`] pulls, at the origin of this entity. It goes
-/// beside the craft's velocity.
+/// Marks a craft that every other craft's [`Attractor`] pulls, at the origin of this entity or at the
+/// [`SpinPivot`] that it spins about. It goes beside the craft's velocity.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]
@@ -89,7 +88,8 @@ pub struct Attracted;
 /// entity's children round.
 ///
 /// It needs no velocity. Under a craft it turns that part, on top of any spin above it: a turret. With
-/// no craft above, it makes a still one: a station, or a moon on a rail.
+/// no craft above, it makes a still one: a station, or a moon on a rail. Under an uneven scale its children go
+/// round on ellipses, as they do in Bevy.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]
@@ -105,7 +105,8 @@ pub struct Spin2d(pub f32);
 pub struct Spin3d(pub Vec3);
 
 /// The point that this entity spins about in place of its origin, such as its centre of mass. It is in the entity's own
-/// space, as a child's translation is. The velocity of a craft is then that of this point.
+/// space, as a child's translation is. The velocity of a craft that spins is then that of this point, which is also what
+/// attractors pull and what follows a [`PlannedPath`](crate::PlannedPath).
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use bevy_ecs::entity::Entity;
 
-use super::ballistic::{Ballistic, EulerMatch, Parabola};
+use super::ballistic::{Ballistic, Parabola};
+use super::euler::{EulerMatch, EulerStep};
 use super::path::{Drive, Path};
 use super::planned_path::PlannedPath;
 use super::spline::Spline;
@@ -17,12 +18,15 @@ pub(crate) type BadValue = (&'static str, String);
 pub(crate) struct Course<V: PredictionVector> {
     /// The entity that has the velocity. Its own attractors do not pull it.
     pub craft: Entity,
+    /// The point that has the velocity: the craft's origin, or the pivot that it spins about.
     pub origin: V,
     pub velocity: V,
     pub acceleration: V,
     pub drag: f32,
     pub is_attracted: bool,
     pub plan: Option<Arc<PlannedPath<V>>>,
+    /// The step of whatever moves it.
+    pub step: EulerStep,
 }
 
 impl<V: PredictionVector> Course<V> {
@@ -36,24 +40,25 @@ impl<V: PredictionVector> Course<V> {
             drag: 0.0,
             is_attracted: false,
             plan: None,
+            step: EulerStep::default(),
         }
     }
 
-    /// `step` is the game's integration step. Nothing else may be asked of a course that fails this.
+    /// Nothing else may be asked of a course that fails this.
     #[inline(always)]
-    pub fn is_valid(&self, step: f32) -> bool {
+    pub fn is_valid(&self) -> bool {
         self.origin.all_finite()
             & self.velocity.all_finite()
             & self.acceleration.all_finite()
             & is_length(self.drag)
-            & (self.drag * step < 1.0)
+            & self.step.suits(self.drag)
             & self.plan.as_deref().and_then(PlannedPath::fault).is_none()
     }
 
     /// The same, with what is wrong.
     #[inline]
-    pub fn validate(&self, step: f32) -> Result<(), BadValue> {
-        Err(if self.is_valid(step) {
+    pub fn validate(&self) -> Result<(), BadValue> {
+        Err(if self.is_valid() {
             return Ok(());
         } else if !self.origin.all_finite() {
             ("position", format!("{:?}", self.origin))
@@ -85,13 +90,13 @@ impl<V: PredictionVector> Course<V> {
     /// The path of its origin, if it appears at `start`. That of an attracted craft is not known until
     /// [`Gravity`](super::Gravity) has followed it.
     #[inline(always)]
-    pub fn path(&self, start: f64, step: f32) -> Path<V::Wide> {
+    pub fn path(&self, start: f64) -> Path<V::Wide> {
         let drive = if let Some(plan) = &self.plan {
-            Drive::Planned(self.lay_out(plan, start))
+            Drive::Planned(Arc::new(plan.legs(self.origin, self.velocity, start)))
         } else if self.is_attracted {
-            Drive::Attracted(self.law(step), Spline::default())
+            Drive::Attracted(self.law(), Spline::default())
         } else {
-            Drive::Ballistic(self.law(step))
+            Drive::Ballistic(self.law())
         };
         Path {
             start,
@@ -101,13 +106,13 @@ impl<V: PredictionVector> Course<V> {
 
     /// The same path, if that is a parabola.
     #[inline(always)]
-    pub fn parabola(&self, step: f32) -> Option<Parabola<V::Wide>> {
+    pub fn parabola(&self) -> Option<Parabola<V::Wide>> {
         (self.plan.is_none() && !self.is_attracted && self.drag == 0.0).then(|| {
             let Ballistic {
                 velocity,
                 acceleration,
                 ..
-            } = self.law(step);
+            } = self.law();
             Parabola {
                 velocity,
                 acceleration,
@@ -115,19 +120,57 @@ impl<V: PredictionVector> Course<V> {
         })
     }
 
-    fn lay_out(&self, plan: &PlannedPath<V>, start: f64) -> Arc<Spline<V::Wide>> {
-        let delayed = (start > 0.0).then(|| plan.clone().delayed(start));
-        let plan = delayed.as_ref().unwrap_or(plan);
-        Arc::new(plan.lay_out(self.origin, self.velocity, f64::INFINITY).0)
+    /// The same craft with its forces, setting out at another `velocity` in place of any plan of the game's.
+    pub fn redirected(&self, velocity: V) -> Self {
+        let mut course = self.clone();
+        course.plan.take_if(|plan| !plan.is_replannable());
+        course.set_velocity(velocity);
+        course
+    }
+
+    /// A plan that follows from the velocity is made anew.
+    pub fn set_velocity(&mut self, velocity: V) {
+        self.velocity = velocity;
+        if let Some(plan) = self.plan.as_ref().and_then(|plan| plan.replanned(velocity)) {
+            self.plan = Some(Arc::new(plan));
+        }
+    }
+
+    /// Whether it has a plan that takes the place of its velocity.
+    pub fn has_games_plan(&self) -> bool {
+        self.plan
+            .as_ref()
+            .is_some_and(|plan| !plan.is_replannable())
+    }
+
+    /// A step that was learned, or the true curve if the drag would stop this craft within that step.
+    #[inline(always)]
+    pub fn usable_step(&self, step: EulerStep) -> EulerStep {
+        if step.suits(self.drag) {
+            step
+        } else {
+            EulerStep::default()
+        }
+    }
+
+    /// Whether anything would bend its path at some velocity, if it had no plan of the game's.
+    pub fn has_forces(&self, has_attractors: bool) -> bool {
+        self.acceleration != V::default()
+            || self.drag != 0.0
+            || (self.is_attracted && has_attractors)
+            || (self.plan.is_some() && !self.has_games_plan())
     }
 
     #[inline(always)]
-    pub(super) fn law(&self, step: f32) -> Ballistic<V::Wide> {
-        let (matched, acceleration) = (EulerMatch::new(self.drag, step), self.acceleration.widen());
+    pub(super) fn law(&self) -> Ballistic<V::Wide> {
+        let (matched, acceleration) = (
+            EulerMatch::new(self.drag, self.step),
+            self.acceleration.widen(),
+        );
         Ballistic {
             velocity: matched.to_curve(self.velocity.widen(), acceleration),
             acceleration: acceleration * matched.gain,
-            drag: f64::from(self.drag) * matched.gain,
+            drag: matched.drag,
         }
     }
 
@@ -144,6 +187,7 @@ impl<V: PredictionVector> Course<V> {
             acceleration: turn(self.acceleration),
             drag: self.drag,
             is_attracted: self.is_attracted,
+            step: self.step,
             plan: (self.plan.as_ref()).map(|plan| Arc::new(plan.map(place, turn))),
         }
     }

@@ -8,15 +8,21 @@ mod ballistic;
 mod components;
 mod course;
 mod cubic;
+mod damping_fit;
+mod euler;
 mod gravity;
 mod integrator;
+mod legs;
 mod path;
+mod path_points;
 mod planned_path;
+mod planner;
 mod polyline;
 mod reference;
 mod relative;
 mod spin;
 mod spline;
+mod step_fit;
 
 pub use aim::intercept_ballistic;
 pub(crate) use aim::intercepts;
@@ -28,13 +34,16 @@ pub use components::{
 };
 pub(crate) use course::{BadValue, Course};
 pub(crate) use cubic::{Chord, Sag, State};
+pub(crate) use damping_fit::DampedMove;
+pub(crate) use euler::EulerStep;
 pub(crate) use gravity::{Field, Gravity, Source};
 pub(crate) use path::Path;
-pub use planned_path::{PathEnd, PlannedPath, PlannedPath2d, PlannedPath3d};
+pub use planned_path::{PathEnd, PlannedPath, PlannedPath2d, PlannedPath3d, replannable};
 pub(crate) use polyline::Stretch;
 pub(crate) use reference::Reference;
 pub(crate) use relative::{Relative, RelativePiece};
-pub(crate) use spin::{Arm, Spin};
+pub(crate) use spin::{Arm, Skew, Spin, Turn};
+pub(crate) use step_fit::{Sighting, StepFit};
 
 pub(crate) fn plugin(app: &mut App) {
     app.register_type::<Acceleration2d>()

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::ballistic::{Ballistic, Parabola};
 use super::cubic::{Cubic, State};
+use super::legs::Legs;
 use super::spin::Spin;
 use super::spline::{Polynomial, Spline};
 use crate::geometry::WideVector;
@@ -12,7 +13,7 @@ use crate::geometry::WideVector;
 #[derive(Clone, Debug)]
 pub(super) enum Drive<W> {
     Ballistic(Ballistic<W>),
-    Planned(Arc<Spline<W>>),
+    Planned(Arc<Legs<W>>),
     /// Known only as far as it has been integrated.
     Attracted(Ballistic<W>, Spline<W>),
 }
@@ -78,12 +79,12 @@ impl<W: WideVector> Path<W> {
         matches!(&self.drive, Drive::Attracted(_, spline) if spline.len() == 0)
     }
 
-    /// How many legs or steps it has.
+    /// At least how many legs or steps it has before `time`.
     #[inline]
-    pub fn pieces(&self) -> usize {
+    pub fn pieces_until(&self, time: f64) -> usize {
         match &self.drive {
             Drive::Ballistic(_) => 0,
-            Drive::Planned(spline) => spline.len(),
+            Drive::Planned(legs) => legs.count_until(time - self.start),
             Drive::Attracted(_, spline) => spline.len(),
         }
     }
@@ -109,8 +110,8 @@ impl<W: WideVector> Path<W> {
         let (law, end) = match &self.drive {
             Drive::Ballistic(law) => (Law::Ballistic(law), f64::INFINITY),
             Drive::Attracted(law, spline) if spline.len() == 0 => (Law::Ballistic(law), 0.0),
-            Drive::Attracted(_, spline) => Law::of(spline, time - self.start),
-            Drive::Planned(spline) => Law::of(spline, time - self.start),
+            Drive::Attracted(_, spline) => Law::of(spline.piece(time - self.start)),
+            Drive::Planned(legs) => Law::of(legs.piece(time - self.start)),
         };
         Piece {
             path: self,
@@ -129,8 +130,7 @@ enum Law<'a, W> {
 
 impl<'a, W: WideVector> Law<'a, W> {
     #[inline(always)]
-    fn of(spline: &'a Spline<W>, time: f64) -> (Self, f64) {
-        let (piece, end) = spline.piece(time);
+    fn of((piece, end): (&'a Polynomial<W>, f64)) -> (Self, f64) {
         (Self::Polynomial(piece), end)
     }
 }

@@ -1,11 +1,16 @@
 //! A path that the game has laid out.
 
+use std::sync::Arc;
+
 use bevy_ecs::prelude::*;
 use bevy_math::{Vec2, Vec3};
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
 
 use super::cubic::State;
+use super::legs::Legs;
+use super::path_points::{PathPoint, PathPoints};
+use super::planner::Planner;
 use super::spline::Spline;
 use crate::components::add_velocity;
 use crate::geometry::{PredictionVector, WideVector, is_length};
@@ -14,9 +19,12 @@ use crate::geometry::{PredictionVector, WideVector, is_length};
 const SLIVER: f64 = 1e3;
 /// In seconds: more than the rounding of an `f32` step of a quarter of a second.
 const STEP_ROUNDING: f64 = 1e-7;
+/// So many legs are laid out at first, which is all of most paths. Each further run is twice as long as the last.
+const FIRST_LEGS: usize = 8;
 
 /// The way that a craft will go, from where it is now. It takes the place of its velocity and of
-/// every force, and adds a velocity if there is none. The points are in world space.
+/// every force, and adds a velocity if there is none. The points are in world space. A craft that spins about a
+/// [`SpinPivot`](crate::SpinPivot) takes that pivot through them.
 ///
 /// [`MoveBodiesPlugin`](crate::MoveBodiesPlugin) flies it. A game that moves its own crafts calls
 /// [`advance`](Self::advance), or inserts a new plan on each tick. The default stands still.
@@ -36,10 +44,30 @@ const STEP_ROUNDING: f64 = 1e-7;
 #[require(Transform)]
 pub struct PlannedPath<V: PredictionVector = Vec2> {
     pace: Pace,
-    points: Vec<PathPoint<V>>,
+    points: PathPoints<V>,
     /// The seconds that have been flown, which are taken off the points' times.
     elapsed: f64,
     end: PathEnd,
+    /// `None` for a plan of the game's own.
+    #[reflect(ignore, clone)]
+    #[cfg_attr(feature = "serde", serde(skip))]
+    planner: Option<Planner<V, PlannedPath<V>>>,
+}
+
+/// A plan that follows from a craft's `velocity`, as a slide does. The `planner` takes a velocity, and the seconds for which
+/// its plan must be right. A longer plan must begin with the points of a shorter one.
+///
+/// A question that tries another velocity, or that looks beyond these `seconds`, calls the planner again.
+pub fn replannable<V: PredictionVector>(
+    planner: impl Fn(V, f32) -> PlannedPath<V> + Send + Sync + 'static,
+    velocity: V,
+    seconds: f32,
+) -> PlannedPath<V> {
+    PlannedPath::made_by(Planner {
+        plan: Arc::new(planner),
+        velocity,
+        seconds,
+    })
 }
 
 /// [`PlannedPath`] for circles.
@@ -67,15 +95,6 @@ enum Pace {
     #[default]
     Timed,
     Smooth,
-}
-
-/// Its time and velocity count only at the paces that have them.
-#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-struct PathPoint<V: PredictionVector> {
-    time: f32,
-    position: V,
-    velocity: V,
 }
 
 impl<V: PredictionVector> PlannedPath<V> {
@@ -114,6 +133,28 @@ impl<V: PredictionVector> PlannedPath<V> {
         }
     }
 
+    fn made_by(planner: Planner<V, Self>) -> Self {
+        let plan = (planner.plan)(planner.velocity, planner.seconds);
+        Self {
+            planner: Some(planner),
+            ..plan
+        }
+    }
+
+    /// Whether it follows from the craft's velocity. If not, it takes the place of that.
+    pub(crate) fn is_replannable(&self) -> bool {
+        self.planner.is_some()
+    }
+
+    /// The plan for a craft that sets out at another `velocity`. `None` if this one stays as it is.
+    pub(super) fn replanned(&self, velocity: V) -> Option<Self> {
+        let planner = self.planner.clone().filter(|it| it.velocity != velocity)?;
+        Some(Self::made_by(Planner {
+            velocity,
+            ..planner
+        }))
+    }
+
     /// Sets what happens after the last point.
     #[must_use]
     pub fn then(self, end: PathEnd) -> Self {
@@ -132,7 +173,10 @@ impl<V: PredictionVector> PlannedPath<V> {
 
     /// The same points, to move them.
     pub fn points_mut(&mut self) -> impl ExactSizeIterator<Item = &mut V> {
-        self.points.iter_mut().map(|point| &mut point.position)
+        self.points
+            .to_mut()
+            .iter_mut()
+            .map(|point| &mut point.position)
     }
 
     /// The speed of a path of [waypoints](Self::waypoints), to change it. `None` for any other.
@@ -150,9 +194,18 @@ impl<V: PredictionVector> PlannedPath<V> {
         if !is_valid || self.fault().is_some() {
             return (position, velocity);
         }
-        let (spline, flown) = self.lay_out(position, velocity, seconds.into());
+        let (mut spline, mut last) = (
+            Spline::default(),
+            State::new(V::Wide::default(), velocity.widen()),
+        );
+        let flown = self.lay_out(
+            position,
+            (&mut spline, &mut last),
+            seconds.into(),
+            usize::MAX,
+        );
         let state = spline.piece(seconds.into()).0.state(seconds.into());
-        self.points.drain(..flown);
+        self.points.drop_first(flown);
         self.elapsed += f64::from(seconds);
         (
             V::narrow(position.widen() + state.position),
@@ -162,28 +215,46 @@ impl<V: PredictionVector> PlannedPath<V> {
 
     /// What is wrong with it, if anything is.
     pub(super) fn fault(&self) -> Option<&'static str> {
-        let is_finite = |point: &PathPoint<V>| {
-            point.time.is_finite() && point.position.all_finite() && point.velocity.all_finite()
-        };
-        let is_in_order = |[one, next]: &[PathPoint<V>; 2]| {
-            one.time < next.time || (one.time, one.position) == (next.time, next.position)
-        };
+        let soundness = self.points.soundness();
         match self.pace {
-            _ if !(self.points.iter().all(is_finite) && self.elapsed.is_finite()) => {
+            _ if !(soundness.is_finite && self.elapsed.is_finite()) => {
                 Some("one with a point that is not finite")
             }
             Pace::Speed(speed) => {
                 (!is_length(speed)).then_some("one with a negative or endless speed")
             }
-            _ => (!self.points.array_windows().all(is_in_order))
-                .then_some("one whose times do not rise"),
+            _ => (!soundness.is_in_order).then_some("one whose times do not rise"),
         }
     }
 
-    /// The same points for a craft that sets out this much later.
-    pub(super) fn delayed(mut self, seconds: f64) -> Self {
-        self.elapsed += seconds;
-        self
+    /// How far a craft goes from its `origin`, if it sets out with this `velocity` after a `delay` in seconds.
+    pub(super) fn legs(&self, origin: V, velocity: V, delay: f64) -> Legs<V::Wide> {
+        let delayed = Self {
+            elapsed: self.elapsed + delay,
+            ..self.clone()
+        };
+        let start = State::new(V::Wide::default(), velocity.widen());
+        delayed.into_legs(origin, (Spline::default(), start), FIRST_LEGS)
+    }
+
+    /// Adds `count` legs to a spline that ends in the state `last`, and leaves the rest for later.
+    fn into_legs(
+        mut self,
+        origin: V,
+        (mut spline, mut last): (Spline<V::Wide>, State<V::Wide>),
+        count: usize,
+    ) -> Legs<V::Wide> {
+        if let Some(planner) = self.planner.take_if(|_| self.points.is_empty()) {
+            // Points that are due already are passed over.
+            let whole = (planner.plan)(planner.velocity, f32::INFINITY);
+            (self.points, self.end) = (whole.points, whole.end);
+        }
+        let laid = self.lay_out(origin, (&mut spline, &mut last), f64::INFINITY, count);
+        self.points.drop_first(laid);
+        let sequel = spline.sequel();
+        Legs::new(spline, move || {
+            self.into_legs(origin, (sequel, last), 2 * count)
+        })
     }
 
     /// The same plan in another space.
@@ -201,12 +272,19 @@ impl<V: PredictionVector> PlannedPath<V> {
         }
     }
 
-    /// How far it goes from `origin`, at least as far as the time `until`, and how many points it has
-    /// reached by then.
-    pub(super) fn lay_out(&self, origin: V, velocity: V, until: f64) -> (Spline<V::Wide>, usize) {
-        let (mut spline, mut reached) = (Spline::default(), 0);
-        let mut last = State::new(V::Wide::default(), velocity.widen());
-        for point in &self.points {
+    /// Adds legs to a spline that ends in the state `last`, as far as the time `until`, or until it has the `most`.
+    /// Positions count from `origin`. Returns how many points it has reached.
+    fn lay_out(
+        &self,
+        origin: V,
+        (spline, last): (&mut Spline<V::Wide>, &mut State<V::Wide>),
+        until: f64,
+        most: usize,
+    ) -> usize {
+        for (reached, point) in self.points.iter().enumerate() {
+            if spline.len() == most {
+                return reached;
+            }
             let position = point.position.widen() - origin.widen();
             let leg = position - last.position;
             let arrival = match self.pace {
@@ -216,9 +294,9 @@ impl<V: PredictionVector> PlannedPath<V> {
             };
             if arrival > spline.end && self.pace == Pace::Smooth {
                 let next = State::new(position, point.velocity.widen());
-                spline.push_cubic(core::mem::replace(&mut last, next), next, arrival);
+                spline.push_cubic(core::mem::replace(last, next), next, arrival);
             } else if arrival > spline.end {
-                let (seconds, is_first) = (arrival - spline.end, spline.len() == 0);
+                let (seconds, is_first) = (arrival - spline.end, spline.end == 0.0);
                 spline.push_line(State::new(last.position, leg / seconds), arrival);
                 // The last sliver of a leg is mostly rounding, and the craft's velocity tells its way better.
                 let rounding = f64::from(4.0 * f32::EPSILON * origin.taxicab())
@@ -226,7 +304,7 @@ impl<V: PredictionVector> PlannedPath<V> {
                 let is_sliver = is_first
                     && leg.taxicab() <= SLIVER * rounding
                     && (leg - last.velocity * seconds).taxicab() <= rounding;
-                last = State::new(
+                *last = State::new(
                     position,
                     if is_sliver {
                         last.velocity
@@ -236,14 +314,17 @@ impl<V: PredictionVector> PlannedPath<V> {
                 );
             }
             if arrival > until || arrival == f64::INFINITY {
-                return (spline, reached);
+                return reached;
             }
-            reached += 1;
+        }
+        if self.planner.is_some() && until == f64::INFINITY {
+            // The planner has more, which `into_legs` asks it for.
+            return self.points.len();
         }
         if self.end == PathEnd::Stop {
             last.velocity = V::Wide::default();
         }
-        spline.push_line(last, f64::INFINITY);
-        (spline, reached)
+        spline.push_line(*last, f64::INFINITY);
+        self.points.len()
     }
 }

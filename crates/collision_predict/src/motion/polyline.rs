@@ -84,8 +84,9 @@ impl<V: PredictionVector> Stretch<'_, V> {
         Relative::new(&still, self.path, self.origin.widen()).chord(from, until)
     }
 
-    /// The distance from the start of the path to the middle of a chord.
+    /// The least distance from the start of the path to a chord.
     fn distance(&self, chord: &Chord<V::Wide>) -> f64 {
-        (chord.at(0.5) - self.origin.widen()).length()
+        let [from, to] = [chord.from, chord.to].map(|end| end - self.origin.widen());
+        Chord { from, to, ..*chord }.distance()
     }
 }

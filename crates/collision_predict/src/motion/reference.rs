@@ -63,10 +63,9 @@ impl<W: WideVector> Reference<W> {
         &self,
         offset: W,
         course: &Course<V>,
-        step: f32,
         orbit: impl FnOnce() -> (W, f64),
     ) -> Option<f64> {
-        let new = course.law(step);
+        let new = course.law();
         let (old, (velocity, shift)) = match (&self.path.drive, course.is_attracted) {
             _ if !self.path.spin.is_still() => return None,
             (Drive::Ballistic(old), false) => (old, (new.velocity, 0.0)),

@@ -38,6 +38,11 @@ impl<'a, W: WideVector> Relative<'a, W> {
         self.piece(time, time).state(time)
     }
 
+    /// About how far the two have travelled by `time`, together.
+    pub fn travelled(&self, time: f64) -> f64 {
+        self.piece(time, time).cubic(time, time).1
+    }
+
     /// The velocity, if that is the same from now on.
     #[inline]
     pub fn steady_velocity(&self) -> Option<W> {

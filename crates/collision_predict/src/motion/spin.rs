@@ -11,22 +11,90 @@ use crate::geometry::WideVector;
 const WIDEST_TURN: f64 = 2.5;
 /// In radians. It leaves the tolerance at a ten-thousandth of an arm.
 const COUNTED_TURN: f64 = 100.0;
+/// Scales that differ by more than this factor flatten space, as far as an `f32` can tell.
+const MOST_STRETCH: f64 = 1e6;
 
-#[derive(Clone, Copy, Debug)]
+/// What the uneven scales above an entity do to its spin: they flatten each circle into an ellipse.
+#[derive(Debug)]
+pub(crate) struct Skew {
+    /// From the space in which the spin is a true rotation to the world, and back.
+    map: DMat3,
+    inverse: DMat3,
+    /// At least the factor by which turning can change a length.
+    stretch: f64,
+}
+
+impl Skew {
+    /// `None` if the `map` all but flattens space, and so hides the spin.
+    pub fn new(map: DMat3) -> Option<Arc<Self>> {
+        // The square of a matrix's largest singular value is at most any norm of its Gram matrix.
+        let most = |map: DMat3| {
+            ((map.transpose() * map).abs() * DVec3::ONE)
+                .max_element()
+                .sqrt()
+        };
+        let inverse = map.try_inverse()?;
+        let stretch = most(map) * most(inverse);
+        (stretch < MOST_STRETCH).then(|| {
+            Arc::new(Self {
+                map,
+                inverse,
+                stretch,
+            })
+        })
+    }
+}
+
+#[derive(Clone, Debug)]
 pub(crate) struct Arm {
     /// A unit vector.
     axis: DVec3,
     rate: f64,
     /// From its pivot to the next arm's, or to the body.
-    offset: DVec3,
+    pub offset: DVec3,
+    skew: Option<Arc<Skew>>,
 }
 
 impl Arm {
-    /// `None` if it does not turn.
-    pub fn new(spin: DVec3, offset: DVec3) -> Option<Self> {
+    /// An arm of no length. `None` if it does not turn.
+    pub fn new(spin: DVec3, skew: Option<Arc<Skew>>) -> Option<Self> {
         let rate = spin.length();
-        let axis = spin / rate;
-        (rate > 0.0).then_some(Self { axis, rate, offset })
+        (rate > 0.0).then_some(Self {
+            axis: spin / rate,
+            rate,
+            offset: DVec3::ZERO,
+            skew,
+        })
+    }
+
+    /// An arm of no length that turns the other way, under another `skew`.
+    pub fn undone(&self, skew: Arc<Skew>) -> Self {
+        Self {
+            axis: -self.axis,
+            rate: self.rate,
+            offset: DVec3::ZERO,
+            skew: Some(skew),
+        }
+    }
+
+    /// The same arm with its second and third coordinates swapped. That is a mirror, which reverses the sense of turning.
+    pub fn swapped(&self) -> Self {
+        let swap = DMat3::from_cols(DVec3::X, DVec3::Z, DVec3::Y);
+        Self {
+            axis: -(swap * self.axis),
+            rate: self.rate,
+            offset: swap * self.offset,
+            skew: (self.skew.as_ref()).and_then(|skew| Skew::new(swap * skew.map * swap)),
+        }
+    }
+
+    /// The velocity of the tip of a vector, for each radian a second.
+    #[inline(always)]
+    fn across(&self, vector: DVec3) -> DVec3 {
+        match &self.skew {
+            None => self.axis.cross(vector),
+            Some(skew) => skew.map * self.axis.cross(skew.inverse * vector),
+        }
     }
 
     /// What it has done to a vector after `time`, by Rodrigues' formula.
@@ -34,15 +102,44 @@ impl Arm {
     fn turn(&self, time: f64) -> impl Fn(DVec3) -> DVec3 {
         let (sin, cos) = libm::sincos(self.rate * time);
         move |vector| {
-            let across = self.axis.cross(vector);
-            vector + across * sin + self.axis.cross(across) * (1.0 - cos)
+            let across = self.across(vector);
+            vector + across * sin + self.across(across) * (1.0 - cos)
         }
     }
 
-    /// The part of the offset that lies along the axis, and the length of the rest.
+    /// The part of the offset that turning leaves in place, and the length of the rest.
     fn split(&self) -> (DVec3, f64) {
-        let along = self.axis * self.axis.dot(self.offset);
-        (along, (self.offset - along).length())
+        let inward = self.across(self.across(self.offset));
+        (self.offset + inward, inward.length())
+    }
+}
+
+/// How far a body has turned at one time.
+pub(crate) struct Turn {
+    /// From where each of its points was to where it is.
+    pub map: DMat3,
+    angular_velocity: DVec3,
+    /// Under a skew it is no rotation. Then this has its inverse, and what takes each point to its velocity.
+    skewed: Option<Box<[DMat3; 2]>>,
+}
+
+impl Turn {
+    /// Where a point was before the turn.
+    #[inline(always)]
+    pub fn undo(&self, point: DVec3) -> DVec3 {
+        self.skewed
+            .as_ref()
+            .map_or_else(|| self.map.transpose(), |maps| maps[0])
+            * point
+    }
+
+    /// The velocity of what is at a point now.
+    #[inline(always)]
+    pub fn velocity_at(&self, point: DVec3) -> DVec3 {
+        self.skewed.as_ref().map_or_else(
+            || self.angular_velocity.cross(point),
+            |maps| maps[1] * point,
+        )
     }
 }
 
@@ -57,7 +154,7 @@ impl Spin {
         let mut beyond = DVec3::ZERO;
         let moves = arms.iter().rev().any(|arm| {
             beyond += arm.offset;
-            arm.axis.cross(beyond) != DVec3::ZERO
+            arm.across(beyond) != DVec3::ZERO
         });
         Self(moves.then(|| arms.into()))
     }
@@ -67,26 +164,64 @@ impl Spin {
         Self((!arms.is_empty()).then(|| arms.into()))
     }
 
-    /// How far it has turned after `time`, and its angular velocity then.
-    pub fn rotation(&self, time: f64) -> (DMat3, DVec3) {
-        let (mut rotation, mut spin) = (DMat3::IDENTITY, DVec3::ZERO);
+    /// How far it has turned after `time`.
+    pub fn turn(&self, time: f64) -> Turn {
+        let (mut map, mut angular_velocity) = (DMat3::IDENTITY, DVec3::ZERO);
+        let mut velocities = (self.stretch() > 1.0).then_some(DMat3::ZERO);
+        let matrix = |[x, y, z]: [DVec3; 3]| DMat3::from_cols(x, y, z);
         for arm in self.arms() {
-            spin += rotation * arm.axis * arm.rate;
-            let [x, y, z] = DVec3::AXES.map(arm.turn(time));
-            rotation *= DMat3::from_cols(x, y, z);
+            angular_velocity += map * arm.axis * arm.rate;
+            if let Some(sum) = &mut velocities {
+                *sum += map
+                    * matrix(DVec3::AXES.map(|axis| arm.across(axis)))
+                    * map.inverse()
+                    * arm.rate;
+            }
+            map *= matrix(DVec3::AXES.map(arm.turn(time)));
         }
-        (rotation, spin)
+        let skewed = velocities.map(|velocities| Box::new([map.inverse(), velocities]));
+        Turn {
+            map,
+            angular_velocity,
+            skewed,
+        }
     }
 
-    /// At least the radians a second at which it turns.
+    /// At least the factor by which it can change a length. That is 1, unless it is under an uneven scale.
+    #[inline]
+    pub fn stretch(&self) -> f64 {
+        self.arms()
+            .iter()
+            .filter_map(|arm| Some(arm.skew.as_ref()?.stretch))
+            .product()
+    }
+
+    /// At least the speed of a point, over its distance from the pivot.
     pub fn rate(&self) -> f64 {
-        self.arms().iter().map(|arm| arm.rate).sum()
+        self.arms().iter().map(|arm| arm.rate).sum::<f64>() * self.stretch()
+    }
+
+    /// The radians a second of its slowest arm.
+    pub fn slowest_rate(&self) -> f64 {
+        self.arms()
+            .iter()
+            .map(|arm| arm.rate)
+            .fold(f64::INFINITY, f64::min)
+    }
+
+    /// A ball that the body's centre never leaves: how far its middle is from that centre now, and its radius.
+    pub fn swing(&self) -> (DVec3, f64) {
+        let offsets = self.arms().iter().map(|arm| arm.offset);
+        (
+            -offsets.clone().sum::<DVec3>(),
+            offsets.map(DVec3::length).sum::<f64>() * self.stretch(),
+        )
     }
 
     /// At least the share of a point's swing that is along a unit vector.
     pub fn share_across(&self, direction: DVec3) -> f64 {
         match self.arms() {
-            [arm] => arm.axis.cross(direction).length(),
+            [arm @ Arm { skew: None, .. }] => arm.axis.cross(direction).length(),
             _ => 1.0,
         }
     }
@@ -128,7 +263,12 @@ impl Spin {
             slow += 1;
         }
         let Some(fast) = arms.get(slow) else {
-            return Cubic::hermite(self.state(from), self.state(until), snap, seconds);
+            return Cubic::hermite(
+                self.state(from),
+                self.state(until),
+                snap * self.stretch(),
+                seconds,
+            );
         };
 
         // The slow arms carry the middle of the first fast one's circle.
@@ -138,20 +278,20 @@ impl Spin {
         let beyond = arms[slow + 1..].iter().map(|arm| arm.offset);
         let to_middle = middle - fast.offset - beyond.clone().sum::<DVec3>();
         let radius = radius + beyond.map(DVec3::length).sum::<f64>();
-        Cubic::hermite(start, end, snap, seconds)
+        Cubic::hermite(start, end, snap * self.stretch(), seconds)
             .shifted(W::from_3d(to_middle))
-            .blurred(radius)
+            .blurred(radius * self.stretch())
     }
 }
 
 /// Of the point that is `tip` beyond the last arm.
 fn state<W: WideVector>(arms: &[Arm], tip: DVec3, time: f64) -> State<W> {
     let (mut now, mut position, mut velocity) = (tip, tip, DVec3::ZERO);
-    for arm @ Arm { axis, rate, offset } in arms.iter().rev() {
+    for arm @ Arm { rate, offset, .. } in arms.iter().rev() {
         let turn = arm.turn(time);
         now += offset;
         position = turn(position + offset);
-        velocity = turn(velocity) + axis.cross(position) * rate;
+        velocity = turn(velocity) + arm.across(position) * rate;
     }
     State::new(W::from_3d(position - now), W::from_3d(velocity))
 }

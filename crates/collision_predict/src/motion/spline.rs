@@ -34,17 +34,28 @@ impl<W: WideVector> Polynomial<W> {
     }
 }
 
-/// It starts at time zero, and has at least one piece before it is used.
+/// It starts at time zero unless it is a [sequel](Self::sequel), and has at least one piece before it is used.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Spline<W> {
     pieces: Vec<Polynomial<W>>,
     /// When the last piece ends.
     pub end: f64,
+    /// The length of the chords before its first piece.
+    travelled: f64,
 }
 
 impl<W: WideVector> Spline<W> {
     pub fn len(&self) -> usize {
         self.pieces.len()
+    }
+
+    /// An empty spline that goes on from the end of this one.
+    pub fn sequel(&self) -> Self {
+        Self {
+            pieces: Vec::new(),
+            end: self.end,
+            travelled: self.pieces.last().map_or(0.0, |last| last.travelled),
+        }
     }
 
     /// The piece that holds `time`, or the nearest, and when it ends.
@@ -94,7 +105,7 @@ impl<W: WideVector> Spline<W> {
 
     #[inline]
     fn push(&mut self, from: State<W>, [c2, c3, c4, c5]: [W; 4], until: f64) {
-        let travelled = self.pieces.last().map_or(0.0, |last| {
+        let travelled = self.pieces.last().map_or(self.travelled, |last| {
             last.travelled + (from.position - last.coefficients[0]).length()
         });
         // Many paths have one piece, where a `Vec` would make room for four.

@@ -2,6 +2,8 @@
 
 mod apply;
 mod plan;
+mod poses;
+mod unrounded;
 
 use bevy_app::prelude::*;
 use bevy_ecs::{
@@ -9,8 +11,9 @@ use bevy_ecs::{
     schedule::{InternedScheduleLabel, ScheduleLabel},
 };
 use bevy_math::{Vec2, Vec3};
+pub(crate) use unrounded::Unrounded;
 
-use crate::bodies::BodyWarnings;
+use crate::bodies::{BodyWarnings, HasMover};
 use crate::schedule::PredictionSystems;
 use crate::steering::apply_steering;
 
@@ -20,6 +23,7 @@ use crate::steering::apply_steering;
 /// [`PlannedPath`](crate::PlannedPath), and counts down [`ExpiresIn`](crate::ExpiresIn) and despawns at zero. It does not
 /// fly a craft that has an [`EstimateVelocity`](crate::EstimateVelocity), or a bad value in its velocity, forces or plan.
 /// It leaves alone what is [`MovedExternally`](crate::MovedExternally), and resolves no contact.
+/// It carries over what rounding to `f32` takes off each step, so a slow craft covers its distance however far out it is.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -54,9 +58,12 @@ impl Plugin for MoveBodiesPlugin {
             plan::plan_moves.pipe(apply::apply_moves),
             apply::expire,
         );
-        app.init_resource::<BodyWarnings>().add_systems(
-            self.schedule,
-            systems.chain().in_set(PredictionSystems::Move),
-        );
+        app.init_resource::<BodyWarnings>()
+            .init_resource::<HasMover>()
+            .init_resource::<Unrounded>()
+            .add_systems(
+                self.schedule,
+                systems.chain().in_set(PredictionSystems::Move),
+            );
     }
 }

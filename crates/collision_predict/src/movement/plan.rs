@@ -1,23 +1,27 @@
 //! Works out where everything is after one step, before anything moves.
 
-use bevy_ecs::{prelude::*, system::SystemParam};
-use bevy_math::{DQuat, DVec3, Quat, Vec2, Vec3};
+use bevy_ecs::{entity::EntityHashMap, prelude::*, system::SystemParam};
+use bevy_math::{DQuat, DVec3, Vec2, Vec3};
 use bevy_time::Time;
 use bevy_transform::components::Transform;
 
-use crate::bodies::{BodyWarnings, Carriers, Craft, Dimension, WorldAttractors, leave_out};
+use crate::bodies::{
+    BodyWarnings, Carriers, Craft, Dimension, EngineBody, WorldAttractors, leave_out,
+};
 use crate::motion::{Attracted, Gravity, MovedExternally};
 use crate::settings::{CheckedSettings, PredictionPlane, PredictionSettings};
 use crate::velocity_sources::EstimateVelocity;
 use crate::warnings::Warnings;
 
-/// A craft as it is after the step, in world space.
-pub(super) struct Flight<V> {
+/// What one step does to a craft, in world space.
+pub(super) struct Flight<V: Dimension> {
     pub entity: Entity,
+    pub has_parent: bool,
     /// Its position and velocity before, from which a planned path is advanced.
     pub before: [V; 2],
-    pub position: V,
-    pub velocity: V,
+    pub travel: V::Wide,
+    /// After the step.
+    pub velocity: V::Wide,
 }
 
 #[derive(Default)]
@@ -27,8 +31,10 @@ pub(super) struct Moves {
     pub flat: Vec<Flight<Vec2>>,
     pub solid: Vec<Flight<Vec3>>,
     /// Each entity that spins, with its turn in world space.
-    pub turns: Vec<(Entity, Quat)>,
+    pub turns: EntityHashMap<DQuat>,
 }
+
+type MovedHere = (Without<MovedExternally>, Without<EngineBody>);
 
 #[derive(SystemParam)]
 pub(super) struct Movers<'w, 's, V: Dimension> {
@@ -41,9 +47,9 @@ pub(super) struct Movers<'w, 's, V: Dimension> {
             &'static <V as Dimension>::Velocity,
             Option<&'static ChildOf>,
         ),
-        (Without<EstimateVelocity>, Without<MovedExternally>),
+        (Without<EstimateVelocity>, MovedHere),
     >,
-    spins: Query<'w, 's, (Entity, &'static <V as Dimension>::Spin), Without<MovedExternally>>,
+    spins: Query<'w, 's, (Entity, &'static <V as Dimension>::Spin), MovedHere>,
     attracted: Query<'w, 's, (), (With<Attracted>, With<<V as Dimension>::Velocity>)>,
     carriers: Carriers<'w, 's, V>,
 }
@@ -87,11 +93,7 @@ impl<V: Dimension> Movers<'_, '_, V> {
         settings: &CheckedSettings,
         warnings: &mut Warnings,
     ) -> Vec<Flight<V>> {
-        let (time, step, plane) = (
-            f64::from(seconds),
-            settings.integration_step,
-            settings.plane,
-        );
+        let (time, plane) = (f64::from(seconds), settings.plane);
         let field = gravity.until(time, self.attracted.count());
         let flights = self
             .crafts
@@ -108,11 +110,11 @@ impl<V: Dimension> Movers<'_, '_, V> {
                 };
                 let course = self.carriers.course(craft, origin, settings);
                 let course = course.map_err(|fault| leave_out(warnings, fault)).ok()?;
-                let mut path = course.path(0.0, step);
+                let mut path = course.path(0.0);
                 field.follow(&course, &mut path, time);
-                let (moved, velocity) = if path.known_until() >= time {
+                let (travel, velocity) = if path.known_until() >= time {
                     let state = path.state(time);
-                    (state.position, field.game_velocity(&course, time, state, step))
+                    (state.position, field.game_velocity(&course, time, state))
                 } else {
                     let fault = "is moved by a rough step: its path takes too much work to follow. Use fewer \
                                  attractors, or a larger radius for an Attractor that is flown through";
@@ -120,20 +122,20 @@ impl<V: Dimension> Movers<'_, '_, V> {
                         warnings.report(entity, "rough step", fault);
                     }
                     let velocity = field.velocity_after_euler_step(&course, time);
-                    (velocity * time, V::narrow(velocity))
+                    (velocity * time, velocity)
                 };
-                let position = V::narrow(origin.widen() + moved);
                 Some(Flight {
                     entity,
-                    before: [origin, course.velocity],
-                    position,
+                    has_parent: child_of.is_some(),
+                    before: [course.origin, course.velocity],
+                    travel,
                     velocity,
                 })
             });
         flights.collect()
     }
 
-    fn turns(&self, seconds: f32, plane: PredictionPlane) -> impl Iterator<Item = (Entity, Quat)> {
+    fn turns(&self, seconds: f32, plane: PredictionPlane) -> impl Iterator<Item = (Entity, DQuat)> {
         self.spins.iter().filter_map(move |(entity, spin)| {
             let spin = plane.spin_in_world::<V>(V::spin(spin).as_dvec3());
             let whole = match self.carriers.precession_of(entity) {
@@ -143,7 +145,7 @@ impl<V: Dimension> Movers<'_, '_, V> {
                         * turn(spin - precession, seconds).unwrap_or_default()
                 }
             };
-            (spin.is_finite() && spin != DVec3::ZERO).then_some((entity, whole.as_quat()))
+            (spin.is_finite() && spin != DVec3::ZERO).then_some((entity, whole))
         })
     }
 }

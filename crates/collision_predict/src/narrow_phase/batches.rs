@@ -119,7 +119,7 @@ impl<V: PredictionVector> PairTester<V> {
         simd: Level,
     ) -> usize {
         let before = self.len();
-        if !bodies.has_extras() && !bodies.has_shapes() {
+        if !bodies.has_extras() && !bodies.has_shapes() && bodies.exclusions.is_empty() {
             self.test_plain(pairs, bodies, settings, simd);
             return self.len() - before;
         }
@@ -127,7 +127,11 @@ impl<V: PredictionVector> PairTester<V> {
         plain.clear();
         others.clear();
         let is_plain = |slot: u32| bodies.extras(slot).is_none() && !bodies.has_shape(slot);
-        for &pair in pairs {
+        let entity = |slot: u32| bodies.records()[slot as usize].entity;
+        let is_excluded = |[a, b]: SlotPair| {
+            !bodies.exclusions.is_empty() && bodies.exclusions.parts(entity(a), entity(b))
+        };
+        for &pair in pairs.iter().filter(|&&pair| !is_excluded(pair)) {
             (if is_plain(pair[0]) && is_plain(pair[1]) {
                 &mut plain
             } else {
@@ -223,7 +227,7 @@ impl<V: PredictionVector> PairTester<V> {
         settings: &CheckedSettings,
         simd: Level,
     ) {
-        let horizon = || followed(a, b, a.horizon_with(b), settings).0;
+        let horizon = || followed(a, b, a.horizon_with(b)).0;
         if let (Some(ours), Some(theirs)) = (a.parabola(), b.parabola())
             && self
                 .parabolas

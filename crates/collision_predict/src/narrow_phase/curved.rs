@@ -98,6 +98,23 @@ impl<'a, V: PredictionVector> CurvedPair<'a, V> {
         }))
     }
 
+    /// When they first touch, from a time on.
+    pub fn first_touch(
+        &self,
+        from: f32,
+        touching: Touching,
+        work: &mut usize,
+    ) -> Result<Option<f32>, CutShort> {
+        let ([start, until], is_known) = self.span();
+        let from = start.max(from.into());
+        let entry = (from <= until)
+            .then(|| Sweep::new(self.relative, self.radii, work).entry([from, until], touching));
+        match entry.transpose()?.flatten() {
+            None if !is_known => Err(CutShort),
+            entry => Ok(entry.map(|time| time as f32)),
+        }
+    }
+
     /// Exactly, as for straight lines.
     #[inline]
     fn touch_now(&self, touching: Touching) -> bool {

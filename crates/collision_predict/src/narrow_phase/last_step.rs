@@ -4,9 +4,7 @@ use super::pair::approach_of_lines;
 use super::shaped::ShapedStep;
 use crate::bodies::BodyView;
 use crate::geometry::{PredictionVector, dot};
-
-/// In seconds, for a game with no clock: that of Bevy's fixed schedule.
-const USUAL_TICK: f64 = 1.0 / 64.0;
+use crate::settings::USUAL_TICK;
 
 /// The offset from one body to another, as it went evenly from its last value to its present one.
 pub(crate) struct LastStep<V: PredictionVector> {
@@ -26,7 +24,8 @@ impl<V: PredictionVector> LastStep<V> {
         let bodies = own.store;
         let (ours, theirs) = (bodies.step(&own)?, bodies.step(&other)?);
         let to = other.ball.position.widen() - own.ball.position.widen();
-        let velocity = other.ball.velocity.widen() - own.ball.velocity.widen();
+        let [old_velocity, velocity] =
+            [0, 1].map(|end| theirs.velocities[end].widen() - ours.velocities[end].widen());
         let mut step = Self {
             shaped: None,
             // Where a new body was is only a guess, which must not be held against where another was.
@@ -36,7 +35,7 @@ impl<V: PredictionVector> LastStep<V> {
             },
             to,
             velocity,
-            old_velocity: theirs.old_velocity.widen() - ours.old_velocity.widen(),
+            old_velocity,
             radii: f64::from(own.ball.radius) + f64::from(other.ball.radius),
         };
         if own.shape.or(other.shape).is_some() {

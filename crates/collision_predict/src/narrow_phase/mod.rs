@@ -5,6 +5,7 @@
 //! curves within a tolerance by `sweep` and `roots`. A pair with a shape goes to `shaped`.
 
 mod batches;
+mod blocking;
 mod curved;
 mod last_step;
 mod obstacles;
@@ -17,9 +18,10 @@ mod sweep;
 mod tangents;
 
 pub(crate) use batches::{PairTester, Spans};
+pub(crate) use blocking::{blocks_at, first_touch};
 pub(crate) use last_step::LastStep;
 pub(crate) use obstacles::velocity_obstacles;
-pub(crate) use pair::{Budget, approach, gap, impact, is_beyond_known};
+pub(crate) use pair::{Budget, approach, followed, gap, impact, is_beyond_known};
 pub(crate) use shaped::NOISE;
 pub(crate) use sweep::CutShort;
 pub(crate) use tangents::{nearnesses, tangent};

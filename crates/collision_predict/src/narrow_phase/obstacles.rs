@@ -2,7 +2,7 @@
 
 use bevy_math::{DVec2, Vec2};
 
-use super::pair::{Budget, followed, gap};
+use super::pair::{Budget, followed_closely, gap};
 use super::shaped::barriers;
 use super::sweep::CutShort;
 use crate::bodies::BodyView;
@@ -27,8 +27,10 @@ pub(crate) fn velocity_obstacles(
     budget: &mut Budget,
     mut visit: impl FnMut(VelocityObstacle, &dyn Fn() -> f64),
 ) -> Result<(), CutShort> {
-    let ((horizon, is_curved), touching) =
-        (followed(own, other, horizon, settings), settings.touching);
+    let ((horizon, is_curved), touching) = (
+        followed_closely([own, other], horizon, settings),
+        settings.touching,
+    );
     if own.shape.or(other.shape).is_some() {
         let mut visit = |barrier| visit(VelocityObstacle::Wall(barrier), &|| barrier.gap());
         return budget.spend(|work| {
@@ -84,11 +86,14 @@ pub(crate) fn velocity_obstacles(
     // The first chord must not reach a body that is only near.
     let most_pad = |from: f64| (CAUTION * size).min(if from == 0.0 { room / 4.0 } else { size });
     let centred = Body::new(Vec2::ZERO, Vec2::ZERO, own.ball.radius);
+    let mut chords = 0;
     relative.chords(span, HALVINGS, &most_pad, &mut |chord, span| {
+        chords += 1;
         let radius = f64::from(other.ball.radius) + chord.pad;
         let ball = Proxy::<Vec2>::ball_along([chord.from, chord.to], span, radius);
         let [from, until] = rounded_outward(span);
         visit(Cone::new(centred, ball, until, margin, touching).starting_at(from));
     });
+    budget.spend(|work| *work = work.saturating_sub(chords));
     Ok(())
 }

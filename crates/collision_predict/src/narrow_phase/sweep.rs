@@ -13,6 +13,8 @@ use crate::motion::{Chord, Relative, RelativePiece};
 /// A pad this small, as a share of the gap now and the travel so far, settles a span. It is a tenth of
 /// what is promised, which leaves the rest for the integration of the paths.
 const TOLERANCE: f64 = 1e-6;
+/// Two passes are equally near if they differ by this share of the travel between them. It is within what is promised.
+pub(super) const LAP_ERROR: f64 = 4.0 * TOLERANCE;
 /// Distances that differ by this share are equal but for rounding.
 const ROUNDING: f64 = 1e-12;
 /// How many spans are spent on telling a touch from a miss that is within the tolerance.
@@ -262,17 +264,18 @@ impl<'a, W: WideVector> Sweep<'a, W> {
         let [start, end] =
             [from, until].map(|time| (time, self.relative.state(time).position.length()));
         let (mut best, slack) = (start, TOLERANCE * (self.sizes.radii + self.sizes.gap_now));
+        // The error of an orbit grows lap by lap, and must not make a later pass seem nearer.
+        let relative = self.relative;
+        let error = |time: f64| LAP_ERROR * relative.travelled(time);
         self.dips([from, until], start.1, |time, distance| {
-            if distance < best.1 {
+            if distance < best.1 - (error(time) - error(best.0)).max(0.0) {
                 best = (time, distance);
             }
             Continue(best.1 - slack)
         })?;
-        Ok(if end.1 < best.1 - self.sizes.rounding() {
-            end
-        } else {
-            best
-        })
+        let is_nearer =
+            end.1 < best.1 - self.sizes.rounding() - (error(until) - error(best.0)).max(0.0);
+        Ok(if is_nearer { end } else { best })
     }
 
     /// The time and the distance at which they first stop closing within this gap.

@@ -2,7 +2,7 @@
 //! one would come to hit the other.
 
 use super::obstacles::CAUTION;
-use super::pair::{Budget, followed, gap, impact};
+use super::pair::{Budget, followed_closely, gap, impact};
 use super::shaped::{KEPT, ShapedBodies, near_pieces};
 use super::sweep::CutShort;
 use crate::bodies::BodyView;
@@ -55,7 +55,7 @@ pub(crate) fn tangent<V: PredictionVector>(
     budget: &mut Budget,
 ) -> Result<Option<(Tangent<V::Wide>, f64)>, CutShort> {
     let ((horizon, is_bent), now) = (
-        followed(own, other, horizon, settings),
+        followed_closely(pair, horizon, settings),
         KEPT * gap(own, other),
     );
     if now <= 0.0 || horizon == 0.0 {

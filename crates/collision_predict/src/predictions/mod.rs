@@ -6,8 +6,12 @@ mod outbox;
 mod publish;
 mod resource;
 
-use bevy_app::App;
-use bevy_ecs::{prelude::*, schedule::InternedScheduleLabel};
+use bevy_app::{App, First};
+use bevy_ecs::{
+    message::{MessageUpdateSystems, message_update_condition},
+    prelude::*,
+    schedule::InternedScheduleLabel,
+};
 pub use messages::{PredictedCollision, PredictedCollision3d, PredictedNearMiss};
 pub(crate) use outbox::replay_messages;
 pub(crate) use publish::{KEPT_WHEN_TRUNCATED, Publisher, Unsorted};
@@ -20,10 +24,16 @@ pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
         .init_resource::<Predictions3d>()
         .register_type::<Predictions>()
         .register_type::<Predictions3d>()
-        .add_message::<PredictedCollision>()
-        .add_message::<PredictedCollision3d>()
-        .add_message::<PredictedNearMiss>()
-        .init_resource::<outbox::IsReplayed>()
+        .init_resource::<Messages<PredictedCollision>>()
+        .init_resource::<Messages<PredictedCollision3d>>()
+        .init_resource::<Messages<PredictedNearMiss>>()
+        .init_resource::<outbox::Delivery>()
+        .add_systems(
+            First,
+            outbox::age_messages
+                .run_if(message_update_condition)
+                .before(MessageUpdateSystems),
+        )
         .add_systems(
             schedule,
             outbox::tidy_messages.in_set(TickSystems::Settings),

@@ -38,9 +38,28 @@ impl<M: Message + Copy> Outbox<'_, '_, M> {
     }
 }
 
-/// Whether the messages that are waiting were written by [`replay_messages`].
+/// What has happened since the messages were last aged.
 #[derive(Resource, Default)]
-pub(super) struct IsReplayed(bool);
+pub(super) struct Delivery {
+    /// Whether the messages that are waiting were written by [`replay_messages`].
+    is_replayed: bool,
+    has_ticked: bool,
+}
+
+/// Drops the older messages when Bevy would, but only once for each tick. In a schedule that runs less often than Bevy's fixed
+/// one, a reader that comes before the plugin would otherwise miss some.
+pub(super) fn age_messages(
+    mut circles: ResMut<Messages<PredictedCollision<Vec2>>>,
+    mut spheres: ResMut<Messages<PredictedCollision<Vec3>>>,
+    mut near_misses: ResMut<Messages<PredictedNearMiss>>,
+    mut delivery: ResMut<Delivery>,
+) {
+    if core::mem::take(&mut delivery.has_ticked) {
+        circles.update();
+        spheres.update();
+        near_misses.update();
+    }
+}
 
 /// Puts the messages of the restored predictions in place of any others, until the next tick. So a
 /// reader that runs before the plugin gets them again, and one that runs after it does not.
@@ -56,14 +75,17 @@ pub(crate) fn replay_messages(world: &mut World) {
     replace(world, [flat.near_misses(), solid.near_misses()].concat());
     replace(world, circles);
     replace(world, spheres);
-    world.insert_resource(IsReplayed(true));
+    world.insert_resource(Delivery {
+        is_replayed: true,
+        has_ticked: false,
+    });
 }
 
 pub(super) fn tidy_messages(
     circles: ResMut<Messages<PredictedCollision<Vec2>>>,
     spheres: ResMut<Messages<PredictedCollision<Vec3>>>,
     near_misses: ResMut<Messages<PredictedNearMiss>>,
-    mut is_replayed: ResMut<IsReplayed>,
+    mut delivery: ResMut<Delivery>,
     time: Option<Res<Time<Virtual>>>,
     mut high_waters: Local<[HighWater; 3]>,
     mut paused_ticks: Local<u32>,
@@ -71,7 +93,8 @@ pub(super) fn tidy_messages(
     // Bevy drops old messages only after a fixed tick, and there are none while a game is paused.
     let is_paused = time.is_some_and(|time| time.is_paused() || time.relative_speed() == 0.0);
     *paused_ticks = u32::from(is_paused) * (*paused_ticks % PAUSED_TICKS_HELD + 1);
-    let drops = if core::mem::take(&mut is_replayed.0) {
+    delivery.has_ticked = true;
+    let drops = if core::mem::take(&mut delivery.is_replayed) {
         2
     } else {
         usize::from(*paused_ticks == PAUSED_TICKS_HELD)

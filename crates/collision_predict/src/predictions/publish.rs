@@ -43,10 +43,12 @@ impl<V: PredictionVector> Publisher<'_, '_, V> {
         parts: &[impl AsRef<Unsorted<V>>],
         bodies: &BodyStore<V>,
         cut: Option<usize>,
+        endless_horizon: Option<f32>,
         settle: impl FnOnce(&mut Vec<PredictedCollision<V>>, &mut Vec<PredictedNearMiss>) -> bool,
     ) {
         let (predictions, most) = (&mut *self.predictions, cut.unwrap_or(usize::MAX));
         predictions.by_entity.take();
+        predictions.endless_horizon = endless_horizon;
         predictions.crafts.clone_from(&bodies.crafts);
         self.sorter.soonest_first(
             &firsts(parts.iter().map(|part| &part.as_ref().collisions), most),

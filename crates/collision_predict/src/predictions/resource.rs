@@ -19,6 +19,7 @@ pub type Predictions3d = Predictions<Vec3>;
 /// The results of the latest tick.
 #[derive(Resource, Clone, Debug, Default, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[component(map_entities)]
 #[reflect(Resource, Default)]
 #[type_path = "collision_predict::predictions"]
 pub struct Predictions<V: PredictionVector = Vec2> {
@@ -32,6 +33,9 @@ pub struct Predictions<V: PredictionVector = Vec2> {
     #[reflect(ignore, clone)]
     #[cfg_attr(feature = "serde", serde(skip))]
     pub(super) crafts: Crafts,
+    #[reflect(ignore, clone)]
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(super) endless_horizon: Option<f32>,
 }
 
 impl<V: PredictionVector> MapEntities for Predictions<V> {
@@ -138,6 +142,15 @@ impl<V: PredictionVector> Predictions<V> {
     /// A tick is also truncated if a curve took too much work to follow. Then only such pairs are missing.
     pub fn is_truncated(&self) -> bool {
         self.truncated
+    }
+
+    /// The seconds for which every pair with an infinite horizon was followed. `None` if all were followed for ever. It is not serialized.
+    ///
+    /// Straight flight, thrust, drag and planned paths are followed for ever. An orbit is followed for three laps, and a spin for
+    /// three turns from when it first brings a pair near, but neither for less than a minute.
+    /// [`Forecast::horizon_between`](crate::Forecast::horizon_between) gives the figure for one pair.
+    pub const fn endless_horizon(&self) -> Option<f32> {
+        self.endless_horizon
     }
 
     /// Whether it is as a tick with no bodies leaves it.

@@ -71,16 +71,18 @@ impl<V: PredictionVector> Entry<V> {
         course.inspect(|course| field.follow(course, &mut path, until.into()));
         let margin = margin + MARGIN_PER_DISTANCE * body.ball.position.taxicab();
         let (horizon, filter) = (settings.on_curves(body.horizon), member_filter(body));
-        (path.known_until() >= until.into() && path.pieces() <= MOST_PIECES).then(|| Self {
-            proxy: Proxy {
-                horizon,
-                filter,
-                ..body.proxy()
+        (path.known_until() >= until.into() && path.pieces_until(until.into()) <= MOST_PIECES).then(
+            || Self {
+                proxy: Proxy {
+                    horizon,
+                    filter,
+                    ..body.proxy()
+                },
+                reference: Reference::new(path, course, field, margin.into(), reach.into()),
+                margin,
+                until,
             },
-            reference: Reference::new(path, course, field, margin.into(), reach.into()),
-            margin,
-            until,
-        })
+        )
     }
 
     /// For a cache that lasts this long, when it is new.
@@ -116,8 +118,7 @@ impl<V: PredictionVector> Entry<V> {
                 return None;
             }
             let orbit = || (body.store.field().starting_velocity(&plain.course), shift);
-            self.reference
-                .quick_bound(offset, &plain.course, settings.integration_step, orbit)
+            self.reference.quick_bound(offset, &plain.course, orbit)
         };
         is_alike
             && (quick().is_some_and(|bound| bound <= margin)
@@ -158,7 +159,7 @@ impl<V: PredictionVector> CurveCache<V> {
                     .iter_mut()
                     .zip((first..).map(|slot| bodies.view(slot)))
                 {
-                    *entry = (!body.is_vacant() && !body.is_fixed())
+                    *entry = (body.filter.is_active() && !body.is_fixed())
                         .then(|| Entry::new(body, margin, &field, settings))
                         .flatten();
                 }
@@ -175,7 +176,7 @@ impl<V: PredictionVector> CurveCache<V> {
                 .expect("each member has an entry")
         };
         let is_whole = sliced.rebuild(
-            (reach + life).into(),
+            [(reach + life).into(); 2],
             |slot| entry(slot).track(life),
             most,
             pairs,
@@ -264,7 +265,20 @@ impl<V: PredictionVector> CurveCache<V> {
         self.is_held.get(slot as usize) == Some(&true)
     }
 
+    /// How many bodies need a search, because it does not hold them.
+    pub fn strays(&self, bodies: &BodyStore<V>) -> usize {
+        let mut strays = 0;
+        bodies.each_unfixed_run(|run| {
+            let slots = (run.start as u32..run.end as u32).filter(|&slot| !self.holds(slot));
+            strays += slots
+                .filter(|&slot| !bodies.is_fixed(slot) && bodies.view(slot).filter.is_active())
+                .count();
+        });
+        strays
+    }
+
     /// How many bodies it holds.
+    #[cfg(test)]
     pub fn held(&self) -> usize {
         self.is_held
             .iter()

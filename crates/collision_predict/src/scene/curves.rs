@@ -63,7 +63,9 @@ impl<V: PredictionVector> Curves<V> {
         pairs: &mut Vec<SlotPair>,
     ) -> bool {
         let curved = bodies.curved();
-        self.has_straight = curved > 0 && bodies.unfixed() - curved <= STRAIGHT_PER_CURVED * curved;
+        self.has_straight = curved > 0
+            && !bodies.is_endless()
+            && bodies.unfixed() - curved <= STRAIGHT_PER_CURVED * curved;
         self.update_cache(bodies, settings, most, pairs);
 
         let members = &mut self.fresh.members;
@@ -73,8 +75,9 @@ impl<V: PredictionVector> Curves<V> {
             bodies.each_unfixed_run(|run| {
                 let slots =
                     (run.start as u32..run.end as u32).filter(|&slot| !bodies.is_fixed(slot));
-                members
-                    .extend(slots.filter(|&slot| !is_held(slot) && !bodies.view(slot).is_vacant()));
+                members.extend(
+                    slots.filter(|&slot| !is_held(slot) && bodies.view(slot).filter.is_active()),
+                );
             });
         } else {
             members.extend(bodies.curved_slots());
@@ -84,13 +87,22 @@ impl<V: PredictionVector> Curves<V> {
         } else {
             bodies.reach()
         };
+        let endless = members.iter().filter(|_| bodies.is_endless());
+        let far = endless
+            .map(|&slot| bodies.view(slot).reach())
+            .fold(reach, f32::max);
         let track = |slot| Track::of_member(bodies.view(slot), settings);
-        let mut is_whole = self.fresh.rebuild(reach.into(), track, most, pairs);
+        let mut is_whole = self
+            .fresh
+            .rebuild([reach, far].map(f64::from), track, most, pairs);
 
         let members = &self.fresh.members;
         self.cut_short.clear();
         if bodies.attracted() > 0 {
-            let is_cut = |slot| track(slot).until < bodies.view(slot).lasts_until(reach).into();
+            let is_cut = |slot| {
+                let body = bodies.view(slot);
+                track(slot).until < body.lasts_until(body.reach()).into()
+            };
             (self.cut_short).extend(members.iter().filter(|&&slot| is_cut(slot)));
         }
         if let Some(cache) = &self.cache {
@@ -114,7 +126,7 @@ impl<V: PredictionVector> Curves<V> {
         self.ticks = self.ticks.saturating_add(1);
         if let Some(cache) = &mut self.cache {
             if self.has_straight && cache.update(bodies, settings, self.workers) {
-                self.searches += bodies.unfixed() - cache.held();
+                self.searches += cache.strays(bodies);
                 if SEARCH_PER_BUILD * self.searches <= bodies.unfixed() {
                     return;
                 }

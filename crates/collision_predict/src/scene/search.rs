@@ -9,6 +9,7 @@ use super::track::Track;
 use crate::bodies::{BodyStore, BodyView};
 use crate::broad_phase::{BroadPhase, Filter, Proxies, SlotPair};
 use crate::geometry::{Body, PredictionVector};
+use crate::motion::Course;
 use crate::parallel::Workers;
 use crate::settings::CheckedSettings;
 
@@ -51,12 +52,15 @@ impl<V: PredictionVector> Scene<V> {
         }
     }
 
-    /// How far the curve of a body with this `horizon` must be followed.
-    pub fn reach(&self, horizon: f32, sight: Sight) -> f32 {
-        let own = self.settings.on_curves(horizon);
+    /// How far a body with this `horizon` must be followed along its craft's `course`.
+    pub fn reach(&self, horizon: f32, course: Option<&Course<V>>, sight: Sight) -> f32 {
+        let own = match self.settings.is_endless(horizon) {
+            true => self.bodies.endless_horizon(course),
+            false => self.settings.on_curves(horizon),
+        };
         match sight {
             Sight::Own => own,
-            Sight::Mutual => own.max(self.bodies.reach()),
+            Sight::Mutual => own.max(self.bodies.reach_along(course)),
         }
     }
 
@@ -162,17 +166,16 @@ impl<V: PredictionVector> Scene<V> {
                 .scenery
                 .query(&Body { radius, ..ball }, [0.0, until], most, slots);
         }
-        // An endless horizon of theirs may hide a longer one than its stand-in.
+        // An infinite horizon is replaced by a finite one, so other scenery's finite horizon may be longer.
         let theirs = if theirs == f32::INFINITY {
-            self.bodies.reach()
+            own.reach()
         } else {
             theirs
         };
-        let track = Track::new(
-            own,
-            self.settings.on_curves(own.horizon).max(theirs).into(),
-            &self.settings,
-        );
+        let until = self
+            .reach(own.horizon, own.course(), Sight::Own)
+            .max(theirs);
+        let track = Track::new(own, until.into(), &self.settings);
         let flow = track.query(spread, |proxy, during| {
             self.scenery.query(&proxy.ball, during, most, slots)
         });
@@ -233,7 +236,7 @@ impl<V: PredictionVector> Scene<V> {
             slots.retain(|&slot| !bodies.is_curved(slot));
         }
 
-        let until = own.lasts_until(self.reach(own.horizon, sight));
+        let until = own.lasts_until(self.reach(own.horizon, own.course(), sight));
         let track = Track::new(own, until.into(), &self.settings);
         // Where a path is not known, or the slices do not reach, it could be anything.
         let mut take_all = |all: &mut dyn Iterator<Item = u32>, slots: &mut Vec<u32>| {
@@ -253,7 +256,9 @@ impl<V: PredictionVector> Scene<V> {
             if own.is_curved() {
                 flows[0] = self.query_straight(&track, spread, breadth, slots);
             }
-            if until <= bodies.reach() {
+            let is_sliced =
+                bodies.is_endless() && self.settings.on_curves(own.horizon) <= bodies.reach();
+            if is_sliced || until <= bodies.reach() {
                 flows[1] = self.curves.query(&track, spread, bodies, breadth, slots);
                 take_all(&mut self.curves.cut_short.iter().copied(), slots);
             } else {

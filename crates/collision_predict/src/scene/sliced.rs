@@ -28,10 +28,10 @@ impl<V: PredictionVector> Sliced<V> {
     }
 
     /// Slices the `track` of each member's slot, and lists the pairs that may touch, some more than once. Returns
-    /// `false` if it left any out, for being more than `most`.
+    /// `false` if it left any out, for being more than `most`. The two times are as for [`Slices::rebuild`].
     pub(super) fn rebuild<'a>(
         &mut self,
-        until: f64,
+        until: [f64; 2],
         track: impl Fn(u32) -> Track<'a, V> + Sync,
         most: usize,
         pairs: &mut Vec<SlotPair>,
@@ -68,7 +68,7 @@ impl<V: PredictionVector> Sliced<V> {
         let mut flow = ControlFlow::Continue(());
         for (slice, span) in self.slices.spans().enumerate() {
             let span = span.map(|time| time + self.frame.start);
-            track.chords(&self.frame, span, spread, |proxy, during| {
+            track.chords(&self.frame, span, span[0], spread, |proxy, during| {
                 let found = |index: u32| found(self.members[index as usize]);
                 if self
                     .slices

@@ -7,7 +7,7 @@ use crate::bodies::BodyView;
 use crate::broad_phase::{Filter, Proxy, rounded_outward};
 use crate::geometry::{PredictionVector, WideVector};
 use crate::motion::{Path, Relative};
-use crate::settings::CheckedSettings;
+use crate::settings::{CheckedSettings, FOR_EVER, widening_spans};
 
 /// A path that searches a tree is cut into at most 64 chords...
 const HALVINGS: u32 = 6;
@@ -30,7 +30,10 @@ impl<'a, V: PredictionVector> Track<'a, V> {
         let until = until.min(body.lasts_until(f32::INFINITY).into());
         let path = body.path(until);
         let proxy = Proxy {
-            horizon: settings.on_curves(body.horizon),
+            horizon: match settings.is_endless(body.horizon) {
+                true => FOR_EVER,
+                false => settings.on_curves(body.horizon),
+            },
             ..body.proxy()
         };
         Self {
@@ -43,7 +46,7 @@ impl<'a, V: PredictionVector> Track<'a, V> {
     /// The same, for finding the tick's own pairs.
     #[inline]
     pub fn of_member(body: BodyView<'a, V>, settings: &CheckedSettings) -> Self {
-        let mut track = Self::new(body, body.store.reach().into(), settings);
+        let mut track = Self::new(body, body.reach().into(), settings);
         track.proxy.filter = member_filter(body);
         track
     }
@@ -73,19 +76,23 @@ impl<'a, V: PredictionVector> Track<'a, V> {
             Path::straight(V::Wide::default()),
             ControlFlow::Continue(()),
         );
-        self.chords(&still, [0.0, self.until], spread, |proxy, during| {
-            if search(proxy, during).is_break() {
-                flow = ControlFlow::Break(());
-            }
-        });
+        for span in widening_spans(self.until) {
+            self.chords(&still, span, 0.0, spread, |proxy, during| {
+                if search(proxy, during).is_break() {
+                    flow = ControlFlow::Break(());
+                }
+            });
+        }
         flow
     }
 
-    /// Gives `visit` thinner proxies, each with its times, if its velocity may be off by `spread`.
+    /// Gives `visit` thinner proxies, each with its times, if its velocity may be off by `spread`. Those times
+    /// count from the `epoch`.
     pub fn chords(
         &self,
         frame: &Path<V::Wide>,
         [start, end]: [f64; 2],
+        epoch: f64,
         spread: f32,
         mut visit: impl FnMut(&Proxy<V>, [f32; 2]),
     ) {
@@ -97,10 +104,10 @@ impl<'a, V: PredictionVector> Track<'a, V> {
         let [from, to] = span.map(|time| relative.state(time).position);
         let radius = f64::from(self.proxy.ball.radius);
         let most_pad = (PAD_PER_RADIUS * radius).max(PAD_PER_LENGTH * (to - from).length());
-        let [_, horizon] = rounded_outward([0.0, f64::from(self.proxy.horizon) - start]);
+        let [_, horizon] = rounded_outward([0.0, f64::from(self.proxy.horizon) - epoch]);
         relative.chords(span, HALVINGS, &|_| most_pad, &mut |chord, span| {
             let radius = radius + chord.pad + f64::from(spread) * span[1];
-            let span = span.map(|time| time - start);
+            let span = span.map(|time| time - epoch);
             let ball = Proxy::ball_along([chord.from, chord.to], span, radius);
             visit(
                 &Proxy {

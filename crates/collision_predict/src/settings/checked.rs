@@ -10,6 +10,16 @@ use crate::disabled::EvenDisabled;
 use crate::geometry::{Touching, is_length};
 use crate::warnings::Warnings;
 
+/// In seconds: Bevy's fixed step, which stands in while no time passes.
+pub(crate) const USUAL_TICK: f64 = 1.0 / 64.0;
+/// In seconds: further than a player plans. An endless horizon sees at least this far along any curve, and steering sees no further.
+const USUAL_CURVE_HORIZON: f32 = 60.0;
+/// The seconds that stand for ever on a curve: 32 years, by when an `f32` counts time in whole minutes.
+pub(crate) const FOR_EVER: f32 = 1e9;
+/// A tick may have this many predictions, and this many more for each body, before it counts as a pile. The first take a few
+/// milliseconds, and the second is ten times what a dense crowd has.
+const PILE: [usize; 2] = [50_000, 32];
+
 #[derive(Resource, Clone, Copy, PartialEq)]
 pub(crate) struct CheckedSettings {
     /// For bodies without a `LookAhead`. Zero or more.
@@ -60,7 +70,7 @@ impl CheckedSettings {
         Self {
             horizon: checked("horizon", |of| of.horizon, true),
             integration_step: checked("integration_step", |of| of.integration_step, false),
-            curve_horizon: checked("curve_horizon", |of| of.curve_horizon, false),
+            curve_horizon: checked("curve_horizon", |of| of.curve_horizon, true),
             touching: settings.touching,
             max_predictions: settings.max_predictions,
             plane: settings.plane,
@@ -69,13 +79,27 @@ impl CheckedSettings {
         }
     }
 
-    /// How far a pair with this horizon is followed if either is on a curve.
+    /// The same horizon, unless it is endless. Then it is the time for which every curve is followed.
     #[inline]
     pub fn on_curves(&self, horizon: f32) -> f32 {
-        if horizon == f32::INFINITY {
-            self.curve_horizon
-        } else {
-            horizon
+        match (horizon, self.curve_horizon) {
+            (f32::INFINITY, f32::INFINITY) => USUAL_CURVE_HORIZON,
+            (f32::INFINITY, set) => set,
+            _ => horizon,
+        }
+    }
+
+    /// Whether this horizon follows each curve as far as that can be followed, beyond [`on_curves`](Self::on_curves).
+    #[inline]
+    pub fn is_endless(&self, horizon: f32) -> bool {
+        horizon.min(self.curve_horizon) == f32::INFINITY
+    }
+
+    /// The most predictions that a tick of so many `bodies` may have.
+    pub fn most_predictions(&self, bodies: usize) -> usize {
+        match self.max_predictions {
+            most @ ..=DEFAULT_LIMIT => most.min(PILE[0] + PILE[1] * bodies),
+            raised => raised,
         }
     }
 
@@ -116,4 +140,19 @@ pub(super) fn check_settings(
         has_margins: !margins.is_empty(),
         ..CheckedSettings::new(settings.as_deref(), |name| bad_settings.is_new((), name))
     };
+}
+
+/// The time from now `until` then, as one span. If that is for ever, it is cut into spans that each grow by one factor, so that
+/// the near future is not lost in the far.
+pub(crate) fn widening_spans(until: f64) -> impl Iterator<Item = [f64; 2]> {
+    /// This gives nine spans.
+    const GROWTH: f64 = 8.0;
+    let first = if until < FOR_EVER.into() {
+        until
+    } else {
+        USUAL_CURVE_HORIZON.into()
+    };
+    core::iter::successors(Some([0.0, first]), move |&[_, end]| {
+        (end < until).then(|| [end, until.min(GROWTH * end)])
+    })
 }

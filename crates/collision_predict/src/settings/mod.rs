@@ -8,7 +8,7 @@ mod saved;
 
 use bevy_app::App;
 use bevy_ecs::{prelude::*, schedule::InternedScheduleLabel};
-pub(crate) use checked::CheckedSettings;
+pub(crate) use checked::{CheckedSettings, FOR_EVER, USUAL_TICK, widening_spans};
 pub use plane::PredictionPlane;
 pub use prediction_settings::PredictionSettings;
 

@@ -39,6 +39,15 @@ impl PredictionPlane {
         }
     }
 
+    /// The same in `f64`.
+    #[inline(always)]
+    pub(crate) fn arrange_wide<V: PredictionVector>(self, vector: DVec3) -> DVec3 {
+        match self {
+            Self::Xz if V::AXES == 2 => DVec3::new(vector.x, vector.z, vector.y),
+            _ => vector,
+        }
+    }
+
     /// The axis of a spin of either dimension in the world. That of a 2D spin is given as the third.
     pub(crate) fn spin_in_world<V: PredictionVector>(self, spin: DVec3) -> DVec3 {
         match self {

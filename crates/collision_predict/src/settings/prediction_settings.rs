@@ -1,7 +1,7 @@
 //! The settings that apply to every body.
 
 use bevy_ecs::prelude::*;
-use bevy_reflect::prelude::*;
+use bevy_reflect::{prelude::*, serde::ReflectDeserializeWithRegistry};
 
 use super::plane::PredictionPlane;
 use crate::components::DEFAULT_HORIZON;
@@ -17,7 +17,7 @@ use crate::geometry::Touching;
 ///     .insert_resource(PredictionSettings::default().with_horizon(f32::INFINITY));
 /// ```
 #[derive(Resource, Clone, Debug, PartialEq, Reflect)]
-#[reflect(Resource, Default)]
+#[reflect(Resource, Default, DeserializeWithRegistry)]
 #[non_exhaustive]
 #[type_path = "collision_predict::settings"]
 pub struct PredictionSettings {
@@ -27,27 +27,32 @@ pub struct PredictionSettings {
     /// Whether an exact touch is a collision. By default it is.
     pub touching: Touching,
     /// The search stops once a tick has more collisions and near misses than this: 1,000,000
-    /// by default. Circles and spheres are counted apart.
+    /// by default. Circles and spheres are counted apart. Unless this is raised, it also stops at 50,000 plus
+    /// 32 for each body, which only a pile reaches.
     /// See [`Predictions::is_truncated`](crate::Predictions::is_truncated).
     pub max_predictions: usize,
     /// Where circles live: in x and y by default.
     #[reflect(default)]
     pub plane: PredictionPlane,
-    /// The seconds in a step of the game's own `v += a·dt; x += v·dt`: zero by default, for true curves.
+    /// The seconds in a step of the game's own `v += a·dt; x += v·dt`, which runs ahead of the true curve: by 23 px
+    /// after 3 s at 980 px/s² and 64 Hz.
     ///
-    /// Such a game runs ahead of the true curve, by 23 px after 3 s at 980 px/s² and 64 Hz. With this set,
-    /// predictions follow the game. A bad value warns once, and the default is used.
+    /// It is zero by default, and then the plugin learns each craft's step from how that craft moves. Any other value holds
+    /// for every craft, from its first tick. A bad value warns once, and the default is used.
     #[reflect(default)]
     pub integration_step: f32,
-    /// The seconds that stand in for an infinite horizon when either body of a pair is on a curve: 60 by
-    /// default. It must be finite. A bad value warns once, and the default is used.
+    /// The seconds at which an infinite horizon ends when either body of a pair is on a curve or turns.
+    ///
+    /// It is infinite by default. Then a path with a closed form is followed for ever, and an orbit for three laps: see
+    /// [`Predictions::endless_horizon`](crate::Predictions::endless_horizon). A bad value warns once, and the default is used.
     #[reflect(default = "default_curve_horizon")]
     pub curve_horizon: f32,
 }
 
-/// Several orbits of a game's moon, and further than a player plans.
+crate::serde_float::may_be_endless!(PredictionSettings);
+
 pub(super) const fn default_curve_horizon() -> f32 {
-    60.0
+    f32::INFINITY
 }
 
 /// Their results and messages take some 300 MB.

@@ -9,6 +9,7 @@ use bevy_transform::components::Transform;
 
 use super::geometry::{Data, Part, Shape};
 use super::placed::rotation_matrix;
+use super::polygon::Polygon;
 use super::tiles::Tiles;
 
 /// A body of any shape in 2D: a wall, a level or a long ship. It pairs with circles and with other shapes, on any motion.
@@ -19,7 +20,7 @@ use super::tiles::Tiles;
 /// A shape of many pieces is one body, and a pair has one prediction: its soonest contact. So a body that rests on
 /// a level collides with it now, which hides the wall ahead. Make its shape a thin skin smaller than its collider.
 ///
-/// Empty or NaN data, or a polygon that crosses itself, leaves the body out with one warning.
+/// Empty or NaN data leaves the body out with one warning.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -31,8 +32,7 @@ use super::tiles::Tiles;
 /// ```
 #[derive(Component, Clone, Reflect)]
 #[reflect(opaque)]
-#[reflect(Component, Default, Clone, Debug)]
-#[cfg_attr(feature = "serde", reflect(Serialize, Deserialize))]
+#[reflect(Component, Default, Clone, Debug, Serialize, Deserialize)]
 #[require(Transform)]
 pub struct BoundingShape2d(pub(crate) Shape);
 
@@ -48,8 +48,7 @@ pub struct BoundingShape2d(pub(crate) Shape);
 /// ```
 #[derive(Component, Clone, Reflect)]
 #[reflect(opaque)]
-#[reflect(Component, Default, Clone, Debug)]
-#[cfg_attr(feature = "serde", reflect(Serialize, Deserialize))]
+#[reflect(Component, Default, Clone, Debug, Serialize, Deserialize)]
 #[require(Transform)]
 pub struct BoundingShape3d(pub(crate) Shape);
 
@@ -77,9 +76,24 @@ impl BoundingShape2d {
         Self::new(Data::Convex(lifted(points)))
     }
 
-    /// A solid that may be concave, with these corners in either direction. It must not cross itself.
+    /// A solid that may be concave, with these corners in either direction.
+    ///
+    /// It may touch or cross itself. It is filled by the even-odd rule: a point is inside if a ray from it crosses the outline
+    /// an odd number of times.
     pub fn polygon(points: impl IntoIterator<Item = Vec2>) -> Self {
-        Self::new(Data::Polygon(lifted(points)))
+        Self::new(Data::Polygon(Polygon::new(vec![lifted(points)])))
+    }
+
+    /// A [`polygon`](Self::polygon) with further rings, each in either direction. By the same rule, a ring within the solid is
+    /// a hole, and a ring that is outside it or within a hole is an island.
+    pub fn polygon_with_holes(
+        outline: impl IntoIterator<Item = Vec2>,
+        holes: impl IntoIterator<Item = impl IntoIterator<Item = Vec2>>,
+    ) -> Self {
+        let rings = [lifted(outline)]
+            .into_iter()
+            .chain(holes.into_iter().map(lifted));
+        Self::new(Data::Polygon(Polygon::new(rings.collect())))
     }
 
     /// An open chain of segments, with no inside. To close it, repeat the first point.
@@ -130,7 +144,7 @@ impl BoundingShape2d {
     }
 
     /// Makes a cell solid or empty, and returns what [`tile`](Self::tile) did before. That remakes the
-    /// outline of the 32 × 32 cells around it, and the small tree of such chunks. Clones keep the old map.
+    /// outline of the 32 × 32 cells around it, however large the map is. Clones keep the old map.
     pub fn set_tile(&mut self, cell: IVec2, is_solid: bool) -> Option<bool> {
         let was_solid = self.tile(cell)?;
         if let (Data::Tiles(tiles), true) = (&self.0.geometry.data, is_solid != was_solid) {

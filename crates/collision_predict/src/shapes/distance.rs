@@ -40,7 +40,10 @@ impl Posed<'_> {
     #[inline(always)]
     fn plane(&self) -> Option<DVec3> {
         let normal = self.piece.plane()?;
-        Some(self.rotation.map_or(normal, |rotation| *rotation * normal))
+        // A normal goes by the inverse transpose, since a turn under an uneven scale is no rotation.
+        Some(self.rotation.map_or(normal, |map| {
+            (map.inverse().transpose() * normal).normalize()
+        }))
     }
 }
 

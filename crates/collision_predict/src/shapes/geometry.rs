@@ -5,8 +5,9 @@ use std::sync::Arc;
 use bevy_math::{DAffine3, DMat3, DVec3, IVec2, Vec3};
 
 use super::aabb::Aabb;
+use super::chunks::{Chunks, Content};
 use super::piece::{Core, Piece};
-use super::polygon;
+use super::polygon::{self, Polygon};
 use super::polytope::hull;
 use super::ray::{Ray, Reach, inverse};
 use super::tiles::{FURTHEST_CELL, Tiles};
@@ -15,6 +16,11 @@ use crate::geometry::is_length;
 
 /// Each level of compounds takes a level of the stack, and may double the pieces.
 const DEEPEST: usize = 16;
+/// Nesting can repeat a part any number of times at no cost in memory, but a test may have to visit each. This many take some
+/// tens of milliseconds.
+const MOST_NESTED_PARTS: usize = 250_000;
+/// Parts can share their pieces too. This is more than the triangles of a large level.
+const MOST_PIECES: usize = 16_000_000;
 /// In 3D, a hull of more points than this drops those inside it.
 const FEW_POINTS: usize = 8;
 
@@ -33,7 +39,7 @@ pub(super) enum Data {
     /// Its outward normal.
     HalfSpace(Vec3),
     Polyline(Vec<Vec3>),
-    Polygon(Vec<Vec3>),
+    Polygon(Polygon),
     Mesh(Vec<Vec3>, Vec<[u32; 3]>),
     Tiles(Tiles),
     Compound(Vec<Part>),
@@ -50,7 +56,7 @@ pub(super) struct Geometry {
     pub data: Data,
     /// What is wrong with the data. If anything is, the rest means nothing.
     pub fault: Option<Box<str>>,
-    /// Of its edges, triangles, chunks or parts.
+    /// Of its edges, triangles or parts.
     tree: Tree,
     /// Around its cores, as is the ball with this centre and reach.
     pub bounds: Aabb,
@@ -64,6 +70,8 @@ pub(super) struct Geometry {
     /// Whether any of its pieces are the outline of a solid.
     pub has_outline: bool,
     depth: usize,
+    /// The parts of the compounds within it, each counted as often as it comes.
+    nested_parts: usize,
 }
 
 impl Shape {
@@ -97,6 +105,7 @@ impl Shape {
             is_solid: false,
             has_outline: false,
             depth: 0,
+            nested_parts: 0,
         };
         if geometry.fault.is_none() {
             geometry.build(axes);
@@ -145,9 +154,8 @@ impl Data {
             None => points.is_empty().then(|| "empty".to_owned()),
         };
         match self {
-            Self::Convex(points) | Self::Polyline(points) | Self::Polygon(points) => {
-                bad_point(points)
-            }
+            Self::Convex(points) | Self::Polyline(points) => bad_point(points),
+            Self::Polygon(polygon) => bad_point(&polygon.rings.concat()),
             Self::HalfSpace(normal) => (!normal.is_finite() || *normal == Vec3::ZERO)
                 .then(|| "one whose normal is zero, NaN or infinite".to_owned()),
             Self::Mesh(_, triangles) if triangles.is_empty() => Some("empty".to_owned()),
@@ -168,7 +176,7 @@ impl Data {
                     None => bad_point(vertices),
                 }
             }
-            Self::Tiles(tiles) if tiles.chunks.is_empty() => Some("empty".to_owned()),
+            Self::Tiles(tiles) if tiles.chunks.is_none() => Some("empty".to_owned()),
             Self::Tiles(tiles) if !tiles.is_in_range() => {
                 Some(format!("one with a cell beyond ±{FURTHEST_CELL}"))
             }
@@ -176,6 +184,12 @@ impl Data {
                 && cell_size.min_element() > 0.0))
                 .then(|| format!("one whose cell size is {cell_size}")),
             Self::Compound(parts) if parts.is_empty() => Some("empty".to_owned()),
+            Self::Compound(parts) if nested_parts(parts) > MOST_NESTED_PARTS => Some(format!(
+                "one whose nested compounds have more than {MOST_NESTED_PARTS} parts in all"
+            )),
+            Self::Compound(parts) if pieces(parts) > MOST_PIECES => {
+                Some(format!("a compound of more than {MOST_PIECES} pieces"))
+            }
             Self::Compound(parts) => {
                 parts
                     .iter()
@@ -202,8 +216,13 @@ impl Data {
     #[inline(always)]
     fn facet(&self, index: u32) -> ([Vec3; 3], usize) {
         match self {
-            Self::Polyline(points) | Self::Polygon(points) => {
-                let [from, to] = polygon::edge(points, index);
+            Self::Polyline(points) => {
+                let [from, to] =
+                    [index, index + 1].map(|index| points[(index as usize).min(points.len() - 1)]);
+                ([from, to, to], 2)
+            }
+            Self::Polygon(polygon) => {
+                let [from, to] = polygon.edges[index as usize];
                 ([from, to, to], 2)
             }
             Self::Mesh(vertices, triangles) => (
@@ -215,6 +234,21 @@ impl Data {
     }
 }
 
+/// The edges, triangles and hulls of some `parts`.
+fn pieces(parts: &[Part]) -> usize {
+    let each = parts.iter().map(|part| part.shape.geometry.pieces);
+    each.fold(0, usize::saturating_add)
+}
+
+/// The parts of the compounds among some `parts`.
+fn nested_parts(parts: &[Part]) -> usize {
+    let within = |Part { shape, .. }: &Part| match &shape.geometry.data {
+        Data::Compound(own) => shape.geometry.nested_parts + own.len(),
+        _ => shape.geometry.nested_parts,
+    };
+    parts.iter().map(within).fold(0, usize::saturating_add)
+}
+
 /// Where the cells of a tile map lie.
 fn in_cells(tiles: &Tiles, pose: &DAffine3) -> DAffine3 {
     *pose * DAffine3::from_mat3(DMat3::from_diagonal(tiles.cell_size.as_dvec2().extend(1.0)))
@@ -222,11 +256,13 @@ fn in_cells(tiles: &Tiles, pose: &DAffine3) -> DAffine3 {
 
 impl Geometry {
     fn build(&mut self, axes: usize) {
-        if let Data::Polygon(points) = &mut self.data {
-            points.dedup();
-            points.truncate(
-                points.len() - usize::from(points.len() > 1 && points.first() == points.last()),
-            );
+        let mut outline = Tree::default();
+        match &mut self.data {
+            Data::Polygon(polygon) if polygon.is_convex() => {
+                self.data = Data::Convex(polygon.rings.concat())
+            }
+            Data::Polygon(polygon) => outline = polygon.trace(),
+            _ => {}
         }
         let facets = |count: usize| {
             (
@@ -239,43 +275,23 @@ impl Geometry {
         (self.pieces, self.tree) = match &self.data {
             Data::Convex(_) | Data::HalfSpace(_) => (1, Tree::default()),
             Data::Polyline(points) => facets((points.len() - 1).max(1)),
-            Data::Polygon(points) => facets(points.len()),
+            Data::Polygon(polygon) => (polygon.edges.len(), outline),
             Data::Mesh(_, triangles) => facets(triangles.len()),
-            Data::Tiles(Tiles { chunks, .. }) => {
-                let outlined = (0..)
-                    .zip(chunks)
-                    .filter(|(_, (_, chunk))| chunk.edges.len > 0);
-                let edges = chunks.iter().map(|(_, chunk)| chunk.edges.len);
-                (
-                    edges.sum(),
-                    Tree::new(outlined.map(|(index, (_, chunk))| (index, chunk.edges.bounds))),
-                )
-            }
+            Data::Tiles(tiles) => (
+                tiles.chunks.as_ref().map_or(0, |chunks| chunks.edges),
+                Tree::default(),
+            ),
             Data::Compound(parts) => {
                 let boxes = parts
                     .iter()
                     .map(|part| part.shape.geometry.bounds.moved(&part.pose, 0.0));
-                let pieces = parts.iter().map(|part| part.shape.geometry.pieces);
-                (
-                    pieces.fold(0, usize::saturating_add),
-                    Tree::new((0..).zip(boxes)),
-                )
+                (pieces(parts), Tree::new((0..).zip(boxes)))
             }
         };
         self.bounds = self.tree.bounds();
 
         match &mut self.data {
-            Data::Polygon(points) => match polygon::crossing(points, &self.tree) {
-                Some([one, other]) => {
-                    let [one, other] = [one, other].map(|edge| points[edge as usize].truncate());
-                    self.fault = Some(format!("a polygon that crosses itself, at the edges from {one} and from {other}").into());
-                }
-                None if polygon::is_convex(points) => {
-                    self.data = Data::Convex(core::mem::take(points));
-                    return self.build(axes);
-                }
-                None => self.has_outline = true,
-            },
+            Data::Polygon(_) => self.has_outline = true,
             Data::Convex(points) => {
                 let wide: Vec<_> = points.iter().map(|point| point.as_dvec3()).collect();
                 let (is_solid, corners) = hull(&wide, axes, axes == 3 && wide.len() > FEW_POINTS);
@@ -297,13 +313,17 @@ impl Geometry {
             }
             Data::HalfSpace(_) => self.bounds = Aabb::EVERYTHING,
             Data::Tiles(tiles) => {
+                let cells = tiles
+                    .chunks
+                    .as_ref()
+                    .map_or(Aabb::EMPTY, |chunks| chunks.bounds);
                 (self.has_outline, self.bounds) = (
                     true,
-                    self.bounds
-                        .moved(&in_cells(tiles, &DAffine3::IDENTITY), 0.0),
-                )
+                    cells.moved(&in_cells(tiles, &DAffine3::IDENTITY), 0.0),
+                );
             }
             Data::Compound(parts) => {
+                self.nested_parts = nested_parts(parts);
                 for Shape { geometry, radius } in parts.iter().map(|part| &part.shape) {
                     self.inner_radius = self
                         .inner_radius
@@ -320,12 +340,16 @@ impl Geometry {
         } else {
             self.bounds.centre().z
         });
-        self.reach = match &self.data {
-            _ if self.bounds == Aabb::EVERYTHING => f64::INFINITY,
-            Data::Convex(points) | Data::Polyline(points) | Data::Polygon(points) => points
+        let furthest = |points: &[Vec3]| {
+            points
                 .iter()
                 .map(|point| point.as_dvec3().distance(self.centre))
-                .fold(0.0, f64::max),
+                .fold(0.0, f64::max)
+        };
+        self.reach = match &self.data {
+            _ if self.bounds == Aabb::EVERYTHING => f64::INFINITY,
+            Data::Convex(points) | Data::Polyline(points) => furthest(points),
+            Data::Polygon(polygon) => furthest(polygon.edges.as_flattened()),
             _ => self.bounds.half_size().length(),
         };
     }
@@ -373,15 +397,13 @@ impl Geometry {
             }
             Data::Tiles(tiles) => {
                 let pose = &in_cells(tiles, pose);
-                search.run(&self.tree, pose, rounding, |index, _| {
-                    let chunk = &tiles.chunks[index as usize].1;
-                    search.run(&chunk.edges, pose, rounding, |index, span| {
-                        visit(
-                            &Piece::new(&chunk.edges.ends(index), Core::Thin, pose, radius),
-                            span,
-                        )
-                    })
-                })
+                let mut visit = |ends: [Vec3; 2], span| {
+                    visit(&Piece::new(&ends, Core::Thin, pose, radius), span)
+                };
+                tiles
+                    .chunks
+                    .iter()
+                    .try_for_each(|chunks| find_edges(chunks, (pose, rounding), search, &mut visit))
             }
             Data::Compound(parts) => {
                 search.run(&self.tree, pose, rounding, |index, [from, until]| {
@@ -412,7 +434,7 @@ impl Geometry {
         };
         let point = inverse * (point - pose.translation);
         match &self.data {
-            Data::Polygon(points) => polygon::winding(points, &self.tree, point) != 0,
+            Data::Polygon(polygon) => polygon.encloses(&self.tree, point),
             Data::Tiles(tiles) => {
                 let cell: IVec2 = (point.truncate() / tiles.cell_size.as_dvec2())
                     .floor()
@@ -433,6 +455,23 @@ impl Geometry {
             }
             _ => false,
         }
+    }
+}
+
+/// Gives `visit` the ends of each edge of some `chunks` of tiles that `search` finds, with its times.
+fn find_edges<E>(
+    chunks: &Chunks,
+    placing @ (pose, rounding): (&DAffine3, f64),
+    search: &impl Search,
+    visit: &mut dyn FnMut([Vec3; 2], [f64; 2]) -> Result<(), E>,
+) -> Result<(), E> {
+    match &chunks.content {
+        Content::One(chunk) => search.run(&chunk.edges, pose, rounding, |index, span| {
+            visit(chunk.edges.ends(index), span)
+        }),
+        Content::Many { children, tree, .. } => search.run(tree, pose, rounding, |index, _| {
+            find_edges(&children[index as usize], placing, search, visit)
+        }),
     }
 }
 

@@ -5,6 +5,7 @@
 //! three dimensions, where a 2D shape has z = 0.
 
 mod aabb;
+mod chunks;
 mod components;
 mod distance;
 mod edge_list;
@@ -15,7 +16,6 @@ mod polygon;
 mod polytope;
 mod primitives;
 mod ray;
-#[cfg(feature = "serde")]
 mod saved;
 mod tiles;
 mod tree;

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use bevy_math::{DAffine3, DMat3, DVec2, DVec3, Quat};
 
 use super::aabb::Aabb;
+use super::distance::{Posed, Separation};
 use super::geometry::{Data, Search, Shape};
 use super::piece::{INLINE_POINTS, Piece};
 use super::ray::{Ray, Reach};
@@ -119,6 +120,10 @@ impl Placed {
         })
     }
 
+    pub fn has_fault(&self) -> bool {
+        self.shape.fault().is_some()
+    }
+
     /// Its own origin, from the centre.
     pub fn origin(&self) -> DVec3 {
         self.pose.translation
@@ -214,6 +219,27 @@ impl<'a> Figure<'a> {
     pub fn encloses(self, point: DVec3) -> bool {
         self.shape
             .is_some_and(|placed| placed.shape.geometry.encloses(&placed.pose, point))
+    }
+
+    /// Whether a point is inside an outline, or is within the `noise` of any piece.
+    pub fn is_solid_at(self, point: DVec3, noise: f64) -> bool {
+        let (dot, ray) = (
+            Piece::point(point, 0.0),
+            Ray::new(point, DVec3::ZERO, noise, [0.0; 2]),
+        );
+        let found = self.sweep(ray, &Reach::soonest(0.0), &mut |piece, _| {
+            let pair = [piece, &dot].map(|piece| Posed {
+                piece,
+                rotation: None,
+                shift: DVec3::ZERO,
+            });
+            if Separation::new(pair, noise).distance <= piece.radius + noise {
+                Err(())
+            } else {
+                Ok(())
+            }
+        });
+        found.is_err() || self.encloses(point)
     }
 
     /// Gives `visit` each piece that the `ray` may touch, with the times between which it may.

@@ -5,6 +5,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::components::{BoundingShape2d, BoundingShape3d};
 use super::geometry::{Data, Part, Shape};
+use super::polygon::Polygon;
 use super::tiles::Tiles;
 use crate::geometry::PredictionVector;
 
@@ -30,6 +31,8 @@ enum Core<V> {
         cells: Vec<IVec2>,
     },
     Compound(Vec<SavedPart<V>>),
+    /// A polygon of several.
+    Rings(Vec<Vec<V>>),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -52,7 +55,10 @@ impl<V: PredictionVector> Saved<V> {
             Data::Convex(points) => Core::Convex(all(points)),
             Data::HalfSpace(normal) => Core::HalfSpace(V::from_world(*normal)),
             Data::Polyline(points) => Core::Polyline(all(points)),
-            Data::Polygon(points) => Core::Polygon(all(points)),
+            Data::Polygon(polygon) => match &polygon.rings[..] {
+                [ring] => Core::Polygon(all(ring)),
+                rings => Core::Rings(rings.iter().map(|ring| all(ring)).collect()),
+            },
             Data::Mesh(vertices, triangles) => Core::Mesh {
                 vertices: all(vertices),
                 triangles: triangles.clone(),
@@ -82,13 +88,14 @@ impl<V: PredictionVector> Saved<V> {
             })
         };
         let data = match self.core {
-            Core::Polygon(_) | Core::Tiles { .. } if V::AXES == 3 => {
+            Core::Polygon(_) | Core::Rings(_) | Core::Tiles { .. } if V::AXES == 3 => {
                 return Err("a 3D shape cannot be a polygon or tiles");
             }
             Core::Convex(points) => Data::Convex(all(points)),
             Core::HalfSpace(normal) => Data::HalfSpace(normal.to_world()),
             Core::Polyline(points) => Data::Polyline(all(points)),
-            Core::Polygon(points) => Data::Polygon(all(points)),
+            Core::Polygon(points) => Data::Polygon(Polygon::new(vec![all(points)])),
+            Core::Rings(rings) => Data::Polygon(Polygon::new(rings.into_iter().map(all).collect())),
             Core::Mesh {
                 vertices,
                 triangles,

@@ -4,6 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use bevy_math::{DVec2, IVec2, Vec2};
 
+use super::chunks::{Chunk, Chunks, Rows};
 use super::edge_list::EdgeList;
 
 /// A chunk has this many cells each way, one for each bit of a row.
@@ -11,21 +12,11 @@ const SIDE: i32 = u32::BITS as i32;
 /// Cells are numbered within what an `f32` holds exactly.
 pub(super) const FURTHEST_CELL: i32 = (1 << f32::MANTISSA_DIGITS) - 2 * SIDE;
 
-type Rows = [u32; SIDE as usize];
-
-/// All lengths are in cells.
-#[derive(Debug)]
-pub(super) struct Chunk {
-    rows: Rows,
-    /// The sides that its solid cells turn to empty ones, joined where they are in line.
-    pub edges: EdgeList,
-}
-
 #[derive(Clone, Debug)]
 pub(super) struct Tiles {
     pub cell_size: Vec2,
-    /// Sorted by place. None is empty.
-    pub chunks: Vec<([i32; 2], Arc<Chunk>)>,
+    /// Each has a solid cell.
+    pub chunks: Option<Arc<Chunks>>,
 }
 
 impl Tiles {
@@ -38,23 +29,17 @@ impl Tiles {
         let rows_at = |place| rows.get(&place).copied().unwrap_or_default();
         let chunks = rows
             .keys()
-            .map(|&place| (place, Arc::new(Chunk::new(place, rows_at))));
+            .map(|&place| Chunks::one(place, Chunk::new(place, rows_at)));
         Self {
             cell_size,
-            chunks: chunks.collect(),
+            chunks: Chunks::join(chunks.collect()),
         }
     }
 
-    fn find(&self, place: [i32; 2]) -> Result<usize, usize> {
-        // As one number, it is sought without branches.
-        let key = |[x, y]: [i32; 2]| (i64::from(x) << 32) + i64::from(y);
-        self.chunks
-            .binary_search_by_key(&key(place), |chunk| key(chunk.0))
-    }
-
+    #[inline]
     fn rows_at(&self, place: [i32; 2]) -> &Rows {
-        self.find(place)
-            .map_or(&[0; SIDE as usize], |index| &self.chunks[index].1.rows)
+        let chunk = self.chunks.as_ref().and_then(|chunks| chunks.get(place));
+        chunk.map_or(&[0; SIDE as usize], |chunk| &chunk.rows)
     }
 
     pub fn is_solid(&self, cell: IVec2) -> bool {
@@ -76,23 +61,26 @@ impl Tiles {
             .to_vec();
         places.sort_unstable();
         places.dedup();
-        let mut tiles = self.clone();
-        tiles.chunks.retain(|chunk| !places.contains(&chunk.0));
-        for place in places
+        let chunks = places
             .into_iter()
-            .filter(|&place| rows_at(place) != Rows::default())
-        {
-            let (Ok(index) | Err(index)) = tiles.find(place);
-            tiles
-                .chunks
-                .insert(index, (place, Arc::new(Chunk::new(place, rows_at))));
-        }
-        tiles
+            .fold(self.chunks.clone(), |chunks, place| {
+                let new = (rows_at(place) != Rows::default())
+                    .then(|| Chunks::one(place, Chunk::new(place, rows_at)));
+                match chunks {
+                    Some(chunks) => chunks.with(place, new),
+                    None => new,
+                }
+            });
+        Self { chunks, ..*self }
     }
 
-    #[cfg(feature = "serde")]
     pub fn cells(&self) -> impl Iterator<Item = IVec2> {
-        let places = self.chunks.iter().map(|chunk| IVec2::from(chunk.0) * SIDE);
+        let mut places = Vec::new();
+        self.chunks
+            .iter()
+            .for_each(|chunks| chunks.list(&mut places));
+        places.sort_unstable();
+        let places = places.into_iter().map(|place| IVec2::from(place) * SIDE);
         let cells = places.flat_map(|corner| {
             (0..SIDE * SIDE).map(move |index| corner + IVec2::new(index % SIDE, index / SIDE))
         });
@@ -100,10 +88,9 @@ impl Tiles {
     }
 
     pub fn is_in_range(&self) -> bool {
-        self.chunks
-            .iter()
-            .flat_map(|chunk| chunk.0)
-            .all(|place| place.abs() <= FURTHEST_CELL / SIDE)
+        let limit = (FURTHEST_CELL + SIDE) as f32;
+        (self.chunks.iter())
+            .all(|chunks| chunks.bounds.min.min(-chunks.bounds.max).min_element() >= -limit)
     }
 }
 

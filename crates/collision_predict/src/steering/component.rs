@@ -2,7 +2,7 @@
 
 use bevy_ecs::{entity::EntityHashMap, lifecycle::HookContext, prelude::*, world::DeferredWorld};
 use bevy_math::{Vec2, Vec3};
-use bevy_reflect::prelude::*;
+use bevy_reflect::{prelude::*, serde::ReflectDeserializeWithRegistry};
 use bevy_transform::components::Transform;
 
 use crate::components::{Velocity2d, Velocity3d, add_velocity};
@@ -28,7 +28,7 @@ use crate::geometry::PredictionVector;
 /// ```
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[reflect(Component, Default)]
+#[reflect(Component, Default, DeserializeWithRegistry)]
 #[component(on_insert = take_over::<V>, on_discard = hand_over::<V>, on_remove = forget::<V>)]
 #[require(Transform)]
 pub struct Steering<V: PredictionVector = Vec2> {
@@ -39,6 +39,33 @@ pub struct Steering<V: PredictionVector = Vec2> {
     pub priority: f32,
     pub(super) wanted: Wanted<V>,
     pub(super) answer: Answer<V>,
+    #[reflect(ignore, clone)]
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(super) owner: Owner,
+}
+
+crate::serde_float::may_be_endless!(Steering<V>);
+
+/// The entity that an answer is for, so that a clone does not fly it. One that has just been loaded has none. It is no part of
+/// the component's value.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Owner(pub Option<Entity>);
+
+impl PartialEq for Owner {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl<V: PredictionVector> Steering<V> {
+    /// Whether a tick has chosen the answer, and not for another entity.
+    pub(super) fn is_chosen_for(&self, entity: Entity) -> bool {
+        self.answer.is_chosen && self.owner.0.is_none_or(|owner| owner == entity)
+    }
+
+    pub(super) fn set_answer(&mut self, entity: Entity, answer: Answer<V>) {
+        (self.answer, self.owner) = (answer, Owner(Some(entity)));
+    }
 }
 
 /// [`Steering`] for circles.
@@ -109,9 +136,9 @@ fn take_over<V: PredictionVector>(
     // One that has an answer of its own is being restored.
     if let Some(mut steering) = world
         .get_mut::<Steering<V>>(entity)
-        .filter(|own| !own.answer.is_chosen)
+        .filter(|own| !own.is_chosen_for(entity))
     {
-        steering.answer = answer;
+        steering.set_answer(entity, answer);
     }
     if velocity.is_none() {
         add_velocity::<V>(world, context);
@@ -133,6 +160,7 @@ impl<V: PredictionVector> Steering<V> {
             priority: 1.0,
             wanted: Wanted::Velocity(V::default()),
             answer: Answer::default(),
+            owner: Owner::default(),
         }
     }
 
@@ -187,8 +215,8 @@ impl<V: PredictionVector> Steering<V> {
         self.answer.velocity
     }
 
-    /// False if that is only the least bad: the craft overlaps something, or is on a course to. It is false too before the first
-    /// tick, and with a bad value.
+    /// False if that is only the least bad: the craft overlaps something, or is on a course to if its forces
+    /// are left to act. It is false too before the first tick, and with a bad value.
     pub const fn is_clear(&self) -> bool {
         self.answer.is_clear
     }

@@ -8,6 +8,7 @@ use super::braking::keep_room_to_stop;
 use super::choice::{Choice, WishRow};
 use super::component::Answer;
 use super::demands::Demands;
+use super::forces::would_crash;
 use super::giving_way::give_way;
 use super::lanes::{LANES, set_lanes};
 use super::lookout::Lookout;
@@ -203,6 +204,16 @@ impl<V: PredictionVector> Crowd<V> {
                 (0..AXES).for_each(|axis| target[axis] = wished.0[axis][lane].into());
             }
             *answer = demands.answer(target, &limits[lane].0);
+            if answer.is_clear && scene.bodies.curved() > 0 && self.lookout.has_any(scene) {
+                let (member, agent) = craft(profiles[lane]);
+                let course = (answer.velocity, agent.horizon as f32);
+                answer.is_clear = !would_crash(
+                    scene,
+                    (member.entity, member.is_overpowered),
+                    course,
+                    |slot| self.lookout.steers(slot),
+                );
+            }
         }
     }
 }

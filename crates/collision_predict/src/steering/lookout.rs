@@ -132,6 +132,11 @@ impl Lookout {
         ControlFlow::Continue(())
     }
 
+    /// Whether the body in a slot is of a craft that steers.
+    pub fn steers(&self, slot: u32) -> bool {
+        self.steers[slot as usize]
+    }
+
     /// Whether there is anything but crafts that steer.
     pub fn has_any<V: PredictionVector>(&self, scene: &Scene<V>) -> bool {
         self.others > 0 || !scene.scenery.is_empty()
@@ -170,6 +175,16 @@ impl Lookout {
                 .is_break()
             {
                 flow = ControlFlow::Break(());
+            }
+        }
+        if member.is_overpowered {
+            let mut on_curve = Vec::new();
+            for own in scene.bodies.covered_by(member.entity) {
+                let near = own.widened(agent.lookout() as f32, |own| {
+                    scene.near(own, Sight::Mutual, 0.0, BREADTH, &mut on_curve)
+                });
+                flow = if near.is_break() { near } else { flow };
+                slots.append(&mut on_curve);
             }
         }
         if !self.crafts_ask {

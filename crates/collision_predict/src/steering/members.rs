@@ -4,9 +4,11 @@ use bevy_ecs::entity::Entity;
 
 use super::agent::{Agent, Aim, Orders};
 use super::component::{Steering, Wanted};
+use super::forces::is_overpowered;
 use crate::bodies::BodyView;
 use crate::broad_phase::Filter;
-use crate::geometry::{Envelope, PredictionVector, WideVector};
+use crate::geometry::{PredictionVector, WideVector};
+use crate::motion::Course;
 use crate::scene::Scene;
 use crate::settings::CheckedSettings;
 
@@ -28,6 +30,8 @@ pub(super) struct Member {
     pub has_rules: bool,
     /// Whether its horizon stands, whatever that of the other body.
     pub has_own_horizon: bool,
+    /// Whether its forces are more than it can cancel.
+    pub is_overpowered: bool,
 }
 
 impl Member {
@@ -63,6 +67,7 @@ pub(super) fn read<V: PredictionVector>(
     steering: &Steering<V>,
     velocity: V,
     scene: &Scene<V>,
+    tick: f64,
 ) -> Result<(Member, Orders<V::Wide>), Unfit> {
     let Steering {
         limits,
@@ -74,6 +79,7 @@ pub(super) fn read<V: PredictionVector>(
         |name, value: &dyn core::fmt::Debug| Unfit::Bad(name, format!("a {name} of {value:?}"));
     if let Some((name, value)) = limits
         .fault()
+        .map(|(argument, value)| (argument.fault()[0], value))
         .or((priority < 0.0 || priority.is_nan()).then_some(("priority", priority)))
     {
         return Err(bad(name, &value));
@@ -81,10 +87,7 @@ pub(super) fn read<V: PredictionVector>(
     let bodies = &scene.bodies;
     let mut parts = bodies.covered_by(entity);
     let first = parts.next().ok_or(Unfit::NoBody)?;
-    if first
-        .extras
-        .is_some_and(|extras| extras.course.plan.is_some())
-    {
+    if first.course().is_some_and(Course::has_games_plan) {
         return Err(Unfit::Bad(
             "plan",
             "a PlannedPath, which takes the place of its velocity".into(),
@@ -133,16 +136,13 @@ pub(super) fn read<V: PredictionVector>(
         filter,
         priority: priority.clamp(PRIORITIES[0], PRIORITIES[1]),
         has_rules: rules.ignores.is_some() || rules.expires_in.is_some(),
+        is_overpowered: is_overpowered(first, limits.max_change.into(), tick),
         has_own_horizon: limits.horizon.is_some(),
     };
     let orders = Orders {
         position,
         radius,
-        limits: Envelope {
-            max_speed: limits.max_speed.into(),
-            present: velocity.widen(),
-            max_change: limits.max_change.into(),
-        },
+        limits: limits.envelope(velocity),
         aim,
         margin: limits.margin.into(),
         horizon: scene

@@ -11,6 +11,7 @@ mod component;
 mod crowd;
 mod demands;
 mod detour;
+mod forces;
 mod giving_way;
 mod lanes;
 mod lookout;
@@ -53,10 +54,10 @@ pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
 
 /// Gives each craft the velocity that was chosen for it.
 pub(crate) fn apply_steering<V: Dimension>(
-    mut crafts: Query<(&Steering<V>, &mut V::Velocity), Without<MovedExternally>>,
+    mut crafts: Query<(Entity, &Steering<V>, &mut V::Velocity), Without<MovedExternally>>,
 ) {
-    for (steering, mut velocity) in &mut crafts {
-        if steering.answer.is_chosen {
+    for (entity, steering, mut velocity) in &mut crafts {
+        if steering.is_chosen_for(entity) {
             velocity.set_if_neq(steering.answer.velocity.into());
         }
     }

@@ -150,7 +150,7 @@ impl<V: PredictionVector> Surroundings<'_, V> {
         }
     }
 
-    /// For a body that moves. If it is nowhere near the present course, it may still be near the preferred one.
+    /// For a body that moves, or any that the craft may fall onto. If it is nowhere near the present course, it may still be near the preferred one.
     fn dodge(
         &self,
         [own, other]: [BodyView<V>; 2],
@@ -159,15 +159,19 @@ impl<V: PredictionVector> Surroundings<'_, V> {
         demands: &mut Demands<V::Wide>,
     ) -> Result<(), CutShort> {
         let (agent, settings) = (&self.craft.1, &self.scene.settings);
-        if other.is_still() {
+        let is_overpowered = self.craft.0.is_overpowered;
+        if other.is_still() && !is_overpowered {
             return Ok(());
         }
         let mut horizon = self.craft.0.horizon_with(agent, other, settings);
         let mut escape = |velocity: V::Wide, horizon: f32, band: f64| {
             let reach = [horizon, agent.margin as f32, band as f32];
-            let found = own.flying(V::narrow(velocity), |own| {
-                narrow_phase::tangent([own, other], reach, settings, budget)
-            })?;
+            let tangent =
+                |own: BodyView<V>| narrow_phase::tangent([own, other], reach, settings, budget);
+            let found = match is_overpowered {
+                true => own.coasting(V::narrow(velocity), tangent)?,
+                false => own.flying(V::narrow(velocity), tangent)?,
+            };
             Ok(found.map(
                 |(
                     Tangent {

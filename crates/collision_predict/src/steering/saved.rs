@@ -7,22 +7,16 @@ use bevy_ecs::{
 
 use super::component::{Answer, Steering};
 use crate::geometry::PredictionVector;
+use crate::remembered::each;
 
 #[derive(Clone, Default)]
 pub(crate) struct SavedSteering<V: PredictionVector>(Vec<(Entity, Answer<V>)>);
 
 impl<V: PredictionVector> SavedSteering<V> {
     pub fn take(world: &World) -> Self {
-        // By archetype, since a query would leave out what is disabled.
-        let id = world.component_id::<Steering<V>>();
-        let archetypes = world
-            .archetypes()
-            .iter()
-            .filter(|it| id.is_some_and(|id| it.contains(id)));
-        let entities = archetypes.flat_map(|it| it.entities()).map(|it| it.id());
         Self(
-            entities
-                .filter_map(|entity| Some((entity, world.get::<Steering<V>>(entity)?.answer)))
+            each::<Steering<V>>(world)
+                .map(|(entity, steering)| (entity, steering.answer))
                 .collect(),
         )
     }
@@ -30,7 +24,7 @@ impl<V: PredictionVector> SavedSteering<V> {
     pub fn restore(&self, world: &mut World) {
         for &(entity, answer) in &self.0 {
             if let Some(mut steering) = world.get_mut::<Steering<V>>(entity) {
-                steering.answer = answer;
+                steering.set_answer(entity, answer);
             }
         }
     }

@@ -12,11 +12,8 @@ use super::members::{self, Unfit};
 use crate::bodies::{Dimension, UnusedCheck};
 use crate::pipeline::{HAS_CLOCK, LatestTick};
 use crate::predictions::Predictions;
-use crate::settings::CheckedSettings;
+use crate::settings::{CheckedSettings, USUAL_TICK};
 use crate::warnings::Warnings;
-
-/// Bevy's fixed step, which stands in while no time passes.
-const USUAL_TICK: f32 = 1.0 / 64.0;
 
 /// How long steering has taken since the diagnostics last read this.
 #[derive(Resource, Default)]
@@ -34,18 +31,18 @@ pub(super) fn steer<V: Dimension>(
 ) {
     let start = HAS_CLOCK.then(Instant::now);
     let (scene, mut bodiless) = (&latest.scene, Vec::new());
-    let tick = f64::from(if settings.tick > 0.0 {
-        settings.tick
+    let tick = if settings.tick > 0.0 {
+        settings.tick.into()
     } else {
         USUAL_TICK
-    });
+    };
     crowd.clear();
     for (entity, mut steering, velocity) in &mut crafts {
         let velocity = velocity.map(|velocity| **velocity);
         let read = velocity
             .ok_or(Unfit::NoBody)
-            .and_then(|velocity| members::read(entity, &steering, velocity, scene));
-        steering.answer = match read {
+            .and_then(|velocity| members::read(entity, &steering, velocity, scene, tick));
+        let answer = match read {
             Ok((member, orders))
                 if orders.limits.max_speed > 0.0 && orders.limits.max_change > 0.0 =>
             {
@@ -71,6 +68,7 @@ pub(super) fn steer<V: Dimension>(
                 Answer::holding(velocity.unwrap_or_default())
             }
         };
+        steering.set_answer(entity, answer);
     }
     warnings.end_tick();
     let [ball, velocity, _] = V::NAMES;
@@ -82,7 +80,7 @@ pub(super) fn steer<V: Dimension>(
     let mut answers = crowd.choose(scene, tick).peekable();
     for (entity, mut steering, _) in &mut crafts {
         if let Some((_, answer)) = answers.next_if(|&(craft, _)| craft == entity) {
-            steering.answer = answer;
+            steering.set_answer(entity, answer);
         }
     }
     spent.0 += start.map_or(Duration::ZERO, |start| start.elapsed());

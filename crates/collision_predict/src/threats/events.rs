@@ -1,21 +1,24 @@
 //! The events at the start and at the end of a threat.
 
-use bevy_ecs::prelude::*;
+use bevy_ecs::{entity::MapEntities, prelude::*};
 use bevy_reflect::prelude::*;
 
 use super::list::Threat;
 
 /// A body has come onto a collision course. Exactly one [`ThreatEnded`] follows.
-#[derive(EntityEvent, Clone, Copy, Debug, PartialEq, Reflect)]
+#[derive(EntityEvent, MapEntities, Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 #[type_path = "collision_predict::threats"]
 pub struct ThreatStarted {
     /// The entity that has [`Threats`](crate::Threats).
+    #[entities]
     pub entity: Entity,
     /// The body that is coming.
+    #[entities]
     pub other: Entity,
     /// The threat as first seen.
+    #[entities]
     pub threat: Threat,
 }
 
@@ -31,14 +34,16 @@ impl ThreatStarted {
 }
 
 /// A threat is over. If `entity` has been despawned, only global observers see this.
-#[derive(EntityEvent, Clone, Copy, Debug, PartialEq, Reflect)]
+#[derive(EntityEvent, MapEntities, Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 #[type_path = "collision_predict::threats"]
 pub struct ThreatEnded {
     /// The entity that has, or had, [`Threats`](crate::Threats).
+    #[entities]
     pub entity: Entity,
     /// The body that was coming.
+    #[entities]
     pub other: Entity,
     /// Why it is over.
     pub reason: ThreatEndReason,

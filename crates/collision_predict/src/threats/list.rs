@@ -5,7 +5,7 @@ use bevy_ecs::{
     prelude::*,
 };
 use bevy_math::Vec3;
-use bevy_reflect::prelude::*;
+use bevy_reflect::{prelude::*, serde::ReflectDeserializeWithRegistry};
 
 /// Lists what is on course to hit this entity within its own horizon, and makes it the target of
 /// [`ThreatStarted`](crate::ThreatStarted) and [`ThreatEnded`](crate::ThreatEnded).
@@ -25,13 +25,15 @@ use bevy_reflect::prelude::*;
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[component(map_entities)]
-#[reflect(Component, Default)]
+#[reflect(Component, Default, DeserializeWithRegistry)]
 #[type_path = "collision_predict::threats"]
 pub struct Threats {
     #[cfg_attr(feature = "serde", serde(with = "crate::serde_float"))]
     pub(super) hold: f32,
     pub(super) list: Vec<Threat>,
 }
+
+crate::serde_float::may_be_endless!(Threats);
 
 impl MapEntities for Threats {
     fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
@@ -90,9 +92,8 @@ impl<'a> IntoIterator for &'a Threats {
 }
 
 /// One body that is on course to hit an entity with [`Threats`].
-#[derive(Clone, Copy, Debug, MapEntities, Reflect)]
-#[reflect(PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Copy, Debug, PartialEq, MapEntities, Reflect)]
+#[reflect(PartialEq, DeserializeWithRegistry)]
 #[non_exhaustive]
 #[type_path = "collision_predict::threats"]
 pub struct Threat {
@@ -103,29 +104,18 @@ pub struct Threat {
     #[entities]
     pub own: Entity,
     /// Seconds until they touch.
-    #[cfg_attr(feature = "serde", serde(with = "crate::serde_float"))]
     pub time: f32,
     /// Edge to edge at their closest approach: the more negative, the more squarely they hit.
-    #[cfg_attr(feature = "serde", serde(with = "crate::serde_float"))]
     pub clearance: f32,
     /// The speed at which they draw together at contact. Negative when an overlap is parting.
-    #[cfg_attr(feature = "serde", serde(with = "crate::serde_float"))]
     pub closing_speed: f32,
-    #[cfg_attr(feature = "serde", serde(skip))]
     #[reflect(default)]
     pub(super) point: Vec3,
-    #[cfg_attr(feature = "serde", serde(skip))]
     #[reflect(default)]
     pub(super) direction: Vec3,
 }
 
-/// Ignores the point and the direction, which [`Threat::new`] does not take.
-impl PartialEq for Threat {
-    fn eq(&self, that: &Self) -> bool {
-        let fields = |of: &Self| (of.other, of.own, of.time, of.clearance, of.closing_speed);
-        fields(self) == fields(that)
-    }
-}
+crate::serde_float::may_be_endless!(Threat);
 
 impl Threat {
     /// A threat with the given values, for your own tests.
@@ -147,8 +137,18 @@ impl Threat {
         }
     }
 
+    /// Sets the [`point`](Self::point) and the [`direction`](Self::direction), which are zero in a new one.
+    #[must_use]
+    pub const fn with_contact(self, point: Vec3, direction: Vec3) -> Self {
+        Self {
+            point,
+            direction,
+            ..self
+        }
+    }
+
     /// Where they will touch, in world space. That of two circles is on the
-    /// [plane](crate::PredictionPlane), at a height of zero. `serde` saves neither this nor the direction.
+    /// [plane](crate::PredictionPlane), at a height of zero.
     pub const fn point(&self) -> Vec3 {
         self.point
     }

@@ -38,10 +38,7 @@ impl<V: PredictionVector> Lookout<'_, V> {
 
     pub fn threat(&self, [own, other]: [Entity; 2], impact: Impact<V>, clearance: f32) -> Threat {
         let (plane, speed) = (self.latest.settings.plane, impact.closing_speed);
-        Threat {
-            point: plane.lift(impact.point),
-            direction: plane.lift(impact.normal),
-            ..Threat::new(other, own, impact.time, clearance, speed)
-        }
+        Threat::new(other, own, impact.time, clearance, speed)
+            .with_contact(plane.lift(impact.point), plane.lift(impact.normal))
     }
 }

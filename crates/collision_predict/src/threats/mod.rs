@@ -5,6 +5,8 @@ mod list;
 mod lookout;
 mod saved;
 mod search;
+#[cfg(feature = "serde")]
+mod serde_form;
 mod sighting;
 mod tracking;
 

@@ -8,6 +8,7 @@ use bevy_ecs::{entity::EntityHashSet, prelude::*, system::ScheduleSystem};
 
 use super::pending::PendingSources;
 use crate::bodies::Dimension;
+use crate::remembered::Remembered;
 
 /// Keeps [`Velocity2d`](crate::Velocity2d) in step with any component `C`, such as a physics engine's.
 ///
@@ -94,17 +95,38 @@ impl<C, V, E> core::fmt::Debug for VelocityFrom<C, V, E> {
 /// Marks a velocity that came from `C`, and so goes with it.
 #[derive(Component)]
 #[component(clone_behavior = clone::<Self>())]
-struct CopiedFrom<C: Component, V: Dimension>(PhantomData<(C, V)>);
+struct CopiedFrom<C: Component, V: Dimension> {
+    /// Whether the entity had a velocity of its own before.
+    had_own: bool,
+    source: PhantomData<(C, V)>,
+}
 
 // A clone of the entity gets the copied velocity, and must get this with it.
 impl<C: Component, V: Dimension> Clone for CopiedFrom<C, V> {
     fn clone(&self) -> Self {
-        Self(PhantomData)
+        Self {
+            source: PhantomData,
+            ..*self
+        }
+    }
+}
+
+impl<C: Component, V: Dimension> Remembered for CopiedFrom<C, V> {
+    fn restore(mut entity: EntityWorldMut, saved: Option<&Self>) {
+        match saved {
+            Some(saved) => _ = entity.insert(saved.clone()),
+            // A velocity of the game's own is for the game to restore.
+            None if entity.take::<Self>().is_some_and(|now| !now.had_own) => {
+                _ = entity.remove::<V::Velocity>()
+            }
+            None => {}
+        }
     }
 }
 
 impl<C: Component, V: Dimension, E: Component> Plugin for VelocityFrom<C, V, E> {
     fn build(&self, app: &mut App) {
+        CopiedFrom::<C, V>::register(app);
         let (read, excludes) = (self.read.clone(), self.excludes.clone());
         let excluded = Excluded::default();
         let mut systems: Vec<ScheduleSystem> = self
@@ -139,10 +161,13 @@ impl<C: Component, V: Dimension, E: Component> Plugin for VelocityFrom<C, V, E> 
                         (Some(wanted), Some(mut velocity), true) => {
                             _ = velocity.set_if_neq(wanted.into())
                         }
-                        (Some(wanted), ..) => {
+                        (Some(wanted), own, _) => {
                             _ = commands.entity(entity).try_insert((
                                 V::Velocity::from(wanted),
-                                CopiedFrom::<C, V>(PhantomData),
+                                CopiedFrom::<C, V> {
+                                    had_own: own.is_some(),
+                                    source: PhantomData,
+                                },
                             ))
                         }
                         (None, _, true) => {

@@ -79,7 +79,7 @@ fn bad_settings_warn_once_and_give_way_to_the_defaults() {
         game.settings().integration_step = bad;
         game.run(3);
         logs::assert_one_warning_with(&["integration_step"]);
-        game.settings().curve_horizon = bad;
+        game.settings().curve_horizon = -bad.abs();
         game.run(3);
         logs::assert_one_warning_with(&["curve_horizon"]);
         assert_near(game.predictions().collisions()[0].impact.time, 2.0);

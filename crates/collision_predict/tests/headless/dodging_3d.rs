@@ -88,10 +88,10 @@ fn one_sphere_dead_ahead_is_passed_along_its_cone_with_the_margin() {
         assert_within(velocity.x, 3.2, 1e-4);
         assert_within(velocity.length(), 4.0, 1e-4);
         assert_eq!(forecast.dodge(ship, Vec3::Y, limits), Ok(Vec3::Y));
-        assert_eq!(
+        assert!(matches!(
             forecast.dodge(ship, Vec3::NAN, limits),
-            Err(ForecastError::InvalidInput)
-        );
+            Err(ForecastError::Invalid(_))
+        ));
     });
 }
 
@@ -150,10 +150,10 @@ fn a_horizon_of_its_own_takes_the_place_of_each_pairs() {
                 let limits = DodgeLimits::new(2.0);
                 assert_eq!(swerves(limits), horizon > 8.0);
                 assert!(swerves(limits.with_horizon(9.0)) && !swerves(limits.with_horizon(7.0)));
-                assert_eq!(
+                assert!(matches!(
                     forecast.dodge(ship, V::of(Vec3::X), limits.with_horizon(-1.0)),
-                    Err(ForecastError::InvalidInput)
-                );
+                    Err(ForecastError::Invalid(_))
+                ));
             });
         }
     }

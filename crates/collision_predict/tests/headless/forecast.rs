@@ -180,7 +180,12 @@ fn a_question_that_cannot_be_answered_is_an_error() {
                     .dodge(ship, Vec2::X, limits.with_max_change(bad))
                     .err(),
             ];
-            assert_eq!(errors, [Some(ForecastError::InvalidInput); 8]);
+            assert!(
+                errors
+                    .iter()
+                    .all(|error| matches!(error, Some(ForecastError::Invalid(_)))),
+                "{errors:?}"
+            );
         }
     });
 }

@@ -43,11 +43,10 @@ fn two_orbits_meet_at_their_second_crossing() {
     ));
     assert_within(game.times()[0], 112.895, 1e-3);
 
-    // An endless horizon stands for a minute, until that is raised.
     game.settings().horizon = f32::INFINITY;
-    assert_eq!(game.times(), []);
-    game.settings().curve_horizon = 120.0;
     assert_within(game.times()[0], 112.895, 1e-3);
+    game.settings().curve_horizon = 60.0;
+    assert_eq!(game.times(), []);
 }
 
 #[test]
@@ -268,8 +267,9 @@ fn a_near_miss_is_the_soonest_dip_and_not_the_deepest() {
 }
 
 #[test]
-fn an_endless_horizon_does_not_hide_a_longer_one_than_its_stand_in() {
+fn an_endless_horizon_does_not_hide_a_longer_one_than_the_curve_horizon() {
     let mut game = Game::new(f32::INFINITY);
+    game.settings().curve_horizon = 60.0;
     game.spawn((rock(0.0, 0.0), Acceleration2d(Vec2::X * 2.0)));
     let far = game.spawn(rock(6402.0, 0.0));
     assert_eq!(game.times(), []);

@@ -19,7 +19,8 @@ fn a_distant_ship_keeps_its_threat_beside_a_pile() {
         assert_eq!(game.tick().len(), 10_000);
         assert!(game.predictions().is_truncated());
         let threats: Vec<_> = game.get::<Threats>(ship).iter().copied().collect();
-        assert_eq!(threats, [Threat::new(ahead, ship, 4.0, -2.0, 10.0)]);
+        let threat = Threat::new(ahead, ship, 4.0, -2.0, 10.0);
+        assert_eq!(threats, [threat.with_contact(Vec3::X * 41.0, Vec3::X)]);
     }
     assert!(
         game.take::<ThreatEnded>()
@@ -140,4 +141,20 @@ fn beside_a_pile_a_craft_of_many_bodies_lists_more_than_the_first_rock() {
     game.run(1);
     let listed = game.get::<Threats>(craft).iter().map(|threat| threat.other);
     assert_eq!(listed.collect::<Vec<_>>(), rocks);
+}
+
+#[test]
+fn a_pile_is_cut_off_long_before_the_limit_unless_that_is_raised() {
+    let mut game = Game::new(5.0);
+    (0..500).for_each(|_| _ = game.spawn(bundle(unit([0.0; 2], [0.0; 2]))));
+    assert_eq!(
+        (game.tick().len(), game.predictions().is_truncated()),
+        (10_000, true)
+    );
+    logs::assert_one_warning_with(&["66000 predictions", "max_predictions"]);
+    game.settings().max_predictions += 1;
+    assert_eq!(
+        (game.tick().len(), game.predictions().is_truncated()),
+        (500 * 499 / 2, false)
+    );
 }

@@ -171,10 +171,10 @@ fn a_probe_takes_each_thing_that_it_is_given() {
         probe().with_acceleration(Vec2::NAN),
     ];
     for bad in bad {
-        assert_eq!(
+        assert!(matches!(
             game.ask(|forecast| forecast.hits(&bad)),
-            Err(ForecastError::InvalidInput)
-        );
+            Err(ForecastError::Invalid(_))
+        ));
         assert!(game.ask(|forecast| forecast.path(&bad)).is_err());
     }
 }
@@ -203,7 +203,7 @@ fn a_path_gives_an_orbit_and_points_to_draw_it_with_no_body_in_the_world() {
 }
 
 #[test]
-fn a_copy_is_not_pulled_by_its_original_and_what_if_drops_its_forces() {
+fn a_copy_is_not_pulled_by_its_original_and_what_if_keeps_its_other_forces() {
     let mut game = Game::new(5.0);
     let moon = game.spawn((
         bundle(unit([0.0, 0.0], [0.0, 0.0])),
@@ -217,10 +217,10 @@ fn a_copy_is_not_pulled_by_its_original_and_what_if_drops_its_forces() {
         .unwrap()
         .with_velocity(Vec2::X * 10.0);
     assert_eq!(hits(&mut game, &copy), [(target, 2.0)]);
-    game.insert(moon, Acceleration2d(GRAVITY));
+    game.insert(moon, Acceleration2d(Vec2::X * 5.0));
     game.run(1);
     assert_eq!(
-        game.ask(|forecast| forecast.what_if(moon, Vec2::X * 10.0))
+        game.ask(|forecast| forecast.what_if(moon, Vec2::X * 5.0))
             .unwrap()[0]
             .impact
             .time,

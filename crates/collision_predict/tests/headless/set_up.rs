@@ -70,7 +70,10 @@ fn a_still_station_has_the_threats_of_its_children() {
     let shot = game.spawn(bundle(unit([42.0, 5.0], [-10.0, 0.0])));
     game.run(3);
     let threat = *game.get::<Threats>(station).soonest().unwrap();
-    assert_eq!(threat, Threat::new(shot, wing, 4.0, -2.0, 10.0));
+    assert_eq!(
+        threat,
+        Threat::new(shot, wing, 4.0, -2.0, 10.0).with_contact(vec3(1.0, 5.0, 0.0), Vec3::X)
+    );
     assert_eq!(
         (threat.point(), threat.direction()),
         (vec3(1.0, 5.0, 0.0), Vec3::X)

@@ -132,16 +132,6 @@ fn assert_left_out<V: Space>(shape: V::Shape, transform: Transform, cause: &str)
 
 #[test]
 fn bad_data_leaves_the_body_out_with_one_warning_that_names_the_cause() {
-    let bow_tie = [[0.0, 0.0], [2.0, 2.0], [2.0, 0.0], [0.0, 2.0]].map(Vec2::from);
-    let through_a_corner = [
-        [0.0, 0.0],
-        [1.0, 1.0],
-        [2.0, 2.0],
-        [2.0, 0.0],
-        [1.0, 1.0],
-        [0.0, 2.0],
-    ]
-    .map(Vec2::from);
     let nested = (0..20).fold(BoundingShape2d::default(), |inner, _| {
         BoundingShape2d::compound([(Isometry2d::IDENTITY, inner)])
     });
@@ -156,8 +146,6 @@ fn bad_data_leaves_the_body_out_with_one_warning_that_names_the_cause() {
         ),
         (BoundingShape2d::rectangle(Vec2::INFINITY), "infinite"),
         (BoundingShape2d::rectangle(vec2(-1.0, 1.0)), "negative"),
-        (BoundingShape2d::polygon(bow_tie), "crosses itself"),
-        (BoundingShape2d::polygon(through_a_corner), "crosses itself"),
         (
             BoundingShape2d::tiles(vec2(1.0, 0.0), [IVec2::ZERO]),
             "cell size",

@@ -133,7 +133,10 @@ fn probes_have_shapes_and_see_them() {
         );
         let empty =
             Probe::new(unit([0.0; 2], [0.0; 2]), 1.0).with_shape(BoundingShape2d::convex([]));
-        assert_eq!(forecast.hits(&empty), Err(ForecastError::InvalidInput));
+        assert!(matches!(
+            forecast.hits(&empty),
+            Err(ForecastError::Invalid(_))
+        ));
     });
 }
 

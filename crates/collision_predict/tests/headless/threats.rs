@@ -125,7 +125,7 @@ fn the_most_urgent_comes_first_not_the_oldest() {
     );
     assert_eq!(
         game.world().get::<Threats>(ship).unwrap().soonest(),
-        Some(&Threat::new(fast, ship, 1.96, -2.0, 50.0))
+        Some(&Threat::new(fast, ship, 1.96, -2.0, 50.0).with_contact(Vec3::X, Vec3::X))
     );
 }
 

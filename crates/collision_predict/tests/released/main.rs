@@ -1,6 +1,8 @@
 //! What users have saved with a release must go on loading. The files beside this one were
 //! written by one: add to them, and never edit a line.
 
+mod reflected;
+
 use std::collections::BTreeSet;
 
 use bevy_reflect::TypePath;
@@ -204,6 +206,22 @@ mod saved {
         let threat = Threat::new(b, a, 4.0, -10.0, 10.0);
         assert_eq!(bytes(threat), bytes((b, a, 4_f32, -10_f32, 10_f32)));
 
+        let whole = (
+            threat.with_contact(vec3(31.0, 0.0, 0.0), Vec3::X),
+            threat,
+            7_u8,
+        );
+        assert_eq!(postcard::from_bytes(&bytes(whole)), Ok(whole));
+        assert_ne!(whole.0, threat);
+        round_trip(whole);
+
+        let unnamed: ForecastError = postcard::from_bytes(&[1]).unwrap();
+        assert_eq!(
+            serde_json::to_string(&unnamed).unwrap(),
+            r#""InvalidInput""#
+        );
+        round_trip(unnamed);
+
         let settings = PredictionSettings::default().with_touching(Touching::Misses);
         let released = bytes((5_f32, Touching::Misses, 1_000_000_usize));
         assert_eq!(postcard::from_bytes(&released), Ok(settings.clone()));
@@ -248,6 +266,12 @@ mod saved {
             BoundingShape3d::mesh(Vec3::AXES, [[0, 1, 2]]),
             lines.next().unwrap(),
         );
+
+        let holed =
+            BoundingShape2d::polygon_with_holes(notched, [notched.map(|point| point / 8.0 + 0.1)]);
+        let loaded: BoundingShape2d =
+            serde_json::from_value(serde_json::to_value(holed).unwrap()).unwrap();
+        assert_eq!(loaded.pieces(), 8);
 
         let polygon =
             serde_json::from_str::<BoundingShape3d>(r#"{"core":{"Polygon":[]},"radius":0}"#);
@@ -321,7 +345,7 @@ mod saved {
         round_trip([NoCourse::NoRelativeVelocity, NoCourse::InvalidBody]);
         round_trip([
             ForecastError::NotABody(a),
-            ForecastError::InvalidInput,
+            ForecastError::Invalid(ForecastArgument::Speed),
             ForecastError::NoSafeVelocity,
             ForecastError::TooCrowded,
             ForecastError::CutShort,

@@ -392,7 +392,8 @@ fn edits_to_a_crafts_motion_reach_the_predictions() {
     assert!(inspector.shows("Collisions: 2"));
 
     inspector.enter("Integration step", "0.02");
-    inspector.enter("Curve horizon", "9");
+    inspector.click("No limit");
+    inspector.enter("Curve horizon seconds", "9");
     let settings = inspector.world().resource::<PredictionSettings>();
     assert_eq!(
         (settings.integration_step, settings.curve_horizon),
@@ -451,6 +452,6 @@ fn an_edit_that_the_game_overwrites_says_so() {
     });
     inspector.enter("Horizon seconds", "2");
     assert!(!inspector.shows("changed it back"));
-    inspector.enter("Curve horizon", "20");
-    assert!(inspector.shows("The game sets Curve horizon itself"));
+    inspector.enter("Curve horizon seconds", "20");
+    assert!(inspector.shows("The game sets Curve horizon seconds itself"));
 }

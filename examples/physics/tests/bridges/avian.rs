@@ -7,7 +7,7 @@ pub use super::engine::{
         RigidBodyDisabled, Sensor,
     },
 };
-use bevy::prelude::*;
+use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
 pub use collision_predict_avian::{
     AvianPredictPlugin as Bridge, PredictionOptIn, PredictionOptOut,
 };
@@ -28,6 +28,18 @@ pub const PREDICTS_IN: FixedLast = FixedLast;
 
 pub fn plugins() -> PhysicsPlugins {
     PhysicsPlugins::default()
+}
+
+pub fn plugins_in(schedule: impl ScheduleLabel) -> PhysicsPlugins {
+    PhysicsPlugins::new(schedule)
+}
+
+/// Joins two bodies by a slack rope that turns their contacts off.
+pub fn tether(world: &mut World, [a, b]: [Entity; 2]) {
+    world.spawn((
+        DistanceJoint::new(a, b).with_limits(0.0, 99.0),
+        JointCollisionDisabled,
+    ));
 }
 
 pub fn kind(kind: Kind) -> RigidBody {

@@ -83,4 +83,11 @@ macro_rules! every_shape {
     }};
 }
 
-pub(crate) use {every_shape, level};
+/// The locks that keep one of avian's characters on its feet.
+macro_rules! upright {
+    () => {
+        LockedAxes::ROTATION_LOCKED
+    };
+}
+
+pub(crate) use {every_shape, level, upright};

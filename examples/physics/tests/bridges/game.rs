@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use bevy::{prelude::*, time::TimeUpdateStrategy};
+use bevy::{ecs::system::RunSystemOnce, prelude::*, time::TimeUpdateStrategy};
 use collision_predict::prelude::*;
 
 use super::glue::{self, parry};
-use super::space::{Vector, level, vector};
+use super::space::{Vector, in_3d, level, vector};
 use crate::thing::{Form, TICK, Thing, Touch};
 
 pub struct Game {
@@ -137,6 +137,23 @@ impl Game {
     pub fn assert_on_time(&mut self, pair: [Entity; 2]) {
         let late = self.lateness(pair);
         assert!(late.abs() <= 2.0, "{late} ticks late");
+    }
+
+    /// Plays for so many `seconds`, and holds the path that is predicted now against where the engine then has the body.
+    #[track_caller]
+    pub fn assert_keeps_its_path(&mut self, body: Entity, seconds: f32, tolerance: f32) {
+        let path = move |forecast: Forecast<Vector>| {
+            let probe = forecast.probe(body).unwrap().with_horizon(seconds + 1.0);
+            forecast.path(&probe).unwrap()
+        };
+        let (path, start) = (self.world().run_system_once(path).unwrap(), self.now());
+        self.run(seconds);
+        let predicted = in_3d(path.position_at(self.now() - start));
+        let actual = self.entity(body).get::<Transform>().unwrap().translation;
+        assert!(
+            predicted.distance(actual) < tolerance,
+            "{predicted} is not {actual}"
+        );
     }
 
     /// Plays until the engine has put a body's origin past this x, and holds that against the one prediction that there is.

@@ -13,9 +13,11 @@ mod avian2d {
 
     use crate::flat as space;
 
+    mod avian_only;
     mod changes;
     mod colliders;
     mod come_true;
+    mod fittings;
     mod game;
     #[path = "avian.rs"]
     mod glue;
@@ -29,9 +31,11 @@ mod avian3d {
 
     use crate::solid as space;
 
+    mod avian_only;
     mod changes;
     mod colliders;
     mod come_true;
+    mod fittings;
     mod game;
     #[path = "avian.rs"]
     mod glue;
@@ -48,11 +52,13 @@ mod rapier2d {
     mod changes;
     mod colliders;
     mod come_true;
+    mod fittings;
     mod game;
     #[path = "rapier.rs"]
     mod glue;
     mod ground;
     mod motion;
+    mod rapier_only;
 }
 
 #[path = "."]
@@ -64,9 +70,11 @@ mod rapier3d {
     mod changes;
     mod colliders;
     mod come_true;
+    mod fittings;
     mod game;
     #[path = "rapier.rs"]
     mod glue;
     mod ground;
     mod motion;
+    mod rapier_only;
 }

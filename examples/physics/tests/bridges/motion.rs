@@ -1,11 +1,11 @@
 //! All that moves a body in the engine moves it in predictions.
 
-use bevy::{ecs::system::RunSystemOnce, prelude::*};
+use bevy::prelude::*;
 use collision_predict::prelude::*;
 
 use super::game::{Game, collider};
 use super::glue;
-use super::space::{OurVelocity, Vector, in_3d};
+use super::space::OurVelocity;
 use crate::thing::{Form, Kind, Thing};
 
 /// Holds the predicted path of a thrown ball against where the engine has it two seconds later.
@@ -17,17 +17,7 @@ fn assert_path_is_kept(set_up: impl Fn(&mut Game, Entity)) {
         game.run(0.1);
         set_up(&mut game, ball);
         game.frame();
-        let path = move |forecast: Forecast<Vector>| {
-            forecast.path(&forecast.probe(ball).unwrap()).unwrap()
-        };
-        let (path, start) = (game.world().run_system_once(path).unwrap(), game.now());
-        game.run(2.0);
-        let predicted = in_3d(path.position_at(game.now() - start));
-        let actual = game.entity(ball).get::<Transform>().unwrap().translation;
-        assert!(
-            predicted.distance(actual) < 0.003,
-            "{predicted} is not {actual}, at {frame_rate} fps"
-        );
+        game.assert_keeps_its_path(ball, 2.0, 0.003);
     }
 }
 

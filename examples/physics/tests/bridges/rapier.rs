@@ -7,7 +7,7 @@ pub use super::engine::{
         RigidBodyDisabled, Sensor,
     },
 };
-use bevy::prelude::*;
+use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
 pub use collision_predict_rapier::{
     PredictionOptIn, PredictionOptOut, RapierPredictPlugin as Bridge,
 };
@@ -28,6 +28,17 @@ pub const PREDICTS_IN: PostUpdate = PostUpdate;
 
 pub fn plugins() -> RapierPhysicsPlugin {
     RapierPhysicsPlugin::default()
+}
+
+pub fn plugins_in(schedule: impl ScheduleLabel) -> RapierPhysicsPlugin {
+    plugins().in_schedule(schedule)
+}
+
+/// Joins two bodies by a slack rope that turns their contacts off.
+pub fn tether(world: &mut World, [a, b]: [Entity; 2]) {
+    let mut rope = RopeJointBuilder::new(99.0).build();
+    rope.set_contacts_enabled(false);
+    world.entity_mut(a).insert(ImpulseJoint::new(b, rope));
 }
 
 pub fn kind(kind: Kind) -> RigidBody {

@@ -109,4 +109,11 @@ macro_rules! every_shape {
     }};
 }
 
-pub(crate) use {every_shape, level};
+/// The locks that keep one of avian's characters on its feet.
+macro_rules! upright {
+    () => {
+        LockedAxes::new().lock_rotation_x().lock_rotation_z()
+    };
+}
+
+pub(crate) use {every_shape, level, upright};

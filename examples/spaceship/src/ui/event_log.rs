@@ -52,7 +52,7 @@ struct Kind {
 macro_rules! kind {
     ($constant:ident, $colour:expr, $variable:ident: $reader:ident<$name:ident>, $code:literal) => {
         const $constant: Kind = {
-            let _ = |$variable: $reader<$name>| drop($variable);
+            let _ = |$variable: $reader<$name>| _ = $variable;
             Kind {
                 name: stringify!($name),
                 colour: $colour,

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use bevy_math::{DVec3, Vec3};
+use bevy_math::DVec3;
 
 use super::source::{Seen, Source, pull, timescale};
 use crate::geometry::{PredictionVector, WideVector};
-use crate::motion::ballistic::EulerMatch;
 use crate::motion::course::Course;
 use crate::motion::cubic::State;
+use crate::motion::euler::EulerMatch;
 use crate::motion::integrator::{Forces, Integrator};
 use crate::motion::path::{Drive, Path};
 use crate::motion::relative::Relative;
@@ -20,7 +20,6 @@ pub(crate) struct Field {
     pub(super) sources: Arc<[Source]>,
     pub(super) known_until: f64,
     pub(super) plane: PredictionPlane,
-    pub(super) step: f32,
     /// How many steps a body may try.
     pub(super) tries: usize,
 }
@@ -84,7 +83,7 @@ impl Field {
     /// Whether there is work to spare for a path like this one.
     #[inline]
     pub fn affords<W: WideVector>(&self, path: &Path<W>) -> bool {
-        2 * path.pieces() <= self.tries
+        2 * path.pieces_until(f64::INFINITY) <= self.tries
     }
 
     /// The most that the pull changes for each unit of distance, within `margin` of the `path` of a `course`.
@@ -118,8 +117,7 @@ impl Field {
     /// At least how far any attractor strays, `until` then, from its path in a field that is `age` seconds `older`.
     /// Infinite if they are not the same attractors.
     pub fn strays_from(&self, older: &Self, age: f64, until: f64) -> f64 {
-        let is_alike = (self.sources.len(), self.plane, self.step)
-            == (older.sources.len(), older.plane, older.step);
+        let is_alike = (self.sources.len(), self.plane) == (older.sources.len(), older.plane);
         if !is_alike || self.known_until.min(older.known_until - age) < until {
             return f64::INFINITY;
         }
@@ -147,16 +145,15 @@ impl Field {
         course: &Course<V>,
         time: f64,
         state: State<V::Wide>,
-        step: f32,
-    ) -> V {
+    ) -> V::Wide {
         if course.plan.is_some() {
-            return V::narrow(state.velocity);
+            return state.velocity;
         }
         let mut acceleration = course.acceleration.widen();
         if course.is_attracted {
             acceleration = Particle::new(self, course, 0.0).acceleration(time, state);
         }
-        V::narrow(EulerMatch::new(course.drag, step).to_game(state.velocity, acceleration))
+        EulerMatch::new(course.drag, course.step).to_game(state.velocity, acceleration)
     }
 }
 
@@ -171,7 +168,7 @@ struct Particle<'a, V: PredictionVector> {
 impl<'a, V: PredictionVector> Particle<'a, V> {
     #[inline(always)]
     fn new(field: &'a Field, course: &'a Course<V>, start: f64) -> Self {
-        let matched = EulerMatch::new(course.drag, field.step);
+        let matched = EulerMatch::new(course.drag, course.step);
         Self {
             field,
             course,
@@ -182,9 +179,8 @@ impl<'a, V: PredictionVector> Particle<'a, V> {
 
     #[inline(always)]
     fn sources(&self, time: f64, mut state: State<V::Wide>) -> impl Iterator<Item = Seen<V::Wide>> {
-        let is_xz = self.field.plane.arrange::<V>(Vec3::Y) != Vec3::Y;
-        let project =
-            move |v: DVec3| V::Wide::from_3d(if is_xz { DVec3::new(v.x, v.z, v.y) } else { v });
+        let plane = self.field.plane;
+        let project = move |world: DVec3| V::Wide::from_3d(plane.arrange_wide::<V>(world));
         state.position = state.position + self.course.origin.widen();
         self.field.sources.iter().map(
             #[inline(always)]
@@ -213,8 +209,8 @@ impl<V: PredictionVector> Forces<V::Wide> for Particle<'_, V> {
     #[inline(always)]
     fn rates(&self, time: f64, states: &[State<V::Wide>], rates: &mut [State<V::Wide>]) {
         let velocity = states[0].velocity;
-        let force = self.acceleration(time, states[0]) - velocity * f64::from(self.course.drag);
-        rates[0] = State::new(velocity, force * self.matched.gain);
+        let force = self.acceleration(time, states[0]) * self.matched.gain;
+        rates[0] = State::new(velocity, force - velocity * self.matched.drag);
     }
 
     #[inline(always)]

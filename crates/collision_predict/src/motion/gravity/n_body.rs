@@ -4,8 +4,8 @@ use bevy_ecs::entity::EntityHashMap;
 use bevy_math::DVec3;
 
 use super::source::{Seen, Source, pull, timescale};
-use crate::motion::ballistic::EulerMatch;
 use crate::motion::cubic::State;
+use crate::motion::euler::EulerMatch;
 use crate::motion::integrator::{Forces, Integrator};
 use crate::motion::path::Drive;
 use crate::motion::spline::Spline;
@@ -23,12 +23,11 @@ struct System<'a> {
     members: Vec<&'a Source>,
     /// 1 on the axes of the plane, and 0 on the other.
     plane: DVec3,
-    step: f32,
 }
 
 /// The sources with their paths known at least as far as `until`, or as far as the work allows. The steps
 /// do not depend on `until`, so neither do the paths.
-pub(super) fn solve(sources: &[Source], until: f64, plane: DVec3, step: f32) -> Vec<Source> {
+pub(super) fn solve(sources: &[Source], until: f64, plane: DVec3) -> Vec<Source> {
     let (mut members, mut indices) = (Vec::new(), EntityHashMap::default());
     let crafts = sources.iter().map(|source| {
         source.is_pulled().then(|| {
@@ -44,7 +43,6 @@ pub(super) fn solve(sources: &[Source], until: f64, plane: DVec3, step: f32) -> 
         crafts,
         members,
         plane,
-        step,
     };
     let splines = system.integrate(until);
 
@@ -65,7 +63,7 @@ impl System<'_> {
             let course = &member.course;
             let pull = pull(course.craft, self.seen_from(member, *state, &sources));
             let acceleration = course.acceleration.as_dvec3() + pull;
-            state.velocity = EulerMatch::new(course.drag, self.step)
+            state.velocity = EulerMatch::new(course.drag, course.step)
                 .to_curve(course.velocity.as_dvec3(), acceleration);
         }
 
@@ -134,12 +132,9 @@ impl Forces<DVec3> for System<'_> {
         for ((member, &state), rate) in self.members.iter().zip(states).zip(rates) {
             let course = &member.course;
             let pull = pull(course.craft, self.seen_from(member, state, &sources));
-            let force =
-                course.acceleration.as_dvec3() + pull - state.velocity * f64::from(course.drag);
-            *rate = State::new(
-                state.velocity,
-                force * EulerMatch::new(course.drag, self.step).gain,
-            );
+            let matched = EulerMatch::new(course.drag, course.step);
+            let force = (course.acceleration.as_dvec3() + pull) * matched.gain;
+            *rate = State::new(state.velocity, force - state.velocity * matched.drag);
         }
     }
 

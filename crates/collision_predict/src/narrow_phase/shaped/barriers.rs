@@ -21,6 +21,8 @@ use crate::shapes::{Piece, Reach, hull_edges};
 const CAUTION: f64 = 0.1;
 /// ...unless that would take more spans than this.
 const MOST_SPANS: f64 = 256.0;
+/// The hull of a span, and its barriers, take about as long as this many samples.
+const WORK_PER_SPAN: usize = 16;
 /// The share of the gap now that is kept, where that is less than the margin. The rest is room to slide past a seam.
 pub(in crate::narrow_phase) const KEPT: f64 = 0.999;
 
@@ -140,7 +142,7 @@ fn spans(
     let step = horizon / count.ceil().clamp(1.0, MOST_SPANS);
     let (mut from, mut length) = ((first / step).floor().max(0.0) * step, step);
     while from <= last && from < horizon {
-        spend(work, 4)?;
+        spend(work, WORK_PER_SPAN)?;
         let until = (from + length)
             .min((from / step + 1.001).floor() * step)
             .min(horizon);

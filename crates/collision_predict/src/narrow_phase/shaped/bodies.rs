@@ -140,6 +140,28 @@ impl<V: PredictionVector> ShapedBodies<'_, V> {
         }
     }
 
+    /// When they first touch, from a time on.
+    pub fn first_touch(&self, from: f32, touching: Touching) -> Result<Option<f32>, CutShort> {
+        let span = [self.span[0].max(from.into()), self.span[1]];
+        let is_near = self.pair.may_come_within(0.0, span);
+        let contact = is_near
+            .then(|| self.pair.first_contact(span, touching))
+            .transpose()?;
+        self.if_known(contact.flatten().map(|contact| contact.sample.time))
+    }
+
+    /// When they first sink deeper than this `depth` into each other.
+    pub fn sinking(&self, depth: f64) -> Result<Option<f32>, CutShort> {
+        self.if_known(self.pair.sinking(self.span, depth)?)
+    }
+
+    /// To find no time is an answer only if both paths are known to the horizon.
+    fn if_known(&self, time: Option<f64>) -> Result<Option<f32>, CutShort> {
+        (time.is_some() || self.is_known)
+            .then_some(time.map(|time| time as f32))
+            .ok_or(CutShort)
+    }
+
     /// When and how closely they pass within the horizon.
     pub fn nearest(&self) -> Result<Approach, CutShort> {
         let (pair, [from, until]) = (&self.pair, self.span);
@@ -147,6 +169,7 @@ impl<V: PredictionVector> ShapedBodies<'_, V> {
         if best.sample.cores.distance > best.sample.noise
             && let Some(found) =
                 pair.nearest([from, until], best.sample.gap - 4.0 * best.sample.noise)?
+            && found.is_nearer_than(&best.sample, &pair.flight)
         {
             best.sample = found;
         }

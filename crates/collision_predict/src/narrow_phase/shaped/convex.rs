@@ -9,7 +9,7 @@ use bevy_math::DVec3;
 
 use super::flight::{Flight, Moment};
 use crate::motion::Sag;
-use crate::narrow_phase::sweep::CutShort;
+use crate::narrow_phase::sweep::{CutShort, LAP_ERROR};
 use crate::shapes::{Piece, Posed, Separation};
 
 /// The rounding in a distance is below this share of the coordinates that it comes from.
@@ -49,9 +49,20 @@ impl Sample {
             && self.closing_speed() > LEAST_CLOSING * self.velocity.abs().element_sum()
     }
 
+    /// Whether they close, and are no further apart than at an `earlier` sample. If they are, the gap has dipped in between.
+    fn is_still_closing(&self, earlier: &Self) -> bool {
+        self.is_closing() && self.gap <= earlier.gap + 4.0 * self.noise
+    }
+
     /// Whether their cores overlap. From there every edge is in the way out, so only this one counts.
     pub fn is_within_solid(&self) -> bool {
         self.cores.distance <= self.noise && self.gap < -self.noise
+    }
+
+    /// Whether its gap is less than that of an `earlier` sample, by more than the error of the laps between them.
+    pub fn is_nearer_than(&self, earlier: &Self, flight: &Flight) -> bool {
+        let between = flight.travelled(self.time) - flight.travelled(earlier.time);
+        self.gap < earlier.gap - LAP_ERROR * between.max(0.0)
     }
 
     /// Whether they touch or overlap, but for rounding.
@@ -128,7 +139,7 @@ impl<'a> ConvexPair<'a> {
     fn posed<'b>(&'b self, moment: &'b Moment) -> [Posed<'b>; 2] {
         let posed = |body: usize, shift| Posed {
             piece: self.pieces[body],
-            rotation: moment.turns[body].as_ref().map(|turn| &turn.0),
+            rotation: moment.turns[body].as_ref().map(|turn| &turn.map),
             shift,
         };
         [posed(0, DVec3::ZERO), posed(1, moment.state.position)]
@@ -395,21 +406,30 @@ impl<'a> ConvexPair<'a> {
             .filter(|within| within.time < until)
         {
             sample = self.sample(self.stride(&within, until)?)?;
-            if within.is_closing() && !sample.is_closing() {
-                return self.turning_point([within, sample]).map(Some);
+            if !within.is_closing() {
+                continue;
+            }
+            // At a corner of a path the velocity is that of the next leg, which may close again after this one has parted.
+            let is_corner = sample.time == self.flight.smooth_until(within.time);
+            let last = match is_corner && sample.is_closing() {
+                true => self.sample(sample.time - TOLERANCE * (sample.time - within.time))?,
+                false => sample,
+            };
+            if !last.is_still_closing(&within) {
+                return self.turning_point([within, last]).map(Some);
             }
         }
         Ok(None)
     }
 
-    /// By bisection, since the gap has corners. They close at the first sample, and not at the second.
+    /// By bisection, since the gap has corners. They close at the first sample, and have not gone on closing to the second.
     fn turning_point(&self, [mut before, mut after]: [Sample; 2]) -> Result<Sample, CutShort> {
         let finest = (after.time - before.time) * f64::EPSILON;
         while after.time - before.time
             > (after.time.abs() * f64::from(f32::EPSILON) / 4.0).max(finest)
         {
             let middle = self.sample(before.time.midpoint(after.time))?;
-            *(if middle.is_closing() {
+            *(if middle.is_still_closing(&before) {
                 &mut before
             } else {
                 &mut after
@@ -425,7 +445,7 @@ impl<'a> ConvexPair<'a> {
         until: f64,
         mut gap: f64,
     ) -> Result<Option<Sample>, CutShort> {
-        let (until, mut best) = (self.last_time(&sample, until), None);
+        let (until, mut best) = (self.last_time(&sample, until), None::<Sample>);
         while gap >= -self.radii
             && let Some(within) = self.entry(sample, until, gap)?
         {
@@ -440,7 +460,9 @@ impl<'a> ConvexPair<'a> {
                 // Thin cores cross in an instant, which bisection only comes near.
                 dip = self.entry(within, dip.time, -self.radii)?.unwrap_or(dip);
             }
-            best = Some(dip);
+            best = best
+                .filter(|best| !dip.is_nearer_than(best, self.flight))
+                .or(Some(dip));
             if self.flight.steady_velocity().is_some() {
                 break;
             }

@@ -1,9 +1,9 @@
 //! How one body moves and turns as it is seen from the centre of another, in three dimensions whichever they have.
 
-use bevy_math::{DMat3, DVec3};
+use bevy_math::DVec3;
 
 use crate::geometry::WideVector;
-use crate::motion::{Chord, Relative, Sag, Spin, State};
+use crate::motion::{Chord, Relative, Sag, Spin, State, Turn};
 
 /// A [`Relative`] of either dimension.
 pub(super) trait Curve {
@@ -11,6 +11,7 @@ pub(super) trait Curve {
     fn chord(&self, from: f64, until: f64) -> Chord<DVec3>;
     /// The end of the smooth part that goes on from `time`.
     fn smooth_until(&self, time: f64) -> f64;
+    fn travelled(&self, time: f64) -> f64;
     /// For a smooth span.
     fn sag(&self, from: f64, until: f64, along: Option<DVec3>) -> Sag;
 }
@@ -40,6 +41,10 @@ impl<W: WideVector> Curve for Relative<'_, W> {
         self.piece(time, f64::INFINITY).until
     }
 
+    fn travelled(&self, time: f64) -> f64 {
+        Relative::travelled(self, time)
+    }
+
     fn sag(&self, from: f64, until: f64, along: Option<DVec3>) -> Sag {
         self.piece(from, until)
             .sag(from, until, along.map(W::from_3d))
@@ -64,8 +69,7 @@ pub(super) struct Flight<'a> {
 /// The two bodies at one time.
 pub(super) struct Moment {
     pub state: State<DVec3>,
-    /// The rotation of each, and its angular velocity.
-    pub turns: [Option<(DMat3, DVec3)>; 2],
+    pub turns: [Option<Turn>; 2],
 }
 
 impl Flight<'_> {
@@ -90,7 +94,7 @@ impl Flight<'_> {
 
     #[inline(always)]
     pub fn at(&self, time: f64) -> Moment {
-        let turn = |turn: Option<&Spin>| Some(turn?.rotation(time));
+        let turn = |turn: Option<&Spin>| Some(turn?.turn(time));
         Moment {
             state: self.state(time),
             turns: [turn(self.turns[0]), turn(self.turns[1])],
@@ -124,6 +128,19 @@ impl Flight<'_> {
         }
     }
 
+    /// At least the factor by which turning can change a length of each.
+    pub fn stretches(&self) -> [f64; 2] {
+        self.turns.map(|turn| turn.map_or(1.0, Spin::stretch))
+    }
+
+    /// About how far the two centres have travelled by `time`, with every lap counted.
+    pub fn travelled(&self, time: f64) -> f64 {
+        match self.way {
+            Way::Line(state) => state.velocity.length() * time.abs(),
+            Way::Curve(curve) => curve.travelled(time),
+        }
+    }
+
     /// At least the radians a second at which each turns.
     pub fn rates(&self) -> [f64; 2] {
         self.turns.map(|turn| turn.map_or(0.0, Spin::rate))
@@ -134,13 +151,17 @@ impl Moment {
     /// Where a point of one body has got to, from that body's centre.
     #[inline(always)]
     pub fn turned(&self, body: usize, point: DVec3) -> DVec3 {
-        self.turns[body].map_or(point, |(rotation, _)| rotation * point)
+        self.turns[body]
+            .as_ref()
+            .map_or(point, |turn| turn.map * point)
     }
 
     /// The other way.
     #[inline(always)]
     pub fn unturned(&self, body: usize, point: DVec3) -> DVec3 {
-        self.turns[body].map_or(point, |(rotation, _)| rotation.transpose() * point)
+        self.turns[body]
+            .as_ref()
+            .map_or(point, |turn| turn.undo(point))
     }
 
     /// The centre of the other body, from that of `host`.
@@ -157,7 +178,9 @@ impl Moment {
     #[inline(always)]
     pub fn velocity_between(&self, [ours, theirs]: [DVec3; 2]) -> DVec3 {
         let swing = |body: usize, arm: DVec3| {
-            self.turns[body].map_or(DVec3::ZERO, |(_, spin)| spin.cross(arm))
+            self.turns[body]
+                .as_ref()
+                .map_or(DVec3::ZERO, |turn| turn.velocity_at(arm))
         };
         self.state.velocity + swing(1, theirs - self.state.position) - swing(0, ours)
     }

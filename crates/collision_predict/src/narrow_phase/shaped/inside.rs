@@ -2,6 +2,7 @@
 
 use bevy_math::DVec3;
 
+use super::convex::Sample;
 use super::pieces::ShapePair;
 use super::whole::Contact;
 use crate::narrow_phase::sweep::CutShort;
@@ -11,12 +12,31 @@ use crate::shapes::{Piece, Ray, Reach};
 const NUDGE: f64 = 1e-3;
 /// The depth is that of the deepest of this many pieces.
 const MOST_PIECES: usize = 32;
+/// The half sides of a box whose diagonals no seam is likely to lie along.
+const ASKEW: DVec3 = DVec3::new(1.0, 0.83, 0.61);
 
 impl ShapePair<'_> {
     /// Whether a piece of either lies inside an outline of the other. It is sure only if no cores cross.
     #[inline]
     pub fn is_enclosed(&self, time: f64) -> bool {
         self.each_enclosed(time, &mut |_, _, _| Err(())).is_err()
+    }
+
+    /// Whether `host` is solid all round the point of a `sample`, at a `distance` from it.
+    pub fn is_surrounded(&self, host: usize, sample: &Sample, distance: f64) -> bool {
+        let moment = self.flight.at(sample.time);
+        let centre = if host == 0 {
+            DVec3::ZERO
+        } else {
+            moment.state.position
+        };
+        let point = moment.unturned(host, sample.cores.points[host] - centre);
+        (0..1 << self.axes).all(|corner: u8| {
+            let side =
+                |axis: usize| f64::from(corner >> axis & 1) * 2.0 - f64::from(axis < self.axes);
+            let way = DVec3::new(side(0), side(1), side(2)) * ASKEW;
+            self.figures[host].is_solid_at(point + way * distance, sample.noise)
+        })
     }
 
     /// Gives `visit` the body with the outline, a piece of the other, and a point of that other which the outline encloses.

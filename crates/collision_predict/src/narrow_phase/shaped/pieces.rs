@@ -110,8 +110,21 @@ impl<'a> ShapePair<'a> {
                 visit,
             );
         }
+        // In the space of a host that turns, even what is far away whirls past.
+        let (gap, stretches) = (reach.gap.get(), self.flight.stretches());
+        if self.flight.turns[host].is_some() {
+            let chord = self.flight.chord(from, until);
+            let radii = self.figures[0].radius + self.figures[1].radius;
+            if chord.distance() > (radii + gap + chord.pad) * (1.0 + 1e-9) {
+                return Ok(());
+            }
+        }
         let chord = self.chord_within(host, centre, span);
-        let widened = radius + reach.gap.get();
+        let mut radius = radius * stretches[1 - host] * stretches[host];
+        if stretches[host] > 1.0 {
+            radius += gap * (stretches[host] - 1.0);
+        }
+        let widened = radius + gap;
         let Some(shares) = chord.within((figure.radius + widened + chord.pad) * (1.0 + 1e-9))
         else {
             return Ok(());
@@ -158,14 +171,16 @@ impl<'a> ShapePair<'a> {
         );
         let [start, end] = [(chord.from, &moments[0]), (chord.to, &moments[1])]
             .map(|(offset, moment)| offset * sign + moment.turned(1 - host, point));
-        let swing = point.length() * (angles[1 - host] * angles[1 - host] / 8.0).min(2.0);
+        let stretches = self.flight.stretches();
+        let swing = point.length()
+            * (angles[1 - host] * angles[1 - host] / 8.0).min(2.0 * stretches[1 - host]);
         let furthest = start.length().max(end.length());
         let whirl = (angles[host] * (2.0 * start.distance(end) + angles[host] * furthest) / 8.0)
-            .min(2.0 * furthest);
+            .min(2.0 * furthest * stretches[host]);
         Chord {
             from: moments[0].unturned(host, start),
             to: moments[1].unturned(host, end),
-            pad: chord.pad + swing + whirl,
+            pad: (chord.pad + swing) * stretches[host] + whirl,
             bend: f64::INFINITY,
         }
     }

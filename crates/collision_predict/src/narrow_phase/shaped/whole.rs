@@ -14,6 +14,8 @@ const SAME_TIME: f64 = 1e-9;
 const EROSION: f64 = 128.0;
 /// A normal is sure at a distance of this many times the rounding.
 pub(super) const CLEAR_OF_NOISE: f64 = 1e5;
+/// A gap is clearly wider than another if it differs by this many times what counts as level.
+const CLEAR_OF_LEVEL: f64 = 1e3;
 /// A pair that all but rests is tried with more and more erosion, at most this often.
 const MOST_RETRIES: usize = 24;
 
@@ -68,7 +70,7 @@ impl ShapePair<'_> {
         }))
     }
 
-    fn first_contact(
+    pub fn first_contact(
         &self,
         span @ [from, _]: [f64; 2],
         touching: Touching,
@@ -117,6 +119,14 @@ impl ShapePair<'_> {
         }
     }
 
+    /// When two that touch now first sink deeper than this `depth` into each other.
+    pub fn sinking(&self, span: [f64; 2], depth: f64) -> Result<Option<f64>, CutShort> {
+        Ok(self
+            .search(span, Some(depth))?
+            .0
+            .map(|contact| contact.sample.time))
+    }
+
     /// With an `erosion`, pieces must sink in by about that much, and by more than the rounding.
     fn search(&self, span @ [from, _]: [f64; 2], erosion: Option<f64>) -> Result<Search, CutShort> {
         let (reach, mut gap_now) = (Reach::soonest(0.0), f64::INFINITY);
@@ -127,7 +137,10 @@ impl ShapePair<'_> {
                 gap_now = gap_now.min(start.gap);
             }
             let found = match erosion {
-                Some(erosion) => self.sunken_entry(&pair, start, [from, end], erosion)?,
+                Some(erosion) => match self.sunken_entry(&pair, start, [from, end], erosion)? {
+                    None => self.entry_along_seam(&pair, start, [from, end])?,
+                    sunken => sunken,
+                },
                 None => pair
                     .entry(start, end, 0.0)?
                     .map(|sample| with_normal(&pair, sample, from))
@@ -214,6 +227,39 @@ impl ShapePair<'_> {
             }
         }
         Ok(None)
+    }
+
+    /// Where a point or a segment goes in between two solid parts that lie flush. It only touches each, but is inside the whole.
+    fn entry_along_seam(
+        &self,
+        pair: &ConvexPair,
+        start: Sample,
+        [from, until]: [f64; 2],
+    ) -> Result<Option<Sample>, CutShort> {
+        let is_host = |&body: &usize| {
+            !self.figures[body].is_convex()
+                && pair.pieces[body].is_solid()
+                && !pair.pieces[1 - body].is_solid()
+        };
+        let Some(host) = (0..2).find(is_host).filter(|_| pair.radii == 0.0) else {
+            return Ok(None);
+        };
+        let Some(touch) = pair.entry(start, until, 0.0)? else {
+            return Ok(None);
+        };
+        let (depth, speed) = (CLEAR_OF_NOISE * touch.noise, touch.velocity.length());
+        let within = pair.sample(
+            touch.time
+                + if speed > 0.0 {
+                    16.0 * depth / speed
+                } else {
+                    0.0
+                },
+        )?;
+        let is_buried = within.touches() && self.is_surrounded(host, &within, depth);
+        is_buried
+            .then(|| with_normal(pair, touch, from))
+            .transpose()
     }
 
     /// The nearest two pieces at one time, or the deepest, if their gap is at most `gap`.
@@ -366,7 +412,9 @@ impl ShapePair<'_> {
             });
             if let Some(found) = pair.nearest(pair.sample(start)?, end, bound)?
                 && best.is_none_or(|best| {
-                    found.time < best.time || found.gap < best.gap - pair.slack(&best)
+                    found.time < best.time
+                        || (found.gap < best.gap - pair.slack(&best)
+                            && found.is_nearer_than(&best, &self.flight))
                 })
             {
                 reach.gap.set(
@@ -393,7 +441,7 @@ impl ShapePair<'_> {
             while let Some(dip) =
                 pair.next_dip(sample, end.min(reach.until.get()).max(start), gap)?
             {
-                if self.is_convex() || self.is_whole_dip(&dip, from)? {
+                if self.is_convex() || self.is_whole_dip(&pair, &dip, from)? {
                     reach.until.set(dip.time);
                     best = Some(dip);
                     break;
@@ -405,15 +453,24 @@ impl ShapePair<'_> {
         Ok(best)
     }
 
-    /// Whether no other pieces are nearer than at a dip, or were as near just before it, as along a wall with seams.
-    fn is_whole_dip(&self, dip: &Sample, from: f64) -> Result<bool, CutShort> {
-        // Round a corner, that far back the gap is wider by far more than the rounding.
-        let length = (CLEAR_OF_NOISE * dip.noise * dip.cores.distance).sqrt();
-        let before =
-            (dip.time - (length / dip.velocity.length()).max(1e-6 * dip.time.abs())).max(from);
+    /// Whether no other pieces are nearer than a `pair` is at its dip, or were as near just before, as along a wall with seams.
+    fn is_whole_dip(&self, pair: &ConvexPair, dip: &Sample, from: f64) -> Result<bool, CutShort> {
         let level = TOLERANCE * TOLERANCE.sqrt() * dip.gap.abs() + 16.0 * dip.noise;
-        Ok(self.separation(dip.time, dip.gap - level)?.is_none()
-            && self.separation(before, dip.gap + level)?.is_none())
+        if self.separation(dip.time, dip.gap - level)?.is_some() {
+            return Ok(false);
+        }
+        // It goes back until the pair itself is clearly further apart. Along an edge that is far longer than round a corner.
+        let length = (level * dip.cores.distance).sqrt();
+        let mut back = (length / dip.velocity.length()).max(TOLERANCE * dip.time.abs());
+        let before = loop {
+            let before = pair.sample((dip.time - back).max(from))?;
+            if before.gap > dip.gap + CLEAR_OF_LEVEL * level || before.time == from {
+                break before;
+            }
+            back *= 4.0;
+        };
+        let as_near = dip.gap + (before.gap - dip.gap) / 2.0;
+        Ok(self.separation(before.time, as_near)?.is_none())
     }
 }
 

@@ -5,6 +5,7 @@ pub mod crowds;
 pub mod flights;
 pub mod hulls;
 pub mod logs;
+pub mod mixes;
 pub mod oracle;
 pub mod scenes;
 
@@ -120,6 +121,13 @@ impl Game {
         Self::with(horizon, |_| {})
     }
 
+    /// With `MoveBodiesPlugin`.
+    pub fn with_mover(horizon: f32) -> Self {
+        Self::with(horizon, |app| {
+            _ = app.add_plugins(MoveBodiesPlugin::default())
+        })
+    }
+
     pub fn with(horizon: f32, set_up: impl FnOnce(&mut App)) -> Self {
         Self::in_schedule(FixedLast, horizon, set_up)
     }
@@ -210,6 +218,10 @@ impl Game {
 
     pub fn predictions(&self) -> &Predictions {
         self.0.world().resource()
+    }
+
+    pub fn is_truncated<V: Space>(&self) -> bool {
+        self.0.world().resource::<Predictions<V>>().is_truncated()
     }
 
     pub fn tick(&mut self) -> Vec<PredictedCollision> {

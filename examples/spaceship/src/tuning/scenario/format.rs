@@ -7,6 +7,9 @@ use serde_path_to_error::Segment;
 use super::values::{Horizon, Number, Pair, ShapeName, Size, TouchingRule, Width};
 use super::{MoonSpec, Scenario, Solid};
 
+/// In seconds. Formats 1 and 2 have no such key, and followed curves for this long.
+const USUAL_CURVE_HORIZON: f32 = 60.0;
+
 /// The newest format that this version reads, and the one it writes.
 const FORMAT: i64 = 3;
 
@@ -31,7 +34,6 @@ pub fn parse(text: &str) -> Result<Scenario, String> {
         solid: moon.solid(),
         gravity: moon.gravity.0,
     };
-    let usual = PredictionSettings::default();
     Ok(Scenario {
         ship: ship.solid(),
         thrust: ship.thrust.0,
@@ -41,7 +43,7 @@ pub fn parse(text: &str) -> Result<Scenario, String> {
         touching: prediction.touching.0,
         curve_horizon: prediction
             .curve_horizon
-            .map_or(usual.curve_horizon, |it| it.0),
+            .map_or(USUAL_CURVE_HORIZON, |it| it.0),
         integration_step: prediction.integration_step.0,
     })
 }
@@ -154,7 +156,7 @@ struct File {
 struct Prediction {
     horizon: Option<Horizon>,
     touching: TouchingRule,
-    curve_horizon: Option<Size>,
+    curve_horizon: Option<Horizon>,
     integration_step: Size,
 }
 

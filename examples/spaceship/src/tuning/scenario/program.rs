@@ -10,7 +10,7 @@ const TEMPLATE: &str = include_str!("program.rs.in");
 
 /// A whole `main.rs` that spawns the scenario, prints its predictions and exits.
 pub fn write(scenario: &Scenario) -> String {
-    let horizon = match scenario.horizon {
+    let seconds = |seconds: f32| match seconds {
         f32::INFINITY => "f32::INFINITY".to_owned(),
         seconds => format!("{seconds:?}"),
     };
@@ -21,9 +21,9 @@ pub fn write(scenario: &Scenario) -> String {
     TEMPLATE
         .replace("$SHIP\n", &lines(ship(scenario), 8))
         .replace("$MOONS\n", &moons.collect::<String>())
-        .replace("$HORIZON", &horizon)
+        .replace("$HORIZON", &seconds(scenario.horizon))
         .replace("$TOUCHING", &format!("{:?}", scenario.touching))
-        .replace("$CURVE_HORIZON", &format!("{:?}", scenario.curve_horizon))
+        .replace("$CURVE_HORIZON", &seconds(scenario.curve_horizon))
         .replace("$STEP", &format!("{:?}", scenario.integration_step))
 }
 

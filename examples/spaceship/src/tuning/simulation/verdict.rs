@@ -8,6 +8,9 @@ use super::foresight::{Doubt, Foresight, Pass};
 use crate::tuning::{Scenario, Solid};
 use crate::ui::numbers::{fixed, seconds, short};
 
+/// With no limit on curves, the verdict and the plot still need an end. It is an hour.
+const UNLIMITED_SPAN: f32 = 3600.0;
+
 /// How the ship's flight past one moon turns out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -342,9 +345,13 @@ pub fn assess_with_path(scenario: &Scenario) -> (Vec<Assessment>, Option<Predict
     if !is_curved && !scenario.has_shapes() {
         return (moons, None);
     }
+    let curve_horizon = match scenario.curve_horizon {
+        f32::INFINITY => UNLIMITED_SPAN,
+        seconds => seconds,
+    };
     let span = match scenario.horizon {
-        f32::INFINITY => scenario.curve_horizon,
-        horizon => horizon.max(scenario.curve_horizon),
+        f32::INFINITY => curve_horizon,
+        horizon => horizon.max(curve_horizon),
     };
     // Shapes on straight lines are followed until they have passed, however long that takes.
     let shaped = moons.iter().filter(|moon| !is_curved && moon.has_shapes());

@@ -1,0 +1,170 @@
+//! What the plugin has learned of the steps in which the game moves its own crafts.
+
+use core::cmp::Ordering;
+
+use bevy_ecs::{
+    entity::{EntityHashMap, EntityMapper, MapEntities},
+    prelude::*,
+};
+
+use crate::geometry::PredictionVector;
+use crate::motion::{Course, DampedMove, EulerStep, Sighting, StepFit};
+
+/// While frames are uneven, a step moves this share of the way to each new measure of it.
+const BLEND: f32 = 1.0 / 8.0;
+
+/// The [`integration_step`](crate::PredictionSettings::integration_step) that a physics engine's bridge has set.
+///
+/// That step holds only for probes and for each [`EngineBody`](super::EngineBody). The steps of the game's own crafts are
+/// still learned.
+#[derive(Resource, Clone, Copy, Debug, Default)]
+pub struct EngineStep(pub f32);
+
+#[derive(Resource, Clone, Default)]
+pub(crate) struct LearnedSteps<V: PredictionVector> {
+    crafts: EntityHashMap<Learned<V>>,
+    /// The median among the crafts that may collide, on the last tick that measured any. It serves for new crafts, and for probes.
+    pub usual: EulerStep,
+}
+
+/// A craft that the game moves, on this tick.
+pub(super) struct Observed<V> {
+    pub entity: Entity,
+    pub sighting: Sighting<V>,
+    pub drag: f32,
+    /// Sparks that only one peer has must not sway the usual step.
+    pub may_collide: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Learned<V> {
+    sighting: Sighting<V>,
+    /// Its step and the latest measure of that step's length, once it has been measured.
+    measured: Option<(EulerStep, f32)>,
+    /// On how many ticks in a row no known way to damp has explained its move.
+    misfits: u8,
+    is_seen: bool,
+}
+
+impl<V: PredictionVector> LearnedSteps<V> {
+    pub fn is_empty(&self) -> bool {
+        self.crafts.is_empty()
+    }
+
+    /// `None` if the craft is not among those whose steps are learned.
+    #[inline(always)]
+    pub fn step_of(&self, course: &Course<V>) -> Option<EulerStep> {
+        let step = self.crafts.get(&course.craft)?.step_or(self.usual);
+        Some(course.usable_step(step))
+    }
+
+    /// Takes in one tick's `crafts`, and forgets all others.
+    pub(super) fn update(&mut self, crafts: impl Iterator<Item = Observed<V>>, tick: f32) {
+        let mut measured = Vec::new();
+        for Observed {
+            entity,
+            sighting,
+            drag,
+            may_collide,
+        } in crafts
+        {
+            let learned = self.crafts.entry(entity).or_insert(Learned {
+                sighting,
+                measured: None,
+                misfits: 0,
+                is_seen: true,
+            });
+            let step = learned.step_or(self.usual);
+            if let Some(fit) = learned.fit(sighting, drag, tick, step) {
+                let last = learned.measured.map(|(_, last)| last);
+                let step = EulerStep {
+                    seconds: revised(step.seconds, last, fit),
+                    damping: if drag > 0.0 { fit.step } else { step }.damping,
+                };
+                learned.measured = Some((step, fit.step.seconds));
+                measured.extend(may_collide.then_some((step, drag > 0.0)));
+            }
+            (learned.sighting, learned.is_seen) = (sighting, true);
+        }
+        self.crafts
+            .retain(|_, learned| core::mem::take(&mut learned.is_seen));
+        let room = 4 * self.crafts.len();
+        self.crafts.shrink_to(room);
+        let seconds = measured.iter().map(|(step, _)| step.seconds);
+        let dampings = measured.iter().filter(|(_, has_drag)| *has_drag);
+        self.usual = EulerStep {
+            seconds: median(seconds, f32::total_cmp).unwrap_or(self.usual.seconds),
+            damping: median(dampings.map(|(step, _)| step.damping), Ord::cmp)
+                .unwrap_or(self.usual.damping),
+        };
+    }
+}
+
+impl<V: PredictionVector> Learned<V> {
+    #[inline(always)]
+    fn step_or(&self, usual: EulerStep) -> EulerStep {
+        self.measured.map_or(usual, |(step, _)| step)
+    }
+
+    /// The step that explains the move to a new `sighting`, if any does. One like the `expected` step is tried first.
+    fn fit(
+        &mut self,
+        sighting: Sighting<V>,
+        drag: f32,
+        tick: f32,
+        expected: EulerStep,
+    ) -> Option<StepFit> {
+        let sightings = [self.sighting, sighting];
+        if drag > 0.0 && sighting.velocity != self.sighting.velocity {
+            // A craft that the game also pushes about never fits, so it is tried less and less often.
+            let is_due = self.misfits == 0 || self.misfits.is_power_of_two();
+            let damped = DampedMove {
+                sightings,
+                drag,
+                tick,
+            };
+            let fit = is_due
+                .then(|| damped.confirm(expected).or_else(|| damped.search()))
+                .flatten();
+            self.misfits = fit.map_or(self.misfits.wrapping_add(1), |_| 0);
+            let damps_otherwise = self
+                .measured
+                .is_some_and(|(step, _)| step.damping != Default::default());
+            if fit.is_some() || damps_otherwise {
+                return fit;
+            }
+        }
+        StepFit::new(sightings, drag, tick, expected.seconds)
+    }
+}
+
+fn median<T: Copy>(values: impl Iterator<Item = T>, order: fn(&T, &T) -> Ordering) -> Option<T> {
+    let mut values: Vec<T> = values.collect();
+    let middle = values.len().checked_sub(1)?.div_ceil(2);
+    Some(*values.select_nth_unstable_by(middle, order).1)
+}
+
+/// What the length of a `step` becomes after a new measure. `last` is the measure before that.
+fn revised(step: f32, last: Option<f32>, fit: StepFit) -> f32 {
+    let is_sure = match last {
+        Some(last) => fit.agrees_with(last),
+        None => (fit.step.seconds - step).abs() > step.abs() / 4.0,
+    };
+    if fit.agrees_with(step) {
+        step
+    } else if is_sure {
+        fit.step.seconds
+    } else {
+        // One odd tick, such as a hitch, must not upset it.
+        step + (fit.step.seconds - step).clamp(-step.abs(), step.abs()) * BLEND
+    }
+}
+
+impl<V: PredictionVector> MapEntities for LearnedSteps<V> {
+    fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
+        let crafts = self.crafts.iter();
+        self.crafts = crafts
+            .map(|(&craft, &learned)| (mapper.get_mapped(craft), learned))
+            .collect();
+    }
+}

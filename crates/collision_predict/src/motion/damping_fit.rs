@@ -1,0 +1,89 @@
+//! Tells how a game applies drag, by replaying a craft's last move in each known way until one gives the same numbers.
+
+use super::euler::{Damping, EulerStep, Shares};
+use super::step_fit::{MOST_BLUR, PRECISION, Sighting, StepFit};
+use crate::geometry::{PredictionVector, WideVector};
+
+/// A game at 240 frames a second takes up to four steps in a tick.
+const MOST_STEPS: u8 = 4;
+/// Each guess at a step's length is about a hundred times nearer than the one before.
+const GUESSES: usize = 4;
+
+/// A craft with drag, as two ticks in a row saw it.
+pub(crate) struct DampedMove<V> {
+    pub sightings: [Sighting<V>; 2],
+    pub drag: f32,
+    /// The seconds in the clock's tick.
+    pub tick: f32,
+}
+
+impl<V: PredictionVector> DampedMove<V> {
+    /// The step's length, if steps of the same kind as the `expected` one explain the move.
+    pub fn confirm(&self, expected: EulerStep) -> Option<StepFit> {
+        self.fit(|| [(expected.damping, expected.seconds < 0.0)].into_iter())
+    }
+
+    /// A step of any kind that explains the move. This takes some microseconds.
+    pub fn search(&self) -> Option<StepFit> {
+        self.fit(|| Damping::all().flat_map(|damping| [(damping, false), (damping, true)]))
+    }
+
+    /// Each of the `kinds` is a damping, and whether the craft moves first. Steps that fill the clock's tick are preferred.
+    fn fit<I: Iterator<Item = (Damping, bool)>>(&self, kinds: impl Fn() -> I) -> Option<StepFit> {
+        [1, GUESSES].into_iter().find_map(|guesses| {
+            (1..=MOST_STEPS)
+                .find_map(|steps| kinds().find_map(|kind| self.replay(kind, steps, guesses)))
+        })
+    }
+
+    /// The first guess is that the `steps` fill the clock's tick. Each later one corrects that by the velocity gained.
+    fn replay(&self, kind: (Damping, bool), steps: u8, guesses: usize) -> Option<StepFit> {
+        let ([old, new], (damping, moves_first)) = (self.sightings, kind);
+        let gained = new.velocity.widen() - old.velocity.widen();
+        let mut seconds = f64::from(self.tick) / f64::from(steps);
+        let [mut travel, mut gain] = self.run(kind, steps, seconds);
+        for _ in 1..guesses {
+            seconds *= gained.dot(gain) / gain.dot(gain);
+            [travel, gain] = self.run(kind, steps, seconds);
+        }
+
+        // The game rounds a few times in each step, and an error in the velocity gained is one in the time too.
+        let rounding =
+            |vector: V| f64::from(f32::EPSILON) * vector.widen().length() * f64::from(steps);
+        let velocity_error = 2.0 * rounding(old.velocity).max(rounding(new.velocity));
+        let travel_error =
+            rounding(new.position) + travel.length() * velocity_error / gained.length();
+        let moved = new.position.widen() - old.position.widen();
+        let step = EulerStep {
+            seconds: if moves_first { -seconds } else { seconds } as f32,
+            damping,
+        };
+        let is_explained = (gain - gained).length() <= velocity_error
+            && (travel - moved).length() <= travel_error
+            && travel_error <= MOST_BLUR * gained.length() * seconds / 2.0;
+        (is_explained && step.suits(self.drag)).then_some(StepFit {
+            step,
+            tolerance: (PRECISION * seconds) as f32,
+        })
+    }
+
+    /// How far the craft travels, and what velocity it gains, in so many `steps` of these `seconds`.
+    fn run(
+        &self,
+        (damping, moves_first): (Damping, bool),
+        steps: u8,
+        seconds: f64,
+    ) -> [V::Wide; 2] {
+        let [old, new] = self.sightings;
+        let shares = Shares::new(damping, f64::from(self.drag) * seconds, moves_first);
+        let pull = if moves_first { new.pull } else { old.pull };
+        let push = (new.thrust.widen() + pull.widen()) * seconds;
+        let (mut travel, mut velocity) = (V::Wide::default(), old.velocity.widen());
+        for _ in 0..steps {
+            let mixed = |[of_velocity, of_push]: [f64; 2]| velocity * of_velocity + push * of_push;
+            travel = travel + mixed(shares.in_move) * seconds;
+            velocity = mixed(shares.in_new_velocity);
+        }
+        [travel, velocity - old.velocity.widen()]
+    }
+}

@@ -1,0 +1,142 @@
+//! Reads and writes transforms in `f64`, and carries points and turns between an entity's space and the world.
+
+use bevy_ecs::{prelude::*, system::SystemParam};
+use bevy_math::{DQuat, DVec3, Quat, Vec3};
+use bevy_transform::components::Transform;
+
+use super::unrounded::Unrounded;
+use crate::disabled::EvenDisabled;
+use crate::motion::SpinPivot;
+
+/// Far deeper than any real hierarchy, so that a loop of parents ends.
+const DEEPEST: usize = 1 << 16;
+
+/// A `Transform` before it is rounded.
+struct Pose {
+    translation: DVec3,
+    rotation: DQuat,
+    scale: DVec3,
+}
+
+impl Pose {
+    /// From the entity's origin to a point of its own space, in the space of its parent.
+    fn arm(&self, point: DVec3) -> DVec3 {
+        self.rotation * (self.scale * point)
+    }
+}
+
+#[derive(SystemParam)]
+pub(super) struct Poses<'w, 's> {
+    transforms: EvenDisabled<'w, 's, &'static mut Transform>,
+    parents: EvenDisabled<'w, 's, &'static ChildOf>,
+    pivots: Query<'w, 's, &'static SpinPivot>,
+    pub unrounded: ResMut<'w, Unrounded>,
+}
+
+impl Poses<'_, '_> {
+    /// Nearest first.
+    pub fn ancestors(&self, entity: Entity) -> Vec<Entity> {
+        self.parents.iter_ancestors(entity).take(DEEPEST).collect()
+    }
+
+    fn pose(&self, entity: Entity) -> Option<Pose> {
+        let Transform {
+            translation,
+            rotation,
+            scale,
+        } = *self.transforms.get(entity).ok()?;
+        Some(Pose {
+            translation: self
+                .unrounded
+                .translations
+                .refine(entity, translation.into())
+                .into(),
+            rotation: DQuat::from_array(self.unrounded.rotations.refine(entity, rotation.into())),
+            scale: scale.as_dvec3(),
+        })
+    }
+
+    /// Those of an entity's ancestors, furthest first.
+    fn poses_above(&self, entity: Entity) -> impl DoubleEndedIterator<Item = Pose> {
+        self.ancestors(entity)
+            .into_iter()
+            .rev()
+            .filter_map(|link| self.pose(link))
+    }
+
+    /// The point of its own space that an entity spins about.
+    fn pivot(&self, entity: Entity) -> DVec3 {
+        let pivot = self
+            .pivots
+            .get(entity)
+            .ok()
+            .filter(|pivot| pivot.is_finite());
+        pivot.map_or(DVec3::ZERO, |pivot| pivot.as_dvec3())
+    }
+
+    /// Where that point is in the world.
+    pub fn pivot_in_world(&self, entity: Entity) -> DVec3 {
+        let poses = self
+            .pose(entity)
+            .into_iter()
+            .chain(self.poses_above(entity).rev());
+        poses.fold(self.pivot(entity), |point, pose| {
+            pose.translation + pose.arm(point)
+        })
+    }
+
+    /// A `turn` of the world, as it is in the space of an entity's parent. A mirror reverses its sense.
+    pub fn turn_within(&self, entity: Entity, turn: DQuat) -> DQuat {
+        let axis = self.poses_above(entity).fold(turn.xyz(), |axis, above| {
+            let signs = above.scale.signum();
+            above.rotation.conjugate() * axis * signs * signs.element_product()
+        });
+        DQuat::from_vec4(axis.extend(turn.w))
+    }
+
+    /// Gives an entity the translation that `change` makes of its exact one.
+    #[inline]
+    pub fn translate(&mut self, entity: Entity, change: impl FnOnce(DVec3) -> DVec3) {
+        if let Ok(transform) = self.transforms.get_mut(entity) {
+            let exact = &mut self.unrounded.translations;
+            let translation = change(exact.refine(entity, transform.translation.into()).into());
+            let rounded = Vec3::from(exact.round(entity, translation.into()));
+            transform
+                .map_unchanged(|own| &mut own.translation)
+                .set_if_neq(rounded);
+        }
+    }
+
+    /// Turns an entity about its pivot, by a `turn` in the space of its parent.
+    pub fn turn(&mut self, entity: Entity, turn: DQuat) {
+        let Some(pose) = self.pose(entity) else {
+            return;
+        };
+        let arm = pose.arm(self.pivot(entity));
+        if arm != DVec3::ZERO {
+            self.translate(entity, |translation| translation + arm - turn * arm);
+        }
+        let rotation = self
+            .unrounded
+            .rotations
+            .round(entity, (turn * pose.rotation).normalize().into());
+        if let Ok(mut transform) = self.transforms.get_mut(entity) {
+            transform.rotation = Quat::from_array(rotation);
+        }
+    }
+
+    /// Moves an entity so that its pivot is at a `point` of the world.
+    pub fn put(&mut self, entity: Entity, point: DVec3) {
+        let within = self.poses_above(entity).fold(point, |point, above| {
+            above.rotation.conjugate() * (point - above.translation) / above.scale
+        });
+        let wanted = within
+            - self
+                .pose(entity)
+                .map_or(DVec3::ZERO, |pose| pose.arm(self.pivot(entity)));
+        // A scale of zero hides an axis, which is then left as it is.
+        self.translate(entity, |old| {
+            DVec3::select(wanted.is_finite_mask(), wanted, old)
+        });
+    }
+}

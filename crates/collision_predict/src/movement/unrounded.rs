@@ -1,0 +1,74 @@
+//! What rounding to `f32` takes off each step. Without it, a slow craft that is far from the origin would never move.
+
+use bevy_ecs::{
+    entity::{EntityHashMap, EntityMapper, MapEntities},
+    prelude::*,
+};
+
+/// The exact numbers behind those that the mover has written.
+#[derive(Resource, Clone, Default, MapEntities)]
+pub(crate) struct Unrounded {
+    #[entities]
+    pub(super) translations: Exact<3>,
+    #[entities]
+    pub(super) rotations: Exact<4>,
+    #[entities]
+    pub(super) velocities: Exact<3>,
+    #[entities]
+    pub(super) lifetimes: Exact<1>,
+}
+
+impl Unrounded {
+    /// Forgets the numbers that the last step did not write.
+    pub(super) fn begin_step(&mut self) {
+        self.translations.forget_idle();
+        self.rotations.forget_idle();
+        self.velocities.forget_idle();
+        self.lifetimes.forget_idle();
+    }
+}
+
+/// Each entity's numbers, with whether they have been written since the step began.
+#[derive(Clone, Default)]
+pub(super) struct Exact<const N: usize>(EntityHashMap<([f64; N], bool)>);
+
+impl<const N: usize> Exact<N> {
+    /// The numbers that an entity has `now`. Each is exact, unless the game has changed it.
+    #[inline]
+    pub fn refine(&self, entity: Entity, now: [f32; N]) -> [f64; N] {
+        let exact = self.0.get(&entity);
+        core::array::from_fn(|index| match exact {
+            Some((exact, _)) if exact[index] as f32 == now[index] => exact[index],
+            _ => now[index].into(),
+        })
+    }
+
+    /// Remembers the `exact` numbers, and returns those to write.
+    #[inline]
+    pub fn round(&mut self, entity: Entity, exact: [f64; N]) -> [f32; N] {
+        let rounded = exact.map(|number| number as f32);
+        if rounded.map(f64::from) == exact {
+            self.0.remove(&entity);
+        } else {
+            self.0.insert(entity, (exact, true));
+        }
+        rounded
+    }
+
+    fn forget_idle(&mut self) {
+        self.0
+            .retain(|_, (_, is_written)| core::mem::take(is_written));
+        let room = 4 * self.0.len();
+        self.0.shrink_to(room);
+    }
+}
+
+impl<const N: usize> MapEntities for Exact<N> {
+    fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
+        self.0 = self
+            .0
+            .iter()
+            .map(|(&entity, &exact)| (mapper.get_mapped(entity), exact))
+            .collect();
+    }
+}

@@ -1,0 +1,91 @@
+//! Components that are the plugin's own bookkeeping. A game cannot name them to roll them back, so a snapshot holds them.
+
+use std::sync::Arc;
+
+use bevy_app::App;
+use bevy_ecs::{
+    entity::{EntityHashMap, EntityMapper, MapEntities},
+    prelude::*,
+};
+
+/// A component that a [`PredictionSnapshot`](crate::PredictionSnapshot) holds, once it has been [registered](Self::register).
+pub trait Remembered: Component + Clone {
+    /// Puts back what an entity had when the snapshot was taken. It is called for each that had this then, or has it now.
+    fn restore(entity: EntityWorldMut, saved: Option<&Self>);
+
+    /// Has all later snapshots of this app hold it.
+    fn register(app: &mut App) {
+        app.world_mut()
+            .get_resource_or_init::<Kinds>()
+            .0
+            .push(take::<Self>);
+    }
+}
+
+/// For each kind of component, what saves it.
+#[derive(Resource, Default)]
+struct Kinds(Vec<fn(&World) -> SavedKind>);
+
+/// The entities that had one kind of component, and what gives them their values back.
+#[derive(Clone)]
+struct SavedKind(
+    Vec<Entity>,
+    Arc<dyn Fn(&mut World, &[Entity]) + Send + Sync>,
+);
+
+fn take<C: Remembered>(world: &World) -> SavedKind {
+    let (entities, values): (_, Vec<_>) = each::<C>(world)
+        .map(|(entity, own)| (entity, own.clone()))
+        .unzip();
+    let restore = move |world: &mut World, entities: &[Entity]| {
+        let mut saved: EntityHashMap<_> =
+            each::<C>(world).map(|(entity, _)| (entity, None)).collect();
+        saved.extend(entities.iter().copied().zip(values.iter().map(Some)));
+        for (entity, value) in saved {
+            world
+                .get_entity_mut(entity)
+                .into_iter()
+                .for_each(|entity| C::restore(entity, value));
+        }
+    };
+    SavedKind(entities, Arc::new(restore))
+}
+
+/// Each entity that has a `C`. It goes by archetype, since a query would leave out what is disabled.
+pub(crate) fn each<C: Component>(world: &World) -> impl Iterator<Item = (Entity, &C)> {
+    let id = world.component_id::<C>();
+    let archetypes = world
+        .archetypes()
+        .iter()
+        .filter(move |it| id.is_some_and(|id| it.contains(id)));
+    archetypes
+        .flat_map(|it| it.entities())
+        .filter_map(|it| Some((it.id(), world.get(it.id())?)))
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct SavedComponents(Vec<SavedKind>);
+
+impl SavedComponents {
+    pub fn take(world: &World) -> Self {
+        let kinds = world
+            .get_resource::<Kinds>()
+            .into_iter()
+            .flat_map(|kinds| &kinds.0);
+        Self(kinds.map(|take| take(world)).collect())
+    }
+
+    pub fn restore(&self, world: &mut World) {
+        self.0
+            .iter()
+            .for_each(|SavedKind(entities, restore)| restore(world, entities));
+    }
+}
+
+impl MapEntities for SavedComponents {
+    fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
+        self.0
+            .iter_mut()
+            .for_each(|kind| kind.0.map_entities(mapper));
+    }
+}

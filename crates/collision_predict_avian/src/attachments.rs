@@ -1,0 +1,118 @@
+//! Which rigid body each of avian's colliders belongs to, where avian has it, and what it never collides with.
+
+use bevy::{
+    ecs::{
+        entity::EntityHashMap, entity_disabling::Disabled, query::QueryData, system::SystemParam,
+    },
+    math::Affine3A,
+    prelude::*,
+};
+use collision_predict_bridge::{EnginePose, ToWorld};
+
+use super::avian::{
+    dynamics::solver::joint_graph::JointGraph, math::Vector,
+    physics_transform::PhysicsTransformConfig, prelude::*,
+};
+use super::matrix;
+
+#[derive(SystemParam)]
+pub(super) struct Attachments<'w, 's> {
+    /// Those that are not on the entity of their body.
+    apart: Query<'w, 's, (Entity, &'static ColliderOf), Without<RigidBody>>,
+    bodies: Query<
+        'w,
+        's,
+        (&'static Position, &'static Rotation, Has<Children>),
+        (With<RigidBody>, Allow<Disabled>),
+    >,
+    parents: Query<'w, 's, &'static ChildOf, Allow<Disabled>>,
+    pub joints: Option<Res<'w, JointGraph>>,
+    config: Option<Res<'w, PhysicsTransformConfig>>,
+}
+
+fn isometry(translation: Vector, rotation: &Rotation) -> Affine3A {
+    Affine3A::from_mat3_translation(matrix(rotation), translation.in_3d())
+}
+
+impl Attachments<'_, '_> {
+    /// Whether avian writes each body's place to its `Transform`.
+    pub fn keeps_transforms(&self) -> bool {
+        self.config
+            .as_ref()
+            .is_none_or(|config| config.position_to_transform)
+    }
+
+    /// Whether the game has given a collider to a `body` that it is not under.
+    fn is_stray(&self, collider: Entity, body: Entity) -> bool {
+        collider != body
+            && self
+                .parents
+                .iter_ancestors(collider)
+                .find(|&it| self.bodies.contains(it))
+                != Some(body)
+    }
+
+    /// Each such collider, with its body.
+    pub fn strays(&self) -> impl Iterator<Item = (Entity, Entity)> {
+        let apart = self.apart.iter().map(|(collider, of)| (collider, of.body));
+        apart.filter(|&(collider, body)| self.is_stray(collider, body))
+    }
+
+    /// Avian takes a body's other colliders along only if the body has children.
+    pub fn carries_colliders(&self, body: Entity) -> bool {
+        self.bodies
+            .get(body)
+            .is_ok_and(|(.., has_children)| has_children)
+    }
+
+    pub fn pose(&self, own: &PlacementItem) -> Option<EnginePose> {
+        let carrier = own
+            .of
+            .map(|of| of.body)
+            .filter(|&body| body != own.entity && self.carries_colliders(body));
+        let Some((body, within)) = carrier.zip(own.within) else {
+            let pose = isometry(
+                own.position.filter(|_| !self.keeps_transforms())?.0,
+                own.rotation?,
+            );
+            return Some(EnginePose { body: None, pose });
+        };
+        let pose = isometry(within.translation, &within.rotation);
+        if self.keeps_transforms() && !self.is_stray(own.entity, body) {
+            return Some(EnginePose {
+                body: Some(body),
+                pose,
+            });
+        }
+        let (position, rotation, _) = self.bodies.get(body).ok()?;
+        Some(EnginePose {
+            body: None,
+            pose: isometry(position.0, rotation) * pose,
+        })
+    }
+
+    /// Each body that a joint or a stray collider concerns, with the bodies that it never collides with.
+    pub fn joined(&self) -> EntityHashMap<Vec<Entity>> {
+        let mut joined: EntityHashMap<_> =
+            self.strays().map(|(_, body)| (body, Vec::new())).collect();
+        let joints = self
+            .joints
+            .iter()
+            .flat_map(|joints| joints.graph().all_edge_weights());
+        for joint in joints.filter(|joint| joint.collision_disabled) {
+            joined.entry(joint.body1).or_default().push(joint.body2);
+            joined.entry(joint.body2).or_default().push(joint.body1);
+        }
+        joined
+    }
+}
+
+/// What a collider's own components say of where it is.
+#[derive(QueryData)]
+pub(super) struct Placement {
+    entity: Entity,
+    position: Option<&'static Position>,
+    pub rotation: Option<&'static Rotation>,
+    pub of: Option<&'static ColliderOf>,
+    within: Option<&'static ColliderTransform>,
+}

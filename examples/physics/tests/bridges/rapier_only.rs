@@ -1,0 +1,132 @@
+//! What only bevy_rapier does.
+
+use bevy::{
+    ecs::{entity_disabling::Disabled, schedule::ScheduleLabel, system::RunSystemOnce},
+    prelude::*,
+};
+
+use collision_predict::prelude::*;
+
+use super::engine::prelude::*;
+use super::game::Game;
+use super::glue;
+use super::space::{OurVelocity, Vector, vector};
+use crate::thing::{Kind, Thing};
+
+#[test]
+fn a_long_fall_keeps_to_the_speed_limit() {
+    let mut game = Game::new();
+    glue::set_gravity(game.world(), Vec3::NEG_Y * 980.0);
+    let ball = game.spawn(Thing::ball(0.0, 0.0).moving(100.0, 0.0));
+    game.run(0.1);
+    game.assert_keeps_its_path(ball, 2.7, 2.0);
+    assert!(game.entity(ball).get::<Transform>().unwrap().translation.y > -1200.0);
+}
+
+#[test]
+fn fixed_steps_in_a_schedule_of_the_games_own_keep_their_pace_at_any_frame_rate() {
+    #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
+    struct Rolled;
+
+    let mut game = Game::with(144.0, (glue::plugins_in(Rolled), glue::Bridge::default()));
+    game.world().insert_resource(TimestepMode::Fixed {
+        dt: 1.0 / 60.0,
+        substeps: 1,
+    });
+    game.app
+        .add_systems(PreUpdate, |world: &mut World, mut owed: Local<f32>| {
+            *owed += 60.0 / 144.0;
+            if *owed >= 1.0 {
+                *owed -= 1.0;
+                world.run_schedule(Rolled);
+            }
+        });
+    let ball = game.spawn(Thing::ball(0.0, 0.0).moving(6.0, 0.0));
+    game.run(0.3);
+    assert_eq!(game.entity(ball).get::<OurVelocity>().unwrap().x, 6.0);
+}
+
+#[test]
+fn a_disabled_wall_stays_solid() {
+    let mut game = Game::new();
+    let pair = [Thing::ball(0.0, 20.0), Thing::floor()].map(|it| game.spawn(it));
+    game.run(0.1);
+    game.entity(pair[1]).insert(Disabled);
+    game.run(0.1);
+    game.assert_on_time(pair);
+}
+
+#[test]
+fn a_kinematic_body_is_damped() {
+    let mut game = Game::new();
+    let lift = Thing::block(0.0, 0.0)
+        .of_kind(Kind::Kinematic)
+        .moving(9.0, 0.0);
+    let lift = game.spawn_with(lift, glue::damping(0.5, 0.0));
+    game.run(0.1);
+    game.assert_keeps_its_path(lift, 2.0, 0.003);
+}
+
+#[test]
+fn only_the_active_kinds_of_body_collide() {
+    for types in [ActiveCollisionTypes::default(), ActiveCollisionTypes::all()] {
+        let mut game = Game::new();
+        let door = Thing::block(0.0, 0.0)
+            .of_kind(Kind::Kinematic)
+            .moving(2.0, 0.0);
+        let pair = [game.spawn_with(door, types), game.spawn(Thing::wall(4.0))];
+        game.run(0.1);
+        let is_predicted = game.time_to(pair).is_some();
+        game.run(2.5);
+        let is_active = types != default();
+        assert_eq!(
+            (is_predicted, !game.touches.is_empty()),
+            (is_active, is_active)
+        );
+    }
+}
+
+#[test]
+fn removed_groups_and_skins_stay_in_force() {
+    let mut game = Game::new();
+    let floor = game.spawn(Thing::floor());
+    let ghost = game.spawn_with(Thing::ball(9.0, 9.0), glue::layers(0, 0));
+    let padded = game.spawn_with(Thing::ball(0.0, 20.0), ContactSkin(3.0));
+    game.run(0.1);
+    game.entity(ghost).remove::<CollisionGroups>();
+    game.entity(padded).remove::<ContactSkin>();
+    game.run(0.1);
+    assert_eq!(game.time_to([ghost, floor]), None);
+    game.assert_on_time([padded, floor]);
+    assert!(game.entity(ghost).get::<Transform>().unwrap().translation.y < -2.0);
+}
+
+#[test]
+fn questions_keep_to_the_speed_limit_at_any_velocity_and_beyond_the_horizon() {
+    let mut game = Game::new();
+    glue::set_gravity(game.world(), Vec3::NEG_Y * 980.0);
+    game.world().resource_mut::<PredictionSettings>().horizon = 3.0;
+    let steering = Steering::<Vector>::new(DodgeLimits::new(5.0));
+    let ball = game.spawn_with(Thing::ball(0.0, 1000.0), steering);
+    let pair = [ball, game.spawn(Thing::floor())];
+    game.run(0.05);
+    let told = game.time_to(pair).unwrap();
+    let ask = move |forecast: Forecast<Vector>| {
+        let present = forecast.probe(ball).unwrap().velocity();
+        [present, vector(Vec3::NEG_Y * 400.0)]
+            .map(|velocity| forecast.what_if(ball, velocity).unwrap()[0].impact.time)
+    };
+    let [same, fastest] = game.world().run_system_once(ask).unwrap();
+    assert!(
+        told > 2.6 && same == told && (fastest - 2.5).abs() < 0.03,
+        "{told}, {same}, {fastest}"
+    );
+
+    game.world().resource_mut::<PredictionSettings>().horizon = 1.0;
+    glue::launch(
+        &mut game.entity(ball),
+        &Thing::ball(0.0, 0.0).moving(0.0, 390.0),
+    );
+    game.frame();
+    game.assert_keeps_its_path(ball, 2.5, 2.0);
+}
