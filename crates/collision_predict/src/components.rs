@@ -1,4 +1,8 @@
-//! What a game puts on its entities.
+//! Making an entity a body, and saying how far it looks and what it can hit.
+//!
+//! A *body* is an entity with a [`BoundingCircle2d`], a [`BoundingSphere3d`] or a [shape](crate::shapes). A *craft* is an entity with a
+//! [`Velocity2d`] or a [`Velocity3d`], together with the bodies that take that velocity from it. A body with no velocity is *scenery*.
+//! The *horizon* is how many seconds ahead a body looks.
 
 use bevy_app::App;
 use bevy_derive::{Deref, DerefMut};
@@ -191,6 +195,11 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<PredictionKey>()
         .register_type::<NearMissMargin>();
 }
+
+/// Marks an entity that has had a [`Steering`](crate::Steering), which adds a velocity of zero if there is none.
+#[doc(hidden)]
+#[derive(Component, Clone, Copy, Debug, Default)]
+pub struct BringsVelocity;
 
 /// A generic component cannot name its dimension's velocity as required.
 pub(crate) fn add_velocity<V: PredictionVector>(mut world: DeferredWorld, context: HookContext) {

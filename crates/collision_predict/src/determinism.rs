@@ -370,16 +370,55 @@ fn start_threads() {
     assert_eq!(pool.thread_num(), 8);
 }
 
+/// Every run must give the hash that the first does. That is the `pinned` one, unless a change to the code has changed a result.
+#[track_caller]
+fn assert_same_runs(
+    hash: fn(Workers) -> u64,
+    all: impl IntoIterator<Item = (Level, usize)>,
+    pinned: u64,
+) {
+    start_threads();
+    let mut first = None;
+    for (simd, max_threads) in all {
+        let workers = Workers { max_threads, simd };
+        let hash = hash(workers);
+        assert_eq!(
+            hash,
+            *first.get_or_insert(hash),
+            "{workers:?} differs from the first run"
+        );
+    }
+    assert_eq!(
+        first,
+        Some(pinned),
+        "the runs agree, but a result has changed"
+    );
+}
+
+/// Each instruction set, and each of these numbers of `threads`, at least once.
+fn mixes(threads: &[usize]) -> Vec<(Level, usize)> {
+    let levels = levels();
+    let count = levels.len().max(threads.len());
+    let mixes = levels
+        .into_iter()
+        .cycle()
+        .zip(threads.iter().copied().cycle());
+    mixes.take(count).collect()
+}
+
 #[test]
 fn results_do_not_depend_on_threads_or_instructions() {
     start_threads();
-    for simd in levels() {
-        for max_threads in [1, 2, 8] {
-            let workers = Workers { max_threads, simd };
-            assert_eq!(workers.threads_for(BODIES), max_threads);
-            assert_eq!(hash_of_run(workers), PINNED_HASH, "{workers:?}");
-        }
-    }
+    let all = levels()
+        .into_iter()
+        .flat_map(|simd| [1, 2, 8].map(|threads| (simd, threads)));
+    let all = all.inspect(|&(simd, max_threads)| {
+        assert_eq!(
+            Workers { max_threads, simd }.threads_for(BODIES),
+            max_threads
+        );
+    });
+    assert_same_runs(hash_of_run, all, PINNED_HASH);
 }
 
 /// On each cached tick that two threads shared, some bodies are tested against all the others.
@@ -445,36 +484,20 @@ fn two_threads_find_what_testing_every_pair_does() {
 
 #[test]
 fn nor_do_spheres_near_misses_threats_or_events() {
-    start_threads();
-    for (simd, max_threads) in levels().into_iter().zip([1, 2].into_iter().cycle()) {
-        let workers = Workers { max_threads, simd };
-        let hash = hash_of_everything(workers);
-        assert_eq!(hash, PINNED_HASH_OF_EVERYTHING, "{workers:?}");
-    }
+    assert_same_runs(
+        hash_of_everything,
+        mixes(&[1, 2]),
+        PINNED_HASH_OF_EVERYTHING,
+    );
 }
 
 #[test]
 fn nor_do_curves_or_shapes() {
-    start_threads();
-    for (simd, max_threads) in levels().into_iter().zip([1, 2, 8].into_iter().cycle()) {
-        let workers = Workers { max_threads, simd };
-        assert_eq!(
-            [hash_of_curves(workers), hash_of_shapes(workers)],
-            [PINNED_HASH_OF_CURVES, PINNED_HASH_OF_SHAPES],
-            "{workers:?}"
-        );
-    }
+    assert_same_runs(hash_of_curves, mixes(&[1, 2, 8]), PINNED_HASH_OF_CURVES);
+    assert_same_runs(hash_of_shapes, mixes(&[1, 2, 8]), PINNED_HASH_OF_SHAPES);
 }
 
 #[test]
 fn nor_does_steering() {
-    start_threads();
-    for (simd, max_threads) in levels().into_iter().zip([1, 2, 8].into_iter().cycle()) {
-        let workers = Workers { max_threads, simd };
-        assert_eq!(
-            hash_of_steering(workers),
-            PINNED_HASH_OF_STEERING,
-            "{workers:?}"
-        );
-    }
+    assert_same_runs(hash_of_steering, mixes(&[1, 2, 8]), PINNED_HASH_OF_STEERING);
 }

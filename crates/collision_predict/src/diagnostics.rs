@@ -1,4 +1,6 @@
-//! What the plugin tells Bevy's diagnostics.
+//! Watching what the plugin costs, through Bevy's diagnostics.
+
+use core::time::Duration;
 
 use bevy_app::App;
 use bevy_diagnostic::{Diagnostic, DiagnosticPath, Diagnostics, RegisterDiagnostic};
@@ -9,7 +11,6 @@ use crate::geometry::PredictionVector;
 use crate::pipeline::{HAS_CLOCK, LatestTick};
 use crate::predictions::Predictions;
 use crate::schedule::TickSystems;
-use crate::steering::SteeringTime;
 
 /// The paths of the diagnostics that are measured on every tick.
 ///
@@ -41,8 +42,13 @@ impl PredictionDiagnostics {
         DiagnosticPath::const_new("collision_predict/steering_time");
 }
 
+/// How long steering has taken in this tick.
+#[derive(Resource, Default)]
+pub(crate) struct SteeringTime(pub Duration);
+
 pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
-    app.register_diagnostic(Diagnostic::new(PredictionDiagnostics::BODY_COUNT))
+    app.init_resource::<SteeringTime>()
+        .register_diagnostic(Diagnostic::new(PredictionDiagnostics::BODY_COUNT))
         .register_diagnostic(Diagnostic::new(PredictionDiagnostics::COLLISION_COUNT))
         .register_diagnostic(Diagnostic::new(PredictionDiagnostics::TICK_TIME).with_suffix("ms"))
         .register_diagnostic(

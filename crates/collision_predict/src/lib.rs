@@ -100,53 +100,69 @@
 //!
 //! # Cargo features
 //!
+//! - `2d` and `3d`, on by default: predictions in each dimension. A body of a dimension that is off gets a warning.
+//! - `avoidance`, on by default: [`Steering`], [`Forecast::dodge`] and [`Forecast::blocked_headings`].
 //! - `gizmos`: `PredictionGizmosPlugin`, which draws bodies and predictions.
 //! - `serde`: serialization for components, settings and results. Saving through reflection, as a scene does, needs no feature.
 
-// docs/architecture.md says what each of these holds, and how a tick goes through them.
+// Without one of the default features, some helpers that the rest shares are left unused.
+#![cfg_attr(
+    not(all(feature = "2d", feature = "3d", feature = "avoidance")),
+    allow(dead_code, unused)
+)]
+
+// The public modules are the topics of the manual. docs/architecture.md says how a tick goes through them and the others.
+#[cfg(feature = "avoidance")]
+pub mod avoidance;
+pub mod components;
+pub mod diagnostics;
+pub mod forecast;
+pub mod geometry;
+#[cfg(feature = "gizmos")]
+pub mod gizmos;
+pub mod motion;
+pub mod movement;
+pub mod near_misses;
+pub mod pair_rules;
+pub mod predictions;
+pub mod settings;
+pub mod shapes;
+pub mod snapshot;
+#[cfg(feature = "avoidance")]
+pub mod steering;
+pub mod threats;
+pub mod velocity_sources;
+
 mod bodies;
 mod broad_phase;
 mod buffers;
-mod components;
 #[cfg(test)]
 mod determinism;
-mod diagnostics;
+mod dimensions;
 mod disabled;
-mod forecast;
-mod geometry;
-#[cfg(feature = "gizmos")]
-mod gizmos;
-mod motion;
-mod movement;
 mod narrow_phase;
-mod near_misses;
-mod pair_rules;
 mod parallel;
 mod pipeline;
 mod plugin;
-mod predictions;
 mod remembered;
 mod respawns;
 mod sampling;
 mod scene;
 mod schedule;
 mod serde_float;
-mod settings;
-mod shapes;
-mod snapshot;
-mod steering;
-mod threats;
-mod velocity_sources;
 mod warnings;
 
-#[doc(inline)]
+pub use plugin::CollisionPredictPlugin;
+#[doc(no_inline)]
 pub use prelude::*;
+pub use schedule::PredictionSystems;
 
 /// What a bridge to a physics engine needs besides. It is no part of the API for games, and may change in any release.
 #[doc(hidden)]
 pub mod bridging {
     pub use crate::{
         bodies::{EngineBody, EngineRules, EngineStep},
+        components::BringsVelocity,
         motion::replannable,
         remembered::Remembered,
     };
@@ -154,8 +170,15 @@ pub mod bridging {
 
 /// Everything that a game needs.
 pub mod prelude {
+    #[cfg(all(feature = "avoidance", feature = "2d"))]
+    pub use crate::avoidance::BlockedArc;
     #[cfg(feature = "gizmos")]
     pub use crate::gizmos::{PredictionGizmos, PredictionGizmosPlugin};
+    #[cfg(feature = "avoidance")]
+    pub use crate::{
+        avoidance::DodgeLimits,
+        steering::{Steering, Steering2d, Steering3d},
+    };
     pub use crate::{
         components::{
             BoundingCircle2d, BoundingSphere3d, LookAhead, NearMissMargin, PredictionKey,
@@ -163,8 +186,8 @@ pub mod prelude {
         },
         diagnostics::PredictionDiagnostics,
         forecast::{
-            BlockedArc, DodgeLimits, Forecast, Forecast3d, ForecastArgument, ForecastError,
-            ForecastHit, PredictedPath, Probe,
+            Forecast, Forecast3d, ForecastArgument, ForecastError, ForecastHit, PredictedPath,
+            Probe,
         },
         geometry::{
             Approach, Body, Impact, Intercept, NoCourse, PredictionVector, Touching,
@@ -186,7 +209,6 @@ pub mod prelude {
         settings::{PredictionPlane, PredictionSettings},
         shapes::{BoundingShape2d, BoundingShape3d},
         snapshot::PredictionSnapshot,
-        steering::{Steering, Steering2d, Steering3d},
         threats::{Threat, ThreatEndReason, ThreatEnded, ThreatStarted, Threats},
         velocity_sources::{EstimateVelocity, VelocityFrom},
     };

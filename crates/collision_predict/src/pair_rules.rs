@@ -1,6 +1,6 @@
-//! What a game puts on a craft to rule out collisions that cannot happen.
+//! Ruling out collisions that cannot happen, such as a shot with its shooter.
 //!
-//! A body without one of these takes its craft's, or as scenery its nearest ancestor's.
+//! A body without one of these components takes its craft's. Scenery takes its nearest ancestor's.
 
 use bevy_app::App;
 use bevy_derive::{Deref, DerefMut};

@@ -13,6 +13,7 @@ use bevy_platform::time::Instant;
 use crate::bodies::{Attractors, BodyStore, BodyView, Dimension, IsBody, SavedBodies, WorldBodies};
 use crate::broad_phase::{Limits, SlotPair};
 use crate::buffers::HighWater;
+use crate::dimensions::systems_of_each_dimension;
 use crate::geometry::PredictionVector;
 use crate::narrow_phase::{self, Budget, PairTester, Spans};
 use crate::parallel::Workers;
@@ -32,13 +33,10 @@ const PAIRS_PER_BODY: usize = 64;
 const MOST_CUT_SHORT: usize = 16;
 
 pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel, workers: Workers) {
-    let ticks = (
-        tick::<Vec2>.run_if(has_work::<Vec2>),
-        tick::<Vec3>.run_if(has_work::<Vec3>),
-    );
+    let ticks = systems_of_each_dimension!(V => tick::<V>.run_if(has_work::<V>));
     app.insert_resource(LatestTick::<Vec2>::new(workers))
         .insert_resource(LatestTick::<Vec3>::new(workers))
-        .add_systems(schedule, ticks.chain().in_set(TickSystems::Pipeline));
+        .add_systems(schedule, ticks.in_set(TickSystems::Pipeline));
 }
 
 /// The scene as the latest tick saw it. It is `changed` on each tick that the dimension is not skipped.

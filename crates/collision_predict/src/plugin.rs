@@ -65,6 +65,8 @@ impl Plugin for CollisionPredictPlugin {
         crate::velocity_sources::plugin(app, schedule);
         crate::predictions::plugin(app, schedule);
         crate::pipeline::plugin(app, schedule, workers);
+        crate::forecast::plugin(app);
+        #[cfg(feature = "avoidance")]
         crate::steering::plugin(app, schedule);
         crate::near_misses::plugin(app, schedule);
         crate::threats::plugin(app, schedule);

@@ -1,4 +1,4 @@
-//! Saving and restoring all that the plugin remembers, for rollback.
+//! Saving and restoring all that the plugin remembers, for a game that rolls back.
 
 use core::fmt;
 use std::borrow::Cow;
@@ -10,6 +10,7 @@ use bevy_ecs::{
 use bevy_math::{Vec2, Vec3};
 
 use crate::bodies::{EngineStep, LearnedSteps, SavedBodies};
+use crate::dimensions::is_on;
 use crate::geometry::PredictionVector;
 use crate::movement::Unrounded;
 use crate::near_misses::Visits;
@@ -19,6 +20,7 @@ use crate::predictions::{Predictions, replay_messages};
 use crate::remembered::{SavedComponents, each};
 use crate::respawns::{Noting, Respawns};
 use crate::settings::CheckedSettings;
+#[cfg(feature = "avoidance")]
 use crate::steering::SavedSteering;
 use crate::threats::SavedThreats;
 use crate::velocity_sources::SavedEstimates;
@@ -136,29 +138,38 @@ struct SavedDimension<V: PredictionVector> {
     bodies: SavedBodies<V>,
     predictions: Predictions<V>,
     visits: Visits<V>,
+    #[cfg(feature = "avoidance")]
     steering: SavedSteering<V>,
     steps: LearnedSteps<V>,
 }
 
 impl<V: PredictionVector> SavedDimension<V> {
     fn take(world: &World) -> Option<Self> {
+        if const { !is_on(V::AXES) } {
+            return None;
+        }
         let latest = world.get_resource::<LatestTick<V>>()?;
         Some(Self {
             settings: latest.settings,
             bodies: latest.bodies.save(),
             predictions: world.get_resource::<Predictions<V>>()?.clone(),
             visits: world.get_resource::<Visits<V>>()?.clone(),
+            #[cfg(feature = "avoidance")]
             steering: SavedSteering::take(world),
             steps: world.get_resource::<LearnedSteps<V>>()?.clone(),
         })
     }
 
     fn restore(&self, world: &mut World) {
+        if const { !is_on(V::AXES) } {
+            return;
+        }
         let mut latest = world.resource_mut::<LatestTick<V>>();
         latest.restore(self.settings, &self.bodies);
         world.insert_resource(self.predictions.clone());
         world.insert_resource(self.visits.clone());
         world.insert_resource(self.steps.clone());
+        #[cfg(feature = "avoidance")]
         self.steering.restore(world);
     }
 }
@@ -168,6 +179,7 @@ impl<V: PredictionVector> MapEntities for SavedDimension<V> {
         self.bodies.map_entities(mapper);
         self.predictions.map_entities(mapper);
         self.visits.map_entities(mapper);
+        #[cfg(feature = "avoidance")]
         self.steering.map_entities(mapper);
         self.steps.map_entities(mapper);
     }

@@ -5,15 +5,16 @@ use bevy::{
     prelude::*,
 };
 use collision_predict::{
-    bridging::{EngineBody, EngineStep},
+    bridging::{BringsVelocity, EngineBody, EngineStep},
     prelude::*,
 };
 
 use crate::contacts::{Contact, Contacts};
 use crate::friction::LONGEST;
 use crate::ground::footing;
+use crate::mirrorable::Mirrorable;
 use crate::outlook::Outlook;
-use crate::ownership::{Mirrorable, Mirrored, Writer};
+use crate::ownership::{Mirrored, Writer};
 use crate::scale::Scales;
 use crate::selection::Selection;
 use crate::space::{Components, Space};
@@ -45,7 +46,7 @@ pub struct BodyMirror<V: Space> {
     clearance: Option<&'static mut GroundClearance>,
     is_engine_body: Has<EngineBody>,
     is_estimated: Has<EstimateVelocity>,
-    steers: Has<Steering<V>>,
+    steers: Has<BringsVelocity>,
     moved_externally: Option<&'static mut MovedExternally>,
 }
 

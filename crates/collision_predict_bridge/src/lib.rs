@@ -10,6 +10,7 @@ mod contacts;
 mod flight;
 mod friction;
 mod ground;
+mod mirrorable;
 mod outline;
 mod outlook;
 mod ownership;

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use collision_predict::prelude::*;
 
-use crate::ownership::Mirrorable;
+use crate::mirrorable::Mirrorable;
 
 /// A vector of either dimension, or the spin of a 2D body.
 pub trait ToWorld: Copy {

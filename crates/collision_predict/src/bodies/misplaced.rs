@@ -162,3 +162,18 @@ pub(super) fn warn_of_other_plane(
         );
     }
 }
+
+/// Warns of bodies in a dimension whose Cargo feature is off.
+#[cfg(not(all(feature = "2d", feature = "3d")))]
+pub(super) fn warn_of_missing_feature<V: Dimension>(
+    bodies: Query<Entity, IsBody<V>>,
+    mut has_warned: Local<bool>,
+) {
+    if !*has_warned && let Some(body) = bodies.iter().next() {
+        *has_warned = true;
+        log::warn!(
+            "{body} is a body in {0}D, but nothing is predicted for those: turn on the `{0}d` feature of collision_predict.",
+            V::AXES
+        );
+    }
+}

@@ -51,6 +51,7 @@ pub(crate) use view::BodyView;
 pub(crate) use world_pose::Ancestry;
 
 use crate::components::PredictionKey;
+use crate::dimensions::systems_of_each_dimension;
 use crate::schedule::TickSystems;
 
 pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
@@ -59,14 +60,16 @@ pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
         misplaced::warn_of_idle_motion.run_if(any_match_filter::<misplaced::NeedsVelocity>),
         misplaced::warn_of_other_dimension::<Vec2, Vec3>.run_if(any_match_filter::<IsBody<Vec3>>),
         misplaced::warn_of_other_dimension::<Vec3, Vec2>.run_if(any_match_filter::<IsBody<Vec2>>),
-        misplaced::warn_of_thrust_on_parts::<Vec2>,
-        misplaced::warn_of_thrust_on_parts::<Vec3>,
+        systems_of_each_dimension!(V => misplaced::warn_of_thrust_on_parts::<V>),
+        #[cfg(not(feature = "2d"))]
+        misplaced::warn_of_missing_feature::<Vec2>,
+        #[cfg(not(feature = "3d"))]
+        misplaced::warn_of_missing_feature::<Vec3>,
         misplaced::warn_of_other_plane,
     );
     let forces = (
         attractors::gather_attractors.run_if(attractors::has_work),
-        learning::learn_steps::<Vec2>.run_if(learning::has_work::<Vec2>),
-        learning::learn_steps::<Vec3>.run_if(learning::has_work::<Vec3>),
+        systems_of_each_dimension!(V => learning::learn_steps::<V>.run_if(learning::has_work::<V>)),
     );
     app.init_resource::<Attractors>()
         .init_resource::<LearnedSteps<Vec2>>()

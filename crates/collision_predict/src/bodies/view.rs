@@ -91,19 +91,30 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
     /// Gives `ask` the body as it would be if its craft flew straight at a `velocity`, with its spin.
     #[inline]
     pub fn flying<T>(self, velocity: V, ask: impl FnOnce(BodyView<V>) -> T) -> T {
-        let extras = self.extras.map(|extras| extras.flying(velocity));
-        let mut record = *self.record;
-        record.ball.velocity = extras.as_ref().map_or(velocity, Extras::velocity);
-        ask(BodyView {
-            record: &record,
-            extras: extras.as_ref(),
-            ..self
-        })
+        self.redirected(
+            velocity,
+            self.extras.map(|extras| extras.flying(velocity)),
+            ask,
+        )
     }
 
     /// The same, but its craft keeps its forces.
     pub fn coasting<T>(self, velocity: V, ask: impl FnOnce(BodyView<V>) -> T) -> T {
-        let extras = self.extras.map(|extras| extras.coasting(velocity));
+        self.redirected(
+            velocity,
+            self.extras.map(|extras| extras.coasting(velocity)),
+            ask,
+        )
+    }
+
+    /// The `extras` are those that it would have at that `velocity`.
+    #[inline]
+    fn redirected<T>(
+        self,
+        velocity: V,
+        extras: Option<Extras<V>>,
+        ask: impl FnOnce(BodyView<V>) -> T,
+    ) -> T {
         let mut record = *self.record;
         record.ball.velocity = extras.as_ref().map_or(velocity, Extras::velocity);
         ask(BodyView {

@@ -17,6 +17,23 @@ pub struct PredictedPath<V: PredictionVector = Vec2> {
     pub(super) limit: f32,
     /// The radius of the craft's smallest body.
     pub(super) radius: f32,
+    pub(super) walker: Walker<V>,
+}
+
+/// The functions that follow a path. Like the [`answers`](super::answers), they are compiled in this crate and not in the game's.
+#[derive(Clone, Debug)]
+pub(super) struct Walker<V: PredictionVector> {
+    state: fn(&PredictedPath<V>, f32) -> State<V::Wide>,
+    points: fn(&PredictedPath<V>, f32) -> Vec<V>,
+}
+
+impl<V: PredictionVector> Walker<V> {
+    pub fn new() -> Self {
+        Self {
+            state: PredictedPath::state,
+            points: PredictedPath::polyline,
+        }
+    }
 }
 
 impl<V: PredictionVector> PredictedPath<V> {
@@ -34,12 +51,12 @@ impl<V: PredictionVector> PredictedPath<V> {
     /// Where it is after `time` seconds. Before the start it is where it starts. After the end it flies on,
     /// which for an attracted craft takes time to work out, and is NaN if that is too much.
     pub fn position_at(&self, time: f32) -> V {
-        V::narrow(self.course.origin.widen() + self.state(time).position)
+        V::narrow(self.course.origin.widen() + (self.walker.state)(self, time).position)
     }
 
     /// Its velocity after `time` seconds, on the same terms.
     pub fn velocity_at(&self, time: f32) -> V {
-        V::narrow(self.state(time).velocity)
+        V::narrow((self.walker.state)(self, time).velocity)
     }
 
     fn state(&self, time: f32) -> State<V::Wide> {
@@ -63,12 +80,16 @@ impl<V: PredictionVector> PredictedPath<V> {
 
     /// The same, as far as any time within the probe's horizon, such as that of an impact.
     pub fn points_until(&self, time: f32) -> impl Iterator<Item = V> + use<V> {
+        (self.walker.points)(self, time).into_iter()
+    }
+
+    fn polyline(&self, time: f32) -> Vec<V> {
         let stretch = Stretch {
             origin: self.course.origin,
             path: &self.path,
             until: time.min(self.limit),
             radius: self.radius,
         };
-        stretch.points().into_iter()
+        stretch.points()
     }
 }

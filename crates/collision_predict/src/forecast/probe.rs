@@ -33,7 +33,7 @@ pub struct Probe<V: PredictionVector = Vec2> {
     /// Whether that has the integration step of the craft that it is a copy of. If not, it takes the usual one.
     pub(super) has_own_step: bool,
     /// At least one.
-    pub(super) parts: Vec<Part<V>>,
+    pub(crate) parts: Vec<Part<V>>,
     pub(super) margin: f32,
     pub(super) start: f32,
     pub(super) ignored: Vec<Entity>,
@@ -42,7 +42,7 @@ pub struct Probe<V: PredictionVector = Vec2> {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Part<V: PredictionVector> {
+pub(crate) struct Part<V: PredictionVector> {
     /// Its velocity does not count.
     pub record: BodyRecord<V>,
     pub shape: Option<Placed>,
@@ -205,7 +205,7 @@ impl<V: PredictionVector> Probe<V> {
     }
 
     /// The same bodies with their spins and their forces, setting out at a `velocity` in place of any planned path.
-    pub(super) fn redirected(mut self, velocity: V) -> Self {
+    pub(crate) fn redirected(mut self, velocity: V) -> Self {
         self.course = self.course.redirected(velocity);
         self
     }

@@ -1,21 +1,17 @@
-//! The system parameter, and the questions that try a body or a velocity.
+//! The system parameter through which a game asks its questions.
 
 use bevy_ecs::{prelude::*, system::SystemParam};
 use bevy_math::{Vec2, Vec3};
 
+use super::answers::Answers;
 use super::predicted_path::PredictedPath;
-use super::probe::{Part, Probe};
-use super::results::{ForecastArgument, ForecastError, ForecastHit};
-use super::trial::{Trial, drive};
-use crate::bodies::{BodyRecord, BodyView};
+use super::probe::Probe;
+use super::results::{ForecastError, ForecastHit};
 use crate::broad_phase::Filter;
 use crate::components::PredictionLayers;
-use crate::geometry::{Approach, Body, Intercept, PredictionVector, is_length};
-use crate::motion::{Course, intercepts};
-use crate::narrow_phase::{self, Budget};
+use crate::geometry::{Approach, Body, Intercept, PredictionVector};
 use crate::pipeline::LatestTick;
-use crate::scene::{Scene, Sight, Stops};
-use crate::settings::FOR_EVER;
+use crate::scene::Scene;
 
 /// Asks "what if" of the bodies as they were on the latest tick. Before the first there are none.
 ///
@@ -41,6 +37,10 @@ use crate::settings::FOR_EVER;
 /// ```
 #[derive(SystemParam)]
 pub struct Forecast<'w, V: PredictionVector = Vec2> {
+    #[system_param(
+        validation_message = "Forecast needs CollisionPredictPlugin, and the Cargo feature of its dimension"
+    )]
+    answers: Res<'w, Answers<V>>,
     latest: Res<'w, LatestTick<V>>,
 }
 
@@ -68,7 +68,7 @@ impl<V: PredictionVector> Forecast<'_, V> {
         entity: Entity,
         velocity: V,
     ) -> Result<Vec<ForecastHit<V>>, ForecastError> {
-        self.hits(&self.probe(entity)?.redirected(velocity))
+        (self.answers.what_if)(self.scene(), entity, velocity)
     }
 
     /// A copy of the whole craft of `entity`, with its path, to alter and try.
@@ -76,78 +76,17 @@ impl<V: PredictionVector> Forecast<'_, V> {
     /// `entity` is as for [`what_if`](Self::what_if), and so are the horizons. The copy neither hits its original,
     /// nor is pulled by it.
     pub fn probe(&self, entity: Entity) -> Result<Probe<V>, ForecastError> {
-        let Scene {
-            bodies, settings, ..
-        } = self.scene();
-        let host = bodies.crafts.craft_of(entity);
-        let members = self.members(host)?;
-        let origin = bodies.origin_of(host);
-        let straight = || {
-            Course::straight(
-                host,
-                origin.unwrap_or(members[0].ball.position),
-                members[0].ball.velocity,
-            )
-        };
-        let course = members
-            .iter()
-            .find_map(|own| own.extras.filter(|it| it.course.craft == host));
-        let course = course.map_or_else(straight, |extras| extras.course.clone());
-        let parts = members.iter().map(|own| {
-            let mut record: BodyRecord<V> = **own;
-            // With a velocity, scenery would be a craft, and look ahead like one.
-            if own.is_blind() {
-                record.horizon = settings.horizon;
-            }
-            record.filter.craft = Filter::NO_CRAFT;
-            let spin = own.spin();
-            Part {
-                record,
-                shape: own.shape.cloned(),
-                spin,
-                rules: own.rules(),
-            }
-        });
-        Ok(Probe::of_parts(course, parts.collect(), Some(host)))
+        (self.answers.probe)(self.scene(), entity)
     }
 
     /// What a probe would hit, soonest first.
     pub fn hits(&self, probe: &Probe<V>) -> Result<Vec<ForecastHit<V>>, ForecastError> {
-        Trial::new(self.scene(), probe)?.hits()
+        (self.answers.hits)(self.scene(), probe)
     }
 
     /// Where the origin of a probe would go, to draw it or to place things along it.
     pub fn path(&self, probe: &Probe<V>) -> Result<PredictedPath<V>, ForecastError> {
-        let scene = self.scene();
-        let course = probe.checked_course(scene)?;
-        let expiry = probe
-            .parts
-            .iter()
-            .map(|part| part.rules.expires_in.unwrap_or(f32::INFINITY));
-        let expiry = expiry.fold(0.0, f32::max);
-        let limit = scene
-            .reach(probe.horizon(), Some(&course), Sight::Own)
-            .min(expiry);
-        // Nobody can draw or walk along a path that goes on for ever.
-        let end = if limit < FOR_EVER {
-            limit
-        } else {
-            scene.settings.on_curves(probe.horizon())
-        };
-        let path = drive(scene, &course, probe.start, limit);
-        if path.known_until() < limit.into() {
-            return Err(ForecastError::CutShort);
-        }
-        let gravity = scene.bodies.gravity.clone();
-        let radii = probe.parts.iter().map(|part| part.record.ball.radius);
-        Ok(PredictedPath {
-            radius: radii.fold(f32::INFINITY, f32::min),
-            course,
-            path,
-            gravity,
-            end,
-            limit,
-        })
+        (self.answers.path)(self.scene(), probe)
     }
 
     /// Each way to hit `target`, centre to centre, within the horizon of the `shot`, soonest first. The shot's
@@ -161,76 +100,21 @@ impl<V: PredictionVector> Forecast<'_, V> {
         speed: f32,
         target: Entity,
     ) -> Result<Vec<Intercept<V>>, ForecastError> {
-        let scene = self.scene();
-        let course = shot.checked_course(scene)?;
-        let is_pulled = course.is_attracted && scene.bodies.gravity.has_attractors();
-        ForecastArgument::Speed.require(is_length(speed))?;
-        ForecastArgument::Shot.require(course.plan.is_none() && !is_pulled)?;
-        let first = self.bodies_of(target)?[0];
-        // A target that goes round for ever could be hit in endless ways.
-        let horizon = match first.spin().is_still() {
-            true => scene.reach(shot.horizon(), first.course(), Sight::Own),
-            false => scene.settings.on_curves(shot.horizon()),
-        };
-        let horizon = (shot.parts.iter()).fold(horizon, |until, part| {
-            part.rules.expires_in.map_or(until, |own| own.min(until))
-        });
-        let mut stops = Stops::new(scene, shot.original);
-        let until = stops.lasts_until(first, Entity::PLACEHOLDER, first.lasts_until(horizon));
-        // A craft with no shape of its own is aimed at by its origin.
-        let (position, path) = if first.entity == target {
-            (first.ball.position, first.path(until.into()).into_owned())
-        } else {
-            let craft = self.probe(target)?;
-            (craft.position(), drive(scene, &craft.course, 0.0, until))
-        };
-        if shot.start > until {
-            return Ok(Vec::new());
-        }
-        let span = [shot.start.into(), until.into()];
-        let is_known = path.known_until() >= span[1] && !stops.is_in_doubt;
-        let found = is_known.then(|| intercepts(&course, speed, (position, &path), span));
-        found.flatten().ok_or(ForecastError::CutShort)
+        (self.answers.aim)(self.scene(), shot, speed, target)
     }
 
     /// The closest approach of two bodies while both last, whatever their layers and horizons. It looks as
     /// far as an [infinite horizon](crate::Predictions::endless_horizon) does. Of passes that are equally near, it gives the soonest.
     /// For a craft with no shape of its own, that of its body with the least clearance.
     pub fn between(&self, a: Entity, b: Entity) -> Result<Approach, ForecastError> {
-        let (ours, theirs) = (self.bodies_of(a)?, self.bodies_of(b)?);
-        let mut budget = Budget::default();
-        let (mut stops, mut nearest) = (Stops::new(self.scene(), None), None::<Approach>);
-        for pair @ [a, b] in ours
-            .iter()
-            .flat_map(|&a| theirs.iter().map(move |&b| [a, b]))
-        {
-            let mut approach = narrow_phase::approach(pair, f32::INFINITY, &mut budget)?;
-            let until = stops.lasts_until(a, b.entity, approach.time);
-            let until = stops.lasts_until(b, a.entity, until);
-            if until < approach.time {
-                approach = narrow_phase::approach(pair, until, &mut budget)?;
-            }
-            nearest = nearest
-                .filter(|best| best.clearance <= approach.clearance)
-                .or(Some(approach));
-        }
-        nearest
-            .filter(|_| !stops.is_in_doubt)
-            .ok_or(ForecastError::CutShort)
+        (self.answers.between)(self.scene(), a, b)
     }
 
     /// For how many seconds [`Predictions`](crate::Predictions) and [`what_if`](Self::what_if) follow two bodies. That is
     /// their horizon, unless one expires sooner, or it is [infinite](crate::Predictions::endless_horizon) and one orbits or spins.
     /// For a craft with no shape of its own, it is the least among its bodies.
     pub fn horizon_between(&self, a: Entity, b: Entity) -> Result<f32, ForecastError> {
-        let (ours, theirs) = (self.bodies_of(a)?, self.bodies_of(b)?);
-        let pairs = ours
-            .iter()
-            .flat_map(|&a| theirs.iter().map(move |&b| (a, b)));
-        let horizons = pairs.map(|(a, b)| narrow_phase::followed(a, b, a.horizon_with(b)).0);
-        Ok(horizons
-            .filter(|&horizon| horizon != FOR_EVER)
-            .fold(f32::INFINITY, f32::min))
+        (self.answers.horizon_between)(self.scene(), a, b)
     }
 
     /// The body of `entity` as the plugin saw it: in world space, scaled, and with the velocity of its
@@ -255,23 +139,7 @@ impl<V: PredictionVector> Forecast<'_, V> {
             .then(|| self.latest.bodies.crafts.craft_of(body)))
     }
 
-    pub(super) fn scene(&self) -> &Scene<V> {
+    pub(crate) fn scene(&self) -> &Scene<V> {
         &self.latest
-    }
-
-    /// The bodies that an entity stands for, in order. There is at least one.
-    fn members(&self, host: Entity) -> Result<Vec<BodyView<'_, V>>, ForecastError> {
-        let bodies = &self.scene().bodies;
-        let mut members: Vec<_> = bodies.covered_by(host).collect();
-        members.sort_unstable_by_key(|own| bodies.rank(own.entity));
-        Some(members)
-            .filter(|all| !all.is_empty())
-            .ok_or(ForecastError::NotABody(host))
-    }
-
-    /// An entity's own body, or else those that it stands for.
-    fn bodies_of(&self, entity: Entity) -> Result<Vec<BodyView<'_, V>>, ForecastError> {
-        let own = self.scene().bodies.get(entity);
-        own.map_or_else(|| self.members(entity), |own| Ok(vec![own]))
     }
 }

@@ -124,7 +124,7 @@ impl ForecastArgument {
     }
 
     /// Gives this error unless the argument `is_valid`.
-    pub(super) fn require(self, is_valid: bool) -> Result<(), ForecastError> {
+    pub(crate) fn require(self, is_valid: bool) -> Result<(), ForecastError> {
         is_valid.then_some(()).ok_or(ForecastError::Invalid(self))
     }
 }

@@ -12,7 +12,7 @@ use crate::narrow_phase::{self, Budget};
 use crate::scene::{Scene, Sight, Stops};
 use crate::shapes::Placed;
 
-pub(super) struct Trial<'a, V: PredictionVector> {
+pub(crate) struct Trial<'a, V: PredictionVector> {
     pub scene: &'a Scene<V>,
     probe: &'a Probe<V>,
     /// That of the probe, at the velocity that is being tried.
@@ -28,7 +28,7 @@ pub(super) struct Trial<'a, V: PredictionVector> {
 
 /// What rules a velocity out.
 #[derive(Clone, Copy)]
-pub(super) struct Blocker {
+pub(crate) struct Blocker {
     /// When it does so, and what settles a tie.
     pub rank: (f32, (OrderKey, u32)),
     pub entity: Entity,
@@ -39,6 +39,8 @@ struct Contact<V: PredictionVector> {
     hit: ForecastHit<V>,
     /// Whether it is of the kind that stops the probe, and the other body.
     stops: [bool; 2],
+    /// Whether each of the two bodies is gone once its craft has stopped. Other bodies of that craft may fly on.
+    can_stop: [bool; 2],
     /// Whether it is within its pair's horizon.
     is_seen: bool,
 }
@@ -143,6 +145,7 @@ impl<'a, V: PredictionVector> Trial<'a, V> {
     }
 
     /// Sets out at a `velocity`, and finds the soonest thing that rules that out with this `margin`.
+    #[cfg(feature = "avoidance")]
     pub fn blocker(&mut self, velocity: V, margin: f32) -> Result<Option<Blocker>, ForecastError> {
         self.redirect(velocity, margin);
         let (settings, mut budget, mut soonest) =
@@ -219,11 +222,13 @@ impl<'a, V: PredictionVector> Trial<'a, V> {
             {
                 let stops =
                     [(own, other), (other, own)].map(|(a, b)| Stops::is_stopped_by(a, b, &impact));
+                let can_stop = [own, other].map(|body| body.rules().stops_at_impact);
                 let own = Some(own.entity).filter(|&entity| entity != Entity::PLACEHOLDER);
                 let hit = ForecastHit::new(other.entity, own, impact);
                 contacts.push(Contact {
                     hit,
                     stops,
+                    can_stop,
                     is_seen: true,
                 });
             }
@@ -283,10 +288,11 @@ impl<'a, V: PredictionVector> Trial<'a, V> {
                 let stop = stops
                     .entry(bodies.crafts.craft_of(other))
                     .or_insert(f32::INFINITY);
-                let is_kept = impact.time <= own_stop.min(*stop);
+                let is_kept = (it.can_stop.into_iter().zip([own_stop, *stop]))
+                    .all(|(can_stop, stop)| !can_stop || impact.time <= stop);
                 for (stop, is_stopped) in [(&mut own_stop, stops_own), (stop, stops_other)] {
                     if is_kept && is_stopped {
-                        *stop = impact.time;
+                        *stop = stop.min(impact.time);
                     }
                 }
                 is_kept
@@ -326,7 +332,7 @@ impl<V: PredictionVector> Probe<V> {
     }
 
     /// How its origin moves now, which a planned path decides.
-    pub(super) fn present_velocity(&self) -> V {
+    pub(crate) fn present_velocity(&self) -> V {
         match self.course.plan {
             Some(_) => V::narrow(self.course.path(0.0).state(0.0).velocity),
             None => self.course.velocity,

@@ -13,6 +13,7 @@ use bevy_math::{DMat3, Isometry3d, Quat, Vec2, Vec3};
 use super::config::PredictionGizmos;
 use super::outlines::{self, Mark};
 use crate::bodies::BodyView;
+use crate::dimensions::is_on;
 use crate::geometry::{PredictionVector, WideVector};
 use crate::motion::{Chord, Stretch};
 use crate::pipeline::LatestTick;
@@ -62,6 +63,9 @@ pub(super) fn draw(
 
 /// Returns how many bodies and collisions in view the limit left out.
 fn draw_tick<V: PredictionVector>(pen: &mut Pen, tick: Tick<V>, views: &[&Frustum]) -> usize {
+    if const { !is_on(V::AXES) } {
+        return 0;
+    }
     let (Some(latest), Some(predictions), true) = (tick.0, tick.1, pen.config.enabled) else {
         return 0;
     };

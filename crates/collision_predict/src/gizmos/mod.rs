@@ -1,4 +1,4 @@
-//! Draws the bodies and their predictions with Bevy's gizmos.
+//! Drawing the bodies and their predictions with Bevy's gizmos.
 
 mod config;
 mod draw;

@@ -1,7 +1,10 @@
-//! From a craft's components to its path. Knows nothing of the ECS but those components.
+//! Curved paths: thrust, drag, gravity, spin and planned paths.
 //!
-//! Every kind of motion gives, for any span of time, a cubic and a radius within which the true path
-//! lies. That is all that the broad phase and the narrow phase ask of it.
+//! A craft flies straight unless it has one of these components. Forces add up, a [`PlannedPath`] takes the place of them all, and a spin
+//! comes on top of either.
+
+// This folder also turns those components into a path. For any span of time, every kind of motion gives a cubic, and a radius
+// within which the true path lies. The broad phase and the narrow phase ask for nothing else.
 
 mod aim;
 mod ballistic;

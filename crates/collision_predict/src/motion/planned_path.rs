@@ -58,6 +58,7 @@ pub struct PlannedPath<V: PredictionVector = Vec2> {
 /// its plan must be right. A longer plan must begin with the points of a shorter one.
 ///
 /// A question that tries another velocity, or that looks beyond these `seconds`, calls the planner again.
+#[doc(hidden)]
 pub fn replannable<V: PredictionVector>(
     planner: impl Fn(V, f32) -> PlannedPath<V> + Send + Sync + 'static,
     velocity: V,

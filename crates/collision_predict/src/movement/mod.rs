@@ -1,4 +1,4 @@
-//! Moves crafts along the paths that are predicted for them, for a game with no physics of its own.
+//! Moving crafts along their predicted paths, for a game with no physics of its own.
 
 mod apply;
 mod plan;
@@ -10,12 +10,10 @@ use bevy_ecs::{
     prelude::*,
     schedule::{InternedScheduleLabel, ScheduleLabel},
 };
-use bevy_math::{Vec2, Vec3};
 pub(crate) use unrounded::Unrounded;
 
 use crate::bodies::{BodyWarnings, HasMover};
 use crate::schedule::PredictionSystems;
-use crate::steering::apply_steering;
 
 /// Moves crafts along their predicted paths, so that predictions come true. Add it if nothing else moves them.
 ///
@@ -53,8 +51,8 @@ impl Default for MoveBodiesPlugin {
 impl Plugin for MoveBodiesPlugin {
     fn build(&self, app: &mut App) {
         let systems = (
-            apply_steering::<Vec2>,
-            apply_steering::<Vec3>,
+            #[cfg(feature = "avoidance")]
+            crate::dimensions::systems_of_each_dimension!(V => crate::steering::apply_steering::<V>),
             plan::plan_moves.pipe(apply::apply_moves),
             apply::expire,
         );

@@ -8,6 +8,7 @@ use bevy_transform::components::Transform;
 use crate::bodies::{
     BodyWarnings, Carriers, Craft, Dimension, EngineBody, WorldAttractors, leave_out,
 };
+use crate::dimensions::is_on;
 use crate::motion::{Attracted, Gravity, MovedExternally};
 use crate::settings::{CheckedSettings, PredictionPlane, PredictionSettings};
 use crate::velocity_sources::EstimateVelocity;
@@ -93,6 +94,9 @@ impl<V: Dimension> Movers<'_, '_, V> {
         settings: &CheckedSettings,
         warnings: &mut Warnings,
     ) -> Vec<Flight<V>> {
+        if const { !is_on(V::AXES) } {
+            return Vec::new();
+        }
         let (time, plane) = (f64::from(seconds), settings.plane);
         let field = gravity.until(time, self.attracted.count());
         let flights = self

@@ -5,9 +5,11 @@
 //! curves within a tolerance by `sweep` and `roots`. A pair with a shape goes to `shaped`.
 
 mod batches;
+#[cfg(feature = "avoidance")]
 mod blocking;
 mod curved;
 mod last_step;
+#[cfg(feature = "avoidance")]
 mod obstacles;
 mod outcome;
 mod pair;
@@ -15,13 +17,17 @@ mod parabolas;
 mod roots;
 mod shaped;
 mod sweep;
+#[cfg(feature = "avoidance")]
 mod tangents;
 
 pub(crate) use batches::{PairTester, Spans};
+#[cfg(feature = "avoidance")]
 pub(crate) use blocking::{blocks_at, first_touch};
 pub(crate) use last_step::LastStep;
+#[cfg(feature = "avoidance")]
 pub(crate) use obstacles::velocity_obstacles;
 pub(crate) use pair::{Budget, approach, followed, gap, impact, is_beyond_known};
 pub(crate) use shaped::NOISE;
 pub(crate) use sweep::CutShort;
+#[cfg(feature = "avoidance")]
 pub(crate) use tangents::{nearnesses, tangent};

@@ -1,4 +1,7 @@
-//! Near misses that have happened. Those still to come are among the [`predictions`](crate::predictions).
+//! Scoring close shaves.
+//!
+//! Give a body a [`NearMissMargin`], and it gets a [`NearMissPassed`] whenever something has passed within that margin. A near miss that
+//! is still to come is a [`PredictedNearMiss`](crate::PredictedNearMiss).
 
 mod event;
 mod tracking;
@@ -13,6 +16,7 @@ use tracking::report_passes;
 
 use crate::bodies::{Shapeless, UnusedCheck};
 use crate::components::NearMissMargin;
+use crate::dimensions::systems_of_each_dimension;
 use crate::geometry::PredictionVector;
 use crate::pipeline::LatestTick;
 use crate::schedule::TickSystems;
@@ -20,8 +24,7 @@ use crate::schedule::TickSystems;
 pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
     let systems = (
         warn_if_unused.run_if(any_with_component::<NearMissMargin>),
-        report_passes::<Vec2>.run_if(has_work::<Vec2>),
-        report_passes::<Vec3>.run_if(has_work::<Vec3>),
+        systems_of_each_dimension!(V => report_passes::<V>.run_if(has_work::<V>)),
     );
     app.init_resource::<Visits<Vec2>>()
         .init_resource::<Visits<Vec3>>()

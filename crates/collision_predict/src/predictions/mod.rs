@@ -1,4 +1,7 @@
-//! What a game reads on each tick: its types, its order, and its publishing.
+//! Reading what is going to collide.
+//!
+//! Each tick writes one [`PredictedCollision`] message for each pair that will touch within its horizon, soonest first. The
+//! [`Predictions`] resource holds the same results, and finds those of one entity.
 
 mod messages;
 mod ordering;

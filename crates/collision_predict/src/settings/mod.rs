@@ -1,4 +1,4 @@
-//! What applies to every body: as the game sets it, and as a tick uses it.
+//! The settings that apply to every body, such as how far ahead to look.
 
 mod checked;
 mod plane;

@@ -5,8 +5,8 @@ use bevy_math::{Vec2, Vec3};
 use bevy_reflect::{prelude::*, serde::ReflectDeserializeWithRegistry};
 use bevy_transform::components::Transform;
 
-use crate::components::{Velocity2d, Velocity3d, add_velocity};
-use crate::forecast::DodgeLimits;
+use crate::avoidance::DodgeLimits;
+use crate::components::{BringsVelocity, Velocity2d, Velocity3d, add_velocity};
 use crate::geometry::PredictionVector;
 
 /// Steers a craft to a goal, round walls and shots, and among any number of others that steer. It adds a velocity if
@@ -30,7 +30,7 @@ use crate::geometry::PredictionVector;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default, DeserializeWithRegistry)]
 #[component(on_insert = take_over::<V>, on_discard = hand_over::<V>, on_remove = forget::<V>)]
-#[require(Transform)]
+#[require(Transform, BringsVelocity)]
 pub struct Steering<V: PredictionVector = Vec2> {
     /// What the craft can do. Here [`max_change`](DodgeLimits::max_change) is for one tick.
     pub limits: DodgeLimits,

@@ -1,8 +1,11 @@
-//! Steering: a velocity for each of any number of crafts, all avoiding each other.
+//! Steering any number of crafts to their goals, round walls and each other.
 //!
-//! `members` reads the crafts into `agent`s, and `neighbours` finds who is near whom. For each craft, `giving_way`, `braking` and
-//! `obstacles` make `demands` of its velocity, a `detour` may replace the preferred one, and its `choice` settles them.
-//! `crowd` runs all that, for eight crafts at a time in SIMD `lanes`, and `tick` is its system. Nothing is carried from tick to tick but the velocities themselves.
+//! Give a craft a [`Steering`], and it gets a safe velocity on each tick.
+
+// The system is in `tick.rs`. It reads each craft (`members.rs`, `agent.rs`) and finds those near it (`neighbours.rs`). Other crafts and
+// walls each make demands of its velocity (`giving_way.rs`, `braking.rs`, `obstacles.rs`), and a way round a wall may replace the
+// velocity that it prefers (`detour.rs`). Then `choice.rs` finds the best compromise. `crowd.rs` runs these steps for eight crafts at a
+// time. Only the velocities are carried from one tick to the next.
 
 mod agent;
 mod braking;
@@ -16,7 +19,6 @@ mod giving_way;
 mod lanes;
 mod lookout;
 mod members;
-
 mod neighbours;
 mod obstacles;
 mod profile;
@@ -25,31 +27,19 @@ mod tick;
 
 use bevy_app::App;
 use bevy_ecs::{prelude::*, schedule::InternedScheduleLabel};
-use bevy_math::{Vec2, Vec3};
 pub use component::{Steering, Steering2d, Steering3d};
 pub(crate) use saved::SavedSteering;
-pub(crate) use tick::SteeringTime;
 
 use crate::bodies::Dimension;
+use crate::dimensions::{for_each_dimension, systems_of_each_dimension};
 use crate::motion::MovedExternally;
 use crate::schedule::TickSystems;
 
 pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
-    let systems = (
-        tick::steer::<Vec2>.run_if(any_with_component::<Steering2d>),
-        tick::steer::<Vec3>.run_if(any_with_component::<Steering3d>),
-    );
-    app.init_resource::<SteeringTime>()
-        .init_resource::<component::Handover<Vec2>>()
-        .init_resource::<component::Handover<Vec3>>()
-        .register_type::<Steering2d>()
-        .register_type::<Steering3d>()
-        .add_systems(
-            schedule,
-            systems
-                .chain_ignore_deferred()
-                .in_set(TickSystems::Steering),
-        );
+    for_each_dimension!(V => app.init_resource::<component::Handover<V>>().register_type::<Steering<V>>());
+    let systems =
+        systems_of_each_dimension!(V => tick::steer::<V>.run_if(any_with_component::<Steering<V>>));
+    app.add_systems(schedule, systems.in_set(TickSystems::Steering));
 }
 
 /// Gives each craft the velocity that was chosen for it.

@@ -10,14 +10,11 @@ use super::component::{Answer, Steering};
 use super::crowd::Crowd;
 use super::members::{self, Unfit};
 use crate::bodies::{Dimension, UnusedCheck};
+use crate::diagnostics::SteeringTime;
 use crate::pipeline::{HAS_CLOCK, LatestTick};
 use crate::predictions::Predictions;
 use crate::settings::{CheckedSettings, USUAL_TICK};
 use crate::warnings::Warnings;
-
-/// How long steering has taken since the diagnostics last read this.
-#[derive(Resource, Default)]
-pub(crate) struct SteeringTime(pub Duration);
 
 pub(super) fn steer<V: Dimension>(
     mut crafts: Query<(Entity, &mut Steering<V>, Option<&V::Velocity>)>,

@@ -1,4 +1,7 @@
-//! Threats: the collisions that concern one entity, with an event as each starts and ends.
+//! Sounding an alarm.
+//!
+//! Give an entity [`Threats`], and that component lists what is about to hit it. The entity gets a [`ThreatStarted`] as each threat
+//! appears, and a [`ThreatEnded`] as it goes.
 
 mod events;
 mod list;
@@ -21,6 +24,7 @@ use tracking::{ThreatTracker, clear_lists, finish_tick, threats_are_in_use};
 
 use crate::bodies::{Shapeless, UnusedCheck};
 use crate::components::{LookAhead, Velocity2d, Velocity3d};
+use crate::dimensions::systems_of_each_dimension;
 use crate::pipeline::LatestTick;
 use crate::schedule::TickSystems;
 
@@ -28,8 +32,7 @@ pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
     let systems = (
         warn_if_unused,
         clear_lists,
-        sight_threats::<Vec2>,
-        sight_threats::<Vec3>,
+        systems_of_each_dimension!(V => sight_threats::<V>),
         finish_tick,
     );
     app.init_resource::<ThreatTracker>()

@@ -53,9 +53,11 @@ impl ThreatTracker {
 
     /// Circles come first.
     pub fn begin_dimension<V: PredictionVector>(&mut self) {
-        if V::AXES == 3 {
-            self.first_3d = self.noted.len();
-        }
+        self.first_3d = if V::AXES == 3 {
+            self.noted.len()
+        } else {
+            usize::MAX
+        };
     }
 
     /// It will be listed, unless a sooner one of the same body is.

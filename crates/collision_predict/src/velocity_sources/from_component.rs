@@ -1,11 +1,12 @@
 //! A velocity copied from another component.
 
 use core::marker::PhantomData;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use bevy_app::prelude::*;
-use bevy_ecs::{entity::EntityHashSet, prelude::*, system::ScheduleSystem};
+use bevy_ecs::prelude::*;
 
+use super::exclusions::{Exclusion, Unless};
 use super::pending::PendingSources;
 use crate::bodies::Dimension;
 use crate::remembered::Remembered;
@@ -29,22 +30,9 @@ use crate::remembered::Remembered;
 ///         .unless(|body: &RigidBody| *body == RigidBody::Static),
 /// ));
 /// ```
-pub struct VelocityFrom<C, V, E = C> {
+pub struct VelocityFrom<C, V, E = ()> {
     read: Arc<dyn Fn(&C) -> V + Send + Sync>,
-    excludes: Option<Arc<dyn Fn(&E) -> bool + Send + Sync>>,
-    /// For each earlier `unless`, whose component has no place in this type: makes a system that lists
-    /// the entities that it excludes.
-    earlier: Vec<Box<dyn Fn(Excluded) -> ScheduleSystem + Send + Sync>>,
-}
-
-/// The entities that earlier conditions exclude, on their way from the systems that list them.
-#[derive(Clone, Default)]
-struct Excluded(Arc<Mutex<EntityHashSet>>);
-
-impl Excluded {
-    fn lock(&self) -> MutexGuard<'_, EntityHashSet> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
+    exclusion: Arc<E>,
 }
 
 impl<C: Component, V> VelocityFrom<C, V> {
@@ -52,13 +40,12 @@ impl<C: Component, V> VelocityFrom<C, V> {
     pub fn new(read: impl Fn(&C) -> V + Send + Sync + 'static) -> Self {
         Self {
             read: Arc::new(read),
-            excludes: None,
-            earlier: Vec::new(),
+            exclusion: Arc::new(()),
         }
     }
 }
 
-impl<C: Component, V, Earlier: Component> VelocityFrom<C, V, Earlier> {
+impl<C: Component, V, Earlier> VelocityFrom<C, V, Earlier> {
     /// Gives no velocity to entities that have an `E` for which `excludes` holds.
     ///
     /// Use it for an engine's static bodies. They are then scenery, and do not pair with each other.
@@ -66,22 +53,13 @@ impl<C: Component, V, Earlier: Component> VelocityFrom<C, V, Earlier> {
     pub fn unless<E: Component>(
         self,
         excludes: impl Fn(&E) -> bool + Send + Sync + 'static,
-    ) -> VelocityFrom<C, V, E> {
-        let mut earlier = self.earlier;
-        if let Some(condition) = self.excludes {
-            earlier.push(Box::new(move |excluded| {
-                let condition = condition.clone();
-                let list = move |sources: Query<(Entity, &Earlier), With<C>>| {
-                    let matching = sources.iter().filter(|(_, value)| condition(value));
-                    excluded.lock().extend(matching.map(|(entity, _)| entity));
-                };
-                Box::new(IntoSystem::into_system(list))
-            }));
-        }
+    ) -> VelocityFrom<C, V, Unless<E, Earlier>> {
         VelocityFrom {
             read: self.read,
-            excludes: Some(Arc::new(excludes)),
-            earlier,
+            exclusion: Arc::new(Unless {
+                excludes: Box::new(excludes),
+                earlier: self.exclusion,
+            }),
         }
     }
 }
@@ -124,66 +102,66 @@ impl<C: Component, V: Dimension> Remembered for CopiedFrom<C, V> {
     }
 }
 
-impl<C: Component, V: Dimension, E: Component> Plugin for VelocityFrom<C, V, E> {
-    fn build(&self, app: &mut App) {
-        CopiedFrom::<C, V>::register(app);
-        let (read, excludes) = (self.read.clone(), self.excludes.clone());
-        let excluded = Excluded::default();
-        let mut systems: Vec<ScheduleSystem> = self
-            .earlier
-            .iter()
-            .map(|make| make(excluded.clone()))
-            .collect();
-        let copy =
-            move |mut commands: Commands,
-                  mut sources: Query<(
-                Entity,
-                &C,
-                Option<&E>,
-                Option<&mut V::Velocity>,
-                Has<CopiedFrom<C, V>>,
-            )>,
-                  orphans: Query<Entity, (With<CopiedFrom<C, V>>, Without<C>)>| {
-                let excluded = core::mem::take(&mut *excluded.lock());
-                for entity in &orphans {
+type Sources<'w, 's, C, V, E> = Query<
+    'w,
+    's,
+    (
+        Entity,
+        &'static C,
+        <E as Exclusion>::Data,
+        Option<&'static mut <V as Dimension>::Velocity>,
+        Has<CopiedFrom<C, V>>,
+    ),
+>;
+
+impl<C: Component, V: Dimension, E: Exclusion> VelocityFrom<C, V, E> {
+    fn copy(&self, sources: &mut Sources<C, V, E>, commands: &mut Commands) {
+        for (entity, source, conditions, velocity, is_copied) in sources {
+            let wanted = (!self.exclusion.excludes(conditions)).then(|| (self.read)(source));
+            match (wanted, velocity, is_copied) {
+                (Some(wanted), Some(mut velocity), true) => _ = velocity.set_if_neq(wanted.into()),
+                (Some(wanted), own, _) => {
+                    let mark = CopiedFrom::<C, V> {
+                        had_own: own.is_some(),
+                        source: PhantomData,
+                    };
                     commands
                         .entity(entity)
-                        .try_remove::<(V::Velocity, CopiedFrom<C, V>)>();
+                        .try_insert((V::Velocity::from(wanted), mark));
                 }
-                for (entity, source, condition, velocity, copied) in &mut sources {
-                    let is_excluded = excluded.contains(&entity)
-                        || excludes
-                            .as_deref()
-                            .zip(condition)
-                            .is_some_and(|(excludes, value)| excludes(value));
-                    let wanted = (!is_excluded).then(|| read(source));
-                    match (wanted, velocity, copied) {
-                        (Some(wanted), Some(mut velocity), true) => {
-                            _ = velocity.set_if_neq(wanted.into())
-                        }
-                        (Some(wanted), own, _) => {
-                            _ = commands.entity(entity).try_insert((
-                                V::Velocity::from(wanted),
-                                CopiedFrom::<C, V> {
-                                    had_own: own.is_some(),
-                                    source: PhantomData,
-                                },
-                            ))
-                        }
-                        (None, _, true) => {
-                            _ = commands
-                                .entity(entity)
-                                .try_remove::<(V::Velocity, CopiedFrom<C, V>)>()
-                        }
-                        (None, _, false) => {}
-                    }
-                }
+                (None, _, true) => Self::clear(entity, commands),
+                (None, _, false) => {}
+            }
+        }
+    }
+
+    fn clear(entity: Entity, commands: &mut Commands) {
+        commands
+            .entity(entity)
+            .try_remove::<(V::Velocity, CopiedFrom<C, V>)>();
+    }
+}
+
+impl<C: Component, V: Dimension, E: Exclusion> Plugin for VelocityFrom<C, V, E> {
+    fn build(&self, app: &mut App) {
+        CopiedFrom::<C, V>::register(app);
+        let this = Self {
+            read: self.read.clone(),
+            exclusion: self.exclusion.clone(),
+        };
+        let system =
+            move |mut commands: Commands,
+                  mut sources: Sources<C, V, E>,
+                  orphans: Query<Entity, (With<CopiedFrom<C, V>>, Without<C>)>| {
+                orphans
+                    .iter()
+                    .for_each(|entity| Self::clear(entity, &mut commands));
+                this.copy(&mut sources, &mut commands);
             };
-        systems.push(Box::new(IntoSystem::into_system(copy)));
-        app.world_mut()
-            .get_resource_or_init::<PendingSources>()
+        let mut pending = app.world_mut().get_resource_or_init::<PendingSources>();
+        pending
             .waiting
-            .push(systems);
+            .push(Box::new(IntoSystem::into_system(system)));
         PendingSources::connect(app, None);
     }
 

@@ -1,6 +1,9 @@
-//! Keeps the plugin's velocity in step with something that the game has already.
+//! Getting a velocity from something that the game has already.
+//!
+//! [`VelocityFrom`] copies it from another component, and [`EstimateVelocity`] works it out from how the entity moves.
 
 mod estimate;
+mod exclusions;
 mod from_component;
 mod pending;
 mod sampler;

@@ -13,8 +13,7 @@ pub(super) struct VelocitySources;
 #[derive(Resource, Default)]
 pub(super) struct PendingSources {
     pub schedule: Option<InternedScheduleLabel>,
-    /// For each source, its systems in the order in which they run.
-    pub waiting: Vec<Vec<ScheduleSystem>>,
+    pub waiting: Vec<ScheduleSystem>,
 }
 
 impl PendingSources {
@@ -24,12 +23,7 @@ impl PendingSources {
         let Some(schedule) = pending.schedule else {
             return;
         };
-        let chains = core::mem::take(&mut pending.waiting).into_iter();
-        let chains = chains.filter_map(|systems| {
-            let systems = systems.into_iter().map(IntoScheduleConfigs::into_configs);
-            systems.reduce(|earlier, later| (earlier, later).chain())
-        });
-        for system in chains {
+        for system in core::mem::take(&mut pending.waiting) {
             let system = system
                 .in_set(VelocitySources)
                 .ambiguous_with(VelocitySources);

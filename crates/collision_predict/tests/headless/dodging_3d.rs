@@ -1,5 +1,6 @@
 //! Dodges in 3D, and dodges with a horizon of their own, against sampled what-ifs.
 
+use crate::differential::mesh_cube;
 use crate::support::{scenes::*, *};
 
 fn is_safe<V: Space>(forecast: &Forecast<V>, ship: Entity, velocity: V) -> bool {
@@ -97,29 +98,8 @@ fn one_sphere_dead_ahead_is_passed_along_its_cone_with_the_margin() {
 
 #[test]
 fn a_closed_room_slows_a_craft_and_an_overlap_is_only_left() {
-    let corners = (0..8).map(|index| {
-        vec3(
-            (index & 1) as f32,
-            (index >> 1 & 1) as f32,
-            (index >> 2) as f32,
-        ) * 20.0
-            - 10.0
-    });
-    let faces = [
-        [0, 1, 3, 2],
-        [4, 5, 7, 6],
-        [0, 1, 5, 4],
-        [2, 3, 7, 6],
-        [0, 2, 6, 4],
-        [1, 3, 7, 5],
-    ];
     let mut game = Game::new(2.0);
-    game.spawn(BoundingShape3d::mesh(
-        corners,
-        faces
-            .into_iter()
-            .flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]),
-    ));
+    game.spawn(mesh_cube());
     let ship = game.spawn(bundle(Body::new(Vec3::ZERO, Vec3::ZERO, 1.0)));
     game.spawn((at(0.0, -1.5), BoundingSphere3d::new(1.0)));
     game.run(1);

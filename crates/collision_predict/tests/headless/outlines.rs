@@ -253,3 +253,28 @@ fn a_long_plan_is_followed_however_far_anything_asks() {
         0.1,
     );
 }
+
+#[test]
+fn tiles_of_any_size_are_met_from_any_distance() {
+    // Each is the size of a cell, the circle's radius, and how far away it starts. It takes a second to get there.
+    for (size, radius, distance) in [
+        (Vec2::ONE, 1.0, 1e17),
+        (Vec2::ONE, 1.0, 1e25),
+        (Vec2::splat(1e30), 1.0, 1e30),
+        (Vec2::splat(1e-15), 0.0, 10.0),
+        (vec2(1e30, 1.0), 1.0, 10.0),
+        (vec2(1.0, 1e-15), 0.0, 10.0),
+    ] {
+        let mut game = Game::new(2.0);
+        game.spawn(BoundingShape2d::tiles(size, [IVec2::ZERO]));
+        game.spawn((
+            moving(-distance, size.y / 2.0, [distance, 0.0]),
+            BoundingCircle2d::new(radius),
+        ));
+        let times = game.times();
+        assert!(
+            times.len() == 1 && times[0] <= 1.001,
+            "{size}, {distance}: {times:?}"
+        );
+    }
+}

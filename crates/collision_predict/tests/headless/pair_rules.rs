@@ -191,3 +191,41 @@ fn a_body_that_ignores_no_one_is_seen_by_a_cast() {
     let hits = game.ask(|forecast| forecast.hits(&Probe::new(unit([0.0, 0.0], [10.0, 0.0]), 5.0)));
     assert_eq!(hits.unwrap().len(), 1);
 }
+
+#[test]
+fn what_if_drops_only_what_the_messages_drop_after_a_stop() {
+    let times = |game: &mut Game, ship: Entity, velocity: Vec2| {
+        let told = game.times();
+        let asked = game.ask::<Vec2, _>(|forecast| forecast.what_if(ship, velocity).unwrap());
+        assert_eq!(
+            asked.iter().map(|hit| hit.impact.time).collect::<Vec<_>>(),
+            told
+        );
+        told
+    };
+
+    // Two shots come at a ship from opposite sides.
+    let mut game = Game::new(10.0);
+    let ship = game.spawn(bundle(unit([0.0, 0.0], [0.0, 0.0])));
+    let layers = PredictionLayers::new(2, 1);
+    game.spawn((
+        bundle(unit([-12.0, 0.0], [10.0, 0.0])),
+        StopsAtImpact,
+        layers,
+    ));
+    game.spawn((
+        bundle(unit([22.0, 0.0], [-10.0, 0.0])),
+        StopsAtImpact,
+        layers,
+    ));
+    assert_eq!(times(&mut game, ship, Vec2::ZERO), [1.0, 2.0]);
+
+    // One part of a ship stops at the first rock on its way, and the rest flies on.
+    let mut game = Game::new(10.0);
+    let ship = game.spawn(bundle(unit([0.0, 0.0], [10.0, 0.0])));
+    game.spawn((rock(0.0, 5.0), StopsAtImpact, ChildOf(ship)));
+    for (x, y) in [(12.0, 5.0), (22.0, 5.0), (32.0, 0.0)] {
+        game.spawn(rock(x, y));
+    }
+    assert_eq!(times(&mut game, ship, Vec2::X * 10.0), [1.0, 3.0]);
+}

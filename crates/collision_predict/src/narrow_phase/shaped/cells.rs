@@ -152,6 +152,10 @@ impl Walk {
             size.y.recip(),
         );
         let reach = self.radius + doubt(self.blur, MOST_COLUMNS as f64 * size.element_sum());
+        // Far away, or in cells that are very long and thin, rounding spans whole rows, and a column would have no end of them.
+        if reach - self.radius >= size.min_element() / 2.0 {
+            return None;
+        }
         let (mut column, stay) = (
             floor((from.x - way * reach) / size.x),
             (size.x / 2.0 + reach) * pace.abs(),

@@ -4,6 +4,7 @@
 //! that come near, `convex` follows each of those, and `whole` puts their answers together, with what lies `inside` an
 //! outline. `passage`, `steady`, `boxes` and `cells` are short cuts past those, for the plainest cases.
 
+#[cfg(feature = "avoidance")]
 mod barriers;
 mod bodies;
 mod boxes;
@@ -11,6 +12,7 @@ mod cells;
 mod convex;
 mod flight;
 mod inside;
+#[cfg(feature = "avoidance")]
 mod nearness;
 mod passage;
 mod pieces;
@@ -18,10 +20,12 @@ mod steady;
 mod step;
 mod whole;
 
+#[cfg(feature = "avoidance")]
 pub(super) use barriers::{KEPT, barriers};
 pub(super) use bodies::ShapedBodies;
 pub(super) use boxes::foresee_boxes;
 pub(super) use cells::foresee_cells;
 pub(crate) use convex::NOISE;
+#[cfg(feature = "avoidance")]
 pub(super) use nearness::near_pieces;
 pub(super) use step::ShapedStep;

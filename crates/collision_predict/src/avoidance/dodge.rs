@@ -3,16 +3,12 @@
 use core::any::Any;
 
 use bevy_ecs::prelude::*;
-use bevy_math::{Vec2, Vec3};
+use bevy_math::Vec3;
 
 use super::limits::DodgeLimits;
-use super::probe::Probe;
-use super::questions::Forecast;
-use super::results::{ForecastArgument, ForecastError};
 use super::sampled_dodge::Found;
-use super::trial::Trial;
+use crate::forecast::{Forecast, ForecastArgument, ForecastError, Trial};
 use crate::geometry::PredictionVector;
-use crate::scene::Scene;
 
 impl<V: PredictionVector> Forecast<'_, V> {
     /// The velocity nearest to `preferred`, within `limits`, at which the craft of `entity` hits nothing.
@@ -54,46 +50,34 @@ impl<V: PredictionVector> Forecast<'_, V> {
             .min(limits.max_change)
             .min(radius.max(f32::EPSILON));
         let (present, probe) = (probe.present_velocity(), probe.redirected(preferred));
-        let velocities = [preferred, present].map(V::to_world);
-        let (scene, probe): (&dyn Any, &dyn Any) = (self.scene(), &probe);
-        let found = match scene.downcast_ref().zip(probe.downcast_ref()) {
-            Some(flat) => {
-                dodge_flat(flat, velocities.map(Vec3::truncate), limits, slow)?.extend(0.0)
-            }
-            None => {
-                let solid = scene.downcast_ref().zip(probe.downcast_ref());
-                dodge_solid(
-                    solid.expect("there are only two dimensions"),
-                    velocities,
-                    limits,
-                    slow,
-                )?
-            }
-        };
-        Ok(V::from_world(found))
+        let (scene, velocities): (&dyn Any, _) =
+            (self.scene(), [preferred, present].map(V::to_world));
+        dodge((scene, &probe), velocities, limits, slow).map(V::from_world)
     }
 }
 
-fn dodge_flat(
-    (scene, probe): (&Scene<Vec2>, &Probe<Vec2>),
-    velocities: [Vec2; 2],
-    limits: DodgeLimits,
-    slow: f32,
-) -> Result<Vec2, ForecastError> {
-    let trial = &mut Trial::within(scene, probe, limits.horizon)?;
-    let found = super::dodge_2d::search(trial, velocities, limits, slow)?;
-    found
-        .map_or(Found::Unsure(None), Found::Nearest)
-        .or_sampled(trial, velocities, limits, slow)
-}
-
-fn dodge_solid(
-    (scene, probe): (&Scene<Vec3>, &Probe<Vec3>),
+/// It takes the scene and the probe of either dimension. It is not generic, so that a game does not compile the searches again.
+fn dodge(
+    (scene, probe): (&dyn Any, &dyn Any),
     velocities: [Vec3; 2],
     limits: DodgeLimits,
     slow: f32,
 ) -> Result<Vec3, ForecastError> {
-    let trial = &mut Trial::within(scene, probe, limits.horizon)?;
-    super::dodge_3d::search(trial, velocities, limits, slow)?
-        .or_sampled(trial, velocities, limits, slow)
+    #[cfg(feature = "2d")]
+    if let Some((scene, probe)) = scene.downcast_ref().zip(probe.downcast_ref()) {
+        let trial = &mut Trial::within(scene, probe, limits.horizon)?;
+        let velocities = velocities.map(Vec3::truncate);
+        let found = super::dodge_2d::search(trial, velocities, limits, slow)?;
+        let found = found.map_or(Found::Unsure(None), Found::Nearest);
+        return Ok(found
+            .or_sampled(trial, velocities, limits, slow)?
+            .extend(0.0));
+    }
+    #[cfg(feature = "3d")]
+    if let Some((scene, probe)) = scene.downcast_ref().zip(probe.downcast_ref()) {
+        let trial = &mut Trial::within(scene, probe, limits.horizon)?;
+        let found = super::dodge_3d::search(trial, velocities, limits, slow)?;
+        return found.or_sampled(trial, velocities, limits, slow);
+    }
+    unreachable!("a dimension has a Forecast only if its feature is on")
 }

@@ -8,8 +8,7 @@ use core::f64::consts::TAU;
 use bevy_math::DVec3;
 
 use super::limits::DodgeLimits;
-use super::results::ForecastError;
-use super::trial::Trial;
+use crate::forecast::{ForecastError, Trial};
 use crate::geometry::{Envelope, PredictionVector, WideVector};
 
 /// The directions in a coarse ring and in a fine one, in 2D and in 3D. Those of a fine ring come within 8° of any other,

@@ -6,7 +6,7 @@ use bevy_reflect::{
 };
 use serde::{Serializer, ser::SerializeStruct};
 
-use super::results::ForecastArgument;
+use crate::forecast::ForecastArgument;
 use crate::geometry::{Envelope, PredictionVector, is_length};
 
 /// What a craft can do in a [dodge](crate::Forecast::dodge) or in [`Steering`](crate::Steering), and how much room it wants.

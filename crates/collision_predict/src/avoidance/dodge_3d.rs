@@ -10,9 +10,8 @@ use bevy_ecs::prelude::*;
 use bevy_math::{DVec3, Vec3};
 
 use super::limits::DodgeLimits;
-use super::results::ForecastError;
 use super::sampled_dodge::Found;
-use super::trial::Trial;
+use crate::forecast::{ForecastError, Trial};
 use crate::geometry::{Envelope, HalfSpace, Tangent};
 use crate::narrow_phase::{self, Budget};
 

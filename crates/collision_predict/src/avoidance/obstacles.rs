@@ -6,8 +6,7 @@
 use bevy_ecs::entity::Entity;
 use bevy_math::Vec2;
 
-use super::results::ForecastError;
-use super::trial::Trial;
+use crate::forecast::{ForecastError, Trial};
 use crate::geometry::VelocityObstacle;
 use crate::narrow_phase::{self, Budget};
 

@@ -7,10 +7,8 @@ use bevy_math::{DVec2, Vec2};
 use bevy_reflect::Reflect;
 
 use super::obstacles::Obstacles;
-use super::questions::Forecast;
-use super::results::{ForecastArgument, ForecastError};
 use super::sampled_headings::blocked_ranges;
-use super::trial::Trial;
+use crate::forecast::{Forecast, ForecastArgument, ForecastError, Trial};
 use crate::geometry::{Edge, VelocityObstacle, is_length};
 
 /// An angle that `f32` can still tell apart from zero beside 2π.
@@ -20,6 +18,7 @@ const GRAZE: f64 = 2e-6;
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
+#[type_path = "collision_predict::forecast::headings"]
 pub struct BlockedArc {
     /// From 0 up to 2π.
     pub start: f32,

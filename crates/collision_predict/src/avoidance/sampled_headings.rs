@@ -7,8 +7,7 @@ use core::f64::consts::TAU;
 use bevy_ecs::entity::Entity;
 use bevy_math::{DVec2, Vec2};
 
-use super::results::ForecastError;
-use super::trial::{Blocker, Trial};
+use crate::forecast::{Blocker, ForecastError, Trial};
 use crate::narrow_phase::{self, Budget};
 
 /// The circle starts as this many sectors.

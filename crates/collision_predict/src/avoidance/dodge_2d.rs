@@ -5,8 +5,7 @@ use bevy_math::Vec2;
 use super::limits::DodgeLimits;
 use super::nearest_free::NearestFree;
 use super::obstacles::Obstacles;
-use super::results::ForecastError;
-use super::trial::Trial;
+use crate::forecast::{ForecastError, Trial};
 
 /// A dodge gives up after this many tests of a pair or a point.
 /// That is some tens of milliseconds, and a thousand times what a crowd takes.
