@@ -54,8 +54,5 @@ pub(crate) use {for_each_dimension, systems_of_each_dimension};
 
 /// Whether the dimension with so many `axes` is on. Code under `if is_on(V::AXES)`, in a `const` block, is not compiled for one that is off.
 pub(crate) const fn is_on(axes: usize) -> bool {
-    match axes {
-        2 => cfg!(feature = "2d"),
-        _ => cfg!(feature = "3d"),
-    }
+    [cfg!(feature = "2d"), cfg!(feature = "3d")][axes - 2]
 }

@@ -93,7 +93,7 @@ impl<V: PredictionVector> Forecast<'_, V> {
     /// velocity is its own plus the direction × `speed`.
     ///
     /// The target may be on any path. The shot may have acceleration and drag, but one that is attracted or has a
-    /// planned path is [invalid](ForecastArgument::Shot). Ask [`hits`](Self::hits) whether the way is clear.
+    /// planned path is [invalid](crate::ForecastArgument::Shot). Ask [`hits`](Self::hits) whether the way is clear.
     pub fn aim(
         &self,
         shot: &Probe<V>,

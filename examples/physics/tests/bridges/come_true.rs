@@ -78,7 +78,10 @@ fn throw(game: &mut Game, rng: &mut Rng) -> Vec<Entity> {
     } else {
         (25, 10, 3.5)
     };
+    // The floor comes first, as a level does. Of colliders that come together, rapier's order depends on unrelated parts of the
+    // app, and it can find a box's contact a step or two later in one order than in the other.
     game.spawn(Thing::floor());
+    game.frame();
     let mut bodies = Vec::new();
     for index in 0..500 {
         let mut any = || vec3(rng.f32(), rng.f32(), rng.f32()) * 2.0 - 1.0;

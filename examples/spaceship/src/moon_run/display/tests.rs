@@ -76,6 +76,19 @@ fn a_slow_ship_above_the_moon_is_told_the_speed_that_it_will_land_at() {
 }
 
 #[test]
+fn with_the_moon_in_view_even_a_slow_fall_is_foreseen() {
+    let mut game = game(empty_sky(), [1280.0, 720.0]);
+    approach(&mut game, 560.0, 4.0);
+    game.get_by_label_contains("over the limit of");
+
+    approach(&mut game, 630.0, 133.0);
+    let mut controls = game.state_mut().world_mut().resource_mut::<Controls>();
+    (controls.planning, controls.burn) = (true, Vec2::X * -65.0);
+    game.run_steps(2);
+    game.get_by_label_contains("Burn 65: touchdown at");
+}
+
+#[test]
 fn a_planned_course_runs_to_a_touchdown_beyond_the_look_ahead() {
     let mut level = empty_sky();
     level.ship.look_ahead = 1.0;

@@ -5,7 +5,7 @@ use collision_predict::prelude::*;
 
 use super::contacts::{Walls, obstacle};
 use super::level::Level;
-use super::moon::{self, LANDING_HORIZON};
+use super::moon;
 use super::ship::coasting;
 
 /// Where a burn leads.
@@ -39,7 +39,8 @@ impl Preview {
             curve.velocity_at(duration),
             ship.radius,
         );
-        let after = coasting(cut_off, LANDING_HORIZON).starting_in(duration);
+        let after =
+            coasting(cut_off, moon::landing_horizon(ship.position, level)).starting_in(duration);
 
         let touchdown = [&burning, &after]
             .into_iter()

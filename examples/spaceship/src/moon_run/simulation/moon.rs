@@ -8,7 +8,9 @@ use super::run::InPlay;
 use super::{RunSystems, layers};
 
 /// The landing is foreseen this many seconds ahead, which leaves time to brake.
-pub const LANDING_HORIZON: f32 = 7.0;
+const LANDING_HORIZON: f32 = 7.0;
+/// Below this altitude the moon is in view, and a landing is foreseen for this many seconds, which a fall from rest takes.
+const APPROACH: (f32, f32) = (800.0, 40.0);
 
 /// Spawns the moon and keeps it where the level says.
 pub fn plugin(app: &mut App) {
@@ -19,6 +21,16 @@ pub fn plugin(app: &mut App) {
 #[derive(Component)]
 #[require(InPlay)]
 pub struct Moon;
+
+/// How many seconds ahead the landing of a ship at this `position` is foreseen.
+pub fn landing_horizon(position: Vec2, level: &Level) -> f32 {
+    let (altitude, seconds) = APPROACH;
+    if position.distance(level.moon.centre()) - level.moon.radius < altitude {
+        seconds
+    } else {
+        LANDING_HORIZON
+    }
+}
 
 /// How a probe would meet the moon.
 pub fn touchdown(forecast: &Forecast, probe: Probe) -> Option<Impact> {

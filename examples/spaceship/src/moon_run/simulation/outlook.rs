@@ -82,7 +82,10 @@ fn look(
     let plan = || Preview::new(&forecast, &walls, ship, controls.burn, &level).ok();
     let preview = controls.planning.then(plan).flatten();
     let planned = ship.velocity + preview.as_ref().map_or(Vec2::ZERO, |it| it.burn);
-    let adrift = coasting(ship, moon::LANDING_HORIZON.max(horizon));
+    let adrift = coasting(
+        ship,
+        moon::landing_horizon(ship.position, &level).max(horizon),
+    );
     // A cliff may be beyond the look-ahead and still come before the pad.
     let is_reached = |touchdown: &Impact| {
         let hits = forecast.hits(&coasting(ship, touchdown.time));
