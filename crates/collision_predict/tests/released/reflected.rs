@@ -1,6 +1,5 @@
 //! What a game saves through reflection loads again, with or without the `serde` feature.
 
-use bevy_ecs::entity::Entity;
 use bevy_math::Vec2;
 use bevy_reflect::{
     FromReflect, GetTypeRegistration, Reflect, TypePath, TypeRegistry,
@@ -37,12 +36,14 @@ fn what_is_endless_goes_through_reflection_and_json() {
     }
     let endless = f32::INFINITY;
     let impact = Impact::new(0.0, endless, Vec2::ZERO, Vec2::X, 0.0);
-    let hit = PredictedCollision::new(
-        Entity::PLACEHOLDER,
-        Entity::PLACEHOLDER,
-        impact,
-        Approach::new(endless, 0.0, 0.0),
-    );
+    let approach = Approach::new(endless, 0.0, 0.0);
+    round_trip!(impact, approach);
+    // Bevy can save an entity only with its own `serialize` feature, which ours turns on.
+    #[cfg(feature = "serde")]
+    {
+        let entity = bevy_ecs::entity::Entity::PLACEHOLDER;
+        round_trip!(PredictedCollision::new(entity, entity, impact, approach));
+    }
     round_trip!(
         Steering2d::default(),
         Steering3d::default().with_priority(endless),
@@ -51,8 +52,7 @@ fn what_is_endless_goes_through_reflection_and_json() {
     );
     round_trip!(
         DodgeLimits::new(endless).with_horizon(endless),
-        DodgeLimits::new(1.0).with_horizon(2.0),
-        hit
+        DodgeLimits::new(1.0).with_horizon(2.0)
     );
     round_trip!(
         PredictionSettings::default(),
