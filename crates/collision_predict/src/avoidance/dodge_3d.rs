@@ -21,7 +21,7 @@ const TOLERANCE: f64 = 0.02;
 const MOST_WORK: usize = 100_000;
 const WORK_PER_BODY: usize = 64;
 /// A test that a shape blocks takes some twenty microseconds. After so many of those, sampling is quicker.
-const MOST_SHAPE_TESTS: usize = 24;
+const MOST_SHAPE_TESTS: usize = 12;
 /// A cube is not halved more often than this.
 const MOST_HALVINGS: u32 = 12;
 /// Cutting planes are followed for at most so many tries, and from one blocked cube in so many.

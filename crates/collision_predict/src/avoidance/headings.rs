@@ -52,19 +52,19 @@ impl Forecast<'_, Vec2> {
     ) -> Result<Vec<BlockedArc>, ForecastError> {
         let probe = self.probe(entity)?.redirected(Vec2::ZERO);
         ForecastArgument::Speed.require(is_length(speed))?;
-        let (trial, mut ranges, mut angles) = (
-            &mut Trial::new(self.scene(), &probe)?,
-            Vec::new(),
-            Vec::new(),
-        );
+        let (trial, mut found) = (&mut Trial::new(self.scene(), &probe)?, Vec::new());
         let is_whole = match Obstacles::of(trial).filter(|_| !trial.is_endless()) {
-            Some(mut obstacles) => obstacles.each(trial, [0.0, speed], &mut |obstacle, _| {
-                add_ranges(&obstacle, speed.into(), &mut angles, &mut ranges)
-            })?,
+            Some(mut obstacles) => {
+                obstacles.each(trial, [0.0, speed], &mut |obstacle, _| found.push(obstacle))?
+            }
             None => false,
         };
         if !is_whole {
-            ranges = blocked_ranges(trial, speed)?;
+            return blocked_ranges(trial, speed).map(merged);
+        }
+        let (mut ranges, mut angles) = (Vec::new(), Vec::new());
+        for obstacle in &found {
+            add_ranges(obstacle, speed.into(), &mut angles, &mut ranges);
         }
         Ok(merged(ranges))
     }

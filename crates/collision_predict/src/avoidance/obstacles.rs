@@ -11,7 +11,7 @@ use crate::geometry::VelocityObstacle;
 use crate::narrow_phase::{self, Budget};
 
 /// A question may spend this much work on such bodies, which is about half a millisecond.
-const MOST_WORK: usize = 6_000;
+const MOST_WORK: usize = 2_000;
 /// A pair that takes less than this may have been offered only because of the broad phase's cache, and must not count.
 const TRIFLE: usize = 8;
 

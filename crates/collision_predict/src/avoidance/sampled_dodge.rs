@@ -8,7 +8,7 @@ use core::f64::consts::TAU;
 use bevy_math::DVec3;
 
 use super::limits::DodgeLimits;
-use crate::forecast::{ForecastError, Trial};
+use crate::forecast::{Blocker, ForecastError, Trial};
 use crate::geometry::{Envelope, PredictionVector, WideVector};
 
 /// The directions in a coarse ring and in a fine one, in 2D and in 3D. Those of a fine ring come within 8° of any other,
@@ -52,6 +52,7 @@ impl<V: PredictionVector> Found<V> {
                     margin,
                     preferred: preferred.widen(),
                     best,
+                    blocker: None,
                 }
                 .run(slow.into())
             }
@@ -66,6 +67,8 @@ struct Sampler<'a, 'b, V: PredictionVector> {
     preferred: V::Wide,
     /// The nearest safe velocity so far.
     best: Option<V>,
+    /// What ruled out the last velocity that needed a search.
+    blocker: Option<Blocker>,
 }
 
 impl<V: PredictionVector> Sampler<'_, '_, V> {
@@ -171,12 +174,20 @@ impl<V: PredictionVector> Sampler<'_, '_, V> {
             return Ok(false);
         };
         let velocity: V = self.envelope.rounded(velocity);
-        let is_best = (velocity.widen() - self.preferred).length() < self.distance()
-            && self.trial.blocker(velocity, self.margin)?.is_none();
-        if is_best {
-            self.best = Some(velocity);
+        if (velocity.widen() - self.preferred).length() >= self.distance() {
+            return Ok(false);
         }
-        Ok(is_best)
+        if let Some(last) = self.blocker
+            && (self.trial.same_blocker(last, velocity, self.margin)?).is_some()
+        {
+            return Ok(false);
+        }
+        let blocker = self.trial.blocker(velocity, self.margin)?;
+        match blocker {
+            Some(_) => self.blocker = blocker,
+            None => self.best = Some(velocity),
+        }
+        Ok(blocker.is_none())
     }
 }
 

@@ -14,7 +14,7 @@ use crate::narrow_phase::{self, Budget};
 const SECTORS: u32 = 32;
 /// The edge of an arc is found to this share of a turn, which is a tenth of a degree.
 const FINEST: f64 = 1.0 / 4096.0;
-/// A sector with like edges is halved beyond this share of a turn only to find a body that would fit between them.
+/// A way between two blocked headings is not sought once they are within this share of a turn.
 const FINEST_SEARCH: f64 = 1.0 / 512.0;
 /// After this many headings, a sector that is still in doubt counts as blocked. An ordinary scene takes a few hundred.
 const MOST_TRIES: u32 = 8192;
@@ -26,6 +26,8 @@ const WIDEST_ARC: f64 = 1.0 / 64.0;
 const ALIKE: f32 = 0.05;
 /// Two paths are compared at these shares of the horizon.
 const TIMES: [f32; 5] = [0.0625, 0.125, 0.25, 0.5, 1.0];
+/// Paths cannot be told apart in this first share of the horizon.
+const FIRST_MOMENT: f32 = 1.0 / 4096.0;
 
 /// A heading that has been tried.
 #[derive(Clone, Copy)]
@@ -34,6 +36,8 @@ struct Tried {
     blocker: Option<Blocker>,
     /// Where the craft gets to, at each of the [`TIMES`].
     points: [DVec2; TIMES.len()],
+    /// The widest sector, in turns, for which it is known to pass everything with room to spare.
+    clear_for: f64,
 }
 
 struct Fan<'a, 'b> {
@@ -61,10 +65,11 @@ pub(super) fn blocked_ranges(
         tries: 0,
         ranges: Vec::new(),
     };
-    let mut from = fan.try_heading(0.0)?;
+    let mut from = fan.try_heading(0.0, None)?;
     for sector in 1..=SECTORS {
-        let to = fan.try_heading(f64::from(sector) / f64::from(SECTORS))?;
-        fan.halve(core::mem::replace(&mut from, to), to)?;
+        let mut to = fan.try_heading(f64::from(sector) / f64::from(SECTORS), from.blocker)?;
+        fan.halve(&mut from, &mut to)?;
+        from = to;
     }
     Ok(fan.ranges)
 }
@@ -75,9 +80,15 @@ impl Fan<'_, '_> {
         (DVec2::new(x, y) * f64::from(self.speed)).as_vec2()
     }
 
-    fn try_heading(&mut self, turns: f64) -> Result<Tried, ForecastError> {
+    /// The `likely` blocker is tried first.
+    fn try_heading(&mut self, turns: f64, likely: Option<Blocker>) -> Result<Tried, ForecastError> {
         self.tries += 1;
-        let blocker = self.trial.blocker(self.velocity(turns), 0.0)?;
+        let velocity = self.velocity(turns);
+        let again = likely.map(|likely| self.trial.same_blocker(likely, velocity, 0.0));
+        let blocker = match again.transpose()?.flatten() {
+            None => self.trial.blocker(velocity, 0.0)?,
+            again => again,
+        };
         let path = self.trial.body().first_path();
         let time = |share: f32| f64::from(self.horizon * share).min(path.known_until());
         let points = TIMES.map(|share| path.state(time(share)).position);
@@ -85,13 +96,14 @@ impl Fan<'_, '_> {
             turns,
             blocker,
             points,
+            clear_for: 0.0,
         })
     }
 
-    fn halve(&mut self, from: Tried, to: Tried) -> Result<(), ForecastError> {
+    fn halve(&mut self, from: &mut Tried, to: &mut Tried) -> Result<(), ForecastError> {
         let (width, middle) = (to.turns - from.turns, from.turns.midpoint(to.turns));
         let is_settled = match (from.blocker, to.blocker) {
-            (Some(_), None) | (None, Some(_)) => width <= FINEST,
+            (Some(_), None) | (None, Some(_)) => false,
             (Some(one), Some(other)) => {
                 let spare = LEAST_SPARE * f64::from(self.trial.body().ball.radius);
                 let (sooner, later) = (one.rank.0.min(other.rank.0), one.rank.0.max(other.rank.0));
@@ -104,11 +116,12 @@ impl Fan<'_, '_> {
             }
             (None, None) => {
                 let apart = |index: usize| from.points[index].distance(to.points[index]) as f32;
-                !self.may_hide_any(middle, core::array::from_fn(apart), width <= FINEST_SEARCH)?
+                let apart = core::array::from_fn(apart);
+                self.has_room(from, width, apart)? && self.has_room(to, width, apart)?
             }
         };
-        if !is_settled && self.tries < MOST_TRIES {
-            let middle = self.try_heading(middle)?;
+        if !is_settled && width > FINEST && self.tries < MOST_TRIES {
+            let middle = &mut self.try_heading(middle, from.blocker.or(to.blocker))?;
             self.halve(from, middle)?;
             return self.halve(middle, to);
         }
@@ -118,51 +131,66 @@ impl Fan<'_, '_> {
         Ok(())
     }
 
-    /// Whether anything may lie between two paths that are clear, and that draw this far `apart` round a `middle` heading.
-    /// Even a large body may, if it crosses there for only a moment. Once the sector `is_narrow`, only what would fit counts.
-    fn may_hide_any(
+    /// Whether the clear path at one `edge` of a sector keeps so far from every body that no path in its half of the sector hits one.
+    /// The sector's `width` is in turns, and the paths at its edges draw this far `apart`.
+    fn has_room(
         &mut self,
-        middle: f64,
+        edge: &mut Tried,
+        width: f64,
         apart: [f32; TIMES.len()],
-        is_narrow: bool,
     ) -> Result<bool, ForecastError> {
+        if width <= edge.clear_for {
+            return Ok(true);
+        }
         let (settings, mut budget, mut is_found) =
             (&self.trial.scene.settings, Budget::default(), false);
-        // A path may stray a little beyond the two beside it.
-        let room = |until: usize| 0.6 * apart[..=until].iter().copied().fold(0.0, f32::max);
-        let (last, times) = (TIMES.len() - 1, TIMES.map(|share| share * self.horizon));
-        self.trial.redirect(self.velocity(middle), room(last));
+        let (angle, longest) = ((TAU * width) as f32, self.horizon);
+        let apart_by = |time: f32| {
+            let index = TIMES.partition_point(|share| share * longest < time);
+            let widest = apart.iter().take(index + 1).copied().fold(0.0, f32::max);
+            widest * (time / (TIMES[0] * longest)).min(1.0)
+        };
+        // Two points that are each this far from a body of that `roundness` have none of it between them, by Pythagoras.
+        // A path inside the sector may stray a little from the line between them.
+        let room = |time: f32, roundness: f32| {
+            let apart = apart_by(time);
+            libm::hypotf(roundness, 0.6 * apart) - roundness + apart * angle / 4.0
+        };
+        self.trial
+            .redirect(self.velocity(edge.turns), room(longest, 0.0));
         self.trial.pairs(0.0, |[own, other], horizon, stops| {
             let horizon = stops.lasts_until(other, Entity::PLACEHOLDER, horizon);
-            let mut touch = |window: usize, span: [f32; 2]| {
-                own.widened(room(window), |own| {
+            let [ours, theirs] = [own, other].map(|it| it.shape.map_or(it.ball.radius, |_| 0.0));
+            let mut touch = |span @ [_, until]: [f32; 2]| {
+                own.widened(room(until, ours + theirs), |own| {
                     narrow_phase::first_touch([own, other], span, settings, &mut budget)
                 })
             };
-            let thickness = [own, other].map(|it| it.shape.map_or(it.ball.radius, |_| 0.0));
-            let mut from = 0.0;
-            // Each window of time has its own room, since the paths start close together.
+            let mut from = FIRST_MOMENT * longest.min(horizon);
+            let mut is_leaving = true;
+            // The paths start close together, so an early window of time needs less room than the whole.
             while !is_found
                 && from < horizon
-                && let Some(near) = touch(last, [from, horizon])?
+                && let Some(near) = touch([from, horizon])?
             {
-                let window = times.iter().position(|&end| near < end).unwrap_or(last);
-                from = if window == last {
-                    horizon
-                } else {
-                    times[window].min(horizon)
+                let until = (2.0 * near).min(horizon);
+                let time = touch([near, until])?;
+                is_leaving &= time == Some(from);
+                if is_leaving && narrow_phase::is_buried(own, narrow_phase::gap(own, other)) {
+                    break;
+                }
+                // No halving would get it clear of a body that it touches from start to end.
+                is_found = match is_leaving {
+                    true => until == horizon && width > FINEST_SEARCH,
+                    false => time.is_some(),
                 };
-                if is_narrow && room(window) <= thickness[0] + thickness[1] {
-                    continue;
-                }
-                match touch(window, [near, from])? {
-                    // No halving would get it clear of what it starts beside.
-                    Some(0.0) if is_narrow => break,
-                    touch => is_found = touch.is_some(),
-                }
+                from = until;
             }
             Ok(())
         })?;
-        Ok(is_found)
+        if !is_found {
+            edge.clear_for = width;
+        }
+        Ok(!is_found)
     }
 }

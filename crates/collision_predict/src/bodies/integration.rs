@@ -12,6 +12,12 @@ use crate::motion::{Course, DampedMove, EulerStep, Sighting, StepFit};
 
 /// While frames are uneven, a step moves this share of the way to each new measure of it.
 const BLEND: f32 = 1.0 / 8.0;
+/// A measure costs more than a prediction does. So where there are more crafts than this, they take turns to be measured again.
+const MEASURED_PER_TICK: usize = 256;
+/// Even in the largest crowd, a craft waits only this many ticks for its turn on average.
+const LONGEST_WAIT: usize = 16;
+/// A craft whose step is not known yet does not wait, unless this many of its moves in a row have been unexplained.
+const TRIES_WHEN_NEW: u8 = 8;
 
 /// The [`integration_step`](crate::PredictionSettings::integration_step) that a physics engine's bridge has set.
 ///
@@ -25,6 +31,12 @@ pub(crate) struct LearnedSteps<V: PredictionVector> {
     crafts: EntityHashMap<Learned<V>>,
     /// The median among the crafts that may collide, on the last tick that measured any. It serves for new crafts, and for probes.
     pub usual: EulerStep,
+    /// How many ticks a craft waits on average before it is measured again. It is zero just after the usual step has changed.
+    wait: u32,
+    /// The length of the usual step when the wait was last zero.
+    settled: f32,
+    /// Flips on each tick.
+    parity: bool,
 }
 
 /// A craft that the game moves, on this tick.
@@ -43,7 +55,10 @@ struct Learned<V> {
     measured: Option<(EulerStep, f32)>,
     /// On how many ticks in a row no known way to damp has explained its move.
     misfits: u8,
-    is_seen: bool,
+    /// The ticks until it is measured again.
+    wait: u8,
+    /// That of the last tick that saw it.
+    parity: bool,
 }
 
 impl<V: PredictionVector> LearnedSteps<V> {
@@ -60,36 +75,35 @@ impl<V: PredictionVector> LearnedSteps<V> {
 
     /// Takes in one tick's `crafts`, and forgets all others.
     pub(super) fn update(&mut self, crafts: impl Iterator<Item = Observed<V>>, tick: f32) {
-        let mut measured = Vec::new();
-        for Observed {
-            entity,
-            sighting,
-            drag,
-            may_collide,
-        } in crafts
-        {
-            let learned = self.crafts.entry(entity).or_insert(Learned {
-                sighting,
+        let (mut measured, mut seen, mut colliding) = (Vec::new(), 0, 0);
+        self.parity ^= true;
+        crafts.for_each(|craft| {
+            let learned = self.crafts.entry(craft.entity).or_insert(Learned {
+                sighting: craft.sighting,
                 measured: None,
                 misfits: 0,
-                is_seen: true,
+                wait: 0,
+                parity: self.parity,
             });
-            let step = learned.step_or(self.usual);
-            if let Some(fit) = learned.fit(sighting, drag, tick, step) {
-                let last = learned.measured.map(|(_, last)| last);
-                let step = EulerStep {
-                    seconds: revised(step.seconds, last, fit),
-                    damping: if drag > 0.0 { fit.step } else { step }.damping,
-                };
-                learned.measured = Some((step, fit.step.seconds));
-                measured.extend(may_collide.then_some((step, drag > 0.0)));
+            if learned.wait > 0 && self.wait > 0 {
+                learned.wait -= 1;
+            } else {
+                let step = learned.measure(&craft, tick, self.usual);
+                let step = step.filter(|_| craft.may_collide);
+                measured.extend(step.map(|step| (step, craft.drag > 0.0)));
+                // The position's last bits spread the turns, and are the same on every peer.
+                let wait = craft.sighting.position[0].to_bits() % (2 * self.wait + 1);
+                let is_new = learned.measured.is_none() && learned.misfits < TRIES_WHEN_NEW;
+                learned.wait = if is_new { 0 } else { wait as u8 };
             }
-            (learned.sighting, learned.is_seen) = (sighting, true);
+            (learned.sighting, learned.parity) = (craft.sighting, self.parity);
+            seen += 1;
+            colliding += usize::from(craft.may_collide);
+        });
+        if seen < self.crafts.len() {
+            self.crafts.retain(|_, it| it.parity == self.parity);
+            self.crafts.shrink_to(4 * seen);
         }
-        self.crafts
-            .retain(|_, learned| core::mem::take(&mut learned.is_seen));
-        let room = 4 * self.crafts.len();
-        self.crafts.shrink_to(room);
         let seconds = measured.iter().map(|(step, _)| step.seconds);
         let dampings = measured.iter().filter(|(_, has_drag)| *has_drag);
         self.usual = EulerStep {
@@ -97,6 +111,12 @@ impl<V: PredictionVector> LearnedSteps<V> {
             damping: median(dampings.map(|(step, _)| step.damping), Ord::cmp)
                 .unwrap_or(self.usual.damping),
         };
+        let has_changed = (self.usual.seconds - self.settled).abs() > BLEND * self.settled.abs();
+        if has_changed {
+            (self.wait, self.settled) = (0, self.usual.seconds);
+        } else {
+            self.wait = (colliding / MEASURED_PER_TICK).min(LONGEST_WAIT) as u32;
+        }
     }
 }
 
@@ -104,6 +124,18 @@ impl<V: PredictionVector> Learned<V> {
     #[inline(always)]
     fn step_or(&self, usual: EulerStep) -> EulerStep {
         self.measured.map_or(usual, |(step, _)| step)
+    }
+
+    /// Revises its step by the move that the `craft` has just made. `None` if that move tells nothing.
+    fn measure(&mut self, craft: &Observed<V>, tick: f32, usual: EulerStep) -> Option<EulerStep> {
+        let old = self.step_or(usual);
+        let fit = self.fit(craft.sighting, craft.drag, tick, old)?;
+        let step = EulerStep {
+            seconds: revised(old.seconds, self.measured.map(|(_, last)| last), fit),
+            damping: if craft.drag > 0.0 { fit.step } else { old }.damping,
+        };
+        self.measured = Some((step, fit.step.seconds));
+        Some(step)
     }
 
     /// The step that explains the move to a new `sighting`, if any does. One like the `expected` step is tried first.

@@ -168,6 +168,31 @@ impl<'a, V: PredictionVector> Trial<'a, V> {
         Ok(soonest)
     }
 
+    /// An earlier `blocker` again, if it rules out this `velocity` too. That is much quicker to tell than a search is.
+    #[cfg(feature = "avoidance")]
+    pub fn same_blocker(
+        &mut self,
+        blocker: Blocker,
+        velocity: V,
+        margin: f32,
+    ) -> Result<Option<Blocker>, ForecastError> {
+        self.redirect(velocity, margin);
+        let Scene {
+            bodies, settings, ..
+        } = self.scene;
+        let Some(other) = bodies.get(blocker.entity).filter(|_| self.parts.len() == 1) else {
+            return Ok(None);
+        };
+        let horizon = self.sight.horizon(self.body(), other);
+        let horizon = self.stops.lasts_until(other, Entity::PLACEHOLDER, horizon);
+        let (pair, budget) = ([self.body(), other], &mut Budget::default());
+        let time = narrow_phase::blocks_at(pair, [horizon, margin], settings, budget)?;
+        Ok(time.map(|time| Blocker {
+            rank: (time, blocker.rank.1),
+            ..blocker
+        }))
+    }
+
     /// Gives `visit` each of its bodies with each real one that it may hit, if its velocity may be off by `spread`,
     /// and their horizon.
     pub fn pairs(

@@ -25,21 +25,25 @@ pub(crate) fn blocks_at<V: PredictionVector>(
         gap = gap.min(near.gap);
         is_closing |= near.normal.dot(near.velocity) < 0.0;
     })?;
-    let radius = f64::from(own.ball.radius);
-    let followed @ (_, is_bent) = followed(own, other, horizon);
+    let (radius, is_bent) = (f64::from(own.ball.radius), own.is_bent() || other.is_bent());
     if is_closing {
         Ok(Some(0.0))
     } else if gap > 0.0 {
         own.widened(margin.min((KEPT * gap) as f32), |own| {
             first_touch([own, other], [0.0, horizon], settings, budget)
         })
-    } else if (other.figure().is_convex() && !is_bent) || -gap > radius / 2.0 {
+    } else if (other.figure().is_convex() && !is_bent) || is_buried(own, gap) {
         Ok(None)
     } else {
         // The floor of a level must not hide its walls, nor the fall back onto itself.
-        let depth = SINKAGE * radius - gap;
+        let (depth, followed) = (SINKAGE * radius - gap, followed(own, other, horizon));
         budget.spend(|work| ShapedBodies::with(pair, followed, work, |pair| pair.sinking(depth)))
     }
+}
+
+/// Whether a body with this `gap` is so deep in another that its only way is out. The other then blocks nothing later on.
+pub(crate) fn is_buried<V: PredictionVector>(own: BodyView<V>, gap: f64) -> bool {
+    -gap > f64::from(own.ball.radius) / 2.0
 }
 
 /// When they first touch between a time and the `horizon`, without the work of following the contact to its end.

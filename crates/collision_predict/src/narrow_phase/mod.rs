@@ -22,7 +22,7 @@ mod tangents;
 
 pub(crate) use batches::{PairTester, Spans};
 #[cfg(feature = "avoidance")]
-pub(crate) use blocking::{blocks_at, first_touch};
+pub(crate) use blocking::{blocks_at, first_touch, is_buried};
 pub(crate) use last_step::LastStep;
 #[cfg(feature = "avoidance")]
 pub(crate) use obstacles::velocity_obstacles;

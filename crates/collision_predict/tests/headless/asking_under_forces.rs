@@ -348,3 +348,30 @@ fn a_hop_that_falls_back_onto_a_floor_of_any_shape_is_no_dodge() {
         assert_eq!(answer, Err(ForecastError::NoSafeVelocity));
     }
 }
+
+#[test]
+fn a_heading_that_only_grazes_something_is_blocked() {
+    let rng = &mut Rng::with_seed(3);
+    for round in 0..40 {
+        // The puck comes to rest 100 away, and the post reaches a hundredth into that circle.
+        let mut game = Game::new(20.0);
+        let puck = game.spawn((bundle(unit([0.0, 0.0], [100.0, 0.0])), LinearDrag(1.0)));
+        let heading = 6.0 * rng.f32();
+        let place = Vec2::from_angle(heading) * 101.99;
+        game.spawn(rock(place.x, place.y));
+        if round % 2 == 0 {
+            // It may also start against something.
+            let behind = Vec2::from_angle(heading) * -1.9;
+            game.spawn(rock(behind.x, behind.y));
+        }
+        game.run(1);
+        game.ask::<Vec2, _>(|forecast| {
+            let hits = forecast.what_if(puck, Vec2::from_angle(heading) * 100.0);
+            assert!(hits.unwrap().iter().any(|hit| hit.impact.time > 0.0));
+            let arcs = forecast.blocked_headings(puck, 100.0).unwrap();
+            let is_blocked = |heading: f32| arcs.iter().any(|arc| arc.contains(heading));
+            assert!(is_blocked(heading), "{heading}: {arcs:?}");
+            assert!(!is_blocked(heading + 0.02), "{heading}: {arcs:?}");
+        });
+    }
+}

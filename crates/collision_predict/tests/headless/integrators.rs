@@ -437,3 +437,28 @@ fn sparks_that_can_hit_nothing_do_not_sway_the_usual_step() {
     let end = game.ask::<Vec2, _>(|forecast| forecast.path(&probe).unwrap().position_at(3.0));
     assert_near(-end.y, 4410.0 + 1470.0 / 64.0);
 }
+
+#[test]
+fn a_crowd_that_takes_turns_to_be_measured_follows_a_new_step_within_a_few_ticks() {
+    let (mut game, rng) = (game(FixedUpdate), &mut Rng::with_seed(3));
+    for index in 0..2000 {
+        let motion = (Acceleration2d(GRAVITY), LinearDrag(0.0), USUAL);
+        let body = Body::new(vec2(-10.0 * index as f32, -500.0), any(rng, 0.1), 0.1);
+        game.spawn((bundle(body), motion));
+    }
+    let forces = (GRAVITY + Vec2::X * 500.0, 0.0, false);
+    let shells = [0; 20].map(|_| fire(&mut game, rng, USUAL, forces, (0, 0.0)));
+    game.run(20);
+    game.world()
+        .resource_mut::<Time<Fixed>>()
+        .set_timestep_hz(32.0);
+    game.run(4);
+    for [shell, target] in shells {
+        let mut position = game.get::<Transform>(shell).translation.truncate();
+        let mut velocity = game.get::<Velocity2d>(shell).0;
+        (0..33).for_each(|_| USUAL.step([&mut position, &mut velocity], force(forces), 1.0 / 32.0));
+        game.insert(target, at(position.x, position.y));
+    }
+    game.run(1);
+    assert!(shells.iter().all(|&shot| is_foreseen(&game, shot)));
+}

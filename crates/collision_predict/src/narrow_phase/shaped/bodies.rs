@@ -145,7 +145,7 @@ impl<V: PredictionVector> ShapedBodies<'_, V> {
         let span = [self.span[0].max(from.into()), self.span[1]];
         let is_near = self.pair.may_come_within(0.0, span);
         let contact = is_near
-            .then(|| self.pair.first_contact(span, touching))
+            .then(|| self.pair.first_touch(span, touching))
             .transpose()?;
         self.if_known(contact.flatten().map(|contact| contact.sample.time))
     }

@@ -27,6 +27,8 @@ pub(super) struct Contact {
     pub radius: f64,
     /// If the contact came from outside.
     pieces: Option<Box<[Piece; 2]>>,
+    /// Cores that touch have no direction between them, until one is worked out.
+    has_normal: bool,
 }
 
 impl Contact {
@@ -35,6 +37,7 @@ impl Contact {
             sample,
             radius,
             pieces: None,
+            has_normal: true,
         }
     }
 }
@@ -70,7 +73,33 @@ impl ShapePair<'_> {
         }))
     }
 
-    pub fn first_contact(
+    fn first_contact(
+        &self,
+        span @ [from, _]: [f64; 2],
+        touching: Touching,
+    ) -> Result<Option<Contact>, CutShort> {
+        let Some(mut contact) = self.first_touch(span, touching)? else {
+            return Ok(None);
+        };
+        let Some([a, b]) = contact.pieces.as_deref() else {
+            return Ok(Some(contact));
+        };
+        // All that touches now has a say in the normal, unless a touch is a miss.
+        if contact.sample.time == from
+            && !self.is_convex()
+            && let Some(now) = self.separation(from, 8.0 * contact.sample.noise)?
+            && (touching == Touching::Collides || now.sample.gap < -EROSION * now.sample.noise)
+        {
+            return Ok(Some(now));
+        }
+        if !contact.has_normal {
+            contact.sample = with_normal(&self.convex([a, b]), contact.sample, from)?;
+        }
+        Ok(Some(contact))
+    }
+
+    /// The first contact in a span. Only its time is sure.
+    pub fn first_touch(
         &self,
         span @ [from, _]: [f64; 2],
         touching: Touching,
@@ -106,17 +135,7 @@ impl ShapePair<'_> {
                 break;
             }
         }
-        match found {
-            // All that touches now has a say in the normal, unless a touch is a miss.
-            Some(contact) if contact.sample.time == from && !self.is_convex() => {
-                let now = self.separation(from, 8.0 * contact.sample.noise)?;
-                let now = now.filter(|now| {
-                    touching == Touching::Collides || now.sample.gap < -EROSION * now.sample.noise
-                });
-                Ok(Some(now.unwrap_or(contact)))
-            }
-            found => Ok(found),
-        }
+        Ok(found)
     }
 
     /// When two that touch now first sink deeper than this `depth` into each other.
@@ -141,10 +160,7 @@ impl ShapePair<'_> {
                     None => self.entry_along_seam(&pair, start, [from, end])?,
                     sunken => sunken,
                 },
-                None => pair
-                    .entry(start, end, 0.0)?
-                    .map(|sample| with_normal(&pair, sample, from))
-                    .transpose()?,
+                None => pair.entry(start, end, 0.0)?,
             };
             let Some(sample) = found else {
                 return Ok(());
@@ -170,6 +186,7 @@ impl ShapePair<'_> {
             sample,
             radius: pieces[0].radius,
             pieces: Some(Box::new(pieces)),
+            has_normal: erosion.is_some(),
         };
         Ok((best.map(contact), gap_now))
     }
