@@ -5,12 +5,10 @@ use core::time::Duration;
 use bevy_app::App;
 use bevy_diagnostic::{Diagnostic, DiagnosticPath, Diagnostics, RegisterDiagnostic};
 use bevy_ecs::{prelude::*, schedule::InternedScheduleLabel};
-use bevy_math::{Vec2, Vec3};
 
-use crate::geometry::PredictionVector;
-use crate::pipeline::{HAS_CLOCK, LatestTick};
-use crate::predictions::Predictions;
+use crate::latest::{HAS_CLOCK, LatestTick, LatestTicks};
 use crate::schedule::TickSystems;
+use collision_predict_core::geometry::PredictionVector;
 
 /// The paths of the diagnostics that are measured on every tick.
 ///
@@ -60,14 +58,7 @@ pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
     }
 }
 
-type Tick<'w, V> = (Res<'w, LatestTick<V>>, Res<'w, Predictions<V>>);
-
-fn measure(
-    mut diagnostics: Diagnostics,
-    circles: Tick<Vec2>,
-    spheres: Tick<Vec3>,
-    mut steering: ResMut<SteeringTime>,
-) {
+fn measure(mut diagnostics: Diagnostics, latest: LatestTicks, mut steering: ResMut<SteeringTime>) {
     let steering = core::mem::take(&mut steering.0).as_secs_f64() * 1e3;
     diagnostics.add_measurement(&PredictionDiagnostics::STEERING_TIME, || steering);
     let paths = [
@@ -77,19 +68,22 @@ fn measure(
     ];
     for ((path, flat), solid) in paths
         .iter()
-        .zip(statistics(circles))
-        .zip(statistics(spheres))
+        .zip(statistics(latest.circles))
+        .zip(statistics(latest.spheres))
     {
         diagnostics.add_measurement(path, || flat + solid);
     }
 }
 
 /// The bodies, collisions and milliseconds of one dimension, or zeros if it was skipped.
-fn statistics<V: PredictionVector>((latest, predictions): Tick<V>) -> [f64; 3] {
-    if !latest.is_changed() {
+fn statistics<V: PredictionVector>(latest: Option<Res<LatestTick<V>>>) -> [f64; 3] {
+    let Some(latest) = latest.filter(|latest| latest.is_changed()) else {
         return [0.0; 3];
-    }
-    let (bodies, collisions) = (latest.bodies.len(), predictions.collisions().len());
+    };
+    let (bodies, collisions) = (
+        latest.bodies().len(),
+        latest.predictor.results().collisions.iter().len(),
+    );
     [
         bodies as f64,
         collisions as f64,

@@ -1,39 +1,32 @@
 //! Queries that see disabled entities, whichever component disables them.
+//!
+//! Bevy's `Allow` must name a component, and a game may register disabling components of its own. So these queries are built
+//! when their system first runs. Each system parameter that holds one has a `builder` function.
 
-use bevy_derive::{Deref, DerefMut};
 use bevy_ecs::{
     entity_disabling::DefaultQueryFilters,
     prelude::*,
     query::{QueryData, QueryFilter},
-    system::SystemParam,
+    system::{QueryParamBuilder, SystemParam, SystemParamBuilder},
 };
 
-/// A query that leaves nothing out. `Allow` must name a component, and a game may register its own.
-///
-/// A query takes in the default filters when it is made, and parameters are made in order. So the
-/// filters are put aside just before this one, and put back just after.
-#[derive(SystemParam, Deref, DerefMut)]
-pub(crate) struct EvenDisabled<'w, 's, D: QueryData + 'static, F: QueryFilter + 'static = ()> {
-    _put_aside: Local<'s, SwapFilters>,
-    #[deref]
-    query: Query<'w, 's, D, F>,
-    _put_back: Local<'s, SwapFilters>,
+/// What builds a system parameter `P`.
+pub(crate) trait Builder<P: SystemParam>:
+    SystemParamBuilder<P> + Send + Sync + 'static
+{
 }
 
-/// The filters that are not in force: none, but for that moment.
-#[derive(Resource)]
-struct OtherFilters(DefaultQueryFilters);
+impl<P: SystemParam, B: SystemParamBuilder<P> + Send + Sync + 'static> Builder<P> for B {}
 
-struct SwapFilters;
-
-impl FromWorld for SwapFilters {
-    fn from_world(world: &mut World) -> Self {
-        world.get_resource_or_insert_with(|| OtherFilters(DefaultQueryFilters::empty()));
-        world.resource_scope(|world, mut other: Mut<OtherFilters>| {
-            if let Some(mut filters) = world.get_resource_mut::<DefaultQueryFilters>() {
-                core::mem::swap(&mut *filters, &mut other.0);
-            }
-        });
-        Self
-    }
+/// Builds a query that leaves no entity out for being disabled.
+pub(crate) fn even_disabled<D: QueryData + 'static, F: QueryFilter + 'static>()
+-> impl Builder<Query<'static, 'static, D, F>> {
+    QueryParamBuilder::new(|query: &mut QueryBuilder<D, F>| {
+        let filters = query.world().get_resource::<DefaultQueryFilters>();
+        let disabling: Vec<_> = filters.iter().flat_map(|it| it.disabling_ids()).collect();
+        // A query that names a disabling component gets no filter for it.
+        for id in disabling {
+            query.or(|either| _ = either.with_id(id).without_id(id));
+        }
+    })
 }

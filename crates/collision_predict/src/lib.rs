@@ -117,53 +117,64 @@ pub mod avoidance;
 pub mod components;
 pub mod diagnostics;
 pub mod forecast;
-pub mod geometry;
 #[cfg(feature = "gizmos")]
 pub mod gizmos;
-pub mod motion;
 pub mod movement;
 pub mod near_misses;
-pub mod pair_rules;
 pub mod predictions;
 pub mod settings;
-pub mod shapes;
 pub mod snapshot;
 #[cfg(feature = "avoidance")]
 pub mod steering;
 pub mod threats;
 pub mod velocity_sources;
 
-mod bodies;
-mod broad_phase;
-mod buffers;
-#[cfg(test)]
-mod determinism;
+mod census;
 mod dimensions;
 mod disabled;
-mod narrow_phase;
-mod parallel;
-mod pipeline;
+mod extract;
+mod ids;
+mod latest;
+mod misplaced;
 mod plugin;
 mod remembered;
 mod respawns;
-mod sampling;
-mod scene;
 mod schedule;
-mod serde_float;
+#[cfg(feature = "serde")]
+mod stored;
+mod tick;
+mod unused;
 mod warnings;
+
+/// Plain functions for two balls that fly straight, and the types that describe any contact.
+///
+/// [`first_impact`], [`closest_approach`], [`intercept`] and [`worked_solution`] take [`Body`] values and need no `App`.
+/// They give the same numbers as the plugin, to the bit. Every prediction holds an [`Impact`] and an [`Approach`].
+pub mod geometry {
+    #[doc(inline)]
+    pub use collision_predict_core::{
+        geometry::{
+            Approach, Body, Impact, Intercept, NoCourse, PredictionVector, Touching,
+            WorkedSolution, closest_approach, first_impact, intercept, worked_solution,
+        },
+        motion::intercept_ballistic,
+    };
+}
 
 pub use plugin::CollisionPredictPlugin;
 #[doc(no_inline)]
 pub use prelude::*;
 pub use schedule::PredictionSystems;
 
-/// What a bridge to a physics engine needs besides. It is no part of the API for games, and may change in any release.
+/// What a bridge to a physics engine, or a test of the plugin, needs besides. It is no part of the API for games, and may change in any release.
 #[doc(hidden)]
 pub mod bridging {
+    pub use collision_predict_core::{support::parallel::Workers, world::Statistics};
+
     pub use crate::{
-        bodies::{EngineBody, EngineRules, EngineStep},
-        components::BringsVelocity,
-        motion::replannable,
+        components::{BringsVelocity, EngineBody, EngineRules, EngineStep, replannable},
+        extract::greatest_stretch,
+        latest::LatestTick,
         remembered::Remembered,
     };
 }
@@ -180,6 +191,13 @@ pub mod prelude {
         steering::{Steering, Steering2d, Steering3d},
     };
     pub use crate::{
+        components::motion::{
+            Acceleration2d, Acceleration3d, Attracted, Attractor, GroundClearance, LinearDrag,
+            MovedExternally, PathEnd, PlannedPath, PlannedPath2d, PlannedPath3d, Precession,
+            Spin2d, Spin3d, SpinPivot,
+        },
+        components::pair_rules::{ExpiresIn, Ignores, StopsAtImpact, StopsNothing},
+        components::shapes::{BoundingShape2d, BoundingShape3d},
         components::{
             BoundingCircle2d, BoundingSphere3d, LookAhead, NearMissMargin, PredictionKey,
             PredictionLayers, Velocity2d, Velocity3d,
@@ -191,23 +209,17 @@ pub mod prelude {
         },
         geometry::{
             Approach, Body, Impact, Intercept, NoCourse, PredictionVector, Touching,
-            WorkedSolution, closest_approach, first_impact, intercept, worked_solution,
-        },
-        motion::{
-            Acceleration2d, Acceleration3d, Attracted, Attractor, GroundClearance, LinearDrag,
-            MovedExternally, PathEnd, PlannedPath, PlannedPath2d, PlannedPath3d, Precession,
-            Spin2d, Spin3d, SpinPivot, intercept_ballistic,
+            WorkedSolution, closest_approach, first_impact, intercept, intercept_ballistic,
+            worked_solution,
         },
         movement::MoveBodiesPlugin,
         near_misses::NearMissPassed,
-        pair_rules::{ExpiresIn, Ignores, StopsAtImpact, StopsNothing},
         plugin::CollisionPredictPlugin,
         predictions::{
             PredictedCollision, PredictedCollision3d, PredictedNearMiss, Predictions, Predictions3d,
         },
         schedule::PredictionSystems,
         settings::{PredictionPlane, PredictionSettings},
-        shapes::{BoundingShape2d, BoundingShape3d},
         snapshot::PredictionSnapshot,
         threats::{Threat, ThreatEndReason, ThreatEnded, ThreatStarted, Threats},
         velocity_sources::{EstimateVelocity, VelocityFrom},

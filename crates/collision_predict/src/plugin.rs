@@ -3,13 +3,13 @@
 use bevy_app::prelude::*;
 use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 
-use crate::parallel::Workers;
+use collision_predict_core::support::parallel::Workers;
 
 /// Predicts collisions between all bodies, once a tick. It needs no renderer and moves nothing.
 #[derive(Clone, Debug)]
 pub struct CollisionPredictPlugin {
     schedule: InternedScheduleLabel,
-    pub(crate) workers: Workers,
+    workers: Workers,
 }
 
 impl CollisionPredictPlugin {
@@ -35,6 +35,13 @@ impl CollisionPredictPlugin {
             ..self
         }
     }
+
+    /// Uses just these threads and vector instructions, so that tests can compare them.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_workers(self, workers: Workers) -> Self {
+        Self { workers, ..self }
+    }
 }
 
 impl Default for CollisionPredictPlugin {
@@ -57,15 +64,12 @@ impl Plugin for CollisionPredictPlugin {
         }
         crate::schedule::plugin(app, schedule);
         crate::components::plugin(app);
-        crate::motion::plugin(app);
-        crate::shapes::plugin(app);
-        crate::pair_rules::plugin(app);
         crate::settings::plugin(app, schedule);
-        crate::bodies::plugin(app, schedule);
+        crate::misplaced::plugin(app, schedule);
+        crate::extract::plugin(app, schedule);
         crate::velocity_sources::plugin(app, schedule);
         crate::predictions::plugin(app, schedule);
-        crate::pipeline::plugin(app, schedule, workers);
-        crate::forecast::plugin(app);
+        crate::tick::plugin(app, schedule, workers);
         #[cfg(feature = "avoidance")]
         crate::steering::plugin(app, schedule);
         crate::near_misses::plugin(app, schedule);

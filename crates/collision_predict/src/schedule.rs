@@ -20,8 +20,8 @@ pub enum PredictionSystems {
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum TickSystems {
     Settings,
-    Attractors,
-    Pipeline,
+    Forces,
+    Tick,
     Steering,
     /// Before the events, so that their observers read this tick's figures.
     Diagnostics,
@@ -34,8 +34,8 @@ pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
 
     let tick = (
         Settings,
-        Attractors,
-        Pipeline,
+        Forces,
+        Tick,
         Steering,
         Diagnostics,
         NearMisses,

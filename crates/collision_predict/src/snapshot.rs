@@ -9,13 +9,12 @@ use bevy_ecs::{
 };
 use bevy_math::{Vec2, Vec3};
 
-use crate::bodies::{EngineStep, LearnedSteps, SavedBodies};
-use crate::dimensions::is_on;
-use crate::geometry::PredictionVector;
+use crate::components::EngineStep;
+use crate::components::pair_rules::Ignores;
+use crate::extract::Learned;
+use crate::ids::id_mapper;
+use crate::latest::LatestTick;
 use crate::movement::Unrounded;
-use crate::near_misses::Visits;
-use crate::pair_rules::Ignores;
-use crate::pipeline::LatestTick;
 use crate::predictions::{Predictions, replay_messages};
 use crate::remembered::{SavedComponents, each};
 use crate::respawns::{Noting, Respawns};
@@ -24,6 +23,8 @@ use crate::settings::CheckedSettings;
 use crate::steering::SavedSteering;
 use crate::threats::SavedThreats;
 use crate::velocity_sources::SavedEstimates;
+use collision_predict_core::geometry::PredictionVector;
+use collision_predict_core::world::Saved as SavedPredictor;
 
 /// All that the plugin remembers between ticks, for a game that rolls back.
 ///
@@ -49,8 +50,10 @@ pub struct PredictionSnapshot {
 
 #[derive(Clone, Default, MapEntities)]
 struct Saved {
+    #[cfg(feature = "2d")]
     #[entities]
     circles: SavedDimension<Vec2>,
+    #[cfg(feature = "3d")]
     #[entities]
     spheres: SavedDimension<Vec3>,
     #[entities]
@@ -68,7 +71,9 @@ impl PredictionSnapshot {
     /// Takes it between two ticks. Without the plugin it is empty, as is the default.
     pub fn take(world: &World) -> Self {
         let saved = Saved {
+            #[cfg(feature = "2d")]
             circles: SavedDimension::take(world).unwrap_or_default(),
+            #[cfg(feature = "3d")]
             spheres: SavedDimension::take(world).unwrap_or_default(),
             threats: SavedThreats::take(world),
             estimates: SavedEstimates::take(world),
@@ -89,7 +94,7 @@ impl PredictionSnapshot {
     /// The messages of that tick wait again until the next, for readers that run before the plugin.
     /// An entity that an earlier rollback spawned anew needs no second mapping.
     pub fn restore(&self, world: &mut World) {
-        if !world.contains_resource::<LatestTick<Vec2>>() {
+        if !world.contains_resource::<CheckedSettings>() {
             log::warn!("A PredictionSnapshot has nothing to restore: add CollisionPredictPlugin.");
             return;
         }
@@ -102,7 +107,9 @@ impl PredictionSnapshot {
                 .filter_map(|(entity, own)| Some((entity, Ignores(*successors.get(&own.0)?))));
             world.insert_batch(ignoring.collect::<Vec<_>>());
         }
+        #[cfg(feature = "2d")]
         saved.circles.restore(world);
+        #[cfg(feature = "3d")]
         saved.spheres.restore(world);
         saved.threats.restore(world);
         saved.estimates.restore(world);
@@ -134,40 +141,29 @@ impl fmt::Debug for PredictionSnapshot {
 
 #[derive(Clone, Default)]
 struct SavedDimension<V: PredictionVector> {
-    settings: CheckedSettings,
-    bodies: SavedBodies<V>,
+    predictor: SavedPredictor<V>,
     predictions: Predictions<V>,
-    visits: Visits<V>,
     #[cfg(feature = "avoidance")]
     steering: SavedSteering<V>,
-    steps: LearnedSteps<V>,
+    steps: Learned<V>,
 }
 
 impl<V: PredictionVector> SavedDimension<V> {
     fn take(world: &World) -> Option<Self> {
-        if const { !is_on(V::AXES) } {
-            return None;
-        }
         let latest = world.get_resource::<LatestTick<V>>()?;
         Some(Self {
-            settings: latest.settings,
-            bodies: latest.bodies.save(),
+            predictor: latest.predictor.save(),
             predictions: world.get_resource::<Predictions<V>>()?.clone(),
-            visits: world.get_resource::<Visits<V>>()?.clone(),
             #[cfg(feature = "avoidance")]
             steering: SavedSteering::take(world),
-            steps: world.get_resource::<LearnedSteps<V>>()?.clone(),
+            steps: world.get_resource::<Learned<V>>()?.clone(),
         })
     }
 
     fn restore(&self, world: &mut World) {
-        if const { !is_on(V::AXES) } {
-            return;
-        }
         let mut latest = world.resource_mut::<LatestTick<V>>();
-        latest.restore(self.settings, &self.bodies);
+        latest.predictor.restore(&self.predictor);
         world.insert_resource(self.predictions.clone());
-        world.insert_resource(self.visits.clone());
         world.insert_resource(self.steps.clone());
         #[cfg(feature = "avoidance")]
         self.steering.restore(world);
@@ -176,11 +172,10 @@ impl<V: PredictionVector> SavedDimension<V> {
 
 impl<V: PredictionVector> MapEntities for SavedDimension<V> {
     fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
-        self.bodies.map_entities(mapper);
+        self.predictor.map_ids(&mut id_mapper(mapper));
         self.predictions.map_entities(mapper);
-        self.visits.map_entities(mapper);
         #[cfg(feature = "avoidance")]
         self.steering.map_entities(mapper);
-        self.steps.map_entities(mapper);
+        self.steps.0.map_ids(&mut id_mapper(mapper));
     }
 }

@@ -100,5 +100,14 @@ fn peak_and_kept(mut app: App, count: usize, ticks: usize, left: usize) -> [usiz
         app.world_mut().despawn(body);
     }
     (0..8).for_each(|_| app.update());
-    [peak, ALLOCATOR.current_usage().saturating_sub(before)]
+    // Bevy's buffers for messages never shrink, and it has no way to make them. They are bounded, and the rest must come back.
+    let with_messages = ALLOCATOR.current_usage();
+    app.world_mut()
+        .remove_resource::<Messages<PredictedCollision>>();
+    let kept = ALLOCATOR.current_usage();
+    assert!(
+        with_messages - kept < 16 * MIB,
+        "{with_messages} against {kept}"
+    );
+    [peak, kept.saturating_sub(before)]
 }

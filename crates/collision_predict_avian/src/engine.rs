@@ -7,7 +7,7 @@ use bevy::{
 use collision_predict::{PredictionLayers, bridging::EngineRules};
 use collision_predict_bridge::{
     BodyBridge, BodyMirror, BodyState, Bridge, ColliderBridge, ColliderMirror, ColliderState,
-    Contact, ContactSide, Outline, Rolling, Sleep, Stepping, ToWorld,
+    Contact, ContactSide, EngineCrate, Outline, Rolling, Sleep, Stepping, ToWorld,
 };
 
 use super::attachments::{Attachments, Placement};
@@ -16,7 +16,9 @@ use super::avian::{
 };
 use super::{free_axes, inertia, inverse_inertia, matrix, trace};
 
-pub(crate) fn plugin(app: &mut App, bridge: Bridge) {
+pub(crate) const CRATE: EngineCrate = EngineCrate { is_there, plugin };
+
+fn plugin(app: &mut App, bridge: Bridge) {
     use PhysicsSystems::*;
 
     let sets = [First, Prepare, StepSimulation, Writeback, Last];
@@ -30,7 +32,7 @@ pub(crate) fn plugin(app: &mut App, bridge: Bridge) {
     );
 }
 
-pub(crate) fn is_there(world: &World) -> bool {
+fn is_there(world: &World) -> bool {
     world.contains_resource::<Gravity>()
 }
 

@@ -29,7 +29,7 @@ pub use contacts::{Contact, ContactSide};
 pub use outline::Outline;
 pub use scale::EnginePose;
 pub use selection::{PredictionOptIn, PredictionOptOut};
-pub use set_up::{Bridge, schedule_with};
+pub use set_up::{Bridge, EngineCrate, schedule_with};
 pub use space::{Space, ToWorld};
 pub use state::{BodyState, Rolling, Sleep};
 pub use stepping::Stepping;

@@ -7,6 +7,8 @@ use bevy::{
     prelude::*,
 };
 
+use collision_predict::bridging::greatest_stretch;
+
 use crate::selection::DEEPEST;
 use crate::space::Space;
 
@@ -55,7 +57,9 @@ impl Scales<'_, '_> {
         if fit.uneven > 1 {
             let mut map = fit.undo.inverse();
             map.z_axis *= f32::from(!V::IS_FLAT);
-            fit.largest = fit.largest.min(greatest_stretch(map));
+            fit.largest = fit
+                .largest
+                .min(greatest_stretch([map.x_axis, map.y_axis, map.z_axis]));
         }
         fit
     }
@@ -217,16 +221,4 @@ impl Scales<'_, '_> {
         }
         world
     }
-}
-
-/// The largest singular value of a `map`, by squaring its Gram matrix until one direction is all that is left.
-fn greatest_stretch(map: Mat3) -> f32 {
-    /// Two stretches that this many squarings do not tell apart differ by less than a rounding.
-    const SQUARINGS: u32 = 24;
-    let trace = |matrix: bevy::math::DMat3| matrix.x_axis.x + matrix.y_axis.y + matrix.z_axis.z;
-    let gram = map.as_dmat3().transpose() * map.as_dmat3();
-    let power = (0..SQUARINGS).fold(gram / trace(gram), |power, _| {
-        power * power / trace(power * power)
-    });
-    trace(gram * power).sqrt() as f32
 }

@@ -26,6 +26,15 @@ pub struct Bridge {
     pub only_marked: bool,
 }
 
+/// One of an engine's two crates, such as avian2d or avian3d.
+#[derive(Clone, Copy)]
+pub struct EngineCrate {
+    /// Whether the game has added this crate's plugin.
+    pub is_there: fn(&World) -> bool,
+    /// Adds the systems that mirror this crate's bodies.
+    pub plugin: fn(&mut App, Bridge),
+}
+
 /// The schedule that has the systems of an engine's `set`, and whether that is one of Bevy's fixed ones.
 pub fn schedule_with(world: &World, set: impl SystemSet) -> Option<(InternedScheduleLabel, bool)> {
     let (set, schedules) = (set.intern(), world.get_resource::<Schedules>()?);
@@ -46,6 +55,23 @@ pub fn schedule_with(world: &World, set: impl SystemSet) -> Option<(InternedSche
 }
 
 impl Bridge {
+    /// Adds the bridge for each of an engine's `crates`.
+    pub fn build(self, app: &mut App, crates: &[EngineCrate]) {
+        // The first bridge chooses the schedule, so the crates that the game has added already go first.
+        let mut crates = crates.to_vec();
+        crates.sort_by_key(|it| !(it.is_there)(app.world()));
+        crates.iter().for_each(|it| (it.plugin)(app, self));
+    }
+
+    /// Warns if the game has added none of an `engine`'s `crates`. `plugin` is the name of the bridge.
+    pub fn warn_if_idle(world: &World, crates: &[EngineCrate], plugin: &str, engine: &str) {
+        if !crates.iter().any(|it| (it.is_there)(world)) {
+            log::warn!(
+                "{plugin} does nothing: add {engine}'s plugin, and turn on the bridge's 2d or 3d feature to match."
+            );
+        }
+    }
+
     /// Mirrors the entities that have a rigid body `B` or a collider `C`, by these `systems`.
     ///
     /// The engine's step is made of these `sets`, in order. Unless the game has added the plugin already, it predicts after that: in

@@ -8,7 +8,7 @@ use bevy::{
 use collision_predict::PredictionLayers;
 use collision_predict_bridge::{
     BodyBridge, BodyMirror, BodyState, Bridge, ColliderBridge, ColliderMirror, ColliderState,
-    Contact, ContactSide, EnginePose, Outline, Rolling, Sleep, Stepping, ToWorld,
+    Contact, ContactSide, EngineCrate, EnginePose, Outline, Rolling, Sleep, Stepping, ToWorld,
 };
 
 use super::bevy_rapier::{parry::math::Pose, prelude::*, rapier};
@@ -16,7 +16,9 @@ use super::clock::{self, Clock};
 use super::filters::Filters;
 use super::{inertia, matrix, rotation, trace};
 
-pub(crate) fn plugin(app: &mut App, bridge: Bridge) {
+pub(crate) const CRATE: EngineCrate = EngineCrate { is_there, plugin };
+
+fn plugin(app: &mut App, bridge: Bridge) {
     let systems = (mirror_colliders, mirror_bodies)
         .chain_ignore_deferred()
         .run_if(resource_exists::<TimestepMode>);
@@ -33,7 +35,7 @@ pub(crate) fn plugin(app: &mut App, bridge: Bridge) {
     clock::plugin(app);
 }
 
-pub(crate) fn is_there(world: &World) -> bool {
+fn is_there(world: &World) -> bool {
     world.contains_resource::<RapierContextInitialization>()
 }
 

@@ -20,15 +20,15 @@ mod frames;
 mod solid;
 
 use bevy::prelude::*;
-use collision_predict_bridge::Bridge;
+use collision_predict_bridge::{Bridge, EngineCrate};
 pub use collision_predict_bridge::{PredictionOptIn, PredictionOptOut};
 
-/// For each dimension that is turned on: whether its engine is in a world, and what adds its bridge.
-const DIMENSIONS: &[(fn(&World) -> bool, fn(&mut App, Bridge))] = &[
+/// The engine's crate for each dimension that is turned on.
+const CRATES: &[EngineCrate] = &[
     #[cfg(feature = "2d")]
-    (flat::engine::is_there, flat::engine::plugin),
+    flat::engine::CRATE,
     #[cfg(feature = "3d")]
-    (solid::engine::is_there, solid::engine::plugin),
+    solid::engine::CRATE,
 ];
 
 /// Everything that a game needs, with the plugin's own prelude.
@@ -59,21 +59,12 @@ impl RapierPredictPlugin {
 
 impl Plugin for RapierPredictPlugin {
     fn build(&self, app: &mut App) {
-        // The first bridge chooses the schedule, so that of an engine which is there already goes first.
-        let mut dimensions = DIMENSIONS.to_vec();
-        dimensions.sort_by_key(|(is_there, _)| !is_there(app.world()));
-        dimensions
-            .iter()
-            .for_each(|(_, plugin)| plugin(app, self.0));
+        self.0.build(app, CRATES);
     }
 
     fn finish(&self, app: &mut App) {
         #[cfg(any(feature = "2d", feature = "3d"))]
         frames::FrameSchedules::note(app);
-        if !DIMENSIONS.iter().any(|(is_there, _)| is_there(app.world())) {
-            log::warn!(
-                "RapierPredictPlugin does nothing: add bevy_rapier's plugin, and turn on the bridge's 2d or 3d feature to match."
-            );
-        }
+        Bridge::warn_if_idle(app.world(), CRATES, "RapierPredictPlugin", "bevy_rapier");
     }
 }

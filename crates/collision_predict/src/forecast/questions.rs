@@ -3,15 +3,15 @@
 use bevy_ecs::{prelude::*, system::SystemParam};
 use bevy_math::{Vec2, Vec3};
 
-use super::answers::Answers;
-use super::predicted_path::PredictedPath;
 use super::probe::Probe;
-use super::results::{ForecastError, ForecastHit};
-use crate::broad_phase::Filter;
+use super::results::{ForecastError, ForecastHit, forecast_error, forecast_hits};
 use crate::components::PredictionLayers;
-use crate::geometry::{Approach, Body, Intercept, PredictionVector};
-use crate::pipeline::LatestTick;
-use crate::scene::Scene;
+use crate::ids::{entity_of, id_of};
+use crate::latest::LatestTick;
+use collision_predict_core::{
+    geometry::{Approach, Body, Intercept, PredictionVector},
+    world::{Filter, PredictedPath},
+};
 
 /// Asks "what if" of the bodies as they were on the latest tick. Before the first there are none.
 ///
@@ -40,8 +40,7 @@ pub struct Forecast<'w, V: PredictionVector = Vec2> {
     #[system_param(
         validation_message = "Forecast needs CollisionPredictPlugin, and the Cargo feature of its dimension"
     )]
-    answers: Res<'w, Answers<V>>,
-    latest: Res<'w, LatestTick<V>>,
+    pub(crate) latest: Res<'w, LatestTick<V>>,
 }
 
 /// [`Forecast`] for spheres. It has all but `blocked_headings`.
@@ -68,7 +67,12 @@ impl<V: PredictionVector> Forecast<'_, V> {
         entity: Entity,
         velocity: V,
     ) -> Result<Vec<ForecastHit<V>>, ForecastError> {
-        (self.answers.what_if)(self.scene(), entity, velocity)
+        let answer = self
+            .latest
+            .questions()
+            .what_if(id_of(entity), velocity)
+            .map(forecast_hits);
+        answer.map_err(forecast_error)
     }
 
     /// A copy of the whole craft of `entity`, with its path, to alter and try.
@@ -76,17 +80,20 @@ impl<V: PredictionVector> Forecast<'_, V> {
     /// `entity` is as for [`what_if`](Self::what_if), and so are the horizons. The copy neither hits its original,
     /// nor is pulled by it.
     pub fn probe(&self, entity: Entity) -> Result<Probe<V>, ForecastError> {
-        (self.answers.probe)(self.scene(), entity)
+        let answer = self.latest.questions().probe(id_of(entity)).map(Probe);
+        answer.map_err(forecast_error)
     }
 
     /// What a probe would hit, soonest first.
     pub fn hits(&self, probe: &Probe<V>) -> Result<Vec<ForecastHit<V>>, ForecastError> {
-        (self.answers.hits)(self.scene(), probe)
+        let answer = self.latest.questions().hits(&probe.0).map(forecast_hits);
+        answer.map_err(forecast_error)
     }
 
     /// Where the origin of a probe would go, to draw it or to place things along it.
     pub fn path(&self, probe: &Probe<V>) -> Result<PredictedPath<V>, ForecastError> {
-        (self.answers.path)(self.scene(), probe)
+        let answer = self.latest.questions().path(&probe.0);
+        answer.map_err(forecast_error)
     }
 
     /// Each way to hit `target`, centre to centre, within the horizon of the `shot`, soonest first. The shot's
@@ -100,46 +107,42 @@ impl<V: PredictionVector> Forecast<'_, V> {
         speed: f32,
         target: Entity,
     ) -> Result<Vec<Intercept<V>>, ForecastError> {
-        (self.answers.aim)(self.scene(), shot, speed, target)
+        let answer = self.latest.questions().aim(&shot.0, speed, id_of(target));
+        answer.map_err(forecast_error)
     }
 
     /// The closest approach of two bodies while both last, whatever their layers and horizons. It looks as
     /// far as an [infinite horizon](crate::Predictions::endless_horizon) does. Of passes that are equally near, it gives the soonest.
     /// For a craft with no shape of its own, that of its body with the least clearance.
     pub fn between(&self, a: Entity, b: Entity) -> Result<Approach, ForecastError> {
-        (self.answers.between)(self.scene(), a, b)
+        let answer = self.latest.questions().between([a, b].map(id_of));
+        answer.map_err(forecast_error)
     }
 
     /// For how many seconds [`Predictions`](crate::Predictions) and [`what_if`](Self::what_if) follow two bodies. That is
     /// their horizon, unless one expires sooner, or it is [infinite](crate::Predictions::endless_horizon) and one orbits or spins.
     /// For a craft with no shape of its own, it is the least among its bodies.
     pub fn horizon_between(&self, a: Entity, b: Entity) -> Result<f32, ForecastError> {
-        (self.answers.horizon_between)(self.scene(), a, b)
+        let answer = self.latest.questions().horizon_between([a, b].map(id_of));
+        answer.map_err(forecast_error)
     }
 
     /// The body of `entity` as the plugin saw it: in world space, scaled, and with the velocity of its
     /// centre. Ready for [`intercept`](crate::intercept) and the other plain functions. For a shape, it is a ball that
     /// bounds that, and for a half-space its radius is `f32::MAX`.
     pub fn body(&self, entity: Entity) -> Result<Body<V>, ForecastError> {
-        self.latest
-            .bodies
-            .get(entity)
-            .map(|record| record.ball)
+        let body = self.latest.bodies().get(id_of(entity));
+        body.map(|body| body.ball)
             .ok_or(ForecastError::NotABody(entity))
     }
 
     /// The craft of this body: itself or an ancestor. `None` for scenery.
     pub fn craft_of(&self, body: Entity) -> Result<Option<Entity>, ForecastError> {
-        let record = self
-            .latest
-            .bodies
-            .get(body)
+        let bodies = self.latest.bodies();
+        let record = bodies
+            .get(id_of(body))
             .ok_or(ForecastError::NotABody(body))?;
         Ok((record.filter.craft != Filter::SCENERY)
-            .then(|| self.latest.bodies.crafts.craft_of(body)))
-    }
-
-    pub(crate) fn scene(&self) -> &Scene<V> {
-        &self.latest
+            .then(|| entity_of(bodies.crafts.craft_of(record.id))))
     }
 }

@@ -35,7 +35,10 @@ pub struct PredictionGizmos {
     /// The contact point of each collision, and the line of its normal.
     pub contacts: bool,
     /// Impacts this many seconds away are yellow, and turn red as they near: 5 by default.
-    #[cfg_attr(feature = "serde", serde(with = "crate::serde_float"))]
+    #[cfg_attr(
+        feature = "serde",
+        serde(with = "collision_predict_core::support::serde_float")
+    )]
     pub calm_time: f32,
     /// At most this many bodies are drawn, and as many of the soonest collisions: 2,000 by default.
     /// With more than this, only those in a camera's view are drawn. If even those are too many, one

@@ -12,14 +12,15 @@ use bevy_math::{DMat3, Isometry3d, Quat, Vec2, Vec3};
 
 use super::config::PredictionGizmos;
 use super::outlines::{self, Mark};
-use crate::bodies::BodyView;
 use crate::dimensions::is_on;
-use crate::geometry::{PredictionVector, WideVector};
-use crate::motion::{Chord, Stretch};
-use crate::pipeline::LatestTick;
+use crate::ids::id_of;
+use crate::latest::LatestTick;
 use crate::predictions::{PredictedCollision, Predictions};
-use crate::settings::{CheckedSettings, PredictionPlane};
+use crate::settings::PredictionPlane;
 use crate::warnings::WarnedAbout;
+use collision_predict_core::geometry::{PredictionVector, WideVector};
+use collision_predict_core::motion::{Chord, Stretch};
+use collision_predict_core::world::{BodyView, Settings};
 
 pub(super) const UNDRAWN_COUNT: DiagnosticPath =
     DiagnosticPath::const_new("collision_predict/undrawn_count");
@@ -69,8 +70,8 @@ fn draw_tick<V: PredictionVector>(pen: &mut Pen, tick: Tick<V>, views: &[&Frustu
     let (Some(latest), Some(predictions), true) = (tick.0, tick.1, pen.config.enabled) else {
         return 0;
     };
-    let (bodies, limit) = (&latest.bodies, pen.config_ext.limit);
-    let plane = latest.settings.plane;
+    let (bodies, limit) = (latest.bodies(), pen.config_ext.limit);
+    let plane = bodies.settings.plane;
 
     // Within the limit nothing is culled, since a course can cross the view from far away.
     let mut shown = bodies.iter().filter(|record| {
@@ -89,13 +90,13 @@ fn draw_tick<V: PredictionVector>(pen: &mut Pen, tick: Tick<V>, views: &[&Frustu
                 BODY_COLOR,
             ));
         }
-        draw_motion(pen, &latest.settings, views, record);
+        draw_motion(pen, &bodies.settings, views, record);
     }
     let undrawn_bodies = shown.count() + undrawn_shapes;
 
     let collisions = predictions.collisions();
     let mut shown = collisions.iter().filter_map(|hit| {
-        let pair = [bodies.get(hit.a)?, bodies.get(hit.b)?];
+        let pair = [bodies.get(id_of(hit.a))?, bodies.get(id_of(hit.b))?];
         let extent = 2.0 * pair[0].ball.radius.max(pair[1].ball.radius);
         (collisions.len() <= limit || is_in_view(views, plane.lift(hit.impact.point), extent))
             .then_some((hit, pair))
@@ -150,7 +151,7 @@ fn draw_figure<V: PredictionVector>(
         V::Wide::default()
     };
     let centre = V::narrow(body.ball.position.widen() + moved);
-    if body.shape.is_none() {
+    if !body.has_shape() {
         outline(pen, plane, centre, body.ball.radius, color);
         return true;
     }
@@ -172,7 +173,7 @@ fn draw_figure<V: PredictionVector>(
 
 fn draw_motion<V: PredictionVector>(
     pen: &mut Pen,
-    settings: &CheckedSettings,
+    settings: &Settings,
     views: &[&Frustum],
     view: BodyView<V>,
 ) {
@@ -236,7 +237,7 @@ fn draw_collision<V: PredictionVector>(
     }
     if shown.contacts {
         let [a, b] = bodies.map(|body| body.ball.radius);
-        let has_shape = bodies.iter().any(|body| body.shape.is_some());
+        let has_shape = bodies.iter().any(|body| body.has_shape());
         let size = if has_shape {
             a.min(b)
         } else {
@@ -288,7 +289,7 @@ mod tests {
     use bevy_transform::components::GlobalTransform;
 
     use super::*;
-    use crate::motion::Path;
+    use collision_predict_core::motion::Path;
 
     #[test]
     fn a_long_course_is_right_to_a_pixel_in_view_and_cheap_out_of_it() {

@@ -2,8 +2,8 @@
 
 use bevy_math::{DMat3, DVec3};
 
-use crate::geometry::{PredictionVector, WideVector};
-use crate::shapes::{Figure, Piece, hull_edges};
+use collision_predict_core::geometry::{PredictionVector, WideVector};
+use collision_predict_core::shape::{Figure, Piece, hull_edges};
 
 /// The rounding of a hull is drawn at no more than this many of its corners.
 const MOST_BALLS: usize = 32;

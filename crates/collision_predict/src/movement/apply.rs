@@ -7,10 +7,10 @@ use bevy_time::Time;
 use super::plan::{self, Flight, Moves};
 use super::poses::Poses;
 use super::unrounded::Unrounded;
-use crate::bodies::Dimension;
-use crate::geometry::WideVector;
-use crate::motion::{PlannedPath, Precession, Spin3d};
-use crate::pair_rules::ExpiresIn;
+use crate::components::Dimension;
+use crate::components::motion::{PlannedPath, Precession, Spin3d};
+use crate::components::pair_rules::ExpiresIn;
+use collision_predict_core::{geometry::WideVector, support::sort::sort_by_key};
 
 type Crafts<'w, 's, V> = Query<
     'w,
@@ -23,12 +23,10 @@ type Crafts<'w, 's, V> = Query<
 type Spins<'w, 's> = Query<'w, 's, (&'static mut Spin3d, Option<&'static mut Precession>)>;
 
 pub(super) fn apply_moves(
-    In(moves): In<Moves>,
     mut poses: Poses,
-    mut flat: Crafts<Vec2>,
-    mut solid: Crafts<Vec3>,
-    mut spins: Spins,
+    (mut moves, mut flat, mut solid, mut spins): (ResMut<Moves>, Crafts<Vec2>, Crafts<Vec3>, Spins),
 ) {
+    let moves = core::mem::take(&mut *moves);
     if moves.seconds == 0.0 {
         return;
     }
@@ -65,16 +63,22 @@ pub(super) fn apply_moves(
     });
     let turns: Vec<_> = turns.collect();
 
+    #[cfg(feature = "2d")]
     fly(&moves.flat, &moves, &mut flat, &mut poses);
+    #[cfg(feature = "3d")]
     fly(&moves.solid, &moves, &mut solid, &mut poses);
     turns
         .into_iter()
         .for_each(|(entity, turn)| poses.turn(entity, turn));
-    let mut targets: Vec<_> = targets.into_iter().collect();
-    targets.sort_by_cached_key(|&(entity, _)| poses.ancestors(entity).len());
+    // An ancestor must be in place before what is under it.
+    let mut targets: Vec<_> = targets
+        .into_iter()
+        .map(|(entity, point)| (poses.ancestors(entity).len(), entity, point))
+        .collect();
+    sort_by_key(&mut targets, |&(depth, ..)| depth);
     targets
         .into_iter()
-        .for_each(|(entity, point)| poses.put(entity, point));
+        .for_each(|(_, entity, point)| poses.put(entity, point));
 }
 
 /// The crafts that have a parent, each with how far it goes in the world.

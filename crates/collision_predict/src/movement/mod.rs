@@ -9,10 +9,12 @@ use bevy_app::prelude::*;
 use bevy_ecs::{
     prelude::*,
     schedule::{InternedScheduleLabel, ScheduleLabel},
+    system::{ParamBuilder, SystemParamBuilder},
 };
 pub(crate) use unrounded::Unrounded;
 
-use crate::bodies::{BodyWarnings, HasMover};
+use self::{plan::Movers, poses::Poses};
+use crate::extract::{BodyWarnings, HasMover};
 use crate::schedule::PredictionSystems;
 
 /// Moves crafts along their predicted paths, so that predictions come true. Add it if nothing else moves them.
@@ -53,12 +55,14 @@ impl Plugin for MoveBodiesPlugin {
         let systems = (
             #[cfg(feature = "avoidance")]
             crate::dimensions::systems_of_each_dimension!(V => crate::steering::apply_steering::<V>),
-            plan::plan_moves.pipe(apply::apply_moves),
+            (Movers::builder(), ParamBuilder).build_system(plan::plan_moves),
+            (Poses::builder(), ParamBuilder).build_system(apply::apply_moves),
             apply::expire,
         );
         app.init_resource::<BodyWarnings>()
             .init_resource::<HasMover>()
             .init_resource::<Unrounded>()
+            .init_resource::<plan::Moves>()
             .add_systems(
                 self.schedule,
                 systems.chain().in_set(PredictionSystems::Move),

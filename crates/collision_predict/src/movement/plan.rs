@@ -1,18 +1,25 @@
 //! Works out where everything is after one step, before anything moves.
 
-use bevy_ecs::{entity::EntityHashMap, prelude::*, system::SystemParam};
+use bevy_ecs::{
+    entity::EntityHashMap,
+    prelude::*,
+    system::{ParamBuilder, SystemParam},
+};
 use bevy_math::{DQuat, DVec3, Vec2, Vec3};
 use bevy_time::Time;
 use bevy_transform::components::Transform;
 
-use crate::bodies::{
-    BodyWarnings, Carriers, Craft, Dimension, EngineBody, WorldAttractors, leave_out,
-};
-use crate::dimensions::is_on;
-use crate::motion::{Attracted, Gravity, MovedExternally};
-use crate::settings::{CheckedSettings, PredictionPlane, PredictionSettings};
+use crate::components::motion::{Attracted, MovedExternally};
+use crate::components::{Dimension, EngineBody};
+use crate::disabled::Builder;
+use crate::extract::{BodyWarnings, Carriers, Craft, WorldAttractors, leave_out};
+use crate::settings::{CheckedSettings, PredictionSettings};
 use crate::velocity_sources::EstimateVelocity;
 use crate::warnings::Warnings;
+use collision_predict_core::{
+    geometry::PredictionPlane,
+    motion::{Gravity, State},
+};
 
 /// What one step does to a craft, in world space.
 pub(super) struct Flight<V: Dimension> {
@@ -25,7 +32,8 @@ pub(super) struct Flight<V: Dimension> {
     pub velocity: V::Wide,
 }
 
-#[derive(Default)]
+/// All that one step does. It is worked out by one system and carried out by the next.
+#[derive(Resource, Default)]
 pub(super) struct Moves {
     pub seconds: f32,
     pub plane: PredictionPlane,
@@ -38,7 +46,8 @@ pub(super) struct Moves {
 type MovedHere = (Without<MovedExternally>, Without<EngineBody>);
 
 #[derive(SystemParam)]
-pub(super) struct Movers<'w, 's, V: Dimension> {
+#[system_param(builder)]
+pub(super) struct MoversIn<'w, 's, V: Dimension> {
     crafts: Query<
         'w,
         's,
@@ -55,38 +64,81 @@ pub(super) struct Movers<'w, 's, V: Dimension> {
     carriers: Carriers<'w, 's, V>,
 }
 
+/// All that moves, and what pulls it.
+#[derive(SystemParam)]
+#[system_param(builder)]
+pub(super) struct Movers<'w, 's> {
+    #[cfg(feature = "2d")]
+    flat: MoversIn<'w, 's, Vec2>,
+    #[cfg(feature = "3d")]
+    solid: MoversIn<'w, 's, Vec3>,
+    attractors: WorldAttractors<'w, 's>,
+}
+
+impl Movers<'static, 'static> {
+    pub fn builder() -> impl Builder<Self> {
+        MoversBuilder {
+            #[cfg(feature = "2d")]
+            flat: MoversIn::builder(),
+            #[cfg(feature = "3d")]
+            solid: MoversIn::builder(),
+            attractors: WorldAttractors::builder(),
+        }
+    }
+}
+
 pub(super) fn plan_moves(
-    flat: Movers<Vec2>,
-    solid: Movers<Vec3>,
-    attractors: WorldAttractors,
-    settings: Option<Res<PredictionSettings>>,
-    time: Option<Res<Time>>,
-    mut warnings: ResMut<BodyWarnings>,
-    mut no_clock: Local<Warnings<()>>,
-) -> Moves {
+    movers: Movers,
+    (settings, time, mut warnings, mut no_clock, mut moves): (
+        Option<Res<PredictionSettings>>,
+        Option<Res<Time>>,
+        ResMut<BodyWarnings>,
+        Local<Warnings<()>>,
+        ResMut<Moves>,
+    ),
+) {
     if time.is_none() && no_clock.is_new((), "clock") {
         log::warn!("MoveBodiesPlugin moves nothing without a clock: add TimePlugin.");
     }
     let seconds = time.map_or(0.0, |time| time.delta_secs());
     if seconds == 0.0 {
-        return Moves::default();
+        return;
     }
     let settings = CheckedSettings::quietly(settings.as_deref());
-    let gravity = attractors.read(&settings, &mut warnings);
-    let plane = settings.plane;
-    Moves {
-        seconds,
-        plane,
-        flat: flat.flights(seconds, &gravity, &settings, &mut warnings),
-        solid: solid.flights(seconds, &gravity, &settings, &mut warnings),
-        turns: flat
-            .turns(seconds, plane)
-            .chain(solid.turns(seconds, plane))
-            .collect(),
+    let gravity = movers.attractors.read(&settings, &mut warnings);
+    (moves.seconds, moves.plane) = (seconds, settings.plane);
+    #[cfg(feature = "2d")]
+    {
+        moves.flat = movers
+            .flat
+            .flights(seconds, &gravity, &settings, &mut warnings);
+        moves
+            .turns
+            .extend(movers.flat.turns(seconds, settings.plane));
+    }
+    #[cfg(feature = "3d")]
+    {
+        moves.solid = movers
+            .solid
+            .flights(seconds, &gravity, &settings, &mut warnings);
+        moves
+            .turns
+            .extend(movers.solid.turns(seconds, settings.plane));
     }
 }
 
-impl<V: Dimension> Movers<'_, '_, V> {
+impl<V: Dimension> MoversIn<'static, 'static, V> {
+    fn builder() -> impl Builder<Self> {
+        MoversInBuilder {
+            crafts: ParamBuilder,
+            spins: ParamBuilder,
+            attracted: ParamBuilder,
+            carriers: Carriers::builder(),
+        }
+    }
+}
+
+impl<V: Dimension> MoversIn<'_, '_, V> {
     fn flights(
         &self,
         seconds: f32,
@@ -94,9 +146,6 @@ impl<V: Dimension> Movers<'_, '_, V> {
         settings: &CheckedSettings,
         warnings: &mut Warnings,
     ) -> Vec<Flight<V>> {
-        if const { !is_on(V::AXES) } {
-            return Vec::new();
-        }
         let (time, plane) = (f64::from(seconds), settings.plane);
         let field = gravity.until(time, self.attracted.count());
         let flights = self
@@ -114,20 +163,14 @@ impl<V: Dimension> Movers<'_, '_, V> {
                 };
                 let course = self.carriers.course(craft, origin, settings);
                 let course = course.map_err(|fault| leave_out(warnings, fault)).ok()?;
-                let mut path = course.path(0.0);
-                field.follow(&course, &mut path, time);
-                let (travel, velocity) = if path.known_until() >= time {
-                    let state = path.state(time);
-                    (state.position, field.game_velocity(&course, time, state))
-                } else {
+                let State { position: travel, velocity } = field.fly(&course, time).unwrap_or_else(|rough| {
                     let fault = "is moved by a rough step: its path takes too much work to follow. Use fewer \
                                  attractors, or a larger radius for an Attractor that is flown through";
                     if warnings.is_new(Entity::PLACEHOLDER, "rough step") {
                         warnings.report(entity, "rough step", fault);
                     }
-                    let velocity = field.velocity_after_euler_step(&course, time);
-                    (velocity * time, velocity)
-                };
+                    rough
+                });
                 Some(Flight {
                     entity,
                     has_parent: child_of.is_some(),

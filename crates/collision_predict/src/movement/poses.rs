@@ -1,12 +1,15 @@
 //! Reads and writes transforms in `f64`, and carries points and turns between an entity's space and the world.
 
-use bevy_ecs::{prelude::*, system::SystemParam};
+use bevy_ecs::{
+    prelude::*,
+    system::{ParamBuilder, SystemParam},
+};
 use bevy_math::{DQuat, DVec3, Quat, Vec3};
 use bevy_transform::components::Transform;
 
 use super::unrounded::Unrounded;
-use crate::disabled::EvenDisabled;
-use crate::motion::SpinPivot;
+use crate::components::motion::SpinPivot;
+use crate::disabled::{Builder, even_disabled};
 
 /// Far deeper than any real hierarchy, so that a loop of parents ends.
 const DEEPEST: usize = 1 << 16;
@@ -26,11 +29,23 @@ impl Pose {
 }
 
 #[derive(SystemParam)]
+#[system_param(builder)]
 pub(super) struct Poses<'w, 's> {
-    transforms: EvenDisabled<'w, 's, &'static mut Transform>,
-    parents: EvenDisabled<'w, 's, &'static ChildOf>,
+    transforms: Query<'w, 's, &'static mut Transform>,
+    parents: Query<'w, 's, &'static ChildOf>,
     pivots: Query<'w, 's, &'static SpinPivot>,
     pub unrounded: ResMut<'w, Unrounded>,
+}
+
+impl Poses<'static, 'static> {
+    pub fn builder() -> impl Builder<Self> {
+        PosesBuilder {
+            transforms: even_disabled(),
+            parents: even_disabled(),
+            pivots: ParamBuilder,
+            unrounded: ParamBuilder,
+        }
+    }
 }
 
 impl Poses<'_, '_> {

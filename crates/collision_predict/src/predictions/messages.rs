@@ -4,7 +4,7 @@ use bevy_ecs::{entity::MapEntities, prelude::*};
 use bevy_math::{Vec2, Vec3};
 use bevy_reflect::prelude::*;
 
-use crate::geometry::{Approach, Impact, PredictionVector};
+use collision_predict_core::geometry::{Approach, Impact, PredictionVector};
 
 /// Two bodies will collide if both keep to their paths. Written for each such pair on every tick,
 /// soonest first. Ties, and which body is `a`, go by [`PredictionKey`](crate::PredictionKey), or else by entity id.

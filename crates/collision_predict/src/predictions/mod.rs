@@ -4,7 +4,6 @@
 //! [`Predictions`] resource holds the same results, and finds those of one entity.
 
 mod messages;
-mod ordering;
 mod outbox;
 mod publish;
 mod resource;
@@ -17,16 +16,16 @@ use bevy_ecs::{
 };
 pub use messages::{PredictedCollision, PredictedCollision3d, PredictedNearMiss};
 pub(crate) use outbox::replay_messages;
-pub(crate) use publish::{KEPT_WHEN_TRUNCATED, Publisher, Unsorted};
+pub(crate) use publish::Publisher;
 pub use resource::{Predictions, Predictions3d};
 
+use crate::dimensions::for_each_dimension;
 use crate::schedule::TickSystems;
 
 pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
+    for_each_dimension!(V => app.register_type::<Predictions<V>>());
     app.init_resource::<Predictions>()
         .init_resource::<Predictions3d>()
-        .register_type::<Predictions>()
-        .register_type::<Predictions3d>()
         .init_resource::<Messages<PredictedCollision>>()
         .init_resource::<Messages<PredictedCollision3d>>()
         .init_resource::<Messages<PredictedNearMiss>>()
@@ -39,6 +38,6 @@ pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
         )
         .add_systems(
             schedule,
-            outbox::tidy_messages.in_set(TickSystems::Settings),
+            outbox::drop_stale_messages.in_set(TickSystems::Settings),
         );
 }

@@ -2,12 +2,10 @@
 
 use bevy_ecs::{prelude::*, system::SystemParam};
 use bevy_math::{Vec2, Vec3};
-use bevy_reflect::{GetPath, Reflect};
 use bevy_time::{Time, Virtual};
 
 use super::messages::{PredictedCollision, PredictedNearMiss};
 use super::resource::Predictions;
-use crate::buffers::HighWater;
 
 /// While a game is paused, messages are kept for at least this many ticks.
 const PAUSED_TICKS_HELD: u32 = 32;
@@ -81,13 +79,13 @@ pub(crate) fn replay_messages(world: &mut World) {
     });
 }
 
-pub(super) fn tidy_messages(
-    circles: ResMut<Messages<PredictedCollision<Vec2>>>,
-    spheres: ResMut<Messages<PredictedCollision<Vec3>>>,
-    near_misses: ResMut<Messages<PredictedNearMiss>>,
+/// At the start of a tick, drops the messages that were replayed, and those that pile up while a game is paused.
+pub(super) fn drop_stale_messages(
+    mut circles: ResMut<Messages<PredictedCollision<Vec2>>>,
+    mut spheres: ResMut<Messages<PredictedCollision<Vec3>>>,
+    mut near_misses: ResMut<Messages<PredictedNearMiss>>,
     mut delivery: ResMut<Delivery>,
     time: Option<Res<Time<Virtual>>>,
-    mut high_waters: Local<[HighWater; 3]>,
     mut paused_ticks: Local<u32>,
 ) {
     // Bevy drops old messages only after a fixed tick, and there are none while a game is paused.
@@ -99,30 +97,10 @@ pub(super) fn tidy_messages(
     } else {
         usize::from(*paused_ticks == PAUSED_TICKS_HELD)
     };
-    tidy(circles, drops, &mut high_waters[0]);
-    tidy(spheres, drops, &mut high_waters[1]);
-    tidy(near_misses, drops, &mut high_waters[2]);
-}
-
-/// Drops this many of Bevy's two buffers of messages, older first.
-fn tidy<M: Message>(mut messages: ResMut<Messages<M>>, drops: usize, mark: &mut HighWater)
-where
-    Messages<M>: Reflect,
-{
-    (0..drops).for_each(|_| messages.update());
-    if !mark.has_ebbed(messages.len()) {
-        return;
+    // Each update drops the older of Bevy's two buffers.
+    for _ in 0..drops {
+        circles.update();
+        spheres.update();
+        near_misses.update();
     }
-    // Bevy's buffers never shrink, so new ones take over. Readers go by a count of all messages ever
-    // written, which only reflection can set.
-    let mut fresh = Messages::default();
-    let Ok(count) = fresh.path_mut::<usize>("message_count") else {
-        return;
-    };
-    *count = messages.oldest_message_count();
-    fresh.clear();
-    fresh.write_batch(messages.update_drain());
-    fresh.update();
-    fresh.write_batch(messages.update_drain());
-    *messages = fresh;
 }

@@ -1,80 +1,57 @@
-//! Turns what the threads found into the resource and the messages.
+//! The last step of a tick: from the core's results to the resource and the messages.
 
 use bevy_ecs::{prelude::*, system::SystemParam};
-use smallvec::SmallVec;
+use collision_predict_core::{
+    geometry::PredictionVector,
+    world::{Crafts, Results},
+};
 
 use super::messages::{PredictedCollision, PredictedNearMiss};
-use super::ordering::Sorter;
 use super::outbox::Outbox;
 use super::resource::Predictions;
-use crate::bodies::BodyStore;
-use crate::geometry::PredictionVector;
-
-/// A truncated tick keeps at most this many predictions. They are no guide to which are the soonest,
-/// and more would only slow a game that is in trouble already.
-pub(crate) const KEPT_WHEN_TRUNCATED: usize = 10_000;
-
-/// One thread's predictions, in no particular order.
-#[derive(Default)]
-pub(crate) struct Unsorted<V: PredictionVector> {
-    pub collisions: Vec<PredictedCollision<V>>,
-    pub near_misses: Vec<PredictedNearMiss>,
-}
+use crate::ids::entity_of;
 
 #[derive(SystemParam)]
 pub(crate) struct Publisher<'w, 's, V: PredictionVector> {
     predictions: ResMut<'w, Predictions<V>>,
     collisions: Outbox<'w, 's, PredictedCollision<V>>,
     near_misses: Outbox<'w, 's, PredictedNearMiss>,
-    sorter: Local<'s, Sorter>,
 }
 
 impl<V: PredictionVector> Publisher<'_, '_, V> {
-    /// Gives back the memory that a burst took.
-    pub fn shrink(&mut self) {
-        *self.sorter = Sorter::default();
-        *self.predictions = Predictions::default();
-    }
-
-    /// Publishes what is in `parts`. With a `cut`, the tick is truncated, and keeps only that many.
-    /// `settle` may drop some of the sorted lists, and returns whether anything is in doubt.
-    pub fn publish(
-        &mut self,
-        parts: &[impl AsRef<Unsorted<V>>],
-        bodies: &BodyStore<V>,
-        cut: Option<usize>,
-        endless_horizon: Option<f32>,
-        settle: impl FnOnce(&mut Vec<PredictedCollision<V>>, &mut Vec<PredictedNearMiss>) -> bool,
-    ) {
-        let (predictions, most) = (&mut *self.predictions, cut.unwrap_or(usize::MAX));
+    pub fn publish(&mut self, results: &Results<V>, crafts: &Crafts) {
+        let predictions = &mut *self.predictions;
+        let collisions = results.collisions.iter().map(|hit| {
+            PredictedCollision::new(
+                entity_of(hit.ids[0]),
+                entity_of(hit.ids[1]),
+                hit.impact,
+                hit.approach,
+            )
+        });
+        let near_misses = results.near_misses.iter().map(|miss| {
+            PredictedNearMiss::new(
+                entity_of(miss.ids[0]),
+                entity_of(miss.ids[1]),
+                miss.approach,
+            )
+        });
+        refill(&mut predictions.collisions, collisions);
+        refill(&mut predictions.near_misses, near_misses);
+        predictions.truncated = !results.completeness.is_whole();
+        predictions.endless_horizon = results.endless_horizon;
+        predictions.crafts.clone_from(crafts);
         predictions.by_entity.take();
-        predictions.endless_horizon = endless_horizon;
-        predictions.crafts.clone_from(&bodies.crafts);
-        self.sorter.soonest_first(
-            &firsts(parts.iter().map(|part| &part.as_ref().collisions), most),
-            |hit| (hit.impact.time, [hit.a, hit.b]),
-            bodies,
-            &mut predictions.collisions,
-        );
-        predictions.collisions.truncate(most);
-        self.sorter.soonest_first(
-            &firsts(parts.iter().map(|part| &part.as_ref().near_misses), most),
-            |miss| (miss.approach.time, [miss.a, miss.b]),
-            bodies,
-            &mut predictions.near_misses,
-        );
-        predictions
-            .near_misses
-            .truncate(most - predictions.collisions.len());
-        predictions.truncated =
-            settle(&mut predictions.collisions, &mut predictions.near_misses) || cut.is_some();
         self.collisions.write(&predictions.collisions);
         self.near_misses.write(&predictions.near_misses);
     }
 }
 
-/// At most `count` items of each part that has any.
-fn firsts<'a, T>(parts: impl Iterator<Item = &'a Vec<T>>, count: usize) -> SmallVec<[&'a [T]; 8]> {
-    let parts = parts.map(|items| &items[..items.len().min(count)]);
-    parts.filter(|items| !items.is_empty()).collect()
+/// Replaces what a `list` holds, and gives back the memory that a burst took.
+fn refill<T>(list: &mut Vec<T>, items: impl ExactSizeIterator<Item = T>) {
+    /// Room for this many items takes too little memory to be worth giving back.
+    const NEGLIGIBLE: usize = 4096;
+    list.clear();
+    list.shrink_to(NEGLIGIBLE + 4 * items.len());
+    list.extend(items);
 }

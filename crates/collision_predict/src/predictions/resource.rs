@@ -10,8 +10,12 @@ use bevy_math::{Vec2, Vec3};
 use bevy_reflect::prelude::*;
 
 use super::messages::{PredictedCollision, PredictedNearMiss};
-use crate::bodies::Crafts;
-use crate::geometry::PredictionVector;
+use crate::ids::{entity_of, id_mapper, id_of};
+use collision_predict_core::geometry::PredictionVector;
+use collision_predict_core::{
+    support::sort::{sort_by, sort_by_key},
+    world::Crafts,
+};
 
 /// [`Predictions`] for spheres.
 pub type Predictions3d = Predictions<Vec3>;
@@ -42,7 +46,7 @@ impl<V: PredictionVector> MapEntities for Predictions<V> {
     fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
         self.collisions.map_entities(mapper);
         self.near_misses.map_entities(mapper);
-        self.crafts.map_entities(mapper);
+        self.crafts.map_ids(&mut id_mapper(mapper));
         self.by_entity.take();
     }
 }
@@ -51,7 +55,9 @@ impl<V: PredictionVector> Predictions<V> {
     /// The given collisions, put soonest first, for your own tests.
     pub fn new(collisions: impl IntoIterator<Item = PredictedCollision<V>>) -> Self {
         let mut collisions: Vec<_> = collisions.into_iter().collect();
-        collisions.sort_by(|one, other| one.impact.time.total_cmp(&other.impact.time));
+        sort_by(&mut collisions, |one, other| {
+            one.impact.time.total_cmp(&other.impact.time)
+        });
         Self {
             collisions,
             ..Self::default()
@@ -65,7 +71,9 @@ impl<V: PredictionVector> Predictions<V> {
         near_misses: impl IntoIterator<Item = PredictedNearMiss>,
     ) -> Self {
         let mut near_misses: Vec<_> = near_misses.into_iter().collect();
-        near_misses.sort_by(|one, other| one.approach.time.total_cmp(&other.approach.time));
+        sort_by(&mut near_misses, |one, other| {
+            one.approach.time.total_cmp(&other.approach.time)
+        });
         Self {
             near_misses,
             ..self
@@ -109,11 +117,14 @@ impl<V: PredictionVector> Predictions<V> {
         &self,
         entity: Entity,
     ) -> impl Iterator<Item = PredictedCollision<V>> + '_ {
-        let members = self.crafts.members(self.crafts.craft_of(entity));
+        let members = self
+            .crafts
+            .members(self.crafts.craft_of(id_of(entity)))
+            .map(entity_of);
         let mut sides: Vec<_> = members
             .flat_map(|body| self.indices_of(body).map(move |index| (index, body)))
             .collect();
-        sides.sort_unstable();
+        sort_by_key(&mut sides, |&side| side);
         sides
             .into_iter()
             .filter_map(|(index, body)| self.collisions.get(index)?.seen_from(body))

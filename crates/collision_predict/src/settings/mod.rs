@@ -1,15 +1,12 @@
 //! The settings that apply to every body, such as how far ahead to look.
 
 mod checked;
-mod plane;
 mod prediction_settings;
-#[cfg(feature = "serde")]
-mod saved;
 
 use bevy_app::App;
 use bevy_ecs::{prelude::*, schedule::InternedScheduleLabel};
-pub(crate) use checked::{CheckedSettings, FOR_EVER, USUAL_TICK, widening_spans};
-pub use plane::PredictionPlane;
+pub(crate) use checked::CheckedSettings;
+pub use collision_predict_core::geometry::PredictionPlane;
 pub use prediction_settings::PredictionSettings;
 
 use crate::schedule::TickSystems;

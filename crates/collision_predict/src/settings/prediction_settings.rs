@@ -3,9 +3,10 @@
 use bevy_ecs::prelude::*;
 use bevy_reflect::{prelude::*, serde::ReflectDeserializeWithRegistry};
 
-use super::plane::PredictionPlane;
-use crate::components::DEFAULT_HORIZON;
-use crate::geometry::Touching;
+use collision_predict_core::{
+    geometry::{PredictionPlane, Touching},
+    world::{DEFAULT_HORIZON, DEFAULT_LIMIT},
+};
 
 /// How predictions are made. A change takes effect on the next tick.
 ///
@@ -49,14 +50,11 @@ pub struct PredictionSettings {
     pub curve_horizon: f32,
 }
 
-crate::serde_float::may_be_endless!(PredictionSettings);
+collision_predict_core::may_be_endless!(PredictionSettings);
 
-pub(super) const fn default_curve_horizon() -> f32 {
+const fn default_curve_horizon() -> f32 {
     f32::INFINITY
 }
-
-/// Their results and messages take some 300 MB.
-pub(super) const DEFAULT_LIMIT: usize = 1_000_000;
 
 impl Default for PredictionSettings {
     fn default() -> Self {

@@ -7,7 +7,10 @@ use bevy_transform::components::Transform;
 
 use crate::avoidance::DodgeLimits;
 use crate::components::{BringsVelocity, Velocity2d, Velocity3d, add_velocity};
-use crate::geometry::PredictionVector;
+use collision_predict_core::{
+    avoidance::{Choice, Wanted},
+    geometry::PredictionVector,
+};
 
 /// Steers a craft to a goal, round walls and shots, and among any number of others that steer. It adds a velocity if
 /// there is none.
@@ -31,20 +34,24 @@ use crate::geometry::PredictionVector;
 #[reflect(Component, Default, DeserializeWithRegistry)]
 #[component(on_insert = take_over::<V>, on_discard = hand_over::<V>, on_remove = forget::<V>)]
 #[require(Transform, BringsVelocity)]
+#[type_path = "collision_predict::steering::component"]
 pub struct Steering<V: PredictionVector = Vec2> {
     /// What the craft can do. Here [`max_change`](DodgeLimits::max_change) is for one tick.
     pub limits: DodgeLimits,
     /// Of two crafts, the one with the higher gives way less. It is 1 by default, and zero or more.
-    #[cfg_attr(feature = "serde", serde(with = "crate::serde_float"))]
+    #[cfg_attr(
+        feature = "serde",
+        serde(with = "collision_predict_core::support::serde_float")
+    )]
     pub priority: f32,
     pub(super) wanted: Wanted<V>,
-    pub(super) answer: Answer<V>,
+    pub(super) answer: Choice<V>,
     #[reflect(ignore, clone)]
     #[cfg_attr(feature = "serde", serde(skip))]
     pub(super) owner: Owner,
 }
 
-crate::serde_float::may_be_endless!(Steering<V>);
+collision_predict_core::may_be_endless!(Steering<V>);
 
 /// The entity that an answer is for, so that a clone does not fly it. One that has just been loaded has none. It is no part of
 /// the component's value.
@@ -63,7 +70,7 @@ impl<V: PredictionVector> Steering<V> {
         self.answer.is_chosen && self.owner.0.is_none_or(|owner| owner == entity)
     }
 
-    pub(super) fn set_answer(&mut self, entity: Entity, answer: Answer<V>) {
+    pub(super) fn set_answer(&mut self, entity: Entity, answer: Choice<V>) {
         (self.answer, self.owner) = (answer, Owner(Some(entity)));
     }
 }
@@ -73,34 +80,9 @@ pub type Steering2d = Steering<Vec2>;
 /// [`Steering`] for spheres.
 pub type Steering3d = Steering<Vec3>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) enum Wanted<V: PredictionVector> {
-    Velocity(V),
-    Goal(V),
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Answer<V: PredictionVector> {
-    pub velocity: V,
-    pub is_clear: bool,
-    /// Whether a tick has steered the craft. If not, this is only the velocity that it had.
-    pub is_chosen: bool,
-}
-
-impl<V: PredictionVector> Answer<V> {
-    pub fn holding(velocity: V) -> Self {
-        Self {
-            velocity,
-            ..Self::default()
-        }
-    }
-}
-
 /// The answer of a `Steering` that is just being replaced, so that a game may insert a new one on every frame.
 #[derive(Resource, Default)]
-pub(super) struct Handover<V: PredictionVector>(EntityHashMap<Answer<V>>);
+pub(super) struct Handover<V: PredictionVector>(EntityHashMap<Choice<V>>);
 
 fn hand_over<V: PredictionVector>(
     mut world: DeferredWorld,
@@ -117,7 +99,7 @@ fn forget<V: PredictionVector>(mut world: DeferredWorld, HookContext { entity, .
 }
 
 impl<V: PredictionVector> Handover<V> {
-    fn take(world: &mut DeferredWorld, entity: Entity) -> Option<Answer<V>> {
+    fn take(world: &mut DeferredWorld, entity: Entity) -> Option<Choice<V>> {
         world.get_resource_mut::<Self>()?.0.remove(&entity)
     }
 }
@@ -132,7 +114,7 @@ fn take_over<V: PredictionVector>(
         _ => world.get::<Velocity3d>(entity).map(|own| own.0),
     };
     let answer = Handover::take(&mut world, entity)
-        .unwrap_or(Answer::holding(V::from_world(velocity.unwrap_or_default())));
+        .unwrap_or(Choice::holding(V::from_world(velocity.unwrap_or_default())));
     // One that has an answer of its own is being restored.
     if let Some(mut steering) = world
         .get_mut::<Steering<V>>(entity)
@@ -159,7 +141,7 @@ impl<V: PredictionVector> Steering<V> {
             limits,
             priority: 1.0,
             wanted: Wanted::Velocity(V::default()),
-            answer: Answer::default(),
+            answer: Choice::default(),
             owner: Owner::default(),
         }
     }

@@ -5,12 +5,13 @@ use bevy_ecs::{
     prelude::*,
 };
 
-use super::component::{Answer, Steering};
-use crate::geometry::PredictionVector;
+use super::component::Steering;
 use crate::remembered::each;
+use collision_predict_core::avoidance::Choice;
+use collision_predict_core::geometry::PredictionVector;
 
 #[derive(Clone, Default)]
-pub(crate) struct SavedSteering<V: PredictionVector>(Vec<(Entity, Answer<V>)>);
+pub(crate) struct SavedSteering<V: PredictionVector>(Vec<(Entity, Choice<V>)>);
 
 impl<V: PredictionVector> SavedSteering<V> {
     pub fn take(world: &World) -> Self {

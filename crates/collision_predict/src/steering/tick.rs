@@ -5,50 +5,49 @@ use core::time::Duration;
 use bevy_ecs::prelude::*;
 use bevy_platform::time::Instant;
 
-use super::agent::{Agent, Orders};
-use super::component::{Answer, Steering};
-use super::crowd::Crowd;
-use super::members::{self, Unfit};
-use crate::bodies::{Dimension, UnusedCheck};
+use super::component::Steering;
+use crate::components::Dimension;
 use crate::diagnostics::SteeringTime;
-use crate::pipeline::{HAS_CLOCK, LatestTick};
+use crate::ids::id_of;
+use crate::latest::{HAS_CLOCK, LatestTick};
 use crate::predictions::Predictions;
-use crate::settings::{CheckedSettings, USUAL_TICK};
+use crate::unused::UnusedCheck;
 use crate::warnings::Warnings;
+use collision_predict_core::avoidance::{Choice, Crowd, Request, Unfit};
 
 pub(super) fn steer<V: Dimension>(
     mut crafts: Query<(Entity, &mut Steering<V>, Option<&V::Velocity>)>,
     latest: Res<LatestTick<V>>,
     predictions: Res<Predictions<V>>,
-    settings: Res<CheckedSettings>,
     mut crowd: Local<Crowd<V>>,
     mut warnings: Local<Warnings>,
     mut unused: Local<UnusedCheck>,
     mut spent: ResMut<SteeringTime>,
 ) {
     let start = HAS_CLOCK.then(Instant::now);
-    let (scene, mut bodiless) = (&latest.scene, Vec::new());
-    let tick = if settings.tick > 0.0 {
-        settings.tick.into()
-    } else {
-        USUAL_TICK
-    };
+    let (scene, mut bodiless) = (latest.predictor.scene(), Vec::new());
     crowd.clear();
     for (entity, mut steering, velocity) in &mut crafts {
         let velocity = velocity.map(|velocity| **velocity);
-        let read = velocity
+        let (limits, priority, wanted) = (
+            steering.limits.to_core(),
+            steering.priority,
+            steering.wanted,
+        );
+        let request = velocity.map(|velocity| Request {
+            limits,
+            priority,
+            wanted,
+            velocity,
+        });
+        let answer = match request
             .ok_or(Unfit::NoBody)
-            .and_then(|velocity| members::read(entity, &steering, velocity, scene, tick));
-        let answer = match read {
-            Ok((member, orders))
-                if orders.limits.max_speed > 0.0 && orders.limits.max_change > 0.0 =>
-            {
-                crowd.add(member, Agent::new(&orders, tick));
-                continue;
-            }
-            // It can do nothing, so the others must do it all.
-            Ok((_, Orders { limits, .. })) => Answer {
-                velocity: limits.rounded(limits.braked()),
+            .and_then(|request| crowd.add(id_of(entity), request, scene))
+        {
+            Ok(None) => continue,
+            // It can do nothing, so it is clear only if nothing is going to hit it.
+            Ok(Some(velocity)) => Choice {
+                velocity,
                 is_clear: !predictions.is_truncated()
                     && predictions.involving_craft(entity).next().is_none(),
                 is_chosen: true,
@@ -62,7 +61,7 @@ pub(super) fn steer<V: Dimension>(
                         format_args!("has Steering with {fault}, so it holds its course"),
                     ),
                 }
-                Answer::holding(velocity.unwrap_or_default())
+                Choice::holding(velocity.unwrap_or_default())
             }
         };
         steering.set_answer(entity, answer);
@@ -72,11 +71,12 @@ pub(super) fn steer<V: Dimension>(
     let fault = format_args!(
         "has Steering, but is no craft. It needs a {velocity}, and a valid {ball} or shape on it or on a child"
     );
-    unused.warn_of(bodiless.into_iter(), fault);
+    unused.warn_of(bodiless, fault);
 
-    let mut answers = crowd.choose(scene, tick).peekable();
+    latest.questions().steer(&mut crowd);
+    let mut answers = crowd.choices().peekable();
     for (entity, mut steering, _) in &mut crafts {
-        if let Some((_, answer)) = answers.next_if(|&(craft, _)| craft == entity) {
+        if let Some((_, answer)) = answers.next_if(|&(craft, _)| craft == id_of(entity)) {
             steering.set_answer(entity, answer);
         }
     }

@@ -6,6 +6,7 @@ use bevy_ecs::{
 };
 use bevy_math::Vec3;
 use bevy_reflect::{prelude::*, serde::ReflectDeserializeWithRegistry};
+use collision_predict_core::support::sort::sort_by;
 
 /// Lists what is on course to hit this entity within its own horizon, and makes it the target of
 /// [`ThreatStarted`](crate::ThreatStarted) and [`ThreatEnded`](crate::ThreatEnded).
@@ -28,12 +29,18 @@ use bevy_reflect::{prelude::*, serde::ReflectDeserializeWithRegistry};
 #[reflect(Component, Default, DeserializeWithRegistry)]
 #[type_path = "collision_predict::threats"]
 pub struct Threats {
-    #[cfg_attr(feature = "serde", serde(with = "crate::serde_float"))]
+    #[cfg_attr(
+        feature = "serde",
+        serde(with = "collision_predict_core::support::serde_float")
+    )]
     pub(super) hold: f32,
     pub(super) list: Vec<Threat>,
+    #[reflect(ignore, clone)]
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(super) is_truncated: bool,
 }
 
-crate::serde_float::may_be_endless!(Threats);
+collision_predict_core::may_be_endless!(Threats);
 
 impl MapEntities for Threats {
     fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
@@ -45,8 +52,11 @@ impl Threats {
     /// The given threats, put soonest first, for your own tests.
     pub fn new(threats: impl IntoIterator<Item = Threat>) -> Self {
         let mut list: Vec<_> = threats.into_iter().collect();
-        list.sort_by(|one, other| one.time.total_cmp(&other.time));
-        Self { hold: 0.0, list }
+        sort_by(&mut list, |one, other| one.time.total_cmp(&other.time));
+        Self {
+            list,
+            ..Self::default()
+        }
     }
 
     /// Delays a [`Cleared`](crate::ThreatEndReason::Cleared) end until the threat has been absent for this
@@ -79,6 +89,27 @@ impl Threats {
     /// Whether nothing is on course to hit.
     pub fn is_empty(&self) -> bool {
         self.list.is_empty()
+    }
+
+    /// Whether a threat may be missing from the list, because it took too much work to find or to follow. If so, an empty list
+    /// is no all-clear. A threat that has started does not end while the plugin is unsure of it, though it is not listed.
+    ///
+    /// That happens only on a [truncated](crate::Predictions::is_truncated) tick. It is not serialized.
+    pub const fn is_truncated(&self) -> bool {
+        self.is_truncated
+    }
+
+    /// Empties the list, and leaves it room for about twice as many as it had.
+    pub(super) fn clear(&mut self) {
+        let room = 2 * self.list.len().max(2);
+        self.list.clear();
+        self.list.shrink_to(room);
+        self.is_truncated = false;
+    }
+
+    /// Whether there is nothing to [clear](Self::clear).
+    pub(super) fn is_blank(&self) -> bool {
+        self.list.is_empty() && !self.is_truncated
     }
 }
 
@@ -115,7 +146,7 @@ pub struct Threat {
     pub(super) direction: Vec3,
 }
 
-crate::serde_float::may_be_endless!(Threat);
+collision_predict_core::may_be_endless!(Threat);
 
 impl Threat {
     /// A threat with the given values, for your own tests.

@@ -5,70 +5,67 @@
 
 mod events;
 mod list;
-mod lookout;
 mod saved;
-mod search;
-#[cfg(feature = "serde")]
-mod serde_form;
 mod sighting;
 mod tracking;
 
 use bevy_app::App;
 use bevy_ecs::{prelude::*, schedule::InternedScheduleLabel};
-use bevy_math::{Vec2, Vec3};
+use collision_predict_core::geometry::PredictionVector;
 pub use events::{ThreatEndReason, ThreatEnded, ThreatStarted};
 pub use list::{Threat, Threats};
 pub(crate) use saved::SavedThreats;
 use sighting::sight_threats;
-use tracking::{ThreatTracker, clear_lists, finish_tick, threats_are_in_use};
+use tracking::{ThreatTracker, finish_tick};
 
-use crate::bodies::{Shapeless, UnusedCheck};
+use crate::census::{Census, kinds};
 use crate::components::{LookAhead, Velocity2d, Velocity3d};
 use crate::dimensions::systems_of_each_dimension;
-use crate::pipeline::LatestTick;
+use crate::ids::id_of;
+use crate::latest::{LatestTick, LatestTicks};
 use crate::schedule::TickSystems;
+use crate::unused::UnusedCheck;
 
 pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
     let systems = (
         warn_if_unused,
-        clear_lists,
         systems_of_each_dimension!(V => sight_threats::<V>),
         finish_tick,
     );
+    // An end is owed even after the last component has gone.
+    let is_in_use = |census: Census, tracker: Res<ThreatTracker>| {
+        census.any(kinds![Threats]) || !tracker.open.is_empty()
+    };
     app.init_resource::<ThreatTracker>()
         .register_type::<Threats>()
         .add_systems(
             schedule,
             systems
                 .chain_ignore_deferred()
-                .run_if(threats_are_in_use)
+                .run_if(is_in_use)
                 .in_set(TickSystems::Threats),
         );
 }
 
-fn warn_if_unused(
-    shapeless: Shapeless<Threats>,
-    maybe_still: Query<Entity, MaybeStill>,
-    circles: Res<LatestTick<Vec2>>,
-    spheres: Res<LatestTick<Vec3>>,
-    mut checks: Local<[UnusedCheck; 2]>,
-) {
-    let (circles, spheres) = (&circles.bodies, &spheres.bodies);
-    checks[0].run("Threats", shapeless.iter(), circles, spheres);
-    let is_blind = |&entity: &Entity| {
-        let flat = circles.covered_by(entity).map(|body| body.is_blind());
-        let solid = spheres.covered_by(entity).map(|body| body.is_blind());
-        flat.chain(solid).reduce(|a, b| a && b) == Some(true)
-    };
+fn warn_if_unused(census: Census, latest: LatestTicks, mut checks: Local<[UnusedCheck; 2]>) {
+    /// Whether every body that an entity stands for in one dimension is scenery that does not look ahead.
+    fn are_all_blind<V: PredictionVector>(latest: Option<&LatestTick<V>>, entity: Entity) -> bool {
+        latest.is_none_or(|latest| {
+            latest
+                .bodies()
+                .covered_by(id_of(entity))
+                .all(|body| body.is_blind())
+        })
+    }
+    checks[0].warn_of_bodiless(("Threats", kinds![Threats]), &census, &latest);
+    let mut blind = census.find(kinds![Threats], kinds![LookAhead, Velocity2d, Velocity3d]);
+    blind.retain(|&entity| {
+        latest.cover_any(entity)
+            && are_all_blind(latest.circles.as_deref(), entity)
+            && are_all_blind(latest.spheres.as_deref(), entity)
+    });
     checks[1].warn_of(
-        maybe_still.iter().filter(is_blind),
+        blind,
         "has Threats, but is scenery, which sees nothing coming. Give it a LookAhead",
     );
 }
-
-type MaybeStill = (
-    With<Threats>,
-    Without<LookAhead>,
-    Without<Velocity2d>,
-    Without<Velocity3d>,
-);

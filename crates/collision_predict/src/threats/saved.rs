@@ -3,27 +3,27 @@
 use bevy_ecs::{
     entity::{EntityMapper, MapEntities},
     prelude::*,
-    system::SystemState,
 };
 
-use super::list::{Threat, Threats};
+use super::list::Threats;
 use super::tracking::{OpenThreat, ThreatTracker};
-use crate::disabled::EvenDisabled;
+use crate::remembered::each;
+use collision_predict_core::support::sort::sort_by_key;
 
 #[derive(Clone, Default)]
 pub(crate) struct SavedThreats {
     open: Vec<OpenThreat>,
-    lists: Vec<(Entity, Vec<Threat>)>,
+    lists: Vec<(Entity, Threats)>,
 }
 
 impl SavedThreats {
     pub fn take(world: &World) -> Self {
         let tracker = world.get_resource::<ThreatTracker>();
         let open = tracker.map_or_else(Vec::new, |tracker| tracker.open.clone());
-        // Whatever is in a list is open, so only these can have any.
-        let watchers = open.chunk_by(|one, other| one.pair[0] == other.pair[0]);
-        let list = |watcher: Entity| Some((watcher, world.get::<Threats>(watcher)?.list.clone()));
-        let lists = watchers.filter_map(|open| list(open[0].pair[0])).collect();
+        let filled = each::<Threats>(world).filter(|(_, threats)| !threats.is_blank());
+        let lists = filled
+            .map(|(entity, threats)| (entity, threats.clone()))
+            .collect();
         Self { open, lists }
     }
 
@@ -32,14 +32,13 @@ impl SavedThreats {
             return;
         };
         tracker.open.clone_from(&self.open);
-        let mut lists = SystemState::<EvenDisabled<&mut Threats>>::new(world);
-        if let Ok(mut lists) = lists.get_mut(world) {
-            let filled = lists.iter_mut().filter(|threats| !threats.is_empty());
-            filled.for_each(|mut threats| threats.list.clear());
-        }
-        for (entity, list) in &self.lists {
+        let (blank, now) = (Threats::default(), Self::take(world).lists);
+        let cleared = now.iter().map(|(entity, _)| (entity, &blank));
+        for (entity, saved) in
+            cleared.chain(self.lists.iter().map(|(entity, saved)| (entity, saved)))
+        {
             if let Some(mut threats) = world.get_mut::<Threats>(*entity) {
-                threats.list.clone_from(list);
+                (threats.list, threats.is_truncated) = (saved.list.clone(), saved.is_truncated);
             }
         }
     }
@@ -49,12 +48,12 @@ impl MapEntities for SavedThreats {
     fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
         for (entity, list) in &mut self.lists {
             entity.map_entities(mapper);
-            list.map_entities(mapper);
+            MapEntities::map_entities(list, mapper);
         }
         for open in &mut self.open {
             open.pair = open.pair.map(|entity| mapper.get_mapped(entity));
         }
-        self.open.sort_by_key(|open| open.pair);
+        sort_by_key(&mut self.open, |open| open.pair);
         self.open.dedup_by_key(|open| open.pair);
     }
 }

@@ -2,18 +2,17 @@
 
 use bevy_ecs::prelude::*;
 
-use super::list::Threats;
-use super::lookout::Lookout;
-use super::search::search;
+use super::list::{Threat, Threats};
 use super::tracking::ThreatTracker;
-use crate::bodies::BodyStore;
-use crate::buffers::HighWater;
 use crate::components::PredictionKey;
-use crate::geometry::PredictionVector;
-use crate::narrow_phase::Budget;
-use crate::pipeline::LatestTick;
+use crate::ids::{entity_of, id_of};
+use crate::latest::LatestTick;
 use crate::predictions::{PredictedCollision, Predictions};
-use crate::scene::Stops;
+use collision_predict_core::{
+    geometry::{Impact, PredictionPlane, PredictionVector},
+    support::{completeness::Completeness, id::Id, sort::sort_by_key},
+    world::{BodyStore, Collision},
+};
 
 /// A time further than this share from a horizon cannot have been rounded across it.
 const HORIZON_DOUBT: f32 = 1e-3;
@@ -29,21 +28,17 @@ pub(super) struct Watched {
     flags: Vec<[bool; 2]>,
     /// A body and an ancestor, sorted by the body and then in the order of the ancestors.
     by_ancestors: Vec<[Entity; 2]>,
-    high_water: HighWater,
 }
 
 impl Watched {
     fn fill<V: PredictionVector>(&mut self, watchers: &Watchers, bodies: &BodyStore<V>) {
-        if self.high_water.has_ebbed(self.by_ancestors.len()) {
-            self.by_ancestors = Vec::new();
-        }
         let Self {
             flags,
             by_ancestors,
-            ..
         } = self;
+        by_ancestors.shrink_to(4 * by_ancestors.len());
         flags.clear();
-        flags.resize(bodies.entity_indices(), [false; 2]);
+        flags.resize(bodies.id_indices(), [false; 2]);
         by_ancestors.clear();
         let mut flag = |entity: Entity, kind: usize| {
             (flags.get_mut(entity.index_u32() as usize).into_iter())
@@ -52,18 +47,22 @@ impl Watched {
         watchers.iter().for_each(|(watcher, _)| {
             flag(watcher, 0);
             if !bodies.crafts.is_empty() {
-                for member in bodies.crafts.members(watcher).skip(1) {
+                for member in bodies.crafts.members(id_of(watcher)).skip(1).map(entity_of) {
                     flag(member, 1);
                     by_ancestors.push([member, watcher]);
                 }
             }
         });
-        by_ancestors.sort_unstable();
+        radsort::sort_by_key(by_ancestors, |[member, _]| member.to_bits());
         let shared = by_ancestors.chunk_by_mut(|one, other| one[0] == other[0]);
         for shared in shared.filter(|shared| shared.len() > 1) {
-            let own_key = |watcher| watchers.get(watcher).ok()?.1;
-            shared
-                .sort_by_cached_key(|&[_, watcher]| bodies.key_of_host(watcher, own_key(watcher)));
+            let own_key = |watcher| Some(watchers.get(watcher).ok()?.1?.0);
+            sort_by_key(shared, |&[_, watcher]| {
+                (
+                    bodies.key_of_host(id_of(watcher), own_key(watcher)),
+                    watcher,
+                )
+            });
         }
     }
 
@@ -82,7 +81,7 @@ impl Watched {
         if by_ancestor {
             let from = self
                 .by_ancestors
-                .partition_point(|&[member, _]| member < body);
+                .partition_point(|&[member, _]| member.to_bits() < body.to_bits());
             let own = self.by_ancestors[from..]
                 .iter()
                 .take_while(|[member, _]| *member == body);
@@ -101,52 +100,118 @@ pub(super) fn sight_threats<V: PredictionVector>(
     mut tracker: ResMut<ThreatTracker>,
     mut watched: Local<Watched>,
 ) {
-    let bodies = &latest.bodies;
     tracker.begin_dimension::<V>();
-    let mut lookout = Lookout {
-        latest: &latest,
-        tracker: tracker.into_inner(),
-        stops: Stops::new(&latest, None),
-        budget: Budget::default(),
-    };
-    if latest.is_cut_off {
-        let has_body = |&watcher: &Entity| bodies.covered_by(watcher).next().is_some();
-        let hosts = watchers.iter().map(|(watcher, _)| watcher).filter(has_body);
-        search(&mut lookout, hosts.collect());
-    } else if !predictions.collisions().is_empty() {
-        watched.fill(&watchers, bodies);
-        read(&mut lookout, predictions.collisions(), &watched);
+    let completeness = latest.predictor.results().completeness;
+    if completeness == Completeness::CutOff {
+        return search(&watchers, &latest, &mut tracker);
+    }
+    if !predictions.collisions().is_empty() {
+        watched.fill(&watchers, latest.bodies());
+        read(predictions.collisions(), &watched, &latest, &mut tracker);
+    }
+    if completeness == Completeness::Unresolved {
+        note_doubts(&watchers, &latest, &mut tracker);
     }
 }
 
+/// Picks the threats out of a tick's predictions. Each watcher sees only as far as its own horizon.
 fn read<V: PredictionVector>(
-    lookout: &mut Lookout<V>,
     hits: &[PredictedCollision<V>],
     watched: &Watched,
+    latest: &LatestTick<V>,
+    tracker: &mut ThreatTracker,
 ) {
-    let bodies = &lookout.latest.bodies;
+    let bodies = latest.bodies();
     let is_watched = |&body: &Entity| watched.flags(body) != [false; 2];
     for (hit, coming) in hits.iter().zip(AHEAD..) {
         let coming = hits.get(coming).into_iter().flat_map(|hit| [hit.a, hit.b]);
         coming
             .filter(is_watched)
-            .for_each(|body| bodies.prefetch_entity(body));
-        for (own, other, impact) in [
-            (hit.a, hit.b, hit.impact),
-            (hit.b, hit.a, hit.impact.reversed()),
+            .for_each(|body| bodies.prefetch_by_id(id_of(body)));
+        for (pair @ [own, _], impact) in [
+            ([hit.a, hit.b], hit.impact),
+            ([hit.b, hit.a], hit.impact.reversed()),
         ] {
-            let Some(body) = Some(own).filter(is_watched).and_then(|own| bodies.get(own)) else {
+            let Some(body) = Some(own)
+                .filter(is_watched)
+                .and_then(|own| bodies.get(id_of(own)))
+            else {
                 continue;
             };
+            // Near the horizon, the pair is tested again. If that takes too much work, it counts as a threat.
             let is_in_time = impact.time < body.horizon * (1.0 - HORIZON_DOUBT)
                 || (impact.time * (1.0 - HORIZON_DOUBT) <= body.horizon
-                    && bodies
-                        .get(other)
-                        .is_some_and(|other| lookout.test(body, other).is_some()));
+                    && latest.questions().sees_hit(pair.map(id_of)) != Ok(false));
             if is_in_time {
-                let threat = lookout.threat([own, other], impact, hit.approach.clearance);
-                watched.each_watcher(own, |watcher| lookout.tracker.note(watcher, threat));
+                let threat = threat(pair, impact, hit.approach.clearance, bodies.settings.plane);
+                watched.each_watcher(own, |watcher| tracker.note(watcher, threat));
             }
         }
     }
+}
+
+/// Searches for the threats of each watcher, since the predictions of a tick that was cut off are no guide.
+fn search<V: PredictionVector>(
+    watchers: &Watchers,
+    latest: &LatestTick<V>,
+    tracker: &mut ThreatTracker,
+) {
+    let watchers = watchers
+        .iter()
+        .map(|(watcher, _)| watcher)
+        .filter(|&watcher| latest.covers_any(watcher));
+    let open = |watcher: Id| tracker.open_to(entity_of(watcher)).map(id_of).collect();
+    let found = latest
+        .questions()
+        .threats(&watchers.map(id_of).collect::<Vec<_>>(), &open);
+    for (
+        watcher,
+        Collision {
+            ids,
+            impact,
+            approach,
+        },
+    ) in found.threats
+    {
+        let threat = threat(
+            ids.map(entity_of),
+            impact,
+            approach.clearance,
+            latest.bodies().settings.plane,
+        );
+        tracker.note(entity_of(watcher), threat);
+    }
+    for (watcher, other) in found.doubts {
+        tracker.doubt(entity_of(watcher), other.map(entity_of));
+    }
+}
+
+/// Notes the watchers that have a pair which took too much work, and the open threats among those pairs.
+fn note_doubts<V: PredictionVector>(
+    watchers: &Watchers,
+    latest: &LatestTick<V>,
+    tracker: &mut ThreatTracker,
+) {
+    let (bodies, results) = (latest.bodies(), latest.predictor.results());
+    for (watcher, _) in watchers {
+        let is_unresolved = |other: &Option<Entity>| {
+            bodies
+                .covered_by(id_of(watcher))
+                .any(|own| results.is_unresolved(own.id, other.map(id_of)))
+        };
+        let others = tracker.open_to(watcher).map(Some).chain([None]);
+        for other in others.filter(is_unresolved).collect::<Vec<_>>() {
+            tracker.doubt(watcher, other);
+        }
+    }
+}
+
+fn threat<V: PredictionVector>(
+    [own, other]: [Entity; 2],
+    impact: Impact<V>,
+    clearance: f32,
+    plane: PredictionPlane,
+) -> Threat {
+    Threat::new(other, own, impact.time, clearance, impact.closing_speed)
+        .with_contact(plane.lift(impact.point), plane.lift(impact.normal))
 }

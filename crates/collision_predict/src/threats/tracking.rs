@@ -1,20 +1,19 @@
 //! Fills in [`Threats`], and pairs every start with one end: a merge of two sorted lists.
 
-use bevy_ecs::{prelude::*, system::SystemParam};
-use bevy_math::{Vec2, Vec3};
+use bevy_ecs::prelude::*;
 use bevy_time::Time;
 
 use super::events::{ThreatEndReason, ThreatEnded, ThreatStarted};
 use super::list::{Threat, Threats};
-use crate::bodies::{BodyStore, OrderKey};
-use crate::buffers::{HighWater, prefetch};
 use crate::components::PredictionKey;
-use crate::disabled::EvenDisabled;
-use crate::geometry::PredictionVector;
-use crate::pipeline::LatestTick;
+use crate::ids::id_of;
+use crate::latest::{LatestTick, LatestTicks};
 use crate::schedule::trigger_all;
 use crate::settings::CheckedSettings;
 use crate::warnings::Warnings;
+use collision_predict_core::geometry::PredictionVector;
+use collision_predict_core::support::buffers::{HighWater, prefetch};
+use collision_predict_core::{support::sort::sort_by_key, world::OrderKey};
 
 /// A threat is fetched this many places before it is listed.
 const AHEAD: usize = 8;
@@ -26,6 +25,8 @@ pub(super) struct ThreatTracker {
     pub open: Vec<OpenThreat>,
     /// This tick's, each with its watcher. The same body may come more than once.
     noted: Vec<(Entity, Threat)>,
+    /// The watchers whose lists may lack a threat on this tick, each with the other body if that is known.
+    doubts: Vec<(Entity, Option<Entity>)>,
     /// Where those of spheres begin.
     first_3d: usize,
     /// The watcher and the place of each that is noted.
@@ -39,6 +40,7 @@ pub(super) struct OpenThreat {
     pub pair: [Entity; 2],
     /// Theirs, since either may be gone by the end.
     keys: [OrderKey; 2],
+    /// Whether this tick has seen it, or is unsure of it.
     is_listed: bool,
     seconds_absent: f64,
 }
@@ -66,12 +68,13 @@ impl ThreatTracker {
         self.noted.push((watcher, threat));
     }
 
-    pub fn noted(&self) -> &[(Entity, Threat)] {
-        &self.noted
+    /// A `watcher` may have a threat that is not noted. If that is this `other` body, its threat does not end.
+    pub fn doubt(&mut self, watcher: Entity, other: Option<Entity>) {
+        self.doubts.push((watcher, other));
     }
 
     /// Lists what has been noted, and opens what is new. Returns the starts, soonest first.
-    fn list(&mut self, watchers: &mut Watchers, bodies: &Bodies) -> Vec<ThreatStarted> {
+    fn list(&mut self, watchers: &mut Watchers, latest: &LatestTicks) -> Vec<ThreatStarted> {
         let Self {
             open,
             noted,
@@ -101,14 +104,14 @@ impl ThreatTracker {
             (coming.by_ref().take(group.len()))
                 .for_each(|&(_, place)| prefetch(noted, place as usize));
             let (watcher, last) = (Entity::from_bits(group[0].0), group[group.len() - 1].1);
-            let Ok((mut threats, own_key)) = watchers.get_mut(watcher) else {
+            let Ok((_, mut threats, own_key)) = watchers.get_mut(watcher) else {
                 continue;
             };
             let is_3d = |place: u32| place as usize >= *first_3d;
-            let own_key = bodies.key_of_host(watcher, own_key, is_3d(last));
+            let own_key = key_of_host(latest, watcher, own_key, is_3d(last));
             places.clear();
             places.extend(group.iter().map(|&(_, place)| place));
-            places.sort_unstable_by_key(|&place| (threat(place).other, place));
+            sort_by_key(&mut places, |&place| (threat(place).other, place));
             let first_open = open.len();
             for same in places.chunk_by(|&one, &other| threat(one).other == threat(other).other) {
                 let pair = [watcher, threat(same[0]).other];
@@ -122,7 +125,7 @@ impl ThreatTracker {
                     .min_by_key(soonest_first)
                     .unwrap_or(same[0]);
                 listed.push(soonest);
-                let keys = [own_key, bodies.key(pair[1], is_3d(soonest))];
+                let keys = [own_key, key_of_body(latest, pair[1], is_3d(soonest))];
                 open.push(OpenThreat {
                     pair,
                     keys,
@@ -137,11 +140,11 @@ impl ThreatTracker {
                 .iter_mut()
                 .filter(|open| open.pair[0] == watcher);
             own.for_each(|open| open.keys[0] = own_key);
-            listed.sort_unstable_by_key(soonest_first);
+            sort_by_key(&mut listed, soonest_first);
             threats.list.extend(listed.drain(..).map(threat));
         }
         open.extend(old);
-        starts.sort_unstable_by_key(soonest_first);
+        radsort::sort_by_key(&mut starts, soonest_first);
         let start = |place: u32| ThreatStarted::new(noted[place as usize].0, *threat(place));
         starts.into_iter().map(start).collect()
     }
@@ -158,65 +161,73 @@ impl ThreatTracker {
             };
         }
         self.noted.clear();
+        self.doubts = Vec::new();
     }
 }
 
-type Watchers<'w, 's> = Query<'w, 's, (&'static mut Threats, Option<&'static PredictionKey>)>;
+type Watchers<'w, 's> =
+    Query<'w, 's, (Entity, &'static mut Threats, Option<&'static PredictionKey>)>;
 
-#[derive(SystemParam)]
-pub(super) struct Bodies<'w> {
-    circles: Res<'w, LatestTick<Vec2>>,
-    spheres: Res<'w, LatestTick<Vec3>>,
+fn key_of_body(latest: &LatestTicks, body: Entity, is_3d: bool) -> OrderKey {
+    let key = match is_3d {
+        false => latest
+            .circles
+            .as_ref()
+            .map(|latest| latest.bodies().key(id_of(body))),
+        true => latest
+            .spheres
+            .as_ref()
+            .map(|latest| latest.bodies().key(id_of(body))),
+    };
+    key.unwrap_or_default()
 }
 
-impl Bodies<'_> {
-    fn key(&self, body: Entity, is_3d: bool) -> OrderKey {
-        match is_3d {
-            false => self.circles.bodies.key(body),
-            true => self.spheres.bodies.key(body),
-        }
-    }
-
-    fn key_of_host(&self, host: Entity, own: Option<&PredictionKey>, is_3d: bool) -> OrderKey {
-        match is_3d {
-            false => self.circles.bodies.key_of_host(host, own),
-            true => self.spheres.bodies.key_of_host(host, own),
-        }
-    }
-
-    /// Whether a watcher still stands for a body, and the other is one of the same dimension.
-    fn has(&self, pair: [Entity; 2]) -> bool {
-        fn has<V: PredictionVector>(bodies: &BodyStore<V>, [watcher, other]: [Entity; 2]) -> bool {
-            bodies.slot(other).is_some() && bodies.covered_by(watcher).next().is_some()
-        }
-        has(&self.circles.bodies, pair) || has(&self.spheres.bodies, pair)
-    }
+fn key_of_host(
+    latest: &LatestTicks,
+    host: Entity,
+    own: Option<&PredictionKey>,
+    is_3d: bool,
+) -> OrderKey {
+    let (host, own) = (id_of(host), own.map(|key| key.0));
+    let key = match is_3d {
+        false => latest
+            .circles
+            .as_ref()
+            .map(|latest| latest.bodies().key_of_host(host, own)),
+        true => latest
+            .spheres
+            .as_ref()
+            .map(|latest| latest.bodies().key_of_host(host, own)),
+    };
+    key.unwrap_or_default()
 }
 
-pub(super) fn threats_are_in_use(
-    lists: EvenDisabled<(), With<Threats>>,
-    tracker: Res<ThreatTracker>,
+/// Whether a watcher still stands for a body in one dimension, and the other entity is still a body there.
+fn are_both_there<V: PredictionVector>(
+    latest: Option<&LatestTick<V>>,
+    [watcher, other]: [Entity; 2],
 ) -> bool {
-    !(lists.is_empty() && tracker.open.is_empty())
+    latest.is_some_and(|latest| {
+        latest.bodies().slot(id_of(other)).is_some() && latest.covers_any(watcher)
+    })
 }
 
-pub(super) fn clear_lists(
-    mut lists: EvenDisabled<(Entity, &mut Threats)>,
-    mut warnings: Local<Warnings>,
-) {
-    for (entity, mut threats) in lists.iter_mut() {
-        // A list keeps room for twice its last length, so it neither grows on every tick nor stays long.
-        let wanted = 2 * threats.len().max(2);
-        if !threats.is_empty() {
-            threats.list.clear();
+fn clear_lists(watchers: &mut Watchers, warnings: &mut Warnings) {
+    for (entity, mut threats, _) in watchers {
+        // A list that was empty and stays so has not changed.
+        match threats.is_blank() {
+            true => threats.bypass_change_detection().clear(),
+            false => threats.clear(),
         }
-        threats.bypass_change_detection().list.shrink_to(wanted);
         if threats.hold < 0.0 || threats.hold.is_nan() {
-            let fault = format_args!(
-                "has a Threats hold of {}, which counts as zero",
-                threats.hold
+            warnings.report(
+                entity,
+                "hold",
+                format_args!(
+                    "has a Threats hold of {}, which counts as zero",
+                    threats.hold
+                ),
             );
-            warnings.report(entity, "hold", fault);
         }
     }
     warnings.end_tick();
@@ -227,37 +238,71 @@ pub(super) fn finish_tick(
     mut commands: Commands,
     mut watchers: Watchers,
     mut tracker: ResMut<ThreatTracker>,
-    bodies: Bodies,
+    latest: LatestTicks,
     time: Option<Res<Time>>,
     settings: Res<CheckedSettings>,
+    mut warnings: Local<Warnings>,
 ) {
-    let starts = tracker.list(&mut watchers, &bodies);
+    clear_lists(&mut watchers, &mut warnings);
+    let starts = tracker.list(&mut watchers, &latest);
+    let ThreatTracker { open, doubts, .. } = &mut *tracker;
+    for &(watcher, other) in &*doubts {
+        watchers
+            .get_mut(watcher)
+            .into_iter()
+            .for_each(|(_, mut threats, _)| threats.is_truncated = true);
+        if let Some(Ok(index)) =
+            other.map(|other| open.binary_search_by_key(&[watcher, other], |open| open.pair))
+        {
+            open[index].is_listed = true;
+        }
+    }
     // Holds are a comfort, and must not gather threats without end.
     let can_hold = tracker.open.len() <= settings.spare_pairs();
     // Without a clock no hold could ever run out.
     let elapsed = time.map_or(f64::INFINITY, |time| time.delta_secs_f64());
-    let mut ends = Vec::new();
+    let (mut ends, mut hidden) = (Vec::new(), Vec::new());
     tracker.open.retain_mut(|open| {
         if open.is_listed {
             return true;
         }
         let [watcher, other] = open.pair;
         let reason = match watchers.get(watcher) {
-            Ok((threats, _)) if bodies.has(open.pair) => {
+            Ok((_, threats, _))
+                if are_both_there(latest.circles.as_deref(), open.pair)
+                    || are_both_there(latest.spheres.as_deref(), open.pair) =>
+            {
                 open.seconds_absent += elapsed;
                 if can_hold && open.seconds_absent < threats.hold.into() {
                     return true;
                 }
                 ThreatEndReason::Cleared
             }
-            _ => ThreatEndReason::Gone,
+            Ok(_) => ThreatEndReason::Gone,
+            Err(_) => {
+                hidden.push(watcher);
+                ThreatEndReason::Gone
+            }
         };
         ends.push((open.keys, ThreatEnded::new(watcher, other, reason)));
         false
     });
     tracker.end_tick();
+    if !hidden.is_empty() {
+        // No query sees a watcher that has been disabled, but its list must be emptied too.
+        commands.queue(move |world: &mut World| {
+            for watcher in hidden {
+                world
+                    .get_mut::<Threats>(watcher)
+                    .into_iter()
+                    .for_each(|mut threats| threats.clear());
+            }
+        });
+    }
 
-    ends.sort_unstable_by_key(|(keys, end)| (keys[0], end.entity, keys[1], end.other));
+    sort_by_key(&mut ends, |(keys, end)| {
+        (keys[0], end.entity, keys[1], end.other)
+    });
     trigger_all(
         &mut commands,
         ends.into_iter().map(|(_, end)| end).collect(),

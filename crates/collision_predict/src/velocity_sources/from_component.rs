@@ -8,7 +8,7 @@ use bevy_ecs::prelude::*;
 
 use super::exclusions::{Exclusion, Unless};
 use super::pending::PendingSources;
-use crate::bodies::Dimension;
+use crate::components::Dimension;
 use crate::remembered::Remembered;
 
 /// Keeps [`Velocity2d`](crate::Velocity2d) in step with any component `C`, such as a physics engine's.

@@ -5,6 +5,7 @@ use bevy_ecs::{
     entity::{EntityHashSet, EntityMapper, MapEntities},
     prelude::*,
     schedule::{InternedScheduleLabel, ScheduleLabel},
+    system::{ParamBuilder, ScheduleSystem, SystemParamBuilder},
 };
 use bevy_math::{Vec2, Vec3};
 use bevy_time::Time;
@@ -12,7 +13,9 @@ use bevy_transform::components::Transform;
 
 use super::estimate::{EstimateVelocity, Samples};
 use super::pending::VelocitySources;
-use crate::bodies::{Ancestry, Dimension};
+use crate::census::{Census, kinds};
+use crate::components::Dimension;
+use crate::extract::Ancestry;
 use crate::schedule::PredictionSystems;
 use crate::settings::{PredictionPlane, PredictionSettings};
 
@@ -33,29 +36,37 @@ pub(super) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
         schedule
     };
 
-    let in_use = |estimates: Query<(), With<EstimateVelocity>>, sampled: Res<Sampled>| {
-        !estimates.is_empty() || sampled.0.iter().any(|entities| !entities.is_empty())
+    let in_use = |census: Census, sampled: Res<Sampled>| {
+        census.any(kinds![EstimateVelocity])
+            || sampled.0.iter().any(|entities| !entities.is_empty())
     };
     let prepare = PredictionSystems::Prepare;
     app.register_type::<EstimateVelocity>()
         .init_resource::<Sampled>()
         .add_systems(
             tick_end,
-            sample::<false>
+            sample(false)
                 .run_if(in_use)
                 .in_set(prepare)
                 .before(VelocitySources),
         )
         .add_systems(
             Last,
-            sample::<true>
+            sample(true)
                 .run_if(in_use)
                 .in_set(prepare)
                 .before(VelocitySources),
         )
         .add_systems(
             schedule,
-            (apply::<Vec2, Vec3>, apply::<Vec3, Vec2>)
+            (
+                #[cfg(feature = "2d")]
+                apply::<Vec2, Vec3>,
+                #[cfg(feature = "3d")]
+                apply::<Vec3, Vec2>,
+                #[cfg(not(any(feature = "2d", feature = "3d")))]
+                || {},
+            )
                 .run_if(in_use)
                 .in_set(prepare)
                 .in_set(VelocitySources)
@@ -122,35 +133,39 @@ fn position(
     pose.map(|pose| pose.position)
 }
 
-fn sample<const PER_FRAME: bool>(
-    mut estimates: Estimates,
-    ancestry: Ancestry,
-    time: Option<Res<Time>>,
-    mut sampled: ResMut<Sampled>,
-) {
-    let time = time.as_deref().copied().unwrap_or_default();
-    let before = &mut sampled.0[usize::from(PER_FRAME)];
-    let mut now = EntityHashSet::with_capacity(before.len());
-    for (entity, mut estimate, transform, child_of) in &mut estimates {
-        if estimate.per_frame == PER_FRAME
-            && let Some(position) = position(&ancestry, transform, child_of)
-        {
-            if !before.contains(&entity) {
-                estimate.samples = Samples::NONE;
+/// A system that samples each entity of one kind, at the end of the step that moves it.
+fn sample(per_frame: bool) -> ScheduleSystem {
+    let system = move |ancestry: Ancestry,
+                       (mut estimates, time, mut sampled): (
+        Estimates,
+        Option<Res<Time>>,
+        ResMut<Sampled>,
+    )| {
+        let time = time.as_deref().copied().unwrap_or_default();
+        let before = &mut sampled.0[usize::from(per_frame)];
+        let mut now = EntityHashSet::with_capacity(before.len());
+        for (entity, mut estimate, transform, child_of) in &mut estimates {
+            if estimate.per_frame == per_frame
+                && let Some(position) = position(&ancestry, transform, child_of)
+            {
+                if !before.contains(&entity) {
+                    estimate.samples = Samples::NONE;
+                }
+                estimate.samples.add(position, &time);
+                now.insert(entity);
             }
-            estimate.samples.add(position, &time);
-            now.insert(entity);
         }
-    }
-    *before = now;
+        *before = now;
+    };
+    Box::new(IntoSystem::into_system(
+        (Ancestry::builder(), ParamBuilder).build_system(system),
+    ))
 }
 
 /// A system that shows `note` where each entity of one kind is, between two of its samples.
-fn glance(
-    per_frame: bool,
-    note: fn(&mut Samples, Vec3, &Time),
-) -> impl Fn(Estimates, Ancestry, Option<Res<Time>>) {
-    move |mut estimates, ancestry, time| {
+fn glance(per_frame: bool, note: fn(&mut Samples, Vec3, &Time)) -> ScheduleSystem {
+    let system = move |ancestry: Ancestry,
+                       (mut estimates, time): (Estimates, Option<Res<Time>>)| {
         let time = time.as_deref().copied().unwrap_or_default();
         for (_, mut estimate, transform, child_of) in &mut estimates {
             if estimate.per_frame == per_frame
@@ -159,7 +174,10 @@ fn glance(
                 note(&mut estimate.samples, position, &time);
             }
         }
-    }
+    };
+    Box::new(IntoSystem::into_system(
+        (Ancestry::builder(), ParamBuilder).build_system(system),
+    ))
 }
 
 /// An entity with no shape may carry either kind, and so gets both velocities.

@@ -6,15 +6,15 @@ use std::{
     path::Path,
 };
 
-/// The code of each file but the root, without comments or tests, by its module's path.
-fn modules() -> BTreeMap<String, String> {
+/// The code of each file of a crate but its root, without comments or tests, by its module's path.
+fn modules(name: &str) -> BTreeMap<String, String> {
     fn read(folder: &Path, prefix: &str, modules: &mut BTreeMap<String, String>) {
         for entry in fs::read_dir(folder).unwrap() {
             let path = entry.unwrap().path();
             let name = path.file_stem().unwrap().to_str().unwrap();
             if path.is_dir() {
                 read(&path, &format!("{prefix}{name}::"), modules);
-            } else if !["lib", "determinism", "tests"].contains(&name) {
+            } else if !["lib", "tests"].contains(&name) {
                 let text = fs::read_to_string(&path).unwrap();
                 let code = text.lines().filter(|line| !line.trim().starts_with("//"));
                 let code = code.take_while(|line| !["mod tests {", "#[test]"].contains(line));
@@ -24,21 +24,18 @@ fn modules() -> BTreeMap<String, String> {
         }
     }
     // The manifest for each version of Bevy is two folders below the root.
-    let source = concat!(
-        env!("CARGO_MANIFEST_DIR"),
-        "/../../crates/collision_predict/src"
-    );
+    let source = format!("{}/../../crates/{name}/src", env!("CARGO_MANIFEST_DIR"));
     let mut modules = BTreeMap::new();
     read(source.as_ref(), "", &mut modules);
-    assert!(modules.len() > 50);
+    assert!(modules.len() > 10);
     modules
 }
 
 type Graph = BTreeMap<String, BTreeSet<String>>;
 
 /// The modules that each one names. A folder's own module depends on all that is in the folder.
-fn dependencies() -> Graph {
-    let modules = modules();
+fn dependencies(name: &str) -> Graph {
+    let modules = modules(name);
     let parent = |module: &str| {
         module
             .rsplit_once("::")
@@ -51,7 +48,10 @@ fn dependencies() -> Graph {
             .entry(parent(module))
             .or_default()
             .insert(module.clone());
-        let code = code.replace("pub(in crate::", "pub(");
+        // An exported macro is always at the root.
+        let code = code
+            .replace("pub(in crate::", "pub(")
+            .replace("crate::may_be_endless", "crate::support::serde_float");
         let paths = code.split(|c: char| !(c.is_alphanumeric() || c == '_' || c == ':'));
         for path in paths {
             let mut target = match path.split_once("::") {
@@ -89,41 +89,52 @@ fn folder(module: &str) -> &str {
     module.split("::").next().unwrap()
 }
 
-#[test]
-fn no_two_files_or_folders_depend_on_each_other() {
+/// The same by top-level module.
+fn folders(name: &str) -> Graph {
     let mut folders = Graph::new();
-    for (module, needs) in dependencies() {
+    for (module, needs) in dependencies(name) {
         let needs = needs.iter().map(|need| folder(need).to_owned());
         folders
             .entry(folder(&module).to_owned())
             .or_default()
             .extend(needs);
     }
-    assert!(folders["forecast"].contains("narrow_phase"));
-    assert_no_cycle(folders);
-    assert_no_cycle(dependencies());
+    folders
 }
 
 #[test]
-fn the_broad_phase_knows_only_proxies_and_only_the_narrow_phase_tests_bodies() {
-    let tests = [
-        "first_impact(",
-        "closest_approach(",
-        "Encounter::",
-        "VelocityObstacle::new",
-    ];
-    for (module, code) in modules() {
-        if ["geometry", "broad_phase"].contains(&folder(&module)) {
-            assert!(
-                !code.contains("bevy_ecs") && !code.contains("bodies::"),
-                "{module}"
-            );
-        }
-        let may_test = ["geometry", "narrow_phase"].contains(&folder(&module))
-            || module == "broad_phase::proxy";
-        assert!(
-            may_test || !tests.iter().any(|test| code.contains(test)),
-            "{module}"
+fn no_two_files_or_folders_depend_on_each_other() {
+    assert!(folders("collision_predict")["forecast"].contains("latest"));
+    for name in [
+        "collision_predict",
+        "collision_predict_core",
+        "collision_predict_bridge",
+    ] {
+        assert_no_cycle(folders(name));
+        assert_no_cycle(dependencies(name));
+    }
+}
+
+#[test]
+fn each_layer_of_the_core_imports_only_what_it_should() {
+    let folders = folders("collision_predict_core");
+    for (layer, allowed) in [
+        ("support", &[][..]),
+        ("geometry", &[]),
+        ("shape", &["geometry"]),
+        ("motion", &["geometry"]),
+        ("index", &["geometry"]),
+        ("solve", &["geometry", "shape", "motion"]),
+        ("world", &["geometry", "shape", "motion", "index", "solve"]),
+    ] {
+        let needs = folders[layer]
+            .iter()
+            .map(String::as_str)
+            .filter(|need| ![layer, "support"].contains(need));
+        assert_eq!(
+            needs.collect::<BTreeSet<_>>(),
+            allowed.iter().copied().collect(),
+            "{layer}"
         );
     }
 }

@@ -167,6 +167,32 @@ fn a_million_orbits_are_cut_short_and_say_so() {
 }
 
 #[test]
+fn a_watcher_whose_work_runs_out_is_in_doubt_and_not_clear() {
+    for has_pile in [false, true] {
+        let mut game = Game::new(5.0);
+        game.settings().max_predictions = 10;
+        game.spawn(Attractor::new(1e6, 1.0));
+        let (orbit, watching) = (unit([100.0, 0.0], [0.0, 100.0]), Threats::default());
+        let ship = game.spawn((bundle(orbit), Attracted, LookAhead(6.3e6), watching.clone()));
+        game.spawn(rock(0.0, 110.0));
+        // A pile cuts the tick off, and each watcher then makes a search of its own.
+        for _ in 0..usize::from(has_pile) * 300 {
+            game.spawn(bundle(unit([9000.0, 0.0], [0.0, 0.0])));
+        }
+        game.run(2);
+        let threats = game.get::<Threats>(ship);
+        assert!(
+            threats.is_empty() && threats.is_truncated(),
+            "{has_pile}: {threats:?}"
+        );
+
+        game.insert(ship, LookAhead(5.0));
+        game.run(1);
+        assert!(!game.get::<Threats>(ship).is_truncated(), "{has_pile}");
+    }
+}
+
+#[test]
 fn curves_are_the_same_in_any_unit() {
     for unit in [1e-12, 1e-3, 1e6, 1e11_f32] {
         let mut game = Game::new(5.0);

@@ -191,29 +191,44 @@ mod saved {
         assert_eq!(samples.0, [] as [Value; 0]);
     }
 
-    /// In a format without field names, a struct is its fields in order.
+    fn bytes(value: impl Serialize) -> Vec<u8> {
+        postcard::to_allocvec(&value).unwrap()
+    }
+
+    /// Loads what was `saved` in a format that names no fields. Another value follows it, which must not be disturbed.
+    #[track_caller]
+    fn assert_loads<T: DeserializeOwned + Debug>(saved: impl Serialize, expected: &T) {
+        let loaded: (T, u8) = postcard::from_bytes(&bytes((saved, 7_u8))).unwrap();
+        assert_same(&(&loaded.0, loaded.1), &(expected, 7));
+    }
+
+    /// In such a format a struct is its fields in order, and an enum starts with the number of its variant.
     #[test]
-    fn types_that_have_gained_fields_keep_their_binary_form() {
-        fn bytes(value: impl Serialize) -> Vec<u8> {
-            postcard::to_allocvec(&value).unwrap()
-        }
+    fn binary_forms_that_had_no_version_load() {
         let [a, b] = entities();
         let limits = DodgeLimits::new(9.0).with_margin(1.0).with_max_change(2.0);
-        assert_eq!(bytes(limits), bytes([9_f32, 1.0, 2.0]));
-        let both = (limits, limits.with_horizon(3.0), 7_u8);
-        assert_eq!(postcard::from_bytes(&bytes(both)), Ok(both));
-
-        let threat = Threat::new(b, a, 4.0, -10.0, 10.0);
-        assert_eq!(bytes(threat), bytes((b, a, 4_f32, -10_f32, 10_f32)));
-
-        let whole = (
-            threat.with_contact(vec3(31.0, 0.0, 0.0), Vec3::X),
-            threat,
-            7_u8,
+        assert_loads([9_f32, 1.0, 2.0], &limits);
+        assert_loads(
+            [f32::from_bits(0x7fc0_d0d6), 1.0, 2.0, 3.0, 9.0],
+            &limits.with_horizon(3.0),
         );
-        assert_eq!(postcard::from_bytes(&bytes(whole)), Ok(whole));
-        assert_ne!(whole.0, threat);
-        round_trip(whole);
+
+        assert_loads(
+            (b, a, 4_f32, -10_f32, 10_f32),
+            &Threat::new(b, a, 4.0, -10.0, 10.0),
+        );
+
+        let settings = PredictionSettings::default().with_touching(Touching::Misses);
+        assert_loads((5_f32, 1_u8, 1_000_000_usize), &settings);
+        let on_the_ground = settings.with_plane(PredictionPlane::Xz);
+        assert_loads((5_f32, 3_u8, 1_000_000_usize), &on_the_ground);
+        let with_curves = on_the_ground
+            .with_integration_step(0.01)
+            .with_curve_horizon(9.0);
+        assert_loads(
+            (5_f32, [4_u8, 1, 1], [0.01_f32, 9.0], 1_000_000_usize),
+            &with_curves,
+        );
 
         let unnamed: ForecastError = postcard::from_bytes(&[1]).unwrap();
         assert_eq!(
@@ -221,23 +236,49 @@ mod saved {
             r#""InvalidInput""#
         );
         round_trip(unnamed);
+    }
 
-        let settings = PredictionSettings::default().with_touching(Touching::Misses);
-        let released = bytes((5_f32, Touching::Misses, 1_000_000_usize));
-        assert_eq!(postcard::from_bytes(&released), Ok(settings.clone()));
-        let on_the_ground = settings.with_plane(PredictionPlane::Xz);
-        assert_eq!(
-            postcard::from_bytes(&bytes(&on_the_ground)),
-            Ok(on_the_ground.clone())
+    #[test]
+    fn binary_forms_of_version_1_load_and_a_later_version_is_refused() {
+        #[track_caller]
+        fn check<T: Serialize + DeserializeOwned + Debug>(saved: impl Serialize + Copy, value: T) {
+            assert_loads(saved, &value);
+            assert_eq!(bytes(saved), bytes(&value));
+            round_trip(value);
+        }
+        let [a, b] = entities();
+        let version = f32::from_bits(0x7fc0_d101);
+        let limits = DodgeLimits::new(9.0).with_margin(1.0).with_max_change(2.0);
+        check((version, [9_f32, 1.0, 2.0], None::<f32>), limits);
+        check(
+            (version, [9_f32, 1.0, 2.0], Some(3_f32)),
+            limits.with_horizon(3.0),
         );
-        let with_curves = on_the_ground
-            .with_integration_step(0.01)
+
+        let threat =
+            Threat::new(b, a, 4.0, -10.0, 10.0).with_contact(vec3(31.0, 0.0, 0.0), Vec3::X);
+        check(
+            (
+                1_u64 << 32,
+                b,
+                a,
+                [4_f32, -10.0, 10.0],
+                vec3(31.0, 0.0, 0.0),
+                Vec3::X,
+            ),
+            threat,
+        );
+
+        let settings = PredictionSettings::default()
+            .with_plane(PredictionPlane::Xz)
             .with_curve_horizon(9.0);
-        assert_eq!(
-            postcard::from_bytes(&bytes(&with_curves)),
-            Ok(with_curves.clone())
+        check(
+            (version, 5_f32, 0_u8, 1_000_000_usize, 1_u8, [0_f32, 9.0]),
+            settings,
         );
-        round_trip(with_curves);
+
+        let later = bytes((f32::from_bits(0x7fc0_d102), [9_f32; 8]));
+        assert!(postcard::from_bytes::<DodgeLimits>(&later).is_err());
     }
 
     #[test]

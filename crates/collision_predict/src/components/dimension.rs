@@ -1,0 +1,85 @@
+//! Ties each vector type to its components, so that the systems are written once.
+
+use core::ops::{Deref, DerefMut};
+
+use bevy_ecs::{component::Mutable, prelude::*};
+use bevy_math::{Vec2, Vec3};
+
+use super::bodies::{BoundingCircle2d, BoundingSphere3d, Velocity2d, Velocity3d};
+use super::motion::{Acceleration2d, Acceleration3d, Spin2d, Spin3d};
+use super::shapes::{BoundingShape2d, BoundingShape3d};
+use collision_predict_core::geometry::PredictionVector;
+use collision_predict_core::shape::Shape;
+
+/// The entities that are bodies in this dimension, if they are valid.
+pub(crate) type IsBody<V> = Or<(With<<V as Dimension>::Ball>, With<<V as Dimension>::Shape>)>;
+
+/// No path outside the crate leads here.
+pub trait Dimension: PredictionVector {
+    type Ball: Component;
+    type Shape: Component;
+    type Velocity: Component<Mutability = Mutable>
+        + DerefMut<Target = Self>
+        + From<Self>
+        + PartialEq;
+    type Acceleration: Component + Deref<Target = Self>;
+    type Spin: Component;
+
+    /// The velocity of the other dimension, which is no use to this one.
+    type WrongVelocity: Component;
+    /// The names of the ball, its velocity and the wrong one, for warnings.
+    const NAMES: [&str; 3];
+
+    fn radius(ball: &Self::Ball) -> f32;
+    fn shape(shape: &Self::Shape) -> &Shape;
+    /// The axis times the rate. In 2D the axis is the third, whichever the plane.
+    fn spin(spin: &Self::Spin) -> Vec3;
+}
+
+impl Dimension for Vec2 {
+    type Ball = BoundingCircle2d;
+    type Shape = BoundingShape2d;
+    type Velocity = Velocity2d;
+    type Acceleration = Acceleration2d;
+    type Spin = Spin2d;
+    type WrongVelocity = Velocity3d;
+    const NAMES: [&str; 3] = ["BoundingCircle2d", "Velocity2d", "Velocity3d"];
+
+    #[inline]
+    fn radius(ball: &BoundingCircle2d) -> f32 {
+        ball.radius
+    }
+
+    #[inline]
+    fn shape(shape: &BoundingShape2d) -> &Shape {
+        &shape.0
+    }
+
+    fn spin(spin: &Spin2d) -> Vec3 {
+        Vec3::new(0.0, 0.0, spin.0)
+    }
+}
+
+impl Dimension for Vec3 {
+    type Ball = BoundingSphere3d;
+    type Shape = BoundingShape3d;
+    type Velocity = Velocity3d;
+    type Acceleration = Acceleration3d;
+    type Spin = Spin3d;
+    type WrongVelocity = Velocity2d;
+    const NAMES: [&str; 3] = ["BoundingSphere3d", "Velocity3d", "Velocity2d"];
+
+    #[inline]
+    fn radius(ball: &BoundingSphere3d) -> f32 {
+        ball.radius
+    }
+
+    #[inline]
+    fn shape(shape: &BoundingShape3d) -> &Shape {
+        &shape.0
+    }
+
+    fn spin(spin: &Spin3d) -> Vec3 {
+        spin.0
+    }
+}

@@ -1,0 +1,65 @@
+//! Making an entity a body, and saying how far it looks and what it can hit.
+//!
+//! A *body* is an entity with a [`BoundingCircle2d`], a [`BoundingSphere3d`] or a [shape](shapes). A *craft* is an entity with a
+//! [`Velocity2d`] or a [`Velocity3d`], together with the bodies that take that velocity from it. A body with no velocity is *scenery*.
+//! The *horizon* is how many seconds ahead a body looks.
+//!
+//! The modules here hold all else that a game puts on its bodies.
+
+mod bodies;
+mod dimension;
+mod engine;
+pub mod motion;
+pub mod pair_rules;
+mod planned_path;
+mod primitives;
+pub mod shapes;
+
+use bevy_app::App;
+pub(crate) use bodies::add_velocity;
+pub use bodies::{
+    BoundingCircle2d, BoundingSphere3d, LookAhead, NearMissMargin, PredictionKey, PredictionLayers,
+    Velocity2d, Velocity3d,
+};
+pub(crate) use dimension::{Dimension, IsBody};
+#[doc(hidden)]
+pub use {
+    bodies::BringsVelocity,
+    engine::{EngineBody, EngineRules, EngineStep},
+    planned_path::replannable,
+};
+
+/// Registers the components for reflection. Those of a dimension whose feature is off are not reflected, which shortens the build.
+pub(crate) fn plugin(app: &mut App) {
+    use self::{motion::*, pair_rules::*, shapes::*};
+
+    #[cfg(feature = "2d")]
+    app.register_type::<BoundingCircle2d>()
+        .register_type::<BoundingShape2d>()
+        .register_type::<Velocity2d>()
+        .register_type::<Acceleration2d>()
+        .register_type::<Spin2d>()
+        .register_type::<PlannedPath2d>();
+    #[cfg(feature = "3d")]
+    app.register_type::<BoundingSphere3d>()
+        .register_type::<BoundingShape3d>()
+        .register_type::<Velocity3d>()
+        .register_type::<Acceleration3d>()
+        .register_type::<Spin3d>()
+        .register_type::<Precession>()
+        .register_type::<PlannedPath3d>();
+    app.register_type::<PredictionLayers>()
+        .register_type::<LookAhead>()
+        .register_type::<PredictionKey>()
+        .register_type::<NearMissMargin>()
+        .register_type::<LinearDrag>()
+        .register_type::<Attractor>()
+        .register_type::<Attracted>()
+        .register_type::<SpinPivot>()
+        .register_type::<GroundClearance>()
+        .register_type::<MovedExternally>()
+        .register_type::<ExpiresIn>()
+        .register_type::<Ignores>()
+        .register_type::<StopsAtImpact>()
+        .register_type::<StopsNothing>();
+}

@@ -1,0 +1,170 @@
+//! The short cuts for balls that have no parent, which are most bodies.
+
+use bevy_ecs::{prelude::*, system::SystemParam};
+use bevy_transform::components::Transform;
+use collision_predict_core::{
+    geometry::PredictionPlane,
+    support::buffers::prefetch_line,
+    world::{Rules, Shard},
+};
+
+use super::carriers::{Rare, WithRare, WithoutRare};
+use super::reader::Reader;
+use super::record::{Inheritable, InheritableItem};
+use super::world_pose::WorldPose;
+use crate::components::Dimension;
+use crate::ids::{entity_of, id_of};
+
+/// A transform is fetched from memory this many rows before it is read. The processor's own fetching stops at each page.
+const AHEAD: usize = 48;
+
+type Components<V> = (
+    Entity,
+    &'static Transform,
+    &'static <V as Dimension>::Ball,
+    Option<&'static <V as Dimension>::Velocity>,
+    Inheritable,
+);
+type IsRootBall<V> = (Without<<V as Dimension>::Shape>, Without<ChildOf>);
+type PlainBalls<'w, 's, V> = Query<'w, 's, Components<V>, (IsRootBall<V>, WithoutRare<V>)>;
+
+#[derive(SystemParam)]
+pub(super) struct Balls<'w, 's, V: Dimension> {
+    plain: PlainBalls<'w, 's, V>,
+    rare: Query<'w, 's, (Components<V>, Rare<V>), (IsRootBall<V>, WithRare<V>)>,
+}
+
+impl<V: Dimension> Balls<'_, '_, V> {
+    pub fn read(&self, reader: &mut Reader<V>) {
+        self.read_plain(reader);
+        self.read_with_forces(reader);
+    }
+
+    /// Reads the balls that have no rare component, a whole table at a time and on several threads.
+    fn read_plain(&self, reader: &mut Reader<V>) {
+        let (plane, horizon) = (reader.settings.plane, reader.settings.horizon);
+        let left = match self.plain.count() {
+            0 => return,
+            // A game's own sparse disabling component rules out reading whole tables.
+            _ if self.plain.contiguous_iter().is_err() => {
+                self.plain.iter().map(|row| id_of(row.0)).collect()
+            }
+            // As a constant, the plane costs the loop nothing.
+            rows => reader.writer.write_in_shards(rows, &|shard| {
+                if const { V::AXES == 2 } && plane == PredictionPlane::Xz {
+                    read_tables::<V, true>(&self.plain, shard, horizon);
+                } else {
+                    read_tables::<V, false>(&self.plain, shard, horizon);
+                }
+            }),
+        };
+        for (entity, transform, ball, velocity, own) in left
+            .into_iter()
+            .filter_map(|id| self.plain.get(entity_of(id)).ok())
+        {
+            let ball = WorldPose::of_root(transform, plane).ball(V::radius(ball));
+            if !reader.writer.write_ball(&own.record(
+                entity,
+                ball,
+                velocity.map(|it| (entity, **it)),
+                horizon,
+            )) {
+                reader.read_entity(entity);
+            }
+        }
+    }
+
+    /// Reads the balls whose rare components are only forces and rules, as those of shots and ships are.
+    fn read_with_forces(&self, reader: &mut Reader<V>) {
+        let (carriers, settings) = (reader.carriers, reader.settings);
+        self.rare.iter().for_each(
+            #[inline(always)]
+            |((entity, transform, ball, velocity, own), rare)| {
+                let ball = WorldPose::of_root(transform, settings.plane).ball(V::radius(ball));
+                if let Some(mut course) =
+                    velocity.and_then(|velocity| rare.plain_course(entity, ball.0, **velocity))
+                {
+                    course.step = carriers.step_of(&course, &settings);
+                    let record = own.record(
+                        entity,
+                        ball,
+                        Some((entity, course.velocity)),
+                        settings.horizon,
+                    );
+                    let mut rules = Rules::default();
+                    carriers.inherit(&mut rules, &rare);
+                    if course.is_valid()
+                        && reader.writer.write_ball_with_forces(&record, course, rules)
+                    {
+                        return;
+                    }
+                }
+                reader.read_entity(entity);
+            },
+        );
+    }
+}
+
+fn read_tables<V: Dimension, const IS_XZ: bool>(
+    balls: &PlainBalls<V>,
+    shard: &mut Shard<V>,
+    horizon: f32,
+) {
+    let plane = if IS_XZ {
+        PredictionPlane::Xz
+    } else {
+        PredictionPlane::Xy
+    };
+    let id = |&entity: &Entity| id_of(entity);
+    for (entities, transforms, balls, velocities, columns) in
+        balls.contiguous_iter().into_iter().flatten()
+    {
+        let (transforms, balls) = (&transforms[..entities.len()], &balls[..entities.len()]);
+        let read = core::convert::identity(
+            #[inline(always)]
+            |row: usize, velocity: Option<&V::Velocity>, own: InheritableItem| {
+                prefetch_line(transforms, row + AHEAD);
+                let (entity, pose) = (entities[row], WorldPose::of_root(&transforms[row], plane));
+                own.record(
+                    entity,
+                    pose.ball(V::radius(&balls[row])),
+                    velocity.map(|it| (entity, **it)),
+                    horizon,
+                )
+            },
+        );
+        // Most crafts and most scenery have none of the other components, and a loop of their own spares them those checks.
+        match (
+            velocities,
+            columns.layers,
+            columns.look_ahead,
+            columns.margin,
+        ) {
+            (Some(velocities), None, None, None) => shard.update(
+                entities,
+                id,
+                #[inline(always)]
+                |row| read(row, Some(&velocities[row]), InheritableItem::NONE),
+            ),
+            (None, None, None, None) => shard.update(
+                entities,
+                id,
+                #[inline(always)]
+                |row| read(row, None, InheritableItem::NONE),
+            ),
+            (velocities, layers, look_aheads, margins) => shard.update(
+                entities,
+                id,
+                #[inline(always)]
+                |row| {
+                    let own = InheritableItem {
+                        layers: layers.map(|all| &all[row]),
+                        look_ahead: look_aheads.map(|all| &all[row]),
+                        margin: margins.map(|all| &all[row]),
+                    };
+                    read(row, velocities.map(|all| &all[row]), own)
+                },
+            ),
+        }
+    }
+}

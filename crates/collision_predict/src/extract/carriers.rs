@@ -1,0 +1,348 @@
+//! Reads how an entity moves: which craft carries it, on what course, and round which spins.
+
+use std::sync::Arc;
+
+use bevy_ecs::{
+    prelude::*,
+    query::QueryData,
+    system::{ParamBuilder, SystemParam},
+};
+use bevy_math::DVec3;
+
+use super::learned::Learned;
+use super::record::Fault;
+use super::world_pose::Ancestry;
+use crate::components::Dimension;
+use crate::components::motion::{
+    Attracted, Attractor, GroundClearance, LinearDrag, PlannedPath, Precession, SpinPivot,
+};
+use crate::components::pair_rules::{ExpiresIn, Ignores, StopsAtImpact, StopsNothing};
+use crate::disabled::{Builder, even_disabled};
+use crate::ids::id_of;
+use collision_predict_core::{
+    geometry::{PredictionPlane, WideVector, is_length},
+    motion::{Arm, BadValue, Course, EulerStep},
+    world::{Rules, Settings},
+};
+
+/// The components that most bodies do not have.
+#[derive(QueryData)]
+pub(crate) struct Rare<V: Dimension> {
+    acceleration: Option<&'static <V as Dimension>::Acceleration>,
+    drag: Option<&'static LinearDrag>,
+    is_attracted: Has<Attracted>,
+    plan: Option<&'static PlannedPath<V>>,
+    pub spin: Option<&'static <V as Dimension>::Spin>,
+    pub pivot: Option<&'static SpinPivot>,
+    precession: Option<&'static Precession>,
+    clearance: Option<&'static GroundClearance>,
+    attractor: Option<&'static Attractor>,
+    expires_in: Option<&'static ExpiresIn>,
+    ignores: Option<&'static Ignores>,
+    stops_at_impact: Has<StopsAtImpact>,
+    stops_nothing: Has<StopsNothing>,
+}
+
+macro_rules! each_rare {
+    ($filter:ident) => {
+        (
+            $filter<<V as Dimension>::Acceleration>,
+            $filter<LinearDrag>,
+            $filter<Attracted>,
+            $filter<PlannedPath<V>>,
+            $filter<<V as Dimension>::Spin>,
+            $filter<GroundClearance>,
+            $filter<Attractor>,
+            $filter<ExpiresIn>,
+            $filter<Ignores>,
+            $filter<StopsAtImpact>,
+            $filter<StopsNothing>,
+        )
+    };
+}
+
+pub(super) type WithRare<V> = Or<each_rare!(With)>;
+pub(super) type WithoutRare<V> = each_rare!(Without);
+
+impl<V: Dimension> RareItem<'_, '_, V> {
+    /// The course of a craft that has these, if they are only forces, and rules that are valid.
+    #[inline(always)]
+    pub fn plain_course(&self, craft: Entity, origin: V, velocity: V) -> Option<Course<V>> {
+        let is_plain = self.plan.is_none()
+            & self.spin.is_none()
+            & self.pivot.is_none()
+            & self.precession.is_none()
+            & self.clearance.is_none()
+            & self.attractor.is_none()
+            & self.expires_in.is_none_or(|own| own.0 >= 0.0);
+        is_plain.then(|| {
+            let mut course = Course::straight(id_of(craft), origin, velocity);
+            self.apply_forces(&mut course);
+            course
+        })
+    }
+
+    #[inline(always)]
+    fn apply_forces(&self, course: &mut Course<V>) {
+        course.acceleration = self.acceleration.map_or_else(V::default, |own| **own);
+        course.drag = self.drag.map_or(0.0, |own| own.0);
+        course.is_attracted = self.is_attracted;
+    }
+
+    /// Checks what is not part of a course.
+    #[inline]
+    pub fn validate(&self) -> Result<(), BadValue> {
+        let is_sound = |own: &&Attractor| own.strength.is_finite() && is_length(own.radius);
+        Err(
+            if let Some(spin) = self.spin.map(V::spin).filter(|spin| !spin.is_finite()) {
+                (
+                    "spin",
+                    if V::AXES == 2 {
+                        spin.z.to_string()
+                    } else {
+                        spin.to_string()
+                    },
+                )
+            } else if let Some(pivot) = self.pivot.filter(|own| !own.is_finite()) {
+                ("SpinPivot", pivot.to_string())
+            } else if let Some(precession) = self.precession.filter(|own| !own.is_finite()) {
+                ("Precession", precession.to_string())
+            } else if let Some(lift) = self.clearance.filter(|own| !own.is_finite()) {
+                ("GroundClearance", lift.to_string())
+            } else if let Some(attractor) = self.attractor.filter(|own| !is_sound(own)) {
+                (
+                    "Attractor",
+                    format!(
+                        "of strength {} and radius {}",
+                        attractor.strength, attractor.radius
+                    ),
+                )
+            } else if let Some(ExpiresIn(seconds)) =
+                self.expires_in.filter(|own| own.is_nan() || own.0 < 0.0)
+            {
+                ("ExpiresIn", seconds.to_string())
+            } else {
+                return Ok(());
+            },
+        )
+    }
+}
+
+/// The entity that carries another.
+#[derive(Clone, Copy)]
+pub(crate) struct Craft<V> {
+    pub entity: Entity,
+    /// How many levels up it is.
+    pub depth: usize,
+    /// `None` if it only spins.
+    pub velocity: Option<V>,
+}
+
+/// A *chain* is an entity and then its ancestors, nearest first. Those that are disabled still count.
+#[derive(SystemParam)]
+#[system_param(builder)]
+pub(crate) struct Carriers<'w, 's, V: Dimension> {
+    pub ancestry: Ancestry<'w, 's>,
+    velocities: Query<'w, 's, &'static <V as Dimension>::Velocity>,
+    pub rare: Query<'w, 's, Rare<V>, WithRare<V>>,
+    learned: Option<Res<'w, Learned<V>>>,
+}
+
+impl<V: Dimension> Carriers<'static, 'static, V> {
+    pub fn builder() -> impl Builder<Self> {
+        CarriersBuilder {
+            ancestry: Ancestry::builder(),
+            velocities: even_disabled(),
+            rare: even_disabled(),
+            learned: ParamBuilder,
+        }
+    }
+}
+
+impl<V: Dimension> Carriers<'_, '_, V> {
+    /// The nearest that has a velocity, or else the furthest that spins.
+    #[inline]
+    pub fn craft(&self, chain: &[Entity]) -> Option<Craft<V>> {
+        let mut levels = chain.iter().enumerate().map(|(depth, &entity)| Craft {
+            entity,
+            depth,
+            velocity: None,
+        });
+        let flying = levels.clone().find_map(|craft| {
+            let velocity = Some(**self.velocities.get(craft.entity).ok()?);
+            Some(Craft { velocity, ..craft })
+        });
+        flying.or_else(|| levels.rfind(|craft| self.spin_of(craft.entity).is_some()))
+    }
+
+    fn spin_of(&self, entity: Entity) -> Option<DVec3> {
+        Some(V::spin(self.rare.get(entity).ok()?.spin?).as_dvec3())
+    }
+
+    /// The course of a craft whose entity is at `origin`.
+    pub fn course(
+        &self,
+        craft: Craft<V>,
+        origin: V,
+        settings: &Settings,
+    ) -> Result<Course<V>, Fault> {
+        let mut course = Course::straight(
+            id_of(craft.entity),
+            origin,
+            craft.velocity.unwrap_or_default(),
+        );
+        if let (Ok(rare), Some(_)) = (self.rare.get(craft.entity), craft.velocity) {
+            rare.apply_forces(&mut course);
+            course.plan = rare.plan.map(|plan| Arc::new(plan.plan()));
+            course.step = self.step_of(&course, settings);
+            if let Some(pivot) = rare
+                .pivot
+                .filter(|pivot| rare.spin.is_some() && pivot.is_finite())
+            {
+                course.origin = self
+                    .ancestry
+                    .point_of(craft.entity, pivot.0, settings.plane)
+                    .unwrap_or(origin);
+            }
+        }
+        let checked = course.validate();
+        checked.map(|()| course).map_err(|bad| (craft.entity, bad))
+    }
+
+    /// The step of whatever moves a craft: as it has been learned, or else as it is set.
+    #[inline(always)]
+    pub fn step_of(&self, course: &Course<V>, settings: &Settings) -> EulerStep {
+        let learned = self
+            .learned
+            .as_ref()
+            .and_then(|learned| learned.step_of(course));
+        learned.unwrap_or(EulerStep::of(settings.integration_step))
+    }
+
+    /// The step that has been learned of most crafts, or else the true curve.
+    pub fn usual_step(&self) -> EulerStep {
+        self.learned
+            .as_ref()
+            .map_or_else(EulerStep::default, |learned| learned.usual)
+    }
+
+    /// Where a body of a `craft` that is at `position` is taken to be, once the craft's `GroundClearance` has lifted it.
+    pub fn lifted(&self, craft: Entity, position: V, plane: PredictionPlane) -> V {
+        let lift = self.rare.get(craft).ok().and_then(|rare| rare.clearance);
+        lift.map_or(position, |lift| {
+            V::from_world(position.to_world() + plane.arrange::<V>(lift.0))
+        })
+    }
+
+    /// Checks each entity of a chain.
+    pub fn validate(&self, chain: &[Entity]) -> Result<(), Fault> {
+        chain
+            .iter()
+            .try_for_each(|&entity| match self.rare.get(entity) {
+                Ok(rare) => rare.validate().map_err(|bad| (entity, bad)),
+                Err(_) => Ok(()),
+            })
+    }
+
+    /// Zero in 2D.
+    pub fn precession_of(&self, entity: Entity) -> DVec3 {
+        let own = || self.rare.get(entity).ok()?.precession;
+        (V::AXES == 3)
+            .then(own)
+            .flatten()
+            .map_or(DVec3::ZERO, |own| own.as_dvec3())
+    }
+
+    fn pivot_of(&self, entity: Entity) -> Option<&SpinPivot> {
+        self.rare.get(entity).ok()?.pivot
+    }
+
+    /// The arms that take the point at `position` round, from the craft outward. The `chain` ends at the craft.
+    pub fn arms(&self, chain: &[Entity], position: V, plane: PredictionPlane) -> Vec<Arm> {
+        let (mut arms, mut tip) = (Vec::new(), position);
+        for (depth, &link) in chain.iter().enumerate() {
+            let inner = arms.len();
+            arms.extend(self.own_arms(link, plane));
+            if depth + 1 == chain.len() {
+                arms.extend(self.wobble(link, plane));
+            }
+            if let Some(arm) = arms.get_mut(inner) {
+                let pivot = self.pivot_of(link).filter(|_| self.spin_of(link).is_some());
+                let pivot = self
+                    .ancestry
+                    .point_of(link, pivot.copied().unwrap_or_default().0, plane)
+                    .unwrap_or(tip);
+                arm.offset = (tip.widen() - pivot.widen()).to_3d();
+                tip = pivot;
+            }
+        }
+        arms.reverse();
+        arms
+    }
+
+    /// The arms of one entity's own spin, innermost first. They have no length.
+    fn own_arms(&self, entity: Entity, plane: PredictionPlane) -> impl Iterator<Item = Arm> {
+        let spin = self.spin_of(entity).filter(|&spin| spin != DVec3::ZERO);
+        let arms = spin.map(|spin| {
+            let (precession, skew) = (
+                self.precession_of(entity),
+                self.ancestry.skew::<V>(entity, plane),
+            );
+            [
+                Arm::new(spin - precession, skew.clone()),
+                Arm::new(precession, skew),
+            ]
+        });
+        arms.into_iter().flatten().flatten()
+    }
+
+    /// A craft is held against the spins above it, but under an uneven scale the two turns do not cancel. This gives the
+    /// arms of both, innermost first.
+    fn wobble(&self, craft: Entity, plane: PredictionPlane) -> Vec<Arm> {
+        let skew_of = |entity| self.ancestry.skew::<V>(entity, plane);
+        let (mut arms, mut skew) = (
+            Vec::new(),
+            self.velocities
+                .contains(craft)
+                .then(|| skew_of(craft))
+                .flatten(),
+        );
+        if skew.is_none() {
+            return arms;
+        }
+        // Each run of ancestors ends at a craft, which is held against the next run in its turn.
+        for run in
+            self.ancestry.chain(craft)[1..].split_inclusive(|&link| self.velocities.contains(link))
+        {
+            let Some(held) = skew else { break };
+            let above: Vec<_> = run
+                .iter()
+                .flat_map(|&link| self.own_arms(link, plane))
+                .collect();
+            arms.extend(above.iter().rev().map(|arm| arm.undone(held.clone())));
+            arms.extend(above);
+            skew = skew_of(run[run.len() - 1]);
+        }
+        arms
+    }
+
+    /// Fills in what `rules` lack from what an entity has.
+    #[inline(always)]
+    pub fn inherit(&self, rules: &mut Rules, from: &RareItem<V>) {
+        rules.expires_in = rules.expires_in.or(from.expires_in.map(|own| own.0));
+        rules.ignores = rules
+            .ignores
+            .or_else(|| Some(id_of(self.host_of(from.ignores?.0))));
+        rules.stops_at_impact |= from.stops_at_impact;
+        rules.stops_nothing |= from.stops_nothing;
+    }
+
+    /// The craft of an entity, or for scenery the entity itself.
+    fn host_of(&self, entity: Entity) -> Entity {
+        if self.velocities.contains(entity) {
+            return entity;
+        }
+        let chain = self.ancestry.chain(entity);
+        self.craft(&chain).map_or(entity, |craft| craft.entity)
+    }
+}

@@ -1,0 +1,110 @@
+//! Watches the crafts that the game moves under forces, to learn its integration step.
+
+use bevy_ecs::prelude::*;
+use bevy_transform::components::Transform;
+
+use super::attractors::Attractors;
+use super::learned::Learned;
+use super::world_pose::{Ancestry, WorldPose};
+use crate::census::{Census, kinds};
+use crate::components::motion::{Attracted, LinearDrag, MovedExternally, PlannedPath, SpinPivot};
+use crate::components::{Dimension, EngineBody, EngineStep, PredictionLayers};
+use crate::ids::id_of;
+use crate::settings::CheckedSettings;
+use collision_predict_core::motion::{Observed, Sighting};
+
+/// Tells that `MoveBodiesPlugin` is there. The crafts that it flies keep to their predicted paths, and need no watching.
+#[derive(Resource, Default)]
+pub(crate) struct HasMover;
+
+type HasForces<V> = (
+    With<<V as Dimension>::Velocity>,
+    Without<PlannedPath<V>>,
+    Without<EngineBody>,
+    Or<(
+        With<<V as Dimension>::Acceleration>,
+        With<LinearDrag>,
+        With<Attracted>,
+    )>,
+);
+type Placing<V> = (
+    &'static Transform,
+    Has<ChildOf>,
+    Option<&'static SpinPivot>,
+    Has<<V as Dimension>::Spin>,
+);
+type Forces<V> = (
+    Option<&'static <V as Dimension>::Acceleration>,
+    Option<&'static LinearDrag>,
+    Has<Attracted>,
+);
+type Parts<V> = (
+    Has<<V as Dimension>::Ball>,
+    Has<<V as Dimension>::Shape>,
+    Has<Children>,
+    Option<&'static PredictionLayers>,
+);
+type Crafts<'w, 's, V> = Query<
+    'w,
+    's,
+    (
+        Entity,
+        &'static <V as Dimension>::Velocity,
+        Placing<V>,
+        Forces<V>,
+        Parts<V>,
+        Has<MovedExternally>,
+    ),
+    HasForces<V>,
+>;
+
+/// With the mover, only the crafts that it leaves to the game need watching.
+pub(super) fn has_work<V: Dimension>(
+    census: Census,
+    mover: Option<Res<HasMover>>,
+    learned: Res<Learned<V>>,
+) -> bool {
+    let has_forces = census.any(kinds![V::Acceleration, LinearDrag, Attracted]);
+    !learned.is_empty() || (has_forces && (mover.is_none() || census.any(kinds![MovedExternally])))
+}
+
+pub(super) fn learn_steps<V: Dimension>(
+    ancestry: Ancestry,
+    (crafts, engine, mover): (Crafts<V>, Option<Res<EngineStep>>, Option<Res<HasMover>>),
+    (attractors, settings, mut learned): (
+        Res<Attractors>,
+        Res<CheckedSettings>,
+        ResMut<Learned<V>>,
+    ),
+) {
+    let (plane, set) = (settings.plane, settings.integration_step);
+    let is_unset = set == 0.0 || engine.is_some_and(|engine| engine.0 == set);
+    let crafts = crafts
+        .iter()
+        .filter(|&(.., is_moved_externally)| is_unset && (is_moved_externally || mover.is_none()));
+    let sightings = crafts.filter_map(
+        |(entity, velocity, placing, (acceleration, drag, is_attracted), parts, _)| {
+            let (transform, has_parent, pivot, spins) = placing;
+            let position = match pivot.filter(|_| spins) {
+                None if !has_parent => WorldPose::of_root(transform, plane).position,
+                pivot => ancestry.point_of(entity, pivot.copied().unwrap_or_default().0, plane)?,
+            };
+            let pull = is_attracted.then(|| V::narrow(attractors.pull(id_of(entity), position)));
+            let sighting = Sighting {
+                position,
+                velocity: **velocity,
+                thrust: acceleration.map_or_else(V::default, |own| **own),
+                pull: pull.unwrap_or_default(),
+            };
+            let (has_ball, has_shape, has_children, layers) = parts;
+            let is_on_a_layer = layers.is_none_or(|layers| layers.memberships != 0);
+            Some(Observed {
+                id: id_of(entity),
+                sighting,
+                drag: drag.map_or(0.0, |own| own.0),
+                may_collide: (has_ball || has_shape || has_children) && is_on_a_layer,
+            })
+        },
+    );
+    learned.0.update(sightings, settings.tick);
+}

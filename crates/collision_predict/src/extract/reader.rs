@@ -1,0 +1,370 @@
+//! Reads any one body, with all that its ancestors hand down to it.
+
+use bevy_ecs::{entity::EntityHashSet, entity_disabling::Disabled, prelude::*, query::QueryData};
+use bevy_transform::components::Transform;
+use collision_predict_core::{
+    geometry::Sealed,
+    motion::{Course, Path, Spin},
+    shape::{Placed, Shape},
+    world::{Extras, PosedShape, Rules, Settings, Stance, Writer},
+};
+use smallvec::SmallVec;
+
+use super::carriers::{Carriers, Craft};
+use super::hierarchy::{AncestorQueries, Hierarchy, Lineage};
+use super::record::{Fault, Inheritable, InheritableItem, fault_of, leave_out};
+use super::world_pose::shape_pose;
+use crate::components::{Dimension, IsBody, PredictionKey};
+use crate::ids::id_of;
+use crate::warnings::Warnings;
+
+/// The common components of a body. If it has both a ball and a shape, the shape wins.
+#[derive(QueryData)]
+pub(super) struct AnyBody<V: Dimension> {
+    pub entity: Entity,
+    pub transform: &'static Transform,
+    ball: Option<&'static <V as Dimension>::Ball>,
+    pub shape: Option<&'static <V as Dimension>::Shape>,
+    pub velocity: Option<&'static <V as Dimension>::Velocity>,
+    pub own: Inheritable,
+    child_of: Option<&'static ChildOf>,
+}
+
+pub(super) type EveryBody<'w, 's, V> = Query<'w, 's, AnyBody<V>, (IsBody<V>, Allow<Disabled>)>;
+
+/// It lasts for one tick. Siblings come one after another, and share what was worked out for the one before.
+pub(super) struct Reader<'a, 'w, 's, V: Dimension> {
+    pub writer: Writer<'a, V>,
+    pub settings: Settings,
+    pub carriers: &'a Carriers<'w, 's, V>,
+    every_body: &'a EveryBody<'w, 's, V>,
+    warnings: &'a mut Warnings,
+    /// Whether any entity at all has a rare component.
+    has_rare: bool,
+    hierarchy: Hierarchy<'a, 'w, 's, V>,
+    /// The ancestors of the body in hand.
+    lineage: Lineage<'a, V>,
+    /// The last entity that a body could swing about, where that is, and room to find that out.
+    pivot: Option<(Entity, V)>,
+    pivot_lineage: Lineage<'a, V>,
+    /// The course of the last craft, and the path of its origin.
+    course: Option<(Course<V>, Path<<V as Sealed>::Wide>)>,
+    /// The ancestors of scenery that have been linked to their own parents.
+    linked: EntityHashSet,
+}
+
+impl<'a, 'w, 's, V: Dimension> Reader<'a, 'w, 's, V> {
+    pub fn new(
+        writer: Writer<'a, V>,
+        every_body: &'a EveryBody<'w, 's, V>,
+        carriers: &'a Carriers<'w, 's, V>,
+        ancestors: &'a AncestorQueries<'w, 's, V>,
+        warnings: &'a mut Warnings,
+    ) -> Self {
+        let settings = writer.bodies().settings;
+        Self {
+            writer,
+            settings,
+            carriers,
+            every_body,
+            warnings,
+            has_rare: !carriers.rare.is_empty(),
+            hierarchy: Hierarchy::new(ancestors, carriers, settings.plane),
+            lineage: Lineage::default(),
+            pivot: None,
+            pivot_lineage: Lineage::default(),
+            course: None,
+            linked: EntityHashSet::default(),
+        }
+    }
+
+    /// Reads an `entity`, if it is a body in this dimension.
+    #[inline(never)]
+    pub fn read_entity(&mut self, entity: Entity) {
+        if let Ok(body) = self.every_body.get(entity) {
+            self.read(&body);
+        }
+    }
+
+    /// Writes a `body`, or warns of why it is left out.
+    #[inline(always)]
+    pub fn read(&mut self, body: &AnyBodyItem<'a, '_, V>) {
+        if let Err(fault) = self.try_read(body) {
+            leave_out(self.warnings, fault);
+        }
+    }
+
+    #[inline(never)]
+    fn try_read(&mut self, body: &AnyBodyItem<'a, '_, V>) -> Result<(), Fault> {
+        let (entity, parent) = (body.entity, body.child_of.map(ChildOf::parent));
+        let pose = self
+            .hierarchy
+            .place(body.transform, parent, &mut self.lineage);
+        let pose = pose.ok_or_else(|| (entity, ("ChildOf", "a loop of ancestors".into())))?;
+
+        // The chain is the body and then its ancestors. Only rare components need it.
+        let mut chain = SmallVec::<[Entity; 8]>::new();
+        if self.lineage.traits.has_rare() || (self.has_rare && self.carriers.rare.contains(entity))
+        {
+            chain.push(entity);
+            chain.extend(self.lineage.links.iter().map(|link| link.entity));
+        }
+        let craft = self
+            .flying_craft(body)
+            .or_else(|| self.carriers.craft(&chain));
+        let pivot = craft.map_or(parent.unwrap_or(entity), |craft| craft.entity);
+        let origin = match pivot == entity || (craft.is_none() && !self.settings.has_margins) {
+            true => pose.position,
+            false => self.origin_of(pivot),
+        };
+
+        let own_radius = body
+            .ball
+            .filter(|_| body.shape.is_none())
+            .map_or(0.0, V::radius);
+        let (mut position, mut radius, mut shape) = (pose.position, pose.scaled(own_radius), None);
+        if let Some(own) = body.shape.map(V::shape) {
+            let is_plain_craft = parent.is_none() && chain.is_empty() && craft.is_some();
+            let posed = shape.insert(self.pose_shape(own, body, pose.scale, is_plain_craft)?);
+            (position, radius) = Placed::ball(own, &posed.pose, pose.scale.into());
+        }
+
+        let (mut own, mut key) = (body.own, None);
+        if self.lineage.traits.has_bequest() {
+            key = self.inherit(body, craft, &mut own);
+        }
+        match craft {
+            None => self.link_scenery(entity, parent),
+            Some(_) if pivot != entity => {
+                self.writer.link(id_of(pivot), id_of(entity), Some(origin))
+            }
+            Some(_) => {}
+        }
+
+        // What lies beyond the craft does not move the body.
+        chain.truncate(craft.map_or(usize::MAX, |craft| craft.depth + 1));
+        let mut extras = None;
+        if !chain.is_empty()
+            && let Some((found, turn)) =
+                self.extras(&chain, craft, [origin, position], shape.is_some())?
+        {
+            radius *= turn.stretch() as f32;
+            extras = Some(found.with_turn(turn));
+            let lifted = craft.map_or(position, |craft| {
+                self.carriers
+                    .lifted(craft.entity, position, self.settings.plane)
+            });
+            if let Some(shape) = &mut shape {
+                shape.pose.translation +=
+                    lifted.to_world().as_dvec3() - position.to_world().as_dvec3();
+            }
+            position = lifted;
+        }
+
+        let velocity = |craft: Craft<V>| {
+            extras
+                .as_ref()
+                .map_or(craft.velocity.unwrap_or_default(), Extras::velocity)
+        };
+        let record = own.record(
+            entity,
+            (position, radius),
+            craft.map(|craft| (pivot, velocity(craft))),
+            self.settings.horizon,
+        );
+        let is_valid = match (&extras, &shape) {
+            (None, None) => self.writer.write_ball(&record),
+            _ => self.writer.write(&record, extras, shape.as_ref()),
+        };
+        if !is_valid {
+            return Err(fault_of(&record, own_radius));
+        }
+        if self.settings.has_margins {
+            self.writer
+                .set_arm(record.id, (position - origin).to_world().length());
+        }
+        if let Some(key) = key {
+            self.writer.set_key(record.id, key.0, true);
+        }
+        Ok(())
+    }
+
+    /// Places the `shape` of the body in hand. That of a plain craft need not be placed again until it turns or is scaled.
+    fn pose_shape(
+        &self,
+        shape: &'a Shape,
+        body: &AnyBodyItem<'a, '_, V>,
+        scale: f32,
+        is_plain_craft: bool,
+    ) -> Result<PosedShape<'a>, Fault> {
+        let transforms = [body.transform]
+            .into_iter()
+            .chain(self.lineage.transforms());
+        let pose = shape_pose::<V>(transforms, self.lineage.outer.as_ref(), self.settings.plane);
+        if let Some(fault) = shape.fault() {
+            return Err((body.entity, ("shape", fault)));
+        } else if !pose.matrix3.is_finite() {
+            return Err((body.entity, ("rotation or scale", "NaN or infinite".into())));
+        }
+        let stance = match is_plain_craft && shape.is_centred() {
+            true => Stance::new(shape, body.transform.rotation, body.transform.scale),
+            false => Stance::default(),
+        };
+        Ok(PosedShape {
+            shape,
+            pose,
+            scale,
+            stance,
+        })
+    }
+
+    /// The curve and the rules of a body, and how its shape turns. `None` if no entity of its `chain` has a rare component.
+    /// `origin` is where its craft is, and `position` where it is itself.
+    fn extras(
+        &mut self,
+        chain: &[Entity],
+        craft: Option<Craft<V>>,
+        [origin, position]: [V; 2],
+        has_shape: bool,
+    ) -> Result<Option<(Extras<V>, Spin)>, Fault> {
+        let carriers = self.carriers;
+        let arms = carriers.arms(chain, position, self.settings.plane);
+        let (mut rules, mut has_rare) = (Rules::default(), false);
+        for (depth, &link) in chain.iter().enumerate() {
+            if let Ok(rare) = carriers.rare.get(link) {
+                rare.validate().map_err(|bad| (link, bad))?;
+                has_rare = true;
+                // A craft's bodies inherit from it alone, and scenery from every ancestor.
+                if depth == 0 || craft.is_none_or(|craft| craft.depth == depth) {
+                    carriers.inherit(&mut rules, &rare);
+                }
+            }
+        }
+        if !has_rare && arms.is_empty() {
+            return Ok(None);
+        }
+        let Some(craft) = craft else {
+            let still = Course::straight(id_of(chain[0]), position, V::default());
+            return Ok(Some((Extras::on_path(still, None, rules), Spin::default())));
+        };
+        let (course, path) = match &mut self.course {
+            Some(last) if last.0.craft == id_of(craft.entity) => last,
+            last => {
+                let course = carriers.course(craft, origin, &self.settings)?;
+                let path = course.path(0.0);
+                last.insert((course, path))
+            }
+        };
+        let is_straight = course.is_straight(self.writer.bodies().gravity.has_attractors());
+        let extras = Extras::new(course.clone(), Spin::new(&arms), rules, is_straight, |_| {
+            path.clone()
+        });
+        Ok(Some((
+            extras,
+            if has_shape {
+                Spin::turning(&arms)
+            } else {
+                Spin::default()
+            },
+        )))
+    }
+
+    /// Fills in what the body in hand lacks from its ancestors, and returns the nearest key among them.
+    fn inherit(
+        &mut self,
+        body: &AnyBodyItem<V>,
+        craft: Option<Craft<V>>,
+        own: &mut InheritableItem<'a, '_>,
+    ) -> Option<PredictionKey> {
+        // A craft's bodies inherit from it alone, and scenery from every ancestor, nearest first.
+        let depths = craft.map_or(0..self.lineage.links.len(), |craft| {
+            craft.depth.saturating_sub(1)..craft.depth
+        });
+        let mut key = None;
+        for giver in depths
+            .map(|depth| self.lineage.links[depth].entity)
+            .collect::<SmallVec<[_; 8]>>()
+        {
+            let Some(given) = self.hierarchy.bequest(giver) else {
+                continue;
+            };
+            key = key.or(given.key.copied());
+            own.look_ahead = own.look_ahead.or(given.inheritable.look_ahead);
+            if own.margin.is_none() && given.inheritable.margin.is_some() {
+                own.margin = given.inheritable.margin;
+                self.writer
+                    .set_margin_host(id_of(body.entity), id_of(giver));
+            }
+            if craft.is_some() {
+                own.layers = own.layers.or(given.inheritable.layers);
+            } else if given.has_wrong_velocity {
+                self.report_wrong_velocity(body.entity, body.shape.is_some());
+            } else if given.inheritable.layers.is_some()
+                && own.layers.is_none()
+                && !self.every_body.contains(giver)
+            {
+                let fault = "has PredictionLayers, which the scenery under it does not take. Put them on each body";
+                self.warnings.report(giver, "layers", fault);
+            }
+        }
+        key
+    }
+
+    /// The nearest entity that has a velocity, among the body in hand and its ancestors.
+    #[inline(always)]
+    fn flying_craft(&self, body: &AnyBodyItem<V>) -> Option<Craft<V>> {
+        if let Some(velocity) = body.velocity {
+            return Some(Craft {
+                entity: body.entity,
+                depth: 0,
+                velocity: Some(**velocity),
+            });
+        }
+        let (link, depth) = self
+            .lineage
+            .links
+            .iter()
+            .zip(1..)
+            .find(|(link, _)| link.velocity.is_some())?;
+        Some(Craft {
+            entity: link.entity,
+            depth,
+            velocity: link.velocity.copied(),
+        })
+    }
+
+    /// Where an ancestor is.
+    #[inline(always)]
+    fn origin_of(&mut self, pivot: Entity) -> V {
+        if let Some((_, origin)) = self.pivot.filter(|&(last, _)| last == pivot) {
+            return origin;
+        }
+        let pose = self
+            .hierarchy
+            .place(&Transform::IDENTITY, Some(pivot), &mut self.pivot_lineage);
+        let origin = pose.map_or_else(V::default, |pose| pose.position);
+        self.pivot.insert((pivot, origin)).1
+    }
+
+    /// Links scenery to its parent, and so on up as far as the links are new.
+    fn link_scenery(&mut self, mut member: Entity, mut parent: Option<Entity>) {
+        while let Some(owner) = parent {
+            self.writer.link(id_of(owner), id_of(member), None);
+            member = owner;
+            parent = self
+                .hierarchy
+                .link(owner)
+                .parent
+                .filter(|_| self.linked.insert(owner));
+        }
+    }
+
+    /// Warns of a body whose only velocity, its own or an ancestor's, is of the other dimension.
+    #[cold]
+    pub fn report_wrong_velocity(&mut self, entity: Entity, has_shape: bool) {
+        let [ball, right, wrong] = V::NAMES;
+        let shape = if has_shape { "shape" } else { ball };
+        let fault = format_args!("counts as scenery: its {shape} needs a {right}, not a {wrong}");
+        self.warnings.report(entity, "wrong velocity", fault);
+    }
+}

@@ -1,0 +1,168 @@
+//! The short cuts for shapes that have no parent and no rare component.
+//!
+//! Scenery is read only when it changes. Its change ticks are read a whole column at a time, since a `Changed` filter would take
+//! longer over a large level than the rest of the tick does.
+
+use bevy_ecs::{
+    change_detection::Tick,
+    prelude::*,
+    system::{SystemChangeTick, SystemParam},
+};
+use bevy_transform::components::Transform;
+use collision_predict_core::world::Stance;
+
+use super::carriers::WithoutRare;
+use super::reader::{AnyBody, Reader};
+use crate::components::{Dimension, LookAhead, NearMissMargin, PredictionLayers};
+use crate::ids::id_of;
+
+/// Changes are sought among this many rows at a time, with vector instructions.
+const ROWS: usize = 256;
+
+type IsPlainShape<V> = (
+    With<<V as Dimension>::Shape>,
+    Without<ChildOf>,
+    WithoutRare<V>,
+);
+type Watched<V> = (
+    Entity,
+    Ref<'static, Transform>,
+    Ref<'static, <V as Dimension>::Shape>,
+    Option<Ref<'static, PredictionLayers>>,
+    Option<Ref<'static, LookAhead>>,
+    Option<Ref<'static, NearMissMargin>>,
+);
+
+/// One of the world's tables of scenery, as it was last read.
+#[derive(Default)]
+pub(super) struct KnownTable {
+    /// Which of the optional components it has.
+    columns: [bool; 3],
+    entities: Vec<Entity>,
+}
+
+#[derive(SystemParam)]
+pub(super) struct Shapes<'w, 's, V: Dimension> {
+    crafts: Query<'w, 's, AnyBody<V>, (IsPlainShape<V>, With<<V as Dimension>::Velocity>)>,
+    scenery: Query<'w, 's, Watched<V>, (IsPlainShape<V>, Without<<V as Dimension>::Velocity>)>,
+    ticks: SystemChangeTick,
+    known: Local<'s, Vec<KnownTable>>,
+}
+
+impl<V: Dimension> Shapes<'_, '_, V> {
+    /// This must come before any other body is read, since one of those may have been scenery.
+    pub fn read<'a>(&'a mut self, reader: &mut Reader<'a, '_, '_, V>) {
+        if !reader.writer.keeps_any() {
+            self.known.clear();
+        }
+        let (gone, changed) = self.compare();
+        gone.into_iter()
+            .for_each(|entity| reader.writer.release(id_of(entity)));
+        for entity in changed {
+            reader.read_entity(entity);
+            reader.writer.keep(id_of(entity));
+        }
+
+        let (plane, horizon) = (reader.settings.plane, reader.settings.horizon);
+        self.crafts.iter().for_each(|body| {
+            let (entity, transform) = (body.entity, body.transform);
+            let stance = body
+                .shape
+                .map(|shape| Stance::new(V::shape(shape), transform.rotation, transform.scale));
+            let record = |radius| {
+                // The sum makes each zero positive, as it is when the shape is placed.
+                let position = V::from_world(plane.arrange::<V>(transform.translation) + 0.0);
+                body.own.record(
+                    entity,
+                    (position, radius),
+                    body.velocity.map(|it| (entity, **it)),
+                    horizon,
+                )
+            };
+            if !stance.is_some_and(|stance| {
+                reader
+                    .writer
+                    .write_same_shape(id_of(entity), &stance, record)
+            }) {
+                reader.read(&body);
+            }
+        });
+    }
+
+    /// Brings the known tables up to date. Returns the entities that have left their rows or changed, and those that must be read.
+    fn compare(&mut self) -> (Vec<Entity>, Vec<Entity>) {
+        let (known, mut gone, mut changed, mut count) =
+            (&mut *self.known, Vec::new(), Vec::new(), 0);
+        let Ok(tables) = self.scenery.contiguous_iter() else {
+            // A game's own sparse disabling component rules out reading whole tables.
+            changed.extend(self.scenery.iter().map(|row| row.0));
+            known.resize_with(1, KnownTable::default);
+            return (
+                core::mem::replace(&mut known[0].entities, changed.clone()),
+                changed,
+            );
+        };
+        // This is `Tick::is_newer_than`, without the clamp that slows its vector form. Bevy keeps ticks from wrapping.
+        let now = self.ticks.this_run().get();
+        let idle = now.wrapping_sub(self.ticks.last_run().get());
+        let is_new = |tick: &Tick| now.wrapping_sub(tick.get()) < idle;
+
+        for (entities, transforms, shapes, layers, look_aheads, margins) in tables {
+            let optional = [
+                layers.map(|column| column.changed_ticks_slice()),
+                look_aheads.map(|column| column.changed_ticks_slice()),
+                margins.map(|column| column.changed_ticks_slice()),
+            ];
+            let required = [
+                transforms.changed_ticks_slice(),
+                shapes.changed_ticks_slice(),
+            ];
+            let ticks = || required.into_iter().chain(optional.into_iter().flatten());
+            count += 1;
+            known.resize_with(known.len().max(count), KnownTable::default);
+            let KnownTable {
+                columns,
+                entities: old,
+            } = &mut known[count - 1];
+            let has_same_columns =
+                core::mem::replace(columns, optional.map(|it| it.is_some())) == *columns;
+            gone.extend(old.drain(
+                if has_same_columns {
+                    entities.len().min(old.len())
+                } else {
+                    0
+                }..,
+            ));
+
+            for (first, (before, now)) in (0..)
+                .step_by(ROWS)
+                .zip(old.chunks_mut(ROWS).zip(entities.chunks(ROWS)))
+            {
+                let rows = first..first + before.len();
+                // Folds become vector code, which searches that stop early do not.
+                let moved = before.iter().zip(now).fold(0, |bits, (before, now)| {
+                    bits | (before.to_bits() ^ now.to_bits())
+                });
+                let has_news = |column: &[Tick]| {
+                    column[rows.clone()]
+                        .iter()
+                        .fold(0, |any, tick| any | -i32::from(is_new(tick)))
+                        != 0
+                };
+                if moved == 0 && !ticks().any(has_news) {
+                    continue;
+                }
+                for (row, (before, &now)) in rows.zip(before.iter_mut().zip(now)) {
+                    if *before != now || ticks().any(|column| is_new(&column[row])) {
+                        gone.push(core::mem::replace(before, now));
+                        changed.push(now);
+                    }
+                }
+            }
+            changed.extend(&entities[old.len()..]);
+            old.extend(&entities[old.len()..]);
+        }
+        gone.extend(known.drain(count..).flat_map(|table| table.entities));
+        (gone, changed)
+    }
+}

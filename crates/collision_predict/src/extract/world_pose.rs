@@ -1,0 +1,411 @@
+//! Where an entity is in the world now, from the `Transform`s of its ancestors. `GlobalTransform` would be a frame late.
+
+use core::{hint::cold_path, marker::PhantomData};
+use std::sync::Arc;
+
+use bevy_ecs::{prelude::*, system::SystemParam};
+use bevy_math::{DAffine3, DMat3, DVec3, Quat, Vec3};
+use bevy_transform::components::Transform;
+use smallvec::SmallVec;
+
+use crate::disabled::{Builder, even_disabled};
+use collision_predict_core::{
+    geometry::{PredictionPlane, PredictionVector},
+    motion::Skew,
+    shape::rotation_matrix,
+};
+
+/// An entity is lifted through this many ancestors one by one, and through any others as one [`Composed`] transform. It
+/// is deeper than the skeleton of a character.
+pub(super) const NEAR_LEVELS: usize = 32;
+
+/// A world position, and the factor that the world scale puts on a radius.
+#[derive(Clone, Copy)]
+pub(crate) struct WorldPose<V> {
+    pub position: V,
+    pub scale: f32,
+}
+
+impl<V: PredictionVector> WorldPose<V> {
+    #[inline(always)]
+    pub fn of_root(transform: &Transform, plane: PredictionPlane) -> Self {
+        Self {
+            position: V::from_world(plane.arrange::<V>(transform.translation)),
+            scale: largest::<V>(plane.arrange::<V>(transform.scale)),
+        }
+    }
+
+    /// A radius at this scale. One that is negative stays so, even at a scale of zero, so that it is noticed.
+    #[inline(always)]
+    pub fn scaled(self, radius: f32) -> f32 {
+        if radius >= 0.0 {
+            radius * self.scale
+        } else {
+            radius
+        }
+    }
+
+    /// The centre and the radius in the world of a ball that has this `radius` in its own space.
+    #[inline(always)]
+    pub fn ball(self, radius: f32) -> (V, f32) {
+        (self.position, self.scaled(radius))
+    }
+}
+
+/// An entity's origin and scale in the space of some ancestor.
+pub(super) struct Ascent<'a, V> {
+    local: &'a Transform,
+    plane: PredictionPlane,
+    position: Vec3,
+    stretch: Stretch,
+    dimension: PhantomData<V>,
+}
+
+impl<'a, V: PredictionVector> Ascent<'a, V> {
+    #[inline(always)]
+    pub fn new(local: &'a Transform, plane: PredictionPlane) -> Self {
+        let (position, stretch) = (
+            flatten::<V>(local.translation, plane),
+            Stretch::of::<V>(local, plane),
+        );
+        Self {
+            local,
+            plane,
+            position,
+            stretch,
+            dimension: PhantomData,
+        }
+    }
+
+    #[inline(always)]
+    pub fn lift(&mut self, parent: &Transform) {
+        let stretched = flatten::<V>(parent.scale, self.plane) * self.position;
+        self.position = flatten::<V>(
+            rotate(parent.rotation, stretched) + parent.translation,
+            self.plane,
+        );
+        self.stretch = self.stretch.and(Stretch::of::<V>(parent, self.plane));
+    }
+
+    /// `ancestors` are those that it has been lifted through, and `outer` any that are left.
+    #[inline(always)]
+    pub fn finish(
+        self,
+        ancestors: impl Iterator<Item = &'a Transform> + Clone,
+        outer: Option<&Composed>,
+    ) -> WorldPose<V> {
+        let Self {
+            local,
+            plane,
+            mut position,
+            mut stretch,
+            ..
+        } = self;
+        if let Some(outer) = outer {
+            position = outer.affine.transform_point3(position.as_dvec3()).as_vec3();
+            stretch = stretch.and(outer.stretch);
+        }
+        // Two uneven scales need not stretch the same way. With fewer there is no square root, so
+        // turning a craft never disturbs its radii.
+        if stretch.uneven > 1 && stretch.most.is_finite() {
+            let mut axes = [Vec3::ZERO; 3];
+            for (axis, unit) in axes.iter_mut().zip(Vec3::AXES).take(V::AXES) {
+                let transforms = [local].into_iter().chain(ancestors.clone());
+                *axis = transforms.fold(plane.arrange::<V>(unit), |axis, by| {
+                    rotate(by.rotation, flatten::<V>(by.scale, plane) * axis)
+                });
+                *axis = outer.map_or(*axis, |outer| {
+                    (outer.affine.matrix3 * axis.as_dvec3()).as_vec3()
+                });
+            }
+            stretch.most = stretch.most.min(greatest_stretch(axes));
+        }
+        WorldPose {
+            position: V::from_world(plane.arrange::<V>(position)),
+            scale: stretch.most,
+        }
+    }
+}
+
+/// What some scales do to a length.
+#[derive(Clone, Copy)]
+struct Stretch {
+    /// The product of the largest of each, which no length is stretched beyond.
+    most: f32,
+    /// How many of them differ between axes.
+    uneven: u32,
+}
+
+impl Stretch {
+    #[inline(always)]
+    fn of<V: PredictionVector>(transform: &Transform, plane: PredictionPlane) -> Self {
+        let sizes = plane.arrange::<V>(transform.scale).abs();
+        let is_uneven = (sizes.y != sizes.x) | (V::AXES == 3) & (sizes.z != sizes.x);
+        Self {
+            most: largest::<V>(sizes),
+            uneven: is_uneven.into(),
+        }
+    }
+
+    #[inline(always)]
+    fn and(self, other: Self) -> Self {
+        Self {
+            most: self.most * other.most,
+            uneven: self.uneven + other.uneven,
+        }
+    }
+}
+
+/// The transforms of an entity and all its ancestors, as one.
+#[derive(Clone, Copy)]
+pub(super) struct Composed {
+    affine: DAffine3,
+    stretch: Stretch,
+}
+
+impl Composed {
+    pub fn new<V: PredictionVector>(
+        own: Option<&Transform>,
+        parent: Option<&Self>,
+        plane: PredictionPlane,
+    ) -> Self {
+        let own = own.unwrap_or(&Transform::IDENTITY);
+        let (affine, stretch) = (affine::<V>(own, plane), Stretch::of::<V>(own, plane));
+        parent.map_or(Self { affine, stretch }, |parent| Self {
+            affine: parent.affine * affine,
+            stretch: stretch.and(parent.stretch),
+        })
+    }
+}
+
+/// From the space of an entity to its parent's.
+#[inline]
+fn affine<V: PredictionVector>(transform: &Transform, plane: PredictionPlane) -> DAffine3 {
+    let wide = |vector: Vec3| flatten::<V>(vector, plane).as_dvec3();
+    let (scale, translation) = (wide(transform.scale), wide(transform.translation));
+    let rotation = if transform.rotation == Quat::IDENTITY {
+        DMat3::IDENTITY
+    } else {
+        rotation_matrix(transform.rotation)
+    };
+    let matrix = DMat3::from_cols(
+        rotation.x_axis * scale.x,
+        rotation.y_axis * scale.y,
+        rotation.z_axis * scale.z,
+    );
+    DAffine3::from_mat3_translation(matrix, translation)
+}
+
+/// From the space of a shape to that of its dimension, through these `transforms`, innermost first, and then any
+/// `outer` ones. It is in `f64`, since the far end of a long wall would magnify the rounding.
+#[inline]
+pub(super) fn shape_pose<'a, V: PredictionVector>(
+    transforms: impl IntoIterator<Item = &'a Transform>,
+    outer: Option<&Composed>,
+    plane: PredictionPlane,
+) -> DAffine3 {
+    let world = (transforms
+        .into_iter()
+        .map(|transform| affine::<V>(transform, plane)))
+    .chain(outer.map(|outer| outer.affine))
+    .reduce(|inner, outer| outer * inner)
+    .unwrap_or_default();
+    if V::AXES == 3 {
+        return world;
+    }
+    let second = if plane == PredictionPlane::Xz { 2 } else { 1 };
+    let flat = |vector: DVec3| DVec3::new(vector.x, vector[second], 0.0);
+    DAffine3::from_cols(
+        flat(world.matrix3.x_axis),
+        flat(world.matrix3.col(second)),
+        DVec3::Z,
+        flat(world.translation),
+    )
+}
+
+/// In 2D, a height that is not finite must not spread into the plane through a rotation.
+#[inline(always)]
+fn flatten<V: PredictionVector>(vector: Vec3, plane: PredictionPlane) -> Vec3 {
+    let arranged = plane.arrange::<V>(vector);
+    if V::AXES == 2 && !arranged.z.is_finite() {
+        cold_path();
+        plane.arrange::<V>(arranged.with_z(0.0))
+    } else {
+        vector
+    }
+}
+
+/// The largest size among the axes that `V` has.
+#[inline(always)]
+fn largest<V: PredictionVector>(scale: Vec3) -> f32 {
+    // Sizes order as their bits do, and this way a NaN comes out on top and is noticed.
+    let size = |number: f32| number.abs().to_bits();
+    let third = if V::AXES == 3 { size(scale.z) } else { 0 };
+    f32::from_bits(size(scale.x).max(size(scale.y)).max(third))
+}
+
+/// Walks up the hierarchy. A disabled ancestor still carries its children.
+#[derive(SystemParam)]
+#[system_param(builder)]
+pub(crate) struct Ancestry<'w, 's> {
+    links: Query<'w, 's, (Option<&'static Transform>, Option<&'static ChildOf>)>,
+}
+
+impl Ancestry<'static, 'static> {
+    pub fn builder() -> impl Builder<Self> {
+        AncestryBuilder {
+            links: even_disabled(),
+        }
+    }
+}
+
+impl Ancestry<'_, '_> {
+    /// Where an entity is. `None` if the ancestors form a loop.
+    pub fn origin<V: PredictionVector>(&self, entity: Entity, plane: PredictionPlane) -> Option<V> {
+        self.point_of(entity, Vec3::ZERO, plane)
+    }
+
+    /// Where a `point` of an entity's own space is. `None` if the ancestors form a loop.
+    pub fn point_of<V: PredictionVector>(
+        &self,
+        entity: Entity,
+        point: Vec3,
+        plane: PredictionPlane,
+    ) -> Option<V> {
+        let pose = self.place::<V>(
+            &Transform::from_translation(point),
+            Some(entity),
+            plane,
+            |_| {},
+        );
+        pose.map(|pose| pose.position)
+    }
+
+    /// An entity and then its ancestors, nearest first. A loop is followed only part of the way round.
+    pub fn chain(&self, entity: Entity) -> Vec<Entity> {
+        let (mut chain, plane) = (Vec::new(), PredictionPlane::Xy);
+        self.place::<Vec3>(&Transform::IDENTITY, Some(entity), plane, |link| {
+            chain.push(link)
+        });
+        chain
+    }
+
+    /// What the scales above an entity do to its spin, if they are uneven. It is in the coordinates of `V`.
+    pub fn skew<V: PredictionVector>(
+        &self,
+        entity: Entity,
+        plane: PredictionPlane,
+    ) -> Option<Arc<Skew>> {
+        let parent = self.links.get(entity).ok()?.1?.parent();
+        let chain = self.chain(parent);
+        let above = chain
+            .iter()
+            .filter_map(|&link| self.links.get(link).ok()?.0);
+        if above
+            .clone()
+            .all(|transform| Stretch::of::<V>(transform, plane).uneven == 0)
+        {
+            return None;
+        }
+        // The whole map, with its turns and its mirrors taken out.
+        let (mut whole, mut rigid) = (DMat3::IDENTITY, DMat3::IDENTITY);
+        for transform in above {
+            whole = affine::<V>(transform, plane).matrix3 * whole;
+            rigid =
+                affine::<V>(&transform.with_scale(transform.scale.signum()), plane).matrix3 * rigid;
+        }
+        let map = whole * rigid.transpose();
+        if V::AXES == 3 {
+            return Skew::new(map);
+        }
+        let [x, y] = [DVec3::X, DVec3::Y].map(|axis| {
+            plane
+                .arrange_wide::<V>(map * plane.arrange_wide::<V>(axis))
+                .with_z(0.0)
+        });
+        Skew::new(DMat3::from_cols(x, y, DVec3::Z * x.length()))
+    }
+
+    /// Places a child of `parent`, and shows `visit` each ancestor, nearest first.
+    /// `None` if the ancestors form a loop.
+    pub fn place<V: PredictionVector>(
+        &self,
+        local: &Transform,
+        parent: Option<Entity>,
+        plane: PredictionPlane,
+        mut visit: impl FnMut(Entity),
+    ) -> Option<WorldPose<V>> {
+        let (mut next, mut walk, mut transforms) =
+            (parent, Walk::default(), SmallVec::<[_; 16]>::new());
+        while let Some(ancestor) = next {
+            if walk.has_looped(ancestor) {
+                return None;
+            }
+            visit(ancestor);
+            let (transform, child_of) = self.links.get(ancestor).unwrap_or_default();
+            transforms.push(transform);
+            next = child_of.map(ChildOf::parent);
+        }
+        let (near, far) = transforms.split_at(transforms.len().min(NEAR_LEVELS));
+        let outer = far.iter().rfold(None, |above, &own| {
+            Some(Composed::new::<V>(own, above.as_ref(), plane))
+        });
+        let (near, mut ascent) = (near.iter().flatten().copied(), Ascent::new(local, plane));
+        near.clone().for_each(|parent| ascent.lift(parent));
+        Some(ascent.finish(near, outer.as_ref()))
+    }
+}
+
+/// A walk from parent to parent.
+#[derive(Default)]
+pub(super) struct Walk {
+    landmark: Option<Entity>,
+    depth: usize,
+}
+
+impl Walk {
+    /// Brent's method: a loop comes back to the landmark, which moves ever less often.
+    pub fn has_looped(&mut self, next: Entity) -> bool {
+        let has_looped = self.landmark == Some(next);
+        self.depth += 1;
+        if self.depth.is_power_of_two() {
+            self.landmark = Some(next);
+        }
+        has_looped
+    }
+}
+
+/// `rotation * vector` in plain arithmetic. glam's own differs between instruction sets.
+#[inline(always)]
+fn rotate(rotation: Quat, vector: Vec3) -> Vec3 {
+    let (axis, w) = (rotation.xyz(), rotation.w);
+    vector * (w * w - axis.dot(axis))
+        + axis * (vector.dot(axis) * 2.0)
+        + axis.cross(vector) * (w * 2.0)
+}
+
+/// The largest singular value of the matrix with these columns.
+pub fn greatest_stretch(columns: [Vec3; 3]) -> f32 {
+    let columns = columns.map(Vec3::as_dvec3);
+    let gram = DMat3::from_cols_array_2d(&columns.map(|a| columns.map(|b| a.dot(b))));
+    // Less the mean of its eigenvalues, its characteristic polynomial is x³ − px − q.
+    let mean = (gram.x_axis.x + gram.y_axis.y + gram.z_axis.z) / 3.0;
+    let rest = gram - DMat3::IDENTITY * mean;
+    let p = rest
+        .to_cols_array()
+        .map(|entry| entry * entry)
+        .iter()
+        .sum::<f64>()
+        / 2.0;
+    let q = rest.determinant();
+    // Newton's method from above the largest root only ever falls, until rounding stops it.
+    let mut x = (4.0 * p / 3.0).sqrt();
+    for _ in 0..f64::MANTISSA_DIGITS {
+        let next = x - (x * x * x - p * x - q) / (3.0 * x * x - p);
+        if !(next < x && 3.0 * next * next >= p) {
+            break;
+        }
+        x = next;
+    }
+    (mean + x).sqrt() as f32
+}

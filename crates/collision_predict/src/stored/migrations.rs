@@ -1,0 +1,176 @@
+//! Reads the binary forms that had no version. What a user has saved must load for ever, so nothing here may be removed.
+
+use bevy_ecs::entity::Entity;
+use collision_predict_core::geometry::{PredictionPlane, Touching};
+use serde::Deserialize;
+use serde::de::{self, MapAccess, SeqAccess, value::MapAccessDeserializer};
+
+use super::forms::{self, Form};
+#[cfg(feature = "avoidance")]
+use crate::avoidance::DodgeLimits;
+use crate::settings::PredictionSettings;
+use crate::threats::Threat;
+
+pub(super) trait Migrate: Form {
+    /// Reads the fields that follow the `first`, in a format that does not name them.
+    fn from_unversioned<'de, A: SeqAccess<'de>>(
+        first: Self::First,
+        fields: A,
+    ) -> Result<Self::Value, A::Error>;
+
+    /// Reads any version in a binary format that names its fields.
+    fn from_named_fields<'de, A: MapAccess<'de>>(fields: A) -> Result<Self::Value, A::Error>;
+}
+
+fn next<'de, T: Deserialize<'de>, A: SeqAccess<'de>>(fields: &mut A) -> Result<T, A::Error> {
+    fields
+        .next_element()?
+        .ok_or_else(|| de::Error::custom("a field is missing"))
+}
+
+/// The settings had three fields. Later ones were stored as further variants of the second.
+#[derive(Deserialize, Default)]
+#[serde(rename = "Touching")]
+enum TouchingAndMore {
+    #[default]
+    Collides,
+    Misses,
+    CollidesInXz,
+    MissesInXz,
+    /// The numbers are the integration step and the curve horizon.
+    WithCurves(Touching, PredictionPlane, [f32; 2]),
+}
+
+impl TouchingAndMore {
+    fn applied_to(self, settings: PredictionSettings) -> PredictionSettings {
+        match self {
+            Self::Collides => settings.with_touching(Touching::Collides),
+            Self::Misses => settings.with_touching(Touching::Misses),
+            Self::CollidesInXz => {
+                Self::Collides.applied_to(settings.with_plane(PredictionPlane::Xz))
+            }
+            Self::MissesInXz => Self::Misses.applied_to(settings.with_plane(PredictionPlane::Xz)),
+            Self::WithCurves(touching, plane, [integration_step, curve_horizon]) => {
+                PredictionSettings {
+                    touching,
+                    plane,
+                    integration_step,
+                    curve_horizon,
+                    ..settings
+                }
+            }
+        }
+    }
+}
+
+impl Migrate for forms::Settings {
+    fn from_unversioned<'de, A: SeqAccess<'de>>(
+        horizon: f32,
+        mut fields: A,
+    ) -> Result<PredictionSettings, A::Error> {
+        let (touching, max_predictions): (TouchingAndMore, _) =
+            (next(&mut fields)?, next(&mut fields)?);
+        Ok(touching.applied_to(PredictionSettings {
+            horizon,
+            max_predictions,
+            ..PredictionSettings::default()
+        }))
+    }
+
+    fn from_named_fields<'de, A: MapAccess<'de>>(
+        fields: A,
+    ) -> Result<PredictionSettings, A::Error> {
+        #[derive(Deserialize)]
+        struct Named {
+            horizon: Option<f32>,
+            #[serde(default)]
+            touching: TouchingAndMore,
+            max_predictions: Option<usize>,
+            plane: Option<PredictionPlane>,
+            integration_step: Option<f32>,
+            curve_horizon: Option<f32>,
+        }
+        let (named, default) = (
+            Named::deserialize(MapAccessDeserializer::new(fields))?,
+            PredictionSettings::default(),
+        );
+        Ok(named.touching.applied_to(PredictionSettings {
+            horizon: named.horizon.unwrap_or(default.horizon),
+            max_predictions: named.max_predictions.unwrap_or(default.max_predictions),
+            plane: named.plane.unwrap_or(default.plane),
+            integration_step: named.integration_step.unwrap_or(default.integration_step),
+            curve_horizon: named.curve_horizon.unwrap_or(default.curve_horizon),
+            ..default
+        }))
+    }
+}
+
+/// A threat had no point and no direction.
+impl Migrate for forms::Threat {
+    fn from_unversioned<'de, A: SeqAccess<'de>>(
+        other: u64,
+        mut fields: A,
+    ) -> Result<Threat, A::Error> {
+        let other = Entity::try_from_bits(other)
+            .ok_or_else(|| de::Error::custom("an entity is not valid"))?;
+        let fields = &mut fields;
+        Ok(Threat::new(
+            other,
+            next(fields)?,
+            next(fields)?,
+            next(fields)?,
+            next(fields)?,
+        ))
+    }
+
+    fn from_named_fields<'de, A: MapAccess<'de>>(fields: A) -> Result<Threat, A::Error> {
+        Self::deserialize(MapAccessDeserializer::new(fields)).map(Self::into_value)
+    }
+}
+
+/// The limits had three fields. With a horizon, they had this NaN in place of their top speed, and then the horizon and that speed at the end.
+#[cfg(feature = "avoidance")]
+const HAS_HORIZON: u32 = 0x7fc0_d0d6;
+
+#[cfg(feature = "avoidance")]
+impl Migrate for forms::Limits {
+    fn from_unversioned<'de, A: SeqAccess<'de>>(
+        max_speed: f32,
+        mut fields: A,
+    ) -> Result<DodgeLimits, A::Error> {
+        let fields = &mut fields;
+        let limits = DodgeLimits::new(max_speed)
+            .with_margin(next(fields)?)
+            .with_max_change(next(fields)?);
+        Ok(match max_speed.to_bits() {
+            HAS_HORIZON => limits
+                .with_horizon(next(fields)?)
+                .with_max_speed(next(fields)?),
+            _ => limits,
+        })
+    }
+
+    fn from_named_fields<'de, A: MapAccess<'de>>(fields: A) -> Result<DodgeLimits, A::Error> {
+        #[derive(Deserialize)]
+        struct Named {
+            max_speed: f32,
+            margin: f32,
+            max_change: f32,
+            horizon: Option<f32>,
+            top_speed: Option<f32>,
+        }
+        let Named {
+            max_speed,
+            margin,
+            max_change,
+            horizon,
+            top_speed,
+        } = Named::deserialize(MapAccessDeserializer::new(fields))?;
+        Ok(DodgeLimits {
+            max_speed: top_speed.unwrap_or(max_speed),
+            margin,
+            max_change,
+            horizon,
+        })
+    }
+}

@@ -1,0 +1,83 @@
+//! The `serde` forms of the types that gain fields from release to release.
+//!
+//! Each has one plain form, in `forms.rs`. A text format names the fields, so a field that is missing takes its default. A binary
+//! format may not, so there the form starts with its version. `migrations.rs` reads what earlier releases wrote.
+//!
+//! To add a field, add it to the form with a default, raise the version, and move the reading of the last version to `migrations.rs`.
+
+mod forms;
+mod migrations;
+
+use core::{fmt, marker::PhantomData};
+
+use serde::de::{self, MapAccess, SeqAccess, value::SeqAccessDeserializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use self::forms::Form;
+use self::migrations::Migrate;
+#[cfg(feature = "avoidance")]
+use crate::avoidance::DodgeLimits;
+use crate::settings::PredictionSettings;
+use crate::threats::Threat;
+
+/// A binary format needs to know only that no form has more fields than this.
+const MOST_FIELDS: &[&str] = &[""; 16];
+
+macro_rules! stored_as {
+    ($($(#[$feature:meta])* $kind:ty: $form:ty;)*) => {$(
+        $(#[$feature])*
+        impl Serialize for $kind {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                <$form>::new(self, serializer.is_human_readable()).serialize(serializer)
+            }
+        }
+
+        $(#[$feature])*
+        impl<'de> Deserialize<'de> for $kind {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                match deserializer.is_human_readable() {
+                    true => <$form>::deserialize(deserializer).map(Form::into_value),
+                    false => deserializer.deserialize_struct(<$form>::NAME, MOST_FIELDS, AnyVersion::<$form>(PhantomData)),
+                }
+            }
+        }
+    )*};
+}
+
+stored_as! {
+    PredictionSettings: forms::Settings;
+    Threat: forms::Threat;
+    #[cfg(feature = "avoidance")]
+    DodgeLimits: forms::Limits;
+}
+
+/// Reads a binary form of any version.
+struct AnyVersion<F>(PhantomData<F>);
+
+impl<'de, F: Migrate> de::Visitor<'de> for AnyVersion<F> {
+    type Value = F::Value;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "struct {}", F::NAME)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<F::Value, A::Error> {
+        F::from_named_fields(fields)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut fields: A) -> Result<F::Value, A::Error> {
+        let first = fields
+            .next_element()?
+            .ok_or_else(|| de::Error::invalid_length(0, &self))?;
+        match F::version_in(first) {
+            None => F::from_unversioned(first, fields),
+            Some(version) if version == F::VERSION => {
+                F::deserialize(SeqAccessDeserializer::new(fields)).map(F::into_value)
+            }
+            Some(version) => Err(de::Error::custom(format_args!(
+                "this {} has version {version}, and needs a newer collision_predict",
+                F::NAME
+            ))),
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! One tick of one dimension. It is all one system, so nothing else can run between its steps and see half a tick.
+
+use core::time::Duration;
+
+use bevy_app::App;
+use bevy_ecs::{
+    prelude::*,
+    schedule::InternedScheduleLabel,
+    system::{ParamBuilder, SystemParamBuilder},
+};
+use bevy_platform::time::Instant;
+use collision_predict_core::support::{completeness::Completeness, parallel::Workers};
+
+use crate::census::{Census, kinds};
+use crate::components::Dimension;
+use crate::dimensions::systems_of_each_dimension;
+use crate::extract::{Attractors, Extract};
+use crate::latest::{HAS_CLOCK, LatestTick};
+use crate::predictions::{Predictions, Publisher};
+use crate::schedule::TickSystems;
+use crate::settings::CheckedSettings;
+use crate::warnings::WarnedAbout;
+
+fn tick<V: Dimension>(
+    mut components: Extract<V>,
+    (settings, mut latest, mut publisher): (
+        Res<CheckedSettings>,
+        ResMut<LatestTick<V>>,
+        Publisher<V>,
+    ),
+    mut warnings: Local<TruncationWarnings>,
+) {
+    let start = HAS_CLOCK.then(Instant::now);
+    let predictor = &mut *latest.predictor;
+
+    // Extract: each body's components become a record in the store, which decides the body's kind.
+    components.write_to(predictor.begin(&settings, components.count()));
+    // Index: the trees and caches of the search take in what has changed.
+    predictor.index();
+    // Search and solve: each pair that may touch goes to the solver for its kinds.
+    predictor.solve();
+    // Timeline: whatever comes after a craft has stopped is dropped.
+    predictor.settle();
+    // Publish: the results become the `Predictions` resource, and the messages.
+    publisher.publish(predictor.results(), &predictor.scene().bodies.crafts);
+
+    latest.duration = start.map_or(Duration::ZERO, |start| start.elapsed());
+    warnings.warn_if_truncated(&latest);
+}
+
+pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel, workers: Workers) {
+    #[cfg(feature = "2d")]
+    app.insert_resource(LatestTick::new(collision_predict_core::predictor::new_2d(
+        workers,
+    )));
+    #[cfg(feature = "3d")]
+    app.insert_resource(LatestTick::new(collision_predict_core::predictor::new_3d(
+        workers,
+    )));
+    let ticks = systems_of_each_dimension!(V => (Extract::<V>::builder(), ParamBuilder, ParamBuilder).build_system(tick::<V>).run_if(has_work::<V>));
+    app.add_systems(schedule, ticks.in_set(TickSystems::Tick));
+}
+
+/// The tick after the last body has gone still has results to clear, as does one after a restore. Even with no bodies, a question
+/// may be about a path, which needs the settings and the attractors.
+fn has_work<V: Dimension>(
+    census: Census,
+    latest: Res<LatestTick<V>>,
+    predictions: Res<Predictions<V>>,
+    settings: Res<CheckedSettings>,
+    attractors: Res<Attractors>,
+) -> bool {
+    let bodies = latest.bodies();
+    census.any(kinds![V::Ball, V::Shape])
+        || !bodies.is_empty()
+        || bodies.is_mostly_vacant()
+        || !predictions.is_blank()
+        || !bodies.settings.bends_like(&settings)
+        || attractors.has_attractors()
+        || bodies.gravity.has_attractors()
+}
+
+#[derive(Default)]
+struct TruncationWarnings {
+    limit: WarnedAbout<usize>,
+    work: WarnedAbout<()>,
+}
+
+impl TruncationWarnings {
+    fn warn_if_truncated<V: Dimension>(&mut self, latest: &LatestTick<V>) {
+        let (settings, bodies) = (latest.bodies().settings, latest.bodies().len());
+        match latest.predictor.results().completeness {
+            Completeness::CutOff if self.limit.is_new(settings.max_predictions) => log::warn!(
+                "There are more than {} predictions, or too many bodies close together, so some are left out. Disable bodies that \
+                 are parked, use PredictionLayers or a shorter horizon, or raise PredictionSettings::max_predictions.",
+                settings.most_predictions(bodies)
+            ),
+            Completeness::Unresolved if self.work.is_new(()) => log::warn!(
+                "A curved path or a shape takes too much work to follow to its horizon, so the tick is truncated. Use a \
+                 shorter horizon, fewer attractors, or a larger radius for an Attractor that is flown through."
+            ),
+            _ => {}
+        }
+    }
+}

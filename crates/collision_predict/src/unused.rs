@@ -1,0 +1,53 @@
+//! Warns of a component that does nothing where it is.
+
+use core::{any::TypeId, fmt::Display};
+
+use bevy_ecs::{entity::EntityHashSet, prelude::*};
+
+use crate::census::{Census, kinds};
+use crate::components::shapes::{BoundingShape2d, BoundingShape3d};
+use crate::components::{BoundingCircle2d, BoundingSphere3d};
+use crate::latest::LatestTicks;
+use crate::warnings::Warnings;
+
+/// Warns of the entities that have one fault for two ticks in a row. Children are often spawned a tick after their parent.
+#[derive(Default)]
+pub(crate) struct UnusedCheck {
+    /// Those that had the fault on the tick before.
+    suspects: EntityHashSet,
+    warnings: Warnings,
+}
+
+impl UnusedCheck {
+    /// Warns of each entity that has a `component` of this `name`, but neither is a body nor stands for any.
+    pub fn warn_of_bodiless(
+        &mut self,
+        (name, component): (&str, &[TypeId]),
+        census: &Census,
+        latest: &LatestTicks,
+    ) {
+        let bodies = kinds![
+            BoundingCircle2d,
+            BoundingSphere3d,
+            BoundingShape2d,
+            BoundingShape3d
+        ];
+        let mut entities = census.find(component, bodies);
+        entities.retain(|&entity| !latest.cover_any(entity));
+        let fault = format_args!(
+            "has {name}, but stands for no body. Put it on a body, on the entity that has a \
+             craft's velocity, or above scenery"
+        );
+        self.warn_of(entities, fault);
+    }
+
+    /// Takes the `entities` that have the `fault` on this tick.
+    pub fn warn_of(&mut self, entities: Vec<Entity>, fault: impl Display) {
+        let entities: EntityHashSet = entities.into_iter().collect();
+        for &entity in entities.intersection(&self.suspects) {
+            self.warnings.report(entity, "unused", &fault);
+        }
+        self.suspects = entities;
+        self.warnings.end_tick();
+    }
+}

@@ -1,0 +1,95 @@
+//! Whether one body rules out the very velocity that another has. It is exact on any paths, where obstacles are only cautious.
+
+use super::tangents::nearnesses;
+use crate::geometry::{PredictionVector, WideVector};
+use crate::solve::{Budget, CutShort, KEPT};
+use crate::world::pairs::{first_touch, followed, with_pair};
+use crate::world::queries::{Answer, Trial};
+use crate::world::store::{BodyView, OrderKey};
+
+/// What rests on a level may sink in by this share of its radius, which is more than the rounding of a slope.
+const SINKAGE: f64 = 1e-3;
+
+/// When `own` first comes within `margin` of `other`, within `horizon` seconds. If they are that near now, it is when they
+/// first draw nearer. To leave an overlap counts as safe.
+pub(crate) fn blocks_at<V: PredictionVector>(
+    pair @ [own, other]: [BodyView<V>; 2],
+    [horizon, margin]: [f32; 2],
+    budget: &mut Budget,
+) -> Result<Option<f32>, CutShort> {
+    let (mut gap, mut is_closing) = (f64::INFINITY, false);
+    nearnesses(pair, margin.into(), budget, &mut |near| {
+        gap = gap.min(near.gap);
+        is_closing |= near.normal.dot(near.velocity) < 0.0;
+    })?;
+    let (radius, is_bent) = (f64::from(own.ball.radius), own.is_bent() || other.is_bent());
+    if is_closing {
+        Ok(Some(0.0))
+    } else if gap > 0.0 {
+        own.widened(margin.min((KEPT * gap) as f32), |own| {
+            first_touch([own, other], [0.0, horizon], budget)
+        })
+    } else if (other.figure().is_convex() && !is_bent) || is_buried(own, gap) {
+        Ok(None)
+    } else {
+        // The floor of a level must not hide its walls, nor the fall back onto itself.
+        let depth = SINKAGE * radius - gap;
+        with_pair(pair, followed(pair, horizon), |pair| {
+            pair.as_shapes(budget, |pair| pair.sinking(depth))
+        })
+    }
+}
+
+/// Whether a body with this `gap` is so deep in another that its only way is out. The other then blocks nothing later on.
+pub(crate) fn is_buried<V: PredictionVector>(own: BodyView<V>, gap: f64) -> bool {
+    -gap > f64::from(own.ball.radius) / 2.0
+}
+
+/// A body that rules a velocity out.
+#[derive(Clone, Copy)]
+pub(super) struct Blocker {
+    /// When it does so.
+    pub time: f32,
+    pub slot: u32,
+    pub is_convex: bool,
+    /// What settles a tie.
+    rank: (OrderKey, u32),
+}
+
+/// Sets a `trial` out at a `velocity`, and finds a body that rules that out with this `margin`. The `likely` one is tried first,
+/// which is much quicker than a search. If it does not block, the answer is the soonest body that does.
+pub(super) fn find_blocker<V: PredictionVector>(
+    trial: &mut Trial<V>,
+    (velocity, margin): (V, f32),
+    likely: Option<Blocker>,
+) -> Answer<Option<Blocker>> {
+    trial.redirect(velocity, margin);
+    let (mut budget, mut soonest) = (Budget::for_question(), None::<Blocker>);
+    let mut test =
+        |pair @ [_, other]: [BodyView<V>; 2], horizon: f32, soonest: &mut Option<Blocker>| {
+            if let Some(time) = blocks_at(pair, [horizon, margin], &mut budget)?
+                && let Some(slot) = other.store.slot(other.id)
+            {
+                let (rank, is_convex) = (other.store.rank(other.id), other.figure().is_convex());
+                let blocker = Blocker {
+                    time,
+                    slot: slot as u32,
+                    is_convex,
+                    rank,
+                };
+                *soonest = soonest
+                    .filter(|old| (old.time, old.rank) <= (time, rank))
+                    .or(Some(blocker));
+            }
+            Ok(())
+        };
+    if let Some(likely) = likely {
+        trial.each_pair_with(likely.slot, &mut |pair, horizon| {
+            test(pair, horizon, &mut soonest)
+        })?;
+    }
+    if soonest.is_none() {
+        trial.each_pair(0.0, &mut |pair, horizon| test(pair, horizon, &mut soonest))?;
+    }
+    Ok(soonest)
+}

@@ -1,0 +1,124 @@
+//! The numbers of eight crafts side by side, for vector instructions.
+
+use core::ops::{Add, Mul, Sub};
+
+use fearless_simd::{f32x8, mask32x8, prelude::*};
+
+use crate::geometry::WideVector;
+pub(super) use crate::support::parallel::LANES;
+
+/// A vector for each lane.
+#[derive(Clone, Copy)]
+pub(super) struct Vectors<S: Simd, const AXES: usize>(pub [f32x8<S>; AXES]);
+
+impl<S: Simd, const AXES: usize> Vectors<S, AXES> {
+    /// `each` takes the lane and the axis.
+    #[inline(always)]
+    pub fn gather(simd: S, each: impl Fn(usize, usize) -> f32) -> Self {
+        let mut axes = [f32x8::splat(simd, 0.0); AXES];
+        for (axis, coordinates) in axes.iter_mut().enumerate() {
+            *coordinates = gather(
+                simd,
+                #[inline(always)]
+                |lane| each(lane, axis),
+            );
+        }
+        Self(axes)
+    }
+
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> f32x8<S> {
+        let mut sum = self.0[0] * other.0[0];
+        for axis in 1..AXES {
+            sum += self.0[axis] * other.0[axis];
+        }
+        sum
+    }
+
+    /// Puts `vector` in one lane.
+    #[inline(always)]
+    pub fn set<W: WideVector>(&mut self, lane: usize, vector: W) {
+        (0..AXES).for_each(|axis| self.0[axis][lane] = vector[axis] as f32);
+    }
+
+    #[inline(always)]
+    fn zip(mut self, other: Self, each: impl Fn(f32x8<S>, f32x8<S>) -> f32x8<S>) -> Self {
+        for axis in 0..AXES {
+            self.0[axis] = each(self.0[axis], other.0[axis]);
+        }
+        self
+    }
+}
+
+impl<S: Simd, const AXES: usize> Add for Vectors<S, AXES> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        self.zip(
+            other,
+            #[inline(always)]
+            |ours, theirs| ours + theirs,
+        )
+    }
+}
+
+impl<S: Simd, const AXES: usize> Sub for Vectors<S, AXES> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        self.zip(
+            other,
+            #[inline(always)]
+            |ours, theirs| ours - theirs,
+        )
+    }
+}
+
+impl<S: Simd, const AXES: usize> Mul<f32x8<S>> for Vectors<S, AXES> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, factor: f32x8<S>) -> Self {
+        self.zip(
+            self,
+            #[inline(always)]
+            |ours, _| ours * factor,
+        )
+    }
+}
+
+#[inline(always)]
+pub(super) fn gather<S: Simd>(simd: S, each: impl Fn(usize) -> f32) -> f32x8<S> {
+    let mut numbers = [0.0; LANES];
+    for (lane, number) in numbers.iter_mut().enumerate() {
+        *number = each(lane);
+    }
+    numbers.simd_into(simd)
+}
+
+/// The instructions for `min` and `max` differ between processors, on NaN and on the sign of zero. These do not.
+#[inline(always)]
+pub(super) fn least<S: Simd>(one: f32x8<S>, other: impl SimdInto<f32x8<S>, S>) -> f32x8<S> {
+    let other = other.simd_into(one.simd);
+    one.simd_lt(other).select(one, other)
+}
+
+#[inline(always)]
+pub(super) fn most<S: Simd>(one: f32x8<S>, other: impl SimdInto<f32x8<S>, S>) -> f32x8<S> {
+    let other = other.simd_into(one.simd);
+    one.simd_gt(other).select(one, other)
+}
+
+/// `value` where `mask` is set, and zero elsewhere.
+#[inline(always)]
+pub(super) fn only<S: Simd>(mask: mask32x8<S>, value: f32x8<S>) -> f32x8<S> {
+    mask.select(value, f32x8::splat(value.simd, 0.0))
+}
+
+/// The lanes where `mask` is set.
+#[inline(always)]
+pub(super) fn set_lanes<S: Simd>(mask: mask32x8<S>) -> impl Iterator<Item = usize> {
+    crate::index::set_bits(mask.to_bitmask())
+}

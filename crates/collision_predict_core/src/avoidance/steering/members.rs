@@ -1,0 +1,149 @@
+//! Reads one craft's steering and its bodies, and checks them.
+
+use crate::support::id::Id;
+
+use super::agent::{Agent, Aim, Orders};
+use super::forces::is_overpowered;
+use super::request::{Request, Wanted};
+use crate::geometry::{PredictionVector, WideVector};
+use crate::index::Filter;
+use crate::motion::Course;
+use crate::world::search::Scene;
+use crate::world::store::BodyView;
+
+/// A craft is at its goal within this many roundings of the coordinates, or this share of its radius.
+const AT_GOAL: [f64; 2] = [2.0 * f32::EPSILON as f64, 1e-6];
+/// Priorities are kept within these, so that two of them always have a ratio.
+const PRIORITIES: [f32; 2] = [1e-15, 1e15];
+
+/// What the scene knows a craft by.
+#[derive(Clone, Copy)]
+pub(super) struct Member {
+    pub id: Id,
+    /// That of one of its bodies, which all have the same rules.
+    pub slot: u32,
+    /// It admits whatever any of their filters does.
+    pub filter: Filter,
+    pub priority: f32,
+    /// Whether it has `Ignores` or `ExpiresIn`.
+    pub has_rules: bool,
+    /// Whether its horizon stands, whatever that of the other body.
+    pub has_own_horizon: bool,
+    /// Whether its forces are more than it can cancel.
+    pub is_overpowered: bool,
+}
+
+impl Member {
+    /// How far its `agent` looks at a body that does not steer.
+    pub fn horizon_with<V: PredictionVector>(
+        &self,
+        agent: &Agent<V::Wide>,
+        other: BodyView<V>,
+    ) -> f32 {
+        let theirs = if self.has_own_horizon {
+            0.0
+        } else {
+            other.store.settings.on_curves(other.horizon)
+        };
+        theirs.max(agent.horizon as f32)
+    }
+}
+
+/// A craft that can steer.
+pub(super) type Craft<W> = (Member, Agent<W>);
+
+/// Why a craft holds its course.
+pub enum Unfit {
+    /// It has no valid body, or no velocity.
+    NoBody,
+    /// The name of what is wrong, and what is to be said of it.
+    Bad(&'static str, String),
+}
+
+#[inline]
+pub(super) fn read<V: PredictionVector>(
+    id: Id,
+    request: Request<V>,
+    scene: &Scene<V>,
+    tick: f64,
+) -> Result<(Member, Orders<V::Wide>), Unfit> {
+    let Request {
+        limits,
+        priority,
+        wanted,
+        velocity,
+    } = request;
+    let bad =
+        |name, value: &dyn core::fmt::Debug| Unfit::Bad(name, format!("a {name} of {value:?}"));
+    if let Some((name, value)) = limits
+        .fault()
+        .map(|(argument, value)| (argument.fault()[0], value))
+        .or((priority < 0.0 || priority.is_nan()).then_some(("priority", priority)))
+    {
+        return Err(bad(name, &value));
+    }
+    let bodies = &scene.bodies;
+    let mut parts = bodies.covered_by(id);
+    let first = parts.next().ok_or(Unfit::NoBody)?;
+    if first.course().is_some_and(Course::has_games_plan) {
+        return Err(Unfit::Bad(
+            "plan",
+            "a PlannedPath, which takes the place of its velocity".into(),
+        ));
+    }
+    let origin = bodies.origin_of(id).unwrap_or(first.ball.position).widen();
+    let reach = |body: BodyView<V>| {
+        (body.ball.position.widen() - origin).length() + f64::from(body.ball.radius)
+    };
+    let (mut position, mut radius) = (first.ball.position.widen(), f64::from(first.ball.radius));
+    let (mut filter, mut horizon, mut whole) = (first.filter, first.horizon, reach(first));
+    let mut is_about_origin = first.is_bent();
+    for part in parts {
+        (filter.memberships, filter.filters) = (
+            filter.memberships | part.filter.memberships,
+            filter.filters | part.filter.filters,
+        );
+        (horizon, whole, is_about_origin) =
+            (horizon.max(part.horizon), whole.max(reach(part)), true);
+    }
+    if is_about_origin {
+        (position, radius) = (origin, whole);
+    }
+    if radius >= f32::MAX.into() {
+        return Err(Unfit::Bad("shape", "a shape that has no end".into()));
+    }
+    let aim = match wanted {
+        Wanted::Velocity(preferred) if !preferred.all_finite() => {
+            return Err(bad("preferred velocity", &preferred));
+        }
+        Wanted::Goal(goal) if !goal.all_finite() => return Err(bad("goal", &goal)),
+        Wanted::Velocity(preferred) => Aim::Velocity(preferred.widen()),
+        Wanted::Goal(goal) => {
+            let way = goal.widen() - origin;
+            let is_there = way.largest() <= AT_GOAL[0] * origin.largest() + AT_GOAL[1] * radius;
+            Aim::Offset(if is_there { V::Wide::default() } else { way })
+        }
+    };
+    let rules = first.rules();
+    let member = Member {
+        id,
+        slot: bodies.slot(first.id).ok_or(Unfit::NoBody)? as u32,
+        filter,
+        priority: priority.clamp(PRIORITIES[0], PRIORITIES[1]),
+        has_rules: rules.ignores.is_some() || rules.expires_in.is_some(),
+        is_overpowered: is_overpowered(first, limits.max_change.into(), tick),
+        has_own_horizon: limits.horizon.is_some(),
+    };
+    let orders = Orders {
+        position,
+        radius,
+        limits: limits.envelope(velocity),
+        aim,
+        margin: limits.margin.into(),
+        horizon: bodies
+            .settings
+            .on_curves(limits.horizon.unwrap_or(horizon))
+            .into(),
+    };
+    Ok((member, orders))
+}

@@ -1,0 +1,58 @@
+//! What a craft asks of steering, and what is chosen for it. The plugin's `Steering` holds both, so they are saved with it.
+
+use bevy_reflect::Reflect;
+
+use crate::avoidance::limits::Limits;
+use crate::geometry::PredictionVector;
+
+/// What one craft asks for on this tick.
+#[derive(Clone, Copy)]
+pub struct Request<V: PredictionVector> {
+    /// What the craft can do. Here the greatest change of velocity is for one tick.
+    pub limits: Limits,
+    /// Of two crafts, the one with the higher priority gives way less.
+    pub priority: f32,
+    /// Where it wants to go.
+    pub wanted: Wanted<V>,
+    /// Its present velocity.
+    pub velocity: V,
+}
+
+/// Where a craft wants to go.
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[type_path = "collision_predict::steering::component"]
+pub enum Wanted<V: PredictionVector> {
+    /// As near to this velocity as it can.
+    Velocity(V),
+    /// To this point of the world, where it stops.
+    Goal(V),
+}
+
+/// What has been chosen for a craft.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename = "Answer")
+)]
+#[type_path = "collision_predict::steering::component"]
+#[type_name = "Answer"]
+pub struct Choice<V: PredictionVector> {
+    /// The velocity to fly next.
+    pub velocity: V,
+    /// Whether that is safe, and not only the least bad.
+    pub is_clear: bool,
+    /// Whether a tick has steered the craft. If not, this is only the velocity that it had.
+    pub is_chosen: bool,
+}
+
+impl<V: PredictionVector> Choice<V> {
+    /// For a craft that holds its course, because it has not been steered.
+    pub fn holding(velocity: V) -> Self {
+        Self {
+            velocity,
+            ..Self::default()
+        }
+    }
+}

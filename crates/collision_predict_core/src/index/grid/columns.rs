@@ -1,0 +1,149 @@
+//! The proxies of one bin side by side, and the vector test of four against sixteen.
+//!
+//! Lengths are scaled to about a cell, and times to the span. So nothing overflows, and what underflows is negligible.
+
+use fearless_simd::{f32x16, prelude::*};
+
+use super::cells::{Cells, Entry};
+use crate::geometry::PredictionVector;
+use crate::index::proxy::Proxy;
+use crate::support::buffers::prefetch;
+
+/// As many `f32`s as an AVX-512 register holds, and about half a cell's proxies.
+pub(super) const WIDTH: usize = 16;
+/// Each step of a test waits for the last, so this many go side by side.
+pub(super) const HEIGHT: usize = 4;
+/// The nearest point of two that touch, as computed, is off by less than this share of their travel and radii...
+const ROUNDING: f32 = 32.0 * f32::EPSILON;
+/// ...and this much for underflow.
+const SMALL: f32 = 1e-15;
+/// A proxy is fetched this many entries before it is copied.
+const AHEAD: usize = 48;
+
+#[derive(Default)]
+pub(in crate::index) struct Columns {
+    /// One after another, each with room for a whole vector after its last row.
+    numbers: Vec<f32>,
+}
+
+/// Of each array, only as many are used as there are axes.
+pub(super) struct Rows<'a> {
+    start: [&'a [f32]; 3],
+    travel: [&'a [f32]; 3],
+    radius: &'a [f32],
+    horizon: &'a [f32],
+}
+
+impl Columns {
+    /// Gives each of `entries` a row.
+    #[inline(always)]
+    pub fn fill<V: PredictionVector>(
+        &mut self,
+        entries: &[Entry],
+        proxies: &[Proxy<V>],
+        cells: &Cells<V>,
+    ) -> Rows<'_> {
+        let (count, len) = (entries.len(), entries.len() + WIDTH);
+        // An odd number of cache lines keeps the columns from competing for the same ones.
+        let stride = (len.div_ceil(WIDTH) | 1) * WIDTH;
+        if self.numbers.len() < 8 * stride {
+            self.numbers.resize(8 * stride, 0.0);
+        }
+        let mut columns = self.numbers.chunks_exact_mut(stride);
+        let mut column = || &mut columns.next().unwrap_or_default()[..len];
+        let (radius, horizon) = (column(), column());
+        let (start, travel) = (
+            [column(), column(), column()],
+            [column(), column(), column()],
+        );
+        entries
+            .iter()
+            .take(AHEAD)
+            .for_each(|entry| prefetch(proxies, entry.slot as usize));
+        for (row, entry) in entries.iter().enumerate() {
+            entries
+                .get(row + AHEAD)
+                .inspect(|entry| prefetch(proxies, entry.slot as usize));
+            let proxy = &proxies[entry.slot as usize];
+            for axis in 0..V::AXES {
+                start[axis][row] = proxy.ball.position[axis];
+                travel[axis][row] = proxy.ball.velocity[axis];
+            }
+            (radius[row], horizon[row]) = (proxy.ball.radius, proxy.horizon);
+        }
+
+        // A power of two scales without rounding.
+        let scale = f32::from_bits(cells.per_unit.to_bits() & f32::INFINITY.to_bits());
+        let (span, per_span) = (cells.span, (1.0 + ROUNDING) / cells.span);
+        for (radius, horizon) in radius[..count].iter_mut().zip(&mut *horizon) {
+            *radius = *radius * scale * (1.0 + 2.0 * ROUNDING) + SMALL;
+            *horizon = (*horizon * per_span).min(1.0);
+        }
+        for axis in 0..V::AXES {
+            let common = cells.velocity[axis];
+            for ((start, travel), radius) in start[axis][..count]
+                .iter_mut()
+                .zip(&mut *travel[axis])
+                .zip(&mut *radius)
+            {
+                (*start, *travel) = (*start * scale, (*travel - common) * span * scale);
+                *radius += travel.abs() * ROUNDING;
+            }
+        }
+        let ([x, y, z], [dx, dy, dz]) = (start, travel);
+        Rows {
+            start: [x, y, z],
+            travel: [dx, dy, dz],
+            radius,
+            horizon,
+        }
+    }
+}
+
+impl Rows<'_> {
+    /// For each of [`HEIGHT`] rows from `own` on, a bit for each of [`WIDTH`] from `first` on that it may touch within
+    /// either's horizon. Rows past the last mean nothing.
+    #[inline(always)]
+    pub fn touching<V: PredictionVector, S: Simd>(&self, simd: S, own: usize, first: usize) -> u64 {
+        let zero = f32x16::splat(simd, 0.0);
+        let (mut offset, mut travel) = ([[zero; HEIGHT]; 3], [[zero; HEIGHT]; 3]);
+        let (mut closing, mut speed) = ([zero; HEIGHT], [zero + f32::MIN_POSITIVE; HEIGHT]);
+        for axis in 0..V::AXES {
+            let (starts, own_starts) = block(simd, self.start[axis], own, first);
+            let (travels, own_travels) = block(simd, self.travel[axis], own, first);
+            for row in 0..HEIGHT {
+                offset[axis][row] = starts - own_starts[row];
+                travel[axis][row] = f32x16::splat(simd, own_travels[row]) - travels;
+                closing[row] = offset[axis][row].mul_add(travel[axis][row], closing[row]);
+                speed[row] = travel[axis][row].mul_add(travel[axis][row], speed[row]);
+            }
+        }
+        let (horizons, own_horizons) = block(simd, self.horizon, own, first);
+        let (mut time, mut nearest) = ([zero; HEIGHT], [zero; HEIGHT]);
+        for row in 0..HEIGHT {
+            time[row] = (closing[row] / speed[row])
+                .max(zero)
+                .min(horizons.max(own_horizons[row]));
+        }
+        for axis in 0..V::AXES {
+            for row in 0..HEIGHT {
+                let gap = travel[axis][row].mul_sub(time[row], offset[axis][row]);
+                nearest[row] = gap.mul_add(gap, nearest[row]);
+            }
+        }
+        let ((radii, own_radii), mut bits) = (block(simd, self.radius, own, first), 0);
+        for row in 0..HEIGHT {
+            let reach = radii + own_radii[row];
+            bits |= nearest[row].simd_le(reach * reach).to_bitmask() << (row * WIDTH);
+        }
+        bits
+    }
+}
+
+#[inline(always)]
+fn block<S: Simd>(simd: S, column: &[f32], own: usize, first: usize) -> (f32x16<S>, &[f32]) {
+    (
+        f32x16::from_slice(simd, &column[first..first + WIDTH]),
+        &column[own..own + HEIGHT],
+    )
+}

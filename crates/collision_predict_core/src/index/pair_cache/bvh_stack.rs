@@ -1,0 +1,130 @@
+//! A stack of ever smaller trees, which makes a tree that cannot be edited into one that can (the
+//! logarithmic method of Bentley and Saxe).
+//!
+//! Each tick's stale proxies go into a new tree, along with those of any trees that are not much
+//! larger. So the stack stays low, and a proxy is rebuilt only a few times.
+
+use crate::geometry::PredictionVector;
+use crate::index::bvh::{Builder, Bvh, SUBTREE, Source};
+use crate::index::proxy::Proxy;
+use crate::support::buffers::resize;
+use crate::support::parallel::Workers;
+
+/// A tree is rebuilt with the new proxies unless it is more than this many times their number.
+const GROWTH: usize = 3;
+/// Trees are not merged beyond one part in this many of the slots, which would make that tick slow.
+const LARGEST_PART: usize = 8;
+/// From this many trees on they are merged even so, which keeps their numbers within a byte.
+const TALL: usize = 32;
+
+#[derive(Default)]
+pub(in crate::index) struct BvhStack<V: PredictionVector> {
+    /// Every proxy as it first was. It is never merged.
+    pub base: Bvh<V>,
+    /// Largest first. Those from `depth` on are spare buffers.
+    upper: Vec<Bvh<V>>,
+    depth: usize,
+    /// By slot: the number of the tree that has its latest proxy. The base is 0.
+    homes: Vec<u8>,
+    members: Vec<u32>,
+}
+
+impl<V: PredictionVector> BvhStack<V> {
+    /// Leaves only the base.
+    pub(super) fn clear_upper(&mut self) {
+        self.depth = 0;
+        self.homes.clear();
+    }
+
+    /// Each tree, with a test of whether a slot's proxy in it is still the latest.
+    pub fn trees(&self) -> impl Iterator<Item = (&Bvh<V>, impl Fn(u32) -> bool)> {
+        let trees = [&self.base].into_iter().chain(&self.upper[..self.depth]);
+        trees.zip(0..).map(move |(bvh, number)| {
+            let home = move |slot: u32| self.homes.get(slot as usize).copied().unwrap_or(0);
+            (bvh, move |slot| home(slot) == number)
+        })
+    }
+
+    /// How many proxies the upper trees hold, counting those that have since been replaced.
+    pub(super) fn upper_len(&self) -> usize {
+        self.upper[..self.depth].iter().map(Bvh::len).sum()
+    }
+
+    /// Replaces the proxies of `stale`, which are among `slots` slots. Returns the tree that has them.
+    pub(super) fn push(
+        &mut self,
+        stale: &[u32],
+        slots: usize,
+        proxy: impl Fn(u32) -> Proxy<V> + Sync,
+        builder: &mut Builder<V>,
+        workers: Workers,
+    ) -> &Bvh<V> {
+        resize(&mut self.homes, slots);
+        self.members.clear();
+        self.members.extend(stale);
+        stale.iter().for_each(|&slot| self.homes[slot as usize] = 0);
+        while let Some(top) = self.upper[..self.depth].last()
+            && top.len() <= GROWTH * self.members.len()
+            && (top.len() + self.members.len() <= SUBTREE.max(slots / LARGEST_PART)
+                || self.depth >= TALL)
+        {
+            let at_home = |&slot: &u32| usize::from(self.homes[slot as usize]) == self.depth;
+            self.members.extend(top.slots().filter(at_home));
+            self.depth -= 1;
+        }
+
+        if self.upper.len() == self.depth {
+            self.upper.push(Bvh::default());
+        }
+        let source = Source {
+            len: self.members.len(),
+            slot: |index| self.members[index],
+            proxy,
+        };
+        builder.build(&mut self.upper[self.depth], &source, workers);
+        self.depth += 1;
+        for &slot in &self.members {
+            self.homes[slot as usize] = self.depth as u8;
+        }
+        &self.upper[self.depth - 1]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use bevy_math::Vec2;
+
+    use super::*;
+    use crate::index::test_scenes::{ONE_THREAD, field};
+
+    #[test]
+    fn merges_stay_small_until_the_stack_is_tall_and_each_slot_has_one_home() {
+        const SLOTS: usize = 8000;
+        let proxies = field::<Vec2>(SLOTS, 6);
+        let is_active = |&slot: &u32| proxies[slot as usize].filter.is_active();
+        let (mut stack, mut builder) = (BvhStack::default(), Builder::default());
+        for round in 0..300 {
+            let stale: Vec<_> = (round % 10..SLOTS as u32).step_by(10).collect();
+            let was_tall = stack.depth >= TALL;
+            let newest = stack.push(
+                &stale,
+                SLOTS,
+                |slot| proxies[slot as usize],
+                &mut builder,
+                ONE_THREAD,
+            );
+            assert!(was_tall || newest.len() <= SLOTS / LARGEST_PART);
+        }
+        assert!(
+            (TALL - 1..2 * TALL).contains(&stack.depth),
+            "{}",
+            stack.depth
+        );
+        let mut latest: Vec<_> = stack
+            .trees()
+            .flat_map(|(bvh, is_latest)| bvh.slots().filter(move |&slot| is_latest(slot)))
+            .collect();
+        latest.sort_unstable();
+        assert!(latest.into_iter().eq((0..SLOTS as u32).filter(is_active)));
+    }
+}

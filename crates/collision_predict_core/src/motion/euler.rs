@@ -1,0 +1,158 @@
+//! The Euler steps in which a game moves a craft, and the smooth curve that passes through their points.
+//!
+//! A step does three things in some order: it accelerates the craft, damps its velocity, and moves it.
+
+use crate::geometry::WideVector;
+
+/// Below this many time constants in a step, the closed forms cancel and their series take over.
+const SMALL: f64 = 1e-4;
+
+/// How a game moves a craft. The default is the true curve.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct EulerStep {
+    /// Zero for the true curve, and negative for a game that moves the craft before it accelerates it.
+    pub seconds: f32,
+    pub(crate) damping: Damping,
+}
+
+/// How a step applies a drag of k. The default is `v += (a − kv)·dt`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Damping {
+    formula: Formula,
+    order: Order,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Formula {
+    /// `v *= 1 − k·dt`
+    #[default]
+    Linear,
+    /// `v /= 1 + k·dt`
+    Reciprocal,
+    /// `v *= exp(−k·dt)`
+    Exponential,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Order {
+    #[default]
+    BeforeAccelerating,
+    AfterAccelerating,
+    /// The move comes between damping and accelerating.
+    AcrossTheMove,
+}
+
+impl Damping {
+    /// Every way to damp, with the default first.
+    pub(super) fn all() -> impl Iterator<Item = Self> {
+        use {Formula::*, Order::*};
+        [Linear, Reciprocal, Exponential]
+            .into_iter()
+            .flat_map(|formula| {
+                [BeforeAccelerating, AfterAccelerating, AcrossTheMove]
+                    .map(|order| Self { formula, order })
+            })
+    }
+}
+
+/// What one step does, as the shares of the velocity v and of the push a·dt that make up each result.
+#[derive(Clone, Copy)]
+pub(super) struct Shares {
+    /// The share of v that is lost, over k·dt.
+    loss: f64,
+    pub in_new_velocity: [f64; 2],
+    /// The velocity with which the craft is moved.
+    pub in_move: [f64; 2],
+}
+
+impl Shares {
+    /// For a step that lasts this many time `constants` of the drag.
+    #[inline]
+    pub fn new(damping: Damping, constants: f64, moves_first: bool) -> Self {
+        let loss = match damping.formula {
+            Formula::Linear => 1.0,
+            Formula::Reciprocal => 1.0 / (1.0 + constants),
+            Formula::Exponential if constants < SMALL => 1.0 - constants / 2.0,
+            Formula::Exponential => -libm::expm1(-constants) / constants,
+        };
+        let kept = 1.0 - constants * loss;
+        let (push, in_move) = match (damping.order, moves_first) {
+            (Order::BeforeAccelerating, false) => (1.0, [kept, 1.0]),
+            (Order::AfterAccelerating, false) => (kept, [kept, kept]),
+            (Order::AcrossTheMove, false) => (kept, [1.0, 1.0]),
+            (Order::BeforeAccelerating, true) => (1.0, [1.0, 0.0]),
+            (Order::AfterAccelerating, true) => (kept, [1.0, 0.0]),
+            (Order::AcrossTheMove, true) => (1.0, [kept, 0.0]),
+        };
+        Self {
+            loss,
+            in_new_velocity: [kept, push],
+            in_move,
+        }
+    }
+}
+
+impl EulerStep {
+    /// A step of `v += (a − kv)·dt; x += v·dt`.
+    #[inline]
+    pub fn of(seconds: f32) -> Self {
+        Self {
+            seconds,
+            damping: Damping::default(),
+        }
+    }
+
+    /// Whether a craft with this `drag` keeps some of its velocity through a step.
+    #[inline(always)]
+    pub(crate) fn suits(self, drag: f32) -> bool {
+        drag * self.seconds.abs() < 1.0
+    }
+}
+
+/// What makes the true curve pass through the points of a game's steps.
+#[derive(Clone, Copy)]
+pub(super) struct EulerMatch {
+    /// The factor on every acceleration.
+    pub gain: f64,
+    /// The curve's drag.
+    pub drag: f64,
+    /// The curve starts at v × `kept` + a × `lead`.
+    kept: f64,
+    lead: f64,
+}
+
+impl EulerMatch {
+    /// The `step` must suit the `drag`.
+    #[inline]
+    pub fn new(drag: f32, step: EulerStep) -> Self {
+        let (drag, seconds) = (f64::from(drag), f64::from(step.seconds.abs()));
+        let shares = Shares::new(step.damping, drag * seconds, step.seconds < 0.0);
+        let lost = drag * seconds * shares.loss;
+        let excess = if lost < SMALL {
+            0.5 + lost * (1.0 / 3.0 + lost / 4.0)
+        } else {
+            (-libm::log1p(-lost) / lost - 1.0) / lost
+        };
+        let gain = 1.0 + lost * excess;
+        // The velocity of the move decays as the craft's own does, and gains this share of the push in each step.
+        let [of_velocity, of_push] = shares.in_move;
+        let push = of_velocity * shares.in_new_velocity[1] + of_push * lost;
+        Self {
+            gain: gain * push,
+            drag: drag * shares.loss * gain,
+            kept: of_velocity * gain,
+            lead: seconds * (of_push * gain - push * excess),
+        }
+    }
+
+    /// The curve's velocity, from the game's.
+    #[inline]
+    pub fn to_curve<W: WideVector>(self, velocity: W, acceleration: W) -> W {
+        velocity * self.kept + acceleration * self.lead
+    }
+
+    /// The game's velocity, from the curve's.
+    pub fn to_game<W: WideVector>(self, velocity: W, acceleration: W) -> W {
+        (velocity - acceleration * self.lead) / self.kept
+    }
+}

@@ -1,0 +1,241 @@
+//! The paths that bodies take among attractors whose own paths are known.
+
+use std::sync::Arc;
+
+use bevy_math::DVec3;
+
+use super::source::{Seen, Source, pull, timescale};
+use crate::geometry::PredictionPlane;
+use crate::geometry::{PredictionVector, WideVector};
+use crate::motion::course::Course;
+use crate::motion::cubic::State;
+use crate::motion::euler::EulerMatch;
+use crate::motion::integrator::{Forces, Integrator};
+use crate::motion::path::{Path, Route};
+use crate::motion::relative::Relative;
+
+/// The attractors with their paths.
+#[derive(Clone, Default)]
+pub struct Field {
+    pub(super) sources: Arc<[Source]>,
+    pub(super) known_until: f64,
+    pub(super) plane: PredictionPlane,
+    /// How many steps a body may try.
+    pub(super) tries: usize,
+}
+
+impl Field {
+    /// Integrates the `path` of an attracted `course` on to `until`, or as far as the work allows.
+    #[inline(never)]
+    pub(crate) fn follow<V: PredictionVector>(
+        &self,
+        course: &Course<V>,
+        path: &mut Path<V::Wide>,
+        until: f64,
+    ) {
+        let Route::Attracted(law, legs) = &mut path.route else {
+            return;
+        };
+        if self.sources.is_empty() {
+            path.route = Route::Ballistic(*law);
+            return;
+        }
+        let particle = Particle::new(self, course, path.start);
+        let state = if legs.len() > 0 {
+            legs.leg(legs.end).0.state(legs.end)
+        } else {
+            law.velocity = particle.starting_velocity();
+            State::new(V::Wide::default(), law.velocity)
+        };
+        let mut until = until.min(self.known_until);
+        if path.start > 0.0 {
+            // Taking off the start and adding it again must not fall short.
+            until = until.next_up() - path.start;
+        }
+        let mut tries = self.tries.saturating_sub(legs.len());
+        let mut last = Integrator::new(legs.end, [state], &particle);
+        while last.time < until
+            && let Some(next) = last.stepped(until, &particle, &mut tries)
+        {
+            let [from, to] = [&last, &next].map(|at| (at.states[0], at.rates[0].velocity));
+            legs.push_quintic(from, to, next.time);
+            last = next;
+        }
+    }
+
+    /// The velocity with which the curve of an attracted `course` sets out now.
+    #[inline]
+    pub(crate) fn starting_velocity<V: PredictionVector>(&self, course: &Course<V>) -> V::Wide {
+        Particle::new(self, course, 0.0).starting_velocity()
+    }
+
+    /// How far a craft on a `course` travels in some `seconds`, and the velocity that a game must then give it.
+    ///
+    /// If its path takes too much work to follow, the error holds the same for one rough step.
+    pub fn fly<V: PredictionVector>(
+        &self,
+        course: &Course<V>,
+        seconds: f64,
+    ) -> Result<State<V::Wide>, State<V::Wide>> {
+        let mut path = course.path(0.0);
+        self.follow(course, &mut path, seconds);
+        if path.known_until() < seconds {
+            let velocity = self.velocity_after_euler_step(course, seconds);
+            return Err(State::new(velocity * seconds, velocity));
+        }
+        let state = path.state(seconds);
+        Ok(State::new(
+            state.position,
+            self.game_velocity(course, seconds, state),
+        ))
+    }
+
+    /// For a `course` that cannot be integrated. The drag is taken implicitly, so that any step is stable.
+    fn velocity_after_euler_step<V: PredictionVector>(
+        &self,
+        course: &Course<V>,
+        seconds: f64,
+    ) -> V::Wide {
+        let acceleration = Particle::new(self, course, 0.0).acceleration(0.0, State::default());
+        (course.velocity.widen() + acceleration * seconds)
+            / (1.0 + f64::from(course.drag) * seconds)
+    }
+
+    /// Whether there is work to spare for a path like this one.
+    #[inline]
+    pub(crate) fn affords<W: WideVector>(&self, path: &Path<W>) -> bool {
+        2 * path.legs_until(f64::INFINITY) <= self.tries
+    }
+
+    /// The most that the pull changes for each unit of distance, within `margin` of the `path` of a `course`.
+    pub(crate) fn tide<V: PredictionVector>(
+        &self,
+        course: &Course<V>,
+        path: &Path<V::Wide>,
+        margin: f64,
+    ) -> f64 {
+        /// In half of a step of integration, the distance to an attractor keeps at least this share.
+        const KEPT: f64 = 0.7;
+        let Route::Attracted(_, legs) = &path.route else {
+            return 0.0;
+        };
+        let particle = Particle::new(self, course, 0.0);
+        let tides = legs.knots().map(|time| {
+            let sources = particle.sources(time, path.state(time));
+            let tides =
+                sources
+                    .filter(|source| source.0 != course.craft)
+                    .map(|(_, attractor, seen)| {
+                        let nearest =
+                            (KEPT * seen.position.length() - margin).max(f32::MIN_POSITIVE.into());
+                        2.0 * attractor.pull_per_length(nearest).abs()
+                    });
+            tides.sum::<f64>()
+        });
+        tides.fold(0.0, f64::max) * particle.matched.gain
+    }
+
+    /// At least how far any attractor strays, `until` then, from its path in a field that is `age` seconds `older`.
+    /// Infinite if they are not the same attractors.
+    pub(crate) fn strays_from(&self, older: &Self, age: f64, until: f64) -> f64 {
+        let is_alike = (self.sources.len(), self.plane) == (older.sources.len(), older.plane);
+        if !is_alike || self.known_until.min(older.known_until - age) < until {
+            return f64::INFINITY;
+        }
+        let strays = self
+            .sources
+            .iter()
+            .zip(older.sources.iter())
+            .map(|(new, old)| {
+                if (new.attractor, new.course.craft) != (old.attractor, old.course.craft) {
+                    return f64::INFINITY;
+                }
+                let expected = Path {
+                    start: -age,
+                    ..old.path.clone()
+                };
+                Relative::new(&expected, &new.path, new.position - old.position)
+                    .furthest(until, 0.0)
+            });
+        strays.fold(0.0, f64::max)
+    }
+
+    /// The velocity that a game must give a craft in this state, for it to stay on the same path.
+    fn game_velocity<V: PredictionVector>(
+        &self,
+        course: &Course<V>,
+        time: f64,
+        state: State<V::Wide>,
+    ) -> V::Wide {
+        if course.plan.is_some() {
+            return state.velocity;
+        }
+        let mut acceleration = course.acceleration.widen();
+        if course.is_attracted {
+            acceleration = Particle::new(self, course, 0.0).acceleration(time, state);
+        }
+        EulerMatch::new(course.drag, course.step).to_game(state.velocity, acceleration)
+    }
+}
+
+/// A craft that feels the field, and adds nothing to it. Its time counts from its `start`.
+struct Particle<'a, V: PredictionVector> {
+    field: &'a Field,
+    course: &'a Course<V>,
+    start: f64,
+    matched: EulerMatch,
+}
+
+impl<'a, V: PredictionVector> Particle<'a, V> {
+    #[inline(always)]
+    fn new(field: &'a Field, course: &'a Course<V>, start: f64) -> Self {
+        let matched = EulerMatch::new(course.drag, course.step);
+        Self {
+            field,
+            course,
+            start,
+            matched,
+        }
+    }
+
+    #[inline(always)]
+    fn sources(&self, time: f64, mut state: State<V::Wide>) -> impl Iterator<Item = Seen<V::Wide>> {
+        let plane = self.field.plane;
+        let project = move |world: DVec3| V::Wide::from_3d(plane.arrange_wide::<V>(world));
+        state.position = state.position + self.course.origin.widen();
+        self.field.sources.iter().map(
+            #[inline(always)]
+            move |source| {
+                let State { position, velocity } = source.state(self.start + time);
+                let seen = State::new(project(position), project(velocity)) - state;
+                (source.course.craft, source.attractor, seen)
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn starting_velocity(&self) -> V::Wide {
+        let acceleration = self.acceleration(0.0, State::default());
+        (self.matched).to_curve(self.course.velocity.widen(), acceleration)
+    }
+
+    /// All but the drag.
+    #[inline(always)]
+    fn acceleration(&self, time: f64, state: State<V::Wide>) -> V::Wide {
+        self.course.acceleration.widen() + pull(self.course.craft, self.sources(time, state))
+    }
+}
+
+impl<V: PredictionVector> Forces<V::Wide> for Particle<'_, V> {
+    #[inline(always)]
+    fn rates(&self, time: f64, states: &[State<V::Wide>], rates: &mut [State<V::Wide>]) {
+        let velocity = states[0].velocity;
+        let force = self.acceleration(time, states[0]) * self.matched.gain;
+        rates[0] = State::new(velocity, force - velocity * self.matched.drag);
+    }
+
+    #[inline(always)]
+    fn timescale(&self, time: f64, states: &[State<V::Wide>]) -> f64 {
+        timescale(self.course.craft, self.sources(time, states[0]))
+    }
+}

@@ -1,0 +1,161 @@
+//! A list of legs, each of which is smooth: the stretches of a plan, or the steps of an integration.
+
+use super::ballistic::Ballistic;
+use super::cubic::{Cubic, State};
+use crate::geometry::WideVector;
+
+/// One smooth part of a path.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Leg<W> {
+    /// When it starts.
+    start: f64,
+    /// About how far the path has gone by then.
+    pub travelled: f64,
+    law: Law<W>,
+}
+
+/// How a leg moves, in the seconds since its start.
+#[derive(Clone, Copy, Debug)]
+enum Law<W> {
+    /// Free flight from a point.
+    Flight(W, Ballistic<W>),
+    /// A polynomial with these coefficients, lowest power first.
+    Polynomial([W; 6]),
+}
+
+impl<W: WideVector> Leg<W> {
+    fn origin(&self) -> W {
+        match self.law {
+            Law::Flight(origin, _) | Law::Polynomial([origin, ..]) => origin,
+        }
+    }
+
+    #[inline(always)]
+    pub fn state(&self, time: f64) -> State<W> {
+        let time = time - self.start;
+        match &self.law {
+            Law::Flight(origin, flight) => flight.state(time) + State::new(*origin, W::default()),
+            Law::Polynomial([rest @ .., last]) => {
+                let mut state = State::new(*last, W::default());
+                for &coefficient in rest.iter().rev() {
+                    state.velocity = state.velocity * time + state.position;
+                    state.position = state.position * time + coefficient;
+                }
+                state
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn cubic(&self, from: f64, until: f64) -> Cubic<W> {
+        match self.law {
+            Law::Flight(origin, flight) => flight
+                .cubic(from - self.start, until - self.start)
+                .shifted(origin),
+            Law::Polynomial([.., fourth, fifth]) => {
+                // The fourth derivative is a line, and so is greatest at an end.
+                let snap =
+                    |time: f64| (fourth * 24.0 + fifth * (120.0 * (time - self.start))).taxicab();
+                Cubic::hermite(
+                    self.state(from),
+                    self.state(until),
+                    snap(from).max(snap(until)),
+                    until - from,
+                )
+            }
+        }
+    }
+}
+
+/// It starts at time zero unless it is a [sequel](Self::sequel), and has at least one leg before it is used.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Legs<W> {
+    legs: Vec<Leg<W>>,
+    /// When the last leg ends.
+    pub end: f64,
+    /// The length of the chords before its first leg.
+    travelled: f64,
+}
+
+impl<W: WideVector> Legs<W> {
+    pub fn len(&self) -> usize {
+        self.legs.len()
+    }
+
+    /// An empty legs that goes on from the end of this one.
+    pub fn sequel(&self) -> Self {
+        Self {
+            legs: Vec::new(),
+            end: self.end,
+            travelled: self.legs.last().map_or(0.0, |last| last.travelled),
+        }
+    }
+
+    /// The leg that holds `time`, or the nearest, and when it ends.
+    #[inline(always)]
+    pub fn leg(&self, time: f64) -> (&Leg<W>, f64) {
+        let next = 1 + self.legs[1..].partition_point(|leg| leg.start <= time);
+        let end = self.legs.get(next).map_or(self.end, |next| next.start);
+        (&self.legs[next - 1], end)
+    }
+
+    /// When each leg starts, and when the last ends.
+    pub fn knots(&self) -> impl Iterator<Item = f64> {
+        self.legs.iter().map(|leg| leg.start).chain([self.end])
+    }
+
+    /// Adds straight flight, which may be endless.
+    pub fn push_line(&mut self, from: State<W>, until: f64) {
+        let flight = Ballistic {
+            velocity: from.velocity,
+            acceleration: W::default(),
+            drag: 0.0,
+        };
+        self.push(Law::Flight(from.position, flight), until);
+    }
+
+    /// Adds the cubic between two states.
+    pub fn push_cubic(&mut self, from: State<W>, to: State<W>, until: f64) {
+        let (seconds, zero) = (until - self.end, W::default());
+        let mean = (to.position - from.position) / seconds;
+        let second = (mean * 3.0 - from.velocity * 2.0 - to.velocity) / seconds;
+        let third = (from.velocity + to.velocity - mean * 2.0) / (seconds * seconds);
+        self.push(
+            Law::Polynomial([from.position, from.velocity, second, third, zero, zero]),
+            until,
+        );
+    }
+
+    /// Adds the quintic between two states, each with its acceleration.
+    #[inline]
+    pub fn push_quintic(&mut self, (from, a0): (State<W>, W), (to, a1): (State<W>, W), until: f64) {
+        let per = 1.0 / (until - self.end);
+        // What the first three terms leave to make up at the end, each as a third derivative.
+        let mean = (to.position - from.position) * per;
+        let x = ((mean - from.velocity) * per - a0 * 0.5) * per;
+        let v = ((to.velocity - from.velocity) * per - a0) * per;
+        let a = (a1 - a0) * (per * 0.5);
+        let third = x * 10.0 - v * 4.0 + a;
+        let fourth = (v * 7.0 - x * 15.0 - a * 2.0) * per;
+        let fifth = (x * 6.0 - v * 3.0 + a) * (per * per);
+        self.push(
+            Law::Polynomial([from.position, from.velocity, a0 * 0.5, third, fourth, fifth]),
+            until,
+        );
+    }
+
+    #[inline]
+    fn push(&mut self, law: Law<W>, until: f64) {
+        let mut leg = Leg {
+            start: core::mem::replace(&mut self.end, until),
+            travelled: self.travelled,
+            law,
+        };
+        if let Some(last) = self.legs.last() {
+            leg.travelled = last.travelled + (leg.origin() - last.origin()).length();
+        }
+        // Many paths have one leg, where a `Vec` would make room for four.
+        self.legs.reserve_exact(usize::from(self.legs.is_empty()));
+        self.legs.push(leg);
+    }
+}

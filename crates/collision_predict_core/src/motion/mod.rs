@@ -1,0 +1,45 @@
+//! A craft's path, as a list of legs.
+//!
+//! A [`Course`] is a craft's motion as the game states it: a velocity with forces, or a [`Plan`]. The [`Path`] that follows from
+//! it is a list of smooth legs, with any [`Spin`] on top. For each span of time, a leg gives a cubic and a radius within which
+//! the true path lies. The search and the solvers ask for nothing else.
+
+mod aim;
+mod ballistic;
+mod course;
+mod cubic;
+mod damping_fit;
+mod euler;
+mod gravity;
+mod integrator;
+mod learned_steps;
+mod legs;
+mod path;
+mod path_points;
+mod plan;
+mod planned_legs;
+mod planner;
+mod polyline;
+mod reference;
+mod relative;
+mod spin;
+mod step_fit;
+
+pub use aim::intercept_ballistic;
+pub(crate) use aim::intercepts;
+pub(crate) use ballistic::Parabola;
+pub use course::{BadValue, Course};
+pub(crate) use cubic::Sag;
+pub use cubic::{Chord, State};
+pub use euler::EulerStep;
+pub use gravity::{Field, Gravity, PointMass, Source};
+pub use learned_steps::{LearnedSteps, Observed};
+pub use path::{FOR_EVER, Path};
+pub use path_points::PathPoints;
+pub use plan::{Pace, PathEnd, Plan};
+pub use planner::Planner;
+pub use polyline::Stretch;
+pub(crate) use reference::Reference;
+pub(crate) use relative::{Relative, RelativeLeg};
+pub use spin::{Arm, Skew, Spin, Turn};
+pub use step_fit::Sighting;

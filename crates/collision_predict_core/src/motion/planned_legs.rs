@@ -1,0 +1,50 @@
+//! The legs of a planned path, which are laid out only as far as anything follows them.
+
+use std::sync::LazyLock;
+
+use super::legs::{Leg, Legs};
+use crate::geometry::WideVector;
+
+/// Lays out the legs that come next.
+type LayOut<W> = Box<dyn FnOnce() -> PlannedLegs<W> + Send>;
+
+/// The first legs, and then the rest.
+#[derive(Debug)]
+pub(super) struct PlannedLegs<W> {
+    first: Legs<W>,
+    rest: Option<Box<LazyLock<Self, LayOut<W>>>>,
+}
+
+impl<W: WideVector> PlannedLegs<W> {
+    /// `rest` is called if anything ever looks past the `first` legs.
+    pub fn new(first: Legs<W>, rest: impl FnOnce() -> Self + Send + 'static) -> Self {
+        let rest = first
+            .end
+            .is_finite()
+            .then(|| Box::new(LazyLock::new(Box::new(rest) as LayOut<W>)));
+        Self { first, rest }
+    }
+
+    /// The runs of legs up to the one that holds `time`.
+    #[inline(always)]
+    fn runs_until(&self, time: f64) -> impl Iterator<Item = &Legs<W>> {
+        let runs = core::iter::successors(Some(self), move |legs| {
+            Some(&***legs.rest.as_ref().filter(|_| time >= legs.first.end)?)
+        });
+        runs.map(|legs| &legs.first)
+    }
+
+    /// The leg that holds `time`, and when that leg ends.
+    #[inline(always)]
+    pub fn leg(&self, time: f64) -> (&Leg<W>, f64) {
+        self.runs_until(time)
+            .last()
+            .unwrap_or(&self.first)
+            .leg(time)
+    }
+
+    /// At least how many legs there are before `time`.
+    pub fn count_until(&self, time: f64) -> usize {
+        self.runs_until(time).map(Legs::len).sum()
+    }
+}

@@ -1,0 +1,243 @@
+//! One path as it is seen from another.
+
+use super::ballistic::Parabola;
+use super::cubic::{Chord, Cubic, Sag, State};
+use super::path::{CurrentLeg, Path};
+use crate::geometry::WideVector;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Relative<'a, W> {
+    /// The one that looks, and the one that is seen.
+    paths: [&'a Path<W>; 2],
+    /// From the first to the second, before either moves.
+    pub offset: W,
+}
+
+impl<'a, W: WideVector> Relative<'a, W> {
+    #[inline(always)]
+    pub fn new(from: &'a Path<W>, to: &'a Path<W>, offset: W) -> Self {
+        Self {
+            paths: [from, to],
+            offset,
+        }
+    }
+
+    /// When both have appeared.
+    #[inline(always)]
+    pub fn start(&self) -> f64 {
+        self.paths[0].start.max(self.paths[1].start)
+    }
+
+    #[inline(always)]
+    pub fn known_until(&self) -> f64 {
+        self.paths[0].known_until().min(self.paths[1].known_until())
+    }
+
+    #[inline]
+    pub fn state(&self, time: f64) -> State<W> {
+        self.leg(time, time).state(time)
+    }
+
+    /// About how far the two have travelled by `time`, together.
+    pub fn travelled(&self, time: f64) -> f64 {
+        self.leg(time, time).cubic(time, time).1
+    }
+
+    /// The velocity, if that is the same from now on.
+    #[inline]
+    pub fn steady_velocity(&self) -> Option<W> {
+        let difference = self.paths[1].parabola()? - self.paths[0].parabola()?;
+        (difference.acceleration == W::default()).then_some(difference.velocity)
+    }
+
+    /// The smooth part that goes on from `from`, and not past `until`.
+    #[inline(always)]
+    pub fn leg(&self, from: f64, until: f64) -> RelativeLeg<'a, W> {
+        let (difference, end) = match self.paths.map(Path::parabola) {
+            [Some(ours), Some(theirs)] => (Difference::Parabola(theirs - ours), f64::INFINITY),
+            _ => {
+                let legs = [self.paths[0].leg(from), self.paths[1].leg(from)];
+                (Difference::Of(legs), legs[0].end.min(legs[1].end))
+            }
+        };
+        RelativeLeg {
+            difference,
+            offset: self.offset,
+            from,
+            until: until.min(end),
+        }
+    }
+
+    /// The parts of a span in which both are smooth: at least one. The span must be known.
+    #[inline(always)]
+    pub fn legs(self, from: f64, until: f64) -> impl Iterator<Item = RelativeLeg<'a, W>> {
+        let mut next = Some(from);
+        core::iter::from_fn(move || {
+            let leg = self.leg(next?, until);
+            next = (leg.until < until).then_some(leg.until);
+            Some(leg)
+        })
+    }
+
+    /// One chord for a span of any number of legs.
+    #[inline]
+    pub fn chord(&self, from: f64, until: f64) -> Chord<W> {
+        let first = self.leg(from, until);
+        if first.until == until {
+            return first.chord(from, until).0;
+        }
+        let line = Chord {
+            from: first.state(from).position,
+            to: self.state(until).position,
+            pad: 0.0,
+            bend: f64::INFINITY,
+        };
+        // The box around all that the legs' own chords stray from that line.
+        let (mut low, mut high, mut pad) = (W::default(), W::default(), 0.0_f64);
+        for leg in self.legs(from, until) {
+            let (chord, _) = leg.chord(leg.from, leg.until);
+            for (point, time) in [(chord.from, leg.from), (chord.to, leg.until)] {
+                let stray = point - line.at((time - from) / (until - from));
+                (low, high) = (low.min(stray), high.max(stray));
+            }
+            pad = pad.max(chord.pad);
+        }
+        let middle = (low + high) * 0.5;
+        Chord {
+            from: line.from + middle,
+            to: line.to + middle,
+            pad: pad + (high - middle).length(),
+            ..line
+        }
+    }
+
+    /// At least how far apart they get from now `until` then. It stops refining chords that are padded by `enough`.
+    pub fn furthest(&self, until: f64, enough: f64) -> f64 {
+        /// Enough for a spin of a few turns.
+        const HALVINGS: u32 = 5;
+        let mut furthest = 0.0_f64;
+        for (count, leg) in (1_usize..).zip(self.legs(0.0, until)) {
+            // Many legs are short ones.
+            let halvings = HALVINGS.saturating_sub(count.ilog2());
+            self.chords(
+                [leg.from, leg.until],
+                halvings,
+                &|_| enough,
+                &mut |chord, _| furthest = furthest.max(chord.furthest()),
+            );
+        }
+        furthest
+    }
+
+    /// From when until when, within a span, the two may be within `distance`. The chords are cut finer up to
+    /// this many times, which narrows it.
+    pub fn window(&self, [from, until]: [f64; 2], distance: f64, cuts: u32) -> Option<[f64; 2]> {
+        let chord = self.chord(from, until);
+        let shares = chord.within(distance + chord.pad);
+        let [first, last] = shares?.map(|share| (from + (until - from) * share).min(until));
+        if cuts == 0 || chord.pad <= distance / 16.0 {
+            return Some([first, last]);
+        }
+        let narrowed = |span| self.window(span, distance, cuts - 1);
+        if last - first < (until - from) / 2.0 {
+            return narrowed([first, last]);
+        }
+        match [[first, first.midpoint(last)], [first.midpoint(last), last]].map(narrowed) {
+            [Some([first, _]), Some([_, last])] => Some([first, last]),
+            [early, late] => early.or(late),
+        }
+    }
+
+    /// Gives `visit` chords that make up a span, in order, each with its times. A span is halved while its
+    /// pad is above what `most_pad` allows from its start, up to this many `halvings`.
+    pub fn chords(
+        &self,
+        [from, until]: [f64; 2],
+        halvings: u32,
+        most_pad: &impl Fn(f64) -> f64,
+        visit: &mut impl FnMut(Chord<W>, [f64; 2]),
+    ) {
+        let chord = self.chord(from, until);
+        if halvings == 0 || chord.pad <= most_pad(from) {
+            return visit(chord, [from, until]);
+        }
+        let middle = from.midpoint(until);
+        self.chords([from, middle], halvings - 1, most_pad, visit);
+        self.chords([middle, until], halvings - 1, most_pad, visit);
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Difference<'a, W> {
+    /// Two parabolas differ by a third, which takes half the work.
+    Parabola(Parabola<W>),
+    Of([CurrentLeg<'a, W>; 2]),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct RelativeLeg<'a, W> {
+    difference: Difference<'a, W>,
+    offset: W,
+    pub from: f64,
+    pub until: f64,
+}
+
+impl<W: WideVector> RelativeLeg<'_, W> {
+    /// The one leg of two parabolas that have this `difference`.
+    #[inline(always)]
+    pub fn of_parabolas(difference: Parabola<W>, offset: W) -> Self {
+        Self {
+            difference: Difference::Parabola(difference),
+            offset,
+            from: 0.0,
+            until: f64::INFINITY,
+        }
+    }
+
+    #[inline(always)]
+    pub fn state(&self, time: f64) -> State<W> {
+        let state = match &self.difference {
+            Difference::Parabola(parabola) => parabola.state(time),
+            Difference::Of([ours, theirs]) => theirs.state(time) - ours.state(time),
+        };
+        State::new(state.position + self.offset, state.velocity)
+    }
+
+    /// With about the least that the two have travelled, together, by the start of the span.
+    #[inline(always)]
+    pub fn chord(&self, from: f64, until: f64) -> (Chord<W>, f64) {
+        let (cubic, travelled) = self.cubic(from, until);
+        (cubic.shifted(self.offset).chord(until - from), travelled)
+    }
+
+    /// How far it may fall behind even flight, `along` a unit vector or else in any direction.
+    pub fn sag(&self, from: f64, until: f64, along: Option<W>) -> Sag {
+        match &self.difference {
+            // This has no rounding to blur a bend that is square to `along`.
+            Difference::Parabola(Parabola { acceleration, .. }) => {
+                let rate =
+                    along.map_or_else(|| acceleration.length(), |along| acceleration.dot(along));
+                Sag {
+                    bend: rate * (until - from) * (until - from),
+                    blur: 0.0,
+                }
+            }
+            Difference::Of(_) => self.cubic(from, until).0.sag(until - from, along),
+        }
+    }
+
+    #[inline(always)]
+    fn cubic(&self, from: f64, until: f64) -> (Cubic<W>, f64) {
+        match &self.difference {
+            Difference::Parabola(parabola) => {
+                let cubic = Cubic::hermite(parabola.state(from), parabola.state(until), 0.0, 0.0);
+                (cubic, cubic.start.position.largest())
+            }
+            Difference::Of([ours, theirs]) => {
+                let (ours, travelled) = ours.cubic(from, until);
+                let (theirs, further) = theirs.cubic(from, until);
+                (theirs - ours, travelled + further)
+            }
+        }
+    }
+}

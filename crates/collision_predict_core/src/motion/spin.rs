@@ -1,0 +1,298 @@
+//! Going round on a chain of arms, each of which turns steadily and carries the next.
+
+use std::sync::Arc;
+
+use bevy_math::{DMat3, DVec3};
+
+use super::cubic::{Cubic, State};
+use crate::geometry::WideVector;
+
+/// Over more radians than this, the whole circle is a tighter bound than a cubic.
+const WIDEST_TURN: f64 = 2.5;
+/// In radians. It leaves the tolerance at a ten-thousandth of an arm.
+const COUNTED_TURN: f64 = 100.0;
+/// Scales that differ by more than this factor flatten space, as far as an `f32` can tell.
+const MOST_STRETCH: f64 = 1e6;
+
+/// What the uneven scales above an entity do to its spin: they flatten each circle into an ellipse.
+#[derive(Debug)]
+pub struct Skew {
+    /// From the space in which the spin is a true rotation to the world, and back.
+    map: DMat3,
+    inverse: DMat3,
+    /// At least the factor by which turning can change a length.
+    stretch: f64,
+}
+
+impl Skew {
+    /// `None` if the `map` all but flattens space, and so hides the spin.
+    pub fn new(map: DMat3) -> Option<Arc<Self>> {
+        // The square of a matrix's largest singular value is at most any norm of its Gram matrix.
+        let most = |map: DMat3| {
+            ((map.transpose() * map).abs() * DVec3::ONE)
+                .max_element()
+                .sqrt()
+        };
+        let inverse = map.try_inverse()?;
+        let stretch = most(map) * most(inverse);
+        (stretch < MOST_STRETCH).then(|| {
+            Arc::new(Self {
+                map,
+                inverse,
+                stretch,
+            })
+        })
+    }
+}
+
+/// An offset that turns about one axis at a constant rate.
+#[derive(Clone, Debug)]
+pub struct Arm {
+    /// A unit vector.
+    axis: DVec3,
+    rate: f64,
+    /// From its pivot to the next arm's, or to the body.
+    pub offset: DVec3,
+    skew: Option<Arc<Skew>>,
+}
+
+impl Arm {
+    /// An arm of no length. `None` if it does not turn.
+    pub fn new(spin: DVec3, skew: Option<Arc<Skew>>) -> Option<Self> {
+        let rate = spin.length();
+        (rate > 0.0).then_some(Self {
+            axis: spin / rate,
+            rate,
+            offset: DVec3::ZERO,
+            skew,
+        })
+    }
+
+    /// An arm of no length that turns the other way, under another `skew`.
+    pub fn undone(&self, skew: Arc<Skew>) -> Self {
+        Self {
+            axis: -self.axis,
+            rate: self.rate,
+            offset: DVec3::ZERO,
+            skew: Some(skew),
+        }
+    }
+
+    /// The same arm with its second and third coordinates swapped. That is a mirror, which reverses the sense of turning.
+    pub fn swapped(&self) -> Self {
+        let swap = DMat3::from_cols(DVec3::X, DVec3::Z, DVec3::Y);
+        Self {
+            axis: -(swap * self.axis),
+            rate: self.rate,
+            offset: swap * self.offset,
+            skew: (self.skew.as_ref()).and_then(|skew| Skew::new(swap * skew.map * swap)),
+        }
+    }
+
+    /// The velocity of the tip of a vector, for each radian a second.
+    #[inline(always)]
+    fn across(&self, vector: DVec3) -> DVec3 {
+        match &self.skew {
+            None => self.axis.cross(vector),
+            Some(skew) => skew.map * self.axis.cross(skew.inverse * vector),
+        }
+    }
+
+    /// What it has done to a vector after `time`, by Rodrigues' formula.
+    #[inline]
+    fn turn(&self, time: f64) -> impl Fn(DVec3) -> DVec3 {
+        let (sin, cos) = libm::sincos(self.rate * time);
+        move |vector| {
+            let across = self.across(vector);
+            vector + across * sin + self.across(across) * (1.0 - cos)
+        }
+    }
+
+    /// The part of the offset that turning leaves in place, and the length of the rest.
+    fn split(&self) -> (DVec3, f64) {
+        let inward = self.across(self.across(self.offset));
+        (self.offset + inward, inward.length())
+    }
+}
+
+/// How far a body has turned at one time.
+pub struct Turn {
+    /// From where each of its points was to where it is.
+    pub map: DMat3,
+    angular_velocity: DVec3,
+    /// Under a skew it is no rotation. Then this has its inverse, and what takes each point to its velocity.
+    skewed: Option<Box<[DMat3; 2]>>,
+}
+
+impl Turn {
+    /// Where a point was before the turn.
+    #[inline(always)]
+    pub(crate) fn undo(&self, point: DVec3) -> DVec3 {
+        self.skewed
+            .as_ref()
+            .map_or_else(|| self.map.transpose(), |maps| maps[0])
+            * point
+    }
+
+    /// The velocity of what is at a point now.
+    #[inline(always)]
+    pub(crate) fn velocity_at(&self, point: DVec3) -> DVec3 {
+        self.skewed.as_ref().map_or_else(
+            || self.angular_velocity.cross(point),
+            |maps| maps[1] * point,
+        )
+    }
+}
+
+/// How a body moves relative to its craft's origin. By default it does not.
+#[derive(Clone, Debug, Default)]
+pub struct Spin(Option<Arc<[Arm]>>);
+
+impl Spin {
+    /// `arms` go from the craft outward.
+    pub fn new(arms: &[Arm]) -> Self {
+        // A ball on an axis is not moved by it.
+        let mut beyond = DVec3::ZERO;
+        let moves = arms.iter().rev().any(|arm| {
+            beyond += arm.offset;
+            arm.across(beyond) != DVec3::ZERO
+        });
+        Self(moves.then(|| arms.into()))
+    }
+
+    /// For a shape, which is turned even by an axis through its centre.
+    pub fn turning(arms: &[Arm]) -> Self {
+        Self((!arms.is_empty()).then(|| arms.into()))
+    }
+
+    /// How far it has turned after `time`.
+    pub fn turn(&self, time: f64) -> Turn {
+        let (mut map, mut angular_velocity) = (DMat3::IDENTITY, DVec3::ZERO);
+        let mut velocities = (self.stretch() > 1.0).then_some(DMat3::ZERO);
+        let matrix = |[x, y, z]: [DVec3; 3]| DMat3::from_cols(x, y, z);
+        for arm in self.arms() {
+            angular_velocity += map * arm.axis * arm.rate;
+            if let Some(sum) = &mut velocities {
+                *sum += map
+                    * matrix(DVec3::AXES.map(|axis| arm.across(axis)))
+                    * map.inverse()
+                    * arm.rate;
+            }
+            map *= matrix(DVec3::AXES.map(arm.turn(time)));
+        }
+        let skewed = velocities.map(|velocities| Box::new([map.inverse(), velocities]));
+        Turn {
+            map,
+            angular_velocity,
+            skewed,
+        }
+    }
+
+    /// At least the factor by which it can change a length. That is 1, unless it is under an uneven scale.
+    #[inline]
+    pub fn stretch(&self) -> f64 {
+        self.arms()
+            .iter()
+            .filter_map(|arm| Some(arm.skew.as_ref()?.stretch))
+            .product()
+    }
+
+    /// At least the speed of a point, over its distance from the pivot.
+    pub(crate) fn rate(&self) -> f64 {
+        self.arms().iter().map(|arm| arm.rate).sum::<f64>() * self.stretch()
+    }
+
+    /// The radians a second of its slowest arm.
+    pub(crate) fn slowest_rate(&self) -> f64 {
+        self.arms()
+            .iter()
+            .map(|arm| arm.rate)
+            .fold(f64::INFINITY, f64::min)
+    }
+
+    /// A ball that the body's centre never leaves: how far its middle is from that centre now, and its radius.
+    pub(crate) fn swing(&self) -> (DVec3, f64) {
+        let offsets = self.arms().iter().map(|arm| arm.offset);
+        (
+            -offsets.clone().sum::<DVec3>(),
+            offsets.map(DVec3::length).sum::<f64>() * self.stretch(),
+        )
+    }
+
+    /// At least the share of a point's swing that is along a unit vector.
+    pub(crate) fn share_across(&self, direction: DVec3) -> f64 {
+        match self.arms() {
+            [arm @ Arm { skew: None, .. }] => arm.axis.cross(direction).length(),
+            _ => 1.0,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_still(&self) -> bool {
+        self.0.is_none()
+    }
+
+    fn arms(&self) -> &[Arm] {
+        self.0.as_deref().unwrap_or_default()
+    }
+
+    /// How far it has moved after `time`, and how fast it goes then.
+    pub fn state<W: WideVector>(&self, time: f64) -> State<W> {
+        state(self.arms(), DVec3::ZERO, time)
+    }
+
+    /// About how far it has travelled. Past many turns that would excuse any error, and so is not counted.
+    #[inline]
+    pub(super) fn travelled(&self, time: f64) -> f64 {
+        let last = self.arms().last();
+        last.map_or(0.0, |arm| {
+            (arm.rate * time).min(COUNTED_TURN) * arm.split().1
+        })
+    }
+
+    pub(super) fn cubic<W: WideVector>(&self, from: f64, until: f64) -> Cubic<W> {
+        let (arms, seconds) = (self.arms(), until - from);
+        // Only the first arm keeps its axis, so only there does the part along it stay put.
+        let lever = |index: usize| match index {
+            0 => arms[0].split().1,
+            _ => arms[index].offset.length(),
+        };
+        let (mut slow, mut rate, mut snap) = (0, 0.0, 0.0);
+        while slow < arms.len() && (rate + arms[slow].rate) * seconds <= WIDEST_TURN {
+            rate += arms[slow].rate;
+            snap += lever(slow) * (rate * rate) * (rate * rate);
+            slow += 1;
+        }
+        let Some(fast) = arms.get(slow) else {
+            return Cubic::hermite(
+                self.state(from),
+                self.state(until),
+                snap * self.stretch(),
+                seconds,
+            );
+        };
+
+        // The slow arms carry the middle of the first fast one's circle.
+        let (middle, radius) = fast.split();
+        snap += middle.length() * (rate * rate) * (rate * rate);
+        let [start, end] = [from, until].map(|time| state(&arms[..slow], middle, time));
+        let beyond = arms[slow + 1..].iter().map(|arm| arm.offset);
+        let to_middle = middle - fast.offset - beyond.clone().sum::<DVec3>();
+        let radius = radius + beyond.map(DVec3::length).sum::<f64>();
+        Cubic::hermite(start, end, snap * self.stretch(), seconds)
+            .shifted(W::from_3d(to_middle))
+            .blurred(radius * self.stretch())
+    }
+}
+
+/// Of the point that is `tip` beyond the last arm.
+fn state<W: WideVector>(arms: &[Arm], tip: DVec3, time: f64) -> State<W> {
+    let (mut now, mut position, mut velocity) = (tip, tip, DVec3::ZERO);
+    for arm @ Arm { rate, offset, .. } in arms.iter().rev() {
+        let turn = arm.turn(time);
+        now += offset;
+        position = turn(position + offset);
+        velocity = turn(velocity) + arm.across(position) * rate;
+    }
+    State::new(W::from_3d(position - now), W::from_3d(velocity))
+}

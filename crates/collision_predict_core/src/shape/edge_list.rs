@@ -1,0 +1,131 @@
+//! The edges of one chunk of tiles, in four bytes each. Scanning them all is quicker than the cache misses of a tree.
+
+use bevy_math::{Vec2, Vec3};
+use smallvec::SmallVec;
+
+use super::aabb::Aabb;
+use super::ray::{Ray, Reach, Slabs};
+use super::tree::Boxes;
+
+/// The ends of four edges: by end, then by axis, then by edge.
+type Group = [[[u8; 4]; 2]; 2];
+
+/// Each edge lies along an axis, and so is its own box.
+#[derive(Debug)]
+pub(super) struct EdgeList {
+    /// What the ends are counted from.
+    corner: Vec2,
+    groups: Box<[Group]>,
+    pub len: usize,
+    pub bounds: Aabb,
+}
+
+impl EdgeList {
+    /// The lower end of each edge comes first.
+    pub fn new(corner: Vec2, edges: &[[[u8; 2]; 2]]) -> Self {
+        // The last group is filled with its last edge.
+        let groups = edges.chunks(4).map(|four| {
+            [0, 1].map(|end| {
+                [0, 1]
+                    .map(|axis| [0, 1, 2, 3].map(|lane| four[lane.min(four.len() - 1)][end][axis]))
+            })
+        });
+        let mut list = Self {
+            corner,
+            groups: groups.collect(),
+            len: edges.len(),
+            bounds: Aabb::EMPTY,
+        };
+        list.bounds = Aabb::of((0..edges.len() as u32).flat_map(|index| list.ends(index)));
+        list
+    }
+
+    #[inline(always)]
+    pub fn ends(&self, index: u32) -> [Vec3; 2] {
+        let ([from, to], lane) = (&self.groups[index as usize / 4], index as usize % 4);
+        let place = |[x, y]: &[[u8; 4]; 2]| {
+            (self.corner + Vec2::new(x[lane].into(), y[lane].into())).extend(0.0)
+        };
+        [place(from), place(to)]
+    }
+
+    #[inline(always)]
+    fn faces(&self, group: &Group) -> [[[f32; 4]; 2]; 2] {
+        let mut faces = [[[0.0; 4]; 2]; 2];
+        for (faces, cells) in faces.iter_mut().zip(group) {
+            for ((faces, cells), corner) in faces.iter_mut().zip(cells).zip(self.corner.to_array())
+            {
+                for (face, &cells) in faces.iter_mut().zip(cells) {
+                    *face = corner + f32::from(cells);
+                }
+            }
+        }
+        faces
+    }
+}
+
+impl Boxes for EdgeList {
+    #[inline]
+    fn sweep<E>(
+        &self,
+        ray: &Ray,
+        reach: &Reach,
+        mut visit: impl FnMut(u32, [f64; 2]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let size = self
+            .bounds
+            .min
+            .abs()
+            .max(self.bounds.max.abs())
+            .max_element();
+        let (mut slabs, mut found) = (
+            Slabs::new(ray, reach, size),
+            SmallVec::<[(f32, u32); 32]>::new(),
+        );
+        for (first, group) in (0..).step_by(4).zip(&self.groups) {
+            let [near, far] = slabs.windows(&self.faces(group));
+            let mut lanes = (0..4).fold(0_u32, |bits, lane| {
+                bits | u32::from(near[lane] <= far[lane]) << lane
+            });
+            while lanes != 0 {
+                let lane = lanes.trailing_zeros() & 3;
+                let index = first + lane;
+                if (index as usize) < self.len {
+                    found.push((
+                        slabs.key(ray, reach, near[lane as usize], || {
+                            Aabb::of(self.ends(index))
+                        }),
+                        index,
+                    ));
+                }
+                lanes &= lanes - 1;
+            }
+        }
+        // No key is negative, so they order as their bits do.
+        found.sort_unstable_by_key(|&(key, index)| {
+            u64::from(key.to_bits()) << 32 | u64::from(index)
+        });
+        for &(_, index) in &found {
+            // What has been visited may have narrowed the search.
+            let ([near, far], lane) = (
+                slabs.windows(&self.faces(&self.groups[index as usize / 4])),
+                index as usize % 4,
+            );
+            if near[lane] <= far[lane] {
+                visit(index, slabs.times(ray, [near[lane], far[lane]]))?;
+                slabs.narrow(ray, reach);
+            }
+        }
+        Ok(())
+    }
+
+    fn select<E>(
+        &self,
+        wanted: impl Fn(Aabb) -> bool,
+        visit: impl FnMut(u32) -> Result<(), E>,
+    ) -> Result<(), E> {
+        (0..self.len as u32)
+            .filter(|&index| wanted(Aabb::of(self.ends(index))))
+            .try_for_each(visit)
+    }
+}

@@ -1,0 +1,327 @@
+//! A shape as a body has it now, and the search for its pieces.
+
+use std::borrow::Cow;
+
+use bevy_math::{DAffine3, DMat3, DVec2, DVec3, Quat};
+
+use super::aabb::Aabb;
+use super::distance::{Posed, Separation};
+use super::geometry::{Data, Search, Shape};
+use super::piece::{INLINE_POINTS, Piece};
+use super::ray::{Ray, Reach};
+use super::tiles::Grid;
+use super::tree::Boxes;
+use crate::geometry::PredictionVector;
+
+/// A shape with its pose, about the centre of the ball that bounds it.
+#[derive(Clone, Debug)]
+pub struct Placed {
+    /// Its one piece, if that is so small that it takes no memory of its own.
+    piece: Option<Piece>,
+    shape: Shape,
+    /// From its own space to offsets from that centre.
+    pose: DAffine3,
+    /// The factor on its rounding.
+    scale: f64,
+    /// Added to its rounding.
+    margin: f32,
+}
+
+impl Placed {
+    /// `pose` places a shape in the world, and stretches nothing by more than `scale`. Returns the centre and the
+    /// radius of a ball that holds it.
+    #[inline]
+    pub fn ball<V: PredictionVector>(shape: &Shape, pose: &DAffine3, scale: f64) -> (V, f32) {
+        let geometry = &*shape.geometry;
+        let exact = pose.transform_point3(geometry.centre);
+        // The sum makes each zero positive.
+        let centre = exact.as_vec3() + 0.0;
+        // A power of two, so that the radius stays the same while it moves.
+        let rounding =
+            f32::from_bits(centre.abs().max_element().to_bits() & f32::INFINITY.to_bits())
+                * f32::EPSILON;
+        let rounding = if geometry.centre == DVec3::ZERO && exact == centre.as_dvec3() {
+            0.0
+        } else {
+            rounding
+        };
+        let radius = (geometry.reach + geometry.inner_radius + f64::from(shape.radius)) * scale;
+        let radius = match geometry.reach.is_finite() {
+            true => radius as f32 * (1.0 + 4.0 * f32::EPSILON) + rounding,
+            false => f32::MAX,
+        };
+        (V::from_world(centre), radius)
+    }
+
+    /// For a body whose [`ball`](Self::ball) has this `centre`.
+    #[inline]
+    pub fn new(shape: &Shape, pose: &DAffine3, scale: f64, centre: DVec3) -> Self {
+        let pose = DAffine3 {
+            translation: pose.translation - centre,
+            ..*pose
+        };
+        let mut placed = Self {
+            piece: None,
+            shape: shape.clone(),
+            pose,
+            scale,
+            margin: 0.0,
+        };
+        placed.set_margin(0.0);
+        placed
+    }
+
+    /// Widens it by this, on top of its rounding.
+    #[inline]
+    pub(crate) fn set_margin(&mut self, margin: f32) {
+        self.margin = margin;
+        if matches!(&self.shape.geometry.data, Data::Convex(points) if points.len() <= INLINE_POINTS)
+        {
+            self.piece = self.shape.geometry.only_piece(&self.pose, self.radius());
+        }
+    }
+
+    /// From its centre to the middles of two sides, if it is a box in 2D with no rounding.
+    #[inline]
+    pub(crate) fn half_axes(&self) -> Option<[DVec2; 2]> {
+        self.piece.as_ref()?.half_axes()
+    }
+
+    /// Whether [`new`](Self::new) would give the same.
+    #[inline]
+    pub(crate) fn is(&self, shape: &Shape, pose: &DAffine3, scale: f64, centre: DVec3) -> bool {
+        self.is_of(shape)
+            && (self.pose.matrix3, self.pose.translation, self.scale)
+                == (pose.matrix3, pose.translation - centre, scale)
+    }
+
+    #[inline]
+    pub(crate) fn is_of(&self, shape: &Shape) -> bool {
+        self.shape.identity() == shape.identity()
+    }
+
+    /// Its cells, if it is a map of tiles that is neither turned nor mirrored.
+    #[inline(always)]
+    pub(crate) fn grid(&self) -> Option<Grid<'_>> {
+        let Data::Tiles(tiles) = &self.shape.geometry.data else {
+            return None;
+        };
+        let (x, y) = (self.pose.matrix3.x_axis, self.pose.matrix3.y_axis);
+        (x.y == 0.0 && y.x == 0.0 && x.x > 0.0 && y.y > 0.0).then(|| {
+            Grid::new(
+                tiles,
+                self.origin().truncate(),
+                DVec2::new(x.x, y.y),
+                self.radius(),
+            )
+        })
+    }
+
+    pub(crate) fn has_fault(&self) -> bool {
+        self.shape.fault().is_some()
+    }
+
+    /// Its own origin, from the centre.
+    pub fn origin(&self) -> DVec3 {
+        self.pose.translation
+    }
+
+    /// A box that holds it and a `margin`, for a body at `centre`.
+    pub(crate) fn aabb(&self, centre: DVec3, margin: f32) -> Aabb {
+        let pose = DAffine3 {
+            translation: self.pose.translation + centre,
+            ..self.pose
+        };
+        self.shape.geometry.bounds.moved(
+            &pose,
+            f64::from(margin) + self.radius() + self.shape.geometry.inner_radius * self.scale,
+        )
+    }
+
+    #[inline(always)]
+    fn radius(&self) -> f64 {
+        f64::from(self.shape.radius) * self.scale + f64::from(self.margin)
+    }
+}
+
+/// The rotation of a quaternion of any length, in plain arithmetic.
+#[inline]
+pub fn rotation_matrix(rotation: Quat) -> DMat3 {
+    let [x, y, z, w] = rotation.to_array().map(f64::from);
+    let twice = 2.0 / (x * x + y * y + z * z + w * w);
+    let across = DMat3::from_cols_array(&[
+        -y * y - z * z,
+        x * y + w * z,
+        x * z - w * y,
+        x * y - w * z,
+        -x * x - z * z,
+        y * z + w * x,
+        x * z + w * y,
+        y * z - w * x,
+        -x * x - y * y,
+    ]);
+    DMat3::IDENTITY + across * twice
+}
+
+/// A body's shape, or its ball if it has none. All lengths are from its centre, before it turns.
+#[derive(Clone, Copy)]
+pub struct Figure<'a> {
+    pub(crate) shape: Option<&'a Placed>,
+    /// The radius of its ball.
+    pub(crate) radius: f64,
+}
+
+impl<'a> Figure<'a> {
+    #[inline(always)]
+    pub(crate) fn new(shape: Option<&'a Placed>, radius: f32) -> Self {
+        Self {
+            shape,
+            radius: radius.into(),
+        }
+    }
+
+    /// How many pieces it has.
+    #[inline]
+    pub fn pieces(self) -> usize {
+        self.shape.map_or(1, |placed| placed.shape.geometry.pieces)
+    }
+
+    /// Its one piece, if it is a ball, a hull or a half-space.
+    #[inline(always)]
+    pub(crate) fn only_piece(self) -> Option<Cow<'a, Piece>> {
+        match self.shape {
+            Some(Placed {
+                piece: Some(piece), ..
+            }) => Some(Cow::Borrowed(piece)),
+            Some(placed) => (placed
+                .shape
+                .geometry
+                .only_piece(&placed.pose, placed.radius()))
+            .map(Cow::Owned),
+            None => Some(Cow::Owned(Piece::ball(self.radius))),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn is_convex(self) -> bool {
+        (self.shape).is_none_or(|placed| {
+            placed.piece.is_some()
+                || matches!(
+                    placed.shape.geometry.data,
+                    Data::Convex(_) | Data::HalfSpace(_)
+                )
+        })
+    }
+
+    /// Whether any of its pieces are the outline of a solid.
+    #[inline]
+    pub(crate) fn has_outline(self) -> bool {
+        self.shape
+            .is_some_and(|placed| placed.shape.geometry.has_outline)
+    }
+
+    /// Whether a point is inside one of those.
+    pub(crate) fn encloses(self, point: DVec3) -> bool {
+        self.shape
+            .is_some_and(|placed| placed.shape.geometry.encloses(&placed.pose, point))
+    }
+
+    /// Whether a point is inside an outline, or is within the `noise` of any piece.
+    pub(crate) fn is_solid_at(self, point: DVec3, noise: f64) -> bool {
+        let (dot, ray) = (
+            Piece::point(point, 0.0),
+            Ray::new(point, DVec3::ZERO, noise, [0.0; 2]),
+        );
+        let found = self.sweep(ray, &Reach::soonest(0.0), &mut |piece, _| {
+            let pair = [piece, &dot].map(|piece| Posed {
+                piece,
+                rotation: None,
+                shift: DVec3::ZERO,
+            });
+            if Separation::new(pair, noise).distance <= piece.radius + noise {
+                Err(())
+            } else {
+                Ok(())
+            }
+        });
+        found.is_err() || self.encloses(point)
+    }
+
+    /// Gives `visit` each piece that the `ray` may touch, with the times between which it may.
+    pub(crate) fn sweep<E>(
+        self,
+        ray: Ray,
+        reach: &Reach,
+        visit: &mut dyn FnMut(&Piece, [f64; 2]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.find(&Sweep(ray, reach), visit)
+    }
+
+    /// Gives `visit` each piece that may be in a ball that is `wanted`, by its centre and its radius.
+    pub fn select<E>(
+        self,
+        wanted: &dyn Fn(DVec3, f64) -> bool,
+        visit: &mut dyn FnMut(&Piece) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.find(&Select(wanted), &mut |piece, _| visit(piece))
+    }
+
+    #[inline]
+    fn find<E>(
+        self,
+        search: &impl Search,
+        visit: &mut dyn FnMut(&Piece, [f64; 2]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        match self.shape {
+            Some(placed) => placed.shape.geometry.find(
+                (&placed.pose, placed.radius(), placed.scale),
+                search,
+                visit,
+            ),
+            None => visit(&Piece::ball(self.radius), search.span()),
+        }
+    }
+}
+
+struct Sweep<'a>(Ray, &'a Reach);
+
+impl Search for Sweep<'_> {
+    fn span(&self) -> [f64; 2] {
+        self.0.span
+    }
+
+    #[inline]
+    fn run<E>(
+        &self,
+        boxes: &impl Boxes,
+        pose: &DAffine3,
+        radius: f64,
+        visit: impl FnMut(u32, [f64; 2]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut ray = self.0.within(pose);
+        ray.radius += radius;
+        boxes.sweep(&ray, self.1, visit)
+    }
+}
+
+struct Select<'a>(&'a dyn Fn(DVec3, f64) -> bool);
+
+impl Search for Select<'_> {
+    fn span(&self) -> [f64; 2] {
+        [0.0; 2]
+    }
+
+    fn run<E>(
+        &self,
+        boxes: &impl Boxes,
+        pose: &DAffine3,
+        radius: f64,
+        mut visit: impl FnMut(u32, [f64; 2]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let is_wanted = |aabb: Aabb| {
+            let aabb = aabb.moved(pose, radius);
+            aabb == Aabb::EVERYTHING || self.0(aabb.centre(), aabb.half_size().length())
+        };
+        boxes.select(is_wanted, |item| visit(item, [0.0; 2]))
+    }
+}

@@ -1,0 +1,210 @@
+//! A 4-wide tree of axis-aligned boxes that never changes.
+
+use core::ops::Range;
+
+use bevy_math::Vec3;
+
+use super::aabb::Aabb;
+use super::ray::{Ray, Reach, Slabs};
+
+/// Marks a child that is an item, and not a node.
+const ITEM: u32 = 1 << 31;
+/// Each level of a search leaves three children waiting, and median splits of that many items take 17 levels at most.
+const TALLEST_STACK: usize = 3 * 17 + 1;
+
+/// Numbered items, each in a box.
+pub(crate) trait Boxes {
+    /// Gives `visit` each item whose box the `ray` may touch, with the times between which it may.
+    fn sweep<E>(
+        &self,
+        ray: &Ray,
+        reach: &Reach,
+        visit: impl FnMut(u32, [f64; 2]) -> Result<(), E>,
+    ) -> Result<(), E>;
+
+    /// Gives `visit` each item whose box is `wanted`, as are any boxes around it.
+    fn select<E>(
+        &self,
+        wanted: impl Fn(Aabb) -> bool,
+        visit: impl FnMut(u32) -> Result<(), E>,
+    ) -> Result<(), E>;
+}
+
+/// Two cache lines.
+#[derive(Clone, Debug)]
+#[repr(align(64))]
+struct Node {
+    /// The lowest and the highest coordinates, by axis and then by child.
+    faces: [[[f32; 4]; 3]; 2],
+    children: [u32; 4],
+}
+
+impl Node {
+    const EMPTY: Self = Self {
+        faces: [[[f32::INFINITY; 4]; 3], [[f32::NEG_INFINITY; 4]; 3]],
+        children: [u32::MAX; 4],
+    };
+
+    fn aabb(&self, lane: usize) -> Aabb {
+        let [min, max] = self
+            .faces
+            .each_ref()
+            .map(|axes| Vec3::new(axes[0][lane], axes[1][lane], axes[2][lane]));
+        Aabb { min, max }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Tree {
+    /// The root comes first.
+    nodes: Vec<Node>,
+    /// The largest coordinate of a box, other than of one that is endless.
+    size: f32,
+}
+
+impl Tree {
+    /// Splits at the median of the longest axis. An item is known by the number beside its box.
+    pub fn new(items: impl IntoIterator<Item = (u32, Aabb)>) -> Self {
+        let mut items: Vec<_> = items.into_iter().collect();
+        let bounded = items.iter().filter(|(_, aabb)| *aabb != Aabb::EVERYTHING);
+        let sizes = bounded.map(|(_, aabb)| aabb.min.abs().max(aabb.max.abs()).max_element());
+        let mut tree = Self {
+            nodes: Vec::new(),
+            size: sizes.fold(0.0, f32::max),
+        };
+        if !items.is_empty() {
+            tree.add_node(&mut items);
+        }
+        tree.nodes.shrink_to_fit();
+        tree
+    }
+
+    fn add_node(&mut self, items: &mut [(u32, Aabb)]) -> (u32, Aabb) {
+        let (index, mut whole) = (self.nodes.len(), Aabb::EMPTY);
+        self.nodes.push(Node::EMPTY);
+        let groups: [Range<usize>; 4] = match items.len() {
+            count @ ..=4 => core::array::from_fn(|lane| lane.min(count)..(lane + 1).min(count)),
+            count => {
+                let middle = split(items);
+                let (left, right) = (
+                    split(&mut items[..middle]),
+                    middle + split(&mut items[middle..]),
+                );
+                [0..left, left..middle, middle..right, right..count]
+            }
+        };
+        for (lane, group) in groups.into_iter().enumerate() {
+            let (child, aabb) = match &mut items[group] {
+                [] => continue,
+                [(item, aabb)] => (*item | ITEM, *aabb),
+                group => self.add_node(group),
+            };
+            let node = &mut self.nodes[index];
+            node.children[lane] = child;
+            for axis in 0..3 {
+                (node.faces[0][axis][lane], node.faces[1][axis][lane]) =
+                    (aabb.min[axis], aabb.max[axis]);
+            }
+            whole = whole.union(aabb);
+        }
+        (index as u32, whole)
+    }
+
+    pub fn bounds(&self) -> Aabb {
+        let boxes = self
+            .nodes
+            .first()
+            .into_iter()
+            .flat_map(|root| (0..4).map(|lane| root.aabb(lane)));
+        boxes.fold(Aabb::EMPTY, Aabb::union)
+    }
+}
+
+impl Boxes for Tree {
+    #[inline]
+    fn sweep<E>(
+        &self,
+        ray: &Ray,
+        reach: &Reach,
+        mut visit: impl FnMut(u32, [f64; 2]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        if self.nodes.is_empty() {
+            return Ok(());
+        }
+        let mut slabs = Slabs::new(ray, reach, self.size);
+        let (mut stack, mut height) = ([(0, [0.0, slabs.length], 0.0); TALLEST_STACK], 1);
+        while height > 0 {
+            height -= 1;
+            let (child, window, _) = stack[height];
+            if window[0] > slabs.length {
+                continue;
+            }
+            if child & ITEM != 0 {
+                visit(child & !ITEM, slabs.times(ray, window))?;
+                slabs.narrow(ray, reach);
+                continue;
+            }
+            let (node, base) = (&self.nodes[child as usize], height);
+            let [near, far] = slabs.windows(&node.faces);
+            // With no branches, since which children are met cannot be foreseen.
+            for lane in 0..4 {
+                let key = slabs.key(ray, reach, near[lane], || node.aabb(lane));
+                stack[height] = (node.children[lane], [near[lane], far[lane]], key);
+                height += usize::from(near[lane] <= far[lane]);
+            }
+            // Reading both ends of each waits for their cache misses at once.
+            for next in stack[base..height]
+                .iter()
+                .filter_map(|entry| self.nodes.get(entry.0 as usize))
+            {
+                core::hint::black_box(next.faces[0][0][0].to_bits() ^ next.children[3]);
+            }
+            // In order, with the first to be visited on top.
+            for last in base + 1..height {
+                for place in (base..last).rev() {
+                    let (lower, upper) = (stack[place], stack[place + 1]);
+                    (stack[place], stack[place + 1]) = core::hint::select_unpredictable(
+                        lower.2 < upper.2,
+                        (upper, lower),
+                        (lower, upper),
+                    );
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn select<E>(
+        &self,
+        wanted: impl Fn(Aabb) -> bool,
+        mut visit: impl FnMut(u32) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut stack = Vec::from_iter(self.nodes.first());
+        while let Some(node) = stack.pop() {
+            for (lane, &child) in node.children.iter().enumerate() {
+                match child {
+                    _ if child == u32::MAX || !wanted(node.aabb(lane)) => {}
+                    ITEM.. => visit(child & !ITEM)?,
+                    _ => stack.push(&self.nodes[child as usize]),
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Puts the lower half first, and returns its length. That is a multiple of 4, so that the last nodes are full.
+fn split(items: &mut [(u32, Aabb)]) -> usize {
+    if items.len() <= 4 {
+        return items.len();
+    }
+    let centre = |aabb: &Aabb| aabb.min / 2.0 + aabb.max / 2.0;
+    let axis = Aabb::of(items.iter().map(|(_, aabb)| centre(aabb)))
+        .half_size()
+        .max_position();
+    let middle = (items.len() / 2).next_multiple_of(4);
+    items.select_nth_unstable_by(middle, |(_, one), (_, other)| {
+        centre(one)[axis].total_cmp(&centre(other)[axis])
+    });
+    middle
+}

@@ -1,0 +1,40 @@
+//! All that a solver is told of one body.
+
+use std::borrow::Cow;
+
+use crate::geometry::{Body, PredictionVector};
+use crate::motion::{Path, Spin};
+use crate::shape::{Figure, Placed};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Collider<'a, V: PredictionVector> {
+    /// The body itself, or a ball that bounds its shape.
+    pub ball: &'a Body<V>,
+    /// The path of the ball's centre, unless that flies straight.
+    pub curve: Option<&'a Path<V::Wide>>,
+    pub shape: Option<&'a Placed>,
+    /// How the shape turns about that centre, if it does.
+    pub turn: Option<&'a Spin>,
+}
+
+impl<'a, V: PredictionVector> Collider<'a, V> {
+    /// The path of its centre, whether that is a curve or a line.
+    #[inline(always)]
+    pub fn path(self) -> Cow<'a, Path<V::Wide>> {
+        match self.curve {
+            Some(curve) => Cow::Borrowed(curve),
+            None => Cow::Owned(Path::straight(self.ball.velocity.widen())),
+        }
+    }
+
+    /// Whether any point of it is on a curve.
+    #[inline(always)]
+    pub fn is_bent(self) -> bool {
+        self.curve.is_some() || self.turn.is_some()
+    }
+
+    #[inline(always)]
+    pub fn figure(self) -> Figure<'a> {
+        Figure::new(self.shape, self.ball.radius)
+    }
+}

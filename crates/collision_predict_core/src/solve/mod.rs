@@ -1,0 +1,23 @@
+//! What comes of one pair of bodies. This is the *narrow phase*.
+//!
+//! A [`Pair`] picks the solver. Two balls on straight lines are solved exactly, by [`geometry`](crate::geometry). Balls on
+//! curves are solved to a tolerance, in `curved.rs`, and a pair with a shape in `shaped/`.
+
+mod budget;
+mod collider;
+mod curved;
+mod outcome;
+mod pair;
+mod parabolas;
+mod roots;
+mod shaped;
+mod sweep;
+
+pub(crate) use budget::{Budget, CutShort};
+pub(crate) use collider::Collider;
+pub(crate) use outcome::Outcome;
+pub(crate) use pair::Pair;
+pub(crate) use parabolas::ParabolaBatch;
+#[cfg(feature = "avoidance")]
+pub(crate) use shaped::{KEPT, NOISE, barriers, near_pieces};
+pub(crate) use shaped::{ShapedBodies, ShapedStep, foresee_boxes};

@@ -1,0 +1,214 @@
+//! The velocities that a shape rules out, or that are ruled out for one.
+//!
+//! Two pieces touch when the offset of one body lies in their Minkowski difference, so each edge of that is a barrier.
+//! A piece that curves or turns gives one for each of many short spans, widened by how far it strays in that.
+
+use core::cell::Cell;
+
+use bevy_math::{DVec2, DVec3, Vec2, Vec3Swizzles};
+use smallvec::SmallVec;
+
+use super::bodies::{shape_pair, way_of};
+use super::convex::{ConvexPair, Sample, spend};
+use super::flight::Flight;
+use crate::geometry::{Barrier, Outline};
+use crate::motion::{Path, Relative};
+use crate::shape::{Piece, Reach, hull_edges};
+use crate::solve::budget::CutShort;
+use crate::solve::collider::Collider;
+
+/// A span is widened by at most this share of the smaller body and the margin...
+const CAUTION: f64 = 0.1;
+/// ...unless that would take more spans than this.
+const MOST_SPANS: f64 = 256.0;
+/// The hull of a span, and its barriers, take about as long as this many samples.
+const WORK_PER_SPAN: usize = 16;
+/// The share of the gap now that is kept, where that is less than the margin. The rest is room to slide past a seam.
+pub(crate) const KEPT: f64 = 0.999;
+
+/// Gives `visit` barriers that hold each velocity, within `spread` of the one that `own` has, at which it would hit
+/// `other` within `horizon` or come within `margin`.
+pub(crate) fn barriers(
+    bodies @ [own, other]: [Collider<Vec2>; 2],
+    [horizon, margin, spread]: [f64; 3],
+    work: &mut usize,
+    visit: &mut dyn FnMut(Barrier),
+) -> Result<(), CutShort> {
+    let (flying, theirs) = (own.path(), other.path());
+    let (still, offset) = (
+        Path::straight(DVec2::ZERO).with_spin(flying.spin.clone()),
+        other.ball.position.as_dvec2() - own.ball.position.as_dvec2(),
+    );
+    let [tried, at_rest] = [&*flying, &still].map(|ours| Relative::new(ours, &theirs, offset));
+    if tried.known_until() < horizon {
+        return Err(CutShort);
+    }
+    let work = Cell::from_mut(work);
+    let (pair, resting) = (
+        shape_pair(bodies, way_of(&tried), work),
+        shape_pair(bodies, way_of(&at_rest), work),
+    );
+
+    let now = resting.separation(0.0, margin)?.map(|now| now.sample);
+    if let Some(now) = now.filter(Sample::is_within_solid) {
+        visit(no_nearer(&now));
+        return Ok(());
+    }
+    let room = now.map_or(margin, |now| {
+        margin.min(if now.gap > 0.0 {
+            KEPT * now.gap
+        } else {
+            now.gap / KEPT - 1e4 * now.noise
+        })
+    });
+    let size = pair.figures[0].radius.min(pair.figures[1].radius) + margin;
+    let reach = Reach::soonest(margin + if spread > 0.0 { spread * horizon } else { 0.0 });
+    pair.each_pair([0.0, horizon], &reach, &mut |pair, window| {
+        let pair = resting.convex(pair.pieces);
+        let start = pair.deepened(pair.sample(0.0)?).0;
+        let is_near = start.gap <= margin.max(4.0 * start.noise);
+        // A seam ahead is within the margin too, but is no nearer than the wall that it is part of.
+        let is_nearest = now.is_some_and(|now| start.gap <= now.gap.max(0.0) + 4.0 * now.noise);
+        if is_near && is_nearest {
+            visit(no_nearer(&start));
+            // Two convex pieces that do not close now never will, in steady flight.
+            if start.touches() || pair.flight.steady_velocity().is_some() {
+                return Ok(());
+            }
+        }
+        let room = if is_near && is_nearest { 0.0 } else { room };
+        spans(
+            &pair,
+            (window, horizon),
+            (room, start.gap - room),
+            size,
+            work,
+            visit,
+        )
+    })
+}
+
+/// The velocities that close the gap at a sample.
+fn no_nearer(sample: &Sample) -> Barrier {
+    let outline = Outline::Plane {
+        normal: sample.cores.normal.xy(),
+        distance: 0.0,
+    };
+    Barrier::new(
+        outline,
+        sample.velocity.xy(),
+        [0.0, f64::INFINITY],
+        sample.gap >= -4.0 * sample.noise,
+    )
+}
+
+/// The barriers of two pieces, for each span that meets the `window`. They are widened by `room`, and `clear` of that now.
+fn spans(
+    pair: &ConvexPair,
+    ([first, last], horizon): ([f64; 2], f64),
+    (room, clear): (f64, f64),
+    size: f64,
+    work: &Cell<usize>,
+    visit: &mut dyn FnMut(Barrier),
+) -> Result<(), CutShort> {
+    let (flight, pieces) = (pair.flight, pair.pieces);
+    let radius = pair.radii + room + 16.0 * pair.noise();
+    if let Some(velocity) = flight.steady_velocity() {
+        edges(
+            pieces,
+            flight,
+            (0.0, flight.state(0.0).position),
+            (velocity.xy(), [0.0, horizon]),
+            radius,
+            visit,
+        );
+        return Ok(());
+    }
+    // A half-plane that turns sweeps ever faster further out.
+    let planes = pieces
+        .iter()
+        .zip(flight.turns)
+        .filter(|(piece, turn)| piece.plane().is_some() && turn.is_some());
+    if planes.count() > 0 {
+        return Err(CutShort);
+    }
+    let rates = flight.rates();
+    let swing: f64 = (0..2)
+        .map(|body| rates[body] * pieces[body].reach_from(DVec3::ZERO))
+        .sum();
+    let most_pad = (CAUTION * size).max(f64::MIN_POSITIVE);
+    let count =
+        (swing * horizon / most_pad).max((2.0 * flight.chord(0.0, horizon).pad / most_pad).sqrt());
+    let step = horizon / count.ceil().clamp(1.0, MOST_SPANS);
+    let (mut from, mut length) = ((first / step).floor().max(0.0) * step, step);
+    while from <= last && from < horizon {
+        spend(work, WORK_PER_SPAN)?;
+        let until = (from + length)
+            .min((from / step + 1.001).floor() * step)
+            .min(horizon);
+        let chord = flight.chord(from, until);
+        let pad = chord.pad + swing * (until - from) / 2.0;
+        // The first span must not reach a body that is only near.
+        if from == 0.0 && pad > clear / 4.0 && length > 1e-6 * step {
+            length /= 2.0;
+            continue;
+        }
+        let velocity = (chord.to - chord.from) / (until - from);
+        let placing = (from.midpoint(until), chord.from - velocity * from);
+        edges(
+            pieces,
+            flight,
+            placing,
+            (velocity.xy(), [from, until]),
+            radius + pad,
+            visit,
+        );
+        (from, length) = (until, until);
+    }
+    Ok(())
+}
+
+/// For pieces as they are turned at one `time`, where the second's centre flies from `offset` with a `velocity`.
+fn edges(
+    pieces: [&Piece; 2],
+    flight: &Flight,
+    (time, offset): (f64, DVec3),
+    (velocity, span): (DVec2, [f64; 2]),
+    radius: f64,
+    visit: &mut dyn FnMut(Barrier),
+) {
+    let moment = flight.at(time);
+    let [ours, theirs] = [0, 1].map(|body| {
+        pieces[body]
+            .points
+            .iter()
+            .map(|&point| moment.turned(body, point))
+            .collect::<SmallVec<[_; 8]>>()
+    });
+    let points: SmallVec<[_; 16]> = theirs
+        .iter()
+        .flat_map(|&other| ours.iter().map(move |&own| offset + other - own))
+        .collect();
+    let mut add = |outline| visit(Barrier::new(outline, velocity, span, false));
+    match pieces[0]
+        .plane()
+        .or(pieces[1].plane().map(|normal| -normal))
+    {
+        Some(normal) => {
+            let nearest = points
+                .iter()
+                .map(|point| point.dot(normal))
+                .fold(f64::INFINITY, f64::min);
+            add(Outline::Plane {
+                normal: normal.xy(),
+                distance: nearest - radius,
+            });
+        }
+        None => hull_edges(&points, 2).into_iter().for_each(|ends| {
+            add(Outline::Capsule {
+                ends: ends.map(|end| end.xy()),
+                radius,
+            })
+        }),
+    }
+}

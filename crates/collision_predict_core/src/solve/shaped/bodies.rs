@@ -1,0 +1,246 @@
+//! Sets two bodies up as a pair of shapes, and puts its answers into the public types.
+
+use core::cell::Cell;
+
+use super::convex::Sample;
+use super::flight::{Flight, Way};
+use super::passage::Unsure;
+use super::pieces::ShapePair;
+use super::whole::{Contact, Hit};
+use crate::geometry::{Approach, Body, Impact, PredictionVector, Touching, WideVector};
+use crate::motion::{Path, Relative, State};
+use crate::solve::budget::CutShort;
+use crate::solve::collider::Collider;
+use crate::solve::outcome::Outcome;
+
+pub(crate) struct ShapedBodies<'a, V: PredictionVector> {
+    pair: ShapePair<'a>,
+    /// The first, and its path unless both fly straight.
+    own: (&'a Body<V>, Option<&'a Path<V::Wide>>),
+    /// As much of the time in question as is known, and whether that is all of it.
+    span: [f64; 2],
+    is_known: bool,
+    /// How far a contact is followed.
+    end: f64,
+}
+
+#[inline(always)]
+pub(super) fn shape_pair<'a, V: PredictionVector>(
+    bodies: [Collider<'a, V>; 2],
+    way: Way<'a>,
+    work: &'a Cell<usize>,
+) -> ShapePair<'a> {
+    let flight = Flight {
+        way,
+        turns: [bodies[0].turn, bodies[1].turn],
+    };
+    let apart = (bodies[1].ball.position.widen() - bodies[0].ball.position.widen()).length();
+    ShapePair {
+        figures: [bodies[0].figure(), bodies[1].figure()],
+        flight,
+        axes: V::AXES,
+        work,
+        apart,
+    }
+}
+
+/// A line if it can be, since that is quicker.
+pub(super) fn way_of<'a, W: WideVector>(relative: &'a Relative<'a, W>) -> Way<'a> {
+    match relative.steady_velocity() {
+        Some(velocity) => Way::Line(State::new(relative.offset.to_3d(), velocity.to_3d())),
+        None => Way::Curve(relative),
+    }
+}
+
+impl<V: PredictionVector> ShapedBodies<'_, V> {
+    /// The `horizon` is finite if either is on a curve or turns.
+    #[inline(always)]
+    pub fn with<T>(
+        [a, b]: [Collider<V>; 2],
+        horizon: f32,
+        work: &mut usize,
+        ask: impl FnOnce(ShapedBodies<V>) -> T,
+    ) -> T {
+        let (horizon, offset) = (
+            f64::from(horizon),
+            b.ball.position.widen() - a.ball.position.widen(),
+        );
+        let (ours, theirs, relative);
+        let (way, path, start, until) = if a.curve.or(b.curve).is_some() {
+            (ours, theirs) = (a.path(), b.path());
+            relative = Relative::new(&ours, &theirs, offset);
+            (
+                way_of(&relative),
+                Some(&*ours),
+                relative.start(),
+                horizon.min(relative.known_until()),
+            )
+        } else {
+            let velocity = b.ball.velocity.widen() - a.ball.velocity.widen();
+            (
+                Way::Line(State::new(offset.to_3d(), velocity.to_3d())),
+                None,
+                0.0,
+                horizon,
+            )
+        };
+        ask(ShapedBodies {
+            pair: shape_pair([a, b], way, Cell::from_mut(work)),
+            own: (a.ball, path),
+            span: [
+                start,
+                if start <= horizon {
+                    until.max(start)
+                } else {
+                    horizon
+                },
+            ],
+            is_known: until == horizon,
+            end: if a.is_bent() || b.is_bent() {
+                until.max(start)
+            } else {
+                f64::INFINITY
+            },
+        })
+    }
+
+    /// A negative `margin` is none.
+    pub fn foresee(&self, margin: f32, touching: Touching) -> Result<Outcome<V>, CutShort> {
+        let span = self.span;
+        if !self.pair.may_come_within(margin.max(0.0).into(), span) {
+            return Ok(Outcome::Clear);
+        }
+        let hit = match self.pair.steady_hit(span, self.end) {
+            Ok(hit) => hit,
+            Err(Unsure) => self.pair.hit(span, self.end, touching)?,
+        };
+        if let Some(Hit {
+            contact,
+            exit,
+            deepest,
+        }) = hit
+        {
+            if exit.is_none() && !self.is_known {
+                self.pair.work.set(0);
+            }
+            return Ok(Outcome::Hit(
+                self.impact(&contact, exit),
+                approach(&deepest, |gap| gap.min(0.0)),
+            ));
+        }
+        let dip = if margin >= 0.0 {
+            self.pair.first_dip(span, margin.into())?
+        } else {
+            None
+        };
+        match dip {
+            _ if !self.is_known => Err(CutShort),
+            Some(dip) => Ok(Outcome::NearMiss(approach(&dip, |gap| gap.max(0.0)))),
+            None => Ok(Outcome::Clear),
+        }
+    }
+
+    /// When they first touch, from a time on.
+    pub fn first_touch(&self, from: f32, touching: Touching) -> Result<Option<f32>, CutShort> {
+        let span = [self.span[0].max(from.into()), self.span[1]];
+        let is_near = self.pair.may_come_within(0.0, span);
+        let contact = is_near
+            .then(|| self.pair.first_touch(span, touching))
+            .transpose()?;
+        self.if_known(contact.flatten().map(|contact| contact.sample.time))
+    }
+
+    /// When they first sink deeper than this `depth` into each other.
+    pub fn sinking(&self, depth: f64) -> Result<Option<f32>, CutShort> {
+        self.if_known(self.pair.sinking(self.span, depth)?)
+    }
+
+    /// To find no time is an answer only if both paths are known to the horizon.
+    fn if_known(&self, time: Option<f64>) -> Result<Option<f32>, CutShort> {
+        (time.is_some() || self.is_known)
+            .then_some(time.map(|time| time as f32))
+            .ok_or(CutShort)
+    }
+
+    /// When and how closely they pass within the horizon.
+    pub fn nearest(&self) -> Result<Approach, CutShort> {
+        let (pair, [from, until]) = (&self.pair, self.span);
+        let mut best = pair.separation(from, f64::INFINITY)?.ok_or(CutShort)?;
+        if best.sample.cores.distance > best.sample.noise
+            && let Some(found) =
+                pair.nearest([from, until], best.sample.gap - 4.0 * best.sample.noise)?
+            && found.is_nearer_than(&best.sample, &pair.flight)
+        {
+            best.sample = found;
+        }
+        if best.sample.cores.distance <= best.sample.noise {
+            best.sample = pair.deepest(&best, pair.exit(&best, until)?, until)?;
+        }
+        self.is_known
+            .then(|| approach(&best.sample, |gap| gap))
+            .ok_or(CutShort)
+    }
+
+    /// How far apart they are now.
+    pub fn gap(&self) -> Result<f64, CutShort> {
+        Ok(self.normal_and_gap(0.0)?.1)
+    }
+
+    /// The way from the first to the second at a `time`, and their gap then.
+    pub fn normal_and_gap(&self, time: f64) -> Result<(V::Wide, f64), CutShort> {
+        let sample = self
+            .pair
+            .separation(time, f64::INFINITY)?
+            .ok_or(CutShort)?
+            .sample;
+        Ok((V::Wide::from_3d(sample.cores.normal), sample.gap))
+    }
+
+    fn impact(&self, Contact { sample, radius, .. }: &Contact, exit: Option<f64>) -> Impact<V> {
+        let (normal, distance) = (sample.cores.normal, sample.cores.distance);
+        // Halfway through the overlap, unless the cores share a point.
+        let point = sample.cores.points[0]
+            + normal
+                * if distance >= -sample.noise {
+                    radius + sample.gap / 2.0
+                } else {
+                    0.0
+                };
+        let (ball, path) = self.own;
+        let centre = ball.position.widen()
+            + path.map_or_else(
+                || ball.velocity.widen() * sample.time,
+                |path| path.state(sample.time).position,
+            );
+        let is_sliding = sample.closing_speed().abs() <= SLIDING * sample.velocity.length();
+        Impact::new(
+            sample.time as f32,
+            exit.map_or(f32::INFINITY, |exit| exit.max(sample.time) as f32),
+            V::narrow(centre + V::Wide::from_3d(point)),
+            V::narrow(V::Wide::from_3d(normal + 0.0)),
+            if is_sliding {
+                0.0
+            } else {
+                sample.closing_speed() as f32
+            },
+        )
+    }
+}
+
+/// A closing speed below this share of the speed is only the rounding of a slope to `f32`.
+const SLIDING: f64 = 4.0 * f32::EPSILON as f64;
+
+/// `limit` keeps the clearance on the side of zero that the verdict is.
+fn approach(sample: &Sample, limit: impl Fn(f64) -> f64) -> Approach {
+    let gap = if sample.gap.abs() <= 4.0 * sample.noise {
+        0.0
+    } else {
+        limit(sample.gap)
+    };
+    let distance = if sample.cores.distance <= sample.noise {
+        0.0
+    } else {
+        sample.cores.distance
+    };
+    Approach::new(sample.time as f32, distance as f32, gap as f32)
+}

@@ -1,0 +1,206 @@
+//! Picks the pairs of convex pieces that may come near, by sweeping a ball around one through the tree of the other.
+
+use core::cell::Cell;
+
+use bevy_math::DVec3;
+
+use super::convex::{ConvexPair, spend};
+use super::flight::{Flight, Way};
+use crate::motion::{Chord, State};
+use crate::shape::{Figure, Piece, Ray, Reach};
+use crate::solve::budget::CutShort;
+
+pub(super) struct ShapePair<'a> {
+    pub figures: [Figure<'a>; 2],
+    pub flight: Flight<'a>,
+    pub axes: usize,
+    pub work: &'a Cell<usize>,
+    /// The distance of their centres now.
+    pub apart: f64,
+}
+
+impl<'a> ShapePair<'a> {
+    pub fn convex<'b>(&'b self, pieces: [&'b Piece; 2]) -> ConvexPair<'b> {
+        ConvexPair::new(pieces, &self.flight, self.apart, self.axes, self.work)
+    }
+
+    /// Whether each is one piece.
+    pub fn is_convex(&self) -> bool {
+        self.figures.iter().all(|figure| figure.is_convex())
+    }
+
+    /// A quick test by their balls, for those that fly straight.
+    pub fn may_come_within(&self, gap: f64, [from, until]: [f64; 2]) -> bool {
+        let Way::Line(State { position, velocity }) = self.flight.way else {
+            return from <= until;
+        };
+        let time = (-position.dot(velocity) / velocity.length_squared())
+            .max(from)
+            .min(until);
+        let reach = self.figures[0].radius + self.figures[1].radius + gap;
+        from <= until
+            && (position + velocity * time).length() <= reach + 1e-12 * (reach + self.apart)
+    }
+
+    /// Gives `visit` each pair of pieces that may come within `reach` during a span, with the times between which it
+    /// may. A pair may come more than once, with other times.
+    pub fn each_pair(
+        &self,
+        span: [f64; 2],
+        reach: &Reach,
+        visit: &mut dyn FnMut(ConvexPair, [f64; 2]) -> Result<(), CutShort>,
+    ) -> Result<(), CutShort> {
+        let [ours, theirs] = self.figures;
+        let host =
+            usize::from((!theirs.is_convex(), theirs.radius) > (!ours.is_convex(), ours.radius));
+        let (guest, only_piece) = (self.figures[1 - host], self.figures[1 - host].only_piece());
+        let mut visit = |outer: &Piece, inner: &Piece, span| {
+            visit(
+                self.convex(if host == 0 {
+                    [outer, inner]
+                } else {
+                    [inner, outer]
+                }),
+                span,
+            )
+        };
+        self.near(
+            host,
+            (DVec3::ZERO, guest.radius),
+            span,
+            reach,
+            &mut |outer, span| match &only_piece {
+                Some(inner) => visit(outer, inner, span),
+                None => {
+                    let centre = outer.centre();
+                    let radius = outer
+                        .plane()
+                        .map_or(outer.reach_from(centre) + outer.radius, |_| f64::INFINITY);
+                    self.near(
+                        1 - host,
+                        (centre, radius),
+                        span,
+                        reach,
+                        &mut |inner, span| visit(outer, inner, span),
+                    )
+                }
+            },
+        )
+    }
+
+    /// The pieces of `host` that a ball of the other body may come near.
+    fn near(
+        &self,
+        host: usize,
+        ball @ (centre, radius): (DVec3, f64),
+        span @ [from, until]: [f64; 2],
+        reach: &Reach,
+        visit: &mut dyn FnMut(&Piece, [f64; 2]) -> Result<(), CutShort>,
+    ) -> Result<(), CutShort> {
+        spend(self.work, 1)?;
+        let figure = self.figures[host];
+        if let Some(velocity) = self.flight.steady_velocity() {
+            let (origin, velocity) = (
+                self.flight.at(from).offset_from(host),
+                if host == 0 { velocity } else { -velocity },
+            );
+            return figure.sweep(
+                Ray::new(origin + centre, velocity, radius, span),
+                reach,
+                visit,
+            );
+        }
+        // In the space of a host that turns, even what is far away whirls past.
+        let (gap, stretches) = (reach.gap.get(), self.flight.stretches());
+        if self.flight.turns[host].is_some() {
+            let chord = self.flight.chord(from, until);
+            let radii = self.figures[0].radius + self.figures[1].radius;
+            if chord.distance() > (radii + gap + chord.pad) * (1.0 + 1e-9) {
+                return Ok(());
+            }
+        }
+        let chord = self.chord_within(host, centre, span);
+        let mut radius = radius * stretches[1 - host] * stretches[host];
+        if stretches[host] > 1.0 {
+            radius += gap * (stretches[host] - 1.0);
+        }
+        let widened = radius + gap;
+        let Some(shares) = chord.within((figure.radius + widened + chord.pad) * (1.0 + 1e-9))
+        else {
+            return Ok(());
+        };
+        let [first, last] = shares.map(|share| (from + (until - from) * share).min(until));
+        // About the size of a piece.
+        let grain =
+            figure.radius.min(self.apart + chord.furthest()) / (figure.pieces() as f64).sqrt();
+        let middle = first.midpoint(last);
+        if chord.pad <= widened.max(grain / 2.0) || !(first < middle && middle < last) {
+            let velocity = if until > from {
+                (chord.to - chord.from) / (until - from)
+            } else {
+                DVec3::ZERO
+            };
+            return figure.sweep(
+                Ray::new(
+                    chord.at(shares[0]),
+                    velocity,
+                    radius + chord.pad,
+                    [first, last],
+                ),
+                reach,
+                visit,
+            );
+        }
+        for half in [[first, middle], [middle, last]] {
+            if half[0] <= reach.until.get() {
+                self.near(host, ball, half, reach, visit)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// How a point of the other body moves in the space of `host`, which turns with that.
+    fn chord_within(&self, host: usize, point: DVec3, [from, until]: [f64; 2]) -> Chord<DVec3> {
+        let (chord, moments) = (
+            self.flight.chord(from, until),
+            [from, until].map(|time| self.flight.at(time)),
+        );
+        let (angles, sign) = (
+            self.flight.rates().map(|rate| rate * (until - from)),
+            if host == 0 { 1.0 } else { -1.0 },
+        );
+        let [start, end] = [(chord.from, &moments[0]), (chord.to, &moments[1])]
+            .map(|(offset, moment)| offset * sign + moment.turned(1 - host, point));
+        let stretches = self.flight.stretches();
+        let swing = point.length()
+            * (angles[1 - host] * angles[1 - host] / 8.0).min(2.0 * stretches[1 - host]);
+        let furthest = start.length().max(end.length());
+        let whirl = (angles[host] * (2.0 * start.distance(end) + angles[host] * furthest) / 8.0)
+            .min(2.0 * furthest * stretches[host]);
+        Chord {
+            from: moments[0].unturned(host, start),
+            to: moments[1].unturned(host, end),
+            pad: (chord.pad + swing) * stretches[host] + whirl,
+            bend: f64::INFINITY,
+        }
+    }
+
+    /// Gives `visit` each piece of `host` that may be within `reach` of one `piece` of the other at a time.
+    pub fn each_pair_with(
+        &self,
+        (host, piece): (usize, &Piece),
+        time: f64,
+        reach: &Reach,
+        visit: &mut dyn FnMut(ConvexPair) -> Result<(), CutShort>,
+    ) -> Result<(), CutShort> {
+        let centre = piece.centre();
+        let ball = (centre, piece.reach_from(centre) + piece.radius);
+        self.near(host, ball, [time; 2], reach, &mut |outer, _| {
+            visit(self.convex(if host == 0 {
+                [outer, piece]
+            } else {
+                [piece, outer]
+            }))
+        })
+    }
+}

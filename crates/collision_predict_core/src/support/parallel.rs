@@ -1,0 +1,135 @@
+//! The threads and vector instructions that a tick may use, and a queue that shares jobs among threads.
+
+use core::ops::Range;
+use std::sync::{Mutex, PoisonError};
+
+use bevy_tasks::ComputeTaskPool;
+use fearless_simd::Level;
+
+/// As many `f32`s as an AVX register holds.
+pub(crate) const LANES: usize = 8;
+/// Below this many bodies' worth of work, waking a thread costs more than it saves.
+const WORTH_A_THREAD: usize = 2048;
+
+/// Runs code whose vectors are [`LANES`] wide, with `$simd` as the token of the best instruction set that it was compiled for.
+///
+/// On x86 that is AVX2 or else SSE2. The other sets gain such code little, and each would be one more copy to compile.
+macro_rules! with_simd {
+    ($level:expr, $simd:pat => $code:expr) => {{
+        #[cfg(all(target_arch = "x86_64", not(feature = "every_simd_level")))]
+        let result = {
+            let level: fearless_simd::Level = $level;
+            match (level.as_avx2(), level.as_sse2()) {
+                (Some(token), _) => fearless_simd::Simd::vectorize(token, #[inline(always)] || { let $simd = token; $code }),
+                (_, Some(token)) => fearless_simd::Simd::vectorize(token, #[inline(always)] || { let $simd = token; $code }),
+                _ => unreachable!("every x86_64 processor has SSE2"),
+            }
+        };
+        #[cfg(not(all(target_arch = "x86_64", not(feature = "every_simd_level"))))]
+        let result = fearless_simd::dispatch!($level, $simd => $code);
+        result
+    }};
+}
+pub(crate) use with_simd;
+
+/// The threads and the vector instructions that a tick may use.
+#[derive(Clone, Copy, Debug)]
+pub struct Workers {
+    /// At least one.
+    pub max_threads: usize,
+    /// The instruction set.
+    pub simd: Level,
+}
+
+impl Workers {
+    /// The best that this machine has, within `max_threads`.
+    pub fn detect(max_threads: usize) -> Self {
+        let cores = bevy_tasks::available_parallelism();
+        Self {
+            max_threads: max_threads.clamp(1, cores),
+            simd: Level::new(),
+        }
+    }
+
+    /// One thread with each instruction set that this machine has, so that tests can compare them.
+    pub fn at_each_level() -> Vec<Self> {
+        let best = Level::new();
+        let mut levels = vec![Level::baseline(), best];
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        levels.extend(best.as_avx2().map(Level::Avx2));
+        #[cfg(all(
+            feature = "every_simd_level",
+            any(target_arch = "x86", target_arch = "x86_64")
+        ))]
+        levels.extend(best.as_sse4_2().map(Level::Sse4_2));
+        #[cfg(feature = "every_simd_level")]
+        levels.push(Level::fallback());
+        levels.into_iter().map(Self::alone).collect()
+    }
+
+    /// The calling thread alone.
+    pub(crate) const fn alone(simd: Level) -> Self {
+        Self {
+            max_threads: 1,
+            simd,
+        }
+    }
+
+    /// How many threads to put on `bodies` bodies. The calling thread is one of them.
+    pub fn threads_for(self, bodies: usize) -> usize {
+        let pooled = ComputeTaskPool::try_get().map_or(0, |pool| pool.thread_num());
+        (bodies / WORTH_A_THREAD).clamp(1, self.max_threads.min(pooled + 1))
+    }
+
+    /// Runs `work` on each job, where the jobs together cover about `bodies` bodies.
+    pub(crate) fn run<J>(
+        self,
+        bodies: usize,
+        jobs: impl Iterator<Item = J> + Send,
+        work: impl Fn(J) + Sync,
+    ) {
+        distribute(
+            core::iter::repeat_n((), self.threads_for(bodies)),
+            jobs,
+            |(), job| work(job),
+        );
+    }
+}
+
+/// Runs `work` on each job, on one thread for each of `states`. A free thread takes the next job.
+pub(crate) fn distribute<T: Send, J>(
+    mut states: impl ExactSizeIterator<Item = T> + Send,
+    jobs: impl Iterator<Item = J> + Send,
+    work: impl Fn(&mut T, J) + Sync,
+) {
+    let Some(pool) = ComputeTaskPool::try_get().filter(|_| states.len() > 1) else {
+        let Some(mut own) = states.next() else { return };
+        return jobs.for_each(|job| work(&mut own, job));
+    };
+    let (threads, states, jobs) = (states.len(), Mutex::new(states), Mutex::new(jobs));
+    on_threads(pool, threads, &|| {
+        if let Some(mut state) = next(&states) {
+            core::iter::from_fn(|| next(&jobs)).for_each(|job| work(&mut state, job));
+        }
+    });
+}
+
+fn next<I: Iterator>(queue: &Mutex<I>) -> Option<I::Item> {
+    queue.lock().unwrap_or_else(PoisonError::into_inner).next()
+}
+
+/// It is not generic, since each copy of a scope adds much to the time that a game takes to build.
+fn on_threads(pool: &ComputeTaskPool, threads: usize, work: &(dyn Fn() + Sync)) {
+    pool.scope(|scope| {
+        for _ in 1..threads {
+            scope.spawn(async { work() });
+        }
+        work();
+    });
+}
+
+/// The jobs from `next` on that make up `share` of all `total`, at least one, and their true share.
+pub(crate) fn next_jobs(next: usize, total: usize, share: f32) -> (Range<usize>, f32) {
+    let count = ((share * total as f32).ceil() as usize).clamp(1, total - next);
+    (next..next + count, count as f32 / total as f32)
+}

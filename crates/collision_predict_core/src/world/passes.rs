@@ -1,0 +1,107 @@
+//! Follows each body that is within the near-miss margin of another, and tells when it has passed.
+
+use bevy_platform::collections::HashMap;
+
+use super::last_step::LastStep;
+use super::settings::KEPT_WHEN_CUT_OFF;
+use super::store::{BodyStore, BodyView};
+use super::visit::Visit;
+use crate::geometry::PredictionVector;
+use crate::index::SlotPair;
+use crate::support::completeness::Completeness;
+use crate::support::id::{Id, IdMapper};
+
+/// A near miss that was completed during the tick just gone.
+#[derive(Clone, Copy, Debug)]
+pub struct Pass {
+    /// What has the margin: a body, or an ancestor of some.
+    pub host: Id,
+    /// The body that went by.
+    pub other: Id,
+    /// The least gap, edge to edge.
+    pub clearance: f32,
+}
+
+/// The visit of each body to each host, and whether this tick has dealt with it yet. The key is the host and then the visitor.
+#[derive(Clone, Default)]
+pub(super) struct Visits<V: PredictionVector>(HashMap<(Id, Id), (Visit<V>, bool)>);
+
+impl<V: PredictionVector> Visits<V> {
+    pub fn map_ids(&mut self, map: IdMapper) {
+        let visits = self.0.iter();
+        self.0 = visits
+            .map(|(&(host, other), &visit)| ((map(host), map(other)), visit))
+            .collect();
+    }
+
+    /// Takes in the pairs that moved within a margin during the tick just gone, and returns the passes that were completed.
+    pub fn advance(
+        &mut self,
+        bodies: &BodyStore<V>,
+        close_pairs: impl Iterator<Item = SlotPair>,
+        search: Completeness,
+    ) -> Vec<Pass> {
+        let (visits, mut passes, mut steps) = (&mut self.0, Vec::new(), Vec::new());
+        let mut advance = |visit: &mut Visit<V>, host: Id, other: BodyView<V>| {
+            let mut margin = 0.0;
+            steps.clear();
+            for own in hosted(bodies, host, other) {
+                margin = own.margin.into();
+                steps.extend(LastStep::new([own, other]).filter(LastStep::is_forward));
+            }
+            if let Some(clearance) = visit.advance(&steps, margin, bodies.settings.touching) {
+                passes.push(Pass {
+                    host,
+                    other: other.id,
+                    clearance: clearance as f32,
+                });
+            }
+        };
+
+        // A search that is cut off finds other pairs on each tick, and they must not add up without end.
+        let is_cut_off = search == Completeness::CutOff;
+        let most = if is_cut_off {
+            KEPT_WHEN_CUT_OFF
+        } else {
+            usize::MAX
+        };
+        let sides = close_pairs.take(most).flat_map(|[a, b]| [[a, b], [b, a]]);
+        for [own, other] in sides.map(|pair| pair.map(|slot| bodies.view(slot))) {
+            let pair = (bodies.margin_host(own.id), other.id);
+            if own.has_margin() && (visits.len() < most || visits.contains_key(&pair)) {
+                let (visit, is_updated) = visits.entry(pair).or_default();
+                if !core::mem::replace(is_updated, true) {
+                    advance(visit, pair.0, other);
+                }
+            }
+        }
+
+        // A visitor may have stopped, or be between two bodies of one craft. Its visit goes on while it is within the margin
+        // of any of them or is headed there, unless it has jumped.
+        visits.retain(|&(host, other), (visit, is_updated)| {
+            let Some(other) = bodies.get(other) else {
+                return false;
+            };
+            if core::mem::take(is_updated) {
+                return true;
+            }
+            if is_cut_off {
+                advance(visit, host, other);
+            }
+            hosted(bodies, host, other).any(|own| LastStep::is_at_hand([own, other]))
+        });
+        visits.shrink_to(4 * visits.len());
+        passes
+    }
+}
+
+/// The bodies that use the margin of `host`, and that `other` could hit.
+fn hosted<'a, V: PredictionVector>(
+    bodies: &'a BodyStore<V>,
+    host: Id,
+    other: BodyView<'a, V>,
+) -> impl Iterator<Item = BodyView<'a, V>> {
+    bodies.covered_by(host).filter(move |own| {
+        own.has_margin() && bodies.margin_host(own.id) == host && own.pairs_with(other)
+    })
+}

@@ -1,0 +1,192 @@
+//! The answers to the questions that need no search of their own. The trait `Questions` says what each one means.
+
+use super::error::{Answer, ForecastArgument, QueryError};
+use super::predicted_path::{PredictedPath, Walker};
+use super::probe::{Part, Probe};
+use super::trial::{Trial, follow};
+use crate::geometry::{Approach, Intercept, PredictionVector, is_length};
+use crate::index::Filter;
+use crate::motion::{Course, FOR_EVER, intercepts};
+use crate::solve::Budget;
+use crate::support::id::Id;
+use crate::support::sort::sort_by_key;
+use crate::world::pairs;
+use crate::world::results::Collision;
+use crate::world::search::{Scene, Sight};
+use crate::world::store::{BodyRecord, BodyView};
+use crate::world::timeline::Timeline;
+
+pub(crate) fn probe<V: PredictionVector>(scene: &Scene<V>, id: Id) -> Answer<Probe<V>> {
+    let bodies = &scene.bodies;
+    let host = bodies.crafts.craft_of(id);
+    let members = members(scene, host)?;
+    let origin = bodies.origin_of(host);
+    let straight = || {
+        Course::straight(
+            host,
+            origin.unwrap_or(members[0].ball.position),
+            members[0].ball.velocity,
+        )
+    };
+    let course = members
+        .iter()
+        .find_map(|own| own.extras.filter(|it| it.course.craft == host));
+    let course = course.map_or_else(straight, |extras| extras.course.clone());
+    let parts = members.iter().map(|own| {
+        let mut record: BodyRecord<V> = **own;
+        // With a velocity, scenery would be a craft, and look ahead like one.
+        if own.is_blind() {
+            record.horizon = bodies.settings.horizon;
+        }
+        record.filter.craft = Filter::NO_CRAFT;
+        Part {
+            record,
+            shape: own.shape.cloned(),
+            spin: own.spin(),
+            turn: own.turn().cloned().unwrap_or_default(),
+            rules: own.rules(),
+        }
+    });
+    Ok(Probe::of_parts(course, parts.collect(), Some(host)))
+}
+
+pub(crate) fn hits<V: PredictionVector>(
+    scene: &Scene<V>,
+    probe: &Probe<V>,
+) -> Answer<Vec<Collision<V>>> {
+    Trial::new(scene, probe, None)?.hits()
+}
+
+pub(crate) fn path<V: PredictionVector>(
+    scene: &Scene<V>,
+    probe: &Probe<V>,
+) -> Answer<PredictedPath<V>> {
+    let course = probe.checked_course(&scene.bodies)?;
+    let expiry = probe
+        .parts
+        .iter()
+        .map(|part| part.rules.expires_in.unwrap_or(f32::INFINITY));
+    let expiry = expiry.fold(0.0, f32::max);
+    let limit = scene
+        .reach(probe.horizon(), Some(&course), Sight::Own)
+        .min(expiry);
+    // Nobody can draw or walk along a path that goes on for ever.
+    let end = if limit < FOR_EVER {
+        limit
+    } else {
+        scene.bodies.settings.on_curves(probe.horizon())
+    };
+    let path = follow(scene, &course, probe.start, limit);
+    if path.known_until() < limit.into() {
+        return Err(QueryError::CutShort);
+    }
+    let gravity = scene.bodies.gravity.clone();
+    let radii = probe.parts.iter().map(|part| part.record.ball.radius);
+    Ok(PredictedPath {
+        walker: Walker::new(),
+        radius: radii.fold(f32::INFINITY, f32::min),
+        course,
+        path,
+        gravity,
+        end,
+        limit,
+    })
+}
+
+pub(crate) fn aim<V: PredictionVector>(
+    scene: &Scene<V>,
+    shot: &Probe<V>,
+    speed: f32,
+    target: Id,
+) -> Answer<Vec<Intercept<V>>> {
+    let course = shot.checked_course(&scene.bodies)?;
+    let is_pulled = course.is_attracted && scene.bodies.gravity.has_attractors();
+    ForecastArgument::Speed.require(is_length(speed))?;
+    ForecastArgument::Shot.require(course.plan.is_none() && !is_pulled)?;
+    let first = bodies_of(scene, target)?[0];
+    // A target that goes round for ever could be hit in endless ways.
+    let horizon = match first.spin().is_still() {
+        true => scene.reach(shot.horizon(), first.course(), Sight::Own),
+        false => scene.bodies.settings.on_curves(shot.horizon()),
+    };
+    let horizon = (shot.parts.iter()).fold(horizon, |until, part| {
+        part.rules.expires_in.map_or(until, |own| own.min(until))
+    });
+    let mut timeline = Timeline::new(scene, shot.original);
+    let until = timeline.lasts_until(first, None, horizon);
+    // A craft with no shape of its own is aimed at by its origin.
+    let (position, path) = if first.id == target {
+        (first.ball.position, first.path(until.into()).into_owned())
+    } else {
+        let craft = probe(scene, target)?;
+        (
+            craft.course.origin,
+            follow(scene, &craft.course, 0.0, until),
+        )
+    };
+    if shot.start > until {
+        return Ok(Vec::new());
+    }
+    let span = [shot.start.into(), until.into()];
+    let is_known = path.known_until() >= span[1] && timeline.completeness.is_whole();
+    let found = is_known.then(|| intercepts(&course, speed, (position, &path), span));
+    found.flatten().ok_or(QueryError::CutShort)
+}
+
+pub(crate) fn between<V: PredictionVector>(scene: &Scene<V>, [a, b]: [Id; 2]) -> Answer<Approach> {
+    let (ours, theirs) = (bodies_of(scene, a)?, bodies_of(scene, b)?);
+    let mut budget = Budget::for_question();
+    let (mut timeline, mut nearest) = (Timeline::new(scene, None), None::<Approach>);
+    for pair @ [a, b] in ours
+        .iter()
+        .flat_map(|&a| theirs.iter().map(move |&b| [a, b]))
+    {
+        let mut approach = pairs::approach(pair, f32::INFINITY, &mut budget)?;
+        let until = timeline.lasts_until(a, Some(b.id), approach.time);
+        let until = timeline.lasts_until(b, Some(a.id), until);
+        if until < approach.time {
+            approach = pairs::approach(pair, until, &mut budget)?;
+        }
+        nearest = nearest
+            .filter(|best| best.clearance <= approach.clearance)
+            .or(Some(approach));
+    }
+    nearest
+        .filter(|_| timeline.completeness.is_whole())
+        .ok_or(QueryError::CutShort)
+}
+
+pub(crate) fn horizon_between<V: PredictionVector>(
+    scene: &Scene<V>,
+    [a, b]: [Id; 2],
+) -> Answer<f32> {
+    let (ours, theirs) = (bodies_of(scene, a)?, bodies_of(scene, b)?);
+    let all = ours
+        .iter()
+        .flat_map(|&a| theirs.iter().map(move |&b| (a, b)));
+    let horizons = all.map(|(a, b)| pairs::followed([a, b], a.horizon_with(b)));
+    Ok(horizons
+        .filter(|&horizon| horizon != FOR_EVER)
+        .fold(f32::INFINITY, f32::min))
+}
+
+pub(crate) fn sees_hit<V: PredictionVector>(scene: &Scene<V>, ids: [Id; 2]) -> Answer<bool> {
+    let [own, other] = ids.map(|id| scene.bodies.get(id).ok_or(QueryError::NotABody(id)));
+    Ok(pairs::impact([own?, other?], own?.horizon, &mut Budget::for_question())?.is_some())
+}
+
+/// The bodies that an entity stands for, in order. There is at least one.
+fn members<V: PredictionVector>(scene: &Scene<V>, host: Id) -> Answer<Vec<BodyView<'_, V>>> {
+    let bodies = &scene.bodies;
+    let mut members: Vec<_> = bodies.covered_by(host).collect();
+    sort_by_key(&mut members, |own| bodies.rank(own.id));
+    Some(members)
+        .filter(|all| !all.is_empty())
+        .ok_or(QueryError::NotABody(host))
+}
+
+/// An entity's own body, or else those that it stands for.
+fn bodies_of<V: PredictionVector>(scene: &Scene<V>, id: Id) -> Answer<Vec<BodyView<'_, V>>> {
+    let own = scene.bodies.get(id);
+    own.map_or_else(|| members(scene, id), |own| Ok(vec![own]))
+}

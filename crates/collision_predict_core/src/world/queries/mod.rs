@@ -1,0 +1,17 @@
+//! Questions about the bodies of a tick. Most put a [`Probe`] among those bodies, in a [`Trial`].
+
+mod answers;
+mod error;
+mod predicted_path;
+mod probe;
+mod threats;
+mod trial;
+
+pub(crate) use answers::{aim, between, hits, horizon_between, path, probe, sees_hit};
+pub use error::{Answer, ForecastArgument, QueryError};
+pub use predicted_path::PredictedPath;
+pub use probe::{Part, Probe};
+pub use threats::Sightings;
+pub(crate) use threats::threats;
+#[cfg(feature = "avoidance")]
+pub(crate) use trial::Trial;

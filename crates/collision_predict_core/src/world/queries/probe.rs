@@ -1,0 +1,157 @@
+//! A craft that does not exist, for asking questions.
+
+use bevy_math::DAffine3;
+
+use super::error::{Answer, ForecastArgument};
+use crate::geometry::{Body, PredictionVector, is_length};
+use crate::index::Filter;
+use crate::motion::{Course, Spin};
+use crate::shape::{Placed, Shape};
+use crate::support::id::Id;
+use crate::world::store::{BodyRecord, BodyStore, Rules};
+
+/// A craft that does not exist. The plugin's `Probe` sets these fields, and its docs say more.
+#[derive(Clone, Debug)]
+pub struct Probe<V: PredictionVector> {
+    /// How its origin moves.
+    pub course: Course<V>,
+    /// Its bodies. There is at least one.
+    pub parts: Vec<Part<V>>,
+    /// How much its bodies are widened.
+    pub margin: f32,
+    /// After how many seconds it appears.
+    pub start: f32,
+    /// The crafts and the scenery that it passes through.
+    pub ignored: Vec<Id>,
+    /// The craft, or the scenery, that it is a copy of.
+    pub(super) original: Option<Id>,
+    /// Whether its course has the integration step of that original. If not, it takes the usual one.
+    pub(super) has_own_step: bool,
+}
+
+/// One body of a probe.
+#[derive(Clone, Debug)]
+pub struct Part<V: PredictionVector> {
+    /// The velocity in this record is not used.
+    pub record: BodyRecord<V>,
+    pub(super) shape: Option<Placed>,
+    /// How its centre goes round the probe's origin, and how its shape turns about that centre.
+    pub(super) spin: Spin,
+    pub(super) turn: Spin,
+    pub(super) rules: Rules,
+}
+
+impl<V: PredictionVector> Probe<V> {
+    /// One ball that flies straight. It is on no layer yet.
+    pub fn new(ball: Body<V>, horizon: f32) -> Self {
+        let filter = Filter {
+            craft: Filter::NO_CRAFT,
+            ..Filter::default()
+        };
+        let part = Part {
+            record: BodyRecord {
+                ball,
+                horizon,
+                filter,
+                ..BodyRecord::default()
+            },
+            shape: None,
+            spin: Spin::default(),
+            turn: Spin::default(),
+            rules: Rules::default(),
+        };
+        Self::of_parts(
+            Course::straight(Id::NONE, ball.position, ball.velocity),
+            vec![part],
+            None,
+        )
+    }
+
+    pub(super) fn of_parts(course: Course<V>, parts: Vec<Part<V>>, original: Option<Id>) -> Self {
+        Self {
+            has_own_step: course.has_forces(true),
+            course,
+            parts,
+            margin: 0.0,
+            start: 0.0,
+            ignored: Vec::new(),
+            original,
+        }
+    }
+
+    /// Makes it one body of this `shape`, about its origin, that does not spin.
+    pub fn set_shape(&mut self, shape: &Shape) {
+        let pose = DAffine3::from_translation(self.course.origin.to_world().as_dvec3());
+        let (position, radius) = match shape.fault() {
+            Some(_) => (self.course.origin, 0.0),
+            None => Placed::ball(shape, &pose, 1.0),
+        };
+        self.parts.truncate(1);
+        let part = &mut self.parts[0];
+        (part.record.ball.position, part.record.ball.radius) = (position, radius);
+        (part.spin, part.turn) = Default::default();
+        part.shape = Some(Placed::new(
+            shape,
+            &pose,
+            1.0,
+            position.to_world().as_dvec3(),
+        ));
+    }
+
+    /// The same bodies with their spins and their forces, setting out at a `velocity` in place of any planned path.
+    pub(crate) fn redirected(mut self, velocity: V) -> Self {
+        self.course = self.course.redirected(velocity);
+        self
+    }
+
+    /// Whether it passes through the real body with this `id`, as it does through its original.
+    pub(super) fn passes_through(&self, bodies: &BodyStore<V>, id: Id) -> bool {
+        let ignored = self
+            .ignored
+            .iter()
+            .map(|&ignored| bodies.crafts.craft_of(ignored));
+        ignored
+            .chain(self.original)
+            .any(|host| bodies.crafts.stands_for(host, id))
+    }
+
+    /// Its course with the integration step that it flies by, if all its values are valid.
+    pub(super) fn checked_course(&self, bodies: &BodyStore<V>) -> Answer<Course<V>> {
+        use ForecastArgument as Argument;
+
+        let mut course = self.course.clone();
+        if !self.has_own_step {
+            course.step = bodies.step_for(&course);
+        }
+        Argument::Position.require(course.origin.all_finite())?;
+        Argument::Velocity.require(course.velocity.all_finite())?;
+        Argument::Acceleration.require(course.acceleration.all_finite())?;
+        Argument::Drag.require(course.redirected(course.velocity).is_valid())?;
+        Argument::Path.require(course.is_valid())?;
+        Argument::Margin.require(is_length(self.margin))?;
+        Argument::Start.require(is_length(self.start))?;
+        for part in &self.parts {
+            Argument::Shape.require(!part.shape.as_ref().is_some_and(Placed::has_fault))?;
+            Argument::Position.require(part.record.ball.position.all_finite())?;
+            Argument::Radius.require(is_length(part.record.ball.radius))?;
+            Argument::Horizon.require(part.record.horizon >= 0.0)?;
+        }
+        Ok(course)
+    }
+
+    /// How its origin moves now, which a planned path decides.
+    pub(crate) fn present_velocity(&self) -> V {
+        match self.course.plan {
+            Some(_) => V::narrow(self.course.path(0.0).state(0.0).velocity),
+            None => self.course.velocity,
+        }
+    }
+
+    /// The longest of its bodies' horizons.
+    pub(super) fn horizon(&self) -> f32 {
+        self.parts
+            .iter()
+            .map(|part| part.record.horizon)
+            .fold(0.0, f32::max)
+    }
+}

@@ -1,0 +1,264 @@
+//! A probe as bodies among the real ones, and what those would hit.
+
+use super::error::{Answer, ForecastArgument, QueryError};
+use super::probe::Probe;
+use crate::geometry::{PredictionVector, WideVector};
+use crate::motion::{Course, Path};
+use crate::shape::Placed;
+use crate::solve::Budget;
+use crate::support::sort::sort_by_key;
+use crate::world::pairs;
+use crate::world::results::Collision;
+use crate::world::search::{Scene, Sight};
+use crate::world::store::{BodyRecord, BodyView, Extras};
+use crate::world::timeline::{Guest, Timeline};
+
+/// Is given one of a trial's bodies with a real one, and their horizon.
+type Visit<'a, V> = &'a mut dyn FnMut([BodyView<V>; 2], f32) -> Answer<()>;
+
+/// A probe in a scene. It can set out again and again, at different velocities.
+pub(crate) struct Trial<'a, V: PredictionVector> {
+    pub scene: &'a Scene<V>,
+    probe: &'a Probe<V>,
+    /// The probe's course, at the velocity that is being tried.
+    course: Course<V>,
+    /// How far that course is followed.
+    horizon: f32,
+    parts: Vec<(BodyRecord<V>, Extras<V>, Option<Placed>)>,
+    sight: Sight,
+    /// When the real bodies stop, if neither the probe nor its original is in their way.
+    timeline: Timeline<'a, V>,
+    slots: Vec<u32>,
+}
+
+impl<'a, V: PredictionVector> Trial<'a, V> {
+    /// A `horizon` takes the place of every pair's.
+    pub fn new(scene: &'a Scene<V>, probe: &'a Probe<V>, horizon: Option<f32>) -> Answer<Self> {
+        let sight = if probe.original.is_some() && horizon.is_none() {
+            Sight::Mutual
+        } else {
+            Sight::Own
+        };
+        let course = probe.checked_course(&scene.bodies)?;
+        let mut parts = Vec::with_capacity(probe.parts.len());
+        for part in &probe.parts {
+            let (mut record, mut shape) = (part.record, part.shape.clone());
+            record.horizon = horizon.unwrap_or(record.horizon);
+            record.ball.radius += probe.margin;
+            shape
+                .iter_mut()
+                .for_each(|shape| shape.set_margin(probe.margin));
+            ForecastArgument::Margin.require(record.ball.radius.is_finite())?;
+            parts.push((
+                record,
+                Extras::on_path(course.clone(), None, part.rules),
+                shape,
+            ));
+        }
+        let mut trial = Self {
+            scene,
+            probe,
+            parts,
+            horizon: horizon.unwrap_or(probe.horizon()),
+            course,
+            sight,
+            timeline: Timeline::new(scene, probe.original),
+            slots: Vec::new(),
+        };
+        trial.redirect(trial.course.velocity, -1.0);
+        let is_valid = trial.parts.iter().all(|part| part.0.ball.is_valid());
+        ForecastArgument::Velocity.require(is_valid).map(|()| trial)
+    }
+
+    /// Has the probe set out at another velocity. From now on, all that comes within `margin` of it is offered.
+    pub fn redirect(&mut self, velocity: V, margin: f32) {
+        self.course.set_velocity(velocity);
+        let (scene, course, start) = (self.scene, &self.course, self.probe.start);
+        let is_straight = start == 0.0 && course.is_straight(scene.bodies.gravity.has_attractors());
+        let until = || scene.reach(self.horizon, Some(course), self.sight);
+        let curve = (!is_straight).then(|| follow(scene, course, start, until()));
+        for ((record, extras, _), part) in self.parts.iter_mut().zip(&self.probe.parts) {
+            let straight = || (!part.spin.is_still()).then(|| Path::straight(velocity.widen()));
+            let path = curve
+                .clone()
+                .or_else(straight)
+                .map(|path| path.with_spin(part.spin.clone()));
+            *extras =
+                Extras::on_path(course.clone(), path, part.rules).with_turn(part.turn.clone());
+            (record.ball.velocity, record.margin) = (extras.velocity(), margin);
+        }
+    }
+
+    /// Whether forces bend its path, so that it has no velocity obstacles to go by.
+    pub fn has_forces(&self) -> bool {
+        self.course
+            .has_forces(self.scene.bodies.gravity.has_attractors())
+    }
+
+    /// Whether it looks for ever among curves, which is further than their velocity obstacles go.
+    pub fn is_endless(&self) -> bool {
+        let bodies = &self.scene.bodies;
+        (bodies.settings.is_endless(self.horizon)
+            || (self.sight == Sight::Mutual && bodies.is_endless()))
+            && bodies.has_bent()
+    }
+
+    fn bodies(&self) -> impl Iterator<Item = BodyView<'_, V>> {
+        let parts = self.parts.iter();
+        parts.map(|(record, extras, shape)| {
+            BodyView::new(record, Some(extras), shape.as_ref(), &self.scene.bodies)
+        })
+    }
+
+    /// Its first body.
+    pub fn body(&self) -> BodyView<'_, V> {
+        let (record, extras, shape) = &self.parts[0];
+        BodyView::new(record, Some(extras), shape.as_ref(), &self.scene.bodies)
+    }
+
+    /// Gives `visit` each of its bodies with each real one that it may hit, if its velocity may be off by `spread`.
+    /// The horizon of each pair ends when the real body stops.
+    pub fn each_pair(&mut self, spread: f32, visit: Visit<V>) -> Answer<()> {
+        self.each_candidate(spread, None, true, visit)
+    }
+
+    /// The same for just the real body in one `slot`, with no search.
+    pub fn each_pair_with(&mut self, slot: u32, visit: Visit<V>) -> Answer<()> {
+        self.each_candidate(0.0, Some(slot), true, visit)
+    }
+
+    fn each_candidate(
+        &mut self,
+        spread: f32,
+        only: Option<u32>,
+        until_stop: bool,
+        visit: Visit<V>,
+    ) -> Answer<()> {
+        let store = &self.scene.bodies;
+        for (record, extras, shape) in &self.parts {
+            let own = BodyView::new(record, Some(extras), shape.as_ref(), store);
+            match only {
+                Some(slot) => _ = self.slots.splice(.., [slot]),
+                // With no bound on its breadth, the search is never cut off.
+                None => {
+                    _ = self
+                        .scene
+                        .near(own, self.sight, spread, usize::MAX, &mut self.slots)
+                }
+            }
+            for other in self.slots.iter().map(|&slot| store.view(slot)) {
+                let (pair, mut horizon) = ([own, other], self.sight.horizon(own, other));
+                if !self.probe.passes_through(store, other.id)
+                    && own.pairs_with(other)
+                    && !turns_out_of_reach(pair, horizon, spread)
+                {
+                    if until_stop {
+                        horizon = self.timeline.lasts_until(other, None, horizon);
+                    }
+                    visit(pair, horizon)?;
+                }
+            }
+        }
+        self.timeline
+            .completeness
+            .is_whole()
+            .then_some(())
+            .ok_or(QueryError::CutShort)
+    }
+
+    /// The impacts that would really happen, soonest first. The probe may stop at one, and may stop what it hits.
+    pub fn hits(&mut self) -> Answer<Vec<Collision<V>>> {
+        let (store, mut hits, mut budget) =
+            (&self.scene.bodies, Vec::new(), Budget::for_question());
+        let mut has_stoppers = false;
+        self.each_candidate(0.0, None, false, &mut |pair @ [own, other], horizon| {
+            if let Some((impact, approach)) = pairs::impact(pair, horizon, &mut budget)? {
+                hits.push(Collision {
+                    ids: [own.id, other.id],
+                    impact,
+                    approach,
+                });
+                has_stoppers |= pair.iter().any(|body| body.rules().stops_at_impact);
+            }
+            Ok(())
+        })?;
+        sort_by_key(&mut hits, |hit| {
+            (
+                hit.impact.time.to_bits(),
+                store.rank(hit.ids[1]),
+                store.rank(hit.ids[0]),
+            )
+        });
+        if !has_stoppers {
+            return Ok(hits);
+        }
+
+        let bodies: Vec<_> = self.bodies().collect();
+        let guest = Guest {
+            bodies: &bodies,
+            ignores: &|id| self.probe.passes_through(store, id),
+        };
+        let mut timeline = Timeline::new(self.scene, self.probe.original).with_guest(guest);
+        hits.retain(
+            |Collision {
+                 ids: [own, other],
+                 impact,
+                 ..
+             }| {
+                let pair = bodies
+                    .iter()
+                    .find(|body| body.id == *own)
+                    .zip(store.get(*other));
+                pair.is_some_and(|(&own, other)| timeline.admit([own, other], impact))
+            },
+        );
+        timeline
+            .completeness
+            .is_whole()
+            .then_some(hits)
+            .ok_or(QueryError::CutShort)
+    }
+}
+
+/// The path along a `course` that is taken at the time `start`, known as far as the finite time `until` if the work allows.
+pub(super) fn follow<V: PredictionVector>(
+    scene: &Scene<V>,
+    course: &Course<V>,
+    start: f32,
+    until: f32,
+) -> Path<V::Wide> {
+    let mut path = course.path(start.into());
+    if course.is_attracted && course.plan.is_none() {
+        let field = scene.bodies.gravity.until(until.max(start).into(), 1);
+        field.follow(course, &mut path, until.into());
+    }
+    path
+}
+
+/// Whether either shape turns, and their balls fly straight and stay apart even if the first is off by `spread`.
+///
+/// Such a shape is given room beyond its ball. That must not count just because the broad phase happened to offer it.
+fn turns_out_of_reach<V: PredictionVector>(
+    [own, other]: [BodyView<V>; 2],
+    horizon: f32,
+    spread: f32,
+) -> bool {
+    if own.turn().or(other.turn()).is_none() || own.is_curved() || other.is_curved() {
+        return false;
+    }
+    let offset = other.ball.position.widen() - own.ball.position.widen();
+    let velocity = other.ball.velocity.widen() - own.ball.velocity.widen();
+    let reach = f64::from(own.proxy().ball.radius) + f64::from(other.ball.radius);
+    let (horizon, spread) = (f64::from(horizon), f64::from(spread));
+    // The squared distance less the squared reach is a parabola in time, which is least at its vertex or at an end.
+    let bend = velocity.dot(velocity) - spread * spread;
+    let vertex = (reach * spread - offset.dot(velocity)) / bend;
+    let time = if bend > 0.0 {
+        vertex.min(horizon).max(0.0)
+    } else {
+        horizon
+    };
+    [0.0, time]
+        .iter()
+        .all(|&time| (offset + velocity * time).length() > reach + spread * time)
+}

@@ -1,0 +1,159 @@
+//! Finds the bodies that one body may hit, for questions and for the pairs of curves.
+
+use super::scene::Scene;
+use super::sight::Sight;
+use super::track::Track;
+use crate::geometry::{Body, PredictionVector};
+use crate::motion::Course;
+use crate::support::completeness::Completeness;
+use crate::world::store::BodyView;
+
+impl<V: PredictionVector> Scene<V> {
+    /// How far a body with this `horizon` must be followed along its craft's `course`.
+    pub(crate) fn reach(&self, horizon: f32, course: Option<&Course<V>>, sight: Sight) -> f32 {
+        let own = match self.bodies.settings.is_endless(horizon) {
+            true => self.bodies.endless_horizon(course),
+            false => self.bodies.settings.on_curves(horizon),
+        };
+        match sight {
+            Sight::Own => own,
+            Sight::Mutual => own.max(self.bodies.reach_along(course)),
+        }
+    }
+
+    /// Adds the fixed shapes that `own` may hit, and leaves each of `slots` once.
+    pub(super) fn query_fixed(
+        &self,
+        own: BodyView<V>,
+        sight: Sight,
+        spread: f32,
+        most: usize,
+        slots: &mut Vec<u32>,
+    ) -> Completeness {
+        if self.scenery.is_empty() {
+            return Completeness::Whole;
+        }
+        let theirs = if sight == Sight::Mutual {
+            self.scenery.horizon
+        } else {
+            0.0
+        };
+        if !own.is_curved() {
+            let (ball, until) = (own.proxy().ball, own.horizon.max(theirs));
+            let radius = if spread > 0.0 {
+                ball.radius + spread * until
+            } else {
+                ball.radius
+            };
+            return self
+                .scenery
+                .query(&Body { radius, ..ball }, [0.0, until], most, slots);
+        }
+        // An infinite horizon is replaced by a finite one, so other scenery's finite horizon may be longer.
+        let theirs = if theirs == f32::INFINITY {
+            own.reach()
+        } else {
+            theirs
+        };
+        let until = self
+            .reach(own.horizon, own.course(), Sight::Own)
+            .max(theirs);
+        let track = Track::new(own, until.into());
+        let completeness = track.query(spread, |proxy, during| {
+            self.scenery.query(&proxy.ball, during, most, slots)
+        });
+        slots.sort_unstable();
+        slots.dedup();
+        completeness
+    }
+
+    pub(super) fn query_straight(
+        &self,
+        track: &Track<V>,
+        spread: f32,
+        breadth: usize,
+        slots: &mut Vec<u32>,
+    ) -> Completeness {
+        let completeness = track.query(spread, |proxy, during| {
+            self.broad_phase
+                .query_during(proxy, during, breadth, slots)
+                .into()
+        });
+        slots.retain(|&slot| !self.bodies.kind(slot).is_curved());
+        slots.sort_unstable();
+        slots.dedup();
+        completeness
+    }
+
+    /// Lists the slots of the bodies that `own` may hit, each once, if its velocity may be off by up to `spread`.
+    ///
+    /// It follows at most `breadth` nodes on each level of a tree. If that leaves any out, it is cut off.
+    pub(crate) fn near(
+        &self,
+        own: BodyView<V>,
+        sight: Sight,
+        spread: f32,
+        breadth: usize,
+        slots: &mut Vec<u32>,
+    ) -> Completeness {
+        let completeness = self.near_unfixed(own, sight, spread, breadth, slots);
+        completeness | self.query_fixed(own, sight, spread, breadth.saturating_mul(8), slots)
+    }
+
+    /// The same but for fixed shapes, which it lists only for a curve that is not known far enough.
+    fn near_unfixed(
+        &self,
+        own: BodyView<V>,
+        sight: Sight,
+        spread: f32,
+        breadth: usize,
+        slots: &mut Vec<u32>,
+    ) -> Completeness {
+        let bodies = &self.bodies;
+        slots.clear();
+        let mut completeness = Completeness::Whole;
+        if !own.is_curved() {
+            completeness = self
+                .broad_phase
+                .query(&own.proxy(), spread, breadth, slots)
+                .into();
+            if bodies.curved() == 0 {
+                return completeness;
+            }
+            slots.retain(|&slot| !bodies.kind(slot).is_curved());
+        }
+
+        let until = own.lasts_until(self.reach(own.horizon, own.course(), sight));
+        let track = Track::new(own, until.into());
+        // Where a path is not known, or the slices do not reach, it could be anything.
+        let mut take_all = |all: &mut dyn Iterator<Item = u32>, slots: &mut Vec<u32>| {
+            slots.extend(all.take(breadth.saturating_mul(8)));
+            if all.next().is_some() {
+                completeness = Completeness::CutOff;
+            }
+        };
+        let mut parts = [Completeness::Whole; 2];
+        if track.until < until.into() {
+            let all = 0..bodies.records().len() as u32;
+            take_all(
+                &mut all.filter(|&slot| !bodies.view(slot).is_vacant()),
+                slots,
+            );
+        } else {
+            if own.is_curved() {
+                parts[0] = self.query_straight(&track, spread, breadth, slots);
+            }
+            let is_sliced = bodies.is_endless()
+                && self.bodies.settings.on_curves(own.horizon) <= bodies.reach();
+            if is_sliced || until <= bodies.reach() {
+                parts[1] = self.curves.query(&track, spread, bodies, breadth, slots);
+                take_all(&mut self.curves.short_paths.iter().copied(), slots);
+            } else {
+                take_all(&mut bodies.curved_slots(), slots);
+            }
+        }
+        slots.sort_unstable();
+        slots.dedup();
+        parts[0] | parts[1] | completeness
+    }
+}

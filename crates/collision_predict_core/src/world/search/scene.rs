@@ -1,0 +1,252 @@
+//! The bodies of a tick with the structures that hold them, and the search for all their pairs.
+
+use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+
+use super::curves::{Curves, search_for_each};
+use super::scenery::Scenery;
+use super::sight::Sight;
+use super::sliced::sort_and_dedup;
+use super::track::Track;
+use crate::geometry::PredictionVector;
+use crate::index::{BroadPhase, Filter, Proxies, SearchLimits, SlotPair};
+use crate::support::completeness::Completeness;
+use crate::support::parallel::Workers;
+use crate::world::settings::{KEPT_WHEN_CUT_OFF, Settings};
+use crate::world::store::{BodyStore, Writer};
+
+/// A tick may test this many pairs for each body on top of its limits. A crowd needs a tenth of that.
+const PAIRS_PER_BODY: usize = 64;
+
+/// Tests some pairs of `bodies` into one thread's output, and returns how many predictions that made.
+type Test<'a, O, V> = &'a (dyn Fn(&mut O, &[SlotPair], &BodyStore<V>) -> usize + Sync);
+
+/// The bodies of the latest tick, and the structures that find which of them are near each other.
+pub struct Scene<V: PredictionVector> {
+    /// The bodies.
+    pub bodies: BodyStore<V>,
+    pub(super) broad_phase: BroadPhase<V>,
+    pub(super) curves: Curves<V>,
+    pub(crate) scenery: Scenery,
+    /// The pairs that have a body on a curve, and those that have a fixed shape.
+    listed: [Vec<SlotPair>; 2],
+}
+
+/// How the search has been going about its work. No result depends on that, so tests need this to tell that a cache was used.
+#[derive(Clone, Copy, Debug)]
+pub struct Statistics {
+    /// The ticks on which straight bodies took their pairs from the cache.
+    pub cached_ticks: u64,
+    /// How often that cache was built within one tick.
+    pub builds: u64,
+    /// How often it was built over many ticks.
+    pub rebuilds: u64,
+    /// How many threads shared the latest list of pairs.
+    pub threads: usize,
+    /// How many bodies the cache for curves holds.
+    pub cached_curves: usize,
+    /// How often the main tree of scenery has been built.
+    pub scenery_builds: usize,
+}
+
+impl<V: PredictionVector> Scene<V> {
+    /// It cannot be searched until it has been [updated](Self::update), unless there are no `bodies`.
+    pub(crate) fn new(workers: Workers, bodies: BodyStore<V>) -> Self {
+        Self {
+            scenery: Scenery::new(&bodies),
+            bodies,
+            broad_phase: BroadPhase::new(workers),
+            curves: Curves::new(workers),
+            listed: Default::default(),
+        }
+    }
+
+    pub(crate) fn workers(&self) -> Workers {
+        self.broad_phase.workers()
+    }
+
+    /// About how many items its buffers hold.
+    pub(crate) fn size(&self) -> usize {
+        self.bodies.len() + self.bodies.curved() + self.listed[0].len() + self.listed[1].len()
+    }
+
+    /// The slots of the bodies whose paths are not known as far as the search went.
+    pub(crate) fn short_paths(&self) -> &[u32] {
+        &self.curves.short_paths
+    }
+
+    /// How the search has been going about its work.
+    pub fn statistics(&self) -> Statistics {
+        let counters = self.broad_phase.counters();
+        Statistics {
+            cached_ticks: counters.cached_ticks,
+            builds: counters.builds,
+            rebuilds: counters.rebuilds,
+            threads: self.broad_phase.threads_in_latest_search(),
+            cached_curves: self.curves.held(),
+            scenery_builds: self.scenery.builds,
+        }
+    }
+
+    /// Starts a tick with about this many `expected` bodies.
+    pub(crate) fn begin(&mut self, settings: &Settings, expected: usize) -> Writer<'_, V> {
+        self.bodies.begin(settings, expected);
+        Writer {
+            bodies: &mut self.bodies,
+            escape_check: self.broad_phase.escape_check(),
+            workers: self.broad_phase.workers(),
+        }
+    }
+
+    /// Takes in the bodies that have been written. Curves are sliced later, since that finds their pairs too.
+    pub(crate) fn update(&mut self) {
+        self.bodies.finish();
+        let bodies = &self.bodies;
+        self.broad_phase
+            .update(bodies, &bodies.changes, bodies.look_back());
+        self.scenery.update(bodies, &bodies.fixed_changes);
+    }
+
+    /// Takes in `bodies` that have nothing to do with the last ones, and is then ready for queries.
+    pub(crate) fn replace(&mut self, bodies: BodyStore<V>) {
+        self.broad_phase.replace(&bodies);
+        (self.scenery, self.bodies) = (Scenery::new(&bodies), bodies);
+        self.list_curved_pairs(0, &mut Vec::new());
+    }
+
+    /// Offers `test` each pair that may touch within its horizon, or that came within a margin in the last step. Each comes
+    /// once, with one of the `outputs` for each thread. Too many pairs, or too many predictions, cut the search off.
+    pub(crate) fn find_pairs<O: Default + Send>(
+        &mut self,
+        outputs: &mut Vec<O>,
+        test: Test<O, V>,
+    ) -> Completeness {
+        let (bodies, settings) = (&self.bodies, &self.bodies.settings);
+        let limits = SearchLimits {
+            results: settings.most_predictions(bodies.len()),
+            pairs: settings
+                .spare_pairs()
+                .saturating_mul(2)
+                .saturating_add(PAIRS_PER_BODY * bodies.len()),
+        };
+        let found = AtomicUsize::new(0);
+        let test = |output: &mut O, pairs: &[SlotPair], bodies: &BodyStore<V>| {
+            let count = test(output, pairs, bodies);
+            found.fetch_add(count, Relaxed);
+            count
+        };
+
+        // The last step of a body on a curve is among the straight proxies. Its pairs join those of the curves, so that none comes twice.
+        let last_steps = Mutex::new(Vec::new());
+        let has_curve = |pair: &SlotPair| pair.iter().any(|&slot| bodies.kind(slot).is_curved());
+        let straight = self
+            .broad_phase
+            .find_pairs(outputs, limits, &|output, pairs| {
+                if bodies.curved() == 0 || !pairs.iter().any(has_curve) {
+                    return test(output, pairs, bodies);
+                }
+                let (mut curved, straight): (Vec<_>, Vec<_>) =
+                    pairs.iter().copied().partition(has_curve);
+                last_steps
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .append(&mut curved);
+                test(output, &straight, bodies)
+            });
+
+        let most = if straight.is_whole() {
+            limits.pairs
+        } else {
+            KEPT_WHEN_CUT_OFF
+        };
+        let [mut curved, mut fixed] = core::mem::take(&mut self.listed);
+        let listed =
+            self.list_curved_pairs(most, &mut curved) | self.list_fixed_pairs(most, &mut fixed);
+        curved.append(
+            &mut last_steps
+                .into_inner()
+                .unwrap_or_else(PoisonError::into_inner),
+        );
+        sort_and_dedup(&mut curved);
+
+        let mut completeness = straight | listed;
+        for pairs in [&mut curved, &mut fixed] {
+            pairs.truncate(if listed.is_whole() {
+                usize::MAX
+            } else {
+                KEPT_WHEN_CUT_OFF
+            });
+            let room = limits.results.saturating_sub(found.load(Relaxed));
+            completeness |= self
+                .broad_phase
+                .offer(pairs, outputs, room, &|output, pairs| {
+                    test(output, pairs, &self.bodies)
+                });
+        }
+        self.listed = [curved, fixed];
+        completeness
+    }
+
+    /// Slices the curves, and lists each pair that may touch and has a body on one, some more than once. It goes only as far as
+    /// paths are known, and is cut off past the `most`.
+    fn list_curved_pairs(&mut self, most: usize, pairs: &mut Vec<SlotPair>) -> Completeness {
+        let sliced = self.curves.update(&self.bodies, most, pairs);
+        if !sliced.is_whole() || self.curves.has_straight || self.bodies.curved() == 0 {
+            return sliced;
+        }
+        let curved: Vec<_> = self.bodies.curved_slots().collect();
+        search_for_each(&curved, self.workers(), most, pairs, &|slot, found| {
+            self.query_straight(
+                &Track::of_member(self.bodies.view(slot)),
+                0.0,
+                usize::MAX,
+                found,
+            );
+        })
+    }
+
+    /// Lists each pair of a craft's body and a fixed shape that may touch, or that did in the last step, once. It is cut off past
+    /// the `most`.
+    fn list_fixed_pairs(&self, most: usize, pairs: &mut Vec<SlotPair>) -> Completeness {
+        let (bodies, scenery) = (&self.bodies, &self.scenery);
+        pairs.clear();
+        if scenery.is_empty() {
+            return Completeness::Whole;
+        }
+        let span = |slot: u32| {
+            [
+                -bodies.look_back(),
+                bodies.records()[slot as usize].horizon.max(scenery.horizon),
+            ]
+        };
+        let mut slots = Vec::new();
+        let is_plain = bodies.curved() == 0 && !bodies.settings.has_margins;
+        bodies.each_unfixed_run(|run| {
+            for (slot, own) in (run.start as u32..).zip(&bodies.records()[run]) {
+                // With no margins and no curves, a proxy is the body's ball.
+                let is_far = match is_plain {
+                    true => scenery.is_far_from(&own.ball, [0.0, own.horizon.max(scenery.horizon)]),
+                    false => {
+                        !bodies.kind(slot).is_curved()
+                            && scenery.is_far_from(&bodies.proxy(slot).ball, span(slot))
+                    }
+                };
+                if !is_far && own.filter.is_active() && own.filter.craft != Filter::SCENERY {
+                    slots.push(slot);
+                }
+            }
+        });
+        Scenery::sort_by_place(bodies, &mut slots);
+        search_for_each(&slots, self.workers(), most, pairs, &|slot, found| {
+            let (own, ball) = (bodies.view(slot), bodies.proxy(slot).ball);
+            if !own.is_curved() {
+                scenery.query(&ball, span(slot), usize::MAX, found);
+                return;
+            }
+            if bodies.look_back() > 0.0 {
+                scenery.query(&ball, [-bodies.look_back(), 0.0], usize::MAX, found);
+            }
+            self.query_fixed(own, Sight::Mutual, 0.0, usize::MAX, found);
+        })
+    }
+}

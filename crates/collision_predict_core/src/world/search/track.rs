@@ -1,0 +1,130 @@
+//! A body on any path, as the straight proxies that the trees can take.
+
+use std::borrow::Cow;
+
+use crate::geometry::{PredictionVector, WideVector};
+use crate::index::{Filter, Proxy, rounded_outward};
+use crate::motion::{FOR_EVER, Path, Relative};
+use crate::support::completeness::Completeness;
+use crate::world::settings::widening_spans;
+use crate::world::store::BodyView;
+
+/// A path that searches a tree is cut into at most 64 chords...
+const HALVINGS: u32 = 6;
+/// ...but not once their pads are within this many of its radii, or this share of its length.
+const PAD_PER_RADIUS: f64 = 2.0;
+const PAD_PER_LENGTH: f64 = 1.0 / 64.0;
+
+pub(super) struct Track<'a, V: PredictionVector> {
+    /// As it is now, with a finite horizon.
+    pub proxy: Proxy<V>,
+    pub path: Cow<'a, Path<V::Wide>>,
+    /// How far it is followed. The path is known until then.
+    pub until: f64,
+}
+
+impl<'a, V: PredictionVector> Track<'a, V> {
+    /// A body as far as `until`, or as it lasts and is known.
+    #[inline]
+    pub fn new(body: BodyView<'a, V>, until: f64) -> Self {
+        let settings = &body.store.settings;
+        let until = until.min(body.lasts_until(f32::INFINITY).into());
+        let path = body.path(until);
+        let proxy = Proxy {
+            horizon: match settings.is_endless(body.horizon) {
+                true => FOR_EVER,
+                false => settings.on_curves(body.horizon),
+            },
+            ..body.proxy()
+        };
+        Self {
+            proxy,
+            until: until.min(path.known_until()),
+            path,
+        }
+    }
+
+    /// The same, for finding the tick's own pairs.
+    #[inline]
+    pub fn of_member(body: BodyView<'a, V>) -> Self {
+        let mut track = Self::new(body, body.reach().into());
+        track.proxy.filter = member_filter(body);
+        track
+    }
+
+    /// One proxy for a span, as it is seen from `frame`, and its padding. Its time counts from the start of the span.
+    #[inline]
+    pub fn chord(&self, frame: &Path<V::Wide>, [from, until]: [f64; 2]) -> (Proxy<V>, f32) {
+        let (until, mut proxy) = (until.min(self.until), self.proxy);
+        if until < from {
+            return Default::default();
+        }
+        let chord =
+            Relative::new(frame, &self.path, proxy.ball.position.widen()).chord(from, until);
+        let radius = f64::from(proxy.ball.radius) + chord.pad;
+        proxy.ball = Proxy::ball_along([chord.from, chord.to], [0.0, until - from], radius);
+        proxy.horizon = rounded_outward([0.0, f64::from(proxy.horizon).min(until) - from])[1];
+        (proxy, chord.pad as f32)
+    }
+
+    /// Has `search` try each of its [`chords`](Self::chords) in the world's own frame.
+    pub fn query(
+        &self,
+        spread: f32,
+        mut search: impl FnMut(&Proxy<V>, [f32; 2]) -> Completeness,
+    ) -> Completeness {
+        let (still, mut completeness) = (Path::straight(V::Wide::default()), Completeness::Whole);
+        for span in widening_spans(self.until) {
+            self.chords(&still, span, 0.0, spread, &mut |proxy, during| {
+                completeness |= search(proxy, during)
+            });
+        }
+        completeness
+    }
+
+    /// Gives `visit` thinner proxies, each with its times, if its velocity may be off by `spread`. Those times
+    /// count from the `epoch`.
+    pub fn chords(
+        &self,
+        frame: &Path<V::Wide>,
+        [start, end]: [f64; 2],
+        epoch: f64,
+        spread: f32,
+        visit: &mut dyn FnMut(&Proxy<V>, [f32; 2]),
+    ) {
+        let span = [start.max(self.path.start), end.min(self.until)];
+        if span[0] > span[1] {
+            return;
+        }
+        let relative = Relative::new(frame, &self.path, self.proxy.ball.position.widen());
+        let [from, to] = span.map(|time| relative.state(time).position);
+        let radius = f64::from(self.proxy.ball.radius);
+        let most_pad = (PAD_PER_RADIUS * radius).max(PAD_PER_LENGTH * (to - from).length());
+        let [_, horizon] = rounded_outward([0.0, f64::from(self.proxy.horizon) - epoch]);
+        relative.chords(span, HALVINGS, &|_| most_pad, &mut |chord, span| {
+            let radius = radius + chord.pad + f64::from(spread) * span[1];
+            let span = span.map(|time| time - epoch);
+            let ball = Proxy::ball_along([chord.from, chord.to], span, radius);
+            visit(
+                &Proxy {
+                    ball,
+                    horizon,
+                    ..self.proxy
+                },
+                rounded_outward(span),
+            );
+        });
+    }
+}
+
+/// Straight bodies find each other in their own trees, so among curves they pair as scenery does.
+#[inline]
+pub(super) fn member_filter<V: PredictionVector>(body: BodyView<V>) -> Filter {
+    match body.is_curved() {
+        true => body.filter,
+        false => Filter {
+            craft: Filter::SCENERY,
+            ..body.filter
+        },
+    }
+}

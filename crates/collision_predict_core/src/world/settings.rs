@@ -1,0 +1,107 @@
+//! The settings of one tick, once they have been checked.
+
+use crate::geometry::{PredictionPlane, Touching};
+use crate::motion::FOR_EVER;
+
+/// The default horizon in seconds: long enough for a player to react, and short enough that straight flight is a fair guess.
+pub const DEFAULT_HORIZON: f32 = 5.0;
+/// The default limit on a tick's predictions. So many take some 300 MB, with their messages.
+pub const DEFAULT_LIMIT: usize = 1_000_000;
+/// The seconds in Bevy's fixed step. It stands in for the length of a tick while no time passes.
+pub const USUAL_TICK: f64 = 1.0 / 64.0;
+/// A tick that is cut off keeps at most this many predictions. They are no guide to which are the soonest, and more would only
+/// slow a game that is in trouble already.
+pub(crate) const KEPT_WHEN_CUT_OFF: usize = 10_000;
+/// An infinite horizon sees at least this many seconds along any curve, which is further than a player plans.
+const USUAL_CURVE_HORIZON: f32 = 60.0;
+/// A tick may have this many predictions before it counts as a pile. They take a few milliseconds.
+const PILE: usize = 50_000;
+/// It may have this many more for each body, which is ten times what a dense crowd has.
+const PILE_PER_BODY: usize = 32;
+
+/// The game's `PredictionSettings` with every value valid, and what else holds for all the bodies of a tick.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Settings {
+    /// The horizon of a craft that sets none.
+    pub horizon: f32,
+    /// Whether an exact touch is a collision.
+    pub touching: Touching,
+    /// The search stops once it has found more predictions than this.
+    pub max_predictions: usize,
+    /// The seconds since the last tick, or zero without a clock.
+    pub tick: f32,
+    /// Where circles live.
+    pub plane: PredictionPlane,
+    /// The seconds in a step of the game's integrator, or zero if that is to be learned.
+    pub integration_step: f32,
+    /// Where an infinite horizon ends on a curve. It may be infinite itself.
+    pub curve_horizon: f32,
+    /// Whether any body has a near-miss margin. If none has, nothing needs to know how the bodies last moved.
+    pub has_margins: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            horizon: DEFAULT_HORIZON,
+            touching: Touching::Collides,
+            max_predictions: DEFAULT_LIMIT,
+            tick: 0.0,
+            plane: PredictionPlane::Xy,
+            integration_step: 0.0,
+            curve_horizon: f32::INFINITY,
+            has_margins: false,
+        }
+    }
+}
+
+impl Settings {
+    /// A finite `horizon` as it is. An infinite one becomes the least time for which every curve is followed.
+    #[inline]
+    pub fn on_curves(&self, horizon: f32) -> f32 {
+        match (horizon, self.curve_horizon) {
+            (f32::INFINITY, f32::INFINITY) => USUAL_CURVE_HORIZON,
+            (f32::INFINITY, set) => set,
+            _ => horizon,
+        }
+    }
+
+    /// Whether this `horizon` goes on past [`on_curves`](Self::on_curves), as far as each curve can be followed.
+    #[inline]
+    pub(crate) fn is_endless(&self, horizon: f32) -> bool {
+        horizon.min(self.curve_horizon) == f32::INFINITY
+    }
+
+    /// The most predictions that a tick of so many `bodies` may have.
+    pub fn most_predictions(&self, bodies: usize) -> usize {
+        match self.max_predictions {
+            most @ ..=DEFAULT_LIMIT => most.min(PILE + PILE_PER_BODY * bodies),
+            raised => raised,
+        }
+    }
+
+    /// Whether a probe would take the same path under the `other` settings.
+    pub fn bends_like(&self, other: &Self) -> bool {
+        (self.integration_step, self.curve_horizon) == (other.integration_step, other.curve_horizon)
+    }
+
+    /// How many pairs a tick may test or keep track of that give no prediction. A low limit on predictions does not lower it.
+    pub fn spare_pairs(&self) -> usize {
+        self.max_predictions.max(DEFAULT_LIMIT)
+    }
+}
+
+/// The time from now `until` then, as one span. If that is for ever, it is cut into ever longer spans, so that the near future
+/// is not lost in the far.
+pub(crate) fn widening_spans(until: f64) -> impl Iterator<Item = [f64; 2]> {
+    /// Each span ends this many times as late as the last, which gives nine of them.
+    const GROWTH: f64 = 8.0;
+    let first = if until < FOR_EVER.into() {
+        until
+    } else {
+        USUAL_CURVE_HORIZON.into()
+    };
+    core::iter::successors(Some([0.0, first]), move |&[_, end]| {
+        (end < until).then(|| [end, until.min(GROWTH * end)])
+    })
+}

@@ -1,0 +1,358 @@
+//! The latest tick's bodies, each in a slot that stays its own from tick to tick.
+
+use std::{ops::Range, sync::OnceLock};
+
+use bevy_math::DVec2;
+
+use super::crafts::{Crafts, Linker};
+use super::exclusions::Exclusions;
+use super::extras::{Extras, ExtrasTable};
+use super::kind::{Kind, Kinds};
+use super::order::OrderKey;
+use super::record::BodyRecord;
+use super::shape_table::ShapeTable;
+use super::steps::{Step, Steps};
+use crate::geometry::PredictionVector;
+use crate::index::{Changes, Proxies, Proxy};
+use crate::motion::{Course, EulerStep, FOR_EVER, Field, Gravity};
+use crate::shape::Placed;
+use crate::support::buffers::prefetch;
+use crate::support::id::{Id, IdMap};
+use crate::world::settings::Settings;
+
+/// The bodies of the latest tick.
+#[derive(Default)]
+pub struct BodyStore<V: PredictionVector> {
+    pub(super) records: Vec<BodyRecord<V>>,
+    pub(super) kinds: Kinds,
+    /// What has happened to the straight bodies' proxies in this tick.
+    pub(crate) changes: Changes,
+    /// The slots in which a fixed shape has come, gone or changed in this tick.
+    pub(crate) fixed_changes: Vec<u32>,
+    /// Whether each slot is vacant or has been written in this tick.
+    pub(super) seen: Vec<bool>,
+    pub(super) vacant: Vec<u32>,
+    /// By entity index. An entry counts only if that slot holds the entity.
+    pub(super) slots: Vec<u32>,
+    /// A loaded body may have been despawned, and its index given to another that is loaded too.
+    pub(super) displaced: IdMap<usize>,
+    /// Which bodies make up each craft.
+    pub crafts: Crafts,
+    pub(crate) exclusions: Exclusions,
+    pub(super) linker: Linker,
+    /// By slot, or empty while no body has a key.
+    pub(super) keys: Vec<OrderKey>,
+    /// For each body whose margin is an ancestor's: that ancestor.
+    pub(super) margin_hosts: IdMap<Id>,
+    pub(super) steps: Steps<V>,
+    pub(super) extras: ExtrasTable<V>,
+    pub(super) shapes: ShapeTable,
+    /// The attractors.
+    pub gravity: Gravity,
+    /// The settings that the bodies were written under.
+    pub settings: Settings,
+    /// The integration step of most crafts that the game moves.
+    pub(super) usual_step: EulerStep,
+    /// These two are made when they are first asked for.
+    pub(super) horizons: OnceLock<(f32, bool)>,
+    pub(super) field: OnceLock<Field>,
+}
+
+impl<V: PredictionVector> BodyStore<V> {
+    /// Whether a mass despawn has left so many slots that they slow every tick.
+    pub fn is_mostly_vacant(&self) -> bool {
+        self.vacant.len() > 64 + 3 * self.len()
+    }
+
+    /// The furthest that any body looks along a curve, leaving aside how far an endless horizon goes on.
+    #[inline]
+    pub(crate) fn reach(&self) -> f32 {
+        self.horizons().0
+    }
+
+    /// Whether any body has a horizon that [goes on](Settings::is_endless) beyond the [reach](Self::reach).
+    #[inline]
+    pub(crate) fn is_endless(&self) -> bool {
+        self.horizons().1
+    }
+
+    #[inline]
+    fn horizons(&self) -> (f32, bool) {
+        *self.horizons.get_or_init(|| {
+            self.records
+                .iter()
+                .fold((0.0, false), |(reach, is_endless), record| {
+                    (
+                        self.settings.on_curves(record.horizon).max(reach),
+                        is_endless | self.settings.is_endless(record.horizon),
+                    )
+                })
+        })
+    }
+
+    /// How far an endless horizon follows a craft on this `course`, or one that flies straight.
+    pub fn endless_horizon(&self, course: Option<&Course<V>>) -> f32 {
+        let least = self.settings.on_curves(f32::INFINITY);
+        match self.settings.is_endless(f32::INFINITY) {
+            true => course.map_or(FOR_EVER, |course| {
+                (self.gravity.laps(course) as f32).clamp(least, FOR_EVER)
+            }),
+            false => least,
+        }
+    }
+
+    /// How far any pair may follow such a craft.
+    #[inline]
+    pub(crate) fn reach_along(&self, course: Option<&Course<V>>) -> f32 {
+        match self.is_endless() {
+            true => self.reach().max(self.endless_horizon(course)),
+            false => self.reach(),
+        }
+    }
+
+    /// The integration step of a craft that does not exist.
+    pub(crate) fn step_for(&self, course: &Course<V>) -> EulerStep {
+        match self.settings.integration_step {
+            0.0 => course.usable_step(self.usual_step),
+            set => EulerStep::of(set),
+        }
+    }
+
+    /// The attractors, followed as far as any craft that they pull is.
+    #[inline]
+    pub fn field(&self) -> &Field {
+        self.field.get_or_init(|| {
+            let pulled = self
+                .is_endless()
+                .then(|| self.curved_slots())
+                .into_iter()
+                .flatten();
+            let courses = pulled.filter_map(|slot| Some(&self.extras(slot)?.course));
+            let reaches = courses
+                .filter(|it| it.is_attracted && it.plan.is_none())
+                .map(|it| self.reach_along(Some(it)));
+            self.gravity.until(
+                reaches.fold(self.reach(), f32::max).into(),
+                self.attracted(),
+            )
+        })
+    }
+
+    /// The motion and the rules of the body in a `slot`, unless it has neither.
+    #[inline(always)]
+    pub fn extras(&self, slot: u32) -> Option<&Extras<V>> {
+        self.extras.get(slot)
+    }
+
+    /// Starts to fetch a body's record, its shape, and where its extras are.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, slot: u32) {
+        prefetch(&self.records, slot as usize);
+        prefetch(&self.extras.indices, slot as usize);
+        if self.kind(slot).has_shape() {
+            prefetch(&self.shapes.placed, slot as usize);
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn prefetch_extras(&self, slot: u32) {
+        self.extras(slot)
+            .inspect(|&extras| prefetch(core::slice::from_ref(extras), 0));
+    }
+
+    pub(crate) fn has_extras(&self) -> bool {
+        self.extras.len > 0
+    }
+
+    #[inline(always)]
+    pub(crate) fn kind(&self, slot: u32) -> Kind {
+        self.kinds.now(slot)
+    }
+
+    /// Whether every body is a ball that flies straight and has no extras.
+    pub(crate) fn are_all_plain(&self) -> bool {
+        self.kinds.are_all_plain()
+    }
+
+    #[inline(always)]
+    pub(super) fn shape(&self, slot: u32) -> Option<&Placed> {
+        self.kind(slot)
+            .has_shape()
+            .then(|| self.shapes.get(slot as usize))?
+    }
+
+    /// The half axes of a [`Kind::Box`].
+    #[inline(always)]
+    pub(crate) fn half_axes(&self, slot: u32) -> &[DVec2; 2] {
+        &self.shapes.half_axes[slot as usize]
+    }
+
+    /// How many bodies are not fixed shapes.
+    pub(crate) fn unfixed(&self) -> usize {
+        self.len() - self.kinds.fixed
+    }
+
+    /// Gives `visit` runs of slots that hold all of those, and few others.
+    #[inline]
+    pub(crate) fn each_unfixed_run(&self, visit: impl FnMut(Range<usize>)) {
+        self.kinds.each_unfixed_run(self.records.len(), visit);
+    }
+
+    pub(crate) fn has_stoppers(&self) -> bool {
+        self.extras.has_stoppers
+    }
+
+    /// How many bodies are on curves.
+    pub(crate) fn curved(&self) -> usize {
+        self.kinds.curved
+    }
+
+    /// How many are on curves that must be integrated. Those that are on no layer never are.
+    pub fn attracted(&self) -> usize {
+        self.extras.attracted
+    }
+
+    /// The slots of the bodies that are on curves, and on some layer.
+    pub(crate) fn curved_slots(&self) -> impl Iterator<Item = u32> {
+        self.kinds
+            .curved_slots()
+            .filter(|&slot| self.records[slot as usize].filter.is_active())
+    }
+
+    /// How many bodies there are.
+    pub fn len(&self) -> usize {
+        self.records.len() - self.vacant.len()
+    }
+
+    /// Whether there are no bodies.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Where the body with this `id` is stored.
+    #[inline(always)]
+    pub fn slot(&self, id: Id) -> Option<usize> {
+        let holds = |&slot: &usize| self.records[slot].id == id;
+        let slot = self.slot_of_index(id).filter(holds);
+        slot.or_else(|| self.displaced.get(&id).copied().filter(holds))
+    }
+
+    /// The slot that was last given to an entity of this index.
+    #[inline(always)]
+    pub(super) fn slot_of_index(&self, id: Id) -> Option<usize> {
+        let slot = *self.slots.get(id.index() as usize)? as usize;
+        (slot < self.records.len()).then_some(slot)
+    }
+
+    /// No body's entity has an index as high as this.
+    pub fn id_indices(&self) -> usize {
+        self.slots.len()
+    }
+
+    /// Starts to fetch the record of `entity`.
+    #[inline(always)]
+    pub fn prefetch_by_id(&self, id: Id) {
+        self.slot_of_index(id)
+            .inspect(|&slot| prefetch(&self.records, slot));
+    }
+
+    /// By slot, vacant ones included.
+    pub(crate) fn records(&self) -> &[BodyRecord<V>] {
+        &self.records
+    }
+
+    /// The entity that has the margin that `body` uses.
+    pub(crate) fn margin_host(&self, body: Id) -> Id {
+        self.margin_hosts.get(&body).copied().unwrap_or(body)
+    }
+
+    /// How `body` moved since the last tick. `None` if it jumped, or nothing has a margin.
+    pub(crate) fn step(&self, body: &BodyRecord<V>) -> Option<Step<V>> {
+        self.steps.get(self.slot(body.id)? as u32)
+    }
+
+    /// How far a body's last step may be from straight flight, within the [look-back](Self::look_back).
+    #[inline(always)]
+    pub(crate) fn step_padding(&self, slot: u32) -> f32 {
+        self.steps
+            .padding
+            .get(slot as usize)
+            .copied()
+            .unwrap_or(0.0)
+    }
+
+    /// For how many seconds a body that is new on this tick is taken to have flown.
+    pub(crate) fn first_flight(&self) -> f64 {
+        self.steps.first_flight
+    }
+
+    /// How many seconds back the proxies must be searched, to find every pair whose steps came near.
+    pub(crate) fn look_back(&self) -> f32 {
+        self.steps.look_back
+    }
+
+    pub(crate) fn has_keys(&self) -> bool {
+        !self.keys.is_empty()
+    }
+
+    /// What breaks ties between a `body` and others.
+    pub fn key(&self, body: Id) -> OrderKey {
+        let slot = self.has_keys().then(|| self.slot(body)).flatten();
+        slot.and_then(|slot| self.keys.get(slot).copied())
+            .unwrap_or_default()
+    }
+
+    /// The key of an entity that stands for bodies: its `own`, or else the least of theirs.
+    pub fn key_of_host(&self, host: Id, own: Option<u64>) -> OrderKey {
+        let least = || {
+            let bodies = self
+                .crafts
+                .members(host)
+                .filter(|&it| self.slot(it).is_some());
+            bodies
+                .map(|body| self.key(body).lent_if(body != host))
+                .min()
+        };
+        let key = own
+            .map(OrderKey::new)
+            .or_else(|| self.has_keys().then(least)?);
+        key.unwrap_or_default()
+    }
+
+    /// What bodies are put in order by, in a pair and among ties.
+    pub fn rank(&self, body: Id) -> (OrderKey, u32) {
+        (self.key(body), body.index())
+    }
+}
+
+/// Each body that flies straight, and is not fixed, has one proxy in its own slot. One on a curve has a proxy only for its
+/// last step, and only while there are margins.
+impl<V: PredictionVector> Proxies<V> for BodyStore<V> {
+    #[inline(always)]
+    fn slots(&self) -> usize {
+        self.records.len()
+    }
+
+    fn usable_slots(&self) -> usize {
+        self.records.len() - self.kinds.fixed
+    }
+
+    #[inline(always)]
+    fn proxy(&self, slot: u32) -> Proxy<V> {
+        let kind = self.kind(slot);
+        if kind.is_fixed() {
+            return Proxy::default();
+        }
+        let mut proxy = self.records[slot as usize].proxy();
+        if let Some(padding) = self.steps.padding.get(slot as usize) {
+            proxy.ball.radius += padding;
+        }
+        if kind.is_curved() {
+            proxy.horizon = 0.0;
+            if self.steps.padding.is_empty() {
+                proxy = Proxy::default();
+            }
+        }
+        proxy
+    }
+}

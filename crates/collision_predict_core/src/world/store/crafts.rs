@@ -1,0 +1,174 @@
+//! Which bodies an entity stands for: those that take its velocity, or the scenery under it.
+
+use std::sync::{Arc, OnceLock};
+
+use bevy_math::Vec3;
+
+use crate::support::id::{Id, IdMapper};
+use crate::support::sort::sort_by_key;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Link {
+    owner: Id,
+    member: Id,
+    /// A craft is linked straight to its bodies. Scenery is linked to its parent, and so on up.
+    is_craft: bool,
+}
+
+/// Each order is made when it is first asked for, and lasts while the links are read the same.
+#[derive(Clone, Debug, Default)]
+struct Links {
+    as_read: Vec<Link>,
+    by_owner: OnceLock<Vec<Link>>,
+    by_member: OnceLock<Vec<Link>>,
+}
+
+/// The links of one tick. A body with no parent has none. Clones share their data.
+#[derive(Clone, Debug, Default)]
+pub struct Crafts(Arc<Links>);
+
+impl Crafts {
+    fn new(as_read: Vec<Link>) -> Self {
+        Self(Arc::new(Links {
+            as_read,
+            ..Links::default()
+        }))
+    }
+
+    /// Whether no entity stands for any body but its own.
+    pub fn is_empty(&self) -> bool {
+        self.0.as_read.is_empty()
+    }
+
+    /// `entity` itself, and then each entity that it stands for, in no particular order.
+    pub fn members(&self, id: Id) -> impl Iterator<Item = Id> + '_ {
+        let (mut first, mut rest) = (Some(id), Vec::new());
+        core::iter::from_fn(move || {
+            let owner = first.take().or_else(|| rest.pop())?;
+            rest.extend(self.links_from(owner).map(|link| link.member));
+            Some(owner)
+        })
+    }
+
+    fn links_from(&self, owner: Id) -> impl Iterator<Item = &Link> {
+        let links = self.0.by_owner.get_or_init(|| {
+            let mut links = self.0.as_read.clone();
+            sort_by_key(&mut links, |&link| link);
+            links.dedup();
+            links
+        });
+        let from = links.partition_point(|link| link.owner < owner);
+        links[from..]
+            .iter()
+            .take_while(move |link| link.owner == owner)
+    }
+
+    fn link_to(&self, member: Id) -> Option<&Link> {
+        let by_member = self.0.by_member.get_or_init(|| {
+            let mut links = self.0.as_read.clone();
+            sort_by_key(&mut links, |link| link.member);
+            links
+        });
+        let index = by_member.binary_search_by_key(&member, |link| link.member);
+        by_member.get(index.ok()?)
+    }
+
+    /// The ancestor that is a body's craft, or else the entity itself.
+    pub fn craft_of(&self, id: Id) -> Id {
+        let link = self.link_to(id).filter(|link| link.is_craft);
+        link.map_or(id, |link| link.owner)
+    }
+
+    /// Whether `entity` is among the [`members`](Self::members) of `owner`.
+    #[inline]
+    pub(crate) fn stands_for(&self, owner: Id, id: Id) -> bool {
+        let mut owners =
+            core::iter::successors(Some(id), |&member| Some(self.link_to(member)?.owner));
+        owner == id || (self.links_from(owner).next().is_some() && owners.any(|it| it == owner))
+    }
+}
+
+impl Crafts {
+    /// Replaces every id in it.
+    pub fn map_ids(&mut self, map: IdMapper) {
+        let mapped = self.0.as_read.iter().map(|&link| Link {
+            owner: map(link.owner),
+            member: map(link.member),
+            ..link
+        });
+        // Entities that were mapped to nothing are all one now, and could be linked in a loop.
+        let is_real = |link: &Link| ![link.owner, link.member].contains(&Id::NONE);
+        *self = Self::new(mapped.filter(is_real).collect());
+    }
+}
+
+/// Takes in a tick's links, and keeps where the crafts are.
+#[derive(Clone, Default)]
+pub(super) struct Linker {
+    /// How many links have been just those of the last tick, and all that came after.
+    same: usize,
+    others: Vec<Link>,
+    /// In the coordinates of their dimension. A craft may come more than once.
+    origins: Vec<(Id, Vec3)>,
+    sorted_origins: OnceLock<Vec<(Id, Vec3)>>,
+}
+
+impl Linker {
+    pub fn begin(&mut self) {
+        let wanted = 2 * self.origins.len();
+        self.origins.clear();
+        self.origins.shrink_to(wanted);
+        self.sorted_origins.take();
+        self.same = 0;
+    }
+
+    /// `origin` is where the owner is, if it is a craft.
+    #[inline(always)]
+    pub fn link(&mut self, last: &Crafts, [owner, member]: [Id; 2], origin: Option<Vec3>) {
+        let link = Link {
+            owner,
+            member,
+            is_craft: origin.is_some(),
+        };
+        if self.others.is_empty() && last.0.as_read.get(self.same) == Some(&link) {
+            self.same += 1;
+        } else {
+            self.others.push(link);
+        }
+        if let Some(origin) = origin
+            && self.origins.last().is_none_or(|&(last, _)| last != owner)
+        {
+            self.origins.push((owner, origin));
+        }
+    }
+
+    pub fn finish(&mut self, crafts: &mut Crafts) {
+        let (last, others) = (&crafts.0.as_read, core::mem::take(&mut self.others));
+        if self.same < last.len() || !others.is_empty() {
+            *crafts = Crafts::new([&last[..self.same], &others].concat());
+        }
+    }
+
+    /// Where a craft is, if it carries a body besides itself.
+    pub fn origin(&self, craft: Id) -> Option<Vec3> {
+        let sorted = self.sorted_origins.get_or_init(|| {
+            let mut origins = self.origins.clone();
+            sort_by_key(&mut origins, |&(craft, _)| craft);
+            origins
+        });
+        Some(
+            sorted[sorted
+                .binary_search_by_key(&craft, |&(craft, _)| craft)
+                .ok()?]
+            .1,
+        )
+    }
+
+    pub fn map_ids(&mut self, map: IdMapper) {
+        self.origins
+            .iter_mut()
+            .for_each(|(craft, _)| *craft = map(*craft));
+        self.origins.retain(|&(craft, _)| craft != Id::NONE);
+        self.sorted_origins.take();
+    }
+}

@@ -1,0 +1,70 @@
+//! The pairs that a physics engine rules out, beyond what layers can say.
+
+use std::sync::Arc;
+
+use crate::support::id::{Id, IdMap, IdMapper};
+
+/// What an engine says of one collider.
+#[derive(Clone, Debug)]
+pub struct Exclusion {
+    /// Its rigid body. Colliders of one rigid body never pair.
+    pub body: Option<Id>,
+    /// The rigid bodies that it never pairs with, such as those across a joint.
+    pub joined: Vec<Id>,
+    /// A bit for its own kind of rigid body.
+    pub kind: u8,
+    /// The bits of the kinds that it does not ask to meet. Two colliders pair if either asks.
+    pub unmet_kinds: u8,
+}
+
+/// The exclusion of each collider that has one. Clones share their data.
+#[derive(Clone, Default)]
+pub struct Exclusions(Arc<IdMap<Exclusion>>);
+
+impl FromIterator<(Id, Exclusion)> for Exclusions {
+    fn from_iter<I: IntoIterator<Item = (Id, Exclusion)>>(all: I) -> Self {
+        Self(Arc::new(all.into_iter().collect()))
+    }
+}
+
+impl Exclusions {
+    /// How many colliders have one.
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Whether no collider has one.
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// That of one `collider`.
+    pub fn get(&self, collider: Id) -> Option<&Exclusion> {
+        self.0.get(&collider)
+    }
+
+    /// Whether the engine lets two colliders pass through each other unnoticed.
+    #[inline]
+    pub(crate) fn parts(&self, a: Id, b: Id) -> bool {
+        !self.is_empty()
+            && self.get(a).zip(self.get(b)).is_some_and(|(a, b)| {
+                b.body
+                    .is_some_and(|body| a.body == Some(body) || a.joined.contains(&body))
+                    || (a.unmet_kinds & b.kind != 0 && b.unmet_kinds & a.kind != 0)
+            })
+    }
+
+    pub(super) fn map_ids(&mut self, map: IdMapper) {
+        let mapped = self.0.iter().map(|(&collider, exclusion)| {
+            let mut exclusion = exclusion.clone();
+            exclusion
+                .body
+                .iter_mut()
+                .chain(&mut exclusion.joined)
+                .for_each(|id| *id = map(*id));
+            (map(collider), exclusion)
+        });
+        *self = mapped.collect();
+    }
+}

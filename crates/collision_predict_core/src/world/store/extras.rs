@@ -1,0 +1,206 @@
+//! What few bodies have, kept in a side table so that the others do not pay for it.
+
+use std::sync::OnceLock;
+
+use crate::geometry::PredictionVector;
+use crate::motion::{Course, Path, Spin};
+use crate::support::id::{Id, IdMapper};
+
+/// The rules that end a body's flight, or keep it from some pairs.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Rules {
+    /// The seconds after which it is gone.
+    pub expires_in: Option<f32>,
+    /// The craft, or the ancestor of scenery, that it never pairs with.
+    pub ignores: Option<Id>,
+    /// Whether its craft is gone after its first impact.
+    pub stops_at_impact: bool,
+    /// Whether an impact with it stops no craft.
+    pub stops_nothing: bool,
+}
+
+/// A body's curve, its turning and its rules.
+#[derive(Clone, Debug)]
+pub struct Extras<V: PredictionVector> {
+    /// Whether its centre is on a curve.
+    pub(crate) is_curved: bool,
+    /// The path of its centre. It is `None` if the course alone gives that path, which is quicker than to fetch one.
+    pub(crate) path: Option<Box<Path<V::Wide>>>,
+    /// The path once it has been integrated, if it must be. Most never are, while the cache holds them.
+    pub(super) orbit: OnceLock<Box<Path<V::Wide>>>,
+    /// How its shape turns about that centre.
+    pub(crate) turn: Spin,
+    pub(crate) rules: Rules,
+    /// The course of its craft.
+    pub(crate) course: Course<V>,
+}
+
+impl<V: PredictionVector> Extras<V> {
+    /// For a body that goes round the origin of a craft on this `course` by a `spin`. `path` gives the path of that origin.
+    pub fn new(
+        course: Course<V>,
+        spin: Spin,
+        rules: Rules,
+        is_straight: bool,
+        path: impl FnOnce(&Course<V>) -> Path<V::Wide>,
+    ) -> Self {
+        let is_curved = !(is_straight && spin.is_still());
+        let is_plain = course.plan.is_none() && spin.is_still();
+        Self {
+            path: (!is_plain).then(|| Box::new(path(&course).with_spin(spin))),
+            ..Self::plain(course, rules, is_curved)
+        }
+    }
+
+    /// Makes the body's shape `turn` about its centre.
+    #[must_use]
+    pub fn with_turn(self, turn: Spin) -> Self {
+        Self { turn, ..self }
+    }
+
+    /// For a body with no plan and no spin.
+    #[inline(always)]
+    fn plain(course: Course<V>, rules: Rules, is_curved: bool) -> Self {
+        Self {
+            is_curved,
+            path: None,
+            orbit: OnceLock::new(),
+            turn: Spin::default(),
+            rules,
+            course,
+        }
+    }
+
+    /// Becomes [`plain`](Self::plain) in place. To assign a whole one takes three copies through the stack.
+    #[inline(always)]
+    pub(super) fn set_plain(&mut self, course: Course<V>, rules: Rules, is_curved: bool) {
+        (self.path, self.turn) = Default::default();
+        self.orbit.take();
+        self.course = course;
+        (self.rules, self.is_curved) = (rules, is_curved);
+    }
+
+    /// For a body on just this `path`, or with none for one that flies straight.
+    pub fn on_path(course: Course<V>, path: Option<Path<V::Wide>>, rules: Rules) -> Self {
+        let is_curved = path.is_some();
+        Self {
+            path: path.map(Box::new),
+            ..Self::plain(course, rules, is_curved)
+        }
+    }
+
+    /// The same spin and rules, on a craft that flies straight at a `velocity`.
+    #[inline]
+    pub(crate) fn flying(&self, velocity: V) -> Self {
+        let spin = self
+            .path
+            .as_ref()
+            .map(|path| &path.spin)
+            .filter(|spin| !spin.is_still());
+        let path = spin.map(|spin| Path::straight(velocity.widen()).with_spin(spin.clone()));
+        Self::on_path(
+            Course::straight(self.course.craft, self.course.origin, velocity),
+            path,
+            self.rules,
+        )
+        .with_turn(self.turn.clone())
+    }
+
+    /// The same spin, rules and forces, on a craft that sets out at a `velocity`.
+    pub(crate) fn coasting(&self, velocity: V) -> Self {
+        let (course, spin) = (
+            self.course.redirected(velocity),
+            self.path.as_ref().map(|path| path.spin.clone()),
+        );
+        Self::new(
+            course,
+            spin.unwrap_or_default(),
+            self.rules,
+            false,
+            |course| course.path(0.0),
+        )
+        .with_turn(self.turn.clone())
+    }
+
+    /// The velocity of the body's centre now.
+    #[inline(always)]
+    pub fn velocity(&self) -> V {
+        match &self.path {
+            Some(path) if self.course.plan.is_some() => V::narrow(path.state(0.0).velocity),
+            Some(path) if !path.spin.is_still() => {
+                self.course.velocity + V::narrow(path.spin.state(0.0).velocity)
+            }
+            _ => self.course.velocity,
+        }
+    }
+}
+
+/// The extras of one tick, by slot.
+#[derive(Clone, Default)]
+pub(super) struct ExtrasTable<V: PredictionVector> {
+    /// While they are read, those from `len` on are the last tick's. Replacing them spares a pass to drop them.
+    list: Vec<Extras<V>>,
+    pub len: usize,
+    /// One more than the index in the list, or zero. Empty if the list is.
+    pub indices: Vec<u32>,
+    /// How many of the paths are integrated.
+    pub attracted: usize,
+    pub has_stoppers: bool,
+}
+
+impl<V: PredictionVector> ExtrasTable<V> {
+    pub fn begin(&mut self) {
+        self.len = 0;
+        self.indices.clear();
+        (self.attracted, self.has_stoppers) = (0, false);
+    }
+
+    /// `slots` is how many there are, and `may_pair` tells whether the body is on any layer. `write` gets some other body's extras to write over.
+    #[inline(always)]
+    pub fn insert(
+        &mut self,
+        slot: usize,
+        slots: usize,
+        may_pair: bool,
+        write: impl FnOnce(&mut Extras<V>),
+    ) -> &Extras<V> {
+        if self.len == self.list.len() || self.indices.len() < slots {
+            self.grow(slots);
+        }
+        let extras = &mut self.list[self.len];
+        write(extras);
+        self.attracted += usize::from(extras.is_curved && extras.course.is_attracted && may_pair);
+        self.has_stoppers |= extras.rules.stops_at_impact;
+        self.len += 1;
+        self.indices[slot] = self.len as u32;
+        extras
+    }
+
+    /// Makes room for one more.
+    #[cold]
+    fn grow(&mut self, slots: usize) {
+        self.indices.resize(slots, 0);
+        if self.len == self.list.len() {
+            let course = Course::straight(Id::NONE, V::default(), V::default());
+            (self.list).push(Extras::plain(course, Rules::default(), false));
+        }
+    }
+
+    pub fn finish(&mut self) {
+        self.list.truncate(self.len);
+        self.list.shrink_to(2 * self.len);
+    }
+
+    #[inline(always)]
+    pub fn get(&self, slot: u32) -> Option<&Extras<V>> {
+        let index = self.indices.get(slot as usize)?.checked_sub(1)?;
+        Some(&self.list[index as usize])
+    }
+
+    pub fn map_ids(&mut self, map: IdMapper) {
+        for extras in &mut self.list {
+            extras.course.craft = map(extras.course.craft);
+            extras.rules.ignores = extras.rules.ignores.map(&mut *map);
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! One body, as the plain numbers that every later stage works from.
+
+use crate::support::id::Id;
+
+use crate::geometry::{Body, PredictionVector};
+use crate::index::{Filter, Proxy};
+
+/// A valid body, and the rules for pairing it. The default is a vacant slot, and never pairs.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct BodyRecord<V: PredictionVector> {
+    /// A pair is searched to the larger of its horizons.
+    pub horizon: f32,
+    /// The body in world space, or a ball that bounds its shape.
+    pub ball: Body<V>,
+    /// What it may pair with.
+    pub filter: Filter,
+    /// The widest gap that counts as a near miss, or [`NO_MARGIN`].
+    pub margin: f32,
+    /// Its name.
+    pub id: Id,
+}
+
+/// The [`BodyRecord::margin`] of a body that has none.
+pub const NO_MARGIN: f32 = -1.0;
+
+impl<V: PredictionVector> Default for BodyRecord<V> {
+    fn default() -> Self {
+        Self {
+            horizon: 0.0,
+            ball: Body::default(),
+            filter: Filter::default(),
+            margin: NO_MARGIN,
+            id: Id::NONE,
+        }
+    }
+}
+
+impl<V: PredictionVector> BodyRecord<V> {
+    #[inline(always)]
+    pub(crate) fn has_margin(&self) -> bool {
+        self.margin >= 0.0
+    }
+
+    pub(crate) fn is_vacant(&self) -> bool {
+        self.id == Id::NONE
+    }
+
+    /// Whether it is scenery that does not look ahead.
+    pub fn is_blind(&self) -> bool {
+        self.filter.craft == Filter::SCENERY && self.horizon == 0.0
+    }
+
+    /// What stands for it in the broad phase: its ball, widened by its margin.
+    #[inline(always)]
+    pub(crate) fn proxy(&self) -> Proxy<V> {
+        let radius = self.ball.radius + self.margin.max(0.0);
+        Proxy {
+            ball: Body {
+                radius,
+                ..self.ball
+            },
+            horizon: self.horizon,
+            filter: self.filter,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_valid(&self) -> bool {
+        self.ball.is_valid() & (self.horizon >= 0.0)
+    }
+
+    /// Makes it differ from every valid record, so that whatever is written over it counts as altered.
+    #[inline(always)]
+    pub(super) fn invalidate(&mut self) {
+        // No game's NaN has these bits, which matters since records are compared bit by bit.
+        self.horizon = f32::from_bits(u32::MAX - 1);
+    }
+
+    /// Whether `new` is this valid record in another place, and so is valid too.
+    #[inline(always)]
+    pub(super) fn has_only_moved(&self, new: &Self) -> bool {
+        self.has_course_of(new) && new.ball.position.taxicab() <= f32::MAX
+    }
+
+    /// Whether the two are alike in all but position.
+    #[inline(always)]
+    fn has_course_of(&self, other: &Self) -> bool {
+        // As integers, so that all the fields take one branch between them.
+        let differ = |a: f32, b: f32| a.to_bits() ^ b.to_bits();
+        let (ours, theirs) = (self.filter, other.filter);
+        let rules = (ours.memberships ^ theirs.memberships)
+            | (ours.filters ^ theirs.filters)
+            | (ours.craft ^ theirs.craft);
+        let sizes = differ(self.ball.radius, other.ball.radius)
+            | differ(self.horizon, other.horizon)
+            | differ(self.margin, other.margin);
+        (0..V::AXES).fold(rules | sizes, |bits, axis| {
+            bits | differ(self.ball.velocity[axis], other.ball.velocity[axis])
+        }) == 0
+    }
+}

@@ -1,0 +1,119 @@
+//! A store's bodies, for a snapshot or for moving them into fresh buffers.
+
+use crate::support::id::{Id, IdMap, IdMapper};
+
+use super::bodies::BodyStore;
+use super::crafts::{Crafts, Linker};
+use super::exclusions::Exclusions;
+use super::extras::ExtrasTable;
+use super::order::OrderKey;
+use super::record::BodyRecord;
+use super::shape_table::Stance;
+use crate::geometry::PredictionVector;
+use crate::index::Filter;
+use crate::motion::{EulerStep, Gravity};
+use crate::shape::Placed;
+use crate::world::settings::Settings;
+
+/// All that a [`BodyStore`] cannot work out again.
+#[derive(Clone, Default)]
+pub(crate) struct SavedBodies<V: PredictionVector> {
+    records: Vec<BodyRecord<V>>,
+    keys: Vec<OrderKey>,
+    crafts: Crafts,
+    exclusions: Exclusions,
+    linker: Linker,
+    margin_hosts: IdMap<Id>,
+    usual_seconds: f64,
+    travels: Vec<(V, f32)>,
+    usual_step: EulerStep,
+    extras: ExtrasTable<V>,
+    shapes: Vec<Option<Placed>>,
+    gravity: Gravity,
+    settings: Settings,
+}
+
+impl<V: PredictionVector> SavedBodies<V> {
+    pub fn map_ids(&mut self, map: IdMapper) {
+        for record in self.records.iter_mut().filter(|record| !record.is_vacant()) {
+            record.id = map(record.id);
+        }
+        self.crafts.map_ids(map);
+        self.exclusions.map_ids(map);
+        self.linker.map_ids(map);
+        self.extras.map_ids(map);
+        self.gravity.map_ids(map);
+        let hosts = self.margin_hosts.iter();
+        self.margin_hosts = hosts.map(|(&body, &host)| (map(body), map(host))).collect();
+    }
+}
+
+impl<V: PredictionVector> BodyStore<V> {
+    pub(crate) fn save(&self) -> SavedBodies<V> {
+        SavedBodies {
+            records: self.records.clone(),
+            keys: self.keys.clone(),
+            crafts: self.crafts.clone(),
+            exclusions: self.exclusions.clone(),
+            linker: self.linker.clone(),
+            margin_hosts: self.margin_hosts.clone(),
+            usual_seconds: self.steps.usual_seconds,
+            travels: self.steps.travels.clone(),
+            usual_step: self.usual_step,
+            extras: self.extras.clone(),
+            shapes: self.shapes.placed.clone(),
+            gravity: self.gravity.clone(),
+            settings: self.settings,
+        }
+    }
+
+    /// The saved bodies in new slots, with none vacant.
+    pub(crate) fn load(saved: &SavedBodies<V>) -> Self {
+        let mut store = Self {
+            crafts: saved.crafts.clone(),
+            exclusions: saved.exclusions.clone(),
+            linker: saved.linker.clone(),
+            margin_hosts: saved.margin_hosts.clone(),
+            gravity: saved.gravity.clone(),
+            settings: saved.settings,
+            usual_step: saved.usual_step,
+            ..Self::default()
+        };
+        store.steps.usual_seconds = saved.usual_seconds;
+        store.records.reserve_exact(
+            saved
+                .records
+                .iter()
+                .filter(|record| !record.is_vacant())
+                .count(),
+        );
+        let mut craft_ids = IdMap::default();
+        for (slot, &(mut record)) in saved
+            .records
+            .iter()
+            .enumerate()
+            .filter(|(_, record)| !record.is_vacant())
+        {
+            // The entities may have been mapped.
+            if record.filter.craft != Filter::SCENERY {
+                let craft = store.crafts.craft_of(record.id);
+                record.filter.craft = *craft_ids.entry(craft).or_insert(slot as u32);
+            }
+            if let Some(held) = store.slot_of_index(record.id) {
+                store.displaced.insert(store.records[held].id, held);
+            }
+            let place = store.set_record(&record);
+            store.steps.travels.extend(saved.travels.get(slot));
+            let shape = saved.shapes.get(slot).cloned().flatten();
+            let has_shape = shape.is_some();
+            if let Some(shape) = shape {
+                store.shapes.insert(place, shape, Stance::default());
+            }
+            store.set_kind(place, saved.extras.get(slot as u32).cloned(), has_shape);
+            if let Some(&key) = saved.keys.get(slot) {
+                store.set_key(place, key);
+            }
+        }
+        store
+    }
+}

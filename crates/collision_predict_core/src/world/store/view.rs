@@ -1,0 +1,370 @@
+//! All that is known of one body, real or only imagined.
+
+use core::ops::Deref;
+use std::borrow::Cow;
+
+use crate::support::id::Id;
+
+use super::bodies::BodyStore;
+use super::extras::{Extras, Rules};
+use super::kind::Kind;
+use super::record::BodyRecord;
+use crate::geometry::{Body, PredictionVector, WideVector};
+use crate::motion::{Course, Parabola, Path, Spin};
+use crate::shape::{Figure, Placed};
+use crate::solve::Collider;
+
+/// One body, which may be in the store or only imagined. It dereferences to its [`BodyRecord`].
+#[derive(Clone, Copy)]
+pub struct BodyView<'a, V: PredictionVector> {
+    pub(crate) record: &'a BodyRecord<V>,
+    pub(crate) kind: Kind,
+    pub(crate) extras: Option<&'a Extras<V>>,
+    /// If it has a shape, its ball only bounds that.
+    pub(crate) shape: Option<&'a Placed>,
+    /// The bodies that it is among.
+    pub(crate) store: &'a BodyStore<V>,
+}
+
+impl<V: PredictionVector> Deref for BodyView<'_, V> {
+    type Target = BodyRecord<V>;
+
+    #[inline(always)]
+    fn deref(&self) -> &BodyRecord<V> {
+        self.record
+    }
+}
+
+impl<V: PredictionVector> BodyStore<V> {
+    #[inline(always)]
+    pub(crate) fn view(&self, slot: u32) -> BodyView<'_, V> {
+        BodyView {
+            record: &self.records()[slot as usize],
+            kind: self.kind(slot),
+            extras: self.extras(slot),
+            shape: self.shape(slot),
+            store: self,
+        }
+    }
+
+    /// The body with this `id`.
+    #[inline]
+    pub fn get(&self, id: Id) -> Option<BodyView<'_, V>> {
+        self.slot(id).map(|slot| self.view(slot as u32))
+    }
+
+    /// The body of `entity` itself, and those that it stands for, in no particular order.
+    pub fn covered_by(&self, id: Id) -> impl Iterator<Item = BodyView<'_, V>> {
+        let members = self.crafts.members(id);
+        members.filter_map(|member| self.get(member))
+    }
+
+    /// Where the transform of a body is, or that of a craft which carries some.
+    #[inline]
+    pub fn origin_of(&self, id: Id) -> Option<V> {
+        let Some(own) = self.get(id) else {
+            return self.linker.origin(id).map(V::from_world);
+        };
+        let centre = own.ball.position;
+        Some(own.shape.map_or(centre, |shape| {
+            V::from_world((centre.to_world().as_dvec3() + shape.origin()).as_vec3())
+        }))
+    }
+
+    /// Whether any body is on a curve or turns.
+    pub(crate) fn has_bent(&self) -> bool {
+        self.has_extras() && self.iter().any(BodyView::is_bent)
+    }
+
+    /// Every body, in no particular order.
+    pub fn iter(&self) -> impl Iterator<Item = BodyView<'_, V>> {
+        let views = (0..self.records().len() as u32).map(|slot| self.view(slot));
+        views.filter(|body| !body.is_vacant())
+    }
+}
+
+impl<'a, V: PredictionVector> BodyView<'a, V> {
+    /// A body that is only imagined, among the bodies of a `store`.
+    #[inline]
+    pub(crate) fn new(
+        record: &'a BodyRecord<V>,
+        extras: Option<&'a Extras<V>>,
+        shape: Option<&'a Placed>,
+        store: &'a BodyStore<V>,
+    ) -> Self {
+        Self {
+            record,
+            kind: Kind::of(record, extras, shape),
+            extras,
+            shape,
+            store,
+        }
+    }
+
+    /// What a solver needs of it. `curve` is what [`curve`](Self::curve) gave.
+    #[inline(always)]
+    pub(crate) fn collider<'b>(self, curve: Option<&'b Path<V::Wide>>) -> Collider<'b, V>
+    where
+        'a: 'b,
+    {
+        Collider {
+            ball: &self.record.ball,
+            curve,
+            shape: self.shape,
+            turn: self.turn(),
+        }
+    }
+
+    /// The id of its craft, if it has extras. Otherwise its own.
+    pub(crate) fn craft(self) -> Id {
+        self.extras.map_or(self.id, |extras| extras.course.craft)
+    }
+
+    /// Gives `ask` the body as it would be if its craft flew straight at a `velocity`, with its spin.
+    #[inline]
+    pub(crate) fn flying<T>(self, velocity: V, ask: impl FnOnce(BodyView<V>) -> T) -> T {
+        self.redirected(
+            velocity,
+            self.extras.map(|extras| extras.flying(velocity)),
+            ask,
+        )
+    }
+
+    /// The same, but its craft keeps its forces.
+    pub(crate) fn coasting<T>(self, velocity: V, ask: impl FnOnce(BodyView<V>) -> T) -> T {
+        self.redirected(
+            velocity,
+            self.extras.map(|extras| extras.coasting(velocity)),
+            ask,
+        )
+    }
+
+    /// The `extras` are those that it would have at that `velocity`.
+    #[inline]
+    fn redirected<T>(
+        self,
+        velocity: V,
+        extras: Option<Extras<V>>,
+        ask: impl FnOnce(BodyView<V>) -> T,
+    ) -> T {
+        let mut record = *self.record;
+        record.ball.velocity = extras.as_ref().map_or(velocity, Extras::velocity);
+        ask(BodyView::new(
+            &record,
+            extras.as_ref(),
+            self.shape,
+            self.store,
+        ))
+    }
+
+    /// Gives `ask` a ball that does not spin, and that holds this body however it turns. One that never turns stays as it is.
+    pub(crate) fn swept<T>(self, ask: impl FnOnce(BodyView<V>) -> T) -> T {
+        let Some(extras) = self.extras.filter(|_| self.spins().next().is_some()) else {
+            return ask(self);
+        };
+        let ((middle, swing), mut record) = (self.spin().swing(), *self.record);
+        let path = self.first_path().into_owned().with_spin(Spin::default());
+        record.ball = Body::new(
+            V::narrow(self.ball.position.widen() + V::Wide::from_3d(middle)),
+            extras.course.velocity,
+            (self.ball.radius + swing as f32).min(f32::MAX),
+        );
+        let extras = Extras::on_path(extras.course.clone(), Some(path), extras.rules);
+        ask(BodyView::new(&record, Some(&extras), None, self.store))
+    }
+
+    /// How its centre goes round and how its shape turns, for each of those that it does.
+    pub fn spins(self) -> impl Iterator<Item = &'a Spin> {
+        let swing = self
+            .extras
+            .and_then(|extras| Some(&extras.path.as_ref()?.spin));
+        swing
+            .into_iter()
+            .chain(self.turn())
+            .filter(|spin| !spin.is_still())
+    }
+
+    /// That of its craft, unless it is a plain body that flies straight.
+    pub fn course(self) -> Option<&'a Course<V>> {
+        self.extras.map(|extras| &extras.course)
+    }
+
+    /// How far any pair may follow it.
+    #[inline]
+    pub(crate) fn reach(self) -> f32 {
+        self.store.reach_along(self.course())
+    }
+
+    /// Gives `ask` the body with this much more all round it.
+    pub(crate) fn widened<T>(self, by: f32, ask: impl FnOnce(BodyView<V>) -> T) -> T {
+        let (mut record, mut shape) = (*self.record, self.shape.cloned());
+        record.ball.radius += by;
+        shape.iter_mut().for_each(|shape| shape.set_margin(by));
+        ask(BodyView {
+            record: &record,
+            shape: shape.as_ref(),
+            ..self
+        })
+    }
+
+    /// Whether no point of it moves.
+    pub(crate) fn is_still(self) -> bool {
+        !self.is_bent() && self.ball.velocity == V::default()
+    }
+
+    /// Whether its centre leaves a straight line.
+    #[inline(always)]
+    pub fn is_curved(self) -> bool {
+        self.kind.is_curved()
+    }
+
+    /// Whether it has a shape, which its ball only bounds.
+    pub fn has_shape(self) -> bool {
+        self.kind.has_shape()
+    }
+
+    /// Whether it is a shape that is scenery.
+    #[inline(always)]
+    pub fn is_fixed(self) -> bool {
+        self.kind.is_fixed()
+    }
+
+    /// How its shape turns, if it has one that does.
+    #[inline(always)]
+    pub fn turn(self) -> Option<&'a Spin> {
+        Some(&self.extras?.turn).filter(|turn| !turn.is_still())
+    }
+
+    /// Whether any point of it is on a curve.
+    #[inline(always)]
+    pub(crate) fn is_bent(self) -> bool {
+        self.is_curved() || self.turn().is_some()
+    }
+
+    /// Its shape or its ball, as the solvers see it.
+    #[inline(always)]
+    pub fn figure(self) -> Figure<'a> {
+        Figure::new(self.shape, self.ball.radius)
+    }
+
+    /// How it goes round its craft's origin.
+    pub fn spin(self) -> Spin {
+        let path = self.extras.and_then(|extras| extras.path.as_ref());
+        path.map_or_else(Spin::default, |path| path.spin.clone())
+    }
+
+    /// Its path before any integration.
+    #[inline(always)]
+    pub(crate) fn first_path(self) -> Cow<'a, Path<V::Wide>> {
+        match self.extras.filter(|extras| extras.is_curved) {
+            Some(Extras {
+                path: Some(path), ..
+            }) => Cow::Borrowed(path),
+            Some(extras) => Cow::Owned(extras.course.path(0.0)),
+            None => Cow::Owned(Path::straight(self.ball.velocity.widen())),
+        }
+    }
+
+    /// The same, if it is a ball on a parabola or a line.
+    #[inline(always)]
+    pub(crate) fn parabola(self) -> Option<Parabola<V::Wide>> {
+        match self.extras.filter(|extras| extras.is_curved) {
+            _ if self.shape.is_some() => None,
+            Some(Extras { path: Some(_), .. }) => None,
+            Some(extras) => extras.course.parabola(),
+            None => Some(Parabola {
+                velocity: self.ball.velocity.widen(),
+                ..Parabola::default()
+            }),
+        }
+    }
+
+    /// Its path, known as far as any pair looks and as the finite time `until`, if the work allows.
+    #[inline(always)]
+    pub fn path(self, until: f64) -> Cow<'a, Path<V::Wide>> {
+        match self.extras {
+            Some(extras) if extras.is_curved && extras.course.is_attracted => {
+                self.orbit(extras, until)
+            }
+            _ => self.first_path(),
+        }
+    }
+
+    /// The same path, unless its centre flies straight.
+    #[inline(always)]
+    pub(crate) fn curve(self, until: f64) -> Option<Cow<'a, Path<V::Wide>>> {
+        if self.is_curved() {
+            Some(self.path(until))
+        } else {
+            None
+        }
+    }
+
+    fn orbit(self, extras: &'a Extras<V>, until: f64) -> Cow<'a, Path<V::Wide>> {
+        let store = self.store;
+        // Always as far, so that its bits do not depend on who asks first.
+        let integrated = || {
+            let mut path = Box::new(self.first_path().into_owned());
+            let until = self.lasts_until(self.reach());
+            store
+                .field()
+                .follow(&extras.course, &mut path, until.into());
+            path
+        };
+        // A probe has been followed as far as it looks.
+        if let Some(known) = extras.path.as_ref().filter(|path| !path.awaits_gravity()) {
+            return Cow::Borrowed(known);
+        }
+        let path = extras.orbit.get_or_init(integrated);
+        // If the work ran out once, it would again.
+        let is_cut_short = path.known_until() < self.lasts_until(self.reach()).into();
+        let until = if is_cut_short { 0.0 } else { until };
+        (store.gravity).extended(&extras.course, path, until, store.attracted())
+    }
+
+    #[inline(always)]
+    pub(crate) fn rules(self) -> Rules {
+        self.extras
+            .map_or_else(Rules::default, |extras| extras.rules)
+    }
+
+    /// `horizon`, or less if it is gone before.
+    #[inline(always)]
+    pub fn lasts_until(self, horizon: f32) -> f32 {
+        self.rules()
+            .expires_in
+            .map_or(horizon, |seconds| horizon.min(seconds))
+    }
+
+    /// The larger of their horizons, once each is [finite](Self::finite_with) if it must be.
+    #[inline(always)]
+    pub(crate) fn horizon_with(self, other: BodyView<V>) -> f32 {
+        self.finite_with(other, self.horizon)
+            .max(self.finite_with(other, other.horizon))
+    }
+
+    /// The same `horizon`, unless it is infinite and either body is on a curve or turns. Then it is as far as both are followed.
+    #[inline(always)]
+    pub(crate) fn finite_with(self, other: BodyView<V>, horizon: f32) -> f32 {
+        if horizon < f32::INFINITY || !(self.is_bent() || other.is_bent()) {
+            return horizon;
+        }
+        let [ours, theirs] = [self, other].map(|body| self.store.endless_horizon(body.course()));
+        ours.min(theirs)
+    }
+
+    /// Whether their layers, their crafts, what they ignore and any engine let the two pair.
+    #[inline]
+    pub(crate) fn pairs_with(self, other: BodyView<V>) -> bool {
+        self.filter.admits(other.filter)
+            && !self.ignores(other)
+            && !other.ignores(self)
+            && !self.store.exclusions.parts(self.id, other.id)
+    }
+
+    #[inline]
+    pub(crate) fn ignores(self, other: BodyView<V>) -> bool {
+        let host = self.rules().ignores.filter(|&host| host != Id::NONE);
+        host.is_some_and(|host| self.store.crafts.stands_for(host, other.id))
+    }
+}

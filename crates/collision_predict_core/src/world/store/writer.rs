@@ -1,0 +1,431 @@
+//! Writes a tick's bodies into the store, and notes what has changed since the last tick.
+
+use super::bodies::BodyStore;
+use super::exclusions::Exclusions;
+use super::extras::{Extras, Rules};
+use super::kind::Kind;
+use super::order::OrderKey;
+use super::record::BodyRecord;
+use super::shape_table::{PosedShape, Stance};
+use super::shard::Shard;
+use super::steps::Steps;
+use crate::geometry::PredictionVector;
+use crate::index::EscapeCheck;
+use crate::motion::{Course, EulerStep, Gravity};
+use crate::shape::Placed;
+use crate::support::buffers::resize;
+use crate::support::id::Id;
+use crate::support::parallel::Workers;
+use crate::world::settings::Settings;
+
+/// Takes in the bodies of one tick. Each is written once. One that is neither written nor [kept](Self::keep) is removed.
+///
+/// [`write`](Self::write) takes any body. The other ways to write are quicker for the commonest ones.
+pub struct Writer<'a, V: PredictionVector> {
+    pub(crate) bodies: &'a mut BodyStore<V>,
+    pub(crate) escape_check: EscapeCheck<'a, V>,
+    pub(crate) workers: Workers,
+}
+
+impl<V: PredictionVector> Writer<'_, V> {
+    /// The store so far. Bodies that have yet to be written are as they were on the last tick.
+    pub fn bodies(&self) -> &BodyStore<V> {
+        self.bodies
+    }
+
+    /// Sets the attractors, and the integration step of most crafts that the game moves.
+    pub fn set_forces(&mut self, gravity: &Gravity, usual_step: EulerStep) {
+        self.bodies.gravity.clone_from(gravity);
+        self.bodies.usual_step = usual_step;
+    }
+
+    /// The pairs that a physics engine rules out. They stay until they are replaced.
+    pub fn exclusions(&mut self) -> &mut Exclusions {
+        &mut self.bodies.exclusions
+    }
+
+    /// Writes any body. Returns `false`, and writes nothing, if the `record` is not valid.
+    pub fn write(
+        &mut self,
+        record: &BodyRecord<V>,
+        extras: Option<Extras<V>>,
+        shape: Option<&PosedShape>,
+    ) -> bool {
+        let Some(slot) = self.put(
+            record,
+            extras.as_ref().is_some_and(|extras| extras.is_curved),
+        ) else {
+            return false;
+        };
+        if let Some(shape) = shape {
+            self.place(slot, shape);
+        }
+        self.bodies.set_kind(slot, extras, shape.is_some());
+        true
+    }
+
+    /// Writes a ball that flies straight and has no extras. Returns `false` if it is not valid.
+    #[inline(always)]
+    pub fn write_ball(&mut self, record: &BodyRecord<V>) -> bool {
+        self.put(record, false).is_some()
+    }
+
+    /// Writes a ball on a `course` that has no plan, with no spin. Returns `false` if it is not valid.
+    #[inline(always)]
+    pub fn write_ball_with_forces(
+        &mut self,
+        record: &BodyRecord<V>,
+        course: Course<V>,
+        rules: Rules,
+    ) -> bool {
+        let is_curved = !course.is_straight(self.bodies.gravity.has_attractors());
+        let Some(slot) = self.put(record, is_curved) else {
+            return false;
+        };
+        let BodyStore {
+            extras,
+            kinds,
+            records,
+            ..
+        } = self.bodies;
+        let extras = extras.insert(
+            slot,
+            records.len(),
+            record.filter.is_active(),
+            #[inline(always)]
+            |old| old.set_plain(course, rules, is_curved),
+        );
+        kinds.set(slot, Kind::of(record, Some(extras), None));
+        true
+    }
+
+    /// Writes a craft's shape that has the same `stance` as on the last tick. `record` is given the radius of its ball.
+    /// Returns `false` if the stance has changed, or the record is not valid.
+    #[inline(always)]
+    pub fn write_same_shape(
+        &mut self,
+        id: Id,
+        stance: &Stance,
+        record: impl FnOnce(f32) -> BodyRecord<V>,
+    ) -> bool {
+        let stances = &self.bodies.shapes.stances;
+        let is_same = |&slot: &usize| stances.get(slot).is_some_and(|old| old.is(stance));
+        let Some(slot) = self.bodies.slot(id).filter(is_same) else {
+            return false;
+        };
+        let is_valid = self
+            .put(&record(self.bodies.records[slot].ball.radius), false)
+            .is_some();
+        if is_valid {
+            let kinds = &mut self.bodies.kinds;
+            kinds.set(slot, kinds.before(slot as u32));
+        }
+        is_valid
+    }
+
+    /// Has each thread `update` one shard of the store with plain balls, of which there are this many `rows`.
+    /// Returns the balls that are new or not valid, which are still to be written.
+    pub fn write_in_shards(
+        &mut self,
+        rows: usize,
+        update: &(dyn Fn(&mut Shard<V>) + Sync),
+    ) -> Vec<Id> {
+        let BodyStore {
+            records,
+            seen,
+            slots,
+            changes,
+            ..
+        } = self.bodies;
+        // Reading is a small part of a body's work, so it takes more of them to be worth a thread.
+        let (work, len) = (rows / 4, records.len());
+        let count = self.workers.threads_for(work);
+        let (mut records, mut seen) = (&mut records[..], &mut seen[..]);
+        let shard = |number: usize| {
+            let [first, end] = [number, number + 1].map(|number| len / count * number);
+            let is_last = number + 1 == count;
+            let size = if is_last { records.len() } else { end - first };
+            Some(Shard {
+                slots,
+                range: [
+                    first as u32,
+                    if is_last {
+                        u32::MAX
+                    } else {
+                        end.checked_sub(1)? as u32
+                    },
+                ],
+                records: records.split_off_mut(..size)?,
+                seen: seen.split_off_mut(..size)?,
+                escape_check: self.escape_check,
+                changes: core::mem::take(changes),
+                left: Vec::new(),
+            })
+        };
+        let mut shards: Vec<_> = (0..count).filter_map(shard).collect();
+        self.workers.run(work, shards.iter_mut(), update);
+        let mut left = Vec::new();
+        for (number, mut shard) in shards.into_iter().enumerate() {
+            if number == 0 {
+                (*changes, left) = (shard.changes, shard.left);
+            } else {
+                changes.altered.append(&mut shard.changes.altered);
+                changes.escaped.append(&mut shard.changes.escaped);
+                left.append(&mut shard.left);
+            }
+        }
+        left
+    }
+
+    /// Stores a record, and returns its slot if it is valid. A body that flies straight and has only moved does not count as altered.
+    #[inline(always)]
+    fn put(&mut self, record: &BodyRecord<V>, is_curved: bool) -> Option<usize> {
+        let bodies = &mut *self.bodies;
+        if !is_curved
+            && let Some(slot) = bodies.slot(record.id)
+            && bodies.records[slot].has_only_moved(record)
+        {
+            (bodies.records[slot].ball.position, bodies.seen[slot]) = (record.ball.position, true);
+            if self.escape_check.has_escaped(slot, &record.ball) {
+                bodies.changes.escaped.push(slot as u32);
+            }
+            return Some(slot);
+        }
+        record.is_valid().then(|| bodies.set_record(record))
+    }
+
+    fn place(
+        &mut self,
+        slot: usize,
+        &PosedShape {
+            shape,
+            ref pose,
+            scale,
+            stance,
+        }: &PosedShape,
+    ) {
+        let BodyStore {
+            records,
+            shapes,
+            steps,
+            ..
+        } = self.bodies;
+        let centre = records[slot].ball.position.to_world().as_dvec3();
+        match shapes.get(slot) {
+            Some(old) if old.is(shape, pose, scale.into(), centre) => {
+                return shapes.stances[slot] = stance;
+            }
+            // An edit may move the middle of a shape, which is no movement of the body.
+            Some(old) if !old.is_of(shape) => {
+                let shift = old.origin() - (pose.translation - centre);
+                steps.recentre(slot, V::from_world(shift.as_vec3()));
+            }
+            _ => {}
+        }
+        shapes.insert(slot, Placed::new(shape, pose, scale.into(), centre), stance);
+    }
+
+    /// Lets a fixed shape that has just been written stay, without being written again, until it is [released](Self::release).
+    pub fn keep(&mut self, id: Id) {
+        let bodies = &mut *self.bodies;
+        if let Some(slot) = bodies
+            .slot(id)
+            .filter(|&slot| bodies.kind(slot as u32).is_fixed())
+        {
+            bodies.kinds.keep(slot);
+        }
+    }
+
+    /// Ends the keeping of a shape. Unless it is now written again, it is removed.
+    pub fn release(&mut self, id: Id) {
+        let bodies = &mut *self.bodies;
+        if let Some(slot) = bodies.slot(id).filter(|&slot| bodies.kinds.release(slot)) {
+            bodies.seen[slot] = false;
+            bodies.records[slot].invalidate();
+        }
+    }
+
+    /// Whether any shape is kept. None is after a restore, after the caches have been dropped, or once the plane has changed.
+    pub fn keeps_any(&self) -> bool {
+        self.bodies.kinds.kept > 0
+    }
+
+    /// Says that `owner` stands for `member`. If the owner is a craft, `origin` is where it is.
+    #[inline(always)]
+    pub fn link(&mut self, owner: Id, member: Id, origin: Option<V>) {
+        let BodyStore { linker, crafts, .. } = self.bodies;
+        linker.link(crafts, [owner, member], origin.map(V::to_world));
+    }
+
+    /// Gives a body the `key` that puts it in order. Bodies that have `inherited` one key are told apart by where they are.
+    pub fn set_key(&mut self, id: Id, key: u64, inherited: bool) {
+        if let Some(slot) = self.bodies.slot(id) {
+            let ball = &self.bodies.records[slot].ball;
+            let key = if inherited {
+                OrderKey::inherited(key, ball)
+            } else {
+                OrderKey::new(key)
+            };
+            self.bodies.set_key(slot, key);
+        }
+    }
+
+    /// Says that a body takes its near-miss margin from an ancestor, its `host`.
+    pub fn set_margin_host(&mut self, id: Id, host: Id) {
+        self.bodies.margin_hosts.insert(id, host);
+    }
+
+    /// Says that a body is this far from a pivot that it may swing about.
+    pub fn set_arm(&mut self, id: Id, length: f32) {
+        if let Some(slot) = self.bodies.slot(id).filter(|_| length > 0.0) {
+            self.bodies
+                .steps
+                .arms
+                .resize(self.bodies.records.len(), 0.0);
+            self.bodies.steps.arms[slot] = length;
+        }
+    }
+}
+
+impl<V: PredictionVector> BodyStore<V> {
+    /// Starts a tick with about this many `expected` bodies.
+    pub(crate) fn begin(&mut self, settings: &Settings, expected: usize) {
+        if settings.has_margins {
+            self.steps.begin(&self.records);
+        } else if !self.steps.padding.is_empty() || self.steps.usual_seconds > 0.0 {
+            self.steps = Steps::default();
+        }
+        // This leaves a little room to grow, where doubling would waste as much as the largest buffer holds.
+        if expected > self.records.capacity() {
+            self.records
+                .reserve_exact(expected + expected / 16 - self.records.len());
+        }
+        self.kinds.begin();
+        if settings.plane != self.settings.plane {
+            self.shapes.stances.fill(Stance::default());
+            (0..self.records.len()).for_each(|slot| _ = self.kinds.release(slot));
+        }
+        // A body that was not among the straight ones must count as altered if it joins them, even with the same numbers.
+        for &slot in &self.kinds.reset {
+            let kind = self.kinds.before(slot);
+            if kind.is_curved() || kind.is_fixed() {
+                self.records[slot as usize].invalidate();
+            }
+        }
+        self.settings = *settings;
+        (self.horizons, self.field) = Default::default();
+        self.extras.begin();
+        self.linker.begin();
+        self.keys.clear();
+        self.margin_hosts.clear();
+        self.changes.altered.clear();
+        self.changes.escaped.clear();
+        self.fixed_changes.clear();
+        let (kept, others) = self.seen.split_at_mut(self.kinds.is_kept.len());
+        kept.copy_from_slice(&self.kinds.is_kept);
+        others.fill(false);
+        self.vacant
+            .iter()
+            .for_each(|&slot| self.seen[slot as usize] = true);
+    }
+
+    #[inline(always)]
+    pub(super) fn set_record(&mut self, record: &BodyRecord<V>) -> usize {
+        let slot = self
+            .slot(record.id)
+            .unwrap_or_else(|| self.admit(record.id));
+        (self.records[slot], self.seen[slot]) = (*record, true);
+        self.changes.altered.push(slot as u32);
+        slot
+    }
+
+    /// Finds a slot for a new body.
+    #[cold]
+    fn admit(&mut self, id: Id) -> usize {
+        let slot = self
+            .vacant
+            .pop()
+            .map_or(self.records.len(), |slot| slot as usize);
+        if slot == self.records.len() {
+            resize(&mut self.records, slot + 1);
+            self.seen.push(false);
+        }
+        let index = id.index() as usize;
+        self.slots.resize(self.slots.len().max(index + 1), u32::MAX);
+        self.slots[index] = slot as u32;
+        slot
+    }
+
+    /// Stores the `extras` of a slot whose record and shape are in place, and decides its kind.
+    pub(super) fn set_kind(&mut self, slot: usize, extras: Option<Extras<V>>, has_shape: bool) {
+        let record = &self.records[slot];
+        let kind = Kind::of(
+            record,
+            extras.as_ref(),
+            self.shapes.get(slot).filter(|_| has_shape),
+        );
+        if let Some(extras) = extras {
+            self.extras
+                .insert(slot, self.records.len(), record.filter.is_active(), |old| {
+                    *old = extras
+                });
+        }
+        self.kinds.set(slot, kind);
+        self.fixed_changes
+            .extend(kind.is_fixed().then_some(slot as u32));
+    }
+
+    pub(super) fn set_key(&mut self, slot: usize, key: OrderKey) {
+        self.keys.resize(self.records.len(), OrderKey::default());
+        self.keys[slot] = key;
+    }
+
+    /// Ends a tick, once every body has been written.
+    pub(crate) fn finish(&mut self) {
+        self.linker.finish(&mut self.crafts);
+        self.extras.finish();
+        self.remove_unseen();
+        let (kinds, has_margins) = (&self.kinds, self.settings.has_margins);
+        for &slot in &kinds.reset {
+            let (before, now) = (kinds.before(slot), kinds.now(slot));
+            if before.has_shape() && !now.has_shape() {
+                self.shapes.remove(slot as usize);
+            }
+            self.fixed_changes
+                .extend((before.is_fixed() && !now.is_fixed()).then_some(slot));
+        }
+        if has_margins {
+            self.steps
+                .finish(&self.records, self.settings.tick, &mut self.changes);
+        }
+        if kinds.curved + kinds.fixed > 0 {
+            // A body that had no proxy, and still has none, changes nothing for the search of straight bodies.
+            self.changes.altered.retain(|&slot| {
+                let both = [kinds.before(slot), kinds.now(slot)];
+                !(both.iter().all(|kind| kind.is_fixed())
+                    || (!has_margins && both.iter().all(|kind| kind.is_curved())))
+            });
+        }
+        self.kinds.finish();
+    }
+
+    fn remove_unseen(&mut self) {
+        // A minimum becomes vector code, which a search that stops early does not.
+        if self
+            .seen
+            .iter()
+            .map(|&seen| u8::from(seen))
+            .fold(1, u8::min)
+            == 1
+        {
+            return;
+        }
+        for (slot, (record, &seen)) in (0..).zip(self.records.iter_mut().zip(&self.seen)) {
+            if !seen {
+                *record = BodyRecord::default();
+                self.vacant.push(slot);
+                self.changes.altered.push(slot);
+            }
+        }
+    }
+}

@@ -1,0 +1,332 @@
+//! Tests the pairs that a tick's search offers, on one thread.
+//!
+//! The commonest kinds of pair are tested many at a time: two plain balls, two plain boxes, and two balls on parabolas.
+//! Each batch gives the same bits as the dispatcher would, and leaves it every pair that is not clear.
+
+use core::hint::{black_box, select_unpredictable};
+
+use fearless_simd::Level;
+use smallvec::SmallVec;
+
+use super::last_step::LastStep;
+use super::pairs;
+use super::results::{Collision, NearMiss};
+use super::settings::KEPT_WHEN_CUT_OFF;
+use super::store::{BodyStore, BodyView, Kind};
+use crate::geometry::{BATCH, Batch, PredictionVector, Sealed};
+use crate::index::SlotPair;
+use crate::motion::Parabola;
+use crate::solve::{Budget, CutShort, Outcome, ParabolaBatch, foresee_boxes};
+use crate::support::buffers::prefetch;
+use crate::support::id::Id;
+
+/// Each pair is first tried with this much work, which is enough for nearly all. One that needs more is set aside.
+pub(super) const FIRST_TRY: usize = 512;
+/// While it skims, a tester tests one list of pairs in this many. A test costs about ten times what finding its pair does.
+const SKIM_STRIDE: usize = 32;
+/// Testing this many pairs one by one takes about as long as memory does to answer.
+const AHEAD: usize = 4;
+/// A batch of parabolas takes as long as this many pairs do one by one, however few of its rows are in use.
+const FEWEST_FOR_BATCH: usize = BATCH / 3;
+
+/// The pairs in the rows of a batch of parabolas, each with the path of its first body.
+type Waiting<V> = SmallVec<[(SlotPair, Parabola<<V as Sealed>::Wide>); BATCH]>;
+
+/// The state of [`Tester::skim`].
+#[derive(Default)]
+struct Skim {
+    pairs: usize,
+    lists: usize,
+    /// How many predictions each pair gave in the last list that was tested.
+    yield_per_pair: f32,
+    has_skipped: bool,
+}
+
+/// One thread's buffers, and what it has found. It is aligned so that threads never write to the same cache line.
+#[derive(Default)]
+#[repr(align(128))]
+pub(super) struct Tester<V: PredictionVector> {
+    pub collisions: Vec<Collision<V>>,
+    pub near_misses: Vec<NearMiss>,
+    /// The pairs that moved within a margin during the tick just gone.
+    pub close_pairs: Vec<SlotPair>,
+    /// The pairs that need more work than they were given, or whose paths are not known far enough.
+    pub hard_pairs: Vec<SlotPair>,
+    lines: Batch<V>,
+    parabolas: ParabolaBatch<V>,
+    /// Room to sort pairs into those of plain balls, those of plain boxes, and all others.
+    by_kind: [Vec<SlotPair>; 3],
+    skim: Skim,
+}
+
+impl<V: PredictionVector> Tester<V> {
+    pub fn clear(&mut self) {
+        self.collisions.clear();
+        self.near_misses.clear();
+        self.close_pairs.clear();
+        self.hard_pairs.clear();
+        self.skim = Skim::default();
+    }
+
+    /// How many predictions it has made.
+    pub fn len(&self) -> usize {
+        self.collisions.len() + self.near_misses.len()
+    }
+
+    /// Whether it has only estimated what some pairs would give.
+    pub fn has_skipped(&self) -> bool {
+        self.skim.has_skipped
+    }
+
+    /// Tests pairs until it has as many predictions as a tick that is cut off keeps. After that it tests only a sample, and
+    /// estimates the rest. That tells cheaply whether a pile is still there.
+    pub fn skim(&mut self, pairs: &[SlotPair], bodies: &BodyStore<V>, simd: Level) -> usize {
+        let has_enough =
+            self.len() > KEPT_WHEN_CUT_OFF || self.skim.pairs > SKIM_STRIDE * KEPT_WHEN_CUT_OFF;
+        self.skim.pairs += pairs.len();
+        self.skim.lists += 1;
+        if has_enough && !self.skim.lists.is_multiple_of(SKIM_STRIDE) {
+            self.skim.has_skipped = true;
+            return (self.skim.yield_per_pair * pairs.len() as f32).round() as usize;
+        }
+        let found = self.test(pairs, bodies, simd);
+        if !pairs.is_empty() {
+            self.skim.yield_per_pair = found as f32 / pairs.len() as f32;
+        }
+        found
+    }
+
+    /// Tests the future of each pair, and its last step if there are margins. Returns how many predictions that added.
+    pub fn test(&mut self, pairs: &[SlotPair], bodies: &BodyStore<V>, simd: Level) -> usize {
+        let before = self.len();
+        if bodies.are_all_plain() && bodies.exclusions.is_empty() {
+            self.test_balls(pairs, bodies, simd);
+            return self.len() - before;
+        }
+        let mut by_kind = core::mem::take(&mut self.by_kind);
+        by_kind.iter_mut().for_each(Vec::clear);
+        let [balls, boxes, others] = &mut by_kind;
+        let id = |slot: u32| bodies.records()[slot as usize].id;
+        for &pair @ [a, b] in pairs {
+            match [bodies.kind(a), bodies.kind(b)] {
+                _ if !bodies.exclusions.is_empty() && bodies.exclusions.parts(id(a), id(b)) => {}
+                [Kind::Ball, Kind::Ball] => balls.push(pair),
+                [Kind::Box, Kind::Box] if !bodies.settings.has_margins => boxes.push(pair),
+                _ => others.push(pair),
+            }
+        }
+        self.test_balls(balls, bodies, simd);
+        self.test_boxes(boxes, bodies, others);
+        self.test_others(others, bodies, simd);
+        self.by_kind = by_kind;
+        self.len() - before
+    }
+
+    /// Tests pairs of plain balls, a batch at a time.
+    fn test_balls(&mut self, pairs: &[SlotPair], bodies: &BodyStore<V>, simd: Level) {
+        let (records, has_keys) = (bodies.records(), bodies.has_keys());
+        // The bodies of each batch are fetched during the one before, a few at a time.
+        let fetch = |index: usize, side: usize| {
+            pairs
+                .get(index)
+                .inspect(|pair| prefetch(records, pair[side] as usize))
+        };
+        (0..BATCH).for_each(|index| _ = (fetch(index, 0), fetch(index, 1)));
+        for (batch, next) in pairs.chunks(BATCH).zip((BATCH..).step_by(BATCH)) {
+            let mut ordered = [[0; 2]; BATCH];
+            for (row, (ordered, &[one, other])) in ordered.iter_mut().zip(batch).enumerate() {
+                fetch(next + row, 0);
+                let [first, second] = [one, other].map(|slot| records[slot as usize].id);
+                let is_in_order = match has_keys {
+                    true => bodies.rank(first) < bodies.rank(second),
+                    false => first.index() < second.index(),
+                };
+                *ordered = select_unpredictable(is_in_order, [one, other], [other, one]);
+                let (a, b) = (&records[ordered[0] as usize], &records[ordered[1] as usize]);
+                self.lines
+                    .set(row, [&a.ball, &b.ball], a.horizon.max(b.horizon));
+            }
+            self.lines.solve(simd);
+            for (row, &pair) in ordered[..batch.len()].iter().enumerate() {
+                fetch(next + row, 1);
+                let ids = [records[pair[0] as usize].id, records[pair[1] as usize].id];
+                if let Some((impact, approach)) = self.lines.get(row) {
+                    self.collisions.push(Collision {
+                        ids,
+                        impact,
+                        approach,
+                    });
+                } else if bodies.settings.has_margins || !self.lines.is_miss(row) {
+                    self.test_unclear_balls(pair, bodies);
+                }
+            }
+        }
+    }
+
+    /// For two plain balls, in order, that a batch has not settled.
+    #[inline(never)]
+    fn test_unclear_balls(&mut self, pair: SlotPair, bodies: &BodyStore<V>) {
+        let [a, b] = [
+            &bodies.records()[pair[0] as usize],
+            &bodies.records()[pair[1] as usize],
+        ];
+        let (horizon, margin) = (a.horizon.max(b.horizon), a.margin.max(b.margin));
+        let outcome =
+            Outcome::of_lines(&a.ball, &b.ball, horizon, margin, bodies.settings.touching);
+        self.note([a.id, b.id], outcome);
+        // Most are nowhere near each other yet, which can be told without a look at their steps.
+        let reach = a.ball.radius
+            + b.ball.radius
+            + margin
+            + (a.ball.velocity.taxicab() + b.ball.velocity.taxicab()) * bodies.look_back()
+            + bodies.step_padding(pair[0])
+            + bodies.step_padding(pair[1]);
+        let is_far = (a.ball.position - b.ball.position).taxicab() > V::AXES as f32 * reach;
+        if bodies.settings.has_margins && !is_far {
+            self.test_past(pair, bodies);
+        }
+    }
+
+    /// Tests pairs of plain boxes, and adds those that are not clear to `unclear`.
+    fn test_boxes(
+        &mut self,
+        pairs: &[SlotPair],
+        bodies: &BodyStore<V>,
+        unclear: &mut Vec<SlotPair>,
+    ) {
+        let plain_box = |slot: u32| (&bodies.records()[slot as usize], bodies.half_axes(slot));
+        // This short loop waits for many cache misses at once.
+        for (record, axes) in pairs.as_flattened().iter().map(|&slot| plain_box(slot)) {
+            black_box((record.horizon, record.id, axes[1].y));
+        }
+        for &pair in pairs.iter().filter(|_| V::AXES == 2) {
+            let (one, other) = (plain_box(pair[0]), plain_box(pair[1]));
+            let is_in_order = bodies.rank(one.0.id) < bodies.rank(other.0.id);
+            let ((a, ours), (b, theirs)) =
+                select_unpredictable(is_in_order, (one, other), (other, one));
+            match foresee_boxes(
+                [&a.ball, &b.ball],
+                [*ours, *theirs],
+                a.horizon.max(b.horizon),
+            ) {
+                Some(outcome) => self.note([a.id, b.id], outcome),
+                None => unclear.push(pair),
+            }
+        }
+    }
+
+    /// Tests pairs of any kind. Those on parabolas wait until they fill a batch.
+    fn test_others(&mut self, pairs: &[SlotPair], bodies: &BodyStore<V>, simd: Level) {
+        let slots = |index: usize| pairs.get(index).into_iter().flatten();
+        let mut waiting = Waiting::<V>::new();
+        for (index, &[one, other]) in pairs.iter().enumerate() {
+            slots(index + 2 * AHEAD).for_each(|&slot| bodies.prefetch(slot));
+            slots(index + AHEAD).for_each(|&slot| bodies.prefetch_extras(slot));
+            let (a, b) = (bodies.view(one), bodies.view(other));
+            if !a.pairs_with(b) {
+                continue;
+            }
+            let (pair, views @ [a, b]) = match bodies.rank(a.id) < bodies.rank(b.id) {
+                true => ([one, other], [a, b]),
+                false => ([other, one], [b, a]),
+            };
+            if (a.is_curved() || b.is_curved())
+                && let (Some(ours), Some(theirs)) = (a.parabola(), b.parabola())
+                && let horizon = pairs::followed(views, a.horizon_with(b))
+                && self
+                    .parabolas
+                    .set(waiting.len(), [&a.ball, &b.ball], [ours, theirs], horizon)
+            {
+                waiting.push((pair, ours));
+            } else {
+                self.test_future(pair, bodies, FIRST_TRY, false);
+            }
+            if waiting.len() == BATCH {
+                self.test_parabolas(&mut waiting, bodies, simd);
+            }
+            if bodies.settings.has_margins {
+                self.test_past(pair, bodies);
+            }
+        }
+        if waiting.len() < FEWEST_FOR_BATCH {
+            waiting
+                .iter()
+                .for_each(|&(pair, _)| self.test_future(pair, bodies, FIRST_TRY, false));
+        } else {
+            self.test_parabolas(&mut waiting, bodies, simd);
+        }
+    }
+
+    #[inline(never)]
+    fn test_parabolas(&mut self, waiting: &mut Waiting<V>, bodies: &BodyStore<V>, simd: Level) {
+        self.parabolas.solve(bodies.settings.touching, simd);
+        for (row, &(pair, ours)) in waiting.iter().enumerate() {
+            let [a, b] = [
+                &bodies.records()[pair[0] as usize],
+                &bodies.records()[pair[1] as usize],
+            ];
+            match self.parabolas.get(row, [&a.ball, &b.ball], ours) {
+                Some(hit @ Outcome::Hit(..)) => self.note([a.id, b.id], hit),
+                Some(_) if !(a.has_margin() || b.has_margin()) => {}
+                _ => self.test_future(pair, bodies, FIRST_TRY, false),
+            }
+        }
+        waiting.clear();
+    }
+
+    /// Has the dispatcher test a pair, which is in order, with this much `work`. If that is not enough, the pair is set aside.
+    /// On its `last_try`, a contact is noted even then.
+    #[inline(never)]
+    pub fn test_future(
+        &mut self,
+        pair: SlotPair,
+        bodies: &BodyStore<V>,
+        work: usize,
+        last_try: bool,
+    ) {
+        let views @ [a, b]: [BodyView<V>; 2] = [bodies.view(pair[0]), bodies.view(pair[1])];
+        let (horizon, margin) = (a.horizon_with(b), a.margin.max(b.margin));
+        let mut budget = Budget::for_pair(work);
+        let outcome = pairs::foresee(
+            views,
+            horizon,
+            margin,
+            bodies.settings.touching,
+            &mut budget,
+        );
+        if budget.has_run_out || matches!(outcome, Err(CutShort)) {
+            self.hard_pairs.push(pair);
+        }
+        if let (Ok(outcome), true) = (outcome, last_try || !budget.has_run_out) {
+            self.note([a.id, b.id], outcome);
+        }
+    }
+
+    #[inline(always)]
+    fn note(&mut self, ids: [Id; 2], outcome: Outcome<V>) {
+        match outcome {
+            Outcome::Clear => {}
+            Outcome::NearMiss(approach) => self.near_misses.push(NearMiss { ids, approach }),
+            Outcome::Hit(impact, approach) => self.collisions.push(Collision {
+                ids,
+                impact,
+                approach,
+            }),
+        }
+    }
+
+    /// Notes a pair if it moved within a margin during the tick just gone.
+    fn test_past(&mut self, pair: SlotPair, bodies: &BodyStore<V>) {
+        let [a, b] = pair.map(|slot| &bodies.records()[slot as usize]);
+        let margin = a.margin.max(b.margin);
+        let is_close = |step: LastStep<V>| {
+            step.is_forward() && !step.is_buried() && step.clearance_within(1.0) <= margin.into()
+        };
+        if margin >= 0.0
+            && self.close_pairs.len() <= bodies.settings.spare_pairs()
+            && LastStep::new(pair.map(|slot| bodies.view(slot))).is_some_and(is_close)
+        {
+            self.close_pairs.push(pair);
+        }
+    }
+}

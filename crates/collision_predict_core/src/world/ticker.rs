@@ -1,0 +1,273 @@
+//! The steps of one tick, and what is kept from one tick to the next.
+
+use super::pairs;
+use super::passes::Visits;
+use super::results::Results;
+use super::search::Scene;
+use super::settings::{KEPT_WHEN_CUT_OFF, Settings};
+use super::store::{BodyStore, BodyView, SavedBodies, Writer};
+use super::tester::{FIRST_TRY, Tester};
+use super::timeline::Timeline;
+use crate::geometry::PredictionVector;
+use crate::index::SlotPair;
+use crate::motion::FOR_EVER;
+use crate::solve::Budget;
+use crate::support::buffers::HighWater;
+use crate::support::completeness::Completeness;
+use crate::support::id::IdMapper;
+use crate::support::parallel::{Workers, distribute};
+use crate::support::sort::sort_by_key;
+
+/// In each round, the hard pairs share this much work evenly. It is about a third of a second.
+const WORK_PER_ROUND: usize = 5_000_000;
+/// The pairs that a round settles leave a larger share for the others in the next. There are at most this many rounds.
+const ROUNDS: usize = 3;
+/// A hard pair takes at least as long as this many plain bodies do.
+const BODIES_PER_HARD_PAIR: usize = 256;
+/// If more paths than this end before their horizons, they all count as unresolved, without a look at each one's pairs.
+const MOST_SHORT_PATHS: usize = 16;
+
+/// A scene, and all that its ticks need.
+pub(crate) struct Ticker<V: PredictionVector> {
+    pub scene: Scene<V>,
+    pub results: Results<V>,
+    /// One for each thread.
+    testers: Vec<Tester<V>>,
+    visits: Visits<V>,
+    high_water: HighWater,
+}
+
+/// All that a predictor remembers between ticks.
+#[derive(Clone, Default)]
+pub struct Saved<V: PredictionVector> {
+    bodies: SavedBodies<V>,
+    visits: Visits<V>,
+}
+
+impl<V: PredictionVector> Saved<V> {
+    /// Replaces every id in it.
+    pub fn map_ids(&mut self, map: IdMapper) {
+        self.bodies.map_ids(map);
+        self.visits.map_ids(map);
+    }
+}
+
+impl<V: PredictionVector> Ticker<V> {
+    pub fn new(workers: Workers, bodies: BodyStore<V>) -> Self {
+        Self {
+            scene: Scene::new(workers, bodies),
+            results: Results::default(),
+            testers: Vec::new(),
+            visits: Visits::default(),
+            high_water: HighWater::default(),
+        }
+    }
+
+    pub fn begin(&mut self, settings: &Settings, expected: usize) -> Writer<'_, V> {
+        let found = self.results.collisions.len() + self.results.near_misses.len();
+        let close: usize = self
+            .testers
+            .iter()
+            .map(|tester| tester.close_pairs.len())
+            .sum();
+        let used = self.scene.size() + found + close;
+        if self.high_water.has_ebbed(used) || self.scene.bodies.is_mostly_vacant() {
+            self.drop_caches();
+        }
+        self.scene.begin(settings, expected)
+    }
+
+    pub fn drop_caches(&mut self) {
+        let bodies = BodyStore::load(&self.scene.bodies.save());
+        *self = Self {
+            visits: self.visits.clone(),
+            ..Self::new(self.scene.workers(), bodies)
+        };
+    }
+
+    pub fn solve(&mut self) {
+        // Whatever cut the last tick off is most likely still there, and a skim tells that sooner. If it has gone, the whole search is due.
+        let mut completeness = self.test_pairs(self.results.completeness == Completeness::CutOff);
+        if completeness.is_whole() && self.testers.iter().any(Tester::has_skipped) {
+            completeness = self.test_pairs(false);
+        }
+        self.results.unresolved.clear();
+        self.results.unknown_paths.clear();
+        if completeness.is_whole() {
+            self.retry_hard_pairs();
+            self.find_unknown_paths();
+        }
+        if !(self.results.unresolved.is_empty() && self.results.unknown_paths.is_empty()) {
+            completeness |= Completeness::Unresolved;
+        }
+        self.results.completeness = completeness;
+        self.sort_results();
+    }
+
+    /// Tests every pair that the search offers, or with `skims` only a sample of a pile.
+    fn test_pairs(&mut self, skims: bool) -> Completeness {
+        let simd = self.scene.workers().simd;
+        self.testers.iter_mut().for_each(Tester::clear);
+        let search =
+            self.scene
+                .find_pairs(&mut self.testers, &|tester, pairs, bodies| match skims {
+                    true => tester.skim(pairs, bodies, simd),
+                    false => tester.test(pairs, bodies, simd),
+                });
+        let close = self
+            .testers
+            .iter()
+            .map(|tester| tester.close_pairs.len())
+            .sum();
+        search | Completeness::within(close, self.scene.bodies.settings.spare_pairs())
+    }
+
+    /// Gives more work to the pairs that needed it. Each gets the same share, so no result depends on the number of threads.
+    fn retry_hard_pairs(&mut self) {
+        let (bodies, testers) = (&self.scene.bodies, &mut self.testers);
+        let take_hard_pairs = |testers: &mut Vec<Tester<V>>| -> Vec<SlotPair> {
+            testers
+                .iter_mut()
+                .flat_map(|tester| core::mem::take(&mut tester.hard_pairs))
+                .collect()
+        };
+        let (mut hard, mut last_share) = (take_hard_pairs(testers), FIRST_TRY);
+        for round in 1..=ROUNDS {
+            if hard.is_empty() {
+                return;
+            }
+            let share = (WORK_PER_ROUND / hard.len()).clamp(last_share, Budget::MOST_PER_PAIR);
+            let is_last =
+                round == ROUNDS || share < 2 * last_share || share == Budget::MOST_PER_PAIR;
+            let threads = self
+                .scene
+                .workers()
+                .threads_for(BODIES_PER_HARD_PAIR * hard.len());
+            testers.resize_with(threads.max(testers.len()), Tester::default);
+            distribute(
+                testers.iter_mut().take(threads),
+                hard.iter(),
+                |tester, &pair| {
+                    tester.test_future(pair, bodies, share, is_last);
+                },
+            );
+            (hard, last_share) = (take_hard_pairs(testers), share);
+            if is_last {
+                break;
+            }
+        }
+        let unresolved = &mut self.results.unresolved;
+        unresolved.extend(
+            hard.as_flattened()
+                .iter()
+                .map(|&slot| bodies.records()[slot as usize].id),
+        );
+        sort_by_key(unresolved, |&id| id);
+        unresolved.dedup();
+    }
+
+    /// The search goes only as far as paths are known. So a pair is unresolved if either path ends before the horizon and no hit was found.
+    fn find_unknown_paths(&mut self) {
+        let (bodies, short_paths) = (&self.scene.bodies, self.scene.short_paths());
+        let is_unresolved = |pair @ [own, other]: [BodyView<V>; 2]| {
+            let horizon = own.horizon_with(other);
+            let followed = f64::from(pairs::followed(pair, horizon));
+            pair.iter()
+                .any(|body| body.path(0.0).known_until() < followed)
+                && pairs::impact(pair, horizon, &mut Budget::for_question()).is_err()
+        };
+        let unknown = short_paths
+            .iter()
+            .map(|&slot| bodies.view(slot))
+            .filter(|&own| {
+                short_paths.len() > MOST_SHORT_PATHS
+                    || bodies
+                        .iter()
+                        .any(|other| own.pairs_with(other) && is_unresolved([own, other]))
+            });
+        self.results.unknown_paths.extend(unknown.map(|own| own.id));
+        sort_by_key(&mut self.results.unknown_paths, |&id| id);
+    }
+
+    /// Gathers what the threads found, soonest first.
+    fn sort_results(&mut self) {
+        let Results {
+            collisions,
+            near_misses,
+            completeness,
+            ..
+        } = &mut self.results;
+        let bodies = &self.scene.bodies;
+        let most = match completeness {
+            Completeness::CutOff => bodies.settings.max_predictions.min(KEPT_WHEN_CUT_OFF),
+            _ => usize::MAX,
+        };
+        collisions.clear();
+        near_misses.clear();
+        for tester in &mut self.testers {
+            collisions.take(&mut tester.collisions, most);
+            near_misses.take(&mut tester.near_misses, most);
+        }
+        collisions.sort(|hit| (hit.impact.time, hit.ids), bodies, most);
+        near_misses.sort(
+            |miss| (miss.approach.time, miss.ids),
+            bodies,
+            most - collisions.len(),
+        );
+    }
+
+    pub fn settle(&mut self) {
+        let (bodies, results) = (&self.scene.bodies, &mut self.results);
+        let close_pairs = self.testers.iter().flat_map(|tester| &tester.close_pairs);
+        results.passes = self
+            .visits
+            .advance(bodies, close_pairs.copied(), results.completeness);
+        results.endless_horizon = endless_horizon(bodies);
+        if bodies.has_stoppers() {
+            let mut timeline = Timeline::of_tick(&self.scene, results.completeness);
+            let views = |[a, b]: [_; 2]| Some([bodies.get(a)?, bodies.get(b)?]);
+            (results.collisions)
+                .retain(|hit| views(hit.ids).is_some_and(|pair| timeline.admit(pair, &hit.impact)));
+            (results.near_misses).retain(|miss| {
+                views(miss.ids).is_some_and(|pair| timeline.both_last(pair, miss.approach.time))
+            });
+            results.completeness |= timeline.completeness;
+        }
+    }
+
+    pub fn save(&self) -> Saved<V> {
+        Saved {
+            bodies: self.scene.bodies.save(),
+            visits: self.visits.clone(),
+        }
+    }
+
+    pub fn restore(&mut self, saved: &Saved<V>) {
+        self.scene.replace(BodyStore::load(&saved.bodies));
+        self.visits.clone_from(&saved.visits);
+        self.results.passes.clear();
+    }
+}
+
+/// For how many seconds every infinite horizon was followed, unless that was for ever.
+fn endless_horizon<V: PredictionVector>(bodies: &BodyStore<V>) -> Option<f32> {
+    let is_infinite = || {
+        bodies
+            .records()
+            .iter()
+            .any(|body| body.horizon == f32::INFINITY)
+    };
+    if !(bodies.has_extras() && is_infinite()) {
+        return None;
+    }
+    let bent = bodies
+        .iter()
+        .filter(|body| body.is_bent() && body.filter.is_active());
+    let horizons = bent.map(|body| match body.spins().next() {
+        Some(_) => bodies.settings.on_curves(f32::INFINITY),
+        None => bodies.endless_horizon(body.course()),
+    });
+    horizons
+        .reduce(f32::min)
+        .filter(|&horizon| horizon < FOR_EVER)
+}

@@ -1,0 +1,241 @@
+//! Settles which impacts really happen, once some crafts have stopped or expired. Messages, threats and questions all ask here.
+//!
+//! A craft that stops at an impact does so at its first one with something that is still there. That may itself be a craft
+//! that stops, so the question goes back through ever earlier impacts. Each answer is remembered.
+
+use core::cmp::Reverse;
+
+use super::pairs;
+use super::search::{Scene, Sight};
+use super::store::{BodyRecord, BodyView};
+use crate::geometry::{Impact, PredictionVector};
+use crate::solve::Budget;
+use crate::support::completeness::Completeness;
+use crate::support::id::{Id, IdMap};
+use crate::support::sort::sort_by_key;
+
+/// The search for stops gives up after this many pairs, which is about a tenth of a second.
+const MOST_PAIRS: usize = 1_000_000;
+/// It may test this many more for each body, so that a large world is not refused for its size.
+const PAIRS_PER_BODY: usize = 16;
+
+/// What is known of when a craft stops.
+#[derive(Clone, Copy)]
+enum Stop {
+    /// It stops at this time, on an impact of these two bodies.
+    At(f32, [Id; 2]),
+    /// It does not stop before this time.
+    NotBefore(f32),
+}
+
+/// A craft of which it is being asked whether it stops before some time.
+struct Inquiry<'a, V: PredictionVector> {
+    craft: Id,
+    until: f32,
+    /// Its impacts that are still to be settled, latest first. Each has its time, the craft's body and the other body.
+    impacts: Vec<(f32, Id, BodyView<'a, V>)>,
+}
+
+/// A craft that exists only in one question.
+#[derive(Clone, Copy)]
+pub(crate) struct Guest<'a, V: PredictionVector> {
+    /// There is at least one.
+    pub bodies: &'a [BodyView<'a, V>],
+    /// Whether it passes through the real body with this id.
+    pub ignores: &'a dyn Fn(Id) -> bool,
+}
+
+pub(crate) struct Timeline<'a, V: PredictionVector> {
+    scene: &'a Scene<V>,
+    /// A craft, or scenery, that is taken not to be there.
+    left_out: Option<Id>,
+    guest: Option<Guest<'a, V>>,
+    /// Whether every impact within a real craft's horizon will be [admitted](Self::admit) in order. Those of a guest always are.
+    has_all_impacts: bool,
+    stops: IdMap<Stop>,
+    pairs_left: usize,
+    budget: Budget,
+    /// If the work ran out, a stop may have been missed.
+    pub completeness: Completeness,
+}
+
+impl<'a, V: PredictionVector> Timeline<'a, V> {
+    /// The timeline of the scene without the craft or the scenery that is `left_out`.
+    pub fn new(scene: &'a Scene<V>, left_out: Option<Id>) -> Self {
+        Self {
+            scene,
+            left_out,
+            guest: None,
+            has_all_impacts: false,
+            stops: IdMap::default(),
+            pairs_left: MOST_PAIRS + PAIRS_PER_BODY * scene.bodies.len(),
+            budget: Budget::for_question(),
+            completeness: Completeness::Whole,
+        }
+    }
+
+    /// For a tick, whose search was this `complete`. If it found every impact, no stop within a horizon needs a search of its own.
+    pub fn of_tick(scene: &'a Scene<V>, complete: Completeness) -> Self {
+        Self {
+            has_all_impacts: complete < Completeness::CutOff,
+            ..Self::new(scene, None)
+        }
+    }
+
+    /// Adds a `guest`, which stops and is stopped as any craft is.
+    pub fn with_guest(self, guest: Guest<'a, V>) -> Self {
+        Self {
+            guest: Some(guest),
+            ..self
+        }
+    }
+
+    /// Whether an impact really happens. If it does, it may stop either craft. Impacts must be offered soonest first.
+    pub fn admit(&mut self, pair @ [a, b]: [BodyView<V>; 2], impact: &Impact<V>) -> bool {
+        let happens = self.both_last(pair, impact.time);
+        for [own, other] in [[a, b], [b, a]] {
+            if happens && is_stopped_by([own, other], impact) {
+                let stop = self
+                    .stops
+                    .entry(own.craft())
+                    .or_insert(Stop::NotBefore(0.0));
+                if let Stop::NotBefore(_) = stop {
+                    *stop = Stop::At(impact.time, [own.id, other.id]);
+                }
+            }
+        }
+        happens
+    }
+
+    /// Whether both bodies are still there at a `time` when they meet.
+    pub fn both_last(&mut self, [a, b]: [BodyView<V>; 2], time: f32) -> bool {
+        self.lasts_until(a, Some(b.id), time) == time
+            && self.lasts_until(b, Some(a.id), time) == time
+    }
+
+    /// When a `body` stops or expires, or `until` if that is sooner. A stop at its own impact with the `partner` does not count.
+    #[inline]
+    pub fn lasts_until(&mut self, body: BodyView<V>, partner: Option<Id>, until: f32) -> f32 {
+        let until = body.lasts_until(until);
+        if !body.rules().stops_at_impact {
+            return until;
+        }
+        self.seek(body.craft(), until);
+        match self.stops.get(&body.craft()) {
+            Some(&Stop::At(time, [own, other])) if (own, Some(other)) != (body.id, partner) => {
+                time.min(until)
+            }
+            _ => until,
+        }
+    }
+
+    /// The guest, if it is this `craft`.
+    fn guest_named(&self, craft: Id) -> Option<Guest<'a, V>> {
+        self.guest.filter(|guest| guest.bodies[0].craft() == craft)
+    }
+
+    /// Whether it is known if a craft stops before `until`.
+    fn is_settled(&self, craft: Id, until: f32) -> bool {
+        let sees = |own: BodyView<V>| until <= own.horizon;
+        match (self.stops.get(&craft), self.guest_named(craft)) {
+            (Some(Stop::At(..)), _) => true,
+            (Some(&Stop::NotBefore(time)), _) if until <= time => true,
+            _ if until == 0.0 => true,
+            (_, Some(guest)) => guest.bodies.iter().copied().all(sees),
+            (_, None) => self.has_all_impacts && self.scene.bodies.covered_by(craft).all(sees),
+        }
+    }
+
+    /// Finds out whether a craft stops before `until`. Each inquiry on the stack is about an earlier time than the one below
+    /// it, so the search ends.
+    fn seek(&mut self, craft: Id, until: f32) {
+        if self.is_settled(craft, until) {
+            return;
+        }
+        let mut stack = vec![self.inquire(craft, until)];
+        while let Some(top) = stack.last_mut() {
+            let Some(&(time, own, other)) = top.impacts.last() else {
+                if let Stop::NotBefore(time) =
+                    self.stops.entry(top.craft).or_insert(Stop::NotBefore(0.0))
+                {
+                    *time = time.max(top.until);
+                }
+                stack.pop();
+                continue;
+            };
+            if other.rules().stops_at_impact && !self.is_settled(other.craft(), time) {
+                let earlier = self.inquire(other.craft(), time);
+                stack.push(earlier);
+            } else if self.lasts_until(other, Some(own), time) == time {
+                self.stops
+                    .insert(top.craft, Stop::At(time, [own, other.id]));
+                stack.pop();
+            } else {
+                top.impacts.pop();
+            }
+        }
+    }
+
+    /// Lists the impacts before `until` that would stop a craft.
+    fn inquire(&mut self, craft: Id, until: f32) -> Inquiry<'a, V> {
+        let (bodies, as_guest) = (&self.scene.bodies, self.guest_named(craft));
+        let (mut impacts, mut slots) = (Vec::new(), Vec::new());
+        let members = as_guest.map_or_else(
+            || bodies.covered_by(craft).collect(),
+            |guest| guest.bodies.to_vec(),
+        );
+        for own in members
+            .into_iter()
+            .filter(|own| own.rules().stops_at_impact)
+        {
+            if self.pairs_left == 0 {
+                self.completeness = Completeness::Unresolved;
+                break;
+            }
+            let record = &BodyRecord {
+                horizon: until,
+                margin: 0.0,
+                ..*own
+            };
+            let own = BodyView { record, ..own };
+            self.scene
+                .near(own, Sight::Own, 0.0, usize::MAX, &mut slots);
+            self.pairs_left = self.pairs_left.saturating_sub(slots.len());
+            let is_there = |other: &BodyView<V>| {
+                !self
+                    .left_out
+                    .is_some_and(|host| bodies.crafts.stands_for(host, other.id))
+                    && !as_guest.is_some_and(|guest| (guest.ignores)(other.id))
+            };
+            let real = slots.iter().map(|&slot| bodies.view(slot)).filter(is_there);
+            let guest = self
+                .guest
+                .filter(|guest| as_guest.is_none() && !(guest.ignores)(own.id));
+            let guests = guest.map_or(&[][..], |guest| guest.bodies).iter().copied();
+            for other in real.chain(guests).filter(|&other| own.pairs_with(other)) {
+                match pairs::impact([own, other], until, &mut self.budget) {
+                    Ok(Some((impact, _)))
+                        if impact.time < until && is_stopped_by([own, other], &impact) =>
+                    {
+                        impacts.push((impact.time, own.id, other));
+                    }
+                    Ok(_) => {}
+                    Err(_) => self.completeness = Completeness::Unresolved,
+                }
+            }
+        }
+        sort_by_key(&mut impacts, |&(time, own, other)| {
+            Reverse((time.to_bits(), bodies.rank(own), bodies.rank(other.id)))
+        });
+        Inquiry {
+            craft,
+            until,
+            impacts,
+        }
+    }
+}
+
+/// Whether an impact is of the kind that stops the craft of the first body.
+fn is_stopped_by<V: PredictionVector>([own, other]: [BodyView<V>; 2], impact: &Impact<V>) -> bool {
+    own.rules().stops_at_impact && !other.rules().stops_nothing && impact.closing_speed > 0.0
+}
