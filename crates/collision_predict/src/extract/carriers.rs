@@ -75,11 +75,12 @@ impl<V: Dimension> RareItem<'_, '_, V> {
             & self.clearance.is_none()
             & self.attractor.is_none()
             & self.expires_in.is_none_or(|own| own.0 >= 0.0);
-        is_plain.then(|| {
-            let mut course = Course::straight(id_of(craft), origin, velocity);
-            self.apply_forces(&mut course);
-            course
-        })
+        if !is_plain {
+            return None;
+        }
+        let mut course = Course::straight(id_of(craft), origin, velocity);
+        self.apply_forces(&mut course);
+        Some(course)
     }
 
     #[inline(always)]

@@ -79,9 +79,12 @@ pub(super) fn learn_steps<V: Dimension>(
 ) {
     let (plane, set) = (settings.plane, settings.integration_step);
     let is_unset = set == 0.0 || engine.is_some_and(|engine| engine.0 == set);
+    if !is_unset {
+        return learned.0.update(core::iter::empty(), settings.tick);
+    }
     let crafts = crafts
         .iter()
-        .filter(|&(.., is_moved_externally)| is_unset && (is_moved_externally || mover.is_none()));
+        .filter(|&(.., is_moved_externally)| is_moved_externally || mover.is_none());
     let sightings = crafts.filter_map(
         |(entity, velocity, placing, (acceleration, drag, is_attracted), parts, _)| {
             let (transform, has_parent, pivot, spins) = placing;

@@ -143,13 +143,16 @@ impl<V: Dimension> Shapes<'_, '_, V> {
                 let moved = before.iter().zip(now).fold(0, |bits, (before, now)| {
                     bits | (before.to_bits() ^ now.to_bits())
                 });
+                // The sign bit is set for a new tick, unless the system has been idle for half the range of ticks.
+                let sign =
+                    |tick: &Tick| self.ticks.last_run().get().wrapping_sub(tick.get()) as i32;
                 let has_news = |column: &[Tick]| {
                     column[rows.clone()]
                         .iter()
-                        .fold(0, |any, tick| any | -i32::from(is_new(tick)))
-                        != 0
+                        .fold(0, |any, tick| any | sign(tick))
+                        < 0
                 };
-                if moved == 0 && !ticks().any(has_news) {
+                if moved == 0 && idle <= i32::MAX as u32 && !ticks().any(has_news) {
                     continue;
                 }
                 for (row, (before, &now)) in rows.zip(before.iter_mut().zip(now)) {

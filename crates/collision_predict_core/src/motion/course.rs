@@ -114,16 +114,17 @@ impl<V: PredictionVector> Course<V> {
     /// The same path, if that is a parabola.
     #[inline(always)]
     pub(crate) fn parabola(&self) -> Option<Parabola<V::Wide>> {
-        (self.plan.is_none() && !self.is_attracted && self.drag == 0.0).then(|| {
-            let Ballistic {
-                velocity,
-                acceleration,
-                ..
-            } = self.law();
-            Parabola {
-                velocity,
-                acceleration,
-            }
+        if self.plan.is_some() || self.is_attracted || self.drag != 0.0 {
+            return None;
+        }
+        let Ballistic {
+            velocity,
+            acceleration,
+            ..
+        } = self.law();
+        Some(Parabola {
+            velocity,
+            acceleration,
         })
     }
 

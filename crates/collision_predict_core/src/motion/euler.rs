@@ -123,8 +123,21 @@ pub(super) struct EulerMatch {
 
 impl EulerMatch {
     /// The `step` must suit the `drag`.
-    #[inline]
+    #[inline(always)]
     pub fn new(drag: f32, step: EulerStep) -> Self {
+        match drag {
+            // Without drag, the steps lead the true curve by half a step, or trail it if the game moves first.
+            0.0 => Self {
+                gain: 1.0,
+                drag: 0.0,
+                kept: 1.0,
+                lead: f64::from(step.seconds) / 2.0,
+            },
+            _ => Self::with_drag(drag, step),
+        }
+    }
+
+    fn with_drag(drag: f32, step: EulerStep) -> Self {
         let (drag, seconds) = (f64::from(drag), f64::from(step.seconds.abs()));
         let shares = Shares::new(step.damping, drag * seconds, step.seconds < 0.0);
         let lost = drag * seconds * shares.loss;

@@ -66,14 +66,9 @@ impl<W: WideVector> Path<W> {
         Self { spin, ..self }
     }
 
-    /// Its acceleration, if that is the same from now on.
+    /// The same path, if it is one parabola from now on.
     #[inline(always)]
-    pub(crate) fn constant_acceleration(&self) -> Option<W> {
-        Some(self.parabola()?.acceleration)
-    }
-
-    #[inline(always)]
-    pub(super) fn parabola(&self) -> Option<Parabola<W>> {
+    pub(crate) fn parabola(&self) -> Option<Parabola<W>> {
         let is_plain = self.spin.is_still() && self.start == 0.0;
         match self.route {
             Route::Ballistic(law) if is_plain && law.drag == 0.0 => Some(Parabola {

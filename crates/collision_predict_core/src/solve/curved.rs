@@ -6,7 +6,7 @@ use super::sweep::Sweep;
 use crate::geometry::{
     Approach, Body, Encounter, Impact, PredictionVector, Touching, WideVector, x_axis,
 };
-use crate::motion::{Path, Relative, State};
+use crate::motion::{Parabola, Path, Relative, State};
 
 pub(super) struct CurvedPair<'a, V: PredictionVector> {
     balls: [&'a Body<V>; 2],
@@ -47,10 +47,16 @@ impl<'a, V: PredictionVector> CurvedPair<'a, V> {
         touching: Touching,
         work: &mut usize,
     ) -> Result<Outcome<V>, CutShort> {
-        if let [Some(ours), Some(theirs)] = self.paths.map(Path::constant_acceleration)
-            && ours == theirs
+        if let [Some(ours), Some(theirs)] = self.paths.map(Path::parabola)
+            && ours.acceleration == theirs.acceleration
         {
-            return Ok(self.falling_together(margin, touching));
+            return Ok(foresee_falling_together(
+                self.balls,
+                [ours, theirs],
+                self.horizon,
+                margin,
+                touching,
+            ));
         }
         let ([from, until], is_known) = self.span();
         if from > f64::from(self.horizon) {
@@ -115,25 +121,6 @@ impl<'a, V: PredictionVector> CurvedPair<'a, V> {
         })
     }
 
-    /// With the same acceleration, each sees the other fly straight, and the exact test holds.
-    fn falling_together(&self, margin: f32, touching: Touching) -> Outcome<V> {
-        let [a, b] = self.balls;
-        let mut outcome = Outcome::of_lines(a, b, self.horizon, margin, touching);
-        if let Outcome::Hit(impact, approach) = &mut outcome {
-            let (time, horizon) = (f64::from(impact.time), f64::from(self.horizon));
-            let fall = self.paths[0].state(time).position - a.velocity.widen() * time;
-            impact.point = V::narrow(impact.point.widen() + fall);
-            if impact.exit_time > self.horizon {
-                impact.exit_time = f32::INFINITY;
-            }
-            if approach.time > self.horizon {
-                let distance = self.relative.state(horizon).position.length();
-                *approach = self.approach(horizon, distance.min(self.radii));
-            }
-        }
-        outcome
-    }
-
     /// When and how closely they pass within the horizon.
     pub fn nearest(&self, work: &mut usize) -> Result<Approach, CutShort> {
         let (span, is_known) = self.span();
@@ -159,6 +146,36 @@ impl<'a, V: PredictionVector> CurvedPair<'a, V> {
         let times = [time, exit.unwrap_or(f64::INFINITY)];
         impact_at(self.balls, self.paths[0], relative, toward, times)
     }
+}
+
+/// What comes of two balls that have the same acceleration. Each sees the other fly straight, so the exact test holds.
+#[inline]
+pub(crate) fn foresee_falling_together<V: PredictionVector>(
+    [a, b]: [&Body<V>; 2],
+    [ours, theirs]: [Parabola<V::Wide>; 2],
+    horizon: f32,
+    margin: f32,
+    touching: Touching,
+) -> Outcome<V> {
+    let mut outcome = Outcome::of_lines(a, b, horizon, margin, touching);
+    if let Outcome::Hit(impact, approach) = &mut outcome {
+        let time = f64::from(impact.time);
+        let fall = ours.state(time).position - a.velocity.widen() * time;
+        impact.point = V::narrow(impact.point.widen() + fall);
+        if impact.exit_time > horizon {
+            impact.exit_time = f32::INFINITY;
+        }
+        if approach.time > horizon {
+            let (horizon, radii) = (
+                f64::from(horizon),
+                f64::from(a.radius) + f64::from(b.radius),
+            );
+            let offset =
+                (theirs - ours).state(horizon).position + (b.position.widen() - a.position.widen());
+            *approach = approach_at(horizon, offset.length().min(radii), radii);
+        }
+    }
+    outcome
 }
 
 /// Whether balls that are this `offset` apart cannot be touching, whatever the rounding.

@@ -15,6 +15,7 @@ mod sweep;
 
 pub(crate) use budget::{Budget, CutShort};
 pub(crate) use collider::Collider;
+pub(crate) use curved::foresee_falling_together;
 pub(crate) use outcome::Outcome;
 pub(crate) use pair::Pair;
 pub(crate) use parabolas::ParabolaBatch;

@@ -16,7 +16,9 @@ use super::store::{BodyStore, BodyView, Kind};
 use crate::geometry::{BATCH, Batch, PredictionVector, Sealed};
 use crate::index::SlotPair;
 use crate::motion::Parabola;
-use crate::solve::{Budget, CutShort, Outcome, ParabolaBatch, foresee_boxes};
+use crate::solve::{
+    Budget, CutShort, Outcome, ParabolaBatch, foresee_boxes, foresee_falling_together,
+};
 use crate::support::buffers::prefetch;
 use crate::support::id::Id;
 
@@ -197,7 +199,13 @@ impl<V: PredictionVector> Tester<V> {
         let plain_box = |slot: u32| (&bodies.records()[slot as usize], bodies.half_axes(slot));
         // This short loop waits for many cache misses at once.
         for (record, axes) in pairs.as_flattened().iter().map(|&slot| plain_box(slot)) {
-            black_box((record.horizon, record.id, axes[1].y));
+            black_box((
+                record.ball.position[0],
+                record.horizon,
+                record.id,
+                axes[0].x,
+                axes[1].y,
+            ));
         }
         for &pair in pairs.iter().filter(|_| V::AXES == 2) {
             let (one, other) = (plain_box(pair[0]), plain_box(pair[1]));
@@ -232,12 +240,25 @@ impl<V: PredictionVector> Tester<V> {
             };
             if (a.is_curved() || b.is_curved())
                 && let (Some(ours), Some(theirs)) = (a.parabola(), b.parabola())
-                && let horizon = pairs::followed(views, a.horizon_with(b))
-                && self
-                    .parabolas
-                    .set(waiting.len(), [&a.ball, &b.ball], [ours, theirs], horizon)
             {
-                waiting.push((pair, ours));
+                let (balls, horizon) = (
+                    [&a.ball, &b.ball],
+                    pairs::followed(views, a.horizon_with(b)),
+                );
+                if ours.acceleration == theirs.acceleration {
+                    let (margin, touching) = (a.margin.max(b.margin), bodies.settings.touching);
+                    self.note(
+                        [a.id, b.id],
+                        foresee_falling_together(balls, [ours, theirs], horizon, margin, touching),
+                    );
+                } else if self
+                    .parabolas
+                    .set(waiting.len(), balls, [ours, theirs], horizon)
+                {
+                    waiting.push((pair, ours));
+                } else {
+                    self.test_future(pair, bodies, FIRST_TRY, false);
+                }
             } else {
                 self.test_future(pair, bodies, FIRST_TRY, false);
             }

@@ -251,13 +251,7 @@ impl<V: PredictionVector> Ticker<V> {
 
 /// For how many seconds every infinite horizon was followed, unless that was for ever.
 fn endless_horizon<V: PredictionVector>(bodies: &BodyStore<V>) -> Option<f32> {
-    let is_infinite = || {
-        bodies
-            .records()
-            .iter()
-            .any(|body| body.horizon == f32::INFINITY)
-    };
-    if !(bodies.has_extras() && is_infinite()) {
+    if !(bodies.has_extras() && bodies.has_infinite_horizon()) {
         return None;
     }
     let bent = bodies

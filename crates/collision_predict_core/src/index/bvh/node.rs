@@ -5,6 +5,7 @@ use fearless_simd::{f32x8, mask32x8, prelude::*};
 use super::lanes::{Filters, LANES};
 use super::moving_aabb::{Extents, Interval, MovingAabb};
 use crate::geometry::PredictionVector;
+use crate::index::filter::Filter;
 
 /// The times at which faces cross are each good to a few roundings. This covers them.
 const LENIENCE: f32 = 1.0 + 8.0 * f32::EPSILON;
@@ -58,13 +59,7 @@ impl<V: PredictionVector> Node<V> {
         }
     }
 
-    /// A bit for each lane that may pair with `probe` and overlap it at some moment within either's horizon.
-    #[inline(always)]
-    pub fn overlaps<S: Simd>(&self, simd: S, probe: &MovingAabb<V>, span: f32) -> u64 {
-        self.overlaps_during(simd, probe, span, None)
-    }
-
-    /// The same, but only between two times if there are any.
+    /// A bit for each lane that may pair with `probe` and overlap it within either's horizon, and `during` two times if there are any.
     #[inline(always)]
     pub fn overlaps_during<S: Simd>(
         &self,
@@ -73,8 +68,44 @@ impl<V: PredictionVector> Node<V> {
         span: f32,
         during: Option<[f32; 2]>,
     ) -> u64 {
-        let (ours, theirs) = (&self.extents, &probe.extents);
-        let horizon = f32x8::load_array_ref(simd, &self.horizon).max(probe.horizon);
+        self.slab_test(
+            simd,
+            (&probe.extents, probe.horizon, probe.filter),
+            |faces| *faces,
+            span,
+            during,
+        )
+    }
+
+    /// The same as [`overlaps_during`](Self::overlaps_during) at any time, for a `lane` of another node, which it reads in place. A copy would stall the loads.
+    #[inline(always)]
+    pub fn overlaps_lane<S: Simd>(&self, simd: S, other: &Self, lane: usize, span: f32) -> u64 {
+        let probe = (&other.extents, other.horizon[lane], other.filters.get(lane));
+        self.slab_test(
+            simd,
+            probe,
+            #[inline(always)]
+            |faces| Interval {
+                low: faces.low[lane],
+                high: faces.high[lane],
+            },
+            span,
+            None,
+        )
+    }
+
+    /// Tests a probe that has these extents, horizon and filter. `pick` reads its faces from those extents.
+    #[inline(always)]
+    fn slab_test<S: Simd, T: Copy + Default + Send + Sync>(
+        &self,
+        simd: S,
+        (theirs, horizon, filter): (&Extents<V, T>, f32, Filter),
+        pick: impl Fn(&Interval<T>) -> Interval<f32>,
+        span: f32,
+        during: Option<[f32; 2]>,
+    ) -> u64 {
+        let ours = &self.extents;
+        let horizon = f32x8::load_array_ref(simd, &self.horizon).max(horizon);
         let (from, horizon) = match during {
             Some([from, until]) => ([from / span, (from - span).max(0.0)], horizon.min(until)),
             None => ([0.0; 2], horizon),
@@ -83,8 +114,8 @@ impl<V: PredictionVector> Node<V> {
         // Within the span, time runs from 0 to 1.
         let mut window = Window::new(simd, from[0], (horizon / span).min(1.0));
         for axis in 0..V::AXES {
-            let start = ours.start[axis].gaps(simd, theirs.start[axis]);
-            let end = ours.end[axis].gaps(simd, theirs.end[axis]);
+            let start = ours.start[axis].gaps(simd, pick(&theirs.start[axis]));
+            let end = ours.end[axis].gaps(simd, pick(&theirs.end[axis]));
             window.close(start[0], end[0] - start[0]);
             window.close(start[1], end[1] - start[1]);
         }
@@ -93,14 +124,14 @@ impl<V: PredictionVector> Node<V> {
         if horizon.simd_gt(span).any_true() {
             let mut window = Window::new(simd, from[1], horizon - span);
             for axis in 0..V::AXES {
-                let end = ours.end[axis].gaps(simd, theirs.end[axis]);
-                let rate = ours.velocity[axis].gaps(simd, theirs.velocity[axis]);
+                let end = ours.end[axis].gaps(simd, pick(&theirs.end[axis]));
+                let rate = ours.velocity[axis].gaps(simd, pick(&theirs.velocity[axis]));
                 window.close(end[0], rate[0]);
                 window.close(end[1], rate[1]);
             }
             overlaps |= window.is_open();
         }
-        (overlaps & !self.filters.exclude(simd, probe.filter)).to_bitmask()
+        (overlaps & !self.filters.exclude(simd, filter)).to_bitmask()
     }
 }
 

@@ -68,8 +68,8 @@ impl<V: PredictionVector> Bvh<V> {
                 traversal.descend(
                     #[inline(always)]
                     |[a, b]| {
-                        let other = bvh.levels()[0][b as usize / LANES].lane(b as usize % LANES);
-                        proxy_boxes[a as usize % SUBTREE_LEAVES].overlaps(simd, &other, bvh.params.span)
+                        let parent = &bvh.levels()[0][b as usize / LANES];
+                        proxy_boxes[a as usize % SUBTREE_LEAVES].overlaps_lane(simd, parent, b as usize % LANES, bvh.params.span)
                     },
                     |[a, b], lane| [a * LANES as u32 + lane, b],
                 );
@@ -99,10 +99,11 @@ fn overlapping_children<V: PredictionVector, S: Simd>(
         bvh.params.span,
     );
     let (rows, columns) = (&nodes[a as usize], &nodes[b as usize]);
-    let all_columns = parents[b as usize / LANES].lane(b as usize % LANES);
     let mut bits = 0;
-    for row in set_bits(rows.overlaps(simd, &all_columns, span)) {
-        bits |= columns.overlaps(simd, &rows.lane(row % LANES), span) << (row * LANES);
+    for row in
+        set_bits(rows.overlaps_lane(simd, &parents[b as usize / LANES], b as usize % LANES, span))
+    {
+        bits |= columns.overlaps_lane(simd, rows, row % LANES, span) << (row * LANES);
     }
     bits & if a == b { UPPER_TRIANGLE } else { u64::MAX }
 }

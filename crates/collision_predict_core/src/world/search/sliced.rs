@@ -38,7 +38,7 @@ impl<V: PredictionVector> Sliced<V> {
         let members = &self.members;
         let sample = members.iter().step_by(stride(members.len()));
         let sample: Vec<_> = sample
-            .map(|&slot| track(slot).path.constant_acceleration().unwrap_or_default())
+            .map(|&slot| track(slot).path.parabola().unwrap_or_default().acceleration)
             .collect();
         let mut common = V::Wide::default();
         (0..V::AXES).for_each(|axis| {

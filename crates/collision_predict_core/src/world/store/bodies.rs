@@ -73,20 +73,25 @@ impl<V: PredictionVector> BodyStore<V> {
     /// Whether any body has a horizon that [goes on](Settings::is_endless) beyond the [reach](Self::reach).
     #[inline]
     pub(crate) fn is_endless(&self) -> bool {
+        self.has_infinite_horizon() && self.settings.is_endless(f32::INFINITY)
+    }
+
+    /// Whether any body's horizon is infinite.
+    #[inline]
+    pub(crate) fn has_infinite_horizon(&self) -> bool {
         self.horizons().1
     }
 
     #[inline]
     fn horizons(&self) -> (f32, bool) {
         *self.horizons.get_or_init(|| {
-            self.records
-                .iter()
-                .fold((0.0, false), |(reach, is_endless), record| {
-                    (
-                        self.settings.on_curves(record.horizon).max(reach),
-                        is_endless | self.settings.is_endless(record.horizon),
-                    )
-                })
+            let horizons = self.records.iter().map(|record| record.horizon);
+            horizons.fold((0.0, false), |(furthest, has_infinite), horizon| {
+                (
+                    self.settings.on_curves(horizon).max(furthest),
+                    has_infinite | (horizon == f32::INFINITY),
+                )
+            })
         })
     }
 
@@ -176,9 +181,11 @@ impl<V: PredictionVector> BodyStore<V> {
 
     #[inline(always)]
     pub(super) fn shape(&self, slot: u32) -> Option<&Placed> {
-        self.kind(slot)
-            .has_shape()
-            .then(|| self.shapes.get(slot as usize))?
+        if self.kind(slot).has_shape() {
+            self.shapes.get(slot as usize)
+        } else {
+            None
+        }
     }
 
     /// The half axes of a [`Kind::Box`].

@@ -36,6 +36,7 @@ impl Crafts {
     }
 
     /// Whether no entity stands for any body but its own.
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.0.as_read.is_empty()
     }
