@@ -33,8 +33,8 @@
 //!
 //! # The folders
 //!
-//! [`tuning`], [`moon_run`] and [`swarm`] are the scenes. Each has a `simulation`, which runs with no
-//! window, and a `display`, which draws it. The other folders serve every scene.
+//! [`tuning`], [`moon_run`] and [`swarm`] are the scenes. Each has a `simulation` module, which runs with no window, and a
+//! `display` module, which draws the scene. The other folders serve every scene.
 
 mod app;
 mod graphics;
@@ -63,7 +63,7 @@ fn main() -> ExitCode {
     })
 }
 
-/// Prints an error. Unlike `eprintln!`, it does not panic if nobody is listening.
+/// Prints an error. Unlike `eprintln!`, it does not panic if stderr is closed.
 fn complain(message: &str) {
     let _ = writeln!(io::stderr(), "error: {message}");
 }

@@ -18,7 +18,7 @@ fn game(folder: &Path, scenario: &str, flags: &[&str]) -> Command {
     command
 }
 
-/// The exit status, the output and the errors.
+/// Runs the game, and returns its exit status, its stdout and its stderr.
 fn run(scenario: &str, flags: &[&str]) -> (Option<i32>, String, String) {
     let folder = tempfile::tempdir().unwrap();
     let output = game(folder.path(), scenario, flags).output().unwrap();
@@ -55,7 +55,7 @@ fn the_report_gives_the_working_and_a_verdict_for_each_moon() {
 
 #[test]
 fn the_report_follows_the_true_path() {
-    // From rest at 4 a second each second, it covers 50 in 5 s.
+    // Starting from rest with an acceleration of 4, the ship covers the gap of 50 in 5 s.
     let thrust = "[ship]\nposition = [0, 50]\nvelocity = [0, 0]\nradius = 20\nthrust = [4, 0]\n";
     let (_, report, _) = run(&format!("{thrust}{MOON}"), &REPORT);
     assert!(report.contains("Verdict: collision in 5.000 s"), "{report}");

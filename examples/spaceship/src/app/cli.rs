@@ -1,4 +1,4 @@
-//! The command line. Scripts rely on these flags: add to them, never change one.
+//! The command-line flags. Scripts rely on them, so a flag may be added but never changed.
 
 use std::path::PathBuf;
 
@@ -73,7 +73,7 @@ fn arguments() -> std::env::ArgsOs {
     std::env::args_os()
 }
 
-/// A page has no command line, but its address may name a scene, as in `?scene=swarm`.
+/// A web page has no command line, but its URL may name a scene, as in `?scene=swarm`.
 #[cfg(target_arch = "wasm32")]
 fn arguments() -> Vec<String> {
     use clap::ValueEnum;

@@ -10,6 +10,7 @@ use bevy::time::TimeUpdateStrategy;
 
 use super::screenshot;
 
+/// The game time from one frame to the next, which gives the 20 frames a second that `--record` promises.
 const FRAME: Duration = Duration::from_millis(50);
 
 /// The folder that the frames go in.
@@ -22,7 +23,7 @@ pub fn plugin(app: &mut App) {
         .add_systems(Update, capture);
 }
 
-/// The file for one frame.
+/// The path of the file that holds the frame with this number.
 pub fn frame_path(folder: &Path, frame: u32) -> PathBuf {
     folder.join(format!("{frame:05}.png"))
 }

@@ -1,4 +1,4 @@
-//! The scenes, and keeping each one's changes to shared state away from the others.
+//! The list of scenes, and the systems that keep one scene's changes to shared resources from reaching the others.
 
 use std::ops::RangeInclusive;
 
@@ -24,7 +24,7 @@ impl Scene {
     /// Every scene, in the order of the tabs.
     pub const ALL: [Self; 3] = [Self::Tuning, Self::MoonRun, Self::Swarm];
 
-    /// The name on its tab.
+    /// The name on the scene's tab.
     pub fn title(self) -> &'static str {
         match self {
             Self::Tuning => "Tuning",
@@ -34,8 +34,8 @@ impl Scene {
     }
 }
 
-/// Gives each scene the default view and settings, and no gizmos, to start from.
-/// Only the tuning scene gets its own back on return. Add this after the plugins that own them.
+/// Starts each scene with the default view, the default settings and no gizmos. Only the tuning scene gets its own back when
+/// the user returns to it. Add this plugin after the plugins that insert those resources.
 pub fn plugin(app: &mut App) {
     Stage::bare().swap(app.world_mut());
     app.init_resource::<GivenHorizon>();
@@ -51,7 +51,7 @@ pub fn plugin(app: &mut App) {
                 world.insert_resource(stage);
             }
             world.insert_resource(GivenHorizon::default());
-            // One scene's tick times say nothing of the next.
+            // The timings of one scene must not show in the plots of the next.
             for diagnostic in world.resource_mut::<DiagnosticsStore>().iter_mut() {
                 diagnostic.clear_history();
             }
@@ -59,13 +59,13 @@ pub fn plugin(app: &mut App) {
     }
 }
 
-/// The horizon that the present scene last gave the plugin.
+/// The horizon that the current scene last wrote to `PredictionSettings`. Comparing the two reveals an edit in the inspector.
 #[derive(Resource, Default)]
 pub struct GivenHorizon(Option<f32>);
 
 impl GivenHorizon {
-    /// Gives the plugin a scene's `own` horizon, and returns that. If the inspector has set another, that
-    /// is taken instead, as nearly as the scene's `range` allows.
+    /// Writes the scene's `own` horizon to the settings. If the inspector has changed the horizon since the last call, the
+    /// inspector's value wins, clamped to `range`. Returns the horizon that now applies.
     pub fn share(
         &mut self,
         settings: &mut PredictionSettings,
@@ -81,7 +81,7 @@ impl GivenHorizon {
     }
 }
 
-/// The shared state that a scene may change. As a resource, that of the absent tuning scene.
+/// The shared state that a scene may change. While another scene shows, the tuning scene's state is kept in this resource.
 #[derive(Resource)]
 struct Stage {
     view: View,
@@ -103,7 +103,7 @@ impl Stage {
         }
     }
 
-    /// Puts this in place, and returns what was there.
+    /// Installs this state in the world, and returns the state that it replaced.
     fn swap(mut self, world: &mut World) -> Self {
         use std::mem::swap;
 

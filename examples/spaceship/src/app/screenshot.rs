@@ -9,12 +9,12 @@ use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
 
 use crate::{Scene, storage};
 
-/// Frames for the panels to find their sizes and the camera to frame the scene.
+/// How many frames the panels need to find their sizes, and the camera to frame the scene.
 const SETTLING_FRAMES: u32 = 12;
-/// Frames for a scene that moves by itself to get going.
+/// How many frames a scene that moves by itself runs for, so that the picture shows some action.
 const ACTION_FRAMES: u32 = 90;
 
-/// Where the picture goes.
+/// The path that the picture is saved to.
 #[derive(Resource)]
 pub struct Destination(pub PathBuf);
 

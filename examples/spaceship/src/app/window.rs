@@ -11,10 +11,9 @@ use crate::ui::layout::DESIGN_SIZE;
 
 /// Builds an app with a window and a renderer.
 ///
-/// With `complete_frames`, a frame waits for its shaders instead of leaving things out, which a
-/// screenshot needs.
+/// With `complete_frames`, each frame waits for its shaders to compile, so that nothing is missing from a screenshot.
 pub fn open(complete_frames: bool) -> Result<App, String> {
-    // A page has no --report to point to, and its panics go to the console.
+    // A web page has no --report flag to suggest, and its panics go to the browser's console.
     if cfg!(target_arch = "wasm32") {
         return Ok(build(complete_frames));
     }
@@ -37,6 +36,7 @@ pub fn open(complete_frames: bool) -> Result<App, String> {
     })
 }
 
+/// Turns the message of one of Bevy's panics into a short reason for the user.
 fn cause(panic_message: &str) -> &str {
     if panic_message.contains("Failed to build event loop") {
         "no display is available"

@@ -12,15 +12,15 @@ pub fn plugin(app: &mut App) {
 /// A handle to each picture in `assets/art`.
 #[derive(Resource)]
 pub struct Art {
-    /// Points along +x and fills its bounding circle.
+    /// The ship, which points along +x and fills its bounding circle.
     pub ship: Handle<Image>,
-    /// Leaves the nozzle at its right edge.
+    /// The exhaust flame. The right edge of the picture goes at the ship's nozzle.
     pub flame: Handle<Image>,
-    /// Fills its bounding circle.
+    /// The moon, which fills its bounding circle.
     pub moon: Handle<Image>,
-    /// Each nearly fills its bounding circle.
+    /// Three rocks, each of which nearly fills its bounding circle.
     pub rocks: [Handle<Image>; 3],
-    /// Layers of rock, which run along y.
+    /// The far wall of the canyon. Its layers of rock run along y.
     pub cliff: Handle<Image>,
     /// A soft white dot, for stars and sparks.
     pub glow: Handle<Image>,
@@ -48,7 +48,7 @@ impl FromWorld for Art {
     }
 }
 
-/// Decodes a square PNG and adds mipmaps, without which it would shimmer when zoomed out.
+/// Decodes a square PNG and adds mipmaps, without which the picture would shimmer when zoomed out.
 fn decode(png: &[u8]) -> Image {
     let mut level = image::load_from_memory(png).expect("the built-in art is valid PNG");
     let mut texture = Image::from_dynamic(level.clone(), true, RenderAssetUsages::default());

@@ -1,12 +1,12 @@
-//! The camera, and the mapping between the world and the screen.
+//! The camera, and the mapping between the world and the screen. Lengths on the screen are in points, egui's logical pixels.
 
 use bevy::math::DVec2;
 use bevy::prelude::*;
 use bevy_egui::egui;
 
-/// The closest view, in world units to a point.
+/// The scale of the closest zoom, in world units per point.
 pub const MIN_SCALE: f64 = 1e-6;
-// The renderer works in f32, and its matrices overflow beyond these.
+// The renderer works in f32, and its matrices overflow beyond these limits.
 const MAX_SCALE: f64 = 1e12;
 const MAX_CENTRE: f64 = 1e15;
 
@@ -46,7 +46,7 @@ impl View {
         self.centre
     }
 
-    /// World units to one point on the screen.
+    /// The scale, in world units per point on the screen.
     pub fn scale(&self) -> f64 {
         self.scale
     }
@@ -63,7 +63,7 @@ impl View {
         self.centre + DVec2::new(offset.x.into(), (-offset.y).into()) * self.scale
     }
 
-    /// Rounds a world length to the power of ten nearest to one point on the screen, so that
+    /// Rounds a world length to a multiple of the power of ten that is nearest to the size of one point on the screen, so that
     /// dragging gives tidy numbers.
     pub fn snap(&self, length: f64) -> f32 {
         let unit = 10_f64.powf(self.scale.log10().round());
@@ -82,13 +82,13 @@ impl View {
         self.look_at(self.centre + anchor - self.world_at(pivot));
     }
 
-    /// Shows all of a box in the world, with a margin.
+    /// Pans and zooms to show the whole of a box in the world, with a margin around it.
     pub fn frame(&mut self, min: DVec2, max: DVec2) {
         let room = self.area.size().max(egui::Vec2::splat(1.0)) * egui::vec2(0.84, 0.66);
         self.fit(min, max, room);
     }
 
-    /// Shows a box in the world as large as will fit in `room`, which is in points.
+    /// Pans and zooms so that a box in the world just fits in `room`, which is a size in points.
     pub fn fit(&mut self, min: DVec2, max: DVec2, room: egui::Vec2) {
         let needed = ((max - min) / DVec2::new(room.x.into(), room.y.into())).max_element();
         let scale = if needed > 0.0 { needed } else { 1.0 };
@@ -96,7 +96,7 @@ impl View {
         self.look_at(min.midpoint(max));
     }
 
-    /// Pans just enough to bring a world position into a part of the screen, but by no more than `most` world units.
+    /// Pans just enough to bring the position `world` into the screen rectangle `room`, but by at most `most` world units.
     pub fn bring_into(&mut self, room: egui::Rect, world: DVec2, most: f64) {
         let [low, high] = [room.left_bottom(), room.right_top()].map(|at| self.world_at(at));
         let nearest = world.max(low).min(high);
@@ -112,7 +112,8 @@ fn spawn_camera(mut commands: Commands) {
     commands.spawn(Camera2d);
 }
 
-/// Zooms by scaling the camera itself, so that its children are laid out in pixels.
+/// Moves the camera to match the view. It zooms by scaling the camera's transform, so that the camera's children (the backdrop)
+/// can be laid out in pixels.
 fn follow_view(
     view: Res<View>,
     window: Single<&Window>,

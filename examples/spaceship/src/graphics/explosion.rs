@@ -1,4 +1,4 @@
-//! A flash and a spray of sparks.
+//! The explosion effect: a flash and a spray of sparks.
 
 use std::f32::consts::PI;
 
@@ -17,7 +17,7 @@ pub fn plugin(app: &mut App) {
 /// Trigger this to show an explosion.
 #[derive(Event, Clone, Copy, Debug)]
 pub struct Explosion {
-    /// Where, in the world.
+    /// The centre of the explosion, in the world.
     pub point: Vec2,
     /// The unit direction that the sparks fan around.
     pub direction: Vec2,
@@ -62,6 +62,7 @@ fn explode(
     }
 }
 
+/// Moves and fades the sparks, and despawns each at the end of its life.
 fn burn_out(
     mut commands: Commands,
     time: Res<Time>,

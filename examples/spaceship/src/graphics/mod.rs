@@ -8,7 +8,7 @@ mod starfield;
 
 use bevy::prelude::*;
 
-/// Adds all of them.
+/// Adds the art, the camera, the backdrop, and the systems that draw ships and explosions.
 pub fn plugin(app: &mut App) {
     app.add_plugins((
         art::plugin,

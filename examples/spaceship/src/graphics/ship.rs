@@ -6,7 +6,7 @@ use super::art::Art;
 
 /// How far behind the ship's centre its nozzle is, in radii.
 const NOZZLE: f32 = 0.82;
-/// The flame at full thrust, in radii.
+/// The length and width of the flame at full thrust, in ship radii.
 const FLAME: Vec2 = Vec2::new(2.8, 0.7);
 /// How quickly a ship swings to a new heading, as a rate of decay per second.
 pub const TURN_RATE: f32 = 12.0;
@@ -20,7 +20,7 @@ pub fn plugin(app: &mut App) {
 /// Makes an entity look like the ship, pointing along its +x.
 #[derive(Component, Default)]
 pub struct ShipLook {
-    /// Half the sprite's side. The transform's scale is no use: it would multiply the bounding circle too.
+    /// Half the side of the sprite. The transform's scale cannot size the ship, because it would scale the bounding circle too.
     pub radius: f32,
     /// From 0 for no flame to 1 for full thrust.
     pub throttle: f32,
@@ -36,6 +36,7 @@ fn dress(added: On<Add, ShipLook>, mut commands: Commands, art: Res<Art>) {
         .with_child((Flame, Sprite::from_image(art.flame.clone())));
 }
 
+/// Sizes each ship's sprite, and sizes and places its flickering flame.
 fn pose(
     time: Res<Time>,
     mut ships: Query<(&ShipLook, &mut Sprite), Without<Flame>>,

@@ -8,7 +8,7 @@ use crate::graphics::camera::View;
 
 const STAR_COUNT: usize = 420;
 
-/// Hangs the backdrop on the camera.
+/// Spawns the backdrop as children of the camera, and keeps it covering the window.
 pub fn plugin(app: &mut App) {
     app.insert_resource(ClearColor(Color::srgb(0.018, 0.026, 0.062)))
         .add_systems(Startup, spawn_backdrop)
@@ -20,9 +20,9 @@ struct Nebula;
 
 #[derive(Component)]
 struct Star {
-    /// Its place before any panning, as a fraction of the window.
+    /// The star's position before any panning, as a fraction of the window's size.
     home: DVec2,
-    /// Pixels that it slides for each world unit that the view moves.
+    /// How many pixels the star slides for each world unit that the view moves.
     parallax: f64,
 }
 

@@ -8,6 +8,7 @@ use bevy::prelude::*;
 use bevy_egui::EguiPostUpdateSet;
 use bevy_egui::input::EguiWantsInput;
 
+/// While one of these keys is down, a key press is a shortcut, and the game does not see it.
 const SHORTCUT_MODIFIERS: [KeyCode; 6] = [
     KeyCode::ControlLeft,
     KeyCode::ControlRight,
@@ -29,16 +30,16 @@ pub fn plugin(app: &mut App) {
         );
 }
 
-/// The keyboard, less what egui is using. Read it in `PostUpdate`, in [`ReadGameKeys`].
+/// The state of the keyboard, without the keys that egui is using. Read it in `PostUpdate`, in [`ReadGameKeys`].
 #[derive(Resource, Default, Deref)]
 pub struct GameKeys(pub ButtonInput<KeyCode>);
 
-/// Runs once egui has seen this frame's input, when [`GameKeys`] is final.
+/// The set for systems that read [`GameKeys`]. It runs after egui has seen this frame's input, when the keys are final.
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ReadGameKeys;
 
-// egui is asked both before and after its pass, because one slow frame can hold a click on a
-// field and the first letters, or the last letters and Enter.
+// `copy_keys` checks before egui's pass whether egui wants the keyboard, and `withhold_keys` checks again after it. Both are
+// needed, because one slow frame can hold a click on a field and the first letters typed, or the last letters and Enter.
 fn copy_keys(
     keys: Res<ButtonInput<KeyCode>>,
     egui: Res<EguiWantsInput>,

@@ -1,16 +1,16 @@
-//! Dragging the sky to pan, and the wheel to zoom.
+//! Pans the view when the background is dragged, and zooms it with the mouse wheel.
 
 use bevy_egui::egui;
 
 use crate::graphics::camera::View;
 
-/// How much one point of scrolling zooms.
+/// One point of scrolling zooms by e to the power of this.
 const ZOOM_RATE: f32 = 0.004;
 
-/// Moves the view as the pointer on `playfield` asks, but no closer than `least_scale` world units
-/// to a point. Returns whether it asked for anything.
+/// Pans and zooms the view as the pointer on `playfield` asks, but never zooms closer than `least_scale` world units per point.
+/// Returns whether the pointer asked for a pan or a zoom.
 pub fn follow(playfield: &egui::Response, view: &mut View, least_scale: f64) -> bool {
-    // On the first frame, the delta also holds the way to the press.
+    // On the first frame of a drag, the delta also includes the pointer's movement before the press.
     let pans = !playfield.drag_started() && playfield.drag_delta() != egui::Vec2::ZERO;
     if pans {
         view.pan(playfield.drag_delta());

@@ -1,4 +1,4 @@
-//! The arrow keys and WASD.
+//! Reads the arrow keys and WASD as a direction of thrust.
 
 use bevy::prelude::*;
 

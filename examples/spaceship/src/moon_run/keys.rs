@@ -1,4 +1,4 @@
-//! The keyboard.
+//! The keyboard controls of Moon run.
 
 use bevy::prelude::*;
 
@@ -30,7 +30,7 @@ const LEVEL_KEYS: [KeyCode; LEVEL_COUNT] = [
     KeyCode::Digit3,
     KeyCode::Digit4,
 ];
-/// How fast a held key grows a planned burn, in units of velocity each real second.
+/// How fast a held arrow key grows a planned burn, in units of velocity per real second.
 const PLANNING_RATE: f32 = 80.0;
 
 /// Turns keys into [`Controls`] and switches.
@@ -44,7 +44,8 @@ pub fn plugin(app: &mut App) {
     );
 }
 
-/// What Enter does after a flight: the next level after a landing, or else the same one again.
+/// Does what Enter does. It opens the next level after a landing, restarts the level after any other ending, and otherwise
+/// leaves the briefing or the pause.
 pub fn go_on(run: &mut Run, level: &Level) {
     match run.ending() {
         Some(Ending::Landed(_)) => run.open_level(level.number % LEVEL_COUNT + 1),
@@ -79,7 +80,7 @@ fn fly(
         let burn = controls.burn + stick * PLANNING_RATE * time.delta_secs();
         controls.burn = burn.clamp_length_max(run.fuel(&level).min(level.ship.top_speed));
     }
-    // A key that is still down from planning must not cancel the plan.
+    // An arrow key that is still held from planning must not cancel the planned burn.
     let steering = !planning && (thrusters.just_pressed || controls.burn.length() < 1.0);
     controls.stick = if steering { stick } else { Vec2::ZERO };
     controls.planning = planning;

@@ -11,12 +11,12 @@ use self::simulation::level::Level;
 use self::simulation::run::{Phase, Run};
 use self::simulation::ship::Controls;
 
-/// The whole scene.
+/// Adds the whole scene.
 pub fn plugin(app: &mut App) {
     app.add_plugins((simulation::plugin, display::plugin, keys::plugin));
 }
 
-/// Chooses the level that the scene opens on, counted from 1. The autopilot sets off at once.
+/// Chooses the level that the scene opens on, counted from 1. With `autopilot`, the flight starts at once, with no briefing.
 pub fn prepare(app: &mut App, level: usize, autopilot: bool) {
     let world = app.world_mut();
     world.insert_resource(Level::built_in(level));

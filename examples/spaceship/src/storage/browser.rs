@@ -1,4 +1,4 @@
-//! Text kept under a name in the browser's local storage.
+//! Saves and loads named text in the browser's local storage, with the same functions as `disk.rs`.
 
 use std::path::{Path, PathBuf};
 
@@ -20,7 +20,7 @@ pub fn write(path: &Path, contents: &[u8]) -> Result<(), String> {
         .map_err(|_| describe(path, "the browser's storage is full"))
 }
 
-/// Fails now if [`write()`] would fail later for want of storage.
+/// Fails now if [`write()`] would fail later because the browser allows no storage.
 pub fn check_writable(path: &Path) -> Result<(), String> {
     storage(path).map(drop)
 }
@@ -30,7 +30,7 @@ pub fn would_replace(path: &Path) -> bool {
     read_text(path).is_ok()
 }
 
-/// Every name that something is saved under, in order.
+/// All the names that have something saved under them, sorted.
 pub fn neighbours(path: &Path) -> Result<Vec<PathBuf>, String> {
     let storage = storage(path)?;
     let keys = (0..storage.length().unwrap_or(0)).filter_map(|index| storage.key(index).ok()?);
@@ -41,7 +41,7 @@ pub fn neighbours(path: &Path) -> Result<Vec<PathBuf>, String> {
     Ok(names)
 }
 
-/// Whether a name is worth opening, in a search for TOML. The page saves nothing else.
+/// Whether a name is worth opening in a search for scenarios. That is always so, because the page saves only TOML.
 pub fn may_be_toml(_: &Path) -> bool {
     true
 }

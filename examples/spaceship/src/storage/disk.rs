@@ -35,7 +35,7 @@ fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Writes a file in one step: it holds either all the old contents or all the new.
+/// Writes a file atomically, so that it holds either all the old contents or all the new.
 pub fn write(path: &Path, contents: &[u8]) -> Result<(), String> {
     let replace = || {
         let (mut draft, target) = draft_for(path)?;
@@ -47,7 +47,7 @@ pub fn write(path: &Path, contents: &[u8]) -> Result<(), String> {
     replace().map_err(|error| describe(path, "cannot write", error))
 }
 
-/// Fails now if [`write()`] would fail later for want of a folder or a permission.
+/// Fails now if [`write()`] would fail later because of a missing folder or permission.
 pub fn check_writable(path: &Path) -> Result<(), String> {
     draft_for(path)
         .map(drop)
@@ -59,7 +59,7 @@ pub fn would_replace(path: &Path) -> bool {
     path.is_file()
 }
 
-/// The files in the same folder as `path`, or in it if it is a folder, in order of name.
+/// The files in the folder that holds `path`, or in `path` itself if that is a folder, sorted by name.
 pub fn neighbours(path: &Path) -> Result<Vec<PathBuf>, String> {
     let folder = path.parent().filter(|_| !path.is_dir()).unwrap_or(path);
     let entries = fs::read_dir(folder).map_err(|error| describe(folder, "cannot list", error))?;
@@ -69,7 +69,7 @@ pub fn neighbours(path: &Path) -> Result<Vec<PathBuf>, String> {
     Ok(paths)
 }
 
-/// Whether a file is worth opening, in a search for TOML.
+/// Whether a file is worth opening in a search for scenarios: its extension is `.toml`, or it has none.
 pub fn may_be_toml(path: &Path) -> bool {
     path.extension()
         .is_none_or(|ending| ending.eq_ignore_ascii_case("toml"))
@@ -84,7 +84,7 @@ pub fn short_name(path: &Path) -> String {
         .to_string()
 }
 
-/// The path that a user means by some typed text, where no shell has expanded `~`.
+/// The path that a user means by some typed text. A leading `~` is expanded here, because no shell has seen the text.
 pub fn typed_path(text: &str) -> PathBuf {
     let path = Path::new(if text.trim().is_empty() {
         "."

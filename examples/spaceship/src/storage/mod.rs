@@ -1,4 +1,4 @@
-//! Saved text: files on a desktop, and the browser's local storage on the web.
+//! Saves and loads text: in files on a desktop, and in the browser's local storage on the web.
 
 #[cfg(target_arch = "wasm32")]
 mod browser;

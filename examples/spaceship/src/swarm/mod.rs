@@ -5,7 +5,7 @@ mod simulation;
 
 use bevy::prelude::*;
 
-/// The whole scene.
+/// Adds the whole scene.
 pub fn plugin(app: &mut App) {
     app.add_plugins((simulation::plugin, display::plugin));
 }

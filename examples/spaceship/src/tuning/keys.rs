@@ -46,7 +46,7 @@ fn read_keys(keys: Res<GameKeys>, mut flight: ResMut<Flight>) {
     }
 
     let thrusters = Thrusters::read(&keys);
-    // Only a fresh press starts time, or a held key would fly on through a crash.
+    // Only a new key press resumes the flight. Otherwise a held key would resume it straight after a crash.
     if thrusters.just_pressed {
         flight.resume();
     }

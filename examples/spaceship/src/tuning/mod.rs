@@ -1,4 +1,7 @@
-//! The tuning scene: one ship and its moons, every number open to editing, and the working.
+//! The tuning scene: one ship and its moons, with every number open to editing.
+//!
+//! The scenario at time zero is called the set-up. The step-by-step calculation of a prediction, as a person would do it by
+//! hand for two circles on straight lines, is called the working.
 
 mod display;
 mod keys;
@@ -14,7 +17,7 @@ pub use self::report::write_report;
 pub use self::scenario::{MoonSpec, Scenario, Solid};
 pub use self::simulation::flight::Flight;
 
-/// The whole scene. It needs [`prepare`] as well.
+/// Adds the whole scene. The app must also call [`prepare`].
 pub fn plugin(app: &mut App) {
     app.add_plugins((simulation::plugin, display::plugin, keys::plugin));
 }

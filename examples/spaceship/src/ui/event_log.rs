@@ -13,7 +13,7 @@ use super::numbers::{fixed, seconds};
 use super::theme;
 use crate::Scene;
 
-/// Older entries are dropped.
+/// How many entries the log keeps. Older entries are dropped.
 const MOST_ENTRIES: usize = 40;
 
 /// Keeps the [`EventLog`] of the scene that is showing.
@@ -44,11 +44,11 @@ pub fn plugin(app: &mut App) {
 struct Kind {
     name: &'static str,
     colour: Color32,
-    /// The parameter of a system or an observer that reads it.
+    /// The signature of a system or an observer that reads this kind.
     code: &'static str,
 }
 
-/// Declares a [`Kind`]. The compiler checks that its code is a real parameter.
+/// Declares a [`Kind`]. The unused closure makes the compiler check that the parameter in its `code` has a real type.
 macro_rules! kind {
     ($constant:ident, $colour:expr, $variable:ident: $reader:ident<$name:ident>, $code:literal) => {
         const $constant: Kind = {
@@ -76,7 +76,7 @@ kind!(THREAT_STARTED, theme::DANGER, start: On<ThreatStarted>, "fn observer(");
 kind!(THREAT_ENDED, theme::SAFE, end: On<ThreatEnded>, "fn observer(");
 kind!(NEAR_MISS_PASSED, theme::CAUTION, pass: On<NearMissPassed>, "fn observer(");
 
-/// What the plugin has said lately.
+/// The plugin's recent messages and events.
 #[derive(Resource, Default)]
 pub struct EventLog {
     /// Newest first.
@@ -85,11 +85,11 @@ pub struct EventLog {
 
 struct Entry {
     kind: &'static Kind,
-    /// Whom it is about, and what it says.
+    /// The names of the two bodies, and what was reported about them.
     detail: String,
-    /// For a message: how many the latest tick wrote, and for how many ticks in a row there were any.
+    /// For a message, how many the latest tick wrote, and for how many ticks in a row there were any. `None` for an event.
     repeats: Option<(usize, u64)>,
-    /// When it last fired.
+    /// When the message or event last came.
     fired: Instant,
 }
 
@@ -110,7 +110,8 @@ impl Logger<'_, '_> {
         });
     }
 
-    /// Logs the first of this tick's messages. They come again on every tick, so one entry stands for an unbroken run.
+    /// Logs the first of this tick's messages. The plugin repeats them on every tick, so one entry stands
+    /// for an unbroken run of ticks.
     fn messages<M: Message>(
         &mut self,
         kind: &'static Kind,

@@ -7,7 +7,7 @@ use bevy_egui::{EguiContext, EguiPreUpdateSet};
 use super::theme;
 use crate::Scene;
 
-/// The window that the interface is drawn for. In a larger one it grows.
+/// The window size that the interface is designed for. In a larger window, the interface is scaled up.
 pub const DESIGN_SIZE: Vec2 = Vec2::new(1280.0, 720.0);
 /// Below this width there is no room for a panel beside the playfield, so it goes underneath.
 const NARROW: f32 = 700.0;
@@ -20,14 +20,15 @@ pub fn plugin(app: &mut App) {
     );
 }
 
-/// Only when the window calls for another zoom, so that Ctrl and + or - still work.
+/// Scales the interface. The zoom is set only when the window's size calls for a new value, so that the
+/// user can still zoom with Ctrl and + or -.
 fn scale_with_window(
     window: Single<&Window>,
     mut context: Single<&mut EguiContext>,
     mut applied: Local<f32>,
 ) {
-    // In quarters, so that resizing does not fill the font atlas; and less than the window grows,
-    // so that the playfield gains the most.
+    // The zoom goes in steps of a quarter, so that resizing does not fill the font atlas. It grows less than the window does,
+    // so that the playfield gains the most space.
     let growth = (window.size() / DESIGN_SIZE).min_element().max(1.0);
     let zoom = (growth.powf(0.75) * 4.0).floor() / 4.0;
     if std::mem::replace(&mut *applied, zoom) != zoom {
@@ -51,7 +52,7 @@ pub fn fixed(panel: egui::Panel) -> egui::Panel {
     panel.frame(frame).resizable(false)
 }
 
-/// `panel` at this width, or in a narrow window a panel under the playfield.
+/// Gives `panel` this width. In a narrow window, it returns a panel under the playfield instead.
 pub fn beside_or_below(ui: &egui::Ui, panel: egui::Panel, width: f32) -> egui::Panel {
     if is_narrow(ui) {
         fixed(egui::Panel::bottom("below")).exact_size(0.5 * ui.available_height())
@@ -64,13 +65,14 @@ fn is_narrow(ui: &egui::Ui) -> bool {
     ui.ctx().viewport_rect().width() < NARROW
 }
 
-/// Fills `ui` with contents that scroll if they must.
+/// Fills `ui` with contents that scroll if they do not fit.
 pub fn scrolling(ui: &mut egui::Ui, id: &str, contents: impl FnOnce(&mut egui::Ui)) {
     let area = egui::ScrollArea::vertical().id_salt(id).auto_shrink(false);
     area.min_scrolled_height(0.0).show(ui, contents);
 }
 
-/// The top bar: a tab for each scene, then `controls`. Returns the other scene that was clicked.
+/// Shows the top bar: a tab for each scene, and then `controls`. Returns the scene to switch to, if another
+/// scene's tab was clicked.
 pub fn top_bar(
     ui: &mut egui::Ui,
     current: Scene,
@@ -91,7 +93,7 @@ pub fn top_bar(
     clicked
 }
 
-/// A heading to choose among others. Returns whether it was clicked.
+/// Shows one tab of a row of tabs. Returns whether it was clicked.
 pub fn tab(ui: &mut egui::Ui, title: &str, showing: bool) -> bool {
     let colour = if showing { theme::ACCENT } else { theme::TEXT };
     let title = RichText::new(title).heading().color(colour);
@@ -102,7 +104,7 @@ pub fn tab(ui: &mut egui::Ui, title: &str, showing: bool) -> bool {
     tab.clicked()
 }
 
-/// The bottom bar: keys, and what each does. A narrow window folds it away.
+/// Shows the bottom bar, which lists the keys and what each does. In a narrow window the list starts collapsed.
 pub fn key_bar(ui: &mut egui::Ui, hints: &[(&str, &str)]) {
     fixed(egui::Panel::bottom("keys")).show(ui, |ui| {
         if is_narrow(ui) {

@@ -1,4 +1,4 @@
-//! Numbers as people read them, in the inspector's notation.
+//! Formats numbers for people to read, in the same notation as the inspector.
 
 use collision_predict_egui::format_number;
 
@@ -22,13 +22,14 @@ pub fn pair(vector: impl Into<bevy::math::DVec2>, decimals: usize) -> String {
 pub fn seconds(time: impl Into<f64>, decimals: usize) -> String {
     match time.into() {
         time if time.is_infinite() => "over 3e38 s".to_owned(),
-        // A time, unlike a gap, may round to zero.
+        // `fixed` shows a tiny value with an exponent, which suits a gap, but a tiny time may round to
+        // zero. Adding 0.0 turns -0.0 into 0.0.
         time if time < 1.0 => format!("{:.decimals$} s", time + 0.0),
         time => format!("{} s", fixed(time, decimals)),
     }
 }
 
-/// The least of 1, 2, 5, 10, 20 and so on, both ways, that is at least `least`.
+/// The smallest number of the form 1, 2 or 5 times a power of ten that is at least `least`.
 pub fn round_step(least: f64) -> f64 {
     let unit = 10_f64.powf(least.log10().floor());
     let mut steps = [1.0, 2.0, 5.0].into_iter().map(|multiple| multiple * unit);

@@ -16,10 +16,10 @@ use crate::graphics::camera::View;
 pub const HINT: (&str, &str) = ("I / E", "inspector, events");
 /// The inspector's table and the working's equations need a panel this wide.
 pub const WIDE: f32 = 376.0;
-/// A click this many points from a body still picks it.
+/// A click within this many points of a body picks that body.
 const SLACK: f64 = 6.0;
 
-/// Sets up the shared pages. The inspector's own window stays closed, and its sections go beside the action.
+/// Sets up the shared pages. The inspector's own window stays closed, because its sections go in the side panel.
 pub fn plugin(app: &mut App) {
     app.add_plugins(event_log::plugin)
         .insert_resource(PredictionInspector::default().with_open(false));
@@ -45,10 +45,10 @@ pub enum Page {
     Events,
 }
 
-/// The page that a scene shows, and all that the shared pages need.
+/// The page that a scene's side panel shows, and the data that the shared pages need.
 #[derive(SystemParam)]
 pub struct Pages<'w, 's> {
-    /// For a scene that lays the sections out in its own way.
+    /// The inspector's sections, for a scene that lays them out in its own way.
     pub inspector: InspectorSections<'w, 's>,
     chosen: Local<'s, Page>,
     log: Res<'w, EventLog>,
@@ -78,10 +78,11 @@ impl Pages<'_, '_> {
         self.is_shared()
     }
 
-    /// Shows tabs for the scene's `own` pages and for the shared ones, and returns the page to show under them.
-    /// If the chosen page has no tab, that is the first.
+    /// Shows tabs for the scene's `own` pages and for the shared pages, and returns the page to show under them. If the chosen
+    /// page has no tab, the first page is returned.
     ///
-    /// After a click on a tab the old page shows once more, so that the click also finishes any typing there.
+    /// After a click on a tab, the old page shows for one more frame, so that the click also applies any
+    /// text being typed there.
     pub fn tabs(&mut self, ui: &mut egui::Ui, own: &[(Page, &str)]) -> Page {
         let tabs = [
             own,

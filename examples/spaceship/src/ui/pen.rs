@@ -9,22 +9,22 @@ use collision_predict::prelude::*;
 use super::theme;
 use crate::graphics::camera::View;
 
-/// From the thing that a label names to its plate, in points: nearest first.
+/// The distances to try between a label and the thing that it names, in points, nearest first.
 const LABEL_GAPS: [f32; 3] = [7.0, 24.0, 44.0];
-/// How far from the side that was asked for a label may swing, in eighths of a turn.
+/// The directions to try for a label, in order, in eighths of a turn from the side that was asked for.
 const LABEL_SWINGS: [f32; 8] = [0.0, 1.0, -1.0, 2.0, -2.0, 3.0, -3.0, 4.0];
 
-/// A painter that knows where the world is. Whatever is out of sight costs nothing, however far away.
+/// A painter that takes world coordinates. It clips lines and skips circles that are out of sight, however far away they are.
 pub struct Pen<'a> {
-    /// For shapes in screen points.
+    /// The underlying painter, for shapes in screen coordinates.
     pub painter: egui::Painter,
-    /// What it draws through.
+    /// The view that maps the world to the screen.
     pub view: &'a View,
-    /// The parts of the screen that labels keep off.
+    /// The parts of the screen that labels must avoid.
     taken: Vec<Rect>,
-    /// Painted when the pen is dropped, so that no line crosses them.
+    /// The labels so far. They are painted when the pen is dropped, so that no line crosses them.
     labels: Vec<Shape>,
-    /// A card that lies along the top, and hides what is under it.
+    /// A card along the top of the playfield, which hides whatever is under it.
     cover: Rect,
 }
 
@@ -45,12 +45,12 @@ impl<'a> Pen<'a> {
         self.view.screen_at(world.into())
     }
 
-    /// The length in the world of so many points on the screen.
+    /// Converts a length in points on the screen to world units.
     pub fn points(&self, points: f64) -> f64 {
         points * self.view.scale()
     }
 
-    /// A length in the world, in points on the screen.
+    /// Converts a length in world units to points on the screen.
     pub fn length(&self, world: f32) -> f32 {
         (f64::from(world) / self.view.scale()) as f32
     }
@@ -109,7 +109,8 @@ impl<'a> Pen<'a> {
     /// A dart with its tip at `tip`, pointing along a unit direction on the screen.
     pub fn dart(&self, tip: Pos2, direction: egui::Vec2, size: f32, colour: Color32) {
         let back = direction * size;
-        // The notch tells which corner is the tip. Each half is convex, as egui needs.
+        // The notch in the tail shows which corner is the tip. The dart is drawn in two halves, because
+        // egui needs convex polygons.
         for side in [back.rot90() * 0.5, back.rot90() * -0.5] {
             let corners = vec![tip, tip - back * 1.15 + side, tip - back * 0.8];
             self.painter
@@ -122,7 +123,7 @@ impl<'a> Pen<'a> {
         self.disc(centre.into(), self.length(radius), 0.0, (width, colour));
     }
 
-    /// A body as it will be: a tinted disc with an outline.
+    /// A ghost, which shows where a body will be or has been: a tinted disc with an outline.
     pub fn ghost(&self, centre: impl Into<DVec2>, radius: f32, colour: Color32) {
         self.ring(centre.into(), self.length(radius), colour);
     }
@@ -140,7 +141,7 @@ impl<'a> Pen<'a> {
         }
     }
 
-    /// A ring of headings, `radius` points around `centre`: red where they are blocked.
+    /// A ring of headings around `centre`, which is red where they are blocked. `radius` is in points.
     pub fn headings(&self, centre: Vec2, radius: f32, blocked: &[BlockedArc]) {
         let centre = centre.as_dvec2();
         self.disc(centre, radius, 0.0, (1.5, theme::SAFE.gamma_multiply(0.5)));
@@ -159,7 +160,7 @@ impl<'a> Pen<'a> {
         self.taken.push(place);
     }
 
-    /// Keeps later labels and pointers out from under a card at the top of the playfield.
+    /// Keeps later labels and edge arrows out from under a card at the top of the playfield.
     pub fn cover(&mut self, card: Rect) {
         self.cover = card.expand(4.0);
         self.reserve(card);
@@ -172,14 +173,14 @@ impl<'a> Pen<'a> {
         self.reserve(Rect::from_center_size(centre, egui::Vec2::splat(side)));
     }
 
-    /// Text on a dark plate beside a position, on the given side if there is room. It never covers
-    /// an earlier label, and is left out if there is nowhere for it.
+    /// Text on a dark background beside a position, on the given side if there is room. A label never covers an earlier label,
+    /// and is left out if there is no room for it on any side.
     pub fn label(&mut self, position: impl Into<DVec2>, side: DVec2, text: &str, colour: Color32) {
         let font = FontId::monospace(12.5);
         self.label_on_screen(self.at(position), flipped(side), text, font, colour);
     }
 
-    /// [`label`](Self::label) in screen points, and in any font.
+    /// Like [`label`](Self::label), but in screen coordinates and in any font.
     pub fn label_on_screen(
         &mut self,
         position: Pos2,
@@ -213,7 +214,7 @@ impl<'a> Pen<'a> {
         }
     }
 
-    /// Whether any of a body shows.
+    /// Whether any part of a body is in view.
     pub fn can_see(&self, body: Body) -> bool {
         let area = self.view.area;
         let [min, max] = [area.left_bottom(), area.right_top()].map(|at| self.view.world_at(at));
@@ -221,7 +222,7 @@ impl<'a> Pen<'a> {
         centre.clamp(min, max).distance(centre) <= f64::from(body.radius)
     }
 
-    /// Points from the edge of the playfield at a body, if that is out of sight.
+    /// If a body is out of sight, draws a labelled arrow at the edge of the playfield that points toward it.
     pub fn point_to(&mut self, body: Body, text: &str, colour: Color32) {
         let inside = self.view.area.shrink(8.0);
         if self.can_see(body) || !inside.is_positive() {
@@ -241,7 +242,8 @@ impl<'a> Pen<'a> {
         self.label_on_screen(tail, -direction, text, font, colour);
     }
 
-    /// The part in sight of `from + t * along`, for t from 0 to `end`.
+    /// Clips the line `from + t * along`, for t from 0 to `end`, to the view. Returns the ends of the
+    /// visible part on the screen.
     fn clip(&self, from: DVec2, along: DVec2, end: f64) -> Option<[Pos2; 2]> {
         let min = self.view.world_at(self.view.area.left_bottom());
         let max = self.view.world_at(self.view.area.right_top());
@@ -265,7 +267,7 @@ impl Drop for Pen<'_> {
     }
 }
 
-/// A direction in the world as one on the screen, where y points down.
+/// Converts a direction in the world to a direction on the screen, where y points down.
 pub fn flipped(direction: DVec2) -> egui::Vec2 {
     egui::vec2(direction.x as f32, -direction.y as f32)
 }

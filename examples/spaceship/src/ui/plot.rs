@@ -7,8 +7,8 @@ use egui_plot::{AxisHints, GridInput, GridMark, Plot};
 use super::numbers::{round_step, short};
 use super::theme;
 
-/// A plot against time that the user cannot pan or zoom. `time_label` words a mark on that axis, and the
-/// `unit` names the other.
+/// A plot against time that the user cannot pan or zoom. `time_label` formats a mark on the time axis, and
+/// `unit` labels the vertical axis.
 pub fn against_time<'a>(unit: &str, time_label: fn(f64) -> String) -> Plot<'a> {
     let time_axis = AxisHints::new_x()
         .label_spacing(10.0..=20.0)
@@ -40,7 +40,7 @@ pub fn against_time<'a>(unit: &str, time_label: fn(f64) -> String) -> Plot<'a> {
 /// Round numbers within the range, at most six of them, and far enough apart for their labels.
 fn round_marks(input: GridInput) -> Vec<GridMark> {
     let (low, high) = input.bounds;
-    // The base step covers 8 points, and a label is 14 high.
+    // `base_step_size` spans 8 points on the screen, and a label is 14 points high, so marks are at least two base steps apart.
     let step_size = round_step(((high - low) / 5.0).max(2.0 * input.base_step_size));
     (0..6)
         .map(|count| ((low / step_size).ceil() + f64::from(count)) * step_size)

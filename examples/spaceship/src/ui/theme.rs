@@ -6,7 +6,7 @@ use bevy_egui::{EguiContext, EguiPreUpdateSet};
 
 /// Ordinary text.
 pub const TEXT: Color32 = Color32::from_rgb(222, 229, 242);
-/// Text of second importance.
+/// Secondary text.
 pub const MUTED: Color32 = Color32::from_rgb(152, 165, 192);
 /// Headings, and the ship's course.
 pub const ACCENT: Color32 = Color32::from_rgb(104, 200, 255);
@@ -20,7 +20,7 @@ pub const CAUTION: Color32 = Color32::from_rgb(255, 204, 92);
 pub const SAFE: Color32 = Color32::from_rgb(116, 226, 160);
 /// The aim that would intercept a moon.
 pub const PINK: Color32 = Color32::from_rgb(255, 150, 214);
-/// Lines between things.
+/// Separators and borders.
 pub const RULE: Color32 = Color32::from_rgb(42, 53, 82);
 /// The background of panels.
 pub const PANEL: Color32 = Color32::from_rgb(15, 20, 36);
@@ -55,7 +55,7 @@ pub fn apply(context: &egui::Context) {
         style.spacing.item_spacing = egui::vec2(6.0, 4.0);
         style.spacing.button_padding = egui::vec2(7.0, 2.0);
         style.spacing.interact_size.y = 20.0;
-        // A bar that always shows tells that there is more to see.
+        // A scroll bar that is always visible shows that there is more to see.
         style.spacing.scroll = egui::style::ScrollStyle::solid();
         style.interaction.selectable_labels = false;
 

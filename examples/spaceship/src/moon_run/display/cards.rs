@@ -11,12 +11,12 @@ use crate::ui::theme;
 const WIDTH: f32 = 470.0;
 /// The briefing is wide and low, so that the course shows above it.
 const BRIEFING_WIDTH: f32 = 740.0;
-/// The most of the playfield's height that the briefing covers.
+/// The largest share of the playfield's height that the briefing may cover.
 const BRIEFING_SHARE: f32 = 0.66;
-/// The seconds to watch the landing or the wreck before its card comes up.
+/// How many seconds the player sees the landing or the wreck before the card appears.
 const LAST_LOOK: f32 = 0.9;
 
-/// Shows the card for the run's phase, if it has one, and returns the place that it covers.
+/// Shows the card for the run's phase, if the phase has one, and returns the rectangle that the card covers.
 pub fn show(ui: &mut egui::Ui, area: Rect, level: &Level, run: &mut Run) -> Option<Rect> {
     let (title, colour) = match run.phase {
         Phase::Flying => return None,
@@ -29,7 +29,7 @@ pub fn show(ui: &mut egui::Ui, area: Rect, level: &Level, run: &mut Run) -> Opti
         Phase::Over(Ending::Wrecked | Ending::HitWall) => ("Wrecked", theme::DANGER),
         Phase::Over(Ending::Adrift) => ("Adrift", theme::DANGER),
     };
-    // Each card stands aside, so that the ship and its course still show.
+    // Each card is placed off centre, so that the ship and its course still show.
     let (anchor, share, width, height) = match run.phase {
         Phase::Over(_) => (Align2::LEFT_CENTER, [0.03, 0.0], WIDTH, 1.0),
         Phase::Paused => (Align2::LEFT_BOTTOM, [0.02, -0.02], 0.5 * WIDTH, 1.0),
@@ -59,7 +59,7 @@ pub fn show(ui: &mut egui::Ui, area: Rect, level: &Level, run: &mut Run) -> Opti
             }
             ui.spacing_mut().item_spacing = egui::vec2(0.8, 0.35) * size;
             ui.spacing_mut().button_padding = egui::vec2(1.0, 0.4) * size;
-            // What is left once the frame and the buttons have had their share.
+            // The text gets the height that the frame and the buttons leave.
             let room = (height * area.height() - 6.0 * size).max(size);
             let scrolling = egui::ScrollArea::vertical().max_height(room);
             scrolling.min_scrolled_height(room).show(ui, |ui| {

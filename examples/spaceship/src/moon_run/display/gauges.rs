@@ -1,4 +1,4 @@
-//! The strip above the flight: fuel, hull, shots, the way to go, speed and score.
+//! The gauges above the playfield: fuel, hull, shots, the distance to go, speed and score.
 
 use bevy::math::Vec2;
 use bevy_egui::egui::{self, Color32, Rect, vec2};
@@ -23,7 +23,7 @@ pub fn show(ui: &mut egui::Ui, outlook: &Outlook, level: &Level, run: &Run) {
         ..ship
     };
     let done = 1.0 - altitude / level.moon.altitude(start).max(1.0);
-    // The two long bars share what the other gauges leave.
+    // The two long bars share the width that the other gauges leave.
     let long = ((ui.available_width() - 370.0) / 2.0).clamp(64.0, 400.0);
 
     ui.horizontal_wrapped(|ui| {
@@ -55,7 +55,7 @@ pub fn show(ui: &mut egui::Ui, outlook: &Outlook, level: &Level, run: &Run) {
     });
 }
 
-/// Takes room for a gauge and writes its caption. Returns the place for its reading.
+/// Allocates space for a gauge and writes its caption. Returns the rectangle to draw its reading in.
 fn gauge(ui: &mut egui::Ui, caption: &str, width: f32) -> Rect {
     let (_, place) = ui.allocate_space(vec2(width, 34.0));
     let (anchor, font) = (egui::Align2::LEFT_TOP, egui::FontId::proportional(12.0));
@@ -72,6 +72,7 @@ fn bar(ui: &egui::Ui, place: Rect, share: f32, colour: Color32) {
     }
 }
 
+/// Draws a row of `total` short bars, of which the first `left` are filled.
 fn pips(ui: &egui::Ui, row: Rect, left: u32, total: u32, colour: Color32) {
     let pitch = (row.width() / total.max(1) as f32).min(24.0);
     for pip in 0..total {

@@ -1,4 +1,5 @@
-//! The predictions, drawn where they apply: the ring, the course, ghosts, edge arrows and the alarm.
+//! Draws the predictions over the playfield: the ring of headings, the course, arrows at the edge, the alarm, and ghosts, which
+//! are tinted discs that show where bodies will be when they hit.
 
 use bevy::math::DVec2;
 use bevy::prelude::*;
@@ -14,11 +15,11 @@ use crate::moon_run::simulation::station::HUB_RADIUS;
 use crate::ui::pen::{Pen, flipped};
 use crate::ui::theme;
 
-/// From the ship's edge to the ring of headings.
+/// The distance from the ship's edge to the ring of headings, in world units.
 const RING_GAP: f32 = 42.0;
 /// More ghosts than this would hide the scene.
 const MOST_GHOSTS: usize = 5;
-/// How long the alarm flashes for a new threat.
+/// How many seconds the alarm flashes for when a threat starts.
 const FLASH_SECONDS: f32 = 0.5;
 
 /// Draws every mark.
@@ -80,7 +81,7 @@ pub fn draw(pen: &mut Pen, outlook: &Outlook, level: &Level, run: &Run, still_ro
             theme::CAUTION,
         );
     }
-    // With its distance, or it would seem to name whatever rock it is beside.
+    // The label gives the distance. A bare name would seem to belong to whichever rock is beside it.
     if run.phase != Phase::Briefing {
         let (moon, name) = (
             level.moon.goal(),
@@ -104,6 +105,7 @@ pub fn landing_colour(touchdown: Impact, level: &Level) -> Color32 {
     }
 }
 
+/// Draws the path that the ship takes with its engine off, as far as the first threat or the touchdown.
 fn course(pen: &Pen, outlook: &Outlook, level: &Level) {
     let landing = outlook.touchdown.filter(|_| outlook.preview.is_none());
     let (time, colour) = match (outlook.threats.first(), landing) {
@@ -111,22 +113,24 @@ fn course(pen: &Pen, outlook: &Outlook, level: &Level) {
         (None, Some(touchdown)) => (touchdown.time, landing_colour(touchdown, level)),
         (None, None) => (level.ship.look_ahead, theme::ACCENT.gamma_multiply(0.7)),
     };
-    // From the far end, where the dashes would otherwise crawl.
+    // The dashes start from the far end. Starting from the moving ship would make them crawl along the path.
     let points = outlook.path.iter().flat_map(|path| path.points_until(time));
     pen.dashed_path(points.collect::<Vec<_>>().into_iter().rev(), colour);
 }
 
+/// Circles a rock that will pass closely, and labels it with the fuel that the pass will earn.
 fn graze(pen: &mut Pen, ship: Body, pass: &Encounter, gap: f32, level: &Level) {
     let closeness = level.debris.closeness(gap);
     let colour = theme::CAUTION.gamma_multiply(0.45 + 0.55 * closeness);
     pen.circle(pass.rock.position, pass.rock.radius + 4.0, 2.0, colour);
-    // Above or below, whichever is away from the ship.
+    // The label goes above or below the rock, on the side away from the ship.
     let side = (pass.rock.position.y - ship.position.y).signum();
     let edge = pass.rock.position + Vec2::Y * side * pass.rock.radius;
     let fuel = format!("+{:.0}", closeness * level.debris.graze_fuel);
     pen.label(edge, DVec2::Y * f64::from(side), &fuel, theme::CAUTION);
 }
 
+/// Circles a rock that is on course to hit, and draws ghosts of the rock and the ship at the moment of impact.
 fn impact(pen: &mut Pen, outlook: &Outlook, threat: &Encounter, colour: Color32) {
     let (rock, rock_then) = (threat.rock, threat.rock.position_at(threat.time));
     pen.circle(rock.position, rock.radius + 4.0, 3.0, colour);
@@ -159,7 +163,8 @@ fn planned_course(pen: &Pen, ship: Body, preview: &Preview, level: &Level) {
     }
 }
 
-/// The ring of headings: red where flying at this speed ends on a rock or a wall, with the heading flown.
+/// Draws the ring of headings, and a dart for the ship's heading. The ring is red where flying at the
+/// current speed would hit a rock or a wall.
 fn ring(pen: &Pen, outlook: &Outlook) {
     let ship = outlook.ship;
     let radius = ship.radius + RING_GAP;
@@ -171,7 +176,7 @@ fn ring(pen: &Pen, outlook: &Outlook) {
     }
 }
 
-/// A frame around the flight that flashes as a threat starts, and glows while the alarm is on.
+/// Draws a border around the playfield, which flashes when a threat starts and glows while the alarm is on.
 fn alarm(pen: &Pen, alarm: Alarm, run: &Run) {
     if alarm.is_sounding() && run.phase == Phase::Flying {
         let flash = (1.0 - (run.clock - alarm.started_at) / FLASH_SECONDS).max(0.0);

@@ -1,4 +1,4 @@
-//! What is drawn: the bars, the panels, the sprites, and the marks over the flight.
+//! Draws Moon run: the bars, the panels, the sprites, and the marks over the playfield.
 
 mod cards;
 mod chase;
@@ -56,9 +56,9 @@ pub fn plugin(app: &mut App) {
 /// The parts of the interface that the player can hide.
 #[derive(Resource)]
 pub struct Switches {
-    /// The panels that tune the level.
+    /// Whether the panels that tune the level show.
     pub panels: bool,
-    /// What would be predicted if the rocks stood still, which is all that a shape cast can tell.
+    /// Whether to show what would be predicted if the rocks stood still, which is all that a shape cast can tell.
     pub still_rocks: bool,
 }
 
@@ -92,7 +92,7 @@ impl Screen<'_, '_> {
         }
         layout::key_bar(ui, &keys::HINTS);
         if switches.panels {
-            // A copy, so that the rocks are retuned only when something has really changed.
+            // The panel edits a copy, so that change detection retunes the rocks only when a value has really changed.
             let mut edited = self.level.clone();
             let width = if self.pages.is_shared() {
                 pages::WIDE
@@ -108,11 +108,11 @@ impl Screen<'_, '_> {
             );
             self.level.set_if_neq(edited);
         }
-        // While a field has the keys, the player cannot fly.
+        // While a text field has the keyboard, the player cannot fly, so the flight pauses.
         if ui.ctx().egui_wants_keyboard_input() && run.phase == Phase::Flying {
             run.phase = Phase::Paused;
         }
-        // These have panels of their own, so that they never hide a rock.
+        // The gauges and the warnings have a panel of their own, so that they never hide a rock.
         let (outlook, level) = (&*self.outlook, &*self.level);
         layout::fixed(egui::Panel::top("gauges")).show(ui, |ui| {
             gauges::show(ui, outlook, level, run);
@@ -139,7 +139,8 @@ impl Screen<'_, '_> {
                 self.pages.pick_in(ui, &self.view);
             }
             self.card.0 = cards::show(ui, area, level, run);
-            // Only now, because the sprites of this frame were placed by the view as it was.
+            // The view is updated last, because this frame's sprites were placed with the old view and the
+            // marks must match them.
             self.view.window = ui.ctx().viewport_rect();
             self.view.area = area;
         }

@@ -1,4 +1,4 @@
-//! Words that drift from where something happened, away from the ship, and fade.
+//! Floating text, such as "Hull hit!", which appears where something happened, drifts away from the ship and fades.
 
 use bevy::prelude::*;
 use bevy_egui::egui;
@@ -9,9 +9,9 @@ use crate::moon_run::simulation::run::{LONGEST_STEP, News, Run, Story};
 use crate::ui::pen::Pen;
 use crate::ui::theme;
 
-/// The real seconds that each stays.
+/// How many real seconds each piece of text stays on the screen.
 const LIFE: f32 = 1.3;
-/// A pass at least this close gets a cheer.
+/// A near miss with at least this closeness is announced as "By a hair!".
 const HAIR: f32 = 0.8;
 
 /// Collects [`News`] and ages it.

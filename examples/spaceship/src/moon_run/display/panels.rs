@@ -18,7 +18,8 @@ use crate::ui::{layout, theme};
 
 const LOOK_AHEADS: RangeInclusive<f32> = 0.0..=8.0;
 
-/// Only the ship looks ahead here, so the inspector's horizon stands for its look-ahead.
+/// Keeps the plugin's horizon equal to the ship's look-ahead. Only the ship looks ahead in this scene, so editing the horizon
+/// in the inspector changes the look-ahead.
 pub fn share_horizon(
     mut level: ResMut<Level>,
     mut settings: ResMut<PredictionSettings>,
@@ -31,7 +32,7 @@ pub fn share_horizon(
         .set_if_neq(seconds);
 }
 
-/// The levels and the switches.
+/// Shows the level buttons and the checkboxes in the top bar.
 pub fn top_bar(
     ui: &mut egui::Ui,
     level: &Level,
@@ -59,7 +60,7 @@ pub fn top_bar(
     ui.checkbox(&mut switches.panels, "Panels");
 }
 
-/// A slider for each number in the level.
+/// Shows a slider for each number in the level.
 pub fn tuning(ui: &mut egui::Ui, level: &mut Level, run: &mut Run) {
     layout::scrolling(ui, "level", |ui| {
         ui.spacing_mut().slider_width = 72.0;
@@ -125,7 +126,7 @@ fn section(ui: &mut egui::Ui, title: &str, rows: impl FnOnce(&mut egui::Ui)) {
     ui.separator();
 }
 
-/// Returns whether the value changed.
+/// Shows a row with a name and a slider. Returns whether the value changed.
 fn slider<T: Numeric + FromStr + Debug>(
     ui: &mut egui::Ui,
     name: &str,

@@ -1,4 +1,4 @@
-//! Dresses the ship, the moon, the rocks and the shots.
+//! Gives the ship, the moon, the rocks and the shots their sprites.
 
 use bevy::prelude::*;
 use collision_predict::prelude::*;
@@ -13,7 +13,7 @@ use crate::moon_run::simulation::run::{Ending, InPlay, Phase, Run};
 use crate::moon_run::simulation::ship::Ship;
 use crate::moon_run::simulation::turret::Shot;
 
-/// The ship does not turn for less than this share of full thrust.
+/// Below this share of full thrust, the ship's sprite points along its velocity instead of its thrust.
 const TRIM: f32 = 0.15;
 
 /// Keeps the sprites in step with the bodies.
@@ -65,7 +65,7 @@ fn dress(
     }
 }
 
-/// Sizes the sprite and not the transform, whose scale would also multiply the radius.
+/// Sizes each sprite to its bounding circle. The transform's scale is left alone, because it would scale the circle too.
 fn fit_to_circles(
     mut bodies: Query<(&BoundingCircle2d, &mut Sprite), (With<InPlay>, Changed<BoundingCircle2d>)>,
 ) {

@@ -1,4 +1,4 @@
-//! Dresses the station and the canyon, from the same measures as their shapes.
+//! Draws the station and the canyon, from the same dimensions as their collision shapes.
 
 use bevy::asset::RenderAssetUsages;
 use bevy::ecs::system::SystemParam;
@@ -19,7 +19,7 @@ const PAD_THICKNESS: f32 = 12.0;
 /// How bright the far wall of the canyon is at its floor, and at its rim.
 const DAYLIGHT: [f32; 2] = [0.3, 1.0];
 
-/// Gives each a picture as it is spawned.
+/// Gives the station and the canyon their meshes when they are spawned.
 pub fn plugin(app: &mut App) {
     app.add_systems(
         Update,
@@ -27,6 +27,7 @@ pub fn plugin(app: &mut App) {
     );
 }
 
+/// Spawns the meshes and the lights of a structure, as children of its entity.
 #[derive(SystemParam)]
 struct Painter<'w, 's> {
     commands: Commands<'w, 's>,
@@ -112,7 +113,7 @@ fn dress_canyon(mut painter: Painter, canyons: Query<(Entity, &Canyon), Added<Ca
             .entity(entity)
             .insert(Visibility::default());
         let walls = canyon.walls();
-        // The far wall goes on from the rim to the edge of the moon's picture.
+        // The far wall continues beyond the rim, to the edge of the moon's picture.
         let rim = canyon.surface(1.0);
         let cap = (1..=4).map(|step| {
             rim.rotate_towards(Vec2::NEG_X, rim.angle_to(Vec2::NEG_X) * step as f32 / 4.0)
@@ -152,7 +153,7 @@ fn dress_canyon(mut painter: Painter, canyons: Query<(Entity, &Canyon), Added<Ca
     }
 }
 
-/// The rock that is seen through the canyon, as a strip with these corners. Less light reaches it further down.
+/// The mesh of the rock that is seen through the canyon: a triangle strip with these corners, darker toward the floor.
 fn far_wall(corners: &[Vec2]) -> Mesh {
     let bounds = corners
         .iter()

@@ -35,7 +35,7 @@ fn run<'a>(game: &'a mut Harness<App>) -> Mut<'a, Run> {
     game.state_mut().world_mut().resource_mut()
 }
 
-/// Puts the ship this far from the moon's surface, flying at it.
+/// Puts the ship at `altitude` above the moon's surface, flying straight at the moon.
 fn approach(game: &mut Harness<App>, altitude: f32, speed: f32) {
     let world = game.state_mut().world_mut();
     let level = world.resource::<Level>().clone();

@@ -9,9 +9,9 @@ use crate::moon_run::simulation::ship::Ship;
 
 /// The distance between puffs.
 const SPACING: f32 = 7.0;
-/// A jump of more puffs than this is a restart, and leaves no wake.
+/// If the ship moves this many spacings in one frame, the level has restarted, and the jump leaves no wake.
 const LONGEST_JUMP: f32 = 8.0;
-/// In seconds of the flight.
+/// How long a puff lasts, in seconds of flight.
 const LIFE: f32 = 1.8;
 const COASTING: Color = Color::srgb(0.35, 0.7, 1.0);
 const BURNING: Color = Color::srgb(1.0, 0.6, 0.25);
@@ -26,7 +26,7 @@ pub fn plugin(app: &mut App) {
     );
 }
 
-/// From 1 when new to 0 when gone.
+/// One puff of the wake, with the share of its life that remains.
 #[derive(Component)]
 #[require(InPlay)]
 struct Puff(f32);

@@ -1,4 +1,4 @@
-//! The countdown under the gauges, and the verdict of a prediction that takes the rocks to stand still.
+//! The warning line under the gauges, and the line that says what would be predicted if the rocks stood still.
 
 use bevy_egui::egui::{self, Color32, Label, RichText};
 
@@ -14,7 +14,7 @@ pub const LOW_FUEL: f32 = 0.25;
 /// The call to brake comes this many seconds before it is needed.
 const REACTION_TIME: f32 = 1.0;
 
-/// Shows the most urgent warning. Its line is always there, so that the view does not jump.
+/// Shows the most urgent warning. The line takes its space even with no warning, so that the playfield does not jump.
 pub fn show(
     ui: &mut egui::Ui,
     outlook: &Outlook,
@@ -105,6 +105,7 @@ fn most_urgent(outlook: &Outlook, level: &Level, run: &Run) -> Option<(String, C
         .then(|| ("Low fuel: skim a rock".into(), theme::CAUTION))
 }
 
+/// Says what a prediction that ignores the rocks' motion gives, and whether that is right.
 fn still_verdict(outlook: &Outlook) -> String {
     let Some(frozen) = outlook.frozen else {
         return match outlook.threats.first() {

@@ -1,4 +1,4 @@
-//! The cockpit alarm: on from the start of a threat until the last one has ended.
+//! The cockpit alarm, which sounds from the start of the first threat until the last threat has ended.
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
@@ -6,7 +6,7 @@ use collision_predict::prelude::*;
 
 use super::run::Run;
 
-/// The alarm goes on for this many seconds after a rock has come off course, so that it does not flicker.
+/// The alarm keeps sounding for this many seconds after a rock stops being on course to hit, so that it does not flicker.
 pub const HOLD: f32 = 0.3;
 
 /// Keeps each [`Alarm`] up to date.
@@ -14,17 +14,17 @@ pub fn plugin(app: &mut App) {
     app.add_observer(sound).add_observer(silence);
 }
 
-/// Goes on an entity that has [`Threats`].
+/// The state of the alarm. It belongs on an entity that has [`Threats`].
 #[derive(Component, Clone, Copy, Debug, Default)]
 pub struct Alarm {
-    /// The threats that have started and not ended. The plugin gives each start exactly one end.
+    /// How many threats have started and not ended. The plugin triggers exactly one end for each start.
     open: u32,
-    /// When the latest one started, on the flight's clock.
+    /// When the latest threat started, on the flight's clock.
     pub started_at: f32,
 }
 
 impl Alarm {
-    /// Whether any threat is open.
+    /// Whether any threat has started and not yet ended.
     pub fn is_sounding(self) -> bool {
         self.open > 0
     }
@@ -37,7 +37,7 @@ fn sound(start: On<ThreatStarted>, run: Res<Run>, mut alarms: Query<&mut Alarm>)
     }
 }
 
-/// Threats end when the ship is disabled, as it is while another scene shows.
+/// Counts the end of a threat. The query allows `Disabled`, because the ship's threats end when another scene disables it.
 fn silence(end: On<ThreatEnded>, mut alarms: Query<&mut Alarm, Allow<Disabled>>) {
     if let Ok(mut alarm) = alarms.get_mut(end.entity) {
         alarm.open -= 1;

@@ -11,22 +11,24 @@ use super::ship::{CRUISE_SPEED, Controls, Ship, coasting};
 use super::station::{self, WINGSPAN};
 use super::turret::{self, Shot};
 
-/// The gaps to leave, best first. They are small, because a close pass pays for the dodge.
+/// The safety margins to try for a dodge, in order of preference. They are small, because a close pass
+/// earns the fuel that the dodge costs.
 const MARGINS: [f32; 2] = [10.0, 3.0];
-/// How far from the present velocity it looks for a better one. Keeping near means that it slides
-/// along a blocked range of headings, and does not cross it.
+/// The largest difference between the ship's velocity and the velocity that it prefers for a dodge. A small difference makes
+/// the ship slide along the edge of a blocked range of headings, instead of crossing the range.
 const NUDGE: f32 = 20.0;
-/// It burns no fuel to mend an error of velocity smaller than this, with a full tank.
+/// With a full tank, the autopilot burns no fuel to correct a velocity error of less than about this.
 const SLACK: f32 = 15.0;
-/// The share of the thrust that it plans to brake with.
+/// The share of full thrust that the autopilot plans to brake with.
 const BRAKING_SHARE: f32 = 0.25;
-/// It shoots a rock that is still on course this many seconds before the impact.
+/// The autopilot shoots a rock that is still on course this many seconds before the impact.
 const LAST_MOMENT: f32 = 0.5;
-/// The gap that it plans to leave in the station's gates, and the gap at which it plans again.
+/// The margin with which a course through the station's gates is planned, and the smaller margin that the
+/// course must keep, or else be planned again.
 const GATE_MARGINS: [f32; 2] = [16.0, 11.0];
-/// It tries speeds for the station that are this far apart.
+/// The interval between the speeds that are tried for passing through the station.
 const SPEED_STEP: f32 = 4.0;
-/// It aims this share of the way along the canyon's middle line, and so comes in straight.
+/// For a canyon, the distance to the pad along x is multiplied by this when aiming, so that the ship lines up before it enters.
 const LINE_UP: f32 = 0.5;
 
 /// Flies the ship while [`Controls::autopilot`] is set.
@@ -75,7 +77,8 @@ fn fly(
     controls.fire |= cornered && shots.is_empty() && run.shots(&level) > 0;
 }
 
-/// A velocity that goes in by one gate, over the hub and out by another. `None` if there is none, or it is through.
+/// Finds a velocity that takes the ship in by one gate, over the hub and out by another gate. Returns `None` if there is no
+/// such velocity, or if the ship has already passed the station.
 fn through(
     station: &StationSpec,
     forecast: &Forecast,
@@ -110,7 +113,7 @@ fn through(
         .find(|&velocity| is_clear(velocity, GATE_MARGINS[0]))
 }
 
-/// The change of velocity that it would make if there were no rocks.
+/// The change of velocity that the autopilot would make if there were no rocks.
 fn correction(ship: Body, fuel: f32, level: &Level) -> Vec2 {
     let mut to_moon = level.moon.goal().position - ship.position;
     if level.moon.canyon.is_some() {
@@ -125,7 +128,7 @@ fn correction(ship: Body, fuel: f32, level: &Level) -> Vec2 {
     if descent < level.ship.top_speed {
         return error.clamp_length_max(NUDGE);
     }
-    // The less there is to spare after the landing, the further off course it lets itself drift.
+    // The less fuel there is beyond what the landing needs, the further off course the ship may drift.
     let spare = (fuel - 1.3 * CRUISE_SPEED).max(1.0);
     let slack = (SLACK * level.ship.tank / spare).min(0.7 * CRUISE_SPEED);
     error.normalize_or_zero() * (error.length() - slack).clamp(0.0, NUDGE)

@@ -1,4 +1,4 @@
-//! The course that a planned burn would give: one probe while the engine runs, and another from where that ends.
+//! Predicts the course of a planned burn with two probes: one while the engine runs, and another that coasts from there.
 
 use bevy::prelude::*;
 use collision_predict::prelude::*;
@@ -8,21 +8,21 @@ use super::level::Level;
 use super::moon;
 use super::ship::coasting;
 
-/// Where a burn leads.
+/// The predicted result of a planned burn.
 #[derive(Clone, Debug)]
 pub struct Preview {
     /// The change of velocity.
     pub burn: Vec2,
-    /// The course, to the first hit or to the touchdown, or else to the horizon.
+    /// Points along the course, as far as the first hit or the touchdown, or else as far as the horizon.
     pub path: Vec<Vec2>,
-    /// The rock or the spot of wall that ends it, where it is then, and in how many seconds.
+    /// The rock or the spot of wall that ends the course, as it is at the moment of the hit, and the seconds until that hit.
     pub hit: Option<(Body, f32)>,
-    /// How it meets the moon, unless it hits something first.
+    /// How the ship meets the moon, unless it hits something else first.
     pub touchdown: Option<Impact>,
 }
 
 impl Preview {
-    /// Follows `ship` through a change of velocity at full thrust.
+    /// Predicts the course of `ship` if it changes its velocity by `burn` at full thrust, and then coasts.
     pub fn new(
         forecast: &Forecast,
         walls: &Walls,

@@ -8,7 +8,8 @@ use super::level::{Level, MoonSpec};
 use super::run::InPlay;
 use super::{RunSystems, layers};
 
-/// How far each wall stands from the middle, in half pads, from the floor to the rim.
+/// How far each corner of the upper and the lower wall is from the canyon's centre line, as a multiple of the pad's half width.
+/// The rows go from the floor to the rim.
 const LEDGES: [[f32; 2]; 7] = [
     [1.0, 1.0],
     [1.2, 1.0],
@@ -18,29 +19,32 @@ const LEDGES: [[f32; 2]; 7] = [
     [1.35, 1.2],
     [FLARE, FLARE],
 ];
+/// The canyon's width at the rim, as a multiple of the pad's width.
 const FLARE: f32 = 1.7;
-/// With this many sides, the rest of the moon is within half a unit of its picture.
+/// The rest of the moon is a polyline with this many sides, which keeps it within half a unit of the moon's picture.
 const SIDES: usize = 96;
 
-/// Keeps the canyon as the level says.
+/// Spawns the canyon, and respawns it when the level changes its dimensions.
 pub fn plugin(app: &mut App) {
     app.add_systems(Update, place_canyon.in_set(RunSystems::Tune));
 }
 
-/// Its measures, from the moon's centre.
+/// The canyon's dimensions, relative to the moon's centre. The canyon opens toward -x.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 #[require(InPlay)]
 pub struct Canyon {
-    /// Of the pad.
+    /// Half the width of the pad.
     pub half_width: f32,
+    /// The moon's radius.
     radius: f32,
-    /// Along x.
+    /// The x coordinate of the floor.
     floor: f32,
+    /// The x coordinate of the rim.
     rim: f32,
 }
 
 impl Canyon {
-    /// As much of it as fits in the moon.
+    /// The moon's canyon, if it has one, made narrower or shallower if it would not fit in the moon.
     pub fn of(moon: &MoonSpec) -> Option<Self> {
         let (spec, radius) = (moon.canyon.as_ref()?, moon.radius);
         let half_width = spec.width.min(radius) / 2.0;
@@ -69,12 +73,13 @@ impl Canyon {
         })
     }
 
-    /// The point of the moon's circle that is at this share of the rim's angle from +x.
+    /// A point on the moon's surface. `share` is 0 on the +x axis, 1 at the upper rim and -1 at the lower rim.
     pub fn surface(&self, share: f32) -> Vec2 {
         Vec2::from_angle(share * (self.rim / self.radius).acos()) * self.radius
     }
 
-    /// Up one wall, round the moon and down the other. It leaves the floor open, so that a landing is no threat.
+    /// A polyline that goes up one wall, round the moon and down the other wall. It leaves the floor open, so that a landing is
+    /// not reported as a threat.
     fn cliffs(&self) -> BoundingShape2d {
         let walls = self.walls();
         let round = (1..SIDES).map(|side| self.surface(1.0 - 2.0 * side as f32 / SIDES as f32));

@@ -1,4 +1,4 @@
-//! What the ship touches. Each step is a probe, so nothing tunnels at any speed or frame rate.
+//! Finds what the ship touches in each step. A probe sweeps the whole step, so nothing tunnels at any speed or frame rate.
 
 use bevy::prelude::*;
 use collision_predict::prelude::*;
@@ -9,7 +9,7 @@ use super::ship::{Ship, coasting};
 use super::{RunSystems, moon};
 use crate::graphics::explosion::Explosion;
 
-/// Ends the flight on the moon or a wall, and dents the hull on rocks.
+/// Ends the flight when the ship meets the moon or a wall, and damages the hull when it meets a rock.
 pub fn plugin(app: &mut App) {
     app.add_systems(
         Update,
@@ -19,14 +19,15 @@ pub fn plugin(app: &mut App) {
     );
 }
 
-/// Marks what neither the ship nor a shot can break: the station and the cliffs.
+/// Marks a body that neither the ship nor a shot can break: the station or the canyon's cliffs.
 #[derive(Component)]
 pub struct Wall;
 
-/// Tells walls from rocks.
+/// A query that tells walls from rocks.
 pub type Walls<'w, 's> = Query<'w, 's, (), With<Wall>>;
 
-/// A rock as it is now, or the spot at which a wall is met.
+/// A circle that stands for something that the ship will hit. For a rock, that is the rock as it is now. For a wall, it is a
+/// small circle at the `point` of contact.
 pub fn obstacle(
     forecast: &Forecast,
     walls: &Walls,
@@ -52,7 +53,7 @@ pub fn hit_rocks(
     let hits = forecast
         .body(entity)
         .and_then(|body| forecast.hits(&coasting(body, run.step)));
-    // The forecast still knows of a rock that a shot has just broken.
+    // The forecast still holds any rock that a shot has just despawned, so hits on entities that are gone are skipped.
     for (hit, is_wall) in hits
         .iter()
         .flatten()
@@ -85,6 +86,7 @@ pub fn hit_rocks(
     }
 }
 
+/// Ends the flight with a landing or a crash, if the ship reaches the moon in this step.
 fn meet_moon(
     mut commands: Commands,
     forecast: Forecast,

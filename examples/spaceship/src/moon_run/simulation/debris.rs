@@ -11,14 +11,14 @@ use super::{RunSystems, layers};
 
 /// Rocks wrap round this far above and below the ship, so that there is no way round a belt.
 const REACH: f32 = 1500.0;
-/// The open space after the start or the station, and before the moon's surface.
+/// The open space before the first belt (after the start or the station), and between the last belt and the moon's surface.
 const CLEARINGS: [f32; 2] = [420.0, 650.0];
-/// The share of the way that belts fill. The rest is the lulls between them.
+/// The share of the spacing between belts that a belt fills. The rest is open space.
 const BELT_SHARE: f32 = 0.78;
-/// A rock never appears this near to the ship.
+/// A rock never spawns within this distance of the ship.
 const ELBOW_ROOM: f32 = 320.0;
 
-/// Keeps the level's rocks flowing.
+/// Spawns the level's rocks, keeps them matching the level, and wraps them round.
 pub fn plugin(app: &mut App) {
     app.add_systems(
         Update,
@@ -36,13 +36,13 @@ pub fn plugin(app: &mut App) {
 #[derive(Component)]
 #[require(InPlay)]
 pub struct Rock {
-    /// Its place in the level's sequence.
+    /// The rock's number in the level, which seeds its random position, velocity and size.
     pub index: u32,
-    /// Where the level last had it start, along x.
+    /// The x coordinate that the level gives the rock to start at.
     lane: f32,
 }
 
-/// A rock at the start. Each has its own random numbers, so changing the count disturbs no other.
+/// The rock with this index, as it starts. Each rock has its own random generator, so changing the count moves no other rock.
 fn starting_body(level: &Level, index: u32) -> Body {
     let seed = (u64::from(level.seed) << 32) | u64::from(index);
     let mut random = fastrand::Rng::with_seed(seed).fork();
@@ -55,7 +55,7 @@ fn starting_body(level: &Level, index: u32) -> Body {
     let first = CLEARINGS[0] + station.map_or(0.0, |it| it.distance + it.radius + 2.0 * WINGSPAN);
     let length = level.moon.distance - level.moon.radius - first - CLEARINGS[1];
     let along = (belt as f32 + between(0.0, BELT_SHARE)) / (belts as f32 - 1.0 + BELT_SHARE);
-    // With no room for them, the belts keep clear of the moon first.
+    // If there is no room for the belts, `length` is negative, and keeping them clear of the moon takes priority.
     let position = Vec2::new(first + length.min(along * length), between(-REACH, REACH));
     let flow = if belt.is_multiple_of(2) { -1.0 } else { 1.0 };
     let direction = Vec2::new(between(-0.3, 0.3), flow).normalize();
@@ -86,7 +86,7 @@ fn spawn_rocks(
             Transform::from_translation(position.extend(1.0)),
             BoundingCircle2d::new(body.radius),
             Velocity2d(body.velocity),
-            // A pair uses the larger horizon, so this leaves the choice to the ship.
+            // A pair uses the larger of its two horizons, so zero here lets the ship's look-ahead decide.
             LookAhead(0.0),
             layers::ROCK,
         ));
@@ -94,6 +94,7 @@ fn spawn_rocks(
     run.rocks_spawned = level.debris.rocks;
 }
 
+/// Applies an edit of the level to the rocks that are already in flight.
 fn retune_rocks(
     mut commands: Commands,
     level: Res<Level>,
@@ -126,7 +127,7 @@ fn wrap_rocks(
         let above = transform.translation.y - ship.translation.y;
         if above.abs() > REACH {
             let above = (above + REACH).rem_euclid(2.0 * REACH) - REACH;
-            // It comes back aimed at its lane, or the belts would smear into one.
+            // The rock comes back aimed at its lane. Otherwise its sideways drift would smear the belts into one.
             let slope = velocity.x / velocity.y;
             let aside = if slope.is_finite() {
                 slope * above

@@ -20,20 +20,20 @@ const FILES: [&str; LEVEL_COUNT] = [
 #[derive(Resource, Deserialize, Clone, Debug, PartialEq)]
 #[serde(deny_unknown_fields)]
 pub struct Level {
-    /// Counted from 1.
+    /// The level's number, counted from 1.
     #[serde(skip)]
     pub number: usize,
     /// The title on the briefing.
     pub name: String,
     /// Decides where each rock starts and how it moves.
     pub seed: u32,
-    /// The ship.
+    /// What the ship can do.
     pub ship: ShipSpec,
-    /// Where the tank is filled, if it does not start full.
+    /// The station that fills the tank. In a level that has one, the ship starts with only the station's `reserve` of fuel.
     pub station: Option<StationSpec>,
-    /// The goal.
+    /// The moon that the ship must land on.
     pub moon: MoonSpec,
-    /// What lies between them.
+    /// The belts of rocks on the way to the moon.
     pub debris: DebrisSpec,
 }
 
@@ -41,17 +41,17 @@ pub struct Level {
 #[derive(Deserialize, Clone, Debug, PartialEq)]
 #[serde(deny_unknown_fields)]
 pub struct ShipSpec {
-    /// Of its bounding circle.
+    /// The radius of the ship's bounding circle.
     pub radius: f32,
     /// The acceleration of a full burn.
     pub thrust: f32,
-    /// The engine gives no more speed than this.
+    /// The engine cannot accelerate the ship beyond this speed.
     pub top_speed: f32,
-    /// A unit of fuel changes the velocity by one unit.
+    /// How much fuel the tank holds. One unit of fuel changes the velocity by one unit.
     pub tank: f32,
-    /// The ship is lost on this many hits.
+    /// How many hits wreck the ship.
     pub hull: u32,
-    /// For the whole flight.
+    /// How many shots the ship has for the whole flight.
     pub shots: u32,
     /// The horizon in seconds. Zero switches the predictions off.
     pub look_ahead: f32,
@@ -61,15 +61,15 @@ pub struct ShipSpec {
 #[derive(Deserialize, Clone, Debug, PartialEq)]
 #[serde(deny_unknown_fields)]
 pub struct StationSpec {
-    /// From the start to its hub, along +x.
+    /// The distance from the start to the hub, along +x.
     pub distance: f32,
-    /// Of its ring.
+    /// The radius of the ring.
     pub radius: f32,
     /// How many openings the ring has.
     pub gates: u32,
-    /// In radians a second, anticlockwise.
+    /// How fast the ring turns, in radians a second, anticlockwise.
     pub spin: f32,
-    /// The fuel that the ship has to get there.
+    /// The fuel that the ship starts with, which must last until the station.
     pub reserve: f32,
 }
 
@@ -77,15 +77,15 @@ pub struct StationSpec {
 #[derive(Deserialize, Clone, Debug, PartialEq)]
 #[serde(deny_unknown_fields)]
 pub struct MoonSpec {
-    /// From the start to its centre, along +x.
+    /// The distance from the start to the moon's centre, along +x.
     pub distance: f32,
-    /// Of its bounding circle.
+    /// The radius of the moon's bounding circle.
     pub radius: f32,
-    /// How hard it pulls the ship at its surface.
+    /// The acceleration of gravity at the moon's surface.
     pub gravity: f32,
-    /// The greatest closing speed that is a landing.
+    /// The greatest closing speed that counts as a landing, and not as a crash.
     pub safe_speed: f32,
-    /// If it has one, the ship may land only there.
+    /// If the moon has a canyon, the ship may land only there.
     pub canyon: Option<CanyonSpec>,
 }
 
@@ -93,9 +93,9 @@ pub struct MoonSpec {
 #[derive(Deserialize, Clone, Debug, PartialEq)]
 #[serde(deny_unknown_fields)]
 pub struct CanyonSpec {
-    /// Of the pad.
+    /// The width of the pad.
     pub width: f32,
-    /// From the rim to the pad.
+    /// The distance from the rim to the pad.
     pub depth: f32,
 }
 
@@ -103,17 +103,17 @@ pub struct CanyonSpec {
 #[derive(Deserialize, Clone, Debug, PartialEq)]
 #[serde(deny_unknown_fields)]
 pub struct DebrisSpec {
-    /// In all the belts together.
+    /// How many rocks there are in all the belts together.
     pub rocks: u32,
-    /// Neighbouring belts flow in opposite directions.
+    /// How many belts there are. Neighbouring belts flow in opposite directions.
     pub belts: u32,
     /// The radius of the largest rock.
     pub size: f32,
-    /// The mean speed.
+    /// The mean speed of the rocks.
     pub speed: f32,
     /// A pass within this gap is a near miss.
     pub graze_gap: f32,
-    /// The fuel for a near miss with no gap at all.
+    /// The fuel that a near miss earns if it has no gap at all. Wider gaps earn less.
     pub graze_fuel: f32,
 }
 
@@ -126,12 +126,12 @@ impl Level {
     }
 }
 
-/// The levels as the player last left them, for when they come back.
+/// The levels as the player last tuned them, kept while another level is in play.
 #[derive(Resource, Default)]
 pub struct TunedLevels([Option<Level>; LEVEL_COUNT]);
 
 impl TunedLevels {
-    /// Puts `level` away, and replaces it with the level of this number.
+    /// Stores `level`, and replaces it with the level of this number, as that was last tuned.
     pub fn switch(&mut self, level: &mut Level, number: usize) {
         self.0[level.number - 1] = Some(level.clone());
         *level = self.0[number - 1]
@@ -141,26 +141,26 @@ impl TunedLevels {
 }
 
 impl DebrisSpec {
-    /// How close a pass is: 0 at the edge of the margin, and 1 for a touch.
+    /// How close a pass with this gap is: 0 at `graze_gap`, and 1 for a touch.
     pub fn closeness(&self, gap: f32) -> f32 {
         (1.0 - gap / self.graze_gap).clamp(0.0, 1.0)
     }
 }
 
 impl StationSpec {
-    /// In the world.
+    /// The position of the hub in the world.
     pub fn hub(&self) -> Vec2 {
         Vec2::new(self.distance, 0.0)
     }
 }
 
 impl MoonSpec {
-    /// In the world.
+    /// The position of the moon's centre in the world.
     pub fn centre(&self) -> Vec2 {
         Vec2::new(self.distance, 0.0)
     }
 
-    /// Its pull, as the plugin is told of it.
+    /// The component that describes the moon's gravity to the plugin.
     pub fn attractor(&self) -> Attractor {
         Attractor::new(self.gravity * self.radius * self.radius, self.radius)
     }
@@ -170,7 +170,7 @@ impl MoonSpec {
         self.attractor().pull(position - self.centre())
     }
 
-    /// The middle of what the ship lands on, as a ball.
+    /// What the ship lands on, as a circle: the moon itself, or a point in the middle of the canyon's pad.
     pub fn goal(&self) -> Body {
         match Canyon::of(self) {
             Some(canyon) => Body::new(self.centre() + canyon.pad(), Vec2::ZERO, 0.0),
@@ -178,7 +178,7 @@ impl MoonSpec {
         }
     }
 
-    /// The gap between a body and what it lands on.
+    /// The gap between a body and the pad, or the moon's surface if there is no canyon.
     pub fn altitude(&self, body: Body) -> f32 {
         let goal = self.goal();
         let half_pad = Canyon::of(self).map_or(0.0, |canyon| canyon.half_width);

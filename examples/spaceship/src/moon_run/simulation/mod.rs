@@ -1,8 +1,8 @@
 //! The part of the scene that needs no window.
 //!
-//! Each frame, bodies first move along the paths that the plugin last saw, so its forecast says
-//! what touches during the step. Only then does the engine burn, and the plugin predicts
-//! again. The autopilot and the display read that.
+//! Each frame, the bodies first move along the paths that the plugin last saw, so the last forecast says
+//! what touches during the step. Only then does the engine burn. The plugin then predicts again, and the
+//! autopilot and the display read the new predictions.
 
 pub mod alarm;
 mod autopilot;
@@ -27,7 +27,7 @@ use collision_predict::prelude::*;
 use self::level::{Level, TunedLevels};
 use crate::Scene;
 
-/// Flies the level.
+/// Adds the systems that simulate the flight.
 pub fn plugin(app: &mut App) {
     use RunSystems::*;
     app.configure_sets(
@@ -66,17 +66,17 @@ pub enum RunSystems {
     Touch,
     /// Moves the bodies.
     Drift,
-    /// Clears the sky for a new attempt.
+    /// Despawns the old bodies when a new attempt begins.
     Restart,
     /// Spawns the bodies, and keeps them in step with the [`Level`].
     Tune,
-    /// Burns fuel and fires shots.
+    /// Runs the ship's engine, and spawns and wraps the rocks.
     Steer,
-    /// Reads the new predictions.
+    /// Runs after the plugin, for everything that reads the new predictions: the autopilot, the turret and the display.
     Foresee,
 }
 
-/// Who sees whom. Rocks pass through each other, so the plugin never has to pair them.
+/// The collision layers. Rocks pass through each other, so the plugin never has to pair them.
 mod layers {
     use collision_predict::PredictionLayers;
 
@@ -86,11 +86,11 @@ mod layers {
 
     /// The ship and its shots see only rocks and walls: the moon is not a threat to be dodged.
     pub const SHIP: PredictionLayers = PredictionLayers::new(SHIP_BIT, ROCK_BIT);
-    /// For a probe that asks about the landing.
+    /// A probe that asks about the landing sees only the moon or its pad.
     pub const LANDER: PredictionLayers = PredictionLayers::new(SHIP_BIT, MOON_BIT);
     /// A piece of debris, or a wall.
     pub const ROCK: PredictionLayers = PredictionLayers::new(ROCK_BIT, SHIP_BIT);
-    /// A moon whose canyon stands in for it.
+    /// A moon that has a canyon collides with nothing, because the cliffs and the pad take its place.
     pub const UNSEEN: PredictionLayers = PredictionLayers::new(0, 0);
     /// The moon, or its pad.
     pub const MOON: PredictionLayers = PredictionLayers::new(MOON_BIT, SHIP_BIT);

@@ -9,7 +9,8 @@ use super::{RunSystems, layers};
 
 /// The landing is foreseen this many seconds ahead, which leaves time to brake.
 const LANDING_HORIZON: f32 = 7.0;
-/// Below this altitude the moon is in view, and a landing is foreseen for this many seconds, which a fall from rest takes.
+/// An altitude, and the landing horizon in seconds that applies below it. The moon is in view at that altitude, and the horizon
+/// is long enough for a fall from rest.
 const APPROACH: (f32, f32) = (800.0, 40.0);
 
 /// Spawns the moon and keeps it where the level says.
@@ -17,12 +18,12 @@ pub fn plugin(app: &mut App) {
     app.add_systems(Update, place_moon.in_set(RunSystems::Tune));
 }
 
-/// The goal.
+/// Marks the moon's entity.
 #[derive(Component)]
 #[require(InPlay)]
 pub struct Moon;
 
-/// How many seconds ahead the landing of a ship at this `position` is foreseen.
+/// How many seconds ahead to look for the landing of a ship at `position`.
 pub fn landing_horizon(position: Vec2, level: &Level) -> f32 {
     let (altitude, seconds) = APPROACH;
     if position.distance(level.moon.centre()) - level.moon.radius < altitude {
@@ -32,7 +33,7 @@ pub fn landing_horizon(position: Vec2, level: &Level) -> f32 {
     }
 }
 
-/// How a probe would meet the moon.
+/// The impact of a probe on the moon or its pad, if there is one within the probe's horizon.
 pub fn touchdown(forecast: &Forecast, probe: Probe) -> Option<Impact> {
     let hits = forecast.hits(&probe.with_layers(layers::LANDER)).ok()?;
     hits.first().map(|hit| hit.impact)

@@ -19,23 +19,23 @@ pub fn plugin(app: &mut App) {
         .add_systems(Update, look.in_set(RunSystems::Foresee));
 }
 
-/// A rock or a wall, and when it matters.
+/// A rock or a wall that the ship will hit or pass closely.
 #[derive(Clone, Copy, Debug)]
 pub struct Encounter {
-    /// Its entity.
+    /// The entity of the rock or the wall.
     pub entity: Entity,
     /// The rock as it is now, or the spot at which the wall is met.
     pub rock: Body,
-    /// Seconds until it hits, or until it is nearest.
+    /// The seconds until the impact, or until the closest approach.
     pub time: f32,
 }
 
-/// The latest predictions. After the flight it holds only the ship.
+/// The latest predictions for the ship. Once the flight has ended, only `ship` is filled in.
 #[derive(Resource, Default)]
 pub struct Outlook {
     /// The ship as it is now.
     pub ship: Body,
-    /// Where it goes with its engine off.
+    /// The path that the ship takes with its engine off.
     pub path: Option<PredictedPath>,
     /// The ship's alarm.
     pub alarm: Alarm,
@@ -43,7 +43,7 @@ pub struct Outlook {
     pub threats: Vec<Encounter>,
     /// Rocks on course to pass closely, each with its gap.
     pub grazes: Vec<(Encounter, f32)>,
-    /// The headings that collide, at the speed that is flown or planned.
+    /// The headings that lead to a collision at the ship's speed, or at the speed that a planned burn would give.
     pub blocked: Vec<BlockedArc>,
     /// Where the turret would aim.
     pub lead: Option<Vec2>,
@@ -86,7 +86,7 @@ fn look(
         ship,
         moon::landing_horizon(ship.position, &level).max(horizon),
     );
-    // A cliff may be beyond the look-ahead and still come before the pad.
+    // A cliff may be beyond the look-ahead and still be hit before the pad, so the whole way to the touchdown is checked.
     let is_reached = |touchdown: &Impact| {
         let hits = forecast.hits(&coasting(ship, touchdown.time));
         hits.is_ok_and(|hits| !hits.iter().any(|hit| walls.contains(hit.other)))

@@ -9,7 +9,7 @@ use super::level::{Level, TunedLevels};
 use super::ship::Controls;
 use crate::Scene;
 
-/// The longest step in seconds. A slower frame gives slow motion.
+/// The longest step, in seconds. If a frame takes longer, the game runs in slow motion.
 pub const LONGEST_STEP: f32 = 0.05;
 /// How fast time runs while a burn is being planned.
 const PLANNING_PACE: f32 = 0.15;
@@ -36,13 +36,13 @@ pub fn plugin(app: &mut App) {
 #[derive(Component, Default)]
 pub struct InPlay;
 
-/// Where an attempt stands.
+/// The stage that an attempt has reached.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Phase {
     /// Time stands still until the player sets off.
     #[default]
     Briefing,
-    /// Under way.
+    /// The ship is under way.
     Flying,
     /// Time stands still until the player goes on.
     Paused,
@@ -53,26 +53,27 @@ pub enum Phase {
 /// How a flight ended.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Ending {
-    /// On the moon, at this closing speed.
+    /// The ship landed safely, at this closing speed.
     Landed(f32),
-    /// Into the moon, at this closing speed.
+    /// The ship hit the moon too fast, at this closing speed.
     Crashed(f32),
-    /// One rock too many.
+    /// Rocks destroyed the hull.
     Wrecked,
-    /// Into the station or the cliffs.
+    /// The ship hit the station or the cliffs.
     HitWall,
-    /// Out of fuel, and not on course for the moon.
+    /// The ship ran out of fuel, and was not on course for the moon.
     Adrift,
 }
 
-/// The attempt in progress. Supplies count what is used, so that the panels can change the totals.
+/// The attempt in progress. It counts the supplies that are used, not those that are left, so that the
+/// panels can change the totals in flight.
 #[derive(Resource, Clone, Debug, Default, PartialEq)]
 pub struct Run {
-    /// Where it stands.
+    /// The stage that the attempt has reached.
     pub phase: Phase,
-    /// Set this to begin again in that phase.
+    /// Set this to start a new attempt in the given phase.
     pub restart: Option<Phase>,
-    /// The number of another level to begin again in.
+    /// The number of the level to switch to at the next restart.
     pub next_level: Option<usize>,
     /// The seconds that pass in this frame.
     pub step: f32,
@@ -80,23 +81,23 @@ pub struct Run {
     pub clock: f32,
     /// Seconds since the flight ended.
     pub over_for: f32,
-    /// How far the tank is from full.
+    /// How much fuel is missing from a full tank.
     pub fuel_used: f32,
     /// Whether the ship has flown through the station's hub.
     pub has_refuelled: bool,
-    /// Seconds since the tank ran dry, with no landing in sight.
+    /// Seconds that the ship has been out of fuel, and on course for neither the moon nor the station's hub.
     pub adrift_for: f32,
-    /// Rocks that hit the ship.
+    /// How many rocks have hit the ship.
     pub hits: u32,
     /// Shots fired.
     pub shots_fired: u32,
-    /// Rocks that passed within the margin.
+    /// How many rocks have passed within the near-miss margin.
     pub near_misses: u32,
-    /// What those passes earned.
+    /// The points that the near misses have earned.
     pub near_miss_points: u32,
     /// How many of the level's rocks have been spawned, including any since destroyed.
     pub rocks_spawned: u32,
-    /// Whether the autopilot flew any of it.
+    /// Whether the autopilot flew any part of the attempt.
     pub assisted: bool,
 }
 
@@ -157,9 +158,9 @@ pub struct News {
 pub enum Story {
     /// A near miss.
     Grazed {
-        /// From 0 at the edge of the margin to 1 for a touch.
+        /// How close the pass was, from 0 at the edge of the near-miss margin to 1 for a touch.
         closeness: f32,
-        /// What it paid.
+        /// The fuel that the pass earned.
         fuel: f32,
     },
     /// The station filled the tank.
@@ -191,7 +192,7 @@ fn drift(
     mut bodies: Query<(&mut Transform, &mut Velocity2d, Has<Attracted>), With<InPlay>>,
 ) {
     for (mut transform, mut velocity, is_attracted) in &mut bodies {
-        // Half of the pull before the move and half after keeps to the true curve, whatever the step.
+        // This is leapfrog integration: applying half of the pull before the move and half after stays close to the true curve.
         let half_kick = |place: Vec3| match is_attracted && run.phase == Phase::Flying {
             true => level.moon.pull(place.truncate()) * run.step / 2.0,
             false => Vec2::ZERO,
@@ -239,7 +240,8 @@ fn restart(
     };
 }
 
-/// Pauses the flight while another scene shows. Neither the plugin nor the renderer sees what is disabled.
+/// Pauses the flight and disables its entities while another scene shows. The plugin and the renderer both
+/// ignore disabled entities.
 fn put_away(mut commands: Commands, mut run: ResMut<Run>, in_play: Query<Entity, With<InPlay>>) {
     if run.phase == Phase::Flying {
         run.phase = Phase::Paused;

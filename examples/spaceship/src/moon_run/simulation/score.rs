@@ -1,9 +1,9 @@
-//! What a flight is worth.
+//! Works out the score of a flight.
 
 use super::level::Level;
 use super::run::{Ending, Run};
 
-/// A landing earns [`POINTS_A_SECOND`] for each second under this.
+/// A landing earns [`POINTS_A_SECOND`] for each second by which the flight is shorter than this.
 const PAR_SECONDS: f32 = 120.0;
 const POINTS_A_SECOND: f32 = 20.0;
 const FOR_THE_STATION: u32 = 500;
@@ -13,7 +13,7 @@ pub fn for_near_miss(closeness: f32) -> u32 {
     (10.0 + 140.0 * closeness * closeness).round() as u32
 }
 
-/// Each thing that has earned points so far, and how many.
+/// The lines of the score table so far, each with its caption and its points.
 pub fn lines(run: &Run, level: &Level) -> Vec<(String, u32)> {
     let near_misses = format!("Near misses: {}", run.near_misses);
     let mut lines = vec![(near_misses, run.near_miss_points)];

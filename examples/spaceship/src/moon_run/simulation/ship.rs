@@ -1,4 +1,4 @@
-//! The ship: one engine and one tank, for the player and the autopilot alike.
+//! The ship, with its engine and its fuel. The player and the autopilot fly it through the same controls.
 
 use bevy::prelude::*;
 use collision_predict::prelude::*;
@@ -11,9 +11,9 @@ use super::{RunSystems, layers, moon, score, station};
 
 /// The ship sets off at this speed, and the autopilot keeps to it.
 pub const CRUISE_SPEED: f32 = 125.0;
-/// The seconds that a dry ship has to find a near miss.
+/// How many seconds a ship with no fuel has to earn some by a near miss, before the flight ends.
 pub const ADRIFT_LIMIT: f32 = 8.0;
-/// A dry ship that will meet the moon or the hub within this many seconds may coast there.
+/// A ship with no fuel is not given up if it will coast to the moon or the station's hub within this many seconds.
 const LONGEST_GLIDE: f32 = 30.0;
 
 /// Spawns the ship and runs its engine.
@@ -53,7 +53,7 @@ pub struct Controls {
     pub autopilot: bool,
 }
 
-/// The ship with its engine off, for a question that looks `horizon` seconds ahead.
+/// A probe for the ship with its engine off, which looks `horizon` seconds ahead.
 pub fn coasting(ship: Body, horizon: f32) -> Probe {
     Probe::new(ship, horizon)
         .with_layers(layers::SHIP)
@@ -120,7 +120,7 @@ fn run_engine(
     }
 }
 
-/// Pays for a near miss of a rock: the smaller the gap, the more.
+/// Awards fuel and points for a near miss of a rock. The smaller the gap, the larger the award.
 fn refuel(
     pass: On<NearMissPassed>,
     mut commands: Commands,
@@ -145,6 +145,7 @@ fn refuel(
     }
 }
 
+/// Ends the flight once the ship has drifted with no fuel for `ADRIFT_LIMIT` seconds.
 fn give_up_when_dry(
     forecast: Forecast,
     level: Res<Level>,

@@ -11,17 +11,17 @@ use super::run::{InPlay, News, Run, Story, is_flying};
 use super::ship::Ship;
 use super::{RunSystems, layers};
 
-/// The ship refuels when its centre comes this near to the middle.
+/// The ship refuels when its centre comes within this distance of the station's centre.
 pub const HUB_RADIUS: f32 = 60.0;
 /// How far the solar wings reach beyond the ring.
 pub const WINGSPAN: f32 = 110.0;
 /// The share of the ring that is open.
 const GATE_SHARE: f32 = 0.58;
-/// Between two gates.
+/// How many straight tubes make up the arc between two gates.
 const TUBES: u32 = 4;
 const TUBE_RADIUS: f32 = 11.0;
 
-/// Keeps the station as the level says, and refuels the ship.
+/// Spawns the station, respawns it when the level changes it, and refuels the ship.
 pub fn plugin(app: &mut App) {
     app.add_systems(
         Update,
@@ -37,17 +37,17 @@ pub fn plugin(app: &mut App) {
 #[require(InPlay)]
 pub struct Station(pub StationSpec);
 
-/// One piece of the station, which lies along its y axis.
+/// One piece of the station. Each piece is long along its own y axis.
 #[derive(Clone, Copy)]
 pub enum Part {
-    /// Of the ring, or the mast of a wing.
+    /// A length of the ring, or the mast of a solar wing.
     Tube(Capsule2d),
     /// A solar panel.
     Panel(Rectangle),
 }
 
 impl Station {
-    /// Both its shape and its picture are made from these.
+    /// The pieces of the station, each with its pose. Both the collision shape and the picture are made from them.
     pub fn parts(&self) -> Vec<(Isometry2d, Part)> {
         let tube = |from: Vec2, to: Vec2, radius: f32| {
             let turn = Rot2::radians(Vec2::Y.angle_to(to - from));
@@ -73,7 +73,7 @@ impl Station {
         parts
     }
 
-    /// The point that is this `share` of the way along the ring, from one gate to the next.
+    /// The point on the ring that is this `share` of the way along an arc. An arc runs from one gate to the next.
     pub fn on_arc(&self, arc: u32, share: f32) -> Vec2 {
         let turns = (arc as f32 + share * (1.0 - GATE_SHARE)) / self.0.gates as f32;
         Vec2::from_angle(turns * TAU) * self.0.radius
@@ -115,7 +115,7 @@ fn place_station(
     ));
 }
 
-/// In how many seconds, up to `horizon`, the ship would be at the hub if it flew straight on.
+/// The seconds until the ship would reach the hub if it flew straight on, or `None` if it would not within `horizon`.
 pub fn time_to_hub(ship: Body, station: &StationSpec, horizon: f32) -> Option<f32> {
     let hub = Body::new(station.hub(), Vec2::ZERO, HUB_RADIUS);
     Some(

@@ -19,7 +19,7 @@ use super::{layers, plugin, score};
 use crate::Scene;
 
 const SEEDS: u32 = 20;
-/// The level with the station and the canyon. Those before it have only debris.
+/// The number of the level with the station and the canyon. The earlier levels have only debris.
 const CANYON: usize = 4;
 
 /// A flight that has just set off, at the lowest frame rate that keeps real time.
@@ -73,7 +73,7 @@ fn add_rock(app: &mut App, position: Vec2, velocity: Vec2) {
     ));
 }
 
-/// How many of the seeds the autopilot lands.
+/// Flies the level once with each seed, and counts how often the autopilot lands.
 fn landings(level: &Level) -> usize {
     let runs: Vec<_> = (1..=SEEDS)
         .map(|seed| {
@@ -303,7 +303,7 @@ fn the_moon_pulls_and_a_planned_burn_lands_as_it_was_foreseen() {
     (level.moon.distance, level.moon.gravity) = (700.0, 60.0);
     let mut app = launch(level, false);
     app.update();
-    // Flown straight, this would pass the moon by.
+    // Without gravity, the ship would miss the moon after this burn.
     *controls(&mut app) = Controls {
         burn: Vec2::Y * 75.0,
         planning: true,

@@ -10,11 +10,11 @@ use super::ship::{Controls, Ship};
 use super::{RunSystems, contacts, layers};
 use crate::graphics::explosion::Explosion;
 
-/// Relative to the ship.
+/// The speed of a shot, relative to the ship.
 pub const SHOT_SPEED: f32 = 750.0;
 const SHOT_RADIUS: f32 = 4.0;
 
-/// Fires shots and lands them.
+/// Fires shots, and resolves what they hit.
 pub fn plugin(app: &mut App) {
     app.add_systems(
         Update,
@@ -22,7 +22,7 @@ pub fn plugin(app: &mut App) {
             land_shots
                 .before(contacts::hit_rocks)
                 .in_set(RunSystems::Touch),
-            // After the prediction, so that a shot leaves from where it was aimed.
+            // This runs after the prediction, so that a shot starts from the position that it was aimed from.
             fire.run_if(is_flying).in_set(RunSystems::Foresee),
         ),
     );
@@ -36,7 +36,7 @@ pub struct Shot {
     seconds_left: f32,
 }
 
-/// The soonest rock among the threats that has no shot on its way, and where to aim for it.
+/// Chooses the rock that will hit the ship soonest and has no shot on its way. Returns that rock and where to aim for it.
 pub fn aim(
     forecast: &Forecast,
     ship: Body,
@@ -54,7 +54,7 @@ pub fn aim(
         })
 }
 
-/// Takes the shot that the pilot has asked for, if there is one to take.
+/// Fires if the pilot has asked to, provided that there is a shot left and a rock to aim at.
 pub fn fire(
     mut commands: Commands,
     forecast: Forecast,
@@ -107,7 +107,7 @@ fn land_shots(
     for (entity, mut shot, transform, velocity) in &mut shots {
         let body = Body::new(transform.translation.truncate(), velocity.0, SHOT_RADIUS);
         let hits = forecast.cast(body, run.step, layers::SHIP);
-        // On coming back to this scene, the forecast still knows of the last one's bodies.
+        // On the first frame after returning to this scene, the forecast still holds the bodies of the previous scene.
         let hit = hits
             .iter()
             .flatten()

@@ -1,4 +1,4 @@
-//! A grid of pixels to add light to. Its cost follows the pixels lit, however many shapes light them.
+//! A software canvas with additive blending. Drawing costs time for each pixel that is lit, with no draw call for each shape.
 
 use bevy::asset::RenderAssetUsages;
 use bevy::prelude::*;
@@ -31,7 +31,7 @@ impl Canvas {
         }
     }
 
-    /// Pixels to a world unit.
+    /// The zoom, in pixels per world unit.
     pub fn zoom(&self) -> f32 {
         self.zoom
     }
@@ -46,7 +46,7 @@ impl Canvas {
     pub fn disc(&mut self, centre: Vec2, radius: f32, light: Light) {
         let radius = radius * self.zoom;
         if radius < SMALLEST_DISC {
-            // Not by area, or the smallest bodies would vanish.
+            // The brightness is not proportional to the area, or the smallest bodies would vanish.
             let strength = 0.5 + 1.6 * radius / SMALLEST_DISC;
             self.dot(self.pixel_at(centre), light * strength);
         } else {
@@ -83,7 +83,7 @@ impl Canvas {
         }
     }
 
-    /// Covers the circle that fits in `inset`, placed around a world position, with its pixels.
+    /// Copies the largest circle of pixels that fits in `inset` onto this canvas, centred on a world position.
     pub fn paste_round(&mut self, inset: &Self, centre: Vec2) {
         let half = inset.size.as_ivec2() / 2;
         let corner = self.pixel_at(centre).round().as_ivec2() - half;
@@ -119,7 +119,7 @@ impl Canvas {
         (world - self.origin) * Vec2::new(self.zoom, -self.zoom)
     }
 
-    /// Lights each pixel within `reach` pixels of a world position, by its distance.
+    /// Lights each pixel within `reach` pixels of a world position. `strength` maps the pixel's distance to its brightness.
     fn shade(&mut self, centre: Vec2, reach: f32, light: Light, strength: impl Fn(f32) -> f32) {
         let centre = self.pixel_at(centre);
         let first = (centre - reach + 1.0).as_ivec2().max(IVec2::ZERO);

@@ -1,4 +1,4 @@
-//! What is drawn: the panels, and one picture of all the bodies.
+//! Draws the swarm scene: the panels, and one picture of all the bodies.
 
 mod canvas;
 mod picture;
@@ -24,7 +24,7 @@ use crate::swarm::simulation::population::Arena;
 use crate::ui::pages::{self, Pages};
 use crate::ui::{layout, theme};
 
-/// Below this pace, the top bar owns up to slow motion.
+/// Below this pace, the top bar says that the scene is in slow motion.
 const FULL_PACE: f32 = 0.95;
 
 /// Draws the scene while it runs.

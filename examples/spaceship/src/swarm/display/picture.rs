@@ -12,31 +12,31 @@ use crate::swarm::simulation::population::{Errand, Pilot, Signals};
 use crate::swarm::simulation::{SwarmSystems, add_scene_resource};
 use crate::ui::theme;
 
-/// A body that holds its course.
+/// The colour of a body that holds its course.
 pub const COASTING: Color32 = Color32::from_rgb(58, 122, 214);
-/// A body that flies a curve.
+/// The colour of a body that flies a curve.
 pub const CURVING: Color32 = Color32::from_rgb(150, 104, 226);
-/// A body with an impact within the horizon.
+/// The colour of a body with an impact within the horizon.
 pub const THREATENED: Color32 = theme::CAUTION;
-/// A body that has just collided.
+/// The colour of a body that has just collided.
 pub const STRUCK: Color32 = Color32::from_rgb(255, 72, 64);
-/// A body that has just dodged.
+/// The colour of a body that has just dodged.
 pub const DODGED: Color32 = Color32::from_rgb(70, 235, 140);
 /// The radius of the lens, in points.
 pub const LENS_RADIUS: f32 = 115.0;
-/// Points to a world unit inside the lens.
+/// The zoom inside the lens, in points per world unit.
 pub const LENS_ZOOM: f32 = 4.0;
 
 const BACKGROUND: [u8; 4] = [5, 8, 20, 255];
-/// A larger playfield is painted more coarsely, and stretched.
+/// The most pixels that the picture has. A larger playfield is painted at a lower resolution, and stretched.
 const MOST_PIXELS: f32 = 2e6;
-/// With fewer pixels than this to a world unit, a body is only a dot.
+/// Below this zoom, in pixels per world unit, a body is drawn with no tail, glow or ring.
 const DETAIL_ZOOM: f32 = 1.0;
 /// A tail shows this many seconds of travel.
 const TAIL_TIME: f32 = 1.0;
-/// Closer up than this many pixels to a world unit, tails get no longer on the screen, or they would hide a crowd.
+/// Above this zoom, in pixels per world unit, tails show less travel, or they would hide a crowd.
 const TAIL_ZOOM: f32 = 2.5;
-/// No part of a body's picture that matters is further from it than this.
+/// A body that is further than this outside the view, in world units, is not painted. Its tail and glow would hardly show.
 const REACH: f32 = 10.0;
 
 /// Repaints the picture each frame.
@@ -46,7 +46,7 @@ pub fn plugin(app: &mut App) {
         .add_systems(Update, paint.in_set(SwarmSystems::Show));
 }
 
-/// Where on the screen a magnifying glass lies, while the bodies are too small to make out.
+/// The screen position of the magnifying lens, which appears only while the bodies are too small to make out.
 #[derive(Resource, Default)]
 pub struct Lens(pub Option<egui::Pos2>);
 

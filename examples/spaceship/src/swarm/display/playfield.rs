@@ -1,4 +1,4 @@
-//! The space beside the panel: the walls, the lens, the key to the colours, and the pointer.
+//! The area beside the panel. It draws the walls, the lens and the colour legend, and handles panning and zooming.
 
 use bevy_egui::egui::{self, Align2, FontId};
 
@@ -10,7 +10,7 @@ use crate::swarm::simulation::layouts::WALL_RADIUS;
 use crate::swarm::simulation::population::Arena;
 use crate::ui::theme;
 
-/// The closest view, in world units to a point.
+/// The scale of the closest zoom, in world units per point.
 const CLOSEST_SCALE: f64 = 0.05;
 /// The lens appears when it would magnify at least this much.
 const LEAST_MAGNIFICATION: f32 = 2.8;
@@ -33,13 +33,13 @@ pub fn show(
     if !view.area.shrink(MARGIN).is_positive() {
         return;
     }
-    // Drawing comes first, so that it matches the picture, which is already painted.
+    // Draw before the pointer moves the view, so that the drawing matches the picture, which is already painted.
     let painter = ui.painter_at(view.area);
     draw_walls_and_lens(&painter, arena, view, lens);
 
     let response = ui.interact(view.area, egui::Id::new("swarm"), egui::Sense::DRAG);
     follow_pointer(&response, arena, controls, view);
-    // On an arm of the spiral, where there is plenty to see.
+    // With no pointer over the playfield, the lens rests on an arm of the spiral, where there is plenty to see.
     let resting = view.area.lerp_inside([0.77, 0.25]);
     lens.0 = (magnification(view) >= LEAST_MAGNIFICATION)
         .then(|| response.hover_pos().unwrap_or(resting));
@@ -50,7 +50,7 @@ fn magnification(view: &View) -> f32 {
 }
 
 fn draw_walls_and_lens(painter: &egui::Painter, arena: &Arena, view: &View, lens: &Lens) {
-    // Bodies turn back once their centres pass the corner, so the walls stand a little further out.
+    // Bodies turn back only once their centres leave the arena, so the border is drawn about one radius further out.
     let corner = arena.corner().as_dvec2() + 1.0;
     let walls = egui::Rect::from_two_pos(view.screen_at(-corner), view.screen_at(corner));
     painter.rect_stroke(walls, 0.0, (1.0, theme::RULE), egui::StrokeKind::Outside);
@@ -91,10 +91,10 @@ fn follow_pointer(
     fitted.fit(-corner, corner, view.area.shrink(MARGIN).size());
 
     if pan_zoom::follow(response, view, CLOSEST_SCALE) {
-        // Zooming all the way out fits the view again, and a drag never does.
+        // Zooming all the way out makes the view fit the arena again. A drag always turns that off.
         controls.view_fits = !response.dragged() && view.scale() >= fitted.scale();
     }
-    // A shrinking arena must not leave the view staring at nothing.
+    // If the arena shrinks and leaves the view's centre outside it, the view is fitted again.
     let is_lost = view.centre().abs().cmpgt(corner).any() && arena.rearranged;
     controls.view_fits |= is_lost || view.scale() > fitted.scale();
     if controls.view_fits {
@@ -111,7 +111,7 @@ fn legend(ui: &mut egui::Ui) {
             (picture::STRUCK, "collided"),
             (picture::DODGED, "dodged"),
         ] {
-            // The spaces leave room for the dot, and one label never breaks from it.
+            // The leading spaces leave room for the dot, so that wrapping never separates a dot from its label.
             let entry = ui.add(egui::Label::new(format!("      {meaning}")).extend());
             let dot = entry.rect.left_center() + egui::vec2(10.0, 0.0);
             ui.painter().circle_filled(dot, 5.0, colour);

@@ -1,4 +1,4 @@
-//! The live plots: what the prediction costs, and what it foresaw beside what happened.
+//! The live plots: the cost of a tick, and the predicted collisions beside the actual ones.
 
 use bevy_egui::egui::{self, Color32, RichText};
 use collision_predict_egui::format_count;
@@ -15,7 +15,7 @@ const SHORTEST_SPAN: f64 = 3.0;
 const WORDS_HEIGHT: f32 = 136.0;
 const LEAST_PLOT_HEIGHT: f32 = 70.0;
 
-/// The milliseconds that the README gives for the largest swarm.
+/// The README's figure for a tick of 100,000 bodies, in milliseconds. Above it, the panel offers an explanation.
 const HEADLINE: f64 = 3.0;
 const WHY: &str = "The headline figure is for bodies that hold their course, in a release build. Here bodies \
     bounce and curve, and once a few in a hundred turn, each tick searches from scratch. Software rendering \
@@ -24,7 +24,7 @@ const WHY: &str = "The headline figure is for bodies that hold their course, in 
 /// A colour, and the measurement that is drawn in it.
 type Series = (Color32, fn(&Sample) -> f64);
 
-/// Shows the latest figures and their plots, in this height if that is enough to read them.
+/// Shows the latest figures and their plots. They fit in `height`, unless that would make the plots too small to read.
 pub fn show(ui: &mut egui::Ui, history: &History, height: f32) {
     let latest = history.paused.unwrap_or(history.latest());
     let plot_height = ((height - WORDS_HEIGHT) / 2.0).max(LEAST_PLOT_HEIGHT);

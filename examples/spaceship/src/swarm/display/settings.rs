@@ -1,4 +1,4 @@
-//! The sliders and the switch.
+//! The swarm's controls: the layout buttons, the sliders and the switch for dodging.
 
 use bevy_egui::egui::{self, RichText};
 use collision_predict_egui::NumberField;

@@ -8,16 +8,16 @@ use super::controls::Controls;
 use super::{SwarmSystems, add_scene_resource};
 use crate::Scene;
 
-/// A frame is one tick, of at most this many seconds. A slow frame is never made up for with more
-/// ticks, which would make the next one slower still.
+/// Each frame is one tick, of at most this many seconds. Extra ticks never make up for a slow frame, because they would make
+/// the next frame slower still.
 pub const LONGEST_TICK: f32 = 1.0 / 30.0;
 /// How quickly the average frame time follows the latest, as a rate of decay per second.
 const SMOOTHING_RATE: f32 = 2.0;
 
-/// Winds the [`Clock`] each frame.
+/// Updates the [`Clock`] each frame.
 pub fn plugin(app: &mut App) {
     add_scene_resource::<Clock>(app);
-    // Steering takes the length of a tick from Bevy's clock.
+    // `Steering` takes the length of a tick from Bevy's virtual clock, so that clock needs the same limit.
     let at_most =
         |longest: Duration| move |mut time: ResMut<Time<Virtual>>| time.set_max_delta(longest);
     app.add_systems(Update, wind.in_set(SwarmSystems::Prepare))
@@ -36,7 +36,7 @@ pub fn plugin(app: &mut App) {
 pub struct Clock {
     /// The seconds that this tick lasts. Zero while paused.
     pub tick: f32,
-    /// The real seconds that a frame has lately taken.
+    /// A moving average of the real seconds that a frame takes.
     pub frame_time: f32,
 }
 

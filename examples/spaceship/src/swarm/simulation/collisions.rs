@@ -1,4 +1,4 @@
-//! Collisions that are coming, and collisions that have come.
+//! Reads the predicted and the actual collisions, to mark, count and bounce the bodies.
 
 use bevy::platform::collections::HashSet;
 use bevy::prelude::*;
@@ -32,9 +32,11 @@ pub struct Collisions {
     pub actual: usize,
     /// The share of the bodies whose velocity has changed since the tick before.
     pub turned: f64,
+    /// The pairs that overlap, kept for comparison on the next tick.
     overlapping: HashSet<(Entity, Entity)>,
 }
 
+/// Fades each body's signals, and gives each body its soonest predicted impact.
 fn warn(
     clock: Res<Clock>,
     controls: Res<Controls>,
@@ -59,7 +61,7 @@ fn warn(
     for hit in future {
         for body in [hit.a, hit.b] {
             if let Ok((mut signals, _)) = bodies.get_mut(body) {
-                // The soonest comes first.
+                // The list is sorted by time, so the first hit of a body is its soonest.
                 signals.threat.get_or_insert(Warning {
                     urgency: 1.0 - hit.impact.time / controls.horizon,
                     point: hit.impact.point,
@@ -81,7 +83,7 @@ fn count_new_contacts(
         .map(|hit| (hit.a.min(hit.b), hit.a.max(hit.b)));
     let before = std::mem::replace(&mut collisions.overlapping, pairs.clone().collect());
     collisions.actual = 0;
-    // Bodies that were put on top of each other did not collide.
+    // Bodies that have just been placed on top of each other do not count as collisions.
     if arena.rearranged {
         return;
     }
@@ -95,7 +97,7 @@ fn count_new_contacts(
     }
 }
 
-/// Each body glances off the other as off a wall, so that it keeps its speed.
+/// Reflects the velocity of each overlapping body as if the other body were a wall, so that both keep their speeds.
 fn bounce(predictions: Res<Predictions>, mut bodies: Query<(&mut Velocity2d, &mut Signals)>) {
     for hit in predictions.overlaps() {
         for (body, inward) in [(hit.a, hit.impact.normal), (hit.b, -hit.impact.normal)] {

@@ -31,7 +31,7 @@ pub const HINTS: [(&str, &str); 8] = [
     pages::HINT,
 ];
 
-/// Keeps the [`Controls`], which last from one visit to the next.
+/// Maintains the [`Controls`], which keep their values while another scene shows.
 pub fn plugin(app: &mut App) {
     app.init_resource::<Controls>()
         .add_systems(OnEnter(Scene::Swarm), start_playing)
@@ -57,7 +57,7 @@ pub struct Controls {
     pub horizon: f32,
     /// Whether the bodies steer round each other.
     pub everyone_dodges: bool,
-    /// Whether time has stopped. The prediction carries on.
+    /// Whether time has stopped. The plugin keeps predicting during a pause.
     pub paused: bool,
     /// Whether the view keeps the whole arena in sight.
     pub view_fits: bool,
@@ -78,7 +78,7 @@ impl Default for Controls {
 }
 
 impl Controls {
-    /// Changes to a layout at its usual size. The ring and the door are there to show dodging.
+    /// Switches to a layout, with its usual number of bodies. The ring and the door exist to show dodging, so they turn it on.
     pub fn choose(&mut self, layout: Layout) {
         (self.layout, self.count, self.view_fits) = (layout, layout.usual_count(), true);
         self.everyone_dodges |= layout != Layout::Field;

@@ -26,11 +26,11 @@ pub fn plugin(app: &mut App) {
 /// The averages over one interval.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Sample {
-    /// The seconds flown by its end.
+    /// The seconds of flight at the end of the interval.
     pub time: f64,
-    /// What the prediction took for a tick.
+    /// The time that prediction took per tick, in milliseconds.
     pub milliseconds: f64,
-    /// What choosing every dodge took for a tick, in milliseconds.
+    /// The time that steering took per tick, in milliseconds.
     pub dodging: f64,
     /// The share of the bodies that changed velocity on a tick.
     pub turned: f64,
@@ -42,12 +42,12 @@ pub struct Sample {
     pub actual_total: u64,
 }
 
-/// The samples, and the sums that will make the next.
+/// The recent samples, and the running sums for the next sample.
 #[derive(Resource, Default)]
 pub struct History {
-    /// Oldest first.
+    /// The samples, oldest first.
     pub samples: VecDeque<Sample>,
-    /// While time stands still: what the latest tick predicted, and what that cost.
+    /// While the scene is paused, the measurements of the latest tick.
     pub paused: Option<Sample>,
     pending: Sample,
     pending_ticks: u32,

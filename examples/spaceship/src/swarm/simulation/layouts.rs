@@ -1,14 +1,14 @@
-//! The ring and the door, where every body has somewhere to go.
+//! The layouts of the swarm. In the ring and the door, every body has an errand: two places that it travels between.
 
 use std::f32::consts::TAU;
 
 use bevy::prelude::*;
 
-/// From the middle of one body to that of the next, at the start.
+/// The distance between the centres of neighbouring bodies at the start.
 const SPACING: f32 = 3.6;
 /// With more bodies than this, the ring has several rows.
 const MOST_IN_A_ROW: usize = 250;
-/// From the wall to the nearest bodies.
+/// The distance from the door's wall to the nearest bodies at the start.
 const APPROACH: f32 = 14.0;
 /// Half the thickness of the wall.
 pub const WALL_RADIUS: f32 = 1.0;
@@ -16,20 +16,20 @@ pub const WALL_RADIUS: f32 = 1.0;
 /// Where the bodies start, and where they go.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Layout {
-    /// They are scattered, and fly about.
+    /// The bodies are scattered, and fly about with no goal.
     #[default]
     Field,
-    /// Each crosses to the far side of a ring.
+    /// Each body crosses to the far side of a ring.
     Ring,
-    /// All go through one gap in a wall.
+    /// All the bodies go through one gap in a wall.
     Door,
 }
 
 impl Layout {
-    /// In the order of their buttons.
+    /// Every layout, in the order of the buttons.
     pub const ALL: [Self; 3] = [Self::Field, Self::Ring, Self::Door];
 
-    /// The name on its button.
+    /// The name on the layout's button.
     pub fn title(self) -> &'static str {
         match self {
             Self::Field => "Field",
@@ -47,7 +47,7 @@ impl Layout {
         }
     }
 
-    /// The two ends of the errand of one body among `count`. The field has none.
+    /// The start and the goal of the body with this `index`, among `count` bodies. The field has no errands.
     pub fn errand(self, index: usize, count: usize) -> Option<[Vec2; 2]> {
         match self {
             Self::Field => None,
@@ -63,7 +63,7 @@ impl Layout {
                     (index / side) as f32,
                     (index % side) as f32 - (side - 1) as f32 / 2.0,
                 );
-                // The first through go furthest, and so stand in nobody's way.
+                // The first bodies through the door go furthest, so that they do not block those behind them.
                 let [start, end] =
                     [-depth, (side - 1) as f32 - depth].map(|x| Vec2::new(x, across) * SPACING);
                 Some([start - Vec2::X * APPROACH, end + Vec2::X * APPROACH])
@@ -71,7 +71,7 @@ impl Layout {
         }
     }
 
-    /// The top right corner of a box around all the errands. The field has none.
+    /// The top right corner of a box around all the errands, or `None` for the field.
     pub fn corner(self, count: usize) -> Option<Vec2> {
         let around = Vec2::splat(2.0 * SPACING);
         match self {
@@ -88,7 +88,7 @@ impl Layout {
         }
     }
 
-    /// The ends of the cores of its walls. The door is four bodies wide, or more for a large crowd.
+    /// The layout's walls, each as the two ends of its centre line. The door is four bodies wide, or more for a large crowd.
     pub fn walls(self, count: usize) -> Vec<[Vec2; 2]> {
         let Some(corner) = self.corner(count).filter(|_| self == Self::Door) else {
             return Vec::new();
@@ -99,7 +99,8 @@ impl Layout {
             .into()
     }
 
-    /// Where to head for a `goal`. Steering finds no way through a maze, so a game gives it waypoints.
+    /// The point that a body at `position` should head for on its way to `goal`. `Steering` does no pathfinding, so a body on
+    /// the wrong side of the wall is sent to the door first.
     pub fn waypoint(self, position: Vec2, goal: Vec2) -> Vec2 {
         match self == Self::Door && position.x * goal.x < 0.0 {
             true => Vec2::X * SPACING * goal.x.signum(),
@@ -108,13 +109,14 @@ impl Layout {
     }
 }
 
-/// How many bodies each row has, and the radius of the first.
+/// How many bodies each row of the ring has, and the radius of the innermost row.
 fn ring_rows(count: usize) -> (usize, f32) {
     let most = MOST_IN_A_ROW.max(8 * block_side(count));
     let per_row = count.div_ceil(count.div_ceil(most).max(1)).max(1);
     (per_row, SPACING * per_row as f32 / TAU)
 }
 
+/// How many bodies are along one side of the smallest square block that holds `count`.
 fn block_side(count: usize) -> usize {
     (count as f32).sqrt().ceil().max(1.0) as usize
 }

@@ -1,7 +1,7 @@
 //! The part of the scene that needs no window.
 //!
-//! Each frame is one tick. The bodies move; the plugin predicts; and the bodies bounce, steer and
-//! dodge on what it says.
+//! Each frame is one tick. The bodies move, the plugin predicts, and then the bodies bounce, turn and dodge
+//! according to its results.
 
 pub mod clock;
 pub mod collisions;
@@ -18,7 +18,7 @@ use collision_predict::prelude::*;
 
 use crate::Scene;
 
-/// Flies the swarm.
+/// Adds the systems that simulate the swarm.
 pub fn plugin(app: &mut App) {
     use SwarmSystems::*;
 
@@ -51,9 +51,9 @@ pub enum SwarmSystems {
     Move,
     /// Reads the predictions, and bounces the bodies that have met.
     Collide,
-    /// Turns and dodges.
+    /// Changes the velocities of the bodies that turn or dodge.
     Steer,
-    /// Records and paints.
+    /// Records the measurements, and paints the picture.
     Show,
 }
 

@@ -14,12 +14,13 @@ use crate::Scene;
 /// The arena grows with the count, so that each body meets the same traffic at any count.
 const AREA_PER_BODY: f32 = 130.0;
 const ASPECT_RATIO: f32 = 1.5;
-/// A larger change is spread over several frames, so that the window keeps answering.
+/// The most bodies that are spawned or despawned in one frame. A larger change takes several, so that the
+/// window stays responsive.
 const MOST_CHANGES_A_FRAME: usize = 20_000;
-/// All turn back once this share is within a body's width of its goal.
+/// All the bodies turn back once this share of them is within a body's width of its goal.
 const ARRIVED: f32 = 0.99;
-/// Bodies that do not dodge may bar each other's way for good. They turn back after this many seconds for each
-/// unit from the middle to the edge, which is time to cross the arena five times.
+/// Bodies that do not dodge may block each other for ever, so they turn back after a time limit. The limit is this many seconds
+/// for each unit of the arena's half width, which is enough to cross the arena five times.
 const PATIENCE: f32 = 1.0;
 
 /// Keeps as many bodies as the controls ask for, and flies them.
@@ -42,9 +43,9 @@ pub struct Arena {
     members: Vec<Entity>,
     layout: Layout,
     random: fastrand::Rng,
-    /// The seconds that the present errands have been run for without dodging.
+    /// How many seconds the bodies have spent on their current errands without dodging.
     jostled_for: f32,
-    /// Whether bodies were put in place on this tick, instead of only flying there.
+    /// Whether any bodies were spawned, despawned or teleported on this tick.
     pub rearranged: bool,
 }
 
@@ -73,30 +74,30 @@ impl Arena {
             .unwrap_or(corner_for(self.count()))
     }
 
-    /// The ends of the cores of the walls within it.
+    /// The walls inside the arena, each as the two ends of its centre line.
     pub fn walls(&self) -> Vec<[Vec2; 2]> {
         self.layout.walls(self.count())
     }
 
-    /// Where a body on an errand heads now.
+    /// The point that a body on an errand should head for now.
     pub fn waypoint(&self, body: &Transform, errand: &Errand) -> Vec2 {
         self.layout.waypoint(body.translation.xy(), errand.0[1])
     }
 }
 
-/// How a body likes to fly.
+/// A body's own speed and rate of turn.
 #[derive(Component, Clone, Copy, Debug)]
 pub struct Pilot {
-    /// The speed that it starts at, and keeps to where it can.
+    /// The speed that the body starts at, and keeps to where it can.
     pub cruise_speed: f32,
-    /// Radians a second, anticlockwise, while it curves.
+    /// How fast the body turns while it curves, in radians a second, anticlockwise.
     turn_rate: f32,
-    /// It curves while the share that curves is above this percentage.
+    /// The body curves while `Controls::curving_percent` is above this random percentage.
     reluctance: f32,
 }
 
 impl Pilot {
-    /// A pilot with random tastes.
+    /// A pilot with a random speed, rate of turn and reluctance to curve.
     pub fn random(random: &mut fastrand::Rng) -> Self {
         let side = if random.bool() { 1.0 } else { -1.0 };
         Self {
@@ -106,12 +107,12 @@ impl Pilot {
         }
     }
 
-    /// Whether it is among the share that curves.
+    /// Whether this body is one of those that fly curves.
     pub fn curves(&self, controls: &Controls) -> bool {
         self.reluctance < controls.curving_percent
     }
 
-    /// A velocity after a `tick` of its turning. If it does not curve, that is the same to the bit.
+    /// Turns `velocity` as this body would in `tick` seconds. A body that does not curve gets back exactly the same value.
     pub fn turned(&self, velocity: Vec2, controls: &Controls, tick: f32) -> Vec2 {
         match self.curves(controls) {
             true => Vec2::from_angle(self.turn_rate * tick).rotate(velocity),
@@ -120,7 +121,7 @@ impl Pilot {
     }
 }
 
-/// The two places that a body goes between. It is bound for the second.
+/// The two places that a body travels between. It is heading for the second.
 #[derive(Component, Clone, Copy, Debug)]
 pub struct Errand(pub [Vec2; 2]);
 
@@ -131,9 +132,9 @@ pub struct Wall;
 /// What has lately happened to a body, for the picture to show.
 #[derive(Component, Clone, Copy, Debug, Default)]
 pub struct Signals {
-    /// Its soonest predicted impact.
+    /// The body's soonest predicted impact.
     pub threat: Option<Warning>,
-    /// Whether it overlaps anything.
+    /// Whether the body overlaps anything.
     pub is_touching: bool,
     /// The velocity that the plugin last saw.
     pub velocity: Vec2,
@@ -152,11 +153,13 @@ pub struct Warning {
     pub point: Vec2,
 }
 
+/// The top right corner of the field's arena, for this many bodies.
 fn corner_for(count: usize) -> Vec2 {
     let height = (count.max(1) as f32 * AREA_PER_BODY / ASPECT_RATIO).sqrt();
     Vec2::new(height * ASPECT_RATIO, height) / 2.0
 }
 
+/// Spawns or despawns bodies to match the controls, and scales all positions with the arena so that the density stays the same.
 fn match_count(
     mut commands: Commands,
     controls: Res<Controls>,
@@ -187,7 +190,7 @@ fn match_count(
     }
 }
 
-/// Puts every body at its start, whenever the layout changes, or the count does in one with errands.
+/// Puts every body at its start when the layout changes, or when the count changes in a layout that has errands.
 pub fn lay_out(
     mut commands: Commands,
     controls: Res<Controls>,
@@ -226,6 +229,7 @@ pub fn lay_out(
     }
 }
 
+/// Reverses every errand once nearly all the bodies have arrived, or once they have been jammed for too long.
 fn turn_back(
     clock: Res<Clock>,
     controls: Res<Controls>,
@@ -262,7 +266,7 @@ fn new_body(random: &mut fastrand::Rng, corner: Vec2) -> impl Bundle + use<> {
     )
 }
 
-/// A point within ±1, most likely on one of two spiral arms. Real scenes have crowds and gaps, and
+/// A random point with coordinates from -1 to 1, most likely on one of two spiral arms. Real scenes have crowds and gaps, and
 /// an even scatter of 100,000 dots would look like static.
 fn place_in_spiral(random: &mut fastrand::Rng) -> Vec2 {
     loop {
@@ -287,7 +291,8 @@ pub fn fly(
     for (mut transform, mut velocity) in &mut bodies {
         let position = transform.translation.truncate() + velocity.0 * clock.tick;
         transform.translation = position.extend(0.0);
-        // Anywhere but at a wall the velocity stays the same to the bit, which the plugin rewards.
+        // The velocity is written only at the arena's edge. Bodies whose velocity stays exactly the same
+        // are cheaper to predict.
         let leaving = position.abs().cmpgt(corner) & (position * velocity.0).cmpgt(Vec2::ZERO);
         if leaving.any() {
             velocity.0 = Vec2::select(leaving, -velocity.0, velocity.0);

@@ -1,4 +1,4 @@
-//! Where the bodies want to fly, and the dodging that gets them there untouched.
+//! Chooses where each body wants to fly. With dodging on, the plugin's `Steering` turns that into a safe velocity.
 
 use bevy::prelude::*;
 use collision_predict::prelude::*;
@@ -9,9 +9,9 @@ use super::controls::Controls;
 use super::population::{Arena, Errand, Pilot, Signals, fly, lay_out};
 
 const LIMITS: DodgeLimits = DodgeLimits::new(10.0).with_margin(0.3);
-/// A body shows as dodging once it is off its wanted velocity by this share of its top speed.
+/// A body shows as dodging once its velocity differs from the wanted velocity by this share of its top speed.
 const SWERVE: f32 = 0.05;
-/// Without dodging, a body on an errand slows down over this many seconds.
+/// Without dodging, a body on an errand starts to slow down this many seconds from its waypoint.
 const ARRIVAL_TIME: f32 = 0.1;
 
 /// Changes the bodies' velocities.
@@ -28,6 +28,7 @@ pub fn plugin(app: &mut App) {
     );
 }
 
+/// Adds `Steering` to every body while dodging is on, and removes it while dodging is off.
 fn hand_out_steering(
     mut commands: Commands,
     controls: Res<Controls>,
@@ -47,6 +48,7 @@ fn hand_out_steering(
     }
 }
 
+/// Gives each body's `Steering` its goal or its preferred velocity, before the plugin runs.
 fn give_orders(
     clock: Res<Clock>,
     controls: Res<Controls>,
@@ -70,6 +72,7 @@ fn give_orders(
     }
 }
 
+/// Sets each body's velocity: to the one that `Steering` chose, or with dodging off, to the one that the body wants.
 fn follow_orders(
     clock: Res<Clock>,
     controls: Res<Controls>,
@@ -90,7 +93,7 @@ fn follow_orders(
         });
         let Some(steering) = steering else {
             velocity.0 = match straight {
-                // A body that has just collided flies on as it bounced, or it would be driven through the other.
+                // A body that has just collided keeps the velocity of its bounce, or it would be driven through the other body.
                 Some(_) if signals.struck > 0.0 || signals.is_touching => velocity.0,
                 Some(straight) => straight,
                 None => pilot.turned(velocity.0, &controls, clock.tick),

@@ -57,7 +57,8 @@ fn switch_to(app: &mut App, scene: Scene) {
     run(app, 2);
 }
 
-/// Every body in the world, smallest first. Entities give no steady order, since a scene spawns its own anew on each visit.
+/// Every body in the world, sorted by radius. Entity ids give no stable order, because a scene respawns its
+/// bodies on each visit.
 pub fn bodies(app: &mut App) -> Vec<Body> {
     let world = app.world_mut();
     let mut bodies: Vec<_> = world

@@ -1,7 +1,7 @@
 //! The Inspector page.
 //!
-//! The entities only mirror the flight, so an edit of a component would be gone on the next frame. The picked
-//! body therefore gets the fields of its set-up, and its components are only shown.
+//! The entities only mirror the flight, so an edit of a component would be overwritten on the next frame. The page therefore
+//! edits the picked body's values in the set-up, and shows its components read-only.
 
 use bevy::prelude::*;
 use bevy_egui::egui;

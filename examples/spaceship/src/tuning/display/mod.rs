@@ -1,4 +1,4 @@
-//! What is drawn: the panels, the playfield between them, and the sprites.
+//! Draws the tuning scene: the panels, the playfield between them, and the sprites.
 
 mod inspector;
 mod panels;
@@ -25,7 +25,7 @@ use crate::ui::layout;
 use crate::ui::pages::{self, Page, Pages};
 
 const SET_UP_WIDTH: f32 = 264.0;
-/// Below this, two panels would leave no playfield to speak of, so they share one side.
+/// Below this window width, two panels would leave too little playfield, so the set-up becomes a page of the other panel.
 const ROOM_FOR_BOTH: f32 = 1120.0;
 
 /// Draws the scene while it runs.
@@ -44,7 +44,7 @@ pub struct Interface {
 }
 
 impl Interface {
-    /// `file` is the scenario that the game was started with.
+    /// `file` is the scenario file that the game was started with, if any.
     pub fn new(file: Option<&Path>) -> Self {
         Self {
             scenarios: ScenarioPanel::new(file),
@@ -99,7 +99,7 @@ impl Screen<'_, '_> {
         );
         self.pages.pick_in(ui, &self.view);
 
-        // All that one drag does is one step of Undo.
+        // The undo step stays open while the pointer is held down, so that a whole drag is undone at once.
         if ui.input(|input| input.pointer.any_pressed() || !input.pointer.any_down()) {
             self.flight.finish_edit();
         }
@@ -143,7 +143,7 @@ impl Screen<'_, '_> {
         });
     }
 
-    /// The keys that belong to the interface. Those that fly the ship are in [`keys`].
+    /// Handles the shortcuts of the interface. The keys that fly the ship are in [`keys`].
     fn read_shortcuts(&mut self, ui: &egui::Ui) {
         use egui::{Key, Modifiers};
 

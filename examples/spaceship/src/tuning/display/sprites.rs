@@ -1,7 +1,7 @@
-//! Dresses the ship and the moons, and chooses what the plugin draws over them.
+//! Gives the ship and the moons their pictures, and chooses which gizmos the plugin draws over them.
 //!
-//! Each picture is a child of its body. The body's own transform is the plugin's to read, so a picture cannot
-//! use that to turn or to grow.
+//! Each picture is a child of its body. The plugin reads the body's own transform, so that transform cannot
+//! be used to turn or scale the picture.
 
 use bevy::asset::RenderAssetUsages;
 use bevy::ecs::system::SystemParam;
@@ -21,9 +21,9 @@ use crate::tuning::{Flight, Solid};
 
 /// With more moons than this, the plugin's lines would hide the scene and slow it down.
 const MAX_MOONS_WITH_GIZMOS: usize = 200;
-/// However tiny the ship, its picture has this radius on the screen. Its outline keeps the true one.
+/// The ship's picture has at least this radius on the screen, in points. The gizmo outline keeps the true radius.
 pub const LEAST_SHIP_POINTS: f64 = 11.0;
-/// The same for a moon.
+/// A moon's picture has at least this radius on the screen, in points.
 pub const LEAST_MOON_POINTS: f64 = 4.0;
 
 const MOON_TINTS: [Color; 3] = [
@@ -31,11 +31,11 @@ const MOON_TINTS: [Color; 3] = [
     Color::srgb(1.0, 0.82, 0.68),
     Color::srgb(0.74, 0.88, 1.0),
 ];
-/// The plating that fills the shape of a ship that is not a circle.
+/// The colour that fills the shape of a ship that is not a circle.
 const PLATING: Color = Color::srgb(0.16, 0.24, 0.4);
 /// How far the wings in the ship's picture reach from its spine, in radii.
 const WING_SPAN: f32 = 0.77;
-/// A shape is cut from this share of the moon's picture, which leaves out its dark and fading edge.
+/// A moon that is not a circle is textured from this central share of the moon's picture, which leaves out the dark edge.
 const CUT: f32 = 0.8;
 
 /// Keeps the pictures in step with the bodies.
@@ -50,12 +50,12 @@ pub fn plugin(app: &mut App) {
         );
 }
 
-/// What the fills share, so that thousands of round moons are drawn in a few batches.
+/// The materials and the mesh that the fills share, so that thousands of round moons are drawn in a few batches.
 #[derive(Resource)]
 struct Paints {
     moons: [Handle<ColorMaterial>; 3],
     plating: Handle<ColorMaterial>,
-    /// The whole of the moon's picture, at a radius of 1.
+    /// A square that shows the whole of the moon's picture, for a moon of radius 1.
     square: Handle<Mesh>,
 }
 
@@ -74,10 +74,11 @@ impl FromWorld for Paints {
     }
 }
 
-/// A mesh that fills the shape of the ship, or with an index that moon. Its scale is the radius.
+/// A mesh that fills the shape of the ship or a moon. The mesh has radius 1, and its transform scales it to the body's radius.
 #[derive(Component)]
 #[require(Mesh2d)]
 struct Fill {
+    /// The moon's index, or `None` for the ship.
     moon: Option<usize>,
     /// The shape and the width that the mesh was made for.
     made_for: Option<(Shape, f32)>,
@@ -158,7 +159,7 @@ fn corners(mut solid: Solid) -> Option<Vec<Vec2>> {
     })
 }
 
-/// A triangle from the centre to each side. Every shape here can be seen whole from its centre.
+/// Makes a triangle fan from the centre. That works for every shape here, because its whole outline is visible from its centre.
 fn fan(corners: &[Vec2]) -> Mesh {
     let points = corners.iter().chain([&Vec2::ZERO]);
     let positions: Vec<_> = points.clone().map(|point| point.extend(0.0)).collect();
@@ -176,8 +177,8 @@ fn fan(corners: &[Vec2]) -> Mesh {
     .with_inserted_indices(Indices::U32(triangles.collect()))
 }
 
-/// Fits the ship's picture into its shape. A round ship that does not spin looks the same to the plugin however
-/// it points, so its picture points along its thrust, or along its velocity while it coasts.
+/// Fits the ship's picture into its shape. The plugin ignores the rotation of a round ship, so unless that ship spins, its
+/// picture points along its thrust, or along its velocity while it coasts.
 fn pose_ship(
     time: Res<Time>,
     view: Res<View>,
@@ -220,7 +221,8 @@ fn explode(crash: On<Crash>, mut commands: Commands, ship: Single<&ShipLook>) {
     });
 }
 
-/// Sets a switch only when the scene's choice changes, so that the inspector can overrule it.
+/// Chooses the plugin's gizmos. A setting is written only when the scene's choice changes, so that the
+/// inspector can overrule it.
 fn choose_gizmos(
     flight: Res<Flight>,
     mut store: ResMut<GizmoConfigStore>,
@@ -228,8 +230,8 @@ fn choose_gizmos(
     mut had_courses: Local<Option<bool>>,
 ) {
     let (config, parts) = store.config_mut::<PredictionGizmos>();
-    // The playfield draws arrows with handles, and the course as the moon sees it. That is not
-    // the true course when the moon moves.
+    // The playfield draws its own velocity arrows, which have handles. It also draws the course relative to the moon, so the
+    // gizmo for the true course is needed only when the moon moves.
     if was_enabled.is_none() {
         config.line.width = 1.5;
         parts.velocities = false;

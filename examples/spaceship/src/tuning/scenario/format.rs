@@ -1,4 +1,4 @@
-//! Scenarios as TOML. Users keep these files, so whatever loads today must always load.
+//! Reads and writes scenarios as TOML. Users keep these files, so every file of an older format must still load.
 
 use collision_predict::prelude::*;
 use serde::Deserialize;
@@ -7,7 +7,7 @@ use serde_path_to_error::Segment;
 use super::values::{Horizon, Number, Pair, ShapeName, Size, TouchingRule, Width};
 use super::{MoonSpec, Scenario, Solid};
 
-/// In seconds. Formats 1 and 2 have no such key, and followed curves for this long.
+/// The curve horizon, in seconds, of a file that gives none. Formats 1 and 2 have no such key, and always mean this value.
 const USUAL_CURVE_HORIZON: f32 = 60.0;
 
 /// The newest format that this version reads, and the one it writes.
@@ -19,7 +19,7 @@ pub fn parse(text: &str) -> Result<Scenario, String> {
     let document =
         toml::de::Deserializer::parse(text).map_err(|error| syntax_error(text, &error))?;
     let file: File = serde_path_to_error::deserialize(document).map_err(|error| {
-        // A newer file may well have keys that are unknown here: its format is the real cause.
+        // A file of a newer format may have keys that are unknown here. If so, report its format as the cause.
         let header = toml::from_str::<Header>(text).ok();
         header
             .and_then(|header| check_format(header.format).err())
@@ -100,12 +100,13 @@ fn syntax_error(text: &str, error: &toml::de::Error) -> String {
     let Some(number) = line_number(text, error) else {
         return error.message().to_owned();
     };
-    // No key has been parsed yet, so the line itself has to name it.
+    // A syntax error has no key to name, so the message quotes the line instead.
     let line = text.lines().nth(number - 1).unwrap_or_default().trim();
     let excerpt: String = line.chars().filter(|c| !c.is_control()).take(60).collect();
     format!("line {number}: `{excerpt}`: {}", error.message())
 }
 
+/// Describes an unknown key or a bad value, with its line and with the number of its moon, if any.
 fn value_error(text: &str, error: &serde_path_to_error::Error<toml::de::Error>) -> String {
     let mut keys = Vec::new();
     let mut which_moon = String::new();
@@ -135,6 +136,7 @@ fn line_number(text: &str, error: &toml::de::Error) -> Option<usize> {
     Some(before.filter(|&byte| byte == b'\n').count() + 1)
 }
 
+/// Only the `format` key, which can be read from a file whose other keys are invalid.
 #[derive(Deserialize)]
 struct Header {
     format: Option<i64>,
@@ -160,8 +162,8 @@ struct Prediction {
     integration_step: Size,
 }
 
-/// Declares a table with the keys of a [`Solid`] and some of its own. serde's `flatten` would do that too, but
-/// it lets unknown keys through and loses their lines.
+/// Declares a table with the keys of a [`Solid`] and some keys of its own. serde's `flatten` could share the keys too, but it
+/// accepts unknown keys and loses the line numbers of errors.
 macro_rules! solid_table {
     ($name:ident, $expecting:literal, { $($own_keys:tt)* }) => {
         #[derive(Deserialize)]

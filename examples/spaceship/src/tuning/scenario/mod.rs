@@ -19,9 +19,9 @@ use crate::storage;
 
 const SHIP_LAYER: u32 = 1 << 0;
 const MOON_LAYER: u32 = 1 << 1;
-/// The ship sees the moons.
+/// The ship collides only with moons.
 const SHIP_LAYERS: PredictionLayers = PredictionLayers::new(SHIP_LAYER, MOON_LAYER);
-/// Moons see only the ship, so a thousand of them make a thousand pairs, not half a million.
+/// Moons collide only with the ship, so a thousand moons make a thousand pairs, not half a million.
 const MOON_LAYERS: PredictionLayers = PredictionLayers::new(MOON_LAYER, SHIP_LAYER);
 
 /// Everything that a scenario file holds. Every number in it is valid.
@@ -39,7 +39,7 @@ pub struct Scenario {
     pub horizon: f32,
     /// Whether an exact graze is a collision.
     pub touching: Touching,
-    /// How many seconds a curve is followed for, unless the horizon is further and not endless.
+    /// How many seconds a curved path is followed for. A finite `horizon` that is longer takes its place.
     pub curve_horizon: f32,
     /// The ship moves as it would in a game with steps of this many seconds. Zero gives the true curve.
     pub integration_step: f32,
@@ -48,15 +48,15 @@ pub struct Scenario {
 /// One moon of a scenario.
 #[derive(Clone, Copy, Debug, PartialEq, Deref, DerefMut)]
 pub struct MoonSpec {
-    /// What it is, where it is, and how it moves.
+    /// The moon's shape, position and motion.
     #[deref]
     pub solid: Solid,
-    /// How hard it pulls at its bounding circle.
+    /// The acceleration of gravity at the moon's bounding circle.
     pub gravity: f32,
 }
 
 impl MoonSpec {
-    /// Its pull as the plugin is told of it, if it has any.
+    /// The component that describes the moon's gravity to the plugin, if the moon has any gravity.
     pub fn attractor(&self) -> Option<Attractor> {
         let strength = (self.gravity * self.radius * self.radius).min(f32::MAX);
         (strength > 0.0).then(|| Attractor::new(strength, self.radius))
@@ -84,7 +84,7 @@ impl Scenario {
         PRESETS[0].scenario.clone()
     }
 
-    /// The ship, or with an index that moon.
+    /// The moon with this index, or the ship if `moon` is `None`.
     pub fn solid_mut(&mut self, moon: Option<usize>) -> Option<&mut Solid> {
         match moon {
             Some(index) => Some(&mut self.moons.get_mut(index)?.solid),
@@ -92,7 +92,7 @@ impl Scenario {
         }
     }
 
-    /// The ship and then each moon, with the moon's index.
+    /// The ship, with `None`, and then each moon, with its index.
     pub fn solids(&self) -> impl Iterator<Item = (Option<usize>, Solid)> {
         let moons = (0..)
             .map(Some)
@@ -121,7 +121,7 @@ impl Scenario {
         circles
     }
 
-    /// What the plugin is to predict with.
+    /// The settings that the plugin needs for this scenario.
     pub fn settings(&self) -> PredictionSettings {
         PredictionSettings::default()
             .with_horizon(self.horizon)
@@ -152,7 +152,7 @@ impl Scenario {
             .map_err(|problem| format!("{}: {problem}", path.display()))
     }
 
-    /// Writes a scenario file, whole or not at all.
+    /// Writes a scenario file atomically.
     pub fn save(&self, path: &Path) -> Result<(), String> {
         storage::write(path, format::print(self).as_bytes())
     }

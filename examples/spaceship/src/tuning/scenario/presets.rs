@@ -6,9 +6,9 @@ use super::{Scenario, format};
 
 /// A scenario with a button of its own.
 pub struct Preset {
-    /// What its button says.
+    /// The text on the preset's button.
     pub name: &'static str,
-    /// What it loads.
+    /// The scenario that the button loads.
     pub scenario: Scenario,
 }
 

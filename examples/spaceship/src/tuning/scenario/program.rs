@@ -5,7 +5,7 @@ use collision_predict::prelude::*;
 
 use super::{MOON_LAYERS, MoonSpec, Outline, SHIP_LAYERS, Scenario, Solid};
 
-/// The program, with a `$NAME` wherever the scenario goes.
+/// The text of the program, with placeholders such as `$SHIP` for the scenario's values.
 const TEMPLATE: &str = include_str!("program.rs.in");
 
 /// A whole `main.rs` that spawns the scenario, prints its predictions and exits.
@@ -50,7 +50,7 @@ fn moon(moon: &MoonSpec) -> Vec<String> {
     components
 }
 
-/// The source of the components that [`Solid::describe`] inserts, and of the layers.
+/// The source code of the components that [`Solid::describe`] inserts, and of the layers.
 fn solid(solid: &Solid, layers: PredictionLayers) -> Vec<String> {
     let radians = |degrees: f32| format!("f32::to_radians({degrees:?})");
     let Vec2 { x, y } = solid.position;
@@ -92,19 +92,19 @@ fn solid(solid: &Solid, layers: PredictionLayers) -> Vec<String> {
     components
 }
 
-/// Puts each item on its own line, with a comma, and indents every line by so many spaces.
+/// Puts each item on its own line, followed by a comma, and indents every line by `indent` spaces.
 fn lines(items: impl IntoIterator<Item = String>, indent: usize) -> String {
     let text: String = items.into_iter().map(|item| item + ",\n").collect();
     let indented = text.lines().map(|line| format!("{:indent$}{line}\n", ""));
     indented.collect()
 }
 
-/// `{:?}` gives the shortest literal that reads back as the same `f32`.
+/// The source code of a vector. `{:?}` gives the shortest literal that reads back as the same `f32`.
 fn vector(Vec2 { x, y }: Vec2) -> String {
     format!("Vec2::new({x:?}, {y:?})")
 }
 
-/// Each sample is compiled into the tests, and checked to be just what [`write`] gives.
+/// Each sample program is compiled into the tests, and must match the output of [`write`] exactly.
 #[cfg(test)]
 mod tests {
     use std::sync::Mutex;

@@ -1,11 +1,11 @@
-//! The ship or a moon as a solid: its bounding circle, and the shape that turns inside that.
+//! Describes the ship or a moon as a solid: a bounding circle, and a shape that turns inside the circle.
 
 use std::f32::consts::TAU;
 
 use bevy::prelude::*;
 use collision_predict::prelude::*;
 
-/// How far each corner of a rock is from its centre, in radii, at even angles. It has two bays, so it is concave.
+/// The distance of each corner of a rock from its centre, in radii, at evenly spaced angles. Two dents make the rock concave.
 const ROCK: [f32; 14] = [
     1.0, 0.84, 0.9, 0.56, 0.74, 0.96, 0.88, 0.98, 0.72, 0.8, 0.52, 0.84, 0.92, 0.86,
 ];
@@ -13,16 +13,16 @@ const ROCK: [f32; 14] = [
 /// A body with a shape.
 #[derive(Clone, Copy, Debug, PartialEq, Deref, DerefMut)]
 pub struct Solid {
-    /// Its bounding circle, and how that moves.
+    /// The position, velocity and radius of the bounding circle.
     #[deref]
     pub body: Body,
-    /// What it is inside that circle. It always reaches the circle, and never goes beyond it.
+    /// The shape inside the bounding circle. It always touches the circle, and never goes beyond it.
     pub shape: Shape,
     /// The width of a capsule or a box as a share of its length, from 0 to 1.
     pub width: f32,
-    /// Where its length points, in degrees anticlockwise from +x.
+    /// The direction of the shape's long axis, in degrees anticlockwise from +x.
     pub angle: f32,
-    /// Degrees a second, anticlockwise.
+    /// How fast the shape turns, in degrees a second, anticlockwise.
     pub spin: f32,
 }
 
@@ -41,10 +41,10 @@ pub enum Shape {
 }
 
 impl Shape {
-    /// In the order of the menu.
+    /// Every shape, in the order of the buttons.
     pub const ALL: [Self; 4] = [Self::Circle, Self::Capsule, Self::Box, Self::Rock];
 
-    /// The word for it, in files and on the screen.
+    /// The shape's name, in files and on the screen.
     pub fn name(self) -> &'static str {
         match self {
             Self::Circle => "circle",
@@ -54,18 +54,18 @@ impl Shape {
         }
     }
 
-    /// Whether [`Solid::width`] applies to it.
+    /// Whether [`Solid::width`] applies to this shape.
     pub fn has_width(self) -> bool {
         matches!(self, Self::Capsule | Self::Box)
     }
 }
 
-/// The measures of a shape, before it is turned.
+/// The dimensions of a shape, before it is rotated.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Outline {
     /// A circle of this radius.
     Circle(f32),
-    /// All that is within the radius of the line from this point to its opposite.
+    /// A capsule, given by one end of its axis and its radius. The other end is the opposite point.
     Capsule(Vec2, f32),
     /// A rectangle of this full size.
     Box(Vec2),
@@ -86,15 +86,15 @@ impl From<Body> for Solid {
 }
 
 impl Solid {
-    /// Slim enough to differ plainly from the circle.
+    /// The default width, which is slim enough for a capsule or a box to look clearly different from the circle.
     pub const USUAL_WIDTH: f32 = 0.4;
 
-    /// Whether it is its own bounding circle. A shape of no size is a point, whatever its kind.
+    /// Whether the solid is just its bounding circle. A shape with no size is a point, so it counts as round too.
     pub fn is_round(&self) -> bool {
         self.shape == Shape::Circle || self.radius < f32::MIN_POSITIVE
     }
 
-    /// Its measures.
+    /// The dimensions of the solid's shape.
     pub fn outline(&self) -> Outline {
         let Self { width, .. } = *self;
         let radius = self.radius;
@@ -117,7 +117,7 @@ impl Solid {
         }
     }
 
-    /// The same solid after turning for this many seconds, with another body.
+    /// A copy of this solid that has spun for `seconds`, and has `body` as its bounding circle.
     pub fn turned(self, seconds: f64, body: Body) -> Self {
         let angle = match f64::from(self.spin) * seconds {
             0.0 => self.angle,

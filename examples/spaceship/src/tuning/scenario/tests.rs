@@ -1,3 +1,5 @@
+//! Tests of the scenario file format, the shapes and the presets.
+
 use bevy::math::Vec2;
 
 use super::format::{parse, print};
@@ -22,7 +24,7 @@ fn the_least_file_loads_with_defaults() {
     assert_eq!(parse(LEAST), Ok(expected));
 }
 
-/// The sample was saved by the first release, and must never be edited.
+/// The sample stands for the files of this format that users have saved, so it must never be edited.
 #[test]
 fn a_file_of_format_1_opens_with_the_values_that_it_was_saved_with() {
     let body = |x, y, i, j, radius| Body::new(Vec2::new(x, y), Vec2::new(i, j), radius);
@@ -40,7 +42,7 @@ fn a_file_of_format_1_opens_with_the_values_that_it_was_saved_with() {
     assert_eq!(parse(include_str!("samples/format-1.toml")), Ok(expected));
 }
 
-/// Nor must this one.
+/// This sample must never be edited either.
 #[test]
 fn a_file_of_format_2_opens_with_its_forces() {
     let scenario = parse(include_str!("samples/format-2.toml")).unwrap();
@@ -51,7 +53,7 @@ fn a_file_of_format_2_opens_with_its_forces() {
     );
 }
 
-/// Nor this one.
+/// This sample must never be edited either.
 #[test]
 fn a_file_of_format_3_opens_with_its_shapes() {
     let scenario = parse(include_str!("samples/format-3.toml")).unwrap();

@@ -1,4 +1,4 @@
-//! The kinds of value in a scenario file. Each checks itself as it is read, so that its error
+//! The kinds of value in a scenario file. Each is validated while it is deserialized, so that its error
 //! comes with a line and a key.
 
 use bevy::math::Vec2;
@@ -107,7 +107,7 @@ impl TryFrom<Value> for ShapeName {
 pub struct TouchingRule(pub Touching);
 
 impl TouchingRule {
-    /// The word.
+    /// The word that a file uses for this rule.
     pub fn name(self) -> &'static str {
         match self.0 {
             Touching::Misses => "misses",
@@ -125,7 +125,7 @@ impl TryFrom<Value> for TouchingRule {
     }
 }
 
-/// Reads the moons, with a hint for the likeliest slip: `[moon]` for `[[moon]]`.
+/// Reads the moons, with a hint for the likeliest mistake: writing `[moon]` instead of `[[moon]]`.
 pub fn moon_tables<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
     deserializer: D,
 ) -> Result<Vec<T>, D::Error> {
@@ -138,7 +138,7 @@ pub fn moon_tables<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
     })
 }
 
-/// The choice that a word names, whatever its case and the spaces around it.
+/// Finds the choice that a word names, ignoring the word's case and any spaces around it.
 fn one_of<T: Copy, const N: usize>(
     value: &Value,
     choices: [T; N],

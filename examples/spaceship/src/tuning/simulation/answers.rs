@@ -17,15 +17,16 @@ pub fn plugin(app: &mut App) {
 /// Which answers the user wants.
 #[derive(Resource, Clone, Debug, Default)]
 pub struct Questions {
-    /// For [`Answers::blocked`].
+    /// Whether to work out [`Answers::blocked`].
     pub blocked: bool,
-    /// For [`Answers::dodge`].
+    /// Whether to work out [`Answers::dodge`].
     pub dodge: bool,
-    /// For [`Answers::aim`].
+    /// Whether to work out [`Answers::aim`].
     pub aim: bool,
 }
 
-/// Each is `None` if it was not asked for, or while time passes. An error is worded for the user.
+/// The answers to the questions. Each is `None` if it was not asked for, or while the flight plays. Errors
+/// are worded for the user.
 #[derive(Resource, Clone, Debug, Default)]
 pub struct Answers {
     /// The headings that collide at the ship's speed.
@@ -55,7 +56,7 @@ fn ask(
     };
     let aim = || {
         let (_, moon) = flight.selected().ok_or("There is no moon to aim at.")?;
-        // The ship is the shot, so it is fired from a standstill.
+        // The ship itself is the projectile, so the launcher is at rest and the ship's speed is the shot's speed.
         let launcher = Body::new(body.position, Vec2::ZERO, body.radius);
         intercept(launcher, moon.body, speed)
             .ok_or("None: the ship is too slow to reach it.".to_owned())

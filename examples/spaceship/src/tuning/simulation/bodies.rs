@@ -1,4 +1,4 @@
-//! Flies the scenario, and mirrors it in the entities that the plugin predicts from.
+//! Advances the flight, and mirrors it in the entities that the plugin predicts from.
 
 use bevy::prelude::*;
 use collision_predict::prelude::*;
@@ -7,7 +7,7 @@ use super::TuningSystems;
 use super::flight::Flight;
 use crate::Scene;
 
-/// A moon that passes within this many of the ship's radii makes a near miss. The Near miss preset is inside it.
+/// The near-miss margin, in ship radii. It is wide enough for the "Near miss" preset to count as a near miss.
 const NEAR_MISS_RADII: f32 = 3.0;
 
 /// Keeps one entity for the ship and one for each moon.
@@ -40,7 +40,8 @@ fn wait_for_return(mut flight: ResMut<Flight>) {
     flight.stick = Vec2::ZERO;
 }
 
-/// Gives the plugin the flight's settings, once the flight has taken any that the inspector changed.
+/// Writes the flight's settings to the plugin. If the inspector has changed the plugin's settings, the
+/// flight adopts them first.
 fn share_settings(
     mut flight: ResMut<Flight>,
     mut settings: ResMut<PredictionSettings>,

@@ -1,5 +1,6 @@
-//! Where everything is at any time: the moons on their lines, and the ship on one leg after another.
-//! It all follows from the set-up and the log book. Nothing is stepped, so time can go both ways.
+//! Works out where everything is at any time. The moons fly straight, and the ship flies one leg after another.
+//!
+//! The whole course follows from the set-up and the log book. Nothing is stepped frame by frame, so time can go both ways.
 
 use bevy::prelude::*;
 use collision_predict::prelude::*;
@@ -9,10 +10,10 @@ use super::leg::{Crash, Leg, finite, moved};
 use super::log_book::LogBook;
 use crate::tuning::{MoonSpec, Scenario, Solid};
 
-/// Beyond those that the pilot's actions start, at most this many legs are added at once, so that a frame stays short.
+/// The most legs that one call adds, besides those that the pilot's actions start. The limit keeps a frame short.
 const MOST_NEW_LEGS: usize = 16;
-/// A ship that lifts off starts this share of the two radii clear of the moon. That is ten times the plugin's
-/// tolerance, so that it sees the two as apart and foresees their next contact.
+/// A ship that lifts off starts clear of the moon by this share of the sum of their radii. That is ten times the tolerance
+/// that the plugin promises, so the plugin sees the two as apart and predicts their next contact.
 const LIFT: f32 = 1e-4;
 
 /// A scenario through time.
@@ -20,7 +21,7 @@ const LIFT: f32 = 1e-4;
 pub struct Course {
     set_up: Scenario,
     log_book: LogBook,
-    /// Those that have been worked out, in order, each with the number of its sortie. There is at least one.
+    /// The legs that have been worked out so far, in order, each with the number of its sortie in the log book. Never empty.
     legs: Vec<(Leg, usize)>,
     /// How the last leg passes each moon.
     passes: Vec<Pass>,
@@ -49,8 +50,8 @@ impl Course {
         &self.log_book
     }
 
-    /// Follows the course on toward `time`, and returns how far it got. That is less than `time` if the
-    /// ship crashes first, or if it would take too much work.
+    /// Extends the course toward `time`, and returns the time that it reached. That is less than `time` if the ship crashes
+    /// first, or if getting there would take too much work.
     pub fn extend_to(&mut self, time: f64) -> f64 {
         for _ in 0..MOST_NEW_LEGS {
             if time <= self.last().end || !self.add_leg() {
@@ -78,12 +79,12 @@ impl Course {
         }
     }
 
-    /// The crash that ends the course, if it has been followed as far as one.
+    /// The crash that ends the course, if the course has been worked out as far as a crash.
     pub fn crash(&self) -> Option<Crash> {
         self.last().crash
     }
 
-    /// When the pilot last did anything on this course. From then on the ship is left to its forces.
+    /// The time of the pilot's last action on this course. From then on, only the scenario's own forces act on the ship.
     pub fn last_action(&self) -> f64 {
         self.log_book.last_action(self.sortie())
     }
@@ -93,34 +94,36 @@ impl Course {
         self.last().start
     }
 
-    /// Everything as it is when the last leg starts, with any burn of that leg added to the thrust.
+    /// The scenario as it is when the last leg starts, with any burn of that leg added to the thrust.
     pub fn at_last_start(&self) -> Scenario {
         self.under_way(self.last().start, self.last().ship, self.sortie())
     }
 
-    /// When the last leg comes closest to a moon, on the clock, if that is known.
+    /// The time on the flight's clock at which the last leg comes closest to a moon, if that is known.
     pub fn closest(&self, moon: usize) -> Option<f64> {
         Some(self.last_start() + f64::from(self.passes.get(moon)?.1.time))
     }
 
-    /// Everything at `time`.
+    /// The scenario as it is at `time`.
     pub fn at(&self, time: f64) -> Scenario {
         self.with_ship(time, self.ship_at(time))
     }
 
-    /// Everything at the moment of a crash. The clock may be too coarse to tell that by.
+    /// The scenario at the moment of a crash. The ship is placed by the time within its leg, because the
+    /// clock may be too coarse.
     pub fn at_crash(&self, crash: Crash) -> Scenario {
         self.with_ship(crash.time, self.last().ship_after(crash.impact.time.into()))
     }
 
-    /// The ship at `time`. At the very start of a leg it is still on the one before, so time zero is always the set-up.
+    /// The ship at `time`. At the very start of a leg the ship is still on the previous leg, so time zero
+    /// always gives the set-up.
     pub fn ship_at(&self, time: f64) -> Solid {
         let begun = self.legs.partition_point(|(leg, _)| leg.start < time);
         let (leg, _) = &self.legs[begun.max(1) - 1];
         leg.ship_after(time - leg.start)
     }
 
-    /// How many bodies and legs it holds.
+    /// How many moons and legs the course holds, as a measure of its memory for the undo history.
     pub fn size(&self) -> usize {
         self.set_up.moons.len() + self.legs.len()
     }
@@ -181,7 +184,7 @@ impl Course {
         }
     }
 
-    /// Everything at `time`, with the engine's burn added to the thrust.
+    /// The scenario at `time` with this `ship`, and with the engine's burn added to the thrust.
     fn under_way(&self, time: f64, ship: Solid, sortie: usize) -> Scenario {
         let (burn, _) = self.log_book.engine(sortie, time);
         Scenario {

@@ -1,4 +1,5 @@
-//! The scenario in motion. Panels and keys change it; entities only mirror it.
+//! The scenario in motion, with its clock and its undo history. The panels and the keys change the flight,
+//! and the entities only mirror it.
 
 use bevy::prelude::*;
 use collision_predict::prelude::*;
@@ -10,12 +11,12 @@ use super::undo::History;
 use super::verdict::{assess_all, most_urgent};
 use crate::tuning::{Scenario, Solid};
 
-/// What the engine adds to the velocity each second.
+/// The acceleration of the engine while an arrow key is held.
 const ACCELERATION: f32 = 80.0;
-/// Time is played in whole multiples of this. With a power of two, a scenario in whole numbers
-/// moves without rounding, so an exact graze stays exact all the way.
+/// Time advances in whole multiples of this many seconds. Because it is a power of two, a scenario in whole numbers moves
+/// without rounding, so an exact graze stays exact all the way.
 pub const TICK: f64 = 1.0 / 1024.0;
-/// How far the Step button goes.
+/// How many seconds the Step button advances.
 const STEP: f64 = 0.125;
 /// How many seconds the timeline shows when nothing lies ahead.
 const IDLE_SPAN: f64 = 5.0;
@@ -36,18 +37,20 @@ pub struct Flight {
     pub wants_framing: bool,
 }
 
-/// All that Undo brings back.
+/// The part of the flight that Undo restores.
 #[derive(Clone, Debug)]
 struct State {
     course: Course,
     clock: f64,
     /// The latest time that the clock has shown on this course.
     furthest: f64,
+    /// The scenario as it is at `clock`.
     now: Scenario,
     crash: Option<Crash>,
+    /// The index of the moon that the panels show.
     selected: usize,
     max_predictions: usize,
-    /// If the start has just been moved: the time on the old clock that it was moved to.
+    /// If the start has been moved, the time in the old flight that became the new start.
     moved_start: Option<f64>,
 }
 
@@ -55,7 +58,7 @@ impl State {
     fn new(set_up: Scenario, max_predictions: usize) -> Self {
         let moons = assess_all(&set_up);
         let urgent = most_urgent(moons.iter().copied());
-        // With nothing to hit, the moon to look at is one that the straight course would have hit.
+        // If the ship hits nothing, select a moon that the working says it would hit, since that is the one worth looking at.
         let spared = moons
             .iter()
             .copied()
@@ -88,19 +91,19 @@ impl State {
         };
     }
 
-    /// Flies another set-up from the start, with the same burns, as far as the clock.
+    /// Flies another set-up from the start, with the same burns, up to the current time.
     fn replay(&mut self, set_up: Scenario) {
         let had_crashed = self.crash;
         self.course = Course::new(set_up, self.course.log_book().clone());
         self.furthest = 0.0;
         self.go_to(self.clock);
-        // A crash at the very start stays one, although the clock alone does not say so.
+        // `go_to` reports no crash at time zero, so an unchanged crash at the very start is carried over here.
         self.crash = self
             .crash
             .or(had_crashed.filter(|&it| self.course.crash() == Some(it)));
     }
 
-    /// Starts over from a set-up, with the same moon selected and the same limit.
+    /// Starts over from a set-up, keeping the selected moon and the limit on predictions.
     fn start_over(&mut self, set_up: Scenario) {
         *self = Self {
             selected: self.selected,
@@ -143,7 +146,8 @@ impl Flight {
         self.state.clock
     }
 
-    /// The seconds that the scrubber and the plot cover: past the crash, and past the selected moon.
+    /// How many seconds the scrubber and the plot cover. That reaches past any crash, and past the closest
+    /// approach to the selected moon.
     pub fn span(&self) -> f64 {
         let start = self.course().last_start();
         let ahead = (self.course().closest(self.state.selected))
@@ -160,12 +164,12 @@ impl Flight {
         self.playing
     }
 
-    /// The impact that stopped the ship, until anything moves again.
+    /// The crash that has stopped the ship, until the flight moves on from it.
     pub fn crash(&self) -> Option<Crash> {
         self.state.crash
     }
 
-    /// If the start has just been moved: the time on the old clock that it was moved to.
+    /// If the start has been moved and no time has passed since, the time in the old flight that became the new start.
     pub fn moved_start(&self) -> Option<f64> {
         self.state
             .moved_start
@@ -178,12 +182,12 @@ impl Flight {
         Some((index, self.now().moons.get(index)?.solid))
     }
 
-    /// Shows this moon in the panels, or the last if there are not that many.
+    /// Selects the moon with this index, or the last moon if the index is too large.
     pub fn select(&mut self, index: usize) {
         self.state.selected = index.min(self.now().moons.len().saturating_sub(1));
     }
 
-    /// What the plugin is to predict with.
+    /// The settings that the plugin needs for this flight.
     pub fn settings(&self) -> PredictionSettings {
         let limit = self.state.max_predictions;
         self.set_up().settings().with_max_predictions(limit)
@@ -222,7 +226,7 @@ impl Flight {
         }
     }
 
-    /// Pauses at this time, or at a crash that comes first. Burns are kept, to fly again.
+    /// Pauses at this time, or at a crash that comes first. Later burns are kept, and are flown again when play resumes.
     pub fn scrub(&mut self, time: f64) {
         self.stop();
         self.state.go_to(time.max(0.0));
@@ -279,10 +283,10 @@ impl Flight {
         self.wants_framing = true;
     }
 
-    /// Changes the set-up, and replays the flight from the start. The start is never lost.
+    /// Changes the set-up, and replays the flight from the start. An edit never moves the start.
     ///
-    /// The replay goes as far as the clock. If the ship had crashed and that crash has changed, it goes only
-    /// to the pilot's last action, from where the verdict tells how the new flight ends.
+    /// The replay goes up to the current time. If the ship had crashed and the edit changes that crash, the replay goes only to
+    /// the pilot's last action, so that the verdict shows how the new flight ends.
     pub fn edit(&mut self, change: impl FnOnce(&mut Scenario)) {
         let (crash, mut set_up) = (self.crash(), self.set_up().clone());
         change(&mut set_up);
@@ -294,10 +298,10 @@ impl Flight {
         }
     }
 
-    /// Makes the ship, or with an index that moon, what a drag has made it at this moment.
+    /// Applies a drag, which sets the moon with this index, or the ship for `None`, to `body` at the current time.
     ///
-    /// A moon sets out from wherever brings it there now. No set-up may lead to a ship that has been moved
-    /// or turned in flight, so that moves the start.
+    /// A moon's start is moved to wherever brings it to the dragged position now. There may be no set-up that leads to a ship
+    /// whose position or velocity was dragged in flight, so such a drag makes the current time the new start.
     pub fn drag(&mut self, moon: Option<usize>, body: Body) {
         let mut now = self.now().clone();
         let Some(solid) = now.solid_mut(moon) else {
@@ -338,7 +342,7 @@ impl Flight {
         }
     }
 
-    /// Changes what the plugin is to predict with.
+    /// Adopts these prediction settings, as an edit that can be undone.
     pub fn set_settings(&mut self, settings: &PredictionSettings) {
         self.edit(|scenario| {
             scenario.horizon = settings.horizon;
@@ -352,7 +356,7 @@ impl Flight {
         }
     }
 
-    /// Makes the next edit a step of its own. Until then, one Undo takes back all the edits made.
+    /// Ends the current undo step. All the edits between two calls are undone together.
     pub fn finish_edit(&mut self) {
         self.history.close_step();
     }

@@ -1,7 +1,7 @@
-//! What the plugin foresees for curves and shapes, in any scenario and at any moment.
+//! Asks the plugin about curves and shapes, for any scenario at any moment.
 //!
-//! The plain functions know only circles on straight lines. So the timeline and `--report`, which ask about
-//! scenarios that are not the one on the screen, ask the plugin in a small world of their own.
+//! Functions such as `first_impact` handle only circles on straight lines, and anything else needs entities. The timeline and
+//! `--report` ask about scenarios other than the one on the screen, so this module runs the plugin in a small private world.
 
 use std::sync::{LazyLock, Mutex, PoisonError};
 
@@ -11,11 +11,12 @@ use collision_predict::prelude::*;
 
 use crate::tuning::{Scenario, Solid};
 
-/// The seconds that are usually followed at once. It is the plugin's default for an endless curve.
+/// How many seconds of a path are usually predicted at once.
 pub const USUAL_SPAN: f32 = 60.0;
-/// About a frame.
+/// The shortest span that is worth predicting, in seconds. It is about one frame.
 pub const SHORTEST_SPAN: f32 = 1.0 / 64.0;
 
+/// The private world. It holds the plugin, and has no bodies between questions.
 static WORLD: LazyLock<Mutex<World>> = LazyLock::new(|| {
     let mut app = App::new();
     app.add_plugins(CollisionPredictPlugin::new(Update).with_max_threads(1))
@@ -25,7 +26,8 @@ static WORLD: LazyLock<Mutex<World>> = LazyLock::new(|| {
     Mutex::new(std::mem::take(app.world_mut()))
 });
 
-/// The first contact with a moon, and the nearest point of that contact or else of the whole path.
+/// How the ship passes one moon: the first contact, if any, and the closest approach. With a contact, that is the closest
+/// approach during the contact. Without one, it is the closest over the whole path.
 pub type Pass = (Option<Impact>, Approach);
 
 /// Why there is no prediction.
@@ -35,21 +37,21 @@ pub enum Doubt {
     Limit,
     /// The path or the shapes take too much work to follow.
     TooMuchWork,
-    /// One step of the drag would turn the ship round.
+    /// The integration step is so long that one step of drag would stop or reverse the ship.
     StepTooLong,
 }
 
 /// The ship's path, and how it passes each moon.
 #[derive(Debug)]
 pub struct Foresight {
-    /// As far as it was followed.
+    /// The ship's path, as far as it was followed.
     pub path: PredictedPath,
-    /// One for each moon.
+    /// One pass for each moon, in the scenario's order.
     pub passes: Vec<Pass>,
 }
 
 impl Foresight {
-    /// The next `seconds`, or a shorter span if they take the plugin too much work.
+    /// Predicts the next `seconds`, or a shorter span if that would take the plugin too much work.
     pub fn new(scenario: &Scenario, seconds: f32) -> Result<Self, Doubt> {
         if scenario.drag * scenario.integration_step >= 1.0 {
             return Err(Doubt::StepTooLong);
@@ -62,6 +64,7 @@ impl Foresight {
         foresight.ok_or(Doubt::TooMuchWork)
     }
 
+    /// Predicts exactly the next `seconds`. Returns `None` if the plugin's answer is incomplete.
     fn exactly(scenario: &Scenario, seconds: f32) -> Option<Self> {
         let spawn = |world: &mut World| {
             let mut ship = world.spawn_empty();

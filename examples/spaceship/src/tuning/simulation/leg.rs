@@ -1,4 +1,4 @@
-//! The ship's flight from one change of course to the next: a line, or a curve under its forces.
+//! A leg is the ship's flight from one change of course to the next: a straight line, or a curve under the ship's forces.
 
 use std::sync::Arc;
 
@@ -11,15 +11,15 @@ use crate::tuning::{Scenario, Solid};
 /// One stretch of the flight.
 #[derive(Clone, Debug)]
 pub struct Leg {
-    /// When it starts, on the flight's clock.
+    /// When the leg starts, on the flight's clock.
     pub start: f64,
-    /// When it ends, or as far as it has been followed. A leg that cannot be followed ends at its start.
+    /// When the leg ends, or how far it has been followed. A leg that cannot be followed ends at its start.
     pub end: f64,
     /// The ship as it sets out.
     pub ship: Solid,
-    /// The crash that ends it.
+    /// The crash that ends the leg, if any.
     pub crash: Option<Crash>,
-    /// `None` for a straight line.
+    /// The ship's path, or `None` for a straight line.
     curve: Option<Arc<PredictedPath>>,
 }
 
@@ -28,16 +28,16 @@ pub struct Leg {
 pub struct Crash {
     /// The index of the moon that is hit.
     pub moon: usize,
-    /// When, on the flight's clock.
+    /// The time of the crash, on the flight's clock.
     pub time: f64,
     /// The contact, seen from the ship at the start of its leg.
     pub impact: Impact,
 }
 
 impl Leg {
-    /// The leg that sets out from `scenario` and lasts no later than `end`, and how it passes each moon.
+    /// Works out the leg that begins with `scenario` at `start` and ends no later than `end`, and how it passes each moon.
     ///
-    /// The horizon has no say in it, so that no speed can tunnel through a moon.
+    /// The scenario's horizon is ignored, so that the ship cannot tunnel through a moon at any speed.
     pub fn new(start: f64, end: f64, scenario: &Scenario) -> (Self, Vec<Pass>) {
         let mut leg = Self {
             start,
@@ -62,7 +62,7 @@ impl Leg {
         (leg, passes)
     }
 
-    /// Asks the plugin for the path and the passes, and ends the leg where they stop being sure.
+    /// Asks the plugin for the path and the passes, and ends the leg at the last time for which they can be trusted.
     fn foresee(&mut self, scenario: &Scenario) -> Vec<Pass> {
         let wanted = (self.end - self.start) as f32;
         let Ok(Foresight { path, passes }) = Foresight::new(scenario, wanted.min(USUAL_SPAN))
@@ -85,7 +85,7 @@ impl Leg {
         passes
     }
 
-    /// The ship, this many `seconds` along.
+    /// The ship as it is this many `seconds` into the leg.
     pub fn ship_after(&self, seconds: f64) -> Solid {
         match &self.curve {
             Some(path) => along(self.ship, path, seconds.min(path.end_time().into())),
@@ -103,8 +103,8 @@ fn straight_passes(scenario: &Scenario) -> Vec<Pass> {
     scenario.moons.iter().map(|moon| pass(moon.body)).collect()
 }
 
-/// When to ask again about a moon that the ship overlaps: once they have parted, or once the ship turns back
-/// into it. The plugin gives a pair's first contact only, so the overlap would hide the next one.
+/// When to predict again for a moon that the ship overlaps: once the two have parted, or once the ship turns back into the
+/// moon. The plugin gives only a pair's first contact, so the overlap would hide the next contact.
 fn next_look(path: &PredictedPath, moon: Body, overlap: Impact) -> f32 {
     let parted = overlap.exit_time + SHORTEST_SPAN;
     let times = (1_u16..).map(|step| f32::from(step) * SHORTEST_SPAN);
@@ -136,7 +136,7 @@ pub fn moved(solid: Solid, seconds: f64) -> Solid {
     )
 }
 
-/// Keeps a body that flies off the end of `f32` valid.
+/// Clamps a vector to the range of `f32`, so that a body that flies beyond the range stays valid.
 pub fn finite(vector: Vec2) -> Vec2 {
     vector.clamp(Vec2::MIN, Vec2::MAX)
 }

@@ -1,16 +1,16 @@
-//! What the pilot did, and when. With the set-up, that decides the whole flight.
+//! The log book records what the pilot did, and when. Together with the set-up, it decides the whole flight.
 
 use bevy::prelude::*;
 
-/// The flight from the start, or from a lift-off after a crash, to the next crash.
+/// A part of the flight that begins at the start or at a lift-off after a crash, and lasts until the next crash.
 #[derive(Clone, Debug, Default)]
 struct Sortie {
     start: f64,
-    /// In order. They do not overlap.
+    /// The burns, in order of time. They do not overlap.
     burns: Vec<Burn>,
 }
 
-/// A time for which the engine pushed one way.
+/// An interval during which the engine gave one constant acceleration.
 #[derive(Clone, Copy, Debug)]
 struct Burn {
     start: f64,
@@ -39,8 +39,8 @@ impl LogBook {
         }
     }
 
-    /// Whether the pilot lifted off from the crash that ended a sortie at `time`. After an edit that moves
-    /// the crash, the later sorties no longer follow from it.
+    /// Whether the pilot lifted off from a crash that ended `sortie` at `time`. If an edit has moved the crash to another time,
+    /// the answer is no, and so the later sorties are not flown.
     pub fn lifts_off(&self, sortie: usize, time: f64) -> bool {
         self.0
             .get(sortie + 1)
@@ -53,7 +53,7 @@ impl LogBook {
         burns.last().map_or(*start, |burn| burn.end)
     }
 
-    /// How many burns and lift-offs it holds.
+    /// How many burns and lift-offs the log book holds.
     pub fn len(&self) -> usize {
         self.0
             .iter()
@@ -62,7 +62,7 @@ impl LogBook {
             - 1
     }
 
-    /// Records a burn, in place of all that came after its start.
+    /// Records a burn, and forgets everything that was recorded after the burn's start.
     pub fn burn(&mut self, sortie: usize, [start, end]: [f64; 2], acceleration: Vec2) {
         let burns = self.forget_after(sortie, start);
         match burns.last_mut() {
@@ -75,7 +75,7 @@ impl LogBook {
         }
     }
 
-    /// Records a lift-off from the crash that ended a sortie, in place of any later sorties.
+    /// Records a lift-off from the crash that ended a sortie, and forgets any later sorties.
     pub fn lift_off(&mut self, sortie: usize, start: f64) {
         self.0.truncate(sortie + 1);
         self.0.push(Sortie { start, ..default() });

@@ -1,8 +1,7 @@
 //! The part of the scene that needs no window.
 //!
-//! Data goes one way each frame. Panels, pointer and keys change the [`flight::Flight`]; entities
-//! mirror it; the plugin predicts from the entities; and [`outlook`] and [`answers`] hold its results
-//! for the display.
+//! Data goes one way each frame. The panels, the pointer and the keys change the [`flight::Flight`], and the entities mirror
+//! it. The plugin predicts from the entities, and [`outlook`] and [`answers`] hold its results for the display.
 
 pub mod answers;
 pub mod bodies;
@@ -41,6 +40,6 @@ pub fn plugin(app: &mut App) {
 pub enum TuningSystems {
     /// Flies the bodies and brings their entities up to date.
     Move,
-    /// Reads the predictions and dresses the entities.
+    /// Reads the predictions, and updates the pictures of the bodies.
     Show,
 }

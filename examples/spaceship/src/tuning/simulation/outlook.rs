@@ -22,13 +22,13 @@ pub fn plugin(app: &mut App) {
 pub struct Outlook {
     /// Every moon, soonest first.
     pub moons: Vec<Assessment>,
-    /// The moon that matters most.
+    /// The moon that matters most, as `most_urgent` chooses it.
     pub urgent: Option<Assessment>,
     /// The moon that the panels show.
     pub selected: Option<Assessment>,
-    /// Points along the ship's path, if that is a curve, as far as its first contact.
+    /// Points along the ship's path, as far as its first contact. Empty if the path is straight.
     pub path: Vec<Vec2>,
-    /// What the predictions were made from. After a crash, that is the start of the leg that ended in it.
+    /// The moment that the predictions were made from. After a crash, that is the start of the leg that ended in the crash.
     origin: Option<Origin>,
     /// Whether the plugin stopped at its limit on predictions, so that any collision may be missing.
     pub is_truncated: bool,
@@ -43,14 +43,14 @@ struct Origin {
 }
 
 impl Outlook {
-    /// The ship at `time`: as flown until now, and as predicted from there, through whatever it would hit.
+    /// The ship at `time`: as flown until now, and as predicted after that, passing through anything that it would hit.
     pub fn ship_at(&self, flight: &Flight, time: f64) -> Option<Solid> {
         let Some(origin) = self.origin.as_ref().filter(|origin| time > origin.time) else {
             return Some(flight.course().ship_at(time));
         };
         let seconds = time - origin.time;
         match &origin.curve {
-            // Beyond its end, each point would have to be worked out anew.
+            // Beyond the end of the predicted path, each point would need a new prediction.
             Some(path) if seconds as f32 > path.end_time() + SHORTEST_SPAN => None,
             Some(path) => Some(along(origin.ship, path, seconds)),
             None if flight.now().is_curved() => None,
@@ -58,7 +58,7 @@ impl Outlook {
         }
     }
 
-    /// Each of the `times` at which the gap between the ship and a moon is known, with that gap.
+    /// A `[time, gap]` point for each of the `times` at which the gap between the ship and the moon at `index` is known.
     pub fn clearances(
         &self,
         flight: &Flight,
@@ -72,7 +72,7 @@ impl Outlook {
         points.filter(|[_, gap]| gap.is_finite()).collect()
     }
 
-    /// The first contact with the selected moon and the closest approach to it, on the clock, if they are known.
+    /// The times on the flight's clock of the first contact with the selected moon and of the closest approach to it, if known.
     pub fn pass(&self, flight: &Flight) -> [Option<f64>; 2] {
         let Some(moon) = self.selected.filter(|moon| moon.doubt.is_none()) else {
             return [None; 2];
@@ -81,7 +81,7 @@ impl Outlook {
         let closest = match moon.verdict() {
             Verdict::StillClosing => None,
             _ if moon.approach.time > 0.0 => Some(on_clock(moon.approach.time)),
-            // It is behind the ship, where the leg that is being flown had it.
+            // The closest approach is in the past, so its time comes from the leg that is being flown.
             _ => flight
                 .course()
                 .closest(moon.index)
@@ -101,14 +101,14 @@ fn read_predictions(
 ) {
     let scenario = flight.now();
     let mut impacts = vec![None; scenario.moons.len()];
-    // Either body may be `a`, so ask for the ship's side of each.
+    // The ship may be either `a` or `b` in a message, so `seen_from` turns each collision to make the ship `a`.
     for collision in collisions.read().filter_map(|hit| hit.seen_from(*ship)) {
         if let Ok(moon) = moons.get(collision.b) {
             impacts[moon.0] = Some(collision.impact);
         }
     }
 
-    // The rest, such as how a miss misses, is not in the messages.
+    // The messages report only collisions. Everything else, such as the gap of a miss, comes from a separate assessment.
     let (mut moons, curve) = assess_with_path(scenario);
     let mut origin = Origin {
         time: flight.clock(),
@@ -117,7 +117,8 @@ fn read_predictions(
     };
     let is_truncated = predictions.is_truncated() && moons.iter().all(|moon| moon.doubt.is_none());
     for (moon, impact) in moons.iter_mut().zip(impacts) {
-        // With an endless horizon, the messages follow a spin less far than the assessment does.
+        // With an endless horizon, the messages follow a spinning shape less far than the assessment does, so an impact that
+        // only the assessment found is kept.
         moon.impact = impact.or(moon.impact.filter(|_| !is_truncated));
         moon.contact = impact.map(|impact| impact.time).or(moon.contact);
         moon.doubt = moon.doubt.or(is_truncated.then_some(Doubt::Limit));
@@ -127,7 +128,8 @@ fn read_predictions(
         .filter_map(|moon| moon.contact.filter(|&time| time > 0.0))
         .fold(f32::INFINITY, f32::min);
     if let Some(crash) = flight.crash() {
-        // At the contact itself there is nothing left to work out, so the hit is shown as it was foreseen.
+        // At the moment of contact there is nothing left to work out, so the hit is shown as it was
+        // predicted when its leg began.
         let (time, before) = (
             flight.course().last_start(),
             flight.course().at_last_start(),

@@ -2,16 +2,16 @@
 
 use std::collections::VecDeque;
 
-/// The most that the kept states may weigh together. At some 60 bytes a moon, that is 60 MB.
+/// The limit on the total weight of the kept states. A moon weighs 1 and takes about 60 bytes, so the limit is about 60 MB.
 const BUDGET: usize = 1_000_000;
 
 /// The states before and after the present one.
 #[derive(Clone, Debug)]
 pub struct History<T> {
-    /// Oldest first, each with its weight.
+    /// The earlier states, oldest first, each with its weight, which is a measure of its memory.
     past: VecDeque<(T, usize)>,
     future: Vec<(T, usize)>,
-    /// Whether further changes belong to the last step, as all those of one drag do.
+    /// Whether further changes belong to the last undo step, as all the changes of one drag do.
     is_open: bool,
 }
 
@@ -26,7 +26,7 @@ impl<T> Default for History<T> {
 }
 
 impl<T: Clone> History<T> {
-    /// Call this just before changing `present`.
+    /// Keeps a copy of `present` for Undo, unless a step is already open. Call this just before changing `present`.
     pub fn record(&mut self, present: &T, weight: usize) {
         if std::mem::replace(&mut self.is_open, true) {
             return;

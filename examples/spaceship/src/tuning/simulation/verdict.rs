@@ -1,4 +1,4 @@
-//! What a prediction means, in words.
+//! Assesses how the ship will pass each moon, and puts the result into words.
 
 use std::cmp::Ordering;
 
@@ -8,7 +8,7 @@ use super::foresight::{Doubt, Foresight, Pass};
 use crate::tuning::{Scenario, Solid};
 use crate::ui::numbers::{fixed, seconds, short};
 
-/// With no limit on curves, the verdict and the plot still need an end. It is an hour.
+/// How many seconds a curve is followed for if `curve_horizon` is infinite, since the verdict and the plot need an end.
 const UNLIMITED_SPAN: f32 = 3600.0;
 
 /// How the ship's flight past one moon turns out.
@@ -18,13 +18,13 @@ pub enum Verdict {
     Hit,
     /// The plugin gave no answer for this moon.
     Unknown,
-    /// They overlap or touch already.
+    /// The ship and the moon overlap or touch already.
     InContact,
-    /// They will collide within the horizon.
+    /// The ship and the moon will collide within the horizon.
     Collision,
     /// The edges will touch without crossing.
     Touch,
-    /// They will meet, but later than the horizon.
+    /// The ship and the moon will meet, but later than the horizon.
     BeyondHorizon,
     /// There is no contact as far as the pair is followed, but one may yet come.
     StillClosing,
@@ -49,13 +49,14 @@ pub struct Assessment {
     pub impact: Option<Impact>,
     /// The closest approach, whatever the horizon.
     pub approach: Approach,
-    /// Seconds until they collide, whatever the horizon.
+    /// The seconds until the ship and the moon collide, whatever the horizon.
     pub contact: Option<f32>,
     /// The horizon, in seconds.
     pub horizon: f32,
-    /// Why the lack of an `impact` proves nothing, if it does not.
+    /// The reason why a missing `impact` does not prove a miss, if there is such a reason.
     pub doubt: Option<Doubt>,
-    /// If the ship has hit this moon: the earlier time on the clock that all the rest describes.
+    /// If the ship has hit this moon, the time on the flight's clock at which its last leg began. The other
+    /// fields then describe that moment.
     pub hit_since: Option<f64>,
     /// Whether forces act on the ship.
     pub is_curved: bool,
@@ -63,13 +64,13 @@ pub struct Assessment {
     pub span: f32,
     /// Whether a miss may still turn into a hit after the `span`.
     is_open: bool,
-    /// Seconds until their bounding circles meet, on the same paths.
+    /// The seconds until the two bounding circles meet, on the same paths.
     circles_meet: Option<f32>,
     touching: Touching,
 }
 
 impl Assessment {
-    /// For a moon, by the method of the working: its bounding circle and the ship's, on straight lines.
+    /// Assesses a moon as the working does: by its bounding circle and the ship's, on straight lines.
     fn worked(scenario: &Scenario, index: usize) -> Self {
         let solids = [scenario.ship, scenario.moons[index].solid];
         Self::of_circles(index, solids, scenario.horizon, scenario.touching)
@@ -112,7 +113,7 @@ impl Assessment {
             .filter(|&spin| spin > 0.0)
     }
 
-    /// For shapes on straight lines: the seconds after which they can come no closer than they have been.
+    /// For shapes on straight lines, the seconds after which the two can come no closer than they have already been.
     fn settled_after(&self) -> f32 {
         let circles = closest_approach(self.ship.body, self.moon.body);
         let speed = self
@@ -121,12 +122,14 @@ impl Assessment {
             .as_dvec2()
             .distance(self.moon.velocity.into());
         if speed == 0.0 {
-            // One spin comes round again after a turn. Two may never repeat, which matters only within reach.
+            // With no relative motion, one spinning shape repeats itself after a full turn. Two spinning shapes may never
+            // repeat, but that matters only if their bounding circles overlap.
             let turn = self.spins().map(|spin| 360.0 / spin).fold(0.0, f32::max);
             let may_meet = self.spins().count() == 2 && circles.clearance <= 0.0;
             return if may_meet { f32::INFINITY } else { turn };
         }
-        // Their gap is at most the distance between their centres, and at least that less both radii.
+        // The gap is at most the distance between the centres, and at least that distance less both radii. So the gap can set
+        // no new minimum once the centres are further apart than their least distance plus both radii.
         let radii = f64::from(self.ship.radius) + f64::from(self.moon.radius);
         let beyond = (radii * (2.0 * f64::from(circles.distance) + radii)).sqrt();
         circles.time + (beyond / speed) as f32
@@ -137,7 +140,7 @@ impl Assessment {
         !self.is_curved && !self.has_shapes()
     }
 
-    /// What the working makes of the same two bodies.
+    /// The assessment that the working gives for the same two bodies, as circles on straight lines.
     pub fn as_worked(&self) -> Self {
         if self.is_as_worked() {
             return *self;
@@ -146,7 +149,7 @@ impl Assessment {
         Self::of_circles(self.index, circles, self.horizon, self.touching)
     }
 
-    /// The hit that has stopped the ship, as it was foreseen at the time `since`.
+    /// Turns this assessment, which was made at the time `since`, into that of the hit that has stopped the ship.
     pub fn into_hit(self, since: f64, impact: Impact) -> Self {
         Self {
             impact: Some(impact),
@@ -158,7 +161,7 @@ impl Assessment {
         }
     }
 
-    /// How it turns out.
+    /// How the flight past this moon turns out.
     pub fn verdict(&self) -> Verdict {
         let Approach {
             time, clearance, ..
@@ -183,7 +186,7 @@ impl Assessment {
         }
     }
 
-    /// The verdict in a few words, with numbers to so many decimals.
+    /// The verdict in a few words, with numbers rounded to `decimals` places.
     pub fn headline(&self, decimals: usize) -> String {
         let contact = seconds(self.contact_time(), decimals);
         match self.verdict() {
@@ -203,7 +206,7 @@ impl Assessment {
         }
     }
 
-    /// The headline for a list, where each moon beyond the horizon needs a time of its own.
+    /// The headline as the list of moons shows it. A contact beyond the horizon gives its own time, to tell such moons apart.
     pub fn summary(&self, decimals: usize) -> String {
         match self.verdict() {
             Verdict::BeyondHorizon => format!(
@@ -214,7 +217,7 @@ impl Assessment {
         }
     }
 
-    /// A phrase that backs the headline up.
+    /// A phrase that gives the detail behind the headline.
     pub fn detail(&self, decimals: usize) -> String {
         let time = |time: f32| seconds(time, decimals);
         let number = |value: f32| fixed(value, decimals);
@@ -307,19 +310,19 @@ impl Assessment {
         }
     }
 
-    /// Collisions in order of time, even beyond the horizon; then the passes that are still to come,
-    /// in order of time; then the rest, nearest first.
+    /// Orders moons for a list. Collisions come first, by time, even beyond the horizon. The passes that are still to come
+    /// follow, by time, and then the other moons, nearest first.
     pub fn soonest_first(&self, other: &Self) -> Ordering {
         compare(self, other, |approach| approach.time)
     }
 
-    /// When the edges first meet, even beyond the horizon; or else when they are closest.
+    /// The seconds until the edges first meet, even beyond the horizon, or until the closest approach if they never meet.
     fn contact_time(&self) -> f32 {
         self.contact.unwrap_or(self.approach.time)
     }
 }
 
-/// `pass` ranks the passes that are still to come among themselves.
+/// Orders two moons by urgency. `pass` gives the sort key for two misses whose closest approaches are still to come.
 fn compare(a: &Assessment, b: &Assessment, pass: fn(Approach) -> f32) -> Ordering {
     let [a, b] = [a, b].map(|moon| match moon.contact {
         _ if moon.hit_since.is_some() => (0, 0.0),
@@ -330,12 +333,12 @@ fn compare(a: &Assessment, b: &Assessment, pass: fn(Approach) -> f32) -> Orderin
     a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))
 }
 
-/// Assesses every moon, in order, with no need of the game's own app.
+/// Assesses every moon, in the scenario's order. It does not need the game's own app.
 pub fn assess_all(scenario: &Scenario) -> Vec<Assessment> {
     assess_with_path(scenario).0
 }
 
-/// The same, with the ship's path if that is a curve.
+/// Like `assess_all`, but also returns the ship's path if that is a curve.
 pub fn assess_with_path(scenario: &Scenario) -> (Vec<Assessment>, Option<PredictedPath>) {
     let worked = (0..scenario.moons.len()).map(|index| Assessment::worked(scenario, index));
     let is_curved = scenario.is_curved();
@@ -371,9 +374,9 @@ pub fn assess_with_path(scenario: &Scenario) -> (Vec<Assessment>, Option<Predict
         moon.impact = contact.filter(|contact| contact.time <= scenario.horizon);
         moon.contact = contact.map(|contact| contact.time);
         (moon.approach, moon.span) = (approach, path.end_time());
-        // A contact stands however short the span, but a miss does not.
+        // A contact is certain even if the span was cut short, but a miss is not.
         moon.doubt = (contact.is_none() && moon.span < span).then_some(Doubt::TooMuchWork);
-        // The gap between shapes that spin swings to and fro, so their circles tell whether they are still near.
+        // The gap between spinning shapes swings to and fro, so their bounding circles tell whether they are still near.
         let circles = circles
             .as_ref()
             .and_then(|it| Some(it.as_ref().ok()?.passes[moon.index]));
@@ -394,7 +397,8 @@ pub fn assess_with_path(scenario: &Scenario) -> (Vec<Assessment>, Option<Predict
     (moons, path)
 }
 
-/// The soonest collision; or else the closest pass that is still to come; or else the nearest moon.
+/// The moon with the soonest collision. Failing that, it is the moon with the closest pass still to come,
+/// or else the nearest moon.
 pub fn most_urgent(assessments: impl Iterator<Item = Assessment>) -> Option<Assessment> {
     assessments.min_by(|a, b| compare(a, b, |approach| approach.clearance))
 }

@@ -1,4 +1,5 @@
-//! The method written out step by step, with the numbers put in.
+//! The working: the calculation for two circles on straight lines, written out step by step with the numbers put in.
+//! `docs/method.md` explains the method and its symbols.
 
 use bevy::math::DVec2;
 use collision_predict::prelude::*;
@@ -10,13 +11,13 @@ use crate::ui::numbers::{pair, seconds, short};
 pub struct Step {
     /// What the step does.
     pub title: &'static str,
-    /// Its equations.
+    /// The step's equations.
     pub lines: Vec<String>,
 }
 
 /// The working for the ship and one moon.
 pub struct Working {
-    /// The steps in order; none if there is no course to work from.
+    /// The steps in order. There are none if the ship is at rest relative to the moon.
     pub steps: Vec<Step>,
     /// What the result means, or why there is none.
     pub conclusion: String,
@@ -25,7 +26,7 @@ pub struct Working {
 }
 
 impl Working {
-    /// Writes out the plugin's worked solution, with lengths to at most so many decimals.
+    /// Writes out the plugin's worked solution, with lengths rounded to at most `decimals` places.
     pub fn new(assessment: &Assessment, decimals: usize) -> Self {
         let mut working = Self::straight(&assessment.as_worked(), decimals);
         let reason = match (assessment.is_curved, assessment.has_shapes()) {
@@ -72,8 +73,8 @@ impl Working {
     }
 }
 
-/// Where the course first brings the edges together. The centres are then both radii apart, which is
-/// the hypotenuse of a right triangle whose other sides are |θn| and a stretch of the course.
+/// The point on the course where the edges first touch. The distance between the centres is then the sum of the radii. That is
+/// the hypotenuse of a right triangle, whose other sides are |θn| and a stretch of the course.
 #[derive(Clone, Copy)]
 pub struct FirstTouch {
     /// R: the sum of the radii.
@@ -85,10 +86,10 @@ pub struct FirstTouch {
 }
 
 impl FirstTouch {
-    /// `None` if the endless course misses.
+    /// Returns `None` if the course misses the moon, even as an endless line in both directions.
     pub fn new(assessment: &Assessment, solution: &WorkedSolution) -> Option<Self> {
         let reach = f64::from(assessment.ship.radius) + f64::from(assessment.moon.radius);
-        // R² − |θn|² as a product, in which nothing cancels.
+        // R² − |θn|² is computed as a product, which avoids cancellation.
         let half_chord = (solution.clearance.abs() * (reach + solution.distance)).sqrt();
         let time = solution.lambda - half_chord / solution.theta_coefficient.sqrt();
         let time = without_rounding(time, assessment, solution);
@@ -115,12 +116,12 @@ impl FirstTouch {
     }
 }
 
-/// A time of the working, or zero if rounding the two positions to `f32` is enough to account for it.
+/// Returns `time`, or zero if it is so small that rounding the two positions to `f32` could account for it.
 fn without_rounding(time: f64, assessment: &Assessment, solution: &WorkedSolution) -> f64 {
     let size = |body: Body| body.position.as_dvec2().length() + f64::from(body.radius);
     let rounding = f64::from(f32::EPSILON) * (size(*assessment.ship) + size(*assessment.moon));
     let distance = time.abs() * solution.theta_coefficient.sqrt();
-    // At a glancing touch, a position that is off by a little moves the time by several times as much.
+    // The factor allows for a glancing touch, where a small error in position moves the time by several times as much.
     if distance <= 16.0 * rounding {
         0.0
     } else {
@@ -133,7 +134,7 @@ fn steps(assessment: &Assessment, solution: &WorkedSolution, decimals: usize) ->
     let lambda = without_rounding(solution.lambda, assessment, solution);
     let number = |value: f64| short(value, decimals);
     let pair = |vector: DVec2| pair(vector, decimals);
-    // A negative factor needs brackets, and a negative term turns the sign before it.
+    // A negative factor needs brackets, and a negative term is written with a minus in place of the plus.
     let factor = |value: f64| {
         if value < 0.0 {
             format!("({})", number(value))

@@ -1,4 +1,4 @@
-//! The Ship, Moon and Prediction panels. They show and change the set-up, wherever the flight has got to.
+//! The Ship, Moon and Prediction panels. They show and edit the values at the start of the flight, whatever the clock says.
 
 use bevy::math::{DVec2, Vec2};
 use bevy_egui::egui::{self, RichText};
@@ -12,10 +12,10 @@ use crate::tuning::simulation::outlook::Outlook;
 use crate::tuning::{Flight, MoonSpec};
 use crate::ui::theme;
 
-/// The radius of a new moon on the screen.
+/// The radius of a new moon on the screen, in points.
 const NEW_MOON_POINTS: f64 = 44.0;
 
-/// How many rows of the list of moons show at once. The half row tells that it scrolls.
+/// How many rows of the list of moons show at once. The half row hints that the list scrolls.
 const VISIBLE_MOONS: f32 = 8.5;
 const LIST_WIDTH: f32 = 250.0;
 
@@ -74,7 +74,8 @@ pub fn moon(ui: &mut egui::Ui, flight: &mut Flight, outlook: &Outlook, view: &Vi
             adds = ui.button("Add").clicked();
         });
     });
-    // Typed text belongs to this moon, so neither a crash nor a button may select another before it is in.
+    // Text that is being typed belongs to this moon, so the selection must not change before the text is applied. Therefore the
+    // flight pauses, because a crash selects a moon, and the buttons take effect only after the fields.
     let fields = ui.push_id("moon", |ui| moon_fields(ui, flight, index));
     let focused = ui.memory(|memory| memory.focused());
     let field = focused.and_then(|id| ui.ctx().read_response(id));
@@ -126,7 +127,7 @@ pub fn prediction(ui: &mut egui::Ui, flight: &mut Flight) {
     }
 }
 
-/// Every moon's verdict, soonest first. Returns the index of the one that was clicked.
+/// Lists every moon with its verdict, soonest first. Returns the index of the moon that was clicked.
 fn moon_list(ui: &mut egui::Ui, selected: usize, outlook: &Outlook) -> Option<usize> {
     let (height, mut chosen) = (ui.spacing().interact_size.y, None);
     let visible = (height + ui.spacing().item_spacing.y) * VISIBLE_MOONS;
@@ -147,7 +148,7 @@ fn moon_list(ui: &mut egui::Ui, selected: usize, outlook: &Outlook) -> Option<us
     chosen
 }
 
-/// One more row under the fields of a body, in line with them.
+/// Shows one more row under the fields of a body, aligned with them.
 fn force_row(ui: &mut egui::Ui, name: &str, hint: &str, fields: impl FnOnce(&mut egui::Ui)) {
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 5.0;
@@ -164,10 +165,10 @@ fn force_row(ui: &mut egui::Ui, name: &str, hint: &str, fields: impl FnOnce(&mut
     });
 }
 
-/// A still moon, at whichever of a ring of places in sight has the most room.
+/// A new moon at rest. Of 24 places on a ring inside the view, it takes the one that is furthest from other bodies.
 fn new_moon(flight: &Flight, view: &View) -> Body {
     let scenario = flight.now();
-    // The flight is replayed with the new moon, so that keeps clear of where the ship has been too.
+    // The flight is replayed with the new moon, so the moon must also keep clear of where the ship has been.
     let flown = (0..=32).map(|step| {
         flight
             .course()

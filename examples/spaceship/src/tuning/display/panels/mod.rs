@@ -1,4 +1,4 @@
-//! The sections of the bars and panels. Each works on plain data.
+//! The sections of the bars and panels. Each takes plain data, and none queries the ECS.
 
 pub mod bodies;
 pub mod overlays;

@@ -1,4 +1,4 @@
-//! The switches for what else the playfield can show, each with its answer in words.
+//! The checkboxes for the playfield's optional overlays. Each overlay's answer is also given in words.
 
 use bevy_egui::egui::{self, Color32, RichText};
 use collision_predict::prelude::*;
@@ -8,7 +8,7 @@ use crate::tuning::simulation::answers::{Answers, Questions};
 use crate::ui::numbers::{pair, seconds, short};
 use crate::ui::theme;
 
-/// More ranges of headings than this are only counted.
+/// With more blocked ranges of headings than this, the text gives their count instead of a list.
 const MOST_ARCS: usize = 4;
 
 /// Shows the switches, under a heading that starts folded.
@@ -19,7 +19,7 @@ pub fn show(
     answers: &Answers,
     now: &Scenario,
 ) {
-    // The plugin answers only for as far as it looks.
+    // The answers hold only within the horizon, so the text says how long that is.
     let within = match now.horizon {
         f32::INFINITY => String::new(),
         horizon => format!(" within {} s", short(horizon, 2)),
@@ -92,7 +92,7 @@ fn headings(arcs: &[BlockedArc]) -> String {
     }
 }
 
-/// Anticlockwise from +x.
+/// Formats a heading in degrees from 0 to 360, anticlockwise from +x.
 fn degrees(radians: f32) -> String {
     format!("{}°", short(radians.to_degrees().rem_euclid(360.0), 1))
 }

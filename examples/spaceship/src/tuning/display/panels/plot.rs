@@ -1,4 +1,4 @@
-//! The plot of clearance against the flight's clock. Dragging along it scrubs.
+//! The plot of clearance against time. Dragging along the plot scrubs through the flight.
 
 use bevy_egui::egui::{self, Align2, Color32, RichText};
 use egui_plot::{
@@ -49,7 +49,7 @@ pub fn show(ui: &mut egui::Ui, flight: &mut Flight, outlook: &Outlook) {
             [-0.03 * span, bottom],
             [span, top],
         ));
-        // Words run away from the nearer side, so that they are never cut off.
+        // Labels extend away from the nearer side of the plot, so that they are never cut off.
         let words = |plot: &mut PlotUi, [time, gap]: [f64; 2], text: String, colour, up: bool| {
             let across = match time / span {
                 ..0.2 => egui::Align::Min,

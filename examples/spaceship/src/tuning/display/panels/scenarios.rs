@@ -1,4 +1,4 @@
-//! The Scenario panel: presets, the user's own files, and the scene as Rust.
+//! The Scenario panel, which loads presets, loads and saves the user's files, and copies the scenario as Rust.
 
 use std::path::{Path, PathBuf};
 
@@ -9,25 +9,26 @@ use crate::tuning::scenario::PRESETS;
 use crate::tuning::{Flight, Scenario};
 use crate::ui::theme;
 
-/// The file name that is typed in, and how the last action on it went.
+/// The panel's state: the file name that is typed in, and the result of the last action.
 pub struct ScenarioPanel {
     file_name: String,
     status: Status,
-    /// Whether the status is new, and may be out of sight.
+    /// Whether the status is new, and so must be scrolled into view.
     has_news: bool,
 }
 
+/// What the panel shows under its buttons.
 enum Status {
     Quiet,
     AskingToReplace,
-    /// The files to load from, of which there is at least one.
+    /// The user is choosing one of these files to load. The list is never empty.
     Choosing(Vec<PathBuf>),
     Done(String),
     Failed(String),
 }
 
 impl ScenarioPanel {
-    /// `file` is the name to start with, if there is one.
+    /// `file` is the file name that the panel starts with, if there is one.
     pub fn new(file: Option<&Path>) -> Self {
         let file = file.unwrap_or("my-scenario.toml".as_ref());
         Self {
@@ -148,7 +149,7 @@ impl ScenarioPanel {
         storage::typed_path(&self.file_name)
     }
 
-    /// The file that is named, sound or not, and then the scenarios beside it.
+    /// The files to offer: first the named file, even if it is invalid, and then the valid scenarios in the same folder.
     fn saved_files(&self) -> Result<Vec<PathBuf>, String> {
         let named = self.path();
         let mut paths = storage::neighbours(&named)?;

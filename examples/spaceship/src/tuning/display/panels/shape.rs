@@ -1,4 +1,4 @@
-//! The folded part of a body's panel: its shape, its spin and its drag.
+//! The collapsible part of a body's panel, which edits its shape, its spin and its drag.
 
 use bevy_egui::egui;
 use collision_predict_egui::NumberField;
@@ -9,7 +9,7 @@ use crate::ui::numbers::short;
 
 /// Edits the shape of the body called `owner`, and its `drag` if it can have any.
 ///
-/// Every shape has the same rows, so that choosing one moves nothing below.
+/// Every shape has the same rows, so that choosing another shape does not move the widgets below.
 pub fn show(ui: &mut egui::Ui, owner: &str, solid: &mut Solid, drag: Option<&mut f32>) {
     let title = title(solid, drag.as_deref().copied());
     let header = egui::CollapsingHeader::new(title).id_salt((owner, "shape"));
@@ -58,7 +58,7 @@ pub fn show(ui: &mut egui::Ui, owner: &str, solid: &mut Solid, drag: Option<&mut
     });
 }
 
-/// Names what is folded away. Values that are set show in its place, so that none is hidden.
+/// The title of the collapsible section. It lists any values that are set, so that collapsing the section does not hide them.
 fn title(solid: &Solid, drag: Option<f32>) -> String {
     let parts = [
         (solid.shape != Shape::Circle).then(|| solid.shape.name().to_owned()),

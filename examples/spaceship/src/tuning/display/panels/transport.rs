@@ -9,6 +9,7 @@ use crate::ui::theme;
 
 /// The width of the labels and fields around the scrubber.
 const AFTER_SCRUBBER: f32 = 250.0;
+/// The narrowest that the scrubber should be before it wraps to a new row, and the widest that it gets.
 const SCRUBBER_WIDTHS: (f32, f32) = (160.0, 420.0);
 
 /// Fills the bar, which may wrap.
@@ -81,7 +82,7 @@ fn scrubber(ui: &mut egui::Ui, flight: &mut Flight) {
 
 /// Scrubs to the nearest whole tick, which keeps an exact graze exact.
 pub fn scrub_to_tick(flight: &mut Flight, time: f64) {
-    // A flight that is over in a few ticks has no use for them.
+    // A flight that lasts only a few ticks needs a finer unit than a tick.
     let unit = TICK.min(flight.span() / 1024.0);
     flight.scrub((time / unit).round() * unit);
 }

@@ -1,4 +1,4 @@
-//! The Working panel.
+//! The Working panel, which shows the step-by-step calculation for the selected moon, and the plot under it.
 
 use bevy_egui::egui::{self, FontId, RichText, TextFormat, text::LayoutJob};
 
@@ -9,7 +9,7 @@ use crate::tuning::simulation::outlook::Outlook;
 use crate::tuning::simulation::working::Working;
 use crate::ui::theme;
 
-/// The share of the panel that the plot takes, and the least height at which it can be read.
+/// The share of the panel's height that the plot takes, and the least height at which the plot can be read.
 const PLOT: (f32, f32) = (0.27, 130.0);
 
 /// Shows the working for the selected moon, and its plot.
@@ -31,7 +31,7 @@ pub fn show(ui: &mut egui::Ui, flight: &mut Flight, outlook: &Outlook) {
             .exact_size(plot_height)
             .show(ui, |ui| plot::show(ui, flight, outlook));
     }
-    // The steps scroll in a low window, and the conclusion stays in sight under them.
+    // In a short window the steps scroll, and the conclusion stays in sight under them.
     let (font, mut conclusion) = (
         egui::TextStyle::Body.resolve(ui.style()),
         LayoutJob::default(),
@@ -85,7 +85,7 @@ fn steps(ui: &mut egui::Ui, working: &Working) {
     }
 }
 
-/// Gives λ and θ the colours of their lines in the scene, which also tells θ from 0.
+/// Lays out an equation, giving λ and θ the colours of their lines in the scene. The colour also helps to tell θ from 0.
 fn equation(line: &str) -> LayoutJob {
     let mut job = LayoutJob::default();
     for piece in line.split_inclusive(['λ', 'θ']) {

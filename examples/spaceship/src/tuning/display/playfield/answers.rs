@@ -8,10 +8,10 @@ use crate::ui::numbers::seconds;
 use crate::ui::pen::Pen;
 use crate::ui::theme;
 
-/// From the ship's edge to the ring of headings, in points.
+/// The distance from the ship's edge to the ring of headings, in points.
 const RING_GAP: f32 = 26.0;
 
-/// Draws the answers that there are.
+/// Draws each answer that was asked for and found.
 pub fn draw(pen: &mut Pen, flight: &Flight, answers: &Answers) {
     let ship = flight.now().ship;
     let start = ship.position.as_dvec2();

@@ -21,7 +21,7 @@ pub fn verdict_colour(verdict: Verdict) -> Color32 {
     }
 }
 
-/// Shows the verdict, and returns the place that it takes.
+/// Shows the banner, and returns the rectangle that it covers.
 pub fn show(ui: &mut egui::Ui, area: Rect, flight: &Flight, outlook: &Outlook) -> Rect {
     let (verdict, headline, details) = words(flight, outlook);
     let colour = verdict_colour(verdict);
@@ -57,7 +57,7 @@ pub fn show(ui: &mut egui::Ui, area: Rect, flight: &Flight, outlook: &Outlook) -
     shown.response.rect
 }
 
-/// The verdict, its headline, and the lines under that. Each line after the first is a note of caution.
+/// The verdict, its headline, and the lines of detail under the headline. Each line after the first is a note of caution.
 fn words(flight: &Flight, outlook: &Outlook) -> (Verdict, String, Vec<String>) {
     let (Some(urgent), Some(selected)) = (outlook.urgent, outlook.selected) else {
         let detail = "There is nothing to hit.".to_owned();
@@ -72,7 +72,7 @@ fn words(flight: &Flight, outlook: &Outlook) -> (Verdict, String, Vec<String>) {
             vec![advice],
         );
     }
-    // While every moon is safely missed, the verdict is on the one that the working is about.
+    // While the ship safely misses every moon, the banner prefers the selected moon, which the working describes.
     let is_safe = |moon: &Assessment| verdict_colour(moon.verdict()) == theme::SAFE;
     let doubtful = outlook.moons.iter().find(|moon| !is_safe(moon));
     let shown = match doubtful {
@@ -96,7 +96,7 @@ fn words(flight: &Flight, outlook: &Outlook) -> (Verdict, String, Vec<String>) {
     (shown.verdict(), shown.headline(1), details)
 }
 
-/// Each kind of verdict has a shape of its own, so that it reads without its colour.
+/// Draws the verdict's icon. Each kind of verdict has its own shape, so that it can be told apart without colour.
 fn draw_sign(painter: &egui::Painter, centre: Pos2, verdict: Verdict) {
     let stroke = Stroke::new(2.5_f32, verdict_colour(verdict));
     let at = |x: f32, y: f32| centre + vec2(x, y);

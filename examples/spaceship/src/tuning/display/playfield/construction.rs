@@ -12,10 +12,10 @@ use crate::ui::numbers::{seconds, short};
 use crate::ui::pen::Pen;
 use crate::ui::theme;
 
-/// A side of fewer points than this has no room for its name.
+/// A side of the triangle that is shorter than this many points has no room for its label.
 const SHORTEST_NAMED: f64 = 36.0;
 
-/// Draws the construction for one moon, as seen from that moon, which is now at `centre`.
+/// Draws the construction for one moon, in that moon's frame of reference. `centre` is where the moon is now.
 pub fn draw(pen: &mut Pen, assessment: &Assessment, centre: DVec2) {
     let (is_curved, holds) = (assessment.is_curved, assessment.is_as_worked());
     let assessment = &assessment.as_worked();
@@ -28,7 +28,7 @@ pub fn draw(pen: &mut Pen, assessment: &Assessment, centre: DVec2) {
     let start = centre - solution.offset;
     let normal = solution.perpendicular.normalize_or(DVec2::Y);
     let ahead = -normal.perp();
-    // From the moon toward the course, and the point where the two lines meet.
+    // `outward` points from the moon toward the course, and `foot` is where the perpendicular meets the course.
     let outward = if solution.theta < 0.0 {
         -normal
     } else {
@@ -44,7 +44,7 @@ pub fn draw(pen: &mut Pen, assessment: &Assessment, centre: DVec2) {
     if solution.lambda < 0.0 {
         pen.dashed_ray(start, -ahead, theme::MUTED.gamma_multiply(0.7));
     }
-    // Where the working does not hold, its touch never happens, and the scene shows only the true one.
+    // For a curve or a shape, the touch that the working finds never happens, so only `true_path` marks a contact.
     let touch = FirstTouch::new(assessment, &solution).filter(|touch| holds && touch.time > 0.0);
     let contact = touch.map(|touch| foot - ahead * touch.half_chord);
     if let Some(contact) = contact {
@@ -57,9 +57,9 @@ pub fn draw(pen: &mut Pen, assessment: &Assessment, centre: DVec2) {
     outlined(pen, foot + back, foot + back + inward, 1.5, theme::TEXT);
     outlined(pen, foot + inward, foot + back + inward, 1.5, theme::TEXT);
 
-    // The gap runs from the moon's edge to the edge that the ship would have at the foot. It is
-    // set off to one side, like a dimension on a plan, so that it never hides the perpendicular.
-    // One that lies behind the ship, or that the ship will not have, says nothing of the verdict.
+    // The gap runs from the moon's edge to the edge that the ship would have at the foot. It is drawn to one side, like a
+    // dimension on a plan, so that it never hides the perpendicular. It is grey if it lies behind the ship or if the working
+    // does not hold, because it then says nothing about the verdict.
     let colour = if !holds || solution.lambda < 0.0 {
         theme::MUTED
     } else {
@@ -127,7 +127,7 @@ pub fn draw(pen: &mut Pen, assessment: &Assessment, centre: DVec2) {
     }
 }
 
-/// A dark edge keeps a line clear against the bright moon.
+/// Draws a line with a dark outline, which keeps it visible against the bright moon.
 fn outlined(pen: &Pen, from: DVec2, to: DVec2, width: f32, colour: Color32) {
     pen.line(from, to, width + 2.0, theme::SHADE);
     pen.line(from, to, width, colour);

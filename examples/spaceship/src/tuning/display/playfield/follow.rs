@@ -11,14 +11,14 @@ use crate::tuning::simulation::verdict::assess_with_path;
 
 /// The banner covers this many points at the top of the playfield.
 const UNDER_BANNER: f32 = 104.0;
-/// What is kept in sight stays this many points from the other edges.
+/// Whatever the view follows stays at least this many points from the other three edges.
 const MARGIN: f32 = 24.0;
-/// The view shows this share of its shorter side ahead of the ship.
+/// The view shows at least this much of the path ahead of the ship, as a share of the playfield's shorter side.
 const LEAD: f32 = 0.45;
-/// On top of twice the ship's own speed, the view looks ahead at this many points a second, so that it never jumps.
+/// To look ahead, the view pans no faster than twice the ship's speed plus this many points a second, so that it never jumps.
 const PAN_SPEED: f64 = 300.0;
 
-/// Keeps the whole of a ship that has moved `by` so much in sight. In play it also shows what lies ahead.
+/// Pans to keep the whole ship in sight, and during play also the path ahead. `by` is how far the ship moved in this frame.
 pub fn ship(flight: &Flight, outlook: &Outlook, by: f64, seconds: f32, view: &mut View) {
     let ship = flight.now().ship;
     let room = view
@@ -39,7 +39,7 @@ pub fn ship(flight: &Flight, outlook: &Outlook, by: f64, seconds: f32, view: &mu
     );
 }
 
-/// The point that is this `distance` along the ship's path, or where that path ends in a contact.
+/// The point that is `distance` along the ship's path, or the point of contact if the path ends sooner.
 fn point_ahead(flight: &Flight, outlook: &Outlook, mut distance: f64) -> DVec2 {
     let ship = flight.now().ship;
     let (mut point, velocity) = (ship.position.as_dvec2(), ship.velocity.as_dvec2());
@@ -60,7 +60,7 @@ fn point_ahead(flight: &Flight, outlook: &Outlook, mut distance: f64) -> DVec2 {
     point
 }
 
-/// Shows every body, the tip of every velocity arrow, and a curve for as long as it stays among them.
+/// Frames every body, the tip of every velocity arrow, and as much of a curved path as stays near the bodies.
 pub fn frame_flight(flight: &Flight, view: &mut View) {
     let (mut min, mut max) = (DVec2::INFINITY, DVec2::NEG_INFINITY);
     for (_, body) in flight.now().solids() {
@@ -76,6 +76,6 @@ pub fn frame_flight(flight: &Flight, view: &mut View) {
         (min, max) = (min.min(point), max.max(point));
     }
     view.frame(min, max);
-    // Out from under the banner, in a low playfield.
+    // In a short playfield, move the scene down from under the banner.
     view.pan(egui::Vec2::Y * (88.0 - 0.17 * view.area.height()).max(0.0));
 }

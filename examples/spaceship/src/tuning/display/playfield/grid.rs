@@ -32,7 +32,7 @@ pub fn draw(pen: &mut Pen) {
                 pen.painter.hline(area.x_range(), at.y, stroke);
                 egui::pos2(area.left() + 3.0, at.y - 1.0)
             };
-            // The two rows of numbers would meet in the corner.
+            // Leave out a y label that would overlap the x labels in the corner.
             if axis == 0 || at.y < area.bottom() - 16.0 {
                 let (text, anchor) = (short(value, decimals), Align2::LEFT_BOTTOM);
                 pen.painter

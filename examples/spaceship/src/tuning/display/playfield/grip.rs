@@ -1,4 +1,4 @@
-//! The parts of a body that the pointer can drag.
+//! Lets the pointer drag a body, its rim or its velocity handle.
 
 use bevy::math::{DVec2, Vec2};
 use bevy_egui::egui::{self, CursorIcon, Pos2};
@@ -11,23 +11,25 @@ use crate::ui::theme;
 
 /// How near the pointer must come to a handle or a rim, in points.
 const REACH: f64 = 8.0;
-/// From the rim of a body at rest to its velocity handle, in points.
+/// The distance from the rim of a body at rest to its velocity handle, in points.
 const PARKING_GAP: f64 = 24.0;
 /// With more moons than this, only the selected one shows its arrow.
 const MAX_MOONS_WITH_ARROWS: usize = 200;
 
-/// A hold on one part of one body.
+/// One part of one body, which the pointer is over or is dragging.
 #[derive(Clone, Copy)]
 pub struct Grip {
     /// The moon's index, or `None` for the ship.
     moon: Option<usize>,
     part: Part,
-    /// The body and the pointer when the drag began. Working from these, nothing jumps.
+    /// The body as it was when the drag began. The drag is applied relative to this and `origin`, so that nothing jumps.
     body: Body,
+    /// The pointer's position in the world when the drag began.
     origin: DVec2,
     last_pointer: Pos2,
 }
 
+/// The parts that can be dragged, in order of priority.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Part {
     Velocity,
@@ -41,7 +43,8 @@ pub fn arrow_tip(body: &Body) -> DVec2 {
 }
 
 impl Grip {
-    /// What is under the pointer. Small parts win over large ones, and the ship over a moon.
+    /// Finds the part under the pointer. Velocity handles come first, then the ship before a moon, and then
+    /// a rim before a whole body.
     pub fn at(pointer: Pos2, flight: &Flight, view: &View) -> Option<Self> {
         let origin = view.world_at(pointer);
         let reach = REACH * view.scale();
@@ -73,7 +76,7 @@ impl Grip {
             .min_by_key(|grip| (grip.part != Part::Velocity, grip.moon.is_some(), grip.part))
     }
 
-    /// Selects the body, and stops time so that it stays under the pointer.
+    /// Selects the body, and pauses the flight so that the body stays under the pointer.
     pub fn take_hold(&self, flight: &mut Flight) {
         flight.pause();
         if let Some(index) = self.moon {
@@ -120,7 +123,7 @@ impl Grip {
         flight.drag(self.moon, body);
     }
 
-    /// Whether a drag would make the present moment the start.
+    /// Whether dragging this part would make the present moment the start of the flight.
     pub fn moves_start(&self, flight: &Flight) -> bool {
         self.moon.is_none() && self.part != Part::Rim && flight.clock() > 0.0
     }
@@ -159,8 +162,8 @@ pub fn draw_handles(pen: &mut Pen, flight: &Flight) {
     }
 }
 
-/// Where a body's velocity is dragged from, if it has a handle. That of a body at rest, or nearly so,
-/// is parked beside it, so that dragging its centre moves it.
+/// The position of a body's velocity handle, if it has one. That is normally the tip of its arrow. The handle of a body that is
+/// at rest, or nearly so, is parked beside the body, so that dragging the centre still moves the body.
 pub fn handle(moon: Option<usize>, body: &Body, flight: &Flight, view: &View) -> Option<DVec2> {
     let is_selected = moon.is_none() || moon == flight.selected().map(|(index, _)| index);
     if !is_selected && flight.now().moons.len() > MAX_MOONS_WITH_ARROWS {

@@ -1,4 +1,4 @@
-//! The space between the panels: what is drawn over the scene, and what the pointer does there.
+//! The playfield, which is the area between the panels. It draws the overlays on the scene, and handles the pointer.
 
 mod answers;
 mod banner;
@@ -27,8 +27,10 @@ use crate::ui::pen::Pen;
 pub struct Playfield {
     /// Whether the grid shows.
     pub has_grid: bool,
+    /// The rectangle that the banner covered on the last frame.
     banner: Option<egui::Rect>,
     held: Option<Grip>,
+    /// The length of the playfield's shorter side on the last frame.
     shorter_side: Option<f32>,
     /// Where the ship was on the last frame.
     ship: DVec2,
@@ -48,12 +50,12 @@ impl Playfield {
         if !view.area.is_positive() {
             return;
         }
-        // Drawing comes first, so that it matches the sprites, which are already in place.
+        // Draw before the pointer moves the view, so that the overlays match the sprites, which are already in place.
         self.draw(ui, flight, outlook, answers, view);
 
         let response = ui.interact(view.area, egui::Id::new("playfield"), egui::Sense::DRAG);
         self.follow_pointer(ui, &response, flight, view);
-        // The scene grows and shrinks with the window, so that what was in sight stays so.
+        // The scene grows and shrinks with the window, so that whatever was in sight stays in sight.
         let side = view.area.size().min_elem();
         if let Some(before) = self.shorter_side.replace(side).filter(|&old| old != side) {
             view.zoom(side / before, view.area.center());
@@ -77,7 +79,7 @@ impl Playfield {
         view: &View,
     ) {
         let mut pen = Pen::new(ui, view);
-        // The banner goes on top, so labels keep off the place that it had on the last frame.
+        // The banner is drawn last, so labels avoid the rectangle that it covered on the last frame.
         if let Some(banner) = self.banner {
             pen.cover(banner);
         }

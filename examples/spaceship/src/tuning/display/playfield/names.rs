@@ -1,4 +1,4 @@
-//! Says which body is which, and where those that are out of sight have gone.
+//! Labels the bodies, and draws arrows at the edge of the playfield toward those that are out of sight.
 
 use bevy::math::DVec2;
 use bevy_egui::egui::Color32;
@@ -11,18 +11,18 @@ use crate::tuning::simulation::outlook::Outlook;
 use crate::ui::pen::Pen;
 use crate::ui::theme;
 
-/// More numbers than this would hide the moons.
+/// More labels than this would hide the moons.
 const MOST_NAMES: usize = 60;
-/// More pointers than this would line the whole edge.
+/// More arrows than this would crowd the edge of the playfield.
 const MOST_POINTERS: usize = 8;
 
-/// Names the ship and the moons, the most urgent first.
+/// Points to the ship if it is out of sight, and labels the moons: the selected one first, and then the soonest.
 pub fn draw(pen: &mut Pen, flight: &Flight, outlook: &Outlook) {
     let scenario = flight.now();
     let ship = at_least(pen, scenario.ship.body, LEAST_SHIP_POINTS);
     pen.point_to(ship, "Ship", theme::ACCENT);
     pen.reserve_body(ship);
-    // The working and the rims go by the bounding circles, which a shape does not show.
+    // The working and rim drags both use the bounding circle, so it is drawn for a body that has another shape.
     let selected = flight.selected();
     for solid in selected
         .map(|(_, moon)| moon)
@@ -70,7 +70,8 @@ pub fn draw(pen: &mut Pen, flight: &Flight, outlook: &Outlook) {
     }
 }
 
-/// On the far side from the ship's course, where the construction is not, or else on whatever part shows.
+/// Labels a moon on the side away from the ship's course, which keeps clear of the construction. If that side is out of sight,
+/// the label moves to the edge of the playfield.
 fn name_moon(pen: &mut Pen, ship: Body, moon: Body, name: &str, colour: Color32) {
     let to_course =
         worked_solution(ship, moon).map_or(DVec2::ZERO, |way| way.perpendicular * way.theta);
@@ -84,7 +85,7 @@ fn name_moon(pen: &mut Pen, ship: Body, moon: Body, name: &str, colour: Color32)
     pen.label(place, side, name, colour);
 }
 
-/// The body at the size that its sprite has.
+/// The body at the size that it is drawn at, which is a radius of at least `points` on the screen.
 fn at_least(pen: &Pen, body: Body, points: f64) -> Body {
     let radius = body.radius.max(pen.points(points) as f32);
     Body { radius, ..body }

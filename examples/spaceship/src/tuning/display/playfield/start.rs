@@ -1,4 +1,4 @@
-//! Shows where the flight started, and says when that has been moved.
+//! Marks where the flight started, and shows a notice when the start has been moved.
 
 use bevy::math::DVec2;
 use bevy_egui::egui::{self, RichText};
@@ -8,7 +8,7 @@ use crate::ui::numbers::seconds;
 use crate::ui::pen::Pen;
 use crate::ui::theme;
 
-/// Marks the start once the ship has left it, or shows the notice at the bottom of the playfield.
+/// Draws a ghost at the start once the ship has left it. The notice goes at the bottom of the playfield.
 pub fn draw(pen: &mut Pen, ui: &mut egui::Ui, flight: &Flight) {
     let (start, ship) = (flight.set_up().ship, flight.now().ship);
     if pen.length(start.position.distance(ship.position) - 2.0 * ship.radius) > 4.0 {

@@ -1,4 +1,4 @@
-//! What really happens where the working does not hold: the curve that forces make, and the time of impact.
+//! Draws what really happens when the working does not hold: the ship's curved path, and the true time of impact.
 
 use bevy::math::{DVec2, Vec2};
 
@@ -9,10 +9,10 @@ use crate::ui::numbers::seconds;
 use crate::ui::pen::Pen;
 use crate::ui::theme;
 
-/// How far along the name of the curve goes, in points, unless it is too short for that.
+/// How far along the curve its label goes, in points, unless the curve is too short for that.
 const NAMED_AT: f64 = 260.0;
 
-/// Draws them in the colour of the verdict.
+/// Draws the path and the time of impact in the colour of the verdict.
 pub fn draw(pen: &mut Pen, flight: &Flight, outlook: &Outlook) {
     let colour = outlook
         .urgent
@@ -23,7 +23,7 @@ pub fn draw(pen: &mut Pen, flight: &Flight, outlook: &Outlook) {
         && let Some(impact) = moon.impact.filter(|impact| impact.time > 0.0)
         && let Some(ship) = outlook.ship_at(flight, flight.clock() + f64::from(impact.time))
     {
-        // Beside the ghost, and clear of both the path and the moon.
+        // The label goes beside the ship's position at the impact, clear of both the path and the moon.
         let across = ship.velocity.as_dvec2().normalize_or(DVec2::X).perp();
         let away = across * -across.dot(impact.normal.into()).signum();
         let edge = ship.position.as_dvec2() + away * f64::from(ship.radius);

@@ -1,4 +1,4 @@
-//! Saving, loading and copying.
+//! Tests of saving, loading and copying scenarios.
 
 use super::*;
 

@@ -15,6 +15,7 @@ use crate::tuning::Scenario;
 use crate::tuning::simulation::tests::headless;
 use crate::ui::theme;
 
+/// The tuning scene's app, with its interface in a test harness.
 struct Game(Harness<'static, App>);
 
 impl Game {

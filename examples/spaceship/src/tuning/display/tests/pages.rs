@@ -1,4 +1,4 @@
-//! The inspector and the event log.
+//! Tests of the inspector and the event log.
 
 use super::*;
 

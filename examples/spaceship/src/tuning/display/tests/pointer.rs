@@ -1,4 +1,4 @@
-//! Dragging, scrubbing, and the layout.
+//! Tests of dragging, scrubbing and the layout.
 
 use egui_kittest::kittest::NodeT;
 

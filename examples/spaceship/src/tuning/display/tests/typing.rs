@@ -1,4 +1,4 @@
-//! Typing into the panels.
+//! Tests of typing into the panels.
 
 use super::*;
 

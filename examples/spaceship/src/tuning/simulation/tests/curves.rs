@@ -1,4 +1,4 @@
-//! Flights under gravity and thrust.
+//! Tests of flights under gravity and thrust.
 
 use super::*;
 use crate::tuning::simulation::working::Working;

@@ -1,4 +1,5 @@
-//! Crash, tweak and retry: an edit changes the set-up, and only two things move the start.
+//! Tests of editing during a flight or after a crash. An edit changes the set-up. Only dragging the ship in flight and "Start
+//! from here" move the start.
 
 use super::*;
 use crate::tuning::Solid;
@@ -40,7 +41,7 @@ fn no_edit_at_any_moment_loses_the_start() {
             edit(&mut expected);
             assert_eq!((flight.set_up(), flight.moved_start()), (&expected, None));
 
-            // What shows is what the set-up and the burns lead to.
+            // The scene on the screen must be the one that the set-up and the burns lead to.
             let (clock, shown) = (flight.clock(), flight.now().ship);
             flight.scrub(0.0);
             assert_eq!(flight.now(), &expected);

@@ -1,4 +1,4 @@
-//! Flights with shapes, spin and drag.
+//! Tests of flights with shapes, spin and drag.
 
 use super::*;
 use crate::tuning::scenario::Shape;
@@ -38,7 +38,7 @@ fn a_long_ship_slips_past_where_its_circle_would_hit() {
 
 #[test]
 fn drag_stops_the_ship_short_of_the_moon() {
-    // It starts at 104 a second, so it goes 104 / 0.5 in all.
+    // The ship starts at a speed of 104, so it travels 104 / 0.5 = 208 units in all.
     let start = Scenario {
         drag: 0.5,
         ..preset("Head-on")
