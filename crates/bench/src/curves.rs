@@ -1,4 +1,4 @@
-//! The fields on curves, beside a grid over chords and beside the straight field.
+//! Times the scenes that have curved paths, and compares each with a grid over chords and with the straight field.
 
 use std::collections::BTreeSet;
 
@@ -20,7 +20,7 @@ pub const HEADER: &str = "\
 const CHECKED: usize = 200;
 /// Further apart than this, in the scene's units, two bodies cannot meet within the horizon.
 const REACH: f32 = 3000.0;
-/// The scene's own steps are in `f32`, and stray from the curve by up to this much.
+/// Gaps and overlaps smaller than this are not judged, because the scene's `f32` steps stray from the curve by up to this much.
 const DOUBT: f32 = 0.5;
 
 /// One row of the table. Fails if the plugin's pairs are not the right ones.
@@ -68,7 +68,7 @@ pub fn measure(recipe: Recipe, ticks: usize) -> Result<String, String> {
     Ok(format!("| {} |", cells.join(" | ")))
 }
 
-/// Plays a copy of the scene to the horizon, and holds the contacts of some bodies against their predictions.
+/// Counts the wrong predictions of the first `CHECKED` bodies, by playing a copy of the scene to the horizon.
 fn wrong_pairs(game: &Game, unit: f32) -> usize {
     let (mut scene, mut gaps) = (game.scene.clone(), Vec::new());
     for (a, own) in scene.actors.iter().enumerate().take(CHECKED) {

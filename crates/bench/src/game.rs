@@ -12,14 +12,14 @@ use crate::{
     timings::Timings,
 };
 
-/// How far below its craft a body of the deep scene is.
+/// How many levels of hierarchy lie between a body of the `Deep` scene and its craft.
 pub const DEEP_LEVELS: usize = 6;
 
 pub struct Game {
     pub app: App,
     pub scene: Scene,
     pub entities: Vec<Entity>,
-    /// For each actor that has ancestors: the one with the velocity. Empty if none has.
+    /// For each actor, the ancestor that has the velocity. This is empty if the scene has no hierarchy.
     crafts: Vec<Entity>,
     /// What the updates have allocated and not freed, the results and their messages included.
     pub bytes_held: usize,
@@ -32,7 +32,7 @@ impl Game {
         })
     }
 
-    /// The least that any plugin must do: read the components, and write `messages` messages.
+    /// A game that does only the least that any plugin must do: it reads the components, and writes `messages` messages.
     pub fn floor(recipe: Recipe, messages: usize) -> Self {
         Self::new(recipe, |app| match recipe.layout {
             Layout::Field3d => add_floor::<Vec3, BoundingSphere3d, Velocity3d>(app, messages),
@@ -137,6 +137,7 @@ impl Game {
     }
 }
 
+/// A headless app that runs exactly one fixed tick on each update.
 pub fn one_tick_an_update(horizon: f32, set_up: impl FnOnce(&mut App)) -> App {
     let mut app = App::new();
     app.add_plugins(MinimalPlugins)
@@ -221,7 +222,7 @@ fn add_floor<V: PredictionVector, Shape: Component + Copy, Velocity: Component +
     let tick = move |bodies: Query<(&Transform, &Shape, &Velocity)>,
                      mut writer: MessageWriter<PredictedCollision<V>>| {
         bodies.iter().for_each(|(transform, &shape, &velocity)| {
-            // One at a time: packing them into one value would cost more than reading them.
+            // Each value has its own `black_box`, because packing them into one value would cost more than reading them.
             black_box(transform.translation.x * transform.scale.x);
             black_box(shape);
             black_box(velocity);

@@ -1,4 +1,4 @@
-//! The cost of what is rare, but must not stall a game: snapshots, dodging when shut in, deep hierarchies and piles.
+//! Times the cases that are rare but must not stall a game: snapshots, dodging when shut in, deep hierarchies and piles.
 
 use std::{f32::consts::TAU, hint::black_box, time::Instant};
 
@@ -32,7 +32,8 @@ pub fn print(ticks: usize) {
         .for_each(|bodies| depth(bodies, ticks));
     [1000, 10_000, 100_000].into_iter().for_each(chain);
     pile(100_000, ticks);
-    // The most that the default limit lets through whole. A few of its slow ticks reach the peak.
+    // About the largest pile whose pairs all fit in the default prediction limit. Its ticks are slow, and a few are enough to
+    // reach the peak of memory.
     pile(1400, ticks.min(8));
 }
 
@@ -79,7 +80,7 @@ fn snapshot(ticks: usize) {
     );
 }
 
-/// A ship in the middle of `others`, which ignore each other, asks for a hundred headings.
+/// Times `dodge` for a hundred preferred headings, for a ship in the middle of `others`. The others ignore each other.
 fn dodge(name: &str, horizon: f32, others: impl Iterator<Item = Body>) {
     let mut app = app_with(horizon);
     for body in others {
@@ -103,6 +104,7 @@ fn dodge(name: &str, horizon: f32, others: impl Iterator<Item = Body>) {
     println!("One dodge in {name}: {mean} ms, and {given_up} in 100 given up");
 }
 
+/// Compares bodies that are deep in hierarchies with the same number of root bodies.
 fn depth(bodies: usize, ticks: usize) {
     let mut games = [Layout::Field, Layout::Deep].map(|layout| {
         let mut game = Game::with_plugin(
@@ -125,7 +127,7 @@ fn depth(bodies: usize, ticks: usize) {
     );
 }
 
-/// Each link is a body, and the child of the one before.
+/// Times a chain in which each link is a body, and the child of the link before it.
 fn chain(links: usize) {
     let mut app = app_with(3.0);
     let world = app.world_mut();
@@ -142,6 +144,7 @@ fn chain(links: usize) {
     println!("A chain of {links} bodies: {} ms", rounded(mean));
 }
 
+/// Measures the time and memory of `count` bodies on one point, and the memory that remains after most are despawned.
 fn pile(count: usize, ticks: usize) {
     let (mut app, mut rng) = (app_with(5.0), Rng::with_seed(2));
     let body = Body::new(Vec2::ZERO, Vec2::ZERO, 1.0);

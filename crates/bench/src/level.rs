@@ -1,4 +1,4 @@
-//! Seeded levels as plain data, which the plugin and parry each make their own shapes of.
+//! Seeded levels as plain data, from which the plugin and parry each build their own shapes.
 
 use bevy::{math::Vec3Swizzles, prelude::*};
 use collision_predict::prelude::*;
@@ -10,7 +10,7 @@ pub const CELL: f32 = 16.0;
 pub enum Level {
     Tiles(TileMap),
     Terrain(Terrain),
-    /// The centre and the size of each.
+    /// The centre and the size of each crate.
     Crates(Vec<[Vec2; 2]>),
 }
 
@@ -22,7 +22,7 @@ pub struct TileMap {
 
 /// Rolling hills with a rough surface, up to about 60 high. Up is z.
 pub struct Terrain {
-    /// In vertices.
+    /// The number of vertices along each side.
     side: u32,
     heights: Vec<f32>,
 }
@@ -57,7 +57,7 @@ impl Level {
         Self::Terrain(Terrain { side, heights })
     }
 
-    /// As dense as the field, in a square that starts at `corner`.
+    /// Scatters `count` crates as densely as the field's bodies, in a square whose lowest corner is `corner`.
     pub fn crates(count: usize, corner: Vec2, rng: &mut Rng) -> Self {
         let side = 100.0 * (count as f32).sqrt();
         let mut any = || vec2(rng.f32(), rng.f32());
@@ -68,7 +68,7 @@ impl Level {
         )
     }
 
-    /// Any place in it, if it is one that bodies move in.
+    /// A random position in the level, or `None` for the crates, which bodies do not move among.
     pub fn any_place(&self, rng: &mut Rng) -> Option<Vec3> {
         let place = vec2(rng.f32(), rng.f32()) * CELL;
         match self {
@@ -80,7 +80,7 @@ impl Level {
         }
     }
 
-    /// The game's own rough test of whether a body has run into it.
+    /// The game's own rough test of whether a body has run into the level.
     pub fn blocks(&self, position: Vec3, radius: f32) -> bool {
         let corners = [[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]];
         let mut cells = (corners.into_iter()).map(|signs| {
@@ -133,7 +133,7 @@ impl TileMap {
 }
 
 impl Terrain {
-    /// The highest corner of a square.
+    /// The height of the highest corner of `cell`.
     fn top(&self, cell: IVec2) -> f32 {
         let cell = cell
             .clamp(IVec2::ZERO, IVec2::splat(self.side as i32 - 2))

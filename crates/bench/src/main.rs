@@ -1,4 +1,5 @@
-//! Times the plugin's whole tick beside its peers. docs/performance.md explains the columns.
+//! Times the plugin's whole tick, and compares it with its peers: other libraries and methods that a game could use.
+//! docs/performance.md explains the columns.
 
 mod chart;
 mod crowds;
@@ -62,7 +63,7 @@ const SCENES: [(Layout, f32); 31] = [
     (Layout::Scenery, 0.0),
 ];
 
-/// With an endless horizon the check of the results tests a quarter of all pairs, which soon takes minutes.
+/// Caps the endless scene. Checking its results tests a quarter of all pairs, which takes minutes with many more bodies.
 const MOST_ENDLESS_BODIES: usize = 20_000;
 
 /// Times collision_predict beside a grid, broccoli, parry, obvhs and dodgy. Times are in milliseconds.
@@ -162,6 +163,7 @@ fn main() -> ExitCode {
     )
 }
 
+/// Prints a table for each kind of scene that was chosen: straight flight, questions, curves and shapes.
 fn compare(flags: &Flags) -> Result<(), String> {
     let among = |layouts: &[Layout], recipes: Vec<Recipe>| -> (Vec<_>, Vec<_>) {
         recipes

@@ -20,8 +20,8 @@ pub const HEADER: &str = "\
 | Scene | Bodies | One `what_if` | Its tick | 1,000 `what_if` | 1,000 `dodge` | 1,000 `blocked_headings` | Their tick |
 |---|--:|--:|--:|--:|--:|--:|--:|";
 
-/// A row of the table. Each tick, each kind of question is asked for other bodies picked at random. The ticks are
-/// timed too, since questions may make them build a tree.
+/// Returns a row of the table. On each tick, each kind of question is asked about newly picked random bodies. The ticks are timed
+/// too, because questions may make a tick build a tree.
 pub fn measure(recipe: Recipe) -> String {
     let (mut game, mut rng) = (Game::with_plugin(recipe, 1), Rng::with_seed(1));
     let speed = 100.0 * recipe.unit;
@@ -37,7 +37,7 @@ pub fn measure(recipe: Recipe) -> String {
         },
     ];
     let mut state = SystemState::<Forecast>::new(game.app.world_mut());
-    // The times of the first so many kinds, and then of the tick.
+    // Asks each of the first `kinds` questions `calls` times a tick. Returns the times of each kind, and then those of the ticks.
     let mut play = |kinds: usize, calls: usize| {
         game.play(OPENING_TICKS);
         let mut times = vec![Vec::new(); kinds + 1];

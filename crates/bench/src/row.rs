@@ -1,4 +1,4 @@
-//! Everything that is measured about one scene.
+//! Measures one scene of straight flight, and formats it as a row of the main table.
 
 use std::fmt;
 
@@ -9,18 +9,22 @@ use crate::{
     timings::{OPENING_TICKS, Timings},
 };
 
+/// How many ticks a game plays before the next game or peer has its turn.
 const TICKS_PER_TURN: usize = 40;
 
 pub struct Row {
     pub recipe: Recipe,
     pub one_thread: Timings,
     two_threads: Timings,
+    /// The slowest of the opening ticks, in milliseconds.
     opening: f64,
+    /// The mean tick of `Game::floor`, in milliseconds.
     floor: f64,
     collisions: usize,
     bytes_per_body: usize,
-    /// The mean tick of each.
+    /// Each peer's mean tick in milliseconds, or `None` if the peer cannot play this scene.
     peers: [Option<f64>; peers::COUNT],
+    /// How many pairs each peer got wrong.
     wrong: [Option<usize>; peers::COUNT],
 }
 
@@ -68,9 +72,9 @@ impl Row {
         })
     }
 
-    /// `None` where no peer can do the job.
+    /// The mean tick of the fastest peer, or `None` if no peer can do all that the scene asks.
     pub fn fastest_peer(&self) -> Option<f64> {
-        // They find the collisions there, but no threats and no near misses.
+        // In these scenes the peers find the collisions, but not the threats or the near misses.
         let can_do = ![Layout::Threats, Layout::Margin].contains(&self.recipe.layout);
         self.peers
             .into_iter()
@@ -80,7 +84,7 @@ impl Row {
     }
 }
 
-/// Times some `ticks` of each game. Everyone takes turns, so that a spell in which the machine is slow falls on all alike.
+/// Times about `ticks` ticks of each game. The games and peers take turns, so that a slow spell of the machine affects all alike.
 pub fn take_turns<const N: usize>(
     mut games: [&mut Game; N],
     peers: &mut [Option<Peer>],
@@ -96,7 +100,7 @@ pub fn take_turns<const N: usize>(
     times.map(Timings::from_iter)
 }
 
-/// Three significant digits.
+/// Formats a value with three significant digits.
 pub fn rounded(value: f64) -> String {
     format!(
         "{value:.*}",

@@ -10,6 +10,7 @@ use fastrand::Rng;
 use crate::level::Level;
 
 pub const TICK: f32 = 1.0 / 64.0;
+/// The offsets of a craft's four bodies in the `Children` scene.
 const CHILDREN: [Vec2; 4] = [
     Vec2::ZERO,
     Vec2::new(10.0, 0.0),
@@ -35,9 +36,9 @@ pub enum Layout {
     Margin,
     /// The field, with horizons of 0.5, 1 and 3 s in turn.
     Horizons,
-    /// Two formations on one grid that fly through each other, so that very many times are the same.
+    /// Two formations on one grid that fly through each other, so that very many impact times are equal.
     Formations,
-    /// The same, with a little noise in the places.
+    /// The two formations, with a little noise in the positions.
     NoisyFormations,
     /// The field with a quarter of the radii, and a horizon of 15 s.
     Long,
@@ -63,9 +64,9 @@ pub enum Layout {
     Thrusting,
     /// The ring, where the plugin is told of the attractor.
     Orbiting,
-    /// A tenth as many circles as the field's, which turn back at the walls of a map with 100 solid tiles for each.
+    /// A tenth as many circles as the field has, which turn back at the walls of a map that has 100 solid tiles per circle.
     Tiles,
-    /// A tenth as many spheres, which turn back at the ground, over a mesh with 50 triangles for each.
+    /// A tenth as many spheres, which turn back at the ground, over a mesh that has 50 triangles per sphere.
     Terrain,
     /// The field, where each body is a box at any angle, with sides of 4 to 12.
     Boxes,
@@ -106,19 +107,20 @@ impl Recipe {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
     Mover,
-    /// It pairs only with movers.
+    /// A bullet pairs only with movers.
     Bullet,
     Scenery,
 }
 
+/// One body of a scene. In a 2D scene, every z is zero.
 #[derive(Clone, Copy)]
 pub struct Actor {
     pub body: Body<Vec3>,
     pub role: Role,
-    /// The index of the first actor of its craft, if that has several. The craft's origin is there.
+    /// The index of the first actor of this actor's craft, if the craft has several. That actor is at the craft's origin.
     pub craft: Option<u32>,
     pub look_ahead: Option<f32>,
-    /// Radians a second.
+    /// How fast the velocity turns, in radians a second.
     turn_rate: f32,
     pub acceleration: Vec2,
     pub is_attracted: bool,
@@ -136,9 +138,9 @@ impl Actor {
 #[derive(Clone)]
 pub struct Scene {
     pub actors: Vec<Actor>,
-    /// The longest.
+    /// The longest horizon of any actor.
     pub horizon: f32,
-    /// That of every body, or zero.
+    /// The near-miss margin that every body has, or zero for none.
     pub margin: f32,
     /// The actors that the last step replaced with new ones.
     pub respawned: Vec<usize>,
@@ -239,7 +241,7 @@ impl Scene {
             }
         }
 
-        // Children keep their places on their crafts, to the bit.
+        // Place each child from its craft's origin, so that rounding cannot make it drift from its offset.
         for index in (0..bodies).filter(|_| layout == Layout::Children) {
             let first = self.actors[index - index % CHILDREN.len()].body;
             let own = &mut self.actors[index].body;
@@ -259,7 +261,7 @@ impl Scene {
         }
     }
 
-    /// What pulls the actors that are attracted, from the origin.
+    /// The attractor at the origin, if this scene tells the plugin about one.
     pub fn attractor(&self) -> Option<Attractor> {
         let strength = self.gravity() * self.recipe.unit.powi(3);
         (self.recipe.layout == Layout::Orbiting).then(|| Attractor::new(strength, 0.0))
@@ -269,7 +271,7 @@ impl Scene {
         100.0 * (self.recipe.bodies as f32).sqrt()
     }
 
-    /// Makes the ring's middle orbit at a speed of 500.
+    /// The attractor's strength, chosen so that a body halfway across the ring's width orbits at a speed of 500.
     fn gravity(&self) -> f32 {
         500.0 * 500.0 * self.side()
     }
@@ -304,7 +306,7 @@ impl Scene {
             }
             Layout::MostlyStill if index.is_multiple_of(10) => {}
             Layout::MostlyStill => (role, velocity) = (Role::Scenery, Vec3::ZERO),
-            // The first step gathers them on their crafts.
+            // The first step moves the children to their places on their crafts.
             Layout::Children => craft = Some((index - index % CHILDREN.len()) as u32),
             Layout::Horizons => look_ahead = Some([0.5, 1.0, 3.0][index % 3]),
             Layout::Formations | Layout::NoisyFormations => {

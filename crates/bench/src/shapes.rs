@@ -1,4 +1,4 @@
-//! The scenes with shapes, beside parry and beside as many circles in the field.
+//! Times the scenes that have shapes, and compares each with parry and with a field of as many circles.
 
 use crate::{
     game::Game,
@@ -19,7 +19,8 @@ pub const HEADER: &str = "\
 | Scene | Movers | Collisions | Plugin | parry | Ratio | Field of circles | Times the field | Two threads | Differ from parry |
 |---|--:|--:|--:|--:|--:|--:|--:|--:|--:|";
 
-/// parry casts in `f32`, and so calls some grazes differently. More than this share is no rounding.
+/// The largest share of pairs that may differ from parry's. parry casts in `f32`, so it judges some grazes differently, but
+/// rounding cannot explain more than this.
 const MOST_DIFFERENT: f64 = 0.01;
 
 /// One row of the table. Fails if the plugin's pairs are far from parry's.

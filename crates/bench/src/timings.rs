@@ -1,9 +1,10 @@
 //! Statistics of a run of ticks.
 
-/// The first tick searches from nothing, and the second lays in what later ones reuse.
+/// The ticks that are left out of the means. The first searches from scratch, and the second builds the caches that later ticks
+/// use.
 pub const OPENING_TICKS: usize = 2;
 
-/// Milliseconds, in rising order. There is at least one.
+/// The times of one or more ticks, in milliseconds and in ascending order.
 pub struct Timings(Vec<f64>);
 
 impl FromIterator<f64> for Timings {

@@ -1,4 +1,4 @@
-//! Memory is bounded, and comes back. The allocator counts for the whole process, so this is one test.
+//! Checks that memory is bounded, and is freed again. The allocator counts for the whole process, so this is a single test.
 
 use bevy_app::{TaskPoolPlugin, prelude::*};
 use bevy_ecs::prelude::*;
@@ -18,10 +18,10 @@ const MIB: usize = 1 << 20;
 fn memory_is_bounded_and_comes_back() {
     a_paused_game_stays_flat();
     clones_and_edits_of_a_shape_share_its_pieces();
-    // Far past the default limit on predictions, and just within it.
+    // The first pile is far past the default limit on predictions, and the second is just within it.
     a_pile_is_bounded_and_leaves_little(100_000, 24, 10);
     a_pile_is_bounded_and_leaves_little(1400, 3, 10);
-    // With no body left, no later tick tidies up.
+    // Here no body is left, so the memory must be freed without the help of later ticks.
     a_pile_is_bounded_and_leaves_little(500, 3, 0);
 }
 
@@ -100,7 +100,7 @@ fn peak_and_kept(mut app: App, count: usize, ticks: usize, left: usize) -> [usiz
         app.world_mut().despawn(body);
     }
     (0..8).for_each(|_| app.update());
-    // Bevy's buffers for messages never shrink, and it has no way to make them. They are bounded, and the rest must come back.
+    // Bevy's message buffers never shrink, and cannot be made to. They need only be bounded, but all other memory must be freed.
     let with_messages = ALLOCATOR.current_usage();
     app.world_mut()
         .remove_resource::<Messages<PredictedCollision>>();

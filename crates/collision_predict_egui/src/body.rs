@@ -13,7 +13,7 @@ pub fn body_editor<V: PredictionVector>(ui: &mut Ui, name: &str, body: &mut Body
     body_fields(ui, name, body, None)
 }
 
-/// A `velocity_lock` disables the velocity, and says why.
+/// Does the work of `body_editor`. If there is a `velocity_lock`, the velocity fields are disabled and it is shown as the reason.
 pub(crate) fn body_fields<V: PredictionVector>(
     ui: &mut Ui,
     name: &str,
@@ -49,7 +49,7 @@ pub(crate) fn body_fields<V: PredictionVector>(
     shown.inner
 }
 
-/// Fills the rest of a grid row, and returns whether the user has hold of a field.
+/// Fills the rest of a grid row with a field for each coordinate. Returns whether the user is typing in one or dragging one.
 fn vector_fields<V: PredictionVector>(
     ui: &mut Ui,
     name: &str,

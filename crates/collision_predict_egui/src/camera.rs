@@ -1,4 +1,4 @@
-//! Keeps egui on a camera that draws. By itself, bevy_egui serves only the first camera ever.
+//! Keeps egui's primary context on an active camera. By itself, bevy_egui gives it only to the first camera that is spawned.
 
 use bevy_app::prelude::*;
 use bevy_camera::{Camera, RenderTarget};
@@ -7,7 +7,7 @@ use bevy_egui::{EguiContext, EguiGlobalSettings, PrimaryEguiContext};
 
 use crate::PredictionInspector;
 
-/// Frames that a game may take to spawn its camera, before the lack of one counts as a mistake.
+/// How many frames the inspector waits for a camera before it warns. This is five seconds at 60 frames a second.
 const PATIENCE: u32 = 300;
 
 pub fn plugin(app: &mut App) {
@@ -17,10 +17,11 @@ pub fn plugin(app: &mut App) {
     );
 }
 
-/// Marks a camera that has the primary context only because the first one has gone.
+/// Marks a camera that was given the primary context because the original camera was despawned or made inactive.
 #[derive(Component)]
 struct StandIn;
 
+/// Moves the primary context to the topmost active camera, if the camera that had it no longer draws.
 fn move_context(
     mut commands: Commands,
     settings: Res<EguiGlobalSettings>,
@@ -28,7 +29,7 @@ fn move_context(
     cameras: Query<(Entity, &Camera, &RenderTarget), Without<EguiContext>>,
     mut had_context: Local<bool>,
 ) {
-    // The first context is bevy_egui's to make, and all of them may be the game's.
+    // Leave the first context for bevy_egui to create, and do nothing if the game creates its own contexts.
     *had_context |= !holders.is_empty();
     let is_drawing = holders
         .iter()
@@ -50,7 +51,7 @@ fn move_context(
     }
 }
 
-/// bevy_egui panics at two primary contexts, so a stand-in yields to one that the game makes.
+/// bevy_egui panics if there are two primary contexts, so a stand-in gives up its context when another is added.
 fn give_way(
     added: On<Add, PrimaryEguiContext>,
     mut commands: Commands,

@@ -22,7 +22,8 @@
 //! It is built on bevy_egui 0.42, which it re-exports as [`bevy_egui`]. A game that uses egui too
 //! must use that version.
 //!
-//! The work in a frame does not grow with the number of bodies or predictions.
+//! The work in a frame does not grow with the number of bodies or predictions, except that a click to pick a body tests every
+//! body.
 
 mod body;
 mod camera;

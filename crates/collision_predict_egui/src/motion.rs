@@ -1,4 +1,4 @@
-//! Edits what curves an entity's path, and what rules its collisions out.
+//! Edits the components that curve an entity's path, and those that rule out some of its collisions.
 
 use core::ops::DerefMut;
 
@@ -10,7 +10,7 @@ use crate::{number_field::NumberField, settings::horizon_editor};
 
 /// A plan may have any number of points, and only the next few are shown.
 const MOST_POINTS: usize = 4;
-/// How far above a body to look for what carries it.
+/// The most ancestors of a body whose motion is shown.
 const MOST_ANCESTORS: usize = 16;
 
 #[derive(QueryData)]
@@ -40,7 +40,7 @@ pub struct EditableMotion<'w, 's> {
 }
 
 impl EditableMotion<'_, '_> {
-    /// The values that `entity` has, and those of its ancestors as far as its `craft`.
+    /// Shows the motion components of `entity`, and those of its ancestors up to and including `craft`.
     pub fn show_values(&mut self, ui: &mut Ui, entity: Entity, craft: Option<Entity>) {
         let above = |&link: &Entity| {
             Some(
@@ -58,7 +58,8 @@ impl EditableMotion<'_, '_> {
         }
     }
 
-    /// A switch for each marker, on the entity where it counts.
+    /// Shows a checkbox for each marker component. `Attracted` and `StopsAtImpact` go on the craft, and `StopsNothing` on the
+    /// body.
     pub fn show_markers(&mut self, ui: &mut Ui, body: Entity, craft: Option<Entity>) {
         ui.horizontal_wrapped(|ui| {
             if let Some(craft) = craft
@@ -112,7 +113,7 @@ impl ValuesItem<'_, '_> {
                     vector(ui, "Clearance", own.deref_mut(), 0.01)
                 });
                 edit(self.attractor, |own| {
-                    // A strength may be of any size, so a drag goes by shares of it.
+                    // Strengths vary by orders of magnitude, so the drag speed is proportional to the current strength.
                     let speed = f64::from(own.strength.abs() / 200.0).max(1e-3);
                     number(ui, "Pull strength", &mut own.strength, |it| {
                         it.with_speed(speed)
@@ -134,7 +135,7 @@ impl ValuesItem<'_, '_> {
     }
 }
 
-/// `fields` returns whether it changed the value, so that looking does not set off change detection.
+/// Calls `fields` on the component, if there is one. Change detection is triggered only if `fields` returns `true`.
 fn edit<C: Component<Mutability = Mutable>>(
     component: Option<Mut<C>>,
     fields: impl FnOnce(&mut C) -> bool,
@@ -146,6 +147,7 @@ fn edit<C: Component<Mutability = Mutable>>(
     }
 }
 
+/// Shows a grid row for one number, and returns whether it was edited. `set_up` configures the field.
 fn number(
     ui: &mut Ui,
     name: &str,
@@ -195,6 +197,7 @@ fn plan<V: PredictionVector>(ui: &mut Ui, plan: &mut PlannedPath<V>) -> bool {
     is_changed
 }
 
+/// Shows a checkbox that inserts or removes the marker `C`.
 fn switch<C: Component + Default>(
     ui: &mut Ui,
     name: &str,

@@ -1,4 +1,4 @@
-//! A number to drag or type, which says what is wrong with text that it cannot take.
+//! A number field that can be dragged or typed in, and that explains why it refuses invalid text.
 
 use core::{fmt::Debug, ops::RangeInclusive, str::FromStr};
 
@@ -10,8 +10,9 @@ use crate::{
 };
 
 const WIDTH: f32 = 72.0;
+/// How long an error message stays beside its field.
 const COMPLAINT_SECONDS: f64 = 4.0;
-/// An edit is watched for this long, which is several of a game's fixed ticks.
+/// How long after an edit the field watches for the game undoing it. This covers several fixed ticks.
 const UNDOING_SECONDS: f64 = 0.1;
 
 /// A field for a finite number, whole or not. Drag it, or click it and type.
@@ -67,7 +68,7 @@ impl<'a, T: Numeric + FromStr + Debug> NumberField<'a, T> {
         }
     }
 
-    /// Refuses values outside `range`. One that is outside it already is left for the user to mend.
+    /// Refuses new values outside `range`. If the value is already outside the range, it is left for the user to correct.
     pub fn with_range(self, range: RangeInclusive<T>) -> Self {
         Self { range, ..self }
     }
@@ -83,12 +84,12 @@ impl<'a, T: Numeric + FromStr + Debug> NumberField<'a, T> {
         Self { speed, ..self }
     }
 
-    /// Shows this after the number, as in `" s"`. Typing it is optional.
+    /// Shows `unit` after the number, as in `" s"`. The user may type the unit or leave it out.
     pub fn with_unit(self, unit: &'a str) -> Self {
         Self { unit, ..self }
     }
 
-    /// Puts a slider over the [range](Self::with_range) before the field.
+    /// Adds a slider in front of the field. The slider spans the [range](Self::with_range).
     pub fn with_slider(self) -> Self {
         let slider = Some(Scale::Linear);
         Self { slider, ..self }
@@ -110,7 +111,7 @@ impl<'a, T: Numeric + FromStr + Debug> NumberField<'a, T> {
         if T::INTEGRAL && (text.contains('.') || exact.fract() != 0.0) {
             return Err("must be a whole number, with no comma or point".to_owned());
         }
-        // Straight from the text where it can be, which rounds once.
+        // Parsing straight to `T` rounds only once, so going through `f64` is only the fallback.
         let value = text.parse().unwrap_or(T::from_f64(exact));
         let (min, max) = (*self.range.start(), *self.range.end());
         let fits_type = (T::MIN.to_f64()..=T::MAX.to_f64()).contains(&exact) || !T::INTEGRAL;
@@ -123,6 +124,7 @@ impl<'a, T: Numeric + FromStr + Debug> NumberField<'a, T> {
         }
     }
 
+    /// Shows a text box while the field has the focus, and a draggable button otherwise. Applies the text when typing ends.
     fn show_number(&mut self, ui: &mut Ui) -> Response {
         // The text box and the button take the same id in turn, and so share the focus.
         let (id, before) = (ui.next_auto_id(), self.value.to_f64());
@@ -181,7 +183,7 @@ impl<'a, T: Numeric + FromStr + Debug> NumberField<'a, T> {
 }
 
 impl<T: Numeric + FromStr + Debug> egui::Widget for NumberField<'_, T> {
-    /// The response is `changed` only if the value is.
+    /// The response is marked as `changed` only when the value changes, and not while text is being typed.
     fn ui(mut self, ui: &mut Ui) -> Response {
         let before = self.value.to_f64().to_bits();
         let mut response = match self.slider {
@@ -205,12 +207,12 @@ impl<T: Numeric + FromStr + Debug> egui::Widget for NumberField<'_, T> {
     }
 }
 
-/// Every digit, so that editing one does not round the others.
+/// Formats a value with all its digits, so that editing one digit does not round the others.
 fn whole<T: Debug>(value: T) -> String {
     format!("{value:?}").trim_end_matches(".0").to_owned()
 }
 
-/// As many digits as fit.
+/// Formats a value with only as many digits as fit in the field.
 fn brief<T: Numeric>(value: T) -> String {
     match value.to_f64() {
         count @ 0.0..1e9 if T::INTEGRAL => format_count(count as u64),
@@ -219,8 +221,8 @@ fn brief<T: Numeric>(value: T) -> String {
     }
 }
 
-/// Whether the value has gone nine tenths of the way back to what it was before the latest edit.
-/// `values` are those before and after the field was shown in this pass.
+/// Whether the game has undone the latest edit, which means that the value has gone nine tenths of the way back. `values` holds
+/// the value before and after the field was shown in this pass.
 fn was_undone(ui: &Ui, field: &Response, values @ [now, edited]: [f64; 2]) -> bool {
     let (id, time) = (field.id.with("edit"), ui.input(|input| input.time));
     if now.to_bits() != edited.to_bits() {
@@ -237,7 +239,7 @@ fn was_undone(ui: &Ui, field: &Response, values @ [now, edited]: [f64; 2]) -> bo
     is_undone
 }
 
-/// Shows for a few seconds why text was refused, or until the field is taken up again.
+/// Shows the latest `problem` under the field for a few seconds, or until the user edits the field again.
 fn complain(ui: &Ui, field: &Response, problem: Option<String>) {
     let id = field.id.with("complaint");
     let now = ui.input(|input| input.time);

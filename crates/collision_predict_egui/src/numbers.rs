@@ -1,14 +1,15 @@
-//! Numbers as people read and type them.
+//! Formats numbers for display, and parses the numbers that users type.
 
 use core::ops::RangeInclusive;
 
-/// Outside these sizes, digits stop being readable and an exponent takes over.
+/// A number below `SMALL` that would round to zero is written with an exponent, and so is any number from `LARGE` up.
 const SMALL: f64 = 0.005;
 const LARGE: f64 = 1e9;
 
-/// Writes a number rounded to the most of `decimals`, and drops trailing zeros down to the least.
+/// Formats a number. `decimals` gives the fewest and the most decimal places: the number is rounded to the most, and trailing
+/// zeros are then dropped down to the fewest.
 ///
-/// A number that is not zero never reads as zero, because a miss by 0.0 would be a lie.
+/// A number that is not zero is never shown as zero, so that a narrow miss does not look like a touch.
 ///
 /// ```
 /// # use collision_predict_egui::format_number;
@@ -35,7 +36,7 @@ pub fn format_number(value: f64, decimals: RangeInclusive<usize>) -> String {
     format!("{}{exponent}", kept.trim_end_matches('.'))
 }
 
-/// Writes a whole number with spaces between its thousands, since a comma is a decimal mark here.
+/// Formats a whole number with spaces between its thousands. Commas are not used, because the fields read them as decimal marks.
 pub fn format_count(count: u64) -> String {
     let mut digits = count.to_string();
     for end in (1..digits.len().saturating_sub(2)).rev().step_by(3) {
@@ -44,7 +45,7 @@ pub fn format_count(count: u64) -> String {
     digits
 }
 
-/// Typed text as Rust's parsers want it.
+/// Prepares typed text for `str::parse`: removes whitespace, and replaces decimal commas and Unicode minus signs.
 pub(crate) fn plain(text: &str) -> String {
     text.chars()
         .filter(|character| !character.is_whitespace())
@@ -60,7 +61,7 @@ pub(crate) fn plain(text: &str) -> String {
 ///
 /// # Errors
 ///
-/// What is wrong with the text, worded to follow the name of the field.
+/// Returns what is wrong with the text, worded to follow the name of the field, as in "must be a number".
 pub fn parse_number(text: &str) -> Result<f32, &'static str> {
     match plain(text).parse::<f32>() {
         Ok(value) if value.is_finite() => Ok(value),

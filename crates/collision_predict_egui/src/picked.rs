@@ -1,4 +1,4 @@
-//! Edits the components of one entity.
+//! Edits the components of the picked entity.
 
 use core::ops::DerefMut;
 
@@ -14,6 +14,7 @@ use crate::{
     settings::horizon_editor,
 };
 
+/// The components that the "Picked body" section edits.
 #[derive(SystemParam)]
 pub struct EditableBodies<'w, 's> {
     transforms: Query<'w, 's, &'static mut Transform>,
@@ -35,7 +36,7 @@ type Shapes = (
     &'static mut BoundingShape3d,
 );
 
-/// A disabled craft still gives its children their velocity.
+/// Includes disabled entities, because a disabled craft still gives its children their velocity.
 type Velocities<'w, 's, C> =
     Query<'w, 's, (&'static mut C, Has<EstimateVelocity>), Allow<Disabled>>;
 
@@ -47,14 +48,14 @@ impl EditableBodies<'_, '_> {
             ui.weak(
                 "This entity is gone, is disabled, or has no bounding circle, sphere or shape.",
             );
-            // An attractor or a craft needs none.
+            // An attractor, or the root of a craft, can have motion to edit without being a body.
             return self.motion.show_values(ui, entity, Some(entity));
         };
         let notes = [
             flat.as_ref().map(|shape| (shape.pieces(), shape.fault())),
             solid.as_ref().map(|shape| (shape.pieces(), shape.fault())),
         ];
-        // As in the plugin, a shape wins over a ball.
+        // If the entity has both a shape and a circle or sphere, the shape is used, as it is in the plugin.
         let radius_2d = (flat.map(|shape| shape.map_unchanged(BoundingShape2d::radius_mut)))
             .or(circle.map(|circle| circle.map_unchanged(|circle| &mut circle.radius)));
         let radius_3d = (solid.map(|shape| shape.map_unchanged(BoundingShape3d::radius_mut)))
@@ -127,7 +128,7 @@ struct Motion<'a, V> {
 }
 
 impl<'a, V: PredictionVector> Motion<'a, V> {
-    /// The error says why there is none to edit.
+    /// Finds the velocity of the craft that `entity` belongs to. The error tells the user why there is no velocity to edit.
     fn of<C: Component<Mutability = Mutable> + DerefMut<Target = V>>(
         entity: Entity,
         velocities: &'a mut Velocities<C>,
@@ -135,7 +136,7 @@ impl<'a, V: PredictionVector> Motion<'a, V> {
     ) -> Result<Self, &'static str> {
         let craft = match forecast.and_then(|forecast| forecast.craft_of(entity).ok()) {
             Some(craft) => craft.ok_or("Scenery has no velocity.")?,
-            // A body that was left out can still have its own velocity mended.
+            // The plugin left this body out, perhaps for an invalid velocity, so let the user correct the body's own velocity.
             None => entity,
         };
         let (velocity, is_estimated) = velocities
@@ -149,7 +150,7 @@ impl<'a, V: PredictionVector> Motion<'a, V> {
     }
 }
 
-/// `axes` gives the axis of the transform for each coordinate of the body.
+/// Shows the fields of one body, and writes back any edit. `axes` gives the transform's axis for each coordinate of the body.
 fn edit_body<V: PredictionVector>(
     ui: &mut Ui,
     name: &str,
@@ -177,7 +178,7 @@ fn edit_body<V: PredictionVector>(
     let mut body = before;
     body_fields(ui, name, &mut body, lock);
 
-    // Only edits are written, so that looking does not set off change detection.
+    // Only edited values are written, so that showing a body does not trigger change detection.
     if let Some((axis, coordinate)) = edited_coordinate(before.position, body.position) {
         transform.translation[axes[axis]] = coordinate;
     }

@@ -13,16 +13,17 @@ use bevy_window::{PrimaryWindow, Window};
 
 use crate::{InspectorSections, PredictionInspector, camera, shield};
 
-/// Shows the inspector in a window, while [`PredictionInspector::open`] holds.
+/// Shows the inspector in a window, while [`PredictionInspector::open`] is true.
 ///
-/// A click on a body in the game picks it. It adds `EguiPlugin` unless the game does, before or after this plugin. egui needs a camera.
+/// Clicking a body in the game picks that body. The game needs a camera, for egui to draw on. This plugin adds `EguiPlugin`,
+/// unless the game adds it, which the game may do before or after adding this plugin.
 ///
-/// If it adds `EguiPlugin`, keys and clicks that the window uses are kept from the game. A game that
-/// adds `EguiPlugin` itself decides that, with `EguiGlobalSettings::enable_absorb_bevy_input_system`.
+/// If this plugin adds `EguiPlugin`, the game does not receive the keys and clicks that the window uses. A game that adds
+/// `EguiPlugin` itself controls that with `EguiGlobalSettings::enable_absorb_bevy_input_system`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PredictionInspectorPlugin;
 
-/// Present from when the inspector adds `EguiPlugin` until it has finished it.
+/// Exists while the inspector has added `EguiPlugin` but has not yet called that plugin's `finish`.
 #[derive(Resource)]
 struct UnfinishedEgui;
 
@@ -43,7 +44,8 @@ impl Plugin for PredictionInspectorPlugin {
     fn finish(&self, app: &mut App) {
         let is_configured = app.world().contains_resource::<EguiGlobalSettings>();
         if app.is_plugin_added::<EguiPlugin>() {
-            // Plugins go by name and resources by type, so only the resource tells versions apart.
+            // Bevy identifies plugins by name and resources by type, so only the resource can tell two versions of bevy_egui
+            // apart.
             if !is_configured {
                 log::warn!(
                     "PredictionInspectorPlugin cannot show its window: it needs bevy_egui 0.42, and \
@@ -68,13 +70,13 @@ impl Plugin for PredictionInspectorPlugin {
         }
     }
 
-    // If this plugin came before the renderer, the device was not there in `finish`.
+    // If this plugin was added before `RenderPlugin`, there was no `RenderDevice` yet in `finish`, so egui is finished here.
     fn cleanup(&self, app: &mut App) {
         finish_egui(app);
     }
 }
 
-/// Bevy does not finish a plugin that was added this late.
+/// Calls `finish` on the `EguiPlugin` that the inspector added, because Bevy does not do so for a plugin that is added this late.
 fn finish_egui(app: &mut App) {
     if app
         .world_mut()
@@ -109,7 +111,7 @@ fn show_window(
     }
 }
 
-/// Picks the body under a click that is not on any egui window. The topmost camera that shows one decides.
+/// Picks the body under a click that is not on any egui window. If several cameras show a body there, the topmost camera wins.
 fn pick_by_click(
     mut context: Single<&mut EguiContext, With<PrimaryEguiContext>>,
     window: Single<(Entity, &Window), With<PrimaryWindow>>,

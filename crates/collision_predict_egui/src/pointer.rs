@@ -6,11 +6,11 @@ use bevy_math::{Ray3d, Vec2, Vec3, primitives::InfinitePlane3d};
 use bevy_transform::components::GlobalTransform;
 use collision_predict::prelude::*;
 
-/// A click this many pixels from a circle still picks it, or a small one could not be hit.
+/// A click within this many pixels of a 2D body still picks it. Otherwise a small body would be too hard to click.
 const SLACK: f32 = 6.0;
-/// A ray is a probe that flies so fast that no body moves while it passes...
+/// A ray is cast as a point that flies at this speed, which is so fast that the bodies barely move while it passes.
 const RAY_SPEED: f32 = 1e9;
-/// ...for this many seconds, which takes it a million units.
+/// How long the ray's point flies. At `RAY_SPEED`, it covers a million units.
 const RAY_SECONDS: f32 = 1e-3;
 
 /// Each body of one dimension, with whether it has a shape.
@@ -21,6 +21,7 @@ type Bodies<'w, 's, Ball, Shape> = Query<
     Or<(With<Ball>, With<Shape>)>,
 >;
 
+/// Finds bodies by point or by pixel, using their positions on the latest tick.
 #[derive(SystemParam)]
 pub struct BodyFinder<'w, 's> {
     flat: Bodies<'w, 's, BoundingCircle2d, BoundingShape2d>,
@@ -30,7 +31,7 @@ pub struct BodyFinder<'w, 's> {
 }
 
 impl BodyFinder<'_, '_> {
-    /// The 2D body that is within `margin` of a point.
+    /// The 2D body that contains `point`, or else one that is within `margin` of it.
     pub fn at(&self, point: Vec2, margin: f32) -> Option<Entity> {
         let forecast = self.forecast_2d.as_ref()?;
         [0.0, margin].into_iter().find_map(|radius| {
@@ -68,10 +69,10 @@ impl BodyFinder<'_, '_> {
     }
 }
 
-/// The body that `probe` meets first. Of those that it starts in, that is the one whose centre is nearest.
+/// The body that `probe` meets first. If the probe starts inside several bodies, the one whose centre is nearest wins.
 ///
-/// A cast cannot see a body that is on no layer, which a developer may well want to inspect. So a cast is
-/// asked only about the shapes that it can see, and any other body is tested by its ball.
+/// A cast cannot find a body that is on no layer, but a developer may want to inspect such a body. So the cast is used only for
+/// shapes that are on a layer, and every other body is tested by its bounding circle or sphere.
 fn first_met<'a, V: PredictionVector>(
     forecast: &Forecast<V>,
     bodies: impl Iterator<Item = (Entity, bool, Option<&'a PredictionLayers>)>,
@@ -113,7 +114,7 @@ mod tests {
 
     use super::*;
 
-    /// The body at each of some places in the world, as a camera at `eye` shows it.
+    /// The body that a click on each of the world positions in `places` would pick, for a camera at `eye`.
     fn seen<const N: usize>(app: &mut App, eye: Vec3, places: [Vec3; N]) -> [Option<Entity>; N] {
         app.update();
         let mut camera = Camera::default();

@@ -1,4 +1,4 @@
-//! Connects each section to the world.
+//! `InspectorSections`, which gives each section of the inspector the resources and components that it shows.
 
 use bevy_diagnostic::DiagnosticsStore;
 use bevy_ecs::{prelude::*, system::SystemParam};
@@ -50,14 +50,15 @@ impl InspectorSections<'_, '_> {
     pub fn all(&mut self, ui: &mut Ui) {
         let heading = |text| CollapsingHeader::new(text).default_open(true);
         self.statistics(ui);
-        // This comes before the table, because the click that picks another body also finishes any typing.
+        // The picked body is shown before the table, so that typed text is applied before a click in the table picks another
+        // body.
         heading("Picked body").show(ui, |ui| self.picked_body(ui));
         heading("Settings").show(ui, |ui| self.settings(ui));
         heading("Gizmos").show(ui, |ui| self.gizmos(ui));
         heading("Soonest collisions").show(ui, |ui| self.table(ui));
     }
 
-    /// The same as [`PredictionInspector::picked`], which a system that has these sections cannot borrow.
+    /// Returns [`PredictionInspector::picked`]. A system that has these sections cannot also borrow that resource.
     pub fn picked(&self) -> Option<Entity> {
         self.inspector.picked
     }
@@ -110,7 +111,7 @@ impl InspectorSections<'_, '_> {
         gizmos::show(ui, self.gizmos.as_mut(), self.diagnostics.as_deref());
     }
 
-    /// The soonest collisions. A click on a heading sorts them, and one on a name picks that body.
+    /// Shows the soonest collisions. Clicking a heading sorts by that column, and clicking a name picks that body.
     pub fn table(&mut self, ui: &mut Ui) {
         let Some(predictions) = self.circles.as_deref().zip(self.spheres.as_deref()) else {
             ui.weak(NO_PLUGIN);

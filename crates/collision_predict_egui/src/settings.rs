@@ -5,10 +5,10 @@ use collision_predict::prelude::*;
 
 use crate::number_field::NumberField;
 
-/// In seconds: the least that the plugin follows a curve for when it has no limit.
+/// The seconds that the curve horizon is set to when the user turns "No limit" off.
 const FIRST_CURVE_HORIZON: f32 = 60.0;
 
-/// Edits what counts as a collision: the horizon, and whether touching does.
+/// Edits the horizon, and whether touching counts as a collision.
 pub fn settings_editor(ui: &mut Ui, settings: &mut PredictionSettings) {
     horizon_editor(ui, "Horizon", &mut settings.horizon);
     let mut counts = settings.touching == Touching::Collides;
@@ -59,7 +59,8 @@ pub(crate) fn horizon_editor(ui: &mut Ui, name: &str, seconds: &mut f32) {
     );
 }
 
-/// `finite` is what the seconds become when they stop being endless.
+/// Edits a number of seconds, with a checkbox labelled `switch` that makes it infinite. Clearing the checkbox sets it to
+/// `finite`.
 fn endless_editor(ui: &mut Ui, [name, switch]: [&str; 2], seconds: &mut f32, finite: f32) {
     ui.horizontal(|ui| {
         ui.label(name);

@@ -1,4 +1,4 @@
-//! Keeps the pointer from `bevy_picking`'s entities while it is over the inspector's window.
+//! Stops `bevy_picking` from hitting the game's entities while the pointer is over the inspector's window.
 //!
 //! bevy_egui's `picking` feature is not enough for that. It answers a frame late, so a tap gets through, and its hits bubble
 //! up to the game's window. It also warns in a game that has no picking.
@@ -27,7 +27,7 @@ pub fn plugin(app: &mut App) {
     );
 }
 
-/// The camera that the window was drawn on in the last frame, and its place in that viewport in logical pixels.
+/// The camera that the window was drawn on in the last frame, and the window's rectangle in that viewport, in logical pixels.
 #[derive(Resource, Default)]
 pub struct Covered(pub Option<(Entity, Rect)>);
 
@@ -35,6 +35,7 @@ pub struct Covered(pub Option<(Entity, Rect)>);
 #[derive(Component)]
 struct Shield;
 
+/// A picking backend that reports a hit on the shield, in front of all other hits, for each pointer that is over the window.
 fn block_pointers(
     mut commands: Commands,
     mut covered: ResMut<Covered>,
@@ -63,6 +64,7 @@ fn block_pointers(
     }
 }
 
+/// Spawns the shield, with observers that stop its pointer events from bubbling up to the game's window.
 fn spawn_shield(commands: &mut Commands) -> Entity {
     fn swallow<E: Debug + Clone + Reflect>(mut event: On<Pointer<E>>) {
         event.propagate(false);

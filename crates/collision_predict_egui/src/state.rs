@@ -1,4 +1,4 @@
-//! What a game can tell the inspector.
+//! The resource through which a game controls the inspector.
 
 use bevy_ecs::prelude::*;
 use bevy_reflect::prelude::*;

@@ -1,4 +1,4 @@
-//! What the latest tick held, and what it cost.
+//! Shows the latest tick's body and collision counts, and how long a tick takes.
 
 use core::time::Duration;
 
@@ -8,7 +8,7 @@ use collision_predict::prelude::*;
 
 use crate::format_count;
 
-/// Long enough to steady the figure, and short enough to forget a scene that has gone.
+/// The tick time is averaged over this period: long enough to steady the figure, and short enough to follow a change of scene.
 const AVERAGED_OVER: Duration = Duration::from_millis(500);
 
 pub fn show(ui: &mut Ui, store: Option<&DiagnosticsStore>, truncated: bool) {
@@ -30,7 +30,8 @@ pub fn show(ui: &mut Ui, store: Option<&DiagnosticsStore>, truncated: bool) {
     }
 }
 
-/// Bevy's own average counts ticks, so at a low frame rate it reaches many seconds back.
+/// The mean over the last `AVERAGED_OVER`. Bevy's own average covers a fixed number of measurements, so at a low frame rate it
+/// reaches many seconds back.
 fn recent_mean(diagnostic: &Diagnostic) -> Option<f64> {
     let latest = diagnostic.measurement()?.time;
     let (sum, count) = diagnostic

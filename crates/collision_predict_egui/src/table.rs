@@ -38,7 +38,7 @@ const COLUMNS: [(Column, &str, &str); 5] = [
     ),
 ];
 
-/// A collision in any dimension, with its names as they were at the time.
+/// A 2D or 3D collision. The names are copied, so that a frozen row keeps them after its bodies are despawned.
 struct Row {
     bodies: [(String, Entity); 2],
     time: f32,
@@ -58,6 +58,7 @@ impl Row {
     }
 }
 
+/// The table's rows and the user's choices, which are kept between frames.
 #[derive(Default)]
 pub struct Table {
     rows: Vec<Row>,
@@ -102,7 +103,7 @@ impl Table {
     }
 
     fn show_grid(&mut self, ui: &mut Ui, picked: Option<Entity>) -> Option<Entity> {
-        // Tight, so that five columns fit a side panel.
+        // The spacing is tight, so that five columns fit in a side panel.
         ui.spacing_mut().button_padding.x = 1.0;
         ui.spacing_mut().item_spacing.x = 2.0;
         let (spacing, count) = (ui.spacing(), COLUMNS.len() as f32);
@@ -162,7 +163,7 @@ impl Table {
 
     fn show_rows(&self, ui: &mut Ui, cell: egui::Vec2, picked: Option<Entity>) -> Option<Entity> {
         let mut clicked = None;
-        // A fixed height keeps whatever is below still while rows come and go.
+        // A fixed height stops the widgets below the table from jumping as rows come and go.
         let height = VISIBLE_ROWS * (cell.y + ui.spacing().item_spacing.y);
         let area = egui::ScrollArea::vertical()
             .id_salt("collisions")

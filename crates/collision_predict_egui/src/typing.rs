@@ -1,7 +1,7 @@
 //! The text in a number field while it is being typed.
 //!
-//! egui's own `DragValue` starts its text afresh whenever the value changes, so nothing could be
-//! typed over a body in flight.
+//! egui's own `DragValue` resets its text whenever the value changes, which would make it impossible to type into the fields of a
+//! moving body.
 
 use bevy_egui::egui::{
     Align, Event, Id, Key, Response, TextEdit, Ui, Vec2,
@@ -13,7 +13,7 @@ use bevy_egui::egui::{
 pub(crate) struct Draft {
     text: String,
     is_edited: bool,
-    /// The pass that last showed it. A field that went out of sight has lost its draft.
+    /// The egui pass that last showed the draft. If its field is hidden for a pass, the draft is dropped.
     pass: u64,
 }
 
@@ -27,7 +27,8 @@ impl Draft {
         }
     }
 
-    /// Starts on a click. A slow frame can hold the first keys as well, and they are not lost.
+    /// Starts a draft when the field is clicked. In a slow frame the first keystrokes can arrive with the click, so any text that
+    /// was typed after the click replaces `text`.
     pub fn after_click(ui: &Ui, id: Id, text: String) -> Self {
         let typed: String = ui.input(|input| {
             let mut parts = input
@@ -55,7 +56,7 @@ impl Draft {
         }
     }
 
-    /// The draft that the field was left with on the last pass.
+    /// Removes and returns the draft that the field `id` stored on the previous pass.
     pub fn take(ui: &Ui, id: Id) -> Option<Self> {
         ui.data_mut(|data| data.remove_temp::<Self>(id))
             .filter(|draft| draft.pass + 1 >= ui.ctx().cumulative_pass_nr())
@@ -73,19 +74,20 @@ impl Draft {
             .desired_width(size.x);
         let response = ui.add(field);
         self.is_edited |= response.changed();
-        // egui would select one side of the decimal point.
+        // A double click selects the whole number. By itself, egui would select only one side of the decimal point.
         if response.double_clicked() {
             select(ui, id, 0, &self.text);
         }
-        // On the press and not the click, so that the value is in place before whatever is pressed acts.
+        // The focus is given up on the press, and not on the release, so that the value is set before the clicked widget acts.
         if ui.input(|input| input.pointer.any_pressed()) && !response.contains_pointer() {
             response.surrender_focus();
         }
-        // Read afresh it is not `changed`, as the value is not yet.
+        // Reading the response again drops its `changed` flag. Only the text has changed so far, and not the value.
         ui.ctx().read_response(id).unwrap_or(response)
     }
 
-    /// Keeps the draft while its field has the focus. Then returns it, unless Esc or no key was pressed.
+    /// Stores the draft while its field has the focus. Once the focus is lost, returns the text, unless the user pressed Esc or
+    /// never edited it.
     pub fn finish(self, ui: &Ui, id: Id) -> Option<String> {
         if ui.memory(|memory| memory.has_focus(id)) {
             let pass = ui.ctx().cumulative_pass_nr();
@@ -97,7 +99,7 @@ impl Draft {
     }
 }
 
-/// Selects from this character to the end of `text`.
+/// Selects from the character at index `from` to the end of `text`.
 fn select(ui: &Ui, id: Id, from: usize, text: &str) {
     let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
     let range = CCursorRange::two(CCursor::new(from), CCursor::new(text.chars().count()));

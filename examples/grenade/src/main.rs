@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use collision_predict_avian::prelude::*;
 use collision_predict_egui::bevy_egui::{EguiContexts, EguiPlugin, EguiPrimaryContextPass, egui};
 
-/// In metres, as avian's defaults are.
+/// The outline of the ground. Lengths are in metres, which avian's default settings assume.
 const GROUND: [[f32; 2]; 11] = [
     [-15.5, 7.0],
     [-15.5, -4.0],
@@ -20,8 +20,10 @@ const GROUND: [[f32; 2]; 11] = [
     [15.5, 7.0],
 ];
 const PIXELS_PER_METRE: f32 = 40.0;
+/// Where grenades are thrown from.
 const HAND: Vec2 = Vec2::new(-13.0, -2.6);
 const RADIUS: f32 = 0.25;
+/// The speed of the hardest throw, in metres a second.
 const FASTEST: f32 = 20.0;
 const FUSE_SECONDS: f32 = 5.0;
 
@@ -34,7 +36,7 @@ const GREEN: Color = Color::srgb(0.4, 0.9, 0.6);
 #[derive(Resource)]
 struct Aim {
     velocity: Vec2,
-    /// The seconds until it would hit, and what.
+    /// The seconds until the grenade's first impact, and the entity that it would hit.
     landing: Option<(f32, Entity)>,
 }
 
@@ -56,7 +58,7 @@ fn main() -> AppExit {
         .run()
 }
 
-/// The level is plain avian. Nothing here is for predictions.
+/// Spawns the level, with avian's components only. `AvianPredictPlugin` needs nothing more to predict against it.
 fn spawn(mut commands: Commands) {
     commands.spawn((
         Camera2d,
@@ -94,6 +96,7 @@ fn spawn(mut commands: Commands) {
     ));
 }
 
+/// Aims at the cursor. The further the cursor is from the hand, the harder the throw.
 fn aim(mut aim: ResMut<Aim>, window: Single<&Window>) {
     if let Some(cursor) = window.cursor_position() {
         let target = (cursor - window.size() / 2.0) * vec2(1.0, -1.0) / PIXELS_PER_METRE;
@@ -101,7 +104,7 @@ fn aim(mut aim: ResMut<Aim>, window: Single<&Window>) {
     }
 }
 
-/// Asks what a grenade that does not exist yet would hit.
+/// Draws the arc and the first impact of the throw. A `Probe` stands in for the grenade, which does not exist yet.
 fn preview(
     mut aim: ResMut<Aim>,
     forecast: Forecast,
@@ -146,7 +149,7 @@ fn throw(mut commands: Commands, aim: Res<Aim>, buttons: Res<ButtonInput<MouseBu
     }
 }
 
-/// Marks where each grenade will next hit, after every bounce.
+/// Draws each thrown grenade, marks where it will next hit, and despawns it when its fuse runs out.
 fn follow_grenades(
     mut commands: Commands,
     mut grenades: Query<(Entity, &Transform, &mut Grenade)>,

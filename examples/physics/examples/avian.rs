@@ -1,10 +1,11 @@
-//! Predicts when avian will land a thrown ball. The bridge is the only line that is not avian's.
+//! Predicts when a ball that avian simulates will land. `AvianPredictPlugin` reads avian's own components, so the ball needs only
+//! `Threats`, which reports the coming impact.
 
 use avian2d::prelude::*;
 use bevy::{prelude::*, time::TimeUpdateStrategy};
 use collision_predict_avian::prelude::*;
 
-/// The time on the clock at which the ball is due to land.
+/// The value of `Time::elapsed_secs` at which the ball is predicted to land.
 #[derive(Resource, Default)]
 struct Due(f32);
 
@@ -12,7 +13,7 @@ fn main() -> AppExit {
     App::new()
         .add_plugins((MinimalPlugins, TransformPlugin))
         .add_plugins((PhysicsPlugins::default(), AvianPredictPlugin::default()))
-        // One tick for each update, with no waiting. A game leaves this out.
+        // Runs one tick on each update, so that the example does not wait for real time. A real game leaves this out.
         .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
         .init_resource::<Due>()
         .add_systems(Startup, spawn)
@@ -39,6 +40,7 @@ fn spawn(mut commands: Commands) {
         );
 }
 
+/// Checks that avian reports the contact within two ticks of the predicted time, and then exits.
 fn watch_for_landing(
     mut contacts: MessageReader<CollisionStart>,
     due: Res<Due>,

@@ -3,7 +3,7 @@
 use bevy::{prelude::*, time::TimeUpdateStrategy};
 use collision_predict::prelude::*;
 
-/// Each change of the alarm: on or off.
+/// A log of the alarm's changes, which `main` checks: `true` when it went on, and `false` when it went off.
 #[derive(Resource, Default)]
 struct Alarm(Vec<bool>);
 
@@ -14,11 +14,12 @@ fn main() {
         CollisionPredictPlugin::default(),
         MoveBodiesPlugin::default(),
     ))
-    // One tick for each update, with no waiting. A game leaves this out and calls `run`.
+    // Runs one tick on each update, so that the example does not wait for real time. A real game leaves this out and calls `run`.
     .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
     .init_resource::<Alarm>()
     .add_systems(Startup, spawn)
     .add_systems(FixedUpdate, steer.before(PredictionSystems::Move));
+    // Ten seconds, at Bevy's 64 ticks a second.
     (0..640).for_each(|_| app.update());
     assert_eq!(app.world().resource::<Alarm>().0, [true, false]);
 }
@@ -32,8 +33,9 @@ fn spawn(mut commands: Commands) {
         .spawn((
             BoundingCircle2d::new(10.0),
             Velocity2d(Vec2::X * 100.0),
+            // The rock becomes a threat when the impact is 3 seconds away.
             LookAhead(3.0),
-            // The hold keeps the alarm from flickering on a course that only just grazes.
+            // A threat is held for 0.5 s after it was last predicted, so the alarm does not flicker on a grazing course.
             Threats::default().with_hold(0.5),
         ))
         .observe(sound_alarm)

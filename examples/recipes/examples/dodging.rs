@@ -1,9 +1,10 @@
-//! Two squads that swap sides through a stream of rocks, round a planet and each other.
+//! Two squads of ships use `Steering` to swap sides, avoiding a stream of rocks, a planet and each other.
 
 use bevy::{prelude::*, time::TimeUpdateStrategy};
 use collision_predict::prelude::*;
 
-/// Up to 120 units a second, gaining or losing at most 4 of that on a tick.
+/// A ship flies at up to 120 units a second, changes its velocity by at most 4 units a second on each tick, and tries to keep a
+/// gap of 4 units from other bodies.
 const LIMITS: DodgeLimits = DodgeLimits::new(120.0)
     .with_max_change(4.0)
     .with_margin(4.0);
@@ -13,10 +14,10 @@ fn main() -> AppExit {
         .add_plugins((
             MinimalPlugins,
             CollisionPredictPlugin::default(),
-            // A game that moves its own ships copies `Steering::velocity` instead.
+            // A game that moves its own ships leaves this plugin out, and applies `Steering::velocity` on every tick.
             MoveBodiesPlugin::default(),
         ))
-        // One tick for each update, with no waiting. A game leaves this out.
+        // Runs one tick on each update, so that the example does not wait for real time. A real game leaves this out.
         .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
         .add_systems(Startup, spawn)
         .add_systems(FixedLast, report.after(PredictionSystems::Predict))
@@ -34,6 +35,7 @@ fn spawn(mut commands: Commands) {
             ));
         }
     }
+    // The planet and the rocks have no `Steering`, so it is up to the ships to avoid them.
     commands.spawn(BoundingCircle2d::new(100.0));
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..30 {
@@ -49,6 +51,7 @@ fn spawn(mut commands: Commands) {
     }
 }
 
+/// Checks that no ship has crashed, prints the progress once a second, and exits when all the ships have arrived.
 fn report(
     ships: Query<(Entity, &Transform, &Steering)>,
     predictions: Res<Predictions>,

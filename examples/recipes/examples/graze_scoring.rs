@@ -1,10 +1,11 @@
-//! Points for each bullet that only just misses: once a bullet, however fast it flies.
+//! Awards points for each bullet that only just misses the player. A bullet scores once, however fast it flies.
 
 use bevy::{prelude::*, time::TimeUpdateStrategy};
 use collision_predict::prelude::*;
 
 const PLAYER: u32 = 1 << 0;
 const BULLETS: u32 = 1 << 1;
+/// A bullet grazes the player if the gap between their edges gets smaller than this, and they do not touch.
 const MARGIN: f32 = 20.0;
 
 #[derive(Resource, Default)]
@@ -17,10 +18,11 @@ fn main() {
         CollisionPredictPlugin::default(),
         MoveBodiesPlugin::default(),
     ))
-    // One tick for each update, with no waiting. A game leaves this out and calls `run`.
+    // Runs one tick on each update, so that the example does not wait for real time. A real game leaves this out and calls `run`.
     .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
     .init_resource::<Score>()
     .add_systems(Startup, spawn);
+    // Four seconds, at Bevy's 64 ticks a second.
     (0..256).for_each(|_| app.update());
     let score = app.world().resource::<Score>().0;
     println!("score: {score}");
@@ -36,7 +38,8 @@ fn spawn(mut commands: Commands) {
             PredictionLayers::new(PLAYER, BULLETS),
         ))
         .observe(score_graze);
-    // Three grazes, one of them over within a tick. Then a wide miss and a hit, which score nothing.
+    // The first three bullets graze, and the second is so fast that it passes within one tick. The last two are a wide miss and a
+    // hit, which score nothing.
     for (height, speed) in [
         (12.0, 300.0),
         (-20.0, 9000.0),
@@ -54,6 +57,7 @@ fn spawn(mut commands: Commands) {
     }
 }
 
+/// Runs once a bullet has passed. `clearance` is the smallest gap that it left, so a closer graze scores more.
 fn score_graze(graze: On<NearMissPassed>, mut score: ResMut<Score>) {
     let points = (100.0 * (1.0 - graze.clearance / MARGIN)).round() as u32;
     println!("grazed by {:.0} units: +{points}", graze.clearance);

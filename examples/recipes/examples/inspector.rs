@@ -1,4 +1,4 @@
-//! The inspector over a field of drifting rocks: `cargo run --example inspector -- 100000`.
+//! The inspector over a field of drifting rocks. The argument is the number of rocks: `cargo run --example inspector -- 100000`.
 
 use bevy::{
     diagnostic::{FrameTimeDiagnosticsPlugin, LogDiagnosticsPlugin},
@@ -20,7 +20,8 @@ fn main() -> AppExit {
     };
     let side = SPACING * (count as f32).sqrt();
     App::new()
-        // Predicting once a frame keeps a slow tick from piling up more ticks behind it.
+        // The plugins run in `Update`, once a frame. In a fixed schedule, a slow tick would make Bevy run extra ticks to catch
+        // up, which would slow the next frame even more.
         .add_plugins((
             DefaultPlugins,
             CollisionPredictPlugin::new(Update),
@@ -54,7 +55,7 @@ fn spawn(mut commands: Commands, count: u32, side: f32) {
     }
 }
 
-/// A system that turns the rocks back at the edges of the field.
+/// Returns a system that turns the rocks back at the edges of the field.
 fn bounce(side: f32) -> impl FnMut(Query<(&Transform, &mut Velocity2d)>) {
     move |mut rocks| {
         for (transform, mut velocity) in &mut rocks {

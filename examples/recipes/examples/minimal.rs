@@ -1,4 +1,4 @@
-//! The least that predicts a collision: two circles, one velocity and no window.
+//! The smallest program that predicts a collision: two circles, one velocity and no window.
 
 use bevy::prelude::*;
 use collision_predict::prelude::*;
@@ -12,6 +12,7 @@ fn main() -> AppExit {
 }
 
 fn spawn(mut commands: Commands) {
+    // A ship at the origin flies toward a moon. The moon has no velocity, which makes it scenery.
     commands.spawn((BoundingCircle2d::new(10.0), Velocity2d(Vec2::X * 50.0)));
     commands.spawn((
         BoundingCircle2d::new(40.0),
@@ -28,6 +29,7 @@ fn report(mut hits: MessageReader<PredictedCollision>, mut exit: MessageWriter<A
         "{} and {} meet at {} in {} s",
         hit.a, hit.b, hit.impact.point, hit.impact.time
     );
+    // The edges of the circles are 150 units apart, and the ship covers 50 units a second.
     assert_eq!(hit.impact.time, 3.0);
     exit.write(AppExit::Success);
 }

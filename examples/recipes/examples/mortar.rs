@@ -4,6 +4,7 @@ use bevy::{prelude::*, time::TimeUpdateStrategy};
 use collision_predict::prelude::*;
 
 const GRAVITY: Vec2 = Vec2::new(0.0, -100.0);
+/// A shell that is still in the mortar: at the origin, at rest, with a radius of 2.
 const SHELL: Body = Body::new(Vec2::ZERO, Vec2::ZERO, 2.0);
 const SHELL_SPEED: f32 = 300.0;
 const SHELL_DRAG: f32 = 0.05;
@@ -21,10 +22,10 @@ fn main() -> AppExit {
             CollisionPredictPlugin::default(),
             MoveBodiesPlugin::default(),
         ))
-        // One tick for each update, with no waiting. A game leaves this out.
+        // Runs one tick on each update, so that the example does not wait for real time. A real game leaves this out.
         .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
         .add_systems(Startup, spawn)
-        // Here the forecast is of this very tick, so the shell starts from what it was aimed at.
+        // After `Predict`, `Forecast` has this tick's positions, so the aim is still right when the shell is spawned.
         .add_systems(
             FixedLast,
             (explode, fire.run_if(run_once))
@@ -44,6 +45,7 @@ fn spawn(mut commands: Commands) {
         Truck,
         BoundingCircle2d::new(8.0),
         Transform::from_xyz(700.0, 0.0, 0.0),
+        // The truck drives through these points at 40 units a second, and predictions follow the same route.
         PlannedPath::waypoints(road, 40.0),
     ));
     commands.spawn((
@@ -52,10 +54,13 @@ fn spawn(mut commands: Commands) {
     ));
 }
 
+/// Fires on the quickest arc that reaches the truck without hitting anything else first.
 fn fire(mut commands: Commands, truck: Single<Entity, With<Truck>>, forecast: Forecast) -> Result {
+    // A probe describes a body that need not exist. This one has the shell's forces, and looks 10 seconds ahead.
     let unfired = Probe::new(SHELL, 10.0)
         .with_acceleration(GRAVITY)
         .with_drag(SHELL_DRAG);
+    // `aim` lists the arcs soonest first, and ignores obstacles. `hits` then tells whether an arc is clear.
     for arc in forecast.aim(&unfired, SHELL_SPEED, *truck)? {
         let (velocity, degrees) = (
             arc.direction * SHELL_SPEED,
@@ -84,6 +89,7 @@ fn fire(mut commands: Commands, truck: Single<Entity, With<Truck>>, forecast: Fo
     Err("no arc reaches the truck".into())
 }
 
+/// Ends the example when the shell will reach the truck before the next tick.
 fn explode(
     shell: Single<Entity, With<Shell>>,
     trucks: Query<(), With<Truck>>,

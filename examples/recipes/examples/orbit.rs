@@ -4,6 +4,7 @@ use bevy::prelude::*;
 use collision_predict::prelude::*;
 use collision_predict_egui::bevy_egui::{EguiContexts, EguiPlugin, EguiPrimaryContextPass, egui};
 
+/// The engine's acceleration, in units a second squared.
 const THRUST: f32 = 25.0;
 const SHIP_RADIUS: f32 = 7.0;
 
@@ -37,9 +38,10 @@ fn spawn(mut commands: Commands) {
     commands.spawn((
         Name::new("planet"),
         BoundingCircle2d::new(70.0),
+        // Pulls whatever is `Attracted`. The arguments are the strength (surface gravity × radius²) and the radius.
         Attractor::new(2e6, 70.0),
     ));
-    // A moon on a rail: its parent's spin carries it round.
+    // The moon is the child of a spinning entity, which carries it round the planet in a circle.
     commands.spawn((
         Spin2d(0.24),
         children![(
@@ -52,6 +54,7 @@ fn spawn(mut commands: Commands) {
     commands.spawn((Ship, BoundingCircle2d::new(SHIP_RADIUS), Attracted, start()));
 }
 
+/// The position and velocity that put the ship in a slightly elliptical orbit.
 fn start() -> impl Bundle {
     (
         Transform::from_xyz(130.0, 0.0, 0.0),
@@ -59,6 +62,7 @@ fn start() -> impl Bundle {
     )
 }
 
+/// An impact time of zero means that the ship is touching something now.
 fn start_again_after_a_crash(
     mut commands: Commands,
     ship: Single<Entity, With<Ship>>,
@@ -72,6 +76,7 @@ fn start_again_after_a_crash(
     }
 }
 
+/// The up and down arrows thrust along the ship's direction of travel, or against it.
 fn burn(
     mut velocity: Single<&mut Velocity2d, With<Ship>>,
     keys: Res<ButtonInput<KeyCode>>,
@@ -91,13 +96,14 @@ fn draw_bodies(mut gizmos: Gizmos, bodies: Query<(&GlobalTransform, &BoundingCir
     }
 }
 
+/// Draws the ship's predicted path: in green if it is clear, and otherwise in red as far as the first impact.
 fn draw_path(
     mut gizmos: Gizmos,
     ship: Single<Entity, With<Ship>>,
     forecast: Forecast,
     predictions: Res<Predictions>,
 ) {
-    // Before the first tick there is nothing to ask about.
+    // This fails until the first tick has run, because the plugin has not seen the ship yet.
     let Ok(path) = forecast
         .probe(*ship)
         .and_then(|probe| forecast.path(&probe))
@@ -118,6 +124,7 @@ fn caption(
     predictions: Res<Predictions>,
     names: Query<&Name>,
 ) -> Result {
+    // `involving` lists the ship's collisions soonest first, with the ship as `a` and the other body as `b`.
     let verdict = match predictions.involving(*ship).next() {
         Some(hit) => format!("Hits the {} in {:.1} s", names.get(hit.b)?, hit.impact.time),
         None => "Clear for 12 s".into(),

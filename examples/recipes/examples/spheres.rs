@@ -7,6 +7,7 @@ use bevy::{
 use collision_predict::prelude::*;
 use collision_predict_egui::bevy_egui::{EguiContexts, EguiPlugin, EguiPrimaryContextPass, egui};
 
+/// Half the side of the cube that the spheres fly in.
 const HALF_SIDE: f32 = 10.0;
 
 fn main() -> AppExit {
@@ -28,7 +29,8 @@ fn main() -> AppExit {
 }
 
 fn spawn(mut commands: Commands) {
-    // Your game has a `Camera3d`. Lines need no more than this, which spares building Bevy's 3D renderer.
+    // Use a `Camera3d` in your game. This example draws only lines, so a perspective `Camera2d` is enough, and Bevy's 3D renderer
+    // need not be built.
     let eye = Transform::from_xyz(20.0, 14.0, 37.0).looking_at(Vec3::ZERO, Vec3::Y);
     commands.spawn((Camera2d, Projection::Perspective(default()), eye));
     commands.spawn(BoundingSphere3d::new(3.0));
@@ -45,6 +47,7 @@ fn spawn(mut commands: Commands) {
     }
 }
 
+/// Turns the spheres back at the walls of the cube. The walls are not bodies, so these bounces are not predicted.
 fn bounce(mut spheres: Query<(&Transform, &mut Velocity3d)>) {
     for (transform, mut velocity) in &mut spheres {
         let leaving = (transform.translation * velocity.signum()).cmpgt(Vec3::splat(HALF_SIDE));
@@ -69,6 +72,7 @@ fn caption(mut contexts: EguiContexts, predictions: Res<Predictions3d>) -> Resul
     Ok(())
 }
 
+/// Turns the camera about the origin when the mouse is dragged, and zooms when it is scrolled.
 fn orbit(
     mut camera: Single<&mut Transform, With<Camera>>,
     buttons: Res<ButtonInput<MouseButton>>,

@@ -1,4 +1,4 @@
-//! A level of tiles that stops shots, and an alarm for only those that will arrive: `cargo run --example tiles`.
+//! A level of tiles that stops shots, and an alarm that ignores the shots that a wall will stop: `cargo run --example tiles`.
 
 use std::f32::consts::TAU;
 
@@ -6,6 +6,7 @@ use bevy::prelude::*;
 use collision_predict::prelude::*;
 use collision_predict_egui::bevy_egui::{EguiContexts, EguiPlugin, EguiPrimaryContextPass, egui};
 
+/// `#` is a wall, and `T` is a turret.
 const MAP: [&str; 13] = [
     "#########################",
     "#.......................#",
@@ -21,8 +22,9 @@ const MAP: [&str; 13] = [
     "#.........#....T........#",
     "#########################",
 ];
+/// The side of a tile.
 const CELL: f32 = 46.0;
-/// Where the cell (0, 0) starts, so that the map is in the middle.
+/// The position of the map's bottom left corner, chosen so that the map is about in the middle of the window.
 const CORNER: Vec2 = Vec2::new(-12.5 * CELL, -7.2 * CELL);
 const UNIT_RADIUS: f32 = 15.0;
 const UNIT_SPEED: f32 = 170.0;
@@ -32,6 +34,7 @@ const RELOAD_SECONDS: f32 = 1.1;
 /// The unit stops this far short of a wall, so that it never rests against one.
 const SKIN: f32 = 0.5;
 
+// The layers. `PredictionLayers::new` takes the layers that a body is on, and then the layers that it collides with.
 const WALL: u32 = 1 << 0;
 const UNIT: u32 = 1 << 1;
 const SHOT: u32 = 1 << 2;
@@ -40,6 +43,7 @@ const RED: Color = Color::srgb(1.0, 0.35, 0.3);
 const GREEN: Color = Color::srgb(0.4, 0.9, 0.6);
 const GREY: Color = Color::srgb(0.5, 0.55, 0.65);
 
+/// The player's character.
 #[derive(Component)]
 struct Unit;
 
@@ -69,6 +73,7 @@ fn main() -> AppExit {
         .run()
 }
 
+/// The cells of `MAP` that hold the character `kind`. The cell (0, 0) is at the bottom left.
 fn cells(kind: char) -> impl Iterator<Item = IVec2> {
     let rows = (0..).zip(MAP.iter().rev());
     rows.flat_map(move |(y, row)| {
@@ -77,10 +82,12 @@ fn cells(kind: char) -> impl Iterator<Item = IVec2> {
     })
 }
 
+/// A transform at the centre of `cell`.
 fn middle(cell: IVec2) -> Transform {
     Transform::from_translation((CORNER + (cell.as_vec2() + 0.5) * CELL).extend(0.0))
 }
 
+/// The sprite of a wall tile. It is only drawn, and plays no part in predictions.
 fn tile(cell: IVec2) -> impl Bundle {
     (
         Sprite::from_color(Color::srgb(0.2, 0.25, 0.36), Vec2::splat(CELL - 2.0)),
@@ -111,7 +118,7 @@ fn spawn(mut commands: Commands) {
     ));
 }
 
-/// Every turret fires at the unit, whether or not it can see it.
+/// Every turret fires at the unit, even if a wall is in the way.
 fn fire(
     mut commands: Commands,
     time: Res<Time>,
@@ -128,7 +135,7 @@ fn fire(
                 *place,
                 BoundingCircle2d::new(SHOT_RADIUS),
                 Velocity2d(aim * SHOT_SPEED),
-                // Without this, a shot would be a threat through any wall.
+                // Ends the shot's predicted path at its first impact. Without this, a shot behind a wall would count as a threat.
                 StopsAtImpact,
                 PredictionLayers::new(SHOT, WALL | UNIT),
             ));
@@ -136,6 +143,7 @@ fn fire(
     }
 }
 
+/// Despawns each shot that will hit something during this tick. The plugin only predicts impacts, and the game acts on them.
 fn stop_shots(
     mut commands: Commands,
     time: Res<Time>,
@@ -152,7 +160,7 @@ fn stop_shots(
     }
 }
 
-/// Walks with the arrow keys, and slides along walls.
+/// Moves the unit with the arrow keys. If a wall blocks the way, the unit slides along it by moving on one axis only.
 fn walk(
     keys: Res<ButtonInput<KeyCode>>,
     time: Res<Time>,
@@ -168,6 +176,7 @@ fn walk(
     let wanted = stick.normalize_or_zero() * UNIT_SPEED;
     let is_free = |velocity: &Vec2| {
         let body = Body::new(place.translation.xy(), *velocity, UNIT_RADIUS + SKIN);
+        // Walls collide only with the `SHOT` layer, so the cast has to be on that layer to find them.
         let hits = forecast.cast(body, time.delta_secs(), PredictionLayers::new(SHOT, WALL));
         hits.is_ok_and(|hits| hits.is_empty())
     };
@@ -200,7 +209,8 @@ fn edit(
     let from_unit = (middle(cell).translation - unit.translation)
         .abs()
         .max_element();
-    // The unit may take a step or two before forecasts know of the tile.
+    // Tiles beside the unit cannot be edited. The last term is two ticks of walking, because the unit may move that far before
+    // `Forecast` knows about a new tile.
     if !is_inside || from_unit <= CELL / 2.0 + UNIT_RADIUS + SKIN + UNIT_SPEED / 32.0 {
         return;
     }

@@ -20,14 +20,15 @@ fn main() {
         CollisionPredictPlugin::default(),
         MoveBodiesPlugin::default(),
     ))
-    // One tick for each update, with no waiting. A game leaves this out and calls `run`.
+    // Runs one tick on each update, so that the example does not wait for real time. A real game leaves this out and calls `run`.
     .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
     .add_systems(Startup, spawn)
-    // Here the forecast is of this very tick, so the shot starts from what it was aimed at.
+    // After `Predict`, `Forecast` has this tick's positions, so the aim is still right when the shot is spawned.
     .add_systems(
         FixedLast,
         (fire, explode).chain().after(PredictionSystems::Predict),
     );
+    // Five seconds, at Bevy's 64 ticks a second.
     (0..320).for_each(|_| app.update());
     let world = app.world_mut();
     let survivors: Vec<_> = world
@@ -54,6 +55,7 @@ fn spawn(mut commands: Commands) {
     ));
 }
 
+/// Fires if no shot is in flight, and the raider is the first thing that a new shot would hit.
 fn fire(
     mut commands: Commands,
     raider: Single<Entity, With<Raider>>,
@@ -66,6 +68,7 @@ fn fire(
         return Ok(()); // The raider can outrun a shot.
     };
     let shot = Body::new(TURRET, aim.direction * SHOT_SPEED, SHOT_RADIUS);
+    // `intercept` ignores obstacles. A cast lists what the shot would hit on its way, soonest first.
     let hits = forecast.cast(shot, aim.time, PredictionLayers::default())?;
     if shots.is_empty() && hits.first().is_some_and(|hit| hit.other == *raider) {
         println!(
@@ -84,7 +87,8 @@ fn fire(
     Ok(())
 }
 
-/// Destroys whatever the shot reaches before the next tick, so that it cannot tunnel.
+/// Destroys the shot and the body that it will hit before the next tick. Using the predicted time, and not an overlap test, means
+/// that a fast shot cannot tunnel through its target.
 fn explode(
     mut commands: Commands,
     shot: Single<Entity, With<Shot>>,
@@ -100,6 +104,7 @@ fn explode(
             time.elapsed_secs(),
             names.get(hit.b)?
         );
+        // `involving` puts the shot in `a`, and the other body in `b`.
         commands.entity(hit.a).despawn();
         commands.entity(hit.b).despawn();
     }

@@ -1,4 +1,4 @@
-//! Ships that dodge a hail of rocks, with every event in the checksum.
+//! A game in which ships dodge a hail of rocks. Every event that the plugin triggers goes into the checksum.
 
 use core::hash::{BuildHasher, Hash};
 
@@ -9,13 +9,13 @@ use fastrand::Rng;
 
 const SHIPS: u64 = 6;
 const SHIP_SPEED: f32 = 40.0;
-/// Rocks set out this far from the middle, and go when they are further.
+/// Rocks spawn at this distance from the origin, and are despawned once they are further away.
 const ARENA: f32 = 150.0;
 
 #[derive(Component, Clone, Copy)]
 struct Ship;
 
-/// What has happened so far.
+/// Counts what has happened so far. It is part of the checksum, so an event that differs after a rollback causes a desync.
 #[derive(Resource, Clone, Copy, Debug, Default, Hash)]
 pub struct Tally {
     pub threats_started: u32,
@@ -28,7 +28,8 @@ pub struct Tally {
 }
 
 impl Tally {
-    /// Entity ids differ between peers and after a rollback, so their keys stand for them.
+    /// Adds an event to the hash. Entity ids differ between peers and after a rollback, so each entity's `PredictionKey` is
+    /// hashed in place of its id.
     pub fn add(&mut self, keys: &Query<&PredictionKey>, entities: [Entity; 2], detail: impl Hash) {
         let keys = entities.map(|entity| keys.get(entity).ok());
         self.events = FixedHasher.hash_one((self.events, keys, detail));
@@ -77,7 +78,7 @@ fn spawn_ships(mut commands: Commands) {
     }
 }
 
-/// All that makes a rock comes from the frame's number, so it is the same when that is played again.
+/// Spawns a rock on every third frame. The rock depends only on the frame number, so a replayed frame spawns the same rock.
 fn spawn_rock(mut commands: Commands, frame: Res<RollbackFrameCount>) {
     if frame.0 % 3 == 0 {
         let mut rng = Rng::with_seed(frame.0 as u64);
@@ -92,7 +93,7 @@ fn spawn_rock(mut commands: Commands, frame: Res<RollbackFrameCount>) {
     }
 }
 
-/// A rock goes when it leaves the arena, or is about to hit anything.
+/// Despawns each rock that has left the arena, or is about to hit anything.
 fn despawn_rocks(
     mut commands: Commands,
     rocks: Query<(Entity, &Transform), (With<Velocity2d>, Without<Ship>)>,
@@ -110,6 +111,7 @@ fn despawn_rocks(
     }
 }
 
+/// Gives each ship the safe velocity that is nearest to flying back to the origin.
 fn dodge(
     forecast: Forecast,
     mut ships: Query<(Entity, &Transform, &mut Velocity2d), With<Ship>>,

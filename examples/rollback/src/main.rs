@@ -17,10 +17,11 @@ use game::Tally;
 type Config = GgrsConfig<u8>;
 
 const FRAMES: i32 = 1000;
-/// How many frames are played again on each frame.
+/// How many frames the session rolls back and replays on each frame.
 const ROLLBACK: usize = 4;
 
-/// All that a game adds for the plugin's own memory. It rolls back its components as it does any others.
+/// Saves and restores the state that the plugin keeps between ticks. Copy this function into your game, and register the
+/// components that you use for rollback as you would any others.
 fn roll_back_predictions(app: &mut App) {
     let take = |world: &mut World| {
         let snapshot = PredictionSnapshot::take(world);
@@ -39,7 +40,7 @@ fn roll_back_predictions(app: &mut App) {
 #[derive(Resource)]
 struct Desync(i32);
 
-/// Plays until the last frame, or returns that of the first desync.
+/// Plays `FRAMES` frames and returns the tally. The error is the number of the first frame that desynced.
 fn play<M>(game: impl Plugins<M>) -> Result<Tally, i32> {
     let session = SessionBuilder::<Config>::new()
         .with_num_players(1)
@@ -55,7 +56,7 @@ fn play<M>(game: impl Plugins<M>) -> Result<Tally, i32> {
     app.add_plugins((MinimalPlugins, GgrsPlugin::<Config>::default()))
         .add_plugins(game)
         .insert_resource(Session::SyncTest(session))
-        // One frame for each update, with no waiting. A game leaves this out.
+        // Runs one frame on each update, so that the example does not wait for real time. A real game leaves this out.
         .insert_resource(TimeUpdateStrategy::ManualDuration(
             Duration::from_secs(1) / 60,
         ))

@@ -1,4 +1,4 @@
-//! The same session with avian and its bridge: balls rain on pegs, and every prediction is in the checksum.
+//! Runs the `SyncTest` session on an avian game: balls rain on pegs, and every prediction goes into the checksum.
 
 use core::hash::BuildHasher;
 
@@ -26,7 +26,8 @@ fn plugin(app: &mut App) {
         .rollback_component_with_clone::<Collider>()
         .rollback_component_with_copy::<PredictionKey>()
         .rollback_component_with_clone::<Threats>()
-        // A game that has bodies of its own rolls back their velocities, and with them the mirrored ones.
+        // A game that also has bodies outside avian rolls back `Velocity2d`. That includes the velocities that the bridge copies
+        // from avian, so this test does the same.
         .rollback_component_with_copy::<Velocity2d>()
         .checksum_component::<Position>(|position| {
             FixedHasher.hash_one(position.to_array().map(f32::to_bits))
@@ -66,7 +67,7 @@ fn spawn_ball(mut commands: Commands, frame: Res<RollbackFrameCount>) {
     }
 }
 
-/// A ball goes when it has fallen past the pegs, or is about to hit anything. So a wrong prediction changes the game.
+/// Despawns each ball that has fallen past the pegs or is about to hit anything, so a wrong prediction changes the game.
 fn despawn_balls(
     mut commands: Commands,
     balls: Query<(Entity, &Position), (With<RigidBody>, Without<Threats>)>,

@@ -1,4 +1,5 @@
-//! ORCA, by dodgy_2d and dodgy_3d, over a grid.
+//! The peer for steering: optimal reciprocal collision avoidance (ORCA) from dodgy_2d and dodgy_3d, with a grid to find
+//! neighbours.
 
 use std::{borrow::Cow, fmt, time::Instant};
 
@@ -10,9 +11,9 @@ use super::grid::Grid;
 use super::scenes::{DOOR_POSTS, MARGIN};
 use crate::scene::TICK;
 
-/// The examples of ORCA's authors jog each preferred velocity a little, to break symmetries.
+/// The size of the random change to each preferred velocity. The examples of ORCA's authors add such noise to break symmetries.
 const JOG: f32 = 1e-3;
-/// Its obstacles need an inside.
+/// dodgy's obstacles are polygons, so a wall needs some thickness.
 const WALL_THICKNESS: f32 = 2e-3;
 
 #[derive(Clone, Copy)]
@@ -34,7 +35,8 @@ impl Settings {
         [0.25, 0.5, 1.0, 2.0, 5.0].into_iter().flat_map(with)
     }
 
-    /// As many neighbours as the plugin takes, which is the fewest that cover all who can touch, in cells of three sizes.
+    /// The settings to time, which differ only in cell size. They use as many neighbours as the plugin does, which is the fewest
+    /// that include every craft that can be touching.
     pub fn for_cost(is_3d: bool) -> impl Iterator<Item = Self> {
         let neighbours = if is_3d { 10 } else { 6 };
         [2.0, 3.0, 5.0].into_iter().map(move |per_cell| Self {
@@ -69,7 +71,8 @@ impl Dodgy {
         }
     }
 
-    /// Gives `choose` each craft, its neighbours, its preferred velocity and its top speed. `convert` makes dodgy's agents.
+    /// Returns a new velocity for each craft. `choose` is given the craft, its neighbours, its preferred velocity and its top
+    /// speed. `convert` makes dodgy's agents.
     fn each<A: Clone>(
         &mut self,
         flight: &Flight,
@@ -141,7 +144,7 @@ impl Dodgy {
                 way.normalize_or_zero() * speed + jog,
                 craft.speed,
             );
-            // It knows nothing of thrust, so a game must clamp what it says.
+            // dodgy has no limit on acceleration, so a game must clamp the change of velocity itself.
             answers[index] =
                 flight.velocities[index].move_towards(chosen, craft.acceleration * TICK);
         }

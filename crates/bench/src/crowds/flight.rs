@@ -1,4 +1,4 @@
-//! Flies a crowd at the velocities that a pilot chooses, and judges the flight without its help.
+//! Flies a crowd at the velocities that a pilot chooses, and judges the flight independently of the pilot.
 
 use std::{cmp::Ordering, collections::HashSet, f32::consts::TAU};
 
@@ -13,11 +13,11 @@ pub const SHOT_RADIUS: f32 = 0.2;
 /// A shot passes through the crowd this long after it is fired, and lasts twice as long.
 const SHOT_TIME: f32 = 3.0;
 const SHOT_SPEED: f32 = 12.0;
-/// A craft has arrived within this share of its radius from its goal.
+/// A craft has arrived once its distance from its goal is at most this share of its radius.
 const ARRIVED: f32 = 0.5;
-/// An overlap counts from this share of the smaller radius.
+/// An overlap is counted if its depth is at least this share of the smaller radius.
 const OVERLAP: f32 = 0.1;
-/// A limit is passed by more than this share, which is more than rounding.
+/// A limit counts as exceeded only beyond this share, which allows for rounding.
 const ROUNDING: f32 = 1e-4;
 
 pub trait Pilot {
@@ -46,22 +46,26 @@ pub struct Flight<'a> {
 
 #[derive(Default)]
 pub struct Outcome {
-    /// The share that has been at its goal, and when the last got there.
+    /// The share of crafts that have reached their goals.
     pub arrived: f32,
+    /// The seconds until the last craft arrived, if all of them did.
     pub all_arrived: Option<f32>,
-    /// Each pair of crafts, each craft, and each pair of a craft and a shot counts once.
+    /// How many pairs of crafts ever overlapped.
     pub overlaps: usize,
+    /// How many crafts ever overlapped a wall.
     pub in_walls: usize,
+    /// How many pairs of a craft and a shot ever touched.
     pub hits: usize,
-    /// The steps that passed a top speed or a thrust.
+    /// How many times a craft exceeded its top speed or its acceleration.
     pub over_a_limit: usize,
     /// The share of steps on which a velocity jumped by half the top speed.
     pub jerks: f64,
+    /// The pilot's mean time for one craft on one tick.
     pub microseconds: f64,
 }
 
 impl Outcome {
-    /// The better is less: by hits, then arrivals, then time. Overlaps and jerks are not held against it.
+    /// Orders the better outcome first: by fewer hits, then more arrivals, then less time. Overlaps and jerks are ignored.
     pub fn compare(&self, other: &Self) -> Ordering {
         let seconds = |of: &Self| of.all_arrived.unwrap_or(f32::INFINITY);
         (self.hits.cmp(&other.hits))
@@ -83,7 +87,8 @@ impl<'a> Flight<'a> {
         }
     }
 
-    /// Where a craft heads now: just beyond the door until it is through, as a path finder would have it.
+    /// Where a craft is heading now. As with a path finder, that is a point just beyond the door until the craft is through, and
+    /// then its goal.
     pub fn waypoint(&self, index: usize) -> Vec3 {
         let goal = self.crowd.crafts[index].goal;
         match self.crowd.has_door && goal.x * self.positions[index].x < 0.0 {
@@ -112,7 +117,8 @@ impl<'a> Flight<'a> {
         }
     }
 
-    /// From any side, on a parabola through where some craft would be if it flew straight. So every pilot meets the same shots.
+    /// Fires a shot from a random side, on a parabola through the point where a random craft would be if it flew straight. The
+    /// aim ignores where the craft really is, so every pilot meets the same shots.
     fn fire(&mut self) {
         let craft = self.crowd.crafts[self.rng.usize(..self.positions.len())];
         let target = craft
@@ -132,7 +138,7 @@ impl<'a> Flight<'a> {
         self.fired += 1;
     }
 
-    /// Until all have arrived, unless there are shots, or the time is up.
+    /// Flies until the time is up. A scene without shots ends sooner, once every craft has arrived.
     pub fn fly(mut self, pilot: &mut impl Pilot) -> Outcome {
         let crafts = &self.crowd.crafts;
         let (mut outcome, mut steps, mut grid, mut near) =

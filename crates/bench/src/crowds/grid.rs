@@ -14,7 +14,7 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// Its cells would hold about `per_cell` points, if those were spread evenly.
+    /// Fills the grid, with cells sized to hold about `per_cell` points each if the points were spread evenly.
     pub fn fill(&mut self, points: &[Vec3], per_cell: f32) {
         let [low, high] = [Vec3::min, Vec3::max]
             .map(|pick| points.iter().copied().reduce(pick).unwrap_or_default());
@@ -50,7 +50,8 @@ impl Grid {
         (cell.x + self.size.x * (cell.y + self.size.y * cell.z)) as usize
     }
 
-    /// Lists the `count` that are nearest to the one at a `place` and within `range`, by squared distance and place.
+    /// Finds the `count` nearest points within `range` of `self.points[place]`. `found` gets the squared distance of each and its
+    /// index in `self.points`, nearest first.
     pub fn nearest(&self, place: usize, count: usize, range: f32, found: &mut Vec<(f32, usize)>) {
         let (point, centre) = (self.points[place].0, self.cell_of(self.points[place].0));
         for rings in 1.. {

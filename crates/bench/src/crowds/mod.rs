@@ -25,7 +25,8 @@ const COSTS: &str = "\
 /// Crafts fly this long before they are timed, so that they are in each other's way.
 const WARM_UP: usize = 64;
 
-/// For the scenes whose names have any of the `words`, or all if there are none.
+/// Prints the tables of outcomes and costs for the scenes whose names contain any of the `words`, or for all if there are no
+/// words.
 pub fn print(words: &[String], ticks: usize) {
     let is_chosen =
         |crowd: &Crowd| words.is_empty() || words.iter().any(|word| crowd.name.contains(word));
@@ -73,7 +74,8 @@ fn row(crowd: &Crowd, pilot: &str, outcome: &Outcome) -> String {
     format!("| {} |", cells.join(" | "))
 }
 
-/// All take turns on the same positions and velocities, which are those that the plugin steers to.
+/// Returns a row of the table of costs. Every pilot is timed on the same positions and velocities, which come from the plugin's
+/// steering.
 fn cost(crowd: &Crowd, ticks: usize) -> String {
     let mut apps = [(1, true), (1, false), (2, true), (2, false)]
         .map(|(threads, steers)| Steered::new(crowd, threads, steers));
@@ -83,7 +85,7 @@ fn cost(crowd: &Crowd, ticks: usize) -> String {
         let (velocities, _) = apps[2].steer(&flight);
         flight.step(&velocities);
     }
-    // Each of the others has its first tick here.
+    // The apps that did not fly the warm-up have their first tick here, where it is not timed.
     apps.iter_mut().for_each(|app| _ = app.steer(&flight));
     let ticks = (ticks * 2000 / crowd.crafts.len()).clamp(8, ticks.max(8));
     for _ in 0..ticks {

@@ -12,12 +12,12 @@ use crate::{game::one_tick_an_update, scene::TICK};
 pub struct Steered {
     app: App,
     crafts: Vec<Entity>,
-    /// By their numbers.
+    /// Indexed by `Shot::number`.
     shots: Vec<Entity>,
 }
 
 impl Steered {
-    /// Unless it `steers`, it only predicts, which tells what steering adds to a tick.
+    /// If `steers` is false, the app only predicts. Comparing the two kinds of app shows what steering adds to a tick.
     pub fn new(crowd: &Crowd, threads: usize, steers: bool) -> Self {
         let mut app = one_tick_an_update(PredictionSettings::default().horizon, |app| {
             app.add_plugins(CollisionPredictPlugin::default().with_max_threads(threads));

@@ -1,4 +1,4 @@
-//! Who starts where, and where each is to go. Unless a scene says otherwise, a craft has a radius of 0.5 and a speed of 1.
+//! The crowds' starting points and goals. Unless a scene says otherwise, a craft has a radius of 0.5 and a speed of 1.
 
 use std::f32::consts::TAU;
 
@@ -7,7 +7,7 @@ use fastrand::Rng;
 
 /// The gap that every craft wants.
 pub const MARGIN: f32 = 0.1;
-/// The wall lies along x = 0, and its door is four bodies wide.
+/// The wall lies along x = 0, and covers this range of y on each side of the origin. That leaves a door four bodies wide.
 pub const DOOR_POSTS: [f32; 2] = [2.0, 60.0];
 
 #[derive(Clone, Copy)]
@@ -26,14 +26,14 @@ pub struct Crowd {
     pub crafts: Vec<Craft>,
     pub is_3d: bool,
     pub has_door: bool,
-    /// How many are fired each second.
+    /// How many shots are fired each second.
     pub shots: f32,
-    /// When the flight is called off.
+    /// The time limit of the flight.
     pub seconds: f32,
 }
 
 impl Crowd {
-    /// It has four times its straight flight.
+    /// A crowd whose time limit is four times its `straight_flight`.
     fn new(name: impl Into<String>, crafts: impl IntoIterator<Item = Craft>) -> Self {
         let crowd = Self {
             name: name.into(),
@@ -46,7 +46,7 @@ impl Crowd {
         }
     }
 
-    /// The seconds that the slowest would take with nothing in its way.
+    /// The seconds that the last craft would take to arrive with nothing in its way.
     pub fn straight_flight(&self) -> f32 {
         let times = self
             .crafts
@@ -107,7 +107,7 @@ fn ring(count: usize) -> Crowd {
     )
 }
 
-/// Each has another right opposite. The golden angle spreads them evenly.
+/// Crafts on a sphere, which swap places with the crafts directly opposite. The golden angle spreads them evenly.
 fn sphere(count: usize) -> Crowd {
     let places = (0..count / 2).flat_map(|index| {
         let height = 1.0 - (index as f32 + 0.5) / (count / 2) as f32;
@@ -123,7 +123,7 @@ fn sphere(count: usize) -> Crowd {
     }
 }
 
-/// Places in rows of `width`, with x from 0 down, and y about 0.
+/// Positions in rows of `width`. The rows are centred on y = 0, and run back from x = 0 toward negative x.
 fn block(count: usize, width: usize, spacing: f32) -> impl Iterator<Item = Vec3> {
     (0..count).map(move |index| {
         Vec3::new(
@@ -143,7 +143,7 @@ fn crossing() -> Crowd {
     )
 }
 
-/// Each side has `count`, who form up again beyond the door.
+/// `count` crafts on each of one or two `sides` of the wall, which go through the door and form a block again beyond it.
 fn door(name: &str, count: usize, sides: usize) -> Crowd {
     let width = (count as f32).sqrt().round() as usize;
     let beyond = 8.0 + (count / width) as f32 * 1.6;
@@ -171,7 +171,7 @@ fn shots() -> Crowd {
     }
 }
 
-/// Each takes from half a second to three seconds to reach its top speed.
+/// Ships of mixed sizes, speeds and priorities. Each takes from half a second to three seconds to reach its top speed.
 fn ships() -> Crowd {
     let (mut rng, mut crafts) = (Rng::with_seed(1), Vec::<Craft>::new());
     while crafts.len() < 100 {

@@ -11,7 +11,7 @@ use broccoli::{
 use super::driver::{Bounds, Index, balls_collide, finder};
 use super::{Finder, Pair};
 
-/// Its one setting is the number of boxes in a leaf. The default is 80.
+/// The one setting is the number of boxes in a leaf. broccoli's default is 80.
 pub fn settings() -> Vec<Finder> {
     [20, 80, 320]
         .map(|leaf_size| finder(|| Broccoli::new(leaf_size), balls_collide))
@@ -47,7 +47,7 @@ fn rect([low, high]: Bounds) -> Rect<f32> {
 
 impl Index for Broccoli {
     fn update(&mut self, boxes: &[Bounds]) {
-        // Last tick's order is nearly right, which speeds up the build.
+        // The boxes stay in the previous tick's order, which is nearly sorted and so speeds up the build.
         if self.boxes.is_empty() {
             self.boxes
                 .extend((0..boxes.len() as u32).map(|index| (Rect::default(), index)));

@@ -1,4 +1,5 @@
-//! For curves: each path is cut into chords, and each slice of time has the grid to itself. Chords stand for the curves in the test too.
+//! The peer for curved paths. It cuts each path into straight chords, and fills the grid once for each slice of time. The pair
+//! test also uses the chords in place of the curves.
 
 use collision_predict::Body;
 

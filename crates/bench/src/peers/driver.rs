@@ -1,4 +1,5 @@
-//! What a good programmer puts around any spatial index: layers first, scenery indexed once, and the common velocity taken off.
+//! Drives any spatial index as a careful game would: it separates the layers first, indexes scenery only once, and subtracts the
+//! bodies' common velocity.
 
 use bevy::math::{Vec2, Vec2Swizzles, Vec3};
 use collision_predict::prelude::*;
@@ -9,23 +10,23 @@ use crate::scene::{Actor, Role, Scene};
 /// The lowest and the highest corner of a box.
 pub type Bounds = [Vec3; 2];
 
-/// Boxes are known by their places in the list that was last given.
+/// A spatial index of boxes. A box is identified by its index in the list that was last given to `update`.
 pub trait Index: 'static {
-    /// The list is as long each time, and holds the same things.
+    /// Sets the boxes. Every call lists the same bodies in the same order.
     fn update(&mut self, boxes: &[Bounds]);
-    /// Gives `visit` each pair that overlaps once, and perhaps some that do not.
+    /// Calls `visit` once for each overlapping pair, and perhaps for some pairs that do not overlap.
     fn self_pairs(&mut self, visit: impl FnMut(Pair));
-    /// The same for one of the `queries`, and then one of its own.
+    /// Like `self_pairs`, but each pair is an index into `queries` followed by the index of a stored box.
     fn query(&mut self, queries: &[Bounds], visit: impl FnMut(Pair));
 }
 
-/// All that the test of a pair reads, packed small.
+/// The data that the test of a pair reads about one body, packed together for the CPU's cache.
 #[derive(Clone, Copy)]
 pub struct Packed {
     pub body: Body<Vec3>,
     pub horizon: f32,
     pub craft: u32,
-    /// That of its actor.
+    /// The index of the body's actor in the scene.
     pub index: u32,
 }
 
@@ -37,7 +38,7 @@ struct Group {
 }
 
 impl Group {
-    /// The boxes hold the paths as they are seen from a `frame` that moves.
+    /// Collects the actors that have `role`. Their boxes hold their paths as seen by an observer whose velocity is `frame`.
     fn fill(&mut self, scene: &Scene, role: Role, frame: Vec3) {
         self.bodies.clear();
         self.boxes.clear();
@@ -58,7 +59,7 @@ impl Group {
     }
 }
 
-/// `collides` takes the scene, two bodies of different crafts, and their horizon.
+/// Makes a peer from an index and a pair test. `collides` takes the scene, two bodies of different crafts, and their horizon.
 pub fn finder<I: Index>(
     new: impl Fn() -> I,
     collides: impl Fn(&Scene, [&Packed; 2], f32) -> bool + 'static,
@@ -102,13 +103,13 @@ pub fn finder<I: Index>(
     })
 }
 
-/// The mean of a sample.
+/// The mean velocity of a sample of up to 1,000 items.
 pub fn common_velocity<T>(all: &[T], velocity: impl Fn(&T) -> Vec3) -> Vec3 {
     let sample = all.iter().step_by(all.len().div_ceil(1000));
     sample.clone().map(velocity).sum::<Vec3>() / sample.count() as f32
 }
 
-/// The box around an actor's whole path, with some `room`.
+/// The box around an actor's whole path, relative to the velocity `frame`, and enlarged by `room` on each side.
 pub fn swept_box(actor: &Actor, frame: Vec3, horizon: f32, room: f32) -> Bounds {
     let Body {
         position,

@@ -5,7 +5,7 @@ use std::array::from_fn;
 use super::driver::{Bounds, Index, balls_collide, finder};
 use super::{Finder, Pair};
 
-/// Its one setting is the side of a cell, as a multiple of that of the mean box.
+/// The cell sizes to try, as multiples of the mean side of a box.
 pub const CELL_SIZES: [f32; 7] = [1.0, 1.5, 2.2, 3.3, 5.0, 8.0, 13.0];
 
 pub fn settings<const AXES: usize>() -> Vec<Finder> {
@@ -44,7 +44,7 @@ impl<const AXES: usize> Entry<AXES> {
 struct Cells<const AXES: usize> {
     corner: [f32; AXES],
     per_unit: f32,
-    /// There are 2 to the power of this along each axis.
+    /// The base 2 logarithm of the number of cells along each axis.
     bits: [u32; AXES],
 }
 
@@ -75,7 +75,8 @@ impl<const AXES: usize> Cells<AXES> {
         }
     }
 
-    /// Two boxes share many cells, and are reported in the one where their overlap starts.
+    /// Whether `cell` holds the lowest corner of the boxes' overlap. Two boxes may share many cells, and only this cell reports
+    /// them.
     #[inline(always)]
     fn is_first(&self, cell: usize, a: &Entry<AXES>, b: &Entry<AXES>) -> bool {
         self.number(self.of(from_fn(|axis| a.low[axis].max(b.low[axis])))) == cell
@@ -85,9 +86,10 @@ impl<const AXES: usize> Cells<AXES> {
 pub struct Grid<const AXES: usize> {
     cell_size: f32,
     cells: Cells<AXES>,
+    /// The index in `entries` at which each cell's boxes start.
     starts: Vec<u32>,
     entries: Vec<Entry<AXES>>,
-    /// Around all the boxes.
+    /// The bounding box of all the boxes.
     whole: Entry<AXES>,
 }
 
@@ -111,6 +113,7 @@ impl<const AXES: usize> Grid<AXES> {
         &self.entries[self.starts[cell] as usize..self.starts[cell + 1] as usize]
     }
 
+    /// Chooses the size and the number of the cells, with at most four cells for each box.
     fn fit(&mut self, boxes: &[Bounds]) {
         let whole = boxes.iter().fold(boxes[0], |[low, high], next| {
             [low.min(next[0]), high.max(next[1])]

@@ -1,4 +1,4 @@
-//! What a game could use instead. Peers get plain slices, and neither sort nor publish their pairs.
+//! The peers: what a game could use in place of the plugin. They get plain slices, and neither sort nor publish their pairs.
 
 mod broccoli;
 mod chords;
@@ -28,13 +28,14 @@ pub type Pair = [u32; 2];
 /// Stands for the level in a pair.
 pub const LEVEL: u32 = u32::MAX;
 
-/// A peer with one choice of settings: finds the colliding pairs of a tick.
+/// A peer with one choice of settings, as a function that finds the colliding pairs of a tick.
 type Finder = Box<dyn FnMut(&Scene, &mut Vec<Pair>)>;
 
 /// A peer plays for about this many milliseconds at a time, or one tick if that is longer.
 const STINT: f64 = 120.0;
-/// A setting that starts within this many times the quickest is tried for so many ticks.
+/// A choice of settings stays in the running if its best early tick takes at most this many times as long as the best of all.
 const CONTENDER: f64 = 1.6;
+/// The remaining choices of settings play at least this many ticks before the best is chosen.
 const TRIAL_TICKS: usize = 18;
 
 /// A peer with its best settings, playing its own copy of a scene.
@@ -46,7 +47,8 @@ pub struct Peer {
 }
 
 impl Peer {
-    /// In the order of the table's columns. broccoli has no 3D, only parry has shapes, and no box holds an endless path.
+    /// The peers in the order of the table's columns, with `None` for those that cannot play the scene. broccoli has no 3D, only
+    /// parry has shapes, and no bounding box can hold an endless path.
     pub fn all(recipe: Recipe) -> [Option<Self>; COUNT] {
         let none = Vec::new;
         let settings = match recipe.layout {
@@ -77,6 +79,7 @@ impl Peer {
         settings.map(|finders| Self::best_of(finders, recipe))
     }
 
+    /// Tries each choice of settings on the scene, and keeps the fastest.
     fn best_of(finders: Vec<Finder>, recipe: Recipe) -> Option<Self> {
         let start = |finder| {
             let mut peer = Self {
@@ -85,14 +88,14 @@ impl Peer {
                 pairs: Vec::new(),
                 ticks: Vec::new(),
             };
-            // These allocate, and build what later ones only update.
+            // The opening ticks are not timed, because they allocate and build what later ticks only update.
             (0..OPENING_TICKS).for_each(|_| _ = peer.tick());
             peer
         };
         let mut peers: Vec<_> = finders.into_iter().map(start).collect();
-        // Twice round, so that a slow spell of the machine rules none out.
+        // Each plays two stints, so that one slow spell of the machine cannot rule it out.
         (0..2).for_each(|_| peers.iter_mut().for_each(Self::play_stint));
-        // Those that start well play on, long enough for an index that is kept to decay or be rebuilt.
+        // The settings that start well play on, for long enough that an index that is kept between ticks degrades or is rebuilt.
         let quickest = |peer: &Self| peer.timings().percentile(1);
         let least = peers.iter().map(quickest).reduce(f64::min)?;
         peers.retain(|peer| quickest(peer) <= CONTENDER * least);
@@ -118,7 +121,8 @@ impl Peer {
         start.elapsed().as_secs_f64() * 1e3
     }
 
-    /// Plays no more ticks than the plugin does, or a small scene would drift apart and empty.
+    /// Plays and times one stint. It has fewer ticks than the plugin's turn, or the bodies of a small scene would drift apart and
+    /// leave the peer less to do.
     pub fn play_stint(&mut self) {
         let mut spent = 0.0;
         for _ in 0..32 {
@@ -135,20 +139,21 @@ impl Peer {
         self.ticks.iter().copied().collect()
     }
 
-    /// The pairs that it finds in another copy of its scene.
+    /// The pairs that the peer finds in another copy of its scene.
     pub fn pairs_in(&mut self, scene: &Scene) -> Vec<Pair> {
         let mut pairs = Vec::new();
         (self.finder)(scene, &mut pairs);
         pairs
     }
 
-    /// How many pairs it missed or made up on its latest tick.
+    /// How many pairs the peer missed or wrongly reported on its latest tick.
     pub fn wrong(&self) -> usize {
         differences(&self.pairs, &truth(&self.scene))
     }
 }
 
-/// The right pairs, found without the plugin's search: roomy swept boxes, then the exact test.
+/// The correct pairs, found without the plugin's search: broccoli pairs slightly enlarged swept boxes, and `first_impact` tests
+/// each pair.
 pub fn truth(scene: &Scene) -> Vec<Pair> {
     /// Stands in for an endless horizon.
     const FOR_EVER: f32 = 1e12;

@@ -9,7 +9,7 @@ use obvhs::{
 use super::driver::{Bounds, Index, balls_collide, finder};
 use super::{Finder, Pair};
 
-/// It is rebuilt once in so many ticks, and refitted on the others.
+/// The one setting is the period: the tree is rebuilt once in that many ticks, and refitted on the others.
 pub fn settings() -> Vec<Finder> {
     let new = |period| Obvhs {
         period,
@@ -36,7 +36,7 @@ fn aabb(&[low, high]: &Bounds) -> Aabb {
 }
 
 impl Obvhs {
-    /// Each leaf holds one box.
+    /// Calls `visit` for each box that overlaps `bounds`. Each leaf holds exactly one box.
     #[inline]
     fn each_within(&self, bounds: Aabb, mut visit: impl FnMut(u32)) {
         self.bvh.aabb_traverse(bounds, |bvh, node| {
@@ -73,7 +73,7 @@ impl Index for Obvhs {
     }
 
     fn self_pairs(&mut self, mut visit: impl FnMut(Pair)) {
-        // In the order of the tree, so that each query finds the nodes of the last in the cache.
+        // Querying in tree order lets each query find the previous query's nodes in the CPU's cache.
         for leaf in self.bvh.nodes.iter().filter(|node| node.is_leaf()) {
             let own = self.bvh.primitive_indices[leaf.first_index as usize];
             self.each_within(*leaf.aabb(), |other| {

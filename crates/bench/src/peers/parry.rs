@@ -1,6 +1,6 @@
 //! parry's `Bvh` over swept boxes, with its cast for each kind of shape.
 
-/// parry2d and parry3d have the same names and no trait in common.
+/// Defines the peer for one parry crate. It is a macro because parry2d and parry3d have the same names but no trait in common.
 macro_rules! peer {
     ($parry:ident) => {
         use $parry::{
@@ -18,12 +18,14 @@ macro_rules! peer {
             scene::Scene,
         };
 
+        /// How the tree is brought up to date on each tick.
         #[derive(Clone, Copy)]
         enum Upkeep {
             Rebuild(BvhBuildStrategy),
             Refit,
             RefitAndOptimize,
-            /// As in rapier: boxes have a margin of this share of their size, pairs are kept, and only boxes that leave theirs look for more.
+            /// As in rapier, each box is enlarged by this share of its size, and pairs are kept between ticks. A body looks for
+            /// new pairs only when it leaves its enlarged box.
             Incremental(f32),
         }
 

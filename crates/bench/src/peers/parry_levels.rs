@@ -6,7 +6,7 @@ use crate::{
     scene::Scene,
 };
 
-/// parry2d and parry3d have the same names and no trait in common.
+/// Makes the peer for one level shape. It is a macro because parry2d and parry3d have the same names but no trait in common.
 macro_rules! caster {
     ($parry:ident, $level:expr) => {{
         use $parry::{
@@ -42,7 +42,7 @@ macro_rules! caster {
     }};
 }
 
-/// Each of parry's shapes that suits the level.
+/// One choice of settings for each kind of parry shape that can represent the level.
 pub fn settings(scene: &Scene) -> Vec<Finder> {
     match scene.level.as_deref() {
         Some(Level::Tiles(map)) => {

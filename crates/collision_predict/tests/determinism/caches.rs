@@ -1,4 +1,4 @@
-//! The cache for curves is used, and changes no result. The tree of scenery lasts.
+//! Checks that the cache for curves is used and changes no result, and that small edits do not rebuild the tree of scenery.
 
 use core::time::Duration;
 
@@ -42,8 +42,8 @@ fn spawn_craft(world: &mut World, rng: &mut Rng) -> Entity {
     craft.id()
 }
 
-/// All that a game is told on each tick, and how many bodies the cache held. On some, a craft is replaced, and
-/// another is nudged by any amount. Once, the planet is.
+/// Returns each tick's results as text, with the number of bodies in the cache. On every fourth tick one craft is replaced, and
+/// another's velocity changes by a random amount. On one tick the planet's velocity changes.
 fn play(keeps_cache: bool) -> Vec<(String, usize)> {
     let (mut app, mut rng) = (app_with(Workers::detect(usize::MAX)), Rng::with_seed(14));
     app.add_plugins(MoveBodiesPlugin::new(PreUpdate))

@@ -15,14 +15,14 @@ use collision_predict::bridging::{LatestTick, Statistics, Workers};
 use collision_predict::prelude::*;
 use fastrand::Rng;
 
-/// These change only if a result does.
+/// The expected hashes of the runs. They change only if a result of the plugin changes.
 const PINNED_HASH: u64 = 1836568234738417447;
 const PINNED_HASH_OF_EVERYTHING: u64 = 8606081474701918374;
 const PINNED_HASH_OF_CURVES: u64 = 8212514388587128976;
 const PINNED_HASH_OF_SHAPES: u64 = 12434357684918470759;
 const PINNED_HASH_OF_STEERING: u64 = 2821469642921814795;
 
-/// Enough to keep eight threads busy.
+/// Enough bodies to keep eight threads busy.
 const BODIES: usize = 17_000;
 
 fn statistics(app: &App) -> Statistics {
@@ -63,7 +63,8 @@ fn hash_of_run(workers: Workers) -> u64 {
 
     let (mut hash, mut most_threads) = (0_u64, 0);
     for tick in 0..240 {
-        // Calm for long enough to rebuild the cache, then too busy for it, which takes some ticks to tell, then frantic, then calm again.
+        // The share of bodies that turn goes through four phases. It is low for long enough that the cache is rebuilt, then too
+        // high for the cache (which takes the plugin some ticks to notice), then all of them, and then low again.
         let turning = match tick {
             150..200 => 0.03,
             200..210 => 1.0,
@@ -120,11 +121,11 @@ fn hash_of_run(workers: Workers) -> u64 {
     hash
 }
 
-/// A hash of all that a game is told, in order, and how many there were of each kind.
+/// A hash of every result and event that a game receives, in order, and a count of each kind.
 #[derive(Resource, Default)]
 struct Told {
     hash: u64,
-    /// Entities are counted from this one, since Bevy's own take a number that may change.
+    /// Entity indices are hashed relative to this index, because the number of entities that Bevy itself spawns may change.
     first: u32,
     counts: [usize; 8],
 }
@@ -150,7 +151,7 @@ impl Told {
     }
 }
 
-/// Circles and spheres, with crafts, scenery, layers, horizons, margins and threats, that turn and go.
+/// Hashes a run of circles and spheres that turn and are despawned, with crafts, scenery, layers, horizons, margins and threats.
 fn hash_of_everything(workers: Workers) -> u64 {
     let (mut app, mut rng) = (app_with(workers), Rng::with_seed(10));
     app.init_resource::<Time>()
@@ -243,7 +244,7 @@ fn hash_of_everything(workers: Workers) -> u64 {
     told.hash
 }
 
-/// Every kind of curve.
+/// Hashes a run that has every kind of curve.
 fn hash_of_curves(workers: Workers) -> u64 {
     let (mut app, mut rng) = (app_with(workers), Rng::with_seed(12));
     let world = app.world_mut();
@@ -274,7 +275,7 @@ fn hash_of_curves(workers: Workers) -> u64 {
     hash_of_flight(app, first)
 }
 
-/// Balls and boxes on lines and on curves, among walls and in a map of tiles.
+/// Hashes a run of balls and boxes on lines and on curves, among walls and in a map of tiles.
 fn hash_of_shapes(workers: Workers) -> u64 {
     let (mut app, mut rng) = (app_with(workers), Rng::with_seed(13));
     let cells = (0..9000).map(|_| any_vector(&mut rng, 450.0).as_ivec2());
@@ -298,7 +299,7 @@ fn hash_of_shapes(workers: Workers) -> u64 {
     hash_of_flight(app, first)
 }
 
-/// A crowd of all kinds, that overlaps here and there, among walls and shots.
+/// Hashes a run of a mixed crowd that steers among walls and shots. Some of its members overlap.
 fn hash_of_steering(workers: Workers) -> u64 {
     let (mut app, mut rng) = (app_with(workers), Rng::with_seed(14));
     app.add_plugins(MoveBodiesPlugin::new(PreUpdate))
@@ -332,7 +333,7 @@ fn hash_of_steering(workers: Workers) -> u64 {
     words.fold(0, mix)
 }
 
-/// The plugin itself flies the bodies. `first` is the index of the first body.
+/// Hashes a run in which `MoveBodiesPlugin` moves the bodies. `first` is the entity index of the first body.
 fn hash_of_flight(mut app: App, first: u32) -> u64 {
     app.add_plugins(MoveBodiesPlugin::new(PreUpdate))
         .init_resource::<Time>();
@@ -358,7 +359,8 @@ fn start_threads() {
     assert_eq!(pool.thread_num(), 8);
 }
 
-/// Every run must give the hash that the first does. That is the `pinned` one, unless a change to the code has changed a result.
+/// Checks that every run gives the same hash as the first, and that this hash is `pinned`. If only the second check fails, a
+/// change to the code has changed a result.
 #[track_caller]
 fn assert_same_runs(hash: fn(Workers) -> u64, all: impl IntoIterator<Item = Workers>, pinned: u64) {
     let mut first = None;
@@ -377,7 +379,7 @@ fn assert_same_runs(hash: fn(Workers) -> u64, all: impl IntoIterator<Item = Work
     );
 }
 
-/// Each instruction set, and each of these numbers of `threads`, at least once.
+/// A short list of workers that includes each instruction set, and each of the thread counts in `threads`, at least once.
 fn mixes(threads: &[usize]) -> Vec<Workers> {
     let levels = Workers::at_each_level();
     let count = levels.len().max(threads.len());
@@ -477,7 +479,8 @@ fn nor_does_steering() {
     assert_same_runs(hash_of_steering, mixes(&[1, 2, 8]), PINNED_HASH_OF_STEERING);
 }
 
-/// Each pair takes far more work than an ordinary one, so the work runs short, and how it is shared decides the results.
+/// Each pair takes far more work than an ordinary pair, so the work budget runs short. The way that the budget is shared out then
+/// decides the results, and it must not depend on the number of threads.
 #[test]
 fn nor_does_the_work_that_hard_pairs_are_given() {
     let [alone, shared] = [1, 2].map(|max_threads| {

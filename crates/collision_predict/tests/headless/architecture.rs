@@ -6,7 +6,7 @@ use std::{
     path::Path,
 };
 
-/// The code of each file of a crate but its root, without comments or tests, by its module's path.
+/// The code of each file of a crate, keyed by module path. Comments, tests and `lib.rs` are left out.
 fn modules(name: &str) -> BTreeMap<String, String> {
     fn read(folder: &Path, prefix: &str, modules: &mut BTreeMap<String, String>) {
         for entry in fs::read_dir(folder).unwrap() {
@@ -33,7 +33,7 @@ fn modules(name: &str) -> BTreeMap<String, String> {
 
 type Graph = BTreeMap<String, BTreeSet<String>>;
 
-/// The modules that each one names. A folder's own module depends on all that is in the folder.
+/// The modules that each module refers to. A folder's `mod.rs` also depends on every module in the folder.
 fn dependencies(name: &str) -> Graph {
     let modules = modules(name);
     let parent = |module: &str| {
@@ -71,7 +71,7 @@ fn dependencies(name: &str) -> Graph {
 
 #[track_caller]
 fn assert_no_cycle(mut graph: Graph) {
-    // Whatever depends on nothing that is left can go. Only cycles, and what leads to them, stay.
+    // Repeatedly remove the modules that depend on no remaining module. Only cycles, and the modules that lead to them, stay.
     loop {
         let left: BTreeSet<String> = graph.keys().cloned().collect();
         graph.retain(|module, needs| {
@@ -89,7 +89,7 @@ fn folder(module: &str) -> &str {
     module.split("::").next().unwrap()
 }
 
-/// The same by top-level module.
+/// The graph of `dependencies`, with each top-level module and its contents merged into one node.
 fn folders(name: &str) -> Graph {
     let mut folders = Graph::new();
     for (module, needs) in dependencies(name) {

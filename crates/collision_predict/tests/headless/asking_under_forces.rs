@@ -2,7 +2,7 @@
 
 use crate::support::{mixes::any, *};
 
-/// A ship that falls onto a planet, although it is headed past that.
+/// A ship that gravity pulls onto a planet, although its velocity points past the planet.
 fn falling(game: &mut Game) -> Entity {
     game.spawn((BoundingCircle2d::new(70.0), Attractor::new(1e6, 70.0)));
     game.spawn((
@@ -353,14 +353,14 @@ fn a_hop_that_falls_back_onto_a_floor_of_any_shape_is_no_dodge() {
 fn a_heading_that_only_grazes_something_is_blocked() {
     let rng = &mut Rng::with_seed(3);
     for round in 0..40 {
-        // The puck comes to rest 100 away, and the post reaches a hundredth into that circle.
+        // Drag stops the puck after 100 units. On one heading, it then overlaps the rock by 0.01.
         let mut game = Game::new(20.0);
         let puck = game.spawn((bundle(unit([0.0, 0.0], [100.0, 0.0])), LinearDrag(1.0)));
         let heading = 6.0 * rng.f32();
         let place = Vec2::from_angle(heading) * 101.99;
         game.spawn(rock(place.x, place.y));
         if round % 2 == 0 {
-            // It may also start against something.
+            // In half of the rounds, the puck also starts out touching a rock behind it.
             let behind = Vec2::from_angle(heading) * -1.9;
             game.spawn(rock(behind.x, behind.y));
         }

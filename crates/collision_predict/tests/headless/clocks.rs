@@ -2,7 +2,7 @@
 
 use crate::support::*;
 
-/// Where bodies move, where the plugin runs, the frames a second, and a factor on the velocities.
+/// Whether bodies move in a fixed schedule, whether the plugin runs in one, the frame rate, and a factor on the velocities.
 type Clock = (bool, bool, f32, f32);
 
 const CLOCKS: [Clock; 7] = [
@@ -295,7 +295,7 @@ fn a_question_that_is_not_ordered_against_the_plugin_sees_a_whole_tick() {
     #[derive(Resource, Default)]
     struct Answers(Vec<usize>);
 
-    // The rock leaps along the cast, so a tree of one tick would not find its record of another.
+    // The rock is respawned elsewhere along the cast on each tick, so mixing one tick's tree with another's bodies would miss it.
     let leap = |mut commands: Commands, rocks: Query<Entity, With<BoundingCircle2d>>| {
         let filler = commands.spawn(rock(0.0, 50.0)).id();
         rocks.iter().for_each(|old| commands.entity(old).despawn());

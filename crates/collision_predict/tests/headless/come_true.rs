@@ -1,4 +1,4 @@
-//! Small games that move their own crafts, and how one tick's predictions fare against what follows.
+//! Plays small games that move their own crafts, and compares one tick's predictions with what then happens.
 //!
 //! Run with `--nocapture` for the table in docs/curves.md.
 
@@ -89,7 +89,7 @@ fn contacts_in(game: &mut Game) -> Contacts {
         .collect()
 }
 
-/// How many of `these` are still to come within the horizon, and the share of those that are among `those`.
+/// How many of `these` contacts are still to come within the horizon, and the percentage of them that `those` also has on time.
 fn share(these: &Contacts, those: &Contacts) -> (usize, f32) {
     let due: Vec<_> = these
         .iter()
@@ -103,7 +103,7 @@ fn share(these: &Contacts, those: &Contacts) -> (usize, f32) {
     (due.len(), 100.0 * matched.count() as f32 / due.len() as f32)
 }
 
-/// As a game would describe it with a velocity alone.
+/// The craft as a game would describe it with only a velocity, and no forces or spin.
 fn straightened(craft: &Craft) -> Craft {
     let mut next = [craft.clone()];
     step(&mut next);
@@ -247,7 +247,7 @@ fn predictions_come_true_at_a_spinning_station() {
 fn predictions_come_true_for_long_ships_that_turn() {
     const RADIUS: f32 = 2.0;
     let mut rng = Rng::with_seed(14);
-    // The offset goes from the middle to the nose.
+    // The offset leads from the ship's centre to its nose.
     let ships = (0..200).map(|_| Craft {
         offset: Vec2::from_angle(rng.f32() * 6.3).extend(0.0) * 25.0,
         spin: Vec3::Z * (rng.f32() - 0.5),

@@ -52,7 +52,7 @@ fn two_blocks_cross() {
     crowd.assert_all_arrive_within(45.0);
 }
 
-/// Each is a wall along x = 0, with a door four bodies wide.
+/// Four ways to build a wall along x = 0, with a door four bodies wide.
 fn door_kinds() -> [fn(&mut Game); 4] {
     [
         |game| {

@@ -107,7 +107,7 @@ fn an_attractor_at_a_bodys_own_position_gives_an_answer_or_a_truncated_tick() {
 
 #[test]
 fn a_thousand_attractors_give_an_answer() {
-    // A ring pulls its middle equally each way, and so hardly bends a short flight from there.
+    // A ring of attractors pulls equally in every direction at its centre, so it hardly bends a short flight from there.
     let (mut game, _) = ship_with(Attracted);
     let places = (0..1000)
         .map(|index| Vec2::from_angle(index as f32 * core::f32::consts::TAU / 1000.0) * 1e4);
@@ -160,7 +160,7 @@ fn a_million_orbits_are_cut_short_and_say_so() {
     let hits = game.ask::<Vec2, _>(|forecast| forecast.hits(&forecast.probe(ship)?));
     assert_eq!(hits, Err(ForecastError::CutShort));
 
-    // What it hits in the part that is known is an answer.
+    // A hit in the part of the path that was followed is a complete answer, so the tick is not truncated.
     game.insert(far, at(0.0, 100.0));
     assert_within(game.times()[0], core::f32::consts::FRAC_PI_2 - 0.02, 1e-4);
     assert!(!game.predictions().is_truncated());
@@ -175,7 +175,7 @@ fn a_watcher_whose_work_runs_out_is_in_doubt_and_not_clear() {
         let (orbit, watching) = (unit([100.0, 0.0], [0.0, 100.0]), Threats::default());
         let ship = game.spawn((bundle(orbit), Attracted, LookAhead(6.3e6), watching.clone()));
         game.spawn(rock(0.0, 110.0));
-        // A pile cuts the tick off, and each watcher then makes a search of its own.
+        // A pile truncates the tick, and each body that has `Threats` then makes a search of its own.
         for _ in 0..usize::from(has_pile) * 300 {
             game.spawn(bundle(unit([9000.0, 0.0], [0.0, 0.0])));
         }

@@ -1,10 +1,10 @@
-//! Each kind of motion against the slow way to fly it: pairs that all but touch, and whole scenes.
+//! Compares each kind of motion with slow numerical integration, for pairs that barely hit or miss and for whole scenes.
 
 use std::collections::BTreeMap;
 
 use crate::support::{flights::*, *};
 
-/// What is promised, as a share of the gap now and the travel until then.
+/// The error that the plugin promises to stay within, as a share of the present gap plus the distance travelled until the impact.
 const TOLERANCE: f64 = 1e-5;
 
 fn check_pairs<V: Space>(motions: [Motion; 2]) {
@@ -19,7 +19,7 @@ fn check_pairs<V: Space>(motions: [Motion; 2]) {
         let least = flights[0].least_distance(&flights[1], horizon);
         let travel = |time: f32| flights[0].travel(time) + flights[1].travel(time);
 
-        // The radii are chosen to miss, or to reach, by 2 to 2,000 tolerances.
+        // The radii are chosen so that the pair misses, or overlaps, by 2 to 2,000 tolerances.
         let is_hit = rng.bool();
         let by = TOLERANCE
             * (distance(0.0) - least + travel(horizon))
@@ -113,7 +113,7 @@ in_both_dimensions! {
     all_at_once_are_within_the_tolerance: Everything, Waypoints;
 }
 
-/// Each pair's keys, with all its bits.
+/// Runs a tick, and returns each collision's exact values as text, by the keys of its pair.
 fn by_key<V: Space>(game: &mut Game) -> BTreeMap<[u64; 2], String> {
     let hits = game.tick_in::<V>();
     assert!(!game.world().resource::<Predictions<V>>().is_truncated());
@@ -126,7 +126,7 @@ fn by_key<V: Space>(game: &mut Game) -> BTreeMap<[u64; 2], String> {
     found
 }
 
-/// On each tick some crafts go, and others come on other motions. `straight` is the share that fly straight.
+/// On each tick, some crafts are replaced by new ones with other motions. `straight` is the share that fly straight.
 fn check_churn<V: Space>(straight: f32) {
     use Motion::*;
     const HORIZON: f32 = 3.0;
@@ -164,7 +164,7 @@ fn check_churn<V: Space>(straight: f32) {
             game.world().despawn(entities[key]);
             entities[key] = spawn(&mut game, &crafts[key], key);
         }
-        // One more only changes its motion.
+        // One more craft keeps its entity, and only changes its motion.
         let key = rng.usize(..150);
         if crafts[key].acceleration == Vec3::ZERO {
             crafts[key].acceleration = Vec3::X * 15.0;

@@ -1,4 +1,4 @@
-//! Seeded random scenes, in which two parts of the plugin that should agree are held against each other.
+//! Differential tests: on seeded random scenes, they compare two parts of the plugin that should agree.
 
 use bevy_math::Isometry2d;
 
@@ -8,16 +8,17 @@ const TICK: f32 = 1.0 / 64.0;
 /// A contact that is shallower than this may come or go with the rounding of the mover's steps.
 const GRAZE: f32 = 0.02;
 
-/// Set `SEEDS` to try more.
+/// The seeds to try. Set the environment variable `SEEDS` to try more.
 fn seeds(usual: u64) -> core::ops::Range<u64> {
     0..std::env::var("SEEDS").map_or(usual, |count| count.parse().unwrap())
 }
 
-/// On the last of these ticks a contact is an overlap, which takes only the transforms to tell.
+/// Checks that predictions hold on every tick while `MoveBodiesPlugin` moves the bodies. When a contact is due it shows as an
+/// overlap, which depends only on the transforms.
 fn hold_against_the_mover<V: Space>() {
     const TICKS: usize = 160;
     let mut come_true = 0;
-    // In the last two, a gap dips and closes again within one stride of the solver.
+    // With the two extra seeds, a gap dips and closes again within one step of the solver.
     for seed in seeds(40).chain([67, 257]) {
         let mut game = Game::with_mover(3.0);
         spawn_mix::<V>(&mut game, &mut Rng::with_seed(seed));
@@ -71,7 +72,7 @@ fn predictions_in_3d_agree_with_the_mover() {
     hold_against_the_mover::<Vec3>();
 }
 
-/// What the craft's bodies hit and when, in one order.
+/// Sorts a craft's hits by their pairs of bodies, so that two lists can be compared.
 fn listed(hits: impl Iterator<Item = (Entity, Entity, f32)>) -> Vec<(Entity, Entity, f32)> {
     let mut hits: Vec<_> = hits.collect();
     hits.sort_by_key(|&(own, other, _)| (own, other));
@@ -175,7 +176,8 @@ fn blocked_headings_agree_with_what_if() {
     );
 }
 
-/// A guest that starts outside, with a margin, must fare alike against each of the `twins`. The first of them is convex.
+/// Checks that a body with a margin, which starts outside, gets the same results against each of the `twins`. The twins are one
+/// shape built in different ways, and the first is convex.
 fn hold_against_twins<V: Space>(twins: &[V::Shape]) {
     let (mut hits, mut misses) = (0, 0);
     let mut game = Game::new(4.0);

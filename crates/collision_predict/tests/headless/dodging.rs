@@ -1,10 +1,10 @@
-//! Dodges and blocked headings, against sampled what-ifs.
+//! Checks `dodge` and `blocked_headings` against `what_if` at sampled velocities.
 
 use core::f32::consts::{FRAC_PI_6, PI, TAU};
 
 use crate::support::{scenes::*, *};
 
-/// A craft of two circles in a crowd, after enough ticks for the cache to be in use, and its velocity.
+/// Returns a crowded game that has run long enough to use the cache, a craft of two circles in it, and that craft's velocity.
 fn crowd(rng: &mut Rng, unit: f32) -> (Game, Entity, Vec2) {
     let mut game = Game::new([0.5, 3.0, 3.0, f32::INFINITY][rng.usize(..4)]);
     let velocity = in_cube::<Vec2>(rng, 40.0) * unit;

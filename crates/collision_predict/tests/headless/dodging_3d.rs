@@ -1,4 +1,4 @@
-//! Dodges in 3D, and dodges with a horizon of their own, against sampled what-ifs.
+//! Checks dodges in 3D, and dodges with a horizon of their own, against `what_if` at sampled velocities.
 
 use crate::differential::mesh_cube;
 use crate::support::{scenes::*, *};
@@ -56,7 +56,7 @@ fn a_dodge_is_safe_and_no_sampled_safe_velocity_is_much_nearer() {
             }
             swerves += usize::from(answer.is_ok() && !is_safe(forecast, ship, preferred));
             trapped += usize::from(answer.is_err());
-            // Curves get a little more room than they need.
+            // A dodge leaves curved paths a little more room than they need, so those cases get more slack.
             let nearer = answer.map_or(f32::INFINITY, |velocity| {
                 velocity.distance(preferred) * 0.98 - if case % 4 == 1 { 0.2 } else { 1e-4 }
             });

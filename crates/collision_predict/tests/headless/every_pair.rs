@@ -1,8 +1,8 @@
-//! The search against every pair tested alone.
+//! Compares the plugin's search with testing every pair by brute force.
 
 use crate::support::{scenes::*, *};
 
-/// Gives one body of a scene, from its generator and its number.
+/// Makes one body of a scene, given a random number generator and the body's index.
 type Layout<V> = fn(&mut Rng, usize) -> Body<V>;
 
 fn check<V: Space>(layout: Layout<V>) {
@@ -104,7 +104,7 @@ fn moons_and_bullets<V: Space>(rng: &mut Rng, index: usize) -> Body<V> {
     }
 }
 
-/// Points and unit circles on a grid, where boxes touch exactly.
+/// Points and unit circles on a grid, where bounding boxes touch exactly.
 fn grid<V: Space>(rng: &mut Rng, _: usize) -> Body<V> {
     let velocity = on_grid::<V>(rng, 1) * if rng.bool() { 1.0 } else { -1.0 };
     Body::new(

@@ -1,4 +1,4 @@
-//! The plain functions against exact rationals, on pairs made to be hard.
+//! Compares the plain geometry functions with exact rational arithmetic, on pairs that are made to be hard.
 
 use crate::support::{oracle::answer, scenes::*, *};
 
@@ -49,7 +49,7 @@ fn check<V: Space>(case: Case<V>) -> bool {
     expected.hit
 }
 
-/// Checks a family, which must have both hits and misses to be worth anything.
+/// Checks a family of random cases. The family must include both hits and misses, or it would prove little.
 fn check_family<V: Space>(make: fn(&mut Rng) -> Case<V>) {
     const CASES: usize = 1000;
     let mut rng = Rng::with_seed(7);
@@ -77,7 +77,7 @@ fn aimed<V: Space>(rng: &mut Rng) -> Case<V> {
     )
 }
 
-/// Small whole numbers tie in every way: touching now, grazing, and at the horizon.
+/// Small whole numbers give every kind of tie: touching now, grazing, and touching exactly at the horizon.
 fn lattice<V: Space>(rng: &mut Rng) -> Case<V> {
     let unit = 2_f32.powi(rng.i32(-125..120));
     let mut body = || {
@@ -94,7 +94,7 @@ fn lattice<V: Space>(rng: &mut Rng) -> Case<V> {
     )
 }
 
-/// An exact graze on a slant, spoiled by dust that an `f64` subtraction would lose.
+/// An exact graze on a slanted course, shifted by an offset so tiny that an `f64` subtraction would lose it.
 fn dusty_graze<V: Space>(rng: &mut Rng) -> Case<V> {
     let (along, aside) = match V::AXES {
         2 => (vec3(3.0, 4.0, 0.0), vec3(-4.0, 3.0, 0.0)),

@@ -1,10 +1,10 @@
-//! What a physics engine's bodies need: a pivot off the origin, a wobble, a lift off the ground, and being left alone.
+//! Tests what a physics engine's bodies need: a pivot away from the origin, precession, ground clearance, and being left alone.
 
 use core::f32::consts::{FRAC_PI_2, PI};
 
 use crate::support::{logs::assert_one_warning_with, *};
 
-/// A ball, the same as a shape, and the same as a child.
+/// Spawns a craft with one round body. `way` chooses whether that body is a plain ball, a shape or a child.
 fn spawn_each_way(way: usize, game: &mut Game, craft: impl Bundle) -> Entity {
     let craft = game.spawn(craft);
     match way {

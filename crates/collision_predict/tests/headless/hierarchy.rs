@@ -135,7 +135,7 @@ fn every_link_of_a_long_chain_is_placed_and_takes_from_its_craft() {
         Velocity2d(Vec2::Y),
         LookAhead(90.0),
     ));
-    // They go once round a circle of this radius, which starts along x.
+    // The links go once round a circle of this radius, starting along x.
     let turn = core::f32::consts::TAU / LINKS as f32;
     let radius = 3.0 / (turn / 2.0).sin();
     let centre = vec2(3.0, radius * (turn / 2.0).cos());

@@ -74,7 +74,7 @@ fn game(schedule: impl ScheduleLabel) -> Game {
     game
 }
 
-/// Fires a shell, with a target dead centre on its way after so many `steps` of these `seconds`.
+/// Fires a shell, and puts a target exactly where the shell will be after `steps` steps of `seconds` each.
 fn fire(
     game: &mut Game,
     rng: &mut Rng,
@@ -363,7 +363,7 @@ fn the_mover_loses_nothing_to_rounding() {
 
 #[test]
 fn a_pass_is_told_under_time_warp_and_to_a_ship_that_is_moved_by_hand() {
-    // Each is the seconds in a tick, the ship's velocity, and how far the game moves it in a tick.
+    // Each case is the seconds in a tick, the ship's velocity, and how far the game moves the ship in a tick.
     for (tick, velocity, step) in [
         (1.0, 30.0, 30.0),
         (1.0 / 64.0, 30.0, 30.0),

@@ -6,7 +6,7 @@ use crate::support::*;
 
 const FOR_EVER: f32 = f32::INFINITY;
 
-/// The plugin's answer, which must be the plain function's, and no different in time when swapped.
+/// The plugin's answer for a pair. It must equal that of `first_impact`, whose time must not change when the bodies are swapped.
 fn impact(a: Body, b: Body, horizon: f32) -> Option<Impact> {
     let mut game = Game::new(horizon);
     let [first, _] = [a, b].map(|body| game.spawn(bundle(body)));

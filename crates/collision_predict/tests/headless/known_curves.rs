@@ -86,7 +86,7 @@ fn a_plan_stops_or_coasts_at_its_end_and_takes_the_place_of_forces() {
 fn a_body_falls_through_the_centre_of_an_attractor() {
     let mut game = Game::new(5.0);
     game.spawn(Attractor::new(1000.0, 10.0));
-    // Inside, the pull is that of a spring, here of one radian a second.
+    // Inside the attractor's radius the pull is that of a spring, here with an angular frequency of one radian a second.
     game.spawn((bundle(unit([8.0, 0.0], [0.0, 0.0])), Attracted));
     game.spawn(rock(-6.0, 0.0));
     assert_within(game.times()[0], PI * 2.0 / 3.0, 1e-5);
@@ -115,7 +115,7 @@ fn a_station_sweeps_its_arm_and_a_turret_turns_on_top_of_that() {
     assert_within(impact.time, PI - 0.001, 1e-4);
     assert_within(impact.closing_speed, 10.0, 0.01);
 
-    // Turning back as fast keeps the barrel along x.
+    // A turret that spins backward as fast as its parent spins forward keeps its barrel along x.
     game.insert(turret, Spin2d(-0.5));
     assert_eq!(game.times(), []);
     game.insert(target, at(10.0, 10.0));
@@ -165,7 +165,8 @@ fn an_attractor_on_a_rail_pulls_from_where_it_will_be() {
     let mut game = Game::new(5.0);
     let rail = game.spawn(Spin2d(2.0));
     game.spawn((at(3.0, 0.0), Attractor::new(1e6, 100.0), ChildOf(rail)));
-    // A spring driven at twice its own rate: this start keeps it opposite, at a third of the distance.
+    // The pull is a spring driven at twice its natural frequency. From this start, the ship stays opposite the attractor, at a
+    // third of the attractor's distance from the origin.
     let ship = game.spawn((bundle(unit([-1.0, 0.0], [0.0, -2.0])), Attracted));
     game.run(1);
     let path = game

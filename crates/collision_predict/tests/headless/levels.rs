@@ -340,7 +340,7 @@ fn scenery_that_changes_predicts_as_if_it_were_new() {
     }
 }
 
-/// A spin too slow to move anything takes a body off the closed forms for steady flight.
+/// Checks the closed forms for steady flight against the general solver, which a body gets if it has even a negligible spin.
 fn assert_as_if_it_spun<V: Space>(level: V::Shape, rng: &mut Rng) {
     let mut games = [(); 2].map(|()| Game::new(3.0));
     let transform =
@@ -431,7 +431,7 @@ fn resting_and_sliding_on_any_slope_never_give_an_impact_to_come() {
             BoundingShape2d::rectangle(Vec2::ONE),
         ][rng.usize(..2)]
         .clone();
-        // Near the origin, where `f32` can put it on the slope to well within the tolerance.
+        // The slider starts near the origin, where `f32` can put it on the slope to well within the tolerance.
         let (start, speed) = (vec3(1.5 + rng.f32(), 0.5, 0.0), 4.0 + 10.0 * rng.f32());
         let spawned = [
             game.spawn((rng.choice(floors()).unwrap(), place)),
@@ -529,7 +529,7 @@ fn an_edit_that_moves_the_middle_of_a_level_does_not_spoil_a_pass() {
     }
 }
 
-/// A circle in an upright map has a test of its own, which a compound of that map does not take.
+/// A circle against an axis-aligned tile map has a fast path, which a compound that holds the same map does not take.
 #[test]
 fn a_circle_hits_a_map_as_it_does_a_compound_of_it() {
     let (mut rng, mut game, mut hits) = (Rng::with_seed(22), Game::new(3.0), 0);

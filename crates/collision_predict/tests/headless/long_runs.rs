@@ -49,7 +49,7 @@ fn every_tick_is_right_in_extreme_units() {
 
 #[test]
 fn every_tick_of_thousands_of_bodies_is_right() {
-    // Enough for a second thread, where there is a second core.
+    // Enough bodies for the plugin to use a second thread, if there is a second core.
     let mut chaos = Chaos::<Vec2>::new(13, 4500, 1.0);
     chaos.game.settings().horizon = 0.2;
     for tick in 0..220 {
@@ -59,7 +59,7 @@ fn every_tick_of_thousands_of_bodies_is_right() {
             20.0
         });
         let (hits, touching) = (chaos.game.tick(), chaos.game.settings().touching);
-        // Ten million pairs take a while, and what the cache gets wrong stays wrong for many ticks.
+        // Only some ticks are checked, because ten million pairs take a while and an error in the cache lasts for many ticks.
         if tick % 7 == 0 {
             let expected = every_pair(&chaos.resolved(), touching);
             assert!(expected.len() > 500);

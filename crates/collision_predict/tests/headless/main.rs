@@ -1,4 +1,4 @@
-//! The plugin and the plain functions, through the public API. One binary, so that it links once.
+//! Tests the plugin and the plain functions through the public API. The tests form one binary, so that they are linked only once.
 
 mod architecture;
 mod asking_under_forces;

@@ -176,7 +176,7 @@ fn a_craft_that_cannot_be_integrated_keeps_its_thrust_and_warns() {
     game.0.edit_schedule(FixedUpdate, |schedule| {
         schedule.set_executor(bevy_ecs::schedule::SingleThreadedExecutor::new());
     });
-    // These two fall into each other at once, so the field is known no further.
+    // These two attractors fall into each other at once, so the gravity field cannot be predicted beyond that time.
     for x in [1e4, 1e4 + 1.0] {
         game.spawn((
             at(x, 0.0),

@@ -61,7 +61,7 @@ fn a_shot_that_turns_back_has_not_passed() {
             let shot = game.spawn(bundle(unit([start, 3.0], [speed, 0.0])));
             game.run(ticks - usize::from(turn_after_moving));
             if turn_after_moving {
-                // Where the next tick's movement then leaves it one step further on.
+                // Move the shot two steps on. The next tick moves it one step back, which leaves it one step further on than now.
                 game.world()
                     .get_mut::<Transform>(shot)
                     .unwrap()

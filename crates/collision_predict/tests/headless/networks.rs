@@ -1,10 +1,10 @@
-//! Keys make two apps agree, and a snapshot makes one agree with itself.
+//! `PredictionKey` makes two apps agree, and a snapshot makes an app agree with itself when it replays ticks.
 
 use bevy_ecs::entity::{EntityHashMap, MapEntities};
 
 use crate::support::*;
 
-/// All that a game is told, with keys in place of entities. `Debug` shows every bit of a float.
+/// Every result and event that a game receives, with keys in place of entities. `Debug` prints floats exactly.
 #[derive(Resource, Default)]
 struct Log(Vec<String>);
 
@@ -23,8 +23,8 @@ fn log<E: Event>(game: &mut Game, describe: fn(&E) -> ([Entity; 2], String)) {
         });
 }
 
-/// A crowd on a grid, so that times tie and bodies overlap, spawned in an order that `shuffle` seeds.
-/// Some of it is on curves, if it `has_curves`.
+/// A crowd on a grid, so that times tie and bodies overlap. `shuffle` seeds the order of spawning. If `has_curves` is true, some
+/// of the bodies are on curves.
 fn crowd(shuffle: u64, has_curves: bool) -> Game {
     let mut game = Game::new(1.0);
     game.start_moving();

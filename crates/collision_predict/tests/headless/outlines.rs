@@ -256,7 +256,7 @@ fn a_long_plan_is_followed_however_far_anything_asks() {
 
 #[test]
 fn tiles_of_any_size_are_met_from_any_distance() {
-    // Each is the size of a cell, the circle's radius, and how far away it starts. It takes a second to get there.
+    // Each case is the size of a cell, the circle's radius, and how far away the circle starts. It takes a second to arrive.
     for (size, radius, distance) in [
         (Vec2::ONE, 1.0, 1e17),
         (Vec2::ONE, 1.0, 1e25),

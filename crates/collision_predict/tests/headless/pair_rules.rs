@@ -1,4 +1,4 @@
-//! What cannot happen: after an expiry, between a shot and its shooter, and behind a wall.
+//! Tests the rules that exclude a collision: after an expiry, between a shot and its shooter, and behind a wall.
 
 use crate::support::*;
 
@@ -136,7 +136,7 @@ fn a_shot_ignores_all_of_its_shooter_and_nothing_else() {
     assert_eq!(game.tick().len(), 2);
 }
 
-/// Against settling every impact of the same scene, soonest first.
+/// The expected result comes from predicting the same scene without stops, and then applying the stops soonest first.
 #[test]
 fn stops_in_a_crowd_are_settled_soonest_first() {
     let (mut game, mut rng) = (Game::new(4.0), Rng::with_seed(15));
@@ -173,7 +173,7 @@ fn stops_in_a_crowd_are_settled_soonest_first() {
         .for_each(|&body| game.insert(body, StopsAtImpact));
     assert_eq!(game.tick(), expected);
 
-    // A question seeks the stops one by one, and must find the same.
+    // A question to `Forecast` looks for the stops one at a time, and must find the same ones.
     for &body in bodies.iter().step_by(5) {
         let hits = game
             .ask::<Vec2, _>(|forecast| forecast.hits(&forecast.probe(body)?))

@@ -57,7 +57,7 @@ fn a_lobbed_shot_has_a_low_arc_and_a_high_one() {
         intercept_ballistic(mortar, unit([40.0, 20.0], [0.0, 0.0]), 25.0, GRAVITY).count(),
         0
     );
-    // At the very limit of the range the two are one.
+    // At the very limit of the range, the low and the high arc are the same.
     assert_eq!(
         intercept_ballistic(mortar, unit([62.5, 0.0], [0.0, 0.0]), 25.0, GRAVITY).count(),
         1

@@ -70,7 +70,7 @@ fn a_second_rollback_to_one_frame_finds_what_the_first_respawned() {
     game.record::<ThreatEnded>();
     game.world().despawn(old);
     let new = game.spawn(rock(4.0, 0.0));
-    // The second map is the one that bevy_ggrs gives.
+    // bevy_ggrs maps the entities the other way round on the second rollback.
     for pair in [(old, new), (new, old)] {
         let mut mapped = snapshot.clone();
         MapEntities::map_entities(&mut mapped, &mut EntityHashMap::from([pair]));

@@ -8,7 +8,7 @@ use bevy_shape::*;
 
 use crate::support::*;
 
-/// When a point that flies down the y axis from 100, at a speed of 1, meets it.
+/// The time at which a point hits `shape`, if the point flies down the y axis from y = 100 at a speed of 1.
 fn time_to<V: Space>(shape: impl Into<V::Shape>) -> Option<f32> {
     let mut game = Game::new(200.0);
     game.spawn(shape.into());

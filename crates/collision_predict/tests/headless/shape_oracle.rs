@@ -1,10 +1,10 @@
-//! Seeded shapes on every motion, against the slow way to measure them and against their own pieces.
+//! Compares seeded shapes, on every kind of motion, with a brute-force distance and with their own pieces.
 
 use bevy_math::{DQuat, DVec3};
 
 use crate::support::{flights::*, hulls::*, *};
 
-/// What is promised, as a share of the gap now and the travel until then.
+/// The error that the plugin promises to stay within, as a share of the present gap plus the distance travelled until the impact.
 const TOLERANCE: f64 = 1e-5;
 
 /// Some points that are turned and scaled about the body's origin.
@@ -22,7 +22,7 @@ impl Hull {
         if rng.u8(..4) == 0 {
             points.push(points[0].midpoint(points[points.len() - 1]));
         }
-        // The largest scale is 1, so that the rounding is as it is given.
+        // The largest scale factor is 1, so that scaling does not change the hull's rounding radius.
         let scale = match rng.bool() {
             true => Vec3::new(-1.0, 0.2 + 0.8 * rng.f32(), 0.5),
             false => Vec3::ONE,
@@ -73,7 +73,7 @@ impl Hull {
     }
 }
 
-/// Set `CASES` for a longer run.
+/// How many cases to try. Set the environment variable `CASES` for a longer run.
 fn cases() -> usize {
     std::env::var("CASES").map_or(40, |cases| cases.parse().unwrap())
 }
@@ -103,7 +103,8 @@ fn check_pairs<V: Space>(motions: [Motion; 2], ratio: f32) {
         let travel =
             |time: f32| flights[0].travel(time) + flights[1].travel(time) + swing * f64::from(time);
 
-        // The radii are chosen to miss, or to reach, by 2 to 2,000 tolerances. Cores that overlap get none.
+        // The radii are chosen so that the pair misses, or overlaps, by 2 to 2,000 tolerances. Hulls that already overlap get a
+        // radius of zero.
         let by = TOLERANCE
             * ((distance(0.0) - nearest).abs() + travel(horizon))
             * 2.0
@@ -295,7 +296,7 @@ fn a_compound_hits_when_the_soonest_of_its_pieces_does() {
     }
 }
 
-/// Boxes in straight flight have a test of their own, which a compound of one box does not take.
+/// Boxes in straight flight have a fast path, which a compound of one box does not take.
 #[test]
 fn boxes_hit_as_compounds_of_them_do() {
     let (mut rng, mut game, mut hits) = (Rng::with_seed(15), Game::new(4.0), 0);
@@ -305,7 +306,7 @@ fn boxes_hit_as_compounds_of_them_do() {
             let size = (Vec2::new(rng.f32(), rng.f32()) * 30.0 + 0.1) * unit;
             let position = (any_point::<Vec2>(&mut rng, 30.0) + Vec3::X * side * 30.0) * unit;
             let velocity = (any_point::<Vec2>(&mut rng, 10.0) - Vec3::X * side * 8.0) * unit;
-            // Upright ones meet flat on.
+            // Boxes that are not rotated meet face to face.
             let rotation = if case % 3 == 0 {
                 Quat::IDENTITY
             } else {

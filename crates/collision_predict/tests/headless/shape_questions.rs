@@ -140,7 +140,7 @@ fn probes_have_shapes_and_see_them() {
     });
 }
 
-/// An asker at the origin among seeded walls, crates, tiles and a spinning bar.
+/// A body to ask about, at the origin among seeded walls, crates, tiles and a spinning bar.
 fn yard(rng: &mut Rng, is_steady: bool) -> (Game, Entity) {
     let mut game = Game::new(2.0);
     let any = |rng: &mut Rng, size: f32| any_point::<Vec2>(rng, size).truncate();
@@ -176,13 +176,13 @@ fn yard(rng: &mut Rng, is_steady: bool) -> (Game, Entity) {
 fn a_spinning_shape_just_out_of_reach_blocks_nothing_however_often_one_asks() {
     let mut game = Game::new(5.0);
     let ship = game.spawn((BoundingCircle2d::new(10.0), Velocity2d(Vec2::ZERO)));
-    // Its corners pass 0.3 from the ship, and it flies off as fast as the ship could follow.
+    // The square's corners pass 0.3 from the ship, and the square flies away as fast as the ship could follow.
     let square = BoundingShape2d::rectangle(Vec2::splat(20.0 * SQRT_2));
     game.spawn((square, moving(30.3, 0.0, [10.0, 0.0]), Spin2d(1.0)));
     for index in 0..100 {
         game.spawn(rock(500.0 + 10.0 * index as f32, 500.0));
     }
-    // The first few are answered by a scan, the rest by a tree, and those of later ticks by the cache.
+    // The first few questions are answered by a scan, the rest by a tree, and those of later ticks by the cache.
     for _ in 0..3 {
         game.tick();
         game.ask::<Vec2, _>(|forecast| {

@@ -126,7 +126,7 @@ fn a_new_steering_may_be_inserted_on_every_tick() {
     assert_within(crowd.position(person).x, 1.0, 1e-5);
 }
 
-/// The answer of a first tick for a person who wants to go along x, at the origin.
+/// What `Steering` answers on the first tick, for a person at the origin who wants to go along x.
 fn first_answer(limits: DodgeLimits, others: impl FnOnce(&mut Game, Entity)) -> (Vec2, bool) {
     let mut game = Game::new(5.0);
     let person = game.spawn((

@@ -2,7 +2,7 @@
 
 use crate::support::{crowds::*, *};
 
-/// Twelve keyed people, a wall and a shot, spawned in some order among so many stones that are far away.
+/// Twelve people with keys, a wall and a shot. `is_reversed` and the number of distant `stones` change their entity ids.
 fn keyed(is_reversed: bool, stones: usize) -> (Crowd, Vec<Entity>) {
     let (mut crowd, mut people) = (Crowd::new(), vec![Entity::PLACEHOLDER; 12]);
     (0..stones).for_each(|index| _ = crowd.game.spawn(rock(1000.0 + 3.0 * index as f32, 0.0)));

@@ -1,5 +1,5 @@
-//! What users have saved with a release must go on loading. The files beside this one were
-//! written by one: add to them, and never edit a line.
+//! Data that users saved with a released version must still load. The sample files in this folder were written by released
+//! versions: add lines to them, but never edit a line.
 
 mod reflected;
 
@@ -195,14 +195,15 @@ mod saved {
         postcard::to_allocvec(&value).unwrap()
     }
 
-    /// Loads what was `saved` in a format that names no fields. Another value follows it, which must not be disturbed.
+    /// Checks that `saved` loads as `expected` in postcard, a format that has no field names. A second value follows it in the
+    /// bytes, and must load intact.
     #[track_caller]
     fn assert_loads<T: DeserializeOwned + Debug>(saved: impl Serialize, expected: &T) {
         let loaded: (T, u8) = postcard::from_bytes(&bytes((saved, 7_u8))).unwrap();
         assert_same(&(&loaded.0, loaded.1), &(expected, 7));
     }
 
-    /// In such a format a struct is its fields in order, and an enum starts with the number of its variant.
+    /// In a format with no field names, a struct is its fields in order, and an enum starts with the index of its variant.
     #[test]
     fn binary_forms_that_had_no_version_load() {
         let [a, b] = entities();

@@ -38,7 +38,7 @@ fn what_is_endless_goes_through_reflection_and_json() {
     let impact = Impact::new(0.0, endless, Vec2::ZERO, Vec2::X, 0.0);
     let approach = Approach::new(endless, 0.0, 0.0);
     round_trip!(impact, approach);
-    // Bevy can save an entity only with its own `serialize` feature, which ours turns on.
+    // Bevy can save an entity only with its own `serialize` feature, which our `serde` feature turns on.
     #[cfg(feature = "serde")]
     {
         let entity = bevy_ecs::entity::Entity::PLACEHOLDER;

@@ -42,7 +42,7 @@ impl<T: Numeric + FromStr + Debug> Form<T> {
     }
 
     fn enter(&mut self, text: &str) -> T {
-        // Long enough that the click is not the second of a pair.
+        // Wait long enough that the next click does not count as a double click.
         self.0.run_steps(40);
         self.click("First").type_in(text).press(Key::Enter)[0]
     }

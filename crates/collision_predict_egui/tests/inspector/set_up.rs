@@ -67,7 +67,7 @@ fn a_game_that_places_the_context_itself_has_the_last_word() {
 
 #[test]
 fn another_version_of_bevy_egui_gets_a_warning_that_names_the_right_one() {
-    /// To Bevy, another version's plugin is one with the same name and other resources.
+    /// Stands in for another version of `EguiPlugin`, which has the same name but different resource types.
     struct OtherEgui;
     impl Plugin for OtherEgui {
         fn build(&self, _: &mut App) {}

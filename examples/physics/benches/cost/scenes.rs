@@ -1,4 +1,4 @@
-//! The scenes, and the clocks around the engine, the bridge and the plugin.
+//! Spawns the benchmark's scenes, and times the engine, the bridge and the plugin separately.
 
 use std::time::{Duration, Instant};
 
@@ -14,7 +14,7 @@ use crate::thing::{Form, Thing};
 const BODIES: usize = 10_000;
 const TICKS: u32 = 60;
 
-/// When the engine started, and when it, the bridge and the plugin finished.
+/// The instants at which the engine's step started and ended, the bridge started and ended, and the plugin ended.
 #[derive(Resource)]
 struct Laps([Instant; 5]);
 
@@ -64,7 +64,7 @@ pub fn measure(engine: &str) {
     }
 }
 
-/// On a grid, 6 m apart. In 2D each row on the ground has a floor of its own.
+/// Spawns the bodies on a grid, 6 m apart. In 2D, each row on the ground has a floor of its own.
 fn spawn(game: &mut Game, height: f32) {
     let (mut rng, is_flat) = (Rng::with_seed(1), in_3d(vector(Vec3::Z)) == Vec3::ZERO);
     let across = if is_flat { Vec3::Y } else { Vec3::Z } * 6.0;

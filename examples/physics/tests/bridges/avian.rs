@@ -1,4 +1,4 @@
-//! What the tests need of avian.
+//! Adapts avian to the tests that run with both engines.
 
 pub use super::engine::{
     parry,
@@ -16,13 +16,13 @@ use super::engine::prelude::*;
 use super::space::{angular, vector};
 use crate::thing::{Kind, Thing};
 
-/// Its step is fixed, and so this makes no difference.
+/// The frame rates to test at. One is enough, because avian's step is fixed.
 pub const FRAME_RATES: &[f32] = &[64.0];
-/// For the benchmark: where its step starts and ends.
+/// For the benchmark: the schedule of avian's step, and the step's first and last sets.
 #[allow(dead_code)]
 pub const STEP: (FixedPostUpdate, PhysicsSystems, PhysicsSystems) =
     (FixedPostUpdate, PhysicsSystems::First, PhysicsSystems::Last);
-/// It looks a step ahead, and so starts a contact in the step in which that comes.
+/// How many frames late avian reports a contact. It looks a step ahead, so it reports a contact in the step where it happens.
 pub const FRAMES_LATE: f32 = 0.0;
 pub const PREDICTS_IN: FixedLast = FixedLast;
 
@@ -97,7 +97,7 @@ pub fn set_gravity(world: &mut World, gravity: Vec3) {
     world.insert_resource(Gravity(vector(gravity)));
 }
 
-/// Zero pauses it.
+/// A `scale` of zero pauses the engine.
 pub fn set_time_scale(world: &mut World, scale: f32) {
     let mut clock = world.resource_mut::<Time<Physics>>();
     if scale == 0.0 {
@@ -119,7 +119,7 @@ pub fn take_started(world: &mut World) -> Vec<[Entity; 2]> {
         .collect()
 }
 
-/// Whether the solver pushed them apart in the last step. The engine starts a contact for bodies that only come near, too.
+/// Whether the solver pushed the pair apart in the last step. The engine also starts contacts for bodies that only come near.
 pub fn is_pressed(world: &mut World, [a, b]: [Entity; 2]) -> bool {
     world
         .resource::<ContactGraph>()

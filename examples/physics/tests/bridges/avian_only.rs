@@ -1,4 +1,4 @@
-//! What only avian does.
+//! Tests of the features that only avian has.
 
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 
@@ -150,7 +150,7 @@ fn predictions_run_in_avians_schedule_whichever_dimensions_are_on() {
     );
 }
 
-/// As a character's controller does, it sets the velocity on every tick.
+/// The game sets the velocity on every tick, as a character controller does.
 #[test]
 fn a_driven_capsule_sees_the_wall() {
     let mut game = Game::new();

@@ -1,4 +1,4 @@
-//! What a game changes, opts out of, or gives itself.
+//! Tests of a game that changes its bodies, opts out of the bridge, or supplies values of its own.
 
 use bevy::prelude::*;
 use collision_predict::prelude::*;
@@ -165,7 +165,7 @@ fn the_engines_pace_is_known_in_whichever_schedule_predictions_run() {
     );
     let pair = drop_a_ball(&mut game);
     game.run(0.1);
-    // They may then be a frame old.
+    // Predictions that run in another schedule than the engine may be a frame old.
     assert!(game.lateness(pair).abs() <= 4.0);
 }
 

@@ -9,7 +9,7 @@ use super::glue::{self, parry};
 use super::space::{Ball, Shape, Vector, angular, every_shape, rotation, vector};
 use crate::thing::{Form, Kind, Thing};
 
-/// Holds the distance of points from the one body against that from the engine's own scaled collider.
+/// Checks that random points are as far from the scene's only body as they are from the engine's own scaled collider.
 fn assert_same_shape(game: &mut Game, entity: Entity, (position, turn): (Vec3, Vec3), name: &str) {
     let shape = glue::scaled_shape(game.entity(entity).get().unwrap()).clone();
     let (pose, mut rng, mut outside) = (
@@ -106,7 +106,7 @@ fn layers_carry_over_to_each_collider() {
     let mut game = Game::new();
     let floor = game.spawn_with(Thing::floor(), glue::layers(1, 1));
     let ghost = game.spawn_with(Thing::ball(0.0, 9.0), glue::layers(2, u32::MAX));
-    // It has the engine's default layers, and not those of its body.
+    // The child collider has the engine's default layers, and not the layers of its rigid body.
     let foot = game
         .world()
         .spawn((
@@ -157,7 +157,7 @@ fn a_mirrored_collider_lies_as_the_engine_has_it() {
         let mut game = Game::new();
         let arm =
             parry::shape::SharedShape::capsule(Vector::ZERO, vector(vec3(0.0, 4.0, 0.0)), 0.5);
-        // With a rigid body, avian would flip it on every tick.
+        // The collider has no rigid body, because avian would flip a mirrored rigid body on every tick.
         let post = game
             .world()
             .spawn((glue::Collider::from(arm), Transform::from_scale(scale)))

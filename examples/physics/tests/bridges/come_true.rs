@@ -1,4 +1,4 @@
-//! Predictions against the engine's own contact events. `--nocapture` prints the table of the docs.
+//! Compares predictions with the engine's own contact events. `--nocapture` prints the table that is in the docs.
 
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use collision_predict::prelude::*;
@@ -12,7 +12,7 @@ use crate::thing::{Form, Kind, TICK, Thing};
 /// Sets a scene up, and returns the pair that is to touch.
 type Scene = fn(&mut Game) -> [Entity; 2];
 
-/// With how many ticks each may be out.
+/// Each scene's name, the number of ticks by which its prediction may be wrong, and its set-up.
 const SCENES: [(&str, f32, Scene); 5] = [
     ("thrown ball", 2.0, |game| {
         [Thing::ball(0.0, 2.0).moving(6.0, 9.0), Thing::floor()].map(|it| game.spawn(it))
@@ -78,8 +78,8 @@ fn throw(game: &mut Game, rng: &mut Rng) -> Vec<Entity> {
     } else {
         (25, 10, 3.5)
     };
-    // The floor comes first, as a level does. Of colliders that come together, rapier's order depends on unrelated parts of the
-    // app, and it can find a box's contact a step or two later in one order than in the other.
+    // The floor is spawned first, as a level would be. If colliders are spawned on the same frame, rapier's order for them
+    // depends on unrelated parts of the app, and one order can find a box's contact a step or two later than the other.
     game.spawn(Thing::floor());
     game.frame();
     let mut bodies = Vec::new();
@@ -114,7 +114,7 @@ fn throw(game: &mut Game, rng: &mut Rng) -> Vec<Entity> {
     bodies
 }
 
-/// By body, in order: what it met, and when.
+/// For each body, the entities that it met and the times, earliest first.
 type Meetings = EntityHashMap<Vec<(Entity, f32)>>;
 
 fn note(meetings: &mut Meetings, [a, b]: [Entity; 2], time: f32) {
@@ -133,7 +133,7 @@ fn judge(
     bounces: &Meetings,
     frame_rate: f32,
 ) -> [Vec<bool>; 2] {
-    // Nothing is promised of a pair after either has bounced.
+    // A prediction no longer holds once either body of the pair has bounced off something else.
     let is_fresh = |body: Entity, partner: Entity, time: f32| {
         !bodies.contains(&body) || bounces[&body][0].0 == partner || bounces[&body][0].1 >= time
     };

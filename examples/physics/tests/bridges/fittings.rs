@@ -138,7 +138,7 @@ fn a_sliding_body_steers_and_is_asked_about_with_its_friction() {
         .get::<Steering<Vector>>()
         .unwrap()
         .velocity();
-    // To hold its course would be 3.5.
+    // If the ball held its course, friction would leave it a speed of 3.5.
     assert!(chosen.x < 2.5, "{chosen}");
     let ask = move |forecast: Forecast<Vector>| {
         [4.0, 20.0].map(|speed| {
@@ -165,7 +165,7 @@ fn settings_that_are_replaced_get_the_engines_step_again() {
     assert!(before > 0.0 && (step(&mut game) / before - 1.0).abs() < 0.01);
 }
 
-/// bevy_ggrs refuses a schedule that has any.
+/// bevy_ggrs refuses a schedule that has systems in an ambiguous order.
 #[test]
 fn the_bridge_adds_no_ambiguous_systems_to_the_engines_schedule() {
     #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]

@@ -1,4 +1,4 @@
-//! What the tests need of 2D.
+//! The 2D types and helpers for the tests that run in both dimensions.
 
 use bevy::prelude::*;
 pub use collision_predict::{
@@ -24,12 +24,12 @@ pub fn rotation(turn: Vec3) -> Quat {
     Quat::from_scaled_axis(turn * Vec3::Z)
 }
 
-/// The shape of the `parry` that is in scope for a `Form::Level`.
+/// Builds the shape of a `Form::Level`, with whichever `parry` crate is in scope.
 macro_rules! level {
     ($wall:expr) => {{ parry::shape::SharedShape::polyline($crate::thing::profile($wall), None) }};
 }
 
-/// One of each kind of shape of the `parry` that is in scope, with its name.
+/// Lists one named shape of each kind, from whichever `parry` crate is in scope.
 macro_rules! every_shape {
     () => {{
         use parry::{math::Pose, shape::SharedShape};

@@ -11,7 +11,7 @@ use crate::thing::{Form, TICK, Thing, Touch};
 
 pub struct Game {
     pub app: App,
-    /// In order, since the start.
+    /// The contacts that the engine has started, earliest first.
     pub touches: Vec<Touch>,
 }
 
@@ -111,7 +111,8 @@ impl Game {
         hit.map(|hit| hit.impact.time)
     }
 
-    /// Plays until the engine starts a contact that is predicted now, at least a second ahead. Returns how many ticks late it is.
+    /// Plays until the engine starts the pair's contact, and returns how many ticks later than predicted that was. The contact
+    /// must be predicted now, and at least a second ahead.
     #[track_caller]
     pub fn lateness(&mut self, pair @ [a, b]: [Entity; 2]) -> f32 {
         let ahead = self
@@ -139,7 +140,7 @@ impl Game {
         assert!(late.abs() <= 2.0, "{late} ticks late");
     }
 
-    /// Plays for so many `seconds`, and holds the path that is predicted now against where the engine then has the body.
+    /// Plays for `seconds`, and then compares the body's position with the path that was predicted at the start.
     #[track_caller]
     pub fn assert_keeps_its_path(&mut self, body: Entity, seconds: f32, tolerance: f32) {
         let path = move |forecast: Forecast<Vector>| {
@@ -156,7 +157,7 @@ impl Game {
         );
     }
 
-    /// Plays until the engine has put a body's origin past this x, and holds that against the one prediction that there is.
+    /// Plays until the body's origin reaches `x`, and checks that the scene's only prediction gave that time to within `ticks`.
     #[track_caller]
     pub fn assert_reaches(&mut self, body: Entity, x: f32, ticks: f32) {
         let [hit] = self.predictions() else {

@@ -49,7 +49,7 @@ fn a_rolling_ball_sees_the_wall_of_the_very_level_that_it_is_on() {
     ]
     .map(|it| game.spawn(it));
     game.run(0.1);
-    // The engine itself may trip on a seam, and the ball then truly hops. So the time is taken once they are past.
+    // The engine itself may catch the ball on a seam and make it hop, so the prediction is timed only after the last seam.
     while game.now() < 1.2 {
         game.frame();
         let is_hopping = in_3d(game.entity(pair[1]).get::<OurVelocity>().unwrap().0)
@@ -96,7 +96,7 @@ fn a_ball_gathers_speed_down_a_slope_as_rolling_lets_it() {
 
 #[test]
 fn friction_stops_a_box_short_of_a_far_wall_but_not_of_a_near_one() {
-    // With a coefficient of 0.5, it slides 10.2 m.
+    // With a friction coefficient of 0.5, the body slides 10.2 m.
     for wall in [9.5, 11.5] {
         let mut game = Game::new();
         game.spawn(Thing::floor());

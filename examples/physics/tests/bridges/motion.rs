@@ -1,4 +1,4 @@
-//! All that moves a body in the engine moves it in predictions.
+//! Everything that moves a body in the engine also moves it in predictions.
 
 use bevy::prelude::*;
 use collision_predict::prelude::*;
@@ -8,7 +8,7 @@ use super::glue;
 use super::space::OurVelocity;
 use crate::thing::{Form, Kind, Thing};
 
-/// Holds the predicted path of a thrown ball against where the engine has it two seconds later.
+/// Compares the predicted path of a thrown ball with the ball's position in the engine two seconds later.
 #[track_caller]
 fn assert_path_is_kept(set_up: impl Fn(&mut Game, Entity)) {
     for &frame_rate in glue::FRAME_RATES {

@@ -1,4 +1,4 @@
-//! What the tests need of bevy_rapier.
+//! Adapts bevy_rapier to the tests that run with both engines.
 
 pub use super::engine::{
     parry,
@@ -16,13 +16,13 @@ use super::engine::prelude::*;
 use super::space::{angular, vector};
 use crate::thing::{Kind, Thing};
 
-/// It steps once a frame, by at most 1/60 s.
+/// The frame rates to test at. rapier steps once a frame, by at most 1/60 s.
 pub const FRAME_RATES: &[f32] = &[60.0, 30.0, 144.0];
-/// For the benchmark: where its step starts and ends.
+/// For the benchmark: the schedule of rapier's step, and the step's first and last sets.
 #[allow(dead_code)]
 pub const STEP: (PostUpdate, PhysicsSet, PhysicsSet) =
     (PostUpdate, PhysicsSet::SyncBackend, PhysicsSet::Writeback);
-/// It finds contacts where bodies are before it steps, and tells of them after.
+/// How many frames late rapier reports a contact. It finds contacts before it moves the bodies, and reports them afterwards.
 pub const FRAMES_LATE: f32 = 1.0;
 pub const PREDICTS_IN: PostUpdate = PostUpdate;
 
@@ -49,7 +49,7 @@ pub fn kind(kind: Kind) -> RigidBody {
     }
 }
 
-/// What starts at rest gets no `Velocity`, as in many a game.
+/// A body that starts at rest gets no `Velocity` component, as in many games.
 pub fn launch(entity: &mut EntityWorldMut, thing: &Thing) {
     if thing.velocity != Vec3::ZERO || thing.spin != Vec3::ZERO {
         entity.insert(Velocity {
@@ -115,7 +115,7 @@ pub fn set_gravity(world: &mut World, gravity: Vec3) {
     configuration(world).gravity = vector(gravity);
 }
 
-/// Zero pauses it.
+/// A `scale` of zero pauses the engine.
 pub fn set_time_scale(world: &mut World, scale: f32) {
     configuration(world).physics_pipeline_active = scale > 0.0;
     if let TimestepMode::Variable { time_scale, .. } = &mut *world.resource_mut() {
@@ -138,7 +138,7 @@ pub fn take_started(world: &mut World) -> Vec<[Entity; 2]> {
     started.collect()
 }
 
-/// Whether the solver pushed them apart in the last step. The engine starts a contact for bodies that only come near, too.
+/// Whether the solver pushed the pair apart in the last step. The engine also starts contacts for bodies that only come near.
 pub fn is_pressed(world: &mut World, pair: [Entity; 2]) -> bool {
     let [a, b] = pair.map(|entity| world.get::<RapierColliderHandle>(entity).unwrap().0);
     let simulation = world

@@ -1,4 +1,4 @@
-//! What only bevy_rapier does.
+//! Tests of the features that only bevy_rapier has.
 
 use bevy::{
     ecs::{entity_disabling::Disabled, schedule::ScheduleLabel, system::RunSystemOnce},

@@ -1,4 +1,4 @@
-//! Set-ups that only one of the engines has, and what the plugin's own state goes through.
+//! Tests of set-ups that only one of the engines has, and of what happens to the plugin's own state.
 
 use std::time::Duration;
 
@@ -22,7 +22,7 @@ fn frame(app: &mut App, seconds: f32) {
     .update();
 }
 
-/// The speed that is predicted for a ball at 6 units a second of rapier's, after these frames.
+/// The speed that the bridge reports for a ball to which rapier gives a speed of 6, after frames of these lengths in seconds.
 fn rapiers_speed(in_fixed: bool, mode: bevy_rapier2d::plugin::TimestepMode, frames: &[f32]) -> f32 {
     use bevy_rapier2d::prelude::*;
     let engine = RapierPhysicsPlugin::<NoUserData>::default();
@@ -74,7 +74,7 @@ fn rapiers_pace_follows_its_mode_and_its_schedule_but_not_a_hitch() {
 fn avians_own_shapes_are_traced() {
     use avian2d::prelude::*;
     let mut app = app((PhysicsPlugins::default(), AvianPredictPlugin::default()));
-    // Each has its top at y = 2.
+    // The top of each collider is at y = 2.
     for (x, collider) in [
         (0.0, Collider::ellipse(5.0, 2.0)),
         (50.0, Collider::regular_polygon(2.0, 5)),

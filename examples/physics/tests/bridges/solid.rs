@@ -1,4 +1,4 @@
-//! What the tests need of 3D.
+//! The 3D types and helpers for the tests that run in both dimensions.
 
 use bevy::prelude::*;
 pub use collision_predict::{
@@ -24,7 +24,7 @@ pub fn rotation(turn: Vec3) -> Quat {
     Quat::from_scaled_axis(turn)
 }
 
-/// The shape of the `parry` that is in scope for a `Form::Level`.
+/// Builds the shape of a `Form::Level`, with whichever `parry` crate is in scope.
 macro_rules! level {
     ($wall:expr) => {{
         let profile = $crate::thing::profile($wall);
@@ -43,7 +43,7 @@ macro_rules! level {
     }};
 }
 
-/// One of each kind of shape of the `parry` that is in scope, with its name.
+/// Lists one named shape of each kind, from whichever `parry` crate is in scope.
 macro_rules! every_shape {
     () => {{
         use parry::{math::Pose, shape::SharedShape};

@@ -1,4 +1,4 @@
-//! A rigid body in words that any engine can take. In 2D, z is dropped and spin is about z.
+//! Describes a rigid body independently of any engine. In 2D, z is dropped and spin is about z.
 
 use bevy::prelude::*;
 
@@ -16,11 +16,11 @@ pub enum Kind {
 #[derive(Clone, Copy, Debug)]
 pub enum Form {
     Ball(f32),
-    /// Its full size.
+    /// The full size of the box, and not its half extents.
     Box(Vec3),
-    /// Its radius, and the length of its core along y.
+    /// The radius, and the length of the capsule's segment along y.
     Capsule(f32, f32),
-    /// A floor at y = 0 with seams as far as x = 3, with a wall at this x, as one mesh or polyline.
+    /// One mesh or polyline: a floor at y = 0 that has seams as far as x = 3, and a wall at the given x.
     Level(f32),
 }
 
@@ -52,12 +52,12 @@ impl Thing {
         Self::new(Form::Box(Vec3::ONE), vec3(x, y, 0.0))
     }
 
-    /// With its top at y = 0.
+    /// A static floor whose top is at y = 0.
     pub fn floor() -> Self {
         Self::new(Form::Box(vec3(2000.0, 2.0, 2000.0)), Vec3::NEG_Y).of_kind(Kind::Static)
     }
 
-    /// With its face at this x.
+    /// A static wall whose near face is at `x`.
     pub fn wall(x: f32) -> Self {
         Self::new(Form::Box(vec3(2.0, 200.0, 200.0)), Vec3::X * (x + 1.0)).of_kind(Kind::Static)
     }
@@ -82,7 +82,7 @@ impl Thing {
 #[derive(Clone, Copy, Debug)]
 pub struct Touch {
     pub pair: [Entity; 2],
-    /// On the game's clock.
+    /// The time of the contact, on the game's clock.
     pub time: f32,
 }
 

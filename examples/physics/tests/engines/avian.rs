@@ -1,4 +1,4 @@
-//! avian2d, in its default schedule.
+//! Tests the plugin beside avian2d, which runs in its default schedule.
 
 use avian2d::prelude::*;
 use bevy::prelude::*;

@@ -1,4 +1,5 @@
-//! A name that two glob imports share is an error where it is used, so these tests use every one.
+//! Checks that our prelude does not clash with the engines' preludes. A name that two glob imports share is an error only where
+//! it is used, so these tests use every name.
 
 macro_rules! assert_ours {
     ($($kind:ty),* $(,)?) => {

@@ -1,4 +1,4 @@
-//! bevy_rapier2d, stepping once a fixed tick.
+//! Tests the plugin beside bevy_rapier2d, which steps once on each fixed tick.
 
 use bevy::prelude::*;
 use bevy_rapier2d::prelude::*;

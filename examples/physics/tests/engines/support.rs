@@ -6,7 +6,7 @@ use collision_predict::prelude::*;
 pub const TICK: f32 = 1.0 / 64.0;
 pub const BALL_RADIUS: f32 = 0.5;
 pub const POST_RADIUS: f32 = 2.0;
-/// Slow and fast, head-on and glancing.
+/// The ball's starting velocities: slow and fast, head-on and glancing.
 pub const LAUNCHES: [Vec2; 3] = [
     Vec2::new(5.0, 0.0),
     Vec2::new(4.0, 0.9),

@@ -1,4 +1,4 @@
-//! A seeded game in which anything may happen to any body, with its own account of them all.
+//! A seeded game in which anything may happen to any body. It keeps its own record of the bodies, to check the plugin against.
 
 use super::{scenes::*, *};
 
@@ -13,7 +13,7 @@ struct Actor<V: Space> {
     layers: PredictionLayers,
     look_ahead: Option<f32>,
     disabled: bool,
-    /// Movement that its velocity does not tell of.
+    /// Extra movement that the body's velocity does not account for.
     creep: V,
 }
 
@@ -24,7 +24,7 @@ pub struct Chaos<V: Space> {
     carriers: Vec<(Entity, Body<V>)>,
     rng: Rng,
     unit: f32,
-    /// The seconds that each tick moves things by, and for how many more ticks.
+    /// The current time step in seconds, and how many more ticks will use it.
     spell: (f32, u32),
 }
 

@@ -3,12 +3,12 @@
 use super::*;
 
 pub const PERSON: DodgeLimits = DodgeLimits::new(1.0).with_margin(0.1);
-/// Half of Bevy's rate, which halves the ticks and is the harder case.
+/// Half of Bevy's tick rate, which halves the number of ticks to run and makes steering harder.
 pub const TICK: f32 = 1.0 / 32.0;
 
 pub struct Crowd<V: Space = Vec2> {
     pub game: Game,
-    /// Each with its radius, and its velocity on the tick before.
+    /// Each member's entity, its radius, and its velocity on the previous tick.
     members: Vec<(Entity, f32, V)>,
     pub seconds: f32,
     /// The least gap between two members, as a share of the smaller radius.
@@ -64,7 +64,7 @@ impl<V: Space> Crowd<V> {
         self.game.world().get_mut(entity).unwrap()
     }
 
-    /// Fails if a limit is passed.
+    /// Runs a tick, and fails if a member exceeds its `DodgeLimits`.
     pub fn tick(&mut self) {
         self.game.run(1);
         self.seconds += TICK;
@@ -111,7 +111,7 @@ impl<V: Space> Crowd<V> {
         (0..(seconds / TICK) as usize).for_each(|_| self.tick());
     }
 
-    /// How many are within half a radius of their goals. One that has none counts.
+    /// How many members are within half a radius of their goals. A member that has no goal counts as arrived.
     pub fn arrived(&self) -> usize {
         let is_there = |&&(entity, radius, _): &&(Entity, f32, V)| {
             let goal = self.steering(entity).goal();
@@ -122,7 +122,7 @@ impl<V: Space> Crowd<V> {
         self.members.iter().filter(is_there).count()
     }
 
-    /// Fails unless all are there at once within so many seconds, in good order.
+    /// Fails unless all the members are at their goals at once within `seconds`, in good order and without touching other bodies.
     #[track_caller]
     pub fn assert_all_arrive_within(&mut self, seconds: f32) {
         while self.arrived() < self.members.len() {
@@ -138,7 +138,7 @@ impl<V: Space> Crowd<V> {
         assert_eq!(self.touched, Default::default());
     }
 
-    /// No overlap of a tenth of a radius, and few jerks.
+    /// Fails if two members have overlapped by a tenth of a radius, or if a velocity jumped on 1% of the steps or more.
     #[track_caller]
     pub fn assert_orderly(&self) {
         assert!(

@@ -1,4 +1,4 @@
-//! Crafts on curves as plain data, and the slow way to fly them: thousands of fixed Runge–Kutta steps.
+//! Crafts on curves as plain data, and a slow reference integrator that flies them in thousands of fixed Runge–Kutta steps.
 
 use bevy_math::{DQuat, DVec3};
 
@@ -13,11 +13,11 @@ pub struct Craft {
     pub is_attracted: bool,
     pub attractor: Option<Attractor>,
     pub spin: Vec3,
-    /// From its origin to its body, which is then a child.
+    /// The offset from the craft's origin to its body. A body that has an offset is a child.
     pub offset: Vec3,
     pub waypoints: Vec<Vec3>,
     pub speed: f32,
-    /// Without one it has no body.
+    /// A craft with no radius has no body.
     pub radius: Option<f32>,
 }
 
@@ -45,7 +45,7 @@ pub fn planet() -> Craft {
 }
 
 impl Craft {
-    /// Within `size` of the origin on each axis, at a speed of some tens.
+    /// A random craft within `size` of the origin on each axis, whose speed is some tens of units a second.
     pub fn any<V: Space>(rng: &mut Rng, motion: Motion, size: f32) -> Self {
         let mut any = |size: f32| {
             V::of(Vec3::from([(); 3].map(|()| 2.0 * rng.f32() - 1.0)) * size).to_world()
@@ -80,7 +80,7 @@ impl Craft {
         craft
     }
 
-    /// The same in another unit of length.
+    /// The same craft with every length multiplied by `unit`.
     pub fn scaled(mut self, unit: f32) -> Self {
         let vectors = [
             &mut self.position,
@@ -137,7 +137,7 @@ impl Craft {
         [craft, body]
     }
 
-    /// Where it starts and each waypoint, with when it is there.
+    /// The craft's starting point and each of its waypoints, with the time at which the craft is there.
     fn corners(&self) -> Vec<(f64, DVec3)> {
         let mut corners = vec![(0.0, self.position.as_dvec3())];
         for point in self.waypoints.iter().map(|point| point.as_dvec3()) {
@@ -148,7 +148,7 @@ impl Craft {
     }
 }
 
-/// Where a list of timed points has got to at `time`.
+/// Interpolates a list of timed points at `time`.
 fn along(points: &[(f64, DVec3)], time: f64) -> DVec3 {
     let next = points.partition_point(|point| point.0 <= time);
     let (start, from) = points[next - 1];
@@ -157,7 +157,7 @@ fn along(points: &[(f64, DVec3)], time: f64) -> DVec3 {
     })
 }
 
-/// The centre of one body, at times that are the same for all that were flown together.
+/// The centre of one body at each step. Bodies that were flown together have the same step times.
 pub struct Flight(Vec<(f64, DVec3)>);
 
 impl Flight {
@@ -173,7 +173,7 @@ impl Flight {
         legs.map(|[from, to]| from.1.distance(to.1)).sum()
     }
 
-    /// The least distance from another in the steps that end by this time.
+    /// The least distance from `other`, over the steps that end by the time `until`.
     pub fn least_distance(&self, other: &Self, until: f32) -> f64 {
         let steps = self
             .0

@@ -1,10 +1,10 @@
-//! The slow way to tell how far apart two hulls are: try every direction that could part them.
+//! Finds the distance between two convex hulls by brute force, by trying every axis that could separate them.
 
 use bevy_math::DVec3;
 
 use super::*;
 
-/// Within `size` of the origin on each axis.
+/// A random point within `size` of the origin on each axis.
 pub fn any_point<V: Space>(rng: &mut Rng, size: f32) -> Vec3 {
     V::of(Vec3::from([(); 3].map(|()| 2.0 * rng.f32() - 1.0)) * size).to_world()
 }
@@ -14,7 +14,7 @@ pub fn any_rotation<V: Space>(rng: &mut Rng) -> Quat {
     Quat::from_scaled_axis(if V::AXES == 2 { Vec3::Z * turn.x } else { turn })
 }
 
-/// Their distance, or minus the depth of their overlap.
+/// The distance between the hulls of `a` and `b`, or minus the depth of their overlap.
 pub fn signed_distance<V: Space>(a: &[DVec3], b: &[DVec3]) -> f64 {
     let edges = |points: &[DVec3]| -> Vec<[DVec3; 2]> {
         let from = |index: usize| {
@@ -58,7 +58,7 @@ pub fn signed_distance<V: Space>(a: &[DVec3], b: &[DVec3]) -> f64 {
     best
 }
 
-/// The least value of `gap` from 0 to `until`: each dip among even samples is narrowed down by thirds.
+/// The least value of `gap` from 0 to `until`. Each local minimum among evenly spaced samples is refined by ternary search.
 pub fn least(gap: &impl Fn(f32) -> f64, until: f32) -> f64 {
     const SAMPLES: usize = 200;
     let time = |sample: usize| until * (sample.min(SAMPLES) as f32 / SAMPLES as f32);

@@ -1,4 +1,4 @@
-//! Collects the plugin's warnings, for each thread apart, so that tests can run side by side.
+//! Collects the plugin's warnings separately for each thread, so that tests can run in parallel.
 
 use std::cell::RefCell;
 
@@ -22,7 +22,7 @@ impl Log for Collector {
     fn flush(&self) {}
 }
 
-/// Starts afresh on this thread.
+/// Starts to collect warnings, and forgets any that this thread has collected.
 pub fn capture() {
     if log::set_logger(&Collector).is_ok() {
         log::set_max_level(LevelFilter::Warn);

@@ -43,7 +43,7 @@ fn give_spin<V: Space>(rng: &mut Rng, entity: &mut EntityWorldMut) {
     }
 }
 
-/// Its velocity takes it past the middle of the scene.
+/// Gives `entity` a random motion, with a velocity that takes it past the middle of the scene.
 fn give_flight<V: Space>(rng: &mut Rng, entity: &mut EntityWorldMut) {
     let from = V::of(entity.get::<Transform>().unwrap().translation);
     entity.insert((any::<V>(rng, 6.0) - from / 2.0).velocity());
@@ -68,7 +68,7 @@ pub fn spawn_mix<V: Space>(game: &mut Game, rng: &mut Rng) -> Vec<Entity> {
     give_shape::<V>(rng, &mut scenery);
     for _ in 0..4 {
         let (depth, mut parent) = (rng.usize(1..=3), None);
-        // One level may be stretched, and any may be mirrored.
+        // One level of the hierarchy may be stretched, and any level may be mirrored.
         let stretched = rng.usize(..depth + 1);
         for level in 0..depth {
             let mut place = placed::<V>(rng, if level == 0 { 30.0 } else { 8.0 });

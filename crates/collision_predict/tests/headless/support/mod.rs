@@ -26,12 +26,12 @@ pub use {
 pub trait Space: PredictionVector {
     type Shape: Component + Clone;
 
-    /// The coordinates that this dimension has.
+    /// Keeps the coordinates that this dimension has, so z is dropped in 2D.
     fn of(vector: Vec3) -> Self;
     fn shape(radius: f32) -> impl Bundle;
     fn velocity(self) -> impl Bundle;
     fn acceleration(self) -> impl Bundle;
-    /// In 2D, only about z.
+    /// The spin component. In 2D, only the spin about z is used.
     fn spin(spin: Vec3) -> impl Bundle;
     fn hull(points: &[Vec3], radius: f32) -> Self::Shape;
     /// Each part is moved by its offset.
@@ -121,7 +121,7 @@ impl Game {
         Self::with(horizon, |_| {})
     }
 
-    /// With `MoveBodiesPlugin`.
+    /// A game in which `MoveBodiesPlugin` moves the bodies.
     pub fn with_mover(horizon: f32) -> Self {
         Self::with(horizon, |app| {
             _ = app.add_plugins(MoveBodiesPlugin::default())
@@ -146,7 +146,7 @@ impl Game {
         ))
         .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
         .insert_resource(PredictionSettings::default().with_horizon(horizon))
-        // Warnings are captured by thread.
+        // Warnings are collected for each thread, so the systems must run on the test's own thread.
         .edit_schedule(schedule, |schedule| {
             schedule.set_executor(bevy_ecs::schedule::SingleThreadedExecutor::new());
         });

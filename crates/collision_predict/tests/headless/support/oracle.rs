@@ -1,4 +1,4 @@
-//! The definition of a collision, in exact rationals. It shares no formula with the crate's verdict.
+//! The definition of a collision, in exact rational arithmetic. It shares no formula with the crate's own test.
 
 use collision_predict::prelude::*;
 use num_rational::BigRational;
@@ -7,7 +7,7 @@ use num_traits::{Signed, ToPrimitive, Zero};
 pub struct Answer {
     pub hit: bool,
     pub strict_hit: bool,
-    /// When the endless course enters and leaves. Meaningless for a miss.
+    /// When the overlap starts, ignoring the horizon. This and `exit_time` are meaningless for a miss.
     pub time: f64,
     pub exit_time: f64,
     pub closest_time: f64,

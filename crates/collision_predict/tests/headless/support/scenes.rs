@@ -6,7 +6,7 @@ pub fn between(rng: &mut Rng, low: f32, high: f32) -> f32 {
     low + (high - low) * rng.f32()
 }
 
-/// Evenly spread over the orders of magnitude.
+/// A random size from `low` to `high`, spread evenly over the orders of magnitude.
 pub fn any_size(rng: &mut Rng, low: f32, high: f32) -> f32 {
     between(rng, low.ln(), high.ln()).exp()
 }
@@ -23,7 +23,7 @@ pub fn on_grid<V: Space>(rng: &mut Rng, half_side: i32) -> V {
     ))
 }
 
-/// A body among a few hundred, which has a collision or so in the next seconds.
+/// A random body, spread so that in a scene of a few hundred it has about one collision in the next few seconds.
 pub fn ordinary<V: Space>(rng: &mut Rng) -> Body<V> {
     let half_side = if V::AXES == 2 { 600.0 } else { 65.0 };
     Body::new(
@@ -63,7 +63,7 @@ impl<V: Space> Resolved<V> {
     }
 }
 
-/// Each pair tested alone with the plain functions, in the plugin's order.
+/// The expected collisions, found by testing every pair with the plain functions, and listed in the plugin's order.
 pub fn every_pair<V: Space>(
     bodies: &[Resolved<V>],
     touching: Touching,
