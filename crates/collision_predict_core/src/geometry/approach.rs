@@ -1,4 +1,4 @@
-//! How near two bodies come.
+//! The closest approach of two bodies.
 
 use bevy_reflect::{Reflect, serde::ReflectDeserializeWithRegistry};
 
@@ -16,10 +16,10 @@ pub struct Approach {
     /// Seconds from now. Zero if the bodies are parting or keep their distance.
     #[cfg_attr(feature = "serde", serde(with = "crate::support::serde_float"))]
     pub time: f32,
-    /// Centre to centre.
+    /// The distance between the centres at `time`.
     #[cfg_attr(feature = "serde", serde(with = "crate::support::serde_float"))]
     pub distance: f32,
-    /// Edge to edge: negative for an overlap, and zero only for an exact touch.
+    /// The distance between the edges at `time`. It is negative for an overlap, and zero only for an exact touch.
     #[cfg_attr(feature = "serde", serde(with = "crate::support::serde_float"))]
     pub clearance: f32,
 }
@@ -56,6 +56,7 @@ pub fn closest_approach<V: PredictionVector>(a: Body<V>, b: Body<V>) -> Approach
 }
 
 impl<V: PredictionVector> Encounter<'_, V> {
+    /// The closest approach from now on.
     #[inline(always)]
     pub(crate) fn approach(&self) -> Approach {
         if self.terms.closing > 0.0 {
@@ -69,7 +70,7 @@ impl<V: PredictionVector> Encounter<'_, V> {
         )
     }
 
-    /// For bodies that are closing.
+    /// The closest approach of bodies that are getting nearer, which therefore lies in the future.
     #[inline(always)]
     pub(super) fn approach_ahead(&self) -> Approach {
         let time = self.terms.closing / self.speed_squared;
@@ -78,7 +79,8 @@ impl<V: PredictionVector> Encounter<'_, V> {
     }
 }
 
-/// A gap too fine for `f32` becomes the finest that it has, so that it never reads as a touch.
+/// Rounds a clearance to `f32`. One that would underflow becomes the smallest `f32` of its sign, so that it never reads as a
+/// touch.
 #[inline(always)]
 fn narrow_keeping_sign(value: f64) -> f32 {
     let narrow = value as f32;

@@ -5,28 +5,29 @@ use smallvec::SmallVec;
 
 use super::edge::Edge;
 
-/// As it lies from the point at time zero.
+/// The shape of a wall at time zero, relative to the moving point.
 #[derive(Clone, Copy)]
 pub(crate) enum Outline {
     Capsule {
         ends: [DVec2; 2],
         radius: f64,
     },
-    /// All that is at least this far along the normal.
+    /// The half-plane of all positions that are at least `distance` along the unit `normal`.
     Plane {
         normal: DVec2,
         distance: f64,
     },
 }
 
+/// The velocity obstacle of one capsule or half-plane that moves at a constant velocity.
 #[derive(Clone, Copy)]
 pub(crate) struct Barrier {
     outline: Outline,
-    /// Its own velocity.
+    /// The wall's own velocity, which is the apex of the velocity obstacle.
     pub tip: DVec2,
-    /// The times between which it counts.
+    /// Only hits between these two times count.
     span: [f64; 2],
-    /// Whether the velocities on its outline are allowed.
+    /// Whether the velocities on the boundary of the velocity obstacle are allowed.
     pub is_open: bool,
 }
 
@@ -40,7 +41,8 @@ impl Barrier {
         }
     }
 
-    /// All the numbers that make it.
+    /// A fingerprint of the barrier, with each `f64` folded into 32 bits. It identifies a barrier and breaks ties without using
+    /// ids.
     pub fn numbers(&self) -> [u32; 10] {
         let (first, second, length) = match self.outline {
             Outline::Capsule {
@@ -66,27 +68,32 @@ impl Barrier {
         })
     }
 
-    /// How far it is from the point at time zero.
+    /// The distance from the point to the wall at time zero. It is negative if the point is inside.
     pub fn gap(&self) -> f64 {
         match self.outline {
-            Outline::Capsule { ends, radius } => nearest(ends, DVec2::ZERO).length() - radius,
+            Outline::Capsule { ends, radius } => {
+                nearest_on_segment(ends, DVec2::ZERO).length() - radius
+            }
             Outline::Plane { distance, .. } => distance,
         }
     }
 
-    /// Whether it is touched already, so that its outline is one line.
+    /// Whether the point touches the wall already, so that the velocity obstacle is a half-plane.
     pub fn is_half_plane(&self) -> bool {
         self.span[0] == 0.0 && self.gap() <= 0.0
     }
 
-    /// The way in, if it [is a half-plane](Self::is_half_plane).
+    /// The unit vector from the point into the wall, for a barrier that [is a half-plane](Self::is_half_plane).
     fn inward(&self) -> DVec2 {
         match self.outline {
-            Outline::Capsule { ends, .. } => nearest(ends, DVec2::ZERO).normalize_or(DVec2::X),
+            Outline::Capsule { ends, .. } => {
+                nearest_on_segment(ends, DVec2::ZERO).normalize_or(DVec2::X)
+            }
             Outline::Plane { normal, .. } => normal,
         }
     }
 
+    /// Whether the point would hit the wall at this `velocity`. Moving out of an overlap does not count.
     pub fn blocks(&self, velocity: DVec2) -> bool {
         let (approach, [from, until]) = (velocity - self.tip, self.span);
         if self.is_half_plane() {
@@ -102,7 +109,7 @@ impl Barrier {
                 ends: ends @ [a, b],
                 radius,
             } => {
-                // Beyond this it only draws away.
+                // Once the point has travelled further than both ends of the capsule, it only moves away from the capsule.
                 let until = until
                     .min(a.length().max(b.length()) / approach.length())
                     .min(f64::MAX)
@@ -112,7 +119,7 @@ impl Barrier {
                     (b - a).perp_dot(c - a) * (b - a).perp_dot(d - a) < 0.0
                 };
                 let is_within = |line, point: DVec2| {
-                    nearest(line, point).distance_squared(point) <= radius * radius
+                    nearest_on_segment(line, point).distance_squared(point) <= radius * radius
                 };
                 (straddles(ends, flight) && straddles(flight, ends))
                     || is_within(flight, a)
@@ -123,7 +130,7 @@ impl Barrier {
         }
     }
 
-    /// Lines and circles that include the whole outline.
+    /// Lines and circles that together contain the whole boundary of the velocity obstacle.
     pub fn edges(&self) -> SmallVec<[Edge; 6]> {
         let line = |through: DVec2, towards_allowed| Edge::Line {
             through: self.tip + through,
@@ -140,7 +147,7 @@ impl Barrier {
                 edges.extend(times.map(|time| line(normal * (distance / time), -normal)))
             }
             Outline::Capsule { ends, radius } => {
-                // The sides of the cone are the outermost tangents to its two ends.
+                // The sides of the cone are the outermost tangents to the capsule's two end circles.
                 for side in [1.0, -1.0].into_iter().filter(|_| self.gap() > 0.0) {
                     let [one, other] = ends.map(|end| {
                         let (axis, sine) = (end.normalize(), radius / end.length());
@@ -164,7 +171,7 @@ impl Barrier {
                         allows_inside: false,
                     }));
                     let sides = across.into_iter().flat_map(|across| [across, -across]);
-                    // The far side is hidden, unless the span starts late.
+                    // The capsule's far side lies inside the velocity obstacle, unless the span starts after time zero.
                     let sides =
                         sides.filter(|side| self.span[0] > 0.0 || side.dot(ends[0]) + radius < 0.0);
                     edges.extend(sides.map(|side| line((ends[0] + side * radius) / time, side)));
@@ -175,8 +182,8 @@ impl Barrier {
     }
 }
 
-/// The point of a segment that is nearest to another.
-fn nearest([from, to]: [DVec2; 2], point: DVec2) -> DVec2 {
+/// The point of a segment that is nearest to `point`.
+fn nearest_on_segment([from, to]: [DVec2; 2], point: DVec2) -> DVec2 {
     let along = to - from;
     from + along
         * ((point - from).dot(along) / along.length_squared().max(f64::MIN_POSITIVE))

@@ -1,6 +1,6 @@
-//! Many pairs at once, laid out so that the compiler turns the plain formulas into vector code.
+//! Solves many pairs of balls at once, in a structure-of-arrays layout that the compiler can vectorise.
 //!
-//! The arithmetic is that of a single pair, operation for operation, so the bits are the same.
+//! The arithmetic is the same as for a single pair, operation for operation, so the results are identical to the bit.
 
 use fearless_simd::{Level, dispatch};
 
@@ -10,6 +10,7 @@ use super::encounter::Encounter;
 use super::impact::Impact;
 use super::vector::PredictionVector;
 
+/// The number of pairs in a [`Batch`]: a whole number of vectors on every instruction set.
 pub(crate) const BATCH: usize = 32;
 
 type Column = [f32; BATCH];
@@ -36,6 +37,7 @@ impl<V: PredictionVector> Vectors<V> {
     }
 }
 
+/// The inputs and results of [`BATCH`] pairs, with a row for each pair.
 #[derive(Default)]
 pub(crate) struct Batch<V: PredictionVector> {
     position: [Vectors<V>; 2],
@@ -43,14 +45,16 @@ pub(crate) struct Batch<V: PredictionVector> {
     radius: [Column; 2],
     horizon: Column,
 
-    /// Whether the columns below hold the answer.
+    /// Not zero if the pair is a clear-cut hit, whose impact and approach are then in the columns below.
     solved: [u32; BATCH],
+    /// Not zero if the pair is a clear-cut miss.
     is_miss: [u32; BATCH],
     time: Column,
     exit_time: Column,
     point: Vectors<V>,
     normal: Vectors<V>,
     closing_speed: Column,
+    /// The time, distance and clearance of the closest approach.
     approach: [Column; 3],
 }
 
@@ -65,6 +69,7 @@ impl<V: PredictionVector> Batch<V> {
         self.horizon[row] = horizon;
     }
 
+    /// Solves every row, including any that were not set since the last call.
     pub fn solve(&mut self, simd: Level) {
         dispatch!(simd, _simd => self.solve_rows());
     }
@@ -99,13 +104,13 @@ impl<V: PredictionVector> Batch<V> {
         )
     }
 
-    /// Whether they plainly do not collide.
+    /// Whether the pair in `row` certainly does not collide.
     #[inline(always)]
     pub fn is_miss(&self, row: usize) -> bool {
         self.is_miss[row] != 0
     }
 
-    /// The answer for a clear-cut collision. Any other pair must be worked out alone.
+    /// The result of a clear-cut hit. A pair that is neither that nor a [miss](Self::is_miss) must be solved on its own.
     #[inline(always)]
     pub fn get(&self, row: usize) -> Option<(Impact<V>, Approach)> {
         (self.solved[row] != 0).then(|| {

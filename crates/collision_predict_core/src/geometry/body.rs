@@ -5,16 +5,16 @@ use bevy_reflect::Reflect;
 
 use super::vector::PredictionVector;
 
-/// A circle (or, with `Vec3`, a sphere) and its motion, for the plain functions.
+/// A circle (or, with `Vec3`, a sphere) that moves at a constant velocity. It is the input of the functions that need no `App`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[type_path = "collision_predict::geometry::body"]
 pub struct Body<V: PredictionVector = Vec2> {
     /// The centre, in world space.
     pub position: V,
-    /// World units a second.
+    /// The velocity, in world units per second.
     pub velocity: V,
-    /// Zero makes a point.
+    /// The radius. Zero makes the body a point.
     pub radius: f32,
 }
 
@@ -31,7 +31,7 @@ impl<V: PredictionVector> Body<V> {
     /// Where the centre is predicted to be after `time` seconds.
     pub fn position_at(self, time: f32) -> V {
         let mut position = self.position;
-        // A still coordinate stays put for ever, where 0 × ∞ would be NaN.
+        // Axes with no velocity are skipped, because 0 × ∞ would be NaN at an infinite time.
         for axis in (0..V::AXES).filter(|&axis| self.velocity[axis] != 0.0) {
             position[axis] += self.velocity[axis] * time;
         }

@@ -1,9 +1,8 @@
-//! The velocities at which one circle would hit another.
+//! The velocities at which one circle would hit another: the velocity obstacle of a circle.
 //!
-//! Seen in the plane of velocities it is a cone, with its tip at the other body's velocity. A
-//! horizon rounds the tip off, since slow approaches do not arrive in time. For circles that
-//! overlap already it is the half-plane of velocities that do not part them. A later start cuts the
-//! far end off, since fast approaches are over by then.
+//! In the plane of velocities this region is a cone, with its tip at the other body's velocity. A horizon rounds the tip off,
+//! because slow approaches do not arrive in time. A start time after zero cuts the far end off, because fast approaches are over
+//! by then. For circles that overlap already, the region is the half-plane of velocities that do not separate them.
 
 use bevy_math::DVec2;
 
@@ -11,23 +10,26 @@ use super::body::Body;
 use super::edge::Edge;
 use super::impact::Touching;
 
-/// A share of a length that is thousands of roundings of an `f64`.
-const WIDE: f64 = 1e-12;
+/// A relative margin that is thousands of times the rounding error of an `f64`.
+const MISS_MARGIN: f64 = 1e-12;
 
+/// The velocity obstacle that one circle makes for another.
 #[derive(Clone, Copy)]
 pub(crate) struct Cone {
+    /// The body that chooses a velocity. Its radius includes the margin.
     own: Body,
     other: Body,
+    /// Only hits between this time and the `horizon` count.
     start: f32,
     horizon: f32,
-    /// Whether a touch counts as reaching it. Keeping to the very margin does not.
+    /// Whether an exact touch is a hit. With a margin it is not, so a body may pass at exactly that margin.
     touching: Touching,
-    /// Whether the velocities on its outline are allowed.
+    /// Whether the velocities on the cone's boundary are allowed.
     is_open: bool,
 }
 
 impl Cone {
-    /// The velocities at which `own` would come within `margin` of `other`. Its own is ignored.
+    /// The velocities at which `own` would come within `margin` of `other`. The present velocity of `own` is ignored.
     pub fn new(own: Body, other: Body, horizon: f32, margin: f32, touching: Touching) -> Self {
         let widened = Body {
             radius: own.radius + margin,
@@ -44,17 +46,17 @@ impl Cone {
             start: 0.0,
             horizon,
             touching: rule,
-            // Bodies that collide now must part. Those that do not need only draw no nearer.
+            // Bodies that collide now must move apart. Bodies that are only within the margin may keep their distance.
             is_open: rule == Touching::Misses && touching.first_impact(own, other, 0.0).is_none(),
         }
     }
 
-    /// Counts only what happens from this time on.
+    /// Counts only the hits from the time `start` on.
     pub fn starting_at(self, start: f32) -> Self {
         Self { start, ..self }
     }
 
-    /// All the numbers that make it.
+    /// The bits of the numbers that define the cone. They identify a cone and break ties without using ids.
     pub fn numbers(&self) -> [u32; 10] {
         let (ours, theirs) = (self.own, self.other);
         let ([x, y], [i, j]) = (theirs.position.to_array(), theirs.velocity.to_array());
@@ -74,12 +76,12 @@ impl Cone {
         .map(f32::to_bits)
     }
 
-    /// Whether the velocities on its outline are allowed.
+    /// Whether the velocities on the cone's boundary are allowed.
     pub fn is_open(&self) -> bool {
         self.is_open
     }
 
-    /// Whether the two are within the margin already, so that the outline is one line.
+    /// Whether the two bodies are within the margin already, so that the cone has opened into a half-plane.
     pub fn is_half_plane(&self) -> bool {
         let (offset, radii) = self.offset_and_radii();
         offset.length() <= radii && self.start == 0.0
@@ -90,15 +92,16 @@ impl Cone {
         self.other.velocity.as_dvec2()
     }
 
-    /// Whether `velocity` would collide, exactly. Moving out of an overlap does not count.
+    /// Whether `velocity` would collide. Moving out of an overlap does not count. The answer is exact if the cone starts at time
+    /// zero.
     #[inline]
     pub fn blocks(&self, velocity: bevy_math::Vec2) -> bool {
-        // Most velocities lead wide, on a line that misses by far more than any rounding.
+        // Most velocities lie on a line that misses by far more than any rounding error, and need no exact test.
         let (offset, radii) = self.offset_and_radii();
         let approach = velocity.as_dvec2() - self.tip();
         let aside = offset.perp_dot(approach);
-        let wide = radii + (radii + offset.abs().element_sum()) * WIDE;
-        if aside * aside > wide * wide * approach.length_squared() {
+        let padded = radii + (radii + offset.abs().element_sum()) * MISS_MARGIN;
+        if aside * aside > padded * padded * approach.length_squared() {
             return false;
         }
         if self.start > 0.0 {
@@ -113,11 +116,12 @@ impl Cone {
             .is_some_and(|impact| self.is_closing(impact.closing_speed.into()))
     }
 
+    /// Whether a contact at this closing speed counts as a collision.
     fn is_closing(&self, speed: f64) -> bool {
         speed > 0.0 || (speed == 0.0 && !self.is_open)
     }
 
-    /// [`blocks`](Self::blocks) for velocities that `f32` cannot hold, and not exact on the edge.
+    /// Like [`blocks`](Self::blocks), but for an `f64` velocity, and not exact on the boundary.
     pub fn blocks_roughly(&self, velocity: DVec2) -> bool {
         let (offset, radii) = self.offset_and_radii();
         let approach = velocity - self.other.velocity.as_dvec2();
@@ -128,7 +132,7 @@ impl Cone {
         offset.distance(approach * nearest.min(self.horizon.into())) <= radii
     }
 
-    /// Lines and circles that include the whole outline.
+    /// Lines and circles that together contain the cone's whole boundary.
     pub fn edges(&self) -> impl Iterator<Item = Edge> + use<> {
         let (offset, radii) = self.offset_and_radii();
         let (tip, axis) = (
@@ -165,6 +169,7 @@ impl Cone {
             .chain((self.start > 0.0).then(|| cap(self.start.into())))
     }
 
+    /// The other body's position relative to the own body's, and the sum of their radii.
     fn offset_and_radii(&self) -> (DVec2, f64) {
         let offset = self.other.position.as_dvec2() - self.own.position.as_dvec2();
         (

@@ -17,7 +17,7 @@ pub(crate) enum Edge {
 }
 
 impl Edge {
-    /// The velocities within `radius` of `centre`.
+    /// The edge that allows the velocities within `radius` of `centre`.
     pub fn disc(centre: DVec2, radius: f64) -> Self {
         Self::Circle {
             centre,
@@ -26,7 +26,7 @@ impl Edge {
         }
     }
 
-    /// The size of the numbers that place this edge.
+    /// The magnitude of the point that positions this edge, which sets the size of its rounding errors.
     pub fn scale(self) -> f64 {
         match self {
             Self::Line { through: point, .. } | Self::Circle { centre: point, .. } => {
@@ -35,7 +35,7 @@ impl Edge {
         }
     }
 
-    /// Moved a little way onto its allowed side.
+    /// This edge, moved the distance `by` towards its allowed side.
     pub fn nudged(mut self, by: f64) -> Self {
         match &mut self {
             Self::Line {
@@ -52,7 +52,7 @@ impl Edge {
         self
     }
 
-    /// For the edge of a disc: its point that is furthest onto the allowed side of `other`.
+    /// The point of this circle that lies furthest on the allowed side of `other`. It is NaN if this edge is a line.
     pub fn deepest_within(self, other: Self) -> DVec2 {
         let Self::Circle { centre, radius, .. } = self else {
             return DVec2::NAN;
@@ -71,7 +71,8 @@ impl Edge {
         centre + outward.normalize_or(DVec2::X) * radius
     }
 
-    /// A number that grows the further along the edge `point` is from `start`, and whose sign tells the way.
+    /// A signed measure of how far `point` is from `start` along the edge. Its size grows with the distance, and its sign gives
+    /// the direction.
     pub fn way_from(self, start: DVec2, point: DVec2) -> f64 {
         match self {
             Self::Line {
@@ -84,6 +85,7 @@ impl Edge {
         }
     }
 
+    /// The point of the edge that is nearest to `point`.
     pub fn nearest_to(self, point: DVec2) -> DVec2 {
         match self {
             Self::Line {
@@ -96,7 +98,7 @@ impl Edge {
         }
     }
 
-    /// How many points the two can have in common.
+    /// The most points at which the two edges can cross.
     pub fn most_crossings(self, other: Self) -> usize {
         match (self, other) {
             (Self::Line { .. }, Self::Line { .. }) => 1,
@@ -104,7 +106,7 @@ impl Edge {
         }
     }
 
-    /// The points on both edges. Those that do not exist are not finite.
+    /// The points at which the two edges cross. A crossing that does not exist has coordinates that are not finite.
     #[inline(always)]
     pub fn crossings(self, other: Self) -> [DVec2; 2] {
         use Edge::{Circle, Line};
@@ -157,6 +159,8 @@ impl Edge {
     }
 }
 
+/// The ends of the chord of a circle that has this `middle` and this unit `normal`. They are NaN if `middle` is outside the
+/// circle.
 fn chord(centre: DVec2, radius: f64, middle: DVec2, normal: DVec2) -> [DVec2; 2] {
     let half = normal.perp() * (radius * radius - middle.distance_squared(centre)).sqrt();
     [middle - half, middle + half]

@@ -1,19 +1,19 @@
-//! The few numbers that every answer about a pair is made from.
+//! The relative motion of two balls, reduced to the few numbers that every result is computed from.
 //!
-//! With p the offset from a to b, v the relative velocity and R the sum of the radii, the edges
-//! meet where |p + tv|² − R² = 0. Every subtraction that could cancel happens here, and is redone
-//! in integers when it does. The formulas built on top only multiply, divide and add like signs.
+//! With p the offset from a to b, v the relative velocity and R the sum of the radii, the edges meet where |p + tv|² − R² = 0.
+//! Every subtraction that could suffer cancellation happens here, and is redone in integers when it does. The formulas that use
+//! these numbers only multiply, divide and add numbers of the same sign.
 
 use super::body::Body;
 use super::exact;
 use super::terms::Terms;
 use super::vector::{PredictionVector, dot};
 
-/// A sum that keeps this share of its terms' size has lost at most 26 of its 53 bits, which
-/// leaves its sign certain and its value good to 1e-7.
+/// A sum that is at least this share of the size of its terms has lost at most 26 of its 53 bits. Its sign is then certain, and
+/// its relative error is below 1e-7.
 const TRUSTED_SHARE: f64 = 1.0 / (1 << 26) as f64;
 
-/// Two valid bodies, seen from the first.
+/// Two valid bodies, with the position and velocity of `b` relative to `a`.
 pub(crate) struct Encounter<'a, V: PredictionVector> {
     pub(super) a: &'a Body<V>,
     pub(super) b: &'a Body<V>,
@@ -35,7 +35,7 @@ impl<'a, V: PredictionVector> Encounter<'a, V> {
         encounter
     }
 
-    /// In `f64` alone, with whether that was good enough.
+    /// Computes the terms in `f64` only, and also returns whether they are accurate enough to use.
     #[inline(always)]
     pub(super) fn rounded(a: &'a Body<V>, b: &'a Body<V>) -> (Self, bool) {
         let offset = b.position.widen() - a.position.widen();
@@ -57,6 +57,7 @@ impl<'a, V: PredictionVector> Encounter<'a, V> {
         )
     }
 
+    /// |p × v|².
     #[inline(always)]
     pub(super) fn cross_squared(&self) -> f64 {
         length_squared::<V>(self.terms.cross)
@@ -68,8 +69,8 @@ impl<'a, V: PredictionVector> Encounter<'a, V> {
         dot::<V>(self.offset, self.offset).sqrt()
     }
 
-    /// The distance between the centres and between the edges where the endless course is nearest.
-    /// The bodies must have a relative velocity.
+    /// The least distance between the centres, and between the edges, at any time in the past or the future. The relative
+    /// velocity must not be zero.
     #[inline(always)]
     pub(super) fn course_distance_and_clearance(&self) -> (f64, f64) {
         let per_speed_squared = self.speed_squared.recip();
@@ -78,7 +79,7 @@ impl<'a, V: PredictionVector> Encounter<'a, V> {
         (distance, self.clearance(distance, excess))
     }
 
-    /// `distance` − R, from `excess` = distance² − R², so that nothing cancels.
+    /// Computes `distance` − R from `excess` = distance² − R², which avoids cancellation.
     #[inline(always)]
     pub(super) fn clearance(&self, distance: f64, excess: f64) -> f64 {
         if excess == 0.0 {
@@ -97,7 +98,7 @@ fn length_squared<V: PredictionVector>(cross: [f64; 3]) -> f64 {
         .sum()
 }
 
-/// The terms in `f64`, and whether they all kept enough bits.
+/// The terms in `f64`, and whether all of them kept enough significant bits.
 #[inline(always)]
 fn rounded_terms<V: PredictionVector>(
     p: V::Wide,

@@ -1,7 +1,7 @@
-//! The rare path, for pairs too close to call in `f64`.
+//! Exact integer arithmetic, for the rare pairs that are too close to call in `f64`.
 //!
-//! Every `f32` is an integer times a power of two. Counted in the smallest such power among the
-//! inputs they are all integers, and the polynomials that decide a verdict have no rounding at all.
+//! Every `f32` is an integer times a power of two. In units of the smallest such power among the inputs, all the inputs are
+//! integers, so the polynomials that decide a hit or a miss can be evaluated without rounding.
 
 use core::cmp::Ordering;
 
@@ -12,8 +12,8 @@ use super::body::Body;
 use super::terms::Terms;
 use super::vector::PredictionVector;
 
-/// Inputs this narrow keep a polynomial of degree four within `i128`. Worlds laid out on a grid
-/// are full of exact ties, and this spares them the allocations of a big integer.
+/// If every input fits in this many bits, a polynomial of degree four fits in an `i128`. Worlds that are laid out on a grid are
+/// full of exact ties, and this spares them the allocations of a `BigInt`.
 const NARROW_BITS: i32 = 29;
 
 /// The [`Terms`] of a pair, each rounded once from its exact value.
@@ -21,9 +21,9 @@ const NARROW_BITS: i32 = 29;
 pub(super) fn terms<V: PredictionVector>(a: &Body<V>, b: &Body<V>) -> Terms {
     let (unit, bits) = common_unit(numbers(a).chain(numbers(b)));
     if bits <= NARROW_BITS {
-        Relative::<i128>::new(a, b, unit).terms::<V>(unit)
+        IntegerPair::<i128>::new(a, b, unit).terms::<V>(unit)
     } else {
-        Relative::<BigInt>::new(a, b, unit).terms::<V>(unit)
+        IntegerPair::<BigInt>::new(a, b, unit).terms::<V>(unit)
     }
 }
 
@@ -36,10 +36,10 @@ pub(super) fn compare_contact<V: PredictionVector>(
     horizon: f32,
 ) -> Ordering {
     let (unit, _) = common_unit(numbers(a).chain(numbers(b)));
-    let Relative { p, v, radii } = Relative::<BigInt>::new(a, b, unit);
+    let IntegerPair { p, v, radii } = IntegerPair::<BigInt>::new(a, b, unit);
     // The horizon is the fraction `time / second`.
     let time_unit = common_unit([horizon, 1.0].into_iter()).0;
-    let [time, second] = [horizon, 1.0].map(|value| count::<BigInt>(value, time_unit));
+    let [time, second] = [horizon, 1.0].map(|value| in_units::<BigInt>(value, time_unit));
 
     let then: [BigInt; 3] = core::array::from_fn(|axis| &p[axis] * &second + &v[axis] * &time);
     let excess_then = dot(&then, &then) - (radii * second).pow(2);
@@ -51,28 +51,29 @@ pub(super) fn compare_contact<V: PredictionVector>(
     }
 }
 
+/// The arithmetic that `i128` and `BigInt` share.
 trait Integer: Signed + Clone + From<i64> + ToPrimitive + core::ops::Shl<u32, Output = Self> {}
 
 impl Integer for i128 {}
 impl Integer for BigInt {}
 
-/// b as seen from a. A 2D pair has zero for z.
-struct Relative<N> {
+/// The position `p` and velocity `v` of `b` relative to `a`, and the sum of their radii, as integers. In 2D, z is zero.
+struct IntegerPair<N> {
     p: [N; 3],
     v: [N; 3],
     radii: N,
 }
 
-impl<N: Integer> Relative<N> {
+impl<N: Integer> IntegerPair<N> {
     fn new<V: PredictionVector>(a: &Body<V>, b: &Body<V>, unit: i32) -> Self {
         let difference = |from: V, to: V| {
             let (from, to) = (from.to_world(), to.to_world());
-            core::array::from_fn(|axis| count::<N>(to[axis], unit) - count(from[axis], unit))
+            core::array::from_fn(|axis| in_units::<N>(to[axis], unit) - in_units(from[axis], unit))
         };
         Self {
             p: difference(a.position, b.position),
             v: difference(a.velocity, b.velocity),
-            radii: count::<N>(a.radius, unit) + count(b.radius, unit),
+            radii: in_units::<N>(a.radius, unit) + in_units(b.radius, unit),
         }
     }
 
@@ -100,13 +101,14 @@ fn dot<N: Integer>(a: &[N; 3], b: &[N; 3]) -> N {
     })
 }
 
+/// The coordinates and the radius of a body.
 fn numbers<V: PredictionVector>(body: &Body<V>) -> impl Iterator<Item = f32> {
     (0..V::AXES)
         .flat_map(|axis| [body.position[axis], body.velocity[axis]])
         .chain([body.radius])
 }
 
-/// `value` as an odd integer and the power of two that it is multiplied by. `None` for zero.
+/// Splits `value` into an odd integer and the exponent of the power of two that multiplies it. Returns `None` for zero.
 fn split(value: f32) -> Option<(i64, i32)> {
     let (mantissa, exponent, sign) = value.integer_decode();
     let zeros = mantissa.trailing_zeros();
@@ -118,7 +120,7 @@ fn split(value: f32) -> Option<(i64, i32)> {
     })
 }
 
-/// The greatest power of two that divides all the values, and the bits that the largest then needs.
+/// The exponent of the greatest power of two that divides all the values, and how many bits the largest value needs in that unit.
 fn common_unit(values: impl Iterator<Item = f32>) -> (i32, i32) {
     values
         .filter_map(split)
@@ -127,8 +129,8 @@ fn common_unit(values: impl Iterator<Item = f32>) -> (i32, i32) {
         .map_or((0, 0), |(low, high)| (low, high - low))
 }
 
-/// How many times 2^`unit` goes into `value`.
-fn count<N: Integer>(value: f32, unit: i32) -> N {
+/// `value` / 2^`unit`, which must be a whole number.
+fn in_units<N: Integer>(value: f32, unit: i32) -> N {
     split(value).map_or_else(N::zero, |(odd, power)| {
         N::from(odd) << (power - unit) as u32
     })

@@ -1,12 +1,12 @@
-//! The smaller and the larger of two numbers in one instruction each, where `min` and `max` take several to pass over NaN.
+//! Minimum and maximum in one instruction each. The standard `min` and `max` take several, because they must ignore a NaN.
 
-/// `other` if either is NaN.
+/// The smaller of two numbers, or `other` if either is NaN.
 #[inline(always)]
 pub(crate) fn smaller<T: PartialOrd>(one: T, other: T) -> T {
     if one < other { one } else { other }
 }
 
-/// `other` if either is NaN.
+/// The larger of two numbers, or `other` if either is NaN.
 #[inline(always)]
 pub(crate) fn larger<T: PartialOrd>(one: T, other: T) -> T {
     if one > other { one } else { other }

@@ -1,18 +1,18 @@
-//! The nearest velocity within two balls and some half-spaces, by Seidel's incremental method.
+//! Finds the nearest velocity that lies within two balls and some half-spaces, by Seidel's incremental method.
 //!
-//! While the answer so far obeys the next half-space, it stands. Otherwise the new answer lies on that one's
-//! plane, which is the same problem in one dimension less.
+//! The half-spaces are added one at a time. If the best velocity so far is inside the next half-space, it stays the best.
+//! Otherwise the new best lies on the plane that bounds that half-space, which is the same problem with one dimension fewer.
 
 use super::vector::{PredictionVector, WideVector};
 
-/// A half-space may be overstepped by this share of the speeds at hand, for rounding.
+/// To allow for rounding, a velocity may be outside a half-space by this share of the speeds involved.
 const ROUNDING: f64 = 1e-11;
-/// Planes at less than this angle count as parallel.
+/// Planes that meet at less than this angle, in radians, count as parallel.
 const PARALLEL: f64 = 1e-7;
-/// How many halvings find how far a half-space that cannot be obeyed must give.
+/// The number of bisection steps that find how far an infeasible half-space must be relaxed.
 const HALVINGS: usize = 12;
 
-/// The velocities that go no faster than `offset` along the unit `normal`.
+/// The velocities whose component along the unit `normal` is at most `offset`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct HalfSpace<W> {
     pub normal: W,
@@ -20,14 +20,15 @@ pub(crate) struct HalfSpace<W> {
 }
 
 impl<W: WideVector> HalfSpace<W> {
-    /// Positive outside.
+    /// The signed distance of `velocity` from the bounding plane. It is positive outside the half-space.
     #[inline(always)]
     pub fn excess(&self, velocity: W) -> f64 {
         self.normal.dot(velocity) - self.offset
     }
 }
 
-/// The velocities that are within a top speed, and within a greatest change. Either may be infinite.
+/// The velocities that a craft can take: those within `max_speed` of zero and within `max_change` of its `present` velocity.
+/// Either limit may be infinite.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Envelope<W> {
     pub max_speed: f64,
@@ -35,10 +36,11 @@ pub(crate) struct Envelope<W> {
     pub max_change: f64,
 }
 
-/// A point, a line, a plane or all space.
+/// An affine subspace: a point, a line, a plane or all of space.
 #[derive(Clone, Copy, Default)]
 struct Flat<W> {
-    /// The planes that it lies on, at right angles to each other.
+    /// The unit normal and offset of each plane that contains the flat. The first `count` are in use, and are mutually
+    /// perpendicular.
     planes: [(W, f64); 3],
     count: usize,
 }
@@ -52,7 +54,7 @@ impl<W: WideVector> Flat<W> {
         })
     }
 
-    /// Where it crosses the plane of a half-space.
+    /// The intersection of this flat with the plane that bounds a half-space, or `None` if the two are parallel.
     fn cut(mut self, by: &HalfSpace<W>) -> Option<Self> {
         let (mut normal, mut offset) = (by.normal, by.offset);
         for &(known, at) in &self.planes[..self.count] {
@@ -67,13 +69,15 @@ impl<W: WideVector> Flat<W> {
 }
 
 impl<W: WideVector> Envelope<W> {
-    /// The nearest to `target` that is within all the `half_spaces`, if any is.
+    /// The velocity nearest to `target` that is within the envelope and all the `half_spaces`, if there is one.
     pub fn nearest(&self, target: W, half_spaces: &[HalfSpace<W>]) -> Option<W> {
         self.nearest_on(Flat::default(), target, half_spaces)
     }
 
-    /// The same, but each half-space that the earlier ones leave no room for is moved out until they do. Also says whether
-    /// none was. A craft that is too fast to get within its top speed slows down all it can.
+    /// Like [`nearest`](Self::nearest), but a half-space that conflicts with the earlier ones is relaxed in place until it does
+    /// not. Also returns whether every half-space was obeyed as given.
+    ///
+    /// A craft that is too fast to get down to its top speed brakes as hard as it can.
     #[inline]
     pub fn nearest_or_least_bad(&self, target: W, half_spaces: &mut [HalfSpace<W>]) -> (W, bool) {
         let Some(mut best) = self.within_balls(&Flat::default(), target) else {
@@ -111,7 +115,7 @@ impl<W: WideVector> Envelope<W> {
         (best, is_obeyed)
     }
 
-    /// A velocity that is within it, in `f32`. If the rounding takes it outside, it is drawn back in.
+    /// Rounds a velocity within the envelope to `f32`, and pulls it back inside if the rounding takes it out.
     #[inline(always)]
     pub fn rounded<V: PredictionVector<Wide = W>>(&self, velocity: W) -> V {
         let (plain, squared) = (V::narrow(velocity), |vector: W| vector.dot(vector));
@@ -124,9 +128,10 @@ impl<W: WideVector> Envelope<W> {
         }
     }
 
+    /// Rounds a velocity to `f32` after moving it inside the envelope by more than the rounding error.
     fn drawn_in<V: PredictionVector<Wide = W>>(&self, velocity: W) -> V {
         let rounding = f64::from(f32::EPSILON) * velocity.taxicab();
-        // With unlimited thrust, it can only be a hair over its top speed.
+        // With no limit on the change, the velocity can only be slightly over the top speed.
         if self.max_change == f64::INFINITY {
             return V::narrow(velocity * (1.0 - f64::from(f32::EPSILON)));
         }
@@ -146,7 +151,7 @@ impl<W: WideVector> Envelope<W> {
         )
     }
 
-    /// The velocity after braking as hard as it can.
+    /// The velocity after the craft brakes as hard as it can.
     #[inline(always)]
     pub fn braked(&self) -> W {
         let squared = self.present.dot(self.present);
@@ -161,6 +166,7 @@ impl<W: WideVector> Envelope<W> {
         half_space.excess(velocity) <= ROUNDING * (velocity.taxicab() + self.present.taxicab())
     }
 
+    /// Like [`nearest`](Self::nearest), but only among the velocities on `flat`.
     fn nearest_on(&self, flat: Flat<W>, target: W, half_spaces: &[HalfSpace<W>]) -> Option<W> {
         let mut best = self.within_balls(&flat, target)?;
         for (index, next) in half_spaces.iter().enumerate() {
@@ -171,10 +177,11 @@ impl<W: WideVector> Envelope<W> {
         Some(best)
     }
 
+    /// The velocity on `flat` that is nearest to `target` and within both limits of the envelope, if there is one.
     #[inline(always)]
     fn within_balls(&self, flat: &Flat<W>, target: W) -> Option<W> {
         let target = flat.project(target);
-        // Each with the square of its radius.
+        // The intersection of a ball with the flat, as a centre and a squared radius.
         let slice = |centre: W, radius: f64| {
             let moved = flat.project(centre);
             let left = radius * radius - (moved - centre).dot(moved - centre);
@@ -200,7 +207,7 @@ impl<W: WideVector> Envelope<W> {
         } else if holds(slow, clamp(gentle)) {
             return Some(clamp(gentle));
         }
-        // It is on the rim where the two spheres meet.
+        // Both limits are active, so the answer is on the rim where their two spheres meet.
         let (between, apart) = (gentle.0 - slow.0, (gentle.0 - slow.0).length());
         let Some(axis) = between.unit() else {
             return Some(clamp(if slow.1 < gentle.1 { slow } else { gentle }));

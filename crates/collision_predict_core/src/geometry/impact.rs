@@ -10,7 +10,7 @@ use super::encounter::Encounter;
 use super::exact;
 use super::vector::{PredictionVector, x_axis};
 
-/// A contact time is good to 1e-7, so a horizon further from it than this share needs no second look.
+/// A contact time has a relative error below 1e-7. Only a horizon that is within this share of it needs an exact comparison.
 const HORIZON_DOUBT: f64 = 1e-6;
 
 /// The first contact of two bodies, `a` and `b`.
@@ -20,17 +20,17 @@ const HORIZON_DOUBT: f64 = 1e-6;
 #[reflect(DeserializeWithRegistry)]
 #[type_path = "collision_predict::geometry::impact"]
 pub struct Impact<V: PredictionVector = Vec2> {
-    /// Seconds from now. Zero if they overlap already.
+    /// Seconds from now. Zero if the bodies overlap already.
     #[cfg_attr(feature = "serde", serde(with = "crate::support::serde_float"))]
     pub time: f32,
-    /// When they would part if they passed through each other. Infinite if they never do.
+    /// When the bodies would separate if they passed through each other, in seconds from now. Infinite if they never would.
     #[cfg_attr(feature = "serde", serde(with = "crate::support::serde_float"))]
     pub exit_time: f32,
-    /// Where the edges meet at `time`, in world space. Midway between the edges in an overlap.
+    /// Where the edges meet at `time`, in world space. If the bodies overlap already, it is midway between their edges.
     pub point: V,
-    /// The unit vector from `a` to `b` at `time`. +x if the centres coincide now.
+    /// The unit vector from `a` to `b` at `time`. It is +x if the centres coincide now.
     pub normal: V,
-    /// The speed at which they draw together along the normal. Negative when parting.
+    /// The speed at which the bodies approach each other along the normal. Negative if they are moving apart.
     #[cfg_attr(feature = "serde", serde(with = "crate::support::serde_float"))]
     pub closing_speed: f32,
 }
@@ -87,7 +87,7 @@ impl Touching {
         }
     }
 
-    /// Whether something that must not be exceeded, and compares like this, allows a collision.
+    /// Whether a contact counts as a collision, given how its time compares with the horizon.
     #[inline]
     fn admits(self, ordering: Ordering) -> bool {
         ordering.is_lt() || (ordering.is_eq() && self == Self::Collides)
@@ -96,9 +96,8 @@ impl Touching {
 
 /// The first contact of `a` and `b` within `horizon` seconds, which may be zero or infinite.
 ///
-/// The verdict is the one that exact arithmetic gives. Touching collides; for the other rule see
-/// [`Touching::first_impact`]. A body that is not [valid](Body::is_valid), or a NaN or negative
-/// horizon, gives `None`.
+/// Whether they hit is decided as if by exact arithmetic. An exact touch counts as a collision; for the other rule see
+/// [`Touching::first_impact`]. The result is `None` if a body is not [valid](Body::is_valid), or the horizon is NaN or negative.
 ///
 /// ```
 /// # use bevy_math::Vec2;
@@ -117,7 +116,7 @@ pub fn first_impact<V: PredictionVector>(
 }
 
 impl<V: PredictionVector> Encounter<'_, V> {
-    /// `horizon` must be zero or more.
+    /// The first contact within `horizon`, which must be zero or more.
     #[inline(always)]
     pub(crate) fn impact(&self, horizon: f32, touching: Touching) -> Option<Impact<V>> {
         let terms = &self.terms;
@@ -147,8 +146,8 @@ impl<V: PredictionVector> Encounter<'_, V> {
         })
     }
 
-    /// What [`impact`](Self::impact) gives for the usual kind of hit, and whether this is one:
-    /// apart now, cutting through, and well within the horizon. It has no branches.
+    /// A branch-free [`impact`](Self::impact) for the usual kind of hit, in which the bodies are apart now and overlap well
+    /// before the horizon. The flag says whether this is such a hit. If it is not, the impact is meaningless.
     #[inline(always)]
     pub(super) fn clear_cut_impact(&self, horizon: f32) -> (Impact<V>, bool) {
         let (time, root) = self.contact_time();
@@ -162,7 +161,7 @@ impl<V: PredictionVector> Encounter<'_, V> {
         )
     }
 
-    /// Whether they are apart now, and plainly stay so until the `horizon`. It has no branches.
+    /// Whether the bodies are apart now, and certainly stay apart until the `horizon`. It has no branches.
     #[inline(always)]
     pub(super) fn is_clear_cut_miss(&self, horizon: f32) -> bool {
         let (terms, (time, _)) = (&self.terms, self.contact_time());
@@ -172,17 +171,18 @@ impl<V: PredictionVector> Encounter<'_, V> {
                 | (time - f64::from(horizon) > time * HORIZON_DOUBT))
     }
 
-    /// For bodies that are apart and on course to touch: when, and the root of the discriminant.
+    /// The time of first contact and the square root of the discriminant, for bodies that are apart and on course to touch.
     #[inline(always)]
     fn contact_time(&self) -> (f64, f64) {
         let root = self.terms.discriminant.sqrt();
         (self.terms.excess / (self.terms.closing + root), root)
     }
 
+    /// The contact of bodies whose radii are not both zero. `root` is the square root of the discriminant.
     #[inline(always)]
     fn edge_contact(&self, root: f64) -> Contact<V> {
-        // From the point of closest approach, back along the course. Stepping forward from here and
-        // now instead would drown a small, distant target in rounding.
+        // The normal is found by stepping back along the course from the point of closest approach. Stepping forward from the
+        // present position would lose a small, distant target in rounding error.
         let mut scaled = self.velocity * -root;
         for (cross, &(i, j)) in self.terms.cross.iter().zip(V::PLANES) {
             scaled[i] += cross * self.velocity[j];
@@ -195,7 +195,7 @@ impl<V: PredictionVector> Encounter<'_, V> {
         }
     }
 
-    /// Two points can only meet head-on.
+    /// The contact of two points, which can only meet head-on.
     fn point_contact(&self) -> Contact<V> {
         let speed = self.speed_squared.sqrt();
         Contact {
@@ -204,6 +204,7 @@ impl<V: PredictionVector> Encounter<'_, V> {
         }
     }
 
+    /// The impact of bodies that are apart now and first touch at `time`.
     #[inline(always)]
     fn impact_later(&self, time: f64, root: f64, contact: Contact<V>) -> Impact<V> {
         let centre = self.a.position.widen() + self.a.velocity.widen() * time;
@@ -215,6 +216,7 @@ impl<V: PredictionVector> Encounter<'_, V> {
         )
     }
 
+    /// The impact of bodies that touch or overlap already.
     fn impact_now(&self) -> Impact<V> {
         let (distance, closing) = (self.distance_now(), self.terms.closing);
         let contact: Contact<V> = if distance > 0.0 {
@@ -242,7 +244,7 @@ impl<V: PredictionVector> Encounter<'_, V> {
     }
 }
 
-/// How the edges meet.
+/// The normal and the closing speed of an [`Impact`], before they are rounded to `f32`.
 struct Contact<V: PredictionVector> {
     normal: V::Wide,
     closing_speed: f64,

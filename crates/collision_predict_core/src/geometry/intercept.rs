@@ -15,7 +15,7 @@ use super::vector::{PredictionVector, WideVector, dot, x_axis};
 pub struct Intercept<V: PredictionVector = Vec2> {
     /// Seconds from now.
     pub time: f32,
-    /// The unit vector to fire along. The shot's velocity is the shooter's plus this × its speed.
+    /// The unit vector to fire along. The shot's velocity is the shooter's velocity plus `direction` × the shot's speed.
     pub direction: V,
     /// Where the target's centre is at `time`, in world space.
     pub point: V,
@@ -34,7 +34,7 @@ impl<V: PredictionVector> Intercept<V> {
 
 /// Leads a target, centre to centre, with a shot that inherits the shooter's velocity.
 ///
-/// For a shot that does not inherit it, give the shooter a velocity of zero. `None` if the target
+/// For a shot that does not inherit that velocity, give the shooter a velocity of zero. The result is `None` if the target
 /// outruns the shot, a body is not [valid](Body::is_valid), or the speed is negative or not finite.
 ///
 /// ```
@@ -55,7 +55,7 @@ pub fn intercept<V: PredictionVector>(
     }
     let encounter = Encounter::new(&shooter, &target);
     let time = encounter.time_to_reach(shot_speed.into())?;
-    // A shot with nowhere to go may point anywhere.
+    // If the target comes to the shooter's own position, any direction is correct.
     let direction = (encounter.offset + encounter.velocity * time)
         .unit()
         .or(encounter.offset.unit());
@@ -71,7 +71,7 @@ impl<V: PredictionVector> Encounter<'_, V> {
         let (distance_squared, closing) = (dot::<V>(self.offset, self.offset), self.terms.closing);
         let advantage = speed * speed - self.speed_squared;
         let root = (closing * closing + advantage * distance_squared).sqrt();
-        // Each form of the root is the one in which nothing cancels.
+        // Each branch uses the form of the quadratic formula that avoids cancellation.
         if distance_squared == 0.0 {
             Some(0.0)
         } else if closing > 0.0 {

@@ -1,10 +1,11 @@
-//! Plain functions for two balls that fly straight, and the types that describe any contact.
+//! Plain functions for two circles or spheres at constant velocity, and the types that describe any contact.
 //!
-//! [`first_impact`], [`closest_approach`], [`intercept`](fn@intercept) and [`worked_solution`](fn@worked_solution) take [`Body`] values and need no `App`.
-//! They give the same numbers as the plugin, to the bit. Every prediction holds an [`Impact`] and an [`Approach`].
+//! [`first_impact`], [`closest_approach`], [`intercept`](fn@intercept) and [`worked_solution`](fn@worked_solution) take
+//! [`Body`] values and need no `App`. They give the same numbers as the plugin, to the bit. Every prediction holds an [`Impact`]
+//! and an [`Approach`].
 
 // The quadratic is solved in `f64` with an error bound, and again in integers when that bound cannot decide. This is known as a
-// filtered exact predicate. Nothing in this folder uses the ECS.
+// filtered exact predicate.
 
 mod approach;
 #[cfg(feature = "avoidance")]

@@ -1,4 +1,4 @@
-//! Where in the world 2D bodies live.
+//! The mapping between 2D vectors and the 3D world.
 
 use bevy_math::{DVec3, Vec2, Vec3};
 use bevy_reflect::prelude::*;
@@ -21,17 +21,17 @@ pub enum PredictionPlane {
 }
 
 impl PredictionPlane {
-    /// The point of the plane that a world position lies over.
+    /// The point of the plane that lies directly under or over a world position.
     pub fn project(self, world: Vec3) -> Vec2 {
         self.arrange::<Vec2>(world).truncate()
     }
 
-    /// A point or a vector of the plane in the world, at this `height` off the plane.
+    /// Converts a point or a vector of the plane to world space, at this `height` above the plane.
     pub fn to_world(self, flat: Vec2, height: f32) -> Vec3 {
         self.arrange::<Vec2>(flat.extend(height))
     }
 
-    /// Reorders a vector of the world so that the axes that `V` has come first, or back again.
+    /// Reorders the axes of a world vector so that the axes that `V` uses come first. Applying it again restores the order.
     #[inline(always)]
     #[doc(hidden)]
     pub fn arrange<V: PredictionVector>(self, vector: Vec3) -> Vec3 {
@@ -41,7 +41,7 @@ impl PredictionPlane {
         }
     }
 
-    /// The same in `f64`.
+    /// [`arrange`](Self::arrange) for an `f64` vector.
     #[inline(always)]
     #[doc(hidden)]
     pub fn arrange_wide<V: PredictionVector>(self, vector: DVec3) -> DVec3 {
@@ -51,7 +51,7 @@ impl PredictionPlane {
         }
     }
 
-    /// The axis of a spin of either dimension in the world. That of a 2D spin is given as the third.
+    /// Converts an angular velocity to world space. A 2D angular velocity is given in the z component.
     #[doc(hidden)]
     pub fn spin_in_world<V: PredictionVector>(self, spin: DVec3) -> DVec3 {
         match self {
@@ -60,7 +60,7 @@ impl PredictionPlane {
         }
     }
 
-    /// A vector of either dimension in the world.
+    /// Converts a 2D or 3D vector to world space. A 2D vector gets a height of zero.
     #[inline(always)]
     #[doc(hidden)]
     pub fn lift<V: PredictionVector>(self, vector: V) -> Vec3 {

@@ -1,30 +1,34 @@
-//! The plane that touches a velocity obstacle where that is nearest, in any dimension.
+//! The tangent plane of a velocity obstacle at the point nearest to the present velocity, in 2D or 3D.
 //!
-//! A ball at `offset` is hit after a time t by the velocities in a ball of centre offset / t and radius r / t. The obstacle is
-//! all of those together, so its distance from a velocity is the least of gap(t) / t.
+//! A ball of radius r at `offset` is hit at time t by the velocities in the ball of centre offset / t and radius r / t. The
+//! velocity obstacle is the union of those balls over all t. So its distance from a velocity is the minimum of gap(t) / t, where
+//! gap(t) is the clearance at time t for that velocity.
 
 use bevy_math::DVec3;
 use smallvec::SmallVec;
 
 use super::vector::WideVector;
 
-/// Two convex pieces as they are now.
+/// How near two convex pieces are now. The first piece belongs to the craft that steers, and the second to an obstacle.
 #[derive(Clone, Debug)]
 pub(crate) struct Nearness<W> {
-    /// Of length 1, toward the second.
+    /// The unit vector from the first piece towards the second.
     pub normal: W,
+    /// The distance between the surfaces. It is negative for an overlap.
     pub gap: f64,
-    /// The second is all within the radius of the hull of these, which are from the first's centre. A half-space has none.
+    /// The second piece is the convex hull of these points, grown by `radius`. They are relative to the centre of the first
+    /// piece's body. A half-space has no corners.
     pub corners: SmallVec<[W; 4]>,
     pub radius: f64,
-    /// How far its surface is from that centre, along the normal.
+    /// The distance along the normal from the centre of the first piece's body to the surface of the second piece.
     pub level: f64,
-    /// Of its nearest point, as seen from that of the first.
+    /// The velocity of the second piece's nearest point, relative to the first piece's nearest point.
     pub velocity: W,
 }
 
 impl<W: WideVector> Nearness<W> {
-    /// Whether the piece of `other` is wholly behind the plane that touches its own, and moves with that.
+    /// Whether the obstacle in `other` lies wholly behind the tangent plane of this obstacle, and has the same velocity. Avoiding
+    /// this obstacle then avoids that one too.
     pub fn hides(&self, other: &Self, tolerance: f64) -> bool {
         let is_behind =
             |&corner: &W| self.normal.dot(corner) - other.radius >= self.level - tolerance;
@@ -34,19 +38,20 @@ impl<W: WideVector> Nearness<W> {
     }
 }
 
-/// Velocities whose change along the `normal` is at most `slack` are safe from one obstacle.
+/// A plane that touches a velocity obstacle. A change of velocity is safe if its component along `normal` is at most `slack`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Tangent<W> {
-    /// Of length 1, toward the obstacle.
+    /// The unit vector that points into the velocity obstacle.
     pub normal: W,
-    /// Negative if the velocity is within the obstacle.
+    /// The distance from the present velocity to the plane. It is negative if that velocity is inside the velocity obstacle.
     pub slack: f64,
-    /// When a velocity on the plane grazes it.
+    /// The time at which the bodies would graze, at the velocity where the plane touches the velocity obstacle.
     pub time: f64,
 }
 
 impl<W: WideVector> Tangent<W> {
-    /// For a ball that is at `offset` + `velocity` × t as the asker sees it, between two times.
+    /// The tangent for a ball whose relative position at time t is `offset` + `velocity` × t. Only hits between `from` and
+    /// `until` count.
     #[inline(always)]
     pub fn to_ball(offset: W, velocity: W, radius: f64, [from, until]: [f64; 2]) -> Self {
         let distance = offset.length();
@@ -76,10 +81,11 @@ impl<W: WideVector> Tangent<W> {
     }
 }
 
-/// A course this close to dead ahead, in radians, has no side of its own but for rounding.
+/// A course within this many radians of dead ahead counts as head-on, because only rounding would decide its side.
 pub(crate) const DEAD_AHEAD: f64 = 1e-5;
 
-/// The side on which something goes by, and its speed that way. What is dead ahead is kept on the left.
+/// The unit vector to the side on which an obstacle passes, and its speed in that direction. An obstacle that is dead ahead is
+/// kept on the left.
 #[inline(always)]
 fn side_of<W: WideVector>(toward: W, across: W, closing: f64) -> (W, f64) {
     let aside = across.length();
@@ -89,7 +95,7 @@ fn side_of<W: WideVector>(toward: W, across: W, closing: f64) -> (W, f64) {
     }
 }
 
-/// A unit vector to the right of a heading. That of the opposite heading is opposite. In 3D, up is y.
+/// A unit vector to the right of `heading`, where up is +y in 3D. Opposite headings give opposite vectors.
 #[inline]
 pub(crate) fn right_of<W: WideVector>(heading: W) -> W {
     let turned = |up| W::from_3d(heading.to_3d().cross(up)).unit();

@@ -1,4 +1,4 @@
-//! The one trait that lets every stage be written once for 2D and 3D.
+//! The vector traits that let every stage be written once for both 2D and 3D.
 
 use core::{
     fmt::Debug,
@@ -58,15 +58,15 @@ pub trait WideVector: Arithmetic<f64> {
     const DIMENSIONS: usize = size_of::<Self>() / size_of::<f64>();
 
     fn dot(self, other: Self) -> f64;
-    /// The sum of the coordinates' sizes: never below the length.
+    /// The sum of the absolute values of the coordinates. It is never less than the length.
     fn taxicab(self) -> f64;
-    /// The largest of the coordinates' sizes: never above the length.
+    /// The largest absolute value of a coordinate. It is never more than the length.
     fn largest(self) -> f64;
     fn min(self, other: Self) -> Self;
     fn max(self, other: Self) -> Self;
     /// Drops the coordinates that this dimension lacks.
     fn from_3d(vector: DVec3) -> Self;
-    /// With zero for those.
+    /// Fills the coordinates that this dimension lacks with zero.
     fn to_3d(self) -> DVec3;
 
     #[inline(always)]
@@ -74,7 +74,7 @@ pub trait WideVector: Arithmetic<f64> {
         self.dot(self).sqrt()
     }
 
-    /// Its direction, if it has one.
+    /// The unit vector in the same direction, or `None` if the length is zero or NaN.
     #[inline(always)]
     fn unit(self) -> Option<Self> {
         let length = self.length();
@@ -127,12 +127,13 @@ macro_rules! impl_wide {
 
 impl_wide!(DVec2, DVec3);
 
-/// What the crate needs of a vector. No path outside the crate leads here.
+/// The operations that the core needs from a [`PredictionVector`]. The plugin does not re-export this trait, so games cannot
+/// implement it.
 #[doc(hidden)]
 pub trait Sealed: Arithmetic<f32> {
     /// The number of coordinates.
     const AXES: usize;
-    /// Each pair of axes once: the components of a cross product.
+    /// The pair of axes for each component of a cross product: one pair in 2D, and three in 3D.
     const PLANES: &[(usize, usize)];
     /// The same vector in `f64`.
     type Wide: WideVector;
@@ -143,8 +144,9 @@ pub trait Sealed: Arithmetic<f32> {
     fn narrow(wide: Self::Wide) -> Self;
     /// Drops the coordinates that this dimension lacks.
     fn from_world(world: Vec3) -> Self;
+    /// Fills the coordinates that this dimension lacks with zero.
     fn to_world(self) -> Vec3;
-    /// The sum of the coordinates' sizes: never below the length, and NaN if any of them is.
+    /// The sum of the absolute values of the coordinates. It is never less than the length, and is NaN if any coordinate is.
     fn taxicab(self) -> f32;
     fn all_finite(self) -> bool;
 }
@@ -201,7 +203,7 @@ pub(crate) fn dot<V: PredictionVector>(a: V::Wide, b: V::Wide) -> f64 {
     (0..V::AXES).map(|axis| a[axis] * b[axis]).sum()
 }
 
-/// The direction to give when there is none to find.
+/// The unit vector +x, which is the fallback wherever a direction is undefined.
 pub(crate) fn x_axis<V: PredictionVector>() -> V::Wide {
     V::from_world(Vec3::X).widen()
 }

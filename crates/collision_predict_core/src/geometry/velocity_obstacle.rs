@@ -1,4 +1,4 @@
-//! The velocities at which one body would hit another, or some of them: a *velocity obstacle*.
+//! A *velocity obstacle* in 2D: a region of velocities at which one body would hit another.
 
 use bevy_math::{DVec2, Vec2};
 use smallvec::SmallVec;
@@ -7,6 +7,7 @@ use super::barrier::Barrier;
 use super::cone::Cone;
 use super::edge::Edge;
 
+/// The velocities that a circle or one piece of a shape blocks. A whole body may need several of these.
 #[derive(Clone, Copy)]
 pub(crate) enum VelocityObstacle {
     Round(Cone),
@@ -14,7 +15,7 @@ pub(crate) enum VelocityObstacle {
 }
 
 impl VelocityObstacle {
-    /// All the numbers that make it.
+    /// A fingerprint that identifies the velocity obstacle, and breaks ties without using ids.
     pub fn numbers(&self) -> [u32; 10] {
         match self {
             Self::Round(cone) => cone.numbers(),
@@ -22,7 +23,7 @@ impl VelocityObstacle {
         }
     }
 
-    /// Whether the velocities on its outline are allowed.
+    /// Whether the velocities on the boundary are allowed.
     pub fn is_open(&self) -> bool {
         match self {
             Self::Round(cone) => cone.is_open(),
@@ -30,7 +31,7 @@ impl VelocityObstacle {
         }
     }
 
-    /// Whether the two are within the margin already, so that the outline is one line.
+    /// Whether the two bodies are within the margin already, so that the velocity obstacle is a half-plane.
     pub fn is_half_plane(&self) -> bool {
         match self {
             Self::Round(cone) => cone.is_half_plane(),
@@ -55,7 +56,7 @@ impl VelocityObstacle {
         }
     }
 
-    /// [`blocks`](Self::blocks) for velocities that `f32` cannot hold, and not exact on the edge.
+    /// Like [`blocks`](Self::blocks), but for an `f64` velocity, and not exact on the boundary.
     pub fn blocks_roughly(&self, velocity: DVec2) -> bool {
         match self {
             Self::Round(cone) => cone.blocks_roughly(velocity),
@@ -63,7 +64,7 @@ impl VelocityObstacle {
         }
     }
 
-    /// Lines and circles that include the whole outline.
+    /// Lines and circles that together contain the whole boundary.
     pub fn edges(&self) -> SmallVec<[Edge; 6]> {
         match self {
             Self::Round(cone) => cone.edges().collect(),

@@ -29,13 +29,13 @@ pub struct WorkedSolution {
     pub theta_coefficient: f64,
     /// j (Mx − Sx) − i (My − Sy).
     pub constant: f64,
-    /// How many times n leads from the moon to the course.
+    /// θ: the multiple of n that leads from the moon to the ship's course.
     pub theta: f64,
-    /// The seconds until the ship is at the foot of the perpendicular.
+    /// λ: the seconds until the ship is at the foot of the perpendicular.
     pub lambda: f64,
     /// |θn|: the least distance between the centres.
     pub distance: f64,
-    /// The distance less both radii. Its sign is exact.
+    /// The distance minus both radii. Its sign is exact.
     pub clearance: f64,
 }
 

@@ -1,4 +1,4 @@
-//! Runs jobs that produce pairs on several threads, each with working space of its own.
+//! Runs the jobs of a pair search on several threads, each with its own scratch buffers.
 
 use core::ops::{ControlFlow, Range};
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -11,25 +11,26 @@ use super::proxy::SlotPair;
 use crate::geometry::PredictionVector;
 use crate::support::parallel::{Workers, distribute};
 
-/// Where a search stops.
+/// The limits past which a search is cut off.
 #[derive(Clone, Copy)]
 pub(crate) struct SearchLimits {
-    /// The most that the counts returned for the pairs may add up to.
+    /// The most results, summed over all the calls to the [`Consume`] callback.
     pub results: usize,
-    /// The most pairs to offer, whatever comes of them.
+    /// The most pairs to offer, whether or not they give results.
     pub pairs: usize,
 }
 
-/// Takes some pairs into one thread's output, and returns how many results they gave.
+/// A callback that processes a batch of pairs into one thread's output, and returns how many results they gave.
 pub(super) type Consume<'a, O> = &'a (dyn Fn(&mut O, &[SlotPair]) -> usize + Sync);
 
-/// One thread's working space.
+/// One thread's scratch buffers.
 #[derive(Default)]
 pub(super) struct Buffers<V: PredictionVector> {
     pub bvh: Scratch<V>,
     pub grid: GridScratch,
 }
 
+/// The threads of a search, and their buffers.
 pub(super) struct Jobs<V: PredictionVector> {
     pub workers: Workers,
     /// How many threads the latest run was shared among.
@@ -46,9 +47,10 @@ impl<V: PredictionVector> Jobs<V> {
         }
     }
 
-    /// Passes the pairs that each job, of about a subtree's work, produces to `consume`, with one of `outputs` for each thread.
-    /// Breaks once it is past either of the `limits`, and otherwise
-    /// returns the number of pairs.
+    /// Calls `produce` for each of the `jobs`, and passes its pairs to `consume`. Each thread writes to one of the `outputs`. A
+    /// job should be about as much work as searching one subtree.
+    ///
+    /// Returns the number of pairs, or `Break` if the search went past either of the `limits`.
     pub fn run<O: Default + Send>(
         &mut self,
         jobs: Range<usize>,

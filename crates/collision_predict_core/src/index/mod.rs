@@ -1,9 +1,8 @@
-//! The broad phase: which pairs of proxies are worth testing. Knows nothing of the ECS, or of shapes.
+//! The broad phase, which finds the pairs of proxies that are worth testing. It knows nothing of the ECS or of shapes.
 //!
-//! It may offer a pair that does not collide, but never leaves out one that does. While nearly all proxies
-//! fly straight it offers what the [`pair_cache`] holds. Otherwise it searches a [`proxy_set`] from scratch, with a
-//! [`grid`] or a [`bvh`].
-//! Curves go through [`slices`].
+//! It may offer a pair that does not collide, but it never leaves out a pair that does. While nearly all proxies keep their
+//! velocity, the pairs come from the [`pair_cache`]. Otherwise a [`proxy_set`] is searched from scratch on each tick, with a
+//! [`grid`] or a [`bvh`]. Bodies on curved paths are searched by [`slices`].
 
 mod bvh;
 mod filter;

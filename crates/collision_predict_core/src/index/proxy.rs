@@ -3,39 +3,39 @@
 use super::filter::Filter;
 use crate::geometry::{Body, PredictionVector, WideVector, first_impact};
 
-/// Two proxies, by slot, in no particular order.
+/// The slots of two proxies, in no particular order.
 pub(crate) type SlotPair = [u32; 2];
 
-/// The one form of a pair, whichever way round it was found.
+/// Puts the lower slot first, so that a pair has the same form whichever way round it was found.
 #[inline(always)]
 pub(crate) fn lower_first([a, b]: SlotPair) -> SlotPair {
     [a.min(b), a.max(b)]
 }
 
-/// Orders pairs as their arrays do, in one comparison.
+/// A sort key that gives pairs their lexicographic order in a single comparison.
 #[inline(always)]
 pub(crate) fn pair_key([a, b]: SlotPair) -> u64 {
     u64::from(a) << 32 | u64::from(b)
 }
 
-/// A ball that flies straight, and holds all of its body that matters until its horizon.
-/// The default never pairs.
+/// A ball at constant velocity that encloses a body until its horizon. The default proxy pairs with nothing.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Proxy<V: PredictionVector> {
     pub ball: Body<V>,
-    /// A pair is searched to the larger of its horizons.
+    /// How many seconds ahead to search. A pair is searched to the larger of its two horizons.
     pub horizon: f32,
     pub filter: Filter,
 }
 
-/// Two times, each moved out by more than a search's rounding.
+/// Converts a span of time to `f32`, and widens it at both ends by more than a search's rounding error.
 pub(crate) fn rounded_outward([from, until]: [f64; 2]) -> [f32; 2] {
     const DOUBT: f64 = 4.0 * f32::EPSILON as f64;
     [from * (1.0 - DOUBT), until * (1.0 + DOUBT)].map(|time| time as f32)
 }
 
 impl<V: PredictionVector> Proxy<V> {
-    /// A ball that goes evenly from one point to another between two times, widened by the rounding.
+    /// A ball that moves at constant velocity, and is at `from` at time `start` and at `to` at time `end`. Its radius is
+    /// increased to cover the rounding error.
     #[inline(always)]
     pub fn ball_along([from, to]: [V::Wide; 2], [start, end]: [f64; 2], radius: f64) -> Body<V> {
         let velocity = if end > start {
@@ -47,7 +47,7 @@ impl<V: PredictionVector> Proxy<V> {
         let size = position.taxicab() + velocity.taxicab() * end + radius;
         let radius = (radius + size * f64::from(4.0 * f32::EPSILON)) as f32;
         let ball = Body::new(V::narrow(position), V::narrow(velocity), radius);
-        // What is beyond the range of `f32` may be anywhere.
+        // A ball that overflows `f32` may be anywhere, so it is replaced by one that covers everything.
         if ball.is_valid() {
             ball
         } else {
@@ -55,7 +55,7 @@ impl<V: PredictionVector> Proxy<V> {
         }
     }
 
-    /// The same path from `age` seconds ago, widened by the rounding.
+    /// The same path, with time counted from `age` seconds ago. The radius is increased to cover the rounding error.
     #[inline(always)]
     pub(super) fn rewound(&self, age: f32) -> Self {
         let Body {
@@ -72,11 +72,11 @@ impl<V: PredictionVector> Proxy<V> {
         }
     }
 
-    /// From when until when the two overlap, if they start to within either's horizon.
+    /// The times at which the two proxies start and stop overlapping, if they start within the larger of their horizons.
     #[inline]
     pub(super) fn overlap_times(&self, other: &Self) -> Option<[f32; 2]> {
         if !(self.ball.is_valid() && other.ball.is_valid()) {
-            // One that is beyond the range of `f32` may meet anything at any time.
+            // A proxy that has overflowed `f32` may meet anything at any time.
             return Some([0.0, f32::INFINITY]);
         }
         let impact = first_impact(self.ball, other.ball, self.horizon.max(other.horizon))?;
@@ -90,7 +90,7 @@ pub(crate) trait Proxies<V: PredictionVector>: Sync {
     fn slots(&self) -> usize;
     fn proxy(&self, slot: u32) -> Proxy<V>;
 
-    /// The same, less those that can never hold a proxy. It is what the cost of a search goes by.
+    /// The number of slots, without those that can never hold a proxy. Estimates of a search's cost use this number.
     fn usable_slots(&self) -> usize {
         self.slots()
     }
@@ -99,8 +99,8 @@ pub(crate) trait Proxies<V: PredictionVector>: Sync {
 /// What has happened to the slots since the last tick.
 #[derive(Default)]
 pub(crate) struct Changes {
-    /// Each slot that differs in anything but its position.
+    /// The slots in which anything other than the position has changed.
     pub altered: Vec<u32>,
-    /// Each other slot that has left its fat proxy.
+    /// The other slots whose proxy has left its fat proxy in the pair cache. See [`EscapeCheck`](super::EscapeCheck).
     pub escaped: Vec<u32>,
 }

@@ -1,6 +1,6 @@
-//! Proxies that are searched from scratch: by the grid for their pairs, and by a tree for queries.
+//! A set of proxies that is searched from scratch: with a grid or a tree for its pairs, and with a tree for queries.
 //!
-//! Most games ask little or nothing. So the first few queries scan every proxy, and the tree is built only after those.
+//! Most games make few queries or none. So the first few queries scan every proxy, and the tree is built only if more follow.
 
 use core::ops::ControlFlow;
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -16,23 +16,24 @@ use crate::geometry::PredictionVector;
 use crate::support::buffers::resize;
 use crate::support::parallel::Workers;
 
-/// Fewer than this are one node of a tree, which needs no tuning.
+/// A smaller set does not use the grid. It fits under one node of a tree, which needs no tuning.
 const FEWEST_FOR_GRID: usize = 64;
 /// This many scans cost about what building a tree does.
 const MOST_SCANS: usize = 8;
-/// That share of a search with a tree goes into building it.
+/// The share of a tree search's cost that goes into building the tree.
 const BUILDING_COST: f32 = 0.45;
-/// The proxies that one thread makes at a time.
+/// The number of proxies that a thread makes in one job.
 const JOB: usize = 512;
 
 #[derive(Default)]
 pub(super) struct ProxySet<V: PredictionVector> {
-    /// By slot.
+    /// The proxies, indexed by slot.
     proxies: Vec<Proxy<V>>,
+    /// The tree over the proxies, once something has needed it.
     bvh: OnceLock<Bvh<V>>,
-    /// Since it was filled.
+    /// The number of queries since the set was filled. Anything that needs the tree raises it above [`MOST_SCANS`].
     queries: AtomicUsize,
-    /// Whether the proxies before these needed a tree.
+    /// Whether the tree was needed before the set was last filled.
     was_bvh_wanted: bool,
 }
 
@@ -44,7 +45,7 @@ pub(super) struct Searcher<V: PredictionVector> {
 }
 
 impl<V: PredictionVector> ProxySet<V> {
-    /// Takes the `proxy` of each of so many `slots`.
+    /// Replaces the contents with `proxy(slot)` for each slot below `slots`.
     pub fn fill(
         &mut self,
         slots: usize,
@@ -57,7 +58,7 @@ impl<V: PredictionVector> ProxySet<V> {
         workers.run(slots, jobs, |(proxies, first)| {
             (proxies.iter_mut().zip(first..)).for_each(|(own, slot)| *own = proxy(slot));
         });
-        // A tree that is wanted tick after tick is built here, where threads can share that.
+        // A tree that was needed on two ticks in a row is built now, because here the build can use several threads.
         let is_wanted = core::mem::take(self.queries.get_mut()) > MOST_SCANS;
         let was_wanted = core::mem::replace(&mut self.was_bvh_wanted, is_wanted);
         if let Some(old) = self.bvh.take().filter(|_| is_wanted && was_wanted) {
@@ -65,7 +66,7 @@ impl<V: PredictionVector> ProxySet<V> {
         }
     }
 
-    /// What the latest search cost, from 0 to 1, where 1 is that of building a tree and searching it.
+    /// The cost of the latest search, from 0 to 1, where 1 is the cost of building a tree and searching it.
     pub fn cost(&self, searcher: &Searcher<V>) -> f32 {
         (searcher.grid.cost()
             + if self.was_bvh_wanted {
@@ -76,7 +77,7 @@ impl<V: PredictionVector> ProxySet<V> {
         .min(1.0)
     }
 
-    /// As [`Bvh::query_between`].
+    /// Like [`Bvh::query_between`]. The first few queries scan every proxy instead of building the tree.
     pub fn query(
         &self,
         probes: &[Proxy<V>; 2],
@@ -85,7 +86,7 @@ impl<V: PredictionVector> ProxySet<V> {
         simd: Level,
         found: &mut dyn FnMut(u32),
     ) -> ControlFlow<()> {
-        // Only a tree can tell what to leave out.
+        // A limit on the breadth applies to a tree's nodes, so a query with a limit always uses the tree.
         let weight = if breadth == usize::MAX {
             1
         } else {
@@ -101,9 +102,9 @@ impl<V: PredictionVector> ProxySet<V> {
             .query_between(probes, during, breadth, simd, found)
     }
 
-    /// Returns how many there have been, but stops counting past those that are scanned for.
+    /// Adds `more` to the count of queries, and returns the new count. It stops counting once it is above [`MOST_SCANS`].
     fn count_queries(&self, more: usize) -> usize {
-        // Reading first spares threads that ask at once from fighting over the count.
+        // Loading first keeps concurrent queries from contending for the counter.
         match self.queries.load(Relaxed) {
             ..=MOST_SCANS => self.queries.fetch_add(more, Relaxed) + more,
             many => many,
@@ -114,6 +115,7 @@ impl<V: PredictionVector> ProxySet<V> {
         &self.proxies
     }
 
+    /// Builds a tree of the proxies, reusing the buffers of `bvh`.
     fn built(&self, mut bvh: Bvh<V>, builder: &mut Builder<V>, workers: Workers) -> Bvh<V> {
         let source = all_slots(self.proxies.len(), |slot: u32| self.proxies[slot as usize]);
         builder.build(&mut bvh, &source, workers);
@@ -121,7 +123,8 @@ impl<V: PredictionVector> ProxySet<V> {
     }
 
     fn bvh(&self, simd: Level) -> &Bvh<V> {
-        // While it waited for other threads, this one could take up a system that asks too, and wait for itself.
+        // The build uses only this thread. While waiting for other threads, this one could pick up a system that also makes a
+        // query, and deadlock on the `OnceLock`.
         (self.bvh).get_or_init(|| {
             self.built(
                 Bvh::default(),

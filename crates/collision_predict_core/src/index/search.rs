@@ -1,4 +1,4 @@
-//! The two things that the broad phase does: find every pair, and answer a query.
+//! The entry points of the broad phase: find every pair, and find what one probe may hit.
 
 use core::ops::ControlFlow;
 
@@ -10,18 +10,21 @@ use crate::geometry::PredictionVector;
 use crate::support::completeness::Completeness;
 use crate::support::parallel::Workers;
 
-/// About as much work as a subtree's search.
+/// Testing this many cached pairs is about as much work as searching one subtree.
 const CACHED_PAIRS_PER_JOB: usize = 1024;
-/// Listed pairs have a curve or a shape, and take longer.
+/// The pairs that are given to [`BroadPhase::offer`] have a curve or a shape, so each takes longer to test.
 const LISTED_PAIRS_PER_JOB: usize = 512;
 
+/// The broad phase for proxies at constant velocity. It uses the pair cache when that is on, and otherwise searches from scratch.
 pub(crate) struct BroadPhase<V: PredictionVector> {
     pub(super) cache: PairCache<V>,
-    /// The proxies while the cache is off, as they were when the look-back began.
-    fresh: ProxySet<V>,
+    /// The proxies while the cache is off, rewound by `look_back`.
+    uncached: ProxySet<V>,
     searcher: Searcher<V>,
     jobs: Jobs<V>,
+    /// How many seconds before the latest tick the search starts.
     look_back: f32,
+    /// The [usable slots](Proxies::usable_slots) on the latest tick.
     slots: usize,
 }
 
@@ -29,7 +32,7 @@ impl<V: PredictionVector> BroadPhase<V> {
     pub fn new(workers: Workers) -> Self {
         Self {
             cache: PairCache::default(),
-            fresh: ProxySet::default(),
+            uncached: ProxySet::default(),
             searcher: Searcher::default(),
             jobs: Jobs::new(workers),
             look_back: 0.0,
@@ -49,32 +52,32 @@ impl<V: PredictionVector> BroadPhase<V> {
         self.jobs.threads
     }
 
-    /// Where proxies should be in the coming tick. Checking them as they are read, while they are at
-    /// hand, saves a pass over all of them.
+    /// The test for proxies that have left their fat proxies by the coming tick. The caller applies it to each body as it reads
+    /// the body, which saves a separate pass over all of them.
     pub fn escape_check(&self) -> EscapeCheck<'_, V> {
         self.cache.escape_check()
     }
 
-    /// Takes in a tick's proxies. Pairs are then sought from `look_back` seconds ago.
+    /// Takes in a tick's proxies. The search for pairs then starts `look_back` seconds in the past.
     pub fn update(&mut self, proxies: &impl Proxies<V>, changes: &Changes, look_back: f32) {
         (self.look_back, self.slots) = (look_back, proxies.usable_slots());
         self.cache
             .update(proxies, changes, look_back, &mut self.jobs);
         if self.cache.pairs().is_none() {
-            self.take_afresh(proxies);
-        } else if !self.fresh.proxies().is_empty() {
-            (self.fresh, self.searcher) = Default::default();
+            self.fill_uncached(proxies);
+        } else if !self.uncached.proxies().is_empty() {
+            (self.uncached, self.searcher) = Default::default();
         }
     }
 
-    /// Takes in proxies that have nothing to do with the last ones.
+    /// Takes in proxies that are unrelated to the previous ones, and switches the cache off.
     pub fn replace(&mut self, proxies: &impl Proxies<V>) {
         (self.look_back, self.slots) = (0.0, proxies.usable_slots());
         self.cache.switch_off();
-        self.take_afresh(proxies);
+        self.fill_uncached(proxies);
     }
 
-    fn take_afresh(&mut self, proxies: &impl Proxies<V>) {
+    fn fill_uncached(&mut self, proxies: &impl Proxies<V>) {
         let look_back = self.look_back;
         let proxy = |slot| {
             let now = proxies.proxy(slot);
@@ -84,7 +87,7 @@ impl<V: PredictionVector> BroadPhase<V> {
                 now
             }
         };
-        (self.fresh).fill(
+        (self.uncached).fill(
             proxies.slots(),
             proxy,
             &mut self.searcher,
@@ -92,15 +95,15 @@ impl<V: PredictionVector> BroadPhase<V> {
         );
     }
 
-    /// How many seconds before the latest tick the proxies in the trees set out.
+    /// The seconds from time zero of the stored proxies to the latest tick.
     fn age(&self) -> f32 {
         self.cache.latest().map_or(self.look_back, |(_, age)| age)
     }
 
-    /// Offers `test` every pair of proxies that may touch within its horizon. Each comes once, with one
-    /// of `outputs` for each thread.
+    /// Passes to `test`, once each, all pairs of proxies that may touch within their horizon. Each thread writes to one of the
+    /// `outputs`.
     ///
-    /// `test` returns how many results it made. Past the `limits`, it is cut off.
+    /// `test` returns how many results it made. The search is cut off if it goes past the `limits`.
     pub fn find_pairs<O: Default + Send>(
         &mut self,
         outputs: &mut Vec<O>,
@@ -110,7 +113,7 @@ impl<V: PredictionVector> BroadPhase<V> {
         let age = self.age();
         let Self {
             cache,
-            fresh,
+            uncached,
             searcher,
             jobs,
             look_back,
@@ -140,12 +143,12 @@ impl<V: PredictionVector> BroadPhase<V> {
             return flow.into();
         }
 
-        let flow = fresh.self_pairs(searcher, jobs, outputs, limits, test);
-        cache.searched(flow.continue_value(), *slots, fresh.cost(searcher));
+        let flow = uncached.self_pairs(searcher, jobs, outputs, limits, test);
+        cache.searched(flow.continue_value(), *slots, uncached.cost(searcher));
         flow.into()
     }
 
-    /// Offers `test` a list of `pairs` in the same way. It is cut off past this many `results`.
+    /// Passes the given `pairs` to `test`, as [`find_pairs`](Self::find_pairs) does. It is cut off past this many `results`.
     pub fn offer<O: Default + Send>(
         &mut self,
         pairs: &[SlotPair],
@@ -180,10 +183,10 @@ impl<V: PredictionVector> BroadPhase<V> {
             .into()
     }
 
-    /// Adds the slots of the latest tick's proxies that `probe` may hit within either's horizon, each once,
-    /// if its velocity may be off by up to `spread` on each axis.
+    /// Adds to `slots`, once each, the proxies that `probe` may hit within the larger of the two horizons. The probe's velocity
+    /// may vary by up to `spread` on each axis.
     ///
-    /// It follows at most `breadth` nodes on each level. If that leaves any out, it says `Break`.
+    /// The query follows at most `breadth` nodes on each level of a tree, and returns `Break` if that left any out.
     pub fn query(
         &self,
         probe: &Proxy<V>,
@@ -202,7 +205,7 @@ impl<V: PredictionVector> BroadPhase<V> {
         self.query_trees(&extremes, None, breadth, slots)
     }
 
-    /// As [`query`](Self::query), for a probe that counts only between two times.
+    /// Like [`query`](Self::query), for a probe with an exact velocity whose hits count only between two times.
     pub fn query_during(
         &self,
         probe: &Proxy<V>,
@@ -224,7 +227,8 @@ impl<V: PredictionVector> BroadPhase<V> {
     ) -> ControlFlow<()> {
         let simd = self.jobs.workers.simd;
         let Some((trees, _)) = self.cache.latest() else {
-            return (self.fresh).query(probes, during, breadth, simd, &mut |slot| slots.push(slot));
+            return (self.uncached)
+                .query(probes, during, breadth, simd, &mut |slot| slots.push(slot));
         };
         trees.trees().try_for_each(|(bvh, is_latest)| {
             bvh.query_between(probes, during, breadth, simd, &mut |slot| {

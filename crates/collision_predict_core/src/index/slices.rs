@@ -1,8 +1,8 @@
-//! Finds the pairs among curves, by cutting time into slices.
+//! Finds the pairs among curved paths, by cutting time into slices.
 //!
-//! Within a slice each curve is a padded chord, and the chords are searched on their own. A shorter slice
-//! has thinner chords, and so fewer false pairs, but costs another search. Its length is steered by how
-//! many pairs the slice before gave, which affects speed alone.
+//! Within a slice, each curve is replaced by its chord: a straight proxy whose radius is padded to enclose the curve. Each slice
+//! is searched on its own. Shorter slices need less padding and so give fewer false pairs, but there are more of them to search.
+//! The length of a slice is adapted to the number of pairs in the slice before, which affects only speed.
 
 use core::ops::ControlFlow;
 
@@ -14,31 +14,32 @@ use crate::support::completeness::Completeness;
 use crate::support::parallel::Workers;
 use crate::support::sampling::stride;
 
-/// Each takes some 40 bytes for each curve, and 50 more once it has been queried.
+/// The most slices up to the finite horizons. A slice takes about 40 bytes for each curve, and 50 more once it has a tree.
 const MOST_SLICES: usize = 24;
-/// With so many more for an endless horizon, each ends about 1.3 times as late as it starts.
+/// The most extra slices for an infinite horizon. With this many, each ends at about 1.3 times the time at which it starts.
 const MOST_FAR_SLICES: usize = 64;
-/// A false pair costs about what a curve's place in a slice does, so a slice aims at this many for each.
+/// The false pairs for each curve that a slice aims for. A false pair costs about as much as one curve in one slice.
 const FALSE_PAIRS_WANTED: f64 = 0.75;
-/// With more pairs than this for each curve, a slice is begun again at a quarter of the length, if that could help.
+/// A slice with more pairs than this for each curve is redone at a quarter of the length, if its chords are mostly padding.
 const FAR_TOO_MANY: usize = 16;
 
 #[derive(Default)]
 struct Slice<V: PredictionVector> {
-    /// The chords' own time counts from the first of these.
+    /// The times at which the slice starts and ends. The chords count time from the start.
     span: [f64; 2],
     chords: ProxySet<V>,
 }
 
+/// The broad phase for curved paths.
 pub(crate) struct Slices<V: PredictionVector> {
-    /// Those from `used` on are spare buffers.
+    /// The slices, in order of time. Those from index `used` on are spare buffers.
     slices: Vec<Slice<V>>,
     used: usize,
-    /// What the first slice should have been on the last tick.
+    /// The length to try for the first slice, as learned from the previous rebuild.
     first_length: f64,
     searcher: Searcher<V>,
     jobs: Jobs<V>,
-    /// For each thread.
+    /// The pairs that each thread has found in the present slice.
     found: Vec<Vec<SlotPair>>,
 }
 
@@ -54,11 +55,11 @@ impl<V: PredictionVector> Slices<V> {
         }
     }
 
-    /// Slices the time until `near` evenly, and from there until `far` by even factors, for this many `curves`. `chord` gives the proxy of a curve
-    /// for a span, and its padding.
+    /// Slices and searches this many `curves`. The slices are evenly spaced up to the time `near`, and grow geometrically from
+    /// there to `far`. `chord` gives a curve's proxy for a span of time, and how much of that proxy's radius is padding.
     ///
-    /// Adds the indices of the pairs that may touch to `pairs`, some more than once. It is cut off past
-    /// the `most_pairs`. Queries are whole even then.
+    /// Adds the pairs that may touch to `pairs`, as indices of curves, and some of them more than once. The search is cut off
+    /// past `most_pairs`, but every slice is still built, so later queries miss nothing.
     pub fn rebuild(
         &mut self,
         curves: usize,
@@ -70,7 +71,7 @@ impl<V: PredictionVector> Slices<V> {
         let (mut from, mut length, mut is_whole) = (0.0, self.first_length, true);
         self.used = 0;
         while curves > 0 && (from < far || self.used == 0) {
-            // Beyond `near`, a slice's length counts as the logarithm of its factor, times `near`.
+            // Beyond `near`, the length of a slice is measured as `near` × ln(end / start).
             let (until, whole, most) = match from < near || self.used == 0 {
                 true => (near, near - from, MOST_SLICES - self.used),
                 false => (
@@ -79,7 +80,8 @@ impl<V: PredictionVector> Slices<V> {
                     MOST_SLICES + MOST_FAR_SLICES - self.used,
                 ),
             };
-            // What is left is shared evenly, and a slice may run a fifth over to spare another.
+            // The remaining time is divided evenly. Up to a fifth of a slice is spread over the others instead of adding one
+            // more.
             let most = most as f64;
             let count = (whole / length - 0.2).ceil().max(1.0).min(most);
             let end = match count > 1.0 {
@@ -106,7 +108,7 @@ impl<V: PredictionVector> Slices<V> {
                 continue;
             }
             match found {
-                // False pairs go as about the fourth power of the length.
+                // The number of false pairs grows as about the fourth power of the length.
                 ControlFlow::Continue(found) => {
                     let excess = found as f64 * padding / (FALSE_PAIRS_WANTED * curves as f64);
                     length = whole / count / excess.sqrt().sqrt().clamp(0.25, 2.0);
@@ -173,8 +175,8 @@ impl<V: PredictionVector> Slices<V> {
         self.slices[..self.used].iter().map(|slice| slice.span)
     }
 
-    /// Gives `found` the index of each curve that `probe` may hit in one slice, between two of that slice's
-    /// own times. Breaks if it left out nodes beyond `breadth`.
+    /// Calls `found` with the index of each curve that `probe` may hit in one slice. The probe and `during` count time from the
+    /// start of that slice. Returns `Break` if the limit on `breadth` left any nodes out.
     pub fn query(
         &self,
         slice: usize,

@@ -20,13 +20,14 @@ impl<V: PredictionVector> Proxies<V> for Vec<Proxy<V>> {
     }
 }
 
+/// A random vector in a square or cube of side `size` around the origin.
 pub fn any_vector<V: PredictionVector>(rng: &mut Rng, size: f32) -> V {
     let mut vector = V::default();
     (0..V::AXES).for_each(|axis| vector[axis] = (rng.f32() - 0.5) * size);
     vector
 }
 
-/// Proxies of which about one in three hits another. A few are huge, far-sighted, of one craft or vacant.
+/// Random proxies, of which about one in three hits another. A few are huge, have a long horizon, are scenery or are vacant.
 pub fn field<V: PredictionVector>(count: usize, seed: u64) -> Vec<Proxy<V>> {
     let mut rng = Rng::with_seed(seed);
     let side = [80.0, 40.0][V::AXES - 2] * (count as f32).powf(1.0 / V::AXES as f32);
@@ -46,7 +47,7 @@ pub fn field<V: PredictionVector>(count: usize, seed: u64) -> Vec<Proxy<V>> {
     (0..count as u32).map(proxy).collect()
 }
 
-/// The oracle: whether two proxies may pair and come within reach of each other. It calls none of the code that it checks.
+/// The oracle: whether two proxies may pair, and touch within the larger horizon. It calls none of the code that it checks.
 pub fn meet<V: PredictionVector>(a: &Proxy<V>, b: &Proxy<V>) -> bool {
     let accepts = |own: Filter, other: Filter| own.filters & other.memberships != 0;
     let are_one_craft = a.filter.craft == b.filter.craft && a.filter.craft != Filter::NO_CRAFT;

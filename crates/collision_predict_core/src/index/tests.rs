@@ -1,4 +1,4 @@
-//! The broad phase alone, against every pair of proxies.
+//! Tests the broad phase on its own, against a brute-force check of every pair of proxies.
 
 use std::collections::BTreeSet;
 
@@ -28,7 +28,7 @@ impl<V: PredictionVector> Scene<V> {
         }
     }
 
-    /// Flies with this share turning, and returns the pairs that were offered.
+    /// Runs one tick, in which the share `turning` of the proxies change velocity. Returns the pairs that were offered.
     fn tick(&mut self, turning: f32) -> Vec<SlotPair> {
         let (mut changes, check) = (Changes::default(), self.broad_phase.escape_check());
         for (slot, Proxy { ball, .. }) in (0..).zip(&mut self.proxies) {
@@ -58,7 +58,7 @@ impl<V: PredictionVector> Scene<V> {
         outputs.concat()
     }
 
-    /// Plays, and returns the cached ticks, the builds and the rebuilds so far.
+    /// Runs and checks some ticks. Returns the counts of cached ticks, builds and rebuilds so far.
     fn play(&mut self, ticks: usize, turning: f32) -> [u64; 3] {
         for tick in 0..ticks {
             let offered = self.tick(turning);
@@ -95,7 +95,7 @@ impl<V: PredictionVector> Scene<V> {
                 .for_each(|(bvh, _)| assert_eq!(bvh.validate(), Ok(())));
         }
 
-        // The first few scan every proxy, if the cache is off, and the rest build a tree.
+        // If the cache is off, the first few queries scan every proxy and the rest use a tree.
         (0..12).for_each(|_| self.check_query());
     }
 
@@ -121,7 +121,7 @@ impl<V: PredictionVector> Scene<V> {
 
 #[test]
 fn a_steady_scene_is_cached_from_its_second_tick_and_rebuilt_in_the_background() {
-    // A list lasts 160 ticks, and its successor is begun 80 before that.
+    // A list lasts 160 ticks, and the next list is started 80 ticks before it expires.
     assert_eq!(Scene::<Vec2>::new(900).play(400, 0.0), [399, 1, 5]);
     assert_eq!(Scene::<Vec3>::new(900).play(400, 0.0), [399, 1, 5]);
 }
@@ -129,7 +129,7 @@ fn a_steady_scene_is_cached_from_its_second_tick_and_rebuilt_in_the_background()
 #[test]
 fn turns_keep_the_cache_on_where_a_search_is_dear_and_wear_it_out_sooner() {
     let mut scene = Scene::<Vec2>::new(900);
-    // Too many that look for ever leave the search to a tree.
+    // With this many infinite horizons the grid declines the scene, so a search from scratch needs a tree.
     (scene.proxies.iter_mut().step_by(8)).for_each(|proxy| proxy.horizon = f32::INFINITY);
     let [cached, builds, rebuilds] = scene.play(400, 0.03);
     assert!(

@@ -1,16 +1,16 @@
-//! The two rules that every cache goes by: when to build it anew, and how long to do without one that did not pay.
+//! Two rules that the caches share: when to rebuild a cache, and how long to go without one that did not repay its cost.
 //!
-//! They affect speed alone. No result depends on a cache.
+//! These rules affect only speed. No result depends on a cache.
 
-/// The work that has gone into working round the stale parts of a cache since it was built.
+/// The extra work that the stale parts of a cache have caused since it was built.
 ///
-/// A cache is built anew once that is as much as a new one costs. As with renting skis until the rent would have bought
-/// them, the total is then never more than twice the best that could have been done.
+/// The cache is rebuilt once that work equals the cost of a rebuild. This is the ski rental strategy, whose total cost is never
+/// more than twice the optimum.
 #[derive(Default)]
 pub(crate) struct Upkeep(usize);
 
 impl Upkeep {
-    /// Adds some `work`, and returns whether it is time to pay the `price` of a new cache. If so, the count starts again.
+    /// Adds some `work`, and returns whether the total has reached the `price` of a rebuild. If it has, the total is reset.
     pub fn is_due(&mut self, work: usize, price: usize) -> bool {
         self.0 += work;
         let is_due = self.0 >= price;
@@ -21,12 +21,12 @@ impl Upkeep {
     }
 }
 
-/// Tells how many ticks to do without a cache, after one that did not last long enough to repay its building.
+/// Exponential backoff: how many ticks to go without a cache, after one that did not last long enough to repay its cost.
 #[derive(Debug)]
 pub(crate) struct Backoff {
-    /// A cache has repaid itself once it has lasted this many ticks.
+    /// A cache has repaid its cost once it has lasted this many ticks.
     ticks_to_repay: u32,
-    /// The shortest rest and the longest.
+    /// The shortest and the longest rest, in ticks. A rest is a time without a cache.
     rests: [u32; 2],
     next_rest: u32,
 }
@@ -40,7 +40,8 @@ impl Backoff {
         }
     }
 
-    /// The rest after a cache that lasted this many `ticks`. It doubles with each failure in a row.
+    /// The rest after a cache that lasted this many `ticks`. It is zero if the cache repaid its cost, and otherwise doubles with
+    /// each failure in a row.
     pub fn rest_after(&mut self, ticks: u32) -> u32 {
         let rest = if ticks < self.ticks_to_repay {
             self.next_rest

@@ -1,14 +1,14 @@
-//! How complete an answer is.
+//! Whether a search or a query left anything out because of a limit on its work.
 
 use core::ops::{BitOr, BitOrAssign, ControlFlow};
 
-/// How complete an answer is. The `|` of two parts is the worse of them.
+/// How complete an answer is. The variants run from best to worst, and `|` gives the worse of two.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Completeness {
     /// Nothing is missing.
     #[default]
     Whole,
-    /// Every pair was found, but some took too much work to follow to the end. Only their results are missing.
+    /// Every candidate pair was found, but some took too much work to solve. Only the results of those pairs are missing.
     Unresolved,
     /// The search stopped at a limit, so any pair may be missing.
     CutOff,
@@ -20,7 +20,7 @@ impl Completeness {
         self == Self::Whole
     }
 
-    /// That of a search which has found `count` things, and stops past the `limit`.
+    /// The completeness of a search that found `count` items, and that stops once it has more than `limit`.
     pub(crate) fn within(count: usize, limit: usize) -> Self {
         if count <= limit {
             Self::Whole

@@ -14,7 +14,7 @@ impl Id {
     /// Names nothing. It is what Bevy's `Entity::PLACEHOLDER` becomes.
     pub const NONE: Self = Self::new(u32::MAX - 1, 0);
 
-    /// The `generation` tells apart things that have had the same `index` in turn.
+    /// Makes an id. The `generation` tells apart things that have had the same `index` at different times.
     #[inline(always)]
     pub const fn new(index: u32, generation: u32) -> Self {
         Self((generation as u64) << 32 | index as u64)
@@ -34,8 +34,8 @@ impl Id {
 }
 
 impl Hash for Id {
-    /// The low half of the hash is the index itself, so ids that are visited in order lie in order in an [`IdMap`].
-    /// The high half is scrambled by Fibonacci hashing.
+    /// The low half of the hash is the index itself, so consecutive ids land in consecutive buckets of an [`IdMap`]. The high
+    /// half is scrambled by Fibonacci hashing.
     #[inline(always)]
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         hasher.write_u64(self.0.wrapping_mul(0x9e37_79b9_0000_0001));
@@ -45,5 +45,5 @@ impl Hash for Id {
 /// A hash map whose keys are ids.
 pub(crate) type IdMap<T> = HashMap<Id, T, PassHash>;
 
-/// Gives the id that takes the place of another, when a rollback has spawned things anew.
+/// Maps an old id to its replacement, after a rollback has respawned entities.
 pub type IdMapper<'a> = &'a mut dyn FnMut(Id) -> Id;

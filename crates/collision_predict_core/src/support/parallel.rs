@@ -6,14 +6,15 @@ use std::sync::{Mutex, PoisonError};
 use bevy_tasks::ComputeTaskPool;
 use fearless_simd::Level;
 
-/// As many `f32`s as an AVX register holds.
+/// The number of `f32`s in an AVX register.
 pub(crate) const LANES: usize = 8;
 /// Below this many bodies' worth of work, waking a thread costs more than it saves.
 const WORTH_A_THREAD: usize = 2048;
 
-/// Runs code whose vectors are [`LANES`] wide, with `$simd` as the token of the best instruction set that it was compiled for.
+/// Runs `$code` with `$simd` bound to the token of an instruction set that `$level` supports.
 ///
-/// On x86 that is AVX2 or else SSE2. The other sets gain such code little, and each would be one more copy to compile.
+/// On x86-64 the code is compiled only for AVX2 and SSE2, unless the `every_simd_level` feature is on. The other instruction sets
+/// gain little on vectors that are [`LANES`] wide, and each would be one more copy to compile.
 macro_rules! with_simd {
     ($level:expr, $simd:pat => $code:expr) => {{
         #[cfg(all(target_arch = "x86_64", not(feature = "every_simd_level")))]
@@ -35,14 +36,14 @@ pub(crate) use with_simd;
 /// The threads and the vector instructions that a tick may use.
 #[derive(Clone, Copy, Debug)]
 pub struct Workers {
-    /// At least one.
+    /// The most threads to use, including the calling thread. It is at least one.
     pub max_threads: usize,
-    /// The instruction set.
+    /// The SIMD instruction set to use.
     pub simd: Level,
 }
 
 impl Workers {
-    /// The best that this machine has, within `max_threads`.
+    /// Uses the best instruction set that the processor supports, and a thread for each core up to `max_threads`.
     pub fn detect(max_threads: usize) -> Self {
         let cores = bevy_tasks::available_parallelism();
         Self {
@@ -51,7 +52,7 @@ impl Workers {
         }
     }
 
-    /// One thread with each instruction set that this machine has, so that tests can compare them.
+    /// A single-threaded `Workers` for each instruction set that the processor supports, so that tests can compare them.
     pub fn at_each_level() -> Vec<Self> {
         let best = Level::new();
         let mut levels = vec![Level::baseline(), best];
@@ -67,7 +68,7 @@ impl Workers {
         levels.into_iter().map(Self::alone).collect()
     }
 
-    /// The calling thread alone.
+    /// Uses only the calling thread.
     pub(crate) const fn alone(simd: Level) -> Self {
         Self {
             max_threads: 1,
@@ -75,7 +76,7 @@ impl Workers {
         }
     }
 
-    /// How many threads to put on `bodies` bodies. The calling thread is one of them.
+    /// How many threads, including the calling thread, to use for work on this many bodies.
     pub fn threads_for(self, bodies: usize) -> usize {
         let pooled = ComputeTaskPool::try_get().map_or(0, |pool| pool.thread_num());
         (bodies / WORTH_A_THREAD).clamp(1, self.max_threads.min(pooled + 1))
@@ -96,7 +97,7 @@ impl Workers {
     }
 }
 
-/// Runs `work` on each job, on one thread for each of `states`. A free thread takes the next job.
+/// Runs `work` on each job, with one thread for each of the `states`. A thread takes the next job as soon as it is free.
 pub(crate) fn distribute<T: Send, J>(
     mut states: impl ExactSizeIterator<Item = T> + Send,
     jobs: impl Iterator<Item = J> + Send,
@@ -114,11 +115,14 @@ pub(crate) fn distribute<T: Send, J>(
     });
 }
 
+/// Takes the next item from a queue that threads share.
 fn next<I: Iterator>(queue: &Mutex<I>) -> Option<I::Item> {
     queue.lock().unwrap_or_else(PoisonError::into_inner).next()
 }
 
-/// It is not generic, since each copy of a scope adds much to the time that a game takes to build.
+/// Runs `work` once on each of `threads` threads, including the calling thread.
+///
+/// This function is not generic, because each instantiation of `scope` adds much to a game's compile time.
 fn on_threads(pool: &ComputeTaskPool, threads: usize, work: &(dyn Fn() + Sync)) {
     pool.scope(|scope| {
         for _ in 1..threads {
@@ -128,7 +132,8 @@ fn on_threads(pool: &ComputeTaskPool, threads: usize, work: &(dyn Fn() + Sync)) 
     });
 }
 
-/// The jobs from `next` on that make up `share` of all `total`, at least one, and their true share.
+/// The range of jobs that starts at `next` and makes up about `share` of the `total`, and the share that it really makes up. The
+/// range holds at least one job.
 pub(crate) fn next_jobs(next: usize, total: usize, share: f32) -> (Range<usize>, f32) {
     let count = ((share * total as f32).ceil() as usize).clamp(1, total - next);
     (next..next + count, count as f32 / total as f32)

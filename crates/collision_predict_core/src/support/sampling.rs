@@ -1,15 +1,16 @@
-//! Reading the scales of a scene from a few of its values, so that there is nothing to tune.
+//! Estimates the scales of a scene from a small sample, so that games have nothing to tune.
 
-/// Enough for a steady median, and few enough to cost under a microsecond. Odd, so that it has a middle.
+/// The largest sample: enough for a stable median, and small enough to cost under a microsecond. It is odd, so that one value is
+/// in the middle.
 pub(crate) const SAMPLES: usize = 63;
 
-/// The step that takes at most [`SAMPLES`] of `len` items. It is odd, so that it does not fall in
-/// with a game that spawns two kinds in turn.
+/// The step that picks at most [`SAMPLES`] of `len` items. It is odd, so that it samples both kinds of body in a game that spawns
+/// two kinds alternately.
 pub(crate) fn stride(len: usize) -> usize {
     len.div_ceil(SAMPLES).max(1) | 1
 }
 
-/// The middle one of up to [`SAMPLES`] values, or zero if there are none.
+/// The median of the first [`SAMPLES`] values, or zero if there are none.
 pub(crate) fn median(values: impl Iterator<Item = f32>) -> f32 {
     let mut buffer = [0.0; SAMPLES];
     let count = buffer

@@ -1,7 +1,7 @@
 //! Saves an `f32` that may be infinite, even in a format that has no infinity.
 //!
-//! JSON writes every number that is not finite as `null`. So `null` is read as +∞, the one that is a
-//! valid value, and the other two are written as text. Finite numbers are saved as any `f32` is.
+//! JSON writes every number that is not finite as `null`. So `null` is read as +∞, which is the only such number that is valid
+//! here, and NaN and −∞ are written as strings. Finite numbers are saved like any other `f32`.
 
 use core::fmt;
 
@@ -48,12 +48,12 @@ macro_rules! may_be_endless {
     };
 }
 
-/// Loads a value just as reflection would, but with each `f32` read as this module does.
+/// Loads a value just as reflection would, except that each `f32` is read with [`deserialize`].
 pub fn reflected<'de, T: FromReflect + Typed + TypePath, D: Deserializer<'de>>(
     deserializer: D,
     registry: &TypeRegistry,
 ) -> Result<T, D::Error> {
-    // The type's own registration would lead straight back here.
+    // The type's real registration would call this function again, so a bare one is used.
     let (bare, mut floats) = (TypeRegistration::of::<T>(), AnyFloat);
     let value = TypedReflectDeserializer::with_processor(&bare, registry, &mut floats)
         .deserialize(deserializer)?;
@@ -61,6 +61,7 @@ pub fn reflected<'de, T: FromReflect + Typed + TypePath, D: Deserializer<'de>>(
         .ok_or_else(|| de::Error::custom(format_args!("a {} lacks a field", T::short_type_path())))
 }
 
+/// Reads an `f32` from a number, a string or `null`, both as a serde visitor and as a reflection processor.
 struct AnyFloat;
 
 impl ReflectDeserializerProcessor for AnyFloat {

@@ -1,13 +1,13 @@
 //! Stable sorts that are quick to compile.
 //!
-//! Each use of a sort from the standard library compiles to some ten kilobytes of code. These share one copy, which sorts
-//! indices. They run about half as fast, so the hottest loops do not use them.
+//! Each use of a sort from the standard library compiles to about ten kilobytes of code. The sorts here share one instantiation,
+//! which sorts indices. They run about half as fast, so the hottest loops do not use them.
 
 use core::cmp::Ordering;
 
 use smallvec::SmallVec;
 
-/// Most lists that are sorted have at most this many items, and then nothing is allocated.
+/// A list of up to this many items is sorted without allocating. Most lists are that short.
 const INLINE: usize = 32;
 
 /// Sorts `items`, and keeps equal ones in their order.
@@ -35,6 +35,7 @@ pub fn sort_by_key<T, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) {
     sort_by(items, |a, b| key(a).cmp(&key(b)));
 }
 
+/// The indices below `count`, in sorted order. This is the one instantiation of the standard sort.
 #[inline(never)]
 fn sorted_indices(
     count: usize,

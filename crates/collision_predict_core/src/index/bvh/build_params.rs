@@ -9,19 +9,19 @@ use crate::support::sampling::{SAMPLES, median, stride};
 /// The number of [classes](BuildParams::class).
 pub(super) const CLASSES: usize = 8;
 
-/// What a BVH is tuned to, measured on a sample of its proxies. It affects speed alone: any values are correct.
+/// The scales that a tree is tuned to, measured on a sample of its proxies. They affect only speed, and never the results.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct BuildParams<V: PredictionVector> {
-    /// The common velocity, which is taken off every proxy.
+    /// The median velocity, which is subtracted from the velocity of every proxy.
     pub common_velocity: V,
-    /// The time over which bounds are tightest. Positive and finite.
+    /// The seconds over which the moving boxes are tightest. It is positive and finite.
     pub span: f32,
-    /// How far a typical proxy reaches within the span.
+    /// The median [`size`](Self::size) of a proxy.
     typical_size: f32,
 }
 
 impl<V: PredictionVector> BuildParams<V> {
-    /// The moving box of one proxy is as tight with any.
+    /// Parameters for boxes that each hold a single proxy. Such a box is equally tight with any parameters.
     pub fn for_single_proxies() -> Self {
         Self {
             span: 1.0,
@@ -29,6 +29,7 @@ impl<V: PredictionVector> BuildParams<V> {
         }
     }
 
+    /// Measures the parameters on a sample of `source`.
     pub fn fit(source: &Source<impl Fn(usize) -> u32, impl Fn(u32) -> Proxy<V>>) -> Self {
         let (mut sample, mut count) = ([Proxy::default(); SAMPLES], 0);
         for index in (0..source.len).step_by(stride(source.len)) {
@@ -43,7 +44,7 @@ impl<V: PredictionVector> BuildParams<V> {
         }
         let speed = |proxy: &Proxy<V>| (proxy.ball.velocity - common_velocity).taxicab();
 
-        // Beyond the time that it takes to cross the scene, velocity alone says where a body is.
+        // The span is at most the time to cross the scene. After that time, a body's position depends mostly on its velocity.
         let extent = median(sample().map(|proxy| (proxy.ball.position - centre).taxicab()));
         let crossing = extent / median(sample().map(speed).filter(|&speed| speed > 0.0));
         let craft = sample().filter(|proxy| proxy.filter.craft != Filter::SCENERY);
@@ -63,17 +64,19 @@ impl<V: PredictionVector> BuildParams<V> {
         params
     }
 
+    /// About half the width of the region that a proxy sweeps within the span.
     #[inline]
     fn size(&self, proxy: &Proxy<V>) -> f32 {
         proxy.ball.radius + (proxy.ball.velocity - self.common_velocity).taxicab() * self.span * 0.5
     }
 
-    /// Big, fast and far-sighted proxies are grouped apart, or each would bloat its neighbours' bounds.
+    /// The proxy's class, below [`CLASSES`]. Proxies that are big or fast, or have a long horizon, are grouped apart from the
+    /// others, because each would enlarge the boxes of its neighbours.
     #[inline]
     pub fn class(&self, proxy: &Proxy<V>) -> u8 {
         let size = self.size(proxy);
         let beyond = |times: f32| u8::from(size > self.typical_size * times);
-        // Each step is the square of the last, so that three of them span all sizes that games have.
+        // Each threshold is the square of the one before, so that three thresholds cover all the sizes that games have.
         beyond(4.0) + beyond(16.0) + beyond(256.0) + 4 * u8::from(proxy.horizon > self.span * 2.0)
     }
 }

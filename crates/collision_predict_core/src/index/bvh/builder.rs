@@ -1,13 +1,13 @@
-//! The build: top-down, as a k-d split on the coordinates of both ends of each path.
+//! Builds a tree from the top down, with k-d splits on the coordinates of both ends of each path.
 //!
-//! Neighbours in the resulting order start near each other and end near each other. Every cut falls on a
-//! multiple of a power of eight, so the order alone is the shape of the tree, and it affects speed alone.
-//! A build can stop after any share of its work, and go on in a later tick.
+//! Proxies that are neighbours in the resulting order start near each other and end near each other. The tree is implicit, so
+//! that order is all that the build chooses, and it affects only speed. A build can stop after any share of its work, and
+//! continue on a later tick.
 
 use core::ops::Range;
 
 use super::build_params::{BuildParams, CLASSES};
-use super::partition::{Key, Partitioner, pieces};
+use super::partition::{Key, Partitioner, parts};
 use super::source::Source;
 use super::tree::Bvh;
 use crate::geometry::PredictionVector;
@@ -15,23 +15,24 @@ use crate::index::proxy::Proxy;
 use crate::support::buffers::resize;
 use crate::support::parallel::{Workers, next_jobs};
 
-/// A range this short fits in the cache, and is ordered in one go.
+/// A range of up to this many keys fits in the processor's cache, and is split all the way to its leaves in one job.
 const SHORT_RANGE: usize = 2048;
 
-// What share of a build's time each part takes, roughly. They add up to one, as a proxy goes
-// through about two long partitions.
+// The rough share of a build's time that each stage takes. A proxy goes through about two long partitions, so the shares add up
+// to one.
 const GROUPING_COST: f32 = 0.125;
 const LONG_PARTITION_COST: f32 = 0.075;
 const SHORT_RANGE_COST: f32 = 0.35;
 const FILLING_COST: f32 = 0.375;
 
+/// What a build does next.
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Stage {
     #[default]
     Done,
     Grouping,
     Partitioning,
-    /// Holds the next subtree.
+    /// Filling the leaves and nodes. The number is the next subtree to fill.
     Filling(usize),
 }
 
@@ -41,7 +42,7 @@ pub(in crate::index) struct Builder<V: PredictionVector> {
     stage: Stage,
     keys: Vec<Key<V>>,
     spare: Vec<Key<V>>,
-    /// The ranges of `keys` that are still to be ordered, rising.
+    /// The ranges of `keys` that are still to be split, in ascending order.
     pending: Vec<Range<usize>>,
     classes: Vec<u8>,
 }
@@ -63,7 +64,8 @@ impl<V: PredictionVector> Builder<V> {
         self.advance(bvh, source, f32::INFINITY, workers);
     }
 
-    /// Does about `share` of the work. Once `bvh` is fit for use, returns how much was not needed.
+    /// Does about `share` of a whole build. Returns `None` until `bvh` is complete, and then the part of `share` that was left
+    /// over.
     pub fn advance(
         &mut self,
         bvh: &mut Bvh<V>,
@@ -97,7 +99,7 @@ impl<V: PredictionVector> Builder<V> {
         (self.stage == Stage::Done).then_some(share)
     }
 
-    /// Starts over with the active proxies of `source`, grouped by class.
+    /// Makes a key for each active proxy of `source`, groups the keys by class, and makes each class a pending range.
     fn group(
         &mut self,
         source: &Source<impl Fn(usize) -> u32 + Sync, impl Fn(u32) -> Proxy<V> + Sync>,
@@ -114,7 +116,7 @@ impl<V: PredictionVector> Builder<V> {
             .chunks_mut(JOB)
             .zip(self.classes.chunks_mut(JOB))
             .zip((0..).step_by(JOB));
-        // Making a key is a small part of a body's work, so it takes more of them to be worth a thread.
+        // Making a key takes about a quarter of the usual work for a body, so more keys are needed to be worth a thread.
         workers.run(source.len / 4, jobs, |((keys, classes), first)| {
             for ((key, class), index) in keys.iter_mut().zip(classes).zip(first..) {
                 let slot = (source.slot)(index);
@@ -150,7 +152,8 @@ impl<V: PredictionVector> Builder<V> {
         }
     }
 
-    /// Cuts the last of the pending ranges once each, as many as `share` pays for. Returns their cost.
+    /// Splits as many pending ranges as `share` pays for, starting from the last. Returns their cost, as a share of a whole
+    /// build.
     fn partition(&mut self, share: f32, workers: Workers) -> f32 {
         let (mut first, mut cost, mut proxies) = (self.pending.len(), 0.0, 0);
         while first > 0 && cost < share {
@@ -179,7 +182,7 @@ impl<V: PredictionVector> Builder<V> {
         for index in taken.clone() {
             let range = self.pending[index].clone();
             if range.len() > SHORT_RANGE {
-                self.pending.extend(pieces(range));
+                self.pending.extend(parts(range));
             }
         }
         self.pending.drain(taken);
@@ -187,7 +190,7 @@ impl<V: PredictionVector> Builder<V> {
     }
 }
 
-/// Cuts a long range once, or finishes a short one.
+/// Splits a long range once, or a short range all the way to its leaves.
 fn cut<V: PredictionVector>(keys: &mut [Key<V>], spare: &mut [Key<V>], start: usize) {
     let mut partitioner = Partitioner::default();
     if keys.len() > SHORT_RANGE {
@@ -197,7 +200,7 @@ fn cut<V: PredictionVector>(keys: &mut [Key<V>], spare: &mut [Key<V>], start: us
     }
 }
 
-/// Counts in bytes, so that the compiler can do many at once.
+/// The number of times that `class` occurs. Each chunk is summed in a `u8`, which the compiler vectorises well.
 fn count(classes: &[u8], class: u8) -> usize {
     let in_chunk = |chunk: &[u8]| {
         chunk

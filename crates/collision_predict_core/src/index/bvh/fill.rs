@@ -54,6 +54,7 @@ impl<V: PredictionVector> Bvh<V> {
     }
 }
 
+/// Fills the leaves and the lowest nodes of one subtree.
 fn fill_subtree<V: PredictionVector>(
     leaves: &mut [Leaf<V>],
     nodes: &mut [Node<V>],
@@ -65,7 +66,7 @@ fn fill_subtree<V: PredictionVector>(
     let mut fetched = [(0, Proxy::default()); LOWEST_NODE];
     with_simd!(simd, simd => {
         for ((node, leaves), keys) in nodes.iter_mut().zip(leaves.chunks_mut(LANES)).zip(keys.chunks(LOWEST_NODE)) {
-            // Copying all before using any lets the processor wait for many cache misses at once.
+            // Copying all the proxies before using any lets their cache misses overlap.
             for (copy, key) in fetched.iter_mut().zip(keys) {
                 *copy = (key.slot, proxy(key.slot));
             }

@@ -1,4 +1,4 @@
-//! What leaves and nodes share: eight of everything, side by side, for vector instructions.
+//! What leaves and nodes share: eight filters side by side for SIMD, and an iterator over the bits of a test's result.
 
 use fearless_simd::{mask32x8, prelude::*, u32x8};
 
@@ -66,7 +66,7 @@ impl Filters {
     }
 }
 
-/// The positions of the set bits, rising.
+/// The positions of the set bits, lowest first.
 #[inline(always)]
 pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
     core::iter::from_fn(move || {

@@ -10,15 +10,16 @@ use crate::geometry::{Body, PredictionVector};
 use crate::index::filter::Filter;
 use crate::index::proxy::Proxy;
 
-/// The nearest point, as computed, is off by less than this share of the offset.
+/// The error in the computed closest approach is below this share of the offset between the two proxies.
 const ROUNDING: f32 = 16.0 * f32::EPSILON;
 
-/// With coordinates below `LARGE`, and velocities that are zero or above `SLOW`, nothing in the test
-/// overflows, and what underflows is below `SMALL`. Other proxies pass the test unseen.
+/// The test is reliable if coordinates are below `LARGE`, and each component of a velocity is zero or above `SLOW`. Nothing then
+/// overflows, and whatever underflows is below `SMALL`. Proxies outside that range skip the test, and count as touching.
 const LARGE: f32 = 1e18;
 const SLOW: f32 = 1e-10;
 const SMALL: f32 = 1e-18;
 
+/// Eight proxies and their slots, as a structure of arrays.
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(32))]
 pub(super) struct Leaf<V: PredictionVector> {
@@ -28,14 +29,15 @@ pub(super) struct Leaf<V: PredictionVector> {
     horizon: [f32; LANES],
     filters: Filters,
     pub slots: [u32; LANES],
+    /// Whether every lane is within the range in which the test is reliable. See [`LARGE`].
     in_range: bool,
 }
 
 impl<V: PredictionVector> Leaf<V> {
-    /// Takes from 1 to [`LANES`] proxies, with their slots.
+    /// Fills the leaf with from 1 to [`LANES`] proxies and their slots. The remaining lanes are empty.
     #[inline(always)]
     pub fn fill(&mut self, proxies: &[(u32, Proxy<V>)]) {
-        // Empty lanes repeat a real proxy, so that they do not widen the whole.
+        // Empty lanes repeat a real proxy, so that they do not enlarge the box around the whole leaf.
         let is_active = |(_, proxy): &&(u32, Proxy<V>)| proxy.filter.is_active();
         let stand_in = proxies.iter().find(is_active).unwrap_or(&proxies[0]);
         self.fill_lanes(
@@ -49,7 +51,7 @@ impl<V: PredictionVector> Leaf<V> {
         );
     }
 
-    /// Takes a slot and a proxy for each lane.
+    /// Sets each lane to the slot and the proxy that `member` gives for it.
     #[inline(always)]
     pub fn fill_lanes(&mut self, member: impl Fn(usize) -> (u32, Proxy<V>)) {
         for lane in 0..LANES {
@@ -98,7 +100,7 @@ impl<V: PredictionVector> Leaf<V> {
         proxy
     }
 
-    /// A bound for each proxy.
+    /// A node that holds the moving box of each proxy.
     #[inline(always)]
     pub fn bounds(&self, params: &BuildParams<V>) -> Node<V> {
         let mut extents = Extents::<V, [f32; LANES]>::default();
@@ -112,7 +114,8 @@ impl<V: PredictionVector> Leaf<V> {
         }
     }
 
-    /// A bit for each lane that may touch `probe` within either's horizon, and between two times if there are any.
+    /// A bit for each lane that may touch `probe` within the larger of their horizons. If `during` is given, only contacts
+    /// between those two times count. Filters are not checked.
     #[inline(always)]
     pub fn touches<S: Simd>(&self, simd: S, probe: &Proxy<V>, during: Option<[f32; 2]>) -> u64 {
         if self.in_range & is_in_range(probe) {
@@ -122,7 +125,7 @@ impl<V: PredictionVector> Leaf<V> {
         }
     }
 
-    /// [`touches`](Self::touches) for a proxy of another leaf, whose range has been checked already.
+    /// Like [`touches`](Self::touches), where the probe is one `lane` of another leaf, whose range has been checked already.
     #[inline(always)]
     pub fn touches_lane<S: Simd>(&self, simd: S, other: &Self, lane: usize) -> u64 {
         if self.in_range & other.in_range {
@@ -144,7 +147,7 @@ impl<V: PredictionVector> Leaf<V> {
         }
         let (offset, velocity) = (&offset[..V::AXES], &velocity[..V::AXES]);
 
-        // With no relative motion any time will do, and this makes it zero.
+        // With no relative motion any time is correct, and the `max` makes the time zero instead of NaN.
         let time = -dot(offset, velocity) / dot(velocity, velocity).max(f32::MIN_POSITIVE);
         let horizon = f32x8::load_array_ref(simd, &self.horizon).max(probe.horizon);
         let time = match during {

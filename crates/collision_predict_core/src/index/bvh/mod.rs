@@ -1,4 +1,4 @@
-//! A bounding volume hierarchy of moving boxes: eight-wide, implicit, and rebuilt, never edited.
+//! A bounding volume hierarchy (BVH) of moving boxes. Each node has eight children, and the tree is rebuilt instead of edited.
 //!
 //! Every test rounds outward, so a search may offer a false pair but never drops a true one.
 

@@ -1,8 +1,8 @@
 //! A moving axis-aligned bounding box, as in a time-parameterised R-tree.
 //!
-//! A box around a whole swept path grows with speed × horizon. This one is given at the start and at the
-//! end of the tree's span, and its faces move evenly from one to the other. After that they move at the
-//! extreme velocities. Two boxes overlap only if they do so *at the same moment*.
+//! A box around a whole swept path grows with speed × horizon. A moving box is instead stored at the start and at the end of the
+//! tree's span, and its faces move linearly between the two. After the span, its faces move at the lowest and highest velocities
+//! of its contents. Two moving boxes overlap only if they do so *at the same moment*.
 
 use fearless_simd::{f32x8, prelude::*};
 
@@ -12,11 +12,11 @@ use crate::geometry::PredictionVector;
 use crate::index::filter::Filter;
 use crate::index::proxy::Proxy;
 
-/// Rounding in one coordinate is below this share of the numbers that went into it.
+/// The rounding error in one coordinate is below this share of the numbers that went into it.
 const ROUNDING: f32 = 4.0 * f32::EPSILON;
 
-/// Sums of a few coordinates below this stay finite. A proxy beyond it is bounded by everything.
-const TAME: f32 = 1e37;
+/// A sum of a few coordinates below this stays finite. A proxy with larger numbers gets a box that covers everything.
+const LARGEST_SAFE: f32 = 1e37;
 
 /// A value at the low and at the high face, on one axis.
 #[derive(Clone, Copy, Default)]
@@ -25,7 +25,8 @@ pub(super) struct Interval<T> {
     pub high: T,
 }
 
-/// The intervals on every axis, where `T` is one number or a number for each lane.
+/// The faces of a moving box on every axis: their positions at the start and the end of the span, and their velocities after it.
+/// `T` is one number for a single box, or a number for each lane of a node.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub(super) struct Extents<V: PredictionVector, T: Copy + Default + Send + Sync + 'static> {
@@ -82,6 +83,7 @@ impl<V: PredictionVector> Extents<V, [f32; LANES]> {
     }
 }
 
+/// The bound around one or more proxies: their moving box, their longest horizon and their combined filter.
 #[derive(Clone, Copy, Default)]
 pub(super) struct MovingAabb<V: PredictionVector> {
     pub extents: Extents<V, f32>,
@@ -90,7 +92,7 @@ pub(super) struct MovingAabb<V: PredictionVector> {
 }
 
 impl<V: PredictionVector> MovingAabb<V> {
-    /// The bound around both, with this one's horizon and filter.
+    /// The box around both boxes, with the horizon and the filter of `self`.
     #[inline(always)]
     pub fn union(mut self, other: &Self) -> Self {
         let widen = |faces: &mut Interval<f32>, other: Interval<f32>| {
@@ -116,16 +118,16 @@ impl<V: PredictionVector> MovingAabb<V> {
         let ball = &proxy.ball;
         let travel = (ball.velocity - params.common_velocity) * params.span;
         let size = ball.position.taxicab() + travel.taxicab() + ball.radius;
-        let tame = size + ball.velocity.taxicab() < TAME;
+        let is_safe = size + ball.velocity.taxicab() < LARGEST_SAFE;
         let half_width = ball.radius + size * ROUNDING + f32::MIN_POSITIVE;
 
         let mut extents = Extents::<V, f32>::default();
         for axis in 0..V::AXES {
             let faces = |centre: f32, half_width: f32| {
-                let (centre, half_width) = if tame {
+                let (centre, half_width) = if is_safe {
                     (centre, half_width)
                 } else {
-                    (0.0, 2.0 * TAME)
+                    (0.0, 2.0 * LARGEST_SAFE)
                 };
                 Interval {
                     low: centre - half_width,

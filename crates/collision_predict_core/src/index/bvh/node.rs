@@ -7,9 +7,10 @@ use super::moving_aabb::{Extents, Interval, MovingAabb};
 use crate::geometry::PredictionVector;
 use crate::index::filter::Filter;
 
-/// The times at which faces cross are each good to a few roundings. This covers them.
-const LENIENCE: f32 = 1.0 + 8.0 * f32::EPSILON;
+/// Each time at which two faces cross has a few rounding errors. Multiplying a time by this factor covers them.
+const ROUND_UP: f32 = 1.0 + 8.0 * f32::EPSILON;
 
+/// The moving box, the longest horizon and the combined filter of each of eight children.
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(32))]
 pub(super) struct Node<V: PredictionVector> {
@@ -19,11 +20,11 @@ pub(super) struct Node<V: PredictionVector> {
 }
 
 impl<V: PredictionVector> Node<V> {
-    /// Takes `count` bounds, from 1 to [`LANES`].
+    /// Sets the first `count` lanes to `bound(lane)`, and empties the rest. `count` is from 1 to [`LANES`].
     #[inline(always)]
     pub fn fill(&mut self, count: usize, bound: impl Fn(usize) -> MovingAabb<V>) {
         for lane in 0..LANES {
-            // Spare lanes repeat a real bound, so that they do not widen the whole.
+            // Spare lanes repeat a real box, so that they do not enlarge the box around the whole node.
             let MovingAabb {
                 extents,
                 horizon,
@@ -59,7 +60,8 @@ impl<V: PredictionVector> Node<V> {
         }
     }
 
-    /// A bit for each lane that may pair with `probe` and overlap it within either's horizon, and `during` two times if there are any.
+    /// A bit for each lane that may pair with `probe` and overlaps it within the larger of their horizons. If `during` is given,
+    /// only overlaps between those two times count. `span` is the tree's span.
     #[inline(always)]
     pub fn overlaps_during<S: Simd>(
         &self,
@@ -77,7 +79,8 @@ impl<V: PredictionVector> Node<V> {
         )
     }
 
-    /// The same as [`overlaps_during`](Self::overlaps_during) at any time, for a `lane` of another node, which it reads in place. A copy would stall the loads.
+    /// Like [`overlaps_during`](Self::overlaps_during) without `during`, where the probe is one `lane` of another node. The lane
+    /// is read in place, because copying it out would stall the loads.
     #[inline(always)]
     pub fn overlaps_lane<S: Simd>(&self, simd: S, other: &Self, lane: usize, span: f32) -> u64 {
         let probe = (&other.extents, other.horizon[lane], other.filters.get(lane));
@@ -94,7 +97,8 @@ impl<V: PredictionVector> Node<V> {
         )
     }
 
-    /// Tests a probe that has these extents, horizon and filter. `pick` reads its faces from those extents.
+    /// Tests every lane against a probe, which is given as its extents, horizon and filter. `pick` reads the probe's faces from
+    /// those extents.
     #[inline(always)]
     fn slab_test<S: Simd, T: Copy + Default + Send + Sync>(
         &self,
@@ -116,8 +120,8 @@ impl<V: PredictionVector> Node<V> {
         for axis in 0..V::AXES {
             let start = ours.start[axis].gaps(simd, pick(&theirs.start[axis]));
             let end = ours.end[axis].gaps(simd, pick(&theirs.end[axis]));
-            window.close(start[0], end[0] - start[0]);
-            window.close(start[1], end[1] - start[1]);
+            window.narrow(start[0], end[0] - start[0]);
+            window.narrow(start[1], end[1] - start[1]);
         }
         let mut overlaps = window.is_open();
 
@@ -126,8 +130,8 @@ impl<V: PredictionVector> Node<V> {
             for axis in 0..V::AXES {
                 let end = ours.end[axis].gaps(simd, pick(&theirs.end[axis]));
                 let rate = ours.velocity[axis].gaps(simd, pick(&theirs.velocity[axis]));
-                window.close(end[0], rate[0]);
-                window.close(end[1], rate[1]);
+                window.narrow(end[0], rate[0]);
+                window.narrow(end[1], rate[1]);
             }
             overlaps |= window.is_open();
         }
@@ -146,7 +150,7 @@ impl Interval<[f32; LANES]> {
     }
 }
 
-/// For each lane, the times at which no gap seen so far is positive.
+/// For each lane, the interval of time in which none of the gaps so far is positive.
 struct Window<S: Simd> {
     zero: f32x8<S>,
     opens: f32x8<S>,
@@ -164,10 +168,10 @@ impl<S: Simd> Window<S> {
         }
     }
 
-    /// Keeps the times at which `gap + time × rate` is not positive. A gap that is always zero gives
-    /// NaN, and either outcome is then safe: the proxies lie strictly inside their boxes.
+    /// Narrows the window to the times at which `gap + time × rate` is not positive. A gap that is always zero gives NaN. Either
+    /// outcome is then safe, because the proxies lie strictly inside their boxes.
     #[inline(always)]
-    fn close(&mut self, gap: f32x8<S>, rate: f32x8<S>) {
+    fn narrow(&mut self, gap: f32x8<S>, rate: f32x8<S>) {
         let crossing = -gap / rate;
         let shrinking = rate.simd_lt(self.zero);
         self.opens = self.opens.max(shrinking.select(crossing, self.zero));
@@ -177,6 +181,6 @@ impl<S: Simd> Window<S> {
     #[inline(always)]
     fn is_open(&self) -> mask32x8<S> {
         self.opens
-            .simd_le(self.shuts * LENIENCE + f32::MIN_POSITIVE)
+            .simd_le(self.shuts * ROUND_UP + f32::MIN_POSITIVE)
     }
 }

@@ -7,12 +7,13 @@ use super::lanes::LANES;
 use crate::geometry::PredictionVector;
 use crate::index::proxy::Proxy;
 
-/// So that a bucket's number is a byte.
+/// With at most this many buckets, a bucket's number fits in a byte.
 const MOST_BUCKETS: usize = 256;
 
+/// What the build sorts a proxy by, and the proxy's slot.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Key<V: PredictionVector> {
-    /// The start and the end of the path, on each axis.
+    /// The proxy's coordinate at the start and at the end of the span, on each axis.
     ends: V::PerAxis<[f32; 2]>,
     pub slot: u32,
 }
@@ -33,9 +34,10 @@ impl<V: PredictionVector> Key<V> {
     }
 }
 
-/// Working space for cuts.
+/// The scratch space for splitting a range of keys.
 pub(super) struct Partitioner {
-    /// First the size of each bucket, then where its next key goes, and at last where it ends.
+    /// During a split this holds first the size of each bucket, then the index for its next key, and finally the index of its
+    /// end.
     buckets: [u32; MOST_BUCKETS],
 }
 
@@ -48,32 +50,33 @@ impl Default for Partitioner {
 }
 
 impl Partitioner {
-    /// `start` is the position of `keys` in the whole order.
+    /// Splits `keys` recursively until each part fits in a leaf. `start` is the index of `keys[0]` among all the tree's keys.
     pub fn split_to_leaves<V: PredictionVector>(
         &mut self,
         keys: &mut [Key<V>],
         spare: &mut [Key<V>],
         start: usize,
     ) {
-        for piece in self
+        for part in self
             .split(keys, spare, start)
-            .filter(|piece| piece.len() > LANES)
+            .filter(|part| part.len() > LANES)
         {
             self.split_to_leaves(
-                &mut keys[piece.start - start..piece.end - start],
+                &mut keys[part.start - start..part.end - start],
                 spare,
-                piece.start,
+                part.start,
             );
         }
     }
 
-    /// Arranges `keys` so that their [`pieces`] lie side by side along one coordinate.
+    /// Reorders `keys` so that their [`parts`] follow one another along the widest coordinate, and returns those parts. `start`
+    /// is the index of `keys[0]` among all the tree's keys, and `spare` is scratch space.
     pub fn split<V: PredictionVector>(
         &mut self,
         keys: &mut [Key<V>],
         spare: &mut [Key<V>],
         start: usize,
-    ) -> Pieces {
+    ) -> Parts {
         let Spread {
             axis,
             end,
@@ -100,11 +103,12 @@ impl Partitioner {
             *next += 1;
         }
 
-        // A cut through a crowded bucket, as beside a far-off cluster, needs a closer look.
-        let pieces = pieces(start..start + keys.len());
+        // The keys within a bucket are unsorted, and one bucket may hold most of them if a few are far away. So a bucket that
+        // straddles the end of a part is partitioned exactly.
+        let parts = parts(start..start + keys.len());
         if keys.len() > LANES * LANES {
-            for piece in pieces.clone() {
-                let (from, cut) = (piece.start - start, piece.end - start);
+            for part in parts.clone() {
+                let (from, cut) = (part.start - start, part.end - start);
                 let ends = &self.buckets[..used];
                 let index = ends.partition_point(|&end| end as usize <= cut);
                 let Some(&to) = ends.get(index) else { break };
@@ -117,12 +121,12 @@ impl Partitioner {
                 });
             }
         }
-        pieces
+        parts
     }
 }
 
-/// Rounds a value from 0 to 255 to the nearest whole number, faster than a saturating cast.
-/// Any other value gives some byte.
+/// Rounds a value from 0 to 255 to the nearest whole number, faster than a saturating cast. Any other value gives an arbitrary
+/// byte.
 #[inline(always)]
 fn to_byte(value: f32) -> usize {
     const LAST_BIT_IS_ONE: f32 = (1 << 23) as f32;
@@ -132,6 +136,7 @@ fn to_byte(value: f32) -> usize {
 /// The range of one coordinate of the keys.
 struct Spread {
     axis: usize,
+    /// 0 for the coordinate at the start of the span, and 1 for the coordinate at its end.
     end: usize,
     low: f32,
     width: f32,
@@ -154,7 +159,8 @@ impl Spread {
                 }
             }
         }
-        // Widths order as their bits do. With the coordinate in the lowest, no branch is needed.
+        // Floats that are not negative sort as their bits do. With the coordinate's index in the lowest bits, finding the widest
+        // needs no branch.
         let width = |index: usize| high[index / 2][index % 2] - low[index / 2][index % 2];
         let ranked = (0..2 * V::AXES).map(|index| width(index).to_bits() & !7 | index as u32);
         let index = (ranked.fold(0, u32::max) & 7) as usize;
@@ -168,14 +174,14 @@ impl Spread {
     }
 }
 
-/// Consecutive ranges of the order.
+/// An iterator over the consecutive ranges of keys that a split makes.
 #[derive(Clone)]
-pub(super) struct Pieces {
+pub(super) struct Parts {
     rest: Range<usize>,
     size: usize,
 }
 
-impl Iterator for Pieces {
+impl Iterator for Parts {
     type Item = Range<usize>;
 
     #[inline]
@@ -186,19 +192,19 @@ impl Iterator for Pieces {
     }
 }
 
-/// What a cut makes of `range`. Each piece is an aligned power of two, or the part of one in `range`.
+/// The ranges that one split divides `range` into. Each is an aligned block whose size is a power of two, clipped to `range`.
 ///
-/// Many pieces at once save passes but come out as thin slabs. Later cuts mend that, so the last
-/// cuts make the fewest.
+/// Splitting many ways at once saves passes, but makes thin slabs. Later splits along other coordinates correct that, so the last
+/// splits make the fewest parts.
 #[inline]
-pub(super) fn pieces(range: Range<usize>) -> Pieces {
+pub(super) fn parts(range: Range<usize>) -> Parts {
     let count = match range.len() {
         ..=32 => 2,
         33..=512 => 4,
         513..=4096 => 8,
         _ => 16,
     };
-    Pieces {
+    Parts {
         size: (range.len().next_power_of_two() / count).max(LANES),
         rest: range,
     }

@@ -1,4 +1,4 @@
-//! Finds what proxies from outside a tree may hit in it.
+//! Queries a tree with *probes*: proxies that are not in the tree themselves.
 
 use core::{cell::Cell, ops::ControlFlow};
 
@@ -13,13 +13,13 @@ use crate::index::proxy::{Proxy, SlotPair};
 use crate::support::parallel::with_simd;
 
 thread_local! {
-    /// Questions come from any system, and allocating would be much of what one costs.
+    /// Each thread reuses one traversal. Queries can come from any system, and allocating would be much of a query's cost.
     static SPARE: Cell<Traversal> = Cell::default();
 }
 
 impl<V: PredictionVector> Bvh<V> {
-    /// For each of `probes` and each proxy that it may hit, gives `pair` the probe's index and the
-    /// proxy's slot, and passes what that makes of them to `sink`.
+    /// Finds the proxies that each of the `probes` may hit. For each candidate it calls `pair` with the probe's index and the
+    /// proxy's slot, and passes the pair that is returned, if any, to `sink`.
     pub fn query_many(
         &self,
         probes: &[Proxy<V>],
@@ -56,9 +56,10 @@ impl<V: PredictionVector> Bvh<V> {
         })
     }
 
-    /// Gives `found` the slot of each proxy that any probe between `low` and `high` may hit, between
-    /// two times if there are any. The two differ only in their paths.
-    /// Breaks if it had to leave out nodes beyond `breadth`.
+    /// Calls `found` with the slot of each proxy that may be hit by any probe whose path lies between those of `low` and `high`.
+    /// The filter and the horizon are taken from `low`. If `during` is given, only hits between those two times count.
+    ///
+    /// At most `breadth` nodes are followed on each level. Returns `Break` if that left any out.
     pub fn query_between(
         &self,
         [low, high]: &[Proxy<V>; 2],

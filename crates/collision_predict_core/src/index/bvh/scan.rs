@@ -1,4 +1,4 @@
-//! Tests a few probes against every proxy, with no tree. For so few, a tree would not repay its building.
+//! Tests a few probes against every proxy by brute force. For so few probes, a tree would not repay the cost of building it.
 
 use core::ops::ControlFlow;
 
@@ -13,8 +13,8 @@ use super::moving_aabb::MovingAabb;
 use crate::geometry::PredictionVector;
 use crate::index::proxy::Proxy;
 
-/// Gives `found` the index of each of `probes` with that of each of `proxies` that it may hit, until that breaks. A probe
-/// and the times are as for [`query_between`](super::Bvh::query_between).
+/// Calls `found` with the index of a probe and the index of a proxy that it may hit, for every such pair, until `found` returns
+/// `Break`. Each of the `probes`, and `during`, are as in [`query_between`](super::Bvh::query_between).
 pub(in crate::index) fn scan<V: PredictionVector>(
     proxies: &[Proxy<V>],
     probes: &[[Proxy<V>; 2]],
@@ -34,7 +34,7 @@ pub(in crate::index) fn scan<V: PredictionVector>(
             leaf.fill_lanes(#[inline(always)] |lane| (0, *proxies.get(lane).unwrap_or(&vacant)));
             for (index, ([low, high], bound)) in probes.iter().zip(&bounds).enumerate() {
                 let touches = if low.ball == high.ball { leaf.touches(simd, low, during) } else { u64::MAX };
-                // Boxes are dearer, but hold what that test lets pass unseen.
+                // The box test costs more, but it also rejects proxies that the test above had to skip.
                 if touches & leaf.admits(simd, low.filter) != 0 {
                     let overlaps = leaf.bounds(&params).overlaps_during(simd, bound, params.span, during);
                     set_bits(touches & overlaps).try_for_each(|lane| found([index, first + lane]))?;

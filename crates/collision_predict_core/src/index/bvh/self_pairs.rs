@@ -1,6 +1,6 @@
 //! Finds the pairs within a tree, by descending it two nodes at a time (a self-join).
 //!
-//! A pair of nodes gives 8 × 8 bits: a row for each lane of one, a column for each of the other.
+//! Testing a pair of nodes gives 8 × 8 bits, with a row for each lane of the first node and a column for each lane of the second.
 
 use core::ops::ControlFlow;
 
@@ -12,7 +12,7 @@ use super::tree::{Bvh, SUBTREE};
 use crate::geometry::PredictionVector;
 use crate::support::parallel::with_simd;
 
-/// The level whose lanes are subtrees.
+/// The level on which each lane bounds one subtree.
 const SUBTREE_LEVEL: usize = 2;
 
 const SUBTREE_LEAVES: usize = SUBTREE / LANES;
@@ -21,8 +21,10 @@ const SUBTREE_LEAVES: usize = SUBTREE / LANES;
 const UPPER_TRIANGLE: u64 = 0x80c0_e0f0_f8fc_feff;
 
 impl<V: PredictionVector> Bvh<V> {
-    /// Finds the pairs within one subtree, and between it and half of the others, which leaves each as much work. It
-    /// finds only one of so many parts of those.
+    /// Finds the pairs within one subtree, and between that subtree and half of the others. The half is chosen by parity, so that
+    /// each pair of subtrees is searched once and all subtrees get about the same work.
+    ///
+    /// That work is further divided into `parts`, and this call does only the one numbered `part`.
     pub fn self_pairs(
         &self,
         subtree: usize,
@@ -54,7 +56,7 @@ impl<V: PredictionVector> Bvh<V> {
             partners.clear();
             partners.extend(traversal.open.iter().map(|&[_, other]| [subtree as u32, other]).filter(is_own));
 
-            // A few at a time, so that the traversal stays small however many partners there are.
+            // The partners are searched a few at a time, so that the traversal stays small however many there are.
             for partners in partners.chunks(LANES) {
                 traversal.start(partners.iter().copied());
                 for level in (0..top).rev() {
@@ -64,7 +66,7 @@ impl<V: PredictionVector> Bvh<V> {
                         |[a, b], bit| [a * LANES as u32 + bit / LANES as u32, b * LANES as u32 + bit % LANES as u32],
                     );
                 }
-                // Of two leaves that overlap, few proxies of the one reach into the other.
+                // When two leaves overlap, few proxies of the first overlap the box of the second. Only those proxies are kept.
                 traversal.descend(
                     #[inline(always)]
                     |[a, b]| {
@@ -86,6 +88,7 @@ impl<V: PredictionVector> Bvh<V> {
     }
 }
 
+/// The 8 × 8 bits that say which lanes of node `a` overlap which lanes of node `b`, where both nodes are on `level`.
 #[inline(always)]
 fn overlapping_children<V: PredictionVector, S: Simd>(
     simd: S,
@@ -108,7 +111,7 @@ fn overlapping_children<V: PredictionVector, S: Simd>(
     bits & if a == b { UPPER_TRIANGLE } else { u64::MAX }
 }
 
-/// The proxies of a leaf that one proxy may touch. In its own leaf, only the later ones.
+/// A bit for each proxy in `leaf` that `proxy` may touch. Within its own leaf, a proxy is paired only with later lanes.
 #[inline(always)]
 fn touching_proxies<V: PredictionVector, S: Simd>(
     simd: S,

@@ -1,4 +1,4 @@
-//! Breadth-first traversal, and the working space of a thread that searches a tree.
+//! Breadth-first traversal, and the scratch buffers of a thread that searches a tree.
 
 use core::ops::ControlFlow;
 
@@ -12,17 +12,17 @@ use crate::geometry::PredictionVector;
 use crate::index::proxy::SlotPair;
 use crate::support::buffers::prefetch;
 
-/// Pairs are handed over this many at a time: enough that what fetches their bodies can wait for many
-/// cache misses at once, and few enough to stay in the first-level cache.
+/// Pairs go to the sink in batches of about this size: large enough for the sink to overlap the cache misses on their bodies, and
+/// small enough to stay in the first-level cache.
 const PAIRS_PER_FLUSH: usize = 1024;
 
-/// A node or a leaf is fetched this many tests before its own.
-const AHEAD: usize = 8;
+/// A leaf is prefetched this many tests before it is tested.
+const PREFETCH_AHEAD: usize = 8;
 
-/// Two places in a traversal: nodes, leaves, lanes or probes.
+/// Two indices in a traversal. Each is the index of a node, a leaf, a proxy or a probe, depending on the stage.
 pub(super) type IndexPair = [u32; 2];
 
-/// Takes pairs of slots, a batch at a time, and may call off the search.
+/// A callback that takes pairs of slots, a batch at a time. It returns `Break` to stop the search.
 pub(in crate::index) type Sink<'a> = &'a mut dyn FnMut(&[SlotPair]) -> ControlFlow<()>;
 
 /// One thread's buffers. Aligned so that threads never write to the same cache line.
@@ -33,6 +33,7 @@ pub(in crate::index) struct Scratch<V: PredictionVector> {
     /// The boxes of the proxies in one subtree, a leaf at a time.
     pub(super) proxy_boxes: Vec<Node<V>>,
     pub(super) traversal: Traversal,
+    /// The pairs of subtrees that one job searches.
     pub(super) partners: Vec<IndexPair>,
     pub pairs: Vec<SlotPair>,
 }
@@ -40,8 +41,9 @@ pub(in crate::index) struct Scratch<V: PredictionVector> {
 /// A traversal of a tree, a level at a time.
 #[derive(Default)]
 pub(super) struct Traversal {
-    /// Pairs of nodes, or of a probe and a node.
+    /// The pairs to test next: either two nodes, or a probe and a node.
     pub open: Vec<IndexPair>,
+    /// The pairs whose test set any bits, with those bits.
     tested: Vec<(IndexPair, u64)>,
 }
 
@@ -51,14 +53,14 @@ impl Traversal {
         self.open.extend(open);
     }
 
-    /// Tests all that is open, and keeps what has any bits set. Nothing here branches on a result,
-    /// so the processor can run far ahead.
+    /// Tests every open pair, and returns those whose test set any bits. Nothing here branches on a result, so the processor can
+    /// run far ahead.
     #[inline(always)]
     pub fn test(&mut self, test: impl Fn(IndexPair) -> u64) -> &[(IndexPair, u64)] {
         self.test_among(&[(); 0], test)
     }
 
-    /// The same where the second of each pair is one of `items`, which are fetched ahead.
+    /// Like [`test`](Self::test), where the second index of each pair is an index into `items`, which are prefetched.
     #[inline(always)]
     pub fn test_among<T>(
         &mut self,
@@ -69,7 +71,7 @@ impl Traversal {
             self.tested.resize(self.open.len(), Default::default());
         }
         let mut kept = 0;
-        for (&pair, coming) in self.open.iter().zip(AHEAD..) {
+        for (&pair, coming) in self.open.iter().zip(PREFETCH_AHEAD..) {
             self.open
                 .get(coming)
                 .inspect(|&&[_, item]| prefetch(items, item as usize));
@@ -80,7 +82,7 @@ impl Traversal {
         &self.tested[..kept]
     }
 
-    /// Goes down a level: opens the `child` for each bit that `test` sets.
+    /// Goes down one level: replaces each open pair with a `child` pair for each bit that `test` sets.
     #[inline(always)]
     pub fn descend(
         &mut self,
@@ -97,7 +99,7 @@ impl Traversal {
     }
 }
 
-/// Hands over the pairs once there are enough.
+/// Passes the pairs to `sink` and clears them, once there are enough for a batch.
 #[inline(always)]
 pub(in crate::index) fn flush_if_full(pairs: &mut Vec<SlotPair>, sink: Sink) -> ControlFlow<()> {
     if pairs.len() >= PAIRS_PER_FLUSH {
@@ -107,8 +109,10 @@ pub(in crate::index) fn flush_if_full(pairs: &mut Vec<SlotPair>, sink: Sink) -> 
     ControlFlow::Continue(())
 }
 
-/// Leaves open in `traversal` each of `bounds`, by index, with each lane of `level` that it overlaps.
-/// Keeps at most `breadth` of them on each level, and breaks if that left any out.
+/// Descends the tree to `level`. Afterwards `traversal.open` holds a pair of indices for each of the `bounds` and each lane of
+/// that level that it overlaps.
+///
+/// At most `breadth` pairs are kept on each level. Returns `Break` if that left any out.
 #[inline(always)]
 pub(super) fn overlapping_lanes<V: PredictionVector, S: Simd>(
     simd: S,

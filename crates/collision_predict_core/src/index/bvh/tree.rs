@@ -1,7 +1,7 @@
-//! The tree itself, which is implicit: it needs no pointers.
+//! The tree's storage. The tree is implicit: a child is found by its index, so there are no pointers.
 //!
-//! Lane `i` of a level, counted across its nodes, bounds node `i` of the level below, or leaf `i`.
-//! The top level has a single lane.
+//! A node has eight *lanes*, and each lane holds the bounding box of one child. Lane `i` of a level, counted across all its
+//! nodes, bounds node `i` of the level below, or leaf `i` on the lowest level. The top level uses a single lane.
 
 use super::build_params::BuildParams;
 use super::lanes::LANES;
@@ -10,14 +10,16 @@ use super::node::Node;
 use crate::geometry::PredictionVector;
 use crate::support::buffers::resize;
 
-/// The proxies under a node of the second level. Work is handed out in these.
+/// The number of proxies in a *subtree*, which is everything under one node of the second lowest level. Subtrees are the unit in
+/// which work is handed to threads.
 pub(in crate::index) const SUBTREE: usize = LANES * LANES * LANES;
 
+/// A tree of proxies. [`Builder`](super::Builder) builds it.
 #[derive(Default)]
 pub(in crate::index) struct Bvh<V: PredictionVector> {
     pub(super) params: BuildParams<V>,
     pub(super) leaves: Vec<Leaf<V>>,
-    /// Lowest first. Levels from `height` on are spare buffers.
+    /// The nodes of each level, lowest level first. Levels from `height` on are spare buffers.
     pub(super) levels: Vec<Vec<Node<V>>>,
     pub(super) height: usize,
 }
@@ -37,7 +39,7 @@ impl<V: PredictionVector> Bvh<V> {
         self.len().div_ceil(SUBTREE)
     }
 
-    /// Makes room for `proxies` proxies. It must be filled before use.
+    /// Resizes the tree for this many `proxies`. The tree must then be filled before it is used.
     pub(super) fn reset(&mut self, params: BuildParams<V>, proxies: usize) {
         self.params = params;
         self.height = 0;

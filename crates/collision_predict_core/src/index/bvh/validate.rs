@@ -7,7 +7,7 @@ use crate::geometry::PredictionVector;
 use crate::index::filter::Filter;
 
 impl<V: PredictionVector> Bvh<V> {
-    /// Fails if a slot is held twice, or any lane above a proxy could hide it from a search.
+    /// Fails if a slot is in the tree twice, or if any bound above a proxy could hide that proxy from a search.
     pub fn validate(&self) -> Result<(), String> {
         let mut slots: Vec<_> = self.slots().collect();
         slots.sort_unstable();
@@ -33,6 +33,7 @@ impl<V: PredictionVector> Bvh<V> {
     }
 }
 
+/// Whether the box, the horizon and the filter of `outer` all cover those of `inner`.
 fn holds<V: PredictionVector>(outer: &MovingAabb<V>, inner: &MovingAabb<V>) -> bool {
     let (ours, theirs) = (&outer.extents, &inner.extents);
     let encloses = (0..V::AXES).all(|axis| {

@@ -1,25 +1,27 @@
-//! Brings the entries of each cell together: first into bins by the top of their hash, and then by a counting sort.
+//! Groups the grid's entries by cell: first into bins by the top bits of the cell's hash, and then into buckets by a counting
+//! sort.
 //!
-//! A bin fits in the processor's nearest cache, and is one thread's job.
+//! A bin fits in the processor's first-level cache, and is one job for a thread.
 
 use super::cells::Entry;
 use super::columns::WIDTH;
 use crate::support::buffers::resize;
 
-/// With several entries to a cell, this leaves most cells a bucket of their own.
+/// Sets the number of buckets. A cell usually has several entries, so most cells get a bucket of their own.
 const ENTRIES_PER_BUCKET: usize = 2;
 
-/// What one thread has entered.
+/// The entries that one thread has made. It is aligned so that threads never write to the same cache line.
 #[derive(Default)]
 #[repr(align(128))]
 pub(super) struct Intake {
-    /// For each bin.
+    /// The entries for each bin.
     pub entries: Vec<Vec<Entry>>,
     pub outsiders: Vec<u32>,
-    /// The proxies that it has looked at, and their cells, whether or not those were entered.
+    /// How many proxies the thread has processed.
     pub proxies: usize,
+    /// How many cells those proxies cover, including the cells in which a passive proxy was not entered.
     pub cells: usize,
-    /// Whether it gave up, for far too many cells.
+    /// Whether the thread gave up because the proxies cover far too many cells.
     pub has_overflowed: bool,
 }
 
@@ -32,21 +34,24 @@ impl Intake {
     }
 }
 
-/// Where a bucket starts, where its passive entries do, and where it ends.
+/// Three indices into [`Bin::sorted`]: where a bucket starts, where its passive entries start, and where it ends.
 type Bucket = [u32; 3];
 
+/// The entries of all the cells whose hashes share their top bits.
 #[derive(Default)]
 #[repr(align(128))]
 pub(super) struct Bin {
+    /// The entries in order of bucket. Within a bucket, the passive entries come last.
     pub sorted: Vec<Entry>,
-    /// Those that have a pair to test.
+    /// The buckets that hold at least one pair to test.
     pub buckets: Vec<Bucket>,
-    /// About how many vector tests those take, if none were part empty.
+    /// An estimate of the work to search the buckets: their pairs, divided by [`WIDTH`].
     pub tests: usize,
 }
 
 impl Bin {
-    /// Takes the entries of this `number` from each of the `intakes`. They share the first `skipped` bits of their hash.
+    /// Collects the entries of bin `number` from all the `intakes`, and sorts them into buckets. The top `skipped` bits of their
+    /// hashes chose the bin, so the next bits choose the bucket. `ends` is scratch space.
     pub fn sort(&mut self, intakes: &[Intake], number: usize, skipped: u32, ends: &mut Vec<u32>) {
         let parts = || intakes.iter().map(|intake| &intake.entries[number]);
         let len: usize = parts().map(Vec::len).sum();

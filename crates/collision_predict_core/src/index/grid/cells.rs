@@ -5,36 +5,39 @@ use core::marker::PhantomData;
 use crate::geometry::PredictionVector;
 use crate::index::proxy::Proxy;
 
-/// Rounding in one coordinate of a box is below this share of the numbers that went into it.
+/// The rounding error in one coordinate of a box is below this share of the numbers that went into it.
 const ROUNDING: f32 = 4.0 * f32::EPSILON;
-/// Adding this leaves the nearest whole number in the last bits, faster than a saturating cast...
+/// Adding this to a number leaves the nearest integer in the low bits of the sum, which is faster than a saturating cast.
 const LAST_BIT_IS_ONE: f32 = (3 << 22) as f32;
-/// ...for any number that is smaller than this.
+/// Rounding with [`LAST_BIT_IS_ONE`] works for any coordinate within this many cells of the origin.
 const FURTHEST_CELL: f32 = (1 << 21) as f32;
 
-/// A cell's number takes this many bits for each axis, and wraps round.
+/// The bits that each axis has in a cell's number, in 2D and in 3D. Coordinates that need more bits wrap around.
 const BITS_PER_AXIS: [u32; 2] = [14, 9];
-/// Two boxes that overlap then span too few cells for any two to have one number.
+/// The most cells that a box may span on one axis. Two overlapping boxes then span too few cells for the numbers to wrap around.
 const MOST_CELLS_ALONG: u32 = 256;
 /// A box with more cells than this is cheaper to test against every proxy.
 const MOST_CELLS: u32 = 1024;
-/// Fibonacci hashing: 2³² over the golden ratio. It is odd, so cells that differ still do.
+/// The multiplier for Fibonacci hashing: 2³² divided by the golden ratio. It is odd, so different cell numbers get different
+/// hashes.
 const SCATTER: u32 = 0x9e37_79b9;
 
 /// One proxy in one cell.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Entry {
-    /// The hash of the cell. Then whether the proxy is passive, and for each axis whether its box began in an earlier cell.
+    /// The high 28 bits are the hash of the cell. Bit 3 says whether the proxy is passive. Bits 0 to 2 say, for each axis,
+    /// whether the proxy's box began in an earlier cell.
     bits: u32,
     pub slot: u32,
 }
 
 impl Entry {
+    /// The number of low bits that hold flags.
     const FLAGS: u32 = 4;
     const IS_PASSIVE: u32 = 0b1000;
     const BEGAN_EARLIER: u32 = 0b111;
 
-    /// The cell's hash, less the first `skipped` bits, as a number of so many `bits`.
+    /// Skips the top `skipped` bits of the cell's hash, and returns the next `bits` bits.
     #[inline(always)]
     pub fn hash(self, skipped: u32, bits: u32) -> usize {
         let hash = (self.bits >> Self::FLAGS << Self::FLAGS) << skipped;
@@ -46,7 +49,8 @@ impl Entry {
         self.bits & Self::IS_PASSIVE != 0
     }
 
-    /// Two boxes may share many cells. Their pair belongs to the one where their overlap begins.
+    /// Whether the two entries are in the same cell, and that cell should report their pair. Two boxes may share many cells, and
+    /// only the lowest of those reports the pair.
     #[inline(always)]
     pub fn owns_pair_with(self, other: Self) -> bool {
         ((self.bits ^ other.bits) >> Self::FLAGS) | (self.bits & other.bits & Self::BEGAN_EARLIER)
@@ -57,9 +61,9 @@ impl Entry {
 /// The cells that a box overlaps.
 #[derive(Clone, Copy)]
 pub(super) struct Cover<V> {
-    /// The entry for the lowest.
+    /// The entry for the cell that is lowest on every axis.
     first: Entry,
-    /// How many more there are along each axis.
+    /// How many cells the box spans along each axis, beyond the first.
     more: [u32; 3],
     dimension: PhantomData<V>,
 }
@@ -71,6 +75,7 @@ impl<V: PredictionVector> Cover<V> {
         SCATTER.wrapping_shl(Entry::FLAGS + BITS_PER_AXIS[V::AXES - 2] * axis as u32)
     }
 
+    /// The entry for the next cell along `axis`.
     #[inline(always)]
     fn step(entry: Entry, axis: usize) -> Entry {
         Entry {
@@ -79,13 +84,14 @@ impl<V: PredictionVector> Cover<V> {
         }
     }
 
-    /// Whether it has at most two cells along each axis, as most do.
+    /// Whether the box spans at most two cells along each axis, as most boxes do.
     #[inline(always)]
     pub fn is_small(self) -> bool {
         self.more[0] | self.more[1] | self.more[2] <= 1
     }
 
-    /// Writes the entries of a small one with no branch, and returns how many there are. It needs room for all its corners.
+    /// Writes the entries of a [small](Self::is_small) box without branching, and returns how many there are. `room` must hold
+    /// four entries in 2D, and eight in 3D.
     #[inline(always)]
     pub fn corners(self, room: &mut [Entry]) -> usize {
         let (room, mut count) = (&mut room[..1 << V::AXES], 0);
@@ -113,18 +119,20 @@ impl<V: PredictionVector> Cover<V> {
     }
 }
 
-/// Any values are correct, if the side and the span are finite and not negative.
+/// The layout of the grid. It affects only speed, as long as the cell size and the span are finite and not negative.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Cells<V> {
-    /// The grid moves at this.
+    /// The velocity of the grid itself. Moving along with the proxies keeps their boxes small.
     pub velocity: V,
-    /// Each box holds its proxy for this many seconds.
+    /// Each box encloses its proxy for this many seconds.
     pub span: f32,
+    /// The cells per world unit: the reciprocal of a cell's side.
     pub per_unit: f32,
 }
 
 impl<V: PredictionVector> Cells<V> {
-    /// `None` for an *outsider*: one that looks beyond the span, or is too large or too far off.
+    /// The cells that a proxy's box overlaps. Returns `None` for an outsider: a proxy whose horizon is longer than the span, or
+    /// whose box is too large or too far from the origin.
     #[inline(always)]
     pub fn cover(&self, proxy: &Proxy<V>, slot: u32, is_passive: bool) -> Option<Cover<V>> {
         let (start, radius) = (proxy.ball.position, proxy.ball.radius);

@@ -1,6 +1,7 @@
-//! The proxies of one bin side by side, and the vector test of four against sixteen.
+//! The proxies of one bin as a structure of arrays, and the SIMD test of four proxies against sixteen.
 //!
-//! Lengths are scaled to about a cell, and times to the span. So nothing overflows, and what underflows is negligible.
+//! Lengths are scaled so that a cell is about 1 wide, and times so that the span is 1. So nothing overflows, and whatever
+//! underflows is negligible.
 
 use fearless_simd::{f32x16, prelude::*};
 
@@ -9,24 +10,25 @@ use crate::geometry::PredictionVector;
 use crate::index::proxy::Proxy;
 use crate::support::buffers::prefetch;
 
-/// As many `f32`s as an AVX-512 register holds, and about half a cell's proxies.
+/// The number of `f32`s in an AVX-512 register, which is about half of the proxies in a cell.
 pub(super) const WIDTH: usize = 16;
-/// Each step of a test waits for the last, so this many go side by side.
+/// Each step of a test depends on the step before, so this many tests are interleaved to keep the processor busy.
 pub(super) const HEIGHT: usize = 4;
-/// The nearest point of two that touch, as computed, is off by less than this share of their travel and radii...
+/// For two proxies that touch, the error in the computed closest approach is below this share of their travel and radii.
 const ROUNDING: f32 = 32.0 * f32::EPSILON;
-/// ...and this much for underflow.
+/// Each radius is increased by this much to cover underflow.
 const SMALL: f32 = 1e-15;
-/// A proxy is fetched this many entries before it is copied.
-const AHEAD: usize = 48;
+/// A proxy is prefetched this many entries before it is copied.
+const PREFETCH_AHEAD: usize = 48;
 
+/// The buffer behind [`Rows`].
 #[derive(Default)]
 pub(in crate::index) struct Columns {
-    /// One after another, each with room for a whole vector after its last row.
+    /// Eight columns, one after another. Each has room to load a whole vector after its last row.
     numbers: Vec<f32>,
 }
 
-/// Of each array, only as many are used as there are axes.
+/// The scaled proxies of a bin, with a row for each entry. In 2D the third column of `start` and `travel` is unused.
 pub(super) struct Rows<'a> {
     start: [&'a [f32]; 3],
     travel: [&'a [f32]; 3],
@@ -35,7 +37,7 @@ pub(super) struct Rows<'a> {
 }
 
 impl Columns {
-    /// Gives each of `entries` a row.
+    /// Copies and scales the proxy of each of the `entries` into a row.
     #[inline(always)]
     pub fn fill<V: PredictionVector>(
         &mut self,
@@ -44,7 +46,7 @@ impl Columns {
         cells: &Cells<V>,
     ) -> Rows<'_> {
         let (count, len) = (entries.len(), entries.len() + WIDTH);
-        // An odd number of cache lines keeps the columns from competing for the same ones.
+        // A stride of an odd number of cache lines keeps the columns from competing for the same cache sets.
         let stride = (len.div_ceil(WIDTH) | 1) * WIDTH;
         if self.numbers.len() < 8 * stride {
             self.numbers.resize(8 * stride, 0.0);
@@ -58,11 +60,11 @@ impl Columns {
         );
         entries
             .iter()
-            .take(AHEAD)
+            .take(PREFETCH_AHEAD)
             .for_each(|entry| prefetch(proxies, entry.slot as usize));
         for (row, entry) in entries.iter().enumerate() {
             entries
-                .get(row + AHEAD)
+                .get(row + PREFETCH_AHEAD)
                 .inspect(|entry| prefetch(proxies, entry.slot as usize));
             let proxy = &proxies[entry.slot as usize];
             for axis in 0..V::AXES {
@@ -101,13 +103,13 @@ impl Columns {
 }
 
 impl Rows<'_> {
-    /// For each of [`HEIGHT`] rows from `own` on, a bit for each of [`WIDTH`] from `first` on that it may touch within
-    /// either's horizon. Rows past the last mean nothing.
+    /// Tests the [`HEIGHT`] rows from `own` against the [`WIDTH`] rows from `first`. Bit `i * WIDTH + j` is set if rows `own + i`
+    /// and `first + j` may touch within the larger of their horizons. The bits for rows past the last entry are meaningless.
     #[inline(always)]
     pub fn touching<V: PredictionVector, S: Simd>(&self, simd: S, own: usize, first: usize) -> u64 {
         let zero = f32x16::splat(simd, 0.0);
         let (mut offset, mut travel) = ([[zero; HEIGHT]; 3], [[zero; HEIGHT]; 3]);
-        let (mut closing, mut speed) = ([zero; HEIGHT], [zero + f32::MIN_POSITIVE; HEIGHT]);
+        let (mut closing, mut speed_squared) = ([zero; HEIGHT], [zero + f32::MIN_POSITIVE; HEIGHT]);
         for axis in 0..V::AXES {
             let (starts, own_starts) = block(simd, self.start[axis], own, first);
             let (travels, own_travels) = block(simd, self.travel[axis], own, first);
@@ -115,13 +117,14 @@ impl Rows<'_> {
                 offset[axis][row] = starts - own_starts[row];
                 travel[axis][row] = f32x16::splat(simd, own_travels[row]) - travels;
                 closing[row] = offset[axis][row].mul_add(travel[axis][row], closing[row]);
-                speed[row] = travel[axis][row].mul_add(travel[axis][row], speed[row]);
+                speed_squared[row] =
+                    travel[axis][row].mul_add(travel[axis][row], speed_squared[row]);
             }
         }
         let (horizons, own_horizons) = block(simd, self.horizon, own, first);
         let (mut time, mut nearest) = ([zero; HEIGHT], [zero; HEIGHT]);
         for row in 0..HEIGHT {
-            time[row] = (closing[row] / speed[row])
+            time[row] = (closing[row] / speed_squared[row])
                 .max(zero)
                 .min(horizons.max(own_horizons[row]));
         }
@@ -133,13 +136,14 @@ impl Rows<'_> {
         }
         let ((radii, own_radii), mut bits) = (block(simd, self.radius, own, first), 0);
         for row in 0..HEIGHT {
-            let reach = radii + own_radii[row];
-            bits |= nearest[row].simd_le(reach * reach).to_bitmask() << (row * WIDTH);
+            let radius_sum = radii + own_radii[row];
+            bits |= nearest[row].simd_le(radius_sum * radius_sum).to_bitmask() << (row * WIDTH);
         }
         bits
     }
 }
 
+/// Loads both sides of a test from one column: [`WIDTH`] rows from `first`, and [`HEIGHT`] rows from `own`.
 #[inline(always)]
 fn block<S: Simd>(simd: S, column: &[f32], own: usize, first: usize) -> (f32x16<S>, &[f32]) {
     (

@@ -1,4 +1,4 @@
-//! Tests all the proxies of a cell against each other, many at a time, and each outsider against every proxy.
+//! Finds the grid's pairs: tests the proxies of each cell against each other with SIMD, and each outsider against every proxy.
 
 use core::ops::ControlFlow;
 
@@ -13,15 +13,16 @@ use crate::geometry::PredictionVector;
 use crate::index::bvh::{SUBTREE, Sink, flush_if_full, scan, set_bits};
 use crate::index::proxy::{Proxy, SlotPair};
 
-/// The tests that found anything are gathered this many at a time.
+/// How many [`Touch`]es are buffered before they are turned into pairs.
 const TOUCHES: usize = 256;
 
-/// Of a test that starts just after its own first row, the bits that pair each row with later ones.
+/// The mask for a test of the rows from `own` against the rows from `own + 1`. It keeps only the pairs of a row with a later row.
 const LATER_ROWS: u64 = 0xfff8_fffc_fffe_ffff;
-/// The first bit of each row.
+/// The lowest bit of each row in a test's result. Multiplying by it copies a mask to every row.
 const EVERY_ROW: u64 = 0x0001_0001_0001_0001;
 
-/// The two rows that a test began at, and its bits.
+/// A vector test that found something: its `own` and `first` rows, and the bits from
+/// [`touching`](super::columns::Rows::touching).
 type Touch = ([u32; 2], u64);
 
 /// One thread's buffers.
@@ -32,7 +33,8 @@ pub(in crate::index) struct GridScratch {
 }
 
 impl<V: PredictionVector> Grid<V> {
-    /// How many parts the search of so many `slots` has, each of about a subtree's work.
+    /// The number of jobs in a search of this many `slots`: one for each bin, and one for each run of slots that the outsiders
+    /// are tested against. Each is about as much work as searching one subtree.
     pub fn jobs(&self, slots: usize) -> usize {
         let runs = if self.outsiders.is_empty() {
             0
@@ -42,7 +44,7 @@ impl<V: PredictionVector> Grid<V> {
         self.bins.len() + runs
     }
 
-    /// Finds one part of the pairs among the `proxies` that it was filled with.
+    /// Runs one job of the search, and passes its pairs to `sink`. The grid must have been filled with the same `proxies`.
     pub fn self_pairs(
         &self,
         proxies: &[Proxy<V>],
@@ -59,7 +61,7 @@ impl<V: PredictionVector> Grid<V> {
         sink(pairs)
     }
 
-    /// Those with the proxies of one run of slots.
+    /// Finds the pairs between the outsiders and the proxies in one run of [`SUBTREE`] slots.
     fn pairs_of_outsiders(
         &self,
         proxies: &[Proxy<V>],
@@ -85,6 +87,7 @@ impl<V: PredictionVector> Grid<V> {
     }
 }
 
+/// Finds the pairs within each cell of one bin.
 fn pairs_in_cells<V: PredictionVector>(
     bin: &Bin,
     (proxies, cells): (&[Proxy<V>], &Cells<V>),
@@ -124,7 +127,7 @@ fn pairs_in_cells<V: PredictionVector>(
                 while first < end {
                     let in_bucket = EVERY_ROW * !(u64::MAX << (end - first).min(WIDTH as u32));
                     let bits = rows.touching::<V, _>(simd, own as usize, first as usize) & in_bucket & wanted;
-                    // With no branch on the answer, the next test need not wait for it.
+                    // Nothing branches on the result, so the next test need not wait for it.
                     touches[count] = ([own, first], bits);
                     count += usize::from(bits != 0);
                     if count == TOUCHES {

@@ -1,25 +1,26 @@
-//! Chooses the cells from a sample of the proxies, and from what the last ones cost. It affects speed alone.
+//! Chooses the cell size and the span, from a sample of the proxies and the cost of the last search. The choice affects only
+//! speed.
 
 use crate::geometry::PredictionVector;
 use crate::index::filter::Filter;
 use crate::index::proxy::Proxy;
 use crate::support::sampling::{median, stride};
 
-/// Sorting an entry and fetching its proxy cost about this many vector tests of one proxy.
+/// The cost of sorting an entry and fetching its proxy, in the unit of [`Work::cost`].
 const ENTRY_COST: f32 = 4.0;
-/// Making one costs this many, even if it is passive and is then dropped.
+/// The cost of making an entry, in the same unit. It is paid even for a passive entry that is then dropped.
 const CELL_COST: f32 = 1.0;
-/// Cells are shrunk no further for boxes that are as small as this share of them.
+/// When the cell size is tuned, a box counts as at least this share of a cell's side, and as at most 1 minus this share.
 const LEAST_BOX: f32 = 0.05;
-/// The first cells are this many boxes wide.
+/// With nothing learned from earlier searches, a cell is this many times as wide as the usual box.
 const FIRST_SIDE: f32 = 4.0;
-/// The span is that of this share of the proxies. The rest are outsiders, if they are few.
+/// The span covers the horizons of this share of the proxies. The rest become outsiders, if there are few enough.
 const USUAL_SHARE: f32 = 0.9;
 
-/// The scales of a scene.
-pub(super) struct Sample<V: PredictionVector>(Vec<Proxy<V>>);
+/// A sample of the active proxies, from which the scales of the scene are estimated.
+pub(super) struct ProxySample<V: PredictionVector>(Vec<Proxy<V>>);
 
-impl<V: PredictionVector> Sample<V> {
+impl<V: PredictionVector> ProxySample<V> {
     pub fn new(proxies: &[Proxy<V>]) -> Self {
         let sample = proxies.iter().step_by(stride(proxies.len()));
         Self(
@@ -30,6 +31,7 @@ impl<V: PredictionVector> Sample<V> {
         )
     }
 
+    /// The median velocity on each axis.
     pub fn common_velocity(&self) -> V {
         let mut velocity = V::default();
         for axis in 0..V::AXES {
@@ -38,6 +40,7 @@ impl<V: PredictionVector> Sample<V> {
         velocity
     }
 
+    /// The horizon that [`USUAL_SHARE`] of the proxies do not exceed, leaving out scenery.
     pub fn usual_horizon(&self) -> f32 {
         let crafts = self
             .0
@@ -49,7 +52,7 @@ impl<V: PredictionVector> Sample<V> {
         usual.copied().unwrap_or_default()
     }
 
-    /// What most proxies are, if no two of those pair.
+    /// A kind of proxy that cannot pair with its own kind and makes up more than half of the sample, if there is one.
     pub fn passive(&self) -> Option<Passive> {
         let kinds = self
             .0
@@ -62,7 +65,7 @@ impl<V: PredictionVector> Sample<V> {
             .find(|&kind| 2 * count(kind) > self.0.len())
     }
 
-    /// The side of a usual box, or if they are all points how far apart those are.
+    /// The median side of a proxy's box over `span` seconds, in a grid that moves at `velocity`. It is never zero.
     pub fn box_side(&self, velocity: V, span: f32) -> f32 {
         let side = median(self.0.iter().map(|proxy| {
             2.0 * proxy.ball.radius
@@ -74,18 +77,19 @@ impl<V: PredictionVector> Sample<V> {
     }
 }
 
-/// A box is taken to be at least this share of its distance from the origin, so that its cell has a number.
+/// A box counts as at least this share of its distance from the origin, which keeps the cells' coordinates in range.
 const LEAST_SHARE_OF_DISTANCE: f32 = 1e-5;
 
-/// Proxies of which no two pair, such as scenery, or shots that pass through each other.
+/// A kind of proxy that never pairs with its own kind, such as scenery, or shots that pass through each other.
 #[derive(Clone, Copy)]
 pub(super) enum Passive {
     Scenery,
-    /// Those that see none of these layers, and are on no other.
+    /// The proxies that are only on these layers, and that accept none of these layers.
     Layers(u32),
 }
 
 impl Passive {
+    /// A passive kind that includes a proxy with this `filter`, if there is one.
     fn like(filter: Filter) -> Option<Self> {
         let kinds = [Self::Scenery, Self::Layers(!filter.filters)];
         kinds.into_iter().find(|kind| kind.includes(filter))
@@ -100,32 +104,33 @@ impl Passive {
     }
 }
 
-/// What a search of some cells takes.
+/// Counts of the work that it takes to fill and search the grid.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Work {
     pub proxies: usize,
-    /// Counted once for each proxy that covers them.
+    /// The cells that the proxies cover, where a cell counts once for each proxy that covers it.
     pub cells: usize,
-    /// Those of them that were entered.
+    /// How many of those cells got an entry. The rest are the dropped entries of passive proxies.
     pub entries: usize,
+    /// The vector tests within cells.
     pub tests: usize,
-    /// The tests of outsiders.
-    pub other_tests: usize,
+    /// The vector tests of outsiders.
+    pub outsider_tests: usize,
 }
 
 impl Work {
-    /// In vector tests of one proxy.
+    /// The total cost. Its unit is one vector test, of one proxy against a vector of others.
     pub fn cost(&self) -> f32 {
         CELL_COST * self.cells as f32
             + ENTRY_COST * self.entries as f32
             + self.tests as f32
-            + self.other_tests as f32
+            + self.outsider_tests as f32
     }
 
-    /// What the side of a cell should be multiplied by.
+    /// The factor by which the side of a cell should be multiplied to minimise the cost.
     ///
-    /// Boxes of side b in cells of side c cover (1 + b/c)ᵈ each, and the tests for each entry go as (b + c)ᵈ. The sum
-    /// is least where tests × (c − b) = entries' cost × b.
+    /// In d dimensions, a box of side b covers (1 + b/c)ᵈ cells of side c, and the tests for each entry are proportional to (b +
+    /// c)ᵈ. The total cost is least where tests × (c − b) = the cost of the entries × b.
     pub fn better_side(&self, axes: usize) -> f32 {
         let per_proxy = self.cells as f32 / self.proxies.max(1) as f32;
         let box_share =
@@ -134,7 +139,7 @@ impl Work {
             ENTRY_COST * self.entries as f32,
             self.entries as f32 / self.cells.max(1) as f32,
         );
-        // While most passive entries are dropped, those that are kept go by the crowding, as tests do.
+        // While most passive entries are dropped, the number that are kept grows with the cell size, as the number of tests does.
         let (crowding, cutting) = (
             self.tests as f32 + entries * (1.0 - kept),
             CELL_COST * self.cells as f32 + entries * kept,
@@ -144,7 +149,7 @@ impl Work {
     }
 }
 
-/// The side of a cell that the last search found best, and that of its usual box.
+/// The cell size that the last search found best, and the side of the usual box in that search.
 #[derive(Clone, Copy, Default)]
 pub(super) struct BestSide {
     pub cell: f32,
@@ -152,7 +157,7 @@ pub(super) struct BestSide {
 }
 
 impl BestSide {
-    /// The side to try first for boxes of this one.
+    /// The cell size to try first. It is the last best size, unless the usual box has since become much larger or smaller.
     pub fn first_for(self, usual_box: f32) -> f32 {
         let is_alike = (1.0 / FIRST_SIDE..FIRST_SIDE).contains(&(usual_box / self.usual_box));
         if is_alike {

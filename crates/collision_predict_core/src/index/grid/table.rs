@@ -1,56 +1,60 @@
-//! Fills the grid, and tries other cells if the first were far from the best.
+//! Fills the grid, and fills it again with another cell size if the first size was far from the best.
 
 use super::bins::{Bin, Intake};
 use super::cells::{Cells, Entry};
-use super::sizing::{BestSide, Passive, Sample, Work};
+use super::sizing::{BestSide, Passive, ProxySample, Work};
 use crate::geometry::PredictionVector;
 use crate::index::bvh::SUBTREE;
 use crate::index::proxy::Proxy;
 use crate::support::buffers::prefetch;
 use crate::support::parallel::{LANES, Workers, distribute};
 
-/// Each bin is a stream of writes, and the nearest cache has room for this many.
+/// Each bin is a separate stream of writes, and the first-level cache has room for this many streams.
 const MOST_BINS: usize = 256;
-/// The proxies that one thread enters at a time.
+/// The number of proxies that a thread enters in one job.
 const JOB: usize = 2048;
-/// Of those, this many are turned into entries before any goes to its bin.
+/// Within a job, this many proxies are turned into entries before those entries go to their bins.
 const BATCH: usize = 64;
-/// Two cache lines of entries.
-const AHEAD: usize = 16;
-/// With more cells than this for each proxy of a job, the cells are far too small.
+/// How far past its end a bin is prefetched: two cache lines of entries.
+const PREFETCH_AHEAD: usize = 16;
+/// If the proxies of a job cover more cells than this on average, the cells are far too small and the job gives up.
 const MOST_CELLS_PER_PROXY: usize = 64;
-/// Testing this many against every proxy costs half as much as the rest of a search.
+/// Testing this many outsiders against every proxy costs half as much as the rest of a search.
 const MOST_OUTSIDERS: usize = 64;
-/// Cells that should be more than this many times larger or smaller are made again, up to so many times.
+/// The grid is filled again if the best cell size differs from the present size by more than this factor.
 const FAR_OFF: f32 = 2.0;
+/// The most times that the grid is filled for one search.
 const MOST_TRIES: usize = 5;
-/// Before a scene is declined, they are brought within this many times the best.
+/// Before the grid declines a scene, its cell size is brought within this factor of the best.
 const NEAR_BEST: f32 = 1.25;
 /// What a tree costs for each proxy in 2D and in 3D, in the unit of [`Work::cost`].
 const TREE_COST: [f32; 2] = [30.0, 70.0];
-/// After it has declined a scene, it declines this many searches unseen. It keeps a longer span for as many.
+/// After declining a scene, the grid declines this many more searches without trying. A lengthened span is kept for as many
+/// searches.
 const REST: u32 = 128;
 
+/// The filled grid, and what it has learned about the scene from earlier searches.
 #[derive(Default)]
 pub(in crate::index) struct Grid<V> {
     pub(super) cells: Cells<V>,
     pub(super) bins: Vec<Bin>,
-    /// Rising.
+    /// The slots of the outsiders, in ascending order.
     pub(super) outsiders: Vec<u32>,
-    /// For each thread.
+    /// One for each thread.
     intakes: Vec<Intake>,
-    /// By the top of a cell's hash: whether an active proxy may be in it.
+    /// Indexed by the top bits of a cell's hash: whether the cell may hold a proxy that is not passive.
     is_occupied: Vec<bool>,
     best: BestSide,
+    /// How many more searches to decline without trying.
     rest: u32,
-    /// For how many more searches the last span stands, if the usual horizon is less.
+    /// For how many more searches the previous span is kept, even if the usual horizon is shorter.
     span_kept: u32,
-    /// What share of a tree's cost the last search saved.
+    /// The share of a tree's cost that the last search saved.
     saving: f32,
 }
 
 impl<V: PredictionVector> Grid<V> {
-    /// Makes it fit for a search of `proxies`, or returns `false` if a tree would be quicker.
+    /// Prepares the grid for a search of `proxies`, or returns `false` if a tree would be quicker.
     pub fn fill(&mut self, proxies: &[Proxy<V>], workers: Workers) -> bool {
         if self.rest > 0 {
             self.rest -= 1;
@@ -70,13 +74,15 @@ impl<V: PredictionVector> Grid<V> {
         false
     }
 
-    /// What the last search cost, from 0 to 1, where 1 is that of a tree.
+    /// The cost of the last search, from 0 to 1, where 1 is the cost of building a tree and searching it.
     pub fn cost(&self) -> f32 {
         1.0 - self.saving
     }
 
+    /// Fills the grid, adjusting the span and the cell size between tries. Returns the work that a search will take, or `None` if
+    /// no try succeeded.
     fn fit(&mut self, proxies: &[Proxy<V>], tree_cost: f32, workers: Workers) -> Option<Work> {
-        let sample = Sample::new(proxies);
+        let sample = ProxySample::new(proxies);
         let (velocity, passive) = (sample.common_velocity(), sample.passive());
         let mut span = sample.usual_horizon();
         if self.span_kept > 0 {
@@ -122,7 +128,7 @@ impl<V: PredictionVector> Grid<V> {
         None
     }
 
-    /// The least that leaves few enough of the outsiders looking beyond it.
+    /// The shortest span that at most half of [`MOST_OUTSIDERS`] horizons exceed.
     fn longer_span(&mut self, proxies: &[Proxy<V>]) -> f32 {
         let horizon = |slot: u32| proxies[slot as usize].horizon;
         let longest_first = |&a: &u32, &b: &u32| horizon(b).total_cmp(&horizon(a));
@@ -138,7 +144,8 @@ impl<V: PredictionVector> Grid<V> {
         self.bins.len().ilog2()
     }
 
-    /// Puts each proxy in its cells, but a `passive` one only beside one that is not. Returns `false` if it gave up.
+    /// Enters each proxy in its cells. A `passive` proxy is entered only in cells that may hold a proxy that is not passive.
+    /// Returns `false` if it gave up because the cells are far too small.
     fn enter(&mut self, proxies: &[Proxy<V>], passive: Option<Passive>, workers: Workers) -> bool {
         let bins = (proxies.len() / SUBTREE).next_power_of_two().min(MOST_BINS);
         self.bins.resize_with(bins, Bin::default);
@@ -155,7 +162,7 @@ impl<V: PredictionVector> Grid<V> {
             enter_job::<V, false>(intake, job, cells, bin_bits, is_passive, |_| true);
         });
         if passive.is_some() {
-            // Few of the others are then kept for a cell that only shares a hash.
+            // With a table this large, few passive entries are kept only because of a hash collision.
             let bits = (4 * proxies.len()).max(1).ilog2();
             self.is_occupied.clear();
             self.is_occupied.resize(1 << bits, false);
@@ -179,6 +186,7 @@ impl<V: PredictionVector> Grid<V> {
         !self.intakes.iter().any(|intake| intake.has_overflowed)
     }
 
+    /// Sorts each bin into buckets, and returns the work that a search will take.
     fn sort(&mut self, slots: usize, workers: Workers) -> Work {
         let (bin_bits, intakes) = (self.bin_bits(), &self.intakes);
         let entries = intakes
@@ -200,12 +208,13 @@ impl<V: PredictionVector> Grid<V> {
                 .iter()
                 .map(|bin| bin.tests)
                 .fold(0, usize::saturating_add),
-            other_tests: self.outsiders.len() * slots / LANES,
+            outsider_tests: self.outsiders.len() * slots / LANES,
         }
     }
 }
 
-/// Enters those of some proxies, which start at a slot, that are passive, or those that are not.
+/// Enters a run of proxies that starts at slot `first`. It takes only the passive proxies if `PASSIVE` is true, and only the
+/// others if it is false. Entries that `is_wanted` rejects are dropped.
 #[inline(always)]
 fn enter_job<V: PredictionVector, const PASSIVE: bool>(
     intake: &mut Intake,
@@ -222,8 +231,8 @@ fn enter_job<V: PredictionVector, const PASSIVE: bool>(
             covered += 1;
             if is_wanted(entry) {
                 let bin = &mut intake.entries[entry.hash(0, bin_bits)];
-                // The processor cannot follow so many streams by itself.
-                prefetch(bin, bin.len() + AHEAD);
+                // The hardware prefetcher cannot follow this many streams.
+                prefetch(bin, bin.len() + PREFETCH_AHEAD);
                 bin.push(entry);
             }
         };

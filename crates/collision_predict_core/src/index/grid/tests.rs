@@ -1,4 +1,4 @@
-//! The grid alone, against every pair of proxies.
+//! Tests the grid on its own, against a brute-force check of every pair of proxies.
 
 use core::ops::ControlFlow;
 use std::collections::BTreeSet;
@@ -15,7 +15,7 @@ use crate::index::test_scenes::{ONE_THREAD, field, meet};
 
 const COUNT: usize = 1500;
 
-/// The field, after a `change` to each proxy, which is told its slot.
+/// The standard test scene, after calling `change` with each slot and its proxy.
 fn changed<V: PredictionVector>(change: impl Fn(usize, &mut Proxy<V>)) -> Vec<Proxy<V>> {
     let mut proxies = field(COUNT, 5);
     proxies
@@ -25,7 +25,7 @@ fn changed<V: PredictionVector>(change: impl Fn(usize, &mut Proxy<V>)) -> Vec<Pr
     proxies
 }
 
-/// The grid must take them, and offer each pair that meets once. Returns how many pairs it offered besides.
+/// Asserts that the grid accepts the proxies, and offers each pair that meets exactly once. Returns the number of false pairs.
 #[track_caller]
 fn check<V: PredictionVector>(grid: &mut Grid<V>, proxies: &[Proxy<V>]) -> usize {
     assert!(grid.fill(proxies, ONE_THREAD), "it declined");
@@ -55,7 +55,7 @@ fn check<V: PredictionVector>(grid: &mut Grid<V>, proxies: &[Proxy<V>]) -> usize
 }
 
 fn in_any_unit<V: PredictionVector>() {
-    // One grid for all, so that the cells of the last are far off for the next.
+    // The grid is reused, so each unit starts with a cell size that was tuned for a very different unit.
     let mut grid = Grid::<V>::default();
     for unit in [1.0, 1e-30, 1e-3, 1e30, 1e4] {
         let proxies = changed(|_, Proxy { ball, horizon, .. }: &mut Proxy<V>| {

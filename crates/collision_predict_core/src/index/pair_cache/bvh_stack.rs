@@ -1,8 +1,8 @@
-//! A stack of ever smaller trees, which makes a tree that cannot be edited into one that can (the
-//! logarithmic method of Bentley and Saxe).
+//! A stack of ever smaller trees, which allows updates although each tree is immutable (the logarithmic method of Bentley and
+//! Saxe).
 //!
-//! Each tick's stale proxies go into a new tree, along with those of any trees that are not much
-//! larger. So the stack stays low, and a proxy is rebuilt only a few times.
+//! Each tick's stale proxies go into a new tree, along with the proxies of any trees that are not much larger. So the stack stays
+//! low, and each proxy takes part in only a few builds.
 
 use crate::geometry::PredictionVector;
 use crate::index::bvh::{Builder, Bvh, SUBTREE, Source};
@@ -10,33 +10,35 @@ use crate::index::proxy::Proxy;
 use crate::support::buffers::resize;
 use crate::support::parallel::Workers;
 
-/// A tree is rebuilt with the new proxies unless it is more than this many times their number.
+/// A tree is merged into the new tree unless it has more than this many times as many proxies.
 const GROWTH: usize = 3;
-/// Trees are not merged beyond one part in this many of the slots, which would make that tick slow.
+/// A merge may hold at most the number of slots divided by this, because a larger merge would make its tick slow.
 const LARGEST_PART: usize = 8;
-/// From this many trees on they are merged even so, which keeps their numbers within a byte.
+/// A stack of this many trees ignores the limit on the size of a merge, so that the number of a tree always fits in a byte.
 const TALL: usize = 32;
 
+/// A base tree of all the proxies, and upper trees of the proxies that have been replaced since the base was built.
 #[derive(Default)]
 pub(in crate::index) struct BvhStack<V: PredictionVector> {
-    /// Every proxy as it first was. It is never merged.
+    /// Every proxy as it was when the list was built. This tree is never merged.
     pub base: Bvh<V>,
-    /// Largest first. Those from `depth` on are spare buffers.
+    /// The upper trees, oldest first. Those from index `depth` on are spare buffers.
     upper: Vec<Bvh<V>>,
     depth: usize,
-    /// By slot: the number of the tree that has its latest proxy. The base is 0.
+    /// Indexed by slot: the number of the tree that has the slot's latest proxy. The base is number 0.
     homes: Vec<u8>,
+    /// The slots of the tree that is being built.
     members: Vec<u32>,
 }
 
 impl<V: PredictionVector> BvhStack<V> {
-    /// Leaves only the base.
+    /// Removes every tree except the base.
     pub(super) fn clear_upper(&mut self) {
         self.depth = 0;
         self.homes.clear();
     }
 
-    /// Each tree, with a test of whether a slot's proxy in it is still the latest.
+    /// Each tree, with a function that says whether that tree has the latest proxy of a slot.
     pub fn trees(&self) -> impl Iterator<Item = (&Bvh<V>, impl Fn(u32) -> bool)> {
         let trees = [&self.base].into_iter().chain(&self.upper[..self.depth]);
         trees.zip(0..).map(move |(bvh, number)| {
@@ -50,7 +52,7 @@ impl<V: PredictionVector> BvhStack<V> {
         self.upper[..self.depth].iter().map(Bvh::len).sum()
     }
 
-    /// Replaces the proxies of `stale`, which are among `slots` slots. Returns the tree that has them.
+    /// Replaces the proxies of the `stale` slots, and returns the new tree that holds them. `slots` is the total number of slots.
     pub(super) fn push(
         &mut self,
         stale: &[u32],

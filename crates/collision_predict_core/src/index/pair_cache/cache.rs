@@ -13,31 +13,32 @@ use crate::index::jobs::Jobs;
 use crate::index::proxy::{Changes, Proxies};
 use crate::support::sampling::stride;
 
-/// How often each way of working has been taken.
+/// Statistics on how the cache has been used.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Counters {
     /// Ticks that took their pairs from a list.
     pub cached_ticks: u64,
     /// Lists built within one tick.
     pub builds: u64,
-    /// Lists built over many ticks, that then took over.
+    /// Lists that were built over many ticks, and then replaced the list in use.
     pub rebuilds: u64,
 }
 
+/// The Verlet list in use, the next list, and the policy that decides when to use and replace them.
 #[derive(Default)]
 pub(in crate::index) struct PairCache<V: PredictionVector> {
     policy: Policy,
     steps: StepEstimator<V>,
     current: VerletList<V>,
     next: VerletList<V>,
-    /// For a whole tree, which may take many ticks.
+    /// Builds the base tree of a list, which may take many ticks.
     builder: Builder<V>,
-    /// For a tree of stale proxies, within one tick.
+    /// Builds the trees of stale proxies, each within one tick.
     small_builder: Builder<V>,
     stale: Vec<u32>,
-    /// How many seconds before the latest tick the proxies in the trees set out.
+    /// The seconds from time zero of the fat proxies in the `current` list to the latest tick.
     age: f32,
-    /// The age in the coming tick, if ticks are coming evenly.
+    /// The expected age on the coming tick, if the bodies are advancing in equal steps.
     expected_age: Option<f32>,
     pub counters: Counters,
 }
@@ -85,25 +86,26 @@ impl<V: PredictionVector> PairCache<V> {
         self.expected_age = self.steps.is_even.then_some(next_age);
     }
 
-    /// For the coming tick. Whatever it passes over must be listed in [`Changes::escaped`].
+    /// The test for proxies that have left their fat proxies by the coming tick. Each proxy that it finds must be listed in
+    /// [`Changes::escaped`], unless it is in [`Changes::altered`].
     pub fn escape_check(&self) -> EscapeCheck<'_, V> {
         let check = |age| self.current.fat.escape_check(age);
         self.expected_age.map_or_else(EscapeCheck::default, check)
     }
 
-    /// It gives back the memory of its lists too.
+    /// Switches the cache off, and frees the memory of its lists.
     pub fn switch_off(&mut self) {
         self.policy.stop();
         self.expected_age = None;
         (self.current, self.next, self.builder, self.small_builder) = Default::default();
     }
 
-    /// Takes note of how many pairs a search from scratch found, if it ran to the end, and of its `cost` beside a tree's.
+    /// Records a search from scratch. See [`Policy::searched`].
     pub fn searched(&mut self, pairs: Option<usize>, slots: usize, cost: f32) {
         self.policy.searched(pairs, slots, cost);
     }
 
-    /// If the cache is on: its trees, and how many seconds before the latest tick their proxies set out.
+    /// If the cache is on, returns its trees and the seconds from time zero of their proxies to the latest tick.
     pub fn latest(&self) -> Option<(&BvhStack<V>, f32)> {
         self.policy
             .is_on()
@@ -117,7 +119,7 @@ impl<V: PredictionVector> PairCache<V> {
         look_back: f32,
         jobs: &mut Jobs<V>,
     ) -> ControlFlow<()> {
-        // A wild estimate in the past must not leave the clock too large to advance.
+        // The clock is reset, because one wild estimate in the past could have made it too large for a step to change.
         self.steps.now = 0.0;
         let (list, builder) = (&mut self.current, &mut self.builder);
         list.fat.fit_all(
@@ -138,7 +140,8 @@ impl<V: PredictionVector> PairCache<V> {
         )
     }
 
-    /// Updates the list in use. `checked_at` is the age at which `changes.escaped` was made, if it was.
+    /// Updates the list in use, or returns `Break` if it should be dropped. `checked_at` is the age at which the caller looked
+    /// for escaped proxies, or `None` if it did not look.
     fn keep(
         &mut self,
         proxies: &impl Proxies<V>,
@@ -189,6 +192,7 @@ impl<V: PredictionVector> PairCache<V> {
         )
     }
 
+    /// Starts on the next list if the list in use would otherwise expire first, or if too many of its proxies have been replaced.
     fn start_rebuild_if_due(&mut self, proxies: &impl Proxies<V>, look_back: f32) {
         let VerletList { fat, trees, .. } = &self.current;
         let ready_at = fat.age(&self.steps) + self.steps.tick * self.policy.rebuild_lead();
@@ -226,7 +230,7 @@ impl<V: PredictionVector> PairCache<V> {
             return Continue(false);
         }
 
-        // All that is left is to catch up with the proxies that went stale meanwhile.
+        // The next list is built, but must still catch up with the proxies that went stale during the build.
         let (age, quota) = (
             next.fat.age(&self.steps),
             self.policy.catch_up_quota(proxies.usable_slots()),
@@ -250,7 +254,7 @@ impl<V: PredictionVector> PairCache<V> {
     }
 }
 
-/// About what share of all proxies is among the `stale` slots. One that has gone costs next to nothing.
+/// Estimates the share of all proxies that are `stale` and need a search. A proxy that was removed needs none.
 fn share_to_search<V: PredictionVector>(stale: &[u32], proxies: &impl Proxies<V>) -> f32 {
     let step = stride(stale.len());
     let active = stale

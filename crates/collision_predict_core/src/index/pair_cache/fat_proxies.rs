@@ -1,26 +1,25 @@
-//! Fat proxies: each proxy's line with some slack, so that cached pairs stay valid while it keeps to
-//! that line.
+//! Fat proxies: enlarged proxies, whose cached pairs stay valid for as long as the real proxies stay inside them.
 //!
-//! A proxy that flies straight stays on one line through space and time. Its fat proxy is a tube
-//! around that line, a little wider and longer than it needs. Two proxies that are both still inside
-//! theirs can meet only while the tubes do.
+//! A proxy at constant velocity follows one line through space and time. Its fat proxy is a tube around that line, which is a
+//! little wider than the proxy and has a longer horizon. Two proxies that are both inside their tubes can meet only while the
+//! tubes do.
 
 use super::step_estimator::StepEstimator;
 use crate::geometry::{Body, PredictionVector};
 use crate::index::proxy::{Proxies, Proxy, SlotPair, lower_first};
 use crate::support::buffers::{prefetch, resize};
 
-/// Covers a few roundings.
-const UP: f32 = 1.0 + 4.0 * f32::EPSILON;
-/// Far more than the error in a time of impact, which is 1e-5.
+/// Multiplying by this factor covers a few rounding errors.
+const ROUND_UP: f32 = 1.0 + 4.0 * f32::EPSILON;
+/// The relative margin on the times of a cached pair. It is far more than the error in a time of impact.
 const TIME_DOUBT: f32 = 1e-4;
-/// A slack that no proxy is within.
+/// The slack of a slot that has no fat proxy. It is negative, so any proxy counts as escaped.
 const NO_LINE: f32 = -1.0;
-/// The least slack, as a share of a proxy's radius and step. It adds some 3% to the pairs.
+/// The least slack, as a share of a proxy's radius plus its travel in one tick. It adds about 3% to the pairs.
 const LEAST_SLACK: f32 = 1.0 / 64.0;
-/// The most slack for rounding, in the same unit. Past that, new lines cost less than wide ones.
+/// The most slack for accumulated rounding, in the same unit. Beyond this, refitting a fat proxy costs less than widening it.
 const MOST_SLACK: f32 = 4.0;
-/// Pairs are copied out this many at a time, so that the processor waits for their cache misses at once.
+/// The fat proxies of this many pairs are copied before any is tested, so that their cache misses overlap.
 const FETCH_BATCH: usize = 32;
 
 /// The part of a fat proxy that cannot be read from its proxy.
@@ -32,7 +31,7 @@ struct Line<V> {
     slack: f32,
 }
 
-/// Two fat proxies that meet, and the ages at which that meeting is within their horizon.
+/// Two fat proxies that meet, and the range of ages in which their meeting is within their horizon and not yet over.
 #[derive(Clone, Copy)]
 pub(in crate::index) struct CachedPair {
     pub slots: SlotPair,
@@ -41,13 +40,14 @@ pub(in crate::index) struct CachedPair {
 }
 
 impl CachedPair {
+    /// Whether the pair must be tested at this `age`, by a search that starts `look_back` seconds in the past.
     #[inline(always)]
     pub fn is_due(&self, age: f32, look_back: f32) -> bool {
         (self.from <= age) & (age - look_back <= self.until)
     }
 }
 
-/// Tells which proxies have left their fat proxies, at one age. By default none has.
+/// Tells which proxies are outside their fat proxies at one age. The default check finds none.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct EscapeCheck<'a, V> {
     lines: &'a [Line<V>],
@@ -60,8 +60,10 @@ impl<V: PredictionVector> EscapeCheck<'_, V> {
         prefetch(self.lines, slot as usize);
     }
 
-    /// The results rest on this check and not on the clock: it holds for any age within the
-    /// lifespan, and NaN fails it.
+    /// Whether `ball` is outside the fat proxy of its slot. A NaN counts as outside.
+    ///
+    /// The cache is correct because of this check, and not because of the estimated clock: a proxy that passes at any age within
+    /// the lifespan is inside its fat proxy.
     #[inline(always)]
     pub fn has_escaped(self, slot: usize, ball: &Body<V>) -> bool {
         let holds = |line: &Line<V>| {
@@ -71,19 +73,22 @@ impl<V: PredictionVector> EscapeCheck<'_, V> {
     }
 }
 
-/// A fat proxy for each slot. Their ages count from one birth, and they all expire together.
+/// A fat proxy for each slot. They all share one age, and they all expire together.
 #[derive(Default)]
 pub(super) struct FatProxies<V: PredictionVector> {
     lines: Vec<Line<V>>,
+    /// The value of [`StepEstimator::now`] when the fat proxies were made.
     born: f64,
+    /// The length of a tick at that time, in seconds.
     tick: f32,
+    /// How many ticks the fat proxies last.
     ticks: f32,
-    /// The age at which they were made.
+    /// The age of the fat proxies when they were made, which lets them cover some of the past.
     head_start: f32,
 }
 
 impl<V: PredictionVector> FatProxies<V> {
-    /// Starts over, with fat proxies that reach `look_back` seconds back and last for `ticks` ticks.
+    /// Replaces all the fat proxies with new ones that cover `look_back` seconds of the past, and last for `ticks` ticks.
     pub fn fit_all(
         &mut self,
         proxies: &impl Proxies<V>,
@@ -92,7 +97,7 @@ impl<V: PredictionVector> FatProxies<V> {
         ticks: f32,
     ) {
         (self.born, self.tick, self.ticks) = (steps.now, steps.tick, ticks);
-        // Twice as far, in case the next ticks are longer.
+        // The look-back is doubled, in case the next ticks are longer.
         self.head_start = 2.0 * look_back;
         resize(&mut self.lines, proxies.slots());
         for slot in 0..proxies.slots() as u32 {
@@ -100,6 +105,7 @@ impl<V: PredictionVector> FatProxies<V> {
         }
     }
 
+    /// Gives one slot a new fat proxy, whose line passes through `proxy` at this `age`.
     #[inline(always)]
     pub fn fit(&mut self, slot: u32, proxy: &Proxy<V>, age: f32) {
         let Body {
@@ -109,8 +115,8 @@ impl<V: PredictionVector> FatProxies<V> {
         } = proxy.ball;
         let unit = radius + velocity.taxicab() * self.tick;
         let size = position.taxicab() + velocity.taxicab() * self.lifespan();
-        // Each `position += velocity × dt` rounds, often the same way, by up to half of the last bit.
-        // A third of the worst case covers nearly all; the rest go stale, which costs only time.
+        // Each `position += velocity × dt` rounds by up to half of the last bit, and often in the same direction. A third of the
+        // worst case covers nearly all proxies. The rest go stale, which only costs time.
         let creep = (size * f32::EPSILON * self.ticks / 3.0).min(MOST_SLACK * unit);
         let rounding = if velocity != V::default() {
             creep + size * 4.0 * f32::EPSILON
@@ -128,17 +134,18 @@ impl<V: PredictionVector> FatProxies<V> {
         self.lines.len()
     }
 
+    /// The present age of the fat proxies, in seconds.
     pub fn age(&self, steps: &StepEstimator<V>) -> f32 {
         ((steps.now - self.born) as f32).max(0.0) + self.head_start
     }
 
-    /// The greatest age at which they hold.
+    /// The greatest age at which the fat proxies are valid.
     #[inline(always)]
     pub fn lifespan(&self) -> f32 {
         self.tick * self.ticks + self.head_start
     }
 
-    /// Takes away the lines of the `altered` slots, and of any new ones up to `slots`.
+    /// Removes the fat proxies of the `altered` slots, and resizes to `slots` slots. New slots have no fat proxy.
     pub fn forget(&mut self, altered: &[u32], slots: usize) {
         let known = self.lines.len();
         resize(&mut self.lines, slots);
@@ -151,14 +158,14 @@ impl<V: PredictionVector> FatProxies<V> {
         }
     }
 
-    /// A fat proxy at age zero. One that has been forgotten pairs with nothing.
+    /// A slot's fat proxy at age zero. If the slot has none, the result pairs with nothing.
     #[inline(always)]
     pub fn get(&self, slot: u32, proxies: &impl Proxies<V>) -> Proxy<V> {
         let (line, mut fat) = (self.lines[slot as usize], proxies.proxy(slot));
         fat.ball.position = line.origin;
         let rounding = fat.ball.velocity.taxicab() * self.lifespan() * (2.0 * f32::EPSILON);
-        fat.ball.radius = (fat.ball.radius + line.slack + rounding) * UP;
-        fat.horizon = (fat.horizon + self.lifespan()) * UP;
+        fat.ball.radius = (fat.ball.radius + line.slack + rounding) * ROUND_UP;
+        fat.horizon = (fat.horizon + self.lifespan()) * ROUND_UP;
         fat.filter.memberships *= u32::from(line.slack != NO_LINE);
         fat
     }
@@ -185,7 +192,7 @@ impl<V: PredictionVector> FatProxies<V> {
         stale.extend(escaped.take(limit + 1));
     }
 
-    /// Adds those of `pairs` whose fat proxies meet.
+    /// Adds to `cached` each of the `pairs` whose fat proxies meet.
     pub fn add_pairs(
         &self,
         pairs: &[SlotPair],

@@ -1,7 +1,7 @@
-//! The pair cache: a Verlet list that spares the search while most proxies fly straight.
+//! The pair cache: a Verlet list, which replaces the search for pairs while most proxies keep their velocity.
 //!
-//! It only chooses which pairs are tested. Each is tested with the present tick's numbers, so no
-//! result ever depends on it.
+//! The cache only chooses which pairs are tested. Each pair is tested with the present tick's numbers, so no result depends on
+//! the cache.
 
 mod bvh_stack;
 mod cache;

@@ -13,54 +13,56 @@ use crate::index::upkeep::Backoff;
 
 /// A smaller scene is searched from scratch in a few microseconds.
 const FEWEST_PROXIES: usize = 64;
-/// With more than this share stale in one tick, a new list costs less than updating this one.
+/// If more than this share of the proxies go stale in one tick, building a new list costs less than updating the old one.
 const MOST_STALE: f32 = 0.2;
-/// A list whose proxies go stale at this share a tick costs as much as a tree that is built and searched on each.
+/// If this share of the proxies go stale on each tick, a list costs as much as building and searching a tree on each tick.
 const BREAK_EVEN: f32 = 0.06;
-/// It starts below this share of its break-even, so that a scene near the line does not flip on every tick.
+/// The cache starts only below this share of the break-even rate, so that a borderline scene does not switch on every tick.
 const HYSTERESIS: f32 = 0.7;
-/// One tick counts for at most this many times the break-even, so that a lone burst does not stop it.
+/// One tick counts as at most this many times the break-even rate, so that a single burst does not stop the cache.
 const BURST: f32 = 4.0;
 /// The share that goes stale is averaged over about this many ticks.
 const SMOOTHING_TICKS: f32 = 8.0;
 
-/// A list lasts this many ticks. A longer one is rebuilt less often, but holds more pairs.
+/// The most ticks that a list lasts. A list that lasts longer is rebuilt less often, but holds more pairs.
 const LONGEST_LIFESPAN: u32 = 160;
-/// In a crowded scene that is halved, down to this. A shorter list would not repay its building.
+/// In a crowded scene the lifespan is halved repeatedly, down to this many ticks. A shorter list would not repay its cost.
 const SHORTEST_LIFESPAN: u32 = 20;
-/// A list is not made to outlast this many updates for each proxy, by when about half are replaced.
+/// A lifespan allows for at most this many updates for each proxy. By then about half of the proxies have been replaced.
 const UPDATES_PER_LIFESPAN: f32 = 0.64;
 
-/// A list may hold this many pairs for each proxy and pair of a search from scratch, which then costs as much.
+/// A list may hold this many pairs for each proxy and each pair in a search from scratch. A list of that size costs as much as
+/// the search.
 const PAIR_BUDGET: usize = 3;
 /// A list that fills less than this share of its budget could last twice as long.
 const ROOMY: f32 = 0.25;
 
-/// After a list that was of no use, at least this many ticks pass before another is tried.
+/// After a list that was of no use, the cache stays off for at least this many ticks.
 const REST: u32 = 64;
-/// Building a list costs about what 16 ticks save. After each list that does not last that long, the rest doubles.
+/// Building a list costs about as much as it saves in 16 ticks. After each list that does not last that long, the rest doubles.
 const BACKOFF: Backoff = Backoff::new(16, [REST, 512]);
 
-/// A proxy that goes stale during a rebuild is updated twice, so a rebuild ends before this share do.
+/// A proxy that goes stale during a rebuild is updated in both lists, so a rebuild aims to end before this share of the proxies
+/// go stale.
 const STALE_DURING_REBUILD: f32 = 0.1;
-/// No tick does more than this share of a rebuild, however many go stale.
+/// No tick does more than this share of a rebuild, however many proxies go stale.
 const FASTEST_REBUILD: f32 = 0.25;
-/// A rebuild is allowed this many times as long as it should take, for its costs are only estimates.
+/// A rebuild is allowed this many times its expected duration, because its costs are only estimates.
 const SAFETY_FACTOR: f32 = 1.1;
-/// A rebuild is allowed these ticks besides, since each of its stages ends on a whole one.
+/// A rebuild is also allowed this many extra ticks, because each of its stages takes a whole number of ticks.
 const SAFETY_TICKS: f32 = 4.0;
-/// Catching up updates this many proxies for each that goes stale meanwhile, and so gains on them.
+/// While the next list catches up, it updates this many proxies for each proxy that goes stale, so that the backlog shrinks.
 const CATCH_UP_RATE: f32 = 2.5;
-/// It updates this share of all proxies besides, to clear the backlog of a burst.
+/// On each tick of catching up, it also updates this share of all proxies, to clear the backlog from a burst.
 const CATCH_UP_SHARE: f32 = 0.01;
-/// It updates this many besides, as both of those round to nothing in a small scene.
+/// It also updates this many more proxies, because the other two terms round to zero in a small scene.
 const CATCH_UP_COUNT: usize = 8;
-/// With more than this share of its proxies replaced, a list's later trees outweigh its first.
+/// Once more than this share of a list's proxies have been replaced, its upper trees cost more to search than its base tree.
 const MOST_REPLACED: f32 = 0.5;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum State {
-    /// Each tick searches from scratch, for at least `rest` more.
+    /// Each tick searches from scratch. The cache stays off for at least `rest` more ticks.
     Off { rest: u32 },
     /// Each tick uses the list.
     On,
@@ -68,16 +70,17 @@ pub(super) enum State {
     Rebuilding,
 }
 
+/// The state of the cache, and the measurements that its decisions rest on.
 #[derive(Debug)]
 pub(super) struct Policy {
     state: State,
     /// For how many ticks in a row the cache has been on.
     streak: u32,
-    /// The share of proxies that goes stale on each tick, of late.
+    /// A moving average of the share of proxies that go stale on each tick.
     churn: f32,
-    /// The same, less those that have gone, which cost next to nothing.
+    /// Like `churn`, but with bursts capped, and without removed proxies, which cost almost nothing.
     load: f32,
-    /// The lifespan in ticks, if nothing goes stale.
+    /// The lifespan of a list in ticks, if no proxy goes stale.
     longest: u32,
     /// The most pairs that a list may hold. Zero until a search from scratch has run to its end.
     pair_limit: usize,
@@ -124,25 +127,25 @@ impl Policy {
         (slots as f32 * MOST_STALE) as usize
     }
 
-    /// Whether so many go stale, tick after tick, that searching from scratch is cheaper.
+    /// Whether so many proxies keep going stale that searching from scratch is cheaper.
     pub fn is_too_busy(&self) -> bool {
         self.load > self.break_even
     }
 
-    /// For how many ticks a new list should hold.
+    /// How many ticks a new list should last, counted from the start of its build.
     pub fn lifespan_ticks(&self) -> f32 {
         (self.longest as f32)
             .min(UPDATES_PER_LIFESPAN / self.churn)
             .max(SHORTEST_LIFESPAN as f32)
     }
 
-    /// The same for a list that is built in one tick, which has spent none of its life on that.
+    /// The lifespan of a list that is built within one tick. It is shorter, because the list spends none of it being built.
     pub fn first_lifespan_ticks(&self) -> f32 {
         self.lifespan_ticks() / 2.0 + SAFETY_TICKS
     }
 
-    /// The share of a rebuild to do on each tick. A list is built in the first half of its life, and its successor in
-    /// the second. So while few go stale one rebuild follows on another, and every tick does about as much.
+    /// The share of a rebuild to do on each tick. A list is built in the first half of its life, and its successor in the second
+    /// half. So while few proxies go stale, each rebuild starts as the last one ends, and every tick does about the same work.
     pub fn rebuild_share(&self) -> f32 {
         let least = self.rebuild_allowance() / (self.lifespan_ticks() / 2.0 - SAFETY_TICKS);
         (self.churn / STALE_DURING_REBUILD)
@@ -155,7 +158,7 @@ impl Policy {
         self.rebuild_allowance() / self.rebuild_share() + SAFETY_TICKS
     }
 
-    /// The time for a rebuild and for catching up after it, as a multiple of that of the rebuild.
+    /// The time allowed for a rebuild and for catching up after it, as a multiple of the time for the rebuild alone.
     fn rebuild_allowance(&self) -> f32 {
         SAFETY_FACTOR + self.churn / ((CATCH_UP_RATE - 1.0) * self.churn + CATCH_UP_SHARE)
     }
@@ -165,7 +168,7 @@ impl Policy {
         replaced as f32 > MOST_REPLACED * slots as f32
     }
 
-    /// How many of the proxies that went stale during its building the next list takes on in a tick.
+    /// How many stale proxies the next list updates on each tick while it catches up.
     pub fn catch_up_quota(&self, slots: usize) -> usize {
         (slots as f32 * (CATCH_UP_RATE * self.churn + CATCH_UP_SHARE)) as usize + CATCH_UP_COUNT
     }
@@ -173,7 +176,8 @@ impl Policy {
 
 /// The events.
 impl Policy {
-    /// On a tick with the cache off, switches it on if a list would pay while this share goes `stale`.
+    /// If the cache is off, switches it on when a list would pay off with the share `stale` going stale on each tick. Otherwise
+    /// counts down the rest. Returns whether it switched the cache on.
     pub fn try_start(&mut self, stale: f32) -> bool {
         let State::Off { rest } = self.state else {
             return false;
@@ -188,13 +192,15 @@ impl Policy {
         true
     }
 
-    /// A search from scratch found this many pairs, or with `None` was cut short. Its `cost` is a share of a tree's.
+    /// Records a search from scratch. `pairs` is how many pairs it found, or `None` if it was cut off. `cost` is its cost as a
+    /// share of the cost of building and searching a tree.
     pub fn searched(&mut self, pairs: Option<usize>, slots: usize, cost: f32) {
         self.break_even = BREAK_EVEN * cost;
         self.pair_limit = pairs.map_or(0, |pairs| PAIR_BUDGET * (slots + pairs));
     }
 
-    /// The first list had too many pairs. Tries a shorter one next, or else rests.
+    /// Records that the first list had too many pairs. The next try has half the lifespan, or follows a rest if the lifespan is
+    /// already the shortest.
     pub fn overflowed(&mut self) {
         let rest = if self.longest > SHORTEST_LIFESPAN {
             0
@@ -205,12 +211,12 @@ impl Policy {
         self.state = State::Off { rest };
     }
 
-    /// A tick has used the list.
+    /// Records that a tick has used the list.
     pub fn served(&mut self) {
         self.streak = self.streak.saturating_add(1);
     }
 
-    /// A share of the proxies has gone stale in this tick, and a share has had to be searched for.
+    /// Records the share of the proxies that went `stale` on this tick, and the share whose new pairs had to be `sought`.
     pub fn went_stale(&mut self, [stale, sought]: [f32; 2]) {
         self.churn += (stale - self.churn) / SMOOTHING_TICKS;
         self.load += (sought.min(BURST * self.break_even) - self.load) / SMOOTHING_TICKS;
@@ -220,7 +226,7 @@ impl Policy {
         self.state = State::Rebuilding;
     }
 
-    /// The next list has taken over, with this many pairs.
+    /// Records that the next list has taken over, with this many pairs.
     pub fn rebuilt(&mut self, pairs: usize) {
         self.state = State::On;
         if (pairs as f32) < ROOMY * self.pair_limit as f32 {
@@ -228,7 +234,7 @@ impl Policy {
         }
     }
 
-    /// The list is no longer fit for use, or no longer worth it.
+    /// Switches the cache off, because the list is no longer valid or no longer worth its cost.
     pub fn stop(&mut self) {
         if self.is_on() {
             let rest = self.backoff.rest_after(self.streak);

@@ -1,4 +1,4 @@
-//! A Verlet list: every pair of fat proxies that meet, kept up to date as proxies move out of theirs.
+//! A Verlet list: every pair of fat proxies that meet. It is updated whenever a proxy leaves its fat proxy.
 
 use core::ops::{ControlFlow, Range};
 
@@ -12,12 +12,13 @@ use crate::index::jobs::{Jobs, SearchLimits};
 use crate::index::proxy::{Proxies, Proxy, pair_key};
 use crate::support::buffers::resize;
 
-/// The stale proxies that one thread looks up at a time: about a subtree's work.
+/// The number of stale proxies that a thread looks up in one job, which is about as much work as searching one subtree.
 const PROBES_PER_JOB: usize = 64;
-/// The share of a list's time that goes into its tree, roughly. The rest goes into finding the pairs.
+/// The rough share of a list's build time that goes into its tree. The rest goes into finding the pairs.
 const TREE_COST: f32 = 0.25;
 
-/// The trees offer hardly any pairs that do not meet, unless their numbers are too large or small to test.
+/// A search gives up after offering this many times the list's limit on pairs. The trees offer hardly any false pairs, except for
+/// proxies whose numbers are too large or too small to test.
 const MOST_OFFERED: usize = 16;
 
 /// How far the building of a list has come.
@@ -25,29 +26,32 @@ const MOST_OFFERED: usize = 16;
 enum Stage {
     #[default]
     Tree,
-    /// Holds the share that have been sought.
+    /// Finding the pairs. The number is the share of the search that is done.
     Pairs(f32),
     Built,
 }
 
-/// A method that returns `Break` has found more pairs than its `limit`, and left the list unfit for use.
+/// The fat proxies, their trees and their pairs.
+///
+/// A method that returns `Break` has found more pairs than its `limit`, and has left the list unfit for use.
 #[derive(Default)]
 pub(super) struct VerletList<V: PredictionVector> {
     pub fat: FatProxies<V>,
     pub trees: BvhStack<V>,
     pub pairs: Vec<CachedPair>,
     stage: Stage,
-    /// How many jobs the pairs of a subtree are shared among, so that each tick of a slow build has a few.
+    /// How many jobs each subtree's search is split into, so that even a slow build has a few jobs on each tick.
     parts: usize,
-    /// By slot: whether it is one of the stale proxies being dealt with.
+    /// Indexed by slot: whether the proxy is stale in the present update.
     is_stale: Vec<bool>,
+    /// The stale slots of the present update, in the order in which they are looked up.
     probes: Vec<u32>,
-    /// For each thread.
+    /// The pairs that each thread has found.
     found: Vec<Vec<CachedPair>>,
 }
 
 impl<V: PredictionVector> VerletList<V> {
-    /// Forgets all but the fat proxies. `builder` is then taken until the list is built.
+    /// Clears everything except the fat proxies, and starts a build. Nothing else may use `builder` until the list is built.
     pub fn restart(&mut self, builder: &mut Builder<V>) {
         self.trees.clear_upper();
         self.pairs.clear();
@@ -59,7 +63,7 @@ impl<V: PredictionVector> VerletList<V> {
         self.stage == Stage::Built
     }
 
-    /// Does about `share` of the building, or with an infinite share all of it.
+    /// Does about `share` of a whole build. An infinite share finishes the build.
     pub fn build(
         &mut self,
         mut share: f32,
@@ -99,9 +103,10 @@ impl<V: PredictionVector> VerletList<V> {
             )?;
         }
         if self.stage == Stage::Pairs(1.0) {
-            // Updates never need this much room.
+            // These buffers are freed, because updates never need this much room.
             self.found.clear();
-            // One side of each pair then comes from memory in order, and ties in time come nearly sorted.
+            // In this order, the first body of each pair is read sequentially from memory, and hits with equal times come out
+            // nearly sorted.
             self.pairs.sort_unstable_by_key(|pair| pair_key(pair.slots));
             self.stage = Stage::Built;
         }
@@ -135,7 +140,7 @@ impl<V: PredictionVector> VerletList<V> {
             .trees
             .push(stale, proxies.slots(), fat, builder, jobs.workers);
 
-        // In the newest tree's order, one probe after another visits the same nodes.
+        // In the newest tree's order, consecutive probes visit mostly the same nodes.
         self.probes.clear();
         self.probes
             .extend(newest.slots().filter(|&slot| is_stale(slot)));
@@ -167,6 +172,7 @@ impl<V: PredictionVector> VerletList<V> {
         )
     }
 
+    /// Runs `search` for each of the job `numbers`, and adds the pairs whose fat proxies meet to the list.
     fn find_pairs(
         &mut self,
         numbers: Range<usize>,
