@@ -1,4 +1,4 @@
-//! An axis-aligned box.
+//! The axis-aligned bounding box that the trees store.
 
 use bevy_math::{DAffine3, DVec3, Vec3};
 
@@ -9,15 +9,18 @@ pub(crate) struct Aabb {
 }
 
 impl Aabb {
+    /// Holds nothing, so a union with it changes nothing.
     pub const EMPTY: Self = Self {
         min: Vec3::INFINITY,
         max: Vec3::NEG_INFINITY,
     };
+    /// Stands for a box with no bounds, such as that of a half-space. It is finite so that arithmetic on it gives no NaN.
     pub const EVERYTHING: Self = Self {
         min: Vec3::MIN,
         max: Vec3::MAX,
     };
 
+    /// The smallest box that holds the `points`.
     pub fn of(points: impl IntoIterator<Item = Vec3>) -> Self {
         let boxes = points.into_iter().map(|point| Self {
             min: point,
@@ -41,7 +44,7 @@ impl Aabb {
         (self.max.as_dvec3() - self.min.as_dvec3()) / 2.0
     }
 
-    /// A box that holds this one once it is moved by `pose` and widened by `radius`.
+    /// A box that holds this box after it is moved by `pose` and widened by `radius`. The result is rounded outward.
     pub fn moved(self, pose: &DAffine3, radius: f64) -> Self {
         let centre = pose.transform_point3(self.centre());
         let half = pose.matrix3.abs() * self.half_size() + radius;

@@ -1,4 +1,7 @@
-//! The chunks of a tile map, in a persistent trie. An edit remakes one path through it, and shares all the rest with the old map.
+//! The chunks of a tile map, in a persistent trie. An edit rebuilds one path through the trie, and shares all other nodes with
+//! the old map.
+//!
+//! A chunk's *place* is its position, counted in chunks.
 
 use std::sync::Arc;
 
@@ -9,29 +12,33 @@ use crate::support::sort::sort_by_key;
 
 /// Each level of the trie tells apart this many bits of each coordinate, and so has up to 8 × 8 children.
 const BITS: u32 = 3;
-/// Added to each coordinate of a place. It puts the origin in the middle of a node on every level, where maps are most often.
+/// Added to each coordinate of a place. It puts the origin in the middle of a node on every level, so that a map around the
+/// origin has a shallow trie.
 const OFFSET: u32 = 0o4_444_444_444;
 
-/// A bit for each cell, by row.
+/// The cells of a chunk, row by row. A bit is set for each solid cell.
 pub(super) type Rows = [u32; u32::BITS as usize];
 
-/// All lengths are in cells.
+/// A square of 32 × 32 cells. All lengths are in cells.
 #[derive(Debug)]
 pub(super) struct Chunk {
     pub rows: Rows,
-    /// The sides that its solid cells turn to empty ones, joined where they are in line.
+    /// The sides of its solid cells that face empty cells. Sides that continue one another are merged into one edge.
     pub edges: EdgeList,
 }
 
-/// One or more chunks. Its form depends only on which those are, and not on the order of the edits.
+/// A node of the trie, with one or more chunks. Its structure depends only on which chunks it has, and not on the order of the
+/// edits.
 #[derive(Debug)]
 pub(super) struct Chunks {
-    /// That of one of its chunks. All share it, but for the lowest `level` × [`BITS`] bits.
+    /// The place of any one of its chunks. The others differ from it only in the lowest `level` × [`BITS`] bits.
     place: [i32; 2],
+    /// Zero for a leaf. Levels that would have only one child are skipped.
     level: u32,
     pub content: Content,
-    /// Of all its edges, in cells.
+    /// The box around all its edges, in cells.
     pub bounds: Aabb,
+    /// The number of edges in all its chunks.
     pub edges: usize,
 }
 
@@ -43,12 +50,12 @@ pub(super) enum Content {
         children: Vec<Arc<Chunks>>,
         /// A bit for each slot that has a child.
         slots: u64,
-        /// Of the children that have any edges.
+        /// The boxes of the children that have any edges.
         tree: Tree,
     },
 }
 
-/// What the places within one node of a `level` have in common.
+/// The high bits that a `place` shares with all the other places in its node of this `level`.
 fn prefix(place: [i32; 2], level: u32) -> [u32; 2] {
     place.map(|coordinate| {
         (coordinate as u32)
@@ -64,6 +71,7 @@ fn slot(place: [i32; 2], level: u32) -> u32 {
 }
 
 impl Chunks {
+    /// A leaf that holds one chunk.
     pub fn one(place: [i32; 2], chunk: Chunk) -> Arc<Self> {
         let (bounds, edges) = (chunk.edges.bounds, chunk.edges.len);
         Arc::new(Self {
@@ -75,7 +83,7 @@ impl Chunks {
         })
     }
 
-    /// Joins `nodes` that have no place in common. `None` if there are none.
+    /// Puts `nodes` that have no place in common under one root. Returns `None` if there are no nodes.
     pub fn join(mut nodes: Vec<Arc<Self>>) -> Option<Arc<Self>> {
         let [first, _, ..] = &nodes[..] else {
             return nodes.pop();
@@ -130,7 +138,7 @@ impl Chunks {
         }
     }
 
-    /// The same chunks with a `new` one at a place, or with none there.
+    /// A copy of the trie in which the chunk at `place` is replaced by `new`, or removed if `new` is `None`.
     pub fn with(self: &Arc<Self>, place: [i32; 2], new: Option<Arc<Self>>) -> Option<Arc<Self>> {
         if prefix(place, self.level) != prefix(self.place, self.level) {
             return Self::join([self.clone()].into_iter().chain(new).collect());
@@ -150,7 +158,7 @@ impl Chunks {
         Self::join(children)
     }
 
-    /// Adds the place of each chunk.
+    /// Appends the place of each chunk to `places`.
     pub fn list(&self, places: &mut Vec<[i32; 2]>) {
         match &self.content {
             Content::One(_) => places.push(self.place),

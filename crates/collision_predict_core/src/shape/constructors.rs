@@ -1,6 +1,6 @@
-//! The ways to make a [`Shape`]. The docs of the plugin's `BoundingShape2d` and `BoundingShape3d` say more of each.
+//! The ways to make a [`Shape`]. The docs of the plugin's `BoundingShape2d` and `BoundingShape3d` describe each in full.
 //!
-//! `axes` is 2 or 3. In 2D, the z of every point is zero.
+//! `axes` is the number of dimensions, 2 or 3. In 2D, the z of every point is zero.
 
 use bevy_math::{DAffine3, IVec2, Vec2, Vec3};
 
@@ -14,7 +14,7 @@ impl Shape {
         Self::new(Data::Convex(points), axes)
     }
 
-    /// All that lies behind the origin, as seen from where `normal` points.
+    /// Everything behind the plane through the origin that has this outward `normal`.
     pub fn half_space(normal: Vec3, axes: usize) -> Self {
         Self::new(Data::HalfSpace(normal), axes)
     }
@@ -50,7 +50,7 @@ impl Shape {
         self.geometry.pieces
     }
 
-    /// Whether a cell is solid. `None` if this is no map of tiles.
+    /// Whether a cell is solid. `None` if the shape is not a tile map.
     pub fn tile(&self, cell: IVec2) -> Option<bool> {
         match &self.geometry.data {
             Data::Tiles(tiles) => Some(tiles.is_solid(cell)),
@@ -58,7 +58,7 @@ impl Shape {
         }
     }
 
-    /// Makes a cell solid or empty, and returns what [`tile`](Self::tile) did before.
+    /// Makes a cell solid or empty, and returns whether it was solid before. `None` if the shape is not a tile map.
     pub fn set_tile(&mut self, cell: IVec2, is_solid: bool) -> Option<bool> {
         let was_solid = self.tile(cell)?;
         if let (Data::Tiles(tiles), true) = (&self.geometry.data, is_solid != was_solid) {

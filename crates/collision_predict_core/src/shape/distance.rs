@@ -1,19 +1,19 @@
-//! How far apart the cores of two convex pieces are, by the method of Gilbert, Johnson and Keerthi.
+//! The distance between the cores of two convex pieces, by the Gilbert-Johnson-Keerthi algorithm (GJK).
 //!
-//! The distance is always measured along the direction that was found. So a poor direction can only make it
-//! too small, and nothing is ever taken to be further than it is.
+//! The reported distance is always the gap along the direction that was found. A poor direction can therefore only make it too
+//! small, and two pieces are never reported to be further apart than they are.
 
 use bevy_math::{DMat3, DVec3};
 
 use super::piece::Piece;
 use super::polytope::{Polytope, furthest};
 
-/// Polytopes take a handful, unless rounding sends the search in circles.
+/// The limit on GJK iterations. Polytopes need only a handful, unless rounding makes the search cycle.
 const MOST_STEPS: usize = 48;
-/// An area or a volume below this share of the product of its sides may be all rounding.
+/// An area or a volume below this fraction of the product of its sides may be only rounding error.
 const SLIVER: f64 = 16.0 * f64::EPSILON;
 
-/// A piece, turned about the centre of its body and then moved.
+/// A piece that is turned about the centre of its body by `rotation`, and then moved by `shift`.
 #[derive(Clone, Copy)]
 pub(crate) struct Posed<'a> {
     pub piece: &'a Piece,
@@ -22,12 +22,13 @@ pub(crate) struct Posed<'a> {
 }
 
 impl Posed<'_> {
+    /// Where a point of the piece ends up.
     #[inline(always)]
     pub fn place(&self, point: DVec3) -> DVec3 {
         self.rotation.map_or(point, |rotation| *rotation * point) + self.shift
     }
 
-    /// Its furthest point in a direction, with the index of that.
+    /// The support function: the index and the position of the piece's furthest point in a direction.
     #[inline(always)]
     pub fn furthest(&self, direction: DVec3) -> (usize, DVec3) {
         let direction = self
@@ -37,28 +38,32 @@ impl Posed<'_> {
         (index, self.place(point))
     }
 
+    /// The outward normal after the turn, if the piece is a half-space.
     #[inline(always)]
     fn plane(&self) -> Option<DVec3> {
         let normal = self.piece.plane()?;
-        // A normal goes by the inverse transpose, since a turn under an uneven scale is no rotation.
+        // Normals transform by the inverse transpose, since a turn under a non-uniform scale is not a pure rotation.
         Some(self.rotation.map_or(normal, |map| {
             (map.inverse().transpose() * normal).normalize()
         }))
     }
 }
 
+/// How the cores of two pieces lie relative to each other. Their radii are not counted.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Separation {
-    /// Zero if the cores overlap, unless the depth is known, and then minus that.
+    /// For hulls that overlap this is zero, until [`with_depth`](Self::with_depth) makes it minus the penetration depth. With a
+    /// half-space it is always signed.
     pub distance: f64,
-    /// From the first to the second. It means nothing at a distance of zero, unless the depth is known.
+    /// The unit vector from the first core to the second. For hulls that touch or overlap it means nothing until the depth is
+    /// known.
     pub normal: DVec3,
-    /// The nearest point of each core, or one that they share.
+    /// The nearest point of each core, or a point that both cores contain.
     pub points: [DVec3; 2],
 }
 
 impl Separation {
-    /// Lengths below `noise` are rounding.
+    /// Measures two pieces. Lengths below `noise` count as rounding error.
     #[inline]
     pub fn new([a, b]: [Posed; 2], noise: f64) -> Self {
         match (a.plane(), b.plane()) {
@@ -79,6 +84,7 @@ impl Separation {
         }
     }
 
+    /// The separation of `other` from the half-space `own`, which has this outward `normal`.
     fn from_plane(own: Posed, normal: DVec3, other: Posed) -> Self {
         let (_, point) = other.furthest(-normal);
         let distance = normal.dot(point - own.place(own.piece.points[0]));
@@ -97,6 +103,7 @@ impl Separation {
         }
     }
 
+    /// Runs GJK. `nearest` gives an upper bound on the distance, and `best` holds the greatest lower bound with its direction.
     fn of_hulls([a, b]: [Posed; 2], noise: f64) -> Self {
         let vertex = |(ours, theirs): (usize, usize), own: DVec3, other: DVec3| Vertex {
             indices: (ours, theirs),
@@ -134,8 +141,10 @@ impl Separation {
         }
     }
 
-    /// Works out the depth of cores that touch or overlap. Also returns whether they are so thin that they have
-    /// none, and then the normal is as near to `hint` as may be.
+    /// Works out the penetration depth of cores that touch or overlap.
+    ///
+    /// Also returns whether the cores are too thin to have a depth, as two segments on one line are. The normal is then the valid
+    /// direction that is nearest to `hint`.
     pub fn with_depth(
         self,
         [a, b]: [Posed; 2],
@@ -175,16 +184,17 @@ impl Separation {
     }
 }
 
-/// A point of each piece.
+/// A vertex of the Minkowski difference, made from one point of each piece.
 #[derive(Clone, Copy)]
 struct Vertex {
     indices: (usize, usize),
+    /// The point of the first piece.
     own: DVec3,
-    /// To the other's.
+    /// From `own` to the point of the second piece.
     offset: DVec3,
 }
 
-/// The vertices whose offsets, with these weights, make the nearest point to the origin so far.
+/// The GJK simplex. The weighted sum of its vertices' offsets is the nearest point to the origin that has been found so far.
 struct Simplex {
     vertices: [Vertex; 4],
     weights: [f64; 4],
@@ -208,6 +218,7 @@ impl Simplex {
             .any(|own| own.indices == vertex.indices)
     }
 
+    /// The point of the first piece that is nearest to the second so far.
     #[inline(always)]
     fn own_point(&self) -> DVec3 {
         (0..self.len)
@@ -215,7 +226,7 @@ impl Simplex {
             .sum()
     }
 
-    /// Drops the vertices that are no longer needed, and returns the new nearest point.
+    /// Adds a vertex, drops the vertices that are no longer needed, and returns the new nearest point.
     #[inline(always)]
     fn add(&mut self, vertex: Vertex) -> DVec3 {
         self.vertices[self.len] = vertex;
@@ -239,12 +250,12 @@ impl Simplex {
     }
 }
 
-/// The nearest point to the origin, and the weight of each corner in it.
+/// The point of a simplex that is nearest to the origin, and its barycentric weights.
 #[derive(Clone, Copy)]
 struct Nearest<const N: usize>(DVec3, [f64; N]);
 
 impl<const N: usize> Nearest<N> {
-    /// As a point of a larger simplex, in which its corners have these `places`.
+    /// The same point as part of a larger simplex, in which the corners of this simplex have the indices `places`.
     #[inline(always)]
     fn spread<const M: usize>(self, places: [usize; N]) -> Nearest<M> {
         let mut weights = [0.0; M];
@@ -278,7 +289,7 @@ fn on_segment([a, b]: [DVec3; 2]) -> Nearest<2> {
     } else if after <= 0.0 {
         return Nearest(b, [0.0, 1.0]);
     }
-    // Cross products keep it square to the segment, however near that passes.
+    // Cross products keep the result perpendicular to the segment, however near to the origin the segment passes.
     let per = 1.0 / along.length_squared();
     let nearer = if before < after { a } else { b };
     Nearest(
@@ -292,7 +303,7 @@ fn on_triangle([a, b, c]: [DVec3; 3]) -> Nearest<3> {
     let area = |from: DVec3, to: DVec3| normal.dot(from.cross(to - from));
     let weights = [area(b, c), area(c, a), area(a, b)];
     let sum: f64 = weights.iter().sum();
-    // A sliver has no normal to speak of, and is as near as its edges.
+    // A sliver has no reliable normal, so its nearest point is taken from its edges.
     let is_sliver = normal.length_squared()
         <= SLIVER * SLIVER * (b - a).length_squared() * (c - a).length_squared();
     if !is_sliver && sum > 0.0 && weights.iter().all(|&weight| weight >= 0.0) {
@@ -307,6 +318,7 @@ fn on_triangle([a, b, c]: [DVec3; 3]) -> Nearest<3> {
     with_newest.or_nearer(on_segment([a, b]).spread([0, 1]))
 }
 
+/// `d` is the newest vertex, so only the faces that contain it can hold the nearest point.
 fn on_tetrahedron([a, b, c, d]: [DVec3; 4]) -> Nearest<4> {
     let volume = |p: DVec3, q: DVec3, r: DVec3| p.dot((q - p).cross(r - p));
     let weights = [

@@ -1,4 +1,4 @@
-//! The edges of one chunk of tiles, in four bytes each. Scanning them all is quicker than the cache misses of a tree.
+//! The edges of one chunk of tiles, in four bytes each. Scanning them all is quicker than a tree, which would miss the cache.
 
 use bevy_math::{Vec2, Vec3};
 use smallvec::SmallVec;
@@ -7,13 +7,13 @@ use super::aabb::Aabb;
 use super::ray::{Ray, Reach, Slabs};
 use super::tree::Boxes;
 
-/// The ends of four edges: by end, then by axis, then by edge.
+/// The coordinates of four edges, indexed by end, then by axis, then by edge.
 type Group = [[[u8; 4]; 2]; 2];
 
-/// Each edge lies along an axis, and so is its own box.
+/// Each edge lies along an axis, so it is its own bounding box.
 #[derive(Debug)]
 pub(super) struct EdgeList {
-    /// What the ends are counted from.
+    /// The lowest corner of the chunk, from which the ends are measured.
     corner: Vec2,
     groups: Box<[Group]>,
     pub len: usize,
@@ -21,9 +21,9 @@ pub(super) struct EdgeList {
 }
 
 impl EdgeList {
-    /// The lower end of each edge comes first.
+    /// The lower end of each edge must come first.
     pub fn new(corner: Vec2, edges: &[[[u8; 2]; 2]]) -> Self {
-        // The last group is filled with its last edge.
+        // The last group is padded with copies of its last edge.
         let groups = edges.chunks(4).map(|four| {
             [0, 1].map(|end| {
                 [0, 1]
@@ -49,6 +49,7 @@ impl EdgeList {
         [place(from), place(to)]
     }
 
+    /// The boxes of four edges, in the layout that [`Slabs::windows`] takes.
     #[inline(always)]
     fn faces(&self, group: &Group) -> [[[f32; 4]; 2]; 2] {
         let mut faces = [[[0.0; 4]; 2]; 2];
@@ -101,12 +102,12 @@ impl Boxes for EdgeList {
                 lanes &= lanes - 1;
             }
         }
-        // No key is negative, so they order as their bits do.
+        // No key is negative, so the keys sort in the same order as their bits.
         found.sort_unstable_by_key(|&(key, index)| {
             u64::from(key.to_bits()) << 32 | u64::from(index)
         });
         for &(_, index) in &found {
-            // What has been visited may have narrowed the search.
+            // An earlier visit may have narrowed the search, so the edge is tested again.
             let ([near, far], lane) = (
                 slabs.windows(&self.faces(&self.groups[index as usize / 4])),
                 index as usize % 4,

@@ -1,4 +1,4 @@
-//! A shape in its own space: its data, checked once, and the tree of its pieces.
+//! A shape in its own space: its data, which is validated once, and the tree of its pieces.
 
 use std::sync::Arc;
 
@@ -14,29 +14,30 @@ use super::tiles::{FURTHEST_CELL, Tiles};
 use super::tree::{Boxes, Tree};
 use crate::geometry::is_length;
 
-/// Each level of compounds takes a level of the stack, and may double the pieces.
-const DEEPEST: usize = 16;
-/// Nesting can repeat a part any number of times at no cost in memory, but a test may have to visit each. This many take some
-/// tens of milliseconds.
+/// How deep compounds may nest. Each level takes a stack frame in a search, and may double the number of pieces.
+const MOST_NESTING: usize = 16;
+/// Nesting can repeat a part any number of times at no cost in memory, but a test may have to visit every copy. Visiting this
+/// many takes some tens of milliseconds.
 const MOST_NESTED_PARTS: usize = 250_000;
-/// Parts can share their pieces too. This is more than the triangles of a large level.
+/// The limit on the pieces of a compound, whose parts can share one mesh. It is more than the triangles of a large level.
 const MOST_PIECES: usize = 16_000_000;
-/// In 3D, a hull of more points than this drops those inside it.
+/// In 3D, a hull of more points than a box has drops its interior points.
 const FEW_POINTS: usize = 8;
 
 /// A shape in its own space, in either dimension. Clones share their geometry.
 #[derive(Clone, Debug)]
 pub struct Shape {
     pub(super) geometry: Arc<Geometry>,
-    /// How far it is rounded.
+    /// The radius by which the shape is rounded.
     pub radius: f32,
 }
 
+/// The description that a shape is built from.
 #[derive(Debug)]
 pub(super) enum Data {
-    /// In 2D, its corners in order once it is built.
+    /// The points of a hull. In 2D, building the shape reduces them to the hull's corners, in anticlockwise order.
     Convex(Vec<Vec3>),
-    /// Its outward normal.
+    /// The outward normal.
     HalfSpace(Vec3),
     Polyline(Vec<Vec3>),
     Polygon(Polygon),
@@ -45,32 +46,37 @@ pub(super) enum Data {
     Compound(Vec<Part>),
 }
 
+/// One shape within a compound.
 #[derive(Debug)]
 pub(super) struct Part {
     pub pose: DAffine3,
     pub shape: Shape,
 }
 
+/// A shape's data, with everything that is worked out from it.
 #[derive(Debug)]
 pub(super) struct Geometry {
     pub data: Data,
-    /// What is wrong with the data. If anything is, the rest means nothing.
+    /// What is wrong with the data. If this is set, the fields below mean nothing.
     pub fault: Option<Box<str>>,
-    /// Of its edges, triangles or parts.
+    /// The boxes of its edges, triangles or parts. A tile map has its own trees.
     tree: Tree,
-    /// Around its cores, as is the ball with this centre and reach.
+    /// The box around the cores of its pieces.
     pub bounds: Aabb,
+    /// The centre of a ball around those cores.
     pub centre: DVec3,
-    pub reach: f64,
-    /// The most that its parts are rounded.
+    /// The radius of that ball. It is infinite if the shape has a half-space.
+    pub ball_radius: f64,
+    /// The largest rounding of any part of a compound, summed over the levels of nesting.
     pub inner_radius: f64,
     pub pieces: usize,
-    /// Whether it is a hull with an inside.
+    /// Whether it is a hull with an interior.
     is_solid: bool,
     /// Whether any of its pieces are the outline of a solid.
     pub has_outline: bool,
+    /// How many levels of compounds it has.
     depth: usize,
-    /// The parts of the compounds within it, each counted as often as it comes.
+    /// The number of parts in the compounds nested within it. A compound that is repeated is counted each time.
     nested_parts: usize,
 }
 
@@ -99,7 +105,7 @@ impl Shape {
             tree: Tree::default(),
             bounds: Aabb::EMPTY,
             centre: DVec3::ZERO,
-            reach: 0.0,
+            ball_radius: 0.0,
             inner_radius: 0.0,
             pieces: 0,
             is_solid: false,
@@ -119,7 +125,7 @@ impl Shape {
     /// Widens it by `radius` all round, on top of any rounding that it has.
     #[must_use]
     pub fn rounded(mut self, radius: f32) -> Self {
-        // A bad one must not hide in a sum.
+        // An invalid radius is kept as it is, so that `fault` reports it. A sum could hide a negative one.
         self.radius = match (is_length(self.radius), is_length(radius)) {
             (true, true) => self.radius + radius,
             (true, false) => radius,
@@ -128,7 +134,7 @@ impl Shape {
         self
     }
 
-    /// What is wrong with it, as the end of "its shape is".
+    /// What is wrong with the shape, worded to complete the sentence "its shape is ...".
     #[inline]
     pub fn fault(&self) -> Option<String> {
         match &self.geometry.fault {
@@ -137,12 +143,12 @@ impl Shape {
         }
     }
 
-    /// Whether the ball that holds it is about its own origin.
+    /// Whether the shape's bounding ball is centred on the shape's origin.
     pub fn is_centred(&self) -> bool {
         self.geometry.centre == DVec3::ZERO
     }
 
-    /// Tells it from any other shape, for as long as it lasts.
+    /// A cheap key that is equal only for clones with the same rounding. It is unique only while the shape is alive.
     #[inline(always)]
     pub(crate) fn identity(&self) -> (usize, f32) {
         (Arc::as_ptr(&self.geometry).addr(), self.radius)
@@ -198,9 +204,9 @@ impl Data {
                     .enumerate()
                     .find_map(|(index, Part { pose, shape })| {
                         let fault = match shape.fault() {
-                            _ if shape.geometry.depth >= DEEPEST => {
+                            _ if shape.geometry.depth >= MOST_NESTING => {
                                 return Some(format!(
-                                    "one whose compounds nest more than {DEEPEST} deep"
+                                    "one whose compounds nest more than {MOST_NESTING} deep"
                                 ));
                             }
                             None if !pose.is_finite() => {
@@ -214,7 +220,7 @@ impl Data {
         }
     }
 
-    /// The corners of an edge or a triangle, and how many those are.
+    /// The corners of the edge or the triangle with this `index`, and how many corners there are.
     #[inline(always)]
     fn facet(&self, index: u32) -> ([Vec3; 3], usize) {
         match self {
@@ -236,13 +242,13 @@ impl Data {
     }
 }
 
-/// The edges, triangles and hulls of some `parts`.
+/// The total number of pieces in some `parts`.
 fn pieces(parts: &[Part]) -> usize {
     let each = parts.iter().map(|part| part.shape.geometry.pieces);
     each.fold(0, usize::saturating_add)
 }
 
-/// The parts of the compounds among some `parts`.
+/// The total number of parts in the compounds among `parts`, at every level.
 fn nested_parts(parts: &[Part]) -> usize {
     let within = |Part { shape, .. }: &Part| match &shape.geometry.data {
         Data::Compound(own) => shape.geometry.nested_parts + own.len(),
@@ -251,12 +257,13 @@ fn nested_parts(parts: &[Part]) -> usize {
     parts.iter().map(within).fold(0, usize::saturating_add)
 }
 
-/// Where the cells of a tile map lie.
+/// Extends the `pose` of a tile map so that it takes coordinates in cells.
 fn in_cells(tiles: &Tiles, pose: &DAffine3) -> DAffine3 {
     *pose * DAffine3::from_mat3(DMat3::from_diagonal(tiles.cell_size.as_dvec2().extend(1.0)))
 }
 
 impl Geometry {
+    /// Simplifies valid data, and works out its tree and its bounds.
     fn build(&mut self, axes: usize) {
         let mut outline = Tree::default();
         match &mut self.data {
@@ -300,7 +307,7 @@ impl Geometry {
                 if axes == 2 {
                     *points = polygon::hull(core::mem::take(points));
                 } else if let Some(corners) = corners {
-                    // In their first order, so that a hull which is saved and loaded is the same.
+                    // The corners keep their original order, so that saving and loading a hull gives the same hull.
                     let mut left = corners;
                     points.retain(|point| {
                         left.iter()
@@ -348,7 +355,7 @@ impl Geometry {
                 .map(|point| point.as_dvec3().distance(self.centre))
                 .fold(0.0, f64::max)
         };
-        self.reach = match &self.data {
+        self.ball_radius = match &self.data {
             _ if self.bounds == Aabb::EVERYTHING => f64::INFINITY,
             Data::Convex(points) | Data::Polyline(points) => furthest(points),
             Data::Polygon(polygon) => furthest(polygon.edges.as_flattened()),
@@ -375,12 +382,13 @@ impl Geometry {
         }
     }
 
-    /// Gives `visit` each piece that `search` finds, with its times. `radius` is the rounding so far, and `scale` the
-    /// factor on that of parts.
+    /// Gives `visit` each piece that `search` finds, with the span of time in which the piece may be touched.
+    ///
+    /// `radius` is the rounding that applies to the whole shape, and `scale` multiplies the rounding of each part of a compound.
     pub fn find<E>(
         &self,
         (pose, radius, scale): (&DAffine3, f64, f64),
-        search: &impl Search,
+        search: &impl PieceSearch,
         visit: &mut dyn FnMut(&Piece, [f64; 2]) -> Result<(), E>,
     ) -> Result<(), E> {
         let rounding = radius + self.inner_radius * scale;
@@ -429,7 +437,7 @@ impl Geometry {
         }
     }
 
-    /// Whether a point is inside one of its outlines.
+    /// Whether a point is inside one of its polygons or tile maps. Other kinds of shape enclose nothing.
     pub fn encloses(&self, pose: &DAffine3, point: DVec3) -> bool {
         let Some(inverse) = self.has_outline.then(|| inverse(&pose.matrix3)).flatten() else {
             return false;
@@ -460,11 +468,11 @@ impl Geometry {
     }
 }
 
-/// Gives `visit` the ends of each edge of some `chunks` of tiles that `search` finds, with its times.
+/// Gives `visit` the ends of each edge in `chunks` that `search` finds, with the span of time in which the edge may be touched.
 fn find_edges<E>(
     chunks: &Chunks,
     placing @ (pose, rounding): (&DAffine3, f64),
-    search: &impl Search,
+    search: &impl PieceSearch,
     visit: &mut dyn FnMut([Vec3; 2], [f64; 2]) -> Result<(), E>,
 ) -> Result<(), E> {
     match &chunks.content {
@@ -478,10 +486,12 @@ fn find_edges<E>(
 }
 
 /// A way to pick items from the trees of a shape.
-pub(super) trait Search {
+pub(super) trait PieceSearch {
+    /// The whole span of time that the search covers.
     fn span(&self) -> [f64; 2];
 
-    /// `pose` places the boxes, whose items are rounded by at most `radius`.
+    /// Gives `visit` each item that is picked, with its span of time. `pose` places the boxes, and their items are rounded by at
+    /// most `radius`.
     fn run<E>(
         &self,
         boxes: &impl Boxes,

@@ -1,7 +1,11 @@
-//! Shapes as convex pieces, and the distances between those.
+//! Shapes as convex pieces, and the distances between pieces.
 //!
-//! A [`Piece`] is a half-space, or the hull of some points with a radius. A [`Shape`] of many pieces keeps them in a tree. A solid
-//! polygon or a tile map is its outline, with a test of what lies inside. All of that is in three dimensions, where a 2D shape has z = 0.
+//! A [`Piece`] is a convex *core* that is rounded by a radius. The core is a half-space or the hull of some points. A [`Shape`]
+//! of many pieces keeps them in a bounding volume tree. The pieces of a concave polygon or a tile map are the edges of its
+//! *outline*, and a separate test tells whether a point is inside that outline.
+//!
+//! A [`Shape`] is in its own space, a [`Placed`] adds a body's transform, and a [`Figure`] is what the solvers see. All of them
+//! are in three dimensions: a 2D shape has z = 0.
 
 mod aabb;
 mod chunks;
@@ -15,6 +19,8 @@ mod polygon;
 mod polytope;
 mod ray;
 mod saved;
+#[cfg(test)]
+mod tests;
 mod tiles;
 mod tree;
 

@@ -1,27 +1,28 @@
-//! One convex piece of a shape, as it lies now.
+//! One convex piece of a shape, with its body's present rotation and scale applied.
 
 use bevy_math::{DAffine3, DMat3, DVec2, DVec3, Vec3};
 use smallvec::SmallVec;
 
-/// Enough for a rectangle.
+/// A piece of up to this many points needs no allocation. That is enough for a rectangle.
 pub(super) const INLINE_POINTS: usize = 4;
 
+/// The kind of convex set that a piece's points stand for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Core {
-    /// The hull of the points, which has no inside: a point, a segment or, in 3D, a flat face.
+    /// A hull with no interior: a point, a segment or, in 3D, a flat face.
     Thin,
-    /// The hull of the points.
+    /// A hull with an interior.
     Solid,
-    /// All that lies behind its one point, with this outward normal.
+    /// Everything behind the plane through the piece's one point, with this outward normal.
     HalfSpace(DVec3),
 }
 
-/// All that is within a radius of a core.
+/// A convex core, together with everything that is within a radius of it.
 #[derive(Clone, Debug)]
 pub struct Piece {
-    /// From the centre of its body. There is at least one.
+    /// The points of the core, relative to the centre of the body. There is at least one.
     pub points: SmallVec<[DVec3; INLINE_POINTS]>,
-    /// How far it is rounded.
+    /// The radius by which the core is rounded.
     pub radius: f64,
     pub(super) core: Core,
 }
@@ -45,7 +46,7 @@ impl Piece {
     #[inline(always)]
     pub(super) fn new(points: &[Vec3], core: Core, pose: &DAffine3, radius: f64) -> Self {
         let posed = |point: &Vec3| pose.transform_point3(point.as_dvec3());
-        // For so few, this is far quicker than collecting.
+        // For so few points, filling an array is far quicker than `collect`.
         let points = if points.len() <= INLINE_POINTS {
             let mut inline = [DVec3::ZERO; INLINE_POINTS];
             for (place, point) in inline.iter_mut().zip(points) {
@@ -63,7 +64,7 @@ impl Piece {
     }
 
     pub(super) fn half_space(normal: Vec3, pose: &DAffine3, radius: f64) -> Self {
-        // A normal goes by the cofactors, which exist even if the map flattens space.
+        // The normal is transformed by the cofactor matrix, which exists even if the pose has no inverse.
         let DMat3 {
             x_axis: x,
             y_axis: y,
@@ -97,7 +98,8 @@ impl Piece {
         }
     }
 
-    /// From the origin to the middles of two sides, if it is a parallelogram about that with no rounding.
+    /// The vectors from the origin to the middles of two adjacent sides, if the piece is a 2D parallelogram that is centred on
+    /// the origin and not rounded.
     #[inline]
     pub(super) fn half_axes(&self) -> Option<[DVec2; 2]> {
         let &[a, b, c, d] = &self.points[..] else {
@@ -107,7 +109,7 @@ impl Piece {
         is_box.then(|| [(a + b).truncate() / 2.0, (a - b).truncate() / 2.0])
     }
 
-    /// Whether its core has an inside.
+    /// Whether its core has an interior.
     #[inline(always)]
     pub fn is_solid(&self) -> bool {
         self.core != Core::Thin
@@ -119,7 +121,7 @@ impl Piece {
         self.points.iter().sum::<DVec3>() / self.points.len() as f64
     }
 
-    /// How far its points go from `centre`.
+    /// The distance from `centre` to the furthest point of the core.
     #[inline]
     pub(crate) fn reach_from(&self, centre: DVec3) -> f64 {
         self.points
@@ -129,7 +131,7 @@ impl Piece {
             .sqrt()
     }
 
-    /// Draws its core in by at most `length`.
+    /// Moves each point of the core inward by at most `length`. A hull shrinks to no less than half its size.
     pub(crate) fn shrink(&mut self, length: f64) {
         let (centre, plane) = (self.centre(), self.plane());
         let share = (length / self.reach_from(centre)).min(0.5);

@@ -1,4 +1,4 @@
-//! A shape as a body has it now, and the search for its pieces.
+//! A shape with its body's present transform, and the searches for its pieces.
 
 use std::borrow::Cow;
 
@@ -6,37 +6,37 @@ use bevy_math::{DAffine3, DMat3, DVec2, DVec3, Quat};
 
 use super::aabb::Aabb;
 use super::distance::{Posed, Separation};
-use super::geometry::{Data, Search, Shape};
+use super::geometry::{Data, PieceSearch, Shape};
 use super::piece::{INLINE_POINTS, Piece};
 use super::ray::{Ray, Reach};
 use super::tiles::Grid;
 use super::tree::Boxes;
 use crate::geometry::PredictionVector;
 
-/// A shape with its pose, about the centre of the ball that bounds it.
+/// A shape with its pose. Positions are relative to the centre of its bounding ball.
 #[derive(Clone, Debug)]
 pub struct Placed {
-    /// Its one piece, if that is so small that it takes no memory of its own.
+    /// A cached copy of the shape's only piece, if that piece is small enough to need no allocation.
     piece: Option<Piece>,
     shape: Shape,
-    /// From its own space to offsets from that centre.
+    /// Maps the shape's own space to offsets from the centre of the ball.
     pose: DAffine3,
-    /// The factor on its rounding.
+    /// The factor by which the shape's rounding is scaled.
     scale: f64,
-    /// Added to its rounding.
+    /// Extra rounding, in world units.
     margin: f32,
 }
 
 impl Placed {
-    /// `pose` places a shape in the world, and stretches nothing by more than `scale`. Returns the centre and the
-    /// radius of a ball that holds it.
+    /// The centre and the radius of a bounding ball for a shape. `pose` places the shape in the world, and must stretch no length
+    /// by more than `scale`.
     #[inline]
     pub fn ball<V: PredictionVector>(shape: &Shape, pose: &DAffine3, scale: f64) -> (V, f32) {
         let geometry = &*shape.geometry;
         let exact = pose.transform_point3(geometry.centre);
-        // The sum makes each zero positive.
+        // Adding zero turns -0.0 into 0.0.
         let centre = exact.as_vec3() + 0.0;
-        // A power of two, so that the radius stays the same while it moves.
+        // This covers the rounding of the centre to `f32`. It is a power of two, so the radius seldom changes as the body moves.
         let rounding =
             f32::from_bits(centre.abs().max_element().to_bits() & f32::INFINITY.to_bits())
                 * f32::EPSILON;
@@ -45,15 +45,16 @@ impl Placed {
         } else {
             rounding
         };
-        let radius = (geometry.reach + geometry.inner_radius + f64::from(shape.radius)) * scale;
-        let radius = match geometry.reach.is_finite() {
+        let radius =
+            (geometry.ball_radius + geometry.inner_radius + f64::from(shape.radius)) * scale;
+        let radius = match geometry.ball_radius.is_finite() {
             true => radius as f32 * (1.0 + 4.0 * f32::EPSILON) + rounding,
             false => f32::MAX,
         };
         (V::from_world(centre), radius)
     }
 
-    /// For a body whose [`ball`](Self::ball) has this `centre`.
+    /// Places a shape whose [`ball`](Self::ball) has this `centre`.
     #[inline]
     pub fn new(shape: &Shape, pose: &DAffine3, scale: f64, centre: DVec3) -> Self {
         let pose = DAffine3 {
@@ -71,7 +72,7 @@ impl Placed {
         placed
     }
 
-    /// Widens it by this, on top of its rounding.
+    /// Widens the shape by `margin` on top of its rounding, in place of any earlier margin.
     #[inline]
     pub(crate) fn set_margin(&mut self, margin: f32) {
         self.margin = margin;
@@ -81,13 +82,13 @@ impl Placed {
         }
     }
 
-    /// From its centre to the middles of two sides, if it is a box in 2D with no rounding.
+    /// The vectors from its centre to the middles of two adjacent sides, if it is a 2D box with no rounding.
     #[inline]
     pub(crate) fn half_axes(&self) -> Option<[DVec2; 2]> {
         self.piece.as_ref()?.half_axes()
     }
 
-    /// Whether [`new`](Self::new) would give the same.
+    /// Whether [`new`](Self::new) would give this same placement for these arguments, apart from the margin.
     #[inline]
     pub(crate) fn is(&self, shape: &Shape, pose: &DAffine3, scale: f64, centre: DVec3) -> bool {
         self.is_of(shape)
@@ -95,12 +96,13 @@ impl Placed {
                 == (pose.matrix3, pose.translation - centre, scale)
     }
 
+    /// Whether this is a placement of `shape` or of a clone of it.
     #[inline]
     pub(crate) fn is_of(&self, shape: &Shape) -> bool {
         self.shape.identity() == shape.identity()
     }
 
-    /// Its cells, if it is a map of tiles that is neither turned nor mirrored.
+    /// Its cells, if it is a tile map that is neither rotated nor mirrored.
     #[inline(always)]
     pub(crate) fn grid(&self) -> Option<Grid<'_>> {
         let Data::Tiles(tiles) = &self.shape.geometry.data else {
@@ -121,12 +123,12 @@ impl Placed {
         self.shape.fault().is_some()
     }
 
-    /// Its own origin, from the centre.
+    /// The shape's own origin, relative to the centre of its ball.
     pub fn origin(&self) -> DVec3 {
         self.pose.translation
     }
 
-    /// A box that holds it and a `margin`, for a body at `centre`.
+    /// A world-space box around the shape and a further `margin`, for a body at `centre`.
     pub(crate) fn aabb(&self, centre: DVec3, margin: f32) -> Aabb {
         let pose = DAffine3 {
             translation: self.pose.translation + centre,
@@ -138,13 +140,14 @@ impl Placed {
         )
     }
 
+    /// The rounding of the whole shape in world units, with the margin.
     #[inline(always)]
     fn radius(&self) -> f64 {
         f64::from(self.shape.radius) * self.scale + f64::from(self.margin)
     }
 }
 
-/// The rotation of a quaternion of any length, in plain arithmetic.
+/// The rotation matrix of a quaternion, which need not be normalized. It uses only scalar arithmetic.
 #[inline]
 pub fn rotation_matrix(rotation: Quat) -> DMat3 {
     let [x, y, z, w] = rotation.to_array().map(f64::from);
@@ -163,11 +166,11 @@ pub fn rotation_matrix(rotation: Quat) -> DMat3 {
     DMat3::IDENTITY + across * twice
 }
 
-/// A body's shape, or its ball if it has none. All lengths are from its centre, before it turns.
+/// A body's shape, or its ball if it has no shape. Positions are relative to the body's centre, before any predicted turn.
 #[derive(Clone, Copy)]
 pub struct Figure<'a> {
     pub(crate) shape: Option<&'a Placed>,
-    /// The radius of its ball.
+    /// The radius of the body's bounding ball.
     pub(crate) radius: f64,
 }
 
@@ -220,13 +223,13 @@ impl<'a> Figure<'a> {
             .is_some_and(|placed| placed.shape.geometry.has_outline)
     }
 
-    /// Whether a point is inside one of those.
+    /// Whether a point is inside the outline of one of its polygons or tile maps.
     pub(crate) fn encloses(self, point: DVec3) -> bool {
         self.shape
             .is_some_and(|placed| placed.shape.geometry.encloses(&placed.pose, point))
     }
 
-    /// Whether a point is inside an outline, or is within the `noise` of any piece.
+    /// Whether a point is inside an outline, or is within `noise` of any piece.
     pub(crate) fn is_solid_at(self, point: DVec3, noise: f64) -> bool {
         let (dot, ray) = (
             Piece::point(point, 0.0),
@@ -247,29 +250,30 @@ impl<'a> Figure<'a> {
         found.is_err() || self.encloses(point)
     }
 
-    /// Gives `visit` each piece that the `ray` may touch, with the times between which it may.
+    /// Gives `visit` each piece that the `ray` may touch, with the span of time in which it may touch that piece.
     pub(crate) fn sweep<E>(
         self,
         ray: Ray,
         reach: &Reach,
         visit: &mut dyn FnMut(&Piece, [f64; 2]) -> Result<(), E>,
     ) -> Result<(), E> {
-        self.find(&Sweep(ray, reach), visit)
+        self.find(&RaySearch(ray, reach), visit)
     }
 
-    /// Gives `visit` each piece that may be in a ball that is `wanted`, by its centre and its radius.
+    /// Gives `visit` the pieces whose bounding balls pass the test `wanted`, which takes a centre and a radius. The test is also
+    /// put to groups of pieces, and a figure of one piece is visited with no test.
     pub fn select<E>(
         self,
         wanted: &dyn Fn(DVec3, f64) -> bool,
         visit: &mut dyn FnMut(&Piece) -> Result<(), E>,
     ) -> Result<(), E> {
-        self.find(&Select(wanted), &mut |piece, _| visit(piece))
+        self.find(&BallSearch(wanted), &mut |piece, _| visit(piece))
     }
 
     #[inline]
     fn find<E>(
         self,
-        search: &impl Search,
+        search: &impl PieceSearch,
         visit: &mut dyn FnMut(&Piece, [f64; 2]) -> Result<(), E>,
     ) -> Result<(), E> {
         match self.shape {
@@ -283,9 +287,10 @@ impl<'a> Figure<'a> {
     }
 }
 
-struct Sweep<'a>(Ray, &'a Reach);
+/// The search behind [`Figure::sweep`].
+struct RaySearch<'a>(Ray, &'a Reach);
 
-impl Search for Sweep<'_> {
+impl PieceSearch for RaySearch<'_> {
     fn span(&self) -> [f64; 2] {
         self.0.span
     }
@@ -304,9 +309,10 @@ impl Search for Sweep<'_> {
     }
 }
 
-struct Select<'a>(&'a dyn Fn(DVec3, f64) -> bool);
+/// The search behind [`Figure::select`].
+struct BallSearch<'a>(&'a dyn Fn(DVec3, f64) -> bool);
 
-impl Search for Select<'_> {
+impl PieceSearch for BallSearch<'_> {
     fn span(&self) -> [f64; 2] {
         [0.0; 2]
     }

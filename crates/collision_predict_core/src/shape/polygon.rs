@@ -1,8 +1,8 @@
-//! Closed rings as a solid, by the even-odd rule: a point is inside if a ray from it crosses the rings an odd number of times.
-//! And hulls in 2D.
+//! Solid polygons, and convex hulls in 2D.
 //!
-//! Under that rule every edge is a surface, even where rings cross. The one exception is where an even number of edges lie on
-//! one another, as along a cut that leads to a hole.
+//! A polygon is a set of closed rings, filled by the even-odd rule: a point is inside if a ray from it crosses the rings an odd
+//! number of times. Under that rule every edge separates inside from outside, even where rings cross. The one exception is where
+//! an even number of edges lie on one another, as they do along a cut that leads to a hole.
 
 use bevy_math::{DVec2, DVec3, Vec3, Vec3Swizzles};
 
@@ -15,15 +15,16 @@ type Edge = [Vec3; 2];
 
 #[derive(Debug)]
 pub(super) struct Polygon {
-    /// Their corners, as the game gave them.
+    /// The corners of each ring, as the game gave them.
     pub rings: Vec<Vec<Vec3>>,
-    /// First those that part the inside from the outside, and then any spikes, which have no width.
+    /// The edges that separate inside from outside, followed by any spikes, which have no width.
     pub edges: Vec<Edge>,
+    /// How many of the `edges` come before the spikes.
     surfaces: usize,
 }
 
 impl Polygon {
-    /// It has no edges until it is [traced](Self::trace).
+    /// A polygon that has no edges until it is [traced](Self::trace).
     pub fn new(rings: Vec<Vec<Vec3>>) -> Self {
         Self {
             rings,
@@ -40,6 +41,7 @@ impl Polygon {
         let (surfaces, mut doubled) = cancel_overlaps(edges.collect());
         (self.surfaces, self.edges) = (surfaces.len(), surfaces);
         let tree = tree_of(&self.edges);
+        // A doubled edge inside the solid is a cut, and is dropped. One outside the solid is a spike, and can be hit.
         doubled
             .retain(|&[from, to]| !self.encloses(&tree, from.as_dvec3().midpoint(to.as_dvec3())));
         if self.edges.is_empty() && doubled.is_empty() {
@@ -52,7 +54,7 @@ impl Polygon {
         tree_of(&self.edges)
     }
 
-    /// `edges` is the tree of its edges.
+    /// Whether a point is inside, by counting the crossings of a ray along +x. `edges` is the tree from [`trace`](Self::trace).
     pub fn encloses(&self, edges: &Tree, point: DVec3) -> bool {
         let (ray, mut is_inside) = (Ray::new(point, DVec3::X, 0.0, [0.0, f64::INFINITY]), false);
         let _: Result<(), ()> = edges.sweep(&ray, &Reach::soonest(0.0), |index, _| {
@@ -66,23 +68,23 @@ impl Polygon {
         is_inside
     }
 
-    /// Whether it is one ring that is its own hull.
+    /// Whether the polygon is a single convex ring.
     pub fn is_convex(&self) -> bool {
         let [ring] = &self.rings[..] else {
             return false;
         };
-        let ways: Vec<_> = ring_edges(ring)
+        let directions: Vec<_> = ring_edges(ring)
             .map(|[from, to]| flat(to) - flat(from))
             .collect();
-        let corners = || ways.iter().zip(ways.iter().cycle().skip(1));
-        // A spike turns neither way.
+        let corners = || directions.iter().zip(directions.iter().cycle().skip(1));
+        // A spike doubles back on itself. NaN makes it fail both of the tests below.
         let turns = || {
             corners().map(|(one, next)| match one.perp_dot(*next) {
                 0.0 if one.dot(*next) < 0.0 => f64::NAN,
                 turn => turn,
             })
         };
-        // A star turns one way too, but goes round more than once.
+        // A star also turns the same way at every corner, but it winds round more than once.
         let is_onward = |way: &DVec2| (way.x, way.y) > (0.0, 0.0);
         let reversals = corners().filter(|(one, next)| is_onward(one) != is_onward(next));
         (turns().all(|turn| turn >= 0.0) || turns().all(|turn| turn <= 0.0))
@@ -99,7 +101,7 @@ fn side([from, to]: [DVec2; 2], point: DVec2) -> f64 {
     (to - from).perp_dot(point - from)
 }
 
-/// The edges of a ring that have a length.
+/// The edges of a ring, without any of zero length.
 fn ring_edges(ring: &[Vec3]) -> impl Iterator<Item = Edge> {
     let edges = ring
         .iter()
@@ -108,9 +110,11 @@ fn ring_edges(ring: &[Vec3]) -> impl Iterator<Item = Edge> {
     edges.filter(|[from, to]| from != to)
 }
 
-/// Sorts edges into the stretches that an odd number of them cover, and those that an even number do.
+/// Splits collinear edges where they overlap. Returns the stretches that are covered an odd number of times, and then those that
+/// are covered an even number of times.
 fn cancel_overlaps(edges: Vec<Edge>) -> (Vec<Edge>, Vec<Edge>) {
-    // A line is known by its slope and its intercept. Each is one division of numbers that are exact, or all but, in `f64`.
+    // Edges are grouped by slope and intercept. Each of these is one division of numbers that are exact, or nearly so, in `f64`,
+    // so collinear edges get the same bits.
     let line_of = |edge: &Edge| {
         let [from, to] = edge.map(flat);
         let line = match to.x - from.x {

@@ -1,44 +1,49 @@
-//! Grows a polygon or a polyhedron inside a convex set, from nothing but its furthest point in each direction.
+//! Grows a polygon or a polyhedron inside a convex set, using only the set's support function: its furthest point in each
+//! direction.
 //!
-//! Growing the facet that is nearest to the origin gives the depth of an overlap: the expanding polytope
-//! algorithm. Growing them all gives the hull, as Quickhull does.
+//! Always growing the facet that is nearest to the origin gives the depth of an overlap. That is the expanding polytope algorithm
+//! (EPA). Growing every facet gives the convex hull, as Quickhull does.
 
 use crate::support::sort::sort_by_key;
 use bevy_math::DVec3;
 use smallvec::{SmallVec, smallvec};
 
-/// A polytope grows to at most this many corners. That leaves a depth right to a thousandth, even for a ball.
+/// A polytope grows to at most this many corners. That gives a depth to one part in a thousand, even for a ball.
 const MOST_CORNERS: usize = 256;
 
+/// An edge in 2D, or a triangle in 3D.
 #[derive(Clone, Copy)]
 struct Facet {
-    /// In 2D the last is repeated.
+    /// Indices into the polytope's corners. In 2D the last index is repeated.
     corners: [u16; 3],
-    /// Outward.
+    /// The outward unit normal.
     normal: DVec3,
-    /// Of its plane from the origin.
+    /// The signed distance of the facet's plane from the origin.
     height: f64,
+    /// Whether the set is known to go no further than this facet.
     is_final: bool,
 }
 
 pub(super) struct Polytope<F> {
+    /// The support function of the set.
     furthest: F,
     axes: usize,
-    /// Lengths below this are rounding.
+    /// Lengths below this count as rounding error.
     noise: f64,
     corners: SmallVec<[DVec3; 16]>,
     facets: SmallVec<[Facet; 16]>,
+    /// An interior point, which tells which side of a facet is outward.
     inside: DVec3,
 }
 
-/// A set with no inside.
+/// The set has no interior, so no polytope fits in it.
 pub(super) struct Flat {
-    /// Square to it.
+    /// A unit vector perpendicular to the set.
     pub normal: DVec3,
 }
 
 impl<F: Fn(DVec3) -> DVec3> Polytope<F> {
-    /// Starts as a simplex. If the set is flat, its normal is as near to `hint` as may be.
+    /// Starts the polytope as a simplex. If the set is flat, the error has the set's normal that is nearest to `hint`.
     pub fn new(furthest: F, axes: usize, noise: f64, hint: DVec3) -> Result<Self, Flat> {
         let mut corners: SmallVec<[DVec3; 16]> = smallvec![furthest(DVec3::X)];
         let mut basis = SmallVec::<[DVec3; 3]>::new();
@@ -48,7 +53,7 @@ impl<F: Fn(DVec3) -> DVec3> Polytope<F> {
                     .iter()
                     .fold(vector, |rest, &unit| rest.reject_from_normalized(unit))
             };
-            // The second time takes out the rounding of the first.
+            // The second rejection removes the rounding error of the first.
             let across = |vector: DVec3| reject(reject(vector));
             let longest = |one: &DVec3, other: &DVec3| {
                 one.length_squared().total_cmp(&other.length_squared())
@@ -112,7 +117,8 @@ impl<F: Fn(DVec3) -> DVec3> Polytope<F> {
         });
     }
 
-    /// Grows past one facet if the set goes further, and returns how far the set goes that way.
+    /// Adds the set's furthest point along one facet's normal, or else marks that facet as final. Returns the height of that
+    /// point along the normal.
     fn grow(&mut self, index: usize) -> f64 {
         let Facet { normal, height, .. } = self.facets[index];
         let point = (self.furthest)(normal);
@@ -120,8 +126,8 @@ impl<F: Fn(DVec3) -> DVec3> Polytope<F> {
             self.facets[index].is_final = true;
             return normal.dot(point);
         }
-        // The horizon is made of the ridges that only one of the facets in sight has.
-        let (mut horizon, (axes, noise)) =
+        // The facets that the new point can see are removed. The silhouette is the ridges that only one of those facets has.
+        let (mut silhouette, (axes, noise)) =
             (SmallVec::<[[u16; 2]; 16]>::new(), (self.axes, self.noise));
         self.facets.retain(|facet| {
             let (is_in_sight, [a, b, c]) = (
@@ -134,16 +140,16 @@ impl<F: Fn(DVec3) -> DVec3> Polytope<F> {
                 (true, _) => &[[a, b], [a, c], [b, c]],
             };
             for ridge in ridges {
-                match horizon.iter().position(|other| other == ridge) {
-                    Some(place) => _ = horizon.swap_remove(place),
-                    None => horizon.push(*ridge),
+                match silhouette.iter().position(|other| other == ridge) {
+                    Some(place) => _ = silhouette.swap_remove(place),
+                    None => silhouette.push(*ridge),
                 }
             }
             !is_in_sight
         });
         let new = self.corners.len() as u16;
         self.corners.push(point);
-        for [a, b] in horizon {
+        for [a, b] in silhouette {
             self.add_facet(if axes == 2 {
                 [a, new, new]
             } else {
@@ -158,7 +164,7 @@ impl<F: Fn(DVec3) -> DVec3> Polytope<F> {
         self.corners.len() < MOST_CORNERS && self.facets.len() < 4 * MOST_CORNERS
     }
 
-    /// How deep the origin is in the set, and the shortest way out.
+    /// How deep the origin is in the set, and the direction of the shortest way out.
     pub fn depth(mut self) -> (f64, DVec3) {
         let mut best = (f64::INFINITY, DVec3::X);
         while self.has_room()
@@ -177,7 +183,7 @@ impl<F: Fn(DVec3) -> DVec3> Polytope<F> {
         best
     }
 
-    /// Grows into the hull, and returns whether it got there.
+    /// Grows the polytope into the whole hull. Returns `false` if it ran out of room first.
     fn grow_fully(&mut self) -> bool {
         while let Some(index) = self.facets.iter().position(|facet| !facet.is_final) {
             if !self.has_room() {
@@ -189,7 +195,7 @@ impl<F: Fn(DVec3) -> DVec3> Polytope<F> {
     }
 }
 
-/// The furthest of some points in a direction.
+/// The index and the position of the point that is furthest in a direction.
 #[inline(always)]
 pub(super) fn furthest(points: &[DVec3], direction: DVec3) -> (usize, DVec3) {
     let mut best = (0, f64::NEG_INFINITY);
@@ -202,6 +208,7 @@ pub(super) fn furthest(points: &[DVec3], direction: DVec3) -> (usize, DVec3) {
     (best.0, points[best.0])
 }
 
+/// A bound on the rounding error in lengths that are worked out from these points.
 fn noise_in(points: &[DVec3]) -> f64 {
     points
         .iter()
@@ -211,7 +218,8 @@ fn noise_in(points: &[DVec3]) -> f64 {
         * f64::EPSILON
 }
 
-/// Whether the hull of some points has an inside, and its corners if it has one and they are wanted and not too many.
+/// Whether the hull of some points has an interior, and the hull's corners. The corners are `None` if they are not wanted, if the
+/// hull is flat, or if there are more than [`MOST_CORNERS`].
 pub(super) fn hull(
     points: &[DVec3],
     axes: usize,
@@ -231,7 +239,7 @@ pub(super) fn hull(
     }
 }
 
-/// The edges of the hull of some points. For one with too many corners, they are a little inside it.
+/// The edges of the hull of some points. If the hull has very many corners, the edges are those of a slightly smaller hull.
 pub fn hull_edges(points: &[DVec3], axes: usize) -> SmallVec<[[DVec3; 2]; 4]> {
     if let [first] | [first, _] = *points {
         return smallvec![[first, points[points.len() - 1]]];
@@ -278,7 +286,7 @@ pub fn hull_edges(points: &[DVec3], axes: usize) -> SmallVec<[[DVec3; 2]; 4]> {
     );
     let mut ridges: SmallVec<[_; 16]> = ridges.collect();
     sort_by_key(&mut ridges, |ridge| ridge.0);
-    // A line across a flat face is no edge.
+    // A ridge between two coplanar facets only crosses a flat face, and is not an edge.
     let is_edge = |sides: &&[([u16; 2], DVec3)]| !matches!(sides, [one, other] if one.1.distance(other.1) < 1e-5);
     let edges = ridges
         .chunk_by(|one, other| one.0 == other.0)

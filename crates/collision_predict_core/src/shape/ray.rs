@@ -1,4 +1,4 @@
-//! A ball that is swept through boxes, by the slab method.
+//! Sweeps a ball through axis-aligned boxes, by the slab method.
 
 use core::cell::Cell;
 
@@ -6,22 +6,23 @@ use bevy_math::{DAffine3, DMat3, DVec3, Vec3};
 
 use super::aabb::Aabb;
 
-/// More than the rounding of a slab test, as a share of its numbers.
+/// A bound on the relative rounding error of a slab test in `f32`.
 const DOUBT: f32 = 8.0 * f32::EPSILON;
-/// A ray crawls along each axis at least this slowly, beside its fastest, so that no division gives NaN.
+/// A ray's speed along each axis counts as at least this fraction of its speed along its fastest axis, so that no slab test gives
+/// NaN.
 const CRAWL: f64 = 1e-30;
-/// A map whose axes enclose less than this share of a box has an inverse that cannot be trusted.
+/// A matrix is too near to singular to invert if its determinant is below this fraction of the product of its columns' lengths.
 const FLATTEST: f64 = 1e-6;
 
-/// A ball that flies straight.
+/// A ball that flies straight for a span of time.
 #[derive(Clone, Copy)]
 pub(crate) struct Ray {
-    /// Where it is at the start of its span.
+    /// The ball's centre at the start of the span.
     pub origin: DVec3,
     pub velocity: DVec3,
     pub radius: f64,
     pub span: [f64; 2],
-    /// How far a radius of 1 reaches along each axis.
+    /// How far a radius of 1 extends along each axis. It differs from 1 only in the space of a scaled shape.
     stretch: DVec3,
 }
 
@@ -37,7 +38,8 @@ impl Ray {
         }
     }
 
-    /// The same ball in the space that `pose` places, where it may be an ellipsoid.
+    /// The same ray in the local space of `pose`, where the ball may be an ellipsoid. If `pose` has no reliable inverse, the
+    /// result touches every box.
     #[inline]
     pub(super) fn within(&self, pose: &DAffine3) -> Self {
         let (matrix, origin) = (pose.matrix3, self.origin - pose.translation);
@@ -59,7 +61,7 @@ impl Ray {
         Self {
             origin: inverse * origin,
             velocity: inverse * self.velocity,
-            // The rounding of the inverse reaches from each axis into the others.
+            // The rounding error of the inverse carries each coordinate into the others, so the radius grows to cover it.
             radius: self.radius + origin.abs().element_sum() * f64::EPSILON / FLATTEST,
             span: self.span,
             stretch: DVec3::new(
@@ -71,14 +73,14 @@ impl Ray {
     }
 }
 
-/// The factors that undo a map, if it only stretches the axes.
+/// The diagonal of the inverse, if the matrix is diagonal and has an inverse.
 #[inline(always)]
 fn diagonal_inverse(matrix: &DMat3) -> Option<DVec3> {
     let diagonal = DVec3::new(matrix.x_axis.x, matrix.y_axis.y, matrix.z_axis.z);
     Some(diagonal.recip()).filter(|it| it.is_finite() && *matrix == DMat3::from_diagonal(diagonal))
 }
 
-/// `None` if the map all but flattens space.
+/// The inverse of a matrix, or `None` if the matrix is singular or nearly so.
 #[inline]
 pub(super) fn inverse(matrix: &DMat3) -> Option<DMat3> {
     if let Some(factors) = diagonal_inverse(matrix) {
@@ -88,16 +90,18 @@ pub(super) fn inverse(matrix: &DMat3) -> Option<DMat3> {
     (matrix.determinant().abs() > FLATTEST * x * y * z).then(|| matrix.inverse())
 }
 
-/// How far a search still looks. What it finds may narrow that.
+/// The limits of a sweep, in time and in distance. The visitor may tighten them as it finds things.
 pub(crate) struct Reach {
+    /// Boxes that the ray enters after this time are skipped.
     pub until: Cell<f64>,
-    /// Added to the radius of the ray.
+    /// Boxes within this distance of the ball count as touched.
     pub gap: Cell<f64>,
-    /// Whether the nearest boxes come first, and not the soonest.
+    /// Whether boxes are visited in order of distance, and not in order of time.
     seeks_nearest: bool,
 }
 
 impl Reach {
+    /// Limits for a sweep that prefers the boxes that the ray enters first.
     pub fn soonest(gap: f64) -> Self {
         Self {
             until: Cell::new(f64::INFINITY),
@@ -106,6 +110,7 @@ impl Reach {
         }
     }
 
+    /// Limits for a sweep that prefers the boxes that the ray passes most closely.
     pub fn nearest(gap: f64) -> Self {
         Self {
             seeks_nearest: true,
@@ -113,25 +118,33 @@ impl Reach {
         }
     }
 
+    /// Makes the sweep skip every box that is left.
     pub fn stop(&self) {
         self.until.set(f64::NEG_INFINITY);
     }
 }
 
-/// A ray, ready for slab tests in `f32`. It counts distance along its fastest axis in place of time.
+/// A ray that is prepared for slab tests in `f32`. Progress is measured as distance along the ray's fastest axis, and not as
+/// time.
 pub(super) struct Slabs {
+    /// The speed along the fastest axis.
     speed: f64,
+    /// How far the ray may still go. It is negative if the sweep is over.
     pub length: f32,
+    /// For each axis, the progress that the ray makes while it moves one unit along that axis.
     inverse: [f32; 3],
-    /// Which face it meets first on each axis.
+    /// For each axis, the face of a box that the ray meets first: 0 for the lower and 1 for the upper.
     first_faces: [usize; 3],
-    /// The origin, moved by the radius toward that face and away from it.
+    /// The origin moved by the radius toward the first faces, and the origin moved by the radius away from them.
     origins: [[f32; 3]; 2],
+    /// Padding that covers the rounding of coordinates to `f32`.
     rounding: DVec3,
+    /// The [`Reach::gap`] for which `origins` was worked out.
     gap: f64,
 }
 
 impl Slabs {
+    /// `size` is the largest coordinate of the boxes that will be tested.
     #[inline(always)]
     pub fn new(ray: &Ray, reach: &Reach, size: f32) -> Self {
         let speed = ray.velocity.abs().max_element();
@@ -159,6 +172,7 @@ impl Slabs {
         slabs
     }
 
+    /// Catches up with any change to `reach`.
     #[inline(always)]
     pub fn narrow(&mut self, ray: &Ray, reach: &Reach) {
         let seconds = reach.until.get().min(ray.span[1]) - ray.span[0];
@@ -176,7 +190,8 @@ impl Slabs {
         }
     }
 
-    /// Where it enters and leaves each of four boxes, whose lowest and highest coordinates are given by axis.
+    /// Where the ray enters each of four boxes, and where it leaves each. It misses a box if the entry is after the exit. `faces`
+    /// is indexed by side (lower or upper), then by axis, then by box.
     #[inline(always)]
     pub fn windows<const AXES: usize>(&self, faces: &[[[f32; 4]; AXES]; 2]) -> [[f32; 4]; 2] {
         let (mut near, mut far) = ([0.0; 4], [f32::INFINITY; 4]);
@@ -207,6 +222,7 @@ impl Slabs {
         ]
     }
 
+    /// Converts an entry and an exit from [`windows`](Self::windows) to times.
     #[inline(always)]
     pub fn times(&self, ray: &Ray, window: [f32; 2]) -> [f64; 2] {
         match self.speed > 0.0 {
@@ -217,7 +233,7 @@ impl Slabs {
         }
     }
 
-    /// What boxes are visited in order of, for one that is entered at `near`.
+    /// The sort key of a box that the ray enters at `near`. Boxes with lower keys are visited first.
     #[inline(always)]
     pub fn key(&self, ray: &Ray, reach: &Reach, near: f32, aabb: impl FnOnce() -> Aabb) -> f32 {
         if reach.seeks_nearest {

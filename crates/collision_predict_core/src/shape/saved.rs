@@ -14,7 +14,7 @@ struct Saved<V> {
     radius: f32,
 }
 
-/// Formats that count variants need new ones to come last.
+/// The saved form of [`Data`]. New variants must come last, because some formats store a variant as its index.
 #[derive(Serialize, Deserialize)]
 enum Core<V> {
     Convex(Vec<V>),
@@ -30,14 +30,14 @@ enum Core<V> {
         cells: Vec<IVec2>,
     },
     Compound(Vec<SavedPart<V>>),
-    /// A polygon of several.
+    /// A polygon that does not have exactly one ring.
     Rings(Vec<Vec<V>>),
 }
 
 #[derive(Serialize, Deserialize)]
 struct SavedPart<V> {
     translation: V,
-    /// What becomes of each axis.
+    /// The columns of the part's matrix.
     rotation: [[f64; 3]; 3],
     shape: Saved<V>,
 }

@@ -1,4 +1,5 @@
-//! A tile map as its outline. It is kept in chunks, so that an edit remakes only those that it touches.
+//! A tile map, stored as its cells and its outline. It is split into chunks, so that an edit rebuilds only the chunks that it
+//! affects.
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -9,13 +10,13 @@ use super::edge_list::EdgeList;
 
 /// A chunk has this many cells each way, one for each bit of a row.
 const SIDE: i32 = u32::BITS as i32;
-/// Cells are numbered within what an `f32` holds exactly.
+/// The limit on a cell's coordinates. It keeps every corner of the cell's chunk exact in an `f32`.
 pub(super) const FURTHEST_CELL: i32 = (1 << f32::MANTISSA_DIGITS) - 2 * SIDE;
 
 #[derive(Clone, Debug)]
 pub(super) struct Tiles {
     pub cell_size: Vec2,
-    /// Each has a solid cell.
+    /// The chunks that have at least one solid cell. `None` if there are none.
     pub chunks: Option<Arc<Chunks>>,
 }
 
@@ -36,6 +37,7 @@ impl Tiles {
         }
     }
 
+    /// The cells of the chunk at a place. They are all empty if there is no such chunk.
     #[inline]
     fn rows_at(&self, place: [i32; 2]) -> &Rows {
         let chunk = self.chunks.as_ref().and_then(|chunks| chunks.get(place));
@@ -55,6 +57,7 @@ impl Tiles {
             rows[row] ^= if place == edited { bit } else { 0 };
             rows
         };
+        // A cell on the border of its chunk changes the outline of the next chunk too.
         let around = [IVec2::ZERO, IVec2::X, IVec2::NEG_X, IVec2::Y, IVec2::NEG_Y];
         let mut places = around
             .map(|step| locate(cell.saturating_add(step)).0)
@@ -74,6 +77,7 @@ impl Tiles {
         Self { chunks, ..*self }
     }
 
+    /// The solid cells, in an order that does not depend on the order of the edits.
     pub fn cells(&self) -> impl Iterator<Item = IVec2> {
         let mut places = Vec::new();
         self.chunks
@@ -87,6 +91,7 @@ impl Tiles {
         cells.filter(|&cell| self.is_solid(cell))
     }
 
+    /// Whether no cell is more than a chunk beyond [`FURTHEST_CELL`].
     pub fn is_in_range(&self) -> bool {
         let limit = (FURTHEST_CELL + SIDE) as f32;
         (self.chunks.iter())
@@ -94,12 +99,12 @@ impl Tiles {
     }
 }
 
-/// A map that lies upright, for reading cells that are near one another.
+/// A view of an axis-aligned tile map, which is quick at reading cells that are near one another.
 pub(crate) struct Grid<'a> {
-    /// Where the cell (0, 0) starts, from the centre of its body.
+    /// The lowest corner of the cell (0, 0), relative to the centre of the body.
     pub origin: DVec2,
     pub cell_size: DVec2,
-    /// Its rounding.
+    /// The radius by which the map is rounded.
     pub radius: f64,
     tiles: &'a Tiles,
     /// The chunk that was last read.
@@ -130,7 +135,7 @@ impl<'a> Grid<'a> {
     }
 }
 
-/// The place of a cell's chunk, its row there, and its bit in that.
+/// The place of a cell's chunk, the index of the cell's row in that chunk, and the mask of the cell's bit in that row.
 #[inline(always)]
 fn locate(cell: IVec2) -> ([i32; 2], usize, u32) {
     let within = cell.rem_euclid(IVec2::splat(SIDE));
@@ -142,11 +147,13 @@ fn locate(cell: IVec2) -> ([i32; 2], usize, u32) {
 }
 
 impl Chunk {
+    /// Traces the outline of the chunk at a place. `rows_at` gives the cells of that chunk and of its four neighbours.
     fn new([x, y]: [i32; 2], rows_at: impl Fn([i32; 2]) -> Rows) -> Self {
         const LAST: usize = SIDE as usize - 1;
         let [rows, left, right, below, above] =
             [[x, y], [x - 1, y], [x + 1, y], [x, y - 1], [x, y + 1]].map(rows_at);
         let (corner, mut edges) = (IVec2::new(x, y).as_vec2() * SIDE as f32, Vec::new());
+        // Adds one edge for each run of set bits in `open`.
         let mut add_runs = |mut open: u32, start: IVec2, along: IVec2| {
             while open != 0 {
                 let from = open.trailing_zeros();

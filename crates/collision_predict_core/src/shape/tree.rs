@@ -1,4 +1,4 @@
-//! A 4-wide tree of axis-aligned boxes that never changes.
+//! An immutable bounding volume tree of axis-aligned boxes, with four children to a node.
 
 use core::ops::Range;
 
@@ -9,12 +9,13 @@ use super::ray::{Ray, Reach, Slabs};
 
 /// Marks a child that is an item, and not a node.
 const ITEM: u32 = 1 << 31;
-/// Each level of a search leaves three children waiting, and median splits of that many items take 17 levels at most.
+/// Each level of a search leaves at most three children waiting. Median splits of [`ITEM`] items take at most 17 levels.
 const TALLEST_STACK: usize = 3 * 17 + 1;
 
 /// Numbered items, each in a box.
 pub(crate) trait Boxes {
-    /// Gives `visit` each item whose box the `ray` may touch, with the times between which it may.
+    /// Gives `visit` each item whose box the `ray` may touch, with the span of time in which it may touch that box. An error from
+    /// `visit` ends the sweep.
     fn sweep<E>(
         &self,
         ray: &Ray,
@@ -22,7 +23,8 @@ pub(crate) trait Boxes {
         visit: impl FnMut(u32, [f64; 2]) -> Result<(), E>,
     ) -> Result<(), E>;
 
-    /// Gives `visit` each item whose box is `wanted`, as are any boxes around it.
+    /// Gives `visit` each item whose box is `wanted`. The test is also put to the boxes around groups of items, and a group that
+    /// fails is skipped.
     fn select<E>(
         &self,
         wanted: impl Fn(Aabb) -> bool,
@@ -30,12 +32,13 @@ pub(crate) trait Boxes {
     ) -> Result<(), E>;
 }
 
-/// Two cache lines.
+/// Four children and their boxes, in two cache lines.
 #[derive(Clone, Debug)]
 #[repr(align(64))]
 struct Node {
     /// The lowest and the highest coordinates, by axis and then by child.
     faces: [[[f32; 4]; 3]; 2],
+    /// Each is the index of a node, an item marked with [`ITEM`], or `u32::MAX` for no child.
     children: [u32; 4],
 }
 
@@ -58,12 +61,13 @@ impl Node {
 pub(crate) struct Tree {
     /// The root comes first.
     nodes: Vec<Node>,
-    /// The largest coordinate of a box, other than of one that is endless.
+    /// The largest absolute coordinate of any box, apart from unbounded boxes.
     size: f32,
 }
 
 impl Tree {
-    /// Splits at the median of the longest axis. An item is known by the number beside its box.
+    /// Builds a tree by splitting at the median of the longest axis. Searches report each item by the number that comes with its
+    /// box.
     pub fn new(items: impl IntoIterator<Item = (u32, Aabb)>) -> Self {
         let mut items: Vec<_> = items.into_iter().collect();
         let bounded = items.iter().filter(|(_, aabb)| *aabb != Aabb::EVERYTHING);
@@ -79,6 +83,7 @@ impl Tree {
         tree
     }
 
+    /// Builds the subtree for some items, and returns the index of its root and its box.
     fn add_node(&mut self, items: &mut [(u32, Aabb)]) -> (u32, Aabb) {
         let (index, mut whole) = (self.nodes.len(), Aabb::EMPTY);
         self.nodes.push(Node::EMPTY);
@@ -146,20 +151,20 @@ impl Boxes for Tree {
             }
             let (node, base) = (&self.nodes[child as usize], height);
             let [near, far] = slabs.windows(&node.faces);
-            // With no branches, since which children are met cannot be foreseen.
+            // Every child is written and only the hits are kept, because a branch here would often be mispredicted.
             for lane in 0..4 {
                 let key = slabs.key(ray, reach, near[lane], || node.aabb(lane));
                 stack[height] = (node.children[lane], [near[lane], far[lane]], key);
                 height += usize::from(near[lane] <= far[lane]);
             }
-            // Reading both ends of each waits for their cache misses at once.
+            // Reading both cache lines of each child now lets their cache misses overlap.
             for next in stack[base..height]
                 .iter()
                 .filter_map(|entry| self.nodes.get(entry.0 as usize))
             {
                 core::hint::black_box(next.faces[0][0][0].to_bits() ^ next.children[3]);
             }
-            // In order, with the first to be visited on top.
+            // An insertion sort puts the child with the lowest key on top.
             for last in base + 1..height {
                 for place in (base..last).rev() {
                     let (lower, upper) = (stack[place], stack[place + 1]);
@@ -193,7 +198,8 @@ impl Boxes for Tree {
     }
 }
 
-/// Puts the lower half first, and returns its length. That is a multiple of 4, so that the last nodes are full.
+/// Moves the lower half of the items to the front, and returns its length. The length is a multiple of 4, so that the leaves are
+/// full. Four items or fewer are not split.
 fn split(items: &mut [(u32, Aabb)]) -> usize {
     if items.len() <= 4 {
         return items.len();

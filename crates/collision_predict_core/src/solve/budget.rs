@@ -3,26 +3,26 @@
 //! Work is counted and not timed, so every machine gives the same answer. One unit is one span of a curve or one distance
 //! between two pieces, and takes about 70 nanoseconds.
 
-/// A test ran out of work, or a path is not known as far as the test looks.
+/// A test has no answer, because it ran out of work or because a path is not known as far ahead as the test looks.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct CutShort;
 
-/// The work that is left, for one pair of a tick or for all the pairs of one question.
+/// The work that is left, either for one pair in a tick or for all the pairs of one question that a game asks.
 pub(crate) struct Budget {
     left: usize,
-    /// What each further pair adds to that.
+    /// The work that is added to `left` for each pair that is tested.
     per_pair: usize,
-    /// Whether any test ran out. A contact stands even so, but its exit and its approach may be wrong.
+    /// Whether any test ran out of work. A contact that it found is still real, but the exit time and the approach may be wrong.
     pub has_run_out: bool,
 }
 
 impl Budget {
-    /// No pair may take more than this, which is some 20 ms. An orbit takes about a hundred.
+    /// No pair may take more work than this, which is about 20 ms. An orbit takes about a hundred units.
     pub const MOST_PER_PAIR: usize = 300_000;
-    /// The pairs of a question may take this much each on average.
+    /// The pairs of a question may take this much work each on average.
     const USUAL_PER_PAIR: usize = 256;
 
-    /// For one pair, which may take this much `work`.
+    /// A budget for one pair, which may take this much `work`.
     #[inline(always)]
     pub fn for_pair(work: usize) -> Self {
         Self {
@@ -32,7 +32,7 @@ impl Budget {
         }
     }
 
-    /// For any number of pairs, of which ten may be as hard as a pair can be.
+    /// A budget for any number of pairs, ten of which may take [`MOST_PER_PAIR`](Self::MOST_PER_PAIR).
     pub fn for_question() -> Self {
         Self {
             per_pair: Self::USUAL_PER_PAIR,

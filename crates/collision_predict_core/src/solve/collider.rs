@@ -1,4 +1,4 @@
-//! All that a solver is told of one body.
+//! The view of one body that the solvers take.
 
 use std::borrow::Cow;
 
@@ -10,10 +10,10 @@ use crate::shape::{Figure, Placed};
 pub(crate) struct Collider<'a, V: PredictionVector> {
     /// The body itself, or a ball that bounds its shape.
     pub ball: &'a Body<V>,
-    /// The path of the ball's centre, unless that flies straight.
+    /// The path of the ball's centre. `None` if the centre flies straight.
     pub curve: Option<&'a Path<V::Wide>>,
     pub shape: Option<&'a Placed>,
-    /// How the shape turns about that centre, if it does.
+    /// How the shape turns about the ball's centre, if it turns.
     pub turn: Option<&'a Spin>,
 }
 
@@ -27,7 +27,7 @@ impl<'a, V: PredictionVector> Collider<'a, V> {
         }
     }
 
-    /// Whether any point of it is on a curve.
+    /// Whether any point of the body moves on a curve, because its path curves or its shape turns.
     #[inline(always)]
     pub fn is_bent(self) -> bool {
         self.curve.is_some() || self.turn.is_some()

@@ -1,4 +1,4 @@
-//! The answers for two balls of which at least one is on a curve.
+//! The solver for two balls when at least one of them is on a curve.
 
 use super::budget::CutShort;
 use super::outcome::Outcome;
@@ -12,8 +12,9 @@ pub(super) struct CurvedPair<'a, V: PredictionVector> {
     balls: [&'a Body<V>; 2],
     paths: [&'a Path<V::Wide>; 2],
     relative: Relative<'a, V::Wide>,
+    /// The sum of the two radii.
     radii: f64,
-    /// Finite.
+    /// Always finite.
     horizon: f32,
 }
 
@@ -29,7 +30,7 @@ impl<'a, V: PredictionVector> CurvedPair<'a, V> {
         }
     }
 
-    /// As much of the time in question as is known, and whether that is all of it.
+    /// The part of the horizon for which both paths are known, and whether that part reaches the end of the horizon.
     #[inline]
     fn span(&self) -> ([f64; 2], bool) {
         let (horizon, known) = (f64::from(self.horizon), self.relative.known_until());
@@ -39,7 +40,7 @@ impl<'a, V: PredictionVector> CurvedPair<'a, V> {
         )
     }
 
-    /// A negative `margin` is none.
+    /// What happens to the pair within the horizon. With a negative `margin`, no near miss is sought.
     #[inline]
     pub fn foresee(
         &self,
@@ -72,7 +73,7 @@ impl<'a, V: PredictionVector> CurvedPair<'a, V> {
             let (exit, (when, distance)) = sweep.rest_of_contact(time, until);
             let approach = self.approach(when, distance.min(self.radii));
             if exit.is_none() && !is_known {
-                // They may part where the path is not known.
+                // The balls may part after the known paths end. Using up the work marks the exit time as unreliable.
                 *work = 0;
             }
             return Ok(Outcome::Hit(self.impact(time, exit), approach));
@@ -89,7 +90,7 @@ impl<'a, V: PredictionVector> CurvedPair<'a, V> {
         }))
     }
 
-    /// When they first touch, from a time on.
+    /// When the balls first touch, at the time `from` or later.
     pub fn first_touch(
         &self,
         from: f32,
@@ -106,7 +107,7 @@ impl<'a, V: PredictionVector> CurvedPair<'a, V> {
         }
     }
 
-    /// Exactly, as for straight lines.
+    /// Whether the balls collide at time zero. This uses the exact test for straight lines.
     #[inline]
     fn touch_now(&self, touching: Touching) -> bool {
         if are_plainly_apart(self.relative.offset, self.radii) {
@@ -136,7 +137,7 @@ impl<'a, V: PredictionVector> CurvedPair<'a, V> {
 
     fn impact(&self, time: f64, exit: Option<f64>) -> Impact<V> {
         let relative = self.relative.state(time);
-        // Two points can only meet head-on.
+        // Two points that meet have no offset to give a normal, so the normal is the direction of approach.
         let are_points = self.radii == 0.0 && time > self.relative.start();
         let toward = if are_points {
             -relative.velocity
@@ -148,7 +149,8 @@ impl<'a, V: PredictionVector> CurvedPair<'a, V> {
     }
 }
 
-/// What comes of two balls that have the same acceleration. Each sees the other fly straight, so the exact test holds.
+/// What happens to two balls that have the same acceleration. Their relative motion is a straight line, so the exact test
+/// applies.
 #[inline]
 pub(crate) fn foresee_falling_together<V: PredictionVector>(
     [a, b]: [&Body<V>; 2],
@@ -178,7 +180,7 @@ pub(crate) fn foresee_falling_together<V: PredictionVector>(
     outcome
 }
 
-/// Whether balls that are this `offset` apart cannot be touching, whatever the rounding.
+/// Whether two balls with this `offset` between their centres are too far apart to touch, even allowing for rounding error.
 #[inline(always)]
 pub(super) fn are_plainly_apart(offset: impl WideVector, radii: f64) -> bool {
     offset.dot(offset) > 1.001 * radii * radii
@@ -189,7 +191,9 @@ pub(super) fn approach_at(time: f64, distance: f64, radii: f64) -> Approach {
     Approach::new(time as f32, distance as f32, (distance - radii) as f32)
 }
 
-/// A contact between two times. At the first of them `b` is `relative` to `a`, which is on `path` and touches it `toward` a side.
+/// Describes a contact that lasts from `time` until `exit`.
+///
+/// `path` is the path of `a`. `relative` is the state of `b` as seen from `a` at `time`, and `toward` points along the normal.
 #[inline(always)]
 pub(super) fn impact_at<V: PredictionVector>(
     [a, b]: [&Body<V>; 2],

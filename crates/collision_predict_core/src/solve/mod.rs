@@ -1,7 +1,7 @@
-//! What comes of one pair of bodies. This is the *narrow phase*.
+//! Predicts what happens to one pair of bodies. This is the *narrow phase*.
 //!
-//! A [`Pair`] picks the solver. Two balls on straight lines are solved exactly, by [`geometry`](crate::geometry). Balls on
-//! curves are solved to a tolerance, in `curved.rs`, and a pair with a shape in `shaped/`.
+//! A [`Pair`] picks the solver. Two balls on straight lines are solved exactly, by [`geometry`](crate::geometry). Balls on curves
+//! are solved to a tolerance, in `curved.rs`. A pair with at least one shape is solved in `shaped/`.
 
 mod budget;
 mod collider;

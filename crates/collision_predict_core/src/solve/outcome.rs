@@ -1,17 +1,19 @@
-//! What is to come of one pair.
+//! The result of testing one pair.
 
 use crate::geometry::{Approach, Body, Encounter, Impact, PredictionVector, Touching};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Outcome<V: PredictionVector> {
+    /// Neither a hit nor a near miss within the horizon.
     Clear,
+    /// The bodies pass within the margin without colliding.
     NearMiss(Approach),
-    /// Their first contact.
+    /// The bodies' first contact, and their closest approach during it.
     Hit(Impact<V>, Approach),
 }
 
 impl<V: PredictionVector> Outcome<V> {
-    /// For two balls on straight lines. A negative `margin` is none.
+    /// The outcome for two balls on straight lines. With a negative `margin`, no near miss is sought.
     #[inline(always)]
     pub fn of_lines(
         a: &Body<V>,

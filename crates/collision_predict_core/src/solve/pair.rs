@@ -1,4 +1,4 @@
-//! The dispatcher, which picks the solver for a pair. Every test of the future goes through here.
+//! The dispatcher, which picks the solver for a pair of bodies.
 
 use super::budget::{Budget, CutShort};
 use super::collider::Collider;
@@ -12,7 +12,7 @@ use crate::motion::FOR_EVER;
 #[derive(Clone, Copy)]
 pub(crate) struct Pair<'a, V: PredictionVector> {
     pub colliders: [Collider<'a, V>; 2],
-    /// In seconds, and zero or more. It may be infinite only if neither is on a curve or turns.
+    /// In seconds, and zero or more. It may be infinite only if neither body is on a curve or turns.
     pub horizon: f32,
 }
 
@@ -38,7 +38,7 @@ impl<V: PredictionVector> Pair<'_, V> {
         }
     }
 
-    /// What comes of the pair within its horizon. With a negative `margin`, no near miss is sought.
+    /// What happens to the pair within its horizon. With a negative `margin`, no near miss is sought.
     #[inline(always)]
     pub fn foresee(
         &self,
@@ -68,8 +68,8 @@ impl<V: PredictionVector> Pair<'_, V> {
         }
     }
 
-    /// The answer for two boxes, or for a circle in a map of tiles, in straight flight. These take two thirds of the time
-    /// that the general solver does, and leave it every case that is not clear.
+    /// The outcome for two boxes, or for a circle and a tile map, in straight flight in 2D. These special cases take two thirds
+    /// of the time of the general solver. `None` leaves the pair to the general solver, as happens in every borderline case.
     #[inline(always)]
     fn closed_form(&self) -> Option<Outcome<V>> {
         let [a, b] = self.colliders;
@@ -84,7 +84,7 @@ impl<V: PredictionVector> Pair<'_, V> {
         }
     }
 
-    /// When they first touch, from a time on. This spares the work of following the contact to its end.
+    /// When the bodies first touch, at the time `from` or later. This saves the work of following the contact to its end.
     pub fn first_touch(
         &self,
         from: f32,
@@ -121,7 +121,7 @@ impl<V: PredictionVector> Pair<'_, V> {
         }
     }
 
-    /// How far apart their edges are now. Its sign is not exact, and it is infinite if it is too much work to tell.
+    /// The distance between the bodies' surfaces now. Its sign is not exact, and it is infinite if the work runs out.
     #[inline]
     pub fn gap(&self) -> f64 {
         let [a, b] = self.colliders.map(|collider| collider.ball);
@@ -137,12 +137,13 @@ impl<V: PredictionVector> Pair<'_, V> {
         }
     }
 
-    /// Puts a question to the solver for shapes, which takes balls too.
+    /// Puts a question to the solver for shapes, which also accepts balls.
     #[inline(always)]
     pub fn as_shapes<T>(&self, budget: &mut Budget, ask: impl FnOnce(ShapedBodies<V>) -> T) -> T {
         budget.spend(|work| ShapedBodies::with(self.colliders, self.horizon, work, ask))
     }
 
+    /// Puts a question to the solver for balls on curves, which also accepts straight lines.
     #[inline(always)]
     fn as_curves<T>(&self, ask: impl FnOnce(CurvedPair<V>) -> T) -> T {
         let [a, b] = self.colliders;

@@ -1,7 +1,8 @@
-//! Many pairs of balls on parabolas at once, laid out so that the compiler turns the steps of a sweep into vector code.
+//! Solves many pairs of balls on parabolas at once, in a layout that the compiler turns into vector code.
 //!
-//! Each row takes the steps that the pair would take alone, so the bits are the same. A row that has finished stands still
-//! while the others go on. One that would need any of the sweep's rarer steps is left for it.
+//! Each pair is a row. A row takes the same steps as [`Sweep`](super::sweep::Sweep) would take for that pair, so the results are
+//! the same bit for bit. A row that has finished idles while the others go on. A row that needs one of the sweep's rarer steps is
+//! left unsettled, and the caller must solve that pair on its own.
 
 use core::hint::select_unpredictable as select;
 
@@ -14,13 +15,14 @@ use super::sweep::{Sizes, next_cut};
 use crate::geometry::{BATCH, Body, PredictionVector, Touching, WideVector};
 use crate::motion::{Parabola, Path, RelativeLeg};
 
-/// No row tests more spans than this, and none takes more steps toward a root. Nearly all need fewer.
+/// The most spans that a row may test. Nearly all rows need fewer.
 const MOST_SPANS: usize = 5;
+/// The most steps that a row may take toward a root. Nearly all rows need fewer.
 const MOST_STEPS: usize = 8;
 
 type Column = [f64; BATCH];
 
-/// A column of truths, each as wide as a number. With narrower ones the compiler gives up on vector code.
+/// A column of booleans, each as wide as an `f64`. With narrower booleans the compiler does not vectorize the loops.
 #[derive(Clone, Copy, Default)]
 struct Flags([u64; BATCH]);
 
@@ -38,19 +40,22 @@ impl Flags {
 
 #[derive(Default)]
 pub(crate) struct ParabolaBatch<V: PredictionVector> {
-    /// Of the second ball as the first sees it: the offset, the velocity and the acceleration.
+    /// The offset, the velocity and the acceleration of the second ball relative to the first.
     motion: [V::PerAxis<Column>; 3],
     radii: Column,
     gap_now: Column,
     /// The span that is being searched, and then the times of entry and exit.
     span: [Column; 2],
+    /// The time of closest approach.
     nearest: Column,
+    /// A row that ends up neither a hit nor a miss is unsettled.
     is_hit: Flags,
     is_miss: Flags,
 }
 
 impl<V: PredictionVector> ParabolaBatch<V> {
-    /// Puts two balls in a row, with a finite `horizon`. Returns `false` if a sweep would not begin in the usual way.
+    /// Puts two balls in a row, with a finite `horizon`. Returns `false` if the pair needs special handling: the balls have the
+    /// same acceleration, are both points, or may be touching now.
     #[inline(always)]
     pub fn set(
         &mut self,
@@ -80,7 +85,8 @@ impl<V: PredictionVector> ParabolaBatch<V> {
         dispatch!(simd, _simd => self.solve_rows(touching));
     }
 
-    /// What comes of a row, if that is settled and they have no margin. `ours` is the path of the first ball.
+    /// The outcome of a solved row, or `None` if the row is unsettled. Near misses are not sought. `ours` is the path of the
+    /// first ball.
     #[inline(always)]
     pub fn get(
         &self,
@@ -163,10 +169,11 @@ impl<V: PredictionVector> ParabolaBatch<V> {
         self.find_nearest();
     }
 
-    /// Narrows each span to the first window of contact that has only one dip. Returns whether no span is left after it.
+    /// Narrows each row's span to its first window of possible contact in which the distance has only one dip. Returns, for each
+    /// row, whether no later span remains to be searched.
     #[inline(always)]
     fn find_windows(&mut self, contact: &Column) -> Flags {
-        // A row remembers the later half of only the last span that it has halved, but counts them all.
+        // A row has no stack. It remembers only the latest half that it has put off, but counts all such halves in `halves`.
         let (mut later, mut has_later, mut halves) =
             ([Column::default(); 2], Flags::default(), [0_u64; BATCH]);
         let mut spans = self.span;
@@ -203,7 +210,8 @@ impl<V: PredictionVector> ParabolaBatch<V> {
         Flags(halves.map(|left| (left == 0).into()))
     }
 
-    /// Returns the times, and whether a row has none.
+    /// Runs [`crossing`](super::roots::crossing) for each row that is still a hit. Returns the times, and which rows proved to
+    /// have no crossing.
     #[inline(always)]
     fn find_crossings(
         &mut self,
@@ -231,6 +239,7 @@ impl<V: PredictionVector> ParabolaBatch<V> {
         (times, has_none)
     }
 
+    /// Runs [`turning_point`](super::roots::turning_point) between the entry and the exit of each row that is still a hit.
     #[inline(always)]
     fn find_nearest(&mut self) {
         let (mut times, mut rates, mut is_used) = (self.span, [Column::default(); 2], self.is_hit);
@@ -268,7 +277,7 @@ impl<V: PredictionVector> ParabolaBatch<V> {
     }
 }
 
-/// Gives every row its `step`, for at most this many `rounds`, until none says that it goes on.
+/// Calls `step` for every row, for at most this many `rounds`. It stops after a round in which every call returns `false`.
 #[inline(always)]
 fn repeat(rounds: usize, mut step: impl FnMut(usize) -> bool) {
     for _ in 0..rounds {
@@ -314,7 +323,7 @@ mod tests {
         let (mut rng, mut batch, mut counts) =
             (Rng::with_seed(16), ParabolaBatch::<V>::default(), [0; 3]);
         for round in 0..400 {
-            // A batch that is not full still has the last one's rows.
+            // A batch that is not full keeps stale rows from the round before.
             let mut rows = Vec::new();
             for _ in 0..BATCH - round % 5 {
                 let [(a, ours), (b, theirs)] = pair::<V>(&mut rng, [0.5, 2.0, 20.0][round % 3]);

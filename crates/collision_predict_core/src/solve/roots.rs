@@ -1,16 +1,16 @@
-//! Finds a time on one smooth leg of a path, once a search has closed in on it.
+//! Root finders that pin down a time on one smooth leg of two balls' relative path, once a sweep has bracketed that time.
 
 use crate::geometry::WideVector;
 use crate::motion::{RelativeLeg, State};
 
-/// They close if their velocities are more than this angle from square to the line between them.
-/// Less may be only the error in an orbit.
+/// Two balls count as closing if their relative velocity is more than this many radians from perpendicular to the line between
+/// them. A smaller angle may be only the numerical error in an orbit.
 const LEAST_CLOSING: f64 = 1e-9;
-/// At a graze each step only halves the error, and this many are enough for an `f64`.
+/// At a graze each step only halves the error, and this many halvings are enough for an `f64`.
 const MOST_STEPS: usize = 64;
 
-/// The first time, going from one toward another, at which they are within `distance` or `rounding` of it.
-/// The square of their distance must be convex, so that Newton's method never steps past that.
+/// The first time, going from `time` toward `limit`, at which the centres are within `distance`, give or take `rounding`. The
+/// squared distance must be convex over that span, so that Newton's method never steps past the root.
 #[inline]
 pub(super) fn crossing<W: WideVector>(
     leg: &RelativeLeg<W>,
@@ -31,9 +31,11 @@ pub(super) fn crossing<W: WideVector>(
     Some(time)
 }
 
-/// What one step of [`crossing`] comes to. If it neither is there nor goes on, there is no such time.
+/// The result of one step of [`crossing`]. If neither flag is set, there is no crossing.
 pub(super) struct CrossingStep {
+    /// Whether the time that the step started from is the crossing.
     pub is_there: bool,
+    /// Whether the search should continue from `next`.
     pub goes_on: bool,
     pub next: f64,
 }
@@ -56,13 +58,14 @@ pub(super) fn toward_crossing<W: WideVector>(
     }
 }
 
-/// One step of Newton's method toward this `distance`, if that is a gain.
+/// Improves a `time` at which the centres are about `distance` apart by one step of Newton's method, if that step reduces the
+/// error.
 pub(super) fn polished<W: WideVector>(leg: &RelativeLeg<W>, time: f64, distance: f64) -> f64 {
     let State { position, velocity } = leg.state(time);
     let gap = position.length() - distance;
     let step = -gap * position.length() / position.dot(velocity);
     let better = (time + step).clamp(leg.from, leg.until);
-    // A longer step would be to another part of the curve.
+    // A longer step would jump to another part of the curve.
     let is_near = step.abs() * velocity.taxicab() <= 1e3 * gap.abs();
     let is_gain = || (leg.state(better).position.length() - distance).abs() < gap.abs();
     if is_near && time > leg.from && is_gain() {
@@ -72,7 +75,7 @@ pub(super) fn polished<W: WideVector>(leg: &RelativeLeg<W>, time: f64, distance:
     }
 }
 
-/// Positive while they draw nearer.
+/// The closing speed times the distance, less the allowance of [`LEAST_CLOSING`]. It is positive while the balls draw nearer.
 #[inline(always)]
 pub(super) fn closing<W: WideVector>(leg: &RelativeLeg<W>, time: f64) -> f64 {
     let state = leg.state(time);
@@ -83,13 +86,13 @@ pub(super) fn closing<W: WideVector>(leg: &RelativeLeg<W>, time: f64) -> f64 {
 /// Two times, each with its rate of [`closing`].
 pub(super) type Bracket = [(f64, f64); 2];
 
-/// Whether they close at the first time, and no longer do at the second.
+/// Whether the balls are closing at the first time and not at the second.
 #[inline(always)]
 pub(super) fn holds_turn([(_, before), (_, after)]: Bracket) -> bool {
     (before > 0.0) & (after <= 0.0)
 }
 
-/// Where they stop closing, in a bracket that [holds](holds_turn) that.
+/// When the balls stop closing, within a bracket for which [`holds_turn`] is true.
 pub(super) fn turning_point<W: WideVector>(leg: &RelativeLeg<W>, mut bracket: Bracket) -> f64 {
     for _ in 0..MOST_STEPS {
         let Some(narrower) = toward_turn(leg, bracket) else {

@@ -1,8 +1,10 @@
-//! Follows the distance between two balls on any paths, by halving time.
+//! Follows the distance between two balls on any paths, by bisecting time.
 //!
-//! Each span is tested as a chord, widened by its pad. A miss clears the span. Otherwise it is shrunk to
-//! the chord's window of contact, or halved, earlier half first, until the pad is within the tolerance.
-//! A span in which the distance has only one dip is finished at once, by Newton's method.
+//! Over each span of time the relative path is replaced by a straight [`Chord`], with a *pad* that bounds how far the path strays
+//! from it. If the padded chord misses, the span is clear. Otherwise the span is shrunk to the chord's window of contact, or is
+//! halved and searched earlier half first, until the pad is within the tolerance.
+//!
+//! A *dip* is a local minimum of the distance. A span that can have only one dip is finished at once, by Newton's method.
 
 use core::ops::ControlFlow::{self, Break, Continue};
 
@@ -11,19 +13,21 @@ use super::roots::{closing, crossing, holds_turn, polished, turning_point};
 use crate::geometry::{Touching, WideVector};
 use crate::motion::{Chord, Relative, RelativeLeg};
 
-/// A pad this small, as a share of the gap now and the travel so far, settles a span. It is a tenth of
-/// what is promised, which leaves the rest for the integration of the paths.
+/// A span is settled when its pad is below this fraction of the present gap plus the distance travelled. It is a tenth of the
+/// documented accuracy of 1e-5, which leaves the rest for the integration of the paths.
 const TOLERANCE: f64 = 1e-6;
-/// Two passes are equally near if they differ by this share of the travel between them. It is within what is promised.
+/// Two passes count as equally near if their distances differ by less than this fraction of the travel between them. It is within
+/// the documented accuracy.
 pub(super) const LAP_ERROR: f64 = 4.0 * TOLERANCE;
-/// Distances that differ by this share are equal but for rounding.
+/// Distances that differ by less than this fraction are equal apart from rounding error.
 const ROUNDING: f64 = 1e-12;
 /// How many spans are spent on telling a touch from a miss that is within the tolerance.
 const PATIENCE: usize = 200;
 
-/// The lengths that a pair's tolerances are shares of.
+/// The lengths that a pair's tolerances are proportional to.
 #[derive(Clone, Copy)]
 pub(super) struct Sizes {
+    /// The sum of the two radii.
     pub radii: f64,
     pub gap_now: f64,
 }
@@ -45,7 +49,7 @@ impl Sizes {
         TOLERANCE * (self.gap_now + travelled) + self.rounding()
     }
 
-    /// How near their centres must come to collide.
+    /// How near the centres must come for the balls to collide.
     #[inline(always)]
     pub fn contact(self, touching: Touching) -> f64 {
         match touching {
@@ -54,7 +58,7 @@ impl Sizes {
         }
     }
 
-    /// The times of a span between which its `chord` leaves it open that they are within `distance`.
+    /// The part of a span in which the centres may be within `distance`, judging by the span's `chord`.
     #[inline(always)]
     pub fn window<W: WideVector>(
         self,
@@ -68,7 +72,8 @@ impl Sizes {
     }
 }
 
-/// Where the next span to test ends: with the window if that is under half of this span, or else in its middle.
+/// Where the next span to test ends, given a span and the window of contact within it. That is the window's end if the window is
+/// less than half of the span, and otherwise the window's middle.
 #[inline(always)]
 pub(super) fn next_cut([from, until]: [f64; 2], [first, last]: [f64; 2]) -> f64 {
     match last - first < (until - from) / 2.0 {
@@ -77,22 +82,24 @@ pub(super) fn next_cut([from, until]: [f64; 2], [first, last]: [f64; 2]) -> f64 
     }
 }
 
+/// The searches for one pair of balls: for their entry, their exit and their closest approach.
 pub(super) struct Sweep<'a, W> {
     relative: Relative<'a, W>,
     sizes: Sizes,
-    /// The spans that may still be tested.
+    /// How many more spans may be tested.
     work: &'a mut usize,
+    /// How much of [`PATIENCE`] is left.
     patience: usize,
-    /// The span in which the entry was found, and when it ends, if that has only one dip.
+    /// The leg on which the entry was found and the end of its window, if the distance has only one dip in that window.
     convex: Option<(RelativeLeg<'a, W>, f64)>,
 }
 
 /// What a search for dips carries from span to span.
 struct Dips<F> {
-    /// Dips further apart than this do not matter.
+    /// Dips at a greater distance than this are skipped.
     bound: f64,
     was_closing: bool,
-    /// Takes a time and a distance, and gives the next bound.
+    /// Takes the time and the distance of a dip, and returns the next `bound`.
     visit: F,
 }
 
@@ -121,8 +128,8 @@ impl<'a, W: WideVector> Sweep<'a, W> {
         Ok((chord, self.sizes.tolerance(travelled)))
     }
 
-    /// When they first touch. That is always a true contact of the two paths, so that whether the broad
-    /// phase offers a pair never depends on how it was padded.
+    /// When the balls first touch. The result is always a true contact of the two paths and not only of a padded chord, so it
+    /// cannot depend on how the broad phase padded the pair.
     pub fn entry(
         &mut self,
         [from, until]: [f64; 2],
@@ -183,8 +190,8 @@ impl<'a, W: WideVector> Sweep<'a, W> {
         }
     }
 
-    /// For a contact from the time `entry`: when they part, and the time and distance at which they are nearest.
-    /// The contact stands even if the work runs out in these.
+    /// Follows a contact that starts at the time `entry`. Returns when the balls part, and the time and the distance of their
+    /// closest approach. If the work runs out, the contact is still reported, with no exit or with its entry as the approach.
     #[inline]
     pub fn rest_of_contact(&mut self, entry: f64, until: f64) -> (Option<f64>, (f64, f64)) {
         if let Some((leg, last)) = self.convex
@@ -209,7 +216,7 @@ impl<'a, W: WideVector> Sweep<'a, W> {
         (exit, nearest.unwrap_or((entry, self.sizes.radii)))
     }
 
-    /// When they first part, from a time at which they touch.
+    /// When the balls first part, given that they touch at the time `from`.
     fn exit(&mut self, [from, until]: [f64; 2]) -> Result<Option<f64>, CutShort> {
         for leg in self.relative.legs(from, until) {
             if let Some(time) = self.exit_in(&leg, leg.from, leg.until)? {
@@ -227,7 +234,7 @@ impl<'a, W: WideVector> Sweep<'a, W> {
     ) -> Result<Option<f64>, CutShort> {
         let (chord, tolerance) = self.chord(leg, from, until)?;
         let tolerance = tolerance + TOLERANCE * self.sizes.radii;
-        // A little beyond the edge, since they start within the tolerance of it.
+        // The exit is sought a little beyond the surface, because the entry is only known to be within the tolerance of it.
         let distance = self.sizes.radii + 4.0 * tolerance;
         let [maybe, surely] =
             [distance + chord.pad, distance - chord.pad].map(|radius| chord.within(radius));
@@ -252,7 +259,7 @@ impl<'a, W: WideVector> Sweep<'a, W> {
         }
     }
 
-    /// The time and the distance at which they are nearest, and the soonest of equals.
+    /// The time and the distance at which the centres are nearest. Of equally near passes, the earliest is chosen.
     pub fn nearest(&mut self, [from, until]: [f64; 2]) -> Result<(f64, f64), CutShort> {
         let [start, end] =
             [from, until].map(|time| (time, self.relative.state(time).position.length()));
@@ -271,7 +278,7 @@ impl<'a, W: WideVector> Sweep<'a, W> {
         Ok(if is_nearer { end } else { best })
     }
 
-    /// The time and the distance at which they first stop closing within this gap.
+    /// The time and the centres' distance of the first dip at which the surfaces are within `gap`.
     pub fn first_dip(&mut self, span: [f64; 2], gap: f64) -> Result<Option<(f64, f64)>, CutShort> {
         let (mut found, bound) = (None, self.sizes.radii + gap);
         self.dips(span, bound, |time, distance| {
@@ -284,6 +291,7 @@ impl<'a, W: WideVector> Sweep<'a, W> {
         Ok(found)
     }
 
+    /// Gives `visit` each dip in a span that may be within `bound`, in order of time.
     fn dips(
         &mut self,
         [from, until]: [f64; 2],
@@ -331,7 +339,7 @@ impl<'a, W: WideVector> Sweep<'a, W> {
 
         let [start, end] = [from, until].map(|time| closing(leg, time));
         let time = match (dips.was_closing, start > 0.0, end > 0.0) {
-            // At a corner of a path.
+            // The balls stopped closing abruptly, at a corner of a path.
             (true, false, _) => Some(from),
             (_, true, false) => Some(turning_point(leg, [(from, start), (until, end)])),
             _ => None,

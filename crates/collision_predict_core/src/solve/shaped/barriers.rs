@@ -1,14 +1,15 @@
-//! The velocities that a shape rules out, or that are ruled out for one.
+//! Finds the velocities at which a 2D body would hit another, when at least one of the two has a shape.
 //!
-//! Two pieces touch when the offset of one body lies in their Minkowski difference, so each edge of that is a barrier.
-//! A piece that curves or turns gives one for each of many short spans, widened by how far it strays in that.
+//! Two pieces touch when the offset between their bodies lies in the pieces' Minkowski difference, so each edge of that
+//! difference is a [`Barrier`]. If the pieces curve or turn, time is cut into short spans. Each span has its own barriers, which
+//! are widened by how far the pieces stray from steady flight during it.
 
 use core::cell::Cell;
 
 use bevy_math::{DVec2, DVec3, Vec2, Vec3Swizzles};
 use smallvec::SmallVec;
 
-use super::bodies::{shape_pair, way_of};
+use super::bodies::{centre_path_of, shape_pair};
 use super::convex::{ConvexPair, Sample, spend};
 use super::flight::Flight;
 use crate::geometry::{Barrier, Outline};
@@ -17,17 +18,19 @@ use crate::shape::{Piece, Reach, hull_edges};
 use crate::solve::budget::CutShort;
 use crate::solve::collider::Collider;
 
-/// A span is widened by at most this share of the smaller body and the margin...
+/// A span's barriers are widened by at most this fraction of the smaller body's radius plus the margin, unless that would take
+/// more than [`MOST_SPANS`].
 const CAUTION: f64 = 0.1;
-/// ...unless that would take more spans than this.
+/// The most equal spans that the horizon is cut into.
 const MOST_SPANS: f64 = 256.0;
 /// The hull of a span, and its barriers, take about as long as this many samples.
 const WORK_PER_SPAN: usize = 16;
-/// The share of the gap now that is kept, where that is less than the margin. The rest is room to slide past a seam.
+/// A body that is already nearer than the margin must keep this fraction of its present gap. The rest is room to slide past a
+/// seam.
 pub(crate) const KEPT: f64 = 0.999;
 
-/// Gives `visit` barriers that hold each velocity, within `spread` of the one that `own` has, at which it would hit
-/// `other` within `horizon` or come within `margin`.
+/// Gives `visit` barriers that cover every velocity at which `own` would hit `other`, or come within `margin` of it, before the
+/// `horizon`. Only velocities within `spread` of the present velocity of `own` are sure to be covered.
 pub(crate) fn barriers(
     bodies @ [own, other]: [Collider<Vec2>; 2],
     [horizon, margin, spread]: [f64; 3],
@@ -45,8 +48,8 @@ pub(crate) fn barriers(
     }
     let work = Cell::from_mut(work);
     let (pair, resting) = (
-        shape_pair(bodies, way_of(&tried), work),
-        shape_pair(bodies, way_of(&at_rest), work),
+        shape_pair(bodies, centre_path_of(&tried), work),
+        shape_pair(bodies, centre_path_of(&at_rest), work),
     );
 
     let now = resting.separation(0.0, margin)?.map(|now| now.sample);
@@ -67,11 +70,11 @@ pub(crate) fn barriers(
         let pair = resting.convex(pair.pieces);
         let start = pair.deepened(pair.sample(0.0)?).0;
         let is_near = start.gap <= margin.max(4.0 * start.noise);
-        // A seam ahead is within the margin too, but is no nearer than the wall that it is part of.
+        // The piece beyond a seam may be within the margin too, but only the nearest pieces forbid all closing.
         let is_nearest = now.is_some_and(|now| start.gap <= now.gap.max(0.0) + 4.0 * now.noise);
         if is_near && is_nearest {
             visit(no_nearer(&start));
-            // Two convex pieces that do not close now never will, in steady flight.
+            // In steady flight, two convex pieces that are not closing now will never close.
             if start.touches() || pair.flight.steady_velocity().is_some() {
                 return Ok(());
             }
@@ -88,7 +91,7 @@ pub(crate) fn barriers(
     })
 }
 
-/// The velocities that close the gap at a sample.
+/// A barrier against every velocity that would close the gap at a sample.
 fn no_nearer(sample: &Sample) -> Barrier {
     let outline = Outline::Plane {
         normal: sample.cores.normal.xy(),
@@ -102,7 +105,10 @@ fn no_nearer(sample: &Sample) -> Barrier {
     )
 }
 
-/// The barriers of two pieces, for each span that meets the `window`. They are widened by `room`, and `clear` of that now.
+/// Gives `visit` the barriers of two pieces, for each span that overlaps the times from `first` to `last`.
+///
+/// The barriers are widened by `room`, and `clear` is the present gap less `room`. `size` is the length that [`CAUTION`] applies
+/// to.
 fn spans(
     pair: &ConvexPair,
     ([first, last], horizon): ([f64; 2], f64),
@@ -124,7 +130,7 @@ fn spans(
         );
         return Ok(());
     }
-    // A half-plane that turns sweeps ever faster further out.
+    // A turning half-plane moves ever faster further from its pivot, so no padding can cover it.
     let planes = pieces
         .iter()
         .zip(flight.turns)
@@ -148,7 +154,7 @@ fn spans(
             .min(horizon);
         let chord = flight.chord(from, until);
         let pad = chord.pad + swing * (until - from) / 2.0;
-        // The first span must not reach a body that is only near.
+        // The first span is kept so short that its padding cannot make a nearby body seem to touch already.
         if from == 0.0 && pad > clear / 4.0 && length > 1e-6 * step {
             length /= 2.0;
             continue;
@@ -168,7 +174,8 @@ fn spans(
     Ok(())
 }
 
-/// For pieces as they are turned at one `time`, where the second's centre flies from `offset` with a `velocity`.
+/// Gives `visit` one barrier for each edge of the pieces' Minkowski difference. The pieces are held as they are turned at `time`,
+/// and the second body's centre flies straight from `offset` with this `velocity`.
 fn edges(
     pieces: [&Piece; 2],
     flight: &Flight,

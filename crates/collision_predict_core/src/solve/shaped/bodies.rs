@@ -1,9 +1,9 @@
-//! Sets two bodies up as a pair of shapes, and puts its answers into the public types.
+//! Sets two bodies up as a pair of shapes, and converts the pair's answers to the public result types.
 
 use core::cell::Cell;
 
 use super::convex::Sample;
-use super::flight::{Flight, Way};
+use super::flight::{CentrePath, Flight};
 use super::passage::Unsure;
 use super::pieces::ShapePair;
 use super::whole::{Contact, Hit};
@@ -13,25 +13,27 @@ use crate::solve::budget::CutShort;
 use crate::solve::collider::Collider;
 use crate::solve::outcome::Outcome;
 
+/// Two bodies that are ready to be asked about as shapes.
 pub(crate) struct ShapedBodies<'a, V: PredictionVector> {
     pair: ShapePair<'a>,
-    /// The first, and its path unless both fly straight.
+    /// The first body, and its path unless both bodies fly straight.
     own: (&'a Body<V>, Option<&'a Path<V::Wide>>),
-    /// As much of the time in question as is known, and whether that is all of it.
+    /// The part of the horizon for which both paths are known.
     span: [f64; 2],
+    /// Whether `span` reaches the end of the horizon.
     is_known: bool,
-    /// How far a contact is followed.
+    /// The time until which a contact is followed. In straight flight it is infinite, so an exit may lie beyond the horizon.
     end: f64,
 }
 
 #[inline(always)]
 pub(super) fn shape_pair<'a, V: PredictionVector>(
     bodies: [Collider<'a, V>; 2],
-    way: Way<'a>,
+    centre_path: CentrePath<'a>,
     work: &'a Cell<usize>,
 ) -> ShapePair<'a> {
     let flight = Flight {
-        way,
+        centre_path,
         turns: [bodies[0].turn, bodies[1].turn],
     };
     let apart = (bodies[1].ball.position.widen() - bodies[0].ball.position.widen()).length();
@@ -44,16 +46,16 @@ pub(super) fn shape_pair<'a, V: PredictionVector>(
     }
 }
 
-/// A line if it can be, since that is quicker.
-pub(super) fn way_of<'a, W: WideVector>(relative: &'a Relative<'a, W>) -> Way<'a> {
+/// Describes a relative path as a line where possible, because a line is quicker to solve.
+pub(super) fn centre_path_of<'a, W: WideVector>(relative: &'a Relative<'a, W>) -> CentrePath<'a> {
     match relative.steady_velocity() {
-        Some(velocity) => Way::Line(State::new(relative.offset.to_3d(), velocity.to_3d())),
-        None => Way::Curve(relative),
+        Some(velocity) => CentrePath::Line(State::new(relative.offset.to_3d(), velocity.to_3d())),
+        None => CentrePath::Curve(relative),
     }
 }
 
 impl<V: PredictionVector> ShapedBodies<'_, V> {
-    /// The `horizon` is finite if either is on a curve or turns.
+    /// Sets two bodies up and passes them to `ask`. The `horizon` must be finite if either body is on a curve or turns.
     #[inline(always)]
     pub fn with<T>(
         [a, b]: [Collider<V>; 2],
@@ -66,11 +68,11 @@ impl<V: PredictionVector> ShapedBodies<'_, V> {
             b.ball.position.widen() - a.ball.position.widen(),
         );
         let (ours, theirs, relative);
-        let (way, path, start, until) = if a.curve.or(b.curve).is_some() {
+        let (centre_path, path, start, until) = if a.curve.or(b.curve).is_some() {
             (ours, theirs) = (a.path(), b.path());
             relative = Relative::new(&ours, &theirs, offset);
             (
-                way_of(&relative),
+                centre_path_of(&relative),
                 Some(&*ours),
                 relative.start(),
                 horizon.min(relative.known_until()),
@@ -78,14 +80,14 @@ impl<V: PredictionVector> ShapedBodies<'_, V> {
         } else {
             let velocity = b.ball.velocity.widen() - a.ball.velocity.widen();
             (
-                Way::Line(State::new(offset.to_3d(), velocity.to_3d())),
+                CentrePath::Line(State::new(offset.to_3d(), velocity.to_3d())),
                 None,
                 0.0,
                 horizon,
             )
         };
         ask(ShapedBodies {
-            pair: shape_pair([a, b], way, Cell::from_mut(work)),
+            pair: shape_pair([a, b], centre_path, Cell::from_mut(work)),
             own: (a.ball, path),
             span: [
                 start,
@@ -104,7 +106,7 @@ impl<V: PredictionVector> ShapedBodies<'_, V> {
         })
     }
 
-    /// A negative `margin` is none.
+    /// What happens to the pair within the horizon. With a negative `margin`, no near miss is sought.
     pub fn foresee(&self, margin: f32, touching: Touching) -> Result<Outcome<V>, CutShort> {
         let span = self.span;
         if !self.pair.may_come_within(margin.max(0.0).into(), span) {
@@ -121,6 +123,7 @@ impl<V: PredictionVector> ShapedBodies<'_, V> {
         }) = hit
         {
             if exit.is_none() && !self.is_known {
+                // The bodies may part after the known paths end. Using up the work marks the exit time as unreliable.
                 self.pair.work.set(0);
             }
             return Ok(Outcome::Hit(
@@ -140,7 +143,7 @@ impl<V: PredictionVector> ShapedBodies<'_, V> {
         }
     }
 
-    /// When they first touch, from a time on.
+    /// When the bodies first touch, at the time `from` or later.
     pub fn first_touch(&self, from: f32, touching: Touching) -> Result<Option<f32>, CutShort> {
         let span = [self.span[0].max(from.into()), self.span[1]];
         let is_near = self.pair.may_come_within(0.0, span);
@@ -155,7 +158,7 @@ impl<V: PredictionVector> ShapedBodies<'_, V> {
         self.if_known(self.pair.sinking(self.span, depth)?)
     }
 
-    /// To find no time is an answer only if both paths are known to the horizon.
+    /// Passes on the time that a search found. Finding no time is an answer only if both paths are known up to the horizon.
     fn if_known(&self, time: Option<f64>) -> Result<Option<f32>, CutShort> {
         (time.is_some() || self.is_known)
             .then_some(time.map(|time| time as f32))
@@ -186,7 +189,7 @@ impl<V: PredictionVector> ShapedBodies<'_, V> {
         Ok(self.normal_and_gap(0.0)?.1)
     }
 
-    /// The way from the first to the second at a `time`, and their gap then.
+    /// The direction from the first body to the second at a `time`, and their gap then.
     pub fn normal_and_gap(&self, time: f64) -> Result<(V::Wide, f64), CutShort> {
         let sample = self
             .pair
@@ -198,7 +201,7 @@ impl<V: PredictionVector> ShapedBodies<'_, V> {
 
     fn impact(&self, Contact { sample, radius, .. }: &Contact, exit: Option<f64>) -> Impact<V> {
         let (normal, distance) = (sample.cores.normal, sample.cores.distance);
-        // Halfway through the overlap, unless the cores share a point.
+        // The contact point is halfway through the overlap. If the cores themselves overlap, it is a point that they share.
         let point = sample.cores.points[0]
             + normal
                 * if distance >= -sample.noise {
@@ -227,10 +230,10 @@ impl<V: PredictionVector> ShapedBodies<'_, V> {
     }
 }
 
-/// A closing speed below this share of the speed is only the rounding of a slope to `f32`.
+/// A closing speed below this fraction of the relative speed is reported as zero. It comes only from rounding a slope to `f32`.
 const SLIDING: f64 = 4.0 * f32::EPSILON as f64;
 
-/// `limit` keeps the clearance on the side of zero that the verdict is.
+/// Converts a sample to an [`Approach`]. `limit` clamps the clearance so that its sign agrees with the verdict of hit or miss.
 fn approach(sample: &Sample, limit: impl Fn(f64) -> f64) -> Approach {
     let gap = if sample.gap.abs() <= 4.0 * sample.noise {
         0.0

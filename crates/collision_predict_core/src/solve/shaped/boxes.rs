@@ -1,4 +1,4 @@
-//! Two boxes in 2D in straight flight, by the separating axis test. Like `steady`, it answers only what is clear.
+//! Solves two 2D boxes in straight flight, by the separating axis test. Borderline cases are left to the general solver.
 
 use bevy_math::DVec2;
 
@@ -9,8 +9,8 @@ use super::whole::CLEAR_OF_NOISE;
 use crate::geometry::{Approach, Body, Impact, PredictionVector, WideVector};
 use crate::solve::outcome::Outcome;
 
-/// What comes of two bodies with these half axes within `horizon` seconds, with no margin. `None` if they overlap now
-/// or all but graze.
+/// What happens within `horizon` seconds to two boxes with these half axes. Near misses are not sought. Returns `None` if the
+/// boxes overlap now or the case is borderline, as a graze is.
 pub(crate) fn foresee_boxes<V: PredictionVector>(
     [a, b]: [&Body<V>; 2],
     [[a0, a1], [b0, b1]]: [[DVec2; 2]; 2],
@@ -23,7 +23,8 @@ pub(crate) fn foresee_boxes<V: PredictionVector>(
     let size = offset.abs().element_sum() + f64::from(a.radius) + f64::from(b.radius);
     let blur = CLEAR_OF_NOISE * NOISE * size;
 
-    // Along the normal of each axis: how far both boxes reach, and the second's place and rate.
+    // Along the normal of each half axis: the sum of the boxes' half extents, and the second box's position and speed. All three
+    // are multiplied by the length of that half axis.
     let (mut reaches, mut places, mut rates, mut lengths) =
         ([0.0; 4], [0.0; 4], [0.0; 4], [0.0; 4]);
     for (lane, axis) in axes.iter().enumerate() {
@@ -76,7 +77,7 @@ pub(crate) fn foresee_boxes<V: PredictionVector>(
     }
 
     let normal = axes[face].perp() / -lengths[face].copysign(rates[face]);
-    // The deepest corner of the other box, kept within the face in case they meet flat on.
+    // The contact point is the other box's deepest corner, clamped to the face in case the boxes meet face to face.
     let (apart, is_ours) = (offset + velocity * entry, face < 2);
     let (to_other, outward, other) = core::hint::select_unpredictable(
         is_ours,

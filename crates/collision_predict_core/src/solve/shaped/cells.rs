@@ -1,5 +1,5 @@
-//! A circle in straight flight through an upright map of tiles, by walking its columns. Like `steady`, it answers only
-//! what is clear.
+//! Solves a circle in straight flight through an axis-aligned tile map, by walking the map's columns. Borderline cases are left
+//! to the general solver.
 
 use bevy_math::{DVec2, IVec2};
 use smallvec::SmallVec;
@@ -13,29 +13,33 @@ use crate::shape::Grid;
 use crate::solve::collider::Collider;
 use crate::solve::outcome::Outcome;
 
-/// For a longer walk, or a radius of more cells than this, the tree is quicker.
+/// For a walk of more columns than this, the general solver's tree is quicker.
 const MOST_COLUMNS: usize = 128;
+/// For a radius of more cells than this, the tree is quicker too.
 const WIDEST: f64 = 3.0;
 
-/// The way of the circle past one solid cell. All places are distances along its line.
+/// The circle's contact with one solid cell. The entry and the exit are distances along the circle's line.
 #[derive(Clone, Copy)]
-struct Passage {
+struct CellPassage {
     entry: f64,
     exit: f64,
-    /// From where the circle starts.
+    /// The cell's centre, relative to where the circle starts.
     centre: DVec2,
 }
 
+/// The circle's line through the map, with the circle's starting point as the origin.
 struct Walk {
     heading: DVec2,
-    /// Of a cell.
+    /// Half the size of a cell.
     half: DVec2,
+    /// The circle's radius plus the map's rounding.
     radius: f64,
+    /// Lengths that differ by less than this may be equal.
     blur: f64,
 }
 
-/// What comes of them within `horizon` seconds, with no margin. `None` if they are no such pair, or they overlap now or
-/// all but graze.
+/// What happens within `horizon` seconds to a circle and a tile map, in either order. Near misses are not sought. Returns `None`
+/// if the bodies are of other kinds, if they overlap now, or if the case is borderline.
 #[inline(always)]
 pub(crate) fn foresee_cells<V: PredictionVector>(
     [a, b]: [Collider<V>; 2],
@@ -48,7 +52,7 @@ pub(crate) fn foresee_cells<V: PredictionVector>(
     }
 }
 
-/// `sign` is that of the normal from the map to the circle.
+/// `sign` is 1 if the reported normal should point from the map to the circle, and -1 for the reverse.
 fn foresee<V: PredictionVector>(
     mut grid: Grid,
     [map, circle]: [Collider<V>; 2],
@@ -90,7 +94,7 @@ fn foresee<V: PredictionVector>(
     for passage in &passages {
         if passage.entry <= exit + walk.blur {
             exit = exit.max(passage.exit);
-            // The first cell that its centre is in gives depth enough.
+            // Once the circle's centre has been inside a cell, no greater depth is sought.
             if nearest.0 >= 0.0 {
                 let here = walk.nearest(passage.centre);
                 nearest = if here.0 < nearest.0 - walk.blur {
@@ -123,16 +127,17 @@ fn foresee<V: PredictionVector>(
 }
 
 impl Walk {
-    /// Lists the first passage before the place `limit`, with all that follow it with no break.
+    /// Adds to `passages` the first passage within the distance `limit`, and all that follow it with no break. It may add others
+    /// too. Returns `None` if the walk is too long or meets a graze.
     #[inline(always)]
     fn gather(
         &self,
         grid: &mut Grid,
         start: DVec2,
         mut limit: f64,
-        passages: &mut SmallVec<[Passage; 24]>,
+        passages: &mut SmallVec<[CellPassage; 24]>,
     ) -> Option<()> {
-        // Columns lie across the axis that it crosses more cells of.
+        // The walk steps along the axis on which the circle crosses more cells. `arrange` makes that the x axis.
         let is_upward = (self.heading.y * self.half.x).abs() > (self.heading.x * self.half.y).abs();
         let arrange = |vector: DVec2| {
             if is_upward {
@@ -152,7 +157,8 @@ impl Walk {
             size.y.recip(),
         );
         let reach = self.radius + doubt(self.blur, MOST_COLUMNS as f64 * size.element_sum());
-        // Far away, or in cells that are very long and thin, rounding spans whole rows, and a column would have no end of them.
+        // Far from the origin, or with very long thin cells, the rounding error spans whole rows, and a column could have any
+        // number of rows to test.
         if reach - self.radius >= size.min_element() / 2.0 {
             return None;
         }
@@ -192,9 +198,9 @@ impl Walk {
         None
     }
 
-    /// The inner `None` is a miss, and the outer a graze.
+    /// The circle's contact with the cell at `centre`. Returns `Some(None)` for a clear miss, and `None` for a graze.
     #[inline(always)]
-    fn passage(&self, centre: DVec2) -> Option<Option<Passage>> {
+    fn passage(&self, centre: DVec2) -> Option<Option<CellPassage>> {
         let (miss, slack) = (
             self.miss(centre) - self.radius,
             doubt(self.blur, centre.dot(self.heading)),
@@ -202,15 +208,16 @@ impl Walk {
         if miss >= -slack {
             return (miss > slack).then_some(None);
         }
-        let [entry, exit] = self.chord(centre, self.radius);
-        Some(Some(Passage {
+        let [entry, exit] = self.padded_span(centre, self.radius);
+        Some(Some(CellPassage {
             entry: self.rounded(centre, entry, -1.0),
             exit: self.rounded(centre, exit, 1.0),
             centre,
         }))
     }
 
-    /// How far the line is outside a cell, or minus how far inside.
+    /// How far the line passes outside the cell at `centre`, measured across the line. It is negative if the line crosses the
+    /// cell.
     #[inline(always)]
     fn miss(&self, centre: DVec2) -> f64 {
         self.heading.perp_dot(centre).abs() - self.heading.perp().abs().dot(self.half)
@@ -218,7 +225,7 @@ impl Walk {
 
     /// Where the line enters and leaves a cell whose sides are moved out by `pad`.
     #[inline(always)]
-    fn chord(&self, centre: DVec2, pad: f64) -> [f64; 2] {
+    fn padded_span(&self, centre: DVec2, pad: f64) -> [f64; 2] {
         let (toward, pace) = (
             (self.half + pad).copysign(self.heading),
             self.heading.recip(),
@@ -229,7 +236,8 @@ impl Walk {
         ]
     }
 
-    /// The end of such a chord, once the corners are rounded. `side` is −1 for the entry and 1 for the exit.
+    /// Corrects one end of a [`padded_span`](Self::padded_span) for the rounded corners of the padded cell. `side` is −1 for the
+    /// entry and 1 for the exit.
     #[inline(always)]
     fn rounded(&self, centre: DVec2, along: f64, side: f64) -> f64 {
         let point = self.heading * along - centre;
@@ -239,18 +247,19 @@ impl Walk {
         core::hint::select_unpredictable(point.abs().cmpgt(self.half).all(), on_circle, along)
     }
 
-    /// The least distance of the line from a cell, or minus a depth that it reaches, and where that is.
+    /// The line's least distance from a cell, and how far along the line that is. If the line crosses the cell, the distance is
+    /// minus the depth halfway through.
     fn nearest(&self, centre: DVec2) -> (f64, f64) {
         let miss = self.miss(centre);
         if miss < -self.blur {
-            let [entry, exit] = self.chord(centre, 0.0);
+            let [entry, exit] = self.padded_span(centre, 0.0);
             let middle = entry.midpoint(exit);
             return (
                 ((self.heading * middle - centre).abs() - self.half).max_element(),
                 middle,
             );
         }
-        // Beside a face, the slight tilt picks its first corner.
+        // If the line is parallel to a face, the slight tilt picks the face's first corner.
         let toward_line =
             self.heading.perp() * -self.heading.perp_dot(centre).signum() - self.heading * 1e-12;
         (
@@ -260,7 +269,8 @@ impl Walk {
     }
 }
 
-/// Without a call, which `f64::floor` is on some processors. It stays well within the range of the type.
+/// Rounds down without `f64::floor`, which is a library call on some processors. The result is clamped to half the range of an
+/// `i32`, so that adding to it cannot overflow.
 #[inline(always)]
 fn floor(value: f64) -> i32 {
     let whole = (value as i32).clamp(i32::MIN / 2, i32::MAX / 2);

@@ -1,7 +1,7 @@
-//! Follows the gap between two convex pieces, by conservative advancement.
+//! Follows the gap between two convex pieces through time, by conservative advancement.
 //!
-//! Along any fixed direction, the gap between their furthest corners is never more than the true one. Each step
-//! goes as far as that is sure to stay open. In steady flight this is Newton's method.
+//! The gap measured along any fixed direction is never more than the true gap. So each step advances time for as long as the gap
+//! along the present normal is sure to stay open. In steady flight this is Newton's method.
 
 use core::cell::Cell;
 
@@ -13,28 +13,30 @@ use crate::shape::{Piece, Posed, Separation};
 use crate::solve::budget::CutShort;
 use crate::solve::sweep::LAP_ERROR;
 
-/// The rounding in a distance is below this share of the coordinates that it comes from.
+/// The rounding error in a distance is below this fraction of the coordinates that the distance comes from.
 pub(crate) const NOISE: f64 = 1e-14;
-/// A tenth of what is promised, as a share of the gap now and the travel so far.
+/// The error allowed in a gap, as a fraction of the present gap plus the distance travelled. It is a tenth of the documented
+/// accuracy of 1e-5.
 pub(super) const TOLERANCE: f64 = 1e-6;
 /// How many steps are spent on telling a touch from a miss that is within the tolerance.
 const PATIENCE: usize = 100;
-/// In a stride, no point strays from its line by more than this share of the gap and the smaller piece.
+/// During one [stride](ConvexPair::stride), no point strays from a straight line by more than this fraction of the gap plus the
+/// smaller piece's size.
 const STRAY: f64 = 0.01;
-/// They close if their velocities are more than this angle from square to the normal.
+/// Two pieces count as closing if their relative velocity is more than this many radians from perpendicular to the normal.
 const LEAST_CLOSING: f64 = 1e-9;
 
 /// The two pieces at one time.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Sample {
     pub time: f64,
-    /// From the first body's centre.
+    /// The separation of the cores, with its points relative to the first body's centre.
     pub cores: Separation,
     /// The distance of the cores, less both radii.
     pub gap: f64,
-    /// Of the nearest point of the second, as seen from that of the first.
+    /// The velocity of the second piece's nearest point, relative to the first piece's nearest point.
     pub velocity: DVec3,
-    /// Lengths below this are rounding.
+    /// Lengths below this count as rounding error.
     pub noise: f64,
 }
 
@@ -50,43 +52,48 @@ impl Sample {
             && self.closing_speed() > LEAST_CLOSING * self.velocity.abs().element_sum()
     }
 
-    /// Whether they close, and are no further apart than at an `earlier` sample. If they are, the gap has dipped in between.
+    /// Whether the pieces are closing and are no further apart than at an `earlier` sample. If they are further apart, the gap
+    /// has dipped in between.
     fn is_still_closing(&self, earlier: &Self) -> bool {
         self.is_closing() && self.gap <= earlier.gap + 4.0 * self.noise
     }
 
-    /// Whether their cores overlap. From there every edge is in the way out, so only this one counts.
+    /// Whether the cores overlap. Any way out then crosses an edge, so avoidance uses only this sample's normal and ignores the
+    /// other edges.
     pub fn is_within_solid(&self) -> bool {
         self.cores.distance <= self.noise && self.gap < -self.noise
     }
 
-    /// Whether its gap is less than that of an `earlier` sample, by more than the error of the laps between them.
+    /// Whether this gap is less than an `earlier` sample's, by more than the error that the paths build up between the two.
     pub fn is_nearer_than(&self, earlier: &Self, flight: &Flight) -> bool {
         let between = flight.travelled(self.time) - flight.travelled(earlier.time);
         self.gap < earlier.gap - LAP_ERROR * between.max(0.0)
     }
 
-    /// Whether they touch or overlap, but for rounding.
+    /// Whether the pieces touch or overlap, allowing for rounding error.
     #[inline(always)]
     pub fn touches(&self) -> bool {
         self.gap <= 4.0 * self.noise
     }
 }
 
+/// One piece of each body, and how the two bodies move.
 #[derive(Clone, Copy)]
 pub(super) struct ConvexPair<'a> {
     pub pieces: [&'a Piece; 2],
     pub flight: &'a Flight<'a>,
     pub axes: usize,
-    /// The samples that may still be taken.
+    /// The work that is left. A sample of two small pieces costs one unit.
     work: &'a Cell<usize>,
-    /// How far each piece goes from the centre of its body.
+    /// The distance from each body's centre to the furthest point of its piece's core.
     levers: [f64; 2],
+    /// The sum of the pieces' radii.
     pub radii: f64,
-    /// The size of the numbers that place them now.
+    /// A bound on the coordinates of the pieces now, which sets the scale of the rounding error.
     extent: f64,
 }
 
+/// Takes an `amount` from the `work` that is left, and fails if there is not enough.
 pub(super) fn spend(work: &Cell<usize>, amount: usize) -> Result<(), CutShort> {
     let left = work.get().checked_sub(amount);
     work.set(left.unwrap_or(0));
@@ -119,7 +126,7 @@ impl<'a> ConvexPair<'a> {
         }
     }
 
-    /// The same flight with other pieces, which are no larger.
+    /// The same flight with other pieces, which must be no larger than the present pieces.
     pub fn with_pieces<'b>(&self, pieces: [&'b Piece; 2]) -> ConvexPair<'b>
     where
         'a: 'b,
@@ -131,7 +138,7 @@ impl<'a> ConvexPair<'a> {
         }
     }
 
-    /// About the rounding in a distance now.
+    /// Roughly the rounding error in a distance at time zero.
     pub fn noise(&self) -> f64 {
         NOISE * self.extent
     }
@@ -146,6 +153,7 @@ impl<'a> ConvexPair<'a> {
         [posed(0, DVec3::ZERO), posed(1, moment.state.position)]
     }
 
+    /// Measures the pieces at one time. The depth of an overlap is left to [`deepened`](Self::deepened).
     pub fn sample(&self, time: f64) -> Result<Sample, CutShort> {
         spend(
             self.work,
@@ -163,7 +171,8 @@ impl<'a> ConvexPair<'a> {
         })
     }
 
-    /// With the depth and the normal of cores that touch or overlap, and whether they are too thin to have any.
+    /// Adds the depth and the normal to a sample whose cores touch or overlap. Also returns whether the cores are too thin to
+    /// have a depth.
     pub fn deepened(&self, sample: Sample) -> (Sample, bool) {
         if sample.cores.distance > sample.noise {
             return (sample, false);
@@ -185,20 +194,21 @@ impl<'a> ConvexPair<'a> {
         )
     }
 
-    /// About how far they have moved against each other by a sample.
+    /// Roughly how far the pieces have moved relative to each other by the time of a sample.
     pub fn travel(&self, sample: &Sample) -> f64 {
         let ([ours, theirs], turned) = (self.flight.rates(), |rate: f64| {
             (rate * sample.time.abs()).min(1.0)
         });
         let moved = self.flight.state(sample.time).position - self.flight.state(0.0).position;
-        // The levers of a large piece may be far longer than that of the point in question.
+        // A large piece's furthest corner may swing much further than its nearest point does, so that point's speed caps the
+        // estimate.
         let swung = (turned(ours) * self.levers[0] + turned(theirs) * self.levers[1])
             .min(sample.velocity.length() * sample.time.abs());
         moved.length().max(swung)
     }
 
-    /// The first sample, from `start` toward the time `limit`, at which the gap is at most `gap`. To go back in time,
-    /// the flight must be smooth.
+    /// The first sample, going from `sample` toward the time `limit`, at which the gap is at most `gap`. The search may go back
+    /// in time only within one smooth leg of the flight.
     pub fn entry(
         &self,
         mut sample: Sample,
@@ -216,7 +226,7 @@ impl<'a> ConvexPair<'a> {
             }
             let next = if let Some(velocity) = self.flight.steady_velocity() {
                 let closing = -sample.cores.normal.dot(velocity) * way;
-                // Any less is rounding, which an endless horizon would turn into a contact.
+                // A lower closing speed is rounding error, which an infinite horizon would turn into a contact.
                 if closing <= NOISE * velocity.abs().element_sum()
                     || room - sample.noise > closing * (limit - time).abs()
                 {
@@ -227,7 +237,8 @@ impl<'a> ConvexPair<'a> {
                 let tolerance = TOLERANCE * self.travel(&sample);
                 if room <= tolerance {
                     patience = patience.saturating_sub(1);
-                    // What is thinner than that could slip through unseen.
+                    // Once patience runs out, the steps may overshoot by the tolerance. Pieces with no thickness are exempt,
+                    // since they could pass through each other unseen.
                     let has_body =
                         self.radii > 0.0 || self.pieces.iter().any(|piece| piece.is_solid());
                     room += if patience == 0 && has_body {
@@ -245,7 +256,7 @@ impl<'a> ConvexPair<'a> {
                     return Err(CutShort);
                 }
                 let share = self.safe_share(&sample, end, room);
-                // With a bend, the share that is safe goes as the inverse square of the span.
+                // On a curve, the fraction that is safe is inversely proportional to the square of the span.
                 span = (end - time).abs()
                     * if share == 1.0 {
                         3.0
@@ -259,14 +270,14 @@ impl<'a> ConvexPair<'a> {
                 }
             };
             if next == time && room <= 1e4 * sample.noise {
-                // The clock is too coarse to get nearer.
+                // An `f64` time is too coarse to get any nearer.
                 return Ok(Some(sample));
             }
             sample = self.sample(next)?;
         }
     }
 
-    /// The share of the way from a sample to the time `end` in which the gap cannot shrink by `room`.
+    /// The fraction of the time from a sample until `end` during which the gap cannot shrink by `room`.
     fn safe_share(&self, sample: &Sample, end: f64, room: f64) -> f64 {
         let (moment, span) = (
             self.flight.at(end),
@@ -286,7 +297,7 @@ impl<'a> ConvexPair<'a> {
                 )
             }
         };
-        // The first root of: room − loss × s − bend × s(1 − s) / 2.
+        // The result is the first root s of room − loss × s − bend × s(1 − s) / 2, where loss is the distance lost by `end`.
         let (room, bend) = (room - sag.blur, sag.bend.max(0.0));
         let slope = sample.cores.distance - distance + bend / 2.0;
         let discriminant = slope * slope - 2.0 * bend * room;
@@ -297,7 +308,7 @@ impl<'a> ConvexPair<'a> {
         }
     }
 
-    /// Of any corner of the second as seen from any of the first, over a smooth span.
+    /// The [`Sag`] of any corner of the second piece relative to any corner of the first, over a smooth span.
     fn sag(&self, [from, until]: [f64; 2], along: Option<DVec3>) -> Sag {
         let mut sag = self.flight.sag(from, until, along);
         for (turn, lever) in self.flight.turns.iter().zip(self.levers) {
@@ -310,7 +321,7 @@ impl<'a> ConvexPair<'a> {
         sag
     }
 
-    /// The same along the normal of a half-space that turns, which adds the Coriolis and the centrifugal terms.
+    /// The [`Sag`] along the normal of the turning half-space of `body`. The turn adds Coriolis and centrifugal terms.
     fn sag_from_plane(&self, body: usize, span @ [from, until]: [f64; 2]) -> Sag {
         let (sag, chord) = (self.sag(span, None), self.flight.chord(from, until));
         let (angles, lever) = (
@@ -325,13 +336,13 @@ impl<'a> ConvexPair<'a> {
         }
     }
 
-    /// Of the smaller piece, unless that is a mere speck beside the other.
+    /// The size of the smaller core, but at least a thousandth of the larger, plus both radii.
     fn size(&self) -> f64 {
         let [ours, theirs] = self.pieces.map(|piece| piece.reach_from(piece.centre()));
         ours.min(theirs).max(1e-3 * ours.max(theirs)) + self.radii
     }
 
-    /// A time, up to `until`, by which the flight has not bent enough for the gap to dip twice.
+    /// The end of the next step after a sample, no later than `until`. The step bends too little for the gap to dip twice in it.
     fn stride(&self, sample: &Sample, until: f64) -> Result<f64, CutShort> {
         let time = sample.time;
         let mut end = until.min(self.flight.smooth_until(time));
@@ -357,7 +368,7 @@ impl<'a> ConvexPair<'a> {
         }
     }
 
-    /// `until`, or in steady flight a time after which nothing new can happen.
+    /// Shortens `until`, in steady flight, to a time after which nothing new can happen.
     fn last_time(&self, sample: &Sample, until: f64) -> f64 {
         let Some(velocity) = self.flight.steady_velocity() else {
             return until;
@@ -379,7 +390,7 @@ impl<'a> ConvexPair<'a> {
         )
     }
 
-    /// When they first part, from a sample at which they touch. `None` if they have not by `until`.
+    /// When the pieces first part, given a sample at which they touch. `None` if they have not parted by `until`.
     pub fn exit(&self, mut sample: Sample, until: f64) -> Result<Option<f64>, CutShort> {
         let until = self.last_time(&sample, until);
         while sample.time < until {
@@ -394,7 +405,7 @@ impl<'a> ConvexPair<'a> {
         Ok(None)
     }
 
-    /// Where they next stop closing, at a gap of at most `gap`.
+    /// The next sample at which the pieces stop closing with a gap of at most `gap`.
     pub fn next_dip(
         &self,
         mut sample: Sample,
@@ -410,7 +421,8 @@ impl<'a> ConvexPair<'a> {
             if !within.is_closing() {
                 continue;
             }
-            // At a corner of a path the velocity is that of the next leg, which may close again after this one has parted.
+            // At a corner of a path, a sample has the velocity of the next leg. That leg may be closing although this leg ended
+            // by opening, so the test uses a sample from just before the corner.
             let is_corner = sample.time == self.flight.smooth_until(within.time);
             let last = match is_corner && sample.is_closing() {
                 true => self.sample(sample.time - TOLERANCE * (sample.time - within.time))?,
@@ -423,7 +435,8 @@ impl<'a> ConvexPair<'a> {
         Ok(None)
     }
 
-    /// By bisection, since the gap has corners. They close at the first sample, and have not gone on closing to the second.
+    /// Finds where the pieces stop closing, by bisection because the gap is not smooth. They must be closing at `before`, and
+    /// must have stopped closing at some time up to `after`.
     fn turning_point(&self, [mut before, mut after]: [Sample; 2]) -> Result<Sample, CutShort> {
         let finest = (after.time - before.time) * f64::EPSILON;
         while after.time - before.time
@@ -439,7 +452,8 @@ impl<'a> ConvexPair<'a> {
         Ok(after)
     }
 
-    /// Where they are nearest, if their gap is at most `gap` there. It goes no deeper than the cores' touch.
+    /// The sample at which the pieces are nearest, if their gap there is at most `gap`. If the cores meet, it is their first
+    /// touch.
     pub fn nearest(
         &self,
         mut sample: Sample,
@@ -458,7 +472,7 @@ impl<'a> ConvexPair<'a> {
             };
             let mut dip = if dip.gap <= within.gap { dip } else { within };
             if dip.cores.distance <= self.slack(&dip) {
-                // Thin cores cross in an instant, which bisection only comes near.
+                // Thin cores cross in a single instant, which bisection can only approximate.
                 dip = self.entry(within, dip.time, -self.radii)?.unwrap_or(dip);
             }
             best = best
@@ -467,14 +481,15 @@ impl<'a> ConvexPair<'a> {
             if self.flight.steady_velocity().is_some() {
                 break;
             }
-            // `entry` may stop just short of the gap without taking a sample, so the gap must fall by itself.
+            // `entry` may return its starting sample at no cost, so each round lowers `gap` and spends work to make sure that the
+            // loop ends.
             spend(self.work, 1)?;
             (sample, gap) = (within, gap.min(dip.gap) - self.slack(&dip));
         }
         Ok(best)
     }
 
-    /// Gaps that differ by less than this from that of a sample are as good as equal.
+    /// A gap that differs from a sample's gap by less than this counts as equal to it.
     pub fn slack(&self, sample: &Sample) -> f64 {
         TOLERANCE * (sample.gap.abs() + self.travel(sample)) + 4.0 * sample.noise
     }

@@ -1,18 +1,18 @@
-//! How one body moves and turns as it is seen from the centre of another, in three dimensions whichever they have.
+//! How one body moves and turns as seen from the centre of another. It uses three dimensions for 2D bodies too.
 
 use bevy_math::DVec3;
 
 use crate::geometry::WideVector;
 use crate::motion::{Chord, Relative, Sag, Spin, State, Turn};
 
-/// A [`Relative`] of either dimension.
+/// A [`Relative`] path of either dimension, as a trait object so that the solver for shapes is compiled only once.
 pub(super) trait Curve {
     fn state(&self, time: f64) -> State<DVec3>;
     fn chord(&self, from: f64, until: f64) -> Chord<DVec3>;
-    /// The end of the smooth part that goes on from `time`.
+    /// The end of the smooth leg that continues from `time`.
     fn smooth_until(&self, time: f64) -> f64;
     fn travelled(&self, time: f64) -> f64;
-    /// For a smooth span.
+    /// The span must lie within one smooth leg.
     fn sag(&self, from: f64, until: f64, along: Option<DVec3>) -> Sag;
 }
 
@@ -51,17 +51,18 @@ impl<W: WideVector> Curve for Relative<'_, W> {
     }
 }
 
+/// The path of the second body's centre, relative to the first body's centre.
 #[derive(Clone, Copy)]
-pub(super) enum Way<'a> {
-    /// As it is at time zero.
+pub(super) enum CentrePath<'a> {
+    /// A straight line, given by its state at time zero.
     Line(State<DVec3>),
     Curve(&'a dyn Curve),
 }
 
+/// The relative motion of two bodies, which are numbered 0 and 1.
 #[derive(Clone, Copy)]
 pub(super) struct Flight<'a> {
-    /// Of the second body's centre.
-    pub way: Way<'a>,
+    pub centre_path: CentrePath<'a>,
     /// How each body turns about its centre, if it does.
     pub turns: [Option<&'a Spin>; 2],
 }
@@ -73,22 +74,22 @@ pub(super) struct Moment {
 }
 
 impl Flight<'_> {
-    /// The velocity, if it is constant and neither turns.
+    /// The relative velocity, if it is constant and neither body turns.
     #[inline(always)]
     pub fn steady_velocity(&self) -> Option<DVec3> {
-        match (self.way, self.turns) {
-            (Way::Line(state), [None, None]) => Some(state.velocity),
+        match (self.centre_path, self.turns) {
+            (CentrePath::Line(state), [None, None]) => Some(state.velocity),
             _ => None,
         }
     }
 
     #[inline(always)]
     pub fn state(&self, time: f64) -> State<DVec3> {
-        match self.way {
-            Way::Line(State { position, velocity }) => {
+        match self.centre_path {
+            CentrePath::Line(State { position, velocity }) => {
                 State::new(position + velocity * time, velocity)
             }
-            Way::Curve(curve) => curve.state(time),
+            CentrePath::Curve(curve) => curve.state(time),
         }
     }
 
@@ -102,53 +103,53 @@ impl Flight<'_> {
     }
 
     pub fn chord(&self, from: f64, until: f64) -> Chord<DVec3> {
-        match self.way {
-            Way::Line(_) => Chord {
+        match self.centre_path {
+            CentrePath::Line(_) => Chord {
                 from: self.state(from).position,
                 to: self.state(until).position,
                 pad: 0.0,
                 bend: 0.0,
             },
-            Way::Curve(curve) => curve.chord(from, until),
+            CentrePath::Curve(curve) => curve.chord(from, until),
         }
     }
 
     pub fn smooth_until(&self, time: f64) -> f64 {
-        match self.way {
-            Way::Line(_) => f64::INFINITY,
-            Way::Curve(curve) => curve.smooth_until(time),
+        match self.centre_path {
+            CentrePath::Line(_) => f64::INFINITY,
+            CentrePath::Curve(curve) => curve.smooth_until(time),
         }
     }
 
-    /// Of the second centre, over a smooth span.
+    /// The [`Sag`] of the second body's centre, over a smooth span.
     pub fn sag(&self, from: f64, until: f64, along: Option<DVec3>) -> Sag {
-        match self.way {
-            Way::Line(_) => Sag::default(),
-            Way::Curve(curve) => curve.sag(from, until, along),
+        match self.centre_path {
+            CentrePath::Line(_) => Sag::default(),
+            CentrePath::Curve(curve) => curve.sag(from, until, along),
         }
     }
 
-    /// At least the factor by which turning can change a length of each.
+    /// For each body, an upper bound on the factor by which its turn can stretch a length. It is 1 unless a scale is non-uniform.
     pub fn stretches(&self) -> [f64; 2] {
         self.turns.map(|turn| turn.map_or(1.0, Spin::stretch))
     }
 
     /// About how far the two centres have travelled by `time`, with every lap counted.
     pub fn travelled(&self, time: f64) -> f64 {
-        match self.way {
-            Way::Line(state) => state.velocity.length() * time.abs(),
-            Way::Curve(curve) => curve.travelled(time),
+        match self.centre_path {
+            CentrePath::Line(state) => state.velocity.length() * time.abs(),
+            CentrePath::Curve(curve) => curve.travelled(time),
         }
     }
 
-    /// At least the radians a second at which each turns.
+    /// For each body, an upper bound on its rate of turn, in radians a second.
     pub fn rates(&self) -> [f64; 2] {
         self.turns.map(|turn| turn.map_or(0.0, Spin::rate))
     }
 }
 
 impl Moment {
-    /// Where a point of one body has got to, from that body's centre.
+    /// Where the turn has taken a point of one body, relative to that body's centre.
     #[inline(always)]
     pub fn turned(&self, body: usize, point: DVec3) -> DVec3 {
         self.turns[body]
@@ -156,7 +157,7 @@ impl Moment {
             .map_or(point, |turn| turn.map * point)
     }
 
-    /// The other way.
+    /// The inverse of [`turned`](Self::turned).
     #[inline(always)]
     pub fn unturned(&self, body: usize, point: DVec3) -> DVec3 {
         self.turns[body]
@@ -164,7 +165,7 @@ impl Moment {
             .map_or(point, |turn| turn.undo(point))
     }
 
-    /// The centre of the other body, from that of `host`.
+    /// The centre of the other body, relative to the centre of `host`.
     #[inline(always)]
     pub fn offset_from(&self, host: usize) -> DVec3 {
         if host == 0 {
@@ -174,7 +175,8 @@ impl Moment {
         }
     }
 
-    /// Of a point of the second, as seen from a point of the first. Both are from the first's centre.
+    /// The velocity of the second body's point `theirs`, relative to the first body's point `ours`. Both points are given
+    /// relative to the first body's centre.
     #[inline(always)]
     pub fn velocity_between(&self, [ours, theirs]: [DVec3; 2]) -> DVec3 {
         let swing = |body: usize, arm: DVec3| {

@@ -1,4 +1,7 @@
-//! Overlaps that no two pieces show: a polygon or a tile map is only its outline, and a piece may lie inside that.
+//! Finds overlaps that no pair of pieces shows. The pieces of a polygon or a tile map are only its outline, and a piece of
+//! another body may lie wholly inside that outline.
+//!
+//! The *host* is the body with the outline, and the *guest* is the other body.
 
 use bevy_math::DVec3;
 
@@ -8,21 +11,21 @@ use super::whole::Contact;
 use crate::shape::{Piece, Ray, Reach};
 use crate::solve::budget::CutShort;
 
-/// The solid behind an edge is sought this share of its length away.
+/// The solid behind an edge is probed at this fraction of the edge's length from it.
 const NUDGE: f64 = 1e-3;
-/// The depth is that of the deepest of this many pieces.
+/// At most this many enclosed pieces are measured to find the deepest.
 const MOST_PIECES: usize = 32;
-/// The half sides of a box whose diagonals no seam is likely to lie along.
+/// The half size of a box whose corners are used as probes. Its sides differ so that a seam is unlikely to lie along a diagonal.
 const ASKEW: DVec3 = DVec3::new(1.0, 0.83, 0.61);
 
 impl ShapePair<'_> {
-    /// Whether a piece of either lies inside an outline of the other. It is sure only if no cores cross.
+    /// Whether a piece of either body lies inside an outline of the other. The answer is reliable only if no cores cross.
     #[inline]
     pub fn is_enclosed(&self, time: f64) -> bool {
         self.each_enclosed(time, &mut |_, _, _| Err(())).is_err()
     }
 
-    /// Whether `host` is solid all round the point of a `sample`, at a `distance` from it.
+    /// Whether `host` is solid on every side of its point in a `sample`, judging by probes at about this `distance`.
     pub fn is_surrounded(&self, host: usize, sample: &Sample, distance: f64) -> bool {
         let moment = self.flight.at(sample.time);
         let centre = if host == 0 {
@@ -39,7 +42,8 @@ impl ShapePair<'_> {
         })
     }
 
-    /// Gives `visit` the body with the outline, a piece of the other, and a point of that other which the outline encloses.
+    /// Calls `visit` for each enclosed piece, with the host's index, the guest's piece, and a point of the guest that is inside
+    /// the host.
     fn each_enclosed<E>(
         &self,
         time: f64,
@@ -61,7 +65,8 @@ impl ShapePair<'_> {
             );
             inner.sweep(around, &Reach::soonest(0.0), &mut |piece, _| {
                 let centre = piece.centre();
-                // Two outlines may lie right on one another, as tiles on one grid do.
+                // Two outlines may coincide, as those of tile maps on one grid do, so the solid just behind the edge is tested
+                // too.
                 let behind = match piece.points[..] {
                     [from, to] if inner.has_outline() => {
                         let aside = DVec3::Z.cross(to - from) * NUDGE;
@@ -82,8 +87,8 @@ impl ShapePair<'_> {
         Ok(())
     }
 
-    /// The deepest piece that is inside an outline, with its shortest way out. `is_flush` tells that no pieces sink into
-    /// one another, so that one which lies along the outline counts too.
+    /// The contact of the piece that is deepest inside an outline, with its shortest way out. `is_flush` says that no two pieces
+    /// sink into each other. In that case a piece that lies along the outline is measured too, by a point of it that is inside.
     pub fn deepest_enclosed(&self, time: f64, is_flush: bool) -> Result<Option<Contact>, CutShort> {
         let (mut best, mut left) = (None::<Contact>, MOST_PIECES);
         let searched = self.each_enclosed(time, &mut |host, piece, point| {
@@ -105,7 +110,8 @@ impl ShapePair<'_> {
             .map(|()| best)
     }
 
-    /// For a piece that is inside an outline of `host`. `None` if its core touches that.
+    /// The shortest way out for a piece that is inside an outline of `host`, as a contact with a negative distance. `None` if the
+    /// piece's core touches the outline.
     fn way_out(&self, host: usize, piece: &Piece, time: f64) -> Result<Option<Contact>, CutShort> {
         let (reach, mut nearest) = (Reach::nearest(f64::INFINITY), None::<Contact>);
         self.each_pair_with((host, piece), time, &reach, &mut |pair| {
@@ -124,7 +130,7 @@ impl ShapePair<'_> {
             sample.gap -= 2.0 * sample.cores.distance;
             sample.cores.distance *= -1.0;
             sample.cores.normal *= -1.0;
-            // The guest's own point is one that they share.
+            // The guest's point is inside the host, so both bodies contain it.
             sample.cores.points = [sample.cores.points[1 - host]; 2];
         }
         Ok(nearest)

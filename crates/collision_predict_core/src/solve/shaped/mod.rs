@@ -1,8 +1,21 @@
-//! The tests of two bodies of which at least one has a shape.
+//! The solver for two bodies when at least one of them has a shape.
 //!
-//! `bodies` is the entry. A `flight` says how one moves as seen from the other. `pieces` picks the pairs of convex pieces
-//! that come near, `convex` follows each of those, and `whole` puts their answers together, with what lies `inside` an
-//! outline. `passage`, `steady`, `boxes` and `cells` are short cuts past those, for the plainest cases.
+//! | File | Job |
+//! |---|---|
+//! | `bodies` | The entry point, which converts from bodies and to the public result types |
+//! | `flight` | How one body moves and turns as seen from the other |
+//! | `pieces` | Picks the pairs of convex pieces that come near each other |
+//! | `convex` | Follows one pair of pieces through time |
+//! | `whole` | Combines the pieces' answers into an answer for the whole shapes |
+//! | `inside` | Finds pieces that lie wholly inside a polygon or a tile map |
+//! | `passage`, `steady` | A closed-form shortcut for simple pieces in steady flight |
+//! | `boxes`, `cells` | Quicker shortcuts for two boxes, and for a circle in a tile map |
+//! | `step` | How two shapes moved during the last tick |
+//! | `barriers`, `nearness` | What avoidance needs to know about two shapes |
+//!
+//! A pair is in *steady flight* if its relative velocity is constant and neither body turns. The *gap* of two pieces is the
+//! distance between their cores, less both radii. A *dip* is a local minimum of the gap, and a *seam* is where two pieces of one
+//! shape meet.
 
 #[cfg(feature = "avoidance")]
 mod barriers;

@@ -1,8 +1,8 @@
-//! The pieces of two bodies that are near each other now.
+//! Finds the pieces of two bodies that are near each other now, for avoidance.
 
 use core::cell::Cell;
 
-use super::bodies::{shape_pair, way_of};
+use super::bodies::{centre_path_of, shape_pair};
 use super::convex::Sample;
 use crate::geometry::{Nearness, PredictionVector, WideVector};
 use crate::motion::Relative;
@@ -10,7 +10,8 @@ use crate::shape::{Piece, Reach};
 use crate::solve::budget::CutShort;
 use crate::solve::collider::Collider;
 
-/// Gives `visit` each pair of pieces that are within `range`.
+/// Gives `visit` each pair of pieces whose gap is at most `range`. If the bodies are not both convex and their cores overlap, it
+/// gives only the deepest overlap.
 pub(crate) fn near_pieces<V: PredictionVector>(
     bodies @ [own, other]: [Collider<V>; 2],
     range: f64,
@@ -23,7 +24,7 @@ pub(crate) fn near_pieces<V: PredictionVector>(
         &theirs,
         other.ball.position.widen() - own.ball.position.widen(),
     );
-    let pair = shape_pair(bodies, way_of(&relative), Cell::from_mut(work));
+    let pair = shape_pair(bodies, centre_path_of(&relative), Cell::from_mut(work));
     let mut report = |sample: Sample, piece: Option<&Piece>| {
         let points = piece
             .iter()

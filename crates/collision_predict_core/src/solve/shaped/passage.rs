@@ -1,7 +1,8 @@
-//! When two simple pieces in steady flight touch, in closed form.
+//! Finds when two simple pieces in steady flight touch, in closed form.
 //!
-//! They touch while a ray is within both radii of the Minkowski difference of their cores. In 2D, and for a ball
-//! beside a triangle, that is a polygon. So the ray enters and leaves by a corner's ball, an edge's cylinder or the face.
+//! The pieces touch while the line of their relative motion is within the sum of their radii of the Minkowski difference of their
+//! cores. In 2D that difference is a polygon, as it is in 3D for a ball and a triangle. So the line enters and leaves through the
+//! ball around a corner, the cylinder around an edge, or the face.
 
 use bevy_math::{DVec2, DVec3};
 use smallvec::SmallVec;
@@ -9,70 +10,74 @@ use smallvec::SmallVec;
 use super::convex::TOLERANCE;
 use crate::shape::Piece;
 
-/// With more corners than this, advancing is quicker.
+/// With more corners than this, conservative advancement is quicker.
 const MOST_CORNERS: usize = 16;
-/// A corner that turns by less than this angle may be all rounding.
+/// If a corner turns by fewer radians than this, the direction of its turn may be only rounding error.
 const LEAST_TURN: f64 = 1e-9;
 
-/// The closed form cannot tell: the pieces are of another kind, or they all but graze.
+/// The closed form has no answer, because the pieces are not simple enough or because the case is borderline.
 pub(super) struct Unsure;
 
-/// The way of the second body's centre, as seen from the first's.
+/// The straight path of the second body's centre, relative to the first body's centre.
 pub(super) struct Line {
     origin: DVec3,
     pub heading: DVec3,
-    /// Square to the heading. In 2D the second is zero.
+    /// Unit vectors perpendicular to the heading. In 2D the second is zero.
     sides: [DVec3; 2],
     axes: usize,
     /// Lengths that differ by less than this may be equal.
     blur: f64,
 }
 
-/// All places are distances along the line.
+/// The contact of two pieces, from start to end. `entry`, `exit` and `nearest` are distances along the line.
 #[derive(Clone, Copy)]
 pub(super) struct Passage {
     pub entry: f64,
     pub exit: f64,
-    /// Where the cores are nearest, or at some depth if they cross.
+    /// Where the cores are nearest. If the cores cross, it is halfway through the crossing.
     pub nearest: f64,
-    /// Their distance there, or minus that depth.
+    /// The cores' distance at `nearest`, or minus their depth there.
     pub distance: f64,
-    /// At the entry: the way from the first to the second, and the nearest point of the first's core.
+    /// The direction from the first piece to the second at the entry.
     pub normal: DVec3,
+    /// The nearest point of the first piece's core at the entry.
     pub point: DVec3,
     pub radii: [f64; 2],
 }
 
-/// A point as it is seen from the line.
+/// A corner of the Minkowski difference, in coordinates along the line and across it.
 #[derive(Clone, Copy)]
 struct Corner {
     along: f64,
     aside: DVec2,
-    /// The point of each piece that makes it.
+    /// The index of the point of each piece that makes this corner.
     indices: [u8; 2],
 }
 
 type Corners = SmallVec<[Corner; MOST_CORNERS]>;
 
-/// What the line enters by, as corners and their weights.
+/// The part of the Minkowski difference through which the line enters.
 #[derive(Clone, Copy)]
 enum Feature {
     Corner(Corner),
+    /// The ends of the edge, and the fraction of the way along it.
     Edge([Corner; 2], f64),
+    /// The barycentric weights of the three corners.
     Face([f64; 3]),
 }
 
-/// What is found among the corners, the edges and the face.
+/// The line's first entry and last exit over all the corners, the edges and the face.
 struct Crossings {
     entry: (f64, Feature),
     exit: f64,
-    /// The least squared distance of an edge, and where that is.
+    /// The least squared distance from the line to an edge, and how far along the line that is.
     nearest: (f64, f64),
-    /// Where it first and last meets the core.
-    chord: [f64; 2],
+    /// Where the line first and last meets the difference itself, with no radius.
+    through_core: [f64; 2],
 }
 
-/// Within this of each other, two lengths at a place `along` a line are left to the rules for touching and sliding.
+/// The margin of error at a distance `along` a line. Lengths that differ by less make a case borderline, and such a case is left
+/// to the general solver's rules for touching and sliding.
 #[inline(always)]
 pub(super) fn doubt(blur: f64, along: f64) -> f64 {
     blur + 8.0 * TOLERANCE * along.abs()
@@ -100,7 +105,7 @@ impl Line {
         doubt(self.blur, along)
     }
 
-    /// `None` if they never touch, before now or after.
+    /// The contact of two pieces along the whole line, past as well as future. `None` if they never touch.
     pub fn passage(&self, pieces @ [a, b]: [&Piece; 2]) -> Result<Option<Passage>, Unsure> {
         let (counts, radius) = ([a.points.len(), b.points.len()], a.radius + b.radius);
         let is_simple = match self.axes {
@@ -127,8 +132,8 @@ impl Line {
             return Ok(None);
         }
         let found = Crossings::new(&corners, self.axes, radius, doubt);
-        let is_crossing = found.chord[0] <= found.chord[1];
-        // How far the line is outside the core, or minus how far inside.
+        let is_crossing = found.through_core[0] <= found.through_core[1];
+        // How far the line passes outside the Minkowski difference. It is negative if the line passes through.
         let miss = match self.axes {
             2 => outside.x,
             _ => found
@@ -143,7 +148,7 @@ impl Line {
             return Err(Unsure);
         }
 
-        let middle = found.chord[0].midpoint(found.chord[1]);
+        let middle = found.through_core[0].midpoint(found.through_core[1]);
         let (nearest, distance) = match is_crossing {
             true if self.axes == 2 => (middle, -depth(&corners, middle)),
             true => (middle, 0.0),
@@ -175,7 +180,7 @@ impl Line {
         a.points[ours] - b.points[theirs] - self.origin
     }
 
-    /// The corners of the first less the second, in order round them.
+    /// Appends the corners of the Minkowski difference, the first piece minus the second, in order round its boundary.
     #[inline(always)]
     fn add_difference(&self, pieces: [&Piece; 2], corners: &mut Corners) -> Result<(), Unsure> {
         let mut add = |indices| corners.push(self.corner(self.offset(pieces, indices), indices));
@@ -185,7 +190,8 @@ impl Line {
             _ => {
                 let ours = Ring::new(&pieces[0].points, self.sides[0], self.heading)?;
                 let theirs = Ring::new(&pieces[1].points, -self.sides[0], -self.heading)?;
-                // Edges are merged by their angle. Within each half of the way round, a cross product tells that.
+                // The two pieces' edges are merged in order of angle. A cross product can compare angles only within half a turn,
+                // so each half is merged separately.
                 for (from, to) in [(0, 1), (1, 0)] {
                     let mut at = [ours.ends[from], theirs.ends[from]];
                     while at != [ours.ends[to], theirs.ends[to]] {
@@ -209,7 +215,8 @@ impl Line {
         }
     }
 
-    /// The normal and the first's point. They come from the pieces themselves, so that a level floor's normal is exact.
+    /// The normal and the first piece's point at the entry. They are worked out from the pieces' own coordinates and not the
+    /// line's, so that the normal of a level floor is exact.
     #[inline(always)]
     fn contact(
         &self,
@@ -250,16 +257,17 @@ impl Line {
     }
 }
 
-/// The corners of a hull in 2D, to be gone round anticlockwise.
+/// Walks the corners of a 2D hull anticlockwise.
 struct Ring<'a> {
     points: &'a [DVec3],
+    /// What is added to an index, modulo the number of points, to reach the next corner.
     step: usize,
-    /// The lowest and the highest.
+    /// The indices of the lowest and the highest corner.
     ends: [usize; 2],
 }
 
 impl<'a> Ring<'a> {
-    /// Of two that are equally far `up`, the one further `ahead` is the higher.
+    /// Heights are measured along `up`. Of two corners at the same height, the one further `ahead` counts as higher.
     #[inline(always)]
     fn new(points: &'a [DVec3], up: DVec3, ahead: DVec3) -> Result<Self, Unsure> {
         let mut step = 1;
@@ -269,7 +277,7 @@ impl<'a> Ring<'a> {
             if turn.abs() <= LEAST_TURN * one.abs().element_sum() * other.abs().element_sum() {
                 return Err(Unsure);
             }
-            // A mirror turns it the other way.
+            // The corners of a mirrored hull run clockwise.
             step = if turn > 0.0 { 1 } else { points.len() - 1 };
         }
         let mut ends = [(0, f64::INFINITY), (0, f64::NEG_INFINITY)];
@@ -289,7 +297,7 @@ impl<'a> Ring<'a> {
         })
     }
 
-    /// The next corner, and the way to it.
+    /// The index of the corner after `from`, and the vector to that corner.
     #[inline(always)]
     fn edge(&self, from: usize) -> (usize, DVec2) {
         let next = from + self.step;
@@ -306,7 +314,7 @@ fn edges(corners: &[Corner]) -> impl Iterator<Item = [Corner; 2]> {
         .map(move |to| [corners[to.checked_sub(1).unwrap_or(count - 1)], corners[to]])
 }
 
-/// How deep a place on the line is in a polygon in 2D.
+/// How deep inside a 2D polygon the line is at the distance `along`.
 #[inline(always)]
 fn depth(corners: &[Corner], along: f64) -> f64 {
     let squares = edges(corners).map(|ends| {
@@ -325,14 +333,14 @@ fn depth(corners: &[Corner], along: f64) -> f64 {
 }
 
 impl Crossings {
-    /// Passes over what is further from the line than the `radius` and the `doubt`.
+    /// Tests each feature, but skips the edges that are further from the line than `radius` plus `doubt`.
     #[inline(always)]
     fn new(corners: &[Corner], axes: usize, radius: f64, doubt: f64) -> Self {
         let mut found = Self {
             entry: (f64::INFINITY, Feature::Corner(corners[0])),
             exit: f64::NEG_INFINITY,
             nearest: (f64::INFINITY, 0.0),
-            chord: [f64::INFINITY, f64::NEG_INFINITY],
+            through_core: [f64::INFINITY, f64::NEG_INFINITY],
         };
         for &corner in corners {
             let room = radius * radius - corner.aside.length_squared();
@@ -372,7 +380,10 @@ impl Crossings {
 
     #[inline(always)]
     fn cross_core(&mut self, along: f64) {
-        self.chord = [self.chord[0].min(along), self.chord[1].max(along)];
+        self.through_core = [
+            self.through_core[0].min(along),
+            self.through_core[1].max(along),
+        ];
     }
 
     #[inline(always)]
@@ -388,7 +399,7 @@ impl Crossings {
             };
             return;
         }
-        // Where along the edge the two lines are nearest.
+        // The fraction of the way along the edge, extended if need be, at which it is nearest to the line.
         let foot = -from.aside.dot(width) / breadth;
         let share = foot.clamp(0.0, 1.0);
         let nearest = (
@@ -428,7 +439,8 @@ impl Crossings {
     fn add_face(&mut self, corners: [Corner; 3], radius: f64) {
         let [first, second, third] = corners.map(|corner| corner.aside.extend(corner.along));
         let normal = (second - first).cross(third - first);
-        // The place of the point of the face that is this far aside, and the weights of its corners.
+        // Finds the point of the face that has this offset from the line. Gives its distance along the line and its barycentric
+        // weights.
         let under = |aside: DVec2| {
             let [a, b, c] = corners.map(|corner| corner.aside - aside);
             let areas = DVec3::new(b.perp_dot(c), c.perp_dot(a), a.perp_dot(b)) * normal.z.signum();

@@ -1,21 +1,25 @@
-//! Picks the pairs of convex pieces that may come near, by sweeping a ball around one through the tree of the other.
+//! Picks the pairs of convex pieces that may come near each other.
+//!
+//! The *host* is the body whose tree of pieces is searched, and the *guest* is the other body. A ball around the guest, or around
+//! one of its pieces, is swept through the host's tree.
 
 use core::cell::Cell;
 
 use bevy_math::DVec3;
 
 use super::convex::{ConvexPair, spend};
-use super::flight::{Flight, Way};
+use super::flight::{CentrePath, Flight};
 use crate::motion::{Chord, State};
 use crate::shape::{Figure, Piece, Ray, Reach};
 use crate::solve::budget::CutShort;
 
+/// Two whole shapes and their relative motion. `whole.rs`, `inside.rs` and `steady.rs` add more methods.
 pub(super) struct ShapePair<'a> {
     pub figures: [Figure<'a>; 2],
     pub flight: Flight<'a>,
     pub axes: usize,
     pub work: &'a Cell<usize>,
-    /// The distance of their centres now.
+    /// The distance between the bodies' centres now.
     pub apart: f64,
 }
 
@@ -24,26 +28,27 @@ impl<'a> ShapePair<'a> {
         ConvexPair::new(pieces, &self.flight, self.apart, self.axes, self.work)
     }
 
-    /// Whether each is one piece.
+    /// Whether each shape is a single piece.
     pub fn is_convex(&self) -> bool {
         self.figures.iter().all(|figure| figure.is_convex())
     }
 
-    /// A quick test by their balls, for those that fly straight.
+    /// A quick test of whether the bounding balls come within `gap` during a span. A pair on a curve passes for any span that is
+    /// not empty.
     pub fn may_come_within(&self, gap: f64, [from, until]: [f64; 2]) -> bool {
-        let Way::Line(State { position, velocity }) = self.flight.way else {
+        let CentrePath::Line(State { position, velocity }) = self.flight.centre_path else {
             return from <= until;
         };
         let time = (-position.dot(velocity) / velocity.length_squared())
             .max(from)
             .min(until);
-        let reach = self.figures[0].radius + self.figures[1].radius + gap;
+        let distance = self.figures[0].radius + self.figures[1].radius + gap;
         from <= until
-            && (position + velocity * time).length() <= reach + 1e-12 * (reach + self.apart)
+            && (position + velocity * time).length() <= distance + 1e-12 * (distance + self.apart)
     }
 
-    /// Gives `visit` each pair of pieces that may come within `reach` during a span, with the times between which it
-    /// may. A pair may come more than once, with other times.
+    /// Gives `visit` each pair of pieces that may come within the gap of `reach` during a span, with the part of the span in
+    /// which they may. A pair may be visited more than once, for different parts.
     pub fn each_pair(
         &self,
         span: [f64; 2],
@@ -88,7 +93,8 @@ impl<'a> ShapePair<'a> {
         )
     }
 
-    /// The pieces of `host` that a ball of the other body may come near.
+    /// Gives `visit` each piece of `host` that a `ball` fixed to the guest may come near. A curved flight is halved until its
+    /// chords are tight enough to sweep.
     fn near(
         &self,
         host: usize,
@@ -110,7 +116,7 @@ impl<'a> ShapePair<'a> {
                 visit,
             );
         }
-        // In the space of a host that turns, even what is far away whirls past.
+        // In the space of a turning host even a distant guest sweeps a wide arc, so the bounding balls are tested first.
         let (gap, stretches) = (reach.gap.get(), self.flight.stretches());
         if self.flight.turns[host].is_some() {
             let chord = self.flight.chord(from, until);
@@ -159,7 +165,7 @@ impl<'a> ShapePair<'a> {
         Ok(())
     }
 
-    /// How a point of the other body moves in the space of `host`, which turns with that.
+    /// The chord of a `point` of the guest, in the space that turns with `host`.
     fn chord_within(&self, host: usize, point: DVec3, [from, until]: [f64; 2]) -> Chord<DVec3> {
         let (chord, moments) = (
             self.flight.chord(from, until),
@@ -185,7 +191,7 @@ impl<'a> ShapePair<'a> {
         }
     }
 
-    /// Gives `visit` each piece of `host` that may be within `reach` of one `piece` of the other at a time.
+    /// Pairs one `piece` of the guest with each piece of `host` that may be within the gap of `reach` at this `time`.
     pub fn each_pair_with(
         &self,
         (host, piece): (usize, &Piece),

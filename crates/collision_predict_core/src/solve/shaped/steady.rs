@@ -1,6 +1,6 @@
-//! The contact of two whole shapes in steady flight, from the passages of their pieces.
+//! Finds the contact of two whole shapes in steady flight, by joining the passages of their pieces.
 //!
-//! It answers only what is clear. Grazes, resting and sliding are left to `whole`, which has the rules for them.
+//! It answers only clear-cut cases. Grazing, resting and sliding are left to `whole.rs`, which has the rules for them.
 
 use bevy_math::DVec3;
 use smallvec::SmallVec;
@@ -12,13 +12,14 @@ use super::whole::{CLEAR_OF_NOISE, Contact, Hit};
 use crate::shape::{Reach, Separation};
 use crate::solve::budget::CutShort;
 
-/// A contact that closes by less than this share of the speed is all but a slide.
+/// A contact whose closing speed is below this fraction of the relative speed is nearly a slide, and so is borderline.
 pub(super) const SHALLOWEST: f64 = 1e-4;
-/// So many pieces in one contact are better followed by `whole`.
+/// A contact that involves more pairs of pieces than this is left to `whole.rs`.
 const MOST_PASSAGES: usize = 64;
-/// Pieces that are rounded by this many times the doubt have no sharp sides.
+/// Pieces that are rounded by at least this many times the [doubt](super::passage::doubt) have no sharp corner to catch at a
+/// seam.
 pub(super) const ROUND: f64 = 16.0;
-/// Normals that differ by less than this are one.
+/// Normals that differ by less than this count as the same.
 const SAME_NORMAL: f64 = 1e-6;
 
 impl From<CutShort> for Unsure {
@@ -27,7 +28,7 @@ impl From<CutShort> for Unsure {
     }
 }
 
-/// A pair on a line, along which it has gone no distance at the time `start`.
+/// A pair in steady flight. Distances along its line are measured from where it is at the time `start`.
 struct Steady<'a> {
     pair: &'a ShapePair<'a>,
     line: Line,
@@ -86,11 +87,12 @@ impl Steady<'_> {
         self.start + along / self.speed
     }
 
-    /// Whether it may be a contact between two places.
+    /// Whether a passage may overlap the stretch of the line between the distances `from` and `to`.
     fn is_due(&self, passage: &Passage, [from, to]: [f64; 2]) -> bool {
         passage.exit >= from - self.line.doubt(from) && passage.entry <= to + self.line.doubt(to)
     }
 
+    /// The contact of two single pieces, if it starts within the distance `limit`.
     #[inline]
     fn only_passage(&self, limit: f64) -> Result<Option<Run>, Unsure> {
         let [ours, theirs] = self.pair.figures;
@@ -103,8 +105,10 @@ impl Steady<'_> {
             .map(Run::new))
     }
 
-    /// Lists the passages from the first that is due between two places, in order. It looks a little past that one,
-    /// where the next of a run will be, and returns how far it has looked. Those that end before `past` are left out.
+    /// Fills `passages` with the earliest passages between the distances `from` and `to`, in order of entry. Those that end
+    /// before the distance `past` are left out.
+    ///
+    /// The search goes only a little beyond the first passage, where the next passage of a run would be. Returns how far it went.
     fn gather(
         &self,
         span @ [from, to]: [f64; 2],
@@ -140,6 +144,8 @@ impl Steady<'_> {
         Ok(seen)
     }
 
+    /// The first contact of shapes with many pieces, if it starts within the distance `limit`. The contact goes on for as long as
+    /// passages overlap or one shape is inside the other's outline.
     fn first_run(&self, limit: f64) -> Result<Option<Run>, Unsure> {
         if self.pair.is_enclosed(self.start) {
             return Err(Unsure);
@@ -149,7 +155,8 @@ impl Steady<'_> {
         let Some((&first, rest)) = passages.split_first() else {
             return Ok(None);
         };
-        // At a seam, the side of the next piece is entered as soon as the true face.
+        // At a seam, the hidden side of the next piece is entered at the same moment as the true face, so the normal is
+        // ambiguous.
         let mut ties = rest
             .iter()
             .take_while(|next| next.entry <= first.entry + self.line.doubt(first.entry));
@@ -202,6 +209,7 @@ impl Steady<'_> {
         }
     }
 
+    /// Converts a run to a [`Hit`], unless its entry is borderline.
     #[inline]
     fn hit(&self, run: &Run, limit: f64, end: f64) -> Result<Hit, Unsure> {
         let first = &run.first;
@@ -223,7 +231,7 @@ impl Steady<'_> {
         let deepest = ahead
             .filter(|ahead| ahead.gap < contact.sample.gap)
             .unwrap_or(contact.sample);
-        // A point that crosses an outline has its depth beyond that.
+        // A point has no depth at the moment that it crosses an outline, so the depth must be sought further inside.
         let deepest = match deepest.time <= end && deepest.gap < -self.line.doubt(0.0) {
             true => deepest,
             false => self.pair.deepest(&contact, exit, end)?,

@@ -1,40 +1,43 @@
-//! How two shapes moved against each other during the tick just gone.
+//! How two shapes moved relative to each other during the last tick.
 
 use core::cell::Cell;
 
 use super::bodies::shape_pair;
-use super::flight::Way;
+use super::flight::CentrePath;
 use crate::geometry::{PredictionVector, WideVector};
 use crate::motion::State;
 use crate::solve::collider::Collider;
 
-/// A step is short, and takes tens of samples. One that takes this many passes nothing.
+/// A step is short, and usually takes tens of samples. If it needs more than this, the pair is treated as beyond the margin.
 const MOST_WORK: usize = 20_000;
 
+/// The closest approach of two shapes during one step.
 pub(crate) struct ShapedStep<V: PredictionVector> {
-    /// The least gap, or infinite if that is beyond the margin.
+    /// The least gap, or infinity if the shapes never came within the margin.
     pub clearance: f64,
-    /// Where that was, in steps from the start: before it, within it, or still to come.
+    /// When the shapes are nearest, in steps from the start. It is only coarse: -1 for before the step, 0.5 for during it, and 2
+    /// for after it.
     pub nearest: f64,
-    /// Whether they overlapped at its start and at its end.
+    /// Whether the shapes overlapped at both the start and the end of the step.
     pub is_buried: bool,
-    /// Of the nearest point of the second, as seen from that of the first.
+    /// How far the second shape's nearest point moved during the step, relative to the first shape's nearest point.
     pub travel: V::Wide,
 }
 
 impl<V: PredictionVector> ShapedStep<V> {
-    /// For bodies whose centres moved evenly between two offsets, in these `seconds`.
+    /// Measures a step of these `seconds`, in which the offset between the centres changed at a constant rate from `from` to
+    /// `to`.
     pub fn new(
         bodies: [Collider<V>; 2],
         [from, to]: [V::Wide; 2],
         seconds: f64,
         margin: f64,
     ) -> Self {
-        let (way, work) = (
-            Way::Line(State::new(to.to_3d(), (to - from).to_3d() / seconds)),
+        let (centre_path, work) = (
+            CentrePath::Line(State::new(to.to_3d(), (to - from).to_3d() / seconds)),
             Cell::new(MOST_WORK),
         );
-        let (pair, span) = (shape_pair(bodies, way, &work), [-seconds, 0.0]);
+        let (pair, span) = (shape_pair(bodies, centre_path, &work), [-seconds, 0.0]);
         let within_margin = || {
             let nearest = pair
                 .may_come_within(margin, span)
@@ -42,7 +45,7 @@ impl<V: PredictionVector> ShapedStep<V> {
             let [start, end] =
                 span.map(|time| Some(pair.separation(time, f64::INFINITY).ok()??.sample));
             let (start, end) = (start?, end?);
-            // Cores that cross have no depth to tell.
+            // `nearest` measures no depth for cores that cross, so the gap is forced below zero.
             let least = if nearest.cores.distance <= nearest.noise {
                 nearest.gap.min(-f64::MIN_POSITIVE)
             } else {

@@ -1,4 +1,6 @@
-//! The contact, the nearest point and the near miss of two whole shapes, from those of their pieces.
+//! Finds the contact, the closest approach and the near miss of two whole shapes, by combining the answers for their pieces.
+//!
+//! To tell a real collision from a touch or a slide, the pieces are *eroded*: they are shrunk slightly, and must still meet.
 
 use bevy_math::DVec3;
 
@@ -8,26 +10,26 @@ use crate::geometry::Touching;
 use crate::shape::{Piece, Reach};
 use crate::solve::budget::CutShort;
 
-/// Times that differ by this share are one, as where two pieces meet at a seam.
+/// Times that differ by less than this fraction count as the same, as when a body meets two pieces at their seam.
 const SAME_TIME: f64 = 1e-9;
-/// Where a touch is a miss, pieces are drawn in by this many times the rounding.
+/// Under [`Touching::Misses`], pieces are eroded by this many times the rounding error.
 const EROSION: f64 = 128.0;
-/// A normal is sure at a distance of this many times the rounding.
+/// A normal is reliable once the cores are this many times the rounding error apart.
 pub(super) const CLEAR_OF_NOISE: f64 = 1e5;
-/// A gap is clearly wider than another if it differs by this many times what counts as level.
+/// A gap is clearly wider than another if they differ by this many times the largest difference that counts as level.
 const CLEAR_OF_LEVEL: f64 = 1e3;
-/// A pair that all but rests is tried with more and more erosion, at most this often.
+/// A pair that is nearly at rest on each other is searched again with more erosion each time, at most this many times.
 const MOST_RETRIES: usize = 24;
 
 /// Where two pieces first touch.
 #[derive(Clone)]
 pub(super) struct Contact {
     pub sample: Sample,
-    /// The radius of the first.
+    /// The radius of the first piece.
     pub radius: f64,
-    /// If the contact came from outside.
+    /// The two pieces, if the contact was found by a search through time. `None` if it was measured at a single time.
     pieces: Option<Box<[Piece; 2]>>,
-    /// Cores that touch have no direction between them, until one is worked out.
+    /// Whether the sample's normal is valid. Cores that touch have no direction between them until [`with_normal`] works one out.
     has_normal: bool,
 }
 
@@ -45,13 +47,13 @@ impl Contact {
 /// A contact, followed to its end.
 pub(super) struct Hit {
     pub contact: Contact,
-    /// `None` if they have not parted by the last time that counts.
+    /// When the shapes part. `None` if they have not parted by the time until which the contact was followed.
     pub exit: Option<f64>,
     pub deepest: Sample,
 }
 
-/// A contact, and the least gap at the start of the search.
-type Search = (Option<Contact>, f64);
+/// The first contact, if there is one, and the least gap at the start of the search.
+type ContactAndGap = (Option<Contact>, f64);
 
 impl ShapePair<'_> {
     /// The first contact in a span, followed until the time `end`.
@@ -62,7 +64,7 @@ impl ShapePair<'_> {
         touching: Touching,
     ) -> Result<Option<Hit>, CutShort> {
         Ok(self.first_contact(span, touching)?.map(|contact| {
-            // The contact stands even if the work runs out in these.
+            // The contact is still reported if the work runs out while finding its exit or its depth.
             let exit = self.exit(&contact, end).ok().flatten();
             let deepest = self.deepest(&contact, exit, end).unwrap_or(contact.sample);
             Hit {
@@ -73,6 +75,7 @@ impl ShapePair<'_> {
         }))
     }
 
+    /// The first contact in a span, with a valid normal.
     fn first_contact(
         &self,
         span @ [from, _]: [f64; 2],
@@ -84,7 +87,8 @@ impl ShapePair<'_> {
         let Some([a, b]) = contact.pieces.as_deref() else {
             return Ok(Some(contact));
         };
-        // All that touches now has a say in the normal, unless a touch is a miss.
+        // For a contact at the very start, the normal is chosen from all the pieces that touch then. If a touch counts as a miss,
+        // that is done only when the shapes really overlap.
         if contact.sample.time == from
             && !self.is_convex()
             && let Some(now) = self.separation(from, 8.0 * contact.sample.noise)?
@@ -98,7 +102,7 @@ impl ShapePair<'_> {
         Ok(Some(contact))
     }
 
-    /// The first contact in a span. Only its time is sure.
+    /// The first contact in a span. Its time is reliable, but its normal may not be.
     pub fn first_touch(
         &self,
         span @ [from, _]: [f64; 2],
@@ -118,19 +122,20 @@ impl ShapePair<'_> {
                 .as_deref()
                 .map_or(0.0, |[a, b]| self.convex([a, b]).travel(&contact.sample))
         };
-        // What slides along a slope is never quite parallel to it in `f32`. It must not trip on that, or on a seam.
+        // In `f32`, a body that slides along a slope is never quite parallel to it. So that the body does not catch on the slope
+        // or on a seam, a pair that starts within the tolerance is searched again with erosion.
         for _ in 0..MOST_RETRIES {
-            let Some(far) = found
+            let Some(travelled) = found
                 .as_ref()
                 .map(travel)
-                .filter(|&far| far > 0.0 && gap_now <= TOLERANCE * far)
+                .filter(|&travelled| travelled > 0.0 && gap_now <= TOLERANCE * travelled)
             else {
                 break;
             };
-            found = self.search(span, Some(4.0 * TOLERANCE * far))?.0;
+            found = self.search(span, Some(4.0 * TOLERANCE * travelled))?.0;
             if found
                 .as_ref()
-                .is_none_or(|contact| travel(contact) <= 2.0 * far)
+                .is_none_or(|contact| travel(contact) <= 2.0 * travelled)
             {
                 break;
             }
@@ -138,7 +143,7 @@ impl ShapePair<'_> {
         Ok(found)
     }
 
-    /// When two that touch now first sink deeper than this `depth` into each other.
+    /// When two shapes that touch now first sink deeper than `depth` into each other.
     pub fn sinking(&self, span: [f64; 2], depth: f64) -> Result<Option<f64>, CutShort> {
         Ok(self
             .search(span, Some(depth))?
@@ -146,8 +151,13 @@ impl ShapePair<'_> {
             .map(|contact| contact.sample.time))
     }
 
-    /// With an `erosion`, pieces must sink in by about that much, and by more than the rounding.
-    fn search(&self, span @ [from, _]: [f64; 2], erosion: Option<f64>) -> Result<Search, CutShort> {
+    /// Finds the earliest contact of any two pieces. With an `erosion`, the pieces must sink into each other by about that much,
+    /// and by more than the rounding error.
+    fn search(
+        &self,
+        span @ [from, _]: [f64; 2],
+        erosion: Option<f64>,
+    ) -> Result<ContactAndGap, CutShort> {
         let (reach, mut gap_now) = (Reach::soonest(0.0), f64::INFINITY);
         let mut best = None::<(Sample, [Piece; 2])>;
         self.each_pair(span, &reach, &mut |pair, [start, end]| {
@@ -167,7 +177,7 @@ impl ShapePair<'_> {
             };
             let is_best = match &best {
                 Some((old, [a, b])) if sample.time >= old.time - SAME_TIME * old.time.abs() => {
-                    // At a seam, the true face is the one that was nearer just before.
+                    // At a seam two pieces are met at once. The true face belongs to the piece that was nearer just before.
                     let before = just_before(&sample, from);
                     pair.sample(before)?.gap < self.convex([a, b]).sample(before)?.gap
                 }
@@ -191,7 +201,7 @@ impl ShapePair<'_> {
         Ok((best.map(contact), gap_now))
     }
 
-    /// The start of the first contact that is more than a touch.
+    /// The start of the first contact in which two pieces sink in by more than the `erosion`, and do not only touch.
     fn sunken_entry(
         &self,
         pair: &ConvexPair,
@@ -203,7 +213,7 @@ impl ShapePair<'_> {
         let mut pieces = pair.pieces.map(Piece::clone);
         let has_solid = pieces.iter().any(Piece::is_solid);
         let is_thin = pair.radii < 2.0 * erosion && !has_solid;
-        // A point must find no opening between two edges.
+        // An edge is not shortened against a point, which could otherwise slip through the opening between two edges.
         let has_point = pieces.iter().any(|piece| piece.points.len() == 1);
         for piece in &mut pieces {
             if pair.radii < 2.0 * erosion && (piece.is_solid() || (!has_solid && !has_point)) {
@@ -219,15 +229,15 @@ impl ShapePair<'_> {
 
         let mut sample = eroded.sample(start.time)?;
         while let Some(sunk) = eroded.entry(sample, until, 0.0)? {
-            // Two that have no depth between them collide by passing through each other, not by sliding.
+            // Two pieces with no thickness collide if they pass through each other, but not if they slide along each other.
             let (touch, is_flat) = if is_thin && pair.radii == 0.0 {
                 eroded.deepened(sunk)
             } else {
                 (sunk, false)
             };
-            let pace = CLEAR_OF_NOISE * sunk.noise / sunk.velocity.length();
+            let delay = CLEAR_OF_NOISE * sunk.noise / sunk.velocity.length();
             let is_crossing = touch.closing_speed() > SAME_TIME * sunk.velocity.length();
-            if !is_flat || (is_crossing && (sunk.time > from || self.is_enclosed(from + pace))) {
+            if !is_flat || (is_crossing && (sunk.time > from || self.is_enclosed(from + delay))) {
                 let sunk = with_normal(&eroded, sunk, from)?;
                 let earlier = (sunk.time - 4.0 * erosion / sunk.closing_speed().abs()).max(from);
                 let first = pair
@@ -238,7 +248,7 @@ impl ShapePair<'_> {
                     false => with_normal_of(first, &sunk),
                 }));
             }
-            match eroded.exit(sunk, until)?.map(|exit| exit + pace) {
+            match eroded.exit(sunk, until)?.map(|exit| exit + delay) {
                 Some(parted) if parted < until => sample = eroded.sample(parted)?,
                 _ => break,
             }
@@ -246,7 +256,8 @@ impl ShapePair<'_> {
         Ok(None)
     }
 
-    /// Where a point or a segment goes in between two solid parts that lie flush. It only touches each, but is inside the whole.
+    /// Finds where a point or a segment slips in between two solid parts that lie flush. It only touches each part, but it is
+    /// inside the whole shape.
     fn entry_along_seam(
         &self,
         pair: &ConvexPair,
@@ -279,7 +290,7 @@ impl ShapePair<'_> {
             .transpose()
     }
 
-    /// The nearest two pieces at one time, or the deepest, if their gap is at most `gap`.
+    /// The nearest two pieces at one time, or the deepest two if any overlap. `None` if their gap is more than `gap`.
     pub fn separation(&self, time: f64, gap: f64) -> Result<Option<Contact>, CutShort> {
         let (reach, mut best) = (Reach::nearest(gap), None::<Contact>);
         let mut is_flat = false;
@@ -288,7 +299,8 @@ impl ShapePair<'_> {
             let is_best = best.as_ref().map_or(
                 sample.gap <= reach.gap.get(),
                 |Contact { sample: old, .. }| {
-                    // What slides over a seam meets the side of the next piece, but does not run into it.
+                    // Of two equal gaps, the one with the lower closing speed wins. A body that slides over a seam touches the
+                    // side of the next piece, but does not run into it.
                     let is_gentler = sample.closing_speed().abs() < old.closing_speed().abs();
                     sample.gap < old.gap - 4.0 * sample.noise
                         || (sample.gap <= old.gap + 4.0 * sample.noise && is_gentler)
@@ -321,7 +333,7 @@ impl ShapePair<'_> {
             .or(best))
     }
 
-    /// For a point that is right on an outline: whether its normal is the wrong way round.
+    /// Whether the normal is the wrong way round, for a sample whose point lies exactly on an outline.
     fn points_into_first(&self, sample: &Sample) -> bool {
         let (moment, step) = (
             self.flight.at(sample.time),
@@ -332,7 +344,7 @@ impl ShapePair<'_> {
             || self.figures[1].encloses(moment.unturned(1, point - step - moment.state.position))
     }
 
-    /// When they first part after a contact. `None` if they have not by `until`.
+    /// When the shapes first part after a contact. `None` if they have not parted by `until`.
     pub fn exit(&self, contact: &Contact, until: f64) -> Result<Option<f64>, CutShort> {
         let mut time = contact.sample.time;
         if let Some([a, b]) = contact.pieces.as_deref() {
@@ -356,11 +368,11 @@ impl ShapePair<'_> {
                 time = last;
                 continue;
             }
-            // They are clear of each other's edges, but one may be inside the other.
-            let pace = CLEAR_OF_NOISE * contact.sample.noise / contact.sample.velocity.length();
+            // No pieces touch any longer, but one shape may now be inside the other's outline.
+            let delay = CLEAR_OF_NOISE * contact.sample.noise / contact.sample.velocity.length();
             let after = time
-                + if pace.is_finite() {
-                    pace.max(SAME_TIME * time.abs())
+                + if delay.is_finite() {
+                    delay.max(SAME_TIME * time.abs())
                 } else {
                     SAME_TIME * time.abs()
                 };
@@ -374,7 +386,8 @@ impl ShapePair<'_> {
         }
     }
 
-    /// Where they are nearest during a contact. If their cores overlap it is some depth that they reach.
+    /// The sample at which the shapes are nearest during a contact. If their cores overlap, the result is a depth that they do
+    /// reach, but it may not be the greatest.
     pub fn deepest(
         &self,
         contact: &Contact,
@@ -382,6 +395,7 @@ impl ShapePair<'_> {
         until: f64,
     ) -> Result<Sample, CutShort> {
         let (start, mut best) = (contact.sample.time, contact.sample);
+        // A contact that never ends is probed until the bodies have moved by about the smaller body's radius.
         let endless = start
             + (self.figures[0]
                 .radius
@@ -419,8 +433,8 @@ impl ShapePair<'_> {
             .unwrap_or(best))
     }
 
-    /// Where they are nearest in a span, and the soonest of equals, if their gap is at most `gap` there. It goes no
-    /// deeper than the cores' touch.
+    /// The sample at which the shapes are nearest in a span, if their gap there is at most `gap`. Of equally near samples, the
+    /// earliest is chosen. If the cores meet, it is their first touch.
     pub fn nearest(&self, span: [f64; 2], gap: f64) -> Result<Option<Sample>, CutShort> {
         let (reach, mut best) = (Reach::nearest(gap.max(0.0)), None::<Sample>);
         self.each_pair(span, &reach, &mut |pair, [start, end]| {
@@ -446,7 +460,7 @@ impl ShapePair<'_> {
         Ok(best)
     }
 
-    /// Where they first stop closing within this `gap`.
+    /// The first sample at which the shapes stop closing with a gap of at most `gap`.
     pub fn first_dip(
         &self,
         span @ [from, _]: [f64; 2],
@@ -470,13 +484,14 @@ impl ShapePair<'_> {
         Ok(best)
     }
 
-    /// Whether no other pieces are nearer than a `pair` is at its dip, or were as near just before, as along a wall with seams.
+    /// Whether the `dip` of one `pair` of pieces is a dip for the whole shapes too. It is not if other pieces are nearer then, or
+    /// were as near just before, as happens along a wall with seams.
     fn is_whole_dip(&self, pair: &ConvexPair, dip: &Sample, from: f64) -> Result<bool, CutShort> {
         let level = TOLERANCE * TOLERANCE.sqrt() * dip.gap.abs() + 16.0 * dip.noise;
         if self.separation(dip.time, dip.gap - level)?.is_some() {
             return Ok(false);
         }
-        // It goes back until the pair itself is clearly further apart. Along an edge that is far longer than round a corner.
+        // Step back in time until this pair is clearly further apart. That takes much longer along an edge than round a corner.
         let length = (level * dip.cores.distance).sqrt();
         let mut back = (length / dip.velocity.length()).max(TOLERANCE * dip.time.abs());
         let before = loop {
@@ -491,14 +506,14 @@ impl ShapePair<'_> {
     }
 }
 
-/// A time at which two that touch at a sample are still clearly apart.
+/// A time shortly before a sample at which two pieces touch, when they are still clearly apart. It is no earlier than `from`.
 fn just_before(sample: &Sample, from: f64) -> f64 {
     let seconds = (CLEAR_OF_NOISE * sample.noise / sample.velocity.length())
         .max(0.1 * TOLERANCE * (sample.time - from));
     (sample.time - seconds).max(from)
 }
 
-/// Cores that touch have no direction between them, so it is the one by which they came.
+/// Gives a sample a reliable normal. Cores that touch have no direction between them, so the normal is taken from just before.
 fn with_normal(pair: &ConvexPair, sample: Sample, from: f64) -> Result<Sample, CutShort> {
     if sample.cores.distance > CLEAR_OF_NOISE * sample.noise {
         return Ok(sample);
