@@ -1,4 +1,4 @@
-//! Which rigid body each of avian's colliders belongs to, where avian has it, and what it never collides with.
+//! For each of avian's colliders: its rigid body, its pose, and the bodies that it never collides with.
 
 use bevy::{
     ecs::{
@@ -17,7 +17,7 @@ use super::matrix;
 
 #[derive(SystemParam)]
 pub(super) struct Attachments<'w, 's> {
-    /// Those that are not on the entity of their body.
+    /// The colliders that are not on the same entity as their rigid body.
     apart: Query<'w, 's, (Entity, &'static ColliderOf), Without<RigidBody>>,
     bodies: Query<
         'w,
@@ -35,14 +35,14 @@ fn isometry(translation: Vector, rotation: &Rotation) -> Affine3A {
 }
 
 impl Attachments<'_, '_> {
-    /// Whether avian writes each body's place to its `Transform`.
+    /// Whether avian writes each body's pose to its `Transform`.
     pub fn keeps_transforms(&self) -> bool {
         self.config
             .as_ref()
             .is_none_or(|config| config.position_to_transform)
     }
 
-    /// Whether the game has given a collider to a `body` that it is not under.
+    /// Whether a collider is a *stray*: the game has attached it to a `body` other than its nearest ancestor with a rigid body.
     fn is_stray(&self, collider: Entity, body: Entity) -> bool {
         collider != body
             && self
@@ -52,19 +52,20 @@ impl Attachments<'_, '_> {
                 != Some(body)
     }
 
-    /// Each such collider, with its body.
+    /// Each stray collider, with its body.
     pub fn strays(&self) -> impl Iterator<Item = (Entity, Entity)> {
         let apart = self.apart.iter().map(|(collider, of)| (collider, of.body));
         apart.filter(|&(collider, body)| self.is_stray(collider, body))
     }
 
-    /// Avian takes a body's other colliders along only if the body has children.
+    /// Whether avian moves a body's other colliders with it, which it does only if the body has children.
     pub fn carries_colliders(&self, body: Entity) -> bool {
         self.bodies
             .get(body)
             .is_ok_and(|(.., has_children)| has_children)
     }
 
+    /// Where avian has a collider, or `None` if its `Transform` is sure to be right.
     pub fn pose(&self, own: &PlacementItem) -> Option<EnginePose> {
         let carrier = own
             .of
@@ -91,7 +92,8 @@ impl Attachments<'_, '_> {
         })
     }
 
-    /// Each body that a joint or a stray collider concerns, with the bodies that it never collides with.
+    /// For each body, the bodies that its joints keep it from colliding with. A body with a stray collider is listed even if it
+    /// has none.
     pub fn joined(&self) -> EntityHashMap<Vec<Entity>> {
         let mut joined: EntityHashMap<_> =
             self.strays().map(|(_, body)| (body, Vec::new())).collect();

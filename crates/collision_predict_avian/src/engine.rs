@@ -1,4 +1,4 @@
-//! Reads avian, in the dimension of the module above.
+//! Reads avian's colliders, contacts and bodies. The file is compiled once in `flat.rs` for 2D, and once in `solid.rs` for 3D.
 
 use bevy::{
     ecs::{entity_disabling::Disabled, query::QueryData, system::SystemParam},
@@ -84,7 +84,7 @@ fn mirror_colliders(
             has_changed,
             margin: margin.map_or(0.0, |margin| margin.0),
             layers: PredictionLayers::new(layers.memberships.0, layers.filters.0),
-            // The solver takes no collider that lacks an enabled body.
+            // Avian's solver skips a collider that has no enabled body, so bodies pass through it.
             is_sensor: own.is_sensor
                 || own
                     .place
@@ -132,7 +132,7 @@ struct BodyData {
     max_speed: Option<&'static MaxLinearSpeed>,
     sleep: Option<(&'static SleepThreshold, &'static SleepTimer)>,
     never_sleeps: Has<SleepingDisabled>,
-    /// Then avian leaves its velocity to the game.
+    /// Whether avian leaves the integration of its velocity to the game.
     is_custom: Has<CustomVelocityIntegration>,
 }
 
@@ -167,7 +167,7 @@ impl Rules<'_, '_> {
         }
     }
 
-    /// A body that is joined to another sleeps only when that does.
+    /// How near a body is to falling asleep. `None` for a body with a joint, which sleeps only when the bodies joined to it do.
     fn sleep(&self, body: &BodyDataItem) -> Option<Sleep> {
         let (threshold, timer) = body
             .sleep
@@ -187,7 +187,7 @@ impl Rules<'_, '_> {
 }
 
 impl BodyDataItem<'_, '_> {
-    /// `None` if it is static. `is_placed` tells whether the `Transform` that it is for is where the body is.
+    /// `None` if the body is static. `is_placed` tells whether the `Transform` of the mirrored entity has the body's true pose.
     fn state(&self, rules: &Rules, is_placed: bool) -> Option<BodyState> {
         let (movement, free) = (
             &self.movement,
@@ -200,7 +200,7 @@ impl BodyDataItem<'_, '_> {
         let sum = |pushes: &[Option<Vector>]| {
             pushes.iter().flatten().sum::<Vector>() * f32::from(is_integrated)
         };
-        // Unlike the others, these act on a kinematic body too.
+        // Unlike gravity and world-space forces, local ones act on a kinematic body too.
         let thrust = sum(&[
             self.local_acceleration.map(|it| it.0),
             self.local_force.map(|it| it.0 * self.mass.inverse()),

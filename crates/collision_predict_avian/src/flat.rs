@@ -20,7 +20,7 @@ fn free_axes(locks: LockedAxes) -> Vec3 {
     (!is_locked).into()
 }
 
-/// In world space.
+/// The inverse inertia in world space, which is zero if the rotation is locked.
 fn inverse_inertia(inertia: &ComputedAngularInertia, _: &Rotation, locks: LockedAxes) -> Mat3 {
     Mat3::from_diagonal(
         Vec3::Z

@@ -36,17 +36,18 @@ pub mod prelude {
     pub use crate::{AvianPredictPlugin, PredictionOptIn, PredictionOptOut};
 }
 
-/// Mirrors avian's colliders and rigid bodies for `CollisionPredictPlugin`, and adds that if the game has not.
+/// Mirrors avian's colliders and rigid bodies for `CollisionPredictPlugin`, and adds that plugin if the game has not.
 ///
-/// Predictions then run in `FixedLast`. If avian steps once a frame, add it first, and they follow it in its schedule.
+/// Predictions then run in `FixedLast`. If avian steps once a frame, add avian's plugins first, and predictions run after its
+/// step in the same schedule.
 ///
-/// A component that the game inserts on an entity wins over the mirrored one, until the game removes it.
-/// [`PredictionOptOut`] leaves an entity out.
+/// A component that the game inserts on an entity wins over the mirrored one, until the game removes it. [`PredictionOptOut`]
+/// leaves an entity out.
 #[derive(Clone, Debug, Default)]
 pub struct AvianPredictPlugin(Bridge);
 
 impl AvianPredictPlugin {
-    /// Mirrors only the entities that have a [`PredictionOptIn`], and what is under them.
+    /// Mirrors only the entities that have a [`PredictionOptIn`], and their descendants.
     #[must_use]
     pub const fn only_marked(mut self) -> Self {
         self.0.only_marked = true;

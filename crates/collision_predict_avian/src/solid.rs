@@ -20,7 +20,7 @@ fn free_axes(locks: LockedAxes) -> Vec3 {
     (!is_locked).into()
 }
 
-/// In world space.
+/// The inverse inertia in world space, which is zero about locked axes.
 fn inverse_inertia(
     inertia: &ComputedAngularInertia,
     rotation: &Rotation,
@@ -37,7 +37,7 @@ fn inverse_inertia(
 
 fn inertia(inertia: &ComputedAngularInertia, rotation: &Rotation) -> Option<Inertia> {
     let inverse = inertia.inverse();
-    // Most are about the body's own axes, and need no search for the principal ones.
+    // Most inertia tensors are diagonal in the body's own axes, and need no search for the principal axes.
     let (moments, frame) = match [inverse.m01, inverse.m02, inverse.m12] {
         [0.0, 0.0, 0.0] => (inverse.diagonal().recip(), Quat::IDENTITY),
         _ => inertia.principal_angular_inertia_with_local_frame(),

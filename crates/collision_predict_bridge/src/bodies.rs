@@ -21,12 +21,13 @@ use crate::space::{Components, Space};
 use crate::state::{BodyState, Rolling};
 use crate::stepping::{Flight, Stepping};
 
-/// In radians a second. A body on the ground that turns more slowly only jitters.
+/// A body on the ground that turns at less than this many radians per second is only jittering.
 const LEAST_TWIST: f32 = 0.01;
-/// A change of the integration step costs the plugin its caches, so one of less than this share is made up for here.
+/// Changing the integration step costs the plugin its caches. So a change of less than this share is not passed on, and the
+/// mirrored motion is adjusted instead.
 const STEP_SLACK: f32 = 0.1;
-/// A velocity that comes with a body is a saved copy of the engine's if it is within this share of that, give or take what two
-/// steps at 60 Hz add.
+/// A velocity that arrives with a body counts as a saved copy of the engine's if the two are close. They may differ by this share
+/// of the speed, plus this many seconds of acceleration, which is two steps at 60 Hz.
 const COPY_SLACK: [f32; 2] = [0.1, 2.0 / 60.0];
 
 /// Goes in the query for an engine's rigid bodies.
@@ -57,7 +58,7 @@ pub struct BodyBridge<'w, 's> {
     selection: Selection<'w, 's>,
     scales: Scales<'w, 's>,
     settings: Option<ResMut<'w, PredictionSettings>>,
-    /// The integration step that a bridge last set. Any other but zero is the game's own.
+    /// The integration step that a bridge last set. Any other step in the settings, except zero, is the game's own.
     adopted: ResMut<'w, EngineStep>,
     look_aheads: Query<'w, 's, &'static LookAhead>,
     /// The furthest that any body looks in this tick.
@@ -65,7 +66,7 @@ pub struct BodyBridge<'w, 's> {
     commands: Commands<'w, 's>,
 }
 
-/// As the plugin is told it.
+/// A body's motion, as it is given to the plugin.
 #[derive(Default)]
 struct Motion {
     flight: Flight,
@@ -104,13 +105,16 @@ impl BodyBridge<'_, '_> {
         }
     }
 
-    /// All of a tick's contacts come before its bodies.
+    /// Adds a contact. All of a tick's contacts must be added before its first body is written.
     #[inline]
     pub fn add_contact(&mut self, contact: Contact) {
         self.contacts.add(contact);
     }
 
-    /// The entity is the rigid body, or a collider of it that is not under it. A static body has no `state`. `rolling` is asked with the collider that the body rests on the ground with.
+    /// Mirrors the motion of one rigid body.
+    ///
+    /// The entity of `mirror` is the body itself, or one of its colliders that is not its descendant. A static body has no
+    /// `state`. `rolling` is called only for a body on the ground, with the collider that the body rests on the ground with.
     #[inline]
     pub fn write<V: Space>(
         &mut self,
@@ -157,8 +161,8 @@ impl BodyBridge<'_, '_> {
         );
         let has_own_force =
             writer.is_the_games(&mirror.acceleration) || writer.is_the_games(&mirror.drag);
-        // Steering, an acceleration or a plan brings a velocity of zero with it, and a rollback brings back one that was mirrored.
-        // Neither is the game's word on the velocity.
+        // Steering, an acceleration or a plan inserts a velocity of zero, and a rollback restores a velocity that was mirrored.
+        // Neither means that the game wants to set the velocity itself.
         let brings_velocity = mirror.steers || has_own_force || writer.is_the_games(&mirror.plan);
         let is_new = writer.is_new_to_it(&mirror.velocity);
         let is_incidental = |own: &Mut<V::Velocity>| {
@@ -175,7 +179,7 @@ impl BodyBridge<'_, '_> {
         } else if state.is_some() && mirror.velocity.as_ref().is_some_and(is_incidental) {
             writer.own::<V::Velocity>(true);
         }
-        // A plan would take the place of these.
+        // A plan would override the game's own forces and velocity.
         let plan = plan.filter(|_| !has_own_force && !writer.is_the_games(&mirror.velocity));
         writer.write(mirror.moved_externally, state.map(|_| MovedExternally));
         writer.write(
@@ -233,7 +237,7 @@ impl BodyBridge<'_, '_> {
         }
 
         let inertia = state.inertia.filter(|_| ground.is_none());
-        // On the ground, any other spin than a twist would swing a corner into it.
+        // On the ground, only the spin about the normal is kept. Any other spin would swing a corner into the ground.
         let spin = ground.as_ref().map_or(state.spin, |ground| {
             let twist =
                 Some(state.spin.dot(ground.main.normal)).filter(|rate| rate.abs() >= LEAST_TWIST);
@@ -269,7 +273,8 @@ impl BodyBridge<'_, '_> {
     }
 }
 
-/// A zero needs no component. But a body that is awake keeps one that it has, since moving to another table is dear.
+/// Writes a component unless it is zero. A body that is awake keeps a component that has become zero, since moving an entity to
+/// another archetype is slow.
 #[inline]
 fn write_if_any<V: Space, C: Mirrorable>(
     writer: &mut Writer<V>,
@@ -281,7 +286,8 @@ fn write_if_any<V: Space, C: Mirrorable>(
     writer.write(present, is_needed.then_some(wanted));
 }
 
-/// Clears up where there is no rigid body `B`, and this tick has not written the motion of another.
+/// Removes the mirrored motion from entities that have no rigid body `B`, unless this tick gave them the motion of another
+/// entity.
 pub(crate) fn clear<V: Space, B: Component>(
     mut mirrors: Query<
         BodyMirror<V>,

@@ -16,21 +16,21 @@ use crate::space::{Components, Space};
 /// What an engine says of a collider that is enabled.
 #[derive(Clone, Debug)]
 pub struct ColliderState {
-    /// Where its scaled shape is in memory. Colliders that share that share the plugin's shape too.
+    /// The address of its scaled shape. Colliders with the same address share one shape in the plugin too.
     pub address: usize,
     /// Whether its shape may have changed since the system last ran.
     pub has_changed: bool,
     /// How far outside its shape contacts are made.
     pub margin: f32,
-    /// The engine's, as the plugin has them.
+    /// The engine's collision layers, converted to the plugin's.
     pub layers: PredictionLayers,
     /// Whether bodies pass through it.
     pub is_sensor: bool,
-    /// As the engine has it in the world.
+    /// Its rotation in the world, according to the engine.
     pub rotation: Mat3,
     /// `None` if it is sure to be where its `Transform` says.
     pub pose: Option<EnginePose>,
-    /// `None` if only its layers rule any pair out.
+    /// The pairs that the engine rules out, other than by layers. `None` if there are none.
     pub rules: Option<EngineRules>,
 }
 
@@ -60,7 +60,8 @@ pub struct ColliderBridge<'w, 's> {
 type Made<V> = HashMap<usize, ((Fit, f32), Option<Traced<V>>)>;
 
 impl ColliderBridge<'_, '_> {
-    /// Each collider comes with its state, or with none if it is disabled, and with what traces its shape.
+    /// Mirrors the `colliders`. Each comes with its state, which is `None` if it is disabled, and a function that traces its
+    /// shape.
     pub fn write<'a, 'b, V: Space>(
         &mut self,
         colliders: impl Iterator<
@@ -142,7 +143,7 @@ impl ColliderBridge<'_, '_> {
     }
 }
 
-/// Clears up where there is no collider `C`.
+/// Removes the mirrored shape, layers and rules from entities that have no collider `C`.
 pub(crate) fn clear<V: Space, C: Component>(
     mut mirrors: Query<ColliderMirror<V>, (Without<C>, Allow<Disabled>)>,
     mut bridge: ColliderBridge,

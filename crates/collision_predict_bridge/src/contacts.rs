@@ -1,22 +1,22 @@
-//! An engine's contacts by body, and which bodies are joined by them to something that does not fall.
+//! Groups an engine's contacts by body, and finds the bodies that a chain of contacts joins to something that does not fall.
 
 use bevy::prelude::*;
 
-/// A body is lifted off the ground by this share of the height of its centre. That is more than engines let it shake.
+/// A body is lifted off the ground by this share of the height of its centre, which is more than engines let it jitter.
 const SKIN: f32 = 0.02;
 
 /// One manifold between two solid colliders.
 #[derive(Clone, Copy, Debug)]
 pub struct Contact {
-    /// The normal points from the first to the second.
+    /// The two colliders.
     pub sides: [ContactSide; 2],
-    /// Of unit length.
+    /// Of unit length, pointing from the first collider to the second.
     pub normal: Vec3,
-    /// At its deepest point. Below zero, they overlap.
+    /// The gap at the manifold's deepest point. It is negative if the colliders overlap.
     pub gap: f32,
-    /// The engine's own idea of a gap that is none.
+    /// The widest gap that the engine treats as touching.
     pub tolerance: f32,
-    /// The coefficient for the two together.
+    /// The combined friction coefficient of the two colliders.
     pub friction: f32,
 }
 
@@ -31,36 +31,38 @@ pub struct ContactSide {
     pub is_dynamic: bool,
     /// From that body's centre of mass to the contact.
     pub lever: Vec3,
-    /// Of its surface there.
+    /// The velocity of its surface at the contact.
     pub velocity: Vec3,
 }
 
-/// A contact as one body has it.
+/// A contact, as seen from one of its bodies.
 #[derive(Clone, Copy)]
 pub(crate) struct Touch {
     pub collider: Entity,
     /// Toward the body.
     pub normal: Vec3,
     pub gap: f32,
+    /// The gap to which the body is lifted, and within which it counts as touching.
     pub skin: f32,
-    /// Of its centre of mass over the plane of contact.
+    /// The height of the body's centre of mass above the plane of contact.
     pub height: f32,
     pub friction: f32,
-    /// Of the other's surface.
+    /// The velocity of the other body's surface.
     pub velocity: Vec3,
-    /// The body's touch before this one.
+    /// The index of the same body's previous touch, which makes a linked list.
     earlier: Option<u32>,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Node {
-    /// Its way to the root of its set, which has none.
+    /// The next node toward the root of its set. A root has none.
     parent: Option<u32>,
     last_touch: Option<u32>,
     touches_dynamic: bool,
 }
 
-/// The sets are a union-find. Node 0 is all that is not dynamic, and a body's is one more than its entity's index.
+/// One tick's contacts, with a union-find of the bodies that touch. Node 0 stands for everything that is not dynamic, and a
+/// body's node is its entity's index plus one.
 #[derive(Default)]
 pub(crate) struct Contacts {
     nodes: Vec<Node>,
@@ -120,7 +122,7 @@ impl Contacts {
         }
     }
 
-    /// It halves the way as it goes.
+    /// The root of a node's set, with path halving.
     fn root(&mut self, mut at: u32) -> u32 {
         while let Some(parent) = self.nodes[at as usize].parent {
             let next = self.nodes[parent as usize].parent.unwrap_or(parent);
@@ -137,7 +139,8 @@ impl Contacts {
             .is_some_and(|node| node.touches_dynamic)
     }
 
-    /// What may hold `body` up. Bodies that touch only each other fall together.
+    /// The touches that may hold `body` up. `None` if no chain of contacts leads to a body that is not dynamic, since bodies that
+    /// touch only each other fall together.
     #[inline]
     pub fn supports(&mut self, body: Entity) -> Option<impl Iterator<Item = Touch>> {
         let last = self.nodes.get(node(Some(body)) as usize)?.last_touch?;

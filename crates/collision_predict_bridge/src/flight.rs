@@ -1,5 +1,5 @@
-//! Flies a body forward as its engine will, where no steady forces can stand for that: under thrust that turns with the body,
-//! up against a speed limit, or until it falls asleep.
+//! Integrates a body's flight as its engine will, where constant forces cannot describe it: under thrust that turns with the
+//! body, at a speed limit, or as it falls asleep.
 
 use bevy::prelude::*;
 use collision_predict::prelude::PathEnd;
@@ -7,19 +7,20 @@ use collision_predict::prelude::PathEnd;
 use crate::state::{BodyState, Sleep};
 use crate::stepping::Flight;
 
-/// Points start this many seconds apart, and a little further each time, since the far future matters less.
+/// The points of a path start this many seconds apart...
 const FIRST_SPAN: f32 = 1.0 / 16.0;
+/// ...and each span is this many times as long as the last, since the far future matters less.
 const GROWTH: f32 = 1.03;
 /// Thrust turns by at most this many radians between two points.
 const WIDEST_TURN: f32 = 0.5;
-/// A span takes at most so many steps, which are the engine's own for the first few seconds.
+/// A span takes at most this many steps. For the first few seconds, that is enough to use the engine's own substep.
 const MOST_STEPS: f32 = 32.0;
-/// After this many points it flies straight on. They last a minute, unless it turns more than twice a second.
+/// After this many points the body flies straight on. They cover a minute, unless it turns more than twice a second.
 const MOST_POINTS: usize = 1536;
-/// A body that is slower than this share of the speed at which it may sleep only jitters.
+/// A body that is slower than this share of its sleep threshold is only jittering.
 const JITTER: f32 = 0.02;
 
-/// Each point's time, its offset from where the body is now, and its velocity. All is in the engine's seconds.
+/// Each point's time, its offset from where the body is now, and its velocity, all in the engine's seconds.
 pub(crate) type Points = Vec<(f32, Vec3, Vec3)>;
 
 /// How near a body is to falling asleep at this `speed`, if it is on its way there.
@@ -29,7 +30,7 @@ fn drowsiness(body: &BodyState, speed: f32) -> Option<Sleep> {
         .filter(|it| it.seconds_slow > 1.5 * it.step && speed > JITTER * it.speed)
 }
 
-/// Whether a body's steady `flight` would go wrong within so many `seconds`. `thrust` is the part of that flight's acceleration
+/// Whether a body will depart from its steady `flight` within these `seconds`. `thrust` is the part of that flight's acceleration
 /// that turns with the body.
 #[inline]
 pub(crate) fn is_unsteady(body: &BodyState, flight: Flight, thrust: Vec3, seconds: f32) -> bool {
@@ -54,7 +55,7 @@ pub(crate) fn is_unsteady(body: &BodyState, flight: Flight, thrust: Vec3, second
             || speed.max(last.length()) > body.max_speed)
 }
 
-/// The points that such a body passes in so many `seconds`, and what it does after the last.
+/// The points that an unsteady body passes within these `seconds`, and what it does after the last.
 pub(crate) fn fly(
     body: &BodyState,
     flight: Flight,
@@ -114,7 +115,8 @@ pub(crate) fn fly(
     (points, PathEnd::Coast)
 }
 
-/// The rotation by an `angle` about its own axis. The platform's own sine differs in its last bits.
+/// The rotation whose axis and angle are given by one vector. It uses `libm`, since each platform's own sine differs in its last
+/// bits.
 fn turn(angle: Vec3) -> Mat3 {
     let (sin, cos) = libm::sincosf(angle.length() / 2.0);
     Mat3::from_quat(Quat::from_vec4(

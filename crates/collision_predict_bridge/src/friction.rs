@@ -1,4 +1,4 @@
-//! How a body goes on along its ground under Coulomb friction: it slides, rolls or sticks.
+//! How a body moves along the ground under Coulomb friction: it slides, rolls or sticks.
 
 use bevy::prelude::*;
 
@@ -9,40 +9,43 @@ use crate::stepping::Flight;
 
 /// Any shape counts as rolling while it slips by less than this share of its speed.
 const ROLLING_SLIP: f32 = 0.1;
-/// A slide is followed in steps that start at this many seconds and grow, since its far future matters less.
+/// A slide is integrated in steps that start at this many seconds...
 const FIRST_STEP: f32 = 1.0 / 32.0;
+/// ...and grow by this factor, since the far future matters less.
 const GROWTH: f32 = 1.2;
-/// In seconds: no plan is laid out further than this.
+/// No plan covers more than this many seconds.
 pub(crate) const LONGEST: f32 = 60.0;
 
-/// In the engine's seconds.
+/// How a body moves, in the engine's seconds: under constant forces, or in a slide that must be integrated.
 pub(crate) enum Course {
     Steady(Flight),
     Sliding { velocity: Vec3, slide: Slide },
 }
 
-/// All is along the ground, and as seen from that.
+/// A body that may slip on the ground. Its vectors lie along the ground, and its velocities are relative to the ground.
 pub(crate) struct Slide {
     /// The velocity of the ground itself.
     ground: Vec3,
     velocity: Vec3,
     /// What its spin adds to the velocity of the point of contact.
     rim: Vec3,
+    /// Its acceleration without friction.
     pull: Vec3,
     damping: f32,
     angular_damping: f32,
-    /// The most that friction can accelerate it.
+    /// The greatest acceleration that friction can give it.
     grip: f32,
-    /// How much more friction does to the rim than to the centre: m·r²/I, or zero if it does not roll.
+    /// The ratio of friction's effect on the rim to its effect on the centre: m·r²/I, or zero if the body does not roll.
     roll: f32,
 }
 
+/// How a `body` will move on its `ground`.
 pub(crate) fn course(body: &BodyState, ground: &Ground, rolling: Rolling) -> Course {
     let (main, along) = (&ground.main, ground.along);
     let velocity = along * (body.velocity - main.velocity);
     let rim = along * body.spin.cross(main.normal * -main.height);
     let pull = along * (body.acceleration - main.velocity * body.damping);
-    // What cannot tip over is a character, as a rule, whose game makes up for friction on every tick.
+    // A body that cannot tip over is usually a character, whose game makes up for friction on every tick.
     let (one, other) = body
         .gravity
         .normalize_or(main.normal)
@@ -58,7 +61,7 @@ pub(crate) fn course(body: &BodyState, ground: &Ground, rolling: Rolling) -> Cou
             drag,
         });
     }
-    // A box that only rocks does not slip either.
+    // A box that only rocks does not slip either, so it needs some speed to count as rolling.
     let is_under_way = velocity.length_squared() > ground.load * main.skin;
     let rolls = rolling.is_ball
         || (is_under_way && (velocity + rim).length() < ROLLING_SLIP * velocity.length());
@@ -96,7 +99,8 @@ pub(crate) fn course(body: &BodyState, ground: &Ground, rolling: Rolling) -> Cou
 }
 
 impl Slide {
-    /// Its flight if it has no friction, or grips within a `skin` and goes on doing so.
+    /// The body's steady motion, if it has no friction, or if it stops slipping within the distance `skin` and then keeps its
+    /// grip.
     fn steady(&self, skin: f32) -> Option<Flight> {
         let &Self {
             velocity,
@@ -122,12 +126,12 @@ impl Slide {
         })
     }
 
-    /// It ends where the velocity no longer changes.
+    /// Integrates the slide until the velocity no longer changes.
     pub fn roll_forward(mut self) -> Points {
         let ground = self.ground;
         let (mut points, mut time, mut offset) = (Vec::new(), 0.0, Vec3::ZERO);
         while time < LONGEST {
-            // A step ends about where the slip does, and friction is steady within it.
+            // A step ends about where the slipping does, and friction is constant within a step.
             let to_grip = (self.velocity + self.rim).length() / (self.grip * (1.0 + self.roll));
             let longest = FIRST_STEP + (GROWTH - 1.0) * time;
             let step = if to_grip < FIRST_STEP / 8.0 {

@@ -5,11 +5,12 @@ use smallvec::SmallVec;
 
 use crate::contacts::Touch;
 
-/// The cosine of 15°. A nearer normal than this is the same ground, or the inner edge of a mesh that is about to be passed.
+/// The cosine of 15°. Two normals that are closer than that belong to the same ground, or to an inner edge of a mesh that the
+/// body is about to cross.
 const SAME_GROUND: f32 = 0.966;
 /// A contact that bears less than this share of the weight is a wall that the body only touches.
 const LEAST_LOAD: f32 = 0.02;
-/// Enough to tell which contacts bear a load.
+/// This many rounds of Gauss-Seidel are enough to tell which contacts bear a load.
 const ROUNDS: usize = 6;
 
 type Few<T> = SmallVec<[T; 4]>;
@@ -19,13 +20,14 @@ type Few<T> = SmallVec<[T; 4]>;
 pub(crate) struct Ground {
     /// The contact that bears the most.
     pub main: Touch,
-    /// The force of them all on the body, over its mass.
+    /// The total force of the contacts on the body, divided by its mass.
     pub load: f32,
-    /// Keeps the part of a vector that is along all of them.
+    /// Projects a vector onto the directions in which the body can slide along all the contacts that bear it.
     pub along: Mat3,
 }
 
-/// The lift, and the ground unless the body is leaving it. `free_axes` is 0 for each that is locked, and else 1.
+/// How far to lift a body clear of its contacts, and its ground unless it is leaving that. `free_axes` is 0 for each locked axis,
+/// and 1 for the others.
 pub(crate) fn footing(
     touches: impl Iterator<Item = Touch>,
     velocity: Vec3,
@@ -38,7 +40,7 @@ pub(crate) fn footing(
             .iter()
             .any(|pull| touch.normal.dot(*pull) < -LEAST_LOAD * pull.length())
     };
-    // What cannot be pushed out of an overlap, such as a kinematic post, is meant to be sunk there.
+    // A body that cannot be pushed out of an overlap, such as a kinematic post, is meant to be sunk there.
     let is_sunk = |touch: &Touch| {
         touch.gap < -touch.skin && (touch.normal * free_axes).length() <= LEAST_LOAD
     };
@@ -100,7 +102,7 @@ pub(crate) fn footing(
     )
 }
 
-/// How far to push `point` along each normal, for it to be at least so far along each. By projected Gauss-Seidel.
+/// How far to push `point` along each plane's normal so that it reaches that plane's offset, by projected Gauss-Seidel.
 fn pushes(mut point: Vec3, planes: impl ExactSizeIterator<Item = (Vec3, f32)>) -> Few<f32> {
     let (mut pushes, planes) = (
         Few::from_elem(0.0, planes.len()),

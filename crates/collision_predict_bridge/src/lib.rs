@@ -1,8 +1,9 @@
-//! What `collision_predict_avian` and `collision_predict_rapier` share. A game needs only one of those.
+//! The code that `collision_predict_avian` and `collision_predict_rapier` share. A game depends on one of those, not on this
+//! crate.
 //!
-//! A bridge mirrors an engine's bodies in the plugin's components, on the same entities, before each prediction. It has
-//! one system that reads the colliders into a [`ColliderBridge`], and one that reads the contacts and the rigid bodies
-//! into a [`BodyBridge`]. [`Bridge`] adds them to an app.
+//! Before each prediction, a bridge mirrors a physics engine's bodies into the plugin's components, on the same entities. One of
+//! its systems reads the colliders into a [`ColliderBridge`], and another reads the contacts and the rigid bodies into a
+//! [`BodyBridge`]. [`Bridge`] adds those systems to an app.
 
 mod bodies;
 mod colliders;

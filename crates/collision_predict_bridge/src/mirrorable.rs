@@ -3,11 +3,12 @@
 use bevy::{ecs::component::Mutable, prelude::*};
 use collision_predict::{bridging::EngineRules, prelude::*};
 
-/// A component that a bridge may write. No path outside the crate leads here.
+/// A component that a bridge may write. The trait is not exported.
 pub trait Mirrorable: Component<Mutability = Mutable> + Clone + Default {
-    /// Saved scenes hold these bits.
+    /// The component's bit in `Mirrored`. Saved scenes hold these bits, so they must not change.
     const BIT: u16;
 
+    /// Whether the two are equal, so that there is no need to write.
     fn is(&self, other: &Self) -> bool;
 }
 
@@ -23,7 +24,7 @@ macro_rules! mirrorable {
     )+)+};
 }
 
-// Shapes are made only when their colliders change.
+// Shapes are never compared, since one is made only when its collider has changed.
 mirrorable! { |_, _| false; 0: BoundingShape2d, BoundingShape3d; }
 mirrorable! { PartialEq::eq;
     1: BoundingCircle2d, BoundingSphere3d;

@@ -7,12 +7,12 @@ use bevy::prelude::*;
 use crate::scale::Fit;
 use crate::space::Space;
 
-/// A prism of this many sides stands 0.5% proud of the cylinder in it.
+/// A cylinder or a cone is wrapped in a hull with this many sides, whose corners stick out by 0.5% of the radius.
 const SIDES: usize = 32;
 /// How closely a curve is followed in 2D, as a share of its size.
 const CLOSENESS: f32 = 1e-3;
 
-/// A collider as it is traced. Lengths are as the engine has them, with the scale in.
+/// Collects the parts of one collider. Its methods take the engine's lengths, which already include the entity's scale.
 pub struct Outline<V: Space> {
     scale: Fit,
     parts: Vec<(Vec3, V::Shape)>,
@@ -20,6 +20,7 @@ pub struct Outline<V: Space> {
     ball: Option<f32>,
 }
 
+/// The component that a collider becomes.
 #[derive(Clone)]
 pub(crate) enum Traced<V: Space> {
     Ball(V::Ball),
@@ -35,7 +36,7 @@ impl<V: Space> Outline<V> {
         }
     }
 
-    /// `None` if it has no parts, as a map of voxels may not.
+    /// The finished shape, grown by the collider's `margin`. `None` if it has no parts, which can happen with a voxel collider.
     pub(crate) fn finish(mut self, margin: f32) -> Option<Traced<V>> {
         let margin = margin / self.scale.largest;
         let whole = match (&self.parts[..], self.ball) {
@@ -64,7 +65,7 @@ impl<V: Space> Outline<V> {
             .push((Vec3::ZERO, V::rounded(V::hull(&points), radius)));
     }
 
-    /// Adds a box, whose corners `place` moves.
+    /// Adds a box that is rounded by `radius`. `place` transforms each corner.
     pub fn cuboid(&mut self, [min, max]: [V; 2], radius: f32, place: impl Fn(V) -> V) {
         let corners = (0..if V::IS_FLAT { 4 } else { 8 }).map(|corner: u8| {
             let is_high = BVec3::from([1, 2, 4].map(|bit| corner & bit != 0));
@@ -73,7 +74,7 @@ impl<V: Space> Outline<V> {
         self.hull(corners, radius);
     }
 
-    /// Adds segments, as chains where one starts at the end of the last.
+    /// Adds line segments. Each run of segments that join end to start becomes one polyline.
     pub fn segments(&mut self, segments: impl Iterator<Item = [V; 2]>) {
         let segments: Vec<_> = segments.collect();
         for chain in segments.chunk_by(|one, next| one[1].in_3d() == next[0].in_3d()) {
@@ -92,7 +93,7 @@ impl<V: Space> Outline<V> {
             .push((Vec3::ZERO, V::mesh(self.unscaled(vertices), triangles)));
     }
 
-    /// Adds all that lies behind a point, as seen from where `normal` points.
+    /// Adds the half-space whose surface passes through `point`, with this outward `normal`.
     pub fn half_space(&mut self, point: V, normal: V) {
         let undo = self.scale.undo;
         self.parts.push((
@@ -128,7 +129,7 @@ impl Outline<Vec2> {
 }
 
 impl Outline<Vec3> {
-    /// Adds a hull around a cylinder or a cone, given the height and the radius of each end. `place` moves its corners.
+    /// Adds a hull around a cylinder or a cone, given the height and the radius of each end. `place` transforms each corner.
     pub fn turned(&mut self, ends: [[f32; 2]; 2], radius: f32, place: impl Fn(Vec3) -> Vec3) {
         let corners = (0..SIDES).flat_map(|side| {
             let (sin, cos) = libm::sincosf(TAU * side as f32 / SIDES as f32);

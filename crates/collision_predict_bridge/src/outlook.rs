@@ -1,4 +1,4 @@
-//! What lies ahead of one rigid body, in the air or on its ground, at its own velocity or at any other.
+//! Predicts the motion of one rigid body, in the air or on the ground, from its own velocity or from any other.
 
 use bevy::prelude::*;
 use collision_predict::{bridging::replannable, prelude::*};
@@ -10,6 +10,7 @@ use crate::space::Space;
 use crate::state::{BodyState, Rolling};
 use crate::stepping::Flight;
 
+/// All that is needed to predict one body's motion.
 #[derive(Clone)]
 pub(crate) struct Outlook {
     pub state: BodyState,
@@ -17,8 +18,8 @@ pub(crate) struct Outlook {
 }
 
 impl Outlook {
-    /// How the plugin is to be told of its motion, given the plugin's integration `step`, and whether that needs a plan too
-    /// within these `seconds`.
+    /// The velocity, acceleration and drag to give the plugin, whose integration step is `step`. Also returns whether the body
+    /// needs a planned path within these `seconds`.
     #[inline]
     pub fn flight(&self, step: f32, seconds: f32) -> (Flight, bool) {
         let stepping = self.state.stepping;
@@ -40,8 +41,8 @@ impl Outlook {
         }
     }
 
-    /// Its plan for these `seconds` from a `start` in the world, where the plugin is `told` this velocity.
-    /// The plugin works the plan out again when a question tries another velocity.
+    /// The body's planned path for these `seconds`, from a `start` in the world. `told` is the velocity that the plugin was
+    /// given. The plugin works the plan out again when a question tries another velocity.
     pub fn plan<V: Space>(self, start: Vec3, told: V, seconds: f32) -> PlannedPath<V> {
         let pace = self.state.stepping.pace;
         let planner = move |velocity: V, seconds: f32| {
@@ -84,7 +85,7 @@ impl Outlook {
         }
     }
 
-    /// The part of its acceleration that turns with it. On the ground it is taken not to turn.
+    /// The part of its acceleration that turns with it. On the ground, all of its acceleration counts as constant.
     #[inline]
     fn thrust(&self) -> Vec3 {
         self.ground

@@ -1,4 +1,4 @@
-//! Tells the components that a bridge put on an entity from the game's own, which it never touches.
+//! Tracks which components a bridge put on an entity and which are the game's own. A bridge never touches the game's.
 
 use core::marker::PhantomData;
 
@@ -9,29 +9,32 @@ use crate::mirrorable::Mirrorable;
 use crate::scale::Fit;
 use crate::space::Space;
 
-/// What a bridge has put on an entity. It is cloned and saved with those components, so that they go on following the engine.
+/// Records which components a bridge has put on an entity. It is cloned and saved with them, so that the copies follow the engine
+/// too.
 #[derive(Component, Clone, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
 #[type_path = "collision_predict_bridge"]
 pub struct Mirrored<V: Space> {
+    /// The bit of each component that the bridge owns.
     owned: u16,
-    /// The bits of those that the game had put there, on the last tick.
+    /// The bit of each component that was the game's own on the last tick.
     #[reflect(ignore, clone)]
     games: u16,
-    /// Whether this tick has given it the motion of a rigid body that is another entity.
+    /// Whether this tick has given the entity the motion of a rigid body on another entity.
     #[reflect(ignore, clone)]
     pub(crate) is_adopted: bool,
-    /// A scene's components come one at a time, and are not the game's for that.
+    /// Whether the bridge has visited the entity. Until then a scene may still be inserting saved components one at a time, and
+    /// those inserts must not make them the game's.
     #[reflect(ignore, clone)]
     is_loaded: bool,
-    /// What its shape was made for, with the margin.
+    /// The fit and the margin that the mirrored shape was made for.
     #[reflect(ignore, clone)]
     pub(crate) shaped_for: Option<(Fit, f32)>,
     #[reflect(ignore, clone)]
     space: PhantomData<V>,
 }
 
-/// A rollback may put back some mirrored components and not others, and on an entity that is spawned anew.
+/// A rollback may restore only some of the mirrored components, and may restore them on a newly spawned entity.
 impl<V: Space> Remembered for Mirrored<V> {
     fn restore(mut entity: EntityWorldMut, saved: Option<&Self>) {
         match (saved, entity.get_mut::<Self>()) {
@@ -65,12 +68,12 @@ pub(crate) fn plugin<V: Space>(app: &mut App) {
     watch::<V, PlannedPath<V>>(app);
 }
 
-/// Hands a `C` over to whoever inserts one.
+/// Adds an observer that makes a `C` the game's own when the game inserts one.
 fn watch<V: Space, C: Mirrorable>(app: &mut App) {
     app.add_observer(
         |insert: On<Insert, C>,
          mut entities: Query<(&mut Mirrored<V>, Ref<C>), Allow<Disabled>>| {
-            // A clone gets both at once.
+            // A cloned entity gets `Mirrored` and `C` on the same change tick, and its `C` stays the bridge's.
             if let Ok((mut mirrored, own)) = entities.get_mut(insert.entity)
                 && mirrored.is_loaded
                 && mirrored.added() != own.last_changed()
@@ -103,22 +106,23 @@ impl<'a, 'w, 's, V: Space> Writer<'a, 'w, 's, V> {
         }
     }
 
+    /// Whether the entity has a `C` that the bridge does not own.
     #[inline]
     pub fn is_the_games<C: Mirrorable>(&self, present: &Option<Mut<C>>) -> bool {
         present.is_some() && self.mirrored.owned & C::BIT == 0
     }
 
-    /// Whether the game's `C` has come since the last tick, or with the entity itself.
+    /// Whether the entity has a `C` of the game's that it did not have on the last tick.
     pub fn is_new_to_it<C: Mirrorable>(&self, present: &Option<Mut<C>>) -> bool {
         self.is_the_games(present) && self.mirrored.games & C::BIT == 0
     }
 
-    /// Takes a `C` for the bridge's, or for the game's.
+    /// Marks the entity's `C` as the bridge's, or as the game's.
     pub fn own<C: Mirrorable>(&mut self, is_ours: bool) {
         self.mirrored.owned = self.mirrored.owned & !C::BIT | if is_ours { C::BIT } else { 0 };
     }
 
-    /// Makes what is `present` what is `wanted`, unless it is the game's.
+    /// Inserts, updates or removes the `present` component so that it matches `wanted`, unless it is the game's own.
     #[inline]
     pub fn write<C: Mirrorable>(&mut self, present: Option<Mut<C>>, wanted: Option<C>) {
         let is_the_games = self.is_the_games(&present);

@@ -1,4 +1,4 @@
-//! Traces parry's shapes. Each engine has its own version of parry for each dimension, and those have no trait in common.
+//! Converts parry's shapes. This is a macro because each engine has its own parry crate for each dimension, with no common trait.
 
 /// Defines `fn trace(&dyn Shape, &Pose, rounding, &mut Outline)` for the `2d` or `3d` crate that is in scope as `parry`.
 #[macro_export]

@@ -1,5 +1,5 @@
-//! An engine gives lengths with the scale in them already, and the plugin would put it in again. This takes it out.
-//! It also makes up for a collider that the engine does not have where its `Transform` is.
+//! Removes an entity's scale from the engine's lengths, which already include it, because the plugin applies the scale again. It
+//! also corrects for a collider that is not where its `Transform` says.
 
 use bevy::{
     ecs::{entity_disabling::Disabled, system::SystemParam},
@@ -12,7 +12,7 @@ use collision_predict::bridging::greatest_stretch;
 use crate::selection::DEEPEST;
 use crate::space::Space;
 
-/// Poses that differ by less than this share of their size are one. It is some tens of roundings.
+/// Poses count as equal if they differ by less than this share of their size, which is some tens of rounding errors.
 const SAME_POSE: f32 = 1e-5;
 
 /// Where an engine has a collider, if that may not be where its `Transform` says.
@@ -20,20 +20,20 @@ const SAME_POSE: f32 = 1e-5;
 pub struct EnginePose {
     /// The rigid body that the pose is relative to, if that body's `Transform` is right. Otherwise the pose is in the world.
     pub body: Option<Entity>,
-    /// It has no scale.
+    /// A rotation and a translation, with no scale.
     pub pose: Affine3A,
 }
 
-/// How the engine's space of an entity fits into the entity's own.
+/// The map from the engine's local space for an entity, which turns with the entity but is not scaled, to the entity's own space.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Fit {
-    /// From the one to the other. The engine's space only turns with the entity.
+    /// The linear part of the map, which undoes the scale.
     pub undo: Mat3,
     /// Where the origin of the engine's space is in the entity's.
     pub offset: Vec3,
-    /// The factor that the plugin puts on a radius.
+    /// The factor by which the plugin scales a radius.
     pub largest: f32,
-    /// How many of the scales differ between axes.
+    /// How many of the entity and its ancestors have a non-uniform scale.
     uneven: u32,
 }
 
@@ -44,16 +44,18 @@ impl Fit {
     }
 }
 
+/// Reads the scales of entities from their transforms and those of their ancestors.
 #[derive(SystemParam)]
 pub(crate) struct Scales<'w, 's> {
     links: Query<'w, 's, (Option<&'static Transform>, Option<&'static ChildOf>), Allow<Disabled>>,
 }
 
 impl Scales<'_, '_> {
+    /// The fit of the entity that has this transform and this parent.
     #[inline]
     pub fn of<V: Space>(&self, link: (Option<&Transform>, Option<&ChildOf>)) -> Fit {
         let mut fit = self.within::<V>(link, DEEPEST);
-        // Two uneven scales need not stretch the same way, and the plugin then takes the true stretch.
+        // Two non-uniform scales need not stretch along the same axis, and the plugin then uses the true greatest stretch.
         if fit.uneven > 1 {
             let mut map = fit.undo.inverse();
             map.z_axis *= f32::from(!V::IS_FLAT);
@@ -88,7 +90,7 @@ impl Scales<'_, '_> {
             })
     }
 
-    /// The usual `fit` of a collider, unless the engine has it elsewhere.
+    /// Corrects the `fit` of a collider, if the engine's pose for it differs from what its transforms give.
     pub fn refitted<V: Space>(
         &self,
         entity: Entity,
@@ -153,7 +155,8 @@ impl Scales<'_, '_> {
         }
     }
 
-    /// An engine takes some mirrors for half turns, which shows in the `rotation` that it gives a collider.
+    /// The fit of a collider. An engine treats some negative scales as half turns, which shows in the `rotation` that it gives
+    /// the collider.
     #[inline]
     pub fn of_collider<V: Space>(
         &self,
@@ -184,6 +187,7 @@ impl Scales<'_, '_> {
         world
     }
 
+    /// Combines an entity's scale with those of up to `depth` ancestors.
     fn within<V: Space>(
         &self,
         (own, child_of): (Option<&Transform>, Option<&ChildOf>),
@@ -202,7 +206,7 @@ impl Scales<'_, '_> {
             |link| self.within::<V>(link, depth - 1),
         );
         let Some(own) = own else { return world };
-        // An even scale is the same whichever way a child is turned, and rounding must not make it seem to change.
+        // A uniform scale is the same whichever way a child is turned, and rounding must not make it seem to change.
         if parent.is_some() && world.undo != Mat3::IDENTITY * world.undo.x_axis.x {
             let rotation = Mat3::from_quat(own.rotation);
             world.undo = rotation.transpose() * world.undo * rotation;
@@ -213,7 +217,7 @@ impl Scales<'_, '_> {
             } else {
                 own.scale
             };
-            // What is scaled to nothing has no size to undo.
+            // A scale of zero has no inverse, so a tiny scale stands in for it.
             let scale = Vec3::select(scale.cmpeq(Vec3::ZERO), Vec3::splat(f32::EPSILON), scale);
             world.undo = Mat3::from_diagonal(scale.recip()) * world.undo;
             world.largest *= scale.abs().max_element();

@@ -8,23 +8,24 @@ use bevy::{
 /// Far deeper than any real hierarchy, so that a loop of parents ends.
 pub(crate) const DEEPEST: usize = 1 << 10;
 
-/// Keeps the bridge away from this entity and all that is under it, as far as a [`PredictionOptIn`].
+/// Stops the bridge from mirroring this entity and its descendants. A [`PredictionOptIn`] lower down overrides it.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[reflect(Component, Default)]
 #[type_path = "collision_predict_bridge"]
 pub struct PredictionOptOut;
 
-/// Has this entity and all that is under it predicted, even by a bridge that takes only marked ones.
+/// Makes the bridge mirror this entity and its descendants, even if it mirrors only marked entities.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[reflect(Component, Default)]
 #[type_path = "collision_predict_bridge"]
 pub struct PredictionOptIn;
 
+/// The bridge's setting, and a summary of this tick's opt-in and opt-out marks.
 #[derive(Resource, Default)]
 pub(crate) struct Choice {
     pub only_marked: bool,
     has_marks: bool,
-    /// What is above a marked entity. A marked collider needs the motion of its rigid body.
+    /// The ancestors of entities that opt in. A marked collider needs the motion of its rigid body, which is among them.
     carriers: EntityHashSet,
 }
 
@@ -50,6 +51,7 @@ pub(crate) struct Selection<'w, 's> {
 }
 
 impl Selection<'_, '_> {
+    /// Whether the entity's collider is mirrored. The nearest mark on the entity or an ancestor decides.
     #[inline]
     pub fn has_collider(&self, entity: Entity) -> bool {
         let nearest_mark = || {
@@ -62,6 +64,7 @@ impl Selection<'_, '_> {
         !is_out.unwrap_or(self.choice.only_marked)
     }
 
+    /// Whether the entity's rigid body is mirrored.
     #[inline]
     pub fn has_body(&self, entity: Entity) -> bool {
         self.has_collider(entity) || self.choice.carriers.contains(&entity)

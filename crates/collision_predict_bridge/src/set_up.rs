@@ -22,7 +22,7 @@ use crate::{colliders, space::Space};
 /// The choices that every bridge has.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Bridge {
-    /// Whether only what has a [`PredictionOptIn`] takes part.
+    /// Whether only entities that have a [`PredictionOptIn`], and their descendants, take part.
     pub only_marked: bool,
 }
 
@@ -38,7 +38,7 @@ pub struct EngineCrate {
 /// The schedule that has the systems of an engine's `set`, and whether that is one of Bevy's fixed ones.
 pub fn schedule_with(world: &World, set: impl SystemSet) -> Option<(InternedScheduleLabel, bool)> {
     let (set, schedules) = (set.intern(), world.get_resource::<Schedules>()?);
-    // To be named in an ordering puts a set in a schedule too, but with no members.
+    // Naming a set in an ordering also puts it in a schedule, but with no members.
     let (_, schedule) = schedules.iter().find(|(_, schedule)| {
         let graph = schedule.graph();
         let node = graph.system_sets.get_key(set).map(NodeId::Set);
@@ -72,10 +72,11 @@ impl Bridge {
         }
     }
 
-    /// Mirrors the entities that have a rigid body `B` or a collider `C`, by these `systems`.
+    /// Adds the `systems` that mirror the entities with a rigid body `B` or a collider `C`.
     ///
-    /// The engine's step is made of these `sets`, in order. Unless the game has added the plugin already, it predicts after that: in
-    /// `FixedLast` for an engine in a fixed schedule, and else in the engine's own. `usual` is for an engine that is added later.
+    /// The engine's step is made of these `sets`, in order. If the game has not added the plugin, this adds it to run after that
+    /// step: in `FixedLast` if the engine is in a fixed schedule, and otherwise in the engine's own schedule. If the engine has
+    /// not been added yet, the plugin runs in the `usual` schedule.
     pub fn add<V: Space, B: Component, C: Component, M>(
         self,
         app: &mut App,
@@ -134,6 +135,7 @@ impl Bridge {
     }
 }
 
+/// Gives each new rigid body or collider its `Mirrored`.
 fn attach<V: Space, B: Component, C: Component>(
     new: Query<Entity, (Or<(With<B>, With<C>)>, Without<Mirrored<V>>)>,
     mut commands: Commands,

@@ -1,4 +1,4 @@
-//! Ties each dimension to its components. All else works in 3D, where a 2D body has z = 0 and spins about z.
+//! Ties each dimension to its components. The rest of the crate works in 3D, where a 2D body has z = 0 and spins about z.
 
 use bevy::prelude::*;
 use collision_predict::prelude::*;
@@ -34,7 +34,7 @@ pub trait Space: Components {}
 
 impl<V: Components> Space for V {}
 
-/// No path outside the crate leads here.
+/// The plugin's components for one dimension, and their constructors. The trait is not exported.
 pub trait Components: PredictionVector + ToWorld {
     const IS_FLAT: bool;
     type Ball: Mirrorable;

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-/// Below this many time constants in a step, the closed forms cancel and their limits take over.
+/// When drag times the step is below this, the closed forms lose their precision, and their limits are used instead.
 const SMALL: f64 = 1e-7;
 
 /// How an engine integrates: some substeps of `v += a·dt; x += v·dt`, and `v /= 1 + damping·step` once a step.
@@ -18,7 +18,7 @@ pub struct Stepping {
     pub pace: f32,
 }
 
-/// v′ = acceleration − drag × v
+/// Motion under constant forces: v′ = acceleration − drag × v.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Flight {
     pub velocity: Vec3,
@@ -32,7 +32,8 @@ impl Stepping {
         self.substep / self.pace
     }
 
-    /// The engine's `flight` in the game's seconds, as the plugin must be told it with this `integration_step`.
+    /// Converts the engine's `flight` to the game's seconds, and adjusts it so that a plugin with this `integration_step`
+    /// predicts the engine's path.
     #[inline]
     pub(crate) fn matched(&self, flight: Flight, integration_step: f32) -> Flight {
         if flight.drag != 0.0 && self.step > 0.0 {
@@ -69,7 +70,7 @@ impl Stepping {
         let velocity = (velocity * kept + flight.acceleration.as_dvec3() * lead) * pace;
         let acceleration = flight.acceleration.as_dvec3() * (share + drag * lag) * pace * pace;
 
-        // The plugin finds such a curve for its own step, so that is done backward.
+        // The plugin makes the same correction for its own step, so apply the inverse of that correction.
         let constants = drag * pace * plugins_step;
         let lost = -libm::expm1(-constants);
         let excess = if lost.abs() < SMALL {

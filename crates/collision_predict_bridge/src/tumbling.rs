@@ -1,4 +1,4 @@
-//! How a free body tumbles in 3D, as the nearest symmetric top does.
+//! How a free body tumbles in 3D, approximated by the nearest symmetric top.
 
 use bevy::prelude::*;
 
@@ -8,14 +8,15 @@ const LEAST_WOBBLE: f32 = 0.01;
 /// A body's inertia in 3D.
 #[derive(Clone, Copy, Debug)]
 pub struct Inertia {
-    /// About each of its principal axes.
+    /// The moment of inertia about each principal axis.
     pub moments: Vec3,
-    /// From those axes to the world's.
+    /// The rotation from the principal axes to the world's.
     pub axes: Quat,
 }
 
 impl Inertia {
-    /// The part of a `spin` that is about the angular momentum, which stays put.
+    /// The part of a `spin` that turns about the angular momentum, whose direction is fixed. It is zero if the body hardly
+    /// wobbles.
     #[inline]
     pub(crate) fn precession(self, spin: Vec3) -> Vec3 {
         let Self { moments, axes } = self;

@@ -1,4 +1,4 @@
-//! How long rapier's steps are, and how fast its time goes beside the game's.
+//! How long rapier's steps are, and its pace: how fast its time runs compared with the game's.
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 use collision_predict_bridge::schedule_with;
@@ -15,13 +15,13 @@ pub(super) enum Cadence {
     #[default]
     EachFrame,
     EachFixedTick,
-    /// Whenever the game runs it, as it does a schedule for rollback.
+    /// Whenever the game runs it, as with a rollback schedule.
     TheGamesOwn,
 }
 
 pub(super) fn plugin(app: &mut App) {
     FrameSchedules::note(app);
-    // The engine may be added later.
+    // The engine may be added after the bridge, so its schedule is looked up at startup.
     app.init_resource::<Cadence>()
         .add_systems(PreStartup, |world: &mut World| {
             let cadence = match schedule_with(world, PhysicsSet::Writeback) {
@@ -50,7 +50,7 @@ pub(super) struct Clock<'w, 's> {
 impl Clock<'_, '_> {
     /// The seconds in one run of rapier's pipeline, and its pace.
     pub fn tick(&mut self) -> [f32; 2] {
-        // Only frames are uneven. Any other history would differ between peers.
+        // Only frames vary in length. For other cadences no history is kept, since it would differ between peers.
         if *self.cadence != Cadence::EachFrame {
             *self.frames = Frames::default();
         }
@@ -59,7 +59,7 @@ impl Clock<'_, '_> {
         self.frames.record(match (*self.cadence, *self.mode) {
             (Cadence::EachFrame, _) => self.frame.delta_secs(),
             (Cadence::EachFixedTick, _) => self.fixed.timestep().as_secs_f32(),
-            // A game that gives its schedule no clock runs it as often as its step says.
+            // If the game gives its schedule no clock of its own, assume that it runs once every `dt`.
             (Cadence::TheGamesOwn, TimestepMode::Fixed { dt, .. }) if is_frame_clock => dt,
             (Cadence::TheGamesOwn, _) => self.current.delta_secs(),
         });

@@ -1,4 +1,6 @@
-//! Reads bevy_rapier, in the dimension of the module above. Rapier's own sets have what its optional components may not.
+//! Reads rapier's colliders, contacts and bodies. The file is compiled once in `flat.rs` for 2D, and once in `solid.rs` for 3D.
+//!
+//! Most values come from rapier's own sets of bodies and colliders, since components such as `Velocity` are optional.
 
 use bevy::{
     ecs::{entity_disabling::Disabled, query::QueryData},
@@ -42,14 +44,14 @@ fn is_there(world: &World) -> bool {
 #[derive(QueryData)]
 struct ColliderData {
     collider: Ref<'static, Collider>,
-    /// Until it has one, its scale and its body's velocity are not known.
+    /// Until the collider has a handle, its scale and its body's velocity are not known.
     handle: Option<(
         &'static RapierColliderHandle,
         &'static RapierContextEntityLink,
     )>,
     entity: Entity,
     is_disabled: Has<ColliderDisabled>,
-    /// Rapier takes no notice of that, but no longer writes the `Transform`.
+    /// Rapier goes on simulating a `Disabled` entity, but no longer writes its `Transform`.
     is_entity_disabled: Has<Disabled>,
 }
 
@@ -112,7 +114,7 @@ fn mirror_colliders(
                 has_changed,
                 margin: raw.contact_skin(),
                 layers: PredictionLayers::new(groups.memberships.bits(), groups.filter.bits()),
-                // That of a disabled body is off.
+                // Rapier disables the colliders of a disabled body, so other bodies pass through them.
                 is_sensor: raw.is_sensor() || !raw.is_enabled(),
                 rotation: rotation(raw.position()),
                 pose,
@@ -183,7 +185,7 @@ impl ContextItem<'_, '_> {
                 .map(|manifold| &manifold.data)
             {
                 let points = data.solver_contacts.iter().map(|contact| {
-                    // Rapier keeps a contact while the bodies move little, and then either figure may be stale.
+                    // Rapier reuses a contact while the bodies move little, so either measure of the gap may be stale.
                     let (first, second) = data.solver_contact_world_points(contact, bodies);
                     (
                         contact.dist.min((second - first).dot(data.normal)),
@@ -211,7 +213,7 @@ impl ContextItem<'_, '_> {
         }
     }
 
-    /// A body that is joined to another sleeps only when that does.
+    /// How near a body is to falling asleep. `None` for a body with a joint, which sleeps only when the bodies joined to it do.
     fn sleep(&self, handle: &RapierRigidBodyHandle, step: f32) -> Option<Sleep> {
         let (activation, joints) = (self.bodies.bodies.get(handle.0)?.activation(), self.joints);
         let is_alone = || {
@@ -223,7 +225,7 @@ impl ContextItem<'_, '_> {
                 && joints.multibody_joints.rigid_body_link(handle.0).is_none()
         };
         (activation.time_since_can_sleep > 0.0 && is_alone()).then_some(Sleep {
-            // Rapier holds half of a body's drift against its threshold.
+            // Rapier compares half of a body's drift with its threshold.
             speed: 2.0
                 * activation.normalized_linear_threshold
                 * self.simulation.integration_parameters.length_unit,
@@ -233,7 +235,7 @@ impl ContextItem<'_, '_> {
         })
     }
 
-    /// `is_placed` tells whether the body's `Transform` is where the body is.
+    /// `None` if the body is fixed. `is_placed` tells whether the body's `Transform` has its true pose.
     fn state(
         &self,
         entity: Entity,
@@ -251,7 +253,8 @@ impl ContextItem<'_, '_> {
         let free_axes = Vec3::from(inverse_mass.in_3d().cmpgt(Vec3::ZERO));
         let acceleration =
             self.configuration.gravity * body.gravity_scale() + body.user_force() * inverse_mass;
-        // What the game moves by its position gets a new velocity on each step.
+        // A body that the game moves by its position gets a new velocity on each step, so damping and the speed limit do not
+        // apply.
         let is_free = body.body_type() != rapier::dynamics::RigidBodyType::KinematicPositionBased;
         let [damping, angular_damping] = if is_free {
             [body.linear_damping(), body.angular_damping()]

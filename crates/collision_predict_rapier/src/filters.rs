@@ -18,12 +18,12 @@ const KINDS: [RigidBodyType; 4] = [
     RigidBodyType::KinematicVelocityBased,
 ];
 
-/// Those of one of rapier's worlds.
+/// The ruled-out pairs of one of rapier's worlds.
 pub(super) struct Filters<'a> {
     bodies: &'a RapierRigidBodySet,
-    /// For each body, those across its joints that it makes no contact with.
+    /// For each body, the bodies that its joints keep it from colliding with.
     joined: EntityHashMap<Vec<Entity>>,
-    /// Whether the kinds of body rule out any pair but those of two fixed ones.
+    /// Whether the kinds of body rule out any pair, other than pairs of two fixed bodies.
     kinds_matter: bool,
 }
 
@@ -80,7 +80,8 @@ impl<'a> Filters<'a> {
         body.map_or(RigidBodyType::Fixed, |body| body.body_type())
     }
 
-    /// `None` if no rule concerns the collider. A character's controller stops it at walls by itself, whatever its kind.
+    /// The rules for one collider, or `None` if none applies. A character is exempt from the rules on kinds, since its controller
+    /// stops it at walls anyway.
     pub fn rules(
         &self,
         collider: &Collider,

@@ -1,10 +1,10 @@
-//! How long the coming frames will be, going by the last few. Rapier's step, and so its pace, may depend on that.
+//! Estimates the length of the coming frames from the last few. Rapier's step, and so its pace, may depend on that length.
 
 use std::collections::VecDeque;
 
 use bevy::{app::MainScheduleOrder, ecs::schedule::InternedScheduleLabel, prelude::*};
 
-/// A quarter of a second at 60 frames a second.
+/// This many frames are remembered, which is about a quarter of a second at 60 frames a second.
 const KEPT: usize = 16;
 
 /// The schedules that run once a frame. Bevy hides its own list while it runs them.
@@ -21,6 +21,7 @@ impl FrameSchedules {
     }
 }
 
+/// The lengths of the latest frames in seconds, newest first.
 #[derive(Default)]
 pub(crate) struct Frames(VecDeque<f32>);
 
@@ -32,7 +33,8 @@ impl Frames {
         }
     }
 
-    /// The mean of `step` over the frames, and their own mean. The longest is left out, since a hitch is no sign of more.
+    /// The mean of `step(frame)`, and the mean frame length. The longest frame is left out, since one hitch does not predict
+    /// another.
     pub fn means(&self, step: impl Fn(f32) -> f32) -> Option<[f32; 2]> {
         let longest = self
             .0

@@ -38,18 +38,18 @@ pub mod prelude {
     pub use crate::{PredictionOptIn, PredictionOptOut, RapierPredictPlugin};
 }
 
-/// Mirrors bevy_rapier's colliders and rigid bodies for `CollisionPredictPlugin`, and adds that if the game has not.
+/// Mirrors bevy_rapier's colliders and rigid bodies for `CollisionPredictPlugin`, and adds that plugin if the game has not.
 ///
-/// Predictions then follow rapier's step in `PostUpdate`. If it steps in another schedule, add it first, and they go there, or
-/// in `FixedLast` for a fixed one.
+/// Predictions then follow rapier's step in `PostUpdate`. If rapier steps in another schedule, add rapier's plugin first.
+/// Predictions then run in that schedule, or in `FixedLast` if it is a fixed one.
 ///
-/// A component that the game inserts on an entity wins over the mirrored one, until the game removes it.
-/// [`PredictionOptOut`] leaves an entity out.
+/// A component that the game inserts on an entity wins over the mirrored one, until the game removes it. [`PredictionOptOut`]
+/// leaves an entity out.
 #[derive(Clone, Debug, Default)]
 pub struct RapierPredictPlugin(Bridge);
 
 impl RapierPredictPlugin {
-    /// Mirrors only the entities that have a [`PredictionOptIn`], and what is under them.
+    /// Mirrors only the entities that have a [`PredictionOptIn`], and their descendants.
     #[must_use]
     pub const fn only_marked(mut self) -> Self {
         self.0.only_marked = true;

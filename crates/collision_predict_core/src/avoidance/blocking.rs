@@ -1,4 +1,5 @@
-//! Whether one body rules out the very velocity that another has. It is exact on any paths, where obstacles are only cautious.
+//! Tests whether a body blocks one given velocity. The test is exact on any path, whereas velocity obstacles err on the safe
+//! side.
 
 use super::tangents::nearnesses;
 use crate::geometry::{PredictionVector, WideVector};
@@ -7,11 +8,11 @@ use crate::world::pairs::{first_touch, followed, with_pair};
 use crate::world::queries::{Answer, Trial};
 use crate::world::store::{BodyView, OrderKey};
 
-/// What rests on a level may sink in by this share of its radius, which is more than the rounding of a slope.
+/// A body that rests on a level may sink in by this share of its radius, which is more than the rounding error on a slope.
 const SINKAGE: f64 = 1e-3;
 
-/// When `own` first comes within `margin` of `other`, within `horizon` seconds. If they are that near now, it is when they
-/// first draw nearer. To leave an overlap counts as safe.
+/// The time at which `own` first comes within `margin` of `other`, if that is within `horizon` seconds. If they are that near
+/// already, it is the time at which they first draw nearer. Leaving an overlap counts as safe.
 pub(crate) fn blocks_at<V: PredictionVector>(
     pair @ [own, other]: [BodyView<V>; 2],
     [horizon, margin]: [f32; 2],
@@ -32,7 +33,7 @@ pub(crate) fn blocks_at<V: PredictionVector>(
     } else if (other.figure().is_convex() && !is_bent) || is_buried(own, gap) {
         Ok(None)
     } else {
-        // The floor of a level must not hide its walls, nor the fall back onto itself.
+        // Touching the floor of a level must not hide its walls, nor a later fall back onto that floor.
         let depth = SINKAGE * radius - gap;
         with_pair(pair, followed(pair, horizon), |pair| {
             pair.as_shapes(budget, |pair| pair.sinking(depth))
@@ -40,7 +41,8 @@ pub(crate) fn blocks_at<V: PredictionVector>(
     }
 }
 
-/// Whether a body with this `gap` is so deep in another that its only way is out. The other then blocks nothing later on.
+/// Whether `own`, with this negative `gap`, is so deep in another body that it can only leave. The other body then blocks nothing
+/// later on.
 pub(crate) fn is_buried<V: PredictionVector>(own: BodyView<V>, gap: f64) -> bool {
     -gap > f64::from(own.ball.radius) / 2.0
 }
@@ -48,16 +50,16 @@ pub(crate) fn is_buried<V: PredictionVector>(own: BodyView<V>, gap: f64) -> bool
 /// A body that rules a velocity out.
 #[derive(Clone, Copy)]
 pub(super) struct Blocker {
-    /// When it does so.
+    /// The time from [`blocks_at`].
     pub time: f32,
     pub slot: u32,
     pub is_convex: bool,
-    /// What settles a tie.
+    /// Breaks a tie between equal times, in the same way on every peer.
     rank: (OrderKey, u32),
 }
 
-/// Sets a `trial` out at a `velocity`, and finds a body that rules that out with this `margin`. The `likely` one is tried first,
-/// which is much quicker than a search. If it does not block, the answer is the soonest body that does.
+/// Redirects the `trial` to a `velocity`, and finds a body that blocks it with this `margin`. The `likely` blocker is tried
+/// first, which is much quicker than a search. If that body does not block, the answer is the body that blocks soonest.
 pub(super) fn find_blocker<V: PredictionVector>(
     trial: &mut Trial<V>,
     (velocity, margin): (V, f32),

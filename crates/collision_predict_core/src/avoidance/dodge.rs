@@ -1,7 +1,7 @@
-//! The safe velocity that is nearest to a wanted one.
+//! The dodge: finds the safe velocity that is nearest to a preferred one.
 
 use super::limits::Limits;
-use super::sampled_dodge::Found;
+use super::sampled_dodge::ExactOutcome;
 use crate::geometry::PredictionVector;
 use crate::support::id::Id;
 use crate::world::queries::{self, Answer, ForecastArgument, QueryError, Trial};
@@ -9,13 +9,13 @@ use crate::world::search::Scene;
 
 /// Each dimension has an exact search of its own.
 pub(crate) trait ExactDodge: PredictionVector {
-    /// `velocities` are the preferred one and the present one. Speeds far below `slow` count as zero.
+    /// `velocities` holds the preferred velocity and the present one. Speeds far below `slow` count as zero.
     fn search(
         trial: &mut Trial<Self>,
         velocities: [Self; 2],
         limits: Limits,
         slow: f32,
-    ) -> Answer<Found<Self>>;
+    ) -> Answer<ExactOutcome<Self>>;
 }
 
 #[cfg(feature = "2d")]
@@ -25,9 +25,9 @@ impl ExactDodge for bevy_math::Vec2 {
         velocities: [Self; 2],
         limits: Limits,
         slow: f32,
-    ) -> Answer<Found<Self>> {
+    ) -> Answer<ExactOutcome<Self>> {
         let found = super::dodge_2d::search(trial, velocities, limits, slow)?;
-        Ok(found.map_or(Found::Unsure(None), Found::Nearest))
+        Ok(found.map_or(ExactOutcome::Unsure(None), ExactOutcome::Nearest))
     }
 }
 
@@ -38,11 +38,12 @@ impl ExactDodge for bevy_math::Vec3 {
         velocities: [Self; 2],
         limits: Limits,
         slow: f32,
-    ) -> Answer<Found<Self>> {
+    ) -> Answer<ExactOutcome<Self>> {
         super::dodge_3d::search(trial, velocities, limits, slow)
     }
 }
 
+/// Checks the arguments, runs the exact search for the craft of `id`, and falls back on sampling if that search gives up.
 pub(crate) fn dodge<V: ExactDodge>(
     scene: &Scene<V>,
     id: Id,

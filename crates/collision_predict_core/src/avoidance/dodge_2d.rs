@@ -7,13 +7,14 @@ use super::nearest_free::NearestFree;
 use super::obstacles::Obstacles;
 use crate::world::queries::{Answer, QueryError, Trial};
 
-/// A dodge gives up after this many tests of a pair or a point.
-/// That is some tens of milliseconds, and a thousand times what a crowd takes.
+/// A dodge gives up after this many tests of a pair or a point. They take some tens of milliseconds, and are a thousand times
+/// what a dodge in a crowd needs.
 const MOST_WORK: usize = 1_000_000;
-/// It may make this many more for each body, since any one try may have to test them all.
+/// The search may make this many more tests for each body, since one velocity may have to be tested against every body.
 const WORK_PER_BODY: usize = 64;
 
-/// Speeds below `slow` count as zero. `None` if obstacles cannot give the answer, or would take too long.
+/// The nearest safe velocity, or `None` if velocity obstacles cannot give it or would take too long. Speeds far below `slow`
+/// count as zero.
 pub(super) fn search(
     trial: &mut Trial<Vec2>,
     [preferred, present]: [Vec2; 2],
@@ -28,14 +29,14 @@ pub(super) fn search(
     let bodies = &trial.scene.bodies;
     let mut work_left = MOST_WORK + WORK_PER_BODY * bodies.len();
     while let Some(velocity) = search.next_to_try(&mut work_left) {
-        // The nearest body casts the widest shadow, and so rules out the most.
+        // Of the obstacles that block, keep that of the nearest body, which rules out the most velocities.
         let mut blocker = None;
         trial.redirect(velocity, limits.margin);
         let is_whole = obstacles.each(trial, [limits.margin, 0.0], &mut |obstacle, gap| {
             if obstacle.blocks(velocity) {
-                // Only these count, as what else the broad phase offers depends on its cache.
+                // Only obstacles that block count as work, because the other candidates depend on the broad phase's cache.
                 work_left = work_left.saturating_sub(1);
-                // The numbers settle ties, which must not go by entity.
+                // The obstacle's own numbers break ties, so that the answer does not depend on entity ids.
                 let rank = (gap().max(0.0).to_bits(), obstacle.numbers());
                 if blocker.is_none_or(|(best, _)| rank < best) {
                     blocker = Some((rank, obstacle));
@@ -46,7 +47,8 @@ pub(super) fn search(
             _ if !is_whole => return Ok(None),
             Some((_, obstacle)) => search.blocked_by(obstacle),
             None if bodies.are_all_plain() => return Ok(Some(velocity)),
-            // A curve that all but touches now may bend into it sooner than any chord can tell, and one may hit it in the far future.
+            // Chords miss a curved body that nearly touches now and bends into the craft at once, and one that hits in the far
+            // future. So the answer gets an exact test.
             None => {
                 return Ok(trial
                     .hits()?

@@ -1,7 +1,8 @@
 //! The dodge in 3D, by cutting planes within a branch and bound.
 //!
-//! Cutting planes lead from any velocity to a safe one nearby: each obstacle that blocks it is replaced by its tangent, and the nearest
-//! velocity behind all those is tried next. A best-first search of ever smaller cubes then makes sure that none is much nearer.
+//! Cutting planes lead from any velocity to a safe one nearby. Each obstacle that blocks the velocity is replaced by its tangent
+//! plane, and the nearest velocity on the safe side of all those planes is tried next. A best-first search of ever smaller cubes
+//! of velocities then makes sure that no safe velocity is much nearer.
 
 use core::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -10,45 +11,48 @@ use crate::support::id::Id;
 use bevy_math::{DVec3, Vec3};
 
 use super::limits::Limits;
-use super::sampled_dodge::Found;
+use super::sampled_dodge::ExactOutcome;
 use super::tangents::{nearnesses, tangent};
 use crate::geometry::{Envelope, HalfSpace, Tangent};
 use crate::solve::Budget;
 use crate::support::sort::sort_by_key;
 use crate::world::queries::{Answer, QueryError, Trial};
 
-/// The search ends once nothing can be nearer by more than this share.
+/// The search ends once no velocity can be nearer than the best by more than this share.
 const TOLERANCE: f64 = 0.02;
-/// It gives up after so many tests of a pair, and so many more for each body: some tens of milliseconds.
+/// The search gives up after this many tests of a pair, which take some tens of milliseconds.
 const MOST_WORK: usize = 100_000;
+/// It may make this many more tests for each body, since one velocity may have to be tested against every body.
 const WORK_PER_BODY: usize = 64;
-/// A test that a shape blocks takes some twenty microseconds. After so many of those, sampling is quicker.
+/// Testing a velocity that a shape blocks takes some twenty microseconds. After this many such tests, sampling is quicker.
 const MOST_SHAPE_TESTS: usize = 12;
 /// A cube is not halved more often than this.
 const MOST_HALVINGS: u32 = 12;
-/// Cutting planes are followed for at most so many tries, and from one blocked cube in so many.
+/// One descent along cutting planes tries at most this many velocities.
 const MOST_CUTS: usize = 32;
+/// A descent starts from one in this many blocked cubes.
 const CUBES_PER_DESCENT: usize = 128;
-/// From a safe velocity it looks this share of the way to the wanted one, to find the tangents there.
+/// From a safe velocity, a descent steps this share of the way toward the preferred one, to find the tangent planes there.
 const PEEK: f64 = 0.01;
-/// Tangents of one pair with a cosine above this are of one face, and the newer replaces the older.
+/// Two tangent planes of one pair belong to the same face if the cosine between them is above this. The newer replaces the older.
 const SAME_FACE: f64 = 0.9;
-/// Velocities are set off from a plane by this share of their size, so that rounding them leaves them on the safe side.
+/// A velocity is moved off a plane by this share of its size, so that it is still on the safe side after rounding to `f32`.
 const NUDGE: f64 = 8.0 * f32::EPSILON as f64;
-/// With no limits, it looks this many times as far as the speeds at hand.
+/// If the craft has no limits, the search looks this many times as far as the largest speed in the problem.
 const FURTHEST: f64 = 1024.0;
 
-/// Speeds below `slow` count as zero. It leaves the rest to sampling once shapes have taken too long.
+/// Finds the nearest safe velocity, but leaves the job to sampling if the craft has forces or shapes take too long. Speeds far
+/// below `slow` count as zero.
 pub(super) fn search(
     trial: &mut Trial<Vec3>,
     [preferred, present]: [Vec3; 2],
     limits: Limits,
     slow: f32,
-) -> Answer<Found<Vec3>> {
+) -> Answer<ExactOutcome<Vec3>> {
     if trial.has_forces() {
-        return Ok(Found::Unsure(None));
+        return Ok(ExactOutcome::Unsure(None));
     }
-    let search = Search {
+    let search = CubeSearch {
         shape_tests: 0,
         envelope: limits.envelope(present),
         preferred: preferred.as_dvec3(),
@@ -62,7 +66,8 @@ pub(super) fn search(
     search.run()
 }
 
-struct Search<'a, 'b> {
+/// The state of one dodge.
+struct CubeSearch<'a, 'b> {
     trial: &'a mut Trial<'b, Vec3>,
     shape_tests: usize,
     envelope: Envelope<DVec3>,
@@ -71,34 +76,34 @@ struct Search<'a, 'b> {
     slow: f64,
     budget: Budget,
     work_left: usize,
-    /// The nearest safe velocity so far, after its distance.
+    /// The nearest safe velocity so far, with its distance from the preferred one.
     best: Option<(f64, Vec3)>,
 }
 
-/// The velocities that are safe from a pair of bodies.
+/// A cutting plane: a half-space of velocities that keep one pair of bodies apart.
 #[derive(Clone, Copy)]
 struct Cut {
     pair: [Id; 2],
     safe: HalfSpace<DVec3>,
 }
 
-/// What blocks a velocity, and a distance within which all others are blocked too.
+/// The planes that rule out a velocity. Every velocity within `depth` of that one is blocked too.
 struct Blocked {
     cuts: Vec<Cut>,
     depth: f64,
 }
 
-impl Search<'_, '_> {
-    fn run(mut self) -> Answer<Found<Vec3>> {
+impl CubeSearch<'_, '_> {
+    fn run(mut self) -> Answer<ExactOutcome<Vec3>> {
         let start = self
             .envelope
             .nearest(self.preferred, &[])
             .ok_or(QueryError::NoSafeVelocity)?;
         let Some(Blocked { cuts, depth }) = self.test(start)? else {
-            return Ok(Found::Nearest(self.envelope.rounded(start)));
+            return Ok(ExactOutcome::Nearest(self.envelope.rounded(start)));
         };
         self.descend(start)?;
-        // To stand still is safe from scenery even where nothing else is.
+        // Standing still is safe from scenery even where nothing else is.
         self.envelope
             .nearest(DVec3::ZERO, &[])
             .map(|still| self.descend(still))
@@ -122,6 +127,7 @@ impl Search<'_, '_> {
             .into_iter()
             .min_by(|a, b| a.1.total_cmp(&b.1))
             .unwrap_or_default();
+        // No safe velocity can be nearer to the preferred one than this.
         let least = (depth - start.distance(self.preferred)).max(start.distance(self.preferred));
         let (mut cubes, mut queue) = (
             vec![(centre, half, 0)],
@@ -133,9 +139,11 @@ impl Search<'_, '_> {
         {
             let best = self.best.map(|best| best.1);
             if self.shape_tests > MOST_SHAPE_TESTS {
-                return Ok(Found::Unsure(best));
+                return Ok(ExactOutcome::Unsure(best));
             } else if self.work_left == 0 {
-                return best.map(Found::Nearest).ok_or(QueryError::TooCrowded);
+                return best
+                    .map(ExactOutcome::Nearest)
+                    .ok_or(QueryError::TooCrowded);
             }
             let (centre, half, halvings): (DVec3, f64, u32) = cubes[index];
             let (point, corner) = (
@@ -169,10 +177,11 @@ impl Search<'_, '_> {
             }
         }
         self.best
-            .map(|best| Found::Nearest(best.1))
+            .map(|best| ExactOutcome::Nearest(best.1))
             .ok_or(QueryError::NoSafeVelocity)
     }
 
+    /// How far the best velocity so far is from the preferred one.
     fn distance(&self) -> f64 {
         self.best.map_or(f64::INFINITY, |best| best.0)
     }
@@ -216,7 +225,7 @@ impl Search<'_, '_> {
         Ok(())
     }
 
-    /// `None` for a velocity that is safe once it is rounded, and then it is noted.
+    /// Tests a velocity after rounding it to `f32`. If it is safe, this returns `None`, and records it if it is the best so far.
     fn test(&mut self, exact: DVec3) -> Answer<Option<Blocked>> {
         let velocity: Vec3 = self.envelope.rounded(exact);
         let (wide, margin) = (velocity.as_dvec3(), self.margin);
@@ -250,7 +259,7 @@ impl Search<'_, '_> {
                 }
                 Ok(())
             })?;
-        // Only what blocks counts, as what else the broad phase offers depends on its cache.
+        // Only pairs that block count as work, because the other candidates depend on the broad phase's cache.
         self.work_left = self.work_left.saturating_sub(1 + found.len());
         if found.is_empty() && self.trial.hits()?.iter().all(|hit| hit.impact.time == 0.0) {
             let distance = wide.distance(self.preferred);
@@ -260,9 +269,9 @@ impl Search<'_, '_> {
                 .or(Some((distance, velocity)));
             return Ok(None);
         }
-        // With no cut, it is blocked by a hit that tangents do not see, which sampling deals with too.
+        // With no cut, the velocity is blocked by a hit that tangent planes miss. Sampling handles that too.
         self.shape_tests += usize::from(has_shape || found.is_empty());
-        // The numbers settle the order, which must not go by entity.
+        // The planes are sorted by their own numbers, so that the answer does not depend on entity ids.
         sort_by_key(&mut found, |cut| {
             (
                 cut.safe.offset.to_bits(),

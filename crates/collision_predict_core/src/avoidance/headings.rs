@@ -13,7 +13,7 @@ use crate::support::sort::sort_by;
 use crate::world::queries::{self, Answer, ForecastArgument, Trial};
 use crate::world::search::Scene;
 
-/// An angle that `f32` can still tell apart from zero beside 2π.
+/// A small angle in radians, which still changes an `f32` when it is added to 2π.
 const GRAZE: f64 = 2e-6;
 
 /// A range of headings, in radians from +x toward the plane's second axis.
@@ -22,9 +22,9 @@ const GRAZE: f64 = 2e-6;
 #[non_exhaustive]
 #[type_path = "collision_predict::forecast::headings"]
 pub struct BlockedArc {
-    /// From 0 up to 2π.
+    /// The heading at which the arc begins, from 0 up to 2π.
     pub start: f32,
-    /// Up to 2π. An arc across +x is one arc, which ends beyond 2π.
+    /// The angle that the arc covers, up to 2π. An arc that crosses +x is not split, so `start + sweep` may be more than 2π.
     pub sweep: f32,
 }
 
@@ -61,8 +61,10 @@ pub fn blocked_headings(scene: &Scene<Vec2>, id: Id, speed: f32) -> Answer<Vec<B
     Ok(merged(ranges))
 }
 
-/// The verdict can change only where the circle of headings crosses one of the obstacle's edges.
-/// Angles come from `libm`, because the platform's own functions differ in their last bits.
+/// Adds the ranges of headings that one `obstacle` blocks at this `speed`. `angles` is a scratch buffer.
+///
+/// A range can end only where the circle of velocities of that speed crosses an edge of the obstacle. Angles come from `libm`,
+/// because each platform's own functions differ in their last bits.
 fn add_ranges(
     obstacle: &VelocityObstacle,
     speed: f64,
@@ -92,7 +94,7 @@ fn add_ranges(
         .array_windows()
         .filter(|[from, to]| is_blocked(from.midpoint(*to)))
     {
-        // Where a graze is allowed the arc stops just short of it, or a way between two would close.
+        // If a graze is allowed, the arc stops just short of it. Otherwise a gap of no width between two obstacles would close.
         let inset = |end: f64, outward: f64| {
             let is_graze = obstacle.is_open() && !is_blocked(end + outward * GRAZE);
             if is_graze { end - outward * GRAZE } else { end }
@@ -102,6 +104,7 @@ fn add_ranges(
     }
 }
 
+/// Sorts the ranges and joins those that overlap or meet, also across +x.
 fn merged(mut ranges: Vec<[f64; 2]>) -> Vec<BlockedArc> {
     sort_by(&mut ranges, |one, other| one[0].total_cmp(&other[0]));
     ranges.dedup_by(|[from, to], [_, end]| {

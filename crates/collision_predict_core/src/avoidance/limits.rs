@@ -17,7 +17,7 @@ pub struct Limits {
 }
 
 impl Limits {
-    /// The velocities that are within reach from the `present` one.
+    /// The velocities that the craft can reach from its `present` one.
     pub(crate) fn envelope<V: PredictionVector>(&self, present: V) -> Envelope<V::Wide> {
         Envelope {
             max_speed: self.max_speed.into(),
@@ -26,15 +26,15 @@ impl Limits {
         }
     }
 
-    /// The name and the value of a field that is bad, if any is.
+    /// The name and the value of the first invalid field, if there is one.
     #[inline]
     pub(crate) fn fault(&self) -> Option<(ForecastArgument, f32)> {
-        let endless = [
+        let may_be_infinite = [
             (ForecastArgument::MaxSpeed, self.max_speed),
             (ForecastArgument::MaxChange, self.max_change),
             (ForecastArgument::Horizon, self.horizon.unwrap_or(0.0)),
         ];
-        let bad = endless
+        let bad = may_be_infinite
             .into_iter()
             .find(|&(_, value)| value < 0.0 || value.is_nan());
         bad.or((!is_length(self.margin)).then_some((ForecastArgument::Margin, self.margin)))

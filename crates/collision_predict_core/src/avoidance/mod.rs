@@ -1,7 +1,9 @@
 //! Safe velocities, for one craft or for a crowd.
 //!
-//! A dodge and the blocked headings each have an exact search, by velocity obstacles, and one by sampling that serves where
-//! those cannot. `steering/` chooses for many crafts at once.
+//! A dodge is the safe velocity that is nearest to a preferred one. `dodge_2d.rs` and `dodge_3d.rs` find it from velocity
+//! obstacles, which are the sets of velocities that lead to a collision. `headings.rs` finds the blocked headings from velocity
+//! obstacles too. Where those obstacles do not apply or cost too much, `sampled_dodge.rs` and `sampled_headings.rs` try
+//! velocities one by one. `steering/` chooses velocities for many crafts at once.
 
 mod blocking;
 mod dodge;

@@ -1,9 +1,9 @@
-//! The nearest point to a wanted velocity that is within the limits and outside every obstacle.
+//! Finds the velocity nearest to a preferred one that is within the limits and outside every obstacle, in 2D.
 //!
-//! That is the wanted velocity itself, or a point on an edge. So a *walker* starts from the nearest
-//! point of each edge and goes outward both ways, stepping over whatever blocks it, and the walker that
-//! is nearest always moves first (a best-first search). An obstacle joins in only once it has blocked a
-//! walker, so most neighbours are never looked at, and edges are crossed only with those that block them.
+//! The answer is the preferred velocity itself, or a point on an edge of an obstacle or a limit. So a *walker* starts from the
+//! nearest point of each edge and goes outward both ways, stepping over whatever blocks it. The walker that is nearest to the
+//! preferred velocity always moves first (a best-first search). An obstacle is added only once it has blocked a walker, so most
+//! neighbours are never looked at, and an edge is intersected only with the obstacles that block its walkers.
 
 use core::{cmp::Reverse, ops::Range};
 use std::collections::BinaryHeap;
@@ -13,21 +13,20 @@ use bevy_platform::collections::HashMap;
 
 use crate::geometry::{Edge, VelocityObstacle};
 
-/// Points are set off from their edges by this share of their size, so that rounding them to `f32`
-/// leaves them on the allowed side.
+/// A point is moved off its edge by this share of its size, so that it is still on the allowed side after rounding to `f32`.
 const NUDGE: f64 = 2.0 * f32::EPSILON as f64;
-/// The tip of an obstacle is tried before the points that are this many nudges nearer. Many edges
-/// cross there, each pair at a point of its own once they are nudged.
+/// The tip of an obstacle is tried before points that are up to this many nudges nearer. Many edges cross at a tip, and after
+/// nudging each pair of them would cross at a different point.
 const TIP_HEAD_START: f64 = 64.0;
-/// A region this many nudges deep has room for the points of any walker.
+/// An allowed region that is thinner than this many nudges may have no room for a walker, so its deepest point is tried too.
 const SLIVER: f64 = 1e5;
-/// So many of the regions that blocked last are tried before the scene is asked.
+/// A velocity is tested against this many of the regions that blocked most recently, before the caller searches the scene.
 const RECENT: usize = 8;
 
 /// Velocities that are ruled out.
 #[derive(Clone, Copy)]
 enum Region {
-    /// Those further than the radius from the centre.
+    /// The velocities outside a limit, which is a disc with this centre and radius.
     Beyond(Vec2, f32),
     Obstacle(VelocityObstacle),
 }
@@ -37,7 +36,7 @@ impl Region {
     fn blocks(&self, velocity: Vec2) -> bool {
         match *self {
             Self::Obstacle(ref obstacle) => obstacle.blocks(velocity),
-            // By either precision, so that a velocity scaled to the limit in `f32` counts as within it.
+            // It must be outside in both precisions, so that a velocity scaled to the limit in `f32` counts as within it.
             Self::Beyond(centre, radius) => {
                 let exact = velocity.as_dvec2().distance(centre.as_dvec2());
                 exact > radius.into()
@@ -48,40 +47,44 @@ impl Region {
     }
 }
 
+/// A region that the search has met, with its edges.
 struct Known {
     region: Region,
     /// Indices of [`NearestFree::edges`].
     edges: Range<usize>,
 }
 
+/// A point that moves along one edge, away from the preferred velocity.
 #[derive(Clone, Copy)]
 struct Walker {
     edge: usize,
-    /// Whether it walks on the very edge, which is the only way through a gap of no width.
+    /// Whether it walks exactly on the edge, with no nudge. That is the only way through a gap of no width.
     is_exact: bool,
-    /// How far it has gone from the nearest point, and which way. At zero it goes both ways.
+    /// How far it has gone from the edge's nearest point, with a sign for the direction. At zero it goes both ways.
     way: f64,
 }
 
-/// A velocity to try, and the walker that is there, if any is.
+/// A velocity to try, and the walker that stands there, if any.
 type Candidate = (Vec2, Option<Walker>);
 
+/// The search. The caller takes each velocity from [`Self::next_to_try`], and reports what blocks it to [`Self::blocked_by`].
 pub(super) struct NearestFree {
     preferred: DVec2,
     speed: f64,
     slow: f64,
-    /// The limits come first.
+    /// The regions met so far. The first `limits` of them are the limits.
     known: Vec<Known>,
     limits: usize,
-    /// The limits whose walkers have not set out.
+    /// For each limit: whether its walkers have yet to start.
     is_untouched: [bool; 2],
-    /// Each with its scale.
+    /// The edges of all known regions, each with its [`Edge::scale`].
     edges: Vec<(Edge, f64)>,
+    /// The index in `known` of each obstacle, so that none is added twice.
     by_numbers: HashMap<[u32; 10], usize>,
-    /// Indices of `known`, latest first.
+    /// The indices in `known` of the obstacles that blocked most recently, latest first.
     recent: Vec<usize>,
     candidates: Vec<Candidate>,
-    /// The bits of each distance, which sort as it does, with the index of its candidate.
+    /// Each candidate's distance and index. The distance is stored as its bits, which sort in the same order.
     queue: BinaryHeap<Reverse<(u64, usize)>>,
     /// The walker at the velocity that is being tried.
     waiting: Option<Walker>,
@@ -89,7 +92,7 @@ pub(super) struct NearestFree {
 }
 
 impl NearestFree {
-    /// The answer must be within each of `discs`. Speeds below `slow` are nudged as if they were that.
+    /// The answer must be within each of the `discs`, given as a centre and a radius. `slow` sets the least size of a nudge.
     pub fn new(preferred: Vec2, slow: f32, discs: [(Vec2, f32); 2]) -> Self {
         let mut search = Self {
             preferred: preferred.as_dvec2(),
@@ -122,7 +125,7 @@ impl NearestFree {
         self.known.push(Known { region, edges });
     }
 
-    /// The nearest velocity that nothing recent blocks. `None` if there is none, or no work is left.
+    /// The nearest velocity that no limit and no recent obstacle blocks. `None` if there is none, or no work is left.
     pub fn next_to_try(&mut self, work_left: &mut usize) -> Option<Vec2> {
         while *work_left > 0 {
             let Reverse((_, index)) = self.queue.pop()?;
@@ -138,7 +141,7 @@ impl NearestFree {
         None
     }
 
-    /// Takes note of what blocks the velocity that was to be tried.
+    /// Records the `obstacle` that blocks the latest velocity from [`Self::next_to_try`].
     pub fn blocked_by(&mut self, obstacle: VelocityObstacle) {
         let index = *self
             .by_numbers
@@ -151,7 +154,7 @@ impl NearestFree {
         self.step_over(index);
     }
 
-    /// Sends the waiting walker on to where it next crosses an edge of a region.
+    /// Sends the waiting walker on to where its edge next crosses an edge of the `region` that blocked it.
     fn step_over(&mut self, region: usize) {
         if region < self.limits {
             if core::mem::take(&mut self.is_untouched[region]) {
@@ -193,11 +196,12 @@ impl NearestFree {
         }
     }
 
+    /// Starts a walker on each edge of a `region`.
     fn start_walkers(&mut self, region: usize) {
         let mut has_exact = false;
         if let Region::Obstacle(obstacle) = self.known[region].region {
             has_exact = obstacle.is_open() && obstacle.is_half_plane();
-            // Matching its velocity is safe even when the way to get there is too narrow for `f32`.
+            // The tip is the other body's velocity. It is safe even when the allowed wedge there is too narrow for `f32`.
             let tip = obstacle.tip();
             if core::mem::replace(&mut self.last_tip, tip) != tip {
                 let head_start = TIP_HEAD_START * self.nudge(tip, 0.0);
@@ -219,7 +223,7 @@ impl NearestFree {
                     Some(walker),
                 );
             }
-            // What a limit leaves beyond an edge may be thinner than a nudge.
+            // The allowed region between a limit and an edge may be thinner than a nudge.
             for limit in (0..self.limits).filter(|&limit| limit != region) {
                 let deepest = self.edges[limit].0.deepest_within(edge);
                 if deepest.distance_squared(edge.nearest_to(deepest)) <= SLIVER * SLIVER * by * by {
@@ -229,11 +233,12 @@ impl NearestFree {
         }
     }
 
-    /// How far to set a point off from edges that are placed by numbers of size `scale`.
+    /// How far to move a `point` off edges whose numbers are of the size `scale`.
     fn nudge(&self, point: DVec2, scale: f64) -> f64 {
         (point.length() + self.slow) * NUDGE + (scale + self.speed) * 16.0 * f64::EPSILON
     }
 
+    /// Queues a candidate, as if it were nearer by `head_start`.
     fn offer(&mut self, point: DVec2, head_start: f64, walker: Option<Walker>) {
         let velocity = point.as_vec2();
         if velocity.is_finite() {

@@ -1,7 +1,7 @@
-//! The velocity obstacles of a trial in 2D, for as long as they are the quick way to an answer.
+//! Lists the velocity obstacles of a trial in 2D, and gives up when sampling would be quicker.
 //!
-//! A body that curves or turns has an obstacle for each of many short spans. Where those are too many, it is quicker to try
-//! velocities one by one.
+//! A body that curves or turns has an obstacle for each of many short spans of time. Where those obstacles are too many, it is
+//! quicker to try velocities one by one.
 
 use bevy_math::Vec2;
 
@@ -10,18 +10,21 @@ use crate::geometry::VelocityObstacle;
 use crate::solve::Budget;
 use crate::world::queries::{Answer, Trial};
 
-/// A question may spend this much work on such bodies, which is about half a millisecond.
+/// One question may spend this much work on bodies that curve or turn, which is about half a millisecond.
 const MOST_WORK: usize = 2_000;
-/// A pair that takes less than this may have been offered only because of the broad phase's cache, and must not count.
+/// This much of each pair's work is not counted. A pair that cheap may be a candidate only because of the broad phase's cache,
+/// which must not change the answer.
 const TRIFLE: usize = 8;
 
+/// Counts the work that one question has spent on velocity obstacles.
 pub(super) struct Obstacles {
     budget: Budget,
+    /// The work spent on pairs in which a body curves or turns.
     bent_work: usize,
 }
 
 impl Obstacles {
-    /// `None` if the velocities that are ruled out for this `trial` cannot be told by obstacles.
+    /// `None` if forces bend the path of the `trial`, since velocity obstacles assume straight flight.
     pub fn of(trial: &Trial<Vec2>) -> Option<Self> {
         (!trial.has_forces()).then(|| Self {
             budget: Budget::for_question(),
@@ -29,8 +32,8 @@ impl Obstacles {
         })
     }
 
-    /// Gives `visit` each obstacle within `spread` of the trial's velocity, with how far it is now. Returns `false` if that has
-    /// become too much work, and some may be missing.
+    /// Gives `visit` each obstacle within `spread` of the trial's velocity, with a function that returns the present gap to its
+    /// body. Returns `false` if the work has run out, in which case some obstacles may be missing.
     pub fn each(
         &mut self,
         trial: &mut Trial<Vec2>,

@@ -1,7 +1,7 @@
-//! The dodge by trying velocities, in either dimension. It needs no obstacles, so it serves any path and any shape.
+//! The dodge by trying velocities, in either dimension. It needs no velocity obstacles, so it works for any path and any shape.
 //!
-//! Rings of velocities round the preferred one find one that is safe. Then each direction gets a chance to beat the best so far,
-//! and a pattern search polishes the winner.
+//! Ever wider rings of velocities around the preferred one are tried until one velocity is safe. Then each direction gets a
+//! chance to beat the best so far, and a pattern search refines the winner.
 
 use core::f64::consts::TAU;
 
@@ -12,30 +12,30 @@ use super::limits::Limits;
 use crate::geometry::{Envelope, PredictionVector, WideVector};
 use crate::world::queries::{Answer, QueryError, Trial};
 
-/// The directions in a coarse ring and in a fine one, in 2D and in 3D. Those of a fine ring come within 8° of any other,
-/// which costs 1% at a flat wall.
+/// The number of directions in a coarse ring, in 2D and in 3D.
 const COARSE: [usize; 2] = [8, 14];
+/// The number in a fine ring. Every direction is within 8° of one of these, so the dodge from a flat wall is at most 1% too long.
 const FINE: [usize; 2] = [48, 192];
-/// The first ring has this share of the speeds at hand, and each further one is twice as wide.
+/// The radius of the first ring is this share of the speeds in the problem. Each further ring is twice as wide.
 const FIRST_RING: f64 = 1.0 / 16.0;
-/// With no limits, the last ring is this many times the speeds at hand.
+/// If the craft has no limits, the radius of the last ring is this many times those speeds.
 const LAST_RING: f64 = 1024.0;
 /// A velocity must be nearer by this share to be worth a try.
 const GAIN: f64 = 0.005;
 /// The pattern search starts with steps of this share of the distance, and halves them down to the [`GAIN`].
 const FIRST_STEP: f64 = 1.0 / 8.0;
-/// It takes at most this many steps.
+/// The pattern search takes at most this many steps.
 const MOST_STEPS: usize = 16;
 
-/// What an exact search has come to.
-pub(crate) enum Found<V> {
+/// The result of an exact search.
+pub(crate) enum ExactOutcome<V> {
     Nearest(V),
-    /// It has given up, with the nearest safe velocity that it met.
+    /// The search gave up. This holds the nearest safe velocity that it met, if any.
     Unsure(Option<V>),
 }
 
-impl<V: PredictionVector> Found<V> {
-    /// The answer, by sampling if need be. Speeds far below `slow` count as zero.
+impl<V: PredictionVector> ExactOutcome<V> {
+    /// The exact answer if there is one, and otherwise an answer by sampling. Speeds far below `slow` count as zero.
     pub fn or_sampled(
         self,
         trial: &mut Trial<V>,
@@ -83,7 +83,7 @@ impl<V: PredictionVector> Sampler<'_, '_, V> {
             },
         ) = (self.preferred, self.envelope);
         if !self.try_at(preferred)? {
-            // To stand still is safe from scenery even where nothing else is.
+            // Standing still is safe from scenery even where nothing else is.
             self.try_toward(V::Wide::default())?;
             self.try_toward(present)?;
             let speeds = preferred.length() + present.length() + slow;
@@ -107,6 +107,7 @@ impl<V: PredictionVector> Sampler<'_, '_, V> {
         self.best.ok_or(QueryError::NoSafeVelocity)
     }
 
+    /// How far the best velocity so far is from the preferred one.
     fn distance(&self) -> f64 {
         self.best.map_or(f64::INFINITY, |best| {
             (best.widen() - self.preferred).length()
@@ -124,6 +125,7 @@ impl<V: PredictionVector> Sampler<'_, '_, V> {
         Ok(())
     }
 
+    /// The pattern search: tries velocities beside the best one that are slightly nearer to the preferred one.
     fn polish(&mut self) -> Answer<()> {
         let mut step = FIRST_STEP;
         for _ in 0..MOST_STEPS {
@@ -144,7 +146,7 @@ impl<V: PredictionVector> Sampler<'_, '_, V> {
         Ok(())
     }
 
-    /// Tries a velocity. If it is safe, this goes on toward the preferred one for as far as is safe, by bisection.
+    /// Tries a velocity. If it is the best so far, bisection finds how much nearer to the preferred one it can safely be moved.
     fn try_toward(&mut self, velocity: V::Wide) -> Answer<()> {
         if !self.try_at(velocity)? {
             return Ok(());
@@ -165,7 +167,7 @@ impl<V: PredictionVector> Sampler<'_, '_, V> {
         Ok(())
     }
 
-    /// Whether the nearest velocity within the limits is both safe and the best so far. If so it is noted.
+    /// Clamps a velocity to the limits. If the result is safe and the best so far, this records it and returns `true`.
     fn try_at(&mut self, velocity: V::Wide) -> Answer<bool> {
         let Some(velocity) = self.envelope.nearest(velocity, &[]) else {
             return Ok(false);
@@ -183,7 +185,7 @@ impl<V: PredictionVector> Sampler<'_, '_, V> {
     }
 }
 
-/// Unit vectors that are spread evenly all round, with one of the `counts` for 2D and one for 3D. Each is far from the last.
+/// Evenly spread unit vectors. `counts` holds their number in 2D and in 3D. Each vector is far from the one before it.
 fn directions<W: WideVector>(counts: [usize; 2]) -> impl Iterator<Item = W> {
     /// The golden angle, as a share of a turn, gives a Fibonacci lattice.
     const GOLDEN: f64 = 0.381_966_011_250_105;

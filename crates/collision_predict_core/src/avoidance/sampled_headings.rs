@@ -1,6 +1,7 @@
-//! The blocked headings by trying them, which serves any path and any shape.
+//! Finds the blocked headings by trying them, which works for any path and any shape.
 //!
-//! The circle is cut into sectors. A sector is halved while its two edges differ, or while something could hide between them.
+//! The circle is cut into sectors. A sector is halved while one of its edges is blocked and the other is clear, or while a body
+//! or an opening could hide between them.
 
 use core::f64::consts::TAU;
 
@@ -15,15 +16,15 @@ use crate::world::queries::{Answer, Trial};
 const SECTORS: u32 = 32;
 /// The edge of an arc is found to this share of a turn, which is a tenth of a degree.
 const FINEST: f64 = 1.0 / 4096.0;
-/// A way between two blocked headings is not sought once they are within this share of a turn.
+/// No opening is sought between two blocked headings that are within this share of a turn.
 const FINEST_SEARCH: f64 = 1.0 / 512.0;
 /// After this many headings, a sector that is still in doubt counts as blocked. An ordinary scene takes a few hundred.
 const MOST_TRIES: u32 = 8192;
-/// Through one body of many pieces, a way is found if it has this share of the craft's radius to spare.
+/// An opening through one body of many pieces is found if it leaves this share of the craft's radius to spare.
 const LEAST_SPARE: f64 = 1.0 / 8.0;
-/// Two headings that hit one convex body have no way between them if they are within this share of a turn, and their times of
-/// impact within this share of each other.
+/// Two headings that hit one convex body have no opening between them if they are within this share of a turn...
 const WIDEST_ARC: f64 = 1.0 / 64.0;
+/// ...and their times of impact are within this share of each other.
 const ALIKE: f32 = 0.05;
 /// Two paths are compared at these shares of the horizon.
 const TIMES: [f32; 5] = [0.0625, 0.125, 0.25, 0.5, 1.0];
@@ -33,14 +34,16 @@ const FIRST_MOMENT: f32 = 1.0 / 4096.0;
 /// A heading that has been tried.
 #[derive(Clone, Copy)]
 struct Tried {
+    /// The heading, as a share of a full turn.
     turns: f64,
     blocker: Option<Blocker>,
     /// Where the craft gets to, at each of the [`TIMES`].
     points: [DVec2; TIMES.len()],
-    /// The widest sector, in turns, for which it is known to pass everything with room to spare.
+    /// The widest sector, in turns, for which [`Fan::has_room`] has passed this heading.
     clear_for: f64,
 }
 
+/// The search through all headings at one speed.
 struct Fan<'a, 'b> {
     trial: &'a mut Trial<'b, Vec2>,
     speed: f32,
@@ -95,6 +98,7 @@ impl Fan<'_, '_> {
         })
     }
 
+    /// Adds the blocked ranges of the sector between two headings, and halves the sector as often as that needs.
     fn halve(&mut self, from: &mut Tried, to: &mut Tried) -> Answer<()> {
         let (width, middle) = (to.turns - from.turns, from.turns.midpoint(to.turns));
         let is_settled = match (from.blocker, to.blocker) {
@@ -103,7 +107,7 @@ impl Fan<'_, '_> {
                 let spare = LEAST_SPARE * f64::from(self.trial.body().ball.radius);
                 let (sooner, later) = (one.time.min(other.time), one.time.max(other.time));
                 let apart = TAU * width * f64::from(self.speed * later);
-                // No way leads through one convex body, unless it is met in two ways, as by a low throw and a high one.
+                // One convex body has no opening, unless it is hit in two different ways, as by a low throw and a high one.
                 let is_one_arc =
                     one.is_convex && later - sooner <= ALIKE * later && width <= WIDEST_ARC;
                 width <= FINEST_SEARCH || (one.slot == other.slot && (is_one_arc || apart <= spare))
@@ -143,8 +147,8 @@ impl Fan<'_, '_> {
             let widest = apart.iter().take(index + 1).copied().fold(0.0, f32::max);
             widest * (time / (TIMES[0] * longest)).min(1.0)
         };
-        // Two points that are each this far from a body of that `roundness` have none of it between them, by Pythagoras.
-        // A path inside the sector may stray a little from the line between them.
+        // If two paths each keep this far from a body, the body cannot lie between them, by Pythagoras. `roundness` is the sum of
+        // the two radii, where a shape counts as zero. The last term allows for paths inside the sector that bulge outward.
         let room = |time: f32, roundness: f32| {
             let apart = apart_by(time);
             libm::hypotf(roundness, 0.6 * apart) - roundness + apart * angle / 4.0
@@ -171,7 +175,7 @@ impl Fan<'_, '_> {
                 if is_leaving && is_buried(own, pairs::gap([own, other])) {
                     break;
                 }
-                // No halving would get it clear of a body that it touches from start to end.
+                // No halving would get the path clear of a body that it touches from start to end.
                 is_found = match is_leaving {
                     true => until == horizon && width > FINEST_SEARCH,
                     false => time.is_some(),

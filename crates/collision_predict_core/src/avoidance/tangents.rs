@@ -1,5 +1,5 @@
-//! Planes that keep one body from another, in either dimension: in space where they are near now, and among velocities where
-//! one would come to hit the other.
+//! Finds planes that keep two bodies apart, in either dimension. [`nearnesses`] gives planes in space, for bodies that are near
+//! now. [`tangent`] gives a plane among velocities, for bodies that would collide later.
 
 use super::velocity_obstacles::{CAUTION, followed_closely};
 use crate::geometry::{Impact, Nearness, PredictionVector, Tangent, WideVector, x_axis};
@@ -8,13 +8,13 @@ use crate::solve::{Budget, CutShort, KEPT, ShapedBodies, near_pieces};
 use crate::world::pairs::{gap, impact, with_pair};
 use crate::world::store::BodyView;
 
-/// A chord is halved at most this often, however far that leaves its pad above the [`CAUTION`].
+/// A chord is halved at most this often, even if its padding is still more than [`CAUTION`] allows.
 const HALVINGS: u32 = 14;
-/// A contact with a shape is sampled eight times, and then again around its deepest sample, so many times in all.
+/// The deepest moment of a contact with a shape is sought in this many rounds of eight samples, each around the best so far.
 const ROUNDS: usize = 3;
 /// A contact that never ends is followed for this many times as long as it takes to begin.
 const LONGEST_CONTACT: f64 = 1e5;
-/// Normals with a cosine above this are those of one face.
+/// Two normals belong to the same face if the cosine between them is above this.
 const SAME_FACE: f64 = 0.999;
 
 /// Gives `visit` each piece of `other` that is within `range` of `own` now.
@@ -44,10 +44,11 @@ pub(crate) fn nearnesses<V: PredictionVector>(
     Ok(())
 }
 
-/// The plane nearest to the velocity of `own`, which flies straight, that keeps it a `margin` from `other` within
-/// `horizon`. `None` if they touch now, or stay more than `band` clear of that margin.
+/// The tangent plane of the velocity obstacle of `other`, at the point nearest to the velocity of `own`, which flies straight.
+/// Velocities on its safe side keep a `margin` until the `horizon`. `None` if the bodies touch now, or stay more than `band`
+/// clear of that margin.
 ///
-/// With it comes a distance within which no velocity is safe.
+/// The second value is a distance from the velocity of `own` within which no velocity is safe.
 pub(crate) fn tangent<V: PredictionVector>(
     pair @ [own, other]: [BodyView<V>; 2],
     [horizon, margin, band]: [f32; 3],
@@ -97,7 +98,7 @@ pub(crate) fn tangent<V: PredictionVector>(
     Ok(found.map(|tangent| (tangent, -tangent.slack)))
 }
 
-/// That of the chord which leaves the least slack.
+/// The tangent plane for a ball on a curve. Each chord of the curve gives a plane, and the one with the least slack is returned.
 fn to_curve<W: WideVector>(
     relative: &Relative<W>,
     span @ [from, until]: [f64; 2],
@@ -108,7 +109,7 @@ fn to_curve<W: WideVector>(
     if chord.distance() - chord.pad > radius + band {
         return None;
     }
-    // The first chord must not reach a body that is only near.
+    // The padding of the first chord must not make a body that is only near seem to touch.
     let room = if from == 0.0 {
         (relative.offset.length() - radius) / 4.0
     } else {
@@ -135,7 +136,8 @@ fn to_curve<W: WideVector>(
     ))
 }
 
-/// `hit` is when they come within `wide`. If that is more than the `margin`, they never come within that.
+/// The tangent plane for a pair that has a shape. `hit` is the moment at which the bodies come within `wide` of each other. If
+/// `wide` is more than `margin`, they never come within `margin`.
 fn to_shape<V: PredictionVector>(
     pair: &ShapedBodies<V>,
     hit: &Impact<V>,
@@ -155,7 +157,7 @@ fn to_shape<V: PredictionVector>(
             time,
         })
     };
-    // For convex bodies in steady flight, the slack has one dip.
+    // For convex bodies in steady flight, the slack has a single minimum over time.
     let (mut span, mut deepest) = ([first, last], at(first)?);
     for _ in 0..ROUNDS {
         let (ratio, mut time) = ((span[1] / span[0]).sqrt().sqrt().sqrt(), span[0]);
@@ -174,7 +176,8 @@ fn to_shape<V: PredictionVector>(
         ];
     }
     let (normal, closing) = (hit.normal.widen(), f64::from(hit.closing_speed));
-    // The way out of a thin wall may be through it, and a graze may fall between the samples.
+    // The nearest way out of a thin wall may lead through it, and a graze may fall between the samples. In those cases the craft
+    // brakes instead.
     let is_sound =
         wide > margin || (deepest.slack < 0.0 && deepest.normal.dot(normal).abs() < SAME_FACE);
     let braking = Tangent {

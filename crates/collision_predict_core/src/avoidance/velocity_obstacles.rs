@@ -9,13 +9,14 @@ use crate::solve::{Budget, CutShort, barriers};
 use crate::world::pairs::{followed, gap, with_pair};
 use crate::world::store::BodyView;
 
-/// A chord is padded by at most this share of the two radii, or of this share of the whole bend if that is more.
+/// A chord is padded by at most this share of the two radii and the margin. If this share of the whole curve's bulge is larger
+/// than those, it takes their place.
 pub(super) const CAUTION: f64 = 0.02;
-/// So a curve has at most a thousand chords. Past that they are padded more.
+/// A curve is halved at most this often, which gives about a thousand chords. If it needs more, they get more padding instead.
 const HALVINGS: u32 = 10;
 
-/// For how many seconds a pair is followed by velocity obstacles. Those grow coarser the further they look, so on a curve they
-/// stop short of an infinite `horizon`.
+/// For how many seconds velocity obstacles follow a pair. They grow coarser the further they look, so on a curve they stop short
+/// of an infinite `horizon`.
 pub(super) fn followed_closely<V: PredictionVector>(
     pair @ [a, b]: [BodyView<V>; 2],
     horizon: f32,
@@ -31,9 +32,9 @@ pub(super) fn followed_closely<V: PredictionVector>(
     )
 }
 
-/// Gives `visit` obstacles that hold every velocity at which the craft of `own`, flying straight with its spin,
-/// would hit `other` within `horizon` or come within `margin`. For a shape, that is only within `spread` of the
-/// velocity that it has. Each comes with how far it is now.
+/// Gives `visit` obstacles that hold every velocity at which the craft of `own`, flying straight with its spin, would come within
+/// `margin` of `other` before the `horizon`. For a shape, they cover only the velocities within `spread` of that of `own`. Each
+/// obstacle comes with a function that returns the present gap.
 #[inline]
 pub(crate) fn velocity_obstacles(
     [own, other]: [BodyView<Vec2>; 2],
@@ -47,9 +48,9 @@ pub(crate) fn velocity_obstacles(
     );
     if own.shape.or(other.shape).is_some() {
         let mut visit = |barrier| visit(VelocityObstacle::Wall(barrier), &|| barrier.gap());
-        let reach = [horizon, margin, spread].map(f64::from);
+        let bounds = [horizon, margin, spread].map(f64::from);
         return with_pair([own, other], horizon, |pair| {
-            budget.spend(|work| barriers(pair.colliders, reach, work, &mut visit))
+            budget.spend(|work| barriers(pair.colliders, bounds, work, &mut visit))
         });
     }
     let mut visit = |cone| visit(VelocityObstacle::Round(cone), &|| gap([own, other]));
@@ -71,7 +72,7 @@ pub(crate) fn velocity_obstacles(
         return Err(CutShort);
     }
 
-    // It must not close on what is within the margin already, and after that it need only miss it.
+    // The craft must not draw nearer to a body that is within the margin already. After that it need only miss the body.
     let is_near = gap([own, other]) <= margin.into();
     if is_near || horizon == 0.0 {
         let velocity = relative.state(0.0).velocity.as_vec2();
@@ -93,7 +94,7 @@ pub(crate) fn velocity_obstacles(
     let (room, span) = (gap([own, other]) - f64::from(margin), [0.0, horizon.into()]);
     let whole = relative.chord(span[0], span[1]);
     let size = f64::from(own.ball.radius + other.ball.radius + margin).max(CAUTION * whole.pad);
-    // The first chord must not reach a body that is only near.
+    // The padding of the first chord must not make a body that is only near seem to touch.
     let most_pad = |from: f64| (CAUTION * size).min(if from == 0.0 { room / 4.0 } else { size });
     let centred = Body::new(Vec2::ZERO, Vec2::ZERO, own.ball.radius);
     let mut chords = 0;

@@ -1,20 +1,20 @@
-//! A craft that steers, as the plain numbers that its choice and its neighbours' are made from.
+//! A craft that steers, as the plain numbers from which its velocity and its neighbours' velocities are chosen.
 
 use crate::geometry::{Envelope, WideVector};
 
-/// A craft comes to its goal with at most this share of its thrust, which leaves some for giving way...
+/// A craft brakes for its goal with at most this share of its thrust, which leaves some for giving way...
 const ARRIVAL_THRUST: f64 = 0.8;
 /// ...and loses at most this share of its top speed on a tick.
 const ARRIVAL_EASE: f64 = 0.25;
 /// A craft that wants to go slowly, or to stand, still counts on this many radii a second for giving way.
 const LEAST_CRUISE: f64 = 4.0;
-/// It dodges at up to this many times its cruising speed.
+/// A craft dodges at up to this many times its cruising speed.
 const SPRINT: f64 = 4.0;
-/// It keeps this share of its radius clear, whatever its margin, so that a crowd has room to shuffle.
+/// A craft keeps this share of its radius clear, whatever its margin, so that a crowd has room to shuffle.
 const LEAST_MARGIN: f64 = 0.16;
-/// However hard a crowd pushes, it stops this share of its radius short of a neighbour.
+/// However hard a crowd pushes, a craft stops this share of the smaller radius short of a neighbour.
 pub(super) const LAST_GAP: f64 = 0.02;
-/// From a wall it keeps this share, which leaves room for rounding and still fits a tight door.
+/// A craft keeps this share of its radius from a wall, which leaves room for rounding and still lets it through a tight door.
 const LEAST_WALL_MARGIN: f64 = 0.04;
 
 /// What a craft is asked to do.
@@ -25,38 +25,40 @@ pub(super) enum Aim<W> {
     Velocity(W),
 }
 
-/// What a game says of a craft. It can move, and can change its velocity.
+/// What the game says of a craft, once that has been checked. [`Agent::new`] needs both of its `limits` to be above zero.
 #[derive(Clone, Copy)]
 pub(super) struct Orders<W> {
-    /// Of a ball that bounds it.
+    /// The centre of a ball that bounds the craft.
     pub position: W,
     pub radius: f64,
     pub limits: Envelope<W>,
     pub aim: Aim<W>,
     pub margin: f64,
-    /// Finite.
+    /// In seconds, and finite.
     pub horizon: f64,
 }
 
+/// A craft's [`Orders`], with the speeds and distances that follow from them.
 #[derive(Clone, Copy)]
 pub(super) struct Agent<W> {
     pub position: W,
     pub radius: f64,
-    /// Its top speed here is finite.
+    /// The top speed in these limits is always finite.
     pub limits: Envelope<W>,
-    /// What it flies if nothing is in its way.
+    /// The velocity that it takes if nothing is in its way.
     pub preferred: W,
-    /// The speed that sets the pace of its giving way. More than zero.
+    /// Its cruising speed, which sets how quickly it gives way. More than zero.
     pub cruise: f64,
     pub margin: f64,
     pub wall_margin: f64,
     pub horizon: f64,
-    /// How far it has to go, which may be for ever.
+    /// How far it has to go. This is infinite if it wants a velocity other than zero, and has no goal.
     pub distance_left: f64,
     /// Its top speed, or its present speed if that is more.
     pub fastest: f64,
-    /// How long it takes to stop, and how much room it needs if it starts to on the next tick.
+    /// How long it takes to stop, if it speeds up on this tick and starts to brake on the next.
     pub stopping_time: f64,
+    /// How much room it needs to stop in that case.
     pub stopping_distance: f64,
 }
 
@@ -70,7 +72,7 @@ impl<W: WideVector> Agent<W> {
             max_change,
         } = orders.limits;
         let speed = present.length();
-        // A point needs some size for its times to be measured by.
+        // Times are measured in radii over speed, so even a point needs some size.
         let radius = orders
             .radius
             .max(1e-3 * tick * max_speed.min(max_change).min(speed.max(1.0)))
@@ -129,13 +131,13 @@ impl<W: WideVector> Agent<W> {
         self.limits.present
     }
 
-    /// What will pass within this of its margin is worth minding, so that it does not swerve into that.
+    /// The craft heeds a body that will pass within this distance of its margin, so that it does not swerve into that body.
     pub fn band(&self) -> f64 {
         2.0 * self.radius
     }
 
-    /// Nothing matters to it that stays further than this from its course.
-    pub fn lookout(&self) -> f64 {
+    /// A body that stays further than this from the craft's course does not matter to it.
+    pub fn alert_distance(&self) -> f64 {
         self.margin + self.band() + 1.5 * self.stopping_distance
     }
 }

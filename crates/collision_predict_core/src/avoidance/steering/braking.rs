@@ -1,23 +1,25 @@
-//! The rule that keeps two crafts that steer from ever overlapping: if both brake from the next tick on, they stay apart.
+//! The rule that keeps two steering crafts from ever overlapping: if both brake from the next tick on, they must stay apart.
 //!
-//! Braking always obeys that rule, so it can always be obeyed. Whatever room the two have beyond it is shared out between
-//! them, wherever along their ways to a stop it is scarce. With unlimited thrust this is a buffered Voronoi cell.
+//! Braking now always obeys that rule, so the rule can always be obeyed. Wherever their braking paths come close, the spare room
+//! is shared out between the two crafts. With unlimited thrust this gives a buffered Voronoi cell.
 
 use super::agent::{Agent, LAST_GAP};
 use super::demands::{Demands, Wish};
 use crate::geometry::{HalfSpace, WideVector, larger, smaller};
 
-/// With an overlap of more than this share of the smaller radius they were put there, and holding each such pair apart would lock a pile solid.
+/// Two crafts that overlap by more than this share of the smaller radius were put there by the game, and get no rule. A rule for
+/// each such pair would lock a pile solid.
 pub(super) const PILED: f64 = 0.12;
-/// The ways are halved until their chords are within this share of it...
+/// The braking paths are halved until their chords are accurate to this share of the smaller radius...
 const CHORD_ERROR: f64 = 0.05;
 /// ...or this many times.
 const MOST_HALVINGS: u32 = 10;
-/// The share of the room that one who asks for none still gets.
+/// A craft that needs no room still claims this share of the most that it could use.
 const LEAST_CLAIM: f64 = 0.05;
-/// The weight of turning from a wall that braking alone would reach: as much as any wish has.
+/// The weight of the wish to swerve from a wall that braking alone would not avoid. It is as heavy as the most urgent dodge.
 const SWERVE_WEIGHT: f64 = 1000.0;
 
+/// Adds the rules that let `own` stop short of `other`, as long as `other` obeys its own rules too.
 pub(super) fn keep_room_to_stop<W: WideVector>(
     own: &Agent<W>,
     other: &Agent<W>,
@@ -30,7 +32,7 @@ pub(super) fn keep_room_to_stop<W: WideVector>(
     if gap < -PILED * least_radius {
         return;
     }
-    let pair = Pair {
+    let pair = BrakingPair {
         stops: [own, other].map(|agent| Stop::new(agent, tick)),
         offset,
         size: own.radius + other.radius + LAST_GAP * least_radius,
@@ -39,7 +41,7 @@ pub(super) fn keep_room_to_stop<W: WideVector>(
     pair.search([tick, pair.end()], MOST_HALVINGS, demands);
 }
 
-/// Lets a craft stop short of a plane that stands still, a `gap` away along a `normal`.
+/// Adds the rule that lets a craft stop short of a fixed plane, which is a `gap` away along a `normal`.
 pub(super) fn keep_room_to_stop_at<W: WideVector>(
     agent: &Agent<W>,
     (normal, gap): (W, f64),
@@ -56,9 +58,10 @@ pub(super) fn keep_room_to_stop_at<W: WideVector>(
         normal: along,
         offset: along.dot(stop.velocity) + room / length,
     };
-    // Only half is used on one tick, in case the next is longer.
+    // Only half of the room is used on one tick, in case the next tick is longer.
     demands.rules.push(within(room.max(0.0) / 2.0));
-    // It may only be passing a corner, which is no reason to run into a neighbour.
+    // The craft cannot stop in time. It may only be passing a corner, so swerving is a wish, and cannot force it into a
+    // neighbour.
     if room < 0.0 {
         let closing = normal.dot(stop.velocity);
         demands.is_in_doubt |= closing * closing > 2.0 * stop.deceleration * gap;
@@ -72,13 +75,15 @@ pub(super) fn keep_room_to_stop_at<W: WideVector>(
 
 /// A craft that brakes as hard as it can, starting with the coming tick.
 struct Stop<W> {
+    /// Its velocity on the coming tick, after one tick's braking.
     velocity: W,
     speed: f64,
-    /// How far its present velocity is from that, and how far any other that it may choose.
+    /// Its present velocity minus `velocity`.
     change: W,
+    /// The furthest from `velocity` that any velocity it may choose can be.
     most_change: f64,
     deceleration: f64,
-    /// When it is at rest.
+    /// The time at which it comes to rest.
     end: f64,
     tick: f64,
 }
@@ -103,7 +108,7 @@ impl<W: WideVector> Stop<W> {
         }
     }
 
-    /// For how long it has moved by a `time`, and the part of that which braking has cost it.
+    /// For how many seconds it has moved by a `time`, and how many seconds' worth of travel at `speed` it has lost by braking.
     #[inline]
     fn times(&self, time: f64) -> (f64, f64) {
         let time = time.min(self.end);
@@ -116,13 +121,14 @@ impl<W: WideVector> Stop<W> {
         }
     }
 
+    /// Its displacement by a `time`.
     #[inline]
     fn moved(&self, time: f64) -> W {
         let (time, lost) = self.times(time);
         self.velocity * (time - lost)
     }
 
-    /// How much further it is along a `normal` by a `time`, for each unit of another velocity on the coming tick.
+    /// The gradient of its displacement along a `normal` by a `time`, with respect to its velocity on the coming tick.
     #[inline]
     fn lever(&self, normal: W, time: f64) -> W {
         let (time, lost) = self.times(time);
@@ -135,14 +141,17 @@ impl<W: WideVector> Stop<W> {
     }
 }
 
-struct Pair<W> {
+/// Two crafts that both brake. The rules are for the first.
+struct BrakingPair<W> {
     stops: [Stop<W>; 2],
     offset: W,
+    /// The least distance that their centres must keep.
     size: f64,
+    /// How far a chord may stray from their relative path.
     most_pad: f64,
 }
 
-impl<W: WideVector> Pair<W> {
+impl<W: WideVector> BrakingPair<W> {
     fn end(&self) -> f64 {
         self.stops[0].end.max(self.stops[1].end)
     }
@@ -152,7 +161,7 @@ impl<W: WideVector> Pair<W> {
         self.offset + (self.stops[1].moved(time) - self.stops[0].moved(time))
     }
 
-    /// Adds a rule for each time in a span at which they are nearest, if they could be brought to touch then.
+    /// Adds a rule for each closest approach within a span of time, if other velocities could make the crafts touch then.
     fn search(&self, [from, until]: [f64; 2], halvings: u32, demands: &mut Demands<W>) {
         let (start, seconds) = (self.offset_at(from), until - from);
         let chord = self.offset_at(until) - start;
@@ -174,12 +183,13 @@ impl<W: WideVector> Pair<W> {
         }
     }
 
+    /// Adds the rule that limits the first craft to its share of the room that is left at a `time`.
     fn share_room(&self, time: f64, demands: &mut Demands<W>) {
         let (offset, [ours, theirs]) = (self.offset_at(time), &self.stops);
         let Some(toward) = offset.unit() else { return };
         let room = offset.length() - self.size;
         let levers = [ours.lever(toward, time), theirs.lever(-toward, time)];
-        // Each claims what it would take to hold its course.
+        // Each craft claims the room that it needs to hold its present velocity.
         let claim = |stop: &Stop<W>, lever: W| {
             lever.dot(stop.change).max(0.0) + LEAST_CLAIM * lever.length() * stop.most_change
         };

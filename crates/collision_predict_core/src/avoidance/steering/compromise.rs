@@ -1,28 +1,29 @@
-//! The best compromise of the wishes of a leaf's crafts, by Newton's method.
+//! Finds the velocity that best meets each craft's wishes, by Newton's method, for one leaf of crafts at once.
 
 use fearless_simd::{f32x8, mask32x8, prelude::*};
 
 use super::demands::Demands;
 use super::lanes::{LANES, Vectors, least, most, only};
-use super::profile::{Party, turned_right};
+use super::profile::{ProfileLanes, turned_right};
 use crate::geometry::WideVector;
 
 /// Newton's method starts from the present velocity, and seldom needs more than two steps.
 const MOST_STEPS: usize = 4;
-/// While it gives way, a craft follows its wishes with a lag of the time in which it flies this share of its radius.
-/// That damps neighbours who answer each other's last move.
+/// While it gives way, a craft follows its wishes with a lag: the time in which it flies this share of its radius. That damps the
+/// oscillation of neighbours that react to each other's last move.
 const LAG: f32 = 0.04;
-/// And on one tick it changes its velocity by at most this share of its cruising speed, unless a rule needs more.
+/// On one tick, a craft that gives way changes its velocity by at most this share of its cruising speed, unless a rule needs
+/// more.
 const SMOOTHEST: f32 = 0.3;
-/// The tangent of half the angle by which a craft that is quite blocked turns to its right: 74°.
+/// A craft that is fully blocked turns 74° to its right. This is the tangent of half that angle.
 const FULL_TURN: f32 = 0.75;
-/// Behind any neighbour it turns by this share of that...
+/// Behind any neighbour, a craft makes this share of the full turn...
 const QUEUE_TURN: f32 = 0.1;
-/// ...and by this share more as it finds room to its right. So a jam in the open becomes a roundabout, and one at a door
+/// ...and up to this share more as it finds room to its right. So a jam in the open becomes a roundabout, and a jam at a door
 /// stays a queue.
 const ROUNDABOUT_TURN: f32 = 0.6;
 
-/// One wish of each craft. Where a craft has none, all is zero.
+/// One wish for each lane. A lane with no wish holds zeros.
 #[derive(Clone, Copy, Default)]
 pub(super) struct WishRow {
     normal: [[f32; LANES]; 3],
@@ -34,24 +35,25 @@ pub(super) struct WishRow {
 pub(super) struct Compromise<'a, S: Simd, const AXES: usize> {
     pub simd: S,
     pub tick: f32,
-    /// From 0 to 1: how squarely a neighbour stands in its way...
+    /// From 0 to 1: how squarely a neighbour stands in each craft's way.
     pub blocked: f32x8<S>,
-    /// ...and how squarely one does that it should pass on the right.
+    /// The same, but only for neighbours that the craft should pass on the right.
     pub confronted: f32x8<S>,
-    own: &'a Party<'a, S, AXES>,
-    /// Their preferred velocities or their ways round, as shares of their cruising speeds, and those turned to the right.
+    own: &'a ProfileLanes<'a, S, AXES>,
+    /// Each craft's preferred velocity, or that of its detour, divided by its cruising speed.
     heading: Vectors<S, AXES>,
+    /// Each `heading`, turned to the right.
     right: Vectors<S, AXES>,
-    /// Whether each is going round something or is near a wall, so that its heading may change at any time.
+    /// Whether each craft is on a detour or near a wall, where its heading may change abruptly.
     is_wary: mask32x8<S>,
     rows: &'a mut Vec<WishRow>,
 }
 
 impl<'a, S: Simd, const AXES: usize> Compromise<'a, S, AXES> {
-    /// Starts from what the `demands` have.
+    /// Starts with the wishes and the detours in each lane's `demands`.
     #[inline(always)]
     pub fn new<W: WideVector>(
-        own: &'a Party<S, AXES>,
+        own: &'a ProfileLanes<S, AXES>,
         demands: &[Demands<W>; LANES],
         rows: &'a mut Vec<WishRow>,
         tick: f32,
@@ -90,7 +92,7 @@ impl<'a, S: Simd, const AXES: usize> Compromise<'a, S, AXES> {
         }
     }
 
-    /// For the crafts that have it.
+    /// Adds a wish in the lanes where `has` is set.
     #[inline(always)]
     pub fn wish(
         &mut self,
@@ -110,7 +112,8 @@ impl<'a, S: Simd, const AXES: usize> Compromise<'a, S, AXES> {
         self.rows.push(row);
     }
 
-    /// The velocity of each craft, for the lanes where that is not simply the preferred one.
+    /// Each craft's velocity, and a mask of the crafts that are hindered. The others should simply take their preferred
+    /// velocities.
     #[inline(always)]
     pub fn settle(self) -> (Vectors<S, AXES>, mask32x8<S>) {
         let (present, preferred) = (self.own.velocity, self.heading * self.own.cruise);
@@ -131,7 +134,7 @@ impl<'a, S: Simd, const AXES: usize> Compromise<'a, S, AXES> {
         )
     }
 
-    /// Everyone who is held up keeps to the right, which is what frees a symmetric jam.
+    /// Each craft's heading, turned to the right as far as the craft is held up. Keeping right is what frees a symmetric jam.
     #[inline(always)]
     fn turned(&self) -> Vectors<S, AXES> {
         let (heading, present) = (self.heading, self.own.velocity * (1.0 / self.own.cruise));
@@ -145,7 +148,8 @@ impl<'a, S: Simd, const AXES: usize> Compromise<'a, S, AXES> {
         (heading * (1.0 - half * half) + self.right * (half * 2.0)) * (1.0 / (half * half + 1.0))
     }
 
-    /// The velocity of least cost. That is a quadratic for each set of overstepped wishes.
+    /// The velocity of least cost. The cost is quadratic while the set of broken wishes stays the same, so each step solves one
+    /// linear system.
     #[inline(always)]
     fn compromise(&self, preferred: Vectors<S, AXES>) -> Vectors<S, AXES> {
         let (simd, present) = (self.simd, self.own.velocity);
@@ -185,6 +189,7 @@ impl<'a, S: Simd, const AXES: usize> Compromise<'a, S, AXES> {
 }
 
 impl WishRow {
+    /// The normals, the offsets and the weights.
     #[inline(always)]
     fn load<S: Simd, const AXES: usize>(&self, simd: S) -> (Vectors<S, AXES>, f32x8<S>, f32x8<S>) {
         let mut normal = [f32x8::splat(simd, 0.0); AXES];
@@ -199,7 +204,7 @@ impl WishRow {
     }
 }
 
-/// By Gauss-Jordan elimination, which a positive definite matrix needs no pivoting for.
+/// Solves a linear system by Gauss-Jordan elimination. The matrix is positive definite, so it needs no pivoting.
 #[inline(always)]
 fn solve<S: Simd, const AXES: usize>(
     mut rows: [Vectors<S, AXES>; AXES],

@@ -1,4 +1,4 @@
-//! Chooses a velocity for every craft of one dimension, on as many threads as is worth while.
+//! Chooses a velocity for every craft of one dimension, on as many threads as are worthwhile.
 
 use crate::support::id::Id;
 use fearless_simd::prelude::*;
@@ -12,9 +12,9 @@ use super::giving_way::give_way;
 use super::lanes::{LANES, set_lanes};
 use super::lookout::Lookout;
 use super::members::{self, Craft, Member, Unfit};
-use super::neighbours::{Found, Tree};
-use super::obstacles::{Obstacles, Surroundings};
-use super::profile::{Party, Profile};
+use super::neighbours::{KdTree, NeighbourLists};
+use super::obstacles::{ObstacleBuffers, Surroundings};
+use super::profile::{Profile, ProfileLanes};
 use super::request::{Choice, Request};
 use crate::geometry::PredictionVector;
 use crate::support::parallel::{distribute, with_simd};
@@ -22,52 +22,55 @@ use crate::world::search::Scene;
 use crate::world::settings::USUAL_TICK;
 use crate::world::store::OrderKey;
 
-/// So many neighbours count in 2D, and in 3D: about as many as can touch one craft.
+/// How many neighbours a craft heeds in 2D and in 3D: about as many as can touch it at once.
 const NEIGHBOURS: [usize; 2] = [6, 10];
-/// A craft takes about as long as this many bodies do in the broad phase.
+/// Steering one craft takes about as long as this many bodies take in the broad phase.
 const WORK_PER_CRAFT: usize = 4;
-/// A thread takes so many leaves at a time.
+/// A thread takes this many leaves of the k-d tree at a time.
 const LEAVES_PER_JOB: usize = 16;
 
 /// The crafts that steer on one tick. Only its buffers outlast that tick.
 #[derive(Default)]
 pub struct Crowd<V: PredictionVector> {
     crafts: Vec<Craft<V::Wide>>,
-    /// Their indices and their profiles, in the order that is the same on every peer.
+    /// Each craft's sort key and its index in `crafts`, in an order that is the same on every peer.
     order: Vec<((OrderKey, u32), u32)>,
+    /// The crafts' profiles, in that order.
     profiles: Vec<Profile>,
-    tree: Tree,
+    tree: KdTree,
     lookout: Lookout,
-    desks: Vec<Desk<V::Wide>>,
-    /// In the order of the tree, and in that of the crafts.
+    scratches: Vec<Scratch<V::Wide>>,
+    /// The choices, in the order of the tree's profiles.
     found: Vec<Choice<V>>,
+    /// The same choices, in the order of `crafts`.
     choices: Vec<Choice<V>>,
     /// Whether any craft has `Ignores` or `ExpiresIn`.
-    has_rules: bool,
+    ignores_or_expires: bool,
 }
 
-/// One thread's own.
+/// One thread's scratch buffers.
 #[derive(Default)]
-struct Desk<W> {
-    neighbours: Found,
+struct Scratch<W> {
+    neighbours: NeighbourLists,
     demands: [Demands<W>; LANES],
     rows: Vec<WishRow>,
-    obstacles: Obstacles<W>,
+    obstacles: ObstacleBuffers<W>,
 }
 
 impl<V: PredictionVector> Crowd<V> {
-    /// Empties it for a new tick, and gives back the memory of a crowd that has mostly gone.
+    /// Empties the crowd for a new tick. If it has shrunk a lot, its memory is freed too.
     pub fn clear(&mut self) {
         if self.crafts.capacity() > 1024 + 4 * self.crafts.len() {
             *self = Self::default();
         }
         self.crafts.clear();
-        self.has_rules = false;
+        self.ignores_or_expires = false;
     }
 
-    /// Adds the craft of `id`, which is among the bodies of a `scene`.
+    /// Adds the craft of `id`, which is among the bodies of a `scene`, and returns `Ok(None)`.
     ///
-    /// A craft that has no speed or no thrust is not added, since the others must do all the avoiding. Its velocity is returned.
+    /// A craft that has no top speed or no thrust is not added, so the others must do all the avoiding. The velocity that it will
+    /// fly is returned instead.
     #[inline]
     pub fn add(
         &mut self,
@@ -79,12 +82,13 @@ impl<V: PredictionVector> Crowd<V> {
         if !(orders.limits.max_speed > 0.0 && orders.limits.max_change > 0.0) {
             return Ok(Some(orders.limits.rounded(orders.limits.braked())));
         }
-        self.has_rules |= member.has_rules;
+        self.ignores_or_expires |= member.ignores_or_expires;
         self.crafts
             .push((member, Agent::new(&orders, tick_of(scene))));
         Ok(None)
     }
 
+    /// Chooses the velocities, which [`Self::choices`] then returns.
     pub(crate) fn choose(&mut self, scene: &Scene<V>) {
         let tick = tick_of(scene);
         if !self.crafts.is_empty() {
@@ -105,6 +109,7 @@ impl<V: PredictionVector> Crowd<V> {
             .zip(self.choices.iter().copied())
     }
 
+    /// Sorts the crafts into an order that is the same on every peer, and makes their profiles.
     fn rank(&mut self, scene: &Scene<V>, tick: f64) {
         let rank = |(member, _): &Craft<V::Wide>| {
             (scene.bodies.key_of_host(member.id, None), member.id.index())
@@ -124,25 +129,29 @@ impl<V: PredictionVector> Crowd<V> {
         let (workers, count) = (scene.workers(), self.crafts.len());
         self.tree.build::<AXES>(&self.profiles, workers, count);
         self.lookout.update(scene, &self.tree, &self.crafts);
-        let (mut found, mut desks) = (
+        let (mut found, mut scratches) = (
             core::mem::take(&mut self.found),
-            core::mem::take(&mut self.desks),
+            core::mem::take(&mut self.scratches),
         );
         found.resize(count, Choice::default());
-        desks.resize_with(workers.threads_for(WORK_PER_CRAFT * count), Desk::default);
+        scratches.resize_with(
+            workers.threads_for(WORK_PER_CRAFT * count),
+            Scratch::default,
+        );
         let jobs = found.chunks_mut(LEAVES_PER_JOB * LANES).enumerate();
-        distribute(desks.iter_mut(), jobs, |desk, (job, choices)| {
+        distribute(scratches.iter_mut(), jobs, |scratch, (job, choices)| {
             for (leaf, choices) in (job * LEAVES_PER_JOB..).zip(choices.chunks_mut(LANES)) {
-                with_simd!(workers.simd, simd => self.choose_for_leaf::<_, AXES, COUNT>(simd, scene, leaf, tick, desk, choices));
+                with_simd!(workers.simd, simd => self.choose_for_leaf::<_, AXES, COUNT>(simd, scene, leaf, tick, scratch, choices));
             }
         });
         self.choices.resize(count, Choice::default());
         for (profile, &choice) in self.tree.profiles.iter().zip(&found) {
             self.choices[profile.index as usize] = choice;
         }
-        (self.found, self.desks) = (found, desks);
+        (self.found, self.scratches) = (found, scratches);
     }
 
+    /// Chooses for the crafts of one `leaf`, each of which heeds its `COUNT` nearest neighbours.
     #[inline(always)]
     fn choose_for_leaf<S: Simd, const AXES: usize, const COUNT: usize>(
         &self,
@@ -150,7 +159,7 @@ impl<V: PredictionVector> Crowd<V> {
         scene: &Scene<V>,
         leaf: usize,
         tick: f64,
-        desk: &mut Desk<V::Wide>,
+        scratch: &mut Scratch<V::Wide>,
         choices: &mut [Choice<V>],
     ) {
         let craft = |profile: &Profile| &self.crafts[profile.index as usize];
@@ -158,44 +167,51 @@ impl<V: PredictionVector> Crowd<V> {
         let profiles = core::array::from_fn(|lane| {
             &self.tree.profiles[leaf * LANES + lane.min(choices.len() - 1)]
         });
-        let own = Party::<S, AXES>::new(simd, profiles);
-        // Its craft is far off in memory, and is on its way while the search runs.
+        let own = ProfileLanes::<S, AXES>::new(simd, profiles);
+        // These reads are likely to miss the cache, so they start now and overlap with the search.
         let limits = profiles.map(|profile| (craft(profile).1.limits, craft(profile).1.preferred));
         self.tree
-            .search::<S, AXES, COUNT>(leaf, &own, &mut desk.neighbours);
+            .search::<S, AXES, COUNT>(leaf, &own, &mut scratch.neighbours);
 
-        // These demands come first, so that the rules of walls win.
-        for (demands, &is_overwhelmed) in
-            desk.demands.iter_mut().zip(&desk.neighbours.is_overwhelmed)
+        // Bodies that do not steer come first, so that the rules of walls win over those of neighbours.
+        for (demands, &is_overwhelmed) in scratch
+            .demands
+            .iter_mut()
+            .zip(&scratch.neighbours.is_overwhelmed)
         {
             demands.clear();
             demands.is_in_doubt = is_overwhelmed;
         }
         if self.lookout.has_any(scene) {
-            for (profile, demands) in profiles.iter().zip(&mut desk.demands).take(choices.len()) {
+            for (profile, demands) in profiles
+                .iter()
+                .zip(&mut scratch.demands)
+                .take(choices.len())
+            {
                 Surroundings {
                     scene,
                     lookout: &self.lookout,
                     craft: craft(profile),
                     tick,
                 }
-                .avoid(profile.index as usize, &mut desk.obstacles, demands);
+                .avoid(profile.index as usize, &mut scratch.obstacles, demands);
             }
         }
-        let mut compromise = Compromise::new(&own, &desk.demands, &mut desk.rows, tick as f32);
-        for row in 0..desk.neighbours.rows() {
+        let mut compromise =
+            Compromise::new(&own, &scratch.demands, &mut scratch.rows, tick as f32);
+        for row in 0..scratch.neighbours.rows() {
             let (mut others, mut until) = (profiles, [0.0; LANES]);
             for lane in 0..choices.len() {
-                if let Some(place) = desk.neighbours.get(row, lane) {
+                if let Some(place) = scratch.neighbours.get(row, lane) {
                     others[lane] = &self.tree.profiles[place];
-                    until[lane] = match self.has_rules {
+                    until[lane] = match self.ignores_or_expires {
                         true => both_last(scene, &craft(profiles[lane]).0, &craft(others[lane]).0),
                         false => f32::INFINITY,
                     };
                 }
             }
             let must_brake = give_way::<S, V::Wide, AXES>(
-                [&own, &Party::new(simd, others)],
+                [&own, &ProfileLanes::new(simd, others)],
                 until.simd_into(simd),
                 &mut compromise,
             );
@@ -204,14 +220,14 @@ impl<V: PredictionVector> Crowd<V> {
                     &craft(profiles[lane]).1,
                     &craft(others[lane]).1,
                     tick,
-                    &mut desk.demands[lane],
+                    &mut scratch.demands[lane],
                 );
             }
         }
 
         let (wished, is_hindered) = compromise.settle();
         let is_hindered = is_hindered.to_bitmask();
-        for (lane, (choice, demands)) in choices.iter_mut().zip(&mut desk.demands).enumerate() {
+        for (lane, (choice, demands)) in choices.iter_mut().zip(&mut scratch.demands).enumerate() {
             let mut target = demands.way_round.unwrap_or(limits[lane].1);
             if is_hindered >> lane & 1 == 1 {
                 (0..AXES).for_each(|axis| target[axis] = wished.0[axis][lane].into());
@@ -229,7 +245,7 @@ impl<V: PredictionVector> Crowd<V> {
     }
 }
 
-/// For how many seconds two crafts matter to each other.
+/// For how many seconds two crafts matter to each other: until either expires, or zero if either ignores the other.
 fn both_last<V: PredictionVector>(scene: &Scene<V>, own: &Member, other: &Member) -> f32 {
     let [ours, theirs] = [own, other].map(|member| scene.bodies.view(member.slot));
     match ours.ignores(theirs) || theirs.ignores(ours) {

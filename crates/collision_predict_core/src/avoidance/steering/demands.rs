@@ -1,29 +1,32 @@
-//! What the things around a craft ask of its velocity.
+//! The constraints that the bodies around a craft put on its velocity. Each is a half-space of velocities.
 //!
-//! A *wish* is a half-space that costs the square of how far it is overstepped, so that wishes which cannot all be met
-//! give a compromise that changes smoothly. A *rule* is one that is never overstepped while there is any way not to.
+//! A *wish* is a soft constraint. Breaking it costs the square of the excess, so wishes that cannot all be met give a compromise
+//! that changes smoothly. A *rule* is a hard constraint, which is broken only if no velocity obeys it.
 
 use super::request::Choice;
 use crate::geometry::{Envelope, HalfSpace, PredictionVector, WideVector};
 
+/// A soft constraint.
 #[derive(Clone, Copy)]
 pub(super) struct Wish<W> {
     pub half_space: HalfSpace<W>,
-    /// That of the preferred velocity is 1.
+    /// How much it counts, where staying near the preferred velocity counts 1.
     pub weight: f64,
-    /// By how much it can be overstepped before that means a touch.
+    /// By how much the velocity can break it before the bodies would touch.
     pub leeway: f64,
 }
 
+/// The constraints on one craft for one tick.
 #[derive(Default)]
 pub(super) struct Demands<W> {
-    /// What takes the place of its preferred velocity.
+    /// The velocity of a detour, which replaces the preferred velocity.
     pub way_round: Option<W>,
-    /// Where they conflict, the earlier wins.
+    /// Where two rules conflict, the earlier one wins.
     pub rules: Vec<HalfSpace<W>>,
-    /// Those for the sake of bodies that do not steer.
+    /// The wishes due to bodies that do not steer. Those due to neighbours go straight into the `Compromise`.
     pub wishes: Vec<Wish<W>>,
-    /// Whether it is in trouble that those do not show.
+    /// Whether the craft may be unsafe even if it meets all these constraints, as when it overlaps a body or a search was cut
+    /// off.
     pub is_in_doubt: bool,
 }
 
@@ -35,7 +38,7 @@ impl<W: WideVector> Demands<W> {
         (self.way_round, self.is_in_doubt) = (None, false);
     }
 
-    /// The nearest velocity to `target` that obeys the rules.
+    /// Chooses the velocity nearest to `target` that is within the `limits` and obeys the rules.
     #[inline]
     pub fn answer<V: PredictionVector<Wide = W>>(
         &mut self,

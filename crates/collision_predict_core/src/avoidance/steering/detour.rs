@@ -1,7 +1,7 @@
-//! The way round what stands between a craft and where it wants to go, as in the tangent bug method.
+//! Finds a way round the bodies between a craft and where it wants to go, as in the Tangent Bug algorithm.
 //!
-//! To each side it heads past the edge of the piece that is in the way, then past any piece that is in the way of that, and so on.
-//! It takes the side that is shorter.
+//! On each side, the search aims past the edge of the convex piece that is in the way, then past any piece that blocks the new
+//! heading, and so on. The craft takes the side with the shorter way.
 
 use bevy_math::DVec3;
 
@@ -15,21 +15,24 @@ use crate::world::pairs;
 use crate::world::search::Scene;
 use crate::world::store::BodyView;
 
-/// A side is given up after so many pieces...
+/// A side is given up after this many pieces...
 const MOST_PIECES: usize = 8;
-/// ...or once it would turn back by more than this cosine: 154°.
+/// ...or once the heading has turned by more than 154°, of which this is the cosine.
 const LEAST_COSINE: f64 = -0.9;
-/// What moves at less than this share of the craft's speed is worth going round.
+/// A craft goes round only bodies that move at less than this share of its own speed.
 const SLOW: f64 = 0.5;
-/// It looks with this share of the room that it has, and passes as if it were this many times as large.
+/// A craft tests a heading with this share of the margin that it has now...
 const LOOKING_ROOM: f64 = 0.9;
+/// ...and aims past an edge as if it were this many times as large.
 const PASSING_ROOM: f64 = 1.02;
-/// A side that it flies toward already seems shorter by this share, so that it does not waver.
+/// The side that a craft already flies toward seems shorter by up to this share, so that the craft does not waver.
 const PERSISTENCE: f64 = 0.6;
 /// Each side must be better than the earlier ones by this share. The right comes first.
 const TIE: f64 = 1e-3;
 
+/// What the search for a detour has found.
 pub(super) enum Way<W> {
+    /// The craft keeps its preferred velocity.
     Open,
     /// The velocity that leads round.
     Round(W),
@@ -37,44 +40,45 @@ pub(super) enum Way<W> {
     Barred(HalfSpace<W>),
 }
 
+/// The search for one craft's detour.
 pub(super) struct Detour<'a, V: PredictionVector> {
     scene: &'a Scene<V>,
     lookout: &'a Lookout,
     member: &'a Member,
     agent: &'a Agent<V::Wide>,
     parts: &'a [BodyView<'a, V>],
-    /// As much of its margin as it has now.
+    /// The gap that the craft keeps while it tests a heading. It is a little less than both its margin and its present gap.
     room: f64,
     speed: f64,
 }
 
 /// The first body on a heading, and the body of the craft that hits it.
-struct Blocker<'a, V: PredictionVector> {
+struct FirstHit<'a, V: PredictionVector> {
     own: BodyView<'a, V>,
     body: BodyView<'a, V>,
     impact: Impact<V>,
-    /// How far it was looked for.
+    /// How many seconds ahead the search looked.
     horizon: f32,
 }
 
-/// The piece that is hit, and what hits it.
-struct Outline {
+/// The convex `piece` that is hit, and the piece of the craft (`ours`) that hits it.
+struct HitPieces {
     piece: Piece,
     ours: Piece,
-    /// From the centre of the craft's body to that of the piece's.
+    /// From the centre of the craft's body now to the centre of the other body at the time of impact.
     offset: DVec3,
-    /// Of the impact.
+    /// The normal of the impact.
     normal: DVec3,
 }
 
-impl Outline {
-    /// Whether the craft would be clear of it, if it moved by a `shift`.
+impl HitPieces {
+    /// Whether the craft would be clear of the piece, if the craft moved by a `shift`.
     fn admits(&self, shift: DVec3) -> bool {
         separation([(&self.ours, shift), (&self.piece, self.offset)]).distance
             > self.ours.radius + self.piece.radius
     }
 
-    /// Whether the craft fits between the two.
+    /// Whether the craft fits between this piece and the `other`.
     fn has_door_to(&self, other: &Self) -> bool {
         let Separation {
             points: [ours, theirs],
@@ -89,7 +93,7 @@ impl Outline {
 }
 
 impl<'a, V: PredictionVector> Detour<'a, V> {
-    /// `gap` is that to the nearest body now.
+    /// `gap` is the craft's present gap to the nearest body.
     pub fn new(
         scene: &'a Scene<V>,
         lookout: &'a Lookout,
@@ -112,13 +116,13 @@ impl<'a, V: PredictionVector> Detour<'a, V> {
         }
     }
 
-    /// `slots` holds the candidates on its preferred course, and is then used for others.
+    /// Looks for a detour. `slots` must hold the candidates along the craft's preferred course, and is overwritten.
     pub fn way(&self, slots: &mut Vec<u32>, budget: &mut Budget) -> Way<V::Wide> {
         let agent = self.agent;
         let Some(ahead) = agent.preferred.unit() else {
             return Way::Open;
         };
-        // It stops at its goal, which may be nearer to a wall than its margin.
+        // The craft stops at its goal, which may be nearer to a wall than its margin.
         let left = ((agent.distance_left - self.room) / self.speed) as f32;
         let until = |other: BodyView<V>| self.member.horizon_with(agent, other).min(left);
         let Some(first) = self.first_on(ahead, slots, &until, budget) else {
@@ -156,7 +160,7 @@ impl<'a, V: PredictionVector> Detour<'a, V> {
         }
         match best {
             Some((heading, _)) => Way::Round(heading * self.speed),
-            // What moves is dodged anyway. With a goal it goes right up to a wall, where it may yet find a door.
+            // A moving body is dodged anyway. A craft with a goal goes right up to a wall, where it may yet find a door.
             None if !first.body.is_still() || agent.distance_left < f64::INFINITY => Way::Open,
             None => {
                 let closing = f64::from(first.impact.closing_speed);
@@ -170,20 +174,20 @@ impl<'a, V: PredictionVector> Detour<'a, V> {
     /// The nearest heading to one side that is open as far as the edge that it passes, and the distance of that edge.
     fn past(
         &self,
-        first: &Blocker<'a, V>,
+        first: &FirstHit<'a, V>,
         [ahead, side]: [V::Wide; 2],
         slots: &mut Vec<u32>,
         budget: &mut Budget,
     ) -> Option<(V::Wide, f64)> {
         let (mut heading, mut aside) = (ahead, side);
-        let mut passed = self.outline(first)?;
+        let mut passed = self.hit_pieces(first)?;
         for _ in 0..MOST_PIECES {
             let ([cos, sin], distance) = self.edge(&passed, [heading, aside])?;
             (heading, aside) = (heading * cos + aside * sin, aside * cos - heading * sin);
             if heading.dot(ahead) < LEAST_COSINE || heading.dot(side) < 0.0 {
                 return None;
             }
-            // On past the edge, to see whether the next piece joins it.
+            // Look on beyond the edge, to see whether another piece joins this one.
             let reach = self.agent.radius + self.room;
             let seconds = ((distance + reach) / self.speed) as f32;
             let ball = Body::new(
@@ -196,7 +200,7 @@ impl<'a, V: PredictionVector> Detour<'a, V> {
             let Some(blocker) = self.first_on(heading, slots, &|_| seconds, budget) else {
                 return Some((heading, distance));
             };
-            let next = self.outline(&blocker)?;
+            let next = self.hit_pieces(&blocker)?;
             let is_beyond = f64::from(blocker.impact.time) * self.speed + reach >= distance;
             if is_beyond && next.has_door_to(&passed) {
                 return Some((heading, distance));
@@ -206,13 +210,14 @@ impl<'a, V: PredictionVector> Detour<'a, V> {
         None
     }
 
+    /// The first slow body among the `slots` that the craft would hit on a `heading`. `until` gives the horizon for each body.
     fn first_on(
         &self,
         heading: V::Wide,
         slots: &[u32],
         until: &dyn Fn(BodyView<V>) -> f32,
         budget: &mut Budget,
-    ) -> Option<Blocker<'a, V>> {
+    ) -> Option<FirstHit<'a, V>> {
         let (bodies, velocity) = (&self.scene.bodies, V::narrow(heading * self.speed));
         let others = slots.iter().map(|&slot| bodies.view(slot));
         let candidates = others.flat_map(|body| self.parts.iter().map(move |&own| (own, body)));
@@ -227,7 +232,7 @@ impl<'a, V: PredictionVector> Detour<'a, V> {
                     })
                 });
                 let (impact, _) = hit.ok()??;
-                (impact.time > 0.0).then_some(Blocker {
+                (impact.time > 0.0).then_some(FirstHit {
                     own,
                     body,
                     impact,
@@ -244,13 +249,14 @@ impl<'a, V: PredictionVector> Detour<'a, V> {
                 || is_slow(body.path(horizon.into()).state(horizon.into()).velocity))
     }
 
-    fn outline(&self, blocker: &Blocker<V>) -> Option<Outline> {
-        let Blocker {
+    /// The two pieces that meet in an impact.
+    fn hit_pieces(&self, blocker: &FirstHit<V>) -> Option<HitPieces> {
+        let FirstHit {
             own, body, impact, ..
         } = *blocker;
         let time = f64::from(impact.time);
         let centre = body.ball.position.widen() + body.path(time).state(time).position;
-        // What turns is taken as its ball.
+        // A body that turns counts as its bounding ball.
         let as_ball = |of: BodyView<V>| Piece::point(DVec3::ZERO, of.ball.radius.into());
         let piece = match body.turn() {
             Some(_) => as_ball(body),
@@ -262,7 +268,7 @@ impl<'a, V: PredictionVector> Detour<'a, V> {
         };
         let only_piece = own.figure().only_piece().filter(|_| own.turn().is_none());
         let ours = only_piece.map_or_else(|| as_ball(own), |piece| piece.into_owned());
-        Some(Outline {
+        Some(HitPieces {
             piece,
             ours,
             offset: (centre - own.ball.position.widen()).to_3d(),
@@ -271,21 +277,21 @@ impl<'a, V: PredictionVector> Detour<'a, V> {
     }
 
     /// The cosine and the sine of the turn that passes a piece, and how far off its edge is.
-    fn edge(&self, outline: &Outline, directions: [V::Wide; 2]) -> Option<([f64; 2], f64)> {
+    fn edge(&self, pieces: &HitPieces, directions: [V::Wide; 2]) -> Option<([f64; 2], f64)> {
         let (
-            Outline {
+            HitPieces {
                 piece,
                 ours,
                 offset,
                 normal,
             },
             [heading, aside],
-        ) = (outline, directions.map(WideVector::to_3d));
+        ) = (pieces, directions.map(WideVector::to_3d));
         let radius =
             piece.radius + ours.radius + self.room + (PASSING_ROOM - 1.0) * self.agent.radius;
         let goal = self.agent.preferred.to_3d() * (self.agent.distance_left / self.speed);
-        // No way round leads to a goal that is within.
-        if piece.plane().is_some() || (goal.is_finite() && !outline.admits(goal)) {
+        // There is no way round a half-space, nor to a goal that is inside the piece.
+        if piece.plane().is_some() || (goal.is_finite() && !pieces.admits(goal)) {
             return None;
         }
         // Turns are measured from the normal of the impact, since all the piece lies to one side of its plane.
@@ -316,7 +322,7 @@ impl<'a, V: PredictionVector> Detour<'a, V> {
     }
 }
 
-/// The piece of a body that is nearest to a point, from its centre, if any is within `reach`.
+/// The piece of a body that is nearest to a `point`, if any is within `reach`. The point is relative to the body's centre.
 fn nearest_piece<V: PredictionVector>(
     body: BodyView<V>,
     point: DVec3,
@@ -337,7 +343,7 @@ fn nearest_piece<V: PredictionVector>(
     best.map(|(_, piece)| piece)
 }
 
-/// Of two pieces, each moved by a vector.
+/// The separation of two pieces, each moved by its vector.
 fn separation(pieces: [(&Piece, DVec3); 2]) -> Separation {
     let extent: f64 = pieces
         .iter()

@@ -1,7 +1,7 @@
-//! What thrust, drag and gravity mean to a craft that steers.
+//! How thrust, drag and gravity affect a craft that steers.
 //!
-//! A craft that can cancel its forces flies as it chooses, in straight lines. One that cannot must dodge along its true curve.
-//! Neither counts as clear while its gravity or its thrust would carry it into something.
+//! A craft that can cancel its forces flies as it chooses, in straight lines. A craft that cannot is *overpowered*, and must
+//! dodge along its true curve. Neither counts as clear while its gravity or its thrust would carry it into something.
 
 use crate::support::id::Id;
 
@@ -32,8 +32,8 @@ pub(super) fn is_overpowered<V: PredictionVector>(
         })
 }
 
-/// Whether a craft that falls, thrusts or `is_overpowered` would hit anything within its horizon, if it were left to itself at a `velocity`.
-/// What is `steered` gives way, and does not count. Doubt counts as a hit.
+/// Whether a craft that falls, thrusts or `is_overpowered` would hit anything within its horizon, if it set out at a `velocity`
+/// and steered no more. Bodies in `steered` slots give way, so they do not count. A test that is cut short counts as a hit.
 pub(super) fn would_crash<V: PredictionVector>(
     scene: &Scene<V>,
     (craft, is_overpowered): (Id, bool),

@@ -1,42 +1,45 @@
-//! What a craft wishes for the sake of a neighbour that steers too.
+//! The wishes that make a craft give way to a neighbour that steers too.
 //!
-//! As in ORCA, each of the two takes a share of the least change that keeps them apart. Unlike there, they turn aside for
-//! what is far and slow down only for what is near, and the shares follow rules of the road.
+//! As in ORCA (optimal reciprocal collision avoidance), each of the two crafts makes a share of the least change that keeps them
+//! apart. Unlike in ORCA, they turn aside for a distant neighbour and slow down only for a near one, and the shares follow rules
+//! of the road.
 
 use fearless_simd::{f32x8, mask32x8, prelude::*};
 
 use super::compromise::Compromise;
 use super::lanes::{Vectors, least, most, only, set_lanes};
-use super::profile::Party;
+use super::profile::ProfileLanes;
 use crate::geometry::{DEAD_AHEAD, WideVector, right_of};
 
-/// The weight of keeping the margin. One craft that pushes with all its might takes a twentieth of its size from that.
+/// The weight of keeping the margin. A craft that pushes as hard as it can shrinks the margin by a twentieth of its size.
 const SPACING_WEIGHT: f32 = 20.0;
 /// No gap is closed or opened in fewer ticks than this, or the two would overshoot.
 const LEAST_TICKS: f32 = 3.0;
 /// The weight of turning aside for a collision that is almost due.
 const PASSING_WEIGHT: f32 = 2.5;
-/// They start to turn aside when they are this many times their two radii apart, head on, and sooner if they are slow to stop.
+/// Two crafts that meet head on start to turn aside at this many times the sum of their radii, or sooner if they are slow to
+/// stop.
 const FORESIGHT: f32 = 12.0;
-/// Within this share of their two radii, turning aside gives way to keeping the margin.
+/// Within this share of the sum of their radii, the wish to turn aside fades, and keeping the margin takes over.
 const TOO_NEAR_TO_PASS: f32 = 0.35;
 /// The rules of the road shift the shares by at most this, where 1 leaves it all to one craft.
 const MOST_SHIFT: f32 = 0.75;
-/// How much of that comes from being behind on a common way. A crowd that does not push does not jam.
+/// How much the shares shift toward the craft that is behind, when both go the same way. A crowd that does not push does not jam.
 const FOLLOWING: f32 = 6.0;
-/// How much comes from their lots, so that of two who converge side by side, one drops back.
+/// How much the crafts' `lot`s shift the shares, so that one of two crafts that converge side by side drops back.
 const BY_LOT: f32 = 0.6;
-/// How strongly a craft keeps right of one that comes from its right, and of one that comes at it.
+/// How strongly a blocked craft turns right for a neighbour that comes from its right...
 const CROSSING_TURN: f32 = 3.5;
+/// ...and for one that comes head on.
 const HEAD_ON_TURN: f32 = 0.8;
 /// The cosines of the angles between which two headings come to count as crossing: 26° and 76°.
 const CROSSING_COSINES: [f32; 2] = [0.9, 0.24];
 
-/// For the lanes where `until`, the seconds that both last, is above zero. Returns those where they are so near that they
-/// must keep room to stop.
+/// Adds each `own` craft's wishes about the `other` craft in its lane. `until` is for how many seconds the two matter to each
+/// other, and is zero in a lane with no neighbour. Returns the lanes whose crafts are so near that they must keep room to stop.
 #[inline(always)]
 pub(super) fn give_way<S: Simd, W: WideVector, const AXES: usize>(
-    [own, other]: [&Party<S, AXES>; 2],
+    [own, other]: [&ProfileLanes<S, AXES>; 2],
     until: f32x8<S>,
     compromise: &mut Compromise<S, AXES>,
 ) -> mask32x8<S> {
@@ -74,7 +77,8 @@ pub(super) fn give_way<S: Simd, W: WideVector, const AXES: usize>(
         compromise.confronted = most(blocked * least(cause, 1.0), compromise.confronted);
     }
 
-    // The side of the velocity obstacle that is nearer, as in `Tangent::to_ball`. It is grazed after 1 / `rate` seconds.
+    // Find the nearer side of the velocity obstacle, as `Tangent::to_ball` does. A velocity on that side grazes the neighbour
+    // after 1 / `rate` seconds.
     let foresight = time_scale * FORESIGHT + most(own.stopping_time, other.stopping_time) * 2.0;
     let horizon = least(
         least(foresight, until),
@@ -112,21 +116,21 @@ pub(super) fn give_way<S: Simd, W: WideVector, const AXES: usize>(
     is_there & (distance - size).simd_lt(own.stopping_distance + other.stopping_distance)
 }
 
-/// How the ways of two crafts lie.
+/// How the headings of two crafts relate, and so which of them gives way.
 struct Road<S: Simd> {
     /// 1 for the same heading, and -1 for opposite ones.
     alike: f32x8<S>,
     /// 1 if the other crosses from the right, and -1 from the left.
     from_the_right: f32x8<S>,
-    /// How much of a change falls to the first. The other finds the rest.
+    /// The share of a change that the first craft makes. The other craft works out the rest as its own share.
     share: f32x8<S>,
 }
 
 impl<S: Simd> Road<S> {
     #[inline(always)]
     fn new<const AXES: usize>(
-        own: &Party<S, AXES>,
-        other: &Party<S, AXES>,
+        own: &ProfileLanes<S, AXES>,
+        other: &ProfileLanes<S, AXES>,
         toward: Vectors<S, AXES>,
     ) -> Self {
         let (alike, [first, last]) = (own.heading.dot(other.heading), CROSSING_COSINES);
@@ -137,7 +141,8 @@ impl<S: Simd> Road<S> {
         let on_one_way = most(alike, 0.0) * (behind * FOLLOWING + (own.lot - other.lot) * BY_LOT);
         // A priority overrules the right of way.
         let shift = on_one_way + only(own.priority.simd_eq(other.priority), from_the_right);
-        // Between one that has far to go and one that has arrived, only that counts.
+        // The shift fades as either craft arrives. Between a craft that has far to go and one that has arrived, only haste
+        // counts.
         let (shift, whole) = (
             most(least(shift, MOST_SHIFT), -MOST_SHIFT) * least(own.haste, other.haste),
             most(own.haste, other.haste),
@@ -153,11 +158,12 @@ impl<S: Simd> Road<S> {
         }
     }
 
-    /// How far `own` may go along a `normal`, if the two together have this `slack`. Spare room is split evenly.
+    /// How fast `own` may go along a `normal`, if the two crafts together have this `slack`. A shortfall is split by `share`, and
+    /// spare room evenly.
     #[inline(always)]
     fn offset_for<const AXES: usize>(
         &self,
-        own: &Party<S, AXES>,
+        own: &ProfileLanes<S, AXES>,
         normal: Vectors<S, AXES>,
         slack: f32x8<S>,
     ) -> f32x8<S> {

@@ -1,4 +1,4 @@
-//! The numbers of eight crafts side by side, for vector instructions.
+//! SIMD helpers that work on eight crafts at once, with one craft in each lane.
 
 use core::ops::{Add, Mul, Sub};
 
@@ -12,7 +12,7 @@ pub(super) use crate::support::parallel::LANES;
 pub(super) struct Vectors<S: Simd, const AXES: usize>(pub [f32x8<S>; AXES]);
 
 impl<S: Simd, const AXES: usize> Vectors<S, AXES> {
-    /// `each` takes the lane and the axis.
+    /// Builds the vectors from `each(lane, axis)`.
     #[inline(always)]
     pub fn gather(simd: S, each: impl Fn(usize, usize) -> f32) -> Self {
         let mut axes = [f32x8::splat(simd, 0.0); AXES];
@@ -98,13 +98,14 @@ pub(super) fn gather<S: Simd>(simd: S, each: impl Fn(usize) -> f32) -> f32x8<S> 
     numbers.simd_into(simd)
 }
 
-/// The instructions for `min` and `max` differ between processors, on NaN and on the sign of zero. These do not.
+/// The lesser number in each lane. Processors' own `min` and `max` differ on NaN and on the sign of zero, but this does not.
 #[inline(always)]
 pub(super) fn least<S: Simd>(one: f32x8<S>, other: impl SimdInto<f32x8<S>, S>) -> f32x8<S> {
     let other = other.simd_into(one.simd);
     one.simd_lt(other).select(one, other)
 }
 
+/// The greater number in each lane, which is as portable as [`least`].
 #[inline(always)]
 pub(super) fn most<S: Simd>(one: f32x8<S>, other: impl SimdInto<f32x8<S>, S>) -> f32x8<S> {
     let other = other.simd_into(one.simd);

@@ -1,7 +1,8 @@
-//! Finds the bodies that do not steer, and that may matter to a craft: near its present course, or its preferred one.
+//! Finds the bodies that do not steer and are near a craft's present course or its preferred one.
 //!
-//! Whichever are fewer do the asking, the crafts or those bodies. What comes of it is only a list of candidates, in a fixed
-//! order, so the answers are the same either way.
+//! Either each craft searches for such bodies, or each such body searches the k-d tree of crafts, whichever takes fewer searches.
+//! Both ways only give candidates, in a fixed order, so the chosen velocities are the same. Fixed shapes are always found by the
+//! crafts.
 
 use core::ops::ControlFlow;
 
@@ -9,7 +10,7 @@ use bevy_math::{DVec3, Vec3};
 
 use super::agent::Agent;
 use super::members::{Craft, Member};
-use super::neighbours::Tree;
+use super::neighbours::KdTree;
 use crate::geometry::{Body, PredictionVector, WideVector};
 use crate::index::Filter;
 use crate::motion::{Chord, Path, Relative};
@@ -19,29 +20,32 @@ use crate::world::search::Scene;
 use crate::world::search::Sight;
 use crate::world::store::{BodyRecord, BodyView};
 
-/// A search follows so many nodes on each level of a tree. Only a pile has more.
+/// A search follows at most this many nodes on each level of a tree. Only a pile has more.
 const BREADTH: usize = 512;
-/// A body that asks does so for each of up to 64 chords of its path.
+/// A body's path is halved at most this often, and the body searches once for each of the up to 64 chords.
 const HALVINGS: u32 = 6;
-/// Past this many looks for each craft, it is quicker that the crafts ask after all.
+/// Once the bodies' searches have tested this many pairs per craft, it is quicker to let the crafts search after all.
 const MOST_PER_CRAFT: usize = 256;
 
+/// What one tick knows about the bodies that do not steer.
 #[derive(Default)]
 pub(super) struct Lookout {
     /// By slot: whether it is a body of a craft that steers.
     steers: Vec<bool>,
     /// How many bodies neither steer nor are fixed shapes.
     others: usize,
-    /// Each with the index of a craft and the slot of such a body, in order, unless the crafts ask.
+    /// What those bodies' searches found: the index of a craft and the slot of a body near it, sorted.
     pairs: Vec<(u32, u32)>,
+    /// Whether the crafts do the searching, in which case `pairs` is not used.
     crafts_ask: bool,
 }
 
 impl Lookout {
+    /// Decides who searches on this tick, and runs the bodies' searches if they do.
     pub fn update<V: PredictionVector>(
         &mut self,
         scene: &Scene<V>,
-        tree: &Tree,
+        tree: &KdTree,
         crafts: &[Craft<V::Wide>],
     ) {
         let bodies = &scene.bodies;
@@ -64,10 +68,11 @@ impl Lookout {
         self.pairs.dedup();
     }
 
+    /// Fills `pairs`. Breaks if that takes too long, or if a body's path is not known far enough.
     fn let_others_ask<V: PredictionVector>(
         &mut self,
         scene: &Scene<V>,
-        tree: &Tree,
+        tree: &KdTree,
         crafts: &[Craft<V::Wide>],
     ) -> ControlFlow<()> {
         let most = |of: fn(&Agent<V::Wide>) -> f64| {
@@ -76,7 +81,7 @@ impl Lookout {
                 .map(|(_, agent)| of(agent))
                 .fold(0.0, f64::max)
         };
-        let (horizon, lookout) = (most(|agent| agent.horizon), most(Agent::lookout));
+        let (horizon, alert_distance) = (most(|agent| agent.horizon), most(Agent::alert_distance));
         let mut looks = 0;
         let (bodies, still) = (&scene.bodies, Path::straight(V::Wide::default()));
         for slot in (0..self.steers.len() as u32)
@@ -103,7 +108,7 @@ impl Lookout {
             relative.chords(
                 [0.0, until],
                 HALVINGS,
-                &|_| radius + lookout,
+                &|_| radius + alert_distance,
                 &mut |chord, [from, until]| {
                     let is_near = |ends: [V::Wide; 2], reach: f64| {
                         let seen = Chord {
@@ -119,7 +124,7 @@ impl Lookout {
                             low.abs().max(high.abs()).max_element() * 4.0 * f64::from(f32::EPSILON);
                         let reach = low.distance(high) / 2.0
                             + rounding
-                            + lookout
+                            + alert_distance
                             + f64::from(speed) * until;
                         is_near([V::Wide::from_3d(low.midpoint(high)); 2], reach)
                     };
@@ -129,7 +134,7 @@ impl Lookout {
                         let along = |velocity: V::Wide| {
                             [from, until].map(|time| agent.position + velocity * time)
                         };
-                        let reach = agent.radius + agent.lookout();
+                        let reach = agent.radius + agent.alert_distance();
                         if is_near(along(agent.velocity()), reach)
                             || is_near(along(agent.preferred), reach)
                         {
@@ -142,17 +147,17 @@ impl Lookout {
         ControlFlow::Continue(())
     }
 
-    /// Whether the body in a slot is of a craft that steers.
+    /// Whether the body in a `slot` belongs to a craft that steers.
     pub fn steers(&self, slot: u32) -> bool {
         self.steers[slot as usize]
     }
 
-    /// Whether there is anything but crafts that steer.
+    /// Whether the scene has any body that does not steer.
     pub fn has_any<V: PredictionVector>(&self, scene: &Scene<V>) -> bool {
         self.others > 0 || !scene.scenery.is_empty()
     }
 
-    /// Lists the candidates of the craft with an `index`, and is cut off if there were too many to list.
+    /// Fills `slots` with the candidates for the craft with this `index`. The result tells whether there were too many to list.
     pub fn around<V: PredictionVector>(
         &self,
         scene: &Scene<V>,
@@ -167,7 +172,7 @@ impl Lookout {
             let ball = Body::new(
                 V::narrow(agent.position),
                 V::narrow(velocity),
-                ((agent.radius + agent.lookout()) * (1.0 + 1e-5)) as f32,
+                ((agent.radius + agent.alert_distance()) * (1.0 + 1e-5)) as f32,
             );
             let sight = if member.has_own_horizon {
                 Sight::Own
@@ -185,7 +190,7 @@ impl Lookout {
         if member.is_overpowered {
             let mut on_curve = Vec::new();
             for own in scene.bodies.covered_by(member.id) {
-                let near = own.widened(agent.lookout() as f32, |own| {
+                let near = own.widened(agent.alert_distance() as f32, |own| {
                     scene.near(own, Sight::Mutual, 0.0, BREADTH, &mut on_curve)
                 });
                 completeness |= near;
@@ -215,7 +220,7 @@ impl Lookout {
         slots: &mut Vec<u32>,
     ) {
         slots.clear();
-        // What is left out only makes a detour worse.
+        // A search that is cut off only makes the detour worse, so its completeness is ignored.
         self.search(
             scene,
             member,
@@ -226,6 +231,7 @@ impl Lookout {
         self.put_in_order(scene, slots);
     }
 
+    /// Adds the candidates for a flying `ball` to `slots`. Unless `with_unfixed` is set, only fixed shapes are searched.
     fn search<V: PredictionVector>(
         &self,
         scene: &Scene<V>,
@@ -255,7 +261,7 @@ impl Lookout {
             },
             ..BodyRecord::default()
         };
-        // Most crafts have one body, and so none yet.
+        // `near` overwrites `slots`, so the candidates of an earlier search are set aside.
         let earlier = slots.to_vec();
         let completeness = scene.near(
             BodyView::new(&record, None, None, &scene.bodies),
@@ -268,6 +274,7 @@ impl Lookout {
         completeness
     }
 
+    /// Drops the bodies that steer and any duplicates, and sorts the rest into an order that is the same on every peer.
     fn put_in_order<V: PredictionVector>(&self, scene: &Scene<V>, slots: &mut Vec<u32>) {
         slots.retain(|&slot| !self.steers[slot as usize]);
         sort_by_key(slots, |&slot| scene.bodies.rank(scene.bodies.view(slot).id));

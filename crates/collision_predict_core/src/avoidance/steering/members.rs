@@ -1,4 +1,4 @@
-//! Reads one craft's steering and its bodies, and checks them.
+//! Reads one craft's request and its bodies, and checks them.
 
 use crate::support::id::Id;
 
@@ -11,30 +11,30 @@ use crate::motion::Course;
 use crate::world::search::Scene;
 use crate::world::store::BodyView;
 
-/// A craft is at its goal within this many roundings of the coordinates, or this share of its radius.
+/// A craft is at its goal within the sum of these shares of its largest coordinate, for rounding, and of its radius.
 const AT_GOAL: [f64; 2] = [2.0 * f32::EPSILON as f64, 1e-6];
-/// Priorities are kept within these, so that two of them always have a ratio.
+/// Priorities are clamped to this range, so that the ratio of any two is finite.
 const PRIORITIES: [f32; 2] = [1e-15, 1e15];
 
-/// What the scene knows a craft by.
+/// How a steering craft is found in the scene, and which bodies it pairs with.
 #[derive(Clone, Copy)]
 pub(super) struct Member {
     pub id: Id,
-    /// That of one of its bodies, which all have the same rules.
+    /// The slot of one of its bodies. They all have the same `Ignores` and `ExpiresIn`.
     pub slot: u32,
-    /// It admits whatever any of their filters does.
+    /// The union of its bodies' filters.
     pub filter: Filter,
     pub priority: f32,
     /// Whether it has `Ignores` or `ExpiresIn`.
-    pub has_rules: bool,
-    /// Whether its horizon stands, whatever that of the other body.
+    pub ignores_or_expires: bool,
+    /// Whether its limits set a horizon, which then applies whatever the other body's horizon is.
     pub has_own_horizon: bool,
     /// Whether its forces are more than it can cancel.
     pub is_overpowered: bool,
 }
 
 impl Member {
-    /// How far its `agent` looks at a body that does not steer.
+    /// How many seconds ahead the craft looks at an `other` body that does not steer.
     pub fn horizon_with<V: PredictionVector>(
         &self,
         agent: &Agent<V::Wide>,
@@ -56,10 +56,11 @@ pub(super) type Craft<W> = (Member, Agent<W>);
 pub enum Unfit {
     /// It has no valid body, or no velocity.
     NoBody,
-    /// The name of what is wrong, and what is to be said of it.
+    /// An input is invalid. This holds its name, and a description for the warning.
     Bad(&'static str, String),
 }
 
+/// Checks the `request` of the craft of `id`, and bounds all its bodies by one ball.
 #[inline]
 pub(super) fn read<V: PredictionVector>(
     id: Id,
@@ -130,7 +131,7 @@ pub(super) fn read<V: PredictionVector>(
         slot: bodies.slot(first.id).ok_or(Unfit::NoBody)? as u32,
         filter,
         priority: priority.clamp(PRIORITIES[0], PRIORITIES[1]),
-        has_rules: rules.ignores.is_some() || rules.expires_in.is_some(),
+        ignores_or_expires: rules.ignores.is_some() || rules.expires_in.is_some(),
         is_overpowered: is_overpowered(first, limits.max_change.into(), tick),
         has_own_horizon: limits.horizon.is_some(),
     };

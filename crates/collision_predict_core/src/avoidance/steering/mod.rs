@@ -1,11 +1,13 @@
 //! Chooses a velocity for every craft of a crowd at once.
 //!
-//! `crowd.rs` runs these steps, for eight crafts at a time:
+//! `crowd.rs` runs these steps. Most work on eight crafts at a time, which are one leaf of a k-d tree, with one SIMD lane each.
 //!
-//! 1. Each craft is read into plain numbers (`members.rs`, `agent.rs`), and finds the crafts that are near it (`neighbours.rs`).
-//! 2. Other crafts and walls each make demands of its velocity (`giving_way.rs`, `braking.rs`, `obstacles.rs`).
-//! 3. A way round a wall may replace the velocity that it prefers (`detour.rs`).
-//! 4. The best compromise is found (`compromise.rs`).
+//! 1. Each craft is read into plain numbers (`members.rs`, `agent.rs`, `profile.rs`).
+//! 2. It finds the steering crafts that are near it (`neighbours.rs`), and the other bodies that may matter (`lookout.rs`).
+//! 3. Those other bodies put constraints on its velocity (`obstacles.rs`). A way round a wall may replace the velocity that it
+//!    prefers (`detour.rs`).
+//! 4. Each neighbour adds soft constraints (`giving_way.rs`), and hard ones if it is close (`braking.rs`).
+//! 5. The soft constraints give a compromise (`compromise.rs`), which is then moved to obey the hard ones (`demands.rs`).
 //!
 //! Only the velocities are carried from one tick to the next.
 
@@ -24,6 +26,8 @@ mod neighbours;
 mod obstacles;
 mod profile;
 mod request;
+#[cfg(test)]
+mod tests;
 
 pub use crowd::Crowd;
 pub use members::Unfit;

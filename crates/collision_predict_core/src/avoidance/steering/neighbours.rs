@@ -1,7 +1,8 @@
-//! Each craft's nearest neighbours, from a k-d tree that is searched for a whole leaf at once.
+//! Finds each craft's nearest neighbours, in a k-d tree that is searched for a whole leaf of crafts at once.
 //!
-//! "Nearest" is by how soon two could touch if they flew at each other, so a large or a fast craft counts from further off.
-//! The tree depends only on the crafts and their order, and so does every list.
+//! Nearness is how soon two crafts could touch if they flew at each other, so a large or a fast craft counts from further off. A
+//! neighbour is *imminent* if that time is too short for braking, and is then kept even when the list is full. The tree and the
+//! lists depend only on the crafts and their order.
 
 use core::ops::Range;
 
@@ -10,26 +11,28 @@ use fearless_simd::{f32x8, prelude::*, u32x8};
 
 use super::braking::PILED;
 use super::lanes::{LANES, least, most, set_lanes};
-use super::profile::{Party, Profile};
+use super::profile::{Profile, ProfileLanes};
 use crate::geometry::{larger, smaller};
 use crate::support::parallel::Workers;
 
 /// The most neighbours that any list has.
 const MOST: usize = 10;
-/// At most this many more are added for being imminent. Only a fleet that is slow to stop has so many.
+/// At most this many imminent neighbours are added to a full list. Only a fleet that is slow to stop has so many.
 const MOST_IMMINENT: usize = 48;
-/// A candidate's number takes the place of this many low bits of its time, so that the two sort as one.
+/// A *key* is a candidate's time, with this many low bits replaced by the candidate's number in the search. Sorting keys thus
+/// sorts the candidates too.
 const NUMBER_BITS: u32 = 10;
-/// A search ends after so many leaves, which only a pile or a huge fleet has within reach.
+/// A search ends before it has visited this many leaves. Only in a pile or a huge fleet are so many in range.
 const MOST_LEAVES: usize = (1 << NUMBER_BITS) / LANES;
 
-/// A craft while it is being sorted, by its first place in the list.
+/// A craft's position and its index in the unsorted profiles, while the tree is built.
 #[derive(Clone, Copy)]
 struct Point([f32; 3], u32);
 
+/// A node of the tree: a box, and the greatest `speed` and `imminent` and all the `memberships` of the crafts in it.
 #[derive(Clone, Copy)]
 struct Bounds {
-    /// Around the crafts' balls.
+    /// The corners of the box around the crafts' balls.
     low: [f32; 3],
     high: [f32; 3],
     speed: f32,
@@ -37,9 +40,10 @@ struct Bounds {
     memberships: u32,
 }
 
-/// Its profiles are a range of leaves, halved between its children. The first child comes next, and then all below that.
+/// A k-d tree whose leaves are runs of [`LANES`] profiles. Each node covers a range of leaves, which is halved between its two
+/// children. Nodes are stored in depth-first order.
 #[derive(Default)]
-pub(super) struct Tree {
+pub(super) struct KdTree {
     pub profiles: Vec<Profile>,
     nodes: Vec<Bounds>,
     points: Vec<Point>,
@@ -47,30 +51,32 @@ pub(super) struct Tree {
 
 /// The neighbours of one leaf's crafts.
 #[derive(Default)]
-pub(super) struct Found {
-    /// For each place in the lists, soonest first.
+pub(super) struct NeighbourLists {
+    /// One row for each place in the lists, soonest first, and one column for each lane.
     keys: [[f32; LANES]; MOST],
+    /// How many rows of `keys` are in use.
     count: usize,
-    /// The first profile of each leaf that was searched.
+    /// The index of the first profile of each leaf that was searched. It turns a candidate's number into a profile.
     leaves: Vec<u32>,
-    /// For each lane: those that are imminent, but found no room in its list.
+    /// For each lane: the keys of imminent neighbours that did not fit in its list.
     crowded_out: [Vec<f32>; LANES],
-    /// For each lane: whether one that it is on a course to hit had to be left out even so.
+    /// For each lane: whether a neighbour on a collision course had to be left out of `crowded_out` too.
     pub is_overwhelmed: [bool; LANES],
+    /// The nodes still to visit, each with its range of leaves and its distance.
     stack: Vec<(usize, Range<usize>, f32)>,
 }
 
-impl Tree {
+impl KdTree {
     fn leaves(&self) -> usize {
         self.profiles.len().div_ceil(LANES)
     }
 
-    /// The places of a leaf's crafts among the profiles.
+    /// The indices in `profiles` of a leaf's crafts.
     fn leaf(&self, leaf: usize) -> Range<usize> {
         leaf * LANES..self.profiles.len().min((leaf + 1) * LANES)
     }
 
-    /// `profiles` has at least one.
+    /// Builds the tree anew. `profiles` must not be empty. `work` decides how many threads are used.
     pub fn build<const AXES: usize>(
         &mut self,
         profiles: &[Profile],
@@ -95,6 +101,7 @@ impl Tree {
         self.fit(0, 0..self.leaves());
     }
 
+    /// Computes the bounds of a `node` that covers this `range` of leaves, and of all the nodes below it.
     fn fit(&mut self, node: usize, range: Range<usize>) -> Bounds {
         self.nodes[node] = if range.len() == 1 {
             Bounds::of(&self.profiles[self.leaf(range.start)])
@@ -105,7 +112,8 @@ impl Tree {
         self.nodes[node]
     }
 
-    /// Gives `visit` the index of each profile that is under boxes which are all `wanted`, by their corners and their top speed.
+    /// Gives `visit` the index of each craft whose leaf and all its ancestors are `wanted`. That test gets the corners of a
+    /// node's box and the top speed in it.
     pub fn select(&self, wanted: &dyn Fn([Vec3; 2], f32) -> bool, visit: &mut impl FnMut(usize)) {
         let mut stack = smallvec::SmallVec::<[_; 32]>::from_iter([(0, 0..self.leaves())]);
         while let Some((node, range)) = stack.pop() {
@@ -122,26 +130,26 @@ impl Tree {
         }
     }
 
-    /// Finds up to `COUNT` neighbours for each of the `own` crafts of a leaf, and those that are imminent.
+    /// Finds the `COUNT` nearest neighbours, and any further imminent ones, for each of the `own` crafts of a `leaf`.
     #[inline(always)]
     pub fn search<S: Simd, const AXES: usize, const COUNT: usize>(
         &self,
         leaf: usize,
-        own: &Party<S, AXES>,
-        found: &mut Found,
+        own: &ProfileLanes<S, AXES>,
+        found: &mut NeighbourLists,
     ) {
         let seekers = Seekers::new(own);
-        // Whatever its horizon, it minds those within a few radii.
-        let reach = least(
+        // However short its horizon is, a craft heeds neighbours within a few radii.
+        let horizon = least(
             most(own.horizon, (own.margin + own.radius * 2.0) / own.cruise),
             1e30,
         );
-        let mut keys = [(reach.bitcast::<u32x8<S>>() | NUMBER).bitcast::<f32x8<S>>(); COUNT];
+        let mut keys = [(horizon.bitcast::<u32x8<S>>() | NUMBER).bitcast::<f32x8<S>>(); COUNT];
         let piled = own.radius * -PILED as f32 / own.speed;
         found.leaves.clear();
         found.crowded_out.iter_mut().for_each(Vec::clear);
         found.stack.clear();
-        // Down to its own leaf first, so that the lists fill up with near ones.
+        // Descend to the crafts' own leaf first, so that the lists fill with near neighbours early.
         let (mut node, mut range) = (0, 0..self.leaves());
         while range.len() > 1 {
             let [first, second] = children(node, range);
@@ -179,7 +187,7 @@ impl Tree {
             let others = &self.profiles[self.leaf(range.start)];
             for ((number, other), noted) in (first_number as u32..).zip(others).zip(&mut news) {
                 let mut new = seekers.keys(other, number);
-                // No key is NaN, and no two are equal.
+                // The plain `min` and `max` are portable here, since no key is NaN and no two candidates have equal keys.
                 (*noted, soonest) = (new, soonest.min(new));
                 for kept in &mut keys {
                     (*kept, new) = (kept.min(new), kept.max(new));
@@ -214,11 +222,11 @@ impl Tree {
     }
 }
 
-/// The bits of a key that hold its number. With all of them set it is nobody's.
+/// The bits of a key that hold its number. A key with all of them set marks an empty place.
 const NUMBER: u32 = (1 << NUMBER_BITS) - 1;
 
-impl Found {
-    /// The place among the profiles of one craft's neighbour. They are in rows, soonest first.
+impl NeighbourLists {
+    /// The index in the tree's profiles of the neighbour in this `row` of a `lane`'s list, if there is one.
     #[inline(always)]
     pub fn get(&self, row: usize, lane: usize) -> Option<usize> {
         let key = match row.checked_sub(self.count) {
@@ -228,7 +236,8 @@ impl Found {
         place_of(key, &self.leaves)
     }
 
-    /// Drops the imminent that are in the list, which ends with `last`. Of too many, it keeps those that it will pass closest.
+    /// Removes from `crowded_out` the neighbours that did fit in the list, whose last key is `last`. If too many remain, this
+    /// keeps those that the craft will pass closest.
     fn trim(&mut self, lane: usize, last: f32, own: &Profile, profiles: &[Profile]) {
         let close = &mut self.crowded_out[lane];
         close.retain(|&key| key > last);
@@ -244,18 +253,20 @@ impl Found {
         }
     }
 
-    /// How many rows there may be.
+    /// An upper bound on the length of any lane's list.
     pub fn rows(&self) -> usize {
         self.count + self.crowded_out.iter().map(Vec::len).fold(0, usize::max)
     }
 }
 
+/// The index in the tree's profiles of the craft that a `key` names.
 #[inline(always)]
 fn place_of(key: f32, leaves: &[u32]) -> Option<usize> {
     let number = (key.to_bits() & NUMBER) as usize;
     Some(*leaves.get(number / LANES)? as usize + number % LANES)
 }
 
+/// The two children of a `node`, each with its range of leaves.
 fn children(node: usize, Range { start, end }: Range<usize>) -> [(usize, Range<usize>); 2] {
     let half = (end - start) / 2;
     [
@@ -267,6 +278,7 @@ fn children(node: usize, Range { start, end }: Range<usize>) -> [(usize, Range<u
 /// The corners of a box that is roughly where some points are.
 type Cell = [[f32; 3]; 2];
 
+/// Puts the points in the order of the tree's leaves.
 fn sort<const AXES: usize>(points: &mut [Point], cell: Cell) {
     match halve::<AXES>(points, cell) {
         Some(halves) => halves
@@ -276,7 +288,7 @@ fn sort<const AXES: usize>(points: &mut [Point], cell: Cell) {
     }
 }
 
-/// Splits the points across their cell, unless they are one leaf.
+/// Splits the points near their median along the widest axis of their cell. `None` if they fit in one leaf.
 fn halve<const AXES: usize>(
     points: &mut [Point],
     [low, high]: Cell,
@@ -290,7 +302,7 @@ fn halve<const AXES: usize>(
             widest
         }
     });
-    // The number settles ties, so that the halves do not depend on how the library selects.
+    // The index breaks ties, so that the halves do not depend on the standard library's selection algorithm.
     points.select_nth_unstable_by_key(middle, |point| {
         let bits = point.0[axis].to_bits() as i32;
         i64::from(bits ^ (bits >> 31 & i32::MAX)) << 32 | i64::from(point.1)
@@ -332,7 +344,7 @@ impl Bounds {
         }
     }
 
-    /// Only for putting boxes in order.
+    /// A rough distance between two boxes, which only decides the order in which they are visited.
     #[inline(always)]
     fn distance<const AXES: usize>(&self, other: &Self) -> f32 {
         (0..AXES)
@@ -346,9 +358,9 @@ impl Bounds {
     }
 }
 
-/// The crafts of one leaf, with their filters.
+/// The crafts of one leaf, with their layers and indices in SIMD lanes.
 struct Seekers<'a, S: Simd, const AXES: usize> {
-    party: &'a Party<'a, S, AXES>,
+    crafts: &'a ProfileLanes<'a, S, AXES>,
     memberships: u32x8<S>,
     filters: u32x8<S>,
     index: u32x8<S>,
@@ -356,19 +368,20 @@ struct Seekers<'a, S: Simd, const AXES: usize> {
 
 impl<'a, S: Simd, const AXES: usize> Seekers<'a, S, AXES> {
     #[inline(always)]
-    fn new(party: &'a Party<S, AXES>) -> Self {
-        let (simd, profiles) = (party.radius.simd, party.profiles);
+    fn new(crafts: &'a ProfileLanes<S, AXES>) -> Self {
+        let (simd, profiles) = (crafts.radius.simd, crafts.profiles);
         Self {
-            party,
+            crafts,
             memberships: profiles.map(|own| own.memberships).simd_into(simd),
             filters: profiles.map(|own| own.filters).simd_into(simd),
             index: profiles.map(|own| own.index).simd_into(simd),
         }
     }
 
+    /// Whether any of the crafts could touch a craft within the `bounds` in the seconds that `limits` gives it.
     #[inline(always)]
     fn may_reach(&self, bounds: &Bounds, limits: f32x8<S>) -> bool {
-        let (own, mut outside) = (self.party, self.party.position);
+        let (own, mut outside) = (self.crafts, self.crafts.position);
         for (axis, at) in outside.0.iter_mut().enumerate() {
             *at = most(most(bounds.low[axis] - *at, *at - bounds.high[axis]), 0.0);
         }
@@ -376,10 +389,11 @@ impl<'a, S: Simd, const AXES: usize> Seekers<'a, S, AXES> {
         outside.dot(outside).simd_le(far * far).any_true()
     }
 
-    /// How soon each may touch `other`, with its `number`.
+    /// Each craft's key for `other`: how soon they could touch, with the candidate's `number`. It is `f32::MAX` if they never
+    /// pair.
     #[inline(always)]
     fn keys(&self, other: &Profile, number: u32) -> f32x8<S> {
-        let (own, mut apart) = (self.party, self.party.position);
+        let (own, mut apart) = (self.crafts, self.crafts.position);
         for (at, theirs) in apart.0.iter_mut().zip(other.position) {
             *at -= theirs;
         }

@@ -1,4 +1,4 @@
-//! What a craft must do about the bodies that do not steer: keep off those that are near, and dodge those that are coming.
+//! The constraints due to bodies that do not steer. A craft keeps off the near ones, and dodges those that are coming at it.
 
 use super::braking::keep_room_to_stop_at;
 use super::demands::{Demands, Wish};
@@ -15,26 +15,29 @@ use crate::world::timeline::Timeline;
 
 /// The weight of keeping the margin from a wall: more than a crowd can push.
 const WALL_WEIGHT: f64 = 100.0;
-/// It eases up to that margin over the time in which it flies this share of its radius, or over so many ticks.
+/// A craft eases up to that margin over the time in which it flies this share of its radius, or over this many ticks if that is
+/// longer.
 const WALL_EASE: [f64; 2] = [0.4, 3.0];
-/// Only the tightest so many rules of walls count, and only the nearest so many pieces hide others.
+/// Only this many of the tightest rules of walls are kept, and only this many of the nearest pieces can hide others.
 const MOST_RULES: usize = 32;
-/// Pieces within this share of the craft's radius of one plane are flush. It stops that far short of each.
+/// Pieces count as flush if they are within this share of the craft's radius of one plane. The craft stops that far short of
+/// each.
 const FLUSH: f64 = 0.01;
 /// The weight of a dodge that is far off, and what is added to that for one that is due.
 const DODGE_WEIGHTS: [f64; 2] = [5.0, 1000.0];
-/// A dodge is due within the time that it takes to fly so many radii, and to stop.
+/// A dodge is due when the impact is nearer than the time that the craft takes to fly this many radii and then stop.
 const DUE: f64 = 1.1;
-/// It leaves the path of a shot this many times as fast as it must, so that it has time to spare for the next.
+/// A shot is a body that is faster than the craft's top speed. The craft leaves a shot's path this many times as fast as it must,
+/// so that it has time to spare for the next shot.
 const HURRY: f64 = 2.5;
-/// A way out of that path is too hard if it takes more than this share of the top speed.
+/// If leaving a shot's path takes more than this share of the top speed, the craft looks for a slower way out.
 const SLOW_ENOUGH: f64 = 0.8;
 /// No dodge asks for more than this share of the top speed, so that a hopeless one does not outweigh the rest.
 const MOST_ASKED: f64 = 1.2;
 
-/// One thread's room to work in.
+/// One thread's scratch buffers.
 #[derive(Default)]
-pub(super) struct Obstacles<W> {
+pub(super) struct ObstacleBuffers<W> {
     slots: Vec<u32>,
     near: Vec<Nearness<W>>,
 }
@@ -48,15 +51,15 @@ pub(super) struct Surroundings<'a, V: PredictionVector> {
 }
 
 impl<V: PredictionVector> Surroundings<'_, V> {
-    /// `index` is that of the craft.
+    /// Adds the craft's rules, its wishes and any detour to its `demands`. `index` is the craft's index in the crowd.
     pub fn avoid(
         &self,
         index: usize,
-        room: &mut Obstacles<V::Wide>,
+        buffers: &mut ObstacleBuffers<V::Wide>,
         demands: &mut Demands<V::Wide>,
     ) {
         let (scene, lookout, craft @ (member, agent)) = (self.scene, self.lookout, self.craft);
-        let Obstacles { slots, near } = room;
+        let ObstacleBuffers { slots, near } = buffers;
         demands.is_in_doubt |= !lookout
             .around(scene, index, member, agent, slots)
             .is_whole();
@@ -76,9 +79,12 @@ impl<V: PredictionVector> Surroundings<'_, V> {
                 .filter(|&other| own.pairs_with(other))
             {
                 let listed = own.flying(V::default(), |own| {
-                    nearnesses([own, other], agent.lookout(), &mut budget, &mut |it| {
-                        near.push(it)
-                    })
+                    nearnesses(
+                        [own, other],
+                        agent.alert_distance(),
+                        &mut budget,
+                        &mut |it| near.push(it),
+                    )
                 });
                 let dodged = self.dodge([own, other], &mut timeline, &mut budget, demands);
                 demands.is_in_doubt |= listed.is_err() || dodged.is_err();
@@ -111,6 +117,7 @@ impl<V: PredictionVector> Surroundings<'_, V> {
         }
     }
 
+    /// Adds the rule and the wish that keep the craft off a `piece` that is near now.
     fn stay_off(&self, piece: &Nearness<V::Wide>, demands: &mut Demands<V::Wide>) {
         let (
             agent,
@@ -123,7 +130,7 @@ impl<V: PredictionVector> Surroundings<'_, V> {
         ) = (&self.craft.1, piece);
         let (retreat, room) = (normal.dot(velocity), gap - agent.wall_margin);
         demands.is_in_doubt |= gap < 0.0;
-        // What it cannot outrun must be dodged instead, and is no reason to run into a neighbour.
+        // A piece that the craft cannot outrun gets no rule, which could force the craft into a neighbour. It is dodged instead.
         if velocity.length() > agent.limits.max_speed {
             if room > 0.0 {
                 return;
@@ -148,7 +155,8 @@ impl<V: PredictionVector> Surroundings<'_, V> {
         }
     }
 
-    /// For a body that moves, or any that the craft may fall onto. If it is nowhere near the present course, it may still be near the preferred one.
+    /// Adds the wish to dodge a body that moves, or any body if the craft is overpowered. The present velocity is tested first,
+    /// and the preferred one if the body is nowhere near the present course.
     fn dodge(
         &self,
         [own, other]: [BodyView<V>; 2],
@@ -163,8 +171,8 @@ impl<V: PredictionVector> Surroundings<'_, V> {
         }
         let mut horizon = self.craft.0.horizon_with(agent, other);
         let mut escape = |velocity: V::Wide, horizon: f32, band: f64| {
-            let reach = [horizon, agent.margin as f32, band as f32];
-            let plane = |own: BodyView<V>| tangent([own, other], reach, budget);
+            let bounds = [horizon, agent.margin as f32, band as f32];
+            let plane = |own: BodyView<V>| tangent([own, other], bounds, budget);
             let found = match is_overpowered {
                 true => own.coasting(V::narrow(velocity), plane)?,
                 false => own.flying(V::narrow(velocity), plane)?,
@@ -203,7 +211,8 @@ impl<V: PredictionVector> Surroundings<'_, V> {
 
         let top = agent.limits.max_speed;
         let is_shot = other.ball.velocity.widen().length() > top;
-        // The nearest way out may be to outrun it. That from a standstill is the slowest.
+        // The nearest way out may be to outrun the body, which may take too much speed. The way out from a standstill is the
+        // slowest.
         if safe.offset < -top * if is_shot { SLOW_ENOUGH } else { 1.0 }
             && let Some(slowest) = escape(V::Wide::default(), horizon, f32::MAX.into())?
             && slowest.0.offset > safe.offset

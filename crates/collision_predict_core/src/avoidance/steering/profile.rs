@@ -1,4 +1,4 @@
-//! All that a craft's neighbours need to know of it, packed small, and the same for eight crafts side by side.
+//! What a craft's neighbours need to know about it, packed into `f32`s, and the same data for eight crafts in SIMD lanes.
 
 use bevy_math::DVec3;
 use fearless_simd::{f32x8, prelude::*};
@@ -10,39 +10,40 @@ use crate::geometry::{WideVector, right_of};
 
 /// Within this many radii of its goal a craft gives way more and more to those that have further to go...
 const NEAR_GOAL: f64 = 16.0;
-/// ...until it has this share of their say. Otherwise those that have arrived would wall the rest out.
+/// ...until its `haste` has fallen to this. Otherwise the crafts that have arrived would wall the rest out.
 const LEAST_HASTE: f32 = 0.03;
 /// Roberts's sequence, whose steps spread any number of points evenly through a cube.
 const EVEN_STEPS: [f64; 3] = [0.819_172_513_396, 0.671_043_606_704, 0.549_700_477_902];
 
-/// In 2D each third coordinate is zero. What has no comment is as in its [`Agent`].
+/// One craft, as its neighbours see it. A field with no comment is as in [`Agent`] or [`Member`]. In 2D, every z is zero.
 #[derive(Clone, Copy)]
 pub(super) struct Profile {
     pub position: [f32; 3],
     pub radius: f32,
     /// The fastest that it may fly. More than zero.
     pub speed: f32,
-    /// Half the time that it takes to stop. All that are within this are neighbours, both ways, even if a list is full.
+    /// One tick plus half its stopping time. Two crafts that could touch within this time of either are always neighbours.
     pub imminent: f32,
     pub memberships: u32,
     pub filters: u32,
-    /// That of its craft.
+    /// The index of its craft in the crowd.
     pub index: u32,
     /// Its place in the order of the crowd, from which symmetries are broken.
     rank: u32,
     velocity: [f32; 3],
-    /// Its preferred velocity as a share of its cruising speed, and that turned to the right.
+    /// Its preferred velocity divided by its cruising speed.
     heading: [f32; 3],
+    /// Its `heading`, turned to the right.
     right: [f32; 3],
     cruise: f32,
     margin: f32,
     horizon: f32,
-    /// About how long it has to go, which may be for ever.
+    /// About how many seconds it needs to reach its goal. This may be infinite.
     arrival: f32,
-    /// From about 0 at its goal, or when it wants to stand, to about 1.
+    /// How strongly it insists on its course: about 0 at its goal or when it wants to stand, and about 1 far from its goal.
     haste: f32,
     priority: f32,
-    /// From 0 to 1, and unlike that of the next in rank.
+    /// A tie-breaker from 0 to 1, which differs widely between consecutive ranks.
     lot: f32,
     stopping_time: f32,
     stopping_distance: f32,
@@ -82,7 +83,7 @@ impl Profile {
         }
     }
 
-    /// How closely it passes another, if both hold their courses for as long as either takes to stop.
+    /// The least gap to another craft, if both hold their velocities for the longer of their stopping times.
     pub fn clearance(&self, other: &Self) -> f64 {
         let between = |of: fn(&Self) -> [f32; 3]| {
             DVec3::from(of(other).map(f64::from)) - DVec3::from(of(self).map(f64::from))
@@ -94,7 +95,8 @@ impl Profile {
         (offset + passing * time).length() - f64::from(self.radius + other.radius)
     }
 
-    /// The way to another craft. If that is on the very same spot it is made up, and the other finds the opposite.
+    /// The unit vector toward another craft. If both are on the same spot, it comes from their ranks, and the other craft gets
+    /// the opposite vector.
     #[cold]
     pub fn way_to<W: WideVector>(&self, other: &Self) -> W {
         let spot = |of: &Self| match self.position == other.position {
@@ -105,7 +107,7 @@ impl Profile {
     }
 }
 
-/// At a right angle, and as long.
+/// The `vector`, turned to the right by a quarter of a turn.
 #[inline]
 pub(super) fn turned_right<W: WideVector>(vector: W) -> W {
     match W::DIMENSIONS {
@@ -114,23 +116,23 @@ pub(super) fn turned_right<W: WideVector>(vector: W) -> W {
     }
 }
 
-/// The fraction of `rank` × `step`.
+/// The fractional part of `rank` × `step`.
 #[inline]
 fn spread(rank: u32, step: f64) -> f64 {
     let whole = f64::from(u32::MAX);
     f64::from(rank.wrapping_mul((step * whole) as u32)) * (1.0 / whole)
 }
 
-macro_rules! party {
+macro_rules! profile_lanes {
     ($($vector:ident),*; $($number:ident),*) => {
-        /// One profile for each lane.
-        pub(super) struct Party<'a, S: Simd, const AXES: usize> {
+        /// The profiles of eight crafts, with each field gathered into SIMD lanes.
+        pub(super) struct ProfileLanes<'a, S: Simd, const AXES: usize> {
             pub profiles: [&'a Profile; LANES],
             $(pub $vector: Vectors<S, AXES>,)*
             $(pub $number: f32x8<S>,)*
         }
 
-        impl<'a, S: Simd, const AXES: usize> Party<'a, S, AXES> {
+        impl<'a, S: Simd, const AXES: usize> ProfileLanes<'a, S, AXES> {
             #[inline(always)]
             pub fn new(simd: S, profiles: [&'a Profile; LANES]) -> Self {
                 Self {
@@ -143,7 +145,7 @@ macro_rules! party {
     };
 }
 
-party!(
+profile_lanes!(
     position, velocity, heading, right;
     radius, speed, imminent, cruise, margin, horizon, arrival, haste, priority, lot, stopping_time, stopping_distance
 );

@@ -41,9 +41,9 @@ pub enum Wanted<V: PredictionVector> {
 pub struct Choice<V: PredictionVector> {
     /// The velocity to fly next.
     pub velocity: V,
-    /// Whether that is safe, and not only the least bad.
+    /// Whether that velocity is safe. If not, it is the least bad one.
     pub is_clear: bool,
-    /// Whether a tick has steered the craft. If not, this is only the velocity that it had.
+    /// Whether a tick has steered the craft. If not, `velocity` is the one that the craft already had.
     pub is_chosen: bool,
 }
 
