@@ -1,21 +1,22 @@
 //! Finding a safe velocity for one craft.
 //!
-//! [`Forecast::dodge`](crate::Forecast::dodge) gives the safe velocity that is nearest to a wanted one, within some [`DodgeLimits`].
-//! [`Forecast::blocked_headings`](crate::Forecast::blocked_headings) gives each [`BlockedArc`] of directions in which a craft would
-//! collide. For crafts that avoid each other, see [`steering`](crate::steering).
+//! [`Forecast::dodge`] gives the safe velocity that is nearest to a preferred velocity, within some [`DodgeLimits`].
+//! [`Forecast::blocked_headings`] gives each [`BlockedArc`] of directions in which a craft would collide. For crafts that avoid
+//! each other, see [`steering`](crate::steering).
 
 use bevy_ecs::entity::Entity;
 use bevy_reflect::{
     Reflect, TypeRegistry,
     serde::{ReflectDeserializeWithRegistry, ReflectSerializeWithRegistry, SerializeWithRegistry},
 };
+use collision_predict_core::{avoidance::Limits, geometry::PredictionVector};
 use serde::{Serializer, ser::SerializeStruct};
 
 use crate::forecast::{Forecast, ForecastError, forecast_error};
 use crate::ids::id_of;
+
 #[cfg(feature = "2d")]
 pub use collision_predict_core::avoidance::BlockedArc;
-use collision_predict_core::{avoidance::Limits, geometry::PredictionVector};
 
 /// What a craft can do in a [dodge](crate::Forecast::dodge) or in [`Steering`](crate::Steering), and how much room it wants.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
@@ -89,7 +90,8 @@ impl DodgeLimits {
     }
 }
 
-/// The form that reflection gives any struct. Only an endless horizon differs, since JSON would save that just as it saves none.
+/// Writes the same form that reflection gives any struct, except that text formats get an infinite horizon as `"inf"`. JSON
+/// would otherwise save it as `null`, which also means `None`.
 impl SerializeWithRegistry for DodgeLimits {
     fn serialize<S: Serializer>(&self, serializer: S, _: &TypeRegistry) -> Result<S::Ok, S::Error> {
         let is_text = serializer.is_human_readable();
@@ -110,19 +112,20 @@ collision_predict_core::may_be_endless!(DodgeLimits);
 impl<V: PredictionVector> Forecast<'_, V> {
     /// The velocity nearest to `preferred`, within `limits`, at which the craft of `entity` hits nothing.
     ///
-    /// It is for one craft among things that keep to their paths. Crafts that avoid each other, or that must get round
-    /// something large to a goal, need [`Steering`](crate::Steering).
+    /// This is meant for one craft among bodies that keep to their paths. Crafts that avoid each other, or that must get round
+    /// something large to reach a goal, need [`Steering`](crate::Steering).
     ///
-    /// It is safe by [`what_if`](Self::what_if), except that moving out of an overlap that exists
-    /// now counts as safe. It draws no nearer to a body that is already within the margin. It gives a body
-    /// on a curve a little more room than it needs: 2% of the two radii, or on a very long curve more. For a
-    /// shape that curves or turns, that is a tenth of the smaller body.
+    /// [`what_if`](Self::what_if) finds no hit at the returned velocity, except that moving out of an existing overlap counts
+    /// as safe. The craft draws no nearer to a body that is already within the margin. A body on a curve is given a little more
+    /// room than it needs: 2% of the two radii, or more on a very long curve. For a shape that curves or turns, the extra room
+    /// is a tenth of the smaller body's size.
     ///
-    /// In 3D no safe velocity is nearer by more than 2%, unless it lies in a gap a thousandth as wide as the limits. Among very
-    /// many obstacles, it is the nearest that a bounded search finds.
+    /// In 3D the answer is approximate: no safe velocity is more than 2% nearer, unless it lies in a gap a thousandth as wide
+    /// as the limits. Among very many obstacles, the answer is the nearest velocity that a bounded search finds.
     ///
-    /// The craft keeps its thrust, its drag and its gravity. With any of those, or where shapes make the exact search slow, the
-    /// answer comes from trying velocities all round. It is still safe, but a nearer one may lie in a gap of a few degrees.
+    /// The craft keeps its thrust, its drag and its gravity. If it has any of those, or if shapes make the exact search slow,
+    /// the answer comes from sampling velocities in all directions. That answer is still safe, but a nearer one may lie in a
+    /// gap of a few degrees.
     pub fn dodge(
         &self,
         entity: Entity,
@@ -143,8 +146,9 @@ impl Forecast<'_, bevy_math::Vec2> {
     /// sorted by start. Headings that lead out of an overlap that exists now are not blocked by it.
     /// A body on a curve is given a little more room than it needs, as by [`dodge`](Self::dodge).
     ///
-    /// The craft keeps its thrust, its drag and its gravity. With any of those, or among many shapes that curve or turn, headings
-    /// are tried one by one, and each arc is up to a tenth of a degree too wide. A very tight way between two arcs may then count as blocked.
+    /// The craft keeps its thrust, its drag and its gravity. If it has any of those, or is among many shapes that curve or
+    /// turn, headings are sampled one by one, and each arc is up to a tenth of a degree too wide. A very narrow opening between
+    /// two arcs may then count as blocked.
     pub fn blocked_headings(
         &self,
         entity: Entity,

@@ -1,6 +1,6 @@
 //! Tells which entities have which components, from Bevy's archetypes alone.
 //!
-//! Run conditions and warnings use this in place of queries, since every type of query adds to the time that a game takes to build.
+//! Run conditions and warnings use this in place of queries, since every type of query adds to a game's compile time.
 
 use core::any::TypeId;
 
@@ -13,12 +13,13 @@ use bevy_ecs::{
     system::SystemParam,
 };
 
-/// Lists some types of component, for the methods of [`Census`].
+/// Makes a slice of the `TypeId`s of some components, for the methods of [`Census`].
 macro_rules! kinds {
     ($($component:ty),* $(,)?) => { &[$(core::any::TypeId::of::<$component>()),*] };
 }
 pub(crate) use kinds;
 
+/// A system parameter that looks up entities by the types of their components. It reads no component's value.
 #[derive(SystemParam)]
 pub(crate) struct Census<'w> {
     archetypes: &'w Archetypes,
@@ -28,7 +29,7 @@ pub(crate) struct Census<'w> {
 }
 
 impl Census<'_> {
-    /// Whether any entity has any of these `kinds` of component, even one that is disabled.
+    /// Whether any entity, enabled or disabled, has any of these `kinds` of component.
     pub fn any(&self, kinds: &[TypeId]) -> bool {
         kinds
             .iter()
@@ -71,7 +72,7 @@ impl Census<'_> {
             .any(|id| archetype.contains(id))
     }
 
-    /// Those that hold any entities.
+    /// The archetypes that have this `kind` of component and are not empty.
     fn archetypes_with(&self, kind: TypeId) -> impl Iterator<Item = &Archetype> {
         let index = self
             .id(kind)

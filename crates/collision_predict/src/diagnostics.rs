@@ -1,14 +1,17 @@
 //! Watching what the plugin costs, through Bevy's diagnostics.
+//!
+//! On every tick the plugin measures its time, and counts its bodies and collisions. [`PredictionDiagnostics`] has the path of
+//! each measurement. Look them up in Bevy's `DiagnosticsStore`, or print them with its `LogDiagnosticsPlugin`.
 
 use core::time::Duration;
 
 use bevy_app::App;
 use bevy_diagnostic::{Diagnostic, DiagnosticPath, Diagnostics, RegisterDiagnostic};
 use bevy_ecs::{prelude::*, schedule::InternedScheduleLabel};
+use collision_predict_core::geometry::PredictionVector;
 
 use crate::latest::{HAS_CLOCK, LatestTick, LatestTicks};
 use crate::schedule::TickSystems;
-use collision_predict_core::geometry::PredictionVector;
 
 /// The paths of the diagnostics that are measured on every tick.
 ///
@@ -34,8 +37,8 @@ impl PredictionDiagnostics {
         DiagnosticPath::const_new("collision_predict/collision_count");
     /// The milliseconds from reading the components to writing the messages.
     pub const TICK_TIME: DiagnosticPath = DiagnosticPath::const_new("collision_predict/tick_time");
-    /// The milliseconds that choosing the velocity of every [`Steering`](crate::Steering) took. They come on
-    /// top of [`TICK_TIME`](Self::TICK_TIME).
+    /// The milliseconds spent choosing a velocity for every [`Steering`](crate::Steering). They are not included in
+    /// [`TICK_TIME`](Self::TICK_TIME).
     pub const STEERING_TIME: DiagnosticPath =
         DiagnosticPath::const_new("collision_predict/steering_time");
 }
@@ -52,7 +55,7 @@ pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
         .register_diagnostic(
             Diagnostic::new(PredictionDiagnostics::STEERING_TIME).with_suffix("ms"),
         );
-    // Bevy stamps each measurement with the time.
+    // Bevy stamps each measurement with the time, so nothing can be measured without a clock.
     if HAS_CLOCK {
         app.add_systems(schedule, measure.in_set(TickSystems::Diagnostics));
     }
@@ -75,7 +78,7 @@ fn measure(mut diagnostics: Diagnostics, latest: LatestTicks, mut steering: ResM
     }
 }
 
-/// The bodies, collisions and milliseconds of one dimension, or zeros if it was skipped.
+/// The body count, collision count and milliseconds of one dimension, or zeros if its tick was skipped.
 fn statistics<V: PredictionVector>(latest: Option<Res<LatestTick<V>>>) -> [f64; 3] {
     let Some(latest) = latest.filter(|latest| latest.is_changed()) else {
         return [0.0; 3];

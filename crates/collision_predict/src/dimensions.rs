@@ -1,7 +1,7 @@
-//! The Cargo features `2d` and `3d`.
+//! Macros that add code only for the dimensions whose Cargo features, `2d` and `3d`, are on.
 //!
-//! Nearly all the code is generic over the vector, and is compiled only for the dimensions whose systems are added. The components of
-//! both always exist, so that a bridge or an inspector needs no features of its own.
+//! Nearly all the code is generic over the vector type, and is compiled only for the dimensions whose systems are added. The
+//! components of both dimensions always exist, so that a bridge or an inspector needs no features of its own.
 
 /// Runs a statement once for each dimension that is on, 2D first, with its vector as the type `$V`.
 macro_rules! for_each_dimension {
@@ -19,7 +19,7 @@ macro_rules! for_each_dimension {
     }};
 }
 
-/// The same generic system for each dimension that is on, 2D first.
+/// Makes a chain of one generic system for each dimension that is on, 2D first, with its vector as the type `$V`.
 macro_rules! systems_of_each_dimension {
     ($V:ident => $system:expr) => {{
         use bevy_ecs::schedule::IntoScheduleConfigs as _;
@@ -52,7 +52,8 @@ macro_rules! systems_of_each_dimension {
 
 pub(crate) use {for_each_dimension, systems_of_each_dimension};
 
-/// Whether the dimension with so many `axes` is on. Code under `if is_on(V::AXES)`, in a `const` block, is not compiled for one that is off.
+/// Whether the feature of the dimension with this many `axes` is on. Code under `if const { is_on(V::AXES) }` is not compiled
+/// for a dimension that is off.
 pub(crate) const fn is_on(axes: usize) -> bool {
     [cfg!(feature = "2d"), cfg!(feature = "3d")][axes - 2]
 }

@@ -1,7 +1,7 @@
 //! Queries that see disabled entities, whichever component disables them.
 //!
-//! Bevy's `Allow` must name a component, and a game may register disabling components of its own. So these queries are built
-//! when their system first runs. Each system parameter that holds one has a `builder` function.
+//! Bevy's `Allow` filter must name a component, but a game may register disabling components of its own. So these queries are
+//! built at run time, when their system is initialized. Each system parameter that holds such a query has a `builder` function.
 
 use bevy_ecs::{
     entity_disabling::DefaultQueryFilters,
@@ -10,7 +10,7 @@ use bevy_ecs::{
     system::{QueryParamBuilder, SystemParam, SystemParamBuilder},
 };
 
-/// What builds a system parameter `P`.
+/// Shorthand for a builder of the system parameter `P`, with the bounds that adding a system needs.
 pub(crate) trait Builder<P: SystemParam>:
     SystemParamBuilder<P> + Send + Sync + 'static
 {
@@ -18,13 +18,14 @@ pub(crate) trait Builder<P: SystemParam>:
 
 impl<P: SystemParam, B: SystemParamBuilder<P> + Send + Sync + 'static> Builder<P> for B {}
 
-/// Builds a query that leaves no entity out for being disabled.
+/// Builds a query that also matches disabled entities.
 pub(crate) fn even_disabled<D: QueryData + 'static, F: QueryFilter + 'static>()
 -> impl Builder<Query<'static, 'static, D, F>> {
     QueryParamBuilder::new(|query: &mut QueryBuilder<D, F>| {
         let filters = query.world().get_resource::<DefaultQueryFilters>();
         let disabling: Vec<_> = filters.iter().flat_map(|it| it.disabling_ids()).collect();
-        // A query that names a disabling component gets no filter for it.
+        // Bevy does not filter on a disabling component that the query mentions, so mention each in a filter that is always
+        // true.
         for id in disabling {
             query.or(|either| _ = either.with_id(id).without_id(id));
         }

@@ -15,7 +15,7 @@ pub(crate) fn entity_of(id: Id) -> Entity {
     })
 }
 
-/// Maps ids as a `mapper` maps entities.
+/// Wraps an entity `mapper` as a function that maps ids.
 pub(crate) fn id_mapper(mapper: &mut impl EntityMapper) -> impl FnMut(Id) -> Id {
     |id| id_of(mapper.get_mapped(entity_of(id)))
 }

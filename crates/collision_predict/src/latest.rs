@@ -1,4 +1,4 @@
-//! The resource that holds the latest tick, for all that comes after it.
+//! The resource that holds the latest tick's bodies and results, for the systems and questions that come after the tick.
 
 use core::time::Duration;
 
@@ -12,14 +12,15 @@ use collision_predict_core::{
 
 use crate::ids::id_of;
 
-/// On the web, asking the time panics unless the game has turned on Bevy's `web` feature.
+/// Whether `Instant::now` may be called. On the web it panics unless the game has turned on Bevy's `web` feature.
 pub(crate) const HAS_CLOCK: bool =
     !cfg!(all(target_family = "wasm", target_os = "unknown")) || bevy_platform::cfg::web!();
 
-/// The latest tick of one dimension. It exists only if that dimension's feature is on, and is `changed` on each tick that has work.
+/// The latest tick of one dimension. It exists only if that dimension's feature is on. Bevy's change detection marks it on each
+/// tick that is not skipped.
 #[derive(Resource)]
 pub struct LatestTick<V: PredictionVector> {
-    /// The bodies, and the results.
+    /// The core's state: the bodies, the broad phase and the results.
     pub predictor: Box<dyn Predictor<V>>,
     /// The time from reading the components to writing the messages.
     pub(crate) duration: Duration,
@@ -41,7 +42,8 @@ impl<V: PredictionVector> LatestTick<V> {
         self.predictor.questions()
     }
 
-    /// Whether an `entity` is a body, or stands for any.
+    /// Whether an `entity` is a body, or stands for any body. The entity that has a craft's velocity stands for all the bodies
+    /// of the craft, and an ancestor of scenery stands for the scenery under it.
     pub(crate) fn covers_any(&self, entity: Entity) -> bool {
         self.bodies().covered_by(id_of(entity)).next().is_some()
     }
@@ -55,7 +57,7 @@ pub(crate) struct LatestTicks<'w> {
 }
 
 impl LatestTicks<'_> {
-    /// Whether an `entity` is a body in either dimension, or stands for any.
+    /// Whether an `entity` is a body, or stands for any body, in either dimension.
     pub fn cover_any(&self, entity: Entity) -> bool {
         self.circles
             .as_ref()

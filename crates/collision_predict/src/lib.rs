@@ -20,19 +20,52 @@
 //! assert_eq!((hit.b, hit.impact.time), (moon, 3.0));
 //! ```
 //!
+//! # Four words
+//!
+//! | Word | Meaning |
+//! |---|---|
+//! | Body | An entity that has a bounding circle, a sphere or a shape. Predictions are about pairs of bodies. |
+//! | Craft | An entity that has a velocity, together with the bodies that take their velocity from it. |
+//! | Scenery | A body that has no velocity, and no ancestor with one. It stands still, and never pairs with other scenery. |
+//! | Horizon | How many seconds ahead the plugin looks: 5 by default. |
+//!
+//! # Topics
+//!
+//! Each module covers one topic. The [`prelude`] has the items of them all.
+//!
+//! | Module | Topic |
+//! |---|---|
+//! | [`components`] | Making an entity a body, and choosing how far it looks and what it can hit |
+//! | [`components::motion`] | Curved paths: thrust, drag, gravity, spin and planned paths |
+//! | [`components::shapes`] | Bodies that are not round |
+//! | [`components::pair_rules`] | Ruling out collisions that cannot happen |
+//! | [`velocity_sources`] | Taking velocities from another component, or from movement |
+//! | [`settings`] | The settings that apply to every body |
+//! | [`predictions`] | Reading what is going to collide |
+//! | [`threats`] | Sounding an alarm when something is about to hit an entity |
+//! | [`near_misses`] | Scoring bodies that pass close by |
+//! | [`forecast`] | Trying a shot or a course before taking it |
+//! | [`avoidance`] | Finding a safe velocity for one craft |
+//! | [`steering`] | Steering crafts to their goals, round walls and each other |
+//! | [`movement`] | Moving crafts along their predicted paths |
+//! | [`snapshot`] | Saving and restoring the plugin's state, for rollback |
+//! | [`diagnostics`] | Watching what the plugin costs |
+//! | `gizmos` | Drawing the bodies and their predictions, with the Cargo feature of that name |
+//! | [`geometry`] | Plain functions that need no `App`, and the types that describe a contact |
+//!
 //! # What a prediction means
 //!
-//! A pair collides if, on their present paths, their edges touch or overlap at some time from now to the
-//! horizon. A pair that overlaps already collides at time 0, and [`Impact::closing_speed`] tells whether
-//! it is closing or parting.
+//! A pair collides if, on their present paths, their edges touch or overlap at some time from now to the horizon. A pair that
+//! already overlaps collides at time 0, and [`Impact::closing_speed`] tells whether the two bodies are closing or parting.
 //!
-//! For two balls on straight lines the verdict is the one that exact arithmetic gives on the `f32` inputs, and times
-//! and distances are right to 1e-5. For a curve or a shape, let ε be 1e-5 × (their gap now + how far each travels
-//! until then). The verdict is right whenever the least gap is further than ε from zero, and at the time of
-//! impact the gap is within ε of zero. A slingshot magnifies any error, so nothing is promised beyond one.
+//! For two balls (circles or spheres) on straight lines, the verdict of hit or miss is the one that exact arithmetic gives on
+//! the `f32` inputs, and times and distances are right to 1e-5. For a curve or a shape, let ε be 1e-5 × (the gap between the
+//! bodies now + how far each body travels until the time in question). The verdict is right whenever the least gap is further
+//! than ε from zero, and at the time of impact the gap is within ε of zero. A gravitational slingshot magnifies any error, so
+//! nothing is promised for the path after a slingshot.
 //!
-//! The results and their order do not depend on the number of threads or on the processor. Ties go by
-//! entity id, unless bodies have a [`PredictionKey`]. For rollback, see [`PredictionSnapshot`].
+//! The results and their order do not depend on the number of threads or on the processor. Ties are broken by entity id, unless
+//! bodies have a [`PredictionKey`]. For rollback, see [`PredictionSnapshot`].
 //!
 //! # Curved paths
 //!
@@ -45,18 +78,19 @@
 //! | A top, or a body that tumbles | [`Precession`] beside its [`Spin3d`] |
 //! | A turret or a station | [`Spin2d`], with a [`SpinPivot`] if it is not about the origin |
 //!
-//! [`MoveBodiesPlugin`] flies crafts along these paths. If the game moves its own, the plugin learns
-//! its [integration step](PredictionSettings::integration_step) from how they move.
+//! [`MoveBodiesPlugin`] moves crafts along these paths. If the game moves its crafts itself, the plugin learns the game's
+//! [integration step](PredictionSettings::integration_step) by watching how they move.
 //!
 //! # Shapes
 //!
-//! For a wall, a level or a long ship, use a [`BoundingShape2d`] in place of the circle: a capsule, a box, a hull,
-//! a polygon, a polyline, a map of tiles, a half-plane, or a compound of them. [`BoundingShape3d`] has meshes.
-//! A craft that rests on a level needs a [`GroundClearance`] to see the wall ahead.
+//! For a wall, a level or a long ship, use a [`BoundingShape2d`] in place of the circle: a capsule, a box, a convex hull, a
+//! polygon, a polyline, a map of tiles, a half-plane, or a compound of them. [`BoundingShape3d`] also has triangle meshes. A
+//! craft that rests on a level needs a [`GroundClearance`] to see the wall ahead.
 //!
 //! # Physics engines
 //!
-//! The crates `collision_predict_avian` and `collision_predict_rapier` fill in all of that from an engine's bodies.
+//! The crates `collision_predict_avian` and `collision_predict_rapier` are bridges: they fill in shapes, velocities and forces
+//! from a physics engine's bodies.
 //!
 //! # Which bodies pair
 //!
@@ -71,9 +105,9 @@
 //! | Leave a body out for a while | Bevy's `Disabled`, or a disabling component of your own |
 //! | Put circles on a 3D game's ground | [`PredictionSettings::plane`] |
 //!
-//! A body with a NaN or infinite position, velocity or radius, a negative radius, or a NaN or
-//! negative [`LookAhead`] is left out, as is one with a bad value in its motion or its shape. Each gets one warning that
-//! names the entity and the field.
+//! A body is left out if it has a NaN or infinite position, velocity or radius, a negative radius, a NaN or negative
+//! [`LookAhead`], or a bad value in its motion or its shape. Each such body gets one warning that names the entity and the
+//! field.
 //!
 //! # Acting on predictions
 //!
@@ -111,7 +145,7 @@
     allow(dead_code, unused)
 )]
 
-// The public modules are the topics of the manual. docs/architecture.md says how a tick goes through them and the others.
+// The public modules are the topics of the manual. To follow a tick through the code, start at `tick.rs`.
 #[cfg(feature = "avoidance")]
 pub mod avoidance;
 pub mod components;
@@ -166,7 +200,8 @@ pub use plugin::CollisionPredictPlugin;
 pub use prelude::*;
 pub use schedule::PredictionSystems;
 
-/// What a bridge to a physics engine, or a test of the plugin, needs besides. It is no part of the API for games, and may change in any release.
+/// The extra items that a bridge to a physics engine, or a test of the plugin, needs. They are not part of the API for games,
+/// and may change in any release.
 #[doc(hidden)]
 pub mod bridging {
     pub use collision_predict_core::{support::parallel::Workers, world::Statistics};
@@ -179,7 +214,10 @@ pub mod bridging {
     };
 }
 
-/// Everything that a game needs.
+/// Everything that a game needs, for `use collision_predict::prelude::*`.
+///
+/// Start with [`CollisionPredictPlugin`], [`BoundingCircle2d`], [`Velocity2d`] and [`Predictions`]. The [list of
+/// topics](crate#topics) leads to the rest.
 pub mod prelude {
     #[cfg(all(feature = "avoidance", feature = "2d"))]
     pub use crate::avoidance::BlockedArc;

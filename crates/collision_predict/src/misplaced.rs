@@ -1,4 +1,4 @@
-//! Warns of components that are put where, or in a way that, the game cannot have meant.
+//! Warns of likely mistakes in how a game has set up its components, such as drag on an entity that has no velocity.
 
 use core::any::TypeId;
 
@@ -28,7 +28,7 @@ use crate::settings::CheckedSettings;
 use crate::unused::UnusedCheck;
 use crate::warnings::Warnings;
 
-/// So many of an entity's descendants are looked at, which also ends a loop of parents.
+/// At most this many of an entity's descendants are checked. The limit also ends the walk if the parents form a loop.
 const MOST_DESCENDANTS: usize = 1024;
 /// The components that make a body, in 2D and in 3D.
 const BODIES: [&[TypeId]; 2] = [
@@ -61,7 +61,7 @@ fn warn_of_duplicate_keys(
     mut owners: Local<HashMap<u64, Entity>>,
     mut warnings: Local<Warnings<u64>>,
 ) {
-    // A body that comes back from being disabled changes no key, but does change the count.
+    // The count is compared too, because a body that is enabled again brings back its key without changing it.
     if keys.count() == owners.len() && !keys.iter().any(|(_, key)| key.is_changed()) {
         return;
     }
@@ -81,7 +81,7 @@ fn warn_of_duplicate_keys(
     warnings.end_tick();
 }
 
-/// Warns of forces on what is no craft.
+/// Warns of drag, attraction or a ground clearance on an entity that is not a craft.
 fn warn_of_idle_motion(census: Census, mut checks: Local<[UnusedCheck; 3]>) {
     let (velocities, or_spins) = (
         kinds![Velocity2d, Velocity3d],
@@ -116,7 +116,8 @@ fn has_other_dimension(census: Census) -> bool {
     })
 }
 
-/// Warns of motion in one dimension on an entity whose bodies are all in the other, and of bodies in a dimension whose feature is off.
+/// Warns of motion in one dimension on an entity whose bodies are all in the other, and of bodies in a dimension whose feature
+/// is off.
 fn warn_of_other_dimension(
     census: Census,
     children: Query<&Children>,
@@ -157,14 +158,15 @@ type NewThrust<V> = (
     Or<(Added<<V as Dimension>::Acceleration>, Changed<ChildOf>)>,
 );
 
-/// Warns of an acceleration that has turned a part of a craft into a craft of its own, by bringing a velocity of zero.
+/// Warns of an acceleration on a part of a craft. An acceleration requires a velocity, so Bevy adds a velocity of zero, and
+/// that turns the part into a craft of its own.
 fn warn_of_thrust_on_parts<V: Dimension>(
     ancestry: Ancestry,
     parts: Query<(Entity, &V::Acceleration, &V::Velocity, &ChildOf), NewThrust<V>>,
     (census, settings, mut warnings): (Census, Res<CheckedSettings>, Local<Warnings>),
 ) {
     for (entity, acceleration, velocity, child_of) in &parts {
-        // It may have been moved once before the plugin sees it.
+        // The velocity may not be exactly zero, since the entity may have been moved once before the plugin sees it.
         if velocity.taxicab() <= 2.0 * settings.tick * acceleration.taxicab()
             && let Some(craft) = (ancestry.chain(child_of.parent()).into_iter())
                 .find(|&it| census.has(it, kinds![V::Velocity]))
@@ -180,7 +182,8 @@ fn warn_of_thrust_on_parts<V: Dimension>(
     warnings.end_tick();
 }
 
-/// Warns of circles that are spread along the axis that their plane ignores, and not along the plane's second axis.
+/// Warns if the game seems to have chosen the wrong `PredictionPlane`: its circles are spread along the axis that the plane
+/// ignores, and not along the plane's second axis. The check runs whenever the number of circles changes.
 fn warn_of_other_plane(
     ancestry: Ancestry,
     circles: Query<(Entity, &BoundingCircle2d, Option<&Velocity2d>)>,

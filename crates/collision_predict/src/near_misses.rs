@@ -1,7 +1,7 @@
-//! Scoring close shaves.
+//! Scoring near misses, in which a body passes close by without hitting.
 //!
-//! Give a body a [`NearMissMargin`], and it gets a [`NearMissPassed`] whenever something has passed within that margin. A near miss that
-//! is still to come is a [`PredictedNearMiss`](crate::PredictedNearMiss).
+//! Give a body a [`NearMissMargin`], and it gets a [`NearMissPassed`] event whenever another body has passed within that
+//! margin. A near miss that is still to come is reported as a [`PredictedNearMiss`](crate::PredictedNearMiss).
 
 use bevy_app::App;
 use bevy_ecs::{
@@ -17,16 +17,20 @@ use crate::latest::{LatestTick, LatestTicks};
 use crate::schedule::{TickSystems, trigger_all};
 use crate::unused::UnusedCheck;
 
-/// A body went by within this entity's own [`NearMissMargin`] during the tick just gone.
+/// Another body passed within this entity's own [`NearMissMargin`] during the tick that has just ended.
 ///
-/// It fires once a pass, however fast the pass and however many bodies the craft has. A body that
-/// hit, or that turned back, has not passed. A new body is taken to have flown for the whole tick, or
-/// for as long as others do between ticks.
+/// The event fires once for each pass, however fast the pass is and however many bodies the craft has. A body that hit, or that
+/// turned back, has not passed. A newly spawned body is taken to have flown for the whole tick, or for as long as the other
+/// bodies fly between ticks.
 ///
-/// It goes by how the bodies really moved, in whichever schedule. A body's step must be its velocity,
-/// old or new, times at most half a second or two ticks, give or take its radius, its distance from what carries
-/// it and a quarter of the step. Or it must be like the body's previous move, as when it is moved by hand. Any other is a jump, such as a teleport, a wrap or a rewind, and
-/// passes nothing. A shift of the whole world is taken off first.
+/// Passes are found from how the bodies really moved, whichever schedule moved them. A body's displacement between two ticks
+/// counts as movement in either of two cases. In the first, it equals the body's old or new velocity times at most half a
+/// second or two ticks. The tolerance for that is the body's radius, plus its distance from the entity that carries it, plus a
+/// quarter of the displacement. In the second, it resembles the body's previous displacement, as when the game moves the body
+/// by hand.
+///
+/// Any other displacement is a jump, such as a teleport, a wrap round the screen or a rewind, and passes nothing. A shift of
+/// the whole world is subtracted first.
 #[derive(EntityEvent, MapEntities, Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]

@@ -1,11 +1,13 @@
-//! The plugin, which only adds each module's own `plugin`.
+//! The main plugin. It only calls the `plugin` function of each module.
 
 use bevy_app::prelude::*;
 use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
-
 use collision_predict_core::support::parallel::Workers;
 
 /// Predicts collisions between all bodies, once a tick. It needs no renderer and moves nothing.
+///
+/// A *tick* is one run of the plugin's [schedule](Self::new). [`PredictionSystems`](crate::PredictionSystems) lets you order
+/// your own systems around it, and [`PredictionSettings`](crate::PredictionSettings) holds the settings.
 #[derive(Clone, Debug)]
 pub struct CollisionPredictPlugin {
     schedule: InternedScheduleLabel,
@@ -21,7 +23,7 @@ impl CollisionPredictPlugin {
         }
     }
 
-    /// The schedule that it predicts in.
+    /// The schedule that the plugin predicts in.
     pub fn schedule(&self) -> InternedScheduleLabel {
         self.schedule
     }
@@ -36,7 +38,7 @@ impl CollisionPredictPlugin {
         }
     }
 
-    /// Uses just these threads and vector instructions, so that tests can compare them.
+    /// Uses exactly these threads and SIMD instructions, so that tests can compare the results of different choices.
     #[doc(hidden)]
     #[must_use]
     pub fn with_workers(self, workers: Workers) -> Self {
@@ -77,7 +79,7 @@ impl Plugin for CollisionPredictPlugin {
         crate::diagnostics::plugin(app, schedule);
     }
 
-    /// A physics engine's bridge adds it, and the game may do so too.
+    /// A physics engine's bridge adds this plugin, and the game may add it too.
     fn is_unique(&self) -> bool {
         false
     }

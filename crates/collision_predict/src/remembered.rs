@@ -1,4 +1,5 @@
-//! Components that are the plugin's own bookkeeping. A game cannot name them to roll them back, so a snapshot holds them.
+//! Saves the components that are the plugin's own bookkeeping. A game cannot name their types to roll them back, so a snapshot
+//! holds them.
 
 use std::sync::Arc;
 
@@ -10,23 +11,25 @@ use bevy_ecs::{
 
 /// A component that a [`PredictionSnapshot`](crate::PredictionSnapshot) holds, once it has been [registered](Self::register).
 pub trait Remembered: Component + Clone {
-    /// Puts back what an entity had when the snapshot was taken. It is called for each that had this then, or has it now.
+    /// Puts back the value that an entity had when the snapshot was taken. It is called for each entity that had this component
+    /// then, or has it now. `saved` is `None` if the entity did not have it then.
     fn restore(entity: EntityWorldMut, saved: Option<&Self>);
 
-    /// Has all later snapshots of this app hold it.
+    /// Makes all later snapshots of this app hold this component.
     fn register(app: &mut App) {
         app.world_mut()
-            .get_resource_or_init::<Kinds>()
+            .get_resource_or_init::<Savers>()
             .0
             .push(take::<Self>);
     }
 }
 
-/// For each kind of component, what saves it.
+/// For each registered type of component, the function that saves it.
 #[derive(Resource, Default)]
-struct Kinds(Vec<fn(&World) -> SavedKind>);
+struct Savers(Vec<fn(&World) -> SavedKind>);
 
-/// The entities that had one kind of component, and what gives them their values back.
+/// The entities that had one type of component, and a closure that holds their values and restores them. The entities are kept
+/// outside the closure so that they can be mapped.
 #[derive(Clone)]
 struct SavedKind(
     Vec<Entity>,
@@ -51,7 +54,7 @@ fn take<C: Remembered>(world: &World) -> SavedKind {
     SavedKind(entities, Arc::new(restore))
 }
 
-/// Each entity that has a `C`. It goes by archetype, since a query would leave out what is disabled.
+/// Each entity that has a `C`. It walks the archetypes, since a query would leave out disabled entities.
 pub(crate) fn each<C: Component>(world: &World) -> impl Iterator<Item = (Entity, &C)> {
     let id = world.component_id::<C>();
     let archetypes = world
@@ -63,13 +66,14 @@ pub(crate) fn each<C: Component>(world: &World) -> impl Iterator<Item = (Entity,
         .filter_map(|it| Some((it.id(), world.get(it.id())?)))
 }
 
+/// The values of every [`Remembered`] component, for a snapshot.
 #[derive(Clone, Default)]
 pub(crate) struct SavedComponents(Vec<SavedKind>);
 
 impl SavedComponents {
     pub fn take(world: &World) -> Self {
         let kinds = world
-            .get_resource::<Kinds>()
+            .get_resource::<Savers>()
             .into_iter()
             .flat_map(|kinds| &kinds.0);
         Self(kinds.map(|take| take(world)).collect())

@@ -1,7 +1,7 @@
-//! Which entity has taken the place of each that a rollback spawned anew.
+//! Remembers the new id of each entity that a rollback has respawned.
 //!
-//! A game may go back twice to one frame. The first time it maps the snapshot to the entity that it respawns. The second time it
-//! has nothing to respawn, and bevy_ggrs then gives no such map, although the snapshot still names the old entity.
+//! A game may roll back to the same frame twice. The first time, it respawns an entity and maps the snapshot to the new id. The
+//! second time there is nothing to respawn, so bevy_ggrs provides no mapping, although the snapshot still names the old id.
 
 use bevy_ecs::{
     entity::{Entities, EntityHashMap, EntityMapper},
@@ -9,9 +9,9 @@ use bevy_ecs::{
 };
 
 /// A respawn is remembered for this many rollbacks, which is seconds even in a game that rolls back on every frame.
-const MEMORY: u64 = 256;
+const ROLLBACKS_REMEMBERED: u64 = 256;
 
-/// For each entity that is gone: its successor, and the rollback that brought that.
+/// For each respawned entity, the entity that replaced it (its successor) and the number of the rollback that did so.
 #[derive(Resource, Default)]
 pub(crate) struct Respawns {
     successors: EntityHashMap<(Entity, u64)>,
@@ -19,11 +19,11 @@ pub(crate) struct Respawns {
 }
 
 impl Respawns {
-    /// Takes note of a rollback, and of how its snapshot has been `mapped`.
+    /// Counts a rollback, and records how the entities of its snapshot have been `mapped`.
     pub fn note(&mut self, mapped: &EntityHashMap<Entity>) {
         self.rollbacks += 1;
         self.successors
-            .retain(|_, (_, when)| self.rollbacks - *when <= MEMORY);
+            .retain(|_, (_, when)| self.rollbacks - *when <= ROLLBACKS_REMEMBERED);
         self.successors.extend(
             mapped
                 .iter()
@@ -31,7 +31,7 @@ impl Respawns {
         );
     }
 
-    /// A map from each entity that is gone to its living successor.
+    /// A map from each entity that is gone to its living successor, which may be several respawns later.
     pub fn living(&self, entities: &Entities) -> EntityHashMap<Entity> {
         let gone = self
             .successors
@@ -50,10 +50,10 @@ impl Respawns {
     }
 }
 
-/// Maps entities, and takes note of each that changes.
-pub(crate) struct Noting<'a, M>(pub &'a mut M, pub &'a mut EntityHashMap<Entity>);
+/// Wraps an entity mapper, and records each entity that is mapped to a different one.
+pub(crate) struct RecordingMapper<'a, M>(pub &'a mut M, pub &'a mut EntityHashMap<Entity>);
 
-impl<M: EntityMapper> EntityMapper for Noting<'_, M> {
+impl<M: EntityMapper> EntityMapper for RecordingMapper<'_, M> {
     fn get_mapped(&mut self, source: Entity) -> Entity {
         let target = self.0.get_mapped(source);
         if target != source {

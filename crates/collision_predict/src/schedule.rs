@@ -3,16 +3,16 @@
 use bevy_app::App;
 use bevy_ecs::{prelude::*, schedule::InternedScheduleLabel};
 
-/// The steps of a tick, which run in this order in the plugin's schedule.
+/// The system sets of a tick, for ordering your own systems. In the plugin's schedule, `Prepare` runs before `Predict`.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum PredictionSystems {
-    /// Brings velocities up to date. Put your own systems that do so here.
+    /// Brings velocities up to date. If a system of yours writes velocities for the plugin to read, put it in this set.
     Prepare,
-    /// Reads the bodies and publishes the results. Run after it to act on them in the same tick.
+    /// Reads the bodies and publishes the results. Run a system after this set to act on the results in the same tick.
     Predict,
-    /// Where [`MoveBodiesPlugin`](crate::MoveBodiesPlugin) moves crafts, in its own schedule. If that is
-    /// the same one, it comes first.
+    /// The set in which [`MoveBodiesPlugin`](crate::MoveBodiesPlugin) moves crafts, in that plugin's own schedule. If both
+    /// plugins use the same schedule, this set runs before the other two.
     Move,
 }
 
@@ -23,7 +23,7 @@ pub(crate) enum TickSystems {
     Forces,
     Tick,
     Steering,
-    /// Before the events, so that their observers read this tick's figures.
+    /// Runs before the sets that trigger events, so that observers read this tick's diagnostics.
     Diagnostics,
     NearMisses,
     Threats,
@@ -57,8 +57,9 @@ pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
     );
 }
 
-/// Triggers the events in order, each after what the last one's observers asked for. They go as one
-/// command, because a queue never gives back the memory that a burst of commands took.
+/// Triggers the events in order. The commands that one event's observers queue are applied before the next event.
+///
+/// All the events go in one command, because a command queue never frees the memory that a burst of commands took.
 pub(crate) fn trigger_all<E: for<'a> Event<Trigger<'a>: Default>>(
     commands: &mut Commands,
     events: Vec<E>,

@@ -1,4 +1,8 @@
 //! Saving and restoring all that the plugin remembers, for a game that rolls back.
+//!
+//! The plugin carries state from one tick to the next, such as the threats that have started and the estimated velocities. Call
+//! [`PredictionSnapshot::take`] whenever the game saves a frame, and [`PredictionSnapshot::restore`] when it returns to that
+//! frame. If peers must agree although their entity ids differ, also give each body a [`PredictionKey`](crate::PredictionKey).
 
 use core::fmt;
 use std::borrow::Cow;
@@ -8,6 +12,7 @@ use bevy_ecs::{
     prelude::*,
 };
 use bevy_math::{Vec2, Vec3};
+use collision_predict_core::{geometry::PredictionVector, world::Saved as SavedPredictor};
 
 use crate::components::EngineStep;
 use crate::components::pair_rules::Ignores;
@@ -17,20 +22,18 @@ use crate::latest::LatestTick;
 use crate::movement::Unrounded;
 use crate::predictions::{Predictions, replay_messages};
 use crate::remembered::{SavedComponents, each};
-use crate::respawns::{Noting, Respawns};
+use crate::respawns::{RecordingMapper, Respawns};
 use crate::settings::CheckedSettings;
 #[cfg(feature = "avoidance")]
 use crate::steering::SavedSteering;
 use crate::threats::SavedThreats;
 use crate::velocity_sources::SavedEstimates;
-use collision_predict_core::geometry::PredictionVector;
-use collision_predict_core::world::Saved as SavedPredictor;
 
 /// All that the plugin remembers between ticks, for a game that rolls back.
 ///
-/// After [`restore`](Self::restore), and the game's restoring of its own components and settings, the
-/// same ticks give the same results and events again, and [`Forecast`](crate::Forecast) answers as it
-/// did. If entities were spawned anew, [map](MapEntities) the snapshot first.
+/// Once you have called [`restore`](Self::restore), and the game has restored its own components and settings, the same ticks
+/// give the same results and events again, and [`Forecast`](crate::Forecast) answers as it did. If the rollback has respawned
+/// entities under new ids, [map](MapEntities) the snapshot first.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -44,10 +47,11 @@ use collision_predict_core::world::Saved as SavedPredictor;
 #[derive(Resource, Clone, Default)]
 pub struct PredictionSnapshot {
     saved: Saved,
-    /// The entities that it has been mapped from, each with the one that took its place.
+    /// Each entity that has been mapped in this snapshot, with the entity that took its place.
     mapped: EntityHashMap<Entity>,
 }
 
+/// The contents of a snapshot.
 #[derive(Clone, Default, MapEntities)]
 struct Saved {
     #[cfg(feature = "2d")]
@@ -68,7 +72,7 @@ struct Saved {
 }
 
 impl PredictionSnapshot {
-    /// Takes it between two ticks. Without the plugin it is empty, as is the default.
+    /// Takes a snapshot. Call it between two ticks. Without the plugin the snapshot is empty, like the default one.
     pub fn take(world: &World) -> Self {
         let saved = Saved {
             #[cfg(feature = "2d")]
@@ -87,12 +91,13 @@ impl PredictionSnapshot {
         }
     }
 
-    /// Puts everything back: [`Predictions`], what questions see, the lists in [`Threats`](crate::Threats), passes under way,
-    /// estimated velocities, learned integration steps, what [`Steering`](crate::Steering) chose, and what
-    /// [`MoveBodiesPlugin`](crate::MoveBodiesPlugin) and the bridges remember. It triggers no event.
+    /// Puts everything back: [`Predictions`], the bodies that [`Forecast`](crate::Forecast) sees, the lists in
+    /// [`Threats`](crate::Threats), near misses that are under way, estimated velocities, learned integration steps, the
+    /// velocities that [`Steering`](crate::Steering) chose, and the state of [`MoveBodiesPlugin`](crate::MoveBodiesPlugin) and
+    /// the physics bridges. It triggers no event.
     ///
-    /// The messages of that tick wait again until the next, for readers that run before the plugin.
-    /// An entity that an earlier rollback spawned anew needs no second mapping.
+    /// The messages of the saved tick are written again and kept until the next tick, for readers that run before the plugin.
+    /// An entity that an earlier rollback respawned does not need to be mapped a second time.
     pub fn restore(&self, world: &mut World) {
         if !world.contains_resource::<CheckedSettings>() {
             log::warn!("A PredictionSnapshot has nothing to restore: add CollisionPredictPlugin.");
@@ -127,7 +132,7 @@ impl PredictionSnapshot {
 impl MapEntities for PredictionSnapshot {
     fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
         self.saved
-            .map_entities(&mut Noting(mapper, &mut self.mapped));
+            .map_entities(&mut RecordingMapper(mapper, &mut self.mapped));
     }
 }
 
@@ -139,6 +144,7 @@ impl fmt::Debug for PredictionSnapshot {
     }
 }
 
+/// The part of a snapshot that each dimension has for itself.
 #[derive(Clone, Default)]
 struct SavedDimension<V: PredictionVector> {
     predictor: SavedPredictor<V>,

@@ -1,4 +1,4 @@
-//! One tick of one dimension. It is all one system, so nothing else can run between its steps and see half a tick.
+//! The system that runs one tick of one dimension. A tick is a single system, so that no other system can see it half done.
 
 use core::time::Duration;
 
@@ -35,11 +35,11 @@ fn tick<V: Dimension>(
 
     // Extract: each body's components become a record in the store, which decides the body's kind.
     components.write_to(predictor.begin(&settings, components.count()));
-    // Index: the trees and caches of the search take in what has changed.
+    // Index: the trees and caches of the broad phase are brought up to date with what has changed.
     predictor.index();
-    // Search and solve: each pair that may touch goes to the solver for its kinds.
+    // Search and solve: each pair that may touch goes to the solver that suits the kinds of its two bodies.
     predictor.solve();
-    // Timeline: whatever comes after a craft has stopped is dropped.
+    // Timeline: predictions that come after a craft has stopped at an impact are dropped.
     predictor.settle();
     // Publish: the results become the `Predictions` resource, and the messages.
     publisher.publish(predictor.results(), &predictor.scene().bodies.crafts);
@@ -61,8 +61,10 @@ pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel, workers: Wo
     app.add_systems(schedule, ticks.in_set(TickSystems::Tick));
 }
 
-/// The tick after the last body has gone still has results to clear, as does one after a restore. Even with no bodies, a question
-/// may be about a path, which needs the settings and the attractors.
+/// A run condition that skips the tick of a dimension that is not in use.
+///
+/// A tick must still run after the last body has gone, or after a snapshot is restored, to clear the old results. It must also
+/// run when the settings or the attractors may have changed, since `Forecast::path` needs them even when there are no bodies.
 fn has_work<V: Dimension>(
     census: Census,
     latest: Res<LatestTick<V>>,
@@ -80,6 +82,7 @@ fn has_work<V: Dimension>(
         || bodies.gravity.has_attractors()
 }
 
+/// Remembers which causes of a truncated tick have been warned of.
 #[derive(Default)]
 struct TruncationWarnings {
     limit: WarnedAbout<usize>,

@@ -10,16 +10,18 @@ use crate::components::{BoundingCircle2d, BoundingSphere3d};
 use crate::latest::LatestTicks;
 use crate::warnings::Warnings;
 
-/// Warns of the entities that have one fault for two ticks in a row. Children are often spawned a tick after their parent.
+/// Warns of the entities that have the same fault on two ticks in a row. It waits for the second tick because children are
+/// often spawned a tick after their parent.
 #[derive(Default)]
 pub(crate) struct UnusedCheck {
-    /// Those that had the fault on the tick before.
+    /// The entities that had the fault on the previous tick.
     suspects: EntityHashSet,
     warnings: Warnings,
 }
 
 impl UnusedCheck {
-    /// Warns of each entity that has a `component` of this `name`, but neither is a body nor stands for any.
+    /// Warns of each entity that has the `component`, but is not a body and stands for no body. The warning calls the component
+    /// `name`.
     pub fn warn_of_bodiless(
         &mut self,
         (name, component): (&str, &[TypeId]),
@@ -41,7 +43,7 @@ impl UnusedCheck {
         self.warn_of(entities, fault);
     }
 
-    /// Takes the `entities` that have the `fault` on this tick.
+    /// Records the `entities` that have the `fault` on this tick, and warns of those that had it on the previous tick too.
     pub fn warn_of(&mut self, entities: Vec<Entity>, fault: impl Display) {
         let entities: EntityHashSet = entities.into_iter().collect();
         for &entity in entities.intersection(&self.suspects) {

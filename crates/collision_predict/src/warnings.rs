@@ -1,17 +1,17 @@
-//! Says what is wrong once, not on every tick.
+//! Logs each warning once, and not on every tick.
 
 use core::{fmt::Display, hash::Hash};
 
 use bevy_ecs::prelude::*;
 use bevy_platform::collections::HashMap;
 
-/// A fault that has been absent for this many ticks is forgotten, so that the despawned are too.
-/// That is about a minute, which outlasts any flicker.
-const MEMORY: u64 = 4096;
+/// A fault that has been absent for this many ticks is forgotten, so that despawned entities do not pile up. That is about a
+/// minute at 64 Hz, which is long enough that a fault that comes and goes is not reported again.
+const TICKS_REMEMBERED: u64 = 4096;
 
-/// Warns once of each kind of fault in each subject, even one that comes and goes.
+/// Warns once of each kind of fault in each subject, even if the fault comes and goes. A subject is usually an entity.
 pub(crate) struct Warnings<T = Entity> {
-    /// The tick on which each was last seen.
+    /// The tick on which each subject last had each kind of fault.
     seen: HashMap<(T, &'static str), u64>,
     tick: u64,
 }
@@ -26,7 +26,7 @@ impl<T> Default for Warnings<T> {
 }
 
 impl<T: Hash + Eq> Warnings<T> {
-    /// Whether this fault has yet to be warned of. From now on it has.
+    /// Records that the `subject` has this `kind` of fault, and returns whether that still needs a warning.
     #[cold]
     pub fn is_new(&mut self, subject: T, kind: &'static str) -> bool {
         self.seen.insert((subject, kind), self.tick).is_none()
@@ -34,14 +34,16 @@ impl<T: Hash + Eq> Warnings<T> {
 
     pub fn end_tick(&mut self) {
         self.tick += 1;
-        if self.tick.is_multiple_of(MEMORY) {
-            self.seen.retain(|_, last| self.tick - *last <= MEMORY);
+        if self.tick.is_multiple_of(TICKS_REMEMBERED) {
+            self.seen
+                .retain(|_, last| self.tick - *last <= TICKS_REMEMBERED);
             self.seen.shrink_to_fit();
         }
     }
 }
 
 impl Warnings {
+    /// Logs "Entity `entity` `fault`.", unless this `kind` of fault has already been reported for the entity.
     #[cold]
     pub fn report(&mut self, entity: Entity, kind: &'static str, fault: impl Display) {
         if self.is_new(entity, kind) {
@@ -55,7 +57,7 @@ impl Warnings {
 pub(crate) struct WarnedAbout<T>(Option<T>);
 
 impl<T: PartialEq + Copy> WarnedAbout<T> {
-    /// Whether `value` has yet to be warned about. From now on it has.
+    /// Records the `value`, and returns whether it differs from the last value that was warned about.
     pub fn is_new(&mut self, value: T) -> bool {
         self.0.replace(value) != Some(value)
     }

@@ -5,7 +5,6 @@ use bevy_ecs::{lifecycle::HookContext, prelude::*, world::DeferredWorld};
 use bevy_math::{Vec2, Vec3};
 use bevy_reflect::{prelude::*, serde::ReflectDeserializeWithRegistry};
 use bevy_transform::components::Transform;
-
 use collision_predict_core::{geometry::PredictionVector, world::DEFAULT_HORIZON};
 
 /// Makes an entity a body: a circle around its world position, with z ignored.
@@ -33,13 +32,16 @@ impl BoundingCircle2d {
     }
 }
 
-/// World units a second, in world space. Predicting only reads it: [`MoveBodiesPlugin`](crate::MoveBodiesPlugin)
-/// moves the entity, if the game does not.
+/// A craft's velocity, in world units a second and in world space. Prediction only reads it. To move the entity, add
+/// [`MoveBodiesPlugin`](crate::MoveBodiesPlugin) or move it yourself.
 ///
-/// A circle without one takes its nearest ancestor's. Circles that get their velocity from the same
-/// entity are one *craft*, and never pair. Circles with no velocity at all are *scenery*: they stand
-/// still, and never pair with other scenery. Any ancestor of scenery can stand for all that is under
-/// it, as a craft does for its bodies.
+/// A body without a velocity takes that of its nearest ancestor that has one. Bodies that get their velocity from the same
+/// entity form one *craft*, and never pair with each other. Bodies with no velocity at all are *scenery*: they stand still, and
+/// never pair with other scenery.
+///
+/// The entity that has the velocity *stands for* all the bodies of its craft: name it in a question, or give it
+/// [`Threats`](crate::Threats), to cover them all. In the same way, any ancestor of scenery stands for all the scenery under
+/// it.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
 #[cfg_attr(
     feature = "2d",
@@ -74,7 +76,7 @@ impl BoundingSphere3d {
     }
 }
 
-/// What [`Velocity2d`] is to circles, for a [`BoundingSphere3d`].
+/// The 3D counterpart of [`Velocity2d`], for a [`BoundingSphere3d`] or a 3D shape.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
 #[cfg_attr(
     feature = "3d",
@@ -97,9 +99,9 @@ impl From<Vec3> for Velocity3d {
     }
 }
 
-/// Two bodies pair only if each is a member of a layer that the other's filter holds.
+/// Collision layers. Two bodies pair only if each is a member of a layer that is in the other's filters.
 ///
-/// A body without layers takes its craft's, or else the default: a member of bit 0 that sees all.
+/// A body without layers takes its craft's. If the craft has none either, the body is a member of bit 0 and sees every layer.
 ///
 /// ```
 /// # use collision_predict::prelude::*;
@@ -153,10 +155,11 @@ impl Default for PredictionLayers {
 
 /// This body's horizon in seconds, which may be zero or infinite.
 ///
-/// A body without one takes its craft's, or else
-/// [`PredictionSettings::horizon`](crate::PredictionSettings::horizon). Scenery takes its nearest
-/// ancestor's, or else has zero. The default is that of the settings: 5 seconds.
-/// A pair uses the larger of its two, so one body's short sight never blinds another.
+/// A body without a `LookAhead` takes its craft's, or else [`PredictionSettings::horizon`](crate::PredictionSettings::horizon).
+/// Scenery takes its nearest ancestor's, or else has a horizon of zero. `LookAhead::default()` is 5 seconds, like the default
+/// setting.
+///
+/// A pair uses the larger of its two horizons, so one body's short horizon never hides a collision from the other.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default, DeserializeWithRegistry)]
@@ -177,13 +180,13 @@ impl Default for LookAhead {
     }
 }
 
-/// Asks to hear of bodies that miss this one by at most this gap, edge to edge, in world units.
+/// Asks for reports of the bodies that miss this body by at most this gap, edge to edge, in world units.
 ///
-/// A body without one takes its craft's, or as scenery its nearest ancestor's. A pair uses the larger
-/// of its two. It brings
-/// [`PredictedNearMiss`](crate::PredictedNearMiss) before the pass and
+/// A near miss is reported as a [`PredictedNearMiss`](crate::PredictedNearMiss) before the pass, and as a
 /// [`NearMissPassed`](crate::NearMissPassed) after it.
-/// A NaN or negative margin warns once and counts as none.
+///
+/// A body without a margin takes its craft's, and scenery takes its nearest ancestor's. A pair uses the larger of its two
+/// margins. A NaN or negative margin warns once and counts as none.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default, DeserializeWithRegistry)]
@@ -198,12 +201,12 @@ pub struct NearMissMargin(
 
 collision_predict_core::may_be_endless!(NearMissMargin);
 
-/// Takes the entity's place in choosing `a` and `b`, and in every order, so that two apps whose bodies
-/// have the same keys and numbers give the same results and events, whatever their entity ids.
+/// A stable key that is used in place of the entity id to order results, and to choose which body of a pair is `a`. Two apps
+/// whose bodies have the same keys and the same values give the same results and events, whatever their entity ids.
 ///
-/// Keyed come before unkeyed, then by key, then by entity. A body without one takes its craft's, or as
-/// scenery its nearest ancestor's; bodies that share a key that way are told apart by where they are.
-/// A key that is on two entities warns once.
+/// Bodies with a key come before bodies without. They are then ordered by key, and then by entity. A body without a key takes
+/// its craft's, and scenery takes its nearest ancestor's. Bodies that inherit the same key are ordered by their positions. A
+/// key that is on two entities warns once.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]
@@ -215,7 +218,8 @@ pub struct PredictionKey(pub u64);
 #[derive(Component, Clone, Copy, Debug, Default)]
 pub struct BringsVelocity;
 
-/// A generic component cannot name its dimension's velocity as required.
+/// A component hook that adds a velocity of zero if there is none. It replaces `#[require]`, with which a generic component
+/// cannot name the velocity of its dimension.
 pub(crate) fn add_velocity<V: PredictionVector>(mut world: DeferredWorld, context: HookContext) {
     let mut commands = world.commands();
     let mut entity = commands.entity(context.entity);

@@ -4,17 +4,16 @@ use core::ops::{Deref, DerefMut};
 
 use bevy_ecs::{component::Mutable, prelude::*};
 use bevy_math::{Vec2, Vec3};
+use collision_predict_core::{geometry::PredictionVector, shape::Shape};
 
 use super::bodies::{BoundingCircle2d, BoundingSphere3d, Velocity2d, Velocity3d};
 use super::motion::{Acceleration2d, Acceleration3d, Spin2d, Spin3d};
 use super::shapes::{BoundingShape2d, BoundingShape3d};
-use collision_predict_core::geometry::PredictionVector;
-use collision_predict_core::shape::Shape;
 
-/// The entities that are bodies in this dimension, if they are valid.
+/// A query filter for the entities that have a ball or a shape in this dimension.
 pub(crate) type IsBody<V> = Or<(With<<V as Dimension>::Ball>, With<<V as Dimension>::Shape>)>;
 
-/// No path outside the crate leads here.
+/// The components that go with a vector type. The trait is `pub` because public bounds use it, but games cannot name it.
 pub trait Dimension: PredictionVector {
     type Ball: Component;
     type Shape: Component;
@@ -25,14 +24,14 @@ pub trait Dimension: PredictionVector {
     type Acceleration: Component + Deref<Target = Self>;
     type Spin: Component;
 
-    /// The velocity of the other dimension, which is no use to this one.
+    /// The velocity of the other dimension. It is read only to warn of a mix-up.
     type WrongVelocity: Component;
     /// The names of the ball, its velocity and the wrong one, for warnings.
     const NAMES: [&str; 3];
 
     fn radius(ball: &Self::Ball) -> f32;
     fn shape(shape: &Self::Shape) -> &Shape;
-    /// The axis times the rate. In 2D the axis is the third, whichever the plane.
+    /// The angular velocity: the axis times the rate. In 2D the axis is always z here, whichever plane the circles are in.
     fn spin(spin: &Self::Spin) -> Vec3;
 }
 

@@ -1,25 +1,26 @@
-//! What a physics engine's bridge says of its bodies: that they are its own, and which pairs it rules out beyond what layers can say.
+//! The hidden types through which a bridge marks a physics engine's bodies, and rules out pairs that layers cannot express.
 
 use bevy_ecs::{entity::MapEntities, prelude::*};
 
-/// Marks what a physics engine moves. `MoveBodiesPlugin` leaves it alone, and its step is the engine's, which need not be learned.
+/// Marks an entity that a physics engine moves. `MoveBodiesPlugin` leaves it alone, and its integration step is not learned,
+/// since the bridge sets that.
 #[derive(Component, Clone, Copy, Debug, Default)]
 pub struct EngineBody;
 
-/// What a bridge puts on a collider that some such rule concerns. A body without one pairs with any.
+/// A physics engine's own rules for which colliders pair. A bridge puts this only on the colliders that such a rule concerns.
 #[derive(Component, Clone, Debug, Default, PartialEq, MapEntities)]
 pub struct EngineRules {
-    /// Colliders of one rigid body never pair, wherever they are in the hierarchy.
+    /// The collider's rigid body. Colliders of the same rigid body never pair, wherever they are in the hierarchy.
     #[entities]
     pub body: Option<Entity>,
-    /// The rigid bodies that it never pairs with, such as those across a joint.
+    /// The rigid bodies that this collider never pairs with, such as those across a joint.
     #[entities]
     pub joined: Vec<Entity>,
-    /// A bit for its own kind of body.
+    /// One bit that says which kind of rigid body the collider has, such as dynamic or kinematic.
     pub kind: u8,
-    /// The bits of the kinds that it does not ask to meet. Two pair if either asks.
+    /// The bits of the kinds that this collider does not ask to meet. Two colliders pair if either asks to meet the other.
     pub unmet_kinds: u8,
-    /// Whether it is still a body while its entity is `Disabled`.
+    /// Whether the collider is still a body while its entity is `Disabled`.
     pub outlasts_disabling: bool,
 }
 

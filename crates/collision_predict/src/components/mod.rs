@@ -1,10 +1,12 @@
 //! Making an entity a body, and saying how far it looks and what it can hit.
 //!
-//! A *body* is an entity with a [`BoundingCircle2d`], a [`BoundingSphere3d`] or a [shape](shapes). A *craft* is an entity with a
-//! [`Velocity2d`] or a [`Velocity3d`], together with the bodies that take that velocity from it. A body with no velocity is *scenery*.
-//! The *horizon* is how many seconds ahead a body looks.
+//! A *body* is an entity with a [`BoundingCircle2d`], a [`BoundingSphere3d`] or a [shape](shapes). A *craft* is an entity with
+//! a [`Velocity2d`] or a [`Velocity3d`], together with the bodies that take that velocity from it. A body with no velocity, and
+//! no ancestor that has one, is *scenery*. The *horizon* is how many seconds ahead a body looks.
 //!
-//! The modules here hold all else that a game puts on its bodies.
+//! Put a [`LookAhead`] on a body to give it its own horizon, and [`PredictionLayers`] to choose what it can hit. The other
+//! components are in three modules: [`motion`] for curved paths, [`shapes`] for bodies that are not round, and [`pair_rules`]
+//! for ruling out collisions.
 
 mod bodies;
 mod dimension;
@@ -16,6 +18,7 @@ mod primitives;
 pub mod shapes;
 
 use bevy_app::App;
+
 pub(crate) use bodies::add_velocity;
 pub use bodies::{
     BoundingCircle2d, BoundingSphere3d, LookAhead, NearMissMargin, PredictionKey, PredictionLayers,

@@ -1,23 +1,27 @@
 //! Curved paths: thrust, drag, gravity, spin and planned paths.
 //!
-//! A craft flies straight unless it has one of these components. Forces add up, a [`PlannedPath`] takes the place of them all, and a spin
-//! comes on top of either.
+//! A craft flies straight unless it has one of these components. The forces are [`Acceleration2d`], [`LinearDrag`], and the
+//! pull of each [`Attractor`] on a craft that is [`Attracted`]. Forces add up, and a [`PlannedPath`] replaces them all. A
+//! [`Spin2d`] or a [`Spin3d`] turns the craft, or a part of it, while it follows either kind of path.
 
 use bevy_derive::{Deref, DerefMut};
 use bevy_ecs::prelude::*;
 use bevy_math::{Vec2, Vec3};
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
+use collision_predict_core::{
+    geometry::{PredictionVector, WideVector},
+    motion::PointMass,
+};
 
 use super::bodies::{Velocity2d, Velocity3d};
+
 pub use super::planned_path::{PlannedPath, PlannedPath2d, PlannedPath3d};
-use collision_predict_core::geometry::{PredictionVector, WideVector};
 pub use collision_predict_core::motion::PathEnd;
-use collision_predict_core::motion::PointMass;
 
 /// A craft's constant acceleration in world space: thrust, or a flat world's gravity.
 ///
-/// It adds a velocity of zero if there is none, and so makes a child a craft of its own.
+/// It adds a velocity of zero if the entity has none. So putting it on a child makes that child a craft of its own.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
 #[cfg_attr(
     feature = "2d",
@@ -29,7 +33,7 @@ use collision_predict_core::motion::PointMass;
 #[require(Velocity2d)]
 pub struct Acceleration2d(pub Vec2);
 
-/// What [`Acceleration2d`] is to circles, for spheres.
+/// The 3D counterpart of [`Acceleration2d`].
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
 #[cfg_attr(
     feature = "3d",
@@ -41,17 +45,17 @@ pub struct Acceleration2d(pub Vec2);
 #[require(Velocity3d)]
 pub struct Acceleration3d(pub Vec3);
 
-/// The share of its velocity that a craft loses each second: v′ = acceleration + attraction − drag × v.
+/// The rate at which a craft loses its velocity, per second: dv/dt = acceleration + attraction − drag × v.
 ///
-/// It is zero or more, and goes beside the craft's velocity.
+/// It must be zero or more. Put it on the entity that has the craft's velocity.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]
 #[type_path = "collision_predict::motion::components"]
 pub struct LinearDrag(pub f32);
 
-/// Pulls every other craft that is [`Attracted`], in 2D and in 3D. It needs no shape, and moves with
-/// its craft if it has one.
+/// A source of gravity, which pulls every other craft that is [`Attracted`], in 2D and in 3D. An attractor need not be a body.
+/// If it is part of a craft, it moves with that craft.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]
@@ -59,9 +63,11 @@ pub struct LinearDrag(pub f32);
 #[non_exhaustive]
 #[type_path = "collision_predict::motion::components"]
 pub struct Attractor {
-    /// The pull at a distance d is this / d². For a surface gravity g, it is g × radius². Below zero, it repels.
+    /// The acceleration at a distance d is `strength` / d². For a surface gravity g, use g × radius². A negative strength
+    /// repels.
     pub strength: f32,
-    /// Within this distance the pull falls evenly to zero, as in a solid planet. It is never scaled.
+    /// Within this distance the pull falls linearly to zero at the centre, as in a solid planet. The transform's scale does not
+    /// affect it.
     pub radius: f32,
 }
 
@@ -91,20 +97,21 @@ impl Attractor {
     }
 }
 
-/// Marks a craft that every other craft's [`Attractor`] pulls, at the origin of this entity or at the
-/// [`SpinPivot`] that it spins about. It goes beside the craft's velocity.
+/// Marks a craft that is pulled by every [`Attractor`] outside that craft. Put it on the entity that has the craft's velocity.
+///
+/// The pull acts at the origin of this entity, or at its [`SpinPivot`] if it spins about one.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]
 #[type_path = "collision_predict::motion::components"]
 pub struct Attracted;
 
-/// Radians a second about this entity's origin, from +x toward the plane's second axis. It carries the
-/// entity's children round.
+/// The rate at which this entity turns about its origin, in radians a second, from +x toward the plane's second axis. The
+/// entity's children turn with it.
 ///
-/// It needs no velocity. Under a craft it turns that part, on top of any spin above it: a turret. With
-/// no craft above, it makes a still one: a station, or a moon on a rail. Under an uneven scale its children go
-/// round on ellipses, as they do in Bevy.
+/// A spin needs no velocity. On a part of a craft, such as a turret, it turns that part on top of any spin of its ancestors. If
+/// there is no craft above it, the entity becomes a craft that stays in place, such as a station or the hub of a moon's fixed
+/// orbit. Under a non-uniform scale the children go round on ellipses, as they do in Bevy.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
 #[cfg_attr(
     feature = "2d",
@@ -116,8 +123,8 @@ pub struct Attracted;
 #[require(Transform)]
 pub struct Spin2d(pub f32);
 
-/// What [`Spin2d`] is to circles, for spheres: the axis as it now lies in world space, times the radians
-/// a second. A spin above carries that axis round.
+/// The 3D counterpart of [`Spin2d`]: an angular velocity, which is the axis as it now lies in world space times the radians a
+/// second. If an ancestor spins too, it carries this axis round.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
 #[cfg_attr(
     feature = "3d",
@@ -129,9 +136,11 @@ pub struct Spin2d(pub f32);
 #[require(Transform)]
 pub struct Spin3d(pub Vec3);
 
-/// The point that this entity spins about in place of its origin, such as its centre of mass. It is in the entity's own
-/// space, as a child's translation is. The velocity of a craft that spins is then that of this point, which is also what
-/// attractors pull and what follows a [`PlannedPath`](crate::PlannedPath).
+/// The point that this entity spins about in place of its origin, such as its centre of mass. It is in the entity's own space,
+/// as a child's translation is.
+///
+/// The velocity of a craft that spins is then the velocity of this point. It is also the point that attractors pull, and that
+/// follows a [`PlannedPath`].
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]
@@ -139,8 +148,8 @@ pub struct Spin3d(pub Vec3);
 #[type_path = "collision_predict::motion::components"]
 pub struct SpinPivot(pub Vec3);
 
-/// The part of this entity's [`Spin3d`] whose axis stays put. It carries the axis of the rest round, so that the entity
-/// wobbles as a top does, or a long body that tumbles.
+/// The part of this entity's [`Spin3d`] whose axis is fixed. The axis of the remaining spin turns about it, so that the entity
+/// wobbles like a top, or tumbles like a long body.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
 #[cfg_attr(
     feature = "3d",
@@ -151,17 +160,18 @@ pub struct SpinPivot(pub Vec3);
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Precession(pub Vec3);
 
-/// Predicts a craft as if it were lifted by this much, in world space. It goes beside the craft's velocity.
+/// Predicts a craft as if it were lifted by this offset, in world space. Put it on the entity that has the craft's velocity.
 ///
-/// A craft that rests on a level collides with it now, which hides the wall ahead. Lifted a little, it sees the wall.
+/// A pair has only one prediction, its soonest contact. A craft that rests on a level is touching the level now, which hides
+/// the wall ahead. Lifted a little, the craft sees the wall.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]
 #[type_path = "collision_predict::motion::components"]
 pub struct GroundClearance(pub Vec3);
 
-/// Marks an entity that [`MoveBodiesPlugin`](crate::MoveBodiesPlugin) neither flies nor turns, because a physics engine
-/// or the game does.
+/// Marks an entity that [`MoveBodiesPlugin`](crate::MoveBodiesPlugin) must not move or turn, because a physics engine or the
+/// game does that.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]

@@ -6,19 +6,19 @@ use bevy_ecs::prelude::*;
 use bevy_math::{Vec2, Vec3};
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
-
-use super::bodies::add_velocity;
 use collision_predict_core::{
     geometry::PredictionVector,
     motion::{Pace, PathEnd, PathPoints, Plan, Planner},
 };
 
-/// The way that a craft will go, from where it is now. It takes the place of its velocity and of
-/// every force, and adds a velocity if there is none. The points are in world space. A craft that spins about a
-/// [`SpinPivot`](crate::SpinPivot) takes that pivot through them.
+use super::bodies::add_velocity;
+
+/// The path that a craft will follow, from where it is now. It overrides the craft's velocity and every force, and adds a
+/// velocity if there is none. The points are in world space. If the craft spins about a [`SpinPivot`](crate::SpinPivot), it is
+/// that pivot that passes through the points.
 ///
-/// [`MoveBodiesPlugin`](crate::MoveBodiesPlugin) flies it. A game that moves its own crafts calls
-/// [`advance`](Self::advance), or inserts a new plan on each tick. The default stands still.
+/// [`MoveBodiesPlugin`](crate::MoveBodiesPlugin) moves the craft along the path. A game that moves its own crafts calls
+/// [`advance`](Self::advance), or inserts a new path on each tick. The default path stands still.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -37,17 +37,17 @@ use collision_predict_core::{
 pub struct PlannedPath<V: PredictionVector = Vec2> {
     pace: Pace,
     points: PathPoints<V>,
-    /// The seconds that have been flown, which are taken off the points' times.
+    /// The seconds that have been flown so far, which are subtracted from the points' times.
     elapsed: f64,
     end: PathEnd,
-    /// `None` for a plan of the game's own.
+    /// Makes the plan again for another velocity. Only a plan from [`replannable`] has a planner.
     #[reflect(ignore, clone)]
     #[cfg_attr(feature = "serde", serde(skip))]
     planner: Option<Planner<V, Plan<V>>>,
 }
 
-/// A plan that follows from a craft's `velocity`, as a slide does. The `planner` takes a velocity, and the seconds for which
-/// its plan must be right. A longer plan must begin with the points of a shorter one.
+/// A plan that depends on a craft's `velocity`, such as a slide along the ground. The `planner` takes a velocity, and the
+/// seconds for which its plan must be right. A longer plan must begin with the points of a shorter one.
 ///
 /// A question that tries another velocity, or that looks beyond these `seconds`, calls the planner again.
 #[doc(hidden)]
@@ -66,14 +66,14 @@ pub type PlannedPath2d = PlannedPath<Vec2>;
 pub type PlannedPath3d = PlannedPath<Vec3>;
 
 impl<V: PredictionVector> PlannedPath<V> {
-    /// Straight to each point in turn, at one `speed`.
+    /// A path that goes straight to each point in turn, at a constant `speed`.
     pub fn waypoints(points: impl IntoIterator<Item = V>, speed: f32) -> Self {
         let points = points.into_iter().map(|point| (0.0, point, V::default()));
         Self::new(Pace::Speed(speed), points)
     }
 
-    /// Straight to each point in turn, to be there this many seconds from now. The times must rise,
-    /// and points that are due already are passed over.
+    /// A path that goes straight to each `(time, point)` in turn, and arrives that many seconds from now. The times must
+    /// increase. Points whose time has already come are skipped.
     pub fn timed(points: impl IntoIterator<Item = (f32, V)>) -> Self {
         let points = points.into_iter();
         Self::new(
@@ -82,8 +82,9 @@ impl<V: PredictionVector> PlannedPath<V> {
         )
     }
 
-    /// Along cubics from the present position and velocity, through each point at its time and with its
-    /// velocity. Sample whatever the game can roll forward. The times are as for [`timed`](Self::timed).
+    /// A path of cubic curves that starts at the present position and velocity, and passes through each `(time, point,
+    /// velocity)`. Use it for samples of any motion that the game can simulate ahead. The times are as for
+    /// [`timed`](Self::timed).
     pub fn smooth(points: impl IntoIterator<Item = (f32, V, V)>) -> Self {
         Self::new(Pace::Smooth, points.into_iter())
     }
@@ -148,12 +149,12 @@ impl<V: PredictionVector> PlannedPath<V> {
         self.points.positions()
     }
 
-    /// The same points, to move them.
+    /// The points that are still to be reached, for editing.
     pub fn points_mut(&mut self) -> impl ExactSizeIterator<Item = &mut V> {
         self.points.positions_mut()
     }
 
-    /// The speed of a path of [waypoints](Self::waypoints), to change it. `None` for any other.
+    /// The speed of a path of [waypoints](Self::waypoints), for editing. `None` for any other kind of path.
     pub const fn speed_mut(&mut self) -> Option<&mut f32> {
         match &mut self.pace {
             Pace::Speed(speed) => Some(speed),
@@ -161,8 +162,8 @@ impl<V: PredictionVector> PlannedPath<V> {
         }
     }
 
-    /// Flies a craft with this `position` and `velocity` for some `seconds`, and drops the points that it
-    /// reaches. Returns its new position and velocity. With a bad value anywhere, nothing changes.
+    /// Moves a craft with this `position` and `velocity` along the path for some `seconds`, and drops the points that it
+    /// reaches. Returns the new position and velocity. If the path or an argument has a bad value, nothing changes.
     pub fn advance(&mut self, position: V, velocity: V, seconds: f32) -> (V, V) {
         let mut plan = self.plan();
         let after = plan.advance(position, velocity, seconds);

@@ -1,4 +1,4 @@
-//! Bevy's primitives as shapes.
+//! Converts Bevy's geometric primitives to shapes.
 
 use core::f64::consts::TAU;
 
@@ -29,7 +29,7 @@ shapes_from! { BoundingShape2d:
     Rectangle => |it| Self::rectangle(it.size()),
     Rhombus => |it| Self::convex([Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y].map(|way| way * it.half_diagonals)),
     RegularPolygon => |it| Self::convex((0..it.sides).map(|corner| {
-        // The platform's own sine differs in its last bits.
+        // `libm` gives the same bits on every platform, which the standard library's sine does not.
         let (sin, cos) = libm::sincos(TAU * f64::from(corner) / f64::from(it.sides));
         Vec2::new(-sin as f32, cos as f32) * it.circumradius()
     })),

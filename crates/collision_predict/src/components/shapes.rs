@@ -1,6 +1,8 @@
 //! Bodies that are not round: walls, levels and long ships.
 //!
-//! Use a [`BoundingShape2d`] or a [`BoundingShape3d`] in place of a circle or a sphere. Shapes work with every kind of motion and question.
+//! Use a [`BoundingShape2d`] or a [`BoundingShape3d`] in place of a circle or a sphere. Make one with a constructor such as
+//! [`BoundingShape2d::polygon`] or [`BoundingShape3d::mesh`], or convert one of Bevy's primitives with `from`. Shapes work with
+//! every kind of motion, and with every question to a [`Forecast`](crate::Forecast).
 
 use core::fmt;
 
@@ -8,17 +10,18 @@ use bevy_ecs::prelude::*;
 use bevy_math::{DAffine3, DMat3, DVec2, IVec2, Isometry2d, Isometry3d, Vec2, Vec3};
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
-
 use collision_predict_core::shape::{Shape, load_shape, rotation_matrix, save_shape};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// A body of any shape in 2D: a wall, a level or a long ship. It pairs with circles and with other shapes, on any motion.
 ///
-/// It takes the whole world transform, and its rounding takes the largest scale. On an entity that also has a
-/// [`BoundingCircle2d`](crate::BoundingCircle2d), the shape wins. Clones share their data. The default is a point.
+/// The whole world transform applies to the shape. Its [rounding](Self::rounded) stays circular, and is multiplied by the
+/// largest scale. If the entity also has a [`BoundingCircle2d`](crate::BoundingCircle2d), the circle is ignored. Clones share
+/// their data. The default is a point.
 ///
-/// A shape of many pieces is one body, and a pair has one prediction: its soonest contact. So a body that rests on
-/// a level collides with it now, which hides the wall ahead. Make its shape a thin skin smaller than its collider.
+/// A shape of many pieces is one body, and a pair has one prediction: its soonest contact. So a body that rests on a level is
+/// touching the level now, which hides the wall ahead. Make that body's shape slightly smaller than its collider, or give it a
+/// [`GroundClearance`](crate::GroundClearance).
 ///
 /// Empty or NaN data leaves the body out with one warning.
 ///
@@ -41,7 +44,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 #[require(Transform)]
 pub struct BoundingShape2d(pub(crate) Shape);
 
-/// What [`BoundingShape2d`] is to circles, for spheres.
+/// The 3D counterpart of [`BoundingShape2d`]. It pairs with spheres and with other 3D shapes.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -62,12 +65,13 @@ pub struct BoundingShape2d(pub(crate) Shape);
 #[require(Transform)]
 pub struct BoundingShape3d(pub(crate) Shape);
 
+/// Puts 2D points at z = 0, since the core keeps all shapes in 3D coordinates.
 fn lifted(points: impl IntoIterator<Item = Vec2>) -> Vec<Vec3> {
     points.into_iter().map(|point| point.extend(0.0)).collect()
 }
 
 impl BoundingShape2d {
-    /// All that is within `radius` of the line from `a` to `b`. With a radius of zero, a segment.
+    /// The points within `radius` of the segment from `a` to `b`. A radius of zero gives the segment itself.
     pub fn capsule(a: Vec2, b: Vec2, radius: f32) -> Self {
         Self::convex([a, b]).rounded(radius)
     }
@@ -77,15 +81,15 @@ impl BoundingShape2d {
         Self(Shape::cuboid(size.extend(0.0), 2))
     }
 
-    /// The hull of one or more points, in any order. Repeats are allowed.
+    /// The convex hull of one or more points, in any order. Repeats are allowed.
     pub fn convex(points: impl IntoIterator<Item = Vec2>) -> Self {
         Self(Shape::convex(lifted(points), 2))
     }
 
-    /// A solid that may be concave, with these corners in either direction.
+    /// A solid polygon, which may be concave. The corners may go clockwise or anticlockwise.
     ///
-    /// It may touch or cross itself. It is filled by the even-odd rule: a point is inside if a ray from it crosses the outline
-    /// an odd number of times.
+    /// The outline may touch or cross itself. It is filled by the even-odd rule: a point is inside if a ray from that point
+    /// crosses the outline an odd number of times.
     pub fn polygon(points: impl IntoIterator<Item = Vec2>) -> Self {
         Self(Shape::polygon(vec![lifted(points)]))
     }
@@ -112,12 +116,12 @@ impl BoundingShape2d {
         Self(Shape::tiles(cell_size, &mut cells.into_iter()))
     }
 
-    /// All that lies behind the origin, as seen from where `normal` points.
+    /// Everything on one side of a boundary through the origin. The `normal` points out of the solid side.
     pub fn half_plane(normal: Vec2) -> Self {
         Self(Shape::half_space(normal.extend(0.0), 2))
     }
 
-    /// Several shapes as one body, each in its place.
+    /// Several shapes as one body, each with its own position and rotation.
     pub fn compound(parts: impl IntoIterator<Item = (Isometry2d, Self)>) -> Self {
         let parts = parts.into_iter().map(|(place, shape)| {
             let x = DVec2::new(place.rotation.cos.into(), place.rotation.sin.into()).normalize();
@@ -130,20 +134,20 @@ impl BoundingShape2d {
         Self(Shape::compound(parts.collect(), 2))
     }
 
-    /// Whether a cell is solid. `None` if this is no map of [`tiles`](Self::tiles).
+    /// Whether a cell is solid. `None` if this shape is not a map of [`tiles`](Self::tiles).
     pub fn tile(&self, cell: IVec2) -> Option<bool> {
         self.0.tile(cell)
     }
 
-    /// Makes a cell solid or empty, and returns what [`tile`](Self::tile) did before. That remakes the
-    /// outline of the 32 × 32 cells around it, however large the map is. Clones keep the old map.
+    /// Makes a cell solid or empty, and returns what [`tile`](Self::tile) gave before the change. Only the outline of the 32 ×
+    /// 32 cells around the cell is rebuilt, however large the map is. Clones keep the old map.
     pub fn set_tile(&mut self, cell: IVec2, is_solid: bool) -> Option<bool> {
         self.0.set_tile(cell, is_solid)
     }
 }
 
 impl BoundingShape3d {
-    /// All that is within `radius` of the line from `a` to `b`. With a radius of zero, a segment.
+    /// The points within `radius` of the segment from `a` to `b`. A radius of zero gives the segment itself.
     pub fn capsule(a: Vec3, b: Vec3, radius: f32) -> Self {
         Self::convex([a, b]).rounded(radius)
     }
@@ -153,7 +157,7 @@ impl BoundingShape3d {
         Self(Shape::cuboid(size, 3))
     }
 
-    /// The hull of one or more points, in any order. Repeats are allowed, and it may be flat.
+    /// The convex hull of one or more points, in any order. Repeats are allowed, and the hull may be flat.
     pub fn convex(points: impl IntoIterator<Item = Vec3>) -> Self {
         Self(Shape::convex(points.into_iter().collect(), 3))
     }
@@ -169,7 +173,7 @@ impl BoundingShape3d {
         ))
     }
 
-    /// A [`mesh`](Self::mesh) from the positions and the indices of a Bevy `Mesh`. For one with no indices, pass
+    /// A [`mesh`](Self::mesh) from the positions and the indices of a Bevy `Mesh`. If the `Mesh` has no indices, pass
     /// `0..positions.len()`.
     pub fn triangle_list(positions: &[[f32; 3]], indices: impl IntoIterator<Item = usize>) -> Self {
         let mut indices: Vec<_> = indices
@@ -183,12 +187,12 @@ impl BoundingShape3d {
         )
     }
 
-    /// All that lies behind the origin, as seen from where `normal` points.
+    /// Everything on one side of a boundary through the origin. The `normal` points out of the solid side.
     pub fn half_space(normal: Vec3) -> Self {
         Self(Shape::half_space(normal, 3))
     }
 
-    /// Several shapes as one body, each in its place.
+    /// Several shapes as one body, each with its own position and rotation.
     pub fn compound(parts: impl IntoIterator<Item = (Isometry3d, Self)>) -> Self {
         let parts = parts.into_iter().map(|(place, shape)| {
             let matrix = rotation_matrix(place.rotation);
@@ -204,28 +208,28 @@ impl BoundingShape3d {
 macro_rules! in_both_dimensions {
     ($($shape:ident: $vector:ty),*) => {$(
         impl $shape {
-            /// Widens it by `radius` all round, on top of any rounding that it has.
+            /// Widens the shape by `radius` in every direction, on top of any rounding that it already has.
             #[must_use]
             pub fn rounded(self, radius: f32) -> Self {
                 Self(self.0.rounded(radius))
             }
 
-            /// How far it is rounded. That of a capsule is its radius.
+            /// The radius of the shape's rounding. For a capsule, this is the capsule's radius.
             pub const fn radius(&self) -> f32 {
                 self.0.radius
             }
 
-            /// The same, to change it.
+            /// The radius of the shape's rounding, for editing.
             pub const fn radius_mut(&mut self) -> &mut f32 {
                 &mut self.0.radius
             }
 
-            /// How many hulls, edges, triangles and half-spaces it is made of.
+            /// How many convex hulls, edges, triangles and half-spaces the shape is made of.
             pub fn pieces(&self) -> usize {
                 self.0.pieces()
             }
 
-            /// Why a body with this shape would be left out, if it would.
+            /// The reason why a body with this shape would be left out, or `None` if the shape is valid.
             pub fn fault(&self) -> Option<String> {
                 self.0.fault()
             }

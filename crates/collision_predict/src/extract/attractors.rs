@@ -27,6 +27,7 @@ use crate::warnings::Warnings;
 #[derive(Resource, Default, Deref)]
 pub(crate) struct Attractors(Gravity);
 
+/// A run condition: whether there is any attractor, or was one on the last tick.
 pub(super) fn has_work(census: Census, latest: Res<Attractors>) -> bool {
     census.any(kinds![Attractor]) || latest.has_attractors()
 }
@@ -42,7 +43,7 @@ pub(super) fn read_attractors(
     attractors.0 = world.read(&settings, &mut warnings);
 }
 
-/// An attractor moves with its craft, which may be of either dimension.
+/// The queries that read the attractors. An attractor moves with its craft, which may be of either dimension.
 #[derive(SystemParam)]
 #[system_param(builder)]
 pub(crate) struct WorldAttractors<'w, 's> {
@@ -54,9 +55,10 @@ pub(crate) struct WorldAttractors<'w, 's> {
     solid: Carriers<'w, 's, Vec3>,
 }
 
-/// How an attractor moves in the world, if its craft is of one dimension.
+/// How an attractor moves in the world, according to the components of one dimension.
 struct Motion {
-    /// Of two crafts of different dimensions, the one that has a velocity counts, and then the nearer. That one has the lower rank.
+    /// If the attractor has a craft in each dimension, the motion with the lower rank is used. A craft with a velocity ranks
+    /// before one that only spins, and then the nearer craft ranks first.
     rank: (bool, usize),
     is_flat: bool,
     course_and_spin: Result<(Course<Vec3>, Spin), Fault>,
@@ -88,7 +90,7 @@ impl WorldAttractors<'_, '_> {
                 Err(fault) => leave_out(warnings, fault),
             }
         }
-        // The bits of a sum depend on its order, which must not go by entity.
+        // The rounding of a sum depends on the order of its terms, so the order must not depend on entity ids.
         sort_by_key(&mut sources, |(key, source)| {
             let size = [source.attractor.strength, source.attractor.radius].map(f32::to_bits);
             let velocity = source.course.velocity.to_array().map(f32::to_bits);
@@ -136,7 +138,7 @@ impl WorldAttractors<'_, '_> {
         })
     }
 
-    /// For an attractor at this `position`, which is the first entity of a `chain`.
+    /// The motion in dimension `V` of an attractor that is at `position`, and is the first entity of the `chain`.
     fn motion<V: Dimension>(
         &self,
         carriers: &Carriers<V>,
@@ -192,6 +194,7 @@ impl WorldAttractors<'_, '_> {
     }
 }
 
+/// The motion of an attractor that has no craft, and so stands still.
 fn standing(entity: Entity, position: Vec3) -> (Course<Vec3>, Spin) {
     (
         Course::straight(id_of(entity), position, Vec3::ZERO),

@@ -1,4 +1,4 @@
-//! The short cuts for balls that have no parent, which are most bodies.
+//! The fast paths for balls (circles and spheres) that have no parent, which are most bodies.
 
 use bevy_ecs::{prelude::*, system::SystemParam};
 use bevy_transform::components::Transform;
@@ -15,10 +15,10 @@ use super::world_pose::WorldPose;
 use crate::components::Dimension;
 use crate::ids::{entity_of, id_of};
 
-/// A transform is fetched from memory this many rows before it is read. The processor's own fetching stops at each page.
-const AHEAD: usize = 48;
+/// A transform is prefetched this many rows before it is read. The processor's own prefetching stops at each page boundary.
+const PREFETCH_DISTANCE: usize = 48;
 
-type Components<V> = (
+type BallData<V> = (
     Entity,
     &'static Transform,
     &'static <V as Dimension>::Ball,
@@ -26,12 +26,13 @@ type Components<V> = (
     Inheritable,
 );
 type IsRootBall<V> = (Without<<V as Dimension>::Shape>, Without<ChildOf>);
-type PlainBalls<'w, 's, V> = Query<'w, 's, Components<V>, (IsRootBall<V>, WithoutRare<V>)>;
+type PlainBalls<'w, 's, V> = Query<'w, 's, BallData<V>, (IsRootBall<V>, WithoutRare<V>)>;
 
+/// The balls that have no parent, split by whether they have a rare component.
 #[derive(SystemParam)]
 pub(super) struct Balls<'w, 's, V: Dimension> {
     plain: PlainBalls<'w, 's, V>,
-    rare: Query<'w, 's, (Components<V>, Rare<V>), (IsRootBall<V>, WithRare<V>)>,
+    rare: Query<'w, 's, (BallData<V>, Rare<V>), (IsRootBall<V>, WithRare<V>)>,
 }
 
 impl<V: Dimension> Balls<'_, '_, V> {
@@ -45,11 +46,11 @@ impl<V: Dimension> Balls<'_, '_, V> {
         let (plane, horizon) = (reader.settings.plane, reader.settings.horizon);
         let left = match self.plain.count() {
             0 => return,
-            // A game's own sparse disabling component rules out reading whole tables.
+            // Whole tables cannot be read if the game has a disabling component with sparse-set storage.
             _ if self.plain.contiguous_iter().is_err() => {
                 self.plain.iter().map(|row| id_of(row.0)).collect()
             }
-            // As a constant, the plane costs the loop nothing.
+            // The plane is passed as a const parameter, so that the loop does not branch on it.
             rows => reader.writer.write_in_shards(rows, &|shard| {
                 if const { V::AXES == 2 } && plane == PredictionPlane::Xz {
                     read_tables::<V, true>(&self.plain, shard, horizon);
@@ -58,6 +59,7 @@ impl<V: Dimension> Balls<'_, '_, V> {
                 }
             }),
         };
+        // The balls that are left are mostly new or not valid. If one cannot be written, the general reader warns of it.
         for (entity, transform, ball, velocity, own) in left
             .into_iter()
             .filter_map(|id| self.plain.get(entity_of(id)).ok())
@@ -74,7 +76,8 @@ impl<V: Dimension> Balls<'_, '_, V> {
         }
     }
 
-    /// Reads the balls whose rare components are only forces and rules, as those of shots and ships are.
+    /// Reads the balls that have a rare component. A ball with only forces and pair rules, such as a typical shot or ship, is
+    /// written here. Any other goes to the general reader.
     fn read_with_forces(&self, reader: &mut Reader<V>) {
         let (carriers, settings) = (reader.carriers, reader.settings);
         self.rare.iter().for_each(
@@ -105,6 +108,7 @@ impl<V: Dimension> Balls<'_, '_, V> {
     }
 }
 
+/// Updates the records in one thread's `shard` of the store, straight from the columns of the ECS tables.
 fn read_tables<V: Dimension, const IS_XZ: bool>(
     balls: &PlainBalls<V>,
     shard: &mut Shard<V>,
@@ -120,10 +124,11 @@ fn read_tables<V: Dimension, const IS_XZ: bool>(
         balls.contiguous_iter().into_iter().flatten()
     {
         let (transforms, balls) = (&transforms[..entities.len()], &balls[..entities.len()]);
+        // The call to `identity` is there because stable Rust allows `#[inline]` on a closure only in an argument.
         let read = core::convert::identity(
             #[inline(always)]
             |row: usize, velocity: Option<&V::Velocity>, own: InheritableItem| {
-                prefetch_line(transforms, row + AHEAD);
+                prefetch_line(transforms, row + PREFETCH_DISTANCE);
                 let (entity, pose) = (entities[row], WorldPose::of_root(&transforms[row], plane));
                 own.record(
                     entity,
@@ -133,7 +138,7 @@ fn read_tables<V: Dimension, const IS_XZ: bool>(
                 )
             },
         );
-        // Most crafts and most scenery have none of the other components, and a loop of their own spares them those checks.
+        // Most crafts and most scenery have none of the optional components, so each gets a loop that does not check for them.
         match (
             velocities,
             columns.layers,

@@ -1,4 +1,4 @@
-//! Finds every body in the world, and hands each to a short cut or to the reader.
+//! Finds every body in the world, and hands each to a fast path or to the general reader.
 
 use bevy_ecs::{
     entity_disabling::Disabled,
@@ -19,19 +19,19 @@ use crate::components::{Dimension, EngineRules, IsBody, PredictionKey};
 use crate::disabled::Builder;
 use crate::ids::id_of;
 
-/// The bodies that no short cut takes: those with a parent, and the shapes with a rare component.
-type HasNoShortCut<V> = (
+/// The bodies that no fast path takes: those with a parent, and the shapes with a rare component.
+type HasNoFastPath<V> = (
     IsBody<V>,
     Or<(With<ChildOf>, (With<<V as Dimension>::Shape>, WithRare<V>))>,
 );
 
-/// All that is read from the world for one dimension.
+/// Everything that a tick reads from the world for one dimension.
 #[derive(SystemParam)]
 #[system_param(builder)]
 pub(crate) struct Extract<'w, 's, V: Dimension> {
     balls: Balls<'w, 's, V>,
     shapes: Shapes<'w, 's, V>,
-    others: Query<'w, 's, AnyBody<V>, HasNoShortCut<V>>,
+    others: Query<'w, 's, AnyBody<V>, HasNoFastPath<V>>,
     every_body: EveryBody<'w, 's, V>,
     keys: Query<'w, 's, (Entity, &'static PredictionKey)>,
     engine_rules: Query<'w, 's, (Entity, &'static EngineRules, Has<Disabled>)>,
@@ -61,7 +61,7 @@ impl<V: Dimension> Extract<'static, 'static, V> {
 }
 
 impl<V: Dimension> Extract<'_, '_, V> {
-    /// About how many bodies there are.
+    /// About how many bodies there are. The count includes those that are disabled or not valid.
     pub fn count(&self) -> usize {
         self.every_body.count()
     }
@@ -104,7 +104,7 @@ impl<V: Dimension> Extract<'_, '_, V> {
         self.warnings.end_tick();
     }
 
-    /// Makes the `exclusions` anew if any collider's rules differ from them.
+    /// Rebuilds the store's `exclusions` if they no longer match the `EngineRules` of every collider.
     fn update_exclusions(&self, exclusions: &mut Exclusions) {
         let is_known = |(entity, rules, _): (Entity, &EngineRules, bool)| {
             exclusions.get(id_of(entity)).is_some_and(|known| {

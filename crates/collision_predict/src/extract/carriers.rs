@@ -1,4 +1,4 @@
-//! Reads how an entity moves: which craft carries it, on what course, and round which spins.
+//! Reads how an entity moves: which craft carries it, what course that craft is on, and which spins swing the entity round.
 
 use std::sync::Arc;
 
@@ -8,6 +8,11 @@ use bevy_ecs::{
     system::{ParamBuilder, SystemParam},
 };
 use bevy_math::DVec3;
+use collision_predict_core::{
+    geometry::{PredictionPlane, WideVector, is_length},
+    motion::{Arm, BadValue, Course, EulerStep},
+    world::{Rules, Settings},
+};
 
 use super::learned::Learned;
 use super::record::Fault;
@@ -19,11 +24,6 @@ use crate::components::motion::{
 use crate::components::pair_rules::{ExpiresIn, Ignores, StopsAtImpact, StopsNothing};
 use crate::disabled::{Builder, even_disabled};
 use crate::ids::id_of;
-use collision_predict_core::{
-    geometry::{PredictionPlane, WideVector, is_length},
-    motion::{Arm, BadValue, Course, EulerStep},
-    world::{Rules, Settings},
-};
 
 /// The components that most bodies do not have.
 #[derive(QueryData)]
@@ -43,6 +43,8 @@ pub(crate) struct Rare<V: Dimension> {
     stops_nothing: Has<StopsNothing>,
 }
 
+// Applies a query filter to each rare component. `SpinPivot` and `Precession` are left out, since they matter only beside a
+// spin.
 macro_rules! each_rare {
     ($filter:ident) => {
         (
@@ -65,7 +67,7 @@ pub(super) type WithRare<V> = Or<each_rare!(With)>;
 pub(super) type WithoutRare<V> = each_rare!(Without);
 
 impl<V: Dimension> RareItem<'_, '_, V> {
-    /// The course of a craft that has these, if they are only forces, and rules that are valid.
+    /// The course of a craft whose rare components are only forces and valid pair rules. `None` for any other craft.
     #[inline(always)]
     pub fn plain_course(&self, craft: Entity, origin: V, velocity: V) -> Option<Course<V>> {
         let is_plain = self.plan.is_none()
@@ -90,7 +92,7 @@ impl<V: Dimension> RareItem<'_, '_, V> {
         course.is_attracted = self.is_attracted;
     }
 
-    /// Checks what is not part of a course.
+    /// Checks the rare components that `Course::validate` does not cover.
     #[inline]
     pub fn validate(&self) -> Result<(), BadValue> {
         let is_sound = |own: &&Attractor| own.strength.is_finite() && is_length(own.radius);
@@ -129,17 +131,19 @@ impl<V: Dimension> RareItem<'_, '_, V> {
     }
 }
 
-/// The entity that carries another.
+/// The entity of the craft that carries a body. It is the body itself or an ancestor.
 #[derive(Clone, Copy)]
 pub(crate) struct Craft<V> {
     pub entity: Entity,
-    /// How many levels up it is.
+    /// Its index in the body's chain, which is zero for the body itself.
     pub depth: usize,
-    /// `None` if it only spins.
+    /// `None` if the craft has no velocity, and only spins.
     pub velocity: Option<V>,
 }
 
-/// A *chain* is an entity and then its ancestors, nearest first. Those that are disabled still count.
+/// Reads the motion that an entity gets from itself and from its ancestors.
+///
+/// Several methods take a *chain*, which is an entity and then its ancestors, nearest first. Disabled ancestors still count.
 #[derive(SystemParam)]
 #[system_param(builder)]
 pub(crate) struct Carriers<'w, 's, V: Dimension> {
@@ -161,7 +165,8 @@ impl<V: Dimension> Carriers<'static, 'static, V> {
 }
 
 impl<V: Dimension> Carriers<'_, '_, V> {
-    /// The nearest that has a velocity, or else the furthest that spins.
+    /// The craft of the first entity of a `chain`: the nearest entity that has a velocity, or else the furthest entity that
+    /// spins.
     #[inline]
     pub fn craft(&self, chain: &[Entity]) -> Option<Craft<V>> {
         let mut levels = chain.iter().enumerate().map(|(depth, &entity)| Craft {
@@ -210,7 +215,7 @@ impl<V: Dimension> Carriers<'_, '_, V> {
         checked.map(|()| course).map_err(|bad| (craft.entity, bad))
     }
 
-    /// The step of whatever moves a craft: as it has been learned, or else as it is set.
+    /// The integration step of a craft: the learned step if there is one, or else the step in the settings.
     #[inline(always)]
     pub fn step_of(&self, course: &Course<V>, settings: &Settings) -> EulerStep {
         let learned = self
@@ -220,14 +225,15 @@ impl<V: Dimension> Carriers<'_, '_, V> {
         learned.unwrap_or(EulerStep::of(settings.integration_step))
     }
 
-    /// The step that has been learned of most crafts, or else the true curve.
+    /// The integration step that has been learned for most crafts. If none has been learned, it is the step that follows the
+    /// true curve.
     pub fn usual_step(&self) -> EulerStep {
         self.learned
             .as_ref()
             .map_or_else(EulerStep::default, |learned| learned.usual)
     }
 
-    /// Where a body of a `craft` that is at `position` is taken to be, once the craft's `GroundClearance` has lifted it.
+    /// The `position` of a body of a `craft`, lifted by the craft's `GroundClearance` if it has one.
     pub fn lifted(&self, craft: Entity, position: V, plane: PredictionPlane) -> V {
         let lift = self.rare.get(craft).ok().and_then(|rare| rare.clearance);
         lift.map_or(position, |lift| {
@@ -235,7 +241,7 @@ impl<V: Dimension> Carriers<'_, '_, V> {
         })
     }
 
-    /// Checks each entity of a chain.
+    /// Checks the rare components of each entity of a `chain`.
     pub fn validate(&self, chain: &[Entity]) -> Result<(), Fault> {
         chain
             .iter()
@@ -245,7 +251,7 @@ impl<V: Dimension> Carriers<'_, '_, V> {
             })
     }
 
-    /// Zero in 2D.
+    /// The `Precession` of an entity. It is zero if there is none, and always in 2D.
     pub fn precession_of(&self, entity: Entity) -> DVec3 {
         let own = || self.rare.get(entity).ok()?.precession;
         (V::AXES == 3)
@@ -258,7 +264,8 @@ impl<V: Dimension> Carriers<'_, '_, V> {
         self.rare.get(entity).ok()?.pivot
     }
 
-    /// The arms that take the point at `position` round, from the craft outward. The `chain` ends at the craft.
+    /// The rotating arms that swing the point at `position` round, from the craft outward. Each arm reaches from one spin's
+    /// pivot to the next pivot, or to the point. The `chain` must end at the craft.
     pub fn arms(&self, chain: &[Entity], position: V, plane: PredictionPlane) -> Vec<Arm> {
         let (mut arms, mut tip) = (Vec::new(), position);
         for (depth, &link) in chain.iter().enumerate() {
@@ -281,7 +288,8 @@ impl<V: Dimension> Carriers<'_, '_, V> {
         arms
     }
 
-    /// The arms of one entity's own spin, innermost first. They have no length.
+    /// The arms of one entity's own spin and precession, innermost first. They have no length until [`arms`](Self::arms) sets
+    /// it.
     fn own_arms(&self, entity: Entity, plane: PredictionPlane) -> impl Iterator<Item = Arm> {
         let spin = self.spin_of(entity).filter(|&spin| spin != DVec3::ZERO);
         let arms = spin.map(|spin| {
@@ -297,8 +305,10 @@ impl<V: Dimension> Carriers<'_, '_, V> {
         arms.into_iter().flatten().flatten()
     }
 
-    /// A craft is held against the spins above it, but under an uneven scale the two turns do not cancel. This gives the
-    /// arms of both, innermost first.
+    /// The arms that make a craft wobble under a spinning ancestor, innermost first.
+    ///
+    /// A craft with a parent keeps its orientation in the world, by turning back against the spins of its ancestors. Under a
+    /// non-uniform scale the two turns do not cancel, so the arms of both are needed.
     fn wobble(&self, craft: Entity, plane: PredictionPlane) -> Vec<Arm> {
         let skew_of = |entity| self.ancestry.skew::<V>(entity, plane);
         let (mut arms, mut skew) = (
@@ -311,7 +321,7 @@ impl<V: Dimension> Carriers<'_, '_, V> {
         if skew.is_none() {
             return arms;
         }
-        // Each run of ancestors ends at a craft, which is held against the next run in its turn.
+        // Each run of ancestors ends at another craft, which likewise turns back against the spins of the next run.
         for run in
             self.ancestry.chain(craft)[1..].split_inclusive(|&link| self.velocities.contains(link))
         {
@@ -327,7 +337,7 @@ impl<V: Dimension> Carriers<'_, '_, V> {
         arms
     }
 
-    /// Fills in what `rules` lack from what an entity has.
+    /// Fills in the pair rules that `rules` still lacks, `from` the components of one entity.
     #[inline(always)]
     pub fn inherit(&self, rules: &mut Rules, from: &RareItem<V>) {
         rules.expires_in = rules.expires_in.or(from.expires_in.map(|own| own.0));

@@ -1,7 +1,7 @@
-//! Finds the ancestors of many bodies at once, straight from their tables.
+//! Finds the ancestors of many bodies quickly, by reading their ECS tables directly.
 //!
-//! A body is carried through its nearest ancestors one by one. Any beyond those are composed once for all the bodies
-//! under them, so that a chain takes time in proportion to its length.
+//! The transforms of a body's [`NEAR_LEVELS`] nearest ancestors are applied one by one. The ancestors beyond those are *far*.
+//! Their transforms are composed once for all the bodies under them, so that a long chain of bodies takes linear time.
 
 use core::slice;
 
@@ -12,25 +12,26 @@ use bevy_ecs::{
     system::{ParamBuilder, SystemParam},
 };
 use bevy_transform::components::Transform;
+use collision_predict_core::{
+    geometry::PredictionPlane,
+    support::{buffers::prefetch_line, sort::sort_by_key},
+};
 
 use super::carriers::Carriers;
 use super::record::Inheritable;
 use super::world_pose::{Ascent, Composed, NEAR_LEVELS, Walk, WorldPose};
 use crate::components::{Dimension, PredictionKey};
 use crate::disabled::{Builder, even_disabled};
-use collision_predict_core::{
-    geometry::PredictionPlane,
-    support::{buffers::prefetch_line, sort::sort_by_key},
-};
 
-/// A transform is fetched this many rows before it is likely to be read.
-const AHEAD: usize = 24;
+/// A transform is prefetched this many rows before it is likely to be read.
+const PREFETCH_DISTANCE: usize = 24;
 
-/// A bit for each kind of component that matters to the bodies under an entity.
+/// A bit for each kind of component that matters to the bodies under an entity. [`Hierarchy::table_of`] lists the kinds in
+/// order.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Traits(u8);
+pub(super) struct Flags(u8);
 
-impl Traits {
+impl Flags {
     const KINDS: usize = 7;
     const VELOCITY: usize = 0;
     const RARE: usize = 1;
@@ -43,33 +44,33 @@ impl Traits {
         self.has(Self::RARE)
     }
 
-    /// Whether there is anything to inherit, or to warn of in its place.
-    pub fn has_bequest(self) -> bool {
+    /// Whether any bit above `RARE` is set: there is a component to inherit, or a velocity of the wrong dimension to warn of.
+    pub fn has_inheritance(self) -> bool {
         self.0 >> Self::RARE > 1
     }
 }
 
-type Placing<V> = (
+type LinkData<V> = (
     Option<&'static Transform>,
     Option<&'static ChildOf>,
     Option<&'static <V as Dimension>::Velocity>,
 );
 
-/// What an ancestor can hand down, and what may need a warning.
+/// The components that bodies can inherit from an ancestor, and whether its velocity is of the wrong dimension.
 #[derive(QueryData)]
-pub(super) struct Bequest<V: Dimension> {
+pub(super) struct Inheritance<V: Dimension> {
     pub has_wrong_velocity: Has<<V as Dimension>::WrongVelocity>,
     pub key: Option<&'static PredictionKey>,
     pub inheritable: Inheritable,
 }
 
-/// A disabled ancestor still carries its children.
+/// The queries behind a [`Hierarchy`]. They include disabled entities, since a disabled ancestor still carries its children.
 #[derive(SystemParam)]
 #[system_param(builder)]
 pub(super) struct AncestorQueries<'w, 's, V: Dimension> {
     entities: &'w Entities,
-    parents: Query<'w, 's, (Entity, Placing<V>), With<Children>>,
-    any: Query<'w, 's, (Placing<V>, Bequest<V>)>,
+    parents: Query<'w, 's, (Entity, LinkData<V>), With<Children>>,
+    any: Query<'w, 's, (LinkData<V>, Inheritance<V>)>,
 }
 
 impl<V: Dimension> AncestorQueries<'static, 'static, V> {
@@ -82,41 +83,44 @@ impl<V: Dimension> AncestorQueries<'static, 'static, V> {
     }
 }
 
-/// One ancestor.
+/// One ancestor in the chain above a body.
 #[derive(Clone, Copy)]
 pub(super) struct Link<'a, V> {
     pub entity: Entity,
     pub transform: Option<&'a Transform>,
     pub velocity: Option<&'a V>,
     pub parent: Option<Entity>,
-    traits: Traits,
+    flags: Flags,
 }
 
+/// The columns of one ECS table of ancestors. All the entities of a table have the same flags.
 struct Table<'a, V: Dimension> {
     transforms: Option<&'a [Transform]>,
     parents: Option<&'a [ChildOf]>,
     velocities: Option<&'a [V::Velocity]>,
-    traits: Traits,
+    flags: Flags,
 }
 
-/// An ancestor that is far above some body, with all that are above it.
-struct Far<'a, V> {
+/// A far ancestor of some body, with a summary of all the ancestors above it.
+struct FarAncestor<'a, V> {
     link: Link<'a, V>,
     composed: Composed,
-    /// The places of its parent, and for each trait of the nearest that has it, itself included. Those are all earlier.
+    /// The index of its parent in `Hierarchy::far`. A parent always has a lower index than its child.
     parent: Option<usize>,
-    nearest: [Option<usize>; Traits::KINDS],
+    /// For each flag, the index of the nearest entity that has the flag, among this entity and its ancestors.
+    nearest: [Option<usize>; Flags::KINDS],
 }
 
 /// The ancestors of one entity, nearest first.
 #[derive(Default)]
 pub(super) struct Lineage<'a, V> {
-    /// Of the far ones only those that matter, and without their transforms.
+    /// Every near ancestor, and then only those far ancestors that the body may inherit from or move with, without their
+    /// transforms.
     pub links: Vec<Link<'a, V>>,
-    /// The transforms of the far ones.
+    /// The composed transform of all the far ancestors.
     pub outer: Option<Composed>,
-    /// What any of them has.
-    pub traits: Traits,
+    /// The union of the ancestors' flags.
+    pub flags: Flags,
 }
 
 impl<'a, V: Dimension> Lineage<'a, V> {
@@ -126,7 +130,7 @@ impl<'a, V: Dimension> Lineage<'a, V> {
     }
 }
 
-/// It lasts for one tick.
+/// Places bodies under their ancestors during one tick, and caches the tables and the far ancestors that it meets.
 pub(super) struct Hierarchy<'a, 'w, 's, V: Dimension> {
     queries: &'a AncestorQueries<'w, 's, V>,
     carriers: &'a Carriers<'w, 's, V>,
@@ -134,9 +138,9 @@ pub(super) struct Hierarchy<'a, 'w, 's, V: Dimension> {
     /// The tables of entities that have children, by table id. They are listed when the first child is placed.
     tables: Vec<Option<Table<'a, V>>>,
     has_tables: bool,
-    far: Vec<Far<'a, V>>,
-    /// The place of each of those, or `None` if its ancestors form a loop.
-    places: EntityHashMap<Option<usize>>,
+    far: Vec<FarAncestor<'a, V>>,
+    /// The index in `far` of each far ancestor, or `None` if its ancestors form a loop.
+    indices: EntityHashMap<Option<usize>>,
 }
 
 impl<'a, 'w, 's, V: Dimension> Hierarchy<'a, 'w, 's, V> {
@@ -152,12 +156,12 @@ impl<'a, 'w, 's, V: Dimension> Hierarchy<'a, 'w, 's, V> {
             tables: Vec::new(),
             has_tables: false,
             far: Vec::new(),
-            places: EntityHashMap::default(),
+            indices: EntityHashMap::default(),
         }
     }
 
-    /// What an `ancestor` has to hand down.
-    pub fn bequest(&self, ancestor: Entity) -> Option<BequestItem<'a, 's, V>> {
+    /// The components that bodies can inherit from an `ancestor`.
+    pub fn inheritance(&self, ancestor: Entity) -> Option<InheritanceItem<'a, 's, V>> {
         Some(self.queries.any.get(ancestor).ok()?.1)
     }
 
@@ -171,19 +175,20 @@ impl<'a, 'w, 's, V: Dimension> Hierarchy<'a, 'w, 's, V> {
             if let Some(&first) = entities.first()
                 && let Ok(location) = queries.entities.get_spawned(first)
             {
-                let (id, traits) = (location.table_id.as_usize(), self.table_of(first).traits);
+                let (id, flags) = (location.table_id.as_usize(), self.table_of(first).flags);
                 let tables = &mut self.tables;
                 tables.resize_with(tables.len().max(id + 1), || None);
                 tables[id] = Some(Table {
                     transforms,
                     parents,
                     velocities,
-                    traits,
+                    flags,
                 });
             }
         }
     }
 
+    /// Looks up one ancestor, in the listed tables if it is there.
     #[inline(always)]
     pub fn link(&self, entity: Entity) -> Link<'a, V> {
         let location = self.queries.entities.get_spawned(entity).ok();
@@ -201,20 +206,21 @@ impl<'a, 'w, 's, V: Dimension> Hierarchy<'a, 'w, 's, V> {
                 (&unlisted, 0)
             }
         };
-        // The ancestors of the bodies that come next were mostly spawned next.
+        // Bodies tend to be read in the order in which they were spawned, so the next ancestors are probably in the next rows.
         table
             .transforms
-            .inspect(|all| prefetch_line(all, row + AHEAD));
+            .inspect(|all| prefetch_line(all, row + PREFETCH_DISTANCE));
         Link {
             entity,
             transform: table.transforms.map(|all| &all[row]),
             velocity: table.velocities.map(|all| &*all[row]),
             parent: table.parents.map(|all| all[row].parent()),
-            traits: table.traits,
+            flags: table.flags,
         }
     }
 
-    /// A table of just this entity, which may be gone or have no `Children` yet.
+    /// A table of just this entity. It also serves for a parent that is in no listed table, because it is gone or has no
+    /// `Children` yet.
     #[cold]
     fn table_of(&self, entity: Entity) -> Table<'a, V> {
         let Ok(((transform, child_of, velocity), given)) = self.queries.any.get(entity) else {
@@ -222,10 +228,10 @@ impl<'a, 'w, 's, V: Dimension> Hierarchy<'a, 'w, 's, V> {
                 transforms: None,
                 parents: None,
                 velocities: None,
-                traits: Traits::default(),
+                flags: Flags::default(),
             };
         };
-        let traits: [bool; Traits::KINDS] = [
+        let flags: [bool; Flags::KINDS] = [
             velocity.is_some(),
             self.carriers.rare.contains(entity),
             given.has_wrong_velocity,
@@ -238,15 +244,16 @@ impl<'a, 'w, 's, V: Dimension> Hierarchy<'a, 'w, 's, V> {
             transforms: transform.map(slice::from_ref),
             parents: child_of.map(slice::from_ref),
             velocities: velocity.map(slice::from_ref),
-            traits: Traits(
-                traits
+            flags: Flags(
+                flags
                     .iter()
                     .rfold(0, |bits, &has| bits << 1 | u8::from(has)),
             ),
         }
     }
 
-    /// Places a child of `parent` that has this `local` transform, and fills in its `lineage`. `None` if that is a loop.
+    /// The world pose of a child of `parent` that has this `local` transform. Also fills in the child's `lineage`. `None` if
+    /// the ancestors form a loop.
     #[inline(always)]
     pub fn place(
         &mut self,
@@ -258,8 +265,9 @@ impl<'a, 'w, 's, V: Dimension> Hierarchy<'a, 'w, 's, V> {
             self.list_tables();
         }
         lineage.links.clear();
-        (lineage.outer, lineage.traits) = (None, Traits::default());
-        // Each lookup waits for the last, and so does each lift. In one loop they wait together.
+        (lineage.outer, lineage.flags) = (None, Flags::default());
+        // Each lookup depends on the previous lookup, and each lift on the previous lift. Doing both in one loop overlaps their
+        // latencies.
         let (mut ascent, mut next) = (Ascent::new(local, self.plane), parent);
         while let Some(ancestor) = next {
             if lineage.links.len() == NEAR_LEVELS {
@@ -270,28 +278,30 @@ impl<'a, 'w, 's, V: Dimension> Hierarchy<'a, 'w, 's, V> {
             if let Some(parent) = link.transform {
                 ascent.lift(parent);
             }
-            (lineage.traits.0, next) = (lineage.traits.0 | link.traits.0, link.parent);
+            (lineage.flags.0, next) = (lineage.flags.0 | link.flags.0, link.parent);
             lineage.links.push(link);
         }
         Some(ascent.finish(lineage.transforms(), lineage.outer.as_ref()))
     }
 
+    /// Adds the far ancestors to a `lineage`, starting with `first`. `None` if they form a loop.
     #[inline(never)]
     fn trace_far(&mut self, first: Entity, lineage: &mut Lineage<'a, V>) -> Option<()> {
-        let place = self.compose(first)?;
-        let Far {
+        let index = self.compose(first)?;
+        let FarAncestor {
             composed, nearest, ..
-        } = self.far[place];
-        // Every spin on the way to the craft counts, but of any other trait only the nearest.
-        let has_craft = lineage.traits.has(Traits::VELOCITY);
-        let next_rare = |&place: &usize| self.far[self.far[place].parent?].nearest[Traits::RARE];
-        let rare = core::iter::successors(nearest[Traits::RARE], next_rare)
-            .take_while(|&place| !has_craft && Some(place) > nearest[Traits::VELOCITY]);
-        let mut places: Vec<_> = nearest.into_iter().flatten().chain(rare).collect();
-        sort_by_key(&mut places, |&place| place);
-        places.dedup();
-        for link in places.into_iter().rev().map(|place| self.far[place].link) {
-            lineage.traits.0 |= link.traits.0;
+        } = self.far[index];
+        // Every ancestor with a rare component counts, up to the craft, since each may spin. For any other flag only the
+        // nearest ancestor counts.
+        let has_craft = lineage.flags.has(Flags::VELOCITY);
+        let next_rare = |&index: &usize| self.far[self.far[index].parent?].nearest[Flags::RARE];
+        let rare = core::iter::successors(nearest[Flags::RARE], next_rare)
+            .take_while(|&index| !has_craft && Some(index) > nearest[Flags::VELOCITY]);
+        let mut indices: Vec<_> = nearest.into_iter().flatten().chain(rare).collect();
+        sort_by_key(&mut indices, |&index| index);
+        indices.dedup();
+        for link in indices.into_iter().rev().map(|index| self.far[index].link) {
+            lineage.flags.0 |= link.flags.0;
             lineage.links.push(Link {
                 transform: None,
                 ..link
@@ -301,7 +311,8 @@ impl<'a, 'w, 's, V: Dimension> Hierarchy<'a, 'w, 's, V> {
         Some(())
     }
 
-    /// Gives `entity` and all its ancestors a place among the far ones, and returns its own. `None` for a loop.
+    /// Adds `entity` and all its ancestors to `far`, unless they are there already, and returns the entity's index. `None` for
+    /// a loop.
     fn compose(&mut self, entity: Entity) -> Option<usize> {
         let (mut next, mut walk, mut unknown) = (Some(entity), Walk::default(), Vec::new());
         let (mut parent, mut has_loop) = (None, false);
@@ -309,7 +320,7 @@ impl<'a, 'w, 's, V: Dimension> Hierarchy<'a, 'w, 's, V> {
             let known = if walk.has_looped(ancestor) {
                 Some(&None)
             } else {
-                self.places.get(&ancestor)
+                self.indices.get(&ancestor)
             };
             if let Some(&known) = known {
                 (parent, has_loop) = (known, known.is_none());
@@ -321,25 +332,25 @@ impl<'a, 'w, 's, V: Dimension> Hierarchy<'a, 'w, 's, V> {
         }
         for link in unknown.into_iter().rev() {
             if !has_loop {
-                let (above, place) = (parent.map(|place| &self.far[place]), self.far.len());
+                let (above, index) = (parent.map(|index| &self.far[index]), self.far.len());
                 let composed = Composed::new::<V>(
                     link.transform,
                     above.map(|above| &above.composed),
                     self.plane,
                 );
-                let nearest = core::array::from_fn(|kind| match link.traits.has(kind) {
-                    true => Some(place),
+                let nearest = core::array::from_fn(|kind| match link.flags.has(kind) {
+                    true => Some(index),
                     false => above?.nearest[kind],
                 });
-                self.far.push(Far {
+                self.far.push(FarAncestor {
                     link,
                     composed,
                     parent,
                     nearest,
                 });
-                parent = Some(place);
+                parent = Some(index);
             }
-            self.places.insert(link.entity, parent);
+            self.indices.insert(link.entity, parent);
         }
         parent
     }

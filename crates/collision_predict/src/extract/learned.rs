@@ -1,4 +1,4 @@
-//! What has been learned of the steps in which the game moves its crafts.
+//! The resource that holds the integration steps that have been learned from how the game moves its crafts.
 
 use bevy_derive::Deref;
 use bevy_ecs::prelude::*;

@@ -2,6 +2,7 @@
 
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
+use collision_predict_core::motion::{Observed, Sighting};
 
 use super::attractors::Attractors;
 use super::learned::Learned;
@@ -11,12 +12,13 @@ use crate::components::motion::{Attracted, LinearDrag, MovedExternally, PlannedP
 use crate::components::{Dimension, EngineBody, EngineStep, PredictionLayers};
 use crate::ids::id_of;
 use crate::settings::CheckedSettings;
-use collision_predict_core::motion::{Observed, Sighting};
 
-/// Tells that `MoveBodiesPlugin` is there. The crafts that it flies keep to their predicted paths, and need no watching.
+/// Exists if `MoveBodiesPlugin` has been added. The crafts that it moves keep to their predicted paths, so they need no
+/// watching.
 #[derive(Resource, Default)]
 pub(crate) struct HasMover;
 
+/// A query filter for the crafts whose path depends on the game's integration step.
 type HasForces<V> = (
     With<<V as Dimension>::Velocity>,
     Without<PlannedPath<V>>,
@@ -44,7 +46,7 @@ type Parts<V> = (
     Has<Children>,
     Option<&'static PredictionLayers>,
 );
-type Crafts<'w, 's, V> = Query<
+type WatchedCrafts<'w, 's, V> = Query<
     'w,
     's,
     (
@@ -58,7 +60,8 @@ type Crafts<'w, 's, V> = Query<
     HasForces<V>,
 >;
 
-/// With the mover, only the crafts that it leaves to the game need watching.
+/// A run condition: whether any craft may need watching, or any learned step may need to be forgotten. With `MoveBodiesPlugin`,
+/// only the crafts that are `MovedExternally` need watching.
 pub(super) fn has_work<V: Dimension>(
     census: Census,
     mover: Option<Res<HasMover>>,
@@ -68,9 +71,14 @@ pub(super) fn has_work<V: Dimension>(
     !learned.is_empty() || (has_forces && (mover.is_none() || census.any(kinds![MovedExternally])))
 }
 
+/// Shows the core where each watched craft is on this tick. Nothing is learned if the game has set the integration step itself.
 pub(super) fn learn_steps<V: Dimension>(
     ancestry: Ancestry,
-    (crafts, engine, mover): (Crafts<V>, Option<Res<EngineStep>>, Option<Res<HasMover>>),
+    (crafts, engine, mover): (
+        WatchedCrafts<V>,
+        Option<Res<EngineStep>>,
+        Option<Res<HasMover>>,
+    ),
     (attractors, settings, mut learned): (
         Res<Attractors>,
         Res<CheckedSettings>,

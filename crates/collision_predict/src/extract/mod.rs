@@ -1,8 +1,15 @@
-//! The first step of a tick: from components to the core's records, in world space.
+//! The first step of a tick: reads each body's components, and writes a record in world space to the core's store.
 //!
-//! `reader.rs` can read any body. A child gets its transform from its ancestors (`hierarchy.rs`, `world_pose.rs`), and its motion
-//! too (`carriers.rs`). `balls.rs` and `shapes.rs` are short cuts for the commonest bodies, which have no parent, and they leave
-//! all else to the reader. Before the bodies, `attractors.rs` reads what pulls them, and `learning.rs` how the game moves them.
+//! `bodies.rs` finds the bodies, and `reader.rs` can read any of them. A child gets its transform from its ancestors
+//! (`hierarchy.rs`, `world_pose.rs`), and its motion too (`carriers.rs`). `balls.rs` and `shapes.rs` are fast paths for the
+//! commonest bodies, which have no parent. They must write the same records as the reader, and they pass it any body that they
+//! cannot handle.
+//!
+//! Two systems run before the bodies are read: `attractors.rs` reads the sources of gravity, and `learning.rs` learns the
+//! game's integration step.
+//!
+//! A *rare* component is one that most bodies do not have: a force, a spin, a planned path or a pair rule. `carriers.rs` lists
+//! them.
 
 mod attractors;
 mod balls;
@@ -14,17 +21,21 @@ mod learning;
 mod reader;
 mod record;
 mod shapes;
-#[cfg(test)]
+#[cfg(all(test, feature = "2d", feature = "3d"))]
 mod tests;
 mod world_pose;
 
-pub(crate) use attractors::{Attractors, WorldAttractors};
 use bevy_app::App;
 use bevy_ecs::{
     prelude::*,
     schedule::InternedScheduleLabel,
     system::{ParamBuilder, SystemParamBuilder},
 };
+
+use crate::dimensions::{for_each_dimension, systems_of_each_dimension};
+use crate::schedule::TickSystems;
+
+pub(crate) use attractors::{Attractors, WorldAttractors};
 pub(crate) use bodies::Extract;
 pub(crate) use carriers::{Carriers, Craft};
 pub(crate) use learned::Learned;
@@ -32,9 +43,6 @@ pub(crate) use learning::HasMover;
 pub(crate) use record::{BodyWarnings, leave_out};
 pub(crate) use world_pose::Ancestry;
 pub use world_pose::greatest_stretch;
-
-use crate::dimensions::{for_each_dimension, systems_of_each_dimension};
-use crate::schedule::TickSystems;
 
 pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
     for_each_dimension!(V => app.init_resource::<Learned<V>>());

@@ -1,4 +1,4 @@
-//! Reads any one body, with all that its ancestors hand down to it.
+//! The general reader, which can read any body, with everything that the body inherits from its ancestors.
 
 use bevy_ecs::{entity::EntityHashSet, entity_disabling::Disabled, prelude::*, query::QueryData};
 use bevy_transform::components::Transform;
@@ -18,7 +18,7 @@ use crate::components::{Dimension, IsBody, PredictionKey};
 use crate::ids::id_of;
 use crate::warnings::Warnings;
 
-/// The common components of a body. If it has both a ball and a shape, the shape wins.
+/// The common components of a body. If it has both a ball and a shape, the ball is ignored.
 #[derive(QueryData)]
 pub(super) struct AnyBody<V: Dimension> {
     pub entity: Entity,
@@ -30,9 +30,11 @@ pub(super) struct AnyBody<V: Dimension> {
     child_of: Option<&'static ChildOf>,
 }
 
+/// Every body of one dimension. It includes those that are `Disabled`, since a physics engine may still use them.
 pub(super) type EveryBody<'w, 's, V> = Query<'w, 's, AnyBody<V>, (IsBody<V>, Allow<Disabled>)>;
 
-/// It lasts for one tick. Siblings come one after another, and share what was worked out for the one before.
+/// Writes bodies to the store during one tick. Siblings tend to be read one after another, so it caches what it worked out for
+/// the previous body.
 pub(super) struct Reader<'a, 'w, 's, V: Dimension> {
     pub writer: Writer<'a, V>,
     pub settings: Settings,
@@ -42,14 +44,16 @@ pub(super) struct Reader<'a, 'w, 's, V: Dimension> {
     /// Whether any entity at all has a rare component.
     has_rare: bool,
     hierarchy: Hierarchy<'a, 'w, 's, V>,
-    /// The ancestors of the body in hand.
+    /// The ancestors of the body that is being read.
     lineage: Lineage<'a, V>,
-    /// The last entity that a body could swing about, where that is, and room to find that out.
+    /// The last pivot that was looked up, and its position. A body's pivot is the entity that it may swing about: its craft, or
+    /// for scenery its parent.
     pivot: Option<(Entity, V)>,
+    /// Scratch space for finding the position of a pivot.
     pivot_lineage: Lineage<'a, V>,
     /// The course of the last craft, and the path of its origin.
     course: Option<(Course<V>, Path<<V as Sealed>::Wide>)>,
-    /// The ancestors of scenery that have been linked to their own parents.
+    /// The ancestors of scenery that have already been linked to their own parents in this tick.
     linked: EntityHashSet,
 }
 
@@ -94,6 +98,7 @@ impl<'a, 'w, 's, V: Dimension> Reader<'a, 'w, 's, V> {
         }
     }
 
+    /// Places a body in the world, finds its craft, fills in what it inherits, and writes its record.
     #[inline(never)]
     fn try_read(&mut self, body: &AnyBodyItem<'a, '_, V>) -> Result<(), Fault> {
         let (entity, parent) = (body.entity, body.child_of.map(ChildOf::parent));
@@ -104,8 +109,7 @@ impl<'a, 'w, 's, V: Dimension> Reader<'a, 'w, 's, V> {
 
         // The chain is the body and then its ancestors. Only rare components need it.
         let mut chain = SmallVec::<[Entity; 8]>::new();
-        if self.lineage.traits.has_rare() || (self.has_rare && self.carriers.rare.contains(entity))
-        {
+        if self.lineage.flags.has_rare() || (self.has_rare && self.carriers.rare.contains(entity)) {
             chain.push(entity);
             chain.extend(self.lineage.links.iter().map(|link| link.entity));
         }
@@ -130,7 +134,7 @@ impl<'a, 'w, 's, V: Dimension> Reader<'a, 'w, 's, V> {
         }
 
         let (mut own, mut key) = (body.own, None);
-        if self.lineage.traits.has_bequest() {
+        if self.lineage.flags.has_inheritance() {
             key = self.inherit(body, craft, &mut own);
         }
         match craft {
@@ -141,7 +145,7 @@ impl<'a, 'w, 's, V: Dimension> Reader<'a, 'w, 's, V> {
             Some(_) => {}
         }
 
-        // What lies beyond the craft does not move the body.
+        // The ancestors above the craft do not move the body.
         chain.truncate(craft.map_or(usize::MAX, |craft| craft.depth + 1));
         let mut extras = None;
         if !chain.is_empty()
@@ -189,7 +193,10 @@ impl<'a, 'w, 's, V: Dimension> Reader<'a, 'w, 's, V> {
         Ok(())
     }
 
-    /// Places the `shape` of the body in hand. That of a plain craft need not be placed again until it turns or is scaled.
+    /// Works out the world pose of the `shape` of the body that is being read.
+    ///
+    /// A plain craft has no parent and no rare component. If its shape is centred on its origin, the shape gets a `Stance`,
+    /// which lets the fast path in `shapes.rs` reuse the pose until the shape, the rotation or the scale changes.
     fn pose_shape(
         &self,
         shape: &'a Shape,
@@ -218,8 +225,8 @@ impl<'a, 'w, 's, V: Dimension> Reader<'a, 'w, 's, V> {
         })
     }
 
-    /// The curve and the rules of a body, and how its shape turns. `None` if no entity of its `chain` has a rare component.
-    /// `origin` is where its craft is, and `position` where it is itself.
+    /// A body's curved path and pair rules, and how its shape turns. `None` if no entity of its `chain` has a rare component
+    /// and no spin moves the body. `origin` is the position of the craft, and `position` is that of the body.
     fn extras(
         &mut self,
         chain: &[Entity],
@@ -234,7 +241,7 @@ impl<'a, 'w, 's, V: Dimension> Reader<'a, 'w, 's, V> {
             if let Ok(rare) = carriers.rare.get(link) {
                 rare.validate().map_err(|bad| (link, bad))?;
                 has_rare = true;
-                // A craft's bodies inherit from it alone, and scenery from every ancestor.
+                // A craft's bodies inherit only from the craft's entity. Scenery inherits from every ancestor.
                 if depth == 0 || craft.is_none_or(|craft| craft.depth == depth) {
                     carriers.inherit(&mut rules, &rare);
                 }
@@ -269,14 +276,14 @@ impl<'a, 'w, 's, V: Dimension> Reader<'a, 'w, 's, V> {
         )))
     }
 
-    /// Fills in what the body in hand lacks from its ancestors, and returns the nearest key among them.
+    /// Fills in the components that a body lacks in `own` from its ancestors, and returns the nearest key that it can inherit.
     fn inherit(
         &mut self,
         body: &AnyBodyItem<V>,
         craft: Option<Craft<V>>,
         own: &mut InheritableItem<'a, '_>,
     ) -> Option<PredictionKey> {
-        // A craft's bodies inherit from it alone, and scenery from every ancestor, nearest first.
+        // A craft's bodies inherit only from the craft's entity. Scenery inherits from every ancestor, nearest first.
         let depths = craft.map_or(0..self.lineage.links.len(), |craft| {
             craft.depth.saturating_sub(1)..craft.depth
         });
@@ -285,7 +292,7 @@ impl<'a, 'w, 's, V: Dimension> Reader<'a, 'w, 's, V> {
             .map(|depth| self.lineage.links[depth].entity)
             .collect::<SmallVec<[_; 8]>>()
         {
-            let Some(given) = self.hierarchy.bequest(giver) else {
+            let Some(given) = self.hierarchy.inheritance(giver) else {
                 continue;
             };
             key = key.or(given.key.copied());
@@ -310,7 +317,7 @@ impl<'a, 'w, 's, V: Dimension> Reader<'a, 'w, 's, V> {
         key
     }
 
-    /// The nearest entity that has a velocity, among the body in hand and its ancestors.
+    /// The nearest entity that has a velocity, among the body that is being read and its ancestors.
     #[inline(always)]
     fn flying_craft(&self, body: &AnyBodyItem<V>) -> Option<Craft<V>> {
         if let Some(velocity) = body.velocity {
@@ -333,7 +340,7 @@ impl<'a, 'w, 's, V: Dimension> Reader<'a, 'w, 's, V> {
         })
     }
 
-    /// Where an ancestor is.
+    /// The world position of an ancestor.
     #[inline(always)]
     fn origin_of(&mut self, pivot: Entity) -> V {
         if let Some((_, origin)) = self.pivot.filter(|&(last, _)| last == pivot) {
@@ -346,7 +353,7 @@ impl<'a, 'w, 's, V: Dimension> Reader<'a, 'w, 's, V> {
         self.pivot.insert((pivot, origin)).1
     }
 
-    /// Links scenery to its parent, and so on up as far as the links are new.
+    /// Records that the parent of scenery stands for it, and likewise for each further ancestor that has not been linked yet.
     fn link_scenery(&mut self, mut member: Entity, mut parent: Option<Entity>) {
         while let Some(owner) = parent {
             self.writer.link(id_of(owner), id_of(member), None);

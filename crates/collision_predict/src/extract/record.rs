@@ -30,7 +30,8 @@ impl InheritableItem<'_, '_> {
         margin: None,
     };
 
-    /// The record of a body that has these. `craft` is the entity that has its velocity, with that velocity.
+    /// The record of a body that has these components. `craft` is the entity of the body's craft with the body's velocity, or
+    /// `None` for scenery.
     #[inline(always)]
     pub(super) fn record<V: PredictionVector>(
         &self,
@@ -66,10 +67,10 @@ impl InheritableItem<'_, '_> {
 #[derive(Resource, Default, Deref, DerefMut)]
 pub(crate) struct BodyWarnings(Warnings);
 
-/// An entity that has a bad value, and that value.
+/// An entity that has a bad value, with the name and the text of that value.
 pub(crate) type Fault = (Entity, BadValue);
 
-/// What is wrong with a `record` that is not valid. The body's `own_radius` is the one before any scale.
+/// Finds the bad value in a `record` that is not valid. `own_radius` is the body's radius before scaling.
 #[cold]
 pub(super) fn fault_of<V: PredictionVector>(record: &BodyRecord<V>, own_radius: f32) -> Fault {
     let (field, value): (_, &dyn Debug) = if !record.ball.position.all_finite() {
@@ -89,7 +90,7 @@ pub(super) fn fault_of<V: PredictionVector>(record: &BodyRecord<V>, own_radius: 
 /// Warns that an entity is left out because of a fault.
 #[cold]
 pub(crate) fn leave_out(warnings: &mut Warnings, (entity, (field, value)): Fault) {
-    // Every shot of a game may outlive its time by a tick, and one warning will do for them all.
+    // In some games every shot outlives its `ExpiresIn` by a tick, so one warning covers all the entities that have expired.
     let is_expired = field == "ExpiresIn" && value != "NaN";
     if !is_expired || warnings.is_new(Entity::PLACEHOLDER, field) {
         let fault = format_args!("is left out of collision prediction: its {field} is {value}");

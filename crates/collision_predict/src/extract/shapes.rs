@@ -1,7 +1,8 @@
-//! The short cuts for shapes that have no parent and no rare component.
+//! The fast paths for shapes that have no parent and no rare component.
 //!
-//! Scenery is read only when it changes. Its change ticks are read a whole column at a time, since a `Changed` filter would take
-//! longer over a large level than the rest of the tick does.
+//! A craft's shape is placed again only when the shape, its rotation or its scale changes. Scenery is read only when it
+//! changes. Its change ticks are scanned a whole column at a time, since over a large level a `Changed` filter would take
+//! longer than the rest of the tick.
 
 use bevy_ecs::{
     change_detection::Tick,
@@ -16,15 +17,16 @@ use super::reader::{AnyBody, Reader};
 use crate::components::{Dimension, LookAhead, NearMissMargin, PredictionLayers};
 use crate::ids::id_of;
 
-/// Changes are sought among this many rows at a time, with vector instructions.
-const ROWS: usize = 256;
+/// Changes are sought in chunks of this many rows, with SIMD instructions.
+const CHUNK_ROWS: usize = 256;
 
 type IsPlainShape<V> = (
     With<<V as Dimension>::Shape>,
     Without<ChildOf>,
     WithoutRare<V>,
 );
-type Watched<V> = (
+/// The components of scenery that its record depends on, with their change ticks.
+type SceneryData<V> = (
     Entity,
     Ref<'static, Transform>,
     Ref<'static, <V as Dimension>::Shape>,
@@ -36,21 +38,23 @@ type Watched<V> = (
 /// One of the world's tables of scenery, as it was last read.
 #[derive(Default)]
 pub(super) struct KnownTable {
-    /// Which of the optional components it has.
+    /// Whether the table has `PredictionLayers`, `LookAhead` and `NearMissMargin`.
     columns: [bool; 3],
     entities: Vec<Entity>,
 }
 
+/// The shapes that have no parent and no rare component, and what is known of the scenery among them.
 #[derive(SystemParam)]
 pub(super) struct Shapes<'w, 's, V: Dimension> {
     crafts: Query<'w, 's, AnyBody<V>, (IsPlainShape<V>, With<<V as Dimension>::Velocity>)>,
-    scenery: Query<'w, 's, Watched<V>, (IsPlainShape<V>, Without<<V as Dimension>::Velocity>)>,
+    scenery: Query<'w, 's, SceneryData<V>, (IsPlainShape<V>, Without<<V as Dimension>::Velocity>)>,
     ticks: SystemChangeTick,
     known: Local<'s, Vec<KnownTable>>,
 }
 
 impl<V: Dimension> Shapes<'_, '_, V> {
-    /// This must come before any other body is read, since one of those may have been scenery.
+    /// Reads the shapes. This must come before any other body is read: that body may have been scenery on the last tick, and
+    /// releasing the scenery afterwards would remove the new record.
     pub fn read<'a>(&'a mut self, reader: &mut Reader<'a, '_, '_, V>) {
         if !reader.writer.keeps_any() {
             self.known.clear();
@@ -70,7 +74,7 @@ impl<V: Dimension> Shapes<'_, '_, V> {
                 .shape
                 .map(|shape| Stance::new(V::shape(shape), transform.rotation, transform.scale));
             let record = |radius| {
-                // The sum makes each zero positive, as it is when the shape is placed.
+                // Adding zero turns -0.0 into 0.0, as `Placed::ball` does for the general reader.
                 let position = V::from_world(plane.arrange::<V>(transform.translation) + 0.0);
                 body.own.record(
                     entity,
@@ -89,12 +93,14 @@ impl<V: Dimension> Shapes<'_, '_, V> {
         });
     }
 
-    /// Brings the known tables up to date. Returns the entities that have left their rows or changed, and those that must be read.
+    /// Compares the tables of scenery with the known tables, and brings those up to date. Returns two lists: the entities whose
+    /// old records must be released, because they have changed or left their rows, and the entities that must be read.
     fn compare(&mut self) -> (Vec<Entity>, Vec<Entity>) {
         let (known, mut gone, mut changed, mut count) =
             (&mut *self.known, Vec::new(), Vec::new(), 0);
         let Ok(tables) = self.scenery.contiguous_iter() else {
-            // A game's own sparse disabling component rules out reading whole tables.
+            // Whole tables cannot be read if the game has a disabling component with sparse-set storage, so all scenery counts
+            // as changed.
             changed.extend(self.scenery.iter().map(|row| row.0));
             known.resize_with(1, KnownTable::default);
             return (
@@ -102,10 +108,10 @@ impl<V: Dimension> Shapes<'_, '_, V> {
                 changed,
             );
         };
-        // This is `Tick::is_newer_than`, without the clamp that slows its vector form. Bevy keeps ticks from wrapping.
-        let now = self.ticks.this_run().get();
-        let idle = now.wrapping_sub(self.ticks.last_run().get());
-        let is_new = |tick: &Tick| now.wrapping_sub(tick.get()) < idle;
+        // This is `Tick::is_newer_than` without its clamp, which slows the SIMD form. Bevy keeps ticks from wrapping.
+        let this_run = self.ticks.this_run().get();
+        let idle = this_run.wrapping_sub(self.ticks.last_run().get());
+        let is_new = |tick: &Tick| this_run.wrapping_sub(tick.get()) < idle;
 
         for (entities, transforms, shapes, layers, look_aheads, margins) in tables {
             let optional = [
@@ -135,11 +141,11 @@ impl<V: Dimension> Shapes<'_, '_, V> {
             ));
 
             for (first, (before, now)) in (0..)
-                .step_by(ROWS)
-                .zip(old.chunks_mut(ROWS).zip(entities.chunks(ROWS)))
+                .step_by(CHUNK_ROWS)
+                .zip(old.chunks_mut(CHUNK_ROWS).zip(entities.chunks(CHUNK_ROWS)))
             {
                 let rows = first..first + before.len();
-                // Folds become vector code, which searches that stop early do not.
+                // The compiler vectorizes a fold, but not a search that stops early.
                 let moved = before.iter().zip(now).fold(0, |bits, (before, now)| {
                     bits | (before.to_bits() ^ now.to_bits())
                 });

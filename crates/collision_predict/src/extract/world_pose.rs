@@ -1,4 +1,5 @@
-//! Where an entity is in the world now, from the `Transform`s of its ancestors. `GlobalTransform` would be a frame late.
+//! Works out where an entity is in the world now, from the `Transform`s of its ancestors. `GlobalTransform` would be a frame
+//! late.
 
 use core::{hint::cold_path, marker::PhantomData};
 use std::sync::Arc;
@@ -6,17 +7,17 @@ use std::sync::Arc;
 use bevy_ecs::{prelude::*, system::SystemParam};
 use bevy_math::{DAffine3, DMat3, DVec3, Quat, Vec3};
 use bevy_transform::components::Transform;
-use smallvec::SmallVec;
-
-use crate::disabled::{Builder, even_disabled};
 use collision_predict_core::{
     geometry::{PredictionPlane, PredictionVector},
     motion::Skew,
     shape::rotation_matrix,
 };
+use smallvec::SmallVec;
 
-/// An entity is lifted through this many ancestors one by one, and through any others as one [`Composed`] transform. It
-/// is deeper than the skeleton of a character.
+use crate::disabled::{Builder, even_disabled};
+
+/// The transforms of this many nearest ancestors are applied to an entity one by one. Any further ones are applied together, as
+/// one [`Composed`] transform. The number is greater than the depth of a character's skeleton.
 pub(super) const NEAR_LEVELS: usize = 32;
 
 /// A world position, and the factor that the world scale puts on a radius.
@@ -27,6 +28,7 @@ pub(crate) struct WorldPose<V> {
 }
 
 impl<V: PredictionVector> WorldPose<V> {
+    /// The pose of an entity that has no parent.
     #[inline(always)]
     pub fn of_root(transform: &Transform, plane: PredictionPlane) -> Self {
         Self {
@@ -35,7 +37,7 @@ impl<V: PredictionVector> WorldPose<V> {
         }
     }
 
-    /// A radius at this scale. One that is negative stays so, even at a scale of zero, so that it is noticed.
+    /// A radius at this scale. A negative radius stays negative, even at a scale of zero, so that it is found to be invalid.
     #[inline(always)]
     pub fn scaled(self, radius: f32) -> f32 {
         if radius >= 0.0 {
@@ -52,12 +54,12 @@ impl<V: PredictionVector> WorldPose<V> {
     }
 }
 
-/// An entity's origin and scale in the space of some ancestor.
+/// An entity's origin and scale in the space of some ancestor, part of the way up the hierarchy to world space.
 pub(super) struct Ascent<'a, V> {
     local: &'a Transform,
     plane: PredictionPlane,
     position: Vec3,
-    stretch: Stretch,
+    stretch: ScaleBound,
     dimension: PhantomData<V>,
 }
 
@@ -66,7 +68,7 @@ impl<'a, V: PredictionVector> Ascent<'a, V> {
     pub fn new(local: &'a Transform, plane: PredictionPlane) -> Self {
         let (position, stretch) = (
             flatten::<V>(local.translation, plane),
-            Stretch::of::<V>(local, plane),
+            ScaleBound::of::<V>(local, plane),
         );
         Self {
             local,
@@ -77,6 +79,7 @@ impl<'a, V: PredictionVector> Ascent<'a, V> {
         }
     }
 
+    /// Goes up one level, by applying the transform of the next ancestor.
     #[inline(always)]
     pub fn lift(&mut self, parent: &Transform) {
         let stretched = flatten::<V>(parent.scale, self.plane) * self.position;
@@ -84,10 +87,10 @@ impl<'a, V: PredictionVector> Ascent<'a, V> {
             rotate(parent.rotation, stretched) + parent.translation,
             self.plane,
         );
-        self.stretch = self.stretch.and(Stretch::of::<V>(parent, self.plane));
+        self.stretch = self.stretch.and(ScaleBound::of::<V>(parent, self.plane));
     }
 
-    /// `ancestors` are those that it has been lifted through, and `outer` any that are left.
+    /// Gives the world pose. `ancestors` are the transforms that have been passed to `lift`, and `outer` holds any that remain.
     #[inline(always)]
     pub fn finish(
         self,
@@ -105,8 +108,9 @@ impl<'a, V: PredictionVector> Ascent<'a, V> {
             position = outer.affine.transform_point3(position.as_dvec3()).as_vec3();
             stretch = stretch.and(outer.stretch);
         }
-        // Two uneven scales need not stretch the same way. With fewer there is no square root, so
-        // turning a craft never disturbs its radii.
+        // Two non-uniform scales may stretch along different axes, so the product of their largest factors may be too large.
+        // With fewer than two, the product is exact and does not depend on rotations, so turning a craft never disturbs its
+        // radii.
         if stretch.uneven > 1 && stretch.most.is_finite() {
             let mut axes = [Vec3::ZERO; 3];
             for (axis, unit) in axes.iter_mut().zip(Vec3::AXES).take(V::AXES) {
@@ -127,16 +131,16 @@ impl<'a, V: PredictionVector> Ascent<'a, V> {
     }
 }
 
-/// What some scales do to a length.
+/// An upper bound on how much a series of scales stretches any length.
 #[derive(Clone, Copy)]
-struct Stretch {
-    /// The product of the largest of each, which no length is stretched beyond.
+struct ScaleBound {
+    /// The product of the largest factor of each scale.
     most: f32,
-    /// How many of them differ between axes.
+    /// How many of the scales are non-uniform.
     uneven: u32,
 }
 
-impl Stretch {
+impl ScaleBound {
     #[inline(always)]
     fn of<V: PredictionVector>(transform: &Transform, plane: PredictionPlane) -> Self {
         let sizes = plane.arrange::<V>(transform.scale).abs();
@@ -156,11 +160,11 @@ impl Stretch {
     }
 }
 
-/// The transforms of an entity and all its ancestors, as one.
+/// The transforms of an entity and all its ancestors, composed into one.
 #[derive(Clone, Copy)]
 pub(super) struct Composed {
     affine: DAffine3,
-    stretch: Stretch,
+    stretch: ScaleBound,
 }
 
 impl Composed {
@@ -170,7 +174,7 @@ impl Composed {
         plane: PredictionPlane,
     ) -> Self {
         let own = own.unwrap_or(&Transform::IDENTITY);
-        let (affine, stretch) = (affine::<V>(own, plane), Stretch::of::<V>(own, plane));
+        let (affine, stretch) = (affine::<V>(own, plane), ScaleBound::of::<V>(own, plane));
         parent.map_or(Self { affine, stretch }, |parent| Self {
             affine: parent.affine * affine,
             stretch: stretch.and(parent.stretch),
@@ -178,7 +182,7 @@ impl Composed {
     }
 }
 
-/// From the space of an entity to its parent's.
+/// The map from the space of an entity to its parent's, in `f64`.
 #[inline]
 fn affine<V: PredictionVector>(transform: &Transform, plane: PredictionPlane) -> DAffine3 {
     let wide = |vector: Vec3| flatten::<V>(vector, plane).as_dvec3();
@@ -196,7 +200,7 @@ fn affine<V: PredictionVector>(transform: &Transform, plane: PredictionPlane) ->
     DAffine3::from_mat3_translation(matrix, translation)
 }
 
-/// From the space of a shape to that of its dimension, through these `transforms`, innermost first, and then any
+/// The map from a shape's own space to the coordinates of `V`, through these `transforms`, innermost first, and then any
 /// `outer` ones. It is in `f64`, since the far end of a long wall would magnify the rounding.
 #[inline]
 pub(super) fn shape_pose<'a, V: PredictionVector>(
@@ -223,7 +227,7 @@ pub(super) fn shape_pose<'a, V: PredictionVector>(
     )
 }
 
-/// In 2D, a height that is not finite must not spread into the plane through a rotation.
+/// In 2D, replaces a NaN or infinite height with zero, so that a rotation cannot spread it to the coordinates in the plane.
 #[inline(always)]
 fn flatten<V: PredictionVector>(vector: Vec3, plane: PredictionPlane) -> Vec3 {
     let arranged = plane.arrange::<V>(vector);
@@ -235,16 +239,16 @@ fn flatten<V: PredictionVector>(vector: Vec3, plane: PredictionPlane) -> Vec3 {
     }
 }
 
-/// The largest size among the axes that `V` has.
+/// The largest absolute value of a `scale`, among the axes that `V` has.
 #[inline(always)]
 fn largest<V: PredictionVector>(scale: Vec3) -> f32 {
-    // Sizes order as their bits do, and this way a NaN comes out on top and is noticed.
+    // Absolute values have the same order as their bits. Comparing the bits also makes a NaN the largest, so it is not lost.
     let size = |number: f32| number.abs().to_bits();
     let third = if V::AXES == 3 { size(scale.z) } else { 0 };
     f32::from_bits(size(scale.x).max(size(scale.y)).max(third))
 }
 
-/// Walks up the hierarchy. A disabled ancestor still carries its children.
+/// Walks up the hierarchy from one entity at a time. A disabled ancestor still carries its children.
 #[derive(SystemParam)]
 #[system_param(builder)]
 pub(crate) struct Ancestry<'w, 's> {
@@ -260,12 +264,12 @@ impl Ancestry<'static, 'static> {
 }
 
 impl Ancestry<'_, '_> {
-    /// Where an entity is. `None` if the ancestors form a loop.
+    /// The world position of an entity. `None` if the ancestors form a loop.
     pub fn origin<V: PredictionVector>(&self, entity: Entity, plane: PredictionPlane) -> Option<V> {
         self.point_of(entity, Vec3::ZERO, plane)
     }
 
-    /// Where a `point` of an entity's own space is. `None` if the ancestors form a loop.
+    /// The world position of a `point` of an entity's own space. `None` if the ancestors form a loop.
     pub fn point_of<V: PredictionVector>(
         &self,
         entity: Entity,
@@ -281,7 +285,7 @@ impl Ancestry<'_, '_> {
         pose.map(|pose| pose.position)
     }
 
-    /// An entity and then its ancestors, nearest first. A loop is followed only part of the way round.
+    /// An entity and then its ancestors, nearest first. If the ancestors form a loop, the list ends once the loop is detected.
     pub fn chain(&self, entity: Entity) -> Vec<Entity> {
         let (mut chain, plane) = (Vec::new(), PredictionPlane::Xy);
         self.place::<Vec3>(&Transform::IDENTITY, Some(entity), plane, |link| {
@@ -290,7 +294,7 @@ impl Ancestry<'_, '_> {
         chain
     }
 
-    /// What the scales above an entity do to its spin, if they are uneven. It is in the coordinates of `V`.
+    /// How the scales of an entity's ancestors distort its spin, in the coordinates of `V`. `None` if those scales are uniform.
     pub fn skew<V: PredictionVector>(
         &self,
         entity: Entity,
@@ -303,11 +307,11 @@ impl Ancestry<'_, '_> {
             .filter_map(|&link| self.links.get(link).ok()?.0);
         if above
             .clone()
-            .all(|transform| Stretch::of::<V>(transform, plane).uneven == 0)
+            .all(|transform| ScaleBound::of::<V>(transform, plane).uneven == 0)
         {
             return None;
         }
-        // The whole map, with its turns and its mirrors taken out.
+        // The distortion is the ancestors' whole linear map, with its rotations and reflections taken out.
         let (mut whole, mut rigid) = (DMat3::IDENTITY, DMat3::IDENTITY);
         for transform in above {
             whole = affine::<V>(transform, plane).matrix3 * whole;
@@ -326,7 +330,7 @@ impl Ancestry<'_, '_> {
         Skew::new(DMat3::from_cols(x, y, DVec3::Z * x.length()))
     }
 
-    /// Places a child of `parent`, and shows `visit` each ancestor, nearest first.
+    /// The world pose of a child of `parent` that has this `local` transform. Calls `visit` with each ancestor, nearest first.
     /// `None` if the ancestors form a loop.
     pub fn place<V: PredictionVector>(
         &self,
@@ -356,7 +360,7 @@ impl Ancestry<'_, '_> {
     }
 }
 
-/// A walk from parent to parent.
+/// Detects a loop during a walk from parent to parent.
 #[derive(Default)]
 pub(super) struct Walk {
     landmark: Option<Entity>,
@@ -364,7 +368,8 @@ pub(super) struct Walk {
 }
 
 impl Walk {
-    /// Brent's method: a loop comes back to the landmark, which moves ever less often.
+    /// Takes a step to the `next` entity, and returns whether the walk has been found to loop. This is Brent's cycle detection:
+    /// the landmark moves at each power of two, so a loop eventually comes back to it.
     pub fn has_looped(&mut self, next: Entity) -> bool {
         let has_looped = self.landmark == Some(next);
         self.depth += 1;
@@ -375,7 +380,7 @@ impl Walk {
     }
 }
 
-/// `rotation * vector` in plain arithmetic. glam's own differs between instruction sets.
+/// `rotation * vector` in scalar arithmetic. The result of glam's own operator differs between instruction sets.
 #[inline(always)]
 fn rotate(rotation: Quat, vector: Vec3) -> Vec3 {
     let (axis, w) = (rotation.xyz(), rotation.w);
@@ -384,11 +389,12 @@ fn rotate(rotation: Quat, vector: Vec3) -> Vec3 {
         + axis.cross(vector) * (w * 2.0)
 }
 
-/// The largest singular value of the matrix with these columns.
+/// The greatest factor by which the matrix with these columns stretches any length: its largest singular value.
 pub fn greatest_stretch(columns: [Vec3; 3]) -> f32 {
     let columns = columns.map(Vec3::as_dvec3);
     let gram = DMat3::from_cols_array_2d(&columns.map(|a| columns.map(|b| a.dot(b))));
-    // Less the mean of its eigenvalues, its characteristic polynomial is x³ − px − q.
+    // The answer is the square root of the Gram matrix's largest eigenvalue. Once the mean of the eigenvalues is subtracted
+    // from the diagonal, the characteristic polynomial is x³ − px − q.
     let mean = (gram.x_axis.x + gram.y_axis.y + gram.z_axis.z) / 3.0;
     let rest = gram - DMat3::IDENTITY * mean;
     let p = rest
@@ -398,7 +404,7 @@ pub fn greatest_stretch(columns: [Vec3; 3]) -> f32 {
         .sum::<f64>()
         / 2.0;
     let q = rest.determinant();
-    // Newton's method from above the largest root only ever falls, until rounding stops it.
+    // Newton's method starts above the largest root, so each step goes down until rounding stops it.
     let mut x = (4.0 * p / 3.0).sqrt();
     for _ in 0..f64::MANTISSA_DIGITS {
         let next = x - (x * x * x - p * x - q) / (3.0 * x * x - p);

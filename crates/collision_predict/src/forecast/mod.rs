@@ -1,7 +1,9 @@
 //! Asking "what if" about things that have not been decided yet.
 //!
-//! [`Forecast`] is a system parameter that answers from the bodies of the latest tick. It tries another velocity for a craft, or a
-//! [`Probe`], which is a craft that does not exist. It gives each [`ForecastHit`], the [`PredictedPath`], or the aim for a shot.
+//! [`Forecast`] is a system parameter that answers questions about the bodies of the latest tick. [`Forecast::what_if`] tries
+//! another velocity for a craft, and returns a [`ForecastHit`] for each collision. A [`Probe`] is an imaginary craft, such as a
+//! shot that has not been fired: ask what it [`hits`](Forecast::hits), what its [`path`](Forecast::path) would be, or how to
+//! [`aim`](Forecast::aim) it. A question that cannot be answered gives a [`ForecastError`].
 
 mod probe;
 mod questions;

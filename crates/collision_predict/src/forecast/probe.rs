@@ -33,22 +33,24 @@ use crate::ids::id_of;
 pub struct Probe<V: PredictionVector = Vec2>(pub(super) world::Probe<V>);
 
 impl<V: PredictionVector> Probe<V> {
-    /// One body on the default layers, which flies straight and looks only as far as its own `horizon`.
+    /// A probe of one body on the default layers, which flies straight. It looks only as far as its own `horizon`, whatever the
+    /// horizons of other bodies are.
     pub fn new(body: Body<V>, horizon: f32) -> Self {
         Self(world::Probe::new(body, horizon)).with_layers(PredictionLayers::default())
     }
 
-    /// Where its origin is. For a craft that spins about a [`SpinPivot`](crate::SpinPivot), it is that pivot.
+    /// The position of the probe's origin. For a craft that spins about a [`SpinPivot`](crate::SpinPivot), it is the position
+    /// of that pivot.
     pub const fn position(&self) -> V {
         self.0.course.origin
     }
 
-    /// The velocity that it sets out with.
+    /// The probe's starting velocity.
     pub const fn velocity(&self) -> V {
         self.0.course.velocity
     }
 
-    /// Sets the velocity that it sets out with. Its forces, and any planned path, stay.
+    /// Sets the probe's starting velocity. It keeps its forces and any planned path.
     #[must_use]
     pub fn with_velocity(mut self, velocity: V) -> Self {
         self.0.course.set_velocity(velocity);
@@ -110,23 +112,23 @@ impl<V: PredictionVector> Probe<V> {
         self
     }
 
-    /// Leaves out a craft, the craft of a body, or scenery and all that is under it. It may be called many times.
-    /// A part of a craft that has no shape, such as a muzzle, stands for nothing here.
+    /// Makes the probe ignore the craft of `entity`, or if `entity` is scenery, that entity and all the scenery under it. Call
+    /// it once for each entity to ignore. Naming a part of a craft that is not itself a body, such as a muzzle, has no effect.
     #[must_use]
     pub fn ignoring(mut self, entity: Entity) -> Self {
         self.0.ignored.push(id_of(entity));
         self
     }
 
-    /// Makes it appear, where it is, only after this many seconds. All times still count from now: its horizon,
-    /// those of its path, and those of the answers.
+    /// Makes the probe appear at its position only after `start` seconds. All times still count from now: its horizon, the
+    /// times of its path, and the times in the answers.
     #[must_use]
     pub fn starting_in(mut self, start: f32) -> Self {
         self.0.start = start;
         self
     }
 
-    /// Drops the plan that a physics engine's bridge made for other forces.
+    /// Drops a planned path that a physics engine's bridge made, since that path assumed the craft's old forces.
     fn under_its_own_forces(mut self) -> Self {
         self.0.course.plan.take_if(|plan| plan.is_replannable());
         self

@@ -2,25 +2,25 @@
 
 use bevy_ecs::{prelude::*, system::SystemParam};
 use bevy_math::{Vec2, Vec3};
+use collision_predict_core::{
+    geometry::{Approach, Body, Intercept, PredictionVector},
+    world::{Filter, PredictedPath},
+};
 
 use super::probe::Probe;
 use super::results::{ForecastError, ForecastHit, forecast_error, forecast_hits};
 use crate::components::PredictionLayers;
 use crate::ids::{entity_of, id_of};
 use crate::latest::LatestTick;
-use collision_predict_core::{
-    geometry::{Approach, Body, Intercept, PredictionVector},
-    world::{Filter, PredictedPath},
-};
 
-/// Asks "what if" of the bodies as they were on the latest tick. Before the first there are none.
+/// Answers "what if" questions about the bodies as they were on the latest tick. Before the first tick there are no bodies.
 ///
 /// A system that is not ordered against the plugin sees the old tick or the new, and never a mixture.
 ///
-/// It reads no components, so it never conflicts with `&mut Transform` or `&mut Velocity2d` in the
-/// same system. Questions use the plugin's trees, so their cost follows the bodies that are near the
-/// course in question. While many bodies turn there is no tree until one is needed: a tick's first few questions
-/// then go through every body, and the next builds it.
+/// A `Forecast` reads no components, so it never conflicts with `&mut Transform` or `&mut Velocity2d` in the same system.
+/// Questions use the plugin's bounding volume trees, so their cost depends on how many bodies are near the path in question.
+/// While many bodies are changing course, no tree is built until one is needed: a tick's first few questions then test every
+/// body, and the next question builds the tree.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -43,7 +43,7 @@ pub struct Forecast<'w, V: PredictionVector = Vec2> {
     pub(crate) latest: Res<'w, LatestTick<V>>,
 }
 
-/// [`Forecast`] for spheres. It has all but `blocked_headings`.
+/// [`Forecast`] for spheres. It has every method except `blocked_headings`.
 pub type Forecast3d<'w> = Forecast<'w, Vec3>;
 
 impl<V: PredictionVector> Forecast<'_, V> {
@@ -57,8 +57,8 @@ impl<V: PredictionVector> Forecast<'_, V> {
         self.hits(&Probe::new(body, horizon).with_layers(layers))
     }
 
-    /// What would be predicted for the whole craft of `entity` if it set out at another velocity,
-    /// soonest first. It keeps its spin, its thrust, its drag and its gravity. The velocity takes the place of any planned path.
+    /// The collisions that the whole craft of `entity` would have if it set out at another velocity, soonest first. The craft
+    /// keeps its spin, its thrust, its drag and its gravity. The velocity replaces any planned path.
     ///
     /// `entity` is a body, the entity that gives bodies their velocity, or an ancestor of scenery. As in
     /// [`Predictions`](crate::Predictions), each pair uses the larger of its horizons.
@@ -96,8 +96,8 @@ impl<V: PredictionVector> Forecast<'_, V> {
         answer.map_err(forecast_error)
     }
 
-    /// Each way to hit `target`, centre to centre, within the horizon of the `shot`, soonest first. The shot's
-    /// velocity is its own plus the direction × `speed`.
+    /// Each way to hit `target`, centre to centre, within the horizon of the `shot`, soonest first. The shot is launched with
+    /// the probe's own velocity, plus `speed` in the direction that the answer gives.
     ///
     /// The target may be on any path. The shot may have acceleration and drag, but one that is attracted or has a
     /// planned path is [invalid](crate::ForecastArgument::Shot). Ask [`hits`](Self::hits) whether the way is clear.
@@ -111,32 +111,32 @@ impl<V: PredictionVector> Forecast<'_, V> {
         answer.map_err(forecast_error)
     }
 
-    /// The closest approach of two bodies while both last, whatever their layers and horizons. It looks as
-    /// far as an [infinite horizon](crate::Predictions::endless_horizon) does. Of passes that are equally near, it gives the soonest.
-    /// For a craft with no shape of its own, that of its body with the least clearance.
+    /// The closest approach of two bodies before either expires, whatever their layers and horizons. It looks as far as an
+    /// [infinite horizon](crate::Predictions::endless_horizon) does. Of passes that are equally near, it gives the soonest. For
+    /// a craft whose entity is not itself a body, it gives the approach of the craft's body that comes nearest.
     pub fn between(&self, a: Entity, b: Entity) -> Result<Approach, ForecastError> {
         let answer = self.latest.questions().between([a, b].map(id_of));
         answer.map_err(forecast_error)
     }
 
-    /// For how many seconds [`Predictions`](crate::Predictions) and [`what_if`](Self::what_if) follow two bodies. That is
-    /// their horizon, unless one expires sooner, or it is [infinite](crate::Predictions::endless_horizon) and one orbits or spins.
-    /// For a craft with no shape of its own, it is the least among its bodies.
+    /// For how many seconds [`Predictions`](crate::Predictions) and [`what_if`](Self::what_if) follow two bodies. That is the
+    /// pair's horizon, unless a body expires sooner, or the horizon is [infinite](crate::Predictions::endless_horizon) and a
+    /// body orbits or spins. For a craft whose entity is not itself a body, it is the least such time among the craft's bodies.
     pub fn horizon_between(&self, a: Entity, b: Entity) -> Result<f32, ForecastError> {
         let answer = self.latest.questions().horizon_between([a, b].map(id_of));
         answer.map_err(forecast_error)
     }
 
-    /// The body of `entity` as the plugin saw it: in world space, scaled, and with the velocity of its
-    /// centre. Ready for [`intercept`](crate::intercept) and the other plain functions. For a shape, it is a ball that
-    /// bounds that, and for a half-space its radius is `f32::MAX`.
+    /// The body of `entity` as the plugin saw it: in world space, scaled, and with the velocity of its centre. It can be passed
+    /// to [`intercept`](crate::intercept) and the other plain functions. For a shape it is a bounding ball, whose radius is
+    /// `f32::MAX` for a half-space.
     pub fn body(&self, entity: Entity) -> Result<Body<V>, ForecastError> {
         let body = self.latest.bodies().get(id_of(entity));
         body.map(|body| body.ball)
             .ok_or(ForecastError::NotABody(entity))
     }
 
-    /// The craft of this body: itself or an ancestor. `None` for scenery.
+    /// The entity of this body's craft, which is the body itself or an ancestor. `None` for scenery.
     pub fn craft_of(&self, body: Entity) -> Result<Option<Entity>, ForecastError> {
         let bodies = self.latest.bodies();
         let record = bodies

@@ -1,4 +1,4 @@
-//! What a forecast answers.
+//! The hits and the errors that a forecast returns.
 
 #![expect(deprecated, reason = "saved errors must go on loading")]
 
@@ -7,13 +7,13 @@ use core::fmt;
 use bevy_ecs::prelude::*;
 use bevy_math::Vec2;
 use bevy_reflect::Reflect;
-
-use crate::ids::entity_of;
 use collision_predict_core::{
     geometry::{Impact, PredictionVector},
     support::id::Id,
     world::{Collision, ForecastArgument, QueryError},
 };
+
+use crate::ids::entity_of;
 
 /// A collision that would happen.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
@@ -23,7 +23,7 @@ use collision_predict_core::{
 pub struct ForecastHit<V: PredictionVector = Vec2> {
     /// The body that would be hit.
     pub other: Entity,
-    /// Which body of the craft would hit it. `None` for a cast.
+    /// The body of the craft that would hit `other`. `None` for a cast or a new [`Probe`](crate::Probe), which has no entity.
     pub own: Option<Entity>,
     /// The first contact, with the normal pointing at `other`.
     pub impact: Impact<V>,
@@ -44,7 +44,7 @@ impl<V: PredictionVector> ForecastHit<V> {
 pub enum ForecastError {
     /// On the latest tick this entity was neither a valid body nor a craft with one.
     NotABody(Entity),
-    /// What [`Invalid`](Self::Invalid) was saved as before it named the argument. No question gives it.
+    /// Exists only so that errors saved by earlier releases still load. Questions give [`Invalid`](Self::Invalid) instead.
     #[deprecated = "match `ForecastError::Invalid(_)`"]
     InvalidInput,
     /// Every velocity within the limits collides.
@@ -79,7 +79,7 @@ impl fmt::Display for ForecastError {
 
 impl core::error::Error for ForecastError {}
 
-/// The same error, as a game gets it.
+/// Converts an error of the core to the public type.
 pub(crate) fn forecast_error(error: QueryError) -> ForecastError {
     match error {
         QueryError::NotABody(id) => ForecastError::NotABody(entity_of(id)),
@@ -90,7 +90,7 @@ pub(crate) fn forecast_error(error: QueryError) -> ForecastError {
     }
 }
 
-/// The same hits, as a game gets them.
+/// Converts the core's collisions to the public type.
 pub(super) fn forecast_hits<V: PredictionVector>(hits: Vec<Collision<V>>) -> Vec<ForecastHit<V>> {
     let hit = |Collision {
                    ids: [own, other],

@@ -4,7 +4,7 @@ use bevy_color::{Color, Mix};
 use bevy_gizmos::prelude::*;
 use bevy_reflect::prelude::*;
 
-/// What [`PredictionGizmosPlugin`](crate::PredictionGizmosPlugin) draws. Every part is on at first.
+/// The switches for what [`PredictionGizmosPlugin`](crate::PredictionGizmosPlugin) draws. Every part is on by default.
 ///
 /// ```
 /// # use bevy_ecs::prelude::*;
@@ -40,9 +40,8 @@ pub struct PredictionGizmos {
         serde(with = "collision_predict_core::support::serde_float")
     )]
     pub calm_time: f32,
-    /// At most this many bodies are drawn, and as many of the soonest collisions: 2,000 by default.
-    /// With more than this, only those in a camera's view are drawn. If even those are too many, one
-    /// warning says so.
+    /// At most this many bodies are drawn, and at most this many of the soonest collisions: 2,000 by default. If there are
+    /// more, only those in a camera's view are drawn. If even those are too many, one warning says so.
     pub limit: usize,
 }
 
@@ -81,6 +80,7 @@ impl PredictionGizmos {
         with_limit: limit: usize,
     }
 
+    /// The colour of an impact that is `time` seconds away.
     pub(super) fn urgency_color(&self, time: f32) -> Color {
         let calm = if time < self.calm_time {
             time / self.calm_time

@@ -1,4 +1,4 @@
-//! Draws the latest tick, spending the limit on what a camera can see.
+//! Draws the latest tick. If there is more to draw than the limit allows, only what a camera can see is drawn.
 
 use bevy_camera::{
     Camera,
@@ -9,6 +9,11 @@ use bevy_diagnostic::{DiagnosticPath, Diagnostics};
 use bevy_ecs::prelude::*;
 use bevy_gizmos::prelude::*;
 use bevy_math::{DMat3, Isometry3d, Quat, Vec2, Vec3};
+use collision_predict_core::{
+    geometry::{PredictionVector, WideVector},
+    motion::{Chord, Stretch},
+    world::{BodyView, Settings},
+};
 
 use super::config::PredictionGizmos;
 use super::outlines::{self, Mark};
@@ -18,33 +23,30 @@ use crate::latest::LatestTick;
 use crate::predictions::{PredictedCollision, Predictions};
 use crate::settings::PredictionPlane;
 use crate::warnings::WarnedAbout;
-use collision_predict_core::geometry::{PredictionVector, WideVector};
-use collision_predict_core::motion::{Chord, Stretch};
-use collision_predict_core::world::{BodyView, Settings};
 
 pub(super) const UNDRAWN_COUNT: DiagnosticPath =
     DiagnosticPath::const_new("collision_predict/undrawn_count");
 
-/// An endless course is drawn this many seconds long.
+/// A straight course is drawn for at most this many seconds, even if its horizon is infinite.
 const LONGEST_COURSE: f32 = 600.0;
 /// A curve is drawn to within this share of the width of the view, which is under a pixel.
 const FINENESS: f64 = 1.0 / 2048.0;
 
-/// The shapes may have this many pieces drawn for each body that the limit allows, since a piece is a line or a few.
+/// The budget for drawing shapes is this many pieces for each body that the limit allows, since a piece takes only a few lines.
 const PIECES_PER_BODY: usize = 16;
 const BODY_COLOR: Color = Color::srgb(0.45, 0.8, 1.0);
 
 type Pen<'w, 's> = Gizmos<'w, 's, PredictionGizmos>;
 
-type Tick<'w, V> = (
+type TickResources<'w, V> = (
     Option<Res<'w, LatestTick<V>>>,
     Option<Res<'w, Predictions<V>>>,
 );
 
 pub(super) fn draw(
     mut pen: Pen,
-    circles: Tick<Vec2>,
-    spheres: Tick<Vec3>,
+    circles: TickResources<Vec2>,
+    spheres: TickResources<Vec3>,
     cameras: Query<(&Camera, &Frustum)>,
     mut diagnostics: Diagnostics,
     mut warned_limit: Local<WarnedAbout<()>>,
@@ -63,7 +65,11 @@ pub(super) fn draw(
 }
 
 /// Returns how many bodies and collisions in view the limit left out.
-fn draw_tick<V: PredictionVector>(pen: &mut Pen, tick: Tick<V>, views: &[&Frustum]) -> usize {
+fn draw_tick<V: PredictionVector>(
+    pen: &mut Pen,
+    tick: TickResources<V>,
+    views: &[&Frustum],
+) -> usize {
     if const { !is_on(V::AXES) } {
         return 0;
     }
@@ -107,7 +113,7 @@ fn draw_tick<V: PredictionVector>(pen: &mut Pen, tick: Tick<V>, views: &[&Frustu
     undrawn_bodies + shown.count()
 }
 
-/// With no camera, everything is.
+/// Whether a ball is in any of the `views`. With no camera, everything counts as in view.
 fn is_in_view(views: &[&Frustum], centre: Vec3, radius: f32) -> bool {
     let center = centre.into();
     let sphere = Sphere { center, radius };
@@ -117,7 +123,8 @@ fn is_in_view(views: &[&Frustum], centre: Vec3, radius: f32) -> bool {
             .any(|view| view.intersects_sphere(&sphere, false))
 }
 
-/// The largest error in a part of a course that no view would show. It is infinite out of sight.
+/// The largest error in drawing a `chord` of a course that would be invisible in every view. It is infinite if the chord is out
+/// of sight.
 fn unseen_error<V: PredictionVector>(
     views: &[&Frustum],
     plane: PredictionPlane,
@@ -136,7 +143,7 @@ fn unseen_error<V: PredictionVector>(
     f64::from(watching.map(width).fold(f32::INFINITY, f32::min).abs()) * FINENESS
 }
 
-/// Draws a body as it will be after `time`, and returns whether enough `pieces` were left for all of it.
+/// Draws a body as it will be after `time` seconds. Returns whether the budget of `pieces` lasted for the whole body.
 fn draw_figure<V: PredictionVector>(
     pen: &mut Pen,
     (plane, views): (PredictionPlane, &[&Frustum]),
@@ -152,7 +159,7 @@ fn draw_figure<V: PredictionVector>(
     };
     let centre = V::narrow(body.ball.position.widen() + moved);
     if !body.has_shape() {
-        outline(pen, plane, centre, body.ball.radius, color);
+        draw_ball(pen, plane, centre, body.ball.radius, color);
         return true;
     }
     let rotation = body
@@ -166,11 +173,12 @@ fn draw_figure<V: PredictionVector>(
         pieces,
         &mut |mark| match mark {
             Mark::Line([from, to]) => pen.line(plane.lift(from), plane.lift(to), color),
-            Mark::Ball(centre, radius) => outline(pen, plane, centre, radius, color),
+            Mark::Ball(centre, radius) => draw_ball(pen, plane, centre, radius, color),
         },
     )
 }
 
+/// Draws a body's course and its velocity arrow.
 fn draw_motion<V: PredictionVector>(
     pen: &mut Pen,
     settings: &Settings,
@@ -200,7 +208,7 @@ fn draw_motion<V: PredictionVector>(
         );
     }
     if shown.velocities {
-        arrow(
+        draw_arrow(
             pen,
             plane,
             body.position,
@@ -210,6 +218,7 @@ fn draw_motion<V: PredictionVector>(
     }
 }
 
+/// Draws the two bodies of a collision at the moment of impact, and their contact.
 fn draw_collision<V: PredictionVector>(
     pen: &mut Pen,
     (plane, views): (PredictionPlane, &[&Frustum]),
@@ -223,7 +232,7 @@ fn draw_collision<V: PredictionVector>(
         return;
     }
     if shown.ghosts {
-        // A level stays where it is drawn already.
+        // A shape that is scenery needs no ghost, since it is already drawn where it will be.
         for body in bodies.into_iter().filter(|body| !body.is_fixed()) {
             draw_figure(
                 pen,
@@ -243,15 +252,15 @@ fn draw_collision<V: PredictionVector>(
         } else {
             a.min(b).max(a.max(b) / 8.0)
         };
-        outline(pen, plane, impact.point, size / 6.0, color);
-        // Both ways, because which body is `a` means nothing to the eye.
+        draw_ball(pen, plane, impact.point, size / 6.0, color);
+        // The normal is drawn both ways, because the viewer cannot tell which body is `a`.
         for way in [impact.normal, -impact.normal] {
-            arrow(pen, plane, impact.point, way * (0.7 * size), color);
+            draw_arrow(pen, plane, impact.point, way * (0.7 * size), color);
         }
     }
 }
 
-fn outline<V: PredictionVector>(
+fn draw_ball<V: PredictionVector>(
     pen: &mut Pen,
     plane: PredictionPlane,
     centre: V,
@@ -268,7 +277,7 @@ fn outline<V: PredictionVector>(
     }
 }
 
-fn arrow<V: PredictionVector>(
+fn draw_arrow<V: PredictionVector>(
     pen: &mut Pen,
     plane: PredictionPlane,
     start: V,
@@ -287,9 +296,9 @@ mod tests {
     use bevy_camera::{CameraProjection, OrthographicProjection};
     use bevy_math::{DVec2, Rect};
     use bevy_transform::components::GlobalTransform;
+    use collision_predict_core::motion::Path;
 
     use super::*;
-    use collision_predict_core::motion::Path;
 
     #[test]
     fn a_long_course_is_right_to_a_pixel_in_view_and_cheap_out_of_it() {

@@ -1,4 +1,7 @@
 //! Drawing the bodies and their predictions with Bevy's gizmos.
+//!
+//! Add [`PredictionGizmosPlugin`] to see each body's outline, velocity and path, and where each predicted collision happens.
+//! [`PredictionGizmos`] turns each part on or off. This module needs the `gizmos` Cargo feature.
 
 mod config;
 mod draw;
@@ -9,10 +12,11 @@ use bevy_camera::visibility::VisibilitySystems;
 use bevy_diagnostic::{Diagnostic, DiagnosticPath, RegisterDiagnostic};
 use bevy_ecs::prelude::*;
 use bevy_gizmos::prelude::*;
-pub use config::PredictionGizmos;
 
 use crate::plugin::CollisionPredictPlugin;
 use crate::schedule::PredictionSystems;
+
+pub use config::PredictionGizmos;
 
 /// Draws the latest tick with gizmos, in `PostUpdate`. [`PredictionGizmos`] has the switches.
 #[derive(Clone, Copy, Debug, Default)]

@@ -1,24 +1,26 @@
 //! Draws shapes, piece by piece.
 
 use bevy_math::{DMat3, DVec3};
+use collision_predict_core::{
+    geometry::{PredictionVector, WideVector},
+    shape::{Figure, Piece, hull_edges},
+};
 
-use collision_predict_core::geometry::{PredictionVector, WideVector};
-use collision_predict_core::shape::{Figure, Piece, hull_edges};
-
-/// The rounding of a hull is drawn at no more than this many of its corners.
+/// The rounding of a hull is drawn as a ball at each corner, for at most this many corners.
 const MOST_BALLS: usize = 32;
 /// A half-plane is drawn this far each way, which is several screens.
-const PLANE_REACH: f64 = 1e4;
-/// A half-space is a grid with this many lines on each side of its origin, a unit apart.
+const HALF_PLANE_EXTENT: f64 = 1e4;
+/// A half-space is drawn as a grid with this many lines on each side of its origin, a unit apart.
 const GRID_LINES: i32 = 16;
 
+/// One stroke of an outline: a line between two points, or a ball with its centre and radius.
 pub(super) enum Mark<V> {
     Line([V; 2]),
     Ball(V, f32),
 }
 
-/// Gives `draw` the marks of a `figure` that is turned and then put at `centre`, as far as they are `wanted`. Each piece
-/// takes one from `left`. Returns `false` if that ran out.
+/// Calls `draw` with the marks of a `figure` that is rotated and then put at `centre`. Pieces are skipped if their bounding
+/// ball is not `wanted`. Each piece that is drawn takes one from the budget `left`. Returns `false` if the budget ran out.
 pub(super) fn outline<V: PredictionVector>(
     figure: Figure,
     (rotation, centre): (DMat3, V),
@@ -47,12 +49,14 @@ pub(super) fn outline<V: PredictionVector>(
     drawn.is_ok()
 }
 
+/// Calls `draw` with the two ends of each straight line in the outline of a `piece`.
 fn lines(piece: &Piece, axes: usize, draw: &mut dyn FnMut([DVec3; 2])) {
     if let Some(normal) = piece.plane() {
         let origin = piece.points[0] + normal * piece.radius;
         if axes == 2 {
             return draw(
-                [-PLANE_REACH, PLANE_REACH].map(|way| origin + normal.cross(DVec3::Z) * way),
+                [-HALF_PLANE_EXTENT, HALF_PLANE_EXTENT]
+                    .map(|way| origin + normal.cross(DVec3::Z) * way),
             );
         }
         let (x, y) = normal.any_orthonormal_pair();
@@ -76,7 +80,7 @@ fn lines(piece: &Piece, axes: usize, draw: &mut dyn FnMut([DVec3; 2])) {
             along.any_orthonormal_pair()
         };
         let sides = if piece.radius > 0.0 { 2 * axes - 2 } else { 1 };
-        // Of a solid, only the outer side shows.
+        // The edge of a rounded solid is drawn only on its outer side.
         let is_outer = |side: &DVec3| {
             piece.radius == 0.0 || !piece.is_solid() || side.dot(from - piece.centre()) > 0.0
         };

@@ -3,6 +3,7 @@
 use bevy_ecs::{entity::EntityHashMap, prelude::*};
 use bevy_math::{DQuat, DVec3, Vec2, Vec3};
 use bevy_time::Time;
+use collision_predict_core::{geometry::WideVector, support::sort::sort_by_key};
 
 use super::plan::{self, Flight, Moves};
 use super::poses::Poses;
@@ -10,9 +11,8 @@ use super::unrounded::Unrounded;
 use crate::components::Dimension;
 use crate::components::motion::{PlannedPath, Precession, Spin3d};
 use crate::components::pair_rules::ExpiresIn;
-use collision_predict_core::{geometry::WideVector, support::sort::sort_by_key};
 
-type Crafts<'w, 's, V> = Query<
+type CraftMotions<'w, 's, V> = Query<
     'w,
     's,
     (
@@ -22,17 +22,23 @@ type Crafts<'w, 's, V> = Query<
 >;
 type Spins<'w, 's> = Query<'w, 's, (&'static mut Spin3d, Option<&'static mut Precession>)>;
 
+/// Carries out the [`Moves`] that `plan_moves` has worked out.
 pub(super) fn apply_moves(
     mut poses: Poses,
-    (mut moves, mut flat, mut solid, mut spins): (ResMut<Moves>, Crafts<Vec2>, Crafts<Vec3>, Spins),
+    (mut moves, mut flat, mut solid, mut spins): (
+        ResMut<Moves>,
+        CraftMotions<Vec2>,
+        CraftMotions<Vec3>,
+        Spins,
+    ),
 ) {
     let moves = core::mem::take(&mut *moves);
     if moves.seconds == 0.0 {
         return;
     }
     poses.unrounded.begin_step();
-    // A craft with a parent flies and turns in the world, whatever its ancestors do. So where it must end up is worked out
-    // before anything moves, and so is each turn.
+    // A craft with a parent moves and turns in world space, whatever its ancestors do. So its target position, and every turn,
+    // is worked out before anything moves.
     let nested = nested(&moves.flat, &moves).chain(nested(&moves.solid, &moves));
     let targets: EntityHashMap<DVec3> = nested
         .map(|(entity, travel)| (entity, poses.pivot_in_world(entity) + travel))
@@ -70,7 +76,7 @@ pub(super) fn apply_moves(
     turns
         .into_iter()
         .for_each(|(entity, turn)| poses.turn(entity, turn));
-    // An ancestor must be in place before what is under it.
+    // Each ancestor must be in place before its descendants are.
     let mut targets: Vec<_> = targets
         .into_iter()
         .map(|(entity, point)| (poses.ancestors(entity).len(), entity, point))
@@ -95,7 +101,8 @@ fn nested<V: Dimension>(
     })
 }
 
-/// How far an entity's ancestors turn it in the world, if they do. A craft among the `nested` passes on only its own turn.
+/// The rotation in world space that an entity gets from its ancestors, if any of them turns. A craft that is among the `nested`
+/// does not turn with its own ancestors, so it passes on only its own turn.
 fn carried_turn(
     entity: Entity,
     moves: &Moves,
@@ -112,7 +119,7 @@ fn carried_turn(
     turns.reduce(|inner, outer| outer * inner)
 }
 
-/// Takes the axis of an entity's spin round with its own precession, and with the turn that it is `carried` by.
+/// Rotates the axis of an entity's spin by its own precession, and by the turn that is `carried` down from its ancestors.
 fn turn_spin(entity: Entity, carried: Option<DQuat>, seconds: f32, spins: &mut Spins) {
     let Ok((mut spin, precession)) = spins.get_mut(entity) else {
         return;
@@ -136,7 +143,7 @@ fn turn_spin(entity: Entity, carried: Option<DQuat>, seconds: f32, spins: &mut S
 fn fly<V: Dimension>(
     flights: &[Flight<V>],
     moves: &Moves,
-    crafts: &mut Crafts<V>,
+    crafts: &mut CraftMotions<V>,
     poses: &mut Poses,
 ) {
     for &Flight {
@@ -150,7 +157,8 @@ fn fly<V: Dimension>(
         let Ok((mut own, plan)) = crafts.get_mut(entity) else {
             continue;
         };
-        // A plan is laid out from the rounded position, and must end on its very last point.
+        // A planned path starts from the rounded position. On arrival the carried error is dropped, so that the craft ends
+        // exactly on the last point.
         let has_arrived = plan.is_some() && velocity == V::Wide::default();
         if let Some(mut plan) = plan {
             plan.advance(origin, old, moves.seconds);
@@ -176,6 +184,7 @@ fn fly<V: Dimension>(
     }
 }
 
+/// Counts down each `ExpiresIn`, and despawns the entities whose time is up.
 pub(super) fn expire(
     mut commands: Commands,
     mut crafts: Query<(Entity, &mut ExpiresIn)>,

@@ -1,4 +1,8 @@
 //! Moving crafts along their predicted paths, for a game with no physics of its own.
+//!
+//! [`CollisionPredictPlugin`](crate::CollisionPredictPlugin) moves nothing. Add [`MoveBodiesPlugin`] as well, and each craft
+//! follows its velocity and the components in [`motion`](crate::components::motion) just as predicted. To move some entities
+//! yourself, mark them [`MovedExternally`](crate::MovedExternally).
 
 mod apply;
 mod plan;
@@ -11,19 +15,25 @@ use bevy_ecs::{
     schedule::{InternedScheduleLabel, ScheduleLabel},
     system::{ParamBuilder, SystemParamBuilder},
 };
-pub(crate) use unrounded::Unrounded;
 
 use self::{plan::Movers, poses::Poses};
 use crate::extract::{BodyWarnings, HasMover};
 use crate::schedule::PredictionSystems;
 
+pub(crate) use unrounded::Unrounded;
+
 /// Moves crafts along their predicted paths, so that predictions come true. Add it if nothing else moves them.
 ///
-/// On each tick it applies [`Steering`](crate::Steering), moves every entity that has a velocity, writes the new velocity, turns what spins, advances each
-/// [`PlannedPath`](crate::PlannedPath), and counts down [`ExpiresIn`](crate::ExpiresIn) and despawns at zero. It does not
-/// fly a craft that has an [`EstimateVelocity`](crate::EstimateVelocity), or a bad value in its velocity, forces or plan.
-/// It leaves alone what is [`MovedExternally`](crate::MovedExternally), and resolves no contact.
-/// It carries over what rounding to `f32` takes off each step, so a slow craft covers its distance however far out it is.
+/// On each tick the plugin applies [`Steering`](crate::Steering), moves every entity that has a velocity, writes the new
+/// velocity, turns the entities that spin, and advances each [`PlannedPath`](crate::PlannedPath). It also counts down each
+/// [`ExpiresIn`](crate::ExpiresIn), and despawns the entity at zero.
+///
+/// It does not move a craft that has an [`EstimateVelocity`](crate::EstimateVelocity), or a bad value in its velocity, forces
+/// or planned path. It leaves alone entities that are [`MovedExternally`](crate::MovedExternally). It does not resolve
+/// contacts, so bodies pass through each other.
+///
+/// The error from rounding each step to `f32` is carried over to the next step, so a slow craft covers the right distance
+/// however far it is from the origin.
 ///
 /// ```
 /// # use bevy::prelude::*;

@@ -8,6 +8,10 @@ use bevy_ecs::{
 use bevy_math::{DQuat, DVec3, Vec2, Vec3};
 use bevy_time::Time;
 use bevy_transform::components::Transform;
+use collision_predict_core::{
+    geometry::PredictionPlane,
+    motion::{Gravity, State},
+};
 
 use crate::components::motion::{Attracted, MovedExternally};
 use crate::components::{Dimension, EngineBody};
@@ -16,35 +20,36 @@ use crate::extract::{BodyWarnings, Carriers, Craft, WorldAttractors, leave_out};
 use crate::settings::{CheckedSettings, PredictionSettings};
 use crate::velocity_sources::EstimateVelocity;
 use crate::warnings::Warnings;
-use collision_predict_core::{
-    geometry::PredictionPlane,
-    motion::{Gravity, State},
-};
 
 /// What one step does to a craft, in world space.
 pub(super) struct Flight<V: Dimension> {
     pub entity: Entity,
     pub has_parent: bool,
-    /// Its position and velocity before, from which a planned path is advanced.
+    /// The position and the velocity before the step, from which a planned path is advanced.
     pub before: [V; 2],
+    /// The displacement during the step.
     pub travel: V::Wide,
-    /// After the step.
+    /// The velocity after the step.
     pub velocity: V::Wide,
 }
 
-/// All that one step does. It is worked out by one system and carried out by the next.
+/// Everything that one step does. [`plan_moves`] works it out, and `apply_moves` carries it out.
 #[derive(Resource, Default)]
 pub(super) struct Moves {
     pub seconds: f32,
     pub plane: PredictionPlane,
+    /// The flights in 2D.
     pub flat: Vec<Flight<Vec2>>,
+    /// The flights in 3D.
     pub solid: Vec<Flight<Vec3>>,
     /// Each entity that spins, with its turn in world space.
     pub turns: EntityHashMap<DQuat>,
 }
 
+/// A query filter for the entities that neither the game nor a physics engine moves.
 type MovedHere = (Without<MovedExternally>, Without<EngineBody>);
 
+/// The entities that move or spin in one dimension.
 #[derive(SystemParam)]
 #[system_param(builder)]
 pub(super) struct MoversIn<'w, 's, V: Dimension> {
@@ -64,7 +69,7 @@ pub(super) struct MoversIn<'w, 's, V: Dimension> {
     carriers: Carriers<'w, 's, V>,
 }
 
-/// All that moves, and what pulls it.
+/// The entities that move in either dimension, and the attractors that pull them.
 #[derive(SystemParam)]
 #[system_param(builder)]
 pub(super) struct Movers<'w, 's> {
@@ -87,6 +92,7 @@ impl Movers<'static, 'static> {
     }
 }
 
+/// Fills in the [`Moves`] of this step.
 pub(super) fn plan_moves(
     movers: Movers,
     (settings, time, mut warnings, mut no_clock, mut moves): (
@@ -139,6 +145,7 @@ impl<V: Dimension> MoversIn<'static, 'static, V> {
 }
 
 impl<V: Dimension> MoversIn<'_, '_, V> {
+    /// What a step of these `seconds` does to each craft. A craft with a bad value gets a warning and no flight.
     fn flights(
         &self,
         seconds: f32,
@@ -182,6 +189,7 @@ impl<V: Dimension> MoversIn<'_, '_, V> {
         flights.collect()
     }
 
+    /// The rotation in world space of each entity that spins, over these `seconds`.
     fn turns(&self, seconds: f32, plane: PredictionPlane) -> impl Iterator<Item = (Entity, DQuat)> {
         self.spins.iter().filter_map(move |(entity, spin)| {
             let spin = plane.spin_in_world::<V>(V::spin(spin).as_dvec3());
@@ -197,10 +205,10 @@ impl<V: Dimension> MoversIn<'_, '_, V> {
     }
 }
 
-/// `None` for a spin that is zero or not finite.
+/// The rotation that an angular velocity makes in some `seconds`. `None` for a `spin` that is zero or not finite.
 pub(super) fn turn(spin: DVec3, seconds: f32) -> Option<DQuat> {
     let (axis, rate) = (spin.try_normalize()?, spin.length());
-    // The platform's own sine differs in its last bits.
+    // `libm` gives the same bits on every platform, which the standard library's sine does not.
     let (sin, cos) = libm::sincos(rate * f64::from(seconds) / 2.0);
     Some(DQuat::from_vec4((axis * sin).extend(cos)))
 }

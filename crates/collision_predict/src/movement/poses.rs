@@ -1,4 +1,4 @@
-//! Reads and writes transforms in `f64`, and carries points and turns between an entity's space and the world.
+//! Reads and writes transforms in `f64`, and converts points and rotations between an entity's space and the world.
 
 use bevy_ecs::{
     prelude::*,
@@ -11,8 +11,8 @@ use super::unrounded::Unrounded;
 use crate::components::motion::SpinPivot;
 use crate::disabled::{Builder, even_disabled};
 
-/// Far deeper than any real hierarchy, so that a loop of parents ends.
-const DEEPEST: usize = 1 << 16;
+/// A walk up the hierarchy stops at this depth, in case the parents form a loop. No real hierarchy is nearly as deep.
+const MAX_DEPTH: usize = 1 << 16;
 
 /// A `Transform` before it is rounded.
 struct Pose {
@@ -22,12 +22,13 @@ struct Pose {
 }
 
 impl Pose {
-    /// From the entity's origin to a point of its own space, in the space of its parent.
+    /// The offset from the entity's origin to a `point` of its own space, expressed in the space of its parent.
     fn arm(&self, point: DVec3) -> DVec3 {
         self.rotation * (self.scale * point)
     }
 }
 
+/// Access to every `Transform`, with the precision that [`Unrounded`] has kept for it.
 #[derive(SystemParam)]
 #[system_param(builder)]
 pub(super) struct Poses<'w, 's> {
@@ -49,9 +50,12 @@ impl Poses<'static, 'static> {
 }
 
 impl Poses<'_, '_> {
-    /// Nearest first.
+    /// The ancestors of an entity, nearest first.
     pub fn ancestors(&self, entity: Entity) -> Vec<Entity> {
-        self.parents.iter_ancestors(entity).take(DEEPEST).collect()
+        self.parents
+            .iter_ancestors(entity)
+            .take(MAX_DEPTH)
+            .collect()
     }
 
     fn pose(&self, entity: Entity) -> Option<Pose> {
@@ -71,7 +75,7 @@ impl Poses<'_, '_> {
         })
     }
 
-    /// Those of an entity's ancestors, furthest first.
+    /// The poses of an entity's ancestors, furthest first.
     fn poses_above(&self, entity: Entity) -> impl DoubleEndedIterator<Item = Pose> {
         self.ancestors(entity)
             .into_iter()
@@ -89,7 +93,7 @@ impl Poses<'_, '_> {
         pivot.map_or(DVec3::ZERO, |pivot| pivot.as_dvec3())
     }
 
-    /// Where that point is in the world.
+    /// Where an entity's pivot is in the world.
     pub fn pivot_in_world(&self, entity: Entity) -> DVec3 {
         let poses = self
             .pose(entity)
@@ -100,7 +104,7 @@ impl Poses<'_, '_> {
         })
     }
 
-    /// A `turn` of the world, as it is in the space of an entity's parent. A mirror reverses its sense.
+    /// Converts a `turn` from world space to the space of an entity's parent. A mirroring scale reverses its direction.
     pub fn turn_within(&self, entity: Entity, turn: DQuat) -> DQuat {
         let axis = self.poses_above(entity).fold(turn.xyz(), |axis, above| {
             let signs = above.scale.signum();
@@ -109,7 +113,7 @@ impl Poses<'_, '_> {
         DQuat::from_vec4(axis.extend(turn.w))
     }
 
-    /// Gives an entity the translation that `change` makes of its exact one.
+    /// Passes an entity's unrounded translation through `change`, and writes the result.
     #[inline]
     pub fn translate(&mut self, entity: Entity, change: impl FnOnce(DVec3) -> DVec3) {
         if let Ok(transform) = self.transforms.get_mut(entity) {
@@ -149,7 +153,7 @@ impl Poses<'_, '_> {
             - self
                 .pose(entity)
                 .map_or(DVec3::ZERO, |pose| pose.arm(self.pivot(entity)));
-        // A scale of zero hides an axis, which is then left as it is.
+        // An ancestor's scale of zero makes a coordinate infinite or NaN. That coordinate is left as it is.
         self.translate(entity, |old| {
             DVec3::select(wanted.is_finite_mask(), wanted, old)
         });

@@ -1,11 +1,12 @@
-//! What rounding to `f32` takes off each step. Without it, a slow craft that is far from the origin would never move.
+//! Keeps the precision that rounding to `f32` takes off each step. Without it, a slow craft that is far from the origin would
+//! never move.
 
 use bevy_ecs::{
     entity::{EntityHashMap, EntityMapper, MapEntities},
     prelude::*,
 };
 
-/// The exact numbers behind those that the mover has written.
+/// The `f64` values behind the `f32` values that `MoveBodiesPlugin` has written to components.
 #[derive(Resource, Clone, Default, MapEntities)]
 pub(crate) struct Unrounded {
     #[entities]
@@ -28,12 +29,12 @@ impl Unrounded {
     }
 }
 
-/// Each entity's numbers, with whether they have been written since the step began.
+/// Each entity's `N` unrounded numbers, with whether they have been written since the step began.
 #[derive(Clone, Default)]
 pub(super) struct Exact<const N: usize>(EntityHashMap<([f64; N], bool)>);
 
 impl<const N: usize> Exact<N> {
-    /// The numbers that an entity has `now`. Each is exact, unless the game has changed it.
+    /// The unrounded form of the numbers that an entity has `now`. A number that the game has changed is taken as it is.
     #[inline]
     pub fn refine(&self, entity: Entity, now: [f32; N]) -> [f64; N] {
         let exact = self.0.get(&entity);
@@ -43,7 +44,7 @@ impl<const N: usize> Exact<N> {
         })
     }
 
-    /// Remembers the `exact` numbers, and returns those to write.
+    /// Remembers the `exact` numbers, and returns them rounded for writing to the component.
     #[inline]
     pub fn round(&mut self, entity: Entity, exact: [f64; N]) -> [f32; N] {
         let rounded = exact.map(|number| number as f32);

@@ -3,15 +3,14 @@
 use bevy_ecs::{entity::MapEntities, prelude::*};
 use bevy_math::{Vec2, Vec3};
 use bevy_reflect::prelude::*;
-
 use collision_predict_core::geometry::{Approach, Impact, PredictionVector};
 
-/// Two bodies will collide if both keep to their paths. Written for each such pair on every tick,
-/// soonest first. Ties, and which body is `a`, go by [`PredictionKey`](crate::PredictionKey), or else by entity id.
+/// Two bodies will collide if both keep to their paths. This message is written for each such pair on every tick, soonest
+/// first. [`PredictionKey`](crate::PredictionKey), or else the entity id, breaks ties and decides which body is `a`.
 ///
-/// Each pair is judged alone, so an earlier impact does not hide a later one, but see
-/// [`StopsAtImpact`](crate::StopsAtImpact). A reader in `Update`
-/// sees the messages of any number of ticks, or of none: draw from [`Predictions`](crate::Predictions) instead.
+/// Each pair is judged alone, so an earlier impact does not hide a later one, unless a craft has
+/// [`StopsAtImpact`](crate::StopsAtImpact). A frame may hold any number of fixed ticks, so a reader in `Update` may see the
+/// messages of several ticks or of none. To draw predictions, read [`Predictions`](crate::Predictions) instead.
 #[derive(Message, MapEntities, Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
@@ -59,9 +58,9 @@ impl<V: PredictionVector> PredictedCollision<V> {
 /// [`PredictedCollision`] for spheres.
 pub type PredictedCollision3d = PredictedCollision<Vec3>;
 
-/// Two bodies will not collide, but will be at their closest within the horizon and within a
-/// [`NearMissMargin`](crate::NearMissMargin). Written for each such pair on every tick, soonest first, with all
-/// circles before all spheres.
+/// Two bodies will not collide, but their closest approach is within the horizon and within a
+/// [`NearMissMargin`](crate::NearMissMargin). This message is written for each such pair on every tick, soonest first, with all
+/// 2D pairs before all 3D pairs.
 #[derive(Message, MapEntities, Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]

@@ -1,7 +1,9 @@
 //! Reading what is going to collide.
 //!
-//! Each tick writes one [`PredictedCollision`] message for each pair that will touch within its horizon, soonest first. The
-//! [`Predictions`] resource holds the same results, and finds those of one entity.
+//! Each tick writes one [`PredictedCollision`] message for each pair that will touch within its horizon, soonest first, and one
+//! [`PredictedNearMiss`] for each pair that will pass within a margin. The [`Predictions`] resource holds the same results
+//! until the next tick, and can look up the collisions [`involving`](Predictions::involving) one entity. In 3D, use
+//! [`PredictedCollision3d`] and [`Predictions3d`].
 
 mod messages;
 mod outbox;
@@ -14,13 +16,14 @@ use bevy_ecs::{
     prelude::*,
     schedule::InternedScheduleLabel,
 };
+
+use crate::dimensions::for_each_dimension;
+use crate::schedule::TickSystems;
+
 pub use messages::{PredictedCollision, PredictedCollision3d, PredictedNearMiss};
 pub(crate) use outbox::replay_messages;
 pub(crate) use publish::Publisher;
 pub use resource::{Predictions, Predictions3d};
-
-use crate::dimensions::for_each_dimension;
-use crate::schedule::TickSystems;
 
 pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
     for_each_dimension!(V => app.register_type::<Predictions<V>>());

@@ -9,7 +9,7 @@ use super::resource::Predictions;
 
 /// While a game is paused, messages are kept for at least this many ticks.
 const PAUSED_TICKS_HELD: u32 = 32;
-/// Some 60 MB of them.
+/// The older messages of one type are dropped once a buffer holds this many, which take about 60 MB.
 const MOST_MESSAGES_HELD: usize = 1_000_000;
 
 /// A writer of messages that does not let them pile up.
@@ -44,8 +44,8 @@ pub(super) struct Delivery {
     has_ticked: bool,
 }
 
-/// Drops the older messages when Bevy would, but only once for each tick. In a schedule that runs less often than Bevy's fixed
-/// one, a reader that comes before the plugin would otherwise miss some.
+/// Drops the older messages when Bevy would, but only if a tick has run since the last time. If the plugin's schedule runs less
+/// often than Bevy's fixed one, a reader that comes before the plugin would otherwise miss some messages.
 pub(super) fn age_messages(
     mut circles: ResMut<Messages<PredictedCollision<Vec2>>>,
     mut spheres: ResMut<Messages<PredictedCollision<Vec3>>>,
@@ -59,8 +59,8 @@ pub(super) fn age_messages(
     }
 }
 
-/// Puts the messages of the restored predictions in place of any others, until the next tick. So a
-/// reader that runs before the plugin gets them again, and one that runs after it does not.
+/// Replaces all waiting messages with those of the restored predictions. The next tick drops them, so a reader that runs before
+/// the plugin gets them again, and a reader that runs after the plugin does not.
 pub(crate) fn replay_messages(world: &mut World) {
     fn replace<M: Message>(world: &mut World, batch: Vec<M>) {
         let mut messages = world.resource_mut::<Messages<M>>();

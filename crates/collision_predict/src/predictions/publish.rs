@@ -11,6 +11,7 @@ use super::outbox::Outbox;
 use super::resource::Predictions;
 use crate::ids::entity_of;
 
+/// The resource and the message writers that receive one dimension's results.
 #[derive(SystemParam)]
 pub(crate) struct Publisher<'w, 's, V: PredictionVector> {
     predictions: ResMut<'w, Predictions<V>>,
@@ -47,7 +48,7 @@ impl<V: PredictionVector> Publisher<'_, '_, V> {
     }
 }
 
-/// Replaces what a `list` holds, and gives back the memory that a burst took.
+/// Replaces the contents of a `list`, and frees the spare capacity that a burst of predictions left behind.
 fn refill<T>(list: &mut Vec<T>, items: impl ExactSizeIterator<Item = T>) {
     /// Room for this many items takes too little memory to be worth giving back.
     const NEGLIGIBLE: usize = 4096;

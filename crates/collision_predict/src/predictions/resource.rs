@@ -8,14 +8,14 @@ use bevy_ecs::{
 };
 use bevy_math::{Vec2, Vec3};
 use bevy_reflect::prelude::*;
-
-use super::messages::{PredictedCollision, PredictedNearMiss};
-use crate::ids::{entity_of, id_mapper, id_of};
-use collision_predict_core::geometry::PredictionVector;
 use collision_predict_core::{
+    geometry::PredictionVector,
     support::sort::{sort_by, sort_by_key},
     world::Crafts,
 };
+
+use super::messages::{PredictedCollision, PredictedNearMiss};
+use crate::ids::{entity_of, id_mapper, id_of};
 
 /// [`Predictions`] for spheres.
 pub type Predictions3d = Predictions<Vec3>;
@@ -30,7 +30,7 @@ pub struct Predictions<V: PredictionVector = Vec2> {
     pub(super) collisions: Vec<PredictedCollision<V>>,
     pub(super) near_misses: Vec<PredictedNearMiss>,
     pub(super) truncated: bool,
-    /// Each side of each collision with its index, sorted. Made when first asked for.
+    /// Both bodies of each collision, each with the index of that collision, sorted by entity. It is built on first use.
     #[reflect(ignore, clone)]
     #[cfg_attr(feature = "serde", serde(skip))]
     pub(super) by_entity: OnceLock<Vec<(Entity, usize)>>,
@@ -111,8 +111,8 @@ impl<V: PredictionVector> Predictions<V> {
 
     /// The collisions of all the bodies of a craft, soonest first, each with the craft's body as `a`.
     ///
-    /// `entity` is the one that has the velocity, any body of its craft, or an ancestor of scenery.
-    /// Which bodies make up a craft is not serialized.
+    /// `entity` is the entity that has the velocity, any body of its craft, or an ancestor of scenery. The list of each craft's
+    /// bodies is not serialized.
     pub fn involving_craft(
         &self,
         entity: Entity,
@@ -130,6 +130,7 @@ impl<V: PredictionVector> Predictions<V> {
             .filter_map(|(index, body)| self.collisions.get(index)?.seen_from(body))
     }
 
+    /// The indices in `collisions` of one body's collisions, in rising order.
     fn indices_of(&self, entity: Entity) -> impl Iterator<Item = usize> + '_ {
         let sides = self.by_entity.get_or_init(|| {
             let indexed = self.collisions.iter().enumerate();
@@ -145,17 +146,21 @@ impl<V: PredictionVector> Predictions<V> {
             .map(|&(_, index)| index)
     }
 
-    /// Whether the tick stopped short, at [`max_predictions`](crate::PredictionSettings::max_predictions)
-    /// or among too many pairs that gave none. If so it holds at most 10,000, and any may be missing,
-    /// even the soonest. [`Forecast`](crate::Forecast) is not affected. [`Threats`](crate::Threats) lists
-    /// at least the soonest eight, or in a pile one overlap, unless thousands are headed for the crowd.
+    /// Whether some predictions may be missing.
+    ///
+    /// The search is cut off when it reaches [`max_predictions`](crate::PredictionSettings::max_predictions), or has tested too
+    /// many pairs that gave no prediction. At most 10,000 predictions are then kept, and any may be missing, even the soonest.
+    /// [`Forecast`](crate::Forecast) is not affected. Each [`Threats`](crate::Threats) still lists at least its soonest eight
+    /// threats, or one overlap if its entity is in a pile, unless thousands of entities with `Threats` are headed for the
+    /// crowd.
     ///
     /// A tick is also truncated if a curve took too much work to follow. Then only such pairs are missing.
     pub fn is_truncated(&self) -> bool {
         self.truncated
     }
 
-    /// The seconds for which every pair with an infinite horizon was followed. `None` if all were followed for ever. It is not serialized.
+    /// The seconds for which every pair with an infinite horizon was followed. `None` if all were followed for ever. It is not
+    /// serialized.
     ///
     /// Straight flight, thrust, drag and planned paths are followed for ever. An orbit is followed for three laps, and a spin for
     /// three turns from when it first brings a pair near, but neither for less than a minute.
@@ -164,7 +169,7 @@ impl<V: PredictionVector> Predictions<V> {
         self.endless_horizon
     }
 
-    /// Whether it is as a tick with no bodies leaves it.
+    /// Whether there are no results, as after a tick with no bodies.
     pub(crate) fn is_blank(&self) -> bool {
         self.collisions.is_empty() && self.near_misses.is_empty() && !self.truncated
     }

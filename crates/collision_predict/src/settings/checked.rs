@@ -10,16 +10,17 @@ use crate::census::{Census, kinds};
 use crate::components::NearMissMargin;
 use crate::warnings::Warnings;
 
+/// The game's [`PredictionSettings`] in the core's form, with each bad value replaced by its default.
 #[derive(Resource, Clone, Copy, Default, Deref)]
 pub(crate) struct CheckedSettings(Settings);
 
 impl CheckedSettings {
-    /// The game's `settings` with no warnings, as if no time had passed and no body had a margin.
+    /// Checks the game's `settings` without logging any warning. The result has a tick length of zero and no near-miss margins.
     pub fn quietly(settings: Option<&PredictionSettings>) -> Self {
         Self::new(settings, |_| false)
     }
 
-    /// `should_warn` takes the name of a bad value.
+    /// Checks the game's `settings`. `should_warn` is given the name of each bad field, and decides whether to log a warning.
     fn new(
         settings: Option<&PredictionSettings>,
         mut should_warn: impl FnMut(&'static str) -> bool,
@@ -52,6 +53,7 @@ impl CheckedSettings {
     }
 }
 
+/// Updates [`CheckedSettings`] for this tick, and warns of bad settings and bad near-miss margins.
 pub(super) fn check_settings(
     settings: Option<Res<PredictionSettings>>,
     time: Option<Res<Time>>,

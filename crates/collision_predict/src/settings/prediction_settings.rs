@@ -2,7 +2,6 @@
 
 use bevy_ecs::prelude::*;
 use bevy_reflect::{prelude::*, serde::ReflectDeserializeWithRegistry};
-
 use collision_predict_core::{
     geometry::{PredictionPlane, Touching},
     world::{DEFAULT_HORIZON, DEFAULT_LIMIT},
@@ -27,22 +26,22 @@ pub struct PredictionSettings {
     pub horizon: f32,
     /// Whether an exact touch is a collision. By default it is.
     pub touching: Touching,
-    /// The search stops once a tick has more collisions and near misses than this: 1,000,000
-    /// by default. Circles and spheres are counted apart. Unless this is raised, it also stops at 50,000 plus
-    /// 32 for each body, which only a pile reaches.
-    /// See [`Predictions::is_truncated`](crate::Predictions::is_truncated).
+    /// The search stops once a tick has more collisions and near misses than this: 1,000,000 by default. 2D and 3D are counted
+    /// separately. Unless this is raised above the default, the search also stops at 50,000 plus 32 for each body, which only a
+    /// pile of overlapping bodies reaches. See [`Predictions::is_truncated`](crate::Predictions::is_truncated).
     pub max_predictions: usize,
-    /// Where circles live: in x and y by default.
+    /// The plane that 2D bodies are in: x and y by default.
     #[reflect(default)]
     pub plane: PredictionPlane,
-    /// The seconds in a step of the game's own `v += a·dt; x += v·dt`, which runs ahead of the true curve: by 23 px
-    /// after 3 s at 980 px/s² and 64 Hz.
+    /// The length in seconds of a step of the game's own integration, `v += a·dt; x += v·dt` (semi-implicit Euler). A craft
+    /// that is moved this way runs ahead of the true curve, by 23 px after 3 s at 980 px/s² and 64 Hz, and predictions allow
+    /// for that.
     ///
     /// It is zero by default, and then the plugin learns each craft's step from how that craft moves. Any other value holds
     /// for every craft, from its first tick. A bad value warns once, and the default is used.
     #[reflect(default)]
     pub integration_step: f32,
-    /// The seconds at which an infinite horizon ends when either body of a pair is on a curve or turns.
+    /// The horizon in seconds that replaces an infinite horizon when either body of a pair is on a curve or turns.
     ///
     /// It is infinite by default. Then a path with a closed form is followed for ever, and an orbit for three laps: see
     /// [`Predictions::endless_horizon`](crate::Predictions::endless_horizon). A bad value warns once, and the default is used.

@@ -4,23 +4,23 @@ use bevy_ecs::{entity::EntityHashMap, lifecycle::HookContext, prelude::*, world:
 use bevy_math::{Vec2, Vec3};
 use bevy_reflect::{prelude::*, serde::ReflectDeserializeWithRegistry};
 use bevy_transform::components::Transform;
-
-use crate::avoidance::DodgeLimits;
-use crate::components::{BringsVelocity, Velocity2d, Velocity3d, add_velocity};
 use collision_predict_core::{
     avoidance::{Choice, Wanted},
     geometry::PredictionVector,
 };
 
-/// Steers a craft to a goal, round walls and shots, and among any number of others that steer. It adds a velocity if
-/// there is none.
+use crate::avoidance::DodgeLimits;
+use crate::components::{BringsVelocity, Velocity2d, Velocity3d, add_velocity};
+
+/// Steers a craft to a goal, round walls and shots, and among any number of other crafts that steer. It adds a velocity if the
+/// entity has none.
 ///
-/// [`MoveBodiesPlugin`](crate::MoveBodiesPlugin) flies the answer. A game that moves its own crafts copies
+/// [`MoveBodiesPlugin`](crate::MoveBodiesPlugin) applies the chosen velocity. A game that moves its own crafts copies
 /// [`velocity`](Self::velocity) after [`PredictionSystems::Predict`](crate::PredictionSystems::Predict), on every tick.
 ///
-/// Two crafts that both steer share the work, and a wall is never given up for the sake of a neighbour. It avoids what is
-/// near, and does not find a way through a maze. For one craft that must be exactly safe, see
-/// [`Forecast::dodge`](crate::Forecast::dodge).
+/// Two crafts that both steer share the work of avoiding each other. A craft never steers into a wall to make room for a
+/// neighbour. Steering avoids only what is near, and does not find a way through a maze. For one craft that must be exactly
+/// safe, see [`Forecast::dodge`](crate::Forecast::dodge).
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -38,7 +38,7 @@ use collision_predict_core::{
 pub struct Steering<V: PredictionVector = Vec2> {
     /// What the craft can do. Here [`max_change`](DodgeLimits::max_change) is for one tick.
     pub limits: DodgeLimits,
-    /// Of two crafts, the one with the higher gives way less. It is 1 by default, and zero or more.
+    /// Of two crafts, the one with the higher priority gives way less. It is 1 by default, and must be zero or more.
     #[cfg_attr(
         feature = "serde",
         serde(with = "collision_predict_core::support::serde_float")
@@ -53,8 +53,8 @@ pub struct Steering<V: PredictionVector = Vec2> {
 
 collision_predict_core::may_be_endless!(Steering<V>);
 
-/// The entity that an answer is for, so that a clone does not fly it. One that has just been loaded has none. It is no part of
-/// the component's value.
+/// The entity that an answer was chosen for, so that a clone of the component does not apply the answer to another entity. A
+/// `Steering` that has just been loaded has no owner. Comparisons ignore the owner.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Owner(pub Option<Entity>);
 
@@ -65,7 +65,7 @@ impl PartialEq for Owner {
 }
 
 impl<V: PredictionVector> Steering<V> {
-    /// Whether a tick has chosen the answer, and not for another entity.
+    /// Whether a tick has chosen the answer, and did not choose it for a different entity.
     pub(super) fn is_chosen_for(&self, entity: Entity) -> bool {
         self.answer.is_chosen && self.owner.0.is_none_or(|owner| owner == entity)
     }
@@ -80,10 +80,11 @@ pub type Steering2d = Steering<Vec2>;
 /// [`Steering`] for spheres.
 pub type Steering3d = Steering<Vec3>;
 
-/// The answer of a `Steering` that is just being replaced, so that a game may insert a new one on every frame.
+/// Holds the answer of a `Steering` while that component is being replaced, so that a game may insert a new one on every frame.
 #[derive(Resource, Default)]
 pub(super) struct Handover<V: PredictionVector>(EntityHashMap<Choice<V>>);
 
+/// The hook that saves the answer of a `Steering` that is about to be replaced or removed.
 fn hand_over<V: PredictionVector>(
     mut world: DeferredWorld,
     HookContext { entity, .. }: HookContext,
@@ -94,6 +95,7 @@ fn hand_over<V: PredictionVector>(
     }
 }
 
+/// The hook that drops the saved answer if the `Steering` is removed rather than replaced.
 fn forget<V: PredictionVector>(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     Handover::<V>::take(&mut world, entity);
 }
@@ -104,7 +106,8 @@ impl<V: PredictionVector> Handover<V> {
     }
 }
 
-/// A craft that is given steering in flight must not be told to stop dead.
+/// The hook that gives a new `Steering` its first answer: that of the component that it replaces, or else the craft's present
+/// velocity. So a craft that is given steering in flight is not told to stop dead.
 fn take_over<V: PredictionVector>(
     mut world: DeferredWorld,
     context @ HookContext { entity, .. }: HookContext,
@@ -115,7 +118,7 @@ fn take_over<V: PredictionVector>(
     };
     let answer = Handover::take(&mut world, entity)
         .unwrap_or(Choice::holding(V::from_world(velocity.unwrap_or_default())));
-    // One that has an answer of its own is being restored.
+    // A `Steering` that already has an answer for this entity is being restored, and keeps that answer.
     if let Some(mut steering) = world
         .get_mut::<Steering<V>>(entity)
         .filter(|own| !own.is_chosen_for(entity))
@@ -127,7 +130,7 @@ fn take_over<V: PredictionVector>(
     }
 }
 
-/// It has a top speed of 1, and wants to stand.
+/// The default has a top speed of 1, and prefers to stand still.
 impl<V: PredictionVector> Default for Steering<V> {
     fn default() -> Self {
         Self::new(DodgeLimits::new(1.0))
@@ -135,7 +138,8 @@ impl<V: PredictionVector> Default for Steering<V> {
 }
 
 impl<V: PredictionVector> Steering<V> {
-    /// It wants to stand until it is told otherwise, but still gives way.
+    /// Steering within these `limits`. Until it is given a goal or a preferred velocity, the craft stands still, but gives way
+    /// to others.
     pub fn new(limits: DodgeLimits) -> Self {
         Self {
             limits,
@@ -152,14 +156,14 @@ impl<V: PredictionVector> Steering<V> {
         Self { priority, ..self }
     }
 
-    /// As [`set_goal`](Self::set_goal).
+    /// The builder form of [`set_goal`](Self::set_goal).
     #[must_use]
     pub const fn with_goal(mut self, point: V) -> Self {
         self.set_goal(point);
         self
     }
 
-    /// As [`set_preferred`](Self::set_preferred).
+    /// The builder form of [`set_preferred`](Self::set_preferred).
     #[must_use]
     pub const fn with_preferred(mut self, velocity: V) -> Self {
         self.set_preferred(velocity);
@@ -171,12 +175,12 @@ impl<V: PredictionVector> Steering<V> {
         self.wanted = Wanted::Goal(point);
     }
 
-    /// Flies as near to this velocity as it can, in place of any goal.
+    /// Keeps the craft as near to this velocity as it can safely fly. This replaces any goal.
     pub const fn set_preferred(&mut self, velocity: V) {
         self.wanted = Wanted::Velocity(velocity);
     }
 
-    /// The goal, if it has one.
+    /// The goal, if one is set.
     pub const fn goal(&self) -> Option<V> {
         match self.wanted {
             Wanted::Goal(point) => Some(point),
@@ -184,7 +188,7 @@ impl<V: PredictionVector> Steering<V> {
         }
     }
 
-    /// The preferred velocity, if it has no goal.
+    /// The preferred velocity, or `None` if a goal is set.
     pub const fn preferred(&self) -> Option<V> {
         match self.wanted {
             Wanted::Velocity(velocity) => Some(velocity),
@@ -192,13 +196,15 @@ impl<V: PredictionVector> Steering<V> {
         }
     }
 
-    /// What to fly next. Before the first tick, or with a bad value, it is the velocity that the craft has.
+    /// The velocity that the craft should fly at next. Before the first tick, or if a field has a bad value, it is the craft's
+    /// present velocity.
     pub const fn velocity(&self) -> V {
         self.answer.velocity
     }
 
-    /// False if that is only the least bad: the craft overlaps something, or is on a course to if its forces
-    /// are left to act. It is false too before the first tick, and with a bad value.
+    /// Whether [`velocity`](Self::velocity) is safe. It is false if that velocity is only the least bad one: the craft overlaps
+    /// something, or is on course to do so if its forces are left to act. It is also false before the first tick, and if a
+    /// field has a bad value.
     pub const fn is_clear(&self) -> bool {
         self.answer.is_clear
     }

@@ -1,6 +1,9 @@
 //! Steering any number of crafts to their goals, round walls and each other.
 //!
-//! Give a craft a [`Steering`], and it gets a safe velocity on each tick.
+//! Give a craft a [`Steering`] with its [`DodgeLimits`](crate::DodgeLimits), and set a [goal](Steering::set_goal) or a
+//! [preferred velocity](Steering::set_preferred). On each tick the plugin chooses a [velocity](Steering::velocity) for the
+//! craft, which [`MoveBodiesPlugin`](crate::MoveBodiesPlugin) or the game applies. For a single craft that must be exactly
+//! safe, see [`avoidance`](crate::avoidance).
 
 mod component;
 mod saved;
@@ -8,14 +11,15 @@ mod tick;
 
 use bevy_app::App;
 use bevy_ecs::{prelude::*, schedule::InternedScheduleLabel};
-pub use component::{Steering, Steering2d, Steering3d};
-pub(crate) use saved::SavedSteering;
 
 use crate::census::{any_of, kinds};
 use crate::components::Dimension;
 use crate::components::motion::MovedExternally;
 use crate::dimensions::{for_each_dimension, systems_of_each_dimension};
 use crate::schedule::TickSystems;
+
+pub use component::{Steering, Steering2d, Steering3d};
+pub(crate) use saved::SavedSteering;
 
 pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
     for_each_dimension!(V => app.init_resource::<component::Handover<V>>().register_type::<Steering<V>>());

@@ -1,14 +1,13 @@
-//! The answers of one dimension's crafts, for a snapshot.
+//! Saves the velocity that steering chose for each craft of one dimension, for a snapshot.
 
 use bevy_ecs::{
     entity::{EntityMapper, MapEntities},
     prelude::*,
 };
+use collision_predict_core::{avoidance::Choice, geometry::PredictionVector};
 
 use super::component::Steering;
 use crate::remembered::each;
-use collision_predict_core::avoidance::Choice;
-use collision_predict_core::geometry::PredictionVector;
 
 #[derive(Clone, Default)]
 pub(crate) struct SavedSteering<V: PredictionVector>(Vec<(Entity, Choice<V>)>);

@@ -1,9 +1,11 @@
-//! The system that reads the crafts of one dimension, has the crowd choose, and writes the answers.
+//! The system that passes the steering crafts of one dimension to the core's `Crowd`, and writes back the velocities that it
+//! chooses.
 
 use core::time::Duration;
 
 use bevy_ecs::prelude::*;
 use bevy_platform::time::Instant;
+use collision_predict_core::avoidance::{Choice, Crowd, Request, Unfit};
 
 use super::component::Steering;
 use crate::components::Dimension;
@@ -13,7 +15,6 @@ use crate::latest::{HAS_CLOCK, LatestTick};
 use crate::predictions::Predictions;
 use crate::unused::UnusedCheck;
 use crate::warnings::Warnings;
-use collision_predict_core::avoidance::{Choice, Crowd, Request, Unfit};
 
 pub(super) fn steer<V: Dimension>(
     mut crafts: Query<(Entity, &mut Steering<V>, Option<&V::Velocity>)>,
@@ -45,7 +46,7 @@ pub(super) fn steer<V: Dimension>(
             .and_then(|request| crowd.add(id_of(entity), request, scene))
         {
             Ok(None) => continue,
-            // It can do nothing, so it is clear only if nothing is going to hit it.
+            // The craft has no speed or no thrust to steer with, so it is clear only if nothing is going to hit it.
             Ok(Some(velocity)) => Choice {
                 velocity,
                 is_clear: !predictions.is_truncated()
@@ -74,6 +75,7 @@ pub(super) fn steer<V: Dimension>(
     unused.warn_of(bodiless, fault);
 
     latest.questions().steer(&mut crowd);
+    // The choices come in the order in which the crafts were added, which is the order of the query.
     let mut answers = crowd.choices().peekable();
     for (entity, mut steering, _) in &mut crafts {
         if let Some((_, answer)) = answers.next_if(|&(craft, _)| craft == id_of(entity)) {

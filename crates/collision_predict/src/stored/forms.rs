@@ -1,22 +1,26 @@
 //! The present form of each type.
 //!
-//! The first releases wrote no version, so a version is written as a value that their first field could never have.
+//! Data from the first releases has no version. To tell the two apart, a version is written as a value that the first field of
+//! that old data could never have.
 
 use bevy_ecs::entity::Entity;
 use bevy_math::Vec3;
-use collision_predict_core::geometry::{PredictionPlane, Touching};
-use collision_predict_core::support::serde_float;
+use collision_predict_core::{
+    geometry::{PredictionPlane, Touching},
+    support::serde_float,
+};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 #[cfg(feature = "avoidance")]
 use crate::avoidance::DodgeLimits;
 use crate::settings::PredictionSettings;
 
-/// In place of a first `f32`, a version is the last byte of a NaN with these bits. No arithmetic gives such a NaN.
+/// Where old data starts with an `f32`, the version is the low byte of a NaN with these bits. No arithmetic gives such a NaN.
 const VERSION_NAN: u32 = 0x7fc0_d100;
 
+/// The struct that a public type is saved as.
 pub(super) trait Form: Serialize + DeserializeOwned {
-    /// The type that it is the form of.
+    /// The public type that this is the form of.
     type Value;
     /// The type of the first field in a release that wrote no version.
     type First: Copy + DeserializeOwned;
@@ -26,7 +30,7 @@ pub(super) trait Form: Serialize + DeserializeOwned {
     /// The form of a `value`. In text it has no version.
     fn new(value: &Self::Value, is_text: bool) -> Self;
     fn into_value(self) -> Self::Value;
-    /// The version that the `first` field holds, unless it holds a value.
+    /// The version that the `first` field holds, or `None` if the data has no version and that field is an ordinary value.
     fn version_in(first: Self::First) -> Option<u8>;
 }
 
@@ -38,7 +42,7 @@ fn version_in_nan(first: f32) -> Option<u8> {
     (first.to_bits() & !0xff == VERSION_NAN).then_some(first.to_bits() as u8)
 }
 
-/// Writes a value with no mark of whether it is there.
+/// Writes the value inside an `Option`, without the tag that says that it is `Some`.
 fn bare<T: Serialize, S: serde::Serializer>(
     value: &Option<T>,
     serializer: S,
@@ -200,7 +204,8 @@ pub(super) struct Limits {
     margin: f32,
     #[serde(with = "serde_float")]
     max_change: f32,
-    /// JSON writes infinity just as it writes `None`. So text leaves out a horizon that is not set, and the others have an `Option`.
+    /// JSON writes both infinity and `None` as `null`. So text formats leave out a horizon that is not set, and binary formats
+    /// write an `Option`.
     #[serde(default, skip_serializing_if = "Horizon::is_left_out")]
     horizon: Horizon,
 }

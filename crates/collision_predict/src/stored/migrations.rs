@@ -11,6 +11,7 @@ use crate::avoidance::DodgeLimits;
 use crate::settings::PredictionSettings;
 use crate::threats::Threat;
 
+/// A form that can also read the binary data of earlier releases.
 pub(super) trait Migrate: Form {
     /// Reads the fields that follow the `first`, in a format that does not name them.
     fn from_unversioned<'de, A: SeqAccess<'de>>(
@@ -28,7 +29,8 @@ fn next<'de, T: Deserialize<'de>, A: SeqAccess<'de>>(fields: &mut A) -> Result<T
         .ok_or_else(|| de::Error::custom("a field is missing"))
 }
 
-/// The settings had three fields. Later ones were stored as further variants of the second.
+/// The second field of unversioned settings, which have only three fields. Its further variants hold the plane and the settings
+/// for curves.
 #[derive(Deserialize, Default)]
 #[serde(rename = "Touching")]
 enum TouchingAndMore {
@@ -105,7 +107,7 @@ impl Migrate for forms::Settings {
     }
 }
 
-/// A threat had no point and no direction.
+/// An unversioned threat has no point and no direction.
 impl Migrate for forms::Threat {
     fn from_unversioned<'de, A: SeqAccess<'de>>(
         other: u64,
@@ -128,7 +130,8 @@ impl Migrate for forms::Threat {
     }
 }
 
-/// The limits had three fields. With a horizon, they had this NaN in place of their top speed, and then the horizon and that speed at the end.
+/// Unversioned limits have three fields. If they also have a horizon, this NaN takes the place of the top speed, and the
+/// horizon and the top speed follow at the end.
 #[cfg(feature = "avoidance")]
 const HAS_HORIZON: u32 = 0x7fc0_d0d6;
 

@@ -1,9 +1,11 @@
 //! The `serde` forms of the types that gain fields from release to release.
 //!
-//! Each has one plain form, in `forms.rs`. A text format names the fields, so a field that is missing takes its default. A binary
-//! format may not, so there the form starts with its version. `migrations.rs` reads what earlier releases wrote.
+//! Each such type is saved as a plain struct, its *form*, which is in `forms.rs`. A text format names the fields, so a missing
+//! field takes its default. A binary format may not name them, so in binary the form starts with its version. `migrations.rs`
+//! reads what earlier releases wrote.
 //!
-//! To add a field, add it to the form with a default, raise the version, and move the reading of the last version to `migrations.rs`.
+//! To add a field, add it to the form with a default, raise the version, and move the reading of the previous version to
+//! `migrations.rs`.
 
 mod forms;
 mod migrations;
@@ -20,7 +22,8 @@ use crate::avoidance::DodgeLimits;
 use crate::settings::PredictionSettings;
 use crate::threats::Threat;
 
-/// A binary format needs to know only that no form has more fields than this.
+/// Stands in for the names of the fields. A binary format uses only the length of this list, as a limit on the number of
+/// fields.
 const MOST_FIELDS: &[&str] = &[""; 16];
 
 macro_rules! stored_as {

@@ -66,7 +66,8 @@ impl ThreatEnded {
 #[non_exhaustive]
 #[type_path = "collision_predict::threats"]
 pub enum ThreatEndReason {
-    /// They are no longer on a collision course. A truncated tick tests each open threat for itself.
+    /// The bodies are no longer on a collision course. A truncated tick does not cause this by mistake, since it tests each
+    /// started threat separately.
     Cleared,
     /// Either side was despawned, was disabled or stopped being a body, or [`Threats`](crate::Threats) was removed.
     Gone,

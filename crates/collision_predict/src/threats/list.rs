@@ -59,10 +59,9 @@ impl Threats {
         }
     }
 
-    /// Delays a [`Cleared`](crate::ThreatEndReason::Cleared) end until the threat has been absent for this
-    /// many seconds, so that an alarm does not flicker. The list itself is never delayed,
-    /// nor is any end while over a million threats are open.
-    /// A NaN or negative hold warns once and counts as zero.
+    /// Delays a [`Cleared`](crate::ThreatEndReason::Cleared) end until the threat has been absent for this many seconds, so
+    /// that an alarm does not flicker. Only the event is delayed: the list always shows the latest tick. No end is delayed
+    /// while over a million threats have started and not ended. A NaN or negative hold warns once and counts as zero.
     #[must_use]
     pub fn with_hold(self, seconds: f32) -> Self {
         Self {
@@ -92,14 +91,15 @@ impl Threats {
     }
 
     /// Whether a threat may be missing from the list, because it took too much work to find or to follow. If so, an empty list
-    /// is no all-clear. A threat that has started does not end while the plugin is unsure of it, though it is not listed.
+    /// does not mean that the entity is safe. While the plugin is unsure of a threat that has started, that threat is not
+    /// listed, but it does not end either.
     ///
     /// That happens only on a [truncated](crate::Predictions::is_truncated) tick. It is not serialized.
     pub const fn is_truncated(&self) -> bool {
         self.is_truncated
     }
 
-    /// Empties the list, and leaves it room for about twice as many as it had.
+    /// Empties the list, and keeps capacity for about twice as many threats as it had.
     pub(super) fn clear(&mut self) {
         let room = 2 * self.list.len().max(2);
         self.list.clear();
@@ -131,12 +131,12 @@ pub struct Threat {
     /// The body that is coming.
     #[entities]
     pub other: Entity,
-    /// The body that it hits first: the entity itself, or a part of its craft.
+    /// The body that `other` hits first: the entity itself, or a part of its craft.
     #[entities]
     pub own: Entity,
-    /// Seconds until they touch.
+    /// The seconds until the two bodies touch.
     pub time: f32,
-    /// Edge to edge at their closest approach: the more negative, the more squarely they hit.
+    /// The gap from edge to edge at their closest approach. The more negative it is, the more squarely they hit.
     pub clearance: f32,
     /// The speed at which they draw together at contact. Negative when an overlap is parting.
     pub closing_speed: f32,
@@ -168,7 +168,7 @@ impl Threat {
         }
     }
 
-    /// Sets the [`point`](Self::point) and the [`direction`](Self::direction), which are zero in a new one.
+    /// Sets the [`point`](Self::point) and the [`direction`](Self::direction), which [`new`](Self::new) leaves at zero.
     #[must_use]
     pub const fn with_contact(self, point: Vec3, direction: Vec3) -> Self {
         Self {
@@ -178,8 +178,8 @@ impl Threat {
         }
     }
 
-    /// Where they will touch, in world space. That of two circles is on the
-    /// [plane](crate::PredictionPlane), at a height of zero.
+    /// Where the bodies will touch, in world space. In 2D the point is on the [plane](crate::PredictionPlane), at a height of
+    /// zero.
     pub const fn point(&self) -> Vec3 {
         self.point
     }

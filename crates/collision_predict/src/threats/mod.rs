@@ -1,7 +1,7 @@
-//! Sounding an alarm.
+//! Sounding an alarm when something is about to hit an entity.
 //!
-//! Give an entity [`Threats`], and that component lists what is about to hit it. The entity gets a [`ThreatStarted`] as each threat
-//! appears, and a [`ThreatEnded`] as it goes.
+//! Give an entity the [`Threats`] component, and it lists a [`Threat`] for each body that is on course to hit that entity. The
+//! entity also gets a [`ThreatStarted`] event when a threat appears, and a [`ThreatEnded`] event when the threat is over.
 
 mod events;
 mod list;
@@ -12,12 +12,9 @@ mod tracking;
 use bevy_app::App;
 use bevy_ecs::{prelude::*, schedule::InternedScheduleLabel};
 use collision_predict_core::geometry::PredictionVector;
-pub use events::{ThreatEndReason, ThreatEnded, ThreatStarted};
-pub use list::{Threat, Threats};
-pub(crate) use saved::SavedThreats;
-use sighting::sight_threats;
-use tracking::{ThreatTracker, finish_tick};
 
+use self::sighting::sight_threats;
+use self::tracking::{ThreatTracker, finish_tick};
 use crate::census::{Census, kinds};
 use crate::components::{LookAhead, Velocity2d, Velocity3d};
 use crate::dimensions::systems_of_each_dimension;
@@ -26,13 +23,17 @@ use crate::latest::{LatestTick, LatestTicks};
 use crate::schedule::TickSystems;
 use crate::unused::UnusedCheck;
 
+pub use events::{ThreatEndReason, ThreatEnded, ThreatStarted};
+pub use list::{Threat, Threats};
+pub(crate) use saved::SavedThreats;
+
 pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
     let systems = (
         warn_if_unused,
         systems_of_each_dimension!(V => sight_threats::<V>),
         finish_tick,
     );
-    // An end is owed even after the last component has gone.
+    // Every open threat must get its `ThreatEnded`, even after the last `Threats` component has gone.
     let is_in_use = |census: Census, tracker: Res<ThreatTracker>| {
         census.any(kinds![Threats]) || !tracker.open.is_empty()
     };
@@ -47,6 +48,7 @@ pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
         );
 }
 
+/// Warns of `Threats` on an entity that stands for no body, or only for scenery that does not look ahead.
 fn warn_if_unused(census: Census, latest: LatestTicks, mut checks: Local<[UnusedCheck; 2]>) {
     /// Whether every body that an entity stands for in one dimension is scenery that does not look ahead.
     fn are_all_blind<V: PredictionVector>(latest: Option<&LatestTick<V>>, entity: Entity) -> bool {

@@ -1,14 +1,14 @@
-//! The open threats and the lists, for a snapshot.
+//! Saves the open threats and the list in each `Threats` component, for a snapshot.
 
 use bevy_ecs::{
     entity::{EntityMapper, MapEntities},
     prelude::*,
 };
+use collision_predict_core::support::sort::sort_by_key;
 
 use super::list::Threats;
 use super::tracking::{OpenThreat, ThreatTracker};
 use crate::remembered::each;
-use collision_predict_core::support::sort::sort_by_key;
 
 #[derive(Clone, Default)]
 pub(crate) struct SavedThreats {

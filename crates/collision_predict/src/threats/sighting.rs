@@ -1,6 +1,11 @@
-//! Picks a tick's threats out of its predictions, in one dimension.
+//! Picks a tick's threats out of its predictions, in one dimension. A *watcher* is an entity that has [`Threats`].
 
 use bevy_ecs::prelude::*;
+use collision_predict_core::{
+    geometry::{Impact, PredictionPlane, PredictionVector},
+    support::{completeness::Completeness, id::Id, sort::sort_by_key},
+    world::{BodyStore, Collision},
+};
 
 use super::list::{Threat, Threats};
 use super::tracking::ThreatTracker;
@@ -8,25 +13,20 @@ use crate::components::PredictionKey;
 use crate::ids::{entity_of, id_of};
 use crate::latest::LatestTick;
 use crate::predictions::{PredictedCollision, Predictions};
-use collision_predict_core::{
-    geometry::{Impact, PredictionPlane, PredictionVector},
-    support::{completeness::Completeness, id::Id, sort::sort_by_key},
-    world::{BodyStore, Collision},
-};
 
-/// A time further than this share from a horizon cannot have been rounded across it.
+/// A time of impact that differs from a horizon by more than this fraction cannot have been rounded across the horizon.
 const HORIZON_DOUBT: f32 = 1e-3;
-/// The bodies of a collision are fetched this many collisions before it is read.
-const AHEAD: usize = 8;
+/// The bodies of a collision are prefetched this many collisions before they are read.
+const PREFETCH_DISTANCE: usize = 8;
 
 type Watchers<'w, 's> = Query<'w, 's, (Entity, Option<&'static PredictionKey>), With<Threats>>;
 
 /// Which entities with [`Threats`] cover each body.
 #[derive(Default)]
 pub(super) struct Watched {
-    /// By entity index: whether it has them itself, and whether it is among `by_ancestors`.
+    /// By entity index: whether the entity is itself a watcher, and whether it is a body in `by_ancestors`.
     flags: Vec<[bool; 2]>,
-    /// A body and an ancestor, sorted by the body and then in the order of the ancestors.
+    /// Pairs of a body and an ancestor that watches it, sorted by the body and then by the ancestor's key.
     by_ancestors: Vec<[Entity; 2]>,
 }
 
@@ -74,7 +74,7 @@ impl Watched {
             .unwrap_or_default()
     }
 
-    /// Its ancestors come before the body itself.
+    /// Visits each watcher of a `body`: first its ancestors, and then the body itself.
     #[inline(always)]
     fn each_watcher(&self, body: Entity, mut visit: impl FnMut(Entity)) {
         let [by_itself, by_ancestor] = self.flags(body);
@@ -93,6 +93,7 @@ impl Watched {
     }
 }
 
+/// Gives the tracker this tick's threats in one dimension.
 pub(super) fn sight_threats<V: PredictionVector>(
     watchers: Watchers,
     latest: Res<LatestTick<V>>,
@@ -123,7 +124,7 @@ fn read<V: PredictionVector>(
 ) {
     let bodies = latest.bodies();
     let is_watched = |&body: &Entity| watched.flags(body) != [false; 2];
-    for (hit, coming) in hits.iter().zip(AHEAD..) {
+    for (hit, coming) in hits.iter().zip(PREFETCH_DISTANCE..) {
         let coming = hits.get(coming).into_iter().flat_map(|hit| [hit.a, hit.b]);
         coming
             .filter(is_watched)
@@ -150,7 +151,7 @@ fn read<V: PredictionVector>(
     }
 }
 
-/// Searches for the threats of each watcher, since the predictions of a tick that was cut off are no guide.
+/// Searches separately for the threats of each watcher, since any prediction may be missing from a tick that was cut off.
 fn search<V: PredictionVector>(
     watchers: &Watchers,
     latest: &LatestTick<V>,

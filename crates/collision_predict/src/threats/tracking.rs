@@ -1,7 +1,16 @@
-//! Fills in [`Threats`], and pairs every start with one end: a merge of two sorted lists.
+//! Fills in each [`Threats`] list, and triggers exactly one end for every start.
+//!
+//! A *watcher* is an entity that has `Threats`, and a threat is *open* from its start to its end. Starts and ends are found by
+//! merging two sorted lists: the open threats, and the threats that this tick has noted.
 
 use bevy_ecs::prelude::*;
 use bevy_time::Time;
+use collision_predict_core::{
+    geometry::PredictionVector,
+    support::buffers::{HighWater, prefetch},
+    support::sort::sort_by_key,
+    world::OrderKey,
+};
 
 use super::events::{ThreatEndReason, ThreatEnded, ThreatStarted};
 use super::list::{Threat, Threats};
@@ -11,36 +20,35 @@ use crate::latest::{LatestTick, LatestTicks};
 use crate::schedule::trigger_all;
 use crate::settings::CheckedSettings;
 use crate::warnings::Warnings;
-use collision_predict_core::geometry::PredictionVector;
-use collision_predict_core::support::buffers::{HighWater, prefetch};
-use collision_predict_core::{support::sort::sort_by_key, world::OrderKey};
 
-/// A threat is fetched this many places before it is listed.
-const AHEAD: usize = 8;
+/// A threat is prefetched this many places before it is listed.
+const PREFETCH_DISTANCE: usize = 8;
 
+/// The open threats of both dimensions, and the buffers in which a tick gathers its threats.
 #[derive(Resource, Default)]
 pub(super) struct ThreatTracker {
-    /// Those that have started and not ended, sorted by their pairs. They are kept here, since an end is owed even
-    /// when the component is gone.
+    /// The open threats, sorted by their pairs. They are kept here and not in the component, since a threat must get its end
+    /// even when the component is gone.
     pub open: Vec<OpenThreat>,
-    /// This tick's, each with its watcher. The same body may come more than once.
+    /// This tick's threats, each with its watcher. The same body may threaten one watcher more than once.
     noted: Vec<(Entity, Threat)>,
     /// The watchers whose lists may lack a threat on this tick, each with the other body if that is known.
     doubts: Vec<(Entity, Option<Entity>)>,
-    /// Where those of spheres begin.
+    /// The index in `noted` at which the 3D threats begin.
     first_3d: usize,
-    /// The watcher and the place of each that is noted.
+    /// For each noted threat, the bits of its watcher and its index in `noted`, for sorting by watcher.
     order: Vec<(u64, u32)>,
     high_water: HighWater,
 }
 
+/// A threat that has started and has not yet ended.
 #[derive(Clone, Copy)]
 pub(super) struct OpenThreat {
     /// The watcher, and the other body.
     pub pair: [Entity; 2],
-    /// Theirs, since either may be gone by the end.
+    /// The order keys of the pair. They are kept because either entity may be gone when the threat ends.
     keys: [OrderKey; 2],
-    /// Whether this tick has seen it, or is unsure of it.
+    /// Whether this tick has seen the threat, or is unsure of it.
     is_listed: bool,
     seconds_absent: f64,
 }
@@ -53,7 +61,7 @@ impl ThreatTracker {
         pairs.map_while(move |[own, other]| (own == watcher).then_some(other))
     }
 
-    /// Circles come first.
+    /// Must be called before the threats of each dimension are noted, and for 2D before 3D.
     pub fn begin_dimension<V: PredictionVector>(&mut self) {
         self.first_3d = if V::AXES == 3 {
             self.noted.len()
@@ -62,19 +70,21 @@ impl ThreatTracker {
         };
     }
 
-    /// It will be listed, unless a sooner one of the same body is.
+    /// Records a threat to a `watcher`. The threat will be listed, unless the same body is also a sooner threat to that
+    /// watcher.
     #[inline(always)]
     pub fn note(&mut self, watcher: Entity, threat: Threat) {
         self.noted.push((watcher, threat));
     }
 
-    /// A `watcher` may have a threat that is not noted. If that is this `other` body, its threat does not end.
+    /// Records that a `watcher` may have a threat that was not noted. If the `other` body is known, its open threat does not
+    /// end.
     pub fn doubt(&mut self, watcher: Entity, other: Option<Entity>) {
         self.doubts.push((watcher, other));
     }
 
-    /// Lists what has been noted, and opens what is new. Returns the starts, soonest first.
-    fn list(&mut self, watchers: &mut Watchers, latest: &LatestTicks) -> Vec<ThreatStarted> {
+    /// Puts the noted threats in their watchers' lists, and opens those that are new. Returns the starts, soonest first.
+    fn list(&mut self, watchers: &mut WatcherLists, latest: &LatestTicks) -> Vec<ThreatStarted> {
         let Self {
             open,
             noted,
@@ -85,7 +95,7 @@ impl ThreatTracker {
         order.clear();
         order.extend(noted.iter().map(|(watcher, _)| watcher.to_bits()).zip(0..));
         radsort::sort_by_key(order, |&(watcher, _)| watcher);
-        // With some room for those that are about to end.
+        // The extra eighth is room for the threats that are about to end.
         let room = noted.len().max(open.len());
         let old = core::mem::replace(open, Vec::with_capacity(room + room / 8));
         let mut old = old
@@ -99,7 +109,7 @@ impl ThreatTracker {
         let threat = |place: u32| &noted[place as usize].1;
         let soonest_first = |&place: &u32| (threat(place).time.to_bits(), place);
         let (mut starts, mut places, mut listed) = (Vec::new(), Vec::new(), Vec::new());
-        let mut coming = order.iter().skip(AHEAD);
+        let mut coming = order.iter().skip(PREFETCH_DISTANCE);
         for group in order.chunk_by(|one, other| one.0 == other.0) {
             (coming.by_ref().take(group.len()))
                 .for_each(|&(_, place)| prefetch(noted, place as usize));
@@ -149,6 +159,7 @@ impl ThreatTracker {
         starts.into_iter().map(start).collect()
     }
 
+    /// Clears this tick's buffers, and frees their memory once a burst of threats is over.
     fn end_tick(&mut self) {
         if self
             .high_water
@@ -165,7 +176,7 @@ impl ThreatTracker {
     }
 }
 
-type Watchers<'w, 's> =
+type WatcherLists<'w, 's> =
     Query<'w, 's, (Entity, &'static mut Threats, Option<&'static PredictionKey>)>;
 
 fn key_of_body(latest: &LatestTicks, body: Entity, is_3d: bool) -> OrderKey {
@@ -182,6 +193,7 @@ fn key_of_body(latest: &LatestTicks, body: Entity, is_3d: bool) -> OrderKey {
     key.unwrap_or_default()
 }
 
+/// The order key of an entity that stands for bodies: its `own` key, or else the least of the keys of those bodies.
 fn key_of_host(
     latest: &LatestTicks,
     host: Entity,
@@ -212,9 +224,9 @@ fn are_both_there<V: PredictionVector>(
     })
 }
 
-fn clear_lists(watchers: &mut Watchers, warnings: &mut Warnings) {
+fn clear_lists(watchers: &mut WatcherLists, warnings: &mut Warnings) {
     for (entity, mut threats, _) in watchers {
-        // A list that was empty and stays so has not changed.
+        // A list that is empty already must not trigger change detection.
         match threats.is_blank() {
             true => threats.bypass_change_detection().clear(),
             false => threats.clear(),
@@ -236,7 +248,7 @@ fn clear_lists(watchers: &mut Watchers, warnings: &mut Warnings) {
 /// Lists the threats that were seen, ends those that were not, and triggers the tick's events.
 pub(super) fn finish_tick(
     mut commands: Commands,
-    mut watchers: Watchers,
+    mut watchers: WatcherLists,
     mut tracker: ResMut<ThreatTracker>,
     latest: LatestTicks,
     time: Option<Res<Time>>,
@@ -257,7 +269,7 @@ pub(super) fn finish_tick(
             open[index].is_listed = true;
         }
     }
-    // Holds are a comfort, and must not gather threats without end.
+    // Holds only prevent flicker, so they are ignored rather than let open threats pile up without limit.
     let can_hold = tracker.open.len() <= settings.spare_pairs();
     // Without a clock no hold could ever run out.
     let elapsed = time.map_or(f64::INFINITY, |time| time.delta_secs_f64());

@@ -11,9 +11,9 @@ use bevy_transform::components::Transform;
 /// Keeps [`Velocity2d`](crate::Velocity2d) in step with how this entity's world position changes,
 /// for things that are moved by animation or by hand. A sphere gets [`Velocity3d`](crate::Velocity3d).
 ///
-/// The velocity reads zero until there are two samples, as it does for a clone and after a spell of
-/// being disabled. Inserting this component again starts afresh too. For a teleport, see
-/// [`jumped`](Self::jumped). Removing it leaves the last velocity in place.
+/// The velocity is zero until the position has been sampled twice. Sampling starts afresh for a clone, after the entity has
+/// been disabled, and when this component is inserted again. For a teleport, see [`jumped`](Self::jumped). Removing this
+/// component leaves the last velocity in place.
 ///
 /// The default is [`per_tick`](Self::per_tick).
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect)]
@@ -56,18 +56,19 @@ impl EstimateVelocity {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Samples {
     velocity: Vec3,
-    /// With the time on the clock then.
+    /// The position at the last sample, and the time on the clock then.
     last: Option<(Vec3, Duration)>,
     /// Whether the clock went on by more than one step between the last two samples.
     skips_steps: bool,
     has_jumped: bool,
-    /// Where it was when the plugin looked, part of the way through this frame.
+    /// Where the entity was when the plugin ran, part of the way through this frame.
     early: Option<Vec3>,
-    /// Whether it went on moving after that, in the frame before.
+    /// Whether the entity went on moving after the plugin had run, in the previous frame.
     moves_late: bool,
-    /// Where it was at the start of a fixed tick that the plugin has not run in.
+    /// Where the entity was at the start of the fixed tick, as long as the plugin has not sampled it during that tick.
     before_fixed_tick: Option<Vec3>,
-    /// Its velocity during the latest such tick, if it moved in it. That is the clock that it goes by.
+    /// The entity's velocity during the latest such fixed tick, if it moved then. It overrides `velocity`, since the entity
+    /// evidently moves by the fixed clock.
     fixed_velocity: Option<Vec3>,
 }
 
@@ -87,7 +88,9 @@ impl Samples {
         self.fixed_velocity.unwrap_or(self.velocity)
     }
 
-    /// As they were, for a game that need not have wound its clock back too.
+    /// The samples to restore from a snapshot. The game may not have wound its clock back too, so the time of the last sample
+    /// is discarded, which makes the next estimate use the length of one step. The time is kept if samples are several steps
+    /// apart.
     pub fn restored(mut self) -> Self {
         if let Some((_, then)) = self.last.as_mut().filter(|_| !self.skips_steps) {
             *then = Duration::MAX;
@@ -95,7 +98,7 @@ impl Samples {
         self
     }
 
-    /// Takes the position at the end of a step.
+    /// Records the position at the end of a step, and updates the estimate.
     pub fn add(&mut self, position: Vec3, time: &Time) {
         self.estimate(position, time);
         self.moves_late = self.early.take().is_some_and(|early| early != position);
@@ -105,7 +108,8 @@ impl Samples {
         }
     }
 
-    /// Takes the position before the step is over. It is used if the entity is not wont to move later.
+    /// Records the position before the step is over. It updates the estimate unless the entity tends to move later in the
+    /// frame.
     pub fn add_early(&mut self, position: Vec3, time: &Time) {
         self.early = Some(position);
         if !self.moves_late {

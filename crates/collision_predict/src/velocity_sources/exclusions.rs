@@ -7,12 +7,13 @@ use bevy_ecs::{
     query::{QueryData, ReadOnlyQueryData},
 };
 
-/// Any number of conditions, each on a component of its own. No path outside the crate leads here.
+/// A list of conditions, each on a component of its own. The trait is `pub` because public bounds use it, but games cannot name
+/// it.
 pub trait Exclusion: Send + Sync + 'static {
-    /// The components that they read.
+    /// The components that the conditions read.
     type Data: ReadOnlyQueryData + 'static;
 
-    /// Whether any of them holds.
+    /// Whether any of the conditions holds.
     fn excludes(&self, data: <Self::Data as QueryData>::Item<'_, '_>) -> bool;
 }
 
@@ -24,7 +25,7 @@ impl Exclusion for () {
     }
 }
 
-/// A condition on an `E`, with the `Earlier` ones. No path outside the crate leads here.
+/// A condition on the component `E`, followed by the `Earlier` conditions. Games cannot name this type.
 pub struct Unless<E, Earlier> {
     pub(super) excludes: Box<dyn Fn(&E) -> bool + Send + Sync>,
     pub(super) earlier: Arc<Earlier>,

@@ -15,9 +15,9 @@ use crate::remembered::Remembered;
 ///
 /// If the closure returns a `Vec3`, it keeps [`Velocity3d`](crate::Velocity3d) instead.
 ///
-/// The velocity is added with its source and removed with it, in
-/// [`PredictionSystems::Prepare`](crate::PredictionSystems::Prepare).
-/// This plugin may be added before or after [`CollisionPredictPlugin`](crate::CollisionPredictPlugin).
+/// The velocity is added when an entity gets a `C` and removed when the entity loses it, in
+/// [`PredictionSystems::Prepare`](crate::PredictionSystems::Prepare). This plugin may be added before or after
+/// [`CollisionPredictPlugin`](crate::CollisionPredictPlugin).
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -48,8 +48,8 @@ impl<C: Component, V> VelocityFrom<C, V> {
 impl<C: Component, V, Earlier> VelocityFrom<C, V, Earlier> {
     /// Gives no velocity to entities that have an `E` for which `excludes` holds.
     ///
-    /// Use it for an engine's static bodies. They are then scenery, and do not pair with each other.
-    /// If it is called more than once, any of the conditions excludes.
+    /// Use it for an engine's static bodies. They are then scenery, and do not pair with each other. If it is called more than
+    /// once, an entity is excluded when any of the conditions holds.
     pub fn unless<E: Component>(
         self,
         excludes: impl Fn(&E) -> bool + Send + Sync + 'static,
@@ -70,7 +70,7 @@ impl<C, V, E> core::fmt::Debug for VelocityFrom<C, V, E> {
     }
 }
 
-/// Marks a velocity that came from `C`, and so goes with it.
+/// Marks an entity whose velocity was copied from `C`, so that the velocity is removed when `C` is.
 #[derive(Component)]
 #[component(clone_behavior = clone::<Self>())]
 struct CopiedFrom<C: Component, V: Dimension> {
@@ -79,7 +79,7 @@ struct CopiedFrom<C: Component, V: Dimension> {
     source: PhantomData<(C, V)>,
 }
 
-// A clone of the entity gets the copied velocity, and must get this with it.
+// A clone of the entity gets the copied velocity, so it must get this marker too.
 impl<C: Component, V: Dimension> Clone for CopiedFrom<C, V> {
     fn clone(&self) -> Self {
         Self {

@@ -1,6 +1,8 @@
 //! Getting a velocity from something that the game has already.
 //!
-//! [`VelocityFrom`] copies it from another component, and [`EstimateVelocity`] works it out from how the entity moves.
+//! The plugin reads velocities only from [`Velocity2d`](crate::Velocity2d) and [`Velocity3d`](crate::Velocity3d), and there are
+//! two ways to have those filled in. The [`VelocityFrom`] plugin copies each velocity from another component. The
+//! [`EstimateVelocity`] component works out an entity's velocity from how it moves.
 
 mod estimate;
 mod exclusions;
@@ -10,6 +12,7 @@ mod sampler;
 
 use bevy_app::App;
 use bevy_ecs::schedule::InternedScheduleLabel;
+
 pub use estimate::EstimateVelocity;
 pub use from_component::VelocityFrom;
 pub(crate) use sampler::SavedEstimates;

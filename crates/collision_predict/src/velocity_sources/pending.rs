@@ -5,7 +5,7 @@ use bevy_ecs::{prelude::*, schedule::InternedScheduleLabel, system::ScheduleSyst
 
 use crate::schedule::PredictionSystems;
 
-/// Each source writes the velocities of its own entities, so their order does not matter.
+/// The systems that write velocities. Each writes those of its own entities, so their order does not matter.
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct VelocitySources;
 
@@ -17,6 +17,7 @@ pub(super) struct PendingSources {
 }
 
 impl PendingSources {
+    /// Records the main plugin's `schedule`, if it is given. Once the schedule is known, adds all the waiting systems to it.
     pub fn connect(app: &mut App, schedule: Option<InternedScheduleLabel>) {
         let mut pending = app.world_mut().get_resource_or_init::<Self>();
         pending.schedule = schedule.or(pending.schedule);

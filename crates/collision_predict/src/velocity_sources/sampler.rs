@@ -26,7 +26,7 @@ pub(super) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
         RunFixedMainLoop.intern(),
     ];
     let while_moving = [Update.intern(), SpawnScene.intern(), PostUpdate.intern()];
-    // Any other schedule is a fixed one or the game's own, and so has ticks.
+    // The main schedules run once a frame. Any other schedule is a fixed one or the game's own, and each run of it is a tick.
     let has_frames = before_moving.contains(&schedule)
         || while_moving.contains(&schedule)
         || schedule == Last.intern();
@@ -82,7 +82,7 @@ pub(super) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
                 .before(VelocitySources),
         );
     }
-    // Beside a schedule of the game's own, the fixed ones may still be what moves an entity.
+    // If the plugin runs in a schedule of the game's own, an entity may still be moved in the fixed schedules.
     if !has_frames && !FixedMainScheduleOrder::default().labels.contains(&schedule) {
         app.add_systems(
             FixedFirst,
@@ -97,8 +97,8 @@ pub(super) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
     }
 }
 
-/// The entities in the latest sample of each kind: per tick, then per frame. Any other entity's
-/// samples are from another place or time.
+/// The entities in the latest sample of each kind: per tick, then per frame. The samples of any other entity are stale, or were
+/// cloned from another entity.
 #[derive(Resource, Default)]
 struct Sampled([EntityHashSet; 2]);
 
@@ -119,6 +119,7 @@ type Estimates<'w, 's> = Query<
     ),
 >;
 
+/// An entity's position in the world. `None` if its ancestors form a loop.
 fn position(
     ancestry: &Ancestry,
     transform: &Transform,
@@ -162,7 +163,7 @@ fn sample(per_frame: bool) -> ScheduleSystem {
     ))
 }
 
-/// A system that shows `note` where each entity of one kind is, between two of its samples.
+/// A system that calls `note` with the position of each entity of one kind, between two of that entity's samples.
 fn glance(per_frame: bool, note: fn(&mut Samples, Vec3, &Time)) -> ScheduleSystem {
     let system = move |ancestry: Ancestry,
                        (mut estimates, time): (Estimates, Option<Res<Time>>)| {
@@ -180,7 +181,8 @@ fn glance(per_frame: bool, note: fn(&mut Samples, Vec3, &Time)) -> ScheduleSyste
     ))
 }
 
-/// An entity with no shape may carry either kind, and so gets both velocities.
+/// Writes the estimated velocities of dimension `V`. An entity that is not a body may have children of either dimension, and so
+/// gets both velocities.
 fn apply<V: Dimension, Other: Dimension>(
     mut commands: Commands,
     mut estimates: Query<
