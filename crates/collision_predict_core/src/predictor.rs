@@ -33,7 +33,7 @@ pub fn new_3d(workers: Workers) -> Box<dyn Predictor<Vec3>> {
 
 /// Predicts the collisions of one dimension. The first four methods are the steps of a tick, in order.
 pub trait Predictor<V: PredictionVector>: Send + Sync {
-    /// Starts a tick with about this many `expected` bodies, all of which must then be written.
+    /// Starts a tick with about this many `expected` bodies. Every body that still exists must then be given to the writer.
     fn begin(&mut self, settings: &Settings, expected: usize) -> Writer<'_, V>;
     /// Removes the bodies that were not written, and brings the trees of the search up to date.
     fn index(&mut self);
@@ -49,18 +49,18 @@ pub trait Predictor<V: PredictionVector>: Send + Sync {
     /// Answers questions about those bodies.
     fn questions(&self) -> &dyn Questions<V>;
 
-    /// A copy of all that it remembers.
+    /// A copy of everything that the predictor remembers between ticks.
     fn save(&self) -> Saved<V>;
-    /// Goes back to a saved tick, as far as questions and the next tick can tell.
+    /// Goes back to a saved tick. Questions and the next tick then give the same results as they did after that tick.
     fn restore(&mut self, saved: &Saved<V>);
-    /// Gives back all the memory that it can. No later result changes, but questions must wait for the next tick.
+    /// Frees as much memory as possible. No later result changes, but no question may be asked until after the next tick.
     fn drop_caches(&mut self);
 }
 
-/// The questions that can be asked about the bodies of a tick. Most stand behind the method of the plugin's `Forecast` that
-/// has the same name, and its docs say more.
+/// The questions that can be asked about the bodies of a tick. Most of them implement the method of the same name on the plugin's
+/// `Forecast`, whose docs say more.
 pub trait Questions<V: PredictionVector> {
-    /// A copy of the craft of `id`.
+    /// A probe that is a copy of the craft to which `id` belongs.
     fn probe(&self, id: Id) -> Answer<Probe<V>>;
     /// What a probe would hit, soonest first. In each collision, the probe's body comes first.
     fn hits(&self, probe: &Probe<V>) -> Answer<Vec<Collision<V>>>;
@@ -76,7 +76,7 @@ pub trait Questions<V: PredictionVector> {
     fn horizon_between(&self, pair: [Id; 2]) -> Answer<f32>;
     /// Whether the first body hits the second within its own horizon.
     fn sees_hit(&self, pair: [Id; 2]) -> Answer<bool>;
-    /// Searches for the threats of each of the `watchers`. `open` gives the bodies that were threats to one on the tick before.
+    /// Searches for the threats to each of the `watchers`. `open` gives the bodies that were threats to a watcher on the last tick.
     fn threats(&self, watchers: &[Id], open: &dyn Fn(Id) -> Vec<Id>) -> Sightings<V>;
     /// The safe velocity that is nearest to a `preferred` one.
     #[cfg(feature = "avoidance")]
@@ -131,7 +131,7 @@ where
     }
 }
 
-/// Without the feature, a vector needs no search for a dodge.
+/// Without the `avoidance` feature there is no `ExactDodge`, so the bound below falls back to `PredictionVector`.
 #[cfg(not(feature = "avoidance"))]
 use crate::geometry::PredictionVector as ExactDodge;
 

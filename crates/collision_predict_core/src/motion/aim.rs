@@ -1,7 +1,8 @@
-//! Where to aim a shot that curves at a target that may too.
+//! Finds where to aim a shot at a target, when either of them may fly on a curve.
 //!
-//! The shots of all directions lie on a ball that grows about the shot of no speed. The target meets that
-//! ball's surface at each intercept. Those times are found by halving, with a chord for each of the two.
+//! At any time, the shots fired in all possible directions lie on the surface of a growing ball, which is centred on a shot that
+//! was fired with no speed. There is an intercept each time that the target crosses this surface. The times are found by
+//! bisection, with one chord that bounds the target's path and one that bounds the ball's radius.
 
 use super::ballistic::Ballistic;
 use super::course::Course;
@@ -13,18 +14,18 @@ use crate::geometry::{
 };
 use crate::support::id::Id;
 
-/// A time is found to this share of itself, which is finer than an `f32`.
+/// The relative precision to which the time of an intercept is found. It is finer than an `f32` can hold.
 const PRECISION: f64 = 1e-8;
-/// Times within this share of each other are one intercept, at the limit of the range.
+/// Times with a relative difference below this count as one intercept. The two arcs merge like this at the limit of the range.
 const SAME: f64 = 1e-6;
-/// An intercept takes about a hundred spans.
+/// The bisection gives up after this many spans. One intercept takes about a hundred.
 const MOST_SPANS: usize = 200_000;
 
 /// Leads a target, centre to centre, with a shot that inherits the shooter's velocity and then falls.
 /// `gravity` acts on the shot alone.
 ///
-/// Soonest first: the low arc, and then the high. There are none if the target is out of range, or if any
-/// value is bad. For drag, a target on a curve or a game that moves its shots in steps, see [`Forecast::aim`](crate::Forecast::aim).
+/// The intercepts come soonest first: the low arc, and then the high one. There are none if the target is out of range, or if any
+/// argument is invalid. For drag, a target on a curve or a game that moves its shots in steps, see `Forecast::aim`.
 ///
 /// ```
 /// # use bevy_math::Vec2;
@@ -46,7 +47,8 @@ pub fn intercept_ballistic<V: PredictionVector>(
     let distance = (target.position.widen() - shooter.position.widen()).length();
     let parting = (target.velocity.widen() - shooter.velocity.widen()).length();
     let (speed, fall) = (f64::from(shot_speed), gravity.widen().length());
-    // After this the shot has fallen, or the two have drawn apart, by more than the rest can make up.
+    // No intercept can come after this time. By then the shot has fallen, or the target has drawn away, by more than the shot's
+    // speed can make up.
     let latest = if fall > 0.0 {
         2.0 * (speed + parting) / fall + (2.0 * distance / fall).sqrt()
     } else {
@@ -64,8 +66,8 @@ pub fn intercept_ballistic<V: PredictionVector>(
     found.flatten().unwrap_or_else(straight).into_iter()
 }
 
-/// Each way to hit a target, given as its position and its path, with a ballistic `shot` that is fired at the
-/// start of the span. `None` if it took too much work.
+/// Finds each way to hit a target with a ballistic `shot` that is fired at the start of the span. The target is given as its
+/// position and its path. Returns `None` if that takes too much work.
 pub(crate) fn intercepts<V: PredictionVector>(
     shot: &Course<V>,
     speed: f32,
@@ -89,10 +91,10 @@ pub(crate) fn intercepts<V: PredictionVector>(
     );
     let relative = Relative::new(&centre, target, position.widen() - shot.origin.widen());
     let still = Path::straight(zero);
-    let mut search = Search {
+    let mut search = Bisection {
         radius: Relative::new(&still, &edge, zero),
         times: Vec::new(),
-        spans: MOST_SPANS,
+        spans_left: MOST_SPANS,
     };
     for leg in relative.legs(from, until) {
         search.halve(&leg, leg.from, leg.until)?;
@@ -111,23 +113,27 @@ pub(crate) fn intercepts<V: PredictionVector>(
     Some(found.filter(|aim| aim.time.is_finite()).collect())
 }
 
-struct Search<'a, W> {
-    /// The radius of the ball of shots, along x.
+/// The state of the search for the times at which the target is on the surface of the ball of shots.
+struct Bisection<'a, W> {
+    /// A path whose x coordinate is the radius of the ball of shots.
     radius: Relative<'a, W>,
-    /// The spans in which the target may be on its surface.
+    /// The spans of time in which the target may be on the ball's surface.
     times: Vec<[f64; 2]>,
-    spans: usize,
+    spans_left: usize,
 }
 
-impl<W: WideVector> Search<'_, W> {
+impl<W: WideVector> Bisection<'_, W> {
+    /// Discards the span if the target stays inside or outside the ball, and otherwise searches both halves. Returns `None` if
+    /// the work runs out.
     fn halve(&mut self, leg: &RelativeLeg<W>, from: f64, until: f64) -> Option<()> {
-        self.spans = self.spans.checked_sub(1)?;
+        self.spans_left = self.spans_left.checked_sub(1)?;
         let ((target, _), ball) = (leg.chord(from, until), self.radius.chord(from, until));
         let (pad, ends) = (
             target.pad + ball.pad,
             [(target.from, ball.from[0]), (target.to, ball.to[0])],
         );
-        // A distance is convex: below the line between its ends, and above its tangent in the middle.
+        // Distance from the origin is convex along a chord. So it is below the line between its ends, and above its
+        // tangent in the middle.
         let outward = target.at(0.5).unit().unwrap_or_default();
         let is_inside = ends
             .iter()

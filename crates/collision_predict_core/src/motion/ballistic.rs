@@ -5,11 +5,12 @@ use core::ops::Sub;
 use super::cubic::{Cubic, State};
 use crate::geometry::WideVector;
 
-/// Below this many time constants, the closed forms cancel and their series take over.
+/// Below this value of kt, the closed forms lose their precision to cancellation, so Taylor series are used instead.
 const SMALL: f64 = 1e-4;
-/// Over more time constants than this, a cubic is further from the path than its terminal line is.
+/// Over a span of more time constants (1 / k) than this, a straight line fits the path better than a cubic does.
 const SETTLED: f64 = 3.0;
 
+/// The initial velocity, the acceleration a and the drag k of a path that starts at the origin.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Ballistic<W> {
     pub velocity: W,
@@ -27,7 +28,7 @@ impl<W: WideVector> Ballistic<W> {
         )
     }
 
-    /// e^(−kt), its integral, and the integral of that.
+    /// Returns e^(−kt), its integral over time, and the integral of that integral.
     #[inline(always)]
     fn factors(&self, time: f64) -> [f64; 3] {
         let x = self.drag * time;
@@ -41,13 +42,14 @@ impl<W: WideVector> Ballistic<W> {
         [1.0 - lost, first, (time - first) / self.drag]
     }
 
+    /// The cubic that stands in for the path between two times.
     #[inline(always)]
     pub fn cubic(&self, from: f64, until: f64) -> Cubic<W> {
         let (start, end, seconds) = (self.state(from), self.state(until), until - from);
         if self.drag == 0.0 {
             return Cubic::hermite(start, end, 0.0, 0.0);
         }
-        // It only ever dwindles, as does each of its derivatives.
+        // The net acceleration and all its derivatives decay exponentially, so each is greatest at the start of the span.
         let acceleration = self.acceleration - self.velocity * self.drag;
         let size = acceleration.length() * libm::exp(-self.drag * from);
         if self.drag * seconds <= SETTLED {
@@ -59,7 +61,7 @@ impl<W: WideVector> Ballistic<W> {
     }
 }
 
-/// The same with no drag.
+/// A [`Ballistic`] path with no drag.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Parabola<W> {
     pub velocity: W,

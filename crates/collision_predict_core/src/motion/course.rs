@@ -11,13 +11,13 @@ use super::path::{Path, Route};
 use super::plan::Plan;
 use crate::geometry::{PredictionVector, is_length};
 
-/// The name of a field, and what it is.
+/// The name of an invalid field, and a description of its value.
 pub type BadValue = (&'static str, String);
 
 /// A craft's velocity and all that changes it, from which its path follows.
 #[derive(Clone, Debug)]
 pub struct Course<V: PredictionVector> {
-    /// The entity that has the velocity. Its own attractors do not pull it.
+    /// The id of the craft. The craft's own attractors do not pull it.
     pub craft: Id,
     /// The point that has the velocity: the craft's origin, or the pivot that it spins about.
     pub origin: V,
@@ -25,13 +25,13 @@ pub struct Course<V: PredictionVector> {
     pub velocity: V,
     /// A constant acceleration.
     pub acceleration: V,
-    /// The share of its velocity that it loses in a second.
+    /// The linear drag k, which adds −k × velocity to the acceleration.
     pub drag: f32,
     /// Whether attractors pull it.
     pub is_attracted: bool,
     /// A planned path, which takes the place of all the forces.
     pub plan: Option<Arc<Plan<V>>>,
-    /// The step of whatever moves it.
+    /// The integration step in which the game or the plugin moves the craft.
     pub step: EulerStep,
 }
 
@@ -51,7 +51,7 @@ impl<V: PredictionVector> Course<V> {
         }
     }
 
-    /// Nothing else may be asked of a course that fails this.
+    /// Whether every value is valid. The other methods may be called only on a valid course.
     #[inline(always)]
     pub fn is_valid(&self) -> bool {
         self.origin.all_finite()
@@ -62,7 +62,7 @@ impl<V: PredictionVector> Course<V> {
             & self.plan.as_deref().and_then(Plan::fault).is_none()
     }
 
-    /// The same, with what is wrong.
+    /// Like [`is_valid`](Self::is_valid), but tells which value is wrong.
     #[inline]
     pub fn validate(&self) -> Result<(), BadValue> {
         Err(if self.is_valid() {
@@ -85,7 +85,7 @@ impl<V: PredictionVector> Course<V> {
         })
     }
 
-    /// Whether nothing bends it. Without attractors, attraction does not.
+    /// Whether the craft keeps a constant velocity. An attracted craft does so if there are no attractors.
     #[inline(always)]
     pub fn is_straight(&self, has_attractors: bool) -> bool {
         self.plan.is_none()
@@ -94,8 +94,8 @@ impl<V: PredictionVector> Course<V> {
             && !(self.is_attracted && has_attractors)
     }
 
-    /// The path of its origin, if it appears at `start`. That of an attracted craft is not known until
-    /// [`Gravity`](super::Gravity) has followed it.
+    /// The path of the craft's origin, if the craft appears at the time `start`. The path of an attracted craft is not known
+    /// until a [`Field`](super::Field) has integrated it.
     #[inline(always)]
     pub fn path(&self, start: f64) -> Path<V::Wide> {
         let route = if let Some(plan) = &self.plan {
@@ -111,7 +111,7 @@ impl<V: PredictionVector> Course<V> {
         }
     }
 
-    /// The same path, if that is a parabola.
+    /// The craft's path as a parabola, or `None` if it has a plan, drag or attraction.
     #[inline(always)]
     pub(crate) fn parabola(&self) -> Option<Parabola<V::Wide>> {
         if self.plan.is_some() || self.is_attracted || self.drag != 0.0 {
@@ -128,7 +128,7 @@ impl<V: PredictionVector> Course<V> {
         })
     }
 
-    /// The same craft with its forces, setting out at another `velocity` in place of any plan of the game's.
+    /// A copy that keeps its forces but sets out at another `velocity`. A plan that the game laid out is dropped.
     pub(crate) fn redirected(&self, velocity: V) -> Self {
         let mut course = self.clone();
         course.plan.take_if(|plan| !plan.is_replannable());
@@ -136,7 +136,7 @@ impl<V: PredictionVector> Course<V> {
         course
     }
 
-    /// A plan that follows from the velocity is made anew.
+    /// Sets the velocity. A plan that was worked out from the old velocity is worked out again.
     pub fn set_velocity(&mut self, velocity: V) {
         self.velocity = velocity;
         if let Some(plan) = self.plan.as_ref().and_then(|plan| plan.replanned(velocity)) {
@@ -144,14 +144,14 @@ impl<V: PredictionVector> Course<V> {
         }
     }
 
-    /// Whether it has a plan that takes the place of its velocity.
+    /// Whether the craft has a plan that the game laid out, which overrides its velocity.
     pub(crate) fn has_games_plan(&self) -> bool {
         self.plan
             .as_ref()
             .is_some_and(|plan| !plan.is_replannable())
     }
 
-    /// A step that was learned, or the true curve if the drag would stop this craft within that step.
+    /// Returns a learned `step`, unless this craft's drag would stop it within that step. In that case the true curve is used.
     #[inline(always)]
     pub(crate) fn usable_step(&self, step: EulerStep) -> EulerStep {
         if step.suits(self.drag) {
@@ -161,7 +161,7 @@ impl<V: PredictionVector> Course<V> {
         }
     }
 
-    /// Whether anything would bend its path at some velocity, if it had no plan of the game's.
+    /// Whether the path could bend if the craft set out at some other velocity, without any plan of the game's.
     pub(crate) fn has_forces(&self, has_attractors: bool) -> bool {
         self.acceleration != V::default()
             || self.drag != 0.0
@@ -169,6 +169,7 @@ impl<V: PredictionVector> Course<V> {
             || (self.plan.is_some() && !self.has_games_plan())
     }
 
+    /// The curve that passes through the points of the game's Euler steps, leaving attraction aside.
     #[inline(always)]
     pub(super) fn law(&self) -> Ballistic<V::Wide> {
         let (matched, acceleration) = (
@@ -182,7 +183,7 @@ impl<V: PredictionVector> Course<V> {
         }
     }
 
-    /// The same course in another space, given what becomes of a point and of a direction.
+    /// Converts the course to another space. `place` converts a point, and `turn` converts a direction.
     pub fn map<U: PredictionVector>(
         &self,
         place: impl Fn(V) -> U,

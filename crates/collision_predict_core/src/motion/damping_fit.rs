@@ -1,4 +1,4 @@
-//! Tells how a game applies drag, by replaying a craft's last move in each known way until one gives the same numbers.
+//! Works out how a game applies drag, by replaying a craft's last move in each known way until one gives the same numbers.
 
 use super::euler::{Damping, EulerStep, Shares};
 use super::step_fit::{MOST_BLUR, PRECISION, Sighting, StepFit};
@@ -6,29 +6,30 @@ use crate::geometry::{PredictionVector, WideVector};
 
 /// A game at 240 frames a second takes up to four steps in a tick.
 const MOST_STEPS: u8 = 4;
-/// Each guess at a step's length is about a hundred times nearer than the one before.
+/// How many times the length of a step is estimated. Each estimate is about a hundred times more accurate than the one before.
 const GUESSES: usize = 4;
 
-/// A craft with drag, as two ticks in a row saw it.
+/// One move of a craft with drag, as two consecutive ticks saw it.
 pub(crate) struct DampedMove<V> {
     pub sightings: [Sighting<V>; 2],
     pub drag: f32,
-    /// The seconds in the clock's tick.
+    /// The seconds between the two ticks, according to the clock.
     pub tick: f32,
 }
 
 impl<V: PredictionVector> DampedMove<V> {
-    /// The step's length, if steps of the same kind as the `expected` one explain the move.
+    /// Fits the length of the step, if steps that damp and move in the same way as the `expected` one explain the move.
     pub fn confirm(&self, expected: EulerStep) -> Option<StepFit> {
         self.fit(|| [(expected.damping, expected.seconds < 0.0)].into_iter())
     }
 
-    /// A step of any kind that explains the move. This takes some microseconds.
+    /// Tries every kind of step, and returns one that explains the move. This takes some microseconds.
     pub fn search(&self) -> Option<StepFit> {
         self.fit(|| Damping::all().flat_map(|damping| [(damping, false), (damping, true)]))
     }
 
-    /// Each of the `kinds` is a damping, and whether the craft moves first. Steps that fill the clock's tick are preferred.
+    /// Each of the `kinds` is a way to damp, with whether the craft moves before it accelerates. Steps that add up to exactly one
+    /// tick are tried first.
     fn fit<I: Iterator<Item = (Damping, bool)>>(&self, kinds: impl Fn() -> I) -> Option<StepFit> {
         [1, GUESSES].into_iter().find_map(|guesses| {
             (1..=MOST_STEPS)
@@ -36,7 +37,8 @@ impl<V: PredictionVector> DampedMove<V> {
         })
     }
 
-    /// The first guess is that the `steps` fill the clock's tick. Each later one corrects that by the velocity gained.
+    /// Checks whether this many `steps` of one `kind` explain the move. The first guess is that they add up to one tick. Each
+    /// later guess corrects their length by the velocity that the craft really gained.
     fn replay(&self, kind: (Damping, bool), steps: u8, guesses: usize) -> Option<StepFit> {
         let ([old, new], (damping, moves_first)) = (self.sightings, kind);
         let gained = new.velocity.widen() - old.velocity.widen();
@@ -47,7 +49,7 @@ impl<V: PredictionVector> DampedMove<V> {
             [travel, gain] = self.run(kind, steps, seconds);
         }
 
-        // The game rounds a few times in each step, and an error in the velocity gained is one in the time too.
+        // The game rounds a few times in each step. The time is fitted to the velocity gained, so it inherits that error.
         let rounding =
             |vector: V| f64::from(f32::EPSILON) * vector.widen().length() * f64::from(steps);
         let velocity_error = 2.0 * rounding(old.velocity).max(rounding(new.velocity));
@@ -67,7 +69,7 @@ impl<V: PredictionVector> DampedMove<V> {
         })
     }
 
-    /// How far the craft travels, and what velocity it gains, in so many `steps` of these `seconds`.
+    /// Simulates this many `steps` of `seconds` each. Returns how far the craft travels, and what velocity it gains.
     fn run(
         &self,
         (damping, moves_first): (Damping, bool),

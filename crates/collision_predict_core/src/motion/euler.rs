@@ -4,13 +4,13 @@
 
 use crate::geometry::WideVector;
 
-/// Below this many time constants in a step, the closed forms cancel and their series take over.
+/// Below this value of k·dt, the closed forms lose their precision to cancellation, so Taylor series are used instead.
 const SMALL: f64 = 1e-4;
 
-/// How a game moves a craft. The default is the true curve.
+/// The integration step in which a game moves a craft. The default is no step at all, which gives the true curve.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct EulerStep {
-    /// Zero for the true curve, and negative for a game that moves the craft before it accelerates it.
+    /// The length of the step. It is zero for the true curve, and negative if the game moves the craft before accelerating it.
     pub seconds: f32,
     pub(crate) damping: Damping,
 }
@@ -22,6 +22,7 @@ pub(crate) struct Damping {
     order: Order,
 }
 
+/// The factor by which a step reduces the velocity.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum Formula {
     /// `v *= 1 − k·dt`
@@ -33,6 +34,7 @@ enum Formula {
     Exponential,
 }
 
+/// When in a step the velocity is damped.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum Order {
     #[default]
@@ -55,18 +57,18 @@ impl Damping {
     }
 }
 
-/// What one step does, as the shares of the velocity v and of the push a·dt that make up each result.
+/// What one step does. Each result is a weighted sum of the old velocity v and the push a·dt, and is given as those two weights.
 #[derive(Clone, Copy)]
 pub(super) struct Shares {
-    /// The share of v that is lost, over k·dt.
+    /// The fraction of v that is lost, divided by k·dt.
     loss: f64,
     pub in_new_velocity: [f64; 2],
-    /// The velocity with which the craft is moved.
+    /// The weights of the velocity with which the craft is moved.
     pub in_move: [f64; 2],
 }
 
 impl Shares {
-    /// For a step that lasts this many time `constants` of the drag.
+    /// `constants` is k·dt: the length of the step in time constants of the drag.
     #[inline]
     pub fn new(damping: Damping, constants: f64, moves_first: bool) -> Self {
         let loss = match damping.formula {
@@ -109,20 +111,20 @@ impl EulerStep {
     }
 }
 
-/// What makes the true curve pass through the points of a game's steps.
+/// The corrections that make a smooth curve pass exactly through the points of a game's steps.
 #[derive(Clone, Copy)]
 pub(super) struct EulerMatch {
-    /// The factor on every acceleration.
+    /// Every acceleration is multiplied by this factor.
     pub gain: f64,
     /// The curve's drag.
     pub drag: f64,
-    /// The curve starts at v × `kept` + a × `lead`.
+    /// The curve's initial velocity is v × `kept` + a × `lead`, where v is the game's velocity and a is the acceleration.
     kept: f64,
     lead: f64,
 }
 
 impl EulerMatch {
-    /// The `step` must suit the `drag`.
+    /// The `step` must [suit](EulerStep::suits) the `drag`.
     #[inline(always)]
     pub fn new(drag: f32, step: EulerStep) -> Self {
         match drag {
@@ -147,7 +149,7 @@ impl EulerMatch {
             (-libm::log1p(-lost) / lost - 1.0) / lost
         };
         let gain = 1.0 + lost * excess;
-        // The velocity of the move decays as the craft's own does, and gains this share of the push in each step.
+        // The velocity with which the craft is moved decays like the craft's own, and gains this multiple of a·dt in each step.
         let [of_velocity, of_push] = shares.in_move;
         let push = of_velocity * shares.in_new_velocity[1] + of_push * lost;
         Self {
@@ -158,13 +160,13 @@ impl EulerMatch {
         }
     }
 
-    /// The curve's velocity, from the game's.
+    /// Converts the game's velocity to the curve's.
     #[inline]
     pub fn to_curve<W: WideVector>(self, velocity: W, acceleration: W) -> W {
         velocity * self.kept + acceleration * self.lead
     }
 
-    /// The game's velocity, from the curve's.
+    /// Converts the curve's velocity to the game's.
     pub fn to_game<W: WideVector>(self, velocity: W, acceleration: W) -> W {
         (velocity - acceleration * self.lead) / self.kept
     }

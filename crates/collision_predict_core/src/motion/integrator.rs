@@ -1,11 +1,11 @@
-//! Steps crafts through any forces, by the adaptive Runge–Kutta method of Dormand and Prince, of order 5.
+//! Integrates the motion of crafts under any forces, by the adaptive fifth-order Runge–Kutta method of Dormand and Prince.
 
 use super::cubic::State;
 use crate::geometry::WideVector;
 
 /// When each stage after the first is taken, as a share of the step.
 const TIMES: [f64; 6] = [1.0 / 5.0, 3.0 / 10.0, 4.0 / 5.0, 8.0 / 9.0, 1.0, 1.0];
-/// The weights of the earlier stages in each. The last is the step itself.
+/// For each stage after the first, the weights of the earlier stages. The last row gives the result of the step.
 const WEIGHTS: [&[f64]; 6] = [
     &[1.0 / 5.0],
     &[3.0 / 40.0, 9.0 / 40.0],
@@ -32,7 +32,7 @@ const WEIGHTS: [&[f64]; 6] = [
         11.0 / 84.0,
     ],
 ];
-/// The weights in the difference between the step and one of order 4.
+/// The weights of the error estimate, which is the difference between the fifth-order and fourth-order results.
 const ERROR: [f64; 7] = [
     71.0 / 57600.0,
     0.0,
@@ -43,25 +43,26 @@ const ERROR: [f64; 7] = [
     -1.0 / 40.0,
 ];
 
-/// The error that a step may make, as a share of how far it goes. It is a hundredth of what a
-/// prediction is allowed, since an orbit magnifies it.
+/// The error allowed in one step, as a fraction of the distance that the step covers. It is a hundredth of the error allowed in a
+/// prediction, because an orbit magnifies it.
 const TOLERANCE: f64 = 1e-7;
-/// The first step and the longest, as shares of the forces' timescale. A longer one could fly past a
-/// small attractor unawares.
+/// The lengths of the first step and of the longest, as fractions of the forces' timescale. A longer step could jump past a small
+/// attractor without feeling it.
 const FIRST_STEP: f64 = 0.2;
 const LONGEST_STEP: f64 = 0.5;
-/// In seconds: the least that an `f32` can tell. The polynomial of a far shorter step would overflow.
+/// The shortest step in seconds, which is about the smallest `f32`. The polynomial of a far shorter step would overflow.
 const SHORTEST_STEP: f64 = 1e-45;
 
-/// What acts on some crafts.
+/// The forces on the crafts that are integrated together.
 pub(super) trait Forces<W> {
-    /// Fills in `rates`, each of which is a velocity and an acceleration.
+    /// Fills in the time derivative of each state. Its `position` is then a velocity, and its `velocity` an acceleration.
     fn rates(&self, time: f64, states: &[State<W>], rates: &mut [State<W>]);
     /// The seconds in which the forces could change by their own size.
     fn timescale(&self, time: f64, states: &[State<W>]) -> f64;
 }
 
-/// `S` holds a state for each craft. For one craft it is an array, and nothing is allocated.
+/// The state of an integration at one time. `S` holds a [`State`] for each craft. For one craft it is an array, so
+/// nothing is allocated.
 #[derive(Clone)]
 pub(super) struct Integrator<S> {
     pub time: f64,
@@ -86,8 +87,8 @@ impl<S: Clone> Integrator<S> {
         }
     }
 
-    /// One step on, but not past `until`. Each try uses up one of `tries`. `None` if they run out, or if
-    /// no step is short enough.
+    /// Takes one step, which does not go past `until`. Each attempt uses up one of the `tries`. Returns `None` if they run out,
+    /// or if no step is short enough to be accurate.
     #[inline(always)]
     pub fn stepped<W: WideVector>(
         &self,
@@ -106,7 +107,7 @@ impl<S: Clone> Integrator<S> {
             let time = Some((self.time + step).min(until))
                 .filter(|&time| time > self.time && step >= SHORTEST_STEP)?;
             let (states, rates, error) = self.try_step(time - self.time, forces);
-            // The error for each unit of travel goes as the fourth power of the step. NaN shrinks it.
+            // The error per unit of travel grows as the fourth power of the step. An error of NaN shrinks the step.
             let growth = (0.85 / error.sqrt().sqrt()).max(0.2);
             step = (time - self.time) * growth.min(4.0);
             if error <= 1.0 {
@@ -120,7 +121,7 @@ impl<S: Clone> Integrator<S> {
         }
     }
 
-    /// The states and rates after a step, and its error as a share of what is allowed.
+    /// Returns the states and rates after a step, and the step's error as a fraction of the error allowed.
     #[inline(always)]
     fn try_step<W: WideVector>(&self, step: f64, forces: &impl Forces<W>) -> (S, S, f64)
     where
@@ -140,7 +141,7 @@ impl<S: Clone> Integrator<S> {
             }
             sum
         };
-        // Written out, the stages have constant weights.
+        // The stages are unrolled, so that their weights are compile-time constants.
         macro_rules! stages {
             ($($stage:literal)*) => {$(
                 for (craft, state) in states.as_mut().iter_mut().enumerate() {
@@ -155,7 +156,7 @@ impl<S: Clone> Integrator<S> {
         let errors = states.as_ref().iter().enumerate().map(|(craft, after)| {
             let error = blend(&stages, &ERROR, craft);
             let speed = after.velocity.taxicab() + before[craft].velocity.taxicab();
-            // Where a craft has all but stopped, the rounding of its position is the limit.
+            // When a craft has almost stopped, the rounding of its position limits the accuracy.
             let allowed = TOLERANCE / 2.0 * speed * step + f64::EPSILON * after.position.taxicab();
             (error.position.taxicab() + error.velocity.taxicab() * step)
                 / (allowed + f64::MIN_POSITIVE)

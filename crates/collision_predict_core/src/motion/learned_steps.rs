@@ -1,4 +1,4 @@
-//! What the plugin has learned of the steps in which the game moves its own crafts.
+//! Learns the integration step in which the game moves each of its crafts, by watching them from tick to tick.
 
 use core::cmp::Ordering;
 
@@ -10,51 +10,53 @@ use crate::geometry::PredictionVector;
 use crate::support::id::{Id, IdMap, IdMapper};
 use crate::support::sort::sort_by;
 
-/// While frames are uneven, a step moves this share of the way to each new measure of it.
+/// While frames are uneven, a step's learned length moves this fraction of the way to each new measurement.
 const BLEND: f32 = 1.0 / 8.0;
-/// A measure costs more than a prediction does. So where there are more crafts than this, they take turns to be measured again.
+/// A measurement costs more than a prediction does. So if there are more crafts than this, they take turns to be measured.
 const MEASURED_PER_TICK: usize = 256;
 /// Even in the largest crowd, a craft waits only this many ticks for its turn on average.
 const LONGEST_WAIT: usize = 16;
-/// A craft whose step is not known yet does not wait, unless this many of its moves in a row have been unexplained.
+/// A craft whose step is not known yet is measured on every tick, until this many of its moves in a row have been unexplained.
 const TRIES_WHEN_NEW: u8 = 8;
 
 /// The integration step of each craft that the game moves under forces.
 #[derive(Clone, Default)]
 pub struct LearnedSteps<V: PredictionVector> {
     crafts: IdMap<Learned<V>>,
-    /// The median among the crafts that may collide, on the last tick that measured any. It serves for new crafts, and for probes.
+    /// The median step of the crafts that may collide, on the last tick that measured any. New crafts and probes use it.
     pub usual: EulerStep,
     /// How many ticks a craft waits on average before it is measured again. It is zero just after the usual step has changed.
     wait: u32,
-    /// The length of the usual step when the wait was last zero.
+    /// The length of the usual step when it last changed by enough to reset `wait`.
     settled: f32,
-    /// Flips on each tick.
+    /// Flips on each tick, which tells the crafts that this tick has seen from those that have gone.
     parity: bool,
 }
 
 /// A craft that the game moves, on this tick.
 pub struct Observed<V> {
-    /// Its name.
+    /// The craft's id.
     pub id: Id,
     /// Where it is and how it moves.
     pub sighting: Sighting<V>,
     /// Its linear drag.
     pub drag: f32,
-    /// Whether it has a body that can hit anything. Sparks that only one peer has must not sway the usual step.
+    /// Whether it has a body that can hit anything. Cosmetic particles, which only one network peer may have, must
+    /// not affect the usual step.
     pub may_collide: bool,
 }
 
+/// What is known of one craft.
 #[derive(Clone, Copy)]
 struct Learned<V> {
     sighting: Sighting<V>,
-    /// Its step and the latest measure of that step's length, once it has been measured.
+    /// The craft's step and the latest measurement of that step's length, or `None` until it has been measured.
     measured: Option<(EulerStep, f32)>,
     /// On how many ticks in a row no known way to damp has explained its move.
     misfits: u8,
     /// The ticks until it is measured again.
     wait: u8,
-    /// That of the last tick that saw it.
+    /// The parity of the last tick that saw the craft.
     parity: bool,
 }
 
@@ -64,14 +66,14 @@ impl<V: PredictionVector> LearnedSteps<V> {
         self.crafts.is_empty()
     }
 
-    /// `None` if the craft is not among those whose steps are learned.
+    /// The step of the craft on this `course`, or `None` if that craft is not being watched.
     #[inline(always)]
     pub fn step_of(&self, course: &Course<V>) -> Option<EulerStep> {
         let step = self.crafts.get(&course.craft)?.step_or(self.usual);
         Some(course.usable_step(step))
     }
 
-    /// Takes in one tick's `crafts`, and forgets all others.
+    /// Measures the `crafts` of one tick that lasted `tick` seconds, and forgets all other crafts.
     pub fn update(&mut self, crafts: impl Iterator<Item = Observed<V>>, tick: f32) {
         let (mut measured, mut seen, mut colliding) = (Vec::new(), 0, 0);
         self.parity ^= true;
@@ -89,7 +91,7 @@ impl<V: PredictionVector> LearnedSteps<V> {
                 let step = learned.measure(&craft, tick, self.usual);
                 let step = step.filter(|_| craft.may_collide);
                 measured.extend(step.map(|step| (step, craft.drag > 0.0)));
-                // The position's last bits spread the turns, and are the same on every peer.
+                // The low bits of the position act as a random number that spreads out the turns, and is the same on every peer.
                 let wait = craft.sighting.position[0].to_bits() % (2 * self.wait + 1);
                 let is_new = learned.measured.is_none() && learned.misfits < TRIES_WHEN_NEW;
                 learned.wait = if is_new { 0 } else { wait as u8 };
@@ -124,7 +126,7 @@ impl<V: PredictionVector> Learned<V> {
         self.measured.map_or(usual, |(step, _)| step)
     }
 
-    /// Revises its step by the move that the `craft` has just made. `None` if that move tells nothing.
+    /// Revises the step by the move that the `craft` has just made, and returns it. Returns `None` if the move tells nothing.
     fn measure(&mut self, craft: &Observed<V>, tick: f32, usual: EulerStep) -> Option<EulerStep> {
         let old = self.step_or(usual);
         let fit = self.fit(craft.sighting, craft.drag, tick, old)?;
@@ -136,7 +138,7 @@ impl<V: PredictionVector> Learned<V> {
         Some(step)
     }
 
-    /// The step that explains the move to a new `sighting`, if any does. One like the `expected` step is tried first.
+    /// Finds a step that explains the move to a new `sighting`. A step like the `expected` one is tried first.
     fn fit(
         &mut self,
         sighting: Sighting<V>,
@@ -176,7 +178,7 @@ fn median<T: Copy>(values: impl Iterator<Item = T>, order: fn(&T, &T) -> Orderin
     values.get(values.len() / 2).copied()
 }
 
-/// What the length of a `step` becomes after a new measure. `last` is the measure before that.
+/// The new length of a `step`, given a new measurement `fit` and the `last` measurement before that.
 fn revised(step: f32, last: Option<f32>, fit: StepFit) -> f32 {
     let is_sure = match last {
         Some(last) => fit.agrees_with(last),
@@ -187,7 +189,7 @@ fn revised(step: f32, last: Option<f32>, fit: StepFit) -> f32 {
     } else if is_sure {
         fit.step.seconds
     } else {
-        // One odd tick, such as a hitch, must not upset it.
+        // One odd tick, such as a hitch, must not change the step by much.
         step + (fit.step.seconds - step).clamp(-step.abs(), step.abs()) * BLEND
     }
 }

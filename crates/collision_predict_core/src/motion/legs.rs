@@ -1,4 +1,4 @@
-//! A list of legs, each of which is smooth: the stretches of a plan, or the steps of an integration.
+//! A list of smooth legs, which are the segments of a plan or the steps of an integration.
 
 use super::ballistic::Ballistic;
 use super::cubic::{Cubic, State};
@@ -7,14 +7,14 @@ use crate::geometry::WideVector;
 /// One smooth part of a path.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Leg<W> {
-    /// When it starts.
+    /// The time at which the leg starts.
     start: f64,
-    /// About how far the path has gone by then.
+    /// About how far the path has travelled before this leg.
     pub travelled: f64,
     law: Law<W>,
 }
 
-/// How a leg moves, in the seconds since its start.
+/// A leg's position as a function of the seconds since its start.
 #[derive(Clone, Copy, Debug)]
 enum Law<W> {
     /// Free flight from a point.
@@ -46,6 +46,7 @@ impl<W: WideVector> Leg<W> {
         }
     }
 
+    /// The cubic that stands in for the leg between two times.
     #[inline(always)]
     pub fn cubic(&self, from: f64, until: f64) -> Cubic<W> {
         match self.law {
@@ -53,7 +54,7 @@ impl<W: WideVector> Leg<W> {
                 .cubic(from - self.start, until - self.start)
                 .shifted(origin),
             Law::Polynomial([.., fourth, fifth]) => {
-                // The fourth derivative is a line, and so is greatest at an end.
+                // A quintic's fourth derivative is linear in time, and so is greatest at one end.
                 let snap =
                     |time: f64| (fourth * 24.0 + fifth * (120.0 * (time - self.start))).taxicab();
                 Cubic::hermite(
@@ -67,13 +68,14 @@ impl<W: WideVector> Leg<W> {
     }
 }
 
-/// It starts at time zero unless it is a [sequel](Self::sequel), and has at least one leg before it is used.
+/// Consecutive legs. They start at time zero, unless the list is a [sequel](Self::sequel). At least one leg must be pushed before
+/// any is looked up.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Legs<W> {
     legs: Vec<Leg<W>>,
     /// When the last leg ends.
     pub end: f64,
-    /// The length of the chords before its first leg.
+    /// About how far the path has travelled before the first of these legs.
     travelled: f64,
 }
 
@@ -82,7 +84,7 @@ impl<W: WideVector> Legs<W> {
         self.legs.len()
     }
 
-    /// An empty legs that goes on from the end of this one.
+    /// An empty list that continues from the end of this one.
     pub fn sequel(&self) -> Self {
         Self {
             legs: Vec::new(),
@@ -91,7 +93,7 @@ impl<W: WideVector> Legs<W> {
         }
     }
 
-    /// The leg that holds `time`, or the nearest, and when it ends.
+    /// The leg that contains `time`, or else the nearest leg, with the time at which that leg ends.
     #[inline(always)]
     pub fn leg(&self, time: f64) -> (&Leg<W>, f64) {
         let next = 1 + self.legs[1..].partition_point(|leg| leg.start <= time);
@@ -114,7 +116,7 @@ impl<W: WideVector> Legs<W> {
         self.push(Law::Flight(from.position, flight), until);
     }
 
-    /// Adds the cubic between two states.
+    /// Adds the Hermite cubic between two states.
     pub fn push_cubic(&mut self, from: State<W>, to: State<W>, until: f64) {
         let (seconds, zero) = (until - self.end, W::default());
         let mean = (to.position - from.position) / seconds;
@@ -130,7 +132,8 @@ impl<W: WideVector> Legs<W> {
     #[inline]
     pub fn push_quintic(&mut self, (from, a0): (State<W>, W), (to, a1): (State<W>, W), until: f64) {
         let per = 1.0 / (until - self.end);
-        // What the first three terms leave to make up at the end, each as a third derivative.
+        // What the first three terms leave of the final position, velocity and acceleration, each in the units of a
+        // third derivative.
         let mean = (to.position - from.position) * per;
         let x = ((mean - from.velocity) * per - a0 * 0.5) * per;
         let v = ((to.velocity - from.velocity) * per - a0) * per;
@@ -154,7 +157,7 @@ impl<W: WideVector> Legs<W> {
         if let Some(last) = self.legs.last() {
             leg.travelled = last.travelled + (leg.origin() - last.origin()).length();
         }
-        // Many paths have one leg, where a `Vec` would make room for four.
+        // Many paths have only one leg, and a `Vec` would make room for four.
         self.legs.reserve_exact(usize::from(self.legs.is_empty()));
         self.legs.push(leg);
     }

@@ -1,8 +1,8 @@
 //! A craft's path, as a list of legs.
 //!
 //! A [`Course`] is a craft's motion as the game states it: a velocity with forces, or a [`Plan`]. The [`Path`] that follows from
-//! it is a list of smooth legs, with any [`Spin`] on top. For each span of time, a leg gives a cubic and a radius within which
-//! the true path lies. The search and the solvers ask for nothing else.
+//! the course is a list of smooth pieces, called *legs*, with any [`Spin`] added on top. For any span of time, a leg gives a
+//! cubic curve and a bound on how far the true path is from that cubic. The search and the solvers need nothing else.
 
 mod aim;
 mod ballistic;
@@ -24,6 +24,8 @@ mod reference;
 mod relative;
 mod spin;
 mod step_fit;
+#[cfg(test)]
+mod tests;
 
 pub use aim::intercept_ballistic;
 pub(crate) use aim::intercepts;

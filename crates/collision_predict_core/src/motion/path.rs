@@ -1,6 +1,6 @@
 //! How far one body moves from where it is now: the legs of its craft's origin, and any spin on top of those.
 //!
-//! Solvers see one leg at a time, as a cubic with a bound on its error. They need to know nothing of what made the leg.
+//! Solvers see one leg at a time, as a cubic with a bound on its error. They do not need to know what kind of motion made the leg.
 
 use std::sync::Arc;
 
@@ -11,15 +11,15 @@ use super::planned_legs::PlannedLegs;
 use super::spin::Spin;
 use crate::geometry::WideVector;
 
-/// The seconds that stand for ever on a curve. They are 32 years, by when an `f32` counts time in whole minutes.
+/// The seconds that stand in for an infinite time on a curve. That is 32 years, by when an `f32` counts time in whole minutes.
 pub const FOR_EVER: f32 = 1e9;
 
-/// The legs of a craft's origin. They are stored in three ways, since they become known in three ways.
+/// The legs of a craft's origin. Each kind of motion has its own storage, because its legs become known in a different way.
 #[derive(Clone, Debug)]
 pub(super) enum Route<W> {
     /// One leg of free flight, which never ends.
     Ballistic(Ballistic<W>),
-    /// Legs that are laid out as far as anything follows them.
+    /// The legs of a plan, which are laid out lazily.
     Planned(Arc<PlannedLegs<W>>),
     /// The forces other than attraction, and the legs that have been integrated so far.
     Attracted(Ballistic<W>, Legs<W>),
@@ -30,7 +30,7 @@ pub(super) enum Route<W> {
 pub struct Path<W> {
     pub(super) route: Route<W>,
     pub(crate) spin: Spin,
-    /// When it appears. Its route and its spin count from then.
+    /// The time at which the body appears. The times of its route and its spin count from then.
     pub(crate) start: f64,
 }
 
@@ -66,7 +66,7 @@ impl<W: WideVector> Path<W> {
         Self { spin, ..self }
     }
 
-    /// The same path, if it is one parabola from now on.
+    /// The path as a parabola, or `None` unless it starts now and has no plan, drag, attraction or spin.
     #[inline(always)]
     pub(crate) fn parabola(&self) -> Option<Parabola<W>> {
         let is_plain = self.spin.is_still() && self.start == 0.0;
@@ -79,13 +79,13 @@ impl<W: WideVector> Path<W> {
         }
     }
 
-    /// Whether it is attracted, and has not been integrated at all.
+    /// Whether the path is attracted, and its integration has not begun.
     #[inline]
     pub(crate) fn awaits_gravity(&self) -> bool {
         matches!(&self.route, Route::Attracted(_, legs) if legs.len() == 0)
     }
 
-    /// At least how many legs or steps it has before `time`.
+    /// An upper bound on how many stored legs come before `time`. A ballistic path stores none.
     #[inline]
     pub(crate) fn legs_until(&self, time: f64) -> usize {
         match &self.route {
@@ -95,6 +95,7 @@ impl<W: WideVector> Path<W> {
         }
     }
 
+    /// The time up to which the path is known. It is finite only for an attracted path.
     #[inline]
     pub(crate) fn known_until(&self) -> f64 {
         match &self.route {
@@ -103,14 +104,14 @@ impl<W: WideVector> Path<W> {
         }
     }
 
-    /// Before its start it is as it will be then.
+    /// The state at this `time`. Any time before the start gives the state at the start.
     #[inline(always)]
     pub fn state(&self, time: f64) -> State<W> {
         let time = time.max(self.start);
         self.leg(time).state(time)
     }
 
-    /// The smooth part that goes on from `time`.
+    /// The leg that the path follows from `time` on.
     #[inline(always)]
     pub(super) fn leg(&self, time: f64) -> CurrentLeg<'_, W> {
         let (law, end) = match &self.route {
@@ -122,12 +123,13 @@ impl<W: WideVector> Path<W> {
         CurrentLeg {
             path: self,
             law,
-            // Rounding must not bring the end back to `time`, or a walk would never leave it.
+            // The end must be after `time` despite rounding, or a loop over the legs would never advance.
             end: (self.start + end).max(time.next_up()),
         }
     }
 }
 
+/// Where the motion of a [`CurrentLeg`] is stored.
 #[derive(Clone, Copy)]
 enum Current<'a, W> {
     Ballistic(&'a Ballistic<W>),
@@ -141,7 +143,7 @@ impl<'a, W: WideVector> Current<'a, W> {
     }
 }
 
-/// The leg of a path that holds some time, with the path's spin on top.
+/// The leg that a path follows at some time, with the path's spin on top.
 #[derive(Clone, Copy)]
 pub(super) struct CurrentLeg<'a, W> {
     path: &'a Path<W>,
@@ -164,7 +166,7 @@ impl<W: WideVector> CurrentLeg<'_, W> {
         }
     }
 
-    /// With about the least that it has travelled by the start of the span.
+    /// Returns the cubic for a span, and a rough lower bound on how far the body has travelled before that span.
     #[inline(always)]
     pub fn cubic(&self, from: f64, until: f64) -> (Cubic<W>, f64) {
         let Path { spin, start, .. } = self.path;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::geometry::PredictionVector;
 
-/// Its time and velocity count only at the paces that have them.
+/// One point of a plan. Its time and its velocity are used only at a [`Pace`](super::Pace) that needs them.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PathPoint<V> {
     pub time: f32,
@@ -27,7 +27,7 @@ impl<V: PredictionVector> PathPoint<V> {
     }
 }
 
-/// What has been checked of all the points.
+/// The results of validating all the points, which are cached until a point changes.
 #[derive(Clone, Copy)]
 pub(super) struct Soundness {
     pub is_finite: bool,
@@ -67,7 +67,7 @@ impl<V: PredictionVector> PathPoints<V> {
         self.iter().map(|point| point.position)
     }
 
-    /// The same, to move them.
+    /// Where the points are, for changing them. The list is copied first if a clone shares it.
     pub fn positions_mut(&mut self) -> impl ExactSizeIterator<Item = &mut V> {
         self.to_mut().iter_mut().map(|point| &mut point.position)
     }
@@ -129,7 +129,7 @@ impl<V: PredictionVector> fmt::Debug for PathPoints<V> {
     }
 }
 
-// Reflection needs these for any `V`, and only the two concrete vectors are known to have them.
+// Reflection needs serde's traits for any `V`, but only `Vec2` and `Vec3` are known to have them. So the points are converted.
 impl<V: PredictionVector> Serialize for PathPoints<V> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match V::AXES {

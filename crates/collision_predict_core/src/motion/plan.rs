@@ -11,25 +11,26 @@ use super::planned_legs::PlannedLegs;
 use super::planner::Planner;
 use crate::geometry::{PredictionVector, WideVector, is_length};
 
-/// A leg of this many roundings has a direction that is good to a hundredth of a degree.
+/// A leg that is shorter than this many rounding errors may be a *sliver*, whose direction cannot be trusted. At this length the
+/// direction is good to a hundredth of a degree.
 const SLIVER: f64 = 1e3;
-/// In seconds: more than the rounding of an `f32` step of a quarter of a second.
+/// An upper bound, in seconds, on the rounding error of an `f32` time step of up to a quarter of a second.
 const STEP_ROUNDING: f64 = 1e-7;
-/// So many legs are laid out at first, which is all of most paths. Each further run is twice as long as the last.
+/// How many legs are laid out at first, which is the whole of most paths. Each further run is twice as long as the one before.
 const FIRST_LEGS: usize = 8;
 
-/// The way that a craft will go, from where it is now. It is the plugin's `PlannedPath`.
+/// The way that a craft will go from where it is now. It holds the values of the plugin's `PlannedPath`.
 #[derive(Clone, Debug, Default)]
 pub struct Plan<V: PredictionVector> {
-    /// What tells when each point is reached.
+    /// How the time of arrival at each point is decided.
     pub pace: Pace,
     /// The points that are still to be reached, in world space.
     pub points: PathPoints<V>,
-    /// The seconds that have been flown, which are taken off the points' times.
+    /// The seconds that have already been flown, which are subtracted from the points' times.
     pub elapsed: f64,
     /// What happens after the last point.
     pub end: PathEnd,
-    /// What made it, if it follows from the craft's velocity. It is `None` for a plan of the game's own.
+    /// The planner that made the plan from the craft's velocity, or `None` if the game laid out the plan itself.
     pub planner: Option<Planner<V, Plan<V>>>,
 }
 
@@ -40,30 +41,30 @@ pub struct Plan<V: PredictionVector> {
 #[non_exhaustive]
 #[type_path = "collision_predict::motion::planned_path"]
 pub enum PathEnd {
-    /// It stays there.
+    /// The craft stays at the last point.
     #[default]
     Stop,
-    /// It flies straight on as it arrived, or with no points at its own velocity.
+    /// The craft flies straight on, at the velocity with which it arrived. If the path has no points, it keeps its own velocity.
     Coast,
 }
 
-/// What tells when each point of a plan is reached.
+/// How the time of arrival at each point of a plan is decided.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[type_path = "collision_predict::motion::planned_path"]
 pub enum Pace {
-    /// It flies straight to each point at this speed.
+    /// The craft flies straight to each point at this speed.
     Speed(f32),
-    /// It flies straight to each point, to be there at that point's time.
+    /// The craft flies straight to each point, and arrives at that point's time.
     #[default]
     Timed,
-    /// It flies along a cubic to each point, to be there at that point's time and with its velocity.
+    /// The craft flies along a cubic to each point, and arrives at that point's time with that point's velocity.
     Smooth,
 }
 
 impl<V: PredictionVector> Plan<V> {
-    /// A plan that follows from a craft's `velocity`, as a slide does. The `planner` takes a velocity, and the seconds for which
-    /// its plan must be right. A longer plan must begin with the points of a shorter one.
+    /// A plan that is worked out from a craft's `velocity`, such as a slide along walls. The `planner` takes a velocity, and the
+    /// seconds for which its plan must be right. A longer plan must begin with the points of a shorter one.
     ///
     /// A question that tries another velocity, or that looks beyond these `seconds`, calls the planner again.
     pub fn replannable(
@@ -86,12 +87,12 @@ impl<V: PredictionVector> Plan<V> {
         }
     }
 
-    /// Whether it follows from the craft's velocity. If not, it takes the place of that.
+    /// Whether the plan is worked out from the craft's velocity. Any other plan overrides that velocity.
     pub fn is_replannable(&self) -> bool {
         self.planner.is_some()
     }
 
-    /// The plan for a craft that sets out at another `velocity`. `None` if this one stays as it is.
+    /// The plan for a craft that sets out at another `velocity`, or `None` if that would not change this plan.
     pub(super) fn replanned(&self, velocity: V) -> Option<Self> {
         let planner = self.planner.clone().filter(|it| it.velocity != velocity)?;
         Some(Self::made_by(Planner {
@@ -100,8 +101,8 @@ impl<V: PredictionVector> Plan<V> {
         }))
     }
 
-    /// Flies a craft with this `position` and `velocity` for some `seconds`, and drops the points that it
-    /// reaches. Returns its new position and velocity. With a bad value anywhere, nothing changes.
+    /// Flies a craft with this `position` and `velocity` for some `seconds`, and drops the points that it reaches. Returns its
+    /// new position and velocity. If any value is invalid, nothing changes.
     pub fn advance(&mut self, position: V, velocity: V, seconds: f32) -> (V, V) {
         let is_valid = position.all_finite() && velocity.all_finite() && is_length(seconds);
         if !is_valid || self.fault().is_some() {
@@ -121,7 +122,7 @@ impl<V: PredictionVector> Plan<V> {
         )
     }
 
-    /// What is wrong with it, if anything is.
+    /// What is wrong with the plan, if anything is.
     pub(super) fn fault(&self) -> Option<&'static str> {
         let soundness = self.points.soundness();
         match self.pace {
@@ -135,7 +136,7 @@ impl<V: PredictionVector> Plan<V> {
         }
     }
 
-    /// How far a craft goes from its `origin`, if it sets out with this `velocity` after a `delay` in seconds.
+    /// The legs of a craft that sets out from `origin` with this `velocity`, after a `delay` in seconds.
     pub(super) fn legs(&self, origin: V, velocity: V, delay: f64) -> PlannedLegs<V::Wide> {
         let delayed = Self {
             elapsed: self.elapsed + delay,
@@ -145,7 +146,7 @@ impl<V: PredictionVector> Plan<V> {
         delayed.into_legs(origin, (Legs::default(), start), FIRST_LEGS)
     }
 
-    /// Adds `count` legs to a legs that ends in the state `last`, and leaves the rest for later.
+    /// Lays out the next `count` legs, starting from the state `last`. The rest are laid out when they are needed.
     fn into_legs(
         mut self,
         origin: V,
@@ -153,7 +154,7 @@ impl<V: PredictionVector> Plan<V> {
         count: usize,
     ) -> PlannedLegs<V::Wide> {
         if let Some(planner) = self.planner.take_if(|_| self.points.is_empty()) {
-            // Points that are due already are passed over.
+            // The short plan is used up, so the whole plan is fetched. `lay_out` skips those of its points whose times have passed.
             let whole = (planner.plan)(planner.velocity, f32::INFINITY);
             (self.points, self.end) = (whole.points, whole.end);
         }
@@ -165,7 +166,7 @@ impl<V: PredictionVector> Plan<V> {
         })
     }
 
-    /// The same plan in another space.
+    /// Converts the plan to another space. `place` converts a point, and `turn` converts a direction.
     pub(super) fn map<U: PredictionVector>(
         &self,
         place: impl Fn(V) -> U,
@@ -182,8 +183,8 @@ impl<V: PredictionVector> Plan<V> {
         }
     }
 
-    /// Adds legs to a legs that ends in the state `last`, as far as the time `until`, or until it has the `most`.
-    /// Positions count from `origin`. Returns how many points it has reached.
+    /// Adds to `legs`, which end in the state `last`, until they cover the time `until` or there are `most` of them. Positions
+    /// are relative to `origin`. Returns how many points have been reached.
     fn lay_out(
         &self,
         origin: V,
@@ -208,7 +209,7 @@ impl<V: PredictionVector> Plan<V> {
             } else if arrival > legs.end {
                 let (seconds, is_first) = (arrival - legs.end, legs.end == 0.0);
                 legs.push_line(State::new(last.position, leg / seconds), arrival);
-                // The last sliver of a leg is mostly rounding, and the craft's velocity tells its way better.
+                // If only a sliver of a leg is left, its direction is mostly rounding error, so the craft keeps its own velocity.
                 let rounding = f64::from(4.0 * f32::EPSILON * origin.taxicab())
                     + STEP_ROUNDING * last.velocity.taxicab();
                 let is_sliver = is_first
@@ -228,7 +229,7 @@ impl<V: PredictionVector> Plan<V> {
             }
         }
         if self.planner.is_some() && until == f64::INFINITY {
-            // The planner has more, which `into_legs` asks it for.
+            // The planner has more points, which `into_legs` will ask it for.
             return self.points.len();
         }
         if self.end == PathEnd::Stop {

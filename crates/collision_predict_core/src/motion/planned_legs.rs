@@ -1,4 +1,4 @@
-//! The legs of a planned path, which are laid out only as far as anything follows them.
+//! The legs of a planned path, which are laid out lazily, only as far as any caller follows the path.
 
 use std::sync::LazyLock;
 
@@ -8,7 +8,7 @@ use crate::geometry::WideVector;
 /// Lays out the legs that come next.
 type LayOut<W> = Box<dyn FnOnce() -> PlannedLegs<W> + Send>;
 
-/// The first legs, and then the rest.
+/// A linked list of runs of legs. Each run after the first is laid out when it is first read.
 #[derive(Debug)]
 pub(super) struct PlannedLegs<W> {
     first: Legs<W>,
@@ -16,7 +16,7 @@ pub(super) struct PlannedLegs<W> {
 }
 
 impl<W: WideVector> PlannedLegs<W> {
-    /// `rest` is called if anything ever looks past the `first` legs.
+    /// `rest` is called at most once, when a caller first looks past the `first` legs.
     pub fn new(first: Legs<W>, rest: impl FnOnce() -> Self + Send + 'static) -> Self {
         let rest = first
             .end
@@ -25,7 +25,7 @@ impl<W: WideVector> PlannedLegs<W> {
         Self { first, rest }
     }
 
-    /// The runs of legs up to the one that holds `time`.
+    /// The runs of legs, up to and including the run that contains `time`.
     #[inline(always)]
     fn runs_until(&self, time: f64) -> impl Iterator<Item = &Legs<W>> {
         let runs = core::iter::successors(Some(self), move |legs| {
@@ -34,7 +34,7 @@ impl<W: WideVector> PlannedLegs<W> {
         runs.map(|legs| &legs.first)
     }
 
-    /// The leg that holds `time`, and when that leg ends.
+    /// The leg that contains `time`, and the time at which that leg ends.
     #[inline(always)]
     pub fn leg(&self, time: f64) -> (&Leg<W>, f64) {
         self.runs_until(time)
@@ -43,7 +43,7 @@ impl<W: WideVector> PlannedLegs<W> {
             .leg(time)
     }
 
-    /// At least how many legs there are before `time`.
+    /// An upper bound on how many legs come before `time`.
     pub fn count_until(&self, time: f64) -> usize {
         self.runs_until(time).map(Legs::len).sum()
     }

@@ -1,12 +1,12 @@
-//! What has worked a planned path out from a craft's velocity, and can work it out again.
+//! Keeps the function that worked out a plan from a craft's velocity, so that the plan can be worked out again.
 
 use core::fmt;
 use std::sync::Arc;
 
-/// Gives a `Plan` for a starting velocity, which is right for at least so many seconds.
+/// A function that makes a `Plan` from a starting velocity and from the seconds for which that plan must be right.
 pub struct Planner<V, Plan> {
     pub(super) plan: Arc<dyn Fn(V, f32) -> Plan + Send + Sync>,
-    /// What the present plan was made for.
+    /// The two arguments with which the present plan was made.
     pub(super) velocity: V,
     pub(super) seconds: f32,
 }

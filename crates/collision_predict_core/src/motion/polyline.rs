@@ -28,15 +28,15 @@ pub struct Stretch<'a, V: PredictionVector> {
 }
 
 impl<V: PredictionVector> Stretch<'_, V> {
-    /// Points for a view that is not known. They look smooth beside the whole path, and beside the body.
+    /// The points of a polyline for an unknown camera. It looks smooth both at the scale of the whole path and at that of the body.
     pub fn points(&self) -> Vec<V> {
         let whole = self.chord(self.span());
         let of_path = ((whole.to - whole.from).length() + whole.pad) * SHARE_OF_A_LENGTH;
         // Without a least distance, the line at the start of a path from rest would be halved for ever.
         let least_distance = (of_path * f64::from(f32::EPSILON)).min(1.0);
         self.points_within(&|chord| {
-            // A point has no size to go by. A view that shows both the start and this chord is at least
-            // as wide as the distance between them.
+            // A body of no radius gives no scale. But a view that shows both the start of the path and this chord is at least as
+            // wide as the distance between them.
             let of_body = match self.radius > 0.0 {
                 true => f64::from(self.radius) * SHARE_OF_A_RADIUS,
                 false => self.distance(chord).max(least_distance) * SHARE_OF_A_LENGTH,
@@ -45,16 +45,17 @@ impl<V: PredictionVector> Stretch<'_, V> {
         })
     }
 
-    /// Points whose lines stray from the path by no more than the `tolerance` of each line's chord.
+    /// The points of a polyline that stays near the path. `tolerance` gives the error allowed along each chord.
     ///
-    /// The line that looks worst from the start is halved first. So a path that would need too many lines
-    /// is still right near its body, and is coarse only far away.
+    /// The line whose error looks largest from the start of the path is halved first. So a path that would need too many lines is
+    /// still accurate near its body, and is coarse only far away.
     pub fn points_within(&self, tolerance: &dyn Fn(&Chord<V::Wide>) -> f64) -> Vec<V> {
-        // The times are never negative, so their bits sort as they do. The same holds for the ranks.
+        // The times and the ranks are never negative, so their bits sort in the same order as their values.
         let mut coarse = BinaryHeap::new();
         let check = |span: [f64; 2], coarse: &mut BinaryHeap<(u64, [u64; 2])>| {
             let chord = self.chord(span);
-            // A chord runs through the middle of the bend, so the line between its two points is twice as far off.
+            // A chord runs through the middle of the bend, so a line between two points of the path can be twice
+            // the pad from the path.
             if 2.0 * chord.pad > tolerance(&chord) {
                 let rank = chord.pad / (self.distance(&chord) + f64::from(self.radius));
                 coarse.push((rank.to_bits(), span.map(f64::to_bits)));

@@ -1,7 +1,7 @@
-//! A path that was worked out some ticks ago, and whether its body will still keep near it.
+//! A path that was worked out some ticks ago, and tests of whether its body will still keep near that path.
 //!
-//! Two paths under the same forces part no faster than the tide allows, by Grönwall's inequality. So for
-//! most bodies the present position and velocity tell, with nothing to integrate.
+//! By Grönwall's inequality, two paths under the same forces diverge no faster than the tidal gradient allows. So for most bodies
+//! the present position and velocity are enough to decide, and nothing needs to be integrated.
 
 use super::course::Course;
 use super::gravity::Field;
@@ -9,19 +9,21 @@ use super::path::{Path, Route};
 use super::relative::Relative;
 use crate::geometry::{PredictionVector, WideVector};
 
-/// Two integrations of one orbit may differ as if their velocities did by this share.
+/// Two integrations of one orbit may differ as much as a relative change of this size in the initial velocity would make them.
 const INTEGRATION_ERROR: f64 = 1e-6;
 
+/// The path that a body was expected to take when the cache of curves was built.
 #[derive(Clone)]
 pub(crate) struct Reference<W> {
-    /// It starts in the past.
+    /// The expected path, whose start is in the past.
     pub path: Path<W>,
-    /// The most that a difference of position, and one of velocity, can grow to by the horizon.
+    /// The greatest distance that a unit error of position, and a unit error of velocity, can grow to by the horizon.
     growth: [f32; 2],
 }
 
 impl<W: WideVector> Reference<W> {
-    /// For a body that may stray by `margin`, and looks this many `seconds` ahead. `course` is that of its craft.
+    /// Makes the reference for a body that may stray by `margin`, and that looks this many `seconds` ahead. `course` is the
+    /// course of the body's craft.
     pub fn new<V: PredictionVector<Wide = W>>(
         path: Path<W>,
         course: Option<&Course<V>>,
@@ -29,7 +31,7 @@ impl<W: WideVector> Reference<W> {
         margin: f64,
         seconds: f64,
     ) -> Self {
-        // An attractor may stray as far as the body.
+        // The margin is doubled, because an attractor may stray as far as the body does.
         let rate = course.map_or(0.0, |course| field.tide(course, &path, 2.0 * margin).sqrt());
         let growth = match rate {
             0.0 => [1.0, seconds],
@@ -44,7 +46,7 @@ impl<W: WideVector> Reference<W> {
         }
     }
 
-    /// In how many seconds it is nearest to a point that is `offset` from where it began. `None` if it is at rest.
+    /// The time at which the path is nearest to a point that is `offset` from its start. Returns `None` if the path is at rest.
     pub fn seconds_to(&self, offset: W) -> Option<f32> {
         let mut time = 0.0;
         for _ in 0..3 {
@@ -55,9 +57,9 @@ impl<W: WideVector> Reference<W> {
         Some(time as f32).filter(|time| time.is_finite())
     }
 
-    /// A quick bound on how far a body strays by the horizon, if it is `offset` from where this began, and has this
-    /// `course` and no plan or spin. `orbit` gives its starting velocity if it is attracted, and how far any attractor
-    /// strays. `None` if there is none.
+    /// A quick upper bound on how far a body strays from this path by the horizon, or `None` if no quick bound applies. The body
+    /// is `offset` from the start of the path, is on this `course`, and has no plan or spin. If it is attracted, `orbit` is
+    /// called for its initial velocity and for how far any attractor strays.
     #[inline]
     pub fn quick_bound<V: PredictionVector<Wide = W>>(
         &self,
@@ -82,7 +84,7 @@ impl<W: WideVector> Reference<W> {
         Some(((offset - expected.position).taxicab() + shift) * by_position + faster * by_velocity)
     }
 
-    /// Whether it keeps within `margin`, for this many `seconds`, on any `path`.
+    /// Whether a body on any `path`, which is now `offset` from this path's start, stays within `margin` for this many `seconds`.
     pub fn holds(&self, offset: W, path: &Path<W>, seconds: f64, margin: f64) -> bool {
         path.known_until() >= seconds
             && Relative::new(&self.path, path, offset).furthest(seconds, margin / 2.0) <= margin

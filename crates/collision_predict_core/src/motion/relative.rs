@@ -5,11 +5,12 @@ use super::cubic::{Chord, Cubic, Sag, State};
 use super::path::{CurrentLeg, Path};
 use crate::geometry::WideVector;
 
+/// The motion of one body relative to another.
 #[derive(Clone, Copy)]
 pub(crate) struct Relative<'a, W> {
-    /// The one that looks, and the one that is seen.
+    /// The observer's path, and the path of the body that is observed.
     paths: [&'a Path<W>; 2],
-    /// From the first to the second, before either moves.
+    /// The offset from the observer to the other body, before either has moved.
     pub offset: W,
 }
 
@@ -22,7 +23,7 @@ impl<'a, W: WideVector> Relative<'a, W> {
         }
     }
 
-    /// When both have appeared.
+    /// The time from which both bodies exist.
     #[inline(always)]
     pub fn start(&self) -> f64 {
         self.paths[0].start.max(self.paths[1].start)
@@ -38,19 +39,19 @@ impl<'a, W: WideVector> Relative<'a, W> {
         self.leg(time, time).state(time)
     }
 
-    /// About how far the two have travelled by `time`, together.
+    /// About how far the two bodies have travelled by `time`, added together.
     pub fn travelled(&self, time: f64) -> f64 {
         self.leg(time, time).cubic(time, time).1
     }
 
-    /// The velocity, if that is the same from now on.
+    /// The relative velocity, if it never changes.
     #[inline]
     pub fn steady_velocity(&self) -> Option<W> {
         let difference = self.paths[1].parabola()? - self.paths[0].parabola()?;
         (difference.acceleration == W::default()).then_some(difference.velocity)
     }
 
-    /// The smooth part that goes on from `from`, and not past `until`.
+    /// The leg that starts at `from`. It ends at `until`, or sooner if either path begins a new leg.
     #[inline(always)]
     pub fn leg(&self, from: f64, until: f64) -> RelativeLeg<'a, W> {
         let (difference, end) = match self.paths.map(Path::parabola) {
@@ -68,7 +69,7 @@ impl<'a, W: WideVector> Relative<'a, W> {
         }
     }
 
-    /// The parts of a span in which both are smooth: at least one. The span must be known.
+    /// Cuts a span into one or more legs in which both paths are smooth. Both paths must be known for the whole span.
     #[inline(always)]
     pub fn legs(self, from: f64, until: f64) -> impl Iterator<Item = RelativeLeg<'a, W>> {
         let mut next = Some(from);
@@ -79,7 +80,7 @@ impl<'a, W: WideVector> Relative<'a, W> {
         })
     }
 
-    /// One chord for a span of any number of legs.
+    /// One chord for a whole span, however many legs the span has.
     #[inline]
     pub fn chord(&self, from: f64, until: f64) -> Chord<W> {
         let first = self.leg(from, until);
@@ -92,7 +93,7 @@ impl<'a, W: WideVector> Relative<'a, W> {
             pad: 0.0,
             bend: f64::INFINITY,
         };
-        // The box around all that the legs' own chords stray from that line.
+        // Find the bounding box of the offsets from that line to the legs' own chords.
         let (mut low, mut high, mut pad) = (W::default(), W::default(), 0.0_f64);
         for leg in self.legs(from, until) {
             let (chord, _) = leg.chord(leg.from, leg.until);
@@ -111,13 +112,14 @@ impl<'a, W: WideVector> Relative<'a, W> {
         }
     }
 
-    /// At least how far apart they get from now `until` then. It stops refining chords that are padded by `enough`.
+    /// An upper bound on the distance between the two bodies, from now to the time `until`. A chord whose pad is at most `enough`
+    /// is not subdivided.
     pub fn furthest(&self, until: f64, enough: f64) -> f64 {
         /// Enough for a spin of a few turns.
         const HALVINGS: u32 = 5;
         let mut furthest = 0.0_f64;
         for (count, leg) in (1_usize..).zip(self.legs(0.0, until)) {
-            // Many legs are short ones.
+            // The more legs there are, the shorter they tend to be, so later legs are halved less.
             let halvings = HALVINGS.saturating_sub(count.ilog2());
             self.chords(
                 [leg.from, leg.until],
@@ -129,8 +131,8 @@ impl<'a, W: WideVector> Relative<'a, W> {
         furthest
     }
 
-    /// From when until when, within a span, the two may be within `distance`. The chords are cut finer up to
-    /// this many times, which narrows it.
+    /// The part of a span in which the two bodies may be within `distance` of each other, or `None` if they never are. The span
+    /// is subdivided up to `cuts` levels deep, which narrows the answer.
     pub fn window(&self, [from, until]: [f64; 2], distance: f64, cuts: u32) -> Option<[f64; 2]> {
         let chord = self.chord(from, until);
         let shares = chord.within(distance + chord.pad);
@@ -148,8 +150,8 @@ impl<'a, W: WideVector> Relative<'a, W> {
         }
     }
 
-    /// Gives `visit` chords that make up a span, in order, each with its times. A span is halved while its
-    /// pad is above what `most_pad` allows from its start, up to this many `halvings`.
+    /// Calls `visit` with consecutive chords that cover a span, each with its times. A span is halved, up to `halvings` levels
+    /// deep, while its pad is above what `most_pad` gives for the time at which it starts.
     pub fn chords(
         &self,
         [from, until]: [f64; 2],
@@ -167,13 +169,15 @@ impl<'a, W: WideVector> Relative<'a, W> {
     }
 }
 
+/// The motion of the second body minus that of the first.
 #[derive(Clone, Copy)]
 enum Difference<'a, W> {
-    /// Two parabolas differ by a third, which takes half the work.
+    /// The difference of two parabolas is one parabola, which takes half the work to evaluate.
     Parabola(Parabola<W>),
     Of([CurrentLeg<'a, W>; 2]),
 }
 
+/// A span of time in which the relative motion of two bodies is smooth.
 #[derive(Clone, Copy)]
 pub(crate) struct RelativeLeg<'a, W> {
     difference: Difference<'a, W>,
@@ -183,7 +187,7 @@ pub(crate) struct RelativeLeg<'a, W> {
 }
 
 impl<W: WideVector> RelativeLeg<'_, W> {
-    /// The one leg of two parabolas that have this `difference`.
+    /// The single endless leg of two parabolas that have this `difference`.
     #[inline(always)]
     pub fn of_parabolas(difference: Parabola<W>, offset: W) -> Self {
         Self {
@@ -203,17 +207,18 @@ impl<W: WideVector> RelativeLeg<'_, W> {
         State::new(state.position + self.offset, state.velocity)
     }
 
-    /// With about the least that the two have travelled, together, by the start of the span.
+    /// Returns the chord for a span, and a rough lower bound on how far the two bodies together have travelled before that span.
     #[inline(always)]
     pub fn chord(&self, from: f64, until: f64) -> (Chord<W>, f64) {
         let (cubic, travelled) = self.cubic(from, until);
         (cubic.shifted(self.offset).chord(until - from), travelled)
     }
 
-    /// How far it may fall behind even flight, `along` a unit vector or else in any direction.
+    /// Bounds how far the path lags behind uniform motion between its ends. The lag is measured `along` a unit vector, or with
+    /// `None` in any direction.
     pub fn sag(&self, from: f64, until: f64, along: Option<W>) -> Sag {
         match &self.difference {
-            // This has no rounding to blur a bend that is square to `along`.
+            // Using the acceleration itself avoids a cubic's rounding, which would blur a bend that is perpendicular to `along`.
             Difference::Parabola(Parabola { acceleration, .. }) => {
                 let rate =
                     along.map_or_else(|| acceleration.length(), |along| acceleration.dot(along));

@@ -1,4 +1,4 @@
-//! Going round on a chain of arms, each of which turns steadily and carries the next.
+//! The motion of a body on a chain of arms, each of which turns at a constant rate and carries the next.
 
 use std::sync::Arc;
 
@@ -7,25 +7,25 @@ use bevy_math::{DMat3, DVec3};
 use super::cubic::{Cubic, State};
 use crate::geometry::WideVector;
 
-/// Over more radians than this, the whole circle is a tighter bound than a cubic.
+/// Over a turn of more radians than this, the whole circle bounds the motion more tightly than a cubic does.
 const WIDEST_TURN: f64 = 2.5;
-/// In radians. It leaves the tolerance at a ten-thousandth of an arm.
+/// At most this many radians of turning count as travel. That caps the solvers' tolerance at a ten-thousandth of an arm's length.
 const COUNTED_TURN: f64 = 100.0;
 /// Scales that differ by more than this factor flatten space, as far as an `f32` can tell.
 const MOST_STRETCH: f64 = 1e6;
 
-/// What the uneven scales above an entity do to its spin: they flatten each circle into an ellipse.
+/// The effect of its ancestors' non-uniform scales on a body's spin. They flatten each circle into an ellipse.
 #[derive(Debug)]
 pub struct Skew {
-    /// From the space in which the spin is a true rotation to the world, and back.
+    /// The map from the space in which the spin is a true rotation to the world, and its inverse.
     map: DMat3,
     inverse: DMat3,
-    /// At least the factor by which turning can change a length.
+    /// An upper bound on the factor by which turning can change a length.
     stretch: f64,
 }
 
 impl Skew {
-    /// `None` if the `map` all but flattens space, and so hides the spin.
+    /// Returns `None` if the `map` is so nearly singular that the spin cannot be recovered.
     pub fn new(map: DMat3) -> Option<Arc<Self>> {
         // The square of a matrix's largest singular value is at most any norm of its Gram matrix.
         let most = |map: DMat3| {
@@ -51,13 +51,13 @@ pub struct Arm {
     /// A unit vector.
     axis: DVec3,
     rate: f64,
-    /// From its pivot to the next arm's, or to the body.
+    /// The offset from this arm's pivot to the next arm's pivot, or to the body if this is the last arm.
     pub offset: DVec3,
     skew: Option<Arc<Skew>>,
 }
 
 impl Arm {
-    /// An arm of no length. `None` if it does not turn.
+    /// An arm of no length that turns with the angular velocity `spin`. Returns `None` if that is zero.
     pub fn new(spin: DVec3, skew: Option<Arc<Skew>>) -> Option<Self> {
         let rate = spin.length();
         (rate > 0.0).then_some(Self {
@@ -89,7 +89,7 @@ impl Arm {
         }
     }
 
-    /// The velocity of the tip of a vector, for each radian a second.
+    /// The velocity of the tip of a `vector` that turns with the arm, at a rate of one radian a second.
     #[inline(always)]
     fn across(&self, vector: DVec3) -> DVec3 {
         match &self.skew {
@@ -98,7 +98,7 @@ impl Arm {
         }
     }
 
-    /// What it has done to a vector after `time`, by Rodrigues' formula.
+    /// The rotation that the arm has made after `time`, by Rodrigues' formula.
     #[inline]
     fn turn(&self, time: f64) -> impl Fn(DVec3) -> DVec3 {
         let (sin, cos) = libm::sincos(self.rate * time);
@@ -108,7 +108,7 @@ impl Arm {
         }
     }
 
-    /// The part of the offset that turning leaves in place, and the length of the rest.
+    /// Splits the offset into the part along the axis, which turning leaves in place, and the length of the rest.
     fn split(&self) -> (DVec3, f64) {
         let inward = self.across(self.across(self.offset));
         (self.offset + inward, inward.length())
@@ -117,10 +117,10 @@ impl Arm {
 
 /// How far a body has turned at one time.
 pub struct Turn {
-    /// From where each of its points was to where it is.
+    /// The linear map from where each of the body's points was at the start to where it is at this time.
     pub map: DMat3,
     angular_velocity: DVec3,
-    /// Under a skew it is no rotation. Then this has its inverse, and what takes each point to its velocity.
+    /// Under a skew, `map` is not a rotation. This then holds its inverse, and the matrix that takes each point to its velocity.
     skewed: Option<Box<[DMat3; 2]>>,
 }
 
@@ -134,7 +134,7 @@ impl Turn {
             * point
     }
 
-    /// The velocity of what is at a point now.
+    /// The velocity of the part of the body that is at this `point` after the turn.
     #[inline(always)]
     pub(crate) fn velocity_at(&self, point: DVec3) -> DVec3 {
         self.skewed.as_ref().map_or_else(
@@ -149,9 +149,9 @@ impl Turn {
 pub struct Spin(Option<Arc<[Arm]>>);
 
 impl Spin {
-    /// `arms` go from the craft outward.
+    /// The spin of a ball on these `arms`, which are listed from the craft outward.
     pub fn new(arms: &[Arm]) -> Self {
-        // A ball on an axis is not moved by it.
+        // Turning does not move a ball whose centre is on every axis.
         let mut beyond = DVec3::ZERO;
         let moves = arms.iter().rev().any(|arm| {
             beyond += arm.offset;
@@ -160,7 +160,7 @@ impl Spin {
         Self(moves.then(|| arms.into()))
     }
 
-    /// For a shape, which is turned even by an axis through its centre.
+    /// The spin of a shape. Unlike a ball, a shape is changed even by turning about an axis through its centre.
     pub fn turning(arms: &[Arm]) -> Self {
         Self((!arms.is_empty()).then(|| arms.into()))
     }
@@ -188,7 +188,7 @@ impl Spin {
         }
     }
 
-    /// At least the factor by which it can change a length. That is 1, unless it is under an uneven scale.
+    /// An upper bound on the factor by which the spin can change a length. It is 1 unless a non-uniform scale skews the spin.
     #[inline]
     pub fn stretch(&self) -> f64 {
         self.arms()
@@ -197,12 +197,12 @@ impl Spin {
             .product()
     }
 
-    /// At least the speed of a point, over its distance from the pivot.
+    /// An upper bound on the speed of a point, divided by that point's distance from the pivot.
     pub(crate) fn rate(&self) -> f64 {
         self.arms().iter().map(|arm| arm.rate).sum::<f64>() * self.stretch()
     }
 
-    /// The radians a second of its slowest arm.
+    /// The rate of the slowest arm, in radians a second.
     pub(crate) fn slowest_rate(&self) -> f64 {
         self.arms()
             .iter()
@@ -210,7 +210,8 @@ impl Spin {
             .fold(f64::INFINITY, f64::min)
     }
 
-    /// A ball that the body's centre never leaves: how far its middle is from that centre now, and its radius.
+    /// A ball that the body's centre never leaves. Returns the offset from the body's present centre to that
+    /// ball's, and the radius.
     pub(crate) fn swing(&self) -> (DVec3, f64) {
         let offsets = self.arms().iter().map(|arm| arm.offset);
         (
@@ -219,7 +220,7 @@ impl Spin {
         )
     }
 
-    /// At least the share of a point's swing that is along a unit vector.
+    /// An upper bound on the fraction of a point's swing that is along the unit vector `direction`.
     pub(crate) fn share_across(&self, direction: DVec3) -> f64 {
         match self.arms() {
             [arm @ Arm { skew: None, .. }] => arm.axis.cross(direction).length(),
@@ -236,12 +237,12 @@ impl Spin {
         self.0.as_deref().unwrap_or_default()
     }
 
-    /// How far it has moved after `time`, and how fast it goes then.
+    /// How far the spin has moved the body's centre after `time`, and the velocity that it then gives.
     pub fn state<W: WideVector>(&self, time: f64) -> State<W> {
         state(self.arms(), DVec3::ZERO, time)
     }
 
-    /// About how far it has travelled. Past many turns that would excuse any error, and so is not counted.
+    /// About how far the spin has carried the body. The solvers' tolerance grows with this, so it stops at [`COUNTED_TURN`].
     #[inline]
     pub(super) fn travelled(&self, time: f64) -> f64 {
         let last = self.arms().last();
@@ -250,9 +251,10 @@ impl Spin {
         })
     }
 
+    /// The cubic for a span. Arms that turn too fast for a cubic to follow are covered by its error instead.
     pub(super) fn cubic<W: WideVector>(&self, from: f64, until: f64) -> Cubic<W> {
         let (arms, seconds) = (self.arms(), until - from);
-        // Only the first arm keeps its axis, so only there does the part along it stay put.
+        // Only the first arm has a fixed axis, so only that arm's offset has a part that never moves.
         let lever = |index: usize| match index {
             0 => arms[0].split().1,
             _ => arms[index].offset.length(),
@@ -272,7 +274,7 @@ impl Spin {
             );
         };
 
-        // The slow arms carry the middle of the first fast one's circle.
+        // The slow arms carry the centre of the first fast arm's circle.
         let (middle, radius) = fast.split();
         snap += middle.length() * (rate * rate) * (rate * rate);
         let [start, end] = [from, until].map(|time| state(&arms[..slow], middle, time));
@@ -285,7 +287,7 @@ impl Spin {
     }
 }
 
-/// Of the point that is `tip` beyond the last arm.
+/// The displacement and velocity, after `time`, of a point that is offset by `tip` from the end of the last arm.
 fn state<W: WideVector>(arms: &[Arm], tip: DVec3, time: f64) -> State<W> {
     let (mut now, mut position, mut velocity) = (tip, tip, DVec3::ZERO);
     for arm @ Arm { rate, offset, .. } in arms.iter().rev() {

@@ -1,4 +1,4 @@
-//! Tells a game's integration step from how one craft moved between two ticks.
+//! Works out a game's integration step from how one craft moved between two ticks.
 //!
 //! Over a time T, a craft that the game steps by `v += a·h; x += v·h` moves by its mean velocity times T, plus its change of
 //! velocity times h / 2. If the game moves it before it accelerates it, h is negative, and on the true curve h is zero.
@@ -7,12 +7,12 @@
 use super::euler::EulerStep;
 use crate::geometry::{PredictionVector, WideVector};
 
-/// Steps that differ by less than this share of the time between two ticks are one. At 980 px/s² and 64 Hz, that is a
-/// tenth of a pixel after 3 s.
+/// Two steps count as equal if they differ by less than this fraction of the time between two ticks. At 980 px/s² and 64 Hz, such
+/// a difference moves a craft by a tenth of a pixel after 3 s.
 pub(super) const PRECISION: f64 = 0.005;
-/// A move may stray from what the forces explain by this share of their effect. Beyond that, something else moved the craft.
+/// A move may differ from what the forces explain by this fraction of their effect. Beyond that, something else moved the craft.
 const STRAY: f64 = 0.05;
-/// If rounding blurs the step by more than this share of the time between two ticks, the move tells nothing.
+/// If rounding makes the step uncertain by more than this fraction of the time between two ticks, the move is ignored.
 pub(super) const MOST_BLUR: f64 = 0.25;
 
 /// A craft as one tick saw it.
@@ -24,7 +24,7 @@ pub struct Sighting<V> {
     pub velocity: V,
     /// Its constant acceleration.
     pub thrust: V,
-    /// What attractors add to that.
+    /// The acceleration that attractors add.
     pub pull: V,
 }
 
@@ -36,8 +36,9 @@ pub(crate) struct StepFit {
 }
 
 impl StepFit {
-    /// `None` if the forces alone do not explain the move. `tick` is the clock's, and serves only to round the answer.
-    /// Where either order of moving and accelerating would do, the step gets the sign of the `expected` one.
+    /// Fits a step to the move between two sightings, or returns `None` if the forces alone do not explain that move. `tick` is
+    /// the seconds that the clock measured, and is used only to round the answer. If moving first and accelerating first would
+    /// both fit, the step gets the sign of the `expected` one.
     pub fn new<V: PredictionVector>(
         [old, new]: [Sighting<V>; 2],
         drag: f32,
@@ -55,6 +56,7 @@ impl StepFit {
         })
     }
 
+    /// Fits a step for one guess at the `thrust`, and at the `sign` of the step.
     fn fit<V: PredictionVector>(
         [old, new]: [Sighting<V>; 2],
         thrust: V,
@@ -69,7 +71,7 @@ impl StepFit {
         if !(seconds > 0.0 && seconds.is_finite()) {
             return None;
         }
-        // A game takes each force at one end of a step and not in its middle, which makes the time seem different.
+        // A game evaluates each force at one end of a step and not in its middle, which biases `seconds` in proportion to the step.
         let pull_change = new.pull.widen() - old.pull.widen();
         let seconds_per_step =
             (pull_change - gained * (sign * drag)).dot(force) / (2.0 * force.dot(force));

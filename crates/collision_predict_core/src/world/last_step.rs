@@ -1,24 +1,25 @@
-//! How one body moved relative to another during the tick just gone: a swept test of the past.
+//! How one body moved relative to another between the last tick and this one. Near misses are judged by this swept test.
 
 use super::settings::USUAL_TICK;
 use super::store::BodyView;
 use crate::geometry::{PredictionVector, closest_approach, dot};
 use crate::solve::ShapedStep;
 
-/// The offset from one body to another, as it went evenly from its last value to its present one.
+/// The offset from one body to another, which is taken to have moved uniformly from its last value to its present one.
 pub(crate) struct LastStep<V: PredictionVector> {
     from: V::Wide,
     to: V::Wide,
     /// The relative velocity now.
     pub velocity: V::Wide,
     old_velocity: V::Wide,
+    /// The sum of the two radii.
     radii: f64,
-    /// In place of what the offsets tell, if either has a shape.
+    /// If either body has a shape, this gives the answers in place of the offsets.
     shaped: Option<ShapedStep<V>>,
 }
 
 impl<V: PredictionVector> LastStep<V> {
-    /// `None` if either body jumped.
+    /// Returns `None` if either body jumped, which is to say that it was teleported.
     pub fn new([own, other]: [BodyView<V>; 2]) -> Option<Self> {
         let bodies = own.store;
         let (ours, theirs) = (bodies.step(&own)?, bodies.step(&other)?);
@@ -27,7 +28,8 @@ impl<V: PredictionVector> LastStep<V> {
             [0, 1].map(|end| theirs.velocities[end].widen() - ours.velocities[end].widen());
         let mut step = Self {
             shaped: None,
-            // Where a new body was is only a guess, which must not be held against where another was.
+            // Where a new body was on the last tick is only a guess, so it must not be compared with where the
+            // other body really was.
             from: match (ours.from, theirs.from) {
                 (Some(ours), Some(theirs)) => theirs - ours,
                 _ => to - velocity * bodies.first_flight(),
@@ -56,23 +58,23 @@ impl<V: PredictionVector> LastStep<V> {
         Some(step)
     }
 
-    /// Whether `other` is within the margin of `own` or, for two balls, is headed there. Not after a jump.
-    pub fn is_at_hand(pair @ [own, other]: [BodyView<V>; 2]) -> bool {
+    /// Whether `other` is within the margin of `own` or, if both are balls, is headed there. It is `false` after a jump.
+    pub fn is_near_or_headed_near(pair @ [own, other]: [BodyView<V>; 2]) -> bool {
         Self::new(pair).is_some_and(|step| match step.shaped {
             Some(shaped) => shaped.clearance <= own.margin.into(),
             None => closest_approach(own.ball, other.ball).clearance <= own.margin,
         })
     }
 
-    /// Whether they moved as their velocities say. Bodies that fly together still shift against each
-    /// other by rounding, and a game may wind its bodies back a little.
+    /// Whether the step was in the direction of the relative velocity. It may not be, because rounding shifts bodies that fly
+    /// together, and because a game may wind its bodies back a little.
     pub fn is_forward(&self) -> bool {
         let is_along = |velocity| dot::<V>(self.travel(), velocity) > 0.0;
         is_along(self.velocity) || is_along(self.old_velocity)
     }
 
-    /// Whether their velocities go on drawing them together. A step alone cannot tell, since on
-    /// another clock one of the two may have sat it out.
+    /// Whether the two bodies are still approaching each other. The step alone cannot tell that, because a body that is moved in
+    /// another schedule may not have moved on this tick.
     pub fn is_closing(&self) -> bool {
         if let Some(shaped) = &self.shaped {
             return shaped.nearest > 1.0;
@@ -80,7 +82,7 @@ impl<V: PredictionVector> LastStep<V> {
         dot::<V>(self.to, self.velocity) < 0.0 && dot::<V>(self.to, self.old_velocity) < 0.0
     }
 
-    /// Whether they overlapped throughout, which neither begins a pass nor ends one.
+    /// Whether the two bodies overlapped for the whole step, which neither begins a pass nor ends one.
     pub fn is_buried(&self) -> bool {
         let overlaps = |offset| dot::<V>(offset, offset) < self.radii * self.radii;
         (self.shaped.as_ref()).map_or_else(
@@ -89,13 +91,14 @@ impl<V: PredictionVector> LastStep<V> {
         )
     }
 
+    /// How far the second body moved relative to the first.
     pub fn travel(&self) -> V::Wide {
         self.shaped
             .as_ref()
             .map_or(self.to - self.from, |shaped| shaped.travel)
     }
 
-    /// How many steps from the start the line is nearest.
+    /// When the closest approach comes if the motion goes on, counted in steps. It is 0 at the start of this step and 1 at its end.
     pub fn nearest(&self) -> f64 {
         if let Some(shaped) = &self.shaped {
             return shaped.nearest;
@@ -103,7 +106,7 @@ impl<V: PredictionVector> LastStep<V> {
         -dot::<V>(self.from, self.travel()) / dot::<V>(self.travel(), self.travel())
     }
 
-    /// The least gap from the start to at most this many steps on. A shape is followed only for the one.
+    /// The least gap during this many `steps`, starting with this one. A pair with a shape is followed only for this one step.
     pub fn clearance_within(&self, steps: f64) -> f64 {
         if let Some(shaped) = &self.shaped {
             return shaped.clearance;

@@ -1,8 +1,8 @@
 //! All the bodies of one tick, and what will become of them.
 //!
-//! The plugin writes the bodies into the `store/`. The `search/` finds the pairs that are worth testing, and `tester.rs` tests
-//! them. `timeline.rs` drops whatever comes after a craft has stopped, and what is left is in the [`Results`].
-//! `ticker.rs` takes those steps in order. The `queries/` ask the same [`Scene`] about things that have not been decided yet.
+//! The plugin writes the bodies into `store/`. Then `search/` finds the pairs that are worth testing, and `tester.rs` tests them.
+//! `timeline.rs` drops whatever comes after a craft has stopped, and what is left goes into the [`Results`]. `ticker.rs` runs
+//! those stages in order. `queries/` answers hypothetical questions about the same [`Scene`].
 
 pub(crate) mod last_step;
 pub(crate) mod pairs;

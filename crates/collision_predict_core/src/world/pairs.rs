@@ -1,4 +1,4 @@
-//! Sets two bodies up for the solver: it works out how far they are followed, and fetches their paths that far.
+//! Prepares two bodies for the solver, by working out how long to follow them and fetching their paths for that long.
 
 use core::f64::consts::TAU;
 
@@ -10,10 +10,10 @@ use crate::solve::{Budget, CutShort, Outcome, Pair};
 
 /// An infinite horizon follows a spin for at least this many turns.
 const FEWEST_TURNS: f64 = 3.0;
-/// While something drifts slowly past the spinning body, it follows up to this many.
+/// While another body drifts slowly past the spinning one, the spin is followed for up to this many turns.
 const MOST_TURNS: f64 = 300.0;
 
-/// Gives `ask` the pair, with their paths known for a `horizon` that has been [`followed`].
+/// Calls `ask` with the solver's pair, whose paths are known up to the `horizon`. That must be a result of [`followed`].
 #[inline(always)]
 pub(crate) fn with_pair<V: PredictionVector, T>(
     [a, b]: [BodyView<V>; 2],
@@ -25,8 +25,8 @@ pub(crate) fn with_pair<V: PredictionVector, T>(
     ask(&Pair { colliders, horizon })
 }
 
-/// For how many seconds a pair with this `horizon` is followed. That is less if either expires sooner, and it is finite if
-/// either is on a curve or turns.
+/// For how many seconds a pair with this `horizon` is followed. The time is shorter if either body expires sooner, and it is
+/// finite if either body is on a curve or turns.
 #[inline(always)]
 pub(crate) fn followed<V: PredictionVector>([a, b]: [BodyView<V>; 2], horizon: f32) -> f32 {
     let mut horizon = a.finite_with(b, horizon);
@@ -36,8 +36,8 @@ pub(crate) fn followed<V: PredictionVector>([a, b]: [BodyView<V>; 2], horizon: f
     a.lasts_until(b.lasts_until(horizon))
 }
 
-/// How far an infinite horizon follows two paths with closed forms. A spin goes on for ever, so it is followed for some turns
-/// from when it first brings the two near.
+/// For how many seconds an infinite horizon follows two paths that need no integration. A spin never ends, so it is followed for
+/// some turns from the time when it could first bring the two bodies together.
 #[cold]
 fn until_spins_repeat<V: PredictionVector>([a, b]: [BodyView<V>; 2]) -> f32 {
     let spins = || a.spins().chain(b.spins());
@@ -99,7 +99,7 @@ pub(crate) fn impact<V: PredictionVector>(
     )
 }
 
-/// When a pair first touches, between a time and the `horizon`.
+/// The first time between `from` and `horizon` at which a pair touches.
 pub(crate) fn first_touch<V: PredictionVector>(
     pair: [BodyView<V>; 2],
     [from, horizon]: [f32; 2],

@@ -1,4 +1,4 @@
-//! Follows each body that is within the near-miss margin of another, and tells when it has passed.
+//! Tracks each body that is within the near-miss margin of another, and reports when it has passed.
 
 use bevy_platform::collections::HashMap;
 
@@ -14,7 +14,7 @@ use crate::support::id::{Id, IdMapper};
 /// A near miss that was completed during the tick just gone.
 #[derive(Clone, Copy, Debug)]
 pub struct Pass {
-    /// What has the margin: a body, or an ancestor of some.
+    /// The owner of the margin, which is a body or an ancestor of bodies.
     pub host: Id,
     /// The body that went by.
     pub other: Id,
@@ -22,7 +22,7 @@ pub struct Pass {
     pub clearance: f32,
 }
 
-/// The visit of each body to each host, and whether this tick has dealt with it yet. The key is the host and then the visitor.
+/// The visit of each body to each host, with whether this tick has updated it yet. The key is the host's id and the visitor's.
 #[derive(Clone, Default)]
 pub(super) struct Visits<V: PredictionVector>(HashMap<(Id, Id), (Visit<V>, bool)>);
 
@@ -34,7 +34,8 @@ impl<V: PredictionVector> Visits<V> {
             .collect();
     }
 
-    /// Takes in the pairs that moved within a margin during the tick just gone, and returns the passes that were completed.
+    /// Updates the visits from the pairs that moved within a margin since the last tick, and returns the passes
+    /// that were completed.
     pub fn advance(
         &mut self,
         bodies: &BodyStore<V>,
@@ -58,7 +59,7 @@ impl<V: PredictionVector> Visits<V> {
             }
         };
 
-        // A search that is cut off finds other pairs on each tick, and they must not add up without end.
+        // A search that is cut off finds different pairs on each tick, so without a limit the visits would pile up.
         let is_cut_off = search == Completeness::CutOff;
         let most = if is_cut_off {
             KEPT_WHEN_CUT_OFF
@@ -76,8 +77,8 @@ impl<V: PredictionVector> Visits<V> {
             }
         }
 
-        // A visitor may have stopped, or be between two bodies of one craft. Its visit goes on while it is within the margin
-        // of any of them or is headed there, unless it has jumped.
+        // A visitor may have stopped, or be between two bodies of one craft. Unless it has jumped, its visit lasts while it is
+        // within the margin of any of the host's bodies, or is headed there.
         visits.retain(|&(host, other), (visit, is_updated)| {
             let Some(other) = bodies.get(other) else {
                 return false;
@@ -88,7 +89,7 @@ impl<V: PredictionVector> Visits<V> {
             if is_cut_off {
                 advance(visit, host, other);
             }
-            hosted(bodies, host, other).any(|own| LastStep::is_at_hand([own, other]))
+            hosted(bodies, host, other).any(|own| LastStep::is_near_or_headed_near([own, other]))
         });
         visits.shrink_to(4 * visits.len());
         passes

@@ -8,7 +8,7 @@ use crate::support::completeness::Completeness;
 use crate::support::id::Id;
 use crate::support::sort::sort_by_key;
 
-/// An item is fetched from memory this many places before it is read.
+/// An item is prefetched this many places before it is read.
 const AHEAD: usize = 16;
 /// Below this many items, a radix sort spends longer on its tables than another sort does on the whole list.
 const FEWEST_FOR_RADIX: usize = 128;
@@ -42,18 +42,19 @@ pub struct Results<V: PredictionVector> {
     pub near_misses: Sorted<NearMiss>,
     /// The near misses that have just happened, in no particular order.
     pub passes: Vec<Pass>,
-    /// Whether any are missing.
+    /// Whether any results are missing.
     pub completeness: Completeness,
     /// For how many seconds every infinite horizon was followed, unless that was for ever.
     pub endless_horizon: Option<f32>,
-    /// The bodies that are in a pair which took too much work, sorted.
+    /// The bodies that are in a pair which took too much work, sorted by id.
     pub(super) unresolved: Vec<Id>,
-    /// The bodies whose paths are not known as far as they are needed, sorted. Any pair of theirs may be missing.
+    /// The bodies whose paths are not known as far as they are needed, sorted by id. Any pair with such a body may be missing.
     pub(super) unknown_paths: Vec<Id>,
 }
 
 impl<V: PredictionVector> Results<V> {
-    /// Whether a collision of `own` may be missing because it took too much work: one with the `other` body, or with `None` any.
+    /// Whether a collision between `own` and `other` may be missing because it took too much work. `None` stands
+    /// for any other body.
     pub fn is_unresolved(&self, own: Id, other: Option<Id>) -> bool {
         let is_unresolved = |id: Id| self.unresolved.binary_search(&id).is_ok();
         let is_unknown = |id: Id| self.unknown_paths.binary_search(&id).is_ok();
@@ -63,12 +64,13 @@ impl<V: PredictionVector> Results<V> {
     }
 }
 
-/// A list that is read soonest first. The items stay where they were found, since each is read only once.
+/// A list that is read soonest first. Only an index is sorted, since each item is read just once and is not worth moving.
 pub struct Sorted<T> {
     items: Vec<T>,
-    /// For each item in order: the bits of its time, and its place in `items`. Times are never negative, so their bits sort as they do.
+    /// For each item in order: the bits of its time, and its place in `items`. Times are never negative, so their
+    /// bits sort correctly.
     order: Vec<[u32; 2]>,
-    /// For each place in `items`: the indices of the two ids, which settle ties.
+    /// For each place in `items`: the indices of the item's two ids, which break ties.
     indices: Vec<u64>,
 }
 
@@ -113,7 +115,7 @@ impl<T> Sorted<T> {
         }
     }
 
-    /// Orders the items by the time that `key` gives, and then by the ranks of its two bodies. It keeps the first `most`.
+    /// Orders the items by the time that `key` gives and then by the ranks of the two bodies, and keeps the first `most` of them.
     pub(super) fn sort(
         &mut self,
         key: impl Fn(&T) -> (f32, [Id; 2]),
@@ -142,7 +144,7 @@ impl<T> Sorted<T> {
         order.truncate(most);
     }
 
-    /// Shows `keeps` each item in order, and drops those that it refuses.
+    /// Calls `keeps` on each item in order, and drops the items for which it returns `false`.
     pub(super) fn retain(&mut self, mut keeps: impl FnMut(&T) -> bool) {
         self.order
             .retain(|&[_, place]| keeps(&self.items[place as usize]));

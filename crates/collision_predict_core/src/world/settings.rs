@@ -5,21 +5,22 @@ use crate::motion::FOR_EVER;
 
 /// The default horizon in seconds: long enough for a player to react, and short enough that straight flight is a fair guess.
 pub const DEFAULT_HORIZON: f32 = 5.0;
-/// The default limit on a tick's predictions. So many take some 300 MB, with their messages.
+/// The default limit on a tick's predictions. This many take some 300 MB, with their messages.
 pub const DEFAULT_LIMIT: usize = 1_000_000;
 /// The seconds in Bevy's fixed step. It stands in for the length of a tick while no time passes.
 pub const USUAL_TICK: f64 = 1.0 / 64.0;
-/// A tick that is cut off keeps at most this many predictions. They are no guide to which are the soonest, and more would only
-/// slow a game that is in trouble already.
+/// A tick that is cut off keeps at most this many predictions. They are an arbitrary sample and not the soonest, so keeping more
+/// would only slow a game that is already in trouble.
 pub(crate) const KEPT_WHEN_CUT_OFF: usize = 10_000;
 /// An infinite horizon sees at least this many seconds along any curve, which is further than a player plans.
 const USUAL_CURVE_HORIZON: f32 = 60.0;
-/// A tick may have this many predictions before it counts as a pile. They take a few milliseconds.
+/// A tick with more predictions than this counts as a *pile* of overlapping bodies, and is cut off. This many take
+/// a few milliseconds.
 const PILE: usize = 50_000;
-/// It may have this many more for each body, which is ten times what a dense crowd has.
+/// The limit of [`PILE`] rises by this much for each body, which is ten times what a dense crowd needs.
 const PILE_PER_BODY: usize = 32;
 
-/// The game's `PredictionSettings` with every value valid, and what else holds for all the bodies of a tick.
+/// The game's `PredictionSettings` with every value valid, and the other facts that hold for all the bodies of a tick.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Settings {
     /// The horizon of a craft that sets none.
@@ -30,11 +31,11 @@ pub struct Settings {
     pub max_predictions: usize,
     /// The seconds since the last tick, or zero without a clock.
     pub tick: f32,
-    /// Where circles live.
+    /// The plane in which 2D bodies move.
     pub plane: PredictionPlane,
     /// The seconds in a step of the game's integrator, or zero if that is to be learned.
     pub integration_step: f32,
-    /// Where an infinite horizon ends on a curve. It may be infinite itself.
+    /// The seconds after which an infinite horizon ends on a curve. This may itself be infinite.
     pub curve_horizon: f32,
     /// Whether any body has a near-miss margin. If none has, nothing needs to know how the bodies last moved.
     pub has_margins: bool,
@@ -56,7 +57,7 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// A finite `horizon` as it is. An infinite one becomes the least time for which every curve is followed.
+    /// Returns a finite `horizon` unchanged. An infinite horizon becomes the least time for which every curve is followed.
     #[inline]
     pub fn on_curves(&self, horizon: f32) -> f32 {
         match (horizon, self.curve_horizon) {
@@ -66,7 +67,8 @@ impl Settings {
         }
     }
 
-    /// Whether this `horizon` goes on past [`on_curves`](Self::on_curves), as far as each curve can be followed.
+    /// Whether this `horizon` is *endless*: infinite, with no `curve_horizon` to limit it. An endless horizon goes on past
+    /// [`on_curves`](Self::on_curves), as far as each curve can be followed.
     #[inline]
     pub(crate) fn is_endless(&self, horizon: f32) -> bool {
         horizon.min(self.curve_horizon) == f32::INFINITY
@@ -85,14 +87,14 @@ impl Settings {
         (self.integration_step, self.curve_horizon) == (other.integration_step, other.curve_horizon)
     }
 
-    /// How many pairs a tick may test or keep track of that give no prediction. A low limit on predictions does not lower it.
+    /// How many pairs that give no prediction a tick may test or keep track of. A low `max_predictions` does not lower this limit.
     pub fn spare_pairs(&self) -> usize {
         self.max_predictions.max(DEFAULT_LIMIT)
     }
 }
 
-/// The time from now `until` then, as one span. If that is for ever, it is cut into ever longer spans, so that the near future
-/// is not lost in the far.
+/// Covers the time from now to `until` with one span. If `until` is [`FOR_EVER`], it gives a series of ever longer spans instead,
+/// so that the near future is still searched precisely.
 pub(crate) fn widening_spans(until: f64) -> impl Iterator<Item = [f64; 2]> {
     /// Each span ends this many times as late as the last, which gives nine of them.
     const GROWTH: f64 = 8.0;

@@ -1,7 +1,7 @@
 //! Tests the pairs that a tick's search offers, on one thread.
 //!
-//! The commonest kinds of pair are tested many at a time: two plain balls, two plain boxes, and two balls on parabolas.
-//! Each batch gives the same bits as the dispatcher would, and leaves it every pair that is not clear.
+//! The commonest kinds of pair are tested in batches: two plain balls, two plain boxes, and two balls on parabolas. A batch gives
+//! bit for bit the same result as the general solver would, and hands any pair that it cannot decide to that solver.
 
 use core::hint::{black_box, select_unpredictable};
 
@@ -22,11 +22,11 @@ use crate::solve::{
 use crate::support::buffers::prefetch;
 use crate::support::id::Id;
 
-/// Each pair is first tried with this much work, which is enough for nearly all. One that needs more is set aside.
+/// The work budget for the first test of a pair. It is enough for nearly all pairs, and the others are set aside to be retried.
 pub(super) const FIRST_TRY: usize = 512;
 /// While it skims, a tester tests one list of pairs in this many. A test costs about ten times what finding its pair does.
 const SKIM_STRIDE: usize = 32;
-/// Testing this many pairs one by one takes about as long as memory does to answer.
+/// Bodies are prefetched this many pairs ahead. Testing that many pairs one by one takes about as long as a cache miss.
 const AHEAD: usize = 4;
 /// A batch of parabolas takes as long as this many pairs do one by one, however few of its rows are in use.
 const FEWEST_FOR_BATCH: usize = BATCH / 3;
@@ -37,6 +37,7 @@ type Waiting<V> = SmallVec<[(SlotPair, Parabola<<V as Sealed>::Wide>); BATCH]>;
 /// The state of [`Tester::skim`].
 #[derive(Default)]
 struct Skim {
+    /// How many pairs have been offered on this tick, and in how many lists.
     pairs: usize,
     lists: usize,
     /// How many predictions each pair gave in the last list that was tested.
@@ -56,7 +57,7 @@ pub(super) struct Tester<V: PredictionVector> {
     pub hard_pairs: Vec<SlotPair>,
     lines: Batch<V>,
     parabolas: ParabolaBatch<V>,
-    /// Room to sort pairs into those of plain balls, those of plain boxes, and all others.
+    /// Scratch lists for sorting pairs into plain balls, plain boxes and all others.
     by_kind: [Vec<SlotPair>; 3],
     skim: Skim,
 }
@@ -75,13 +76,13 @@ impl<V: PredictionVector> Tester<V> {
         self.collisions.len() + self.near_misses.len()
     }
 
-    /// Whether it has only estimated what some pairs would give.
+    /// Whether [`skim`](Self::skim) has skipped any pairs, and only estimated their predictions.
     pub fn has_skipped(&self) -> bool {
         self.skim.has_skipped
     }
 
-    /// Tests pairs until it has as many predictions as a tick that is cut off keeps. After that it tests only a sample, and
-    /// estimates the rest. That tells cheaply whether a pile is still there.
+    /// Like [`test`](Self::test), until the tester has as many predictions as a cut-off tick keeps. After that it tests only a
+    /// sample of the lists, and estimates the count for the rest. That is a cheap way to tell whether a pile is still there.
     pub fn skim(&mut self, pairs: &[SlotPair], bodies: &BodyStore<V>, simd: Level) -> usize {
         let has_enough =
             self.len() > KEPT_WHEN_CUT_OFF || self.skim.pairs > SKIM_STRIDE * KEPT_WHEN_CUT_OFF;
@@ -111,7 +112,8 @@ impl<V: PredictionVector> Tester<V> {
         let id = |slot: u32| bodies.records()[slot as usize].id;
         for &pair @ [a, b] in pairs {
             match [bodies.kind(a), bodies.kind(b)] {
-                _ if !bodies.exclusions.is_empty() && bodies.exclusions.parts(id(a), id(b)) => {}
+                _ if !bodies.exclusions.is_empty() && bodies.exclusions.rules_out(id(a), id(b)) => {
+                }
                 [Kind::Ball, Kind::Ball] => balls.push(pair),
                 [Kind::Box, Kind::Box] if !bodies.settings.has_margins => boxes.push(pair),
                 _ => others.push(pair),
@@ -127,7 +129,7 @@ impl<V: PredictionVector> Tester<V> {
     /// Tests pairs of plain balls, a batch at a time.
     fn test_balls(&mut self, pairs: &[SlotPair], bodies: &BodyStore<V>, simd: Level) {
         let (records, has_keys) = (bodies.records(), bodies.has_keys());
-        // The bodies of each batch are fetched during the one before, a few at a time.
+        // The records of each batch are prefetched during the batch before it, a few at a time.
         let fetch = |index: usize, side: usize| {
             pairs
                 .get(index)
@@ -165,7 +167,7 @@ impl<V: PredictionVector> Tester<V> {
         }
     }
 
-    /// For two plain balls, in order, that a batch has not settled.
+    /// Tests two plain balls that a batch could not decide, or that may have a near miss. The pair must be in rank order.
     #[inline(never)]
     fn test_unclear_balls(&mut self, pair: SlotPair, bodies: &BodyStore<V>) {
         let [a, b] = [
@@ -176,7 +178,7 @@ impl<V: PredictionVector> Tester<V> {
         let outcome =
             Outcome::of_lines(&a.ball, &b.ball, horizon, margin, bodies.settings.touching);
         self.note([a.id, b.id], outcome);
-        // Most are nowhere near each other yet, which can be told without a look at their steps.
+        // Most pairs are still far apart, which can be told without looking up their last steps.
         let reach = a.ball.radius
             + b.ball.radius
             + margin
@@ -189,7 +191,7 @@ impl<V: PredictionVector> Tester<V> {
         }
     }
 
-    /// Tests pairs of plain boxes, and adds those that are not clear to `unclear`.
+    /// Tests pairs of plain boxes, and adds those that it cannot decide to `unclear`.
     fn test_boxes(
         &mut self,
         pairs: &[SlotPair],
@@ -197,7 +199,7 @@ impl<V: PredictionVector> Tester<V> {
         unclear: &mut Vec<SlotPair>,
     ) {
         let plain_box = |slot: u32| (&bodies.records()[slot as usize], bodies.half_axes(slot));
-        // This short loop waits for many cache misses at once.
+        // Touching all the data in one short loop lets the cache misses overlap.
         for (record, axes) in pairs.as_flattened().iter().map(|&slot| plain_box(slot)) {
             black_box((
                 record.ball.position[0],
@@ -278,6 +280,7 @@ impl<V: PredictionVector> Tester<V> {
         }
     }
 
+    /// Solves the batch of parabolas and empties it. Pairs that it cannot decide go to the general solver.
     #[inline(never)]
     fn test_parabolas(&mut self, waiting: &mut Waiting<V>, bodies: &BodyStore<V>, simd: Level) {
         self.parabolas.solve(bodies.settings.touching, simd);
@@ -295,8 +298,8 @@ impl<V: PredictionVector> Tester<V> {
         waiting.clear();
     }
 
-    /// Has the dispatcher test a pair, which is in order, with this much `work`. If that is not enough, the pair is set aside.
-    /// On its `last_try`, a contact is noted even then.
+    /// Has the general solver test a pair, which must be in rank order, with this much `work`. If that is not enough, the pair is
+    /// added to the hard pairs. On the `last_try`, whatever the solver found is recorded even then.
     #[inline(never)]
     pub fn test_future(
         &mut self,
@@ -336,7 +339,7 @@ impl<V: PredictionVector> Tester<V> {
         }
     }
 
-    /// Notes a pair if it moved within a margin during the tick just gone.
+    /// Adds a pair to the close pairs if it moved within a margin since the last tick.
     fn test_past(&mut self, pair: SlotPair, bodies: &BodyStore<V>) {
         let [a, b] = pair.map(|slot| &bodies.records()[slot as usize]);
         let margin = a.margin.max(b.margin);

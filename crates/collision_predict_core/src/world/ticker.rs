@@ -1,4 +1,4 @@
-//! The steps of one tick, and what is kept from one tick to the next.
+//! The stages of one tick, and the state that is kept from one tick to the next.
 
 use super::pairs;
 use super::passes::Visits;
@@ -18,20 +18,20 @@ use crate::support::id::IdMapper;
 use crate::support::parallel::{Workers, distribute};
 use crate::support::sort::sort_by_key;
 
-/// In each round, the hard pairs share this much work evenly. It is about a third of a second.
+/// In each round of retries, the hard pairs share this much work evenly. It takes about a third of a second.
 const WORK_PER_ROUND: usize = 5_000_000;
-/// The pairs that a round settles leave a larger share for the others in the next. There are at most this many rounds.
+/// There are at most this many rounds. The pairs that one round decides leave a larger share for the rest in the next round.
 const ROUNDS: usize = 3;
-/// A hard pair takes at least as long as this many plain bodies do.
+/// A hard pair takes at least as long as this many plain bodies do. The number of threads is chosen by this estimate.
 const BODIES_PER_HARD_PAIR: usize = 256;
-/// If more paths than this end before their horizons, they all count as unresolved, without a look at each one's pairs.
+/// If more paths than this end before their horizons, they all count as unresolved, and their pairs are not checked one by one.
 const MOST_SHORT_PATHS: usize = 16;
 
-/// A scene, and all that its ticks need.
+/// The predictor of one dimension: a scene, its results, and the buffers that each tick reuses.
 pub(crate) struct Ticker<V: PredictionVector> {
     pub scene: Scene<V>,
     pub results: Results<V>,
-    /// One for each thread.
+    /// One tester for each thread.
     testers: Vec<Tester<V>>,
     visits: Visits<V>,
     high_water: HighWater,
@@ -77,6 +77,7 @@ impl<V: PredictionVector> Ticker<V> {
         self.scene.begin(settings, expected)
     }
 
+    /// Frees every cache and spare buffer, by rebuilding the ticker from its saved state.
     pub fn drop_caches(&mut self) {
         let bodies = BodyStore::load(&self.scene.bodies.save());
         *self = Self {
@@ -86,7 +87,8 @@ impl<V: PredictionVector> Ticker<V> {
     }
 
     pub fn solve(&mut self) {
-        // Whatever cut the last tick off is most likely still there, and a skim tells that sooner. If it has gone, the whole search is due.
+        // If the last tick was cut off, the pile is most likely still there, and a skim confirms that quickly. If the pile has
+        // gone, the search is repeated in full.
         let mut completeness = self.test_pairs(self.results.completeness == Completeness::CutOff);
         if completeness.is_whole() && self.testers.iter().any(Tester::has_skipped) {
             completeness = self.test_pairs(false);
@@ -166,7 +168,8 @@ impl<V: PredictionVector> Ticker<V> {
         unresolved.dedup();
     }
 
-    /// The search goes only as far as paths are known. So a pair is unresolved if either path ends before the horizon and no hit was found.
+    /// Lists the bodies whose paths end too early. The search goes only as far as paths are known, so a pair is unresolved if
+    /// either path ends before the horizon and no hit was found.
     fn find_unknown_paths(&mut self) {
         let (bodies, short_paths) = (&self.scene.bodies, self.scene.short_paths());
         let is_unresolved = |pair @ [own, other]: [BodyView<V>; 2]| {

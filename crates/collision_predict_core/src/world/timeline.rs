@@ -1,7 +1,7 @@
-//! Settles which impacts really happen, once some crafts have stopped or expired. Messages, threats and questions all ask here.
+//! Decides which impacts really happen, given that some crafts stop or expire. Messages, threats and questions all rely on this.
 //!
-//! A craft that stops at an impact does so at its first one with something that is still there. That may itself be a craft
-//! that stops, so the question goes back through ever earlier impacts. Each answer is remembered.
+//! A craft that stops at impact does so at its first impact with something that is still there. The other body may belong to a
+//! craft that also stops, so the question recurses through ever earlier impacts. Each answer is remembered.
 
 use core::cmp::Reverse;
 
@@ -16,7 +16,7 @@ use crate::support::sort::sort_by_key;
 
 /// The search for stops gives up after this many pairs, which is about a tenth of a second.
 const MOST_PAIRS: usize = 1_000_000;
-/// It may test this many more for each body, so that a large world is not refused for its size.
+/// The search may test this many more pairs for each body, so that it does not give up just because the world is large.
 const PAIRS_PER_BODY: usize = 16;
 
 /// What is known of when a craft stops.
@@ -28,34 +28,36 @@ enum Stop {
     NotBefore(f32),
 }
 
-/// A craft of which it is being asked whether it stops before some time.
+/// One frame of the search for stops, which asks whether `craft` stops before the time `until`.
 struct Inquiry<'a, V: PredictionVector> {
     craft: Id,
     until: f32,
-    /// Its impacts that are still to be settled, latest first. Each has its time, the craft's body and the other body.
+    /// The craft's impacts that are still to be decided, latest first. Each has its time, the craft's body and the other body.
     impacts: Vec<(f32, Id, BodyView<'a, V>)>,
 }
 
-/// A craft that exists only in one question.
+/// A craft that exists only for one question, such as a probe.
 #[derive(Clone, Copy)]
 pub(crate) struct Guest<'a, V: PredictionVector> {
-    /// There is at least one.
+    /// The craft's bodies, of which there is at least one.
     pub bodies: &'a [BodyView<'a, V>],
     /// Whether it passes through the real body with this id.
     pub ignores: &'a dyn Fn(Id) -> bool,
 }
 
+/// Works out lazily when the crafts of a scene stop, and remembers the answers.
 pub(crate) struct Timeline<'a, V: PredictionVector> {
     scene: &'a Scene<V>,
-    /// A craft, or scenery, that is taken not to be there.
+    /// A craft, or a piece of scenery, that is treated as absent.
     left_out: Option<Id>,
     guest: Option<Guest<'a, V>>,
-    /// Whether every impact within a real craft's horizon will be [admitted](Self::admit) in order. Those of a guest always are.
+    /// Whether the caller will [admit](Self::admit) every impact within a real craft's horizon, in order. The impacts of a guest
+    /// are always admitted.
     has_all_impacts: bool,
     stops: IdMap<Stop>,
     pairs_left: usize,
     budget: Budget,
-    /// If the work ran out, a stop may have been missed.
+    /// Whether the work has sufficed. If it ran out, a stop may have been missed.
     pub completeness: Completeness,
 }
 
@@ -74,7 +76,8 @@ impl<'a, V: PredictionVector> Timeline<'a, V> {
         }
     }
 
-    /// For a tick, whose search was this `complete`. If it found every impact, no stop within a horizon needs a search of its own.
+    /// The timeline of a tick whose search was this `complete`. If that search found every impact, then stops within a craft's
+    /// horizon need no search of their own.
     pub fn of_tick(scene: &'a Scene<V>, complete: Completeness) -> Self {
         Self {
             has_all_impacts: complete < Completeness::CutOff,
@@ -113,7 +116,8 @@ impl<'a, V: PredictionVector> Timeline<'a, V> {
             && self.lasts_until(b, Some(a.id), time) == time
     }
 
-    /// When a `body` stops or expires, or `until` if that is sooner. A stop at its own impact with the `partner` does not count.
+    /// The time at which a `body` stops or expires, or `until` if that is sooner. A stop that is caused by the body's own impact
+    /// with the `partner` does not count.
     #[inline]
     pub fn lasts_until(&mut self, body: BodyView<V>, partner: Option<Id>, until: f32) -> f32 {
         let until = body.lasts_until(until);
@@ -134,7 +138,7 @@ impl<'a, V: PredictionVector> Timeline<'a, V> {
         self.guest.filter(|guest| guest.bodies[0].craft() == craft)
     }
 
-    /// Whether it is known if a craft stops before `until`.
+    /// Whether it is already known if a `craft` stops before `until`.
     fn is_settled(&self, craft: Id, until: f32) -> bool {
         let sees = |own: BodyView<V>| until <= own.horizon;
         match (self.stops.get(&craft), self.guest_named(craft)) {

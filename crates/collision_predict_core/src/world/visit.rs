@@ -1,8 +1,9 @@
-//! One body's stay within the margin of another, and when that makes a pass.
+//! Follows one body while it is within the margin of another, and decides when it has passed.
 
 use super::last_step::LastStep;
 use crate::geometry::{PredictionVector, Touching, dot};
 
+/// The state of one visitor's stay within the margin of one host.
 #[derive(Clone, Copy)]
 pub(super) struct Visit<V: PredictionVector> {
     /// The visitor's last movement relative to the host, and its relative velocity then.
@@ -12,12 +13,14 @@ pub(super) struct Visit<V: PredictionVector> {
     least_clearance: f64,
 }
 
+/// How far a visit has got.
 #[derive(Clone, Copy, PartialEq)]
 enum Phase<V> {
-    /// It was not seen to draw nearer, so it has nothing to complete.
+    /// The visitor has not been seen to approach, so it has no pass to complete.
     Idle,
+    /// The visitor has been seen to approach, and will complete a pass at its closest point.
     Closing,
-    /// It has passed or hit going this way, and must turn round before it can pass again.
+    /// The visitor has passed or hit while moving in this direction, and must turn round before it can pass again.
     Spent(V),
 }
 
@@ -33,14 +36,14 @@ impl<V: PredictionVector> Default for Visit<V> {
 }
 
 impl<V: PredictionVector> Visit<V> {
-    /// Takes a forward step for each of the host's bodies, and returns the clearance if that completes a pass.
+    /// Takes in the visitor's last step relative to each of the host's bodies. Returns the clearance if that completes a pass.
     pub fn advance(
         &mut self,
         steps: &[LastStep<V>],
         margin: f64,
         touching: Touching,
     ) -> Option<f64> {
-        // The bodies of a turning craft differ a little, and their order is not the same in every app.
+        // The bodies of a turning craft move a little differently, and their order varies between apps, so the nearest one is used.
         let nearest = steps.iter().min_by(|one, other| {
             one.clearance_within(1.0)
                 .total_cmp(&other.clearance_within(1.0))
@@ -48,7 +51,8 @@ impl<V: PredictionVector> Visit<V> {
         let (travel, velocity) = (nearest.travel(), nearest.velocity);
         let is_against = |now: V::Wide, before: V| dot::<V>(now, before.widen()) < 0.0;
         let has_turned_round = match self.phase {
-            // At once, or bit by bit. One that only circles its host is never still closing after a step.
+            // The visitor may turn round at once or gradually. A gradual turn counts only if the visitor is still closing after
+            // the step, which one that merely circles its host never is.
             Phase::Spent(then) => {
                 is_against(velocity, self.velocity)
                     || (is_against(velocity, then) && nearest.nearest() > 1.0)
@@ -76,7 +80,8 @@ impl<V: PredictionVector> Visit<V> {
         let has_passed =
             self.phase == Phase::Closing && !has_hit && !more_to_come && clearance <= margin;
         if has_passed || (has_hit && !matches!(self.phase, Phase::Spent(_))) {
-            // The way that it came, since it may have turned or stopped at the end of the step.
+            // Keep the direction of travel and not the velocity, since the visitor may have turned or stopped at
+            // the end of the step.
             self.phase = Phase::Spent(self.travel);
         }
         has_passed.then_some(clearance)

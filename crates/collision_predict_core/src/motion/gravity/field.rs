@@ -18,14 +18,15 @@ use crate::motion::relative::Relative;
 #[derive(Clone, Default)]
 pub struct Field {
     pub(super) sources: Arc<[Source]>,
+    /// The time up to which the paths of all the attractors are known.
     pub(super) known_until: f64,
     pub(super) plane: PredictionPlane,
-    /// How many steps a body may try.
+    /// How many integration steps each body may attempt.
     pub(super) tries: usize,
 }
 
 impl Field {
-    /// Integrates the `path` of an attracted `course` on to `until`, or as far as the work allows.
+    /// Extends the `path` of an attracted `course` by integration, up to the time `until` or as far as the work allows.
     #[inline(never)]
     pub(crate) fn follow<V: PredictionVector>(
         &self,
@@ -49,7 +50,7 @@ impl Field {
         };
         let mut until = until.min(self.known_until);
         if path.start > 0.0 {
-            // Taking off the start and adding it again must not fall short.
+            // Round up, so that subtracting the start here and adding it again later cannot fall short of `until`.
             until = until.next_up() - path.start;
         }
         let mut tries = self.tries.saturating_sub(legs.len());
@@ -63,15 +64,15 @@ impl Field {
         }
     }
 
-    /// The velocity with which the curve of an attracted `course` sets out now.
+    /// The initial velocity of the curve of an attracted `course` that starts now.
     #[inline]
     pub(crate) fn starting_velocity<V: PredictionVector>(&self, course: &Course<V>) -> V::Wide {
         Particle::new(self, course, 0.0).starting_velocity()
     }
 
-    /// How far a craft on a `course` travels in some `seconds`, and the velocity that a game must then give it.
+    /// Returns how far a craft on a `course` travels in some `seconds`, and the velocity that a game must then give it.
     ///
-    /// If its path takes too much work to follow, the error holds the same for one rough step.
+    /// If the path takes too much work to integrate, the `Err` holds a rough answer from a single Euler step.
     pub fn fly<V: PredictionVector>(
         &self,
         course: &Course<V>,
@@ -90,7 +91,7 @@ impl Field {
         ))
     }
 
-    /// For a `course` that cannot be integrated. The drag is taken implicitly, so that any step is stable.
+    /// The fallback for a `course` that cannot be integrated. The drag is applied implicitly, so a step of any length is stable.
     fn velocity_after_euler_step<V: PredictionVector>(
         &self,
         course: &Course<V>,
@@ -101,20 +102,20 @@ impl Field {
             / (1.0 + f64::from(course.drag) * seconds)
     }
 
-    /// Whether there is work to spare for a path like this one.
+    /// Whether this `path` takes at most half of the steps allowed, so that a similar one will not be cut short.
     #[inline]
     pub(crate) fn affords<W: WideVector>(&self, path: &Path<W>) -> bool {
         2 * path.legs_until(f64::INFINITY) <= self.tries
     }
 
-    /// The most that the pull changes for each unit of distance, within `margin` of the `path` of a `course`.
+    /// An upper bound on the tidal gradient, which is the change of pull per unit of distance, within `margin` of a `path`.
     pub(crate) fn tide<V: PredictionVector>(
         &self,
         course: &Course<V>,
         path: &Path<V::Wide>,
         margin: f64,
     ) -> f64 {
-        /// In half of a step of integration, the distance to an attractor keeps at least this share.
+        /// Within half of an integration step, the distance to an attractor cannot shrink below this fraction of itself.
         const KEPT: f64 = 0.7;
         let Route::Attracted(_, legs) = &path.route else {
             return 0.0;
@@ -135,8 +136,8 @@ impl Field {
         tides.fold(0.0, f64::max) * particle.matched.gain
     }
 
-    /// At least how far any attractor strays, `until` then, from its path in a field that is `age` seconds `older`.
-    /// Infinite if they are not the same attractors.
+    /// An upper bound on how far any attractor strays, before the time `until`, from its path in an `older` field that was made
+    /// `age` seconds ago. It is infinite if the two fields have different attractors, or are not known that far.
     pub(crate) fn strays_from(&self, older: &Self, age: f64, until: f64) -> f64 {
         let is_alike = (self.sources.len(), self.plane) == (older.sources.len(), older.plane);
         if !is_alike || self.known_until.min(older.known_until - age) < until {
@@ -160,7 +161,7 @@ impl Field {
         strays.fold(0.0, f64::max)
     }
 
-    /// The velocity that a game must give a craft in this state, for it to stay on the same path.
+    /// The velocity that a game must give a craft in this `state`, for the craft to stay on the same path.
     fn game_velocity<V: PredictionVector>(
         &self,
         course: &Course<V>,
@@ -178,7 +179,7 @@ impl Field {
     }
 }
 
-/// A craft that feels the field, and adds nothing to it. Its time counts from its `start`.
+/// A test particle: a craft that feels the field and adds nothing to it. Its time counts from its `start`.
 struct Particle<'a, V: PredictionVector> {
     field: &'a Field,
     course: &'a Course<V>,
@@ -198,6 +199,7 @@ impl<'a, V: PredictionVector> Particle<'a, V> {
         }
     }
 
+    /// Each attractor as the particle sees it, at this `time` and in this `state`.
     #[inline(always)]
     fn sources(&self, time: f64, mut state: State<V::Wide>) -> impl Iterator<Item = Seen<V::Wide>> {
         let plane = self.field.plane;
@@ -219,7 +221,7 @@ impl<'a, V: PredictionVector> Particle<'a, V> {
         (self.matched).to_curve(self.course.velocity.widen(), acceleration)
     }
 
-    /// All but the drag.
+    /// The acceleration from thrust and attraction, without the drag.
     #[inline(always)]
     fn acceleration(&self, time: f64, state: State<V::Wide>) -> V::Wide {
         self.course.acceleration.widen() + pull(self.course.craft, self.sources(time, state))

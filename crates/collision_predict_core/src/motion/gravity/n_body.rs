@@ -1,4 +1,4 @@
-//! Integrates the attractors that are attracted themselves, all in step.
+//! The n-body problem: integrates the paths of the attractors that are themselves attracted, all together.
 
 use crate::support::id::IdMap;
 use bevy_math::DVec3;
@@ -10,23 +10,24 @@ use crate::motion::integrator::{Forces, Integrator};
 use crate::motion::legs::Legs;
 use crate::motion::path::Route;
 
-/// The steps that are tried, times the crafts and the attractors. It is about a tenth of a second's work.
+/// The limit on attempted steps × pulled crafts × attractors. It is about a tenth of a second's work.
 const MOST_WORK: usize = 3_000_000;
-/// The steps that are tried in a small system: some hundreds of orbits.
+/// The limit on attempted steps, however small the system is. It is enough for some hundreds of orbits.
 pub(super) const MOST_STEPS: usize = 20_000;
 
+/// The attractors, with those crafts among them that must be integrated.
 struct System<'a> {
     sources: &'a [Source],
-    /// For each source, the index of its craft among `members`, if that is pulled.
+    /// For each source, the index of its craft in `members`, or `None` if that craft is not pulled.
     crafts: Vec<Option<usize>>,
     /// One source of each craft that is pulled.
     members: Vec<&'a Source>,
-    /// 1 on the axes of the plane, and 0 on the other.
+    /// A mask that is 1 on the two axes of the prediction plane, and 0 on the third.
     plane: DVec3,
 }
 
-/// The sources with their paths known at least as far as `until`, or as far as the work allows. The steps
-/// do not depend on `until`, so neither do the paths.
+/// Returns the sources with their paths integrated at least up to `until`, or as far as the work allows. The steps do not depend
+/// on `until`, so neither do the paths.
 pub(super) fn solve(sources: &[Source], until: f64, plane: DVec3) -> Vec<Source> {
     let (mut members, mut indices) = (Vec::new(), IdMap::default());
     let crafts = sources.iter().map(|source| {
@@ -56,6 +57,7 @@ pub(super) fn solve(sources: &[Source], until: f64, plane: DVec3) -> Vec<Source>
 }
 
 impl System<'_> {
+    /// Returns the legs of each member's path.
     fn integrate(&self, until: f64) -> Vec<Legs<DVec3>> {
         let mut states = vec![State::default(); self.members.len()];
         let sources = self.sources_at(0.0, &states);
@@ -84,6 +86,7 @@ impl System<'_> {
         all_legs
     }
 
+    /// Every source in world space, at a `time` when the members have these `states`.
     fn sources_at(&self, time: f64, states: &[State<DVec3>]) -> Vec<Seen<DVec3>> {
         let sources = self
             .sources
@@ -103,6 +106,7 @@ impl System<'_> {
         sources.collect()
     }
 
+    /// The `sources` relative to a `member` that is in this `state`.
     fn seen_from<'a>(
         &self,
         member: &Source,

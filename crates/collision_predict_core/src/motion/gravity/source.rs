@@ -1,4 +1,4 @@
-//! One attractor, and the pull of many.
+//! One attractor, and the combined pull of many.
 
 use crate::support::id::Id;
 use bevy_math::{DVec3, Vec3};
@@ -8,12 +8,12 @@ use crate::motion::course::Course;
 use crate::motion::cubic::State;
 use crate::motion::path::Path;
 
-/// What attracts. It is the plugin's `Attractor`.
+/// The pull of one attractor. It holds the values of the plugin's `Attractor`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PointMass {
-    /// The pull at a distance d is this / d².
+    /// The acceleration at a distance d is `strength` / d².
     pub strength: f32,
-    /// Within this distance the pull falls evenly to zero.
+    /// Within this distance, the pull falls linearly to zero at the centre.
     pub radius: f32,
 }
 
@@ -30,7 +30,7 @@ impl PointMass {
     }
 }
 
-/// An attractor with its motion. All is in world space, whichever dimension its craft moves in.
+/// An attractor with its motion. All values are in 3D world space, even if its craft moves in 2D.
 #[derive(Clone, Debug)]
 pub struct Source {
     /// How it pulls.
@@ -39,7 +39,7 @@ pub struct Source {
     pub position: DVec3,
     /// The course of its craft.
     pub course: Course<Vec3>,
-    /// Whether its craft keeps to the plane, and feels only what pulls it there.
+    /// Whether its craft is confined to the prediction plane, and so feels only the pull along that plane.
     pub is_flat: bool,
     /// Its own path, with any spin.
     pub path: Path<DVec3>,
@@ -51,6 +51,7 @@ impl Source {
         self.course.is_attracted && self.course.plan.is_none()
     }
 
+    /// The attractor's position in the world at this `time`, and its velocity.
     #[inline(always)]
     pub(super) fn state(&self, time: f64) -> State<DVec3> {
         let mut state = match self.path.parabola() {
@@ -61,14 +62,14 @@ impl Source {
         state
     }
 
-    /// Few need this, and it would swell every stage of every step.
+    /// Few attractors need this. If it were inlined, it would swell every stage of every integration step.
     #[inline(never)]
     fn state_on_curve(&self, time: f64) -> State<DVec3> {
         self.path.state(time)
     }
 }
 
-/// An attractor's craft, the attractor, and its state as it is seen from what it pulls.
+/// The id of an attractor's craft, the attractor, and the attractor's state relative to the craft that it pulls.
 pub(super) type Seen<W> = (Id, PointMass, State<W>);
 
 /// What the attractors of all other crafts add to the acceleration of `craft`.
@@ -83,7 +84,7 @@ pub(super) fn pull<W: WideVector>(craft: Id, sources: impl Iterator<Item = Seen<
     sum
 }
 
-/// About the least time in which `craft` could fly or fall to any of them.
+/// About the least time in which `craft` could fly or fall to an attractor of another craft.
 #[inline(always)]
 pub(super) fn timescale<W: WideVector>(craft: Id, sources: impl Iterator<Item = Seen<W>>) -> f64 {
     let rates = sources

@@ -1,4 +1,4 @@
-//! All the attractors of one tick, whose own paths are worked out as far as anything asks.
+//! All the attractors of one tick. Their own paths are integrated lazily, as far as any caller needs them.
 
 use core::f64::consts::TAU;
 use std::{
@@ -18,17 +18,18 @@ use crate::motion::cubic::State;
 use crate::motion::path::Path;
 use crate::support::id::{Id, IdMapper};
 
-/// The steps that are tried, times the attractors, for all the bodies together: some tenths of a second.
+/// The limit on attempted steps × attractors, for all the attracted bodies together. It is some tenths of a second's work.
 const MOST_WORK: usize = 3_000_000;
-/// Each body may try this many steps, however many bodies there are, so that a crowd takes no ship's alarm away.
-/// It is some tens of orbits, or of close passes.
+/// Each body may attempt this many steps however many bodies there are, so a crowd cannot use up the work that one ship's
+/// prediction needs. It is enough for some tens of orbits or close passes.
 const LEAST_STEPS: usize = 1024;
 /// An endless horizon follows an orbit for this many laps.
 const LAPS: f64 = 3.0;
-/// A lap counts as at most this many laps of a circle at the present distance. From low orbit to the Moon and back is 160.
+/// The period of an orbit is capped at this many periods of a circular orbit at the craft's present distance. The ratio for a
+/// trip from low orbit to the Moon and back is 160.
 const LONGEST_LAP: f64 = 1000.0;
 
-/// Clones share their work. The default has no attractors.
+/// The attractors of one tick. Clones share the paths that have been integrated. The default has no attractors.
 #[derive(Clone, Debug, Default)]
 pub struct Gravity(Option<Arc<Shared>>);
 
@@ -36,12 +37,12 @@ pub struct Gravity(Option<Arc<Shared>>);
 struct Shared {
     sources: Vec<Source>,
     plane: PredictionPlane,
-    /// The time to which the sources' own paths have been asked for, and those.
+    /// The time up to which no more integration is needed, and the sources with their paths so far.
     solved: Mutex<(f64, Arc<[Source]>)>,
 }
 
 impl Gravity {
-    /// The order of `sources` is that of the sum.
+    /// The pulls are summed in the order of `sources`, so that order must be deterministic.
     pub fn new(sources: Vec<Source>, plane: PredictionPlane) -> Self {
         let is_known = !sources.iter().any(Source::is_pulled);
         Self((!sources.is_empty()).then(|| {
@@ -62,7 +63,7 @@ impl Gravity {
         self.0.is_some()
     }
 
-    /// The field from now until a finite time, for this many `bodies` to share.
+    /// The field from now up to the finite time `until`. The budget of steps is divided among this many `bodies`.
     pub fn until(&self, until: f64, bodies: usize) -> Field {
         let Some(shared) = &self.0 else {
             return Field::default();
@@ -87,7 +88,7 @@ impl Gravity {
         }
     }
 
-    /// Each attractor's craft and the attractor, with its state now as it is seen from a point that moves at a `velocity`.
+    /// Each attractor as it is seen now from a point with this `position` and `velocity`.
     fn seen_from<V: PredictionVector>(
         &self,
         position: V,
@@ -109,7 +110,7 @@ impl Gravity {
         pull(craft, self.seen_from(position, V::default()))
     }
 
-    /// At least the acceleration that any one attractor could give a `craft`, which is its pull at its own radius.
+    /// An upper bound on the acceleration that any one attractor can give a `craft`. An attractor pulls hardest at its own radius.
     pub(crate) fn strongest_pull(&self, craft: Id) -> f64 {
         let others = self
             .seen_from(Vec2::ZERO, Vec2::ZERO)
@@ -120,8 +121,8 @@ impl Gravity {
         pulls.fold(0.0, f64::max)
     }
 
-    /// For how many seconds an endless horizon follows a `course`: some laps of its orbit, by Kepler's third law. It is
-    /// infinite for a craft that is in no orbit, unless following that would take endless work.
+    /// For how many seconds an endless horizon follows a `course`. That is [`LAPS`] periods of its orbit, by Kepler's third law.
+    /// It is infinite for a craft that is in no orbit, unless the craft might never leave and so would take endless work.
     pub(crate) fn laps<V: PredictionVector>(&self, course: &Course<V>) -> f64 {
         let Some(shared) = self
             .0
@@ -130,9 +131,10 @@ impl Gravity {
         else {
             return f64::INFINITY;
         };
-        // The period of a circle tells which attractor matters most. With it goes the period of the true ellipse.
+        // The attractor with the shortest circular period matters most. `orbit` holds that period and the period of
+        // the true ellipse.
         let (mut shortest_circle, mut orbit) = (f64::INFINITY, (f64::INFINITY, f64::INFINITY));
-        // A craft that no one attractor holds may go round them all. These are sums, each weighted by the strength.
+        // A craft that is bound to no single attractor may orbit them all. These sums are weighted by each attractor's strength.
         let (mut total, mut depth, mut drift) = (0.0, 0.0, V::Wide::default());
         for (craft, attractor, seen) in self.seen_from(course.origin, course.velocity) {
             let strength = f64::from(attractor.strength);
@@ -165,7 +167,7 @@ impl Gravity {
         }
     }
 
-    /// `path`, known as far as `until` if the work allows. It is one of this many `bodies`.
+    /// Returns `path` extended up to the time `until`, if the work allows. The budget of steps is divided among this many `bodies`.
     #[inline]
     pub(crate) fn extended<'a, V: PredictionVector>(
         &self,
@@ -183,6 +185,7 @@ impl Gravity {
     }
 }
 
+/// The time up to which the paths of all the `sources` are known.
 fn known_until(sources: &[Source]) -> f64 {
     let ends = sources.iter().map(|source| source.path.known_until());
     ends.fold(f64::INFINITY, f64::min)

@@ -34,7 +34,7 @@ pub(crate) fn probe<V: PredictionVector>(scene: &Scene<V>, id: Id) -> Answer<Pro
     let course = course.map_or_else(straight, |extras| extras.course.clone());
     let parts = members.iter().map(|own| {
         let mut record: BodyRecord<V> = **own;
-        // With a velocity, scenery would be a craft, and look ahead like one.
+        // Scenery that is given a velocity becomes a craft, and so looks ahead like one.
         if own.is_blind() {
             record.horizon = bodies.settings.horizon;
         }
@@ -68,7 +68,7 @@ pub(crate) fn path<V: PredictionVector>(
         .map(|part| part.rules.expires_in.unwrap_or(f32::INFINITY));
     let expiry = expiry.fold(0.0, f32::max);
     let limit = scene
-        .reach(probe.horizon(), Some(&course), Sight::Own)
+        .time_to_follow(probe.horizon(), Some(&course), Sight::Own)
         .min(expiry);
     // Nobody can draw or walk along a path that goes on for ever.
     let end = if limit < FOR_EVER {
@@ -106,7 +106,7 @@ pub(crate) fn aim<V: PredictionVector>(
     let first = bodies_of(scene, target)?[0];
     // A target that goes round for ever could be hit in endless ways.
     let horizon = match first.spin().is_still() {
-        true => scene.reach(shot.horizon(), first.course(), Sight::Own),
+        true => scene.time_to_follow(shot.horizon(), first.course(), Sight::Own),
         false => scene.bodies.settings.on_curves(shot.horizon()),
     };
     let horizon = (shot.parts.iter()).fold(horizon, |until, part| {
@@ -114,7 +114,7 @@ pub(crate) fn aim<V: PredictionVector>(
     });
     let mut timeline = Timeline::new(scene, shot.original);
     let until = timeline.lasts_until(first, None, horizon);
-    // A craft with no shape of its own is aimed at by its origin.
+    // A craft that is not itself a body is aimed at by its origin.
     let (position, path) = if first.id == target {
         (first.ball.position, first.path(until.into()).into_owned())
     } else {
@@ -175,7 +175,7 @@ pub(crate) fn sees_hit<V: PredictionVector>(scene: &Scene<V>, ids: [Id; 2]) -> A
     Ok(pairs::impact([own?, other?], own?.horizon, &mut Budget::for_question())?.is_some())
 }
 
-/// The bodies that an entity stands for, in order. There is at least one.
+/// The bodies that a `host` stands for, in rank order. It is an error if there are none.
 fn members<V: PredictionVector>(scene: &Scene<V>, host: Id) -> Answer<Vec<BodyView<'_, V>>> {
     let bodies = &scene.bodies;
     let mut members: Vec<_> = bodies.covered_by(host).collect();
@@ -185,7 +185,7 @@ fn members<V: PredictionVector>(scene: &Scene<V>, host: Id) -> Answer<Vec<BodyVi
         .ok_or(QueryError::NotABody(host))
 }
 
-/// An entity's own body, or else those that it stands for.
+/// The body with this `id` if there is one, and otherwise the bodies that `id` stands for.
 fn bodies_of<V: PredictionVector>(scene: &Scene<V>, id: Id) -> Answer<Vec<BodyView<'_, V>>> {
     let own = scene.bodies.get(id);
     own.map_or_else(|| members(scene, id), |own| Ok(vec![own]))

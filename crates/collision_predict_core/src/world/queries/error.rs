@@ -23,7 +23,7 @@ pub enum QueryError {
     Invalid(ForecastArgument),
 }
 
-/// A value that is given to a question, by itself or in a [`Probe`](crate::Probe) or [`DodgeLimits`](crate::DodgeLimits).
+/// A value that is given to a question, by itself or in a `Probe` or `DodgeLimits`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
@@ -41,13 +41,13 @@ pub enum ForecastArgument {
     Path,
     /// A radius must be finite, and zero or more.
     Radius,
-    /// A shape must have no [fault](crate::BoundingShape2d::fault).
+    /// A shape must be valid. Its `fault` method tells what is wrong with it.
     Shape,
     /// A horizon must be zero or more.
     Horizon,
     /// A margin must be finite, and zero or more.
     Margin,
-    /// The time that a probe starts in must be finite, and zero or more.
+    /// The delay before a probe starts must be finite, and zero or more.
     Start,
     /// A speed must be finite, and zero or more.
     Speed,
@@ -62,7 +62,7 @@ pub enum ForecastArgument {
 }
 
 impl ForecastArgument {
-    /// Its name in the API, and what is wrong with it.
+    /// The argument's name in the API, and what is wrong with its value.
     #[doc(hidden)]
     pub const fn fault(self) -> [&'static str; 2] {
         const NOT_FINITE: &str = "is NaN or infinite";

@@ -5,22 +5,22 @@ use bevy_math::Vec2;
 use crate::geometry::PredictionVector;
 use crate::motion::{Course, Gravity, Path, State, Stretch};
 
-/// The path of a craft's origin, from [`Forecast::path`](crate::Forecast::path). Times count from the tick that
-/// it was asked of, and collisions do not end it.
+/// The path of a craft's origin, from `Forecast::path`. Its times count from the tick on which it was asked for.
+/// Collisions do not end it.
 #[derive(Clone, Debug)]
 pub struct PredictedPath<V: PredictionVector = Vec2> {
     pub(super) course: Course<V>,
     pub(super) path: Path<V::Wide>,
     pub(super) gravity: Gravity,
     pub(super) end: f32,
-    /// How far its horizon looks, which may be past the end.
+    /// How far the probe's horizon looks, in seconds. That may be past `end`.
     pub(super) limit: f32,
     /// The radius of the craft's smallest body.
     pub(super) radius: f32,
     pub(super) walker: Walker<V>,
 }
 
-/// The functions that follow a path. They are called through pointers, so that they are compiled in this crate and not in the game's.
+/// The functions that follow a path. They are called through pointers, so that they are compiled in this crate and not the game's.
 #[derive(Clone, Debug)]
 pub(super) struct Walker<V: PredictionVector> {
     state: fn(&PredictedPath<V>, f32) -> State<V::Wide>,
@@ -37,24 +37,24 @@ impl<V: PredictionVector> Walker<V> {
 }
 
 impl<V: PredictionVector> PredictedPath<V> {
-    /// When it starts: zero, unless the probe [starts later](crate::Probe::starting_in).
+    /// When the path starts. That is zero, unless the probe was delayed with `Probe::starting_in`.
     pub fn start_time(&self) -> f32 {
         self.path.start as f32
     }
 
-    /// When it ends: at the probe's horizon, or when it expires. With an infinite horizon, it ends at any
-    /// [`curve_horizon`](crate::PredictionSettings::curve_horizon) that is set, or else after three laps of an orbit or after a minute.
+    /// When the path ends, which is at the probe's horizon or when the probe expires. With an infinite horizon, the path ends at
+    /// `PredictionSettings::curve_horizon` if that is set, or else after three laps of an orbit or after a minute.
     pub const fn end_time(&self) -> f32 {
         self.end
     }
 
-    /// Where it is after `time` seconds. Before the start it is where it starts. After the end it flies on,
-    /// which for an attracted craft takes time to work out, and is NaN if that is too much.
+    /// Where the craft is after `time` seconds. Any time before the start gives the starting position. After the end the craft
+    /// flies on. For an attracted craft that takes extra work, and the result is NaN if it takes too much.
     pub fn position_at(&self, time: f32) -> V {
         V::narrow(self.course.origin.widen() + (self.walker.state)(self, time).position)
     }
 
-    /// Its velocity after `time` seconds, on the same terms.
+    /// The craft's velocity after `time` seconds. Times outside the path are treated as in [`position_at`](Self::position_at).
     pub fn velocity_at(&self, time: f32) -> V {
         V::narrow((self.walker.state)(self, time).velocity)
     }
@@ -70,7 +70,7 @@ impl<V: PredictionVector> PredictedPath<V> {
         }
     }
 
-    /// Points from its start to its end, close enough that lines between them look smooth.
+    /// Points from the start of the path to its end, close enough together that lines between them look smooth.
     ///
     /// The lines are within 1/128 of the radius of the craft's smallest body, and within 1/4096 of the path's size.
     /// There are at most 4,096 lines. A path that would need more is finest near its start.
@@ -78,7 +78,7 @@ impl<V: PredictionVector> PredictedPath<V> {
         self.points_until(self.end)
     }
 
-    /// The same, as far as any time within the probe's horizon, such as that of an impact.
+    /// Like [`points`](Self::points), but up to any `time` within the probe's horizon, such as the time of an impact.
     pub fn points_until(&self, time: f32) -> impl Iterator<Item = V> + use<V> {
         (self.walker.points)(self, time).into_iter()
     }

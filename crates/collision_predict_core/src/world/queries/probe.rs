@@ -23,16 +23,16 @@ pub struct Probe<V: PredictionVector> {
     pub start: f32,
     /// The crafts and the scenery that it passes through.
     pub ignored: Vec<Id>,
-    /// The craft, or the scenery, that it is a copy of.
+    /// The craft, or the scenery, that the probe is a copy of.
     pub(super) original: Option<Id>,
-    /// Whether its course has the integration step of that original. If not, it takes the usual one.
+    /// Whether the course has the integration step of the original. If not, the probe uses the usual step.
     pub(super) has_own_step: bool,
 }
 
 /// One body of a probe.
 #[derive(Clone, Debug)]
 pub struct Part<V: PredictionVector> {
-    /// The velocity in this record is not used.
+    /// The body's record, whose velocity is not used.
     pub record: BodyRecord<V>,
     pub(super) shape: Option<Placed>,
     /// How its centre goes round the probe's origin, and how its shape turns about that centre.
@@ -42,7 +42,7 @@ pub struct Part<V: PredictionVector> {
 }
 
 impl<V: PredictionVector> Probe<V> {
-    /// One ball that flies straight. It is on no layer yet.
+    /// A probe of one ball that flies straight. It is on no layer yet.
     pub fn new(ball: Body<V>, horizon: f32) -> Self {
         let filter = Filter {
             craft: Filter::NO_CRAFT,
@@ -79,7 +79,7 @@ impl<V: PredictionVector> Probe<V> {
         }
     }
 
-    /// Makes it one body of this `shape`, about its origin, that does not spin.
+    /// Makes the probe a single body that has this `shape` about the probe's origin, and does not spin.
     pub fn set_shape(&mut self, shape: &Shape) {
         let pose = DAffine3::from_translation(self.course.origin.to_world().as_dvec3());
         let (position, radius) = match shape.fault() {
@@ -98,13 +98,13 @@ impl<V: PredictionVector> Probe<V> {
         ));
     }
 
-    /// The same bodies with their spins and their forces, setting out at a `velocity` in place of any planned path.
+    /// The same probe, setting out at another `velocity`. It keeps its spins and its forces, but drops any plan of the game's.
     pub(crate) fn redirected(mut self, velocity: V) -> Self {
         self.course = self.course.redirected(velocity);
         self
     }
 
-    /// Whether it passes through the real body with this `id`, as it does through its original.
+    /// Whether the probe passes through the real body with this `id`, which is ignored or belongs to the probe's original.
     pub(super) fn passes_through(&self, bodies: &BodyStore<V>, id: Id) -> bool {
         let ignored = self
             .ignored
@@ -115,7 +115,7 @@ impl<V: PredictionVector> Probe<V> {
             .any(|host| bodies.crafts.stands_for(host, id))
     }
 
-    /// Its course with the integration step that it flies by, if all its values are valid.
+    /// Validates the probe, and returns its course with the integration step that it will fly by.
     pub(super) fn checked_course(&self, bodies: &BodyStore<V>) -> Answer<Course<V>> {
         use ForecastArgument as Argument;
 
@@ -139,7 +139,7 @@ impl<V: PredictionVector> Probe<V> {
         Ok(course)
     }
 
-    /// How its origin moves now, which a planned path decides.
+    /// The velocity of the probe's origin now. If there is a planned path, that path decides it.
     pub(crate) fn present_velocity(&self) -> V {
         match self.course.plan {
             Some(_) => V::narrow(self.course.path(0.0).state(0.0).velocity),

@@ -1,7 +1,7 @@
-//! Searches for threats on a tick that was cut off, whose predictions are no guide.
+//! Searches for threats on a tick that was cut off, whose predictions are too incomplete to use.
 //!
-//! The threats that were open are all tested again. Then each watcher searches the trees within a small budget. Those that run
-//! into a crowd, and touch nothing in it, share a large one.
+//! First, the threats that were open on the last tick are all tested again. Then each watcher searches the trees within a small
+//! budget. The watchers that run into a crowd without touching anything in it then share a large budget.
 
 use core::ops::Range;
 
@@ -16,21 +16,22 @@ use crate::world::search::{Scene, Sight};
 use crate::world::store::{BodyRecord, BodyView};
 use crate::world::timeline::Timeline;
 
-/// The watchers share this many threats, and those in a crowd share this many nodes of the tree. It is some milliseconds' work.
+/// The watchers share a budget of this many threats, and those in a crowd share this many tree nodes. It is some
+/// milliseconds' work.
 const SHARED_BUDGET: usize = 100_000;
 /// However many watchers there are, each may list this many threats.
 const LEAST_THREATS: usize = 8;
-/// Each may also follow this many nodes on each level of a tree.
+/// However many watchers there are, each may follow this many nodes on each level of a tree.
 const LEAST_BREADTH: usize = 32;
-/// This many piles are remembered, by one body each, so that the rest of a pile needs no search.
+/// This many piles are remembered, each by one of its bodies. A watcher that touches such a body needs no search.
 const PILES: usize = 8;
 
 /// What a search for threats has found.
 #[derive(Default)]
 pub struct Sightings<V: PredictionVector> {
-    /// Each watcher with a collision, in which one of the watcher's bodies comes first. The same one may come more than once.
+    /// Each threat, as its watcher and a collision in which the watcher's body comes first. A threat may be listed more than once.
     pub threats: Vec<(Id, Collision<V>)>,
-    /// Each watcher whose threats may not all be listed, with the body that it is unsure of if there is just one.
+    /// Each watcher whose list of threats may be incomplete. If the doubt is about one body only, that body's id comes with it.
     pub doubts: Vec<(Id, Option<Id>)>,
 }
 
@@ -39,7 +40,7 @@ pub(crate) fn threats<V: PredictionVector>(
     watchers: &[Id],
     open: &dyn Fn(Id) -> Vec<Id>,
 ) -> Sightings<V> {
-    let mut lookout = Lookout {
+    let mut search = ThreatSearch {
         scene,
         timeline: Timeline::new(scene, None),
         budget: Budget::for_question(),
@@ -49,33 +50,36 @@ pub(crate) fn threats<V: PredictionVector>(
     };
     let mut unsure = Vec::new();
     for &watcher in watchers {
-        let first = lookout.sightings.threats.len();
-        if !lookout.search(watcher, open(watcher), 0..0, LEAST_BREADTH) {
-            unsure.push((watcher, first..lookout.sightings.threats.len()));
+        let first = search.sightings.threats.len();
+        if !search.list_threats(watcher, open(watcher), 0..0, LEAST_BREADTH) {
+            unsure.push((watcher, first..search.sightings.threats.len()));
         }
     }
     let breadth = SHARED_BUDGET / unsure.len().max(1);
-    lookout.piles.clear();
+    search.piles.clear();
     for (watcher, listed) in unsure {
-        if breadth <= LEAST_BREADTH || !lookout.search(watcher, open(watcher), listed, breadth) {
-            lookout.sightings.doubts.push((watcher, None));
+        if breadth <= LEAST_BREADTH || !search.list_threats(watcher, open(watcher), listed, breadth)
+        {
+            search.sightings.doubts.push((watcher, None));
         }
     }
-    lookout.sightings
+    search.sightings
 }
 
-struct Lookout<'a, V: PredictionVector> {
+/// The state of one tick's search for threats.
+struct ThreatSearch<'a, V: PredictionVector> {
     scene: &'a Scene<V>,
     timeline: Timeline<'a, V>,
     budget: Budget,
-    /// How many new threats a watcher takes.
+    /// How many new threats each watcher may list.
     most: usize,
+    /// One body from each of the piles that were found most recently.
     piles: Vec<BodyView<'a, V>>,
     sightings: Sightings<V>,
 }
 
-impl<'a, V: PredictionVector> Lookout<'a, V> {
-    /// Whether the second body of a pair hits the first, within the horizon of the first alone.
+impl<'a, V: PredictionVector> ThreatSearch<'a, V> {
+    /// The collision of a pair, if it comes within the first body's own horizon and both bodies last until then.
     fn test(&mut self, watcher: Id, pair @ [own, other]: [BodyView<V>; 2]) -> Option<Collision<V>> {
         if !own.pairs_with(other) {
             return None;
@@ -94,9 +98,9 @@ impl<'a, V: PredictionVector> Lookout<'a, V> {
             })
     }
 
-    /// Lists the threats of one watcher. Returns whether the soonest is sure to be among them, or the watcher is in a pile.
-    /// `open` are the bodies that were threats to it, and `listed` is where an earlier search has listed some.
-    fn search(
+    /// Lists the threats to one watcher. Returns `true` if the soonest threat is sure to be among them, or if the watcher is in a
+    /// pile. `open` holds the bodies that were threats to it, and `listed` is the range of threats that an earlier search listed.
+    fn list_threats(
         &mut self,
         watcher: Id,
         mut open: Vec<Id>,
@@ -135,7 +139,7 @@ impl<'a, V: PredictionVector> Lookout<'a, V> {
                 }
                 continue;
             }
-            // A margin has no part in a threat.
+            // A near-miss margin plays no part in a threat.
             let record = &BodyRecord {
                 margin: 0.0,
                 ..*own
@@ -162,7 +166,7 @@ impl<'a, V: PredictionVector> Lookout<'a, V> {
         sort_by_key(&mut new, |it| (it.ids[1], it.impact.time.to_bits()));
         new.dedup_by_key(|it| it.ids[1]);
         sort_by_key(&mut new, rank);
-        // A search that is cut off finds other bodies on each tick, and they must not add up without end.
+        // A search that is cut off finds different bodies on each tick, so without a limit the open threats would pile up.
         let room = self.most.saturating_sub(if completeness.is_whole() {
             0
         } else {

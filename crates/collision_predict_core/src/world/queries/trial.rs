@@ -1,4 +1,4 @@
-//! A probe as bodies among the real ones, and what those would hit.
+//! Puts a probe's bodies among the real ones, and finds what they would hit.
 
 use super::error::{Answer, ForecastArgument, QueryError};
 use super::probe::Probe;
@@ -13,8 +13,8 @@ use crate::world::search::{Scene, Sight};
 use crate::world::store::{BodyRecord, BodyView, Extras};
 use crate::world::timeline::{Guest, Timeline};
 
-/// Is given one of a trial's bodies with a real one, and their horizon.
-type Visit<'a, V> = &'a mut dyn FnMut([BodyView<V>; 2], f32) -> Answer<()>;
+/// A callback that takes one of a trial's bodies with a real body, and the horizon of that pair.
+type PairVisitor<'a, V> = &'a mut dyn FnMut([BodyView<V>; 2], f32) -> Answer<()>;
 
 /// A probe in a scene. It can set out again and again, at different velocities.
 pub(crate) struct Trial<'a, V: PredictionVector> {
@@ -22,7 +22,7 @@ pub(crate) struct Trial<'a, V: PredictionVector> {
     probe: &'a Probe<V>,
     /// The probe's course, at the velocity that is being tried.
     course: Course<V>,
-    /// How far that course is followed.
+    /// For how many seconds that course is followed.
     horizon: f32,
     parts: Vec<(BodyRecord<V>, Extras<V>, Option<Placed>)>,
     sight: Sight,
@@ -32,7 +32,7 @@ pub(crate) struct Trial<'a, V: PredictionVector> {
 }
 
 impl<'a, V: PredictionVector> Trial<'a, V> {
-    /// A `horizon` takes the place of every pair's.
+    /// Validates the probe and puts it in the scene. If a `horizon` is given, it replaces the horizon of every pair.
     pub fn new(scene: &'a Scene<V>, probe: &'a Probe<V>, horizon: Option<f32>) -> Answer<Self> {
         let sight = if probe.original.is_some() && horizon.is_none() {
             Sight::Mutual
@@ -70,12 +70,12 @@ impl<'a, V: PredictionVector> Trial<'a, V> {
         ForecastArgument::Velocity.require(is_valid).map(|()| trial)
     }
 
-    /// Has the probe set out at another velocity. From now on, all that comes within `margin` of it is offered.
+    /// Has the probe set out at another `velocity`. Later searches offer every body that comes within `margin` of the probe.
     pub fn redirect(&mut self, velocity: V, margin: f32) {
         self.course.set_velocity(velocity);
         let (scene, course, start) = (self.scene, &self.course, self.probe.start);
         let is_straight = start == 0.0 && course.is_straight(scene.bodies.gravity.has_attractors());
-        let until = || scene.reach(self.horizon, Some(course), self.sight);
+        let until = || scene.time_to_follow(self.horizon, Some(course), self.sight);
         let curve = (!is_straight).then(|| follow(scene, course, start, until()));
         for ((record, extras, _), part) in self.parts.iter_mut().zip(&self.probe.parts) {
             let straight = || (!part.spin.is_still()).then(|| Path::straight(velocity.widen()));
@@ -89,13 +89,13 @@ impl<'a, V: PredictionVector> Trial<'a, V> {
         }
     }
 
-    /// Whether forces bend its path, so that it has no velocity obstacles to go by.
+    /// Whether forces bend the probe's path, in which case velocity obstacles do not apply.
     pub fn has_forces(&self) -> bool {
         self.course
             .has_forces(self.scene.bodies.gravity.has_attractors())
     }
 
-    /// Whether it looks for ever among curves, which is further than their velocity obstacles go.
+    /// Whether the probe has an endless horizon among bodies that curve or turn. Their velocity obstacles do not go that far.
     pub fn is_endless(&self) -> bool {
         let bodies = &self.scene.bodies;
         (bodies.settings.is_endless(self.horizon)
@@ -110,29 +110,31 @@ impl<'a, V: PredictionVector> Trial<'a, V> {
         })
     }
 
-    /// Its first body.
+    /// The probe's first body.
     pub fn body(&self) -> BodyView<'_, V> {
         let (record, extras, shape) = &self.parts[0];
         BodyView::new(record, Some(extras), shape.as_ref(), &self.scene.bodies)
     }
 
-    /// Gives `visit` each of its bodies with each real one that it may hit, if its velocity may be off by `spread`.
+    /// Calls `visit` with each of the probe's bodies and each real body that it may hit, if its velocity may be off by `spread`.
     /// The horizon of each pair ends when the real body stops.
-    pub fn each_pair(&mut self, spread: f32, visit: Visit<V>) -> Answer<()> {
+    pub fn each_pair(&mut self, spread: f32, visit: PairVisitor<V>) -> Answer<()> {
         self.each_candidate(spread, None, true, visit)
     }
 
-    /// The same for just the real body in one `slot`, with no search.
-    pub fn each_pair_with(&mut self, slot: u32, visit: Visit<V>) -> Answer<()> {
+    /// Like [`each_pair`](Self::each_pair), but only for the real body in one `slot`, and with no search.
+    pub fn each_pair_with(&mut self, slot: u32, visit: PairVisitor<V>) -> Answer<()> {
         self.each_candidate(0.0, Some(slot), true, visit)
     }
 
+    /// Visits the pairs that a search finds, or with `only` those of one slot. With `until_stop`, a horizon ends
+    /// when the real body stops.
     fn each_candidate(
         &mut self,
         spread: f32,
         only: Option<u32>,
         until_stop: bool,
-        visit: Visit<V>,
+        visit: PairVisitor<V>,
     ) -> Answer<()> {
         let store = &self.scene.bodies;
         for (record, extras, shape) in &self.parts {
@@ -220,7 +222,8 @@ impl<'a, V: PredictionVector> Trial<'a, V> {
     }
 }
 
-/// The path along a `course` that is taken at the time `start`, known as far as the finite time `until` if the work allows.
+/// The path of a craft that sets out on a `course` at the time `start`. If the work allows, it is known up to the
+/// finite time `until`.
 pub(super) fn follow<V: PredictionVector>(
     scene: &Scene<V>,
     course: &Course<V>,
@@ -235,9 +238,11 @@ pub(super) fn follow<V: PredictionVector>(
     path
 }
 
-/// Whether either shape turns, and their balls fly straight and stay apart even if the first is off by `spread`.
+/// Whether either shape turns, and their bounding balls fly straight and stay apart even if the first one's
+/// velocity is off by `spread`.
 ///
-/// Such a shape is given room beyond its ball. That must not count just because the broad phase happened to offer it.
+/// A turning shape is given some room beyond its ball. Without this check, whether that room counted would depend on whether the
+/// broad phase happened to offer the pair.
 fn turns_out_of_reach<V: PredictionVector>(
     [own, other]: [BodyView<V>; 2],
     horizon: f32,
@@ -250,7 +255,7 @@ fn turns_out_of_reach<V: PredictionVector>(
     let velocity = other.ball.velocity.widen() - own.ball.velocity.widen();
     let reach = f64::from(own.proxy().ball.radius) + f64::from(other.ball.radius);
     let (horizon, spread) = (f64::from(horizon), f64::from(spread));
-    // The squared distance less the squared reach is a parabola in time, which is least at its vertex or at an end.
+    // The squared distance minus the squared reach is a parabola in time, which is least at its vertex or at an end.
     let bend = velocity.dot(velocity) - spread * spread;
     let vertex = (reach * spread - offset.dot(velocity)) / bend;
     let time = if bend > 0.0 {

@@ -1,6 +1,7 @@
-//! A Verlet list for curves: each body's path with a margin, followed past its horizon, and the pairs of those that meet.
+//! A Verlet list for curves. It stores each body's path with a margin around it, followed past the horizon, and the pairs of
+//! those paths that meet.
 //!
-//! It *holds* a body for as long as that is sure to keep within the margin. The pairs of such bodies need no search.
+//! The cache *holds* a body for as long as the body is sure to keep within its margin. Pairs of held bodies need no search.
 
 use std::borrow::Cow;
 
@@ -14,15 +15,15 @@ use crate::support::parallel::Workers;
 use crate::support::sampling::{median, stride};
 use crate::world::store::{BodyStore, BodyView};
 
-/// It lasts for this share of the furthest horizon. Longer means dearer builds, and more drift.
+/// A cache lasts for this fraction of the longest horizon. A longer life makes it dearer to build, and lets bodies drift further.
 const LIFE: f32 = 1.0 / 3.0;
-/// A margin is this share of the usual radius, which adds about as many false pairs...
+/// A body's margin is this fraction of the median radius, which adds about the same fraction of false pairs.
 const MARGIN_PER_RADIUS: f32 = 0.1;
-/// ...and this share of a body's distance from the origin, for the rounding that a game's own steps add up.
+/// The margin grows by this fraction of the body's distance from the origin, for the rounding that a game's own steps accumulate.
 const MARGIN_PER_DISTANCE: f32 = 16.0 * f32::EPSILON;
-/// How often a pair's chords are cut, to narrow the time in which it matters.
+/// How many levels deep a pair's chords are subdivided, to narrow the time in which the pair must be tested.
 const CUTS: u32 = 6;
-/// Each of a path's pairs walks its legs several times, so one with more than this is left to the search.
+/// A path with more legs than this is not cached, because each of its pairs would walk those legs several times.
 const MOST_LEGS: usize = 256;
 /// The bodies, or the pairs, that one thread takes at a time.
 const JOB: usize = 512;
@@ -33,34 +34,36 @@ struct Entry<V: PredictionVector> {
     proxy: Proxy<V>,
     reference: Reference<V::Wide>,
     margin: f32,
-    /// How far the path is followed.
+    /// The time up to which the path is followed.
     until: f32,
 }
 
 #[derive(Clone, Copy)]
 struct CachedPair {
     slots: SlotPair,
-    /// The ages of the cache between which it must be tested.
+    /// The ages of the cache between which the pair must be tested.
     due: [f32; 2],
 }
 
+/// The cached paths of a scene's bodies, and the pairs among them.
 pub(super) struct CurveCache<V: PredictionVector> {
     pub sliced: Sliced<V>,
-    /// By slot, as is `is_held`.
+    /// The entry of each slot, and whether the cache still holds that slot's body.
     entries: Vec<Option<Entry<V>>>,
     is_held: Vec<bool>,
     pairs: Vec<CachedPair>,
+    /// The attractors and the longest horizon, as they were when the cache was built.
     field: Field,
-    reach: f32,
-    /// The seconds since it was built.
+    longest_horizon: f32,
+    /// The seconds since the cache was built.
     age: f64,
 }
 
 impl<V: PredictionVector> Entry<V> {
-    /// `None` if its path is too long, or not known far enough, to be of use.
+    /// Returns `None` if the body's path has too many legs, or is not known far enough, to be of use.
     fn new(body: BodyView<V>, margin: f32, field: &Field) -> Option<Self> {
-        let reach = body.store.reach();
-        let until = body.lasts_until(reach) + LIFE * reach;
+        let longest_horizon = body.store.reach();
+        let until = body.lasts_until(longest_horizon) + LIFE * longest_horizon;
         let mut path = body.first_path().into_owned();
         let course = body.extras.map(|extras| &extras.course);
         course.inspect(|course| field.follow(course, &mut path, until.into()));
@@ -76,14 +79,20 @@ impl<V: PredictionVector> Entry<V> {
                     filter,
                     ..body.proxy()
                 },
-                reference: Reference::new(path, course, field, margin.into(), reach.into()),
+                reference: Reference::new(
+                    path,
+                    course,
+                    field,
+                    margin.into(),
+                    longest_horizon.into(),
+                ),
                 margin,
                 until,
             },
         )
     }
 
-    /// For a cache that lasts this long, when it is new.
+    /// The body's track in a new cache, widened by its margin and lengthened by the cache's `life`.
     fn track(&self, life: f32) -> Track<'_, V> {
         let mut proxy = self.proxy;
         proxy.ball.radius = (proxy.ball.radius + self.margin).next_up();
@@ -95,7 +104,7 @@ impl<V: PredictionVector> Entry<V> {
         }
     }
 
-    /// `shift` is how far any attractor strays.
+    /// Whether the `body` is sure to keep within the margin of this entry's path. `shift` is how far any attractor strays.
     #[inline]
     fn holds(&self, body: BodyView<V>, shift: f64) -> bool {
         let (seconds, margin) = (
@@ -111,7 +120,7 @@ impl<V: PredictionVector> Entry<V> {
         let offset = body.ball.position.widen() - self.proxy.ball.position.widen();
         let quick = || {
             let plain = body.extras.filter(|it| it.is_curved && it.path.is_none())?;
-            // Only integrating it tells whether it is cut short.
+            // If the path is near the limit of work, only integrating it can tell whether it is now cut short.
             if plain.course.is_attracted && !body.store.field().affords(&self.reference.path) {
                 return None;
             }
@@ -127,8 +136,8 @@ impl<V: PredictionVector> Entry<V> {
 }
 
 impl<V: PredictionVector> CurveCache<V> {
-    /// Takes in all the bodies, using the buffers of `sliced` and `pairs`. With more pairs than the `most`,
-    /// it is cut off and of no use.
+    /// Builds a cache of all the bodies, reusing the buffers of `sliced` and `pairs`. If it finds more than `most` pairs, it is
+    /// cut off and must not be used.
     pub fn new(
         mut sliced: Sliced<V>,
         bodies: &BodyStore<V>,
@@ -136,11 +145,11 @@ impl<V: PredictionVector> CurveCache<V> {
         most: usize,
         pairs: &mut Vec<SlotPair>,
     ) -> (Self, Completeness) {
-        let (reach, slots) = (bodies.reach(), bodies.records().len());
-        let (life, records) = (LIFE * reach, bodies.records().iter());
+        let (longest_horizon, slots) = (bodies.reach(), bodies.records().len());
+        let (life, records) = (LIFE * longest_horizon, bodies.records().iter());
         let field = bodies
             .gravity
-            .until((reach + life).into(), bodies.attracted());
+            .until((longest_horizon + life).into(), bodies.attracted());
         let margin = MARGIN_PER_RADIUS
             * median(
                 records
@@ -173,7 +182,7 @@ impl<V: PredictionVector> CurveCache<V> {
                 .expect("each member has an entry")
         };
         let completeness = sliced.rebuild(
-            [(reach + life).into(); 2],
+            [(longest_horizon + life).into(); 2],
             &|slot| entry(slot).track(life),
             most,
             pairs,
@@ -204,23 +213,26 @@ impl<V: PredictionVector> CurveCache<V> {
                 is_held,
                 pairs,
                 field,
-                reach,
+                longest_horizon,
                 age: 0.0,
             },
             completeness,
         )
     }
 
-    /// Finds which bodies it still holds. Returns `false` if it has run out.
+    /// Works out which bodies the cache still holds. Returns `false` if the cache has expired.
     pub fn update(&mut self, bodies: &BodyStore<V>, workers: Workers) -> bool {
-        let (age, reach) = (self.age + self.time_passed(bodies), bodies.reach());
-        if !(age <= (LIFE * self.reach).into() && reach <= self.reach) {
+        let (age, longest_horizon) = (self.age + self.time_passed(bodies), bodies.reach());
+        if !(age <= (LIFE * self.longest_horizon).into() && longest_horizon <= self.longest_horizon)
+        {
             return false;
         }
         self.age = age.max(0.0);
         let (age, slots) = (self.age, bodies.records().len());
         self.sliced.frame.start = -age;
-        let shift = bodies.field().strays_from(&self.field, age, reach.into());
+        let shift = bodies
+            .field()
+            .strays_from(&self.field, age, longest_horizon.into());
         self.entries.truncate(slots);
         self.is_held.resize(self.entries.len(), false);
         let jobs = self
@@ -242,7 +254,8 @@ impl<V: PredictionVector> CurveCache<V> {
         true
     }
 
-    /// Since the last tick, as most bodies tell it. A wrong guess costs only time, and a clock may be wrong.
+    /// The seconds since the last tick, as the median of how far the bodies have gone along their paths. The clock is not used
+    /// because it may be wrong. A wrong guess costs only speed.
     fn time_passed(&self, bodies: &BodyStore<V>) -> f64 {
         let pairs = self.entries.iter().zip(bodies.records());
         let guesses = pairs
@@ -261,7 +274,7 @@ impl<V: PredictionVector> CurveCache<V> {
         self.is_held.get(slot as usize) == Some(&true)
     }
 
-    /// How many bodies need a search, because it does not hold them.
+    /// How many bodies need a search, because the cache does not hold them.
     pub fn strays(&self, bodies: &BodyStore<V>) -> usize {
         let mut strays = 0;
         bodies.each_unfixed_run(|run| {
@@ -275,7 +288,7 @@ impl<V: PredictionVector> CurveCache<V> {
         strays
     }
 
-    /// How many bodies it holds.
+    /// How many bodies the cache holds.
     pub fn held(&self) -> usize {
         self.is_held
             .iter()
@@ -283,7 +296,7 @@ impl<V: PredictionVector> CurveCache<V> {
             .sum()
     }
 
-    /// The pairs of bodies that it holds, and that may touch within their horizon.
+    /// The pairs of held bodies that may touch within their horizon.
     pub fn due_pairs(&self) -> impl Iterator<Item = SlotPair> {
         let is_due = |pair: &&CachedPair| {
             f64::from(pair.due[0]) <= self.age && self.age <= pair.due[1].into()
@@ -293,7 +306,7 @@ impl<V: PredictionVector> CurveCache<V> {
     }
 }
 
-/// The ages at which two entries may touch within their horizon.
+/// The ages of the cache between which two entries may touch within their horizon, or `None` if they never may.
 fn due<V: PredictionVector>([a, b]: [&Entry<V>; 2], life: f32) -> Option<[f32; 2]> {
     let horizon = f64::from(a.proxy.horizon.max(b.proxy.horizon));
     let [a, b] = [a, b].map(|entry| entry.track(life));

@@ -9,29 +9,30 @@ use crate::support::completeness::Completeness;
 use crate::support::parallel::{Workers, distribute};
 use crate::world::store::BodyStore;
 
-/// While there are at most this many straight bodies for each curved one, they join the slices. Beyond that
-/// it is cheaper for each curved one to search their own trees.
+/// The straight bodies join the slices while there are at most this many for each curved body. Beyond that, it is cheaper for
+/// each curved body to search the broad phase.
 const STRAIGHT_PER_CURVED: usize = 4;
-/// A search for one body costs about what this many do in a new cache.
+/// A search for one body costs about as much as adding this many bodies to a new cache.
 const SEARCH_PER_BUILD: usize = 4;
-/// A cache has repaid its building after six ticks. After one that has not, the curves do without for 2 to 128 ticks.
+/// A cache repays the cost of building it after six ticks. If one is dropped sooner, no new one is built for 2 to 128 ticks.
 const BACKOFF: Backoff = Backoff::new(6, [2, 128]);
 /// The bodies that one thread searches for at a time.
 const JOB: usize = 64;
 
+/// The part of the search that holds the bodies on curves.
 pub(crate) struct Curves<V: PredictionVector> {
     /// The bodies that the cache does not hold.
     pub fresh: Sliced<V>,
-    /// Whether the straight bodies are among those, or in the cache.
+    /// Whether the straight bodies are also in `fresh` or in the cache.
     pub has_straight: bool,
-    /// The slots of those whose paths are not known as far as the slices go.
+    /// The slots of the bodies whose paths are not known as far as the slices go.
     pub short_paths: Vec<u32>,
     cache: Option<CurveCache<V>>,
     /// The ticks since the cache was built or dropped.
     ticks: u32,
     upkeep: Upkeep,
     backoff: Backoff,
-    /// The ticks to go without a cache. One that is asked only once never needs any.
+    /// How many ticks to wait before building a cache. It starts at one, so a scene that is searched only once never builds any.
     wait: u32,
     workers: Workers,
 }
@@ -51,8 +52,8 @@ impl<V: PredictionVector> Curves<V> {
         }
     }
 
-    /// Lists the members that may touch and are not both straight, some more than once. It is cut off past
-    /// the `most`.
+    /// Lists the pairs of members that may touch and are not both straight, some of them more than once. The search is cut off
+    /// past `most` pairs.
     pub fn update(
         &mut self,
         bodies: &BodyStore<V>,
@@ -79,26 +80,26 @@ impl<V: PredictionVector> Curves<V> {
         } else {
             members.extend(bodies.curved_slots());
         }
-        let reach = if members.is_empty() {
+        let near = if members.is_empty() {
             0.0
         } else {
             bodies.reach()
         };
         let endless = members.iter().filter(|_| bodies.is_endless());
         let far = endless
-            .map(|&slot| bodies.view(slot).reach())
-            .fold(reach, f32::max);
+            .map(|&slot| bodies.view(slot).longest_horizon())
+            .fold(near, f32::max);
         let track = |slot| Track::of_member(bodies.view(slot));
         let mut completeness = self
             .fresh
-            .rebuild([reach, far].map(f64::from), &track, most, pairs);
+            .rebuild([near, far].map(f64::from), &track, most, pairs);
 
         let members = &self.fresh.members;
         self.short_paths.clear();
         if bodies.attracted() > 0 {
             let is_cut = |slot| {
                 let body = bodies.view(slot);
-                track(slot).until < body.lasts_until(body.reach()).into()
+                track(slot).until < body.lasts_until(body.longest_horizon()).into()
             };
             (self.short_paths).extend(members.iter().filter(|&&slot| is_cut(slot)));
         }
@@ -112,7 +113,8 @@ impl<V: PredictionVector> Curves<V> {
         completeness
     }
 
-    /// Keeps the cache until the searches in it have cost as much as a new one would.
+    /// Updates, drops or builds the cache. It is kept until the searches for bodies that it has lost have cost as
+    /// much as a new cache.
     fn update_cache(&mut self, bodies: &BodyStore<V>, most: usize, pairs: &mut Vec<SlotPair>) {
         self.ticks = self.ticks.saturating_add(1);
         if let Some(cache) = &mut self.cache {
@@ -148,8 +150,8 @@ impl<V: PredictionVector> Curves<V> {
         self.cache.as_ref().map_or(0, CurveCache::held)
     }
 
-    /// Adds the slots of the bodies on curves that `track` may hit, some more than once, if its velocity may be off
-    /// by `spread`. It must not go further than any of those looks.
+    /// Adds the slots of the curved bodies that `track` may hit, if its velocity may be off by `spread`. Some are added more than
+    /// once. The track must not go on for longer than the slices do.
     pub(super) fn query(
         &self,
         track: &Track<V>,
@@ -171,7 +173,8 @@ impl<V: PredictionVector> Curves<V> {
     }
 }
 
-/// Adds a pair of each of `slots` with each slot that `search` adds for it. It is cut off once there are more than the `most`.
+/// Calls `search` for each of the `slots` in parallel, and pairs that slot with each slot that is found. The search is cut off
+/// past `most` pairs.
 pub(super) fn search_for_each(
     slots: &[u32],
     workers: Workers,

@@ -1,8 +1,8 @@
-//! Finds the pairs that are worth testing: all those of a tick, or those of one body that asks.
+//! Finds the pairs that are worth testing, either for a whole tick or for one body in a question.
 //!
-//! Three structures hold the bodies, by their kind. Those that fly straight are in the [`BroadPhase`](crate::index::BroadPhase).
-//! Those on curves are cut into slices of time, in `curves.rs`. Fixed shapes are in the tree of `scenery.rs`.
-//! A [`Scene`] hides that: it offers each pair once, whichever structure found it.
+//! Three structures hold the bodies, by their kind. Bodies that fly straight are in the [`BroadPhase`](crate::index::BroadPhase).
+//! Bodies on curves are cut into slices of time, in `curves.rs`. Fixed shapes are in the tree of `scenery.rs`. A [`Scene`] hides
+//! this division, and offers each pair once, whichever structure found it.
 
 mod curve_cache;
 mod curves;

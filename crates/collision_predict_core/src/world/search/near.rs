@@ -9,19 +9,24 @@ use crate::support::completeness::Completeness;
 use crate::world::store::BodyView;
 
 impl<V: PredictionVector> Scene<V> {
-    /// How far a body with this `horizon` must be followed along its craft's `course`.
-    pub(crate) fn reach(&self, horizon: f32, course: Option<&Course<V>>, sight: Sight) -> f32 {
+    /// For how many seconds a body with this `horizon` must be followed along its craft's `course`.
+    pub(crate) fn time_to_follow(
+        &self,
+        horizon: f32,
+        course: Option<&Course<V>>,
+        sight: Sight,
+    ) -> f32 {
         let own = match self.bodies.settings.is_endless(horizon) {
             true => self.bodies.endless_horizon(course),
             false => self.bodies.settings.on_curves(horizon),
         };
         match sight {
             Sight::Own => own,
-            Sight::Mutual => own.max(self.bodies.reach_along(course)),
+            Sight::Mutual => own.max(self.bodies.longest_horizon_along(course)),
         }
     }
 
-    /// Adds the fixed shapes that `own` may hit, and leaves each of `slots` once.
+    /// Adds the slots of the fixed shapes that `own` may hit. If `own` is on a curve, `slots` is also sorted and rid of duplicates.
     pub(super) fn query_fixed(
         &self,
         own: BodyView<V>,
@@ -51,12 +56,12 @@ impl<V: PredictionVector> Scene<V> {
         }
         // An infinite horizon is replaced by a finite one, so other scenery's finite horizon may be longer.
         let theirs = if theirs == f32::INFINITY {
-            own.reach()
+            own.longest_horizon()
         } else {
             theirs
         };
         let until = self
-            .reach(own.horizon, own.course(), Sight::Own)
+            .time_to_follow(own.horizon, own.course(), Sight::Own)
             .max(theirs);
         let track = Track::new(own, until.into());
         let completeness = track.query(spread, |proxy, during| {
@@ -67,6 +72,7 @@ impl<V: PredictionVector> Scene<V> {
         completeness
     }
 
+    /// Adds the slots of the straight bodies that a `track` may hit, and then sorts `slots` and removes duplicates.
     pub(super) fn query_straight(
         &self,
         track: &Track<V>,
@@ -87,7 +93,7 @@ impl<V: PredictionVector> Scene<V> {
 
     /// Lists the slots of the bodies that `own` may hit, each once, if its velocity may be off by up to `spread`.
     ///
-    /// It follows at most `breadth` nodes on each level of a tree. If that leaves any out, it is cut off.
+    /// The search follows at most `breadth` nodes on each level of a tree. If that leaves any out, the search is cut off.
     pub(crate) fn near(
         &self,
         own: BodyView<V>,
@@ -100,7 +106,8 @@ impl<V: PredictionVector> Scene<V> {
         completeness | self.query_fixed(own, sight, spread, breadth.saturating_mul(8), slots)
     }
 
-    /// The same but for fixed shapes, which it lists only for a curve that is not known far enough.
+    /// Like [`near`](Self::near), but leaves out the fixed shapes. If the path of `own` is not known far enough, it
+    /// lists every body.
     fn near_unfixed(
         &self,
         own: BodyView<V>,
@@ -123,9 +130,9 @@ impl<V: PredictionVector> Scene<V> {
             slots.retain(|&slot| !bodies.kind(slot).is_curved());
         }
 
-        let until = own.lasts_until(self.reach(own.horizon, own.course(), sight));
+        let until = own.lasts_until(self.time_to_follow(own.horizon, own.course(), sight));
         let track = Track::new(own, until.into());
-        // Where a path is not known, or the slices do not reach, it could be anything.
+        // Beyond the known part of a path, or beyond the last slice, no body can be ruled out.
         let mut take_all = |all: &mut dyn Iterator<Item = u32>, slots: &mut Vec<u32>| {
             slots.extend(all.take(breadth.saturating_mul(8)));
             if all.next().is_some() {

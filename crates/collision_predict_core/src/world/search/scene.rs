@@ -15,7 +15,7 @@ use crate::support::parallel::Workers;
 use crate::world::settings::{KEPT_WHEN_CUT_OFF, Settings};
 use crate::world::store::{BodyStore, Writer};
 
-/// A tick may test this many pairs for each body on top of its limits. A crowd needs a tenth of that.
+/// A tick may test this many more pairs for each body, on top of its fixed limit. A crowd needs a tenth of that.
 const PAIRS_PER_BODY: usize = 64;
 
 /// Tests some pairs of `bodies` into one thread's output, and returns how many predictions that made.
@@ -28,18 +28,18 @@ pub struct Scene<V: PredictionVector> {
     pub(super) broad_phase: BroadPhase<V>,
     pub(super) curves: Curves<V>,
     pub(crate) scenery: Scenery,
-    /// The pairs that have a body on a curve, and those that have a fixed shape.
+    /// The list of pairs that have a body on a curve, and the list of pairs that have a fixed shape.
     listed: [Vec<SlotPair>; 2],
 }
 
-/// How the search has been going about its work. No result depends on that, so tests need this to tell that a cache was used.
+/// Counters of the search's work. No result depends on whether a cache was used, so tests need these counters to tell.
 #[derive(Clone, Copy, Debug)]
 pub struct Statistics {
     /// The ticks on which straight bodies took their pairs from the cache.
     pub cached_ticks: u64,
-    /// How often that cache was built within one tick.
+    /// How many times that cache was built within a single tick.
     pub builds: u64,
-    /// How often it was built over many ticks.
+    /// How many times that cache was rebuilt over several ticks.
     pub rebuilds: u64,
     /// How many threads shared the latest list of pairs.
     pub threads: usize,
@@ -50,7 +50,7 @@ pub struct Statistics {
 }
 
 impl<V: PredictionVector> Scene<V> {
-    /// It cannot be searched until it has been [updated](Self::update), unless there are no `bodies`.
+    /// Unless there are no `bodies`, the new scene cannot be searched until it has been [updated](Self::update).
     pub(crate) fn new(workers: Workers, bodies: BodyStore<V>) -> Self {
         Self {
             scenery: Scenery::new(&bodies),
@@ -75,7 +75,7 @@ impl<V: PredictionVector> Scene<V> {
         &self.curves.short_paths
     }
 
-    /// How the search has been going about its work.
+    /// Counters of the search's work so far.
     pub fn statistics(&self) -> Statistics {
         let counters = self.broad_phase.counters();
         Statistics {
@@ -107,15 +107,15 @@ impl<V: PredictionVector> Scene<V> {
         self.scenery.update(bodies, &bodies.fixed_changes);
     }
 
-    /// Takes in `bodies` that have nothing to do with the last ones, and is then ready for queries.
+    /// Replaces all the bodies with unrelated ones, and makes the scene ready for questions.
     pub(crate) fn replace(&mut self, bodies: BodyStore<V>) {
         self.broad_phase.replace(&bodies);
         (self.scenery, self.bodies) = (Scenery::new(&bodies), bodies);
         self.list_curved_pairs(0, &mut Vec::new());
     }
 
-    /// Offers `test` each pair that may touch within its horizon, or that came within a margin in the last step. Each comes
-    /// once, with one of the `outputs` for each thread. Too many pairs, or too many predictions, cut the search off.
+    /// Calls `test` with each pair that may touch within its horizon, or that came within a margin in the last step. Each pair is
+    /// offered once, and each thread writes to one of the `outputs`. Too many pairs or predictions cut the search off.
     pub(crate) fn find_pairs<O: Default + Send>(
         &mut self,
         outputs: &mut Vec<O>,
@@ -136,7 +136,8 @@ impl<V: PredictionVector> Scene<V> {
             count
         };
 
-        // The last step of a body on a curve is among the straight proxies. Its pairs join those of the curves, so that none comes twice.
+        // The broad phase also holds the last step of each curved body. Those pairs join the curves' list, so that
+        // none is tested twice.
         let last_steps = Mutex::new(Vec::new());
         let has_curve = |pair: &SlotPair| pair.iter().any(|&slot| bodies.kind(slot).is_curved());
         let straight = self
@@ -187,8 +188,8 @@ impl<V: PredictionVector> Scene<V> {
         completeness
     }
 
-    /// Slices the curves, and lists each pair that may touch and has a body on one, some more than once. It goes only as far as
-    /// paths are known, and is cut off past the `most`.
+    /// Slices the curves, and lists each pair that may touch and has a curved body, some of them more than once. The search goes
+    /// only as far as paths are known, and is cut off past `most` pairs.
     fn list_curved_pairs(&mut self, most: usize, pairs: &mut Vec<SlotPair>) -> Completeness {
         let sliced = self.curves.update(&self.bodies, most, pairs);
         if !sliced.is_whole() || self.curves.has_straight || self.bodies.curved() == 0 {
@@ -205,8 +206,8 @@ impl<V: PredictionVector> Scene<V> {
         })
     }
 
-    /// Lists each pair of a craft's body and a fixed shape that may touch, or that did in the last step, once. It is cut off past
-    /// the `most`.
+    /// Lists, once each, the pairs of a craft's body and a fixed shape that may touch, or that may have come near in the last
+    /// step. The search is cut off past `most` pairs.
     fn list_fixed_pairs(&self, most: usize, pairs: &mut Vec<SlotPair>) -> Completeness {
         let (bodies, scenery) = (&self.bodies, &self.scenery);
         pairs.clear();

@@ -1,6 +1,7 @@
-//! The tree of the shapes that never move, which lasts until they change.
+//! The tree of the fixed shapes, which is kept from tick to tick until they change.
 //!
-//! What has changed lately goes into a small second tree, and only once that has grown is the first remade.
+//! Shapes that have changed lately go into a small second tree. The main tree is rebuilt only once the upkeep of the second tree
+//! has cost as much as a rebuild.
 
 use std::collections::BTreeMap;
 
@@ -12,20 +13,22 @@ use crate::shape::{Aabb, Boxes, Ray, Reach, Tree};
 use crate::support::completeness::Completeness;
 use crate::world::store::BodyStore;
 
+/// The part of the search that holds the fixed shapes.
 #[derive(Default)]
 pub(crate) struct Scenery {
-    /// By slot: its box with its margin, and whether that is in the second tree.
+    /// For each slot, the bounding box of its shape with its margin, and whether that box is in the second tree.
     entries: Vec<Option<(Aabb, bool)>>,
     trees: [Tree; 2],
+    /// The slots that have changed since the main tree was built.
     recent: Vec<u32>,
     upkeep: Upkeep,
-    /// Around them all, if there are any.
+    /// The box around all the shapes, if there are any.
     bounds: Option<Aabb>,
-    /// By slot, for the few that look ahead at all.
+    /// The horizon in each slot, for the few shapes that look ahead at all.
     horizons: BTreeMap<u32, f32>,
-    /// The furthest of those.
+    /// The longest of those horizons.
     pub horizon: f32,
-    /// How often the first tree has been built.
+    /// How many times the main tree has been built.
     pub builds: usize,
 }
 
@@ -72,7 +75,7 @@ impl Scenery {
         }
         self.recent.sort_unstable();
         self.recent.dedup();
-        // A shape that has gone leaves a box in the first tree, which costs every search something. So it counts too.
+        // A removed shape leaves its box in the main tree, which slows every search a little. So removals count as upkeep too.
         if self
             .upkeep
             .is_due(self.recent.len(), bodies.len() - bodies.unfixed())
@@ -102,7 +105,7 @@ impl Scenery {
         self.bounds.is_none()
     }
 
-    /// A quick test of whether a `ball` stays far from all of them between two times.
+    /// A quick, conservative test of whether a `ball` stays outside the bounds of all the shapes between two times.
     #[inline(always)]
     pub fn is_far_from<V: PredictionVector>(
         &self,
@@ -122,12 +125,13 @@ impl Scenery {
         (0..V::AXES).map(outside).fold(0.0, larger) > reach * (1.0 + 8.0 * f32::EPSILON)
     }
 
-    /// Puts bodies in Morton order, so that each finds in the cache what the last one read of a large level.
+    /// Sorts slots into the Morton order of their bodies. Consecutive queries of a large level then share what is
+    /// in the CPU's cache.
     pub fn sort_by_place<V: PredictionVector>(bodies: &BodyStore<V>, slots: &mut [u32]) {
         let place = |slot: u32| bodies.records()[slot as usize].ball.position.to_world();
         let Aabb { min, max } = Aabb::of(slots.iter().map(|&slot| place(slot)));
         let scale = 255.0 / (max - min).max_element();
-        // Leaves two clear bits beside each of eight.
+        // Spreads out the eight bits of a cell's coordinate, with two zero bits after each.
         let spread = |cell: u8| {
             [(8, 0x00f00f), (4, 0x0c30c3), (2, 0x249249)]
                 .iter()
@@ -141,7 +145,7 @@ impl Scenery {
         });
     }
 
-    /// Adds the slots of those that a `ball` may touch between two times. It is cut off past the `most`.
+    /// Adds the slots of the shapes that a `ball` may touch between two times. The search is cut off past `most` shapes.
     pub fn query<V: PredictionVector>(
         &self,
         ball: &Body<V>,

@@ -1,4 +1,4 @@
-//! How far a body that asks looks at the others.
+//! Whose horizon applies when one body searches for the others that it may hit.
 
 use crate::geometry::PredictionVector;
 use crate::world::store::BodyView;
@@ -6,9 +6,9 @@ use crate::world::store::BodyView;
 /// How far a body looks at another.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Sight {
-    /// As far as its own horizon.
+    /// As far as the searching body's own horizon.
     Own,
-    /// As far as the larger of the two.
+    /// As far as the larger of the two bodies' horizons.
     Mutual,
 }
 

@@ -1,4 +1,4 @@
-//! Some bodies' tracks in slices of time.
+//! Cuts the tracks of a set of bodies into slices of time, and translates between their slots and the slices' indices.
 
 use super::track::Track;
 use crate::geometry::PredictionVector;
@@ -8,12 +8,13 @@ use crate::support::completeness::Completeness;
 use crate::support::parallel::Workers;
 use crate::support::sampling::{median, stride};
 
+/// The slices of some bodies' tracks.
 pub(crate) struct Sliced<V: PredictionVector> {
     pub slices: Slices<V>,
-    /// The slot of each body.
+    /// The slot of the body at each index in the slices.
     pub(super) members: Vec<u32>,
-    /// What the slices are seen from. It falls as most bodies do, which straightens their paths. It started when
-    /// they were made.
+    /// The frame of reference of the slices. It accelerates as most bodies do, which straightens their paths. Its start is the
+    /// time at which the slices were made.
     pub(super) frame: Path<V::Wide>,
 }
 
@@ -26,8 +27,8 @@ impl<V: PredictionVector> Sliced<V> {
         }
     }
 
-    /// Slices the `track` of each member's slot, and lists the pairs that may touch, some more than once. It is cut off
-    /// past the `most`. The two times are as for [`Slices::rebuild`].
+    /// Slices the `track` of each member, and lists the pairs that may touch, some of them more than once. The search is cut off
+    /// past `most` pairs. `until` holds the two times that [`Slices::rebuild`] takes.
     pub(super) fn rebuild<'a>(
         &mut self,
         until: [f64; 2],
@@ -55,8 +56,8 @@ impl<V: PredictionVector> Sliced<V> {
         completeness
     }
 
-    /// Gives `found` the slot of each member that `track` may hit, some more than once, if its velocity may be off
-    /// by `spread`. It is cut off if it left out nodes beyond `breadth`.
+    /// Calls `found` with the slot of each member that `track` may hit, if its velocity may be off by `spread`. Some are found
+    /// more than once. The search is cut off if it had to leave out nodes beyond its `breadth`.
     pub(super) fn query(
         &self,
         track: &Track<V>,
@@ -79,10 +80,10 @@ impl<V: PredictionVector> Sliced<V> {
     }
 }
 
-/// Leaves each pair once. In this order, one side of each also comes from memory in turn.
+/// Sorts the pairs and removes duplicates. The order also lets the tester read each pair's first body sequentially from memory.
 pub(super) fn sort_and_dedup(pairs: &mut Vec<SlotPair>) {
     (pairs.iter_mut()).for_each(|pair| *pair = lower_first(*pair));
-    // Those from the cache are in order already, and the stable sort only merges such a run.
+    // The pairs from the cache are already in order, and a stable sort only has to merge such a run.
     pairs.sort_by_key(|&pair| pair_key(pair));
     pairs.dedup();
 }

@@ -1,4 +1,4 @@
-//! A body on any path, as the straight proxies that the trees can take.
+//! Turns a body on any path into the straight proxies that the trees can search for.
 
 use std::borrow::Cow;
 
@@ -9,22 +9,23 @@ use crate::support::completeness::Completeness;
 use crate::world::settings::widening_spans;
 use crate::world::store::BodyView;
 
-/// A path that searches a tree is cut into at most 64 chords...
+/// A path that searches a tree is halved at most this many times, which gives up to 64 chords.
 const HALVINGS: u32 = 6;
-/// ...but not once their pads are within this many of its radii, or this share of its length.
+/// A chord is not halved once its pad is within this many of the body's radii, or within this fraction of the span's length.
 const PAD_PER_RADIUS: f64 = 2.0;
 const PAD_PER_LENGTH: f64 = 1.0 / 64.0;
 
+/// A body with its path, as the search needs it.
 pub(super) struct Track<'a, V: PredictionVector> {
-    /// As it is now, with a finite horizon.
+    /// The body's proxy as it is now, with a finite horizon.
     pub proxy: Proxy<V>,
     pub path: Cow<'a, Path<V::Wide>>,
-    /// How far it is followed. The path is known until then.
+    /// The time up to which the body is followed. Its path is known until then.
     pub until: f64,
 }
 
 impl<'a, V: PredictionVector> Track<'a, V> {
-    /// A body as far as `until`, or as it lasts and is known.
+    /// The track of a `body` up to the time `until`. It ends sooner if the body expires, or if its path is not known that far.
     #[inline]
     pub fn new(body: BodyView<'a, V>, until: f64) -> Self {
         let settings = &body.store.settings;
@@ -44,15 +45,16 @@ impl<'a, V: PredictionVector> Track<'a, V> {
         }
     }
 
-    /// The same, for finding the tick's own pairs.
+    /// The track with which a `body` joins the slices, for finding the tick's own pairs.
     #[inline]
     pub fn of_member(body: BodyView<'a, V>) -> Self {
-        let mut track = Self::new(body, body.reach().into());
+        let mut track = Self::new(body, body.longest_horizon().into());
         track.proxy.filter = member_filter(body);
         track
     }
 
-    /// One proxy for a span, as it is seen from `frame`, and its padding. Its time counts from the start of the span.
+    /// Returns one proxy that bounds a span as it is seen from `frame`, and how much of its radius is padding. The proxy's time
+    /// counts from the start of the span.
     #[inline]
     pub fn chord(&self, frame: &Path<V::Wide>, [from, until]: [f64; 2]) -> (Proxy<V>, f32) {
         let (until, mut proxy) = (until.min(self.until), self.proxy);
@@ -67,7 +69,7 @@ impl<'a, V: PredictionVector> Track<'a, V> {
         (proxy, chord.pad as f32)
     }
 
-    /// Has `search` try each of its [`chords`](Self::chords) in the world's own frame.
+    /// Calls `search` with each of the track's [`chords`](Self::chords), in the world's own frame.
     pub fn query(
         &self,
         spread: f32,
@@ -82,8 +84,8 @@ impl<'a, V: PredictionVector> Track<'a, V> {
         completeness
     }
 
-    /// Gives `visit` thinner proxies, each with its times, if its velocity may be off by `spread`. Those times
-    /// count from the `epoch`.
+    /// Calls `visit` with a series of proxies that bound a span more tightly than one could, even if the velocity is off by
+    /// `spread`. Each comes with its times, which count from the `epoch`.
     pub fn chords(
         &self,
         frame: &Path<V::Wide>,
@@ -117,7 +119,8 @@ impl<'a, V: PredictionVector> Track<'a, V> {
     }
 }
 
-/// Straight bodies find each other in their own trees, so among curves they pair as scenery does.
+/// A body's filter in the slices. Straight bodies find each other in the broad phase, so here they count as scenery, which never
+/// pairs with other scenery.
 #[inline]
 pub(super) fn member_filter<V: PredictionVector>(body: BodyView<V>) -> Filter {
     match body.is_curved() {

@@ -1,4 +1,4 @@
-//! The latest tick's bodies, each in a slot that stays its own from tick to tick.
+//! The store of the latest tick's bodies, and the methods that read it by slot or by id.
 
 use std::{ops::Range, sync::OnceLock};
 
@@ -23,26 +23,28 @@ use crate::world::settings::Settings;
 /// The bodies of the latest tick.
 #[derive(Default)]
 pub struct BodyStore<V: PredictionVector> {
+    /// The record in each slot.
     pub(super) records: Vec<BodyRecord<V>>,
     pub(super) kinds: Kinds,
     /// What has happened to the straight bodies' proxies in this tick.
     pub(crate) changes: Changes,
-    /// The slots in which a fixed shape has come, gone or changed in this tick.
+    /// The slots in which a fixed shape has been added, removed or changed in this tick.
     pub(crate) fixed_changes: Vec<u32>,
     /// Whether each slot is vacant or has been written in this tick.
     pub(super) seen: Vec<bool>,
     pub(super) vacant: Vec<u32>,
-    /// By entity index. An entry counts only if that slot holds the entity.
+    /// The slot for each id's index. An entry is valid only if the record in that slot has the same id.
     pub(super) slots: Vec<u32>,
-    /// A loaded body may have been despawned, and its index given to another that is loaded too.
+    /// The slots of loaded bodies that lost their entry in `slots`. A saved body may have been despawned, and its index given to
+    /// another body that was loaded too.
     pub(super) displaced: IdMap<usize>,
     /// Which bodies make up each craft.
     pub crafts: Crafts,
     pub(crate) exclusions: Exclusions,
     pub(super) linker: Linker,
-    /// By slot, or empty while no body has a key.
+    /// The order key of each slot. The list is empty while no body has a key.
     pub(super) keys: Vec<OrderKey>,
-    /// For each body whose margin is an ancestor's: that ancestor.
+    /// For each body that inherits its margin, the ancestor from which it does so.
     pub(super) margin_hosts: IdMap<Id>,
     pub(super) steps: Steps<V>,
     pub(super) extras: ExtrasTable<V>,
@@ -53,24 +55,24 @@ pub struct BodyStore<V: PredictionVector> {
     pub settings: Settings,
     /// The integration step of most crafts that the game moves.
     pub(super) usual_step: EulerStep,
-    /// These two are made when they are first asked for.
+    /// The longest horizon with whether any is infinite, and the field of gravity. Both are computed on first use in each tick.
     pub(super) horizons: OnceLock<(f32, bool)>,
     pub(super) field: OnceLock<Field>,
 }
 
 impl<V: PredictionVector> BodyStore<V> {
-    /// Whether a mass despawn has left so many slots that they slow every tick.
+    /// Whether a mass despawn has left so many vacant slots that they slow every tick.
     pub fn is_mostly_vacant(&self) -> bool {
         self.vacant.len() > 64 + 3 * self.len()
     }
 
-    /// The furthest that any body looks along a curve, leaving aside how far an endless horizon goes on.
+    /// The longest horizon of any body, in seconds. An infinite horizon counts as its [finite stand-in](Settings::on_curves).
     #[inline]
     pub(crate) fn reach(&self) -> f32 {
         self.horizons().0
     }
 
-    /// Whether any body has a horizon that [goes on](Settings::is_endless) beyond the [reach](Self::reach).
+    /// Whether any body has an [endless](Settings::is_endless) horizon, which goes on beyond the longest finite one.
     #[inline]
     pub(crate) fn is_endless(&self) -> bool {
         self.has_infinite_horizon() && self.settings.is_endless(f32::INFINITY)
@@ -95,7 +97,7 @@ impl<V: PredictionVector> BodyStore<V> {
         })
     }
 
-    /// How far an endless horizon follows a craft on this `course`, or one that flies straight.
+    /// For how many seconds an infinite horizon follows a craft on this `course`. `None` stands for a craft that flies straight.
     pub fn endless_horizon(&self, course: Option<&Course<V>>) -> f32 {
         let least = self.settings.on_curves(f32::INFINITY);
         match self.settings.is_endless(f32::INFINITY) {
@@ -106,16 +108,16 @@ impl<V: PredictionVector> BodyStore<V> {
         }
     }
 
-    /// How far any pair may follow such a craft.
+    /// The longest time for which any pair may follow a craft on this `course`.
     #[inline]
-    pub(crate) fn reach_along(&self, course: Option<&Course<V>>) -> f32 {
+    pub(crate) fn longest_horizon_along(&self, course: Option<&Course<V>>) -> f32 {
         match self.is_endless() {
             true => self.reach().max(self.endless_horizon(course)),
             false => self.reach(),
         }
     }
 
-    /// The integration step of a craft that does not exist.
+    /// The integration step for an imagined craft, such as a probe, on this `course`.
     pub(crate) fn step_for(&self, course: &Course<V>) -> EulerStep {
         match self.settings.integration_step {
             0.0 => course.usable_step(self.usual_step),
@@ -123,7 +125,7 @@ impl<V: PredictionVector> BodyStore<V> {
         }
     }
 
-    /// The attractors, followed as far as any craft that they pull is.
+    /// The field of the attractors, whose paths are known for as long as any attracted craft is followed.
     #[inline]
     pub fn field(&self) -> &Field {
         self.field.get_or_init(|| {
@@ -133,11 +135,11 @@ impl<V: PredictionVector> BodyStore<V> {
                 .into_iter()
                 .flatten();
             let courses = pulled.filter_map(|slot| Some(&self.extras(slot)?.course));
-            let reaches = courses
+            let horizons = courses
                 .filter(|it| it.is_attracted && it.plan.is_none())
-                .map(|it| self.reach_along(Some(it)));
+                .map(|it| self.longest_horizon_along(Some(it)));
             self.gravity.until(
-                reaches.fold(self.reach(), f32::max).into(),
+                horizons.fold(self.reach(), f32::max).into(),
                 self.attracted(),
             )
         })
@@ -149,7 +151,7 @@ impl<V: PredictionVector> BodyStore<V> {
         self.extras.get(slot)
     }
 
-    /// Starts to fetch a body's record, its shape, and where its extras are.
+    /// Prefetches a body's record, its shape and the index of its extras.
     #[inline(always)]
     pub(crate) fn prefetch(&self, slot: u32) {
         prefetch(&self.records, slot as usize);
@@ -199,12 +201,13 @@ impl<V: PredictionVector> BodyStore<V> {
         self.len() - self.kinds.fixed
     }
 
-    /// Gives `visit` runs of slots that hold all of those, and few others.
+    /// Calls `visit` with runs of slots that together hold every body that is not a fixed shape, and few that are.
     #[inline]
     pub(crate) fn each_unfixed_run(&self, visit: impl FnMut(Range<usize>)) {
         self.kinds.each_unfixed_run(self.records.len(), visit);
     }
 
+    /// Whether any craft stops at its first impact.
     pub(crate) fn has_stoppers(&self) -> bool {
         self.extras.has_stoppers
     }
@@ -214,7 +217,7 @@ impl<V: PredictionVector> BodyStore<V> {
         self.kinds.curved
     }
 
-    /// How many are on curves that must be integrated. Those that are on no layer never are.
+    /// How many bodies are on curves that must be integrated. Bodies that are on no layer are not counted.
     pub fn attracted(&self) -> usize {
         self.extras.attracted
     }
@@ -236,7 +239,7 @@ impl<V: PredictionVector> BodyStore<V> {
         self.len() == 0
     }
 
-    /// Where the body with this `id` is stored.
+    /// The slot of the body with this `id`.
     #[inline(always)]
     pub fn slot(&self, id: Id) -> Option<usize> {
         let holds = |&slot: &usize| self.records[slot].id == id;
@@ -244,36 +247,36 @@ impl<V: PredictionVector> BodyStore<V> {
         slot.or_else(|| self.displaced.get(&id).copied().filter(holds))
     }
 
-    /// The slot that was last given to an entity of this index.
+    /// The slot that was last given to an id with the same index. It may hold a different body now.
     #[inline(always)]
     pub(super) fn slot_of_index(&self, id: Id) -> Option<usize> {
         let slot = *self.slots.get(id.index() as usize)? as usize;
         (slot < self.records.len()).then_some(slot)
     }
 
-    /// No body's entity has an index as high as this.
+    /// An exclusive upper bound on the index of any body's id.
     pub fn id_indices(&self) -> usize {
         self.slots.len()
     }
 
-    /// Starts to fetch the record of `entity`.
+    /// Prefetches the record of the body with this `id`.
     #[inline(always)]
     pub fn prefetch_by_id(&self, id: Id) {
         self.slot_of_index(id)
             .inspect(|&slot| prefetch(&self.records, slot));
     }
 
-    /// By slot, vacant ones included.
+    /// The record in each slot, including the vacant slots.
     pub(crate) fn records(&self) -> &[BodyRecord<V>] {
         &self.records
     }
 
-    /// The entity that has the margin that `body` uses.
+    /// The id from which `body` takes its margin, which is its own or an ancestor's.
     pub(crate) fn margin_host(&self, body: Id) -> Id {
         self.margin_hosts.get(&body).copied().unwrap_or(body)
     }
 
-    /// How `body` moved since the last tick. `None` if it jumped, or nothing has a margin.
+    /// How `body` moved since the last tick. Returns `None` if it jumped, or if no body has a margin.
     pub(crate) fn step(&self, body: &BodyRecord<V>) -> Option<Step<V>> {
         self.steps.get(self.slot(body.id)? as u32)
     }
@@ -302,14 +305,14 @@ impl<V: PredictionVector> BodyStore<V> {
         !self.keys.is_empty()
     }
 
-    /// What breaks ties between a `body` and others.
+    /// The key that breaks ties between this `body` and others.
     pub fn key(&self, body: Id) -> OrderKey {
         let slot = self.has_keys().then(|| self.slot(body)).flatten();
         slot.and_then(|slot| self.keys.get(slot).copied())
             .unwrap_or_default()
     }
 
-    /// The key of an entity that stands for bodies: its `own`, or else the least of theirs.
+    /// The key of a `host` that stands for bodies. That is its `own` key if it has one, or else the least of its bodies' keys.
     pub fn key_of_host(&self, host: Id, own: Option<u64>) -> OrderKey {
         let least = || {
             let bodies = self
@@ -326,14 +329,14 @@ impl<V: PredictionVector> BodyStore<V> {
         key.unwrap_or_default()
     }
 
-    /// What bodies are put in order by, in a pair and among ties.
+    /// The sort key that orders the two bodies of a pair, and that breaks ties between results.
     pub fn rank(&self, body: Id) -> (OrderKey, u32) {
         (self.key(body), body.index())
     }
 }
 
-/// Each body that flies straight, and is not fixed, has one proxy in its own slot. One on a curve has a proxy only for its
-/// last step, and only while there are margins.
+/// Each body that flies straight and is not fixed has one proxy, in its own slot. A body on a curve has a proxy only for its last
+/// step, and only while some body has a margin.
 impl<V: PredictionVector> Proxies<V> for BodyStore<V> {
     #[inline(always)]
     fn slots(&self) -> usize {

@@ -1,4 +1,5 @@
-//! Which bodies an entity stands for: those that take its velocity, or the scenery under it.
+//! Which bodies an id *stands for*. A craft stands for the bodies that take its velocity, and an ancestor of scenery stands for
+//! the scenery under it.
 
 use std::sync::{Arc, OnceLock};
 
@@ -7,15 +8,16 @@ use bevy_math::Vec3;
 use crate::support::id::{Id, IdMapper};
 use crate::support::sort::sort_by_key;
 
+/// Says that `owner` stands for `member`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Link {
     owner: Id,
     member: Id,
-    /// A craft is linked straight to its bodies. Scenery is linked to its parent, and so on up.
+    /// A craft is linked directly to each of its bodies. Scenery is linked to its parent, that parent to its own, and so on.
     is_craft: bool,
 }
 
-/// Each order is made when it is first asked for, and lasts while the links are read the same.
+/// The links in three orders. Each sorted list is made on first use, and is kept for as long as the links do not change.
 #[derive(Clone, Debug, Default)]
 struct Links {
     as_read: Vec<Link>,
@@ -35,13 +37,13 @@ impl Crafts {
         }))
     }
 
-    /// Whether no entity stands for any body but its own.
+    /// Whether no id stands for any body but its own.
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.0.as_read.is_empty()
     }
 
-    /// `entity` itself, and then each entity that it stands for, in no particular order.
+    /// `id` itself, and then each id that it stands for, in no particular order.
     pub fn members(&self, id: Id) -> impl Iterator<Item = Id> + '_ {
         let (mut first, mut rest) = (Some(id), Vec::new());
         core::iter::from_fn(move || {
@@ -74,13 +76,13 @@ impl Crafts {
         by_member.get(index.ok()?)
     }
 
-    /// The ancestor that is a body's craft, or else the entity itself.
+    /// The id of the ancestor that is this body's craft, or `id` itself if there is no such ancestor.
     pub fn craft_of(&self, id: Id) -> Id {
         let link = self.link_to(id).filter(|link| link.is_craft);
         link.map_or(id, |link| link.owner)
     }
 
-    /// Whether `entity` is among the [`members`](Self::members) of `owner`.
+    /// Whether `id` is among the [`members`](Self::members) of `owner`.
     #[inline]
     pub(crate) fn stands_for(&self, owner: Id, id: Id) -> bool {
         let mut owners =
@@ -97,19 +99,19 @@ impl Crafts {
             member: map(link.member),
             ..link
         });
-        // Entities that were mapped to nothing are all one now, and could be linked in a loop.
+        // All the ids that were mapped to `Id::NONE` are now equal, so their links could form a loop.
         let is_real = |link: &Link| ![link.owner, link.member].contains(&Id::NONE);
         *self = Self::new(mapped.filter(is_real).collect());
     }
 }
 
-/// Takes in a tick's links, and keeps where the crafts are.
+/// Collects a tick's links, and records where each craft is. If the links are the same as on the last tick, nothing is rebuilt.
 #[derive(Clone, Default)]
 pub(super) struct Linker {
-    /// How many links have been just those of the last tick, and all that came after.
+    /// How many links at the start have matched those of the last tick. `others` holds all the links from the first mismatch on.
     same: usize,
     others: Vec<Link>,
-    /// In the coordinates of their dimension. A craft may come more than once.
+    /// Each craft's origin, in the coordinates of its own dimension. A craft may be listed more than once.
     origins: Vec<(Id, Vec3)>,
     sorted_origins: OnceLock<Vec<(Id, Vec3)>>,
 }
@@ -123,7 +125,7 @@ impl Linker {
         self.same = 0;
     }
 
-    /// `origin` is where the owner is, if it is a craft.
+    /// Adds a link. `last` holds the links of the last tick, and `origin` is where the owner is, if the owner is a craft.
     #[inline(always)]
     pub fn link(&mut self, last: &Crafts, [owner, member]: [Id; 2], origin: Option<Vec3>) {
         let link = Link {
@@ -143,6 +145,7 @@ impl Linker {
         }
     }
 
+    /// Replaces `crafts` if the links have changed.
     pub fn finish(&mut self, crafts: &mut Crafts) {
         let (last, others) = (&crafts.0.as_read, core::mem::take(&mut self.others));
         if self.same < last.len() || !others.is_empty() {

@@ -4,16 +4,16 @@ use std::sync::Arc;
 
 use crate::support::id::{Id, IdMap, IdMapper};
 
-/// What an engine says of one collider.
+/// A physics engine's rules for which colliders one collider may meet.
 #[derive(Clone, Debug)]
 pub struct Exclusion {
-    /// Its rigid body. Colliders of one rigid body never pair.
+    /// The collider's rigid body. Colliders of one rigid body never pair.
     pub body: Option<Id>,
     /// The rigid bodies that it never pairs with, such as those across a joint.
     pub joined: Vec<Id>,
     /// A bit for its own kind of rigid body.
     pub kind: u8,
-    /// The bits of the kinds that it does not ask to meet. Two colliders pair if either asks.
+    /// The bits of the kinds that it does not ask to meet. Two colliders pair if either asks to meet the other's kind.
     pub unmet_kinds: u8,
 }
 
@@ -28,25 +28,25 @@ impl FromIterator<(Id, Exclusion)> for Exclusions {
 }
 
 impl Exclusions {
-    /// How many colliders have one.
+    /// How many colliders have an exclusion.
     pub fn len(&self) -> usize {
         self.0.len()
     }
 
-    /// Whether no collider has one.
+    /// Whether no collider has an exclusion.
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    /// That of one `collider`.
+    /// The exclusion of one `collider`.
     pub fn get(&self, collider: Id) -> Option<&Exclusion> {
         self.0.get(&collider)
     }
 
     /// Whether the engine lets two colliders pass through each other unnoticed.
     #[inline]
-    pub(crate) fn parts(&self, a: Id, b: Id) -> bool {
+    pub(crate) fn rules_out(&self, a: Id, b: Id) -> bool {
         !self.is_empty()
             && self.get(a).zip(self.get(b)).is_some_and(|(a, b)| {
                 b.body

@@ -1,4 +1,4 @@
-//! What few bodies have, kept in a side table so that the others do not pay for it.
+//! The curves, spins and rules that only some bodies have. They are kept in a side table so that plain bodies do not pay for them.
 
 use std::sync::OnceLock;
 
@@ -9,7 +9,7 @@ use crate::support::id::{Id, IdMapper};
 /// The rules that end a body's flight, or keep it from some pairs.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Rules {
-    /// The seconds after which it is gone.
+    /// The seconds after which the body is gone.
     pub expires_in: Option<f32>,
     /// The craft, or the ancestor of scenery, that it never pairs with.
     pub ignores: Option<Id>,
@@ -24,9 +24,10 @@ pub struct Rules {
 pub struct Extras<V: PredictionVector> {
     /// Whether its centre is on a curve.
     pub(crate) is_curved: bool,
-    /// The path of its centre. It is `None` if the course alone gives that path, which is quicker than to fetch one.
+    /// The path of the body's centre. It is `None` if the course alone gives that path, since computing it is
+    /// quicker than a cache miss.
     pub(crate) path: Option<Box<Path<V::Wide>>>,
-    /// The path once it has been integrated, if it must be. Most never are, while the cache holds them.
+    /// The integrated path of an attracted body, which is computed on first use. Most bodies in the cache of curves never need it.
     pub(super) orbit: OnceLock<Box<Path<V::Wide>>>,
     /// How its shape turns about that centre.
     pub(crate) turn: Spin,
@@ -36,7 +37,8 @@ pub struct Extras<V: PredictionVector> {
 }
 
 impl<V: PredictionVector> Extras<V> {
-    /// For a body that goes round the origin of a craft on this `course` by a `spin`. `path` gives the path of that origin.
+    /// The extras of a body that has this `spin` about the origin of a craft on this `course`. `path` gives the
+    /// path of that origin.
     pub fn new(
         course: Course<V>,
         spin: Spin,
@@ -58,7 +60,7 @@ impl<V: PredictionVector> Extras<V> {
         Self { turn, ..self }
     }
 
-    /// For a body with no plan and no spin.
+    /// The extras of a body with no plan and no spin.
     #[inline(always)]
     fn plain(course: Course<V>, rules: Rules, is_curved: bool) -> Self {
         Self {
@@ -71,7 +73,8 @@ impl<V: PredictionVector> Extras<V> {
         }
     }
 
-    /// Becomes [`plain`](Self::plain) in place. To assign a whole one takes three copies through the stack.
+    /// Overwrites these extras with [`plain`](Self::plain) ones in place. Assigning a whole value would copy it
+    /// three times on the stack.
     #[inline(always)]
     pub(super) fn set_plain(&mut self, course: Course<V>, rules: Rules, is_curved: bool) {
         (self.path, self.turn) = Default::default();
@@ -80,7 +83,7 @@ impl<V: PredictionVector> Extras<V> {
         (self.rules, self.is_curved) = (rules, is_curved);
     }
 
-    /// For a body on just this `path`, or with none for one that flies straight.
+    /// The extras of a body on exactly this `path`. `None` stands for a body that flies straight.
     pub fn on_path(course: Course<V>, path: Option<Path<V::Wide>>, rules: Rules) -> Self {
         let is_curved = path.is_some();
         Self {
@@ -89,7 +92,7 @@ impl<V: PredictionVector> Extras<V> {
         }
     }
 
-    /// The same spin and rules, on a craft that flies straight at a `velocity`.
+    /// A copy with the same spin and rules, whose craft flies straight at this `velocity`.
     #[inline]
     pub(crate) fn flying(&self, velocity: V) -> Self {
         let spin = self
@@ -106,7 +109,7 @@ impl<V: PredictionVector> Extras<V> {
         .with_turn(self.turn.clone())
     }
 
-    /// The same spin, rules and forces, on a craft that sets out at a `velocity`.
+    /// A copy with the same spin, rules and forces, whose craft sets out at this `velocity`.
     pub(crate) fn coasting(&self, velocity: V) -> Self {
         let (course, spin) = (
             self.course.redirected(velocity),
@@ -138,12 +141,13 @@ impl<V: PredictionVector> Extras<V> {
 /// The extras of one tick, by slot.
 #[derive(Clone, Default)]
 pub(super) struct ExtrasTable<V: PredictionVector> {
-    /// While they are read, those from `len` on are the last tick's. Replacing them spares a pass to drop them.
+    /// While a tick is being written, the items from `len` on are left from the last tick. Overwriting them saves a
+    /// pass to drop them.
     list: Vec<Extras<V>>,
     pub len: usize,
-    /// One more than the index in the list, or zero. Empty if the list is.
+    /// For each slot, one more than its index in `list`, or zero if it has no extras. This is empty if no body has extras.
     pub indices: Vec<u32>,
-    /// How many of the paths are integrated.
+    /// How many of the paths must be integrated.
     pub attracted: usize,
     pub has_stoppers: bool,
 }
@@ -155,7 +159,8 @@ impl<V: PredictionVector> ExtrasTable<V> {
         (self.attracted, self.has_stoppers) = (0, false);
     }
 
-    /// `slots` is how many there are, and `may_pair` tells whether the body is on any layer. `write` gets some other body's extras to write over.
+    /// Adds the extras of a `slot`. `slots` is the number of slots in the store, and `may_pair` tells whether the body is on any
+    /// layer. `write` is given stale extras, and must overwrite every field.
     #[inline(always)]
     pub fn insert(
         &mut self,
@@ -176,7 +181,7 @@ impl<V: PredictionVector> ExtrasTable<V> {
         extras
     }
 
-    /// Makes room for one more.
+    /// Makes room for one more item, and for this many `slots`.
     #[cold]
     fn grow(&mut self, slots: usize) {
         self.indices.resize(slots, 0);

@@ -12,10 +12,10 @@ use crate::shape::Placed;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(u8)]
 pub(crate) enum Kind {
-    /// A ball that flies straight or stands still, and has no extras. Most bodies are these.
+    /// A ball that flies straight or stands still, and has no extras. Most bodies are of this kind.
     #[default]
     Ball,
-    /// The same with extras, such as a lifetime.
+    /// A ball that flies straight or stands still, and has extras such as a lifetime.
     BallWithExtras,
     /// A ball on a curve.
     CurvedBall,
@@ -55,13 +55,13 @@ impl Kind {
         )
     }
 
-    /// The search holds these in slices of time.
+    /// Whether the body is on a curve. The search holds such bodies in slices of time.
     #[inline(always)]
     pub fn is_curved(self) -> bool {
         matches!(self, Self::CurvedBall | Self::CurvedShape)
     }
 
-    /// The search holds these in the tree of scenery.
+    /// Whether the body is a fixed shape. The search holds such bodies in the tree of scenery.
     #[inline(always)]
     pub fn is_fixed(self) -> bool {
         self == Self::FixedShape
@@ -73,9 +73,9 @@ impl Kind {
 pub(super) struct Kinds {
     now: Vec<Kind>,
     before: Vec<Kind>,
-    /// The slots that have been given another kind than `Ball` in this tick.
+    /// The slots that have been given a kind other than `Ball` in this tick.
     written: Vec<u32>,
-    /// The slots that had another kind in the last tick, and have been made `Ball`s until they are written again.
+    /// The slots that had a kind other than `Ball` in the last tick. They count as `Ball`s until they are written again.
     pub reset: Vec<u32>,
     /// Whether each slot holds a fixed shape that stays without being written again.
     pub is_kept: Vec<bool>,
@@ -121,7 +121,7 @@ impl Kinds {
         self.kept += 1;
     }
 
-    /// Treats a kept slot as any other again. Returns whether it was kept.
+    /// Stops keeping a slot, so that it must be written again like any other. Returns whether it was kept.
     pub fn release(&mut self, slot: usize) -> bool {
         let was_kept = self.is_kept.get_mut(slot).is_some_and(core::mem::take);
         if was_kept {
@@ -160,10 +160,10 @@ impl Kinds {
             .filter_map(|(slot, kind)| kind.is_curved().then_some(slot))
     }
 
-    /// Gives `visit` the first so many `slots` in runs, and leaves out long runs of fixed shapes.
+    /// Calls `visit` with runs that cover the first `slots` slots, but skips long runs of fixed shapes.
     #[inline]
     pub fn each_unfixed_run(&self, slots: usize, mut visit: impl FnMut(Range<usize>)) {
-        /// So many slots are passed over at once, with vector instructions.
+        /// This many slots are checked at once, with vector instructions.
         const RUN: usize = 256;
         for (first, run) in (0..).step_by(RUN).zip(self.now.chunks(RUN)) {
             if run

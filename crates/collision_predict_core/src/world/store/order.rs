@@ -1,15 +1,15 @@
-//! The order of bodies that does not depend on entity ids, for games that give them keys.
+//! An order of bodies that does not depend on their ids, for games that give them keys.
 
 use crate::geometry::{Body, PredictionVector};
 
-/// What is compared before the entity. The default is that of an unkeyed body, and comes last.
+/// A sort key that takes precedence over a body's id. The default is the key of an unkeyed body, and sorts last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct OrderKey {
     is_unkeyed: bool,
     key: u64,
-    /// Zero for an entity's own key. Among bodies that inherit one, a hash of their numbers.
+    /// Zero for a body's own key. For an inherited key it is a hash of the body's position and radius, which tells siblings apart.
     part: u32,
-    /// Whether it is that of a body that the entity stands for.
+    /// Whether a host has borrowed this key from one of the bodies that it stands for.
     is_lent: bool,
 }
 
@@ -25,7 +25,7 @@ impl Default for OrderKey {
 }
 
 impl OrderKey {
-    /// That of something which has this `key` itself.
+    /// The order key of a body or a host that has this `key` itself.
     pub fn new(key: u64) -> Self {
         Self {
             is_unkeyed: false,
@@ -41,6 +41,7 @@ impl OrderKey {
         }
     }
 
+    /// The order key of a body that inherits this `key` from an ancestor.
     pub(super) fn inherited<V: PredictionVector>(key: u64, ball: &Body<V>) -> Self {
         // Fibonacci hashing: the factor is 2⁶⁴ over the golden ratio.
         let mix = |hash: u64, number: f32| {

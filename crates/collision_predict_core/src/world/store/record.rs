@@ -9,7 +9,7 @@ use crate::index::{Filter, Proxy};
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct BodyRecord<V: PredictionVector> {
-    /// A pair is searched to the larger of its horizons.
+    /// How many seconds ahead the body looks. A pair is searched to the larger of its two horizons.
     pub horizon: f32,
     /// The body in world space, or a ball that bounds its shape.
     pub ball: Body<V>,
@@ -17,7 +17,7 @@ pub struct BodyRecord<V: PredictionVector> {
     pub filter: Filter,
     /// The widest gap that counts as a near miss, or [`NO_MARGIN`].
     pub margin: f32,
-    /// Its name.
+    /// The body's id.
     pub id: Id,
 }
 
@@ -51,7 +51,7 @@ impl<V: PredictionVector> BodyRecord<V> {
         self.filter.craft == Filter::SCENERY && self.horizon == 0.0
     }
 
-    /// What stands for it in the broad phase: its ball, widened by its margin.
+    /// The body's stand-in in the broad phase, which is its ball widened by its margin.
     #[inline(always)]
     pub(crate) fn proxy(&self) -> Proxy<V> {
         let radius = self.ball.radius + self.margin.max(0.0);
@@ -70,23 +70,23 @@ impl<V: PredictionVector> BodyRecord<V> {
         self.ball.is_valid() & (self.horizon >= 0.0)
     }
 
-    /// Makes it differ from every valid record, so that whatever is written over it counts as altered.
+    /// Makes the record differ from every valid one, so that whatever is written over it counts as altered.
     #[inline(always)]
     pub(super) fn invalidate(&mut self) {
-        // No game's NaN has these bits, which matters since records are compared bit by bit.
+        // Records are compared bit by bit, so this must be a NaN that no game will produce.
         self.horizon = f32::from_bits(u32::MAX - 1);
     }
 
-    /// Whether `new` is this valid record in another place, and so is valid too.
+    /// Whether `new` is this valid record at another finite position, and so is valid too.
     #[inline(always)]
     pub(super) fn has_only_moved(&self, new: &Self) -> bool {
-        self.has_course_of(new) && new.ball.position.taxicab() <= f32::MAX
+        self.equals_but_for_position(new) && new.ball.position.taxicab() <= f32::MAX
     }
 
-    /// Whether the two are alike in all but position.
+    /// Whether the two records are equal in everything but position.
     #[inline(always)]
-    fn has_course_of(&self, other: &Self) -> bool {
-        // As integers, so that all the fields take one branch between them.
+    fn equals_but_for_position(&self, other: &Self) -> bool {
+        // The fields are compared as integers, so that they need only one branch between them.
         let differ = |a: f32, b: f32| a.to_bits() ^ b.to_bits();
         let (ours, theirs) = (self.filter, other.filter);
         let rules = (ours.memberships ^ theirs.memberships)

@@ -1,4 +1,4 @@
-//! A store's bodies, for a snapshot or for moving them into fresh buffers.
+//! Saves and loads the bodies of a store, for a snapshot or to move them into fresh buffers.
 
 use crate::support::id::{Id, IdMap, IdMapper};
 
@@ -15,7 +15,7 @@ use crate::motion::{EulerStep, Gravity};
 use crate::shape::Placed;
 use crate::world::settings::Settings;
 
-/// All that a [`BodyStore`] cannot work out again.
+/// The parts of a [`BodyStore`] that cannot be recomputed.
 #[derive(Clone, Default)]
 pub(crate) struct SavedBodies<V: PredictionVector> {
     records: Vec<BodyRecord<V>>,
@@ -67,7 +67,7 @@ impl<V: PredictionVector> BodyStore<V> {
         }
     }
 
-    /// The saved bodies in new slots, with none vacant.
+    /// Makes a store that has the saved bodies in new slots, with none vacant.
     pub(crate) fn load(saved: &SavedBodies<V>) -> Self {
         let mut store = Self {
             crafts: saved.crafts.clone(),
@@ -94,7 +94,7 @@ impl<V: PredictionVector> BodyStore<V> {
             .enumerate()
             .filter(|(_, record)| !record.is_vacant())
         {
-            // The entities may have been mapped.
+            // The ids may have been mapped since the save, so each craft is given a new number.
             if record.filter.craft != Filter::SCENERY {
                 let craft = store.crafts.craft_of(record.id);
                 record.filter.craft = *craft_ids.entry(craft).or_insert(slot as u32);

@@ -6,20 +6,21 @@ use crate::shape::{Placed, Shape};
 
 /// A body's shape, as the plugin writes it.
 pub struct PosedShape<'a> {
-    /// It must have no fault.
+    /// The shape, which must have no fault.
     pub shape: &'a Shape,
-    /// From the shape's own space to the world.
+    /// The transform from the shape's own space to the world.
     pub pose: DAffine3,
     /// The most that the pose stretches any length.
     pub scale: f32,
-    /// What the pose was made from, or the default if the shape must be placed anew on each tick.
+    /// The values that the pose was made from, or the default if the shape must be placed anew on each tick.
     pub stance: Stance,
 }
 
-/// A shape with its rotation and its scale. While those stay the same, a shape about its own origin need not be placed again.
+/// Identifies a shape with its rotation and its scale. While those stay the same, a shape that is centred on its own origin need
+/// not be placed again.
 #[derive(Clone, Copy, Default)]
 pub struct Stance {
-    /// The address of the shape's geometry. The table keeps that alive, so no other shape can take the address.
+    /// The address of the shape's geometry. The table keeps that geometry alive, so no other shape can reuse the address.
     geometry: usize,
     /// The bits of the rotation, the scale and the rounding.
     numbers: [u32; 8],
@@ -50,11 +51,11 @@ impl Stance {
     }
 }
 
-/// The three lists are equally long, and are empty while no body has a shape.
+/// The shape in each slot. The three lists are equally long, and are empty while no body has a shape.
 #[derive(Default)]
 pub(super) struct ShapeTable {
     pub placed: Vec<Option<Placed>>,
-    /// The half axes of each plain box again, packed closely for the test of many boxes.
+    /// A second copy of each plain box's half axes, packed closely for the batched test of boxes.
     pub half_axes: Vec<[DVec2; 2]>,
     pub stances: Vec<Stance>,
     count: usize,
@@ -72,7 +73,7 @@ impl ShapeTable {
         self.count += usize::from(self.placed[slot].replace(placed).is_none());
     }
 
-    /// The slot must have a shape.
+    /// Removes the shape in a `slot`, which must have one.
     pub fn remove(&mut self, slot: usize) {
         (self.placed[slot], self.stances[slot]) = Default::default();
         self.count -= 1;

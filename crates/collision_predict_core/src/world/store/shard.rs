@@ -1,6 +1,7 @@
 //! A run of the store's slots that one thread brings up to date.
 //!
-//! Rows and slots need not be in one order. So each thread goes through all the rows, and passes over those of other shards.
+//! A *row* is one body in the plugin's own storage. Rows need not be in the order of their slots, so each thread goes through all
+//! the rows, and skips those that belong to other shards.
 
 use core::ops::Range;
 
@@ -11,28 +12,29 @@ use crate::geometry::PredictionVector;
 use crate::index::{Changes, EscapeCheck};
 use crate::support::buffers::{prefetch, prefetch_line};
 
-/// Its own rows are picked out this many at a time, with no branch.
+/// A shard picks out its own rows from this many at a time, without branching.
 const BATCH: usize = 512;
-/// A record is fetched this many rows before it is needed, which is about as long as memory takes.
+/// A record is prefetched this many rows before it is needed, which takes about as long as a cache miss.
 const AHEAD: usize = 32;
 
 /// The run of slots that one thread writes. It is aligned so that threads never write to the same cache line.
 #[repr(align(128))]
 pub struct Shard<'a, V: PredictionVector> {
-    /// By entity index, for the whole store.
+    /// The slot for each id's index, for the whole store.
     pub(super) slots: &'a [u32],
-    /// Its first and last slots. The last shard goes on to those that stand for no slot.
+    /// The shard's first and last slots. The last shard extends to `u32::MAX`, so it also gets the rows that have no slot.
     pub(super) range: [u32; 2],
     pub(super) records: &'a mut [BodyRecord<V>],
     pub(super) seen: &'a mut [bool],
     pub(super) escape_check: EscapeCheck<'a, V>,
     pub(super) changes: Changes,
-    /// Those that are new or not valid.
-    pub(super) left: Vec<Id>,
+    /// The bodies that the shard could not write, because they are new or not valid.
+    pub(super) unwritten: Vec<Id>,
 }
 
 impl<V: PredictionVector> Shard<'_, V> {
-    /// Writes those of some `rows` of plain balls that belong in this shard. `id` names a row, and `read` gives its record.
+    /// Writes those `rows` of plain balls that belong in this shard. `id` gives a row's id, and `read` gives the
+    /// record for a row's index.
     #[inline(always)]
     pub fn update<T>(
         &mut self,
@@ -58,7 +60,7 @@ impl<V: PredictionVector> Shard<'_, V> {
                         (*old, *seen) = (record, true);
                         self.changes.altered.push(slot);
                     }
-                    _ => self.left.push(record.id),
+                    _ => self.unwritten.push(record.id),
                 }
             },
         );
@@ -103,13 +105,13 @@ impl<V: PredictionVector> Shard<'_, V> {
     }
 }
 
-/// The slot that was last given to an entity of this index, or else one that no store has.
+/// The slot that was last given to an id with the same index, or `u32::MAX` if there is none.
 #[inline(always)]
 fn slot_of(id: Id, slots: &[u32]) -> u32 {
     slots.get(id.index() as usize).copied().unwrap_or(u32::MAX)
 }
 
-/// The slots of `entities`, if they follow one another, as those of bodies that were spawned together do.
+/// The slots of the `ids`, if they are consecutive. The slots of bodies that were spawned together usually are.
 #[inline(always)]
 fn run_of(ids: impl ExactSizeIterator<Item = Id> + Clone, slots: &[u32]) -> Option<Range<u32>> {
     let first = slot_of(ids.clone().next()?, slots);

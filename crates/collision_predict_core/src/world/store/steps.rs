@@ -1,7 +1,8 @@
 //! How each body really moved since the last tick, which is what near misses are judged by.
 //!
-//! No clock can tell that: the game may move its bodies in another schedule, or faster than their
-//! velocities say. A step that neither a body's velocity nor its previous move can explain is a *jump*, and passes nothing.
+//! The clock cannot tell how far a body moved, because the game may move its bodies in another schedule, or faster than their
+//! velocities say. A move that neither a body's velocity nor its previous move can explain is a *jump*. A jump is taken to be a
+//! teleport, and makes no near miss.
 
 use crate::support::id::Id;
 
@@ -11,69 +12,74 @@ use crate::index::Changes;
 use crate::support::buffers::resize;
 use crate::world::settings::USUAL_TICK;
 
-/// A step is at most this many seconds of travel, which is Bevy's longest frame at double speed, or this many ticks if that is more.
+/// The most travel that counts as a step, in seconds and in ticks. The larger applies. The first is Bevy's longest
+/// frame at double speed.
 const LONGEST_STEP: [f64; 2] = [0.5, 2.0];
-/// A move is like the one before if they differ by at most this share of the longer. That allows for uneven frames.
+/// A move is like the one before if they differ by at most this fraction of the longer one. That allows for uneven frames.
 const ALIKE: f64 = 0.6;
-/// A move is forgotten after this many seconds at rest, which is Bevy's longest frame. So a rock that the game puts ahead of the
-/// player again and again jumps each time.
+/// A move is forgotten after this many seconds at rest, which is Bevy's longest frame. So if the game puts a rock ahead of the
+/// player again and again, each of those moves counts as a jump.
 const LONGEST_REST: f32 = 0.25;
-/// A step may stray from the line by this share of its length, as on a sharp curve. It may stray by the
-/// radius too, and by the arm that the body swings on, which allows a turn of 60° in a tick.
+/// A step may stray from straight flight by this fraction of its length, as it does on a sharp curve. It may also stray by the
+/// body's radius, and by the length of the arm that the body swings on, which allows a turn of 60° in a tick.
 const STRAY: f64 = 0.25;
-/// The broad phase looks back this many steps, so that a slightly longer one does not upset its cache.
+/// The broad phase looks back this many steps, so that a slightly longer step does not invalidate its cache.
 const LOOK_BACK_STEPS: f32 = 1.25;
 /// How much of the look-back, and of a proxy's padding, is kept on a tick that needs less.
 const DECAY: f32 = 0.95;
-/// The least padding, as a share of the radius and the step, which rounding never outgrows.
+/// The least padding, as a fraction of the radius plus the step. Rounding errors never exceed it.
 const LEAST_PADDING: f32 = 1.0 / 64.0;
 
 /// Where a body came from.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Step<V: PredictionVector> {
-    /// In the present world, even if its origin has shifted. `None` for a new body.
+    /// The body's last position, corrected for any shift of the world's origin. It is `None` for a new body.
     pub from: Option<V::Wide>,
-    /// Before the step and after it. For a body that is moved by hand, both are what its move shows.
+    /// The velocity before the step and after it. If the game moves the body by setting its position, both are
+    /// derived from the move.
     pub velocities: [V; 2],
 }
 
-/// By slot. All is empty while nothing has a margin.
+/// The last step of the body in each slot. All the lists are empty while no body has a margin.
 #[derive(Default)]
 pub(super) struct Steps<V: PredictionVector> {
+    /// Each body as it was on the last tick.
     before: Vec<(Id, Body<V>)>,
-    /// `None` for a jump.
+    /// Each body's step, or `None` if it jumped.
     steps: Vec<Option<Step<V>>>,
-    /// What each proxy must be widened by, to hold its body's step when it is wound back.
+    /// How much each proxy must be widened, so that it contains its body's step when it is wound back.
     pub padding: Vec<f32>,
     /// How many seconds to wind the proxies back.
     pub look_back: f32,
     /// For how many seconds a new body is taken to have flown.
     pub first_flight: f64,
-    /// The length of a step lately, leaning to the longer ones.
+    /// The recent length of a step in seconds. It rises at once and decays slowly.
     pub usual_seconds: f64,
-    /// How far each is from the entity that carries it. Empty if none is carried.
+    /// Each body's distance from the pivot that it may swing about. The list is empty if no body has one.
     pub arms: Vec<f32>,
-    /// The latest move of each that has moved lately, be that a step or a jump, and the seconds since.
+    /// Each body's latest move, whether that was a step or a jump, and the seconds since then. Old moves are reset to zero.
     pub travels: Vec<(V, f32)>,
+    /// Scratch space for whether each slot is already listed as altered.
     is_altered: Vec<bool>,
 }
 
-/// What a tick's steps have in common, if the origin has shifted by some amount.
+/// Statistics of a tick's steps, under one guess at how far the world's origin has shifted.
 #[derive(Default)]
 struct Summary<V: PredictionVector> {
+    /// How many bodies were there on the last tick too, and how many of those jumped.
     known: usize,
     jumps: usize,
-    /// The squared speed of the fastest body, and the seconds of travel that its step was.
+    /// The squared speed of the fastest body that did not jump, and how many seconds of travel its step amounts to.
     fastest: (f64, f64),
-    /// That body, as it was and as it is.
+    /// That fastest body, on the last tick and now.
     fastest_body: [Body<V>; 2],
-    /// The slowest body that jumped, as it was and as it is.
+    /// The slowest body that jumped, on the last tick and now.
     slowest_jump: Option<[Body<V>; 2]>,
 }
 
 impl<V: PredictionVector> Summary<V> {
-    /// What the stillest body jumped by, if the whole world may have shifted so: if most have jumped,
-    /// or if without that shift the fastest one's step is nearer to a tick's.
+    /// Guesses that the world's origin has shifted by as much as the slowest jumper jumped. Returns that shift if most bodies
+    /// have jumped, or if allowing for it brings the fastest body's step nearer to the length of a `tick`.
     fn likely_shift(&self, tick: f64) -> Option<V::Wide> {
         let [old, new] = self.slowest_jump?;
         let shift = new.position.widen() - old.position.widen() - new.velocity.widen() * tick;
@@ -99,7 +105,7 @@ impl<V: PredictionVector> Steps<V> {
             .extend(records.iter().map(|record| (record.id, record.ball)));
     }
 
-    /// Takes a body to have been at this `shift` from where it was.
+    /// Moves a body's last position by `shift`, so that a change of its shape's centre does not count as movement.
     pub fn recentre(&mut self, slot: usize, shift: V) {
         if let Some((_, ball)) = self.before.get_mut(slot) {
             ball.position = V::narrow(ball.position.widen() + shift.widen());
@@ -110,7 +116,8 @@ impl<V: PredictionVector> Steps<V> {
         *self.steps.get(slot as usize)?
     }
 
-    /// Works out every step. `tick` is the clock's. A proxy that has to grow is added to `changes`.
+    /// Works out every body's step. `tick` is the seconds that the clock measured. Each proxy that has to grow is
+    /// added to `changes`.
     pub fn finish(&mut self, records: &[BodyRecord<V>], tick: f32, changes: &mut Changes) {
         let (mut shift, clock) = (V::Wide::default(), f64::from(tick));
         resize(&mut self.travels, records.len());
@@ -124,7 +131,7 @@ impl<V: PredictionVector> Steps<V> {
             }
         }
 
-        // A new body has flown for the whole tick, or for as long as the others are wont to.
+        // A new body is taken to have flown for the whole tick, or for as long as the other bodies usually do if that is longer.
         let seconds = summary.fastest.1;
         self.first_flight = seconds.min(self.usual_seconds).max(tick.into());
         self.usual_seconds = seconds.max(f64::from(DECAY) * self.usual_seconds);
@@ -159,7 +166,7 @@ impl<V: PredictionVector> Steps<V> {
         self.pad(records, seconds, changes);
     }
 
-    /// Fills in the steps of the bodies that were there before.
+    /// Fills in the steps of the bodies that were there on the last tick, assuming that the world has moved by `shift`.
     fn explain(&mut self, records: &[BodyRecord<V>], shift: V::Wide, tick: f64) -> Summary<V> {
         resize(&mut self.steps, records.len());
         let mut summary = Summary::default();
@@ -200,14 +207,16 @@ impl<V: PredictionVector> Steps<V> {
                 let flown = (length_squared::<V>(new.velocity.widen()), seconds);
                 let is_tied = || flown == summary.fastest && flown.0 > 0.0;
                 if flown > summary.fastest
-                    || (is_tied() && rank([old, new]) < rank(summary.fastest_body))
+                    || (is_tied()
+                        && slowest_first([old, new]) < slowest_first(summary.fastest_body))
                 {
                     (summary.fastest, summary.fastest_body) = (flown, [old, new]);
                 }
             } else {
                 summary.jumps += 1;
                 let slowest = summary.slowest_jump;
-                if slowest.is_none_or(|slowest| rank([old, new]) < rank(slowest)) {
+                if slowest.is_none_or(|slowest| slowest_first([old, new]) < slowest_first(slowest))
+                {
                     summary.slowest_jump = Some([old, new]);
                 }
             }
@@ -257,15 +266,16 @@ impl<V: PredictionVector> Steps<V> {
     }
 }
 
-/// Slowest first. Ties go by the other numbers, since the order of the slots differs between apps.
-fn rank<V: PredictionVector>([old, new]: [Body<V>; 2]) -> (f32, [[f32; 3]; 4], f32) {
+/// A sort key that puts the slowest body first. Ties are broken by the bodies' numbers, since the order of slots
+/// varies between apps.
+fn slowest_first<V: PredictionVector>([old, new]: [Body<V>; 2]) -> (f32, [[f32; 3]; 4], f32) {
     let vectors = [new.position, old.position, new.velocity, old.velocity];
     let numbers = vectors.map(|vector| vector.to_world().to_array());
     (new.velocity.taxicab(), numbers, new.radius)
 }
 
-/// How long a body flew to get to where it is, at its velocity before or after any turn, or between
-/// the two. `None` if no such flight explains it.
+/// For how many seconds a body must have flown to get to where it is. Its new velocity is tried, then its old one, and then their
+/// mean. Returns `None` if none of them explains the move.
 #[inline]
 fn seconds_flown<V: PredictionVector>(
     from: V::Wide,
@@ -289,7 +299,7 @@ fn seconds_flown<V: PredictionVector>(
         })
 }
 
-/// More than rounding can have moved a body that is at this `position`.
+/// An upper bound on how far rounding can have moved a body that is at this `position`.
 #[inline(always)]
 fn rounding<V: PredictionVector>(position: V) -> f64 {
     f64::from(position.taxicab() * 4.0 * f32::EPSILON)

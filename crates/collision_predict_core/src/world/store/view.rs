@@ -1,4 +1,4 @@
-//! All that is known of one body, real or only imagined.
+//! A view of everything that is known about one body, whether it is real or only imagined.
 
 use core::ops::Deref;
 use std::borrow::Cow;
@@ -20,9 +20,9 @@ pub struct BodyView<'a, V: PredictionVector> {
     pub(crate) record: &'a BodyRecord<V>,
     pub(crate) kind: Kind,
     pub(crate) extras: Option<&'a Extras<V>>,
-    /// If it has a shape, its ball only bounds that.
+    /// If the body has a shape, its ball is only a bound on that shape.
     pub(crate) shape: Option<&'a Placed>,
-    /// The bodies that it is among.
+    /// The store of the bodies that this one is tested against.
     pub(crate) store: &'a BodyStore<V>,
 }
 
@@ -53,13 +53,13 @@ impl<V: PredictionVector> BodyStore<V> {
         self.slot(id).map(|slot| self.view(slot as u32))
     }
 
-    /// The body of `entity` itself, and those that it stands for, in no particular order.
+    /// The body with this `id` if there is one, and the bodies that `id` stands for, in no particular order.
     pub fn covered_by(&self, id: Id) -> impl Iterator<Item = BodyView<'_, V>> {
         let members = self.crafts.members(id);
         members.filter_map(|member| self.get(member))
     }
 
-    /// Where the transform of a body is, or that of a craft which carries some.
+    /// The position of a body's own origin, or of the origin of a craft that carries bodies.
     #[inline]
     pub fn origin_of(&self, id: Id) -> Option<V> {
         let Some(own) = self.get(id) else {
@@ -101,7 +101,7 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
         }
     }
 
-    /// What a solver needs of it. `curve` is what [`curve`](Self::curve) gave.
+    /// The body as a solver needs it. `curve` is the result of [`curve`](Self::curve).
     #[inline(always)]
     pub(crate) fn collider<'b>(self, curve: Option<&'b Path<V::Wide>>) -> Collider<'b, V>
     where
@@ -115,12 +115,12 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
         }
     }
 
-    /// The id of its craft, if it has extras. Otherwise its own.
+    /// The id of the body's craft if the body has extras, and otherwise its own id.
     pub(crate) fn craft(self) -> Id {
         self.extras.map_or(self.id, |extras| extras.course.craft)
     }
 
-    /// Gives `ask` the body as it would be if its craft flew straight at a `velocity`, with its spin.
+    /// Calls `ask` with the body as it would be if its craft flew straight at this `velocity`. The body keeps its spin.
     #[inline]
     pub(crate) fn flying<T>(self, velocity: V, ask: impl FnOnce(BodyView<V>) -> T) -> T {
         self.redirected(
@@ -130,7 +130,7 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
         )
     }
 
-    /// The same, but its craft keeps its forces.
+    /// Like [`flying`](Self::flying), but the craft keeps its forces.
     pub(crate) fn coasting<T>(self, velocity: V, ask: impl FnOnce(BodyView<V>) -> T) -> T {
         self.redirected(
             velocity,
@@ -139,7 +139,7 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
         )
     }
 
-    /// The `extras` are those that it would have at that `velocity`.
+    /// Calls `ask` with the body at another `velocity`. The `extras` are those that it would have at that velocity.
     #[inline]
     fn redirected<T>(
         self,
@@ -157,7 +157,8 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
         ))
     }
 
-    /// Gives `ask` a ball that does not spin, and that holds this body however it turns. One that never turns stays as it is.
+    /// Calls `ask` with a ball that does not spin, and that contains this body however it turns. A body with no
+    /// spin is passed as it is.
     pub(crate) fn swept<T>(self, ask: impl FnOnce(BodyView<V>) -> T) -> T {
         let Some(extras) = self.extras.filter(|_| self.spins().next().is_some()) else {
             return ask(self);
@@ -173,7 +174,7 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
         ask(BodyView::new(&record, Some(&extras), None, self.store))
     }
 
-    /// How its centre goes round and how its shape turns, for each of those that it does.
+    /// The spin of the body's centre about its craft and the spin of its shape about that centre, leaving out any that is still.
     pub fn spins(self) -> impl Iterator<Item = &'a Spin> {
         let swing = self
             .extras
@@ -184,18 +185,18 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
             .filter(|spin| !spin.is_still())
     }
 
-    /// That of its craft, unless it is a plain body that flies straight.
+    /// The course of the body's craft, or `None` for a plain body that flies straight.
     pub fn course(self) -> Option<&'a Course<V>> {
         self.extras.map(|extras| &extras.course)
     }
 
-    /// How far any pair may follow it.
+    /// The longest time for which any pair may follow this body.
     #[inline]
-    pub(crate) fn reach(self) -> f32 {
-        self.store.reach_along(self.course())
+    pub(crate) fn longest_horizon(self) -> f32 {
+        self.store.longest_horizon_along(self.course())
     }
 
-    /// Gives `ask` the body with this much more all round it.
+    /// Calls `ask` with the body grown by this much on every side.
     pub(crate) fn widened<T>(self, by: f32, ask: impl FnOnce(BodyView<V>) -> T) -> T {
         let (mut record, mut shape) = (*self.record, self.shape.cloned());
         record.ball.radius += by;
@@ -253,7 +254,7 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
         path.map_or_else(Spin::default, |path| path.spin.clone())
     }
 
-    /// Its path before any integration.
+    /// The body's path before any integration.
     #[inline(always)]
     pub(crate) fn first_path(self) -> Cow<'a, Path<V::Wide>> {
         match self.extras.filter(|extras| extras.is_curved) {
@@ -265,7 +266,7 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
         }
     }
 
-    /// The same, if it is a ball on a parabola or a line.
+    /// The body's path as a parabola, if the body is a ball on a parabola or a line.
     #[inline(always)]
     pub(crate) fn parabola(self) -> Option<Parabola<V::Wide>> {
         match self.extras.filter(|extras| extras.is_curved) {
@@ -279,7 +280,7 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
         }
     }
 
-    /// Its path, known as far as any pair looks and as the finite time `until`, if the work allows.
+    /// The body's path. If the work allows, it is known as far as any pair looks, and also up to the finite time `until`.
     #[inline(always)]
     pub fn path(self, until: f64) -> Cow<'a, Path<V::Wide>> {
         match self.extras {
@@ -290,7 +291,7 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
         }
     }
 
-    /// The same path, unless its centre flies straight.
+    /// The body's [`path`](Self::path), or `None` if its centre flies straight.
     #[inline(always)]
     pub(crate) fn curve(self, until: f64) -> Option<Cow<'a, Path<V::Wide>>> {
         if self.is_curved() {
@@ -300,24 +301,25 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
         }
     }
 
+    /// The path of an attracted body, which is integrated on first use.
     fn orbit(self, extras: &'a Extras<V>, until: f64) -> Cow<'a, Path<V::Wide>> {
         let store = self.store;
-        // Always as far, so that its bits do not depend on who asks first.
+        // The stored path always goes equally far, so that its bits do not depend on which caller asks first.
         let integrated = || {
             let mut path = Box::new(self.first_path().into_owned());
-            let until = self.lasts_until(self.reach());
+            let until = self.lasts_until(self.longest_horizon());
             store
                 .field()
                 .follow(&extras.course, &mut path, until.into());
             path
         };
-        // A probe has been followed as far as it looks.
+        // A probe's path has already been integrated as far as the probe looks.
         if let Some(known) = extras.path.as_ref().filter(|path| !path.awaits_gravity()) {
             return Cow::Borrowed(known);
         }
         let path = extras.orbit.get_or_init(integrated);
         // If the work ran out once, it would again.
-        let is_cut_short = path.known_until() < self.lasts_until(self.reach()).into();
+        let is_cut_short = path.known_until() < self.lasts_until(self.longest_horizon()).into();
         let until = if is_cut_short { 0.0 } else { until };
         (store.gravity).extended(&extras.course, path, until, store.attracted())
     }
@@ -328,7 +330,7 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
             .map_or_else(Rules::default, |extras| extras.rules)
     }
 
-    /// `horizon`, or less if it is gone before.
+    /// Returns `horizon`, or the time at which the body expires if that is sooner.
     #[inline(always)]
     pub fn lasts_until(self, horizon: f32) -> f32 {
         self.rules()
@@ -336,14 +338,15 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
             .map_or(horizon, |seconds| horizon.min(seconds))
     }
 
-    /// The larger of their horizons, once each is [finite](Self::finite_with) if it must be.
+    /// The larger of the two bodies' horizons, after each has been made [finite](Self::finite_with) if it must be.
     #[inline(always)]
     pub(crate) fn horizon_with(self, other: BodyView<V>) -> f32 {
         self.finite_with(other, self.horizon)
             .max(self.finite_with(other, other.horizon))
     }
 
-    /// The same `horizon`, unless it is infinite and either body is on a curve or turns. Then it is as far as both are followed.
+    /// Returns `horizon` unchanged, unless it is infinite and either body is on a curve or turns. In that case it returns the
+    /// time for which both bodies can be followed.
     #[inline(always)]
     pub(crate) fn finite_with(self, other: BodyView<V>, horizon: f32) -> f32 {
         if horizon < f32::INFINITY || !(self.is_bent() || other.is_bent()) {
@@ -353,13 +356,13 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
         ours.min(theirs)
     }
 
-    /// Whether their layers, their crafts, what they ignore and any engine let the two pair.
+    /// Whether the two bodies may pair, given their layers, their crafts, what they ignore and any physics engine's rules.
     #[inline]
     pub(crate) fn pairs_with(self, other: BodyView<V>) -> bool {
         self.filter.admits(other.filter)
             && !self.ignores(other)
             && !other.ignores(self)
-            && !self.store.exclusions.parts(self.id, other.id)
+            && !self.store.exclusions.rules_out(self.id, other.id)
     }
 
     #[inline]

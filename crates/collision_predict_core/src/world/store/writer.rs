@@ -18,9 +18,10 @@ use crate::support::id::Id;
 use crate::support::parallel::Workers;
 use crate::world::settings::Settings;
 
-/// Takes in the bodies of one tick. Each is written once. One that is neither written nor [kept](Self::keep) is removed.
+/// Takes in the bodies of one tick, each of which is written once. A body that is neither written nor
+/// [kept](Self::keep) is removed.
 ///
-/// [`write`](Self::write) takes any body. The other ways to write are quicker for the commonest ones.
+/// [`write`](Self::write) takes any body. The other methods for writing are fast paths for the commonest kinds.
 pub struct Writer<'a, V: PredictionVector> {
     pub(crate) bodies: &'a mut BodyStore<V>,
     pub(crate) escape_check: EscapeCheck<'a, V>,
@@ -99,8 +100,8 @@ impl<V: PredictionVector> Writer<'_, V> {
         true
     }
 
-    /// Writes a craft's shape that has the same `stance` as on the last tick. `record` is given the radius of its ball.
-    /// Returns `false` if the stance has changed, or the record is not valid.
+    /// Writes a craft's shape that has the same `stance` as on the last tick. `record` makes the record from the radius of the
+    /// shape's ball. Returns `false` if the stance has changed, or if the record is not valid.
     #[inline(always)]
     pub fn write_same_shape(
         &mut self,
@@ -123,8 +124,8 @@ impl<V: PredictionVector> Writer<'_, V> {
         is_valid
     }
 
-    /// Has each thread `update` one shard of the store with plain balls, of which there are this many `rows`.
-    /// Returns the balls that are new or not valid, which are still to be written.
+    /// Writes plain balls in parallel, by calling `update` on one shard of the store in each thread. There are this many `rows`
+    /// of balls in all. Returns the ids of the balls that are new or not valid, which have not been written.
     pub fn write_in_shards(
         &mut self,
         rows: usize,
@@ -137,7 +138,7 @@ impl<V: PredictionVector> Writer<'_, V> {
             changes,
             ..
         } = self.bodies;
-        // Reading is a small part of a body's work, so it takes more of them to be worth a thread.
+        // Writing is a small part of the work for a body, so it takes four times as many bodies to be worth a thread.
         let (work, len) = (rows / 4, records.len());
         let count = self.workers.threads_for(work);
         let (mut records, mut seen) = (&mut records[..], &mut seen[..]);
@@ -159,22 +160,22 @@ impl<V: PredictionVector> Writer<'_, V> {
                 seen: seen.split_off_mut(..size)?,
                 escape_check: self.escape_check,
                 changes: core::mem::take(changes),
-                left: Vec::new(),
+                unwritten: Vec::new(),
             })
         };
         let mut shards: Vec<_> = (0..count).filter_map(shard).collect();
         self.workers.run(work, shards.iter_mut(), update);
-        let mut left = Vec::new();
+        let mut unwritten = Vec::new();
         for (number, mut shard) in shards.into_iter().enumerate() {
             if number == 0 {
-                (*changes, left) = (shard.changes, shard.left);
+                (*changes, unwritten) = (shard.changes, shard.unwritten);
             } else {
                 changes.altered.append(&mut shard.changes.altered);
                 changes.escaped.append(&mut shard.changes.escaped);
-                left.append(&mut shard.left);
+                unwritten.append(&mut shard.unwritten);
             }
         }
-        left
+        unwritten
     }
 
     /// Stores a record, and returns its slot if it is valid. A body that flies straight and has only moved does not count as altered.
@@ -194,6 +195,7 @@ impl<V: PredictionVector> Writer<'_, V> {
         record.is_valid().then(|| bodies.set_record(record))
     }
 
+    /// Stores the shape of the body in a `slot`, unless the same shape is already there in the same pose.
     fn place(
         &mut self,
         slot: usize,
@@ -215,7 +217,7 @@ impl<V: PredictionVector> Writer<'_, V> {
             Some(old) if old.is(shape, pose, scale.into(), centre) => {
                 return shapes.stances[slot] = stance;
             }
-            // An edit may move the middle of a shape, which is no movement of the body.
+            // An edit may move the centre of a shape, which must not count as a movement of the body.
             Some(old) if !old.is_of(shape) => {
                 let shift = old.origin() - (pose.translation - centre);
                 steps.recentre(slot, V::from_world(shift.as_vec3()));
@@ -236,7 +238,7 @@ impl<V: PredictionVector> Writer<'_, V> {
         }
     }
 
-    /// Ends the keeping of a shape. Unless it is now written again, it is removed.
+    /// Stops keeping a shape. The shape is removed unless it is written again in this tick.
     pub fn release(&mut self, id: Id) {
         let bodies = &mut *self.bodies;
         if let Some(slot) = bodies.slot(id).filter(|&slot| bodies.kinds.release(slot)) {
@@ -245,12 +247,12 @@ impl<V: PredictionVector> Writer<'_, V> {
         }
     }
 
-    /// Whether any shape is kept. None is after a restore, after the caches have been dropped, or once the plane has changed.
+    /// Whether any shape is kept. All are released by a restore, by dropping the caches, and by a change of plane.
     pub fn keeps_any(&self) -> bool {
         self.bodies.kinds.kept > 0
     }
 
-    /// Says that `owner` stands for `member`. If the owner is a craft, `origin` is where it is.
+    /// Records that `owner` stands for `member`. If the owner is a craft, `origin` is where it is.
     #[inline(always)]
     pub fn link(&mut self, owner: Id, member: Id, origin: Option<V>) {
         let BodyStore { linker, crafts, .. } = self.bodies;
@@ -270,12 +272,12 @@ impl<V: PredictionVector> Writer<'_, V> {
         }
     }
 
-    /// Says that a body takes its near-miss margin from an ancestor, its `host`.
+    /// Records that a body takes its near-miss margin from an ancestor, its `host`.
     pub fn set_margin_host(&mut self, id: Id, host: Id) {
         self.bodies.margin_hosts.insert(id, host);
     }
 
-    /// Says that a body is this far from a pivot that it may swing about.
+    /// Records that a body is this far from a pivot that it may swing about.
     pub fn set_arm(&mut self, id: Id, length: f32) {
         if let Some(slot) = self.bodies.slot(id).filter(|_| length > 0.0) {
             self.bodies
@@ -295,7 +297,7 @@ impl<V: PredictionVector> BodyStore<V> {
         } else if !self.steps.padding.is_empty() || self.steps.usual_seconds > 0.0 {
             self.steps = Steps::default();
         }
-        // This leaves a little room to grow, where doubling would waste as much as the largest buffer holds.
+        // Reserve only a little spare room. Doubling the capacity could waste as much memory as the store's largest buffer uses.
         if expected > self.records.capacity() {
             self.records
                 .reserve_exact(expected + expected / 16 - self.records.len());
@@ -305,7 +307,7 @@ impl<V: PredictionVector> BodyStore<V> {
             self.shapes.stances.fill(Stance::default());
             (0..self.records.len()).for_each(|slot| _ = self.kinds.release(slot));
         }
-        // A body that was not among the straight ones must count as altered if it joins them, even with the same numbers.
+        // A curved or fixed body that starts to fly straight must count as altered, even if its record is the same.
         for &slot in &self.kinds.reset {
             let kind = self.kinds.before(slot);
             if kind.is_curved() || kind.is_fixed() {
@@ -329,6 +331,7 @@ impl<V: PredictionVector> BodyStore<V> {
             .for_each(|&slot| self.seen[slot as usize] = true);
     }
 
+    /// Stores a record as altered, and returns its slot.
     #[inline(always)]
     pub(super) fn set_record(&mut self, record: &BodyRecord<V>) -> usize {
         let slot = self
@@ -410,7 +413,7 @@ impl<V: PredictionVector> BodyStore<V> {
     }
 
     fn remove_unseen(&mut self) {
-        // A minimum becomes vector code, which a search that stops early does not.
+        // The compiler vectorises a minimum, but not a search that stops early.
         if self
             .seen
             .iter()
