@@ -2,7 +2,7 @@
 
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
-use collision_predict_core::motion::{Observed, Sighting};
+use collision_predict_core::motion::{Observation, Observed};
 
 use super::attractors::Attractors;
 use super::learned::Learned;
@@ -101,7 +101,7 @@ pub(super) fn learn_steps<V: Dimension>(
                 pivot => ancestry.point_of(entity, pivot.copied().unwrap_or_default().0, plane)?,
             };
             let pull = is_attracted.then(|| V::narrow(attractors.pull(id_of(entity), position)));
-            let sighting = Sighting {
+            let sighting = Observation {
                 position,
                 velocity: **velocity,
                 thrust: acceleration.map_or_else(V::default, |own| **own),

@@ -185,7 +185,7 @@ impl<'a, 'w, 's, V: Dimension> Reader<'a, 'w, 's, V> {
         }
         if self.settings.has_margins {
             self.writer
-                .set_arm(record.id, (position - origin).to_world().length());
+                .set_distance_from_pivot(record.id, (position - origin).to_world().length());
         }
         if let Some(key) = key {
             self.writer.set_key(record.id, key.0, true);

@@ -11,7 +11,7 @@ use bevy_gizmos::prelude::*;
 use bevy_math::{DMat3, Isometry3d, Quat, Vec2, Vec3};
 use collision_predict_core::{
     geometry::{PredictionVector, WideVector},
-    motion::{Chord, Stretch},
+    motion::{Chord, PathSection},
     world::{BodyView, Settings},
 };
 
@@ -192,7 +192,7 @@ fn draw_motion<V: PredictionVector>(
             true => settings.on_curves(view.horizon),
             false => view.horizon.min(LONGEST_COURSE),
         };
-        let course = Stretch {
+        let course = PathSection {
             origin: body.position,
             path: &view.path(0.0),
             until: view.lasts_until(until),
@@ -312,7 +312,7 @@ mod tests {
             };
             let view =
                 projection.compute_frustum(&GlobalTransform::from_translation(centre.extend(0.0)));
-            let course = Stretch {
+            let course = PathSection {
                 origin: Vec2::ZERO,
                 path: &Path::accelerating(velocity, thrust),
                 until: 600.0,

@@ -37,7 +37,7 @@ pub(super) fn search(
                 // Only obstacles that block count as work, because the other candidates depend on the broad phase's cache.
                 work_left = work_left.saturating_sub(1);
                 // The obstacle's own numbers break ties, so that the answer does not depend on entity ids.
-                let rank = (gap().max(0.0).to_bits(), obstacle.numbers());
+                let rank = (gap().max(0.0).to_bits(), obstacle.fingerprint());
                 if blocker.is_none_or(|(best, _)| rank < best) {
                     blocker = Some((rank, obstacle));
                 }

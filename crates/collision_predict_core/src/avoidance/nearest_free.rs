@@ -145,7 +145,7 @@ impl NearestFree {
     pub fn blocked_by(&mut self, obstacle: VelocityObstacle) {
         let index = *self
             .by_numbers
-            .entry(obstacle.numbers())
+            .entry(obstacle.fingerprint())
             .or_insert(self.known.len());
         if index == self.known.len() {
             self.add(Region::Obstacle(obstacle), obstacle.edges());

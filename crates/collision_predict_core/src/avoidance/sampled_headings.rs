@@ -59,7 +59,7 @@ pub(super) fn blocked_ranges(trial: &mut Trial<Vec2>, speed: f32) -> Answer<Vec<
         .bodies
         .settings
         .on_curves(trial.body().horizon)
-        .max(trial.scene.bodies.reach());
+        .max(trial.scene.bodies.longest_horizon());
     let mut fan = Fan {
         trial,
         speed,

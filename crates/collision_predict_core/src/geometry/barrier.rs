@@ -43,7 +43,7 @@ impl Barrier {
 
     /// A fingerprint of the barrier, with each `f64` folded into 32 bits. It identifies a barrier and breaks ties without using
     /// ids.
-    pub fn numbers(&self) -> [u32; 10] {
+    pub fn fingerprint(&self) -> [u32; 10] {
         let (first, second, length) = match self.outline {
             Outline::Capsule {
                 ends: [from, to],

@@ -57,7 +57,7 @@ impl Cone {
     }
 
     /// The bits of the numbers that define the cone. They identify a cone and break ties without using ids.
-    pub fn numbers(&self) -> [u32; 10] {
+    pub fn fingerprint(&self) -> [u32; 10] {
         let (ours, theirs) = (self.own, self.other);
         let ([x, y], [i, j]) = (theirs.position.to_array(), theirs.velocity.to_array());
         let [own_x, own_y] = ours.position.to_array();

@@ -16,10 +16,10 @@ pub(crate) enum VelocityObstacle {
 
 impl VelocityObstacle {
     /// A fingerprint that identifies the velocity obstacle, and breaks ties without using ids.
-    pub fn numbers(&self) -> [u32; 10] {
+    pub fn fingerprint(&self) -> [u32; 10] {
         match self {
-            Self::Round(cone) => cone.numbers(),
-            Self::Wall(barrier) => barrier.numbers(),
+            Self::Round(cone) => cone.fingerprint(),
+            Self::Wall(barrier) => barrier.fingerprint(),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Works out how a game applies drag, by replaying a craft's last move in each known way until one gives the same numbers.
 
 use super::euler::{Damping, EulerStep, Shares};
-use super::step_fit::{MOST_BLUR, PRECISION, Sighting, StepFit};
+use super::step_fit::{MOST_BLUR, Observation, PRECISION, StepFit};
 use crate::geometry::{PredictionVector, WideVector};
 
 /// A game at 240 frames a second takes up to four steps in a tick.
@@ -11,7 +11,7 @@ const GUESSES: usize = 4;
 
 /// One move of a craft with drag, as two consecutive ticks saw it.
 pub(crate) struct DampedMove<V> {
-    pub sightings: [Sighting<V>; 2],
+    pub sightings: [Observation<V>; 2],
     pub drag: f32,
     /// The seconds between the two ticks, according to the clock.
     pub tick: f32,

@@ -5,7 +5,7 @@ use core::cmp::Ordering;
 use super::course::Course;
 use super::damping_fit::DampedMove;
 use super::euler::EulerStep;
-use super::step_fit::{Sighting, StepFit};
+use super::step_fit::{Observation, StepFit};
 use crate::geometry::PredictionVector;
 use crate::support::id::{Id, IdMap, IdMapper};
 use crate::support::sort::sort_by;
@@ -38,7 +38,7 @@ pub struct Observed<V> {
     /// The craft's id.
     pub id: Id,
     /// Where it is and how it moves.
-    pub sighting: Sighting<V>,
+    pub sighting: Observation<V>,
     /// Its linear drag.
     pub drag: f32,
     /// Whether it has a body that can hit anything. Cosmetic particles, which only one network peer may have, must
@@ -49,7 +49,7 @@ pub struct Observed<V> {
 /// What is known of one craft.
 #[derive(Clone, Copy)]
 struct Learned<V> {
-    sighting: Sighting<V>,
+    sighting: Observation<V>,
     /// The craft's step and the latest measurement of that step's length, or `None` until it has been measured.
     measured: Option<(EulerStep, f32)>,
     /// On how many ticks in a row no known way to damp has explained its move.
@@ -141,7 +141,7 @@ impl<V: PredictionVector> Learned<V> {
     /// Finds a step that explains the move to a new `sighting`. A step like the `expected` one is tried first.
     fn fit(
         &mut self,
-        sighting: Sighting<V>,
+        sighting: Observation<V>,
         drag: f32,
         tick: f32,
         expected: EulerStep,

@@ -16,7 +16,7 @@ const SHARE_OF_A_LENGTH: f64 = 1.0 / 4096.0;
 const SHARE_OF_A_RADIUS: f64 = 1.0 / 128.0;
 
 /// The part of a path that is to be drawn.
-pub struct Stretch<'a, V: PredictionVector> {
+pub struct PathSection<'a, V: PredictionVector> {
     /// Where the path starts.
     pub origin: V,
     /// The whole path.
@@ -27,7 +27,7 @@ pub struct Stretch<'a, V: PredictionVector> {
     pub radius: f32,
 }
 
-impl<V: PredictionVector> Stretch<'_, V> {
+impl<V: PredictionVector> PathSection<'_, V> {
     /// The points of a polyline for an unknown camera. It looks smooth both at the scale of the whole path and at that of the body.
     pub fn points(&self) -> Vec<V> {
         let whole = self.chord(self.span());

@@ -17,7 +17,7 @@ pub(super) const MOST_BLUR: f64 = 0.25;
 
 /// A craft as one tick saw it.
 #[derive(Clone, Copy, Debug)]
-pub struct Sighting<V> {
+pub struct Observation<V> {
     /// The position of the point that has the velocity.
     pub position: V,
     /// Its velocity.
@@ -40,7 +40,7 @@ impl StepFit {
     /// the seconds that the clock measured, and is used only to round the answer. If moving first and accelerating first would
     /// both fit, the step gets the sign of the `expected` one.
     pub fn new<V: PredictionVector>(
-        [old, new]: [Sighting<V>; 2],
+        [old, new]: [Observation<V>; 2],
         drag: f32,
         tick: f32,
         expected: f32,
@@ -58,7 +58,7 @@ impl StepFit {
 
     /// Fits a step for one guess at the `thrust`, and at the `sign` of the step.
     fn fit<V: PredictionVector>(
-        [old, new]: [Sighting<V>; 2],
+        [old, new]: [Observation<V>; 2],
         thrust: V,
         drag: f64,
         sign: f64,
@@ -136,9 +136,9 @@ mod tests {
         steps: u8,
         drag: f32,
         moves_first: bool,
-        meddle: fn(&mut Sighting<Vec2>),
+        meddle: fn(&mut Observation<Vec2>),
     ) -> Option<f32> {
-        let old = Sighting {
+        let old = Observation {
             position: vec2(40.0, 300.0),
             velocity: vec2(200.0, 90.0),
             thrust: vec2(0.0, -980.0),

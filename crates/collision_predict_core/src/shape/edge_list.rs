@@ -4,7 +4,7 @@ use bevy_math::{Vec2, Vec3};
 use smallvec::SmallVec;
 
 use super::aabb::Aabb;
-use super::ray::{Ray, Reach, Slabs};
+use super::ray::{Ray, Slabs, SweepLimits};
 use super::tree::Boxes;
 
 /// The coordinates of four edges, indexed by end, then by axis, then by edge.
@@ -70,7 +70,7 @@ impl Boxes for EdgeList {
     fn sweep<E>(
         &self,
         ray: &Ray,
-        reach: &Reach,
+        reach: &SweepLimits,
         mut visit: impl FnMut(u32, [f64; 2]) -> Result<(), E>,
     ) -> Result<(), E> {
         let size = self

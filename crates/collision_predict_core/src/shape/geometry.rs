@@ -9,7 +9,7 @@ use super::chunks::{Chunks, Content};
 use super::piece::{Core, Piece};
 use super::polygon::{self, Polygon};
 use super::polytope::hull;
-use super::ray::{Ray, Reach, inverse};
+use super::ray::{Ray, SweepLimits, inverse};
 use super::tiles::{FURTHEST_CELL, Tiles};
 use super::tree::{Boxes, Tree};
 use crate::geometry::is_length;
@@ -453,14 +453,16 @@ impl Geometry {
             }
             Data::Compound(parts) => {
                 let ray = Ray::new(point, DVec3::ZERO, 0.0, [0.0; 2]);
-                let found = self.tree.sweep(&ray, &Reach::soonest(0.0), |index, _| {
-                    let part = &parts[index as usize];
-                    if part.shape.geometry.encloses(&part.pose, point) {
-                        Err(())
-                    } else {
-                        Ok(())
-                    }
-                });
+                let found = self
+                    .tree
+                    .sweep(&ray, &SweepLimits::soonest(0.0), |index, _| {
+                        let part = &parts[index as usize];
+                        if part.shape.geometry.encloses(&part.pose, point) {
+                            Err(())
+                        } else {
+                            Ok(())
+                        }
+                    });
                 found.is_err()
             }
             _ => false,

@@ -30,7 +30,7 @@ pub use geometry::Shape;
 pub use piece::Piece;
 pub use placed::{Figure, Placed, rotation_matrix};
 pub use polytope::hull_edges;
-pub(crate) use ray::{Ray, Reach};
+pub(crate) use ray::{Ray, SweepLimits};
 pub use saved::{load_shape, save_shape};
 pub(crate) use tiles::Grid;
 pub(crate) use tree::{Boxes, Tree};

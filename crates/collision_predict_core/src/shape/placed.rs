@@ -8,7 +8,7 @@ use super::aabb::Aabb;
 use super::distance::{Posed, Separation};
 use super::geometry::{Data, PieceSearch, Shape};
 use super::piece::{INLINE_POINTS, Piece};
-use super::ray::{Ray, Reach};
+use super::ray::{Ray, SweepLimits};
 use super::tiles::Grid;
 use super::tree::Boxes;
 use crate::geometry::PredictionVector;
@@ -235,7 +235,7 @@ impl<'a> Figure<'a> {
             Piece::point(point, 0.0),
             Ray::new(point, DVec3::ZERO, noise, [0.0; 2]),
         );
-        let found = self.sweep(ray, &Reach::soonest(0.0), &mut |piece, _| {
+        let found = self.sweep(ray, &SweepLimits::soonest(0.0), &mut |piece, _| {
             let pair = [piece, &dot].map(|piece| Posed {
                 piece,
                 rotation: None,
@@ -254,7 +254,7 @@ impl<'a> Figure<'a> {
     pub(crate) fn sweep<E>(
         self,
         ray: Ray,
-        reach: &Reach,
+        reach: &SweepLimits,
         visit: &mut dyn FnMut(&Piece, [f64; 2]) -> Result<(), E>,
     ) -> Result<(), E> {
         self.find(&RaySearch(ray, reach), visit)
@@ -288,7 +288,7 @@ impl<'a> Figure<'a> {
 }
 
 /// The search behind [`Figure::sweep`].
-struct RaySearch<'a>(Ray, &'a Reach);
+struct RaySearch<'a>(Ray, &'a SweepLimits);
 
 impl PieceSearch for RaySearch<'_> {
     fn span(&self) -> [f64; 2] {

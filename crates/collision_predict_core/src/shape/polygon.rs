@@ -7,7 +7,7 @@
 use bevy_math::{DVec2, DVec3, Vec3, Vec3Swizzles};
 
 use super::aabb::Aabb;
-use super::ray::{Ray, Reach};
+use super::ray::{Ray, SweepLimits};
 use super::tree::{Boxes, Tree};
 use crate::support::sort::sort_by;
 
@@ -57,7 +57,7 @@ impl Polygon {
     /// Whether a point is inside, by counting the crossings of a ray along +x. `edges` is the tree from [`trace`](Self::trace).
     pub fn encloses(&self, edges: &Tree, point: DVec3) -> bool {
         let (ray, mut is_inside) = (Ray::new(point, DVec3::X, 0.0, [0.0, f64::INFINITY]), false);
-        let _: Result<(), ()> = edges.sweep(&ray, &Reach::soonest(0.0), |index, _| {
+        let _: Result<(), ()> = edges.sweep(&ray, &SweepLimits::soonest(0.0), |index, _| {
             let line @ [from, to] = self.edges[index as usize].map(flat);
             let is_rising = to.y > point.y;
             is_inside ^= (index as usize) < self.surfaces

@@ -91,7 +91,7 @@ pub(super) fn inverse(matrix: &DMat3) -> Option<DMat3> {
 }
 
 /// The limits of a sweep, in time and in distance. The visitor may tighten them as it finds things.
-pub(crate) struct Reach {
+pub(crate) struct SweepLimits {
     /// Boxes that the ray enters after this time are skipped.
     pub until: Cell<f64>,
     /// Boxes within this distance of the ball count as touched.
@@ -100,7 +100,7 @@ pub(crate) struct Reach {
     seeks_nearest: bool,
 }
 
-impl Reach {
+impl SweepLimits {
     /// Limits for a sweep that prefers the boxes that the ray enters first.
     pub fn soonest(gap: f64) -> Self {
         Self {
@@ -139,14 +139,14 @@ pub(super) struct Slabs {
     origins: [[f32; 3]; 2],
     /// Padding that covers the rounding of coordinates to `f32`.
     rounding: DVec3,
-    /// The [`Reach::gap`] for which `origins` was worked out.
+    /// The [`SweepLimits::gap`] for which `origins` was worked out.
     gap: f64,
 }
 
 impl Slabs {
     /// `size` is the largest coordinate of the boxes that will be tested.
     #[inline(always)]
-    pub fn new(ray: &Ray, reach: &Reach, size: f32) -> Self {
+    pub fn new(ray: &Ray, reach: &SweepLimits, size: f32) -> Self {
         let speed = ray.velocity.abs().max_element();
         let inverse = ray.velocity.map(|x| {
             (if speed > 0.0 {
@@ -174,7 +174,7 @@ impl Slabs {
 
     /// Catches up with any change to `reach`.
     #[inline(always)]
-    pub fn narrow(&mut self, ray: &Ray, reach: &Reach) {
+    pub fn narrow(&mut self, ray: &Ray, reach: &SweepLimits) {
         let seconds = reach.until.get().min(ray.span[1]) - ray.span[0];
         self.length = match seconds >= 0.0 {
             true => (seconds.min(f64::MAX) * self.speed) as f32 * (1.0 + DOUBT),
@@ -235,7 +235,13 @@ impl Slabs {
 
     /// The sort key of a box that the ray enters at `near`. Boxes with lower keys are visited first.
     #[inline(always)]
-    pub fn key(&self, ray: &Ray, reach: &Reach, near: f32, aabb: impl FnOnce() -> Aabb) -> f32 {
+    pub fn key(
+        &self,
+        ray: &Ray,
+        reach: &SweepLimits,
+        near: f32,
+        aabb: impl FnOnce() -> Aabb,
+    ) -> f32 {
         if reach.seeks_nearest {
             self.distance(ray, aabb())
         } else {

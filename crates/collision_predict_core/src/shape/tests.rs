@@ -6,7 +6,7 @@ use bevy_math::{DAffine3, DMat3, DQuat, DVec3, IVec2, Vec2, Vec3};
 use fastrand::Rng;
 
 use super::piece::Core;
-use super::{Aabb, Boxes, Figure, Piece, Placed, Posed, Ray, Reach, Separation, Shape, Tree};
+use super::{Aabb, Boxes, Figure, Piece, Placed, Posed, Ray, Separation, Shape, SweepLimits, Tree};
 
 const NOISE: f64 = 1e-12;
 
@@ -131,12 +131,13 @@ fn a_sweep_through_a_tree_finds_what_testing_every_box_finds() {
             velocity[rng.usize(..3)] *= f64::from(rng.u8(..2));
             let (ray, gap) = (Ray::new(origin, velocity, rng.f64(), [1.0, 3.0]), rng.f64());
             let mut found = vec![None; count];
-            let swept: Result<(), ()> = tree.sweep(&ray, &Reach::soonest(gap), |item, span| {
-                // A second visit to an item is an error.
-                found[item as usize]
-                    .replace(span)
-                    .map_or(Ok(()), |_| Err(()))
-            });
+            let swept: Result<(), ()> =
+                tree.sweep(&ray, &SweepLimits::soonest(gap), |item, span| {
+                    // A second visit to an item is an error.
+                    found[item as usize]
+                        .replace(span)
+                        .map_or(Ok(()), |_| Err(()))
+                });
             assert_eq!(swept, Ok(()));
             for (&aabb, found) in boxes.iter().zip(found) {
                 if let Some([entry, exit]) = times_inside(&ray, aabb, ray.radius + gap) {

@@ -5,7 +5,7 @@ use core::ops::Range;
 use bevy_math::Vec3;
 
 use super::aabb::Aabb;
-use super::ray::{Ray, Reach, Slabs};
+use super::ray::{Ray, Slabs, SweepLimits};
 
 /// Marks a child that is an item, and not a node.
 const ITEM: u32 = 1 << 31;
@@ -19,7 +19,7 @@ pub(crate) trait Boxes {
     fn sweep<E>(
         &self,
         ray: &Ray,
-        reach: &Reach,
+        reach: &SweepLimits,
         visit: impl FnMut(u32, [f64; 2]) -> Result<(), E>,
     ) -> Result<(), E>;
 
@@ -130,7 +130,7 @@ impl Boxes for Tree {
     fn sweep<E>(
         &self,
         ray: &Ray,
-        reach: &Reach,
+        reach: &SweepLimits,
         mut visit: impl FnMut(u32, [f64; 2]) -> Result<(), E>,
     ) -> Result<(), E> {
         if self.nodes.is_empty() {

@@ -9,7 +9,7 @@ use super::agent::Agent;
 use super::lookout::Lookout;
 use super::members::{Craft, Member};
 use crate::geometry::{Body, HalfSpace, Impact, PredictionVector, WideVector, right_of};
-use crate::shape::{Piece, Posed, Ray, Reach, Separation};
+use crate::shape::{Piece, Posed, Ray, Separation, SweepLimits};
 use crate::solve::{Budget, NOISE};
 use crate::world::pairs;
 use crate::world::search::Scene;
@@ -332,7 +332,7 @@ fn nearest_piece<V: PredictionVector>(
     let ray = Ray::new(point, DVec3::ZERO, reach, [0.0; 2]);
     let _ = body
         .figure()
-        .sweep(ray, &Reach::nearest(0.0), &mut |piece, _| {
+        .sweep(ray, &SweepLimits::nearest(0.0), &mut |piece, _| {
             let distance =
                 separation([(&dot, point), (piece, DVec3::ZERO)]).distance - piece.radius;
             if best.as_ref().is_none_or(|(least, _)| distance < *least) {

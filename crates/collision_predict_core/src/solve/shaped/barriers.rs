@@ -14,7 +14,7 @@ use super::convex::{ConvexPair, Sample, spend};
 use super::flight::Flight;
 use crate::geometry::{Barrier, Outline};
 use crate::motion::{Path, Relative};
-use crate::shape::{Piece, Reach, hull_edges};
+use crate::shape::{Piece, SweepLimits, hull_edges};
 use crate::solve::budget::CutShort;
 use crate::solve::collider::Collider;
 
@@ -65,7 +65,7 @@ pub(crate) fn barriers(
         })
     });
     let size = pair.figures[0].radius.min(pair.figures[1].radius) + margin;
-    let reach = Reach::soonest(margin + if spread > 0.0 { spread * horizon } else { 0.0 });
+    let reach = SweepLimits::soonest(margin + if spread > 0.0 { spread * horizon } else { 0.0 });
     pair.each_pair([0.0, horizon], &reach, &mut |pair, window| {
         let pair = resting.convex(pair.pieces);
         let start = pair.deepened(pair.sample(0.0)?).0;

@@ -8,7 +8,7 @@ use bevy_math::DVec3;
 use super::convex::Sample;
 use super::pieces::ShapePair;
 use super::whole::Contact;
-use crate::shape::{Piece, Ray, Reach};
+use crate::shape::{Piece, Ray, SweepLimits};
 use crate::solve::budget::CutShort;
 
 /// The solid behind an edge is probed at this fraction of the edge's length from it.
@@ -63,7 +63,7 @@ impl ShapePair<'_> {
                 outer.radius,
                 [0.0; 2],
             );
-            inner.sweep(around, &Reach::soonest(0.0), &mut |piece, _| {
+            inner.sweep(around, &SweepLimits::soonest(0.0), &mut |piece, _| {
                 let centre = piece.centre();
                 // Two outlines may coincide, as those of tile maps on one grid do, so the solid just behind the edge is tested
                 // too.
@@ -113,7 +113,7 @@ impl ShapePair<'_> {
     /// The shortest way out for a piece that is inside an outline of `host`, as a contact with a negative distance. `None` if the
     /// piece's core touches the outline.
     fn way_out(&self, host: usize, piece: &Piece, time: f64) -> Result<Option<Contact>, CutShort> {
-        let (reach, mut nearest) = (Reach::nearest(f64::INFINITY), None::<Contact>);
+        let (reach, mut nearest) = (SweepLimits::nearest(f64::INFINITY), None::<Contact>);
         self.each_pair_with((host, piece), time, &reach, &mut |pair| {
             let sample = pair.sample(time)?;
             if nearest

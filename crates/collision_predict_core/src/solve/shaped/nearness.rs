@@ -6,7 +6,7 @@ use super::bodies::{centre_path_of, shape_pair};
 use super::convex::Sample;
 use crate::geometry::{Nearness, PredictionVector, WideVector};
 use crate::motion::Relative;
-use crate::shape::{Piece, Reach};
+use crate::shape::{Piece, SweepLimits};
 use crate::solve::budget::CutShort;
 use crate::solve::collider::Collider;
 
@@ -51,7 +51,7 @@ pub(crate) fn near_pieces<V: PredictionVector>(
         report(now, None);
         return Ok(());
     }
-    pair.each_pair([0.0; 2], &Reach::soonest(range), &mut |pieces, _| {
+    pair.each_pair([0.0; 2], &SweepLimits::soonest(range), &mut |pieces, _| {
         let sample = pieces.deepened(pieces.sample(0.0)?).0;
         if sample.gap <= range {
             report(sample, Some(pieces.pieces[1]));

@@ -10,7 +10,7 @@ use bevy_math::DVec3;
 use super::convex::{ConvexPair, spend};
 use super::flight::{CentrePath, Flight};
 use crate::motion::{Chord, State};
-use crate::shape::{Figure, Piece, Ray, Reach};
+use crate::shape::{Figure, Piece, Ray, SweepLimits};
 use crate::solve::budget::CutShort;
 
 /// Two whole shapes and their relative motion. `whole.rs`, `inside.rs` and `steady.rs` add more methods.
@@ -52,7 +52,7 @@ impl<'a> ShapePair<'a> {
     pub fn each_pair(
         &self,
         span: [f64; 2],
-        reach: &Reach,
+        reach: &SweepLimits,
         visit: &mut dyn FnMut(ConvexPair, [f64; 2]) -> Result<(), CutShort>,
     ) -> Result<(), CutShort> {
         let [ours, theirs] = self.figures;
@@ -100,7 +100,7 @@ impl<'a> ShapePair<'a> {
         host: usize,
         ball @ (centre, radius): (DVec3, f64),
         span @ [from, until]: [f64; 2],
-        reach: &Reach,
+        reach: &SweepLimits,
         visit: &mut dyn FnMut(&Piece, [f64; 2]) -> Result<(), CutShort>,
     ) -> Result<(), CutShort> {
         spend(self.work, 1)?;
@@ -196,7 +196,7 @@ impl<'a> ShapePair<'a> {
         &self,
         (host, piece): (usize, &Piece),
         time: f64,
-        reach: &Reach,
+        reach: &SweepLimits,
         visit: &mut dyn FnMut(ConvexPair) -> Result<(), CutShort>,
     ) -> Result<(), CutShort> {
         let centre = piece.centre();

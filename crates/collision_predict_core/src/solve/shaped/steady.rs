@@ -9,7 +9,7 @@ use super::convex::{NOISE, Sample, spend};
 use super::passage::{Line, Passage, Unsure};
 use super::pieces::ShapePair;
 use super::whole::{CLEAR_OF_NOISE, Contact, Hit};
-use crate::shape::{Reach, Separation};
+use crate::shape::{Separation, SweepLimits};
 use crate::solve::budget::CutShort;
 
 /// A contact whose closing speed is below this fraction of the relative speed is nearly a slide, and so is borderline.
@@ -115,7 +115,7 @@ impl Steady<'_> {
         past: f64,
         passages: &mut SmallVec<[Passage; 8]>,
     ) -> Result<f64, Unsure> {
-        let (reach, mut seen) = (Reach::soonest(self.line.doubt(from)), to);
+        let (reach, mut seen) = (SweepLimits::soonest(self.line.doubt(from)), to);
         passages.clear();
         self.pair.each_pair(
             span.map(|along| self.time(along)),

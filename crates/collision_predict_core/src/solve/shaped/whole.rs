@@ -7,7 +7,7 @@ use bevy_math::DVec3;
 use super::convex::{ConvexPair, Sample, TOLERANCE};
 use super::pieces::ShapePair;
 use crate::geometry::Touching;
-use crate::shape::{Piece, Reach};
+use crate::shape::{Piece, SweepLimits};
 use crate::solve::budget::CutShort;
 
 /// Times that differ by less than this fraction count as the same, as when a body meets two pieces at their seam.
@@ -158,7 +158,7 @@ impl ShapePair<'_> {
         span @ [from, _]: [f64; 2],
         erosion: Option<f64>,
     ) -> Result<ContactAndGap, CutShort> {
-        let (reach, mut gap_now) = (Reach::soonest(0.0), f64::INFINITY);
+        let (reach, mut gap_now) = (SweepLimits::soonest(0.0), f64::INFINITY);
         let mut best = None::<(Sample, [Piece; 2])>;
         self.each_pair(span, &reach, &mut |pair, [start, end]| {
             let (start, end) = (pair.sample(start)?, end.min(reach.until.get()).max(start));
@@ -292,7 +292,7 @@ impl ShapePair<'_> {
 
     /// The nearest two pieces at one time, or the deepest two if any overlap. `None` if their gap is more than `gap`.
     pub fn separation(&self, time: f64, gap: f64) -> Result<Option<Contact>, CutShort> {
-        let (reach, mut best) = (Reach::nearest(gap), None::<Contact>);
+        let (reach, mut best) = (SweepLimits::nearest(gap), None::<Contact>);
         let mut is_flat = false;
         self.each_pair([time; 2], &reach, &mut |pair, _| {
             let (sample, has_no_depth) = pair.deepened(pair.sample(time)?);
@@ -354,7 +354,7 @@ impl ShapePair<'_> {
             }
         }
         loop {
-            let (reach, mut last) = (Reach::soonest(4.0 * contact.sample.noise), time);
+            let (reach, mut last) = (SweepLimits::soonest(4.0 * contact.sample.noise), time);
             self.each_pair([time; 2], &reach, &mut |pair, _| {
                 let sample = pair.sample(time)?;
                 if sample.touches() {
@@ -436,7 +436,7 @@ impl ShapePair<'_> {
     /// The sample at which the shapes are nearest in a span, if their gap there is at most `gap`. Of equally near samples, the
     /// earliest is chosen. If the cores meet, it is their first touch.
     pub fn nearest(&self, span: [f64; 2], gap: f64) -> Result<Option<Sample>, CutShort> {
-        let (reach, mut best) = (Reach::nearest(gap.max(0.0)), None::<Sample>);
+        let (reach, mut best) = (SweepLimits::nearest(gap.max(0.0)), None::<Sample>);
         self.each_pair(span, &reach, &mut |pair, [start, end]| {
             let bound = best.map_or(gap, |best| {
                 best.gap + pair.slack(&best) * if start < best.time { 1.0 } else { -1.0 }
@@ -466,7 +466,7 @@ impl ShapePair<'_> {
         span @ [from, _]: [f64; 2],
         gap: f64,
     ) -> Result<Option<Sample>, CutShort> {
-        let (reach, mut best) = (Reach::soonest(gap), None::<Sample>);
+        let (reach, mut best) = (SweepLimits::soonest(gap), None::<Sample>);
         self.each_pair(span, &reach, &mut |pair, [start, end]| {
             let mut sample = pair.sample(start)?;
             while let Some(dip) =

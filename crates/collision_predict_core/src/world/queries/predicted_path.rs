@@ -3,7 +3,7 @@
 use bevy_math::Vec2;
 
 use crate::geometry::PredictionVector;
-use crate::motion::{Course, Gravity, Path, State, Stretch};
+use crate::motion::{Course, Gravity, Path, PathSection, State};
 
 /// The path of a craft's origin, from `Forecast::path`. Its times count from the tick on which it was asked for.
 /// Collisions do not end it.
@@ -84,7 +84,7 @@ impl<V: PredictionVector> PredictedPath<V> {
     }
 
     fn polyline(&self, time: f32) -> Vec<V> {
-        let stretch = Stretch {
+        let stretch = PathSection {
             origin: self.course.origin,
             path: &self.path,
             until: time.min(self.limit),

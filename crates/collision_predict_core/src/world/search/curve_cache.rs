@@ -62,7 +62,7 @@ pub(super) struct CurveCache<V: PredictionVector> {
 impl<V: PredictionVector> Entry<V> {
     /// Returns `None` if the body's path has too many legs, or is not known far enough, to be of use.
     fn new(body: BodyView<V>, margin: f32, field: &Field) -> Option<Self> {
-        let longest_horizon = body.store.reach();
+        let longest_horizon = body.store.longest_horizon();
         let until = body.lasts_until(longest_horizon) + LIFE * longest_horizon;
         let mut path = body.first_path().into_owned();
         let course = body.extras.map(|extras| &extras.course);
@@ -108,7 +108,7 @@ impl<V: PredictionVector> Entry<V> {
     #[inline]
     fn holds(&self, body: BodyView<V>, shift: f64) -> bool {
         let (seconds, margin) = (
-            f64::from(body.lasts_until(body.store.reach())),
+            f64::from(body.lasts_until(body.store.longest_horizon())),
             f64::from(self.margin),
         );
         let is_alike = !body.is_vacant()
@@ -145,7 +145,7 @@ impl<V: PredictionVector> CurveCache<V> {
         most: usize,
         pairs: &mut Vec<SlotPair>,
     ) -> (Self, Completeness) {
-        let (longest_horizon, slots) = (bodies.reach(), bodies.records().len());
+        let (longest_horizon, slots) = (bodies.longest_horizon(), bodies.records().len());
         let (life, records) = (LIFE * longest_horizon, bodies.records().iter());
         let field = bodies
             .gravity
@@ -222,7 +222,10 @@ impl<V: PredictionVector> CurveCache<V> {
 
     /// Works out which bodies the cache still holds. Returns `false` if the cache has expired.
     pub fn update(&mut self, bodies: &BodyStore<V>, workers: Workers) -> bool {
-        let (age, longest_horizon) = (self.age + self.time_passed(bodies), bodies.reach());
+        let (age, longest_horizon) = (
+            self.age + self.time_passed(bodies),
+            bodies.longest_horizon(),
+        );
         if !(age <= (LIFE * self.longest_horizon).into() && longest_horizon <= self.longest_horizon)
         {
             return false;

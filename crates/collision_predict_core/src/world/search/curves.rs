@@ -83,7 +83,7 @@ impl<V: PredictionVector> Curves<V> {
         let near = if members.is_empty() {
             0.0
         } else {
-            bodies.reach()
+            bodies.longest_horizon()
         };
         let endless = members.iter().filter(|_| bodies.is_endless());
         let far = endless

@@ -151,8 +151,8 @@ impl<V: PredictionVector> Scene<V> {
                 parts[0] = self.query_straight(&track, spread, breadth, slots);
             }
             let is_sliced = bodies.is_endless()
-                && self.bodies.settings.on_curves(own.horizon) <= bodies.reach();
-            if is_sliced || until <= bodies.reach() {
+                && self.bodies.settings.on_curves(own.horizon) <= bodies.longest_horizon();
+            if is_sliced || until <= bodies.longest_horizon() {
                 parts[1] = self.curves.query(&track, spread, bodies, breadth, slots);
                 take_all(&mut self.curves.short_paths.iter().copied(), slots);
             } else {

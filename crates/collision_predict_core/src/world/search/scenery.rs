@@ -9,7 +9,7 @@ use bevy_math::DVec3;
 
 use crate::geometry::{Body, PredictionVector, larger};
 use crate::index::Upkeep;
-use crate::shape::{Aabb, Boxes, Ray, Reach, Tree};
+use crate::shape::{Aabb, Boxes, Ray, SweepLimits, Tree};
 use crate::support::completeness::Completeness;
 use crate::world::store::BodyStore;
 
@@ -163,7 +163,7 @@ impl Scenery {
         );
         let mut left = most;
         for (tree, is_recent) in self.trees.iter().zip([false, true]) {
-            let found = tree.sweep(&ray, &Reach::soonest(0.0), |slot, _| {
+            let found = tree.sweep(&ray, &SweepLimits::soonest(0.0), |slot, _| {
                 if self.entries[slot as usize].is_some_and(|entry| entry.1 == is_recent) {
                     left = left.checked_sub(1).ok_or(())?;
                     slots.push(slot);

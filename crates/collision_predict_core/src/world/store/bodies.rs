@@ -68,7 +68,7 @@ impl<V: PredictionVector> BodyStore<V> {
 
     /// The longest horizon of any body, in seconds. An infinite horizon counts as its [finite stand-in](Settings::on_curves).
     #[inline]
-    pub(crate) fn reach(&self) -> f32 {
+    pub(crate) fn longest_horizon(&self) -> f32 {
         self.horizons().0
     }
 
@@ -112,8 +112,8 @@ impl<V: PredictionVector> BodyStore<V> {
     #[inline]
     pub(crate) fn longest_horizon_along(&self, course: Option<&Course<V>>) -> f32 {
         match self.is_endless() {
-            true => self.reach().max(self.endless_horizon(course)),
-            false => self.reach(),
+            true => self.longest_horizon().max(self.endless_horizon(course)),
+            false => self.longest_horizon(),
         }
     }
 
@@ -139,7 +139,7 @@ impl<V: PredictionVector> BodyStore<V> {
                 .filter(|it| it.is_attracted && it.plan.is_none())
                 .map(|it| self.longest_horizon_along(Some(it)));
             self.gravity.until(
-                horizons.fold(self.reach(), f32::max).into(),
+                horizons.fold(self.longest_horizon(), f32::max).into(),
                 self.attracted(),
             )
         })

@@ -278,7 +278,7 @@ impl<V: PredictionVector> Writer<'_, V> {
     }
 
     /// Records that a body is this far from a pivot that it may swing about.
-    pub fn set_arm(&mut self, id: Id, length: f32) {
+    pub fn set_distance_from_pivot(&mut self, id: Id, length: f32) {
         if let Some(slot) = self.bodies.slot(id).filter(|_| length > 0.0) {
             self.bodies
                 .steps
