@@ -137,6 +137,12 @@ fn main() -> ExitCode {
         _ if !(flags.unit.is_normal() && flags.unit > 0.0) => {
             Err("--unit must be a positive number".into())
         }
+        _ if flags
+            .turning
+            .is_some_and(|share| !(0.0..=1.0).contains(&share)) =>
+        {
+            Err("--turning must be from 0 to 1".into())
+        }
         Some(threads) => {
             flags
                 .recipes()

@@ -26,6 +26,9 @@ pub struct LatestTick<V: PredictionVector> {
     pub(crate) duration: Duration,
 }
 
+// A trait object hides this of the predictor, and a test may catch a panic while it holds a `Forecast`.
+impl<V: PredictionVector> core::panic::RefUnwindSafe for LatestTick<V> {}
+
 impl<V: PredictionVector> LatestTick<V> {
     pub(crate) fn new(predictor: Box<dyn Predictor<V>>) -> Self {
         Self {

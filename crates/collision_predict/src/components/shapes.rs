@@ -141,6 +141,8 @@ impl BoundingShape2d {
 
     /// Makes a cell solid or empty, and returns what [`tile`](Self::tile) gave before the change. Only the outline of the 32 ×
     /// 32 cells around the cell is rebuilt, however large the map is. Clones keep the old map.
+    ///
+    /// A map with no solid cell is left out, with one warning, until it has one again.
     pub fn set_tile(&mut self, cell: IVec2, is_solid: bool) -> Option<bool> {
         self.0.set_tile(cell, is_solid)
     }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use bevy_ecs::{
+    entity_disabling::Disabled,
     prelude::*,
     query::QueryData,
     system::{ParamBuilder, SystemParam},
@@ -17,11 +18,11 @@ use collision_predict_core::{
 use super::learned::Learned;
 use super::record::Fault;
 use super::world_pose::Ancestry;
-use crate::components::Dimension;
 use crate::components::motion::{
     Attracted, Attractor, GroundClearance, LinearDrag, PlannedPath, Precession, SpinPivot,
 };
 use crate::components::pair_rules::{ExpiresIn, Ignores, StopsAtImpact, StopsNothing};
+use crate::components::{Dimension, EngineBody};
 use crate::disabled::{Builder, even_disabled};
 use crate::ids::id_of;
 
@@ -67,7 +68,7 @@ pub(super) type WithRare<V> = Or<each_rare!(With)>;
 pub(super) type WithoutRare<V> = each_rare!(Without);
 
 impl<V: Dimension> RareItem<'_, '_, V> {
-    /// The course of a craft whose rare components are only forces and valid pair rules. `None` for any other craft.
+    /// The course of a craft, unless it has a rare component that needs the general reader. Any that is not listed here is taken not to.
     #[inline(always)]
     pub fn plain_course(&self, craft: Entity, origin: V, velocity: V) -> Option<Course<V>> {
         let is_plain = self.plan.is_none()
@@ -143,7 +144,8 @@ pub(crate) struct Craft<V> {
 
 /// Reads the motion that an entity gets from itself and from its ancestors.
 ///
-/// Several methods take a *chain*, which is an entity and then its ancestors, nearest first. Disabled ancestors still count.
+/// Several methods take a *chain*, which is an entity and then its ancestors, nearest first. A disabled ancestor still places
+/// its children, and gives them its rules, but it no longer moves.
 #[derive(SystemParam)]
 #[system_param(builder)]
 pub(crate) struct Carriers<'w, 's, V: Dimension> {
@@ -151,6 +153,9 @@ pub(crate) struct Carriers<'w, 's, V: Dimension> {
     velocities: Query<'w, 's, &'static <V as Dimension>::Velocity>,
     pub rare: Query<'w, 's, Rare<V>, WithRare<V>>,
     learned: Option<Res<'w, Learned<V>>>,
+    enabled: Query<'w, 's, ()>,
+    enabled_crafts: Query<'w, 's, (), With<<V as Dimension>::Velocity>>,
+    engine_bodies: Query<'w, 's, (), (With<EngineBody>, Allow<Disabled>)>,
 }
 
 impl<V: Dimension> Carriers<'static, 'static, V> {
@@ -160,6 +165,9 @@ impl<V: Dimension> Carriers<'static, 'static, V> {
             velocities: even_disabled(),
             rare: even_disabled(),
             learned: ParamBuilder,
+            enabled: ParamBuilder,
+            enabled_crafts: ParamBuilder,
+            engine_bodies: ParamBuilder,
         }
     }
 }
@@ -181,6 +189,16 @@ impl<V: Dimension> Carriers<'_, '_, V> {
         flying.or_else(|| levels.rfind(|craft| self.spin_of(craft.entity).is_some()))
     }
 
+    /// Whether an `entity` is disabled, so that nothing moves it. A physics engine may move a disabled body, and its bridge says so.
+    pub fn is_halted(&self, entity: Entity) -> bool {
+        !self.enabled.contains(entity) && !self.engine_bodies.contains(entity)
+    }
+
+    /// Whether any entity with a velocity is disabled.
+    pub fn has_disabled_crafts(&self) -> bool {
+        self.velocities.count() != self.enabled_crafts.count()
+    }
+
     fn spin_of(&self, entity: Entity) -> Option<DVec3> {
         Some(V::spin(self.rare.get(entity).ok()?.spin?).as_dvec3())
     }
@@ -197,7 +215,9 @@ impl<V: Dimension> Carriers<'_, '_, V> {
             origin,
             craft.velocity.unwrap_or_default(),
         );
-        if let (Ok(rare), Some(_)) = (self.rare.get(craft.entity), craft.velocity) {
+        if let (Ok(rare), Some(_)) = (self.rare.get(craft.entity), craft.velocity)
+            && !self.is_halted(craft.entity)
+        {
             rare.apply_forces(&mut course);
             course.plan = rare.plan.map(|plan| Arc::new(plan.plan()));
             course.step = self.step_of(&course, settings);
@@ -272,7 +292,7 @@ impl<V: Dimension> Carriers<'_, '_, V> {
             let inner = arms.len();
             arms.extend(self.own_arms(link, plane));
             if depth + 1 == chain.len() {
-                arms.extend(self.wobble(link, plane));
+                arms.extend(self.arms_against_ancestors(link, plane));
             }
             if let Some(arm) = arms.get_mut(inner) {
                 let pivot = self.pivot_of(link).filter(|_| self.spin_of(link).is_some());
@@ -291,7 +311,9 @@ impl<V: Dimension> Carriers<'_, '_, V> {
     /// The arms of one entity's own spin and precession, innermost first. They have no length until [`arms`](Self::arms) sets
     /// it.
     fn own_arms(&self, entity: Entity, plane: PredictionPlane) -> impl Iterator<Item = Arm> {
-        let spin = self.spin_of(entity).filter(|&spin| spin != DVec3::ZERO);
+        let spin = self
+            .spin_of(entity)
+            .filter(|&spin| spin != DVec3::ZERO && !self.is_halted(entity));
         let arms = spin.map(|spin| {
             let (precession, skew) = (
                 self.precession_of(entity),
@@ -309,7 +331,7 @@ impl<V: Dimension> Carriers<'_, '_, V> {
     ///
     /// A craft with a parent keeps its orientation in the world, by turning back against the spins of its ancestors. Under a
     /// non-uniform scale the two turns do not cancel, so the arms of both are needed.
-    fn wobble(&self, craft: Entity, plane: PredictionPlane) -> Vec<Arm> {
+    fn arms_against_ancestors(&self, craft: Entity, plane: PredictionPlane) -> Vec<Arm> {
         let skew_of = |entity| self.ancestry.skew::<V>(entity, plane);
         let (mut arms, mut skew) = (
             Vec::new(),

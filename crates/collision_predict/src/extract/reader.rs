@@ -43,6 +43,7 @@ pub(super) struct Reader<'a, 'w, 's, V: Dimension> {
     warnings: &'a mut Warnings,
     /// Whether any entity at all has a rare component.
     has_rare: bool,
+    has_disabled_crafts: bool,
     hierarchy: Hierarchy<'a, 'w, 's, V>,
     /// The ancestors of the body that is being read.
     lineage: Lineage<'a, V>,
@@ -73,6 +74,7 @@ impl<'a, 'w, 's, V: Dimension> Reader<'a, 'w, 's, V> {
             every_body,
             warnings,
             has_rare: !carriers.rare.is_empty(),
+            has_disabled_crafts: carriers.has_disabled_crafts(),
             hierarchy: Hierarchy::new(ancestors, carriers, settings.plane),
             lineage: Lineage::default(),
             pivot: None,
@@ -333,10 +335,15 @@ impl<'a, 'w, 's, V: Dimension> Reader<'a, 'w, 's, V> {
             .iter()
             .zip(1..)
             .find(|(link, _)| link.velocity.is_some())?;
+        let is_halted = self.has_disabled_crafts && self.carriers.is_halted(link.entity);
         Some(Craft {
             entity: link.entity,
             depth,
-            velocity: link.velocity.copied(),
+            velocity: if is_halted {
+                Some(V::default())
+            } else {
+                link.velocity.copied()
+            },
         })
     }
 

@@ -101,6 +101,9 @@ impl<V: PredictionVector> Forecast<'_, V> {
     ///
     /// The target may be on any path. The shot may have acceleration and drag, but one that is attracted or has a
     /// planned path is [invalid](crate::ForecastArgument::Shot). Ask [`hits`](Self::hits) whether the way is clear.
+    ///
+    /// It gives no way to hit a target after that has stopped or expired. The answer is for a shot that starts from the latest tick, so
+    /// spawn the shot before anything moves: with the mover, before [`PredictionSystems::Move`](crate::PredictionSystems::Move).
     pub fn aim(
         &self,
         shot: &Probe<V>,
@@ -111,7 +114,7 @@ impl<V: PredictionVector> Forecast<'_, V> {
         answer.map_err(forecast_error)
     }
 
-    /// The closest approach of two bodies before either expires, whatever their layers and horizons. It looks as far as an
+    /// The closest approach of two bodies before either stops or expires, whatever their layers and horizons. It looks as far as an
     /// [infinite horizon](crate::Predictions::endless_horizon) does. Of passes that are equally near, it gives the soonest. For
     /// a craft whose entity is not itself a body, it gives the approach of the craft's body that comes nearest.
     pub fn between(&self, a: Entity, b: Entity) -> Result<Approach, ForecastError> {

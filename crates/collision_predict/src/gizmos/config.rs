@@ -40,8 +40,8 @@ pub struct PredictionGizmos {
         serde(with = "collision_predict_core::support::serde_float")
     )]
     pub calm_time: f32,
-    /// At most this many bodies are drawn, and at most this many of the soonest collisions: 2,000 by default. If there are
-    /// more, only those in a camera's view are drawn. If even those are too many, one warning says so.
+    /// At most this many bodies are drawn, and at most this many of the soonest collisions: 2,000 by default. The shapes may have 16
+    /// times as many pieces, such as edges or triangles. If there are more, only those in a camera's view are drawn. If even those are too many, one warning says so.
     pub limit: usize,
 }
 

@@ -58,7 +58,7 @@ pub(super) fn draw(
     let limit = pen.config_ext.limit;
     if undrawn > 0 && warned_limit.is_new(()) {
         log::warn!(
-            "More than {limit} bodies or collisions are in view, so some are not drawn. Raise \
+            "More than {limit} bodies or collisions are in view, or too many pieces of shapes, so some are not drawn. Raise \
              PredictionGizmos::limit, or zoom in."
         );
     }

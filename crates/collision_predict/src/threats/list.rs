@@ -12,7 +12,8 @@ use collision_predict_core::support::sort::sort_by;
 /// [`ThreatStarted`](crate::ThreatStarted) and [`ThreatEnded`](crate::ThreatEnded).
 ///
 /// Put it on a body, or on the entity that has a craft's velocity to cover all of that craft's bodies.
-/// On an ancestor of scenery it covers that scenery, and needs a [`LookAhead`](crate::LookAhead).
+/// On an ancestor of scenery it covers that scenery. Scenery has no horizon of its own, so it sees no threat until you give it a
+/// [`LookAhead`](crate::LookAhead).
 ///
 /// ```
 /// # use bevy::prelude::*;

@@ -133,3 +133,36 @@ fn editing_a_wall_or_a_tile_does_not_remake_the_tree_of_scenery() {
         .for_each(|&edited| _ = app.world_mut().entity_mut(edited).insert(wall()));
     assert_eq!(rebuilds_after_a_tick(&mut app), 2);
 }
+
+#[test]
+fn a_circle_that_becomes_a_shape_of_the_same_size_leaves_the_cache() {
+    let (mut app, mut rng) = (app_with(Workers::detect(1)), Rng::with_seed(16));
+    let world = app.world_mut();
+    for _ in 0..3000 {
+        let place = Transform::from_translation((any(&mut rng, 9000.0) + 9000.0).extend(0.0));
+        world.spawn((place, BoundingCircle2d::new(1.0), Velocity2d::default()));
+    }
+    world.spawn((
+        Transform::from_xyz(-20.0, 0.0, 0.0),
+        BoundingCircle2d::new(1.0),
+        Velocity2d(Vec2::X * 10.0),
+    ));
+    let post = world.spawn(BoundingCircle2d::new(0.0)).id();
+    for tick in 0..40 {
+        if tick == 20 {
+            app.world_mut()
+                .entity_mut(post)
+                .insert(BoundingShape2d::default());
+        }
+        app.update();
+        assert_eq!(
+            app.world()
+                .resource::<Predictions>()
+                .involving(post)
+                .count(),
+            1,
+            "tick {tick}"
+        );
+    }
+    assert!(statistics(&app).cached_ticks > 30);
+}

@@ -73,6 +73,32 @@ fn a_grandchild_is_carried_by_every_ancestor_even_a_disabled_one() {
 }
 
 #[test]
+fn the_bodies_of_a_disabled_craft_stand_still_as_they_do_under_the_mover() {
+    let motions: [fn(&mut Game) -> Entity; 4] = [
+        |game| game.spawn(moving(0.0, 0.0, [-10.0, 10.0])),
+        |game| {
+            game.spawn((
+                moving(0.0, 0.0, [0.0, 0.0]),
+                Acceleration2d(vec2(-10.0, 10.0)),
+            ))
+        },
+        |game| game.spawn(PlannedPath::waypoints([vec2(-10.0, 10.0)], 10.0)),
+        |game| game.spawn(Spin2d(1.0)),
+    ];
+    for spawn in motions {
+        let mut game = Game::with_mover(5.0);
+        let craft = spawn(&mut game);
+        game.spawn((rock(10.0, 0.0), ChildOf(craft)));
+        game.spawn(rock(0.0, 10.0));
+        assert_eq!(game.times().len(), 1);
+        game.insert(craft, Disabled);
+        assert_eq!(game.times(), []);
+        game.world().entity_mut(craft).remove::<Disabled>();
+        assert_eq!(game.times().len(), 1);
+    }
+}
+
+#[test]
 fn a_craft_shares_its_velocity_and_never_hits_itself() {
     let (mut game, ship) = with_ship();
     let wing = game.spawn((rock(0.0, 1.5), ChildOf(ship)));

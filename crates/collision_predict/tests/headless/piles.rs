@@ -158,3 +158,30 @@ fn a_pile_is_cut_off_long_before_the_limit_unless_that_is_raised() {
         (500 * 499 / 2, false)
     );
 }
+
+#[test]
+fn a_list_that_lacks_threats_says_so() {
+    let mut game = Game::new(5.0);
+    let watcher =
+        |x: f32, y: f32, speed: f32| (bundle(unit([x, y], [speed, 0.0])), Threats::default());
+    let (busy, calm) = (
+        game.spawn(watcher(0.0, 0.0, 100.0)),
+        game.spawn(watcher(0.0, 50.0, 100.0)),
+    );
+    (1..=100).for_each(|x| _ = game.spawn(rock(4.0 * x as f32, 0.0)));
+    game.spawn(rock(40.0, 50.0));
+    let pile: Vec<_> = (0..3000)
+        .map(|_| game.spawn(watcher(0.0, 9000.0, 0.0)))
+        .collect();
+    game.run(1);
+    assert!(game.predictions().is_truncated());
+    for (entity, all) in [(busy, 100), (calm, 1), (pile[0], 2999), (pile[2999], 2999)] {
+        let threats = game.get::<Threats>(entity);
+        assert_eq!(
+            threats.is_truncated(),
+            threats.len() < all,
+            "{} of {all}",
+            threats.len()
+        );
+    }
+}

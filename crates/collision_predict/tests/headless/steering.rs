@@ -233,3 +233,30 @@ fn a_craft_that_is_given_steering_in_flight_changes_no_faster_than_it_can() {
         .zip([8.0, 8.0, 6.0, 4.0, 2.0, 1.0, 1.0])
         .for_each(|(&actual, expected)| assert_within(actual, expected, 1e-5));
 }
+
+#[test]
+fn a_craft_that_is_about_to_be_shot_is_never_clear() {
+    let (mut rng, mut hits) = (Rng::with_seed(5), 0);
+    for _ in 0..60 {
+        let mut game = Game::with_mover(5.0);
+        let limits = DodgeLimits::new(100.0)
+            .with_margin(20.0 * rng.f32())
+            .with_max_change(1.0 + 3.0 * rng.f32());
+        let craft = game.spawn((BoundingCircle2d::new(10.0), Steering2d::new(limits)));
+        game.spawn((
+            moving(12.0 * rng.f32(), -50.0, [0.0, 320.0]),
+            BoundingCircle2d::new(3.0),
+        ));
+        game.run(1);
+        for _ in 0..8 {
+            game.run(1);
+            let steering = game.get::<Steering2d>(craft).clone();
+            let ahead = game
+                .ask(|forecast| forecast.what_if(craft, steering.velocity()))
+                .unwrap();
+            assert!(ahead.is_empty() || !steering.is_clear(), "{ahead:?}");
+            hits += ahead.len();
+        }
+    }
+    assert!(hits > 200, "{hits}");
+}

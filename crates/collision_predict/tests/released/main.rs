@@ -191,6 +191,63 @@ mod saved {
         assert_eq!(samples.0, [] as [Value; 0]);
     }
 
+    /// Whether `saved` has all that a `sample` has. A later release may save more fields.
+    fn holds(saved: &Value, sample: &Value) -> bool {
+        match sample.as_object() {
+            Some(fields) => fields
+                .iter()
+                .all(|(name, field)| saved.get(name).is_some_and(|saved| holds(saved, field))),
+            None => saved == sample,
+        }
+    }
+
+    #[test]
+    fn released_motions_shapes_and_rules_load_whole() {
+        for line in include_str!("serde_samples_of_d08f07d.jsonl").lines() {
+            let sample: Value = line.parse().unwrap();
+            macro_rules! saved_again {
+                ($($kind:ident),*) => {
+                    match sample["type"].as_str().unwrap() {
+                        $(stringify!($kind) => {
+                            assert_eq!(sample["path"], <$kind as bevy_reflect::TypePath>::type_path());
+                            serde_json::to_string(&serde_json::from_value::<$kind>(sample["value"].clone()).unwrap()).unwrap()
+                        })*
+                        other => panic!("no type is named {other}"),
+                    }
+                };
+            }
+            let saved = saved_again!(
+                Acceleration2d,
+                Acceleration3d,
+                Attracted,
+                Attractor,
+                BoundingShape2d,
+                BoundingShape3d,
+                DodgeLimits,
+                ExpiresIn,
+                GroundClearance,
+                Ignores,
+                LinearDrag,
+                MovedExternally,
+                PlannedPath2d,
+                PlannedPath3d,
+                Precession,
+                PredictionKey,
+                PredictionSettings,
+                Spin2d,
+                Spin3d,
+                SpinPivot,
+                Steering2d,
+                StopsAtImpact,
+                StopsNothing
+            );
+            assert!(
+                holds(&saved.parse().unwrap(), &sample["value"]),
+                "{saved} for {line}"
+            );
+        }
+    }
+
     fn bytes(value: impl Serialize) -> Vec<u8> {
         postcard::to_allocvec(&value).unwrap()
     }

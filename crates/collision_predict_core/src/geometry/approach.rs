@@ -6,7 +6,7 @@ use super::body::Body;
 use super::encounter::Encounter;
 use super::vector::PredictionVector;
 
-/// The moment at which two bodies are nearest. It ignores the horizon and never lies in the past.
+/// The moment at which two bodies are nearest. It never lies in the past. For two balls that fly straight, it may lie beyond the horizon.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
@@ -16,7 +16,7 @@ pub struct Approach {
     /// Seconds from now. Zero if the bodies are parting or keep their distance.
     #[cfg_attr(feature = "serde", serde(with = "crate::support::serde_float"))]
     pub time: f32,
-    /// The distance between the centres at `time`.
+    /// The distance between the centres at `time`. For a shape, it is measured to the surface without its rounding.
     #[cfg_attr(feature = "serde", serde(with = "crate::support::serde_float"))]
     pub distance: f32,
     /// The distance between the edges at `time`. It is negative for an overlap, and zero only for an exact touch.

@@ -74,7 +74,7 @@ pub(crate) fn intercepts<V: PredictionVector>(
     (position, target): (V, &Path<V::Wide>),
     [from, until]: [f64; 2],
 ) -> Option<Vec<Intercept<V>>> {
-    let (law, x) = (shot.law(), x_axis::<V>());
+    let (law, x) = (shot.ballistic(), x_axis::<V>());
     let fired = |law| Path {
         start: from,
         ..Path::new(Route::Ballistic(law))

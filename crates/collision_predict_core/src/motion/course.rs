@@ -85,7 +85,7 @@ impl<V: PredictionVector> Course<V> {
         })
     }
 
-    /// Whether the craft keeps a constant velocity. An attracted craft does so if there are no attractors.
+    /// Whether the craft keeps a constant velocity. Attraction bends its path only if the world `has_attractors`.
     #[inline(always)]
     pub fn is_straight(&self, has_attractors: bool) -> bool {
         self.plan.is_none()
@@ -101,9 +101,9 @@ impl<V: PredictionVector> Course<V> {
         let route = if let Some(plan) = &self.plan {
             Route::Planned(Arc::new(plan.legs(self.origin, self.velocity, start)))
         } else if self.is_attracted {
-            Route::Attracted(self.law(), Legs::default())
+            Route::Attracted(self.ballistic(), Legs::default())
         } else {
-            Route::Ballistic(self.law())
+            Route::Ballistic(self.ballistic())
         };
         Path {
             start,
@@ -121,7 +121,7 @@ impl<V: PredictionVector> Course<V> {
             velocity,
             acceleration,
             ..
-        } = self.law();
+        } = self.ballistic();
         Some(Parabola {
             velocity,
             acceleration,
@@ -171,7 +171,7 @@ impl<V: PredictionVector> Course<V> {
 
     /// The curve that passes through the points of the game's Euler steps, leaving attraction aside.
     #[inline(always)]
-    pub(super) fn law(&self) -> Ballistic<V::Wide> {
+    pub(super) fn ballistic(&self) -> Ballistic<V::Wide> {
         let (matched, acceleration) = (
             EulerMatch::new(self.drag, self.step),
             self.acceleration.widen(),

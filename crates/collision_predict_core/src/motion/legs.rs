@@ -9,7 +9,7 @@ use crate::geometry::WideVector;
 pub(super) struct Leg<W> {
     /// The time at which the leg starts.
     start: f64,
-    /// About how far the path has travelled before this leg.
+    /// Roughly how far the path has travelled before this leg.
     pub travelled: f64,
     law: Law<W>,
 }
@@ -75,7 +75,7 @@ pub(super) struct Legs<W> {
     legs: Vec<Leg<W>>,
     /// When the last leg ends.
     pub end: f64,
-    /// About how far the path has travelled before the first of these legs.
+    /// Roughly how far the path has travelled before the first of these legs.
     travelled: f64,
 }
 

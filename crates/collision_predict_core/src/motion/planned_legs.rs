@@ -48,3 +48,7 @@ impl<W: WideVector> PlannedLegs<W> {
         self.runs_until(time).map(Legs::len).sum()
     }
 }
+
+// A panic while legs are laid out poisons the lock, so nothing sees them half made.
+impl<W> core::panic::UnwindSafe for PlannedLegs<W> {}
+impl<W> core::panic::RefUnwindSafe for PlannedLegs<W> {}

@@ -31,3 +31,7 @@ impl<V, Plan> fmt::Debug for Planner<V, Plan> {
         formatter.write_str("Planner")
     }
 }
+
+// A planner has no state that a panic could leave half changed.
+impl<V, Plan> core::panic::UnwindSafe for Planner<V, Plan> {}
+impl<V, Plan> core::panic::RefUnwindSafe for Planner<V, Plan> {}

@@ -67,7 +67,7 @@ impl<W: WideVector> Reference<W> {
         course: &Course<V>,
         orbit: impl FnOnce() -> (W, f64),
     ) -> Option<f64> {
-        let new = course.law();
+        let new = course.ballistic();
         let (old, (velocity, shift)) = match (&self.path.route, course.is_attracted) {
             _ if !self.path.spin.is_still() => return None,
             (Route::Ballistic(old), false) => (old, (new.velocity, 0.0)),

@@ -237,7 +237,9 @@ impl Data {
                 triangles[index as usize].map(|corner| vertices[corner as usize]),
                 3,
             ),
-            _ => Default::default(),
+            Self::Convex(_) | Self::HalfSpace(_) | Self::Tiles(_) | Self::Compound(_) => {
+                Default::default()
+            }
         }
     }
 }

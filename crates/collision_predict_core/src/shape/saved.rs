@@ -10,13 +10,14 @@ use crate::geometry::PredictionVector;
 
 #[derive(Serialize, Deserialize)]
 struct Saved<V> {
-    core: Core<V>,
+    core: SavedData<V>,
     radius: f32,
 }
 
 /// The saved form of [`Data`]. New variants must come last, because some formats store a variant as its index.
 #[derive(Serialize, Deserialize)]
-enum Core<V> {
+#[serde(rename = "Core")]
+enum SavedData<V> {
     Convex(Vec<V>),
     HalfSpace(V),
     Polyline(Vec<V>),
@@ -51,22 +52,22 @@ impl<V: PredictionVector> Saved<V> {
             shape: Self::new(shape),
         };
         let core = match &shape.geometry.data {
-            Data::Convex(points) => Core::Convex(all(points)),
-            Data::HalfSpace(normal) => Core::HalfSpace(V::from_world(*normal)),
-            Data::Polyline(points) => Core::Polyline(all(points)),
+            Data::Convex(points) => SavedData::Convex(all(points)),
+            Data::HalfSpace(normal) => SavedData::HalfSpace(V::from_world(*normal)),
+            Data::Polyline(points) => SavedData::Polyline(all(points)),
             Data::Polygon(polygon) => match &polygon.rings[..] {
-                [ring] => Core::Polygon(all(ring)),
-                rings => Core::Rings(rings.iter().map(|ring| all(ring)).collect()),
+                [ring] => SavedData::Polygon(all(ring)),
+                rings => SavedData::Rings(rings.iter().map(|ring| all(ring)).collect()),
             },
-            Data::Mesh(vertices, triangles) => Core::Mesh {
+            Data::Mesh(vertices, triangles) => SavedData::Mesh {
                 vertices: all(vertices),
                 triangles: triangles.clone(),
             },
-            Data::Tiles(tiles) => Core::Tiles {
+            Data::Tiles(tiles) => SavedData::Tiles {
                 cell_size: tiles.cell_size,
                 cells: tiles.cells().collect(),
             },
-            Data::Compound(parts) => Core::Compound(parts.iter().map(part).collect()),
+            Data::Compound(parts) => SavedData::Compound(parts.iter().map(part).collect()),
         };
         Self {
             core,
@@ -87,22 +88,26 @@ impl<V: PredictionVector> Saved<V> {
             })
         };
         let data = match self.core {
-            Core::Polygon(_) | Core::Rings(_) | Core::Tiles { .. } if V::AXES == 3 => {
+            SavedData::Polygon(_) | SavedData::Rings(_) | SavedData::Tiles { .. }
+                if V::AXES == 3 =>
+            {
                 return Err("a 3D shape cannot be a polygon or tiles");
             }
-            Core::Convex(points) => Data::Convex(all(points)),
-            Core::HalfSpace(normal) => Data::HalfSpace(normal.to_world()),
-            Core::Polyline(points) => Data::Polyline(all(points)),
-            Core::Polygon(points) => Data::Polygon(Polygon::new(vec![all(points)])),
-            Core::Rings(rings) => Data::Polygon(Polygon::new(rings.into_iter().map(all).collect())),
-            Core::Mesh {
+            SavedData::Convex(points) => Data::Convex(all(points)),
+            SavedData::HalfSpace(normal) => Data::HalfSpace(normal.to_world()),
+            SavedData::Polyline(points) => Data::Polyline(all(points)),
+            SavedData::Polygon(points) => Data::Polygon(Polygon::new(vec![all(points)])),
+            SavedData::Rings(rings) => {
+                Data::Polygon(Polygon::new(rings.into_iter().map(all).collect()))
+            }
+            SavedData::Mesh {
                 vertices,
                 triangles,
             } => Data::Mesh(all(vertices), triangles),
-            Core::Tiles { cell_size, cells } => {
+            SavedData::Tiles { cell_size, cells } => {
                 Data::Tiles(Tiles::new(cell_size, &mut cells.into_iter()))
             }
-            Core::Compound(parts) => {
+            SavedData::Compound(parts) => {
                 Data::Compound(parts.into_iter().map(part).collect::<Result<_, _>>()?)
             }
         };

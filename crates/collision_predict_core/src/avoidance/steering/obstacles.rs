@@ -7,8 +7,9 @@ use super::lookout::Lookout;
 use super::members::Craft;
 use crate::avoidance::tangents::{nearnesses, tangent};
 use crate::geometry::{HalfSpace, Nearness, PredictionVector, Tangent, WideVector};
-use crate::solve::{Budget, CutShort};
+use crate::solve::{Budget, CutShort, KEPT};
 use crate::support::sort::{sort_by, sort_by_key};
+use crate::world::pairs::gap;
 use crate::world::search::Scene;
 use crate::world::store::BodyView;
 use crate::world::timeline::Timeline;
@@ -226,13 +227,15 @@ impl<V: PredictionVector> Surroundings<'_, V> {
         };
         let asked = safe.offset.min(hurried).max(-MOST_ASKED * top);
         let wait = time / (DUE * agent.radius / agent.cruise + agent.stopping_time);
+        // The plane leaves less than the margin if the body is inside that already.
+        let room = agent.margin.min(KEPT * gap([own, other]));
         demands.wishes.push(Wish {
             half_space: HalfSpace {
                 offset: asked,
                 ..safe
             },
             weight: DODGE_WEIGHTS[0] + DODGE_WEIGHTS[1] / (1.0 + (wait * wait) * (wait * wait)),
-            leeway: agent.margin / time + safe.offset - asked,
+            leeway: room / time + safe.offset - asked,
         });
         Ok(())
     }

@@ -18,7 +18,7 @@ use crate::motion::cubic::State;
 use crate::motion::path::Path;
 use crate::support::id::{Id, IdMapper};
 
-/// The limit on attempted steps × attractors, for all the attracted bodies together. It is some tenths of a second's work.
+/// The limit on attempted steps × attractors, for all the attracted bodies together. It is about a tenth of a second's work.
 const MOST_WORK: usize = 3_000_000;
 /// Each body may attempt this many steps however many bodies there are, so a crowd cannot use up the work that one ship's
 /// prediction needs. It is enough for some tens of orbits or close passes.

@@ -1,4 +1,4 @@
-//! The answers to the questions that need no search of their own. The trait `Questions` says what each one means.
+//! The answers to most questions. Threats and dodges have files of their own. The trait `Questions` says what each one means.
 
 use super::error::{Answer, ForecastArgument, QueryError};
 use super::predicted_path::{PredictedPath, Walker};

@@ -177,11 +177,16 @@ impl<'a, V: PredictionVector> ThreatSearch<'a, V> {
                 .iter()
                 .all(|open| new.impact.time < open.impact.time)
         };
-        new.truncate(room.max(new.first().is_some_and(is_soonest).into()));
+        let kept = room.max(new.first().is_some_and(is_soonest).into());
+        let lists_all = completeness.is_whole() && new.len() <= kept;
+        new.truncate(kept);
         new.append(&mut still_open);
         sort_by_key(&mut new, rank);
         // Nothing is sooner than an overlap.
         let is_sure = completeness.is_whole() || is_in_pile || new.first().is_some_and(is_now);
+        if is_sure && !lists_all {
+            self.sightings.doubts.push((watcher, None));
+        }
         self.sightings
             .threats
             .extend(new.into_iter().map(|threat| (watcher, threat)));

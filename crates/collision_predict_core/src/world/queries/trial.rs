@@ -70,7 +70,8 @@ impl<'a, V: PredictionVector> Trial<'a, V> {
         ForecastArgument::Velocity.require(is_valid).map(|()| trial)
     }
 
-    /// Has the probe set out at another `velocity`. Later searches offer every body that comes within `margin` of the probe.
+    /// Has the probe set out at another `velocity`. Later searches offer every body that comes within `margin` of the probe, so a
+    /// question about bodies that are missed must call this. Unlike the probe's own margin, it changes no clearance.
     pub fn redirect(&mut self, velocity: V, margin: f32) {
         self.course.set_velocity(velocity);
         let (scene, course, start) = (self.scene, &self.course, self.probe.start);
@@ -117,7 +118,7 @@ impl<'a, V: PredictionVector> Trial<'a, V> {
     }
 
     /// Calls `visit` with each of the probe's bodies and each real body that it may hit, if its velocity may be off by `spread`.
-    /// The horizon of each pair ends when the real body stops.
+    /// The horizon of each pair ends when the real body stops, but not when the probe does.
     pub fn each_pair(&mut self, spread: f32, visit: PairVisitor<V>) -> Answer<()> {
         self.each_candidate(spread, None, true, visit)
     }
@@ -127,7 +128,7 @@ impl<'a, V: PredictionVector> Trial<'a, V> {
         self.each_candidate(0.0, Some(slot), true, visit)
     }
 
-    /// Visits the pairs that a search finds, or with `only` those of one slot. With `until_stop`, a horizon ends
+    /// Visits the pairs that a search finds. If `only` names a slot, it visits that body's pairs with no search. With `until_stop`, a horizon ends
     /// when the real body stops.
     fn each_candidate(
         &mut self,

@@ -10,7 +10,7 @@ use super::shape_table::{PosedShape, Stance};
 use super::shard::Shard;
 use super::steps::Steps;
 use crate::geometry::PredictionVector;
-use crate::index::EscapeCheck;
+use crate::index::{EscapeCheck, Filter};
 use crate::motion::{Course, EulerStep, Gravity};
 use crate::shape::Placed;
 use crate::support::buffers::resize;
@@ -52,10 +52,9 @@ impl<V: PredictionVector> Writer<'_, V> {
         extras: Option<Extras<V>>,
         shape: Option<&PosedShape>,
     ) -> bool {
-        let Some(slot) = self.put(
-            record,
-            extras.as_ref().is_some_and(|extras| extras.is_curved),
-        ) else {
+        let is_fixed = shape.is_some() && record.filter.craft == Filter::SCENERY;
+        let is_curved = extras.as_ref().is_some_and(|extras| extras.is_curved);
+        let Some(slot) = self.put(record, is_fixed || is_curved) else {
             return false;
         };
         if let Some(shape) = shape {
@@ -179,10 +178,11 @@ impl<V: PredictionVector> Writer<'_, V> {
     }
 
     /// Stores a record, and returns its slot if it is valid. A body that flies straight and has only moved does not count as altered.
+    /// A body on a curve, or a fixed shape, `lacks_proxy` among the straight bodies, and so always does.
     #[inline(always)]
-    fn put(&mut self, record: &BodyRecord<V>, is_curved: bool) -> Option<usize> {
+    fn put(&mut self, record: &BodyRecord<V>, lacks_proxy: bool) -> Option<usize> {
         let bodies = &mut *self.bodies;
-        if !is_curved
+        if !lacks_proxy
             && let Some(slot) = bodies.slot(record.id)
             && bodies.records[slot].has_only_moved(record)
         {

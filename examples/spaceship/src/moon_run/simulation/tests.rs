@@ -73,24 +73,30 @@ fn add_rock(app: &mut App, position: Vec2, velocity: Vec2) {
     ));
 }
 
-/// Flies the level once with each seed, and counts how often the autopilot lands.
+/// Has the autopilot fly the level once with each seed.
+fn flights(level: &Level) -> impl Iterator<Item = Run> {
+    (1..=SEEDS).map(|seed| {
+        fly_until(
+            &mut launch(
+                Level {
+                    seed,
+                    ..level.clone()
+                },
+                true,
+            ),
+            240.0,
+        )
+    })
+}
+
+fn has_landed(run: &Run) -> bool {
+    matches!(run.ending(), Some(Ending::Landed(_)))
+}
+
+/// Counts how often the autopilot lands, and prints the level's figures.
 fn landings(level: &Level) -> usize {
-    let runs: Vec<_> = (1..=SEEDS)
-        .map(|seed| {
-            fly_until(
-                &mut launch(
-                    Level {
-                        seed,
-                        ..level.clone()
-                    },
-                    true,
-                ),
-                240.0,
-            )
-        })
-        .collect();
-    let landed = |run: &&Run| matches!(run.ending(), Some(Ending::Landed(_)));
-    let count = runs.iter().filter(landed).count();
+    let runs: Vec<_> = flights(level).collect();
+    let count = runs.iter().filter(|run| has_landed(run)).count();
     let seconds: f32 = runs.iter().map(|run| run.clock).sum();
     println!(
         "level {}, looking {} s ahead, refills of {}: {count} of {SEEDS} landed; flights lasted a mean {:.0} s, with {} hits and {} near misses in all",
@@ -126,8 +132,17 @@ fn each_level_of_debris_is_harder_than_the_last_and_can_be_landed() {
     for number in 2..CANYON {
         let (last, level) = (Level::built_in(number - 1), Level::built_in(number));
         assert!(level.debris.rocks > last.debris.rocks && level.ship.tank < last.ship.tank);
-        assert!(landings(&level) > 0, "level {number} is never landed");
+        assert!(
+            flights(&level).any(|run| has_landed(&run)),
+            "level {number} is never landed"
+        );
     }
+}
+
+#[test]
+#[ignore = "takes minutes, and is needed only to renew the figures in the docs"]
+fn the_last_level_of_debris_is_landed_less_often_than_the_one_before() {
+    assert!(landings(&Level::built_in(CANYON - 1)) < landings(&Level::built_in(CANYON - 2)));
 }
 
 #[test]
