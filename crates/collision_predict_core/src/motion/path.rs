@@ -167,7 +167,7 @@ impl<W: WideVector> CurrentLeg<'_, W> {
     }
 
     /// Returns the cubic for a span, and a rough lower bound on how far the body has travelled before that span.
-    #[inline(always)]
+    #[inline(never)]
     pub fn cubic(&self, from: f64, until: f64) -> (Cubic<W>, f64) {
         let Path { spin, start, .. } = self.path;
         let (from, until) = (from - start, until - start);

@@ -34,7 +34,6 @@ impl<'a, W: WideVector> Relative<'a, W> {
         self.paths[0].known_until().min(self.paths[1].known_until())
     }
 
-    #[inline]
     pub fn state(&self, time: f64) -> State<W> {
         self.leg(time, time).state(time)
     }
@@ -81,7 +80,6 @@ impl<'a, W: WideVector> Relative<'a, W> {
     }
 
     /// One chord for a whole span, however many legs the span has.
-    #[inline]
     pub fn chord(&self, from: f64, until: f64) -> Chord<W> {
         let first = self.leg(from, until);
         if first.until == until {
@@ -202,7 +200,7 @@ impl<W: WideVector> RelativeLeg<'_, W> {
     pub fn state(&self, time: f64) -> State<W> {
         let state = match &self.difference {
             Difference::Parabola(parabola) => parabola.state(time),
-            Difference::Of([ours, theirs]) => theirs.state(time) - ours.state(time),
+            Difference::Of(legs) => difference_of(legs, time),
         };
         State::new(state.position + self.offset, state.velocity)
     }
@@ -245,4 +243,10 @@ impl<W: WideVector> RelativeLeg<'_, W> {
             }
         }
     }
+}
+
+/// The state of the second leg, as seen from the first. Every solver needs this in several places, and one copy is quicker to compile.
+#[inline(never)]
+fn difference_of<W: WideVector>([ours, theirs]: &[CurrentLeg<W>; 2], time: f64) -> State<W> {
+    theirs.state(time) - ours.state(time)
 }

@@ -6,7 +6,7 @@
 use core::fmt;
 
 use bevy_reflect::{
-    FromReflect, PartialReflect, TypePath, TypeRegistration, TypeRegistry, Typed,
+    FromReflect, PartialReflect, TypePath, TypeRegistration, TypeRegistry, Typed, erased_serde,
     serde::{ReflectDeserializerProcessor, TypedReflectDeserializer},
 };
 use serde::{
@@ -53,12 +53,22 @@ pub fn reflected<'de, T: FromReflect + Typed + TypePath, D: Deserializer<'de>>(
     deserializer: D,
     registry: &TypeRegistry,
 ) -> Result<T, D::Error> {
-    // The type's real registration would call this function again, so a bare one is used.
-    let (bare, mut floats) = (TypeRegistration::of::<T>(), AnyFloat);
-    let value = TypedReflectDeserializer::with_processor(&bare, registry, &mut floats)
-        .deserialize(deserializer)?;
+    let deserializer = &mut <dyn erased_serde::Deserializer>::erase(deserializer);
+    // The type's own registration would lead straight back here, so this uses a bare one.
+    let value =
+        load(&TypeRegistration::of::<T>(), deserializer, registry).map_err(de::Error::custom)?;
     T::from_reflect(&*value)
         .ok_or_else(|| de::Error::custom(format_args!("a {} lacks a field", T::short_type_path())))
+}
+
+/// This is not generic, so reflection's many visitors are compiled only once.
+fn load(
+    registration: &TypeRegistration,
+    deserializer: &mut dyn erased_serde::Deserializer,
+    registry: &TypeRegistry,
+) -> Result<Box<dyn PartialReflect>, erased_serde::Error> {
+    TypedReflectDeserializer::with_processor(registration, registry, &mut AnyFloat)
+        .deserialize(deserializer)
 }
 
 /// Reads an `f32` from a number, a string or `null`, both as a serde visitor and as a reflection processor.
