@@ -102,7 +102,7 @@
 //! | Let a shot ignore its shooter | [`Ignores`] |
 //! | End a shot after a time, or at what it hits | [`ExpiresIn`]; [`StopsAtImpact`] and [`StopsNothing`] |
 //! | See further or less far | [`PredictionSettings::horizon`], or [`LookAhead`] for one body |
-//! | Leave a body out for a while | Bevy's `Disabled`, or a disabling component of your own, on each body. Under a disabled craft, bodies stand still. |
+//! | Leave a body out for a while | Bevy's `Disabled`, or a disabling component of your own, on each body. |
 //! | Put circles on a 3D game's ground | [`PredictionSettings::plane`] |
 //!
 //! A body is left out if it has a NaN or infinite position, velocity or radius, a negative radius, a NaN or negative

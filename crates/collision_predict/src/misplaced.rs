@@ -10,6 +10,7 @@ use bevy_ecs::{
 };
 use bevy_math::{Vec2, Vec3};
 use bevy_platform::collections::HashMap;
+use bevy_transform::components::Transform;
 use collision_predict_core::geometry::PredictionPlane;
 
 use crate::census::{Census, any_of, kinds};
@@ -30,6 +31,8 @@ use crate::warnings::Warnings;
 
 /// At most this many of an entity's descendants are checked. The limit also ends the walk if the parents form a loop.
 const MOST_DESCENDANTS: usize = 1024;
+/// The check of the plane gives up after this many ancestors for each circle. In a long chain its work would grow as the square.
+const LINKS_PER_CIRCLE: usize = 16;
 /// The components that make a body, in 2D and in 3D.
 const BODIES: [&[TypeId]; 2] = [
     kinds![BoundingCircle2d, BoundingShape2d],
@@ -198,11 +201,16 @@ fn warn_of_other_plane(
         return;
     }
     let (mut low, mut high, mut widest) = (Vec3::INFINITY, Vec3::NEG_INFINITY, 0.0_f32);
-    let (mut heights, mut uses_second_axis) = (Vec::new(), false);
+    let (mut heights, mut uses_second_axis, mut links) = (Vec::new(), false, 0);
     for (entity, circle, velocity) in &circles {
-        let position = ancestry
-            .origin::<Vec3>(entity, settings.plane)
-            .unwrap_or_default();
+        let pose =
+            ancestry.place::<Vec3>(&Transform::IDENTITY, Some(entity), settings.plane, |_| {
+                links += 1
+            });
+        if links > LINKS_PER_CIRCLE * count {
+            return;
+        }
+        let position = pose.map_or(Vec3::ZERO, |pose| pose.position);
         let position = settings.plane.arrange::<Vec2>(position);
         (low, high, widest) = (
             low.min(position),

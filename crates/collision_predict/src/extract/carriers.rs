@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use bevy_ecs::{
-    entity_disabling::Disabled,
     prelude::*,
     query::QueryData,
     system::{ParamBuilder, SystemParam},
@@ -15,11 +14,12 @@ use collision_predict_core::{
     world::{Rules, Settings},
 };
 
-use super::learned::Learned;
+use super::learned::{HasMover, Learned};
 use super::record::Fault;
 use super::world_pose::Ancestry;
 use crate::components::motion::{
-    Attracted, Attractor, GroundClearance, LinearDrag, PlannedPath, Precession, SpinPivot,
+    Attracted, Attractor, GroundClearance, LinearDrag, MovedExternally, PlannedPath, Precession,
+    SpinPivot,
 };
 use crate::components::pair_rules::{ExpiresIn, Ignores, StopsAtImpact, StopsNothing};
 use crate::components::{Dimension, EngineBody};
@@ -144,8 +144,8 @@ pub(crate) struct Craft<V> {
 
 /// Reads the motion that an entity gets from itself and from its ancestors.
 ///
-/// Several methods take a *chain*, which is an entity and then its ancestors, nearest first. A disabled ancestor still places
-/// its children, and gives them its rules, but it no longer moves.
+/// Several methods take a *chain*, which is an entity and then its ancestors, nearest first. Disabled ancestors still count,
+/// but one that is [halted](Self::is_halted) does not move.
 #[derive(SystemParam)]
 #[system_param(builder)]
 pub(crate) struct Carriers<'w, 's, V: Dimension> {
@@ -155,7 +155,8 @@ pub(crate) struct Carriers<'w, 's, V: Dimension> {
     learned: Option<Res<'w, Learned<V>>>,
     enabled: Query<'w, 's, ()>,
     enabled_crafts: Query<'w, 's, (), With<<V as Dimension>::Velocity>>,
-    engine_bodies: Query<'w, 's, (), (With<EngineBody>, Allow<Disabled>)>,
+    moved_by_others: Query<'w, 's, (), Or<(With<EngineBody>, With<MovedExternally>)>>,
+    mover: Option<Res<'w, HasMover>>,
 }
 
 impl<V: Dimension> Carriers<'static, 'static, V> {
@@ -167,7 +168,8 @@ impl<V: Dimension> Carriers<'static, 'static, V> {
             learned: ParamBuilder,
             enabled: ParamBuilder,
             enabled_crafts: ParamBuilder,
-            engine_bodies: ParamBuilder,
+            moved_by_others: even_disabled(),
+            mover: ParamBuilder,
         }
     }
 }
@@ -189,9 +191,12 @@ impl<V: Dimension> Carriers<'_, '_, V> {
         flying.or_else(|| levels.rfind(|craft| self.spin_of(craft.entity).is_some()))
     }
 
-    /// Whether an `entity` is disabled, so that nothing moves it. A physics engine may move a disabled body, and its bridge says so.
+    /// Whether `MoveBodiesPlugin` would move an `entity`, but leaves it where it is because it is disabled. A game or an engine that
+    /// moves its own crafts may go on moving a disabled one.
     pub fn is_halted(&self, entity: Entity) -> bool {
-        !self.enabled.contains(entity) && !self.engine_bodies.contains(entity)
+        self.mover.is_some()
+            && !self.enabled.contains(entity)
+            && !self.moved_by_others.contains(entity)
     }
 
     /// Whether any entity with a velocity is disabled.

@@ -5,18 +5,13 @@ use bevy_transform::components::Transform;
 use collision_predict_core::motion::{Observation, Observed};
 
 use super::attractors::Attractors;
-use super::learned::Learned;
+use super::learned::{HasMover, Learned};
 use super::world_pose::{Ancestry, WorldPose};
 use crate::census::{Census, kinds};
 use crate::components::motion::{Attracted, LinearDrag, MovedExternally, PlannedPath, SpinPivot};
 use crate::components::{Dimension, EngineBody, EngineStep, PredictionLayers};
 use crate::ids::id_of;
 use crate::settings::CheckedSettings;
-
-/// Exists if `MoveBodiesPlugin` has been added. The crafts that it moves keep to their predicted paths, so they need no
-/// watching.
-#[derive(Resource, Default)]
-pub(crate) struct HasMover;
 
 /// A query filter for the crafts whose path depends on the game's integration step.
 type HasForces<V> = (

@@ -51,7 +51,7 @@ pub struct Steering<V: PredictionVector = Vec2> {
     pub(super) owner: Owner,
 }
 
-collision_predict_core::may_be_endless!(Steering<V>);
+collision_predict_core::may_be_endless!(Steering<V: PredictionVector>);
 
 /// The entity that an answer was chosen for, so that a clone of the component does not apply the answer to another entity. A
 /// `Steering` that has just been loaded has no owner. Comparisons ignore the owner.

@@ -152,6 +152,21 @@ fn chain_under(
     (0..links).scan(top, next).collect()
 }
 
+/// Work that grew as the square of the length would take minutes.
+#[test]
+fn a_straight_chain_of_a_hundred_thousand_links_is_read() {
+    let mut game = Game::new(5.0);
+    let craft = game.spawn(moving(0.0, 0.0, [0.0, 10.0]));
+    let link = (at(3.0, 0.0), BoundingCircle2d::new(1.0));
+    let links = chain_under(&mut game, craft, 100_000, link);
+    let target = game.spawn(rock(300_000.0, 12.0));
+    let hits = game.tick();
+    assert_eq!(
+        (hits.len(), hits[0].other(target), hits[0].impact.time),
+        (1, links.last().copied(), 1.0)
+    );
+}
+
 #[test]
 fn every_link_of_a_long_chain_is_placed_and_takes_from_its_craft() {
     const LINKS: usize = 400;

@@ -35,7 +35,7 @@ pub struct Impact<V: PredictionVector = Vec2> {
     pub closing_speed: f32,
 }
 
-crate::may_be_endless!(Impact<V>);
+crate::may_be_endless!(Impact<V: PredictionVector>);
 
 impl<V: PredictionVector> Impact<V> {
     /// An impact with the given values, for your own tests.

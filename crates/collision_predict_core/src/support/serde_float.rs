@@ -36,8 +36,8 @@ pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f32, D:
 /// reflected traits.
 #[macro_export]
 macro_rules! may_be_endless {
-    ($kind:ident $(<$vector:ident>)?) => {
-        impl<'de, $($vector: $crate::geometry::PredictionVector)?> bevy_reflect::serde::DeserializeWithRegistry<'de> for $kind$(<$vector>)? {
+    ($kind:ident $(<$vector:ident: $bound:path>)?) => {
+        impl<'de, $($vector: $bound)?> bevy_reflect::serde::DeserializeWithRegistry<'de> for $kind$(<$vector>)? {
             fn deserialize<D: serde::Deserializer<'de>>(
                 deserializer: D,
                 registry: &bevy_reflect::TypeRegistry,

@@ -68,7 +68,6 @@ pub(super) fn keep_room_to_stop_at<W: WideVector>(
         demands.wishes.push(Wish {
             half_space: within(room),
             weight: SWERVE_WEIGHT,
-            leeway: f64::INFINITY,
         });
     }
 }

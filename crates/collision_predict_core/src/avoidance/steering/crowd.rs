@@ -13,7 +13,7 @@ use super::lanes::{LANES, set_lanes};
 use super::lookout::Lookout;
 use super::members::{self, Craft, Member, Unfit};
 use super::neighbours::{KdTree, NeighbourLists};
-use super::obstacles::{ObstacleBuffers, Surroundings};
+use super::obstacles::{ObstacleBuffers, Surroundings, is_hit};
 use super::profile::{Profile, ProfileLanes};
 use super::request::{Choice, Request};
 use crate::geometry::PredictionVector;
@@ -233,6 +233,16 @@ impl<V: PredictionVector> Crowd<V> {
                 (0..AXES).for_each(|axis| target[axis] = wished.0[axis][lane].into());
             }
             *choice = demands.answer(target, &limits[lane].0);
+            // A craft that is overpowered does not fly straight, and the next test follows its curve.
+            if choice.is_clear
+                && !demands.dodged.is_empty()
+                && !craft(profiles[lane]).0.is_overpowered
+            {
+                choice.is_clear = !demands
+                    .dodged
+                    .iter()
+                    .any(|dodged| is_hit(scene, dodged, choice.velocity));
+            }
             if choice.is_clear && scene.bodies.curved() > 0 && self.lookout.has_any(scene) {
                 let (member, agent) = craft(profiles[lane]);
                 let course = (choice.velocity, agent.horizon as f32);

@@ -5,6 +5,7 @@
 
 use super::request::Choice;
 use crate::geometry::{Envelope, HalfSpace, PredictionVector, WideVector};
+use crate::support::id::Id;
 
 /// A soft constraint.
 #[derive(Clone, Copy)]
@@ -12,8 +13,16 @@ pub(super) struct Wish<W> {
     pub half_space: HalfSpace<W>,
     /// How much it counts, where staying near the preferred velocity counts 1.
     pub weight: f64,
-    /// By how much the velocity can break it before the bodies would touch.
-    pub leeway: f64,
+}
+
+/// A body that the craft wishes to dodge.
+#[derive(Clone, Copy)]
+pub(super) struct Dodged<W> {
+    /// The craft's body, and then the other.
+    pub ids: [Id; 2],
+    /// The velocities that keep the margin. Any other velocity may or may not lead to a hit.
+    pub safe: HalfSpace<W>,
+    pub horizon: f32,
 }
 
 /// The constraints on one craft for one tick.
@@ -25,6 +34,7 @@ pub(super) struct Demands<W> {
     pub rules: Vec<HalfSpace<W>>,
     /// The wishes due to bodies that do not steer. Those due to neighbours go straight into the `Compromise`.
     pub wishes: Vec<Wish<W>>,
+    pub dodged: Vec<Dodged<W>>,
     /// Whether the craft may be unsafe even if it meets all these constraints, as when it overlaps a body or a search was cut
     /// off.
     pub is_in_doubt: bool,
@@ -35,6 +45,7 @@ impl<W: WideVector> Demands<W> {
     pub fn clear(&mut self) {
         self.rules.clear();
         self.wishes.clear();
+        self.dodged.clear();
         (self.way_round, self.is_in_doubt) = (None, false);
     }
 
@@ -50,13 +61,9 @@ impl<W: WideVector> Demands<W> {
         if !V::narrow(velocity).all_finite() {
             return Choice::holding(V::narrow(limits.present));
         }
-        let is_met = self
-            .wishes
-            .iter()
-            .all(|wish| wish.half_space.excess(velocity) <= wish.leeway);
         Choice {
             velocity: limits.rounded(velocity),
-            is_clear: is_obeyed && is_met && !self.is_in_doubt,
+            is_clear: is_obeyed && !self.is_in_doubt,
             is_chosen: true,
         }
     }

@@ -1,15 +1,15 @@
 //! The constraints due to bodies that do not steer. A craft keeps off the near ones, and dodges those that are coming at it.
 
 use super::braking::keep_room_to_stop_at;
-use super::demands::{Demands, Wish};
+use super::demands::{Demands, Dodged, Wish};
 use super::detour::{Detour, Way};
 use super::lookout::Lookout;
 use super::members::Craft;
 use crate::avoidance::tangents::{nearnesses, tangent};
 use crate::geometry::{HalfSpace, Nearness, PredictionVector, Tangent, WideVector};
-use crate::solve::{Budget, CutShort, KEPT};
+use crate::solve::{Budget, CutShort};
 use crate::support::sort::{sort_by, sort_by_key};
-use crate::world::pairs::gap;
+use crate::world::pairs::impact;
 use crate::world::search::Scene;
 use crate::world::store::BodyView;
 use crate::world::timeline::Timeline;
@@ -113,7 +113,6 @@ impl<V: PredictionVector> Surroundings<'_, V> {
             Way::Barred(half_space) => demands.wishes.push(Wish {
                 half_space,
                 weight: WALL_WEIGHT,
-                leeway: f64::INFINITY,
             }),
         }
     }
@@ -151,7 +150,6 @@ impl<V: PredictionVector> Surroundings<'_, V> {
             demands.wishes.push(Wish {
                 half_space: HalfSpace { normal, offset },
                 weight: WALL_WEIGHT,
-                leeway: f64::INFINITY,
             });
         }
     }
@@ -227,18 +225,41 @@ impl<V: PredictionVector> Surroundings<'_, V> {
         };
         let asked = safe.offset.min(hurried).max(-MOST_ASKED * top);
         let wait = time / (DUE * agent.radius / agent.cruise + agent.stopping_time);
-        // The plane leaves less than the margin if the body is inside that already.
-        let room = agent.margin.min(KEPT * gap([own, other]));
+        demands.dodged.push(Dodged {
+            ids: [own.id, other.id],
+            safe,
+            horizon,
+        });
         demands.wishes.push(Wish {
             half_space: HalfSpace {
                 offset: asked,
                 ..safe
             },
             weight: DODGE_WEIGHTS[0] + DODGE_WEIGHTS[1] / (1.0 + (wait * wait) * (wait * wait)),
-            leeway: room / time + safe.offset - asked,
         });
         Ok(())
     }
+}
+
+/// Whether a craft that flies straight at a `velocity` is hit by a body that it `dodged`. A test that is cut short counts as a hit.
+pub(super) fn is_hit<V: PredictionVector>(
+    scene: &Scene<V>,
+    dodged: &Dodged<V::Wide>,
+    velocity: V,
+) -> bool {
+    let misses = |(own, other): (BodyView<V>, BodyView<V>)| {
+        let found = own.flying(velocity, |own| {
+            impact([own, other], dodged.horizon, &mut Budget::for_question())
+        });
+        matches!(found, Ok(None))
+    };
+    let [own, other] = dodged.ids;
+    dodged.safe.excess(velocity.widen()) > 0.0
+        && !scene
+            .bodies
+            .get(own)
+            .zip(scene.bodies.get(other))
+            .is_some_and(misses)
 }
 
 /// Leaves out each piece that is wholly behind the plane of a nearer one, so that a seam ahead does not slow a craft along a wall.

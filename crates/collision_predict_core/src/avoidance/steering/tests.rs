@@ -126,7 +126,6 @@ fn no_velocity_on_a_grid_costs_less_than_the_compromise() {
                 Wish {
                     half_space,
                     weight: 1.0 + 4.0 * rng.f64(),
-                    leeway: 0.0,
                 }
             });
             Demands {
