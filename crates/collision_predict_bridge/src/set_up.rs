@@ -15,9 +15,10 @@ use collision_predict::{
 };
 
 use crate::bodies;
+use crate::colliders;
 use crate::ownership::{self, Mirrored};
 use crate::selection::{self, Choice, PredictionOptIn, PredictionOptOut};
-use crate::{colliders, space::Space};
+use crate::space::Space;
 
 /// The choices that every bridge has.
 #[derive(Clone, Copy, Debug, Default)]

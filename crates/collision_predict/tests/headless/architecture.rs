@@ -48,9 +48,10 @@ fn dependencies(name: &str) -> Graph {
             .entry(parent(module))
             .or_default()
             .insert(module.clone());
-        // An exported macro is always at the root.
+        // An exported macro is always at the root, and what it names is for its callers.
         let code = code
             .replace("pub(in crate::", "pub(")
+            .replace("$crate::", "")
             .replace("crate::may_be_endless", "crate::support::serde_float");
         let paths = code.split(|c: char| !(c.is_alphanumeric() || c == '_' || c == ':'));
         for path in paths {
