@@ -42,6 +42,7 @@
 //! | [`velocity_sources`] | Taking velocities from another component, or from movement |
 //! | [`settings`] | The settings that apply to every body |
 //! | [`predictions`] | Reading what is going to collide |
+//! | [`impacts`] | Knowing when a contact has really happened |
 //! | [`threats`] | Sounding an alarm when something is about to hit an entity |
 //! | [`near_misses`] | Scoring bodies that pass close by |
 //! | [`forecast`] | Trying a shot or a course before taking it |
@@ -114,6 +115,7 @@
 //! | To | Use |
 //! |---|---|
 //! | Sound an alarm | [`Threats`], [`ThreatStarted`] and [`ThreatEnded`] |
+//! | Know when a contact has happened, however fast | [`ReportsImpacts`] and [`ImpactOccurred`] |
 //! | Score close shaves | [`NearMissMargin`], [`PredictedNearMiss`] and [`NearMissPassed`] |
 //! | Try a shot or a course before taking it, or dodge | [`Forecast`], with a [`Probe`] |
 //! | Steer a crowd, or one craft to a goal | [`Steering`] |
@@ -153,6 +155,7 @@ pub mod diagnostics;
 pub mod forecast;
 #[cfg(feature = "gizmos")]
 pub mod gizmos;
+pub mod impacts;
 pub mod movement;
 pub mod near_misses;
 pub mod predictions;
@@ -238,7 +241,7 @@ pub mod prelude {
         components::shapes::{BoundingShape2d, BoundingShape3d},
         components::{
             BoundingCircle2d, BoundingSphere3d, LookAhead, NearMissMargin, PredictionKey,
-            PredictionLayers, Velocity2d, Velocity3d,
+            PredictionLayers, ReportsImpacts, Velocity2d, Velocity3d,
         },
         diagnostics::PredictionDiagnostics,
         forecast::{
@@ -250,6 +253,7 @@ pub mod prelude {
             WorkedSolution, closest_approach, first_impact, intercept, intercept_ballistic,
             worked_solution,
         },
+        impacts::ImpactOccurred,
         movement::MoveBodiesPlugin,
         near_misses::NearMissPassed,
         plugin::CollisionPredictPlugin,

@@ -74,6 +74,7 @@ impl Plugin for CollisionPredictPlugin {
         crate::tick::plugin(app, schedule, workers);
         #[cfg(feature = "avoidance")]
         crate::steering::plugin(app, schedule);
+        crate::impacts::plugin(app, schedule);
         crate::near_misses::plugin(app, schedule);
         crate::threats::plugin(app, schedule);
         crate::diagnostics::plugin(app, schedule);

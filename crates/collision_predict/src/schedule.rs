@@ -25,6 +25,7 @@ pub(crate) enum TickSystems {
     Steering,
     /// Runs before the sets that trigger events, so that observers read this tick's diagnostics.
     Diagnostics,
+    Impacts,
     NearMisses,
     Threats,
 }
@@ -38,6 +39,7 @@ pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
         Tick,
         Steering,
         Diagnostics,
+        Impacts,
         NearMisses,
         Threats,
     );

@@ -228,3 +228,12 @@ pub(crate) fn add_velocity<V: PredictionVector>(mut world: DeferredWorld, contex
         _ => entity.try_insert_if_new(Velocity3d::default()),
     };
 }
+
+/// Marks a body that gets an [`ImpactOccurred`](crate::ImpactOccurred) event for each contact that it begins.
+///
+/// On the entity that has a craft's velocity, it marks each body of that craft. On an ancestor of scenery, it marks that scenery.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default)]
+#[type_path = "collision_predict::impacts"]
+pub struct ReportsImpacts;

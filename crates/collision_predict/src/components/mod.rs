@@ -22,7 +22,7 @@ use bevy_app::App;
 pub(crate) use bodies::add_velocity;
 pub use bodies::{
     BoundingCircle2d, BoundingSphere3d, LookAhead, NearMissMargin, PredictionKey, PredictionLayers,
-    Velocity2d, Velocity3d,
+    ReportsImpacts, Velocity2d, Velocity3d,
 };
 pub(crate) use dimension::{Dimension, IsBody};
 #[doc(hidden)]
@@ -55,6 +55,7 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<LookAhead>()
         .register_type::<PredictionKey>()
         .register_type::<NearMissMargin>()
+        .register_type::<ReportsImpacts>()
         .register_type::<LinearDrag>()
         .register_type::<Attractor>()
         .register_type::<Attracted>()

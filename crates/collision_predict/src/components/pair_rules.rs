@@ -53,7 +53,8 @@ impl FromWorld for Ignores {
 /// Marks a craft that is gone after its first impact with a positive closing speed. So a shot that hits
 /// a wall first is no threat to the player behind it.
 ///
-/// It only tells the plugin what your game will do. Your game must despawn the shot, once its impact is at most one tick away.
+/// It only tells the plugin what your game will do. Your game must despawn the shot, as it can on
+/// [`ImpactOccurred`](crate::ImpactOccurred).
 ///
 /// Impacts are settled soonest first. Those that come after a craft has stopped are dropped, and so stop no other craft.
 /// Impacts at the very instant of the stop are kept. The impact that stops a craft is sought even beyond the craft's own

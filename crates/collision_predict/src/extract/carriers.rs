@@ -22,7 +22,7 @@ use crate::components::motion::{
     SpinPivot,
 };
 use crate::components::pair_rules::{ExpiresIn, Ignores, StopsAtImpact, StopsNothing};
-use crate::components::{Dimension, EngineBody};
+use crate::components::{Dimension, EngineBody, ReportsImpacts};
 use crate::disabled::{Builder, even_disabled};
 use crate::ids::id_of;
 
@@ -42,6 +42,7 @@ pub(crate) struct Rare<V: Dimension> {
     ignores: Option<&'static Ignores>,
     stops_at_impact: Has<StopsAtImpact>,
     stops_nothing: Has<StopsNothing>,
+    reports_impacts: Has<ReportsImpacts>,
 }
 
 // Applies a query filter to each rare component. `SpinPivot` and `Precession` are left out, since they matter only beside a
@@ -60,6 +61,7 @@ macro_rules! each_rare {
             $filter<Ignores>,
             $filter<StopsAtImpact>,
             $filter<StopsNothing>,
+            $filter<ReportsImpacts>,
         )
     };
 }
@@ -373,6 +375,7 @@ impl<V: Dimension> Carriers<'_, '_, V> {
             .or_else(|| Some(id_of(self.host_of(from.ignores?.0))));
         rules.stops_at_impact |= from.stops_at_impact;
         rules.stops_nothing |= from.stops_nothing;
+        rules.reports_impacts |= from.reports_impacts;
     }
 
     /// The craft of an entity, or for scenery the entity itself.

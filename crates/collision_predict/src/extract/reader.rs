@@ -119,7 +119,7 @@ impl<'a, 'w, 's, V: Dimension> Reader<'a, 'w, 's, V> {
             .flying_craft(body)
             .or_else(|| self.carriers.craft(&chain));
         let pivot = craft.map_or(parent.unwrap_or(entity), |craft| craft.entity);
-        let origin = match pivot == entity || (craft.is_none() && !self.settings.has_margins) {
+        let origin = match pivot == entity || (craft.is_none() && !self.settings.tracks_steps) {
             true => pose.position,
             false => self.origin_of(pivot),
         };
@@ -185,7 +185,7 @@ impl<'a, 'w, 's, V: Dimension> Reader<'a, 'w, 's, V> {
         if !is_valid {
             return Err(fault_of(&record, own_radius));
         }
-        if self.settings.has_margins {
+        if self.settings.tracks_steps {
             self.writer
                 .set_distance_from_pivot(record.id, (position - origin).to_world().length());
         }

@@ -7,7 +7,7 @@ use collision_predict_core::{geometry::is_length, world::Settings};
 
 use super::prediction_settings::PredictionSettings;
 use crate::census::{Census, kinds};
-use crate::components::NearMissMargin;
+use crate::components::{NearMissMargin, ReportsImpacts};
 use crate::warnings::Warnings;
 
 /// The game's [`PredictionSettings`] in the core's form, with each bad value replaced by its default.
@@ -15,7 +15,7 @@ use crate::warnings::Warnings;
 pub(crate) struct CheckedSettings(Settings);
 
 impl CheckedSettings {
-    /// Checks the game's `settings` without logging any warning. The result has a tick length of zero and no near-miss margins.
+    /// Checks the game's `settings` without logging any warning. The result has a tick length of zero and tracks no steps.
     pub fn quietly(settings: Option<&PredictionSettings>) -> Self {
         Self::new(settings, |_| false)
     }
@@ -48,7 +48,7 @@ impl CheckedSettings {
             max_predictions: settings.max_predictions,
             plane: settings.plane,
             tick: 0.0,
-            has_margins: false,
+            tracks_steps: false,
         })
     }
 }
@@ -77,5 +77,5 @@ pub(super) fn check_settings(
     *checked = CheckedSettings::new(settings.as_deref(), |name| bad_settings.is_new((), name));
     checked.0.tick = time.map_or(0.0, |time| time.delta_secs());
     // A disabled craft still hands its margin down to its children.
-    checked.0.has_margins = census.any(kinds![NearMissMargin]);
+    checked.0.tracks_steps = census.any(kinds![NearMissMargin, ReportsImpacts]);
 }

@@ -17,6 +17,7 @@ mod exact_geometry;
 mod forecast;
 mod ground_and_pivots;
 mod hierarchy;
+mod impacts;
 mod integrators;
 mod known_answers;
 mod known_curves;

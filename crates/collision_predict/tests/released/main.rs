@@ -94,6 +94,11 @@ fn type_paths_stay_as_they_were_released() {
         .map(|name| format!("collision_predict::motion::components::{name}"))
     );
     assert_eq!(
+        [ImpactOccurred::type_path(), ReportsImpacts::type_path()],
+        ["ImpactOccurred", "ReportsImpacts"]
+            .map(|name| format!("collision_predict::impacts::{name}"))
+    );
+    assert_eq!(
         Steering2d::type_path(),
         "collision_predict::steering::component::Steering<glam::Vec2>"
     );
@@ -415,6 +420,7 @@ mod saved {
         round_trip(Intercept::new(2.0, Vec3::Y, Vec3::ONE));
         round_trip(EstimateVelocity::per_frame());
         round_trip(PredictionKey(u64::MAX));
+        round_trip((ReportsImpacts, ImpactOccurred::new(a, b)));
         round_trip((
             Acceleration2d(Vec2::Y),
             Acceleration3d(Vec3::Z),

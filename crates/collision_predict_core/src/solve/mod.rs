@@ -21,4 +21,4 @@ pub(crate) use pair::Pair;
 pub(crate) use parabolas::ParabolaBatch;
 #[cfg(feature = "avoidance")]
 pub(crate) use shaped::{KEPT, NOISE, barriers, near_pieces};
-pub(crate) use shaped::{ShapedBodies, ShapedStep, foresee_boxes};
+pub(crate) use shaped::{PastTouch, ShapedBodies, ShapedStep, foresee_boxes, past_touch};

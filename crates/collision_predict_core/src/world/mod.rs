@@ -4,6 +4,7 @@
 //! `timeline.rs` drops whatever comes after a craft has stopped, and what is left goes into the [`Results`]. `ticker.rs` runs
 //! those stages in order. `queries/` answers hypothetical questions about the same [`Scene`].
 
+mod impacts;
 pub(crate) mod last_step;
 pub(crate) mod pairs;
 mod passes;
@@ -17,6 +18,7 @@ pub(crate) mod ticker;
 pub(crate) mod timeline;
 mod visit;
 
+pub use impacts::PastImpact;
 pub use passes::Pass;
 pub use queries::{Answer, ForecastArgument, Part, PredictedPath, Probe, QueryError, Sightings};
 pub use results::{Collision, NearMiss, Results, Sorted};

@@ -1,5 +1,6 @@
 //! What a tick has found, in an order that does not depend on which thread found what.
 
+use super::impacts::PastImpact;
 use super::passes::Pass;
 use super::store::BodyStore;
 use crate::geometry::{Approach, Impact, PredictionVector};
@@ -42,6 +43,8 @@ pub struct Results<V: PredictionVector> {
     pub near_misses: Sorted<NearMiss>,
     /// The near misses that have just happened, in no particular order.
     pub passes: Vec<Pass>,
+    /// The contacts that have just begun, earliest first, of the bodies that report them.
+    pub impacts: Vec<PastImpact<V>>,
     /// Whether any results are missing.
     pub completeness: Completeness,
     /// For how many seconds every infinite horizon was followed, unless that was for ever.

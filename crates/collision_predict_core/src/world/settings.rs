@@ -37,8 +37,8 @@ pub struct Settings {
     pub integration_step: f32,
     /// The seconds after which an infinite horizon ends on a curve. This may itself be infinite.
     pub curve_horizon: f32,
-    /// Whether any body has a near-miss margin. If none has, nothing needs to know how the bodies last moved.
-    pub has_margins: bool,
+    /// Whether anything needs to know how the bodies last moved, as near-miss margins and reports of impacts do.
+    pub tracks_steps: bool,
 }
 
 impl Default for Settings {
@@ -51,7 +51,7 @@ impl Default for Settings {
             plane: PredictionPlane::Xy,
             integration_step: 0.0,
             curve_horizon: f32::INFINITY,
-            has_margins: false,
+            tracks_steps: false,
         }
     }
 }

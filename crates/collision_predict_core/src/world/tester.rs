@@ -8,6 +8,7 @@ use core::hint::{black_box, select_unpredictable};
 use fearless_simd::Level;
 use smallvec::SmallVec;
 
+use super::impacts::{self, PastImpact};
 use super::last_step::LastStep;
 use super::pairs;
 use super::results::{Collision, NearMiss};
@@ -53,6 +54,8 @@ pub(super) struct Tester<V: PredictionVector> {
     pub near_misses: Vec<NearMiss>,
     /// The pairs that moved within a margin during the tick just gone.
     pub close_pairs: Vec<SlotPair>,
+    /// The contacts during the tick just gone, of the bodies that report them.
+    pub impacts: Vec<PastImpact<V>>,
     /// The pairs that need more work than they were given, or whose paths are not known far enough.
     pub hard_pairs: Vec<SlotPair>,
     lines: Batch<V>,
@@ -67,6 +70,7 @@ impl<V: PredictionVector> Tester<V> {
         self.collisions.clear();
         self.near_misses.clear();
         self.close_pairs.clear();
+        self.impacts.clear();
         self.hard_pairs.clear();
         self.skim = Skim::default();
     }
@@ -115,7 +119,7 @@ impl<V: PredictionVector> Tester<V> {
                 _ if !bodies.exclusions.is_empty() && bodies.exclusions.rules_out(id(a), id(b)) => {
                 }
                 [Kind::Ball, Kind::Ball] => balls.push(pair),
-                [Kind::Box, Kind::Box] if !bodies.settings.has_margins => boxes.push(pair),
+                [Kind::Box, Kind::Box] if !bodies.settings.tracks_steps => boxes.push(pair),
                 _ => others.push(pair),
             }
         }
@@ -160,7 +164,7 @@ impl<V: PredictionVector> Tester<V> {
                         impact,
                         approach,
                     });
-                } else if bodies.settings.has_margins || !self.lines.is_miss(row) {
+                } else if bodies.settings.tracks_steps || !self.lines.is_miss(row) {
                     self.test_unclear_balls(pair, bodies);
                 }
             }
@@ -186,7 +190,7 @@ impl<V: PredictionVector> Tester<V> {
             + bodies.step_padding(pair[0])
             + bodies.step_padding(pair[1]);
         let is_far = (a.ball.position - b.ball.position).taxicab() > V::AXES as f32 * reach;
-        if bodies.settings.has_margins && !is_far {
+        if bodies.settings.tracks_steps && !is_far {
             self.test_past(pair, bodies);
         }
     }
@@ -267,8 +271,9 @@ impl<V: PredictionVector> Tester<V> {
             if waiting.len() == BATCH {
                 self.test_parabolas(&mut waiting, bodies, simd);
             }
-            if bodies.settings.has_margins {
+            if bodies.settings.tracks_steps {
                 self.test_past(pair, bodies);
+                self.impacts.extend(impacts::find(views));
             }
         }
         if waiting.len() < FEWEST_FOR_BATCH {

@@ -1,5 +1,6 @@
 //! The stages of one tick, and the state that is kept from one tick to the next.
 
+use super::impacts::Contacts;
 use super::pairs;
 use super::passes::Visits;
 use super::results::Results;
@@ -34,6 +35,7 @@ pub(crate) struct Ticker<V: PredictionVector> {
     /// One tester for each thread.
     testers: Vec<Tester<V>>,
     visits: Visits<V>,
+    contacts: Contacts,
     high_water: HighWater,
 }
 
@@ -42,6 +44,7 @@ pub(crate) struct Ticker<V: PredictionVector> {
 pub struct Saved<V: PredictionVector> {
     bodies: SavedBodies<V>,
     visits: Visits<V>,
+    contacts: Contacts,
 }
 
 impl<V: PredictionVector> Saved<V> {
@@ -49,6 +52,7 @@ impl<V: PredictionVector> Saved<V> {
     pub fn map_ids(&mut self, map: IdMapper) {
         self.bodies.map_ids(map);
         self.visits.map_ids(map);
+        self.contacts.map_ids(map);
     }
 }
 
@@ -59,6 +63,7 @@ impl<V: PredictionVector> Ticker<V> {
             results: Results::default(),
             testers: Vec::new(),
             visits: Visits::default(),
+            contacts: Contacts::default(),
             high_water: HighWater::default(),
         }
     }
@@ -82,6 +87,7 @@ impl<V: PredictionVector> Ticker<V> {
         let bodies = BodyStore::load(&self.scene.bodies.save());
         *self = Self {
             visits: self.visits.clone(),
+            contacts: self.contacts.clone(),
             ..Self::new(self.scene.workers(), bodies)
         };
     }
@@ -225,6 +231,8 @@ impl<V: PredictionVector> Ticker<V> {
         results.passes = self
             .visits
             .advance(bodies, close_pairs.copied(), results.completeness);
+        let impacts = self.testers.iter().flat_map(|tester| &tester.impacts);
+        results.impacts = self.contacts.advance(bodies, impacts.copied());
         results.endless_horizon = endless_horizon(bodies);
         if bodies.has_stoppers() {
             let mut timeline = Timeline::of_tick(&self.scene, results.completeness);
@@ -242,13 +250,16 @@ impl<V: PredictionVector> Ticker<V> {
         Saved {
             bodies: self.scene.bodies.save(),
             visits: self.visits.clone(),
+            contacts: self.contacts.clone(),
         }
     }
 
     pub fn restore(&mut self, saved: &Saved<V>) {
         self.scene.replace(BodyStore::load(&saved.bodies));
         self.visits.clone_from(&saved.visits);
+        self.contacts.clone_from(&saved.contacts);
         self.results.passes.clear();
+        self.results.impacts.clear();
     }
 }
 

@@ -97,7 +97,7 @@ impl<'a, V: PredictionVector> Timeline<'a, V> {
     pub fn admit(&mut self, pair @ [a, b]: [BodyView<V>; 2], impact: &Impact<V>) -> bool {
         let happens = self.both_last(pair, impact.time);
         for [own, other] in [[a, b], [b, a]] {
-            if happens && is_stopped_by([own, other], impact) {
+            if happens && own.is_stopped_by(other, impact.closing_speed) {
                 let stop = self
                     .stops
                     .entry(own.craft())
@@ -219,7 +219,8 @@ impl<'a, V: PredictionVector> Timeline<'a, V> {
             for other in real.chain(guests).filter(|&other| own.pairs_with(other)) {
                 match pairs::impact([own, other], until, &mut self.budget) {
                     Ok(Some((impact, _)))
-                        if impact.time < until && is_stopped_by([own, other], &impact) =>
+                        if impact.time < until
+                            && own.is_stopped_by(other, impact.closing_speed) =>
                     {
                         impacts.push((impact.time, own.id, other));
                     }
@@ -237,9 +238,4 @@ impl<'a, V: PredictionVector> Timeline<'a, V> {
             impacts,
         }
     }
-}
-
-/// Whether an impact is of the kind that stops the craft of the first body.
-fn is_stopped_by<V: PredictionVector>([own, other]: [BodyView<V>; 2], impact: &Impact<V>) -> bool {
-    own.rules().stops_at_impact && !other.rules().stops_nothing && impact.closing_speed > 0.0
 }

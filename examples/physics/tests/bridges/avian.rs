@@ -126,3 +126,7 @@ pub fn is_pressed(world: &mut World, [a, b]: [Entity; 2]) -> bool {
         .get(a, b)
         .is_some_and(|(_, pair)| pair.total_normal_impulse_magnitude() > 0.0)
 }
+
+pub fn restitution(coefficient: f32) -> Restitution {
+    Restitution::new(coefficient)
+}

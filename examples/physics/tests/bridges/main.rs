@@ -22,6 +22,7 @@ mod avian2d {
     #[path = "avian.rs"]
     mod glue;
     mod ground;
+    mod impacts;
     mod motion;
 }
 
@@ -40,6 +41,7 @@ mod avian3d {
     #[path = "avian.rs"]
     mod glue;
     mod ground;
+    mod impacts;
     mod motion;
 }
 
@@ -57,6 +59,7 @@ mod rapier2d {
     #[path = "rapier.rs"]
     mod glue;
     mod ground;
+    mod impacts;
     mod motion;
     mod rapier_only;
 }
@@ -75,6 +78,7 @@ mod rapier3d {
     #[path = "rapier.rs"]
     mod glue;
     mod ground;
+    mod impacts;
     mod motion;
     mod rapier_only;
 }

@@ -150,3 +150,7 @@ pub fn is_pressed(world: &mut World, pair: [Entity; 2]) -> bool {
         .contact_pair(a, b)
         .is_some_and(|pair| pair.total_impulse_magnitude() > 0.0)
 }
+
+pub fn restitution(coefficient: f32) -> Restitution {
+    Restitution::coefficient(coefficient)
+}

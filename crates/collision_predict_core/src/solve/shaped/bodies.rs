@@ -199,16 +199,8 @@ impl<V: PredictionVector> ShapedBodies<'_, V> {
         Ok((V::Wide::from_3d(sample.cores.normal), sample.gap))
     }
 
-    fn impact(&self, Contact { sample, radius, .. }: &Contact, exit: Option<f64>) -> Impact<V> {
-        let (normal, distance) = (sample.cores.normal, sample.cores.distance);
-        // The contact point is halfway through the overlap. If the cores themselves overlap, it is a point that they share.
-        let point = sample.cores.points[0]
-            + normal
-                * if distance >= -sample.noise {
-                    radius + sample.gap / 2.0
-                } else {
-                    0.0
-                };
+    fn impact(&self, contact @ Contact { sample, .. }: &Contact, exit: Option<f64>) -> Impact<V> {
+        let (normal, point) = (sample.cores.normal, contact.point());
         let (ball, path) = self.own;
         let centre = ball.position.widen()
             + path.map_or_else(

@@ -10,7 +10,7 @@
 //! | `inside` | Finds pieces that lie wholly inside a polygon or a tile map |
 //! | `passage`, `steady` | A closed-form shortcut for simple pieces in steady flight |
 //! | `boxes`, `cells` | Quicker shortcuts for two boxes, and for a circle in a tile map |
-//! | `step` | How two shapes moved during the last tick |
+//! | `step`, `past` | How near two shapes came during the last tick, and where they touched |
 //! | `barriers`, `nearness` | What avoidance needs to know about two shapes |
 //!
 //! A pair is in *steady flight* if its relative velocity is constant and neither body turns. The *gap* of two pieces is the
@@ -28,6 +28,7 @@ mod inside;
 #[cfg(feature = "avoidance")]
 mod nearness;
 mod passage;
+mod past;
 mod pieces;
 mod steady;
 mod step;
@@ -41,4 +42,5 @@ pub(crate) use cells::foresee_cells;
 pub(crate) use convex::NOISE;
 #[cfg(feature = "avoidance")]
 pub(crate) use nearness::near_pieces;
+pub(crate) use past::{PastTouch, past_touch};
 pub(crate) use step::ShapedStep;

@@ -9,7 +9,7 @@ use crate::motion::State;
 use crate::solve::collider::Collider;
 
 /// A step is short, and usually takes tens of samples. If it needs more than this, the pair is treated as beyond the margin.
-const MOST_WORK: usize = 20_000;
+pub(super) const MOST_WORK: usize = 20_000;
 
 /// The closest approach of two shapes during one step.
 pub(crate) struct ShapedStep<V: PredictionVector> {

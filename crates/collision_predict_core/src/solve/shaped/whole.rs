@@ -42,6 +42,21 @@ impl Contact {
             has_normal: true,
         }
     }
+
+    /// The point halfway through the overlap, relative to the first body's centre. If the cores themselves overlap, it is a point
+    /// that they share.
+    pub fn point(&self) -> DVec3 {
+        let Sample {
+            cores, gap, noise, ..
+        } = self.sample;
+        cores.points[0]
+            + cores.normal
+                * if cores.distance >= -noise {
+                    self.radius + gap / 2.0
+                } else {
+                    0.0
+                }
+    }
 }
 
 /// A contact, followed to its end.
@@ -76,7 +91,7 @@ impl ShapePair<'_> {
     }
 
     /// The first contact in a span, with a valid normal.
-    fn first_contact(
+    pub fn first_contact(
         &self,
         span @ [from, _]: [f64; 2],
         touching: Touching,

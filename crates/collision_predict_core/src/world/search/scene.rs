@@ -221,7 +221,7 @@ impl<V: PredictionVector> Scene<V> {
             ]
         };
         let mut slots = Vec::new();
-        let is_plain = bodies.curved() == 0 && !bodies.settings.has_margins;
+        let is_plain = bodies.curved() == 0 && !bodies.settings.tracks_steps;
         bodies.each_unfixed_run(|run| {
             for (slot, own) in (run.start as u32..).zip(&bodies.records()[run]) {
                 // With no margins and no curves, a proxy is the body's ball.

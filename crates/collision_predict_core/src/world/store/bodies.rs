@@ -12,7 +12,7 @@ use super::order::OrderKey;
 use super::record::BodyRecord;
 use super::shape_table::ShapeTable;
 use super::steps::{Step, Steps};
-use crate::geometry::PredictionVector;
+use crate::geometry::{Body, PredictionVector};
 use crate::index::{Changes, Proxies, Proxy};
 use crate::motion::{Course, EulerStep, FOR_EVER, Field, Gravity};
 use crate::shape::Placed;
@@ -276,9 +276,14 @@ impl<V: PredictionVector> BodyStore<V> {
         self.margin_hosts.get(&body).copied().unwrap_or(body)
     }
 
-    /// How `body` moved since the last tick. Returns `None` if it jumped, or if no body has a margin.
+    /// How `body` moved since the last tick. Returns `None` if it jumped, or if steps are not tracked.
     pub(crate) fn step(&self, body: &BodyRecord<V>) -> Option<Step<V>> {
         self.steps.get(self.slot(body.id)? as u32)
+    }
+
+    /// The ball of `body` on the last tick, even if it has jumped since. Returns `None` if it is new, or if steps are not tracked.
+    pub(crate) fn before(&self, body: &BodyRecord<V>) -> Option<Body<V>> {
+        self.steps.before(self.slot(body.id)?, body.id)
     }
 
     /// How far a body's last step may be from straight flight, within the [look-back](Self::look_back).

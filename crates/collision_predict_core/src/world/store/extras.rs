@@ -17,6 +17,8 @@ pub struct Rules {
     pub stops_at_impact: bool,
     /// Whether an impact with it stops no craft.
     pub stops_nothing: bool,
+    /// Whether each contact that it begins is reported.
+    pub reports_impacts: bool,
 }
 
 /// A body's curve, its turning and its rules.

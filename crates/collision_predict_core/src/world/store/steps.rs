@@ -40,7 +40,7 @@ pub(crate) struct Step<V: PredictionVector> {
     pub velocities: [V; 2],
 }
 
-/// The last step of the body in each slot. All the lists are empty while no body has a margin.
+/// The last step of the body in each slot. All the lists are empty unless the settings ask for steps to be tracked.
 #[derive(Default)]
 pub(super) struct Steps<V: PredictionVector> {
     /// Each body as it was on the last tick.
@@ -114,6 +114,14 @@ impl<V: PredictionVector> Steps<V> {
 
     pub fn get(&self, slot: u32) -> Option<Step<V>> {
         *self.steps.get(slot as usize)?
+    }
+
+    /// The body with this `id` as it was on the last tick, whether or not it has jumped since. `None` if it is new.
+    pub fn before(&self, slot: usize, id: Id) -> Option<Body<V>> {
+        self.before
+            .get(slot)
+            .filter(|before| before.0 == id)
+            .map(|before| before.1)
     }
 
     /// Works out every body's step. `tick` is the seconds that the clock measured. Each proxy that has to grow is

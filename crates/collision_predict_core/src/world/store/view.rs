@@ -330,6 +330,16 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
             .map_or_else(Rules::default, |extras| extras.rules)
     }
 
+    /// Whether each contact that it begins is reported.
+    pub fn reports_impacts(self) -> bool {
+        self.rules().reports_impacts
+    }
+
+    /// Whether its craft stops at an impact with `other` that has this `closing_speed`.
+    pub(crate) fn is_stopped_by(self, other: BodyView<V>, closing_speed: f32) -> bool {
+        self.rules().stops_at_impact && !other.rules().stops_nothing && closing_speed > 0.0
+    }
+
     /// Returns `horizon`, or the time at which the body expires if that is sooner.
     #[inline(always)]
     pub fn lasts_until(self, horizon: f32) -> f32 {

@@ -292,7 +292,7 @@ impl<V: PredictionVector> Writer<'_, V> {
 impl<V: PredictionVector> BodyStore<V> {
     /// Starts a tick with about this many `expected` bodies.
     pub(crate) fn begin(&mut self, settings: &Settings, expected: usize) {
-        if settings.has_margins {
+        if settings.tracks_steps {
             self.steps.begin(&self.records);
         } else if !self.steps.padding.is_empty() || self.steps.usual_seconds > 0.0 {
             self.steps = Steps::default();
@@ -388,7 +388,7 @@ impl<V: PredictionVector> BodyStore<V> {
         self.linker.finish(&mut self.crafts);
         self.extras.finish();
         self.remove_unseen();
-        let (kinds, has_margins) = (&self.kinds, self.settings.has_margins);
+        let (kinds, tracks_steps) = (&self.kinds, self.settings.tracks_steps);
         for &slot in &kinds.reset {
             let (before, now) = (kinds.before(slot), kinds.now(slot));
             if before.has_shape() && !now.has_shape() {
@@ -397,7 +397,7 @@ impl<V: PredictionVector> BodyStore<V> {
             self.fixed_changes
                 .extend((before.is_fixed() && !now.is_fixed()).then_some(slot));
         }
-        if has_margins {
+        if tracks_steps {
             self.steps
                 .finish(&self.records, self.settings.tick, &mut self.changes);
         }
@@ -406,7 +406,7 @@ impl<V: PredictionVector> BodyStore<V> {
             self.changes.altered.retain(|&slot| {
                 let both = [kinds.before(slot), kinds.now(slot)];
                 !(both.iter().all(|kind| kind.is_fixed())
-                    || (!has_margins && both.iter().all(|kind| kind.is_curved())))
+                    || (!tracks_steps && both.iter().all(|kind| kind.is_curved())))
             });
         }
         self.kinds.finish();

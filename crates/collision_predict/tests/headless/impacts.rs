@@ -1,0 +1,253 @@
+//! `ImpactOccurred` comes once for each contact that really begins.
+
+use crate::support::{logs, *};
+
+const TICK: f32 = 1.0 / 64.0;
+
+fn game() -> Game {
+    let mut game = Game::with_mover(5.0);
+    game.record::<ImpactOccurred>();
+    game
+}
+
+fn pairs(game: &mut Game) -> Vec<[Entity; 2]> {
+    let events = game.take::<ImpactOccurred>();
+    events.iter().map(|it| [it.entity, it.other]).collect()
+}
+
+#[test]
+fn every_bullet_is_reported_once_with_where_and_when_it_hit() {
+    let (mut game, mut rng) = (game(), Rng::with_seed(1));
+    let lane = |lane: u16| {
+        let (y, aside, x) = (
+            f32::from(lane) * 50.0,
+            19.0 * (rng.f32() - 0.5),
+            200.0 + 100.0 * rng.f32(),
+        );
+        let target = game.spawn((at(x, y), BoundingCircle2d::new(8.0), ReportsImpacts));
+        let bullet = game.spawn((
+            moving(0.0, y + aside, [2000.0, 0.0]),
+            BoundingCircle2d::new(2.0),
+        ));
+        let toward = vec2(-(100.0 - aside * aside).sqrt(), aside);
+        (
+            [target, bullet],
+            (x + toward.x) / 2000.0,
+            vec2(x, y) + 0.8 * toward,
+            toward / 10.0,
+        )
+    };
+    let mut lanes: Vec<_> = (0..200).map(lane).collect();
+    for tick in 1..=20 {
+        game.run(1);
+        let events = game.take::<ImpactOccurred>();
+        assert!(events.is_sorted_by(|one, next| one.seconds_ago >= next.seconds_ago));
+        for event in events {
+            let lane = lanes
+                .iter()
+                .position(|lane| lane.0 == [event.entity, event.other]);
+            let (_, time, point, normal) = lanes.swap_remove(lane.unwrap());
+            assert_within(tick as f32 * TICK - event.seconds_ago, time, 1e-5);
+            assert_within(event.point.distance(point.extend(0.0)), 0.0, 0.02);
+            assert_within(event.normal.distance(normal.extend(0.0)), 0.0, 0.002);
+            assert_within(event.closing_speed, -2000.0 * normal.x, 4.0);
+        }
+    }
+    assert_eq!(lanes, []);
+}
+
+/// Every contact that is predicted at the start must be reported on time, and the first that is reported must have been predicted.
+fn random_scenes_agree_with_their_predictions<V: Space>() {
+    let mut count = 0;
+    for seed in 0..10 {
+        let (mut game, mut rng) = (game(), Rng::with_seed(seed));
+        game.settings().horizon = 1.0;
+        let side = [300.0, 60.0][V::AXES - 2];
+        let mut any = |size: f32| V::of((Vec3::from([(); 3].map(|()| rng.f32())) - 0.5) * size);
+        for index in 0..60 {
+            let place = Transform::from_translation(any(side).to_world());
+            let body = game.spawn((place, ReportsImpacts));
+            match index % 3 {
+                0 => game.insert(body, V::hull(&[(); 5].map(|()| any(12.0).to_world()), 0.5)),
+                _ => game.insert(body, V::shape(3.0)),
+            }
+            match index % 5 {
+                0 => {}
+                1 => game.insert(body, (any(side).velocity(), any(side).acceleration())),
+                2 => game.insert(body, (any(side).velocity(), V::spin(Vec3::Z * 3.0))),
+                _ => game.insert(body, any(4.0 * side).velocity()),
+            }
+        }
+        let predicted = game.tick_in::<V>();
+        let touched = pairs(&mut game);
+        let mut firsts = std::collections::BTreeMap::new();
+        for tick in 1..=64 {
+            game.run(1);
+            for event in game.take::<ImpactOccurred>() {
+                let time = tick as f32 * TICK - event.seconds_ago;
+                firsts.entry([event.entity, event.other]).or_insert(time);
+            }
+        }
+        firsts.retain(|pair, _| !touched.contains(pair));
+        for hit in predicted
+            .iter()
+            .filter(|hit| !touched.contains(&[hit.a, hit.b]))
+        {
+            let times = [[hit.a, hit.b], [hit.b, hit.a]].map(|pair| firsts.remove(&pair));
+            assert_eq!(times[0], times[1]);
+            assert_within(times[0].unwrap_or(f32::NAN), hit.impact.time, TICK / 4.0);
+            count += 1;
+        }
+        assert!(
+            firsts.is_empty(),
+            "seed {seed}: {firsts:?} were not predicted"
+        );
+    }
+    assert!(count > 150, "{count}");
+}
+
+#[test]
+fn random_scenes_agree_with_their_predictions_in_both_dimensions() {
+    random_scenes_agree_with_their_predictions::<Vec2>();
+    random_scenes_agree_with_their_predictions::<Vec3>();
+}
+
+#[test]
+fn a_ball_that_the_game_bounces_is_reported_and_one_that_turns_back_in_time_is_not() {
+    let mut rng = Rng::with_seed(2);
+    for (speed, bounces) in [30.0, 300.0, 3000.0]
+        .into_iter()
+        .flat_map(|it| [(it, true), (it, false)])
+    {
+        let mut game = Game::new(5.0);
+        game.record::<ImpactOccurred>();
+        let width = speed / 8.0 * (1.0 + rng.f32());
+        let walls = [-1.0, 1.0].map(|side| {
+            game.spawn(wall(
+                [side * (width + 1.0), -9e3],
+                [side * (width + 1.0), 9e3],
+            ))
+        });
+        let ball = game.spawn((BoundingCircle2d::new(1.0), ReportsImpacts));
+        let (mut position, mut velocity, mut expected) =
+            (Vec2::ZERO, vec2(speed, speed / 3.0), Vec::new());
+        for _ in 0..200 {
+            if !bounces
+                && (position + velocity * 1.3 * TICK).x.abs() > width
+                && width - position.x.abs() > 0.2 * speed * TICK
+            {
+                velocity.x *= -1.0;
+            }
+            position += velocity * TICK;
+            if position.x.abs() > width {
+                expected.push([ball, walls[usize::from(position.x > 0.0)]]);
+                (position.x, velocity.x) =
+                    (2.0 * width.copysign(position.x) - position.x, -velocity.x);
+            }
+            game.insert(ball, moving(position.x, position.y, velocity.into()));
+            game.run(1);
+        }
+        assert_eq!(expected.len() > 5, bounces);
+        assert_eq!(pairs(&mut game), expected, "at {speed}");
+    }
+}
+
+#[test]
+fn a_slide_over_tiles_is_one_contact_and_a_second_landing_is_another() {
+    let mut game = game();
+    let level = game.spawn(floor(100));
+    let ball = game.spawn((bundle(unit([2.0, 1.0], [10.0, 0.0])), ReportsImpacts));
+    game.run(100);
+    assert_eq!(pairs(&mut game), [[ball, level]]);
+    game.insert(
+        ball,
+        (
+            Velocity2d(vec2(10.0, 5.0)),
+            Acceleration2d(Vec2::NEG_Y * 10.0),
+        ),
+    );
+    game.run(60);
+    assert_eq!(pairs(&mut game), [] as [[Entity; 2]; 0]);
+    game.run(10);
+    assert_eq!(pairs(&mut game), [[ball, level]]);
+}
+
+#[test]
+fn a_shot_that_stops_hits_only_what_it_meets_first_and_a_sensor_before_that() {
+    let mut game = game();
+    let sensor = game.spawn((rock(105.0, 0.0), StopsNothing));
+    let [first, _] = [110.0, 115.0].map(|x| game.spawn(rock(x, 0.0)));
+    let shot = game.spawn((
+        bundle(unit([0.0, 0.0], [3200.0, 0.0])),
+        StopsAtImpact,
+        ReportsImpacts,
+    ));
+    game.run(4);
+    assert_eq!(pairs(&mut game), [[shot, sensor], [shot, first]]);
+}
+
+#[test]
+fn each_body_of_a_craft_reports_and_layers_and_ignores_count() {
+    let mut game = game();
+    let [near, _] = [5.0, -5.0].map(|y| game.spawn(rock(10.0, y)));
+    let ignored = game.spawn(rock(5.0, 5.0));
+    let craft = game.spawn((
+        moving(0.0, 0.0, [64.0, 0.0]),
+        ReportsImpacts,
+        Ignores(ignored),
+    ));
+    let wing = game.spawn((rock(0.0, 5.0), ChildOf(craft)));
+    game.spawn((rock(0.0, -5.0), ChildOf(craft), PredictionLayers::new(2, 2)));
+    let mut rocks = game
+        .world()
+        .query_filtered::<Entity, (With<BoundingCircle2d>, Without<ChildOf>)>();
+    for rock in rocks.iter(game.0.world()).collect::<Vec<_>>() {
+        game.insert(rock, PredictionLayers::new(1, u32::MAX));
+    }
+    game.run(20);
+    assert_eq!(pairs(&mut game), [[wing, near]]);
+}
+
+#[test]
+fn a_teleport_touches_only_what_is_at_its_end() {
+    let mut game = game();
+    let [_, far] = [50.0, 100.0].map(|x| game.spawn(rock(x, 0.0)));
+    let ship = game.spawn((bundle(unit([0.0, 0.0], [0.0, 1.0])), ReportsImpacts));
+    game.spawn(bundle(unit([0.0, 500.0], [3.0, 0.0])));
+    game.run(3);
+    game.insert(ship, at(99.0, 0.0));
+    game.run(3);
+    assert_eq!(pairs(&mut game), [[ship, far]]);
+}
+
+#[test]
+fn a_snapshot_holds_the_contacts_that_are_under_way() {
+    let mut game = game();
+    let ship = game.spawn((bundle(unit([0.0, 0.0], [8.0, 0.0])), ReportsImpacts));
+    let other = game.spawn(rock(3.0, 0.0));
+    let save = |game: &mut Game, ticks: usize| {
+        game.run(ticks);
+        (
+            PredictionSnapshot::take(game.world()),
+            *game.get::<Transform>(ship),
+        )
+    };
+    let [before, during] = [2, 14].map(|ticks| save(&mut game, ticks));
+    game.run(60);
+    assert_eq!(pairs(&mut game), [[ship, other]]);
+    for ((snapshot, transform), events) in [(during, 0), (before, 1)] {
+        game.insert(ship, transform);
+        snapshot.restore(game.world());
+        game.run(20);
+        assert_eq!(pairs(&mut game).len(), events);
+    }
+}
+
+#[test]
+fn the_marker_on_no_body_warns() {
+    let mut game = game();
+    game.spawn(rock(0.0, 0.0));
+    let entity = game.spawn(ReportsImpacts);
+    game.run(4);
+    logs::assert_one_warning_with(&[&entity.to_string(), "ReportsImpacts"]);
+}

@@ -1,0 +1,215 @@
+//! Finds the contacts that began during the tick just gone, from how the bodies really moved.
+//!
+//! A body may have flown straight into or through another. Or it may have been turned by the contact, and so be clear of it again.
+//! The pairs that are in contact are remembered, so that each contact is reported once.
+
+use bevy_platform::collections::{HashMap, HashSet};
+
+use super::pairs;
+use super::settings::USUAL_TICK;
+use super::store::{BodyStore, BodyView};
+use crate::geometry::{PredictionVector, WideVector};
+use crate::motion::State;
+use crate::solve::{PastTouch, past_touch};
+use crate::support::id::{Id, IdMapper};
+use crate::support::sort::sort_by;
+
+/// A pair has been turned if its relative velocity has changed by more than this share, beyond what its forces explain.
+const TURNED: f64 = 0.05;
+/// The way to a contact and the way back from it may together take this many ticks. An engine's forces act between them too.
+const THERE_AND_BACK: f64 = 1.1;
+/// A pair that was stopped within this share of its last step of touching has touched. An engine leaves such a gap.
+const STOPPED_SHORT: f64 = 0.05;
+/// A contact lasts while the gap is below this share of the smaller radius, so that a body which rests or slides reports it once.
+const RESTING: f64 = 1e-2;
+
+/// A contact that began during the tick just gone.
+#[derive(Clone, Copy, Debug)]
+pub struct PastImpact<V> {
+    /// The two bodies, in the order of their ranks.
+    pub ids: [Id; 2],
+    /// How many seconds before this tick they first touched.
+    pub seconds_ago: f32,
+    /// Where they touched.
+    pub point: V,
+    /// The direction from the first body to the second.
+    pub normal: V,
+    /// How fast they were closing.
+    pub closing_speed: f32,
+    /// The contact lasts while their gap is no more than this.
+    slack: f32,
+}
+
+/// The first contact of a `pair` during the tick just gone, if either body reports its impacts.
+pub(super) fn find<V: PredictionVector>(
+    pair @ [own, other]: [BodyView<V>; 2],
+) -> Option<PastImpact<V>> {
+    if !(own.reports_impacts() || other.reports_impacts()) {
+        return None;
+    }
+    let flown = own.store.first_flight();
+    let seconds = if flown > 0.0 { flown } else { USUAL_TICK };
+    let (moves, colliders) = (
+        pair.map(|body| Move::of(body, flown)),
+        pair.map(|body| body.collider(None)),
+    );
+    let between = |of: fn(&Move<V::Wide>) -> State<V::Wide>| of(&moves[1]) - of(&moves[0]);
+    let (before, now) = (between(|it| it.before), between(|it| it.now));
+    let impact = |touch: PastTouch<V::Wide>, centre: V::Wide, slack: f64| PastImpact {
+        ids: [own.id, other.id],
+        seconds_ago: (0.0 - touch.time).max(0.0) as f32,
+        point: V::narrow(centre + touch.point),
+        normal: V::narrow(touch.normal),
+        closing_speed: touch.closing_speed as f32 + 0.0,
+        slack: slack as f32,
+    };
+
+    // If it was turned, it went on as it was until the contact, and came back from there as it flies now.
+    let change = (now.velocity - before.velocity).length();
+    let line = State::new(before.position + before.velocity * seconds, before.velocity);
+    if change > TURNED * before.velocity.length()
+        && let Some(there) = past_touch(
+            colliders,
+            line,
+            [-seconds, (THERE_AND_BACK - 1.0) * seconds],
+        )
+        && there.closing_speed > 0.0
+    {
+        let (gap, slack) = (
+            pairs::gap(pair),
+            STOPPED_SHORT * there.closing_speed * seconds,
+        );
+        let parting = now.velocity.dot(there.normal).max(0.0);
+        let time_left = (THERE_AND_BACK - 1.0) * seconds - there.time;
+        if gap <= slack + parting * time_left {
+            let State { position, velocity } = moves[0].before;
+            return Some(impact(
+                there,
+                position + velocity * (seconds + there.time),
+                slack,
+            ));
+        }
+    }
+
+    // Otherwise it went straight from where it was to where it is. A body that jumped has touched only what it touches now.
+    let has_jumped = moves.iter().any(|it| it.has_jumped);
+    let (velocity, start) = match has_jumped {
+        true => (now.velocity, 0.0),
+        false => ((now.position - before.position) / seconds, -seconds),
+    };
+    let touch = past_touch(colliders, State::new(now.position, velocity), [start, 0.0])?;
+    let Move { before, now, .. } = moves[0];
+    Some(impact(
+        touch,
+        now.position + (now.position - before.position) * (touch.time / seconds),
+        0.0,
+    ))
+}
+
+/// One body on the last tick and on this one.
+#[derive(Clone, Copy)]
+struct Move<W> {
+    /// Its velocity is the one that its forces would have given it by now.
+    before: State<W>,
+    now: State<W>,
+    /// Whether no straight flight explains the move.
+    has_jumped: bool,
+}
+
+impl<W: WideVector> Move<W> {
+    /// A new body is taken to have flown for these `seconds`.
+    fn of<V: PredictionVector<Wide = W>>(body: BodyView<V>, seconds: f64) -> Self {
+        let now = State::new(body.ball.position.widen(), body.ball.velocity.widen());
+        let step = body.store.step(&body);
+        let before = match body.store.before(&body) {
+            None => State::new(now.position - now.velocity * seconds, now.velocity),
+            Some(old) => {
+                let gained = body
+                    .course()
+                    .map_or_else(W::default, |course| course.acceleration.widen() * seconds);
+                // The start of a step allows for a shift of the world's origin.
+                let position = step
+                    .and_then(|step| step.from)
+                    .unwrap_or(old.position.widen());
+                State::new(position, old.velocity.widen() + gained)
+            }
+        };
+        Self {
+            before,
+            now,
+            has_jumped: step.is_none(),
+        }
+    }
+}
+
+/// The pairs that were in contact on the latest tick, each with the gap at which that contact ends.
+#[derive(Clone, Default)]
+pub(super) struct Contacts(HashMap<[Id; 2], f32>);
+
+/// The one form of a pair, whichever way round it comes.
+fn key([a, b]: [Id; 2]) -> [Id; 2] {
+    [a.min(b), a.max(b)]
+}
+
+impl Contacts {
+    pub fn map_ids(&mut self, map: IdMapper) {
+        self.0 = self
+            .0
+            .iter()
+            .map(|(ids, &slack)| (key(ids.map(&mut *map)), slack))
+            .collect();
+    }
+
+    /// Takes in the contacts that were `found` on this tick, and returns those that are new, earliest first.
+    pub fn advance<V: PredictionVector>(
+        &mut self,
+        bodies: &BodyStore<V>,
+        found: impl Iterator<Item = PastImpact<V>>,
+    ) -> Vec<PastImpact<V>> {
+        let views = |[a, b]: [Id; 2]| Some([bodies.get(a)?, bodies.get(b)?]);
+        let mut new: Vec<_> = found
+            .filter(|impact| !self.0.contains_key(&key(impact.ids)))
+            .collect();
+        sort_by(&mut new, |one, other| {
+            let ranks = |impact: &PastImpact<V>| impact.ids.map(|id| bodies.rank(id));
+            other
+                .seconds_ago
+                .total_cmp(&one.seconds_ago)
+                .then_with(|| ranks(one).cmp(&ranks(other)))
+        });
+
+        // A craft that stops at its first impact never made the later ones.
+        let mut stopped = HashSet::new();
+        new.retain(|impact| {
+            let Some(pair @ [a, b]) = views(impact.ids) else {
+                return false;
+            };
+            let happened = !pair
+                .iter()
+                .any(|body| body.rules().stops_at_impact && stopped.contains(&body.craft()));
+            for [own, other] in [[a, b], [b, a]] {
+                if happened && own.is_stopped_by(other, impact.closing_speed) {
+                    stopped.insert(own.craft());
+                }
+            }
+            happened
+        });
+
+        self.0
+            .extend(new.iter().map(|impact| (key(impact.ids), impact.slack)));
+        self.0.retain(|&ids, &mut slack| {
+            views(ids).is_some_and(|mut pair @ [a, b]| {
+                // The gap's last bits depend on the order, which must be the same on every peer.
+                if bodies.rank(b.id) < bodies.rank(a.id) {
+                    pair.reverse();
+                }
+                let resting = RESTING * f64::from(a.ball.radius.min(b.ball.radius));
+                (a.reports_impacts() || b.reports_impacts())
+                    && a.pairs_with(b)
+                    && pairs::gap(pair) <= resting.max(slack.into())
+            })
+        });
+        self.0.shrink_to(4 * self.0.len());
+        new
+    }
+}

@@ -1,0 +1,78 @@
+//! `ImpactOccurred` comes when the engine stops or turns a body.
+
+use bevy::prelude::*;
+use collision_predict::prelude::*;
+use fastrand::Rng;
+
+use super::game::Game;
+use super::glue;
+use crate::thing::{Form, Kind, Thing};
+
+#[derive(Resource, Default)]
+struct Reported(Vec<[Entity; 2]>);
+
+/// Throws a `thing` at a `target`, and checks that one impact is reported, as the engine's own contact starts.
+#[track_caller]
+fn assert_reported_once(target: Thing, thing: Thing, restitution: f32, seconds: f32) {
+    let mut game = Game::new();
+    game.app.init_resource::<Reported>().add_observer(
+        |hit: On<ImpactOccurred>, mut all: ResMut<Reported>| all.0.push([hit.entity, hit.other]),
+    );
+    let bounciness = glue::restitution(restitution);
+    let pair = [
+        game.spawn_with(thing, (bounciness, ReportsImpacts)),
+        game.spawn_with(target, bounciness),
+    ];
+    let mut reported_at = None;
+    while game.now() < seconds {
+        game.frame();
+        if !game.world().resource::<Reported>().0.is_empty() {
+            reported_at.get_or_insert(game.now());
+        }
+    }
+    assert_eq!(
+        game.world().resource::<Reported>().0,
+        [pair],
+        "{thing:?} with restitution {restitution}"
+    );
+    assert!(
+        (reported_at.unwrap() - game.touches[0].time).abs() < 0.06,
+        "{thing:?} at {reported_at:?}, not {:?}",
+        game.touches
+    );
+}
+
+#[test]
+fn a_throw_at_a_wall_is_reported_once_whether_or_not_it_bounces() {
+    let mut rng = Rng::with_seed(1);
+    for restitution in [0.0, 0.0, 0.0, 0.3, 0.6, 1.0] {
+        let speed = 3.0 + 20.0 * rng.f32();
+        let wall = Thing::wall(0.5 + speed * (0.2 + 0.1 * rng.f32()));
+        assert_reported_once(
+            wall,
+            Thing::ball(0.0, 0.0).moving(speed, 2.0),
+            restitution,
+            0.6,
+        );
+    }
+}
+
+#[test]
+fn a_landing_is_reported_once_though_the_body_then_rests_or_rolls() {
+    let mut rng = Rng::with_seed(2);
+    for ground in [
+        Thing::floor(),
+        Thing::new(Form::Level(20.0), Vec3::ZERO).of_kind(Kind::Static),
+    ] {
+        for speed in [0.0, 3.0] {
+            for thing in [Thing::ball, Thing::block] {
+                assert_reported_once(
+                    ground,
+                    thing(4.0, 0.8 + 2.0 * rng.f32()).moving(speed, 0.0),
+                    0.0,
+                    1.5,
+                );
+            }
+        }
+    }
+}
