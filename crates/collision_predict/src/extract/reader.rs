@@ -164,6 +164,7 @@ impl<'a, 'w, 's, V: Dimension> Reader<'a, 'w, 's, V> {
                 shape.pose.translation +=
                     lifted.to_world().as_dvec3() - position.to_world().as_dvec3();
             }
+            self.writer.set_lift(id_of(entity), lifted - position);
             position = lifted;
         }
 

@@ -22,6 +22,8 @@ const THERE_AND_BACK: f64 = 1.1;
 const STOPPED_SHORT: f64 = 0.05;
 /// A contact lasts while the gap is below this share of the smaller radius, so that a body which rests or slides reports it once.
 const RESTING: f64 = 1e-2;
+/// It also lasts while the gap is below this share of the step that began it. An engine's bodies rock about that much as they settle.
+const SETTLING: f64 = 0.25;
 
 /// A contact that began during the tick just gone.
 #[derive(Clone, Copy, Debug)]
@@ -41,12 +43,29 @@ pub struct PastImpact<V> {
 }
 
 /// The first contact of a `pair` during the tick just gone, if either body reports its impacts.
-pub(super) fn find<V: PredictionVector>(
+pub(super) fn find<V: PredictionVector>(pair: [BodyView<V>; 2]) -> Option<PastImpact<V>> {
+    (pair[0].reports_impacts() || pair[1].reports_impacts())
+        .then(|| grounded(pair, first_contact))?
+}
+
+/// Gives `ask` the two bodies where they really are. Predictions may take a body to be a little above its ground.
+fn grounded<V: PredictionVector, T>(
+    [a, b]: [BodyView<V>; 2],
+    ask: impl FnOnce([BodyView<V>; 2]) -> T,
+) -> T {
+    let [ours, theirs] = &[a.grounded(), b.grounded()];
+    ask([
+        BodyView { record: ours, ..a },
+        BodyView {
+            record: theirs,
+            ..b
+        },
+    ])
+}
+
+fn first_contact<V: PredictionVector>(
     pair @ [own, other]: [BodyView<V>; 2],
 ) -> Option<PastImpact<V>> {
-    if !(own.reports_impacts() || other.reports_impacts()) {
-        return None;
-    }
     let flown = own.store.first_flight();
     let seconds = if flown > 0.0 { flown } else { USUAL_TICK };
     let (moves, colliders) = (
@@ -55,13 +74,13 @@ pub(super) fn find<V: PredictionVector>(
     );
     let between = |of: fn(&Move<V::Wide>) -> State<V::Wide>| of(&moves[1]) - of(&moves[0]);
     let (before, now) = (between(|it| it.before), between(|it| it.now));
-    let impact = |touch: PastTouch<V::Wide>, centre: V::Wide, slack: f64| PastImpact {
+    let impact = |touch: PastTouch<V::Wide>, centre: V::Wide| PastImpact {
         ids: [own.id, other.id],
         seconds_ago: (0.0 - touch.time).max(0.0) as f32,
         point: V::narrow(centre + touch.point),
         normal: V::narrow(touch.normal),
         closing_speed: touch.closing_speed as f32 + 0.0,
-        slack: slack as f32,
+        slack: (SETTLING * touch.closing_speed * seconds) as f32,
     };
 
     // If it was turned, it went on as it was until the contact, and came back from there as it flies now.
@@ -83,11 +102,7 @@ pub(super) fn find<V: PredictionVector>(
         let time_left = (THERE_AND_BACK - 1.0) * seconds - there.time;
         if gap <= slack + parting * time_left {
             let State { position, velocity } = moves[0].before;
-            return Some(impact(
-                there,
-                position + velocity * (seconds + there.time),
-                slack,
-            ));
+            return Some(impact(there, position + velocity * (seconds + there.time)));
         }
     }
 
@@ -102,7 +117,6 @@ pub(super) fn find<V: PredictionVector>(
     Some(impact(
         touch,
         now.position + (now.position - before.position) * (touch.time / seconds),
-        0.0,
     ))
 }
 
@@ -206,7 +220,7 @@ impl Contacts {
                 let resting = RESTING * f64::from(a.ball.radius.min(b.ball.radius));
                 (a.reports_impacts() || b.reports_impacts())
                     && a.pairs_with(b)
-                    && pairs::gap(pair) <= resting.max(slack.into())
+                    && grounded(pair, pairs::gap) <= resting.max(slack.into())
             })
         });
         self.0.shrink_to(4 * self.0.len());

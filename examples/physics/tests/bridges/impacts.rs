@@ -11,7 +11,8 @@ use crate::thing::{Form, Kind, Thing};
 #[derive(Resource, Default)]
 struct Reported(Vec<[Entity; 2]>);
 
-/// Throws a `thing` at a `target`, and checks that one impact is reported, as the engine's own contact starts.
+/// Throws a `thing` at a `target`, and checks that an impact is reported as the engine's own contact starts. Another may come only
+/// if the engine starts another, as when a box hops.
 #[track_caller]
 fn assert_reported_once(target: Thing, thing: Thing, restitution: f32, seconds: f32) {
     let mut game = Game::new();
@@ -30,10 +31,13 @@ fn assert_reported_once(target: Thing, thing: Thing, restitution: f32, seconds: 
             reported_at.get_or_insert(game.now());
         }
     }
-    assert_eq!(
-        game.world().resource::<Reported>().0,
-        [pair],
-        "{thing:?} with restitution {restitution}"
+    let reported = core::mem::take(&mut game.world().resource_mut::<Reported>().0);
+    assert!(reported.iter().all(|&it| it == pair));
+    assert!(
+        (1..=game.touches.len()).contains(&reported.len()),
+        "{} for {:?}: {thing:?}",
+        reported.len(),
+        game.touches
     );
     assert!(
         (reported_at.unwrap() - game.touches[0].time).abs() < 0.06,

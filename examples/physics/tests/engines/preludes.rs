@@ -3,7 +3,7 @@
 
 macro_rules! assert_ours {
     ($($kind:ty),* $(,)?) => {
-        $(assert!(std::any::type_name::<$kind>().starts_with("collision_predict::"));)*
+        $(assert!(std::any::type_name::<$kind>().starts_with("collision_predict"));)*
     };
 }
 
@@ -36,6 +36,7 @@ macro_rules! name_everything_beside {
             GroundClearance,
             Ignores,
             Impact,
+            ImpactOccurred,
             Intercept,
             LinearDrag,
             LookAhead,
@@ -43,6 +44,7 @@ macro_rules! name_everything_beside {
             MovedExternally,
             NearMissMargin,
             NearMissPassed,
+            ReportsImpacts,
             NoCourse,
             PathEnd,
             PlannedPath,

@@ -46,6 +46,8 @@ pub struct BodyStore<V: PredictionVector> {
     pub(super) keys: Vec<OrderKey>,
     /// For each body that inherits its margin, the ancestor from which it does so.
     pub(super) margin_hosts: IdMap<Id>,
+    /// How far each body that is predicted clear of its ground has been lifted. It is filled only while steps are tracked.
+    pub(super) lifts: IdMap<V>,
     pub(super) steps: Steps<V>,
     pub(super) extras: ExtrasTable<V>,
     pub(super) shapes: ShapeTable,

@@ -330,6 +330,15 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
             .map_or_else(Rules::default, |extras| extras.rules)
     }
 
+    /// Its record at the place where it really is, without any lift off its ground.
+    pub(crate) fn grounded(self) -> BodyRecord<V> {
+        let mut record = *self.record;
+        if let Some(&lift) = self.store.lifts.get(&self.id) {
+            record.ball.position = record.ball.position - lift;
+        }
+        record
+    }
+
     /// Whether each contact that it begins is reported.
     pub fn reports_impacts(self) -> bool {
         self.rules().reports_impacts

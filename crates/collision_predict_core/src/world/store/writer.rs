@@ -277,6 +277,13 @@ impl<V: PredictionVector> Writer<'_, V> {
         self.bodies.margin_hosts.insert(id, host);
     }
 
+    /// Notes that a body's record is this far from where the body really is, because it has been lifted off its ground.
+    pub fn set_lift(&mut self, id: Id, lift: V) {
+        if self.bodies.settings.tracks_steps && lift != V::default() {
+            self.bodies.lifts.insert(id, lift);
+        }
+    }
+
     /// Records that a body is this far from a pivot that it may swing about.
     pub fn set_distance_from_pivot(&mut self, id: Id, length: f32) {
         if let Some(slot) = self.bodies.slot(id).filter(|_| length > 0.0) {
@@ -320,6 +327,7 @@ impl<V: PredictionVector> BodyStore<V> {
         self.linker.begin();
         self.keys.clear();
         self.margin_hosts.clear();
+        self.lifts.clear();
         self.changes.altered.clear();
         self.changes.escaped.clear();
         self.fixed_changes.clear();
