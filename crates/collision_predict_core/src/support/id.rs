@@ -34,7 +34,7 @@ impl Id {
 }
 
 impl Hash for Id {
-    /// The low half of the hash is the index itself, so consecutive ids land in consecutive buckets of an [`IdMap`]. The high
+    /// The low half of the hash is the index itself, so consecutive ids land in consecutive buckets of an `IdMap`. The high
     /// half is scrambled by Fibonacci hashing.
     #[inline(always)]
     fn hash<H: Hasher>(&self, hasher: &mut H) {
