@@ -32,8 +32,7 @@ pub fn print(ticks: usize) {
         .for_each(|bodies| depth(bodies, ticks));
     [1000, 10_000, 100_000].into_iter().for_each(chain);
     pile(100_000, ticks);
-    // About the largest pile whose pairs all fit in the default prediction limit. Its ticks are slow, and a few are enough to
-    // reach the peak of memory.
+    // A smaller pile, whose pairs are just under a million.
     pile(1400, ticks.min(8));
 }
 
