@@ -55,17 +55,20 @@ impl Workers {
     /// A single-threaded `Workers` for each instruction set that the processor supports, so that tests can compare them.
     pub fn at_each_level() -> Vec<Self> {
         let best = Level::new();
-        let mut levels = vec![Level::baseline(), best];
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        levels.extend(best.as_avx2().map(Level::Avx2));
-        #[cfg(all(
-            feature = "every_simd_level",
-            any(target_arch = "x86", target_arch = "x86_64")
-        ))]
-        levels.extend(best.as_sse4_2().map(Level::Sse4_2));
-        #[cfg(feature = "every_simd_level")]
-        levels.push(Level::fallback());
-        levels.into_iter().map(Self::alone).collect()
+        let levels = [
+            Some(Level::baseline()),
+            Some(best),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            best.as_avx2().map(Level::Avx2),
+            #[cfg(all(
+                feature = "every_simd_level",
+                any(target_arch = "x86", target_arch = "x86_64")
+            ))]
+            best.as_sse4_2().map(Level::Sse4_2),
+            #[cfg(feature = "every_simd_level")]
+            Some(Level::fallback()),
+        ];
+        levels.into_iter().flatten().map(Self::alone).collect()
     }
 
     /// Uses only the calling thread.
