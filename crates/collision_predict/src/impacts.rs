@@ -4,14 +4,23 @@
 //! time of zero cannot tell that, since a fast body may pass right through another between two ticks.
 
 use bevy_app::App;
-use bevy_ecs::{entity::MapEntities, prelude::*, schedule::InternedScheduleLabel};
+use bevy_ecs::{
+    entity::{EntityHashSet, MapEntities},
+    prelude::*,
+    schedule::InternedScheduleLabel,
+};
 use bevy_math::Vec3;
 use bevy_reflect::prelude::*;
-use collision_predict_core::geometry::PredictionVector;
+use collision_predict_core::{
+    geometry::{Impact, PredictionVector},
+    shape::ShapePiece,
+    support::sort::sort_by,
+    world::BodyView,
+};
 
 use crate::census::{Census, any_of, kinds};
 use crate::components::ReportsImpacts;
-use crate::ids::entity_of;
+use crate::ids::{entity_of, id_of};
 use crate::latest::{LatestTick, LatestTicks};
 use crate::schedule::{TickSystems, trigger_all};
 use crate::unused::UnusedCheck;
@@ -21,7 +30,8 @@ use crate::unused::UnusedCheck;
 /// The event comes once for each contact, however fast the bodies are and however long they stay together. A tick's events
 /// come earliest first. If both bodies report their impacts, each gets one.
 ///
-/// Contacts are found from how the bodies really moved. A body may have run into the other, passed through it, or bounced off it.
+/// A craft that [`MoveBodiesPlugin`](crate::MoveBodiesPlugin) bounces or walks gets one for each impact that turned it, and none for its support.
+/// Other contacts are found from how the bodies really moved. A body may have run into the other, passed through it, or bounced off it.
 /// One that was teleported has touched only what it touches now. One that is new is taken to have flown for the whole tick. A craft
 /// with [`StopsAtImpact`](crate::StopsAtImpact) makes no contact later in the tick than the one that stops it.
 ///
@@ -53,6 +63,8 @@ pub struct ImpactOccurred {
     pub closing_speed: f32,
     /// How many seconds before this tick they first touched.
     pub seconds_ago: f32,
+    /// The piece of `other` that was hit, if that has a shape of many pieces.
+    pub piece: Option<ShapePiece>,
 }
 
 impl ImpactOccurred {
@@ -65,47 +77,132 @@ impl ImpactOccurred {
             normal: Vec3::ZERO,
             closing_speed: 0.0,
             seconds_ago: 0.0,
+            piece: None,
         }
+    }
+
+    /// The event of the first of two bodies, for an `impact` on their paths that was this many `seconds_ago`.
+    pub(crate) fn of<V: PredictionVector>(
+        [own, other]: [BodyView<V>; 2],
+        impact: Impact<V>,
+        seconds_ago: f32,
+    ) -> Self {
+        let plane = own.plane();
+        Self {
+            entity: entity_of(own.id),
+            other: entity_of(other.id),
+            point: plane.lift(impact.point),
+            normal: plane.lift(impact.normal) + 0.0,
+            closing_speed: impact.closing_speed,
+            seconds_ago,
+            piece: other.piece_hit(&impact),
+        }
+    }
+}
+
+/// The impacts that `MoveBodiesPlugin` has carried out since the last tick, which need not be worked out from how bodies moved.
+#[derive(Resource, Clone, Default, MapEntities)]
+pub(crate) struct MoversImpacts {
+    /// For 2D and for 3D: the events, and the crafts that the mover followed.
+    #[entities]
+    events: [Vec<ImpactOccurred>; 2],
+    #[entities]
+    crafts: [Vec<Entity>; 2],
+    /// The contacts of the last step, whose bodies may still be touching.
+    #[entities]
+    pub lasting: [Vec<Lasting>; 2],
+}
+
+/// A contact of a craft that the mover follows. A game may press a craft into the same wall on every step, and that is still one contact.
+#[derive(Clone, Copy, MapEntities)]
+pub(crate) struct Lasting {
+    #[entities]
+    pub bodies: [Entity; 2],
+    pub normal: Vec3,
+    /// Whether it began with an impact. Otherwise the bodies were put side by side, or came together gently.
+    pub is_reported: bool,
+}
+
+impl MoversImpacts {
+    /// Adds the `events` of one step of these `seconds`, in which the mover followed some `crafts`.
+    pub fn add_step<V: PredictionVector>(
+        &mut self,
+        seconds: f32,
+        mut events: Vec<ImpactOccurred>,
+        crafts: EntityHashSet,
+    ) {
+        /// If no tick takes the events, as while a game has paused prediction, those older than this many seconds are dropped.
+        const KEPT: f32 = 1.0;
+        let old = &mut self.events[V::AXES - 2];
+        old.iter_mut()
+            .for_each(|event| event.seconds_ago += seconds);
+        old.retain(|event| event.seconds_ago <= KEPT + seconds);
+        old.append(&mut events);
+        self.crafts[V::AXES - 2] = crafts.into_iter().collect();
     }
 }
 
 pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
     let system = trigger_impacts.run_if(any_of(kinds![ReportsImpacts]));
-    app.add_systems(schedule, system.in_set(TickSystems::Impacts));
+    app.init_resource::<MoversImpacts>()
+        .add_systems(schedule, system.in_set(TickSystems::Impacts));
 }
 
 fn trigger_impacts(
     mut commands: Commands,
     latest: LatestTicks,
     census: Census,
+    mut moved: ResMut<MoversImpacts>,
     mut unused: Local<UnusedCheck>,
 ) {
     unused.warn_of_bodiless(("ReportsImpacts", kinds![ReportsImpacts]), &census, &latest);
     let mut events = Vec::new();
     latest
         .circles
-        .inspect(|latest| add_events(latest, &mut events));
+        .inspect(|latest| add_events(latest, &mut moved, &mut events));
     latest
         .spheres
-        .inspect(|latest| add_events(latest, &mut events));
+        .inspect(|latest| add_events(latest, &mut moved, &mut events));
     trigger_all(&mut commands, events);
 }
 
-fn add_events<V: PredictionVector>(latest: &LatestTick<V>, events: &mut Vec<ImpactOccurred>) {
-    let (bodies, plane) = (latest.bodies(), latest.bodies().settings.plane);
-    for impact in &latest.predictor.results().impacts {
-        let ([a, b], normal) = (impact.ids, plane.lift(impact.normal));
-        for (own, other, normal) in [(a, b, normal), (b, a, Vec3::ZERO - normal)] {
-            if bodies.get(own).is_some_and(|body| body.reports_impacts()) {
-                events.push(ImpactOccurred {
-                    entity: entity_of(own),
-                    other: entity_of(other),
-                    point: plane.lift(impact.point),
-                    normal,
-                    closing_speed: impact.closing_speed,
-                    seconds_ago: impact.seconds_ago,
-                });
+fn add_events<V: PredictionVector>(
+    latest: &LatestTick<V>,
+    moved: &mut MoversImpacts,
+    events: &mut Vec<ImpactOccurred>,
+) {
+    let (bodies, first) = (latest.bodies(), events.len());
+    let crafts: EntityHashSet = moved.crafts[V::AXES - 2].drain(..).collect();
+    let was_followed = |own: BodyView<V>, other| {
+        crafts.contains(&entity_of(bodies.crafts.craft_of(own.id))) && own.is_turned_by(other)
+    };
+    for past in &latest.predictor.results().impacts {
+        let [Some(a), Some(b)] = past.ids.map(|id| bodies.get(id)) else {
+            continue;
+        };
+        let impact = Impact::new(
+            -past.seconds_ago,
+            0.0,
+            past.point,
+            past.normal,
+            past.closing_speed,
+        );
+        for (pair, impact) in [([a, b], impact), ([b, a], impact.reversed())] {
+            if pair[0].reports_impacts() && !was_followed(a, b) && !was_followed(b, a) {
+                events.push(ImpactOccurred::of(pair, impact, past.seconds_ago));
             }
         }
+    }
+    if !moved.events[V::AXES - 2].is_empty() {
+        events.append(&mut moved.events[V::AXES - 2]);
+        let ranks = |event: &ImpactOccurred| {
+            [event.entity, event.other].map(|body| bodies.rank(id_of(body)))
+        };
+        sort_by(&mut events[first..], |one, other| {
+            other
+                .seconds_ago
+                .total_cmp(&one.seconds_ago)
+                .then_with(|| ranks(one).cmp(&ranks(other)))
+        });
     }
 }

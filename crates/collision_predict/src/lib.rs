@@ -37,6 +37,7 @@
 //! |---|---|
 //! | [`components`] | Making an entity a body, and choosing how far it looks and what it can hit |
 //! | [`components::motion`] | Curved paths: thrust, drag, gravity, spin and planned paths |
+//! | [`components::contacts`] | What happens after a contact: bouncing, sliding, rolling and walking |
 //! | [`components::shapes`] | Bodies that are not round |
 //! | [`components::pair_rules`] | Ruling out collisions that cannot happen |
 //! | [`velocity_sources`] | Taking velocities from another component, or from movement |
@@ -57,7 +58,8 @@
 //! # What a prediction means
 //!
 //! A pair collides if, on their present paths, their edges touch or overlap at some time from now to the horizon. A pair that
-//! already overlaps collides at time 0, and [`Impact::closing_speed`] tells whether the two bodies are closing or parting.
+//! already overlaps collides at time 0, and [`Impact::closing_speed`] tells whether the two bodies are closing or parting. A touch hides
+//! nothing: a pair that touches now and is not closing also gets its next impact, as a second prediction.
 //!
 //! For two balls (circles or spheres) on straight lines, the verdict of hit or miss is the one that exact arithmetic gives on
 //! the `f32` inputs, and times and distances are right to 1e-5. For a curve or a shape, let ε be 1e-5 × (the gap between the
@@ -74,6 +76,9 @@
 //! |---|---|
 //! | Thrust, or a flat world's gravity | [`Acceleration2d`] |
 //! | Drag | [`LinearDrag`] |
+//! | Brakes, or the cloth of a table | [`Deceleration`] |
+//! | Bouncing, sliding and rolling | [`Bounces`] |
+//! | A character on the ground | [`Walks`] |
 //! | Orbits | [`Attracted`], with an [`Attractor`] on what pulls |
 //! | Waypoints, or any path that the game can roll forward | [`PlannedPath`] |
 //! | A top, or a body that tumbles | [`Precession`] beside its [`Spin3d`] |
@@ -85,8 +90,7 @@
 //! # Shapes
 //!
 //! For a wall, a level or a long ship, use a [`BoundingShape2d`] in place of the circle: a capsule, a box, a convex hull, a
-//! polygon, a polyline, a map of tiles, a half-plane, or a compound of them. [`BoundingShape3d`] also has triangle meshes. A
-//! craft that rests on a level needs a [`GroundClearance`] to see the wall ahead.
+//! polygon, a polyline, a map of tiles, a half-plane, or a compound of them. [`BoundingShape3d`] also has triangle meshes.
 //!
 //! # Physics engines
 //!
@@ -207,10 +211,17 @@ pub use schedule::PredictionSystems;
 /// and may change in any release.
 #[doc(hidden)]
 pub mod bridging {
-    pub use collision_predict_core::{support::parallel::Workers, world::Statistics};
+    pub use collision_predict_core::{
+        motion::{EngineSolver, RigidBodyTraits},
+        support::parallel::Workers,
+        world::{Coefficient, CombineRule, Statistics, Surface},
+    };
 
     pub use crate::{
-        components::{BringsVelocity, EngineBody, EngineRules, EngineStep, replannable},
+        components::{
+            BringsVelocity, EngineBody, EngineContacts, EngineRest, EngineRules, EngineStep,
+            EngineSurface, EngineTraits, replannable,
+        },
         extract::greatest_stretch,
         latest::LatestTick,
         remembered::Remembered,
@@ -232,13 +243,14 @@ pub mod prelude {
         steering::{Steering, Steering2d, Steering3d},
     };
     pub use crate::{
+        components::contacts::{Bounces, Walks},
         components::motion::{
-            Acceleration2d, Acceleration3d, Attracted, Attractor, GroundClearance, LinearDrag,
-            MovedExternally, PathEnd, PlannedPath, PlannedPath2d, PlannedPath3d, Precession,
-            Spin2d, Spin3d, SpinPivot,
+            Acceleration2d, Acceleration3d, Attracted, Attractor, Deceleration, GroundClearance,
+            LinearDrag, MovedExternally, PathEnd, PlannedPath, PlannedPath2d, PlannedPath3d,
+            Precession, Spin2d, Spin3d, SpinPivot,
         },
         components::pair_rules::{ExpiresIn, Ignores, StopsAtImpact, StopsNothing},
-        components::shapes::{BoundingShape2d, BoundingShape3d},
+        components::shapes::{BoundingShape2d, BoundingShape3d, ShapePiece},
         components::{
             BoundingCircle2d, BoundingSphere3d, LookAhead, NearMissMargin, PredictionKey,
             PredictionLayers, ReportsImpacts, Velocity2d, Velocity3d,

@@ -14,9 +14,10 @@ use bevy_transform::components::Transform;
 use collision_predict_core::geometry::PredictionPlane;
 
 use crate::census::{Census, any_of, kinds};
+use crate::components::contacts::{Bounces, Walks};
 use crate::components::motion::{
-    Acceleration2d, Acceleration3d, Attracted, GroundClearance, LinearDrag, MovedExternally,
-    PlannedPath2d, PlannedPath3d, Spin2d, Spin3d,
+    Acceleration2d, Acceleration3d, Attracted, Deceleration, GroundClearance, LinearDrag,
+    MovedExternally, PlannedPath2d, PlannedPath3d, Spin2d, Spin3d,
 };
 use crate::components::shapes::{BoundingShape2d, BoundingShape3d};
 use crate::components::{
@@ -48,7 +49,14 @@ const MOTIONS: [(&str, &[TypeId; 2]); 3] = [
 pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
     let checks = (
         warn_of_duplicate_keys.run_if(any_of(kinds![PredictionKey])),
-        warn_of_idle_motion.run_if(any_of(kinds![LinearDrag, Attracted, GroundClearance])),
+        warn_of_idle_motion.run_if(any_of(kinds![
+            LinearDrag,
+            Attracted,
+            GroundClearance,
+            Deceleration,
+            Bounces,
+            Walks
+        ])),
         warn_of_other_dimension.run_if(has_other_dimension),
         systems_of_each_dimension!(V => (Ancestry::builder(), ParamBuilder, ParamBuilder)
             .build_system(warn_of_thrust_on_parts::<V>)
@@ -84,8 +92,8 @@ fn warn_of_duplicate_keys(
     warnings.end_tick();
 }
 
-/// Warns of drag, attraction or a ground clearance on an entity that is not a craft.
-fn warn_of_idle_motion(census: Census, mut checks: Local<[UnusedCheck; 3]>) {
+/// Warns of a force, a response to contacts or a ground clearance on an entity that is not a craft.
+fn warn_of_idle_motion(census: Census, mut checks: Local<[UnusedCheck; 6]>) {
     let (velocities, or_spins) = (
         kinds![Velocity2d, Velocity3d],
         kinds![Velocity2d, Velocity3d, Spin2d, Spin3d],
@@ -96,6 +104,12 @@ fn warn_of_idle_motion(census: Census, mut checks: Local<[UnusedCheck; 3]>) {
             census.find(kinds![LinearDrag], velocities),
         ),
         ("is Attracted", census.find(kinds![Attracted], velocities)),
+        (
+            "has a Deceleration",
+            census.find(kinds![Deceleration], velocities),
+        ),
+        ("has Bounces", census.find(kinds![Bounces], velocities)),
+        ("has Walks", census.find(kinds![Walks], velocities)),
         (
             "has a GroundClearance",
             census.find(kinds![GroundClearance], or_spins),

@@ -18,6 +18,7 @@ use crate::components::EngineStep;
 use crate::components::pair_rules::Ignores;
 use crate::extract::Learned;
 use crate::ids::id_mapper;
+use crate::impacts::MoversImpacts;
 use crate::latest::LatestTick;
 use crate::movement::Unrounded;
 use crate::predictions::{Predictions, replay_messages};
@@ -68,6 +69,8 @@ struct Saved {
     unrounded: Unrounded,
     #[entities]
     components: SavedComponents,
+    #[entities]
+    impacts: MoversImpacts,
     engine_step: Option<EngineStep>,
 }
 
@@ -83,6 +86,7 @@ impl PredictionSnapshot {
             estimates: SavedEstimates::take(world),
             unrounded: world.get_resource().cloned().unwrap_or_default(),
             components: SavedComponents::take(world),
+            impacts: world.get_resource().cloned().unwrap_or_default(),
             engine_step: world.get_resource().copied(),
         };
         Self {
@@ -122,6 +126,7 @@ impl PredictionSnapshot {
         if let Some(mut unrounded) = world.get_resource_mut::<Unrounded>() {
             unrounded.clone_from(&saved.unrounded);
         }
+        world.insert_resource(saved.impacts.clone());
         if let Some(step) = saved.engine_step {
             world.insert_resource(step);
         }

@@ -13,7 +13,7 @@ use collision_predict_core::support::{completeness::Completeness, parallel::Work
 
 use crate::census::{Census, kinds};
 use crate::components::Dimension;
-use crate::dimensions::systems_of_each_dimension;
+use crate::dimensions::{for_each_dimension, systems_of_each_dimension};
 use crate::extract::{Attractors, Extract};
 use crate::latest::{HAS_CLOCK, LatestTick};
 use crate::predictions::{Predictions, Publisher};
@@ -23,8 +23,9 @@ use crate::warnings::WarnedAbout;
 
 fn tick<V: Dimension>(
     mut components: Extract<V>,
-    (settings, mut latest, mut publisher): (
+    (settings, attractors, mut latest, mut publisher): (
         Res<CheckedSettings>,
+        Res<Attractors>,
         ResMut<LatestTick<V>>,
         Publisher<V>,
     ),
@@ -34,29 +35,24 @@ fn tick<V: Dimension>(
     let predictor = &mut *latest.predictor;
 
     // Extract: each body's components become a record in the store, which decides the body's kind.
-    components.write_to(predictor.begin(&settings, components.count()));
+    components.write_to(predictor.begin(&settings, components.count()), &attractors);
     // Index: the trees and caches of the broad phase are brought up to date with what has changed.
     predictor.index();
+    // Follow: each craft that bounces, walks or brakes gets its path, soonest contact first.
+    predictor.follow();
     // Search and solve: each pair that may touch goes to the solver that suits the kinds of its two bodies.
     predictor.solve();
     // Timeline: predictions that come after a craft has stopped at an impact are dropped.
     predictor.settle();
     // Publish: the results become the `Predictions` resource, and the messages.
-    publisher.publish(predictor.results(), &predictor.scene().bodies.crafts);
+    publisher.publish(predictor.results(), &predictor.scene().bodies);
 
     latest.duration = start.map_or(Duration::ZERO, |start| start.elapsed());
     warnings.warn_if_truncated(&latest);
 }
 
 pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel, workers: Workers) {
-    #[cfg(feature = "2d")]
-    app.insert_resource(LatestTick::new(collision_predict_core::predictor::new_2d(
-        workers,
-    )));
-    #[cfg(feature = "3d")]
-    app.insert_resource(LatestTick::new(collision_predict_core::predictor::new_3d(
-        workers,
-    )));
+    for_each_dimension!(V => app.insert_resource(LatestTick::new(V::predictor(workers))));
     let ticks = systems_of_each_dimension!(V => (Extract::<V>::builder(), ParamBuilder, ParamBuilder).build_system(tick::<V>).run_if(has_work::<V>));
     app.add_systems(schedule, ticks.in_set(TickSystems::Tick));
 }
@@ -99,8 +95,9 @@ impl TruncationWarnings {
                 settings.most_predictions(bodies)
             ),
             Completeness::Unresolved if self.work.is_new(()) => log::warn!(
-                "A curved path or a shape takes too much work to follow to its horizon, so the tick is truncated. Use a \
-                 shorter horizon, fewer attractors, or a larger radius for an Attractor that is flown through."
+                "A craft makes more than PredictionSettings::max_contacts contacts, or a pile, a curved path or a shape takes too \
+                 much work to follow to its horizon, so the tick is truncated. Use a shorter horizon, fewer attractors, or a larger \
+                 radius for an Attractor that is flown through."
             ),
             _ => {}
         }

@@ -4,17 +4,24 @@ use bevy::{
     ecs::{entity_disabling::Disabled, query::QueryData, system::SystemParam},
     prelude::*,
 };
-use collision_predict::{PredictionLayers, bridging::EngineRules};
+use collision_predict::{
+    PredictionLayers,
+    bridging::{Coefficient, CombineRule, EngineRules, EngineSolver},
+};
 use collision_predict_bridge::{
     BodyBridge, BodyMirror, BodyState, Bridge, ColliderBridge, ColliderMirror, ColliderState,
-    Contact, ContactSide, EngineCrate, Outline, Rolling, Sleep, Stepping, ToWorld,
+    Contact, ContactSide, EngineCrate, Outline, Sleep, Stepping, ToWorld,
 };
 
 use super::attachments::{Attachments, Placement};
 use super::avian::{
-    dynamics::integrator::CustomVelocityIntegration, math::Vector, parry::math::Pose, prelude::*,
+    dynamics::{integrator::CustomVelocityIntegration, solver::SolverConfig},
+    math::Vector,
+    parry::math::Pose,
+    prelude::*,
 };
-use super::{free_axes, inertia, inverse_inertia, matrix, trace};
+use super::joints::Joints;
+use super::{form, free_axes, inertia, inverse_inertia, matrix, trace};
 
 pub(crate) const CRATE: EngineCrate = EngineCrate { is_there, plugin };
 
@@ -22,7 +29,7 @@ fn plugin(app: &mut App, bridge: Bridge) {
     use PhysicsSystems::*;
 
     let sets = [First, Prepare, StepSimulation, Writeback, Last];
-    let systems = (mirror_colliders, mirror_bodies)
+    let systems = (mirror_bodies, mirror_colliders)
         .chain_ignore_deferred()
         .run_if(resource_exists::<Gravity>);
     bridge.add::<Vector, RigidBody, Collider, _>(
@@ -42,13 +49,37 @@ struct ColliderData {
     collider: Ref<'static, Collider>,
     layers: Option<&'static CollisionLayers>,
     margin: Option<&'static CollisionMargin>,
+    restitution: Option<&'static Restitution>,
+    friction: Option<&'static Friction>,
     is_sensor: Has<Sensor>,
     is_disabled: Has<ColliderDisabled>,
 }
 
+/// The surface of a collider that has none of its own.
+#[derive(SystemParam)]
+struct Defaults<'w> {
+    restitution: Res<'w, DefaultRestitution>,
+    friction: Res<'w, DefaultFriction>,
+}
+
+fn coefficient(value: f32, combine: CoefficientCombine) -> Coefficient {
+    let rule = match combine {
+        CoefficientCombine::Average => CombineRule::Average,
+        CoefficientCombine::GeometricMean => CombineRule::GeometricMean,
+        CoefficientCombine::Min => CombineRule::Min,
+        CoefficientCombine::Multiply => CombineRule::Multiply,
+        CoefficientCombine::Max => CombineRule::Max,
+    };
+    Coefficient {
+        value,
+        rule,
+        priority: combine as u8,
+    }
+}
+
 fn mirror_colliders(
     mut colliders: Query<(ColliderMirror<Vector>, ColliderData)>,
-    margins: Query<&CollisionMargin>,
+    (margins, frictions, defaults): (Query<&CollisionMargin>, Query<&Friction>, Defaults),
     disabled: Query<
         (),
         (
@@ -57,7 +88,7 @@ fn mirror_colliders(
         ),
     >,
     attachments: Attachments,
-    mut bridge: ColliderBridge,
+    mut bridge: ColliderBridge<Vector>,
 ) {
     let (has_margins, has_disabled) = (!margins.is_empty(), !disabled.is_empty());
     let joined = attachments.joined();
@@ -79,11 +110,22 @@ fn mirror_colliders(
             own.collider.is_changed(),
             own.collider.into_inner().shape_scaled(),
         );
+        // Avian takes a collider's friction from its body if need be, but never its restitution.
+        let friction = own
+            .friction
+            .or_else(|| frictions.get(own.place.of?.body).ok())
+            .unwrap_or(&defaults.friction.0);
+        let restitution = own.restitution.unwrap_or(&defaults.restitution.0);
+        let layers = PredictionLayers::new(layers.memberships.0, layers.filters.0);
         let state = ColliderState {
             address: std::sync::Arc::as_ptr(&shape.0).addr(),
             has_changed,
             margin: margin.map_or(0.0, |margin| margin.0),
-            layers: PredictionLayers::new(layers.memberships.0, layers.filters.0),
+            layers,
+            solid_layers: layers,
+            restitution: coefficient(restitution.coefficient, restitution.combine_rule),
+            friction: coefficient(friction.dynamic_coefficient, friction.combine_rule),
+            body: own.place.of.map(|of| of.body),
             // Avian's solver skips a collider that has no enabled body, so bodies pass through it.
             is_sensor: own.is_sensor
                 || own
@@ -122,6 +164,8 @@ struct BodyData {
     mass: &'static ComputedMass,
     inertia: &'static ComputedAngularInertia,
     locks: Option<&'static LockedAxes>,
+    surface: (Option<&'static Restitution>, Option<&'static Friction>),
+    colliders: Option<&'static RigidBodyColliders>,
     gravity_scale: Option<&'static GravityScale>,
     damping: Option<&'static LinearDamping>,
     angular_damping: Option<&'static AngularDamping>,
@@ -150,6 +194,8 @@ struct Rules<'w, 's> {
     time_to_sleep: Option<Res<'w, TimeToSleep>>,
     clock: Res<'w, Time<Physics>>,
     substeps: Res<'w, Time<Substeps>>,
+    solver: Res<'w, SolverConfig>,
+    defaults: Defaults<'w>,
     attachments: Attachments<'w, 's>,
 }
 
@@ -164,6 +210,16 @@ impl Rules<'_, '_> {
             } else {
                 self.clock.relative_speed()
             },
+        }
+    }
+
+    /// Avian sees a contact coming from any distance that the bodies can cover in a step.
+    fn solver(&self) -> EngineSolver {
+        EngineSolver {
+            step: self.clock.delta_secs(),
+            foresight: f32::INFINITY,
+            least_rebound: self.solver.restitution_threshold * self.unit.0,
+            down: self.gravity.0.in_3d().normalize_or_zero(),
         }
     }
 
@@ -206,14 +262,28 @@ impl BodyDataItem<'_, '_> {
             self.local_force.map(|it| it.0 * self.mass.inverse()),
         ]);
         let thrust = (*self.rotation * thrust).in_3d();
+        let (restitution, friction) = (
+            self.surface.0.unwrap_or(&rules.defaults.restitution.0),
+            self.surface.1.unwrap_or(&rules.defaults.friction.0),
+        );
         let mut state = BodyState {
             body: self.entity,
+            is_dynamic,
+            is_disabled: movement.is_disabled || movement.is_entity_disabled,
+            material: BodyState::material(
+                restitution.coefficient,
+                friction.dynamic_coefficient,
+                self.mass.inverse(),
+            ),
+            mobility: inverse_inertia(self.inertia, self.locks.copied().unwrap_or_default())
+                * self.mass.value(),
+            controller: None,
             is_still: movement.is_still(),
             velocity: movement.velocity.in_3d(),
             spin: movement.spin.in_3d(),
             centre_of_mass: self.centre_of_mass.in_3d(),
-            centre_in_world: (!is_placed)
-                .then(|| (self.position.0 + *self.rotation * self.centre_of_mass.0).in_3d()),
+            centre: (self.position.0 + *self.rotation * self.centre_of_mass.0).in_3d(),
+            is_placed,
             inertia: None,
             gravity: rules.gravity.0.in_3d(),
             acceleration: thrust * free,
@@ -247,29 +317,33 @@ impl BodyDataItem<'_, '_> {
 fn mirror_bodies(
     mut mirrors: Query<(BodyMirror<Vector>, BodyData)>,
     mut strays: Query<BodyMirror<Vector>, Without<RigidBody>>,
-    (bodies, movements, colliders): (Query<BodyData>, Query<Movement>, Query<&Collider>),
+    (bodies, movements, colliders): (
+        Query<BodyData>,
+        Query<Movement>,
+        Query<&Collider, Without<Sensor>>,
+    ),
+    joints: Joints,
     (graph, config): (Res<ContactGraph>, Res<NarrowPhaseConfig>),
     rules: Rules,
-    mut bridge: BodyBridge,
+    mut bridge: BodyBridge<Vector>,
 ) {
-    bridge.begin(rules.stepping());
+    bridge.begin(rules.stepping(), rules.solver());
 
     let pairs = graph
         .iter_active_touching()
         .chain(graph.iter_sleeping_touching());
     for pair in pairs.filter(|pair| pair.generates_constraints()) {
         let found = [pair.body1, pair.body2].map(|body| movements.get(body?).ok());
-        let side = |collider: Entity,
-                    body: Option<Entity>,
-                    movement: &Option<MovementItem>,
-                    lever: Vec3| ContactSide {
-            collider,
-            body: body.filter(|_| movement.as_ref().is_some_and(|it| !it.kind.is_static())),
-            is_dynamic: movement.as_ref().is_some_and(|it| it.kind.is_dynamic()),
-            lever,
-            velocity: (movement.as_ref().filter(|it| !it.is_still())).map_or(Vec3::ZERO, |it| {
-                it.velocity.in_3d() + it.spin.in_3d().cross(lever)
-            }),
+        let side = |body: Option<Entity>, movement: &Option<MovementItem>, lever: Vec3| {
+            let moving = movement.as_ref().filter(|it| !it.is_still());
+            let kind = movement.as_ref().map_or(RigidBody::Static, |it| *it.kind);
+            ContactSide {
+                body: body.filter(|_| kind.is_dynamic()),
+                is_kinematic: kind.is_kinematic(),
+                lever,
+                velocity: moving.map_or(Vec3::ZERO, |it| it.velocity.in_3d()),
+                spin: moving.map_or(Vec3::ZERO, |it| it.spin.in_3d()),
+            }
         };
         for manifold in &pair.manifolds {
             let Some(point) = manifold.find_deepest_contact() else {
@@ -277,33 +351,35 @@ fn mirror_bodies(
             };
             bridge.add_contact(Contact {
                 sides: [
-                    side(pair.collider1, pair.body1, &found[0], point.anchor1.in_3d()),
-                    side(pair.collider2, pair.body2, &found[1], point.anchor2.in_3d()),
+                    side(pair.body1, &found[0], point.anchor1.in_3d()),
+                    side(pair.body2, &found[1], point.anchor2.in_3d()),
                 ],
                 normal: manifold.normal.in_3d(),
                 gap: -point.penetration,
                 tolerance: config.contact_tolerance * rules.unit.0,
-                friction: manifold.friction,
             });
         }
     }
 
-    let rolling = |body: &BodyDataItem, collider: Entity| Rolling {
-        is_ball: colliders
-            .get(collider)
-            .is_ok_and(|it| it.shape_scaled().as_ball().is_some()),
-        mobility: inverse_inertia(
-            body.inertia,
-            body.rotation,
-            body.locks.copied().unwrap_or_default(),
-        ) * body.mass.value(),
+    bridge.set_joints(joints.all(|entity| {
+        let body = bodies.get(entity).ok()?;
+        Some((body.state(&rules, true), body.position.0, *body.rotation))
+    }));
+
+    let form_of = |body: &BodyDataItem| {
+        form(
+            body.colliders
+                .into_iter()
+                .flat_map(RelationshipTarget::iter)
+                .filter_map(|collider| Some(colliders.get(collider).ok()?.shape_scaled())),
+        )
     };
     let attachments = &rules.attachments;
     mirrors.iter_mut().for_each(|(mirror, body)| {
         bridge.write(
             mirror,
             body.state(&rules, attachments.keeps_transforms()),
-            |collider| rolling(&body, collider),
+            || form_of(&body),
         );
     });
     for (stray, body) in attachments
@@ -311,9 +387,7 @@ fn mirror_bodies(
         .filter(|&(_, body)| attachments.carries_colliders(body))
     {
         if let (Ok(mirror), Ok(body)) = (strays.get_mut(stray), bodies.get(body)) {
-            bridge.write(mirror, body.state(&rules, false), |collider| {
-                rolling(&body, collider)
-            });
+            bridge.write(mirror, body.state(&rules, false), || form_of(&body));
         }
     }
 }

@@ -4,6 +4,8 @@
 mod attachments;
 #[path = "engine.rs"]
 pub(crate) mod engine;
+#[path = "joints.rs"]
+mod joints;
 
 use avian2d::{self as avian, parry, prelude::*};
 use bevy::prelude::*;
@@ -20,16 +22,14 @@ fn free_axes(locks: LockedAxes) -> Vec3 {
     (!is_locked).into()
 }
 
-/// The inverse inertia in world space, which is zero if the rotation is locked.
-fn inverse_inertia(inertia: &ComputedAngularInertia, _: &Rotation, locks: LockedAxes) -> Mat3 {
-    Mat3::from_diagonal(
-        Vec3::Z
-            * if locks.is_rotation_locked() {
-                0.0
-            } else {
-                inertia.inverse()
-            },
-    )
+/// The inverse inertia about each axis, which is zero if the rotation is locked.
+fn inverse_inertia(inertia: &ComputedAngularInertia, locks: LockedAxes) -> Vec3 {
+    Vec3::Z
+        * if locks.is_rotation_locked() {
+            0.0
+        } else {
+            inertia.inverse()
+        }
 }
 
 fn inertia(_: &ComputedAngularInertia, _: &Rotation) -> Option<Inertia> {
@@ -38,4 +38,20 @@ fn inertia(_: &ComputedAngularInertia, _: &Rotation) -> Option<Inertia> {
 
 fn matrix(rotation: &Rotation) -> Mat3 {
     Mat3::from_mat2(Mat2::from_cols(*rotation * Vec2::X, *rotation * Vec2::Y))
+}
+
+fn hinge_axis(_: &RevoluteJoint) -> Vec3 {
+    Vec3::Z
+}
+
+/// No rotation in 2D turns the axis of a hinge.
+fn turned(_: &Rotation, axis: Vec3) -> Vec3 {
+    axis
+}
+
+/// There are no ball joints in 2D.
+type BallJoints<'w, 's> = ();
+
+fn ball_links(_: &BallJoints) -> impl Iterator<Item = joints::Link> {
+    core::iter::empty()
 }

@@ -4,10 +4,12 @@
 mod attachments;
 #[path = "engine.rs"]
 pub(crate) mod engine;
+#[path = "joints.rs"]
+mod joints;
 
 use avian3d::{self as avian, parry, prelude::*};
 use bevy::prelude::*;
-use collision_predict_bridge::Inertia;
+use collision_predict_bridge::{Inertia, JointKind};
 
 collision_predict_bridge::trace_parry!(3d);
 
@@ -20,19 +22,14 @@ fn free_axes(locks: LockedAxes) -> Vec3 {
     (!is_locked).into()
 }
 
-/// The inverse inertia in world space, which is zero about locked axes.
-fn inverse_inertia(
-    inertia: &ComputedAngularInertia,
-    rotation: &Rotation,
-    locks: LockedAxes,
-) -> Mat3 {
+/// The inverse inertia about each of the body's own axes, which is zero about locked axes.
+fn inverse_inertia(inertia: &ComputedAngularInertia, locks: LockedAxes) -> Vec3 {
     let is_locked = BVec3::new(
         locks.is_rotation_x_locked(),
         locks.is_rotation_y_locked(),
         locks.is_rotation_z_locked(),
     );
-    let free = Mat3::from_diagonal((!is_locked).into());
-    free * inertia.rotated(rotation.0).inverse().to_mat3() * free
+    inertia.inverse().diagonal() * Vec3::from(!is_locked)
 }
 
 fn inertia(inertia: &ComputedAngularInertia, rotation: &Rotation) -> Option<Inertia> {
@@ -50,4 +47,22 @@ fn inertia(inertia: &ComputedAngularInertia, rotation: &Rotation) -> Option<Iner
 
 fn matrix(rotation: &Rotation) -> Mat3 {
     Mat3::from_quat(rotation.0)
+}
+
+fn hinge_axis(joint: &RevoluteJoint) -> Vec3 {
+    joint
+        .local_hinge_axis1()
+        .unwrap_or_default()
+        .normalize_or_zero()
+}
+
+fn turned(rotation: &Rotation, axis: Vec3) -> Vec3 {
+    rotation.0 * axis
+}
+
+type BallJoints<'w, 's> = joints::Enabled<'w, 's, SphericalJoint>;
+
+fn ball_links(all: &BallJoints) -> impl Iterator<Item = joints::Link> {
+    all.iter()
+        .map(|it| joints::link_of!(it, JointKind::Hinge(Vec3::ZERO)))
 }

@@ -1,28 +1,30 @@
-//! Mirrors rigid bodies: their motion in flight, on the ground and at rest.
+//! Mirrors rigid bodies: their motion, and what they do at a contact.
 
 use bevy::{
     ecs::{entity_disabling::Disabled, query::QueryData, system::SystemParam},
     prelude::*,
 };
 use collision_predict::{
-    bridging::{BringsVelocity, EngineBody, EngineStep},
+    bridging::{
+        BringsVelocity, EngineBody, EngineContacts, EngineRest, EngineSolver, EngineStep,
+        EngineTraits,
+    },
     prelude::*,
 };
 
+use crate::assemblies::{Assemblies, Leaders, Linkage};
 use crate::contacts::{Contact, Contacts};
-use crate::friction::LONGEST;
-use crate::ground::footing;
+use crate::joint::Joint;
 use crate::mirrorable::Mirrorable;
-use crate::outlook::Outlook;
+use crate::outlook::{LONGEST, Outlook};
 use crate::ownership::{Mirrored, Writer};
 use crate::scale::Scales;
 use crate::selection::Selection;
 use crate::space::{Components, Space};
-use crate::state::{BodyState, Rolling};
+use crate::stance::Stance;
+use crate::state::{BodyState, Form};
 use crate::stepping::{Flight, Stepping};
 
-/// A body on the ground that turns at less than this many radians per second is only jittering.
-const LEAST_TWIST: f32 = 0.01;
 /// Changing the integration step costs the plugin its caches. So a change of less than this share is not passed on, and the
 /// mirrored motion is adjusted instead.
 const STEP_SLACK: f32 = 0.1;
@@ -44,6 +46,11 @@ pub struct BodyMirror<V: Space> {
     spin: Option<&'static mut <V as Components>::Spin>,
     precession: Option<&'static mut Precession>,
     pivot: Option<&'static mut SpinPivot>,
+    stance: (Option<&'static mut Bounces>, Option<&'static mut Walks>),
+    hidden: (
+        Option<&'static mut EngineTraits>,
+        Option<&'static mut EngineRest>,
+    ),
     clearance: Option<&'static mut GroundClearance>,
     is_engine_body: Has<EngineBody>,
     is_estimated: Has<EstimateVelocity>,
@@ -53,8 +60,12 @@ pub struct BodyMirror<V: Space> {
 
 /// Writes what an engine says of its rigid bodies.
 #[derive(SystemParam)]
-pub struct BodyBridge<'w, 's> {
+pub struct BodyBridge<'w, 's, V: Space> {
     contacts: Local<'s, Contacts>,
+    assemblies: Local<'s, Assemblies>,
+    leaders: ResMut<'w, Leaders<V>>,
+    solver: ResMut<'w, EngineContacts>,
+    time: Res<'w, Time>,
     selection: Selection<'w, 's>,
     scales: Scales<'w, 's>,
     settings: Option<ResMut<'w, PredictionSettings>>,
@@ -74,13 +85,23 @@ struct Motion {
     outlook: Option<Outlook>,
     spin: Vec3,
     precession: Vec3,
-    lift: Vec3,
+    stance: Stance,
 }
 
-impl BodyBridge<'_, '_> {
+impl<V: Space> BodyBridge<'_, '_, V> {
     /// Starts a tick. The engine's substep becomes the plugin's integration step, so that probes fly as its bodies do.
-    pub fn begin(&mut self, stepping: Stepping) {
-        self.contacts.clear();
+    ///
+    /// The times and the speeds of the `solver` are in the engine's seconds.
+    pub fn begin(&mut self, stepping: Stepping, solver: EngineSolver) {
+        self.contacts.begin(solver.down);
+        let in_game = EngineSolver {
+            step: solver.step / stepping.pace,
+            least_rebound: solver.least_rebound * stepping.pace,
+            ..solver
+        };
+        if in_game.step.is_normal() {
+            self.solver.set_if_neq(EngineContacts(in_game));
+        }
         let horizons = self
             .look_aheads
             .iter()
@@ -105,40 +126,45 @@ impl BodyBridge<'_, '_> {
         }
     }
 
-    /// Adds a contact. All of a tick's contacts must be added before its first body is written.
+    /// Adds a contact. All of a tick's contacts must be added before its joints.
     #[inline]
     pub fn add_contact(&mut self, contact: Contact) {
         self.contacts.add(contact);
     }
 
-    /// Mirrors the motion of one rigid body.
+    /// Sets the tick's joints. That must be done before its first body is written.
+    pub fn set_joints(&mut self, joints: impl Iterator<Item = Joint>) {
+        self.assemblies
+            .update(joints, &mut self.contacts, &mut self.leaders.0);
+    }
+
+    /// Mirrors one rigid body.
     ///
     /// The entity of `mirror` is the body itself, or one of its colliders that is not its descendant. A static body has no
-    /// `state`. `rolling` is called only for a body on the ground, with the collider that the body rests on the ground with.
+    /// `state`.
     #[inline]
-    pub fn write<V: Space>(
+    pub fn write(
         &mut self,
         mut mirror: BodyMirrorItem<V>,
         state: Option<BodyState>,
-        rolling: impl FnOnce(Entity) -> Rolling,
+        form: impl Fn() -> Form,
     ) {
-        let state = state.filter(|_| self.selection.has_body(mirror.entity));
+        let mut state = state.filter(|_| self.selection.has_body(mirror.entity));
         let Motion {
             flight,
             outlook,
             spin,
             precession,
-            lift,
-        } = state.map_or_else(Motion::default, |state| self.motion(&state, rolling));
+            stance,
+        } = state.as_mut().map_or_else(Motion::default, |state| {
+            self.motion(state, &mut mirror, form)
+        });
         let pivot = match state.filter(|_| spin != Vec3::ZERO) {
-            Some(BodyState {
-                centre_in_world: Some(centre),
-                ..
-            }) => self
+            Some(state) if !state.is_placed => self
                 .scales
                 .to_world(mirror.entity)
                 .inverse()
-                .transform_point3(centre),
+                .transform_point3(state.centre),
             Some(state) if state.centre_of_mass != Vec3::ZERO => {
                 self.scales.of::<V>(mirror.link).undo * state.centre_of_mass
             }
@@ -203,72 +229,85 @@ impl BodyBridge<'_, '_> {
             is_awake,
         );
         write_if_any(&mut writer, mirror.pivot, SpinPivot(pivot), is_awake);
-        write_if_any(
-            &mut writer,
-            mirror.clearance,
-            GroundClearance(lift),
-            is_awake,
-        );
+        // A craft bounces by the engine's rules, unless the game has said how it bounces.
+        let traits = stance
+            .traits
+            .filter(|_| !writer.is_the_games(&mirror.stance.0));
+        writer.own::<EngineTraits>(true);
+        writer.write(mirror.hidden.0, traits);
+        writer.write(mirror.hidden.1, stance.is_resting.then_some(EngineRest));
+        writer.write(mirror.stance.0, stance.bounces);
+        writer.write(mirror.stance.1, stance.walks);
+        // A scene that was saved with an earlier release may hold a clearance of the bridge's.
+        writer.write(mirror.clearance, None);
     }
 
+    /// Works out how a body moves. Its `state` is changed to the one that it is predicted from.
     #[inline]
-    fn motion(&mut self, state: &BodyState, rolling: impl FnOnce(Entity) -> Rolling) -> Motion {
-        let &BodyState {
-            acceleration,
-            stepping,
-            ..
-        } = state;
-        let velocity = if state.is_still {
-            Vec3::ZERO
-        } else {
-            state.velocity
+    fn motion(
+        &mut self,
+        state: &mut BodyState,
+        mirror: &mut BodyMirrorItem<V>,
+        form: impl Fn() -> Form,
+    ) -> Motion {
+        let (pace, footing) = (state.stepping.pace, self.contacts.footing(state.body));
+        let mirrored = mirror.mirrored.bypass_change_detection();
+        let is_told_to_walk = mirrored.is_the_games(&mirror.stance.1);
+        let gait = &mut mirrored.gait;
+        let (stance, swing) = match self.assemblies.link(state) {
+            _ if state.is_disabled || pace == 0.0 => (Stance::RESTING, None),
+            Some(Linkage::Tied(_)) if state.is_still => (Stance::RESTING, None),
+            Some(Linkage::Tied(swing)) => (Stance::default(), swing),
+            Some(Linkage::Loose(footing, swing)) => (
+                Stance::of_dynamic(state, footing, gait, || Form::Other),
+                swing,
+            ),
+            None if state.is_dynamic => (
+                Stance::of_dynamic(state, (footing, footing.rolls(state)), gait, form),
+                None,
+            ),
+            None => (
+                Stance::of_kinematic(
+                    state,
+                    (self.time.delta_secs() * pace, is_told_to_walk),
+                    gait,
+                    form,
+                ),
+                None,
+            ),
         };
-        let supports = self.contacts.supports(state.body);
-        let (lift, ground) = supports.map_or((Vec3::ZERO, None), |touches| {
-            footing(
-                touches,
-                velocity,
-                [acceleration, state.gravity],
-                state.free_axes,
-            )
-        });
-        if state.is_still || stepping.pace == 0.0 {
-            return Motion { lift, ..default() };
+        if stance.is_resting && stance.traits.is_none() {
+            return Motion {
+                stance,
+                ..default()
+            };
         }
 
-        let inertia = state.inertia.filter(|_| ground.is_none());
-        // On the ground, only the spin about the normal is kept. Any other spin would swing a corner into the ground.
-        let spin = ground.as_ref().map_or(state.spin, |ground| {
-            let twist =
-                Some(state.spin.dot(ground.main.normal)).filter(|rate| rate.abs() >= LEAST_TWIST);
-            ground.main.normal * twist.unwrap_or(0.0)
-        });
-        let sleep = state
-            .sleep
-            .filter(|_| !self.contacts.has_company(state.body));
+        // A body that touches another dynamic one may be kept awake by it.
+        state.sleep.take_if(|_| footing.has_company);
         let outlook = Outlook {
-            state: BodyState { sleep, ..*state },
-            ground: ground.map(|ground| {
-                let rolling = rolling(ground.main.collider);
-                (ground, rolling)
-            }),
+            state: *state,
+            swing,
         };
         let step = self
             .settings
             .as_ref()
             .map(|settings| settings.integration_step);
         let step = step.filter(|step| (0.0..f32::INFINITY).contains(step));
-        let (flight, needs_plan) = outlook.flight(step.unwrap_or(0.0), *self.horizon);
+        // The ground would take a body off its plan at once.
+        let needs_plan =
+            (swing.is_some() || footing.ground.is_none() || state.acceleration == Vec3::ZERO)
+                && !stance.is_resting
+                && outlook.needs_plan(*self.horizon);
         let falls_asleep = needs_plan && outlook.falls_asleep(*self.horizon);
-        let spin = if falls_asleep { Vec3::ZERO } else { spin };
+        let spin = if falls_asleep { Vec3::ZERO } else { state.spin };
+        let inertia = state.inertia.filter(|_| footing.ground.is_none());
         Motion {
-            flight,
+            flight: outlook.flight(step.unwrap_or(0.0)),
             outlook: needs_plan.then_some(outlook),
-            spin: spin * stepping.pace,
-            precession: inertia.map_or(Vec3::ZERO, |inertia| {
-                inertia.precession(spin) * stepping.pace
-            }),
-            lift,
+            spin: spin * pace,
+            precession: inertia.map_or(Vec3::ZERO, |inertia| inertia.precession(spin) * pace),
+            stance,
         }
     }
 }
@@ -297,7 +336,7 @@ pub(crate) fn clear<V: Space, B: Component>(
             Allow<Disabled>,
         ),
     >,
-    mut bridge: BodyBridge,
+    mut bridge: BodyBridge<V>,
 ) {
     for mut mirror in &mut mirrors {
         if core::mem::take(&mut mirror.mirrored.bypass_change_detection().is_adopted) {
@@ -309,9 +348,6 @@ pub(crate) fn clear<V: Space, B: Component>(
                 .entity(mirror.entity)
                 .try_remove::<EngineBody>();
         }
-        bridge.write(mirror, None, |_| Rolling {
-            is_ball: false,
-            mobility: Mat3::ZERO,
-        });
+        bridge.write(mirror, None, || Form::Other);
     }
 }

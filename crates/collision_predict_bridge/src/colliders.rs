@@ -1,12 +1,16 @@
-//! Mirrors colliders: their shapes, their layers, and whether they are sensors.
+//! Mirrors colliders: their shapes, their layers, their surfaces, and whether they are sensors.
 
 use bevy::{
     ecs::{entity_disabling::Disabled, query::QueryData, system::SystemParam},
     platform::collections::HashMap,
     prelude::*,
 };
-use collision_predict::{bridging::EngineRules, prelude::*};
+use collision_predict::{
+    bridging::{Coefficient, EngineRules, EngineSurface, Surface},
+    prelude::*,
+};
 
+use crate::assemblies::Leaders;
 use crate::outline::{Outline, Traced};
 use crate::ownership::{Mirrored, Writer};
 use crate::scale::{EnginePose, Fit, Scales};
@@ -24,6 +28,14 @@ pub struct ColliderState {
     pub margin: f32,
     /// The engine's collision layers, converted to the plugin's.
     pub layers: PredictionLayers,
+    /// The layers that decide which bodies it turns.
+    pub solid_layers: PredictionLayers,
+    /// How much it makes bodies rebound.
+    pub restitution: Coefficient,
+    /// How much it resists sliding.
+    pub friction: Coefficient,
+    /// Its rigid body.
+    pub body: Option<Entity>,
     /// Whether bodies pass through it.
     pub is_sensor: bool,
     /// Its rotation in the world, according to the engine.
@@ -32,6 +44,16 @@ pub struct ColliderState {
     pub pose: Option<EnginePose>,
     /// The pairs that the engine rules out, other than by layers. `None` if there are none.
     pub rules: Option<EngineRules>,
+}
+
+impl ColliderState {
+    fn surface(&self) -> EngineSurface {
+        EngineSurface(Surface {
+            restitution: self.restitution,
+            friction: self.friction,
+            layers: [self.solid_layers.memberships, self.solid_layers.filters],
+        })
+    }
 }
 
 /// Goes in the query for an engine's colliders.
@@ -46,11 +68,13 @@ pub struct ColliderMirror<V: Space> {
     layers: Option<&'static mut PredictionLayers>,
     stops_nothing: Option<&'static mut StopsNothing>,
     rules: Option<&'static mut EngineRules>,
+    surface: Option<&'static mut EngineSurface>,
 }
 
 /// Writes what an engine says of its colliders.
 #[derive(SystemParam)]
-pub struct ColliderBridge<'w, 's> {
+pub struct ColliderBridge<'w, 's, V: Space> {
+    leaders: Res<'w, Leaders<V>>,
     selection: Selection<'w, 's>,
     scales: Scales<'w, 's>,
     commands: Commands<'w, 's>,
@@ -59,10 +83,10 @@ pub struct ColliderBridge<'w, 's> {
 /// The shapes that have been made in this tick, by address.
 type Made<V> = HashMap<usize, ((Fit, f32), Option<Traced<V>>)>;
 
-impl ColliderBridge<'_, '_> {
+impl<V: Space> ColliderBridge<'_, '_, V> {
     /// Mirrors the `colliders`. Each comes with its state, which is `None` if it is disabled, and a function that traces its
     /// shape.
-    pub fn write<'a, 'b, V: Space>(
+    pub fn write<'a, 'b>(
         &mut self,
         colliders: impl Iterator<
             Item = (
@@ -77,8 +101,21 @@ impl ColliderBridge<'_, '_> {
             .for_each(|(mirror, state, trace)| self.write_one(mirror, state, trace, &mut made));
     }
 
+    /// A collider's rules, in which all the bodies of an assembly count as one.
     #[inline]
-    fn write_one<V: Space>(
+    fn rules(&self, state: &mut ColliderState) -> Option<EngineRules> {
+        let (mut rules, leaders) = (state.rules.take(), &self.leaders.0);
+        if let Some(&leader) = state.body.and_then(|body| leaders.get(&body)) {
+            rules.get_or_insert_default().body = Some(leader);
+        }
+        for body in rules.iter_mut().flat_map(|rules| &mut rules.joined) {
+            *body = leaders.get(body).copied().unwrap_or(*body);
+        }
+        rules
+    }
+
+    #[inline]
+    fn write_one(
         &mut self,
         mut mirror: ColliderMirrorItem<V>,
         state: Option<ColliderState>,
@@ -86,7 +123,7 @@ impl ColliderBridge<'_, '_> {
         made: &mut Made<V>,
     ) {
         let mut state = state.filter(|_| self.selection.has_collider(mirror.entity));
-        let rules = state.as_mut().and_then(|state| state.rules.take());
+        let rules = state.as_mut().and_then(|state| self.rules(state));
         let state = state.as_ref();
         let mut writer = Writer::new(
             mirror.entity,
@@ -95,6 +132,12 @@ impl ColliderBridge<'_, '_> {
         );
         writer.own::<EngineRules>(true);
         writer.write(mirror.rules, rules);
+        writer.write(
+            mirror.surface,
+            state
+                .filter(|state| !state.is_sensor)
+                .map(ColliderState::surface),
+        );
         writer.write(mirror.layers, state.map(|state| state.layers));
         writer.write(
             mirror.stops_nothing,
@@ -146,7 +189,7 @@ impl ColliderBridge<'_, '_> {
 /// Removes the mirrored shape, layers and rules from entities that have no collider `C`.
 pub(crate) fn clear<V: Space, C: Component>(
     mut mirrors: Query<ColliderMirror<V>, (Without<C>, Allow<Disabled>)>,
-    mut bridge: ColliderBridge,
+    mut bridge: ColliderBridge<V>,
 ) {
     bridge.write(
         mirrors

@@ -1,9 +1,11 @@
-//! Groups an engine's contacts by body, and finds the bodies that a chain of contacts joins to something that does not fall.
+//! Sums up an engine's contacts for each body: whether it stands on something, and whether it lies among other bodies.
 
 use bevy::prelude::*;
 
-/// A body is lifted off the ground by this share of the height of its centre, which is more than engines let it jitter.
-const SKIN: f32 = 0.02;
+/// A body touches whatever is within this share of the height of its centre, which is more than engines let it jitter.
+const JITTER: f32 = 0.02;
+/// The cosine of the steepest surface that counts as being under a body, which is about 80°.
+const UNDER: f32 = 0.17;
 
 /// One manifold between two solid colliders.
 #[derive(Clone, Copy, Debug)]
@@ -16,49 +18,51 @@ pub struct Contact {
     pub gap: f32,
     /// The widest gap that the engine treats as touching.
     pub tolerance: f32,
-    /// The combined friction coefficient of the two colliders.
-    pub friction: f32,
 }
 
 /// One of the two colliders of a [`Contact`].
 #[derive(Clone, Copy, Debug)]
 pub struct ContactSide {
-    /// Its entity.
-    pub collider: Entity,
-    /// Its rigid body, unless that is static.
+    /// Its rigid body, if that is dynamic.
     pub body: Option<Entity>,
-    /// Whether contacts push it.
-    pub is_dynamic: bool,
+    /// Whether it belongs to a kinematic body.
+    pub is_kinematic: bool,
     /// From that body's centre of mass to the contact.
     pub lever: Vec3,
-    /// The velocity of its surface at the contact.
+    /// The velocity of that centre.
     pub velocity: Vec3,
+    /// Its body's angular velocity.
+    pub spin: Vec3,
 }
 
-/// A contact, as seen from one of its bodies.
+/// The contact that is most nearly under a body.
 #[derive(Clone, Copy)]
-pub(crate) struct Touch {
-    pub collider: Entity,
-    /// Toward the body.
-    pub normal: Vec3,
-    pub gap: f32,
-    /// The gap to which the body is lifted, and within which it counts as touching.
-    pub skin: f32,
-    /// The height of the body's centre of mass above the plane of contact.
+pub(crate) struct Ground {
+    /// The cosine of its slope.
+    flatness: f32,
+    /// The height of the body's centre of mass above it.
     pub height: f32,
-    pub friction: f32,
-    /// The velocity of the other body's surface.
+    /// The velocity of the ground.
     pub velocity: Vec3,
-    /// The index of the same body's previous touch, which makes a linked list.
-    earlier: Option<u32>,
+    /// Whether it is a kinematic platform.
+    pub is_platform: bool,
+    /// The speed at which the body slips over it.
+    pub slip: f32,
+}
+
+/// What a body touches.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Footing {
+    pub ground: Option<Ground>,
+    /// Whether it touches another dynamic body.
+    pub has_company: bool,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Node {
     /// The next node toward the root of its set. A root has none.
     parent: Option<u32>,
-    last_touch: Option<u32>,
-    touches_dynamic: bool,
+    footing: Footing,
 }
 
 /// One tick's contacts, with a union-find of the bodies that touch. Node 0 stands for everything that is not dynamic, and a
@@ -66,7 +70,7 @@ struct Node {
 #[derive(Default)]
 pub(crate) struct Contacts {
     nodes: Vec<Node>,
-    touches: Vec<Touch>,
+    down: Vec3,
 }
 
 fn node(body: Option<Entity>) -> u32 {
@@ -74,9 +78,10 @@ fn node(body: Option<Entity>) -> u32 {
 }
 
 impl Contacts {
-    pub fn clear(&mut self) {
+    /// Starts a tick in which gravity has the direction `down`.
+    pub fn begin(&mut self, down: Vec3) {
         self.nodes.clear();
-        self.touches.clear();
+        self.down = down;
     }
 
     #[inline]
@@ -85,39 +90,37 @@ impl Contacts {
             sides: [first, second],
             normal,
             gap,
-            friction,
-            ..
+            tolerance,
         } = contact;
-        for (own, other, normal) in [(first, second, -normal), (second, first, normal)] {
-            let height = -own.lever.dot(normal);
-            let skin = contact.tolerance.max(SKIN * height);
-            if own.body.is_some() && (own.is_dynamic || !other.is_dynamic) && gap <= skin {
-                let ends = [
-                    node(own.body),
-                    node(other.body.filter(|_| other.is_dynamic)),
-                ];
-                self.nodes.resize(
-                    self.nodes.len().max(ends[0].max(ends[1]) as usize + 1),
-                    Node::default(),
+        for (own, other, normal) in [(first, second, normal), (second, first, -normal)] {
+            let (height, flatness) = (own.lever.dot(normal), normal.dot(self.down));
+            if own.body.is_none() || gap > tolerance.max(JITTER * height) {
+                continue;
+            }
+            let ends = [node(own.body), node(other.body)];
+            self.nodes.resize(
+                self.nodes.len().max(ends[0].max(ends[1]) as usize + 1),
+                Node::default(),
+            );
+            let footing = &mut self.nodes[ends[0] as usize].footing;
+            footing.has_company |= other.body.is_some();
+            if flatness > footing.ground.map_or(UNDER, |ground| ground.flatness) {
+                // An engine's point of contact may have rolled on since it was found, so the point under the centre is used.
+                let (velocity, rim) = (
+                    other.velocity + other.spin.cross(other.lever),
+                    own.spin.cross(normal * height),
                 );
-                self.nodes[ends[0] as usize].touches_dynamic |= other.is_dynamic;
-                let earlier = self.nodes[ends[0] as usize]
-                    .last_touch
-                    .replace(self.touches.len() as u32);
-                self.touches.push(Touch {
-                    collider: own.collider,
-                    normal,
-                    gap,
-                    skin,
+                footing.ground = Some(Ground {
+                    flatness,
                     height,
-                    friction,
-                    velocity: other.velocity,
-                    earlier,
+                    velocity,
+                    is_platform: other.is_kinematic,
+                    slip: (own.velocity + rim).distance(velocity),
                 });
-                let [one, other] = ends.map(|end| self.root(end));
-                if one != other {
-                    self.nodes[one.max(other) as usize].parent = Some(one.min(other));
-                }
+            }
+            let [one, other] = ends.map(|end| self.root(end));
+            if one != other {
+                self.nodes[one.max(other) as usize].parent = Some(one.min(other));
             }
         }
     }
@@ -132,21 +135,18 @@ impl Contacts {
         at
     }
 
-    /// Whether `body` touches another that is dynamic, and so may be kept awake by it.
-    pub fn has_company(&self, body: Entity) -> bool {
-        self.nodes
-            .get(node(Some(body)) as usize)
-            .is_some_and(|node| node.touches_dynamic)
-    }
-
-    /// The touches that may hold `body` up. `None` if no chain of contacts leads to a body that is not dynamic, since bodies that
+    /// What a `body` touches. It has no ground unless a chain of contacts leads to a body that is not dynamic, since bodies that
     /// touch only each other fall together.
     #[inline]
-    pub fn supports(&mut self, body: Entity) -> Option<impl Iterator<Item = Touch>> {
-        let last = self.nodes.get(node(Some(body)) as usize)?.last_touch?;
-        (self.root(node(Some(body))) == 0).then(|| {
-            let touch = |index: u32| self.touches[index as usize];
-            core::iter::successors(Some(touch(last)), move |it| it.earlier.map(touch))
-        })
+    pub fn footing(&mut self, body: Entity) -> Footing {
+        let at = node(Some(body));
+        let footing = self
+            .nodes
+            .get(at as usize)
+            .map_or_else(Footing::default, |node| node.footing);
+        Footing {
+            ground: footing.ground.filter(|_| self.root(at) == 0),
+            ..footing
+        }
     }
 }

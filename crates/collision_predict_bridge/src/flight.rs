@@ -30,10 +30,9 @@ fn drowsiness(body: &BodyState, speed: f32) -> Option<Sleep> {
         .filter(|it| it.seconds_slow > 1.5 * it.step && speed > JITTER * it.speed)
 }
 
-/// Whether a body will depart from its steady `flight` within these `seconds`. `thrust` is the part of that flight's acceleration
-/// that turns with the body.
+/// Whether a body will depart from its steady `flight` within these `seconds`.
 #[inline]
-pub(crate) fn is_unsteady(body: &BodyState, flight: Flight, thrust: Vec3, seconds: f32) -> bool {
+pub(crate) fn is_unsteady(body: &BodyState, flight: Flight, seconds: f32) -> bool {
     let Flight {
         velocity,
         acceleration,
@@ -50,28 +49,26 @@ pub(crate) fn is_unsteady(body: &BodyState, flight: Flight, thrust: Vec3, second
         velocity + (acceleration - velocity * drag) * pushed,
     );
     body.stepping.substep > 0.0
-        && (thrust.cross(body.spin) != Vec3::ZERO
+        && (body.thrust.cross(body.spin) != Vec3::ZERO
             || drowsiness(body, speed).is_some()
             || speed.max(last.length()) > body.max_speed)
 }
 
 /// The points that an unsteady body passes within these `seconds`, and what it does after the last.
-pub(crate) fn fly(
-    body: &BodyState,
-    flight: Flight,
-    thrust: Vec3,
-    seconds: f32,
-) -> (Points, PathEnd) {
+pub(crate) fn fly(body: &BodyState, flight: Flight, seconds: f32) -> (Points, PathEnd) {
     let Flight {
         mut velocity,
         acceleration,
         drag,
     } = flight;
-    let (stepping, turns) = (body.stepping, thrust.cross(body.spin) != Vec3::ZERO);
+    let (stepping, turns) = (body.stepping, body.thrust.cross(body.spin) != Vec3::ZERO);
     let mut sleep = drowsiness(body, velocity.length());
     let (mut points, mut time, mut offset, mut span) = (Points::new(), 0.0, Vec3::ZERO, FIRST_SPAN);
-    let (steady, mut thrust, mut spin) =
-        (acceleration - thrust * body.free_thrust, thrust, body.spin);
+    let (steady, mut thrust, mut spin) = (
+        acceleration - body.thrust * body.free_thrust,
+        body.thrust,
+        body.spin,
+    );
     while stepping.substep > 0.0 && time < seconds && points.len() < MOST_POINTS {
         let until_asleep = sleep.map_or(f32::INFINITY, |it| it.delay - it.seconds_slow - time);
         let most = if turns {

@@ -1,7 +1,10 @@
 //! The plugin's components that a bridge may write, each with its bit.
 
 use bevy::{ecs::component::Mutable, prelude::*};
-use collision_predict::{bridging::EngineRules, prelude::*};
+use collision_predict::{
+    bridging::{EngineRest, EngineRules, EngineSurface, EngineTraits},
+    prelude::*,
+};
 
 /// A component that a bridge may write. The trait is not exported.
 pub trait Mirrorable: Component<Mutability = Mutable> + Clone + Default {
@@ -26,6 +29,7 @@ macro_rules! mirrorable {
 
 // Shapes are never compared, since one is made only when its collider has changed.
 mirrorable! { |_, _| false; 0: BoundingShape2d, BoundingShape3d; }
+// The hidden components share a bit, since they are never the game's.
 mirrorable! { PartialEq::eq;
     1: BoundingCircle2d, BoundingSphere3d;
     2: PredictionLayers;
@@ -38,7 +42,9 @@ mirrorable! { PartialEq::eq;
     9: GroundClearance;
     10: MovedExternally;
     11: Precession;
-    13: EngineRules;
+    13: EngineRules, EngineSurface, EngineTraits, EngineRest;
+    14: Bounces;
+    15: Walks;
 }
 
 impl<V: PredictionVector> Mirrorable for PlannedPath<V> {

@@ -1,44 +1,40 @@
-//! Predicts the motion of one rigid body, in the air or on the ground, from its own velocity or from any other.
+//! Predicts the motion of one rigid body up to its first contact, from its own velocity or from any other.
 
 use bevy::prelude::*;
 use collision_predict::{bridging::replannable, prelude::*};
 
 use crate::flight::{self, Points};
-use crate::friction::{self, Course, LONGEST};
-use crate::ground::Ground;
 use crate::space::Space;
-use crate::state::{BodyState, Rolling};
+use crate::state::BodyState;
 use crate::stepping::Flight;
+use crate::swing::Swing;
+
+/// No plan covers more than this many seconds.
+pub(crate) const LONGEST: f32 = 60.0;
 
 /// All that is needed to predict one body's motion.
 #[derive(Clone)]
 pub(crate) struct Outlook {
     pub state: BodyState,
-    pub ground: Option<(Ground, Rolling)>,
+    pub swing: Option<Swing>,
 }
 
 impl Outlook {
-    /// The velocity, acceleration and drag to give the plugin, whose integration step is `step`. Also returns whether the body
-    /// needs a planned path within these `seconds`.
+    /// The velocity, acceleration and drag to give the plugin, whose integration step is `step`.
     #[inline]
-    pub fn flight(&self, step: f32, seconds: f32) -> (Flight, bool) {
-        let stepping = self.state.stepping;
-        match self.course() {
-            Course::Steady(flight) => (
-                stepping.matched(flight, step),
-                flight::is_unsteady(&self.state, flight, self.thrust(), seconds * stepping.pace),
-            ),
-            Course::Sliding { velocity, .. } => {
-                let velocity = velocity * stepping.pace;
-                (
-                    Flight {
-                        velocity,
-                        ..default()
-                    },
-                    true,
-                )
-            }
-        }
+    pub fn flight(&self, step: f32) -> Flight {
+        self.state.stepping.matched(self.steady(), step)
+    }
+
+    /// Whether the body needs a planned path within these `seconds`.
+    #[inline]
+    pub fn needs_plan(&self, seconds: f32) -> bool {
+        self.swing.is_some()
+            || flight::is_unsteady(
+                &self.state,
+                self.steady(),
+                seconds * self.state.stepping.pace,
+            )
     }
 
     /// The body's planned path for these `seconds`, from a `start` in the world. `told` is the velocity that the plugin was
@@ -67,29 +63,18 @@ impl Outlook {
     }
 
     fn points(&self, seconds: f32) -> (Points, PathEnd) {
-        match self.course() {
-            Course::Steady(flight) => flight::fly(&self.state, flight, self.thrust(), seconds),
-            Course::Sliding { slide, .. } => (slide.roll_forward(), PathEnd::Coast),
+        match &self.swing {
+            Some(swing) => (swing.points(&self.state, seconds), PathEnd::Coast),
+            None => flight::fly(&self.state, self.steady(), seconds),
         }
     }
 
     #[inline]
-    fn course(&self) -> Course {
-        match &self.ground {
-            Some((ground, rolling)) => friction::course(&self.state, ground, *rolling),
-            None => Course::Steady(Flight {
-                velocity: self.state.velocity,
-                acceleration: self.state.acceleration,
-                drag: self.state.damping,
-            }),
+    fn steady(&self) -> Flight {
+        Flight {
+            velocity: self.state.velocity,
+            acceleration: self.state.acceleration,
+            drag: self.state.damping,
         }
-    }
-
-    /// The part of its acceleration that turns with it. On the ground, all of its acceleration counts as constant.
-    #[inline]
-    fn thrust(&self) -> Vec3 {
-        self.ground
-            .as_ref()
-            .map_or(self.state.thrust, |_| Vec3::ZERO)
     }
 }

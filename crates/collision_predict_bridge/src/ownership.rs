@@ -5,6 +5,7 @@ use core::marker::PhantomData;
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use collision_predict::{bridging::Remembered, prelude::*};
 
+use crate::gait::Gait;
 use crate::mirrorable::Mirrorable;
 use crate::scale::Fit;
 use crate::space::Space;
@@ -27,6 +28,9 @@ pub struct Mirrored<V: Space> {
     /// those inserts must not make them the game's.
     #[reflect(ignore, clone)]
     is_loaded: bool,
+    /// How its rigid body has moved lately.
+    #[reflect(ignore, clone)]
+    pub(crate) gait: Gait,
     /// The fit and the margin that the mirrored shape was made for.
     #[reflect(ignore, clone)]
     pub(crate) shaped_for: Option<(Fit, f32)>,
@@ -34,11 +38,21 @@ pub struct Mirrored<V: Space> {
     space: PhantomData<V>,
 }
 
+impl<V: Space> Mirrored<V> {
+    /// Whether the entity has a `C` that the bridge does not own.
+    #[inline]
+    pub(crate) fn is_the_games<C: Mirrorable>(&self, present: &Option<Mut<C>>) -> bool {
+        present.is_some() && self.owned & C::BIT == 0
+    }
+}
+
 /// A rollback may restore only some of the mirrored components, and may restore them on a newly spawned entity.
 impl<V: Space> Remembered for Mirrored<V> {
     fn restore(mut entity: EntityWorldMut, saved: Option<&Self>) {
         match (saved, entity.get_mut::<Self>()) {
-            (Some(saved), Some(mut now)) => now.owned = (now.owned | saved.owned) & !saved.games,
+            (Some(saved), Some(mut now)) => {
+                (now.owned, now.gait) = ((now.owned | saved.owned) & !saved.games, saved.gait)
+            }
             (Some(saved), None) => {
                 _ = entity.insert(Self {
                     shaped_for: None,
@@ -64,6 +78,8 @@ pub(crate) fn plugin<V: Space>(app: &mut App) {
     watch::<V, SpinPivot>(app);
     watch::<V, Precession>(app);
     watch::<V, GroundClearance>(app);
+    watch::<V, Bounces>(app);
+    watch::<V, Walks>(app);
     watch::<V, MovedExternally>(app);
     watch::<V, PlannedPath<V>>(app);
 }
@@ -109,7 +125,7 @@ impl<'a, 'w, 's, V: Space> Writer<'a, 'w, 's, V> {
     /// Whether the entity has a `C` that the bridge does not own.
     #[inline]
     pub fn is_the_games<C: Mirrorable>(&self, present: &Option<Mut<C>>) -> bool {
-        present.is_some() && self.mirrored.owned & C::BIT == 0
+        self.mirrored.is_the_games(present)
     }
 
     /// Whether the entity has a `C` of the game's that it did not have on the last tick.

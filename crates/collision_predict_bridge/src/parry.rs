@@ -1,6 +1,6 @@
 //! Converts parry's shapes. This is a macro because each engine has its own parry crate for each dimension, with no common trait.
 
-/// Defines `fn trace(&dyn Shape, &Pose, rounding, &mut Outline)` for the `2d` or `3d` crate that is in scope as `parry`.
+/// Defines `fn trace(&dyn Shape, &Pose, rounding, &mut Outline)` and `fn form` for the `2d` or `3d` crate that is in scope as `parry`.
 #[macro_export]
 macro_rules! trace_parry {
     (2d) => {
@@ -44,6 +44,15 @@ macro_rules! trace_parry {
         }
     };
     (@both) => {
+        /// The form of a rigid body whose solid colliders have these `shapes`.
+        pub(crate) fn form<'a>(mut shapes: impl Iterator<Item = &'a parry::shape::SharedShape>) -> $crate::Form {
+            match (shapes.next().map(|shape| shape.shape_type()), shapes.next()) {
+                (Some(parry::shape::ShapeType::Ball), None) => $crate::Form::Ball,
+                (Some(parry::shape::ShapeType::Capsule), None) => $crate::Form::Capsule,
+                _ => $crate::Form::Other,
+            }
+        }
+
         pub(crate) fn trace(shape: &dyn parry::shape::Shape, pose: &parry::math::Pose, radius: f32, outline: &mut $crate::Outline<parry::math::Vector>) {
             use parry::shape::TypedShape;
             let place = |point: parry::math::Vector| pose * point;

@@ -10,10 +10,11 @@ use bevy::{
     prelude::*,
 };
 use collision_predict::{
-    bridging::{EngineBody, EngineStep},
+    bridging::{EngineBody, EngineContacts, EngineStep},
     prelude::*,
 };
 
+use crate::assemblies::Leaders;
 use crate::bodies;
 use crate::colliders;
 use crate::ownership::{self, Mirrored};
@@ -107,7 +108,9 @@ impl Bridge {
         ownership::plugin::<V>(app);
         app.register_type::<PredictionOptIn>()
             .register_type::<PredictionOptOut>()
-            .init_resource::<EngineStep>();
+            .init_resource::<EngineStep>()
+            .init_resource::<EngineContacts>()
+            .init_resource::<Leaders<V>>();
         // The mover may run before the bridge has first seen a new body.
         app.add_observer(|add: On<Add, B>, mut commands: Commands| {
             commands.entity(add.entity).try_insert(EngineBody);

@@ -10,13 +10,17 @@ use bevy_math::Vec3;
 
 #[cfg(feature = "avoidance")]
 use crate::avoidance::{self, Crowd, ExactDodge, Limits};
-use crate::geometry::{Approach, Intercept, PredictionVector};
+use crate::geometry::{Approach, Impact, Intercept, PredictionVector};
+use crate::motion::Course;
+use crate::shape::ShapePiece;
 use crate::support::id::Id;
 use crate::support::parallel::Workers;
+use crate::world::contacts::follow_alone;
 use crate::world::queries::{self, Answer};
 use crate::world::ticker::Ticker;
 use crate::world::{
-    BodyStore, Collision, PredictedPath, Probe, Results, Saved, Scene, Settings, Sightings, Writer,
+    BodyStore, Collision, Contact, Journey, PredictedPath, Probe, Results, Saved, Scene, Settings,
+    Sightings, Writer,
 };
 
 /// A predictor for circles and flat shapes, with no bodies yet.
@@ -31,12 +35,15 @@ pub fn new_3d(workers: Workers) -> Box<dyn Predictor<Vec3>> {
     Box::new(Ticker::new(workers, BodyStore::default()))
 }
 
-/// Predicts the collisions of one dimension. The first four methods are the steps of a tick, in order.
+/// Predicts the collisions of one dimension. The first five methods are the steps of a tick, in order.
 pub trait Predictor<V: PredictionVector>: Send + Sync {
     /// Starts a tick with about this many `expected` bodies. Every body that still exists must then be given to the writer.
     fn begin(&mut self, settings: &Settings, expected: usize) -> Writer<'_, V>;
     /// Removes the bodies that were not written, and brings the trees of the search up to date.
     fn index(&mut self);
+    /// Works out the paths of the crafts that bounce, walk or brake, contact by contact.
+    fn follow(&mut self);
+
     /// Tests each pair that the search finds, and puts the results in order.
     fn solve(&mut self);
     /// Drops the results that come after a craft has stopped, and finds the near misses that have just been completed.
@@ -68,6 +75,15 @@ pub trait Questions<V: PredictionVector> {
     fn what_if(&self, id: Id, velocity: V) -> Answer<Vec<Collision<V>>>;
     /// Where a probe would go.
     fn path(&self, probe: &Probe<V>) -> Answer<PredictedPath<V>>;
+    /// The contact that holds up the craft of `id` now.
+    fn support(&self, id: Id) -> Answer<Option<Contact<V>>>;
+
+    /// The piece of the body `id` that an `impact` hits.
+    fn piece_hit(&self, id: Id, impact: &Impact<V>) -> Answer<Option<ShapePiece>>;
+
+    /// The journey over some `seconds` of a craft that has no body, and so meets nothing.
+    fn journey_alone(&self, course: &Course<V>, seconds: f32) -> Option<Journey<V>>;
+
     /// Each way to hit a `target` with a `shot` of this `speed`.
     fn aim(&self, shot: &Probe<V>, speed: f32, target: Id) -> Answer<Vec<Intercept<V>>>;
     /// The closest approach of two bodies or crafts.
@@ -96,6 +112,10 @@ where
 
     fn index(&mut self) {
         self.scene.update();
+    }
+
+    fn follow(&mut self) {
+        self.follow();
     }
 
     fn solve(&mut self) {
@@ -154,6 +174,18 @@ impl<V: ExactDodge> Questions<V> for Scene<V> {
 
     fn aim(&self, shot: &Probe<V>, speed: f32, target: Id) -> Answer<Vec<Intercept<V>>> {
         queries::aim(self, shot, speed, target)
+    }
+
+    fn support(&self, id: Id) -> Answer<Option<Contact<V>>> {
+        queries::support(self, id)
+    }
+
+    fn piece_hit(&self, id: Id, impact: &Impact<V>) -> Answer<Option<ShapePiece>> {
+        queries::piece_hit(self, id, impact)
+    }
+
+    fn journey_alone(&self, course: &Course<V>, seconds: f32) -> Option<Journey<V>> {
+        follow_alone(self, course, seconds)
     }
 
     fn between(&self, pair: [Id; 2]) -> Answer<Approach> {

@@ -1,4 +1,4 @@
-//! Edits the components that curve an entity's path, and those that rule out some of its collisions.
+//! Edits the components that curve an entity's path or turn it at a contact, and those that rule out some of its collisions.
 
 use core::ops::DerefMut;
 
@@ -19,6 +19,9 @@ struct Values {
     acceleration_2d: Option<&'static mut Acceleration2d>,
     acceleration_3d: Option<&'static mut Acceleration3d>,
     drag: Option<&'static mut LinearDrag>,
+    deceleration: Option<&'static mut Deceleration>,
+    bounces: Option<&'static mut Bounces>,
+    walks: Option<&'static mut Walks>,
     spin_2d: Option<&'static mut Spin2d>,
     spin_3d: Option<&'static mut Spin3d>,
     pivot: Option<&'static mut SpinPivot>,
@@ -35,6 +38,7 @@ struct Values {
 pub struct EditableMotion<'w, 's> {
     values: Query<'w, 's, Values>,
     markers: Query<'w, 's, (Has<Attracted>, Has<StopsAtImpact>, Has<StopsNothing>)>,
+    responses: Query<'w, 's, (Has<Bounces>, Has<Walks>)>,
     parents: Query<'w, 's, &'static ChildOf>,
     commands: Commands<'w, 's>,
 }
@@ -58,8 +62,7 @@ impl EditableMotion<'_, '_> {
         }
     }
 
-    /// Shows a checkbox for each marker component. `Attracted` and `StopsAtImpact` go on the craft, and `StopsNothing` on the
-    /// body.
+    /// Shows a checkbox for each marker component. `StopsNothing` goes on the body, and the others on the craft.
     pub fn show_markers(&mut self, ui: &mut Ui, body: Entity, craft: Option<Entity>) {
         ui.horizontal_wrapped(|ui| {
             if let Some(craft) = craft
@@ -67,6 +70,12 @@ impl EditableMotion<'_, '_> {
             {
                 switch::<Attracted>(ui, "Attracted", is_attracted, self.commands.entity(craft));
                 switch::<StopsAtImpact>(ui, "Stops at impact", stops, self.commands.entity(craft));
+            }
+            if let Some(craft) = craft
+                && let Ok((bounces, walks)) = self.responses.get(craft)
+            {
+                switch::<Bounces>(ui, "Bounces", bounces, self.commands.entity(craft));
+                switch::<Walks>(ui, "Walks", walks, self.commands.entity(craft));
             }
             if let Ok((.., stops_nothing)) = self.markers.get(body) {
                 switch::<StopsNothing>(
@@ -95,6 +104,25 @@ impl ValuesItem<'_, '_> {
                 edit(self.drag, |own| {
                     number(ui, "Drag", &mut own.0, |it| {
                         it.non_negative().with_speed(0.01)
+                    })
+                });
+                edit(self.deceleration, |own| {
+                    number(ui, "Deceleration", &mut own.0, |it| {
+                        it.non_negative().with_speed(0.1)
+                    })
+                });
+                edit(self.bounces, |own| {
+                    number(ui, "Restitution", &mut own.restitution, |it| {
+                        it.non_negative().with_speed(0.005)
+                    }) | number(ui, "Friction", &mut own.friction, |it| {
+                        it.non_negative().with_speed(0.005)
+                    }) | number(ui, "Mass", &mut own.mass, |it| {
+                        it.with_range(f32::MIN_POSITIVE..=f32::MAX).with_speed(0.02)
+                    })
+                });
+                edit(self.walks, |own| {
+                    number(ui, "Steepest slope", &mut own.max_slope, |it| {
+                        it.non_negative().with_speed(0.005).with_unit(" rad")
                     })
                 });
                 edit(self.spin_2d, |own| {

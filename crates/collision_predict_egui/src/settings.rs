@@ -31,6 +31,11 @@ pub(crate) fn limit_editor(ui: &mut Ui, settings: &mut PredictionSettings) {
         ui.add(NumberField::live("Prediction limit", limit).with_speed(1000.0));
         ui.label("predictions");
     });
+    ui.horizontal(|ui| {
+        ui.label("Follow at most");
+        ui.add(NumberField::live("Contact limit", &mut settings.max_contacts).with_speed(0.2));
+        ui.label("contacts of a craft");
+    });
 }
 
 pub(crate) fn curve_editor(ui: &mut Ui, settings: &mut PredictionSettings) {

@@ -7,21 +7,28 @@ use bevy::{
     math::Affine3A,
     prelude::*,
 };
-use collision_predict::PredictionLayers;
+use collision_predict::{
+    PredictionLayers,
+    bridging::{Coefficient, CombineRule, EngineSolver},
+};
 use collision_predict_bridge::{
     BodyBridge, BodyMirror, BodyState, Bridge, ColliderBridge, ColliderMirror, ColliderState,
-    Contact, ContactSide, EngineCrate, EnginePose, Outline, Rolling, Sleep, Stepping, ToWorld,
+    Contact, ContactSide, Controller, EngineCrate, EnginePose, Outline, Sleep, Stepping, ToWorld,
 };
 
-use super::bevy_rapier::{parry::math::Pose, prelude::*, rapier};
+use super::bevy_rapier::{
+    parry::math::Pose,
+    prelude::*,
+    rapier::{self, dynamics::RigidBodyHandle},
+};
 use super::clock::{self, Clock};
 use super::filters::Filters;
-use super::{inertia, matrix, rotation, trace};
+use super::{form, inertia, inverse_inertia, joints, rotation, trace};
 
 pub(crate) const CRATE: EngineCrate = EngineCrate { is_there, plugin };
 
 fn plugin(app: &mut App, bridge: Bridge) {
-    let systems = (mirror_colliders, mirror_bodies)
+    let systems = (mirror_bodies, mirror_colliders)
         .chain_ignore_deferred()
         .run_if(resource_exists::<TimestepMode>);
     let sets = [
@@ -59,6 +66,23 @@ fn isometry(pose: &Pose) -> Affine3A {
     Affine3A::from_mat3_translation(rotation(pose), pose.translation.in_3d())
 }
 
+fn coefficient(value: f32, combine: rapier::dynamics::CoefficientCombineRule) -> Coefficient {
+    use rapier::dynamics::CoefficientCombineRule as Rule;
+    let rule = match combine {
+        Rule::Average => CombineRule::Average,
+        Rule::Min => CombineRule::Min,
+        Rule::Multiply => CombineRule::Multiply,
+        Rule::Max => CombineRule::Max,
+        Rule::ClampedSum => CombineRule::ClampedSum,
+        Rule::GeometricMean => CombineRule::GeometricMean,
+    };
+    Coefficient {
+        value,
+        rule,
+        priority: combine as u8,
+    }
+}
+
 fn mirror_colliders(
     mut colliders: Query<(ColliderMirror<Vect>, ColliderData)>,
     contexts: Query<(Entity, Context)>,
@@ -66,7 +90,7 @@ fn mirror_colliders(
         Query<(), With<KinematicCharacterController>>,
         Query<(), (With<RigidBody>, With<Disabled>)>,
     ),
-    mut bridge: ColliderBridge,
+    mut bridge: ColliderBridge<Vect>,
 ) {
     let contexts: Vec<_> = contexts
         .iter()
@@ -114,6 +138,13 @@ fn mirror_colliders(
                 has_changed,
                 margin: raw.contact_skin(),
                 layers: PredictionLayers::new(groups.memberships.bits(), groups.filter.bits()),
+                solid_layers: PredictionLayers::new(
+                    (groups.memberships & raw.solver_groups().memberships).bits(),
+                    (groups.filter & raw.solver_groups().filter).bits(),
+                ),
+                restitution: coefficient(raw.restitution(), raw.restitution_combine_rule()),
+                friction: coefficient(raw.friction(), raw.friction_combine_rule()),
+                body,
                 // Rapier disables the colliders of a disabled body, so other bodies pass through them.
                 is_sensor: raw.is_sensor() || !raw.is_enabled(),
                 rotation: rotation(raw.position()),
@@ -156,7 +187,26 @@ impl ContextItem<'_, '_> {
         }
     }
 
-    fn add_contacts(&self, bridge: &mut BodyBridge) {
+    fn solver(&self, step: f32) -> EngineSolver {
+        EngineSolver {
+            step,
+            foresight: self.simulation.integration_parameters.prediction_distance(),
+            least_rebound: 0.0,
+            down: self.configuration.gravity.in_3d().normalize_or_zero(),
+        }
+    }
+
+    fn solid_colliders(
+        &self,
+        body: &rapier::dynamics::RigidBody,
+    ) -> impl Iterator<Item = &rapier::geometry::Collider> {
+        body.colliders()
+            .iter()
+            .filter_map(|&handle| self.colliders.colliders.get(handle))
+            .filter(|collider| !collider.is_sensor())
+    }
+
+    fn add_contacts(&self, bridge: &mut BodyBridge<Vect>) {
         let (bodies, tolerance) = (
             &self.bodies.bodies,
             self.simulation
@@ -166,16 +216,16 @@ impl ContextItem<'_, '_> {
         let side = |handle: rapier::geometry::ColliderHandle, point: Vect| {
             let collider = self.colliders.colliders.get(handle)?;
             let body = collider.parent().and_then(|parent| bodies.get(parent));
+            let moving = body.filter(|it| !it.is_fixed() && !it.is_sleeping());
             Some(ContactSide {
-                collider: Entity::try_from_bits(collider.user_data as u64)?,
                 body: body
-                    .filter(|it| !it.is_fixed())
+                    .filter(|it| it.is_dynamic())
                     .and_then(|it| Entity::try_from_bits(it.user_data as u64)),
-                is_dynamic: body.is_some_and(|it| it.is_dynamic()),
+
+                is_kinematic: body.is_some_and(|it| it.is_kinematic()),
                 lever: body.map_or(Vec3::ZERO, |it| (point - it.center_of_mass()).in_3d()),
-                velocity: body
-                    .filter(|it| !it.is_fixed() && !it.is_sleeping())
-                    .map_or(Vec3::ZERO, |it| it.velocity_at_point(point).in_3d()),
+                velocity: moving.map_or(Vec3::ZERO, |it| it.linvel().in_3d()),
+                spin: moving.map_or(Vec3::ZERO, |it| it.angvel().in_3d()),
             })
         };
         for pair in self.simulation.narrow_phase.contact_pairs() {
@@ -206,7 +256,6 @@ impl ContextItem<'_, '_> {
                         normal: data.normal.in_3d(),
                         gap,
                         tolerance,
-                        friction: data.friction,
                     });
                 }
             }
@@ -214,15 +263,15 @@ impl ContextItem<'_, '_> {
     }
 
     /// How near a body is to falling asleep. `None` for a body with a joint, which sleeps only when the bodies joined to it do.
-    fn sleep(&self, handle: &RapierRigidBodyHandle, step: f32) -> Option<Sleep> {
-        let (activation, joints) = (self.bodies.bodies.get(handle.0)?.activation(), self.joints);
+    fn sleep(&self, handle: RigidBodyHandle, step: f32) -> Option<Sleep> {
+        let (activation, joints) = (self.bodies.bodies.get(handle)?.activation(), self.joints);
         let is_alone = || {
             joints
                 .impulse_joints
-                .attached_joints(handle.0)
+                .attached_joints(handle)
                 .next()
                 .is_none()
-                && joints.multibody_joints.rigid_body_link(handle.0).is_none()
+                && joints.multibody_joints.rigid_body_link(handle).is_none()
         };
         (activation.time_since_can_sleep > 0.0 && is_alone()).then_some(Sleep {
             // Rapier compares half of a body's drift with its threshold.
@@ -238,15 +287,14 @@ impl ContextItem<'_, '_> {
     /// `None` if the body is fixed. `is_placed` tells whether the body's `Transform` has its true pose.
     fn state(
         &self,
-        entity: Entity,
-        handle: &RapierRigidBodyHandle,
+        handle: RigidBodyHandle,
         is_placed: bool,
         stepping: Stepping,
     ) -> Option<BodyState> {
         let body = self
             .bodies
             .bodies
-            .get(handle.0)
+            .get(handle)
             .filter(|body| !body.is_fixed())?;
         // This is zero along a locked axis, and for a body that is kinematic or has no mass.
         let inverse_mass = body.mass_properties().effective_inv_mass;
@@ -261,13 +309,23 @@ impl ContextItem<'_, '_> {
         } else {
             [0.0; 2]
         };
+        let [restitution, friction] = self
+            .solid_colliders(body)
+            .next()
+            .map_or([0.0; 2], |it| [it.restitution(), it.friction()]);
         Some(BodyState {
-            body: entity,
+            body: Entity::try_from_bits(body.user_data as u64)?,
+            is_dynamic: body.is_dynamic(),
+            is_disabled: !body.is_enabled(),
+            material: BodyState::material(restitution, friction, inverse_mass.max_element()),
+            mobility: inverse_inertia(body) * body.mass(),
+            controller: None,
             is_still: body.is_sleeping() || !body.is_enabled(),
             velocity: body.linvel().in_3d(),
             spin: body.angvel().in_3d(),
             centre_of_mass: body.local_center_of_mass().in_3d(),
-            centre_in_world: (!is_placed).then(|| body.center_of_mass().in_3d()),
+            centre: body.center_of_mass().in_3d(),
+            is_placed,
             inertia: inertia(body),
             gravity: self.configuration.gravity.in_3d(),
             acceleration: acceleration.in_3d() * free_axes,
@@ -287,46 +345,80 @@ impl ContextItem<'_, '_> {
     }
 }
 
+fn controller(
+    own: &KinematicCharacterController,
+    output: Option<&KinematicCharacterControllerOutput>,
+) -> Controller {
+    let moves = output.map_or([Vect::ZERO; 2], |it| {
+        [it.desired_translation, it.effective_translation]
+    });
+    let ([wanted_rise, rise], [wanted_run, run]) = (
+        moves.map(|it| it.dot(own.up)),
+        moves.map(|it| it.reject_from(own.up).length()),
+    );
+    Controller {
+        max_slope: own.max_slope_climb_angle,
+        // Rapier's own flag flickers, so a move downward that was blocked counts too.
+        is_grounded: output.is_some_and(|it| it.grounded)
+            || (wanted_rise < 0.0 && rise > wanted_rise / 2.0),
+        is_stalled: run < wanted_run / 8.0,
+    }
+}
+
 fn mirror_bodies(
     mut bodies: Query<
         (
             BodyMirror<Vect>,
-            (Entity, Has<Disabled>),
+            (
+                Has<Disabled>,
+                Option<(
+                    &KinematicCharacterController,
+                    Option<&KinematicCharacterControllerOutput>,
+                )>,
+            ),
             &RapierRigidBodyHandle,
             &RapierContextEntityLink,
         ),
         With<RigidBody>,
     >,
-    (contexts, colliders): (Query<(Entity, Context)>, Query<&Collider>),
+    contexts: Query<(Entity, Context)>,
     mut clock: Clock,
-    mut bridge: BodyBridge,
+    mut bridge: BodyBridge<Vect>,
 ) {
     let tick = clock.tick();
     let contexts: Vec<_> = contexts
         .iter()
         .map(|(entity, context)| (entity, context.stepping(tick), context))
         .collect();
-    let Some(&(_, stepping, _)) = contexts.first() else {
+    let Some((_, stepping, first)) = contexts.first() else {
         return;
     };
-    bridge.begin(stepping);
+    bridge.begin(*stepping, first.solver(stepping.step));
     contexts
         .iter()
         .for_each(|(.., context)| context.add_contacts(&mut bridge));
 
+    bridge.set_joints(contexts.iter().flat_map(|(_, stepping, context)| {
+        joints::all(context.joints, context.bodies, |handle| {
+            context.state(handle, true, *stepping)
+        })
+    }));
+
     bodies
         .iter_mut()
-        .for_each(|(mirror, (entity, is_disabled), handle, link)| {
+        .for_each(|(mirror, (is_disabled, character), handle, link)| {
             if let Some((_, stepping, context)) = contexts.iter().find(|it| it.0 == link.0)
                 && let Some(body) = context.bodies.bodies.get(handle.0)
             {
-                let state = context.state(entity, handle, !is_disabled, *stepping);
-                bridge.write(mirror, state, |collider| Rolling {
-                    is_ball: colliders
-                        .get(collider)
-                        .is_ok_and(|it| it.raw.as_ball().is_some()),
-                    mobility: matrix(body.mass_properties().effective_world_inv_inertia)
-                        * body.mass(),
+                let controller = character.map(|(own, output)| controller(own, output));
+                let state = context
+                    .state(handle.0, !is_disabled, *stepping)
+                    .map(|state| BodyState {
+                        controller,
+                        ..state
+                    });
+                bridge.write(mirror, state, || {
+                    form(context.solid_colliders(body).map(|it| it.shared_shape()))
                 });
             }
         });

@@ -6,6 +6,8 @@ mod clock;
 pub(crate) mod engine;
 #[path = "filters.rs"]
 mod filters;
+#[path = "joints.rs"]
+mod joints;
 
 use bevy::prelude::*;
 use bevy_rapier2d::{self as bevy_rapier, parry, rapier::dynamics::RigidBody};
@@ -13,8 +15,13 @@ use collision_predict_bridge::Inertia;
 
 collision_predict_bridge::trace_parry!(2d);
 
-fn matrix(inverse_inertia: f32) -> Mat3 {
-    Mat3::from_diagonal(Vec3::Z * inverse_inertia)
+/// The inverse inertia about each axis, which is zero if the rotation is locked.
+fn inverse_inertia(body: &RigidBody) -> Vec3 {
+    Vec3::Z * body.mass_properties().effective_world_inv_inertia
+}
+
+fn hinge_axis(_: &parry::math::Pose) -> Vec3 {
+    Vec3::Z
 }
 
 fn inertia(_: &RigidBody) -> Option<Inertia> {

@@ -6,18 +6,24 @@ mod clock;
 pub(crate) mod engine;
 #[path = "filters.rs"]
 mod filters;
+#[path = "joints.rs"]
+mod joints;
 
 use bevy::prelude::*;
-use bevy_rapier3d::{
-    self as bevy_rapier, parry,
-    rapier::{dynamics::RigidBody, utils::AngularInertiaOps},
-};
+use bevy_rapier3d::{self as bevy_rapier, parry, rapier::dynamics::RigidBody};
 use collision_predict_bridge::Inertia;
 
 collision_predict_bridge::trace_parry!(3d);
 
-fn matrix(inverse_inertia: parry::utils::SdpMatrix3<f32>) -> Mat3 {
-    inverse_inertia.into_matrix()
+/// The inverse inertia about each axis, which is zero about locked axes.
+fn inverse_inertia(body: &RigidBody) -> Vec3 {
+    let inverse = body.mass_properties().effective_world_inv_inertia;
+    vec3(inverse.m11, inverse.m22, inverse.m33)
+}
+
+/// A hinge turns about the x axis of its `frame`.
+fn hinge_axis(frame: &parry::math::Pose) -> Vec3 {
+    frame.rotation * Vec3::X
 }
 
 fn inertia(body: &RigidBody) -> Option<Inertia> {

@@ -1,4 +1,4 @@
-//! A grenade's arc and landing point, previewed over an avian level: `cargo run -p grenade`.
+//! A grenade's bounces, previewed to where its fuse ends, over an avian level: `cargo run -p grenade`.
 
 use avian2d::prelude::*;
 use bevy::prelude::*;
@@ -25,19 +25,24 @@ const HAND: Vec2 = Vec2::new(-13.0, -2.6);
 const RADIUS: f32 = 0.25;
 /// The speed of the hardest throw, in metres a second.
 const FASTEST: f32 = 20.0;
-const FUSE_SECONDS: f32 = 5.0;
+const FUSE_SECONDS: f32 = 4.0;
+const BLAST_RADIUS: f32 = 1.2;
+const RESTITUTION: f32 = 0.55;
+/// Avian's default, which the grenade and the level both have.
+const FRICTION: f32 = 0.5;
 
 const STONE: Color = Color::srgb(0.45, 0.52, 0.68);
 const WOOD: Color = Color::srgb(0.62, 0.45, 0.27);
 const YELLOW: Color = Color::srgb(1.0, 0.85, 0.3);
+const RED: Color = Color::srgb(1.0, 0.4, 0.3);
 const GREEN: Color = Color::srgb(0.4, 0.9, 0.6);
 
 /// The throw that a click would make.
 #[derive(Resource)]
 struct Aim {
     velocity: Vec2,
-    /// The seconds until the grenade's first impact, and the entity that it would hit.
-    landing: Option<(f32, Entity)>,
+    /// What the grenade would bounce off, in order.
+    bounces: Vec<Entity>,
 }
 
 #[derive(Component)]
@@ -50,7 +55,7 @@ fn main() -> AppExit {
         .insert_resource(ClearColor(Color::srgb(0.02, 0.03, 0.06)))
         .insert_resource(Aim {
             velocity: Vec2::new(11.0, 9.0),
-            landing: None,
+            bounces: Vec::new(),
         })
         .add_systems(Startup, spawn)
         .add_systems(Update, (aim, preview, throw, follow_grenades).chain())
@@ -83,6 +88,7 @@ fn spawn(mut commands: Commands) {
         commands.spawn((
             Name::new("a crate"),
             RigidBody::Dynamic,
+            ColliderDensity(20.0),
             block(Vec2::ONE, WOOD),
             Transform::from_xyz(x, y, 0.0),
         ));
@@ -104,7 +110,7 @@ fn aim(mut aim: ResMut<Aim>, window: Single<&Window>) {
     }
 }
 
-/// Draws the arc and the first impact of the throw. A `Probe` stands in for the grenade, which does not exist yet.
+/// Draws the path of the throw, each bounce, and the blast. A `Probe` stands in for the grenade, which does not exist yet.
 fn preview(
     mut aim: ResMut<Aim>,
     forecast: Forecast,
@@ -112,22 +118,19 @@ fn preview(
     mut gizmos: Gizmos,
 ) -> Result {
     let probe = Probe::new(Body::new(HAND, aim.velocity, RADIUS), FUSE_SECONDS)
-        .with_acceleration(gravity.0);
-    let (path, hits) = (forecast.path(&probe)?, forecast.hits(&probe)?);
-    aim.landing = hits.first().map(|hit| (hit.impact.time, hit.other));
-    let flight = aim.landing.map_or(FUSE_SECONDS, |(time, _)| time);
+        .with_acceleration(gravity.0)
+        .with_bounces(Bounces::new(RESTITUTION).with_friction(FRICTION))
+        .rolling(0.0);
+    let path = forecast.path(&probe)?;
+    aim.bounces = path.contacts().iter().map(|hit| hit.other).collect();
     gizmos.linestrip_2d(GROUND.map(Vec2::from), STONE);
-    gizmos.linestrip_2d(path.points_until(flight), YELLOW);
+    gizmos.linestrip_2d(path.points(), YELLOW);
     gizmos.circle_2d(HAND, RADIUS, Color::WHITE);
-    gizmos.circle_2d(path.position_at(flight), RADIUS, YELLOW);
-    if let Some(hit) = hits.first() {
-        gizmos
-            .arrow_2d(
-                hit.impact.point,
-                hit.impact.point - hit.impact.normal * 1.2,
-                Color::WHITE,
-            )
-            .with_tip_length(0.25);
+    for hit in path.contacts() {
+        gizmos.circle_2d(path.position_at(hit.impact.time), RADIUS, YELLOW);
+    }
+    for radius in [RADIUS, BLAST_RADIUS] {
+        gizmos.circle_2d(path.position_at(FUSE_SECONDS), radius, RED);
     }
     Ok(())
 }
@@ -140,8 +143,7 @@ fn throw(mut commands: Commands, aim: Res<Aim>, buttons: Res<ButtonInput<MouseBu
             (
                 RigidBody::Dynamic,
                 Collider::circle(RADIUS),
-                ColliderDensity(8.0),
-                Restitution::new(0.6),
+                Restitution::new(RESTITUTION).with_combine_rule(CoefficientCombine::Max),
             ),
             Transform::from_translation(HAND.extend(0.0)),
             LinearVelocity(aim.velocity),
@@ -149,11 +151,11 @@ fn throw(mut commands: Commands, aim: Res<Aim>, buttons: Res<ButtonInput<MouseBu
     }
 }
 
-/// Draws each thrown grenade, marks where it will next hit, and despawns it when its fuse runs out.
+/// Draws each thrown grenade, marks where it will go off, and despawns it when it does.
 fn follow_grenades(
     mut commands: Commands,
     mut grenades: Query<(Entity, &Transform, &mut Grenade)>,
-    predictions: Res<Predictions>,
+    forecast: Forecast,
     time: Res<Time>,
     mut gizmos: Gizmos,
 ) {
@@ -161,15 +163,13 @@ fn follow_grenades(
         for share in [1.0, 0.7, 0.4] {
             gizmos.circle_2d(place.translation.xy(), share * RADIUS, GREEN);
         }
-        if let Some(hit) = predictions
-            .involving(entity)
-            .find(|hit| hit.impact.time > 0.0)
+        // The bridge has given the real grenade its bounces. This fails until the bridge has first seen it.
+        if let Ok(path) = forecast
+            .probe(entity)
+            .and_then(|probe| forecast.path(&probe))
         {
-            gizmos.cross_2d(
-                Isometry2d::new(hit.impact.point, Rot2::FRAC_PI_4),
-                0.25,
-                GREEN,
-            );
+            let blast = path.position_at(grenade.0.remaining_secs());
+            gizmos.cross_2d(Isometry2d::new(blast, Rot2::FRAC_PI_4), 0.35, GREEN);
         }
         if grenade.0.tick(time.delta()).is_finished() {
             commands.entity(entity).despawn();
@@ -178,18 +178,19 @@ fn follow_grenades(
 }
 
 fn caption(mut contexts: EguiContexts, aim: Res<Aim>, names: Query<&Name>) -> Result {
-    let verdict = match aim
-        .landing
-        .and_then(|(time, other)| Some((time, names.get(other).ok()?)))
-    {
-        Some((time, name)) => format!("It will hit {name} in {time:.2} s"),
-        None => "It will go off in the air".into(),
+    let verdict = match (
+        aim.bounces.first().and_then(|&first| names.get(first).ok()),
+        aim.bounces.len(),
+    ) {
+        (None, _) => "It will go off in the air".into(),
+        (Some(name), 1) => format!("It will bounce once, off {name}"),
+        (Some(name), count) => format!("It will bounce {count} times, first off {name}"),
     };
     let area = egui::Area::new("caption".into()).fixed_pos([40.0, 18.0]);
     area.show(contexts.ctx_mut()?, |ui| {
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
         ui.heading(egui::RichText::new(verdict).color(egui::Color32::YELLOW));
-        let help = "Mouse: aim. Click: throw. A green cross marks where a grenade will next hit.";
+        let help = "Mouse: aim. Click: throw. The red ring marks where the fuse ends, and a green cross where a thrown grenade will go off.";
         ui.colored_label(egui::Color32::LIGHT_GRAY, help);
     });
     Ok(())

@@ -4,7 +4,9 @@ use core::ops::{Deref, DerefMut};
 
 use bevy_ecs::{component::Mutable, prelude::*};
 use bevy_math::{Vec2, Vec3};
-use collision_predict_core::{geometry::PredictionVector, shape::Shape};
+use collision_predict_core::{
+    geometry::PredictionVector, predictor::Predictor, shape::Shape, support::parallel::Workers,
+};
 
 use super::bodies::{BoundingCircle2d, BoundingSphere3d, Velocity2d, Velocity3d};
 use super::motion::{Acceleration2d, Acceleration3d, Spin2d, Spin3d};
@@ -29,6 +31,8 @@ pub trait Dimension: PredictionVector {
     /// The names of the ball, its velocity and the wrong one, for warnings.
     const NAMES: [&str; 3];
 
+    /// A predictor with no bodies. This may be called only if the dimension's feature is on.
+    fn predictor(workers: Workers) -> Box<dyn Predictor<Self>>;
     fn radius(ball: &Self::Ball) -> f32;
     fn shape(shape: &Self::Shape) -> &Shape;
     /// The angular velocity: the axis times the rate. In 2D the axis is always z here, whichever plane the circles are in.
@@ -43,6 +47,13 @@ impl Dimension for Vec2 {
     type Spin = Spin2d;
     type WrongVelocity = Velocity3d;
     const NAMES: [&str; 3] = ["BoundingCircle2d", "Velocity2d", "Velocity3d"];
+
+    fn predictor(workers: Workers) -> Box<dyn Predictor<Self>> {
+        #[cfg(feature = "2d")]
+        return collision_predict_core::predictor::new_2d(workers);
+        #[cfg(not(feature = "2d"))]
+        unreachable!("no system is added for a dimension that is off")
+    }
 
     #[inline]
     fn radius(ball: &BoundingCircle2d) -> f32 {
@@ -67,6 +78,13 @@ impl Dimension for Vec3 {
     type Spin = Spin3d;
     type WrongVelocity = Velocity2d;
     const NAMES: [&str; 3] = ["BoundingSphere3d", "Velocity3d", "Velocity2d"];
+
+    fn predictor(workers: Workers) -> Box<dyn Predictor<Self>> {
+        #[cfg(feature = "3d")]
+        return collision_predict_core::predictor::new_3d(workers);
+        #[cfg(not(feature = "3d"))]
+        unreachable!("no system is added for a dimension that is off")
+    }
 
     #[inline]
     fn radius(ball: &BoundingSphere3d) -> f32 {

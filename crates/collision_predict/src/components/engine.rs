@@ -1,6 +1,10 @@
 //! The hidden types through which a bridge marks a physics engine's bodies, and rules out pairs that layers cannot express.
 
 use bevy_ecs::{entity::MapEntities, prelude::*};
+use collision_predict_core::{
+    motion::{EngineSolver, RigidBodyTraits},
+    world::Surface,
+};
 
 /// Marks an entity that a physics engine moves. `MoveBodiesPlugin` leaves it alone, and its integration step is not learned,
 /// since the bridge sets that.
@@ -29,3 +33,19 @@ pub struct EngineRules {
 /// That step holds only for probes and for each [`EngineBody`]. The steps of the game's own crafts are still learned.
 #[derive(Resource, Clone, Copy, Debug, Default)]
 pub struct EngineStep(pub f32);
+
+/// How the engine resolves contacts. A bridge keeps it up to date.
+#[derive(Resource, Clone, Copy, Debug, Default, PartialEq)]
+pub struct EngineContacts(pub EngineSolver);
+
+/// What a solid collider is made of. Only a body that has this can turn the engine's rigid bodies.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+pub struct EngineSurface(pub Surface);
+
+/// Makes a craft that bounces or walks do so by the engine's rules, and with the surfaces of its colliders.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+pub struct EngineTraits(pub RigidBodyTraits);
+
+/// Marks a craft that lies asleep or stacked in the engine. What it lies on gives no prediction.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+pub struct EngineRest;

@@ -5,10 +5,11 @@
 //! no ancestor that has one, is *scenery*. The *horizon* is how many seconds ahead a body looks.
 //!
 //! Put a [`LookAhead`] on a body to give it its own horizon, and [`PredictionLayers`] to choose what it can hit. The other
-//! components are in three modules: [`motion`] for curved paths, [`shapes`] for bodies that are not round, and [`pair_rules`]
+//! components are in four modules: [`motion`] for curved paths, [`contacts`] for bouncing and walking, [`shapes`] for bodies that are not round, and [`pair_rules`]
 //! for ruling out collisions.
 
 mod bodies;
+pub mod contacts;
 mod dimension;
 mod engine;
 pub mod motion;
@@ -28,13 +29,16 @@ pub(crate) use dimension::{Dimension, IsBody};
 #[doc(hidden)]
 pub use {
     bodies::BringsVelocity,
-    engine::{EngineBody, EngineRules, EngineStep},
+    engine::{
+        EngineBody, EngineContacts, EngineRest, EngineRules, EngineStep, EngineSurface,
+        EngineTraits,
+    },
     planned_path::replannable,
 };
 
 /// Registers the components for reflection. Those of a dimension whose feature is off are not reflected, which shortens the build.
 pub(crate) fn plugin(app: &mut App) {
-    use self::{motion::*, pair_rules::*, shapes::*};
+    use self::{contacts::*, motion::*, pair_rules::*, shapes::*};
 
     #[cfg(feature = "2d")]
     app.register_type::<BoundingCircle2d>()
@@ -57,6 +61,9 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<NearMissMargin>()
         .register_type::<ReportsImpacts>()
         .register_type::<LinearDrag>()
+        .register_type::<Deceleration>()
+        .register_type::<Bounces>()
+        .register_type::<Walks>()
         .register_type::<Attractor>()
         .register_type::<Attracted>()
         .register_type::<SpinPivot>()

@@ -1,6 +1,6 @@
 //! Curved paths: thrust, drag, gravity, spin and planned paths.
 //!
-//! A craft flies straight unless it has one of these components. The forces are [`Acceleration2d`], [`LinearDrag`], and the
+//! A craft flies straight unless it has one of these components. The forces are [`Acceleration2d`], [`LinearDrag`], [`Deceleration`], and the
 //! pull of each [`Attractor`] on a craft that is [`Attracted`]. Forces add up, and a [`PlannedPath`] replaces them all. A
 //! [`Spin2d`] or a [`Spin3d`] turns the craft, or a part of it, while it follows either kind of path.
 
@@ -53,6 +53,16 @@ pub struct Acceleration3d(pub Vec3);
 #[reflect(Component, Default)]
 #[type_path = "collision_predict::motion::components"]
 pub struct LinearDrag(pub f32);
+
+/// A constant deceleration against a craft's velocity, until the craft is at rest: brakes, or the cloth of a table.
+///
+/// It must be zero or more. It adds to the craft's other forces, and holds the craft at rest against any that are weaker. Put it on the
+/// entity that has the craft's velocity.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default)]
+#[type_path = "collision_predict::motion::components"]
+pub struct Deceleration(pub f32);
 
 /// A source of gravity, which pulls every other craft that is [`Attracted`], in 2D and in 3D. An attractor need not be a body.
 /// If it is part of a craft, it moves with that craft.
@@ -162,8 +172,8 @@ pub struct Precession(pub Vec3);
 
 /// Predicts a craft as if it were lifted by this offset, in world space. Put it on the entity that has the craft's velocity.
 ///
-/// A pair has only one prediction, its soonest contact. A craft that rests on a level is touching the level now, which hides
-/// the wall ahead. Lifted a little, the craft sees the wall.
+/// A craft that lies on a level is reported as touching that level on every tick. Lifted a little, it is not. A craft that
+/// [`Bounces`](crate::Bounces) or [`Walks`](crate::Walks) needs no lift, since its support is never reported.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]

@@ -10,6 +10,7 @@ use bevy_ecs::prelude::*;
 use bevy_math::{DAffine3, DMat3, DVec2, IVec2, Isometry2d, Isometry3d, Vec2, Vec3};
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
+pub use collision_predict_core::shape::ShapePiece;
 use collision_predict_core::shape::{Shape, load_shape, rotation_matrix, save_shape};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -19,9 +20,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 /// largest scale. If the entity also has a [`BoundingCircle2d`](crate::BoundingCircle2d), the circle is ignored. Clones share
 /// their data. The default is a point.
 ///
-/// A shape of many pieces is one body, and a pair has one prediction: its soonest contact. So a body that rests on a level is
-/// touching the level now, which hides the wall ahead. Make that body's shape slightly smaller than its collider, or give it a
-/// [`GroundClearance`](crate::GroundClearance).
+/// A shape of many pieces is one body, so a seam between two pieces is never an impact. A body that touches the floor of a level
+/// also gets its next impact with that level, such as the wall ahead.
 ///
 /// Empty or NaN data leaves the body out with one warning.
 ///

@@ -5,9 +5,9 @@ use bevy_ecs::{
     prelude::*,
     system::{ParamBuilder, SystemParam},
 };
+use collision_predict_core::motion::Gravity;
 use collision_predict_core::world::{Exclusion, Exclusions, Filter, Writer};
 
-use super::attractors::Attractors;
 use super::balls::Balls;
 use super::carriers::{Carriers, WithRare};
 use super::hierarchy::AncestorQueries;
@@ -15,7 +15,7 @@ use super::reader::{AnyBody, EveryBody, Reader};
 use super::record::BodyWarnings;
 use super::shapes::Shapes;
 use crate::census::{Census, kinds};
-use crate::components::{Dimension, EngineRules, IsBody, PredictionKey};
+use crate::components::{Dimension, EngineRules, EngineSurface, IsBody, PredictionKey};
 use crate::disabled::Builder;
 use crate::ids::id_of;
 
@@ -35,10 +35,11 @@ pub(crate) struct Extract<'w, 's, V: Dimension> {
     every_body: EveryBody<'w, 's, V>,
     keys: Query<'w, 's, (Entity, &'static PredictionKey)>,
     engine_rules: Query<'w, 's, (Entity, &'static EngineRules, Has<Disabled>)>,
+    surfaces: Query<'w, 's, (Entity, &'static EngineSurface), (IsBody<V>, Allow<Disabled>)>,
     carriers: Carriers<'w, 's, V>,
     ancestors: AncestorQueries<'w, 's, V>,
     census: Census<'w>,
-    attractors: Res<'w, Attractors>,
+
     warnings: ResMut<'w, BodyWarnings>,
 }
 
@@ -51,10 +52,11 @@ impl<V: Dimension> Extract<'static, 'static, V> {
             every_body: ParamBuilder,
             keys: ParamBuilder,
             engine_rules: ParamBuilder,
+            surfaces: ParamBuilder,
             carriers: Carriers::builder(),
             ancestors: AncestorQueries::builder(),
             census: ParamBuilder,
-            attractors: ParamBuilder,
+
             warnings: ParamBuilder,
         }
     }
@@ -67,8 +69,13 @@ impl<V: Dimension> Extract<'_, '_, V> {
     }
 
     /// Writes every body that is enabled and valid, and warns of those that are not valid.
-    pub fn write_to(&mut self, mut writer: Writer<V>) {
-        writer.set_forces(&self.attractors, self.carriers.usual_step());
+    pub fn write_to(&mut self, mut writer: Writer<V>, gravity: &Gravity) {
+        writer.surfaces().update(
+            self.surfaces
+                .iter()
+                .map(|(entity, own)| (id_of(entity), own.0)),
+        );
+        writer.set_forces(gravity, self.carriers.usual_step());
         self.update_exclusions(writer.exclusions());
         let reader = &mut Reader::new(
             writer,

@@ -7,22 +7,23 @@ use bevy_ecs::{
     query::QueryData,
     system::{ParamBuilder, SystemParam},
 };
-use bevy_math::DVec3;
+use bevy_math::{DVec3, Vec3};
 use collision_predict_core::{
     geometry::{PredictionPlane, WideVector, is_length},
-    motion::{Arm, BadValue, Course, EulerStep},
+    motion::{Arm, BadValue, Course, EulerStep, Response},
     world::{Rules, Settings},
 };
 
 use super::learned::{HasMover, Learned};
 use super::record::Fault;
 use super::world_pose::Ancestry;
+use crate::components::contacts::{Bounces, Walks};
 use crate::components::motion::{
-    Attracted, Attractor, GroundClearance, LinearDrag, MovedExternally, PlannedPath, Precession,
-    SpinPivot,
+    Attracted, Attractor, Deceleration, GroundClearance, LinearDrag, MovedExternally, PlannedPath,
+    Precession, SpinPivot,
 };
 use crate::components::pair_rules::{ExpiresIn, Ignores, StopsAtImpact, StopsNothing};
-use crate::components::{Dimension, EngineBody, ReportsImpacts};
+use crate::components::{Dimension, EngineBody, EngineRest, EngineTraits, ReportsImpacts};
 use crate::disabled::{Builder, even_disabled};
 use crate::ids::id_of;
 
@@ -32,6 +33,11 @@ pub(crate) struct Rare<V: Dimension> {
     acceleration: Option<&'static <V as Dimension>::Acceleration>,
     drag: Option<&'static LinearDrag>,
     is_attracted: Has<Attracted>,
+    deceleration: Option<&'static Deceleration>,
+    bounces: Option<&'static Bounces>,
+    walks: Option<&'static Walks>,
+    engine: Option<&'static EngineTraits>,
+    is_resting: Has<EngineRest>,
     plan: Option<&'static PlannedPath<V>>,
     pub spin: Option<&'static <V as Dimension>::Spin>,
     pub pivot: Option<&'static SpinPivot>,
@@ -48,7 +54,7 @@ pub(crate) struct Rare<V: Dimension> {
 // Applies a query filter to each rare component. `SpinPivot` and `Precession` are left out, since they matter only beside a
 // spin.
 macro_rules! each_rare {
-    ($filter:ident) => {
+    ($filter:ident, $any:ident) => {
         (
             $filter<<V as Dimension>::Acceleration>,
             $filter<LinearDrag>,
@@ -62,12 +68,21 @@ macro_rules! each_rare {
             $filter<StopsAtImpact>,
             $filter<StopsNothing>,
             $filter<ReportsImpacts>,
-        )
+$any![$filter<Deceleration>, $filter<Bounces>, $filter<Walks>, $filter<EngineRest>],
+)
     };
 }
 
-pub(super) type WithRare<V> = Or<each_rare!(With)>;
-pub(super) type WithoutRare<V> = each_rare!(Without);
+// A tuple holds at most 15 filters, so some go in a tuple of their own.
+macro_rules! any {
+    ($($filter:ty),*) => { Or<($($filter),*)> };
+}
+macro_rules! all {
+    ($($filter:ty),*) => { ($($filter),*) };
+}
+
+pub(super) type WithRare<V> = Or<each_rare!(With, any)>;
+pub(super) type WithoutRare<V> = each_rare!(Without, all);
 
 impl<V: Dimension> RareItem<'_, '_, V> {
     /// The course of a craft, unless it has a rare component that needs the general reader. Any that is not listed here is taken not to.
@@ -93,6 +108,23 @@ impl<V: Dimension> RareItem<'_, '_, V> {
         course.acceleration = self.acceleration.map_or_else(V::default, |own| **own);
         course.drag = self.drag.map_or(0.0, |own| own.0);
         course.is_attracted = self.is_attracted;
+        if self.bounces.is_some()
+            | self.walks.is_some()
+            | self.deceleration.is_some_and(|own| own.0 != 0.0)
+        {
+            course.response = Some(self.response());
+        }
+    }
+
+    #[inline(never)]
+    fn response(&self) -> Arc<Response> {
+        Arc::new(Response {
+            bounces: self.bounces.map(|own| own.material()),
+            max_slope: self.walks.map(|own| own.max_slope),
+            deceleration: self.deceleration.map_or(0.0, |own| own.0),
+            spin: self.spin.map(V::spin).or(self.engine.and(Some(Vec3::ZERO))),
+            rigid_body: self.engine.map(|own| own.0),
+        })
     }
 
     /// Checks the rare components that `Course::validate` does not cover.
@@ -376,6 +408,7 @@ impl<V: Dimension> Carriers<'_, '_, V> {
         rules.stops_at_impact |= from.stops_at_impact;
         rules.stops_nothing |= from.stops_nothing;
         rules.reports_impacts |= from.reports_impacts;
+        rules.is_resting |= from.is_resting;
     }
 
     /// The craft of an entity, or for scenery the entity itself.

@@ -5,11 +5,13 @@
 //! shot that has not been fired: ask what it [`hits`](Forecast::hits), what its [`path`](Forecast::path) would be, or how to
 //! [`aim`](Forecast::aim) it. A question that cannot be answered gives a [`ForecastError`].
 
+mod path;
 mod probe;
 mod questions;
 mod results;
 
-pub use collision_predict_core::world::{ForecastArgument, PredictedPath};
+pub use collision_predict_core::world::ForecastArgument;
+pub use path::PredictedPath;
 pub use probe::Probe;
 pub use questions::{Forecast, Forecast3d};
 #[cfg(feature = "avoidance")]

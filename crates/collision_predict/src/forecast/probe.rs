@@ -10,6 +10,7 @@ use collision_predict_core::{
 };
 
 use crate::components::PredictionLayers;
+use crate::components::contacts::{Bounces, Walks};
 use crate::components::motion::PlannedPath;
 use crate::components::shapes::{BoundingShape2d, BoundingShape3d};
 use crate::ids::id_of;
@@ -105,6 +106,32 @@ impl<V: PredictionVector> Probe<V> {
         self.under_its_own_forces()
     }
 
+    /// Sets its deceleration, as [`Deceleration`](crate::Deceleration) does.
+    #[must_use]
+    pub fn with_deceleration(mut self, deceleration: f32) -> Self {
+        self.0
+            .edit_response(|response| response.deceleration = deceleration);
+        self.under_its_own_forces()
+    }
+
+    /// Makes solid bodies turn it, as the component does. Beside a physics engine, the probe bounces with that engine's timing. These
+    /// values are then used as they are, so give those that the engine would combine from the two surfaces.
+    #[must_use]
+    pub fn with_bounces(mut self, bounces: Bounces) -> Self {
+        self.0.edit_response(|response| {
+            (response.bounces, response.rigid_body) = (Some(bounces.material()), None)
+        });
+        self
+    }
+
+    /// Makes it walk, as the component does.
+    #[must_use]
+    pub fn with_walk(mut self, walks: Walks) -> Self {
+        self.0
+            .edit_response(|response| response.max_slope = Some(walks.max_slope));
+        self
+    }
+
     /// Gives it a planned path, in place of its velocity and its forces.
     #[must_use]
     pub fn with_path(mut self, path: PlannedPath<V>) -> Self {
@@ -136,6 +163,14 @@ impl<V: PredictionVector> Probe<V> {
 }
 
 impl Probe<Vec2> {
+    /// Lets a circle that [bounces](Self::with_bounces) roll, starting with this spin, as a [`Spin2d`](crate::Spin2d) does.
+    #[must_use]
+    pub fn rolling(mut self, spin: f32) -> Self {
+        self.0
+            .edit_response(|response| response.spin = Some(Vec3::Z * spin));
+        self
+    }
+
     /// Makes it one body of this shape, about its origin, that does not spin. To turn the shape, put it in a
     /// [`compound`](BoundingShape2d::compound).
     #[must_use]
@@ -146,6 +181,13 @@ impl Probe<Vec2> {
 }
 
 impl Probe<Vec3> {
+    /// Lets a sphere that [bounces](Self::with_bounces) roll, starting with this spin, as a [`Spin3d`](crate::Spin3d) does.
+    #[must_use]
+    pub fn rolling(mut self, spin: Vec3) -> Self {
+        self.0.edit_response(|response| response.spin = Some(spin));
+        self
+    }
+
     /// Makes it one body of this shape, about its origin, that does not spin. To turn the shape, put it in a
     /// [`compound`](BoundingShape3d::compound).
     #[must_use]

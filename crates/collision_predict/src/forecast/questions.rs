@@ -3,12 +3,14 @@
 use bevy_ecs::{prelude::*, system::SystemParam};
 use bevy_math::{Vec2, Vec3};
 use collision_predict_core::{
-    geometry::{Approach, Body, Intercept, PredictionVector},
-    world::{Filter, PredictedPath},
+    geometry::{Approach, Body, Impact, Intercept, PredictionVector},
+    shape::ShapePiece,
+    world::Filter,
 };
 
+use super::path::PredictedPath;
 use super::probe::Probe;
-use super::results::{ForecastError, ForecastHit, forecast_error, forecast_hits};
+use super::results::{ForecastError, ForecastHit, forecast_error, forecast_hit, forecast_hits};
 use crate::components::PredictionLayers;
 use crate::ids::{entity_of, id_of};
 use crate::latest::LatestTick;
@@ -84,7 +86,8 @@ impl<V: PredictionVector> Forecast<'_, V> {
         answer.map_err(forecast_error)
     }
 
-    /// What a probe would hit, soonest first.
+    /// What a probe would hit, soonest first. Each pair of bodies is listed at its first impact. A probe that
+    /// [bounces](Probe::with_bounces) moves the crafts that it hits, within this one question.
     pub fn hits(&self, probe: &Probe<V>) -> Result<Vec<ForecastHit<V>>, ForecastError> {
         let answer = self.latest.questions().hits(&probe.0).map(forecast_hits);
         answer.map_err(forecast_error)
@@ -92,7 +95,11 @@ impl<V: PredictionVector> Forecast<'_, V> {
 
     /// Where the origin of a probe would go, to draw it or to place things along it.
     pub fn path(&self, probe: &Probe<V>) -> Result<PredictedPath<V>, ForecastError> {
-        let answer = self.latest.questions().path(&probe.0);
+        let answer = self
+            .latest
+            .questions()
+            .path(&probe.0)
+            .map(PredictedPath::new);
         answer.map_err(forecast_error)
     }
 
@@ -101,6 +108,9 @@ impl<V: PredictionVector> Forecast<'_, V> {
     ///
     /// The target may be on any path. The shot may have acceleration and drag, but one that is attracted or has a
     /// planned path is [invalid](crate::ForecastArgument::Shot). Ask [`hits`](Self::hits) whether the way is clear.
+    ///
+    /// For a shot that [bounces](Probe::with_bounces), the answers include bank shots off up to three surfaces, and the way to each is clear.
+    /// They are found by trying directions, 2° apart in 2D and 9° in 3D, so one through a narrower opening may be missed.
     ///
     /// It gives no way to hit a target after that has stopped or expired. The answer is for a shot that starts from the latest tick, so
     /// spawn the shot before anything moves: with the mover, before [`PredictionSystems::Move`](crate::PredictionSystems::Move).
@@ -112,6 +122,30 @@ impl<V: PredictionVector> Forecast<'_, V> {
     ) -> Result<Vec<Intercept<V>>, ForecastError> {
         let answer = self.latest.questions().aim(&shot.0, speed, id_of(target));
         answer.map_err(forecast_error)
+    }
+
+    /// What the craft of `entity` stands, slides or rolls on now, if it [`Bounces`](crate::Bounces) or [`Walks`](crate::Walks). `None` while it is
+    /// in the air. A character can ask this before it jumps.
+    pub fn support(&self, entity: Entity) -> Result<Option<ForecastHit<V>>, ForecastError> {
+        let answer = self
+            .latest
+            .questions()
+            .support(id_of(entity))
+            .map_err(forecast_error)?;
+        Ok(answer.map(|contact| forecast_hit(contact.ids, contact.impact)))
+    }
+
+    /// The piece of a `body` that one of its impacts hits: the cell of a tile map, the triangle of a mesh, the segment of a polyline or the
+    /// part of a compound. `None` for any other shape.
+    pub fn piece_hit(
+        &self,
+        body: Entity,
+        impact: &Impact<V>,
+    ) -> Result<Option<ShapePiece>, ForecastError> {
+        self.latest
+            .questions()
+            .piece_hit(id_of(body), impact)
+            .map_err(forecast_error)
     }
 
     /// The closest approach of two bodies before either stops or expires, whatever their layers and horizons. It looks as far as an

@@ -51,7 +51,8 @@ pub enum ForecastError {
     NoSafeVelocity,
     /// So many bodies are in the way that the search for an answer was given up.
     TooCrowded,
-    /// A curve takes too much work to follow as far as the question looks.
+    /// A curve or a pile takes too much work to follow as far as the question looks, or a craft makes more than
+    /// [`max_contacts`](crate::PredictionSettings::max_contacts) contacts before then.
     CutShort,
     /// This argument has a value that it may not have.
     Invalid(ForecastArgument),
@@ -69,7 +70,9 @@ impl fmt::Display for ForecastError {
             Self::TooCrowded => {
                 formatter.write_str("too many bodies are in the way to search among")
             }
-            Self::CutShort => formatter.write_str("a curve takes too much work to follow that far"),
+            Self::CutShort => formatter.write_str(
+                "a path takes too much work, or has too many contacts, to follow that far",
+            ),
             Self::NoSafeVelocity => {
                 formatter.write_str("every velocity within the limits collides")
             }
@@ -92,16 +95,18 @@ pub(crate) fn forecast_error(error: QueryError) -> ForecastError {
 
 /// Converts the core's collisions to the public type.
 pub(super) fn forecast_hits<V: PredictionVector>(hits: Vec<Collision<V>>) -> Vec<ForecastHit<V>> {
-    let hit = |Collision {
-                   ids: [own, other],
-                   impact,
-                   ..
-               }| {
-        ForecastHit::new(
-            entity_of(other),
-            (own != Id::NONE).then(|| entity_of(own)),
-            impact,
-        )
-    };
-    hits.into_iter().map(hit).collect()
+    hits.into_iter()
+        .map(|hit| forecast_hit(hit.ids, hit.impact))
+        .collect()
+}
+
+pub(super) fn forecast_hit<V: PredictionVector>(
+    [own, other]: [Id; 2],
+    impact: Impact<V>,
+) -> ForecastHit<V> {
+    ForecastHit::new(
+        entity_of(other),
+        (own != Id::NONE).then(|| entity_of(own)),
+        impact,
+    )
 }

@@ -9,7 +9,7 @@ use super::plan::{self, Flight, Moves};
 use super::poses::Poses;
 use super::unrounded::Unrounded;
 use crate::components::Dimension;
-use crate::components::motion::{PlannedPath, Precession, Spin3d};
+use crate::components::motion::{PlannedPath, Precession, Spin2d, Spin3d};
 use crate::components::pair_rules::ExpiresIn;
 
 type CraftMotions<'w, 's, V> = Query<
@@ -25,11 +25,13 @@ type Spins<'w, 's> = Query<'w, 's, (&'static mut Spin3d, Option<&'static mut Pre
 /// Carries out the [`Moves`] that `plan_moves` has worked out.
 pub(super) fn apply_moves(
     mut poses: Poses,
-    (mut moves, mut flat, mut solid, mut spins): (
+    (mut commands, mut moves, mut flat, mut solid, mut spins, mut flat_spins): (
+        Commands,
         ResMut<Moves>,
         CraftMotions<Vec2>,
         CraftMotions<Vec3>,
         Spins,
+        Query<&mut Spin2d>,
     ),
 ) {
     let moves = core::mem::take(&mut *moves);
@@ -70,9 +72,23 @@ pub(super) fn apply_moves(
     let turns: Vec<_> = turns.collect();
 
     #[cfg(feature = "2d")]
-    fly(&moves.flat, &moves, &mut flat, &mut poses);
+    fly(&moves.flat, &moves, &mut flat, &mut poses, &mut commands);
     #[cfg(feature = "3d")]
-    fly(&moves.solid, &moves, &mut solid, &mut poses);
+    fly(&moves.solid, &moves, &mut solid, &mut poses, &mut commands);
+    for &(entity, to) in &moves.spins[0] {
+        flat_spins
+            .get_mut(entity)
+            .into_iter()
+            .for_each(|mut spin| spin.0 = to.z);
+    }
+    for &(entity, to) in &moves.spins[1] {
+        if let Ok((mut spin, precession)) = spins.get_mut(entity) {
+            spin.0 = to;
+            precession
+                .into_iter()
+                .for_each(|mut own| _ = own.set_if_neq(Precession(Vec3::ZERO)));
+        }
+    }
     turns
         .into_iter()
         .for_each(|(entity, turn)| poses.turn(entity, turn));
@@ -145,13 +161,15 @@ fn fly<V: Dimension>(
     moves: &Moves,
     crafts: &mut CraftMotions<V>,
     poses: &mut Poses,
+    commands: &mut Commands,
 ) {
     for &Flight {
         entity,
         has_parent,
         before: [origin, old],
-        travel,
+        mut travel,
         mut velocity,
+        arrival,
     } in flights
     {
         let Ok((mut own, plan)) = crafts.get_mut(entity) else {
@@ -160,7 +178,24 @@ fn fly<V: Dimension>(
         // A planned path starts from the rounded position. On arrival the carried error is dropped, so that the craft ends
         // exactly on the last point.
         let has_arrived = plan.is_some() && velocity == V::Wide::default();
-        if let Some(mut plan) = plan {
+        if let Some(arrival) = arrival {
+            if plan.is_some() {
+                commands.entity(entity).try_remove::<PlannedPath<V>>();
+            }
+            if arrival.climb != V::Wide::default() {
+                poses.unrounded.climbs.0.insert(
+                    entity,
+                    [velocity, arrival.climb].map(|it| it.to_3d().as_vec3()),
+                );
+            }
+            // A craft at rest is set on its surface anew on each step, which must not make its rounded position flicker.
+            if velocity == V::Wide::default()
+                && old == V::default()
+                && travel.largest() <= f64::from(4.0 * f32::EPSILON * origin.taxicab())
+            {
+                travel = V::Wide::default();
+            }
+        } else if let Some(mut plan) = plan {
             plan.advance(origin, old, moves.seconds);
         } else if velocity != old.widen() {
             let exact = &mut poses.unrounded.velocities;

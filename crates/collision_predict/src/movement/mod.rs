@@ -5,6 +5,7 @@
 //! yourself, mark them [`MovedExternally`](crate::MovedExternally).
 
 mod apply;
+mod contacts;
 mod plan;
 mod poses;
 mod unrounded;
@@ -17,7 +18,8 @@ use bevy_ecs::{
 };
 
 use self::{plan::Movers, poses::Poses};
-use crate::extract::{BodyWarnings, HasMover};
+use crate::dimensions::{for_each_dimension, systems_of_each_dimension};
+use crate::extract::{BodyWarnings, Extract, HasMover, WorldAttractors};
 use crate::schedule::PredictionSystems;
 
 pub(crate) use unrounded::Unrounded;
@@ -29,8 +31,12 @@ pub(crate) use unrounded::Unrounded;
 /// [`ExpiresIn`](crate::ExpiresIn), and despawns the entity at zero.
 ///
 /// It does not move a craft that has an [`EstimateVelocity`](crate::EstimateVelocity), or a bad value in its velocity, forces
-/// or planned path. It leaves alone entities that are [`MovedExternally`](crate::MovedExternally). It does not resolve
-/// contacts, so bodies pass through each other.
+/// or planned path. It leaves alone entities that are [`MovedExternally`](crate::MovedExternally).
+///
+/// A craft that [`Bounces`](crate::Bounces) or [`Walks`](crate::Walks) is followed through every contact of the step, so it never
+/// tunnels. The plugin writes the spin of a ball that rolls, zeroes a spin that a contact stops, and removes a `PlannedPath` that a
+/// contact ends. A craft in a pile that is too deep to follow, or one that is being crushed, stays where it is for the rest of the step.
+/// Other crafts pass through each other.
 ///
 /// The error from rounding each step to `f32` is carried over to the next step, so a slow craft covers the right distance
 /// however far it is from the origin.
@@ -64,12 +70,19 @@ impl Plugin for MoveBodiesPlugin {
     fn build(&self, app: &mut App) {
         let systems = (
             #[cfg(feature = "avoidance")]
-            crate::dimensions::systems_of_each_dimension!(V => crate::steering::apply_steering::<V>),
+            systems_of_each_dimension!(V => crate::steering::apply_steering::<V>),
+            (WorldAttractors::builder(), ParamBuilder).build_system(plan::read_gravity),
+            systems_of_each_dimension!(V => (
+    contacts::forget_climbs::<V>,
+    (Extract::<V>::builder(), ParamBuilder).build_system(contacts::follow_contacts::<V>),
+).chain().run_if(contacts::has_work::<V>)),
             (Movers::builder(), ParamBuilder).build_system(plan::plan_moves),
             (Poses::builder(), ParamBuilder).build_system(apply::apply_moves),
             apply::expire,
         );
+        for_each_dimension!(V => app.init_resource::<contacts::Follower<V>>());
         app.init_resource::<BodyWarnings>()
+            .init_resource::<contacts::PresentGravity>()
             .init_resource::<HasMover>()
             .init_resource::<Unrounded>()
             .init_resource::<plan::Moves>()

@@ -11,8 +11,10 @@ use bevy_transform::components::Transform;
 use collision_predict_core::{
     geometry::PredictionPlane,
     motion::{Gravity, State},
+    world::Arrival,
 };
 
+use super::contacts::{Follower, PresentGravity};
 use crate::components::motion::{Attracted, MovedExternally};
 use crate::components::{Dimension, EngineBody};
 use crate::disabled::Builder;
@@ -31,6 +33,8 @@ pub(super) struct Flight<V: Dimension> {
     pub travel: V::Wide,
     /// The velocity after the step.
     pub velocity: V::Wide,
+    /// How the step ended, if the craft was followed through its contacts.
+    pub arrival: Option<Arrival<V::Wide>>,
 }
 
 /// Everything that one step does. [`plan_moves`] works it out, and `apply_moves` carries it out.
@@ -44,6 +48,8 @@ pub(super) struct Moves {
     pub solid: Vec<Flight<Vec3>>,
     /// Each entity that spins, with its turn in world space.
     pub turns: EntityHashMap<DQuat>,
+    /// The new spins of the entities whose spins were changed by contacts, in 2D and in 3D.
+    pub spins: [Vec<(Entity, Vec3)>; 2],
 }
 
 /// A query filter for the entities that neither the game nor a physics engine moves.
@@ -67,6 +73,7 @@ pub(super) struct MoversIn<'w, 's, V: Dimension> {
     spins: Query<'w, 's, (Entity, &'static <V as Dimension>::Spin), MovedHere>,
     attracted: Query<'w, 's, (), (With<Attracted>, With<<V as Dimension>::Velocity>)>,
     carriers: Carriers<'w, 's, V>,
+    follower: Res<'w, Follower<V>>,
 }
 
 /// The entities that move in either dimension, and the attractors that pull them.
@@ -77,7 +84,7 @@ pub(super) struct Movers<'w, 's> {
     flat: MoversIn<'w, 's, Vec2>,
     #[cfg(feature = "3d")]
     solid: MoversIn<'w, 's, Vec3>,
-    attractors: WorldAttractors<'w, 's>,
+    gravity: Res<'w, PresentGravity>,
 }
 
 impl Movers<'static, 'static> {
@@ -87,9 +94,24 @@ impl Movers<'static, 'static> {
             flat: MoversIn::builder(),
             #[cfg(feature = "3d")]
             solid: MoversIn::builder(),
-            attractors: WorldAttractors::builder(),
+            gravity: ParamBuilder,
         }
     }
+}
+
+/// Reads the attractors for this step.
+pub(super) fn read_gravity(
+    attractors: WorldAttractors,
+    (settings, mut warnings, mut gravity): (
+        Option<Res<PredictionSettings>>,
+        ResMut<BodyWarnings>,
+        ResMut<PresentGravity>,
+    ),
+) {
+    gravity.0 = attractors.read(
+        &CheckedSettings::quietly(settings.as_deref()),
+        &mut warnings,
+    );
 }
 
 /// Fills in the [`Moves`] of this step.
@@ -111,25 +133,34 @@ pub(super) fn plan_moves(
         return;
     }
     let settings = CheckedSettings::quietly(settings.as_deref());
-    let gravity = movers.attractors.read(&settings, &mut warnings);
+    let gravity = &movers.gravity.0;
     (moves.seconds, moves.plane) = (seconds, settings.plane);
     #[cfg(feature = "2d")]
     {
         moves.flat = movers
             .flat
-            .flights(seconds, &gravity, &settings, &mut warnings);
-        moves
-            .turns
-            .extend(movers.flat.turns(seconds, settings.plane));
+            .flights(seconds, gravity, &settings, &mut warnings);
+        let Moves {
+            flat, turns, spins, ..
+        } = &mut *moves;
+        movers
+            .flat
+            .turn(flat, (seconds, settings.plane), turns, &mut spins[0]);
     }
     #[cfg(feature = "3d")]
     {
         moves.solid = movers
             .solid
-            .flights(seconds, &gravity, &settings, &mut warnings);
-        moves
-            .turns
-            .extend(movers.solid.turns(seconds, settings.plane));
+            .flights(seconds, gravity, &settings, &mut warnings);
+        let Moves {
+            solid,
+            turns,
+            spins,
+            ..
+        } = &mut *moves;
+        movers
+            .solid
+            .turn(solid, (seconds, settings.plane), turns, &mut spins[1]);
     }
 }
 
@@ -140,6 +171,7 @@ impl<V: Dimension> MoversIn<'static, 'static, V> {
             spins: ParamBuilder,
             attracted: ParamBuilder,
             carriers: Carriers::builder(),
+            follower: ParamBuilder,
         }
     }
 }
@@ -170,7 +202,10 @@ impl<V: Dimension> MoversIn<'_, '_, V> {
                 };
                 let course = self.carriers.course(craft, origin, settings);
                 let course = course.map_err(|fault| leave_out(warnings, fault)).ok()?;
-                let State { position: travel, velocity } = field.fly(&course, time).unwrap_or_else(|rough| {
+                // A craft that keeps to its plan for the whole step is flown as any other.
+let arrival = self.follower.arrival(&course, seconds).filter(|arrival| !arrival.is_on_plan);
+let followed = arrival.map(|arrival| Ok(State::new(arrival.travel, arrival.velocity)));
+let State { position: travel, velocity } = followed.unwrap_or_else(|| field.fly(&course, time)).unwrap_or_else(|rough| {
                     let fault = "is moved by a rough step: its path takes too much work to follow. Use fewer \
                                  attractors, or a larger radius for an Attractor that is flown through";
                     if warnings.is_new(Entity::PLACEHOLDER, "rough step") {
@@ -182,26 +217,57 @@ impl<V: Dimension> MoversIn<'_, '_, V> {
                     entity,
                     has_parent: child_of.is_some(),
                     before: [course.origin, course.velocity],
-                    travel,
-                    velocity,
-                })
+                    travel, velocity, arrival })
             });
         flights.collect()
     }
 
-    /// The rotation in world space of each entity that spins, over these `seconds`.
-    fn turns(&self, seconds: f32, plane: PredictionPlane) -> impl Iterator<Item = (Entity, DQuat)> {
-        self.spins.iter().filter_map(move |(entity, spin)| {
-            let spin = plane.spin_in_world::<V>(V::spin(spin).as_dvec3());
-            let whole = match self.carriers.precession_of(entity) {
-                DVec3::ZERO => turn(spin, seconds)?,
-                precession => {
-                    turn(precession, seconds)?
-                        * turn(spin - precession, seconds).unwrap_or_default()
-                }
+    /// Adds the rotation in world space of each entity that spins, over some `seconds`, to the `turns`. Adds each spin that the contacts of
+    /// the `flights` have changed to the `spins`.
+    fn turn(
+        &self,
+        flights: &[Flight<V>],
+        (seconds, plane): (f32, PredictionPlane),
+        turns: &mut EntityHashMap<DQuat>,
+        spins: &mut Vec<(Entity, Vec3)>,
+    ) {
+        let arrivals = flights
+            .iter()
+            .filter_map(|flight| Some((flight.entity, flight.arrival?)));
+        let arrivals: EntityHashMap<_> = arrivals
+            .filter(|(_, arrival)| arrival.rolling.is_some() || arrival.stopped_turning.is_some())
+            .collect();
+        for (entity, own) in &self.spins {
+            if let Some([spin, angle]) = arrivals.get(&entity).and_then(|arrival| arrival.rolling) {
+                turns.extend(turn(plane.spin_in_world::<V>(angle), 1.0).map(|turn| (entity, turn)));
+                spins.extend(Some((entity, spin.as_vec3())).filter(|new| new.1 != V::spin(own)));
+                continue;
+            }
+            let craft = || {
+                self.carriers
+                    .craft(&self.carriers.ancestry.chain(entity))
+                    .map(|craft| craft.entity)
             };
-            (spin.is_finite() && spin != DVec3::ZERO).then_some((entity, whole))
-        })
+            let stop = (!arrivals.is_empty())
+                .then(craft)
+                .flatten()
+                .and_then(|craft| arrivals.get(&craft)?.stopped_turning);
+            spins.extend(stop.map(|_| (entity, Vec3::ZERO)));
+            let (spin, seconds) = (
+                plane.spin_in_world::<V>(V::spin(own).as_dvec3()),
+                stop.map_or(seconds, |stop| stop as f32),
+            );
+            let whole = match self.carriers.precession_of(entity) {
+                DVec3::ZERO => turn(spin, seconds),
+                precession => turn(precession, seconds)
+                    .map(|wobble| wobble * turn(spin - precession, seconds).unwrap_or_default()),
+            };
+            turns.extend(
+                whole
+                    .filter(|_| spin.is_finite() && spin != DVec3::ZERO)
+                    .map(|whole| (entity, whole)),
+            );
+        }
     }
 }
 

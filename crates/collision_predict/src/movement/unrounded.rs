@@ -6,6 +6,8 @@ use bevy_ecs::{
     prelude::*,
 };
 
+use bevy_math::Vec3;
+
 /// The `f64` values behind the `f32` values that `MoveBodiesPlugin` has written to components.
 #[derive(Resource, Clone, Default, MapEntities)]
 pub(crate) struct Unrounded {
@@ -17,6 +19,8 @@ pub(crate) struct Unrounded {
     pub(super) velocities: Exact<3>,
     #[entities]
     pub(super) lifetimes: Exact<1>,
+    #[entities]
+    pub(super) climbs: Climbs,
 }
 
 impl Unrounded {
@@ -26,6 +30,7 @@ impl Unrounded {
         self.rotations.forget_idle();
         self.velocities.forget_idle();
         self.lifetimes.forget_idle();
+        self.climbs.0.clear();
     }
 }
 
@@ -70,6 +75,20 @@ impl<const N: usize> MapEntities for Exact<N> {
             .0
             .iter()
             .map(|(&entity, &exact)| (mapper.get_mapped(entity), exact))
+            .collect();
+    }
+}
+
+/// The velocity that the mover last gave each craft that walks on a slope, and the vertical part of that velocity that the slope caused.
+#[derive(Clone, Default)]
+pub(super) struct Climbs(pub EntityHashMap<[Vec3; 2]>);
+
+impl MapEntities for Climbs {
+    fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
+        self.0 = self
+            .0
+            .iter()
+            .map(|(&entity, &climb)| (mapper.get_mapped(entity), climb))
             .collect();
     }
 }

@@ -8,11 +8,13 @@ use collision_predict_core::geometry::{Approach, Impact, PredictionVector};
 /// Two bodies will collide if both keep to their paths. This message is written for each such pair on every tick, soonest
 /// first. [`PredictionKey`](crate::PredictionKey), or else the entity id, breaks ties and decides which body is `a`.
 ///
-/// Each pair is judged alone, so an earlier impact does not hide a later one, unless a craft has
+/// A pair that touches now and is not closing may get a second message, for its next impact.
+///
+/// Each pair is judged alone, so an earlier impact does not hide a later one, unless it turns a craft that
+/// [`Bounces`](crate::Bounces) or [`Walks`](crate::Walks), or a craft has
 /// [`StopsAtImpact`](crate::StopsAtImpact). A frame may hold any number of fixed ticks, so a reader in `Update` may see the
 /// messages of several ticks or of none. To draw predictions, read [`Predictions`](crate::Predictions) instead.
 #[derive(Message, MapEntities, Clone, Copy, Debug, PartialEq, Reflect)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 #[type_path = "collision_predict::predictions"]
 pub struct PredictedCollision<V: PredictionVector = Vec2> {
@@ -24,8 +26,12 @@ pub struct PredictedCollision<V: PredictionVector = Vec2> {
     pub b: Entity,
     /// Their first contact.
     pub impact: Impact<V>,
-    /// Their closest approach, if they passed through each other.
+    /// Their closest approach, if they passed through each other. For bodies that turn each other it is the impact itself, with a clearance of zero.
     pub approach: Approach,
+    /// How many impacts the crafts of the two bodies make first, if either [`Bounces`](crate::Bounces) or [`Walks`](crate::Walks). Each one
+    /// magnifies any error, so the higher this is, the less the prediction can be trusted.
+    #[reflect(default)]
+    pub contacts_before: u32,
 }
 
 impl<V: PredictionVector> PredictedCollision<V> {
@@ -36,6 +42,16 @@ impl<V: PredictionVector> PredictedCollision<V> {
             b,
             impact,
             approach,
+            contacts_before: 0,
+        }
+    }
+
+    /// Sets [`contacts_before`](Self::contacts_before), which [`new`](Self::new) leaves at zero.
+    #[must_use]
+    pub const fn with_contacts_before(self, contacts_before: u32) -> Self {
+        Self {
+            contacts_before,
+            ..self
         }
     }
 
@@ -49,8 +65,12 @@ impl<V: PredictionVector> PredictedCollision<V> {
         if entity == self.a {
             Some(*self)
         } else {
-            (entity == self.b)
-                .then(|| Self::new(self.b, self.a, self.impact.reversed(), self.approach))
+            (entity == self.b).then(|| Self {
+                a: self.b,
+                b: self.a,
+                impact: self.impact.reversed(),
+                ..*self
+            })
         }
     }
 }

@@ -3,7 +3,7 @@
 use bevy_ecs::{prelude::*, system::SystemParam};
 use collision_predict_core::{
     geometry::PredictionVector,
-    world::{Crafts, Results},
+    world::{BodyStore, Results},
 };
 
 use super::messages::{PredictedCollision, PredictedNearMiss};
@@ -20,7 +20,7 @@ pub(crate) struct Publisher<'w, 's, V: PredictionVector> {
 }
 
 impl<V: PredictionVector> Publisher<'_, '_, V> {
-    pub fn publish(&mut self, results: &Results<V>, crafts: &Crafts) {
+    pub fn publish(&mut self, results: &Results<V>, bodies: &BodyStore<V>) {
         let predictions = &mut *self.predictions;
         let collisions = results.collisions.iter().map(|hit| {
             PredictedCollision::new(
@@ -29,6 +29,7 @@ impl<V: PredictionVector> Publisher<'_, '_, V> {
                 hit.impact,
                 hit.approach,
             )
+            .with_contacts_before(bodies.contacts_before(hit.ids, hit.impact.time))
         });
         let near_misses = results.near_misses.iter().map(|miss| {
             PredictedNearMiss::new(
@@ -41,7 +42,7 @@ impl<V: PredictionVector> Publisher<'_, '_, V> {
         refill(&mut predictions.near_misses, near_misses);
         predictions.truncated = !results.completeness.is_whole();
         predictions.endless_horizon = results.endless_horizon;
-        predictions.crafts.clone_from(crafts);
+        predictions.crafts.clone_from(&bodies.crafts);
         predictions.by_entity.take();
         self.collisions.write(&predictions.collisions);
         self.near_misses.write(&predictions.near_misses);

@@ -22,7 +22,11 @@ pub type Predictions3d = Predictions<Vec3>;
 
 /// The results of the latest tick.
 #[derive(Resource, Clone, Debug, Default, Reflect)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(bound = "V: serde::Serialize + serde::de::DeserializeOwned")
+)]
 #[component(map_entities)]
 #[reflect(Resource, Default)]
 #[type_path = "collision_predict::predictions"]
@@ -154,7 +158,8 @@ impl<V: PredictionVector> Predictions<V> {
     /// threats, or one overlap if its entity is in a pile, unless thousands of entities with `Threats` are headed for the
     /// crowd.
     ///
-    /// A tick is also truncated if a curve took too much work to follow. Then only such pairs are missing.
+    /// A tick is also truncated if a curve or a pile took too much work to follow, or if a craft made more than
+    /// [`max_contacts`](crate::PredictionSettings::max_contacts) contacts. Then only the pairs of such crafts are missing.
     pub fn is_truncated(&self) -> bool {
         self.truncated
     }

@@ -7,7 +7,7 @@ use collision_predict_core::{geometry::is_length, world::Settings};
 
 use super::prediction_settings::PredictionSettings;
 use crate::census::{Census, kinds};
-use crate::components::{NearMissMargin, ReportsImpacts};
+use crate::components::{EngineContacts, NearMissMargin, ReportsImpacts};
 use crate::warnings::Warnings;
 
 /// The game's [`PredictionSettings`] in the core's form, with each bad value replaced by its default.
@@ -49,6 +49,9 @@ impl CheckedSettings {
             plane: settings.plane,
             tick: 0.0,
             tracks_steps: false,
+            max_contacts: settings.max_contacts,
+            engine: None,
+            is_moving: false,
         })
     }
 }
@@ -56,7 +59,7 @@ impl CheckedSettings {
 /// Updates [`CheckedSettings`] for this tick, and warns of bad settings and bad near-miss margins.
 pub(super) fn check_settings(
     settings: Option<Res<PredictionSettings>>,
-    time: Option<Res<Time>>,
+    (time, engine): (Option<Res<Time>>, Option<Res<EngineContacts>>),
     margins: Query<(Entity, &NearMissMargin)>,
     census: Census,
     mut checked: ResMut<CheckedSettings>,
@@ -76,6 +79,9 @@ pub(super) fn check_settings(
 
     *checked = CheckedSettings::new(settings.as_deref(), |name| bad_settings.is_new((), name));
     checked.0.tick = time.map_or(0.0, |time| time.delta_secs());
+    checked.0.engine = engine
+        .map(|engine| engine.0)
+        .filter(|solver| solver.step > 0.0 && solver.step.is_finite());
     // A disabled craft still hands its margin down to its children.
     checked.0.tracks_steps = census.any(kinds![NearMissMargin, ReportsImpacts]);
 }

@@ -4,7 +4,7 @@ use bevy_ecs::prelude::*;
 use bevy_reflect::{prelude::*, serde::ReflectDeserializeWithRegistry};
 use collision_predict_core::{
     geometry::{PredictionPlane, Touching},
-    world::{DEFAULT_HORIZON, DEFAULT_LIMIT},
+    world::{DEFAULT_CONTACTS, DEFAULT_HORIZON, DEFAULT_LIMIT},
 };
 
 /// How predictions are made. A change takes effect on the next tick.
@@ -47,12 +47,20 @@ pub struct PredictionSettings {
     /// [`Predictions::endless_horizon`](crate::Predictions::endless_horizon). A bad value warns once, and the default is used.
     #[reflect(default = "default_curve_horizon")]
     pub curve_horizon: f32,
+    /// How many impacts may turn one craft that [`Bounces`](crate::Bounces) or [`Walks`](crate::Walks): 64 by default. Its path ends at the
+    /// next, and [`Predictions`](crate::Predictions::is_truncated) or the [`PredictedPath`](crate::PredictedPath::is_truncated) says so.
+    #[reflect(default = "default_max_contacts")]
+    pub max_contacts: usize,
 }
 
 collision_predict_core::may_be_endless!(PredictionSettings);
 
 const fn default_curve_horizon() -> f32 {
     f32::INFINITY
+}
+
+const fn default_max_contacts() -> usize {
+    DEFAULT_CONTACTS
 }
 
 impl Default for PredictionSettings {
@@ -64,6 +72,7 @@ impl Default for PredictionSettings {
             plane: PredictionPlane::Xy,
             integration_step: 0.0,
             curve_horizon: default_curve_horizon(),
+            max_contacts: DEFAULT_CONTACTS,
         }
     }
 }
@@ -101,6 +110,15 @@ impl PredictionSettings {
     pub const fn with_curve_horizon(self, curve_horizon: f32) -> Self {
         Self {
             curve_horizon,
+            ..self
+        }
+    }
+
+    /// Sets [`max_contacts`](Self::max_contacts).
+    #[must_use]
+    pub const fn with_max_contacts(self, max_contacts: usize) -> Self {
+        Self {
+            max_contacts,
             ..self
         }
     }

@@ -6,13 +6,14 @@
 use bevy_ecs::entity::Entity;
 use bevy_math::Vec3;
 use collision_predict_core::{
-    geometry::{PredictionPlane, Touching},
+    geometry::{Approach, Impact, PredictionPlane, PredictionVector, Touching},
     support::serde_float,
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 #[cfg(feature = "avoidance")]
 use crate::avoidance::DodgeLimits;
+use crate::predictions::PredictedCollision;
 use crate::settings::PredictionSettings;
 
 /// Where old data starts with an `f32`, the version is the low byte of a NaN with these bits. No arithmetic gives such a NaN.
@@ -40,6 +41,15 @@ fn version_as_nan(version: u8, is_text: bool) -> Option<f32> {
 
 fn version_in_nan(first: f32) -> Option<u8> {
     (first.to_bits() & !0xff == VERSION_NAN).then_some(first.to_bits() as u8)
+}
+
+/// Where old data starts with an entity, the version takes the place of the generation, beside an index that no entity has.
+fn version_as_entity(version: u8, is_text: bool) -> Option<u64> {
+    (!is_text).then_some(u64::from(version) << 32)
+}
+
+fn version_in_entity(first: u64) -> Option<u8> {
+    (first as u32 == 0).then_some((first >> 32) as u8)
 }
 
 /// Writes the value inside an `Option`, without the tag that says that it is `Some`.
@@ -71,6 +81,7 @@ pub(super) struct Settings {
     integration_step: f32,
     #[serde(with = "serde_float")]
     curve_horizon: f32,
+    max_contacts: usize,
 }
 
 impl Default for Settings {
@@ -83,7 +94,7 @@ impl Form for Settings {
     type Value = PredictionSettings;
     type First = f32;
     const NAME: &str = "PredictionSettings";
-    const VERSION: u8 = 1;
+    const VERSION: u8 = 2;
 
     fn new(value: &PredictionSettings, is_text: bool) -> Self {
         let PredictionSettings {
@@ -93,6 +104,7 @@ impl Form for Settings {
             plane,
             integration_step,
             curve_horizon,
+            max_contacts,
         } = *value;
         let version = version_as_nan(Self::VERSION, is_text);
         Self {
@@ -103,6 +115,7 @@ impl Form for Settings {
             plane,
             integration_step,
             curve_horizon,
+            max_contacts,
         }
     }
 
@@ -114,6 +127,7 @@ impl Form for Settings {
             plane,
             integration_step,
             curve_horizon,
+            max_contacts,
             ..
         } = self;
         PredictionSettings {
@@ -123,6 +137,7 @@ impl Form for Settings {
             plane,
             integration_step,
             curve_horizon,
+            max_contacts,
         }
     }
 
@@ -152,17 +167,19 @@ pub(super) struct Threat {
     point: Vec3,
     #[serde(default)]
     direction: Vec3,
+    #[serde(default)]
+    contacts_before: u32,
 }
 
 impl Form for Threat {
     type Value = crate::threats::Threat;
     type First = u64;
     const NAME: &str = "Threat";
-    const VERSION: u8 = 1;
+    const VERSION: u8 = 2;
 
     fn new(value: &Self::Value, is_text: bool) -> Self {
         Self {
-            version: (!is_text).then_some(u64::from(Self::VERSION) << 32),
+            version: version_as_entity(Self::VERSION, is_text),
             other: value.other,
             own: value.own,
             time: value.time,
@@ -170,22 +187,75 @@ impl Form for Threat {
             closing_speed: value.closing_speed,
             point: value.point(),
             direction: value.direction(),
+            contacts_before: value.contacts_before,
         }
     }
 
     fn into_value(self) -> Self::Value {
-        Self::Value::new(
+        let mut threat = Self::Value::new(
             self.other,
             self.own,
             self.time,
             self.clearance,
             self.closing_speed,
-        )
-        .with_contact(self.point, self.direction)
+        );
+        threat.contacts_before = self.contacts_before;
+        threat.with_contact(self.point, self.direction)
     }
 
     fn version_in(first: u64) -> Option<u8> {
-        (first as u32 == 0).then_some((first >> 32) as u8)
+        version_in_entity(first)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "PredictedCollision")]
+pub(super) struct Collision<V: PredictionVector> {
+    #[serde(
+        skip_deserializing,
+        skip_serializing_if = "Option::is_none",
+        serialize_with = "bare"
+    )]
+    version: Option<u64>,
+    a: Entity,
+    b: Entity,
+    impact: Impact<V>,
+    approach: Approach,
+    #[serde(default)]
+    contacts_before: u32,
+}
+
+impl<V: PredictionVector + Serialize + DeserializeOwned> Form for Collision<V> {
+    type Value = PredictedCollision<V>;
+    type First = u64;
+    const NAME: &str = "PredictedCollision";
+    const VERSION: u8 = 1;
+
+    fn new(value: &Self::Value, is_text: bool) -> Self {
+        let PredictedCollision {
+            a,
+            b,
+            impact,
+            approach,
+            contacts_before,
+        } = *value;
+        Self {
+            version: version_as_entity(Self::VERSION, is_text),
+            a,
+            b,
+            impact,
+            approach,
+            contacts_before,
+        }
+    }
+
+    fn into_value(self) -> Self::Value {
+        PredictedCollision::new(self.a, self.b, self.impact, self.approach)
+            .with_contacts_before(self.contacts_before)
+    }
+
+    fn version_in(first: u64) -> Option<u8> {
+        version_in_entity(first)
     }
 }
 

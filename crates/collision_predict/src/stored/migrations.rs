@@ -1,13 +1,17 @@
-//! Reads the binary forms that had no version. What a user has saved must load for ever, so nothing here may be removed.
+//! Reads the binary forms of earlier versions, and those that had no version. What a user has saved must load for ever, so nothing here may be removed.
 
 use bevy_ecs::entity::Entity;
-use collision_predict_core::geometry::{PredictionPlane, Touching};
-use serde::Deserialize;
-use serde::de::{self, MapAccess, SeqAccess, value::MapAccessDeserializer};
+use collision_predict_core::geometry::{PredictionPlane, PredictionVector, Touching};
+use serde::de::{
+    self, DeserializeOwned, MapAccess, SeqAccess,
+    value::{MapAccessDeserializer, SeqAccessDeserializer},
+};
+use serde::{Deserialize, Serialize};
 
 use super::forms::{self, Form};
 #[cfg(feature = "avoidance")]
 use crate::avoidance::DodgeLimits;
+use crate::predictions::PredictedCollision;
 use crate::settings::PredictionSettings;
 use crate::threats::Threat;
 
@@ -18,6 +22,11 @@ pub(super) trait Migrate: Form {
         first: Self::First,
         fields: A,
     ) -> Result<Self::Value, A::Error>;
+
+    /// Reads the fields that follow the number of version 1. A form whose version has been raised must say how.
+    fn from_version_1<'de, A: SeqAccess<'de>>(fields: A) -> Result<Self::Value, A::Error> {
+        Self::deserialize(SeqAccessDeserializer::new(fields)).map(Self::into_value)
+    }
 
     /// Reads any version in a binary format that names its fields.
     fn from_named_fields<'de, A: MapAccess<'de>>(fields: A) -> Result<Self::Value, A::Error>;
@@ -66,6 +75,21 @@ impl TouchingAndMore {
 }
 
 impl Migrate for forms::Settings {
+    fn from_version_1<'de, A: SeqAccess<'de>>(
+        mut fields: A,
+    ) -> Result<PredictionSettings, A::Error> {
+        let fields = &mut fields;
+        Ok(PredictionSettings {
+            horizon: next(fields)?,
+            touching: next(fields)?,
+            max_predictions: next(fields)?,
+            plane: next(fields)?,
+            integration_step: next(fields)?,
+            curve_horizon: next(fields)?,
+            ..PredictionSettings::default()
+        })
+    }
+
     fn from_unversioned<'de, A: SeqAccess<'de>>(
         horizon: f32,
         mut fields: A,
@@ -91,6 +115,7 @@ impl Migrate for forms::Settings {
             plane: Option<PredictionPlane>,
             integration_step: Option<f32>,
             curve_horizon: Option<f32>,
+            max_contacts: Option<usize>,
         }
         let (named, default) = (
             Named::deserialize(MapAccessDeserializer::new(fields))?,
@@ -102,19 +127,57 @@ impl Migrate for forms::Settings {
             plane: named.plane.unwrap_or(default.plane),
             integration_step: named.integration_step.unwrap_or(default.integration_step),
             curve_horizon: named.curve_horizon.unwrap_or(default.curve_horizon),
+            max_contacts: named.max_contacts.unwrap_or(default.max_contacts),
             ..default
         }))
     }
 }
 
+fn entity<E: de::Error>(bits: u64) -> Result<Entity, E> {
+    Entity::try_from_bits(bits).ok_or_else(|| E::custom("an entity is not valid"))
+}
+
+/// An unversioned collision has no count of contacts.
+impl<V: PredictionVector + Serialize + DeserializeOwned> Migrate for forms::Collision<V> {
+    fn from_unversioned<'de, A: SeqAccess<'de>>(
+        a: u64,
+        mut fields: A,
+    ) -> Result<PredictedCollision<V>, A::Error> {
+        let fields = &mut fields;
+        Ok(PredictedCollision::new(
+            entity(a)?,
+            next(fields)?,
+            next(fields)?,
+            next(fields)?,
+        ))
+    }
+
+    fn from_named_fields<'de, A: MapAccess<'de>>(
+        fields: A,
+    ) -> Result<PredictedCollision<V>, A::Error> {
+        Self::deserialize(MapAccessDeserializer::new(fields)).map(Self::into_value)
+    }
+}
+
 /// An unversioned threat has no point and no direction.
 impl Migrate for forms::Threat {
+    fn from_version_1<'de, A: SeqAccess<'de>>(mut fields: A) -> Result<Threat, A::Error> {
+        let fields = &mut fields;
+        let threat = Threat::new(
+            next(fields)?,
+            next(fields)?,
+            next(fields)?,
+            next(fields)?,
+            next(fields)?,
+        );
+        Ok(threat.with_contact(next(fields)?, next(fields)?))
+    }
+
     fn from_unversioned<'de, A: SeqAccess<'de>>(
         other: u64,
         mut fields: A,
     ) -> Result<Threat, A::Error> {
-        let other = Entity::try_from_bits(other)
-            .ok_or_else(|| de::Error::custom("an entity is not valid"))?;
+        let other = entity(other)?;
         let fields = &mut fields;
         Ok(Threat::new(
             other,

@@ -12,6 +12,7 @@ mod migrations;
 
 use core::{fmt, marker::PhantomData};
 
+use collision_predict_core::geometry::PredictionVector;
 use serde::de::{self, MapAccess, SeqAccess, value::SeqAccessDeserializer};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -19,6 +20,7 @@ use self::forms::Form;
 use self::migrations::Migrate;
 #[cfg(feature = "avoidance")]
 use crate::avoidance::DodgeLimits;
+use crate::predictions::PredictedCollision;
 use crate::settings::PredictionSettings;
 use crate::threats::Threat;
 
@@ -27,16 +29,16 @@ use crate::threats::Threat;
 const MOST_FIELDS: &[&str] = &[""; 16];
 
 macro_rules! stored_as {
-    ($($(#[$feature:meta])* $kind:ty: $form:ty;)*) => {$(
+    ($($(#[$feature:meta])* $kind:ty: $form:ty $(, for $vector:ident)?;)*) => {$(
         $(#[$feature])*
-        impl Serialize for $kind {
+        impl$(<$vector: PredictionVector + Serialize + de::DeserializeOwned>)? Serialize for $kind {
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 <$form>::new(self, serializer.is_human_readable()).serialize(serializer)
             }
         }
 
         $(#[$feature])*
-        impl<'de> Deserialize<'de> for $kind {
+        impl<'de, $($vector: PredictionVector + Serialize + de::DeserializeOwned)?> Deserialize<'de> for $kind {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
                 match deserializer.is_human_readable() {
                     true => <$form>::deserialize(deserializer).map(Form::into_value),
@@ -50,6 +52,7 @@ macro_rules! stored_as {
 stored_as! {
     PredictionSettings: forms::Settings;
     Threat: forms::Threat;
+    PredictedCollision<V>: forms::Collision<V>, for V;
     #[cfg(feature = "avoidance")]
     DodgeLimits: forms::Limits;
 }
@@ -77,6 +80,7 @@ impl<'de, F: Migrate> de::Visitor<'de> for AnyVersion<F> {
             Some(version) if version == F::VERSION => {
                 F::deserialize(SeqAccessDeserializer::new(fields)).map(F::into_value)
             }
+            Some(1) => F::from_version_1(fields),
             Some(version) => Err(de::Error::custom(format_args!(
                 "this {} has version {version}, and needs a newer collision_predict",
                 F::NAME

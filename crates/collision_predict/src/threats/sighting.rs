@@ -2,7 +2,7 @@
 
 use bevy_ecs::prelude::*;
 use collision_predict_core::{
-    geometry::{Impact, PredictionPlane, PredictionVector},
+    geometry::{Impact, PredictionVector},
     support::{completeness::Completeness, id::Id, sort::sort_by_key},
     world::{BodyStore, Collision},
 };
@@ -144,7 +144,7 @@ fn read<V: PredictionVector>(
                 || (impact.time * (1.0 - HORIZON_DOUBT) <= body.horizon
                     && latest.questions().sees_hit(pair.map(id_of)) != Ok(false));
             if is_in_time {
-                let threat = threat(pair, impact, hit.approach.clearance, bodies.settings.plane);
+                let threat = threat(pair, impact, hit.approach.clearance, bodies);
                 watched.each_watcher(own, |watcher| tracker.note(watcher, threat));
             }
         }
@@ -178,7 +178,7 @@ fn search<V: PredictionVector>(
             ids.map(entity_of),
             impact,
             approach.clearance,
-            latest.bodies().settings.plane,
+            latest.bodies(),
         );
         tracker.note(entity_of(watcher), threat);
     }
@@ -211,8 +211,15 @@ fn threat<V: PredictionVector>(
     [own, other]: [Entity; 2],
     impact: Impact<V>,
     clearance: f32,
-    plane: PredictionPlane,
+    bodies: &BodyStore<V>,
 ) -> Threat {
-    Threat::new(other, own, impact.time, clearance, impact.closing_speed)
-        .with_contact(plane.lift(impact.point), plane.lift(impact.normal))
+    let (plane, contacts_before) = (
+        bodies.settings.plane,
+        bodies.contacts_before([own, other].map(id_of), impact.time),
+    );
+    Threat {
+        contacts_before,
+        ..Threat::new(other, own, impact.time, clearance, impact.closing_speed)
+    }
+    .with_contact(plane.lift(impact.point), plane.lift(impact.normal))
 }

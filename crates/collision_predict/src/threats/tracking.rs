@@ -126,14 +126,18 @@ impl ThreatTracker {
             for same in places.chunk_by(|&one, &other| threat(one).other == threat(other).other) {
                 let pair = [watcher, threat(same[0]).other];
                 open.extend(core::iter::from_fn(|| old.next_if(|old| old.pair < pair)));
-                if old.next_if(|old| old.pair == pair).is_none() {
-                    starts.push(same[0]);
-                }
+
+                // A touch that is not closing must not hide the impact that is to come.
+                let is_touch =
+                    |place: u32| threat(place).time == 0.0 && threat(place).closing_speed <= 0.0;
                 let soonest = same
                     .iter()
                     .copied()
-                    .min_by_key(soonest_first)
+                    .min_by_key(|place| (is_touch(*place), soonest_first(place)))
                     .unwrap_or(same[0]);
+                if old.next_if(|old| old.pair == pair).is_none() {
+                    starts.push(soonest);
+                }
                 listed.push(soonest);
                 let keys = [own_key, key_of_body(latest, pair[1], is_3d(soonest))];
                 open.push(OpenThreat {

@@ -17,9 +17,9 @@ use fastrand::Rng;
 
 /// The expected hashes of the runs. They change only if a result of the plugin changes.
 const PINNED_HASH: u64 = 1836568234738417447;
-const PINNED_HASH_OF_EVERYTHING: u64 = 8606081474701918374;
+const PINNED_HASH_OF_EVERYTHING: u64 = 10832196914147022947;
 const PINNED_HASH_OF_CURVES: u64 = 8212514388587128976;
-const PINNED_HASH_OF_SHAPES: u64 = 12434357684918470759;
+const PINNED_HASH_OF_SHAPES: u64 = 8550456518024671863;
 const PINNED_HASH_OF_STEERING: u64 = 15745348761332389737;
 
 /// Enough bodies to keep eight threads busy.

@@ -82,7 +82,7 @@ fn predict(crafts: &[Craft]) -> Contacts {
 
 /// One tick's predictions, by the keys of their bodies.
 fn contacts_in(game: &mut Game) -> Contacts {
-    let hits = game.tick();
+    let hits = game.first_contacts::<Vec2>();
     let key = |body| game.get::<PredictionKey>(body).0 as usize;
     hits.iter()
         .map(|hit| ([hit.a, hit.b].map(key), hit.impact.time))

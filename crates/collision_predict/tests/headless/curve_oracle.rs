@@ -36,7 +36,10 @@ fn check_pairs<V: Space>(motions: [Motion; 2]) {
         game.settings().horizon = horizon;
         game.settings().curve_horizon = horizon;
         let spawned = crafts.each_ref().map(|craft| craft.spawn::<V>(&mut game));
-        let (hits, name) = (game.tick_in::<V>(), format!("case {case} of {crafts:?}"));
+        let (hits, name) = (
+            game.first_contacts::<V>(),
+            format!("case {case} of {crafts:?}"),
+        );
         assert_eq!(hits.len(), usize::from(is_hit), "{name}");
         counts[hits.len()] += 1;
         if let Some(hit) = hits
@@ -115,7 +118,7 @@ in_both_dimensions! {
 
 /// Runs a tick, and returns each collision's exact values as text, by the keys of its pair.
 fn by_key<V: Space>(game: &mut Game) -> BTreeMap<[u64; 2], String> {
-    let hits = game.tick_in::<V>();
+    let hits = game.first_contacts::<V>();
     assert!(!game.world().resource::<Predictions<V>>().is_truncated());
     let keys =
         |hit: &PredictedCollision<V>| [hit.a, hit.b].map(|body| game.get::<PredictionKey>(body).0);

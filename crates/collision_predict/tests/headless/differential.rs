@@ -33,8 +33,13 @@ fn hold_against_the_mover<V: Space>() {
                     .map(|hit| pair(&hit)),
             );
             for old in &open {
-                let new = now.iter().find(|new| pair(new) == pair(old));
                 let due = old.impact.time - elapsed;
+                // A pair that touches now may have its next impact listed too.
+                let error = |new: &&PredictedCollision<V>| (new.impact.time - due).abs();
+                let new = now
+                    .iter()
+                    .filter(|new| pair(new) == pair(old))
+                    .min_by(|one, other| error(one).total_cmp(&error(other)));
                 let is_on_time = new.is_some_and(|new| {
                     (new.impact.time - due.max(0.0)).abs() * old.impact.closing_speed <= GRAZE
                 });

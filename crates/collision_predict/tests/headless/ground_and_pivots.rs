@@ -50,7 +50,7 @@ fn a_craft_swings_round_its_pivot_and_is_moved_so() {
 }
 
 #[test]
-fn a_clearance_lets_a_craft_on_the_floor_see_the_wall() {
+fn a_clearance_lifts_a_craft_off_the_floor() {
     for way in 0..3 {
         let mut game = Game::new(10.0);
         game.spawn(BoundingShape2d::polyline([
@@ -59,7 +59,7 @@ fn a_clearance_lets_a_craft_on_the_floor_see_the_wall() {
             vec2(10.0, 5.0),
         ]));
         let craft = spawn_each_way(way, &mut game, moving(1.75, 0.24, [2.0, 0.0]));
-        assert_eq!(game.times(), [0.0]);
+        assert_eq!(game.times(), [0.0, 4.0]);
         game.insert(craft, GroundClearance(Vec3::Y * 0.02));
         let hit = game.tick()[0].impact;
         assert_near(hit.time, 4.0);

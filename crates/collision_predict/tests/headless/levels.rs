@@ -260,7 +260,15 @@ fn an_edited_map_predicts_as_its_tiles_do_one_by_one() {
                     .map(|hit| hit.impact)
                     .collect::<Vec<_>>()
             });
-            assert_eq!(whole.len(), apart.len().min(1));
+            // Only a touch is followed by a second prediction.
+            let is_touch = whole
+                .iter()
+                .any(|it| it.time == 0.0 && it.closing_speed <= 0.0)
+                && apart.len() > 1;
+            assert!(
+                whole.len() == apart.len().min(1) || (is_touch && whole.len() == 2),
+                "{whole:?} and {apart:?}"
+            );
             if let Some(whole) = whole.first() {
                 assert_within(whole.time, apart[0].time, 1e-4);
                 let exit = apart.iter().fold(apart[0].exit_time, |exit, next| {
@@ -569,7 +577,11 @@ fn a_circle_hits_a_map_as_it_does_a_compound_of_it() {
         for (ours, theirs) in walked.iter().zip(&swept) {
             hits += usize::from(ours.impact.time > 0.0);
             assert_within(ours.impact.time, theirs.impact.time, 1e-4);
-            assert_within(ours.impact.exit_time / theirs.impact.exit_time, 1.0, 1e-4);
+            assert_within(
+                ours.impact.exit_time.min(f32::MAX) / theirs.impact.exit_time.min(f32::MAX),
+                1.0,
+                1e-4,
+            );
             assert_within(
                 ours.impact.point.distance(theirs.impact.point) / size.x,
                 0.0,
@@ -586,7 +598,14 @@ fn a_circle_hits_a_map_as_it_does_a_compound_of_it() {
                 theirs.approach.distance / size.x,
                 1e-3,
             );
-            assert!(ours.approach.clearance < 0.0, "{ours:?}");
+            // The impact that follows a touch is not followed into the shape.
+            let is_touch = |hit: &PredictedCollision| {
+                hit.impact.time == 0.0 && hit.impact.closing_speed <= 0.0
+            };
+            let follows_touch = walked
+                .iter()
+                .any(|hit| [hit.a, hit.b] == [ours.a, ours.b] && hit != ours && is_touch(hit));
+            assert!(ours.approach.clearance < 0.0 || follows_touch, "{ours:?}");
             assert!(
                 (ours.impact.time..=ours.impact.exit_time).contains(&ours.approach.time),
                 "{ours:?}"

@@ -118,7 +118,7 @@ fn check_pairs<V: Space>(motions: [Motion; 2], ratio: f32) {
         let spawned = [0, 1].map(|body| hulls[body].spawn::<V>(&mut game, &crafts[body], radius));
         let planet = crafts[2].spawn::<V>(&mut game);
         let (hits, name) = (
-            game.tick_in::<V>(),
+            game.first_contacts::<V>(),
             format!("case {case} in {}D, with {radii} round {nearest}", V::AXES),
         );
         assert_eq!(hits.len(), usize::from(is_hit), "{name}");
@@ -265,7 +265,7 @@ fn check_compounds<V: Space>(motions: [Motion; 2]) {
                 }
                 craft
             });
-            let found = game.tick_in::<V>();
+            let found = game.first_contacts::<V>();
             spawned
                 .into_iter()
                 .for_each(|craft| _ = game.world().despawn(craft));

@@ -302,11 +302,10 @@ mod saved {
     }
 
     #[test]
-    fn binary_forms_of_version_1_load_and_a_later_version_is_refused() {
+    fn binary_forms_of_each_version_load_and_a_later_version_is_refused() {
         #[track_caller]
         fn check<T: Serialize + DeserializeOwned + Debug>(saved: impl Serialize + Copy, value: T) {
             assert_loads(saved, &value);
-            assert_eq!(bytes(saved), bytes(&value));
             round_trip(value);
         }
         let [a, b] = entities();
@@ -338,6 +337,44 @@ mod saved {
         check(
             (version, 5_f32, 0_u8, 1_000_000_usize, 1_u8, [0_f32, 9.0]),
             settings,
+        );
+
+        // Version 2 of a threat and of the settings adds one field, and a collision gets its first version.
+        let settings = PredictionSettings::default().with_max_contacts(7);
+        let saved = (
+            f32::from_bits(0x7fc0_d102),
+            5_f32,
+            0_u8,
+            1_000_000_usize,
+            0_u8,
+            [0.0, f32::INFINITY],
+            7_usize,
+        );
+        assert_eq!(bytes(saved), bytes(&settings));
+        check(saved, settings);
+        let mut threat = Threat::new(b, a, 4.0, -10.0, 10.0);
+        threat.contacts_before = 3;
+        let saved = (
+            2_u64 << 32,
+            b,
+            a,
+            [4_f32, -10.0, 10.0],
+            [Vec3::ZERO; 2],
+            3_u32,
+        );
+        assert_eq!(bytes(saved), bytes(threat));
+        check(saved, threat);
+        let (impact, approach) = (
+            Impact::new(1.0, 2.0, Vec2::ONE, Vec2::X, 3.0),
+            Approach::new(1.5, 2.0, -1.0),
+        );
+        check(
+            (a, b, impact, approach),
+            PredictedCollision::new(a, b, impact, approach),
+        );
+        check(
+            (1_u64 << 32, a, b, impact, approach, 3_u32),
+            PredictedCollision::new(a, b, impact, approach).with_contacts_before(3),
         );
 
         let later = bytes((f32::from_bits(0x7fc0_d102), [9_f32; 8]));

@@ -4,7 +4,7 @@
 use super::tangents::nearnesses;
 use crate::geometry::{PredictionVector, WideVector};
 use crate::solve::{Budget, CutShort, KEPT};
-use crate::world::pairs::{first_touch, followed, with_pair};
+use crate::world::pairs::{first_touch, followed, impacts, meet_in_journey, with_pair};
 use crate::world::queries::{Answer, Trial};
 use crate::world::store::{BodyView, OrderKey};
 
@@ -18,6 +18,9 @@ pub(crate) fn blocks_at<V: PredictionVector>(
     [horizon, margin]: [f32; 2],
     budget: &mut Budget,
 ) -> Result<Option<f32>, CutShort> {
+    if meet_in_journey(pair) {
+        return first_touch(pair, [0.0, horizon], budget);
+    }
     let (mut gap, mut is_closing) = (f64::INFINITY, false);
     nearnesses(pair, margin.into(), budget, &mut |near| {
         gap = gap.min(near.gap);
@@ -30,19 +33,27 @@ pub(crate) fn blocks_at<V: PredictionVector>(
         own.widened(margin.min((KEPT * gap) as f32), |own| {
             first_touch([own, other], [0.0, horizon], budget)
         })
-    } else if (other.figure().is_convex() && !is_bent) || is_buried(own, gap) {
+    } else if other.figure().is_convex() && !is_bent {
         Ok(None)
     } else {
         // Touching the floor of a level must not hide its walls, nor a later fall back onto that floor.
         let depth = SINKAGE * radius - gap;
-        with_pair(pair, followed(pair, horizon), |pair| {
-            pair.as_shapes(budget, |pair| pair.sinking(depth))
-        })
+        let sinks = match is_buried(own, gap) {
+            true => None,
+            false => with_pair(pair, followed(pair, horizon), |pair| {
+                pair.as_shapes(budget, |pair| pair.sinking(depth))
+            })?,
+        };
+        if sinks.is_some() {
+            return Ok(sinks);
+        }
+        Ok(impacts(pair, horizon, budget)?
+            .map(|(impact, _)| impact.time)
+            .find(|&time| time > 0.0))
     }
 }
 
-/// Whether `own`, with this negative `gap`, is so deep in another body that it can only leave. The other body then blocks nothing
-/// later on.
+/// Whether `own`, with this negative `gap`, is so deep in another body that it can only leave.
 pub(crate) fn is_buried<V: PredictionVector>(own: BodyView<V>, gap: f64) -> bool {
     -gap > f64::from(own.ball.radius) / 2.0
 }

@@ -12,7 +12,7 @@ const SETTLED: f64 = 3.0;
 
 /// The initial velocity, the acceleration a and the drag k of a path that starts at the origin.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Ballistic<W> {
+pub(crate) struct Ballistic<W> {
     pub velocity: W,
     pub acceleration: W,
     pub drag: f64,
@@ -26,6 +26,15 @@ impl<W: WideVector> Ballistic<W> {
             self.velocity * by_velocity + self.acceleration * by_acceleration,
             self.velocity * decay + self.acceleration * by_velocity,
         )
+    }
+
+    /// The net acceleration after this `time`.
+    #[inline(always)]
+    pub fn acceleration_at(&self, time: f64) -> W {
+        match self.drag {
+            0.0 => self.acceleration,
+            drag => (self.acceleration - self.velocity * drag) * self.factors(time)[0],
+        }
     }
 
     /// Returns e^(−kt), its integral over time, and the integral of that integral.
@@ -44,7 +53,7 @@ impl<W: WideVector> Ballistic<W> {
 
     /// The cubic that stands in for the path between two times.
     #[inline(always)]
-    pub fn cubic(&self, from: f64, until: f64) -> Cubic<W> {
+    pub(super) fn cubic(&self, from: f64, until: f64) -> Cubic<W> {
         let (start, end, seconds) = (self.state(from), self.state(until), until - from);
         if self.drag == 0.0 {
             return Cubic::hermite(start, end, 0.0, 0.0);

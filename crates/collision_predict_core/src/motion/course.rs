@@ -9,6 +9,7 @@ use super::euler::{EulerMatch, EulerStep};
 use super::legs::Legs;
 use super::path::{Path, Route};
 use super::plan::Plan;
+use super::response::Response;
 use crate::geometry::{PredictionVector, is_length};
 
 /// The name of an invalid field, and a description of its value.
@@ -33,6 +34,8 @@ pub struct Course<V: PredictionVector> {
     pub plan: Option<Arc<Plan<V>>>,
     /// The integration step in which the game or the plugin moves the craft.
     pub step: EulerStep,
+    /// What it does at a contact, if it is followed through its contacts.
+    pub response: Option<Arc<Response>>,
 }
 
 impl<V: PredictionVector> Course<V> {
@@ -48,6 +51,7 @@ impl<V: PredictionVector> Course<V> {
             is_attracted: false,
             plan: None,
             step: EulerStep::default(),
+            response: None,
         }
     }
 
@@ -60,6 +64,7 @@ impl<V: PredictionVector> Course<V> {
             & is_length(self.drag)
             & self.step.suits(self.drag)
             & self.plan.as_deref().and_then(Plan::fault).is_none()
+            & self.response.as_deref().and_then(Response::fault).is_none()
     }
 
     /// Like [`is_valid`](Self::is_valid), but tells which value is wrong.
@@ -77,6 +82,8 @@ impl<V: PredictionVector> Course<V> {
             ("LinearDrag", self.drag.to_string())
         } else if let Some(fault) = self.plan.as_deref().and_then(Plan::fault) {
             ("PlannedPath", fault.to_owned())
+        } else if let Some((name, value)) = self.response.as_deref().and_then(Response::fault) {
+            (name, value.to_string())
         } else {
             (
                 "LinearDrag",
@@ -89,12 +96,13 @@ impl<V: PredictionVector> Course<V> {
     #[inline(always)]
     pub fn is_straight(&self, has_attractors: bool) -> bool {
         self.plan.is_none()
+            && self.response.is_none()
             && self.acceleration == V::default()
             && (self.drag == 0.0 || self.velocity == V::default())
             && !(self.is_attracted && has_attractors)
     }
 
-    /// The path of the craft's origin, if the craft appears at the time `start`. The path of an attracted craft is not known
+    /// The path of the craft's origin, if the craft appears at the time `start`, leaving any response aside. The path of an attracted craft is not known
     /// until a [`Field`](super::Field) has integrated it.
     #[inline(always)]
     pub fn path(&self, start: f64) -> Path<V::Wide> {
@@ -111,10 +119,10 @@ impl<V: PredictionVector> Course<V> {
         }
     }
 
-    /// The craft's path as a parabola, or `None` if it has a plan, drag or attraction.
+    /// The craft's path as a parabola, or `None` if it has a plan, a response, drag or attraction.
     #[inline(always)]
     pub(crate) fn parabola(&self) -> Option<Parabola<V::Wide>> {
-        if self.plan.is_some() || self.is_attracted || self.drag != 0.0 {
+        if self.plan.is_some() || self.response.is_some() || self.is_attracted || self.drag != 0.0 {
             return None;
         }
         let Ballistic {
@@ -164,6 +172,7 @@ impl<V: PredictionVector> Course<V> {
     /// Whether the path could bend if the craft set out at some other velocity, without any plan of the game's.
     pub(crate) fn has_forces(&self, has_attractors: bool) -> bool {
         self.acceleration != V::default()
+            || self.response.is_some()
             || self.drag != 0.0
             || (self.is_attracted && has_attractors)
             || (self.plan.is_some() && !self.has_games_plan())
@@ -171,7 +180,7 @@ impl<V: PredictionVector> Course<V> {
 
     /// The curve that passes through the points of the game's Euler steps, leaving attraction aside.
     #[inline(always)]
-    pub(super) fn ballistic(&self) -> Ballistic<V::Wide> {
+    pub(crate) fn ballistic(&self) -> Ballistic<V::Wide> {
         let (matched, acceleration) = (
             EulerMatch::new(self.drag, self.step),
             self.acceleration.widen(),
@@ -181,6 +190,11 @@ impl<V: PredictionVector> Course<V> {
             acceleration: acceleration * matched.gain,
             drag: matched.drag,
         }
+    }
+
+    /// The velocity that the game must give the craft in free flight, where its curve has this `velocity` and `acceleration`.
+    pub(crate) fn game_velocity(&self, velocity: V::Wide, acceleration: V::Wide) -> V::Wide {
+        EulerMatch::new(self.drag, self.step).to_game(velocity, acceleration)
     }
 
     /// Converts the course to another space. `place` converts a point, and `turn` converts a direction.
@@ -197,6 +211,7 @@ impl<V: PredictionVector> Course<V> {
             drag: self.drag,
             is_attracted: self.is_attracted,
             step: self.step,
+            response: self.response.clone(),
             plan: (self.plan.as_ref()).map(|plan| Arc::new(plan.map(place, turn))),
         }
     }

@@ -6,7 +6,7 @@ use crate::geometry::WideVector;
 
 /// One smooth part of a path.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Leg<W> {
+pub(crate) struct Leg<W> {
     /// The time at which the leg starts.
     start: f64,
     /// Roughly how far the path has travelled before this leg.
@@ -24,6 +24,32 @@ enum Law<W> {
 }
 
 impl<W: WideVector> Leg<W> {
+    /// Free flight that sets out from an `origin` at the time `start`.
+    pub fn flight(start: f64, origin: W, law: Ballistic<W>) -> Self {
+        Self {
+            start,
+            travelled: 0.0,
+            law: Law::Flight(origin, law),
+        }
+    }
+
+    /// The same leg, starting this many `seconds` later.
+    pub fn delayed(self, seconds: f64) -> Self {
+        Self {
+            start: self.start + seconds,
+            ..self
+        }
+    }
+
+    /// The net acceleration at a `time`, if the leg is free flight. Along any direction it only rises or only falls.
+    #[inline(always)]
+    pub fn acceleration(&self, time: f64) -> Option<W> {
+        match &self.law {
+            Law::Flight(_, flight) => Some(flight.acceleration_at(time - self.start)),
+            Law::Polynomial(_) => None,
+        }
+    }
+
     fn origin(&self) -> W {
         match self.law {
             Law::Flight(origin, _) | Law::Polynomial([origin, ..]) => origin,
@@ -48,7 +74,7 @@ impl<W: WideVector> Leg<W> {
 
     /// The cubic that stands in for the leg between two times.
     #[inline(always)]
-    pub fn cubic(&self, from: f64, until: f64) -> Cubic<W> {
+    pub(super) fn cubic(&self, from: f64, until: f64) -> Cubic<W> {
         match self.law {
             Law::Flight(origin, flight) => flight
                 .cubic(from - self.start, until - self.start)
@@ -71,7 +97,7 @@ impl<W: WideVector> Leg<W> {
 /// Consecutive legs. They start at time zero, unless the list is a [sequel](Self::sequel). At least one leg must be pushed before
 /// any is looked up.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Legs<W> {
+pub(crate) struct Legs<W> {
     legs: Vec<Leg<W>>,
     /// When the last leg ends.
     pub end: f64,
@@ -104,6 +130,12 @@ impl<W: WideVector> Legs<W> {
     /// When each leg starts, and when the last ends.
     pub fn knots(&self) -> impl Iterator<Item = f64> {
         self.legs.iter().map(|leg| leg.start).chain([self.end])
+    }
+
+    /// Adds a `leg` that starts where the list ends.
+    pub fn push_leg(&mut self, leg: &Leg<W>, until: f64) {
+        self.end = leg.start;
+        self.push(leg.law, until);
     }
 
     /// Adds straight flight, which may be endless.

@@ -23,6 +23,10 @@ pub(super) enum Route<W> {
     Planned(Arc<PlannedLegs<W>>),
     /// The forces other than attraction, and the legs that have been integrated so far.
     Attracted(Ballistic<W>, Legs<W>),
+    /// The legs between a craft's contacts, and the time up to which they are known. The last leg never ends.
+    Followed(Arc<Legs<W>>, f64),
+    /// One such leg by itself, while the next contact is being sought.
+    Alone(Arc<Leg<W>>),
 }
 
 /// How far a body moves from where it is now, at each time.
@@ -49,6 +53,41 @@ impl<W: WideVector> Path<W> {
             acceleration,
             drag: 0.0,
         }))
+    }
+
+    /// The `legs` of a craft that appears at the time `start`, and that has been followed through its contacts `until` some time.
+    pub(crate) fn followed(mut legs: Legs<W>, [start, until]: [f64; 2]) -> Self {
+        legs.end = f64::INFINITY;
+        Self {
+            start,
+            ..Self::new(Route::Followed(Arc::new(legs), until))
+        }
+    }
+
+    /// One endless `leg` of a craft that appears at the time `start`.
+    pub(crate) fn along(leg: Leg<W>, start: f64) -> Self {
+        Self {
+            start,
+            ..Self::new(Route::Alone(Arc::new(leg)))
+        }
+    }
+
+    /// Replaces the route with one endless `leg`, without allocating if the route is such a leg already.
+    pub(crate) fn set_leg(&mut self, leg: Leg<W>) {
+        match &mut self.route {
+            Route::Alone(old) => *Arc::make_mut(old) = leg,
+            route => *route = Route::Alone(Arc::new(leg)),
+        }
+    }
+
+    /// The leg of the craft's origin that goes on from `time`, and the time at which it ends. The leg's own times count from the
+    /// start of the path.
+    pub(crate) fn leg_at(&self, time: f64) -> (Leg<W>, f64) {
+        let CurrentLeg { law, end, .. } = self.leg(time);
+        match law {
+            Current::Ballistic(law) => (Leg::flight(0.0, W::default(), *law), end),
+            Current::Listed(leg) => (*leg, end),
+        }
     }
 
     #[inline]
@@ -89,18 +128,32 @@ impl<W: WideVector> Path<W> {
     #[inline]
     pub(crate) fn legs_until(&self, time: f64) -> usize {
         match &self.route {
-            Route::Ballistic(_) => 0,
+            Route::Ballistic(_) | Route::Alone(_) => 0,
+            Route::Followed(legs, _) => legs.len(),
             Route::Planned(legs) => legs.count_until(time - self.start),
             Route::Attracted(_, legs) => legs.len(),
         }
     }
 
-    /// The time up to which the path is known. It is finite only for an attracted path.
+    /// The times at which a path that has been followed through its contacts goes from one leg to the next.
+    pub(super) fn corners(&self) -> impl Iterator<Item = f64> {
+        let legs = if let Route::Followed(legs, _) = &self.route {
+            Some(legs)
+        } else {
+            None
+        };
+        legs.into_iter()
+            .flat_map(|legs| legs.knots())
+            .map(|time| self.start + time)
+    }
+
+    /// The time up to which the path is known. It is finite only for a path that is attracted, or followed through contacts.
     #[inline]
     pub(crate) fn known_until(&self) -> f64 {
         match &self.route {
             Route::Attracted(_, legs) => self.start + legs.end,
-            Route::Ballistic(_) | Route::Planned(_) => f64::INFINITY,
+            Route::Followed(_, until) => *until,
+            Route::Ballistic(_) | Route::Planned(_) | Route::Alone(_) => f64::INFINITY,
         }
     }
 
@@ -119,6 +172,8 @@ impl<W: WideVector> Path<W> {
             Route::Attracted(law, legs) if legs.len() == 0 => (Current::Ballistic(law), 0.0),
             Route::Attracted(_, legs) => Current::of(legs.leg(time - self.start)),
             Route::Planned(legs) => Current::of(legs.leg(time - self.start)),
+            Route::Followed(legs, _) => Current::of(legs.leg(time - self.start)),
+            Route::Alone(leg) => Current::of((leg, f64::INFINITY)),
         };
         CurrentLeg {
             path: self,
@@ -163,6 +218,17 @@ impl<W: WideVector> CurrentLeg<'_, W> {
             state
         } else {
             state + spin.state(time)
+        }
+    }
+
+    /// The net acceleration at a `time`, if the leg is free flight and no spin moves the body.
+    #[inline(always)]
+    pub fn acceleration(&self, time: f64) -> Option<W> {
+        let time = time - self.path.start;
+        match self.law {
+            _ if !self.path.spin.is_still_from(time) => None,
+            Current::Ballistic(law) => Some(law.acceleration_at(time)),
+            Current::Listed(leg) => leg.acceleration(time),
         }
     }
 

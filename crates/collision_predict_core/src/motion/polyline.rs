@@ -61,8 +61,17 @@ impl<V: PredictionVector> PathSection<'_, V> {
                 coarse.push((rank.to_bits(), span.map(f64::to_bits)));
             }
         };
-        let mut times = self.span().to_vec();
-        check(self.span(), &mut coarse);
+        // Each contact is a corner, and gets a point of its own.
+        let [from, until] = self.span();
+        let corners = self
+            .path
+            .corners()
+            .filter(|&time| from < time && time < until)
+            .take(MOST_LINES / 2);
+        let mut times: Vec<_> = [from].into_iter().chain(corners).chain([until]).collect();
+        times
+            .array_windows()
+            .for_each(|&span| check(span, &mut coarse));
         while times.len() <= MOST_LINES
             && let Some((_, span)) = coarse.pop()
         {

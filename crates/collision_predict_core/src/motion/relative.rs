@@ -229,6 +229,38 @@ impl<W: WideVector> RelativeLeg<'_, W> {
         }
     }
 
+    /// A lower bound on the relative acceleration `along` a unit vector, or `None` if a fast spin leaves it with no useful bound.
+    pub fn least_acceleration(&self, from: f64, until: f64, along: W) -> Option<f64> {
+        let least = |leg: &CurrentLeg<W>, along: W| {
+            Some(
+                leg.acceleration(from)?
+                    .dot(along)
+                    .min(leg.acceleration(until)?.dot(along)),
+            )
+        };
+        let exact = match &self.difference {
+            Difference::Parabola(parabola) => Some(parabola.acceleration.dot(along)),
+            Difference::Of([ours, theirs]) => least(ours, -along)
+                .zip(least(theirs, along))
+                .map(|(ours, theirs)| ours + theirs),
+        };
+        exact.or_else(|| {
+            let sag = self.sag(from, until, Some(-along));
+            (sag.blur == 0.0).then(|| -sag.bend / ((until - from) * (until - from)))
+        })
+    }
+
+    /// Whether the relative velocity stays the same on this leg.
+    pub fn is_straight(&self) -> bool {
+        match &self.difference {
+            Difference::Parabola(parabola) => parabola.acceleration == W::default(),
+            Difference::Of([ours, theirs]) => [self.from, self.until].into_iter().all(|time| {
+                ours.acceleration(time)
+                    .is_some_and(|own| Some(own) == theirs.acceleration(time))
+            }),
+        }
+    }
+
     #[inline(always)]
     fn cubic(&self, from: f64, until: f64) -> (Cubic<W>, f64) {
         match &self.difference {

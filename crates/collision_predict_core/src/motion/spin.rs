@@ -51,6 +51,8 @@ pub struct Arm {
     /// A unit vector.
     axis: DVec3,
     rate: f64,
+    /// The time at which the arm stops turning, which is infinite unless a contact stops it.
+    stop: f64,
     /// The offset from this arm's pivot to the next arm's pivot, or to the body if this is the last arm.
     pub offset: DVec3,
     skew: Option<Arc<Skew>>,
@@ -63,6 +65,7 @@ impl Arm {
         (rate > 0.0).then_some(Self {
             axis: spin / rate,
             rate,
+            stop: f64::INFINITY,
             offset: DVec3::ZERO,
             skew,
         })
@@ -73,6 +76,7 @@ impl Arm {
         Self {
             axis: -self.axis,
             rate: self.rate,
+            stop: self.stop,
             offset: DVec3::ZERO,
             skew: Some(skew),
         }
@@ -84,6 +88,7 @@ impl Arm {
         Self {
             axis: -(swap * self.axis),
             rate: self.rate,
+            stop: self.stop,
             offset: swap * self.offset,
             skew: (self.skew.as_ref()).and_then(|skew| Skew::new(swap * skew.map * swap)),
         }
@@ -101,11 +106,17 @@ impl Arm {
     /// The rotation that the arm has made after `time`, by Rodrigues' formula.
     #[inline]
     fn turn(&self, time: f64) -> impl Fn(DVec3) -> DVec3 {
-        let (sin, cos) = libm::sincos(self.rate * time);
+        let (sin, cos) = libm::sincos(self.rate * time.min(self.stop));
         move |vector| {
             let across = self.across(vector);
             vector + across * sin + self.across(across) * (1.0 - cos)
         }
+    }
+
+    /// The radians a second at which the arm turns at this `time`.
+    #[inline]
+    fn rate_at(&self, time: f64) -> f64 {
+        if time > self.stop { 0.0 } else { self.rate }
     }
 
     /// Splits the offset into the part along the axis, which turning leaves in place, and the length of the rest.
@@ -171,12 +182,12 @@ impl Spin {
         let mut velocities = (self.stretch() > 1.0).then_some(DMat3::ZERO);
         let matrix = |[x, y, z]: [DVec3; 3]| DMat3::from_cols(x, y, z);
         for arm in self.arms() {
-            angular_velocity += map * arm.axis * arm.rate;
+            angular_velocity += map * arm.axis * arm.rate_at(time);
             if let Some(sum) = &mut velocities {
                 *sum += map
                     * matrix(DVec3::AXES.map(|axis| arm.across(axis)))
                     * map.inverse()
-                    * arm.rate;
+                    * arm.rate_at(time);
             }
             map *= matrix(DVec3::AXES.map(arm.turn(time)));
         }
@@ -233,6 +244,21 @@ impl Spin {
         self.0.is_none()
     }
 
+    /// Whether nothing turns from this `time` on.
+    #[inline(always)]
+    pub(crate) fn is_still_from(&self, time: f64) -> bool {
+        self.arms().iter().all(|arm| time >= arm.stop)
+    }
+
+    /// The same spin, coming to a stop at this `time`.
+    pub(crate) fn stopping_at(&self, time: f64) -> Self {
+        let arms = self.arms().iter().map(|arm| Arm {
+            stop: time,
+            ..arm.clone()
+        });
+        Self(self.0.is_some().then(|| arms.collect()))
+    }
+
     fn arms(&self) -> &[Arm] {
         self.0.as_deref().unwrap_or_default()
     }
@@ -253,6 +279,10 @@ impl Spin {
 
     /// The cubic for a span. Arms that turn too fast for a cubic to follow are covered by its error instead.
     pub(super) fn cubic<W: WideVector>(&self, from: f64, until: f64) -> Cubic<W> {
+        if self.is_still_from(from) {
+            let rest = State::new(self.state(from).position, W::default());
+            return Cubic::hermite(rest, rest, 0.0, 0.0);
+        }
         let (arms, seconds) = (self.arms(), until - from);
         // Only the first arm has a fixed axis, so only that arm's offset has a part that never moves.
         let lever = |index: usize| match index {
@@ -290,11 +320,11 @@ impl Spin {
 /// The displacement and velocity, after `time`, of a point that is offset by `tip` from the end of the last arm.
 fn state<W: WideVector>(arms: &[Arm], tip: DVec3, time: f64) -> State<W> {
     let (mut now, mut position, mut velocity) = (tip, tip, DVec3::ZERO);
-    for arm @ Arm { rate, offset, .. } in arms.iter().rev() {
+    for arm @ Arm { offset, .. } in arms.iter().rev() {
         let turn = arm.turn(time);
         now += offset;
         position = turn(position + offset);
-        velocity = turn(velocity) + arm.across(position) * rate;
+        velocity = turn(velocity) + arm.across(position) * arm.rate_at(time);
     }
     State::new(W::from_3d(position - now), W::from_3d(velocity))
 }

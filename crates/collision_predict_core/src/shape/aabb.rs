@@ -29,6 +29,22 @@ impl Aabb {
         boxes.fold(Self::EMPTY, Self::union)
     }
 
+    /// A box that holds everything within `radius` of the line between two `ends`.
+    pub fn around([from, to]: [DVec3; 2], radius: f64) -> Self {
+        Self {
+            min: (from.min(to) - radius)
+                .as_vec3()
+                .map(|x| x.next_down().max(f32::MIN)),
+            max: (from.max(to) + radius)
+                .as_vec3()
+                .map(|x| x.next_up().min(f32::MAX)),
+        }
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
+    }
+
     pub fn union(self, other: Self) -> Self {
         Self {
             min: self.min.min(other.min),

@@ -40,7 +40,7 @@ impl Posed<'_> {
 
     /// The outward normal after the turn, if the piece is a half-space.
     #[inline(always)]
-    fn plane(&self) -> Option<DVec3> {
+    pub fn plane(&self) -> Option<DVec3> {
         let normal = self.piece.plane()?;
         // Normals transform by the inverse transpose, since a turn under a non-uniform scale is not a pure rotation.
         Some(self.rotation.map_or(normal, |map| {

@@ -60,7 +60,7 @@ pub(super) struct Geometry {
     /// What is wrong with the data. If this is set, the fields below mean nothing.
     pub fault: Option<Box<str>>,
     /// The boxes of its edges, triangles or parts. A tile map has its own trees.
-    tree: Tree,
+    pub tree: Tree,
     /// The box around the cores of its pieces.
     pub bounds: Aabb,
     /// The centre of a ball around those cores.
@@ -222,7 +222,7 @@ impl Data {
 
     /// The corners of the edge or the triangle with this `index`, and how many corners there are.
     #[inline(always)]
-    fn facet(&self, index: u32) -> ([Vec3; 3], usize) {
+    pub(super) fn facet(&self, index: u32) -> ([Vec3; 3], usize) {
         match self {
             Self::Polyline(points) => {
                 let [from, to] =

@@ -7,6 +7,7 @@ use bevy_math::{DAffine3, DMat3, DVec2, DVec3, Quat};
 use super::aabb::Aabb;
 use super::distance::{Posed, Separation};
 use super::geometry::{Data, PieceSearch, Shape};
+use super::naming::ShapePiece;
 use super::piece::{INLINE_POINTS, Piece};
 use super::ray::{Ray, SweepLimits};
 use super::tiles::Grid;
@@ -82,6 +83,26 @@ impl Placed {
         }
     }
 
+    /// The same shape after a `turn` about the centre of its ball.
+    pub(crate) fn turned(&self, turn: DMat3) -> Self {
+        let mut turned = Self {
+            pose: DAffine3::from_mat3(turn) * self.pose,
+            ..self.clone()
+        };
+        turned.set_margin(self.margin);
+        turned
+    }
+
+    /// About half of the shape's least width, in a space of this many `axes`.
+    pub(crate) fn thickness(&self, axes: usize) -> f64 {
+        let geometry = &self.shape.geometry;
+        let halves = geometry.bounds.half_size();
+        let widths = (0..axes).map(|axis| halves[axis] * self.pose.matrix3.col(axis).length());
+        let core =
+            Some(widths.fold(f64::INFINITY, f64::min)).filter(|_| geometry.ball_radius.is_finite());
+        core.unwrap_or(0.0) + self.radius() + geometry.inner_radius * self.scale
+    }
+
     /// The vectors from its centre to the middles of two adjacent sides, if it is a 2D box with no rounding.
     #[inline]
     pub(crate) fn half_axes(&self) -> Option<[DVec2; 2]> {
@@ -117,6 +138,14 @@ impl Placed {
                 self.radius(),
             )
         })
+    }
+
+    /// The piece that is touched with some `normal` at a `point`, which is relative to the centre of its ball.
+    pub(crate) fn piece_at(&self, point: DVec3, normal: DVec3) -> Option<ShapePiece> {
+        self.shape
+            .geometry
+            .nearest_piece((&self.pose, self.scale), [point, normal])
+            .0
     }
 
     pub(crate) fn has_fault(&self) -> bool {

@@ -6,6 +6,7 @@
 mod budget;
 mod collider;
 mod curved;
+pub(crate) mod impulses;
 mod outcome;
 mod pair;
 mod parabolas;
@@ -21,4 +22,7 @@ pub(crate) use pair::Pair;
 pub(crate) use parabolas::ParabolaBatch;
 #[cfg(feature = "avoidance")]
 pub(crate) use shaped::{KEPT, NOISE, barriers, near_pieces};
-pub(crate) use shaped::{PastTouch, ShapedBodies, ShapedStep, foresee_boxes, past_touch};
+pub(crate) use shaped::{
+    Meeting, Party, PastTouch, Proximity, ShapedBodies, ShapedStep, Shelter, Tolerance,
+    foresee_boxes, past_touch,
+};

@@ -84,6 +84,18 @@ impl<V: PredictionVector> Pair<'_, V> {
         }
     }
 
+    /// The first contact at the time `from` or later.
+    pub fn foresee_from(
+        &self,
+        from: f32,
+        touching: Touching,
+        budget: &mut Budget,
+    ) -> Result<Outcome<V>, CutShort> {
+        self.as_shapes(budget, |pair| {
+            pair.starting_at(from.into()).foresee(-1.0, touching)
+        })
+    }
+
     /// When the bodies first touch, at the time `from` or later. This saves the work of following the contact to its end.
     pub fn first_touch(
         &self,

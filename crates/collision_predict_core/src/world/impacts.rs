@@ -3,14 +3,17 @@
 //! A body may have flown straight into or through another. Or it may have been turned by the contact, and so be clear of it again.
 //! The pairs that are in contact are remembered, so that each contact is reported once.
 
+use core::cell::Cell;
+
 use bevy_platform::collections::{HashMap, HashSet};
 
 use super::pairs;
 use super::settings::USUAL_TICK;
 use super::store::{BodyStore, BodyView};
 use crate::geometry::{PredictionVector, WideVector};
-use crate::motion::State;
-use crate::solve::{PastTouch, past_touch};
+use crate::motion::{Path, State};
+use crate::shape::Piece;
+use crate::solve::{Budget, Meeting, Party, PastTouch, Proximity, Shelter, Tolerance, past_touch};
 use crate::support::id::{Id, IdMapper};
 use crate::support::sort::sort_by;
 
@@ -24,6 +27,9 @@ const STOPPED_SHORT: f64 = 0.05;
 const RESTING: f64 = 1e-2;
 /// It also lasts while the gap is below this share of the step that began it. An engine's bodies rock about that much as they settle.
 const SETTLING: f64 = 0.25;
+
+/// The cosine of the sharpest bend in a surface that does not count as a further contact, which is about 30°.
+const BEND: f64 = 0.86;
 
 /// A contact that began during the tick just gone.
 #[derive(Clone, Copy, Debug)]
@@ -120,6 +126,98 @@ fn first_contact<V: PredictionVector>(
     ))
 }
 
+/// The contact of a `pair` with a further surface during the tick just gone, if the two were in contact already: the wall of the level
+/// that a body stands on. Pieces that were within `slack` of each other count as touching.
+fn further_contact<V: PredictionVector>(
+    pair @ [own, other]: [BodyView<V>; 2],
+    slack: f64,
+) -> Option<PastImpact<V>> {
+    let flown = own.store.first_flight();
+    let (seconds, moves) = (
+        if flown > 0.0 { flown } else { USUAL_TICK },
+        pair.map(|body| Move::of(body, flown)),
+    );
+    if pair.iter().all(|body| body.figure().is_convex()) || moves.iter().any(|it| it.has_jumped) {
+        return None;
+    }
+    let paths = moves.map(|it| Path::straight(it.before.velocity));
+    let party = |side: usize| Party {
+        centre: moves[side].before.position,
+        turn: None,
+        ..pair[side].party(&paths[side])
+    };
+    let (span, thickness) = (
+        [0.0, THERE_AND_BACK * seconds],
+        own.thickness().min(other.thickness()),
+    );
+    let (tolerance, work) = (
+        Tolerance {
+            touch: 0.0,
+            seam: slack.max(RESTING * thickness),
+        },
+        Cell::new(Budget::MOST_PER_PAIR),
+    );
+    // Each shape is taken as it is turned now, which puts its corners up to this far from where they were.
+    let swept: f64 = pair
+        .iter()
+        .filter_map(|body| Some(body.turn()?.rate() * f64::from(body.ball.radius) * seconds))
+        .sum();
+    let (time, near) = Meeting::with([party(0), party(1)], span, &work, |meeting| {
+        let mut shelters = Vec::new();
+        let shelter = &mut |_: [&Piece; 2], near: Proximity| {
+            shelters.push(Shelter {
+                normal: near.normal,
+                gap: near.gap,
+                until: span[1],
+            })
+        };
+        meeting
+            .each_touch(tolerance.seam + swept, tolerance, shelter)
+            .ok()?;
+        // A body that rocks may be a little off the surface that it is in contact with.
+        let nearest = shelters
+            .iter()
+            .map(|shelter| shelter.gap)
+            .fold(f64::INFINITY, f64::min);
+        shelters.retain(|shelter| shelter.gap <= nearest.max(0.0) + RESTING * thickness);
+        shelters
+            .iter_mut()
+            .for_each(|shelter| shelter.gap = shelter.gap.min(0.0));
+        let found = meeting
+            .next_contact(span, (tolerance, tolerance.seam), &shelters)
+            .ok()??;
+        shelters
+            .iter()
+            .all(|shelter| shelter.normal.dot(found.1.normal) < BEND)
+            .then_some(found)
+    })?;
+    // They were headed there, and they got there if they are now no further off than a rebound would have taken them.
+    let (normal, closing_speed) = (
+        V::Wide::from_3d(near.normal),
+        -near.velocity.dot(near.normal),
+    );
+    let since =
+        |it: &Move<V::Wide>| it.now.position - (it.before.position + it.before.velocity * time);
+    let parting = (moves[1].now.velocity - moves[0].now.velocity)
+        .dot(normal)
+        .max(0.0);
+    let is_reached = (since(&moves[1]) - since(&moves[0])).dot(normal)
+        <= STOPPED_SHORT * closing_speed * seconds + parting * (span[1] - time);
+    let is_new = closing_speed * seconds > RESTING * thickness;
+    (is_reached && is_new).then(|| PastImpact {
+        ids: [own.id, other.id],
+        seconds_ago: (seconds - time).max(0.0) as f32,
+        point: V::narrow(
+            moves[0].before.position
+                + moves[0].before.velocity * time
+                + V::Wide::from_3d(near.point),
+        ),
+        normal: V::narrow(normal),
+        closing_speed: closing_speed as f32,
+        slack: slack as f32,
+    })
+}
+
 /// One body on the last tick and on this one.
 #[derive(Clone, Copy)]
 struct Move<W> {
@@ -175,15 +273,29 @@ impl Contacts {
     }
 
     /// Takes in the contacts that were `found` on this tick, and returns those that are new, earliest first.
-    pub fn advance<V: PredictionVector>(
+    pub fn advance<'a, V: PredictionVector>(
         &mut self,
-        bodies: &BodyStore<V>,
+        bodies: &'a BodyStore<V>,
         found: impl Iterator<Item = PastImpact<V>>,
     ) -> Vec<PastImpact<V>> {
         let views = |[a, b]: [Id; 2]| Some([bodies.get(a)?, bodies.get(b)?]);
         let mut new: Vec<_> = found
             .filter(|impact| !self.0.contains_key(&key(impact.ids)))
             .collect();
+        let in_order = |pair @ [a, b]: [BodyView<'a, V>; 2]| {
+            if bodies.rank(b.id) < bodies.rank(a.id) {
+                [b, a]
+            } else {
+                pair
+            }
+        };
+        let lasting = self
+            .0
+            .iter()
+            .filter_map(|(&ids, &slack)| Some((in_order(views(ids)?), f64::from(slack))));
+        new.extend(
+            lasting.filter_map(|(pair, slack)| grounded(pair, |pair| further_contact(pair, slack))),
+        );
         sort_by(&mut new, |one, other| {
             let ranks = |impact: &PastImpact<V>| impact.ids.map(|id| bodies.rank(id));
             other
@@ -212,11 +324,8 @@ impl Contacts {
         self.0
             .extend(new.iter().map(|impact| (key(impact.ids), impact.slack)));
         self.0.retain(|&ids, &mut slack| {
-            views(ids).is_some_and(|mut pair @ [a, b]| {
-                // The gap's last bits depend on the order, which must be the same on every peer.
-                if bodies.rank(b.id) < bodies.rank(a.id) {
-                    pair.reverse();
-                }
+            // The gap's last bits depend on the order, which must be the same on every peer.
+            views(ids).map(in_order).is_some_and(|pair @ [a, b]| {
                 let resting = RESTING * f64::from(a.ball.radius.min(b.ball.radius));
                 (a.reports_impacts() || b.reports_impacts())
                     && a.pairs_with(b)

@@ -1,11 +1,13 @@
 //! All the bodies of one tick, and what will become of them.
 //!
-//! The plugin writes the bodies into `store/`. Then `search/` finds the pairs that are worth testing, and `tester.rs` tests them.
+//! The plugin writes the bodies into `store/`. Then `contacts/` works out the paths of the crafts that bounce or walk, `search/` finds the pairs that are worth testing, and `tester.rs` tests them.
 //! `timeline.rs` drops whatever comes after a craft has stopped, and what is left goes into the [`Results`]. `ticker.rs` runs
 //! those stages in order. `queries/` answers hypothetical questions about the same [`Scene`].
 
+pub(crate) mod contacts;
 mod impacts;
 pub(crate) mod last_step;
+mod next_impact;
 pub(crate) mod pairs;
 mod passes;
 pub(crate) mod queries;
@@ -23,10 +25,11 @@ pub use passes::Pass;
 pub use queries::{Answer, ForecastArgument, Part, PredictedPath, Probe, QueryError, Sightings};
 pub use results::{Collision, NearMiss, Results, Sorted};
 pub use search::{Scene, Statistics};
-pub use settings::{DEFAULT_HORIZON, DEFAULT_LIMIT, Settings, USUAL_TICK};
+pub use settings::{DEFAULT_CONTACTS, DEFAULT_HORIZON, DEFAULT_LIMIT, Settings, USUAL_TICK};
 pub use store::{
-    BodyRecord, BodyStore, BodyView, Crafts, Exclusion, Exclusions, Extras, NO_MARGIN, OrderKey,
-    PosedShape, Rules, Shard, Stance, Writer,
+    Arrival, BodyRecord, BodyStore, BodyView, Coefficient, CombineRule, Contact, Crafts, Exclusion,
+    Exclusions, Extras, Journey, NO_MARGIN, OrderKey, PosedShape, Rules, Shard, Stance, Surface,
+    Surfaces, Writer,
 };
 pub use ticker::Saved;
 

@@ -2,11 +2,15 @@
 
 use core::f64::consts::TAU;
 
+use super::next_impact;
 use super::settings::Settings;
-use super::store::BodyView;
-use crate::geometry::{Approach, Impact, PredictionVector, Touching};
+use super::store::{BodyView, Contact};
+use crate::geometry::{Approach, Impact, PredictionVector, Touching, WideVector};
 use crate::motion::{FOR_EVER, Spin};
 use crate::solve::{Budget, CutShort, Outcome, Pair};
+
+/// A contact, and the closest approach during it.
+pub(crate) type Hit<V> = (Impact<V>, Approach);
 
 /// An infinite horizon follows a spin for at least this many turns.
 const FEWEST_TURNS: f64 = 3.0;
@@ -25,15 +29,18 @@ pub(crate) fn with_pair<V: PredictionVector, T>(
     ask(&Pair { colliders, horizon })
 }
 
-/// For how many seconds a pair with this `horizon` is followed. The time is shorter if either body expires sooner, and it is
-/// finite if either body is on a curve or turns.
+/// For how many seconds a pair with this `horizon` is followed. The time is shorter if either body expires sooner, or has not been
+/// followed through its contacts that far. It is finite if either body is on a curve or turns.
 #[inline(always)]
 pub(crate) fn followed<V: PredictionVector>([a, b]: [BodyView<V>; 2], horizon: f32) -> f32 {
     let mut horizon = a.finite_with(b, horizon);
     if horizon == FOR_EVER && (a.is_bent() || b.is_bent()) {
         horizon = until_spins_repeat([a, b]);
     }
-    a.lasts_until(b.lasts_until(horizon))
+    let journeys = [a.journey(), b.journey()].into_iter().flatten();
+    journeys.fold(a.lasts_until(b.lasts_until(horizon)), |horizon, journey| {
+        horizon.min(journey.until)
+    })
 }
 
 /// For how many seconds an infinite horizon follows two paths that need no integration. A spin never ends, so it is followed for
@@ -79,9 +86,187 @@ pub(crate) fn foresee<V: PredictionVector>(
     touching: Touching,
     budget: &mut Budget,
 ) -> Result<Outcome<V>, CutShort> {
-    with_pair(pair, followed(pair, horizon), |pair| {
-        pair.foresee(margin, touching, budget)
+    let horizon = followed(pair, horizon);
+    if pair[0].journey().or(pair[1].journey()).is_some() {
+        return foresee_followed(pair, horizon, margin, touching, budget);
+    }
+    match with_pair(pair, horizon, |pair| pair.foresee(margin, touching, budget))? {
+        Outcome::Hit(touch, _) if is_touch(&touch) && is_engines_ground(pair, &touch) => {
+            after_touch(pair, &touch, horizon, budget).map(as_outcome)
+        }
+        outcome => Ok(outcome),
+    }
+}
+
+/// Whether a `touch` is that of two solid colliders of a physics engine, of which one stands on the other.
+fn is_engines_ground<V: PredictionVector>(pair: [BodyView<V>; 2], touch: &Impact<V>) -> bool {
+    let (store, normal) = (pair[0].store, touch.normal.widen().to_3d());
+    store
+        .settings
+        .engine
+        .is_some_and(|engine| engine.is_ground(normal) || engine.is_ground(-normal))
+        && pair
+            .iter()
+            .all(|body| store.surfaces.get(body.id).is_some())
+}
+
+fn as_outcome<V: PredictionVector>(hit: Option<Hit<V>>) -> Outcome<V> {
+    hit.map_or(Outcome::Clear, |(impact, approach)| {
+        Outcome::Hit(impact, approach)
     })
+}
+
+/// Like [`foresee`], for a pair in which a body has been followed through its contacts.
+fn foresee_followed<V: PredictionVector>(
+    pair @ [a, b]: [BodyView<V>; 2],
+    horizon: f32,
+    margin: f32,
+    touching: Touching,
+    budget: &mut Budget,
+) -> Result<Outcome<V>, CutShort> {
+    let mut solve = || with_pair(pair, horizon, |pair| pair.foresee(margin, touching, budget));
+    let Some((journey, is_others)) = a.journey_with(b) else {
+        // A sensor on a craft's foot is in the ground for as long as the craft stands there.
+        let stands_on = |own: BodyView<V>, other: BodyView<V>| {
+            own.journey().is_some_and(|journey| {
+                journey
+                    .supports
+                    .iter()
+                    .any(|support| support.ids[1] == other.id)
+            })
+        };
+        return match solve()? {
+            Outcome::Hit(touch, _) if touch.time == 0.0 && (stands_on(a, b) || stands_on(b, a)) => {
+                after_touch(pair, &touch, horizon, budget).map(as_outcome)
+            }
+            outcome => Ok(outcome),
+        };
+    };
+    let touch =
+        recorded(pair, &journey.touches, is_others).filter(|_| touching == Touching::Collides);
+    let impact = recorded_impact(pair, [0.0, horizon])?;
+    match impact
+        .filter(|(impact, _)| impact.time == 0.0)
+        .or(touch)
+        .or(impact)
+    {
+        None if margin >= 0.0 && !journey.met.contains(&if is_others { a.id } else { b.id }) => {
+            solve().map(|outcome| {
+                if let Outcome::NearMiss(_) = outcome {
+                    outcome
+                } else {
+                    Outcome::Clear
+                }
+            })
+        }
+        hit => Ok(as_outcome(hit)),
+    }
+}
+
+/// The first of some `contacts` that is between the two bodies of a pair. If they are the second body's, they are reversed.
+fn recorded<V: PredictionVector>(
+    [a, b]: [BodyView<V>; 2],
+    contacts: &[Contact<V>],
+    are_reversed: bool,
+) -> Option<Hit<V>> {
+    let mut contacts = contacts.iter().map(|contact| {
+        if are_reversed {
+            contact.reversed()
+        } else {
+            *contact
+        }
+    });
+    let impact = contacts.find(|contact| contact.ids == [a.id, b.id])?.impact;
+    let radii = [a, b].map(|body| {
+        if body.has_shape() {
+            0.0
+        } else {
+            body.ball.radius
+        }
+    });
+    Some((impact, Approach::new(impact.time, radii[0] + radii[1], 0.0)))
+}
+
+/// The first impact within a span of a pair whose bodies turn each other.
+fn recorded_impact<V: PredictionVector>(
+    pair @ [a, b]: [BodyView<V>; 2],
+    [from, until]: [f32; 2],
+) -> Result<Option<Hit<V>>, CutShort> {
+    let Some((journey, is_others)) = a.journey_with(b) else {
+        return Ok(None);
+    };
+    let later = &journey.impacts[journey.impacts_before(from).len()..];
+    let is_known = |body: BodyView<V>| {
+        body.journey()
+            .is_none_or(|journey| journey.path.known_until() >= until.into())
+    };
+    match recorded(pair, later, is_others).filter(|(impact, _)| impact.time <= until) {
+        None if !(is_known(a) && is_known(b)) => Err(CutShort),
+        hit => Ok(hit),
+    }
+}
+
+/// Whether the first contact of a pair is a touch that could hide a later impact: it has begun already, and is not closing.
+#[inline]
+pub(crate) fn is_touch<V: PredictionVector>(first: &Impact<V>) -> bool {
+    first.time == 0.0 && first.closing_speed <= 0.0
+}
+
+/// The next impact of a pair whose first contact is a `touch`, within `horizon` seconds.
+#[inline(never)]
+pub(crate) fn after_touch<V: PredictionVector>(
+    pair @ [a, b]: [BodyView<V>; 2],
+    touch: &Impact<V>,
+    horizon: f32,
+    budget: &mut Budget,
+) -> Result<Option<Hit<V>>, CutShort> {
+    /// The search goes on from this share of a time after the bodies part, when they are clear of the solvers' tolerance.
+    const CLEAR: f32 = 1e-4;
+    let horizon = followed(pair, horizon);
+    if a.journey_with(b).is_some() {
+        return recorded_impact(pair, [0.0, horizon]);
+    }
+    let is_convex = a.figure().is_convex() && b.figure().is_convex();
+    let is_straight = !(a.is_bent() || b.is_bent());
+    if is_straight && (is_convex || a.ball.velocity == b.ball.velocity) {
+        return Ok(None);
+    }
+    if !is_convex
+        && let hit @ Some(_) =
+            next_impact::during_touch(pair, horizon.min(touch.exit_time).min(FOR_EVER), budget)?
+    {
+        return Ok(hit);
+    }
+    // Bodies that part at once are within the tolerance of each other for a moment, so the search starts later until they are clear.
+    let mut wait = CLEAR * touch.exit_time.max(CLEAR * horizon.min(1.0));
+    while let from = touch.exit_time + wait
+        && from < horizon
+    {
+        match with_pair(pair, horizon, |pair| {
+            pair.foresee_from(from, a.store.settings.touching, budget)
+        })? {
+            Outcome::Hit(impact, _) if impact.time <= from || impact.closing_speed <= 0.0 => {
+                wait = (4.0 * wait).max(impact.exit_time * (1.0 + CLEAR) - touch.exit_time)
+            }
+            Outcome::Hit(impact, approach) => return Ok(Some((impact, approach))),
+            _ => break,
+        }
+    }
+    Ok(None)
+}
+
+/// The first contact of a pair within `horizon` seconds, and if that is a touch, the next impact too.
+pub(crate) fn impacts<V: PredictionVector>(
+    pair: [BodyView<V>; 2],
+    horizon: f32,
+    budget: &mut Budget,
+) -> Result<impl DoubleEndedIterator<Item = Hit<V>> + use<V>, CutShort> {
+    let first = impact(pair, horizon, budget)?;
+    let second = match first {
+        Some((touch, _)) if is_touch(&touch) => after_touch(pair, &touch, horizon, budget)?,
+        _ => None,
+    };
+    Ok(first.into_iter().chain(second))
 }
 
 /// The first contact of a pair within `horizon` seconds.
@@ -90,7 +275,7 @@ pub(crate) fn impact<V: PredictionVector>(
     pair: [BodyView<V>; 2],
     horizon: f32,
     budget: &mut Budget,
-) -> Result<Option<(Impact<V>, Approach)>, CutShort> {
+) -> Result<Option<Hit<V>>, CutShort> {
     Ok(
         match foresee(pair, horizon, -1.0, pair[0].store.settings.touching, budget)? {
             Outcome::Hit(impact, approach) => Some((impact, approach)),
@@ -99,12 +284,24 @@ pub(crate) fn impact<V: PredictionVector>(
     )
 }
 
-/// The first time between `from` and `horizon` at which a pair touches.
+/// Whether the two bodies turn each other, and touch at some time. Only their journey can then tell a support from an impact.
+pub(crate) fn meet_in_journey<V: PredictionVector>([a, b]: [BodyView<V>; 2]) -> bool {
+    a.journey_with(b).is_some_and(|(journey, is_others)| {
+        journey.met.contains(&if is_others { a.id } else { b.id })
+    })
+}
+
+/// The first time between `from` and `horizon` at which a pair touches. A support does not count.
 pub(crate) fn first_touch<V: PredictionVector>(
     pair: [BodyView<V>; 2],
     [from, horizon]: [f32; 2],
     budget: &mut Budget,
 ) -> Result<Option<f32>, CutShort> {
+    if meet_in_journey(pair) {
+        return Ok(
+            recorded_impact(pair, [from, followed(pair, horizon)])?.map(|(impact, _)| impact.time)
+        );
+    }
     let touching = pair[0].store.settings.touching;
     with_pair(pair, followed(pair, horizon), |pair| {
         pair.first_touch(from, touching, budget)

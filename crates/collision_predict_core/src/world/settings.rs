@@ -1,12 +1,14 @@
 //! The settings of one tick, once they have been checked.
 
 use crate::geometry::{PredictionPlane, Touching};
-use crate::motion::FOR_EVER;
+use crate::motion::{EngineSolver, FOR_EVER};
 
 /// The default horizon in seconds: long enough for a player to react, and short enough that straight flight is a fair guess.
 pub const DEFAULT_HORIZON: f32 = 5.0;
 /// The default limit on a tick's predictions. This many take some 300 MB, with their messages.
 pub const DEFAULT_LIMIT: usize = 1_000_000;
+/// The default limit on the impacts that turn one craft. A small error has long since grown past any use by then.
+pub const DEFAULT_CONTACTS: usize = 64;
 /// The seconds in Bevy's fixed step. It stands in for the length of a tick while no time passes.
 pub const USUAL_TICK: f64 = 1.0 / 64.0;
 /// A tick that is cut off keeps at most this many predictions. They are an arbitrary sample and not the soonest, so keeping more
@@ -39,6 +41,12 @@ pub struct Settings {
     pub curve_horizon: f32,
     /// Whether anything needs to know how the bodies last moved, as near-miss margins and reports of impacts do.
     pub tracks_steps: bool,
+    /// How many impacts may turn one craft.
+    pub max_contacts: usize,
+    /// How the game's physics engine resolves contacts, if it has one.
+    pub engine: Option<EngineSolver>,
+    /// Whether the crafts are being moved by one tick, and not predicted to their horizons.
+    pub is_moving: bool,
 }
 
 impl Default for Settings {
@@ -52,6 +60,9 @@ impl Default for Settings {
             integration_step: 0.0,
             curve_horizon: f32::INFINITY,
             tracks_steps: false,
+            max_contacts: DEFAULT_CONTACTS,
+            engine: None,
+            is_moving: false,
         }
     }
 }
@@ -84,7 +95,12 @@ impl Settings {
 
     /// Whether a probe would take the same path under the `other` settings.
     pub fn bends_like(&self, other: &Self) -> bool {
-        (self.integration_step, self.curve_horizon) == (other.integration_step, other.curve_horizon)
+        (self.integration_step, self.curve_horizon, self.max_contacts)
+            == (
+                other.integration_step,
+                other.curve_horizon,
+                other.max_contacts,
+            )
     }
 
     /// How many pairs that give no prediction a tick may test or keep track of. A low `max_predictions` does not lower this limit.

@@ -295,8 +295,11 @@ impl<V: PredictionVector> Tester<V> {
                 &bodies.records()[pair[1] as usize],
             ];
             match self.parabolas.get(row, [&a.ball, &b.ball], ours) {
-                Some(hit @ Outcome::Hit(..)) => self.note([a.id, b.id], hit),
-                Some(_) if !(a.has_margin() || b.has_margin()) => {}
+                Some(hit @ Outcome::Hit(impact, _)) if !pairs::is_touch(&impact) => {
+                    self.note([a.id, b.id], hit)
+                }
+                Some(Outcome::Clear | Outcome::NearMiss(_))
+                    if !(a.has_margin() || b.has_margin()) => {}
                 _ => self.test_future(pair, bodies, FIRST_TRY, false),
             }
         }
@@ -323,11 +326,21 @@ impl<V: PredictionVector> Tester<V> {
             bodies.settings.touching,
             &mut budget,
         );
-        if budget.has_run_out || matches!(outcome, Err(CutShort)) {
+        let next = match outcome {
+            Ok(Outcome::Hit(touch, _)) if pairs::is_touch(&touch) => {
+                pairs::after_touch(views, &touch, horizon, &mut budget)
+            }
+            _ => Ok(None),
+        };
+        let is_hard = budget.has_run_out || matches!(outcome, Err(CutShort)) || next.is_err();
+        if is_hard {
             self.hard_pairs.push(pair);
         }
-        if let (Ok(outcome), true) = (outcome, last_try || !budget.has_run_out) {
+        if let (Ok(outcome), true) = (outcome, last_try || !is_hard) {
             self.note([a.id, b.id], outcome);
+            if let Ok(Some((impact, approach))) = next {
+                self.note([a.id, b.id], Outcome::Hit(impact, approach));
+            }
         }
     }
 

@@ -1,5 +1,6 @@
 //! The stages of one tick, and the state that is kept from one tick to the next.
 
+use super::contacts;
 use super::impacts::Contacts;
 use super::pairs;
 use super::passes::Visits;
@@ -90,6 +91,10 @@ impl<V: PredictionVector> Ticker<V> {
             contacts: self.contacts.clone(),
             ..Self::new(self.scene.workers(), bodies)
         };
+    }
+
+    pub fn follow(&mut self) {
+        contacts::follow_all(&mut self.scene);
     }
 
     pub fn solve(&mut self) {
@@ -195,6 +200,13 @@ impl<V: PredictionVector> Ticker<V> {
                         .any(|other| own.pairs_with(other) && is_unresolved([own, other]))
             });
         self.results.unknown_paths.extend(unknown.map(|own| own.id));
+        let followed = bodies.followed().iter().map(|&slot| bodies.view(slot));
+        let cut_short = followed.filter(|body| {
+            body.filter.is_active() && body.journey().is_some_and(|journey| journey.is_cut_short)
+        });
+        self.results
+            .unknown_paths
+            .extend(cut_short.map(|body| body.id));
         sort_by_key(&mut self.results.unknown_paths, |&id| id);
     }
 
@@ -256,6 +268,7 @@ impl<V: PredictionVector> Ticker<V> {
 
     pub fn restore(&mut self, saved: &Saved<V>) {
         self.scene.replace(BodyStore::load(&saved.bodies));
+        self.follow();
         self.visits.clone_from(&saved.visits);
         self.contacts.clone_from(&saved.contacts);
         self.results.passes.clear();

@@ -217,14 +217,13 @@ impl<'a, V: PredictionVector> Timeline<'a, V> {
                 .filter(|guest| as_guest.is_none() && !(guest.ignores)(own.id));
             let guests = guest.map_or(&[][..], |guest| guest.bodies).iter().copied();
             for other in real.chain(guests).filter(|&other| own.pairs_with(other)) {
-                match pairs::impact([own, other], until, &mut self.budget) {
-                    Ok(Some((impact, _)))
-                        if impact.time < until
-                            && own.is_stopped_by(other, impact.closing_speed) =>
-                    {
-                        impacts.push((impact.time, own.id, other));
+                match pairs::impacts([own, other], until, &mut self.budget) {
+                    Ok(hits) => {
+                        let stops = hits.filter(|(impact, _)| {
+                            impact.time < until && own.is_stopped_by(other, impact.closing_speed)
+                        });
+                        impacts.extend(stops.map(|(impact, _)| (impact.time, own.id, other)));
                     }
-                    Ok(_) => {}
                     Err(_) => self.completeness = Completeness::Unresolved,
                 }
             }

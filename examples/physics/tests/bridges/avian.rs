@@ -69,7 +69,7 @@ pub fn damping(linear: f32, angular: f32) -> impl Bundle {
     (LinearDamping(linear), AngularDamping(angular))
 }
 
-pub fn friction(coefficient: f32) -> impl Bundle {
+pub fn friction(coefficient: f32) -> impl Bundle + Clone {
     Friction::new(coefficient)
 }
 
@@ -129,4 +129,29 @@ pub fn is_pressed(world: &mut World, [a, b]: [Entity; 2]) -> bool {
 
 pub fn restitution(coefficient: f32) -> Restitution {
     Restitution::new(coefficient)
+}
+
+/// Sets a body's speed along x, and leaves the rest of its velocity alone.
+pub fn run_at(entity: &mut EntityWorldMut, speed: f32) {
+    entity.get_mut::<LinearVelocity>().unwrap().x = speed;
+}
+
+pub fn rope(world: &mut World, [a, b]: [Entity; 2], length: f32) {
+    world.spawn(DistanceJoint::new(a, b).with_limits(0.0, length));
+}
+
+/// Joins two bodies by a hinge about z, at an anchor in the space of each.
+pub fn hinge(world: &mut World, [a, b]: [Entity; 2], anchors: [Vec3; 2]) {
+    world.spawn(
+        RevoluteJoint::new(a, b)
+            .with_local_anchor1(vector(anchors[0]))
+            .with_local_anchor2(vector(anchors[1])),
+    );
+}
+
+/// Whether a pair whose contact has started overlaps.
+pub fn is_overlapping(world: &mut World, [a, b]: [Entity; 2]) -> bool {
+    let pair = world.resource::<ContactGraph>().get(a, b);
+    pair.and_then(|(_, pair)| pair.find_deepest_contact())
+        .is_some_and(|point| point.penetration >= 0.0)
 }

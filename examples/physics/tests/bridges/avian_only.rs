@@ -167,3 +167,29 @@ fn a_driven_capsule_sees_the_wall() {
     game.run(0.5);
     assert!(game.lateness([capsule, wall]).abs() <= 4.0);
 }
+
+#[test]
+fn a_kinematic_controller_that_leaves_a_downward_speed_walks_on_its_floor() {
+    let mut game = Game::new();
+    game.spawn(Thing::new(Form::Box(vec3(10.0, 2.0, 10.0)), Vec3::NEG_Y).of_kind(Kind::Static));
+    let pit = game.spawn(
+        Thing::new(Form::Box(vec3(60.0, 2.0, 10.0)), Vec3::Y * -5.905).of_kind(Kind::Static),
+    );
+    let walker = Thing::new(Form::Capsule(0.1, 1.0), Vec3::Y * 0.61).of_kind(Kind::Kinematic);
+    let walker = game.spawn_with(walker.moving(4.0, -0.15), CustomPositionIntegration);
+    while game.now() < 0.8 {
+        game.entity(walker)
+            .get_mut::<Transform>()
+            .unwrap()
+            .translation
+            .x += 4.0 / 64.0;
+        game.frame();
+        let due = game.time_to([walker, pit]).map(|time| game.now() + time);
+        assert!(
+            game.now() < 0.1
+                || (game.predictions().len() == 1 && (due.unwrap() - 2.27).abs() < 0.05),
+            "{:?}",
+            game.predictions()
+        );
+    }
+}

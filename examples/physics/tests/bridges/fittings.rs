@@ -130,9 +130,9 @@ fn a_sliding_body_steers_and_is_asked_about_with_its_friction() {
     let steering =
         Steering::<Vector>::new(DodgeLimits::new(5.0)).with_goal(vector(vec3(-9.0, 0.5, 0.0)));
     let ball = game.spawn_with(Thing::ball(0.0, 0.5).moving(4.0, 0.0), steering);
-    game.spawn(Thing::wall(19.5));
+    let wall = game.spawn(Thing::wall(19.5));
     game.run(0.1);
-    assert!(game.entity(ball).contains::<PlannedPath<Vector>>());
+
     let chosen = game
         .entity(ball)
         .get::<Steering<Vector>>()
@@ -145,10 +145,14 @@ fn a_sliding_body_steers_and_is_asked_about_with_its_friction() {
             forecast
                 .what_if(ball, vector(Vec3::X * speed))
                 .unwrap()
-                .len()
+                .first()
+                .map(|hit| hit.other)
         })
     };
-    assert_eq!(game.world().run_system_once(ask).unwrap(), [0, 1]);
+    assert_eq!(
+        game.world().run_system_once(ask).unwrap(),
+        [None, Some(wall)]
+    );
 }
 
 #[test]

@@ -90,4 +90,11 @@ macro_rules! upright {
     };
 }
 
-pub(crate) use {every_shape, level, upright};
+/// The builder of one of rapier's hinges about z.
+macro_rules! hinge {
+    () => {
+        RevoluteJointBuilder::new()
+    };
+}
+
+pub(crate) use {every_shape, hinge, level, upright};

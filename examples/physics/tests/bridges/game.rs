@@ -157,13 +157,16 @@ impl Game {
         );
     }
 
-    /// Plays until the body's origin reaches `x`, and checks that the scene's only prediction gave that time to within `ticks`.
+    /// Plays until the body's origin reaches `x`, and checks that the scene's first impact gave that time to within `ticks`.
     #[track_caller]
     pub fn assert_reaches(&mut self, body: Entity, x: f32, ticks: f32) {
-        let [hit] = self.predictions() else {
-            panic!("{:?}", self.predictions())
+        let [hit, later @ ..] = self.predictions() else {
+            panic!("nothing is predicted")
         };
-        assert!(hit.impact.time >= 1.0, "{hit:?}");
+        assert!(
+            hit.impact.time >= 1.0 && later.iter().all(|it| it.contacts_before > 0),
+            "{hit:?} and {later:?}"
+        );
         let due = self.now() + hit.impact.time;
         while self.entity(body).get::<Transform>().unwrap().translation.x < x - 0.01
             && self.now() < due + 1.0

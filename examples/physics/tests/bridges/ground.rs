@@ -193,7 +193,7 @@ fn a_character_that_the_game_drives_against_friction_sees_the_wall() {
 }
 
 #[test]
-fn what_does_not_fall_is_lifted_off_the_ground_too() {
+fn what_does_not_fall_still_stands_on_the_ground() {
     let mut game = Game::new();
     game.spawn(Thing::floor());
     game.spawn_with(Thing::block(0.0, 0.499), glue::GravityScale(0.0));

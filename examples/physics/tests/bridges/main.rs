@@ -15,14 +15,17 @@ mod avian2d {
 
     mod avian_only;
     mod changes;
+    mod characters;
     mod colliders;
     mod come_true;
     mod fittings;
     mod game;
+    mod games;
     #[path = "avian.rs"]
     mod glue;
     mod ground;
     mod impacts;
+    mod joints;
     mod motion;
 }
 
@@ -34,14 +37,17 @@ mod avian3d {
 
     mod avian_only;
     mod changes;
+    mod characters;
     mod colliders;
     mod come_true;
     mod fittings;
     mod game;
+    mod games;
     #[path = "avian.rs"]
     mod glue;
     mod ground;
     mod impacts;
+    mod joints;
     mod motion;
 }
 
@@ -52,14 +58,17 @@ mod rapier2d {
     use crate::flat as space;
 
     mod changes;
+    mod characters;
     mod colliders;
     mod come_true;
     mod fittings;
     mod game;
+    mod games;
     #[path = "rapier.rs"]
     mod glue;
     mod ground;
     mod impacts;
+    mod joints;
     mod motion;
     mod rapier_only;
 }
@@ -71,14 +80,17 @@ mod rapier3d {
     use crate::solid as space;
 
     mod changes;
+    mod characters;
     mod colliders;
     mod come_true;
     mod fittings;
     mod game;
+    mod games;
     #[path = "rapier.rs"]
     mod glue;
     mod ground;
     mod impacts;
+    mod joints;
     mod motion;
     mod rapier_only;
 }

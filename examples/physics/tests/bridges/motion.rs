@@ -105,7 +105,7 @@ fn static_bodies_are_scenery() {
     game.world()
         .spawn(collider(Form::Ball(1.0)))
         .insert(Transform::default());
-    let ball = game.spawn(Thing::ball(0.0, 9.0));
+    let ball = game.spawn_with(Thing::ball(0.0, 9.0), glue::Sensor);
     game.frame();
     assert!(
         posts

@@ -74,7 +74,7 @@ pub fn damping(linear_damping: f32, angular_damping: f32) -> impl Bundle {
     }
 }
 
-pub fn friction(coefficient: f32) -> impl Bundle {
+pub fn friction(coefficient: f32) -> impl Bundle + Clone {
     Friction::coefficient(coefficient)
 }
 
@@ -153,4 +153,28 @@ pub fn is_pressed(world: &mut World, pair: [Entity; 2]) -> bool {
 
 pub fn restitution(coefficient: f32) -> Restitution {
     Restitution::coefficient(coefficient)
+}
+
+/// Sets a body's speed along x, and leaves the rest of its velocity alone.
+pub fn run_at(entity: &mut EntityWorldMut, speed: f32) {
+    entity.entry::<Velocity>().or_default().get_mut().linear.x = speed;
+}
+
+pub fn rope(world: &mut World, [a, b]: [Entity; 2], length: f32) {
+    world
+        .entity_mut(b)
+        .insert(ImpulseJoint::new(a, RopeJointBuilder::new(length)));
+}
+
+/// Joins two bodies by a hinge about z, at an anchor in the space of each.
+pub fn hinge(world: &mut World, [a, b]: [Entity; 2], anchors: [Vec3; 2]) {
+    let hinge = super::space::hinge!()
+        .local_anchor1(vector(anchors[0]))
+        .local_anchor2(vector(anchors[1]));
+    world.entity_mut(b).insert(ImpulseJoint::new(a, hinge));
+}
+
+/// Whether a pair whose contact has started overlaps. Rapier starts that of a sensor only then.
+pub fn is_overlapping(_: &mut World, _: [Entity; 2]) -> bool {
+    true
 }

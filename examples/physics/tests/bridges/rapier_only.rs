@@ -11,7 +11,7 @@ use super::engine::prelude::*;
 use super::game::Game;
 use super::glue;
 use super::space::{OurVelocity, Vector, vector};
-use crate::thing::{Kind, Thing};
+use crate::thing::{Form, Kind, Thing};
 
 #[test]
 fn a_long_fall_keeps_to_the_speed_limit() {
@@ -129,4 +129,40 @@ fn questions_keep_to_the_speed_limit_at_any_velocity_and_beyond_the_horizon() {
     );
     game.frame();
     game.assert_keeps_its_path(ball, 2.5, 2.0);
+}
+
+#[test]
+fn a_character_controller_sees_the_pit_below_its_ledge_and_not_its_floor() {
+    let mut game = Game::new();
+    game.spawn(Thing::new(Form::Box(vec3(10.0, 2.0, 10.0)), Vec3::NEG_Y).of_kind(Kind::Static));
+    let pit = game.spawn(
+        Thing::new(Form::Box(vec3(60.0, 2.0, 10.0)), Vec3::Y * -5.905).of_kind(Kind::Static),
+    );
+    let walker =
+        game.spawn(Thing::new(Form::Capsule(0.1, 1.0), Vec3::Y * 0.61).of_kind(Kind::Kinematic));
+    game.entity(walker)
+        .insert(RigidBody::KinematicPositionBased);
+    while game.now() < 0.8 {
+        let translation = Some(vector(vec3(4.0, -0.15, 0.0) / 60.0));
+        game.entity(walker).insert(KinematicCharacterController {
+            translation,
+            ..default()
+        });
+        game.frame();
+        let x = game
+            .entity(walker)
+            .get::<Transform>()
+            .unwrap()
+            .translation
+            .x;
+        // It runs to the ledge, rolls off that, and falls for a second.
+        let error = game
+            .time_to([walker, pit])
+            .map(|time| time - (5.05 - x) / 4.0 - 1.0);
+        assert!(
+            game.now() < 0.2 || (game.predictions().len() == 1 && error.unwrap().abs() < 0.05),
+            "{:?}",
+            game.predictions()
+        );
+    }
 }

@@ -116,4 +116,11 @@ macro_rules! upright {
     };
 }
 
-pub(crate) use {every_shape, level, upright};
+/// The builder of one of rapier's hinges about z.
+macro_rules! hinge {
+    () => {
+        RevoluteJointBuilder::new(Vec3::Z)
+    };
+}
+
+pub(crate) use {every_shape, hinge, level, upright};

@@ -20,6 +20,9 @@ pub fn write_report(scenario: &Scenario, output: &mut impl Write) -> io::Result<
     if scenario.drag > 0.0 {
         writeln!(output, "Drag: {}", short(scenario.drag, DECIMALS))?;
     }
+    if let Some(bounciness) = scenario.bounciness {
+        writeln!(output, "Bounciness: {}", short(bounciness, DECIMALS))?;
+    }
     if scenario.horizon.is_finite() {
         writeln!(output, "Horizon: {}", seconds(scenario.horizon, DECIMALS))?;
     } else {

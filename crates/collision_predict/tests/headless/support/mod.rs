@@ -7,6 +7,7 @@ pub mod hulls;
 pub mod logs;
 pub mod mixes;
 pub mod oracle;
+pub mod rooms;
 pub mod scenes;
 
 use bevy_app::TaskPoolPlugin;
@@ -240,6 +241,13 @@ impl Game {
             self.world().resource::<Predictions<V>>().collisions()
         );
         written
+    }
+
+    /// Runs a tick and returns the first contact of each pair, without the impact that may follow a touch.
+    pub fn first_contacts<V: Space>(&mut self) -> Vec<PredictedCollision<V>> {
+        let (mut hits, mut seen) = (self.tick_in::<V>(), std::collections::HashSet::new());
+        hits.retain(|hit| seen.insert([hit.a, hit.b]));
+        hits
     }
 
     /// Runs a tick and returns the impact times.

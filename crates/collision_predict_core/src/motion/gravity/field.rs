@@ -11,6 +11,7 @@ use crate::motion::course::Course;
 use crate::motion::cubic::State;
 use crate::motion::euler::EulerMatch;
 use crate::motion::integrator::{Forces, Integrator};
+use crate::motion::legs::{Leg, Legs};
 use crate::motion::path::{Path, Route};
 use crate::motion::relative::Relative;
 
@@ -62,6 +63,48 @@ impl Field {
             legs.push_quintic(from, to, next.time);
             last = next;
         }
+    }
+
+    /// One step of the integration of an attracted `course`, from the `state` that it has at some `time`. Returns the leg, whose
+    /// times count from that time, and when it ends. Returns `None` if the attractors are not known that far, or if no step is
+    /// accurate.
+    pub(crate) fn next_leg<V: PredictionVector>(
+        &self,
+        course: &Course<V>,
+        (time, state): (f64, State<V::Wide>),
+        until: f64,
+    ) -> Option<(Leg<V::Wide>, f64)> {
+        /// Each try is up to five times shorter than the last.
+        const TRIES: usize = 16;
+        let particle = Particle::new(self, course, 0.0);
+        let first = Integrator::new(time, [state], &particle);
+        let last = first.stepped(until.min(self.known_until), &particle, &mut { TRIES })?;
+        let ([from, to], mut legs) = (
+            [&first, &last].map(|at| (at.states[0], at.rates[0].velocity)),
+            Legs::default(),
+        );
+        legs.push_quintic(from, to, last.time - time);
+        Some((*legs.leg(0.0).0, last.time))
+    }
+
+    /// The pull on the craft of a `course` that has this `state` at some `time`, and the seconds in which that pull could change by
+    /// its own size.
+    pub(crate) fn pull_on<V: PredictionVector>(
+        &self,
+        course: &Course<V>,
+        time: f64,
+        state: State<V::Wide>,
+    ) -> (V::Wide, f64) {
+        let particle = Particle::new(self, course, 0.0);
+        (
+            pull(course.craft, particle.sources(time, state)) * particle.matched.gain,
+            particle.timescale(time, &[state]),
+        )
+    }
+
+    /// Whether there are any attractors.
+    pub(crate) fn has_attractors(&self) -> bool {
+        !self.sources.is_empty()
     }
 
     /// The initial velocity of the curve of an attracted `course` that starts now.
@@ -175,7 +218,7 @@ impl Field {
         if course.is_attracted {
             acceleration = Particle::new(self, course, 0.0).acceleration(time, state);
         }
-        EulerMatch::new(course.drag, course.step).to_game(state.velocity, acceleration)
+        course.game_velocity(state.velocity, acceleration)
     }
 }
 

@@ -106,6 +106,14 @@ impl<V: PredictionVector> ShapedBodies<'_, V> {
         })
     }
 
+    /// The same pair, with everything before the time `from` left out.
+    pub fn starting_at(self, from: f64) -> Self {
+        Self {
+            span: [self.span[0].max(from), self.span[1]],
+            ..self
+        }
+    }
+
     /// What happens to the pair within the horizon. With a negative `margin`, no near miss is sought.
     pub fn foresee(&self, margin: f32, touching: Touching) -> Result<Outcome<V>, CutShort> {
         let span = self.span;

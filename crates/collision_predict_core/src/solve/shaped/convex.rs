@@ -194,6 +194,22 @@ impl<'a> ConvexPair<'a> {
         )
     }
 
+    /// The gap between the pieces at one time, measured along a unit vector from the first to the second. It is minus infinity
+    /// if the vector does not face a half-space squarely.
+    #[inline]
+    pub fn gap_along(&self, time: f64, normal: DVec3) -> f64 {
+        /// The cosine of the angle within which a half-space counts as square to the vector.
+        const SQUARE: f64 = 1.0 - 1e-12;
+        let moment = self.flight.at(time);
+        let [a, b] = self.posed(&moment);
+        let faces =
+            |piece: Posed, way: DVec3| piece.plane().is_none_or(|own| own.dot(way) >= SQUARE);
+        match faces(a, normal) && faces(b, -normal) {
+            true => normal.dot(b.furthest(-normal).1 - a.furthest(normal).1) - self.radii,
+            false => f64::NEG_INFINITY,
+        }
+    }
+
     /// Roughly how far the pieces have moved relative to each other by the time of a sample.
     pub fn travel(&self, sample: &Sample) -> f64 {
         let ([ours, theirs], turned) = (self.flight.rates(), |rate: f64| {

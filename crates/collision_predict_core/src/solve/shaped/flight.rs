@@ -14,6 +14,8 @@ pub(super) trait Curve {
     fn travelled(&self, time: f64) -> f64;
     /// The span must lie within one smooth leg.
     fn sag(&self, from: f64, until: f64, along: Option<DVec3>) -> Sag;
+    /// A lower bound on the acceleration `along` a unit vector, if there is a useful one. The span must lie within one smooth leg.
+    fn least_acceleration(&self, from: f64, until: f64, along: DVec3) -> Option<f64>;
 }
 
 impl<W: WideVector> Curve for Relative<'_, W> {
@@ -48,6 +50,11 @@ impl<W: WideVector> Curve for Relative<'_, W> {
     fn sag(&self, from: f64, until: f64, along: Option<DVec3>) -> Sag {
         self.leg(from, until)
             .sag(from, until, along.map(W::from_3d))
+    }
+
+    fn least_acceleration(&self, from: f64, until: f64, along: DVec3) -> Option<f64> {
+        self.leg(from, until)
+            .least_acceleration(from, until, W::from_3d(along))
     }
 }
 
@@ -126,6 +133,18 @@ impl Flight<'_> {
         match self.centre_path {
             CentrePath::Line(_) => Sag::default(),
             CentrePath::Curve(curve) => curve.sag(from, until, along),
+        }
+    }
+
+    /// A lower bound on the acceleration of every point of the second body `along` a unit vector, over a smooth span. `None` if
+    /// there is no useful bound, as when either body turns.
+    pub fn least_acceleration(&self, from: f64, until: f64, along: DVec3) -> Option<f64> {
+        match (self.centre_path, self.turns) {
+            (CentrePath::Line(_), [None, None]) => Some(0.0),
+            (CentrePath::Curve(curve), [None, None]) => {
+                curve.least_acceleration(from, until, along)
+            }
+            _ => None,
         }
     }
 

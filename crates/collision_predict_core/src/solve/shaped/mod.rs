@@ -10,6 +10,7 @@
 //! | `inside` | Finds pieces that lie wholly inside a polygon or a tile map |
 //! | `passage`, `steady` | A closed-form shortcut for simple pieces in steady flight |
 //! | `boxes`, `cells` | Quicker shortcuts for two boxes, and for a circle in a tile map |
+//! | `meeting` | The searches that can start while two bodies touch |
 //! | `step`, `past` | How near two shapes came during the last tick, and where they touched |
 //! | `barriers`, `nearness` | What avoidance needs to know about two shapes |
 //!
@@ -25,6 +26,7 @@ mod cells;
 mod convex;
 mod flight;
 mod inside;
+mod meeting;
 #[cfg(feature = "avoidance")]
 mod nearness;
 mod passage;
@@ -40,6 +42,7 @@ pub(crate) use bodies::ShapedBodies;
 pub(crate) use boxes::foresee_boxes;
 pub(crate) use cells::foresee_cells;
 pub(crate) use convex::NOISE;
+pub(crate) use meeting::{Meeting, Party, Proximity, Shelter, Tolerance};
 #[cfg(feature = "avoidance")]
 pub(crate) use nearness::near_pieces;
 pub(crate) use past::{PastTouch, past_touch};

@@ -1,19 +1,21 @@
 //! The answers to most questions. Threats and dodges have files of their own. The trait `Questions` says what each one means.
 
+use super::bank_shots::bank_shots;
 use super::error::{Answer, ForecastArgument, QueryError};
-use super::predicted_path::{PredictedPath, Walker};
+use super::predicted_path::PredictedPath;
 use super::probe::{Part, Probe};
 use super::trial::{Trial, follow};
-use crate::geometry::{Approach, Intercept, PredictionVector, is_length};
+use crate::geometry::{Approach, Impact, Intercept, PredictionVector, WideVector, is_length};
 use crate::index::Filter;
 use crate::motion::{Course, FOR_EVER, intercepts};
+use crate::shape::ShapePiece;
 use crate::solve::Budget;
 use crate::support::id::Id;
 use crate::support::sort::sort_by_key;
 use crate::world::pairs;
 use crate::world::results::Collision;
 use crate::world::search::{Scene, Sight};
-use crate::world::store::{BodyRecord, BodyView};
+use crate::world::store::{BodyRecord, BodyView, Contact, Rules};
 use crate::world::timeline::Timeline;
 
 pub(crate) fn probe<V: PredictionVector>(scene: &Scene<V>, id: Id) -> Answer<Probe<V>> {
@@ -42,9 +44,16 @@ pub(crate) fn probe<V: PredictionVector>(scene: &Scene<V>, id: Id) -> Answer<Pro
         Part {
             record,
             shape: own.shape.cloned(),
-            spin: own.spin(),
-            turn: own.turn().cloned().unwrap_or_default(),
-            rules: own.rules(),
+            // A contact may stop the original's spins, but the copy's contacts are still to be found.
+            spin: own.spin().stopping_at(f64::INFINITY),
+            turn: own
+                .turn()
+                .map_or_else(Default::default, |turn| turn.stopping_at(f64::INFINITY)),
+            // A question may set a sleeping body moving.
+            rules: Rules {
+                is_resting: false,
+                ..own.rules()
+            },
         }
     });
     Ok(Probe::of_parts(course, parts.collect(), Some(host)))
@@ -54,7 +63,7 @@ pub(crate) fn hits<V: PredictionVector>(
     scene: &Scene<V>,
     probe: &Probe<V>,
 ) -> Answer<Vec<Collision<V>>> {
-    Trial::new(scene, probe, None)?.hits()
+    Trial::disturbing(scene, probe)?.hits()
 }
 
 pub(crate) fn path<V: PredictionVector>(
@@ -76,21 +85,100 @@ pub(crate) fn path<V: PredictionVector>(
     } else {
         scene.bodies.settings.on_curves(probe.horizon())
     };
-    let path = follow(scene, &course, probe.start, limit);
-    if path.known_until() < limit.into() {
-        return Err(QueryError::CutShort);
-    }
-    let gravity = scene.bodies.gravity.clone();
     let radii = probe.parts.iter().map(|part| part.record.ball.radius);
-    Ok(PredictedPath {
-        walker: Walker::new(),
-        radius: radii.fold(f32::INFINITY, f32::min),
-        course,
-        path,
-        gravity,
-        end,
-        limit,
-    })
+    let (radius, gravity) = (radii.fold(f32::INFINITY, f32::min), &scene.bodies.gravity);
+    if course.response.is_none() {
+        let path = follow(scene, &course, probe.start, limit);
+        let is_known = path.known_until() >= limit.into();
+        return is_known
+            .then(|| PredictedPath::new(course, path, gravity, [end, limit], radius))
+            .ok_or(QueryError::CutShort);
+    }
+    let trial = Trial::disturbing(scene, probe)?;
+    let journey = trial.journey().ok_or(QueryError::CutShort)?;
+    let mut path = PredictedPath::of_journey(course, journey, gravity, end, radius);
+    // The crafts that the probe knocks, and those that they knock in turn, each from the time at which that happens.
+    let mut knocks: Vec<_> = path
+        .contacts()
+        .iter()
+        .map(|contact| (contact.impact.time, contact.ids[1]))
+        .collect();
+    while let Some(index) =
+        (0..knocks.len()).min_by(|&one, &other| knocks[one].0.total_cmp(&knocks[other].0))
+    {
+        let (time, id) = knocks.remove(index);
+        let Some(body) = scene
+            .bodies
+            .slot(id)
+            .map(|slot| trial.stage.view(slot as u32))
+        else {
+            continue;
+        };
+        let Some((extras, journey)) = body
+            .extras
+            .and_then(|extras| Some((extras, extras.journey.as_ref()?)))
+        else {
+            continue;
+        };
+        let is_new = !probe.passes_through(&scene.bodies, id)
+            && path.knocked.iter().all(|(craft, _)| *craft != body.craft());
+        if is_new
+            && body
+                .response()
+                .is_some_and(|response| response.bounces.is_some())
+        {
+            let theirs = PredictedPath::of_journey(
+                extras.course.clone(),
+                journey,
+                gravity,
+                end,
+                body.ball.radius,
+            );
+            let later = theirs
+                .contacts()
+                .iter()
+                .filter(|contact| contact.impact.time >= time);
+            knocks.extend(later.map(|contact| (contact.impact.time, contact.ids[1])));
+            path.knocked.push((body.craft(), theirs));
+        }
+    }
+    Ok(path)
+}
+
+/// The contact that holds up the craft of `id` now, if there is one. Of several, it is the most nearly level.
+pub(crate) fn support<V: PredictionVector>(scene: &Scene<V>, id: Id) -> Answer<Option<Contact<V>>> {
+    let own = members(scene, scene.bodies.crafts.craft_of(id))?
+        .into_iter()
+        .find_map(|own| own.journey().zip(own.course()));
+    Ok(own.and_then(|(journey, course)| {
+        let pull = if course.is_attracted {
+            scene.bodies.gravity.pull(course.craft, course.origin)
+        } else {
+            V::Wide::default()
+        };
+        let weight = |contact: &&Contact<V>| {
+            contact
+                .impact
+                .normal
+                .widen()
+                .dot(course.acceleration.widen() + pull)
+        };
+        journey
+            .supports
+            .iter()
+            .max_by(|one, other| weight(one).total_cmp(&weight(other)))
+            .copied()
+    }))
+}
+
+pub(crate) fn piece_hit<V: PredictionVector>(
+    scene: &Scene<V>,
+    id: Id,
+    impact: &Impact<V>,
+) -> Answer<Option<ShapePiece>> {
+    let body = scene.bodies.get(id).ok_or(QueryError::NotABody(id))?;
+    ForecastArgument::Position.require(impact.point.all_finite() && impact.time.is_finite())?;
+    Ok(body.piece_hit(impact))
 }
 
 pub(crate) fn aim<V: PredictionVector>(
@@ -112,6 +200,9 @@ pub(crate) fn aim<V: PredictionVector>(
     let horizon = (shot.parts.iter()).fold(horizon, |until, part| {
         part.rules.expires_in.map_or(until, |own| own.min(until))
     });
+    let horizon = first
+        .journey()
+        .map_or(horizon, |journey| horizon.min(journey.until));
     let mut timeline = Timeline::new(scene, shot.original);
     let until = timeline.lasts_until(first, None, horizon);
     // A craft that is not itself a body is aimed at by its origin.
@@ -121,7 +212,10 @@ pub(crate) fn aim<V: PredictionVector>(
         let craft = probe(scene, target)?;
         (
             craft.course.origin,
-            follow(scene, &craft.course, 0.0, until),
+            first.journey().map_or_else(
+                || follow(scene, &craft.course, 0.0, until),
+                |journey| journey.path.clone(),
+            ),
         )
     };
     if shot.start > until {
@@ -129,6 +223,9 @@ pub(crate) fn aim<V: PredictionVector>(
     }
     let span = [shot.start.into(), until.into()];
     let is_known = path.known_until() >= span[1] && timeline.completeness.is_whole();
+    if is_known && course.response.is_some() {
+        return bank_shots(scene, shot, speed, (target, position, &path), until);
+    }
     let found = is_known.then(|| intercepts(&course, speed, (position, &path), span));
     found.flatten().ok_or(QueryError::CutShort)
 }
@@ -172,7 +269,9 @@ pub(crate) fn horizon_between<V: PredictionVector>(
 
 pub(crate) fn sees_hit<V: PredictionVector>(scene: &Scene<V>, ids: [Id; 2]) -> Answer<bool> {
     let [own, other] = ids.map(|id| scene.bodies.get(id).ok_or(QueryError::NotABody(id)));
-    Ok(pairs::impact([own?, other?], own?.horizon, &mut Budget::for_question())?.is_some())
+    let (pair, budget) = ([own?, other?], &mut Budget::for_question());
+    Ok(pairs::impacts(pair, own?.horizon, budget)?
+        .any(|(impact, _)| impact.time > 0.0 || own.is_ok_and(|own| own.horizon == 0.0)))
 }
 
 /// The bodies that a `host` stands for, in rank order. It is an error if there are none.

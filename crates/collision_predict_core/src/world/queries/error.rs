@@ -59,6 +59,12 @@ pub enum ForecastArgument {
     MaxChange,
     /// A shot that is aimed may not be attracted, or have a planned path.
     Shot,
+    /// A restitution, a friction and a spin must be finite, the first two zero or more, and a mass finite and above zero.
+    Bounces,
+    /// The steepest slope of a walk must be finite, and zero or more.
+    Walks,
+    /// A deceleration must be finite, and zero or more.
+    Deceleration,
 }
 
 impl ForecastArgument {
@@ -89,6 +95,12 @@ impl ForecastArgument {
             Self::Preferred => ["preferred velocity", NOT_FINITE],
             Self::MaxSpeed => ["max_speed", NEGATIVE],
             Self::MaxChange => ["max_change", NEGATIVE],
+            Self::Bounces => [
+                "bounce",
+                "has a restitution, a friction, a mass or a spin that is not valid",
+            ],
+            Self::Walks => ["max_slope", NO_LENGTH],
+            Self::Deceleration => ["deceleration", NO_LENGTH],
             Self::Shot => [
                 "shot",
                 "is attracted or has a planned path, and so cannot be aimed",

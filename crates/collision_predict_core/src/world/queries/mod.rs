@@ -1,13 +1,16 @@
 //! Questions about the bodies of a tick. Most put a [`Probe`] among those bodies, in a [`Trial`].
 
 mod answers;
+mod bank_shots;
 mod error;
 mod predicted_path;
 mod probe;
 mod threats;
 mod trial;
 
-pub(crate) use answers::{aim, between, hits, horizon_between, path, probe, sees_hit};
+pub(crate) use answers::{
+    aim, between, hits, horizon_between, path, piece_hit, probe, sees_hit, support,
+};
 pub use error::{Answer, ForecastArgument, QueryError};
 pub use predicted_path::PredictedPath;
 pub use probe::{Part, Probe};

@@ -1,65 +1,113 @@
 //! Where a probe would go.
 
-use bevy_math::Vec2;
+use std::sync::Arc;
 
 use crate::geometry::PredictionVector;
 use crate::motion::{Course, Gravity, Path, PathSection, State};
+use crate::support::id::Id;
+use crate::world::store::{Contact, Journey};
 
-/// The path of a craft's origin, from `Forecast::path`. Its times count from the tick on which it was asked for.
-/// Collisions do not end it.
+/// The path of a craft's origin. The plugin's `PredictedPath` wraps it, and its docs say more.
 #[derive(Clone, Debug)]
-pub struct PredictedPath<V: PredictionVector = Vec2> {
-    pub(super) course: Course<V>,
-    pub(super) path: Path<V::Wide>,
-    pub(super) gravity: Gravity,
-    pub(super) end: f32,
+pub struct PredictedPath<V: PredictionVector> {
+    course: Course<V>,
+    path: Path<V::Wide>,
+    journey: Option<Arc<Journey<V>>>,
+    gravity: Gravity,
+    /// When it ends.
+    pub end: f32,
+    /// Whether it ends before its horizon, because of a limit on contacts or on work.
+    pub is_truncated: bool,
     /// How far the probe's horizon looks, in seconds. That may be past `end`.
-    pub(super) limit: f32,
+    limit: f32,
     /// The radius of the craft's smallest body.
-    pub(super) radius: f32,
-    pub(super) walker: Walker<V>,
-}
-
-/// The functions that follow a path. They are called through pointers, so that they are compiled in this crate and not the game's.
-#[derive(Clone, Debug)]
-pub(super) struct Walker<V: PredictionVector> {
-    state: fn(&PredictedPath<V>, f32) -> State<V::Wide>,
-    points: fn(&PredictedPath<V>, f32) -> Vec<V>,
-}
-
-impl<V: PredictionVector> Walker<V> {
-    pub fn new() -> Self {
-        Self {
-            state: PredictedPath::state,
-            points: PredictedPath::polyline,
-        }
-    }
+    radius: f32,
+    /// The crafts that it moves by hitting them, each with its path.
+    pub knocked: Vec<(Id, Self)>,
+    /// The functions that follow a path are called through pointers, so that they are compiled in this crate and not the game's.
+    state: fn(&Self, f32) -> State<V::Wide>,
+    points: fn(&Self, f32) -> Vec<V>,
 }
 
 impl<V: PredictionVector> PredictedPath<V> {
-    /// When the path starts. That is zero, unless the probe was delayed with `Probe::starting_in`.
+    pub(super) fn new(
+        course: Course<V>,
+        path: Path<V::Wide>,
+        gravity: &Gravity,
+        [end, limit]: [f32; 2],
+        radius: f32,
+    ) -> Self {
+        let gravity = gravity.clone();
+        Self {
+            course,
+            path,
+            journey: None,
+            gravity,
+            end,
+            is_truncated: false,
+            limit,
+            radius,
+            knocked: Vec::new(),
+            state: Self::state,
+            points: Self::polyline,
+        }
+    }
+
+    /// The part of a `journey` that comes before the time `end`.
+    pub(super) fn of_journey(
+        course: Course<V>,
+        journey: &Arc<Journey<V>>,
+        gravity: &Gravity,
+        end: f32,
+        radius: f32,
+    ) -> Self {
+        let known = journey.path.known_until() as f32;
+        let is_truncated = journey.is_cut_short && known <= end;
+        Self {
+            journey: Some(journey.clone()),
+            is_truncated,
+            ..Self::new(
+                course,
+                journey.path.clone(),
+                gravity,
+                [end.min(known); 2],
+                radius,
+            )
+        }
+    }
+
+    /// When it starts.
     pub fn start_time(&self) -> f32 {
         self.path.start as f32
     }
 
-    /// When the path ends, which is at the probe's horizon or when the probe expires. With an infinite horizon, the path ends at
-    /// `PredictionSettings::curve_horizon` if that is set, or else after three laps of an orbit or after a minute.
-    pub const fn end_time(&self) -> f32 {
-        self.end
+    /// The impacts that turn it, in order.
+    pub fn contacts(&self) -> &[Contact<V>] {
+        let Some(journey) = &self.journey else {
+            return &[];
+        };
+        // The impact at which a path is cut short turns nothing.
+        journey.impacts_before(if self.is_truncated {
+            self.end
+        } else {
+            self.end.next_up()
+        })
     }
 
-    /// Where the craft is after `time` seconds. Any time before the start gives the starting position. After the end the craft
-    /// flies on. For an attracted craft that takes extra work, and the result is NaN if it takes too much.
+    /// Where the craft is after `time` seconds.
     pub fn position_at(&self, time: f32) -> V {
-        V::narrow(self.course.origin.widen() + (self.walker.state)(self, time).position)
+        V::narrow(self.course.origin.widen() + (self.state)(self, time).position)
     }
 
-    /// The craft's velocity after `time` seconds. Times outside the path are treated as in [`position_at`](Self::position_at).
+    /// The craft's velocity after `time` seconds.
     pub fn velocity_at(&self, time: f32) -> V {
-        V::narrow((self.walker.state)(self, time).velocity)
+        V::narrow((self.state)(self, time).velocity)
     }
 
     fn state(&self, time: f32) -> State<V::Wide> {
+        if self.journey.is_some() {
+            return self.path.state(time.clamp(0.0, self.end).into());
+        }
         let time = f64::from(time.clamp(0.0, f32::MAX));
         let path = self.gravity.extended(&self.course, &self.path, time, 1);
         let unknown = V::Wide::default() * f64::NAN;
@@ -70,26 +118,18 @@ impl<V: PredictionVector> PredictedPath<V> {
         }
     }
 
-    /// Points from the start of the path to its end, close enough together that lines between them look smooth.
-    ///
-    /// The lines are within 1/128 of the radius of the craft's smallest body, and within 1/4096 of the path's size.
-    /// There are at most 4,096 lines. A path that would need more is finest near its start.
-    pub fn points(&self) -> impl Iterator<Item = V> + use<V> {
-        self.points_until(self.end)
-    }
-
-    /// Like [`points`](Self::points), but up to any `time` within the probe's horizon, such as the time of an impact.
-    pub fn points_until(&self, time: f32) -> impl Iterator<Item = V> + use<V> {
-        (self.walker.points)(self, time).into_iter()
+    /// Points along the path, up to any `time` within the probe's horizon.
+    pub fn points_until(&self, time: f32) -> Vec<V> {
+        (self.points)(self, time)
     }
 
     fn polyline(&self, time: f32) -> Vec<V> {
-        let stretch = PathSection {
+        PathSection {
             origin: self.course.origin,
             path: &self.path,
             until: time.min(self.limit),
             radius: self.radius,
-        };
-        stretch.points()
+        }
+        .points()
     }
 }

@@ -1,11 +1,13 @@
 //! A craft that does not exist, for asking questions.
 
+use std::sync::Arc;
+
 use bevy_math::DAffine3;
 
 use super::error::{Answer, ForecastArgument};
 use crate::geometry::{Body, PredictionVector, is_length};
 use crate::index::Filter;
-use crate::motion::{Course, Spin};
+use crate::motion::{Course, Response, Spin};
 use crate::shape::{Placed, Shape};
 use crate::support::id::Id;
 use crate::world::store::{BodyRecord, BodyStore, Rules};
@@ -27,6 +29,8 @@ pub struct Probe<V: PredictionVector> {
     pub(super) original: Option<Id>,
     /// Whether the course has the integration step of the original. If not, the probe uses the usual step.
     pub(super) has_own_step: bool,
+    /// How many impacts may turn it, if that is not as the settings say.
+    pub(super) max_contacts: Option<usize>,
 }
 
 /// One body of a probe.
@@ -75,6 +79,7 @@ impl<V: PredictionVector> Probe<V> {
             margin: 0.0,
             start: 0.0,
             ignored: Vec::new(),
+            max_contacts: None,
             original,
         }
     }
@@ -96,6 +101,13 @@ impl<V: PredictionVector> Probe<V> {
             1.0,
             position.to_world().as_dvec3(),
         ));
+    }
+
+    /// Changes what the probe does at a contact.
+    pub fn edit_response(&mut self, edit: impl FnOnce(&mut Response)) {
+        let mut response = self.course.response.as_deref().copied().unwrap_or_default();
+        edit(&mut response);
+        self.course.response = (response != Response::default()).then(|| Arc::new(response));
     }
 
     /// The same probe, setting out at another `velocity`. It keeps its spins and its forces, but drops any plan of the game's.
@@ -126,6 +138,13 @@ impl<V: PredictionVector> Probe<V> {
         Argument::Position.require(course.origin.all_finite())?;
         Argument::Velocity.require(course.velocity.all_finite())?;
         Argument::Acceleration.require(course.acceleration.all_finite())?;
+        let fault = course.response.as_deref().and_then(Response::fault);
+        match fault.map(|(name, _)| name) {
+            Some("Deceleration") => Argument::Deceleration,
+            Some("max_slope") => Argument::Walks,
+            _ => Argument::Bounces,
+        }
+        .require(fault.is_none())?;
         Argument::Drag.require(course.redirected(course.velocity).is_valid())?;
         Argument::Path.require(course.is_valid())?;
         Argument::Margin.require(is_length(self.margin))?;

@@ -84,7 +84,8 @@ impl<'a, V: PredictionVector> ThreatSearch<'a, V> {
         if !own.pairs_with(other) {
             return None;
         }
-        let found = pairs::impact(pair, own.horizon, &mut self.budget);
+        let found =
+            pairs::impacts(pair, own.horizon, &mut self.budget).map(|mut hits| hits.next_back());
         let (impact, approach) = found
             .inspect_err(|_| self.sightings.doubts.push((watcher, Some(other.id))))
             .ok()??;

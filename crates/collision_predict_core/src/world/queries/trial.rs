@@ -1,16 +1,21 @@
 //! Puts a probe's bodies among the real ones, and finds what they would hit.
 
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
 use super::error::{Answer, ForecastArgument, QueryError};
 use super::probe::Probe;
 use crate::geometry::{PredictionVector, WideVector};
-use crate::motion::{Course, Path};
+use crate::motion::{Course, Path, Relative};
 use crate::shape::Placed;
 use crate::solve::Budget;
 use crate::support::sort::sort_by_key;
+use crate::world::contacts::{Stage, Visitor, follow_visitor, stage_for, without};
 use crate::world::pairs;
 use crate::world::results::Collision;
 use crate::world::search::{Scene, Sight};
-use crate::world::store::{BodyRecord, BodyView, Extras};
+use crate::world::store::{BodyRecord, BodyView, Extras, Journey};
 use crate::world::timeline::{Guest, Timeline};
 
 /// A callback that takes one of a trial's bodies with a real body, and the horizon of that pair.
@@ -19,6 +24,10 @@ type PairVisitor<'a, V> = &'a mut dyn FnMut([BodyView<V>; 2], f32) -> Answer<()>
 /// A probe in a scene. It can set out again and again, at different velocities.
 pub(crate) struct Trial<'a, V: PredictionVector> {
     pub scene: &'a Scene<V>,
+    /// The paths that the followed bodies take in this trial.
+    pub stage: Stage<'a, V>,
+    /// Whether the probe moves the bodies that it hits. If not, a trial is right only up to its first impact with such a body.
+    disturbs: bool,
     probe: &'a Probe<V>,
     /// The probe's course, at the velocity that is being tried.
     course: Course<V>,
@@ -34,6 +43,20 @@ pub(crate) struct Trial<'a, V: PredictionVector> {
 impl<'a, V: PredictionVector> Trial<'a, V> {
     /// Validates the probe and puts it in the scene. If a `horizon` is given, it replaces the horizon of every pair.
     pub fn new(scene: &'a Scene<V>, probe: &'a Probe<V>, horizon: Option<f32>) -> Answer<Self> {
+        Self::set_up(scene, probe, horizon, false)
+    }
+
+    /// Like [`new`](Self::new), for a probe that sets out only once, and that moves the bodies that it hits.
+    pub fn disturbing(scene: &'a Scene<V>, probe: &'a Probe<V>) -> Answer<Self> {
+        Self::set_up(scene, probe, None, true)
+    }
+
+    fn set_up(
+        scene: &'a Scene<V>,
+        probe: &'a Probe<V>,
+        horizon: Option<f32>,
+        disturbs: bool,
+    ) -> Answer<Self> {
         let sight = if probe.original.is_some() && horizon.is_none() {
             Sight::Mutual
         } else {
@@ -55,8 +78,25 @@ impl<'a, V: PredictionVector> Trial<'a, V> {
                 shape,
             ));
         }
+        let own = scene
+            .bodies
+            .settings
+            .on_curves(horizon.unwrap_or(probe.horizon()));
+        let mut stage = stage_for(
+            scene,
+            if sight == Sight::Mutual {
+                own.max(scene.bodies.longest_horizon())
+            } else {
+                own
+            },
+        );
+        if !disturbs {
+            without(&mut stage, probe.original);
+        }
         let mut trial = Self {
             scene,
+            stage,
+            disturbs,
             probe,
             parts,
             horizon: horizon.unwrap_or(probe.horizon()),
@@ -77,7 +117,14 @@ impl<'a, V: PredictionVector> Trial<'a, V> {
         let (scene, course, start) = (self.scene, &self.course, self.probe.start);
         let is_straight = start == 0.0 && course.is_straight(scene.bodies.gravity.has_attractors());
         let until = || scene.time_to_follow(self.horizon, Some(course), self.sight);
-        let curve = (!is_straight).then(|| follow(scene, course, start, until()));
+        let path = || {
+            if course.response.is_some() {
+                course.path(start.into())
+            } else {
+                follow(scene, course, start, until())
+            }
+        };
+        let curve = (!is_straight).then(path);
         for ((record, extras, _), part) in self.parts.iter_mut().zip(&self.probe.parts) {
             let straight = || (!part.spin.is_still()).then(|| Path::straight(velocity.widen()));
             let path = curve
@@ -88,6 +135,80 @@ impl<'a, V: PredictionVector> Trial<'a, V> {
                 Extras::on_path(course.clone(), path, part.rules).with_turn(part.turn.clone());
             (record.ball.velocity, record.margin) = (extras.velocity(), margin);
         }
+        let is_followed = self.course.response.is_some();
+        let is_bounced_off =
+            self.disturbs && self.probe.original.is_some() && !self.stage.layers.is_empty();
+        if (is_followed || is_bounced_off) && self.parts.iter().all(|part| part.0.ball.is_valid()) {
+            let store = &scene.bodies;
+            let bodies: SmallVec<[_; 1]> = (self.parts.iter())
+                .map(|(record, extras, shape)| {
+                    BodyView::new(record, Some(extras), shape.as_ref(), store)
+                })
+                .collect();
+            let visitor = Visitor {
+                course: &self.course,
+                bodies: &bodies,
+                start,
+                original: self.probe.original,
+                ignores: &|id| self.probe.passes_through(store, id),
+                max_contacts: self
+                    .probe
+                    .max_contacts
+                    .unwrap_or(store.settings.max_contacts),
+            };
+            let journey = Arc::new(follow_visitor(&mut self.stage, visitor, self.disturbs));
+            drop(bodies);
+            for (_, extras, _) in &mut self.parts {
+                match is_followed {
+                    true => *extras = extras.on_journey(journey.clone()),
+                    false => extras.journey = Some(journey.clone()),
+                }
+            }
+        }
+    }
+
+    /// The probe's journey, if it is followed through its contacts or others bounce off it.
+    pub fn journey(&self) -> Option<&Arc<Journey<V>>> {
+        self.parts[0].1.journey.as_ref()
+    }
+
+    /// Whether a craft whose path ends early could have reached the probe after that, within `horizon` seconds.
+    fn is_in_doubt(&self, horizon: f32) -> bool {
+        let could_reach = |other: BodyView<V>, own: BodyView<V>| {
+            let Some(journey) = other.journey().filter(|journey| journey.is_cut_short) else {
+                return false;
+            };
+            let (from, until) = (
+                journey.path.known_until(),
+                f64::from(horizon.min(journey.until)),
+            );
+            let pull = other
+                .course()
+                .map_or(0.0, |course| course.acceleration.widen().length());
+            let speed = journey.arrival.velocity.length() + pull * (until - from) / 2.0;
+            let ([ours, theirs], offset) = (
+                [own, other].map(|body| body.path(until)),
+                other.ball.position.widen() - own.ball.position.widen(),
+            );
+            let chord = || {
+                Relative::new(&ours, &theirs, offset)
+                    .chord(from, until.min(ours.known_until()).max(from))
+            };
+            let reach =
+                speed * (until - from) + f64::from(own.ball.radius) + f64::from(other.ball.radius);
+            from < until && own.pairs_with(other) && chord().distance() - chord().pad <= reach
+        };
+        let mut others = self
+            .stage
+            .followed()
+            .map(|(_, other)| other)
+            .filter(|other| other.journey().is_some_and(|journey| journey.is_cut_short));
+        self.journey().is_some_and(|journey| {
+            journey.is_cut_short && journey.path.known_until() < horizon.into()
+        }) || others.any(|other| {
+            !self.probe.passes_through(&self.scene.bodies, other.id)
+                && self.bodies().any(|own| could_reach(other, own))
+        })
     }
 
     /// Whether forces bend the probe's path, in which case velocity obstacles do not apply.
@@ -144,12 +265,28 @@ impl<'a, V: PredictionVector> Trial<'a, V> {
                 Some(slot) => _ = self.slots.splice(.., [slot]),
                 // With no bound on its breadth, the search is never cut off.
                 None => {
-                    _ = self
-                        .scene
-                        .near(own, self.sight, spread, usize::MAX, &mut self.slots)
+                    self.scene
+                        .near(own, self.sight, spread, usize::MAX, &mut self.slots);
+                    for layer in self
+                        .stage
+                        .layers
+                        .iter()
+                        .filter(|&layer| !Arc::ptr_eq(layer, &self.scene.journeys))
+                    {
+                        self.scene.add_followed(layer, own, spread, &mut self.slots);
+                    }
+                    // A body that the probe only just touches must not be lost to the rounding of a search.
+                    let met = extras
+                        .journey
+                        .iter()
+                        .flat_map(|journey| &journey.met)
+                        .filter_map(|&id| Some(store.slot(id)? as u32));
+                    let missing: SmallVec<[u32; 2]> =
+                        met.filter(|slot| !self.slots.contains(slot)).collect();
+                    self.slots.extend(missing);
                 }
             }
-            for other in self.slots.iter().map(|&slot| store.view(slot)) {
+            for other in self.slots.iter().map(|&slot| self.stage.view(slot)) {
                 let (pair, mut horizon) = ([own, other], self.sight.horizon(own, other));
                 if !self.probe.passes_through(store, other.id)
                     && own.pairs_with(other)
@@ -174,8 +311,11 @@ impl<'a, V: PredictionVector> Trial<'a, V> {
         let (store, mut hits, mut budget) =
             (&self.scene.bodies, Vec::new(), Budget::for_question());
         let mut has_stoppers = false;
+        if self.is_in_doubt(self.horizon) {
+            return Err(QueryError::CutShort);
+        }
         self.each_candidate(0.0, None, false, &mut |pair @ [own, other], horizon| {
-            if let Some((impact, approach)) = pairs::impact(pair, horizon, &mut budget)? {
+            for (impact, approach) in pairs::impacts(pair, horizon, &mut budget)? {
                 hits.push(Collision {
                     ids: [own.id, other.id],
                     impact,

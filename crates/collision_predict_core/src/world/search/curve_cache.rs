@@ -101,6 +101,7 @@ impl<V: PredictionVector> Entry<V> {
             proxy,
             path: Cow::Borrowed(&self.reference.path),
             until: self.until.into(),
+            from: 0.0,
         }
     }
 
@@ -113,6 +114,7 @@ impl<V: PredictionVector> Entry<V> {
         );
         let is_alike = !body.is_vacant()
             && !body.is_fixed()
+            && !body.kind.is_followed()
             && member_filter(body) == self.proxy.filter
             && body.proxy().ball.radius <= self.proxy.ball.radius
             && body.store.settings.on_curves(body.horizon) <= self.proxy.horizon
@@ -165,9 +167,10 @@ impl<V: PredictionVector> CurveCache<V> {
                     .iter_mut()
                     .zip((first..).map(|slot| bodies.view(slot)))
                 {
-                    *entry = (body.filter.is_active() && !body.is_fixed())
-                        .then(|| Entry::new(body, margin, &field))
-                        .flatten();
+                    *entry =
+                        (body.filter.is_active() && !body.is_fixed() && !body.kind.is_followed())
+                            .then(|| Entry::new(body, margin, &field))
+                            .flatten();
                 }
             },
         );

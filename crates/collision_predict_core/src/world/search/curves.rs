@@ -60,10 +60,10 @@ impl<V: PredictionVector> Curves<V> {
         most: usize,
         pairs: &mut Vec<SlotPair>,
     ) -> Completeness {
-        let curved = bodies.curved();
+        let curved = bodies.curved() - bodies.followed().len();
         self.has_straight = curved > 0
             && !bodies.is_endless()
-            && bodies.unfixed() - curved <= STRAIGHT_PER_CURVED * curved;
+            && bodies.unfixed() - bodies.curved() <= STRAIGHT_PER_CURVED * curved;
         self.update_cache(bodies, most, pairs);
 
         let members = &mut self.fresh.members;
@@ -71,8 +71,9 @@ impl<V: PredictionVector> Curves<V> {
         if self.has_straight {
             let is_held = |slot| self.cache.as_ref().is_some_and(|cache| cache.holds(slot));
             bodies.each_unfixed_run(|run| {
-                let slots = (run.start as u32..run.end as u32)
-                    .filter(|&slot| !bodies.kind(slot).is_fixed());
+                let slots = (run.start as u32..run.end as u32).filter(|&slot| {
+                    !bodies.kind(slot).is_fixed() && !bodies.kind(slot).is_followed()
+                });
                 members.extend(
                     slots.filter(|&slot| !is_held(slot) && bodies.view(slot).filter.is_active()),
                 );
@@ -160,7 +161,7 @@ impl<V: PredictionVector> Curves<V> {
         breadth: usize,
         slots: &mut Vec<u32>,
     ) -> Completeness {
-        let mut keep = |slot: u32| slots.extend(bodies.kind(slot).is_curved().then_some(slot));
+        let mut keep = |slot: u32| slots.extend(bodies.kind(slot).is_sliced().then_some(slot));
         let mut completeness = self.fresh.query(track, spread, breadth, &mut keep);
         if let Some(cache) = &self.cache {
             completeness |= cache.sliced.query(track, spread, breadth, &mut |slot| {

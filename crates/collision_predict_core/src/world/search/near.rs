@@ -1,10 +1,14 @@
 //! Finds the bodies that one body may hit, for questions and for the pairs of curves.
 
+use std::{borrow::Cow, sync::Arc};
+
+use super::journeys::Journeys;
 use super::scene::Scene;
 use super::sight::Sight;
 use super::track::Track;
 use crate::geometry::{Body, PredictionVector};
-use crate::motion::Course;
+use crate::index::Proxy;
+use crate::motion::{Course, Path};
 use crate::support::completeness::Completeness;
 use crate::world::store::BodyView;
 
@@ -103,7 +107,71 @@ impl<V: PredictionVector> Scene<V> {
         slots: &mut Vec<u32>,
     ) -> Completeness {
         let completeness = self.near_unfixed(own, sight, spread, breadth, slots);
+        self.add_followed(&self.journeys, own, spread, slots);
         completeness | self.query_fixed(own, sight, spread, breadth.saturating_mul(8), slots)
+    }
+
+    /// Adds the slots of the bodies among some `journeys` that `own` may hit, if its velocity may be off by up to `spread`. No slot is
+    /// then in the list twice.
+    pub(crate) fn add_followed(
+        &self,
+        journeys: &Journeys<V>,
+        own: BodyView<V>,
+        spread: f32,
+        slots: &mut Vec<u32>,
+    ) {
+        if !journeys.slots.is_empty() {
+            journeys.query(
+                &self.bodies,
+                &Track::new(own, journeys.until.into()),
+                spread,
+                slots,
+            );
+            slots.sort_unstable();
+            slots.dedup();
+        }
+    }
+
+    /// Lists, each once, the slots of the bodies that a `proxy` may touch while it follows a `path` between two times. Of the followed
+    /// bodies it lists only those that are among the `journeys`.
+    pub(crate) fn near_path(
+        &self,
+        (proxy, path): (Proxy<V>, &Path<V::Wide>),
+        [from, until]: [f64; 2],
+        journeys: &[Arc<Journeys<V>>],
+        slots: &mut Vec<u32>,
+    ) {
+        let (bodies, horizon) = (&self.bodies, (until as f32).next_up());
+        let track = &Track {
+            proxy: Proxy { horizon, ..proxy },
+            path: Cow::Borrowed(path),
+            from,
+            until,
+        };
+        slots.clear();
+        if bodies.unfixed() > bodies.curved() {
+            self.query_straight(track, 0.0, usize::MAX, slots);
+        }
+        if bodies.curved() > bodies.followed().len() {
+            if until <= bodies.longest_horizon().into() {
+                self.curves.query(track, 0.0, bodies, usize::MAX, slots);
+            } else {
+                slots.extend(bodies.curved_slots());
+            }
+        }
+        match self.scenery.few() {
+            Some(few) => slots.extend(few),
+            None => {
+                _ = track.query(0.0, |proxy, during| {
+                    self.scenery.query(&proxy.ball, during, usize::MAX, slots)
+                })
+            }
+        }
+        journeys
+            .iter()
+            .for_each(|journeys| journeys.query(bodies, track, 0.0, slots));
+        slots.sort_unstable();
+        slots.dedup();
     }
 
     /// Like [`near`](Self::near), but leaves out the fixed shapes. If the path of `own` is not known far enough, it

@@ -1,9 +1,10 @@
 //! The bodies of a tick with the structures that hold them, and the search for all their pairs.
 
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::curves::{Curves, search_for_each};
+use super::journeys::Journeys;
 use super::scenery::Scenery;
 use super::sight::Sight;
 use super::sliced::sort_and_dedup;
@@ -30,6 +31,13 @@ pub struct Scene<V: PredictionVector> {
     pub(crate) scenery: Scenery,
     /// The list of pairs that have a body on a curve, and the list of pairs that have a fixed shape.
     listed: [Vec<SlotPair>; 2],
+    /// Whether the first list is complete, if it was made early so that the curves could be searched.
+    sliced: Option<Completeness>,
+    /// The followed bodies, and the pairs of theirs that are worth testing.
+    pub(crate) journeys: Arc<Journeys<V>>,
+    followed_pairs: Vec<SlotPair>,
+    /// The same bodies followed for longer, by the questions that look further than the tick does.
+    pub(crate) longer_journeys: Mutex<Vec<Arc<Journeys<V>>>>,
 }
 
 /// Counters of the search's work. No result depends on whether a cache was used, so tests need these counters to tell.
@@ -58,6 +66,10 @@ impl<V: PredictionVector> Scene<V> {
             broad_phase: BroadPhase::new(workers),
             curves: Curves::new(workers),
             listed: Default::default(),
+            sliced: None,
+            journeys: Arc::default(),
+            followed_pairs: Vec::new(),
+            longer_journeys: Mutex::default(),
         }
     }
 
@@ -101,6 +113,7 @@ impl<V: PredictionVector> Scene<V> {
     /// Takes in the bodies that have been written. Curves are sliced later, since that finds their pairs too.
     pub(crate) fn update(&mut self) {
         self.bodies.finish();
+        self.forget_journeys();
         let bodies = &self.bodies;
         self.broad_phase
             .update(bodies, &bodies.changes, bodies.look_back());
@@ -111,7 +124,46 @@ impl<V: PredictionVector> Scene<V> {
     pub(crate) fn replace(&mut self, bodies: BodyStore<V>) {
         self.broad_phase.replace(&bodies);
         (self.scenery, self.bodies) = (Scenery::new(&bodies), bodies);
+        self.forget_journeys();
         self.list_curved_pairs(0, &mut Vec::new());
+    }
+
+    fn forget_journeys(&mut self) {
+        self.sliced = None;
+        if !self.journeys.slots.is_empty() {
+            (self.journeys, self.followed_pairs, self.longer_journeys) = Default::default();
+        }
+    }
+
+    /// Slices the curves ahead of the search for pairs, so that followed bodies can look for them.
+    pub(crate) fn slice_curves(&mut self) {
+        let mut curved = core::mem::take(&mut self.listed[0]);
+        self.sliced = Some(self.list_curved_pairs(self.limits().pairs, &mut curved));
+        self.listed[0] = curved;
+    }
+
+    /// Gives the followed bodies their paths. `pairs` are those pairs of theirs that may have a prediction.
+    pub(crate) fn set_journeys(&mut self, mut journeys: Journeys<V>, pairs: Vec<SlotPair>) {
+        for (&slot, extras) in journeys
+            .slots
+            .iter()
+            .zip(core::mem::take(&mut journeys.extras))
+        {
+            self.bodies.replace_extras(slot, extras);
+        }
+        (self.journeys, self.followed_pairs) = (Arc::new(journeys), pairs);
+    }
+
+    /// The most predictions and the most pairs that a tick may have.
+    pub(crate) fn limits(&self) -> SearchLimits {
+        let (count, settings) = (self.bodies.len(), &self.bodies.settings);
+        SearchLimits {
+            results: settings.most_predictions(count),
+            pairs: settings
+                .spare_pairs()
+                .saturating_mul(2)
+                .saturating_add(PAIRS_PER_BODY * count),
+        }
     }
 
     /// Calls `test` with each pair that may touch within its horizon, or that came within a margin in the last step. Each pair is
@@ -121,14 +173,7 @@ impl<V: PredictionVector> Scene<V> {
         outputs: &mut Vec<O>,
         test: Test<O, V>,
     ) -> Completeness {
-        let (bodies, settings) = (&self.bodies, &self.bodies.settings);
-        let limits = SearchLimits {
-            results: settings.most_predictions(bodies.len()),
-            pairs: settings
-                .spare_pairs()
-                .saturating_mul(2)
-                .saturating_add(PAIRS_PER_BODY * bodies.len()),
-        };
+        let (bodies, limits) = (&self.bodies, self.limits());
         let found = AtomicUsize::new(0);
         let test = |output: &mut O, pairs: &[SlotPair], bodies: &BodyStore<V>| {
             let count = test(output, pairs, bodies);
@@ -161,8 +206,17 @@ impl<V: PredictionVector> Scene<V> {
             KEPT_WHEN_CUT_OFF
         };
         let [mut curved, mut fixed] = core::mem::take(&mut self.listed);
-        let listed =
-            self.list_curved_pairs(most, &mut curved) | self.list_fixed_pairs(most, &mut fixed);
+        let sliced = self
+            .sliced
+            .unwrap_or_else(|| self.list_curved_pairs(most, &mut curved));
+        let listed = sliced
+            | self.list_fixed_pairs(most, &mut fixed)
+            | Completeness::within(self.followed_pairs.len(), limits.pairs);
+        curved.extend(&self.followed_pairs);
+        if !self.followed_pairs.is_empty() {
+            // The last steps of followed bodies may repeat pairs that following them has found.
+            curved.extend(fixed.extract_if(.., |pair| self.bodies.kind(pair[0]).is_followed()));
+        }
         curved.append(
             &mut last_steps
                 .into_inner()
@@ -192,7 +246,10 @@ impl<V: PredictionVector> Scene<V> {
     /// only as far as paths are known, and is cut off past `most` pairs.
     fn list_curved_pairs(&mut self, most: usize, pairs: &mut Vec<SlotPair>) -> Completeness {
         let sliced = self.curves.update(&self.bodies, most, pairs);
-        if !sliced.is_whole() || self.curves.has_straight || self.bodies.curved() == 0 {
+        if !sliced.is_whole()
+            || self.curves.has_straight
+            || self.bodies.curved() == self.bodies.followed().len()
+        {
             return sliced;
         }
         let curved: Vec<_> = self.bodies.curved_slots().collect();
@@ -232,6 +289,8 @@ impl<V: PredictionVector> Scene<V> {
                             && scenery.is_far_from(&bodies.proxy(slot).ball, span(slot))
                     }
                 };
+                let is_far =
+                    is_far || (bodies.kind(slot).is_followed() && bodies.look_back() == 0.0);
                 if !is_far && own.filter.is_active() && own.filter.craft != Filter::SCENERY {
                     slots.push(slot);
                 }
@@ -247,7 +306,9 @@ impl<V: PredictionVector> Scene<V> {
             if bodies.look_back() > 0.0 {
                 scenery.query(&ball, [-bodies.look_back(), 0.0], usize::MAX, found);
             }
-            self.query_fixed(own, Sight::Mutual, 0.0, usize::MAX, found);
+            if !own.kind.is_followed() {
+                self.query_fixed(own, Sight::Mutual, 0.0, usize::MAX, found);
+            }
         })
     }
 }

@@ -24,6 +24,8 @@ pub(crate) struct Scenery {
     upkeep: Upkeep,
     /// The box around all the shapes, if there are any.
     bounds: Option<Aabb>,
+    /// The slot of the only shape, if there is just one.
+    few: Option<Vec<u32>>,
     /// The horizon in each slot, for the few shapes that look ahead at all.
     horizons: BTreeMap<u32, f32>,
     /// The longest of those horizons.
@@ -99,6 +101,15 @@ impl Scenery {
         );
         self.bounds = Some(self.trees[0].bounds().union(self.trees[1].bounds()))
             .filter(|&bounds| bounds != Aabb::EMPTY);
+        let slots = (0..)
+            .zip(&self.entries)
+            .filter_map(|(slot, entry)| entry.and(Some(slot)));
+        self.few = (bodies.len() - bodies.unfixed() <= 1).then(|| slots.collect());
+    }
+
+    /// The slots of all the shapes, if they are so few that a search would cost more than it saves.
+    pub fn few(&self) -> Option<&[u32]> {
+        self.few.as_deref()
     }
 
     pub fn is_empty(&self) -> bool {

@@ -22,6 +22,8 @@ pub(super) struct Track<'a, V: PredictionVector> {
     pub path: Cow<'a, Path<V::Wide>>,
     /// The time up to which the body is followed. Its path is known until then.
     pub until: f64,
+    /// The time from which it is followed, unless its path starts later.
+    pub from: f64,
 }
 
 impl<'a, V: PredictionVector> Track<'a, V> {
@@ -41,6 +43,7 @@ impl<'a, V: PredictionVector> Track<'a, V> {
         Self {
             proxy,
             until: until.min(path.known_until()),
+            from: 0.0,
             path,
         }
     }
@@ -94,7 +97,10 @@ impl<'a, V: PredictionVector> Track<'a, V> {
         spread: f32,
         visit: &mut dyn FnMut(&Proxy<V>, [f32; 2]),
     ) {
-        let span = [start.max(self.path.start), end.min(self.until)];
+        let span = [
+            start.max(self.path.start).max(self.from),
+            end.min(self.until),
+        ];
         if span[0] > span[1] {
             return;
         }

@@ -7,11 +7,13 @@ use bevy_math::DVec2;
 use super::crafts::{Crafts, Linker};
 use super::exclusions::Exclusions;
 use super::extras::{Extras, ExtrasTable};
+use super::journey::Contact;
 use super::kind::{Kind, Kinds};
 use super::order::OrderKey;
 use super::record::BodyRecord;
 use super::shape_table::ShapeTable;
 use super::steps::{Step, Steps};
+use super::surfaces::Surfaces;
 use crate::geometry::{Body, PredictionVector};
 use crate::index::{Changes, Proxies, Proxy};
 use crate::motion::{Course, EulerStep, FOR_EVER, Field, Gravity};
@@ -41,6 +43,7 @@ pub struct BodyStore<V: PredictionVector> {
     /// Which bodies make up each craft.
     pub crafts: Crafts,
     pub(crate) exclusions: Exclusions,
+    pub(crate) surfaces: Surfaces,
     pub(super) linker: Linker,
     /// The order key of each slot. The list is empty while no body has a key.
     pub(super) keys: Vec<OrderKey>,
@@ -103,6 +106,7 @@ impl<V: PredictionVector> BodyStore<V> {
     pub fn endless_horizon(&self, course: Option<&Course<V>>) -> f32 {
         let least = self.settings.on_curves(f32::INFINITY);
         match self.settings.is_endless(f32::INFINITY) {
+            true if course.is_some_and(|course| course.response.is_some()) => least,
             true => course.map_or(FOR_EVER, |course| {
                 (self.gravity.laps(course) as f32).clamp(least, FOR_EVER)
             }),
@@ -214,7 +218,7 @@ impl<V: PredictionVector> BodyStore<V> {
         self.extras.has_stoppers
     }
 
-    /// How many bodies are on curves.
+    /// How many bodies are on curves, including those that are followed through their contacts.
     pub(crate) fn curved(&self) -> usize {
         self.kinds.curved
     }
@@ -224,7 +228,36 @@ impl<V: PredictionVector> BodyStore<V> {
         self.extras.attracted
     }
 
-    /// The slots of the bodies that are on curves, and on some layer.
+    /// The slots of the bodies that are followed through their contacts.
+    pub(crate) fn followed(&self) -> &[u32] {
+        &self.kinds.followed
+    }
+
+    /// Gives the body in a `slot` the extras that following it has led to.
+    pub(crate) fn replace_extras(&mut self, slot: u32, extras: Extras<V>) {
+        self.extras.replace(slot, extras);
+    }
+
+    /// How many impacts the crafts of two bodies make before a `time`. One that they make with each other counts once.
+    #[inline]
+    pub fn contacts_before(&self, ids: [Id; 2], time: f32) -> u32 {
+        if self.followed().is_empty() {
+            0
+        } else {
+            self.count_contacts(ids, time)
+        }
+    }
+
+    fn count_contacts(&self, ids: [Id; 2], time: f32) -> u32 {
+        let journey = |id: Id| self.extras(self.slot(id)? as u32)?.journey.as_deref();
+        let [ours, theirs] =
+            ids.map(|id| journey(id).map_or(&[][..], |journey| journey.impacts_before(time)));
+        let is_new =
+            |contact: &&Contact<V>| !ours.iter().any(|own| own.ids == contact.reversed().ids);
+        (ours.len() + theirs.iter().filter(is_new).count()) as u32
+    }
+
+    /// The slots of the bodies that are on curves which are known without following any contact, and that are on some layer.
     pub(crate) fn curved_slots(&self) -> impl Iterator<Item = u32> {
         self.kinds
             .curved_slots()

@@ -1,7 +1,8 @@
 //! The curves, spins and rules that only some bodies have. They are kept in a side table so that plain bodies do not pay for them.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
+use super::journey::Journey;
 use crate::geometry::PredictionVector;
 use crate::motion::{Course, Path, Spin};
 use crate::support::id::{Id, IdMapper};
@@ -19,6 +20,8 @@ pub struct Rules {
     pub stops_nothing: bool,
     /// Whether each contact that it begins is reported.
     pub reports_impacts: bool,
+    /// Whether it rests in a physics engine. It then pairs with no solid body that it may be resting on.
+    pub is_resting: bool,
 }
 
 /// A body's curve, its turning and its rules.
@@ -36,6 +39,8 @@ pub struct Extras<V: PredictionVector> {
     pub(crate) rules: Rules,
     /// The course of its craft.
     pub(crate) course: Course<V>,
+    /// The contacts of its craft, once they have been followed.
+    pub(crate) journey: Option<Arc<Journey<V>>>,
 }
 
 impl<V: PredictionVector> Extras<V> {
@@ -72,6 +77,7 @@ impl<V: PredictionVector> Extras<V> {
             turn: Spin::default(),
             rules,
             course,
+            journey: None,
         }
     }
 
@@ -79,7 +85,7 @@ impl<V: PredictionVector> Extras<V> {
     /// three times on the stack.
     #[inline(always)]
     pub(super) fn set_plain(&mut self, course: Course<V>, rules: Rules, is_curved: bool) {
-        (self.path, self.turn) = Default::default();
+        (self.path, self.turn, self.journey) = Default::default();
         self.orbit.take();
         self.course = course;
         (self.rules, self.is_curved) = (rules, is_curved);
@@ -111,12 +117,35 @@ impl<V: PredictionVector> Extras<V> {
         .with_turn(self.turn.clone())
     }
 
-    /// A copy with the same spin, rules and forces, whose craft sets out at this `velocity`.
+    /// A copy whose craft makes this `journey`.
+    pub(crate) fn on_journey(&self, journey: Arc<Journey<V>>) -> Self {
+        let (stop, start) = (
+            journey.arrival.stopped_turning.unwrap_or(f64::INFINITY),
+            journey.path.start,
+        );
+        let swing = self
+            .path
+            .as_ref()
+            .map_or_else(Spin::default, |path| path.spin.stopping_at(stop - start));
+        let path = journey.path.clone().with_spin(swing);
+        Self {
+            turn: self.turn.stopping_at(stop),
+            journey: Some(journey),
+            ..Self::on_path(self.course.clone(), Some(path), self.rules)
+        }
+    }
+
+    /// A copy with the same spin, rules and forces, whose craft sets out at this `velocity` and is turned by nothing. A craft that
+    /// something holds up does not fall.
     pub(crate) fn coasting(&self, velocity: V) -> Self {
-        let (course, spin) = (
+        let (mut course, spin) = (
             self.course.redirected(velocity),
             self.path.as_ref().map(|path| path.spin.clone()),
         );
+        course.response = None;
+        if self.is_supported() {
+            (course.acceleration, course.is_attracted, course.plan) = (V::default(), false, None);
+        }
         Self::new(
             course,
             spin.unwrap_or_default(),
@@ -125,6 +154,13 @@ impl<V: PredictionVector> Extras<V> {
             |course| course.path(0.0),
         )
         .with_turn(self.turn.clone())
+    }
+
+    /// Whether a contact holds the body's craft up now.
+    pub(crate) fn is_supported(&self) -> bool {
+        self.journey
+            .as_ref()
+            .is_some_and(|journey| !journey.supports.is_empty())
     }
 
     /// The velocity of the body's centre now.
@@ -202,6 +238,11 @@ impl<V: PredictionVector> ExtrasTable<V> {
     pub fn get(&self, slot: u32) -> Option<&Extras<V>> {
         let index = self.indices.get(slot as usize)?.checked_sub(1)?;
         Some(&self.list[index as usize])
+    }
+
+    /// Overwrites the extras that a `slot` has.
+    pub fn replace(&mut self, slot: u32, extras: Extras<V>) {
+        self.list[self.indices[slot as usize] as usize - 1] = extras;
     }
 
     pub fn map_ids(&mut self, map: IdMapper) {

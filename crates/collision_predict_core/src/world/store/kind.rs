@@ -27,6 +27,10 @@ pub(crate) enum Kind {
     CurvedShape,
     /// A shape that is scenery.
     FixedShape,
+    /// A ball whose craft is followed through its contacts.
+    FollowedBall,
+    /// A shape whose craft is followed through its contacts.
+    FollowedShape,
 }
 
 impl Kind {
@@ -38,9 +42,11 @@ impl Kind {
     ) -> Self {
         match (shape, extras) {
             (None, None) => Self::Ball,
+            (None, Some(extras)) if extras.course.response.is_some() => Self::FollowedBall,
             (None, Some(extras)) if extras.is_curved => Self::CurvedBall,
             (None, Some(_)) => Self::BallWithExtras,
             (Some(_), _) if record.filter.craft == Filter::SCENERY => Self::FixedShape,
+            (Some(_), Some(extras)) if extras.course.response.is_some() => Self::FollowedShape,
             (Some(_), Some(extras)) if extras.is_curved => Self::CurvedShape,
             (Some(shape), None) if V::AXES == 2 && shape.half_axes().is_some() => Self::Box,
             (Some(_), _) => Self::Shape,
@@ -51,14 +57,26 @@ impl Kind {
     pub fn has_shape(self) -> bool {
         matches!(
             self,
-            Self::Box | Self::Shape | Self::CurvedShape | Self::FixedShape
+            Self::Box | Self::Shape | Self::CurvedShape | Self::FixedShape | Self::FollowedShape
         )
     }
 
-    /// Whether the body is on a curve. The search holds such bodies in slices of time.
+    /// Whether the body is on a curve. The search holds such bodies in slices of time, unless they are followed.
     #[inline(always)]
     pub fn is_curved(self) -> bool {
+        self.is_sliced() || self.is_followed()
+    }
+
+    /// Whether the body is on a curve that is known without following any contact.
+    #[inline(always)]
+    pub fn is_sliced(self) -> bool {
         matches!(self, Self::CurvedBall | Self::CurvedShape)
+    }
+
+    /// Whether the body's craft is followed through its contacts. Following it also finds its pairs.
+    #[inline(always)]
+    pub fn is_followed(self) -> bool {
+        matches!(self, Self::FollowedBall | Self::FollowedShape)
     }
 
     /// Whether the body is a fixed shape. The search holds such bodies in the tree of scenery.
@@ -83,6 +101,8 @@ pub(super) struct Kinds {
     pub kept: usize,
     pub curved: usize,
     pub fixed: usize,
+    /// The slots of the followed bodies.
+    pub followed: Vec<u32>,
 }
 
 impl Kinds {
@@ -91,6 +111,7 @@ impl Kinds {
         self.before.clone_from(&self.now);
         core::mem::swap(&mut self.written, &mut self.reset);
         self.written.clear();
+        self.followed.clear();
         if self.kept > 0 {
             self.reset
                 .retain(|&slot| self.is_kept.get(slot as usize) != Some(&true));
@@ -111,6 +132,9 @@ impl Kinds {
             self.written.push(slot as u32);
             self.curved += usize::from(kind.is_curved());
             self.fixed += usize::from(kind.is_fixed());
+            if kind.is_followed() {
+                self.followed.push(slot as u32);
+            }
         }
     }
 
@@ -154,10 +178,14 @@ impl Kinds {
     }
 
     pub fn curved_slots(&self) -> impl Iterator<Item = u32> {
-        let kinds = if self.curved > 0 { &self.now[..] } else { &[] };
+        let kinds = if self.curved > self.followed.len() {
+            &self.now[..]
+        } else {
+            &[]
+        };
         (0..)
             .zip(kinds)
-            .filter_map(|(slot, kind)| kind.is_curved().then_some(slot))
+            .filter_map(|(slot, kind)| kind.is_sliced().then_some(slot))
     }
 
     /// Calls `visit` with runs that cover the first `slots` slots, but skips long runs of fixed shapes.

@@ -5,10 +5,11 @@ use crate::support::id::{Id, IdMap, IdMapper};
 use super::bodies::BodyStore;
 use super::crafts::{Crafts, Linker};
 use super::exclusions::Exclusions;
-use super::extras::ExtrasTable;
+use super::extras::{Extras, ExtrasTable};
 use super::order::OrderKey;
 use super::record::BodyRecord;
 use super::shape_table::Stance;
+use super::surfaces::Surfaces;
 use crate::geometry::PredictionVector;
 use crate::index::Filter;
 use crate::motion::{EulerStep, Gravity};
@@ -22,6 +23,7 @@ pub(crate) struct SavedBodies<V: PredictionVector> {
     keys: Vec<OrderKey>,
     crafts: Crafts,
     exclusions: Exclusions,
+    surfaces: Surfaces,
     linker: Linker,
     margin_hosts: IdMap<Id>,
     usual_seconds: f64,
@@ -40,6 +42,7 @@ impl<V: PredictionVector> SavedBodies<V> {
         }
         self.crafts.map_ids(map);
         self.exclusions.map_ids(map);
+        self.surfaces.map_ids(map);
         self.linker.map_ids(map);
         self.extras.map_ids(map);
         self.gravity.map_ids(map);
@@ -55,6 +58,7 @@ impl<V: PredictionVector> BodyStore<V> {
             keys: self.keys.clone(),
             crafts: self.crafts.clone(),
             exclusions: self.exclusions.clone(),
+            surfaces: self.surfaces.clone(),
             linker: self.linker.clone(),
             margin_hosts: self.margin_hosts.clone(),
             usual_seconds: self.steps.usual_seconds,
@@ -72,6 +76,7 @@ impl<V: PredictionVector> BodyStore<V> {
         let mut store = Self {
             crafts: saved.crafts.clone(),
             exclusions: saved.exclusions.clone(),
+            surfaces: saved.surfaces.clone(),
             linker: saved.linker.clone(),
             margin_hosts: saved.margin_hosts.clone(),
             gravity: saved.gravity.clone(),
@@ -109,7 +114,14 @@ impl<V: PredictionVector> BodyStore<V> {
             if let Some(shape) = shape {
                 store.shapes.insert(place, shape, Stance::default());
             }
-            store.set_kind(place, saved.extras.get(slot as u32).cloned(), has_shape);
+            store.set_kind(
+                place,
+                saved.extras.get(slot as u32).map(|extras| Extras {
+                    journey: None,
+                    ..extras.clone()
+                }),
+                has_shape,
+            );
             if let Some(&key) = saved.keys.get(slot) {
                 store.set_key(place, key);
             }

@@ -7,18 +7,22 @@ use crate::support::id::Id;
 
 use super::bodies::BodyStore;
 use super::extras::{Extras, Rules};
+use super::journey::Journey;
 use super::kind::Kind;
 use super::record::BodyRecord;
-use crate::geometry::{Body, PredictionVector, WideVector};
-use crate::motion::{Course, Parabola, Path, Spin};
-use crate::shape::{Figure, Placed};
-use crate::solve::Collider;
+use crate::geometry::{Body, Impact, PredictionPlane, PredictionVector, WideVector};
+use crate::index::Filter;
+use crate::motion::{Course, Parabola, Path, Response, Spin};
+use crate::shape::{Figure, Placed, ShapePiece};
+use crate::solve::{Collider, Party};
 
 /// One body, which may be in the store or only imagined. It dereferences to its [`BodyRecord`].
 #[derive(Clone, Copy)]
 pub struct BodyView<'a, V: PredictionVector> {
     pub(crate) record: &'a BodyRecord<V>,
     pub(crate) kind: Kind,
+    /// Whether it was made up for a question.
+    pub(crate) is_imagined: bool,
     pub(crate) extras: Option<&'a Extras<V>>,
     /// If the body has a shape, its ball is only a bound on that shape.
     pub(crate) shape: Option<&'a Placed>,
@@ -41,6 +45,7 @@ impl<V: PredictionVector> BodyStore<V> {
         BodyView {
             record: &self.records()[slot as usize],
             kind: self.kind(slot),
+            is_imagined: false,
             extras: self.extras(slot),
             shape: self.shape(slot),
             store: self,
@@ -95,6 +100,7 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
         Self {
             record,
             kind: Kind::of(record, extras, shape),
+            is_imagined: true,
             extras,
             shape,
             store,
@@ -344,6 +350,16 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
         self.rules().reports_impacts
     }
 
+    /// The plane that it is in, if it is 2D.
+    pub fn plane(self) -> PredictionPlane {
+        self.store.settings.plane
+    }
+
+    /// Whether its craft is gone after its first impact.
+    pub fn stops_at_impact(self) -> bool {
+        self.rules().stops_at_impact
+    }
+
     /// Whether its craft stops at an impact with `other` that has this `closing_speed`.
     pub(crate) fn is_stopped_by(self, other: BodyView<V>, closing_speed: f32) -> bool {
         self.rules().stops_at_impact && !other.rules().stops_nothing && closing_speed > 0.0
@@ -382,6 +398,119 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
             && !self.ignores(other)
             && !other.ignores(self)
             && !self.store.exclusions.rules_out(self.id, other.id)
+            && !self.rests_with(other)
+            && !other.rests_with(self)
+    }
+
+    /// Whether it rests in a physics engine, and `other` is a solid body that moves only as it does.
+    #[inline]
+    fn rests_with(self, other: BodyView<V>) -> bool {
+        let stays_put = |body: BodyView<V>| body.rules().is_resting && body.response().is_none();
+        stays_put(self)
+            && !other.rules().stops_nothing
+            && (stays_put(other) || (!other.is_bent() && other.ball.velocity == self.ball.velocity))
+            && self.store.surfaces.get(other.id).is_some()
+    }
+
+    /// What its craft does at a contact, if that craft is followed.
+    #[inline]
+    pub(crate) fn response(self) -> Option<&'a Response> {
+        self.extras?.course.response.as_deref()
+    }
+
+    /// The contacts of its craft, if they have been followed.
+    #[inline]
+    pub fn journey(self) -> Option<&'a Journey<V>> {
+        self.extras?.journey.as_deref()
+    }
+
+    /// Whether a contact with `other` turns its craft. A physics engine's body is turned only by what that engine collides it with, or
+    /// by a probe that bounces.
+    pub fn is_turned_by(self, other: BodyView<V>) -> bool {
+        let Some(response) = self.response().filter(|response| response.is_solid()) else {
+            return false;
+        };
+        if self.rules().stops_nothing || other.rules().stops_nothing {
+            return false;
+        } else if response.rigid_body.is_none() {
+            return self.pairs_with(other);
+        }
+        let store = self.store;
+        match [self.id, other.id].map(|id| store.surfaces.get(id)) {
+            [Some(ours), Some(theirs)] => {
+                let filter = |body: BodyView<V>, [memberships, filters]: [u32; 2]| Filter {
+                    memberships,
+                    filters,
+                    craft: body.filter.craft,
+                };
+                filter(self, ours.layers).admits(filter(other, theirs.layers))
+                    && !store.exclusions.rules_out(self.id, other.id)
+            }
+            [Some(_), None] => {
+                other.is_imagined
+                    && other.response().is_some_and(Response::is_solid)
+                    && self.pairs_with(other)
+            }
+            [None, _] => false,
+        }
+    }
+
+    /// The journey that holds every contact of this body with `other`, if either turns the other. An imagined body is in no journey but
+    /// its own. The flag tells whether the journey is that of `other`.
+    #[inline]
+    pub(crate) fn journey_with(self, other: Self) -> Option<(&'a Journey<V>, bool)> {
+        if self.journey().or(other.journey()).is_none() {
+            return None;
+        }
+        let turns = [self.is_turned_by(other), other.is_turned_by(self)];
+        let is_others = !self.is_imagined && (other.is_imagined || !turns[0]);
+        let (owner, met) = if is_others {
+            (other, self)
+        } else {
+            (self, other)
+        };
+        let journey = owner
+            .journey()
+            .filter(|journey| (turns[0] || turns[1]) && !journey.buried_in.contains(&met.id))?;
+        Some((journey, is_others))
+    }
+
+    /// The body as the searches for contacts need it, on this `path`.
+    pub(crate) fn party<'b>(self, path: &'b Path<V::Wide>) -> Party<'b, V::Wide>
+    where
+        'a: 'b,
+    {
+        Party {
+            figure: self.figure(),
+            centre: self.ball.position.widen(),
+            path,
+            turn: self.turn(),
+        }
+    }
+
+    /// The piece of its shape that an `impact` hits. If that is in the past, the body is taken to have flown straight since.
+    pub fn piece_hit(self, impact: &Impact<V>) -> Option<ShapePiece> {
+        let (shape, time) = (self.shape?, f64::from(impact.time));
+        let moved = if time > 0.0 {
+            self.path(time).state(time).position
+        } else {
+            self.ball.velocity.widen() * time
+        };
+        let [point, normal] = [
+            impact.point.widen() - self.ball.position.widen() - moved,
+            impact.normal.widen(),
+        ]
+        .map(|vector| {
+            self.turn()
+                .map_or(vector.to_3d(), |turn| turn.turn(time).undo(vector.to_3d()))
+        });
+        shape.piece_at(point, normal)
+    }
+
+    /// About half of its least width.
+    pub(crate) fn thickness(self) -> f64 {
+        self.shape
+            .map_or(self.ball.radius.into(), |shape| shape.thickness(V::AXES))
     }
 
     #[inline]

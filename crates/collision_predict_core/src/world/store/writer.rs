@@ -9,6 +9,7 @@ use super::record::BodyRecord;
 use super::shape_table::{PosedShape, Stance};
 use super::shard::Shard;
 use super::steps::Steps;
+use super::surfaces::Surfaces;
 use crate::geometry::PredictionVector;
 use crate::index::{EscapeCheck, Filter};
 use crate::motion::{Course, EulerStep, Gravity};
@@ -43,6 +44,11 @@ impl<V: PredictionVector> Writer<'_, V> {
     /// The pairs that a physics engine rules out. They stay until they are replaced.
     pub fn exclusions(&mut self) -> &mut Exclusions {
         &mut self.bodies.exclusions
+    }
+
+    /// What a physics engine's colliders are made of. The surfaces stay until they are replaced.
+    pub fn surfaces(&mut self) -> &mut Surfaces {
+        &mut self.bodies.surfaces
     }
 
     /// Writes any body. Returns `false`, and writes nothing, if the `record` is not valid.

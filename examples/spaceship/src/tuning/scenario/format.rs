@@ -4,14 +4,14 @@ use collision_predict::prelude::*;
 use serde::Deserialize;
 use serde_path_to_error::Segment;
 
-use super::values::{Horizon, Number, Pair, ShapeName, Size, TouchingRule, Width};
+use super::values::{Horizon, Number, Pair, ShapeName, Share, Size, TouchingRule};
 use super::{MoonSpec, Scenario, Solid};
 
 /// The curve horizon, in seconds, of a file that gives none. Formats 1 and 2 have no such key, and always mean this value.
 const USUAL_CURVE_HORIZON: f32 = 60.0;
 
 /// The newest format that this version reads, and the one it writes.
-const FORMAT: i64 = 3;
+const FORMAT: i64 = 4;
 
 /// Reads a scenario. An error gives the line, the key and the cause.
 pub fn parse(text: &str) -> Result<Scenario, String> {
@@ -38,6 +38,7 @@ pub fn parse(text: &str) -> Result<Scenario, String> {
         ship: ship.solid(),
         thrust: ship.thrust.0,
         drag: ship.drag.0,
+        bounciness: ship.bounciness.map(|it| it.0),
         moons: file.moon.iter().map(moon).collect(),
         horizon: prediction.horizon.map_or(f32::INFINITY, |it| it.0),
         touching: prediction.touching.0,
@@ -80,6 +81,9 @@ pub fn print(scenario: &Scenario) -> String {
     );
     text += &table("[ship]", &scenario.ship);
     text += &format!("thrust = {:?}\ndrag = {drag:?}\n", thrust.to_array());
+    if let Some(bounciness) = scenario.bounciness {
+        text += &format!("bounciness = {bounciness:?}\n");
+    }
     for moon in &scenario.moons {
         text += &format!("{}gravity = {:?}\n", table("[[moon]]", moon), moon.gravity);
     }
@@ -174,7 +178,7 @@ macro_rules! solid_table {
             radius: Size,
             #[serde(default)]
             shape: ShapeName,
-            width: Option<Width>,
+            width: Option<Share>,
             #[serde(default)]
             angle: Number,
             #[serde(default)]
@@ -201,6 +205,7 @@ solid_table!(Ship, "one [ship] table", {
     thrust: Pair,
     #[serde(default)]
     drag: Size,
+    bounciness: Option<Share>,
 });
 
 solid_table!(Moon, "a [[moon]] table", {

@@ -33,6 +33,8 @@ pub struct Scenario {
     pub thrust: Vec2,
     /// The share of its velocity that the ship loses each second.
     pub drag: f32,
+    /// The share of its speed with which the ship rebounds from a moon. With `None` it crashes.
+    pub bounciness: Option<f32>,
     /// What the ship might hit. Moons pass through each other, and pull only the ship.
     pub moons: Vec<MoonSpec>,
     /// How many seconds ahead to predict; infinite for no limit.
@@ -100,8 +102,13 @@ impl Scenario {
         std::iter::once((None, self.ship)).chain(moons)
     }
 
-    /// Whether gravity, thrust or drag acts on the ship.
+    /// Whether the ship may leave its straight line, because a force acts on it or because it bounces.
     pub fn is_curved(&self) -> bool {
+        self.has_forces() || self.bounciness.is_some()
+    }
+
+    /// Whether gravity, thrust or drag acts on the ship.
+    pub fn has_forces(&self) -> bool {
         let is_pulled = self.moons.iter().any(|moon| moon.attractor().is_some());
         self.thrust != Vec2::ZERO || self.drag > 0.0 || is_pulled
     }
@@ -139,6 +146,7 @@ impl Scenario {
             Attracted,
         );
         entity.insert((forces, SHIP_LAYERS));
+        solid::set(entity, self.bounciness.map(Bounces::new));
     }
 
     /// A whole Bevy program that spawns this scenario and prints its predictions.

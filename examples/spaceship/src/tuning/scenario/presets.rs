@@ -26,7 +26,7 @@ macro_rules! preset {
 }
 
 /// The files in `assets/scenarios`.
-pub static PRESETS: LazyLock<[Preset; 10]> = LazyLock::new(|| {
+pub static PRESETS: LazyLock<[Preset; 12]> = LazyLock::new(|| {
     [
         preset!("Head-on", "head-on.toml"),
         preset!("Exact graze", "exact-graze.toml"),
@@ -38,5 +38,7 @@ pub static PRESETS: LazyLock<[Preset; 10]> = LazyLock::new(|| {
         preset!("Slingshot", "slingshot.toml"),
         preset!("Stable orbit", "stable-orbit.toml"),
         preset!("Long ship", "long-ship.toml"),
+        preset!("Bank shot", "bank-shot.toml"),
+        preset!("Bumpy landing", "bumpy-landing.toml"),
     ]
 });

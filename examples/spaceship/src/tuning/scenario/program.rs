@@ -35,6 +35,11 @@ fn ship(scenario: &Scenario) -> Vec<String> {
     if scenario.drag != 0.0 {
         components.push(format!("LinearDrag({:?})", scenario.drag));
     }
+    components.extend(
+        scenario
+            .bounciness
+            .map(|share| format!("Bounces::new({share:?})")),
+    );
     components.push("Attracted".to_owned());
     components
 }

@@ -15,6 +15,7 @@ fn the_least_file_loads_with_defaults() {
         ship: Body::new(Vec2::ZERO, Vec2::new(30.0, 40.0), 20.0).into(),
         thrust: Vec2::ZERO,
         drag: 0.0,
+        bounciness: None,
         moons: vec![Body::new(Vec2::new(100.0, 50.0), Vec2::ZERO, 30.0).into()],
         horizon: f32::INFINITY,
         touching: Touching::Collides,
@@ -153,12 +154,13 @@ fn a_saved_scenario_reads_back_the_same() {
                 .collect(),
             horizon,
             drag: body().radius,
+            bounciness: Some(body().radius.fract()).filter(|&share| share > 0.0),
             curve_horizon: body().radius,
             integration_step: body().radius,
             touching,
         };
         let text = print(&scenario);
-        assert!(text.starts_with("format = 3\n"));
+        assert!(text.starts_with("format = 4\n"));
         assert_eq!(parse(&text), Ok(scenario));
     }
 }
@@ -207,11 +209,16 @@ fn each_mistake_names_its_key_and_cause() {
             "moon: each moon must be a [[moon]] table",
         ),
         ("[[moon]]", "[[moons]]", "unknown key `moons`"),
-        ("[ship]", "format = 4\n[ship]", "format 4 is newer"),
+        ("[ship]", "format = 5\n[ship]", "format 5 is newer"),
         (
             "[ship]",
-            "format = 4\nwarp = 9\n[ship]",
-            "format 4 is newer",
+            "format = 5\nwarp = 9\n[ship]",
+            "format 5 is newer",
+        ),
+        (
+            "[ship]",
+            "[ship]\nbounciness = 1.5",
+            "ship.bounciness: must be a share from 0 to 1",
         ),
         ("[ship]", "format = 0\n[ship]", "format: must be 1 or more"),
         (
@@ -232,7 +239,7 @@ fn each_mistake_names_its_key_and_cause() {
         (
             "radius = 20",
             "radius = 20\nwidth = 30",
-            "line 5: ship.width: must be a share of the length",
+            "line 5: ship.width: must be a share from 0 to 1",
         ),
         (
             "radius = 20",
@@ -266,6 +273,8 @@ fn each_preset_shows_what_its_name_says() {
             "Misses by 91.4",
             "Misses by 45.8",
             "Misses by 42.4",
+            "Bounces in 2.8 s",
+            "Bounces in 4.2 s",
         ]
     );
 }

@@ -70,20 +70,18 @@ impl TryFrom<Value> for Number {
     }
 }
 
-/// A share of a length, from 0 to 1.
+/// A share, from 0 to 1.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "Value")]
-pub struct Width(pub f32);
+pub struct Share(pub f32);
 
-impl TryFrom<Value> for Width {
+impl TryFrom<Value> for Share {
     type Error = String;
 
     fn try_from(value: Value) -> Result<Self, String> {
         match number(&value)? {
             share @ 0.0..=1.0 => Ok(Self(share as f32)),
-            other => Err(format!(
-                "must be a share of the length, from 0 to 1, but is {other:?}"
-            )),
+            other => Err(format!("must be a share from 0 to 1, but is {other:?}")),
         }
     }
 }

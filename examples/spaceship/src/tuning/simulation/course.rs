@@ -104,6 +104,11 @@ impl Course {
         Some(self.last_start() + f64::from(self.passes.get(moon)?.1.time))
     }
 
+    /// The times of the ship's bounces on the last leg.
+    pub fn bounces(&self) -> impl Iterator<Item = f64> {
+        self.last().bounces()
+    }
+
     /// The scenario as it is at `time`.
     pub fn at(&self, time: f64) -> Scenario {
         self.with_ship(time, self.ship_at(time))

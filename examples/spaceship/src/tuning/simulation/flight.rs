@@ -20,6 +20,8 @@ pub const TICK: f64 = 1.0 / 1024.0;
 const STEP: f64 = 0.125;
 /// How many seconds the timeline shows when nothing lies ahead.
 const IDLE_SPAN: f64 = 5.0;
+/// The timeline makes room for this many bounces. More would crowd the plot.
+const MOST_BOUNCES: usize = 8;
 
 /// The state of the tuning scene.
 #[derive(Resource, Clone, Debug)]
@@ -146,7 +148,7 @@ impl Flight {
         self.state.clock
     }
 
-    /// How many seconds the scrubber and the plot cover. That reaches past any crash, and past the closest
+    /// How many seconds the scrubber and the plot cover. That reaches past any crash or the first few bounces, and past the closest
     /// approach to the selected moon.
     pub fn span(&self) -> f64 {
         let start = self.course().last_start();
@@ -156,6 +158,13 @@ impl Flight {
         let crash = self.course().crash().map_or(0.0, |crash| crash.time);
         (start + ahead.map_or(IDLE_SPAN, |time| 1.8 * time))
             .max(1.1 * crash)
+            .max(
+                self.course()
+                    .bounces()
+                    .take(MOST_BOUNCES)
+                    .last()
+                    .map_or(0.0, |time| 1.15 * time),
+            )
             .max(self.state.furthest)
     }
 

@@ -41,6 +41,17 @@ pub enum Doubt {
     StepTooLong,
 }
 
+/// How a ship that bounces meets one moon.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Rebounds {
+    /// How often it bounces off this moon.
+    pub count: usize,
+    /// How often it bounces off other moons before the first of those.
+    pub after: usize,
+    /// Whether it lies or slides on this moon now.
+    pub is_support: bool,
+}
+
 /// The ship's path, and how it passes each moon.
 #[derive(Debug)]
 pub struct Foresight {
@@ -48,6 +59,8 @@ pub struct Foresight {
     pub path: PredictedPath,
     /// One pass for each moon, in the scenario's order.
     pub passes: Vec<Pass>,
+    /// How a ship that bounces meets each moon, in the same order.
+    pub rebounds: Vec<Rebounds>,
 }
 
 impl Foresight {
@@ -94,7 +107,20 @@ impl Foresight {
         };
         let is_whole = !predictions.is_truncated();
         let passes = is_whole.then(|| moons.iter().map(pass).collect::<Option<_>>())??;
-        Some(Self { path, passes })
+        let support = forecast.support(ship).ok()?;
+        let rebounds = |&moon: &Entity| {
+            let is_ours = || path.contacts().iter().map(|hit| hit.other == moon);
+            Rebounds {
+                count: is_ours().filter(|&it| it).count(),
+                after: is_ours().take_while(|&it| !it).count(),
+                is_support: support.is_some_and(|hit| hit.other == moon),
+            }
+        };
+        Some(Self {
+            rebounds: moons.iter().map(rebounds).collect(),
+            path,
+            passes,
+        })
     }
 }
 

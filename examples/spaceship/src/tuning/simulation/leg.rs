@@ -1,4 +1,5 @@
 //! A leg is the ship's flight from one change of course to the next: a straight line, or a curve under the ship's forces.
+//! A ship that bounces never crashes, and its curve goes on through its bounces.
 
 use std::sync::Arc;
 
@@ -50,6 +51,9 @@ impl Leg {
             true => leg.foresee(scenario),
             false => straight_passes(scenario),
         };
+        if scenario.bounciness.is_some() {
+            return (leg, passes);
+        }
         let crashes = passes.iter().enumerate().filter_map(|(moon, pass)| {
             let impact = pass.0.filter(|impact| impact.time.is_finite())?;
             let time = start + f64::from(impact.time);
@@ -65,7 +69,7 @@ impl Leg {
     /// Asks the plugin for the path and the passes, and ends the leg at the last time for which they can be trusted.
     fn foresee(&mut self, scenario: &Scenario) -> Vec<Pass> {
         let wanted = (self.end - self.start) as f32;
-        let Ok(Foresight { path, passes }) = Foresight::new(scenario, wanted.min(USUAL_SPAN))
+        let Ok(Foresight { path, passes, .. }) = Foresight::new(scenario, wanted.min(USUAL_SPAN))
         else {
             self.end = self.start;
             return Vec::new();
@@ -77,12 +81,20 @@ impl Leg {
                 let overlap = pass.0.filter(|impact| impact.time == 0.0)?;
                 Some(next_look(&path, moon.body, overlap))
             });
-        let known = overlaps.fold(path.end_time(), f32::min);
+        let known = overlaps
+            .filter(|_| scenario.bounciness.is_none())
+            .fold(path.end_time(), f32::min);
         if known < wanted {
             self.end = self.start + f64::from(known);
         }
         self.curve = scenario.is_curved().then(|| Arc::new(path));
         passes
+    }
+
+    /// The times of its bounces, on the flight's clock.
+    pub fn bounces(&self) -> impl Iterator<Item = f64> {
+        let contacts = self.curve.iter().flat_map(|path| path.contacts());
+        contacts.map(|hit| self.start + f64::from(hit.impact.time))
     }
 
     /// The ship as it is this many `seconds` into the leg.
@@ -104,7 +116,7 @@ fn straight_passes(scenario: &Scenario) -> Vec<Pass> {
 }
 
 /// When to predict again for a moon that the ship overlaps: once the two have parted, or once the ship turns back into the
-/// moon. The plugin gives only a pair's first contact, so the overlap would hide the next contact.
+/// moon. A pass holds only the first contact, which is the overlap.
 fn next_look(path: &PredictedPath, moon: Body, overlap: Impact) -> f32 {
     let parted = overlap.exit_time + SHORTEST_SPAN;
     let times = (1_u16..).map(|step| f32::from(step) * SHORTEST_SPAN);
@@ -120,7 +132,19 @@ fn next_look(path: &PredictedPath, moon: Body, overlap: Impact) -> f32 {
 pub fn along(solid: Solid, path: &PredictedPath, seconds: f64) -> Solid {
     let time = seconds as f32;
     let [position, velocity] = [path.position_at(time), path.velocity_at(time)].map(finite);
-    solid.turned(seconds, Body::new(position, velocity, solid.radius))
+    let body = Body::new(position, velocity, solid.radius);
+    // A shape stops turning at its first bounce.
+    match path
+        .contacts()
+        .first()
+        .filter(|hit| hit.impact.time <= time && !solid.is_round())
+    {
+        Some(hit) => Solid {
+            spin: 0.0,
+            ..solid.turned(hit.impact.time.into(), body)
+        },
+        None => solid.turned(seconds, body),
+    }
 }
 
 /// A solid after flying straight.

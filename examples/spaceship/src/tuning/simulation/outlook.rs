@@ -26,7 +26,7 @@ pub struct Outlook {
     pub urgent: Option<Assessment>,
     /// The moon that the panels show.
     pub selected: Option<Assessment>,
-    /// Points along the ship's path, as far as its first contact. Empty if the path is straight.
+    /// Points along the ship's path, as far as its crash, or a little past its bounces. Empty if the path is straight.
     pub path: Vec<Vec2>,
     /// The moment that the predictions were made from. After a crash, that is the start of the leg that ended in the crash.
     origin: Option<Origin>,
@@ -79,7 +79,7 @@ impl Outlook {
         };
         let on_clock = |seconds: f32| moon.hit_since.unwrap_or(flight.clock()) + f64::from(seconds);
         let closest = match moon.verdict() {
-            Verdict::StillClosing => None,
+            Verdict::StillClosing | Verdict::Bounce | Verdict::Landed => None,
             _ if moon.approach.time > 0.0 => Some(on_clock(moon.approach.time)),
             // The closest approach is in the past, so its time comes from the leg that is being flown.
             _ => flight
@@ -104,7 +104,8 @@ fn read_predictions(
     // The ship may be either `a` or `b` in a message, so `seen_from` turns each collision to make the ship `a`.
     for collision in collisions.read().filter_map(|hit| hit.seen_from(*ship)) {
         if let Ok(moon) = moons.get(collision.b) {
-            impacts[moon.0] = Some(collision.impact);
+            // A pair that touches now may have its next impact listed too, after the touch.
+            impacts[moon.0].get_or_insert(collision.impact);
         }
     }
 
@@ -127,6 +128,9 @@ fn read_predictions(
         .iter()
         .filter_map(|moon| moon.contact.filter(|&time| time > 0.0))
         .fold(f32::INFINITY, f32::min);
+    if scenario.bounciness.is_some() && end.is_finite() {
+        end = end.max((flight.span() - flight.clock()) as f32);
+    }
     if let Some(crash) = flight.crash() {
         // At the moment of contact there is nothing left to work out, so the hit is shown as it was
         // predicted when its leg began.

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use collision_predict::prelude::*;
 
-use super::foresight::{Doubt, Foresight, Pass};
+use super::foresight::{Doubt, Foresight, Pass, Rebounds};
 use crate::tuning::{Scenario, Solid};
 use crate::ui::numbers::{fixed, seconds, short};
 
@@ -22,6 +22,10 @@ pub enum Verdict {
     InContact,
     /// The ship and the moon will collide within the horizon.
     Collision,
+    /// The ship will bounce off the moon within the horizon.
+    Bounce,
+    /// The ship has bounced to a stop, and lies or slides on the moon.
+    Landed,
     /// The edges will touch without crossing.
     Touch,
     /// The ship and the moon will meet, but later than the horizon.
@@ -58,8 +62,12 @@ pub struct Assessment {
     /// If the ship has hit this moon, the time on the flight's clock at which its last leg began. The other
     /// fields then describe that moment.
     pub hit_since: Option<f64>,
-    /// Whether forces act on the ship.
+    /// Whether the ship may leave its straight line.
     pub is_curved: bool,
+    /// Whether gravity, thrust or drag acts on the ship.
+    pub has_forces: bool,
+    /// How it meets the moon, if it bounces.
+    pub rebounds: Option<Rebounds>,
     /// For how many seconds the pair was followed. Circles on straight lines are followed for ever.
     pub span: f32,
     /// Whether a miss may still turn into a hit after the `span`.
@@ -91,6 +99,8 @@ impl Assessment {
             doubt: None,
             hit_since: None,
             is_curved: false,
+            has_forces: false,
+            rebounds: None,
             span: f32::INFINITY,
             is_open: false,
             circles_meet: contact,
@@ -168,6 +178,8 @@ impl Assessment {
         } = self.approach;
         match self.impact {
             _ if self.hit_since.is_some() => Verdict::Hit,
+            Some(_) if self.rebounds.is_some_and(|it| it.count > 0) => Verdict::Bounce,
+            None if self.rebounds.is_some_and(|it| it.is_support) => Verdict::Landed,
             None if self.doubt.is_some() => Verdict::Unknown,
             None if self.is_open => Verdict::StillClosing,
             _ if clearance == 0.0 && (self.impact.is_some() || time <= self.horizon) => {
@@ -197,6 +209,8 @@ impl Assessment {
             Verdict::Unknown => "Not predicted".to_owned(),
             Verdict::InContact => "Collision now".to_owned(),
             Verdict::Collision => format!("Collision in {contact}"),
+            Verdict::Bounce => format!("Bounces in {contact}"),
+            Verdict::Landed => "Landed".to_owned(),
             Verdict::Touch => format!("Just touches in {contact}"),
             Verdict::BeyondHorizon => format!("Clear for {}", seconds(self.horizon, decimals)),
             Verdict::StillClosing => format!("Clear for {}", seconds(self.span, decimals)),
@@ -231,6 +245,21 @@ impl Assessment {
             (Verdict::Hit, Some(Impact { closing_speed, .. })) => {
                 let kind = if closing_speed > 0.0 { "hit" } else { "grazed" };
                 format!("{kind}, closing at {}", short(closing_speed, decimals))
+            }
+            (Verdict::Landed, _) => "on the surface, which is no collision".to_owned(),
+            (Verdict::Bounce, Some(Impact { closing_speed, .. })) => {
+                let Rebounds { count, after, .. } = self.rebounds.unwrap_or_default();
+                let first = match after {
+                    0 => String::new(),
+                    1 => "after 1 other bounce, ".to_owned(),
+                    _ => format!("after {after} other bounces, "),
+                };
+                let more = match count {
+                    ..2 => String::new(),
+                    2 => ", then once more".to_owned(),
+                    _ => format!(", then {} more times", count - 1),
+                };
+                format!("{first}closing at {}{more}", number(closing_speed))
             }
             (Verdict::Touch, Some(_)) => "touching counts as a collision".to_owned(),
             (Verdict::Touch, None) => "touching counts as a miss".to_owned(),
@@ -291,7 +320,7 @@ impl Assessment {
     pub fn disagreement(&self, decimals: usize) -> Option<String> {
         let circles = self
             .circles_meet
-            .filter(|_| self.has_shapes() && self.doubt.is_none())?;
+            .filter(|_| self.has_shapes() && self.doubt.is_none() && self.rebounds.is_none())?;
         let time = |time: f32| seconds(time, decimals);
         match self.contact {
             None if circles > self.span || self.verdict() == Verdict::StillClosing => None,
@@ -343,7 +372,11 @@ pub fn assess_with_path(scenario: &Scenario) -> (Vec<Assessment>, Option<Predict
     let worked = (0..scenario.moons.len()).map(|index| Assessment::worked(scenario, index));
     let is_curved = scenario.is_curved();
     let mut moons: Vec<_> = worked
-        .map(|moon| Assessment { is_curved, ..moon })
+        .map(|moon| Assessment {
+            is_curved,
+            has_forces: scenario.has_forces(),
+            ..moon
+        })
         .collect();
     if !is_curved && !scenario.has_shapes() {
         return (moons, None);
@@ -366,11 +399,17 @@ pub fn assess_with_path(scenario: &Scenario) -> (Vec<Assessment>, Option<Predict
         (is_curved && scenario.has_shapes()).then(|| Foresight::new(&scenario.as_circles(), span));
     for moon in moons.iter_mut().filter(|moon| !moon.is_as_worked()) {
         (moon.impact, moon.contact) = (None, None);
-        let Ok(Foresight { path, passes }) = &foresight else {
+        let Ok(Foresight {
+            path,
+            passes,
+            rebounds,
+        }) = &foresight
+        else {
             moon.doubt = foresight.as_ref().err().copied();
             continue;
         };
         let (contact, approach) = passes[moon.index];
+        moon.rebounds = scenario.bounciness.map(|_| rebounds[moon.index]);
         moon.impact = contact.filter(|contact| contact.time <= scenario.horizon);
         moon.contact = contact.map(|contact| contact.time);
         (moon.approach, moon.span) = (approach, path.end_time());

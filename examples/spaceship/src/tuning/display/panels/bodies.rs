@@ -33,8 +33,8 @@ pub fn ship(ui: &mut egui::Ui, flight: &mut Flight) {
 /// Shows the fields of the ship.
 pub fn ship_fields(ui: &mut egui::Ui, flight: &mut Flight) {
     let set_up = flight.set_up();
-    let before = (set_up.ship, set_up.thrust, set_up.drag);
-    let (mut ship, mut thrust, mut drag) = before;
+    let before = (set_up.ship, set_up.thrust, set_up.drag, set_up.bounciness);
+    let (mut ship, mut thrust, mut drag, mut bounciness) = before;
     body_editor(ui, "Ship", &mut ship.body);
     force_row(
         ui,
@@ -47,9 +47,20 @@ pub fn ship_fields(ui: &mut egui::Ui, flight: &mut Flight) {
             }
         },
     );
-    shape::show(ui, "Ship", &mut ship, Some(&mut drag));
-    if (ship, thrust, drag) != before {
-        flight.edit(|set_up| (set_up.ship, set_up.thrust, set_up.drag) = (ship, thrust, drag));
+    shape::show(
+        ui,
+        "Ship",
+        &mut ship,
+        Some(shape::ShipOnly {
+            drag: &mut drag,
+            bounciness: &mut bounciness,
+        }),
+    );
+    if (ship, thrust, drag, bounciness) != before {
+        flight.edit(|set_up| {
+            (set_up.ship, set_up.thrust, set_up.drag, set_up.bounciness) =
+                (ship, thrust, drag, bounciness)
+        });
     }
 }
 

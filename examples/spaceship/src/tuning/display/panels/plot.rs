@@ -28,7 +28,12 @@ pub fn show(ui: &mut egui::Ui, flight: &mut Flight, outlook: &Outlook) {
             .pop()
             .filter(|_| time <= span)
     };
-    let times = (0..=SAMPLES).map(|sample| span * f64::from(sample) / f64::from(SAMPLES));
+    let evenly = (0..=SAMPLES).map(|sample| span * f64::from(sample) / f64::from(SAMPLES));
+    // The curve has a corner at each bounce.
+    let mut times: Vec<_> = evenly
+        .chain(flight.course().bounces().filter(|&time| time < span))
+        .collect();
+    times.sort_by(f64::total_cmp);
     let curve = outlook.clearances(flight, index, times);
     let lowest = curve.iter().map(|point| point[1]).fold(0.0, f64::min);
     // Without some headroom, a ship at rest on a moon would have its rounding error fill the plot.
@@ -99,8 +104,14 @@ pub fn show(ui: &mut egui::Ui, flight: &mut Flight, outlook: &Outlook) {
         }
         if let Some(impact) = impact {
             mark(plot, impact, MarkerShape::Diamond, theme::DANGER);
-            let text = format!("impact at {}", seconds(impact[0], 1));
-            words(plot, impact, text, theme::DANGER, true);
+            // Above the mark, the label would hide the first hop.
+            let crashes = flight.now().bounciness.is_none();
+            let text = format!(
+                "{} at {}",
+                if crashes { "impact" } else { "bounce" },
+                seconds(impact[0], 1)
+            );
+            words(plot, impact, text, theme::DANGER, crashes);
         }
     });
 

@@ -38,9 +38,14 @@ impl ScenarioPanel {
         }
     }
 
-    /// Shows the panel.
-    pub fn show(&mut self, ui: &mut egui::Ui, flight: &mut Flight) {
-        theme::heading(ui, "Scenario");
+    /// Shows the presets, in rows that are low enough for all the panels to fit in the window.
+    fn presets(&mut self, ui: &mut egui::Ui, flight: &mut Flight) {
+        let spacing = ui.spacing_mut();
+        (
+            spacing.item_spacing.y,
+            spacing.interact_size.y,
+            spacing.button_padding.y,
+        ) = (2.0, 18.0, 0.0);
         for row in PRESETS.chunks(2) {
             ui.horizontal(|ui| {
                 for preset in row {
@@ -53,6 +58,12 @@ impl ScenarioPanel {
                 }
             });
         }
+    }
+
+    /// Shows the panel.
+    pub fn show(&mut self, ui: &mut egui::Ui, flight: &mut Flight) {
+        theme::heading(ui, "Scenario");
+        ui.scope(|ui| self.presets(ui, flight));
         ui.horizontal(|ui| {
             let label = ui.label("File");
             let field =

@@ -14,10 +14,12 @@ const WIDTH: f32 = 420.0;
 pub fn verdict_colour(verdict: Verdict) -> Color32 {
     match verdict {
         Verdict::Hit | Verdict::InContact | Verdict::Collision => theme::DANGER,
-        Verdict::Unknown | Verdict::Touch | Verdict::BeyondHorizon | Verdict::StillClosing => {
-            theme::CAUTION
-        }
-        Verdict::Miss | Verdict::MovingAway | Verdict::Still => theme::SAFE,
+        Verdict::Unknown
+        | Verdict::Bounce
+        | Verdict::Touch
+        | Verdict::BeyondHorizon
+        | Verdict::StillClosing => theme::CAUTION,
+        Verdict::Landed | Verdict::Miss | Verdict::MovingAway | Verdict::Still => theme::SAFE,
     }
 }
 
@@ -121,6 +123,14 @@ fn draw_sign(painter: &egui::Painter, centre: Pos2, verdict: Verdict) {
         Verdict::Touch => {
             painter.circle_stroke(at(0.0, 3.0), 11.0, stroke);
             path(&[at(-18.0, -10.0), at(18.0, -10.0)]);
+        }
+        Verdict::Bounce => {
+            path(&[at(-15.0, -12.0), at(0.0, 10.0), at(15.0, -12.0)]);
+            path(&[at(-18.0, 13.0), at(18.0, 13.0)]);
+        }
+        Verdict::Landed => {
+            painter.circle_stroke(at(0.0, 1.0), 11.0, stroke);
+            path(&[at(-18.0, 13.0), at(18.0, 13.0)]);
         }
         Verdict::BeyondHorizon | Verdict::StillClosing => {
             painter.circle_stroke(centre, 15.0, stroke);

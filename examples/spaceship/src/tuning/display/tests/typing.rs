@@ -135,7 +135,7 @@ fn a_graze_closes_at_zero() {
 #[test]
 fn a_shape_and_its_values_reach_the_verdict() {
     let mut game = Game::new();
-    game.click("Shape, spin and drag");
+    game.click("Shape, spin, drag and bounce");
     game.0.run_steps(20);
     game.click("Ship capsule");
     game.expect("later than their bounding circles");

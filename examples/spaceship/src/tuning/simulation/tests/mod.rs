@@ -16,6 +16,7 @@ use crate::input::keyboard::GameKeys;
 use crate::tuning::scenario::PRESETS;
 use crate::tuning::{Scenario, keys};
 
+mod bounces;
 mod curves;
 mod edits;
 mod shapes;

@@ -1,0 +1,137 @@
+//! Simulates a pendulum: a body that hangs from a hinge or a rope.
+
+use bevy::{
+    math::{DQuat, DVec3},
+    prelude::*,
+};
+
+use crate::flight::Points;
+use crate::joint::{Joint, JointKind};
+use crate::state::BodyState;
+
+/// The simulation takes the engine's substeps, but none shorter than this many seconds.
+const SHORTEST_STEP: f64 = 1.0 / 512.0;
+/// Two points of the path are at most this many seconds apart...
+const LONGEST_SPAN: f64 = 1.0 / 16.0;
+/// ...and the arm turns by at most this many radians between them.
+const WIDEST_TURN: f64 = 0.5;
+/// A pull turns a hinged body only if more than this share of it acts across the axis, with an arm of more than this share of the
+/// body's radius of gyration.
+const LEAST_LEVER: f64 = 0.01;
+
+/// A pendulum, relative to its pivot. It may be made of several bodies, and the path is that of one of them.
+#[derive(Clone, Copy)]
+pub(crate) struct Swing {
+    pivot_velocity: DVec3,
+    /// From the pivot to the pendulum's centre of mass, and from there to the centre of the one body.
+    arm: DVec3,
+    beyond: DVec3,
+    /// How much faster the centre of mass moves than that body.
+    lead: DVec3,
+    /// The axis of its hinge, or zero.
+    axis: DVec3,
+    /// The least and the greatest length of the arm.
+    lengths: [f64; 2],
+    acceleration: DVec3,
+    drag: f64,
+}
+
+impl Swing {
+    /// The swing of the `whole` of an assembly from a `tie`, as one `body` of it makes that swing. `None` if the joint does not swing,
+    /// or if it only turns at a steady rate.
+    pub fn new(tie: &Joint, whole: &BodyState, body: &BodyState) -> Option<Self> {
+        let [fixed, own] = tie.ends;
+        let (arm, pull) = (
+            (whole.centre - fixed.point).as_dvec3(),
+            whole.acceleration.as_dvec3(),
+        );
+        let mut swing = Self {
+            pivot_velocity: fixed.velocity().as_dvec3(),
+            arm,
+            beyond: (body.centre - whole.centre).as_dvec3(),
+            lead: (whole.velocity - body.velocity).as_dvec3(),
+            axis: DVec3::ZERO,
+            lengths: [0.0; 2],
+            acceleration: pull,
+            drag: whole.damping.into(),
+        };
+        match tie.kind {
+            JointKind::Rope(limits) => {
+                let extra = f64::from(whole.centre.distance(own.point));
+                swing.lengths = limits.map(|limit| {
+                    if limit > 0.0 {
+                        f64::from(limit) + extra
+                    } else {
+                        0.0
+                    }
+                });
+            }
+            JointKind::Hinge(axis) => {
+                let axis = axis.as_dvec3();
+                let [arm, across] = [arm, pull].map(|vector| vector - axis * vector.dot(axis));
+                let about = if axis == DVec3::ZERO {
+                    arm.cross(across).normalize_or(DVec3::Z)
+                } else {
+                    axis
+                };
+                // The body must turn as it swings, so only this share of its inertia is that of its centre of mass.
+                let leverage = whole.mobility.as_dvec3().dot(about * about) * arm.length_squared();
+                let share = if whole.mobility == Vec3::ZERO {
+                    1.0
+                } else {
+                    leverage / (1.0 + leverage)
+                };
+                if across.length() <= LEAST_LEVER * pull.length()
+                    || share <= LEAST_LEVER * LEAST_LEVER
+                {
+                    return None;
+                }
+                let drag = share * swing.drag + (1.0 - share) * f64::from(whole.angular_damping);
+                swing = Self {
+                    arm,
+                    axis,
+                    lengths: [arm.length(); 2],
+                    acceleration: across * share,
+                    drag,
+                    ..swing
+                };
+            }
+            JointKind::Other => return None,
+        }
+        (swing.lengths[0] <= swing.lengths[1]).then_some(swing)
+    }
+
+    /// The points that a `body` passes within these `seconds`. Each step moves freely and then restores the arm's length, which
+    /// loses about as much energy as an engine does.
+    pub fn points(&self, body: &BodyState, seconds: f32) -> Points {
+        let step = f64::from(body.stepping.substep).max(SHORTEST_STEP);
+        let velocity = body.velocity.as_dvec3() + self.lead - self.pivot_velocity;
+        let (mut arm, mut velocity) = (self.arm, velocity - self.axis * velocity.dot(self.axis));
+        let (mut points, mut time) = (Points::new(), 0.0);
+        while time < f64::from(seconds) {
+            let span = LONGEST_SPAN.min(WIDEST_TURN * self.lengths[1] / velocity.length());
+            for _ in 0..(span / step).max(1.0) as u32 {
+                let free =
+                    arm + (velocity / (1.0 + self.drag * step) + self.acceleration * step) * step;
+                let next = free.normalize_or_zero()
+                    * free.length().clamp(self.lengths[0], self.lengths[1]);
+                (velocity, arm, time) = ((next - arm) / step, next, time + step);
+            }
+            let turned = self
+                .arm
+                .try_normalize()
+                .zip(arm.try_normalize())
+                .map_or(self.beyond, |(from, to)| {
+                    DQuat::from_rotation_arc(from, to) * self.beyond
+                });
+            let spin = arm.cross(velocity) / arm.length_squared().max(f64::MIN_POSITIVE);
+            let offset = self.pivot_velocity * time + (arm - self.arm) + (turned - self.beyond);
+            points.push((
+                time as f32,
+                offset.as_vec3(),
+                (self.pivot_velocity + velocity + spin.cross(turned)).as_vec3(),
+            ));
+        }
+        points
+    }
+}

@@ -1,0 +1,94 @@
+//! What a craft does when it meets something solid, and the brake that slows it on the way.
+
+use bevy_math::{DVec3, Vec3};
+
+use crate::geometry::is_length;
+
+/// The values of the plugin's `Bounces`, `Walks` and `Deceleration`. A craft that has any of them is *followed*: its path is
+/// worked out contact by contact.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Response {
+    /// How it bounces, if it does.
+    pub bounces: Option<Material>,
+    /// The steepest ground that it can stand on, in radians, if it walks.
+    pub max_slope: Option<f32>,
+    /// The rate at which a brake takes away its speed.
+    pub deceleration: f32,
+    /// Its angular velocity, if it is free to roll. In 2D the axis is z.
+    pub spin: Option<Vec3>,
+    /// What a physics engine adds, if one moves the craft.
+    pub rigid_body: Option<RigidBodyTraits>,
+}
+
+/// How a craft bounces.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Material {
+    /// The speed at which it leaves a surface, as a share of the speed at which it arrived.
+    pub restitution: f32,
+    /// The Coulomb coefficient.
+    pub friction: f32,
+    /// It matters only against another craft that bounces.
+    pub mass: f32,
+}
+
+/// The facts about a physics engine's rigid body that its [`Material`] does not give.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct RigidBodyTraits {
+    /// 0 for each axis that a contact may not push it along, and 1 for the others.
+    pub free_axes: Vec3,
+    /// Its mass divided by its moment of inertia, about each axis. It is zero about a locked axis.
+    pub mobility: Vec3,
+    /// The rate at which it loses its spin, per second.
+    pub angular_drag: f32,
+    /// Whether it rolls although it is not a ball, as a barrel or a car does. Friction then does not slow it.
+    pub is_rolling: bool,
+}
+
+/// How a physics engine finds and resolves contacts. It does so only at the start of each step.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct EngineSolver {
+    /// The length of a step in seconds.
+    pub step: f32,
+    /// The engine sees a contact coming if the gap is at most this wide. Otherwise the bodies overlap before it sees them.
+    pub foresight: f32,
+    /// A body that arrives more slowly than this does not rebound.
+    pub least_rebound: f32,
+    /// The direction of its gravity, or zero. This tells what a body stands on, even if that body does not fall.
+    pub down: Vec3,
+}
+
+impl EngineSolver {
+    /// Whether a surface that is in the direction `normal` from a body lies under that body.
+    pub(crate) fn is_ground(&self, normal: DVec3) -> bool {
+        /// The cosine of 60°. Anything steeper is a wall.
+        const STEEPEST: f64 = 0.5;
+        normal.dot(self.down.as_dvec3()) > STEEPEST
+    }
+}
+
+impl Response {
+    /// Whether solid bodies turn the craft.
+    #[inline]
+    pub fn is_solid(&self) -> bool {
+        self.bounces.is_some() || self.max_slope.is_some()
+    }
+
+    /// The name of the first value that is not valid, and that value.
+    pub(crate) fn fault(&self) -> Option<(&'static str, f32)> {
+        let material = self.bounces.unwrap_or(Material {
+            restitution: 0.0,
+            friction: 0.0,
+            mass: 1.0,
+        });
+        let lengths = [
+            ("restitution", material.restitution),
+            ("friction", material.friction),
+            ("mass", material.mass),
+            ("max_slope", self.max_slope.unwrap_or(0.0)),
+            ("Deceleration", self.deceleration),
+        ];
+        let spin = self.spin.map_or(0.0, |spin| spin.abs().element_sum());
+        (lengths.into_iter().chain([("spin", spin)]))
+            .find(|&(name, value)| !is_length(value) || (name == "mass" && value == 0.0))
+    }
+}

@@ -1,0 +1,143 @@
+//! Copies the way in which a physics engine resolves an impact, since a small difference grows with every bounce.
+//!
+//! An engine looks for contacts only at the start of each step, and takes the normal and the speed from that moment. It stops the
+//! bodies during the step, with as much friction as stopping them allows, and makes them rebound at the end of the step.
+
+use bevy_math::DVec3;
+
+use super::island::{Cast, Facet, Island};
+use super::member::{Member, Rebound};
+use crate::geometry::PredictionVector;
+use crate::motion::EngineSolver;
+use crate::solve::CutShort;
+use crate::solve::impulses::{Constraint, Side};
+
+/// An engine that sees an overlap leaves this share of it at the end of that step. The share is that of rapier's default springs.
+const OVERLAP_LEFT: f64 = 0.75;
+/// rapier stops a body at a fixed surface if it moves further than this share of its thickness in a step.
+const FAST: f64 = 0.5;
+
+impl<'a, V: PredictionVector> Island<'a, V> {
+    /// Makes a touch that is closing the one that its `engine` will see, and schedules the rebound.
+    pub fn see_as_engine(
+        &mut self,
+        cast: &mut Cast<'a, V>,
+        index: usize,
+        engine: EngineSolver,
+    ) -> Result<(), CutShort> {
+        let (touch, time, step) = (&mut self.touches[index], self.time, f64::from(engine.step));
+        let Facet {
+            own,
+            other,
+            ref pieces,
+            near,
+            ..
+        } = self.facets[touch.facet];
+        let member = &cast.members[own.0];
+        let (closing, last_step) = (
+            touch.constraint.closing(&self.masses),
+            (time / step + 1e-9).floor() * step,
+        );
+        let is_seen_at =
+            |start: f64| near.gap + closing * (time - start) <= engine.foresight.into();
+        // An engine looks one substep past the end of a step. It begins to stop a body there, and then makes it rebound early.
+        let (substep, past) = (f64::from(member.course.step.seconds), time - last_step);
+        // It must have found the contact by the start of that step, when it looked only as far as the bodies could move in a step.
+        let (lead, sideways) = (
+            step + past,
+            near.velocity.reject_from_normalized(near.normal).length(),
+        );
+        let was_in_reach = (closing - touch.pressing * lead / 2.0) * lead
+            < step * libm::hypot(sideways, closing - touch.pressing * (lead + substep / 2.0));
+        let is_early =
+            past < substep && last_step > 0.0 && was_in_reach && is_seen_at(last_step - step);
+        let is_late = !is_seen_at(last_step);
+        let seen = last_step + step * (f64::from(is_late) - f64::from(is_early));
+        let is_fixed = touch.members.1.is_none() && touch.constraint.surface == DVec3::ZERO;
+        let is_caught = is_fixed && member.mass.velocity.length() * step > FAST * member.thickness;
+
+        let then = cast.meet(own, other, [seen; 2], |meeting| {
+            meeting.measure(pieces, seen)
+        })?;
+        let is_usable = then.normal.dot(near.normal) > 0.5
+            && !(is_late && is_caught)
+            && member.journey.arrival.stopped_turning != Some(time);
+        let (normal, gap) = if is_usable {
+            (then.normal, then.gap)
+        } else {
+            (near.normal, near.gap)
+        };
+        let constraint = &mut touch.constraint;
+        (constraint.normal, constraint.push) = (normal, normal);
+        // The point of contact is in the middle of the gap.
+        for side in [&mut constraint.first, &mut constraint.second]
+            .into_iter()
+            .flatten()
+            .filter(|side| side.lever > 0.0)
+        {
+            side.lever += gap.max(-side.lever) / 2.0;
+        }
+
+        // The engine's own velocity lags that of the curve through its steps.
+        let lag = touch.pressing * f64::from(member.course.step.seconds) / 2.0;
+        let arriving = -then.velocity.dot(normal) - lag;
+        let leaving = core::mem::take(&mut touch.restitution) * arriving;
+        if arriving > engine.least_rebound.into() && leaving > lag {
+            let overlap = OVERLAP_LEFT * (-gap).max(0.0) - (-near.gap).max(0.0);
+            if is_early {
+                constraint.friction *= 1.0 - past / substep;
+            }
+            let as_member = |side: Side| Side {
+                index: self.members[side.index],
+                ..side
+            };
+            let constraint = Constraint {
+                first: constraint.first.map(as_member),
+                second: constraint.second.map(as_member),
+                parting: leaving - lag - if is_early { touch.pressing * past } else { 0.0 },
+                friction: 0.0,
+                ..*constraint
+            };
+            let wait = (overlap / leaving).clamp(-step / 2.0, 4.0 * step);
+            cast.members[own.0].rebounds.push(Rebound {
+                time: (seen + step + wait).max(time + step * 1e-3),
+                head_start: if is_early {
+                    past * (closing + leaving)
+                } else {
+                    0.0
+                },
+                constraint,
+            });
+            touch.is_rebounding = true;
+        }
+        Ok(())
+    }
+
+    /// Applies the rebounds that are due. `places` gives each member's place in the island.
+    pub fn rebound(&mut self, cast: &mut Cast<'a, V>, places: &[Option<usize>]) {
+        for &member in &self.members {
+            let Member {
+                rebounds, position, ..
+            } = &mut cast.members[member];
+            for Rebound {
+                mut constraint,
+                head_start,
+                ..
+            } in rebounds.extract_if(.., |rebound| rebound.time <= self.time)
+            {
+                if constraint.second.is_none() {
+                    *position -= constraint.normal * head_start;
+                }
+                for side in [&mut constraint.first, &mut constraint.second] {
+                    *side = side.and_then(|side| {
+                        Some(Side {
+                            index: places[side.index]?,
+                            ..side
+                        })
+                    });
+                }
+                constraint.relax(&mut self.masses);
+            }
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! Follows crafts through their contacts: bounces, slides, rolling and walking.
+//!
+//! It is an event-driven simulation. Each craft that has a [`Response`](crate::motion::Response) is a *member*, and is always on
+//! one leg of its path. An *event* is the end of a leg. The soonest event is taken first, and goes through these stages:
+//!
+//! | File | Stage |
+//! |---|---|
+//! | `touches` | Finds what the member touches. Members that touch each other form an *island*, and go through the rest together. |
+//! | `impacts` | Applies the impulses of the touches that are closing, and records them |
+//! | `slides` | Works out the forces of the touches that remain, and how long those forces hold. That gives each member its next leg. |
+//! | `simulation` | Sweeps each new leg for the next contact, and schedules the event |
+//!
+//! `walking.rs` holds the rules for crafts that walk, and `engines.rs` copies the timing of a physics engine. Every other body
+//! is *immovable*: it keeps to its own path, and the `stage` finds it.
+
+mod engines;
+mod impacts;
+mod island;
+mod member;
+mod neighbours;
+mod simulation;
+mod slides;
+mod stage;
+mod touches;
+mod walking;
+mod whole;
+
+pub(crate) use stage::Stage;
+pub(crate) use whole::{Visitor, follow_all, follow_alone, follow_visitor, stage_for, without};

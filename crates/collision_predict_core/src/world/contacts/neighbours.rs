@@ -1,0 +1,132 @@
+//! A spatial hash that tells which members may be near each other during one slice of time.
+
+use bevy_math::IVec3;
+
+use crate::shape::Aabb;
+use crate::support::sampling::{median, stride};
+
+/// With no more members than this, going through them all is quicker than hashing.
+pub(super) const FEW: usize = 16;
+/// A box that covers more cells than this is kept in a list of its own.
+const MOST_CELLS: f32 = 64.0;
+const END: u32 = u32::MAX;
+
+/// The box of each member's present leg, within the present slice.
+#[derive(Default)]
+pub(super) struct Neighbours {
+    boxes: Vec<Aabb>,
+    /// The number of cells in a unit of length. It is zero if nothing is hashed.
+    density: f32,
+    /// The first link of each bucket's list. A link is a member and the next link. A member stays in the buckets of its old boxes.
+    buckets: Vec<u32>,
+    links: Vec<[u32; 2]>,
+    large: Vec<u32>,
+}
+
+impl Neighbours {
+    /// Starts a slice in which the members have these `boxes`.
+    pub fn reset(&mut self, boxes: Vec<Aabb>) {
+        let sample = boxes
+            .iter()
+            .step_by(stride(boxes.len()))
+            .filter(|&&aabb| aabb != Aabb::EMPTY);
+        let density = 0.5 / median(sample.map(|aabb| (aabb.max - aabb.min).max_element()));
+        self.density = if boxes.len() > FEW && density.is_finite() {
+            density
+        } else {
+            0.0
+        };
+        self.buckets.clear();
+        self.buckets
+            .resize((4 * boxes.len()).next_power_of_two(), END);
+        self.links.clear();
+        self.large.clear();
+        self.boxes = boxes;
+        (0..self.boxes.len()).for_each(|member| self.insert(member, self.boxes[member]));
+    }
+
+    pub fn aabb(&self, member: usize) -> Aabb {
+        self.boxes[member]
+    }
+
+    /// The buckets of the cells that a box covers, or `None` if those are too many.
+    fn buckets_of(&self, aabb: Aabb) -> Option<impl Iterator<Item = usize> + use<>> {
+        let [low, high] = [aabb.min, aabb.max].map(|corner| (corner * self.density).floor());
+        let (mask, is_small) = (
+            self.buckets.len().saturating_sub(1),
+            (high - low + 1.0).element_product() <= MOST_CELLS,
+        );
+        let (low, high) = (low.as_ivec3(), high.as_ivec3());
+        let cells = (low.x..=high.x).flat_map(move |x| {
+            (low.y..=high.y).flat_map(move |y| (low.z..=high.z).map(move |z| IVec3::new(x, y, z)))
+        });
+        // The three primes are those of Teschner and others, for hashing cells.
+        let hash = move |cell: IVec3| {
+            cell.wrapping_mul(IVec3::new(73_856_093, 19_349_663, 83_492_791))
+                .to_array()
+                .into_iter()
+                .fold(0, |hash, x| hash ^ x)
+        };
+        (self.density > 0.0 && is_small).then(|| cells.map(move |cell| hash(cell) as usize & mask))
+    }
+
+    /// Gives a `member` a new box.
+    pub fn insert(&mut self, member: usize, aabb: Aabb) {
+        self.boxes[member] = aabb;
+        if aabb == Aabb::EMPTY || self.density == 0.0 {
+            return;
+        }
+        let Some(buckets) = self.buckets_of(aabb) else {
+            return self.large.push(member as u32);
+        };
+        for bucket in buckets {
+            self.links.push([member as u32, self.buckets[bucket]]);
+            self.buckets[bucket] = self.links.len() as u32 - 1;
+        }
+    }
+
+    /// Lists the members whose boxes overlap this one, in rising order.
+    pub fn query(&self, aabb: Aabb, found: &mut Vec<u32>) {
+        let overlaps = |&member: &u32| self.boxes[member as usize].overlaps(aabb);
+        found.clear();
+        let Some(buckets) = self.buckets_of(aabb).filter(|_| aabb != Aabb::EMPTY) else {
+            return found.extend((0..self.boxes.len() as u32).filter(overlaps));
+        };
+        for bucket in buckets {
+            let link = |index: u32| self.links.get(index as usize);
+            let members =
+                core::iter::successors(link(self.buckets[bucket]), |&&[_, next]| link(next));
+            found.extend(members.map(|&[member, _]| member).filter(overlaps));
+        }
+        found.extend(self.large.iter().copied().filter(overlaps));
+        found.sort_unstable();
+        found.dedup();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use bevy_math::DVec3;
+
+    use super::*;
+
+    #[test]
+    fn finds_just_the_boxes_that_overlap_whatever_their_sizes() {
+        let mut rng = fastrand::Rng::with_seed(3);
+        let mut any = || {
+            let from = DVec3::new(rng.f64(), rng.f64(), rng.f64()) * 60.0 - 30.0;
+            Aabb::around([from; 2], 0.5 + 40.0 * rng.f64().powi(12))
+        };
+        let (mut neighbours, mut found) = (Neighbours::default(), Vec::new());
+        neighbours.reset((0..300).map(|_| any()).collect());
+        for member in 0..300 {
+            neighbours.insert(member, any());
+            let aabb = any();
+            neighbours.query(aabb, &mut found);
+            let expected: Vec<_> = (0..300)
+                .filter(|&other| neighbours.aabb(other as usize).overlaps(aabb))
+                .collect();
+            assert_eq!(found, expected);
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! Characters that a game drives: dynamic ones that are locked upright, and kinematic ones.
+
+use bevy::{ecs::system::RunSystemOnce, prelude::*};
+use collision_predict::prelude::*;
+
+use super::game::{Game, collider};
+use super::glue;
+use super::space::{OurVelocity, Vector};
+use crate::thing::{Form, Kind, Thing};
+
+fn spawn_character(game: &mut Game, x: f32, y: f32) -> Entity {
+    let more = (glue::LockedAxes::ROTATION_LOCKED, Threats::default());
+    game.spawn_with(
+        Thing::new(Form::Capsule(0.3, 1.0), vec3(x, y + 0.8, 0.0)),
+        more,
+    )
+}
+
+fn threats(game: &mut Game, character: Entity) -> Vec<(Entity, f32)> {
+    let entity = game.entity(character);
+    entity
+        .get::<Threats>()
+        .unwrap()
+        .iter()
+        .map(|threat| (threat.other, threat.time))
+        .collect()
+}
+
+#[test]
+fn a_hop_does_not_lose_the_warning_of_a_rocket() {
+    let mut game = Game::new();
+    game.spawn(Thing::floor());
+    let character = spawn_character(&mut game, 0.0, 0.0);
+    let rocket = game.spawn_with(
+        Thing::ball(30.0, 1.0).moving(-15.0, 0.0),
+        glue::GravityScale(0.0),
+    );
+    game.run(0.2);
+    glue::launch(
+        &mut game.entity(character),
+        &Thing::ball(0.0, 0.0).moving(0.0, 3.0),
+    );
+    while game.now() < 1.8 {
+        game.frame();
+        let due = game.now() + game.time_to([character, rocket]).unwrap();
+        assert!((due - 29.2 / 15.0).abs() < 0.04, "{due}");
+    }
+}
+
+#[test]
+fn a_character_that_holds_against_a_wall_sees_its_landing() {
+    let mut game = Game::new();
+    let level = game.spawn_with(
+        Thing::new(Form::Level(5.0), Vec3::ZERO).of_kind(Kind::Static),
+        glue::friction(0.0),
+    );
+    let character = spawn_character(&mut game, 4.69, 8.0);
+    game.entity(character).insert(glue::friction(0.0));
+    while game.now() < 1.1 {
+        glue::run_at(&mut game.entity(character), 3.0);
+        game.frame();
+        let landings = game
+            .predictions()
+            .iter()
+            .filter(|hit| hit.impact.normal.y.abs() > 0.9 && [hit.a, hit.b].contains(&level));
+        let due: Vec<_> = landings.map(|hit| game.now() + hit.impact.time).collect();
+        assert!(
+            game.now() < 0.1 || matches!(due[..], [due] if (due - 1.28).abs() < 0.05),
+            "{due:?} at {} s",
+            game.now()
+        );
+    }
+}
+
+#[test]
+fn neither_a_foot_sensor_nor_the_seams_of_the_floor_hide_the_wall() {
+    let mut game = Game::new();
+    let level = game.spawn(Thing::new(Form::Level(8.0), Vec3::ZERO).of_kind(Kind::Static));
+    let character = spawn_character(&mut game, -4.0, 0.0);
+    game.world().spawn((
+        collider(Form::Ball(0.1)),
+        glue::Sensor,
+        Transform::from_xyz(0.0, -0.8, 0.0),
+        ChildOf(character),
+    ));
+    let mut checked = 0;
+    while game.now() < 2.0 {
+        glue::run_at(&mut game.entity(character), 5.0);
+        game.frame();
+        let (all, Vec3 { x, y, .. }) = (
+            threats(&mut game, character),
+            game.entity(character)
+                .get::<Transform>()
+                .unwrap()
+                .translation,
+        );
+        // The engine itself may catch the character on a seam and throw it up. It is then right to warn of the landing.
+        let velocity = game.entity(character).get::<OurVelocity>().unwrap().0;
+        if y + velocity.y * velocity.y / 19.62 > 0.81 {
+            continue;
+        }
+        checked += 1;
+        let is_the_wall = |&(other, time): &(Entity, f32)| {
+            other == level && (time - (7.7 - x) / velocity.x).abs() < 0.05
+        };
+        assert!(
+            game.now() < 0.2 || (!all.is_empty() && all.iter().all(is_the_wall)),
+            "{all:?} at {} s",
+            game.now()
+        );
+    }
+    assert!(checked > 30, "{checked}");
+}
+
+#[test]
+fn a_character_that_stands_or_sleeps_can_ask_where_a_jump_would_land() {
+    let mut game = Game::new();
+    let floor = game.spawn(Thing::floor());
+    let character = spawn_character(&mut game, 0.0, 0.0);
+    game.run(3.0);
+    assert!(glue::is_asleep(game.world().entity(character)) && game.predictions().is_empty());
+    let ask = move |forecast: Forecast<Vector>| {
+        (
+            forecast.support(character).unwrap(),
+            forecast.what_if(character, Vector::Y * 4.905).unwrap(),
+        )
+    };
+    let (support, hits) = game.world().run_system_once(ask).unwrap();
+    assert_eq!(support.map(|hit| hit.other), Some(floor));
+    let landing = hits.last().unwrap();
+    assert!(
+        landing.other == floor && (landing.impact.time - 1.0).abs() < 0.02,
+        "{hits:?}"
+    );
+}
+
+#[test]
+fn a_locked_crate_that_nothing_drives_slides_to_a_stop() {
+    let mut game = Game::new();
+    game.spawn(Thing::floor());
+    game.spawn(Thing::wall(11.5));
+    game.spawn_with(
+        Thing::block(0.0, 0.5).moving(10.0, 0.0),
+        glue::LockedAxes::ROTATION_LOCKED,
+    );
+    game.run(0.15);
+    assert_eq!(game.predictions(), []);
+}
+
+#[test]
+fn a_sleeping_ball_is_knocked_on_and_a_sleeping_stack_stays_put() {
+    let mut game = Game::new();
+    let [_, wall, sleeper] =
+        [Thing::floor(), Thing::wall(6.0), Thing::ball(3.0, 0.5)].map(|it| game.spawn(it));
+    let stack = [0.5, 1.5, 2.5].map(|y| game.spawn(Thing::block(-9.0, y)));
+    game.run(4.0);
+    assert!(glue::is_asleep(game.world().entity(sleeper)) && game.predictions().is_empty());
+    let rolling = |x: f32, speed: f32| {
+        Thing::ball(x, 0.5)
+            .moving(speed, 0.0)
+            .spinning(Vec3::Z * -2.0 * speed)
+    };
+    let striker = [rolling(-1.0, 4.0), rolling(-3.0, -4.0)]
+        .map(|it| game.spawn_with(it, glue::friction(0.0)))[1];
+    game.run(0.1);
+    assert!(game.time_to([striker, stack[0]]).is_some());
+    assert!(
+        game.predictions()
+            .iter()
+            .all(|hit| !(stack.contains(&hit.a) && stack.contains(&hit.b)))
+    );
+    let late = game.lateness([sleeper, wall]);
+    assert!(late.abs() < 6.4, "{late}");
+}

@@ -1,0 +1,482 @@
+//! Whole games on seeded random levels, in which predictions through contacts are held against the engine. `--nocapture` prints the
+//! table that is in the docs. Set the environment variable `SEEDS` for a longer run.
+
+use std::collections::HashMap;
+
+use bevy::prelude::*;
+use collision_predict::prelude::*;
+use fastrand::Rng;
+
+use super::game::Game;
+use super::glue;
+use super::space::{Vector, in_3d, vector};
+use crate::thing::{Form, Kind, Thing};
+
+/// Contacts count if they are this many seconds ahead.
+const AHEAD: std::ops::RangeInclusive<f32> = 1.0..=2.75;
+/// A prediction is right if it is within this many seconds.
+const SLACK: f32 = 0.1;
+/// Half of a level's length and of its depth.
+const HALF: Vec2 = vec2(24.0, 2.0);
+
+/// What a game does on each frame.
+type Driver = Box<dyn FnMut(&mut Game)>;
+
+/// A game that has been set up: the colliders whose contacts count, and the game's own code.
+struct Play {
+    targets: Vec<Entity>,
+    drive: Driver,
+}
+
+fn between(rng: &mut Rng, low: f32, high: f32) -> f32 {
+    low.lerp(high, rng.f32())
+}
+
+/// A point with this x and y, and in 3D any z within `depth` of zero.
+fn point(rng: &mut Rng, x: f32, y: f32, depth: f32) -> Vec3 {
+    in_3d(vector(vec3(x, y, between(rng, -depth, depth))))
+}
+
+/// A static slab whose top runs between two points.
+fn slab(from: Vec2, to: Vec2) -> Thing {
+    let centre = from.midpoint(to) - (to - from).normalize().perp();
+    let mut slab = Thing::new(
+        Form::Box(vec3(from.distance(to), 2.0, 40.0)),
+        centre.extend(0.0),
+    )
+    .of_kind(Kind::Static);
+    slab.place.rotate_z((to - from).to_angle());
+    slab
+}
+
+/// Spawns ground that falls from left to right, in steps and in slopes of up to this `steepness`. Returns the top of each stretch.
+fn spawn_ground(
+    game: &mut Game,
+    rng: &mut Rng,
+    steepness: f32,
+    surface: impl Bundle + Clone,
+) -> Vec<[Vec2; 2]> {
+    let (mut at, mut stretches) = (vec2(-HALF.x, 0.0), Vec::new());
+    while at.x < 2.0 * HALF.x {
+        let run = between(rng, 4.0, 9.0);
+        let next = at + vec2(run, -run * steepness * between(rng, 0.1, 1.0));
+        game.spawn_with(slab(at, next), surface.clone());
+        stretches.push([at, next]);
+        at = next - vec2(0.5, between(rng, 0.5, 2.0));
+    }
+    stretches
+}
+
+/// A point at some `height` over the ground, and no further right than `last`.
+fn over(rng: &mut Rng, ground: &[[Vec2; 2]], last: f32, height: f32) -> Vec3 {
+    let x = between(rng, 1.0 - HALF.x, last);
+    let [from, to] = *ground.iter().find(|ends| x <= ends[1].x + 0.6).unwrap();
+    point(
+        rng,
+        x,
+        from.y.lerp(to.y, (x - from.x) / (to.x - from.x)) + height,
+        HALF.y / 2.0,
+    )
+}
+
+fn spawn_sensor(game: &mut Game, position: Vec3) -> Entity {
+    game.spawn_with(
+        Thing::new(Form::Ball(0.3), position).of_kind(Kind::Static),
+        glue::Sensor,
+    )
+}
+
+fn spawn_sensors(
+    game: &mut Game,
+    rng: &mut Rng,
+    ground: &[[Vec2; 2]],
+    highest: f32,
+) -> Vec<Entity> {
+    let places = (0..24).map(|_| {
+        let height = between(rng, 0.3, highest);
+        over(rng, ground, HALF.x, height)
+    });
+    places
+        .collect::<Vec<_>>()
+        .into_iter()
+        .map(|place| spawn_sensor(game, place))
+        .collect()
+}
+
+/// The layers of bodies that pass through each other, so that each is a trial of its own.
+fn apart() -> impl Bundle {
+    glue::layers(2, 1)
+}
+
+/// Throws balls from some `heights` over the ground, at speeds of up to `speed`.
+fn balls(
+    game: &mut Game,
+    rng: &mut Rng,
+    [steepness, restitution, height, speed]: [f32; 4],
+) -> Play {
+    let ground = spawn_ground(game, rng, steepness, glue::restitution(restitution));
+    for _ in 0..20 {
+        let (radius, drop) = (between(rng, 0.25, 0.5), height * rng.f32());
+        let place = over(rng, &ground, HALF.x / 2.0, 1.1 * radius + drop);
+        let forward = speed * rng.f32();
+        let velocity = point(rng, forward, 0.0, 0.2);
+        game.spawn_with(
+            Thing {
+                velocity,
+                ..Thing::new(Form::Ball(radius), place)
+            },
+            (apart(), glue::restitution(restitution)),
+        );
+    }
+    Play {
+        targets: spawn_sensors(game, rng, &ground, 1.0 + 2.0 * restitution),
+        drive: Box::new(|_| {}),
+    }
+}
+
+/// Capsules and boxes whose game sets their sideways speed on each frame.
+fn characters(game: &mut Game, rng: &mut Rng) -> Play {
+    let ground = spawn_ground(game, rng, 0.0, ());
+    let runners: Vec<_> = (0..20)
+        .map(|index| {
+            let form = [Form::Capsule(0.3, 0.8), Form::Box(vec3(0.6, 1.4, 0.6))][index % 2];
+            let runner = game.spawn_with(
+                Thing::new(form, over(rng, &ground, HALF.x / 2.0, 0.75)),
+                (apart(), glue::LockedAxes::ROTATION_LOCKED),
+            );
+            if index % 4 < 2 {
+                game.entity(runner).insert(glue::friction(0.0));
+            }
+            (runner, between(rng, 3.0, 6.0))
+        })
+        .collect();
+    let drive = move |game: &mut Game| {
+        runners
+            .iter()
+            .for_each(|&(runner, speed)| glue::run_at(&mut game.entity(runner), speed))
+    };
+    Play {
+        targets: spawn_sensors(game, rng, &ground, 2.0),
+        drive: Box::new(drive),
+    }
+}
+
+/// Spawns four cushions round a table of this `half` size, in a world with no gravity.
+fn spawn_cushions(game: &mut Game, half: Vec2, surface: impl Bundle + Clone) -> Vec<Entity> {
+    glue::set_gravity(game.world(), Vec3::ZERO);
+    let corners = [
+        -half,
+        half.with_y(-half.y),
+        half,
+        half.with_x(-half.x),
+        -half,
+    ];
+    corners
+        .windows(2)
+        .map(|ends| game.spawn_with(slab(ends[0], ends[1]), surface.clone()))
+        .collect()
+}
+
+fn cushions(game: &mut Game, rng: &mut Rng) -> Play {
+    let half = vec2(between(rng, 6.0, 9.0), between(rng, 3.0, 5.0));
+    spawn_cushions(game, half, glue::restitution(0.8));
+    let anywhere =
+        |rng: &mut Rng| ((vec2(rng.f32(), rng.f32()) * 2.0 - 1.0) * (half - 1.0)).extend(0.0);
+    for _ in 0..20 {
+        let velocity = (Vec2::from_angle(7.0 * rng.f32()) * between(rng, 6.0, 14.0)).extend(0.0);
+        game.spawn_with(
+            Thing {
+                velocity,
+                ..Thing::new(Form::Ball(0.3), anywhere(rng))
+            },
+            (apart(), glue::restitution(0.8), glue::damping(0.4, 0.4)),
+        );
+    }
+    Play {
+        targets: (0..10).map(|_| spawn_sensor(game, anywhere(rng))).collect(),
+        drive: Box::new(|_| {}),
+    }
+}
+
+/// Several tables, in each of which a cue ball is struck at one of five others. Every contact counts.
+fn pool(game: &mut Game, rng: &mut Rng) -> Play {
+    let mut targets = spawn_cushions(
+        game,
+        vec2(12.0, 6.0),
+        (glue::restitution(0.9), glue::friction(0.1)),
+    );
+    for table in 0..12 {
+        let places: Vec<_> = (0..6)
+            .map(|index| {
+                vec3(
+                    3.5 * index as f32 - 10.0 + 2.0 * rng.f32(),
+                    between(rng, -5.0, 5.0),
+                    0.0,
+                )
+            })
+            .collect();
+        let aim =
+            (places[rng.usize(1..6)] + Vec3::Y * between(rng, -0.6, 0.6) - places[0]).normalize();
+        for (index, &place) in places.iter().enumerate() {
+            let velocity = if index == 0 {
+                aim * between(rng, 8.0, 14.0)
+            } else {
+                Vec3::ZERO
+            };
+            let own = (
+                glue::layers(2 << table, 1 | 2 << table),
+                glue::restitution(0.9),
+                glue::friction(0.1),
+                glue::damping(0.3, 0.3),
+            );
+            targets.push(game.spawn_with(
+                Thing {
+                    velocity,
+                    ..Thing::new(Form::Ball(0.5), place)
+                },
+                own,
+            ));
+        }
+    }
+    Play {
+        targets,
+        drive: Box::new(|_| {}),
+    }
+}
+
+/// Crates and characters that stand on platforms, which shuttle to and fro. The game tells the plugin where each platform will turn.
+fn riders(game: &mut Game, rng: &mut Rng) -> Play {
+    let (mut shuttles, mut targets) = (Vec::new(), Vec::new());
+    for index in 0..12 {
+        let (start, way) = (
+            Vec3::Y * 10.0 * index as f32,
+            vec3(1.0, between(rng, -0.03, 0.03), 0.0),
+        );
+        let (speed, seconds) = (between(rng, 1.0, 2.0), between(rng, 1.5, 2.5));
+        let platform = Thing::new(Form::Box(vec3(6.0, 1.0, 4.0)), start).of_kind(Kind::Kinematic);
+        shuttles.push((game.spawn(platform), platform, way * speed, seconds));
+        let rider = game.spawn_with(
+            Thing::new(
+                [Form::Box(vec3(1.0, 0.6, 1.0)), Form::Capsule(0.2, 0.2)][index % 2],
+                start + Vec3::Y * 0.8,
+            ),
+            apart(),
+        );
+        if index % 2 == 1 {
+            game.entity(rider).insert(glue::LockedAxes::ROTATION_LOCKED);
+        }
+        for share in [0.1, 0.5, 0.75] {
+            targets.push(spawn_sensor(
+                game,
+                start + way * (speed * seconds * share) + Vec3::Y * 1.1,
+            ));
+        }
+    }
+    let began = game.now();
+    let drive = move |game: &mut Game| {
+        for &(entity, platform, velocity, seconds) in &shuttles {
+            let (lap, phase) = (
+                ((game.now() - began) / seconds) as u32,
+                (game.now() - began) % seconds,
+            );
+            let velocity = if lap % 2 == 0 { velocity } else { -velocity };
+            let turn = game.entity(entity).get::<Transform>().unwrap().translation
+                + velocity * (seconds - phase);
+            let turns = [
+                turn,
+                turn - velocity * seconds,
+                turn,
+                turn - velocity * seconds,
+            ]
+            .map(vector);
+            glue::launch(
+                &mut game.entity(entity),
+                &Thing {
+                    velocity,
+                    ..platform
+                },
+            );
+            game.entity(entity)
+                .insert(PlannedPath::<Vector>::waypoints(turns, velocity.length()));
+        }
+    };
+    Play {
+        targets,
+        drive: Box::new(drive),
+    }
+}
+
+/// Balls that swing on ropes and on hinges, through sensors.
+fn pendulums(game: &mut Game, rng: &mut Rng) -> Play {
+    let mut targets = Vec::new();
+    for index in 0..12 {
+        let (pivot, length, angle) = (
+            Vec3::X * 12.0 * index as f32,
+            between(rng, 2.0, 5.0),
+            between(rng, 0.7, 1.4),
+        );
+        let at = |angle: f32| pivot + Quat::from_rotation_z(angle) * Vec3::NEG_Y * length;
+        let hook = game.spawn(Thing::new(Form::Ball(0.1), pivot).of_kind(Kind::Static));
+        let bob = game.spawn(Thing::new(Form::Ball(0.4), at(angle)));
+        match index % 2 {
+            0 => glue::rope(game.world(), [hook, bob], length),
+            _ => glue::hinge(game.world(), [hook, bob], [Vec3::ZERO, pivot - at(angle)]),
+        }
+        targets.extend([-0.5, 0.4].map(|share| spawn_sensor(game, at(share * angle))));
+    }
+    Play {
+        targets,
+        drive: Box::new(|_| {}),
+    }
+}
+
+#[derive(Resource)]
+struct Idle;
+
+/// How many contacts there were and how many were foreseen, and how many warnings there were and how many came true.
+fn tally(set_up: fn(&mut Game, &mut Rng) -> Play, seed: u64) -> [usize; 4] {
+    const LOOKS: [f32; 3] = [0.3, 0.9, 1.5];
+    let (mut game, mut rng) = (Game::new(), Rng::with_seed(seed));
+    // Only the frames that are judged need to predict.
+    game.app.configure_sets(
+        glue::PREDICTS_IN,
+        PredictionSystems::Predict.run_if(not(resource_exists::<Idle>)),
+    );
+    let Play { targets, mut drive } = set_up(&mut game, &mut rng);
+    let counts = |pair: [Entity; 2]| {
+        pair.iter()
+            .any(|body| targets.contains(body))
+            .then(|| [pair[0].min(pair[1]), pair[0].max(pair[1])])
+    };
+    let (mut looks, mut contacts) = (Vec::new(), HashMap::<_, Vec<f32>>::new());
+    while game.now() < LOOKS[2] + AHEAD.end() + 2.0 * SLACK {
+        let is_due = LOOKS
+            .get(looks.len())
+            .is_some_and(|&time| game.now() >= time);
+        if is_due {
+            game.world().remove_resource::<Idle>();
+        } else {
+            game.world().insert_resource(Idle);
+        }
+        drive(&mut game);
+        game.frame();
+        if is_due {
+            let mut warnings = HashMap::new();
+            for hit in game.predictions() {
+                warnings.extend(
+                    counts([hit.a, hit.b])
+                        .map(|pair| (pair, hit.impact.time))
+                        .filter(|(pair, _)| !warnings.contains_key(pair)),
+                );
+            }
+            looks.push((game.now(), warnings));
+        }
+        // An engine also starts a contact for bodies that only come near. So a contact counts once it pushes, or overlaps a sensor.
+        let now = game.now() - glue::FRAMES_LATE / glue::FRAME_RATES[0];
+        for touch in std::mem::take(&mut game.touches) {
+            let is_sensed = touch
+                .pair
+                .iter()
+                .any(|&body| game.entity(body).contains::<glue::Sensor>());
+            let is_real = if is_sensed {
+                glue::is_overlapping
+            } else {
+                glue::is_pressed
+            };
+            if is_real(game.world(), touch.pair) {
+                counts(touch.pair)
+                    .into_iter()
+                    .for_each(|pair| contacts.entry(pair).or_default().push(now));
+            } else if now - touch.time < 0.5 {
+                game.touches.push(touch);
+            }
+        }
+    }
+    let mut tally = [0; 4];
+    for (now, warnings) in &looks {
+        let next = |pair| Some(contacts.get(pair)?.iter().find(|&time| time > now)? - now);
+        let happened = contacts
+            .keys()
+            .map(|pair| (0, next(pair), warnings.get(pair).copied()));
+        for (side, time, other) in happened.chain(
+            warnings
+                .iter()
+                .map(|(pair, &time)| (2, Some(time), next(pair))),
+        ) {
+            // A pair that overlaps now has that as its prediction.
+            if let Some(time) = time.filter(|time| AHEAD.contains(time) && other != Some(0.0)) {
+                let is_right = other.is_some_and(|other| (other - time).abs() <= SLACK);
+                tally[side] += 1;
+                tally[side + 1] += usize::from(is_right);
+            }
+        }
+    }
+    tally
+}
+
+fn check(name: &str, set_up: fn(&mut Game, &mut Rng) -> Play) {
+    let seeds = std::env::var("SEEDS").map_or(3, |count| count.parse().unwrap());
+    let [contacts, foreseen, warnings, came_true] = (0..seeds)
+        .map(|seed| tally(set_up, seed))
+        .fold([0; 4], |sum, next| {
+            [0, 1, 2, 3].map(|index| sum[index] + next[index])
+        });
+    let shares = [(foreseen, contacts), (came_true, warnings)]
+        .map(|(part, all)| 100.0 * part as f32 / all as f32);
+    println!(
+        "| {name} | {} | {contacts} | {:.0} / {:.0} |",
+        module_path!(),
+        shares[0],
+        shares[1]
+    );
+    assert!(
+        contacts >= 50 && shares.iter().all(|&share| share >= 90.0),
+        "{shares:?} of {contacts}"
+    );
+}
+
+#[test]
+fn characters_that_run_off_ledges() {
+    check("Characters that run off ledges", characters);
+}
+
+#[test]
+fn balls_that_roll_down_slopes_and_steps() {
+    check("Balls that roll down slopes and steps", |game, rng| {
+        balls(game, rng, [0.4, 0.0, 0.0, 2.0])
+    });
+}
+
+#[test]
+fn balls_that_land_dead_and_roll() {
+    check("Balls that land dead and roll", |game, rng| {
+        balls(game, rng, [0.0, 0.0, 6.0, 8.0])
+    });
+}
+
+#[test]
+fn balls_with_restitution_and_friction() {
+    check("Balls with restitution 0.6 and friction", |game, rng| {
+        balls(game, rng, [0.1, 0.6, 6.0, 8.0])
+    });
+}
+
+#[test]
+fn damped_balls_between_cushions() {
+    check("Damped balls between cushions", cushions);
+}
+
+#[test]
+fn pool_tables() {
+    check("Pool", pool);
+}
+
+#[test]
+fn riders_on_shuttles() {
+    check("Riders on shuttles", riders);
+}
+
+#[test]
+fn pendulums_on_ropes_and_hinges() {
+    check("Pendulums", pendulums);
+}

@@ -1,0 +1,75 @@
+//! Bodies that joints hold together move as one.
+
+use bevy::prelude::*;
+
+use super::game::Game;
+use super::glue;
+use crate::thing::{Form, Kind, Thing};
+
+#[test]
+fn a_cart_rolls_to_the_wall_as_one_craft() {
+    let mut game = Game::new();
+    game.spawn(Thing::floor());
+    game.spawn(Thing::wall(12.0));
+    let body =
+        game.spawn(Thing::new(Form::Box(vec3(3.0, 0.3, 1.0)), Vec3::Y * 0.9).moving(4.0, 0.0));
+    for x in [-1.0, 1.0] {
+        let wheel = game.spawn(
+            Thing::new(Form::Ball(0.3), vec3(x, 0.3, 0.0))
+                .moving(4.0, 0.0)
+                .spinning(Vec3::Z * -4.0 / 0.3),
+        );
+        glue::hinge(
+            game.world(),
+            [body, wheel],
+            [vec3(x, -0.6, 0.0), Vec3::ZERO],
+        );
+    }
+    game.run(0.3);
+    game.assert_reaches(body, 10.5, 4.0);
+}
+
+#[test]
+fn two_balls_on_a_rope_whirl_round_each_other() {
+    let mut game = Game::new();
+    glue::set_gravity(game.world(), Vec3::ZERO);
+    let wall = game.spawn(Thing::wall(3.6));
+    let pair =
+        [1.0, -1.0].map(|side| game.spawn(Thing::ball(2.0 * side, 0.0).moving(1.0, 3.0 * side)));
+    glue::rope(game.world(), pair, 4.0);
+    game.run(0.2);
+    game.assert_on_time([pair[1], wall]);
+}
+
+#[test]
+fn a_door_turns_about_its_hinge_and_does_not_fall() {
+    let mut game = Game::new();
+    glue::set_gravity(game.world(), Vec3::NEG_Z * 9.81);
+    let post = game.spawn(Thing::new(Form::Ball(0.05), Vec3::ZERO).of_kind(Kind::Static));
+    let door = game.spawn(
+        Thing::new(Form::Box(vec3(3.0, 0.2, 0.2)), Vec3::X * 2.0)
+            .moving(0.0, 2.0)
+            .spinning(Vec3::Z),
+    );
+    glue::hinge(game.world(), [post, door], [Vec3::ZERO, Vec3::X * -2.0]);
+    let stop = game.spawn(Thing::ball(-1.0, 3.0).of_kind(Kind::Static));
+    game.run(0.1);
+    // An engine's hinge loses a little speed.
+    assert!(game.lateness([door, stop]).abs() <= 3.0);
+}
+
+#[test]
+fn a_ball_on_a_slack_rope_lands_on_the_floor() {
+    let mut game = Game::new();
+    let [hook, floor, ball] = [
+        Thing::ball(0.0, 12.0).of_kind(Kind::Static),
+        Thing::floor(),
+        Thing::ball(2.0, 9.0),
+    ]
+    .map(|it| game.spawn(it));
+    glue::rope(game.world(), [hook, ball], 20.0);
+    game.run(0.1);
+    game.assert_on_time([ball, floor]);
+    game.run(0.5);
+    assert_eq!(game.predictions(), []);
+}
