@@ -14,7 +14,7 @@ use bevy_reflect::prelude::*;
 use collision_predict_core::{
     geometry::{Impact, PredictionVector},
     shape::ShapePiece,
-    support::sort::sort_by,
+    support::sort::{sort_by, sort_by_key},
     world::BodyView,
 };
 
@@ -30,10 +30,11 @@ use crate::unused::UnusedCheck;
 /// The event comes once for each contact, however fast the bodies are and however long they stay together. A tick's events
 /// come earliest first. If both bodies report their impacts, each gets one.
 ///
-/// A craft that [`MoveBodiesPlugin`](crate::MoveBodiesPlugin) bounces or walks gets one for each impact that turned it, and none for its support.
-/// Other contacts are found from how the bodies really moved. A body may have run into the other, passed through it, or bounced off it.
-/// One that was teleported has touched only what it touches now. One that is new is taken to have flown for the whole tick. A craft
-/// with [`StopsAtImpact`](crate::StopsAtImpact) makes no contact later in the tick than the one that stops it.
+/// A craft that [`MoveBodiesPlugin`](crate::MoveBodiesPlugin) bounces or walks gets one for each impact that turned it, and none
+/// for its support. Other contacts are found from how the bodies really moved. A body may have run into the other, passed through
+/// it, or bounced off it. One that was teleported has touched only what it touches now. One that is new is taken to have flown
+/// for the whole tick. A craft with [`StopsAtImpact`](crate::StopsAtImpact) makes no contact later in the tick than the one that
+/// stops it.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -108,12 +109,16 @@ pub(crate) struct MoversImpacts {
     events: [Vec<ImpactOccurred>; 2],
     #[entities]
     crafts: [Vec<Entity>; 2],
+    /// The pairs on the mover's paths that overlapped before its first step. It cannot tell whether those contacts are new.
+    #[entities]
+    overlaps: [Vec<[Entity; 2]>; 2],
     /// The contacts of the last step, whose bodies may still be touching.
     #[entities]
     pub lasting: [Vec<Lasting>; 2],
 }
 
-/// A contact of a craft that the mover follows. A game may press a craft into the same wall on every step, and that is still one contact.
+/// A contact of a craft that the mover follows. A game may press a craft into the same wall on every step, and that is still one
+/// contact.
 #[derive(Clone, Copy, MapEntities)]
 pub(crate) struct Lasting {
     #[entities]
@@ -124,12 +129,12 @@ pub(crate) struct Lasting {
 }
 
 impl MoversImpacts {
-    /// Adds the `events` of one step of these `seconds`, in which the mover followed some `crafts`.
+    /// Adds the `events` of one step of these `seconds`, in which the mover followed some `crafts` and began with some `overlaps`.
     pub fn add_step<V: PredictionVector>(
         &mut self,
         seconds: f32,
         mut events: Vec<ImpactOccurred>,
-        crafts: EntityHashSet,
+        (crafts, overlaps): (EntityHashSet, Vec<[Entity; 2]>),
     ) {
         /// If no tick takes the events, as while a game has paused prediction, those older than this many seconds are dropped.
         const KEPT: f32 = 1.0;
@@ -138,8 +143,25 @@ impl MoversImpacts {
             .for_each(|event| event.seconds_ago += seconds);
         old.retain(|event| event.seconds_ago <= KEPT + seconds);
         old.append(&mut events);
+        if self.crafts[V::AXES - 2].is_empty() {
+            self.overlaps[V::AXES - 2] = overlaps;
+        }
         self.crafts[V::AXES - 2] = crafts.into_iter().collect();
     }
+}
+
+/// Whether either body of a `pair` belongs to one of the `crafts` that the mover followed, and may have been turned on its way.
+pub(crate) fn is_on_movers_path<V: PredictionVector>(
+    pair: [BodyView<V>; 2],
+    crafts: &EntityHashSet,
+) -> bool {
+    pair.iter().filter_map(|body| body.course()).any(|course| {
+        course
+            .response
+            .as_ref()
+            .is_some_and(|response| response.is_solid())
+            && crafts.contains(&entity_of(course.craft))
+    })
 }
 
 pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
@@ -173,13 +195,17 @@ fn add_events<V: PredictionVector>(
 ) {
     let (bodies, first) = (latest.bodies(), events.len());
     let crafts: EntityHashSet = moved.crafts[V::AXES - 2].drain(..).collect();
-    let was_followed = |own: BodyView<V>, other| {
-        crafts.contains(&entity_of(bodies.crafts.craft_of(own.id))) && own.is_turned_by(other)
-    };
+    let mut overlaps = core::mem::take(&mut moved.overlaps[V::AXES - 2]);
+    sort_by_key(&mut overlaps, |&pair| pair);
     for past in &latest.predictor.results().impacts {
         let [Some(a), Some(b)] = past.ids.map(|id| bodies.get(id)) else {
             continue;
         };
+        if is_on_movers_path([a, b], &crafts)
+            && overlaps.binary_search(&past.ids.map(entity_of)).is_err()
+        {
+            continue;
+        }
         let impact = Impact::new(
             -past.seconds_ago,
             0.0,
@@ -188,7 +214,7 @@ fn add_events<V: PredictionVector>(
             past.closing_speed,
         );
         for (pair, impact) in [([a, b], impact), ([b, a], impact.reversed())] {
-            if pair[0].reports_impacts() && !was_followed(a, b) && !was_followed(b, a) {
+            if pair[0].reports_impacts() {
                 events.push(ImpactOccurred::of(pair, impact, past.seconds_ago));
             }
         }

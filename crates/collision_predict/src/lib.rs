@@ -58,8 +58,8 @@
 //! # What a prediction means
 //!
 //! A pair collides if, on their present paths, their edges touch or overlap at some time from now to the horizon. A pair that
-//! already overlaps collides at time 0, and [`Impact::closing_speed`] tells whether the two bodies are closing or parting. A touch hides
-//! nothing: a pair that touches now and is not closing also gets its next impact, as a second prediction.
+//! already overlaps collides at time 0, and [`Impact::closing_speed`] tells whether the two bodies are closing or parting. A
+//! touch hides nothing: a pair that touches now and is not closing also gets its next impact, as a second prediction.
 //!
 //! For two balls (circles or spheres) on straight lines, the verdict of hit or miss is the one that exact arithmetic gives on
 //! the `f32` inputs, and times and distances are right to 1e-5. For a curve or a shape, let ε be 1e-5 × (the gap between the

@@ -219,7 +219,7 @@ impl Rules<'_, '_> {
             step: self.clock.delta_secs(),
             foresight: f32::INFINITY,
             least_rebound: self.solver.restitution_threshold * self.unit.0,
-            down: self.gravity.0.in_3d().normalize_or_zero(),
+            gravity: self.gravity.0.in_3d(),
         }
     }
 
@@ -334,10 +334,14 @@ fn mirror_bodies(
         .chain(graph.iter_sleeping_touching());
     for pair in pairs.filter(|pair| pair.generates_constraints()) {
         let found = [pair.body1, pair.body2].map(|body| movements.get(body?).ok());
-        let side = |body: Option<Entity>, movement: &Option<MovementItem>, lever: Vec3| {
+        let side = |collider: Entity,
+                    body: Option<Entity>,
+                    movement: &Option<MovementItem>,
+                    lever: Vec3| {
             let moving = movement.as_ref().filter(|it| !it.is_still());
             let kind = movement.as_ref().map_or(RigidBody::Static, |it| *it.kind);
             ContactSide {
+                collider,
                 body: body.filter(|_| kind.is_dynamic()),
                 is_kinematic: kind.is_kinematic(),
                 lever,
@@ -351,8 +355,8 @@ fn mirror_bodies(
             };
             bridge.add_contact(Contact {
                 sides: [
-                    side(pair.body1, &found[0], point.anchor1.in_3d()),
-                    side(pair.body2, &found[1], point.anchor2.in_3d()),
+                    side(pair.collider1, pair.body1, &found[0], point.anchor1.in_3d()),
+                    side(pair.collider2, pair.body2, &found[1], point.anchor2.in_3d()),
                 ],
                 normal: manifold.normal.in_3d(),
                 gap: -point.penetration,

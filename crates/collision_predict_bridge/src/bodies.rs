@@ -93,10 +93,11 @@ impl<V: Space> BodyBridge<'_, '_, V> {
     ///
     /// The times and the speeds of the `solver` are in the engine's seconds.
     pub fn begin(&mut self, stepping: Stepping, solver: EngineSolver) {
-        self.contacts.begin(solver.down);
+        self.contacts.begin(solver.gravity.normalize_or_zero());
         let in_game = EngineSolver {
             step: solver.step / stepping.pace,
             least_rebound: solver.least_rebound * stepping.pace,
+            gravity: solver.gravity * (stepping.pace * stepping.pace),
             ..solver
         };
         if in_game.step.is_normal() {
@@ -276,6 +277,13 @@ impl<V: Space> BodyBridge<'_, '_, V> {
                 None,
             ),
         };
+        // The plugin cannot see ground that is left out, so a body on it is taken to keep its course.
+        if footing
+            .ground
+            .is_some_and(|ground| !self.selection.has_collider(ground.collider))
+        {
+            state.acceleration = Vec3::ZERO;
+        }
         if stance.is_resting && stance.traits.is_none() {
             return Motion {
                 stance,

@@ -23,6 +23,8 @@ pub struct Contact {
 /// One of the two colliders of a [`Contact`].
 #[derive(Clone, Copy, Debug)]
 pub struct ContactSide {
+    /// Its entity.
+    pub collider: Entity,
     /// Its rigid body, if that is dynamic.
     pub body: Option<Entity>,
     /// Whether it belongs to a kinematic body.
@@ -38,6 +40,7 @@ pub struct ContactSide {
 /// The contact that is most nearly under a body.
 #[derive(Clone, Copy)]
 pub(crate) struct Ground {
+    pub collider: Entity,
     /// The cosine of its slope.
     flatness: f32,
     /// The height of the body's centre of mass above it.
@@ -111,6 +114,7 @@ impl Contacts {
                     own.spin.cross(normal * height),
                 );
                 footing.ground = Some(Ground {
+                    collider: other.collider,
                     flatness,
                     height,
                     velocity,

@@ -1,6 +1,7 @@
 //! Converts parry's shapes. This is a macro because each engine has its own parry crate for each dimension, with no common trait.
 
-/// Defines `fn trace(&dyn Shape, &Pose, rounding, &mut Outline)` and `fn form` for the `2d` or `3d` crate that is in scope as `parry`.
+/// Defines `fn trace(&dyn Shape, &Pose, rounding, &mut Outline)` and `fn form` for the `2d` or `3d` crate that is in scope as
+/// `parry`.
 #[macro_export]
 macro_rules! trace_parry {
     (2d) => {

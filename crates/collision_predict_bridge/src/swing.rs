@@ -37,8 +37,8 @@ pub(crate) struct Swing {
 }
 
 impl Swing {
-    /// The swing of the `whole` of an assembly from a `tie`, as one `body` of it makes that swing. `None` if the joint does not swing,
-    /// or if it only turns at a steady rate.
+    /// The swing of the `whole` of an assembly from a `tie`, as one `body` of it makes that swing. `None` if the joint does not
+    /// swing, or if it only turns at a steady rate.
     pub fn new(tie: &Joint, whole: &BodyState, body: &BodyState) -> Option<Self> {
         let [fixed, own] = tie.ends;
         let (arm, pull) = (

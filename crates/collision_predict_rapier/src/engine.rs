@@ -192,7 +192,7 @@ impl ContextItem<'_, '_> {
             step,
             foresight: self.simulation.integration_parameters.prediction_distance(),
             least_rebound: 0.0,
-            down: self.configuration.gravity.in_3d().normalize_or_zero(),
+            gravity: self.configuration.gravity.in_3d(),
         }
     }
 
@@ -218,6 +218,7 @@ impl ContextItem<'_, '_> {
             let body = collider.parent().and_then(|parent| bodies.get(parent));
             let moving = body.filter(|it| !it.is_fixed() && !it.is_sleeping());
             Some(ContactSide {
+                collider: Entity::try_from_bits(collider.user_data as u64)?,
                 body: body
                     .filter(|it| it.is_dynamic())
                     .and_then(|it| Entity::try_from_bits(it.user_data as u64)),

@@ -16,27 +16,58 @@ const SECONDS: f32 = 6.0;
 const THROWS: usize = 200;
 const RADIUS: f32 = 0.9;
 /// The level has this many squares along each side, of two triangles each.
-const SQUARES: u32 = 64;
+const SQUARES: u32 = 63;
 const SIDE: f32 = 100.0;
 
-/// The height of the ground at a point whose coordinates run from -1 to 1.
-type Ground = fn(Vec2) -> f32;
+/// A pitch that curves up into its walls.
+#[derive(Clone, Copy)]
+struct Ground {
+    /// Whether the flat pitch is two triangles and all the rest are in the walls, as in a ball game's arena. If not, all are the
+    /// same size.
+    has_plain_pitch: bool,
+    /// The height of the hills that cover it.
+    hills: f32,
+}
 
-/// A pitch that curves up into its walls, and the same with hills all over it.
-const LEVELS: [(&str, Ground); 2] = [
-    ("arena", |at| {
-        40.0 * ((at.abs().max_element() - 0.75).max(0.0) / 0.25).powi(3)
-    }),
-    ("hills", |at| {
-        LEVELS[0].1(at) + 1.5 * (9.0 * at.x).sin() * (7.0 * at.y).sin()
-    }),
+const LEVELS: [(&str, Ground); 3] = [
+    (
+        "arena",
+        Ground {
+            has_plain_pitch: true,
+            hills: 0.0,
+        },
+    ),
+    (
+        "even grid",
+        Ground {
+            has_plain_pitch: false,
+            hills: 0.0,
+        },
+    ),
+    (
+        "hills",
+        Ground {
+            has_plain_pitch: false,
+            hills: 1.5,
+        },
+    ),
 ];
 
 fn level(ground: Ground) -> Collider {
+    /// The share of the level's width that is pitch.
+    const PITCH: f32 = 0.75;
     let row = SQUARES + 1;
     let vertices = (0..row * row).map(|index| {
-        let at = uvec2(index % row, index / row).as_vec2() * (2.0 / SQUARES as f32) - 1.0;
-        vec3(at.x * SIDE / 2.0, ground(at), at.y * SIDE / 2.0)
+        let mut at = uvec2(index % row, index / row).as_vec2() * (2.0 / SQUARES as f32) - 1.0;
+        if ground.has_plain_pitch {
+            at = at.signum() * PITCH + at * (1.0 - PITCH);
+        }
+        let wall = 40.0 * ((at.abs().max_element() - PITCH).max(0.0) / (1.0 - PITCH)).powi(3);
+        vec3(
+            at.x * SIDE / 2.0,
+            wall + ground.hills * (9.0 * at.x).sin() * (7.0 * at.y).sin(),
+            at.y * SIDE / 2.0,
+        )
     });
     let corners = (0..SQUARES * SQUARES).map(|square| square / SQUARES * row + square % SQUARES);
     let triangles =
@@ -90,7 +121,7 @@ fn throw(app: &mut App, ball: Entity, [position, velocity]: [Vec3; 2]) {
 
 fn main() {
     println!(
-        "| Level | Bounces | Path, mean | Median | Slowest | Stepping avian | Ratio | Apart after 2 s, median |\n|---|--:|--:|--:|--:|--:|--:|--:|"
+        "| Level | Bounces | Path, mean | Median | Slowest | Stepping avian | Ratio | Apart after 2 s, median | Truncated |\n|---|--:|--:|--:|--:|--:|--:|--:|--:|"
     );
     for (name, ground) in LEVELS {
         let ((mut game, ball), (mut copy, its_ball)) = (
@@ -100,6 +131,7 @@ fn main() {
         let mut forecast = SystemState::<Forecast3d>::new(game.world_mut());
         let (mut rng, mut times, mut errors, mut stepping, mut bounces) =
             (Rng::with_seed(1), Vec::new(), Vec::new(), Duration::ZERO, 0);
+        let mut truncated = 0;
         for _ in 0..THROWS {
             let mut any = || vec3(rng.f32(), rng.f32(), rng.f32()) * 2.0 - 1.0;
             let start = [
@@ -114,7 +146,7 @@ fn main() {
                 .path(&forecast.probe(ball).unwrap().with_horizon(SECONDS))
                 .unwrap();
             times.push(began.elapsed());
-            assert!(!path.is_truncated());
+            truncated += usize::from(path.is_truncated());
             bounces += path.contacts().len();
 
             // Only avian's own schedule is run, which is the least that a preview by stepping needs.
@@ -146,7 +178,7 @@ fn main() {
         ]
         .map(|time| time.as_secs_f64() * 1e6);
         println!(
-            "| {name} | {:.1} | {mean:.0} µs | {median:.0} µs | {slowest:.0} µs | {stepping:.0} µs | {:.0} | {:.3} m |",
+            "| {name} | {:.1} | {mean:.0} µs | {median:.0} µs | {slowest:.0} µs | {stepping:.0} µs | {:.0} | {:.3} m | {truncated} |",
             bounces as f32 / THROWS as f32,
             stepping / mean,
             errors[THROWS / 2]

@@ -24,8 +24,8 @@ use collision_predict_core::motion::Material;
 
 /// Makes solid bodies turn this craft. Put it on the entity that has the craft's velocity.
 ///
-/// Under gravity the bounces die away, and the craft then slides or rests. A slide follows the surface over seams and bends, leaves it
-/// at a ledge or a crest, and rides a platform that moves. The first contact takes a craft off its
+/// Under gravity the bounces die away, and the craft then slides or rests. A slide follows the surface over seams and bends,
+/// leaves it at a ledge or a crest, and rides a platform that moves. The first contact takes a craft off its
 /// [`PlannedPath`](crate::PlannedPath), and its velocity and forces then take over.
 ///
 /// A circle or a sphere that has a [`Spin2d`](crate::Spin2d) or a [`Spin3d`](crate::Spin3d), even one of zero, rolls as a solid disc
@@ -102,11 +102,11 @@ impl Default for Bounces {
 /// Makes this craft a character. Put it on the entity that has the craft's velocity.
 ///
 /// The craft keeps its speed along the ground, up and down slopes. It falls off a ledge under its
-/// [`Acceleration2d`](crate::Acceleration2d) or its attraction, which also says which way is down. It lands with no bounce, and slides
-/// along anything that is too steep to stand on. With nothing to pull it down, it only slides along walls.
+/// [`Acceleration2d`](crate::Acceleration2d) or its attraction, which also says which way is down. It lands with no bounce, and
+/// slides along anything that is too steep to stand on. With nothing to pull it down, it only slides along walls.
 ///
-/// To walk, set the horizontal part of the velocity. To jump, set the vertical part upward. The velocity is in world space, but a craft
-/// whose horizontal velocity is exactly zero is standing still, and so rides whatever it stands on.
+/// To walk, set the horizontal part of the velocity. To jump, set the vertical part upward. The velocity is in world space, but a
+/// craft whose horizontal velocity is exactly zero is standing still, and so rides whatever it stands on.
 ///
 /// It pushes crafts that bounce out of its way. To let them push it too, give it [`Bounces`] as well.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]

@@ -5,8 +5,8 @@
 //! no ancestor that has one, is *scenery*. The *horizon* is how many seconds ahead a body looks.
 //!
 //! Put a [`LookAhead`] on a body to give it its own horizon, and [`PredictionLayers`] to choose what it can hit. The other
-//! components are in four modules: [`motion`] for curved paths, [`contacts`] for bouncing and walking, [`shapes`] for bodies that are not round, and [`pair_rules`]
-//! for ruling out collisions.
+//! components are in four modules: [`motion`] for curved paths, [`contacts`] for bouncing and walking, [`shapes`] for bodies that
+//! are not round, and [`pair_rules`] for ruling out collisions.
 
 mod bodies;
 pub mod contacts;

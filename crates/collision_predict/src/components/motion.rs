@@ -1,8 +1,8 @@
 //! Curved paths: thrust, drag, gravity, spin and planned paths.
 //!
-//! A craft flies straight unless it has one of these components. The forces are [`Acceleration2d`], [`LinearDrag`], [`Deceleration`], and the
-//! pull of each [`Attractor`] on a craft that is [`Attracted`]. Forces add up, and a [`PlannedPath`] replaces them all. A
-//! [`Spin2d`] or a [`Spin3d`] turns the craft, or a part of it, while it follows either kind of path.
+//! A craft flies straight unless it has one of these components. The forces are [`Acceleration2d`], [`LinearDrag`],
+//! [`Deceleration`], and the pull of each [`Attractor`] on a craft that is [`Attracted`]. Forces add up, and a [`PlannedPath`]
+//! replaces them all. A [`Spin2d`] or a [`Spin3d`] turns the craft, or a part of it, while it follows either kind of path.
 
 use bevy_derive::{Deref, DerefMut};
 use bevy_ecs::prelude::*;
@@ -56,8 +56,8 @@ pub struct LinearDrag(pub f32);
 
 /// A constant deceleration against a craft's velocity, until the craft is at rest: brakes, or the cloth of a table.
 ///
-/// It must be zero or more. It adds to the craft's other forces, and holds the craft at rest against any that are weaker. Put it on the
-/// entity that has the craft's velocity.
+/// It must be zero or more. It adds to the craft's other forces, and holds the craft at rest against any that are weaker. Put it
+/// on the entity that has the craft's velocity.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]

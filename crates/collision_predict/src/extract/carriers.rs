@@ -85,7 +85,8 @@ pub(super) type WithRare<V> = Or<each_rare!(With, any)>;
 pub(super) type WithoutRare<V> = each_rare!(Without, all);
 
 impl<V: Dimension> RareItem<'_, '_, V> {
-    /// The course of a craft, unless it has a rare component that needs the general reader. Any that is not listed here is taken not to.
+    /// The course of a craft, unless it has a rare component that needs the general reader. Any that is not listed here is taken
+    /// not to.
     #[inline(always)]
     pub fn plain_course(&self, craft: Entity, origin: V, velocity: V) -> Option<Course<V>> {
         let is_plain = self.plan.is_none()

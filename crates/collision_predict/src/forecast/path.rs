@@ -7,10 +7,11 @@ use collision_predict_core::{geometry::PredictionVector, world};
 use super::results::{ForecastHit, forecast_hit};
 use crate::ids::entity_of;
 
-/// The path of a craft's origin, from [`Forecast::path`](crate::Forecast::path). Its times count from the tick on which it was asked for.
+/// The path of a craft's origin, from [`Forecast::path`](crate::Forecast::path). Its times count from the tick on which it was
+/// asked for.
 ///
-/// If the craft [`Bounces`](crate::Bounces) or [`Walks`](crate::Walks), the path follows it through its contacts. Otherwise collisions do
-/// not change the path.
+/// If the craft [`Bounces`](crate::Bounces) or [`Walks`](crate::Walks), the path follows it through its contacts. Otherwise
+/// collisions do not change the path.
 #[derive(Clone, Debug)]
 pub struct PredictedPath<V: PredictionVector = Vec2> {
     path: world::PredictedPath<V>,
@@ -42,13 +43,14 @@ impl<V: PredictionVector> PredictedPath<V> {
 
     /// When the path ends, which is at the probe's horizon or when the probe expires, unless the path is
     /// [truncated](Self::is_truncated). With an infinite horizon, the path ends at
-    /// [`curve_horizon`](crate::PredictionSettings::curve_horizon) if that is set, or else after three laps of an orbit or after a minute.
+    /// [`curve_horizon`](crate::PredictionSettings::curve_horizon) if that is set, or else after three laps of an orbit or after
+    /// a minute.
     pub const fn end_time(&self) -> f32 {
         self.path.end
     }
 
-    /// Whether the path ends early, because the craft makes more than [`max_contacts`](crate::PredictionSettings::max_contacts) contacts,
-    /// is crushed, or is in a pile that takes too much work to follow.
+    /// Whether the path ends early, because the craft makes more than [`max_contacts`](crate::PredictionSettings::max_contacts)
+    /// contacts, is crushed, or is in a pile that takes too much work to follow.
     pub const fn is_truncated(&self) -> bool {
         self.path.is_truncated
     }
@@ -66,8 +68,8 @@ impl<V: PredictionVector> PredictedPath<V> {
 
     /// Where the craft is after `time` seconds. Any time before the start gives the starting position.
     ///
-    /// After the end, a craft that bounces, walks or decelerates is taken to be as it was at the end. Any other flies on. For an attracted
-    /// craft that takes extra work, and the result is NaN if it takes too much.
+    /// After the end, a craft that bounces, walks or decelerates is taken to be as it was at the end. Any other flies on. For an
+    /// attracted craft that takes extra work, and the result is NaN if it takes too much.
     pub fn position_at(&self, time: f32) -> V {
         self.path.position_at(time)
     }

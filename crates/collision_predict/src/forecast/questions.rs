@@ -109,11 +109,13 @@ impl<V: PredictionVector> Forecast<'_, V> {
     /// The target may be on any path. The shot may have acceleration and drag, but one that is attracted or has a
     /// planned path is [invalid](crate::ForecastArgument::Shot). Ask [`hits`](Self::hits) whether the way is clear.
     ///
-    /// For a shot that [bounces](Probe::with_bounces), the answers include bank shots off up to three surfaces, and the way to each is clear.
-    /// They are found by trying directions, 2° apart in 2D and 9° in 3D, so one through a narrower opening may be missed.
+    /// For a shot that [bounces](Probe::with_bounces), the answers include bank shots off up to three surfaces, and the way to
+    /// each is clear. They are found by trying directions, 2° apart in 2D and 9° in 3D, so one through a narrower opening may be
+    /// missed.
     ///
-    /// It gives no way to hit a target after that has stopped or expired. The answer is for a shot that starts from the latest tick, so
-    /// spawn the shot before anything moves: with the mover, before [`PredictionSystems::Move`](crate::PredictionSystems::Move).
+    /// It gives no way to hit a target after that has stopped or expired. The answer is for a shot that starts from the latest
+    /// tick, so spawn the shot before anything moves: with the mover, before
+    /// [`PredictionSystems::Move`](crate::PredictionSystems::Move).
     pub fn aim(
         &self,
         shot: &Probe<V>,
@@ -124,8 +126,8 @@ impl<V: PredictionVector> Forecast<'_, V> {
         answer.map_err(forecast_error)
     }
 
-    /// What the craft of `entity` stands, slides or rolls on now, if it [`Bounces`](crate::Bounces) or [`Walks`](crate::Walks). `None` while it is
-    /// in the air. A character can ask this before it jumps.
+    /// What the craft of `entity` stands, slides or rolls on now, if it [`Bounces`](crate::Bounces) or [`Walks`](crate::Walks).
+    /// `None` while it is in the air. A character can ask this before it jumps.
     pub fn support(&self, entity: Entity) -> Result<Option<ForecastHit<V>>, ForecastError> {
         let answer = self
             .latest
@@ -135,8 +137,8 @@ impl<V: PredictionVector> Forecast<'_, V> {
         Ok(answer.map(|contact| forecast_hit(contact.ids, contact.impact)))
     }
 
-    /// The piece of a `body` that one of its impacts hits: the cell of a tile map, the triangle of a mesh, the segment of a polyline or the
-    /// part of a compound. `None` for any other shape.
+    /// The piece of a `body` that one of its impacts hits: the cell of a tile map, the triangle of a mesh, the segment of a
+    /// polyline or the part of a compound. `None` for any other shape.
     pub fn piece_hit(
         &self,
         body: Entity,

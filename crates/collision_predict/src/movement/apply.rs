@@ -182,10 +182,15 @@ fn fly<V: Dimension>(
             if plan.is_some() {
                 commands.entity(entity).try_remove::<PlannedPath<V>>();
             }
-            if arrival.climb != V::Wide::default() {
+            let ride = if arrival.is_standing {
+                velocity
+            } else {
+                V::Wide::default()
+            };
+            if arrival.climb != V::Wide::default() || ride != V::Wide::default() {
                 poses.unrounded.climbs.0.insert(
                     entity,
-                    [velocity, arrival.climb].map(|it| it.to_3d().as_vec3()),
+                    [velocity, arrival.climb, ride].map(|it| it.to_3d().as_vec3()),
                 );
             }
             // A craft at rest is set on its surface anew on each step, which must not make its rounded position flicker.

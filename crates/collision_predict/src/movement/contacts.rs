@@ -7,10 +7,11 @@ use bevy_math::Vec3;
 
 use bevy_time::Time;
 use collision_predict_core::{
+    geometry::Impact,
     motion::{Course, Gravity},
     predictor::Predictor,
     support::{parallel::Workers, sort::sort_by_key},
-    world::{Arrival, BodyStore, Contact, Journey, Settings},
+    world::{Arrival, BodyStore, BodyView, Contact, Journey, Settings},
 };
 
 use super::unrounded::Unrounded;
@@ -20,7 +21,7 @@ use crate::components::motion::{Deceleration, MovedExternally};
 use crate::components::{Dimension, EngineBody, ReportsImpacts};
 use crate::extract::Extract;
 use crate::ids::{entity_of, id_of};
-use crate::impacts::{ImpactOccurred, Lasting, MoversImpacts};
+use crate::impacts::{ImpactOccurred, Lasting, MoversImpacts, is_on_movers_path};
 use crate::settings::{CheckedSettings, PredictionSettings};
 
 /// The mover's own predictor for one dimension. It exists only while there is a craft to follow.
@@ -114,15 +115,27 @@ pub(super) fn follow_contacts<V: Dimension>(
     if let Some(mut impacts) =
         impacts.filter(|_| seconds > 0.0 && census.any(kinds![ReportsImpacts]))
     {
+        predictor.solve();
         let bodies = &predictor.scene().bodies;
-        let mut events = Vec::new();
+        let (mut events, mut overlaps) = (Vec::new(), Vec::new());
+        for hit in predictor.results().collisions.iter() {
+            let [Some(a), Some(b)] = hit.ids.map(|id| bodies.get(id)) else {
+                continue;
+            };
+            if is_on_movers_path([a, b], &crafts) && !a.is_turned_by(b) && !b.is_turned_by(a) {
+                match hit.impact.time {
+                    0.0 => overlaps.push(hit.ids.map(entity_of)),
+                    _ => add_passing([a, b], hit.impact, seconds, &mut events),
+                }
+            }
+        }
         let lasting = &mut impacts.lasting[V::AXES - 2];
         let mut old = core::mem::take(lasting);
         sort_by_key(&mut old, |it| it.bodies);
         for &craft in &crafts {
             let found = bodies
                 .covered_by(id_of(craft))
-                .find_map(|body| Some((body.journey()?, body.ball.radius)));
+                .find_map(|body| Some((body.journey()?, body)));
             if let Some(found @ (journey, _)) = found {
                 add_events(
                     journey,
@@ -133,14 +146,34 @@ pub(super) fn follow_contacts<V: Dimension>(
                 );
             }
         }
-        impacts.add_step::<V>(seconds, events, crafts);
+        impacts.add_step::<V>(seconds, events, (crafts, overlaps));
     }
 }
 
-/// The impacts in the `journey` of a craft of some `radius` that do not only carry on one of the `old` contacts, which are
+/// Adds the events of an `impact` that turns neither body of a `pair`, in a step of these `seconds`.
+fn add_passing<V: Dimension>(
+    pair @ [a, b]: [BodyView<V>; 2],
+    impact: Impact<V>,
+    seconds: f32,
+    events: &mut Vec<ImpactOccurred>,
+) {
+    let has_stopped = |body: &BodyView<V>| {
+        body.stops_at_impact()
+            && body
+                .journey()
+                .is_some_and(|journey| !journey.impacts_before(impact.time).is_empty())
+    };
+    for (pair, impact) in [(pair, impact), ([b, a], impact.reversed())] {
+        if pair[0].reports_impacts() && !pair.iter().any(has_stopped) {
+            events.push(ImpactOccurred::of(pair, impact, seconds - impact.time));
+        }
+    }
+}
+
+/// The impacts in the `journey` of the craft of a `body` that do not only carry on one of the `old` contacts, which are
 /// sorted. Adds the contacts that may go on to the `lasting`.
 fn new_impacts<'a, V: Dimension>(
-    (journey, radius): (&'a Journey<V>, f32),
+    (journey, body): (&'a Journey<V>, BodyView<V>),
     old: &'a [Lasting],
     lasting: &mut Vec<Lasting>,
 ) -> impl Iterator<Item = &'a Contact<V>> + use<'a, V> {
@@ -148,12 +181,19 @@ fn new_impacts<'a, V: Dimension>(
     const SAME: f32 = 0.86;
     /// Bodies that touch only jostle if they close by less than this share of the craft's radius in a step.
     const JOSTLE: f32 = 0.01;
+    // A character that its game presses round a corner leaves that corner for a moment on each step.
+    let (walks, radius) = (
+        body.course()
+            .and_then(|course| course.response.as_ref())
+            .is_some_and(|response| response.max_slope.is_some()),
+        body.ball.radius,
+    );
     let before = move |contact: &Contact<V>| {
         let (bodies, normal) = (contact.ids.map(entity_of), contact.impact.normal.to_world());
         let same_pair = old[old.partition_point(|it| it.bodies < bodies)..].iter();
         same_pair
             .take_while(move |it| it.bodies == bodies)
-            .filter(move |it| contact.impact.time == 0.0 && it.normal.dot(normal) > SAME)
+            .filter(move |it| (contact.impact.time == 0.0 || walks) && it.normal.dot(normal) > SAME)
             .map(|it| it.is_reported)
             .max()
     };
@@ -207,20 +247,23 @@ fn add_events<'a, V: Dimension>(
     }
 }
 
-/// Takes the climb out of the velocity of each walker whose game has changed only the horizontal part. Otherwise a character that stops
-/// on a slope would go on upward.
+/// Takes what the ground gave each walker out of its velocity. Otherwise a character that stops on a slope would go on upward,
+/// and one whose platform stops would walk off it. A walker loses its climb if its game has changed only the horizontal part of
+/// its velocity. If it was standing and its game has changed nothing, it loses its ride.
 pub(super) fn forget_climbs<V: Dimension>(
     mut walkers: Query<(Entity, &mut V::Velocity), With<Walks>>,
     mut unrounded: ResMut<Unrounded>,
 ) {
     for (entity, mut velocity) in &mut walkers {
-        if let Some([written, climb]) = unrounded.climbs.0.remove(&entity)
-            && let change = velocity.to_world() - written
-            && change != Vec3::ZERO
-            && change.dot(climb.normalize_or_zero()).abs()
-                <= 4.0 * f32::EPSILON * (written.length() + change.length())
-        {
-            **velocity = V::from_world(velocity.to_world() - climb);
+        let Some([written, climb, ride]) = unrounded.climbs.0.remove(&entity) else {
+            continue;
+        };
+        let change = velocity.to_world() - written;
+        let is_level = change.dot(climb.normalize_or_zero()).abs()
+            <= 4.0 * f32::EPSILON * (written.length() + change.length());
+        let lost = if change == Vec3::ZERO { ride } else { climb };
+        if is_level && lost != Vec3::ZERO {
+            **velocity = V::from_world(velocity.to_world() - lost);
         }
     }
 }

@@ -35,8 +35,8 @@ pub(crate) use unrounded::Unrounded;
 ///
 /// A craft that [`Bounces`](crate::Bounces) or [`Walks`](crate::Walks) is followed through every contact of the step, so it never
 /// tunnels. The plugin writes the spin of a ball that rolls, zeroes a spin that a contact stops, and removes a `PlannedPath` that a
-/// contact ends. A craft in a pile that is too deep to follow, or one that is being crushed, stays where it is for the rest of the step.
-/// Other crafts pass through each other.
+/// contact ends. A craft in a pile that is too deep to follow, or one that is being crushed, stays where it is for the rest of
+/// the step. Other crafts pass through each other.
 ///
 /// The error from rounding each step to `f32` is carried over to the next step, so a slow craft covers the right distance
 /// however far it is from the origin.

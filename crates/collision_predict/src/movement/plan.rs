@@ -222,8 +222,8 @@ let State { position: travel, velocity } = followed.unwrap_or_else(|| field.fly(
         flights.collect()
     }
 
-    /// Adds the rotation in world space of each entity that spins, over some `seconds`, to the `turns`. Adds each spin that the contacts of
-    /// the `flights` have changed to the `spins`.
+    /// Adds the rotation in world space of each entity that spins, over some `seconds`, to the `turns`. Adds each spin that the
+    /// contacts of the `flights` have changed to the `spins`.
     fn turn(
         &self,
         flights: &[Flight<V>],

@@ -79,9 +79,10 @@ impl<const N: usize> MapEntities for Exact<N> {
     }
 }
 
-/// The velocity that the mover last gave each craft that walks on a slope, and the vertical part of that velocity that the slope caused.
+/// For each walker on a slope or a platform: the velocity that the mover last gave it, the vertical part of that velocity, and the
+/// part that it has from standing still on the platform.
 #[derive(Clone, Default)]
-pub(super) struct Climbs(pub EntityHashMap<[Vec3; 2]>);
+pub(super) struct Climbs(pub EntityHashMap<[Vec3; 3]>);
 
 impl MapEntities for Climbs {
     fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {

@@ -26,10 +26,11 @@ pub struct PredictedCollision<V: PredictionVector = Vec2> {
     pub b: Entity,
     /// Their first contact.
     pub impact: Impact<V>,
-    /// Their closest approach, if they passed through each other. For bodies that turn each other it is the impact itself, with a clearance of zero.
+    /// Their closest approach, if they passed through each other. For bodies that turn each other it is the impact itself, with a
+    /// clearance of zero.
     pub approach: Approach,
-    /// How many impacts the crafts of the two bodies make first, if either [`Bounces`](crate::Bounces) or [`Walks`](crate::Walks). Each one
-    /// magnifies any error, so the higher this is, the less the prediction can be trusted.
+    /// How many impacts the crafts of the two bodies make first, if either [`Bounces`](crate::Bounces) or
+    /// [`Walks`](crate::Walks). Each one magnifies any error, so the higher this is, the less the prediction can be trusted.
     #[reflect(default)]
     pub contacts_before: u32,
 }

@@ -47,8 +47,9 @@ pub struct PredictionSettings {
     /// [`Predictions::endless_horizon`](crate::Predictions::endless_horizon). A bad value warns once, and the default is used.
     #[reflect(default = "default_curve_horizon")]
     pub curve_horizon: f32,
-    /// How many impacts may turn one craft that [`Bounces`](crate::Bounces) or [`Walks`](crate::Walks): 64 by default. Its path ends at the
-    /// next, and [`Predictions`](crate::Predictions::is_truncated) or the [`PredictedPath`](crate::PredictedPath::is_truncated) says so.
+    /// How many impacts may turn one craft that [`Bounces`](crate::Bounces) or [`Walks`](crate::Walks): 64 by default. Its path
+    /// ends at the next, and [`Predictions`](crate::Predictions::is_truncated) or the
+    /// [`PredictedPath`](crate::PredictedPath::is_truncated) says so.
     #[reflect(default = "default_max_contacts")]
     pub max_contacts: usize,
 }

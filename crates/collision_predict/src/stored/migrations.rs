@@ -1,4 +1,5 @@
-//! Reads the binary forms of earlier versions, and those that had no version. What a user has saved must load for ever, so nothing here may be removed.
+//! Reads the binary forms of earlier versions, and those that had no version. What a user has saved must load for ever, so
+//! nothing here may be removed.
 
 use bevy_ecs::entity::Entity;
 use collision_predict_core::geometry::{PredictionPlane, PredictionVector, Touching};

@@ -76,7 +76,8 @@ impl Threats {
         self.list.first()
     }
 
-    /// This tick's threats, soonest first. Each other body is listed once. If it touches now without closing, and will be hit later, the threat is that later impact.
+    /// This tick's threats, soonest first. Each other body is listed once. If it touches now without closing, and will be hit
+    /// later, the threat is that later impact.
     pub fn iter(&self) -> core::slice::Iter<'_, Threat> {
         self.list.iter()
     }
@@ -141,7 +142,8 @@ pub struct Threat {
     pub clearance: f32,
     /// The speed at which they draw together at contact. Negative when an overlap is parting.
     pub closing_speed: f32,
-    /// How many impacts either craft makes first, as in [`PredictedCollision::contacts_before`](crate::PredictedCollision::contacts_before).
+    /// How many impacts either craft makes first, as in
+    /// [`PredictedCollision::contacts_before`](crate::PredictedCollision::contacts_before).
     #[reflect(default)]
     pub contacts_before: u32,
     #[reflect(default)]

@@ -362,3 +362,76 @@ fn an_impact_names_the_triangle_or_the_part_that_it_hits() {
         [Some(ShapePiece::Triangle(1)), Some(ShapePiece::Part(1))]
     );
 }
+
+#[test]
+fn crafts_that_spawn_in_any_order_bounce_alike_bit_for_bit() {
+    let [one, other] = [1, 2].map(|shuffle| {
+        let (mut game, mut rng) = (Game::with_mover(1.0), Rng::with_seed(4));
+        spawn_room::<Vec2>(&mut game, &mut rng);
+        let mut crafts: Vec<_> = (0..24)
+            .map(|index| {
+                let velocity = vec2(rng.f32(), rng.f32()) * 12.0 - 6.0;
+                let response = (
+                    Bounces::new(0.6).with_friction(0.2),
+                    Spin2d(0.0),
+                    Acceleration2d(Vec2::NEG_Y * 10.0),
+                );
+                (
+                    PredictionKey(index as u64),
+                    start::<Vec2>(index, &mut rng),
+                    BoundingCircle2d::new(0.8),
+                    Velocity2d(velocity),
+                    response,
+                )
+            })
+            .collect();
+        Rng::with_seed(shuffle).shuffle(&mut crafts);
+        let mut crafts: Vec<_> = crafts
+            .into_iter()
+            .map(|craft| (craft.0.0, game.spawn(craft)))
+            .collect();
+        crafts.sort();
+        game.run(200);
+        let times: Vec<_> = game
+            .predictions()
+            .collisions()
+            .iter()
+            .map(|hit| hit.impact.time)
+            .collect();
+        (
+            crafts
+                .iter()
+                .map(|&(_, craft)| *game.get::<Transform>(craft))
+                .collect::<Vec<_>>(),
+            times,
+        )
+    });
+    assert!(one == other && one.1.len() > 10);
+}
+
+#[test]
+fn a_sensor_is_hit_only_where_a_fast_ball_really_goes() {
+    for (x, expected) in [(105.0, 0), (97.0, 40)] {
+        let (mut game, mut rng) = (Game::with_mover(0.0), Rng::with_seed(6));
+        game.record::<ImpactOccurred>();
+        game.spawn(BoundingShape2d::polyline([
+            vec2(100.0, -50.0),
+            vec2(100.0, 900.0),
+        ]));
+        for lane in (0..40).map(|lane| 20.0 * lane as f32) {
+            game.spawn((
+                at(x, lane),
+                BoundingCircle2d::new(1.0),
+                StopsNothing,
+                ReportsImpacts,
+            ));
+            game.spawn((
+                moving(-40.0 * rng.f32(), lane, [2000.0, 0.0]),
+                BoundingCircle2d::new(2.0),
+                Bounces::new(1.0),
+            ));
+        }
+        game.run(12);
+        assert_eq!(game.take::<ImpactOccurred>().len(), expected);
+    }
+}

@@ -78,7 +78,8 @@ fn position(game: &Game, entity: Entity) -> Vec3 {
     game.get::<Transform>(entity).translation
 }
 
-/// How many of the next three contacts of each craft were predicted, how many came true, how many happened and how many were foreseen.
+/// How many of the next three contacts of each craft were predicted, how many came true, how many happened and how many were
+/// foreseen.
 fn tally<V: Space>(kind: &str, seed: u64) -> [usize; 4] {
     const SECONDS: f32 = 3.0;
     let (mut game, mut rng) = (Game::with_mover(SECONDS + 0.2), Rng::with_seed(seed));

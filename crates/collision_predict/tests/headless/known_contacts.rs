@@ -616,3 +616,89 @@ fn a_bad_value_leaves_the_craft_out_with_a_warning_that_names_it() {
         Err(ForecastError::Invalid(ForecastArgument::Bounces))
     );
 }
+
+#[test]
+fn a_ball_that_rolls_into_a_corner_rests_there_and_truncates_nothing() {
+    let mut rng = Rng::with_seed(5);
+    for _ in 0..40 {
+        let (mut game, rise) = (Game::new(20.0), 1.0 + 4.0 * rng.f32());
+        game.spawn(outline(&[[-10.0, rise], [0.0, 0.0], [0.0, 5.0]]));
+        let response = Bounces::new(0.3 * rng.f32().round()).with_friction(rng.f32());
+        let ball = game.spawn((
+            bundle(unit([-3.0, 3.0], [0.0, 0.0])),
+            gravity(10.0),
+            response,
+            Spin2d(0.0),
+        ));
+        game.run(1);
+        let path = path_of::<Vec2>(&mut game, ball);
+        assert!(
+            !game.is_truncated::<Vec2>() && path.velocity_at(20.0).length() < 1e-3,
+            "{response:?} on a rise of {rise}"
+        );
+        assert_within(path.position_at(20.0).x, -1.0, 1e-3);
+    }
+}
+
+#[test]
+fn a_shot_leaves_the_thrower_that_it_starts_in() {
+    for shape in [
+        BoundingShape2d::default().rounded(1.0),
+        BoundingShape2d::rectangle(Vec2::splat(2.0)),
+    ] {
+        for x in [0.0, -0.3] {
+            let mut game = Game::with_mover(1.0);
+            game.spawn(shape.clone());
+            let shot = game.spawn((
+                moving(x, 0.0, [10.0, 0.0]),
+                BoundingCircle2d::new(0.2),
+                Bounces::new(1.0),
+            ));
+            game.run(32);
+            assert_eq!(game.get::<Velocity2d>(shot).0, Vec2::X * 10.0);
+        }
+    }
+}
+
+#[test]
+fn a_body_that_looks_far_ahead_does_not_use_up_the_contacts_of_another() {
+    let mut game = Game::new(2.0);
+    game.spawn(outline(&[
+        [-3.0, -9.0],
+        [-3.0, 9.0],
+        [3.0, 9.0],
+        [3.0, -9.0],
+    ]));
+    game.spawn((bundle(unit([0.0, 0.0], [10.0, 0.0])), Bounces::new(1.0)));
+    game.spawn((bundle(unit([500.0, 0.0], [1.0, 0.0])), LookAhead(60.0)));
+    game.run(1);
+    assert!(!game.is_truncated::<Vec2>());
+}
+
+#[test]
+fn a_ball_that_spins_on_in_a_shallow_dip_truncates_nothing() {
+    for slope in [0.05, 0.1, 0.12, 0.15] {
+        let mut game = Game::new(5.0);
+        let corners = [
+            [0.0, 0.0, -9.0],
+            [0.0, 0.0, 9.0],
+            [9.0, 9.0 * slope, 0.0],
+            [-9.0, 9.0 * slope, 0.0],
+        ];
+        game.spawn(BoundingShape3d::triangle_list(&corners, [0, 1, 2, 0, 3, 1]));
+        let motion = (
+            Velocity3d(vec3(-0.5, 0.0, 1.0)),
+            Acceleration3d(Vec3::NEG_Y * 9.81),
+            Deceleration(0.8),
+            Spin3d(Vec3::ZERO),
+        );
+        game.spawn((
+            BoundingSphere3d::new(0.021),
+            at(0.3, 0.022 + 0.3 * slope),
+            motion,
+            Bounces::new(0.6).with_friction(0.4),
+        ));
+        game.run(1);
+        assert!(!game.is_truncated::<Vec3>(), "{slope}");
+    }
+}

@@ -76,3 +76,13 @@ fn thrust_on_a_part_of_a_craft_is_warned_of() {
     });
     assert_eq!(logs::take(), [""; 0]);
 }
+
+#[test]
+fn a_response_to_contacts_on_scenery_is_named() {
+    play(|game| _ = game.spawn((BoundingCircle2d::new(1.0), Bounces::new(0.5))));
+    logs::assert_one_warning_with(&["has Bounces", "without a Velocity2d"]);
+    play(|game| _ = game.spawn((BoundingCircle2d::new(1.0), Walks::default())));
+    logs::assert_one_warning_with(&["has Walks", "without a Velocity2d"]);
+    play(|game| _ = game.spawn((BoundingCircle2d::new(1.0), Deceleration(1.0))));
+    logs::assert_one_warning_with(&["has a Deceleration", "without a Velocity2d"]);
+}

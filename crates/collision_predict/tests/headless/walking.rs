@@ -326,3 +326,98 @@ fn holding_against_a_wall_is_one_impact_until_the_walker_leaves_it() {
     };
     assert_eq!([5.0, 0.0, 5.0, -1.0, 5.0].map(&mut hold), [1, 0, 0, 0, 1]);
 }
+
+#[test]
+fn a_low_spike_and_a_flying_wedge_are_threats_though_their_faces_could_be_walked_on() {
+    for (width, height, speed) in [(2.0, 0.5, 0.0), (2.0, 0.9, 0.0), (20.0, 5.0, -20.0)] {
+        let mut game = Game::new(5.0);
+        game.spawn(outline(&[[-50.0, 0.0], [50.0, 0.0]]));
+        let corners = [Vec2::ZERO, vec2(width / 2.0, height), vec2(width, 0.0)];
+        let spike = game.spawn((
+            moving(10.0, 0.0, [speed, 0.0]),
+            BoundingShape2d::convex(corners),
+            PredictionLayers::new(2, 4),
+        ));
+        let walker = game.spawn((walker(0.0, 1.0, 4.0), PredictionLayers::new(4, u32::MAX)));
+        game.run(1);
+        assert_eq!(
+            game.get::<Threats>(walker)
+                .soonest()
+                .map(|threat| threat.other),
+            Some(spike),
+            "{height}"
+        );
+    }
+}
+
+#[test]
+fn a_jump_at_a_steep_slope_does_not_climb_it() {
+    for degrees in [50.0_f32, 70.0, 80.0] {
+        let mut game = Game::with_mover(0.0);
+        let top = vec2(3.0, 0.0) + Vec2::from_angle(degrees.to_radians()) * 200.0;
+        game.spawn(outline(&[[-20.0, 0.0], [3.0, 0.0], top.into()]));
+        let walker = game.spawn(walker(1.0, 1.0, 0.0));
+        game.world().get_mut::<Velocity2d>(walker).unwrap().y = 3.0;
+        for _ in 0..200 {
+            game.world().get_mut::<Velocity2d>(walker).unwrap().x = 5.0;
+            game.run(1);
+            assert!(place(&game, walker).y < 1.46, "{degrees}");
+        }
+        assert_within(place(&game, walker).y, 1.0, 1e-3);
+    }
+}
+
+#[test]
+fn a_landing_that_falls_on_a_tick_is_reported() {
+    for (pull, jump) in [(10.0, 10.0), (20.0, 10.0), (1000.0, 500.0)] {
+        let mut game = Game::with_mover(0.0);
+        game.record::<ImpactOccurred>();
+        game.spawn(outline(&[[-20.0, 0.0], [20.0, 0.0]]));
+        let walker = game.spawn(walker(0.0, 1.0, 0.0));
+        game.insert(walker, (gravity(pull), Velocity2d(Vec2::Y * jump)));
+        game.run(160);
+        assert_eq!(game.take::<ImpactOccurred>().len(), 1, "{pull}");
+    }
+}
+
+#[test]
+fn an_idle_walker_stays_on_a_platform_that_its_game_stops_or_turns() {
+    for way in [vec2(3.0, 0.0), vec2(3.0, 3.0), vec2(0.0, -3.0)] {
+        for is_held in [false, true] {
+            let mut game = Game::with_mover(0.0);
+            let platform = game.spawn((
+                at(0.0, -0.5),
+                BoundingShape2d::rectangle(vec2(6.0, 1.0)),
+                Velocity2d::default(),
+            ));
+            let walker = game.spawn(walker(0.0, 1.0, 0.0));
+            for tick in 0..200 {
+                game.insert(platform, Velocity2d(way * [1.0, -1.0, 0.0, 1.0][tick / 50]));
+                if is_held {
+                    game.world().get_mut::<Velocity2d>(walker).unwrap().x = 0.0;
+                }
+                game.run(1);
+            }
+            assert_at(
+                place(&game, walker) - place(&game, platform),
+                [0.0, 1.5],
+                1e-2,
+            );
+        }
+    }
+}
+
+#[test]
+fn a_walker_that_will_graze_a_corner_has_no_support_in_the_air() {
+    let mut game = Game::new(5.0);
+    game.spawn((at(0.5, -0.5), BoundingShape2d::rectangle(Vec2::ONE)));
+    let walkers = [(-0.9999, 0.2), (0.5, 1.2)]
+        .map(|(x, y)| game.spawn((walker(x, y, 0.0), PredictionLayers::new(2, 1))));
+    game.run(1);
+    for walker in walkers {
+        assert_eq!(
+            game.ask::<Vec2, _>(|forecast| forecast.support(walker)),
+            Ok(None)
+        );
+    }
+}

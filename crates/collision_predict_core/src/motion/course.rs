@@ -102,8 +102,8 @@ impl<V: PredictionVector> Course<V> {
             && !(self.is_attracted && has_attractors)
     }
 
-    /// The path of the craft's origin, if the craft appears at the time `start`, leaving any response aside. The path of an attracted craft is not known
-    /// until a [`Field`](super::Field) has integrated it.
+    /// The path of the craft's origin, if the craft appears at the time `start`, leaving any response aside. The path of an
+    /// attracted craft is not known until a [`Field`](super::Field) has integrated it.
     #[inline(always)]
     pub fn path(&self, start: f64) -> Path<V::Wide> {
         let route = if let Some(plan) = &self.plan {

@@ -277,7 +277,8 @@ impl<W: WideVector> RelativeLeg<'_, W> {
     }
 }
 
-/// The state of the second leg, as seen from the first. Every solver needs this in several places, and one copy is quicker to compile.
+/// The state of the second leg, as seen from the first. Every solver needs this in several places, and one copy is quicker to
+/// compile.
 #[inline(never)]
 fn difference_of<W: WideVector>([ours, theirs]: &[CurrentLeg<W>; 2], time: f64) -> State<W> {
     theirs.state(time) - ours.state(time)

@@ -53,8 +53,8 @@ pub struct EngineSolver {
     pub foresight: f32,
     /// A body that arrives more slowly than this does not rebound.
     pub least_rebound: f32,
-    /// The direction of its gravity, or zero. This tells what a body stands on, even if that body does not fall.
-    pub down: Vec3,
+    /// Its gravity. This tells what a body stands on, even if that body does not fall.
+    pub gravity: Vec3,
 }
 
 impl EngineSolver {
@@ -62,7 +62,7 @@ impl EngineSolver {
     pub(crate) fn is_ground(&self, normal: DVec3) -> bool {
         /// The cosine of 60°. Anything steeper is a wall.
         const STEEPEST: f64 = 0.5;
-        normal.dot(self.down.as_dvec3()) > STEEPEST
+        normal.dot(self.gravity.as_dvec3()) > STEEPEST * f64::from(self.gravity.length())
     }
 }
 

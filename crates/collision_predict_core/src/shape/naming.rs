@@ -29,8 +29,9 @@ pub enum ShapePiece {
 }
 
 impl Geometry {
-    /// The piece whose surface is nearest to a `point`, and how far away that surface is. The shape is placed by a `pose`, and its parts'
-    /// rounding is multiplied by `scale`. Of cells that meet at the point, it is one with a free face toward or away from the `normal`. A shape of one piece, or a polygon, has no name for it.
+    /// The piece whose surface is nearest to a `point`, and how far away that surface is. The shape is placed by a `pose`, and
+    /// its parts' rounding is multiplied by `scale`. Of cells that meet at the point, it is one with a free face toward or away
+    /// from the `normal`. A shape of one piece, or a polygon, has no name for it.
     pub(super) fn nearest_piece(
         &self,
         (pose, scale): (&DAffine3, f64),

@@ -126,8 +126,8 @@ fn first_contact<V: PredictionVector>(
     ))
 }
 
-/// The contact of a `pair` with a further surface during the tick just gone, if the two were in contact already: the wall of the level
-/// that a body stands on. Pieces that were within `slack` of each other count as touching.
+/// The contact of a `pair` with a further surface during the tick just gone, if the two were in contact already: the wall of the
+/// level that a body stands on. Pieces that were within `slack` of each other count as touching.
 fn further_contact<V: PredictionVector>(
     pair @ [own, other]: [BodyView<V>; 2],
     slack: f64,

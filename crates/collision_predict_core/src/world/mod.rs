@@ -1,8 +1,9 @@
 //! All the bodies of one tick, and what will become of them.
 //!
-//! The plugin writes the bodies into `store/`. Then `contacts/` works out the paths of the crafts that bounce or walk, `search/` finds the pairs that are worth testing, and `tester.rs` tests them.
-//! `timeline.rs` drops whatever comes after a craft has stopped, and what is left goes into the [`Results`]. `ticker.rs` runs
-//! those stages in order. `queries/` answers hypothetical questions about the same [`Scene`].
+//! The plugin writes the bodies into `store/`. Then `contacts/` works out the paths of the crafts that bounce or walk, `search/`
+//! finds the pairs that are worth testing, and `tester.rs` tests them. `timeline.rs` drops whatever comes after a craft has
+//! stopped, and what is left goes into the [`Results`]. `ticker.rs` runs those stages in order. `queries/` answers hypothetical
+//! questions about the same [`Scene`].
 
 pub(crate) mod contacts;
 mod impacts;

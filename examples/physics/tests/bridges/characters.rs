@@ -172,3 +172,30 @@ fn a_sleeping_ball_is_knocked_on_and_a_sleeping_stack_stays_put() {
     let late = game.lateness([sleeper, wall]);
     assert!(late.abs() < 6.4, "{late}");
 }
+
+#[test]
+fn a_runner_sees_a_coin_whatever_its_restitution_or_its_floor() {
+    for way in 0..3 {
+        let mut game = Game::new();
+        let floor = game.spawn(Thing::floor());
+        let coin = game.spawn_with(Thing::ball(9.0, 0.5).of_kind(Kind::Static), glue::Sensor);
+        let runner = game.spawn_with(Thing::ball(0.0, 0.5), glue::LockedAxes::ROTATION_LOCKED);
+        match way {
+            0 => game.entity(runner).insert(glue::restitution(0.1)),
+            1 => game
+                .entity(runner)
+                .insert(super::space::Acceleration::default()),
+            _ => game.entity(floor).insert(glue::PredictionOptOut),
+        };
+        while game.now() < 1.0 {
+            glue::run_at(&mut game.entity(runner), 4.0);
+            game.frame();
+            let is_right = game.time_to([runner, coin]).is_some() && game.predictions().len() == 1;
+            assert!(
+                game.now() < 0.2 || is_right,
+                "{way}: {:?}",
+                game.predictions()
+            );
+        }
+    }
+}

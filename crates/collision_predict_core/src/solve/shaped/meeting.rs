@@ -161,6 +161,7 @@ impl Meeting<'_> {
         shelters: &[Shelter],
     ) -> Result<Option<(f64, Proximity)>, CutShort> {
         let (reach, mut first) = (SweepLimits::soonest(tolerance.rest_gap(0.0)), None);
+        let trend = Trend::of(&self.pair, span);
         self.pair
             .each_pair(span, &reach, &mut |pair, [mut start, end]| {
                 let end = end.min(reach.until.get());
@@ -171,7 +172,10 @@ impl Meeting<'_> {
                         start = shelter.until;
                     }
                 }
-                if start > end || start >= span[1] {
+                if let Some(trend) = trend.as_ref().filter(|_| start <= end) {
+                    start = trend.reaches_plane(&pair, start, tolerance);
+                }
+                if start > end || start >= span[1] || start >= reach.until.get() {
                     return Ok(());
                 }
                 let sample = pair.deepened(pair.sample(start)?).0;
@@ -237,6 +241,90 @@ impl Meeting<'_> {
     }
 }
 
+/// A bound on the relative motion of two bodies that do not turn. With it, most of the triangles near a path are ruled out by their
+/// planes alone, which makes a bouncing ball a quarter quicker.
+struct Trend {
+    from: f64,
+    start: State<DVec3>,
+    /// The least and the greatest acceleration along each axis.
+    accelerations: [DVec3; 2],
+}
+
+impl Trend {
+    /// `None` if the pair has no mesh, or if its motion is not smooth for the whole `span`.
+    fn of(pair: &ShapePair, [from, until]: [f64; 2]) -> Option<Self> {
+        let flight = &pair.flight;
+        if pair.axes == 2
+            || pair.is_convex()
+            || flight.turns.iter().any(Option::is_some)
+            || flight.smooth_until(from) < until
+        {
+            return None;
+        }
+        let least = |sign: f64| {
+            let [x, y, z] =
+                DVec3::AXES.map(|axis| flight.least_acceleration(from, until, axis * sign));
+            Some(DVec3::new(x?, y?, z?) * sign)
+        };
+        Some(Self {
+            from,
+            start: flight.state(from),
+            accelerations: [least(1.0)?, least(-1.0)?],
+        })
+    }
+
+    /// A time from `start` on before which a `pair` of pieces cannot meet, if either is a triangle.
+    fn reaches_plane(&self, pair: &ConvexPair, start: f64, tolerance: Tolerance) -> f64 {
+        let face = |piece: &&Piece| match piece.points[..] {
+            [a, b, c] => (b - a).cross(c - a).try_normalize(),
+            _ => None,
+        };
+        let Some(normal) = pair
+            .pieces
+            .iter()
+            .find_map(face)
+            .filter(|_| pair.pieces.iter().all(|piece| piece.plane().is_none()))
+        else {
+            return start;
+        };
+        let (elapsed, [low, high]) = (start - self.from, self.accelerations);
+        let after = |normal: DVec3| {
+            let furthest = |piece: &Piece, way: DVec3| {
+                piece
+                    .points
+                    .iter()
+                    .map(|point| point.dot(way))
+                    .fold(f64::MIN, f64::max)
+            };
+            let bend = (normal * low).min(normal * high).element_sum();
+            let parting = self.start.velocity.dot(normal) + bend * elapsed;
+            let apart =
+                self.start.position.dot(normal) + (parting - bend * elapsed / 2.0) * elapsed;
+            let room = apart
+                - furthest(pair.pieces[0], normal)
+                - furthest(pair.pieces[1], -normal)
+                - pair.radii
+                - tolerance.rest_gap(pair.radii);
+            // A body that has just bounced off this plane is leaving it, though rounding may put it a little way in.
+            (room > if parting > 0.0 { -tolerance.touch } else { 0.0 })
+                .then(|| time_to_close(room.max(0.0), -parting, bend))
+        };
+        start + after(normal).or_else(|| after(-normal)).unwrap_or(0.0)
+    }
+}
+
+/// The seconds in which a gap of this much `room` closes, from a `closing` speed and with a constant acceleration `bend` that
+/// widens it.
+fn time_to_close(room: f64, closing: f64, bend: f64) -> f64 {
+    let root = (closing * closing - 2.0 * bend * room).sqrt();
+    match closing > 0.0 {
+        _ if root.is_nan() => f64::INFINITY,
+        true => 2.0 * room / (closing + root),
+        false if bend < 0.0 => (closing - root) / bend,
+        false => f64::INFINITY,
+    }
+}
+
 fn proximity(pair: &ConvexPair, sample: Sample) -> Proximity {
     let Sample {
         cores,
@@ -283,20 +371,9 @@ fn advance(
         else {
             return pair.entry(sample, until, level);
         };
-        let closing = sample.closing_speed();
-        let root = (closing * closing - 2.0 * bend * room).sqrt();
-        let step = match closing > 0.0 {
-            true => 2.0 * room / (closing + root),
-            false if bend < 0.0 => (closing - root) / bend,
-            false => f64::INFINITY,
-        };
-        // A parabola with no root gives NaN, which `min` passes over.
+        let step = time_to_close(room, sample.closing_speed(), bend);
         let next = end.min(time + step);
-        if next == until
-            && step
-                .partial_cmp(&(until - time))
-                .is_none_or(|order| order.is_gt())
-        {
+        if next == until && step > until - time {
             return Ok(None);
         } else if next == time {
             return Ok(Some(sample));

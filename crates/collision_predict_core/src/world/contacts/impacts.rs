@@ -4,7 +4,7 @@ use bevy_math::DVec3;
 use smallvec::SmallVec;
 
 use super::island::{Cast, Facet, Island, Target, Touch};
-use super::member::{Member, Phase};
+use super::member::{Member, Phase, Support};
 use crate::geometry::{Impact, PredictionVector, WideVector};
 use crate::solve::CutShort;
 use crate::solve::impulses::{Constraint, Mass, Side, solve};
@@ -16,6 +16,8 @@ const SHORTEST_HOP: f64 = 1.0 / 32.0;
 const SETTLING_HOP: f64 = 1.0 / 8.0;
 /// So is a landing from a hop that is lower than this share of the craft's thickness, if the craft walks or skims.
 const SKIMMING_HOP: f64 = 0.25;
+/// An engine lets a body at rest stray by less than this share of its thickness.
+const JITTER: f64 = 0.02;
 /// A craft skims if it lands at less than this slope.
 const SKIMMING_SLOPE: f64 = 0.3;
 /// The cosine of the sharpest bend that a slide follows without an impact, which is about 30°.
@@ -170,8 +172,8 @@ impl<'a, V: PredictionVector> Island<'a, V> {
         }
     }
 
-    /// Takes away what little velocity the members have across the surfaces that they rest on. A member that follows a curve keeps its
-    /// speed, since that velocity is only the error of its last leg.
+    /// Takes away what little velocity the members have across the surfaces that they rest on. A member that follows a curve
+    /// keeps its speed, since that velocity is only the error of its last leg.
     fn keep_to_supports(&mut self, cast: &Cast<'a, V>) {
         /// A leg turns by about a tenth of a radian, so a larger share of the speed than this is no error.
         const MOST_ERROR: f64 = 0.15;
@@ -217,17 +219,41 @@ impl<'a, V: PredictionVector> Island<'a, V> {
             return Ok(Arrival::Resting);
         }
         let (member, normal) = (&cast.members[touch.members.0], touch.constraint.normal);
-        let walks = member.can_stand_on(normal, &cast.field);
-        if walks && member.phase == Phase::Starting {
+        let (walks, pull) = (
+            member.can_stand_on(normal, &cast.field),
+            member.pull(&cast.field, 0.0).0,
+        );
+        if member.phase == Phase::Starting && walks {
             // A game gives its character a level velocity, whatever the slope under it.
-            return Ok(Arrival::Bend);
-        }
-        for support in member.supports.iter().filter(|_| touch.members.1.is_none()) {
-            let is_shallow =
-                support.normal.dot(normal) >= BEND || (walks && member.stride.is_some());
-            if is_shallow && (support.other == touch.ids[1] || self.is_on_face(cast, touch)?) {
+            let falling = -touch
+                .constraint
+                .velocity(&self.masses)
+                .dot(pull.normalize_or_zero());
+            let is_ground = |other: &Touch| {
+                other
+                    .normal_from(touch.members.0)
+                    .is_some_and(|normal| member.can_stand_on(normal, &cast.field))
+                    && other.constraint.closing(&self.masses).abs() <= other.rest_speed
+            };
+            if 2.0 * falling < SETTLING_HOP * touch.pressing || self.touches.iter().any(is_ground) {
                 return Ok(Arrival::Bend);
             }
+        }
+        for support in member.supports.iter().filter(|_| touch.members.1.is_none()) {
+            let (cosine, is_walking) =
+                (support.normal.dot(normal), walks && member.stride.is_some());
+            if (cosine >= BEND || is_walking)
+                && (support.other == touch.ids[1] || self.is_ramp(cast, touch, support)?)
+            {
+                return Ok(Arrival::Bend);
+            }
+        }
+        // An engine's body jitters on its ground, even if it is not predicted to fall.
+        let has_just_begun = speed * (self.time - member.start) < JITTER * member.thickness;
+        if member.engine.is_some_and(|engine| {
+            has_just_begun && 2.0 * speed < SETTLING_HOP * engine.gravity.as_dvec3().dot(normal)
+        }) {
+            return Ok(Arrival::Settling);
         }
         let along = touch.constraint.velocity(&self.masses);
         let along = (along + normal * speed).length().max(
@@ -235,7 +261,8 @@ impl<'a, V: PredictionVector> Island<'a, V> {
                 .reject_from_normalized(normal)
                 .length(),
         );
-        let is_low = speed * speed < 2.0 * touch.pressing * SKIMMING_HOP * member.thickness;
+        let is_low = speed * speed < 2.0 * touch.pressing * SKIMMING_HOP * member.thickness
+            && 2.0 * touch.pressing > pull.length();
         let is_gentle = 2.0 * speed < SETTLING_HOP * touch.pressing
             || (is_low && (walks || speed < SKIMMING_SLOPE * along));
         // A craft that rests on something else is pressed into this surface only by as much as that leaves of its pull.
@@ -251,7 +278,7 @@ impl<'a, V: PredictionVector> Island<'a, V> {
         let is_creeping =
             2.0 * speed < SETTLING_HOP * (member.last_acceleration() - theirs).dot(normal);
         // A craft that is squeezed along a wall may leave it for a moment.
-        let is_back = 2.0 * speed < SETTLING_HOP * member.pull(&cast.field, 0.0).0.length()
+        let is_back = 2.0 * speed < SETTLING_HOP * pull.length()
             && member.covers.iter().any(|cover| {
                 cover.other == touch.ids[1] && cover.shelter.normal.dot(normal) > BEND
             });
@@ -262,8 +289,19 @@ impl<'a, V: PredictionVector> Island<'a, V> {
         })
     }
 
-    /// Whether a member meets a flat face, such as a ramp, and not the corner of something that lies in its way.
-    fn is_on_face(&self, cast: &Cast<'a, V>, touch: &Touch) -> Result<bool, CutShort> {
+    /// Whether the body that a member meets carries on the ground of its `support`, and is not something that lies in its way.
+    /// That takes a flat face that moves as the ground does. The face must be nearly flush with the ground, or be much larger
+    /// than the member.
+    fn is_ramp(
+        &self,
+        cast: &Cast<'a, V>,
+        touch: &Touch,
+        support: &Support,
+    ) -> Result<bool, CutShort> {
+        /// The cosine of the sharpest bend onto a small face, which is 15°.
+        const FLUSH: f64 = 0.966;
+        /// A face is large if it is this many times as wide as the member is thick, which is twice the member's width.
+        const LARGE: f64 = 4.0;
         let Facet {
             own,
             other,
@@ -271,6 +309,25 @@ impl<'a, V: PredictionVector> Island<'a, V> {
             near,
             ..
         } = self.facets[touch.facet];
+        let (member, face) = (&cast.members[own.0], &pieces[1]);
+        let ground = member
+            .covers
+            .iter()
+            .find(|cover| cover.other == support.other)
+            .and_then(|cover| cover.velocity);
+        let is_coming = ground.is_some_and(|ground| {
+            (ground - touch.constraint.surface).dot(near.normal) > touch.rest_speed
+        });
+        let is_large = || {
+            face.plane().is_some()
+                || face
+                    .points
+                    .iter()
+                    .any(|point| point.distance(face.points[0]) > LARGE * member.thickness)
+        };
+        if is_coming || !(support.normal.dot(near.normal) >= FLUSH || is_large()) {
+            return Ok(false);
+        }
         let before = self.time - 0.01 * cast.members[own.0].thickness / near.velocity.length();
         let then = cast.meet(own, other, [before; 2], |meeting| {
             meeting.measure(pieces, before)
@@ -278,8 +335,8 @@ impl<'a, V: PredictionVector> Island<'a, V> {
         Ok(then.normal.abs_diff_eq(near.normal, 1e-3))
     }
 
-    /// Applies the bounces one at a time, hardest first, so that an impact is passed along a row of balls. `note` is given the index of
-    /// each touch that bounces, and its closing speed.
+    /// Applies the bounces one at a time, hardest first, so that an impact is passed along a row of balls. `note` is given the
+    /// index of each touch that bounces, and its closing speed.
     fn bounce(&mut self, cast: &Cast<'a, V>, note: &mut dyn FnMut(usize, f64)) {
         for _ in 0..BOUNCES_PER_TOUCH * self.touches.len().min(BOUNCES_PER_TOUCH) {
             // An engine makes only those bodies rebound that were closing at the start.
@@ -330,8 +387,8 @@ impl<'a, V: PredictionVector> Island<'a, V> {
         }
     }
 
-    /// Takes a member off its planned path if a contact has changed the velocity with which it was `arriving`, or if the plan leads into
-    /// a surface.
+    /// Takes a member off its planned path if a contact has changed the velocity with which it was `arriving`, or if the plan
+    /// leads into a surface.
     fn leave_plans(&mut self, cast: &mut Cast<'a, V>, arriving: &[DVec3]) {
         /// A plan that is laid along a slope in `f32` runs into it by less than this share of its speed.
         const ALONG: f64 = 1e-4;

@@ -159,8 +159,8 @@ impl<'a, V: PredictionVector> Cast<'a, V> {
         }
     }
 
-    /// Lists the immovable bodies that a part may come within `range` of during a `span`, in the order of their ranks. Each comes with
-    /// its slot, unless it is a probe's.
+    /// Lists the immovable bodies that a part may come within `range` of during a `span`, in the order of their ranks. Each comes
+    /// with its slot, unless it is a probe's.
     pub fn immovables_near(
         &self,
         own: (usize, usize),

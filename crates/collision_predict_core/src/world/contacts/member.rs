@@ -144,7 +144,7 @@ pub(super) struct Stride {
     pub velocity: DVec3,
     /// Its speed, in whichever sense that is kept.
     pub speed: f64,
-    /// The vertical part of its velocity that comes from the slope.
+    /// The vertical part of its velocity, which comes from the slope and the motion of the ground.
     pub climb: DVec3,
 }
 
@@ -180,6 +180,8 @@ pub(super) struct Member<'a, V: PredictionVector> {
     pub leg_end: f64,
     /// When the leg began. Unlike `time`, this is not changed until the next event is over.
     pub leg_start: f64,
+    /// How many seconds the leg before that lasted.
+    pub last_leg: f64,
     /// How many legs it has had. An event that was scheduled for an earlier leg is void.
     pub version: u32,
 
@@ -298,6 +300,7 @@ impl<'a, V: PredictionVector> Member<'a, V> {
             },
             leg_end: start.into(),
             leg_start: start.into(),
+            last_leg: 0.0,
             version: 0,
             supports: SmallVec::new(),
             covers: SmallVec::new(),
@@ -309,6 +312,19 @@ impl<'a, V: PredictionVector> Member<'a, V> {
             journey: Journey::new(until),
             parts,
         }
+    }
+
+    /// How many impacts it may have made by now, if it may make `each` within its own horizon. Another body may look further than
+    /// that.
+    pub fn most_contacts(&self, each: usize) -> usize {
+        let real = self.parts.iter().filter(|part| part.slot.is_some());
+        let horizon = real
+            .map(|part| f64::from(part.body.horizon))
+            .filter(|&horizon| horizon > 0.0)
+            .reduce(f64::max);
+        each.saturating_mul(
+            horizon.map_or(1.0, |horizon| (self.time / horizon).ceil().max(1.0)) as usize,
+        )
     }
 
     /// Whether contacts can still move it.
@@ -431,6 +447,10 @@ impl<'a, V: PredictionVector> Member<'a, V> {
     }
 
     fn note_arrival(&mut self, field: &Field) {
+        // The solver leaves a craft at rest with a trace of speed, which a game must not see.
+        if !self.supports.is_empty() && self.mass.velocity.length() < TOUCH * self.tolerance.touch {
+            self.mass.velocity = DVec3::ZERO;
+        }
         let (velocity, pull) = (
             V::Wide::from_3d(self.mass.velocity),
             self.pull(field, 0.0).0,
@@ -445,6 +465,9 @@ impl<'a, V: PredictionVector> Member<'a, V> {
             rolling: (self.lever > 0.0).then_some([self.mass.spin, self.rolled]),
             stopped_turning: self.journey.arrival.stopped_turning,
             is_on_plan: self.plan.is_some(),
+            is_standing: self
+                .stride
+                .is_some_and(|stride| stride.speed <= self.tolerance.touch),
             climb: V::Wide::from_3d(self.stride.map_or(DVec3::ZERO, |stride| stride.climb)),
         };
     }

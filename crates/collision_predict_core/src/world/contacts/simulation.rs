@@ -173,21 +173,21 @@ impl<'a, V: PredictionVector> Simulation<'a, V> {
                 .get()
                 .checked_sub(WORK_PER_EVENT * island.members.len());
             member.work.set(work.unwrap_or(0));
-            (member.mass, member.leg_start) = (island.masses[place], time);
+            (member.mass, member.leg_start, member.last_leg) =
+                (island.masses[place], time, elapsed[place]);
             member.version += 1;
+            let is_finite = V::narrow(V::Wide::from_3d(member.mass.velocity)).all_finite();
             if has_stopped || has_expired {
                 member.halt(Phase::Gone, &cast.field);
-            } else if member.journey.impacts.len() > self.max_contacts
+            } else if member.journey.impacts.len() > member.most_contacts(self.max_contacts)
                 || !is_free
                 || (work.is_none() && member.phase != Phase::Starting)
-                || !member.mass.velocity.is_finite()
+                || !is_finite
             {
-                member.mass.velocity =
-                    if V::narrow(V::Wide::from_3d(member.mass.velocity)).all_finite() {
-                        member.mass.velocity
-                    } else {
-                        arriving.velocity
-                    };
+                // A craft that is crushed goes on as it was, so that it can leave when it is freed.
+                if !(is_free && is_finite) {
+                    member.mass.velocity = arriving.velocity;
+                }
                 member.halt(Phase::CutShort, &cast.field);
             }
             island.masses[place] = member.mass;

@@ -322,7 +322,9 @@ impl<'a, V: PredictionVector> Slide<'_, 'a, V> {
         {
             // The last trace of a slide is taken off at once, so that the member is then quite still.
             let speed = (member.mass.velocity - now.surface).length();
-            return if speed <= 2.0 * slip.length() && speed > error {
+            // If that has just been tried, another contact keeps the member from being quite still.
+            let was_tried = (member.last_leg / INSTANT - 1.0).abs() < AT_REST.sqrt();
+            return if speed <= 2.0 * slip.length() && speed > error && !was_tried {
                 INSTANT
             } else {
                 f64::INFINITY
@@ -423,8 +425,8 @@ impl<'a, V: PredictionVector> Slide<'_, 'a, V> {
         .fold(limit, f64::min)
     }
 
-    /// Shortens a leg of some `seconds` to end where the first of its flat surfaces does. A row whose surface is not flat and steady gets
-    /// an [`End`].
+    /// Shortens a leg of some `seconds` to end where the first of its flat surfaces does. A row whose surface is not flat and
+    /// steady gets an [`End`].
     fn limit_by_faces(&mut self, mut seconds: f64) -> Result<f64, CutShort> {
         let (island, time) = (self.island, self.island.time);
         for index in 0..self.rows.len() {

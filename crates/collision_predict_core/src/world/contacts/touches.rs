@@ -205,7 +205,7 @@ impl<'a, V: PredictionVector> Island<'a, V> {
         } else {
             tolerance.touch
         };
-        let is_buried = cast.meet(own, other, [self.time; 2], |meeting| {
+        let mut is_buried = cast.meet(own, other, [self.time; 2], |meeting| {
             if member.phase == Phase::Starting && meeting.is_buried() {
                 return Ok(true);
             }
@@ -225,6 +225,20 @@ impl<'a, V: PredictionVector> Island<'a, V> {
             })?;
             Ok(false)
         })?;
+        // A shot that starts with its centre inside its thrower must not bounce off the far side.
+        let depth = other.member().map_or(member.thickness, |(other, _)| {
+            member.thickness.min(cast.members[other].thickness)
+        }) + 4.0 * tolerance.seam;
+        let is_inside = |Facet { near, .. }: &Facet<V>| {
+            near.gap < -depth && near.velocity.dot(near.normal) < -TWIST * near.velocity.length()
+        };
+        if member.phase == Phase::Starting
+            && member.engine.is_none()
+            && self.facets[before..].iter().any(is_inside)
+        {
+            self.facets.truncate(before);
+            is_buried = true;
+        }
         let is_met = self.facets.len() > before;
         let theirs = other
             .member()
@@ -239,8 +253,8 @@ impl<'a, V: PredictionVector> Island<'a, V> {
         Ok(is_met)
     }
 
-    /// Makes touches of the facets from the `first` on. A facet that lies behind the plane of another adds nothing to it. That is what
-    /// keeps a craft from catching on the inner edges of a floor.
+    /// Makes touches of the facets from the `first` on. A facet that lies behind the plane of another adds nothing to it. That is
+    /// what keeps a craft from catching on the inner edges of a floor.
     fn group_facets(&mut self, cast: &Cast<'a, V>, first: usize) {
         let (time, facets) = (self.time, &mut self.facets[first..]);
         if facets.len() > 1 {
@@ -397,8 +411,8 @@ impl<'a, V: PredictionVector> Island<'a, V> {
         }
     }
 
-    /// Stops a member from turning if a part that turns has met something, since a contact cannot be followed through a tumble. A spin
-    /// about the normal goes on, unless an engine's friction would end it.
+    /// Stops a member from turning if a part that turns has met something, since a contact cannot be followed through a tumble. A
+    /// spin about the normal goes on, unless an engine's friction would end it.
     fn stop_turns(&mut self, cast: &mut Cast<'a, V>) {
         for touch in &self.touches {
             let Facet {

@@ -16,7 +16,8 @@ use crate::solve::{CutShort, Meeting, Party, Tolerance};
 const FEELER: f64 = 0.05;
 /// A slope that is within this many radians of the steepest can still be walked on, despite rounding.
 const LEEWAY: f64 = 1e-4;
-/// A craft that leaves the ground at less than this slope has not jumped. On a sharp edge, rounding tilts the ground by a fifth of that.
+/// A craft that leaves the ground at less than this slope has not jumped. On a sharp edge, rounding tilts the ground by a fifth
+/// of that.
 const FLATTEST_JUMP: f64 = 0.1;
 
 impl<V: PredictionVector> Member<'_, V> {
@@ -99,7 +100,7 @@ impl<'a, V: PredictionVector> Island<'a, V> {
         elapsed: &[f64],
     ) -> Vec<(usize, DVec3, Stride)> {
         let mut walkers = Vec::new();
-        for place in 0..self.members.len() {
+        for (place, &elapsed) in elapsed.iter().enumerate() {
             let (index, velocity) = (self.members[place], self.masses[place].velocity);
             let member = &cast.members[index];
             let Some(up) = member.up(&cast.field) else {
@@ -136,13 +137,33 @@ impl<'a, V: PredictionVector> Island<'a, V> {
                     touch.constraint.push = up * touch.constraint.normal.dot(up).signum();
                 }
             }
+            let is_grounded = self.grounds(index).next().is_some();
+            for touch in self
+                .touches
+                .iter_mut()
+                .filter(|touch| touch.walker.is_none() && touch.normal_from(index).is_some())
+            {
+                let (normal, velocity) = (
+                    touch.constraint.normal,
+                    touch.constraint.velocity(&self.masses),
+                );
+                let level = normal.reject_from_normalized(up);
+                // In the air too, a character that heads into a steep slope must not turn its speed into height.
+                let is_heading_in = touch
+                    .normal_from(index)
+                    .is_some_and(|normal| normal.dot(up) < 0.0)
+                    && velocity.dot(level) < -touch.rest_speed;
+                if (is_grounded || is_heading_in) && level.length() > 0.1 {
+                    touch.constraint.push = level.normalize();
+                }
+            }
             let Some((ground, _)) = self.grounds(index).next() else {
                 continue;
             };
             let surface = self.ground_velocity(ground, index);
             let stride = match member.stride {
                 Some(stride) => Stride {
-                    speed: stride.speed * member.share_left(stride.speed, elapsed[place]),
+                    speed: stride.speed * member.share_left(stride.speed, elapsed),
                     ..stride
                 },
                 // A craft that has no sideways velocity at all is standing still, on whatever it lands on.
@@ -171,16 +192,6 @@ impl<'a, V: PredictionVector> Island<'a, V> {
                 }
             };
             self.masses[place].velocity = surface + self.paced(member, index, up, stride);
-            for touch in self
-                .touches
-                .iter_mut()
-                .filter(|touch| touch.walker.is_none() && touch.normal_from(index).is_some())
-            {
-                let normal = touch.constraint.normal;
-                touch.constraint.push = Some(normal.reject_from_normalized(up))
-                    .filter(|level| level.length() > 0.1)
-                    .map_or(normal, DVec3::normalize);
-            }
             walkers.push((place, up, stride));
         }
         walkers
@@ -200,8 +211,8 @@ impl<'a, V: PredictionVector> Island<'a, V> {
         }) * stride.speed
     }
 
-    /// Puts the `walkers` back along their ground, with as much of their speed as the walls have left them. `before` holds the velocities
-    /// that the members had before they met the walls.
+    /// Puts the `walkers` back along their ground, with as much of their speed as the walls have left them. `before` holds the
+    /// velocities that the members had before they met the walls.
     pub fn end_strides(
         &mut self,
         cast: &mut Cast<'a, V>,
@@ -232,7 +243,7 @@ impl<'a, V: PredictionVector> Island<'a, V> {
             let walk = self.paced(&cast.members[index], index, up, stride);
             self.masses[place].velocity = surface + walk;
             cast.members[index].stride = Some(Stride {
-                climb: walk.project_onto_normalized(up),
+                climb: self.masses[place].velocity.project_onto_normalized(up),
                 ..stride
             });
         }

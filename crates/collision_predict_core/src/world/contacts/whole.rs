@@ -55,7 +55,8 @@ fn member_of<V: PredictionVector>(body: BodyView<V>) -> Id {
         .unwrap_or(body.craft())
 }
 
-/// Follows the bodies in some `slots`, with any `visitor`. With `wakes`, the `Err` is the slot of another followed body that was touched.
+/// Follows the bodies in some `slots`, with any `visitor`. With `wakes`, the `Err` is the slot of another followed body that was
+/// touched.
 fn simulate<V: PredictionVector>(
     stage: &Stage<V>,
     slots: &[u32],
@@ -184,11 +185,7 @@ pub(crate) fn follow_all<V: PredictionVector>(scene: &mut Scene<V>) {
             layers: SmallVec::new(),
             until,
         },
-        if settings.is_moving {
-            0
-        } else {
-            scene.limits().pairs + 1
-        },
+        scene.limits().pairs + 1,
     );
     let outcome = simulate(
         &stage,
@@ -237,9 +234,17 @@ pub(crate) fn follow_alone<V: PredictionVector>(
 
 /// The stage for a question that looks this many `seconds` ahead. If that is further than the tick looks, every craft is followed
 /// again, for a power of two times as long, and other questions share the result.
-pub(crate) fn stage_for<V: PredictionVector>(scene: &Scene<V>, seconds: f32) -> Stage<'_, V> {
-    let ticks = &scene.journeys;
-    if ticks.slots.is_empty() {
+/// The question takes the place of any `original`.
+pub(crate) fn stage_for<V: PredictionVector>(
+    scene: &Scene<V>,
+    seconds: f32,
+    original: Option<Id>,
+) -> Stage<'_, V> {
+    let (ticks, bodies) = (&scene.journeys, &scene.bodies);
+    let is_replaced = |&slot: &u32| {
+        original.is_some_and(|host| bodies.crafts.stands_for(host, bodies.view(slot).id))
+    };
+    if ticks.slots.is_empty() || (seconds > ticks.until && ticks.slots.iter().all(is_replaced)) {
         return Stage {
             scene,
             layers: SmallVec::new(),
@@ -276,11 +281,14 @@ pub(crate) fn stage_for<V: PredictionVector>(scene: &Scene<V>, seconds: f32) -> 
             .find(|journeys| journeys.until == until)
             .cloned(),
     );
-    stage
+    Stage {
+        until: seconds,
+        ..stage
+    }
 }
 
-/// Adds to some `slots` those of every followed body that is joined to one of the `seeds` by a chain of contacts, leaving out the bodies
-/// that `original` stands for.
+/// Adds to some `slots` those of every followed body that is joined to one of the `seeds` by a chain of contacts, leaving out the
+/// bodies that `original` stands for.
 fn add_linked<V: PredictionVector>(
     stage: &Stage<V>,
     mut seeds: Vec<u32>,
@@ -373,8 +381,8 @@ pub(crate) fn without<V: PredictionVector>(stage: &mut Stage<V>, original: Optio
     }
 }
 
-/// Puts a `visitor` on the `stage`, and returns its journey. If it `disturbs`, the crafts that it hits move on that stage. Otherwise they
-/// keep to their paths, which is right only up to its first impact with one of them.
+/// Puts a `visitor` on the `stage`, and returns its journey. If it `disturbs`, the crafts that it hits move on that stage.
+/// Otherwise they keep to their paths, which is right only up to its first impact with one of them.
 ///
 /// A visitor that is not followed keeps to its own path, and its journey only lists the crafts that bounce off it.
 pub(crate) fn follow_visitor<V: PredictionVector>(

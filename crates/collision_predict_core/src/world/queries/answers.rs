@@ -147,6 +147,8 @@ pub(crate) fn path<V: PredictionVector>(
 
 /// The contact that holds up the craft of `id` now, if there is one. Of several, it is the most nearly level.
 pub(crate) fn support<V: PredictionVector>(scene: &Scene<V>, id: Id) -> Answer<Option<Contact<V>>> {
+    /// Two ticks, in seconds. An engine's character leaves its ground for about that long at a seam.
+    const BLINK: f32 = 1.0 / 32.0;
     let own = members(scene, scene.bodies.crafts.craft_of(id))?
         .into_iter()
         .find_map(|own| own.journey().zip(own.course()));
@@ -163,9 +165,12 @@ pub(crate) fn support<V: PredictionVector>(scene: &Scene<V>, id: Id) -> Answer<O
                 .widen()
                 .dot(course.acceleration.widen() + pull)
         };
+        // A craft that is about to settle counts, unless that is far enough off to be seen.
+        let is_near = |contact: &&Contact<V>| contact.impact.time <= BLINK;
         journey
             .supports
             .iter()
+            .filter(is_near)
             .max_by(|one, other| weight(one).total_cmp(&weight(other)))
             .copied()
     }))

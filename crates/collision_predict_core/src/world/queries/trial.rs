@@ -89,6 +89,7 @@ impl<'a, V: PredictionVector> Trial<'a, V> {
             } else {
                 own
             },
+            probe.original,
         );
         if !disturbs {
             without(&mut stage, probe.original);
@@ -249,8 +250,8 @@ impl<'a, V: PredictionVector> Trial<'a, V> {
         self.each_candidate(0.0, Some(slot), true, visit)
     }
 
-    /// Visits the pairs that a search finds. If `only` names a slot, it visits that body's pairs with no search. With `until_stop`, a horizon ends
-    /// when the real body stops.
+    /// Visits the pairs that a search finds. If `only` names a slot, it visits that body's pairs with no search. With
+    /// `until_stop`, a horizon ends when the real body stops.
     fn each_candidate(
         &mut self,
         spread: f32,

@@ -2,7 +2,8 @@
 //!
 //! Three structures hold the bodies, by their kind. Bodies that fly straight are in the [`BroadPhase`](crate::index::BroadPhase).
 //! Bodies on curves are cut into slices of time, in `curves.rs`. Fixed shapes are in the tree of `scenery.rs`. A [`Scene`] hides
-//! this division, and offers each pair once, whichever structure found it. Bodies that are followed through their contacts are in `journeys.rs`, which serves only questions.
+//! this division, and offers each pair once, whichever structure found it. Bodies that are followed through their contacts are in
+//! `journeys.rs`, which serves only questions.
 
 mod curve_cache;
 mod curves;

@@ -111,8 +111,8 @@ impl<V: PredictionVector> Scene<V> {
         completeness | self.query_fixed(own, sight, spread, breadth.saturating_mul(8), slots)
     }
 
-    /// Adds the slots of the bodies among some `journeys` that `own` may hit, if its velocity may be off by up to `spread`. No slot is
-    /// then in the list twice.
+    /// Adds the slots of the bodies among some `journeys` that `own` may hit, if its velocity may be off by up to `spread`. No
+    /// slot is then in the list twice.
     pub(crate) fn add_followed(
         &self,
         journeys: &Journeys<V>,
@@ -132,8 +132,8 @@ impl<V: PredictionVector> Scene<V> {
         }
     }
 
-    /// Lists, each once, the slots of the bodies that a `proxy` may touch while it follows a `path` between two times. Of the followed
-    /// bodies it lists only those that are among the `journeys`.
+    /// Lists, each once, the slots of the bodies that a `proxy` may touch while it follows a `path` between two times. Of the
+    /// followed bodies it lists only those that are among the `journeys`.
     pub(crate) fn near_path(
         &self,
         (proxy, path): (Proxy<V>, &Path<V::Wide>),

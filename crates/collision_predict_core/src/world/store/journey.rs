@@ -61,7 +61,9 @@ pub struct Arrival<W> {
     pub stopped_turning: Option<f64>,
     /// Whether it is still on its planned path.
     pub is_on_plan: bool,
-    /// If it is walking, the vertical part of its velocity that comes from the slope of the ground.
+    /// Whether it walks, and stands still on its ground.
+    pub is_standing: bool,
+    /// If it is walking, the vertical part of its velocity, which comes from the slope and the motion of the ground.
     pub climb: W,
 }
 

@@ -424,8 +424,8 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
         self.extras?.journey.as_deref()
     }
 
-    /// Whether a contact with `other` turns its craft. A physics engine's body is turned only by what that engine collides it with, or
-    /// by a probe that bounces.
+    /// Whether a contact with `other` turns its craft. A physics engine's body is turned only by what that engine collides it
+    /// with, or by a probe that bounces.
     pub fn is_turned_by(self, other: BodyView<V>) -> bool {
         let Some(response) = self.response().filter(|response| response.is_solid()) else {
             return false;
@@ -455,13 +455,11 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
         }
     }
 
-    /// The journey that holds every contact of this body with `other`, if either turns the other. An imagined body is in no journey but
-    /// its own. The flag tells whether the journey is that of `other`.
+    /// The journey that holds every contact of this body with `other`, if either turns the other. An imagined body is in no
+    /// journey but its own. The flag tells whether the journey is that of `other`.
     #[inline]
     pub(crate) fn journey_with(self, other: Self) -> Option<(&'a Journey<V>, bool)> {
-        if self.journey().or(other.journey()).is_none() {
-            return None;
-        }
+        self.journey().or(other.journey())?;
         let turns = [self.is_turned_by(other), other.is_turned_by(self)];
         let is_others = !self.is_imagined && (other.is_imagined || !turns[0]);
         let (owner, met) = if is_others {
