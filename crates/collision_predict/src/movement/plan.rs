@@ -84,6 +84,9 @@ pub(super) struct Movers<'w, 's> {
     flat: MoversIn<'w, 's, Vec2>,
     #[cfg(feature = "3d")]
     solid: MoversIn<'w, 's, Vec3>,
+    /// With neither dimension, nothing else has the lifetime of the system's state.
+    #[cfg(not(any(feature = "2d", feature = "3d")))]
+    _state: Local<'s, ()>,
     gravity: Res<'w, PresentGravity>,
 }
 
@@ -94,6 +97,8 @@ impl Movers<'static, 'static> {
             flat: MoversIn::builder(),
             #[cfg(feature = "3d")]
             solid: MoversIn::builder(),
+            #[cfg(not(any(feature = "2d", feature = "3d")))]
+            _state: ParamBuilder,
             gravity: ParamBuilder,
         }
     }

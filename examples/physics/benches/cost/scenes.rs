@@ -12,7 +12,7 @@ use super::space::{in_3d, vector};
 use crate::thing::{Form, Thing};
 
 const BODIES: usize = 10_000;
-const TICKS: u32 = 60;
+const TICKS: u32 = 6;
 
 /// The instants at which the engine's step started and ended, the bridge started and ended, and the plugin ended.
 #[derive(Resource)]
@@ -47,7 +47,7 @@ pub fn measure(engine: &str) {
                 ),
             );
         spawn(&mut game, height);
-        game.run(0.3);
+        game.run(0.1);
         let mut totals = [Duration::ZERO; 3];
         for _ in 0..TICKS {
             game.frame();

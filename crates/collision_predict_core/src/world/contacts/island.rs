@@ -117,6 +117,8 @@ pub(super) struct Cast<'a, V: PredictionVector> {
     /// The slots of the members' bodies, in rising order.
     pub slots: Vec<u32>,
     pub neighbours: Neighbours,
+    /// The boxes of the neighbours are relative to this path. So members that fall side by side have small boxes.
+    pub frame: Path<V::Wide>,
     pub field: Field,
     /// When immovable crafts stop at impacts with each other, and when they stop at impacts with members.
     pub timeline: Timeline<'a, V>,

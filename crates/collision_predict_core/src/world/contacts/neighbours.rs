@@ -26,11 +26,18 @@ pub(super) struct Neighbours {
 impl Neighbours {
     /// Starts a slice in which the members have these `boxes`.
     pub fn reset(&mut self, boxes: Vec<Aabb>) {
-        let sample = boxes
-            .iter()
-            .step_by(stride(boxes.len()))
-            .filter(|&&aabb| aabb != Aabb::EMPTY);
-        let density = 0.5 / median(sample.map(|aabb| (aabb.max - aabb.min).max_element()));
+        let sizes = || {
+            let sample = boxes
+                .iter()
+                .step_by(stride(boxes.len()))
+                .filter(|&&aabb| aabb != Aabb::EMPTY);
+            sample.map(|aabb| (aabb.max - aabb.min).max_element())
+        };
+        // Many members may lie still while many others fly, so the cells are also made to suit the larger half.
+        let middle = median(sizes());
+        let density = (2.0 * middle)
+            .max(median(sizes().filter(|&size| size > middle)))
+            .recip();
         self.density = if boxes.len() > FEW && density.is_finite() {
             density
         } else {
@@ -77,7 +84,10 @@ impl Neighbours {
             return;
         }
         let Some(buckets) = self.buckets_of(aabb) else {
-            return self.large.push(member as u32);
+            if self.large.last() != Some(&(member as u32)) {
+                self.large.push(member as u32);
+            }
+            return;
         };
         for bucket in buckets {
             self.links.push([member as u32, self.buckets[bucket]]);
@@ -89,7 +99,10 @@ impl Neighbours {
     pub fn query(&self, aabb: Aabb, found: &mut Vec<u32>) {
         let overlaps = |&member: &u32| self.boxes[member as usize].overlaps(aabb);
         found.clear();
-        let Some(buckets) = self.buckets_of(aabb).filter(|_| aabb != Aabb::EMPTY) else {
+        if aabb == Aabb::EMPTY {
+            return;
+        }
+        let Some(buckets) = self.buckets_of(aabb) else {
             return found.extend((0..self.boxes.len() as u32).filter(overlaps));
         };
         for bucket in buckets {

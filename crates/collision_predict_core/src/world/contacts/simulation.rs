@@ -15,6 +15,7 @@ use crate::index::SlotPair;
 use crate::motion::{Path, Relative};
 use crate::shape::Aabb;
 use crate::solve::{CutShort, Shelter};
+use crate::support::sampling::{median, stride};
 use crate::world::store::BodyView;
 
 /// The members look for each other in slices of about this many seconds, but in no more slices than this.
@@ -24,6 +25,11 @@ const MOST_SLICES: f64 = 32.0;
 const FIRST_SWEEP: f64 = 1.0;
 /// Each event costs each of its members this much work for every member of the island. So a pile runs out of work in a few events.
 const WORK_PER_EVENT: usize = 48;
+/// An island of this many members is a pile.
+const PILE: usize = 3;
+/// An event of a pile costs the square of its size. All the piles of a simulation share this much, plus some for each member. The
+/// first is some hundreds of events of ten balls, and the second lets each member of a large world be in one small pile.
+const PILE_WORK: [usize; 2] = [30_000, 4];
 /// Pieces that touch meet again when they have sunk by this share of the tolerance.
 const SINKAGE: f64 = 0.25;
 
@@ -42,6 +48,7 @@ pub(super) struct Simulation<'a, V: PredictionVector> {
     pub pairs: Vec<SlotPair>,
     most_pairs: usize,
     max_contacts: usize,
+    pile_work: usize,
 }
 
 impl<'a, V: PredictionVector> Simulation<'a, V> {
@@ -63,6 +70,7 @@ impl<'a, V: PredictionVector> Simulation<'a, V> {
             pairs: Vec::new(),
             most_pairs,
             max_contacts,
+            pile_work: PILE_WORK[0] + PILE_WORK[1] * cast.members.len(),
             cast,
         }
     }
@@ -102,6 +110,7 @@ impl<'a, V: PredictionVector> Simulation<'a, V> {
         self.slice = slice;
         let count = self.cast.members.len();
         if count > 1 {
+            self.cast.frame = self.usual_path(slice[0]);
             self.cast
                 .neighbours
                 .reset((0..count).map(|member| self.aabb(member)).collect());
@@ -111,7 +120,35 @@ impl<'a, V: PredictionVector> Simulation<'a, V> {
         }
     }
 
-    /// The box of a member's leg, within the present slice.
+    /// A path with the median velocity and the median acceleration that the members have at some `time`.
+    fn usual_path(&self, time: f64) -> Path<V::Wide> {
+        let members = &self.cast.members;
+        let usual = |of: &dyn Fn(&Member<V>) -> DVec3| {
+            let sample = || members.iter().step_by(stride(members.len()));
+            let usual = DVec3::from(
+                [0, 1, 2].map(|axis| median(sample().map(|member| of(member)[axis] as f32)).into()),
+            );
+            if usual.is_finite() && members.len() > FEW {
+                usual
+            } else {
+                DVec3::ZERO
+            }
+        };
+        let is_flying = |member: &Member<V>| {
+            member.is_active() && !member.is_asleep && member.supports.is_empty()
+        };
+        let acceleration = usual(&|member| {
+            if is_flying(member) {
+                member.forces.acceleration
+            } else {
+                DVec3::ZERO
+            }
+        });
+        let velocity = usual(&|member| member.state(time).velocity) - acceleration * time;
+        Path::accelerating(V::Wide::from_3d(velocity), V::Wide::from_3d(acceleration))
+    }
+
+    /// The box of a member's leg in the frame of the neighbours, within the present slice.
     fn aabb(&self, index: usize) -> Aabb {
         let member = &self.cast.members[index];
         let end = if member.phase == Phase::Starting {
@@ -123,8 +160,8 @@ impl<'a, V: PredictionVector> Simulation<'a, V> {
         if member.phase == Phase::Gone || from > end {
             return Aabb::EMPTY;
         }
-        let ((origin, path), still) = (member.origin(), Path::straight(V::Wide::default()));
-        let chord = Relative::new(&still, &path, origin).chord(from, end);
+        let (origin, path) = member.origin();
+        let chord = Relative::new(&self.cast.frame, &path, origin).chord(from, end);
         Aabb::around(
             [chord.from.to_3d(), chord.to.to_3d()],
             chord.pad + member.reach + 4.0 * member.tolerance.seam,
@@ -140,6 +177,22 @@ impl<'a, V: PredictionVector> Simulation<'a, V> {
         let (cast, island) = (&mut self.cast, &mut self.island);
         let settings = &cast.stage.scene.bodies.settings;
         island.gather(cast, &mut self.scratch, member, time)?;
+        // Every member gets its first event, so that the mover holds no pile still for good.
+        let size = island.members.len();
+        if cast.members[member].phase != Phase::Starting {
+            // A member that has been cut short is not really where it was left, so nothing is known after a contact with it.
+            let is_known = island
+                .members
+                .iter()
+                .all(|&index| cast.members[index].phase != Phase::CutShort)
+                || settings.is_moving;
+            let cost = if size >= PILE { size * size } else { 0 };
+            self.pile_work = self
+                .pile_work
+                .checked_sub(cost)
+                .filter(|_| is_known)
+                .ok_or(CutShort)?;
+        }
         let counts: SmallVec<[usize; 4]> = island
             .members
             .iter()

@@ -15,7 +15,7 @@ use super::simulation::Simulation;
 use super::stage::Stage;
 use crate::geometry::PredictionVector;
 use crate::index::SlotPair;
-use crate::motion::Course;
+use crate::motion::{Course, Path};
 use crate::support::id::{Id, IdMap};
 use crate::support::sort::sort_by_key;
 use crate::world::search::{Journeys, Scene};
@@ -109,6 +109,7 @@ fn simulate<V: PredictionVector>(
         },
         slots,
         neighbours: Neighbours::default(),
+        frame: Path::straight(V::Wide::default()),
         field: if is_attracted {
             bodies.gravity.until(until.into(), members.len())
         } else {
