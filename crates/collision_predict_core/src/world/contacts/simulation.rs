@@ -18,8 +18,9 @@ use crate::solve::{CutShort, Shelter};
 use crate::support::sampling::{median, stride};
 use crate::world::store::BodyView;
 
-/// The members look for each other in slices of about this many seconds, but in no more slices than this.
-const SLICE: f64 = 0.3;
+/// The members look for each other in slices of time. A slice lasts between these two numbers of seconds, and is longer if the members
+/// are slow. It is longer still if there would be more slices than the most.
+const SLICES: [f64; 2] = [0.3, 1.25];
 const MOST_SLICES: f64 = 32.0;
 /// A leg is swept for this many seconds at first, and then for twice as long each time. Most legs end early.
 const FIRST_SWEEP: f64 = 1.0;
@@ -78,13 +79,8 @@ impl<'a, V: PredictionVector> Simulation<'a, V> {
     /// Follows the members to the end. The `Err` is the slot of a body that has been woken.
     pub fn run(&mut self) -> Result<(), u32> {
         let until = self.cast.until();
-        let slices = if self.cast.members.len() > FEW {
-            (until / SLICE).ceil().clamp(1.0, MOST_SLICES)
-        } else {
-            1.0
-        };
-        for number in 1..=slices as u32 {
-            self.begin_slice([self.slice[1], until * (f64::from(number) / slices)]);
+        loop {
+            self.begin_slice();
             while let Some(&Reverse((bits, own, other))) = self
                 .events
                 .peek()
@@ -102,20 +98,43 @@ impl<'a, V: PredictionVector> Simulation<'a, V> {
                     }
                 }
             }
+            if self.slice[1] >= until {
+                return Ok(());
+            }
         }
-        Ok(())
     }
 
-    fn begin_slice(&mut self, slice: [f64; 2]) {
-        self.slice = slice;
-        let count = self.cast.members.len();
+    /// The seconds in which the usual member goes twice its own width, relative to the others, from some `time` on.
+    fn usual_crossing(&self, time: f64) -> f64 {
+        let (members, frame) = (
+            &self.cast.members,
+            self.cast.frame.state(time).velocity.to_3d(),
+        );
+        let sample = members.iter().step_by(stride(members.len()));
+        f64::from(median(sample.map(|member| {
+            (member.state(time).velocity.distance(frame) / (4.0 * member.reach)) as f32
+        })))
+        .recip()
+    }
+
+    fn begin_slice(&mut self) {
+        let (count, from, until) = (self.cast.members.len(), self.slice[1], self.cast.until());
+        self.slice = [from, until];
+        if count > FEW {
+            self.cast.frame = self.usual_path(from);
+            let seconds = self
+                .usual_crossing(from)
+                .min(SLICES[1])
+                .max(SLICES[0])
+                .max(until / MOST_SLICES);
+            self.slice[1] = until.min(from + seconds);
+        }
         if count > 1 {
-            self.cast.frame = self.usual_path(slice[0]);
             self.cast
                 .neighbours
                 .reset((0..count).map(|member| self.aabb(member)).collect());
             (0..count)
-                .filter(|_| slice[0] > 0.0)
+                .filter(|_| from > 0.0)
                 .for_each(|member| self.seek_members(member, member));
         }
     }
@@ -128,7 +147,7 @@ impl<'a, V: PredictionVector> Simulation<'a, V> {
             let usual = DVec3::from(
                 [0, 1, 2].map(|axis| median(sample().map(|member| of(member)[axis] as f32)).into()),
             );
-            if usual.is_finite() && members.len() > FEW {
+            if usual.is_finite() {
                 usual
             } else {
                 DVec3::ZERO
