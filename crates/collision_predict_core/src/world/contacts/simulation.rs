@@ -124,8 +124,7 @@ impl<'a, V: PredictionVector> Simulation<'a, V> {
             self.cast.frame = self.usual_path(from);
             let seconds = self
                 .usual_crossing(from)
-                .min(SLICES[1])
-                .max(SLICES[0])
+                .clamp(SLICES[0], SLICES[1])
                 .max(until / MOST_SLICES);
             self.slice[1] = until.min(from + seconds);
         }
