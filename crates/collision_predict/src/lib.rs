@@ -212,7 +212,7 @@ pub use schedule::PredictionSystems;
 #[doc(hidden)]
 pub mod bridging {
     pub use collision_predict_core::{
-        motion::{EngineSolver, RigidBodyTraits},
+        motion::{EngineSolver, RigidBodyTraits, Sway},
         support::parallel::Workers,
         world::{Coefficient, CombineRule, Statistics, Surface},
     };
@@ -220,7 +220,7 @@ pub mod bridging {
     pub use crate::{
         components::{
             BringsVelocity, EngineBody, EngineContacts, EngineRest, EngineRules, EngineStep,
-            EngineSurface, EngineTraits, replannable,
+            EngineSurface, EngineSway, EngineTraits, replannable,
         },
         extract::greatest_stretch,
         latest::LatestTick,

@@ -164,6 +164,7 @@ struct BodyData {
     mass: &'static ComputedMass,
     inertia: &'static ComputedAngularInertia,
     locks: Option<&'static LockedAxes>,
+    dominance: Option<&'static Dominance>,
     surface: (Option<&'static Restitution>, Option<&'static Friction>),
     colliders: Option<&'static RigidBodyColliders>,
     gravity_scale: Option<&'static GravityScale>,
@@ -277,6 +278,7 @@ impl BodyDataItem<'_, '_> {
             ),
             mobility: inverse_inertia(self.inertia, self.locks.copied().unwrap_or_default())
                 * self.mass.value(),
+            dominance: self.dominance.map_or(0, |it| it.0),
             controller: None,
             is_still: movement.is_still(),
             velocity: movement.velocity.in_3d(),

@@ -135,8 +135,7 @@ impl Assemblies {
                 state.spin.project_onto_normalized(axis)
             };
             match swing {
-                // A planned path cannot turn a body back and forth.
-                Some(_) => body.spin = Vec3::ZERO,
+                Some(_) => body.spin = spin,
                 None => {
                     (body.centre, body.is_placed, body.velocity, body.spin) =
                         (fixed.point, false, fixed.velocity(), spin)

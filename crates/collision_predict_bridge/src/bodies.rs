@@ -7,7 +7,7 @@ use bevy::{
 use collision_predict::{
     bridging::{
         BringsVelocity, EngineBody, EngineContacts, EngineRest, EngineSolver, EngineStep,
-        EngineTraits,
+        EngineSway, EngineTraits,
     },
     prelude::*,
 };
@@ -50,6 +50,7 @@ pub struct BodyMirror<V: Space> {
     hidden: (
         Option<&'static mut EngineTraits>,
         Option<&'static mut EngineRest>,
+        Option<&'static mut EngineSway>,
     ),
     clearance: Option<&'static mut GroundClearance>,
     is_engine_body: Has<EngineBody>,
@@ -171,6 +172,10 @@ impl<V: Space> BodyBridge<'_, '_, V> {
             }
             _ => Vec3::ZERO,
         };
+        let sway = outlook
+            .as_ref()
+            .filter(|_| spin != Vec3::ZERO)
+            .and_then(|outlook| outlook.sway(*self.horizon));
         let plan = outlook.map(|outlook| {
             let start = self.scales.to_world(mirror.entity).transform_point3(pivot);
             outlook.plan(start, V::of(flight.velocity), *self.horizon)
@@ -213,6 +218,7 @@ impl<V: Space> BodyBridge<'_, '_, V> {
             mirror.velocity,
             state.map(|_| V::of(flight.velocity).into()),
         );
+        let sway = sway.filter(|_| !writer.is_the_games(&mirror.spin));
         writer.write(mirror.plan, plan);
         let is_awake = state.is_some_and(|state| !state.is_still);
         write_if_any(
@@ -237,6 +243,7 @@ impl<V: Space> BodyBridge<'_, '_, V> {
         writer.own::<EngineTraits>(true);
         writer.write(mirror.hidden.0, traits);
         writer.write(mirror.hidden.1, stance.is_resting.then_some(EngineRest));
+        writer.write(mirror.hidden.2, sway);
         writer.write(mirror.stance.0, stance.bounces);
         writer.write(mirror.stance.1, stance.walks);
         // A scene that was saved with an earlier release may hold a clearance of the bridge's.

@@ -2,7 +2,7 @@
 
 use bevy::{ecs::component::Mutable, prelude::*};
 use collision_predict::{
-    bridging::{EngineRest, EngineRules, EngineSurface, EngineTraits},
+    bridging::{EngineRest, EngineRules, EngineSurface, EngineSway, EngineTraits},
     prelude::*,
 };
 
@@ -27,8 +27,8 @@ macro_rules! mirrorable {
     )+)+};
 }
 
-// Shapes are never compared, since one is made only when its collider has changed.
-mirrorable! { |_, _| false; 0: BoundingShape2d, BoundingShape3d; }
+// Shapes are never compared, since one is made only when its collider has changed. A sway changes on every tick.
+mirrorable! { |_, _| false; 0: BoundingShape2d, BoundingShape3d; 13: EngineSway; }
 // The hidden components share a bit, since they are never the game's.
 mirrorable! { PartialEq::eq;
     1: BoundingCircle2d, BoundingSphere3d;

@@ -1,7 +1,10 @@
 //! Predicts the motion of one rigid body up to its first contact, from its own velocity or from any other.
 
 use bevy::prelude::*;
-use collision_predict::{bridging::replannable, prelude::*};
+use collision_predict::{
+    bridging::{EngineSway, replannable},
+    prelude::*,
+};
 
 use crate::flight::{self, Points};
 use crate::space::Space;
@@ -54,6 +57,14 @@ impl Outlook {
             PlannedPath::smooth(points).then(end)
         };
         replannable(planner, told, seconds)
+    }
+
+    /// How the body turns within these `seconds`, if it swings on a hinge.
+    pub fn sway(&self, seconds: f32) -> Option<EngineSway> {
+        let sway = self
+            .swing?
+            .sway(&self.state, seconds * self.state.stepping.pace)?;
+        Some(EngineSway(Some(sway.into())))
     }
 
     /// Whether it stops for good within these `seconds`.

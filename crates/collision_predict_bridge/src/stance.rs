@@ -68,6 +68,7 @@ impl BodyState {
             mobility: self.mobility,
             angular_drag: self.angular_damping * self.stepping.pace,
             is_rolling,
+            dominance: self.dominance,
         }))
     }
 

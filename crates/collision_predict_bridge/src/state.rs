@@ -22,6 +22,8 @@ pub struct BodyState {
     pub material: Bounces,
     /// Its mass divided by its moment of inertia, about each axis. It is zero about a locked axis.
     pub mobility: Vec3,
+    /// Its dominance, which is zero by default.
+    pub dominance: i8,
     /// The engine's character controller, if one moves it.
     pub controller: Option<Controller>,
     /// The velocity of its centre of mass.

@@ -5,6 +5,8 @@ use bevy::{
     prelude::*,
 };
 
+use collision_predict::bridging::Sway;
+
 use crate::flight::Points;
 use crate::joint::{Joint, JointKind};
 use crate::state::BodyState;
@@ -30,6 +32,8 @@ pub(crate) struct Swing {
     lead: DVec3,
     /// The axis of its hinge, or zero.
     axis: DVec3,
+    /// The axis that its bodies turn about as it swings. It is zero on a rope, where they keep their own spin.
+    about: DVec3,
     /// The least and the greatest length of the arm.
     lengths: [f64; 2],
     acceleration: DVec3,
@@ -51,6 +55,7 @@ impl Swing {
             beyond: (body.centre - whole.centre).as_dvec3(),
             lead: (whole.velocity - body.velocity).as_dvec3(),
             axis: DVec3::ZERO,
+            about: DVec3::ZERO,
             lengths: [0.0; 2],
             acceleration: pull,
             drag: whole.damping.into(),
@@ -90,6 +95,7 @@ impl Swing {
                 swing = Self {
                     arm,
                     axis,
+                    about,
                     lengths: [arm.length(); 2],
                     acceleration: across * share,
                     drag,
@@ -101,14 +107,20 @@ impl Swing {
         (swing.lengths[0] <= swing.lengths[1]).then_some(swing)
     }
 
-    /// The points that a `body` passes within these `seconds`. Each step moves freely and then restores the arm's length, which
-    /// loses about as much energy as an engine does.
-    pub fn points(&self, body: &BodyState, seconds: f32) -> Points {
+    /// The time, the arm and the arm's velocity, now and at intervals for these `seconds`. Each step moves freely and then restores
+    /// the arm's length, which loses about as much energy as an engine does.
+    fn states(&self, body: &BodyState, seconds: f32) -> impl Iterator<Item = (f64, DVec3, DVec3)> {
         let step = f64::from(body.stepping.substep).max(SHORTEST_STEP);
         let velocity = body.velocity.as_dvec3() + self.lead - self.pivot_velocity;
-        let (mut arm, mut velocity) = (self.arm, velocity - self.axis * velocity.dot(self.axis));
-        let (mut points, mut time) = (Points::new(), 0.0);
-        while time < f64::from(seconds) {
+        let now = (
+            0.0,
+            self.arm,
+            velocity - self.axis * velocity.dot(self.axis),
+        );
+        core::iter::successors(Some(now), move |&(mut time, mut arm, mut velocity)| {
+            if time >= f64::from(seconds) {
+                return None;
+            }
             let span = LONGEST_SPAN.min(WIDEST_TURN * self.lengths[1] / velocity.length());
             for _ in 0..(span / step).max(1.0) as u32 {
                 let free =
@@ -117,6 +129,13 @@ impl Swing {
                     * free.length().clamp(self.lengths[0], self.lengths[1]);
                 (velocity, arm, time) = ((next - arm) / step, next, time + step);
             }
+            Some((time, arm, velocity))
+        })
+    }
+
+    /// The points that a `body` passes within these `seconds`.
+    pub fn points(&self, body: &BodyState, seconds: f32) -> Points {
+        let point = |(time, arm, velocity): (f64, DVec3, DVec3)| {
             let turned = self
                 .arm
                 .try_normalize()
@@ -126,12 +145,36 @@ impl Swing {
                 });
             let spin = arm.cross(velocity) / arm.length_squared().max(f64::MIN_POSITIVE);
             let offset = self.pivot_velocity * time + (arm - self.arm) + (turned - self.beyond);
-            points.push((
+            (
                 time as f32,
                 offset.as_vec3(),
                 (self.pivot_velocity + velocity + spin.cross(turned)).as_vec3(),
-            ));
-        }
-        points
+            )
+        };
+        self.states(body, seconds).skip(1).map(point).collect()
+    }
+
+    /// How a `body` turns within these `seconds`, in the game's time. `None` on a rope.
+    pub fn sway(&self, body: &BodyState, seconds: f32) -> Option<Sway> {
+        let (about, pace) = (self.about.try_normalize()?, f64::from(body.stepping.pace));
+        let (mut last, mut angle) = (self.arm, 0.0);
+        let knot = |(time, arm, velocity): (f64, DVec3, DVec3)| {
+            let arm = arm.reject_from_normalized(about);
+            (last, angle) = (
+                arm,
+                angle + libm::atan2(about.dot(last.cross(arm)), last.dot(arm)),
+            );
+            [
+                time / pace,
+                angle,
+                pace * about.dot(arm.cross(velocity)) / arm.length_squared(),
+            ]
+        };
+        let knots: Vec<_> = self.states(body, seconds).map(knot).collect();
+        Sway::new(
+            about,
+            pace * (self.acceleration.length() / self.lengths[1]).sqrt(),
+            &knots,
+        )
     }
 }

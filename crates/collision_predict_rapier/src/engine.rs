@@ -320,6 +320,7 @@ impl ContextItem<'_, '_> {
             is_disabled: !body.is_enabled(),
             material: BodyState::material(restitution, friction, inverse_mass.max_element()),
             mobility: inverse_inertia(body) * body.mass(),
+            dominance: body.dominance_group(),
             controller: None,
             is_still: body.is_sleeping() || !body.is_enabled(),
             velocity: body.linvel().in_3d(),

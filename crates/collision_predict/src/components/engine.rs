@@ -1,8 +1,10 @@
 //! The hidden types through which a bridge marks a physics engine's bodies, and rules out pairs that layers cannot express.
 
+use std::sync::Arc;
+
 use bevy_ecs::{entity::MapEntities, prelude::*};
 use collision_predict_core::{
-    motion::{EngineSolver, RigidBodyTraits},
+    motion::{EngineSolver, RigidBodyTraits, Sway},
     world::Surface,
 };
 
@@ -49,3 +51,7 @@ pub struct EngineTraits(pub RigidBodyTraits);
 /// Marks a craft that lies asleep or stacked in the engine. What it lies on gives no prediction.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
 pub struct EngineRest;
+
+/// Makes a craft that has a spin turn back and forth instead, as a pendulum does.
+#[derive(Component, Clone, Debug, Default)]
+pub struct EngineSway(pub Option<Arc<Sway>>);

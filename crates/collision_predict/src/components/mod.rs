@@ -30,7 +30,7 @@ pub(crate) use dimension::{Dimension, IsBody};
 pub use {
     bodies::BringsVelocity,
     engine::{
-        EngineBody, EngineContacts, EngineRest, EngineRules, EngineStep, EngineSurface,
+        EngineBody, EngineContacts, EngineRest, EngineRules, EngineStep, EngineSurface, EngineSway,
         EngineTraits,
     },
     planned_path::replannable,

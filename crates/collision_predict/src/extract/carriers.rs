@@ -23,7 +23,9 @@ use crate::components::motion::{
     Precession, SpinPivot,
 };
 use crate::components::pair_rules::{ExpiresIn, Ignores, StopsAtImpact, StopsNothing};
-use crate::components::{Dimension, EngineBody, EngineRest, EngineTraits, ReportsImpacts};
+use crate::components::{
+    Dimension, EngineBody, EngineRest, EngineSway, EngineTraits, ReportsImpacts,
+};
 use crate::disabled::{Builder, even_disabled};
 use crate::ids::id_of;
 
@@ -42,6 +44,7 @@ pub(crate) struct Rare<V: Dimension> {
     pub spin: Option<&'static <V as Dimension>::Spin>,
     pub pivot: Option<&'static SpinPivot>,
     precession: Option<&'static Precession>,
+    sway: Option<&'static EngineSway>,
     clearance: Option<&'static GroundClearance>,
     attractor: Option<&'static Attractor>,
     expires_in: Option<&'static ExpiresIn>,
@@ -51,8 +54,8 @@ pub(crate) struct Rare<V: Dimension> {
     reports_impacts: Has<ReportsImpacts>,
 }
 
-// Applies a query filter to each rare component. `SpinPivot` and `Precession` are left out, since they matter only beside a
-// spin.
+// Applies a query filter to each rare component. `SpinPivot`, `Precession` and `EngineSway` are left out, since they matter only
+// beside a spin.
 macro_rules! each_rare {
     ($filter:ident, $any:ident) => {
         (
@@ -68,8 +71,8 @@ macro_rules! each_rare {
             $filter<StopsAtImpact>,
             $filter<StopsNothing>,
             $filter<ReportsImpacts>,
-$any![$filter<Deceleration>, $filter<Bounces>, $filter<Walks>, $filter<EngineRest>],
-)
+            $any![$filter<Deceleration>, $filter<Bounces>, $filter<Walks>, $filter<EngineRest>],
+        )
     };
 }
 
@@ -359,10 +362,18 @@ impl<V: Dimension> Carriers<'_, '_, V> {
                 self.precession_of(entity),
                 self.ancestry.skew::<V>(entity, plane),
             );
-            [
-                Arm::new(spin - precession, skew.clone()),
-                Arm::new(precession, skew),
-            ]
+            match self
+                .rare
+                .get(entity)
+                .ok()
+                .and_then(|rare| rare.sway?.0.as_ref())
+            {
+                Some(sway) => [Arm::swaying(sway, skew), None],
+                None => [
+                    Arm::new(spin - precession, skew.clone()),
+                    Arm::new(precession, skew),
+                ],
+            }
         });
         arms.into_iter().flatten().flatten()
     }

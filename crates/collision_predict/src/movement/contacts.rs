@@ -8,7 +8,7 @@ use bevy_math::Vec3;
 use bevy_time::Time;
 use collision_predict_core::{
     geometry::Impact,
-    motion::{Course, Gravity},
+    motion::{BEND, Course, Gravity},
     predictor::Predictor,
     support::{parallel::Workers, sort::sort_by_key},
     world::{Arrival, BodyStore, BodyView, Contact, Journey, Settings},
@@ -177,8 +177,6 @@ fn new_impacts<'a, V: Dimension>(
     old: &'a [Lasting],
     lasting: &mut Vec<Lasting>,
 ) -> impl Iterator<Item = &'a Contact<V>> + use<'a, V> {
-    /// The cosine of the greatest angle, about 30°, by which the normal of one contact turns in a step.
-    const SAME: f32 = 0.86;
     /// Bodies that touch only jostle if they close by less than this share of the craft's radius in a step.
     const JOSTLE: f32 = 0.01;
     // A character that its game presses round a corner leaves that corner for a moment on each step.
@@ -193,7 +191,9 @@ fn new_impacts<'a, V: Dimension>(
         let same_pair = old[old.partition_point(|it| it.bodies < bodies)..].iter();
         same_pair
             .take_while(move |it| it.bodies == bodies)
-            .filter(move |it| (contact.impact.time == 0.0 || walks) && it.normal.dot(normal) > SAME)
+            .filter(move |it| {
+                (contact.impact.time == 0.0 || walks) && it.normal.dot(normal) > BEND as f32
+            })
             .map(|it| it.is_reported)
             .max()
     };

@@ -1,7 +1,7 @@
 //! Questions, events and snapshots among crafts that bounce.
 
-use crate::known_contacts::{
-    assert_at, assert_times, ball, court, gravity, ground, outline, path_of, times_of,
+use crate::support::contacts::{
+    assert_at, assert_times, ball, corners, court, gravity, ground, outline, path_of, times_of,
 };
 use crate::support::rooms::{spawn_room, start};
 use crate::support::*;
@@ -232,21 +232,7 @@ fn a_shot_that_a_wall_stops_turns_no_ball_behind_that_wall() {
 fn aim_finds_bank_shots_that_come_true() {
     fn check<V: Space>(pull: f32) {
         let mut game = Game::new(5.0);
-        let slab = |centre: Vec3, half: Vec3| {
-            let corners: Vec<_> = (0..8)
-                .map(|corner| {
-                    vec3(
-                        (corner & 1) as f32,
-                        (corner >> 1 & 1) as f32,
-                        (corner >> 2) as f32,
-                    ) * 2.0
-                        * half
-                        - half
-                        + centre
-                })
-                .collect();
-            V::hull(&corners, 0.0)
-        };
+        let slab = |centre: Vec3, half: Vec3| V::hull(&corners(centre, half), 0.0);
         let ceiling = game.spawn(slab(vec3(10.0, 11.0, 0.0), vec3(90.0, 1.0, 90.0)));
         game.spawn(slab(vec3(10.0, -20.0, 0.0), vec3(0.5, 26.0, 90.0)));
         let target = game.spawn(bundle(Body::new(

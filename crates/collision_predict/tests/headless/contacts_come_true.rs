@@ -1,6 +1,6 @@
 //! Seeded random levels, in which predicted contacts are held against what `MoveBodiesPlugin` then does.
 
-use crate::known_contacts::{gravity, outline, path_of};
+use crate::support::contacts::{corners, gravity, outline, path_of};
 use crate::support::rooms::{is_inside, spawn_room, start};
 use crate::support::*;
 
@@ -21,17 +21,6 @@ fn spawn_craft<V: Space>(game: &mut Game, rng: &mut Rng, kind: &str, index: usiz
         V::of(Vec3::NEG_Y * 10.0).acceleration(),
         ReportsImpacts,
     ));
-    let corners: Vec<_> = (0..8)
-        .map(|corner| {
-            vec3(
-                (corner & 1) as f32,
-                (corner >> 1 & 1) as f32,
-                (corner >> 2) as f32,
-            ) * 2.0
-                * radius
-                - radius
-        })
-        .collect();
     match kind {
         "elastic" => game.insert(craft, Bounces::new(1.0).with_mass(radius)),
         "lively" => game.insert(
@@ -50,7 +39,7 @@ fn spawn_craft<V: Space>(game: &mut Game, rng: &mut Rng, kind: &str, index: usiz
             craft,
             (
                 Bounces::new(0.4).with_friction(0.1),
-                V::hull(&corners, 0.0),
+                V::hull(&corners(Vec3::ZERO, Vec3::splat(radius)), 0.0),
                 V::spin(velocity / 8.0),
             ),
         ),

@@ -25,6 +25,7 @@ mod known_answers;
 mod known_contacts;
 mod known_curves;
 mod known_shapes;
+mod known_slides;
 mod levels;
 mod long_runs;
 mod misplaced;

@@ -1,6 +1,6 @@
 //! Characters that walk.
 
-use crate::known_contacts::{assert_at, gravity, ground, outline, path_of, times_of};
+use crate::support::contacts::{assert_at, gravity, ground, outline, path_of, times_of};
 use crate::support::*;
 
 fn walker(x: f32, y: f32, speed: f32) -> impl Bundle {
@@ -418,6 +418,35 @@ fn a_walker_that_will_graze_a_corner_has_no_support_in_the_air() {
         assert_eq!(
             game.ask::<Vec2, _>(|forecast| forecast.support(walker)),
             Ok(None)
+        );
+    }
+}
+
+#[test]
+fn a_character_that_its_game_presses_round_a_corner_reports_that_corner_once() {
+    for height in [1.1, 1.2, 1.3] {
+        let mut game = Game::with_mover(1.0);
+        game.record::<ImpactOccurred>();
+        game.spawn(BoundingShape2d::tiles(
+            Vec2::ONE,
+            (-9..9).map(|x| IVec2::new(x, -5)).chain([IVec2::new(0, 0)]),
+        ));
+        let place = moving(-0.52, height, [0.0, 0.0]);
+        let walker = game.spawn((
+            place,
+            BoundingCircle2d::new(0.5),
+            gravity(10.0),
+            Walks::default(),
+            ReportsImpacts,
+        ));
+        for _ in 0..32 {
+            game.world().get_mut::<Velocity2d>(walker).unwrap().x = 2.0;
+            game.run(1);
+        }
+        assert_eq!(
+            game.take::<ImpactOccurred>().len(),
+            1,
+            "from a height of {height}"
         );
     }
 }

@@ -186,6 +186,11 @@ pub struct Chord<W> {
 }
 
 impl<W: WideVector> Chord<W> {
+    /// The chord of a parabola that goes from one state to another in some `seconds`.
+    pub(crate) fn of_parabola([start, end]: [State<W>; 2], seconds: f64) -> Self {
+        Cubic::hermite(start, end, 0.0, 0.0).chord(seconds)
+    }
+
     /// The point at this fraction of the way along the chord.
     #[inline(always)]
     pub fn at(&self, share: f64) -> W {

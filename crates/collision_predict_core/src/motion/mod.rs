@@ -25,6 +25,7 @@ mod relative;
 mod response;
 mod spin;
 mod step_fit;
+mod sway;
 #[cfg(test)]
 mod tests;
 
@@ -45,6 +46,7 @@ pub use planner::Planner;
 pub use polyline::PathSection;
 pub(crate) use reference::Reference;
 pub(crate) use relative::{Relative, RelativeLeg};
-pub use response::{EngineSolver, Material, Response, RigidBodyTraits};
+pub use response::{BEND, EngineSolver, Material, Response, RigidBodyTraits};
 pub use spin::{Arm, Skew, Spin, Turn};
 pub use step_fit::Observation;
+pub use sway::Sway;

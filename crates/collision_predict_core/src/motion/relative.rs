@@ -250,15 +250,17 @@ impl<W: WideVector> RelativeLeg<'_, W> {
         })
     }
 
-    /// Whether the relative velocity stays the same on this leg.
-    pub fn is_straight(&self) -> bool {
-        match &self.difference {
-            Difference::Parabola(parabola) => parabola.acceleration == W::default(),
-            Difference::Of([ours, theirs]) => [self.from, self.until].into_iter().all(|time| {
-                ours.acceleration(time)
-                    .is_some_and(|own| Some(own) == theirs.acceleration(time))
-            }),
-        }
+    /// The relative acceleration, if it stays the same on this leg.
+    #[inline]
+    pub fn steady_acceleration(&self) -> Option<W> {
+        let legs = match &self.difference {
+            Difference::Parabola(parabola) => return Some(parabola.acceleration),
+            Difference::Of(legs) => legs,
+        };
+        let at = |time: f64| Some([legs[0].acceleration(time)?, legs[1].acceleration(time)?]);
+        let (first, last) = (at(self.from)?, at(self.until)?);
+        // Bodies that have the same drag and the same velocity slow down alike.
+        (first == last || (first[0] == first[1] && last[0] == last[1])).then(|| first[1] - first[0])
     }
 
     #[inline(always)]

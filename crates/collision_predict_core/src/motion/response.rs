@@ -4,6 +4,9 @@ use bevy_math::{DVec3, Vec3};
 
 use crate::geometry::is_length;
 
+/// The cosine of the sharpest bend that a craft follows without a new impact, which is about 30°.
+pub const BEND: f64 = 0.86;
+
 /// The values of the plugin's `Bounces`, `Walks` and `Deceleration`. A craft that has any of them is *followed*: its path is
 /// worked out contact by contact.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -42,6 +45,8 @@ pub struct RigidBodyTraits {
     pub angular_drag: f32,
     /// Whether it rolls although it is not a ball, as a barrel or a car does. Friction then does not slow it.
     pub is_rolling: bool,
+    /// It pushes a body that has less dominance out of its way, and is not pushed back.
+    pub dominance: i8,
 }
 
 /// How a physics engine finds and resolves contacts. It does so only at the start of each step.
@@ -71,6 +76,17 @@ impl Response {
     #[inline]
     pub fn is_solid(&self) -> bool {
         self.bounces.is_some() || self.max_slope.is_some()
+    }
+
+    /// Whether the craft pushes one that has the `other` response out of its way, and is not pushed back.
+    pub(crate) fn dominates(&self, other: &Self) -> bool {
+        let rank = |it: &Self| {
+            (
+                it.bounces.is_none(),
+                it.rigid_body.map_or(0, |body| body.dominance),
+            )
+        };
+        other.bounces.is_some() && rank(self) > rank(other)
     }
 
     /// The name of the first value that is not valid, and that value.

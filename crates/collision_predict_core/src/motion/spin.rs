@@ -5,6 +5,7 @@ use std::sync::Arc;
 use bevy_math::{DMat3, DVec3};
 
 use super::cubic::{Cubic, State};
+use super::sway::Sway;
 use crate::geometry::WideVector;
 
 /// Over a turn of more radians than this, the whole circle bounds the motion more tightly than a cubic does.
@@ -45,7 +46,7 @@ impl Skew {
     }
 }
 
-/// An offset that turns about one axis at a constant rate.
+/// An offset that turns about one axis, at a constant rate unless it sways.
 #[derive(Clone, Debug)]
 pub struct Arm {
     /// A unit vector.
@@ -56,6 +57,8 @@ pub struct Arm {
     /// The offset from this arm's pivot to the next arm's pivot, or to the body if this is the last arm.
     pub offset: DVec3,
     skew: Option<Arc<Skew>>,
+    /// If it has this, `rate` is only a bound.
+    sway: Option<Arc<Sway>>,
 }
 
 impl Arm {
@@ -68,6 +71,15 @@ impl Arm {
             stop: f64::INFINITY,
             offset: DVec3::ZERO,
             skew,
+            sway: None,
+        })
+    }
+
+    /// An arm of no length that makes a `sway`.
+    pub fn swaying(sway: &Arc<Sway>, skew: Option<Arc<Skew>>) -> Option<Self> {
+        Some(Self {
+            sway: Some(sway.clone()),
+            ..Self::new(sway.axis * sway.rate, skew)?
         })
     }
 
@@ -75,10 +87,9 @@ impl Arm {
     pub fn undone(&self, skew: Arc<Skew>) -> Self {
         Self {
             axis: -self.axis,
-            rate: self.rate,
-            stop: self.stop,
             offset: DVec3::ZERO,
             skew: Some(skew),
+            ..self.clone()
         }
     }
 
@@ -87,10 +98,9 @@ impl Arm {
         let swap = DMat3::from_cols(DVec3::X, DVec3::Z, DVec3::Y);
         Self {
             axis: -(swap * self.axis),
-            rate: self.rate,
-            stop: self.stop,
             offset: swap * self.offset,
             skew: (self.skew.as_ref()).and_then(|skew| Skew::new(swap * skew.map * swap)),
+            ..self.clone()
         }
     }
 
@@ -106,7 +116,12 @@ impl Arm {
     /// The rotation that the arm has made after `time`, by Rodrigues' formula.
     #[inline]
     fn turn(&self, time: f64) -> impl Fn(DVec3) -> DVec3 {
-        let (sin, cos) = libm::sincos(self.rate * time.min(self.stop));
+        let time = time.min(self.stop);
+        let (sin, cos) = libm::sincos(
+            self.sway
+                .as_ref()
+                .map_or(self.rate * time, |sway| sway.at(time)[0]),
+        );
         move |vector| {
             let across = self.across(vector);
             vector + across * sin + self.across(across) * (1.0 - cos)
@@ -116,7 +131,11 @@ impl Arm {
     /// The radians a second at which the arm turns at this `time`.
     #[inline]
     fn rate_at(&self, time: f64) -> f64 {
-        if time > self.stop { 0.0 } else { self.rate }
+        match &self.sway {
+            _ if time > self.stop => 0.0,
+            Some(sway) => sway.at(time)[1],
+            None => self.rate,
+        }
     }
 
     /// Splits the offset into the part along the axis, which turning leaves in place, and the length of the rest.

@@ -67,10 +67,11 @@ impl EdgeList {
 
 impl Boxes for EdgeList {
     #[inline]
-    fn sweep<E>(
+    fn sweep_if<E>(
         &self,
         ray: &Ray,
         reach: &SweepLimits,
+        keeps: impl Fn(Aabb, [f64; 2]) -> bool,
         mut visit: impl FnMut(u32, [f64; 2]) -> Result<(), E>,
     ) -> Result<(), E> {
         let size = self
@@ -112,8 +113,9 @@ impl Boxes for EdgeList {
                 slabs.windows(&self.faces(&self.groups[index as usize / 4])),
                 index as usize % 4,
             );
-            if near[lane] <= far[lane] {
-                visit(index, slabs.times(ray, [near[lane], far[lane]]))?;
+            let span = slabs.times(ray, [near[lane], far[lane]]);
+            if near[lane] <= far[lane] && keeps(Aabb::of(self.ends(index)), span) {
+                visit(index, span)?;
                 slabs.narrow(ray, reach);
             }
         }

@@ -8,6 +8,7 @@
 //! are in three dimensions: a 2D shape has z = 0.
 
 mod aabb;
+mod bent_ray;
 mod chunks;
 mod constructors;
 mod distance;
@@ -26,6 +27,7 @@ mod tiles;
 mod tree;
 
 pub(crate) use aabb::Aabb;
+pub(crate) use bent_ray::BentRay;
 pub(crate) use distance::{Posed, Separation};
 pub use geometry::Shape;
 pub use naming::ShapePiece;

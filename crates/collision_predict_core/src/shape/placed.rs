@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use bevy_math::{DAffine3, DMat3, DVec2, DVec3, Quat};
 
 use super::aabb::Aabb;
+use super::bent_ray::BentRay;
 use super::distance::{Posed, Separation};
 use super::geometry::{Data, PieceSearch, Shape};
 use super::naming::ShapePiece;
@@ -287,6 +288,15 @@ impl<'a> Figure<'a> {
         visit: &mut dyn FnMut(&Piece, [f64; 2]) -> Result<(), E>,
     ) -> Result<(), E> {
         self.find(&RaySearch(ray, reach), visit)
+    }
+
+    /// Like [`sweep`](Self::sweep), for a ball on a parabola.
+    pub(crate) fn sweep_bent<E>(
+        self,
+        ray: &BentRay,
+        visit: &mut dyn FnMut(&Piece, [f64; 2]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.find(ray, visit)
     }
 
     /// Gives `visit` the pieces whose bounding balls pass the test `wanted`, which takes a centre and a radius. The test is also

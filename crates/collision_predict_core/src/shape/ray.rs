@@ -7,7 +7,7 @@ use bevy_math::{DAffine3, DMat3, DVec3, Vec3};
 use super::aabb::Aabb;
 
 /// A bound on the relative rounding error of a slab test in `f32`.
-const DOUBT: f32 = 8.0 * f32::EPSILON;
+pub(super) const DOUBT: f32 = 8.0 * f32::EPSILON;
 /// A ray's speed along each axis counts as at least this fraction of its speed along its fastest axis, so that no slab test gives
 /// NaN.
 const CRAWL: f64 = 1e-30;
@@ -23,7 +23,7 @@ pub(crate) struct Ray {
     pub radius: f64,
     pub span: [f64; 2],
     /// How far a radius of 1 extends along each axis. It differs from 1 only in the space of a scaled shape.
-    stretch: DVec3,
+    pub(super) stretch: DVec3,
 }
 
 impl Ray {

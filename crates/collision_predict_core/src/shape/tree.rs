@@ -16,10 +16,22 @@ const TALLEST_STACK: usize = 3 * 17 + 1;
 pub(crate) trait Boxes {
     /// Gives `visit` each item whose box the `ray` may touch, with the span of time in which it may touch that box. An error from
     /// `visit` ends the sweep.
+    #[inline(always)]
     fn sweep<E>(
         &self,
         ray: &Ray,
         reach: &SweepLimits,
+        visit: impl FnMut(u32, [f64; 2]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.sweep_if(ray, reach, |_, _| true, visit)
+    }
+
+    /// Like [`sweep`](Self::sweep), but each box that the ray touches is also put to the test `keeps`, with that span of time.
+    fn sweep_if<E>(
+        &self,
+        ray: &Ray,
+        reach: &SweepLimits,
+        keeps: impl Fn(Aabb, [f64; 2]) -> bool,
         visit: impl FnMut(u32, [f64; 2]) -> Result<(), E>,
     ) -> Result<(), E>;
 
@@ -127,10 +139,11 @@ impl Tree {
 
 impl Boxes for Tree {
     #[inline]
-    fn sweep<E>(
+    fn sweep_if<E>(
         &self,
         ray: &Ray,
         reach: &SweepLimits,
+        keeps: impl Fn(Aabb, [f64; 2]) -> bool,
         mut visit: impl FnMut(u32, [f64; 2]) -> Result<(), E>,
     ) -> Result<(), E> {
         if self.nodes.is_empty() {
@@ -155,7 +168,10 @@ impl Boxes for Tree {
             for lane in 0..4 {
                 let key = slabs.key(ray, reach, near[lane], || node.aabb(lane));
                 stack[height] = (node.children[lane], [near[lane], far[lane]], key);
-                height += usize::from(near[lane] <= far[lane]);
+                height += usize::from(
+                    near[lane] <= far[lane]
+                        && keeps(node.aabb(lane), slabs.times(ray, [near[lane], far[lane]])),
+                );
             }
             // Reading both cache lines of each child now lets their cache misses overlap.
             for next in stack[base..height]

@@ -11,7 +11,7 @@ use super::pairs;
 use super::settings::USUAL_TICK;
 use super::store::{BodyStore, BodyView};
 use crate::geometry::{PredictionVector, WideVector};
-use crate::motion::{Path, State};
+use crate::motion::{BEND, Path, State};
 use crate::shape::Piece;
 use crate::solve::{Budget, Meeting, Party, PastTouch, Proximity, Shelter, Tolerance, past_touch};
 use crate::support::id::{Id, IdMapper};
@@ -27,9 +27,6 @@ const STOPPED_SHORT: f64 = 0.05;
 const RESTING: f64 = 1e-2;
 /// It also lasts while the gap is below this share of the step that began it. An engine's bodies rock about that much as they settle.
 const SETTLING: f64 = 0.25;
-
-/// The cosine of the sharpest bend in a surface that does not count as a further contact, which is about 30°.
-const BEND: f64 = 0.86;
 
 /// A contact that began during the tick just gone.
 #[derive(Clone, Copy, Debug)]

@@ -155,3 +155,7 @@ pub fn is_overlapping(world: &mut World, [a, b]: [Entity; 2]) -> bool {
     pair.and_then(|(_, pair)| pair.find_deepest_contact())
         .is_some_and(|point| point.penetration >= 0.0)
 }
+
+pub fn dominance(rank: i8) -> impl Bundle {
+    Dominance(rank)
+}

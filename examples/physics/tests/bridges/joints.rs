@@ -73,3 +73,15 @@ fn a_ball_on_a_slack_rope_lands_on_the_floor() {
     game.run(0.5);
     assert_eq!(game.predictions(), []);
 }
+
+#[test]
+fn a_plank_that_swings_reaches_a_target_with_its_end() {
+    let mut game = Game::new();
+    let post = game.spawn(Thing::new(Form::Ball(0.05), Vec3::ZERO).of_kind(Kind::Static));
+    let plank = game.spawn(Thing::new(Form::Box(vec3(7.0, 0.2, 0.2)), Vec3::X * 4.0));
+    glue::hinge(game.world(), [post, plank], [Vec3::ZERO, Vec3::X * -4.0]);
+    // A plank that kept level would pass above this.
+    let target = game.spawn(Thing::ball(-4.5, -5.5).of_kind(Kind::Static));
+    game.run(0.1);
+    game.assert_on_time([plank, target]);
+}

@@ -138,3 +138,13 @@ fn the_plugin_that_moves_a_games_own_bodies_leaves_the_engines_alone() {
     game.frame();
     game.assert_on_time(pair);
 }
+
+#[test]
+fn a_dominant_ball_is_not_slowed_by_the_ball_that_it_hits() {
+    let mut game = Game::new();
+    glue::set_gravity(game.world(), Vec3::ZERO);
+    let ball = game.spawn_with(Thing::ball(0.0, 0.0).moving(4.0, 0.0), glue::dominance(1));
+    game.spawn(Thing::ball(3.0, 0.4));
+    game.run(0.1);
+    game.assert_keeps_its_path(ball, 2.0, 0.05);
+}

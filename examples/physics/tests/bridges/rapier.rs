@@ -178,3 +178,7 @@ pub fn hinge(world: &mut World, [a, b]: [Entity; 2], anchors: [Vec3; 2]) {
 pub fn is_overlapping(_: &mut World, _: [Entity; 2]) -> bool {
     true
 }
+
+pub fn dominance(rank: i8) -> impl Bundle {
+    Dominance::group(rank)
+}

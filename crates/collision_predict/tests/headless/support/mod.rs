@@ -1,6 +1,7 @@
 //! What the tests share.
 
 pub mod chaos;
+pub mod contacts;
 pub mod crowds;
 pub mod flights;
 pub mod hulls;

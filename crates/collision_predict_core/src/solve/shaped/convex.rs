@@ -7,9 +7,9 @@ use core::cell::Cell;
 
 use bevy_math::DVec3;
 
-use super::flight::{Flight, Moment};
+use super::flight::Flight;
 use crate::motion::Sag;
-use crate::shape::{Piece, Posed, Separation};
+use crate::shape::{Piece, Separation};
 use crate::solve::budget::CutShort;
 use crate::solve::sweep::LAP_ERROR;
 
@@ -143,16 +143,6 @@ impl<'a> ConvexPair<'a> {
         NOISE * self.extent
     }
 
-    #[inline(always)]
-    fn posed<'b>(&'b self, moment: &'b Moment) -> [Posed<'b>; 2] {
-        let posed = |body: usize, shift| Posed {
-            piece: self.pieces[body],
-            rotation: moment.turns[body].as_ref().map(|turn| &turn.map),
-            shift,
-        };
-        [posed(0, DVec3::ZERO), posed(1, moment.state.position)]
-    }
-
     /// Measures the pieces at one time. The depth of an overlap is left to [`deepened`](Self::deepened).
     pub fn sample(&self, time: f64) -> Result<Sample, CutShort> {
         spend(
@@ -161,7 +151,7 @@ impl<'a> ConvexPair<'a> {
         )?;
         let moment = self.flight.at(time);
         let noise = NOISE * (self.extent + moment.state.position.abs().max_element());
-        let cores = Separation::new(self.posed(&moment), noise);
+        let cores = Separation::new(moment.posed(self.pieces), noise);
         Ok(Sample {
             time,
             cores,
@@ -179,7 +169,7 @@ impl<'a> ConvexPair<'a> {
         }
         let moment = self.flight.at(sample.time);
         let (cores, is_flat) = (sample.cores).with_depth(
-            self.posed(&moment),
+            moment.posed(self.pieces),
             self.axes,
             sample.noise,
             -sample.velocity,
@@ -192,22 +182,6 @@ impl<'a> ConvexPair<'a> {
             },
             is_flat,
         )
-    }
-
-    /// The gap between the pieces at one time, measured along a unit vector from the first to the second. It is minus infinity
-    /// if the vector does not face a half-space squarely.
-    #[inline]
-    pub fn gap_along(&self, time: f64, normal: DVec3) -> f64 {
-        /// The cosine of the angle within which a half-space counts as square to the vector.
-        const SQUARE: f64 = 1.0 - 1e-12;
-        let moment = self.flight.at(time);
-        let [a, b] = self.posed(&moment);
-        let faces =
-            |piece: Posed, way: DVec3| piece.plane().is_none_or(|own| own.dot(way) >= SQUARE);
-        match faces(a, normal) && faces(b, -normal) {
-            true => normal.dot(b.furthest(-normal).1 - a.furthest(normal).1) - self.radii,
-            false => f64::NEG_INFINITY,
-        }
     }
 
     /// Roughly how far the pieces have moved relative to each other by the time of a sample.
@@ -299,7 +273,7 @@ impl<'a> ConvexPair<'a> {
             self.flight.at(end),
             [sample.time.min(end), sample.time.max(end)],
         );
-        let [a, b] = self.posed(&moment);
+        let [a, b] = moment.posed(self.pieces);
         let (distance, sag) = match (0..2).find(|&body| self.pieces[body].plane().is_some()) {
             Some(body) if self.flight.turns[body].is_some() => (
                 Separation::new([a, b], sample.noise).distance,

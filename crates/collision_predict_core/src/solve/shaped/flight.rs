@@ -4,6 +4,7 @@ use bevy_math::DVec3;
 
 use crate::geometry::WideVector;
 use crate::motion::{Chord, Relative, Sag, Spin, State, Turn};
+use crate::shape::{Piece, Posed};
 
 /// A [`Relative`] path of either dimension, as a trait object so that the solver for shapes is compiled only once.
 pub(super) trait Curve {
@@ -55,6 +56,54 @@ impl<W: WideVector> Curve for Relative<'_, W> {
     fn least_acceleration(&self, from: f64, until: f64, along: DVec3) -> Option<f64> {
         self.leg(from, until)
             .least_acceleration(from, until, W::from_3d(along))
+    }
+}
+
+/// A relative motion with a constant acceleration. It is far quicker to evaluate than the two paths that it comes from.
+#[derive(Clone, Copy)]
+pub(super) struct Parabolic {
+    /// The time of the `start`.
+    pub from: f64,
+    pub start: State<DVec3>,
+    pub acceleration: DVec3,
+}
+
+impl Curve for Parabolic {
+    #[inline(always)]
+    fn state(&self, time: f64) -> State<DVec3> {
+        let (State { position, velocity }, seconds) = (self.start, time - self.from);
+        let gained = self.acceleration * seconds;
+        State::new(
+            position + (velocity + gained * 0.5) * seconds,
+            velocity + gained,
+        )
+    }
+
+    fn chord(&self, from: f64, until: f64) -> Chord<DVec3> {
+        Chord::of_parabola([from, until].map(|time| self.state(time)), until - from)
+    }
+
+    fn smooth_until(&self, _: f64) -> f64 {
+        f64::INFINITY
+    }
+
+    fn travelled(&self, time: f64) -> f64 {
+        self.state(time).position.distance(self.start.position)
+    }
+
+    fn sag(&self, from: f64, until: f64, along: Option<DVec3>) -> Sag {
+        let rate = along.map_or_else(
+            || self.acceleration.length(),
+            |along| self.acceleration.dot(along),
+        );
+        Sag {
+            bend: rate * (until - from) * (until - from),
+            blur: 0.0,
+        }
+    }
+
+    fn least_acceleration(&self, _: f64, _: f64, along: DVec3) -> Option<f64> {
+        Some(self.acceleration.dot(along))
     }
 }
 
@@ -168,6 +217,35 @@ impl Flight<'_> {
 }
 
 impl Moment {
+    /// One piece of each body, as it lies now.
+    #[inline(always)]
+    pub fn posed<'a>(&'a self, pieces: [&'a Piece; 2]) -> [Posed<'a>; 2] {
+        let posed = |body: usize, shift| Posed {
+            piece: pieces[body],
+            rotation: self.turns[body].as_ref().map(|turn| &turn.map),
+            shift,
+        };
+        [posed(0, DVec3::ZERO), posed(1, self.state.position)]
+    }
+
+    /// The gap between one piece of each body, measured along a unit vector from the first to the second. It is minus infinity
+    /// if the vector does not face a half-space squarely.
+    #[inline]
+    pub fn gap_along(&self, pieces: [&Piece; 2], normal: DVec3) -> f64 {
+        /// The cosine of the angle within which a half-space counts as square to the vector.
+        const SQUARE: f64 = 1.0 - 1e-12;
+        let [a, b] = self.posed(pieces);
+        let faces =
+            |piece: Posed, way: DVec3| piece.plane().is_none_or(|own| own.dot(way) >= SQUARE);
+        match faces(a, normal) && faces(b, -normal) {
+            true => {
+                normal.dot(b.furthest(-normal).1 - a.furthest(normal).1)
+                    - (a.piece.radius + b.piece.radius)
+            }
+            false => f64::NEG_INFINITY,
+        }
+    }
+
     /// Where the turn has taken a point of one body, relative to that body's centre.
     #[inline(always)]
     pub fn turned(&self, body: usize, point: DVec3) -> DVec3 {

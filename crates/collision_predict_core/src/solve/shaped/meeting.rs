@@ -6,12 +6,12 @@ use core::cell::Cell;
 
 use bevy_math::DVec3;
 
-use super::convex::{ConvexPair, Sample};
-use super::flight::{CentrePath, Flight};
+use super::convex::{ConvexPair, Sample, spend};
+use super::flight::{CentrePath, Curve, Flight, Moment, Parabolic};
 use super::pieces::ShapePair;
 use crate::geometry::WideVector;
 use crate::motion::{Path, Relative, Spin, State};
-use crate::shape::{Figure, Piece, SweepLimits};
+use crate::shape::{BentRay, Figure, Piece, Ray, SweepLimits};
 use crate::solve::budget::CutShort;
 
 /// The time of a contact is found to within this share of the tolerance, in distance.
@@ -20,6 +20,10 @@ const PRECISION: f64 = 1e-4;
 const OVERSHOOT: f64 = 0.25;
 /// The search for the end of a face takes two or three steps. If it has taken this many, the time that it has reached will do.
 const MOST_STEPS_BACK: usize = 32;
+/// One slide is followed over at most this many pieces of one plane. Something may be in its way, which would waste the rest.
+const MOST_FACES: usize = 16;
+/// Two normals that differ by less than this many radians may belong to one plane.
+const COPLANAR: f64 = 1e-3;
 
 /// One of the two bodies of a [`Meeting`].
 #[derive(Clone, Copy)]
@@ -73,10 +77,14 @@ pub(crate) struct Shelter {
     pub until: f64,
 }
 
+type PairVisitor<'a> = &'a mut dyn FnMut([&Piece; 2], [f64; 2]) -> Result<(), CutShort>;
+
 /// Two bodies on their paths, from some time on.
 pub(crate) struct Meeting<'a> {
     pair: ShapePair<'a>,
     from: f64,
+    /// The relative motion, if its acceleration is constant and neither body turns.
+    parabola: Option<&'a Parabolic>,
 }
 
 impl Meeting<'_> {
@@ -90,12 +98,26 @@ impl Meeting<'_> {
         let relative = Relative::new(a.path, b.path, b.centre - a.centre);
         let leg = relative.leg(from, until);
         let State { position, velocity } = leg.state(from);
-        let centre_path = match from == until || (leg.until == until && leg.is_straight()) {
-            true => CentrePath::Line(State::new(
-                (position - velocity * from).to_3d(),
-                velocity.to_3d(),
+        let start = State::new(position.to_3d(), velocity.to_3d());
+        let acceleration = match from == until {
+            true => Some(DVec3::ZERO),
+            false => leg
+                .steady_acceleration()
+                .filter(|_| leg.until == until)
+                .map(W::to_3d),
+        };
+        let parabola = acceleration.map(|acceleration| Parabolic {
+            from,
+            start,
+            acceleration,
+        });
+        let centre_path = match &parabola {
+            _ if acceleration == Some(DVec3::ZERO) => CentrePath::Line(State::new(
+                start.position - start.velocity * from,
+                start.velocity,
             )),
-            false => CentrePath::Curve(&relative),
+            Some(parabola) => CentrePath::Curve(parabola),
+            None => CentrePath::Curve(&relative),
         };
         let turns = [a.turn, b.turn];
         let apart = relative.offset.taxicab() + position.taxicab() + velocity.taxicab() * from;
@@ -106,12 +128,70 @@ impl Meeting<'_> {
             work,
             apart,
         };
-        ask(&Meeting { pair, from })
+        let parabola = parabola.as_ref().filter(|_| a.turn.or(b.turn).is_none());
+        ask(&Meeting {
+            pair,
+            from,
+            parabola,
+        })
     }
 
     /// Whether either body is inside the outline of the other at the start.
     pub fn is_buried(&self) -> bool {
         self.pair.is_enclosed(self.from)
+    }
+
+    /// Gives `visit` each pair of pieces that may come within the gap of `reach` during a span, with the part of the span in which
+    /// they may.
+    fn each_pair(
+        &self,
+        span @ [from, until]: [f64; 2],
+        reach: &SweepLimits,
+        visit: PairVisitor,
+    ) -> Result<(), CutShort> {
+        let figures = self.pair.figures;
+        let host = usize::from(figures[0].is_convex());
+        let guest = figures[1 - host]
+            .only_piece()
+            .filter(|piece| piece.plane().is_none() && !figures[host].is_convex());
+        let (Some(guest), Some(parabola)) = (guest, self.parabola) else {
+            return self
+                .pair
+                .each_pair(span, reach, &mut |pair, span| visit(pair.pieces, span));
+        };
+        // A parabola is swept in parts, each of which strays from its chord by no more than the guest's size or half a piece's.
+        let (radius, sign) = (figures[1 - host].radius, if host == 0 { 1.0 } else { -1.0 });
+        let grain = figures[host].radius / (figures[host].pieces() as f64).sqrt();
+        let seconds = 4.0 * (radius.max(grain / 2.0) / parabola.acceleration.length()).sqrt();
+        let mut start = from;
+        loop {
+            spend(self.pair.work, 1)?;
+            let (state, end) = (parabola.state(start), until.min(start + seconds));
+            let ray = BentRay {
+                ray: Ray::new(
+                    state.position * sign,
+                    state.velocity * sign,
+                    radius,
+                    [start, end],
+                ),
+                acceleration: parabola.acceleration * sign,
+                reach,
+            };
+            figures[host].sweep_bent(&ray, &mut |piece, span| {
+                visit(
+                    if host == 0 {
+                        [piece, &guest]
+                    } else {
+                        [&guest, piece]
+                    },
+                    span,
+                )
+            })?;
+            if end >= until.min(reach.until.get()) {
+                return Ok(());
+            }
+            start = end;
+        }
     }
 
     /// Gives `visit` each pair of pieces that is within `range` of its rest gap at the start.
@@ -121,11 +201,29 @@ impl Meeting<'_> {
         tolerance: Tolerance,
         visit: &mut dyn FnMut([&Piece; 2], Proximity),
     ) -> Result<(), CutShort> {
+        self.each_touch_at(self.from, range, tolerance, visit)
+    }
+
+    fn each_touch_at(
+        &self,
+        time: f64,
+        range: f64,
+        tolerance: Tolerance,
+        visit: &mut dyn FnMut([&Piece; 2], Proximity),
+    ) -> Result<(), CutShort> {
         let reach = SweepLimits::soonest(range + tolerance.rest_gap(0.0));
-        self.pair.each_pair([self.from; 2], &reach, &mut |pair, _| {
-            let sample = pair.sample(self.from)?;
+        let state = self.parabola.map(|parabola| parabola.state(time));
+        self.each_pair([time; 2], &reach, &mut |pieces, _| {
+            if state
+                .and_then(|state| clear_of_face(pieces, state, tolerance))
+                .is_some_and(|(_, room)| room > range)
+            {
+                return Ok(());
+            }
+            let pair = self.pair.convex(pieces);
+            let sample = pair.sample(time)?;
             if sample.gap <= tolerance.rest_gap(pair.radii) + range {
-                visit(pair.pieces, proximity(&pair, sample));
+                visit(pieces, proximity(&pair, sample));
             }
             Ok(())
         })
@@ -148,7 +246,7 @@ impl Meeting<'_> {
 
     /// The gap between two `pieces` at the start, measured along a `normal`.
     pub fn gap_along(&self, [a, b]: &[Piece; 2], normal: DVec3) -> f64 {
-        self.pair.convex([a, b]).gap_along(self.from, normal)
+        self.pair.flight.at(self.from).gap_along([a, b], normal)
     }
 
     /// The first time in a span at which two pieces come together, and how they lie then. The `shelters` are the planes of the
@@ -161,39 +259,38 @@ impl Meeting<'_> {
         shelters: &[Shelter],
     ) -> Result<Option<(f64, Proximity)>, CutShort> {
         let (reach, mut first) = (SweepLimits::soonest(tolerance.rest_gap(0.0)), None);
-        let trend = Trend::of(&self.pair, span);
-        self.pair
-            .each_pair(span, &reach, &mut |pair, [mut start, end]| {
-                let end = end.min(reach.until.get());
-                for shelter in shelters {
-                    if shelter.until > start
-                        && pair.gap_along(self.from, shelter.normal) >= shelter.gap - tolerance.seam
-                    {
-                        start = shelter.until;
-                    }
-                }
-                if let Some(trend) = trend.as_ref().filter(|_| start <= end) {
-                    start = trend.reaches_plane(&pair, start, tolerance);
-                }
-                if start > end || start >= span[1] || start >= reach.until.get() {
-                    return Ok(());
-                }
-                let sample = pair.deepened(pair.sample(start)?).0;
-                let mut level = tolerance.rest_gap(pair.radii);
-                if sample.gap <= level + tolerance.touch
-                    && (start == self.from || sample.closing_speed() <= 0.0)
+        let at_start = self.pair.flight.at(self.from);
+        self.each_pair(span, &reach, &mut |pieces, [mut start, end]| {
+            let end = end.min(reach.until.get());
+            for shelter in shelters {
+                if shelter.until > start
+                    && at_start.gap_along(pieces, shelter.normal) >= shelter.gap - tolerance.seam
                 {
-                    level = level.min(sample.gap - sinkage);
+                    start = shelter.until;
                 }
-                if let Some(found) =
-                    advance(&pair, sample, end, level, PRECISION * tolerance.touch)?
-                    && found.time < reach.until.get()
-                {
-                    reach.until.set(found.time);
-                    first = Some((found.time, proximity(&pair, found)));
-                }
-                Ok(())
-            })?;
+            }
+            if let Some(parabola) = self.parabola.filter(|_| start < end) {
+                start += time_to_plane(parabola, pieces, start, tolerance);
+            }
+            if start > end || start >= span[1] || start >= reach.until.get() {
+                return Ok(());
+            }
+            let pair = self.pair.convex(pieces);
+            let sample = pair.deepened(pair.sample(start)?).0;
+            let mut level = tolerance.rest_gap(pair.radii);
+            if sample.gap <= level + tolerance.touch
+                && (start == self.from || sample.closing_speed() <= 0.0)
+            {
+                level = level.min(sample.gap - sinkage);
+            }
+            if let Some(found) = advance(&pair, sample, end, level, PRECISION * tolerance.touch)?
+                && found.time < reach.until.get()
+            {
+                reach.until.set(found.time);
+                first = Some((found.time, proximity(&pair, found)));
+            }
+            Ok(())
+        })?;
         Ok(first)
     }
 
@@ -206,7 +303,45 @@ impl Meeting<'_> {
         until: f64,
         tolerance: Tolerance,
     ) -> Result<f64, CutShort> {
-        let (pair, mut time) = (self.pair.convex([a, b]), until);
+        self.slide_over([a, b], start, [self.from, until], tolerance)
+    }
+
+    /// Carries on a slide that has come to the end of a face at the time `from`, over the other pieces that lie in the same plane.
+    /// Returns when it leaves them, or `until`.
+    pub fn end_of_plane(
+        &self,
+        start: &Proximity,
+        [mut from, until]: [f64; 2],
+        tolerance: Tolerance,
+    ) -> Result<f64, CutShort> {
+        for _ in (0..MOST_FACES).filter(|_| !self.pair.is_convex()) {
+            let mut end = Ok(from);
+            self.each_touch_at(from, tolerance.touch, tolerance, &mut |pieces, near| {
+                if near.normal.abs_diff_eq(start.normal, COPLANAR)
+                    && end.is_ok_and(|end| end < until)
+                {
+                    let own = self.slide_over(pieces, start, [from, until], tolerance);
+                    end = end.and_then(|end| Ok(end.max(own?)));
+                }
+            })?;
+            if end? == until {
+                return end;
+            } else if self.travel(end?) <= self.travel(from) + 2.0 * tolerance.touch {
+                break;
+            }
+            from = end?;
+        }
+        Ok(from)
+    }
+
+    fn slide_over(
+        &self,
+        pieces: [&Piece; 2],
+        start: &Proximity,
+        [from, until]: [f64; 2],
+        tolerance: Tolerance,
+    ) -> Result<f64, CutShort> {
+        let (pair, mut time) = (self.pair.convex(pieces), until);
         for _ in 0..MOST_STEPS_BACK {
             let now = proximity(&pair, pair.sample(time)?);
             let overshoot =
@@ -225,92 +360,64 @@ impl Meeting<'_> {
                 .filter(|step| step.is_finite())
                 .fold(0.0, f64::max);
             time = match time - back {
-                next if back > 0.0 && next > self.from => next,
+                next if back > 0.0 && next > from => next,
                 // The slide may be gathering speed or losing it, and then the steps are only a guide.
-                _ if now.velocity.length() * (time - self.from)
-                    > 4.0 * past_edge.max(risen.abs())
-                    || start.velocity.length() * (time - self.from)
-                        > past_edge + tolerance.seam =>
+                _ if now.velocity.length() * (time - from) > 4.0 * past_edge.max(risen.abs())
+                    || start.velocity.length() * (time - from) > past_edge + tolerance.seam =>
                 {
-                    self.from.midpoint(time)
+                    from.midpoint(time)
                 }
                 _ => break,
             };
         }
-        Ok(self.from)
+        Ok(from)
     }
 }
 
-/// A bound on the relative motion of two bodies that do not turn. With it, most of the triangles near a path are ruled out by their
-/// planes alone, which makes a bouncing ball a quarter quicker.
-struct Trend {
-    from: f64,
-    start: State<DVec3>,
-    /// The least and the greatest acceleration along each axis.
-    accelerations: [DVec3; 2],
+/// If either of two `pieces` is a triangle and neither turns: the normal of its plane from the first piece to the second, and by how
+/// much their gap along that normal is wider than their gap at rest. Most triangles near a path are ruled out by this alone.
+#[inline(always)]
+fn clear_of_face(
+    pieces @ [ours, theirs]: [&Piece; 2],
+    state: State<DVec3>,
+    tolerance: Tolerance,
+) -> Option<(DVec3, f64)> {
+    let ((&[a, b, c], _) | (_, &[a, b, c])) = (&ours.points[..], &theirs.points[..]) else {
+        return None;
+    };
+    let face = (b - a).cross(c - a);
+    let side = face
+        .dot(state.position + theirs.points[0] - ours.points[0])
+        .signum();
+    let normal = (face * side).try_normalize()?;
+    let gap = Moment {
+        state,
+        turns: [None, None],
+    }
+    .gap_along(pieces, normal);
+    Some((
+        normal,
+        gap - tolerance.rest_gap(ours.radius + theirs.radius),
+    ))
 }
 
-impl Trend {
-    /// `None` if the pair has no mesh, or if its motion is not smooth for the whole `span`.
-    fn of(pair: &ShapePair, [from, until]: [f64; 2]) -> Option<Self> {
-        let flight = &pair.flight;
-        if pair.axes == 2
-            || pair.is_convex()
-            || flight.turns.iter().any(Option::is_some)
-            || flight.smooth_until(from) < until
-        {
-            return None;
-        }
-        let least = |sign: f64| {
-            let [x, y, z] =
-                DVec3::AXES.map(|axis| flight.least_acceleration(from, until, axis * sign));
-            Some(DVec3::new(x?, y?, z?) * sign)
-        };
-        Some(Self {
-            from,
-            start: flight.state(from),
-            accelerations: [least(1.0)?, least(-1.0)?],
-        })
+/// The seconds from some `time` on before which two `pieces` cannot meet, by [`clear_of_face`].
+fn time_to_plane(
+    parabola: &Parabolic,
+    pieces: [&Piece; 2],
+    time: f64,
+    tolerance: Tolerance,
+) -> f64 {
+    let state = parabola.state(time);
+    let Some((normal, room)) = clear_of_face(pieces, state, tolerance) else {
+        return 0.0;
+    };
+    let parting = state.velocity.dot(normal);
+    // A body that has just bounced off this plane is leaving it, though rounding may put it a little way in.
+    if room <= if parting > 0.0 { -tolerance.touch } else { 0.0 } {
+        return 0.0;
     }
-
-    /// A time from `start` on before which a `pair` of pieces cannot meet, if either is a triangle.
-    fn reaches_plane(&self, pair: &ConvexPair, start: f64, tolerance: Tolerance) -> f64 {
-        let face = |piece: &&Piece| match piece.points[..] {
-            [a, b, c] => (b - a).cross(c - a).try_normalize(),
-            _ => None,
-        };
-        let Some(normal) = pair
-            .pieces
-            .iter()
-            .find_map(face)
-            .filter(|_| pair.pieces.iter().all(|piece| piece.plane().is_none()))
-        else {
-            return start;
-        };
-        let (elapsed, [low, high]) = (start - self.from, self.accelerations);
-        let after = |normal: DVec3| {
-            let furthest = |piece: &Piece, way: DVec3| {
-                piece
-                    .points
-                    .iter()
-                    .map(|point| point.dot(way))
-                    .fold(f64::MIN, f64::max)
-            };
-            let bend = (normal * low).min(normal * high).element_sum();
-            let parting = self.start.velocity.dot(normal) + bend * elapsed;
-            let apart =
-                self.start.position.dot(normal) + (parting - bend * elapsed / 2.0) * elapsed;
-            let room = apart
-                - furthest(pair.pieces[0], normal)
-                - furthest(pair.pieces[1], -normal)
-                - pair.radii
-                - tolerance.rest_gap(pair.radii);
-            // A body that has just bounced off this plane is leaving it, though rounding may put it a little way in.
-            (room > if parting > 0.0 { -tolerance.touch } else { 0.0 })
-                .then(|| time_to_close(room.max(0.0), -parting, bend))
-        };
-        start + after(normal).or_else(|| after(-normal)).unwrap_or(0.0)
-    }
+    time_to_close(room.max(0.0), -parting, parabola.acceleration.dot(normal))
 }
 
 /// The seconds in which a gap of this much `room` closes, from a `closing` speed and with a constant acceleration `bend` that

@@ -3,8 +3,9 @@
 use bevy_math::DVec3;
 use smallvec::SmallVec;
 
-use super::island::{Cast, Facet, Island, Target, Touch};
-use super::member::{Member, Phase, Support};
+use super::island::{Cast, Island, Target, Touch};
+use super::member::{Member, Phase};
+use super::onsets::{Onset, SETTLING_HOP};
 use crate::geometry::{Impact, PredictionVector, WideVector};
 use crate::solve::CutShort;
 use crate::solve::impulses::{Constraint, Mass, Side, solve};
@@ -12,32 +13,10 @@ use crate::world::store::Contact;
 
 /// A rebound that would be over within this many seconds is left out, which is what ends a series of ever smaller bounces.
 const SHORTEST_HOP: f64 = 1.0 / 32.0;
-/// A landing from a hop of less than this many seconds is a craft settling on its support, and not an impact.
-const SETTLING_HOP: f64 = 1.0 / 8.0;
-/// So is a landing from a hop that is lower than this share of the craft's thickness, if the craft walks or skims.
-const SKIMMING_HOP: f64 = 0.25;
-/// An engine lets a body at rest stray by less than this share of its thickness.
-const JITTER: f64 = 0.02;
-/// A craft skims if it lands at less than this slope.
-const SKIMMING_SLOPE: f64 = 0.3;
-/// The cosine of the sharpest bend that a slide follows without an impact, which is about 30°.
-const BEND: f64 = 0.86;
 /// In one instant, each touch may pass on this many bounces on average. What is left of the impact after that is inelastic.
 const BOUNCES_PER_TOUCH: usize = 32;
 /// One event pushes a member out of an overlap by at most this share of its thickness, so that it cannot be pushed through a wall.
 const MOST_PUSH: f64 = 0.05;
-
-/// How a touch came about.
-#[derive(Clone, Copy, PartialEq)]
-enum Arrival {
-    /// Its sides are not closing.
-    Resting,
-    /// The member slides or walks onto it from the surface before.
-    Bend,
-    /// The member settles on it.
-    Settling,
-    Impact,
-}
 
 impl<'a, V: PredictionVector> Island<'a, V> {
     /// Resolves the impacts of the island. `elapsed` holds how long each member's last leg was. Returns `false` if a member is being
@@ -72,9 +51,9 @@ impl<'a, V: PredictionVector> Island<'a, V> {
             })
         };
         let mut speeds: SmallVec<[f64; 4]> = self.touches.iter().map(closing).collect();
-        let mut arrivals = SmallVec::<[Arrival; 4]>::new();
+        let mut onsets = SmallVec::<[Onset; 4]>::new();
         for (touch, &speed) in self.touches.iter().zip(&speeds) {
-            arrivals.push(self.arrival(cast, touch, speed)?);
+            onsets.push(self.onset(cast, touch, speed)?);
         }
         let originals: SmallVec<[Constraint; 2]> =
             self.touches.iter().map(|touch| touch.constraint).collect();
@@ -82,7 +61,7 @@ impl<'a, V: PredictionVector> Island<'a, V> {
         let walkers = self.begin_strides(cast, elapsed);
         let walking: SmallVec<[DVec3; 4]> = self.masses.iter().map(|mass| mass.velocity).collect();
         let mut kept_speed = None;
-        for index in (0..self.touches.len()).filter(|&index| arrivals[index] != Arrival::Resting) {
+        for index in (0..self.touches.len()).filter(|&index| onsets[index] != Onset::Resting) {
             let touch = &mut self.touches[index];
             let engine = cast.members[touch.members.0].engine.filter(|_| {
                 touch
@@ -92,7 +71,7 @@ impl<'a, V: PredictionVector> Island<'a, V> {
             });
             if let Some(engine) = engine.filter(|_| touch.walker.is_none()) {
                 self.see_as_engine(cast, index, engine)?;
-            } else if arrivals[index] == Arrival::Bend && touch.walker.is_none() {
+            } else if onsets[index] == Onset::Bend && touch.walker.is_none() {
                 kept_speed = Some((
                     index,
                     core::mem::take(&mut touch.restitution) * speeds[index],
@@ -112,14 +91,14 @@ impl<'a, V: PredictionVector> Island<'a, V> {
 
         for (index, touch) in self.touches.iter().enumerate() {
             // A member that is knocked into something that it was only touching, and rebounds from that, strikes it too.
-            let is_knocked = arrivals[index] == Arrival::Resting
+            let is_knocked = onsets[index] == Onset::Resting
                 && speeds[index] > touch.rest_speed
                 && touch.pressing == 0.0
-                && arrivals.contains(&Arrival::Impact);
-            match arrivals[index] {
-                Arrival::Impact => self.record(cast, touch, originals[index].normal, speeds[index]),
+                && onsets.contains(&Onset::Impact);
+            match onsets[index] {
+                Onset::Impact => self.record(cast, touch, originals[index].normal, speeds[index]),
                 _ if is_knocked => self.record(cast, touch, originals[index].normal, speeds[index]),
-                Arrival::Resting => self.record_start(
+                Onset::Resting => self.record_start(
                     cast,
                     touch,
                     speeds[index].min(0.0),
@@ -131,7 +110,7 @@ impl<'a, V: PredictionVector> Island<'a, V> {
                                     && touch.members.1.is_some()
                         }),
                 ),
-                Arrival::Bend | Arrival::Settling => {
+                Onset::Bend | Onset::Settling => {
                     self.record_start(cast, touch, speeds[index], true)
                 }
             }
@@ -211,128 +190,6 @@ impl<'a, V: PredictionVector> Island<'a, V> {
             *velocity = touch.constraint.surface
                 + new * (old.length() / new.length()).min(1.0 + MOST_ERROR * MOST_ERROR);
         }
-    }
-
-    /// How a `touch` that closes at this `speed` came about.
-    fn arrival(&self, cast: &Cast<'a, V>, touch: &Touch, speed: f64) -> Result<Arrival, CutShort> {
-        if speed <= touch.rest_speed {
-            return Ok(Arrival::Resting);
-        }
-        let (member, normal) = (&cast.members[touch.members.0], touch.constraint.normal);
-        let (walks, pull) = (
-            member.can_stand_on(normal, &cast.field),
-            member.pull(&cast.field, 0.0).0,
-        );
-        if member.phase == Phase::Starting && walks {
-            // A game gives its character a level velocity, whatever the slope under it.
-            let falling = -touch
-                .constraint
-                .velocity(&self.masses)
-                .dot(pull.normalize_or_zero());
-            let is_ground = |other: &Touch| {
-                other
-                    .normal_from(touch.members.0)
-                    .is_some_and(|normal| member.can_stand_on(normal, &cast.field))
-                    && other.constraint.closing(&self.masses).abs() <= other.rest_speed
-            };
-            if 2.0 * falling < SETTLING_HOP * touch.pressing || self.touches.iter().any(is_ground) {
-                return Ok(Arrival::Bend);
-            }
-        }
-        for support in member.supports.iter().filter(|_| touch.members.1.is_none()) {
-            let (cosine, is_walking) =
-                (support.normal.dot(normal), walks && member.stride.is_some());
-            if (cosine >= BEND || is_walking)
-                && (support.other == touch.ids[1] || self.is_ramp(cast, touch, support)?)
-            {
-                return Ok(Arrival::Bend);
-            }
-        }
-        // An engine's body jitters on its ground, even if it is not predicted to fall.
-        let has_just_begun = speed * (self.time - member.start) < JITTER * member.thickness;
-        if member.engine.is_some_and(|engine| {
-            has_just_begun && 2.0 * speed < SETTLING_HOP * engine.gravity.as_dvec3().dot(normal)
-        }) {
-            return Ok(Arrival::Settling);
-        }
-        let along = touch.constraint.velocity(&self.masses);
-        let along = (along + normal * speed).length().max(
-            (member.mass.velocity - touch.constraint.surface)
-                .reject_from_normalized(normal)
-                .length(),
-        );
-        let is_low = speed * speed < 2.0 * touch.pressing * SKIMMING_HOP * member.thickness
-            && 2.0 * touch.pressing > pull.length();
-        let is_gentle = 2.0 * speed < SETTLING_HOP * touch.pressing
-            || (is_low && (walks || speed < SKIMMING_SLOPE * along));
-        // A craft that rests on something else is pressed into this surface only by as much as that leaves of its pull.
-        let is_airborne = member.supports.is_empty()
-            || touch
-                .members
-                .1
-                .is_some_and(|other| cast.members[other].supports.is_empty());
-        let theirs = touch
-            .members
-            .1
-            .map_or(DVec3::ZERO, |other| cast.members[other].last_acceleration());
-        let is_creeping =
-            2.0 * speed < SETTLING_HOP * (member.last_acceleration() - theirs).dot(normal);
-        // A craft that is squeezed along a wall may leave it for a moment.
-        let is_back = 2.0 * speed < SETTLING_HOP * pull.length()
-            && member.covers.iter().any(|cover| {
-                cover.other == touch.ids[1] && cover.shelter.normal.dot(normal) > BEND
-            });
-        Ok(if (is_gentle && is_airborne) || is_creeping || is_back {
-            Arrival::Settling
-        } else {
-            Arrival::Impact
-        })
-    }
-
-    /// Whether the body that a member meets carries on the ground of its `support`, and is not something that lies in its way.
-    /// That takes a flat face that moves as the ground does. The face must be nearly flush with the ground, or be much larger
-    /// than the member.
-    fn is_ramp(
-        &self,
-        cast: &Cast<'a, V>,
-        touch: &Touch,
-        support: &Support,
-    ) -> Result<bool, CutShort> {
-        /// The cosine of the sharpest bend onto a small face, which is 15°.
-        const FLUSH: f64 = 0.966;
-        /// A face is large if it is this many times as wide as the member is thick, which is twice the member's width.
-        const LARGE: f64 = 4.0;
-        let Facet {
-            own,
-            other,
-            ref pieces,
-            near,
-            ..
-        } = self.facets[touch.facet];
-        let (member, face) = (&cast.members[own.0], &pieces[1]);
-        let ground = member
-            .covers
-            .iter()
-            .find(|cover| cover.other == support.other)
-            .and_then(|cover| cover.velocity);
-        let is_coming = ground.is_some_and(|ground| {
-            (ground - touch.constraint.surface).dot(near.normal) > touch.rest_speed
-        });
-        let is_large = || {
-            face.plane().is_some()
-                || face
-                    .points
-                    .iter()
-                    .any(|point| point.distance(face.points[0]) > LARGE * member.thickness)
-        };
-        if is_coming || !(support.normal.dot(near.normal) >= FLUSH || is_large()) {
-            return Ok(false);
-        }
-        let before = self.time - 0.01 * cast.members[own.0].thickness / near.velocity.length();
-        let then = cast.meet(own, other, [before; 2], |meeting| {
-            meeting.measure(pieces, before)
-        })?;
-        Ok(then.normal.abs_diff_eq(near.normal, 1e-3))
     }
 
     /// Applies the bounces one at a time, hardest first, so that an impact is passed along a row of balls. `note` is given the

@@ -6,7 +6,7 @@
 //! | File | Stage |
 //! |---|---|
 //! | `touches` | Finds what the member touches. Members that touch each other form an *island*, and go through the rest together. |
-//! | `impacts` | Applies the impulses of the touches that are closing, and records them |
+//! | `impacts` | Applies the impulses of the touches that are closing, and records those that `onsets` says are impacts |
 //! | `slides` | Works out the forces of the touches that remain, and how long those forces hold. That gives each member its next leg. |
 //! | `simulation` | Sweeps each new leg for the next contact, and schedules the event |
 //!
@@ -18,6 +18,7 @@ mod impacts;
 mod island;
 mod member;
 mod neighbours;
+mod onsets;
 mod simulation;
 mod slides;
 mod stage;

@@ -327,8 +327,8 @@ impl<'a, V: PredictionVector> Island<'a, V> {
         let bodies = [cast.part(own).body, cast.body(other)];
         let side = |index: usize, [own, other]: [BodyView<V>; 2], opponent: Option<&Member<V>>| {
             let member = &cast.members[index];
-            let is_heavier = member.response.bounces.is_none()
-                && opponent.is_some_and(|it| it.is_active() && it.response.bounces.is_some());
+            let is_heavier = opponent
+                .is_some_and(|it| it.is_active() && member.response.dominates(&it.response));
             let yields = match member.is_active() && cast.turns(own, other) {
                 true if is_heavier => Yields::IfItMust,
                 true => Yields::Always,
