@@ -218,7 +218,7 @@ impl<V: Space> BodyBridge<'_, '_, V> {
             mirror.velocity,
             state.map(|_| V::of(flight.velocity).into()),
         );
-        let sway = sway.filter(|_| !writer.is_the_games(&mirror.spin));
+        let sway = sway.filter(|_| plan.is_some() && !writer.is_the_games(&mirror.spin));
         writer.write(mirror.plan, plan);
         let is_awake = state.is_some_and(|state| !state.is_still);
         write_if_any(

@@ -61,10 +61,10 @@ impl Outlook {
 
     /// How the body turns within these `seconds`, if it swings on a hinge.
     pub fn sway(&self, seconds: f32) -> Option<EngineSway> {
-        let sway = self
-            .swing?
-            .sway(&self.state, seconds * self.state.stepping.pace)?;
-        Some(EngineSway(Some(sway.into())))
+        self.swing?.sways(
+            self.state,
+            [seconds, LONGEST].map(|seconds| seconds * self.state.stepping.pace),
+        )
     }
 
     /// Whether it stops for good within these `seconds`.

@@ -5,7 +5,7 @@ use bevy::{
     prelude::*,
 };
 
-use collision_predict::bridging::Sway;
+use collision_predict::bridging::{EngineSway, Sway};
 
 use crate::flight::Points;
 use crate::joint::{Joint, JointKind};
@@ -36,6 +36,8 @@ pub(crate) struct Swing {
     about: DVec3,
     /// The least and the greatest length of the arm.
     lengths: [f64; 2],
+    /// The share of its inertia that is that of its centre of mass. The rest is that of turning.
+    share: f64,
     acceleration: DVec3,
     drag: f64,
 }
@@ -57,6 +59,7 @@ impl Swing {
             axis: DVec3::ZERO,
             about: DVec3::ZERO,
             lengths: [0.0; 2],
+            share: 1.0,
             acceleration: pull,
             drag: whole.damping.into(),
         };
@@ -96,7 +99,9 @@ impl Swing {
                     arm,
                     axis,
                     about,
+
                     lengths: [arm.length(); 2],
+                    share,
                     acceleration: across * share,
                     drag,
                     ..swing
@@ -123,11 +128,25 @@ impl Swing {
             }
             let span = LONGEST_SPAN.min(WIDEST_TURN * self.lengths[1] / velocity.length());
             for _ in 0..(span / step).max(1.0) as u32 {
-                let free =
-                    arm + (velocity / (1.0 + self.drag * step) + self.acceleration * step) * step;
+                let (damped, gained) = (
+                    velocity / (1.0 + self.drag * step),
+                    self.acceleration * step,
+                );
+                let free = arm + (damped + gained) * step;
                 let next = free.normalize_or_zero()
                     * free.length().clamp(self.lengths[0], self.lengths[1]);
-                (velocity, arm, time) = ((next - arm) / step, next, time + step);
+                // Only the motion of the centre of mass loses anything. The turn keeps its speed.
+                let (moved, along) = (
+                    (next - arm) / step,
+                    damped.reject_from(arm).normalize_or_zero() * damped.length(),
+                );
+                let speed = (along + gained.reject_from(arm)).length();
+                let kept = (moved.normalize_or_zero() * speed).lerp(moved, self.share);
+                (velocity, arm, time) = (
+                    if self.share < 1.0 { kept } else { moved },
+                    next,
+                    time + step,
+                );
             }
             Some((time, arm, velocity))
         })
@@ -154,27 +173,48 @@ impl Swing {
         self.states(body, seconds).skip(1).map(point).collect()
     }
 
-    /// How a `body` turns within these `seconds`, in the game's time. `None` on a rope.
-    pub fn sway(&self, body: &BodyState, seconds: f32) -> Option<Sway> {
+    /// How a `body` turns, in the game's time. `None` on a rope. On a ball joint it also leans out of the plane of its swing.
+    pub fn sways(self, body: BodyState, seconds: [f32; 2]) -> Option<EngineSway> {
         let (about, pace) = (self.about.try_normalize()?, f64::from(body.stepping.pace));
-        let (mut last, mut angle) = (self.arm, 0.0);
-        let knot = |(time, arm, velocity): (f64, DVec3, DVec3)| {
-            let arm = arm.reject_from_normalized(about);
-            (last, angle) = (
-                arm,
-                angle + libm::atan2(about.dot(last.cross(arm)), last.dot(arm)),
-            );
-            [
-                time / pace,
-                angle,
-                pace * about.dot(arm.cross(velocity)) / arm.length_squared(),
-            ]
+        let turns = move |seconds| {
+            let (mut last, mut angle) = (self.arm, 0.0);
+            let knot = |(time, arm, velocity): (f64, DVec3, DVec3)| {
+                let arm = arm.reject_from_normalized(about);
+                (last, angle) = (
+                    arm,
+                    angle + libm::atan2(about.dot(last.cross(arm)), last.dot(arm)),
+                );
+                [
+                    time / pace,
+                    angle,
+                    pace * about.dot(arm.cross(velocity)) / arm.length_squared(),
+                ]
+            };
+            self.states(&body, seconds).map(knot).collect()
         };
-        let knots: Vec<_> = self.states(body, seconds).map(knot).collect();
-        Sway::new(
-            about,
-            pace * (self.acceleration.length() / self.lengths[1]).sqrt(),
-            &knots,
-        )
+        let leans = move |seconds| {
+            let knot = |(time, arm, velocity): (f64, DVec3, DVec3)| {
+                let level = arm.reject_from_normalized(about).length();
+                [
+                    time / pace,
+                    libm::atan2(arm.dot(about), level),
+                    pace * velocity.dot(about) / level,
+                ]
+            };
+            self.states(&body, seconds).map(knot).collect()
+        };
+        // Its energy bounds its rate, since it can fall by at most twice its length.
+        let (length, speed) = (self.lengths[1], self.states(&body, 0.0).next()?.2.length());
+        let fastest =
+            pace * (speed * speed + 4.0 * self.acceleration.length() * length).sqrt() / length;
+        let across = self
+            .arm
+            .cross(about)
+            .try_normalize()
+            .filter(|_| self.axis == DVec3::ZERO);
+        Some(EngineSway([
+            across.and_then(|axis| Sway::new(axis, fastest, leans, seconds)),
+            Sway::new(about, fastest, turns, seconds),
+        ]))
     }
 }

@@ -52,6 +52,6 @@ pub struct EngineTraits(pub RigidBodyTraits);
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
 pub struct EngineRest;
 
-/// Makes a craft that has a spin turn back and forth instead, as a pendulum does.
+/// Makes a craft that has a spin turn back and forth instead, as a pendulum does. The second sway carries the first.
 #[derive(Component, Clone, Debug, Default)]
-pub struct EngineSway(pub Option<Arc<Sway>>);
+pub struct EngineSway(pub [Option<Arc<Sway>>; 2]);

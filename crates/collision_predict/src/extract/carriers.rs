@@ -362,13 +362,11 @@ impl<V: Dimension> Carriers<'_, '_, V> {
                 self.precession_of(entity),
                 self.ancestry.skew::<V>(entity, plane),
             );
-            match self
-                .rare
-                .get(entity)
-                .ok()
-                .and_then(|rare| rare.sway?.0.as_ref())
-            {
-                Some(sway) => [Arm::swaying(sway, skew), None],
+            match self.rare.get(entity).ok().and_then(|rare| rare.sway) {
+                Some(sways) => sways
+                    .0
+                    .each_ref()
+                    .map(|sway| Arm::swaying(sway.as_ref()?, skew.clone())),
                 None => [
                     Arm::new(spin - precession, skew.clone()),
                     Arm::new(precession, skew),

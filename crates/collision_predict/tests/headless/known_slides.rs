@@ -309,3 +309,24 @@ fn a_slide_over_a_mesh_of_any_pose_is_the_slide_over_its_plane() {
         );
     }
 }
+
+#[test]
+fn a_slide_that_curves_over_an_edge_falls_off_although_its_curve_would_come_back() {
+    let mut game = Game::new(2.0);
+    game.spawn(Vec3::hull(
+        &corners(vec3(0.0, -1.0, -9.0), vec3(99.0, 1.0, 9.0)),
+        0.0,
+    ));
+    let place = Transform::from_xyz(0.0, 0.1, -0.1);
+    // The pull is tilted, so the top of the box is a slope that rises toward its edge.
+    let pull = Acceleration3d(vec3(0.0, -10.0, -1.0));
+    let ball = game.spawn((
+        place,
+        BoundingSphere3d::new(0.1),
+        Velocity3d(vec3(5.0, 0.0, 0.7)),
+        pull,
+        Bounces::new(0.0),
+    ));
+    game.run(1);
+    assert!(path_of::<Vec3>(&mut game, ball).position_at(1.0).y < -1.0);
+}

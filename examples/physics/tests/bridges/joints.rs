@@ -85,3 +85,20 @@ fn a_plank_that_swings_reaches_a_target_with_its_end() {
     game.run(0.1);
     game.assert_on_time([plank, target]);
 }
+
+#[test]
+fn a_bar_that_spins_on_a_hinge_near_its_middle_keeps_its_speed() {
+    let mut game = Game::new();
+    let post = game.spawn_with(
+        Thing::new(Form::Ball(0.05), Vec3::ZERO).of_kind(Kind::Static),
+        glue::Sensor,
+    );
+    let bar = game.spawn(
+        Thing::new(Form::Box(vec3(4.0, 0.2, 0.2)), Vec3::X * 0.3)
+            .moving(0.0, 1.8)
+            .spinning(Vec3::Z * 6.0),
+    );
+    glue::hinge(game.world(), [post, bar], [Vec3::ZERO, Vec3::X * -0.3]);
+    game.run(0.1);
+    game.assert_keeps_its_path(bar, 2.5, 0.06);
+}

@@ -138,6 +138,14 @@ impl<'a> ConvexPair<'a> {
         }
     }
 
+    /// The same pieces in another `flight`.
+    pub fn in_flight<'b>(&self, flight: &'b Flight<'b>) -> ConvexPair<'b>
+    where
+        'a: 'b,
+    {
+        ConvexPair { flight, ..*self }
+    }
+
     /// Roughly the rounding error in a distance at time zero.
     pub fn noise(&self) -> f64 {
         NOISE * self.extent

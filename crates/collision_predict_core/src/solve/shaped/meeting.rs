@@ -342,14 +342,39 @@ impl Meeting<'_> {
         tolerance: Tolerance,
     ) -> Result<f64, CutShort> {
         let (pair, mut time) = (self.pair.convex(pieces), until);
+        let strayed = |now: &Proximity| {
+            (
+                now.normal.reject_from_normalized(start.normal) * (now.gap + now.radii).abs(),
+                now.gap - start.gap,
+            )
+        };
+        let is_on_face = |now: &Proximity| {
+            let (overshoot, risen) = strayed(now);
+            overshoot.length() <= OVERSHOOT * tolerance.touch && risen.abs() <= tolerance.touch
+        };
         for _ in 0..MOST_STEPS_BACK {
             let now = proximity(&pair, pair.sample(time)?);
-            let overshoot =
-                now.normal.reject_from_normalized(start.normal) * (now.gap + now.radii).abs();
-            let (past_edge, risen) = (overshoot.length(), now.gap - start.gap);
-            if past_edge <= OVERSHOOT * tolerance.touch && risen.abs() <= tolerance.touch {
-                return Ok(time);
+            if is_on_face(&now) {
+                // A slide that curves may leave the face and come back. It stays between its ends and the point where its tangents meet.
+                let [first, last] = [from, time].map(|time| pair.flight.state(time));
+                let corner = first.position + first.velocity * ((time - from) / 2.0);
+                let (chord, way) = (last.position - first.position, corner - first.position);
+                if way.cross(chord).length() <= tolerance.seam * chord.length() {
+                    return Ok(time);
+                }
+                let flight = &Flight {
+                    centre_path: CentrePath::Line(State::new(corner, DVec3::ZERO)),
+                    ..*pair.flight
+                };
+                let beside = pair.in_flight(flight);
+                if is_on_face(&proximity(&beside, beside.sample(time)?)) {
+                    return Ok(time);
+                }
+                time = from.midpoint(time);
+                continue;
             }
+            let (overshoot, risen) = strayed(&now);
+            let past_edge = overshoot.length();
             // Both measures are convex along a line, so a step of Newton's method on either cannot go back too far.
             let steps = [
                 past_edge * past_edge / overshoot.dot(now.velocity),
