@@ -97,6 +97,9 @@ impl Game {
                 .get_mut(world, entity)
                 .expect("every actor is a body");
             transform.translation = actor.body.position;
+            if let Some((_, angle)) = actor.rectangle.filter(|_| actor.spin != 0.0) {
+                transform.rotation = Quat::from_rotation_z(angle);
+            }
             match (flat, solid) {
                 (Some(mut velocity), _) => velocity.0 = actor.body.velocity.truncate(),
                 (_, Some(mut velocity)) => velocity.0 = actor.body.velocity,
@@ -208,6 +211,9 @@ fn spawn(world: &mut World, scene: &Scene, index: usize) -> Entity {
     }
     if actor.acceleration != Vec2::ZERO {
         entity.insert(Acceleration2d(actor.acceleration));
+    }
+    if actor.spin != 0.0 {
+        entity.insert(Spin2d(actor.spin));
     }
     if actor.is_attracted {
         entity.insert(Attracted);

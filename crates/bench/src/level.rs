@@ -10,8 +10,8 @@ pub const CELL: f32 = 16.0;
 pub enum Level {
     Tiles(TileMap),
     Terrain(Terrain),
-    /// The centre and the size of each crate.
-    Crates(Vec<[Vec2; 2]>),
+    /// The centre and the size of each crate, and whether they are round.
+    Crates(Vec<[Vec2; 2]>, bool),
 }
 
 /// Blocks of 1 to 8 tiles each way, which fill a quarter of a square.
@@ -58,13 +58,14 @@ impl Level {
     }
 
     /// Scatters `count` crates as densely as the field's bodies, in a square whose lowest corner is `corner`.
-    pub fn crates(count: usize, corner: Vec2, rng: &mut Rng) -> Self {
+    pub fn crates(count: usize, corner: Vec2, are_round: bool, rng: &mut Rng) -> Self {
         let side = 100.0 * (count as f32).sqrt();
         let mut any = || vec2(rng.f32(), rng.f32());
         Self::Crates(
             (0..count)
                 .map(|_| [corner + any() * side, 4.0 + any() * 8.0])
                 .collect(),
+            are_round,
         )
     }
 
@@ -76,7 +77,7 @@ impl Level {
             Self::Terrain(terrain) => {
                 Some((place * (terrain.side - 1) as f32).extend(200.0 * rng.f32()))
             }
-            Self::Crates(_) => None,
+            Self::Crates(..) => None,
         }
     }
 
@@ -91,7 +92,7 @@ impl Level {
         match self {
             Self::Tiles(map) => cells.any(|cell| map.is_solid(cell)),
             Self::Terrain(terrain) => cells.any(|cell| position.z - radius < terrain.top(cell)),
-            Self::Crates(_) => false,
+            Self::Crates(..) => false,
         }
     }
 
@@ -106,7 +107,15 @@ impl Level {
                     terrain.triangles(),
                 ))
             }
-            Self::Crates(crates) => {
+            Self::Crates(crates, true) => {
+                world.spawn_batch(crates.iter().map(|&[centre, size]| {
+                    (
+                        Transform::from_translation(centre.extend(0.0)),
+                        BoundingCircle2d::new(size.x / 2.0),
+                    )
+                }));
+            }
+            Self::Crates(crates, false) => {
                 world.spawn_batch(crates.iter().map(|&[centre, size]| {
                     (
                         Transform::from_translation(centre.extend(0.0)),

@@ -29,7 +29,7 @@ use crate::{
 static ALLOCATOR: PeakAlloc = PeakAlloc;
 
 /// Each scene, with the share of its bodies that turn on each tick.
-const SCENES: [(Layout, f32); 31] = [
+const SCENES: [(Layout, f32); 33] = [
     (Layout::Field, 0.0),
     (Layout::Field, 0.01),
     (Layout::Field, 0.05),
@@ -60,7 +60,9 @@ const SCENES: [(Layout, f32); 31] = [
     (Layout::Tiles, 0.0),
     (Layout::Terrain, 0.0),
     (Layout::Boxes, 0.0),
+    (Layout::Spinning, 0.0),
     (Layout::Scenery, 0.0),
+    (Layout::FarCircles, 0.0),
 ];
 
 /// Caps the endless scene. Checking its results tests a quarter of all pairs, which takes minutes with many more bodies.

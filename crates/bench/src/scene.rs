@@ -70,8 +70,12 @@ pub enum Layout {
     Terrain,
     /// The field, where each body is a box at any angle, with sides of 4 to 12.
     Boxes,
+    /// A tenth as many of those boxes, each of which spins at up to 3 radians a second.
+    Spinning,
     /// A tenth of the field, beside ten times as many still boxes that nothing comes near.
     Scenery,
+    /// The same, with still circles in place of the boxes.
+    FarCircles,
 }
 
 /// Which scene to make.
@@ -126,6 +130,8 @@ pub struct Actor {
     pub is_attracted: bool,
     /// Its size and its angle, if it is a box.
     pub rectangle: Option<(Vec2, f32)>,
+    /// How fast that angle grows, in radians a second.
+    pub spin: f32,
 }
 
 impl Actor {
@@ -160,9 +166,14 @@ impl Scene {
         let level = match recipe.layout {
             Layout::Tiles => Some(Level::tiles(100 * bodies, &mut rng)),
             Layout::Terrain => Some(Level::terrain(50 * bodies, &mut rng)),
-            Layout::Scenery => {
+            Layout::Scenery | Layout::FarCircles => {
                 let corner = Vec2::X * (100.0 * (bodies as f32).sqrt() + 2000.0);
-                Some(Level::crates(10 * bodies, corner, &mut rng))
+                Some(Level::crates(
+                    10 * bodies,
+                    corner,
+                    recipe.layout == Layout::FarCircles,
+                    &mut rng,
+                ))
             }
             _ => None,
         };
@@ -226,8 +237,13 @@ impl Scene {
                 body,
                 acceleration,
                 turn_rate,
+                rectangle,
+                spin,
                 ..
             } = &mut self.actors[index];
+            rectangle
+                .iter_mut()
+                .for_each(|(_, angle)| *angle += *spin * TICK);
             body.velocity += (acceleration.extend(0.0) + pull) * TICK;
             if *turn_rate != 0.0 {
                 body.velocity = Vec2::from_angle(*turn_rate * TICK)
@@ -299,6 +315,7 @@ impl Scene {
             | Layout::Deep
             | Layout::Churn
             | Layout::Scenery
+            | Layout::FarCircles
             | Layout::Threats
             | Layout::Margin => {}
             Layout::Smooth => {
@@ -329,7 +346,7 @@ impl Scene {
                         .unwrap_or(position);
                 }
             }
-            Layout::Boxes => {
+            Layout::Boxes | Layout::Spinning => {
                 let size = Vec2::new(2.0 * radius, 4.0 + 8.0 * self.rng.f32());
                 rectangle = Some((size * self.recipe.unit, self.rng.f32() * TAU));
             }
@@ -379,6 +396,12 @@ impl Scene {
             acceleration: acceleration * unit,
             is_attracted: self.recipe.layout == Layout::Orbiting,
             rectangle,
+            // The spins have a seed of their own, so that the boxes are the same as those that do not spin.
+            spin: if self.recipe.layout == Layout::Spinning {
+                6.0 * Rng::with_seed(index as u64).f32() - 3.0
+            } else {
+                0.0
+            },
         }
     }
 }

@@ -1,4 +1,5 @@
-//! Times the scenes that have shapes, and compares each with parry and with a field of as many circles.
+//! Times the scenes that have shapes, and compares each with parry and with a field of as many circles. Boxes that spin are
+//! compared with boxes that do not.
 
 use crate::{
     game::Game,
@@ -8,15 +9,17 @@ use crate::{
     timings::OPENING_TICKS,
 };
 
-pub const LAYOUTS: [Layout; 4] = [
+pub const LAYOUTS: [Layout; 6] = [
     Layout::Tiles,
     Layout::Terrain,
     Layout::Boxes,
+    Layout::Spinning,
     Layout::Scenery,
+    Layout::FarCircles,
 ];
 
 pub const HEADER: &str = "\
-| Scene | Movers | Collisions | Plugin | parry | Ratio | Field of circles | Times the field | Two threads | Differ from parry |
+| Scene | Movers | Collisions | Plugin | parry | Ratio | Plain | Times the plain | Two threads | Differ from parry |
 |---|--:|--:|--:|--:|--:|--:|--:|--:|--:|";
 
 /// The largest share of pairs that may differ from parry's. parry casts in `f32`, so it judges some grazes differently, but
@@ -28,8 +31,13 @@ pub fn measure(mut recipe: Recipe, ticks: usize) -> Result<String, String> {
     if recipe.layout != Layout::Boxes {
         (recipe.bodies, recipe.unit) = (recipe.bodies.div_ceil(10), 1.0);
     }
+    let are_boxes = matches!(recipe.layout, Layout::Boxes | Layout::Spinning);
     let field = Recipe {
-        layout: Layout::Field,
+        layout: if recipe.layout == Layout::Spinning {
+            Layout::Boxes
+        } else {
+            Layout::Field
+        },
         ..recipe
     };
     let [_, _, mut parry, _] = Peer::all(recipe);
@@ -47,9 +55,9 @@ pub fn measure(mut recipe: Recipe, ticks: usize) -> Result<String, String> {
         .map_or_else(Vec::new, |parry| parry.pairs_in(scene));
     let (of_shapes, of_balls): (Vec<_>, Vec<_>) = found
         .iter()
-        .partition(|pair| recipe.layout == Layout::Boxes || pair.contains(&LEVEL));
+        .partition(|pair| are_boxes || pair.contains(&LEVEL));
     let different = peers::differences(&of_shapes, &expected);
-    expected = if recipe.layout == Layout::Boxes {
+    expected = if are_boxes {
         Vec::new()
     } else {
         peers::truth(scene)

@@ -106,6 +106,7 @@
 //! | Let bullets ignore each other | [`PredictionLayers`] |
 //! | Let a shot ignore its shooter | [`Ignores`] |
 //! | End a shot after a time, or at what it hits | [`ExpiresIn`]; [`StopsAtImpact`] and [`StopsNothing`] |
+//! | Report only the pairs of a few bodies | [`PredictionScope::Watched`] and [`Watched`] |
 //! | See further or less far | [`PredictionSettings::horizon`], or [`LookAhead`] for one body |
 //! | Leave a body out for a while | Bevy's `Disabled`, or a disabling component of your own, on each body. |
 //! | Put circles on a 3D game's ground | [`PredictionSettings::plane`] |
@@ -171,6 +172,7 @@ pub mod threats;
 pub mod velocity_sources;
 
 mod census;
+mod changes;
 mod dimensions;
 mod disabled;
 mod extract;
@@ -218,6 +220,7 @@ pub mod bridging {
     };
 
     pub use crate::{
+        changes::{AllowDisabled, ChangeScan, Changes, Columns, columns},
         components::{
             BringsVelocity, EngineBody, EngineContacts, EngineRest, EngineRules, EngineStep,
             EngineSurface, EngineSway, EngineTraits, replannable,
@@ -253,7 +256,7 @@ pub mod prelude {
         components::shapes::{BoundingShape2d, BoundingShape3d, ShapePiece},
         components::{
             BoundingCircle2d, BoundingSphere3d, LookAhead, NearMissMargin, PredictionKey,
-            PredictionLayers, ReportsImpacts, Velocity2d, Velocity3d,
+            PredictionLayers, ReportsImpacts, Velocity2d, Velocity3d, Watched,
         },
         diagnostics::PredictionDiagnostics,
         forecast::{
@@ -273,7 +276,7 @@ pub mod prelude {
             PredictedCollision, PredictedCollision3d, PredictedNearMiss, Predictions, Predictions3d,
         },
         schedule::PredictionSystems,
-        settings::{PredictionPlane, PredictionSettings},
+        settings::{PredictionPlane, PredictionScope, PredictionSettings},
         snapshot::PredictionSnapshot,
         threats::{Threat, ThreatEndReason, ThreatEnded, ThreatStarted, Threats},
         velocity_sources::{EstimateVelocity, VelocityFrom},

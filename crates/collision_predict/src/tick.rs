@@ -12,18 +12,23 @@ use bevy_platform::time::Instant;
 use collision_predict_core::support::{completeness::Completeness, parallel::Workers};
 
 use crate::census::{Census, kinds};
-use crate::components::Dimension;
+use crate::components::{Dimension, NearMissMargin, ReportsImpacts, Watched};
 use crate::dimensions::{for_each_dimension, systems_of_each_dimension};
 use crate::extract::{Attractors, Extract};
+use crate::ids::id_of;
 use crate::latest::{HAS_CLOCK, LatestTick};
 use crate::predictions::{Predictions, Publisher};
 use crate::schedule::TickSystems;
 use crate::settings::CheckedSettings;
+#[cfg(feature = "avoidance")]
+use crate::steering::Steering;
+use crate::threats::Threats;
 use crate::warnings::WarnedAbout;
 
 fn tick<V: Dimension>(
     mut components: Extract<V>,
-    (settings, attractors, mut latest, mut publisher): (
+    (census, settings, attractors, mut latest, mut publisher): (
+        Census,
         Res<CheckedSettings>,
         Res<Attractors>,
         ResMut<LatestTick<V>>,
@@ -35,7 +40,12 @@ fn tick<V: Dimension>(
     let predictor = &mut *latest.predictor;
 
     // Extract: each body's components become a record in the store, which decides the body's kind.
-    components.write_to(predictor.begin(&settings, components.count()), &attractors);
+    let mut writer = predictor.begin(&settings, components.count());
+    // The kept path of an engine's body is held to a stricter tolerance if that body is watched, in either scope.
+    if settings.is_watching || settings.engine.is_some() {
+        writer.watch(watchers::<V>(&census).map(id_of));
+    }
+    components.write_to(writer, &attractors);
     // Index: the trees and caches of the broad phase are brought up to date with what has changed.
     predictor.index();
     // Follow: each craft that bounces, walks or brakes gets its path, soonest contact first.
@@ -49,6 +59,24 @@ fn tick<V: Dimension>(
 
     latest.duration = start.map_or(Duration::ZERO, |start| start.elapsed());
     warnings.warn_if_truncated(&latest);
+}
+
+/// The entities that have `Watched`, or a component that counts as it.
+fn watchers<V: Dimension>(census: &Census) -> impl Iterator<Item = Entity> {
+    #[cfg(feature = "avoidance")]
+    let markers = kinds![
+        Watched,
+        Threats,
+        NearMissMargin,
+        ReportsImpacts,
+        Steering<V>
+    ];
+    #[cfg(not(feature = "avoidance"))]
+    let markers = kinds![Watched, Threats, NearMissMargin, ReportsImpacts];
+    markers
+        .map(|marker| census.find(&[marker], &[]))
+        .into_iter()
+        .flatten()
 }
 
 pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel, workers: Workers) {

@@ -7,7 +7,7 @@ use bevy::{
     math::Affine3A,
     prelude::*,
 };
-use collision_predict_bridge::{EnginePose, ToWorld};
+use collision_predict_bridge::{Due, EnginePose, ToWorld};
 
 use super::avian::{
     dynamics::solver::joint_graph::JointGraph, math::Vector,
@@ -52,9 +52,28 @@ impl Attachments<'_, '_> {
                 != Some(body)
     }
 
-    /// Each stray collider, with its body.
-    pub fn strays(&self) -> impl Iterator<Item = (Entity, Entity)> {
-        let apart = self.apart.iter().map(|(collider, of)| (collider, of.body));
+    /// Whether the game has changed how avian writes transforms.
+    pub fn has_new_config(&self) -> bool {
+        self.config
+            .as_ref()
+            .is_some_and(|config| config.is_changed())
+    }
+
+    /// The bodies that have a joint.
+    pub fn jointed(&self) -> impl Iterator<Item = Entity> {
+        let joints = self
+            .joints
+            .iter()
+            .flat_map(|joints| joints.graph().all_edge_weights());
+        joints.flat_map(|joint| [joint.body1, joint.body2])
+    }
+
+    /// Each stray collider that is `due`, with its body.
+    pub fn strays(&self, due: &Due<Vector>) -> impl Iterator<Item = (Entity, Entity)> {
+        let apart = due
+            .entities()
+            .filter_map(|entity| self.apart.get(entity).ok())
+            .map(|(collider, of)| (collider, of.body));
         apart.filter(|&(collider, body)| self.is_stray(collider, body))
     }
 
@@ -94,9 +113,11 @@ impl Attachments<'_, '_> {
 
     /// For each body, the bodies that its joints keep it from colliding with. A body with a stray collider is listed even if it
     /// has none.
-    pub fn joined(&self) -> EntityHashMap<Vec<Entity>> {
-        let mut joined: EntityHashMap<_> =
-            self.strays().map(|(_, body)| (body, Vec::new())).collect();
+    pub fn joined(&self, due: &Due<Vector>) -> EntityHashMap<Vec<Entity>> {
+        let mut joined: EntityHashMap<_> = self
+            .strays(due)
+            .map(|(_, body)| (body, Vec::new()))
+            .collect();
         let joints = self
             .joints
             .iter()

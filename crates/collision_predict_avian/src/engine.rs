@@ -6,11 +6,11 @@ use bevy::{
 };
 use collision_predict::{
     PredictionLayers,
-    bridging::{Coefficient, CombineRule, EngineRules, EngineSolver},
+    bridging::{Coefficient, CombineRule, EngineRules, EngineSolver, columns},
 };
 use collision_predict_bridge::{
     BodyBridge, BodyMirror, BodyState, Bridge, ColliderBridge, ColliderMirror, ColliderState,
-    Contact, ContactSide, EngineCrate, Outline, Sleep, Stepping, ToWorld,
+    Contact, ContactSide, Due, EngineCrate, Sleep, Stepping, ToWorld,
 };
 
 use super::attachments::{Attachments, Placement};
@@ -25,6 +25,20 @@ use super::{form, free_axes, inertia, inverse_inertia, matrix, trace};
 
 pub(crate) const CRATE: EngineCrate = EngineCrate { is_there, plugin };
 
+/// The components whose values matter while an entity sleeps or is static.
+type Settings = columns![
+    RigidBody,
+    Position,
+    Rotation,
+    Collider,
+    ColliderOf,
+    ColliderTransform,
+    CollisionLayers,
+    CollisionMargin,
+    Restitution,
+    Friction
+];
+
 fn plugin(app: &mut App, bridge: Bridge) {
     use PhysicsSystems::*;
 
@@ -32,7 +46,7 @@ fn plugin(app: &mut App, bridge: Bridge) {
     let systems = (mirror_bodies, mirror_colliders)
         .chain_ignore_deferred()
         .run_if(resource_exists::<Gravity>);
-    bridge.add::<Vector, RigidBody, Collider, _>(
+    bridge.add::<Vector, RigidBody, Collider, Settings, _>(
         app,
         (&sets.map(|set| set.intern()), FixedLast),
         systems,
@@ -78,7 +92,7 @@ fn coefficient(value: f32, combine: CoefficientCombine) -> Coefficient {
 }
 
 fn mirror_colliders(
-    mut colliders: Query<(ColliderMirror<Vector>, ColliderData)>,
+    mut colliders: Query<(Entity, (ColliderMirror<Vector>, ColliderData))>,
     (margins, frictions, defaults): (Query<&CollisionMargin>, Query<&Friction>, Defaults),
     disabled: Query<
         (),
@@ -88,11 +102,13 @@ fn mirror_colliders(
         ),
     >,
     attachments: Attachments,
+    mut due: ResMut<Due<Vector>>,
     mut bridge: ColliderBridge<Vector>,
 ) {
     let (has_margins, has_disabled) = (!margins.is_empty(), !disabled.is_empty());
-    let joined = attachments.joined();
-    bridge.write(colliders.iter_mut().map(|(mirror, own)| {
+    let joined = attachments.joined(&due);
+    bridge.begin();
+    due.each(&mut colliders, |(mirror, own), _| {
         let pose = attachments.pose(&own.place);
         let rules = own.place.of.and_then(|of| {
             Some(EngineRules {
@@ -136,12 +152,10 @@ fn mirror_colliders(
             pose,
             rules,
         };
-        (
-            mirror,
-            (!own.is_disabled).then_some(state),
-            |outline: &mut Outline<Vector>| trace(&**shape, &Pose::IDENTITY, 0.0, outline),
-        )
-    }));
+        bridge.write(mirror, (!own.is_disabled).then_some(state), |outline| {
+            trace(&**shape, &Pose::IDENTITY, 0.0, outline)
+        });
+    });
 }
 
 #[derive(QueryData)]
@@ -317,7 +331,11 @@ impl BodyDataItem<'_, '_> {
 }
 
 fn mirror_bodies(
-    mut mirrors: Query<(BodyMirror<Vector>, BodyData)>,
+    mut mirrors: Query<(Entity, (BodyMirror<Vector>, BodyData))>,
+    (mut due, every): (
+        ResMut<Due<Vector>>,
+        Query<Entity, Or<(With<Collider>, With<RigidBody>)>>,
+    ),
     mut strays: Query<BodyMirror<Vector>, Without<RigidBody>>,
     (bodies, movements, colliders): (
         Query<BodyData>,
@@ -331,9 +349,32 @@ fn mirror_bodies(
 ) {
     bridge.begin(rules.stepping(), rules.solver());
 
-    let pairs = graph
-        .iter_active_touching()
-        .chain(graph.iter_sleeping_touching());
+    let attachments = &rules.attachments;
+    if rules.defaults.restitution.is_changed()
+        || rules.defaults.friction.is_changed()
+        || attachments.has_new_config()
+    {
+        every.iter().for_each(|entity| due.wake(entity));
+    }
+    let strays_and_bodies: Vec<_> = attachments.strays(&due).collect();
+    let tied = strays_and_bodies
+        .iter()
+        .flat_map(|&(stray, body)| [stray, body])
+        .chain(attachments.jointed());
+    tied.filter(|&entity| every.contains(entity))
+        .for_each(|entity| due.wake(entity));
+
+    let sleepers = due
+        .entities()
+        .filter(|&entity| movements.get(entity).is_ok_and(|it| it.is_asleep));
+    let of_sleepers = sleepers
+        .filter_map(|entity| bodies.get(entity).ok()?.colliders)
+        .flat_map(RelationshipTarget::iter);
+    let pairs = graph.iter_active_touching().chain(
+        of_sleepers
+            .flat_map(|collider| graph.contact_pairs_with(collider))
+            .filter(|pair| pair.is_touching()),
+    );
     for pair in pairs.filter(|pair| pair.generates_constraints()) {
         let found = [pair.body1, pair.body2].map(|body| movements.get(body?).ok());
         let side = |collider: Entity,
@@ -345,6 +386,7 @@ fn mirror_bodies(
             ContactSide {
                 collider,
                 body: body.filter(|_| kind.is_dynamic()),
+                is_asleep: movement.as_ref().is_some_and(|it| it.is_asleep),
                 is_kinematic: kind.is_kinematic(),
                 lever,
                 velocity: moving.map_or(Vec3::ZERO, |it| it.velocity.in_3d()),
@@ -380,16 +422,25 @@ fn mirror_bodies(
                 .filter_map(|collider| Some(colliders.get(collider).ok()?.shape_scaled())),
         )
     };
-    let attachments = &rules.attachments;
-    mirrors.iter_mut().for_each(|(mirror, body)| {
-        bridge.write(
+    due.each(&mut mirrors, |(mirror, body), woken| {
+        let is_restless = bridge.write(
             mirror,
             body.state(&rules, attachments.keeps_transforms()),
             || form_of(&body),
         );
+        // A collider takes some of its values from its body.
+        let colliders = body
+            .colliders
+            .into_iter()
+            .flat_map(RelationshipTarget::iter);
+        woken.extend(
+            colliders
+                .filter(|&collider| collider != body.entity)
+                .chain(is_restless.then_some(body.entity)),
+        );
     });
-    for (stray, body) in attachments
-        .strays()
+    for (stray, body) in strays_and_bodies
+        .into_iter()
         .filter(|&(_, body)| attachments.carries_colliders(body))
     {
         if let (Ok(mirror), Ok(body)) = (strays.get_mut(stray), bodies.get(body)) {

@@ -143,14 +143,14 @@ impl<V: Space> BodyBridge<'_, '_, V> {
     /// Mirrors one rigid body.
     ///
     /// The entity of `mirror` is the body itself, or one of its colliders that is not its descendant. A static body has no
-    /// `state`.
+    /// `state`. Returns whether the body must be mirrored on the next tick too, even if none of its components has changed.
     #[inline]
     pub fn write(
         &mut self,
         mut mirror: BodyMirrorItem<V>,
         state: Option<BodyState>,
         form: impl Fn() -> Form,
-    ) {
+    ) -> bool {
         let mut state = state.filter(|_| self.selection.has_body(mirror.entity));
         let Motion {
             flight,
@@ -236,6 +236,9 @@ impl<V: Space> BodyBridge<'_, '_, V> {
             is_awake,
         );
         write_if_any(&mut writer, mirror.pivot, SpinPivot(pivot), is_awake);
+        let is_restless = is_awake
+            || stance.traits.is_some()
+            || state.is_some_and(|state| state.stepping.pace == 0.0);
         // A craft bounces by the engine's rules, unless the game has said how it bounces.
         let traits = stance
             .traits
@@ -248,6 +251,7 @@ impl<V: Space> BodyBridge<'_, '_, V> {
         writer.write(mirror.stance.1, stance.walks);
         // A scene that was saved with an earlier release may hold a clearance of the bridge's.
         writer.write(mirror.clearance, None);
+        is_restless
     }
 
     /// Works out how a body moves. Its `state` is changed to the one that it is predicted from.

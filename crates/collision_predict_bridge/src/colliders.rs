@@ -11,6 +11,7 @@ use collision_predict::{
 };
 
 use crate::assemblies::Leaders;
+use crate::due::Due;
 use crate::outline::{Outline, Traced};
 use crate::ownership::{Mirrored, Writer};
 use crate::scale::{EnginePose, Fit, Scales};
@@ -77,6 +78,7 @@ pub struct ColliderBridge<'w, 's, V: Space> {
     leaders: Res<'w, Leaders<V>>,
     selection: Selection<'w, 's>,
     scales: Scales<'w, 's>,
+    made: Local<'s, Made<V>>,
     commands: Commands<'w, 's>,
 }
 
@@ -84,21 +86,9 @@ pub struct ColliderBridge<'w, 's, V: Space> {
 type Made<V> = HashMap<usize, ((Fit, f32), Option<Traced<V>>)>;
 
 impl<V: Space> ColliderBridge<'_, '_, V> {
-    /// Mirrors the `colliders`. Each comes with its state, which is `None` if it is disabled, and a function that traces its
-    /// shape.
-    pub fn write<'a, 'b>(
-        &mut self,
-        colliders: impl Iterator<
-            Item = (
-                ColliderMirrorItem<'a, 'b, V>,
-                Option<ColliderState>,
-                impl FnOnce(&mut Outline<V>),
-            ),
-        >,
-    ) {
-        let mut made = Made::default();
-        colliders
-            .for_each(|(mirror, state, trace)| self.write_one(mirror, state, trace, &mut made));
+    /// Starts a tick.
+    pub fn begin(&mut self) {
+        *self.made = Made::default();
     }
 
     /// A collider's rules, in which all the bodies of an assembly count as one.
@@ -114,13 +104,13 @@ impl<V: Space> ColliderBridge<'_, '_, V> {
         rules
     }
 
+    /// Mirrors one collider. Its `state` is `None` if it is disabled, and `trace` traces its shape.
     #[inline]
-    fn write_one(
+    pub fn write(
         &mut self,
         mut mirror: ColliderMirrorItem<V>,
         state: Option<ColliderState>,
         trace: impl FnOnce(&mut Outline<V>),
-        made: &mut Made<V>,
     ) {
         let mut state = state.filter(|_| self.selection.has_collider(mirror.entity));
         let rules = state.as_mut().and_then(|state| self.rules(state));
@@ -163,6 +153,7 @@ impl<V: Space> ColliderBridge<'_, '_, V> {
             return;
         }
         writer.mirrored.shaped_for = wanted;
+        let made = &mut *self.made;
         let traced = state
             .zip(wanted)
             .and_then(|(state, wanted @ (scale, margin))| {
@@ -188,12 +179,9 @@ impl<V: Space> ColliderBridge<'_, '_, V> {
 
 /// Removes the mirrored shape, layers and rules from entities that have no collider `C`.
 pub(crate) fn clear<V: Space, C: Component>(
-    mut mirrors: Query<ColliderMirror<V>, (Without<C>, Allow<Disabled>)>,
+    mut mirrors: Query<(Entity, ColliderMirror<V>), (Without<C>, Allow<Disabled>)>,
+    mut due: ResMut<Due<V>>,
     mut bridge: ColliderBridge<V>,
 ) {
-    bridge.write(
-        mirrors
-            .iter_mut()
-            .map(|mirror| (mirror, None, |_: &mut Outline<V>| {})),
-    );
+    due.each(&mut mirrors, |mirror, _| bridge.write(mirror, None, |_| {}));
 }

@@ -27,6 +27,8 @@ pub struct ContactSide {
     pub collider: Entity,
     /// Its rigid body, if that is dynamic.
     pub body: Option<Entity>,
+    /// Whether that body is asleep.
+    pub is_asleep: bool,
     /// Whether it belongs to a kinematic body.
     pub is_kinematic: bool,
     /// From that body's centre of mass to the contact.
@@ -68,11 +70,13 @@ struct Node {
     footing: Footing,
 }
 
-/// One tick's contacts, with a union-find of the bodies that touch. Node 0 stands for everything that is not dynamic, and a
+/// One tick's contacts, with a union-find of the bodies that touch. Node 0 stands for everything that is asleep or not dynamic, and a
 /// body's node is its entity's index plus one.
 #[derive(Default)]
 pub(crate) struct Contacts {
     nodes: Vec<Node>,
+    /// The nodes that this tick has used.
+    used: Vec<u32>,
     down: Vec3,
 }
 
@@ -83,7 +87,9 @@ fn node(body: Option<Entity>) -> u32 {
 impl Contacts {
     /// Starts a tick in which gravity has the direction `down`.
     pub fn begin(&mut self, down: Vec3) {
-        self.nodes.clear();
+        self.used
+            .drain(..)
+            .for_each(|at| self.nodes[at as usize] = Node::default());
         self.down = down;
     }
 
@@ -100,7 +106,12 @@ impl Contacts {
             if own.body.is_none() || gap > tolerance.max(JITTER * height) {
                 continue;
             }
-            let ends = [node(own.body), node(other.body)];
+            // The contacts of a body that sleeps may not be listed, so that body stands for the ground under it.
+            let ends = [
+                node(own.body),
+                node(other.body.filter(|_| !other.is_asleep)),
+            ];
+            self.used.extend(ends);
             self.nodes.resize(
                 self.nodes.len().max(ends[0].max(ends[1]) as usize + 1),
                 Node::default(),

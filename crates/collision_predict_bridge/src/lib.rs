@@ -3,12 +3,13 @@
 //!
 //! Before each prediction, a bridge mirrors a physics engine's bodies into the plugin's components, on the same entities. One of
 //! its systems reads the contacts, the joints and the rigid bodies into a [`BodyBridge`], and another then reads the colliders into a
-//! [`ColliderBridge`]. [`Bridge`] adds those systems to an app.
+//! [`ColliderBridge`]. Both read only the entities that are [`Due`]. [`Bridge`] adds those systems to an app.
 
 mod assemblies;
 mod bodies;
 mod colliders;
 mod contacts;
+mod due;
 mod flight;
 mod gait;
 mod joint;
@@ -30,6 +31,7 @@ mod tumbling;
 pub use bodies::{BodyBridge, BodyMirror};
 pub use colliders::{ColliderBridge, ColliderMirror, ColliderState};
 pub use contacts::{Contact, ContactSide};
+pub use due::Due;
 pub use joint::{Joint, JointEnd, JointKind};
 pub use outline::Outline;
 pub use scale::EnginePose;

@@ -9,9 +9,10 @@ use bevy::{
 
 use collision_predict::bridging::greatest_stretch;
 
-use crate::selection::DEEPEST;
 use crate::space::Space;
 
+/// Far deeper than any real hierarchy, so that a loop of parents ends.
+pub(crate) const DEEPEST: usize = 1 << 10;
 /// Poses count as equal if they differ by less than this share of their size, which is some tens of rounding errors.
 const SAME_POSE: f32 = 1e-5;
 

@@ -5,8 +5,11 @@ use bevy::{
     prelude::*,
 };
 
-/// Far deeper than any real hierarchy, so that a loop of parents ends.
-pub(crate) const DEEPEST: usize = 1 << 10;
+use collision_predict::bridging::{ChangeScan, Changes, columns};
+
+use crate::due::Due;
+use crate::scale::DEEPEST;
+use crate::space::Space;
 
 /// Stops the bridge from mirroring this entity and its descendants. A [`PredictionOptIn`] lower down overrides it.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
@@ -31,16 +34,47 @@ pub(crate) struct Choice {
 
 type IsMarked = Or<(With<PredictionOptIn>, With<PredictionOptOut>)>;
 
-pub(crate) fn read_marks(
-    mut choice: ResMut<Choice>,
-    marked: Query<(), IsMarked>,
+/// Sums up the marks, and wakes the entities for which they may have changed.
+pub(crate) fn read_marks<V: Space>(
+    (mut choice, mut due): (ResMut<Choice>, ResMut<Due<V>>),
+    (marked, mut scan): (
+        Query<(Entity, columns![PredictionOptIn, PredictionOptOut]), IsMarked>,
+        ChangeScan,
+    ),
+    (links, mut link_scan): (
+        Query<(Entity, columns![ChildOf]), With<ChildOf>>,
+        ChangeScan,
+    ),
     children: Query<Entity, (With<PredictionOptIn>, With<ChildOf>)>,
-    parents: Query<&ChildOf>,
+    (parents, families, living): (Query<&ChildOf>, Query<&Children>, Query<()>),
 ) {
     choice.has_marks = !marked.is_empty();
-    choice.carriers.clear();
+    // Any entity that gets a new parent may come under a mark, or bring one to a rigid body.
+    let moved = choice.has_marks.then(|| link_scan.scan(&links));
+    if moved.is_none() {
+        link_scan.forget();
+    }
+    let changes = [scan.scan(&marked)].into_iter().chain(moved);
+    let mut below: Vec<_> = changes
+        .flat_map(|Changes { outdated, fresh }| outdated.into_iter().chain(fresh))
+        .collect();
+    if below.is_empty() {
+        return;
+    }
+    let mut seen = EntityHashSet::default();
+    while let Some(entity) = below.pop() {
+        if living.contains(entity) && seen.insert(entity) {
+            due.wake(entity);
+            below.extend(families.get(entity).into_iter().flatten());
+        }
+    }
     let above = |child| parents.iter_ancestors(child).take(DEEPEST);
-    choice.carriers.extend(children.iter().flat_map(above));
+    let carriers: EntityHashSet = children.iter().flat_map(above).collect();
+    let changed = carriers.symmetric_difference(&choice.carriers);
+    changed
+        .filter(|&&entity| living.contains(entity))
+        .for_each(|&entity| due.wake(entity));
+    choice.carriers = carriers;
 }
 
 #[derive(SystemParam)]

@@ -10,13 +10,14 @@ use bevy::{
     prelude::*,
 };
 use collision_predict::{
-    bridging::{EngineBody, EngineContacts, EngineStep},
+    bridging::{Columns, EngineBody, EngineContacts, EngineStep},
     prelude::*,
 };
 
 use crate::assemblies::Leaders;
 use crate::bodies;
 use crate::colliders;
+use crate::due::{self, Due};
 use crate::ownership::{self, Mirrored};
 use crate::selection::{self, Choice, PredictionOptIn, PredictionOptOut};
 use crate::space::Space;
@@ -74,12 +75,13 @@ impl Bridge {
         }
     }
 
-    /// Adds the `systems` that mirror the entities with a rigid body `B` or a collider `C`.
+    /// Adds the `systems` that mirror the entities with a rigid body `B` or a collider `C`. An entity that sleeps or is
+    /// static is mirrored again only when one of the engine's components in `E` changes.
     ///
     /// The engine's step is made of these `sets`, in order. If the game has not added the plugin, this adds it to run after that
     /// step: in `FixedLast` if the engine is in a fixed schedule, and otherwise in the engine's own schedule. If the engine has
     /// not been added yet, the plugin runs in the `usual` schedule.
-    pub fn add<V: Space, B: Component, C: Component, M>(
+    pub fn add<V: Space, B: Component, C: Component, E: Columns, M>(
         self,
         app: &mut App,
         (sets, usual): (&[InternedSystemSet], impl ScheduleLabel),
@@ -110,6 +112,7 @@ impl Bridge {
             .register_type::<PredictionOptOut>()
             .init_resource::<EngineStep>()
             .init_resource::<EngineContacts>()
+            .init_resource::<Due<V>>()
             .init_resource::<Leaders<V>>();
         // The mover may run before the bridge has first seen a new body.
         app.add_observer(|add: On<Add, B>, mut commands: Commands| {
@@ -123,7 +126,8 @@ impl Bridge {
             app.configure_sets(schedule, PredictionSystems::Move.ambiguous_with(set));
         }
         let mirror = (
-            selection::read_marks,
+            due::find_changes::<V, E>,
+            selection::read_marks::<V>,
             colliders::clear::<V, C>,
             systems,
             bodies::clear::<V, B>,

@@ -99,7 +99,12 @@ impl InspectorSections<'_, '_> {
         // Comparing bits keeps a NaN from counting as an edit on every frame.
         let key = |of: &PredictionSettings| {
             let seconds = [of.horizon, of.curve_horizon, of.integration_step];
-            (seconds.map(f32::to_bits), of.touching, of.max_predictions)
+            (
+                seconds.map(f32::to_bits),
+                of.touching,
+                of.scope,
+                [of.max_predictions, of.max_contacts],
+            )
         };
         if key(&edited) != key(current) {
             **current = edited;

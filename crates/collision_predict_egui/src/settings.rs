@@ -36,6 +36,17 @@ pub(crate) fn limit_editor(ui: &mut Ui, settings: &mut PredictionSettings) {
         ui.add(NumberField::live("Contact limit", &mut settings.max_contacts).with_speed(0.2));
         ui.label("contacts of a craft");
     });
+    let mut is_watching = settings.scope == PredictionScope::Watched;
+    if ui
+        .checkbox(&mut is_watching, "Report only watched bodies")
+        .changed()
+    {
+        settings.scope = if is_watching {
+            PredictionScope::Watched
+        } else {
+            PredictionScope::All
+        };
+    }
 }
 
 pub(crate) fn curve_editor(ui: &mut Ui, settings: &mut PredictionSettings) {

@@ -9,11 +9,11 @@ use bevy::{
 };
 use collision_predict::{
     PredictionLayers,
-    bridging::{Coefficient, CombineRule, EngineSolver},
+    bridging::{Coefficient, CombineRule, EngineSolver, columns},
 };
 use collision_predict_bridge::{
     BodyBridge, BodyMirror, BodyState, Bridge, ColliderBridge, ColliderMirror, ColliderState,
-    Contact, ContactSide, Controller, EngineCrate, EnginePose, Outline, Sleep, Stepping, ToWorld,
+    Contact, ContactSide, Controller, Due, EngineCrate, EnginePose, Sleep, Stepping, ToWorld,
 };
 
 use super::bevy_rapier::{
@@ -27,6 +27,19 @@ use super::{form, inertia, inverse_inertia, joints, rotation, trace};
 
 pub(crate) const CRATE: EngineCrate = EngineCrate { is_there, plugin };
 
+/// The components whose values matter while an entity sleeps or is fixed.
+type Settings = columns![
+    RigidBody,
+    Collider,
+    CollisionGroups,
+    SolverGroups,
+    ActiveCollisionTypes,
+    ContactSkin,
+    Restitution,
+    Friction,
+    RapierColliderHandle
+];
+
 fn plugin(app: &mut App, bridge: Bridge) {
     let systems = (mirror_bodies, mirror_colliders)
         .chain_ignore_deferred()
@@ -36,7 +49,7 @@ fn plugin(app: &mut App, bridge: Bridge) {
         PhysicsSet::StepSimulation,
         PhysicsSet::Writeback,
     ];
-    bridge.add::<Vect, RigidBody, Collider, _>(
+    bridge.add::<Vect, RigidBody, Collider, Settings, _>(
         app,
         (&sets.map(|set| set.intern()), PostUpdate),
         systems,
@@ -84,25 +97,21 @@ fn coefficient(value: f32, combine: rapier::dynamics::CoefficientCombineRule) ->
 }
 
 fn mirror_colliders(
-    mut colliders: Query<(ColliderMirror<Vect>, ColliderData)>,
+    mut colliders: Query<(Entity, (ColliderMirror<Vect>, ColliderData))>,
     contexts: Query<(Entity, Context)>,
     (characters, disabled): (
         Query<(), With<KinematicCharacterController>>,
         Query<(), (With<RigidBody>, With<Disabled>)>,
     ),
+    mut due: ResMut<Due<Vect>>,
     mut bridge: ColliderBridge<Vect>,
 ) {
     let contexts: Vec<_> = contexts
         .iter()
-        .map(|(entity, it)| {
-            (
-                entity,
-                it.colliders,
-                Filters::new(it.bodies, it.colliders, it.joints),
-            )
-        })
+        .map(|(entity, it)| (entity, it.colliders, Filters::new(it.bodies, it.joints)))
         .collect();
-    bridge.write(colliders.iter_mut().map(|(mirror, own)| {
+    bridge.begin();
+    due.each(&mut colliders, |(mirror, own), _| {
         let (has_changed, shape) = (own.collider.is_changed(), &own.collider.into_inner().raw);
         let found = own
             .handle
@@ -152,10 +161,10 @@ fn mirror_colliders(
                 rules: filters.rules(raw, is_character, own.is_entity_disabled),
             }
         });
-        (mirror, state, |outline: &mut Outline<Vect>| {
+        bridge.write(mirror, state, |outline| {
             trace(&**shape, &Pose::IDENTITY, 0.0, outline)
-        })
-    }));
+        });
+    });
 }
 
 /// One of rapier's worlds.
@@ -206,7 +215,36 @@ impl ContextItem<'_, '_> {
             .filter(|collider| !collider.is_sensor())
     }
 
-    fn add_contacts(&self, bridge: &mut BodyBridge<Vect>) {
+    /// The entities of the bodies that are awake or have a joint.
+    fn restless(&self) -> impl Iterator<Item = Entity> {
+        let jointed = self
+            .joints
+            .impulse_joints
+            .iter()
+            .flat_map(|(_, joint)| [joint.body1(), joint.body2()]);
+        let links = self
+            .joints
+            .multibody_joints
+            .iter()
+            .flat_map(|(_, _, multibody, link)| {
+                [
+                    Some(link),
+                    link.parent_id().and_then(|id| multibody.link(id)),
+                ]
+            });
+        let handles = self
+            .simulation
+            .islands
+            .active_bodies()
+            .chain(jointed)
+            .chain(links.flatten().map(|link| link.rigid_body_handle()));
+        handles.filter_map(|handle| {
+            Entity::try_from_bits(self.bodies.bodies.get(handle)?.user_data as u64)
+        })
+    }
+
+    /// Adds the contacts of the dynamic bodies that are `due`.
+    fn add_contacts(&self, due: &Due<Vect>, bridge: &mut BodyBridge<Vect>) {
         let (bodies, tolerance) = (
             &self.bodies.bodies,
             self.simulation
@@ -222,14 +260,22 @@ impl ContextItem<'_, '_> {
                 body: body
                     .filter(|it| it.is_dynamic())
                     .and_then(|it| Entity::try_from_bits(it.user_data as u64)),
-
+                is_asleep: body.is_some_and(|it| it.is_sleeping()),
                 is_kinematic: body.is_some_and(|it| it.is_kinematic()),
                 lever: body.map_or(Vec3::ZERO, |it| (point - it.center_of_mass()).in_3d()),
                 velocity: moving.map_or(Vec3::ZERO, |it| it.linvel().in_3d()),
                 spin: moving.map_or(Vec3::ZERO, |it| it.angvel().in_3d()),
             })
         };
-        for pair in self.simulation.narrow_phase.contact_pairs() {
+        let due = due
+            .entities()
+            .filter_map(|entity| bodies.get(*self.bodies.entity2body().get(&entity)?));
+        let colliders = due
+            .filter(|body| body.is_dynamic())
+            .flat_map(|body| body.colliders());
+        for pair in colliders
+            .flat_map(|&collider| self.simulation.narrow_phase.contact_pairs_with(collider))
+        {
             for data in pair
                 .solver_manifolds()
                 .iter()
@@ -370,19 +416,23 @@ fn controller(
 fn mirror_bodies(
     mut bodies: Query<
         (
-            BodyMirror<Vect>,
+            Entity,
             (
-                Has<Disabled>,
-                Option<(
-                    &KinematicCharacterController,
-                    Option<&KinematicCharacterControllerOutput>,
-                )>,
+                BodyMirror<Vect>,
+                (
+                    Has<Disabled>,
+                    Option<(
+                        &KinematicCharacterController,
+                        Option<&KinematicCharacterControllerOutput>,
+                    )>,
+                ),
+                &RapierRigidBodyHandle,
+                &RapierContextEntityLink,
             ),
-            &RapierRigidBodyHandle,
-            &RapierContextEntityLink,
         ),
         With<RigidBody>,
     >,
+    mut due: ResMut<Due<Vect>>,
     contexts: Query<(Entity, Context)>,
     mut clock: Clock,
     mut bridge: BodyBridge<Vect>,
@@ -396,9 +446,13 @@ fn mirror_bodies(
         return;
     };
     bridge.begin(*stepping, first.solver(stepping.step));
-    contexts
-        .iter()
-        .for_each(|(.., context)| context.add_contacts(&mut bridge));
+    for (.., context) in &contexts {
+        context
+            .restless()
+            .filter(|&entity| bodies.contains(entity))
+            .for_each(|entity| due.wake(entity));
+        context.add_contacts(&due, &mut bridge);
+    }
 
     bridge.set_joints(contexts.iter().flat_map(|(_, stepping, context)| {
         joints::all(context.joints, context.bodies, |handle| {
@@ -406,9 +460,9 @@ fn mirror_bodies(
         })
     }));
 
-    bodies
-        .iter_mut()
-        .for_each(|(mirror, (is_disabled, character), handle, link)| {
+    due.each(
+        &mut bodies,
+        |(mirror, (is_disabled, character), handle, link), woken| {
             if let Some((_, stepping, context)) = contexts.iter().find(|it| it.0 == link.0)
                 && let Some(body) = context.bodies.bodies.get(handle.0)
             {
@@ -419,9 +473,19 @@ fn mirror_bodies(
                         controller,
                         ..state
                     });
-                bridge.write(mirror, state, || {
+                let is_restless = bridge.write(mirror, state, || {
                     form(context.solid_colliders(body).map(|it| it.shared_shape()))
                 });
+                // A collider takes some of its values from its body.
+                let colliders = body
+                    .colliders()
+                    .iter()
+                    .filter_map(|&it| Some(context.colliders.colliders.get(it)?.user_data));
+                let all = colliders
+                    .filter(|&bits| bits != body.user_data)
+                    .chain(is_restless.then_some(body.user_data));
+                woken.extend(all.filter_map(|bits| Entity::try_from_bits(bits as u64)));
             }
-        });
+        },
+    );
 }

@@ -4,10 +4,10 @@ use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use collision_predict::bridging::EngineRules;
 
 use super::bevy_rapier::{
-    prelude::{RapierContextColliders, RapierContextJoints, RapierRigidBodySet},
+    prelude::{RapierContextJoints, RapierRigidBodySet},
     rapier::{
         dynamics::{RigidBodyHandle, RigidBodyType},
-        geometry::{ActiveCollisionTypes, Collider},
+        geometry::Collider,
     },
 };
 
@@ -23,20 +23,13 @@ pub(super) struct Filters<'a> {
     bodies: &'a RapierRigidBodySet,
     /// For each body, the bodies that its joints keep it from colliding with.
     joined: EntityHashMap<Vec<Entity>>,
-    /// Whether the kinds of body rule out any pair, other than pairs of two fixed bodies.
-    kinds_matter: bool,
 }
 
 impl<'a> Filters<'a> {
-    pub fn new(
-        bodies: &'a RapierRigidBodySet,
-        colliders: &RapierContextColliders,
-        joints: &RapierContextJoints,
-    ) -> Self {
+    pub fn new(bodies: &'a RapierRigidBodySet, joints: &RapierContextJoints) -> Self {
         let mut filters = Self {
             bodies,
             joined: EntityHashMap::default(),
-            kinds_matter: false,
         };
         let impulse = joints.impulse_joints.iter().map(|(_, joint)| joint);
         for joint in impulse.filter(|joint| !joint.data.contacts_enabled) {
@@ -54,10 +47,6 @@ impl<'a> Filters<'a> {
                 filters.join(link.rigid_body_handle(), other.rigid_body_handle())
             });
         }
-        filters.kinds_matter = colliders.colliders.iter().any(|(_, collider)| {
-            filters.kind_of(collider).is_kinematic()
-                || collider.active_collision_types() != ActiveCollisionTypes::default()
-        });
         filters
     }
 
@@ -100,14 +89,12 @@ impl<'a> Filters<'a> {
             .iter()
             .filter(is_unmet)
             .fold(0, |bits, &kind| bits | 1 << kind as u8);
-        (joined.is_some() || is_disabled || (self.kinds_matter && unmet_kinds != 0)).then(|| {
-            EngineRules {
-                body,
-                joined: joined.cloned().unwrap_or_default(),
-                kind: 1 << own as u8,
-                unmet_kinds,
-                outlasts_disabling: is_disabled,
-            }
+        (joined.is_some() || is_disabled || unmet_kinds != 0).then(|| EngineRules {
+            body,
+            joined: joined.cloned().unwrap_or_default(),
+            kind: 1 << own as u8,
+            unmet_kinds,
+            outlasts_disabling: is_disabled,
         })
     }
 }

@@ -64,11 +64,11 @@ impl Peer {
                 parry_levels::settings(&Scene::new(recipe)),
                 none(),
             ],
-            Layout::Boxes => [none(), none(), parry::boxes::settings(), none()],
+            Layout::Boxes | Layout::Spinning => [none(), none(), parry::boxes::settings(), none()],
             Layout::Falling | Layout::Thrusting | Layout::Orbiting => {
                 [chords::settings(), none(), none(), none()]
             }
-            Layout::Scenery | Layout::Endless => Default::default(),
+            Layout::Scenery | Layout::FarCircles | Layout::Endless => Default::default(),
             _ => [
                 grid::settings::<2>(),
                 broccoli::settings(),

@@ -169,7 +169,13 @@ pub mod spheres {
 }
 
 pub mod boxes {
-    use parry2d::{query::details::cast_shapes_support_map_support_map, shape::Cuboid};
+    use parry2d::{
+        query::{
+            NonlinearRigidMotion, cast_shapes_nonlinear,
+            details::cast_shapes_support_map_support_map,
+        },
+        shape::Cuboid,
+    };
 
     peer!(parry2d);
 
@@ -183,6 +189,19 @@ pub mod boxes {
                 Cuboid::new(vector(size.extend(0.0)) / 2.0),
             )
         });
+        let spin = |actor: &Packed| scene.actors[actor.index as usize].spin;
+        if spin(a) != 0.0 || spin(b) != 0.0 {
+            let [first, second] = [(ours, a), (theirs, b)].map(|(pose, actor)| {
+                NonlinearRigidMotion::new(
+                    pose,
+                    Vector::ZERO,
+                    vector(actor.body.velocity),
+                    spin(actor),
+                )
+            });
+            return cast_shapes_nonlinear(&first, &own, &second, &other, 0.0, horizon, true)
+                .is_ok_and(|hit| hit.is_some());
+        }
         let velocity = ours.rotation.inverse() * vector(b.body.velocity - a.body.velocity);
         let options = ShapeCastOptions::with_max_time_of_impact(horizon);
         cast_shapes_support_map_support_map(&ours.inv_mul(&theirs), velocity, &own, &other, options)

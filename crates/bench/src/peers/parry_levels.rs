@@ -74,6 +74,6 @@ pub fn settings(scene: &Scene) -> Vec<Finder> {
                 .map(|mesh| caster!(parry3d, mesh))
                 .collect()
         }
-        Some(Level::Crates(_)) | None => Vec::new(),
+        Some(Level::Crates(..)) | None => Vec::new(),
     }
 }

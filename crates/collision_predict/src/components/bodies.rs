@@ -237,3 +237,14 @@ pub(crate) fn add_velocity<V: PredictionVector>(mut world: DeferredWorld, contex
 #[reflect(Component, Default)]
 #[type_path = "collision_predict::impacts"]
 pub struct ReportsImpacts;
+
+/// Marks a body whose pairs are reported under [`PredictionScope::Watched`](crate::PredictionScope::Watched). It does nothing in
+/// the default scope.
+///
+/// On the entity that has a craft's velocity, it marks each body of that craft. On an ancestor of scenery, it marks that scenery.
+/// [`Threats`](crate::Threats), [`NearMissMargin`], [`ReportsImpacts`] and [`Steering`](crate::Steering) count as this marker.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default)]
+#[type_path = "collision_predict::components"]
+pub struct Watched;

@@ -23,7 +23,7 @@ use bevy_app::App;
 pub(crate) use bodies::add_velocity;
 pub use bodies::{
     BoundingCircle2d, BoundingSphere3d, LookAhead, NearMissMargin, PredictionKey, PredictionLayers,
-    ReportsImpacts, Velocity2d, Velocity3d,
+    ReportsImpacts, Velocity2d, Velocity3d, Watched,
 };
 pub(crate) use dimension::{Dimension, IsBody};
 #[doc(hidden)]
@@ -60,6 +60,7 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<PredictionKey>()
         .register_type::<NearMissMargin>()
         .register_type::<ReportsImpacts>()
+        .register_type::<Watched>()
         .register_type::<LinearDrag>()
         .register_type::<Deceleration>()
         .register_type::<Bounces>()

@@ -1,4 +1,4 @@
-//! The fast paths for balls (circles and spheres) that have no parent, which are most bodies.
+//! The fast paths for crafts that are one ball (a circle or a sphere) and have no parent, which are most bodies.
 
 use bevy_ecs::{prelude::*, system::SystemParam};
 use bevy_transform::components::Transform;
@@ -12,7 +12,7 @@ use super::carriers::{Rare, WithRare, WithoutRare};
 use super::reader::Reader;
 use super::record::{Inheritable, InheritableItem};
 use super::world_pose::WorldPose;
-use crate::components::Dimension;
+use crate::components::{Dimension, EngineRest};
 use crate::ids::{entity_of, id_of};
 
 /// A transform is prefetched this many rows before it is read. The processor's own prefetching stops at each page boundary.
@@ -22,7 +22,7 @@ type BallData<V> = (
     Entity,
     &'static Transform,
     &'static <V as Dimension>::Ball,
-    Option<&'static <V as Dimension>::Velocity>,
+    &'static <V as Dimension>::Velocity,
     Inheritable,
 );
 type IsRootBall<V> = (Without<<V as Dimension>::Shape>, Without<ChildOf>);
@@ -32,7 +32,7 @@ type PlainBalls<'w, 's, V> = Query<'w, 's, BallData<V>, (IsRootBall<V>, WithoutR
 #[derive(SystemParam)]
 pub(super) struct Balls<'w, 's, V: Dimension> {
     plain: PlainBalls<'w, 's, V>,
-    rare: Query<'w, 's, (BallData<V>, Rare<V>), (IsRootBall<V>, WithRare<V>)>,
+    rare: Query<'w, 's, (BallData<V>, Rare<V>), (IsRootBall<V>, WithRare<V>, Without<EngineRest>)>,
 }
 
 impl<V: Dimension> Balls<'_, '_, V> {
@@ -68,7 +68,7 @@ impl<V: Dimension> Balls<'_, '_, V> {
             if !reader.writer.write_ball(&own.record(
                 entity,
                 ball,
-                velocity.map(|it| (entity, **it)),
+                Some((entity, **velocity)),
                 horizon,
             )) {
                 reader.read_entity(entity);
@@ -84,9 +84,7 @@ impl<V: Dimension> Balls<'_, '_, V> {
             #[inline(always)]
             |((entity, transform, ball, velocity, own), rare)| {
                 let ball = WorldPose::of_root(transform, settings.plane).ball(V::radius(ball));
-                if let Some(mut course) =
-                    velocity.and_then(|velocity| rare.plain_course(entity, ball.0, **velocity))
-                {
+                if let Some(mut course) = rare.plain_course(entity, ball.0, **velocity) {
                     course.step = carriers.step_of(&course, &settings);
                     let record = own.record(
                         entity,
@@ -97,7 +95,9 @@ impl<V: Dimension> Balls<'_, '_, V> {
                     let mut rules = Rules::default();
                     carriers.inherit(&mut rules, &rare);
                     if course.is_valid()
-                        && reader.writer.write_ball_with_forces(&record, course, rules)
+                        && reader
+                            .writer
+                            .write_with_forces(&record, course, rules, None)
                     {
                         return;
                     }
@@ -127,37 +127,27 @@ fn read_tables<V: Dimension, const IS_XZ: bool>(
         // The call to `identity` is there because stable Rust allows `#[inline]` on a closure only in an argument.
         let read = core::convert::identity(
             #[inline(always)]
-            |row: usize, velocity: Option<&V::Velocity>, own: InheritableItem| {
+            |row: usize, own: InheritableItem| {
+                let velocity = &velocities[row];
                 prefetch_line(transforms, row + PREFETCH_DISTANCE);
                 let (entity, pose) = (entities[row], WorldPose::of_root(&transforms[row], plane));
                 own.record(
                     entity,
                     pose.ball(V::radius(&balls[row])),
-                    velocity.map(|it| (entity, **it)),
+                    Some((entity, **velocity)),
                     horizon,
                 )
             },
         );
-        // Most crafts and most scenery have none of the optional components, so each gets a loop that does not check for them.
-        match (
-            velocities,
-            columns.layers,
-            columns.look_ahead,
-            columns.margin,
-        ) {
-            (Some(velocities), None, None, None) => shard.update(
+        // Most crafts have none of the optional components, so they get a loop that does not check for them.
+        match (columns.layers, columns.look_ahead, columns.margin) {
+            (None, None, None) => shard.update(
                 entities,
                 id,
                 #[inline(always)]
-                |row| read(row, Some(&velocities[row]), InheritableItem::NONE),
+                |row| read(row, InheritableItem::NONE),
             ),
-            (None, None, None, None) => shard.update(
-                entities,
-                id,
-                #[inline(always)]
-                |row| read(row, None, InheritableItem::NONE),
-            ),
-            (velocities, layers, look_aheads, margins) => shard.update(
+            (layers, look_aheads, margins) => shard.update(
                 entities,
                 id,
                 #[inline(always)]
@@ -167,7 +157,7 @@ fn read_tables<V: Dimension, const IS_XZ: bool>(
                         look_ahead: look_aheads.map(|all| &all[row]),
                         margin: margins.map(|all| &all[row]),
                     };
-                    read(row, velocities.map(|all| &all[row]), own)
+                    read(row, own)
                 },
             ),
         }

@@ -89,13 +89,14 @@ pub(super) type WithoutRare<V> = each_rare!(Without, all);
 
 impl<V: Dimension> RareItem<'_, '_, V> {
     /// The course of a craft, unless it has a rare component that needs the general reader. Any that is not listed here is taken
-    /// not to.
+    /// not to. The craft may spin steadily about its origin.
     #[inline(always)]
     pub fn plain_course(&self, craft: Entity, origin: V, velocity: V) -> Option<Course<V>> {
         let is_plain = self.plan.is_none()
-            & self.spin.is_none()
-            & self.pivot.is_none()
-            & self.precession.is_none()
+            & self.spin.is_none_or(|own| V::spin(own).is_finite())
+            & self.sway.is_none()
+            & self.pivot.is_none_or(|own| own.0 == Vec3::ZERO)
+            & self.precession.is_none_or(|own| own.0 == Vec3::ZERO)
             & self.clearance.is_none()
             & self.attractor.is_none()
             & self.expires_in.is_none_or(|own| own.0 >= 0.0);

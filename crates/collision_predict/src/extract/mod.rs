@@ -3,7 +3,7 @@
 //! `bodies.rs` finds the bodies, and `reader.rs` can read any of them. A child gets its transform from its ancestors
 //! (`hierarchy.rs`, `world_pose.rs`), and its motion too (`carriers.rs`). `balls.rs` and `shapes.rs` are fast paths for the
 //! commonest bodies, which have no parent. They must write the same records as the reader, and they pass it any body that they
-//! cannot handle.
+//! cannot handle. `idle.rs` skips the scenery and the resting bodies that have not changed.
 //!
 //! Two systems run before the bodies are read: `attractors.rs` reads the sources of gravity, and `learning.rs` learns the
 //! game's integration step.
@@ -15,7 +15,9 @@ mod attractors;
 mod balls;
 mod bodies;
 mod carriers;
+mod colliders;
 mod hierarchy;
+mod idle;
 mod learned;
 mod learning;
 mod reader;

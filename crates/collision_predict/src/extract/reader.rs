@@ -54,6 +54,8 @@ pub(super) struct Reader<'a, 'w, 's, V: Dimension> {
     pivot_lineage: Lineage<'a, V>,
     /// The course of the last craft, and the path of its origin.
     course: Option<(Course<V>, Path<<V as Sealed>::Wide>)>,
+    /// Whether the last body that was written may be kept if it is idle, with its craft and the craft's origin unless it is scenery.
+    keepable: Option<Option<(Entity, V)>>,
     /// The ancestors of scenery that have already been linked to their own parents in this tick.
     linked: EntityHashSet,
 }
@@ -80,6 +82,7 @@ impl<'a, 'w, 's, V: Dimension> Reader<'a, 'w, 's, V> {
             pivot: None,
             pivot_lineage: Lineage::default(),
             course: None,
+            keepable: None,
             linked: EntityHashSet::default(),
         }
     }
@@ -92,12 +95,43 @@ impl<'a, 'w, 's, V: Dimension> Reader<'a, 'w, 's, V> {
         }
     }
 
-    /// Writes a `body`, or warns of why it is left out.
+    /// Writes a `body` and returns `true`, or warns of why it is left out.
     #[inline(always)]
-    pub fn read(&mut self, body: &AnyBodyItem<'a, '_, V>) {
-        if let Err(fault) = self.try_read(body) {
-            leave_out(self.warnings, fault);
+    pub fn read(&mut self, body: &AnyBodyItem<'a, '_, V>) -> bool {
+        self.try_read(body)
+            .map_err(|fault| leave_out(self.warnings, fault))
+            .is_ok()
+    }
+
+    /// Lets the `entity` that has just been written stay in the store with its links, if it is idle. Returns whether it does.
+    #[inline]
+    pub fn keep(&mut self, entity: Entity) -> bool {
+        let Some(craft) = self.keepable.filter(|_| self.writer.keep(id_of(entity))) else {
+            return false;
+        };
+        match craft {
+            Some((owner, _)) if owner == entity => {}
+            Some((owner, origin)) => {
+                self.writer
+                    .keep_link(id_of(owner), id_of(entity), Some(origin))
+            }
+            None => {
+                let mut member = entity;
+                for owner in self.lineage.links.iter().map(|link| link.entity) {
+                    self.writer.keep_link(
+                        id_of(owner),
+                        id_of(core::mem::replace(&mut member, owner)),
+                        None,
+                    );
+                }
+            }
         }
+        true
+    }
+
+    /// The ancestors of the body that has just been kept.
+    pub fn ancestors(&self) -> impl Iterator<Item = Entity> {
+        self.lineage.links.iter().map(|link| link.entity)
     }
 
     /// Places a body in the world, finds its craft, fills in what it inherits, and writes its record.
@@ -193,6 +227,9 @@ impl<'a, 'w, 's, V: Dimension> Reader<'a, 'w, 's, V> {
         if let Some(key) = key {
             self.writer.set_key(record.id, key.0, true);
         }
+        // The store forgets keys on each tick, and a lineage does not list every far ancestor.
+        self.keepable =
+            (key.is_none() && self.lineage.outer.is_none()).then(|| craft.map(|_| (pivot, origin)));
         Ok(())
     }
 

@@ -1,74 +1,45 @@
-//! The fast paths for shapes that have no parent and no rare component.
-//!
-//! A craft's shape is placed again only when the shape, its rotation or its scale changes. Scenery is read only when it
-//! changes. Its change ticks are scanned a whole column at a time, since over a large level a `Changed` filter would take
-//! longer than the rest of the tick.
+//! The fast paths for crafts that are one shape and have no parent.
 
-use bevy_ecs::{
-    change_detection::Tick,
-    prelude::*,
-    system::{SystemChangeTick, SystemParam},
+use bevy_ecs::{prelude::*, system::SystemParam};
+use bevy_math::DVec3;
+use collision_predict_core::{
+    shape::Placed,
+    world::{PosedShape, Rules, Stance},
 };
-use bevy_transform::components::Transform;
-use collision_predict_core::world::Stance;
 
-use super::carriers::WithoutRare;
-use super::reader::{AnyBody, Reader};
-use crate::components::{Dimension, LookAhead, NearMissMargin, PredictionLayers};
+use super::carriers::{Rare, RareItem, WithRare, WithoutRare};
+use super::reader::{AnyBody, AnyBodyItem, Reader};
+use super::world_pose::{WorldPose, shape_pose};
+use crate::components::{Dimension, EngineRest};
 use crate::ids::id_of;
 
-/// Changes are sought in chunks of this many rows, with SIMD instructions.
-const CHUNK_ROWS: usize = 256;
-
-type IsPlainShape<V> = (
+type IsRootShape<V> = (
     With<<V as Dimension>::Shape>,
+    With<<V as Dimension>::Velocity>,
     Without<ChildOf>,
-    WithoutRare<V>,
-);
-/// The components of scenery that its record depends on, with their change ticks.
-type SceneryData<V> = (
-    Entity,
-    Ref<'static, Transform>,
-    Ref<'static, <V as Dimension>::Shape>,
-    Option<Ref<'static, PredictionLayers>>,
-    Option<Ref<'static, LookAhead>>,
-    Option<Ref<'static, NearMissMargin>>,
 );
 
-/// One of the world's tables of scenery, as it was last read.
-#[derive(Default)]
-pub(super) struct KnownTable {
-    /// Whether the table has `PredictionLayers`, `LookAhead` and `NearMissMargin`.
-    columns: [bool; 3],
-    entities: Vec<Entity>,
-}
-
-/// The shapes that have no parent and no rare component, and what is known of the scenery among them.
+/// The shapes that have no parent, split by whether they have a rare component.
 #[derive(SystemParam)]
 pub(super) struct Shapes<'w, 's, V: Dimension> {
-    crafts: Query<'w, 's, AnyBody<V>, (IsPlainShape<V>, With<<V as Dimension>::Velocity>)>,
-    scenery: Query<'w, 's, SceneryData<V>, (IsPlainShape<V>, Without<<V as Dimension>::Velocity>)>,
-    ticks: SystemChangeTick,
-    known: Local<'s, Vec<KnownTable>>,
+    plain: Query<'w, 's, AnyBody<V>, (IsRootShape<V>, WithoutRare<V>)>,
+    rare: Query<'w, 's, (AnyBody<V>, Rare<V>), (IsRootShape<V>, WithRare<V>, Without<EngineRest>)>,
 }
 
 impl<V: Dimension> Shapes<'_, '_, V> {
-    /// Reads the shapes. This must come before any other body is read: that body may have been scenery on the last tick, and
-    /// releasing the scenery afterwards would remove the new record.
-    pub fn read<'a>(&'a mut self, reader: &mut Reader<'a, '_, '_, V>) {
-        if !reader.writer.keeps_any() {
-            self.known.clear();
-        }
-        let (gone, changed) = self.compare();
-        gone.into_iter()
-            .for_each(|entity| reader.writer.release(id_of(entity)));
-        for entity in changed {
-            reader.read_entity(entity);
-            reader.writer.keep(id_of(entity));
-        }
+    pub fn read<'a>(&'a self, reader: &mut Reader<'a, '_, '_, V>) {
+        self.read_plain(reader);
+        self.rare.iter().for_each(|(body, rare)| {
+            if write_with_forces(reader, &body, &rare) != Some(true) {
+                reader.read(&body);
+            }
+        });
+    }
 
+    /// A shape with no rare component is placed again only when the shape, its rotation or its scale changes.
+    fn read_plain<'a>(&'a self, reader: &mut Reader<'a, '_, '_, V>) {
         let (plane, horizon) = (reader.settings.plane, reader.settings.horizon);
-        self.crafts.iter().for_each(|body| {
+        self.plain.iter().for_each(|body| {
             let (entity, transform) = (body.entity, body.transform);
             let stance = body
                 .shape
@@ -92,86 +63,46 @@ impl<V: Dimension> Shapes<'_, '_, V> {
             }
         });
     }
+}
 
-    /// Compares the tables of scenery with the known tables, and brings those up to date. Returns two lists: the entities whose
-    /// old records must be released, because they have changed or left their rows, and the entities that must be read.
-    fn compare(&mut self) -> (Vec<Entity>, Vec<Entity>) {
-        let (known, mut gone, mut changed, mut count) =
-            (&mut *self.known, Vec::new(), Vec::new(), 0);
-        let Ok(tables) = self.scenery.contiguous_iter() else {
-            // Whole tables cannot be read if the game has a disabling component with sparse-set storage, so all scenery counts
-            // as changed.
-            changed.extend(self.scenery.iter().map(|row| row.0));
-            known.resize_with(1, KnownTable::default);
-            return (
-                core::mem::replace(&mut known[0].entities, changed.clone()),
-                changed,
-            );
-        };
-        // This is `Tick::is_newer_than` without its clamp, which slows the SIMD form. Bevy keeps ticks from wrapping.
-        let this_run = self.ticks.this_run().get();
-        let idle = this_run.wrapping_sub(self.ticks.last_run().get());
-        let is_new = |tick: &Tick| this_run.wrapping_sub(tick.get()) < idle;
-
-        for (entities, transforms, shapes, layers, look_aheads, margins) in tables {
-            let optional = [
-                layers.map(|column| column.changed_ticks_slice()),
-                look_aheads.map(|column| column.changed_ticks_slice()),
-                margins.map(|column| column.changed_ticks_slice()),
-            ];
-            let required = [
-                transforms.changed_ticks_slice(),
-                shapes.changed_ticks_slice(),
-            ];
-            let ticks = || required.into_iter().chain(optional.into_iter().flatten());
-            count += 1;
-            known.resize_with(known.len().max(count), KnownTable::default);
-            let KnownTable {
-                columns,
-                entities: old,
-            } = &mut known[count - 1];
-            let has_same_columns =
-                core::mem::replace(columns, optional.map(|it| it.is_some())) == *columns;
-            gone.extend(old.drain(
-                if has_same_columns {
-                    entities.len().min(old.len())
-                } else {
-                    0
-                }..,
-            ));
-
-            for (first, (before, now)) in (0..)
-                .step_by(CHUNK_ROWS)
-                .zip(old.chunks_mut(CHUNK_ROWS).zip(entities.chunks(CHUNK_ROWS)))
-            {
-                let rows = first..first + before.len();
-                // The compiler vectorizes a fold, but not a search that stops early.
-                let moved = before.iter().zip(now).fold(0, |bits, (before, now)| {
-                    bits | (before.to_bits() ^ now.to_bits())
-                });
-                // The sign bit is set for a new tick, unless the system has been idle for half the range of ticks.
-                let sign =
-                    |tick: &Tick| self.ticks.last_run().get().wrapping_sub(tick.get()) as i32;
-                let has_news = |column: &[Tick]| {
-                    column[rows.clone()]
-                        .iter()
-                        .fold(0, |any, tick| any | sign(tick))
-                        < 0
-                };
-                if moved == 0 && idle <= i32::MAX as u32 && !ticks().any(has_news) {
-                    continue;
-                }
-                for (row, (before, &now)) in rows.zip(before.iter_mut().zip(now)) {
-                    if *before != now || ticks().any(|column| is_new(&column[row])) {
-                        gone.push(core::mem::replace(before, now));
-                        changed.push(now);
-                    }
-                }
-            }
-            changed.extend(&entities[old.len()..]);
-            old.extend(&entities[old.len()..]);
-        }
-        gone.extend(known.drain(count..).flat_map(|table| table.entities));
-        (gone, changed)
+/// Writes a shape that is centred on its origin, and has only forces, a steady spin and pair rules. Returns whether it was valid, or
+/// `None` for any other shape.
+#[inline(always)]
+fn write_with_forces<V: Dimension>(
+    reader: &mut Reader<V>,
+    body: &AnyBodyItem<V>,
+    rare: &RareItem<V>,
+) -> Option<bool> {
+    let (settings, entity) = (&reader.settings, body.entity);
+    let shape = V::shape(body.shape?);
+    let (root, pose) = (
+        WorldPose::<V>::of_root(body.transform, settings.plane),
+        shape_pose::<V>([body.transform], None, settings.plane),
+    );
+    if !(shape.is_centred() && shape.fault().is_none() && pose.matrix3.is_finite()) {
+        return None;
     }
+    let mut course = rare.plain_course(entity, root.position, **body.velocity?)?;
+    course.step = reader.carriers.step_of(&course, settings);
+    let record = body.own.record(
+        entity,
+        Placed::ball(shape, &pose, root.scale.into()),
+        Some((entity, course.velocity)),
+        settings.horizon,
+    );
+    let mut rules = Rules::default();
+    reader.carriers.inherit(&mut rules, rare);
+    let posed = PosedShape {
+        shape,
+        pose,
+        scale: root.scale,
+        stance: Stance::default(),
+    };
+    let spin = rare.spin.map_or(DVec3::ZERO, |own| V::spin(own).as_dvec3());
+    Some(
+        course.is_valid()
+            && reader
+                .writer
+                .write_with_forces(&record, course, rules, Some((&posed, spin))),
+    )
 }

@@ -96,7 +96,9 @@ fn draw_tick<V: PredictionVector>(
                 BODY_COLOR,
             ));
         }
-        draw_motion(pen, &bodies.settings, views, record);
+        if !record.awaits_journey() {
+            draw_motion(pen, &bodies.settings, views, record);
+        }
     }
     let undrawn_bodies = shown.count() + undrawn_shapes;
 
@@ -233,7 +235,7 @@ fn draw_collision<V: PredictionVector>(
     }
     if shown.ghosts {
         // A shape that is scenery needs no ghost, since it is already drawn where it will be.
-        for body in bodies.into_iter().filter(|body| !body.is_fixed()) {
+        for body in bodies.into_iter().filter(|body| !body.is_fixed_shape()) {
             draw_figure(
                 pen,
                 (plane, views),

@@ -104,10 +104,19 @@ pub(super) fn follow_contacts<V: Dimension>(
         horizon: seconds,
         tick: seconds,
         is_moving: true,
+        // The only pairs that the mover needs are those whose impacts are reported.
+        is_watching: true,
         ..*CheckedSettings::quietly(settings.as_deref())
     };
     // Scenery is read only when it changes, so it must be read even while no time passes.
-    components.write_to(predictor.begin(&settings, components.count()), &gravity.0);
+    let mut writer = predictor.begin(&settings, components.count());
+    writer.watch(
+        census
+            .find(kinds![ReportsImpacts], &[])
+            .into_iter()
+            .map(id_of),
+    );
+    components.write_to(writer, &gravity.0);
     predictor.index();
     if seconds > 0.0 {
         predictor.follow();

@@ -5,7 +5,7 @@ use bevy_ecs::prelude::*;
 use bevy_time::Time;
 use collision_predict_core::{geometry::is_length, world::Settings};
 
-use super::prediction_settings::PredictionSettings;
+use super::prediction_settings::{PredictionScope, PredictionSettings};
 use crate::census::{Census, kinds};
 use crate::components::{EngineContacts, NearMissMargin, ReportsImpacts};
 use crate::warnings::Warnings;
@@ -52,6 +52,7 @@ impl CheckedSettings {
             max_contacts: settings.max_contacts,
             engine: None,
             is_moving: false,
+            is_watching: settings.scope == PredictionScope::Watched,
         })
     }
 }

@@ -14,7 +14,7 @@ use crate::schedule::TickSystems;
 
 pub(crate) use checked::CheckedSettings;
 pub use collision_predict_core::geometry::PredictionPlane;
-pub use prediction_settings::PredictionSettings;
+pub use prediction_settings::{PredictionScope, PredictionSettings};
 
 pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
     app.init_resource::<PredictionSettings>()

@@ -52,6 +52,24 @@ pub struct PredictionSettings {
     /// [`PredictedPath`](crate::PredictedPath::is_truncated) says so.
     #[reflect(default = "default_max_contacts")]
     pub max_contacts: usize,
+    /// Which pairs are reported: all of them by default.
+    #[reflect(default)]
+    pub scope: PredictionScope,
+}
+
+/// Which pairs a tick reports.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Default)]
+#[non_exhaustive]
+#[type_path = "collision_predict::settings"]
+pub enum PredictionScope {
+    /// Every pair.
+    #[default]
+    All,
+    /// Only the pairs that have a [`Watched`](crate::Watched) body, with the answers that `All` would give them. Every other body
+    /// is still an obstacle, still stops shots, and is still seen by questions.
+    Watched,
 }
 
 collision_predict_core::may_be_endless!(PredictionSettings);
@@ -74,6 +92,7 @@ impl Default for PredictionSettings {
             integration_step: 0.0,
             curve_horizon: default_curve_horizon(),
             max_contacts: DEFAULT_CONTACTS,
+            scope: PredictionScope::All,
         }
     }
 }
@@ -122,6 +141,12 @@ impl PredictionSettings {
             max_contacts,
             ..self
         }
+    }
+
+    /// Sets [`scope`](Self::scope).
+    #[must_use]
+    pub const fn with_scope(self, scope: PredictionScope) -> Self {
+        Self { scope, ..self }
     }
 
     /// Sets [`max_predictions`](Self::max_predictions).

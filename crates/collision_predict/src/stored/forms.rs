@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 #[cfg(feature = "avoidance")]
 use crate::avoidance::DodgeLimits;
 use crate::predictions::PredictedCollision;
-use crate::settings::PredictionSettings;
+use crate::settings::{PredictionScope, PredictionSettings};
 
 /// Where old data starts with an `f32`, the version is the low byte of a NaN with these bits. No arithmetic gives such a NaN.
 const VERSION_NAN: u32 = 0x7fc0_d100;
@@ -82,6 +82,7 @@ pub(super) struct Settings {
     #[serde(with = "serde_float")]
     curve_horizon: f32,
     max_contacts: usize,
+    scope: PredictionScope,
 }
 
 impl Default for Settings {
@@ -94,7 +95,7 @@ impl Form for Settings {
     type Value = PredictionSettings;
     type First = f32;
     const NAME: &str = "PredictionSettings";
-    const VERSION: u8 = 2;
+    const VERSION: u8 = 3;
 
     fn new(value: &PredictionSettings, is_text: bool) -> Self {
         let PredictionSettings {
@@ -105,6 +106,7 @@ impl Form for Settings {
             integration_step,
             curve_horizon,
             max_contacts,
+            scope,
         } = *value;
         let version = version_as_nan(Self::VERSION, is_text);
         Self {
@@ -116,6 +118,7 @@ impl Form for Settings {
             integration_step,
             curve_horizon,
             max_contacts,
+            scope,
         }
     }
 
@@ -128,6 +131,7 @@ impl Form for Settings {
             integration_step,
             curve_horizon,
             max_contacts,
+            scope,
             ..
         } = self;
         PredictionSettings {
@@ -138,6 +142,7 @@ impl Form for Settings {
             integration_step,
             curve_horizon,
             max_contacts,
+            scope,
         }
     }
 
@@ -205,6 +210,47 @@ impl Form for Threat {
 
     fn version_in(first: u64) -> Option<u8> {
         version_in_entity(first)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Threats {
+    #[serde(
+        skip_deserializing,
+        skip_serializing_if = "Option::is_none",
+        serialize_with = "bare"
+    )]
+    version: Option<f32>,
+    #[serde(with = "serde_float")]
+    hold: f32,
+    list: Vec<crate::threats::Threat>,
+    #[serde(default)]
+    ignored_layers: u32,
+}
+
+impl Form for Threats {
+    type Value = crate::threats::Threats;
+    type First = f32;
+    const NAME: &str = "Threats";
+    const VERSION: u8 = 1;
+
+    fn new(value: &Self::Value, is_text: bool) -> Self {
+        Self {
+            version: version_as_nan(Self::VERSION, is_text),
+            hold: value.hold,
+            list: value.list.clone(),
+            ignored_layers: value.ignored_layers,
+        }
+    }
+
+    fn into_value(self) -> Self::Value {
+        let mut threats = Self::Value::from_layers(!self.ignored_layers).with_hold(self.hold);
+        threats.list = self.list;
+        threats
+    }
+
+    fn version_in(first: f32) -> Option<u8> {
+        version_in_nan(first)
     }
 }
 

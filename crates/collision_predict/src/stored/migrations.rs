@@ -13,8 +13,8 @@ use super::forms::{self, Form};
 #[cfg(feature = "avoidance")]
 use crate::avoidance::DodgeLimits;
 use crate::predictions::PredictedCollision;
-use crate::settings::PredictionSettings;
-use crate::threats::Threat;
+use crate::settings::{PredictionScope, PredictionSettings};
+use crate::threats::{Threat, Threats};
 
 /// A form that can also read the binary data of earlier releases.
 pub(super) trait Migrate: Form {
@@ -24,8 +24,8 @@ pub(super) trait Migrate: Form {
         fields: A,
     ) -> Result<Self::Value, A::Error>;
 
-    /// Reads the fields that follow the number of version 1. A form whose version has been raised must say how.
-    fn from_version_1<'de, A: SeqAccess<'de>>(fields: A) -> Result<Self::Value, A::Error> {
+    /// Reads the fields that follow the number of an earlier version. A form whose version has been raised must say how.
+    fn from_earlier<'de, A: SeqAccess<'de>>(_: u8, fields: A) -> Result<Self::Value, A::Error> {
         Self::deserialize(SeqAccessDeserializer::new(fields)).map(Self::into_value)
     }
 
@@ -76,7 +76,8 @@ impl TouchingAndMore {
 }
 
 impl Migrate for forms::Settings {
-    fn from_version_1<'de, A: SeqAccess<'de>>(
+    fn from_earlier<'de, A: SeqAccess<'de>>(
+        version: u8,
         mut fields: A,
     ) -> Result<PredictionSettings, A::Error> {
         let fields = &mut fields;
@@ -87,6 +88,11 @@ impl Migrate for forms::Settings {
             plane: next(fields)?,
             integration_step: next(fields)?,
             curve_horizon: next(fields)?,
+            max_contacts: if version > 1 {
+                next(fields)?
+            } else {
+                PredictionSettings::default().max_contacts
+            },
             ..PredictionSettings::default()
         })
     }
@@ -117,6 +123,7 @@ impl Migrate for forms::Settings {
             integration_step: Option<f32>,
             curve_horizon: Option<f32>,
             max_contacts: Option<usize>,
+            scope: Option<PredictionScope>,
         }
         let (named, default) = (
             Named::deserialize(MapAccessDeserializer::new(fields))?,
@@ -129,6 +136,7 @@ impl Migrate for forms::Settings {
             integration_step: named.integration_step.unwrap_or(default.integration_step),
             curve_horizon: named.curve_horizon.unwrap_or(default.curve_horizon),
             max_contacts: named.max_contacts.unwrap_or(default.max_contacts),
+            scope: named.scope.unwrap_or(default.scope),
             ..default
         }))
     }
@@ -136,6 +144,22 @@ impl Migrate for forms::Settings {
 
 fn entity<E: de::Error>(bits: u64) -> Result<Entity, E> {
     Entity::try_from_bits(bits).ok_or_else(|| E::custom("an entity is not valid"))
+}
+
+/// An unversioned list takes threats from every layer.
+impl Migrate for forms::Threats {
+    fn from_unversioned<'de, A: SeqAccess<'de>>(
+        hold: f32,
+        mut fields: A,
+    ) -> Result<Threats, A::Error> {
+        let mut threats = Threats::default().with_hold(hold);
+        threats.list = next(&mut fields)?;
+        Ok(threats)
+    }
+
+    fn from_named_fields<'de, A: MapAccess<'de>>(fields: A) -> Result<Threats, A::Error> {
+        Self::deserialize(MapAccessDeserializer::new(fields)).map(Self::into_value)
+    }
 }
 
 /// An unversioned collision has no count of contacts.
@@ -162,7 +186,7 @@ impl<V: PredictionVector + Serialize + DeserializeOwned> Migrate for forms::Coll
 
 /// An unversioned threat has no point and no direction.
 impl Migrate for forms::Threat {
-    fn from_version_1<'de, A: SeqAccess<'de>>(mut fields: A) -> Result<Threat, A::Error> {
+    fn from_earlier<'de, A: SeqAccess<'de>>(_: u8, mut fields: A) -> Result<Threat, A::Error> {
         let fields = &mut fields;
         let threat = Threat::new(
             next(fields)?,

@@ -22,7 +22,7 @@ use self::migrations::Migrate;
 use crate::avoidance::DodgeLimits;
 use crate::predictions::PredictedCollision;
 use crate::settings::PredictionSettings;
-use crate::threats::Threat;
+use crate::threats::{Threat, Threats};
 
 /// Stands in for the names of the fields. A binary format uses only the length of this list, as a limit on the number of
 /// fields.
@@ -52,6 +52,7 @@ macro_rules! stored_as {
 stored_as! {
     PredictionSettings: forms::Settings;
     Threat: forms::Threat;
+    Threats: forms::Threats;
     PredictedCollision<V>: forms::Collision<V>, for V;
     #[cfg(feature = "avoidance")]
     DodgeLimits: forms::Limits;
@@ -80,7 +81,7 @@ impl<'de, F: Migrate> de::Visitor<'de> for AnyVersion<F> {
             Some(version) if version == F::VERSION => {
                 F::deserialize(SeqAccessDeserializer::new(fields)).map(F::into_value)
             }
-            Some(1) => F::from_version_1(fields),
+            Some(version) if (1..F::VERSION).contains(&version) => F::from_earlier(version, fields),
             Some(version) => Err(de::Error::custom(format_args!(
                 "this {} has version {version}, and needs a newer collision_predict",
                 F::NAME

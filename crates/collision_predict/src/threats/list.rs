@@ -25,19 +25,15 @@ use collision_predict_core::support::sort::sort_by;
 /// }
 /// ```
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[component(map_entities)]
 #[reflect(Component, Default, DeserializeWithRegistry)]
 #[type_path = "collision_predict::threats"]
 pub struct Threats {
-    #[cfg_attr(
-        feature = "serde",
-        serde(with = "collision_predict_core::support::serde_float")
-    )]
-    pub(super) hold: f32,
-    pub(super) list: Vec<Threat>,
+    pub(crate) hold: f32,
+    pub(crate) list: Vec<Threat>,
+    #[reflect(default)]
+    pub(crate) ignored_layers: u32,
     #[reflect(ignore, clone)]
-    #[cfg_attr(feature = "serde", serde(skip))]
     pub(super) is_truncated: bool,
 }
 
@@ -56,6 +52,15 @@ impl Threats {
         sort_by(&mut list, |one, other| one.time.total_cmp(&other.time));
         Self {
             list,
+            ..Self::default()
+        }
+    }
+
+    /// Lists only the bodies that are members of a layer in this `mask`. The entity's other pairs are still predicted, and still
+    /// turn it.
+    pub fn from_layers(mask: u32) -> Self {
+        Self {
+            ignored_layers: !mask,
             ..Self::default()
         }
     }

@@ -23,14 +23,14 @@ type Watchers<'w, 's> = Query<'w, 's, (Entity, Option<&'static PredictionKey>), 
 
 /// Which entities with [`Threats`] cover each body.
 #[derive(Default)]
-pub(super) struct Watched {
+pub(super) struct Coverage {
     /// By entity index: whether the entity is itself a watcher, and whether it is a body in `by_ancestors`.
     flags: Vec<[bool; 2]>,
     /// Pairs of a body and an ancestor that watches it, sorted by the body and then by the ancestor's key.
     by_ancestors: Vec<[Entity; 2]>,
 }
 
-impl Watched {
+impl Coverage {
     fn fill<V: PredictionVector>(&mut self, watchers: &Watchers, bodies: &BodyStore<V>) {
         let Self {
             flags,
@@ -99,31 +99,40 @@ pub(super) fn sight_threats<V: PredictionVector>(
     latest: Res<LatestTick<V>>,
     predictions: Res<Predictions<V>>,
     mut tracker: ResMut<ThreatTracker>,
-    mut watched: Local<Watched>,
+    mut coverage: Local<Coverage>,
+    lists: Query<&Threats>,
 ) {
-    tracker.begin_dimension::<V>();
+    let first = tracker.begin_dimension::<V>();
     let completeness = latest.predictor.results().completeness;
     if completeness == Completeness::CutOff {
-        return search(&watchers, &latest, &mut tracker);
-    }
-    if !predictions.collisions().is_empty() {
-        watched.fill(&watchers, latest.bodies());
-        read(predictions.collisions(), &watched, &latest, &mut tracker);
+        search(&watchers, &latest, &mut tracker);
+    } else if !predictions.collisions().is_empty() {
+        coverage.fill(&watchers, latest.bodies());
+        read(predictions.collisions(), &coverage, &latest, &mut tracker);
     }
     if completeness == Completeness::Unresolved {
         note_doubts(&watchers, &latest, &mut tracker);
+    }
+    if lists.iter().any(|list| list.ignored_layers != 0) {
+        tracker.retain_noted(first, |watcher, threat| {
+            let found = lists
+                .get(watcher)
+                .ok()
+                .zip(latest.bodies().get(id_of(threat.other)));
+            found.is_some_and(|(list, other)| other.filter.memberships & !list.ignored_layers != 0)
+        });
     }
 }
 
 /// Picks the threats out of a tick's predictions. Each watcher sees only as far as its own horizon.
 fn read<V: PredictionVector>(
     hits: &[PredictedCollision<V>],
-    watched: &Watched,
+    coverage: &Coverage,
     latest: &LatestTick<V>,
     tracker: &mut ThreatTracker,
 ) {
     let bodies = latest.bodies();
-    let is_watched = |&body: &Entity| watched.flags(body) != [false; 2];
+    let is_watched = |&body: &Entity| coverage.flags(body) != [false; 2];
     for (hit, coming) in hits.iter().zip(PREFETCH_DISTANCE..) {
         let coming = hits.get(coming).into_iter().flat_map(|hit| [hit.a, hit.b]);
         coming
@@ -145,7 +154,7 @@ fn read<V: PredictionVector>(
                     && latest.questions().sees_hit(pair.map(id_of)) != Ok(false));
             if is_in_time {
                 let threat = threat(pair, impact, hit.approach.clearance, bodies);
-                watched.each_watcher(own, |watcher| tracker.note(watcher, threat));
+                coverage.each_watcher(own, |watcher| tracker.note(watcher, threat));
             }
         }
     }

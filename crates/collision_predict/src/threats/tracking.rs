@@ -61,13 +61,22 @@ impl ThreatTracker {
         pairs.map_while(move |[own, other]| (own == watcher).then_some(other))
     }
 
-    /// Must be called before the threats of each dimension are noted, and for 2D before 3D.
-    pub fn begin_dimension<V: PredictionVector>(&mut self) {
+    /// Must be called before the threats of each dimension are noted, and for 2D before 3D. Returns how many threats have
+    /// been noted so far.
+    pub fn begin_dimension<V: PredictionVector>(&mut self) -> usize {
         self.first_3d = if V::AXES == 3 {
             self.noted.len()
         } else {
             usize::MAX
         };
+        self.noted.len()
+    }
+
+    /// Of the threats that were noted after the `first` few, drops those for which `keeps` returns `false`.
+    pub fn retain_noted(&mut self, first: usize, keeps: impl Fn(Entity, &Threat) -> bool) {
+        self.noted
+            .extract_if(first.., |(watcher, threat)| !keeps(*watcher, threat))
+            .for_each(drop);
     }
 
     /// Records a threat to a `watcher`. The threat will be listed, unless the same body is also a sooner threat to that

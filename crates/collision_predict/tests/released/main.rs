@@ -350,8 +350,27 @@ mod saved {
             [0.0, f32::INFINITY],
             7_usize,
         );
+        check(saved, settings.clone());
+        // Version 3 of the settings adds the scope, and a list of threats gets its first version.
+        let settings = settings.with_scope(PredictionScope::Watched);
+        let saved = (
+            f32::from_bits(0x7fc0_d103),
+            saved.1,
+            saved.2,
+            saved.3,
+            saved.4,
+            saved.5,
+            saved.6,
+            1_u8,
+        );
         assert_eq!(bytes(saved), bytes(&settings));
         check(saved, settings);
+        let (threats, saved) = (
+            Threats::from_layers(0b110).with_hold(0.5),
+            (version, 0.5_f32, 0_usize, !0b110_u32),
+        );
+        assert_eq!(bytes(saved), bytes(&threats));
+        check(saved, threats);
         let mut threat = Threat::new(b, a, 4.0, -10.0, 10.0);
         threat.contacts_before = 3;
         let saved = (

@@ -94,6 +94,11 @@ pub(crate) trait Proxies<V: PredictionVector>: Sync {
     fn usable_slots(&self) -> usize {
         self.slots()
     }
+
+    /// Adds those slots to a list.
+    fn list_usable(&self, slots: &mut Vec<u32>) {
+        slots.extend(0..self.slots() as u32);
+    }
 }
 
 /// What has happened to the slots since the last tick.

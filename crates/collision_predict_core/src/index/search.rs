@@ -20,6 +20,8 @@ pub(crate) struct BroadPhase<V: PredictionVector> {
     pub(super) cache: PairCache<V>,
     /// The proxies while the cache is off, rewound by `look_back`.
     uncached: ProxySet<V>,
+    /// The slot of each of those, if most slots are not usable. Otherwise it is `None`, and a proxy's index is its slot.
+    members: Option<Vec<u32>>,
     searcher: Searcher<V>,
     jobs: Jobs<V>,
     /// How many seconds before the latest tick the search starts.
@@ -33,6 +35,7 @@ impl<V: PredictionVector> BroadPhase<V> {
         Self {
             cache: PairCache::default(),
             uncached: ProxySet::default(),
+            members: None,
             searcher: Searcher::default(),
             jobs: Jobs::new(workers),
             look_back: 0.0,
@@ -70,17 +73,24 @@ impl<V: PredictionVector> BroadPhase<V> {
         }
     }
 
-    /// Takes in proxies that are unrelated to the previous ones, and switches the cache off.
-    pub fn replace(&mut self, proxies: &impl Proxies<V>) {
-        (self.look_back, self.slots) = (0.0, proxies.usable_slots());
+    /// Like [`update`](Self::update), for proxies that are unrelated to the previous ones, or that will only be queried. It switches
+    /// the cache off.
+    pub fn replace(&mut self, proxies: &impl Proxies<V>, look_back: f32) {
+        (self.look_back, self.slots) = (look_back, proxies.usable_slots());
         self.cache.switch_off();
         self.fill_uncached(proxies);
     }
 
     fn fill_uncached(&mut self, proxies: &impl Proxies<V>) {
         let look_back = self.look_back;
-        let proxy = |slot| {
-            let now = proxies.proxy(slot);
+        self.members = (2 * self.slots < proxies.slots()).then(|| {
+            let mut members = Vec::with_capacity(self.slots);
+            proxies.list_usable(&mut members);
+            members
+        });
+        let members = self.members.as_deref();
+        let proxy = |index: u32| {
+            let now = proxies.proxy(members.map_or(index, |slots| slots[index as usize]));
             if look_back > 0.0 {
                 now.rewound(look_back)
             } else {
@@ -88,7 +98,7 @@ impl<V: PredictionVector> BroadPhase<V> {
             }
         };
         (self.uncached).fill(
-            proxies.slots(),
+            members.map_or(proxies.slots(), <[u32]>::len),
             proxy,
             &mut self.searcher,
             self.jobs.workers,
@@ -114,6 +124,7 @@ impl<V: PredictionVector> BroadPhase<V> {
         let Self {
             cache,
             uncached,
+            members,
             searcher,
             jobs,
             look_back,
@@ -143,7 +154,25 @@ impl<V: PredictionVector> BroadPhase<V> {
             return flow.into();
         }
 
-        let flow = uncached.self_pairs(searcher, jobs, outputs, limits, test);
+        let members = members.as_deref();
+        let flow =
+            uncached.self_pairs(
+                searcher,
+                jobs,
+                outputs,
+                limits,
+                &|output, pairs| match members {
+                    Some(slots) => test(
+                        output,
+                        &Vec::from_iter(
+                            pairs
+                                .iter()
+                                .map(|pair| pair.map(|index| slots[index as usize])),
+                        ),
+                    ),
+                    None => test(output, pairs),
+                },
+            );
         cache.searched(flow.continue_value(), *slots, uncached.cost(searcher));
         flow.into()
     }
@@ -227,8 +256,13 @@ impl<V: PredictionVector> BroadPhase<V> {
     ) -> ControlFlow<()> {
         let simd = self.jobs.workers.simd;
         let Some((trees, _)) = self.cache.latest() else {
-            return (self.uncached)
-                .query(probes, during, breadth, simd, &mut |slot| slots.push(slot));
+            return (self.uncached).query(probes, during, breadth, simd, &mut |index| {
+                slots.push(
+                    self.members
+                        .as_ref()
+                        .map_or(index, |all| all[index as usize]),
+                )
+            });
         };
         trees.trees().try_for_each(|(bvh, is_latest)| {
             bvh.query_between(probes, during, breadth, simd, &mut |slot| {

@@ -119,6 +119,25 @@ impl<W: WideVector> Legs<W> {
         }
     }
 
+    /// The legs from this many `seconds` on, with times that count from then, and positions that count from a point that has
+    /// `moved` that far.
+    pub fn after(&self, seconds: f64, moved: W) -> Self {
+        let left = &self.legs[self.legs[1..].partition_point(|leg| leg.start <= seconds)..];
+        let shifted = |&(mut leg): &Leg<W>| {
+            let (Law::Flight(origin, _) | Law::Polynomial([origin, ..])) = &mut leg.law;
+            *origin = *origin - moved;
+            Leg {
+                travelled: leg.travelled - left[0].travelled,
+                ..leg.delayed(-seconds)
+            }
+        };
+        Self {
+            legs: left.iter().map(shifted).collect(),
+            end: self.end - seconds,
+            travelled: 0.0,
+        }
+    }
+
     /// The leg that contains `time`, or else the nearest leg, with the time at which that leg ends.
     #[inline(always)]
     pub fn leg(&self, time: f64) -> (&Leg<W>, f64) {

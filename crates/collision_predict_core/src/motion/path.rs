@@ -64,6 +64,19 @@ impl<W: WideVector> Path<W> {
         }
     }
 
+    /// What is left of a followed path after some `seconds`, as a path from a point that has `moved` that far from its start.
+    pub(crate) fn after(&self, seconds: f64, moved: W) -> Self {
+        match &self.route {
+            Route::Followed(legs, until) if seconds > 0.0 || moved != W::default() => {
+                Self::followed(
+                    legs.after(seconds, moved),
+                    [0.0, (until - seconds).max(0.0)],
+                )
+            }
+            _ => self.clone(),
+        }
+    }
+
     /// One endless `leg` of a craft that appears at the time `start`.
     pub(crate) fn along(leg: Leg<W>, start: f64) -> Self {
         Self {

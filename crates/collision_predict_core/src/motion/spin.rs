@@ -232,6 +232,38 @@ impl Spin {
         self.arms().iter().map(|arm| arm.rate).sum::<f64>() * self.stretch()
     }
 
+    /// Its angular velocity, if it is a plain rotation that never changes.
+    #[inline]
+    pub(crate) fn steady(&self) -> Option<DVec3> {
+        match self.arms() {
+            [
+                arm @ Arm {
+                    skew: None,
+                    sway: None,
+                    stop: f64::INFINITY,
+                    ..
+                },
+            ] => Some(arm.axis * arm.rate),
+            _ => None,
+        }
+    }
+
+    /// Becomes the spin of a shape about its own centre. It allocates only if the `spin` has changed.
+    #[inline]
+    pub(crate) fn set_steady(&mut self, spin: DVec3) {
+        let arm = Arm::new(spin, None);
+        let is_same = |new: &Arm| {
+            self.steady().is_some()
+                && self
+                    .arms()
+                    .iter()
+                    .all(|old| (old.axis, old.rate, old.offset) == (new.axis, new.rate, new.offset))
+        };
+        if !arm.as_ref().is_some_and(is_same) {
+            *self = Self::turning(arm.as_slice());
+        }
+    }
+
     /// The rate of the slowest arm, in radians a second.
     pub(crate) fn slowest_rate(&self) -> f64 {
         self.arms()

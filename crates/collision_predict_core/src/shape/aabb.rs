@@ -45,6 +45,15 @@ impl Aabb {
         self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
     }
 
+    /// The gap between two boxes, which is zero if they overlap.
+    pub fn distance(self, other: Self) -> f64 {
+        (self.min - other.max)
+            .max(other.min - self.max)
+            .max(Vec3::ZERO)
+            .as_dvec3()
+            .length()
+    }
+
     pub fn union(self, other: Self) -> Self {
         Self {
             min: self.min.min(other.min),

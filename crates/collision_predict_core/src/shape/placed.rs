@@ -94,6 +94,25 @@ impl Placed {
         turned
     }
 
+    /// An upper bound on how far apart the points of two placements are, after each has made its turn about its centre. It is
+    /// infinite if they are of different shapes.
+    pub(crate) fn distance([(one, our_turn), (other, their_turn)]: [(&Self, DMat3); 2]) -> f64 {
+        if !one.is_of(&other.shape) {
+            return f64::INFINITY;
+        }
+        let rounding = (one.radius() - other.radius()).abs();
+        // A capsule that turns about its own axis stays as it is.
+        if let Some((ours, theirs)) = one.piece.as_ref().zip(other.piece.as_ref()) {
+            let points = ours.points.iter().zip(&theirs.points);
+            return rounding
+                + points
+                    .map(|(&a, &b)| (our_turn * a).distance(their_turn * b))
+                    .fold(0.0, f64::max);
+        }
+        let change = our_turn * one.pose.matrix3 - their_turn * other.pose.matrix3;
+        rounding + (change.abs() * one.shape.geometry.bounds.half_size()).length()
+    }
+
     /// About half of the shape's least width, in a space of this many `axes`.
     pub(crate) fn thickness(&self, axes: usize) -> f64 {
         let geometry = &self.shape.geometry;

@@ -4,7 +4,7 @@ use super::budget::{Budget, CutShort};
 use super::collider::Collider;
 use super::curved::CurvedPair;
 use super::outcome::Outcome;
-use super::shaped::{ShapedBodies, foresee_boxes, foresee_cells};
+use super::shaped::{ShapedBodies, foresee_boxes, foresee_cells, foresee_spinning_boxes};
 use crate::geometry::{Approach, Encounter, PredictionVector, Touching, WideVector};
 use crate::motion::FOR_EVER;
 
@@ -68,13 +68,17 @@ impl<V: PredictionVector> Pair<'_, V> {
         }
     }
 
-    /// The outcome for two boxes, or for a circle and a tile map, in straight flight in 2D. These special cases take two thirds
-    /// of the time of the general solver. `None` leaves the pair to the general solver, as happens in every borderline case.
+    /// The outcome in 2D for two boxes, or for a circle that flies straight in a tile map. These special cases take two thirds of the
+    /// time of the general solver, and far less if the boxes spin. `None` leaves the pair to that solver, as in every borderline case.
     #[inline(always)]
     fn closed_form(&self) -> Option<Outcome<V>> {
         let [a, b] = self.colliders;
         match (a.shape, b.shape) {
-            _ if V::AXES == 3 || a.is_bent() || b.is_bent() => None,
+            _ if V::AXES == 3 => None,
+            _ if a.turn.or(b.turn).is_some() => {
+                foresee_spinning_boxes(self.colliders, self.horizon)
+            }
+            _ if a.is_bent() || b.is_bent() => None,
             (Some(ours), Some(theirs)) => foresee_boxes(
                 [a.ball, b.ball],
                 [ours.half_axes()?, theirs.half_axes()?],

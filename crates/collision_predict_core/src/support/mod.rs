@@ -7,3 +7,4 @@ pub mod parallel;
 pub(crate) mod sampling;
 pub mod serde_float;
 pub mod sort;
+pub(crate) mod tally;

@@ -29,8 +29,7 @@ pub use search::{Scene, Statistics};
 pub use settings::{DEFAULT_CONTACTS, DEFAULT_HORIZON, DEFAULT_LIMIT, Settings, USUAL_TICK};
 pub use store::{
     Arrival, BodyRecord, BodyStore, BodyView, Coefficient, CombineRule, Contact, Crafts, Exclusion,
-    Exclusions, Extras, Journey, NO_MARGIN, OrderKey, PosedShape, Rules, Shard, Stance, Surface,
-    Surfaces, Writer,
+    Extras, Journey, NO_MARGIN, OrderKey, PosedShape, Rules, Shard, Stance, Surface, Writer,
 };
 pub use ticker::Saved;
 

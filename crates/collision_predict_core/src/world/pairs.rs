@@ -136,7 +136,10 @@ fn foresee_followed<V: PredictionVector>(
             })
         };
         return match solve()? {
-            Outcome::Hit(touch, _) if touch.time == 0.0 && (stands_on(a, b) || stands_on(b, a)) => {
+            Outcome::Hit(touch, _)
+                if touch.time == 0.0
+                    && (stands_on(a, b) || stands_on(b, a) || (a.rests() && b.rests())) =>
+            {
                 after_touch(pair, &touch, horizon, budget).map(as_outcome)
             }
             outcome => Ok(outcome),

@@ -47,6 +47,8 @@ pub struct Settings {
     pub engine: Option<EngineSolver>,
     /// Whether the crafts are being moved by one tick, and not predicted to their horizons.
     pub is_moving: bool,
+    /// Whether only the pairs that have a watched body are reported.
+    pub is_watching: bool,
 }
 
 impl Default for Settings {
@@ -63,6 +65,7 @@ impl Default for Settings {
             max_contacts: DEFAULT_CONTACTS,
             engine: None,
             is_moving: false,
+            is_watching: false,
         }
     }
 }

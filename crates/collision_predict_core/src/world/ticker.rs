@@ -1,6 +1,6 @@
 //! The stages of one tick, and the state that is kept from one tick to the next.
 
-use super::contacts;
+use super::contacts::Keeper;
 use super::impacts::Contacts;
 use super::pairs;
 use super::passes::Visits;
@@ -37,6 +37,7 @@ pub(crate) struct Ticker<V: PredictionVector> {
     testers: Vec<Tester<V>>,
     visits: Visits<V>,
     contacts: Contacts,
+    keeper: Keeper<V>,
     high_water: HighWater,
 }
 
@@ -46,6 +47,7 @@ pub struct Saved<V: PredictionVector> {
     bodies: SavedBodies<V>,
     visits: Visits<V>,
     contacts: Contacts,
+    keeper: Keeper<V>,
 }
 
 impl<V: PredictionVector> Saved<V> {
@@ -54,6 +56,7 @@ impl<V: PredictionVector> Saved<V> {
         self.bodies.map_ids(map);
         self.visits.map_ids(map);
         self.contacts.map_ids(map);
+        self.keeper.map_ids(map);
     }
 }
 
@@ -65,6 +68,7 @@ impl<V: PredictionVector> Ticker<V> {
             testers: Vec::new(),
             visits: Visits::default(),
             contacts: Contacts::default(),
+            keeper: Keeper::default(),
             high_water: HighWater::default(),
         }
     }
@@ -89,12 +93,13 @@ impl<V: PredictionVector> Ticker<V> {
         *self = Self {
             visits: self.visits.clone(),
             contacts: self.contacts.clone(),
+            keeper: self.keeper.clone(),
             ..Self::new(self.scene.workers(), bodies)
         };
     }
 
     pub fn follow(&mut self) {
-        contacts::follow_all(&mut self.scene);
+        self.keeper.follow(&mut self.scene);
     }
 
     pub fn solve(&mut self) {
@@ -263,12 +268,14 @@ impl<V: PredictionVector> Ticker<V> {
             bodies: self.scene.bodies.save(),
             visits: self.visits.clone(),
             contacts: self.contacts.clone(),
+            keeper: self.keeper.clone(),
         }
     }
 
     pub fn restore(&mut self, saved: &Saved<V>) {
         self.scene.replace(BodyStore::load(&saved.bodies));
-        self.follow();
+        self.keeper.clone_from(&saved.keeper);
+        self.keeper.restore(&mut self.scene);
         self.visits.clone_from(&saved.visits);
         self.contacts.clone_from(&saved.contacts);
         self.results.passes.clear();

@@ -80,7 +80,7 @@ impl<'a, V: PredictionVector> Timeline<'a, V> {
     /// horizon need no search of their own.
     pub fn of_tick(scene: &'a Scene<V>, complete: Completeness) -> Self {
         Self {
-            has_all_impacts: complete < Completeness::CutOff,
+            has_all_impacts: complete < Completeness::CutOff && !scene.bodies.settings.is_watching,
             ..Self::new(scene, None)
         }
     }

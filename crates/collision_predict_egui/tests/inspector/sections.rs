@@ -104,15 +104,23 @@ fn settings_reach_the_plugin_and_the_counts_follow() {
     inspector.click("Endless");
     inspector.click("Touching counts as a collision");
     inspector.enter("Prediction limit", "1");
+    inspector.enter("Contact limit", "7");
+
     let expected = PredictionSettings::default()
         .with_horizon(f32::INFINITY)
         .with_touching(Touching::Misses)
+        .with_max_contacts(7)
         .with_max_predictions(1);
     assert_eq!(
         inspector.world().resource::<PredictionSettings>(),
         &expected
     );
     assert!(inspector.shows("stopped at the prediction limit"));
+    inspector.click("Report only watched bodies");
+    assert_eq!(
+        inspector.world().resource::<PredictionSettings>().scope,
+        PredictionScope::Watched
+    );
 }
 
 #[test]

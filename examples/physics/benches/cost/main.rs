@@ -1,4 +1,5 @@
-//! What a bridge adds to a tick of 10,000 bodies, beside the engine's own step: `cargo bench -p physics`.
+//! What a bridge adds to a shooter's frame, and to a tick of 10,000 bodies: `cargo bench -p physics --bench cost`. Words after `--`
+//! choose rows, as in `-- shooter avian3d`.
 
 #![allow(
     dead_code,
@@ -39,6 +40,8 @@ mod avian3d {
     mod glue;
     #[path = "../../benches/cost/scenes.rs"]
     pub mod scenes;
+    #[path = "../../benches/cost/shooter.rs"]
+    pub mod shooter;
 }
 
 #[path = "../../tests/bridges"]
@@ -65,12 +68,22 @@ mod rapier3d {
     mod glue;
     #[path = "../../benches/cost/scenes.rs"]
     pub mod scenes;
+    #[path = "../../benches/cost/shooter.rs"]
+    pub mod shooter;
+}
+
+/// Whether a row's `name` has all the words that follow `--` in the command.
+fn is_wanted(name: &str) -> bool {
+    std::env::args()
+        .skip(1)
+        .all(|word| word.starts_with('-') || name.split(' ').any(|own| own == word))
 }
 
 fn main() {
-    println!(
-        "| Engine | Bodies | Its step | The bridge | Share | Predicting | Collisions |\n|---|---|--:|--:|--:|--:|--:|"
-    );
+    println!("{}", avian3d::shooter::HEADER);
+    avian3d::shooter::measure("avian3d");
+    rapier3d::shooter::measure("rapier3d");
+    println!("\n{}", avian2d::scenes::HEADER);
     avian2d::scenes::measure("avian2d");
     avian3d::scenes::measure("avian3d");
     rapier2d::scenes::measure("rapier2d");

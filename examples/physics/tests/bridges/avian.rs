@@ -131,9 +131,10 @@ pub fn restitution(coefficient: f32) -> Restitution {
     Restitution::new(coefficient)
 }
 
-/// Sets a body's speed along x, and leaves the rest of its velocity alone.
-pub fn run_at(entity: &mut EntityWorldMut, speed: f32) {
-    entity.get_mut::<LinearVelocity>().unwrap().x = speed;
+/// Sets a body's velocity along x and z, and lets it fall as it will.
+pub fn walk(entity: &mut EntityWorldMut, velocity: Vec2) {
+    let mut own = entity.get_mut::<LinearVelocity>().unwrap();
+    own.0 = vector(vec3(velocity.x, own.y, velocity.y));
 }
 
 pub fn rope(world: &mut World, [a, b]: [Entity; 2], length: f32) {
@@ -159,3 +160,7 @@ pub fn is_overlapping(world: &mut World, [a, b]: [Entity; 2]) -> bool {
 pub fn dominance(rank: i8) -> impl Bundle {
     Dominance(rank)
 }
+
+/// For the benchmark: what a body needs for `is_asleep` to work.
+#[allow(dead_code)]
+pub fn may_sleep() -> impl Bundle {}

@@ -57,7 +57,7 @@ fn a_character_that_holds_against_a_wall_sees_its_landing() {
     let character = spawn_character(&mut game, 4.69, 8.0);
     game.entity(character).insert(glue::friction(0.0));
     while game.now() < 1.1 {
-        glue::run_at(&mut game.entity(character), 3.0);
+        glue::walk(&mut game.entity(character), Vec2::X * 3.0);
         game.frame();
         let landings = game
             .predictions()
@@ -85,7 +85,7 @@ fn neither_a_foot_sensor_nor_the_seams_of_the_floor_hide_the_wall() {
     ));
     let mut checked = 0;
     while game.now() < 2.0 {
-        glue::run_at(&mut game.entity(character), 5.0);
+        glue::walk(&mut game.entity(character), Vec2::X * 5.0);
         game.frame();
         let (all, Vec3 { x, y, .. }) = (
             threats(&mut game, character),
@@ -188,7 +188,7 @@ fn a_runner_sees_a_coin_whatever_its_restitution_or_its_floor() {
             _ => game.entity(floor).insert(glue::PredictionOptOut),
         };
         while game.now() < 1.0 {
-            glue::run_at(&mut game.entity(runner), 4.0);
+            glue::walk(&mut game.entity(runner), Vec2::X * 4.0);
             game.frame();
             let is_right = game.time_to([runner, coin]).is_some() && game.predictions().len() == 1;
             assert!(

@@ -153,7 +153,7 @@ fn characters(game: &mut Game, rng: &mut Rng) -> Play {
     let drive = move |game: &mut Game| {
         runners
             .iter()
-            .for_each(|&(runner, speed)| glue::run_at(&mut game.entity(runner), speed))
+            .for_each(|&(runner, speed)| glue::walk(&mut game.entity(runner), Vec2::X * speed))
     };
     Play {
         targets: spawn_sensors(game, rng, &ground, 2.0),
@@ -337,7 +337,12 @@ struct Idle;
 fn tally(set_up: fn(&mut Game, &mut Rng) -> Play, seed: u64) -> [usize; 4] {
     const LOOKS: [f32; 3] = [0.3, 0.9, 1.5];
     let (mut game, mut rng) = (Game::new(), Rng::with_seed(seed));
-    // Only the frames that are judged need to predict.
+    // To save time, a short run predicts only from a little before each frame that is judged. Those frames still use kept paths.
+    let lead = if std::env::var("SEEDS").is_ok() {
+        f32::INFINITY
+    } else {
+        0.1
+    };
     game.app.configure_sets(
         glue::PREDICTS_IN,
         PredictionSystems::Predict.run_if(not(resource_exists::<Idle>)),
@@ -353,7 +358,10 @@ fn tally(set_up: fn(&mut Game, &mut Rng) -> Play, seed: u64) -> [usize; 4] {
         let is_due = LOOKS
             .get(looks.len())
             .is_some_and(|&time| game.now() >= time);
-        if is_due {
+        if LOOKS
+            .get(looks.len())
+            .is_some_and(|&time| game.now() >= time - lead)
+        {
             game.world().remove_resource::<Idle>();
         } else {
             game.world().insert_resource(Idle);

@@ -27,6 +27,7 @@ mod avian2d {
     mod impacts;
     mod joints;
     mod motion;
+    mod watching;
 }
 
 #[path = "."]
@@ -49,6 +50,7 @@ mod avian3d {
     mod impacts;
     mod joints;
     mod motion;
+    mod watching;
 }
 
 #[path = "."]
@@ -71,6 +73,7 @@ mod rapier2d {
     mod joints;
     mod motion;
     mod rapier_only;
+    mod watching;
 }
 
 #[path = "."]
@@ -93,4 +96,5 @@ mod rapier3d {
     mod joints;
     mod motion;
     mod rapier_only;
+    mod watching;
 }

@@ -156,8 +156,9 @@ pub fn restitution(coefficient: f32) -> Restitution {
 }
 
 /// Sets a body's speed along x, and leaves the rest of its velocity alone.
-pub fn run_at(entity: &mut EntityWorldMut, speed: f32) {
-    entity.entry::<Velocity>().or_default().get_mut().linear.x = speed;
+pub fn walk(entity: &mut EntityWorldMut, velocity: Vec2) {
+    let mut own = entity.entry::<Velocity>().or_default().into_mut();
+    own.linear = vector(vec3(velocity.x, own.linear.y, velocity.y));
 }
 
 pub fn rope(world: &mut World, [a, b]: [Entity; 2], length: f32) {
@@ -181,4 +182,10 @@ pub fn is_overlapping(_: &mut World, _: [Entity; 2]) -> bool {
 
 pub fn dominance(rank: i8) -> impl Bundle {
     Dominance::group(rank)
+}
+
+/// For the benchmark: what a body needs for `is_asleep` to work.
+#[allow(dead_code)]
+pub fn may_sleep() -> impl Bundle {
+    Sleeping::default()
 }

@@ -226,6 +226,16 @@ impl Game {
         self.0.world().resource::<Predictions<V>>().is_truncated()
     }
 
+    /// How much work the latest tick did.
+    pub fn statistics<V: Space>(&self) -> collision_predict::bridging::Statistics {
+        self.0
+            .world()
+            .resource::<collision_predict::bridging::LatestTick<V>>()
+            .predictor
+            .scene()
+            .statistics()
+    }
+
     pub fn tick(&mut self) -> Vec<PredictedCollision> {
         self.tick_in()
     }

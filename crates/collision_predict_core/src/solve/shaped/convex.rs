@@ -1,13 +1,14 @@
 //! Follows the gap between two convex pieces through time, by conservative advancement.
 //!
 //! The gap measured along any fixed direction is never more than the true gap. So each step advances time for as long as the gap
-//! along the present normal is sure to stay open. In steady flight this is Newton's method.
+//! along the present normal is sure to stay open. In steady flight this is Newton's method. A face that turns soon leaves any
+//! fixed direction behind, so pieces that turn also try a [`leap`](ConvexPair::leap).
 
 use core::cell::Cell;
 
 use bevy_math::DVec3;
 
-use super::flight::Flight;
+use super::flight::{Flight, time_to_close};
 use crate::motion::Sag;
 use crate::shape::{Piece, Separation};
 use crate::solve::budget::CutShort;
@@ -215,6 +216,10 @@ impl<'a> ConvexPair<'a> {
     ) -> Result<Option<Sample>, CutShort> {
         let way = if limit < sample.time { -1.0 } else { 1.0 };
         let (mut span, mut patience) = (f64::INFINITY, PATIENCE);
+        // Each leap that fails doubles the number of plain steps before the next.
+        let (mut wait, mut failures) = (0_u32, 0);
+        let may_leap = self.flight.turns.iter().any(Option::is_some)
+            && self.pieces.iter().all(|piece| piece.plane().is_none());
         loop {
             let (time, mut room) = (sample.time, sample.gap - gap);
             if room <= sample.noise {
@@ -253,6 +258,14 @@ impl<'a> ConvexPair<'a> {
                 if end == time {
                     return Err(CutShort);
                 }
+                if may_leap && wait == 0 && sample.closing_speed() * way > 0.0 {
+                    if let Some(landing) = self.leap(&sample, end, gap)? {
+                        sample = landing;
+                        continue;
+                    }
+                    (wait, failures) = (2_u32.saturating_pow(failures), failures + 1);
+                }
+                wait = wait.saturating_sub(1);
                 let share = self.safe_share(&sample, end, room);
                 // On a curve, the fraction that is safe is inversely proportional to the square of the span.
                 span = (end - time).abs()
@@ -273,6 +286,61 @@ impl<'a> ConvexPair<'a> {
             }
             sample = self.sample(next)?;
         }
+    }
+
+    /// Takes a step of nearly Newton's length from a sample toward the time `end`. Returns the sample there, if the two samples prove
+    /// that the gap was more than `gap` in between, or if the step is within the tolerance.
+    ///
+    /// The proof measures the gap along a direction that goes from one sample's normal to the other's. That is less than the
+    /// straight blend of their gaps by at most `loss × s(1 − s)`, at the fraction `s` of the step.
+    fn leap(&self, sample: &Sample, end: f64, gap: f64) -> Result<Option<Sample>, CutShort> {
+        /// A leap aims to stay this many times the rounding error clear, where there is still a normal for the proof.
+        const CLEAR: f64 = 64.0;
+        let (time, room, seconds) = (sample.time, sample.gap - gap, end - sample.time);
+        let (start, [ours, theirs]) = (self.flight.state(time), self.flight.rates());
+        let swing = ours * self.levers[0] + theirs * self.levers[1];
+        let speed = start.velocity.length() + swing;
+        let pull = self
+            .flight
+            .sag(time.min(end), time.max(end), Some(sample.cores.normal))
+            .bend
+            .max(0.0)
+            / (seconds * seconds);
+        let aim = if room > 2.0 * CLEAR * sample.noise {
+            room - CLEAR * sample.noise
+        } else {
+            room
+        };
+        let step = time_to_close(
+            aim,
+            sample.closing_speed().abs(),
+            -pull - ours.max(theirs) * speed,
+        );
+        let next = if step < seconds.abs() {
+            time + step.copysign(seconds)
+        } else {
+            end
+        };
+        if next == time {
+            return Ok(None);
+        }
+        let (landing, step) = (self.sample(next)?, (next - time).abs());
+        let (left, turned) = (
+            landing.gap - gap,
+            landing.cores.normal - sample.cores.normal,
+        );
+        if left <= landing.noise {
+            let is_short = (speed + pull * step) * step
+                <= (TOLERANCE * self.travel(sample) / 16.0).max(CLEAR * CLEAR * sample.noise);
+            return Ok(is_short.then_some(landing));
+        }
+        let (sag, moved) = (
+            self.sag([time.min(next), time.max(next)], None),
+            self.flight.state(next).position - start.position,
+        );
+        let loss = turned.dot(moved) + turned.length() * swing * step + sag.bend / 2.0;
+        let is_proved = (room - sag.blur).sqrt() + (left - sag.blur).sqrt() >= loss.max(0.0).sqrt();
+        Ok(is_proved.then_some(landing))
     }
 
     /// The fraction of the time from a sample until `end` during which the gap cannot shrink by `room`.

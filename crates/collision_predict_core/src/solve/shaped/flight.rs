@@ -284,3 +284,16 @@ impl Moment {
         self.state.velocity + swing(1, theirs - self.state.position) - swing(0, ours)
     }
 }
+
+/// The seconds in which a gap of this much `room` closes, from a `closing` speed and with a constant acceleration `bend` that
+/// widens it.
+#[inline(always)]
+pub(super) fn time_to_close(room: f64, closing: f64, bend: f64) -> f64 {
+    let root = (closing * closing - 2.0 * bend * room).sqrt();
+    match closing > 0.0 {
+        _ if root.is_nan() => f64::INFINITY,
+        true => 2.0 * room / (closing + root),
+        false if bend < 0.0 => (closing - root) / bend,
+        false => f64::INFINITY,
+    }
+}

@@ -7,7 +7,7 @@ use core::cell::Cell;
 use bevy_math::DVec3;
 
 use super::convex::{ConvexPair, Sample, spend};
-use super::flight::{CentrePath, Curve, Flight, Moment, Parabolic};
+use super::flight::{CentrePath, Curve, Flight, Moment, Parabolic, time_to_close};
 use super::pieces::ShapePair;
 use crate::geometry::WideVector;
 use crate::motion::{Path, Relative, Spin, State};
@@ -443,18 +443,6 @@ fn time_to_plane(
         return 0.0;
     }
     time_to_close(room.max(0.0), -parting, parabola.acceleration.dot(normal))
-}
-
-/// The seconds in which a gap of this much `room` closes, from a `closing` speed and with a constant acceleration `bend` that
-/// widens it.
-fn time_to_close(room: f64, closing: f64, bend: f64) -> f64 {
-    let root = (closing * closing - 2.0 * bend * room).sqrt();
-    match closing > 0.0 {
-        _ if root.is_nan() => f64::INFINITY,
-        true => 2.0 * room / (closing + root),
-        false if bend < 0.0 => (closing - root) / bend,
-        false => f64::INFINITY,
-    }
 }
 
 fn proximity(pair: &ConvexPair, sample: Sample) -> Proximity {

@@ -9,7 +9,7 @@
 //! | `whole` | Combines the pieces' answers into an answer for the whole shapes |
 //! | `inside` | Finds pieces that lie wholly inside a polygon or a tile map |
 //! | `passage`, `steady` | A closed-form shortcut for simple pieces in steady flight |
-//! | `boxes`, `cells` | Quicker shortcuts for two boxes, and for a circle in a tile map |
+//! | `boxes`, `spinning_boxes`, `cells` | Quicker shortcuts for two boxes, and for a circle in a tile map |
 //! | `meeting` | The searches that can start while two bodies touch |
 //! | `step`, `past` | How near two shapes came during the last tick, and where they touched |
 //! | `barriers`, `nearness` | What avoidance needs to know about two shapes |
@@ -32,6 +32,7 @@ mod nearness;
 mod passage;
 mod past;
 mod pieces;
+mod spinning_boxes;
 mod steady;
 mod step;
 mod whole;
@@ -46,4 +47,5 @@ pub(crate) use meeting::{Meeting, Party, Proximity, Shelter, Tolerance};
 #[cfg(feature = "avoidance")]
 pub(crate) use nearness::near_pieces;
 pub(crate) use past::{PastTouch, past_touch};
+pub(crate) use spinning_boxes::foresee_spinning_boxes;
 pub(crate) use step::ShapedStep;

@@ -121,8 +121,18 @@ impl<'a> ShapePair<'a> {
         if self.flight.turns[host].is_some() {
             let chord = self.flight.chord(from, until);
             let radii = self.figures[0].radius + self.figures[1].radius;
-            if chord.distance() > (radii + gap + chord.pad) * (1.0 + 1e-9) {
+            let Some(shares) = chord.within((radii + gap + chord.pad) * (1.0 + 1e-9)) else {
                 return Ok(());
+            };
+            // With one piece each there is nothing to choose between, and the solver does better with the whole span.
+            if chord.pad <= radii
+                && self.is_convex()
+                && let Some(piece) = figure.only_piece().filter(|piece| piece.plane().is_none())
+            {
+                return visit(
+                    &piece,
+                    shares.map(|share| (from + (until - from) * share).min(until)),
+                );
             }
         }
         let chord = self.chord_within(host, centre, span);

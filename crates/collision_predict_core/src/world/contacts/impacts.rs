@@ -98,18 +98,9 @@ impl<'a, V: PredictionVector> Island<'a, V> {
             match onsets[index] {
                 Onset::Impact => self.record(cast, touch, originals[index].normal, speeds[index]),
                 _ if is_knocked => self.record(cast, touch, originals[index].normal, speeds[index]),
-                Onset::Resting => self.record_start(
-                    cast,
-                    touch,
-                    speeds[index].min(0.0),
-                    touch.pressing > 0.0
-                        || touch.walker.is_some()
-                        || cast.members[touch.members.0].engine.is_some_and(|engine| {
-                            engine.is_ground(touch.constraint.normal)
-                                || engine.is_ground(-touch.constraint.normal)
-                                    && touch.members.1.is_some()
-                        }),
-                ),
+                Onset::Resting => {
+                    self.record_start(cast, touch, speeds[index].min(0.0), touch.is_support(cast))
+                }
                 Onset::Bend | Onset::Settling => {
                     self.record_start(cast, touch, speeds[index], true)
                 }
@@ -329,7 +320,7 @@ impl<'a, V: PredictionVector> Island<'a, V> {
     }
 
     /// A touch as a contact of its first side.
-    fn contact(&self, touch: &Touch, normal: DVec3, speed: f64) -> Contact<V> {
+    pub(super) fn contact(&self, touch: &Touch, normal: DVec3, speed: f64) -> Contact<V> {
         let [point, normal] =
             [touch.point, normal + 0.0].map(|vector| V::narrow(V::Wide::from_3d(vector)));
         Contact {

@@ -11,14 +11,17 @@
 //! | `simulation` | Sweeps each new leg for the next contact, and schedules the event |
 //!
 //! `walking.rs` holds the rules for crafts that walk, and `engines.rs` copies the timing of a physics engine. Every other body
-//! is *immovable*: it keeps to its own path, and the `stage` finds it.
+//! is *immovable*: it keeps to its own path, and the `stage` finds it. `keeper.rs` saves a physics engine's bodies from being
+//! followed anew on every tick.
 
 mod engines;
 mod impacts;
 mod island;
+mod keeper;
 mod member;
 mod neighbours;
 mod onsets;
+mod sighting;
 mod simulation;
 mod slides;
 mod stage;
@@ -26,5 +29,8 @@ mod touches;
 mod walking;
 mod whole;
 
+pub(crate) use keeper::Keeper;
 pub(crate) use stage::Stage;
-pub(crate) use whole::{Visitor, follow_all, follow_alone, follow_visitor, stage_for, without};
+pub(crate) use whole::{
+    Visitor, follow_alone, follow_the_rest, follow_visitor, stage_for, widen_stage, without,
+};

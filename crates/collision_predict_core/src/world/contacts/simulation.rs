@@ -47,13 +47,15 @@ pub(super) struct Simulation<'a, V: PredictionVector> {
     slice: [f64; 2],
     /// The pairs that came near each other and that the solvers must test, and how many may be listed.
     pub pairs: Vec<SlotPair>,
+    /// The slots of the followed bodies that were touched, and that must become members for the result to hold.
+    pub woken: Vec<u32>,
     most_pairs: usize,
     max_contacts: usize,
     pile_work: usize,
 }
 
 impl<'a, V: PredictionVector> Simulation<'a, V> {
-    /// If it `wakes`, the simulation is interrupted when a member touches a followed body that is not a member.
+    /// If it `wakes`, a member is cut short when it touches a followed body that is not a member.
     pub fn new(cast: Cast<'a, V>, wakes: bool, [max_contacts, most_pairs]: [usize; 2]) -> Self {
         let start = |(index, member): (usize, &Member<V>)| {
             Reverse((member.start.to_bits(), [index as u32, 0], None))
@@ -68,6 +70,7 @@ impl<'a, V: PredictionVector> Simulation<'a, V> {
             },
             events: cast.members.iter().enumerate().map(start).collect(),
             slice: [0.0; 2],
+            woken: Vec::new(),
             pairs: Vec::new(),
             most_pairs,
             max_contacts,
@@ -76,8 +79,8 @@ impl<'a, V: PredictionVector> Simulation<'a, V> {
         }
     }
 
-    /// Follows the members to the end. The `Err` is the slot of a body that has been woken.
-    pub fn run(&mut self) -> Result<(), u32> {
+    /// Follows the members to the end.
+    pub fn run(&mut self) {
         let until = self.cast.until();
         loop {
             self.begin_slice();
@@ -93,13 +96,16 @@ impl<'a, V: PredictionVector> Simulation<'a, V> {
                 if is_due(own) && other.is_none_or(is_due) {
                     match self.carry_out(own[0] as usize, f64::from_bits(bits)) {
                         Ok(()) => {}
-                        Err(Interruption::Woke(slot)) => return Err(slot),
+                        Err(Interruption::Woke(slot)) => {
+                            self.woken.push(slot);
+                            self.cut_island_short();
+                        }
                         Err(Interruption::CutShort) => self.cut_island_short(),
                     }
                 }
             }
             if self.slice[1] >= until {
-                return Ok(());
+                return;
             }
         }
     }

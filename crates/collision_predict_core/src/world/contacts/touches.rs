@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::island::{Cast, Facet, Island, Target, Touch};
 use super::member::{Member, Phase};
 use crate::geometry::{PredictionVector, WideVector};
-use crate::motion::Spin;
+use crate::motion::{EngineSolver, Spin};
 use crate::shape::{Aabb, Piece};
 use crate::solve::CutShort;
 use crate::solve::impulses::{Constraint, Side, Yields};
@@ -453,6 +453,17 @@ impl<'a, V: PredictionVector> Island<'a, V> {
 }
 
 impl Touch {
+    /// Whether it holds either side up, if the two rest on each other.
+    pub fn is_support<V: PredictionVector>(&self, cast: &Cast<V>) -> bool {
+        let normal = self.constraint.normal;
+        let is_ground = |engine: EngineSolver| {
+            engine.is_ground(normal) || (engine.is_ground(-normal) && self.members.1.is_some())
+        };
+        self.pressing > 0.0
+            || self.walker.is_some()
+            || cast.members[self.members.0].engine.is_some_and(is_ground)
+    }
+
     /// The normal from a `member` to the other side, if that member is on either side.
     pub fn normal_from(&self, member: usize) -> Option<DVec3> {
         let normal = self.constraint.normal;

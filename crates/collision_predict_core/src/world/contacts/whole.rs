@@ -39,15 +39,17 @@ pub(crate) struct Visitor<'a, V: PredictionVector> {
 }
 
 /// What one simulation leaves.
-struct Outcome<V: PredictionVector> {
-    journeys: Journeys<V>,
+pub(super) struct Outcome<V: PredictionVector> {
+    pub journeys: Journeys<V>,
     /// The journey of the visitor, if that was a member.
     visitor: Option<Journey<V>>,
-    pairs: Vec<SlotPair>,
+    pub pairs: Vec<SlotPair>,
+    /// The slots of the other followed bodies that were touched. The journeys that met those are not right.
+    pub woken: Vec<u32>,
 }
 
 /// The id that all the bodies of one member share. A physics engine may hold several crafts together as one rigid body.
-fn member_of<V: PredictionVector>(body: BodyView<V>) -> Id {
+pub(super) fn member_of<V: PredictionVector>(body: BodyView<V>) -> Id {
     body.store
         .exclusions
         .get(body.id)
@@ -55,15 +57,14 @@ fn member_of<V: PredictionVector>(body: BodyView<V>) -> Id {
         .unwrap_or(body.craft())
 }
 
-/// Follows the bodies in some `slots`, with any `visitor`. With `wakes`, the `Err` is the slot of another followed body that was
-/// touched.
-fn simulate<V: PredictionVector>(
+/// Follows the bodies in some `slots`, with any `visitor`. Without `wakes`, the other followed bodies are immovable.
+pub(super) fn simulate<V: PredictionVector>(
     stage: &Stage<V>,
     slots: &[u32],
     (visitor, original): (Option<Visitor<V>>, Option<Id>),
     wakes: bool,
     most_pairs: usize,
-) -> Result<Outcome<V>, u32> {
+) -> Outcome<V> {
     let (scene, until) = (stage.scene, stage.until);
     let (bodies, settings) = (&scene.bodies, &scene.bodies.settings);
     let mut parts: Vec<_> = slots
@@ -128,7 +129,7 @@ fn simulate<V: PredictionVector>(
             0
         });
     let mut simulation = Simulation::new(cast, wakes, [max_contacts, most_pairs]);
-    simulation.run()?;
+    simulation.run();
 
     let (Cast { members, field, .. }, mut pairs) = (simulation.cast, simulation.pairs);
     let (mut extras, mut visitor) = (Vec::new(), None);
@@ -161,46 +162,71 @@ fn simulate<V: PredictionVector>(
                 .map(|(slot, old)| (slot, old.on_journey(journey.clone()))),
         );
     }
-    Ok(Outcome {
+    Outcome {
         journeys: Journeys::new(until, extras),
         visitor,
         pairs,
-    })
+        woken: simulation.woken,
+    }
 }
 
-/// Follows every craft that has a response, and gives its bodies their paths.
-pub(crate) fn follow_all<V: PredictionVector>(scene: &mut Scene<V>) {
-    let (bodies, settings) = (&scene.bodies, scene.bodies.settings);
-    if bodies.followed().is_empty() {
-        return;
-    }
+/// Follows the bodies in some `slots` from scratch, and gives them their paths.
+pub(super) fn follow_anew<V: PredictionVector>(scene: &mut Scene<V>, slots: &[u32]) {
+    let settings = scene.bodies.settings;
     let until = if settings.is_moving {
         settings.tick
     } else {
-        bodies.longest_horizon()
+        scene.bodies.longest_horizon()
     };
-    scene.slice_curves();
-    let (stage, most_pairs) = (
-        Stage {
+    let stage = Stage {
+        scene,
+        layers: SmallVec::new(),
+        until,
+    };
+    let Outcome {
+        journeys, pairs, ..
+    } = simulate(&stage, slots, (None, None), false, scene.limits().pairs + 1);
+    drop(stage);
+    scene.followed_anew += slots.len() as u64;
+    scene.set_journeys(journeys, pairs);
+}
+
+/// The journeys of every followed body, for a question about one that the tick has left out. The store then has those too.
+pub(crate) fn follow_the_rest<V: PredictionVector>(scene: &Scene<V>) -> &Arc<Journeys<V>> {
+    scene.all_journeys.get_or_init(|| {
+        let (bodies, until) = (&scene.bodies, scene.journeys.until);
+        let stage = Stage {
             scene,
             layers: SmallVec::new(),
             until,
-        },
-        scene.limits().pairs + 1,
-    );
-    let outcome = simulate(
-        &stage,
-        scene.bodies.followed(),
-        (None, None),
-        false,
-        most_pairs,
-    );
-    drop(stage);
-    if let Ok(Outcome {
-        journeys, pairs, ..
-    }) = outcome
+        };
+        let journeys = simulate(&stage, bodies.followed(), (None, None), false, 0).journeys;
+        let all = journeys
+            .slots
+            .iter()
+            .map(|&slot| bodies.view(slot))
+            .zip(&journeys.extras);
+        let late = all
+            .filter(|(body, _)| body.awaits_journey())
+            .map(|(body, extras)| (body.id, extras.clone()));
+        _ = bodies.followed_late.set(late.collect());
+        Arc::new(journeys)
+    })
+}
+
+/// Puts the crafts that the tick has left out on a question's `stage`, if any can matter to one of a probe's `bodies`. The
+/// probe's velocity may be off by `spread`.
+pub(crate) fn widen_stage<'a, V: PredictionVector>(
+    stage: &mut Stage<V>,
+    mut bodies: impl Iterator<Item = BodyView<'a, V>>,
+    spread: f32,
+) {
+    let scene = stage.scene;
+    if let (Some(reach), Some(first)) = (&scene.reach, stage.layers.first())
+        && Arc::ptr_eq(first, &scene.journeys)
+        && bodies.any(|body| reach.leaves_out(body, spread, stage.until))
     {
-        scene.set_journeys(journeys, pairs);
+        stage.layers[0] = follow_the_rest(scene).clone();
     }
 }
 
@@ -229,7 +255,6 @@ pub(crate) fn follow_alone<V: PredictionVector>(
         false,
         0,
     )
-    .ok()?
     .visitor
 }
 
@@ -245,7 +270,9 @@ pub(crate) fn stage_for<V: PredictionVector>(
     let is_replaced = |&slot: &u32| {
         original.is_some_and(|host| bodies.crafts.stands_for(host, bodies.view(slot).id))
     };
-    if ticks.slots.is_empty() || (seconds > ticks.until && ticks.slots.iter().all(is_replaced)) {
+    if bodies.followed().is_empty()
+        || (seconds > ticks.until && bodies.followed().iter().all(is_replaced))
+    {
         return Stage {
             scene,
             layers: SmallVec::new(),
@@ -271,10 +298,9 @@ pub(crate) fn stage_for<V: PredictionVector>(
         .lock()
         .unwrap_or_else(PoisonError::into_inner);
     if !longer.iter().any(|journeys| journeys.until == until) {
-        longer.extend(
-            simulate(&stage, scene.bodies.followed(), (None, None), false, 0)
-                .map(|outcome| Arc::new(outcome.journeys)),
-        );
+        longer.push(Arc::new(
+            simulate(&stage, scene.bodies.followed(), (None, None), false, 0).journeys,
+        ));
     }
     stage.layers.extend(
         longer
@@ -360,17 +386,14 @@ fn follow_again<V: PredictionVector>(
     let mut slots = Vec::new();
     loop {
         add_linked(stage, seeds, guests.1, &mut slots);
-        match simulate(stage, &slots, guests, wakes, 0) {
-            Err(woken) => seeds = vec![woken],
-            Ok(Outcome {
-                journeys, visitor, ..
-            }) => {
-                stage
-                    .layers
-                    .extend((!slots.is_empty()).then(|| Arc::new(journeys)));
-                return visitor;
-            }
+        let outcome = simulate(stage, &slots, guests, wakes, 0);
+        if outcome.woken.is_empty() {
+            stage
+                .layers
+                .extend((!slots.is_empty()).then(|| Arc::new(outcome.journeys)));
+            return outcome.visitor;
         }
+        seeds = outcome.woken;
     }
 }
 

@@ -12,6 +12,7 @@ use crate::shape::ShapePiece;
 use crate::solve::Budget;
 use crate::support::id::Id;
 use crate::support::sort::sort_by_key;
+use crate::world::contacts::follow_the_rest;
 use crate::world::pairs;
 use crate::world::results::Collision;
 use crate::world::search::{Scene, Sight};
@@ -181,6 +182,7 @@ pub(crate) fn piece_hit<V: PredictionVector>(
     id: Id,
     impact: &Impact<V>,
 ) -> Answer<Option<ShapePiece>> {
+    follow_if_left_out(scene, id);
     let body = scene.bodies.get(id).ok_or(QueryError::NotABody(id))?;
     ForecastArgument::Position.require(impact.point.all_finite() && impact.time.is_finite())?;
     Ok(body.piece_hit(impact))
@@ -279,9 +281,22 @@ pub(crate) fn sees_hit<V: PredictionVector>(scene: &Scene<V>, ids: [Id; 2]) -> A
         .any(|(impact, _)| impact.time > 0.0 || own.is_ok_and(|own| own.horizon == 0.0)))
 }
 
+/// Follows the crafts that were too far from any watched body for the tick to do so, if they can matter to the bodies of a `host`.
+fn follow_if_left_out<V: PredictionVector>(scene: &Scene<V>, host: Id) {
+    let is_far = |body: BodyView<V>| {
+        scene.reach.as_ref().is_some_and(|reach| {
+            body.awaits_journey() || reach.leaves_out(body, 0.0, scene.journeys.until)
+        })
+    };
+    if scene.reach.is_some() && scene.bodies.covered_by(host).any(is_far) {
+        follow_the_rest(scene);
+    }
+}
+
 /// The bodies that a `host` stands for, in rank order. It is an error if there are none.
 fn members<V: PredictionVector>(scene: &Scene<V>, host: Id) -> Answer<Vec<BodyView<'_, V>>> {
     let bodies = &scene.bodies;
+    follow_if_left_out(scene, host);
     let mut members: Vec<_> = bodies.covered_by(host).collect();
     sort_by_key(&mut members, |own| bodies.rank(own.id));
     Some(members)
@@ -291,6 +306,7 @@ fn members<V: PredictionVector>(scene: &Scene<V>, host: Id) -> Answer<Vec<BodyVi
 
 /// The body with this `id` if there is one, and otherwise the bodies that `id` stands for.
 fn bodies_of<V: PredictionVector>(scene: &Scene<V>, id: Id) -> Answer<Vec<BodyView<'_, V>>> {
+    follow_if_left_out(scene, id);
     let own = scene.bodies.get(id);
     own.map_or_else(|| members(scene, id), |own| Ok(vec![own]))
 }

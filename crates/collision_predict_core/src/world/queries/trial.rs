@@ -11,7 +11,7 @@ use crate::motion::{Course, Path, Relative};
 use crate::shape::Placed;
 use crate::solve::Budget;
 use crate::support::sort::sort_by_key;
-use crate::world::contacts::{Stage, Visitor, follow_visitor, stage_for, without};
+use crate::world::contacts::{Stage, Visitor, follow_visitor, stage_for, widen_stage, without};
 use crate::world::pairs;
 use crate::world::results::Collision;
 use crate::world::search::{Scene, Sight};
@@ -136,6 +136,7 @@ impl<'a, V: PredictionVector> Trial<'a, V> {
                 Extras::on_path(course.clone(), path, part.rules).with_turn(part.turn.clone());
             (record.ball.velocity, record.margin) = (extras.velocity(), margin);
         }
+        self.widen_stage(0.0);
         let is_followed = self.course.response.is_some();
         let is_bounced_off =
             self.disturbs && self.probe.original.is_some() && !self.stage.layers.is_empty();
@@ -166,6 +167,19 @@ impl<'a, V: PredictionVector> Trial<'a, V> {
                 }
             }
         }
+    }
+
+    /// Makes sure that the stage has every craft that can matter to the probe, if its velocity may be off by `spread`.
+    fn widen_stage(&mut self, spread: f32) {
+        let store = &self.scene.bodies;
+        let bodies = self.parts.iter().map(|(record, extras, shape)| {
+            BodyView::new(record, Some(extras), shape.as_ref(), store)
+        });
+        widen_stage(
+            &mut self.stage,
+            bodies.filter(|body| body.ball.is_valid()),
+            spread,
+        );
     }
 
     /// The probe's journey, if it is followed through its contacts or others bounce off it.
@@ -242,6 +256,9 @@ impl<'a, V: PredictionVector> Trial<'a, V> {
     /// Calls `visit` with each of the probe's bodies and each real body that it may hit, if its velocity may be off by `spread`.
     /// The horizon of each pair ends when the real body stops, but not when the probe does.
     pub fn each_pair(&mut self, spread: f32, visit: PairVisitor<V>) -> Answer<()> {
+        if spread > 0.0 {
+            self.widen_stage(spread);
+        }
         self.each_candidate(spread, None, true, visit)
     }
 

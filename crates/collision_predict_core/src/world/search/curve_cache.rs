@@ -113,7 +113,7 @@ impl<V: PredictionVector> Entry<V> {
             f64::from(self.margin),
         );
         let is_alike = !body.is_vacant()
-            && !body.is_fixed()
+            && !body.kind.is_fixed()
             && !body.kind.is_followed()
             && member_filter(body) == self.proxy.filter
             && body.proxy().ball.radius <= self.proxy.ball.radius
@@ -167,10 +167,11 @@ impl<V: PredictionVector> CurveCache<V> {
                     .iter_mut()
                     .zip((first..).map(|slot| bodies.view(slot)))
                 {
-                    *entry =
-                        (body.filter.is_active() && !body.is_fixed() && !body.kind.is_followed())
-                            .then(|| Entry::new(body, margin, &field))
-                            .flatten();
+                    *entry = (body.filter.is_active()
+                        && !body.kind.is_fixed()
+                        && !body.kind.is_followed())
+                    .then(|| Entry::new(body, margin, &field))
+                    .flatten();
                 }
             },
         );

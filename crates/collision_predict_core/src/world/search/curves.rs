@@ -53,7 +53,7 @@ impl<V: PredictionVector> Curves<V> {
     }
 
     /// Lists the pairs of members that may touch and are not both straight, some of them more than once. The search is cut off
-    /// past `most` pairs.
+    /// past `most` pairs. If that is zero, the curves are only made ready for queries.
     pub fn update(
         &mut self,
         bodies: &BodyStore<V>,
@@ -62,6 +62,7 @@ impl<V: PredictionVector> Curves<V> {
     ) -> Completeness {
         let curved = bodies.curved() - bodies.followed().len();
         self.has_straight = curved > 0
+            && most > 0
             && !bodies.is_endless()
             && bodies.unfixed() - bodies.curved() <= STRAIGHT_PER_CURVED * curved;
         self.update_cache(bodies, most, pairs);

@@ -2,16 +2,15 @@
 
 use std::sync::OnceLock;
 
+use super::swath::Swath;
 use super::track::Track;
 use crate::geometry::{PredictionVector, WideVector};
-use crate::motion::{Path, Relative};
+
 use crate::shape::{Aabb, Boxes, Ray, SweepLimits, Tree};
 use crate::support::completeness::Completeness;
 use crate::world::store::{BodyStore, BodyView, Extras};
 
-/// Each path is cut into this many spans of time, each with a box in the tree.
-const SPANS: u32 = 16;
-/// With no more bodies than this, they are all offered to each search, and no tree is built.
+/// With no more bodies than this, they are all offered to each search, unless their swaths are known.
 const FEW: usize = 8;
 
 /// The outcome of following some crafts through their contacts.
@@ -23,7 +22,8 @@ pub(crate) struct Journeys<V: PredictionVector> {
     pub slots: Vec<u32>,
     /// The extras of those bodies, which hold their paths. The list is empty if the store has been given them.
     pub extras: Vec<Extras<V>>,
-    /// It is built by the first question that needs it.
+    /// The swath of each body, and a tree of those. Each is made by the first search that needs it.
+    swaths: OnceLock<Vec<Swath>>,
     tree: OnceLock<Tree>,
 }
 
@@ -35,7 +35,19 @@ impl<V: PredictionVector> Journeys<V> {
             until,
             slots,
             extras,
-            tree: OnceLock::new(),
+            ..Self::default()
+        }
+    }
+
+    /// The journeys of some `bodies` that have their paths in the store, and whose swaths are known.
+    pub fn in_store(until: f32, mut bodies: Vec<(u32, Swath)>) -> Self {
+        bodies.sort_unstable_by_key(|body| body.0);
+        let (slots, swaths): (_, Vec<_>) = bodies.into_iter().unzip();
+        Self {
+            until,
+            slots,
+            swaths: swaths.into(),
+            ..Self::default()
         }
     }
 
@@ -48,8 +60,37 @@ impl<V: PredictionVector> Journeys<V> {
         })
     }
 
-    fn span(&self, index: u32) -> [f64; 2] {
-        [index, index + 1].map(|index| f64::from(self.until) * f64::from(index) / f64::from(SPANS))
+    fn index(&self, bodies: &BodyStore<V>) -> (&[Swath], &Tree) {
+        let views = self
+            .slots
+            .iter()
+            .filter_map(|&slot| self.view(bodies, slot));
+        let swaths = self.swaths.get_or_init(|| {
+            views
+                .map(|body| Swath::new(body, self.until.into()))
+                .collect()
+        });
+        (
+            swaths,
+            self.tree
+                .get_or_init(|| Tree::new((0..).zip(swaths.iter().map(|swath| swath.whole)))),
+        )
+    }
+
+    /// Adds the slots of the bodies that may ever come into a box.
+    pub fn crossing(&self, bodies: &BodyStore<V>, aabb: Aabb, slots: &mut Vec<u32>) {
+        let (swaths, tree) = self.index(bodies);
+        _ = tree.select(
+            |own| own.overlaps(aabb),
+            |item| {
+                slots.extend(
+                    swaths[item as usize]
+                        .crosses(aabb)
+                        .then_some(self.slots[item as usize]),
+                );
+                Ok::<_, ()>(())
+            },
+        );
     }
 
     /// Adds the slots of the bodies that a `track` may hit, if its velocity may be off by `spread`. Some are added more than once.
@@ -60,10 +101,10 @@ impl<V: PredictionVector> Journeys<V> {
         spread: f32,
         slots: &mut Vec<u32>,
     ) {
-        if self.slots.len() <= FEW {
+        if self.slots.len() <= FEW && self.swaths.get().is_none() || self.slots.is_empty() {
             return slots.extend(&self.slots);
         }
-        let tree = self.tree.get_or_init(|| self.build(bodies));
+        let (swaths, tree) = self.index(bodies);
         track.query(spread, |proxy, during| {
             let ([from, until], velocity) =
                 (during.map(f64::from), proxy.ball.velocity.widen().to_3d());
@@ -73,35 +114,15 @@ impl<V: PredictionVector> Journeys<V> {
                 proxy.ball.radius.into(),
                 [from, until],
             );
-            let found = tree.sweep(&ray, &SweepLimits::soonest(0.0), |item, [first, last]| {
-                let [start, end] = self.span(item % SPANS);
+            let found = tree.sweep(&ray, &SweepLimits::soonest(0.0), |item, span| {
                 slots.extend(
-                    (first <= end && start <= last).then_some(self.slots[(item / SPANS) as usize]),
+                    swaths[item as usize]
+                        .meets(&ray, span)
+                        .then_some(self.slots[item as usize]),
                 );
                 Ok::<_, Completeness>(())
             });
             found.err().unwrap_or_default()
         });
-    }
-
-    fn build(&self, bodies: &BodyStore<V>) -> Tree {
-        let (still, mut boxes) = (Path::straight(V::Wide::default()), Vec::new());
-        for body in self
-            .slots
-            .iter()
-            .filter_map(|&slot| self.view(bodies, slot))
-        {
-            let path = body.first_path();
-            let relative = Relative::new(&still, &path, body.ball.position.widen());
-            for span in (0..SPANS).map(|index| self.span(index)) {
-                let chord = relative.chord(span[0], span[1]);
-                let radius = chord.pad + f64::from(body.proxy().ball.radius);
-                boxes.push((
-                    boxes.len() as u32,
-                    Aabb::around([chord.from.to_3d(), chord.to.to_3d()], radius),
-                ));
-            }
-        }
-        Tree::new(boxes)
     }
 }

@@ -1,20 +1,27 @@
 //! Finds the pairs that are worth testing, either for a whole tick or for one body in a question.
 //!
 //! Three structures hold the bodies, by their kind. Bodies that fly straight are in the [`BroadPhase`](crate::index::BroadPhase).
-//! Bodies on curves are cut into slices of time, in `curves.rs`. Fixed shapes are in the tree of `scenery.rs`. A [`Scene`] hides
+//! Bodies on curves are cut into slices of time, in `curves.rs`. Fixed bodies are in the tree of `scenery.rs`. A [`Scene`] hides
 //! this division, and offers each pair once, whichever structure found it. Bodies that are followed through their contacts are in
-//! `journeys.rs`, which serves only questions.
+//! `journeys.rs`, which is only ever queried.
+//!
+//! If only watched bodies are reported, `watched.rs` starts the search from those, and `reach.rs` tells which crafts must be followed.
 
 mod curve_cache;
 mod curves;
 mod journeys;
 mod near;
+mod parking;
+mod reach;
 mod scene;
 mod scenery;
 mod sight;
 mod sliced;
+mod swath;
 mod track;
+mod watched;
 
 pub(crate) use journeys::Journeys;
 pub use scene::{Scene, Statistics};
 pub(crate) use sight::Sight;
+pub(crate) use swath::Swath;

@@ -107,7 +107,12 @@ impl<V: PredictionVector> Scene<V> {
         slots: &mut Vec<u32>,
     ) -> Completeness {
         let completeness = self.near_unfixed(own, sight, spread, breadth, slots);
-        self.add_followed(&self.journeys, own, spread, slots);
+        for journeys in [Some(&self.journeys), self.all_journeys.get()]
+            .into_iter()
+            .flatten()
+        {
+            self.add_followed(journeys, own, spread, slots);
+        }
         completeness | self.query_fixed(own, sight, spread, breadth.saturating_mul(8), slots)
     }
 
@@ -130,6 +135,17 @@ impl<V: PredictionVector> Scene<V> {
             slots.sort_unstable();
             slots.dedup();
         }
+    }
+
+    /// Adds the slots of the bodies among some `journeys` that `own` may hit up to the time `until`, some of them more than once.
+    pub(crate) fn add_followed_until(
+        &self,
+        journeys: &Journeys<V>,
+        own: BodyView<V>,
+        until: f32,
+        slots: &mut Vec<u32>,
+    ) {
+        journeys.query(&self.bodies, &Track::new(own, until.into()), 0.0, slots);
     }
 
     /// Lists, each once, the slots of the bodies that a `proxy` may touch while it follows a `path` between two times. Of the

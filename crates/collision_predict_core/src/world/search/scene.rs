@@ -1,10 +1,12 @@
 //! The bodies of a tick with the structures that hold them, and the search for all their pairs.
 
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::curves::{Curves, search_for_each};
 use super::journeys::Journeys;
+use super::parking::Parking;
+use super::reach::Reach;
 use super::scenery::Scenery;
 use super::sight::Sight;
 use super::sliced::sort_and_dedup;
@@ -29,13 +31,20 @@ pub struct Scene<V: PredictionVector> {
     pub(super) broad_phase: BroadPhase<V>,
     pub(super) curves: Curves<V>,
     pub(crate) scenery: Scenery,
-    /// The list of pairs that have a body on a curve, and the list of pairs that have a fixed shape.
+    parking: Parking,
+    /// The list of pairs that have a body on a curve, and the list of pairs that have a fixed body.
     listed: [Vec<SlotPair>; 2],
     /// Whether the first list is complete, if it was made early so that the curves could be searched.
     sliced: Option<Completeness>,
     /// The followed bodies, and the pairs of theirs that are worth testing.
     pub(crate) journeys: Arc<Journeys<V>>,
-    followed_pairs: Vec<SlotPair>,
+    pub(crate) followed_pairs: Vec<SlotPair>,
+    /// Which bodies can matter to the watched ones. It is `None` if every craft is followed.
+    pub(crate) reach: Option<Reach>,
+    /// The journeys of every followed body, once a question has needed one that is out of that reach.
+    pub(crate) all_journeys: OnceLock<Arc<Journeys<V>>>,
+    /// How many bodies have been followed anew, over all the ticks.
+    pub(crate) followed_anew: u64,
     /// The same bodies followed for longer, by the questions that look further than the tick does.
     pub(crate) longer_journeys: Mutex<Vec<Arc<Journeys<V>>>>,
 }
@@ -55,6 +64,12 @@ pub struct Statistics {
     pub cached_curves: usize,
     /// How often the main tree of scenery has been built.
     pub scenery_builds: usize,
+    /// How many bodies were written in the latest tick.
+    pub written: usize,
+    /// How many bodies the tree of scenery holds.
+    pub fixed: usize,
+    /// How many bodies have been followed through their contacts anew, over all the ticks.
+    pub followed_anew: u64,
 }
 
 impl<V: PredictionVector> Scene<V> {
@@ -69,6 +84,10 @@ impl<V: PredictionVector> Scene<V> {
             sliced: None,
             journeys: Arc::default(),
             followed_pairs: Vec::new(),
+            parking: Parking::default(),
+            reach: None,
+            all_journeys: OnceLock::new(),
+            followed_anew: 0,
             longer_journeys: Mutex::default(),
         }
     }
@@ -97,6 +116,9 @@ impl<V: PredictionVector> Scene<V> {
             threads: self.broad_phase.threads_in_latest_search(),
             cached_curves: self.curves.held(),
             scenery_builds: self.scenery.builds,
+            written: self.bodies.written_slots().count(),
+            fixed: self.bodies.len() - self.bodies.unfixed(),
+            followed_anew: self.followed_anew,
         }
     }
 
@@ -113,33 +135,57 @@ impl<V: PredictionVector> Scene<V> {
     /// Takes in the bodies that have been written. Curves are sliced later, since that finds their pairs too.
     pub(crate) fn update(&mut self) {
         self.bodies.finish();
+        self.parking.update(&mut self.bodies);
         self.forget_journeys();
         let bodies = &self.bodies;
-        self.broad_phase
-            .update(bodies, &bodies.changes, bodies.look_back());
+        match self.starts_from_watched() {
+            true => self.broad_phase.replace(bodies, bodies.look_back()),
+            false => self
+                .broad_phase
+                .update(bodies, &bodies.changes, bodies.look_back()),
+        }
         self.scenery.update(bodies, &bodies.fixed_changes);
     }
 
     /// Replaces all the bodies with unrelated ones, and makes the scene ready for questions.
     pub(crate) fn replace(&mut self, bodies: BodyStore<V>) {
-        self.broad_phase.replace(&bodies);
+        self.broad_phase.replace(&bodies, 0.0);
+        self.parking = Parking::default();
         (self.scenery, self.bodies) = (Scenery::new(&bodies), bodies);
         self.forget_journeys();
         self.list_curved_pairs(0, &mut Vec::new());
     }
 
     fn forget_journeys(&mut self) {
-        self.sliced = None;
-        if !self.journeys.slots.is_empty() {
-            (self.journeys, self.followed_pairs, self.longer_journeys) = Default::default();
+        (
+            self.sliced,
+            self.reach,
+            self.all_journeys,
+            self.longer_journeys,
+        ) = Default::default();
+        if self.journeys.until > 0.0 || !self.journeys.slots.is_empty() {
+            (self.journeys, self.followed_pairs) = Default::default();
         }
     }
 
-    /// Slices the curves ahead of the search for pairs, so that followed bodies can look for them.
-    pub(crate) fn slice_curves(&mut self) {
+    /// Slices the curves ahead of the search for pairs, so that followed bodies can look for them. Returns the slots of the bodies
+    /// that the tick must follow.
+    pub(crate) fn prepare_to_follow(&mut self) -> Vec<u32> {
         let mut curved = core::mem::take(&mut self.listed[0]);
         self.sliced = Some(self.list_curved_pairs(self.limits().pairs, &mut curved));
         self.listed[0] = curved;
+        let (bodies, settings) = (&self.bodies, &self.bodies.settings);
+        self.reach = (settings.is_watching && !settings.is_moving)
+            .then(|| Reach::new(bodies, self.scenery.bounds()));
+        match &self.reach {
+            Some(reach) => reach
+                .near
+                .iter()
+                .copied()
+                .filter(|&slot| bodies.kind(slot).is_followed())
+                .collect(),
+            None => bodies.followed().to_vec(),
+        }
     }
 
     /// Gives the followed bodies their paths. `pairs` are those pairs of theirs that may have a prediction.
@@ -173,13 +219,52 @@ impl<V: PredictionVector> Scene<V> {
         outputs: &mut Vec<O>,
         test: Test<O, V>,
     ) -> Completeness {
-        let (bodies, limits) = (&self.bodies, self.limits());
+        let (bodies, limits, is_from_watched) =
+            (&self.bodies, self.limits(), self.starts_from_watched());
         let found = AtomicUsize::new(0);
         let test = |output: &mut O, pairs: &[SlotPair], bodies: &BodyStore<V>| {
-            let count = test(output, pairs, bodies);
+            let count = match bodies.settings.is_watching {
+                true => test(
+                    output,
+                    &Vec::from_iter(
+                        pairs
+                            .iter()
+                            .copied()
+                            .filter(|&pair| bodies.is_watched(pair)),
+                    ),
+                    bodies,
+                ),
+                false => test(output, pairs, bodies),
+            };
             found.fetch_add(count, Relaxed);
             count
         };
+
+        if is_from_watched {
+            let mut pairs = Vec::new();
+            if self.sliced.is_none() {
+                self.list_curved_pairs(0, &mut pairs);
+            }
+            let listed = self.list_watched_pairs(limits.pairs, &mut pairs)
+                | Completeness::within(self.followed_pairs.len(), limits.pairs);
+            pairs.extend(
+                self.followed_pairs
+                    .iter()
+                    .filter(|&&pair| self.bodies.is_watched(pair)),
+            );
+            sort_and_dedup(&mut pairs);
+            pairs.truncate(if listed.is_whole() {
+                usize::MAX
+            } else {
+                KEPT_WHEN_CUT_OFF
+            });
+            return listed
+                | self
+                    .broad_phase
+                    .offer(&pairs, outputs, limits.results, &|output, pairs| {
+                        test(output, pairs, &self.bodies)
+                    });
+        }
 
         // The broad phase also holds the last step of each curved body. Those pairs join the curves' list, so that
         // none is tested twice.
@@ -245,6 +330,11 @@ impl<V: PredictionVector> Scene<V> {
     /// Slices the curves, and lists each pair that may touch and has a curved body, some of them more than once. The search goes
     /// only as far as paths are known, and is cut off past `most` pairs.
     fn list_curved_pairs(&mut self, most: usize, pairs: &mut Vec<SlotPair>) -> Completeness {
+        if self.starts_from_watched() {
+            self.curves.update(&self.bodies, 0, pairs);
+            pairs.clear();
+            return Completeness::Whole;
+        }
         let sliced = self.curves.update(&self.bodies, most, pairs);
         if !sliced.is_whole()
             || self.curves.has_straight
@@ -263,7 +353,7 @@ impl<V: PredictionVector> Scene<V> {
         })
     }
 
-    /// Lists, once each, the pairs of a craft's body and a fixed shape that may touch, or that may have come near in the last
+    /// Lists, once each, the pairs of a craft's body and a fixed body that may touch, or that may have come near in the last
     /// step. The search is cut off past `most` pairs.
     fn list_fixed_pairs(&self, most: usize, pairs: &mut Vec<SlotPair>) -> Completeness {
         let (bodies, scenery) = (&self.bodies, &self.scenery);
@@ -291,7 +381,11 @@ impl<V: PredictionVector> Scene<V> {
                 };
                 let is_far =
                     is_far || (bodies.kind(slot).is_followed() && bodies.look_back() == 0.0);
-                if !is_far && own.filter.is_active() && own.filter.craft != Filter::SCENERY {
+                if !is_far
+                    && own.filter.is_active()
+                    && own.filter.craft != Filter::SCENERY
+                    && !bodies.kind(slot).is_fixed()
+                {
                     slots.push(slot);
                 }
             }

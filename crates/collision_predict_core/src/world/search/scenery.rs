@@ -1,9 +1,7 @@
-//! The tree of the fixed shapes, which is kept from tick to tick until they change.
+//! The tree of the fixed bodies, which is kept from tick to tick until they change.
 //!
 //! Shapes that have changed lately go into a small second tree. The main tree is rebuilt only once the upkeep of the second tree
 //! has cost as much as a rebuild.
-
-use std::collections::BTreeMap;
 
 use bevy_math::DVec3;
 
@@ -11,9 +9,10 @@ use crate::geometry::{Body, PredictionVector, larger};
 use crate::index::Upkeep;
 use crate::shape::{Aabb, Boxes, Ray, SweepLimits, Tree};
 use crate::support::completeness::Completeness;
-use crate::world::store::BodyStore;
+use crate::support::tally::Tally;
+use crate::world::store::{BodyStore, BodyView};
 
-/// The part of the search that holds the fixed shapes.
+/// The part of the search that holds the fixed bodies.
 #[derive(Default)]
 pub(crate) struct Scenery {
     /// For each slot, the bounding box of its shape with its margin, and whether that box is in the second tree.
@@ -26,8 +25,9 @@ pub(crate) struct Scenery {
     bounds: Option<Aabb>,
     /// The slot of the only shape, if there is just one.
     few: Option<Vec<u32>>,
-    /// The horizon in each slot, for the few shapes that look ahead at all.
-    horizons: BTreeMap<u32, f32>,
+    /// The horizon in each slot, and all those together.
+    horizons: Vec<f32>,
+    tally: Tally,
     /// The longest of those horizons.
     pub horizon: f32,
     /// How many times the main tree has been built.
@@ -43,23 +43,18 @@ impl Scenery {
 
     /// Takes in what may have changed in these `slots`.
     pub fn update<V: PredictionVector>(&mut self, bodies: &BodyStore<V>, slots: &[u32]) {
-        let (mut has_new_box, mut has_new_horizon) = (false, false);
+        let mut has_new_box = false;
         for &slot in slots {
             let body = Some(bodies.view(slot)).filter(|_| bodies.kind(slot).is_fixed());
-            let horizon = body
-                .map(|body| body.horizon)
-                .filter(|&horizon| horizon > 0.0);
-            has_new_horizon |= horizon
-                != match horizon {
-                    Some(horizon) => self.horizons.insert(slot, horizon),
-                    None => self.horizons.remove(&slot),
-                };
-            let aabb = body.and_then(|body| {
-                Some(body.shape?.aabb(
-                    body.ball.position.to_world().as_dvec3(),
-                    body.margin.max(0.0),
-                ))
-            });
+            let horizon = body.map_or(0.0, |body| body.horizon);
+            self.horizons
+                .resize(self.horizons.len().max(slot as usize + 1), 0.0);
+            self.tally.add(horizon);
+            self.tally.remove(core::mem::replace(
+                &mut self.horizons[slot as usize],
+                horizon,
+            ));
+            let aabb = body.map(BodyView::aabb);
             self.entries
                 .resize(self.entries.len().max(slot as usize + 1), None);
             let entry = &mut self.entries[slot as usize];
@@ -69,9 +64,7 @@ impl Scenery {
                 has_new_box = true;
             }
         }
-        if has_new_horizon {
-            self.horizon = self.horizons.values().copied().fold(0.0, f32::max);
-        }
+        self.horizon = self.tally.iter().next().unwrap_or(0.0);
         if !has_new_box {
             return;
         }
@@ -112,28 +105,19 @@ impl Scenery {
         self.few.as_deref()
     }
 
+    /// The box around all the fixed bodies.
+    pub fn bounds(&self) -> Aabb {
+        self.bounds.unwrap_or(Aabb::EMPTY)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.bounds.is_none()
     }
 
     /// A quick, conservative test of whether a `ball` stays outside the bounds of all the shapes between two times.
     #[inline(always)]
-    pub fn is_far_from<V: PredictionVector>(
-        &self,
-        ball: &Body<V>,
-        [from, until]: [f32; 2],
-    ) -> bool {
-        let Some(Aabb { min, max }) = self.bounds else {
-            return true;
-        };
-        let outside = |axis: usize| {
-            larger(
-                min[axis] - ball.position[axis],
-                ball.position[axis] - max[axis],
-            )
-        };
-        let reach = ball.radius + ball.velocity.taxicab() * larger(-from, until);
-        (0..V::AXES).map(outside).fold(0.0, larger) > reach * (1.0 + 8.0 * f32::EPSILON)
+    pub fn is_far_from<V: PredictionVector>(&self, ball: &Body<V>, span: [f32; 2]) -> bool {
+        self.bounds.is_none_or(|bounds| is_far(bounds, ball, span))
     }
 
     /// Sorts slots into the Morton order of their bodies. Consecutive queries of a large level then share what is
@@ -187,4 +171,21 @@ impl Scenery {
         }
         Completeness::Whole
     }
+}
+
+/// A quick, conservative test of whether a `ball` stays outside a box between two times.
+#[inline(always)]
+pub(super) fn is_far<V: PredictionVector>(
+    Aabb { min, max }: Aabb,
+    ball: &Body<V>,
+    [from, until]: [f32; 2],
+) -> bool {
+    let outside = |axis: usize| {
+        larger(
+            min[axis] - ball.position[axis],
+            ball.position[axis] - max[axis],
+        )
+    };
+    let reach = ball.radius + ball.velocity.taxicab() * larger(-from, until);
+    (0..V::AXES).map(outside).fold(0.0, larger) > reach * (1.0 + 8.0 * f32::EPSILON)
 }

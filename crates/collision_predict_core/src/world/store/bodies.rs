@@ -20,6 +20,7 @@ use crate::motion::{Course, EulerStep, FOR_EVER, Field, Gravity};
 use crate::shape::Placed;
 use crate::support::buffers::prefetch;
 use crate::support::id::{Id, IdMap};
+use crate::support::tally::Tally;
 use crate::world::settings::Settings;
 
 /// The bodies of the latest tick.
@@ -30,8 +31,22 @@ pub struct BodyStore<V: PredictionVector> {
     pub(super) kinds: Kinds,
     /// What has happened to the straight bodies' proxies in this tick.
     pub(crate) changes: Changes,
-    /// The slots in which a fixed shape has been added, removed or changed in this tick.
+    /// The slots in which a fixed body has been added, removed or changed in this tick.
     pub(crate) fixed_changes: Vec<u32>,
+    /// The bodies that this tick has removed, and the slots that it has begun to keep.
+    pub(crate) removed: Vec<Id>,
+    pub(super) newly_kept: Vec<u32>,
+    /// The horizons of the kept bodies, and how many of those bodies are balls of scenery.
+    pub(super) kept_horizons: Tally,
+    pub(super) kept_balls: usize,
+    pub(super) parks_balls: bool,
+    /// Whether the kept bodies, the surfaces and the exclusions are those that the writer has been given, and not loaded ones.
+    pub(super) remembers: bool,
+    /// The ids that stand for the watched bodies, and the slots of those bodies in rising order.
+    pub(super) watchers: Vec<Id>,
+    pub(super) watched: Vec<u32>,
+    /// The extras of the followed bodies that were too far from any watched body for the tick, once a question has followed them.
+    pub(crate) followed_late: OnceLock<IdMap<Extras<V>>>,
     /// Whether each slot is vacant or has been written in this tick.
     pub(super) seen: Vec<bool>,
     pub(super) vacant: Vec<u32>,
@@ -92,7 +107,11 @@ impl<V: PredictionVector> BodyStore<V> {
     #[inline]
     fn horizons(&self) -> (f32, bool) {
         *self.horizons.get_or_init(|| {
-            let horizons = self.records.iter().map(|record| record.horizon);
+            let runs = self.kinds.unkept_runs(self.records.len());
+            let horizons = runs
+                .flat_map(|run| &self.records[run])
+                .map(|record| record.horizon)
+                .chain(self.kept_horizons.iter());
             horizons.fold((0.0, false), |(furthest, has_infinite), horizon| {
                 (
                     self.settings.on_curves(horizon).max(furthest),
@@ -174,7 +193,7 @@ impl<V: PredictionVector> BodyStore<V> {
     }
 
     pub(crate) fn has_extras(&self) -> bool {
-        self.extras.len > 0
+        !self.extras.is_empty()
     }
 
     #[inline(always)]
@@ -202,20 +221,45 @@ impl<V: PredictionVector> BodyStore<V> {
         &self.shapes.half_axes[slot as usize]
     }
 
-    /// How many bodies are not fixed shapes.
+    /// How many bodies are not fixed.
     pub(crate) fn unfixed(&self) -> usize {
         self.len() - self.kinds.fixed
     }
 
-    /// Calls `visit` with runs of slots that together hold every body that is not a fixed shape, and few that are.
+    /// Calls `visit` with runs of slots that together hold every body that is not fixed, and few that are.
     #[inline]
     pub(crate) fn each_unfixed_run(&self, visit: impl FnMut(Range<usize>)) {
         self.kinds.each_unfixed_run(self.records.len(), visit);
     }
 
+    /// The slots of the bodies that are not kept.
+    pub(crate) fn unkept_slots(&self) -> impl Iterator<Item = u32> {
+        let slots = self.kinds.unkept_runs(self.records.len()).flatten();
+        slots
+            .filter(|&slot| !self.kinds.is_kept(slot) && !self.records[slot].is_vacant())
+            .map(|slot| slot as u32)
+    }
+
+    /// The slots of the bodies that have been written in this tick.
+    pub(crate) fn written_slots(&self) -> impl Iterator<Item = u32> {
+        self.unkept_slots().chain(self.newly_kept.iter().copied())
+    }
+
+    /// The slots of the watched bodies, in rising order.
+    pub(crate) fn watched(&self) -> &[u32] {
+        &self.watched
+    }
+
+    /// Whether either body of a pair is watched.
+    #[inline]
+    pub(crate) fn is_watched(&self, pair: [u32; 2]) -> bool {
+        pair.iter()
+            .any(|slot| self.watched.binary_search(slot).is_ok())
+    }
+
     /// Whether any craft stops at its first impact.
     pub(crate) fn has_stoppers(&self) -> bool {
-        self.extras.has_stoppers
+        self.extras.has_stoppers()
     }
 
     /// How many bodies are on curves, including those that are followed through their contacts.
@@ -385,6 +429,15 @@ impl<V: PredictionVector> Proxies<V> for BodyStore<V> {
 
     fn usable_slots(&self) -> usize {
         self.records.len() - self.kinds.fixed
+    }
+
+    fn list_usable(&self, slots: &mut Vec<u32>) {
+        self.each_unfixed_run(|run| {
+            slots.extend(
+                run.map(|slot| slot as u32)
+                    .filter(|&slot| !self.kind(slot).is_fixed()),
+            )
+        });
     }
 
     #[inline(always)]

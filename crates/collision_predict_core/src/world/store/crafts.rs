@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use bevy_math::Vec3;
 
-use crate::support::id::{Id, IdMapper};
+use crate::support::id::{Id, IdMap, IdMapper};
 use crate::support::sort::sort_by_key;
 
 /// Says that `owner` stands for `member`.
@@ -108,7 +108,12 @@ impl Crafts {
 /// Collects a tick's links, and records where each craft is. If the links are the same as on the last tick, nothing is rebuilt.
 #[derive(Clone, Default)]
 pub(super) struct Linker {
-    /// How many links at the start have matched those of the last tick. `others` holds all the links from the first mismatch on.
+    /// The links of the kept bodies and of their ancestors: each member's owner, and where the owner is if it is a craft.
+    kept: IdMap<(Id, Option<Vec3>)>,
+    /// How many links at the start of the last tick's list were kept ones, and whether those have changed since.
+    kept_before: usize,
+    has_new_kept: bool,
+    /// How many further links have matched those of the last tick. `others` holds all the links from the first mismatch on.
     same: usize,
     others: Vec<Link>,
     /// Each craft's origin, in the coordinates of its own dimension. A craft may be listed more than once.
@@ -133,7 +138,8 @@ impl Linker {
             member,
             is_craft: origin.is_some(),
         };
-        if self.others.is_empty() && last.0.as_read.get(self.same) == Some(&link) {
+        if self.others.is_empty() && last.0.as_read.get(self.kept_before + self.same) == Some(&link)
+        {
             self.same += 1;
         } else {
             self.others.push(link);
@@ -145,18 +151,63 @@ impl Linker {
         }
     }
 
+    /// Makes a link that stays until its member is [released](Self::release).
+    pub fn keep(&mut self, [owner, member]: [Id; 2], origin: Option<Vec3>) {
+        self.has_new_kept |= self
+            .kept
+            .insert(member, (owner, origin))
+            .is_none_or(|old| old.0 != owner);
+    }
+
+    pub fn release(&mut self, member: Id) {
+        self.has_new_kept |= self.kept.remove(&member).is_some();
+    }
+
+    pub fn release_all(&mut self) {
+        (self.kept, self.has_new_kept) = (IdMap::default(), true);
+    }
+
     /// Replaces `crafts` if the links have changed.
     pub fn finish(&mut self, crafts: &mut Crafts) {
-        let (last, others) = (&crafts.0.as_read, core::mem::take(&mut self.others));
-        if self.same < last.len() || !others.is_empty() {
-            *crafts = Crafts::new([&last[..self.same], &others].concat());
+        let (last, others) = (
+            crafts.0.as_read.get(self.kept_before..).unwrap_or_default(),
+            core::mem::take(&mut self.others),
+        );
+        if core::mem::take(&mut self.has_new_kept) || self.same < last.len() || !others.is_empty() {
+            let kept = self.kept.iter().map(|(&member, &(owner, origin))| Link {
+                owner,
+                member,
+                is_craft: origin.is_some(),
+            });
+            let links = kept
+                .chain(last[..self.same].iter().copied())
+                .chain(others)
+                .collect();
+            (*crafts, self.kept_before) = (Crafts::new(links), self.kept.len());
         }
+    }
+
+    /// A copy in which no link is kept, for a store whose bodies must all be written again.
+    pub fn unkept(&self) -> Self {
+        Self {
+            origins: self.all_origins(),
+            has_new_kept: true,
+            ..Self::default()
+        }
+    }
+
+    fn all_origins(&self) -> Vec<(Id, Vec3)> {
+        let kept = self
+            .kept
+            .values()
+            .filter_map(|&(owner, origin)| Some((owner, origin?)));
+        self.origins.iter().copied().chain(kept).collect()
     }
 
     /// Where a craft is, if it carries a body besides itself.
     pub fn origin(&self, craft: Id) -> Option<Vec3> {
         let sorted = self.sorted_origins.get_or_init(|| {
-            let mut origins = self.origins.clone();
+            let mut origins = self.all_origins();
             sort_by_key(&mut origins, |&(craft, _)| craft);
             origins
         });

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::support::id::{Id, IdMap, IdMapper};
 
 /// A physics engine's rules for which colliders one collider may meet.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Exclusion {
     /// The collider's rigid body. Colliders of one rigid body never pair.
     pub body: Option<Id>,
@@ -21,16 +21,23 @@ pub struct Exclusion {
 #[derive(Clone, Default)]
 pub struct Exclusions(Arc<IdMap<Exclusion>>);
 
-impl FromIterator<(Id, Exclusion)> for Exclusions {
-    fn from_iter<I: IntoIterator<Item = (Id, Exclusion)>>(all: I) -> Self {
-        Self(Arc::new(all.into_iter().collect()))
+impl Exclusion {
+    pub(crate) fn map_ids(&mut self, map: IdMapper) {
+        self.body
+            .iter_mut()
+            .chain(&mut self.joined)
+            .for_each(|id| *id = map(*id));
     }
 }
 
 impl Exclusions {
-    /// How many colliders have an exclusion.
-    pub fn len(&self) -> usize {
-        self.0.len()
+    /// Sets or removes the exclusion of a `collider`.
+    pub fn set(&mut self, collider: Id, exclusion: Option<Exclusion>) {
+        let all = Arc::make_mut(&mut self.0);
+        _ = match exclusion {
+            Some(exclusion) => all.insert(collider, exclusion),
+            None => all.remove(&collider),
+        };
     }
 
     /// Whether no collider has an exclusion.
@@ -58,13 +65,9 @@ impl Exclusions {
     pub(super) fn map_ids(&mut self, map: IdMapper) {
         let mapped = self.0.iter().map(|(&collider, exclusion)| {
             let mut exclusion = exclusion.clone();
-            exclusion
-                .body
-                .iter_mut()
-                .chain(&mut exclusion.joined)
-                .for_each(|id| *id = map(*id));
+            exclusion.map_ids(map);
             (map(collider), exclusion)
         });
-        *self = mapped.collect();
+        self.0 = Arc::new(mapped.collect());
     }
 }

@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
+use bevy_math::DVec3;
+
 use super::journey::Journey;
 use crate::geometry::PredictionVector;
 use crate::motion::{Course, Path, Spin};
@@ -81,11 +83,21 @@ impl<V: PredictionVector> Extras<V> {
         }
     }
 
-    /// Overwrites these extras with [`plain`](Self::plain) ones in place. Assigning a whole value would copy it
-    /// three times on the stack.
+    /// Overwrites these extras with [`plain`](Self::plain) ones in place, whose shape may `spin` about its centre. Assigning a
+    /// whole value would copy it three times on the stack.
     #[inline(always)]
-    pub(super) fn set_plain(&mut self, course: Course<V>, rules: Rules, is_curved: bool) {
-        (self.path, self.turn, self.journey) = Default::default();
+    pub(super) fn set_plain(
+        &mut self,
+        course: Course<V>,
+        rules: Rules,
+        is_curved: bool,
+        spin: Option<DVec3>,
+    ) {
+        (self.path, self.journey) = Default::default();
+        match spin {
+            Some(spin) => self.turn.set_steady(spin),
+            None => self.turn = Spin::default(),
+        }
         self.orbit.take();
         self.course = course;
         (self.rules, self.is_curved) = (rules, is_curved);
@@ -156,6 +168,12 @@ impl<V: PredictionVector> Extras<V> {
         .with_turn(self.turn.clone())
     }
 
+    /// Replaces every id in its course and its rules.
+    pub(crate) fn map_ids(&mut self, map: IdMapper) {
+        self.course.craft = map(self.course.craft);
+        self.rules.ignores = self.rules.ignores.map(&mut *map);
+    }
+
     /// Whether a contact holds the body's craft up now.
     pub(crate) fn is_supported(&self) -> bool {
         self.journey
@@ -182,12 +200,15 @@ pub(super) struct ExtrasTable<V: PredictionVector> {
     /// While a tick is being written, the items from `len` on are left from the last tick. Overwriting them saves a
     /// pass to drop them.
     list: Vec<Extras<V>>,
-    pub len: usize,
+    len: usize,
     /// For each slot, one more than its index in `list`, or zero if it has no extras. This is empty if no body has extras.
     pub indices: Vec<u32>,
     /// How many of the paths must be integrated.
     pub attracted: usize,
-    pub has_stoppers: bool,
+    has_stoppers: bool,
+    /// The extras of the kept bodies, by slot, with how many there are and how many of them stop at an impact.
+    kept: Vec<Option<Arc<Extras<V>>>>,
+    kept_counts: [usize; 2],
 }
 
 impl<V: PredictionVector> ExtrasTable<V> {
@@ -236,8 +257,39 @@ impl<V: PredictionVector> ExtrasTable<V> {
 
     #[inline(always)]
     pub fn get(&self, slot: u32) -> Option<&Extras<V>> {
-        let index = self.indices.get(slot as usize)?.checked_sub(1)?;
-        Some(&self.list[index as usize])
+        match self.indices.get(slot as usize) {
+            Some(&index @ 1..) => Some(&self.list[index as usize - 1]),
+            _ => self.kept.get(slot as usize)?.as_deref(),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len + self.kept_counts[0] == 0
+    }
+
+    pub fn has_stoppers(&self) -> bool {
+        self.has_stoppers || self.kept_counts[1] > 0
+    }
+
+    /// Lets the extras that a `slot` has just been given, if any, stay until they are released.
+    pub fn keep(&mut self, slot: usize) {
+        if let Some(extras) = self.get(slot as u32).cloned() {
+            self.kept_counts = [
+                self.kept_counts[0] + 1,
+                self.kept_counts[1] + usize::from(extras.rules.stops_at_impact),
+            ];
+            self.kept.resize(self.kept.len().max(slot + 1), None);
+            self.kept[slot] = Some(Arc::new(extras));
+        }
+    }
+
+    pub fn release(&mut self, slot: usize) {
+        if let Some(extras) = self.kept.get_mut(slot).and_then(Option::take) {
+            self.kept_counts = [
+                self.kept_counts[0] - 1,
+                self.kept_counts[1] - usize::from(extras.rules.stops_at_impact),
+            ];
+        }
     }
 
     /// Overwrites the extras that a `slot` has.
@@ -246,9 +298,10 @@ impl<V: PredictionVector> ExtrasTable<V> {
     }
 
     pub fn map_ids(&mut self, map: IdMapper) {
-        for extras in &mut self.list {
-            extras.course.craft = map(extras.course.craft);
-            extras.rules.ignores = extras.rules.ignores.map(&mut *map);
-        }
+        let kept = self.kept.iter_mut().flatten().map(Arc::make_mut);
+        self.list
+            .iter_mut()
+            .chain(kept)
+            .for_each(|extras| extras.map_ids(map));
     }
 }

@@ -25,8 +25,10 @@ pub(crate) enum Kind {
     Shape,
     /// A shape whose centre is on a curve.
     CurvedShape,
-    /// A shape that is scenery.
+    /// A shape that is scenery, or that rests in a physics engine.
     FixedShape,
+    /// A ball that is scenery, while such balls are [parked](super::BodyStore::park_balls).
+    FixedBall,
     /// A ball whose craft is followed through its contacts.
     FollowedBall,
     /// A shape whose craft is followed through its contacts.
@@ -45,7 +47,7 @@ impl Kind {
             (None, Some(extras)) if extras.course.response.is_some() => Self::FollowedBall,
             (None, Some(extras)) if extras.is_curved => Self::CurvedBall,
             (None, Some(_)) => Self::BallWithExtras,
-            (Some(_), _) if record.filter.craft == Filter::SCENERY => Self::FixedShape,
+            (Some(_), _) if is_idle(record, extras) => Self::FixedShape,
             (Some(_), Some(extras)) if extras.course.response.is_some() => Self::FollowedShape,
             (Some(_), Some(extras)) if extras.is_curved => Self::CurvedShape,
             (Some(shape), None) if V::AXES == 2 && shape.half_axes().is_some() => Self::Box,
@@ -79,11 +81,27 @@ impl Kind {
         matches!(self, Self::FollowedBall | Self::FollowedShape)
     }
 
-    /// Whether the body is a fixed shape. The search holds such bodies in the tree of scenery.
+    /// Whether the body is fixed. The search holds such bodies in the tree of scenery.
     #[inline(always)]
     pub fn is_fixed(self) -> bool {
-        self == Self::FixedShape
+        matches!(self, Self::FixedShape | Self::FixedBall)
     }
+}
+
+/// Whether a body stays where it is, whatever hits it.
+#[inline(always)]
+pub(super) fn is_idle<V: PredictionVector>(
+    record: &BodyRecord<V>,
+    extras: Option<&Extras<V>>,
+) -> bool {
+    let rests = |extras: &Extras<V>| {
+        extras.rules.is_resting
+            && !extras.is_curved
+            && !extras.course.is_attracted
+            && extras.turn.is_still()
+            && record.ball.velocity == V::default()
+    };
+    record.filter.craft == Filter::SCENERY || extras.is_some_and(rests)
 }
 
 /// The kind of each slot. The tables are empty while every body is a plain [`Kind::Ball`], and may be shorter than the store.
@@ -95,10 +113,12 @@ pub(super) struct Kinds {
     written: Vec<u32>,
     /// The slots that had a kind other than `Ball` in the last tick. They count as `Ball`s until they are written again.
     pub reset: Vec<u32>,
-    /// Whether each slot holds a fixed shape that stays without being written again.
+    /// Whether each slot holds an idle body that stays without being written again.
     pub is_kept: Vec<bool>,
-    /// How many slots are kept, how many are curved and how many are fixed.
+    /// How many slots are kept, and how many of those are not of the kind `Ball`.
     pub kept: usize,
+    kept_others: usize,
+    /// How many slots are curved, and how many are fixed.
     pub curved: usize,
     pub fixed: usize,
     /// The slots of the followed bodies.
@@ -116,10 +136,10 @@ impl Kinds {
             self.reset
                 .retain(|&slot| self.is_kept.get(slot as usize) != Some(&true));
         }
-        self.reset
-            .iter()
-            .for_each(|&slot| self.now[slot as usize] = Kind::Ball);
-        (self.curved, self.fixed) = (0, self.kept);
+        for &slot in &self.reset {
+            self.fixed -= usize::from(core::mem::take(&mut self.now[slot as usize]).is_fixed());
+        }
+        self.curved = 0;
     }
 
     #[inline(always)]
@@ -138,27 +158,43 @@ impl Kinds {
         }
     }
 
-    /// Keeps the fixed shape that has just been written to a slot.
+    /// Keeps the idle body that has just been written to a slot.
     pub fn keep(&mut self, slot: usize) {
         self.is_kept.resize(self.is_kept.len().max(slot + 1), false);
         self.is_kept[slot] = true;
         self.kept += 1;
+        self.kept_others += usize::from(self.now(slot as u32) != Kind::Ball);
     }
 
-    /// Stops keeping a slot, so that it must be written again like any other. Returns whether it was kept.
-    pub fn release(&mut self, slot: usize) -> bool {
-        let was_kept = self.is_kept.get_mut(slot).is_some_and(core::mem::take);
-        if was_kept {
-            self.now[slot] = Kind::Ball;
-            self.reset.push(slot as u32);
-            (self.kept, self.fixed) = (self.kept - 1, self.fixed - 1);
+    /// Changes the kind of a slot that is kept.
+    pub fn change(&mut self, slot: usize, kind: Kind) {
+        let old = self.now(slot as u32);
+        if old != kind {
+            self.now.resize(self.now.len().max(slot + 1), Kind::Ball);
+            self.now[slot] = kind;
+            self.kept_others =
+                self.kept_others + usize::from(kind != Kind::Ball) - usize::from(old != Kind::Ball);
+            self.fixed = self.fixed + usize::from(kind.is_fixed()) - usize::from(old.is_fixed());
         }
-        was_kept
+    }
+
+    /// Stops keeping a slot, so that it must be written again like any other.
+    pub fn release(&mut self, slot: usize) {
+        self.reset
+            .extend((self.now(slot as u32) != Kind::Ball).then_some(slot as u32));
+        self.change(slot, Kind::Ball);
+        self.is_kept[slot] = false;
+        self.kept -= 1;
+    }
+
+    #[inline(always)]
+    pub fn is_kept(&self, slot: usize) -> bool {
+        self.is_kept.get(slot) == Some(&true)
     }
 
     pub fn finish(&mut self) {
-        if self.written.is_empty() && self.kept == 0 {
-            *self = Self::default();
+        if self.written.is_empty() && self.kept_others == 0 {
+            (self.now, self.before, self.reset) = Default::default();
         }
     }
 
@@ -188,21 +224,36 @@ impl Kinds {
             .filter_map(|(slot, kind)| kind.is_sliced().then_some(slot))
     }
 
-    /// Calls `visit` with runs that cover the first `slots` slots, but skips long runs of fixed shapes.
+    /// Calls `visit` with runs that cover the first `slots` slots, but skips long runs of fixed bodies.
     #[inline]
-    pub fn each_unfixed_run(&self, slots: usize, mut visit: impl FnMut(Range<usize>)) {
-        /// This many slots are checked at once, with vector instructions.
-        const RUN: usize = 256;
-        for (first, run) in (0..).step_by(RUN).zip(self.now.chunks(RUN)) {
-            if run
-                .iter()
-                .map(|kind| u8::from(kind.is_fixed()))
-                .fold(1, u8::min)
-                == 0
-            {
-                visit(first..first + run.len());
-            }
-        }
-        visit(self.now.len()..slots);
+    pub fn each_unfixed_run(&self, slots: usize, visit: impl FnMut(Range<usize>)) {
+        runs(&self.now, Kind::is_fixed, slots).for_each(visit);
     }
+
+    /// Runs that cover the first `slots` slots, but for long runs of kept bodies.
+    #[inline]
+    pub fn unkept_runs(&self, slots: usize) -> impl Iterator<Item = Range<usize>> {
+        runs(&self.is_kept, |is_kept| is_kept, slots)
+    }
+}
+
+/// Runs that cover the first `slots` slots, but for those in which every slot's flag `is_skipped`.
+#[inline]
+fn runs<T: Copy>(
+    flags: &[T],
+    is_skipped: impl Fn(T) -> bool,
+    slots: usize,
+) -> impl Iterator<Item = Range<usize>> {
+    /// This many slots are checked at once, with vector instructions.
+    const RUN: usize = 64;
+    let flagged = (0..).step_by(RUN).zip(flags.chunks(RUN));
+    let wanted = flagged.filter(move |(_, run)| {
+        run.iter()
+            .map(|&flag| u8::from(is_skipped(flag)))
+            .fold(1, u8::min)
+            == 0
+    });
+    wanted
+        .map(|(first, run)| first..first + run.len())
+        .chain(Some(flags.len()..slots))
 }

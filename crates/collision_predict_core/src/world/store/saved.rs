@@ -33,6 +33,7 @@ pub(crate) struct SavedBodies<V: PredictionVector> {
     shapes: Vec<Option<Placed>>,
     gravity: Gravity,
     settings: Settings,
+    watchers: Vec<Id>,
 }
 
 impl<V: PredictionVector> SavedBodies<V> {
@@ -46,6 +47,7 @@ impl<V: PredictionVector> SavedBodies<V> {
         self.linker.map_ids(map);
         self.extras.map_ids(map);
         self.gravity.map_ids(map);
+        self.watchers.iter_mut().for_each(|id| *id = map(*id));
         let hosts = self.margin_hosts.iter();
         self.margin_hosts = hosts.map(|(&body, &host)| (map(body), map(host))).collect();
     }
@@ -59,7 +61,8 @@ impl<V: PredictionVector> BodyStore<V> {
             crafts: self.crafts.clone(),
             exclusions: self.exclusions.clone(),
             surfaces: self.surfaces.clone(),
-            linker: self.linker.clone(),
+            linker: self.linker.unkept(),
+            watchers: self.watchers.clone(),
             margin_hosts: self.margin_hosts.clone(),
             usual_seconds: self.steps.usual_seconds,
             travels: self.steps.travels.clone(),
@@ -78,6 +81,7 @@ impl<V: PredictionVector> BodyStore<V> {
             exclusions: saved.exclusions.clone(),
             surfaces: saved.surfaces.clone(),
             linker: saved.linker.clone(),
+            watchers: saved.watchers.clone(),
             margin_hosts: saved.margin_hosts.clone(),
             gravity: saved.gravity.clone(),
             settings: saved.settings,
@@ -126,6 +130,7 @@ impl<V: PredictionVector> BodyStore<V> {
                 store.set_key(place, key);
             }
         }
+        store.find_watched();
         store
     }
 }

@@ -4,8 +4,11 @@
 //! velocities say. A move that neither a body's velocity nor its previous move can explain is a *jump*. A jump is taken to be a
 //! teleport, and makes no near miss.
 
+use core::ops::Range;
+
 use crate::support::id::Id;
 
+use super::kind::Kinds;
 use super::record::BodyRecord;
 use crate::geometry::{Body, PredictionVector, WideVector, dot};
 use crate::index::Changes;
@@ -61,6 +64,10 @@ pub(super) struct Steps<V: PredictionVector> {
     pub travels: Vec<(V, f32)>,
     /// Scratch space for whether each slot is already listed as altered.
     is_altered: Vec<bool>,
+    /// The runs of slots that this tick works on. A kept body has stood still for some time, and its step stays as it is.
+    runs: Vec<Range<usize>>,
+    /// Whether the last tick tried a shift of the origin, which changes the steps of kept bodies too.
+    has_tried_shift: bool,
 }
 
 /// Statistics of a tick's steps, under one guess at how far the world's origin has shifted.
@@ -98,11 +105,25 @@ impl<V: PredictionVector> Summary<V> {
 
 impl<V: PredictionVector> Steps<V> {
     /// Remembers the bodies as they are before a tick.
-    pub fn begin(&mut self, records: &[BodyRecord<V>]) {
+    pub fn begin(&mut self, records: &[BodyRecord<V>], kinds: &Kinds) {
         self.arms.clear();
-        self.before.clear();
         self.before
-            .extend(records.iter().map(|record| (record.id, record.ball)));
+            .resize(records.len(), (Id::NONE, Body::default()));
+        for run in kinds.unkept_runs(records.len()) {
+            for (before, record) in self.before[run.clone()].iter_mut().zip(&records[run]) {
+                *before = (record.id, record.ball);
+            }
+        }
+    }
+
+    /// Whether a `record` has stood still for so long that further ticks would change nothing here.
+    pub fn has_settled(&self, slot: usize, record: &BodyRecord<V>) -> bool {
+        let is_still = |step: Step<V>| {
+            step.from == Some(record.ball.position.widen()) && step.velocities == [V::default(); 2]
+        };
+        self.before(slot, record.id) == Some(record.ball)
+            && self.get(slot as u32).is_some_and(is_still)
+            && self.travels[slot].0 == V::default()
     }
 
     /// Moves a body's last position by `shift`, so that a change of its shape's centre does not count as movement.
@@ -126,11 +147,22 @@ impl<V: PredictionVector> Steps<V> {
 
     /// Works out every body's step. `tick` is the seconds that the clock measured. Each proxy that has to grow is
     /// added to `changes`.
-    pub fn finish(&mut self, records: &[BodyRecord<V>], tick: f32, changes: &mut Changes) {
+    pub fn finish(
+        &mut self,
+        (records, kinds): (&[BodyRecord<V>], &Kinds),
+        tick: f32,
+        changes: &mut Changes,
+    ) {
         let (mut shift, clock) = (V::Wide::default(), f64::from(tick));
         resize(&mut self.travels, records.len());
+        self.runs.clear();
+        match core::mem::take(&mut self.has_tried_shift) {
+            true => self.runs.push(0..records.len()),
+            false => self.runs.extend(kinds.unkept_runs(records.len())),
+        }
         let mut summary = self.explain(records, shift, clock);
         if let Some(likely) = summary.likely_shift(clock) {
+            (self.runs, self.has_tried_shift) = (Vec::from_iter(Some(0..records.len())), true);
             let shifted = self.explain(records, likely, clock);
             if shifted.jumps < summary.jumps {
                 (summary, shift) = (shifted, likely);
@@ -144,7 +176,7 @@ impl<V: PredictionVector> Steps<V> {
         self.first_flight = seconds.min(self.usual_seconds).max(tick.into());
         self.usual_seconds = seconds.max(f64::from(DECAY) * self.usual_seconds);
         let mut longest = seconds;
-        for (slot, record) in records.iter().enumerate() {
+        for (slot, record) in slots(&self.runs, records) {
             let Body {
                 position, velocity, ..
             } = record.ball;
@@ -178,13 +210,16 @@ impl<V: PredictionVector> Steps<V> {
     fn explain(&mut self, records: &[BodyRecord<V>], shift: V::Wide, tick: f64) -> Summary<V> {
         resize(&mut self.steps, records.len());
         let mut summary = Summary::default();
-        let arms = self.arms.iter().chain(core::iter::repeat(&0.0));
-        for (((record, &(id, old)), step), (arm, (last_travel, _))) in records
-            .iter()
-            .zip(&self.before)
-            .zip(&mut self.steps)
-            .zip(arms.zip(&self.travels))
-        {
+        summary.known = records.len() - self.runs.iter().map(Range::len).sum::<usize>();
+        for (slot, record) in slots(&self.runs, records) {
+            let Some(&(id, old)) = self.before.get(slot) else {
+                continue;
+            };
+            let (step, arm, last_travel) = (
+                &mut self.steps[slot],
+                self.arms.get(slot).unwrap_or(&0.0),
+                self.travels[slot].0,
+            );
             if record.id != id || id == Id::NONE {
                 continue;
             }
@@ -243,11 +278,12 @@ impl<V: PredictionVector> Steps<V> {
             .iter()
             .for_each(|&slot| self.is_altered[slot as usize] = true);
 
-        let rows = records
-            .iter()
-            .zip(&self.steps)
-            .zip(self.padding.iter_mut().zip(&mut self.is_altered));
-        for (slot, ((record, step), (padding, is_altered))) in (0..).zip(rows) {
+        for (slot, record) in slots(&self.runs, records) {
+            let (step, padding, is_altered) = (
+                self.steps[slot],
+                &mut self.padding[slot],
+                &mut self.is_altered[slot],
+            );
             let Body {
                 position,
                 velocity,
@@ -262,7 +298,7 @@ impl<V: PredictionVector> Steps<V> {
             if *is_altered || 1.01 * needed > *padding {
                 *padding = ample;
                 if !core::mem::replace(is_altered, true) {
-                    changes.altered.push(slot);
+                    changes.altered.push(slot as u32);
                 }
             } else {
                 *padding = padding.min(ample.max(DECAY * *padding));
@@ -272,6 +308,16 @@ impl<V: PredictionVector> Steps<V> {
             .escaped
             .retain(|&slot| !self.is_altered[slot as usize]);
     }
+}
+
+/// Each slot in some `runs`, with its record.
+#[inline(always)]
+fn slots<'a, V: PredictionVector>(
+    runs: &'a [Range<usize>],
+    records: &'a [BodyRecord<V>],
+) -> impl Iterator<Item = (usize, &'a BodyRecord<V>)> {
+    runs.iter()
+        .flat_map(|run| run.clone().zip(&records[run.clone()]))
 }
 
 /// A sort key that puts the slowest body first. Ties are broken by the bodies' numbers, since the order of slots

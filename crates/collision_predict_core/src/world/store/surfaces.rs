@@ -71,37 +71,28 @@ impl Coefficient {
 
 /// The surface of each solid collider. Clones share their data.
 #[derive(Clone, Default)]
-pub struct Surfaces(Arc<Table>);
-
-/// The surfaces in the order in which they were given, and by their ids.
-#[derive(Default)]
-struct Table {
-    list: Vec<(Id, Surface)>,
-    by_id: IdMap<Surface>,
-}
+pub struct Surfaces(Arc<IdMap<Surface>>);
 
 impl Surfaces {
-    /// Makes the table hold `all` of these surfaces and no others. That costs little if it holds them already, in the same order.
-    pub fn update(&mut self, all: impl Iterator<Item = (Id, Surface)> + Clone) {
-        if !all.clone().eq(self.0.list.iter().copied()) {
-            self.0 = Arc::new(Table {
-                list: all.clone().collect(),
-                by_id: all.collect(),
-            });
-        }
+    /// Sets or removes the surface of a `collider`.
+    pub fn set(&mut self, collider: Id, surface: Option<Surface>) {
+        let all = Arc::make_mut(&mut self.0);
+        _ = match surface {
+            Some(surface) => all.insert(collider, surface),
+            None => all.remove(&collider),
+        };
     }
 
     pub(crate) fn get(&self, collider: Id) -> Option<&Surface> {
-        self.0.by_id.get(&collider)
+        self.0.get(&collider)
     }
 
     pub(super) fn map_ids(&mut self, map: IdMapper) {
-        let mapped: Vec<_> = self
-            .0
-            .list
-            .iter()
-            .map(|&(collider, surface)| (map(collider), surface))
-            .collect();
-        self.update(mapped.into_iter());
+        self.0 = Arc::new(
+            self.0
+                .iter()
+                .map(|(&collider, &surface)| (map(collider), surface))
+                .collect(),
+        );
     }
 }

@@ -13,7 +13,7 @@ use super::record::BodyRecord;
 use crate::geometry::{Body, Impact, PredictionPlane, PredictionVector, WideVector};
 use crate::index::Filter;
 use crate::motion::{Course, Parabola, Path, Response, Spin};
-use crate::shape::{Figure, Placed, ShapePiece};
+use crate::shape::{Aabb, Figure, Placed, ShapePiece};
 use crate::solve::{Collider, Party};
 
 /// One body, which may be in the store or only imagined. It dereferences to its [`BodyRecord`].
@@ -46,10 +46,24 @@ impl<V: PredictionVector> BodyStore<V> {
             record: &self.records()[slot as usize],
             kind: self.kind(slot),
             is_imagined: false,
-            extras: self.extras(slot),
+            extras: if self.kind(slot).is_followed() {
+                self.extras_of_followed(slot)
+            } else {
+                self.extras(slot)
+            },
             shape: self.shape(slot),
             store: self,
         }
+    }
+
+    #[inline(never)]
+    fn extras_of_followed(&self, slot: u32) -> Option<&Extras<V>> {
+        let late = || {
+            self.followed_late
+                .get()?
+                .get(&self.records()[slot as usize].id)
+        };
+        late().or_else(|| self.extras(slot))
     }
 
     /// The body with this `id`.
@@ -230,10 +244,20 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
         self.kind.has_shape()
     }
 
-    /// Whether it is a shape that is scenery.
+    /// Whether it is a shape that stays where it is.
     #[inline(always)]
-    pub fn is_fixed(self) -> bool {
-        self.kind.is_fixed()
+    pub fn is_fixed_shape(self) -> bool {
+        self.kind == Kind::FixedShape
+    }
+
+    /// Whether its path is still to be worked out, because nothing that is watched is near it.
+    pub fn awaits_journey(self) -> bool {
+        self.kind.is_followed() && self.journey().is_none()
+    }
+
+    /// Whether it is scenery, or rests in a physics engine.
+    pub(crate) fn rests(self) -> bool {
+        self.filter.craft == Filter::SCENERY || self.rules().is_resting
     }
 
     /// How its shape turns, if it has one that does.
@@ -402,14 +426,17 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
             && !other.rests_with(self)
     }
 
-    /// Whether it rests in a physics engine, and `other` is a solid body that moves only as it does.
+    /// Whether it stays put in a physics engine, and `other` does too, or is a solid body that moves only as it does.
     #[inline]
     fn rests_with(self, other: BodyView<V>) -> bool {
-        let stays_put = |body: BodyView<V>| body.rules().is_resting && body.response().is_none();
-        stays_put(self)
-            && !other.rules().stops_nothing
-            && (stays_put(other) || (!other.is_bent() && other.ball.velocity == self.ball.velocity))
-            && self.store.surfaces.get(other.id).is_some()
+        let stays_put = |body: BodyView<V>| body.rests() && body.response().is_none();
+        let moves_alike = || {
+            !other.rules().stops_nothing
+                && !other.is_bent()
+                && other.ball.velocity == self.ball.velocity
+                && self.store.surfaces.get(other.id).is_some()
+        };
+        self.rules().is_resting && stays_put(self) && (stays_put(other) || moves_alike())
     }
 
     /// What its craft does at a contact, if that craft is followed.
@@ -503,6 +530,17 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
                 .map_or(vector.to_3d(), |turn| turn.turn(time).undo(vector.to_3d()))
         });
         shape.piece_at(point, normal)
+    }
+
+    /// A box around it as it lies now, with its margin.
+    pub(crate) fn aabb(self) -> Aabb {
+        let (centre, margin) = (
+            self.ball.position.to_world().as_dvec3(),
+            self.margin.max(0.0),
+        );
+        let of_ball = || Aabb::around([centre; 2], f64::from(self.ball.radius) + f64::from(margin));
+        self.shape
+            .map_or_else(of_ball, |shape| shape.aabb(centre, margin))
     }
 
     /// About half of its least width.

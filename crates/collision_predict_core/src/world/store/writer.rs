@@ -1,17 +1,19 @@
 //! Writes a tick's bodies into the store, and notes what has changed since the last tick.
 
+use bevy_math::DVec3;
+
 use super::bodies::BodyStore;
-use super::exclusions::Exclusions;
+use super::exclusions::Exclusion;
 use super::extras::{Extras, Rules};
-use super::kind::Kind;
+use super::kind::{Kind, is_idle};
 use super::order::OrderKey;
 use super::record::BodyRecord;
 use super::shape_table::{PosedShape, Stance};
 use super::shard::Shard;
 use super::steps::Steps;
-use super::surfaces::Surfaces;
+use super::surfaces::Surface;
 use crate::geometry::PredictionVector;
-use crate::index::{EscapeCheck, Filter};
+use crate::index::EscapeCheck;
 use crate::motion::{Course, EulerStep, Gravity};
 use crate::shape::Placed;
 use crate::support::buffers::resize;
@@ -41,14 +43,20 @@ impl<V: PredictionVector> Writer<'_, V> {
         self.bodies.usual_step = usual_step;
     }
 
-    /// The pairs that a physics engine rules out. They stay until they are replaced.
-    pub fn exclusions(&mut self) -> &mut Exclusions {
-        &mut self.bodies.exclusions
-    }
-
-    /// What a physics engine's colliders are made of. The surfaces stay until they are replaced.
-    pub fn surfaces(&mut self) -> &mut Surfaces {
-        &mut self.bodies.surfaces
+    /// Says what a physics engine's collider is made of, and which pairs the engine rules out. Both stay until they are replaced.
+    pub fn set_collider(&mut self, id: Id, surface: Option<Surface>, exclusion: Option<Exclusion>) {
+        let BodyStore {
+            surfaces,
+            exclusions,
+            ..
+        } = self.bodies;
+        // A snapshot may share the tables, which are then copied only if they really change.
+        if surfaces.get(id) != surface.as_ref() {
+            surfaces.set(id, surface);
+        }
+        if exclusions.get(id) != exclusion.as_ref() {
+            exclusions.set(id, exclusion);
+        }
     }
 
     /// Writes any body. Returns `false`, and writes nothing, if the `record` is not valid.
@@ -58,7 +66,7 @@ impl<V: PredictionVector> Writer<'_, V> {
         extras: Option<Extras<V>>,
         shape: Option<&PosedShape>,
     ) -> bool {
-        let is_fixed = shape.is_some() && record.filter.craft == Filter::SCENERY;
+        let is_fixed = shape.is_some() && is_idle(record, extras.as_ref());
         let is_curved = extras.as_ref().is_some_and(|extras| extras.is_curved);
         let Some(slot) = self.put(record, is_fixed || is_curved) else {
             return false;
@@ -76,22 +84,28 @@ impl<V: PredictionVector> Writer<'_, V> {
         self.put(record, false).is_some()
     }
 
-    /// Writes a ball on a `course` that has no plan, with no spin. Returns `false` if it is not valid.
+    /// Writes a craft's only body, on a `course` that has no plan. It is a ball, or a `shape` that may spin about its centre. Returns
+    /// `false` if it is not valid.
     #[inline(always)]
-    pub fn write_ball_with_forces(
+    pub fn write_with_forces(
         &mut self,
         record: &BodyRecord<V>,
         course: Course<V>,
         rules: Rules,
+        shape: Option<(&PosedShape, DVec3)>,
     ) -> bool {
         let is_curved = !course.is_straight(self.bodies.gravity.has_attractors());
         let Some(slot) = self.put(record, is_curved) else {
             return false;
         };
+        if let Some((shape, _)) = shape {
+            self.place(slot, shape);
+        }
         let BodyStore {
             extras,
             kinds,
             records,
+            shapes,
             ..
         } = self.bodies;
         let extras = extras.insert(
@@ -99,9 +113,12 @@ impl<V: PredictionVector> Writer<'_, V> {
             records.len(),
             record.filter.is_active(),
             #[inline(always)]
-            |old| old.set_plain(course, rules, is_curved),
+            |old| old.set_plain(course, rules, is_curved, shape.map(|(_, spin)| spin)),
         );
-        kinds.set(slot, Kind::of(record, Some(extras), None));
+        kinds.set(
+            slot,
+            Kind::of(record, Some(extras), shape.and_then(|_| shapes.get(slot))),
+        );
         true
     }
 
@@ -233,29 +250,9 @@ impl<V: PredictionVector> Writer<'_, V> {
         shapes.insert(slot, Placed::new(shape, pose, scale.into(), centre), stance);
     }
 
-    /// Lets a fixed shape that has just been written stay, without being written again, until it is [released](Self::release).
-    pub fn keep(&mut self, id: Id) {
-        let bodies = &mut *self.bodies;
-        if let Some(slot) = bodies
-            .slot(id)
-            .filter(|&slot| bodies.kind(slot as u32).is_fixed())
-        {
-            bodies.kinds.keep(slot);
-        }
-    }
-
-    /// Stops keeping a shape. The shape is removed unless it is written again in this tick.
-    pub fn release(&mut self, id: Id) {
-        let bodies = &mut *self.bodies;
-        if let Some(slot) = bodies.slot(id).filter(|&slot| bodies.kinds.release(slot)) {
-            bodies.seen[slot] = false;
-            bodies.records[slot].invalidate();
-        }
-    }
-
-    /// Whether any shape is kept. All are released by a restore, by dropping the caches, and by a change of plane.
-    pub fn keeps_any(&self) -> bool {
-        self.bodies.kinds.kept > 0
+    /// Says which ids stand for the watched bodies on this tick.
+    pub fn watch(&mut self, watchers: impl Iterator<Item = Id>) {
+        self.bodies.watchers.extend(watchers);
     }
 
     /// Records that `owner` stands for `member`. If the owner is a craft, `origin` is where it is.
@@ -306,7 +303,7 @@ impl<V: PredictionVector> BodyStore<V> {
     /// Starts a tick with about this many `expected` bodies.
     pub(crate) fn begin(&mut self, settings: &Settings, expected: usize) {
         if settings.tracks_steps {
-            self.steps.begin(&self.records);
+            self.steps.begin(&self.records, &self.kinds);
         } else if !self.steps.padding.is_empty() || self.steps.usual_seconds > 0.0 {
             self.steps = Steps::default();
         }
@@ -318,7 +315,10 @@ impl<V: PredictionVector> BodyStore<V> {
         self.kinds.begin();
         if settings.plane != self.settings.plane {
             self.shapes.stances.fill(Stance::default());
-            (0..self.records.len()).for_each(|slot| _ = self.kinds.release(slot));
+        }
+        let shapes_records = |it: &Settings| (it.plane, it.horizon, it.tracks_steps);
+        if !self.remembers || shapes_records(settings) != shapes_records(&self.settings) {
+            self.forget();
         }
         // A curved or fixed body that starts to fly straight must count as altered, even if its record is the same.
         for &slot in &self.kinds.reset {
@@ -328,7 +328,11 @@ impl<V: PredictionVector> BodyStore<V> {
             }
         }
         self.settings = *settings;
-        (self.horizons, self.field) = Default::default();
+        (self.horizons, self.field, self.followed_late) = Default::default();
+        self.removed.clear();
+        self.removed.shrink_to(self.records.len());
+        self.newly_kept = Vec::new();
+        self.watchers.clear();
         self.extras.begin();
         self.linker.begin();
         self.keys.clear();
@@ -402,6 +406,8 @@ impl<V: PredictionVector> BodyStore<V> {
         self.linker.finish(&mut self.crafts);
         self.extras.finish();
         self.remove_unseen();
+        self.find_watched();
+        self.remembers = true;
         let (kinds, tracks_steps) = (&self.kinds, self.settings.tracks_steps);
         for &slot in &kinds.reset {
             let (before, now) = (kinds.before(slot), kinds.now(slot));
@@ -412,8 +418,11 @@ impl<V: PredictionVector> BodyStore<V> {
                 .extend((before.is_fixed() && !now.is_fixed()).then_some(slot));
         }
         if tracks_steps {
-            self.steps
-                .finish(&self.records, self.settings.tick, &mut self.changes);
+            self.steps.finish(
+                (&self.records, kinds),
+                self.settings.tick,
+                &mut self.changes,
+            );
         }
         if kinds.curved + kinds.fixed > 0 {
             // A body that had no proxy, and still has none, changes nothing for the search of straight bodies.
@@ -424,6 +433,15 @@ impl<V: PredictionVector> BodyStore<V> {
             });
         }
         self.kinds.finish();
+    }
+
+    pub(super) fn find_watched(&mut self) {
+        let members = self.watchers.iter().flat_map(|&id| self.crafts.members(id));
+        self.watched = members
+            .filter_map(|id| Some(self.slot(id)? as u32))
+            .collect();
+        self.watched.sort_unstable();
+        self.watched.dedup();
     }
 
     fn remove_unseen(&mut self) {
@@ -439,7 +457,7 @@ impl<V: PredictionVector> BodyStore<V> {
         }
         for (slot, (record, &seen)) in (0..).zip(self.records.iter_mut().zip(&self.seen)) {
             if !seen {
-                *record = BodyRecord::default();
+                self.removed.push(core::mem::take(record).id);
                 self.vacant.push(slot);
                 self.changes.altered.push(slot);
             }

@@ -9,6 +9,7 @@ use crate::motion::{Field, State};
 use crate::solve::{CutShort, Shelter};
 use crate::world::contacts::island::{Cast, Island};
 use crate::world::contacts::member::{Cover, Member, Phase, Support};
+use crate::world::store::Footing;
 
 impl<'a, V: PredictionVector> Island<'a, V> {
     /// Gives each active member its next leg, with the time at which that leg ends unless something is hit first.
@@ -82,6 +83,10 @@ impl<V: PredictionVector> Slide<'_, '_, V> {
                 continue;
             }
             let (mut supports, mut covers, mut is_held) = (SmallVec::new(), SmallVec::new(), false);
+            let (mut contacts, may_be_kept) = (
+                SmallVec::new(),
+                cast.members[index].response.rigid_body.is_some(),
+            );
             for (row, constraint) in rows.iter().zip(&constraints) {
                 let Some(touch) = row.touch.map(|touch| &island.touches[touch]) else {
                     is_held |= row.start.first.is_some_and(|side| side.index == place);
@@ -95,6 +100,18 @@ impl<V: PredictionVector> Slide<'_, '_, V> {
                     touch.ids[usize::from(touch.members.0 == index)],
                 );
                 let sign = normal.dot(touch.constraint.normal).signum();
+                if may_be_kept && !touch.is_rebounding {
+                    let mut contact = island.contact(touch, touch.constraint.normal, 0.0);
+                    contact.impact.exit_time = f32::INFINITY;
+                    contacts.push((
+                        if touch.members.0 == index {
+                            contact
+                        } else {
+                            contact.reversed()
+                        },
+                        touch.is_support(cast),
+                    ));
+                }
                 let velocity = (touch.members.1.is_none() && touch.is_steady)
                     .then_some(touch.constraint.surface);
                 covers.push(Cover {
@@ -122,6 +139,14 @@ impl<V: PredictionVector> Slide<'_, '_, V> {
             };
             if supports.is_empty() {
                 member.stride = None;
+            }
+            if may_be_kept {
+                let twirl = (member.lever > 0.0).then_some(member.twirl);
+                member.journey.footings.push(Footing {
+                    time,
+                    twirl,
+                    contacts,
+                });
             }
             (member.supports, member.covers, member.phase) = (supports, covers, Phase::Moving);
         }

@@ -16,6 +16,8 @@ pub(super) const SHORTEST_VEER: f64 = 1.0 / 32.0;
 const SWERVE: f64 = 0.3;
 /// While friction and drag act together, a leg lasts at most this many time constants of the drag.
 const DECAY: f64 = 0.3;
+/// A slide is on an edge if its normal has turned by this share of the tolerance, at the radius, halfway to the end of its face.
+const ON_EDGE: f64 = 1.0 / 64.0;
 /// On a surface that accelerates, a leg lasts at most this many seconds.
 const LONGEST_RIDE: f64 = 1.0 / 8.0;
 
@@ -189,6 +191,15 @@ impl<V: PredictionVector> Slide<'_, '_, V> {
                                 time + seconds,
                                 tolerance,
                             )?;
+                            // A slide that runs nearly along an edge goes some way before it is off the face. But its normal is turning all that time.
+                            if end < time + seconds.min(SHORTEST_VEER) && end > time {
+                                let middle = meeting.measure(&facet.pieces, time.midpoint(end))?;
+                                let turned = middle.normal.distance(facet.near.normal)
+                                    * (middle.gap + middle.radii);
+                                if turned > ON_EDGE * tolerance.touch {
+                                    end = time;
+                                }
+                            }
                             if end < time + seconds && meeting.travel(end) > 2.0 * tolerance.touch {
                                 end = meeting.end_of_plane(
                                     &start,

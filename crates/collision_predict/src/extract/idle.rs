@@ -1,0 +1,160 @@
+//! Reads the bodies that may be *idle*: scenery, and what rests in a physics engine.
+//!
+//! The store keeps an idle body until that body or one of its ancestors changes. Whether a child is scenery or a part of a craft
+//! shows only once it has been read, so every body that has no velocity of its own comes through here.
+
+use bevy_ecs::{
+    entity::EntityHashSet,
+    prelude::*,
+    system::{ParamBuilder, SystemParam},
+};
+use bevy_transform::components::Transform;
+use collision_predict_core::support::sort::sort_by_key;
+
+use super::reader::{AnyBody, AnyBodyItem, Reader};
+use crate::changes::{ChangeScan, Changes, columns};
+use crate::components::motion::{Attractor, GroundClearance};
+use crate::components::pair_rules::{ExpiresIn, Ignores};
+use crate::components::{
+    Dimension, EngineRest, EngineRules, EngineSurface, IsBody, LookAhead, NearMissMargin,
+    PredictionLayers,
+};
+use crate::disabled::{Builder, even_disabled};
+use crate::ids::id_of;
+
+/// Looking one body up costs as much as going past this many in their tables.
+const ROWS_PER_LOOK_UP: usize = 8;
+
+type MayBeIdle<V> = (
+    IsBody<V>,
+    Or<(Without<<V as Dimension>::Velocity>, With<EngineRest>)>,
+);
+/// The components of a body, or of an ancestor, whose values matter while the body is idle. Adding or removing any component moves
+/// an entity to another table, which counts as a change too.
+type Inherited<V> = columns![
+    Transform,
+    ChildOf,
+    <V as Dimension>::Velocity,
+    <V as Dimension>::Acceleration,
+    <V as Dimension>::Spin,
+    PredictionLayers,
+    LookAhead,
+    NearMissMargin,
+    ExpiresIn,
+    Ignores,
+    GroundClearance,
+    Attractor,
+];
+type Own<V> = columns![
+    <V as Dimension>::Ball,
+    <V as Dimension>::Shape,
+    EngineSurface,
+    EngineRules
+];
+
+#[derive(SystemParam)]
+#[system_param(builder)]
+pub(super) struct IdleBodies<'w, 's, V: Dimension> {
+    bodies: Query<'w, 's, AnyBody<V>, MayBeIdle<V>>,
+    body_ticks: Query<'w, 's, (Entity, (Own<V>, Inherited<V>)), MayBeIdle<V>>,
+    parent_ticks: Query<'w, 's, (Entity, Inherited<V>), With<Children>>,
+    children: Query<'w, 's, &'static Children>,
+    body_scan: ChangeScan<'w, 's>,
+    parent_scan: ChangeScan<'w, 's>,
+    known: Local<'s, Known>,
+}
+
+#[derive(Default)]
+pub(super) struct Known {
+    /// The bodies that the store does not keep, and that must be read on each tick.
+    restless: Vec<Entity>,
+    /// The ancestors of those that it does keep.
+    ancestors: EntityHashSet,
+}
+
+impl<V: Dimension> IdleBodies<'static, 'static, V> {
+    pub fn builder() -> impl Builder<Self> {
+        IdleBodiesBuilder {
+            bodies: ParamBuilder,
+            body_ticks: ParamBuilder,
+            parent_ticks: even_disabled(),
+            children: even_disabled(),
+            body_scan: ParamBuilder,
+            parent_scan: ParamBuilder,
+            known: ParamBuilder,
+        }
+    }
+}
+
+impl<V: Dimension> IdleBodies<'_, '_, V> {
+    /// Reads the bodies that are not kept. This must come before any other body is read: that body may have been idle on the last
+    /// tick, and releasing it afterwards would remove the new record.
+    pub fn read<'a>(&'a mut self, reader: &mut Reader<'a, '_, '_, V>) {
+        let Known {
+            restless,
+            ancestors,
+        } = &mut *self.known;
+        if !reader.writer.remembers() {
+            self.body_scan.forget();
+            *ancestors = EntityHashSet::default();
+        }
+        let Changes {
+            mut outdated,
+            mut fresh,
+        } = self.body_scan.scan(&self.body_ticks);
+        let had_ancestors = !ancestors.is_empty();
+        if had_ancestors {
+            let parents = self.parent_scan.scan(&self.parent_ticks);
+            let mut moved = [parents.outdated, parents.fresh, outdated.clone()].concat();
+            while let Some(entity) = moved.pop() {
+                if ancestors.remove(&entity) {
+                    let below = self
+                        .children
+                        .get(entity)
+                        .map_or(&[][..], |children| children);
+                    moved.extend(below);
+                    for list in [&mut outdated, &mut fresh] {
+                        list.extend(below.iter().chain([&entity]));
+                    }
+                }
+            }
+        }
+        outdated
+            .into_iter()
+            .for_each(|entity| reader.writer.release(id_of(entity)));
+
+        // A body that has just changed is likely to change again, so it is kept only after a tick in which it has not.
+        let (unchanged, mut has_fault) = (core::mem::take(restless), false);
+        let mut read = |body: AnyBodyItem<'a, '_, V>, may_keep: bool| {
+            if !reader.writer.has(id_of(body.entity)) {
+                let is_valid = reader.read(&body);
+                has_fault |= !is_valid;
+                match is_valid && may_keep && reader.keep(body.entity) {
+                    true => ancestors.extend(reader.ancestors()),
+                    false => restless.push(body.entity),
+                }
+            }
+        };
+        fresh
+            .into_iter()
+            .filter_map(|entity| self.bodies.get(entity).ok())
+            .for_each(|body| read(body, false));
+        if unchanged.len() * ROWS_PER_LOOK_UP > self.bodies.count() {
+            self.bodies.iter().for_each(|body| read(body, true));
+        } else {
+            unchanged
+                .into_iter()
+                .filter_map(|entity| self.bodies.get(entity).ok())
+                .for_each(|body| read(body, true));
+        }
+        // Parents are scanned only while some are ancestors of kept bodies. The first such scan just notes how they are now.
+        if !had_ancestors && !ancestors.is_empty() {
+            self.parent_scan.scan(&self.parent_ticks);
+        }
+        // A body that is not valid may have been read twice.
+        if has_fault {
+            sort_by_key(restless, |&entity| entity);
+            restless.dedup();
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! Tells which bodies can matter to the watched ones, so that no other craft need be followed through its contacts.
+//!
+//! A body's *range* is the furthest that it can go within the longest horizon, unless something knocks it on.
+
+use bevy_math::DVec3;
+
+use crate::geometry::{PredictionVector, WideVector};
+use crate::motion::{Course, Path, Relative, Spin};
+use crate::shape::Aabb;
+use crate::world::store::{BodyStore, BodyView};
+
+/// A body matters if it is within this many ranges. A heavy craft gives a light one twice its own speed, and the watched body may
+/// come to meet that.
+const RANGES: f64 = 3.0;
+/// If there are more watched bodies than this, distances are measured from the box around them all.
+const FEW: usize = 16;
+/// If the regions round the watched bodies are still growing after this many rounds, every body is taken to matter.
+const MOST_ROUNDS: usize = 8;
+
+/// The box around some bodies, and the longest of their ranges.
+type Zone = (Aabb, f64);
+
+fn joined(one: Zone, other: Zone) -> Zone {
+    (one.0.union(other.0), one.1.max(other.1))
+}
+
+fn may_meet(one: Zone, other: Zone) -> bool {
+    one.0.distance(other.0) <= RANGES * one.1.max(other.1)
+}
+
+/// The bodies of one tick, split by whether they can matter.
+pub(crate) struct Reach {
+    /// The slots of the bodies that can, in rising order. Fixed and kept bodies are left out.
+    pub near: Vec<u32>,
+    /// The zone of each followed body that cannot.
+    far: Vec<Zone>,
+    /// The box around all the bodies. Nothing can gain speed from a fall beyond it, and then turn that speed aside.
+    world: Aabb,
+}
+
+impl Reach {
+    /// `fixed` is the box around the fixed bodies.
+    pub fn new<V: PredictionVector>(bodies: &BodyStore<V>, fixed: Aabb) -> Self {
+        let mut slots = Vec::new();
+        bodies.each_unfixed_run(|run| slots.extend(run.map(|slot| slot as u32)));
+        slots.retain(|&slot| {
+            !bodies.kind(slot).is_fixed() && !bodies.records()[slot as usize].is_vacant()
+        });
+        let ball_box = |slot: u32| {
+            let ball = bodies.records()[slot as usize].proxy().ball;
+            Aabb::around([ball.position.widen().to_3d(); 2], ball.radius.into())
+        };
+        let world = slots
+            .iter()
+            .map(|&slot| ball_box(slot))
+            .fold(fixed, Aabb::union);
+        let seconds = bodies.longest_horizon().into();
+        let zone = |slot: u32| (ball_box(slot), range(bodies.view(slot), seconds, world));
+        let mut regions: Vec<_> = bodies.watched().iter().map(|&slot| zone(slot)).collect();
+        if regions.len() > FEW {
+            regions = vec![regions.into_iter().fold((Aabb::EMPTY, 0.0), joined)];
+        }
+        // A contact passes from one craft to the next at once, so each body that can turn or be stopped widens its region.
+        let passes_on = |slot: u32| {
+            bodies.kind(slot).is_followed() || bodies.view(slot).rules().stops_at_impact
+        };
+        let (mut near, mut far): (_, Vec<_>) = (
+            Vec::new(),
+            slots.into_iter().map(|slot| (slot, zone(slot))).collect(),
+        );
+        // Crafts that lie still pass on the speed of whichever craft hits them.
+        let followed = far
+            .iter()
+            .filter(|&&(slot, _)| bodies.kind(slot).is_followed());
+        let longest = followed.fold(0.0, |most, (_, zone)| zone.1.max(most));
+        regions
+            .iter_mut()
+            .for_each(|region| region.1 = region.1.max(longest));
+        for round in 1.. {
+            let mut has_grown = false;
+            far.retain(|&(slot, own)| {
+                let region = regions
+                    .iter_mut()
+                    .find(|region| round > MOST_ROUNDS || may_meet(**region, own));
+                let Some(region) = region else { return true };
+                if passes_on(slot) {
+                    (*region, has_grown) = (joined(*region, own), true);
+                }
+                near.push(slot);
+                false
+            });
+            if !has_grown {
+                break;
+            }
+        }
+        near.sort_unstable();
+        far.retain(|&(slot, _)| bodies.kind(slot).is_followed());
+        Self {
+            near,
+            far: far.into_iter().map(|(_, zone)| zone).collect(),
+            world,
+        }
+    }
+
+    /// Whether any followed body that was left out can matter to a probe's `body` within some `seconds`, if the probe's velocity
+    /// may be off by `spread`.
+    pub fn leaves_out<V: PredictionVector>(
+        &self,
+        body: BodyView<V>,
+        spread: f32,
+        seconds: f32,
+    ) -> bool {
+        let place = Aabb::around(
+            [body.ball.position.widen().to_3d(); 2],
+            body.proxy().ball.radius.into(),
+        );
+        let own =
+            || range(body, seconds.into(), self.world.union(place)) + f64::from(spread * seconds);
+        !self.far.is_empty() && {
+            let own = own();
+            self.far.iter().any(|&zone| may_meet(zone, (place, own)))
+        }
+    }
+}
+
+/// The range of a `body` within some `seconds`.
+fn range<V: PredictionVector>(body: BodyView<V>, seconds: f64, world: Aabb) -> f64 {
+    let swing =
+        |spin: &Spin| spin.rate() * (spin.swing().1 + f64::from(body.ball.radius)) * seconds;
+    let swings: f64 = body.spins().map(swing).sum();
+    match body.course().filter(|_| body.is_curved()) {
+        None => body.ball.velocity.widen().length() * seconds + swings,
+        Some(course) if course.response.is_some() => {
+            range_through_contacts(course, body.ball.radius, seconds, world) + swings
+        }
+        Some(_) => {
+            let (still, path) = (Path::straight(V::Wide::default()), body.path(seconds));
+            match path.known_until() >= seconds {
+                true => {
+                    Relative::new(&still, &path, V::Wide::default())
+                        .chord(0.0, seconds)
+                        .furthest()
+                        + swings
+                }
+                false => f64::INFINITY,
+            }
+        }
+    }
+}
+
+/// Contacts add no energy, so a craft is never faster than a fall to the edge of the `world` would make it.
+fn range_through_contacts<V: PredictionVector>(
+    course: &Course<V>,
+    radius: f32,
+    seconds: f64,
+    world: Aabb,
+) -> f64 {
+    let response = course.response.as_deref().copied().unwrap_or_default();
+    if course.is_attracted
+        || response
+            .bounces
+            .is_some_and(|material| material.restitution > 1.0)
+    {
+        return f64::INFINITY;
+    }
+    let (pull, origin) = (
+        course.acceleration.widen().to_3d(),
+        course.origin.widen().to_3d(),
+    );
+    let planned = course.plan.is_some().then(|| {
+        let (still, path) = (Path::straight(V::Wide::default()), course.path(0.0));
+        Relative::new(&still, &path, V::Wide::default())
+            .chord(0.0, seconds)
+            .furthest()
+            / seconds
+    });
+    let rim = f64::from(response.spin.map_or(0.0, |spin| spin.length()) * radius);
+    let speed = libm::hypot(
+        course.velocity.widen().length().max(planned.unwrap_or(0.0)),
+        rim,
+    );
+    let lowest = DVec3::select(
+        pull.cmpgt(DVec3::ZERO),
+        world.max.as_dvec3(),
+        world.min.as_dvec3(),
+    );
+    let after_fall = (speed * speed + 2.0 * pull.dot(lowest - origin).max(0.0)).sqrt();
+    after_fall.min(speed + pull.length() * seconds / 2.0) * seconds
+}

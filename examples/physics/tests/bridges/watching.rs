@@ -1,0 +1,163 @@
+//! What sleeps costs nothing until it wakes, paths are kept while they hold, and watching changes no answer.
+
+use bevy::prelude::*;
+use collision_predict::{
+    bridging::{LatestTick, Statistics},
+    prelude::*,
+};
+use fastrand::Rng;
+
+use super::game::Game;
+use super::glue;
+use super::space::{Vector, in_3d, vector};
+use crate::thing::{Form, Thing};
+
+fn statistics(game: &mut Game) -> Statistics {
+    game.world()
+        .resource::<LatestTick<Vector>>()
+        .predictor
+        .scene()
+        .statistics()
+}
+
+fn run_until_asleep(game: &mut Game, bodies: &[Entity]) {
+    while !bodies
+        .iter()
+        .all(|&body| glue::is_asleep(game.world().entity(body)))
+    {
+        assert!(game.now() < 10.0);
+        game.frame();
+    }
+}
+
+#[test]
+fn sleepers_are_not_read_and_give_no_message_until_they_are_moved() {
+    let mut game = Game::new();
+    game.spawn(Thing::floor());
+    let things = [
+        Thing::block(0.0, 0.5),
+        Thing::block(0.0, 1.5),
+        Thing::block(1.0, 0.5),
+        Thing::ball(5.0, 0.5),
+    ];
+    let bodies = things.map(|thing| game.spawn(thing));
+    run_until_asleep(&mut game, &bodies);
+    game.run(1.0);
+    assert_eq!(game.predictions(), []);
+    assert!(statistics(&mut game).written <= 1);
+
+    let ball = game.spawn(Thing::ball(0.0, 12.0));
+    game.run(0.1);
+    assert!(
+        game.time_to([ball, bodies[1]]).is_some()
+            && game
+                .time_to([ball, bodies[2]])
+                .is_none_or(|time| time > 1.5)
+    );
+    game.entity(bodies[2])
+        .insert(Transform::from_xyz(0.0, 8.0, 0.0));
+    game.run(0.05);
+    assert!(
+        game.time_to([bodies[2], bodies[1]])
+            .is_some_and(|time| time < 1.1)
+    );
+}
+
+#[test]
+fn a_path_is_kept_until_something_comes_into_its_way() {
+    let mut game = Game::new();
+    let pair @ [ball, _] =
+        [Thing::ball(0.0, 30.0).moving(4.0, 0.0), Thing::floor()].map(|it| game.spawn(it));
+    game.run(0.1);
+    let (before, due) = (
+        statistics(&mut game).followed_anew,
+        game.now() + game.time_to(pair).unwrap(),
+    );
+    game.run(0.4);
+    assert_eq!(statistics(&mut game).followed_anew, before);
+    assert!((game.now() + game.time_to(pair).unwrap() - due).abs() < 2e-3);
+    let wall = game.spawn(Thing::wall(8.0));
+    game.frame();
+    game.assert_on_time([ball, wall]);
+}
+
+/// Crates, balls that are thrown at them, and shots that stop. The first three that are returned are watched.
+fn world(seed: u64, scope: PredictionScope) -> (Game, Vec<Entity>) {
+    let (mut game, mut rng) = (Game::new(), Rng::with_seed(seed));
+    *game.world().resource_mut() = PredictionSettings::default().with_horizon(2.0);
+    game.spawn(Thing::floor());
+    let sleeper = |index: usize| {
+        Thing::new(
+            [Form::Box(Vec3::ONE), Form::Ball(0.5)][index % 2],
+            vec3(4.0 * index as f32, 0.5, 0.0),
+        )
+    };
+    let mut bodies: Vec<_> = (0..6).map(|index| game.spawn(sleeper(index))).collect();
+    run_until_asleep(&mut game, &bodies);
+    // The scopes part only now, so that both games have kept the same paths and their answers have the same bits.
+    game.world().resource_mut::<PredictionSettings>().scope = scope;
+    for index in 0..8 {
+        let mut any = || in_3d(vector(vec3(rng.f32(), rng.f32(), 0.1 * rng.f32())));
+        // The last two are too far away to matter.
+        let place = vec3(
+            3.0 * index as f32 + if index < 6 { 0.0 } else { 600.0 },
+            2.0,
+            0.0,
+        ) + any();
+        let ball = game.spawn_with(
+            Thing {
+                velocity: any() * 10.0 - Vec3::X * 5.0,
+                ..Thing::new(Form::Ball(0.4), place)
+            },
+            glue::restitution(0.7),
+        );
+        if index % 3 == 2 {
+            game.entity(ball).insert(StopsAtImpact);
+        }
+        bodies.extend((index < 6).then_some(ball));
+    }
+    rng.shuffle(&mut bodies);
+    bodies.truncate(3);
+    bodies
+        .iter()
+        .for_each(|&body| _ = game.entity(body).insert(Watched));
+    (game, bodies)
+}
+
+#[test]
+fn a_watched_body_gets_the_same_answers_among_sleepers_that_wake() {
+    let (mut reported, mut left_out) = (0, 0);
+    for seed in 0..3 {
+        let [(mut all, watched), (mut few, _)] =
+            [PredictionScope::All, PredictionScope::Watched].map(|scope| world(seed, scope));
+        for tick in 0..120 {
+            [&mut all, &mut few].into_iter().for_each(Game::frame);
+            let mut expected = all.predictions().to_vec();
+            left_out += expected
+                .extract_if(.., |hit| {
+                    !watched.contains(&hit.a) && !watched.contains(&hit.b)
+                })
+                .count();
+            assert_eq!(few.predictions(), expected, "seed {seed}, tick {tick}");
+            reported += expected.len();
+        }
+    }
+    assert!(
+        reported > 200 && left_out > 200,
+        "{reported} and {left_out}"
+    );
+}
+
+#[test]
+fn a_static_collider_that_is_moved_under_a_mark_is_left_out() {
+    let mut game = Game::new();
+    let [plain, marked] = [(); 2].map(|()| game.world().spawn(Transform::default()).id());
+    game.entity(marked).insert(glue::PredictionOptOut);
+    let floor = game.spawn_with(Thing::floor(), ChildOf(plain));
+    let ball = game.spawn(Thing::ball(0.0, 60.0));
+    game.run(0.7);
+    assert!(game.time_to([ball, floor]).is_some());
+    game.entity(floor).insert(ChildOf(marked));
+    game.frame();
+    assert_eq!(game.predictions(), []);
+}
