@@ -122,6 +122,28 @@ impl Shape {
         }
     }
 
+    /// Whether it is a clone of `other`, or is built from the same data. A bridge builds its shapes again after a rollback. It builds no
+    /// polygons or tile maps, so those are alike only if they are clones.
+    pub(super) fn is_alike(&self, other: &Self) -> bool {
+        let are_alike = |(ours, theirs): (&Part, &Part)| {
+            ours.pose == theirs.pose && ours.shape.is_alike(&theirs.shape)
+        };
+        self.radius == other.radius
+            && (Arc::ptr_eq(&self.geometry, &other.geometry)
+                || match (&self.geometry.data, &other.geometry.data) {
+                    (Data::Convex(ours), Data::Convex(theirs))
+                    | (Data::Polyline(ours), Data::Polyline(theirs)) => ours == theirs,
+                    (Data::HalfSpace(ours), Data::HalfSpace(theirs)) => ours == theirs,
+                    (Data::Mesh(points, faces), Data::Mesh(their_points, their_faces)) => {
+                        points == their_points && faces == their_faces
+                    }
+                    (Data::Compound(ours), Data::Compound(theirs)) => {
+                        ours.len() == theirs.len() && ours.iter().zip(theirs).all(are_alike)
+                    }
+                    _ => false,
+                })
+    }
+
     /// Widens it by `radius` all round, on top of any rounding that it has.
     #[must_use]
     pub fn rounded(mut self, radius: f32) -> Self {

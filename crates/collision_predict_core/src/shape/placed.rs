@@ -97,7 +97,7 @@ impl Placed {
     /// An upper bound on how far apart the points of two placements are, after each has made its turn about its centre. It is
     /// infinite if they are of different shapes.
     pub(crate) fn distance([(one, our_turn), (other, their_turn)]: [(&Self, DMat3); 2]) -> f64 {
-        if !one.is_of(&other.shape) {
+        if !one.shape.is_alike(&other.shape) {
             return f64::INFINITY;
         }
         let rounding = (one.radius() - other.radius()).abs();

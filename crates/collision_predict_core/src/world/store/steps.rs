@@ -209,8 +209,10 @@ impl<V: PredictionVector> Steps<V> {
     /// Fills in the steps of the bodies that were there on the last tick, assuming that the world has moved by `shift`.
     fn explain(&mut self, records: &[BodyRecord<V>], shift: V::Wide, tick: f64) -> Summary<V> {
         resize(&mut self.steps, records.len());
-        let mut summary = Summary::default();
-        summary.known = records.len() - self.runs.iter().map(Range::len).sum::<usize>();
+        let mut summary = Summary {
+            known: records.len() - self.runs.iter().map(Range::len).sum::<usize>(),
+            ..Summary::default()
+        };
         for (slot, record) in slots(&self.runs, records) {
             let Some(&(id, old)) = self.before.get(slot) else {
                 continue;
