@@ -5,6 +5,7 @@
 use bevy_math::DVec3;
 
 use crate::geometry::{PredictionVector, WideVector};
+use crate::index::Proxies;
 use crate::motion::{Course, Path, Relative, Spin};
 use crate::shape::Aabb;
 use crate::world::store::{BodyStore, BodyView};
@@ -42,10 +43,8 @@ impl Reach {
     /// `fixed` is the box around the fixed bodies.
     pub fn new<V: PredictionVector>(bodies: &BodyStore<V>, fixed: Aabb) -> Self {
         let mut slots = Vec::new();
-        bodies.each_unfixed_run(|run| slots.extend(run.map(|slot| slot as u32)));
-        slots.retain(|&slot| {
-            !bodies.kind(slot).is_fixed() && !bodies.records()[slot as usize].is_vacant()
-        });
+        bodies.list_usable(&mut slots);
+        slots.retain(|&slot| !bodies.records()[slot as usize].is_vacant());
         let ball_box = |slot: u32| {
             let ball = bodies.records()[slot as usize].proxy().ball;
             Aabb::around([ball.position.widen().to_3d(); 2], ball.radius.into())

@@ -66,8 +66,7 @@ pub struct Statistics {
     pub scenery_builds: usize,
     /// How many bodies were written in the latest tick.
     pub written: usize,
-    /// How many bodies the tree of scenery holds.
-    pub fixed: usize,
+
     /// How many bodies have been followed through their contacts anew, over all the ticks.
     pub followed_anew: u64,
 }
@@ -117,7 +116,7 @@ impl<V: PredictionVector> Scene<V> {
             cached_curves: self.curves.held(),
             scenery_builds: self.scenery.builds,
             written: self.bodies.written_slots().count(),
-            fixed: self.bodies.len() - self.bodies.unfixed(),
+
             followed_anew: self.followed_anew,
         }
     }
