@@ -214,7 +214,7 @@ pub use schedule::PredictionSystems;
 #[doc(hidden)]
 pub mod bridging {
     pub use collision_predict_core::{
-        motion::{EngineSolver, RigidBodyTraits, Sway},
+        motion::{EngineSolver, RigidBodyTraits, Sway, Tether},
         support::parallel::Workers,
         world::{Coefficient, CombineRule, Statistics, Surface},
     };
@@ -246,7 +246,7 @@ pub mod prelude {
         steering::{Steering, Steering2d, Steering3d},
     };
     pub use crate::{
-        components::contacts::{Bounces, Walks},
+        components::contacts::{Bounces, OneWay, Walks},
         components::motion::{
             Acceleration2d, Acceleration3d, Attracted, Attractor, Deceleration, GroundClearance,
             LinearDrag, MovedExternally, PathEnd, PlannedPath, PlannedPath2d, PlannedPath3d,

@@ -35,6 +35,7 @@ type Settings = columns![
     ColliderTransform,
     CollisionLayers,
     CollisionMargin,
+    ActiveCollisionHooks,
     Restitution,
     Friction
 ];
@@ -65,6 +66,7 @@ struct ColliderData {
     margin: Option<&'static CollisionMargin>,
     restitution: Option<&'static Restitution>,
     friction: Option<&'static Friction>,
+    hooks: Option<&'static ActiveCollisionHooks>,
     is_sensor: Has<Sensor>,
     is_disabled: Has<ColliderDisabled>,
 }
@@ -93,7 +95,12 @@ fn coefficient(value: f32, combine: CoefficientCombine) -> Coefficient {
 
 fn mirror_colliders(
     mut colliders: Query<(Entity, (ColliderMirror<Vector>, ColliderData))>,
-    (margins, frictions, defaults): (Query<&CollisionMargin>, Query<&Friction>, Defaults),
+    (margins, frictions, kinds, defaults): (
+        Query<&CollisionMargin>,
+        Query<&Friction>,
+        Query<&RigidBody>,
+        Defaults,
+    ),
     disabled: Query<
         (),
         (
@@ -133,6 +140,14 @@ fn mirror_colliders(
             .unwrap_or(&defaults.friction.0);
         let restitution = own.restitution.unwrap_or(&defaults.restitution.0);
         let layers = PredictionLayers::new(layers.memberships.0, layers.filters.0);
+        let is_dynamic = || {
+            own.place
+                .of
+                .is_some_and(|of| kinds.get(of.body).is_ok_and(RigidBody::is_dynamic))
+        };
+        let is_hooked = own
+            .hooks
+            .is_some_and(|hooks| hooks.contains(ActiveCollisionHooks::MODIFY_CONTACTS));
         let state = ColliderState {
             address: std::sync::Arc::as_ptr(&shape.0).addr(),
             has_changed,
@@ -148,6 +163,8 @@ fn mirror_colliders(
                     .place
                     .of
                     .is_none_or(|of| has_disabled && disabled.contains(of.body)),
+            hooked_size: (is_hooked && shape.is_convex() && !is_dynamic())
+                .then(|| shape.compute_local_aabb().extents().in_3d()),
             rotation: own.place.rotation.map_or(Mat3::IDENTITY, matrix),
             pose,
             rules,
@@ -294,6 +311,7 @@ impl BodyDataItem<'_, '_> {
                 * self.mass.value(),
             dominance: self.dominance.map_or(0, |it| it.0),
             controller: None,
+            tether: None,
             is_still: movement.is_still(),
             velocity: movement.velocity.in_3d(),
             spin: movement.spin.in_3d(),
@@ -405,6 +423,7 @@ fn mirror_bodies(
                 normal: manifold.normal.in_3d(),
                 gap: -point.penetration,
                 tolerance: config.contact_tolerance * rules.unit.0,
+                is_hooked: pair.flags.contains(ContactPairFlags::MODIFY_CONTACTS),
             });
         }
     }

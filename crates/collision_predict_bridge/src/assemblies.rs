@@ -33,6 +33,8 @@ struct Whole {
     /// All its bodies as one.
     state: BodyState,
     footing: (Footing, bool),
+    /// Whether it has several bodies.
+    is_chain: bool,
     /// The joint that it swings from, if it has only one, and whether any joint holds it back.
     tie: Option<Joint>,
     is_tied: bool,
@@ -40,10 +42,16 @@ struct Whole {
 
 /// How the joints make one body move.
 pub(crate) enum Linkage {
-    /// As a part of a loose assembly, which has this footing and may be rolling. A slack rope may yet make it swing.
-    Loose((Footing, bool), Option<Swing>),
-    /// It is tied, and so keeps to its path whatever it hits.
-    Tied(Option<Swing>),
+    /// As a part of an assembly that contacts can move.
+    Free {
+        /// The assembly's footing, and whether it rolls.
+        footing: (Footing, bool),
+        /// Whether the assembly has several bodies.
+        is_chain: bool,
+        swing: Option<Swing>,
+    },
+    /// It is tied and does not swing, and so keeps to its path whatever it hits.
+    Tied,
 }
 
 /// One tick's assemblies.
@@ -108,43 +116,49 @@ impl Assemblies {
         let Whole {
             state,
             footing,
+            is_chain,
             tie,
             is_tied,
         } = self.wholes[*self.places.get(&body.body)?]?;
-        if !is_tied {
+        let swing = tie.and_then(|tie| Swing::new(&tie, &state, is_chain));
+        let hinge = tie.and_then(|tie| match tie.kind {
+            JointKind::Hinge(axis) => Some((tie.ends[0], axis)),
+            _ => None,
+        });
+        // An engine lets a hinge wobble a little about the other axes.
+        let spin = hinge
+            .filter(|&(_, axis)| axis != Vec3::ZERO)
+            .map_or(state.spin, |(_, axis)| {
+                state.spin.project_onto_normalized(axis)
+            });
+        if !is_tied || swing.is_some() {
+            // A body on a hinge turns only as it swings.
+            let mobility = if hinge.is_some() {
+                Vec3::ZERO
+            } else {
+                state.mobility
+            };
             *body = BodyState {
                 body: body.body,
                 is_placed: false,
+                spin,
+                mobility,
                 ..state
             };
-            return Some(Linkage::Loose(
+            swing.inspect(|swing| swing.constrain(body));
+            return Some(Linkage::Free {
                 footing,
-                tie.and_then(|tie| Swing::new(&tie, &state, body)),
-            ));
+                is_chain,
+                swing,
+            });
         }
-        let swing = tie.and_then(|tie| Swing::new(&tie, &state, body));
-        if let Some(Joint {
-            ends: [fixed, _],
-            kind: JointKind::Hinge(axis),
-        }) = tie
-        {
-            // An engine lets a hinge wobble a little about the other axes.
-            let spin = if axis == Vec3::ZERO {
-                state.spin
-            } else {
-                state.spin.project_onto_normalized(axis)
-            };
-            match swing {
-                Some(_) => body.spin = spin,
-                None => {
-                    (body.centre, body.is_placed, body.velocity, body.spin) =
-                        (fixed.point, false, fixed.velocity(), spin)
-                }
-            }
+        if let Some((fixed, _)) = hinge {
+            (body.centre, body.is_placed, body.velocity, body.spin) =
+                (fixed.point, false, fixed.velocity(), spin);
         }
         (body.acceleration, body.thrust, body.inertia, body.sleep) =
             (Vec3::ZERO, Vec3::ZERO, None, None);
-        Some(Linkage::Tied(swing))
+        Some(Linkage::Tied)
     }
 }
 
@@ -157,9 +171,12 @@ impl Assembly {
             (footing.ground, is_rolling) =
                 (footing.ground.or(own.ground), is_rolling || own.rolls(body));
         }
-        // A rope does not hold up what lies on the ground.
-        let is_idle =
-            |tie: &&Joint| matches!(tie.kind, JointKind::Rope(_)) && footing.ground.is_some();
+        // Only one tie can be followed, and a rope does not hold up what lies on the ground.
+        let is_idle = |tie: &&Joint| {
+            matches!(tie.kind, JointKind::Rope(_))
+                && footing.ground.is_some()
+                && self.ties.len() > 1
+        };
         let ties: Vec<_> = self.ties.iter().filter(|tie| !is_idle(tie)).collect();
         // Several hinges on one axis act as one, as on a door.
         let is_same = |first: &Joint, other: &Joint| {
@@ -176,6 +193,7 @@ impl Assembly {
         Some(Whole {
             state,
             footing: (footing, is_rolling),
+            is_chain: self.bodies.len() > 1,
             tie,
             is_tied: ties.iter().any(|tie| !tie.is_slack()),
         })

@@ -131,6 +131,16 @@ impl<V: Space> BodyBridge<'_, '_, V> {
     /// Adds a contact. All of a tick's contacts must be added before its joints.
     #[inline]
     pub fn add_contact(&mut self, contact: Contact) {
+        if let Some(collider) = contact.solid_underside(self.solver.0.gravity.normalize_or_zero()) {
+            self.commands
+                .entity(collider)
+                .queue_silenced(|mut entity: EntityWorldMut| {
+                    entity
+                        .get_mut::<Mirrored<V>>()
+                        .into_iter()
+                        .for_each(|mut it| it.has_solid_underside = true);
+                });
+        }
         self.contacts.add(contact);
     }
 
@@ -268,11 +278,18 @@ impl<V: Space> BodyBridge<'_, '_, V> {
         let gait = &mut mirrored.gait;
         let (stance, swing) = match self.assemblies.link(state) {
             _ if state.is_disabled || pace == 0.0 => (Stance::RESTING, None),
-            Some(Linkage::Tied(_)) if state.is_still => (Stance::RESTING, None),
-            Some(Linkage::Tied(swing)) => (Stance::default(), swing),
-            Some(Linkage::Loose(footing, swing)) => (
-                Stance::of_dynamic(state, footing, gait, || Form::Other),
+            Some(Linkage::Tied) if state.is_still => (Stance::RESTING, None),
+            Some(Linkage::Tied) => (Stance::default(), None),
+            Some(Linkage::Free {
+                footing,
+                is_chain,
                 swing,
+            }) => (
+                Stance::of_dynamic(state, footing, gait, || {
+                    if is_chain { Form::Other } else { form() }
+                }),
+                // The ground would take it off its planned swing at once.
+                swing.filter(|_| footing.0.ground.is_none()),
             ),
             None if state.is_dynamic => (
                 Stance::of_dynamic(state, (footing, footing.rolls(state)), gait, form),
@@ -314,10 +331,9 @@ impl<V: Space> BodyBridge<'_, '_, V> {
             .map(|settings| settings.integration_step);
         let step = step.filter(|step| (0.0..f32::INFINITY).contains(step));
         // The ground would take a body off its plan at once.
-        let needs_plan =
-            (swing.is_some() || footing.ground.is_none() || state.acceleration == Vec3::ZERO)
-                && !stance.is_resting
-                && outlook.needs_plan(*self.horizon);
+        let needs_plan = (footing.ground.is_none() || state.acceleration == Vec3::ZERO)
+            && !stance.is_resting
+            && outlook.needs_plan(*self.horizon);
         let falls_asleep = needs_plan && outlook.falls_asleep(*self.horizon);
         let spin = if falls_asleep { Vec3::ZERO } else { state.spin };
         let inertia = state.inertia.filter(|_| footing.ground.is_none());

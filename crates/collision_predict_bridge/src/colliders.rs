@@ -6,7 +6,7 @@ use bevy::{
     prelude::*,
 };
 use collision_predict::{
-    bridging::{Coefficient, EngineRules, EngineSurface, Surface},
+    bridging::{Coefficient, EngineContacts, EngineRules, EngineSurface, Surface},
     prelude::*,
 };
 
@@ -39,6 +39,8 @@ pub struct ColliderState {
     pub body: Option<Entity>,
     /// Whether bodies pass through it.
     pub is_sensor: bool,
+    /// The size of its shape, if that is convex, its body is not dynamic, and a hook of the game's may change its contacts.
+    pub hooked_size: Option<Vec3>,
     /// Its rotation in the world, according to the engine.
     pub rotation: Mat3,
     /// `None` if it is sure to be where its `Transform` says.
@@ -48,11 +50,25 @@ pub struct ColliderState {
 }
 
 impl ColliderState {
-    fn surface(&self) -> EngineSurface {
+    /// Whether it looks like a one-way platform, which is what most hooks are for: it has a hook, and it is a slab whose top faces
+    /// against `gravity`. A hook is the game's own code, and cannot be asked about a contact that has not happened.
+    fn seems_one_way(&self, gravity: Vec3) -> bool {
+        /// A slab is at least this many times as wide as it is high.
+        const FLAT: f32 = 2.0;
+        /// The cosine of the steepest slope of its top, which is 60°.
+        const STEEPEST: f32 = 0.5;
+        self.hooked_size.is_some_and(|size| {
+            size.x.max(size.z) >= FLAT * size.y
+                && -self.rotation.y_axis.dot(gravity) > STEEPEST * gravity.length()
+        })
+    }
+
+    fn surface(&self, is_one_way: bool) -> EngineSurface {
         EngineSurface(Surface {
             restitution: self.restitution,
             friction: self.friction,
             layers: [self.solid_layers.memberships, self.solid_layers.filters],
+            is_one_way,
         })
     }
 }
@@ -76,6 +92,7 @@ pub struct ColliderMirror<V: Space> {
 #[derive(SystemParam)]
 pub struct ColliderBridge<'w, 's, V: Space> {
     leaders: Res<'w, Leaders<V>>,
+    solver: Res<'w, EngineContacts>,
     selection: Selection<'w, 's>,
     scales: Scales<'w, 's>,
     made: Local<'s, Made<V>>,
@@ -114,7 +131,7 @@ impl<V: Space> ColliderBridge<'_, '_, V> {
     ) {
         let mut state = state.filter(|_| self.selection.has_collider(mirror.entity));
         let rules = state.as_mut().and_then(|state| self.rules(state));
-        let state = state.as_ref();
+        let (state, may_be_one_way) = (state.as_ref(), !mirror.mirrored.has_solid_underside);
         let mut writer = Writer::new(
             mirror.entity,
             mirror.mirrored.bypass_change_detection(),
@@ -124,9 +141,9 @@ impl<V: Space> ColliderBridge<'_, '_, V> {
         writer.write(mirror.rules, rules);
         writer.write(
             mirror.surface,
-            state
-                .filter(|state| !state.is_sensor)
-                .map(ColliderState::surface),
+            state.filter(|state| !state.is_sensor).map(|state| {
+                state.surface(may_be_one_way && state.seems_one_way(self.solver.0.gravity))
+            }),
         );
         writer.write(mirror.layers, state.map(|state| state.layers));
         writer.write(

@@ -18,6 +18,32 @@ pub struct Contact {
     pub gap: f32,
     /// The widest gap that the engine treats as touching.
     pub tolerance: f32,
+    /// Whether a hook of the game's has seen it, and has let it stand.
+    pub is_hooked: bool,
+}
+
+impl Contact {
+    /// The collider that stops a dynamic body from below in spite of a hook, if this contact shows one. `down` is the direction of
+    /// gravity.
+    #[inline]
+    pub(crate) fn solid_underside(&self, down: Vec3) -> Option<Entity> {
+        /// The cosine of the widest angle between an underside's normal and `down`, which is 60°.
+        const BELOW: f32 = 0.5;
+        /// A body that is deeper in than this share of its own height was let in, and is being pushed out.
+        const LET_IN: f32 = 0.25;
+        let [first, second] = self.sides;
+        let stops = |(own, other, normal): &(ContactSide, ContactSide, Vec3)| {
+            self.is_hooked
+                && own.body.is_none()
+                && other.body.is_some()
+                && normal.dot(down) > BELOW
+                && self.gap > LET_IN * other.lever.dot(*normal)
+        };
+        [(first, second, self.normal), (second, first, -self.normal)]
+            .into_iter()
+            .find(stops)
+            .map(|(own, ..)| own.collider)
+    }
 }
 
 /// One of the two colliders of a [`Contact`].
@@ -100,6 +126,7 @@ impl Contacts {
             normal,
             gap,
             tolerance,
+            ..
         } = contact;
         for (own, other, normal) in [(first, second, normal), (second, first, -normal)] {
             let (height, flatness) = (own.lever.dot(normal), normal.dot(self.down));

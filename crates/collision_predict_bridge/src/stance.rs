@@ -69,6 +69,7 @@ impl BodyState {
             angular_drag: self.angular_damping * self.stepping.pace,
             is_rolling,
             dominance: self.dominance,
+            tether: self.tether,
         }))
     }
 
@@ -98,7 +99,9 @@ impl Stance {
         let down = body.acceleration.normalize_or_zero();
         let cannot_tip = (body.mobility * (1.0 - down * down)).max_element()
             <= f32::EPSILON * body.mobility.max_element();
+        let is_hanging = body.tether.is_some() && footing.ground.is_none();
         let may_walk = down != Vec3::ZERO
+            && !is_hanging
             && cannot_tip
             && (body.material.restitution < LIVELY || form() != Form::Ball);
         let walks = (may_walk

@@ -1,7 +1,7 @@
 //! What an engine says of a rigid body.
 
 use bevy::prelude::*;
-use collision_predict::Bounces;
+use collision_predict::{Bounces, bridging::Tether};
 
 use crate::stepping::Stepping;
 use crate::tumbling::Inertia;
@@ -56,6 +56,8 @@ pub struct BodyState {
     pub damping: f32,
     /// The damping of its spin.
     pub angular_damping: f32,
+    /// The joint that it swings from. An engine leaves this `None`, and the bridge fills it in.
+    pub tether: Option<Tether>,
     /// How its world is integrated.
     pub stepping: Stepping,
 }

@@ -1,11 +1,8 @@
 //! Simulates a pendulum: a body that hangs from a hinge or a rope.
 
-use bevy::{
-    math::{DQuat, DVec3},
-    prelude::*,
-};
+use bevy::{math::DVec3, prelude::*};
 
-use collision_predict::bridging::{EngineSway, Sway};
+use collision_predict::bridging::{EngineSway, Sway, Tether};
 
 use crate::flight::Points;
 use crate::joint::{Joint, JointKind};
@@ -21,18 +18,15 @@ const WIDEST_TURN: f64 = 0.5;
 /// body's radius of gyration.
 const LEAST_LEVER: f64 = 0.01;
 
-/// A pendulum, relative to its pivot. It may be made of several bodies, and the path is that of one of them.
+/// A pendulum, relative to its pivot. It may be made of several bodies.
 #[derive(Clone, Copy)]
 pub(crate) struct Swing {
     pivot_velocity: DVec3,
-    /// From the pivot to the pendulum's centre of mass, and from there to the centre of the one body.
+    /// From the pivot to the pendulum's centre of mass.
     arm: DVec3,
-    beyond: DVec3,
-    /// How much faster the centre of mass moves than that body.
-    lead: DVec3,
     /// The axis of its hinge, or zero.
     axis: DVec3,
-    /// The axis that its bodies turn about as it swings. It is zero on a rope, where they keep their own spin.
+    /// The axis that its bodies turn about as it swings. It is zero for one body on a rope, which keeps its own spin.
     about: DVec3,
     /// The least and the greatest length of the arm.
     lengths: [f64; 2],
@@ -43,9 +37,9 @@ pub(crate) struct Swing {
 }
 
 impl Swing {
-    /// The swing of the `whole` of an assembly from a `tie`, as one `body` of it makes that swing. `None` if the joint does not
-    /// swing, or if it only turns at a steady rate.
-    pub fn new(tie: &Joint, whole: &BodyState, body: &BodyState) -> Option<Self> {
+    /// The swing of the `whole` of an assembly from a `tie`. `is_chain` tells whether the assembly has several bodies. `None` if the
+    /// joint does not swing, or if it only turns at a steady rate.
+    pub fn new(tie: &Joint, whole: &BodyState, is_chain: bool) -> Option<Self> {
         let [fixed, own] = tie.ends;
         let (arm, pull) = (
             (whole.centre - fixed.point).as_dvec3(),
@@ -54,10 +48,12 @@ impl Swing {
         let mut swing = Self {
             pivot_velocity: fixed.velocity().as_dvec3(),
             arm,
-            beyond: (body.centre - whole.centre).as_dvec3(),
-            lead: (whole.velocity - body.velocity).as_dvec3(),
             axis: DVec3::ZERO,
-            about: DVec3::ZERO,
+            about: if is_chain {
+                arm.cross(pull).normalize_or(DVec3::Z)
+            } else {
+                DVec3::ZERO
+            },
             lengths: [0.0; 2],
             share: 1.0,
             acceleration: pull,
@@ -112,11 +108,31 @@ impl Swing {
         (swing.lengths[0] <= swing.lengths[1]).then_some(swing)
     }
 
+    /// Makes a `body` respond to forces and to contacts as the pendulum's centre of mass does.
+    pub fn constrain(&self, body: &mut BodyState) {
+        /// No rope counts as longer than this, so that its length can be squared.
+        const LONGEST_ROPE: f64 = 1e9;
+        let length = self.arm.length();
+        body.tether = Some(Tether {
+            arm: self.arm.as_vec3(),
+            pivot_velocity: self.pivot_velocity.as_vec3() * body.stepping.pace,
+            lengths: [
+                self.lengths[0].min(length),
+                self.lengths[1].min(LONGEST_ROPE).max(length),
+            ]
+            .map(|it| it as f32),
+            axis: self.axis.as_vec3(),
+        });
+        (body.acceleration, body.damping, body.thrust) =
+            (self.acceleration.as_vec3(), self.drag as f32, Vec3::ZERO);
+        body.material.mass /= self.share as f32;
+    }
+
     /// The time, the arm and the arm's velocity, now and at intervals for these `seconds`. Each step moves freely and then restores
     /// the arm's length, which loses about as much energy as an engine does.
     fn states(&self, body: &BodyState, seconds: f32) -> impl Iterator<Item = (f64, DVec3, DVec3)> {
         let step = f64::from(body.stepping.substep).max(SHORTEST_STEP);
-        let velocity = body.velocity.as_dvec3() + self.lead - self.pivot_velocity;
+        let velocity = body.velocity.as_dvec3() - self.pivot_velocity;
         let now = (
             0.0,
             self.arm,
@@ -155,19 +171,11 @@ impl Swing {
     /// The points that a `body` passes within these `seconds`.
     pub fn points(&self, body: &BodyState, seconds: f32) -> Points {
         let point = |(time, arm, velocity): (f64, DVec3, DVec3)| {
-            let turned = self
-                .arm
-                .try_normalize()
-                .zip(arm.try_normalize())
-                .map_or(self.beyond, |(from, to)| {
-                    DQuat::from_rotation_arc(from, to) * self.beyond
-                });
-            let spin = arm.cross(velocity) / arm.length_squared().max(f64::MIN_POSITIVE);
-            let offset = self.pivot_velocity * time + (arm - self.arm) + (turned - self.beyond);
+            let offset = self.pivot_velocity * time + (arm - self.arm);
             (
                 time as f32,
                 offset.as_vec3(),
-                (self.pivot_velocity + velocity + spin.cross(turned)).as_vec3(),
+                (self.pivot_velocity + velocity).as_vec3(),
             )
         };
         self.states(body, seconds).skip(1).map(point).collect()

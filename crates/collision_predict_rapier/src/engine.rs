@@ -34,6 +34,7 @@ type Settings = columns![
     CollisionGroups,
     SolverGroups,
     ActiveCollisionTypes,
+    ActiveHooks,
     ContactSkin,
     Restitution,
     Friction,
@@ -96,6 +97,12 @@ fn coefficient(value: f32, combine: rapier::dynamics::CoefficientCombineRule) ->
     }
 }
 
+fn is_hooked(collider: &rapier::geometry::Collider) -> bool {
+    collider
+        .active_hooks()
+        .contains(rapier::pipeline::ActiveHooks::MODIFY_SOLVER_CONTACTS)
+}
+
 fn mirror_colliders(
     mut colliders: Query<(Entity, (ColliderMirror<Vect>, ColliderData))>,
     contexts: Query<(Entity, Context)>,
@@ -156,6 +163,10 @@ fn mirror_colliders(
                 body,
                 // Rapier disables the colliders of a disabled body, so other bodies pass through them.
                 is_sensor: raw.is_sensor() || !raw.is_enabled(),
+                hooked_size: (is_hooked(raw)
+                    && shape.is_convex()
+                    && !filters.kind_of(raw).is_dynamic())
+                .then(|| shape.compute_local_aabb().extents().in_3d()),
                 rotation: rotation(raw.position()),
                 pose,
                 rules: filters.rules(raw, is_character, own.is_entity_disabled),
@@ -303,6 +314,9 @@ impl ContextItem<'_, '_> {
                         normal: data.normal.in_3d(),
                         gap,
                         tolerance,
+                        is_hooked: [pair.collider1, pair.collider2]
+                            .iter()
+                            .any(|&it| self.colliders.colliders.get(it).is_some_and(is_hooked)),
                     });
                 }
             }
@@ -368,6 +382,7 @@ impl ContextItem<'_, '_> {
             mobility: inverse_inertia(body) * body.mass(),
             dominance: body.dominance_group(),
             controller: None,
+            tether: None,
             is_still: body.is_sleeping() || !body.is_enabled(),
             velocity: body.linvel().in_3d(),
             spin: body.angvel().in_3d(),

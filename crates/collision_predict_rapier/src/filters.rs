@@ -62,7 +62,8 @@ impl<'a> Filters<'a> {
         }
     }
 
-    fn kind_of(&self, collider: &Collider) -> RigidBodyType {
+    /// The kind of rigid body that a `collider` has.
+    pub fn kind_of(&self, collider: &Collider) -> RigidBodyType {
         let body = collider
             .parent()
             .and_then(|body| self.bodies.bodies.get(body));

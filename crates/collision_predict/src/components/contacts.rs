@@ -8,6 +8,7 @@
 //! |---|---|
 //! | Has neither component | It is immovable, and keeps to its own path: a wall, a paddle or a platform. |
 //! | Bounces too | The two share the impulse by their masses, with the means of their restitutions and of their frictions. |
+//! | Has [`OneWay`] | It turns only a craft that lands on its top. |
 //! | Has [`StopsNothing`](crate::StopsNothing) | Nothing is turned, but the contact is predicted. |
 //!
 //! A contact that holds a craft up is its *support*. Support is not a collision, and gives no prediction and no threat. Nor does a
@@ -138,3 +139,13 @@ impl Default for Walks {
         }
     }
 }
+
+/// Makes this body a one-way platform. A craft that bounces or walks lands on its top, and passes through it from any other side
+/// with no prediction and no event. The top is whatever faces within 60° of the shape's own +y axis.
+///
+/// Any other craft is predicted to hit it from every side, as it would any body.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default)]
+#[type_path = "collision_predict::contacts"]
+pub struct OneWay;

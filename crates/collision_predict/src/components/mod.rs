@@ -65,6 +65,7 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<Deceleration>()
         .register_type::<Bounces>()
         .register_type::<Walks>()
+        .register_type::<OneWay>()
         .register_type::<Attractor>()
         .register_type::<Attracted>()
         .register_type::<SpinPivot>()

@@ -17,7 +17,7 @@ use collision_predict_core::{
 use super::learned::{HasMover, Learned};
 use super::record::Fault;
 use super::world_pose::Ancestry;
-use crate::components::contacts::{Bounces, Walks};
+use crate::components::contacts::{Bounces, OneWay, Walks};
 use crate::components::motion::{
     Attracted, Attractor, Deceleration, GroundClearance, LinearDrag, MovedExternally, PlannedPath,
     Precession, SpinPivot,
@@ -51,6 +51,7 @@ pub(crate) struct Rare<V: Dimension> {
     ignores: Option<&'static Ignores>,
     stops_at_impact: Has<StopsAtImpact>,
     stops_nothing: Has<StopsNothing>,
+    is_one_way: Has<OneWay>,
     reports_impacts: Has<ReportsImpacts>,
 }
 
@@ -70,6 +71,7 @@ macro_rules! each_rare {
             $filter<Ignores>,
             $filter<StopsAtImpact>,
             $filter<StopsNothing>,
+            $filter<OneWay>,
             $filter<ReportsImpacts>,
             $any![$filter<Deceleration>, $filter<Bounces>, $filter<Walks>, $filter<EngineRest>],
         )
@@ -419,6 +421,7 @@ impl<V: Dimension> Carriers<'_, '_, V> {
         rules.stops_at_impact |= from.stops_at_impact;
         rules.stops_nothing |= from.stops_nothing;
         rules.reports_impacts |= from.reports_impacts;
+        rules.is_one_way |= from.is_one_way;
         rules.is_resting |= from.is_resting;
     }
 

@@ -33,6 +33,7 @@ mod misplaced;
 mod movement;
 mod near_misses;
 mod networks;
+mod one_way;
 mod outlines;
 mod pair_rules;
 mod pairing;

@@ -47,6 +47,21 @@ pub struct RigidBodyTraits {
     pub is_rolling: bool,
     /// It pushes a body that has less dominance out of its way, and is not pushed back.
     pub dominance: i8,
+    /// The joint that it swings from, if it has one.
+    pub tether: Option<Tether>,
+}
+
+/// A hinge or a rope that ties a craft to a pivot which is immovable.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Tether {
+    /// From the pivot to the craft's centre of mass, as they are now.
+    pub arm: Vec3,
+    /// The velocity of the pivot, which is taken to be constant.
+    pub pivot_velocity: Vec3,
+    /// The least and the greatest length of the arm.
+    pub lengths: [f32; 2],
+    /// The axis of the hinge, or zero if the arm may point any way.
+    pub axis: Vec3,
 }
 
 /// How a physics engine finds and resolves contacts. It does so only at the start of each step.

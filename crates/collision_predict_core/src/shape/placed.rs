@@ -172,6 +172,11 @@ impl Placed {
         self.shape.fault().is_some()
     }
 
+    /// The direction of the shape's own y axis.
+    pub(crate) fn up(&self) -> DVec3 {
+        self.pose.matrix3.y_axis.normalize_or(DVec3::Y)
+    }
+
     /// The shape's own origin, relative to the centre of its ball.
     pub fn origin(&self) -> DVec3 {
         self.pose.translation

@@ -23,6 +23,6 @@ pub(crate) use parabolas::ParabolaBatch;
 #[cfg(feature = "avoidance")]
 pub(crate) use shaped::{KEPT, NOISE, barriers, near_pieces};
 pub(crate) use shaped::{
-    Meeting, Party, PastTouch, Proximity, ShapedBodies, ShapedStep, Shelter, Tolerance,
+    Meeting, OneWay, Party, PastTouch, Proximity, ShapedBodies, ShapedStep, Shelter, Tolerance,
     foresee_boxes, past_touch,
 };

@@ -13,7 +13,9 @@ use super::store::{BodyStore, BodyView};
 use crate::geometry::{PredictionVector, WideVector};
 use crate::motion::{BEND, Path, State};
 use crate::shape::Piece;
-use crate::solve::{Budget, Meeting, Party, PastTouch, Proximity, Shelter, Tolerance, past_touch};
+use crate::solve::{
+    Budget, Meeting, OneWay, Party, PastTouch, Proximity, Shelter, Tolerance, past_touch,
+};
 use crate::support::id::{Id, IdMapper};
 use crate::support::sort::sort_by;
 
@@ -49,6 +51,29 @@ pub struct PastImpact<V> {
 pub(super) fn find<V: PredictionVector>(pair: [BodyView<V>; 2]) -> Option<PastImpact<V>> {
     (pair[0].reports_impacts() || pair[1].reports_impacts())
         .then(|| grounded(pair, first_contact))?
+        .filter(|impact| !is_passing(pair, impact))
+}
+
+/// Whether an `impact` is only that of a craft which passes through a one-way platform.
+fn is_passing<V: PredictionVector>([a, b]: [BodyView<V>; 2], impact: &PastImpact<V>) -> bool {
+    let Some(normal) = a
+        .one_way_toward(b, 0.0)
+        .filter(|_| a.is_turned_by(b) || b.is_turned_by(a))
+    else {
+        return false;
+    };
+    // A landing cannot sink in by more than one tick's travel.
+    let (seconds, gap) = (tick_of(a), grounded([a, b], pairs::gap));
+    let depth =
+        f64::from(impact.closing_speed) * seconds + RESTING * a.thickness().min(b.thickness());
+    impact.closing_speed <= 0.0
+        || !OneWay { normal, depth }.holds(impact.normal.widen().to_3d(), gap)
+}
+
+/// The length in seconds of the tick just gone.
+fn tick_of<V: PredictionVector>(body: BodyView<V>) -> f64 {
+    let flown = body.store.first_flight();
+    if flown > 0.0 { flown } else { USUAL_TICK }
 }
 
 /// Gives `ask` the two bodies where they really are. Predictions may take a body to be a little above its ground.
@@ -70,7 +95,7 @@ fn first_contact<V: PredictionVector>(
     pair @ [own, other]: [BodyView<V>; 2],
 ) -> Option<PastImpact<V>> {
     let flown = own.store.first_flight();
-    let seconds = if flown > 0.0 { flown } else { USUAL_TICK };
+    let seconds = tick_of(own);
     let (moves, colliders) = (
         pair.map(|body| Move::of(body, flown)),
         pair.map(|body| body.collider(None)),
@@ -130,10 +155,7 @@ fn further_contact<V: PredictionVector>(
     slack: f64,
 ) -> Option<PastImpact<V>> {
     let flown = own.store.first_flight();
-    let (seconds, moves) = (
-        if flown > 0.0 { flown } else { USUAL_TICK },
-        pair.map(|body| Move::of(body, flown)),
-    );
+    let (seconds, moves) = (tick_of(own), pair.map(|body| Move::of(body, flown)));
     if pair.iter().all(|body| body.figure().is_convex()) || moves.iter().any(|it| it.has_jumped) {
         return None;
     }
@@ -181,7 +203,15 @@ fn further_contact<V: PredictionVector>(
             .iter_mut()
             .for_each(|shelter| shelter.gap = shelter.gap.min(0.0));
         let found = meeting
-            .next_contact(span, (tolerance, tolerance.seam), &shelters)
+            .next_contact(
+                span,
+                (tolerance, tolerance.seam),
+                &shelters,
+                own.one_way_toward(other, 0.0).map(|normal| OneWay {
+                    normal,
+                    depth: tolerance.seam,
+                }),
+            )
             .ok()??;
         shelters
             .iter()

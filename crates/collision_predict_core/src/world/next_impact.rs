@@ -62,9 +62,12 @@ pub(super) fn during_touch<V: PredictionVector>(
                 match closing.iter().find(|(pieces, _)| is_exposed(pieces)) {
                     Some(&(_, near)) => Ok(Some((from, near))),
                     None if shelters.is_empty() => Ok(None),
-                    None => {
-                        meeting.next_contact([from, until], (tolerance, tolerance.seam), &shelters)
-                    }
+                    None => meeting.next_contact(
+                        [from, until],
+                        (tolerance, tolerance.seam),
+                        &shelters,
+                        None,
+                    ),
                 }
             },
         )

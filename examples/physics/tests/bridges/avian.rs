@@ -7,7 +7,11 @@ pub use super::engine::{
         RigidBodyDisabled, Sensor,
     },
 };
-use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
+use bevy::{
+    ecs::{schedule::ScheduleLabel, system::SystemParam},
+    platform::{collections::HashSet, sync::Mutex},
+    prelude::*,
+};
 pub use collision_predict_avian::{
     AvianPredictPlugin as Bridge, PredictionOptIn, PredictionOptOut,
 };
@@ -164,3 +168,46 @@ pub fn dominance(rank: i8) -> impl Bundle {
 /// For the benchmark: what a body needs for `is_asleep` to work.
 #[allow(dead_code)]
 pub fn may_sleep() -> impl Bundle {}
+
+/// The hook of a game with one-way platforms. It leaves the contacts of any collider that has a `Name` alone.
+#[derive(SystemParam)]
+pub struct Hook<'w, 's>(
+    Query<'w, 's, (), (With<ActiveCollisionHooks>, Without<Name>)>,
+    Res<'w, Passing>,
+);
+
+/// The pairs that are passing through each other.
+#[derive(Resource, Default)]
+struct Passing(Mutex<HashSet<[Entity; 2]>>);
+
+impl CollisionHooks for Hook<'_, '_> {
+    fn modify_contacts(&self, contacts: &mut ContactPair, _: &mut Commands) -> bool {
+        let pair = [contacts.collider1, contacts.collider2];
+        let Some(side) = pair.iter().position(|&it| self.0.contains(it)) else {
+            return true;
+        };
+        let mut passing = self.1.0.lock().unwrap();
+        let is_inside = contacts
+            .find_deepest_contact()
+            .is_some_and(|point| point.penetration > 0.0);
+        let is_on_top = contacts
+            .manifolds
+            .iter()
+            .all(|it| it.normal.y * [1.0, -1.0][side] >= 0.5);
+        if !is_on_top {
+            passing.insert(pair);
+        } else if !is_inside {
+            passing.remove(&pair);
+        }
+        !passing.contains(&pair)
+    }
+}
+
+pub fn plugins_with_hook(app: &mut App) {
+    app.init_resource::<Passing>()
+        .add_plugins(plugins().with_collision_hooks::<Hook>());
+}
+
+pub fn hooked() -> impl Bundle + Clone {
+    ActiveCollisionHooks::MODIFY_CONTACTS
+}

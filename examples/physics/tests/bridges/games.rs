@@ -330,6 +330,42 @@ fn pendulums(game: &mut Game, rng: &mut Rng) -> Play {
     }
 }
 
+/// Balls on ropes and on hinges that swing into walls, or into other such balls. Every contact counts, as do those with sensors.
+fn wrecking_balls(game: &mut Game, rng: &mut Rng) -> Play {
+    let mut targets = Vec::new();
+    for index in 0..12 {
+        let (pivot, length, angle) = (
+            Vec3::X * 16.0 * index as f32,
+            between(rng, 2.0, 5.0),
+            between(rng, 0.7, 1.4),
+        );
+        let (lively, at) = (glue::restitution(between(rng, 0.6, 0.9)), |angle: f32| {
+            Quat::from_rotation_z(angle) * Vec3::NEG_Y * length
+        });
+        let mut hang = |pivot: Vec3, angle: f32| {
+            let hook = game.spawn(Thing::new(Form::Ball(0.1), pivot).of_kind(Kind::Static));
+            let bob = game.spawn_with(Thing::new(Form::Ball(0.4), pivot + at(angle)), lively);
+            match index % 2 {
+                0 => glue::rope(game.world(), [hook, bob], length),
+                _ => glue::hinge(game.world(), [hook, bob], [Vec3::ZERO, -at(angle)]),
+            }
+            bob
+        };
+        targets.push(hang(pivot, angle));
+        if index % 3 == 0 {
+            targets.push(hang(pivot - Vec3::X * between(rng, 0.85, 1.2), 0.0));
+        } else {
+            let x = pivot.x - between(rng, 0.5, 1.0);
+            game.spawn_with(slab(vec2(x, -0.5), vec2(x, -8.0)), lively);
+        }
+        spawn_sensor(game, pivot + at(0.5 * angle));
+    }
+    Play {
+        targets,
+        drive: Box::new(|_| {}),
+    }
+}
+
 #[derive(Resource)]
 struct Idle;
 
@@ -487,4 +523,9 @@ fn riders_on_shuttles() {
 #[test]
 fn pendulums_on_ropes_and_hinges() {
     check("Pendulums", pendulums);
+}
+
+#[test]
+fn pendulums_that_hit_things() {
+    check("Pendulums that hit walls and each other", wrecking_balls);
 }

@@ -102,3 +102,50 @@ fn a_bar_that_spins_on_a_hinge_near_its_middle_keeps_its_speed() {
     game.run(0.1);
     game.assert_keeps_its_path(bar, 2.5, 0.06);
 }
+
+#[test]
+fn a_plank_that_swings_into_a_wall_does_not_reach_what_is_behind_it() {
+    let mut game = Game::new();
+    let post = game.spawn(Thing::new(Form::Ball(0.05), Vec3::ZERO).of_kind(Kind::Static));
+    let plank = game.spawn(Thing::new(Form::Box(vec3(7.0, 0.2, 0.2)), Vec3::X * 4.0));
+    glue::hinge(game.world(), [post, plank], [Vec3::ZERO, Vec3::X * -4.0]);
+    let wall = game.spawn(Thing::block(-1.0, -6.0).of_kind(Kind::Static));
+    let behind = game.spawn(Thing::ball(-4.5, -5.5).of_kind(Kind::Static));
+    game.run(0.1);
+    assert_eq!(game.time_to([plank, behind]), None);
+    game.assert_on_time([plank, wall]);
+}
+
+#[test]
+fn a_ball_that_rolls_to_the_end_of_its_rope_stops_short_of_the_wall() {
+    let mut game = Game::new();
+    let hook = game.spawn_with(Thing::ball(0.0, 0.5).of_kind(Kind::Static), glue::Sensor);
+    let [_, wall, ball] = [
+        Thing::floor(),
+        Thing::wall(7.0),
+        Thing::ball(2.0, 0.5).moving(3.0, 0.0),
+    ]
+    .map(|it| game.spawn(it));
+    glue::rope(game.world(), [hook, ball], 5.0);
+    game.run(0.1);
+    assert_eq!(game.time_to([ball, wall]), None);
+    game.assert_keeps_its_path(ball, 2.0, 0.2);
+}
+
+#[test]
+fn a_wrecking_ball_on_a_chain_swings_to_the_wall_and_no_further() {
+    let mut game = Game::new();
+    let mut last = game.spawn(Thing::new(Form::Ball(0.05), Vec3::ZERO).of_kind(Kind::Static));
+    let way = vec3(-0.6, -0.8, 0.0) * 2.0;
+    for (index, radius) in [(1.0, 0.3), (2.0, 0.3), (3.0, 0.8)] {
+        let link = game.spawn(Thing::new(Form::Ball(radius), way * index));
+        glue::rope(game.world(), [last, link], 2.0);
+        last = link;
+    }
+    let wall = game.spawn(Thing::block(1.5, -6.0).of_kind(Kind::Static));
+    let behind = game.spawn(Thing::ball(3.5, -5.0).of_kind(Kind::Static));
+    game.run(0.1);
+    assert_eq!(game.time_to([last, behind]), None);
+    let late = game.lateness([last, wall]);
+    assert!(late.abs() <= 6.0, "{late} ticks late");
+}

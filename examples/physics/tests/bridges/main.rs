@@ -27,6 +27,7 @@ mod avian2d {
     mod impacts;
     mod joints;
     mod motion;
+    mod one_way;
     mod watching;
 }
 
@@ -50,6 +51,7 @@ mod avian3d {
     mod impacts;
     mod joints;
     mod motion;
+    mod one_way;
     mod watching;
 }
 
@@ -72,6 +74,7 @@ mod rapier2d {
     mod impacts;
     mod joints;
     mod motion;
+    mod one_way;
     mod rapier_only;
     mod watching;
 }
@@ -95,6 +98,7 @@ mod rapier3d {
     mod impacts;
     mod joints;
     mod motion;
+    mod one_way;
     mod rapier_only;
     mod watching;
 }

@@ -7,7 +7,10 @@ pub use super::engine::{
         RigidBodyDisabled, Sensor,
     },
 };
-use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
+use bevy::{
+    ecs::{schedule::ScheduleLabel, system::SystemParam},
+    prelude::*,
+};
 pub use collision_predict_rapier::{
     PredictionOptIn, PredictionOptOut, RapierPredictPlugin as Bridge,
 };
@@ -188,4 +191,34 @@ pub fn dominance(rank: i8) -> impl Bundle {
 #[allow(dead_code)]
 pub fn may_sleep() -> impl Bundle {
     Sleeping::default()
+}
+
+/// The hook of a game with one-way platforms. It leaves the contacts of any collider that has a `Name` alone.
+#[derive(SystemParam)]
+pub struct Hook<'w, 's>(Query<'w, 's, (), (With<ActiveHooks>, Without<Name>)>);
+
+impl BevyPhysicsHooks for Hook<'_, '_> {
+    fn modify_solver_contacts(&self, context: ContactModificationContextView) {
+        let sides = [
+            (context.collider1(), Vec3::Y),
+            (context.collider2(), Vec3::NEG_Y),
+        ];
+        if let Some((_, normal)) = sides.into_iter().find(|side| self.0.contains(side.0)) {
+            // The normal is in the space of the first collider, which may be a ball that has rolled.
+            let turn = context.raw.colliders[context.raw.collider1]
+                .position()
+                .rotation;
+            context
+                .raw
+                .update_as_oneway_platform(turn.inverse() * vector(normal), 1.0);
+        }
+    }
+}
+
+pub fn plugins_with_hook(app: &mut App) {
+    app.add_plugins(RapierPhysicsPlugin::<Hook>::default());
+}
+
+pub fn hooked() -> impl Bundle + Clone {
+    ActiveHooks::MODIFY_SOLVER_CONTACTS
 }

@@ -471,6 +471,22 @@ impl<'a> ConvexPair<'a> {
         Ok(None)
     }
 
+    /// A sample soon after this one at which the gap is more than `gap`, or `None` if there is none before `until`.
+    pub fn clear_again(
+        &self,
+        mut sample: Sample,
+        until: f64,
+        gap: f64,
+    ) -> Result<Option<Sample>, CutShort> {
+        while sample.time < until {
+            sample = self.sample(self.stride(&sample, until)?)?;
+            if sample.gap > gap {
+                return Ok(Some(sample));
+            }
+        }
+        Ok(None)
+    }
+
     /// The next sample at which the pieces stop closing with a gap of at most `gap`.
     pub fn next_dip(
         &self,

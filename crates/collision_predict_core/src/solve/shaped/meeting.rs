@@ -77,6 +77,24 @@ pub(crate) struct Shelter {
     pub until: f64,
 }
 
+/// Which contacts hold between two bodies, if one of them is solid only from one side.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct OneWay {
+    /// The usual normal of a contact that holds, from the first body to the second.
+    pub normal: DVec3,
+    /// Pieces that overlap by more than this are passing through each other.
+    pub depth: f64,
+}
+
+impl OneWay {
+    /// Whether a contact with this `normal` and this `gap` holds.
+    pub fn holds(self, normal: DVec3, gap: f64) -> bool {
+        /// The cosine of 60°, which is the limit in avian's example of a one-way platform.
+        const STEEPEST: f64 = 0.5;
+        normal.dot(self.normal) >= STEEPEST && gap >= -self.depth
+    }
+}
+
 type PairVisitor<'a> = &'a mut dyn FnMut([&Piece; 2], [f64; 2]) -> Result<(), CutShort>;
 
 /// Two bodies on their paths, from some time on.
@@ -251,12 +269,13 @@ impl Meeting<'_> {
 
     /// The first time in a span at which two pieces come together, and how they lie then. The `shelters` are the planes of the
     /// contacts at the start of the meeting, which may be before the span. Pieces that touch then meet again when they have sunk by a
-    /// further `sinkage`.
+    /// further `sinkage`. If the pair is `one_way`, only a contact that holds counts.
     pub fn next_contact(
         &self,
         span: [f64; 2],
         (tolerance, sinkage): (Tolerance, f64),
         shelters: &[Shelter],
+        one_way: Option<OneWay>,
     ) -> Result<Option<(f64, Proximity)>, CutShort> {
         let (reach, mut first) = (SweepLimits::soonest(tolerance.rest_gap(0.0)), None);
         let at_start = self.pair.flight.at(self.from);
@@ -276,18 +295,34 @@ impl Meeting<'_> {
                 return Ok(());
             }
             let pair = self.pair.convex(pieces);
-            let sample = pair.deepened(pair.sample(start)?).0;
-            let mut level = tolerance.rest_gap(pair.radii);
-            if sample.gap <= level + tolerance.touch
-                && (start == self.from || sample.closing_speed() <= 0.0)
-            {
-                level = level.min(sample.gap - sinkage);
-            }
-            if let Some(found) = advance(&pair, sample, end, level, PRECISION * tolerance.touch)?
-                && found.time < reach.until.get()
-            {
-                reach.until.set(found.time);
-                first = Some((found.time, proximity(&pair, found)));
+            let (rest_gap, mut next) = (
+                tolerance.rest_gap(pair.radii),
+                Some(pair.deepened(pair.sample(start)?).0),
+            );
+            let passes = |sample: &Sample| {
+                one_way.is_some_and(|it| !it.holds(sample.cores.normal, sample.gap))
+            };
+            while let Some(sample) = next {
+                let is_touching = sample.gap <= rest_gap + tolerance.touch;
+                let level = match is_touching
+                    && (sample.time == self.from || sample.closing_speed() <= 0.0)
+                {
+                    true if !passes(&sample) => rest_gap.min(sample.gap - sinkage),
+                    true => sample.gap,
+                    false => rest_gap,
+                };
+                let Some(found) = advance(&pair, sample, end, level, PRECISION * tolerance.touch)?
+                else {
+                    break;
+                };
+                if passes(&found) {
+                    next = pair.clear_again(found, end, rest_gap + tolerance.touch)?;
+                    continue;
+                } else if found.time < reach.until.get() {
+                    reach.until.set(found.time);
+                    first = Some((found.time, proximity(&pair, found)));
+                }
+                break;
             }
             Ok(())
         })?;

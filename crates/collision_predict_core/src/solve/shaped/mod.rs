@@ -43,7 +43,7 @@ pub(crate) use bodies::ShapedBodies;
 pub(crate) use boxes::foresee_boxes;
 pub(crate) use cells::foresee_cells;
 pub(crate) use convex::NOISE;
-pub(crate) use meeting::{Meeting, Party, Proximity, Shelter, Tolerance};
+pub(crate) use meeting::{Meeting, OneWay, Party, Proximity, Shelter, Tolerance};
 #[cfg(feature = "avoidance")]
 pub(crate) use nearness::near_pieces;
 pub(crate) use past::{PastTouch, past_touch};

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::island::{Cast, Island, Target, Touch};
 use super::member::{Member, Phase};
 use super::onsets::{Onset, SETTLING_HOP};
+use super::tethers::Arm;
 use crate::geometry::{Impact, PredictionVector, WideVector};
 use crate::solve::CutShort;
 use crate::solve::impulses::{Constraint, Mass, Side, solve};
@@ -33,7 +34,8 @@ impl<'a, V: PredictionVector> Island<'a, V> {
             self.members
                 .iter()
                 .for_each(|&index| cast.members[index].stride = None);
-            return Ok(true);
+            let mut tethers = self.tethers(cast, |member| member.plan.is_none());
+            return Ok(tethers.is_empty() || solve(&mut self.masses, &mut tethers));
         }
         self.keep_to_supports(cast);
         // A corner that swings into a surface strikes it even if its craft is not closing.
@@ -83,6 +85,7 @@ impl<'a, V: PredictionVector> Island<'a, V> {
         });
         let mut constraints: SmallVec<[Constraint; 2]> =
             self.touches.iter().map(|touch| touch.constraint).collect();
+        constraints.extend(self.tethers(cast, |_| true));
         let is_free = solve(&mut self.masses, &mut constraints);
         if let Some((index, rebound)) = kept_speed {
             self.turn_into_slide(index, rebound);
@@ -118,6 +121,19 @@ impl<'a, V: PredictionVector> Island<'a, V> {
         self.leave_plans(cast, &arriving);
         self.remove_overlaps(cast);
         Ok(is_free)
+    }
+
+    /// The constraints of the tethers of the members that are `wanted`.
+    fn tethers(&self, cast: &Cast<'a, V>, wanted: fn(&Member<V>) -> bool) -> Vec<Constraint> {
+        let members = self
+            .members
+            .iter()
+            .map(|&index| &cast.members[index])
+            .enumerate();
+        let arms = members
+            .filter(|(_, member)| wanted(member))
+            .filter_map(|(place, member)| member.arm(place, &cast.field));
+        arms.flat_map(Arm::constraints).collect()
     }
 
     /// Gives each member that starts in free flight the velocity of the curve that passes through its game's integration steps.

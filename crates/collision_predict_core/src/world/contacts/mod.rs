@@ -10,7 +10,8 @@
 //! | `slides` | Works out the forces of the touches that remain, and how long those forces hold. That gives each member its next leg. |
 //! | `simulation` | Sweeps each new leg for the next contact, and schedules the event |
 //!
-//! `walking.rs` holds the rules for crafts that walk, and `engines.rs` copies the timing of a physics engine. Every other body
+//! `walking.rs` holds the rules for crafts that walk, `tethers.rs` those for pendulums, and `one_way.rs` those for platforms that
+//! can be passed from below. `engines.rs` copies the timing of a physics engine. Every other body
 //! is *immovable*: it keeps to its own path, and the `stage` finds it. `keeper.rs` saves a physics engine's bodies from being
 //! followed anew on every tick.
 
@@ -20,11 +21,13 @@ mod island;
 mod keeper;
 mod member;
 mod neighbours;
+mod one_way;
 mod onsets;
 mod sighting;
 mod simulation;
 mod slides;
 mod stage;
+mod tethers;
 mod touches;
 mod walking;
 mod whole;

@@ -363,7 +363,12 @@ impl<'a, V: PredictionVector> Simulation<'a, V> {
             SINKAGE * tolerance.touch
         };
         let found = self.cast.meet(own, other, [from, span[1]], |meeting| {
-            meeting.next_contact(span, (tolerance, sinkage), shelters)
+            meeting.next_contact(
+                span,
+                (tolerance, sinkage),
+                shelters,
+                self.cast.one_way(own, other, span[0]),
+            )
         })?;
         Ok(found.map(|(time, _)| time))
     }

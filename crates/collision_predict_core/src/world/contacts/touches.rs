@@ -198,7 +198,10 @@ impl<'a, V: PredictionVector> Island<'a, V> {
         if member.journey.buried_in.contains(&id) {
             return Ok(false);
         }
-        let tolerance = cast.tolerance(own.0, other);
+        let (tolerance, one_way) = (
+            cast.tolerance(own.0, other),
+            cast.one_way(own, other, self.time),
+        );
         // A leg along a curve ends only near its surface. The gap is closed again if the member is still headed along it.
         let curved = || member.supports.iter().filter(|support| support.is_curved);
         let range = if curved().next().is_some() {
@@ -207,13 +210,14 @@ impl<'a, V: PredictionVector> Island<'a, V> {
             tolerance.touch
         };
         let mut is_buried = cast.meet(own, other, [self.time; 2], |meeting| {
-            if member.phase == Phase::Starting && meeting.is_buried() {
+            if member.phase == Phase::Starting && one_way.is_none() && meeting.is_buried() {
                 return Ok(true);
             }
             meeting.each_touch(range, tolerance, &mut |pieces, near| {
                 let is_touching = near.gap <= tolerance.rest_gap(near.radii) + tolerance.touch;
-                if is_touching
-                    || curved().any(|support| support.normal.dot(near.normal) >= SAME_SUPPORT)
+                if (is_touching
+                    || curved().any(|support| support.normal.dot(near.normal) >= SAME_SUPPORT))
+                    && one_way.is_none_or(|one_way| cast.is_held(own, other, one_way, &near))
                 {
                     self.facets.push(Facet {
                         own,

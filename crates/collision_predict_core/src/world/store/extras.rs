@@ -20,6 +20,8 @@ pub struct Rules {
     pub stops_at_impact: bool,
     /// Whether an impact with it stops no craft.
     pub stops_nothing: bool,
+    /// Whether it turns only the crafts that land on its top.
+    pub is_one_way: bool,
     /// Whether each contact that it begins is reported.
     pub reports_impacts: bool,
     /// Whether it rests in a physics engine. It then pairs with no solid body that it may be resting on.

@@ -14,6 +14,8 @@ pub struct Surface {
     /// The engine's own layers: those that the collider is on, and those that it collides with. A game may give the body other
     /// layers for prediction, but these decide what turns it.
     pub layers: [u32; 2],
+    /// Whether the game is taken to have a hook that makes it a one-way platform.
+    pub is_one_way: bool,
 }
 
 /// A restitution or a friction, and how it is combined with that of another surface.

@@ -3,6 +3,8 @@
 use core::ops::Deref;
 use std::borrow::Cow;
 
+use bevy_math::DVec3;
+
 use crate::support::id::Id;
 
 use super::bodies::BodyStore;
@@ -480,6 +482,26 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
             }
             [None, _] => false,
         }
+    }
+
+    /// The direction that its top faces at some `time`, if it is a one-way platform.
+    fn one_way_top(self, time: f64) -> Option<DVec3> {
+        let is_one_way = self.rules().is_one_way
+            || self
+                .store
+                .surfaces
+                .get(self.id)
+                .is_some_and(|it| it.is_one_way);
+        let up = is_one_way.then(|| self.shape.map_or(DVec3::Y, Placed::up))?;
+        Some(self.turn().map_or(up, |turn| turn.turn(time).map * up))
+    }
+
+    /// If either body is a one-way platform, the direction from this body to `other` when one lies squarely on the other's top.
+    pub(crate) fn one_way_toward(self, other: Self, time: f64) -> Option<DVec3> {
+        other
+            .one_way_top(time)
+            .map(|up| -up)
+            .or_else(|| self.one_way_top(time))
     }
 
     /// The journey that holds every contact of this body with `other`, if either turns the other. An imagined body is in no

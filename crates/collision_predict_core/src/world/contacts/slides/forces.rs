@@ -8,20 +8,23 @@ use crate::motion::{Ballistic, State};
 use crate::solve::impulses::{Constraint, Mass, Side, Yields, solve};
 use crate::world::contacts::island::{Cast, Island, Touch};
 use crate::world::contacts::member::Member;
+use crate::world::contacts::tethers::Arm;
 
 /// The forces of this many seconds count as those of the present instant.
-pub(super) const INSTANT: f64 = 1e-4;
+pub(crate) const INSTANT: f64 = 1e-4;
 /// In one leg, a surface or a pull turns by at most this many radians. The error of the leg is about a twelfth of its square.
-pub(super) const TURN: f64 = 0.1;
+pub(crate) const TURN: f64 = 0.1;
 /// The friction of a craft that walks. It is enough to hold that craft on any ground.
 const GRIP: f64 = 1e6;
 /// An acceleration that is below this share of the pull on a member is the solver's error.
 pub(super) const AT_REST: f64 = 1e-6;
 
-/// A touch whose sides rest on each other, or the brake of a member.
+/// A touch whose sides rest on each other, or the brake or the tether of a member.
 #[derive(Clone, Copy)]
 pub(super) struct Row {
     pub touch: Option<usize>,
+    /// The tether, if the row limits the length of one.
+    pub arm: Option<Arm>,
     /// The constraint as it is at the start of the leg.
     pub start: Constraint,
     /// The seconds after which it stops slipping, if it slips.
@@ -55,6 +58,7 @@ impl<'a, V: PredictionVector> Island<'a, V> {
     pub(super) fn rows(&self, cast: &Cast<'a, V>) -> SmallVec<[Row; 2]> {
         let row = |touch, start| Row {
             touch,
+            arm: None,
             start,
             sticks_in: None,
             end: None,
@@ -110,7 +114,22 @@ impl<'a, V: PredictionVector> Island<'a, V> {
                         )
                     })
             });
-        touches.chain(brakes).collect()
+        let mut rows: SmallVec<[Row; 2]> = touches.chain(brakes).collect();
+        for (place, &member) in self
+            .members
+            .iter()
+            .enumerate()
+            .filter(|&(_, &member)| !is_planned(member))
+        {
+            if let Some(arm) = cast.members[member].arm(place, &cast.field) {
+                rows.push(Row {
+                    arm: Some(arm),
+                    ..row(None, arm.after(INSTANT))
+                });
+                rows.extend(arm.in_plane().map(|constraint| row(None, constraint)));
+            }
+        }
+        rows
     }
 }
 
@@ -202,6 +221,9 @@ impl<'a, V: PredictionVector> Slide<'_, 'a, V> {
 
     /// What a `row` asks of the velocities after some `seconds`.
     fn constraint(&self, row: &Row, seconds: f64) -> Constraint {
+        if let Some(arm) = &row.arm {
+            return arm.after(seconds);
+        }
         let (masses, mut middle) = (&self.island.masses, row.start);
         if let Some(end) = row.end {
             middle.normal = (row.start.normal + end.normal).normalize_or(row.start.normal);

@@ -116,7 +116,7 @@ impl<V: PredictionVector> Slide<'_, '_, V> {
                 .fold(limit, |limit, rebound| limit.min(rebound.time - time));
         }
         let Some(touch) = row.touch.map(|touch| &island.touches[touch]) else {
-            return limit;
+            return row.arm.map_or(limit, |arm| limit.min(arm.longest_leg()));
         };
         for facet in island
             .facets
