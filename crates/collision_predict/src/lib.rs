@@ -79,6 +79,7 @@
 //! | Brakes, or the cloth of a table | [`Deceleration`] |
 //! | Bouncing, sliding and rolling | [`Bounces`] |
 //! | A character on the ground | [`Walks`] |
+//! | A platform that can be jumped through from below | [`OneWay`] |
 //! | Orbits | [`Attracted`], with an [`Attractor`] on what pulls |
 //! | Waypoints, or any path that the game can roll forward | [`PlannedPath`] |
 //! | A top, or a body that tumbles | [`Precession`] beside its [`Spin3d`] |

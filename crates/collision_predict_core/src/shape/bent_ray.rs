@@ -1,100 +1,188 @@
-//! Sweeps a ball along a parabola, and offers few pieces that the ball does not reach.
+//! Sweeps a rounded box along a parabola, and offers few pieces that it does not reach.
 //!
-//! The slab test takes a ball for a cube, and so offers every triangle of the floor that a ball rolls past. Here each box that
-//! passes that test is also measured against the box of the parabola, over the time for which the ball is near it.
+//! Four boxes of a tree are tested at once, in two stages. A slab test along the chord gives the window of time in which each box
+//! may be near. That test takes a ball for a cube, and so passes every triangle of the floor that a ball rolls by. So each box is
+//! then measured against the part of the parabola that is in its window.
 
-use bevy_math::{DAffine3, DVec3, Vec3A};
+use bevy_math::{DAffine3, DMat3, DVec3, Vec4};
 
-use super::aabb::Aabb;
 use super::geometry::PieceSearch;
-use super::ray::{DOUBT, Ray, SweepLimits};
-use super::tree::Boxes;
+use super::ray::{DOUBT, SweepLimits, inverse};
+use super::tree::{Boxes, Faces, Windows};
 
 /// Two axes of a pose are square to each other if the cosine between them is below this.
 const SQUARE: f64 = 1e-6;
+/// A speed along an axis counts as at least this, so that no slab test gives NaN.
+const CRAWL: f64 = 1e-30;
+/// No coordinate counts as more than this, so that the sum of a few is finite in an `f32`.
+const FURTHEST: f64 = 1e37;
 
-/// A ball that sets out along a `ray`, and has a constant `acceleration`.
+/// A box with rounded edges that keeps its orientation, and has a constant acceleration. A ball is such a box with no size.
+#[derive(Clone, Copy)]
 pub(crate) struct BentRay<'a> {
-    pub ray: Ray,
+    /// Its centre and its velocity at the start of the span.
+    pub origin: DVec3,
+    pub velocity: DVec3,
     pub acceleration: DVec3,
+    pub half_size: DVec3,
+    pub radius: f64,
+    pub span: [f64; 2],
     /// Its gap must not change during the sweep.
     pub reach: &'a SweepLimits,
 }
 
+/// One value for each axis, in every lane.
+type Lanes = [Vec4; 3];
+
+#[inline(always)]
+fn lanes(vector: DVec3) -> Lanes {
+    [
+        Vec4::splat(vector.x as f32),
+        Vec4::splat(vector.y as f32),
+        Vec4::splat(vector.z as f32),
+    ]
+}
+
+impl BentRay<'_> {
+    /// The same ray in the local space of `pose`, where its rounding is an ellipsoid. Also returns how far a radius of 1 then extends
+    /// along each axis. `None` if the pose has no reliable inverse.
+    #[inline(always)]
+    fn within(&self, pose: &DAffine3) -> Option<(Self, DVec3)> {
+        let (matrix, origin) = (&pose.matrix3, self.origin - pose.translation);
+        if *matrix == DMat3::IDENTITY {
+            return Some((Self { origin, ..*self }, DVec3::ONE));
+        }
+        let inverse = inverse(matrix)?;
+        let rows = inverse.transpose();
+        // In the space of a sheared shape the ellipsoid is tilted, and only the corners of its box are sure to hold it.
+        let is_square = |a: DVec3, b: DVec3| {
+            a.dot(b) * a.dot(b) <= SQUARE * SQUARE * a.length_squared() * b.length_squared()
+        };
+        let (x, y, z) = (matrix.x_axis, matrix.y_axis, matrix.z_axis);
+        let shear = if is_square(x, y) && is_square(y, z) && is_square(z, x) {
+            1.0 + 4.0 * SQUARE
+        } else {
+            3.0_f64.sqrt()
+        };
+        let ray = Self {
+            origin: inverse * origin,
+            velocity: inverse * self.velocity,
+            acceleration: inverse * self.acceleration,
+            // The rounding error of the inverse carries each coordinate into the others.
+            half_size: inverse.abs()
+                * (self.half_size + origin.abs().element_sum() * f64::EPSILON / SQUARE),
+            ..*self
+        };
+        Some((
+            ray,
+            DVec3::new(
+                rows.x_axis.length(),
+                rows.y_axis.length(),
+                rows.z_axis.length(),
+            ) * shear,
+        ))
+    }
+}
+
 impl PieceSearch for BentRay<'_> {
     fn span(&self) -> [f64; 2] {
-        self.ray.span
+        self.span
     }
 
+    #[inline]
     fn run<E>(
         &self,
         boxes: &impl Boxes,
         pose: &DAffine3,
         radius: f64,
-        visit: impl FnMut(u32, [f64; 2]) -> Result<(), E>,
+        mut visit: impl FnMut(u32, [f64; 2]) -> Result<(), E>,
     ) -> Result<(), E> {
-        let (mut ray, seconds) = (self.ray.within(pose), self.ray.span[1] - self.ray.span[0]);
-        ray.radius += radius;
-        let acceleration = match self.acceleration {
-            DVec3::ZERO => DVec3::ZERO,
-            velocity => {
-                Ray {
-                    velocity,
-                    ..self.ray
-                }
-                .within(pose)
-                .velocity
+        let ([from, until], seconds) = (self.span, self.span[1] - self.span[0]);
+        let travel = |ray: &Self| {
+            ray.origin.abs() + (ray.velocity.abs() + ray.acceleration.abs() * seconds) * seconds
+        };
+        let radius = self.radius + radius + self.reach.gap.get();
+        let is_in_range = |(ray, stretch): &(Self, DVec3)| {
+            (travel(ray) + ray.half_size + stretch * radius).element_sum() < FURTHEST
+        };
+        let Some((ray, stretch)) = self.within(pose).filter(is_in_range) else {
+            return boxes.select(|_| true, |item| visit(item, self.span));
+        };
+        let radii = stretch * radius;
+        let rounding = (travel(&ray) + ray.half_size + radii) * f64::from(DOUBT)
+            + f64::from(f32::MIN_POSITIVE);
+        let (origin, half_size, scale) = (
+            lanes(ray.origin),
+            lanes(ray.half_size + rounding),
+            lanes((radii + rounding).recip()),
+        );
+        // Whether each of four boxes is within reach of some `bounds`, which are the lowest and the highest coordinate on each axis.
+        let is_near = |faces: &Faces, bounds: [[Vec4; 2]; 3]| {
+            let squared = |axis: usize| {
+                let gap = (faces[0][axis] - bounds[axis][1]).max(bounds[axis][0] - faces[1][axis])
+                    - half_size[axis];
+                let share = gap.max(Vec4::ZERO) * scale[axis];
+                share * share
+            };
+            (squared(0) + squared(1) + squared(2)).cmple(Vec4::splat(1.0 + DOUBT))
+        };
+        if seconds == 0.0 {
+            let bounds = [[origin[0]; 2], [origin[1]; 2], [origin[2]; 2]];
+            let test = |faces: &Faces| Windows {
+                lanes: is_near(faces, bounds).bitmask(),
+                spans: [Vec4::ZERO; 2],
+            };
+            return boxes.search(test, |item, _| visit(item, self.span).map(|()| 0.0));
+        }
+
+        // The chord is moved halfway into the bend, which halves the padding that it needs.
+        let (sag, speed) = (
+            ray.acceleration * (seconds * seconds / 16.0),
+            ray.velocity + ray.acceleration * (seconds / 2.0),
+        );
+        let pad = (ray.half_size + radii + sag.abs() + rounding + CRAWL * seconds).copysign(speed);
+        let (entries, exits) = (lanes(ray.origin - sag + pad), lanes(ray.origin - sag - pad));
+        let (pace, firsts) = (
+            lanes(speed.abs().max(DVec3::splat(CRAWL)).recip().copysign(speed)),
+            speed.is_negative_bitmask(),
+        );
+        let (velocity, half_acceleration) = (lanes(ray.velocity), lanes(ray.acceleration / 2.0));
+        let turns_at = lanes(DVec3::select(
+            ray.acceleration.cmpeq(DVec3::ZERO),
+            DVec3::ZERO,
+            -ray.velocity / ray.acceleration,
+        ));
+        let longest = Vec4::splat((seconds as f32).next_up());
+        let test = |faces: &Faces| {
+            let (mut near, mut far) = (Vec4::ZERO, longest);
+            for axis in 0..3 {
+                let first = (firsts >> axis & 1) as usize;
+                near = near.max((faces[first][axis] - entries[axis]) * pace[axis]);
+                far = far.min((faces[1 - first][axis] - exits[axis]) * pace[axis]);
+            }
+            let bounds = |axis: usize| {
+                let at = |time: Vec4| {
+                    origin[axis] + (velocity[axis] + half_acceleration[axis] * time) * time
+                };
+                let (first, last, turn) =
+                    (at(near), at(far), at(turns_at[axis].max(near).min(far)));
+                [first.min(last).min(turn), first.max(last).max(turn)]
+            };
+            let lanes = near.cmple(far) & is_near(faces, [bounds(0), bounds(1), bounds(2)]);
+            Windows {
+                lanes: lanes.bitmask(),
+                spans: [near, far],
             }
         };
-        // The chord is moved halfway into the bend, which halves the padding that it needs.
-        let sag = seconds * seconds / 16.0;
-        let chord = Ray {
-            origin: ray.origin - acceleration * sag,
-            velocity: ray.velocity + acceleration * (seconds / 2.0),
-            radius: ray.radius + self.acceleration.length() * sag,
-            ..ray
-        };
-
-        // In the space of a sheared shape the ball is a tilted ellipsoid, which only the corners of its box are sure to hold.
-        let [x, y, z] = [0, 1, 2].map(|axis| pose.matrix3.col(axis));
-        let is_square = |[a, b]: [DVec3; 2]| {
-            a.dot(b) * a.dot(b) <= SQUARE * SQUARE * a.length_squared() * b.length_squared()
-        };
-        let shear = if [[x, y], [y, z], [z, x]].into_iter().all(is_square) {
-            1.0 + 8.0 * SQUARE
-        } else {
-            3.0
-        };
-        let distance = ray.radius + self.reach.gap.get();
-        let most = (distance * distance * shear) as f32;
-
-        let size = ray.origin.abs() + (ray.velocity.abs() + acceleration.abs() * seconds) * seconds;
-        let [origin, velocity, half_acceleration, rounding, scale] = [
-            ray.origin,
-            ray.velocity,
-            acceleration / 2.0,
-            size * f64::from(DOUBT),
-            ray.stretch.recip(),
-        ]
-        .map(|it| it.as_vec3a());
-        let turns_at = Vec3A::select(
-            half_acceleration.cmpeq(Vec3A::ZERO),
-            Vec3A::ZERO,
-            -0.5 * velocity / half_acceleration,
-        );
-        let at = |time: Vec3A| origin + (velocity + half_acceleration * time) * time;
-        let is_reached = |aabb: Aabb, span: [f64; 2]| {
-            let [from, until] = span.map(|time| Vec3A::splat((time - ray.span[0]) as f32));
-            let [first, last, turn] = [from, until, turns_at.max(from).min(until)].map(at);
-            let (below, above) = (
-                Vec3A::from(aabb.min) - first.max(last).max(turn),
-                first.min(last).min(turn) - Vec3A::from(aabb.max),
-            );
-            let gaps = (below.max(above) - rounding).max(Vec3A::ZERO) * scale;
-            // A dot product adds in a different order on each platform.
-            let [x, y, z] = (gaps * gaps).to_array();
-            x + y + z <= most || !most.is_normal()
-        };
-        boxes.sweep_if(&chord, self.reach, is_reached, visit)
+        boxes.search(test, |item, [near, far]| {
+            visit(
+                item,
+                [
+                    (from + f64::from(near)).min(until),
+                    (from + f64::from(far)).min(until),
+                ],
+            )?;
+            Ok((self.reach.until.get() - from) as f32 * (1.0 + DOUBT))
+        })
     }
 }

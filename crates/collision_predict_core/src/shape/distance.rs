@@ -38,6 +38,22 @@ impl Posed<'_> {
         (index, self.place(point))
     }
 
+    /// How far its core extends in a direction of unit length.
+    #[inline(always)]
+    pub fn height(&self, direction: DVec3) -> f64 {
+        let own = self
+            .rotation
+            .map_or(direction, |rotation| rotation.transpose() * direction);
+        let higher = |best: f64, point: &DVec3| {
+            if point.dot(own) > best {
+                point.dot(own)
+            } else {
+                best
+            }
+        };
+        self.piece.points.iter().fold(f64::NEG_INFINITY, higher) + self.shift.dot(direction)
+    }
+
     /// The outward normal after the turn, if the piece is a half-space.
     #[inline(always)]
     pub fn plane(&self) -> Option<DVec3> {
@@ -64,26 +80,31 @@ pub(crate) struct Separation {
 
 impl Separation {
     /// Measures two pieces. Lengths below `noise` count as rounding error.
-    #[inline]
+    #[inline(always)]
     pub fn new([a, b]: [Posed; 2], noise: f64) -> Self {
         match (a.plane(), b.plane()) {
-            (None, None) if a.piece.points.len() * b.piece.points.len() == 3 => {
-                Self::of_point_and_triangle([a, b], noise)
-            }
-            (None, None) => Self::of_hulls([a, b], noise),
-            (Some(normal), _) => Self::from_plane(a, normal, b),
-            (None, Some(normal)) => {
-                let Self {
-                    distance,
-                    normal,
-                    points: [theirs, ours],
-                } = Self::from_plane(b, normal, a);
-                Self {
-                    distance,
-                    normal: -normal,
-                    points: [ours, theirs],
+            (None, None) => match (&a.piece.points[..], &b.piece.points[..]) {
+                (_, &[p, q, r]) => {
+                    Self::of_corner_and_triangle(a, [b.place(p), b.place(q), b.place(r)], noise)
                 }
+                (&[p, q, r], _) => {
+                    Self::of_corner_and_triangle(b, [a.place(p), a.place(q), a.place(r)], noise)
+                        .map(Self::reversed)
+                }
+                _ => None,
             }
+            .unwrap_or_else(|| Self::of_hulls([a, b], noise)),
+            (Some(normal), _) => Self::from_plane(a, normal, b),
+            (None, Some(normal)) => Self::from_plane(b, normal, a).reversed(),
+        }
+    }
+
+    #[inline(always)]
+    fn reversed(self) -> Self {
+        Self {
+            distance: self.distance,
+            normal: -self.normal,
+            points: [self.points[1], self.points[0]],
         }
     }
 
@@ -106,52 +127,42 @@ impl Separation {
         }
     }
 
-    /// A closed form for the commonest pair in a level of triangles. It takes a third of the time of GJK.
-    fn of_point_and_triangle([a, b]: [Posed; 2], noise: f64) -> Self {
-        let corner = |posed: Posed, index: usize| {
-            posed.place(
-                *posed
-                    .piece
-                    .points
-                    .get(index)
-                    .unwrap_or(&posed.piece.points[0]),
-            )
-        };
-        let offsets = [
-            corner(b, 0) - corner(a, 0),
-            corner(b, 1) - corner(a, 1),
-            corner(b, 2) - corner(a, 2),
-        ];
-        let Nearest(nearest, _) = on_triangle(offsets);
-        let (length, own) = (
-            nearest.length(),
-            if a.piece.points.len() == 1 {
-                corner(a, 0)
-            } else {
-                corner(b, 0) - nearest
-            },
+    /// A closed form for the commonest case in a level of triangles: the corner of the `hull` that is nearest to the triangle's plane
+    /// is also nearest to the triangle. It takes a fraction of the time of GJK. `None` if that is not the case.
+    #[inline(always)]
+    fn of_corner_and_triangle(hull: Posed, [a, b, c]: [DVec3; 3], noise: f64) -> Option<Self> {
+        let (mut own, is_point) = (
+            hull.place(hull.piece.points[0]),
+            hull.piece.points.len() == 1,
         );
-        let normal = if length > noise {
-            nearest / length
-        } else {
-            DVec3::ZERO
-        };
-        let distance = normal
-            .dot(offsets[0])
-            .min(normal.dot(offsets[1]))
-            .min(normal.dot(offsets[2]));
-        // Rounding spoils the direction to a point that is very near an edge.
-        if length > noise && length - distance > noise {
-            return Self::of_hulls([a, b], noise);
+        if !is_point {
+            let face = (b - a).cross(c - a);
+            own = hull.furthest(face * face.dot(a - own).signum()).1;
         }
-        Self {
+        let offsets = [a - own, b - own, c - own];
+        let Nearest(nearest, _) = on_triangle(offsets);
+        let length = nearest.length();
+        let normal = nearest * length.recip();
+        let beyond = if is_point {
+            0.0
+        } else {
+            normal.dot(hull.furthest(normal).1 - own)
+        };
+        let lesser = |one: f64, other: f64| if other < one { other } else { one };
+        let distance = lesser(
+            lesser(normal.dot(offsets[0]), normal.dot(offsets[1])),
+            normal.dot(offsets[2]),
+        ) - beyond;
+        // Rounding may also spoil the direction to a point that is very near an edge.
+        (length > noise && length - distance <= noise).then_some(Self {
             distance,
             normal,
             points: [own, own + nearest],
-        }
+        })
     }
 
     /// Runs GJK. `nearest` gives an upper bound on the distance, and `best` holds the greatest lower bound with its direction.
+    #[inline(never)]
     fn of_hulls([a, b]: [Posed; 2], noise: f64) -> Self {
         let vertex = |(ours, theirs): (usize, usize), own: DVec3, other: DVec3| Vertex {
             indices: (ours, theirs),
@@ -346,24 +357,34 @@ fn on_segment([a, b]: [DVec3; 2]) -> Nearest<2> {
     )
 }
 
+#[inline(always)]
 fn on_triangle([a, b, c]: [DVec3; 3]) -> Nearest<3> {
     let normal = (b - a).cross(c - a);
     let area = |from: DVec3, to: DVec3| normal.dot(from.cross(to - from));
-    let weights = [area(b, c), area(c, a), area(a, b)];
-    let sum: f64 = weights.iter().sum();
-    // A sliver has no reliable normal, so its nearest point is taken from its edges.
-    let is_sliver = normal.length_squared()
-        <= SLIVER * SLIVER * (b - a).length_squared() * (c - a).length_squared();
-    if !is_sliver && sum > 0.0 && weights.iter().all(|&weight| weight >= 0.0) {
+    let weights @ [of_a, of_b, of_c] = [area(b, c), area(c, a), area(a, b)];
+    let sum = of_a + of_b + of_c;
+    // A sliver has no reliable normal, so its nearest point is taken from all its edges.
+    let is_sound = sum > 0.0
+        && normal.length_squared()
+            > SLIVER * SLIVER * (b - a).length_squared() * (c - a).length_squared();
+    if is_sound && of_a >= 0.0 && of_b >= 0.0 && of_c >= 0.0 {
         return Nearest(
             normal * (normal.dot(a) / normal.length_squared()),
             weights.map(|weight| weight / sum),
         );
     }
-    let with_newest = on_segment([a, c])
-        .spread([0, 2])
-        .or_nearer(on_segment([b, c]).spread([1, 2]));
-    with_newest.or_nearer(on_segment([a, b]).spread([0, 1]))
+    // Otherwise the nearest point is on an edge that the origin lies beyond.
+    let mut best = Nearest(DVec3::INFINITY, [0.0; 3]);
+    if of_b < 0.0 || !is_sound {
+        best = on_segment([a, c]).spread([0, 2]);
+    }
+    if of_a < 0.0 || !is_sound {
+        best = best.or_nearer(on_segment([b, c]).spread([1, 2]));
+    }
+    if of_c < 0.0 || !is_sound {
+        best = best.or_nearer(on_segment([a, b]).spread([0, 1]));
+    }
+    best
 }
 
 /// `d` is the newest vertex, so only the faces that contain it can hold the nearest point.

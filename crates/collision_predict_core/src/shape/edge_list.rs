@@ -1,11 +1,11 @@
 //! The edges of one chunk of tiles, in four bytes each. Scanning them all is quicker than a tree, which would miss the cache.
 
-use bevy_math::{Vec2, Vec3};
+use bevy_math::{Vec2, Vec3, Vec4};
 use smallvec::SmallVec;
 
 use super::aabb::Aabb;
 use super::ray::{Ray, Slabs, SweepLimits};
-use super::tree::Boxes;
+use super::tree::{Boxes, Faces, Windows};
 
 /// The coordinates of four edges, indexed by end, then by axis, then by edge.
 type Group = [[[u8; 4]; 2]; 2];
@@ -67,11 +67,10 @@ impl EdgeList {
 
 impl Boxes for EdgeList {
     #[inline]
-    fn sweep_if<E>(
+    fn sweep<E>(
         &self,
         ray: &Ray,
         reach: &SweepLimits,
-        keeps: impl Fn(Aabb, [f64; 2]) -> bool,
         mut visit: impl FnMut(u32, [f64; 2]) -> Result<(), E>,
     ) -> Result<(), E> {
         let size = self
@@ -114,9 +113,33 @@ impl Boxes for EdgeList {
                 index as usize % 4,
             );
             let span = slabs.times(ray, [near[lane], far[lane]]);
-            if near[lane] <= far[lane] && keeps(Aabb::of(self.ends(index)), span) {
+            if near[lane] <= far[lane] {
                 visit(index, span)?;
                 slabs.narrow(ray, reach);
+            }
+        }
+        Ok(())
+    }
+
+    fn search<E>(
+        &self,
+        test: impl Fn(&Faces) -> Windows,
+        mut visit: impl FnMut(u32, [f32; 2]) -> Result<f32, E>,
+    ) -> Result<(), E> {
+        let mut latest = f32::INFINITY;
+        for (first, group) in (0..).step_by(4).zip(&self.groups) {
+            let Windows {
+                lanes,
+                spans: [near, far],
+            } = test(
+                &self
+                    .faces(group)
+                    .map(|[x, y]| [x.into(), y.into(), Vec4::ZERO]),
+            );
+            for lane in (0..4).filter(|&lane| lanes >> lane & 1 == 1 && first + lane < self.len) {
+                if near[lane] <= latest {
+                    latest = visit((first + lane) as u32, [near[lane], far[lane]])?;
+                }
             }
         }
         Ok(())

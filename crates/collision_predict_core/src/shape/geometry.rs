@@ -423,10 +423,7 @@ impl Geometry {
             Data::Polyline(_) | Data::Polygon(_) | Data::Mesh(..) => {
                 search.run(&self.tree, pose, rounding, |index, span| {
                     let (corners, count) = self.data.facet(index);
-                    visit(
-                        &Piece::new(&corners[..count], Core::Thin, pose, radius),
-                        span,
-                    )
+                    visit(&Piece::facet(corners, count, pose, radius), span)
                 })
             }
             Data::Tiles(tiles) => {

@@ -63,6 +63,17 @@ impl Piece {
         }
     }
 
+    /// An edge or a triangle, which has the first `count` of these `corners`.
+    #[inline(always)]
+    pub(super) fn facet([a, b, c]: [Vec3; 3], count: usize, pose: &DAffine3, radius: f64) -> Self {
+        let posed = |point: Vec3| pose.transform_point3(point.as_dvec3());
+        Self {
+            points: SmallVec::from_buf_and_len([posed(a), posed(b), posed(c), DVec3::ZERO], count),
+            radius,
+            core: Core::Thin,
+        }
+    }
+
     pub(super) fn half_space(normal: Vec3, pose: &DAffine3, radius: f64) -> Self {
         // The normal is transformed by the cofactor matrix, which exists even if the pose has no inverse.
         let DMat3 {

@@ -314,7 +314,7 @@ impl<'a> Figure<'a> {
         self.find(&RaySearch(ray, reach), visit)
     }
 
-    /// Like [`sweep`](Self::sweep), for a ball on a parabola.
+    /// Like [`sweep`](Self::sweep), for a rounded box on a parabola.
     pub(crate) fn sweep_bent<E>(
         self,
         ray: &BentRay,

@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use bevy_math::Vec3;
+use bevy_math::{Vec3, Vec4};
 
 use super::aabb::Aabb;
 use super::ray::{Ray, Slabs, SweepLimits};
@@ -12,27 +12,34 @@ const ITEM: u32 = 1 << 31;
 /// Each level of a search leaves at most three children waiting. Median splits of [`ITEM`] items take at most 17 levels.
 const TALLEST_STACK: usize = 3 * 17 + 1;
 
+/// The lowest and the highest coordinates of four boxes, by axis.
+pub(crate) type Faces = [[Vec4; 3]; 2];
+
+/// What a test finds of four boxes.
+pub(crate) struct Windows {
+    /// A bit for each box that passes.
+    pub lanes: u32,
+    /// The time at which each box is entered, and that at which it is left.
+    pub spans: [Vec4; 2],
+}
+
 /// Numbered items, each in a box.
 pub(crate) trait Boxes {
     /// Gives `visit` each item whose box the `ray` may touch, with the span of time in which it may touch that box. An error from
     /// `visit` ends the sweep.
-    #[inline(always)]
     fn sweep<E>(
         &self,
         ray: &Ray,
         reach: &SweepLimits,
         visit: impl FnMut(u32, [f64; 2]) -> Result<(), E>,
-    ) -> Result<(), E> {
-        self.sweep_if(ray, reach, |_, _| true, visit)
-    }
+    ) -> Result<(), E>;
 
-    /// Like [`sweep`](Self::sweep), but each box that the ray touches is also put to the test `keeps`, with that span of time.
-    fn sweep_if<E>(
+    /// Gives `visit` each item whose box passes a `test`, with its window of time. Earlier windows tend to come first. `visit` returns
+    /// the latest time that is still of interest.
+    fn search<E>(
         &self,
-        ray: &Ray,
-        reach: &SweepLimits,
-        keeps: impl Fn(Aabb, [f64; 2]) -> bool,
-        visit: impl FnMut(u32, [f64; 2]) -> Result<(), E>,
+        test: impl Fn(&Faces) -> Windows,
+        visit: impl FnMut(u32, [f32; 2]) -> Result<f32, E>,
     ) -> Result<(), E>;
 
     /// Gives `visit` each item whose box is `wanted`. The test is also put to the boxes around groups of items, and a group that
@@ -139,11 +146,10 @@ impl Tree {
 
 impl Boxes for Tree {
     #[inline]
-    fn sweep_if<E>(
+    fn sweep<E>(
         &self,
         ray: &Ray,
         reach: &SweepLimits,
-        keeps: impl Fn(Aabb, [f64; 2]) -> bool,
         mut visit: impl FnMut(u32, [f64; 2]) -> Result<(), E>,
     ) -> Result<(), E> {
         if self.nodes.is_empty() {
@@ -168,10 +174,7 @@ impl Boxes for Tree {
             for lane in 0..4 {
                 let key = slabs.key(ray, reach, near[lane], || node.aabb(lane));
                 stack[height] = (node.children[lane], [near[lane], far[lane]], key);
-                height += usize::from(
-                    near[lane] <= far[lane]
-                        && keeps(node.aabb(lane), slabs.times(ray, [near[lane], far[lane]])),
-                );
+                height += usize::from(near[lane] <= far[lane]);
             }
             // Reading both cache lines of each child now lets their cache misses overlap.
             for next in stack[base..height]
@@ -190,6 +193,47 @@ impl Boxes for Tree {
                         (lower, upper),
                     );
                 }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn search<E>(
+        &self,
+        test: impl Fn(&Faces) -> Windows,
+        mut visit: impl FnMut(u32, [f32; 2]) -> Result<f32, E>,
+    ) -> Result<(), E> {
+        let (mut stack, mut height, mut latest) = (
+            [(0, [0.0; 2]); TALLEST_STACK],
+            usize::from(!self.nodes.is_empty()),
+            f32::INFINITY,
+        );
+        while height > 0 {
+            height -= 1;
+            let (child, window) = stack[height];
+            if window[0] > latest {
+                continue;
+            } else if child & ITEM != 0 {
+                latest = visit(child & !ITEM, window)?;
+                continue;
+            }
+            let (node, base) = (&self.nodes[child as usize], height);
+            let side = |[x, y, z]: &[[f32; 4]; 3]| [Vec4::from(*x), Vec4::from(*y), Vec4::from(*z)];
+            let Windows {
+                mut lanes,
+                spans: [near, far],
+            } = test(&[side(&node.faces[0]), side(&node.faces[1])]);
+            let (near, far) = (near.to_array(), far.to_array());
+            // An insertion sort puts the earliest child on top.
+            while lanes != 0 {
+                let (lane, mut place) = (lanes.trailing_zeros() as usize & 3, height);
+                while place > base && stack[place - 1].1[0] < near[lane] {
+                    stack[place] = stack[place - 1];
+                    place -= 1;
+                }
+                stack[place] = (node.children[lane], [near[lane], far[lane]]);
+                (height, lanes) = (height + 1, lanes & (lanes - 1));
             }
         }
         Ok(())

@@ -230,7 +230,7 @@ impl Moment {
 
     /// The gap between one piece of each body, measured along a unit vector from the first to the second. It is minus infinity
     /// if the vector does not face a half-space squarely.
-    #[inline]
+    #[inline(always)]
     pub fn gap_along(&self, pieces: [&Piece; 2], normal: DVec3) -> f64 {
         /// The cosine of the angle within which a half-space counts as square to the vector.
         const SQUARE: f64 = 1.0 - 1e-12;
@@ -238,10 +238,7 @@ impl Moment {
         let faces =
             |piece: Posed, way: DVec3| piece.plane().is_none_or(|own| own.dot(way) >= SQUARE);
         match faces(a, normal) && faces(b, -normal) {
-            true => {
-                normal.dot(b.furthest(-normal).1 - a.furthest(normal).1)
-                    - (a.piece.radius + b.piece.radius)
-            }
+            true => -(b.height(-normal) + a.height(normal)) - (a.piece.radius + b.piece.radius),
             false => f64::NEG_INFINITY,
         }
     }

@@ -11,7 +11,7 @@ use super::flight::{CentrePath, Curve, Flight, Moment, Parabolic, time_to_close}
 use super::pieces::ShapePair;
 use crate::geometry::WideVector;
 use crate::motion::{Path, Relative, Spin, State};
-use crate::shape::{BentRay, Figure, Piece, Ray, SweepLimits};
+use crate::shape::{BentRay, Figure, Piece, SweepLimits};
 use crate::solve::budget::CutShort;
 
 /// The time of a contact is found to within this share of the tolerance, in distance.
@@ -181,18 +181,21 @@ impl Meeting<'_> {
         let (radius, sign) = (figures[1 - host].radius, if host == 0 { 1.0 } else { -1.0 });
         let grain = figures[host].radius / (figures[host].pieces() as f64).sqrt();
         let seconds = 4.0 * (radius.max(grain / 2.0) / parabola.acceleration.length()).sqrt();
+        let (low, high) = guest.points.iter().fold(
+            (DVec3::INFINITY, DVec3::NEG_INFINITY),
+            |(low, high), &point| (low.min(point), high.max(point)),
+        );
         let mut start = from;
         loop {
             spend(self.pair.work, 1)?;
             let (state, end) = (parabola.state(start), until.min(start + seconds));
             let ray = BentRay {
-                ray: Ray::new(
-                    state.position * sign,
-                    state.velocity * sign,
-                    radius,
-                    [start, end],
-                ),
+                origin: state.position * sign + low.midpoint(high),
+                velocity: state.velocity * sign,
                 acceleration: parabola.acceleration * sign,
+                half_size: (high - low) / 2.0,
+                radius: guest.radius,
+                span: [start, end],
                 reach,
             };
             figures[host].sweep_bent(&ray, &mut |piece, span| {
@@ -230,14 +233,7 @@ impl Meeting<'_> {
         visit: &mut dyn FnMut([&Piece; 2], Proximity),
     ) -> Result<(), CutShort> {
         let reach = SweepLimits::soonest(range + tolerance.rest_gap(0.0));
-        let state = self.parabola.map(|parabola| parabola.state(time));
         self.each_pair([time; 2], &reach, &mut |pieces, _| {
-            if state
-                .and_then(|state| clear_of_face(pieces, state, tolerance))
-                .is_some_and(|(_, room)| room > range)
-            {
-                return Ok(());
-            }
             let pair = self.pair.convex(pieces);
             let sample = pair.sample(time)?;
             if sample.gap <= tolerance.rest_gap(pair.radii) + range {
@@ -434,45 +430,34 @@ impl Meeting<'_> {
     }
 }
 
-/// If either of two `pieces` is a triangle and neither turns: the normal of its plane from the first piece to the second, and by how
-/// much their gap along that normal is wider than their gap at rest. Most triangles near a path are ruled out by this alone.
+/// The seconds from some `time` on before which two `pieces` cannot meet, because either is a triangle and the other has not reached
+/// its plane. Most triangles near a path are ruled out by this alone.
 #[inline(always)]
-fn clear_of_face(
+fn time_to_plane(
+    parabola: &Parabolic,
     pieces @ [ours, theirs]: [&Piece; 2],
-    state: State<DVec3>,
+    time: f64,
     tolerance: Tolerance,
-) -> Option<(DVec3, f64)> {
+) -> f64 {
     let ((&[a, b, c], _) | (_, &[a, b, c])) = (&ours.points[..], &theirs.points[..]) else {
-        return None;
+        return 0.0;
     };
-    let face = (b - a).cross(c - a);
+    let (state, face) = (parabola.state(time), (b - a).cross(c - a));
     let side = face
         .dot(state.position + theirs.points[0] - ours.points[0])
         .signum();
-    let normal = (face * side).try_normalize()?;
+    let Some(normal) = (face * side).try_normalize() else {
+        return 0.0;
+    };
     let gap = Moment {
         state,
         turns: [None, None],
     }
     .gap_along(pieces, normal);
-    Some((
-        normal,
+    let (room, parting) = (
         gap - tolerance.rest_gap(ours.radius + theirs.radius),
-    ))
-}
-
-/// The seconds from some `time` on before which two `pieces` cannot meet, by [`clear_of_face`].
-fn time_to_plane(
-    parabola: &Parabolic,
-    pieces: [&Piece; 2],
-    time: f64,
-    tolerance: Tolerance,
-) -> f64 {
-    let state = parabola.state(time);
-    let Some((normal, room)) = clear_of_face(pieces, state, tolerance) else {
-        return 0.0;
-    };
-    let parting = state.velocity.dot(normal);
+        state.velocity.dot(normal),
+    );
     // A body that has just bounced off this plane is leaving it, though rounding may put it a little way in.
     if room <= if parting > 0.0 { -tolerance.touch } else { 0.0 } {
         return 0.0;

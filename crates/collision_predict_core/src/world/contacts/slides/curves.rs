@@ -55,6 +55,21 @@ impl<V: PredictionVector> Slide<'_, '_, V> {
         Ok(nearest)
     }
 
+    /// By what factor a row's step is too long, if its member walks over a crest onto ground that is too steep to stand on.
+    fn overstep(&self, index: usize, end: &End) -> f64 {
+        /// A walker loses its footing within this many radians of its steepest slope.
+        const SLIP: f64 = TURN / 8.0;
+        let row = &self.rows[index];
+        let walks = self.touch(row).is_some_and(|touch| touch.walker == Some(0));
+        match walks
+            && !self.member(row).can_stand_on(end.normal, &self.cast.field)
+            && end.normal.dot(row.start.normal) >= SHARPEST
+        {
+            true => end.normal.distance(row.start.normal) / SLIP,
+            false => 0.0,
+        }
+    }
+
     /// Finds a step that is short enough for the rows that curve, and bends the legs to end on their surfaces. Returns its seconds.
     pub(super) fn follow_curves(&mut self, mut seconds: f64) -> Result<f64, CutShort> {
         /// The step is found in two or three tries.
@@ -107,7 +122,8 @@ impl<V: PredictionVector> Slide<'_, '_, V> {
             for &(index, dip) in &curved {
                 ends.extend(
                     self.measure(index, seconds)?
-                        .inspect(|(_, grown)| excess = excess.max(grown.abs() / dip)),
+                        .inspect(|(_, grown)| excess = excess.max(grown.abs() / dip))
+                        .inspect(|(end, _)| excess = excess.max(self.overstep(index, end))),
                 );
             }
             if excess <= 1.0 || tries + 1 == MOST_TRIES {

@@ -181,26 +181,28 @@ impl<'a, V: PredictionVector> Slide<'_, 'a, V> {
                 inverse_inertia: mass.inverse_inertia * twisted,
             }
         };
-        self.masses = island.members.iter().map(free).collect();
-        self.constraints = self
-            .rows
-            .iter()
-            .map(|row| self.constraint(row, seconds))
-            .collect();
-        let unchecked = self.masses.clone();
+        // These are large, so they are written in place.
+        self.masses.clear();
+        self.constraints.clear();
+        for index in &island.members {
+            self.masses.push(free(index));
+        }
+        for row in &self.rows {
+            self.constraints.push(self.constraint(row, seconds));
+        }
+        let unchecked: SmallVec<[DVec3; 2]> =
+            self.masses.iter().map(|mass| mass.velocity).collect();
         solve(&mut self.masses, &mut self.constraints);
 
-        for ((&index, end), free) in island.members.iter().zip(&self.masses).zip(unchecked) {
+        for ((&index, end), free) in island.members.iter().zip(&self.masses).zip(&unchecked) {
             let member = &mut self.cast.members[index];
             if member.is_active() && member.plan.is_none() {
                 let ([pushed, kept], [twisted, spin_kept]) = (
                     decay(member.forces.drag, seconds),
                     decay(member.twirl.drag, seconds),
                 );
-                let (velocity, least) = (
-                    member.mass.velocity,
-                    AT_REST * free.velocity.distance(end.velocity),
-                );
+                let (velocity, least) =
+                    (member.mass.velocity, AT_REST * free.distance(end.velocity));
                 let is_still = velocity.length().max(end.velocity.length())
                     <= least
                         .min(member.tolerance.touch / seconds)
