@@ -145,7 +145,7 @@ impl Assemblies {
                 mobility,
                 ..state
             };
-            swing.inspect(|swing| swing.constrain(body));
+
             return Some(Linkage::Free {
                 footing,
                 is_chain,

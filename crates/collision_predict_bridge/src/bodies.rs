@@ -131,14 +131,15 @@ impl<V: Space> BodyBridge<'_, '_, V> {
     /// Adds a contact. All of a tick's contacts must be added before its joints.
     #[inline]
     pub fn add_contact(&mut self, contact: Contact) {
-        if let Some(collider) = contact.solid_underside(self.solver.0.gravity.normalize_or_zero()) {
+        if let Some(collider) = contact.two_way_collider(self.solver.0.gravity.normalize_or_zero())
+        {
             self.commands
                 .entity(collider)
                 .queue_silenced(|mut entity: EntityWorldMut| {
                     entity
                         .get_mut::<Mirrored<V>>()
                         .into_iter()
-                        .for_each(|mut it| it.has_solid_underside = true);
+                        .for_each(|mut it| it.is_two_way = true);
                 });
         }
         self.contacts.add(contact);
@@ -284,13 +285,15 @@ impl<V: Space> BodyBridge<'_, '_, V> {
                 footing,
                 is_chain,
                 swing,
-            }) => (
-                Stance::of_dynamic(state, footing, gait, || {
-                    if is_chain { Form::Other } else { form() }
-                }),
+            }) => {
+                let form = || if is_chain { Form::Other } else { form() };
+                swing.inspect(|swing| swing.constrain(state, form() == Form::Ball));
                 // The ground would take it off its planned swing at once.
-                swing.filter(|_| footing.0.ground.is_none()),
-            ),
+                (
+                    Stance::of_dynamic(state, footing, gait, form),
+                    swing.filter(|_| footing.0.ground.is_none()),
+                )
+            }
             None if state.is_dynamic => (
                 Stance::of_dynamic(state, (footing, footing.rolls(state)), gait, form),
                 None,

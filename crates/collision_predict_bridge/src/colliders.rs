@@ -131,7 +131,7 @@ impl<V: Space> ColliderBridge<'_, '_, V> {
     ) {
         let mut state = state.filter(|_| self.selection.has_collider(mirror.entity));
         let rules = state.as_mut().and_then(|state| self.rules(state));
-        let (state, may_be_one_way) = (state.as_ref(), !mirror.mirrored.has_solid_underside);
+        let (state, may_be_one_way) = (state.as_ref(), !mirror.mirrored.is_two_way);
         let mut writer = Writer::new(
             mirror.entity,
             mirror.mirrored.bypass_change_detection(),

@@ -23,12 +23,12 @@ pub struct Contact {
 }
 
 impl Contact {
-    /// The collider that stops a dynamic body from below in spite of a hook, if this contact shows one. `down` is the direction of
+    /// The collider that stops a dynamic body from below or from the side in spite of a hook, if this contact shows one. `down` is the direction of
     /// gravity.
     #[inline]
-    pub(crate) fn solid_underside(&self, down: Vec3) -> Option<Entity> {
-        /// The cosine of the widest angle between an underside's normal and `down`, which is 60°.
-        const BELOW: f32 = 0.5;
+    pub(crate) fn two_way_collider(&self, down: Vec3) -> Option<Entity> {
+        /// The sine of the most that a side may face upward, which is about 6°.
+        const SIDE: f32 = 0.1;
         /// A body that is deeper in than this share of its own height was let in, and is being pushed out.
         const LET_IN: f32 = 0.25;
         let [first, second] = self.sides;
@@ -36,7 +36,7 @@ impl Contact {
             self.is_hooked
                 && own.body.is_none()
                 && other.body.is_some()
-                && normal.dot(down) > BELOW
+                && normal.dot(down) > -SIDE
                 && self.gap > LET_IN * other.lever.dot(*normal)
         };
         [(first, second, self.normal), (second, first, -self.normal)]
@@ -77,6 +77,8 @@ pub(crate) struct Ground {
     pub velocity: Vec3,
     /// Whether it is a kinematic platform.
     pub is_platform: bool,
+    /// Whether a hook has let the contact stand.
+    pub is_hooked: bool,
     /// The speed at which the body slips over it.
     pub slip: f32,
 }
@@ -126,7 +128,7 @@ impl Contacts {
             normal,
             gap,
             tolerance,
-            ..
+            is_hooked,
         } = contact;
         for (own, other, normal) in [(first, second, normal), (second, first, -normal)] {
             let (height, flatness) = (own.lever.dot(normal), normal.dot(self.down));
@@ -157,6 +159,7 @@ impl Contacts {
                     height,
                     velocity,
                     is_platform: other.is_kinematic,
+                    is_hooked,
                     slip: (own.velocity + rim).distance(velocity),
                 });
             }

@@ -59,7 +59,7 @@ impl Outlook {
         replannable(planner, told, seconds)
     }
 
-    /// How the body turns within these `seconds`, if it swings on a hinge.
+    /// How the body turns within these `seconds`, if it turns as it swings.
     pub fn sway(&self, seconds: f32) -> Option<EngineSway> {
         self.swing?.sways(
             self.state,

@@ -31,9 +31,9 @@ pub struct Mirrored<V: Space> {
     /// How its rigid body has moved lately.
     #[reflect(ignore, clone)]
     pub(crate) gait: Gait,
-    /// Whether its collider has a hook, and has been seen to stop a body from below.
+    /// Whether its collider has a hook, and has been seen to stop a body from below or from the side.
     #[reflect(ignore, clone)]
-    pub(crate) has_solid_underside: bool,
+    pub(crate) is_two_way: bool,
     /// The fit and the margin that the mirrored shape was made for.
     #[reflect(ignore, clone)]
     pub(crate) shaped_for: Option<(Fit, f32)>,
@@ -55,7 +55,7 @@ impl<V: Space> Remembered for Mirrored<V> {
         match (saved, entity.get_mut::<Self>()) {
             (Some(saved), Some(mut now)) => {
                 (now.owned, now.gait) = ((now.owned | saved.owned) & !saved.games, saved.gait);
-                now.has_solid_underside = saved.has_solid_underside;
+                now.is_two_way = saved.is_two_way;
             }
             (Some(saved), None) => {
                 _ = entity.insert(Self {

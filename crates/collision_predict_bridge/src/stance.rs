@@ -62,7 +62,7 @@ fn is_creep(speed: f32, body: &BodyState, height: f32) -> bool {
 }
 
 impl BodyState {
-    fn traits(&self, is_rolling: bool) -> Option<EngineTraits> {
+    fn traits(&self, is_rolling: bool, footing: Footing) -> Option<EngineTraits> {
         Some(EngineTraits(RigidBodyTraits {
             free_axes: self.free_axes,
             mobility: self.mobility,
@@ -70,6 +70,7 @@ impl BodyState {
             is_rolling,
             dominance: self.dominance,
             tether: self.tether,
+            stands_by_hook: footing.ground.is_some_and(|ground| ground.is_hooked),
         }))
     }
 
@@ -111,7 +112,7 @@ impl Stance {
         let mut stance = Self {
             bounces: Some(body.material),
             walks,
-            traits: body.traits(is_rolling && form() != Form::Ball),
+            traits: body.traits(is_rolling && form() != Form::Ball, footing),
             is_resting: false,
         };
         if body.is_still || footing.is_stacked(body) {
@@ -161,7 +162,7 @@ impl Stance {
             .map_or(MAX_SLOPE, |controller| controller.max_slope);
         Self {
             walks: Some(Walks::default().with_max_slope(max_slope)),
-            traits: body.traits(false),
+            traits: body.traits(false, Footing::default()),
             ..default()
         }
     }

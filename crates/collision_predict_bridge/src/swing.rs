@@ -14,6 +14,8 @@ const SHORTEST_STEP: f64 = 1.0 / 512.0;
 const LONGEST_SPAN: f64 = 1.0 / 16.0;
 /// ...and the arm turns by at most this many radians between them.
 const WIDEST_TURN: f64 = 0.5;
+/// An arm that would swing through a radian in fewer seconds than this is only the play in a pin.
+const QUICKEST: f64 = 1.0 / 64.0;
 /// A pull turns a hinged body only if more than this share of it acts across the axis, with an arm of more than this share of the
 /// body's radius of gyration.
 const LEAST_LEVER: f64 = 0.01;
@@ -26,7 +28,7 @@ pub(crate) struct Swing {
     arm: DVec3,
     /// The axis of its hinge, or zero.
     axis: DVec3,
-    /// The axis that its bodies turn about as it swings. It is zero for one body on a rope, which keeps its own spin.
+    /// The axis that its bodies turn about as it swings. It is zero for one body on a rope, and on a slack rope, where they keep their own spin.
     about: DVec3,
     /// The least and the greatest length of the arm.
     lengths: [f64; 2],
@@ -49,7 +51,7 @@ impl Swing {
             pivot_velocity: fixed.velocity().as_dvec3(),
             arm,
             axis: DVec3::ZERO,
-            about: if is_chain {
+            about: if is_chain && !tie.is_slack() {
                 arm.cross(pull).normalize_or(DVec3::Z)
             } else {
                 DVec3::ZERO
@@ -105,11 +107,13 @@ impl Swing {
             }
             JointKind::Other => return None,
         }
-        (swing.lengths[0] <= swing.lengths[1]).then_some(swing)
+        let is_pin = swing.acceleration.length() * QUICKEST * QUICKEST > swing.lengths[1];
+        (swing.lengths[0] <= swing.lengths[1] && !is_pin).then_some(swing)
     }
 
-    /// Makes a `body` respond to forces and to contacts as the pendulum's centre of mass does.
-    pub fn constrain(&self, body: &mut BodyState) {
+    /// Makes a `body` respond to forces and to contacts as the pendulum's centre of mass does. The turn of a pendulum that
+    /// `is_ball` does not show.
+    pub fn constrain(&self, body: &mut BodyState, is_ball: bool) {
         /// No rope counts as longer than this, so that its length can be squared.
         const LONGEST_ROPE: f64 = 1e9;
         let length = self.arm.length();
@@ -122,6 +126,7 @@ impl Swing {
             ]
             .map(|it| it as f32),
             axis: self.axis.as_vec3(),
+            is_lever: self.about != DVec3::ZERO && !is_ball,
         });
         (body.acceleration, body.damping, body.thrust) =
             (self.acceleration.as_vec3(), self.drag as f32, Vec3::ZERO);
@@ -181,7 +186,7 @@ impl Swing {
         self.states(body, seconds).skip(1).map(point).collect()
     }
 
-    /// How a `body` turns, in the game's time. `None` on a rope. On a ball joint it also leans out of the plane of its swing.
+    /// How a `body` turns, in the game's time. `None` if it keeps its own spin. On a ball joint it also leans out of the plane of its swing.
     pub fn sways(self, body: BodyState, seconds: [f32; 2]) -> Option<EngineSway> {
         let (about, pace) = (self.about.try_normalize()?, f64::from(body.stepping.pace));
         let turns = move |seconds| {

@@ -37,7 +37,16 @@ struct Values {
 #[derive(SystemParam)]
 pub struct EditableMotion<'w, 's> {
     values: Query<'w, 's, Values>,
-    markers: Query<'w, 's, (Has<Attracted>, Has<StopsAtImpact>, Has<StopsNothing>)>,
+    markers: Query<
+        'w,
+        's,
+        (
+            Has<Attracted>,
+            Has<StopsAtImpact>,
+            Has<StopsNothing>,
+            Has<OneWay>,
+        ),
+    >,
     responses: Query<'w, 's, (Has<Bounces>, Has<Walks>)>,
     parents: Query<'w, 's, &'static ChildOf>,
     commands: Commands<'w, 's>,
@@ -62,11 +71,11 @@ impl EditableMotion<'_, '_> {
         }
     }
 
-    /// Shows a checkbox for each marker component. `StopsNothing` goes on the body, and the others on the craft.
+    /// Shows a checkbox for each marker component. `OneWay` and `StopsNothing` go on the body, and the others on the craft.
     pub fn show_markers(&mut self, ui: &mut Ui, body: Entity, craft: Option<Entity>) {
         ui.horizontal_wrapped(|ui| {
             if let Some(craft) = craft
-                && let Ok((is_attracted, stops, _)) = self.markers.get(craft)
+                && let Ok((is_attracted, stops, ..)) = self.markers.get(craft)
             {
                 switch::<Attracted>(ui, "Attracted", is_attracted, self.commands.entity(craft));
                 switch::<StopsAtImpact>(ui, "Stops at impact", stops, self.commands.entity(craft));
@@ -77,7 +86,8 @@ impl EditableMotion<'_, '_> {
                 switch::<Bounces>(ui, "Bounces", bounces, self.commands.entity(craft));
                 switch::<Walks>(ui, "Walks", walks, self.commands.entity(craft));
             }
-            if let Ok((.., stops_nothing)) = self.markers.get(body) {
+            if let Ok((.., stops_nothing, is_one_way)) = self.markers.get(body) {
+                switch::<OneWay>(ui, "One-way", is_one_way, self.commands.entity(body));
                 switch::<StopsNothing>(
                     ui,
                     "Stops nothing",

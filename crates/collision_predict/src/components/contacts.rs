@@ -143,7 +143,8 @@ impl Default for Walks {
 /// Makes this body a one-way platform. A craft that bounces or walks lands on its top, and passes through it from any other side
 /// with no prediction and no event. The top is whatever faces within 60° of the shape's own +y axis.
 ///
-/// Any other craft is predicted to hit it from every side, as it would any body.
+/// Any other craft is predicted to hit it from every side, as it would any body. The top of a circle or a sphere is toward the world's
+/// +y. A mesh has no inside, so a closed one would catch crafts on its own floor: give it only its top.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default)]

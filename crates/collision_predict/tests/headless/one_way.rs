@@ -101,7 +101,54 @@ fn random_jumps_among_platforms_end_where_they_were_predicted_to() {
                 .all(|hit| hit.impact.normal.y <= -0.5),
             "seed {seed}"
         );
+        let landings = path
+            .contacts()
+            .iter()
+            .filter(|hit| hit.impact.time < 3.0)
+            .map(|hit| hit.other);
+        let events = game.take::<ImpactOccurred>();
+        assert!(
+            events.iter().map(|it| it.other).eq(landings),
+            "seed {seed}: {events:?}"
+        );
         on_platforms += usize::from(place.y > 2.0);
     }
     assert!(on_platforms >= 10, "{on_platforms}");
+}
+
+#[test]
+fn a_row_of_tiles_holds_a_jumper_only_on_its_top() {
+    // The jumper's feet rise by 5, which is into the first row and over the second.
+    for (bottom, height) in [(4.0, 1.0), (1.5, 4.5)] {
+        let mut game = Game::new(3.0);
+        game.spawn(ground());
+        game.spawn((
+            BoundingShape2d::tiles(Vec2::splat(2.0), (-5..5).map(|x| IVec2::new(x, 0))),
+            at(0.0, bottom),
+            OneWay,
+        ));
+        let jumper = game.spawn(jumper(0.0, [1.0, 10.0]));
+        game.tick();
+        assert_at(
+            path_of::<Vec2>(&mut game, jumper).position_at(3.0),
+            [3.0, height],
+            1e-3,
+        );
+    }
+}
+
+#[test]
+fn a_walker_goes_through_a_low_platform_and_is_not_lifted_onto_it() {
+    let mut game = Game::with_mover(3.0);
+    game.spawn(ground());
+    game.spawn(platform(6.0, 0.3, 8.0));
+    let walker = game.spawn((
+        BoundingShape2d::rectangle(vec2(1.0, 2.0)),
+        at(0.0, 1.0),
+        Velocity2d(Vec2::X * 3.0),
+        gravity(10.0),
+        Walks::default(),
+    ));
+    game.run(128);
+    assert_within(game.get::<Transform>(walker).translation.y, 1.0, 1e-3);
 }

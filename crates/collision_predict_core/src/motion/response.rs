@@ -47,6 +47,8 @@ pub struct RigidBodyTraits {
     pub is_rolling: bool,
     /// It pushes a body that has less dominance out of its way, and is not pushed back.
     pub dominance: i8,
+    /// Whether the engine holds it up by a contact that a hook of the game's has let stand.
+    pub stands_by_hook: bool,
     /// The joint that it swings from, if it has one.
     pub tether: Option<Tether>,
 }
@@ -62,6 +64,9 @@ pub struct Tether {
     pub lengths: [f32; 2],
     /// The axis of the hinge, or zero if the arm may point any way.
     pub axis: Vec3,
+    /// Whether the craft is a *lever*: a shape that turns as it swings. A contact ends that turn, so only what is immovable, or is a
+    /// lever too, may turn it. To any other craft it is immovable.
+    pub is_lever: bool,
 }
 
 /// How a physics engine finds and resolves contacts. It does so only at the start of each step.

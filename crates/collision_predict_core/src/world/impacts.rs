@@ -51,7 +51,6 @@ pub struct PastImpact<V> {
 pub(super) fn find<V: PredictionVector>(pair: [BodyView<V>; 2]) -> Option<PastImpact<V>> {
     (pair[0].reports_impacts() || pair[1].reports_impacts())
         .then(|| grounded(pair, first_contact))?
-        .filter(|impact| !is_passing(pair, impact))
 }
 
 /// Whether an `impact` is only that of a craft which passes through a one-way platform.
@@ -63,7 +62,7 @@ fn is_passing<V: PredictionVector>([a, b]: [BodyView<V>; 2], impact: &PastImpact
         return false;
     };
     // A landing cannot sink in by more than one tick's travel.
-    let (seconds, gap) = (tick_of(a), grounded([a, b], pairs::gap));
+    let (seconds, gap) = (tick_of(a), pairs::gap([a, b]));
     let depth =
         f64::from(impact.closing_speed) * seconds + RESTING * a.thickness().min(b.thickness());
     impact.closing_speed <= 0.0
@@ -146,6 +145,7 @@ fn first_contact<V: PredictionVector>(
         touch,
         now.position + (now.position - before.position) * (touch.time / seconds),
     ))
+    .filter(|impact| !is_passing(pair, impact))
 }
 
 /// The contact of a `pair` with a further surface during the tick just gone, if the two were in contact already: the wall of the

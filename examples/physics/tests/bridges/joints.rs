@@ -149,3 +149,19 @@ fn a_wrecking_ball_on_a_chain_swings_to_the_wall_and_no_further() {
     let late = game.lateness([last, wall]);
     assert!(late.abs() <= 6.0, "{late} ticks late");
 }
+
+#[test]
+fn a_plank_swings_on_after_it_has_struck_a_pebble() {
+    let mut game = Game::new();
+    let post = game.spawn(Thing::new(Form::Ball(0.05), Vec3::ZERO).of_kind(Kind::Static));
+    let plank = game.spawn(Thing::new(Form::Box(vec3(7.0, 0.2, 0.2)), Vec3::X * 4.0));
+    glue::hinge(game.world(), [post, plank], [Vec3::ZERO, Vec3::X * -4.0]);
+    let pebble = game.spawn_with(
+        Thing::new(Form::Ball(0.03), vec3(6.0, -2.0, 0.0)),
+        glue::GravityScale(0.0),
+    );
+    let target = game.spawn(Thing::ball(-4.5, -5.5).of_kind(Kind::Static));
+    game.run(0.1);
+    assert!(game.time_to([plank, pebble]).is_some());
+    game.assert_on_time([plank, target]);
+}

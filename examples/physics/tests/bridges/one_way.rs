@@ -60,8 +60,13 @@ fn a_jump_that_falls_short_comes_down_on_the_floor() {
     game.spawn_with(platform(4.0), glue::hooked());
     let ball = game.spawn(Thing::ball(0.0, 0.6).moving(1.0, 8.7));
     game.run(0.1);
-    assert_eq!(game.predictions().len(), 1);
-    game.assert_on_time([ball, floor]);
+    for _ in 0..70 {
+        assert_eq!(game.predictions().len(), 1);
+        assert!(game.time_to([ball, floor]).is_some());
+        game.frame();
+    }
+    game.run(0.8);
+    assert!(game.entity(ball).get::<Transform>().unwrap().translation.y < 0.6);
 }
 
 #[test]
@@ -74,4 +79,21 @@ fn a_slab_with_some_other_hook_is_solid_once_it_has_stopped_a_body_from_below() 
     game.run(0.03);
     let time = game.time_to([ball, belt]).unwrap();
     assert!((0.9..1.0).contains(&time), "{time}");
+}
+
+#[test]
+fn a_belt_that_lies_on_the_floor_is_solid() {
+    let mut game = game();
+    game.spawn(Thing::floor());
+    let belt = game.spawn_with(
+        Thing::new(Form::Box(vec3(8.0, 1.0, 8.0)), vec3(10.0, 0.5, 0.0)).of_kind(Kind::Static),
+        (glue::hooked(), Name::new("belt")),
+    );
+    let ball = game.spawn(
+        Thing::ball(0.0, 0.5)
+            .moving(4.0, 0.0)
+            .spinning(Vec3::Z * -8.0),
+    );
+    game.run(0.1);
+    game.assert_on_time([ball, belt]);
 }

@@ -249,6 +249,19 @@ impl Meeting<'_> {
         Ok(proximity(&pair, pair.sample(time)?))
     }
 
+    /// Whether a contact holds, if the pair is `one_way` and its pieces are this `near` at some `time`. The inner side of an outline is
+    /// no top, whichever way it faces.
+    pub fn holds(&self, one_way: OneWay, near: &Proximity, time: f64) -> bool {
+        let moment = self.pair.flight.at(time);
+        let is_inner = |side: usize| {
+            let (figure, outward) = (self.pair.figures[side], near.normal * [1.0, -1.0][side]);
+            let beside = near.point - moment.state.position * side as f64
+                + outward * (one_way.depth / 16.0 - near.gap.min(0.0) / 2.0);
+            figure.has_outline() && figure.encloses(moment.unturned(side, beside))
+        };
+        one_way.holds(near.normal, near.gap) && !is_inner(0) && !is_inner(1)
+    }
+
     /// How far the second body has moved relative to the first by some `time`.
     pub fn travel(&self, time: f64) -> f64 {
         self.pair
@@ -296,7 +309,7 @@ impl Meeting<'_> {
                 Some(pair.deepened(pair.sample(start)?).0),
             );
             let passes = |sample: &Sample| {
-                one_way.is_some_and(|it| !it.holds(sample.cores.normal, sample.gap))
+                one_way.is_some_and(|it| !self.holds(it, &proximity(&pair, *sample), sample.time))
             };
             while let Some(sample) = next {
                 let is_touching = sample.gap <= rest_gap + tolerance.touch;

@@ -321,13 +321,27 @@ impl<V: PredictionVector> Keeper<V> {
         let Outcome {
             journeys,
             mut pairs,
-            woken,
+            mut woken,
             ..
         } = simulate(&stage, stale, (None, None), true, scene.limits().pairs + 1);
         pairs.sort_unstable();
         pairs.dedup();
         let bodies = &scene.bodies;
         let id = |slot: u32| bodies.records()[slot as usize].id;
+        // A lever does not feel the crafts that come near it, so it wakes them all.
+        let is_older = |slot: u32| {
+            self.bodies
+                .get(&id(slot))
+                .is_some_and(|kept| kept.sighting.time < self.clock)
+        };
+        let near_levers = pairs.iter().filter(|&&[own, other]| {
+            bodies.view(own).is_lever() && bodies.view(other).is_turned_by(bodies.view(own))
+        });
+        woken.extend(
+            near_levers
+                .map(|pair| pair[1])
+                .filter(|&slot| is_older(slot) && !stale.contains(&slot)),
+        );
         let mut members: Vec<_> = journeys
             .slots
             .iter()

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bevy_math::{DMat3, DVec3, Vec3};
 
 use crate::geometry::{PredictionVector, WideVector};
-use crate::motion::{Course, Response, Spin};
+use crate::motion::{Course, Response, Spin, Tether};
 use crate::shape::Placed;
 use crate::support::id::IdMapper;
 use crate::world::store::{BodyRecord, BodyView, Exclusion, Extras, Journey, Rules, Surface};
@@ -211,11 +211,11 @@ fn has_same_forces<V: PredictionVector>(old: Option<&Course<V>>, new: Option<&Co
             spin: None,
             ..*course.response.as_deref()?
         };
-        // The inertia of a body that turns is given about the axes of the world, and so changes as it turns.
-        response
-            .rigid_body
-            .iter_mut()
-            .for_each(|body| body.mobility = body.mobility.ceil().min(Vec3::ONE));
+        if let Some(body) = &mut response.rigid_body {
+            // These change as the body moves. Its inertia is given about the axes of the world, and so changes as it turns.
+            (body.mobility, body.stands_by_hook) = (body.mobility.ceil().min(Vec3::ONE), false);
+            body.tether = body.tether.map(|_| Tether::default());
+        }
         Some(response)
     };
     !(old.is_attracted || new.is_attracted)

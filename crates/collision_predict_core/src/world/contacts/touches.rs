@@ -217,7 +217,13 @@ impl<'a, V: PredictionVector> Island<'a, V> {
                 let is_touching = near.gap <= tolerance.rest_gap(near.radii) + tolerance.touch;
                 if (is_touching
                     || curved().any(|support| support.normal.dot(near.normal) >= SAME_SUPPORT))
-                    && one_way.is_none_or(|one_way| cast.is_held(own, other, one_way, &near))
+                    && one_way.is_none_or(|one_way| {
+                        meeting.holds(
+                            cast.one_way_now(own, other, one_way, &near),
+                            &near,
+                            self.time,
+                        )
+                    })
                 {
                     self.facets.push(Facet {
                         own,

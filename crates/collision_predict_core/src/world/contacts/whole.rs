@@ -61,6 +61,38 @@ pub(super) fn member_of<V: PredictionVector>(body: BodyView<V>) -> Id {
 pub(super) fn simulate<V: PredictionVector>(
     stage: &Stage<V>,
     slots: &[u32],
+    guests @ (visitor, original): (Option<Visitor<V>>, Option<Id>),
+    wakes: bool,
+    most_pairs: usize,
+) -> Outcome<V> {
+    let (levers, others): (Vec<_>, Vec<_>) = slots
+        .iter()
+        .partition(|&&slot| stage.scene.bodies.view(slot).is_lever());
+    if levers.is_empty() || (others.is_empty() && visitor.is_none()) {
+        return simulate_together(stage, slots, guests, wakes, most_pairs);
+    }
+    // No other craft turns a lever, so the levers go first, and are then immovable.
+    let (first, mut stage) = (
+        simulate_together(stage, &levers, (None, original), wakes, most_pairs),
+        stage.clone(),
+    );
+    let layer = Arc::new(first.journeys);
+    stage.layers.push(layer.clone());
+    let rest = simulate_together(&stage, &others, guests, wakes, most_pairs);
+    let bodies =
+        [&*layer, &rest.journeys].map(|it| it.slots.iter().copied().zip(it.extras.iter().cloned()));
+    Outcome {
+        journeys: Journeys::new(stage.until, bodies.into_iter().flatten().collect()),
+        visitor: rest.visitor,
+        pairs: [first.pairs, rest.pairs].concat(),
+        woken: [first.woken, rest.woken].concat(),
+    }
+}
+
+/// Like [`simulate`], in a single queue of events.
+fn simulate_together<V: PredictionVector>(
+    stage: &Stage<V>,
+    slots: &[u32],
     (visitor, original): (Option<Visitor<V>>, Option<Id>),
     wakes: bool,
     most_pairs: usize,

@@ -447,6 +447,14 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
         self.extras?.course.response.as_deref()
     }
 
+    /// Whether its craft is a [lever](crate::motion::Tether::is_lever).
+    #[inline]
+    pub(crate) fn is_lever(self) -> bool {
+        self.response()
+            .and_then(|it| it.rigid_body.as_ref()?.tether.as_ref())
+            .is_some_and(|tether| tether.is_lever)
+    }
+
     /// The contacts of its craft, if they have been followed.
     #[inline]
     pub fn journey(self) -> Option<&'a Journey<V>> {
@@ -459,7 +467,10 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
         let Some(response) = self.response().filter(|response| response.is_solid()) else {
             return false;
         };
-        if self.rules().stops_nothing || other.rules().stops_nothing {
+        if self.rules().stops_nothing
+            || other.rules().stops_nothing
+            || (self.is_lever() && other.response().is_some() && !other.is_lever())
+        {
             return false;
         } else if response.rigid_body.is_none() {
             return self.pairs_with(other);
@@ -485,7 +496,7 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
     }
 
     /// The direction that its top faces at some `time`, if it is a one-way platform.
-    fn one_way_top(self, time: f64) -> Option<DVec3> {
+    pub(crate) fn one_way_top(self, time: f64) -> Option<DVec3> {
         let is_one_way = self.rules().is_one_way
             || self
                 .store
