@@ -6,6 +6,8 @@ use crate::state::BodyState;
 
 /// A habit counts once it has lasted for this many ticks. A single tick may be a bump or a teleport.
 const HABIT: u8 = 2;
+/// A character that its game has driven counts as coasting only after this many ticks. Rough ground slows it for several in a row.
+const NEW_HABIT: u8 = 6;
 /// A speed that changes by less than this share in a tick is being held. A damping of 0.01 takes more than that.
 const HELD: f32 = 1e-4;
 /// The accelerations of two ticks are the same if they differ by less than this share.
@@ -21,6 +23,11 @@ pub(crate) struct Gait {
     ticks: u8,
     /// How quickly it gained downward speed.
     gain: f32,
+    /// The sideways velocities of a character that walks, on the last two ticks.
+    paces: [Vec3; 2],
+    /// Whether a dynamic body last lost speed on the ground, and whether its game has been seen to keep its speed up.
+    is_slowing: bool,
+    is_driven: bool,
     /// The last steady `gain` that it had, or zero.
     gravity: f32,
 }
@@ -56,9 +63,34 @@ impl Gait {
         self.velocity = velocity;
         let is_downhill = velocity.dot(down) > HELD.sqrt() * new;
         if ground.is_some() {
-            self.count(new < (1.0 - HELD) * old || (new > (1.0 + HELD) * old && is_downhill));
+            let is_slowing = new < (1.0 - HELD) * old;
+            if core::mem::replace(&mut self.is_slowing, is_slowing) != is_slowing {
+                self.ticks = 0;
+            }
+            self.count(is_slowing || (new > (1.0 + HELD) * old && is_downhill));
+            self.is_driven =
+                self.ticks < NEW_HABIT && (self.is_driven || (self.ticks == 0 && old > 0.0));
         }
-        self.ticks >= HABIT
+        self.ticks >= HABIT && !self.is_driven
+    }
+
+    /// Notes a tick of a dynamic `body` that walks, and takes any jolt out of its sideways velocity. Each bend in the ground slows a
+    /// character for one step, after which its game sets it going again.
+    pub fn steady(&mut self, body: &mut BodyState, down: Vec3) {
+        /// A change of more than this share of the speed is no jolt, and counts at once.
+        const JOLT: f32 = 0.15;
+        let now = body.velocity.reject_from_normalized(down);
+        let all = [now, self.paces[0], self.paces[1]];
+        self.paces = [all[0], all[1]];
+        // The median of three vectors is the one that is nearest to the others.
+        let spread = |one: &Vec3| all.iter().map(|other| one.distance(*other)).sum::<f32>();
+        let usual = all
+            .into_iter()
+            .min_by(|one, other| spread(one).total_cmp(&spread(other)))
+            .unwrap_or(now);
+        if usual.distance(now) < JOLT * usual.length() {
+            body.velocity += usual - now;
+        }
     }
 
     /// Notes a tick of a kinematic body, which lasted this many of the engine's `seconds`.

@@ -109,6 +109,9 @@ impl Stance {
             && !gait.coasts(body, down, footing.ground.map(|ground| ground.velocity))
             && !footing.rides(body))
         .then(|| Walks::default().with_max_slope(MAX_SLOPE));
+        if walks.is_some() {
+            gait.steady(body, down);
+        }
         let mut stance = Self {
             bounces: Some(body.material),
             walks,

@@ -152,3 +152,18 @@ fn a_walker_goes_through_a_low_platform_and_is_not_lifted_onto_it() {
     game.run(128);
     assert_within(game.get::<Transform>(walker).translation.y, 1.0, 1e-3);
 }
+
+#[test]
+fn a_round_walker_is_not_stopped_by_the_end_of_a_platform() {
+    for top in 1..20 {
+        let mut game = Game::new(3.0);
+        game.spawn(ground());
+        game.spawn(platform(6.0, 0.05 * top as f32, 8.0));
+        let walker = game.spawn(jumper(0.0, [3.0, 0.0]));
+        game.tick();
+        assert!(
+            path_of::<Vec2>(&mut game, walker).position_at(3.0).x > 8.0,
+            "{top}"
+        );
+    }
+}

@@ -303,11 +303,14 @@ impl Spin {
 
     /// The same spin, coming to a stop at this `time`.
     pub(crate) fn stopping_at(&self, time: f64) -> Self {
+        if self.arms().iter().all(|arm| arm.stop == time) {
+            return self.clone();
+        }
         let arms = self.arms().iter().map(|arm| Arm {
             stop: time,
             ..arm.clone()
         });
-        Self(self.0.is_some().then(|| arms.collect()))
+        Self(Some(arms.collect()))
     }
 
     fn arms(&self) -> &[Arm] {

@@ -66,7 +66,15 @@ fn is_passing<V: PredictionVector>([a, b]: [BodyView<V>; 2], impact: &PastImpact
     let depth =
         f64::from(impact.closing_speed) * seconds + RESTING * a.thickness().min(b.thickness());
     impact.closing_speed <= 0.0
-        || !OneWay { normal, depth }.holds(impact.normal.widen().to_3d(), gap)
+        || !OneWay::new(normal, depth).holds(impact.normal.widen().to_3d(), gap)
+}
+
+/// How many seconds before it reaches a surface a `body` may be turned. An engine looks one substep past the end of its step.
+fn earliness<V: PredictionVector>(body: BodyView<V>) -> f64 {
+    let settings = &body.store.settings;
+    settings
+        .engine
+        .map_or(0.0, |_| settings.integration_step.abs().into())
 }
 
 /// The length in seconds of the tick just gone.
@@ -117,16 +125,16 @@ fn first_contact<V: PredictionVector>(
         && let Some(there) = past_touch(
             colliders,
             line,
-            [-seconds, (THERE_AND_BACK - 1.0) * seconds],
+            [-seconds, (THERE_AND_BACK - 1.0) * seconds + earliness(own)],
         )
         && there.closing_speed > 0.0
     {
         let (gap, slack) = (
             pairs::gap(pair),
-            STOPPED_SHORT * there.closing_speed * seconds,
+            there.closing_speed * (STOPPED_SHORT * seconds + earliness(own)),
         );
         let parting = now.velocity.dot(there.normal).max(0.0);
-        let time_left = (THERE_AND_BACK - 1.0) * seconds - there.time;
+        let time_left = ((THERE_AND_BACK - 1.0) * seconds - there.time).max(0.0);
         if gap <= slack + parting * time_left {
             let State { position, velocity } = moves[0].before;
             return Some(impact(there, position + velocity * (seconds + there.time)));
@@ -166,7 +174,7 @@ fn further_contact<V: PredictionVector>(
         ..pair[side].party(&paths[side])
     };
     let (span, thickness) = (
-        [0.0, THERE_AND_BACK * seconds],
+        [0.0, THERE_AND_BACK * seconds + earliness(own)],
         own.thickness().min(other.thickness()),
     );
     let (tolerance, work) = (
@@ -207,10 +215,8 @@ fn further_contact<V: PredictionVector>(
                 span,
                 (tolerance, tolerance.seam),
                 &shelters,
-                own.one_way_toward(other, 0.0).map(|normal| OneWay {
-                    normal,
-                    depth: tolerance.seam,
-                }),
+                own.one_way_toward(other, 0.0)
+                    .map(|normal| OneWay::new(normal, tolerance.seam)),
             )
             .ok()??;
         shelters
@@ -229,7 +235,7 @@ fn further_contact<V: PredictionVector>(
         .dot(normal)
         .max(0.0);
     let is_reached = (since(&moves[1]) - since(&moves[0])).dot(normal)
-        <= STOPPED_SHORT * closing_speed * seconds + parting * (span[1] - time);
+        <= closing_speed * (STOPPED_SHORT * seconds + earliness(own)) + parting * (span[1] - time);
     let is_new = closing_speed * seconds > RESTING * thickness;
     (is_reached && is_new).then(|| PastImpact {
         ids: [own.id, other.id],

@@ -29,7 +29,7 @@ fn lap<const INDEX: usize>(world: &mut World) {
 pub fn measure(engine: &str) {
     for (name, height, follows) in [
         ("in the air, first impacts", 60.0, false),
-        ("in the air", 60.0, true),
+        ("in the air, followed", 60.0, true),
         ("on the ground", 0.5, true),
     ] {
         if !crate::is_wanted(&format!("crowd {engine} {name}")) {

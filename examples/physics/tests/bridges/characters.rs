@@ -199,3 +199,27 @@ fn a_runner_sees_a_coin_whatever_its_restitution_or_its_floor() {
         }
     }
 }
+
+#[test]
+fn a_character_on_rough_ground_is_never_taken_for_a_crate_that_slides_to_a_stop() {
+    let (mut game, mut rng) = (Game::new(), fastrand::Rng::with_seed(1));
+    for index in -1..20 {
+        let mut slab = Thing::new(
+            Form::Box(vec3(2.0, 2.0, 9.0)),
+            vec3(1.5 * index as f32, -1.0, 0.0),
+        )
+        .of_kind(Kind::Static);
+        slab.place.rotate_z(0.1 * (rng.f32() - 0.5));
+        game.spawn(slab);
+    }
+    let character = spawn_character(&mut game, 0.0, 0.05);
+    while game.now() < 4.0 {
+        glue::walk(&mut game.entity(character), Vec2::X * 4.0);
+        game.frame();
+        assert!(
+            game.now() < 0.5 || game.entity(character).contains::<Walks>(),
+            "{}",
+            game.now()
+        );
+    }
+}

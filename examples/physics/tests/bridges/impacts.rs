@@ -6,6 +6,7 @@ use fastrand::Rng;
 
 use super::game::Game;
 use super::glue;
+use super::space::Vector;
 use crate::thing::{Form, Kind, Thing};
 
 #[derive(Resource, Default)]
@@ -78,5 +79,45 @@ fn a_landing_is_reported_once_though_the_body_then_rests_or_rolls() {
                 );
             }
         }
+    }
+}
+
+#[test]
+fn a_bounce_is_reported_though_the_engine_turns_the_ball_short_of_the_wall() {
+    // The wall is reached at each twelfth of a step.
+    for twelfths in 0..12 {
+        let wall = Thing::wall(0.5 + 3.0 * (6.0 + twelfths as f32 / 12.0) / 64.0);
+        assert_reported_once(wall, Thing::ball(0.0, 0.0).moving(3.0, 0.0), 0.8, 0.25);
+    }
+}
+
+#[test]
+fn a_ball_that_bounces_beside_a_sensor_truncates_no_tick() {
+    let mut game = Game::new();
+    game.spawn_with(Thing::floor(), glue::restitution(0.6));
+    for index in 0..24 {
+        let x = 10.0 * index as f32;
+        game.spawn_with(
+            Thing::new(
+                Form::Ball(0.3),
+                vec3(x + 0.27 + 0.002 * (index % 4) as f32, 0.8, 0.0),
+            )
+            .of_kind(Kind::Static),
+            glue::Sensor,
+        );
+        let start = vec3(x - 0.407, 0.637 + 0.002 * (index / 4) as f32, 0.0);
+        game.spawn_with(
+            Thing::new(Form::Ball(0.33), start).moving(3.23, -3.507),
+            glue::restitution(0.6),
+        );
+    }
+    for _ in 0..8 {
+        game.frame();
+        assert!(
+            !game
+                .world()
+                .resource::<Predictions<Vector>>()
+                .is_truncated()
+        );
     }
 }

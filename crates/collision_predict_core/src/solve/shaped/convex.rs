@@ -345,8 +345,11 @@ impl<'a> ConvexPair<'a> {
 
     /// The fraction of the time from a sample until `end` during which the gap cannot shrink by `room`.
     fn safe_share(&self, sample: &Sample, end: f64, room: f64) -> f64 {
+        // A path through contacts may jump a little at a corner, so the end of a leg is taken from just before that.
+        let is_corner = end == self.flight.smooth_until(sample.time);
         let (moment, span) = (
-            self.flight.at(end),
+            self.flight
+                .at(if is_corner { end.next_down() } else { end }),
             [sample.time.min(end), sample.time.max(end)],
         );
         let [a, b] = moment.posed(self.pieces);
@@ -552,7 +555,15 @@ impl<'a> ConvexPair<'a> {
                     .map_or_else(|| self.sample(until), Ok)?,
                 false => within,
             };
-            let mut dip = if dip.gap <= within.gap { dip } else { within };
+            let mut dip = match dip.gap <= within.gap {
+                true => dip,
+                // A path through contacts may jump a little at a corner, and the dip is then just before that.
+                false => Some(
+                    self.sample((dip.time * (1.0 - f64::from(f32::EPSILON))).max(within.time))?,
+                )
+                .filter(|before| before.gap < within.gap)
+                .unwrap_or(within),
+            };
             if dip.cores.distance <= self.slack(&dip) {
                 // Thin cores cross in a single instant, which bisection can only approximate.
                 dip = self.entry(within, dip.time, -self.radii)?.unwrap_or(dip);

@@ -84,14 +84,24 @@ pub(crate) struct OneWay {
     pub normal: DVec3,
     /// Pieces that overlap by more than this are passing through each other.
     pub depth: f64,
+    /// The cosine of the widest angle from the usual normal at which a contact holds.
+    pub steepest: f64,
 }
 
 impl OneWay {
+    /// The rule for a contact with this usual `normal`, which holds to this `depth` and within 60°. That is the angle in avian's example
+    /// of a one-way platform.
+    pub fn new(normal: DVec3, depth: f64) -> Self {
+        Self {
+            normal,
+            depth,
+            steepest: 0.5,
+        }
+    }
+
     /// Whether a contact with this `normal` and this `gap` holds.
     pub fn holds(self, normal: DVec3, gap: f64) -> bool {
-        /// The cosine of 60°, which is the limit in avian's example of a one-way platform.
-        const STEEPEST: f64 = 0.5;
-        normal.dot(self.normal) >= STEEPEST && gap >= -self.depth
+        normal.dot(self.normal) >= self.steepest && gap >= -self.depth
     }
 }
 

@@ -23,10 +23,14 @@ impl<'a, V: PredictionVector> Cast<'a, V> {
         // A bridge only guesses that a slab with a hook is one-way. One that lies on the ground is more likely a conveyor belt.
         let is_belt = !bodies.iter().any(|body| body.rules().is_one_way)
             && self.has_ground_under(bodies[1], normal);
-        (!is_belt).then_some(OneWay {
-            normal,
-            depth: SINKING * member.thickness + member.tolerance.seam,
-        })
+        let usual = OneWay::new(normal, SINKING * member.thickness + member.tolerance.seam);
+        // A corner that a walker cannot stand on would be a wall to it.
+        let steepest = member
+            .response
+            .max_slope
+            .map_or(0.0, |slope| libm::cos(slope.into()))
+            .max(usual.steepest);
+        (!is_belt).then_some(OneWay { steepest, ..usual })
     }
 
     /// Whether a solid fixed body is within a `slab`'s own height of the middle of its underside. `down` is the way that side faces.

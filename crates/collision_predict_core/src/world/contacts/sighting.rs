@@ -14,6 +14,9 @@ use crate::world::store::{BodyRecord, BodyView, Exclusion, Extras, Journey, Rule
 const PLACE: f64 = 0.05;
 /// Its velocity may be off by that length each second, and by this share of its speed. That is 15 ms in 3 s.
 const SPEED: f64 = 0.005;
+/// A craft that walks may be off by this many times as much. Friction takes 2% off its speed on the ground and nothing in the air, and
+/// no bounce magnifies its errors.
+const WALKING: f64 = 4.0;
 /// Any other body may be off by this share of how far it has gone, which covers the rounding of its steps.
 const DRIFT: f64 = 1e-4;
 /// A position is rounded by at most this share of its coordinates.
@@ -98,6 +101,8 @@ impl<V: PredictionVector> Sighting<V> {
             before.state(age),
             body.ball.position.widen() - old.ball.position.widen(),
         );
+        let walks = body.response().is_some_and(|it| it.max_slope.is_some());
+        let leeway = leeway.max(if walks { WALKING } else { 1.0 });
         let is_loose = body.kind.is_followed() || body.rules().is_resting;
         let length = ROUNDING * body.ball.position.widen().largest()
             + if is_loose {
@@ -150,7 +155,8 @@ impl<V: PredictionVector> Sighting<V> {
             return f64::from(old.ball.radius - new.ball.radius).abs() <= length;
         };
         let turn = |spin: Option<&Spin>, time: f64| {
-            spin.map_or(DMat3::IDENTITY, |spin| spin.turn(time).map)
+            spin.filter(|_| time > 0.0)
+                .map_or(DMat3::IDENTITY, |spin| spin.turn(time).map)
         };
         let stop = self
             .journey()
@@ -163,7 +169,12 @@ impl<V: PredictionVector> Sighting<V> {
                 (now, turn(new.turn(), ahead)),
             ]) <= length
         };
-        holds(0.0) && (old.turn().or(new.turn()).is_none() || holds(ahead))
+        // Two steady spins part no faster than their rates differ, which is quicker to tell.
+        let steady = |body: BodyView<V>| body.turn().map_or(Some(DVec3::ZERO), Spin::steady);
+        let spin_alike = steady(old).zip(steady(new)).is_some_and(|(old, now)| {
+            old.distance(now) * ahead * f64::from(new.ball.radius) <= length
+        });
+        holds(0.0) && (spin_alike || holds(ahead))
     }
 
     pub fn map_ids(&mut self, map: IdMapper) {

@@ -41,7 +41,8 @@ impl<V: PredictionVector> Journeys<V> {
 
     /// The journeys of some `bodies` that have their paths in the store, and whose swaths are known.
     pub fn in_store(until: f32, mut bodies: Vec<(u32, Swath)>) -> Self {
-        bodies.sort_unstable_by_key(|body| body.0);
+        // All but the last few are in order already, which a merge sort makes use of.
+        bodies.sort_by_key(|body| body.0);
         let (slots, swaths): (_, Vec<_>) = bodies.into_iter().unzip();
         Self {
             until,

@@ -125,27 +125,23 @@ impl<V: PredictionVector> Scene<V> {
         spread: f32,
         slots: &mut Vec<u32>,
     ) {
-        if !journeys.slots.is_empty() {
-            journeys.query(
-                &self.bodies,
-                &Track::new(own, journeys.until.into()),
-                spread,
-                slots,
-            );
-            slots.sort_unstable();
-            slots.dedup();
-        }
+        self.add_followed_until(journeys, own, journeys.until, spread, slots);
     }
 
-    /// Adds the slots of the bodies among some `journeys` that `own` may hit up to the time `until`, some of them more than once.
+    /// Like [`add_followed`](Self::add_followed), up to the time `until`.
     pub(crate) fn add_followed_until(
         &self,
         journeys: &Journeys<V>,
         own: BodyView<V>,
         until: f32,
+        spread: f32,
         slots: &mut Vec<u32>,
     ) {
-        journeys.query(&self.bodies, &Track::new(own, until.into()), 0.0, slots);
+        if !journeys.slots.is_empty() {
+            journeys.query(&self.bodies, &Track::new(own, until.into()), spread, slots);
+            slots.sort_unstable();
+            slots.dedup();
+        }
     }
 
     /// Lists, each once, the slots of the bodies that a `proxy` may touch while it follows a `path` between two times. Of the

@@ -10,9 +10,11 @@ use crate::motion::{Course, Path, Relative, Spin};
 use crate::shape::Aabb;
 use crate::world::store::{BodyStore, BodyView};
 
-/// A body matters if it is within this many ranges. A heavy craft gives a light one twice its own speed, and the watched body may
-/// come to meet that.
-const RANGES: f64 = 3.0;
+/// A body matters if it is within this many ranges, plus as many as the greatest restitution. The watched body goes one range to meet
+/// it, and a heavy craft gives a light one its own speed, plus the restitution times that.
+const RANGES: f64 = 2.0;
+/// If more crafts than this are near, each is taken to be in a row. Finding out would take longer than following them.
+const MOST_LOOKS: usize = 64;
 /// If there are more watched bodies than this, distances are measured from the box around them all.
 const FEW: usize = 16;
 /// If the regions round the watched bodies are still growing after this many rounds, every body is taken to matter.
@@ -25,8 +27,8 @@ fn joined(one: Zone, other: Zone) -> Zone {
     (one.0.union(other.0), one.1.max(other.1))
 }
 
-fn may_meet(one: Zone, other: Zone) -> bool {
-    one.0.distance(other.0) <= RANGES * one.1.max(other.1)
+fn may_meet(one: Zone, other: Zone, ranges: f64) -> bool {
+    one.0.distance(other.0) <= ranges * one.1.max(other.1)
 }
 
 /// The bodies of one tick, split by whether they can matter.
@@ -37,6 +39,8 @@ pub(crate) struct Reach {
     far: Vec<Zone>,
     /// The box around all the bodies. Nothing can gain speed from a fall beyond it, and then turn that speed aside.
     world: Aabb,
+    /// How many ranges count as near.
+    ranges: f64,
 }
 
 impl Reach {
@@ -59,30 +63,43 @@ impl Reach {
         if regions.len() > FEW {
             regions = vec![regions.into_iter().fold((Aabb::EMPTY, 0.0), joined)];
         }
-        // A contact passes from one craft to the next at once, so each body that can turn or be stopped widens its region.
-        let passes_on = |slot: u32| {
-            bodies.kind(slot).is_followed() || bodies.view(slot).rules().stops_at_impact
-        };
         let (mut near, mut far): (_, Vec<_>) = (
             Vec::new(),
             slots.into_iter().map(|slot| (slot, zone(slot))).collect(),
         );
-        // Crafts that lie still pass on the speed of whichever craft hits them.
-        let followed = far
+        // A craft that lies still passes on the speed of whichever craft hits it, and a shot may stop another on its way.
+        let passes_on = |slot: u32| {
+            bodies.kind(slot).is_followed() || bodies.view(slot).rules().stops_at_impact
+        };
+        let longest = far
             .iter()
-            .filter(|&&(slot, _)| bodies.kind(slot).is_followed());
-        let longest = followed.fold(0.0, |most, (_, zone)| zone.1.max(most));
+            .filter(|it| passes_on(it.0))
+            .fold(0.0, |most, (_, zone)| zone.1.max(most));
         regions
             .iter_mut()
             .for_each(|region| region.1 = region.1.max(longest));
+        let materials = bodies
+            .followed()
+            .iter()
+            .filter_map(|&slot| bodies.view(slot).response()?.bounces);
+        let ranges = RANGES + materials.fold(0.0, |most, it| f64::from(it.restitution).max(most));
+        // A knock passes along a row of crafts far faster than any of them moves, so each craft in a row widens its region.
+        let mut looks = 0;
+        let mut is_in_row = |slot: u32, own: Aabb| {
+            let is_beside = |&other: &u32| {
+                other != slot && ball_box(other).distance(own) <= 2.0 * own.half_size().x
+            };
+            looks += 1;
+            looks > MOST_LOOKS || bodies.followed().iter().any(is_beside)
+        };
         for round in 1.. {
             let mut has_grown = false;
             far.retain(|&(slot, own)| {
                 let region = regions
                     .iter_mut()
-                    .find(|region| round > MOST_ROUNDS || may_meet(**region, own));
+                    .find(|region| round > MOST_ROUNDS || may_meet(**region, own, ranges));
                 let Some(region) = region else { return true };
-                if passes_on(slot) {
+                if bodies.kind(slot).is_followed() && is_in_row(slot, own.0) {
                     (*region, has_grown) = (joined(*region, own), true);
                 }
                 near.push(slot);
@@ -98,6 +115,7 @@ impl Reach {
             near,
             far: far.into_iter().map(|(_, zone)| zone).collect(),
             world,
+            ranges,
         }
     }
 
@@ -115,9 +133,15 @@ impl Reach {
         );
         let own =
             || range(body, seconds.into(), self.world.union(place)) + f64::from(spread * seconds);
+        let restitution = body
+            .response()
+            .and_then(|it| it.bounces)
+            .map_or(0.0, |it| it.restitution.into());
         !self.far.is_empty() && {
             let own = own();
-            self.far.iter().any(|&zone| may_meet(zone, (place, own)))
+            self.far
+                .iter()
+                .any(|&zone| may_meet(zone, (place, own), self.ranges.max(RANGES + restitution)))
         }
     }
 }

@@ -246,11 +246,7 @@ impl<V: PredictionVector> Scene<V> {
             }
             let listed = self.list_watched_pairs(limits.pairs, &mut pairs)
                 | Completeness::within(self.followed_pairs.len(), limits.pairs);
-            pairs.extend(
-                self.followed_pairs
-                    .iter()
-                    .filter(|&&pair| self.bodies.is_watched(pair)),
-            );
+            pairs.extend(&self.followed_pairs);
             sort_and_dedup(&mut pairs);
             pairs.truncate(if listed.is_whole() {
                 usize::MAX

@@ -1,13 +1,16 @@
 //! The store of the latest tick's bodies, and the methods that read it by slot or by id.
 
-use std::{ops::Range, sync::OnceLock};
+use std::{
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
 
 use bevy_math::DVec2;
 
 use super::crafts::{Crafts, Linker};
 use super::exclusions::Exclusions;
 use super::extras::{Extras, ExtrasTable};
-use super::journey::Contact;
+use super::journey::{Contact, Journey};
 use super::kind::{Kind, Kinds};
 use super::order::OrderKey;
 use super::record::BodyRecord;
@@ -279,7 +282,12 @@ impl<V: PredictionVector> BodyStore<V> {
 
     /// Gives the body in a `slot` the extras that following it has led to.
     pub(crate) fn replace_extras(&mut self, slot: u32, extras: Extras<V>) {
-        self.extras.replace(slot, extras);
+        *self.extras.written(slot) = extras;
+    }
+
+    /// Has the craft of the followed body in a `slot` make this `journey`.
+    pub(crate) fn set_journey(&mut self, slot: u32, journey: Arc<Journey<V>>) {
+        self.extras.written(slot).set_journey(journey);
     }
 
     /// How many impacts the crafts of two bodies make before a `time`. One that they make with each other counts once.

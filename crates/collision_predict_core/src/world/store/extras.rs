@@ -133,6 +133,13 @@ impl<V: PredictionVector> Extras<V> {
 
     /// A copy whose craft makes this `journey`.
     pub(crate) fn on_journey(&self, journey: Arc<Journey<V>>) -> Self {
+        let mut extras = self.clone();
+        extras.set_journey(journey);
+        extras
+    }
+
+    /// Has the body's craft make this `journey`.
+    pub(super) fn set_journey(&mut self, journey: Arc<Journey<V>>) {
         let (stop, start) = (
             journey.arrival.stopped_turning.unwrap_or(f64::INFINITY),
             journey.path.start,
@@ -141,12 +148,10 @@ impl<V: PredictionVector> Extras<V> {
             .path
             .as_ref()
             .map_or_else(Spin::default, |path| path.spin.stopping_at(stop - start));
-        let path = journey.path.clone().with_spin(swing);
-        Self {
-            turn: self.turn.stopping_at(stop),
-            journey: Some(journey),
-            ..Self::on_path(self.course.clone(), Some(path), self.rules)
-        }
+        self.path = Some(Box::new(journey.path.clone().with_spin(swing)));
+        self.orbit.take();
+        (self.is_curved, self.turn, self.journey) =
+            (true, self.turn.stopping_at(stop), Some(journey));
     }
 
     /// A copy with the same spin, rules and forces, whose craft sets out at this `velocity` and is turned by nothing. A craft that
@@ -294,9 +299,9 @@ impl<V: PredictionVector> ExtrasTable<V> {
         }
     }
 
-    /// Overwrites the extras that a `slot` has.
-    pub fn replace(&mut self, slot: u32, extras: Extras<V>) {
-        self.list[self.indices[slot as usize] as usize - 1] = extras;
+    /// The extras that a `slot` has been given in this tick.
+    pub fn written(&mut self, slot: u32) -> &mut Extras<V> {
+        &mut self.list[self.indices[slot as usize] as usize - 1]
     }
 
     pub fn map_ids(&mut self, map: IdMapper) {

@@ -43,7 +43,7 @@ pub struct Journey<V: PredictionVector> {
     /// Its other contacts at the start that are not closing.
     pub touches: Vec<Contact<V>>,
     /// Every body that it touches at any time, however gently.
-    pub(crate) met: Vec<Id>,
+    pub(crate) met: SmallVec<[Id; 2]>,
     /// The bodies that it starts inside, and that therefore do not turn it.
     pub(crate) buried_in: Vec<Id>,
     /// What it rests on during each leg. This is noted only for a physics engine's body, whose journey may be kept.
@@ -91,7 +91,7 @@ impl<V: PredictionVector> Journey<V> {
             impacts: Vec::new(),
             supports: Vec::new(),
             touches: Vec::new(),
-            met: Vec::new(),
+            met: SmallVec::new(),
             buried_in: Vec::new(),
             footings: Vec::new(),
             arrival: Arrival::default(),
@@ -188,7 +188,7 @@ impl<V: PredictionVector> Journey<V> {
             impacts,
             supports,
             touches,
-            met: self.met.clone(),
+            met: SmallVec::from_slice(&self.met),
             buried_in: self.buried_in.clone(),
             footings: Vec::new(),
             arrival: Arrival {
