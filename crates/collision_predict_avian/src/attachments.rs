@@ -59,15 +59,6 @@ impl Attachments<'_, '_> {
             .is_some_and(|config| config.is_changed())
     }
 
-    /// The bodies that have a joint.
-    pub fn jointed(&self) -> impl Iterator<Item = Entity> {
-        let joints = self
-            .joints
-            .iter()
-            .flat_map(|joints| joints.graph().all_edge_weights());
-        joints.flat_map(|joint| [joint.body1, joint.body2])
-    }
-
     /// Each stray collider that is `due`, with its body.
     pub fn strays(&self, due: &Due<Vector>) -> impl Iterator<Item = (Entity, Entity)> {
         let apart = due

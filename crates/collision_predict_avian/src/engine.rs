@@ -37,7 +37,10 @@ type Settings = columns![
     CollisionMargin,
     ActiveCollisionHooks,
     Restitution,
-    Friction
+    Friction,
+    ComputedMass,
+    LinearDamping,
+    AngularDamping
 ];
 
 fn plugin(app: &mut App, bridge: Bridge) {
@@ -377,8 +380,7 @@ fn mirror_bodies(
     let strays_and_bodies: Vec<_> = attachments.strays(&due).collect();
     let tied = strays_and_bodies
         .iter()
-        .flat_map(|&(stray, body)| [stray, body])
-        .chain(attachments.jointed());
+        .flat_map(|&(stray, body)| [stray, body]);
     tied.filter(|&entity| every.contains(entity))
         .for_each(|entity| due.wake(entity));
 
@@ -428,7 +430,7 @@ fn mirror_bodies(
         }
     }
 
-    bridge.set_joints(joints.all(|entity| {
+    bridge.set_joints(joints.all(&due, |entity| {
         let body = bodies.get(entity).ok()?;
         Some((body.state(&rules, true), body.position.0, *body.rotation))
     }));

@@ -1,7 +1,7 @@
 //! Reads avian's joints. The file is compiled once for each dimension.
 
 use bevy::{ecs::system::SystemParam, prelude::*};
-use collision_predict_bridge::{BodyState, Joint, JointEnd, JointKind, ToWorld};
+use collision_predict_bridge::{BodyState, Due, Joint, JointEnd, JointKind, ToWorld};
 
 use super::avian::{math::Vector, prelude::*};
 use super::{BallJoints, hinge_axis, turned};
@@ -34,9 +34,10 @@ macro_rules! link_of {
 pub(super) use link_of;
 
 impl Joints<'_, '_> {
-    /// Every joint that is enabled. `read` gives a body's state and its pose.
+    /// Every joint that is enabled, and that has a body which is `due`. `read` gives a body's state and its pose.
     pub fn all(
         &self,
+        due: &Due<Vector>,
         read: impl Fn(Entity) -> Option<(Option<BodyState>, Vector, Rotation)>,
     ) -> impl Iterator<Item = Joint> {
         let links = (self
@@ -51,6 +52,7 @@ impl Joints<'_, '_> {
         )
         .chain(self.welds.iter().map(|it| link_of!(it, JointKind::Other)))
         .chain(self.sliders.iter().map(|it| link_of!(it, JointKind::Other)));
+        let links = links.filter(|link| link.0.iter().any(|&body| due.has(body)));
         links.filter_map(move |(bodies, anchors, kind): Link| {
             let found = [read(bodies[0])?, read(bodies[1])?];
             let end = |side: usize| {

@@ -248,7 +248,7 @@ impl<V: Space> BodyBridge<'_, '_, V> {
         );
         write_if_any(&mut writer, mirror.pivot, SpinPivot(pivot), is_awake);
         let is_restless = is_awake
-            || stance.traits.is_some()
+            || (stance.traits.is_some() && !stance.is_resting)
             || state.is_some_and(|state| state.stepping.pace == 0.0);
         // A craft bounces by the engine's rules, unless the game has said how it bounces.
         let traits = stance

@@ -38,6 +38,8 @@ type Settings = columns![
     ContactSkin,
     Restitution,
     Friction,
+    ColliderMassProperties,
+    Damping,
     RapierColliderHandle
 ];
 
@@ -226,29 +228,9 @@ impl ContextItem<'_, '_> {
             .filter(|collider| !collider.is_sensor())
     }
 
-    /// The entities of the bodies that are awake or have a joint.
+    /// The entities of the bodies that are awake.
     fn restless(&self) -> impl Iterator<Item = Entity> {
-        let jointed = self
-            .joints
-            .impulse_joints
-            .iter()
-            .flat_map(|(_, joint)| [joint.body1(), joint.body2()]);
-        let links = self
-            .joints
-            .multibody_joints
-            .iter()
-            .flat_map(|(_, _, multibody, link)| {
-                [
-                    Some(link),
-                    link.parent_id().and_then(|id| multibody.link(id)),
-                ]
-            });
-        let handles = self
-            .simulation
-            .islands
-            .active_bodies()
-            .chain(jointed)
-            .chain(links.flatten().map(|link| link.rigid_body_handle()));
+        let handles = self.simulation.islands.active_bodies();
         handles.filter_map(|handle| {
             Entity::try_from_bits(self.bodies.bodies.get(handle)?.user_data as u64)
         })
@@ -470,9 +452,12 @@ fn mirror_bodies(
     }
 
     bridge.set_joints(contexts.iter().flat_map(|(_, stepping, context)| {
-        joints::all(context.joints, context.bodies, |handle| {
-            context.state(handle, true, *stepping)
-        })
+        joints::all(
+            context.joints,
+            context.bodies,
+            |entity| due.has(entity),
+            |handle| context.state(handle, true, *stepping),
+        )
     }));
 
     due.each(

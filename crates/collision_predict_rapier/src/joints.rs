@@ -9,10 +9,11 @@ use super::bevy_rapier::{
 };
 use super::hinge_axis;
 
-/// Every joint that is enabled. `state` reads a body.
+/// Every joint that is enabled, and that has a body which `is_due`. `state` reads a body.
 pub(super) fn all(
     joints: &RapierContextJoints,
     bodies: &RapierRigidBodySet,
+    is_due: impl Fn(Entity) -> bool,
     state: impl Fn(RigidBodyHandle) -> Option<BodyState>,
 ) -> impl Iterator<Item = Joint> {
     let impulse = joints
@@ -31,7 +32,12 @@ pub(super) fn all(
         });
     impulse
         .chain(links)
-        .filter(|(_, data)| data.is_enabled())
+        .filter(move |(handles, data)| {
+            let entity = |&handle: &RigidBodyHandle| {
+                Entity::try_from_bits(bodies.bodies.get(handle)?.user_data as u64)
+            };
+            data.is_enabled() && handles.iter().filter_map(entity).any(&is_due)
+        })
         .filter_map(move |(handles, data)| {
             let frame = |side: usize| {
                 Some(

@@ -13,11 +13,12 @@ use collision_predict_core::support::sort::sort_by_key;
 
 use super::reader::{AnyBody, AnyBodyItem, Reader};
 use crate::changes::{ChangeScan, Changes, columns};
-use crate::components::motion::{Attractor, GroundClearance};
+use crate::components::contacts::{Bounces, Walks};
+use crate::components::motion::{Attractor, Deceleration, GroundClearance, LinearDrag};
 use crate::components::pair_rules::{ExpiresIn, Ignores};
 use crate::components::{
-    Dimension, EngineRest, EngineRules, EngineSurface, IsBody, LookAhead, NearMissMargin,
-    PredictionLayers,
+    Dimension, EngineRest, EngineRules, EngineSurface, EngineTraits, IsBody, LookAhead,
+    NearMissMargin, PredictionLayers,
 };
 use crate::disabled::{Builder, even_disabled};
 use crate::ids::id_of;
@@ -44,6 +45,11 @@ type Inherited<V> = columns![
     Ignores,
     GroundClearance,
     Attractor,
+    LinearDrag,
+    Deceleration,
+    Bounces,
+    Walks,
+    EngineTraits,
 ];
 type Own<V> = columns![
     <V as Dimension>::Ball,

@@ -1,6 +1,6 @@
 //! What sleeps costs nothing until it wakes, paths are kept while they hold, and watching changes no answer.
 
-use bevy::prelude::*;
+use bevy::{ecs::system::RunSystemOnce, prelude::*};
 use collision_predict::{
     bridging::{LatestTick, Statistics},
     prelude::*,
@@ -10,7 +10,7 @@ use fastrand::Rng;
 use super::game::Game;
 use super::glue;
 use super::space::{Vector, in_3d, vector};
-use crate::thing::{Form, Thing};
+use crate::thing::{Form, Kind, Thing};
 
 fn statistics(game: &mut Game) -> Statistics {
     game.world()
@@ -44,7 +44,7 @@ fn sleepers_are_not_read_and_give_no_message_until_they_are_moved() {
     run_until_asleep(&mut game, &bodies);
     game.run(1.0);
     assert_eq!(game.predictions(), []);
-    assert!(statistics(&mut game).written <= 1);
+    assert_eq!(statistics(&mut game).written, 0);
 
     let ball = game.spawn(Thing::ball(0.0, 12.0));
     game.run(0.1);
@@ -160,4 +160,74 @@ fn a_static_collider_that_is_moved_under_a_mark_is_left_out() {
     game.entity(floor).insert(ChildOf(marked));
     game.frame();
     assert_eq!(game.predictions(), []);
+}
+
+#[test]
+fn sleeping_balls_are_followed_only_while_something_will_knock_them() {
+    let mut game = Game::new();
+    game.spawn(Thing::floor());
+    let lively = || (glue::restitution(1.0), glue::friction(0.0));
+    let balls: Vec<_> = [6.0, 10.0, 200.0]
+        .map(|x| game.spawn_with(Thing::ball(x, 0.5), lively()))
+        .into();
+    let hook = game.spawn(Thing::ball(-20.0, 5.0).of_kind(Kind::Static));
+    let bob = game.spawn(Thing::ball(-20.0, 2.0));
+    glue::rope(game.world(), [hook, bob], 3.0);
+    run_until_asleep(&mut game, &[balls[0], balls[1], balls[2], bob]);
+    game.run(1.0);
+    let before = statistics(&mut game);
+    game.run(0.2);
+    assert_eq!(
+        (
+            statistics(&mut game).written,
+            statistics(&mut game).followed_anew
+        ),
+        (0, before.followed_anew)
+    );
+
+    // A question moves them only for itself.
+    let cue = Probe::new(
+        Body::new(vector(Vec3::Y * 0.5), vector(Vec3::X * 6.0), 0.5),
+        3.0,
+    )
+    .with_bounces(Bounces::new(1.0));
+    let knocked = move |forecast: Forecast<Vector>| {
+        forecast
+            .path(&cue)
+            .unwrap()
+            .knocked()
+            .iter()
+            .map(|it| it.0)
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(game.world().run_system_once(knocked).unwrap(), balls[..2]);
+
+    game.spawn_with(Thing::ball(0.0, 0.5).moving(6.0, 0.0), lively());
+    game.run(0.1);
+    assert_eq!(
+        game.predictions()
+            .iter()
+            .filter(|hit| [hit.a, hit.b].contains(&balls[1]))
+            .count(),
+        1
+    );
+    game.assert_on_time([balls[0], balls[1]]);
+}
+
+#[test]
+fn a_kinematic_paddle_is_predicted_to_knock_a_sleeping_ball_into_a_wall() {
+    let mut game = Game::new();
+    let [_, wall, ball] = [Thing::floor(), Thing::wall(12.0), Thing::ball(4.0, 0.5)]
+        .map(|it| game.spawn_with(it, (glue::restitution(0.8), glue::friction(0.0))));
+    run_until_asleep(&mut game, &[ball]);
+    game.run(1.0);
+    game.spawn_with(
+        Thing::block(0.0, 0.6)
+            .of_kind(Kind::Kinematic)
+            .moving(3.0, 0.0),
+        (glue::restitution(0.8), glue::friction(0.0)),
+    );
+    game.run(0.1);
+    let time = game.time_to([ball, wall]).unwrap();
+    assert!((time - (0.9 + 7.5 / 5.4)).abs() < 0.08, "{time}");
 }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use super::kept::{Kept, is_keepable};
 use super::roster::{Ids, Roster, Stale};
+use super::rousing::{knocked_by_immovables, with_their_heaps};
 use super::sighting::Sighting;
 use super::stage::Stage;
 use super::whole::{Outcome, follow_anew, member_of, simulate};
@@ -31,6 +32,8 @@ pub(crate) struct Keeper<V: PredictionVector> {
     made_for: Option<(f32, usize)>,
     bodies: IdMap<Arc<Kept<V>>>,
     obstacles: Arc<IdMap<Arc<Sighting<V>>>>,
+    /// The bodies that rest in the engine, and whose journeys meet something.
+    disturbed: Vec<Id>,
 }
 
 fn is_obstacle<V: PredictionVector>(body: BodyView<V>) -> bool {
@@ -40,25 +43,25 @@ fn is_obstacle<V: PredictionVector>(body: BodyView<V>) -> bool {
 impl<V: PredictionVector> Keeper<V> {
     /// Gives the followed bodies of a new tick their paths.
     pub fn follow(&mut self, scene: &mut Scene<V>) {
-        if scene.bodies.followed().is_empty() {
+        if scene.bodies.followed().is_empty() && !scene.bodies.has_dormant() {
             *self = Self::default();
             return;
         }
-        let slots = scene.prepare_to_follow();
+        let (mut slots, mut knocked) = (scene.prepare_to_follow(), knocked_by_immovables(scene));
         let (bodies, settings) = (&scene.bodies, scene.bodies.settings);
         // A solid body that only brakes looks for no contacts, so it would not wake what it hits.
         let is_blind = |body: BodyView<V>| {
             body.response().is_some_and(|it| !it.is_solid())
                 && bodies.surfaces.get(body.id).is_some()
         };
-        let mut views = slots.iter().map(|&slot| bodies.view(slot));
+        let mut views = slots.iter().chain(&knocked).map(|&slot| bodies.view(slot));
         if settings.is_moving
             || settings.tick == 0.0
             || !views.clone().any(is_keepable)
             || views.any(is_blind)
         {
             *self = Self::default();
-            return follow_anew(scene, &slots);
+            return follow_anew(scene, &[slots, knocked].concat());
         }
         let made_for = Some((bodies.longest_horizon(), settings.max_contacts));
         let is_first = self.made_for != made_for;
@@ -72,6 +75,13 @@ impl<V: PredictionVector> Keeper<V> {
 
         let (mut stale, mut roster) = (Stale::default(), Roster::default());
         let arrivals = self.review_obstacles(bodies, is_first, &mut stale.changed);
+        knocked.extend(
+            self.disturbed
+                .drain(..)
+                .filter_map(|id| Some(bodies.slot(id)? as u32)),
+        );
+        let (first_roused, roused) = (slots.len(), with_their_heaps(scene, knocked, 0));
+        slots.extend(roused.into_iter().filter(|&slot| scene.bodies.rouse(slot)));
         self.review_journeys(&mut scene.bodies, &slots, &mut stale, &mut roster);
         self.withdraw(scene, &mut stale, &mut roster);
         let mut seeds = self.in_the_way(scene, &arrivals);
@@ -91,12 +101,27 @@ impl<V: PredictionVector> Keeper<V> {
                 &core::mem::take(&mut stale).slots,
                 &mut roster,
             );
+            for slot in with_their_heaps(scene, seeds.clone(), round) {
+                scene.bodies.rouse(slot);
+                slots.push(slot);
+                seeds.push(slot);
+            }
             if seeds.is_empty() {
                 publish(scene, core::mem::take(&mut roster.swaths));
             } else if round >= MOST_ROUNDS {
                 seeds.clone_from(&slots);
             }
         }
+        let roused = slots[first_roused..]
+            .iter()
+            .map(|&slot| scene.bodies.view(slot));
+        self.disturbed = roused
+            .filter(|body| {
+                body.journey()
+                    .is_some_and(|journey| !journey.met.is_empty())
+            })
+            .map(|body| body.id)
+            .collect();
         list_pairs(scene, &roster.partners);
     }
 
@@ -260,7 +285,7 @@ impl<V: PredictionVector> Keeper<V> {
         all
     }
 
-    /// Follows the `stale` bodies anew. Returns the slots of the other followed bodies that they touched.
+    /// Follows the `stale` bodies anew. Returns the slots of the other bodies, followed or dormant, that they touched.
     fn renew(&mut self, scene: &mut Scene<V>, stale: &[u32]) -> Vec<u32> {
         let old = |slot: u32| self.bodies.get(&scene.bodies.records()[slot as usize].id);
         let expired = stale
@@ -278,13 +303,18 @@ impl<V: PredictionVector> Keeper<V> {
         let Outcome {
             journeys,
             mut pairs,
-            mut woken,
+            woken,
             ..
         } = simulate(&stage, stale, (None, None), true, scene.limits().pairs + 1);
         pairs.sort_unstable();
         pairs.dedup();
         let bodies = &scene.bodies;
         let id = |slot: u32| bodies.records()[slot as usize].id;
+        // A touch beyond the horizon waits until it comes within it. By then many may be settled at once, as when bodies rain on a pile.
+        let (waiting, due): (Vec<_>, Vec<_>) = woken
+            .into_iter()
+            .partition(|wake| wake.time > f64::from(horizon + bodies.settings.tick));
+        let mut woken: Vec<_> = due.iter().map(|wake| wake.slot).collect();
         // A lever does not feel the crafts that come near it, so it wakes them all.
         let is_older = |slot: u32| {
             self.bodies
@@ -341,6 +371,12 @@ impl<V: PredictionVector> Keeper<V> {
                 .collect();
             self.bodies.insert(body.id, Arc::new(kept));
         }
+        for wake in waiting {
+            if let Some(kept) = wake.by.and_then(|slot| self.bodies.get_mut(&id(slot))) {
+                Arc::make_mut(kept)
+                    .expire_by(self.clock + wake.time - f64::from(horizon + bodies.settings.tick));
+            }
+        }
         drop(stage);
         scene.followed_anew += stale.len() as u64;
         woken
@@ -361,6 +397,7 @@ impl<V: PredictionVector> Keeper<V> {
             (map(id), kept)
         };
         self.bodies = self.bodies.drain().map(mapped).collect();
+        self.disturbed.iter_mut().for_each(|id| *id = map(*id));
         let mapped = |(&id, sighting): (&Id, &Arc<Sighting<V>>)| {
             let mut sighting = Sighting::clone(sighting);
             sighting.map_ids(map);

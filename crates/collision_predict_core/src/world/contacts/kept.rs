@@ -70,6 +70,11 @@ impl<V: PredictionVector> Kept<V> {
         }
     }
 
+    /// Makes it expire by this `time` at the latest.
+    pub fn expire_by(&mut self, time: f64) {
+        self.expiry = self.expiry.min(time);
+    }
+
     /// Whether it has lasted for as long as it could, by this `time`.
     pub fn has_expired(&self, time: f64) -> bool {
         time >= self.expiry
@@ -113,7 +118,7 @@ impl<V: PredictionVector> Kept<V> {
 }
 
 /// The share of the spare time for which the journey of a `body` lasts. It differs from craft to craft, so that crafts which set
-/// out together do not all go stale in one tick.
+/// out together do not all go stale in one tick. Some time is always left over, in which a contact that is due may wait for others.
 fn life<V: PredictionVector>(body: BodyView<V>) -> f64 {
     let origin = body
         .course()
@@ -122,5 +127,5 @@ fn life<V: PredictionVector>(body: BodyView<V>) -> f64 {
     let hash = (0..V::AXES).fold(0_u32, |hash, axis| {
         (hash.rotate_left(9) ^ origin[axis].to_bits()).wrapping_mul(0x9e37_79b9)
     });
-    0.4 + 0.6 * f64::from(hash) / f64::from(u32::MAX)
+    0.4 + 0.4 * f64::from(hash) / f64::from(u32::MAX)
 }

@@ -13,7 +13,7 @@
 //! `walking.rs` holds the rules for crafts that walk, `tethers.rs` those for pendulums, and `one_way.rs` those for platforms that
 //! can be passed from below. `engines.rs` copies the timing of a physics engine. Every other body
 //! is *immovable*: it keeps to its own path, and the `stage` finds it. `keeper.rs` saves a physics engine's bodies from being
-//! followed anew on every tick.
+//! followed anew on every tick, and `rousing.rs` saves those that sleep from being followed at all.
 
 mod engines;
 mod impacts;
@@ -25,6 +25,7 @@ mod neighbours;
 mod one_way;
 mod onsets;
 mod roster;
+mod rousing;
 mod sighting;
 mod simulation;
 mod slides;

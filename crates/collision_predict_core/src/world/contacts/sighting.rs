@@ -17,6 +17,8 @@ const SPEED: f64 = 0.005;
 /// A craft that walks may be off by this many times as much. Friction takes 2% off its speed on the ground and nothing in the air, and
 /// no bounce magnifies its errors.
 const WALKING: f64 = 4.0;
+/// On its ground, its speed up or down may also be off by this share of its speed, as when it is a step late at a bend of 14°.
+const CLIMB: f64 = 0.25;
 /// Any other body may be off by this share of how far it has gone, which covers the rounding of its steps.
 const DRIFT: f64 = 1e-4;
 /// A position is rounded by at most this share of its coordinates.
@@ -118,7 +120,13 @@ impl<V: PredictionVector> Sighting<V> {
             0.0
         };
         let jitter = body.course().map_or(DVec3::ZERO, |course| {
-            course.acceleration.widen().to_3d() * tick
+            let pull = course.acceleration.widen().to_3d();
+            let climb = if walks && tick > 0.0 {
+                CLIMB * then.velocity.length()
+            } else {
+                0.0
+            };
+            pull * tick + pull.normalize_or_zero() * climb
         });
         let calmed = |slip: DVec3| {
             slip - jitter

@@ -38,6 +38,15 @@ const SINKAGE: f64 = 0.25;
 /// bits sort as they do.
 type Event = (u64, [u32; 2], Option<[u32; 2]>);
 
+/// A touch of a body that is followed or dormant, and that must become a member for the rest of the result to hold.
+#[derive(Clone, Copy)]
+pub(super) struct Wake {
+    pub slot: u32,
+    pub time: f64,
+    /// The slot of a body of the member that was cut short by it, unless that member is a probe.
+    pub by: Option<u32>,
+}
+
 pub(super) struct Simulation<'a, V: PredictionVector> {
     pub cast: Cast<'a, V>,
     island: Island<'a, V>,
@@ -47,8 +56,7 @@ pub(super) struct Simulation<'a, V: PredictionVector> {
     slice: [f64; 2],
     /// The pairs that came near each other and that the solvers must test, and how many may be listed.
     pub pairs: Vec<SlotPair>,
-    /// The slots of the followed bodies that were touched, and that must become members for the result to hold.
-    pub woken: Vec<u32>,
+    pub woken: Vec<Wake>,
     most_pairs: usize,
     max_contacts: usize,
     pile_work: usize,
@@ -97,7 +105,15 @@ impl<'a, V: PredictionVector> Simulation<'a, V> {
                     match self.carry_out(own[0] as usize, f64::from_bits(bits)) {
                         Ok(()) => {}
                         Err(Interruption::Woke(slot)) => {
-                            self.woken.push(slot);
+                            let by = self.cast.members[own[0] as usize]
+                                .parts
+                                .first()
+                                .and_then(|part| part.slot);
+                            self.woken.push(Wake {
+                                slot,
+                                time: f64::from_bits(bits),
+                                by,
+                            });
                             self.cut_island_short();
                         }
                         Err(Interruption::CutShort) => self.cut_island_short(),

@@ -21,22 +21,37 @@ pub(crate) struct Stage<'a, V: PredictionVector> {
 impl<V: PredictionVector> Stage<'_, V> {
     /// The body in a `slot`, on the path that it takes on this stage.
     pub fn view(&self, slot: u32) -> BodyView<'_, V> {
-        let bodies = &self.scene.bodies;
+        let (bodies, stored) = (&self.scene.bodies, self.scene.bodies.view(slot));
         let layers = self
             .layers
             .iter()
             .rev()
-            .filter(|_| bodies.kind(slot).is_followed());
-        let mut views = layers.filter_map(|layer| layer.view(bodies, slot));
-        views.next().unwrap_or_else(|| bodies.view(slot))
+            .filter(|_| stored.response().is_some());
+        layers
+            .filter_map(|layer| layer.view(bodies, slot))
+            .next()
+            .unwrap_or(stored)
     }
 
     /// Every followed body, with its slot.
     pub fn followed(&self) -> impl Iterator<Item = (u32, BodyView<'_, V>)> {
-        self.scene
-            .bodies
+        let bodies = &self.scene.bodies;
+        let layered = self
+            .layers
+            .iter()
+            .filter(|_| bodies.has_dormant())
+            .flat_map(|layer| &layer.slots);
+        let mut roused: Vec<_> = layered
+            .copied()
+            .filter(|&slot| bodies.view(slot).is_dormant())
+            .collect();
+        roused.sort_unstable();
+        roused.dedup();
+        bodies
             .followed()
             .iter()
-            .map(|&slot| (slot, self.view(slot)))
+            .copied()
+            .chain(roused)
+            .map(|slot| (slot, self.view(slot)))
     }
 }

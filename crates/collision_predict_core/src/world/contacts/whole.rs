@@ -11,7 +11,8 @@ use smallvec::SmallVec;
 use super::island::{Cast, Guests};
 use super::member::Member;
 use super::neighbours::Neighbours;
-use super::simulation::Simulation;
+use super::rousing::{add_knocked_by, with_their_heaps};
+use super::simulation::{Simulation, Wake};
 use super::stage::Stage;
 use crate::geometry::PredictionVector;
 use crate::index::SlotPair;
@@ -44,8 +45,8 @@ pub(super) struct Outcome<V: PredictionVector> {
     /// The journey of the visitor, if that was a member.
     visitor: Option<Journey<V>>,
     pub pairs: Vec<SlotPair>,
-    /// The slots of the other followed bodies that were touched. The journeys that met those are not right.
-    pub woken: Vec<u32>,
+    /// The touches of other bodies that contacts move. The journeys that met those are not right from then on.
+    pub woken: Vec<Wake>,
 }
 
 /// The id that all the bodies of one member share. A physics engine may hold several crafts together as one rigid body.
@@ -202,6 +203,38 @@ fn simulate_together<V: PredictionVector>(
     }
 }
 
+/// Follows all the followed bodies of a `stage`, which are in these `slots`, and the dormant bodies that they disturb.
+fn simulate_all<V: PredictionVector>(
+    stage: &Stage<V>,
+    slots: &[u32],
+    most_pairs: usize,
+) -> Outcome<V> {
+    let (mut slots, mut tries) = (slots.to_vec(), 0);
+    loop {
+        let (outcome, before) = (
+            simulate(
+                stage,
+                &slots,
+                (None, None),
+                stage.scene.bodies.has_dormant(),
+                most_pairs,
+            ),
+            slots.len(),
+        );
+        tries += 1;
+        slots.extend(with_their_heaps(
+            stage.scene,
+            outcome.woken.iter().map(|wake| wake.slot).collect(),
+            tries,
+        ));
+        slots.sort_unstable();
+        slots.dedup();
+        if slots.len() == before {
+            return outcome;
+        }
+    }
+}
+
 /// Follows the bodies in some `slots` from scratch, and gives them their paths.
 pub(super) fn follow_anew<V: PredictionVector>(scene: &mut Scene<V>, slots: &[u32]) {
     let settings = scene.bodies.settings;
@@ -217,7 +250,7 @@ pub(super) fn follow_anew<V: PredictionVector>(scene: &mut Scene<V>, slots: &[u3
     };
     let Outcome {
         journeys, pairs, ..
-    } = simulate(&stage, slots, (None, None), false, scene.limits().pairs + 1);
+    } = simulate_all(&stage, slots, scene.limits().pairs + 1);
     drop(stage);
     scene.followed_anew += slots.len() as u64;
     scene.set_journeys(journeys, pairs);
@@ -232,7 +265,7 @@ pub(crate) fn follow_the_rest<V: PredictionVector>(scene: &Scene<V>) -> &Arc<Jou
             layers: SmallVec::new(),
             until,
         };
-        let journeys = simulate(&stage, bodies.followed(), (None, None), false, 0).journeys;
+        let journeys = simulate_all(&stage, bodies.followed(), 0).journeys;
         let all = journeys
             .slots
             .iter()
@@ -331,7 +364,7 @@ pub(crate) fn stage_for<V: PredictionVector>(
         .unwrap_or_else(PoisonError::into_inner);
     if !longer.iter().any(|journeys| journeys.until == until) {
         longer.push(Arc::new(
-            simulate(&stage, scene.bodies.followed(), (None, None), false, 0).journeys,
+            simulate_all(&stage, scene.bodies.followed(), 0).journeys,
         ));
     }
     stage.layers.extend(
@@ -358,11 +391,18 @@ fn add_linked<V: PredictionVector>(
     if seeds.is_empty() {
         return;
     }
+    let dormant = seeds
+        .iter()
+        .chain(&*slots)
+        .map(|&slot| (slot, stage.view(slot)))
+        .filter(|(_, body)| body.is_dormant());
     let mut members: Vec<_> = stage
         .followed()
+        .chain(dormant)
         .map(|(slot, body)| (member_of(body), slot))
         .collect();
     sort_by_key(&mut members, |&member| member);
+    members.dedup();
     let mut is_listed = vec![false; members.len()];
     let places = |slot: u32| {
         let id = member_of(bodies.view(slot));
@@ -386,7 +426,7 @@ fn add_linked<V: PredictionVector>(
                 .into_iter()
                 .flat_map(|journey| &journey.met)
                 .filter_map(|&id| Some(bodies.slot(id)? as u32));
-            seeds.extend(met.filter(|&slot| bodies.kind(slot).is_followed()));
+            seeds.extend(met.filter(|&slot| bodies.view(slot).response().is_some()));
         }
     }
 }
@@ -415,8 +455,9 @@ fn follow_again<V: PredictionVector>(
     guests: (Option<Visitor<V>>, Option<Id>),
     wakes: bool,
 ) -> Option<Journey<V>> {
-    let mut slots = Vec::new();
+    let (mut slots, mut tries) = (Vec::new(), 0);
     loop {
+        seeds.extend(with_their_heaps(stage.scene, seeds.clone(), tries));
         add_linked(stage, seeds, guests.1, &mut slots);
         let outcome = simulate(stage, &slots, guests, wakes, 0);
         if outcome.woken.is_empty() {
@@ -425,7 +466,10 @@ fn follow_again<V: PredictionVector>(
                 .extend((!slots.is_empty()).then(|| Arc::new(outcome.journeys)));
             return outcome.visitor;
         }
-        seeds = outcome.woken;
+        (seeds, tries) = (
+            outcome.woken.iter().map(|wake| wake.slot).collect(),
+            tries + 1,
+        );
     }
 }
 
@@ -460,6 +504,7 @@ pub(crate) fn follow_visitor<V: PredictionVector>(
             near.into_iter()
                 .filter(|&slot| stage.view(slot).is_turned_by(own)),
         );
+        add_knocked_by(stage.scene, own, &mut seeds);
     }
     let layers = stage.layers.len();
     follow_again(stage, seeds, (Some(visitor), visitor.original), disturbs).unwrap_or_else(|| {

@@ -60,7 +60,7 @@ impl<V: PredictionVector> Curves<V> {
         most: usize,
         pairs: &mut Vec<SlotPair>,
     ) -> Completeness {
-        let curved = bodies.curved() - bodies.followed().len();
+        let curved = bodies.sliced();
         self.has_straight = curved > 0
             && most > 0
             && !bodies.is_endless()

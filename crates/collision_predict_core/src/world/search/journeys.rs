@@ -57,6 +57,7 @@ impl<V: PredictionVector> Journeys<V> {
         let (index, stored) = (self.slots.binary_search(&slot).ok()?, bodies.view(slot));
         Some(BodyView {
             extras: self.extras.get(index).or(stored.extras),
+            kind: stored.kind.roused(),
             ..stored
         })
     }

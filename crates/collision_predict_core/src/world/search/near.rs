@@ -113,7 +113,13 @@ impl<V: PredictionVector> Scene<V> {
         {
             self.add_followed(journeys, own, spread, slots);
         }
-        completeness | self.query_fixed(own, sight, spread, breadth.saturating_mul(8), slots)
+        let fixed = self.query_fixed(own, sight, spread, breadth.saturating_mul(8), slots);
+        // A body that has been roused is both followed and fixed.
+        if self.bodies.has_dormant() {
+            slots.sort_unstable();
+            slots.dedup();
+        }
+        completeness | fixed
     }
 
     /// Adds the slots of the bodies among some `journeys` that `own` may hit, if its velocity may be off by up to `spread`. No
@@ -164,7 +170,7 @@ impl<V: PredictionVector> Scene<V> {
         if bodies.unfixed() > bodies.curved() {
             self.query_straight(track, 0.0, usize::MAX, slots);
         }
-        if bodies.curved() > bodies.followed().len() {
+        if bodies.sliced() > 0 {
             if until <= bodies.longest_horizon().into() {
                 self.curves.query(track, 0.0, bodies, usize::MAX, slots);
             } else {

@@ -78,11 +78,15 @@ impl Reach {
         regions
             .iter_mut()
             .for_each(|region| region.1 = region.1.max(longest));
+        // A dormant body is not looked at, so it is taken to be elastic.
         let materials = bodies
             .followed()
             .iter()
             .filter_map(|&slot| bodies.view(slot).response()?.bounces);
-        let ranges = RANGES + materials.fold(0.0, |most, it| f64::from(it.restitution).max(most));
+        let ranges = RANGES
+            + materials.fold(f64::from(bodies.has_dormant()), |most, it| {
+                f64::from(it.restitution).max(most)
+            });
         // A knock passes along a row of crafts far faster than any of them moves, so each craft in a row widens its region.
         let mut looks = 0;
         let mut is_in_row = |slot: u32, own: Aabb| {

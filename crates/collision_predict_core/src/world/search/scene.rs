@@ -194,6 +194,7 @@ impl<V: PredictionVector> Scene<V> {
             .iter()
             .zip(core::mem::take(&mut journeys.extras))
         {
+            self.bodies.rouse(slot);
             self.bodies.replace_extras(slot, extras);
         }
         (self.journeys, self.followed_pairs) = (Arc::new(journeys), pairs);
@@ -295,7 +296,10 @@ impl<V: PredictionVector> Scene<V> {
         curved.extend(&self.followed_pairs);
         if !self.followed_pairs.is_empty() {
             // The last steps of followed bodies may repeat pairs that following them has found.
-            curved.extend(fixed.extract_if(.., |pair| self.bodies.kind(pair[0]).is_followed()));
+            curved.extend(fixed.extract_if(.., |pair| {
+                pair.iter()
+                    .any(|&slot| self.bodies.kind(slot).is_followed())
+            }));
         }
         curved.append(
             &mut last_steps
@@ -331,10 +335,7 @@ impl<V: PredictionVector> Scene<V> {
             return Completeness::Whole;
         }
         let sliced = self.curves.update(&self.bodies, most, pairs);
-        if !sliced.is_whole()
-            || self.curves.has_straight
-            || self.bodies.curved() == self.bodies.followed().len()
-        {
+        if !sliced.is_whole() || self.curves.has_straight || self.bodies.sliced() == 0 {
             return sliced;
         }
         let curved: Vec<_> = self.bodies.curved_slots().collect();

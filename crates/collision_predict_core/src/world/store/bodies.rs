@@ -270,6 +270,33 @@ impl<V: PredictionVector> BodyStore<V> {
         self.kinds.curved
     }
 
+    /// How many bodies are on curves that are known without following any contact.
+    pub(crate) fn sliced(&self) -> usize {
+        self.kinds.sliced()
+    }
+
+    /// Whether any body may be [dormant](super::BodyView::is_dormant), or has been roused.
+    pub(crate) fn has_dormant(&self) -> bool {
+        self.extras.has_dormant()
+    }
+
+    /// Has the body in a `slot` followed for the rest of this tick, if it is dormant. Returns whether it was.
+    pub(crate) fn rouse(&mut self, slot: u32) -> bool {
+        let Some(extras) = self
+            .extras(slot)
+            .filter(|_| self.view(slot).is_dormant())
+            .cloned()
+        else {
+            return false;
+        };
+        self.extras
+            .insert(slot as usize, self.records.len(), false, |old| {
+                *old = extras
+            });
+        self.kinds.rouse(slot);
+        true
+    }
+
     /// How many bodies are on curves that must be integrated. Bodies that are on no layer are not counted.
     pub fn attracted(&self) -> usize {
         self.extras.attracted

@@ -57,8 +57,13 @@ impl<V: PredictionVector> Extras<V> {
         is_straight: bool,
         path: impl FnOnce(&Course<V>) -> Path<V::Wide>,
     ) -> Self {
-        let is_curved = !(is_straight && spin.is_still());
         let is_plain = course.plan.is_none() && spin.is_still();
+        let is_dormant = rules.is_resting
+            && is_plain
+            && course.response.is_some()
+            && course.velocity == V::default()
+            && !course.is_attracted;
+        let is_curved = !((is_straight && spin.is_still()) || is_dormant);
         Self {
             path: (!is_plain).then(|| Box::new(path(&course).with_spin(spin))),
             ..Self::plain(course, rules, is_curved)
@@ -175,6 +180,15 @@ impl<V: PredictionVector> Extras<V> {
         .with_turn(self.turn.clone())
     }
 
+    /// What an idle body adds to the counts of such bodies, of those that stop at an impact, and of those that are dormant.
+    fn counts(&self) -> [usize; 3] {
+        [
+            1,
+            self.rules.stops_at_impact.into(),
+            self.course.response.is_some().into(),
+        ]
+    }
+
     /// Replaces every id in its course and its rules.
     pub(crate) fn map_ids(&mut self, map: IdMapper) {
         self.course.craft = map(self.course.craft);
@@ -213,16 +227,17 @@ pub(super) struct ExtrasTable<V: PredictionVector> {
     /// How many of the paths must be integrated.
     pub attracted: usize,
     has_stoppers: bool,
-    /// The extras of the kept bodies, by slot, with how many there are and how many of them stop at an impact.
+    has_dormant: bool,
+    /// The extras of the kept bodies, by slot, with their [`counts`](Extras::counts) added up.
     kept: Vec<Option<Arc<Extras<V>>>>,
-    kept_counts: [usize; 2],
+    kept_counts: [usize; 3],
 }
 
 impl<V: PredictionVector> ExtrasTable<V> {
     pub fn begin(&mut self) {
         self.len = 0;
         self.indices.clear();
-        (self.attracted, self.has_stoppers) = (0, false);
+        (self.attracted, self.has_stoppers, self.has_dormant) = (0, false, false);
     }
 
     /// Adds the extras of a `slot`. `slots` is the number of slots in the store, and `may_pair` tells whether the body is on any
@@ -242,6 +257,7 @@ impl<V: PredictionVector> ExtrasTable<V> {
         write(extras);
         self.attracted += usize::from(extras.is_curved && extras.course.is_attracted && may_pair);
         self.has_stoppers |= extras.rules.stops_at_impact;
+        self.has_dormant |= extras.rules.is_resting && extras.course.response.is_some();
         self.len += 1;
         self.indices[slot] = self.len as u32;
         extras
@@ -278,13 +294,15 @@ impl<V: PredictionVector> ExtrasTable<V> {
         self.has_stoppers || self.kept_counts[1] > 0
     }
 
+    pub fn has_dormant(&self) -> bool {
+        self.has_dormant || self.kept_counts[2] > 0
+    }
+
     /// Lets the extras that a `slot` has just been given, if any, stay until they are released.
     pub fn keep(&mut self, slot: usize) {
         if let Some(extras) = self.get(slot as u32).cloned() {
-            self.kept_counts = [
-                self.kept_counts[0] + 1,
-                self.kept_counts[1] + usize::from(extras.rules.stops_at_impact),
-            ];
+            self.kept_counts =
+                core::array::from_fn(|index| self.kept_counts[index] + extras.counts()[index]);
             self.kept.resize(self.kept.len().max(slot + 1), None);
             self.kept[slot] = Some(Arc::new(extras));
         }
@@ -292,10 +310,8 @@ impl<V: PredictionVector> ExtrasTable<V> {
 
     pub fn release(&mut self, slot: usize) {
         if let Some(extras) = self.kept.get_mut(slot).and_then(Option::take) {
-            self.kept_counts = [
-                self.kept_counts[0] - 1,
-                self.kept_counts[1] - usize::from(extras.rules.stops_at_impact),
-            ];
+            self.kept_counts =
+                core::array::from_fn(|index| self.kept_counts[index] - extras.counts()[index]);
         }
     }
 

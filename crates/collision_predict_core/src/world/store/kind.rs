@@ -27,12 +27,17 @@ pub(crate) enum Kind {
     CurvedShape,
     /// A shape that is scenery, or that rests in a physics engine.
     FixedShape,
-    /// A ball that is scenery, while such balls are [parked](super::BodyStore::park_balls).
+    /// A ball that is scenery, while such balls are [parked](super::BodyStore::park_balls), or a ball that is
+    /// [dormant](super::BodyView::is_dormant).
     FixedBall,
     /// A ball whose craft is followed through its contacts.
     FollowedBall,
     /// A shape whose craft is followed through its contacts.
     FollowedShape,
+    /// A dormant ball that something will disturb. It is followed, and is still in the tree of scenery too.
+    RousedBall,
+    /// Likewise, a dormant shape.
+    RousedShape,
 }
 
 impl Kind {
@@ -44,7 +49,13 @@ impl Kind {
     ) -> Self {
         match (shape, extras) {
             (None, None) => Self::Ball,
-            (None, Some(extras)) if extras.course.response.is_some() => Self::FollowedBall,
+            (None, Some(own)) if own.course.response.is_some() => {
+                if is_idle(record, extras) {
+                    Self::FixedBall
+                } else {
+                    Self::FollowedBall
+                }
+            }
             (None, Some(extras)) if extras.is_curved => Self::CurvedBall,
             (None, Some(_)) => Self::BallWithExtras,
             (Some(_), _) if is_idle(record, extras) => Self::FixedShape,
@@ -59,7 +70,12 @@ impl Kind {
     pub fn has_shape(self) -> bool {
         matches!(
             self,
-            Self::Box | Self::Shape | Self::CurvedShape | Self::FixedShape | Self::FollowedShape
+            Self::Box
+                | Self::Shape
+                | Self::CurvedShape
+                | Self::FixedShape
+                | Self::FollowedShape
+                | Self::RousedShape
         )
     }
 
@@ -78,13 +94,28 @@ impl Kind {
     /// Whether the body's craft is followed through its contacts. Following it also finds its pairs.
     #[inline(always)]
     pub fn is_followed(self) -> bool {
-        matches!(self, Self::FollowedBall | Self::FollowedShape)
+        matches!(
+            self,
+            Self::FollowedBall | Self::FollowedShape | Self::RousedBall | Self::RousedShape
+        )
     }
 
     /// Whether the body is fixed. The search holds such bodies in the tree of scenery.
     #[inline(always)]
     pub fn is_fixed(self) -> bool {
-        matches!(self, Self::FixedShape | Self::FixedBall)
+        matches!(
+            self,
+            Self::FixedShape | Self::FixedBall | Self::RousedBall | Self::RousedShape
+        )
+    }
+
+    /// The kind that a body of this kind has while it is followed.
+    pub fn roused(self) -> Self {
+        match self {
+            Self::FixedBall => Self::RousedBall,
+            Self::FixedShape => Self::RousedShape,
+            other => other,
+        }
     }
 }
 
@@ -123,11 +154,16 @@ pub(super) struct Kinds {
     pub fixed: usize,
     /// The slots of the followed bodies.
     pub followed: Vec<u32>,
+    /// Those of them that have been roused, each with the kind that it had. They do not count as curved.
+    pub roused: Vec<(u32, Kind)>,
 }
 
 impl Kinds {
     /// Starts a tick. Every slot that is not kept becomes a `Ball`, so the quick loop for plain balls need not write kinds.
     pub fn begin(&mut self) {
+        self.roused
+            .drain(..)
+            .for_each(|(slot, kind)| self.now[slot as usize] = kind);
         self.before.clone_from(&self.now);
         core::mem::swap(&mut self.written, &mut self.reset);
         self.written.clear();
@@ -164,6 +200,19 @@ impl Kinds {
         self.is_kept[slot] = true;
         self.kept += 1;
         self.kept_others += usize::from(self.now(slot as u32) != Kind::Ball);
+    }
+
+    /// Has the dormant body in a slot followed, for the rest of this tick.
+    pub fn rouse(&mut self, slot: u32) {
+        let kind = &mut self.now[slot as usize];
+        self.roused
+            .push((slot, core::mem::replace(kind, kind.roused())));
+        self.followed.push(slot);
+    }
+
+    /// How many slots are on curves that are known without following any contact.
+    pub fn sliced(&self) -> usize {
+        self.curved + self.roused.len() - self.followed.len()
     }
 
     /// Changes the kind of a slot that is kept.
@@ -214,7 +263,7 @@ impl Kinds {
     }
 
     pub fn curved_slots(&self) -> impl Iterator<Item = u32> {
-        let kinds = if self.curved > self.followed.len() {
+        let kinds = if self.sliced() > 0 {
             &self.now[..]
         } else {
             &[]

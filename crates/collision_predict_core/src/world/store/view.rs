@@ -252,6 +252,12 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
         self.kind == Kind::FixedShape
     }
 
+    /// Whether it is *dormant*: it rests in a physics engine, and is fixed until something disturbs it. It is then *roused*, and followed.
+    #[inline]
+    pub fn is_dormant(self) -> bool {
+        !self.kind.is_followed() && self.response().is_some()
+    }
+
     /// Whether its path is still to be worked out, because nothing that is watched is near it.
     pub fn awaits_journey(self) -> bool {
         self.kind.is_followed() && self.journey().is_none()
@@ -431,7 +437,7 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
     /// Whether it stays put in a physics engine, and `other` does too, or is a solid body that moves only as it does.
     #[inline]
     fn rests_with(self, other: BodyView<V>) -> bool {
-        let stays_put = |body: BodyView<V>| body.rests() && body.response().is_none();
+        let stays_put = |body: BodyView<V>| body.rests() && !body.kind.is_followed();
         let moves_alike = || {
             !other.rules().stops_nothing
                 && !other.is_bent()
@@ -521,7 +527,7 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
     pub(crate) fn journey_with(self, other: Self) -> Option<(&'a Journey<V>, bool)> {
         self.journey().or(other.journey())?;
         let turns = [self.is_turned_by(other), other.is_turned_by(self)];
-        let is_others = !self.is_imagined && (other.is_imagined || !turns[0]);
+        let is_others = !self.is_imagined && (other.is_imagined || !turns[0] || self.is_dormant());
         let (owner, met) = if is_others {
             (other, self)
         } else {

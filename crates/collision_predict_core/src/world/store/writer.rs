@@ -66,7 +66,10 @@ impl<V: PredictionVector> Writer<'_, V> {
         extras: Option<Extras<V>>,
         shape: Option<&PosedShape>,
     ) -> bool {
-        let is_fixed = shape.is_some() && is_idle(record, extras.as_ref());
+        let is_followed = extras
+            .as_ref()
+            .is_some_and(|extras| extras.course.response.is_some());
+        let is_fixed = (shape.is_some() || is_followed) && is_idle(record, extras.as_ref());
         let is_curved = extras.as_ref().is_some_and(|extras| extras.is_curved);
         let Some(slot) = self.put(record, is_fixed || is_curved) else {
             return false;
