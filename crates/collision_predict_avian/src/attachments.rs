@@ -1,17 +1,17 @@
 //! For each of avian's colliders: its rigid body, its pose, and the bodies that it never collides with.
 
 use bevy::{
-    ecs::{
-        entity::EntityHashMap, entity_disabling::Disabled, query::QueryData, system::SystemParam,
-    },
+    ecs::{entity_disabling::Disabled, query::QueryData, system::SystemParam},
     math::Affine3A,
     prelude::*,
 };
 use collision_predict_bridge::{Due, EnginePose, ToWorld};
 
 use super::avian::{
-    dynamics::solver::joint_graph::JointGraph, math::Vector,
-    physics_transform::PhysicsTransformConfig, prelude::*,
+    dynamics::solver::joint_graph::{JointGraph, JointGraphEdge},
+    math::Vector,
+    physics_transform::PhysicsTransformConfig,
+    prelude::*,
 };
 use super::matrix;
 
@@ -102,22 +102,20 @@ impl Attachments<'_, '_> {
         })
     }
 
-    /// For each body, the bodies that its joints keep it from colliding with. A body with a stray collider is listed even if it
-    /// has none.
-    pub fn joined(&self, due: &Due<Vector>) -> EntityHashMap<Vec<Entity>> {
-        let mut joined: EntityHashMap<_> = self
-            .strays(due)
-            .map(|(_, body)| (body, Vec::new()))
-            .collect();
-        let joints = self
-            .joints
-            .iter()
-            .flat_map(|joints| joints.graph().all_edge_weights());
-        for joint in joints.filter(|joint| joint.collision_disabled) {
-            joined.entry(joint.body1).or_default().push(joint.body2);
-            joined.entry(joint.body2).or_default().push(joint.body1);
-        }
-        joined
+    /// The bodies that a `body`'s joints keep it from colliding with.
+    pub fn joined(&self, body: Entity) -> Vec<Entity> {
+        let joints = self.joints.iter().flat_map(|joints| joints.joints_of(body));
+        let other = |joint: &JointGraphEdge| {
+            if joint.body1 == body {
+                joint.body2
+            } else {
+                joint.body1
+            }
+        };
+        joints
+            .filter(|joint| joint.collision_disabled)
+            .map(other)
+            .collect()
     }
 }
 

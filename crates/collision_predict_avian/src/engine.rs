@@ -1,7 +1,9 @@
 //! Reads avian's colliders, contacts and bodies. The file is compiled once in `flat.rs` for 2D, and once in `solid.rs` for 3D.
 
 use bevy::{
-    ecs::{entity_disabling::Disabled, query::QueryData, system::SystemParam},
+    ecs::{
+        entity::EntityHashSet, entity_disabling::Disabled, query::QueryData, system::SystemParam,
+    },
     prelude::*,
 };
 use collision_predict::{
@@ -116,14 +118,15 @@ fn mirror_colliders(
     mut bridge: ColliderBridge<Vector>,
 ) {
     let (has_margins, has_disabled) = (!margins.is_empty(), !disabled.is_empty());
-    let joined = attachments.joined(&due);
+    let with_strays: EntityHashSet = attachments.strays(&due).map(|(_, body)| body).collect();
     bridge.begin();
     due.each(&mut colliders, |(mirror, own), _| {
         let pose = attachments.pose(&own.place);
         let rules = own.place.of.and_then(|of| {
-            Some(EngineRules {
+            let joined = attachments.joined(of.body);
+            (!joined.is_empty() || with_strays.contains(&of.body)).then(|| EngineRules {
                 body: Some(of.body),
-                joined: joined.get(&of.body)?.clone(),
+                joined,
                 ..default()
             })
         });

@@ -1,6 +1,6 @@
 //! The pairs that rapier rules out by its joints and by its kinds of body.
 
-use bevy::{ecs::entity::EntityHashMap, prelude::*};
+use bevy::prelude::*;
 use collision_predict::bridging::EngineRules;
 
 use super::bevy_rapier::{
@@ -21,33 +21,12 @@ const KINDS: [RigidBodyType; 4] = [
 /// The ruled-out pairs of one of rapier's worlds.
 pub(super) struct Filters<'a> {
     bodies: &'a RapierRigidBodySet,
-    /// For each body, the bodies that its joints keep it from colliding with.
-    joined: EntityHashMap<Vec<Entity>>,
+    joints: &'a RapierContextJoints,
 }
 
 impl<'a> Filters<'a> {
-    pub fn new(bodies: &'a RapierRigidBodySet, joints: &RapierContextJoints) -> Self {
-        let mut filters = Self {
-            bodies,
-            joined: EntityHashMap::default(),
-        };
-        let impulse = joints.impulse_joints.iter().map(|(_, joint)| joint);
-        for joint in impulse.filter(|joint| !joint.data.contacts_enabled) {
-            filters.join(joint.body1(), joint.body2());
-        }
-        for (_, _, multibody, link) in joints.multibody_joints.iter() {
-            let is_parent = |index: usize| {
-                Some(index) == link.parent_id() && !link.joint().data.contacts_enabled
-            };
-            let others = multibody
-                .links()
-                .enumerate()
-                .filter(|&(index, _)| is_parent(index) || !multibody.self_contacts_enabled());
-            others.for_each(|(_, other)| {
-                filters.join(link.rigid_body_handle(), other.rigid_body_handle())
-            });
-        }
-        filters
+    pub fn new(bodies: &'a RapierRigidBodySet, joints: &'a RapierContextJoints) -> Self {
+        Self { bodies, joints }
     }
 
     /// The entity of a rigid body.
@@ -55,11 +34,42 @@ impl<'a> Filters<'a> {
         Entity::try_from_bits(self.bodies.bodies.get(body)?.user_data as u64)
     }
 
-    fn join(&mut self, one: RigidBodyHandle, other: RigidBodyHandle) {
-        if let Some((one, other)) = self.entity_of(one).zip(self.entity_of(other)) {
-            self.joined.entry(one).or_default().push(other);
-            self.joined.entry(other).or_default().push(one);
+    /// The bodies that a `body`'s joints keep it from colliding with.
+    fn joined(&self, body: RigidBodyHandle) -> Vec<Entity> {
+        let impulse = self
+            .joints
+            .impulse_joints
+            .attached_joints(body)
+            .filter(|it| !it.3.data.contacts_enabled);
+        let mut others: Vec<_> = impulse
+            .map(|(one, other, ..)| if one == body { other } else { one })
+            .collect();
+        let chains = &self.joints.multibody_joints;
+        if let Some(own) = chains.rigid_body_link(body)
+            && let Some(chain) = chains.get_multibody(own.multibody)
+        {
+            let hangs_from = |child: usize, parent: usize| {
+                chain.link(child).is_some_and(|link| {
+                    link.parent_id() == Some(parent) && !link.joint().data.contacts_enabled
+                })
+            };
+            let is_ruled_out = |index: usize| {
+                !chain.self_contacts_enabled()
+                    || hangs_from(own.id, index)
+                    || hangs_from(index, own.id)
+            };
+            others.extend(
+                chain
+                    .links()
+                    .enumerate()
+                    .filter(|&(index, _)| index != own.id && is_ruled_out(index))
+                    .map(|(_, link)| link.rigid_body_handle()),
+            );
         }
+        others
+            .into_iter()
+            .filter_map(|other| self.entity_of(other))
+            .collect()
     }
 
     /// The kind of rigid body that a `collider` has.
@@ -80,7 +90,10 @@ impl<'a> Filters<'a> {
     ) -> Option<EngineRules> {
         let body = collider.parent().and_then(|body| self.entity_of(body));
         let (joined, own) = (
-            body.and_then(|body| self.joined.get(&body)),
+            collider
+                .parent()
+                .map(|body| self.joined(body))
+                .unwrap_or_default(),
             self.kind_of(collider),
         );
         let is_unmet = |&&other: &&RigidBodyType| {
@@ -90,9 +103,9 @@ impl<'a> Filters<'a> {
             .iter()
             .filter(is_unmet)
             .fold(0, |bits, &kind| bits | 1 << kind as u8);
-        (joined.is_some() || is_disabled || unmet_kinds != 0).then(|| EngineRules {
+        (!joined.is_empty() || is_disabled || unmet_kinds != 0).then(|| EngineRules {
             body,
-            joined: joined.cloned().unwrap_or_default(),
+            joined,
             kind: 1 << own as u8,
             unmet_kinds,
             outlasts_disabling: is_disabled,

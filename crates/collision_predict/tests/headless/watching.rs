@@ -204,3 +204,13 @@ fn a_far_shot_is_stopped_by_a_far_ball_whatever_was_asked_before() {
     let approach = game.ask(|forecast: &Forecast| forecast.between(shot, target).unwrap());
     assert_within(approach.time, 0.8, 1e-3);
 }
+
+#[test]
+fn a_plain_paddle_knocks_a_still_puck_into_a_watched_goal() {
+    let mut game = Game::new(2.0);
+    game.settings().scope = PredictionScope::Watched;
+    game.spawn((rock(12.0, 0.0), Watched));
+    game.spawn(contacts::ball([0.0, 0.0], [0.0; 2], Bounces::new(1.0)));
+    game.spawn(bundle(unit([-3.0, 0.0], [10.0, 0.0])));
+    assert_within(game.times()[0], 0.1 + 10.0 / 20.0, 1e-2);
+}

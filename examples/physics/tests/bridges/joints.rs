@@ -1,9 +1,11 @@
 //! Bodies that joints hold together move as one.
 
-use bevy::prelude::*;
+use bevy::{ecs::system::RunSystemOnce, prelude::*};
+use collision_predict::prelude::*;
 
 use super::game::Game;
 use super::glue;
+use super::space::Vector;
 use crate::thing::{Form, Kind, Thing};
 
 #[test]
@@ -164,4 +166,33 @@ fn a_plank_swings_on_after_it_has_struck_a_pebble() {
     game.run(0.1);
     assert!(game.time_to([plank, pebble]).is_some());
     game.assert_on_time([plank, target]);
+}
+
+#[test]
+fn a_question_follows_a_plank_that_will_clash_with_another() {
+    let mut game = Game::new();
+    let planks = [-1.0, 1.0].map(|side| {
+        let post = game.spawn(Thing::new(Form::Ball(0.05), Vec3::X * side).of_kind(Kind::Static));
+        let plank = game.spawn(Thing::new(
+            Form::Box(vec3(3.6, 0.2, 0.2)),
+            Vec3::X * 3.2 * side,
+        ));
+        glue::hinge(
+            game.world(),
+            [post, plank],
+            [Vec3::ZERO, Vec3::X * -2.2 * side],
+        );
+        plank
+    });
+    game.run(0.1);
+    let ask = move |forecast: Forecast<Vector>| {
+        forecast.hits(&forecast.probe(planks[0]).unwrap()).unwrap()
+    };
+    let hits = game.world().run_system_once(ask).unwrap();
+    let time = game.time_to(planks).unwrap();
+    assert!(
+        hits.iter()
+            .any(|hit| hit.other == planks[1] && (hit.impact.time - time).abs() < 0.02),
+        "{hits:?}"
+    );
 }

@@ -231,3 +231,79 @@ fn a_kinematic_paddle_is_predicted_to_knock_a_sleeping_ball_into_a_wall() {
     let time = game.time_to([ball, wall]).unwrap();
     assert!((time - (0.9 + 7.5 / 5.4)).abs() < 0.08, "{time}");
 }
+
+/// A floor, a wall and a row of elastic balls that have fallen asleep at some `places`. Returns the wall and the balls.
+fn sleeping_row(game: &mut Game, wall: f32, places: &[f32]) -> (Entity, Vec<Entity>) {
+    let mut spawn = |it: Thing| game.spawn_with(it, (glue::restitution(1.0), glue::friction(0.0)));
+    let [_, wall] = [Thing::floor(), Thing::wall(wall)].map(&mut spawn);
+    let balls: Vec<_> = places.iter().map(|&x| spawn(Thing::ball(x, 0.5))).collect();
+    run_until_asleep(game, &balls);
+    game.run(1.0);
+    (wall, balls)
+}
+
+#[test]
+fn a_paddle_that_brakes_knocks_a_sleeping_ball() {
+    let mut game = Game::new();
+    let (wall, balls) = sleeping_row(&mut game, 8.0, &[3.0]);
+    let paddle = Thing::block(0.0, 0.6)
+        .of_kind(Kind::Kinematic)
+        .moving(4.0, 0.0);
+    game.spawn_with(paddle, (glue::restitution(1.0), Deceleration(2.0)));
+    game.run(0.1);
+    assert!(game.time_to([balls[0], wall]).is_some());
+}
+
+#[test]
+fn a_plank_that_swings_knocks_a_sleeping_ball() {
+    let mut game = Game::new();
+    let (wall, balls) = sleeping_row(&mut game, 9.0, &[0.6]);
+    let post = game.spawn(Thing::new(Form::Ball(0.05), Vec3::Y * 4.2).of_kind(Kind::Static));
+    let plank = game.spawn(Thing::new(
+        Form::Box(vec3(3.6, 0.2, 0.2)),
+        vec3(-2.2, 4.2, 0.0),
+    ));
+    glue::hinge(game.world(), [post, plank], [Vec3::ZERO, Vec3::X * 2.2]);
+    game.run(0.1);
+    assert!(game.time_to([balls[0], wall]).is_some());
+}
+
+#[test]
+fn a_knock_reaches_a_watched_body_through_a_sleeping_row() {
+    let mut game = Game::new();
+    *game.world().resource_mut() = PredictionSettings::default()
+        .with_horizon(1.0)
+        .with_scope(PredictionScope::Watched);
+    let (_, balls) = sleeping_row(
+        &mut game,
+        30.0,
+        &Vec::from_iter((0..12).map(|index| 1.03 * index as f32)),
+    );
+    game.entity(balls[11]).insert(Watched);
+    game.spawn_with(
+        Thing::ball(-1.6, 0.5).moving(2.0, 0.0),
+        (glue::restitution(1.0), glue::friction(0.0)),
+    );
+    game.run(0.1);
+    assert!(game.time_to([balls[10], balls[11]]).is_some());
+}
+
+#[test]
+fn a_question_sees_a_sleeping_ball_knocked_though_nothing_near_it_is_watched() {
+    for kind in [Kind::Dynamic, Kind::Kinematic] {
+        let mut game = Game::new();
+        *game.world().resource_mut() = PredictionSettings::default()
+            .with_horizon(2.0)
+            .with_scope(PredictionScope::Watched);
+        let (wall, balls) = sleeping_row(&mut game, 6.0, &[3.0]);
+        let cue = Thing::ball(0.0, 0.5).of_kind(kind).moving(2.5, 0.0);
+        game.spawn_with(cue, (glue::restitution(1.0), glue::friction(0.0)));
+        game.run(0.1);
+        let ask = move |forecast: Forecast<Vector>| forecast.between(balls[0], wall).unwrap();
+        let approach = game.world().run_system_once(ask).unwrap();
+        assert!(
+            approach.time > 0.5 && approach.clearance < 0.05,
+            "{approach:?}"
+        );
+    }
+}

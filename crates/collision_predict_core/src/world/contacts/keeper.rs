@@ -47,19 +47,16 @@ impl<V: PredictionVector> Keeper<V> {
             *self = Self::default();
             return;
         }
-        let (mut slots, mut knocked) = (scene.prepare_to_follow(), knocked_by_immovables(scene));
+        let mut slots = scene.prepare_to_follow();
         let (bodies, settings) = (&scene.bodies, scene.bodies.settings);
-        // A solid body that only brakes looks for no contacts, so it would not wake what it hits.
-        let is_blind = |body: BodyView<V>| {
-            body.response().is_some_and(|it| !it.is_solid())
-                && bodies.surfaces.get(body.id).is_some()
+        let mut knocked = match &scene.reach {
+            Some(reach) => {
+                knocked_by_immovables(scene, reach.near.iter().copied(), bodies.longest_horizon())
+            }
+            None => knocked_by_immovables(scene, bodies.unkept_slots(), bodies.longest_horizon()),
         };
         let mut views = slots.iter().chain(&knocked).map(|&slot| bodies.view(slot));
-        if settings.is_moving
-            || settings.tick == 0.0
-            || !views.clone().any(is_keepable)
-            || views.any(is_blind)
-        {
+        if settings.is_moving || settings.tick == 0.0 || !views.any(is_keepable) {
             *self = Self::default();
             return follow_anew(scene, &[slots, knocked].concat());
         }
@@ -127,11 +124,16 @@ impl<V: PredictionVector> Keeper<V> {
 
     /// Gives the followed bodies of a scene that has been restored the paths that they had.
     pub fn restore(&self, scene: &mut Scene<V>) {
-        if scene.bodies.followed().is_empty() {
+        if scene.bodies.followed().is_empty() && !scene.bodies.has_dormant() {
             return;
         }
         let slots = scene.prepare_to_follow();
-        if self.made_for.is_none() {
+        // The bodies that had been roused may bring a craft into reach that was not.
+        if slots.is_empty()
+            || !slots
+                .iter()
+                .all(|&slot| self.bodies.contains_key(&scene.bodies.view(slot).id))
+        {
             return follow_anew(scene, &slots);
         }
         let mut roster = Roster::default();
@@ -314,21 +316,6 @@ impl<V: PredictionVector> Keeper<V> {
         let (waiting, due): (Vec<_>, Vec<_>) = woken
             .into_iter()
             .partition(|wake| wake.time > f64::from(horizon + bodies.settings.tick));
-        let mut woken: Vec<_> = due.iter().map(|wake| wake.slot).collect();
-        // A lever does not feel the crafts that come near it, so it wakes them all.
-        let is_older = |slot: u32| {
-            self.bodies
-                .get(&id(slot))
-                .is_some_and(|kept| kept.sighting.time < self.clock)
-        };
-        let near_levers = pairs.iter().filter(|&&[own, other]| {
-            bodies.view(own).is_lever() && bodies.view(other).is_turned_by(bodies.view(own))
-        });
-        woken.extend(
-            near_levers
-                .map(|pair| pair[1])
-                .filter(|&slot| is_older(slot) && !stale.contains(&slot)),
-        );
         let mut members: Vec<_> = journeys
             .slots
             .iter()
@@ -379,7 +366,7 @@ impl<V: PredictionVector> Keeper<V> {
         }
         drop(stage);
         scene.followed_anew += stale.len() as u64;
-        woken
+        due.iter().map(|wake| wake.slot).collect()
     }
 
     /// Puts the bodies in some `slots` on the `roster`.

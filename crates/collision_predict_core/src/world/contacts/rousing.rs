@@ -5,36 +5,40 @@
 use std::collections::BTreeSet;
 
 use crate::geometry::{Body, PredictionVector};
-use crate::world::search::{Scene, Sight};
+use crate::world::search::Scene;
 use crate::world::store::BodyView;
 
-/// If a simulation still touches dormant bodies after this many tries, they are all roused.
-const MOST_TRIES: usize = 6;
+/// If a simulation still touches dormant bodies after this many tries, each further try doubles the gaps that a heap may have.
+const PATIENT_TRIES: usize = 4;
 
-/// Adds to some `slots` those of the dormant bodies that an immovable `body` may knock.
+/// Adds to some `slots` those of the dormant bodies that an immovable `body` may knock by the time `until`.
 pub(super) fn add_knocked_by<V: PredictionVector>(
     scene: &Scene<V>,
     body: BodyView<V>,
+    until: f32,
     slots: &mut Vec<u32>,
 ) {
     let (bodies, mut near) = (&scene.bodies, Vec::new());
-    if bodies.has_dormant() && !body.is_still() && bodies.surfaces.get(body.id).is_some() {
-        scene.near(body, Sight::Mutual, 0.0, usize::MAX, &mut near);
+    if body.may_knock_dormant() {
+        scene.query_fixed_until(body, until, 0.0, usize::MAX, &mut near);
         slots.extend(near.into_iter().filter(|&slot| {
             bodies.view(slot).is_dormant() && bodies.view(slot).is_turned_by(body)
         }));
     }
 }
 
-/// The slots of the dormant bodies that the tick's immovable bodies may knock.
-pub(super) fn knocked_by_immovables<V: PredictionVector>(scene: &Scene<V>) -> Vec<u32> {
+/// The slots of the dormant bodies that the immovable bodies `among` some slots may knock by the time `until`.
+pub(super) fn knocked_by_immovables<V: PredictionVector>(
+    scene: &Scene<V>,
+    among: impl Iterator<Item = u32>,
+    until: f32,
+) -> Vec<u32> {
     let (bodies, mut slots) = (&scene.bodies, Vec::new());
     if bodies.has_dormant() && !bodies.settings.is_moving {
-        let immovables = bodies
-            .unkept_slots()
+        let immovables = among
             .map(|slot| bodies.view(slot))
             .filter(|body| body.response().is_none());
-        immovables.for_each(|body| add_knocked_by(scene, body, &mut slots));
+        immovables.for_each(|body| add_knocked_by(scene, body, until, &mut slots));
     }
     with_their_heaps(scene, slots, 0)
 }
@@ -48,11 +52,7 @@ pub(super) fn with_their_heaps<V: PredictionVector>(
 ) -> Vec<u32> {
     let (bodies, mut found) = (&scene.bodies, BTreeSet::new());
     let is_dormant = |&slot: &u32| bodies.view(slot).is_dormant();
-    if tries >= MOST_TRIES && touched.iter().any(is_dormant) {
-        return (0..bodies.records().len() as u32)
-            .filter(is_dormant)
-            .collect();
-    }
+    let radii = libm::exp2f(1.0 + tries.saturating_sub(PATIENT_TRIES) as f32);
     while let Some(slot) = touched.pop() {
         if is_dormant(&slot) && found.insert(slot) {
             let body = bodies.view(slot);
@@ -64,7 +64,7 @@ pub(super) fn with_their_heaps<V: PredictionVector>(
             );
             scene.scenery.query(
                 &Body {
-                    radius: 2.0 * body.ball.radius,
+                    radius: radii * body.ball.radius,
                     ..body.ball
                 },
                 [0.0; 2],

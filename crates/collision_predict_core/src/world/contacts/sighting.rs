@@ -69,7 +69,7 @@ impl<V: PredictionVector> Sighting<V> {
     }
 
     /// Whether the `body` is as it was predicted to be at this `time`, and will go on as was predicted. Each tolerance
-    /// is multiplied by `leeway`.
+    /// is multiplied by `leeway`, or by more for a walker.
     pub fn holds(&self, body: BodyView<V>, time: f64, leeway: f64) -> bool {
         let (store, age) = (body.store, time - self.time);
         let old = BodyView::new(

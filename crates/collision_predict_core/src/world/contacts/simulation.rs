@@ -38,12 +38,12 @@ const SINKAGE: f64 = 0.25;
 /// bits sort as they do.
 type Event = (u64, [u32; 2], Option<[u32; 2]>);
 
-/// A touch of a body that is followed or dormant, and that must become a member for the rest of the result to hold.
+/// A body that is followed or dormant, and that must become a member for the result to hold from some time on.
 #[derive(Clone, Copy)]
 pub(super) struct Wake {
     pub slot: u32,
     pub time: f64,
-    /// The slot of a body of the member that was cut short by it, unless that member is a probe.
+    /// The slot of a body of the member that came upon it, unless that member is a probe.
     pub by: Option<u32>,
 }
 
@@ -63,7 +63,7 @@ pub(super) struct Simulation<'a, V: PredictionVector> {
 }
 
 impl<'a, V: PredictionVector> Simulation<'a, V> {
-    /// If it `wakes`, a member is cut short when it touches a followed body that is not a member.
+    /// If it `wakes`, a member is cut short when it touches a followed or dormant body that is not a member.
     pub fn new(cast: Cast<'a, V>, wakes: bool, [max_contacts, most_pairs]: [usize; 2]) -> Self {
         let start = |(index, member): (usize, &Member<V>)| {
             Reverse((member.start.to_bits(), [index as u32, 0], None))
@@ -437,6 +437,19 @@ impl<'a, V: PredictionVector> Simulation<'a, V> {
                             .buried_in
                             .contains(&other.id);
                     self.offer([(body, slot), (other, their_slot)], is_solid);
+                    // A lever, or a body that only brakes, does not feel the crafts that it knocks. So it wakes all that come near.
+                    if self.scratch.wakes
+                        && !is_solid
+                        && (slot.is_some() || body.is_lever())
+                        && !self.cast.turns(body, other)
+                        && self.cast.turns(other, body)
+                    {
+                        self.woken.extend(their_slot.map(|theirs| Wake {
+                            slot: theirs,
+                            time: from,
+                            by: slot,
+                        }));
+                    }
                     let is_still = || !other.is_bent() && other.ball.velocity == V::default();
                     if !is_solid || (self.cast.members[index].is_asleep && is_still()) {
                         continue;

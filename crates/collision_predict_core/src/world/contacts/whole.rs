@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use super::island::{Cast, Guests};
 use super::member::Member;
 use super::neighbours::Neighbours;
-use super::rousing::{add_knocked_by, with_their_heaps};
+use super::rousing::{add_knocked_by, knocked_by_immovables, with_their_heaps};
 use super::simulation::{Simulation, Wake};
 use super::stage::Stage;
 use crate::geometry::PredictionVector;
@@ -69,7 +69,8 @@ pub(super) fn simulate<V: PredictionVector>(
     let (levers, others): (Vec<_>, Vec<_>) = slots
         .iter()
         .partition(|&&slot| stage.scene.bodies.view(slot).is_lever());
-    if levers.is_empty() || (others.is_empty() && visitor.is_none()) {
+    let is_lever = visitor.is_some_and(|visitor| visitor.bodies.iter().any(|body| body.is_lever()));
+    if levers.is_empty() || is_lever || (others.is_empty() && visitor.is_none()) {
         return simulate_together(stage, slots, guests, wakes, most_pairs);
     }
     // No other craft turns a lever, so the levers go first, and are then immovable.
@@ -86,7 +87,12 @@ pub(super) fn simulate<V: PredictionVector>(
         journeys: Journeys::new(stage.until, bodies.into_iter().flatten().collect()),
         visitor: rest.visitor,
         pairs: [first.pairs, rest.pairs].concat(),
-        woken: [first.woken, rest.woken].concat(),
+        woken: first
+            .woken
+            .into_iter()
+            .filter(|wake| !others.contains(&wake.slot))
+            .chain(rest.woken)
+            .collect(),
     }
 }
 
@@ -210,6 +216,8 @@ fn simulate_all<V: PredictionVector>(
     most_pairs: usize,
 ) -> Outcome<V> {
     let (mut slots, mut tries) = (slots.to_vec(), 0);
+    slots.sort_unstable();
+    slots.dedup();
     loop {
         let (outcome, before) = (
             simulate(
@@ -233,6 +241,13 @@ fn simulate_all<V: PredictionVector>(
             return outcome;
         }
     }
+}
+
+/// The journeys of all the bodies that are followed on a `stage`, or that anything knocks there, whether or not they are in reach.
+fn follow_everything<V: PredictionVector>(stage: &Stage<V>) -> Journeys<V> {
+    let bodies = &stage.scene.bodies;
+    let knocked = knocked_by_immovables(stage.scene, bodies.unkept_slots(), stage.until);
+    simulate_all(stage, &[bodies.followed(), &knocked].concat(), 0).journeys
 }
 
 /// Follows the bodies in some `slots` from scratch, and gives them their paths.
@@ -265,7 +280,7 @@ pub(crate) fn follow_the_rest<V: PredictionVector>(scene: &Scene<V>) -> &Arc<Jou
             layers: SmallVec::new(),
             until,
         };
-        let journeys = simulate_all(&stage, bodies.followed(), 0).journeys;
+        let journeys = follow_everything(&stage);
         let all = journeys
             .slots
             .iter()
@@ -335,8 +350,9 @@ pub(crate) fn stage_for<V: PredictionVector>(
     let is_replaced = |&slot: &u32| {
         original.is_some_and(|host| bodies.crafts.stands_for(host, bodies.view(slot).id))
     };
-    if bodies.followed().is_empty()
-        || (seconds > ticks.until && bodies.followed().iter().all(is_replaced))
+    if !bodies.has_dormant()
+        && (bodies.followed().is_empty()
+            || (seconds > ticks.until && bodies.followed().iter().all(is_replaced)))
     {
         return Stage {
             scene,
@@ -363,9 +379,7 @@ pub(crate) fn stage_for<V: PredictionVector>(
         .lock()
         .unwrap_or_else(PoisonError::into_inner);
     if !longer.iter().any(|journeys| journeys.until == until) {
-        longer.push(Arc::new(
-            simulate_all(&stage, scene.bodies.followed(), 0).journeys,
-        ));
+        longer.push(Arc::new(follow_everything(&stage)));
     }
     stage.layers.extend(
         longer
@@ -451,25 +465,34 @@ fn meeting<V: PredictionVector>(stage: &Stage<V>, original: Option<Id>) -> Vec<u
 /// `stage`. Returns the journey of the `visitor`, if that is followed.
 fn follow_again<V: PredictionVector>(
     stage: &mut Stage<V>,
-    mut seeds: Vec<u32>,
+    seeds: Vec<u32>,
     guests: (Option<Visitor<V>>, Option<Id>),
     wakes: bool,
 ) -> Option<Journey<V>> {
-    let (mut slots, mut tries) = (Vec::new(), 0);
-    loop {
+    let mut slots = Vec::new();
+    let add = |stage: &Stage<V>, slots: &mut Vec<u32>, mut seeds: Vec<u32>, tries: usize| {
+        let before = slots.len();
+
         seeds.extend(with_their_heaps(stage.scene, seeds.clone(), tries));
-        add_linked(stage, seeds, guests.1, &mut slots);
+        add_linked(stage, seeds, guests.1, slots);
+        slots.len() > before
+    };
+    add(stage, &mut slots, seeds, 0);
+    let mut tries = 0;
+    loop {
         let outcome = simulate(stage, &slots, guests, wakes, 0);
-        if outcome.woken.is_empty() {
+        tries += 1;
+        if !add(
+            stage,
+            &mut slots,
+            outcome.woken.iter().map(|wake| wake.slot).collect(),
+            tries,
+        ) {
             stage
                 .layers
                 .extend((!slots.is_empty()).then(|| Arc::new(outcome.journeys)));
             return outcome.visitor;
         }
-        (seeds, tries) = (
-            outcome.woken.iter().map(|wake| wake.slot).collect(),
-            tries + 1,
-        );
     }
 }
 
@@ -504,7 +527,7 @@ pub(crate) fn follow_visitor<V: PredictionVector>(
             near.into_iter()
                 .filter(|&slot| stage.view(slot).is_turned_by(own)),
         );
-        add_knocked_by(stage.scene, own, &mut seeds);
+        add_knocked_by(stage.scene, own, stage.until, &mut seeds);
     }
     let layers = stage.layers.len();
     follow_again(stage, seeds, (Some(visitor), visitor.original), disturbs).unwrap_or_else(|| {

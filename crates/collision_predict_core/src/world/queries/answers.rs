@@ -293,11 +293,26 @@ fn follow_if_left_out<V: PredictionVector>(scene: &Scene<V>, host: Id) {
     }
 }
 
+/// A `body` on the path that it takes once the crafts that were left out are followed, which may knock it if it is dormant.
+fn as_knocked<'a, V: PredictionVector>(
+    scene: &'a Scene<V>,
+    body: BodyView<'a, V>,
+) -> BodyView<'a, V> {
+    let all = scene.all_journeys.get().filter(|_| body.is_dormant());
+    let roused = all.and_then(|all| all.view(&scene.bodies, scene.bodies.slot(body.id)? as u32));
+    roused
+        .filter(|it| it.journey().is_some_and(|journey| !journey.met.is_empty()))
+        .unwrap_or(body)
+}
+
 /// The bodies that a `host` stands for, in rank order. It is an error if there are none.
 fn members<V: PredictionVector>(scene: &Scene<V>, host: Id) -> Answer<Vec<BodyView<'_, V>>> {
     let bodies = &scene.bodies;
     follow_if_left_out(scene, host);
-    let mut members: Vec<_> = bodies.covered_by(host).collect();
+    let mut members: Vec<_> = bodies
+        .covered_by(host)
+        .map(|body| as_knocked(scene, body))
+        .collect();
     sort_by_key(&mut members, |own| bodies.rank(own.id));
     Some(members)
         .filter(|all| !all.is_empty())
@@ -308,5 +323,8 @@ fn members<V: PredictionVector>(scene: &Scene<V>, host: Id) -> Answer<Vec<BodyVi
 fn bodies_of<V: PredictionVector>(scene: &Scene<V>, id: Id) -> Answer<Vec<BodyView<'_, V>>> {
     follow_if_left_out(scene, id);
     let own = scene.bodies.get(id);
-    own.map_or_else(|| members(scene, id), |own| Ok(vec![own]))
+    own.map_or_else(
+        || members(scene, id),
+        |own| Ok(vec![as_knocked(scene, own)]),
+    )
 }

@@ -138,9 +138,8 @@ impl<'a, V: PredictionVector> Trial<'a, V> {
         }
         self.widen_stage(0.0);
         let is_followed = self.course.response.is_some();
-        let is_bounced_off = self.disturbs
-            && self.probe.original.is_some()
-            && (!self.stage.layers.is_empty() || scene.bodies.has_dormant());
+        let is_bounced_off =
+            self.disturbs && self.probe.original.is_some() && !self.stage.layers.is_empty();
         if (is_followed || is_bounced_off) && self.parts.iter().all(|part| part.0.ball.is_valid()) {
             let store = &scene.bodies;
             let bodies: SmallVec<[_; 1]> = (self.parts.iter())

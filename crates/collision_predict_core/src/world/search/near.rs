@@ -67,6 +67,18 @@ impl<V: PredictionVector> Scene<V> {
         let until = self
             .time_to_follow(own.horizon, own.course(), Sight::Own)
             .max(theirs);
+        self.query_fixed_until(own, until, spread, most, slots)
+    }
+
+    /// Adds the slots of the fixed shapes that `own` may hit by the time `until`, and then sorts `slots` and removes duplicates.
+    pub(crate) fn query_fixed_until(
+        &self,
+        own: BodyView<V>,
+        until: f32,
+        spread: f32,
+        most: usize,
+        slots: &mut Vec<u32>,
+    ) -> Completeness {
         let track = Track::new(own, until.into());
         let completeness = track.query(spread, |proxy, during| {
             self.scenery.query(&proxy.ball, during, most, slots)

@@ -2,9 +2,12 @@
 //!
 //! A body's *range* is the furthest that it can go within the longest horizon, unless something knocks it on.
 
+use std::collections::BTreeSet;
+
 use bevy_math::DVec3;
 
-use crate::geometry::{PredictionVector, WideVector};
+use super::scenery::Scenery;
+use crate::geometry::{Body, PredictionVector, WideVector};
 use crate::index::Proxies;
 use crate::motion::{Course, Path, Relative, Spin};
 use crate::shape::Aabb;
@@ -35,7 +38,7 @@ fn may_meet(one: Zone, other: Zone, ranges: f64) -> bool {
 pub(crate) struct Reach {
     /// The slots of the bodies that can, in rising order. Fixed and kept bodies are left out.
     pub near: Vec<u32>,
-    /// The zone of each followed body that cannot.
+    /// The zone of each body that cannot, and that is followed or may knock a dormant one.
     far: Vec<Zone>,
     /// The box around all the bodies. Nothing can gain speed from a fall beyond it, and then turn that speed aside.
     world: Aabb,
@@ -44,8 +47,7 @@ pub(crate) struct Reach {
 }
 
 impl Reach {
-    /// `fixed` is the box around the fixed bodies.
-    pub fn new<V: PredictionVector>(bodies: &BodyStore<V>, fixed: Aabb) -> Self {
+    pub fn new<V: PredictionVector>(bodies: &BodyStore<V>, scenery: &Scenery) -> Self {
         let mut slots = Vec::new();
         bodies.list_usable(&mut slots);
         slots.retain(|&slot| !bodies.records()[slot as usize].is_vacant());
@@ -56,7 +58,7 @@ impl Reach {
         let world = slots
             .iter()
             .map(|&slot| ball_box(slot))
-            .fold(fixed, Aabb::union);
+            .fold(scenery.bounds(), Aabb::union);
         let seconds = bodies.longest_horizon().into();
         let zone = |slot: u32| (ball_box(slot), range(bodies.view(slot), seconds, world));
         let mut regions: Vec<_> = bodies.watched().iter().map(|&slot| zone(slot)).collect();
@@ -67,13 +69,21 @@ impl Reach {
             Vec::new(),
             slots.into_iter().map(|slot| (slot, zone(slot))).collect(),
         );
-        // A craft that lies still passes on the speed of whichever craft hits it, and a shot may stop another on its way.
-        let passes_on = |slot: u32| {
-            bodies.kind(slot).is_followed() || bodies.view(slot).rules().stops_at_impact
+        // A craft that lies still passes on the speed of whatever hits it, and a shot may stop another on its way.
+        let is_followed = |slot: u32| bodies.kind(slot).is_followed();
+        let crafts = far
+            .iter()
+            .filter(|it| is_followed(it.0))
+            .map(|it| it.1)
+            .reduce(joined);
+        let passes_on = |&&(slot, own): &&(u32, Zone)| {
+            crafts.is_some_and(|crafts| may_meet(crafts, own, RANGES))
+                || bodies.view(slot).rules().stops_at_impact
+                || bodies.view(slot).may_knock_dormant()
         };
         let longest = far
             .iter()
-            .filter(|it| passes_on(it.0))
+            .filter(passes_on)
             .fold(0.0, |most, (_, zone)| zone.1.max(most));
         regions
             .iter_mut()
@@ -88,14 +98,37 @@ impl Reach {
                 f64::from(it.restitution).max(most)
             });
         // A knock passes along a row of crafts far faster than any of them moves, so each craft in a row widens its region.
+        let dormant_near = |place: Aabb, gap: f64| {
+            let (centre, radius) = (
+                V::narrow(V::Wide::from_3d(place.centre())),
+                place.half_size().length() + gap,
+            );
+            let mut found = Vec::new();
+            if bodies.has_dormant() {
+                scenery.query(
+                    &Body::new(centre, V::default(), radius as f32),
+                    [0.0; 2],
+                    usize::MAX,
+                    &mut found,
+                );
+            }
+            found.retain(|&slot| bodies.view(slot).is_dormant());
+            found
+        };
         let mut looks = 0;
         let mut is_in_row = |slot: u32, own: Aabb| {
             let is_beside = |&other: &u32| {
                 other != slot && ball_box(other).distance(own) <= 2.0 * own.half_size().x
             };
             looks += 1;
-            looks > MOST_LOOKS || bodies.followed().iter().any(is_beside)
+            looks > MOST_LOOKS
+                || bodies.followed().iter().any(is_beside)
+                || dormant_near(own, 2.0 * own.half_size().x)
+                    .iter()
+                    .any(is_beside)
         };
+        let mut seen = BTreeSet::new();
+        let knocks = |slot: u32| is_followed(slot) || bodies.view(slot).may_knock_dormant();
         for round in 1.. {
             let mut has_grown = false;
             far.retain(|&(slot, own)| {
@@ -103,18 +136,26 @@ impl Reach {
                     .iter_mut()
                     .find(|region| round > MOST_ROUNDS || may_meet(**region, own, ranges));
                 let Some(region) = region else { return true };
-                if bodies.kind(slot).is_followed() && is_in_row(slot, own.0) {
+                if is_followed(slot) && is_in_row(slot, own.0) {
                     (*region, has_grown) = (joined(*region, own), true);
                 }
                 near.push(slot);
                 false
             });
+            let is_open = bodies.has_dormant() && far.iter().any(|&(slot, _)| knocks(slot));
+            for region in regions.iter_mut().filter(|_| is_open) {
+                for slot in dormant_near(region.0, ranges * region.1) {
+                    if seen.insert(slot) && is_in_row(slot, ball_box(slot)) {
+                        (region.0, has_grown) = (region.0.union(ball_box(slot)), true);
+                    }
+                }
+            }
             if !has_grown {
                 break;
             }
         }
         near.sort_unstable();
-        far.retain(|&(slot, _)| bodies.kind(slot).is_followed());
+        far.retain(|&(slot, _)| knocks(slot));
         Self {
             near,
             far: far.into_iter().map(|(_, zone)| zone).collect(),
@@ -123,7 +164,7 @@ impl Reach {
         }
     }
 
-    /// Whether any followed body that was left out can matter to a probe's `body` within some `seconds`, if the probe's velocity
+    /// Whether any body that was left out can matter to a probe's `body` within some `seconds`, if the probe's velocity
     /// may be off by `spread`.
     pub fn leaves_out<V: PredictionVector>(
         &self,

@@ -175,7 +175,7 @@ impl<V: PredictionVector> Scene<V> {
         self.listed[0] = curved;
         let (bodies, settings) = (&self.bodies, &self.bodies.settings);
         self.reach = (settings.is_watching && !settings.is_moving)
-            .then(|| Reach::new(bodies, self.scenery.bounds()));
+            .then(|| Reach::new(bodies, &self.scenery));
         match &self.reach {
             Some(reach) => reach
                 .near

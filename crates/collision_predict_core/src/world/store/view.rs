@@ -258,6 +258,11 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
         !self.kind.is_followed() && self.response().is_some()
     }
 
+    /// Whether it moves and is solid in a physics engine, while some body is dormant.
+    pub(crate) fn may_knock_dormant(self) -> bool {
+        self.store.has_dormant() && !self.is_still() && self.store.surfaces.get(self.id).is_some()
+    }
+
     /// Whether its path is still to be worked out, because nothing that is watched is near it.
     pub fn awaits_journey(self) -> bool {
         self.kind.is_followed() && self.journey().is_none()
