@@ -155,7 +155,11 @@ fn mirror_colliders(
                 address: std::sync::Arc::as_ptr(&shape.0).addr(),
                 has_changed,
                 margin: raw.contact_skin(),
-                layers: PredictionLayers::new(groups.memberships.bits(), groups.filter.bits()),
+                // Rapier disables the colliders of a disabled body, so they meet nothing.
+                layers: match raw.is_enabled() {
+                    true => PredictionLayers::new(groups.memberships.bits(), groups.filter.bits()),
+                    false => PredictionLayers::new(0, 0),
+                },
                 solid_layers: PredictionLayers::new(
                     (groups.memberships & raw.solver_groups().memberships).bits(),
                     (groups.filter & raw.solver_groups().filter).bits(),
@@ -163,7 +167,7 @@ fn mirror_colliders(
                 restitution: coefficient(raw.restitution(), raw.restitution_combine_rule()),
                 friction: coefficient(raw.friction(), raw.friction_combine_rule()),
                 body,
-                // Rapier disables the colliders of a disabled body, so other bodies pass through them.
+
                 is_sensor: raw.is_sensor() || !raw.is_enabled(),
                 hooked_size: (is_hooked(raw)
                     && shape.is_convex()

@@ -166,3 +166,16 @@ fn a_character_controller_sees_the_pit_below_its_ledge_and_not_its_floor() {
         );
     }
 }
+
+#[test]
+fn a_disabled_rigid_body_meets_nothing_until_it_is_enabled() {
+    let mut game = Game::new();
+    let pair = [Thing::floor(), Thing::ball(0.0, 60.0)].map(|it| game.spawn(it));
+    game.run(0.7);
+    game.entity(pair[0]).insert(glue::RigidBodyDisabled);
+    game.frame();
+    assert_eq!(game.predictions(), []);
+    game.entity(pair[0]).remove::<glue::RigidBodyDisabled>();
+    game.frame();
+    game.assert_on_time(pair);
+}

@@ -290,13 +290,13 @@ fn a_knock_reaches_a_watched_body_through_a_sleeping_row() {
 
 #[test]
 fn a_question_sees_a_sleeping_ball_knocked_though_nothing_near_it_is_watched() {
-    for kind in [Kind::Dynamic, Kind::Kinematic] {
+    for (kind, speed) in [(Kind::Dynamic, 5.0), (Kind::Kinematic, 2.5)] {
         let mut game = Game::new();
         *game.world().resource_mut() = PredictionSettings::default()
             .with_horizon(2.0)
             .with_scope(PredictionScope::Watched);
-        let (wall, balls) = sleeping_row(&mut game, 6.0, &[3.0]);
-        let cue = Thing::ball(0.0, 0.5).of_kind(kind).moving(2.5, 0.0);
+        let (wall, balls) = sleeping_row(&mut game, 8.0, &[1.5]);
+        let cue = Thing::ball(0.0, 0.5).of_kind(kind).moving(speed, 0.0);
         game.spawn_with(cue, (glue::restitution(1.0), glue::friction(0.0)));
         game.run(0.1);
         let ask = move |forecast: Forecast<Vector>| forecast.between(balls[0], wall).unwrap();
@@ -305,5 +305,47 @@ fn a_question_sees_a_sleeping_ball_knocked_though_nothing_near_it_is_watched() {
             approach.time > 0.5 && approach.clearance < 0.05,
             "{approach:?}"
         );
+    }
+}
+
+#[test]
+fn balls_that_are_bowled_into_a_line_keep_a_sane_speed_and_their_warning() {
+    for seed in 0..4 {
+        let (mut game, mut rng) = (Game::new(), Rng::with_seed(seed));
+        let mut between = move |low: f32, high: f32| low + (high - low) * rng.f32();
+        game.spawn_with(Thing::floor(), glue::restitution(0.3));
+        let mut balls = vec![game.spawn_with(Thing::ball(0.0, 0.5), glue::restitution(0.5))];
+        let mut throws = Vec::new();
+        for side in [1.0, -1.0] {
+            let mut x = between(2.0, 4.0);
+            for index in 0..4 {
+                balls.push(game.spawn_with(
+                    Thing::ball(side * x, 0.5),
+                    (glue::restitution(0.8), glue::damping(0.1, 0.0)),
+                ));
+                x += between(1.03, 2.5) + if index == 2 { between(1.0, 4.0) } else { 0.0 };
+            }
+            throws.push((balls[balls.len() - 1], -side * between(6.0, 12.0)));
+        }
+        run_until_asleep(&mut game, &balls);
+        game.run(0.7);
+        for (ball, speed) in throws {
+            glue::launch(
+                &mut game.entity(ball),
+                &Thing::ball(0.0, 0.0).moving(speed, 0.0),
+            );
+        }
+        for tick in 0..40 {
+            game.frame();
+            let hits = game.predictions();
+            assert!(
+                hits.iter().any(|hit| [hit.a, hit.b].contains(&balls[0])),
+                "seed {seed}, tick {tick}"
+            );
+            assert!(
+                hits.iter().all(|hit| hit.impact.closing_speed < 24.0),
+                "seed {seed}, tick {tick}"
+            );
+        }
     }
 }

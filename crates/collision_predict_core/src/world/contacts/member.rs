@@ -16,6 +16,10 @@ use crate::support::id::Id;
 use crate::world::settings::Settings;
 use crate::world::store::{Arrival, BodyView, Journey};
 
+/// The forces of this many seconds count as those of the present instant.
+pub(super) const INSTANT: f64 = 1e-4;
+/// In one leg, a surface or a pull turns by at most this many radians. The error of the leg is about a twelfth of its square.
+pub(super) const TURN: f64 = 0.1;
 /// A touch allows for this much rounding error, as a share of the craft's coordinates. That is four steps of an `f32`.
 const ROUNDING: f64 = 4.0 * f32::EPSILON as f64;
 /// It also allows for this share of the craft's thickness, which keeps sharp shapes within the documented accuracy of 1e-5.

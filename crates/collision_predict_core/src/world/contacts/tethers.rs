@@ -2,8 +2,7 @@
 
 use bevy_math::DVec3;
 
-use super::member::Member;
-use super::slides::{INSTANT, TURN};
+use super::member::{INSTANT, Member, TURN};
 use crate::geometry::PredictionVector;
 use crate::motion::{Field, Tether};
 use crate::solve::impulses::{Constraint, Side, Yields};

@@ -3,11 +3,12 @@
 use bevy_math::DVec3;
 use smallvec::SmallVec;
 
-use super::forces::{End, Slide, TURN};
+use super::forces::{End, Slide};
 use crate::geometry::PredictionVector;
 use crate::solve::CutShort;
 use crate::solve::impulses::Constraint;
 use crate::world::contacts::island::Target;
+use crate::world::contacts::member::{INSTANT, TURN};
 
 /// Over the angle [`TURN`] a round surface falls away from its tangent by this share of its radius.
 const DIP: f64 = TURN * TURN / 2.0;
@@ -171,7 +172,8 @@ impl<V: PredictionVector> Slide<'_, '_, V> {
                     slip.reject_from_normalized(middle.normal),
                 );
                 self.rows[index].end = Some(End {
-                    correction: -2.0 * grown / seconds,
+                    // In a very short step the gap has only changed by rounding, and making up for that would take a vast speed.
+                    correction: -2.0 * grown / seconds.max(INSTANT),
                     normal,
                     slip,
                     ..end

@@ -7,13 +7,9 @@ use crate::geometry::PredictionVector;
 use crate::motion::{Ballistic, State};
 use crate::solve::impulses::{Constraint, Mass, Side, Yields, solve};
 use crate::world::contacts::island::{Cast, Island, Touch};
-use crate::world::contacts::member::Member;
+use crate::world::contacts::member::{INSTANT, Member};
 use crate::world::contacts::tethers::Arm;
 
-/// The forces of this many seconds count as those of the present instant.
-pub(crate) const INSTANT: f64 = 1e-4;
-/// In one leg, a surface or a pull turns by at most this many radians. The error of the leg is about a twelfth of its square.
-pub(crate) const TURN: f64 = 0.1;
 /// The friction of a craft that walks. It is enough to hold that craft on any ground.
 const GRIP: f64 = 1e6;
 /// An acceleration that is below this share of the pull on a member is the solver's error.

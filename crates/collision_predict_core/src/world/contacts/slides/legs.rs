@@ -2,14 +2,17 @@
 
 use smallvec::SmallVec;
 
-use super::forces::{INSTANT, Slide};
+use super::forces::Slide;
 use super::limits::SHORTEST_VEER;
 use crate::geometry::{PredictionVector, WideVector};
 use crate::motion::{Field, State};
 use crate::solve::{CutShort, Shelter};
 use crate::world::contacts::island::{Cast, Island};
-use crate::world::contacts::member::{Cover, Member, Phase, Support};
+use crate::world::contacts::member::{Cover, INSTANT, Member, Phase, Support};
 use crate::world::store::Footing;
+
+/// A leg is worked out for at least this many seconds. The clock could not tell a much shorter one from none, and would stretch it.
+const SHORTEST_LEG: f64 = 1e-9;
 
 impl<'a, V: PredictionVector> Island<'a, V> {
     /// Gives each active member its next leg, with the time at which that leg ends unless something is hit first.
@@ -43,6 +46,7 @@ impl<V: PredictionVector> Slide<'_, '_, V> {
                 slipping.min(self.limit_by_slip(index)),
             );
         }
+        (moving, slipping) = (moving.max(SHORTEST_LEG), slipping.max(SHORTEST_LEG));
         let seconds = moving.min(slipping);
         self.try_for(seconds);
         let flat = self.limit_by_faces(seconds)?;

@@ -2,11 +2,12 @@
 
 use bevy_math::DVec3;
 
-use super::forces::{AT_REST, End, INSTANT, Slide, TURN};
+use super::forces::{AT_REST, End, Slide};
 use crate::geometry::PredictionVector;
 use crate::solve::impulses::Mass;
 use crate::solve::{CutShort, Proximity};
 use crate::world::contacts::island::Target;
+use crate::world::contacts::member::{INSTANT, TURN};
 
 /// In one leg, the direction of a slip turns by at most this many radians...
 const VEER: f64 = 0.1;

@@ -8,5 +8,3 @@ mod curves;
 mod forces;
 mod legs;
 mod limits;
-
-pub(super) use forces::{INSTANT, TURN};
