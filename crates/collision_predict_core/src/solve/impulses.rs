@@ -12,6 +12,10 @@ const RESOLVED: f64 = 1e-5;
 /// One contact takes two rounds, and a ball in a valley some tens. A pile would take thousands, and is left unconverged.
 const MOST_ROUNDS: usize = 64;
 
+/// A craft that is squeezed out of a wedge at more than this many times the speeds in the problem is being crushed. Such a wedge is
+/// narrower than 2°, and the speed grows without bound as its walls become parallel.
+const MOST_GAIN: f64 = 32.0;
+
 /// A craft that impulses move.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Mass {
@@ -177,8 +181,13 @@ pub(crate) fn solve(masses: &mut [Mass], constraints: &mut [Constraint]) -> bool
             .iter()
             .all(|it| it.closing(masses) <= RESOLVED * speeds)
     };
+    let is_sane = |masses: &[Mass]| {
+        masses
+            .iter()
+            .all(|mass| mass.velocity.abs().max_element() <= MOST_GAIN * speeds)
+    };
     if iterate(masses, constraints) {
-        return true;
+        return is_sane(masses);
     }
     let relent = |side: Side| Side {
         yields: if side.yields == Yields::Never {
@@ -199,7 +208,7 @@ pub(crate) fn solve(masses: &mut [Mass], constraints: &mut [Constraint]) -> bool
     };
     let mut plain: Vec<_> = constraints.iter().map(plain).collect();
     if iterate(masses, &mut plain) {
-        return true;
+        return is_sane(masses);
     }
     plain.retain(|it| it.second.is_none() && it.normal != DVec3::ZERO);
     let mut is_free = true;
@@ -219,7 +228,7 @@ pub(crate) fn solve(masses: &mut [Mass], constraints: &mut [Constraint]) -> bool
             clipped(&still).unwrap_or_default()
         });
     }
-    is_free
+    is_free && is_sane(masses)
 }
 
 /// The velocity nearest to this one that runs into none of some `walls` by more than `slack`. It slides along one wall, follows the

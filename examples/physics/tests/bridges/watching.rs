@@ -349,3 +349,31 @@ fn balls_that_are_bowled_into_a_line_keep_a_sane_speed_and_their_warning() {
         }
     }
 }
+
+#[test]
+fn a_ball_that_is_crushed_against_a_wall_is_not_flung_out() {
+    let (mut game, mut rng) = (Game::new(), Rng::with_seed(1));
+    game.spawn_with(Thing::floor(), glue::restitution(0.3));
+    for index in 0..6 {
+        let x = 14.0 * index as f32 - 40.0;
+        game.spawn_with(
+            Thing::block(x, 0.5).of_kind(Kind::Static),
+            glue::restitution(0.1),
+        );
+        game.spawn_with(
+            Thing::ball(x + 1.5 + rng.f32(), 0.5),
+            glue::restitution(0.8),
+        );
+        let paddle = Thing::block(x + 4.0 + rng.f32(), 0.5).of_kind(Kind::Kinematic);
+        game.spawn_with(paddle.moving(-1.5, 0.0), glue::restitution(0.8));
+    }
+    let mut seen = 0;
+    for tick in 0..40 {
+        game.frame();
+        for hit in game.predictions() {
+            assert!(hit.impact.closing_speed < 100.0, "tick {tick}: {hit:?}");
+            seen += 1;
+        }
+    }
+    assert!(seen > 200, "{seen}");
+}
