@@ -41,6 +41,10 @@ struct Whole {
 }
 
 /// How the joints make one body move.
+#[allow(
+    clippy::large_enum_variant,
+    reason = "the large kind is the common one"
+)]
 pub(crate) enum Linkage {
     /// As a part of an assembly that contacts can move.
     Free {

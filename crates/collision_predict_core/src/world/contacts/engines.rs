@@ -59,6 +59,10 @@ impl<'a, V: PredictionVector> Island<'a, V> {
         let then = cast.meet(own, other, [seen; 2], |meeting| {
             meeting.measure(pieces, seen)
         })?;
+        // In a jam a leg lasts for a moment under a vast force, and says nothing of where the body is a step earlier or later.
+        let is_near = then.velocity.distance(near.velocity)
+            <= near.velocity.length() + 2.0 * step * touch.pressing.abs();
+        let then = if is_near { then } else { near };
         let is_usable = then.normal.dot(near.normal) > 0.5
             && !(is_late && is_caught)
             && member.journey.arrival.stopped_turning != Some(time);
