@@ -2,11 +2,13 @@
 //!
 //! Four boxes of a tree are tested at once, in two stages. A slab test along the chord gives the window of time in which each box
 //! may be near. That test takes a ball for a cube, and so passes every triangle of the floor that a ball rolls by. So each box is
-//! then measured against the part of the parabola that is in its window.
+//! then measured against the part of the parabola that is in its window. A path that is shorter than the
+//! radius is only measured, as a whole. A triangle of a mesh must also pass the test in `prism.rs`.
 
-use bevy_math::{DAffine3, DMat3, DVec3, Vec4};
+use bevy_math::{DAffine3, DMat3, DVec3, Vec3, Vec4};
 
 use super::geometry::PieceSearch;
+use super::prism::Guest;
 use super::ray::{DOUBT, SweepLimits, inverse};
 use super::tree::{Boxes, Faces, Windows};
 
@@ -95,6 +97,17 @@ impl PieceSearch for BentRay<'_> {
         boxes: &impl Boxes,
         pose: &DAffine3,
         radius: f64,
+        visit: impl FnMut(u32, [f64; 2]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.run_among_triangles((boxes, |_| None), pose, radius, visit)
+    }
+
+    #[inline]
+    fn run_among_triangles<E>(
+        &self,
+        (boxes, triangle): (&impl Boxes, impl Fn(u32) -> Option<[Vec3; 3]>),
+        pose: &DAffine3,
+        radius: f64,
         mut visit: impl FnMut(u32, [f64; 2]) -> Result<(), E>,
     ) -> Result<(), E> {
         let ([from, until], seconds) = (self.span, self.span[1] - self.span[0]);
@@ -126,13 +139,38 @@ impl PieceSearch for BentRay<'_> {
             };
             (squared(0) + squared(1) + squared(2)).cmple(Vec4::splat(1.0 + DOUBT))
         };
-        if seconds == 0.0 {
-            let bounds = [[origin[0]; 2], [origin[1]; 2], [origin[2]; 2]];
+        let guest = Guest {
+            origin: ray.origin.as_vec3a(),
+            velocity: ray.velocity.as_vec3a(),
+            half_acceleration: (ray.acceleration / 2.0).as_vec3a(),
+            half_size: (ray.half_size + rounding).as_vec3a(),
+            radius: radii.max_element() as f32,
+        };
+        let longest = seconds as f32 * (1.0 + DOUBT);
+        let mut offer = |item: u32, window @ [near, far]: [f32; 2]| {
+            if triangle(item).is_none_or(|corners| guest.may_reach(corners, window)) {
+                visit(
+                    item,
+                    [near, far].map(|time| (from + f64::from(time)).min(until)),
+                )?;
+            }
+            Ok((self.reach.until.get() - from) as f32 * (1.0 + DOUBT))
+        };
+        let (way, bend) = (
+            ray.velocity * seconds,
+            ray.acceleration * (seconds * seconds / 2.0),
+        );
+        if (way.abs() + bend.abs()).cmple(radii).all() {
+            // A parabola stays within the triangle of its two ends and the point where their tangents meet.
+            let (corner, end) = (way / 2.0, way + bend);
+            let low = lanes(ray.origin + corner.min(end).min(DVec3::ZERO));
+            let high = lanes(ray.origin + corner.max(end).max(DVec3::ZERO));
+            let bounds = [[low[0], high[0]], [low[1], high[1]], [low[2], high[2]]];
             let test = |faces: &Faces| Windows {
                 lanes: is_near(faces, bounds).bitmask(),
                 spans: [Vec4::ZERO; 2],
             };
-            return boxes.search(test, |item, _| visit(item, self.span).map(|()| 0.0));
+            return boxes.search(test, |item, _| offer(item, [0.0, longest]));
         }
 
         // The chord is moved halfway into the bend, which halves the padding that it needs.
@@ -152,9 +190,9 @@ impl PieceSearch for BentRay<'_> {
             DVec3::ZERO,
             -ray.velocity / ray.acceleration,
         ));
-        let longest = Vec4::splat((seconds as f32).next_up());
+
         let test = |faces: &Faces| {
-            let (mut near, mut far) = (Vec4::ZERO, longest);
+            let (mut near, mut far) = (Vec4::ZERO, Vec4::splat(longest));
             for axis in 0..3 {
                 let first = (firsts >> axis & 1) as usize;
                 near = near.max((faces[first][axis] - entries[axis]) * pace[axis]);
@@ -174,15 +212,6 @@ impl PieceSearch for BentRay<'_> {
                 spans: [near, far],
             }
         };
-        boxes.search(test, |item, [near, far]| {
-            visit(
-                item,
-                [
-                    (from + f64::from(near)).min(until),
-                    (from + f64::from(far)).min(until),
-                ],
-            )?;
-            Ok((self.reach.until.get() - from) as f32 * (1.0 + DOUBT))
-        })
+        boxes.search(test, offer)
     }
 }

@@ -255,15 +255,21 @@ impl Data {
                 let [from, to] = polygon.edges[index as usize];
                 ([from, to, to], 2)
             }
-            Self::Mesh(vertices, triangles) => (
-                triangles[index as usize].map(|corner| vertices[corner as usize]),
-                3,
-            ),
+            Self::Mesh(vertices, triangles) => (triangle(vertices, triangles[index as usize]), 3),
             Self::Convex(_) | Self::HalfSpace(_) | Self::Tiles(_) | Self::Compound(_) => {
                 Default::default()
             }
         }
     }
+}
+
+#[inline(always)]
+fn triangle(vertices: &[Vec3], [a, b, c]: [u32; 3]) -> [Vec3; 3] {
+    [
+        vertices[a as usize],
+        vertices[b as usize],
+        vertices[c as usize],
+    ]
 }
 
 /// The total number of pieces in some `parts`.
@@ -420,11 +426,20 @@ impl Geometry {
             Data::Convex(_) | Data::HalfSpace(_) => self
                 .only_piece(pose, radius)
                 .map_or(Ok(()), |piece| visit(&piece, search.span())),
-            Data::Polyline(_) | Data::Polygon(_) | Data::Mesh(..) => {
+            Data::Polyline(_) | Data::Polygon(_) => {
                 search.run(&self.tree, pose, rounding, |index, span| {
                     let (corners, count) = self.data.facet(index);
                     visit(&Piece::facet(corners, count, pose, radius), span)
                 })
+            }
+            Data::Mesh(vertices, triangles) => {
+                let corners = |index: u32| triangle(vertices, triangles[index as usize]);
+                search.run_among_triangles(
+                    (&self.tree, |index| Some(corners(index))),
+                    pose,
+                    rounding,
+                    |index, span| visit(&Piece::facet(corners(index), 3, pose, radius), span),
+                )
             }
             Data::Tiles(tiles) => {
                 let pose = &in_cells(tiles, pose);
@@ -522,4 +537,16 @@ pub(super) trait PieceSearch {
         radius: f64,
         visit: impl FnMut(u32, [f64; 2]) -> Result<(), E>,
     ) -> Result<(), E>;
+
+    /// Like [`run`](Self::run), but the boxes come with the corners of each item that is a triangle, which may rule that item out.
+    #[inline(always)]
+    fn run_among_triangles<E>(
+        &self,
+        (boxes, _): (&impl Boxes, impl Fn(u32) -> Option<[Vec3; 3]>),
+        pose: &DAffine3,
+        radius: f64,
+        visit: impl FnMut(u32, [f64; 2]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.run(boxes, pose, radius, visit)
+    }
 }

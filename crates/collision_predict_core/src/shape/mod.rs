@@ -19,6 +19,7 @@ mod piece;
 mod placed;
 mod polygon;
 mod polytope;
+mod prism;
 mod ray;
 mod saved;
 #[cfg(test)]

@@ -18,13 +18,24 @@ pub(crate) enum Core {
 }
 
 /// A convex core, together with everything that is within a radius of it.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Piece {
     /// The points of the core, relative to the centre of the body. There is at least one.
     pub points: SmallVec<[DVec3; INLINE_POINTS]>,
     /// The radius by which the core is rounded.
     pub radius: f64,
     pub(super) core: Core,
+}
+
+// A derived clone would copy the points one by one.
+impl Clone for Piece {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self {
+            points: SmallVec::from_slice(&self.points),
+            ..*self
+        }
+    }
 }
 
 impl Piece {
@@ -138,7 +149,7 @@ impl Piece {
         self.points
             .iter()
             .map(|point| point.distance_squared(centre))
-            .fold(0.0, f64::max)
+            .fold(0.0, |most, next| if next > most { next } else { most })
             .sqrt()
     }
 

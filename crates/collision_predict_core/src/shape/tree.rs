@@ -9,8 +9,10 @@ use super::ray::{Ray, Slabs, SweepLimits};
 
 /// Marks a child that is an item, and not a node.
 const ITEM: u32 = 1 << 31;
+/// Large items are set apart only in this many levels at the top, since that may leave the rest as many as before.
+const SORTING_LEVELS: usize = 6;
 /// Each level of a search leaves at most three children waiting. Median splits of [`ITEM`] items take at most 17 levels.
-const TALLEST_STACK: usize = 3 * 17 + 1;
+const TALLEST_STACK: usize = 3 * (17 + SORTING_LEVELS) + 1;
 
 /// The lowest and the highest coordinates of four boxes, by axis.
 pub(crate) type Faces = [[Vec4; 3]; 2];
@@ -85,8 +87,8 @@ pub(crate) struct Tree {
 }
 
 impl Tree {
-    /// Builds a tree by splitting at the median of the longest axis. Searches report each item by the number that comes with its
-    /// box.
+    /// Builds a tree by splitting at the median of the longest axis, after setting large items apart from small ones. Searches
+    /// report each item by the number that comes with its box.
     pub fn new(items: impl IntoIterator<Item = (u32, Aabb)>) -> Self {
         let mut items: Vec<_> = items.into_iter().collect();
         let bounded = items.iter().filter(|(_, aabb)| *aabb != Aabb::EVERYTHING);
@@ -96,20 +98,25 @@ impl Tree {
             size: sizes.fold(0.0, f32::max),
         };
         if !items.is_empty() {
-            tree.add_node(&mut items);
+            tree.add_node(&mut items, 0);
         }
         tree.nodes.shrink_to_fit();
         tree
     }
 
-    /// Builds the subtree for some items, and returns the index of its root and its box.
-    fn add_node(&mut self, items: &mut [(u32, Aabb)]) -> (u32, Aabb) {
+    /// Builds the subtree for some items at some `level` below the top, and returns the index of its root and its box.
+    fn add_node(&mut self, items: &mut [(u32, Aabb)], level: usize) -> (u32, Aabb) {
         let (index, mut whole) = (self.nodes.len(), Aabb::EMPTY);
         self.nodes.push(Node::EMPTY);
         let groups: [Range<usize>; 4] = match items.len() {
             count @ ..=4 => core::array::from_fn(|lane| lane.min(count)..(lane + 1).min(count)),
             count => {
-                let middle = split(items);
+                let large = if level < SORTING_LEVELS {
+                    large_to_front(items)
+                } else {
+                    None
+                };
+                let middle = large.unwrap_or_else(|| split(items));
                 let (left, right) = (
                     split(&mut items[..middle]),
                     middle + split(&mut items[middle..]),
@@ -121,7 +128,7 @@ impl Tree {
             let (child, aabb) = match &mut items[group] {
                 [] => continue,
                 [(item, aabb)] => (*item | ITEM, *aabb),
-                group => self.add_node(group),
+                group => self.add_node(group, level + 1),
             };
             let node = &mut self.nodes[index];
             node.children[lane] = child;
@@ -273,4 +280,23 @@ fn split(items: &mut [(u32, Aabb)]) -> usize {
         centre(one)[axis].total_cmp(&centre(other)[axis])
     });
     middle
+}
+
+/// Moves the items that span most of the whole group to the front, and returns their number, unless they are none or are many. A
+/// floor of two triangles would otherwise stretch the boxes of the small items that it is grouped with.
+fn large_to_front(items: &mut [(u32, Aabb)]) -> Option<usize> {
+    let size = |aabb: Aabb| (aabb.max / 2.0 - aabb.min / 2.0).max_element();
+    let whole = size(
+        items
+            .iter()
+            .fold(Aabb::EMPTY, |all, item| all.union(item.1)),
+    );
+    let mut count = 0;
+    for index in 0..items.len() {
+        if size(items[index].1) > whole / 2.0 {
+            items.swap(count, index);
+            count += 1;
+        }
+    }
+    (count > 0 && count <= items.len() / 8).then_some(count)
 }

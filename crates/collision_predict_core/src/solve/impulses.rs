@@ -73,6 +73,7 @@ pub(crate) struct Constraint {
 
 impl Constraint {
     /// The velocity of the second side relative to the first, at the point of contact.
+    #[inline(always)]
     pub fn velocity(&self, masses: &[Mass]) -> DVec3 {
         let at = |side: Side, way: DVec3| {
             let mass = &masses[side.index];
@@ -84,12 +85,14 @@ impl Constraint {
     }
 
     /// The part of that velocity that is along the surface.
+    #[inline(always)]
     pub fn slipping(&self, masses: &[Mass]) -> DVec3 {
         let velocity = self.velocity(masses);
         velocity - self.normal * velocity.dot(self.normal)
     }
 
     /// How much faster the sides close than they may.
+    #[inline(always)]
     pub fn closing(&self, masses: &[Mass]) -> f64 {
         self.parting - self.velocity(masses).dot(self.normal)
     }
@@ -103,28 +106,60 @@ impl Constraint {
         self.friction * self.impulse.abs() + self.grip
     }
 
-    /// The sides that the contact moves, each with the sign of the impulse on it.
-    fn movers(&self) -> impl Iterator<Item = (Side, f64)> + use<> {
-        let sides = [self.first.zip(Some(-1.0)), self.second.zip(Some(1.0))];
-        sides
-            .into_iter()
-            .flatten()
-            .filter(|(side, _)| side.yields == Yields::Always)
+    /// Calls `visit` with each side that the contact moves, and with the sign of the impulse on that side.
+    #[inline(always)]
+    fn each_mover(&self, mut visit: impl FnMut(&Side, f64)) {
+        if let Some(
+            side @ Side {
+                yields: Yields::Always,
+                ..
+            },
+        ) = &self.first
+        {
+            visit(side, -1.0);
+        }
+        if let Some(
+            side @ Side {
+                yields: Yields::Always,
+                ..
+            },
+        ) = &self.second
+        {
+            visit(side, 1.0);
+        }
     }
 
     /// The speed of parting that a unit impulse gives.
+    #[inline(always)]
     pub fn inverse_mass(&self, masses: &[Mass]) -> f64 {
-        self.movers()
-            .map(|(side, _)| (masses[side.index].inverse_mass * self.push).dot(self.normal))
-            .sum()
+        let mut sum = 0.0;
+        self.each_mover(|side, _| {
+            sum += (masses[side.index].inverse_mass * self.push).dot(self.normal)
+        });
+        sum
     }
 
+    #[inline(always)]
     fn apply(&self, impulse: DVec3, masses: &mut [Mass]) {
-        for (side, sign) in self.movers() {
+        self.each_mover(|side, sign| {
             let mass = &mut masses[side.index];
             mass.velocity += mass.inverse_mass * impulse * sign;
             mass.spin -= mass.inverse_inertia * (self.normal * side.lever).cross(impulse);
-        }
+        });
+    }
+
+    /// Whether one round solves it exactly: it holds one craft that gives way alike in all directions against an immovable surface.
+    fn is_solved_at_once(&self, masses: &[Mass]) -> bool {
+        let is_even = |ease: DVec3| ease.x == ease.y && ease.y == ease.z;
+        self.second.is_none()
+            && self.push == self.normal
+            && self.first.is_some_and(|side| {
+                let mass = &masses[side.index];
+                side.yields == Yields::Always
+                    && mass.inverse_mass.x > 0.0
+                    && is_even(mass.inverse_mass)
+                    && is_even(mass.inverse_inertia)
+            })
     }
 
     /// Corrects the impulses of this one contact. Returns by how much that changed the relative velocity.
@@ -137,12 +172,12 @@ impl Constraint {
             (self.impulse, change) = (self.impulse + more, more.abs() * inverse_mass);
         }
         if self.most_rub() > 0.0 || self.rub != DVec3::ZERO {
-            let ease = |(side, _): (Side, f64)| {
+            let mut inverse_mass = 0.0;
+            self.each_mover(|side, _| {
                 let mass = &masses[side.index];
-                mass.inverse_mass.max_element()
-                    + mass.inverse_inertia.max_element() * side.lever * side.lever
-            };
-            let inverse_mass: f64 = self.movers().map(ease).sum();
+                inverse_mass += mass.inverse_mass.max_element()
+                    + mass.inverse_inertia.max_element() * side.lever * side.lever;
+            });
             if inverse_mass > 0.0 {
                 let wanted = self.rub + (self.slip - self.slipping(masses)) / inverse_mass;
                 let more = wanted.clamp_length_max(self.most_rub()) - self.rub;
@@ -158,6 +193,12 @@ impl Constraint {
 /// Applies the impulses that meet all the `constraints`. Whatever happens, no craft is left moving into a surface that stands still.
 /// Returns `false` if that leaves a craft being crushed by one that moves.
 pub(crate) fn solve(masses: &mut [Mass], constraints: &mut [Constraint]) -> bool {
+    if let [only] = constraints
+        && only.is_solved_at_once(masses)
+    {
+        only.relax(masses);
+        return true;
+    }
     // A ball that rolls has no speed at its contact, so the speeds of the centres count too.
     let speed = |it: &Constraint| it.velocity(masses).abs().max_element() + it.parting.abs();
     let centres = masses.iter().map(|mass| mass.velocity.abs().max_element());
@@ -166,28 +207,34 @@ pub(crate) fn solve(masses: &mut [Mass], constraints: &mut [Constraint]) -> bool
         .map(speed)
         .chain(centres)
         .fold(0.0, f64::max);
-    let iterate = |masses: &mut [Mass], constraints: &mut [Constraint]| {
-        for _ in 0..MOST_ROUNDS {
-            if constraints
-                .iter_mut()
-                .map(|it| it.relax(masses))
-                .fold(0.0, f64::max)
-                <= CONVERGED * speeds
-            {
-                break;
-            }
-        }
-        constraints
-            .iter()
-            .all(|it| it.closing(masses) <= RESOLVED * speeds)
-    };
-    let is_sane = |masses: &[Mass]| {
-        masses
+    meet(masses, constraints, speeds)
+        && masses
             .iter()
             .all(|mass| mass.velocity.abs().max_element() <= MOST_GAIN * speeds)
-    };
-    if iterate(masses, constraints) {
-        return is_sane(masses);
+}
+
+/// Relaxes the `constraints` in turn until nothing changes, and returns whether they are then met. `speeds` is the scale of the problem.
+#[inline]
+fn iterate(masses: &mut [Mass], constraints: &mut [Constraint], speeds: f64) -> bool {
+    for _ in 0..MOST_ROUNDS {
+        if constraints
+            .iter_mut()
+            .map(|it| it.relax(masses))
+            .fold(0.0, f64::max)
+            <= CONVERGED * speeds
+        {
+            break;
+        }
+    }
+    constraints
+        .iter()
+        .all(|it| it.closing(masses) <= RESOLVED * speeds)
+}
+
+/// Meets the `constraints` if it can. Failing that, it leaves out their friction, and then all but the immovable surfaces.
+fn meet(masses: &mut [Mass], constraints: &mut [Constraint], speeds: f64) -> bool {
+    if iterate(masses, constraints, speeds) {
+        return true;
     }
     let relent = |side: Side| Side {
         yields: if side.yields == Yields::Never {
@@ -207,8 +254,8 @@ pub(crate) fn solve(masses: &mut [Mass], constraints: &mut [Constraint]) -> bool
         ..Constraint::default()
     };
     let mut plain: Vec<_> = constraints.iter().map(plain).collect();
-    if iterate(masses, &mut plain) {
-        return is_sane(masses);
+    if iterate(masses, &mut plain, speeds) {
+        return true;
     }
     plain.retain(|it| it.second.is_none() && it.normal != DVec3::ZERO);
     let mut is_free = true;
@@ -228,7 +275,7 @@ pub(crate) fn solve(masses: &mut [Mass], constraints: &mut [Constraint]) -> bool
             clipped(&still).unwrap_or_default()
         });
     }
-    is_free && is_sane(masses)
+    is_free
 }
 
 /// The velocity nearest to this one that runs into none of some `walls` by more than `slack`. It slides along one wall, follows the

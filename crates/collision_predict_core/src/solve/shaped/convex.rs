@@ -8,7 +8,7 @@ use core::cell::Cell;
 
 use bevy_math::DVec3;
 
-use super::flight::{Flight, time_to_close};
+use super::flight::{Flight, Moment, time_to_close};
 use crate::motion::Sag;
 use crate::shape::{Piece, Separation};
 use crate::solve::budget::CutShort;
@@ -158,24 +158,44 @@ impl<'a> ConvexPair<'a> {
             self.work,
             1 + (self.pieces[0].points.len() + self.pieces[1].points.len()) / 32,
         )?;
-        let moment = self.flight.at(time);
+        // Most pairs do not turn, and the measurement is much quicker when it is compiled for that.
+        Ok(match self.flight.turns {
+            [None, None] => self.sample_at(
+                time,
+                &Moment {
+                    state: self.flight.state(time),
+                    turns: [None, None],
+                },
+            ),
+            _ => self.sample_at(time, &self.flight.at(time)),
+        })
+    }
+
+    #[inline(always)]
+    fn sample_at(&self, time: f64, moment: &Moment) -> Sample {
         let noise = NOISE * (self.extent + moment.state.position.abs().max_element());
         let cores = Separation::new(moment.posed(self.pieces), noise);
-        Ok(Sample {
+        Sample {
             time,
             cores,
             gap: cores.distance - self.radii,
             velocity: moment.velocity_between(cores.points),
             noise,
-        })
+        }
     }
 
     /// Adds the depth and the normal to a sample whose cores touch or overlap. Also returns whether the cores are too thin to
     /// have a depth.
+    #[inline(always)]
     pub fn deepened(&self, sample: Sample) -> (Sample, bool) {
         if sample.cores.distance > sample.noise {
-            return (sample, false);
+            (sample, false)
+        } else {
+            self.with_depth(sample)
         }
+    }
+
+    fn with_depth(&self, sample: Sample) -> (Sample, bool) {
         let moment = self.flight.at(sample.time);
         let (cores, is_flat) = (sample.cores).with_depth(
             moment.posed(self.pieces),

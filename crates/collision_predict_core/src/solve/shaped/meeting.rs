@@ -1,4 +1,4 @@
-//! What following a contact needs to know of two bodies: where they touch now, when they next do, and when a slide leaves its face.
+//! What following a contact needs to know of two bodies: where they touch now, and when they next do.
 //!
 //! Unlike the search for a first contact, these searches can start while the bodies touch.
 
@@ -16,14 +16,6 @@ use crate::solve::budget::CutShort;
 
 /// The time of a contact is found to within this share of the tolerance, in distance.
 const PRECISION: f64 = 1e-4;
-/// A slide has left a face when it is past the edge by this share of the tolerance.
-const OVERSHOOT: f64 = 0.25;
-/// The search for the end of a face takes two or three steps. If it has taken this many, the time that it has reached will do.
-const MOST_STEPS_BACK: usize = 32;
-/// One slide is followed over at most this many pieces of one plane. Something may be in its way, which would waste the rest.
-const MOST_FACES: usize = 16;
-/// Two normals that differ by less than this many radians may belong to one plane.
-const COPLANAR: f64 = 1e-3;
 
 /// One of the two bodies of a [`Meeting`].
 #[derive(Clone, Copy)]
@@ -109,10 +101,10 @@ type PairVisitor<'a> = &'a mut dyn FnMut([&Piece; 2], [f64; 2]) -> Result<(), Cu
 
 /// Two bodies on their paths, from some time on.
 pub(crate) struct Meeting<'a> {
-    pair: ShapePair<'a>,
-    from: f64,
+    pub(super) pair: ShapePair<'a>,
+    pub(super) from: f64,
     /// The relative motion, if its acceleration is constant and neither body turns.
-    parabola: Option<&'a Parabolic>,
+    pub(super) parabola: Option<&'a Parabolic>,
 }
 
 impl Meeting<'_> {
@@ -175,6 +167,7 @@ impl Meeting<'_> {
         &self,
         span @ [from, until]: [f64; 2],
         reach: &SweepLimits,
+
         visit: PairVisitor,
     ) -> Result<(), CutShort> {
         let figures = self.pair.figures;
@@ -235,7 +228,7 @@ impl Meeting<'_> {
         self.each_touch_at(self.from, range, tolerance, visit)
     }
 
-    fn each_touch_at(
+    pub(super) fn each_touch_at(
         &self,
         time: f64,
         range: f64,
@@ -347,110 +340,6 @@ impl Meeting<'_> {
         })?;
         Ok(first)
     }
-
-    /// The time up to which one piece slides over a flat part of the other, if they lie as in `start` at the start. It is no later
-    /// than `until`. The slide must keep to much the same direction.
-    pub fn end_of_face(
-        &self,
-        [a, b]: &[Piece; 2],
-        start: &Proximity,
-        until: f64,
-        tolerance: Tolerance,
-    ) -> Result<f64, CutShort> {
-        self.slide_over([a, b], start, [self.from, until], tolerance)
-    }
-
-    /// Carries on a slide that has come to the end of a face at the time `from`, over the other pieces that lie in the same plane.
-    /// Returns when it leaves them, or `until`.
-    pub fn end_of_plane(
-        &self,
-        start: &Proximity,
-        [mut from, until]: [f64; 2],
-        tolerance: Tolerance,
-    ) -> Result<f64, CutShort> {
-        for _ in (0..MOST_FACES).filter(|_| !self.pair.is_convex()) {
-            let mut end = Ok(from);
-            self.each_touch_at(from, tolerance.touch, tolerance, &mut |pieces, near| {
-                if near.normal.abs_diff_eq(start.normal, COPLANAR)
-                    && end.is_ok_and(|end| end < until)
-                {
-                    let own = self.slide_over(pieces, start, [from, until], tolerance);
-                    end = end.and_then(|end| Ok(end.max(own?)));
-                }
-            })?;
-            if end? == until {
-                return end;
-            } else if self.travel(end?) <= self.travel(from) + 2.0 * tolerance.touch {
-                break;
-            }
-            from = end?;
-        }
-        Ok(from)
-    }
-
-    fn slide_over(
-        &self,
-        pieces: [&Piece; 2],
-        start: &Proximity,
-        [from, until]: [f64; 2],
-        tolerance: Tolerance,
-    ) -> Result<f64, CutShort> {
-        let (pair, mut time) = (self.pair.convex(pieces), until);
-        let strayed = |now: &Proximity| {
-            (
-                now.normal.reject_from_normalized(start.normal) * (now.gap + now.radii).abs(),
-                now.gap - start.gap,
-            )
-        };
-        let is_on_face = |now: &Proximity| {
-            let (overshoot, risen) = strayed(now);
-            overshoot.length() <= OVERSHOOT * tolerance.touch && risen.abs() <= tolerance.touch
-        };
-        for _ in 0..MOST_STEPS_BACK {
-            let now = proximity(&pair, pair.sample(time)?);
-            if is_on_face(&now) {
-                // A slide that curves may leave the face and come back. It stays between its ends and the point where its tangents meet.
-                let [first, last] = [from, time].map(|time| pair.flight.state(time));
-                let corner = first.position + first.velocity * ((time - from) / 2.0);
-                let (chord, way) = (last.position - first.position, corner - first.position);
-                if way.cross(chord).length() <= tolerance.seam * chord.length() {
-                    return Ok(time);
-                }
-                let flight = &Flight {
-                    centre_path: CentrePath::Line(State::new(corner, DVec3::ZERO)),
-                    ..*pair.flight
-                };
-                let beside = pair.in_flight(flight);
-                if is_on_face(&proximity(&beside, beside.sample(time)?)) {
-                    return Ok(time);
-                }
-                time = from.midpoint(time);
-                continue;
-            }
-            let (overshoot, risen) = strayed(&now);
-            let past_edge = overshoot.length();
-            // Both measures are convex along a line, so a step of Newton's method on either cannot go back too far.
-            let steps = [
-                past_edge * past_edge / overshoot.dot(now.velocity),
-                risen / now.normal.dot(now.velocity),
-            ];
-            let back = steps
-                .into_iter()
-                .filter(|step| step.is_finite())
-                .fold(0.0, f64::max);
-            time = match time - back {
-                next if back > 0.0 && next > from => next,
-                // The slide may be gathering speed or losing it, and then the steps are only a guide.
-                _ if now.velocity.length() * (time - from) > 4.0 * past_edge.max(risen.abs())
-                    || start.velocity.length() * (time - from) > past_edge + tolerance.seam =>
-                {
-                    from.midpoint(time)
-                }
-                _ => break,
-            };
-        }
-        Ok(from)
-    }
 }
 
 /// The seconds from some `time` on before which two `pieces` cannot meet, because either is a triangle and the other has not reached
@@ -488,7 +377,8 @@ fn time_to_plane(
     time_to_close(room.max(0.0), -parting, parabola.acceleration.dot(normal))
 }
 
-fn proximity(pair: &ConvexPair, sample: Sample) -> Proximity {
+#[inline(always)]
+pub(super) fn proximity(pair: &ConvexPair, sample: Sample) -> Proximity {
     let Sample {
         cores,
         gap,

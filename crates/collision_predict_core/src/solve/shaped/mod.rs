@@ -10,7 +10,7 @@
 //! | `inside` | Finds pieces that lie wholly inside a polygon or a tile map |
 //! | `passage`, `steady` | A closed-form shortcut for simple pieces in steady flight |
 //! | `boxes`, `spinning_boxes`, `cells` | Quicker shortcuts for two boxes, and for a circle in a tile map |
-//! | `meeting` | The searches that can start while two bodies touch |
+//! | `meeting`, `faces` | The searches that can start while two bodies touch |
 //! | `step`, `past` | How near two shapes came during the last tick, and where they touched |
 //! | `barriers`, `nearness` | What avoidance needs to know about two shapes |
 //!
@@ -24,6 +24,7 @@ mod bodies;
 mod boxes;
 mod cells;
 mod convex;
+mod faces;
 mod flight;
 mod inside;
 mod meeting;

@@ -1,16 +1,15 @@
-//! The second stage of an event: changes velocities so that no touch is closing, and records the impacts.
+//! The second stage of an event: changes velocities so that no touch is closing.
 
 use bevy_math::DVec3;
 use smallvec::SmallVec;
 
-use super::island::{Cast, Island, Target, Touch};
+use super::island::{Cast, Island, Touch};
 use super::member::{Member, Phase};
-use super::onsets::{Onset, SETTLING_HOP};
-use super::tethers::Arm;
-use crate::geometry::{Impact, PredictionVector, WideVector};
+use super::onsets::Onset;
+
+use crate::geometry::{PredictionVector, WideVector};
 use crate::solve::CutShort;
 use crate::solve::impulses::{Constraint, Mass, Side, solve};
-use crate::world::store::Contact;
 
 /// A rebound that would be over within this many seconds is left out, which is what ends a series of ever smaller bounces.
 const SHORTEST_HOP: f64 = 1.0 / 32.0;
@@ -34,106 +33,88 @@ impl<'a, V: PredictionVector> Island<'a, V> {
             self.members
                 .iter()
                 .for_each(|&index| cast.members[index].stride = None);
-            let mut tethers = self.tethers(cast, |member| member.plan.is_none());
-            return Ok(tethers.is_empty() || solve(&mut self.masses, &mut tethers));
+            self.constraints.clear();
+            return Ok(self.solve_with_tethers(cast, |member| member.plan.is_none()));
         }
         self.keep_to_supports(cast);
-        // A corner that swings into a surface strikes it even if its craft is not closing.
-        let closing = |touch: &Touch| {
-            let near = &self.facets[touch.facet].near;
-            let has_stopped = |member: usize| {
-                cast.members[member].journey.arrival.stopped_turning == Some(self.time)
-            };
-            let has_swung =
-                has_stopped(touch.members.0) || touch.members.1.is_some_and(has_stopped);
-            touch.constraint.closing(&self.masses).max(if has_swung {
-                -near.velocity.dot(near.normal)
-            } else {
-                f64::MIN
-            })
-        };
-        let mut speeds: SmallVec<[f64; 4]> = self.touches.iter().map(closing).collect();
-        let mut onsets = SmallVec::<[Onset; 4]>::new();
-        for (touch, &speed) in self.touches.iter().zip(&speeds) {
-            onsets.push(self.onset(cast, touch, speed)?);
+        for index in 0..self.touches.len() {
+            let speed = self.closing_speed(cast, &self.touches[index]);
+            let onset = self.onset(cast, &self.touches[index], speed)?;
+            (self.touches[index].speed, self.touches[index].onset) = (speed, onset);
         }
-        let originals: SmallVec<[Constraint; 2]> =
-            self.touches.iter().map(|touch| touch.constraint).collect();
-        let arriving: SmallVec<[DVec3; 4]> = self.masses.iter().map(|mass| mass.velocity).collect();
+        let planned: Vec<_> = (0..self.members.len())
+            .filter(|&place| cast.members[self.members[place]].plan.is_some())
+            .map(|place| (place, self.masses[place].velocity))
+            .collect();
         let walkers = self.begin_strides(cast, elapsed);
-        let walking: SmallVec<[DVec3; 4]> = self.masses.iter().map(|mass| mass.velocity).collect();
         let mut kept_speed = None;
-        for index in (0..self.touches.len()).filter(|&index| onsets[index] != Onset::Resting) {
+        for index in 0..self.touches.len() {
             let touch = &mut self.touches[index];
-            let engine = cast.members[touch.members.0].engine.filter(|_| {
-                touch
-                    .members
-                    .1
-                    .is_none_or(|other| cast.members[other].engine.is_some())
-            });
-            if let Some(engine) = engine.filter(|_| touch.walker.is_none()) {
+            if touch.onset == Onset::Resting || touch.walker.is_some() {
+                continue;
+            }
+            let is_engines = touch
+                .members
+                .1
+                .is_none_or(|other| cast.members[other].engine.is_some());
+            if let Some(engine) = cast.members[touch.members.0].engine.filter(|_| is_engines) {
                 self.see_as_engine(cast, index, engine)?;
-            } else if onsets[index] == Onset::Bend && touch.walker.is_none() {
-                kept_speed = Some((
-                    index,
-                    core::mem::take(&mut touch.restitution) * speeds[index],
-                ));
+            } else if touch.onset == Onset::Bend {
+                kept_speed = Some((index, core::mem::take(&mut touch.restitution) * touch.speed));
             }
         }
-        self.bounce(cast, &mut |index, speed| {
-            speeds[index] = speeds[index].max(speed)
-        });
-        let mut constraints: SmallVec<[Constraint; 2]> =
-            self.touches.iter().map(|touch| touch.constraint).collect();
-        constraints.extend(self.tethers(cast, |_| true));
-        let is_free = solve(&mut self.masses, &mut constraints);
+        self.bounce(cast);
+        self.constraints.clear();
+        self.constraints
+            .extend(self.touches.iter().map(|touch| touch.constraint));
+        let is_free = self.solve_with_tethers(cast, |_| true);
         if let Some((index, rebound)) = kept_speed {
             self.turn_into_slide(index, rebound);
         }
-        self.end_strides(cast, &walkers, &walking);
-
-        for (index, touch) in self.touches.iter().enumerate() {
-            // A member that is knocked into something that it was only touching, and rebounds from that, strikes it too.
-            let is_knocked = onsets[index] == Onset::Resting
-                && speeds[index] > touch.rest_speed
-                && touch.pressing == 0.0
-                && onsets.contains(&Onset::Impact);
-            match onsets[index] {
-                Onset::Impact => self.record(cast, touch, originals[index].normal, speeds[index]),
-                _ if is_knocked => self.record(cast, touch, originals[index].normal, speeds[index]),
-                Onset::Resting => {
-                    self.record_start(cast, touch, speeds[index].min(0.0), touch.is_support(cast))
-                }
-                Onset::Bend | Onset::Settling => {
-                    self.record_start(cast, touch, speeds[index], true)
-                }
+        self.end_strides(cast, &walkers);
+        self.record_touches(cast);
+        // An engine keeps its levers and its normal until the rebound.
+        for touch in self.touches.iter_mut().filter(|touch| !touch.is_rebounding) {
+            let (constraint, normal) =
+                (&mut touch.constraint, self.facets[touch.facet].near.normal);
+            (constraint.normal, constraint.push) = (normal, normal);
+            for side in [&mut constraint.first, &mut constraint.second]
+                .into_iter()
+                .flatten()
+            {
+                side.lever = cast.members[self.members[side.index]].lever;
             }
         }
-        for (touch, original) in self.touches.iter_mut().zip(originals) {
-            // An engine keeps its levers and its normal until the rebound.
-            if !touch.is_rebounding {
-                (touch.constraint.first, touch.constraint.second) =
-                    (original.first, original.second);
-                (touch.constraint.normal, touch.constraint.push) =
-                    (original.normal, original.normal);
-            }
-        }
-        self.leave_plans(cast, &arriving);
+        self.leave_plans(cast, &planned);
         self.remove_overlaps(cast);
         Ok(is_free)
     }
 
-    /// The constraints of the tethers of the members that are `wanted`.
-    fn tethers(&self, cast: &Cast<'a, V>, wanted: fn(&Member<V>) -> bool) -> Vec<Constraint> {
-        let members = self
-            .members
-            .iter()
-            .map(|&index| &cast.members[index])
-            .enumerate();
-        let arms = members
-            .filter(|(_, member)| wanted(member))
-            .filter_map(|(place, member)| member.arm(place, &cast.field));
-        arms.flat_map(Arm::constraints).collect()
+    /// The speed at which a `touch` closes. A corner that swings into a surface strikes it even if its craft is not closing.
+    fn closing_speed(&self, cast: &Cast<'a, V>, touch: &Touch) -> f64 {
+        let (near, speed) = (
+            &self.facets[touch.facet].near,
+            touch.constraint.closing(&self.masses),
+        );
+        let has_stopped =
+            |member: usize| cast.members[member].journey.arrival.stopped_turning == Some(self.time);
+        if has_stopped(touch.members.0) || touch.members.1.is_some_and(has_stopped) {
+            speed.max(-near.velocity.dot(near.normal))
+        } else {
+            speed
+        }
+    }
+
+    /// Solves the island's `constraints` together with the tethers of the members that are `wanted`. Returns `false` if a member is
+    /// being crushed.
+    fn solve_with_tethers(&mut self, cast: &Cast<'a, V>, wanted: fn(&Member<V>) -> bool) -> bool {
+        for (place, &index) in self.members.iter().enumerate() {
+            let member = &cast.members[index];
+            if let Some(arm) = member.arm(place, &cast.field).filter(|_| wanted(member)) {
+                self.constraints.extend(arm.constraints());
+            }
+        }
+        self.constraints.is_empty() || solve(&mut self.masses, &mut self.constraints)
     }
 
     /// Gives each member that starts in free flight the velocity of the curve that passes through its game's integration steps.
@@ -175,20 +156,19 @@ impl<'a, V: PredictionVector> Island<'a, V> {
                 && closing.abs() <= touch.rest_speed + error
                 && cast.members[touch.members.0].plan.is_none()
         };
-        let kept: SmallVec<[&Touch; 2]> = self.touches.iter().filter(is_kept).collect();
-        let mut constraints: SmallVec<[Constraint; 2]> = kept
-            .iter()
-            .map(|touch| Constraint {
+        let (before, mut last) = (self.masses[0].velocity, None);
+        self.constraints.clear();
+        for touch in self.touches.iter().filter(is_kept) {
+            self.constraints.push(Constraint {
                 holds: true,
                 friction: 0.0,
                 ..touch.constraint
-            })
-            .collect();
-        let before = self.masses[0].velocity;
-        if !constraints.is_empty() {
-            solve(&mut self.masses, &mut constraints);
+            });
+            last = Some(touch);
         }
-        if let ([touch], [Mass { velocity, .. }]) = (&kept[..], &mut self.masses[..])
+        let Some(touch) = last else { return };
+        solve(&mut self.masses, &mut self.constraints);
+        if let ([_], [Mass { velocity, .. }]) = (&self.constraints[..], &mut self.masses[..])
             && touch.is_continued
             && touch.is_steady
         {
@@ -199,9 +179,8 @@ impl<'a, V: PredictionVector> Island<'a, V> {
         }
     }
 
-    /// Applies the bounces one at a time, hardest first, so that an impact is passed along a row of balls. `note` is given the
-    /// index of each touch that bounces, and its closing speed.
-    fn bounce(&mut self, cast: &Cast<'a, V>, note: &mut dyn FnMut(usize, f64)) {
+    /// Applies the bounces one at a time, hardest first, so that an impact is passed along a row of balls.
+    fn bounce(&mut self, cast: &Cast<'a, V>) {
         for _ in 0..BOUNCES_PER_TOUCH * self.touches.len().min(BOUNCES_PER_TOUCH) {
             // An engine makes only those bodies rebound that were closing at the start.
             let may_bounce = |touch: &Touch| {
@@ -229,13 +208,13 @@ impl<'a, V: PredictionVector> Island<'a, V> {
             else {
                 return;
             };
-            let touch = &self.touches[index];
+            let touch = &mut self.touches[index];
             Constraint {
                 parting: touch.restitution * speed,
                 ..touch.constraint
             }
             .relax(&mut self.masses);
-            note(index, speed);
+            touch.speed = touch.speed.max(speed);
         }
     }
 
@@ -251,15 +230,16 @@ impl<'a, V: PredictionVector> Island<'a, V> {
         }
     }
 
-    /// Takes a member off its planned path if a contact has changed the velocity with which it was `arriving`, or if the plan
-    /// leads into a surface.
-    fn leave_plans(&mut self, cast: &mut Cast<'a, V>, arriving: &[DVec3]) {
+    /// Takes a member off its planned path if a contact has changed its velocity, or if the plan leads into a surface. `planned` holds the
+    /// place of each member that has a plan, and the velocity with which it arrived.
+    fn leave_plans(&mut self, cast: &mut Cast<'a, V>, planned: &[(usize, DVec3)]) {
         /// A plan that is laid along a slope in `f32` runs into it by less than this share of its speed.
         const ALONG: f64 = 1e-4;
-        for (place, &index) in self.members.iter().enumerate() {
+        for &(place, arriving) in planned {
+            let index = self.members[place];
             let member = &mut cast.members[index];
-            let is_turned = self.masses[place].velocity.distance(arriving[place])
-                > ALONG * arriving[place].length();
+            let is_turned =
+                self.masses[place].velocity.distance(arriving) > ALONG * arriving.length();
             let is_simulated = !member.course.has_games_plan();
             let is_in_way = |touch: &Touch| {
                 let is_pressed = is_simulated
@@ -302,8 +282,9 @@ impl<'a, V: PredictionVector> Island<'a, V> {
                 ..touch.constraint
             }
         };
-        let mut constraints: SmallVec<[Constraint; 2]> =
-            self.touches.iter().map(constraint).collect();
+        let constraints = &mut self.constraints;
+        constraints.clear();
+        constraints.extend(self.touches.iter().map(constraint));
         if constraints.iter().all(|it| it.parting <= 0.0 && !it.holds) {
             return;
         }
@@ -316,7 +297,7 @@ impl<'a, V: PredictionVector> Island<'a, V> {
                 ..mass
             })
             .collect();
-        solve(&mut shifts, &mut constraints);
+        solve(&mut shifts, constraints);
         for (&index, shift) in self.members.iter().zip(&mut shifts) {
             // Walls that are nearly parallel would squeeze a member a long way.
             let member = &mut cast.members[index];
@@ -330,70 +311,8 @@ impl<'a, V: PredictionVector> Island<'a, V> {
                 .velocity(&shifts)
                 .dot(facet.near.normal);
         }
-        for (touch, constraint) in self.touches.iter_mut().zip(&constraints) {
+        for (touch, constraint) in self.touches.iter_mut().zip(&*constraints) {
             touch.excess += constraint.velocity(&shifts).dot(constraint.normal);
-        }
-    }
-
-    /// A touch as a contact of its first side.
-    pub(super) fn contact(&self, touch: &Touch, normal: DVec3, speed: f64) -> Contact<V> {
-        let [point, normal] =
-            [touch.point, normal + 0.0].map(|vector| V::narrow(V::Wide::from_3d(vector)));
-        Contact {
-            ids: touch.ids,
-            impact: Impact::new(
-                self.time as f32,
-                self.time as f32,
-                point,
-                normal,
-                speed as f32 + 0.0,
-            ),
-        }
-    }
-
-    /// Adds an impact to the journeys of the members on its two sides, and notes an immovable craft that it stops.
-    fn record(&self, cast: &mut Cast<'a, V>, touch: &Touch, normal: DVec3, speed: f64) {
-        let contact = self.contact(touch, normal, speed);
-        cast.members[touch.members.0].journey.impacts.push(contact);
-        match self.facets[touch.facet].other {
-            Target::Member(other, _) if cast.members[other].is_active() => {
-                cast.members[other].journey.impacts.push(contact.reversed())
-            }
-            Target::Immovable(body) if body.rules().stops_at_impact => {
-                _ = cast.stops.entry(body.craft()).or_insert(self.time)
-            }
-            _ => {}
-        }
-    }
-
-    /// Adds a touch that is no impact to the journeys of those of its members that are just starting.
-    fn record_start(&self, cast: &mut Cast<'a, V>, touch: &Touch, speed: f64, is_support: bool) {
-        let mut contact = self.contact(touch, touch.constraint.normal, speed);
-        if speed >= -touch.rest_speed {
-            contact.impact.exit_time = f32::INFINITY;
-        }
-        for (member, contact) in [
-            (Some(touch.members.0), contact),
-            (touch.members.1, contact.reversed()),
-        ] {
-            // A craft that is about to settle from a tiny hop counts as standing already.
-            let is_settling = |member: &Member<V>| {
-                is_support
-                    && self.time < member.start + 2.0 * SETTLING_HOP
-                    && member.journey.supports.is_empty()
-                    && member.journey.impacts.is_empty()
-            };
-            if let Some(member) = member
-                .map(|member| &mut cast.members[member])
-                .filter(|member| member.phase == Phase::Starting || is_settling(member))
-            {
-                if is_support {
-                    &mut member.journey.supports
-                } else {
-                    &mut member.journey.touches
-                }
-                .push(contact);
-            }
         }
     }
 }

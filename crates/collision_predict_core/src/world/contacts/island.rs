@@ -6,6 +6,7 @@ use bevy_math::DVec3;
 
 use super::member::{Member, Part};
 use super::neighbours::Neighbours;
+use super::onsets::Onset;
 use super::stage::Stage;
 use crate::geometry::{PredictionVector, WideVector};
 use crate::index::{Filter, Proxy};
@@ -68,6 +69,9 @@ pub(super) struct Touch {
     pub rest_speed: f64,
     /// Whether the surface is immovable and keeps a constant velocity, or is that of another member.
     pub is_steady: bool,
+    /// How it came about, and the greatest speed at which it has closed in this event.
+    pub onset: Onset,
+    pub speed: f64,
     /// Whether it carries on from a curved support.
     pub is_continued: bool,
     /// Whether a physics engine is in the middle of a bounce off it.
@@ -84,6 +88,8 @@ pub(super) struct Island<'a, V: PredictionVector> {
     pub masses: Vec<Mass>,
     pub facets: Vec<Facet<'a, V>>,
     pub touches: Vec<Touch>,
+    /// A buffer for the constraints that are being solved.
+    pub constraints: Vec<Constraint>,
 }
 
 impl<V: PredictionVector> Default for Island<'_, V> {
@@ -94,6 +100,7 @@ impl<V: PredictionVector> Default for Island<'_, V> {
             masses: Vec::new(),
             facets: Vec::new(),
             touches: Vec::new(),
+            constraints: Vec::new(),
         }
     }
 }

@@ -6,7 +6,7 @@
 //! | File | Stage |
 //! |---|---|
 //! | `touches` | Finds what the member touches. Members that touch each other form an *island*, and go through the rest together. |
-//! | `impacts` | Applies the impulses of the touches that are closing, and records those that `onsets` says are impacts |
+//! | `impacts` | Applies the impulses of the touches that are closing, and has `records` note those that `onsets` says are impacts |
 //! | `slides` | Works out the forces of the touches that remain, and how long those forces hold. That gives each member its next leg. |
 //! | `simulation` | Sweeps each new leg for the next contact, and schedules the event |
 //!
@@ -24,6 +24,7 @@ mod member;
 mod neighbours;
 mod one_way;
 mod onsets;
+mod records;
 mod roster;
 mod rousing;
 mod sighting;

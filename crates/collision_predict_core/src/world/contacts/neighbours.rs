@@ -58,6 +58,9 @@ impl Neighbours {
 
     /// The buckets of the cells that a box covers, or `None` if those are too many.
     fn buckets_of(&self, aabb: Aabb) -> Option<impl Iterator<Item = usize> + use<>> {
+        if self.density == 0.0 {
+            return None;
+        }
         let [low, high] = [aabb.min, aabb.max].map(|corner| (corner * self.density).floor());
         let (mask, is_small) = (
             self.buckets.len().saturating_sub(1),
@@ -74,7 +77,7 @@ impl Neighbours {
                 .into_iter()
                 .fold(0, |hash, x| hash ^ x)
         };
-        (self.density > 0.0 && is_small).then(|| cells.map(move |cell| hash(cell) as usize & mask))
+        is_small.then(|| cells.map(move |cell| hash(cell) as usize & mask))
     }
 
     /// Gives a `member` a new box.

@@ -73,6 +73,7 @@ impl<'a, V: PredictionVector> Simulation<'a, V> {
             scratch: Scratch {
                 immovables: Vec::new(),
                 indices: Vec::new(),
+                slides: Default::default(),
                 places: vec![None; cast.members.len()],
                 wakes,
             },
@@ -297,7 +298,7 @@ impl<'a, V: PredictionVector> Simulation<'a, V> {
         {
             (touch.rest_speed, touch.walker) = (f64::NEG_INFINITY, None);
         }
-        island.choose_legs(cast)?;
+        island.choose_legs(cast, &mut self.scratch.slides)?;
         for place in 0..self.island.members.len() {
             let member = self.island.members[place];
             if self.cast.members[member].is_active() {

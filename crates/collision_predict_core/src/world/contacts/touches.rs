@@ -5,9 +5,11 @@ use smallvec::SmallVec;
 
 use super::island::{Cast, Facet, Island, Target, Touch};
 use super::member::{Member, Phase};
+use super::onsets::Onset;
+use super::slides::SlideBuffers;
 use crate::geometry::{PredictionVector, WideVector};
 use crate::motion::{EngineSolver, Spin};
-use crate::shape::{Aabb, Piece};
+use crate::shape::Aabb;
 use crate::solve::CutShort;
 use crate::solve::impulses::{Constraint, Side, Yields};
 use crate::support::sort::sort_by;
@@ -40,6 +42,7 @@ impl From<CutShort> for Interruption {
 pub(super) struct Scratch<'a, V: PredictionVector> {
     pub immovables: Vec<(BodyView<'a, V>, Option<u32>)>,
     pub indices: Vec<u32>,
+    pub slides: SlideBuffers,
     /// Each member's place in the present island, if it is in that.
     pub places: Vec<Option<usize>>,
     /// Whether a followed body that is not a member becomes one when it is touched. If not, it is immovable.
@@ -228,7 +231,7 @@ impl<'a, V: PredictionVector> Island<'a, V> {
                     self.facets.push(Facet {
                         own,
                         other,
-                        pieces: pieces.map(Piece::clone),
+                        pieces: [pieces[0].clone(), pieces[1].clone()],
                         near,
                         touch: usize::MAX,
                     });
@@ -317,6 +320,8 @@ impl<'a, V: PredictionVector> Island<'a, V> {
                 pressing: 0.0,
                 rest_speed: 0.0,
                 is_steady: true,
+                onset: Onset::Resting,
+                speed: 0.0,
                 is_continued: false,
                 is_rebounding: false,
                 walker: None,

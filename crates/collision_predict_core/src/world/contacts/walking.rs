@@ -20,6 +20,16 @@ const LEEWAY: f64 = 1e-4;
 /// of that.
 const FLATTEST_JUMP: f64 = 0.1;
 
+/// A member that stands on some ground at an event.
+pub(super) struct Walker {
+    /// Its place in the island.
+    place: usize,
+    up: DVec3,
+    stride: Stride,
+    /// Its velocity before it meets any wall.
+    velocity: DVec3,
+}
+
 impl<V: PredictionVector> Member<'_, V> {
     /// The direction that is up, if the member walks and something pulls it down.
     fn up(&self, field: &Field) -> Option<DVec3> {
@@ -93,12 +103,8 @@ impl<'a, V: PredictionVector> Island<'a, V> {
     }
 
     /// Decides which touches are ground, and sets each member that stands on any walking along it. A steeper surface then pushes that
-    /// member only sideways, so that it does not climb. Returns each such member's place, with its up and its stride.
-    pub fn begin_strides(
-        &mut self,
-        cast: &Cast<'a, V>,
-        elapsed: &[f64],
-    ) -> Vec<(usize, DVec3, Stride)> {
+    /// member only sideways, so that it does not climb. Returns those members.
+    pub fn begin_strides(&mut self, cast: &Cast<'a, V>, elapsed: &[f64]) -> Vec<Walker> {
         let mut walkers = Vec::new();
         for (place, &elapsed) in elapsed.iter().enumerate() {
             let (index, velocity) = (self.members[place], self.masses[place].velocity);
@@ -192,7 +198,12 @@ impl<'a, V: PredictionVector> Island<'a, V> {
                 }
             };
             self.masses[place].velocity = surface + self.paced(member, index, up, stride);
-            walkers.push((place, up, stride));
+            walkers.push(Walker {
+                place,
+                up,
+                stride,
+                velocity: self.masses[place].velocity,
+            });
         }
         walkers
     }
@@ -211,24 +222,24 @@ impl<'a, V: PredictionVector> Island<'a, V> {
         }) * stride.speed
     }
 
-    /// Puts the `walkers` back along their ground, with as much of their speed as the walls have left them. `before` holds the
-    /// velocities that the members had before they met the walls.
-    pub fn end_strides(
-        &mut self,
-        cast: &mut Cast<'a, V>,
-        walkers: &[(usize, DVec3, Stride)],
-        before: &[DVec3],
-    ) {
+    /// Puts the `walkers` back along their ground, with as much of their speed as the walls have left them.
+    pub fn end_strides(&mut self, cast: &mut Cast<'a, V>, walkers: &[Walker]) {
         self.members
             .iter()
             .for_each(|&index| cast.members[index].stride = None);
-        for &(place, up, stride) in walkers {
+        for &Walker {
+            place,
+            up,
+            stride,
+            velocity,
+        } in walkers
+        {
             let index = self.members[place];
             let Some((ground, _)) = self.grounds(index).next() else {
                 continue;
             };
             let surface = self.ground_velocity(ground, index);
-            let [old, new] = [before[place], self.masses[place].velocity]
+            let [old, new] = [velocity, self.masses[place].velocity]
                 .map(|velocity| (velocity - surface).reject_from_normalized(up));
             let speed = if old.length() > 0.0 && stride.speed > 0.0 {
                 stride.speed * (new.length() / old.length())

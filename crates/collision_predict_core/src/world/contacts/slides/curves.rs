@@ -161,12 +161,12 @@ impl<V: PredictionVector> Slide<'_, '_, V> {
                 && let Some((end, grown)) = self.measure(index, seconds)?
             {
                 let middle = &self.constraints[index];
-                let slip = middle.slipping(&self.masses)
+                let slip = middle.slipping(self.masses)
                     - Constraint {
                         normal: end.normal,
                         ..*middle
                     }
-                    .slipping(&self.masses);
+                    .slipping(self.masses);
                 let (normal, slip) = (
                     self.rows[index].end.map_or(end.normal, |old| old.normal),
                     slip.reject_from_normalized(middle.normal),

@@ -44,93 +44,97 @@ pub(super) struct End {
 pub(super) struct Slide<'i, 'a, V: PredictionVector> {
     pub island: &'i Island<'a, V>,
     pub cast: &'i mut Cast<'a, V>,
-    pub rows: SmallVec<[Row; 2]>,
+    pub rows: &'i mut Vec<Row>,
     /// The masses and the constraints at the end of the latest trial.
-    pub masses: SmallVec<[Mass; 2]>,
-    pub constraints: SmallVec<[Constraint; 2]>,
+    pub masses: &'i mut Vec<Mass>,
+    pub constraints: &'i mut Vec<Constraint>,
+}
+
+/// The lists of a [`Slide`], which each event reuses.
+#[derive(Default)]
+pub(crate) struct SlideBuffers {
+    pub(super) rows: Vec<Row>,
+    pub(super) masses: Vec<Mass>,
+    pub(super) constraints: Vec<Constraint>,
 }
 
 impl<'a, V: PredictionVector> Island<'a, V> {
-    pub(super) fn rows(&self, cast: &Cast<'a, V>) -> SmallVec<[Row; 2]> {
-        let row = |touch, start| Row {
-            touch,
-            arm: None,
-            start,
-            sticks_in: None,
-            end: None,
-            is_loaded: true,
+    /// Lists the `rows` that bear on the island's next legs.
+    pub(super) fn list_rows(&self, cast: &Cast<'a, V>, rows: &mut Vec<Row>) {
+        let mut add = |touch, arm, start| {
+            rows.push(Row {
+                touch,
+                arm,
+                start,
+                sticks_in: None,
+                end: None,
+                is_loaded: true,
+            })
         };
         let is_planned = |member: usize| cast.members[member].plan.is_some();
-        let rests = |touch: &Touch| {
-            touch.constraint.closing(&self.masses) >= -touch.rest_speed
+        for (index, touch) in self.touches.iter().enumerate() {
+            if touch.constraint.closing(&self.masses) >= -touch.rest_speed
                 && !is_planned(touch.members.0)
                 && !touch.members.1.is_some_and(is_planned)
-        };
-        let touches = self
-            .touches
-            .iter()
-            .enumerate()
-            .filter(|(_, touch)| rests(touch))
-            .map(|(index, touch)| {
+            {
                 let friction = if touch.walker.is_some() {
                     GRIP
                 } else {
                     touch.constraint.friction
                 };
-                row(
+                add(
                     Some(index),
+                    None,
                     Constraint {
                         friction,
                         ..touch.constraint
                     },
-                )
-            });
-        let brakes = self
-            .members
-            .iter()
-            .enumerate()
-            .filter_map(|(index, &member)| {
-                let member = &cast.members[member];
-                let grip = f64::from(member.response.deceleration)
-                    / member.mass.inverse_mass.max_element();
+                );
+            }
+        }
+        let members = || {
+            self.members
+                .iter()
+                .map(|&index| &cast.members[index])
+                .enumerate()
+                .filter(|(_, member)| member.plan.is_none())
+        };
+        for (index, member) in members() {
+            let grip =
+                f64::from(member.response.deceleration) / member.mass.inverse_mass.max_element();
+            if grip > 0.0 && grip.is_finite() && member.stride.is_none() {
                 let first = Some(Side {
                     index,
                     lever: 0.0,
                     yields: Yields::Always,
                 });
-                (grip > 0.0 && grip.is_finite() && member.plan.is_none() && member.stride.is_none())
-                    .then(|| {
-                        row(
-                            None,
-                            Constraint {
-                                first,
-                                grip,
-                                ..Constraint::default()
-                            },
-                        )
-                    })
-            });
-        let mut rows: SmallVec<[Row; 2]> = touches.chain(brakes).collect();
-        for (place, &member) in self
-            .members
-            .iter()
-            .enumerate()
-            .filter(|&(_, &member)| !is_planned(member))
-        {
-            if let Some(arm) = cast.members[member].arm(place, &cast.field) {
-                rows.push(Row {
-                    arm: Some(arm),
-                    ..row(None, arm.after(INSTANT))
-                });
-                rows.extend(arm.in_plane().map(|constraint| row(None, constraint)));
+                add(
+                    None,
+                    None,
+                    Constraint {
+                        first,
+                        grip,
+                        ..Constraint::default()
+                    },
+                );
             }
         }
-        rows
+        for (place, member) in members() {
+            if let Some(arm) = member.arm(place, &cast.field) {
+                add(None, Some(arm), arm.after(INSTANT));
+                arm.in_plane()
+                    .into_iter()
+                    .for_each(|constraint| add(None, None, constraint));
+            }
+        }
     }
 }
 
 /// The share of a constant acceleration's effect that a `drag` leaves after some `seconds`, and the share of a velocity.
 fn decay(drag: f64, seconds: f64) -> [f64; 2] {
+    if drag == 0.0 {
+        return [1.0; 2];
+    }
     let State { position, velocity } = Ballistic {
         velocity: DVec3::X,
         acceleration: DVec3::ZERO,
@@ -177,20 +181,25 @@ impl<'a, V: PredictionVector> Slide<'_, 'a, V> {
                 inverse_inertia: mass.inverse_inertia * twisted,
             }
         };
-        // These are large, so they are written in place.
+
         self.masses.clear();
         self.constraints.clear();
         for index in &island.members {
             self.masses.push(free(index));
         }
-        for row in &self.rows {
+        for row in self.rows.iter() {
             self.constraints.push(self.constraint(row, seconds));
         }
         let unchecked: SmallVec<[DVec3; 2]> =
             self.masses.iter().map(|mass| mass.velocity).collect();
-        solve(&mut self.masses, &mut self.constraints);
+        solve(self.masses, self.constraints);
 
-        for ((&index, end), free) in island.members.iter().zip(&self.masses).zip(&unchecked) {
+        for ((&index, end), free) in island
+            .members
+            .iter()
+            .zip(self.masses.iter())
+            .zip(&unchecked)
+        {
             let member = &mut self.cast.members[index];
             if member.is_active() && member.plan.is_none() {
                 let ([pushed, kept], [twisted, spin_kept]) = (

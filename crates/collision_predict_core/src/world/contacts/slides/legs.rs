@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::forces::Slide;
+use super::forces::{Slide, SlideBuffers};
 use super::limits::SHORTEST_VEER;
 use crate::geometry::{PredictionVector, WideVector};
 use crate::motion::{Field, State};
@@ -16,13 +16,24 @@ const SHORTEST_LEG: f64 = 1e-9;
 
 impl<'a, V: PredictionVector> Island<'a, V> {
     /// Gives each active member its next leg, with the time at which that leg ends unless something is hit first.
-    pub fn choose_legs(&self, cast: &mut Cast<'a, V>) -> Result<(), CutShort> {
+    pub fn choose_legs(
+        &self,
+        cast: &mut Cast<'a, V>,
+        buffers: &mut SlideBuffers,
+    ) -> Result<(), CutShort> {
+        let SlideBuffers {
+            rows,
+            masses,
+            constraints,
+        } = buffers;
+        rows.clear();
+        self.list_rows(cast, rows);
         let mut slide = Slide {
             island: self,
-            rows: self.rows(cast),
             cast,
-            masses: SmallVec::new(),
-            constraints: SmallVec::new(),
+            rows,
+            masses,
+            constraints,
         };
         let seconds = if slide.rows.is_empty() {
             f64::INFINITY
@@ -91,7 +102,7 @@ impl<V: PredictionVector> Slide<'_, '_, V> {
                 SmallVec::new(),
                 cast.members[index].response.rigid_body.is_some(),
             );
-            for (row, constraint) in rows.iter().zip(&constraints) {
+            for (row, constraint) in rows.iter().zip(constraints.iter()) {
                 let Some(touch) = row.touch.map(|touch| &island.touches[touch]) else {
                     is_held |= row.start.first.is_some_and(|side| side.index == place);
                     continue;

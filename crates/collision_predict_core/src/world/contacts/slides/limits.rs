@@ -25,11 +25,11 @@ const LONGEST_RIDE: f64 = 1.0 / 8.0;
 impl<V: PredictionVector> Slide<'_, '_, V> {
     /// For how many seconds the friction of a row stays much as it is in the present instant.
     pub(super) fn limit_by_slip(&mut self, index: usize) -> f64 {
-        let (row, now) = (self.rows[index], &self.constraints[index]);
-        let (member, slip) = (self.member(&row), row.start.slipping(&self.island.masses));
+        let (row, now) = (&self.rows[index], &self.constraints[index]);
+        let (member, slip) = (self.member(row), row.start.slipping(&self.island.masses));
         if !row.is_loaded || now.friction + now.grip == 0.0 {
             return f64::INFINITY;
-        } else if self.touch(&row).is_some_and(|touch| touch.walker.is_some()) {
+        } else if self.touch(row).is_some_and(|touch| touch.walker.is_some()) {
             let (brake, drag) = (f64::from(member.response.deceleration), member.forces.drag);
             let is_slowing = member.hugs_ground() && slip.length() > member.tolerance.seam * drag;
             let stop = if brake > 0.0 && slip.length() > brake * INSTANT {
@@ -48,7 +48,7 @@ impl<V: PredictionVector> Slide<'_, '_, V> {
         let error = speeds.fold(member.tolerance.touch, f64::max) * AT_REST.sqrt();
         // In a wedge, friction may be at its limit although nothing slips.
         if !now.is_slipping()
-            || slip.length().max(now.slipping(&self.masses).length()) <= error * AT_REST.sqrt()
+            || slip.length().max(now.slipping(self.masses).length()) <= error * AT_REST.sqrt()
         {
             // The last trace of a slide is taken off at once, so that the member is then quite still.
             let speed = (member.mass.velocity - now.surface).length();
@@ -60,7 +60,7 @@ impl<V: PredictionVector> Slide<'_, '_, V> {
                 f64::INFINITY
             };
         }
-        let rate = (now.slipping(&self.masses) - slip) / INSTANT;
+        let rate = (now.slipping(self.masses) - slip) / INSTANT;
         let way = slip.try_normalize().unwrap_or(rate.normalize_or_zero());
         let sticks_in = Some(-slip.length() / rate.dot(way))
             .filter(|&seconds| seconds > 0.0)
@@ -81,7 +81,7 @@ impl<V: PredictionVector> Slide<'_, '_, V> {
 
     /// For how many seconds the two sides of a row move in much the same way as in the present instant.
     pub(super) fn limit_by_motion(&mut self, index: usize) -> f64 {
-        let (row, island, time) = (self.rows[index], self.island, self.island.time);
+        let (row, island, time) = (&self.rows[index], self.island, self.island.time);
         let sides = || [row.start.first, row.start.second].into_iter().flatten();
         let centres = |masses: &[Mass]| {
             row.start
@@ -94,7 +94,7 @@ impl<V: PredictionVector> Slide<'_, '_, V> {
         };
         let velocity = centres(&island.masses);
         let (acceleration, mut limit) =
-            ((centres(&self.masses) - velocity) / INSTANT, f64::INFINITY);
+            ((centres(self.masses) - velocity) / INSTANT, f64::INFINITY);
         for member in sides()
             .map(|side| &self.cast.members[island.members[side.index]])
             .filter(|member| member.is_active())
@@ -140,7 +140,7 @@ impl<V: PredictionVector> Slide<'_, '_, V> {
         // The search for the end of a face needs a slide that neither turns back nor veers far.
         let way = velocity.normalize_or_zero();
         let is_under_way =
-            velocity.length_squared() > acceleration.length() * self.member(&row).tolerance.touch;
+            velocity.length_squared() > acceleration.length() * self.member(row).tolerance.touch;
         let turns_back_in = Some(-velocity.length() / acceleration.dot(way))
             .filter(|&seconds| seconds > 0.0 && is_under_way);
         let veers_in =

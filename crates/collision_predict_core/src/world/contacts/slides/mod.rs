@@ -8,3 +8,5 @@ mod curves;
 mod forces;
 mod legs;
 mod limits;
+
+pub(super) use forces::SlideBuffers;
