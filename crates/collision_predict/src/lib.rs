@@ -215,7 +215,7 @@ pub use schedule::PredictionSystems;
 #[doc(hidden)]
 pub mod bridging {
     pub use collision_predict_core::{
-        motion::{EngineSolver, RigidBodyTraits, Sway, Tether},
+        motion::{Drive, EngineSolver, RigidBodyTraits, Sway, Tether},
         support::parallel::Workers,
         world::{Coefficient, CombineRule, Statistics, Surface},
     };

@@ -57,6 +57,8 @@ fn plugin(app: &mut App, bridge: Bridge) {
         (&sets.map(|set| set.intern()), FixedLast),
         systems,
     );
+    let around = [Prepare, StepSimulation].map(|set| set.intern());
+    Bridge::watch_drives::<Vector, LinearVelocity>(app, (around, FixedPostUpdate), |it| it.in_3d());
 }
 
 fn is_there(world: &World) -> bool {

@@ -52,6 +52,6 @@ fn turned(_: &Rotation, axis: Vec3) -> Vec3 {
 /// There are no ball joints in 2D.
 type BallJoints<'w, 's> = ();
 
-fn ball_links(_: &BallJoints) -> impl Iterator<Item = joints::Link> {
-    core::iter::empty()
+fn ball_link(_: &BallJoints, _: bevy::prelude::Entity) -> Option<joints::Link> {
+    None
 }

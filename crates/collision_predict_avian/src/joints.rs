@@ -3,13 +3,14 @@
 use bevy::{ecs::system::SystemParam, prelude::*};
 use collision_predict_bridge::{BodyState, Due, Joint, JointEnd, JointKind, ToWorld};
 
-use super::avian::{math::Vector, prelude::*};
+use super::avian::{dynamics::solver::joint_graph::JointGraph, math::Vector, prelude::*};
 use super::{BallJoints, hinge_axis, turned};
 
 pub(super) type Enabled<'w, 's, J> = Query<'w, 's, &'static J, Without<JointDisabled>>;
 
 #[derive(SystemParam)]
 pub(super) struct Joints<'w, 's> {
+    graph: Option<Res<'w, JointGraph>>,
     hinges: Enabled<'w, 's, RevoluteJoint>,
     balls: BallJoints<'w, 's>,
     ropes: Enabled<'w, 's, DistanceJoint>,
@@ -34,25 +35,49 @@ macro_rules! link_of {
 pub(super) use link_of;
 
 impl Joints<'_, '_> {
+    /// The joints of each kind that an `entity` holds.
+    fn links(&self, entity: Entity) -> [Option<Link>; 5] {
+        [
+            self.hinges
+                .get(entity)
+                .ok()
+                .map(|it| link_of!(it, JointKind::Hinge(hinge_axis(it)))),
+            super::ball_link(&self.balls, entity),
+            self.ropes
+                .get(entity)
+                .ok()
+                .map(|it| link_of!(it, JointKind::Rope([it.limits.min, it.limits.max]))),
+            self.welds
+                .get(entity)
+                .ok()
+                .map(|it| link_of!(it, JointKind::Other)),
+            self.sliders
+                .get(entity)
+                .ok()
+                .map(|it| link_of!(it, JointKind::Other)),
+        ]
+    }
+
     /// Every joint that is enabled, and that has a body which is `due`. `read` gives a body's state and its pose.
     pub fn all(
         &self,
         due: &Due<Vector>,
         read: impl Fn(Entity) -> Option<(Option<BodyState>, Vector, Rotation)>,
     ) -> impl Iterator<Item = Joint> {
-        let links = (self
-            .hinges
-            .iter()
-            .map(|it| link_of!(it, JointKind::Hinge(hinge_axis(it)))))
-        .chain(super::ball_links(&self.balls))
-        .chain(
-            self.ropes
-                .iter()
-                .map(|it| link_of!(it, JointKind::Rope([it.limits.min, it.limits.max]))),
-        )
-        .chain(self.welds.iter().map(|it| link_of!(it, JointKind::Other)))
-        .chain(self.sliders.iter().map(|it| link_of!(it, JointKind::Other)));
-        let links = links.filter(|link| link.0.iter().any(|&body| due.has(body)));
+        let graph = self
+            .graph
+            .as_ref()
+            .filter(|all| all.graph().edge_count() > 0);
+        let attached = graph
+            .into_iter()
+            .flat_map(|all| due.entities().flat_map(|body| all.joints_of(body)));
+        let mut joints: Vec<_> = attached.map(|joint| joint.entity).collect();
+        joints.sort_unstable_by_key(|joint| joint.index_u32());
+        joints.dedup();
+        let links = joints
+            .into_iter()
+            .flat_map(|joint| self.links(joint))
+            .flatten();
         links.filter_map(move |(bodies, anchors, kind): Link| {
             let found = [read(bodies[0])?, read(bodies[1])?];
             let end = |side: usize| {

@@ -62,7 +62,8 @@ fn turned(rotation: &Rotation, axis: Vec3) -> Vec3 {
 
 type BallJoints<'w, 's> = joints::Enabled<'w, 's, SphericalJoint>;
 
-fn ball_links(all: &BallJoints) -> impl Iterator<Item = joints::Link> {
-    all.iter()
+fn ball_link(all: &BallJoints, entity: bevy::prelude::Entity) -> Option<joints::Link> {
+    all.get(entity)
+        .ok()
         .map(|it| joints::link_of!(it, JointKind::Hinge(Vec3::ZERO)))
 }

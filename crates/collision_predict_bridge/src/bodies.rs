@@ -1,12 +1,16 @@
 //! Mirrors rigid bodies: their motion, and what they do at a contact.
 
 use bevy::{
-    ecs::{entity_disabling::Disabled, query::QueryData, system::SystemParam},
+    ecs::{
+        entity_disabling::Disabled,
+        query::QueryData,
+        system::{SystemChangeTick, SystemParam},
+    },
     prelude::*,
 };
 use collision_predict::{
     bridging::{
-        BringsVelocity, EngineBody, EngineContacts, EngineRest, EngineSolver, EngineStep,
+        BringsVelocity, Drive, EngineBody, EngineContacts, EngineRest, EngineSolver, EngineStep,
         EngineSway, EngineTraits,
     },
     prelude::*,
@@ -67,6 +71,7 @@ pub struct BodyBridge<'w, 's, V: Space> {
     leaders: ResMut<'w, Leaders<V>>,
     solver: ResMut<'w, EngineContacts>,
     time: Res<'w, Time>,
+    ticks: SystemChangeTick,
     selection: Selection<'w, 's>,
     scales: Scales<'w, 's>,
     settings: Option<ResMut<'w, PredictionSettings>>,
@@ -277,7 +282,7 @@ impl<V: Space> BodyBridge<'_, '_, V> {
         let mirrored = mirror.mirrored.bypass_change_detection();
         let is_told_to_walk = mirrored.is_the_games(&mirror.stance.1);
         let gait = &mut mirrored.gait;
-        let (stance, swing) = match self.assemblies.link(state) {
+        let (mut stance, swing) = match self.assemblies.link(state) {
             _ if state.is_disabled || pace == 0.0 => (Stance::RESTING, None),
             Some(Linkage::Tied) if state.is_still => (Stance::RESTING, None),
             Some(Linkage::Tied) => (Stance::default(), None),
@@ -322,8 +327,19 @@ impl<V: Space> BodyBridge<'_, '_, V> {
             };
         }
 
-        // A body that touches another dynamic one may be kept awake by it.
-        state.sleep.take_if(|_| footing.has_company);
+        if let Some(way) = state
+            .controller
+            .and_then(|controller| controller.wanted_move)
+        {
+            gait.reins.pull(way / (self.time.delta_secs() * pace));
+        }
+        let wanted = gait.reins.end_tick(state.velocity, self.ticks.this_run());
+        let wanted = wanted
+            .filter(|wanted| wanted.is_finite() && stance.walks.is_some() && !stance.is_resting);
+        // A body is kept awake by a game that drives it, and may be by another dynamic body that it touches.
+        state
+            .sleep
+            .take_if(|_| footing.has_company || wanted.is_some());
         let outlook = Outlook {
             state: *state,
             swing,
@@ -340,8 +356,15 @@ impl<V: Space> BodyBridge<'_, '_, V> {
         let falls_asleep = needs_plan && outlook.falls_asleep(*self.horizon);
         let spin = if falls_asleep { Vec3::ZERO } else { state.spin };
         let inertia = state.inertia.filter(|_| footing.ground.is_none());
+        let flight = outlook.flight(step.unwrap_or(0.0));
+        if let Some(EngineTraits(traits)) = &mut stance.traits {
+            traits.drive = wanted.map(|wanted| Drive {
+                wanted: wanted * pace,
+                actual: flight.velocity,
+            });
+        }
         Motion {
-            flight: outlook.flight(step.unwrap_or(0.0)),
+            flight,
             outlook: needs_plan.then_some(outlook),
             spin: spin * pace,
             precession: inertia.map_or(Vec3::ZERO, |inertia| inertia.precession(spin) * pace),

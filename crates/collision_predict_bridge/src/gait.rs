@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 
+use crate::drive::Reins;
 use crate::state::BodyState;
 
 /// A habit counts once it has lasted for this many ticks. A single tick may be a bump or a teleport.
@@ -21,10 +22,10 @@ pub(crate) struct Gait {
     /// A dynamic body: for how many of its ticks on the ground its game has not held its speed. A kinematic body: for how many
     /// ticks something has kept it from sinking.
     ticks: u8,
-    /// How quickly it gained downward speed.
+    /// Its downward speed, and how quickly it gained that.
+    fall: f32,
     gain: f32,
-    /// The sideways velocities of a character that walks, on the last two ticks.
-    paces: [Vec3; 2],
+    pub reins: Reins,
     /// Whether a dynamic body last lost speed on the ground, and whether its game has been seen to keep its speed up.
     is_slowing: bool,
     is_driven: bool,
@@ -74,31 +75,20 @@ impl Gait {
         self.ticks >= HABIT && !self.is_driven
     }
 
-    /// Notes a tick of a dynamic `body` that walks, and takes any jolt out of its sideways velocity. Each bend in the ground slows a
-    /// character for one step, after which its game sets it going again.
-    pub fn steady(&mut self, body: &mut BodyState, down: Vec3) {
-        /// A change of more than this share of the speed is no jolt, and counts at once.
-        const JOLT: f32 = 0.15;
-        let now = body.velocity.reject_from_normalized(down);
-        let all = [now, self.paces[0], self.paces[1]];
-        self.paces = [all[0], all[1]];
-        // The median of three vectors is the one that is nearest to the others.
-        let spread = |one: &Vec3| all.iter().map(|other| one.distance(*other)).sum::<f32>();
-        let usual = all
-            .into_iter()
-            .min_by(|one, other| spread(one).total_cmp(&spread(other)))
-            .unwrap_or(now);
-        if usual.distance(now) < JOLT * usual.length() {
-            body.velocity += usual - now;
-        }
-    }
-
     /// Notes a tick of a kinematic body, which lasted this many of the engine's `seconds`.
     /// A controller may stall for one step on level ground, so the body then keeps the velocity that it had.
     pub fn footfall(&mut self, body: &mut BodyState, down: Vec3, seconds: f32) -> Footfall {
         let before = self.velocity;
         let [old, new] = [self.velocity, body.velocity].map(|velocity| velocity.dot(down));
-        let (due, gain) = (old.min(new) * seconds, (new - old) / seconds);
+        // A wall makes a controller's real fall uneven, so the fall that it was told to make counts.
+        let fall = body
+            .controller
+            .and_then(|controller| controller.wanted_move)
+            .map_or(new, |way| way.dot(down) / seconds);
+        let (due, gain) = (
+            old.min(new) * seconds,
+            (fall - core::mem::replace(&mut self.fall, fall)) / seconds,
+        );
         let is_held = self.count(due > 0.0 && (body.centre - self.centre).dot(down) < due / 2.0);
         let is_falling = gain > 0.0 && (gain - self.gain).abs() < SAME_FALL * gain;
         (self.centre, self.velocity, self.gain) = (body.centre, body.velocity, gain);

@@ -9,6 +9,7 @@ mod assemblies;
 mod bodies;
 mod colliders;
 mod contacts;
+mod drive;
 mod due;
 mod flight;
 mod gait;

@@ -17,6 +17,7 @@ use collision_predict::{
 use crate::assemblies::Leaders;
 use crate::bodies;
 use crate::colliders;
+use crate::drive;
 use crate::due::{self, Due};
 use crate::ownership::{self, Mirrored};
 use crate::selection::{self, Choice, PredictionOptIn, PredictionOptOut};
@@ -73,6 +74,23 @@ impl Bridge {
                 "{plugin} does nothing: add {engine}'s plugin, and turn on the bridge's 2d or 3d feature to match."
             );
         }
+    }
+
+    /// Adds the system that learns how the game drives its characters, from the `velocity` in the engine's component `C`. It runs
+    /// between two `sets`, of which the second is the engine's step. If the engine has not been added yet, it runs in the `usual` schedule.
+    pub fn watch_drives<V: Space, C: Component>(
+        app: &mut App,
+        ([before, step], usual): ([InternedSystemSet; 2], impl ScheduleLabel),
+        velocity: fn(&C) -> Vec3,
+    ) {
+        let schedule = schedule_with(app.world(), step).map_or(usual.intern(), |found| found.0);
+        app.add_systems(
+            schedule,
+            drive::watch::<V, C>(velocity)
+                .after(before)
+                .before(step)
+                .ambiguous_with_all(),
+        );
     }
 
     /// Adds the `systems` that mirror the entities with a rigid body `B` or a collider `C`. An entity that sleeps or is

@@ -70,6 +70,7 @@ impl BodyState {
             is_rolling,
             dominance: self.dominance,
             tether: self.tether,
+            drive: None,
             stands_by_hook: footing.ground.is_some_and(|ground| ground.is_hooked),
         }))
     }
@@ -109,9 +110,7 @@ impl Stance {
             && !gait.coasts(body, down, footing.ground.map(|ground| ground.velocity))
             && !footing.rides(body))
         .then(|| Walks::default().with_max_slope(MAX_SLOPE));
-        if walks.is_some() {
-            gait.steady(body, down);
-        }
+
         let mut stance = Self {
             bounces: Some(body.material),
             walks,

@@ -96,6 +96,8 @@ pub struct Controller {
     pub is_grounded: bool,
     /// Whether it was told to move sideways on the last step, and did not.
     pub is_stalled: bool,
+    /// The move that it was told to make on the last step, if any.
+    pub wanted_move: Option<Vec3>,
 }
 
 /// How near a slow body is to falling asleep.

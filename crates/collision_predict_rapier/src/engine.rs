@@ -51,12 +51,13 @@ fn plugin(app: &mut App, bridge: Bridge) {
         PhysicsSet::SyncBackend,
         PhysicsSet::StepSimulation,
         PhysicsSet::Writeback,
-    ];
-    bridge.add::<Vect, RigidBody, Collider, Settings, _>(
-        app,
-        (&sets.map(|set| set.intern()), PostUpdate),
-        systems,
-    );
+    ]
+    .map(|set| set.intern());
+    bridge.add::<Vect, RigidBody, Collider, Settings, _>(app, (&sets, PostUpdate), systems);
+
+    Bridge::watch_drives::<Vect, Velocity>(app, ([sets[0], sets[1]], PostUpdate), |it| {
+        it.linear.in_3d()
+    });
     clock::plugin(app);
 }
 
@@ -396,9 +397,9 @@ impl ContextItem<'_, '_> {
 
 fn controller(
     own: &KinematicCharacterController,
-    output: Option<&KinematicCharacterControllerOutput>,
+    output: Option<Ref<KinematicCharacterControllerOutput>>,
 ) -> Controller {
-    let moves = output.map_or([Vect::ZERO; 2], |it| {
+    let moves = output.as_ref().map_or([Vect::ZERO; 2], |it| {
         [it.desired_translation, it.effective_translation]
     });
     let ([wanted_rise, rise], [wanted_run, run]) = (
@@ -408,9 +409,12 @@ fn controller(
     Controller {
         max_slope: own.max_slope_climb_angle,
         // Rapier's own flag flickers, so a move downward that was blocked counts too.
-        is_grounded: output.is_some_and(|it| it.grounded)
+        is_grounded: output.as_ref().is_some_and(|it| it.grounded)
             || (wanted_rise < 0.0 && rise > wanted_rise / 2.0),
         is_stalled: run < wanted_run / 8.0,
+        wanted_move: output
+            .filter(DetectChanges::is_changed)
+            .map(|_| moves[0].in_3d()),
     }
 }
 
@@ -424,7 +428,7 @@ fn mirror_bodies(
                     Has<Disabled>,
                     Option<(
                         &KinematicCharacterController,
-                        Option<&KinematicCharacterControllerOutput>,
+                        Option<Ref<KinematicCharacterControllerOutput>>,
                     )>,
                 ),
                 &RapierRigidBodyHandle,
@@ -456,12 +460,9 @@ fn mirror_bodies(
     }
 
     bridge.set_joints(contexts.iter().flat_map(|(_, stepping, context)| {
-        joints::all(
-            context.joints,
-            context.bodies,
-            |entity| due.has(entity),
-            |handle| context.state(handle, true, *stepping),
-        )
+        joints::all(context.joints, context.bodies, due.entities(), |handle| {
+            context.state(handle, true, *stepping)
+        })
     }));
 
     due.each(

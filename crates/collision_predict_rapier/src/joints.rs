@@ -9,35 +9,44 @@ use super::bevy_rapier::{
 };
 use super::hinge_axis;
 
-/// Every joint that is enabled, and that has a body which `is_due`. `state` reads a body.
+/// Every joint that is enabled, and that has a body among the `due` entities. `state` reads a body.
 pub(super) fn all(
     joints: &RapierContextJoints,
     bodies: &RapierRigidBodySet,
-    is_due: impl Fn(Entity) -> bool,
+    due: impl Iterator<Item = Entity>,
     state: impl Fn(RigidBodyHandle) -> Option<BodyState>,
 ) -> impl Iterator<Item = Joint> {
-    let impulse = joints
-        .impulse_joints
-        .iter()
-        .map(|(_, joint)| ([joint.body1(), joint.body2()], &joint.data));
-    let links = joints
-        .multibody_joints
-        .iter()
-        .filter_map(|(_, _, multibody, link)| {
-            let parent = multibody.link(link.parent_id()?)?;
-            Some((
-                [parent.rigid_body_handle(), link.rigid_body_handle()],
-                &link.joint().data,
-            ))
-        });
-    impulse
+    let (impulse, chains) = (&joints.impulse_joints, &joints.multibody_joints);
+    let has_joints = !impulse.is_empty() || chains.multibodies().next().is_some();
+    let (mut attached, mut links) = (Vec::new(), Vec::new());
+    for &body in due
+        .take_while(|_| has_joints)
+        .filter_map(|entity| bodies.entity2body().get(&entity))
+    {
+        attached.extend(
+            impulse
+                .attached_joints(body)
+                .map(|(_, _, handle, joint)| (handle.into_raw_parts(), joint)),
+        );
+        links.extend(
+            chains
+                .attached_joints(body)
+                .map(|(parent, child, handle)| ([parent, child], handle)),
+        );
+    }
+    attached.sort_unstable_by_key(|joint| joint.0);
+    attached.dedup_by_key(|joint| joint.0);
+    links.sort_unstable_by_key(|link| link.1.into_raw_parts());
+    links.dedup();
+    let links = links.into_iter().filter_map(|(handles, joint)| {
+        let (multibody, link) = chains.get(joint)?;
+        Some((handles, &multibody.link(link)?.joint().data))
+    });
+    attached
+        .into_iter()
+        .map(|(_, joint)| ([joint.body1(), joint.body2()], &joint.data))
         .chain(links)
-        .filter(move |(handles, data)| {
-            let entity = |&handle: &RigidBodyHandle| {
-                Entity::try_from_bits(bodies.bodies.get(handle)?.user_data as u64)
-            };
-            data.is_enabled() && handles.iter().filter_map(entity).any(&is_due)
-        })
+        .filter(|(_, data)| data.is_enabled())
         .filter_map(move |(handles, data)| {
             let frame = |side: usize| {
                 Some(

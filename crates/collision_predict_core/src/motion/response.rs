@@ -51,6 +51,17 @@ pub struct RigidBodyTraits {
     pub stands_by_hook: bool,
     /// The joint that it swings from, if it has one.
     pub tether: Option<Tether>,
+    /// How its game drives it, if it is a character.
+    pub drive: Option<Drive>,
+}
+
+/// The sideways velocity that a game gives a character on each step, whatever a wall has left of it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Drive {
+    /// That velocity.
+    pub wanted: Vec3,
+    /// The velocity that the character has. If a question tries another sideways velocity, that one is the wanted one too.
+    pub actual: Vec3,
 }
 
 /// A hinge or a rope that ties a craft to a pivot which is immovable.

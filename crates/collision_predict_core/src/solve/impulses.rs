@@ -108,7 +108,7 @@ impl Constraint {
 
     /// Calls `visit` with each side that the contact moves, and with the sign of the impulse on that side.
     #[inline(always)]
-    fn each_mover(&self, mut visit: impl FnMut(&Side, f64)) {
+    pub fn each_mover(&self, mut visit: impl FnMut(&Side, f64)) {
         if let Some(
             side @ Side {
                 yields: Yields::Always,

@@ -83,7 +83,8 @@ fn neither_a_foot_sensor_nor_the_seams_of_the_floor_hide_the_wall() {
         Transform::from_xyz(0.0, -0.8, 0.0),
         ChildOf(character),
     ));
-    let mut checked = 0;
+    // Friction takes one step's worth off the speed that the game sets. A seam's jolt lasts only for a step.
+    let (speed, mut checked) = (5.0 - 0.5 * 9.81 * crate::thing::TICK, 0);
     while game.now() < 2.0 {
         glue::walk(&mut game.entity(character), Vec2::X * 5.0);
         game.frame();
@@ -101,7 +102,7 @@ fn neither_a_foot_sensor_nor_the_seams_of_the_floor_hide_the_wall() {
         }
         checked += 1;
         let is_the_wall = |&(other, time): &(Entity, f32)| {
-            other == level && (time - (7.7 - x) / velocity.x).abs() < 0.05
+            other == level && (time - (7.7 - x) / speed).abs() < 0.05
         };
         assert!(
             game.now() < 0.2 || (!all.is_empty() && all.iter().all(is_the_wall)),
@@ -221,5 +222,63 @@ fn a_character_on_rough_ground_is_never_taken_for_a_crate_that_slides_to_a_stop(
             "{}",
             game.now()
         );
+    }
+}
+
+/// Drives a `character` at this `speed` along x, until the game's clock shows some `seconds`.
+fn drive_until(game: &mut Game, character: Entity, speed: f32, seconds: f32) {
+    while game.now() < seconds {
+        glue::walk(&mut game.entity(character), Vec2::X * speed);
+        game.frame();
+    }
+}
+
+#[test]
+fn a_character_that_slides_down_a_block_is_pushed_on_beneath_it() {
+    let mut game = Game::new();
+    game.spawn(Thing::floor());
+    game.spawn_with(
+        Thing::new(Form::Box(vec3(2.0, 6.0, 9.0)), vec3(1.3, 5.0, 0.0)).of_kind(Kind::Static),
+        glue::friction(0.0),
+    );
+    let coin = game.spawn_with(Thing::ball(5.0, 0.8).of_kind(Kind::Static), glue::Sensor);
+    let character = spawn_character(&mut game, 0.0, 6.0);
+    game.entity(character).insert(glue::friction(0.0));
+    drive_until(&mut game, character, 4.0, 0.3);
+    let due = game.now() + game.time_to([character, coin]).unwrap();
+    let away =
+        move |forecast: Forecast<Vector>| forecast.what_if(character, Vector::NEG_X * 4.0).unwrap();
+    let hits = game.world().run_system_once(away).unwrap();
+    assert!(
+        !hits.is_empty() && hits.iter().all(|hit| hit.other != coin),
+        "{hits:?}"
+    );
+    drive_until(&mut game, character, 4.0, due + 0.5);
+    let touch = game
+        .touches
+        .iter()
+        .find(|touch| touch.pair.contains(&coin))
+        .unwrap();
+    assert!(
+        due > 1.5 && (touch.time - due).abs() < 0.1,
+        "{touch:?} was due at {due}"
+    );
+}
+
+#[test]
+fn a_locked_box_that_nothing_drives_is_not_pushed_on_beneath_a_block() {
+    let mut game = Game::new();
+    game.spawn(Thing::floor());
+    game.spawn(
+        Thing::new(Form::Box(vec3(2.0, 6.0, 9.0)), vec3(2.0, 5.0, 0.0)).of_kind(Kind::Static),
+    );
+    let coin = game.spawn_with(Thing::ball(4.0, 0.5).of_kind(Kind::Static), glue::Sensor);
+    let thrown = game.spawn_with(
+        Thing::block(0.0, 7.0).moving(4.0, 0.0),
+        glue::LockedAxes::ROTATION_LOCKED,
+    );
+    while game.now() < 2.0 {
+        game.frame();
+        assert_eq!(game.time_to([thrown, coin]), None);
     }
 }

@@ -19,6 +19,9 @@ const SLACK: f32 = 0.1;
 /// Half of a level's length and of its depth.
 const HALF: Vec2 = vec2(24.0, 2.0);
 
+/// The forms of characters.
+const FIGURES: [Form; 2] = [Form::Capsule(0.3, 0.8), Form::Box(vec3(0.6, 1.4, 0.6))];
+
 /// What a game does on each frame.
 type Driver = Box<dyn FnMut(&mut Game)>;
 
@@ -134,14 +137,23 @@ fn balls(
     }
 }
 
-/// Capsules and boxes whose game sets their sideways speed on each frame.
-fn characters(game: &mut Game, rng: &mut Rng) -> Play {
-    let ground = spawn_ground(game, rng, 0.0, ());
+/// Spawns characters of some `forms` at up to some `height` over the `ground`. Their game sets their sideways speed on each frame.
+fn runners(
+    game: &mut Game,
+    rng: &mut Rng,
+    (ground, height): (&[[Vec2; 2]], f32),
+    forms: &[Form],
+) -> Play {
     let runners: Vec<_> = (0..20)
         .map(|index| {
-            let form = [Form::Capsule(0.3, 0.8), Form::Box(vec3(0.6, 1.4, 0.6))][index % 2];
+            let form = forms[index % forms.len()];
+            let drop = if height > 0.0 {
+                height * rng.f32()
+            } else {
+                0.0
+            };
             let runner = game.spawn_with(
-                Thing::new(form, over(rng, &ground, HALF.x / 2.0, 0.75)),
+                Thing::new(form, over(rng, ground, HALF.x / 2.0, 0.75 + drop)),
                 (apart(), glue::LockedAxes::ROTATION_LOCKED),
             );
             if index % 4 < 2 {
@@ -156,8 +168,94 @@ fn characters(game: &mut Game, rng: &mut Rng) -> Play {
             .for_each(|&(runner, speed)| glue::walk(&mut game.entity(runner), Vec2::X * speed))
     };
     Play {
-        targets: spawn_sensors(game, rng, &ground, 2.0),
+        targets: spawn_sensors(game, rng, ground, 2.0),
         drive: Box::new(drive),
+    }
+}
+
+fn characters(game: &mut Game, rng: &mut Rng) -> Play {
+    let ground = spawn_ground(game, rng, 0.0, ());
+    runners(game, rng, (&ground, 0.0), &FIGURES)
+}
+
+/// Characters that fall against blocks which hang in the air, and that run into kerbs. In 3D the blocks are turned, and some stand on the
+/// ground, so that the characters slide round them. Half of the blocks are smooth.
+fn obstacle_course(game: &mut Game, rng: &mut Rng) -> Play {
+    let ground = spawn_ground(game, rng, 0.0, ());
+    let is_solid = in_3d(vector(Vec3::Z)) == Vec3::Z;
+    for (index, &[from, to]) in ground.iter().enumerate() {
+        let (middle, is_standing) = (from.midpoint(to), is_solid && index % 2 == 0);
+        let size = vec3(1.0, 2.0, if is_standing { 1.0 } else { 6.0 });
+        let height = if is_standing {
+            1.0
+        } else {
+            between(rng, 2.6, 3.2)
+        };
+        let mut block = Thing::new(
+            Form::Box(size),
+            point(rng, from.x + 2.0, from.y + height, 0.5),
+        )
+        .of_kind(Kind::Static);
+        block.place.rotate_y(if is_standing {
+            between(rng, 0.6, 1.0)
+        } else {
+            0.0
+        });
+        game.spawn_with(block, glue::friction(if rng.bool() { 0.0 } else { 0.5 }));
+        if index % 3 == 0 {
+            let kerb = Form::Box(vec3(1.0, between(rng, 0.1, 0.5), 6.0));
+            game.spawn(Thing::new(kerb, (middle + Vec2::X).extend(0.0)).of_kind(Kind::Static));
+        }
+    }
+    runners(game, rng, (&ground, 4.0), &FIGURES)
+}
+
+/// Capsules on hills that are made of boxes. Either engine would snag a box for good at some of the seams.
+fn ramps(game: &mut Game, rng: &mut Rng) -> Play {
+    let (mut at, mut ground) = (vec2(-HALF.x, 0.0), Vec::new());
+    while at.x < 2.0 * HALF.x {
+        let next = at + vec2(1.0, between(rng, -0.3, 0.3)) * between(rng, 4.0, 9.0);
+        game.spawn(slab(at, next));
+        ground.push([at, next]);
+        at = next;
+    }
+    runners(game, rng, (&ground, 0.3), &FIGURES[..1])
+}
+
+/// Lively balls that bounce on the ground and off each other, in groups of five.
+fn lively_balls(game: &mut Game, rng: &mut Rng) -> Play {
+    let lively = glue::restitution(0.7);
+    let corners = [
+        vec2(-4.0, 9.0),
+        vec2(-4.0, 0.0),
+        vec2(4.0, 0.0),
+        vec2(4.0, 9.0),
+    ];
+    corners
+        .windows(2)
+        .for_each(|ends| _ = game.spawn_with(slab(ends[0], ends[1]), lively));
+    for index in 0..20 {
+        let (group, x, y) = (
+            index / 5,
+            1.5 * (index % 5) as f32 - 3.0,
+            between(rng, 2.0, 7.0),
+        );
+        let velocity = vec3(between(rng, -5.0, 5.0), between(rng, -3.0, 3.0), 0.0);
+        let thing = Thing {
+            velocity,
+            ..Thing::new(Form::Ball(between(rng, 0.25, 0.5)), point(rng, x, y, 0.2))
+        };
+        game.spawn_with(thing, (glue::layers(2 << group, 1 | 2 << group), lively));
+    }
+    let places: Vec<_> = (0..8)
+        .map(|_| vec3(between(rng, -3.5, 3.5), between(rng, 0.3, 3.0), 0.0))
+        .collect();
+    Play {
+        targets: places
+            .into_iter()
+            .map(|place| spawn_sensor(game, place))
+            .collect(),
+        drive: Box::new(|_| {}),
     }
 }
 
@@ -369,9 +467,17 @@ fn wrecking_balls(game: &mut Game, rng: &mut Rng) -> Play {
 #[derive(Resource)]
 struct Idle;
 
-/// How many contacts there were and how many were foreseen, and how many warnings there were and how many came true.
-fn tally(set_up: fn(&mut Game, &mut Rng) -> Play, seed: u64) -> [usize; 4] {
-    const LOOKS: [f32; 3] = [0.3, 0.9, 1.5];
+type SetUp = fn(&mut Game, &mut Rng) -> Play;
+type Pair = [Entity; 2];
+/// A time at which a game is judged, with the seconds until each contact that is then expected.
+type Look = (f32, HashMap<Pair, f32>);
+
+/// The times at which a game is judged.
+const LOOKS: [f32; 3] = [0.3, 0.9, 1.5];
+
+/// Plays a game. Returns its predictions at each of the `LOOKS`, and the times of each pair's real contacts. At any look that is
+/// `nudged`, each ball is moved by a millimetre.
+fn play(set_up: SetUp, seed: u64, nudged: Option<usize>) -> (Vec<Look>, HashMap<Pair, Vec<f32>>) {
     let (mut game, mut rng) = (Game::new(), Rng::with_seed(seed));
     // To save time, a short run predicts only from a little before each frame that is judged. Those frames still use kept paths.
     let lead = if std::env::var("SEEDS").is_ok() {
@@ -394,10 +500,9 @@ fn tally(set_up: fn(&mut Game, &mut Rng) -> Play, seed: u64) -> [usize; 4] {
         let is_due = LOOKS
             .get(looks.len())
             .is_some_and(|&time| game.now() >= time);
-        if LOOKS
-            .get(looks.len())
-            .is_some_and(|&time| game.now() >= time - lead)
-        {
+        if LOOKS.get(looks.len()).is_some_and(|&time| {
+            game.now() >= time - lead && nudged.is_none_or(|look| look == looks.len())
+        }) {
             game.world().remove_resource::<Idle>();
         } else {
             game.world().insert_resource(Idle);
@@ -412,6 +517,14 @@ fn tally(set_up: fn(&mut Game, &mut Rng) -> Play, seed: u64) -> [usize; 4] {
                         .map(|pair| (pair, hit.impact.time))
                         .filter(|(pair, _)| !warnings.contains_key(pair)),
                 );
+            }
+            if nudged == Some(looks.len()) {
+                let mut balls = game
+                    .world()
+                    .query_filtered::<&mut Transform, With<Bounces>>();
+                for mut place in balls.iter_mut(game.world()) {
+                    place.translation += Vec2::from_angle(7.0 * rng.f32()).extend(0.0) * 1e-3;
+                }
             }
             looks.push((game.now(), warnings));
         }
@@ -436,9 +549,19 @@ fn tally(set_up: fn(&mut Game, &mut Rng) -> Play, seed: u64) -> [usize; 4] {
             }
         }
     }
+    (looks, contacts)
+}
+
+/// The seconds from `now` until the next of some `times`.
+fn next_after(now: f32, times: &[f32]) -> Option<f32> {
+    Some(times.iter().find(|&&time| time > now)? - now)
+}
+
+/// How many `contacts` there were and how many the `looks` foresaw, and how many warnings there were and how many came true.
+fn tally((looks, contacts): (Vec<Look>, HashMap<Pair, Vec<f32>>)) -> [usize; 4] {
     let mut tally = [0; 4];
     for (now, warnings) in &looks {
-        let next = |pair| Some(contacts.get(pair)?.iter().find(|&time| time > now)? - now);
+        let next = |pair| next_after(*now, contacts.get(pair)?);
         let happened = contacts
             .keys()
             .map(|pair| (0, next(pair), warnings.get(pair).copied()));
@@ -449,20 +572,20 @@ fn tally(set_up: fn(&mut Game, &mut Rng) -> Play, seed: u64) -> [usize; 4] {
         ) {
             // A pair that overlaps now has that as its prediction.
             if let Some(time) = time.filter(|time| AHEAD.contains(time) && other != Some(0.0)) {
-                let is_right = other.is_some_and(|other| (other - time).abs() <= SLACK);
                 tally[side] += 1;
-                tally[side + 1] += usize::from(is_right);
+                tally[side + 1] +=
+                    usize::from(other.is_some_and(|other| (other - time).abs() <= SLACK));
             }
         }
     }
     tally
 }
 
-fn check(name: &str, set_up: fn(&mut Game, &mut Rng) -> Play) {
-    let seeds = std::env::var("SEEDS").map_or(3, |count| count.parse().unwrap());
-    let [contacts, foreseen, warnings, came_true] = (0..seeds)
-        .map(|seed| tally(set_up, seed))
-        .fold([0; 4], |sum, next| {
+/// Prints a row of the table, and returns the per cent foreseen and the per cent that came true. A short run has this many `seeds`.
+fn measure(name: &str, seeds: u64, tally: impl Fn(u64) -> [usize; 4]) -> [f32; 2] {
+    let seeds = std::env::var("SEEDS").map_or(seeds, |count| count.parse().unwrap());
+    let [contacts, foreseen, warnings, came_true] =
+        (0..seeds).map(tally).fold([0; 4], |sum, next| {
             [0, 1, 2, 3].map(|index| sum[index] + next[index])
         });
     let shares = [(foreseen, contacts), (came_true, warnings)]
@@ -473,15 +596,61 @@ fn check(name: &str, set_up: fn(&mut Game, &mut Rng) -> Play) {
         shares[0],
         shares[1]
     );
-    assert!(
-        contacts >= 50 && shares.iter().all(|&share| share >= 90.0),
-        "{shares:?} of {contacts}"
-    );
+    assert!(contacts >= 50, "{contacts}");
+    shares
+}
+
+fn check_with(seeds: u64, name: &str, set_up: SetUp) {
+    let shares = measure(name, seeds, |seed| tally(play(set_up, seed, None)));
+    assert!(shares.iter().all(|&share| share >= 90.0), "{shares:?}");
+}
+
+fn check(name: &str, set_up: SetUp) {
+    check_with(3, name, set_up);
 }
 
 #[test]
 fn characters_that_run_off_ledges() {
     check("Characters that run off ledges", characters);
+}
+
+#[test]
+fn characters_that_push_against_walls_and_kerbs() {
+    // Few of these characters get as far as a sensor, so it takes more levels to judge them.
+    check_with(
+        8,
+        "Characters that push against walls and kerbs",
+        obstacle_course,
+    );
+}
+
+#[test]
+fn characters_on_ramps_of_boxes() {
+    check("Characters on ramps of boxes", ramps);
+}
+
+/// Such balls are chaotic, and the plugin falls short of 90% for them. So this test only guards what it does achieve, as a share of
+/// what the engine itself foresees from a state that is off by a millimetre.
+#[test]
+fn lively_balls_that_hit_each_other() {
+    let ours = measure("Lively balls that hit each other", 3, |seed| {
+        tally(play(lively_balls, seed, None))
+    });
+    let engines = measure("The same, as the engine itself foresees them", 3, |seed| {
+        let (mut looks, contacts) = play(lively_balls, seed, None);
+        for (index, (now, warnings)) in looks.iter_mut().enumerate() {
+            let twin = play(lively_balls, seed, Some(index)).1;
+            *warnings = twin
+                .into_iter()
+                .filter_map(|(pair, times)| Some((pair, next_after(*now, &times)?)))
+                .collect();
+        }
+        tally((looks, contacts))
+    });
+    assert!(
+        ours[0] >= 0.6 * engines[0] && ours[1] >= 0.6 * engines[1],
+        "{ours:?} against {engines:?}"
+    );
 }
 
 #[test]

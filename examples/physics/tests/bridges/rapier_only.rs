@@ -179,3 +179,52 @@ fn a_disabled_rigid_body_meets_nothing_until_it_is_enabled() {
     game.frame();
     game.assert_on_time(pair);
 }
+
+#[test]
+fn a_character_controller_that_falls_along_a_block_walks_on_beneath_it() {
+    let mut game = Game::new();
+    game.spawn(Thing::new(Form::Box(vec3(14.0, 2.0, 10.0)), Vec3::NEG_Y).of_kind(Kind::Static));
+    game.spawn(
+        Thing::new(Form::Box(vec3(2.0, 9.0, 9.0)), vec3(1.32, 6.5, 0.0)).of_kind(Kind::Static),
+    );
+    let coin = game.spawn_with(Thing::ball(5.0, 0.8).of_kind(Kind::Static), glue::Sensor);
+    let walker =
+        game.spawn(Thing::new(Form::Capsule(0.3, 1.0), Vec3::Y * 7.0).of_kind(Kind::Kinematic));
+    game.entity(walker).insert((
+        RigidBody::KinematicPositionBased,
+        ActiveCollisionTypes::all(),
+    ));
+    let (mut due, mut fall) = (None, 0.0);
+    while game
+        .entity(walker)
+        .get::<Transform>()
+        .unwrap()
+        .translation
+        .x
+        < 4.2
+    {
+        let is_down = game
+            .entity(walker)
+            .get::<Transform>()
+            .unwrap()
+            .translation
+            .y
+            < 0.83;
+        fall = if is_down { 0.0 } else { fall + 9.81 / 60.0 };
+        let translation = Some(vector(vec3(4.0, -fall, 0.0) / 60.0));
+        game.entity(walker).insert(KinematicCharacterController {
+            translation,
+            ..default()
+        });
+        game.frame();
+        if game.now() > 0.4 {
+            due = due.or_else(|| Some(game.now() + game.time_to([walker, coin]).unwrap()));
+        }
+        assert!(game.now() < 4.0);
+    }
+    assert!(
+        (game.now() - due.unwrap()).abs() < 0.1,
+        "{due:?} at {}",
+        game.now()
+    );
+}

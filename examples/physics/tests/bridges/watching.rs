@@ -377,3 +377,80 @@ fn a_ball_that_is_crushed_against_a_wall_is_not_flung_out() {
     }
     assert!(seen > 200, "{seen}");
 }
+
+#[test]
+fn a_restored_snapshot_still_knows_which_sleeping_balls_will_be_knocked() {
+    for scope in [PredictionScope::All, PredictionScope::Watched] {
+        let mut game = Game::new();
+        game.world().resource_mut::<PredictionSettings>().scope = scope;
+        let (wall, balls) = sleeping_row(&mut game, 12.0, &[4.0, 7.0]);
+        game.entity(balls[1]).insert(Watched);
+        game.spawn_with(
+            Thing::ball(0.0, 0.5).moving(5.0, 0.0),
+            (glue::restitution(1.0), glue::friction(0.0)),
+        );
+        game.run(0.1);
+        let ask = move |balls: In<Entity>, forecast: Forecast<Vector>| {
+            forecast.between(*balls, wall).unwrap()
+        };
+        let before = game.world().run_system_once_with(ask, balls[1]).unwrap();
+        let snapshot = PredictionSnapshot::take(game.world());
+        game.run(0.2);
+        snapshot.restore(game.world());
+        let after = game.world().run_system_once_with(ask, balls[1]).unwrap();
+        assert!(before.time > 1.5 && before.clearance < 0.05, "{before:?}");
+        assert!(
+            (after.time - before.time).abs() < 0.02 && after.clearance < 0.05,
+            "{before:?} and {after:?}"
+        );
+    }
+}
+
+#[test]
+fn a_question_past_the_horizon_sees_a_paddle_knock_a_sleeping_ball() {
+    let mut game = Game::new();
+    *game.world().resource_mut() = PredictionSettings::default().with_horizon(0.5);
+    let (_, balls) = sleeping_row(&mut game, 8.0, &[4.0]);
+    game.spawn_with(
+        Thing::block(0.0, 0.6)
+            .of_kind(Kind::Kinematic)
+            .moving(2.0, 0.0),
+        glue::restitution(1.0),
+    );
+    game.run(0.1);
+    assert_eq!(game.predictions(), []);
+    // The ball is knocked after 1.4 s, and then needs 0.5 s to reach a probe that hangs in its way.
+    let probe = Probe::new(
+        Body::new(vector(vec3(6.6, 0.6, 0.0)), Vector::ZERO, 0.1),
+        2.2,
+    );
+    let hits = game
+        .world()
+        .run_system_once(move |forecast: Forecast<Vector>| forecast.hits(&probe).unwrap())
+        .unwrap();
+    assert!(
+        matches!(hits[..], [hit] if hit.other == balls[0]  && (hit.impact.time - 1.9).abs() < 0.08),
+        "{hits:?}"
+    );
+}
+
+#[test]
+fn a_wall_that_came_while_all_slept_is_met_until_it_goes() {
+    let mut game = Game::new();
+    let [_, first] = [Thing::floor(), Thing::block(0.0, 0.6)].map(|it| game.spawn(it));
+    run_until_asleep(&mut game, &[first]);
+    game.run(1.0);
+    // The wall comes while no path is kept, and the next path must still end at it.
+    let wall = game.spawn(Thing::wall(8.0));
+    game.run(1.0);
+    let ball = game.spawn(Thing::ball(0.0, 30.0).moving(4.0, 0.0));
+    game.run(0.1);
+    assert!(game.time_to([ball, wall]).is_some());
+    game.world().despawn(wall);
+    game.frame();
+    assert!(
+        game.predictions()
+            .iter()
+            .all(|hit| ![hit.a, hit.b].contains(&wall))
+    );
+}

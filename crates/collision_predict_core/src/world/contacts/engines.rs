@@ -4,13 +4,14 @@
 //! bodies during the step, with as much friction as stopping them allows, and makes them rebound at the end of the step.
 
 use bevy_math::DVec3;
+use smallvec::SmallVec;
 
 use super::island::{Cast, Facet, Island};
-use super::member::{Member, Rebound};
+use super::member::Rebound;
 use crate::geometry::PredictionVector;
 use crate::motion::EngineSolver;
 use crate::solve::CutShort;
-use crate::solve::impulses::{Constraint, Side};
+use crate::solve::impulses::{Constraint, Mass, Side};
 
 /// An engine that sees an overlap leaves this share of it at the end of that step. The share is that of rapier's default springs.
 const OVERLAP_LEFT: f64 = 0.75;
@@ -91,6 +92,11 @@ impl<'a, V: PredictionVector> Island<'a, V> {
             if is_early {
                 constraint.friction *= 1.0 - past / substep;
             }
+            let (mut trial, mut masses) =
+                (*constraint, SmallVec::<[Mass; 2]>::from_slice(&self.masses));
+            if is_late && is_usable {
+                trial.relax(&mut masses);
+            }
             let as_member = |side: Side| Side {
                 index: self.members[side.index],
                 ..side
@@ -110,6 +116,7 @@ impl<'a, V: PredictionVector> Island<'a, V> {
                 } else {
                     0.0
                 },
+                skid: trial.rub * (seen - time),
                 constraint,
             });
             touch.is_rebounding = true;
@@ -120,18 +127,24 @@ impl<'a, V: PredictionVector> Island<'a, V> {
     /// Applies the rebounds that are due. `places` gives each member's place in the island.
     pub fn rebound(&mut self, cast: &mut Cast<'a, V>, places: &[Option<usize>]) {
         for &member in &self.members {
-            let Member {
-                rebounds, position, ..
-            } = &mut cast.members[member];
-            for Rebound {
-                mut constraint,
-                head_start,
-                ..
-            } in rebounds.extract_if(.., |rebound| rebound.time <= self.time)
+            while let Some(due) = cast.members[member]
+                .rebounds
+                .iter()
+                .position(|rebound| rebound.time <= self.time)
             {
+                let Rebound {
+                    mut constraint,
+                    head_start,
+                    skid,
+                    ..
+                } = cast.members[member].rebounds.remove(due);
                 if constraint.second.is_none() {
-                    *position -= constraint.normal * head_start;
+                    cast.members[member].position -= constraint.normal * head_start;
                 }
+                constraint.each_mover(|side, sign| {
+                    let mover = &mut cast.members[side.index];
+                    mover.position -= mover.mass.inverse_mass * skid * sign;
+                });
                 for side in [&mut constraint.first, &mut constraint.second] {
                     *side = side.and_then(|side| {
                         Some(Side {

@@ -30,9 +30,9 @@ impl<'a, V: PredictionVector> Island<'a, V> {
         self.begin_curves(cast);
         self.rebound(cast, places);
         if self.touches.is_empty() {
-            self.members
-                .iter()
-                .for_each(|&index| cast.members[index].stride = None);
+            self.find_strains(cast);
+            self.begin_strides(cast, elapsed);
+            self.end_strides(cast, &[]);
             self.constraints.clear();
             return Ok(self.solve_with_tethers(cast, |member| member.plan.is_none()));
         }
@@ -46,6 +46,7 @@ impl<'a, V: PredictionVector> Island<'a, V> {
             .filter(|&place| cast.members[self.members[place]].plan.is_some())
             .map(|place| (place, self.masses[place].velocity))
             .collect();
+        self.find_strains(cast);
         let walkers = self.begin_strides(cast, elapsed);
         let mut kept_speed = None;
         for index in 0..self.touches.len() {

@@ -59,6 +59,8 @@ pub(super) struct Touch {
     /// Its sides hold the members' places in the island.
     pub constraint: Constraint,
     pub restitution: f64,
+    /// The friction of its two materials. The constraint has none if either side walks or is taken to roll.
+    pub friction: f64,
     /// Where it is in the world.
     pub point: DVec3,
     /// How much wider its gap is than the gap at rest.

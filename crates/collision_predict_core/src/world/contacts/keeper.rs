@@ -44,8 +44,7 @@ impl<V: PredictionVector> Keeper<V> {
     /// Gives the followed bodies of a new tick their paths.
     pub fn follow(&mut self, scene: &mut Scene<V>) {
         if scene.bodies.followed().is_empty() && !scene.bodies.has_dormant() {
-            *self = Self::default();
-            return;
+            return self.drop_journeys(&scene.bodies);
         }
         let mut slots = scene.prepare_to_follow();
         let (bodies, settings) = (&scene.bodies, scene.bodies.settings);
@@ -57,7 +56,7 @@ impl<V: PredictionVector> Keeper<V> {
         };
         let mut views = slots.iter().chain(&knocked).map(|&slot| bodies.view(slot));
         if settings.is_moving || settings.tick == 0.0 || !views.any(is_keepable) {
-            *self = Self::default();
+            self.drop_journeys(bodies);
             return follow_anew(scene, &[slots, knocked].concat());
         }
         let made_for = Some((bodies.longest_horizon(), settings.max_contacts));
@@ -120,6 +119,18 @@ impl<V: PredictionVector> Keeper<V> {
             .map(|body| body.id)
             .collect();
         list_pairs(scene, &roster.partners);
+    }
+
+    /// Passes a tick on which no journey is kept. The obstacles stay in sight, so that the next craft to wake does not have to read them all.
+    fn drop_journeys(&mut self, bodies: &BodyStore<V>) {
+        let settings = bodies.settings;
+        if self.obstacles.is_empty() || settings.is_moving || settings.tick == 0.0 {
+            *self = Self::default();
+            return;
+        }
+        (self.bodies, self.disturbed) = Default::default();
+        self.clock += f64::from(settings.tick);
+        self.review_obstacles(bodies, false, &mut Ids::default());
     }
 
     /// Gives the followed bodies of a scene that has been restored the paths that they had.

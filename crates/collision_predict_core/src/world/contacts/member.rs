@@ -5,6 +5,7 @@ use core::cell::Cell;
 use bevy_math::DVec3;
 use smallvec::SmallVec;
 
+use super::driving::Driving;
 use crate::geometry::{PredictionVector, WideVector};
 use crate::motion::{
     Ballistic, Course, EngineSolver, Field, Leg, Legs, Path, Response, Spin, State,
@@ -137,6 +138,8 @@ pub(super) struct Rebound {
     pub time: f64,
     /// How far the member has got by then, if the engine made it rebound before it reached the surface.
     pub head_start: f64,
+    /// The impulse of friction, times the seconds by which the engine was late to apply it.
+    pub skid: DVec3,
     /// Its sides hold the indices of members.
     pub constraint: Constraint,
 }
@@ -193,6 +196,7 @@ pub(super) struct Member<'a, V: PredictionVector> {
     pub covers: SmallVec<[Cover; 2]>,
     pub rebounds: Vec<Rebound>,
     pub stride: Option<Stride>,
+    pub driving: Option<Driving>,
     pub work: Cell<usize>,
     legs: Legs<V::Wide>,
     rolled: DVec3,
@@ -310,6 +314,9 @@ impl<'a, V: PredictionVector> Member<'a, V> {
             covers: SmallVec::new(),
             rebounds: Vec::new(),
             stride: None,
+            driving: settings
+                .engine
+                .and_then(|engine| Driving::new(course, engine.step, start.into())),
             work: Cell::new(work.saturating_add(WORK[2].saturating_mul(settings.max_contacts))),
             legs: Legs::default(),
             rolled: DVec3::ZERO,

@@ -10,11 +10,14 @@
 //! | `slides` | Works out the forces of the touches that remain, and how long those forces hold. That gives each member its next leg. |
 //! | `simulation` | Sweeps each new leg for the next contact, and schedules the event |
 //!
-//! `walking.rs` holds the rules for crafts that walk, `tethers.rs` those for pendulums, and `one_way.rs` those for platforms that
-//! can be passed from below. `engines.rs` copies the timing of a physics engine. Every other body
-//! is *immovable*: it keeps to its own path, and the `stage` finds it. `keeper.rs` saves a physics engine's bodies from being
+//! `walking.rs` holds the rules for crafts that walk, `driving.rs` those for characters that a game keeps pushing on, `tethers.rs`
+//! those for pendulums, and `one_way.rs` those for platforms that can be passed from below. `engines.rs` copies the timing of a
+//! physics engine. Every other body is *immovable*: it keeps to its own path, and the `stage` finds it.
+//!
+//! `whole.rs` sets a simulation up, and `visits.rs` does so for a question. `keeper.rs` saves a physics engine's bodies from being
 //! followed anew on every tick, and `rousing.rs` saves those that sleep from being followed at all.
 
+mod driving;
 mod engines;
 mod impacts;
 mod island;
@@ -33,11 +36,13 @@ mod slides;
 mod stage;
 mod tethers;
 mod touches;
+mod visits;
 mod walking;
 mod whole;
 
 pub(crate) use keeper::Keeper;
 pub(crate) use stage::Stage;
-pub(crate) use whole::{
-    Visitor, follow_alone, follow_the_rest, follow_visitor, stage_for, widen_stage, without,
+pub(crate) use visits::{
+    follow_alone, follow_the_rest, follow_visitor, stage_for, widen_stage, without,
 };
+pub(crate) use whole::Visitor;

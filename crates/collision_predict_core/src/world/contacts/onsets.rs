@@ -20,7 +20,7 @@ const SKIMMING_SLOPE: f64 = 0.3;
 /// How a touch came about.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Onset {
-    /// Its sides are not closing.
+    /// Its sides are not closing, or a character only goes on straining against it.
     Resting,
     /// The member slides or walks onto it from the surface before.
     Bend,
@@ -41,6 +41,18 @@ impl<'a, V: PredictionVector> Island<'a, V> {
             return Ok(Onset::Resting);
         }
         let (member, normal) = (&cast.members[touch.members.0], touch.constraint.normal);
+        let is_resumed = |side: usize| {
+            let (member, normal) = (
+                &cast.members[side],
+                touch.normal_from(side).unwrap_or_default(),
+            );
+            member.driving.is_some_and(|it| {
+                it.is_resumed(normal, self.time) && !member.can_stand_on(normal, &cast.field)
+            })
+        };
+        if is_resumed(touch.members.0) || touch.members.1.is_some_and(is_resumed) {
+            return Ok(Onset::Resting);
+        }
         let (walks, pull) = (
             member.can_stand_on(normal, &cast.field),
             member.pull(&cast.field, 0.0).0,

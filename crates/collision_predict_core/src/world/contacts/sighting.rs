@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use bevy_math::{DMat3, DVec3, Vec3};
 
+use super::driving::Driving;
 use crate::geometry::{PredictionVector, WideVector};
 use crate::motion::{Course, Response, Spin, Tether};
 use crate::shape::Placed;
@@ -133,9 +134,17 @@ impl<V: PredictionVector> Sighting<V> {
                 * (slip.dot(jitter) / jitter.length_squared().max(f64::MIN_POSITIVE))
                     .clamp(-1.0, 1.0)
         };
+        // A jolt does not change where a character is going, but a change of its drive does.
+        let [old_drive, new_drive] =
+            [old, body].map(|it| Driving::new(it.course()?, store.settings.engine?.step, 0.0));
+        let sideways_as_driven = |slip: DVec3| match (old_drive, new_drive) {
+            (Some(old), Some(new)) => slip - new.level(slip) + (new.velocity - old.velocity),
+            (None, None) => slip,
+            _ => DVec3::INFINITY,
+        };
         // On the ground a craft has the game's velocity, and in the air that of the curve through the game's steps.
         let slip = [body.ball.velocity.widen(), now.state(0.0).velocity]
-            .map(|it| calmed((it - then.velocity).to_3d()).length());
+            .map(|it| calmed(sideways_as_driven((it - then.velocity).to_3d())).length());
         let is_planned = [old, body]
             .iter()
             .any(|it| it.course().is_some_and(|course| course.plan.is_some()));
@@ -234,6 +243,7 @@ fn has_same_forces<V: PredictionVector>(old: Option<&Course<V>>, new: Option<&Co
             // These change as the body moves. Its inertia is given about the axes of the world, and so changes as it turns.
             (body.mobility, body.stands_by_hook) = (body.mobility.ceil().min(Vec3::ONE), false);
             body.tether = body.tether.map(|_| Tether::default());
+            body.drive = None;
         }
         Some(response)
     };

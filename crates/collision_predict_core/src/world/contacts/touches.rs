@@ -315,6 +315,8 @@ impl<'a, V: PredictionVector> Island<'a, V> {
                 members: (own.0, other.member().map(|(other, _)| other)),
                 constraint: Constraint::default(),
                 restitution: 0.0,
+                friction: 0.0,
+
                 point: DVec3::ZERO,
                 excess: 0.0,
                 pressing: 0.0,
@@ -357,7 +359,16 @@ impl<'a, V: PredictionVector> Island<'a, V> {
         };
         touch.point = cast.point_of(own, &near, time);
         let (restitution, friction) = coefficients(ours, theirs, bodies);
-        touch.restitution = restitution;
+        (touch.restitution, touch.friction) = (restitution, friction);
+        let is_unhindered =
+            [Some(ours), theirs]
+                .into_iter()
+                .flatten()
+                .any(|Member { response, .. }| {
+                    response.is_solid()
+                        && (response.max_slope.is_some()
+                            || response.rigid_body.is_some_and(|body| body.is_rolling))
+                });
         touch.constraint = Constraint {
             first: side(own.0, bodies, theirs),
             second: touch
@@ -366,7 +377,7 @@ impl<'a, V: PredictionVector> Island<'a, V> {
                 .and_then(|other| side(other, [bodies[1], bodies[0]], Some(ours))),
             normal: near.normal,
             push: near.normal,
-            friction,
+            friction: if is_unhindered { 0.0 } else { friction },
             ..Constraint::default()
         };
         if let Target::Immovable(body) = other {
@@ -514,11 +525,5 @@ fn coefficients<'a, V: PredictionVector>(
             )
         }
     };
-    let is_unhindered = members().any(|Member { response, .. }| {
-        response.max_slope.is_some() || response.rigid_body.is_some_and(|body| body.is_rolling)
-    });
-    (
-        restitution.into(),
-        if is_unhindered { 0.0 } else { friction.into() },
-    )
+    (restitution.into(), friction.into())
 }

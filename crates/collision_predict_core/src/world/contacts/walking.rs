@@ -91,7 +91,7 @@ impl<'a, V: PredictionVector> Island<'a, V> {
     }
 
     /// The velocity of the other side of a `touch`, as the `member` on one side sees it.
-    fn ground_velocity(&self, touch: &Touch, member: usize) -> DVec3 {
+    pub(super) fn ground_velocity(&self, touch: &Touch, member: usize) -> DVec3 {
         let other = if touch.members.0 == member {
             touch.constraint.second
         } else {
@@ -109,7 +109,10 @@ impl<'a, V: PredictionVector> Island<'a, V> {
         for (place, &elapsed) in elapsed.iter().enumerate() {
             let (index, velocity) = (self.members[place], self.masses[place].velocity);
             let member = &cast.members[index];
-            let Some(up) = member.up(&cast.field) else {
+            let Some(up) = member
+                .up(&cast.field)
+                .filter(|_| member.driving.is_none_or(|it| !it.is_straining))
+            else {
                 continue;
             };
             for touch in &mut self.touches {
@@ -164,10 +167,16 @@ impl<'a, V: PredictionVector> Island<'a, V> {
                 }
             }
             let Some((ground, _)) = self.grounds(index).next() else {
+                self.masses[place].velocity =
+                    member.driving.map_or(velocity, |it| it.restored(velocity));
                 continue;
             };
             let surface = self.ground_velocity(ground, index);
             let stride = match member.stride {
+                _ if let Some(driving) = &member.driving => {
+                    let friction = member.response.bounces.map_or(0.0, |_| ground.friction);
+                    driving.stride(surface, friction * member.forces.acceleration.length())
+                }
                 Some(stride) => Stride {
                     speed: stride.speed * member.share_left(stride.speed, elapsed),
                     ..stride
@@ -253,6 +262,9 @@ impl<'a, V: PredictionVector> Island<'a, V> {
             };
             let walk = self.paced(&cast.members[index], index, up, stride);
             self.masses[place].velocity = surface + walk;
+            if let Some(driving) = &mut cast.members[index].driving {
+                driving.expected = driving.level(velocity);
+            }
             cast.members[index].stride = Some(Stride {
                 climb: self.masses[place].velocity.project_onto_normalized(up),
                 ..stride

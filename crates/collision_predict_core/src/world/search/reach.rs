@@ -51,10 +51,7 @@ impl Reach {
         let mut slots = Vec::new();
         bodies.list_usable(&mut slots);
         slots.retain(|&slot| !bodies.records()[slot as usize].is_vacant());
-        let ball_box = |slot: u32| {
-            let ball = bodies.records()[slot as usize].proxy().ball;
-            Aabb::around([ball.position.widen().to_3d(); 2], ball.radius.into())
-        };
+        let ball_box = |slot: u32| ball_box(bodies, slot);
         let world = slots
             .iter()
             .map(|&slot| ball_box(slot))
@@ -69,64 +66,17 @@ impl Reach {
             Vec::new(),
             slots.into_iter().map(|slot| (slot, zone(slot))).collect(),
         );
-        // A craft that lies still passes on the speed of whatever hits it, and a shot may stop another on its way.
-        let is_followed = |slot: u32| bodies.kind(slot).is_followed();
-        let crafts = far
-            .iter()
-            .filter(|it| is_followed(it.0))
-            .map(|it| it.1)
-            .reduce(joined);
-        let passes_on = |&&(slot, own): &&(u32, Zone)| {
-            crafts.is_some_and(|crafts| may_meet(crafts, own, RANGES))
-                || bodies.view(slot).rules().stops_at_impact
-                || bodies.view(slot).may_knock_dormant()
-        };
-        let longest = far
-            .iter()
-            .filter(passes_on)
-            .fold(0.0, |most, (_, zone)| zone.1.max(most));
+        let (longest, ranges) = (longest_knock(bodies, &far), ranges_that_are_near(bodies));
         regions
             .iter_mut()
             .for_each(|region| region.1 = region.1.max(longest));
-        // A dormant body is not looked at, so it is taken to be elastic.
-        let materials = bodies
-            .followed()
-            .iter()
-            .filter_map(|&slot| bodies.view(slot).response()?.bounces);
-        let ranges = RANGES
-            + materials.fold(f64::from(bodies.has_dormant()), |most, it| {
-                f64::from(it.restitution).max(most)
-            });
         // A knock passes along a row of crafts far faster than any of them moves, so each craft in a row widens its region.
-        let dormant_near = |place: Aabb, gap: f64| {
-            let (centre, radius) = (
-                V::narrow(V::Wide::from_3d(place.centre())),
-                place.half_size().length() + gap,
-            );
-            let mut found = Vec::new();
-            if bodies.has_dormant() {
-                scenery.query(
-                    &Body::new(centre, V::default(), radius as f32),
-                    [0.0; 2],
-                    usize::MAX,
-                    &mut found,
-                );
-            }
-            found.retain(|&slot| bodies.view(slot).is_dormant());
-            found
-        };
         let mut looks = 0;
-        let mut is_in_row = |slot: u32, own: Aabb| {
-            let is_beside = |&other: &u32| {
-                other != slot && ball_box(other).distance(own) <= 2.0 * own.half_size().x
-            };
+        let mut is_in_row = |slot: u32| {
             looks += 1;
-            looks > MOST_LOOKS
-                || bodies.followed().iter().any(is_beside)
-                || dormant_near(own, 2.0 * own.half_size().x)
-                    .iter()
-                    .any(is_beside)
+            looks > MOST_LOOKS || has_neighbour(bodies, scenery, slot)
         };
+        let is_followed = |slot: u32| bodies.kind(slot).is_followed();
         let mut seen = BTreeSet::new();
         let knocks = |slot: u32| is_followed(slot) || bodies.view(slot).may_knock_dormant();
         for round in 1.. {
@@ -136,7 +86,7 @@ impl Reach {
                     .iter_mut()
                     .find(|region| round > MOST_ROUNDS || may_meet(**region, own, ranges));
                 let Some(region) = region else { return true };
-                if is_followed(slot) && is_in_row(slot, own.0) {
+                if is_followed(slot) && is_in_row(slot) {
                     (*region, has_grown) = (joined(*region, own), true);
                 }
                 near.push(slot);
@@ -144,8 +94,8 @@ impl Reach {
             });
             let is_open = bodies.has_dormant() && far.iter().any(|&(slot, _)| knocks(slot));
             for region in regions.iter_mut().filter(|_| is_open) {
-                for slot in dormant_near(region.0, ranges * region.1) {
-                    if seen.insert(slot) && is_in_row(slot, ball_box(slot)) {
+                for slot in dormant_near(bodies, scenery, region.0, ranges * region.1) {
+                    if seen.insert(slot) && is_in_row(slot) {
                         (region.0, has_grown) = (region.0.union(ball_box(slot)), true);
                     }
                 }
@@ -189,6 +139,78 @@ impl Reach {
                 .any(|&zone| may_meet(zone, (place, own), self.ranges.max(RANGES + restitution)))
         }
     }
+}
+
+/// The box around the ball of the body in a `slot`.
+fn ball_box<V: PredictionVector>(bodies: &BodyStore<V>, slot: u32) -> Aabb {
+    let ball = bodies.records()[slot as usize].proxy().ball;
+    Aabb::around([ball.position.widen().to_3d(); 2], ball.radius.into())
+}
+
+/// The longest range among some `zones` that can be passed on. A craft that lies still passes on the speed of whatever hits it, and a
+/// shot may stop another on its way.
+fn longest_knock<V: PredictionVector>(bodies: &BodyStore<V>, zones: &[(u32, Zone)]) -> f64 {
+    let crafts = zones
+        .iter()
+        .filter(|it| bodies.kind(it.0).is_followed())
+        .map(|it| it.1)
+        .reduce(joined);
+    let passes_on = |&&(slot, own): &&(u32, Zone)| {
+        crafts.is_some_and(|crafts| may_meet(crafts, own, RANGES))
+            || bodies.view(slot).rules().stops_at_impact
+            || bodies.view(slot).may_knock_dormant()
+    };
+    zones
+        .iter()
+        .filter(passes_on)
+        .fold(0.0, |most, (_, zone)| zone.1.max(most))
+}
+
+/// How many ranges count as near. Reading the dormant bodies would cost time on each tick, so they are taken to be elastic.
+fn ranges_that_are_near<V: PredictionVector>(bodies: &BodyStore<V>) -> f64 {
+    let materials = bodies
+        .followed()
+        .iter()
+        .filter_map(|&slot| bodies.view(slot).response()?.bounces);
+    RANGES
+        + materials.fold(f64::from(bodies.has_dormant()), |most, it| {
+            f64::from(it.restitution).max(most)
+        })
+}
+
+/// The slots of the dormant bodies that may be within a `gap` of a `place`.
+fn dormant_near<V: PredictionVector>(
+    bodies: &BodyStore<V>,
+    scenery: &Scenery,
+    place: Aabb,
+    gap: f64,
+) -> Vec<u32> {
+    let (centre, radius) = (
+        V::narrow(V::Wide::from_3d(place.centre())),
+        place.half_size().length() + gap,
+    );
+    let mut found = Vec::new();
+    if bodies.has_dormant() {
+        scenery.query(
+            &Body::new(centre, V::default(), radius as f32),
+            [0.0; 2],
+            usize::MAX,
+            &mut found,
+        );
+    }
+    found.retain(|&slot| bodies.view(slot).is_dormant());
+    found
+}
+
+/// Whether any craft that contacts can move is within one width of the body in a `slot`.
+fn has_neighbour<V: PredictionVector>(bodies: &BodyStore<V>, scenery: &Scenery, slot: u32) -> bool {
+    let own = ball_box(bodies, slot);
+    let width = 2.0 * own.half_size().x;
+    let is_beside = |&other: &u32| other != slot && ball_box(bodies, other).distance(own) <= width;
+    bodies.followed().iter().any(is_beside)
+        || dormant_near(bodies, scenery, own, width)
+            .iter()
+            .any(is_beside)
 }
 
 /// The range of a `body` within some `seconds`.

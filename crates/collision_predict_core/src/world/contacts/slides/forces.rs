@@ -82,6 +82,7 @@ impl<'a, V: PredictionVector> Island<'a, V> {
                 } else {
                     touch.constraint.friction
                 };
+
                 add(
                     Some(index),
                     None,
@@ -169,7 +170,7 @@ impl<'a, V: PredictionVector> Slide<'_, 'a, V> {
                 decay(member.twirl.drag, seconds),
             );
             let pull = if member.is_active() {
-                member.pull(field, seconds / 2.0).0
+                member.pull(field, seconds / 2.0).0 + member.strain()
             } else {
                 DVec3::ZERO
             };

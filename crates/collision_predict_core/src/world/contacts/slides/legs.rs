@@ -1,5 +1,6 @@
 //! Chooses the length of an island's next legs, and hands the legs to its members.
 
+use bevy_math::DVec3;
 use smallvec::SmallVec;
 
 use super::forces::{Slide, SlideBuffers};
@@ -151,7 +152,8 @@ impl<V: PredictionVector> Slide<'_, '_, V> {
                 end
             } else {
                 member.fly(&cast.field, until)?
-            };
+            }
+            .min(member.end_by_drive(!supports.is_empty()));
             if supports.is_empty() {
                 member.stride = None;
             }
@@ -176,7 +178,11 @@ impl<V: PredictionVector> Member<'_, V> {
             self.set_leg(leg);
             return Ok(end.min(until));
         } else if !(self.course.is_attracted && field.has_attractors()) {
-            self.set_out(self.forces.acceleration);
+            // A game that holds its character's speed makes up for the drag.
+            let upkeep = self
+                .driving
+                .map_or(DVec3::ZERO, |it| it.velocity * self.forces.drag);
+            self.set_out(self.forces.acceleration + upkeep);
             return Ok(until);
         }
         let state = State::new(

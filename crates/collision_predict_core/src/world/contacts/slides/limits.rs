@@ -99,6 +99,7 @@ impl<V: PredictionVector> Slide<'_, '_, V> {
             .map(|side| &self.cast.members[island.members[side.index]])
             .filter(|member| member.is_active())
         {
+            limit = limit.min(member.end_by_drive(true) - time);
             let (drag, speed) = (
                 member.forces.drag.max(member.twirl.drag),
                 member.mass.velocity.length() + member.mass.spin.length() * member.lever,
