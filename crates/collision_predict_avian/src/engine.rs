@@ -188,6 +188,7 @@ struct Movement {
     kind: &'static RigidBody,
     velocity: &'static LinearVelocity,
     spin: &'static AngularVelocity,
+    aabb: Option<&'static ColliderAabb>,
     is_asleep: Has<Sleeping>,
     is_disabled: Has<RigidBodyDisabled>,
     is_entity_disabled: Has<Disabled>,
@@ -402,6 +403,19 @@ fn mirror_bodies(
     );
     for pair in pairs.filter(|pair| pair.generates_constraints()) {
         let found = [pair.body1, pair.body2].map(|body| movements.get(body?).ok());
+        // A pair that slept is not brought up to date on the step in which the game moves one of its bodies away.
+        let aabb = |side: usize, collider: Entity| {
+            found[side]
+                .as_ref()
+                .filter(|_| [pair.body1, pair.body2][side] == Some(collider))?
+                .aabb
+        };
+        if aabb(0, pair.collider1)
+            .zip(aabb(1, pair.collider2))
+            .is_some_and(|(one, other)| !one.intersects(other))
+        {
+            continue;
+        }
         let side = |collider: Entity,
                     body: Option<Entity>,
                     movement: &Option<MovementItem>,

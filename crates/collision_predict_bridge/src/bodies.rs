@@ -1,11 +1,7 @@
 //! Mirrors rigid bodies: their motion, and what they do at a contact.
 
 use bevy::{
-    ecs::{
-        entity_disabling::Disabled,
-        query::QueryData,
-        system::{SystemChangeTick, SystemParam},
-    },
+    ecs::{entity_disabling::Disabled, query::QueryData, system::SystemParam},
     prelude::*,
 };
 use collision_predict::{
@@ -25,7 +21,7 @@ use crate::ownership::{Mirrored, Writer};
 use crate::scale::Scales;
 use crate::selection::Selection;
 use crate::space::{Components, Space};
-use crate::stance::Stance;
+use crate::stance::{LIVELY, Stance};
 use crate::state::{BodyState, Form};
 use crate::stepping::{Flight, Stepping};
 
@@ -71,7 +67,7 @@ pub struct BodyBridge<'w, 's, V: Space> {
     leaders: ResMut<'w, Leaders<V>>,
     solver: ResMut<'w, EngineContacts>,
     time: Res<'w, Time>,
-    ticks: SystemChangeTick,
+
     selection: Selection<'w, 's>,
     scales: Scales<'w, 's>,
     settings: Option<ResMut<'w, PredictionSettings>>,
@@ -327,15 +323,31 @@ impl<V: Space> BodyBridge<'_, '_, V> {
             };
         }
 
-        if let Some(way) = state
-            .controller
-            .and_then(|controller| controller.wanted_move)
-        {
-            gait.reins.pull(way / (self.time.delta_secs() * pace));
-        }
-        let wanted = gait.reins.end_tick(state.velocity, self.ticks.this_run());
-        let wanted = wanted
-            .filter(|wanted| wanted.is_finite() && stance.walks.is_some() && !stance.is_resting);
+        let is_walking = stance.walks.is_some() && !stance.is_resting;
+        let wanted = match state.controller {
+            // A slope slows a controller too, so what it was told counts only against a wall.
+            Some(controller) => controller.wanted_move.map(|way| {
+                if controller.is_at_wall {
+                    way / (self.time.delta_secs() * pace)
+                } else {
+                    state.velocity
+                }
+            }),
+            None if stance.walks.is_some() && stance.bounces.is_some() => {
+                let seems_driven = state.material.restitution < LIVELY;
+                gait.reins.end_tick(
+                    state.velocity,
+                    state.acceleration.normalize_or_zero(),
+                    seems_driven,
+                )
+            }
+            None => {
+                gait.reins = default();
+                None
+            }
+        };
+        let wanted =
+            wanted.filter(|wanted| is_walking && wanted.is_finite() && *wanted != Vec3::ZERO);
         // A body is kept awake by a game that drives it, and may be by another dynamic body that it touches.
         state
             .sleep

@@ -1,61 +1,61 @@
 //! Learns the velocity that a game gives a character before each step. After the step, only what a wall has left of it can be seen.
+//!
+//! It goes by the velocities alone. Bevy's change detection would tell more, but a rollback does not restore that.
 
-use bevy::{
-    ecs::{change_detection::Tick, system::SystemChangeTick},
-    prelude::*,
-};
+use bevy::prelude::*;
 use collision_predict::prelude::*;
 
 use crate::ownership::Mirrored;
 use crate::space::Space;
 
-/// A game drives a character if it has set the velocity twice in the last eight ticks, and once in this many. A game that sets it on
-/// each frame misses three ticks in a row at 16 frames a second.
-const PATIENCE: u32 = 4;
+/// A character is no longer driven once its game has let this many ticks pass without restoring its velocity. A game that sets it
+/// on each frame misses three ticks in a row at 16 frames a second.
+const PATIENCE: u8 = 4;
+/// Two velocities are the same if they differ by less than this share.
+const SAME: f32 = 1e-3;
 
 /// What a game has lately done to the velocity of one character.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Reins {
-    /// A bit for each of the last ticks, which is set if the game wrote the velocity before that tick's step. The lowest is the latest.
-    writes: u8,
-    /// The velocity that the game last wrote.
-    wanted: Vec3,
-    /// The velocity after the last step, and Bevy's change tick then. A rollback loses that tick.
-    actual: Vec3,
-    pub seen_at: Option<Tick>,
+    /// The velocity before the present step, and that after the last step.
+    before: Option<Vec3>,
+    after: Vec3,
+    /// The sideways velocity that the game last gave it, and for how many ticks the game has since left it with another.
+    wanted: Option<Vec3>,
+    misses: u8,
+    /// Whether the game was seen to change that velocity before the last step.
+    pub was_pulled: bool,
 }
 
 impl Reins {
-    /// Notes that the game has given the character this `velocity` for the present step.
-    pub fn pull(&mut self, velocity: Vec3) {
-        (self.wanted, self.writes) = (velocity, self.writes | 1);
-    }
-
-    /// Ends a tick at which the character has this `velocity`. Returns the velocity that it is driven with, if it is driven.
-    pub fn end_tick(&mut self, velocity: Vec3, now: Tick) -> Option<Vec3> {
-        let is_driven = self.writes.count_ones() >= 2 && self.writes.trailing_zeros() < PATIENCE;
-        (self.writes, self.actual, self.seen_at) = (self.writes << 1, velocity, Some(now));
-        is_driven.then_some(self.wanted)
+    /// Ends a tick at which the character has this `velocity`. Returns the sideways velocity that it is driven with, if it is driven.
+    /// Until its game shows otherwise, it is driven with the velocity that it first has, if it `seems_driven`.
+    pub fn end_tick(&mut self, velocity: Vec3, down: Vec3, seems_driven: bool) -> Option<Vec3> {
+        let [after, before] = [
+            core::mem::replace(&mut self.after, velocity),
+            self.before.take().unwrap_or(velocity),
+        ]
+        .map(|it| it.reject_from_normalized(down));
+        let is_same = |other: Vec3| before.distance(other) <= SAME * other.length();
+        self.was_pulled = self.wanted.is_some() && !is_same(after);
+        match self.wanted {
+            None => {
+                (self.wanted, self.misses) = (Some(before), if seems_driven { 0 } else { PATIENCE })
+            }
+            Some(_) if self.was_pulled => (self.wanted, self.misses) = (Some(before), 0),
+            Some(wanted) => self.misses = self.misses.saturating_add((!is_same(wanted)).into()),
+        }
+        self.wanted.filter(|_| self.misses < PATIENCE)
     }
 }
 
 /// A system that must run just before an engine's step. `velocity` reads the engine's component `C`.
 pub(crate) fn watch<V: Space, C: Component>(
     velocity: fn(&C) -> Vec3,
-) -> impl FnMut(Query<(Ref<C>, &mut Mirrored<V>), With<Walks>>, SystemChangeTick) {
-    move |mut characters, ticks| {
+) -> impl FnMut(Query<(&C, &mut Mirrored<V>), With<Walks>>) {
+    move |mut characters| {
         for (own, mut mirrored) in &mut characters {
-            let (reins, velocity) = (
-                &mut mirrored.bypass_change_detection().gait.reins,
-                velocity(&own),
-            );
-            let is_written = match reins.seen_at {
-                Some(then) => own.last_changed().is_newer_than(then, ticks.this_run()),
-                None => velocity != reins.actual || reins.writes & 2 != 0,
-            };
-            if is_written {
-                reins.pull(velocity);
-            }
+            mirrored.bypass_change_detection().gait.reins.before = Some(velocity(own));
         }
     }
 }

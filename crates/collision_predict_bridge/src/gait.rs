@@ -72,7 +72,7 @@ impl Gait {
             self.is_driven =
                 self.ticks < NEW_HABIT && (self.is_driven || (self.ticks == 0 && old > 0.0));
         }
-        self.ticks >= HABIT && !self.is_driven
+        self.ticks >= HABIT && !self.is_driven && !self.reins.was_pulled
     }
 
     /// Notes a tick of a kinematic body, which lasted this many of the engine's `seconds`.

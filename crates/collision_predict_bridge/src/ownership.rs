@@ -55,12 +55,13 @@ impl<V: Space> Remembered for Mirrored<V> {
         match (saved, entity.get_mut::<Self>()) {
             (Some(saved), Some(mut now)) => {
                 (now.owned, now.gait) = ((now.owned | saved.owned) & !saved.games, saved.gait);
-                (now.is_two_way, now.gait.reins.seen_at) = (saved.is_two_way, None);
+                now.is_two_way = saved.is_two_way;
             }
             (Some(saved), None) => {
-                let mut copy = saved.clone();
-                (copy.shaped_for, copy.gait.reins.seen_at) = (None, None);
-                entity.insert(copy);
+                _ = entity.insert(Self {
+                    shaped_for: None,
+                    ..saved.clone()
+                })
             }
             (None, _) => {}
         }

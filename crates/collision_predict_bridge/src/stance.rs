@@ -13,7 +13,7 @@ use crate::state::{BodyState, Form};
 /// The steepest slope of a character that has no controller, in radians. A game that holds its speed drives it up steep ground.
 const MAX_SLOPE: f32 = core::f32::consts::FRAC_PI_3;
 /// A ball with this much restitution is meant to bounce, and is no character even if it is locked upright.
-const LIVELY: f32 = 0.3;
+pub(crate) const LIVELY: f32 = 0.3;
 /// A body is all but still if its speed could lift it by less than this share of the height of its centre.
 const STILL: f32 = 0.005;
 /// Any shape counts as rolling while it slips by less than this share of its speed.

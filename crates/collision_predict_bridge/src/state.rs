@@ -98,6 +98,8 @@ pub struct Controller {
     pub is_stalled: bool,
     /// The move that it was told to make on the last step, if any.
     pub wanted_move: Option<Vec3>,
+    /// Whether that move met anything too steep to climb.
+    pub is_at_wall: bool,
 }
 
 /// How near a slow body is to falling asleep.

@@ -412,6 +412,13 @@ fn controller(
         is_grounded: output.as_ref().is_some_and(|it| it.grounded)
             || (wanted_rise < 0.0 && rise > wanted_rise / 2.0),
         is_stalled: run < wanted_run / 8.0,
+        is_at_wall: output
+            .iter()
+            .flat_map(|it| &it.collisions)
+            .filter_map(|it| it.hit.details)
+            .any(|it| {
+                it.normal1.dot(own.up).abs() < bevy::math::ops::cos(own.max_slope_climb_angle)
+            }),
         wanted_move: output
             .filter(DetectChanges::is_changed)
             .map(|_| moves[0].in_3d()),

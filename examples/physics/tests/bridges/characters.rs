@@ -266,7 +266,7 @@ fn a_character_that_slides_down_a_block_is_pushed_on_beneath_it() {
 }
 
 #[test]
-fn a_locked_box_that_nothing_drives_is_not_pushed_on_beneath_a_block() {
+fn a_locked_box_that_nothing_drives_is_not_pushed_on_once_a_wall_has_stopped_it() {
     let mut game = Game::new();
     game.spawn(Thing::floor());
     game.spawn(
@@ -279,6 +279,93 @@ fn a_locked_box_that_nothing_drives_is_not_pushed_on_beneath_a_block() {
     );
     while game.now() < 2.0 {
         game.frame();
-        assert_eq!(game.time_to([thrown, coin]), None);
+        assert!(
+            game.now() < 0.3 || game.time_to([thrown, coin]).is_none(),
+            "{}",
+            game.now()
+        );
     }
+}
+
+#[test]
+fn a_restored_character_is_driven_as_it_was_on_a_tick_that_its_game_misses() {
+    let [plain, restored] = [false, true].map(|restores| {
+        let mut game = Game::new();
+        game.spawn(Thing::floor());
+        game.spawn_with(
+            Thing::new(Form::Box(vec3(2.0, 6.0, 9.0)), vec3(1.3, 5.0, 0.0)).of_kind(Kind::Static),
+            glue::friction(0.0),
+        );
+        let coin = game.spawn_with(Thing::ball(5.0, 0.8).of_kind(Kind::Static), glue::Sensor);
+        let character = spawn_character(&mut game, 0.0, 6.0);
+        game.entity(character).insert(glue::friction(0.0));
+        drive_until(&mut game, character, 4.0, 0.3);
+        if restores {
+            PredictionSnapshot::take(game.world()).restore(game.world());
+        }
+        game.frame();
+        game.time_to([character, coin]).unwrap()
+    });
+    assert_eq!(plain, restored);
+}
+
+#[test]
+fn a_slow_character_is_warned_of_a_wall_until_it_is_there() {
+    let mut game = Game::new();
+    let [_, wall] = [Thing::floor(), Thing::wall(0.9)].map(|it| game.spawn(it));
+    let character = spawn_character(&mut game, 0.0, 0.0);
+    drive_until(&mut game, character, 0.6, 0.2);
+    while game
+        .entity(character)
+        .get::<Transform>()
+        .unwrap()
+        .translation
+        .x
+        < 0.585
+    {
+        assert!(game.time_to([character, wall]).is_some(), "{}", game.now());
+        glue::walk(&mut game.entity(character), Vec2::X * 0.6);
+        game.frame();
+    }
+}
+
+#[test]
+fn a_character_that_waits_for_a_door_to_rise_sees_what_is_beyond() {
+    let mut game = Game::new();
+    game.spawn(Thing::floor());
+    game.spawn_with(
+        Thing::new(Form::Box(vec3(1.0, 3.0, 3.0)), vec3(0.85, 1.55, 0.0))
+            .of_kind(Kind::Kinematic)
+            .moving(0.0, 1.0),
+        glue::friction(0.0),
+    );
+    let coin = game.spawn_with(Thing::ball(4.0, 0.8).of_kind(Kind::Static), glue::Sensor);
+    let character = spawn_character(&mut game, 0.0, 0.0);
+    game.entity(character).insert(glue::friction(0.0));
+    while game.now() < 1.6 {
+        glue::walk(&mut game.entity(character), Vec2::X * 4.0);
+        game.frame();
+        assert!(
+            game.now() < 0.1 || game.time_to([character, coin]).is_some(),
+            "{}",
+            game.now()
+        );
+    }
+}
+
+#[test]
+fn a_character_is_warned_of_both_crates_of_a_stack_that_it_hits_at_once() {
+    let mut game = Game::new();
+    game.spawn(Thing::floor());
+    let stack = [0.5, 1.5].map(|y| game.spawn(Thing::block(8.0, y)));
+    let character = spawn_character(&mut game, 0.0, 0.0);
+    game.run(3.0);
+    drive_until(&mut game, character, 4.0, 3.2);
+    let times = stack.map(|block| game.time_to([character, block]));
+    assert!(
+        times
+            .iter()
+            .all(|time| time.is_some_and(|time| (time - 1.63).abs() < 0.1)),
+        "{times:?}"
+    );
 }

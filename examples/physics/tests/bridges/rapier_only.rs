@@ -228,3 +228,51 @@ fn a_character_controller_that_falls_along_a_block_walks_on_beneath_it() {
         game.now()
     );
 }
+
+#[test]
+fn a_character_controller_that_a_slope_slows_is_predicted_as_slow() {
+    for degrees in [-20.0_f32, 20.0, 35.0] {
+        let (mut game, turn) = (Game::new(), Quat::from_rotation_z(degrees.to_radians()));
+        let mut slope =
+            Thing::new(Form::Box(vec3(40.0, 2.0, 10.0)), turn * Vec3::NEG_Y).of_kind(Kind::Static);
+        slope.place.rotation = turn;
+        game.spawn(slope);
+        let end = turn * Vec3::X * 7.0;
+        let coin = game.spawn_with(
+            Thing::ball(end.x, end.y + 0.8).of_kind(Kind::Static),
+            glue::Sensor,
+        );
+        let walker =
+            game.spawn(Thing::new(Form::Capsule(0.3, 1.0), Vec3::Y * 0.9).of_kind(Kind::Kinematic));
+        game.entity(walker).insert((
+            RigidBody::KinematicPositionBased,
+            ActiveCollisionTypes::all(),
+        ));
+        let mut due = None;
+        while game
+            .entity(walker)
+            .get::<Transform>()
+            .unwrap()
+            .translation
+            .x
+            < end.x - 0.8
+        {
+            let translation = Some(vector(vec3(2.5, -1.0, 0.0) / 60.0));
+            game.entity(walker).insert(KinematicCharacterController {
+                translation,
+                filter_flags: QueryFilterFlags::EXCLUDE_SENSORS,
+                ..default()
+            });
+            game.frame();
+            if game.now() > 0.5 {
+                due = due.or_else(|| Some(game.now() + game.time_to([walker, coin]).unwrap()));
+            }
+            assert!(game.now() < 6.0);
+        }
+        assert!(
+            (game.now() - due.unwrap()).abs() < 0.1,
+            "{degrees}: {due:?} at {}",
+            game.now()
+        );
+    }
+}

@@ -454,3 +454,25 @@ fn a_wall_that_came_while_all_slept_is_met_until_it_goes() {
             .all(|hit| ![hit.a, hit.b].contains(&wall))
     );
 }
+
+#[test]
+fn a_crate_that_is_pulled_out_of_a_sleeping_stack_falls_from_that_tick_on() {
+    let mut game = Game::new();
+    let floor = game.spawn(Thing::floor());
+    game.spawn(Thing::block(0.0, 9.5).of_kind(Kind::Static));
+    let stack = [10.5, 11.5].map(|y| game.spawn(Thing::block(0.0, y)));
+    run_until_asleep(&mut game, &stack);
+    game.run(1.0);
+    game.entity(stack[0])
+        .get_mut::<Transform>()
+        .unwrap()
+        .translation
+        .x += 5.0;
+    game.frame();
+    assert!(
+        game.time_to([stack[0], floor])
+            .is_some_and(|time| (time - 1.42).abs() < 0.05),
+        "{:?}",
+        game.predictions()
+    );
+}

@@ -36,7 +36,7 @@ pub(super) struct Driving {
     pub is_straining: bool,
     /// The direction of the wall that it last strained against, and the time of that event.
     wall: Option<(DVec3, f64)>,
-    /// The end of its first step, if it is stuck at the start. If it is free by then, the engine has snagged it on a seam. It then stays.
+    /// The end of its first step, if it is stuck at the start. If it has met no wall by then, the engine has snagged it on a seam. It then stays.
     stuck_until: Option<f64>,
 }
 
@@ -61,9 +61,11 @@ impl Driving {
             own
         };
         let lost = velocity - own;
-        // A character that is much slower than its drive has been pressed to a wall, though there may be a hair's breadth between them.
-        let wall =
-            (lost.length() > HINDERED * velocity.length()).then(|| (lost.normalize(), start));
+        // A character that has lost more than the ground's friction takes has been pressed to a wall, though there may be a hair's
+        // breadth between them.
+        let friction = f64::from(step) * course.acceleration.widen().length();
+        let wall = (lost.length() > HINDERED * velocity.length() + friction)
+            .then(|| (lost.normalize(), start));
         let stuck_until =
             (own.length() < HINDERED * velocity.length()).then_some(start + f64::from(step));
         (velocity != DVec3::ZERO).then_some(Self {
@@ -177,6 +179,7 @@ impl<'a, V: PredictionVector> Island<'a, V> {
                     continue;
                 }
                 (driving.is_straining, driving.wall) = (true, Some((level.normalize(), self.time)));
+                driving.stuck_until = None;
                 is_stopped |= !is_dynamic && normal.dot(driving.up).abs() > SHEER;
                 let touch = &mut self.touches[number];
                 if touch.members.1.is_none() && is_dynamic {

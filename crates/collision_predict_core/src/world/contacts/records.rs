@@ -1,12 +1,16 @@
 //! Writes an event's touches into the journeys of its members.
 
 use bevy_math::DVec3;
+use smallvec::SmallVec;
 
 use super::island::{Cast, Island, Target, Touch};
 use super::member::{Member, Phase};
 use super::onsets::{Onset, SETTLING_HOP};
 use crate::geometry::{Impact, PredictionVector, WideVector};
 use crate::world::store::Contact;
+
+/// The cosine of 0.005 radians. Crates in a stack are turned by less than that, and a ball is then all but on their seam.
+const FLUSH: f64 = 0.999_987;
 
 impl<'a, V: PredictionVector> Island<'a, V> {
     /// Records each touch, as an impact or as a contact that a member starts with.
@@ -47,8 +51,27 @@ impl<'a, V: PredictionVector> Island<'a, V> {
 
     /// Adds an impact to the journeys of the members on its two sides, and notes an immovable craft that it stops.
     fn record(&self, cast: &mut Cast<'a, V>, touch: &Touch) {
-        let contact = self.contact(touch, self.facets[touch.facet].near.normal, touch.speed);
-        cast.members[touch.members.0].journey.impacts.push(contact);
+        let leader = &self.facets[touch.facet];
+        let contact = self.contact(touch, leader.near.normal, touch.speed);
+        // One touch stands for all the surfaces in one plane. Those of other bodies that are flush with it are hit too.
+        let mut ids = SmallVec::<[_; 2]>::from_slice(&[touch.ids]);
+        for facet in self
+            .facets
+            .iter()
+            .filter(|facet| facet.touch == leader.touch && facet.other.member().is_none())
+        {
+            let own = [cast.part(facet.own).body.id, cast.body(facet.other).id];
+            let is_flush = facet.near.normal.dot(leader.near.normal) > FLUSH
+                && facet.near.gap
+                    <= leader.near.gap + cast.tolerance(facet.own.0, facet.other).seam;
+            if is_flush && facet.own.0 == touch.members.0 && ids.iter().all(|it| it[1] != own[1]) {
+                ids.push(own);
+            }
+        }
+        cast.members[touch.members.0]
+            .journey
+            .impacts
+            .extend(ids.into_iter().map(|ids| Contact { ids, ..contact }));
         match self.facets[touch.facet].other {
             Target::Member(other, _) if cast.members[other].is_active() => {
                 cast.members[other].journey.impacts.push(contact.reversed())
