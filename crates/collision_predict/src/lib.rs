@@ -244,7 +244,7 @@ pub mod prelude {
     #[cfg(feature = "avoidance")]
     pub use crate::{
         avoidance::DodgeLimits,
-        steering::{Steering, Steering2d, Steering3d},
+        steering::{Steering, Steering2d, Steering3d, SteeringStatus},
     };
     pub use crate::{
         components::contacts::{Bounces, OneWay, Walks},

@@ -5,6 +5,7 @@ mod flight;
 mod grid;
 mod plugin;
 mod scenes;
+mod town;
 
 use self::{
     dodgy::{Dodgy, Settings},
@@ -40,6 +41,12 @@ pub fn print(words: &[String], ticks: usize) {
         best.iter().for_each(|(theirs, settings)| {
             println!("{}", row(&crowd, &format!("dodgy, {settings}"), theirs))
         });
+    }
+    println!("\n{}", town::HEADER);
+    if words.is_empty() || words.iter().any(|word| word == "town") {
+        for (is_3d, are_shared) in [(false, false), (false, true), (true, false), (true, true)] {
+            println!("{}", town::row(is_3d, are_shared));
+        }
     }
     println!("\n{COSTS}");
     scenes::loads()

@@ -1,11 +1,11 @@
 //! The component that asks for steering, and holds the answer.
 
 use bevy_ecs::{entity::EntityHashMap, lifecycle::HookContext, prelude::*, world::DeferredWorld};
-use bevy_math::{Vec2, Vec3};
+use bevy_math::{Dir3, Vec2, Vec3};
 use bevy_reflect::{prelude::*, serde::ReflectDeserializeWithRegistry};
 use bevy_transform::components::Transform;
 use collision_predict_core::{
-    avoidance::{Choice, Wanted},
+    avoidance::{Choice, Progress, SteeringStatus, Wanted},
     geometry::PredictionVector,
 };
 
@@ -19,7 +19,8 @@ use crate::components::{BringsVelocity, Velocity2d, Velocity3d, add_velocity};
 /// [`velocity`](Self::velocity) after [`PredictionSystems::Predict`](crate::PredictionSystems::Predict), on every tick.
 ///
 /// Two crafts that both steer share the work of avoiding each other. A craft never steers into a wall to make room for a
-/// neighbour. Steering avoids only what is near, and does not find a way through a maze. For one craft that must be exactly
+/// neighbour. In 2D, and [on the ground](Steering3d::on_ground) in 3D, a craft finds its way to its goal through a maze if need be,
+/// and its [`status`](Self::status) tells how far it has got. For one craft that must be exactly
 /// safe, see [`Forecast::dodge`](crate::Forecast::dodge).
 ///
 /// ```
@@ -30,7 +31,6 @@ use crate::components::{BringsVelocity, Velocity2d, Velocity3d, add_velocity};
 /// world.spawn((BoundingCircle2d::new(10.0), steering));
 /// ```
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[reflect(Component, Default, DeserializeWithRegistry)]
 #[component(on_insert = take_over::<V>, on_discard = hand_over::<V>, on_remove = forget::<V>)]
 #[require(Transform, BringsVelocity)]
@@ -39,15 +39,18 @@ pub struct Steering<V: PredictionVector = Vec2> {
     /// What the craft can do. Here [`max_change`](DodgeLimits::max_change) is for one tick.
     pub limits: DodgeLimits,
     /// Of two crafts, the one with the higher priority gives way less. It is 1 by default, and must be zero or more.
-    #[cfg_attr(
-        feature = "serde",
-        serde(with = "collision_predict_core::support::serde_float")
-    )]
     pub priority: f32,
-    pub(super) wanted: Wanted<V>,
-    pub(super) answer: Choice<V>,
+    pub(crate) wanted: Wanted<V>,
+    pub(crate) answer: Choice<V>,
+    #[reflect(default)]
+    pub(crate) arrival_radius: Option<f32>,
+    #[reflect(default)]
+    pub(crate) holds_ground: bool,
+    #[reflect(default)]
+    pub(crate) up: Option<Dir3>,
     #[reflect(ignore, clone)]
-    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(super) progress: Progress,
+    #[reflect(ignore, clone)]
     pub(super) owner: Owner,
 }
 
@@ -82,14 +85,16 @@ pub type Steering3d = Steering<Vec3>;
 
 /// Holds the answer of a `Steering` while that component is being replaced, so that a game may insert a new one on every frame.
 #[derive(Resource, Default)]
-pub(super) struct Handover<V: PredictionVector>(EntityHashMap<Choice<V>>);
+pub(super) struct Handover<V: PredictionVector>(EntityHashMap<(Choice<V>, Progress)>);
 
 /// The hook that saves the answer of a `Steering` that is about to be replaced or removed.
 fn hand_over<V: PredictionVector>(
     mut world: DeferredWorld,
     HookContext { entity, .. }: HookContext,
 ) {
-    let answer = world.get::<Steering<V>>(entity).map(|old| old.answer);
+    let answer = world
+        .get::<Steering<V>>(entity)
+        .map(|old| (old.answer, old.progress.clone()));
     if let Some((answer, mut handover)) = answer.zip(world.get_resource_mut::<Handover<V>>()) {
         handover.0.insert(entity, answer);
     }
@@ -101,7 +106,7 @@ fn forget<V: PredictionVector>(mut world: DeferredWorld, HookContext { entity, .
 }
 
 impl<V: PredictionVector> Handover<V> {
-    fn take(world: &mut DeferredWorld, entity: Entity) -> Option<Choice<V>> {
+    fn take(world: &mut DeferredWorld, entity: Entity) -> Option<(Choice<V>, Progress)> {
         world.get_resource_mut::<Self>()?.0.remove(&entity)
     }
 }
@@ -116,17 +121,33 @@ fn take_over<V: PredictionVector>(
         2 => world.get::<Velocity2d>(entity).map(|own| own.extend(0.0)),
         _ => world.get::<Velocity3d>(entity).map(|own| own.0),
     };
-    let answer = Handover::take(&mut world, entity)
-        .unwrap_or(Choice::holding(V::from_world(velocity.unwrap_or_default())));
+    let (answer, progress) = Handover::take(&mut world, entity).unwrap_or((
+        Choice::holding(V::from_world(velocity.unwrap_or_default())),
+        Progress::default(),
+    ));
     // A `Steering` that already has an answer for this entity is being restored, and keeps that answer.
     if let Some(mut steering) = world
         .get_mut::<Steering<V>>(entity)
         .filter(|own| !own.is_chosen_for(entity))
     {
         steering.set_answer(entity, answer);
+        steering.progress = progress;
     }
     if velocity.is_none() {
         add_velocity::<V>(world, context);
+    }
+}
+
+impl Steering3d {
+    /// Has the craft keep to the ground, where this direction is `up`. The floor is then no wall, and the craft finds its way to its
+    /// goal round walls and ledges, and up ramps. Its limits apply to its speed along the ground.
+    ///
+    /// A craft that gravity or a physics engine holds down keeps the speed at which it rises or falls. Any other is steered to
+    /// keep its height above the ground.
+    #[must_use]
+    pub const fn on_ground(mut self, up: Dir3) -> Self {
+        self.up = Some(up);
+        self
     }
 }
 
@@ -146,14 +167,37 @@ impl<V: PredictionVector> Steering<V> {
             priority: 1.0,
             wanted: Wanted::Velocity(V::default()),
             answer: Choice::default(),
+            arrival_radius: None,
+            holds_ground: false,
+            up: None,
+            progress: Progress::default(),
             owner: Owner::default(),
         }
     }
 
     /// Sets [`priority`](Self::priority).
     #[must_use]
-    pub const fn with_priority(self, priority: f32) -> Self {
-        Self { priority, ..self }
+    pub const fn with_priority(mut self, priority: f32) -> Self {
+        self.priority = priority;
+        self
+    }
+
+    /// Has the craft arrive, and stop, once its origin is within this `radius` of its goal. A craft that others keep further off than
+    /// that stops against them, and is [`Blocked`](SteeringStatus::Blocked).
+    ///
+    /// Without it, a craft arrives at its goal, or against a craft that has arrived at the same goal.
+    #[must_use]
+    pub const fn with_arrival_radius(mut self, radius: f32) -> Self {
+        self.arrival_radius = Some(radius);
+        self
+    }
+
+    /// Has other crafts go round this one while it stands, which is when it has arrived or prefers to stand. It then gives way to
+    /// nothing.
+    #[must_use]
+    pub const fn holding_ground(mut self) -> Self {
+        self.holds_ground = true;
+        self
     }
 
     /// The builder form of [`set_goal`](Self::set_goal).
@@ -200,6 +244,11 @@ impl<V: PredictionVector> Steering<V> {
     /// present velocity.
     pub const fn velocity(&self) -> V {
         self.answer.velocity
+    }
+
+    /// How far the craft has got with its goal. A new goal makes it [`Moving`](SteeringStatus::Moving) at once.
+    pub fn status(&self) -> SteeringStatus {
+        self.progress.status(self.goal().map(V::to_world))
     }
 
     /// Whether [`velocity`](Self::velocity) is safe. It is false if that velocity is only the least bad one: the craft overlaps

@@ -18,6 +18,7 @@ use crate::components::motion::MovedExternally;
 use crate::dimensions::{for_each_dimension, systems_of_each_dimension};
 use crate::schedule::TickSystems;
 
+pub use collision_predict_core::avoidance::SteeringStatus;
 pub use component::{Steering, Steering2d, Steering3d};
 pub(crate) use saved::SavedSteering;
 

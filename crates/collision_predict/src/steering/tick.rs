@@ -40,13 +40,16 @@ pub(super) fn steer<V: Dimension>(
             priority,
             wanted,
             velocity,
+            arrival_radius: steering.arrival_radius,
+            holds_ground: steering.holds_ground,
+            up: steering.up.map(Into::into),
         });
         let answer = match request
             .ok_or(Unfit::NoBody)
-            .and_then(|request| crowd.add(id_of(entity), request, scene))
+            .and_then(|request| crowd.add(id_of(entity), request, &mut steering.progress, scene))
         {
             Ok(None) => continue,
-            // The craft has no speed or no thrust to steer with, so it is clear only if nothing is going to hit it.
+            // The craft does not steer, so it is clear only if nothing is going to hit it.
             Ok(Some(velocity)) => Choice {
                 velocity,
                 is_clear: !predictions.is_truncated()
@@ -75,10 +78,8 @@ pub(super) fn steer<V: Dimension>(
     unused.warn_of(bodiless, fault);
 
     latest.questions().steer(&mut crowd);
-    // The choices come in the order in which the crafts were added, which is the order of the query.
-    let mut answers = crowd.choices().peekable();
     for (entity, mut steering, _) in &mut crafts {
-        if let Some((_, answer)) = answers.next_if(|&(craft, _)| craft == id_of(entity)) {
+        if let Some(answer) = crowd.take(id_of(entity), &mut steering.progress) {
             steering.set_answer(entity, answer);
         }
     }

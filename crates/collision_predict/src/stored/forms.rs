@@ -35,11 +35,11 @@ pub(super) trait Form: Serialize + DeserializeOwned {
     fn version_in(first: Self::First) -> Option<u8>;
 }
 
-fn version_as_nan(version: u8, is_text: bool) -> Option<f32> {
+pub(super) fn version_as_nan(version: u8, is_text: bool) -> Option<f32> {
     (!is_text).then(|| f32::from_bits(VERSION_NAN | u32::from(version)))
 }
 
-fn version_in_nan(first: f32) -> Option<u8> {
+pub(super) fn version_in_nan(first: f32) -> Option<u8> {
     (first.to_bits() & !0xff == VERSION_NAN).then_some(first.to_bits() as u8)
 }
 
@@ -53,7 +53,7 @@ fn version_in_entity(first: u64) -> Option<u8> {
 }
 
 /// Writes the value inside an `Option`, without the tag that says that it is `Some`.
-fn bare<T: Serialize, S: serde::Serializer>(
+pub(super) fn bare<T: Serialize, S: serde::Serializer>(
     value: &Option<T>,
     serializer: S,
 ) -> Result<S::Ok, S::Error> {

@@ -33,7 +33,9 @@ pub(super) trait Migrate: Form {
     fn from_named_fields<'de, A: MapAccess<'de>>(fields: A) -> Result<Self::Value, A::Error>;
 }
 
-fn next<'de, T: Deserialize<'de>, A: SeqAccess<'de>>(fields: &mut A) -> Result<T, A::Error> {
+pub(super) fn next<'de, T: Deserialize<'de>, A: SeqAccess<'de>>(
+    fields: &mut A,
+) -> Result<T, A::Error> {
     fields
         .next_element()?
         .ok_or_else(|| de::Error::custom("a field is missing"))

@@ -9,6 +9,8 @@
 
 mod forms;
 mod migrations;
+#[cfg(feature = "avoidance")]
+mod steering;
 
 use core::{fmt, marker::PhantomData};
 
@@ -56,6 +58,8 @@ stored_as! {
     PredictedCollision<V>: forms::Collision<V>, for V;
     #[cfg(feature = "avoidance")]
     DodgeLimits: forms::Limits;
+    #[cfg(feature = "avoidance")]
+    crate::steering::Steering<V>: steering::Steering<V>, for V;
 }
 
 /// Reads a binary form of any version.

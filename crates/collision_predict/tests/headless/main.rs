@@ -52,6 +52,8 @@ mod steering;
 mod steering_bad_input;
 mod steering_by_walls;
 mod steering_networks;
+mod steering_on_ground;
+mod steering_orders;
 mod support;
 mod threats;
 mod tight_spots;

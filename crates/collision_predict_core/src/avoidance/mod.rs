@@ -29,4 +29,4 @@ pub(crate) use dodge::{ExactDodge, dodge};
 #[cfg(feature = "2d")]
 pub use headings::{BlockedArc, blocked_headings};
 pub use limits::Limits;
-pub use steering::{Choice, Crowd, Request, Unfit, Wanted};
+pub use steering::{Choice, Crowd, Progress, Request, SteeringStatus, Unfit, Wanted};

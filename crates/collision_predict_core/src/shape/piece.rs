@@ -111,6 +111,32 @@ impl Piece {
         )
     }
 
+    /// The segment between two `ends`, rounded by a `radius`.
+    #[cfg(feature = "avoidance")]
+    pub(crate) fn capsule(ends: [DVec3; 2], radius: f64) -> Self {
+        Self {
+            points: SmallVec::from_slice(&ends),
+            radius,
+            core: Core::Thin,
+        }
+    }
+
+    /// The same piece after a `shift` and then a `turn`.
+    #[cfg(feature = "avoidance")]
+    pub(crate) fn moved(&self, shift: DVec3, turn: DMat3) -> Self {
+        Self {
+            points: self
+                .points
+                .iter()
+                .map(|&point| turn * (point + shift))
+                .collect(),
+            radius: self.radius,
+            core: self
+                .plane()
+                .map_or(self.core, |normal| Core::HalfSpace(turn * normal)),
+        }
+    }
+
     /// Its outward normal, if it is a half-space.
     #[inline(always)]
     pub fn plane(&self) -> Option<DVec3> {

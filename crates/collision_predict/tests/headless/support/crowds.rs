@@ -15,6 +15,8 @@ pub struct Crowd<V: Space = Vec2> {
     pub least_gap: f32,
     /// Each pair of a member and another body that has touched.
     pub touched: std::collections::BTreeSet<[Entity; 2]>,
+    /// The bodies that the members stand on, which they may touch.
+    pub floors: Vec<Entity>,
     jerks: usize,
     steps: usize,
 }
@@ -31,6 +33,7 @@ impl<V: Space> Crowd<V> {
             seconds: 0.0,
             least_gap: f32::INFINITY,
             touched: Default::default(),
+            floors: Vec::new(),
             jerks: 0,
             steps: 0,
         }
@@ -80,13 +83,15 @@ impl<V: Space> Crowd<V> {
                     .min((ours.distance(theirs) - radius - other) / radius.min(other));
             }
         }
+        // On the ground, the limits are for the speed along it.
+        let counted = bevy_math::dvec3(1.0, f64::from(self.floors.is_empty()), 1.0);
         for (entity, _, before) in &mut self.members {
             let steering = self.game.get::<Steering<V>>(*entity);
             let [new, old] = [
                 steering.velocity(),
                 core::mem::replace(before, steering.velocity()),
             ]
-            .map(|it| it.to_world().as_dvec3());
+            .map(|it| it.to_world().as_dvec3() * counted);
             let limits = steering.limits;
             assert!(
                 new.length() <= limits.max_speed.into()
@@ -103,8 +108,9 @@ impl<V: Space> Crowd<V> {
             .iter()
             .map(|hit| [hit.a, hit.b]);
         let steers = |entity| world.get::<Steering<V>>(entity).is_some();
-        self.touched
-            .extend(overlaps.filter(|&[a, b]| steers(a) != steers(b)));
+        self.touched.extend(overlaps.filter(|&[a, b]| {
+            steers(a) != steers(b) && !self.floors.contains(&a) && !self.floors.contains(&b)
+        }));
     }
 
     pub fn run(&mut self, seconds: f32) {
@@ -128,9 +134,17 @@ impl<V: Space> Crowd<V> {
         while self.arrived() < self.members.len() {
             assert!(
                 self.seconds < seconds,
-                "only {} of {} arrived",
+                "only {} of {} arrived: {:?}",
                 self.arrived(),
-                self.members.len()
+                self.members.len(),
+                Vec::from_iter(self.members.iter().map(|it| {
+                    (
+                        self.steering(it.0)
+                            .goal()
+                            .map(|goal| (goal - self.position(it.0)).to_world().length() / it.1),
+                        self.steering(it.0).status(),
+                    )
+                }))
             );
             self.tick();
         }

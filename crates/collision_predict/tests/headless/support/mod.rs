@@ -5,6 +5,7 @@ pub mod contacts;
 pub mod crowds;
 pub mod flights;
 pub mod hulls;
+pub mod layouts;
 pub mod logs;
 pub mod mixes;
 pub mod oracle;

@@ -17,6 +17,11 @@ pub(super) const LAST_GAP: f64 = 0.02;
 /// A craft keeps this share of its radius from a wall, which leaves room for rounding and still lets it through a tight door.
 const LEAST_WALL_MARGIN: f64 = 0.04;
 
+/// To get through a gap, it keeps only this share.
+const NARROWEST_WALL_MARGIN: f64 = 0.012;
+/// A craft has stalled if it takes as long to go one radius as it should take to go this many, beside the time to speed up.
+const STALL: f64 = 4.0;
+
 /// What a craft is asked to do.
 #[derive(Clone, Copy)]
 pub(super) enum Aim<W> {
@@ -54,8 +59,16 @@ pub(super) struct Agent<W> {
     pub horizon: f64,
     /// How far it has to go. This is infinite if it wants a velocity other than zero, and has no goal.
     pub distance_left: f64,
+    /// The straight line to its goal, or zero.
+    pub to_goal: W,
+    /// Whether a route takes it round any wall, so that it need not look far ahead for one.
+    pub finds_way: bool,
+    /// Whether its route has not been found yet.
+    pub awaits_way: bool,
     /// Its top speed, or its present speed if that is more.
     pub fastest: f64,
+    /// It has stalled once it has gone no further than its radius for this many seconds.
+    pub stall_time: f32,
     /// How long it takes to stop, if it speeds up on this tick and starts to brake on the next.
     pub stopping_time: f64,
     /// How much room it needs to stop in that case.
@@ -82,14 +95,13 @@ impl<W: WideVector> Agent<W> {
         };
         let (wanted, cruise, left) = match orders.aim {
             Aim::Offset(_) => {
-                let change = (ARRIVAL_THRUST * max_change).min(ARRIVAL_EASE * max_speed);
                 let cruise = if max_speed < f64::INFINITY {
                     max_speed
                 } else {
                     0.0
                 };
                 (
-                    speed_that_stops_within(length, change, tick),
+                    speed_that_stops_within(length, &orders.limits, tick),
                     cruise,
                     length,
                 )
@@ -120,6 +132,14 @@ impl<W: WideVector> Agent<W> {
             wall_margin: orders.margin.max(LEAST_WALL_MARGIN * radius),
             horizon: orders.horizon,
             distance_left: left,
+            to_goal: if let Aim::Offset(way) = orders.aim {
+                way
+            } else {
+                W::default()
+            },
+            finds_way: false,
+            awaits_way: false,
+            stall_time: (STALL * radius / cruise + tick * cruise / max_change) as f32,
             fastest: limits.max_speed.max(speed),
             stopping_time,
             stopping_distance: next_speed * (tick + stopping_time / 2.0) + LAST_GAP * radius,
@@ -131,9 +151,32 @@ impl<W: WideVector> Agent<W> {
         self.limits.present
     }
 
+    /// Has it set out along an `offset`, on a way that has this much `left` to go.
+    pub fn head(&mut self, offset: W, left: f64, tick: f64) {
+        let speed = speed_that_stops_within(left, &self.limits, tick).min(self.cruise);
+        (self.preferred, self.distance_left) = (offset.unit().unwrap_or_default() * speed, left);
+    }
+
+    /// Has it stand still, and give way to any craft that does not.
+    pub fn stand(&mut self) {
+        (self.preferred, self.distance_left) = (W::default(), 0.0);
+    }
+
+    /// Narrows its margin from walls, to pass a gap that leaves this much `room` on each side.
+    pub fn narrow_margin(&mut self, room: f64) {
+        self.wall_margin = self
+            .wall_margin
+            .min(room.max(NARROWEST_WALL_MARGIN * self.radius));
+    }
+
     /// The craft heeds a body that will pass within this distance of its margin, so that it does not swerve into that body.
     pub fn band(&self) -> f64 {
         2.0 * self.radius
+    }
+
+    /// A wall that is further than this from the craft does not slow it.
+    pub fn wall_distance(&self) -> f64 {
+        self.wall_margin + self.radius + 2.5 * self.stopping_distance
     }
 
     /// A body that stays further than this from the craft's course does not matter to it.
@@ -142,9 +185,10 @@ impl<W: WideVector> Agent<W> {
     }
 }
 
-/// The speed from which, losing `change` on each tick, a craft goes no further than `distance`.
+/// The speed from which a craft with these `limits` can ease to a stop within a `distance`.
 #[inline]
-fn speed_that_stops_within(distance: f64, change: f64, tick: f64) -> f64 {
+fn speed_that_stops_within<W>(distance: f64, limits: &Envelope<W>, tick: f64) -> f64 {
+    let change = (ARRIVAL_THRUST * limits.max_change).min(ARRIVAL_EASE * limits.max_speed);
     let at_once = distance / tick;
     match at_once > change {
         true => (change * change / 4.0 + 2.0 * change * at_once).sqrt() - change / 2.0,

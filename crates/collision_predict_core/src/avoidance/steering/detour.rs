@@ -1,4 +1,5 @@
-//! Finds a way round the bodies between a craft and where it wants to go, as in the Tangent Bug algorithm.
+//! Finds a way round the bodies that no route takes a craft round, as in the Tangent Bug algorithm. Those are the bodies that move
+//! slowly, and the walls of a craft that flies in 3D or has no goal.
 //!
 //! On each side, the search aims past the edge of the convex piece that is in the way, then past any piece that blocks the new
 //! heading, and so on. The craft takes the side with the shorter way.
@@ -8,11 +9,12 @@ use bevy_math::DVec3;
 use super::agent::Agent;
 use super::lookout::Lookout;
 use super::members::{Craft, Member};
+use super::obstacles::is_sensor;
 use crate::geometry::{Body, HalfSpace, Impact, PredictionVector, WideVector, right_of};
 use crate::shape::{Piece, Posed, Ray, Separation, SweepLimits};
 use crate::solve::{Budget, NOISE};
 use crate::world::pairs;
-use crate::world::search::Scene;
+use crate::world::search::{Scene, Sight};
 use crate::world::store::BodyView;
 
 /// A side is given up after this many pieces...
@@ -124,7 +126,7 @@ impl<'a, V: PredictionVector> Detour<'a, V> {
         };
         // The craft stops at its goal, which may be nearer to a wall than its margin.
         let left = ((agent.distance_left - self.room) / self.speed) as f32;
-        let until = |other: BodyView<V>| self.member.horizon_with(agent, other).min(left);
+        let until = |other: BodyView<V>| self.member.horizon_with(agent.horizon, other).min(left);
         let Some(first) = self.first_on(ahead, slots, &until, budget) else {
             return Way::Open;
         };
@@ -195,8 +197,10 @@ impl<'a, V: PredictionVector> Detour<'a, V> {
                 V::narrow(heading * self.speed),
                 (reach * PASSING_ROOM) as f32,
             );
-            self.lookout
-                .along(self.scene, self.member, ball, seconds, slots);
+            // A search that is cut off only makes the detour worse.
+            _ = self
+                .lookout
+                .along(self.scene, self.member, ball, (seconds, Sight::Own), slots);
             let Some(blocker) = self.first_on(heading, slots, &|_| seconds, budget) else {
                 return Some((heading, distance));
             };
@@ -222,7 +226,11 @@ impl<'a, V: PredictionVector> Detour<'a, V> {
         let others = slots.iter().map(|&slot| bodies.view(slot));
         let candidates = others.flat_map(|body| self.parts.iter().map(move |&own| (own, body)));
         let found = candidates
-            .filter(|&(own, body)| own.pairs_with(body))
+            .filter(|&(own, body)| {
+                own.pairs_with(body)
+                    && !is_sensor(body)
+                    && !(self.agent.finds_way && body.is_still())
+            })
             .filter_map(|(own, body)| {
                 let horizon = Some(until(body))
                     .filter(|&horizon| horizon > 0.0 && self.is_slow(body, horizon))?;

@@ -15,6 +15,7 @@ use crate::geometry::{Body, PredictionVector, WideVector};
 use crate::index::Filter;
 use crate::motion::{Chord, Path, Relative};
 use crate::support::completeness::Completeness;
+use crate::support::id::Id;
 use crate::support::sort::sort_by_key;
 use crate::world::search::Scene;
 use crate::world::search::Sight;
@@ -41,6 +42,21 @@ pub(super) struct Lookout {
 }
 
 impl Lookout {
+    /// Starts a tick in which the crafts of these `ids` steer.
+    pub fn begin<V: PredictionVector>(&mut self, scene: &Scene<V>, ids: impl Iterator<Item = Id>) {
+        let bodies = &scene.bodies;
+        self.steers.clear();
+        self.steers.resize(bodies.records().len(), false);
+        self.others = bodies.unfixed();
+        let parts = ids.flat_map(|id| bodies.crafts.members(id));
+        for slot in parts.filter_map(|part| bodies.slot(part)) {
+            self.others -= usize::from(
+                !core::mem::replace(&mut self.steers[slot], true)
+                    && !bodies.kind(slot as u32).is_fixed(),
+            );
+        }
+    }
+
     /// Decides who searches on this tick, and runs the bodies' searches if they do.
     pub fn update<V: PredictionVector>(
         &mut self,
@@ -48,19 +64,6 @@ impl Lookout {
         tree: &KdTree,
         crafts: &[Craft<V::Wide>],
     ) {
-        let bodies = &scene.bodies;
-        self.steers.clear();
-        self.steers.resize(bodies.records().len(), false);
-        self.others = bodies.unfixed();
-        let parts = crafts
-            .iter()
-            .flat_map(|(member, _)| bodies.crafts.members(member.id));
-        for slot in parts.filter_map(|part| bodies.slot(part)) {
-            self.others -= usize::from(
-                !core::mem::replace(&mut self.steers[slot], true)
-                    && !bodies.kind(slot as u32).is_fixed(),
-            );
-        }
         self.pairs.clear();
         self.crafts_ask = self.others > crafts.len()
             || (self.others > 0 && self.let_others_ask(scene, tree, crafts).is_break());
@@ -167,12 +170,25 @@ impl Lookout {
         slots: &mut Vec<u32>,
     ) -> Completeness {
         slots.clear();
+        // A craft that has a route heeds a wall only when that is near.
+        let is_short_sighted = agent.finds_way && !member.is_overpowered && !self.crafts_ask;
+        let courses = if is_short_sighted {
+            &[V::Wide::default()][..]
+        } else {
+            &[agent.velocity(), agent.preferred]
+        };
         let mut completeness = Completeness::Whole;
-        for velocity in [agent.velocity(), agent.preferred] {
+        for &velocity in courses {
             let ball = Body::new(
                 V::narrow(agent.position),
                 V::narrow(velocity),
-                ((agent.radius + agent.alert_distance()) * (1.0 + 1e-5)) as f32,
+                ((agent.radius
+                    + if is_short_sighted {
+                        agent.wall_distance()
+                    } else {
+                        agent.alert_distance()
+                    })
+                    * (1.0 + 1e-5)) as f32,
             );
             let sight = if member.has_own_horizon {
                 Sight::Own
@@ -210,25 +226,30 @@ impl Lookout {
         completeness
     }
 
+    /// Whether any body neither steers nor is fixed.
+    pub fn has_movers(&self) -> bool {
+        self.others > 0
+    }
+
     /// Lists the candidates for a `ball` that flies for so many `seconds`.
     pub fn along<V: PredictionVector>(
         &self,
         scene: &Scene<V>,
         member: &Member,
         ball: Body<V>,
-        seconds: f32,
+        (seconds, sight): (f32, Sight),
         slots: &mut Vec<u32>,
-    ) {
+    ) -> Completeness {
         slots.clear();
-        // A search that is cut off only makes the detour worse, so its completeness is ignored.
-        self.search(
+        let completeness = self.search(
             scene,
             member,
-            (ball, seconds, Sight::Own),
+            (ball, seconds, sight),
             self.others > 0,
             slots,
         );
         self.put_in_order(scene, slots);
+        completeness
     }
 
     /// Adds the candidates for a flying `ball` to `slots`. Unless `with_unfixed` is set, only fixed shapes are searched.

@@ -15,6 +15,8 @@ use crate::world::store::BodyView;
 const AT_GOAL: [f64; 2] = [2.0 * f32::EPSILON as f64, 1e-6];
 /// Priorities are clamped to this range, so that the ratio of any two is finite.
 const PRIORITIES: [f32; 2] = [1e-15, 1e15];
+/// A craft that insists has its priority multiplied by this, which outweighs the haste of any neighbour.
+const INSISTENCE: f32 = 100.0;
 
 /// How a steering craft is found in the scene, and which bodies it pairs with.
 #[derive(Clone, Copy)]
@@ -31,21 +33,43 @@ pub(super) struct Member {
     pub has_own_horizon: bool,
     /// Whether its forces are more than it can cancel.
     pub is_overpowered: bool,
+    /// How near to its goal it counts as there, if the game has said.
+    pub arrival_radius: Option<f32>,
+    /// Whether it stands and holds its ground.
+    pub is_holding: bool,
+    /// The heights of its feet and its head, if it is on the ground.
+    pub heights: [f32; 2],
 }
 
 impl Member {
-    /// How many seconds ahead the craft looks at an `other` body that does not steer.
-    pub fn horizon_with<V: PredictionVector>(
-        &self,
-        agent: &Agent<V::Wide>,
-        other: BodyView<V>,
-    ) -> f32 {
+    /// The heights of a craft that is not on the ground.
+    pub const ANY_HEIGHT: [f32; 2] = [f32::NEG_INFINITY, f32::INFINITY];
+
+    /// Whether the layers of two crafts let them pair, and neither is above the other.
+    pub fn may_touch(&self, other: &Self) -> bool {
+        self.filter.admits(other.filter)
+            && self.heights[0] < other.heights[1]
+            && other.heights[0] < self.heights[1]
+    }
+
+    /// Has its neighbours do most of the giving way.
+    pub fn insist(&mut self) {
+        self.priority = (self.priority * INSISTENCE).min(PRIORITIES[1]);
+    }
+
+    /// Has it hold its ground. Its neighbours then do all the giving way.
+    pub fn hold(&mut self) {
+        (self.is_holding, self.priority) = (true, PRIORITIES[1]);
+    }
+
+    /// How many seconds ahead the craft, which has this `horizon`, looks at an `other` body that does not steer.
+    pub fn horizon_with<V: PredictionVector>(&self, horizon: f64, other: BodyView<V>) -> f32 {
         let theirs = if self.has_own_horizon {
             0.0
         } else {
             other.store.settings.on_curves(other.horizon)
         };
-        theirs.max(agent.horizon as f32)
+        theirs.max(horizon as f32)
     }
 }
 
@@ -73,6 +97,8 @@ pub(super) fn read<V: PredictionVector>(
         priority,
         wanted,
         velocity,
+        arrival_radius,
+        ..
     } = request;
     let bad =
         |name, value: &dyn core::fmt::Debug| Unfit::Bad(name, format!("a {name} of {value:?}"));
@@ -80,6 +106,13 @@ pub(super) fn read<V: PredictionVector>(
         .fault()
         .map(|(argument, value)| (argument.fault()[0], value))
         .or((priority < 0.0 || priority.is_nan()).then_some(("priority", priority)))
+        .or(arrival_radius
+            .filter(|radius| *radius < 0.0 || radius.is_nan())
+            .map(|radius| ("arrival radius", radius)))
+        .or(request
+            .up
+            .filter(|up| !up.is_normalized())
+            .map(|up| ("length of up", up.length())))
     {
         return Err(bad(name, &value));
     }
@@ -134,6 +167,9 @@ pub(super) fn read<V: PredictionVector>(
         ignores_or_expires: rules.ignores.is_some() || rules.expires_in.is_some(),
         is_overpowered: is_overpowered(first, limits.max_change.into(), tick),
         has_own_horizon: limits.horizon.is_some(),
+        arrival_radius,
+        is_holding: false,
+        heights: Member::ANY_HEIGHT,
     };
     let orders = Orders {
         position,

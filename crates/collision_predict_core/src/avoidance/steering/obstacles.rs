@@ -1,17 +1,21 @@
 //! The constraints due to bodies that do not steer. A craft keeps off the near ones, and dodges those that are coming at it.
 
+use super::agent::Agent;
 use super::braking::keep_room_to_stop_at;
 use super::demands::{Demands, Dodged, Wish};
 use super::detour::{Detour, Way};
+use super::flanks::flank_of_shape;
+use super::forces::would_crash;
+use super::group::Setting;
 use super::lookout::Lookout;
-use super::members::Craft;
+use super::members::{Craft, Member};
 use crate::avoidance::tangents::{nearnesses, tangent};
 use crate::geometry::{HalfSpace, Nearness, PredictionVector, Tangent, WideVector};
 use crate::solve::{Budget, CutShort};
 use crate::support::sort::{sort_by, sort_by_key};
 use crate::world::pairs::impact;
 use crate::world::search::Scene;
-use crate::world::store::BodyView;
+use crate::world::store::{BodyStore, BodyView};
 use crate::world::timeline::Timeline;
 
 /// The weight of keeping the margin from a wall: more than a crowd can push.
@@ -39,21 +43,98 @@ const MOST_ASKED: f64 = 1.2;
 /// One thread's scratch buffers.
 #[derive(Default)]
 pub(super) struct ObstacleBuffers<W> {
-    slots: Vec<u32>,
-    near: Vec<Nearness<W>>,
+    pub slots: Vec<u32>,
+    pub near: Vec<Nearness<W>>,
+}
+
+/// The scene, as it is met by crafts that move freely.
+pub(super) struct OpenSpace<'a, V: PredictionVector> {
+    pub scene: &'a Scene<V>,
+    pub lookout: &'a Lookout,
+    pub tick: f64,
+}
+
+impl<V: PredictionVector> Setting<V> for OpenSpace<'_, V> {
+    fn has_obstacles(&self) -> bool {
+        self.lookout.has_any(self.scene)
+    }
+
+    fn avoid(
+        &self,
+        index: usize,
+        craft: &Craft<V::Wide>,
+        buffers: &mut ObstacleBuffers<V::Wide>,
+        demands: &mut Demands<V::Wide>,
+    ) {
+        let &Self {
+            scene,
+            lookout,
+            tick,
+        } = self;
+        Surroundings {
+            scene,
+            lookout,
+            craft,
+            tick,
+        }
+        .avoid(index, buffers, demands);
+    }
+
+    fn is_clear(
+        &self,
+        (member, agent): &Craft<V::Wide>,
+        demands: &Demands<V::Wide>,
+        velocity: V,
+    ) -> bool {
+        let (scene, steers) = (self.scene, |slot| self.lookout.steers(slot));
+        // A craft that is overpowered does not fly straight, and the second test follows its curve.
+        (member.is_overpowered
+            || !demands
+                .dodged
+                .iter()
+                .any(|dodged| is_hit(scene, dodged, velocity.widen(), velocity)))
+            && (scene.bodies.curved() == 0
+                || !would_crash(
+                    scene,
+                    (member.id, member.is_overpowered),
+                    (velocity, agent.horizon as f32),
+                    steers,
+                ))
+    }
+
+    fn both_last(&self, members: [&Member; 2]) -> f32 {
+        both_last(&self.scene.bodies, members)
+    }
+}
+
+/// For how many seconds two crafts matter to each other: until either expires, or zero if they cannot touch.
+pub(super) fn both_last<V: PredictionVector>(
+    bodies: &BodyStore<V>,
+    members @ [own, other]: [&Member; 2],
+) -> f32 {
+    if !own.may_touch(other) {
+        return 0.0;
+    } else if !(own.ignores_or_expires || other.ignores_or_expires) {
+        return f32::INFINITY;
+    }
+    let [ours, theirs] = members.map(|member| bodies.view(member.slot));
+    match ours.ignores(theirs) || theirs.ignores(ours) {
+        true => 0.0,
+        false => ours.lasts_until(theirs.lasts_until(f32::INFINITY)),
+    }
 }
 
 /// One craft among the other bodies.
-pub(super) struct Surroundings<'a, V: PredictionVector> {
-    pub scene: &'a Scene<V>,
-    pub lookout: &'a Lookout,
-    pub craft: &'a Craft<V::Wide>,
-    pub tick: f64,
+struct Surroundings<'a, V: PredictionVector> {
+    scene: &'a Scene<V>,
+    lookout: &'a Lookout,
+    craft: &'a Craft<V::Wide>,
+    tick: f64,
 }
 
 impl<V: PredictionVector> Surroundings<'_, V> {
     /// Adds the craft's rules, its wishes and any detour to its `demands`. `index` is the craft's index in the crowd.
-    pub fn avoid(
+    fn avoid(
         &self,
         index: usize,
         buffers: &mut ObstacleBuffers<V::Wide>,
@@ -69,7 +150,7 @@ impl<V: PredictionVector> Surroundings<'_, V> {
         }
         let (bodies, mut budget) = (&scene.bodies, Budget::for_question());
         let mut timeline = Timeline::new(scene, Some(member.id));
-        let mut parts: Vec<_> = bodies.covered_by(member.id).collect();
+        let mut parts: smallvec::SmallVec<[_; 1]> = bodies.covered_by(member.id).collect();
         sort_by_key(&mut parts, |own| bodies.rank(own.id));
         let mut gap = f64::INFINITY;
         for &own in &parts {
@@ -77,35 +158,24 @@ impl<V: PredictionVector> Surroundings<'_, V> {
             for other in slots
                 .iter()
                 .map(|&slot| bodies.view(slot))
-                .filter(|&other| own.pairs_with(other))
+                .filter(|&other| own.pairs_with(other) && !is_sensor(other))
             {
+                let range = if agent.finds_way && other.is_still() {
+                    agent.wall_distance()
+                } else {
+                    agent.alert_distance()
+                };
                 let listed = own.flying(V::default(), |own| {
-                    nearnesses(
-                        [own, other],
-                        agent.alert_distance(),
-                        &mut budget,
-                        &mut |it| near.push(it),
-                    )
+                    nearnesses([own, other], range, &mut budget, &mut |it| near.push(it))
                 });
                 let dodged = self.dodge([own, other], &mut timeline, &mut budget, demands);
                 demands.is_in_doubt |= listed.is_err() || dodged.is_err();
             }
-            sort_by(near, |a, b| a.gap.total_cmp(&b.gap));
-            gap = near.first().map_or(gap, |nearest| gap.min(nearest.gap));
-            if own.figure().is_convex() {
-                drop_hidden(near, FLUSH * agent.radius);
-            }
-            near.iter().for_each(|piece| self.stay_off(piece, demands));
+            gap = near.iter().fold(gap, |gap, piece| gap.min(piece.gap));
+            stay_off_all(agent, near, own.figure().is_convex(), self.tick, demands);
         }
-        // The tightest come first, and so win.
-        sort_by(&mut demands.rules, |a, b| {
-            b.excess(agent.velocity())
-                .total_cmp(&a.excess(agent.velocity()))
-        });
-        let is_broken = |rule: &HalfSpace<V::Wide>| rule.excess(agent.velocity()) > 0.0;
-        demands.is_in_doubt |= !timeline.completeness.is_whole()
-            || demands.rules.get(MOST_RULES).is_some_and(is_broken);
-        demands.rules.truncate(MOST_RULES);
+        keep_tightest_rules(agent, demands);
+        demands.is_in_doubt |= !timeline.completeness.is_whole();
 
         match Detour::new(scene, lookout, craft, &parts, gap).way(slots, &mut budget) {
             Way::Round(velocity) => demands.way_round = Some(velocity),
@@ -114,43 +184,6 @@ impl<V: PredictionVector> Surroundings<'_, V> {
                 half_space,
                 weight: WALL_WEIGHT,
             }),
-        }
-    }
-
-    /// Adds the rule and the wish that keep the craft off a `piece` that is near now.
-    fn stay_off(&self, piece: &Nearness<V::Wide>, demands: &mut Demands<V::Wide>) {
-        let (
-            agent,
-            &Nearness {
-                normal,
-                gap,
-                velocity,
-                ..
-            },
-        ) = (&self.craft.1, piece);
-        let (retreat, room) = (normal.dot(velocity), gap - agent.wall_margin);
-        demands.is_in_doubt |= gap < 0.0;
-        // A piece that the craft cannot outrun gets no rule, which could force the craft into a neighbour. It is dodged instead.
-        if velocity.length() > agent.limits.max_speed {
-            if room > 0.0 {
-                return;
-            }
-        } else {
-            let short = gap - FLUSH * agent.radius;
-            if velocity == V::Wide::default() {
-                keep_room_to_stop_at(agent, (normal, short), self.tick, demands);
-            } else {
-                let offset = retreat + short.max(0.0) / (2.0 * self.tick + agent.stopping_time);
-                demands.rules.push(HalfSpace { normal, offset });
-            }
-        }
-        let seconds = (WALL_EASE[0] * agent.radius / agent.cruise).max(WALL_EASE[1] * self.tick);
-        let offset = (retreat + room / seconds).max(-agent.limits.max_speed);
-        if offset < agent.fastest {
-            demands.wishes.push(Wish {
-                half_space: HalfSpace { normal, offset },
-                weight: WALL_WEIGHT,
-            });
         }
     }
 
@@ -168,7 +201,7 @@ impl<V: PredictionVector> Surroundings<'_, V> {
         if other.is_still() && !is_overpowered {
             return Ok(());
         }
-        let mut horizon = self.craft.0.horizon_with(agent, other);
+        let mut horizon = self.craft.0.horizon_with(agent.horizon, other);
         let mut escape = |velocity: V::Wide, horizon: f32, band: f64| {
             let bounds = [horizon, agent.margin as f32, band as f32];
             let plane = |own: BodyView<V>| tangent([own, other], bounds, budget);
@@ -208,6 +241,9 @@ impl<V: PredictionVector> Surroundings<'_, V> {
             return Ok(());
         };
 
+        if let Some(flank) = flank_of_shape(agent, [own, other]).filter(|_| !is_overpowered) {
+            safe = flank;
+        }
         let top = agent.limits.max_speed;
         let is_shot = other.ball.velocity.widen().length() > top;
         // The nearest way out may be to outrun the body, which may take too much speed. The way out from a standstill is the
@@ -218,33 +254,125 @@ impl<V: PredictionVector> Surroundings<'_, V> {
         {
             (safe, time) = slowest;
         }
-        let hurried = if is_shot {
-            (HURRY * safe.offset).max(-top)
-        } else {
-            safe.offset
-        };
-        let asked = safe.offset.min(hurried).max(-MOST_ASKED * top);
-        let wait = time / (DUE * agent.radius / agent.cruise + agent.stopping_time);
-        demands.dodged.push(Dodged {
-            ids: [own.id, other.id],
-            safe,
-            horizon,
-        });
-        demands.wishes.push(Wish {
-            half_space: HalfSpace {
-                offset: asked,
-                ..safe
+        wish_to_dodge(
+            agent,
+            Dodged {
+                ids: [own.id, other.id],
+                safe,
+                horizon,
             },
-            weight: DODGE_WEIGHTS[0] + DODGE_WEIGHTS[1] / (1.0 + (wait * wait) * (wait * wait)),
-        });
+            time,
+            is_shot,
+            demands,
+        );
         Ok(())
     }
 }
 
-/// Whether a craft that flies straight at a `velocity` is hit by a body that it `dodged`. A test that is cut short counts as a hit.
-pub(super) fn is_hit<V: PredictionVector>(
+/// Adds the rules and the wishes that keep a craft off the pieces that are `near` it now.
+pub(super) fn stay_off_all<W: WideVector>(
+    agent: &Agent<W>,
+    near: &mut Vec<Nearness<W>>,
+    is_convex: bool,
+    tick: f64,
+    demands: &mut Demands<W>,
+) {
+    sort_by(near, |a, b| a.gap.total_cmp(&b.gap));
+    if is_convex {
+        drop_hidden(near, FLUSH * agent.radius);
+    }
+    near.iter()
+        .for_each(|piece| stay_off(agent, piece, tick, demands));
+}
+
+/// Adds the rule and the wish that keep the craft off a `piece` that is near now.
+fn stay_off<W: WideVector>(
+    agent: &Agent<W>,
+    piece: &Nearness<W>,
+    tick: f64,
+    demands: &mut Demands<W>,
+) {
+    let &Nearness {
+        normal,
+        gap,
+        velocity,
+        ..
+    } = piece;
+    let (retreat, room) = (normal.dot(velocity), gap - agent.wall_margin);
+    demands.is_in_doubt |= gap < 0.0;
+    // A piece that the craft cannot outrun gets no rule, which could force the craft into a neighbour. It is dodged instead.
+    if velocity.length() > agent.limits.max_speed {
+        if room > 0.0 {
+            return;
+        }
+    } else {
+        let short = gap - FLUSH * agent.radius;
+        if velocity == W::default() {
+            keep_room_to_stop_at(agent, (normal, short), tick, demands);
+        } else {
+            let offset = retreat + short.max(0.0) / (2.0 * tick + agent.stopping_time);
+            demands.rules.push(HalfSpace { normal, offset });
+        }
+    }
+    let seconds = (WALL_EASE[0] * agent.radius / agent.cruise).max(WALL_EASE[1] * tick);
+    let offset = (retreat + room / seconds).max(-agent.limits.max_speed);
+    if offset < agent.fastest {
+        demands.wishes.push(Wish {
+            half_space: HalfSpace { normal, offset },
+            weight: WALL_WEIGHT,
+        });
+    }
+}
+
+/// Puts the tightest rules first, so that they win, and drops any that are too many.
+pub(super) fn keep_tightest_rules<W: WideVector>(agent: &Agent<W>, demands: &mut Demands<W>) {
+    let excess = |rule: &HalfSpace<W>| rule.excess(agent.velocity());
+    sort_by(&mut demands.rules, |a, b| excess(b).total_cmp(&excess(a)));
+    demands.is_in_doubt |= demands
+        .rules
+        .get(MOST_RULES)
+        .is_some_and(|rule| excess(rule) > 0.0);
+    demands.rules.truncate(MOST_RULES);
+}
+
+/// Adds the wish to keep to the safe side of a body that is `dodged`, and that would otherwise hit after some `time`.
+pub(super) fn wish_to_dodge<W: WideVector>(
+    agent: &Agent<W>,
+    dodged: Dodged<W>,
+    time: f64,
+    is_shot: bool,
+    demands: &mut Demands<W>,
+) {
+    let (top, safe) = (agent.limits.max_speed, dodged.safe);
+    let hurried = if is_shot {
+        (HURRY * safe.offset).max(-top)
+    } else {
+        safe.offset
+    };
+    let asked = safe.offset.min(hurried).max(-MOST_ASKED * top);
+    let wait = time / (DUE * agent.radius / agent.cruise + agent.stopping_time);
+    demands.dodged.push(dodged);
+    demands.wishes.push(Wish {
+        half_space: HalfSpace {
+            offset: asked,
+            ..safe
+        },
+        weight: DODGE_WEIGHTS[0] + DODGE_WEIGHTS[1] / (1.0 + (wait * wait) * (wait * wait)),
+    });
+}
+
+/// Whether a body is a sensor that stands still, such as a pickup or a zone. A craft goes through those. One that moves may be a
+/// bullet, and is dodged.
+pub(super) fn is_sensor<V: PredictionVector>(body: BodyView<V>) -> bool {
+    body.rules().stops_nothing && body.is_still()
+}
+
+/// Whether a craft that flies straight at a `velocity` is hit by a body that it `dodged`. That velocity is `chosen` in the craft's
+/// own space. A test that is cut short counts as a hit.
+pub(super) fn is_hit<V: PredictionVector, W: WideVector>(
     scene: &Scene<V>,
-    dodged: &Dodged<V::Wide>,
+    dodged: &Dodged<W>,
+    chosen: W,
     velocity: V,
 ) -> bool {
     let misses = |(own, other): (BodyView<V>, BodyView<V>)| {
@@ -254,7 +382,7 @@ pub(super) fn is_hit<V: PredictionVector>(
         matches!(found, Ok(None))
     };
     let [own, other] = dodged.ids;
-    dodged.safe.excess(velocity.widen()) > 0.0
+    dodged.safe.excess(chosen) > 0.0
         && !scene
             .bodies
             .get(own)

@@ -16,6 +16,23 @@ pub struct Request<V: PredictionVector> {
     pub wanted: Wanted<V>,
     /// Its present velocity.
     pub velocity: V,
+    /// How near to its goal it counts as there, if the game has said.
+    pub arrival_radius: Option<f32>,
+    /// Whether others must go round it while it stands.
+    pub holds_ground: bool,
+    /// Which way is up, if it keeps to the ground in 3D.
+    pub up: Option<bevy_math::Vec3>,
+}
+
+impl<V: PredictionVector> Request<V> {
+    /// Its goal in the world, if it has one.
+    #[inline]
+    pub(super) fn goal(&self) -> Option<bevy_math::Vec3> {
+        match self.wanted {
+            Wanted::Goal(goal) => Some(goal.to_world()),
+            Wanted::Velocity(_) => None,
+        }
+    }
 }
 
 /// Where a craft wants to go.

@@ -57,6 +57,9 @@ fn profile<W: WideVector>(agent: &Agent<W>, index: u32, layers: u32) -> Profile 
         ignores_or_expires: false,
         has_own_horizon: false,
         is_overpowered: false,
+        arrival_radius: None,
+        is_holding: false,
+        heights: Member::ANY_HEIGHT,
     };
     Profile::new(&member, agent, [index; 2], TICK)
 }

@@ -140,6 +140,21 @@ impl Scenery {
         });
     }
 
+    /// Adds the slots of the shapes whose boxes are `wanted`. That test is also put to the boxes around groups of shapes.
+    #[cfg(feature = "avoidance")]
+    pub fn select(&self, wanted: impl Fn(Aabb) -> bool, slots: &mut Vec<u32>) {
+        for (tree, is_recent) in self.trees.iter().zip([false, true]) {
+            _ = tree.select(&wanted, |slot| {
+                slots.extend(
+                    self.entries[slot as usize]
+                        .filter(|entry| entry.1 == is_recent)
+                        .and(Some(slot)),
+                );
+                Ok::<_, ()>(())
+            });
+        }
+    }
+
     /// Adds the slots of the shapes that a `ball` may touch between two times. The search is cut off past `most` shapes.
     pub fn query<V: PredictionVector>(
         &self,

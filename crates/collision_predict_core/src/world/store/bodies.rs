@@ -29,6 +29,10 @@ use crate::world::settings::Settings;
 /// The bodies of the latest tick.
 #[derive(Default)]
 pub struct BodyStore<V: PredictionVector> {
+    /// A number for the last tick and one for this tick, which no other tick of any store has. They are zero after a load. A cache
+    /// that has seen the last tick needs to take in only what this one has written.
+    #[cfg(feature = "avoidance")]
+    pub(crate) stamps: [usize; 2],
     /// The record in each slot.
     pub(super) records: Vec<BodyRecord<V>>,
     pub(super) kinds: Kinds,

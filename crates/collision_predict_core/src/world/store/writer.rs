@@ -330,6 +330,12 @@ impl<V: PredictionVector> BodyStore<V> {
                 self.records[slot as usize].invalidate();
             }
         }
+        #[cfg(feature = "avoidance")]
+        {
+            use core::sync::atomic::{AtomicUsize, Ordering};
+            static NEXT_STAMP: AtomicUsize = AtomicUsize::new(1);
+            self.stamps = [self.stamps[1], NEXT_STAMP.fetch_add(1, Ordering::Relaxed)];
+        }
         self.settings = *settings;
         (self.horizons, self.field, self.followed_late) = Default::default();
         self.removed.clear();

@@ -38,7 +38,8 @@ pub fn plugin(app: &mut App) {
 /// Everything that the panels show or change.
 #[derive(SystemParam)]
 struct Panels<'w, 's> {
-    arena: Res<'w, Arena>,
+    arena: ResMut<'w, Arena>,
+    bodies: Query<'w, 's, &'static Steering>,
     clock: Res<'w, Clock>,
     history: Res<'w, History>,
     predictions: Res<'w, Predictions>,
@@ -81,12 +82,37 @@ impl Panels<'_, '_> {
             .show(ui, |ui| self.pages.show(ui, "Controls", own));
         playfield::show(
             ui,
-            &self.arena,
+            &mut self.arena,
             &mut self.controls,
             &mut self.view,
             &mut self.lens,
         );
         self.pages.pick_in(ui, &self.view);
+    }
+
+    /// What the top bar says about the scene.
+    fn hint(&self) -> String {
+        let count = |status: SteeringStatus| {
+            self.bodies
+                .iter()
+                .filter(|body| body.status() == status)
+                .count()
+        };
+        if self.predictions.is_truncated() {
+            "The plugin stopped at its limit, so some collisions are missing.".into()
+        } else if !self.controls.everyone_dodges {
+            "Yellow bodies are about to collide. Press D to let them dodge.".into()
+        } else if self.arena.order.is_none() {
+            "Green bodies are giving way. Press L for another layout.".into()
+        } else if 2 * count(SteeringStatus::Blocked) > self.arena.count() {
+            "There is no way to that place. Click somewhere else.".into()
+        } else {
+            format!(
+                "Click to send everyone there. {} of {} have arrived.",
+                count(SteeringStatus::Arrived),
+                self.arena.count()
+            )
+        }
     }
 
     fn top_bar(&mut self, ui: &mut egui::Ui) {
@@ -95,14 +121,7 @@ impl Panels<'_, '_> {
         self.controls.paused ^= theme::main_button(ui, action).clicked();
         self.controls.view_fits |= ui.button("Fit view").clicked();
         ui.add_space(16.0);
-        let hint = if self.predictions.is_truncated() {
-            "The plugin stopped at its limit, so some collisions are missing."
-        } else if self.controls.everyone_dodges {
-            "Green bodies are giving way. Press L for another layout."
-        } else {
-            "Yellow bodies are about to collide. Press D to let them dodge."
-        };
-        ui.add(egui::Label::new(hint).extend());
+        ui.add(egui::Label::new(self.hint()).extend());
 
         let pace = self.clock.pace();
         if pace < FULL_PACE && !paused {

@@ -1,4 +1,4 @@
-//! The area beside the panel. It draws the walls, the lens and the colour legend, and handles panning and zooming.
+//! The area beside the panel. It draws the walls, the lens and the colour legend, and handles panning, zooming and move orders.
 
 use bevy_egui::egui::{self, Align2, FontId};
 
@@ -16,11 +16,13 @@ const CLOSEST_SCALE: f64 = 0.05;
 const LEAST_MAGNIFICATION: f32 = 2.8;
 /// The room around the arena when it fits the view, in points.
 const MARGIN: f32 = 10.0;
+/// The radius of the mark of a move order, in points.
+const FLAG: f32 = 10.0;
 
 /// Fills what is left of `ui` once the panels have taken their share.
 pub fn show(
     ui: &mut egui::Ui,
-    arena: &Arena,
+    arena: &mut Arena,
     controls: &mut Controls,
     view: &mut View,
     lens: &mut Lens,
@@ -37,8 +39,18 @@ pub fn show(
     let painter = ui.painter_at(view.area);
     draw_walls_and_lens(&painter, arena, view, lens);
 
-    let response = ui.interact(view.area, egui::Id::new("swarm"), egui::Sense::DRAG);
+    let response = ui.interact(
+        view.area,
+        egui::Id::new("swarm"),
+        egui::Sense::CLICK | egui::Sense::DRAG,
+    );
     follow_pointer(&response, arena, controls, view);
+    if let Some(click) = response
+        .interact_pointer_pos()
+        .filter(|_| response.clicked() || response.secondary_clicked())
+    {
+        arena.order = arena.order.and(Some(view.world_at(click).as_vec2()));
+    }
     // With no pointer over the playfield, the lens rests on an arm of the spiral, where there is plenty to see.
     let resting = view.area.lerp_inside([0.77, 0.25]);
     lens.0 = (magnification(view) >= LEAST_MAGNIFICATION)
@@ -62,6 +74,12 @@ fn draw_walls_and_lens(painter: &egui::Painter, arena: &Arena, view: &View, lens
             radius,
             theme::TEXT.gamma_multiply(0.6),
         );
+    }
+
+    if let Some(goal) = arena.order.map(|goal| view.screen_at(goal.as_dvec2())) {
+        painter.circle_stroke(goal, FLAG, (5.0, theme::SHADE));
+        painter.circle_stroke(goal, FLAG, (2.5, theme::PINK));
+        painter.circle_filled(goal, 2.5, theme::PINK);
     }
 
     if let Some(centre) = lens.0 {

@@ -78,7 +78,7 @@ impl Default for Controls {
 }
 
 impl Controls {
-    /// Switches to a layout, with its usual number of bodies. The ring and the door exist to show dodging, so they turn it on.
+    /// Switches to a layout, with its usual number of bodies. All but the field exist to show dodging, so they turn it on.
     pub fn choose(&mut self, layout: Layout) {
         (self.layout, self.count, self.view_fits) = (layout, layout.usual_count(), true);
         self.everyone_dodges |= layout != Layout::Field;

@@ -1,8 +1,10 @@
-//! The layouts of the swarm. In the ring and the door, every body has an errand: two places that it travels between.
+//! The layouts of the swarm. In all but the field, every body has an errand: two places that it travels between.
 
 use std::f32::consts::TAU;
 
 use bevy::prelude::*;
+
+use super::town::Town;
 
 /// The distance between the centres of neighbouring bodies at the start.
 const SPACING: f32 = 3.6;
@@ -23,11 +25,13 @@ pub enum Layout {
     Ring,
     /// All the bodies go through one gap in a wall.
     Door,
+    /// All the bodies go through the streets to where the player clicks.
+    Town,
 }
 
 impl Layout {
     /// Every layout, in the order of the buttons.
-    pub const ALL: [Self; 3] = [Self::Field, Self::Ring, Self::Door];
+    pub const ALL: [Self; 4] = [Self::Field, Self::Ring, Self::Door, Self::Town];
 
     /// The name on the layout's button.
     pub fn title(self) -> &'static str {
@@ -35,6 +39,7 @@ impl Layout {
             Self::Field => "Field",
             Self::Ring => "Ring",
             Self::Door => "Door",
+            Self::Town => "Town",
         }
     }
 
@@ -43,7 +48,7 @@ impl Layout {
         match self {
             Self::Field => 1_000,
             Self::Ring => 100,
-            Self::Door => 200,
+            Self::Door | Self::Town => 200,
         }
     }
 
@@ -68,6 +73,12 @@ impl Layout {
                     [-depth, (side - 1) as f32 - depth].map(|x| Vec2::new(x, across) * SPACING);
                 Some([start - Vec2::X * APPROACH, end + Vec2::X * APPROACH])
             }
+            Self::Town => {
+                let side = block_side(count);
+                let place = Vec2::new((index % side) as f32, (index / side) as f32)
+                    - (side - 1) as f32 / 2.0;
+                Some([place * SPACING, town_for(count).first_goal()])
+            }
         }
     }
 
@@ -80,6 +91,7 @@ impl Layout {
                 let (per_row, radius) = ring_rows(count);
                 Some(around + radius + SPACING * count.div_ceil(per_row) as f32)
             }
+            Self::Town => Some(town_for(count).corner()),
             Self::Door => Some(
                 around
                     + Vec2::new(APPROACH, 0.0)
@@ -88,8 +100,11 @@ impl Layout {
         }
     }
 
-    /// The layout's walls, each as the two ends of its centre line. The door is four bodies wide, or more for a large crowd.
+    /// The layout's walls, each as two opposite corners of a rectangle that is then rounded. The door is four bodies wide, or more for a large crowd.
     pub fn walls(self, count: usize) -> Vec<[Vec2; 2]> {
+        if self == Self::Town {
+            return town_for(count).walls();
+        }
         let Some(corner) = self.corner(count).filter(|_| self == Self::Door) else {
             return Vec::new();
         };
@@ -99,14 +114,17 @@ impl Layout {
             .into()
     }
 
-    /// The point that a body at `position` should head for on its way to `goal`. `Steering` does no pathfinding, so a body on
-    /// the wrong side of the wall is sent to the door first.
+    /// The point that a body at `position` heads for on its way to `goal`, while it has no `Steering` to find the door for it.
     pub fn waypoint(self, position: Vec2, goal: Vec2) -> Vec2 {
         match self == Self::Door && position.x * goal.x < 0.0 {
             true => Vec2::X * SPACING * goal.x.signum(),
             false => goal,
         }
     }
+}
+
+fn town_for(count: usize) -> Town {
+    Town::round(SPACING * block_side(count) as f32)
 }
 
 /// How many bodies each row of the ring has, and the radius of the innermost row.

@@ -12,6 +12,7 @@ pub mod population;
 pub mod steering;
 #[cfg(test)]
 pub mod tests;
+pub mod town;
 
 use bevy::prelude::*;
 use collision_predict::prelude::*;

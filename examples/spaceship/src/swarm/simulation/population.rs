@@ -29,7 +29,12 @@ pub fn plugin(app: &mut App) {
     app.add_systems(
         Update,
         (
-            (match_count, lay_out, turn_back)
+            (
+                match_count,
+                lay_out,
+                turn_back.run_if(not(is_town)),
+                obey_order.run_if(is_town),
+            )
                 .chain()
                 .in_set(SwarmSystems::Prepare),
             fly.in_set(SwarmSystems::Move).run_if(is_running),
@@ -47,6 +52,8 @@ pub struct Arena {
     jostled_for: f32,
     /// Whether any bodies were spawned, despawned or teleported on this tick.
     pub rearranged: bool,
+    /// In the town, where the bodies have been sent.
+    pub order: Option<Vec2>,
 }
 
 impl Default for Arena {
@@ -57,6 +64,7 @@ impl Default for Arena {
             random: fastrand::Rng::with_seed(1),
             jostled_for: 0.0,
             rearranged: false,
+            order: None,
         }
     }
 }
@@ -74,12 +82,12 @@ impl Arena {
             .unwrap_or(corner_for(self.count()))
     }
 
-    /// The walls inside the arena, each as the two ends of its centre line.
+    /// The walls inside the arena, each as two opposite corners of a rectangle that is then rounded.
     pub fn walls(&self) -> Vec<[Vec2; 2]> {
         self.layout.walls(self.count())
     }
 
-    /// The point that a body on an errand should head for now.
+    /// The point that a body on an errand heads for now, if it does not steer.
     pub fn waypoint(&self, body: &Transform, errand: &Errand) -> Vec2 {
         self.layout.waypoint(body.translation.xy(), errand.0[1])
     }
@@ -208,11 +216,16 @@ pub fn lay_out(
     for [from, to] in arena.walls() {
         commands.spawn((
             Wall,
-            BoundingShape2d::capsule(from, to, WALL_RADIUS),
+            BoundingShape2d::convex([from, from.with_x(to.x), to, from.with_y(to.y)])
+                .rounded(WALL_RADIUS),
             DespawnOnExit(Scene::Swarm),
         ));
     }
     let (count, corner) = (arena.count(), arena.corner());
+    arena.order = layout
+        .errand(0, count)
+        .filter(|_| layout == Layout::Town)
+        .map(|ends| ends[1]);
     let Arena {
         members, random, ..
     } = &mut *arena;
@@ -226,6 +239,17 @@ pub fn lay_out(
             )),
             None => body.remove::<Errand>().insert(new_body(random, corner)),
         };
+    }
+}
+
+fn is_town(arena: Res<Arena>) -> bool {
+    arena.layout == Layout::Town
+}
+
+/// Sends every body to where the player has clicked.
+fn obey_order(arena: Res<Arena>, mut errands: Query<&mut Errand>) {
+    for mut errand in &mut errands {
+        errand.0[1] = arena.order.unwrap_or(errand.0[1]);
     }
 }
 

@@ -6,6 +6,7 @@ use collision_predict::prelude::*;
 use super::SwarmSystems;
 use super::clock::{Clock, is_running};
 use super::controls::Controls;
+use super::layouts::Layout;
 use super::population::{Arena, Errand, Pilot, Signals, fly, lay_out};
 
 const LIMITS: DodgeLimits = DodgeLimits::new(10.0).with_margin(0.3);
@@ -52,18 +53,11 @@ fn hand_out_steering(
 fn give_orders(
     clock: Res<Clock>,
     controls: Res<Controls>,
-    arena: Res<Arena>,
-    mut bodies: Query<(
-        &Pilot,
-        &Transform,
-        &Velocity2d,
-        Option<&Errand>,
-        &mut Steering,
-    )>,
+    mut bodies: Query<(&Pilot, &Velocity2d, Option<&Errand>, &mut Steering)>,
 ) {
-    for (pilot, transform, velocity, errand, mut steering) in &mut bodies {
+    for (pilot, velocity, errand, mut steering) in &mut bodies {
         match errand {
-            Some(errand) => steering.set_goal(arena.waypoint(transform, errand)),
+            Some(errand) => steering.set_goal(errand.0[1]),
             None => {
                 let cruising = velocity.normalize_or(Vec2::X) * pilot.cruise_speed;
                 steering.set_preferred(pilot.turned(cruising, &controls, clock.tick));
@@ -101,7 +95,14 @@ fn follow_orders(
             continue;
         };
         velocity.0 = steering.velocity();
-        let wanted = straight.or(steering.preferred()).unwrap_or_default();
+        // Among walls a body does not want to fly straight, so it shows as dodging only while it is held up.
+        let wanted = match (controls.layout, steering.status()) {
+            (Layout::Field | Layout::Ring, _) => {
+                straight.or(steering.preferred()).unwrap_or_default()
+            }
+            (_, SteeringStatus::Moving) => velocity.normalize_or(Vec2::X) * LIMITS.max_speed,
+            _ => Vec2::ZERO,
+        };
         if velocity.distance(wanted) > SWERVE * LIMITS.max_speed {
             signals.dodged = 1.0;
         }

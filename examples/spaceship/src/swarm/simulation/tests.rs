@@ -305,3 +305,33 @@ fn the_cost_of_predicting_the_largest_swarm_with_nothing_drawn() {
         println!("{curving_percent}% curving: {median:?}");
     }
 }
+
+#[test]
+fn in_the_town_all_obey_an_order_or_say_that_there_is_no_way() {
+    let mut app = headless(Scene::Swarm);
+    controls(&mut app).choose(Layout::Town);
+    run(&mut app, 2);
+    let count = |app: &mut App, status: SteeringStatus| {
+        let world = app.world_mut();
+        world
+            .query::<&Steering>()
+            .iter(world)
+            .filter(|body| body.status() == status)
+            .count()
+    };
+    let orders = [
+        (Vec2::new(-69.0, 46.0), SteeringStatus::Blocked),
+        (Vec2::new(69.0, -46.0), SteeringStatus::Arrived),
+    ];
+    for (order, status) in orders {
+        app.world_mut()
+            .resource_mut::<super::population::Arena>()
+            .order = Some(order);
+        let is_obeyed = (0..60).any(|_| {
+            run(&mut app, 30);
+            count(&mut app, status) == Layout::Town.usual_count()
+        });
+        assert!(is_obeyed, "{} are {status:?}", count(&mut app, status));
+    }
+    assert_eq!(app.world().resource::<History>().latest().actual_total, 0);
+}

@@ -1,0 +1,310 @@
+//! Chooses a velocity for every craft of a group, on as many threads as are worthwhile.
+
+use fearless_simd::prelude::*;
+
+use super::agent::Agent;
+use super::braking::keep_room_to_stop;
+use super::compromise::{Compromise, WishRow};
+use super::demands::Demands;
+use super::giving_way::give_way;
+use super::jams;
+use super::lanes::{LANES, set_lanes};
+use super::members::{Craft, Member};
+use super::neighbours::{KdTree, NeighbourLists};
+use super::obstacles::ObstacleBuffers;
+use super::profile::{Profile, ProfileLanes};
+use super::progress::{Progress, SteeringStatus, Way};
+use super::request::{Choice, Request};
+use super::settling::Packs;
+use crate::geometry::PredictionVector;
+use crate::support::id::Id;
+use crate::support::parallel::{Workers, distribute, with_simd};
+use crate::world::store::{BodyStore, OrderKey};
+
+/// How many neighbours a craft heeds in 2D and in 3D: about as many as can touch it at once.
+const NEIGHBOURS: [usize; 2] = [6, 10];
+/// Steering one craft takes about as long as this many bodies take in the broad phase.
+const WORK_PER_CRAFT: usize = 4;
+/// A thread takes this many leaves of the k-d tree at a time.
+const LEAVES_PER_JOB: usize = 16;
+
+/// What a group must know of the scene. A craft is named by its index in the group.
+pub(super) trait Setting<V: PredictionVector>: Sync {
+    /// Whether there is any body that is not of the group.
+    fn has_obstacles(&self) -> bool;
+
+    /// Adds what those bodies ask of a `craft` to its `demands`.
+    fn avoid(
+        &self,
+        index: usize,
+        craft: &Craft<V::Wide>,
+        buffers: &mut ObstacleBuffers<V::Wide>,
+        demands: &mut Demands<V::Wide>,
+    );
+
+    /// Whether a `velocity` that obeys the rules in a craft's `demands` keeps it clear of those bodies.
+    fn is_clear(&self, craft: &Craft<V::Wide>, demands: &Demands<V::Wide>, velocity: V) -> bool;
+
+    /// For how many seconds two crafts matter to each other.
+    fn both_last(&self, members: [&Member; 2]) -> f32;
+}
+
+/// Each craft's sort key and its index, in an order that is the same on every peer.
+#[derive(Default)]
+pub(super) struct Ranking(Vec<((OrderKey, u32), u32)>);
+
+impl Ranking {
+    pub fn indices(&self) -> impl Iterator<Item = usize> + Clone {
+        self.0.iter().map(|&(_, index)| index as usize)
+    }
+}
+
+/// The crafts that give way to each other on one tick. `V` is the vector of the space or the plane that they move in. Only its
+/// buffers outlast that tick.
+#[derive(Default)]
+pub(super) struct Group<V: PredictionVector> {
+    pub crafts: Vec<Craft<V::Wide>>,
+    /// Their progress, in the same order.
+    pub progress: Vec<Progress>,
+    pub ranking: Ranking,
+    /// The crafts' profiles, in the order of the ranking.
+    profiles: Vec<Profile>,
+    pub tree: KdTree,
+    packs: Packs,
+    scratches: Vec<Scratch<V::Wide>>,
+    /// The choices, in the order of the tree's profiles.
+    found: Vec<Choice<V>>,
+    /// The same choices, in the order of `crafts`, and how many of them have been taken.
+    pub choices: Vec<Choice<V>>,
+    taken: usize,
+    /// Whether any two crafts may not matter to each other for ever.
+    has_exceptions: bool,
+}
+
+/// One thread's scratch buffers.
+#[derive(Default)]
+struct Scratch<W> {
+    neighbours: NeighbourLists,
+    demands: [Demands<W>; LANES],
+    rows: Vec<WishRow>,
+    obstacles: ObstacleBuffers<W>,
+}
+
+impl<V: PredictionVector> Group<V> {
+    /// Empties the group for a new tick. If it has shrunk a lot, its memory is freed too.
+    pub fn clear(&mut self) {
+        if self.crafts.capacity() > 1024 + 4 * self.crafts.len() {
+            *self = Self::default();
+        }
+        self.crafts.clear();
+        self.progress.clear();
+        (self.has_exceptions, self.taken) = (false, 0);
+    }
+
+    /// Adds a craft that has made a `request`, and takes its `progress`.
+    #[inline]
+    pub fn add(
+        &mut self,
+        (mut member, mut agent): (Member, Agent<V::Wide>),
+        request: &Request<impl PredictionVector>,
+        progress: &mut Progress,
+        tick: f64,
+    ) {
+        progress.begin(request.goal(), &agent, tick as f32);
+        agent.finds_way = V::AXES == 2 && progress.goal.is_some();
+        let is_standing = || match progress.goal {
+            Some(_) => {
+                progress.is_there()
+                    || (progress.status == SteeringStatus::Blocked
+                        && progress.way == Way::None(None))
+            }
+            None => agent.distance_left == 0.0,
+        };
+        if request.holds_ground && is_standing() {
+            member.hold();
+        }
+        self.has_exceptions |= member.ignores_or_expires || member.heights != Member::ANY_HEIGHT;
+        self.crafts.push((member, agent));
+        self.progress.push(core::mem::take(progress));
+    }
+
+    /// Takes the next craft's answer if that craft is of this `id`, and gives its `progress` back. Returns the craft's index.
+    #[inline]
+    pub fn take(&mut self, id: Id, progress: &mut Progress) -> Option<usize> {
+        self.crafts
+            .get(self.taken)
+            .filter(|(member, _)| member.id == id)?;
+        core::mem::swap(progress, &mut self.progress[self.taken]);
+        self.taken += 1;
+        Some(self.taken - 1)
+    }
+
+    /// Sorts the crafts, which are among these `bodies`, into an order that is the same on every peer.
+    pub fn rank(&mut self, bodies: &BodyStore<impl PredictionVector>) {
+        let rank =
+            |(member, _): &Craft<V::Wide>| (bodies.key_of_host(member.id, None), member.id.index());
+        self.ranking.0.clear();
+        self.ranking.0.extend(self.crafts.iter().map(rank).zip(0..));
+        self.ranking.0.sort_unstable();
+    }
+
+    /// Settles which velocity each craft prefers, once it knows its way, and builds the tree of the crafts.
+    pub fn arrange(&mut self, workers: Workers, tick: f64) {
+        self.packs
+            .gather(self.ranking.indices(), &mut self.crafts, &mut self.progress);
+        self.profiles.clear();
+        for (rank, index) in (0..).zip(self.ranking.indices()) {
+            jams::obey(&mut self.crafts[index], &self.progress[index]);
+            let (member, agent) = &self.crafts[index];
+            self.profiles
+                .push(Profile::new(member, agent, [index as u32, rank], tick));
+        }
+        match V::AXES {
+            2 => self
+                .tree
+                .build::<2>(&self.profiles, workers, self.crafts.len()),
+            _ => self
+                .tree
+                .build::<3>(&self.profiles, workers, self.crafts.len()),
+        }
+    }
+
+    /// Chooses the velocities.
+    pub fn choose(&mut self, setting: &dyn Setting<V>, workers: Workers, tick: f64) {
+        if const { V::AXES == 2 } {
+            self.choose_all::<2, { NEIGHBOURS[0] }>(setting, workers, tick);
+        } else {
+            self.choose_all::<3, { NEIGHBOURS[1] }>(setting, workers, tick);
+        }
+        self.packs
+            .settle(&self.tree, &self.crafts, &mut self.progress);
+        jams::order_retreats(
+            self.ranking.indices(),
+            &self.tree,
+            &self.crafts,
+            &mut self.progress,
+        );
+    }
+
+    fn choose_all<const AXES: usize, const COUNT: usize>(
+        &mut self,
+        setting: &dyn Setting<V>,
+        workers: Workers,
+        tick: f64,
+    ) {
+        let count = self.crafts.len();
+        let (mut found, mut scratches) = (
+            core::mem::take(&mut self.found),
+            core::mem::take(&mut self.scratches),
+        );
+        found.resize(count, Choice::default());
+        scratches.resize_with(
+            workers.threads_for(WORK_PER_CRAFT * count),
+            Scratch::default,
+        );
+        let jobs = found.chunks_mut(LEAVES_PER_JOB * LANES).enumerate();
+        distribute(scratches.iter_mut(), jobs, |scratch, (job, choices)| {
+            for (leaf, choices) in (job * LEAVES_PER_JOB..).zip(choices.chunks_mut(LANES)) {
+                with_simd!(workers.simd, simd => self.choose_for_leaf::<_, AXES, COUNT>(simd, setting, leaf, tick, scratch, choices));
+            }
+        });
+        self.choices.resize(count, Choice::default());
+        for (profile, &choice) in self.tree.profiles.iter().zip(&found) {
+            self.choices[profile.index as usize] = choice;
+        }
+        (self.found, self.scratches) = (found, scratches);
+    }
+
+    /// Chooses for the crafts of one `leaf`, each of which heeds its `COUNT` nearest neighbours.
+    #[inline(always)]
+    fn choose_for_leaf<S: Simd, const AXES: usize, const COUNT: usize>(
+        &self,
+        simd: S,
+        setting: &dyn Setting<V>,
+        leaf: usize,
+        tick: f64,
+        scratch: &mut Scratch<V::Wide>,
+        choices: &mut [Choice<V>],
+    ) {
+        let craft = |profile: &Profile| &self.crafts[profile.index as usize];
+        // Spare lanes repeat the last craft.
+        let profiles = core::array::from_fn(|lane| {
+            &self.tree.profiles[leaf * LANES + lane.min(choices.len() - 1)]
+        });
+        let own = ProfileLanes::<S, AXES>::new(simd, profiles);
+        // These reads are likely to miss the cache, so they start now and overlap with the search.
+        let limits = profiles.map(|profile| (craft(profile).1.limits, craft(profile).1.preferred));
+        self.tree
+            .search::<S, AXES, COUNT>(leaf, &own, &mut scratch.neighbours);
+
+        // Bodies that do not steer come first, so that the rules of walls win over those of neighbours.
+        for (demands, &is_overwhelmed) in scratch
+            .demands
+            .iter_mut()
+            .zip(&scratch.neighbours.is_overwhelmed)
+        {
+            demands.clear();
+            demands.is_in_doubt = is_overwhelmed;
+        }
+        let has_obstacles = setting.has_obstacles();
+        if has_obstacles {
+            for (profile, demands) in profiles
+                .iter()
+                .zip(&mut scratch.demands)
+                .take(choices.len())
+            {
+                setting.avoid(
+                    profile.index as usize,
+                    craft(profile),
+                    &mut scratch.obstacles,
+                    demands,
+                );
+            }
+        }
+        let mut compromise =
+            Compromise::new(&own, &scratch.demands, &mut scratch.rows, tick as f32);
+        for row in 0..scratch.neighbours.rows() {
+            let (mut others, mut until) = (profiles, [0.0; LANES]);
+            for lane in 0..choices.len() {
+                if let Some(place) = scratch.neighbours.get(row, lane) {
+                    others[lane] = &self.tree.profiles[place];
+                    until[lane] = match self.has_exceptions {
+                        true => {
+                            setting.both_last([profiles[lane], others[lane]].map(|it| &craft(it).0))
+                        }
+                        false => f32::INFINITY,
+                    };
+                }
+            }
+            let must_brake = give_way::<S, V::Wide, AXES>(
+                [&own, &ProfileLanes::new(simd, others)],
+                until.simd_into(simd),
+                &mut compromise,
+            );
+            for lane in set_lanes(must_brake) {
+                keep_room_to_stop(
+                    &craft(profiles[lane]).1,
+                    &craft(others[lane]).1,
+                    tick,
+                    &mut scratch.demands[lane],
+                );
+            }
+        }
+
+        let (wished, is_hindered) = compromise.settle();
+        let is_hindered = is_hindered.to_bitmask();
+        for (lane, (choice, demands)) in choices.iter_mut().zip(&mut scratch.demands).enumerate() {
+            let mut target = demands.way_round.unwrap_or(limits[lane].1);
+            if is_hindered >> lane & 1 == 1 {
+                (0..AXES).for_each(|axis| target[axis] = wished.0[axis][lane].into());
+            }
+            if craft(profiles[lane]).0.is_holding {
+                target = V::Wide::default();
+            }
+            *choice = demands.answer(target, &limits[lane].0);
+            if choice.is_clear && has_obstacles {
+                choice.is_clear = setting.is_clear(craft(profiles[lane]), demands, choice.velocity);
+            }
+        }
+    }
+}

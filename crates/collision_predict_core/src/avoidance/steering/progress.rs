@@ -1,0 +1,155 @@
+//! What a craft remembers of its way to a goal, from one tick to the next.
+
+use std::sync::Arc;
+
+use bevy_math::{DVec2, Vec3};
+use bevy_reflect::{Reflect, std_traits::ReflectDefault};
+
+use super::agent::Agent;
+use super::routes::Route;
+use crate::geometry::WideVector;
+
+/// How far a craft has got with its goal.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Default)]
+#[type_path = "collision_predict::steering::component"]
+pub enum SteeringStatus {
+    /// It is on its way. A craft that has no goal is always moving, even if it prefers to stand.
+    #[default]
+    Moving,
+    /// It is at its goal, or has settled among the crafts that are.
+    Arrived,
+    /// There is no way to its goal. It goes as far toward the goal as it can in a straight line, and waits there for a way to open.
+    Blocked,
+}
+
+/// The way that a craft has found to its goal.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) enum Way {
+    /// It heads straight there.
+    #[default]
+    Straight,
+    /// It follows a route, and must pass the portal with this index next.
+    Route(Arc<Route>, usize),
+    /// There is none. It is to stop at this point, unless it has stopped already.
+    None(Option<DVec2>),
+}
+
+/// Of two crafts in a jam, the one with the lower value goes first. It tells whether the craft has been at its goal before, and how
+/// far it has to go.
+pub(super) type Precedence = (bool, f32);
+
+/// A craft that backs away, to let another pass.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Retreat {
+    pub heading: Vec3,
+    pub seconds_left: f32,
+    /// The precedence of the craft that it makes way for. Any craft behind it that comes after that one must back away too.
+    pub precedence: Precedence,
+}
+
+/// A craft that has stopped short of its goal: beside other crafts or a wall, or within its arrival radius.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Settled {
+    /// How far from its goal it was then.
+    pub distance: f32,
+    /// Whether it stopped against a craft that has the same goal.
+    pub is_joiner: bool,
+}
+
+/// One craft's progress.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Progress {
+    pub(super) status: SteeringStatus,
+    /// The goal on the last tick, and the goal for which the way was found.
+    pub(super) goal: Option<Vec3>,
+    pub(super) planned_for: Option<Vec3>,
+    pub(super) way: Way,
+    /// The ticks since the way was found.
+    pub(super) age: u32,
+    /// A point that the craft has not yet got a radius away from, and the seconds since it was there.
+    pub(super) anchor: Vec3,
+    pub(super) stalled: f32,
+    /// Whether it has stalled on the way to this goal, and whether it has been there.
+    pub(super) has_stalled: bool,
+    pub(super) has_arrived: bool,
+    /// Whether it has given up its margin from walls, to get through a gap.
+    pub(super) squeezes: bool,
+    pub(super) settled: Option<Settled>,
+    pub(super) retreat: Option<Retreat>,
+}
+
+impl Progress {
+    /// The status of a craft that now has this `goal`.
+    pub fn status(&self, goal: Option<Vec3>) -> SteeringStatus {
+        if goal == self.goal {
+            self.status
+        } else {
+            SteeringStatus::Moving
+        }
+    }
+
+    /// Whether it has a goal, and has neither arrived nor settled.
+    #[inline]
+    pub(super) fn is_under_way(&self) -> bool {
+        self.goal.is_some() && !self.is_there()
+    }
+
+    /// Whether it is under way, and is not blocked.
+    #[inline]
+    pub(super) fn is_moving(&self) -> bool {
+        self.is_under_way() && self.status == SteeringStatus::Moving
+    }
+
+    /// Whether it has arrived, or has settled as near as it can get.
+    #[inline]
+    pub(super) fn is_there(&self) -> bool {
+        self.status == SteeringStatus::Arrived || self.settled.is_some()
+    }
+
+    /// Whether the craft of an `agent` has stalled.
+    #[inline]
+    pub(super) fn is_stalled<W>(&self, agent: &Agent<W>) -> bool {
+        self.stalled > agent.stall_time
+    }
+
+    /// Starts a tick of this many `seconds`, for an `agent` that has this `goal`.
+    #[inline]
+    pub(super) fn begin<W: WideVector>(
+        &mut self,
+        goal: Option<Vec3>,
+        agent: &Agent<W>,
+        seconds: f32,
+    ) {
+        let position = agent.position.to_3d().as_vec3();
+        if core::mem::replace(&mut self.goal, goal) != goal {
+            // A craft that stood still before this order has not stalled on it.
+            if self.status != SteeringStatus::Moving || self.settled.is_some() {
+                (self.stalled, self.planned_for) = (0.0, None);
+            }
+            (
+                self.status,
+                self.settled,
+                self.has_stalled,
+                self.has_arrived,
+            ) = (SteeringStatus::Moving, None, false, false);
+        }
+        let is_stalled = self.is_stalled(agent);
+        self.has_arrived |= self.is_there();
+        if f64::from(position.distance_squared(self.anchor)) > agent.radius * agent.radius
+            || !self.is_under_way()
+        {
+            // A craft that has squeezed into a gap keeps its margin again after a further radius.
+            (self.anchor, self.stalled, self.squeezes) =
+                (position, 0.0, is_stalled && self.is_under_way());
+        } else if is_stalled && self.status == SteeringStatus::Moving {
+            (self.squeezes, self.has_stalled) = (true, true);
+        }
+        (self.stalled, self.age) = (self.stalled + seconds, self.age.saturating_add(1));
+        self.retreat.take_if(|retreat| {
+            retreat.seconds_left -= seconds;
+            retreat.seconds_left < 0.0
+        });
+    }
+}

@@ -1,0 +1,260 @@
+//! Keeps the way of each craft in a plane up to date, and turns that craft's preferred velocity along it.
+//!
+//! Finding routes takes a fixed amount of work on each tick, and the crafts that have waited longest go first. So an order to a
+//! whole army is spread over a few ticks.
+
+use std::sync::Arc;
+
+use bevy_math::{DVec2, Vec3Swizzles};
+
+use super::agent::Agent;
+use super::group::Group;
+use super::members::Craft;
+use super::progress::{Progress, SteeringStatus, Way};
+use super::routes::Route;
+use crate::geometry::{PredictionVector, WideVector};
+
+/// A tick's searches stop after this many triangles, which take about half a millisecond. Each search counts as the second more.
+const WORK: [usize; 2] = [3_000, 20];
+/// A craft checks that nothing has come between it and its next corner once in this many ticks...
+const LOOK_TICKS: u32 = 16;
+/// ...and it searches for a better way after this many.
+const PLAN_TICKS: u32 = 128;
+/// It takes a better way only if that is shorter than this share of its present one, so that it does not waver between two.
+const BETTER: f64 = 0.85;
+/// A way holds until its goal has moved by this many of the craft's radii.
+const GOAL_DRIFT: f64 = 2.0;
+/// A look along a route uses this share of the craft's least radius, since a crowd may press the craft against a corner.
+const GLANCE: f64 = 0.5;
+/// A look toward the goal uses this share, which leaves a craft that touches a wall free to slide along it.
+const STARE: f64 = 0.99;
+/// A craft does not fit a gap if it has stalled there for this many times its stall time.
+const WEDGED: f32 = 10.0;
+/// A craft finds the next stretch of its way when it is this many radii from the end of the last.
+const RELAY: f64 = 1.0;
+
+/// The walls, as the crafts of one group meet them. A craft is named by its index in the group.
+pub(super) trait Terrain {
+    /// The share of an `offset` that a disc of this `radius` can go from a craft's position, before it meets a wall.
+    fn clear_share(&mut self, craft: usize, from: DVec2, offset: DVec2, radius: f64) -> f64;
+
+    /// Whether a clear line to a craft's goal is a way there. On the ground it may lead to another storey.
+    fn is_flat(&self) -> bool;
+
+    /// About half of a craft's least width, if it has this `radius`.
+    fn least_radius(&self, craft: usize, radius: f64) -> f64;
+
+    /// A craft's route between two `ends`, round the walls and some `discs`. It has a radius, and wants some room at each corner.
+    fn route(
+        &mut self,
+        craft: usize,
+        ends: [DVec2; 2],
+        size: [f64; 2],
+        discs: &[(DVec2, f64)],
+        work: &mut usize,
+    ) -> Option<Route>;
+}
+
+pub(super) fn flat(vector: impl WideVector) -> DVec2 {
+    vector.to_3d().xy()
+}
+
+fn wide<W: WideVector>(vector: DVec2) -> W {
+    W::from_3d(vector.extend(0.0))
+}
+
+/// Where the centre of a craft's bounding ball is now, and where it is when the craft is at its goal.
+fn ends_of<W: WideVector>(agent: &Agent<W>) -> [DVec2; 2] {
+    [agent.position, agent.position + agent.to_goal].map(flat)
+}
+
+impl<V: PredictionVector> Group<V> {
+    /// Guides each craft that has a goal through a `terrain`.
+    pub fn find_ways(&mut self, terrain: &mut dyn Terrain, tick: f64) {
+        let mut waiting = Vec::new();
+        for (rank, index) in (0_u32..).zip(self.ranking.indices()) {
+            let (agent, progress) = (&self.crafts[index].1, &mut self.progress[index]);
+            if progress.is_under_way() && review(terrain, (index, rank), agent, progress) {
+                waiting.push((
+                    progress.planned_for.is_some(),
+                    u32::MAX - progress.age,
+                    rank,
+                    index,
+                ));
+            }
+        }
+        waiting.sort_unstable();
+        let mut work = 0;
+        for (.., index) in waiting {
+            if work < WORK[0] {
+                let discs = self.holders_in_the_way(index);
+                plan(
+                    terrain,
+                    (index, &self.crafts[index].1),
+                    &discs,
+                    &mut self.progress[index],
+                    &mut work,
+                );
+            }
+        }
+        for (craft, progress) in self.crafts.iter_mut().zip(&mut self.progress) {
+            follow(craft, progress, tick);
+        }
+    }
+
+    /// The crafts that hold their ground, if the craft with this `index` has been held up and so must find a way round them.
+    fn holders_in_the_way(&self, index: usize) -> Vec<(DVec2, f64)> {
+        let (own, mut discs) = (&self.crafts[index].0, Vec::new());
+        for other in self
+            .ranking
+            .indices()
+            .take_while(|_| self.progress[index].has_stalled)
+        {
+            let (member, agent) = &self.crafts[other];
+            if member.is_holding
+                && member.may_touch(own)
+                && self.progress[other].goal != self.progress[index].goal
+            {
+                discs.push((flat(agent.position), agent.radius + agent.margin / 2.0));
+            }
+        }
+        discs
+    }
+}
+
+/// Moves a craft on along its way, and returns whether it should look for another. The craft has an index and a rank.
+fn review<W: WideVector>(
+    terrain: &mut dyn Terrain,
+    (index, rank): (usize, u32),
+    agent: &Agent<W>,
+    progress: &mut Progress,
+) -> bool {
+    let [position, goal] = ends_of(agent);
+    if progress
+        .planned_for
+        .zip(progress.goal)
+        .is_some_and(|(old, new)| f64::from(old.distance(new)) > GOAL_DRIFT * agent.radius)
+    {
+        (progress.planned_for, progress.way) = (None, Way::Straight);
+    } else if let Way::Route(route, next) = &mut progress.way {
+        *next = route.next_portal(position, *next);
+        let is_due = progress.age.wrapping_add(rank).is_multiple_of(LOOK_TICKS);
+        let ahead = is_due.then(|| route.bearing(position, *next, goal).offset);
+        let radius = |terrain: &dyn Terrain| GLANCE * terrain.least_radius(index, agent.radius);
+        if route
+            .relay
+            .is_some_and(|(end, _)| end.distance(position) < RELAY * agent.radius)
+            || ahead.is_some_and(|ahead| {
+                (1.0 - terrain.clear_share(index, position, ahead, radius(terrain)))
+                    * ahead.length()
+                    > GLANCE * agent.radius
+            })
+        {
+            progress.planned_for = None;
+        }
+    }
+    progress.planned_for.is_none() || progress.age >= PLAN_TICKS
+}
+
+/// Finds a craft's way again.
+fn plan<W: WideVector>(
+    terrain: &mut dyn Terrain,
+    (index, agent): (usize, &Agent<W>),
+    discs: &[(DVec2, f64)],
+    progress: &mut Progress,
+    work: &mut usize,
+) {
+    let ends @ [position, goal] = ends_of(agent);
+    let had_way = core::mem::replace(&mut progress.planned_for, progress.goal).is_some();
+    (progress.age, *work) = (0, *work + WORK[1]);
+    let clear_length = |terrain: &mut dyn Terrain| {
+        terrain.clear_share(index, position, goal - position, STARE * agent.radius)
+            * position.distance(goal)
+    };
+    // A goal may be nearer to a wall than the craft can get.
+    if terrain.is_flat()
+        && discs.is_empty()
+        && clear_length(terrain) >= position.distance(goal) - GLANCE * agent.radius
+    {
+        progress.way = Way::Straight;
+        return;
+    }
+    let least = terrain.least_radius(index, agent.radius);
+    let mut search = |radius: f64| {
+        terrain.route(
+            index,
+            ends,
+            [radius, radius + agent.wall_margin],
+            discs,
+            work,
+        )
+    };
+    let length = |route: &Route| route.bearing(position, 0, goal).left_to_go;
+    let mut found = search(agent.radius);
+    // A craft that is not round may fit where its bounding ball does not. It tries that, until it has been stuck for long.
+    if least < STARE * agent.radius
+        && progress.stalled < WEDGED * agent.stall_time
+        && !(progress.has_stalled && found.is_some())
+    {
+        let longest = found
+            .as_ref()
+            .map_or(f64::INFINITY, |wide| BETTER * length(wide));
+        found = search(least)
+            .filter(|narrow| length(narrow) < longest)
+            .or(found);
+    }
+    let is_sound = had_way && !progress.is_stalled(agent);
+    progress.way = match (found, &progress.way) {
+        (Some(new), Way::Route(old, next))
+            if is_sound
+                && length(&new) > BETTER * old.bearing(position, *next, goal).left_to_go =>
+        {
+            return;
+        }
+        (Some(new), _) => Way::Route(Arc::new(new), 0),
+        (None, Way::None(_)) if had_way => return,
+        (None, _) => {
+            let length = (clear_length(terrain) - 2.0 * agent.wall_margin).max(0.0);
+            Way::None(Some(
+                position + (goal - position).normalize_or_zero() * length,
+            ))
+        }
+    };
+}
+
+/// Turns a craft's preferred velocity along its way.
+fn follow<W: WideVector>((_, agent): &mut Craft<W>, progress: &mut Progress, tick: f64) {
+    let ([position, goal], is_stalled) = (ends_of(agent), progress.is_stalled(agent));
+    if !progress.is_under_way() {
+        // If it is pushed off its place, it looks for a way back at once.
+        (progress.way, progress.age) = (Way::Straight, PLAN_TICKS);
+        return;
+    }
+    (progress.status, agent.awaits_way) = (SteeringStatus::Moving, progress.planned_for.is_none());
+    match &progress.way {
+        Way::Straight => {}
+        Way::Route(route, next) => {
+            let bearing = route.bearing(position, *next, goal);
+            agent.head(wide(bearing.offset), bearing.left_to_go, tick);
+            agent.narrow_margin(
+                bearing
+                    .room
+                    .map_or(f64::INFINITY, |room| room - agent.radius),
+            );
+        }
+        Way::None(stop) => {
+            // Crafts that stop at the same wall may keep each other from their places.
+            match stop
+                .map(|stop| stop - position)
+                .filter(|offset| offset.length() > agent.radius / 16.0 && !is_stalled)
+            {
+                Some(offset) => agent.head(wide(offset), offset.length(), tick),
+                None => {
+                    agent.stand();
+                    progress.way = Way::None(None);
+                }
+            }
+            progress.status = SteeringStatus::Blocked;
+        }
+    }
+}
