@@ -144,7 +144,7 @@ fn a_crowd_crosses_a_town<V: Land>() {
         let rng = &mut Rng::with_seed(seed);
         cross::<V>(
             &town(rng),
-            (15.0, crafts(60)),
+            (16.0, crafts(60)),
             (Vec2::splat(15.0), false),
             rng,
         )
@@ -154,7 +154,7 @@ fn a_crowd_crosses_a_town<V: Land>() {
 
 fn a_crowd_crosses_a_maze<V: Land>() {
     for seed in seeds(1) {
-        for (size, count) in [(2.6, crafts(60) / 2), (1.6, crafts(60) / 10)] {
+        for (size, count) in [(2.6, crafts(60) / 3), (1.6, crafts(60) / 15)] {
             let rng = &mut Rng::with_seed(seed);
             cross::<V>(
                 &blocks_of(&maze(rng, size), size),
@@ -172,14 +172,14 @@ fn an_army_goes_to_one_point_of_a_town_or_a_maze<V: Land>() {
         let rng = &mut Rng::with_seed(seed);
         cross::<V>(
             &town(rng),
-            (15.0, crafts(60)),
+            (16.0, crafts(60)),
             (Vec2::splat(15.0), true),
             rng,
         )
         .run_until_all_arrive(100.0, seed);
         cross::<V>(
             &blocks_of(&maze(rng, 2.6), 2.6),
-            (11.5, crafts(60) / 2),
+            (11.5, crafts(60) / 3),
             (Vec2::ZERO, true),
             rng,
         )

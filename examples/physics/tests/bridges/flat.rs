@@ -98,3 +98,10 @@ macro_rules! hinge {
 }
 
 pub(crate) use {every_shape, hinge, level, upright};
+
+/// The steering of a craft that moves over the plane of a town, and the turn from that plane, which is x and y, to the world.
+pub fn on_streets(
+    limits: collision_predict::DodgeLimits,
+) -> (collision_predict::Steering<Vector>, Quat) {
+    (collision_predict::Steering::new(limits), Quat::IDENTITY)
+}

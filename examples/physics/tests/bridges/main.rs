@@ -28,6 +28,7 @@ mod avian2d {
     mod joints;
     mod motion;
     mod one_way;
+    mod steering;
     mod watching;
 }
 
@@ -52,6 +53,7 @@ mod avian3d {
     mod joints;
     mod motion;
     mod one_way;
+    mod steering;
     mod watching;
 }
 
@@ -76,6 +78,7 @@ mod rapier2d {
     mod motion;
     mod one_way;
     mod rapier_only;
+    mod steering;
     mod watching;
 }
 
@@ -100,5 +103,6 @@ mod rapier3d {
     mod motion;
     mod one_way;
     mod rapier_only;
+    mod steering;
     mod watching;
 }

@@ -163,11 +163,13 @@ pub fn free_point(
     centre: Vec2,
     half: f32,
 ) -> Vec2 {
-    let point = std::iter::repeat_with(|| centre + anywhere(rng, half)).find(|&point| {
-        clearance(blocks, point) > 0.7 && taken.iter().all(|other| other.distance(point) > 1.3)
-    });
+    let point = std::iter::repeat_with(|| centre + anywhere(rng, half))
+        .take(100_000)
+        .find(|&point| {
+            clearance(blocks, point) > 0.7 && taken.iter().all(|other| other.distance(point) > 1.3)
+        });
     taken.extend(point);
-    point.unwrap()
+    point.expect("the layout has no room left")
 }
 
 /// Lets one layout stand in 2D, or on a floor in 3D.

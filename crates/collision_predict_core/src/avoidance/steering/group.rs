@@ -72,11 +72,13 @@ pub(super) struct Group<V: PredictionVector> {
     pub tree: KdTree,
     packs: Packs,
     scratches: Vec<Scratch<V::Wide>>,
-    /// The choices, in the order of the tree's profiles.
-    found: Vec<Choice<V>>,
+    /// The choices, in the order of the tree's profiles, each with whether an obstacle holds the craft back.
+    found: Vec<(Choice<V>, bool)>,
     /// The same choices, in the order of `crafts`, and how many of them have been taken.
     pub choices: Vec<Choice<V>>,
     taken: usize,
+    /// Whether an obstacle keeps each craft from its preferred velocity.
+    is_held_back: Vec<bool>,
     /// Whether any two crafts may not matter to each other for ever.
     has_exceptions: bool,
 }
@@ -176,8 +178,12 @@ impl<V: PredictionVector> Group<V> {
         } else {
             self.choose_all::<3, { NEIGHBOURS[1] }>(setting, workers, tick);
         }
-        self.packs
-            .settle(&self.tree, &self.crafts, &mut self.progress);
+        self.packs.settle(
+            &self.tree,
+            &self.crafts,
+            &self.is_held_back,
+            &mut self.progress,
+        );
         jams::order_retreats(
             self.ranking.indices(),
             &self.tree,
@@ -197,7 +203,7 @@ impl<V: PredictionVector> Group<V> {
             core::mem::take(&mut self.found),
             core::mem::take(&mut self.scratches),
         );
-        found.resize(count, Choice::default());
+        found.resize(count, Default::default());
         scratches.resize_with(
             workers.threads_for(WORK_PER_CRAFT * count),
             Scratch::default,
@@ -209,8 +215,10 @@ impl<V: PredictionVector> Group<V> {
             }
         });
         self.choices.resize(count, Choice::default());
-        for (profile, &choice) in self.tree.profiles.iter().zip(&found) {
+        self.is_held_back.resize(count, false);
+        for (profile, &(choice, is_held_back)) in self.tree.profiles.iter().zip(&found) {
             self.choices[profile.index as usize] = choice;
+            self.is_held_back[profile.index as usize] = is_held_back;
         }
         (self.found, self.scratches) = (found, scratches);
     }
@@ -224,7 +232,7 @@ impl<V: PredictionVector> Group<V> {
         leaf: usize,
         tick: f64,
         scratch: &mut Scratch<V::Wide>,
-        choices: &mut [Choice<V>],
+        choices: &mut [(Choice<V>, bool)],
     ) {
         let craft = |profile: &Profile| &self.crafts[profile.index as usize];
         // Spare lanes repeat the last craft.
@@ -293,7 +301,9 @@ impl<V: PredictionVector> Group<V> {
 
         let (wished, is_hindered) = compromise.settle();
         let is_hindered = is_hindered.to_bitmask();
-        for (lane, (choice, demands)) in choices.iter_mut().zip(&mut scratch.demands).enumerate() {
+        for (lane, ((choice, is_held_back), demands)) in
+            choices.iter_mut().zip(&mut scratch.demands).enumerate()
+        {
             let mut target = demands.way_round.unwrap_or(limits[lane].1);
             if is_hindered >> lane & 1 == 1 {
                 (0..AXES).for_each(|axis| target[axis] = wished.0[axis][lane].into());
@@ -301,6 +311,10 @@ impl<V: PredictionVector> Group<V> {
             if craft(profiles[lane]).0.is_holding {
                 target = V::Wide::default();
             }
+            *is_held_back = demands
+                .wishes
+                .iter()
+                .any(|wish| wish.half_space.excess(limits[lane].1) > 0.0);
             *choice = demands.answer(target, &limits[lane].0);
             if choice.is_clear && has_obstacles {
                 choice.is_clear = setting.is_clear(craft(profiles[lane]), demands, choice.velocity);

@@ -96,11 +96,13 @@ impl Packs {
         }
     }
 
-    /// Lets the crafts settle that can get no nearer to their goals. It takes effect on the next tick.
+    /// Lets the crafts settle that can get no nearer to their goals. It takes effect on the next tick. `is_held_back`
+    /// tells for each craft whether an obstacle is in its way.
     pub fn settle<W: WideVector>(
         &self,
         tree: &KdTree,
         crafts: &[Craft<W>],
+        is_held_back: &[bool],
         progress: &mut [Progress],
     ) {
         let mut arrivals = Vec::new();
@@ -128,10 +130,15 @@ impl Packs {
                     .goal
                     .is_some_and(|theirs| f64::from(theirs.distance(goal)) < size);
                 is_joiner |= theirs.goal == own.goal && theirs.is_there();
-                is_beaten |= clashes && theirs.is_there();
+                let is_ahead = is_close
+                    && is_stalled
+                    && theirs.goal != own.goal
+                    && crafts[other].1.distance_left <= agent.distance_left;
+                is_beaten |= clashes && (theirs.is_there() || is_ahead);
                 is_queuing |= !clashes && toward.dot(agent.to_goal) > 0.0;
             });
-            let is_beside = !is_queuing
+            let is_beside = is_held_back[index]
+                && !is_queuing
                 && agent.distance_left < BESIDE * agent.radius + 2.0 * agent.wall_margin;
             if is_joiner || (is_beaten && (is_close || is_stalled)) || (is_stalled && is_beside) {
                 arrivals.push((

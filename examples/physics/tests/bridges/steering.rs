@@ -1,0 +1,100 @@
+//! An engine's bodies obey move orders among its own colliders: seen from above in 2D, and under gravity on a floor in 3D.
+
+use bevy::prelude::*;
+use collision_predict::prelude::*;
+use fastrand::Rng;
+
+use super::game::Game;
+use super::glue;
+use super::space::{Vector, in_3d, on_streets, vector};
+use crate::thing::{Form, Kind, Thing};
+
+#[test]
+fn characters_cross_a_town_and_keep_to_its_floor() {
+    const RADIUS: f32 = 0.4;
+    let count = std::env::var("CRAFTS").map_or(8, |count| count.parse().unwrap());
+    let (mut game, mut rng, (steering, turn)) = (
+        Game::new(),
+        Rng::with_seed(1),
+        on_streets(DodgeLimits::new(4.0)),
+    );
+    *game.world().resource_mut() = PredictionSettings::default().with_horizon(1.0);
+    let (is_solid, place) = (turn != Quat::IDENTITY, |point: Vec2| {
+        turn * point.extend(0.9)
+    });
+    match is_solid {
+        true => _ = game.spawn(Thing::floor()),
+        false => glue::set_gravity(game.world(), Vec3::ZERO),
+    }
+    let mut houses: Vec<_> = (0..9)
+        .map(|plot| {
+            (
+                vec2((plot % 3 - 1) as f32, (plot / 3 - 1) as f32) * 5.5,
+                vec2(rng.f32(), rng.f32()) + 2.0,
+                3.0 * rng.f32(),
+            )
+        })
+        .collect();
+    houses.push((Vec2::X * -9.0, vec2(0.3, 9.0), 0.0));
+    for &(centre, size, angle) in &houses {
+        let mut house = Thing::new(Form::Box(size.extend(3.0)), in_3d(vector(place(centre))))
+            .of_kind(Kind::Static);
+        house.place.rotation = turn * Quat::from_rotation_z(angle);
+        game.spawn(house);
+    }
+    let crafts: Vec<_> = (0..count)
+        .map(|index| {
+            let start = vec2(
+                -11.0 - 1.4 * (index / 8) as f32,
+                1.4 * (index % 8 - 4) as f32,
+            );
+            let thing = Thing::new(
+                if is_solid {
+                    Form::Capsule(RADIUS, 1.0)
+                } else {
+                    Form::Ball(RADIUS)
+                },
+                in_3d(vector(place(start))),
+            );
+            game.spawn_with(
+                thing,
+                (
+                    glue::LockedAxes::ROTATION_LOCKED,
+                    steering.clone().with_goal(vector(place(-start))),
+                ),
+            )
+        })
+        .collect();
+    let mut arrived = 0;
+    while arrived < crafts.len() {
+        assert!(game.now() < 12.0 + count as f32 / 3.0, "{arrived} arrived");
+        game.frame();
+        arrived = 0;
+        for &craft in &crafts {
+            let mut craft = game.entity(craft);
+            let (steering, at) = (
+                craft.get::<Steering<Vector>>().unwrap(),
+                turn.inverse() * craft.get::<Transform>().unwrap().translation,
+            );
+            arrived += usize::from(steering.status() == SteeringStatus::Arrived);
+            let velocity = in_3d(steering.velocity());
+            glue::launch(
+                &mut craft,
+                &Thing {
+                    velocity,
+                    ..Thing::ball(0.0, 0.0)
+                },
+            );
+            let gap = |&(centre, size, angle): &(Vec2, Vec2, f32)| {
+                (Vec2::from_angle(-angle).rotate(at.xy() - centre).abs() - size / 2.0)
+                    .max(Vec2::ZERO)
+                    .length()
+            };
+            assert!(
+                houses.iter().all(|house| gap(house) > RADIUS)
+                    && (!is_solid || (at.z - 0.9).abs() < 0.03),
+                "{at}"
+            );
+        }
+    }
+}
