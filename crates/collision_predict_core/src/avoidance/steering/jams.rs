@@ -1,5 +1,8 @@
 //! Undoes the jams that giving way cannot. Crafts that wedge each other in a door, or that meet in a passage, take turns: the one
-//! with further to go backs away, and pushes back those behind it. This is priority inheritance, as in Okumura's PIBT.
+//! with further to go backs away, and pushes back those behind it. If it is cornered, it goes first instead. This is priority
+//! inheritance with backtracking, as in Okumura's PIBT.
+
+use core::cmp::Reverse;
 
 use super::members::Craft;
 use super::neighbours::KdTree;
@@ -9,11 +12,13 @@ use crate::geometry::WideVector;
 
 /// A craft makes another back away once it has stalled for this many times its stall time. A queue moves on sooner than that.
 const JAM: f32 = 3.0;
+/// A craft is cornered once it has failed to back away for this many times its stall time.
+const CORNERED: f32 = 6.0;
 
 /// Has a craft back away if it must, and give up its margin from walls if it has stalled.
 #[inline]
 pub(super) fn obey<W: WideVector>((_, agent): &mut Craft<W>, progress: &Progress) {
-    if let Some(retreat) = progress.retreat.filter(|_| progress.is_moving()) {
+    if let Some(retreat) = progress.retreat {
         agent.preferred = W::from_3d(retreat.heading.as_dvec3()) * agent.cruise;
     }
     if progress.squeezes {
@@ -28,12 +33,18 @@ pub(super) fn order_retreats<W: WideVector>(
     crafts: &[Craft<W>],
     progress: &mut [Progress],
 ) {
-    let mut retreats = Vec::new();
-    let own_precedence = |index: usize| -> Precedence {
-        (
-            progress[index].has_arrived,
-            crafts[index].1.distance_left as f32,
-        )
+    let (mut retreats, mut cornered) = (Vec::new(), Vec::new());
+    let own_precedence = |index: usize| {
+        let Progress {
+            urgency,
+            has_arrived,
+            ..
+        } = progress[index];
+        Precedence {
+            urgency: Reverse(urgency),
+            has_arrived,
+            distance_left: crafts[index].1.distance_left as f32,
+        }
     };
     let precedence = |index: usize| {
         progress[index]
@@ -42,31 +53,50 @@ pub(super) fn order_retreats<W: WideVector>(
     };
     for index in order {
         let (agent, own) = (&crafts[index].1, &progress[index]);
-        if !own.is_moving() || (own.stalled < JAM * agent.stall_time && own.retreat.is_none()) {
-            continue;
+        // A craft that was cornered does not wait for a new jam.
+        let patience = if own.urgency > 0 { 1.0 } else { JAM };
+        match own.retreat {
+            Some(retreat) if retreat.cornered > CORNERED * agent.stall_time => {
+                cornered.push((index, retreat.precedence.urgency.0.saturating_add(1)))
+            }
+            None if own.stalled < patience * agent.stall_time || !own.is_moving() => continue,
+            _ => {}
         }
         each_touching(tree, crafts, index, &mut |other, toward| {
             let theirs = &progress[other];
-            if !theirs.is_moving() {
+            if crafts[other].0.is_holding
+                || theirs.goal.is_none()
+                || (theirs.goal == own.goal && !theirs.is_moving())
+            {
                 return;
             }
             // A craft keeps backing away for as long as the other follows it.
             let is_followed = own.retreat.is_some()
                 && precedence(other) < own_precedence(index)
                 && toward.dot(crafts[other].1.preferred) < 0.0;
-            if precedence(index) < precedence(other) && toward.dot(agent.preferred) > 0.0 {
+            if (precedence(index) < precedence(other)
+                || (!theirs.is_moving() && theirs.retreat.is_none()))
+                && toward.dot(agent.preferred) > 0.0
+            {
                 retreats.push((other, precedence(index), toward));
-            } else if is_followed && theirs.retreat.is_none() {
+            } else if is_followed && theirs.retreat.is_none() && theirs.is_moving() {
                 retreats.push((index, precedence(other), -toward));
             }
         });
     }
     for (index, precedence, heading) in retreats {
-        let seconds_left = crafts[index].1.stall_time;
+        let (seconds_left, cornered) = (
+            crafts[index].1.stall_time,
+            progress[index].retreat.map_or(0.0, |it| it.cornered),
+        );
         progress[index].retreat = Some(Retreat {
             heading: heading.to_3d().as_vec3(),
             seconds_left,
+            cornered,
             precedence,
         });
+    }
+    for (index, urgency) in cornered {
+        (progress[index].retreat, progress[index].urgency) = (None, urgency);
     }
 }

@@ -1,5 +1,6 @@
 //! What a craft remembers of its way to a goal, from one tick to the next.
 
+use core::cmp::Reverse;
 use std::sync::Arc;
 
 use bevy_math::{DVec2, Vec3};
@@ -36,15 +37,21 @@ pub(super) enum Way {
     None(Option<DVec2>),
 }
 
-/// Of two crafts in a jam, the one with the lower value goes first. It tells whether the craft has been at its goal before, and how
-/// far it has to go.
-pub(super) type Precedence = (bool, f32);
+/// Of two crafts in a jam, the one with the lower value goes first.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub(super) struct Precedence {
+    pub urgency: Reverse<u32>,
+    pub has_arrived: bool,
+    pub distance_left: f32,
+}
 
 /// A craft that backs away, to let another pass.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Retreat {
     pub heading: Vec3,
     pub seconds_left: f32,
+    /// For how many seconds it has tried to back away without getting anywhere.
+    pub cornered: f32,
     /// The precedence of the craft that it makes way for. Any craft behind it that comes after that one must back away too.
     pub precedence: Precedence,
 }
@@ -78,6 +85,8 @@ pub struct Progress {
     pub(super) squeezes: bool,
     pub(super) settled: Option<Settled>,
     pub(super) retreat: Option<Retreat>,
+    /// It rises above that of the craft that it makes way for, each time that it is cornered.
+    pub(super) urgency: u32,
 }
 
 impl Progress {
@@ -136,7 +145,9 @@ impl Progress {
             ) = (SteeringStatus::Moving, None, false, false);
         }
         let is_stalled = self.is_stalled(agent);
-        self.has_arrived |= self.is_there();
+        if self.is_there() {
+            (self.has_arrived, self.urgency) = (true, 0);
+        }
         if f64::from(position.distance_squared(self.anchor)) > agent.radius * agent.radius
             || !self.is_under_way()
         {
@@ -148,7 +159,10 @@ impl Progress {
         }
         (self.stalled, self.age) = (self.stalled + seconds, self.age.saturating_add(1));
         self.retreat.take_if(|retreat| {
-            retreat.seconds_left -= seconds;
+            (retreat.seconds_left, retreat.cornered) = (
+                retreat.seconds_left - seconds,
+                (retreat.cornered + seconds).min(self.stalled),
+            );
             retreat.seconds_left < 0.0
         });
     }
