@@ -10,6 +10,7 @@ fn a_bad_value_warns_once_and_the_craft_holds_its_course_while_others_avoid_it()
         ("goal", good.clone().with_goal(Vec2::NAN)),
         ("preferred", good.clone().with_preferred(Vec2::INFINITY)),
         ("priority", good.clone().with_priority(-1.0)),
+        ("arrival", good.clone().with_arrival_radius(f32::NAN)),
         ("max_speed", with(PERSON.with_max_speed(f32::NAN))),
         ("max_change", with(PERSON.with_max_change(-1.0))),
         ("margin", with(PERSON.with_margin(f32::INFINITY))),

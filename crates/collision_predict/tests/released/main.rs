@@ -458,6 +458,12 @@ mod saved {
                 .with_priority(endless),
         );
         round_trip(Steering3d::default().with_preferred(Vec3::Z));
+        round_trip(
+            Steering3d::default()
+                .on_ground(bevy_math::Dir3::Z)
+                .holding_ground()
+                .with_arrival_radius(2.0),
+        );
         round_trip(PredictionSettings::default().with_horizon(endless));
         round_trip((LookAhead(endless), Threats::default().with_hold(endless)));
         round_trip(Impact::new(0.0, endless, Vec2::ZERO, Vec2::X, 0.0));

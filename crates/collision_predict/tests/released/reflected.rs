@@ -47,6 +47,10 @@ fn what_is_endless_goes_through_reflection_and_json() {
     round_trip!(
         Steering2d::default(),
         Steering3d::default().with_priority(endless),
+        Steering3d::default()
+            .on_ground(bevy_math::Dir3::Z)
+            .holding_ground()
+            .with_arrival_radius(2.0),
         ExpiresIn::default(),
         LookAhead(endless)
     );

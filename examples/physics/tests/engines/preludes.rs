@@ -70,7 +70,7 @@ macro_rules! name_everything_beside {
             SpinPivot,
             Steering,
             Steering2d,
-            Steering3d,
+            Steering3d, SteeringStatus,
             StopsAtImpact,
             StopsNothing,
             Threat,
