@@ -26,6 +26,11 @@ in_both!(
     crafts_of_mixed_sizes_get_through_a_tight_door,
     crafts_that_hold_their_ground_are_gone_round,
     a_craft_steps_aside_from_an_oncoming_box,
+    two_crafts_change_places_in_a_dead_end,
+    a_gap_of_just_its_own_width_does_not_trap_a_craft,
+    a_group_arrives_within_its_radius_of_the_middle_of_a_house,
+    a_goal_deep_in_a_sharp_corner_ends_the_order,
+    a_craft_that_was_kept_from_its_goal_goes_on_when_the_place_is_free,
 );
 
 /// Checks that a lone craft arrives within 1.5 times the shortest time, if the `blocks` leave it a way.
@@ -154,7 +159,7 @@ fn a_crowd_crosses_a_town<V: Land>() {
 
 fn a_crowd_crosses_a_maze<V: Land>() {
     for seed in seeds(1) {
-        for (size, count) in [(2.6, crafts(60) / 3), (1.6, crafts(60) / 15)] {
+        for (size, count) in [(2.6, crafts(60) / 3), (1.6, crafts(60) / 7)] {
             let rng = &mut Rng::with_seed(seed);
             cross::<V>(
                 &blocks_of(&maze(rng, size), size),
@@ -439,4 +444,115 @@ fn a_craft_steps_aside_from_an_oncoming_box<V: Land>() {
         crowd.send([vec2(-10.0, y), vec2(10.0, y)], 0.5, LIMITS);
         crowd.run_until_all_arrive(15.0, (seed, half, speed));
     }
+}
+
+fn two_crafts_change_places_in_a_dead_end<V: Land>() {
+    for width in [1.2, 1.8] {
+        let side = |side: f32| {
+            (
+                vec2(6.0, side * (width / 2.0 + 0.5)),
+                vec2(6.0, 0.5),
+                0.0,
+                0.0,
+            )
+        };
+        let mut crowd = Crowd::<V>::among(&[
+            side(-1.0),
+            side(1.0),
+            (Vec2::X * 12.5, vec2(0.5, 2.0), 0.0, 0.0),
+        ]);
+        crowd.send([Vec2::X * 2.0, Vec2::X * 5.0], 0.5, LIMITS);
+        crowd.send([Vec2::X * -3.0, Vec2::X * 11.0], 0.5, LIMITS);
+        crowd.run_until_all_arrive(25.0, width);
+        assert_eq!(crowd.arrived(), 2);
+    }
+}
+
+fn a_gap_of_just_its_own_width_does_not_trap_a_craft<V: Land>() {
+    let mut crowd = Crowd::<V>::among(
+        &[-1.0, 1.0].map(|side| (Vec2::Y * side * 2.5, vec2(0.5, 2.0), 0.0, 0.0)),
+    );
+    crowd.send([Vec2::X * -4.0, Vec2::X * 4.0], 0.5, LIMITS);
+    crowd.run_until_all_arrive(16.0, "the way round is open");
+}
+
+fn a_group_arrives_within_its_radius_of_the_middle_of_a_house<V: Land>() {
+    let mut crowd = Crowd::<V>::among(&[
+        (Vec2::ZERO, Vec2::splat(2.0), 0.3, 0.0),
+        (Vec2::X * -7.0, vec2(0.3, 5.0), 0.0, 0.0),
+    ]);
+    for index in 0..4 {
+        let steering = V::steering(LIMITS)
+            .with_goal(V::lift(Vec2::ZERO, 0.5))
+            .with_arrival_radius(4.0);
+        crowd.add(
+            V::lift(vec2(-10.0, 1.5 * index as f32 - 2.0), 0.5),
+            0.5,
+            steering,
+        );
+    }
+    crowd.run_until_all_arrive(20.0, "the house is in reach");
+    assert!(
+        crowd
+            .members()
+            .into_iter()
+            .all(|craft| crowd.position(craft).flat().length() < 4.6)
+    );
+}
+
+fn a_goal_deep_in_a_sharp_corner_ends_the_order<V: Land>() {
+    for (angle, status) in [
+        (0.35_f32, SteeringStatus::Arrived),
+        (0.12, SteeringStatus::Blocked),
+    ] {
+        let side = |angle: f32| (Vec2::from_angle(angle) * -6.0, vec2(6.2, 0.02), angle, 0.0);
+        let mut crowd = Crowd::<V>::among(&[side(angle), side(-angle)]);
+        let craft = crowd.send([Vec2::X * -10.0, Vec2::X * -0.3], 0.5, LIMITS);
+        crowd.run(22.0);
+        assert_eq!(
+            (crowd.steering(craft).status(), crowd.touched.len()),
+            (status, 0),
+            "{angle}"
+        );
+    }
+}
+
+fn a_craft_that_was_kept_from_its_goal_goes_on_when_the_place_is_free<V: Land>() {
+    let mut crowd = Crowd::<V>::among(&[]);
+    let steering = V::steering(LIMITS)
+        .with_goal(V::lift(Vec2::ZERO, 0.5))
+        .with_arrival_radius(0.2);
+    let first = crowd.add(
+        V::lift(Vec2::ZERO, 0.5),
+        0.5,
+        steering.clone().holding_ground(),
+    );
+    let second = crowd.add(V::lift(Vec2::X * 4.0, 0.5), 0.5, steering);
+    crowd.run(8.0);
+    assert_eq!(crowd.steering(second).status(), SteeringStatus::Blocked);
+    crowd
+        .steering_mut(first)
+        .set_goal(V::lift(Vec2::Y * 9.0, 0.5));
+    crowd.run_until_all_arrive(16.0, "the place is free");
+    assert!(crowd.position(second).flat().length() <= 0.21);
+}
+
+#[test]
+fn a_long_craft_that_has_waited_long_takes_a_narrow_gate_and_a_new_order_is_not_blocked() {
+    let (walls, gates) = yard();
+    let mut crowd = Crowd::<Vec2>::among(&walls);
+    let [gate, _] = gates.map(|gate| crowd.build(gate));
+    let ship = crowd.game.spawn((
+        at(-9.0, 0.0),
+        BoundingShape2d::rectangle(vec2(2.6, 0.8)),
+        Steering::new(LIMITS).with_goal(Vec2::ZERO),
+    ));
+    crowd.run(40.0);
+    assert_eq!(crowd.steering(ship).status(), SteeringStatus::Blocked);
+    crowd.steering_mut(ship).set_goal(Vec2::X * 0.1);
+    assert_eq!(crowd.steering(ship).status(), SteeringStatus::Moving);
+    crowd.run(40.0);
+    crowd.game.world().despawn(gate);
+    crowd.run(10.0);
+    assert_eq!(crowd.steering(ship).status(), SteeringStatus::Arrived);
 }

@@ -276,6 +276,12 @@ mod saved {
             &limits.with_horizon(3.0),
         );
 
+        let (goal, answer) = (vec2(3.0, 4.0), (Vec2::ZERO, false, false));
+        assert_loads(
+            ([9_f32, 1.0, 2.0], 5_f32, (1_u8, goal), answer),
+            &Steering::new(limits).with_priority(5.0).with_goal(goal),
+        );
+
         assert_loads(
             (b, a, 4_f32, -10_f32, 10_f32),
             &Threat::new(b, a, 4.0, -10.0, 10.0),

@@ -98,18 +98,20 @@ impl<V: PredictionVector> Crowd<V> {
                 .zip(&group.progress)
                 .any(|((member, _), progress)| member.is_holding || progress.planned_for.is_some())
         };
+        let mut flatland = None;
         if const { V::AXES == 2 } && (lookout.has_any(scene) || needs_ways(group)) {
             let changed = self.walls.update(scene, |slot| lookout.steers(slot));
             self.atlas
                 .forget(|window| changed.iter().any(|&place| window.overlaps(place)));
             let members = group.crafts.iter().map(|craft| craft.0).collect();
+            let (walls, atlas) = (&self.walls, &mut self.atlas);
             group.find_ways(
-                &mut Flatland {
+                flatland.insert(Flatland {
                     scene,
-                    walls: &self.walls,
-                    atlas: &mut self.atlas,
+                    walls,
+                    atlas,
                     members,
-                },
+                }),
                 tick,
             );
         }
@@ -124,6 +126,9 @@ impl<V: PredictionVector> Crowd<V> {
             scene.workers(),
             tick,
         );
+        if let Some(flatland) = &mut flatland {
+            group.plan_passing(flatland);
+        }
     }
 
     /// What was chosen for the craft of `id`, if it was added. That gives its `progress` back. The crafts must be asked for in the

@@ -4,7 +4,8 @@ use bevy_math::DVec2;
 
 use super::members::Member;
 use super::routes::{
-    Atlas, Barrier, Barriers, Footprint, Pairing, Route, Square, Trip, Walls, WallsOf, unit_for,
+    Atlas, Barrier, Barriers, Errand, Footprint, Pairing, Route, Square, Trip, Walls, WallsOf,
+    unit_for,
 };
 use super::wayfinding::Terrain;
 use crate::geometry::PredictionVector;
@@ -53,19 +54,12 @@ impl<V: PredictionVector> Terrain for Flatland<'_, V> {
             .clamp(radius / 16.0, radius)
     }
 
-    fn route(
-        &mut self,
-        craft: usize,
-        ends: [DVec2; 2],
-        [radius, room]: [f64; 2],
-        discs: &[(DVec2, f64)],
-        work: &mut usize,
-    ) -> Option<Route> {
+    fn route(&mut self, craft: usize, errand: Errand, work: &mut usize) -> Option<Route> {
         let walls = self.walls_of(craft);
         let mut barriers = |window: Square, _| {
             let mut found = Barriers::default();
             let mut trace = |piece| {
-                let outline = Footprint::new(&piece, window).outline(unit_for(radius));
+                let outline = Footprint::new(&piece, window).outline(unit_for(errand.radius));
                 found.all.extend(outline.into_iter().map(|ends| Barrier {
                     ends,
                     leads_to: None,
@@ -79,12 +73,10 @@ impl<V: PredictionVector> Terrain for Flatland<'_, V> {
             walls.each_piece(window, &mut trace).ok().and(Some(found))
         };
         let trip = Trip {
-            ends,
+            errand,
             levels: [0.0; 2],
+            goal_height: 0.0,
             is_on: &|_, _| true,
-            radius,
-            room,
-            discs,
             bounds: self.walls.bounds(),
             is_small: self.walls.pieces() <= SMALL_LEVEL,
         };

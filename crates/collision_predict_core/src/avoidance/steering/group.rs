@@ -71,6 +71,7 @@ pub(super) struct Group<V: PredictionVector> {
     profiles: Vec<Profile>,
     pub tree: KdTree,
     packs: Packs,
+
     scratches: Vec<Scratch<V::Wide>>,
     /// The choices, in the order of the tree's profiles, each with whether an obstacle holds the craft back.
     found: Vec<(Choice<V>, bool)>,
@@ -184,6 +185,7 @@ impl<V: PredictionVector> Group<V> {
             &self.is_held_back,
             &mut self.progress,
         );
+
         jams::order_retreats(
             self.ranking.indices(),
             &self.tree,

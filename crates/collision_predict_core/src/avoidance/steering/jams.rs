@@ -11,7 +11,7 @@ use super::settling::each_touching;
 use crate::geometry::WideVector;
 
 /// A craft makes another back away once it has stalled for this many times its stall time. A queue moves on sooner than that.
-const JAM: f32 = 3.0;
+pub(super) const JAM: f32 = 3.0;
 /// A craft is cornered once it has failed to back away for this many times its stall time.
 const CORNERED: f32 = 6.0;
 
@@ -66,7 +66,7 @@ pub(super) fn order_retreats<W: WideVector>(
             let theirs = &progress[other];
             if crafts[other].0.is_holding
                 || theirs.goal.is_none()
-                || (theirs.goal == own.goal && !theirs.is_moving())
+                || (theirs.goal == own.goal && theirs.is_there())
             {
                 return;
             }

@@ -11,6 +11,8 @@
 //! 4. Each neighbour adds soft constraints (`giving_way.rs`), and hard ones if it is close (`braking.rs`).
 //! 5. The soft constraints give a compromise (`compromise.rs`), which is then moved to obey the hard ones (`demands.rs`).
 //!
+//! Crafts that are stuck then back away (`jams.rs`), or change places at a fork (`passing.rs`).
+//!
 //! Only each craft's velocity and its `progress.rs` are carried from one tick to the next.
 
 mod agent;
@@ -31,6 +33,7 @@ mod lookout;
 mod members;
 mod neighbours;
 mod obstacles;
+mod passing;
 mod profile;
 mod progress;
 mod request;

@@ -61,8 +61,20 @@ pub(super) struct Retreat {
 pub(super) struct Settled {
     /// How far from its goal it was then.
     pub distance: f32,
-    /// Whether it stopped against a craft that has the same goal.
+    /// The direction toward the craft that it stopped against, if there was one.
+    pub against: Option<Vec3>,
+    /// Whether that craft has the same goal.
     pub is_joiner: bool,
+}
+
+/// A craft that goes to a bay, where another can pass it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Passing {
+    /// Where the two met, which tells each craft its partner. It is `None` once the partner has left its own bay.
+    pub meeting: Option<DVec2>,
+    /// Whether it is ahead of its partner on the way to the bays. It then also leaves first, so that the two change places.
+    pub leads: bool,
+    pub seconds_left: f32,
 }
 
 /// One craft's progress.
@@ -85,6 +97,7 @@ pub struct Progress {
     pub(super) squeezes: bool,
     pub(super) settled: Option<Settled>,
     pub(super) retreat: Option<Retreat>,
+    pub(super) passing: Option<Passing>,
     /// It rises above that of the craft that it makes way for, each time that it is cornered.
     pub(super) urgency: u32,
 }
@@ -123,6 +136,14 @@ impl Progress {
         self.stalled > agent.stall_time
     }
 
+    /// Has it look for the way to its goal again, if it was on the way to a bay.
+    #[inline]
+    pub(super) fn stop_passing(&mut self) {
+        if self.passing.take().is_some() {
+            (self.planned_for, self.stalled) = (None, 0.0);
+        }
+    }
+
     /// Starts a tick of this many `seconds`, for an `agent` that has this `goal`.
     #[inline]
     pub(super) fn begin<W: WideVector>(
@@ -135,7 +156,7 @@ impl Progress {
         if core::mem::replace(&mut self.goal, goal) != goal {
             // A craft that stood still before this order has not stalled on it.
             if self.status != SteeringStatus::Moving || self.settled.is_some() {
-                (self.stalled, self.planned_for) = (0.0, None);
+                (self.stalled, self.planned_for, self.way) = (0.0, None, Way::Straight);
             }
             (
                 self.status,
@@ -143,6 +164,7 @@ impl Progress {
                 self.has_stalled,
                 self.has_arrived,
             ) = (SteeringStatus::Moving, None, false, false);
+            self.stop_passing();
         }
         let is_stalled = self.is_stalled(agent);
         if self.is_there() {
@@ -157,7 +179,17 @@ impl Progress {
         } else if is_stalled && self.status == SteeringStatus::Moving {
             (self.squeezes, self.has_stalled) = (true, true);
         }
-        (self.stalled, self.age) = (self.stalled + seconds, self.age.saturating_add(1));
+        // A craft that waits for a way to open is not wedged in a gap, however long it waits.
+        if !(is_stalled && self.status == SteeringStatus::Blocked) {
+            self.stalled += seconds;
+        }
+        self.age = self.age.saturating_add(1);
+        if let Some(passing) = &mut self.passing {
+            passing.seconds_left -= seconds;
+            if passing.seconds_left < 0.0 {
+                self.stop_passing();
+            }
+        }
         self.retreat.take_if(|retreat| {
             (retreat.seconds_left, retreat.cornered) = (
                 retreat.seconds_left - seconds,

@@ -5,9 +5,11 @@
 use bevy_math::Vec3;
 use bevy_platform::collections::HashMap;
 
+use super::jams::JAM;
 use super::members::Craft;
 use super::neighbours::KdTree;
 use super::progress::{Progress, Settled, SteeringStatus};
+use super::wayfinding::WEDGED;
 use crate::geometry::WideVector;
 
 /// A craft that is alone arrives within the first of these shares of its radius, and has left again beyond the second.
@@ -33,6 +35,8 @@ struct Pack {
     area: f64,
     /// How far the nearest has to go.
     nearest: f64,
+    /// Whether any has stopped for a reason of its own, and not against another of the pack.
+    has_core: bool,
 }
 
 /// The packs of one tick, by their goals.
@@ -79,6 +83,7 @@ impl Packs {
                     count: 0,
                     area: 0.0,
                     nearest: f64::INFINITY,
+                    has_core: false,
                 });
                 let size = agent.radius + agent.margin / 2.0;
                 (pack.count, pack.nearest) =
@@ -88,6 +93,8 @@ impl Packs {
                 } else {
                     0.0
                 };
+                pack.has_core |=
+                    progress.is_there() && !progress.settled.is_some_and(|it| it.is_joiner);
                 members.push((index, key(goal)));
             }
         }
@@ -96,8 +103,8 @@ impl Packs {
         }
     }
 
-    /// Lets the crafts settle that can get no nearer to their goals. It takes effect on the next tick. `is_held_back`
-    /// tells for each craft whether an obstacle is in its way.
+    /// Lets the crafts settle that can get no nearer to their goals, and sends on those that no longer have anything in their way. It
+    /// takes effect on the next tick. `is_held_back` tells for each craft whether an obstacle is in its way.
     pub fn settle<W: WideVector>(
         &self,
         tree: &KdTree,
@@ -105,54 +112,101 @@ impl Packs {
         is_held_back: &[bool],
         progress: &mut [Progress],
     ) {
-        let mut arrivals = Vec::new();
+        let mut changes = Vec::new();
         for (index, ((_, agent), own)) in crafts.iter().zip(&*progress).enumerate() {
-            let is_stalled = own.is_stalled(agent);
-            let Some(goal) = own.goal.filter(|_| {
-                (is_stalled || !self.0.is_empty()) && own.is_moving() && !agent.awaits_way
-            }) else {
-                continue;
-            };
-            let is_within = |pack: &Pack| {
-                pack.area > 0.0
-                    && agent.distance_left
-                        <= pack.radius(W::DIMENSIONS, agent.radius) + 1.5 * agent.radius
-            };
-            let is_close = agent.distance_left < CLOSE * agent.radius;
-            if !is_stalled && !is_close && !self.0.get(&key(goal)).is_some_and(is_within) {
-                continue;
-            }
-            let (mut is_joiner, mut is_beaten, mut is_queuing) = (false, false, false);
-            each_touching(tree, crafts, index, &mut |other, toward| {
-                // Two goals clash if their crafts cannot both stand on them.
-                let (theirs, size) = (&progress[other], agent.radius + crafts[other].1.radius);
-                let clashes = theirs
-                    .goal
-                    .is_some_and(|theirs| f64::from(theirs.distance(goal)) < size);
-                is_joiner |= theirs.goal == own.goal && theirs.is_there();
-                let is_ahead = is_close
-                    && is_stalled
-                    && theirs.goal != own.goal
-                    && crafts[other].1.distance_left <= agent.distance_left;
-                is_beaten |= clashes && (theirs.is_there() || is_ahead);
-                is_queuing |= !clashes && toward.dot(agent.to_goal) > 0.0;
-            });
-            let is_beside = is_held_back[index]
-                && !is_queuing
-                && agent.distance_left < BESIDE * agent.radius + 2.0 * agent.wall_margin;
-            if is_joiner || (is_beaten && (is_close || is_stalled)) || (is_stalled && is_beside) {
-                arrivals.push((
-                    index,
-                    Settled {
-                        distance: agent.distance_left as f32,
-                        is_joiner,
-                    },
-                ));
+            if let Some(Settled {
+                against: Some(against),
+                is_joiner,
+                ..
+            }) = own.settled
+            {
+                let mut is_held = is_joiner && own.status == SteeringStatus::Arrived;
+                if !is_held {
+                    each_touching(tree, crafts, index, &mut |_, toward| {
+                        is_held |= toward.to_3d().as_vec3().dot(against) > 0.0
+                    });
+                }
+                changes.extend((!is_held).then_some((index, None)));
+            } else if (own.is_stalled(agent) || !self.0.is_empty())
+                && own.is_moving()
+                && !agent.awaits_way
+            {
+                let settled = self.settled(tree, crafts, (index, is_held_back[index]), progress);
+                changes.extend(settled.map(|it| (index, Some(it))));
             }
         }
-        for (index, settled) in arrivals {
-            progress[index].settled = Some(settled);
+        for (index, settled) in changes {
+            let progress = &mut progress[index];
+            progress.settled = settled;
+            if settled.is_none() {
+                progress.status = SteeringStatus::Moving;
+            }
         }
+    }
+
+    /// How the moving craft with this `index` has settled, if it has.
+    fn settled<W: WideVector>(
+        &self,
+        tree: &KdTree,
+        crafts: &[Craft<W>],
+        (index, is_held_back): (usize, bool),
+        progress: &[Progress],
+    ) -> Option<Settled> {
+        let ((member, agent), own) = (&crafts[index], &progress[index]);
+        let (goal, left, is_stalled) = (own.goal?, agent.distance_left, own.is_stalled(agent));
+        let pack = self.0.get(&key(goal));
+        let is_close = left < CLOSE * agent.radius;
+        let extent = pack.map_or(0.0, |pack| pack.radius(W::DIMENSIONS, agent.radius));
+        let is_within = extent > 0.0 && left <= extent + 1.5 * agent.radius;
+        if !(is_stalled || is_close || is_within) {
+            return None;
+        }
+        // If the core of a pack has left, the nearest craft goes on to take its place.
+        let is_heir = pack.is_some_and(|pack| !pack.has_core && left == pack.nearest);
+        let has_room = member
+            .arrival_radius
+            .is_some_and(|within| extent < within.into());
+        let may_join = is_stalled || !(is_heir || has_room);
+        let (mut joined, mut beaten_by, mut is_queuing) = (None, None, false);
+        each_touching(tree, crafts, index, &mut |other, toward| {
+            // Two goals clash if their crafts cannot both stand on them.
+            let (theirs, size) = (&progress[other], agent.radius + crafts[other].1.radius);
+            let clashes = theirs
+                .goal
+                .is_some_and(|theirs| f64::from(theirs.distance(goal)) < size);
+            let is_ahead = is_close && is_stalled && crafts[other].1.distance_left <= left;
+            let keep_foremost = |kept: &mut Option<W>| {
+                if kept.is_none_or(|kept| toward.dot(agent.preferred) > kept.dot(agent.preferred)) {
+                    *kept = Some(toward);
+                }
+            };
+            if theirs.goal == own.goal {
+                if theirs.is_there() && may_join {
+                    keep_foremost(&mut joined);
+                }
+            } else if clashes && (theirs.is_there() || is_ahead) && (is_close || is_stalled) {
+                keep_foremost(&mut beaten_by);
+            }
+            is_queuing |= !clashes && toward.dot(agent.to_goal) > 0.0;
+        });
+        // The further a wall keeps a craft from its goal, the longer the craft tries to get past that wall.
+        let patience = if left < BESIDE * agent.radius + 2.0 * agent.wall_margin {
+            1.0
+        } else if is_close {
+            JAM
+        } else if left <= agent.to_goal.length() + agent.radius {
+            WEDGED + JAM
+        } else {
+            f32::INFINITY
+        };
+        let against = joined.or(beaten_by).map(|toward| toward.to_3d().as_vec3());
+        (against.is_some()
+            || (is_held_back && !is_queuing && own.stalled > patience * agent.stall_time))
+            .then_some(Settled {
+                distance: left as f32,
+                against,
+                is_joiner: joined.is_some() && !is_heir,
+            })
     }
 }
 
@@ -175,20 +229,22 @@ fn arrive<W: WideVector>((member, agent): &mut Craft<W>, progress: &mut Progress
     // If the crafts that it had settled against have left, it goes on to the goal itself.
     progress.settled.take_if(|it| {
         left > f64::from(it.distance) + stray
-            || (it.is_joiner && is_nearest && left > BESIDE * radius)
+            || (it.is_joiner && is_nearest && !pack.has_core && left > BESIDE * radius)
     });
     let is_first =
         pack.count > 1 && is_nearest && left <= radius && (pack.area == 0.0 || has_arrived);
     if arrival_radius.is_some_and(|within| left <= within) || is_first {
         progress.settled.get_or_insert(Settled {
             distance: left as f32,
+            against: None,
             is_joiner: false,
         });
     }
+    let by_a_wall = (CLOSE * radius).max(BESIDE * radius + 2.0 * agent.wall_margin);
+    let furthest =
+        |it: Settled| arrival_radius.unwrap_or(it.against.map_or(by_a_wall, |_| f64::INFINITY));
     progress.status = match progress.settled {
-        Some(it) if arrival_radius.is_some_and(|within| f64::from(it.distance) > within) => {
-            SteeringStatus::Blocked
-        }
+        Some(it) if f64::from(it.distance) > furthest(it) => SteeringStatus::Blocked,
         Some(_) => SteeringStatus::Arrived,
         None if left <= ON_GOAL[usize::from(has_arrived)] * radius => SteeringStatus::Arrived,
         None => SteeringStatus::Moving,

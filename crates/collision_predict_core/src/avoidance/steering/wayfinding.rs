@@ -11,7 +11,7 @@ use super::agent::Agent;
 use super::group::Group;
 use super::members::Craft;
 use super::progress::{Progress, SteeringStatus, Way};
-use super::routes::Route;
+use super::routes::{Errand, Route, Sought};
 use crate::geometry::{PredictionVector, WideVector};
 
 /// A tick's searches stop after this many triangles, which take about half a millisecond. Each search counts as the second more.
@@ -29,9 +29,9 @@ const GLANCE: f64 = 0.5;
 /// A look toward the goal uses this share, which leaves a craft that touches a wall free to slide along it.
 const STARE: f64 = 0.99;
 /// A craft does not fit a gap if it has stalled there for this many times its stall time.
-const WEDGED: f32 = 10.0;
+pub(super) const WEDGED: f32 = 10.0;
 /// A craft finds the next stretch of its way when it is this many radii from the end of the last.
-const RELAY: f64 = 1.0;
+pub(super) const RELAY: f64 = 1.0;
 
 /// The walls, as the crafts of one group meet them. A craft is named by its index in the group.
 pub(super) trait Terrain {
@@ -44,15 +44,8 @@ pub(super) trait Terrain {
     /// About half of a craft's least width, if it has this `radius`.
     fn least_radius(&self, craft: usize, radius: f64) -> f64;
 
-    /// A craft's route between two `ends`, round the walls and some `discs`. It has a radius, and wants some room at each corner.
-    fn route(
-        &mut self,
-        craft: usize,
-        ends: [DVec2; 2],
-        size: [f64; 2],
-        discs: &[(DVec2, f64)],
-        work: &mut usize,
-    ) -> Option<Route>;
+    /// The route for a craft's `errand`. The triangles that are searched are added to the `work`.
+    fn route(&mut self, craft: usize, errand: Errand, work: &mut usize) -> Option<Route>;
 }
 
 pub(super) fn flat(vector: impl WideVector) -> DVec2 {
@@ -71,9 +64,18 @@ fn ends_of<W: WideVector>(agent: &Agent<W>) -> [DVec2; 2] {
 impl<V: PredictionVector> Group<V> {
     /// Guides each craft that has a goal through a `terrain`.
     pub fn find_ways(&mut self, terrain: &mut dyn Terrain, tick: f64) {
+        self.end_passing();
         let mut waiting = Vec::new();
         for (rank, index) in (0_u32..).zip(self.ranking.indices()) {
             let (agent, progress) = (&self.crafts[index].1, &mut self.progress[index]);
+            let is_walled_off = progress.status == SteeringStatus::Blocked
+                && progress.settled.is_some_and(|it| it.against.is_none());
+            if is_walled_off {
+                let [position, goal] = ends_of(agent);
+                let share =
+                    terrain.clear_share(index, position, goal - position, STARE * agent.radius);
+                progress.settled.take_if(|_| share == 1.0);
+            }
             if progress.is_under_way() && review(terrain, (index, rank), agent, progress) {
                 waiting.push((
                     progress.planned_for.is_some(),
@@ -90,7 +92,7 @@ impl<V: PredictionVector> Group<V> {
                 let discs = self.holders_in_the_way(index);
                 plan(
                     terrain,
-                    (index, &self.crafts[index].1),
+                    (index, &self.crafts[index]),
                     &discs,
                     &mut self.progress[index],
                     &mut work,
@@ -113,7 +115,8 @@ impl<V: PredictionVector> Group<V> {
             let (member, agent) = &self.crafts[other];
             if member.is_holding
                 && member.may_touch(own)
-                && self.progress[other].goal != self.progress[index].goal
+                && !(self.progress[other].goal == self.progress[index].goal
+                    && self.progress[other].is_there())
             {
                 discs.push((flat(agent.position), agent.radius + agent.margin / 2.0));
             }
@@ -130,6 +133,10 @@ fn review<W: WideVector>(
     progress: &mut Progress,
 ) -> bool {
     let [position, goal] = ends_of(agent);
+    if let (Some(_), Way::Route(route, next)) = (progress.passing, &mut progress.way) {
+        *next = route.next_portal(position, *next);
+        return false;
+    }
     if progress
         .planned_for
         .zip(progress.goal)
@@ -159,7 +166,7 @@ fn review<W: WideVector>(
 /// Finds a craft's way again.
 fn plan<W: WideVector>(
     terrain: &mut dyn Terrain,
-    (index, agent): (usize, &Agent<W>),
+    (index, (member, agent)): (usize, &Craft<W>),
     discs: &[(DVec2, f64)],
     progress: &mut Progress,
     work: &mut usize,
@@ -171,9 +178,9 @@ fn plan<W: WideVector>(
         terrain.clear_share(index, position, goal - position, STARE * agent.radius)
             * position.distance(goal)
     };
-    // A goal may be nearer to a wall than the craft can get.
+    // A goal may be nearer to a wall than the craft can get. A craft that has stalled may be at a gap that only seems to fit.
     if terrain.is_flat()
-        && discs.is_empty()
+        && !progress.has_stalled
         && clear_length(terrain) >= position.distance(goal) - GLANCE * agent.radius
     {
         progress.way = Way::Straight;
@@ -181,11 +188,18 @@ fn plan<W: WideVector>(
     }
     let least = terrain.least_radius(index, agent.radius);
     let mut search = |radius: f64| {
+        let sought = Sought::Goal {
+            within: member.arrival_radius.map_or(0.0, f64::from),
+        };
         terrain.route(
             index,
-            ends,
-            [radius, radius + agent.wall_margin],
-            discs,
+            Errand {
+                ends,
+                sought,
+                radius,
+                room: radius + agent.wall_margin,
+                discs,
+            },
             work,
         )
     };
@@ -230,7 +244,10 @@ fn follow<W: WideVector>((_, agent): &mut Craft<W>, progress: &mut Progress, tic
         (progress.way, progress.age) = (Way::Straight, PLAN_TICKS);
         return;
     }
-    (progress.status, agent.awaits_way) = (SteeringStatus::Moving, progress.planned_for.is_none());
+    (progress.status, agent.awaits_way) = (
+        SteeringStatus::Moving,
+        progress.planned_for.is_none() || progress.passing.is_some(),
+    );
     match &progress.way {
         Way::Straight => {}
         Way::Route(route, next) => {

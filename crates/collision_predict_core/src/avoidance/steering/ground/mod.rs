@@ -30,7 +30,7 @@ use super::lookout::Lookout;
 use super::members::Member;
 use super::progress::Progress;
 use super::request::{Choice, Request};
-use super::routes::{Atlas, Plane, Route, Square, Trip, Walls, WallsOf};
+use super::routes::{Atlas, Errand, Plane, Route, Square, Trip, Walls, WallsOf};
 use super::wayfinding::Terrain;
 use crate::geometry::{Envelope, PredictionVector, WideVector};
 use crate::support::id::Id;
@@ -161,6 +161,11 @@ impl<V: PredictionVector> GroundCrowd<V> {
             ground.add(agent, walls, footing, tiles);
         }
         group.choose(&ground, scene.workers(), tick);
+        group.plan_passing(&mut Landscape {
+            crafts: &crafts,
+            tiles,
+            atlas,
+        });
         for ((velocity, choice), &(walls, footing)) in
             self.velocities.iter_mut().zip(&group.choices).zip(&crafts)
         {
@@ -212,14 +217,7 @@ impl<V: PredictionVector> Terrain for Landscape<'_, V> {
         radius
     }
 
-    fn route(
-        &mut self,
-        craft: usize,
-        ends: [DVec2; 2],
-        [radius, room]: [f64; 2],
-        discs: &[(DVec2, f64)],
-        work: &mut usize,
-    ) -> Option<Route> {
+    fn route(&mut self, craft: usize, errand: Errand, work: &mut usize) -> Option<Route> {
         let (
             walls,
             Footing {
@@ -229,7 +227,7 @@ impl<V: PredictionVector> Terrain for Landscape<'_, V> {
                 ..
             },
         ) = self.crafts[craft];
-        let floors = ends.map(|centre| {
+        let floors = errand.ends.map(|centre| {
             Survey::new(
                 walls,
                 gauge,
@@ -249,12 +247,10 @@ impl<V: PredictionVector> Terrain for Landscape<'_, V> {
             wanted[1].map_or(level, |height| gauge.level_of(height)),
         ];
         let trip = Trip {
-            ends,
+            errand,
             levels,
+            goal_height: heights[1],
             is_on: &is_on,
-            radius,
-            room,
-            discs,
             bounds: walls.walls.bounds(),
             is_small: false,
         };

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use bevy_math::DVec2;
 
+use super::bays;
 use super::map::{Barrier, Barriers, Map};
 use super::outlines::Footprint;
 use super::plane::Square;
@@ -33,18 +34,36 @@ fn power_of_two(length: f64) -> f64 {
     2.0 * f64::from_bits(length.to_bits() & f64::INFINITY.to_bits())
 }
 
+/// What a route leads to.
+#[derive(Clone, Copy)]
+pub(crate) enum Sought {
+    /// The goal. If a wall is in the way, a point `within` some distance of the goal will do.
+    Goal { within: f64 },
+    /// The nearer (0) or the further (1) bay of the nearest fork, from a lane that runs along an `axis`.
+    Bay { axis: DVec2, index: usize },
+}
+
 /// A craft's question about its way.
-pub(crate) struct Trip<'a> {
-    /// The start and the goal, and the levels of their storeys.
+#[derive(Clone, Copy)]
+pub(crate) struct Errand<'a> {
+    /// The start and the goal.
     pub ends: [DVec2; 2],
-    pub levels: [f64; 2],
-    /// Whether the start (0) or the goal (1) is on the storey of some level.
-    pub is_on: &'a dyn Fn(usize, f64) -> bool,
+    pub sought: Sought,
     /// The craft's radius, and how much room it would like between its centre and each corner.
     pub radius: f64,
     pub room: f64,
     /// The centres and the radii of any crafts that it must go round.
     pub discs: &'a [(DVec2, f64)],
+}
+
+/// An errand, with what the terrain knows of it.
+pub(crate) struct Trip<'a> {
+    pub errand: Errand<'a>,
+    /// The levels of the storeys of the start and of the goal, and the height at which the goal was given.
+    pub levels: [f64; 2],
+    pub goal_height: f64,
+    /// Whether the start (0) or the goal (1) is on the storey of some level.
+    pub is_on: &'a dyn Fn(usize, f64) -> bool,
     /// The corners of a rectangle that holds all the walls which have an end, and whether they are few enough to map at once.
     pub bounds: [DVec2; 2],
     pub is_small: bool,
@@ -83,7 +102,14 @@ impl<K: Copy + PartialEq> Atlas<K> {
         barriers: &mut dyn FnMut(Square, f64) -> Option<Barriers>,
         work: &mut usize,
     ) -> Option<Route> {
-        let (unit, [start, goal]) = (unit_for(trip.radius), trip.ends);
+        let Errand {
+            ends: ends @ [start, goal],
+            sought,
+            radius,
+            room,
+            discs,
+        } = trip.errand;
+        let unit = unit_for(radius);
         let own = [start.min(goal), start.max(goal)];
         let whole = window_round(
             [own[0].min(trip.bounds[0]), own[1].max(trip.bounds[1])],
@@ -95,18 +121,40 @@ impl<K: Copy + PartialEq> Atlas<K> {
             window_round(own, unit)
         };
         let mut search = |window: Square, from: usize| {
-            let mut map = |level: f64| self.map((key, window, unit), trip.discs, level, barriers);
-            let has_goal = |level: f64| (trip.is_on)(1 - from, level);
-            let ends = [trip.ends[from], trip.ends[1 - from]];
+            let mut map = |level: f64| self.map((key, window, unit), discs, level, barriers);
+            let seeks_goal = matches!(sought, Sought::Goal { .. });
+            let within = |level: f64| match sought {
+                Sought::Goal { within }
+                    if from == 0 && (level - trip.goal_height).abs() < within =>
+                {
+                    within
+                }
+                _ => 0.0,
+            };
             let found = Search {
-                ends,
-                radius: FIT * trip.radius,
-                has_goal: &has_goal,
+                ends: [ends[from], ends[1 - from]],
+                radius: FIT * radius,
+                has_goal: &|level| seeks_goal && (trip.is_on)(1 - from, level),
+                within: &within,
+                most_work: if seeks_goal {
+                    usize::MAX
+                } else {
+                    bays::MOST_WORK
+                },
                 map: &mut map,
             }
             .run(trip.levels[from])?;
             *work += found.work;
             Some(found)
+        };
+        let within = match sought {
+            Sought::Goal { within } => within,
+            Sought::Bay { axis, index } => {
+                let stretch = bays::fork(&search(window, 0)?, axis, radius)?
+                    .into_iter()
+                    .nth(index)?;
+                return Some(Route::new(stretch, goal, room));
+            }
         };
         let mut best = None;
         while let Some(found) = search(window, 0) {
@@ -116,12 +164,14 @@ impl<K: Copy + PartialEq> Atlas<K> {
                 .map(|(_, length)| length);
             best = found
                 .at_goal
-                .map(|end| Route::new(found.stretch(end, trip.radius), goal, trip.room));
+                .map(|end| Route::new(found.stretch(end, radius), goal, room));
             let is_final = match (found.at_goal, way_out) {
                 (_, None) => true,
                 (Some((_, length)), Some(way_out)) => way_out > SHORTER * length,
                 (None, Some(_)) => {
-                    search(window, 1).is_some_and(|back| back.at_goal.or(back.at_border).is_none())
+                    within == 0.0
+                        && search(window, 1)
+                            .is_some_and(|back| back.at_goal.or(back.at_border).is_none())
                 }
             };
             if is_final {
@@ -139,9 +189,9 @@ impl<K: Copy + PartialEq> Atlas<K> {
         // There is too much to map, so the craft takes the most promising way out of its own surroundings.
         best.or_else(|| match search(window_round([start; 2], unit), 0) {
             Some(found) => Some(Route::new(
-                found.stretch(found.at_goal.or(found.at_border)?, trip.radius),
+                found.stretch(found.at_goal.or(found.at_border)?, radius),
                 goal,
-                trip.room,
+                room,
             )),
             None => Some(Route::straight()),
         })

@@ -3,7 +3,10 @@
 use bevy_math::{DVec2, DVec3};
 use smallvec::SmallVec;
 use spade::handles::{FixedFaceHandle, FixedVertexHandle, InnerTag};
-use spade::{ConstrainedDelaunayTriangulation, Point2, PositionInTriangulation, Triangulation};
+use spade::{
+    ConstrainedDelaunayTriangulation, FloatTriangulation, Point2, PositionInTriangulation,
+    Triangulation,
+};
 
 use super::plane::Square;
 use crate::shape::{Aabb, Boxes, Tree};
@@ -158,6 +161,15 @@ impl Map {
             _ => return None,
         };
         edge.face().as_inner().map(|face| face.fix())
+    }
+
+    /// Whether a disc round a `point` of the plane touches no barrier.
+    pub fn is_clear(&self, point: DVec2, radius: f64) -> bool {
+        let (centre, radius) = (snapped(self.local(point)), radius / self.unit);
+        let mut edges = self
+            .triangles
+            .get_edges_in_circle(Point2::new(centre.x, centre.y), radius * radius);
+        !edges.any(|edge| edge.is_constraint_edge())
     }
 
     /// The levels of the storeys that a `face` leads to.

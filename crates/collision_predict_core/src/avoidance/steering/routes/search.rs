@@ -14,16 +14,18 @@ use super::outlines::nearest_on;
 const MOST_STOREYS: usize = 32;
 /// A change of storey within this many radii of the start is made at once.
 const AT_ONCE: f64 = 2.0;
+/// A way that ends short of the goal counts the rest at this many times its length, so that a way to the goal itself is preferred.
+const SHORT_END: f64 = 2.0;
 
 /// A triangle that the search has reached.
-struct Node {
-    storey: usize,
+pub(super) struct Node {
+    pub storey: usize,
     face: Face,
     /// The left and the right end of the portal that led to it, unless the way starts there or has come from another storey.
-    portal: Option<[DVec2; 2]>,
+    pub portal: Option<[DVec2; 2]>,
     /// Where the way enters it, and the length of the way so far.
-    point: DVec2,
-    length: f64,
+    pub point: DVec2,
+    pub length: f64,
     parent: Option<usize>,
 }
 
@@ -51,6 +53,10 @@ pub(super) struct Search<'a> {
     pub radius: f64,
     /// Whether the goal is on the storey of some level.
     pub has_goal: &'a dyn Fn(f64) -> bool,
+    /// How far from the goal a way may end, on the storey of some level.
+    pub within: &'a dyn Fn(f64) -> f64,
+    /// It gives up after this many triangles.
+    pub most_work: usize,
     /// The map of the storey of some level.
     pub map: &'a mut dyn FnMut(f64) -> Option<Arc<Map>>,
 }
@@ -58,10 +64,14 @@ pub(super) struct Search<'a> {
 /// What a search has found.
 #[derive(Default)]
 pub(super) struct Found {
-    nodes: Vec<Node>,
+    pub nodes: Vec<Node>,
+    /// The map of the storey that it started on.
+    pub first_map: Option<Arc<Map>>,
     /// The node at the goal, and that of the most promising way out of the window. Each has the least length of a whole way through it.
     pub at_goal: Option<(usize, f64)>,
     pub at_border: Option<(usize, f64)>,
+    /// Where the way to the goal ends and how far that is from the goal, if a wall keeps it from the goal itself.
+    short_end: Option<(DVec2, f64)>,
     /// How many triangles it has searched.
     pub work: usize,
 }
@@ -81,8 +91,13 @@ impl Search<'_> {
             parent: None,
         };
         found.nodes.push(first);
+        found.first_map = Some(storeys[storey].map.clone());
         open.push(Reverse((0, 0)));
-        while let Some(Reverse((_, index))) = open.pop() {
+        let mut short_cost = f64::INFINITY;
+        while let Some(Reverse((cost, index))) = open.pop()
+            && f64::from_bits(cost) < short_cost
+            && found.work < self.most_work
+        {
             let Node {
                 storey,
                 face,
@@ -91,6 +106,7 @@ impl Search<'_> {
                 ..
             } = found.nodes[index];
             let Storey {
+                level,
                 ref map,
                 has_goal,
                 last,
@@ -110,6 +126,26 @@ impl Search<'_> {
                 found.nodes.push(node);
                 found.nodes.len() - 1
             };
+            let within = (self.within)(level);
+            for side in map
+                .triangles
+                .face(face)
+                .adjacent_edges()
+                .into_iter()
+                .filter(|_| within > radius)
+            {
+                let ends @ [first, second] = side.positions().map(|end| map.world(end) - goal);
+                let rest = nearest_on(ends) + (second - first).normalize().perp() * radius;
+                let (end, left) = (goal + rest, rest.length());
+                let cost = length + from.distance(end) + SHORT_END * left;
+                if side.is_constraint_edge() && left < within && cost < short_cost {
+                    (found.at_goal, found.short_end) = (
+                        Some((index, length + from.distance(end) + left)),
+                        Some((end, left)),
+                    );
+                    short_cost = cost;
+                }
+            }
             let mut is_at_goal = last == Some(face);
             for edge in map
                 .triangles
@@ -153,7 +189,7 @@ impl Search<'_> {
                 }
             }
             if is_at_goal {
-                found.at_goal = Some((index, whole));
+                (found.at_goal, found.short_end) = (Some((index, whole)), None);
                 break;
             }
             for level in map.stairs_from(face) {
@@ -195,12 +231,16 @@ impl Search<'_> {
 }
 
 impl Found {
-    /// The first stretch of the way to a `node`, through which the `whole` way has some length. The craft has this `radius`.
-    pub fn stretch(&self, (node, whole): (usize, f64), radius: f64) -> Stretch {
-        let chain: Vec<_> = core::iter::successors(Some(&self.nodes[node]), |node| {
+    /// The nodes from one `node` back to the start.
+    pub fn way_back(&self, node: usize) -> impl Iterator<Item = &Node> {
+        core::iter::successors(Some(&self.nodes[node]), |node| {
             Some(&self.nodes[node.parent?])
         })
-        .collect();
+    }
+
+    /// The first stretch of the way to a `node`, through which the `whole` way has some length. The craft has this `radius`.
+    pub fn stretch(&self, (node, whole): (usize, f64), radius: f64) -> Stretch {
+        let chain: Vec<_> = self.way_back(node).collect();
         let mut portals = Vec::new();
         for &&Node {
             portal,
@@ -220,10 +260,10 @@ impl Found {
                 }
             }
         }
-        let relay = self
-            .at_goal
-            .is_none()
-            .then(|| (chain[0].point, whole - chain[0].length));
+        let relay = match self.at_goal {
+            Some(_) => self.short_end,
+            None => Some((chain[0].point, whole - chain[0].length)),
+        };
         Stretch { portals, relay }
     }
 }

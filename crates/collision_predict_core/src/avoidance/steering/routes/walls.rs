@@ -255,13 +255,17 @@ impl<'a, V: PredictionVector> WallsOf<'a, V> {
     /// The share of an `offset` that a ball of this `radius` can go from a `start`, before it meets a wall. Both are in the world.
     pub fn clear_share(&self, start: DVec3, offset: DVec3, radius: f64) -> f64 {
         let [position, velocity] = [start, offset].map(|it| V::narrow(V::Wide::from_3d(it)));
-        let (ball, mut slots) = (
-            Body::new(position, velocity, radius as f32),
-            self.walls.loose.clone(),
-        );
+        let ball = Body::new(position, velocity, radius as f32);
         if !ball.is_valid() {
             return 1.0;
         }
+        let (middle, records) = (start + offset / 2.0, self.scene.bodies.records());
+        let is_near = |&slot: &u32| {
+            let wall = records[slot as usize].ball;
+            wall.position.widen().to_3d().distance(middle)
+                <= f64::from(wall.radius) + radius + offset.length() / 2.0
+        };
+        let mut slots = self.walls.loose.iter().copied().filter(is_near).collect();
         self.scene
             .scenery
             .query(&ball, [0.0, 1.0], usize::MAX, &mut slots);
