@@ -36,7 +36,7 @@ pub fn print(ticks: usize) {
     pile(1400, ticks.min(8));
 }
 
-fn milliseconds<T>(work: impl FnOnce() -> T) -> f64 {
+pub fn milliseconds<T>(work: impl FnOnce() -> T) -> f64 {
     let start = Instant::now();
     black_box(work());
     start.elapsed().as_secs_f64() * 1e3
@@ -48,7 +48,7 @@ fn app_with(horizon: f32) -> App {
     })
 }
 
-fn components(body: Body) -> impl Bundle {
+pub fn components(body: Body) -> impl Bundle {
     let transform = Transform::from_translation(body.position.extend(0.0));
     let shape = BoundingCircle2d::new(body.radius);
     (transform, shape, Velocity2d(body.velocity))

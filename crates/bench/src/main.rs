@@ -12,6 +12,7 @@ mod questions;
 mod row;
 mod scene;
 mod shapes;
+mod space;
 mod timings;
 
 use std::{num::NonZeroUsize, path::PathBuf, process::ExitCode};
@@ -95,6 +96,9 @@ struct Flags {
     /// Times a snapshot, dodging when shut in, deep hierarchies and a pile, in place of the scenes.
     #[arg(long, conflicts_with_all = ["chart", "alone"])]
     hard_cases: bool,
+    /// Times a world that wraps and a long look among satellites, in place of the scenes.
+    #[arg(long, conflicts_with_all = ["chart", "alone", "hard_cases"])]
+    space: bool,
     /// Steers crowds beside dodgy, in place of the scenes: all of them, or those whose names have these words.
     #[arg(long, value_name = "WORDS", value_delimiter = ',', num_args = 0.., conflicts_with_all = ["chart", "alone", "hard_cases"])]
     crowds: Option<Vec<String>>,
@@ -150,6 +154,10 @@ fn main() -> ExitCode {
                 .recipes()
                 .into_iter()
                 .for_each(|recipe| run_alone(recipe, threads, flags.ticks.get()));
+            Ok(())
+        }
+        None if flags.space => {
+            space::print(flags.ticks.get());
             Ok(())
         }
         None if flags.hard_cases => {

@@ -40,6 +40,7 @@
 //! | [`components::contacts`] | What happens after a contact: bouncing, sliding, rolling and walking |
 //! | [`components::shapes`] | Bodies that are not round |
 //! | [`components::pair_rules`] | Ruling out collisions that cannot happen |
+//! | [`components::large_worlds`] | Positions in `f64`, for solar distances |
 //! | [`velocity_sources`] | Taking velocities from another component, or from movement |
 //! | [`settings`] | The settings that apply to every body |
 //! | [`predictions`] | Reading what is going to collide |
@@ -77,6 +78,7 @@
 //! | Thrust, or a flat world's gravity | [`Acceleration2d`] |
 //! | Drag | [`LinearDrag`] |
 //! | Brakes, or the cloth of a table | [`Deceleration`] |
+//! | Thrust or brakes that start and end | [`Burns`] |
 //! | Bouncing, sliding and rolling | [`Bounces`] |
 //! | A character on the ground | [`Walks`] |
 //! | A platform that can be jumped through from below | [`OneWay`] |
@@ -248,10 +250,14 @@ pub mod prelude {
     };
     pub use crate::{
         components::contacts::{Bounces, OneWay, Walks},
+        components::large_worlds::{
+            PrecisePosition2d, PrecisePosition3d, PreciseVelocity2d, PreciseVelocity3d,
+            PredictionOrigin,
+        },
         components::motion::{
-            Acceleration2d, Acceleration3d, Attracted, Attractor, Deceleration, GroundClearance,
-            LinearDrag, MovedExternally, PathEnd, PlannedPath, PlannedPath2d, PlannedPath3d,
-            Precession, Spin2d, Spin3d, SpinPivot,
+            Acceleration2d, Acceleration3d, Attracted, Attractor, Burns, Burns2d, Burns3d,
+            Deceleration, GroundClearance, LinearDrag, MovedExternally, PathEnd, PlannedPath,
+            PlannedPath2d, PlannedPath3d, Precession, Spin2d, Spin3d, SpinPivot,
         },
         components::pair_rules::{ExpiresIn, Ignores, StopsAtImpact, StopsNothing},
         components::shapes::{BoundingShape2d, BoundingShape3d, ShapePiece},
@@ -261,8 +267,8 @@ pub mod prelude {
         },
         diagnostics::PredictionDiagnostics,
         forecast::{
-            Forecast, Forecast3d, ForecastArgument, ForecastError, ForecastHit, PredictedPath,
-            Probe,
+            Forecast, Forecast3d, ForecastArgument, ForecastError, ForecastHit, LastMoment,
+            PredictedPath, Probe,
         },
         geometry::{
             Approach, Body, Impact, Intercept, NoCourse, PredictionVector, Touching,

@@ -15,9 +15,12 @@ use collision_predict_core::geometry::PredictionPlane;
 
 use crate::census::{Census, any_of, kinds};
 use crate::components::contacts::{Bounces, Walks};
+use crate::components::large_worlds::{
+    PrecisePosition2d, PrecisePosition3d, PreciseVelocity2d, PreciseVelocity3d,
+};
 use crate::components::motion::{
-    Acceleration2d, Acceleration3d, Attracted, Deceleration, GroundClearance, LinearDrag,
-    MovedExternally, PlannedPath2d, PlannedPath3d, Spin2d, Spin3d,
+    Acceleration2d, Acceleration3d, Attracted, Burns2d, Burns3d, Deceleration, GroundClearance,
+    LinearDrag, MovedExternally, PlannedPath2d, PlannedPath3d, Spin2d, Spin3d,
 };
 use crate::components::shapes::{BoundingShape2d, BoundingShape3d};
 use crate::components::{
@@ -40,7 +43,12 @@ const BODIES: [&[TypeId]; 2] = [
     kinds![BoundingSphere3d, BoundingShape3d],
 ];
 /// Each kind of motion that has a dimension, with its component in 2D and in 3D.
-const MOTIONS: [(&str, &[TypeId; 2]); 3] = [
+const MOTIONS: [(&str, &[TypeId; 2]); 5] = [
+    ("Burns", kinds![Burns2d, Burns3d]),
+    (
+        "PreciseVelocity",
+        kinds![PreciseVelocity2d, PreciseVelocity3d],
+    ),
     ("Acceleration", kinds![Acceleration2d, Acceleration3d]),
     ("PlannedPath", kinds![PlannedPath2d, PlannedPath3d]),
     ("Spin", kinds![Spin2d, Spin3d]),
@@ -57,6 +65,9 @@ pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
             Bounces,
             Walks
         ])),
+        (Ancestry::builder(), ParamBuilder, ParamBuilder)
+            .build_system(warn_of_precise_children)
+            .run_if(any_of(kinds![PrecisePosition2d, PrecisePosition3d])),
         warn_of_other_dimension.run_if(has_other_dimension),
         systems_of_each_dimension!(V => (Ancestry::builder(), ParamBuilder, ParamBuilder)
             .build_system(warn_of_thrust_on_parts::<V>)
@@ -125,6 +136,17 @@ fn warn_of_idle_motion(census: Census, mut checks: Local<[UnusedCheck; 6]>) {
     }
 }
 
+fn warn_of_precise_children(ancestry: Ancestry, census: Census, mut check: Local<UnusedCheck>) {
+    let children = [
+        kinds![PrecisePosition2d, ChildOf],
+        kinds![PrecisePosition3d, ChildOf],
+    ]
+    .map(|kinds| census.find(kinds, &[]));
+    check.warn_of(
+        children.into_iter().flatten().filter(|&child| ancestry.root_of(child) != child).collect(), format_args!("has a precise position, which is ignored because its parent or another ancestor has a Transform"),
+    );
+}
+
 /// Whether there are bodies in one dimension and motion in the other, or bodies in a dimension whose feature is off.
 fn has_other_dimension(census: Census) -> bool {
     [[0, 1], [1, 0]].into_iter().any(|[own, other]| {
@@ -138,7 +160,7 @@ fn has_other_dimension(census: Census) -> bool {
 fn warn_of_other_dimension(
     census: Census,
     children: Query<&Children>,
-    (mut checks, mut missing): (Local<[[UnusedCheck; 3]; 2]>, Local<Warnings<usize>>),
+    (mut checks, mut missing): (Local<[[UnusedCheck; 5]; 2]>, Local<Warnings<usize>>),
 ) {
     for ([own, other], checks) in [[0, 1], [1, 0]].into_iter().zip(&mut *checks) {
         let (right, wrong) = (own + 2, other + 2);

@@ -11,7 +11,7 @@ use bevy_math::Vec3;
 #[cfg(feature = "avoidance")]
 use crate::avoidance::{self, Crowd, ExactDodge, Limits};
 use crate::geometry::{Approach, Impact, Intercept, PredictionVector};
-use crate::motion::Course;
+use crate::motion::{Course, Schedule};
 use crate::shape::ShapePiece;
 use crate::support::id::Id;
 use crate::support::parallel::Workers;
@@ -19,8 +19,8 @@ use crate::world::contacts::follow_alone;
 use crate::world::queries::{self, Answer};
 use crate::world::ticker::Ticker;
 use crate::world::{
-    BodyStore, Collision, Contact, Journey, PredictedPath, Probe, Results, Saved, Scene, Settings,
-    Sightings, Writer,
+    BodyStore, Collision, Contact, Journey, LastMoment, PredictedPath, Probe, Results, Saved,
+    Scene, Settings, Sightings, Writer,
 };
 
 /// A predictor for circles and flat shapes, with no bodies yet.
@@ -86,6 +86,8 @@ pub trait Questions<V: PredictionVector> {
 
     /// Each way to hit a `target` with a `shot` of this `speed`.
     fn aim(&self, shot: &Probe<V>, speed: f32, target: Id) -> Answer<Vec<Intercept<V>>>;
+    /// How long the craft of `id` can wait before it must begin some `burns`.
+    fn last_moment(&self, probe: &Probe<V>, burns: &Schedule<V>) -> Answer<LastMoment>;
     /// The closest approach of two bodies or crafts.
     fn between(&self, pair: [Id; 2]) -> Answer<Approach>;
     /// For how many seconds two bodies or crafts are followed.
@@ -174,6 +176,10 @@ impl<V: ExactDodge> Questions<V> for Scene<V> {
 
     fn aim(&self, shot: &Probe<V>, speed: f32, target: Id) -> Answer<Vec<Intercept<V>>> {
         queries::aim(self, shot, speed, target)
+    }
+
+    fn last_moment(&self, probe: &Probe<V>, burns: &Schedule<V>) -> Answer<LastMoment> {
+        queries::last_moment(self, probe, burns)
     }
 
     fn support(&self, id: Id) -> Answer<Option<Contact<V>>> {

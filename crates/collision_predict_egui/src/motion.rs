@@ -1,9 +1,9 @@
 //! Edits the components that curve an entity's path or turn it at a contact, and those that rule out some of its collisions.
 
-use core::ops::DerefMut;
+use core::{fmt::Debug, ops::DerefMut, str::FromStr};
 
 use bevy_ecs::{component::Mutable, prelude::*, query::QueryData, system::SystemParam};
-use bevy_egui::egui::{Grid, RichText, Ui};
+use bevy_egui::egui::{Grid, RichText, Ui, emath::Numeric};
 use collision_predict::prelude::*;
 
 use crate::{number_field::NumberField, settings::horizon_editor};
@@ -30,6 +30,13 @@ struct Values {
     attractor: Option<&'static mut Attractor>,
     plan_2d: Option<&'static mut PlannedPath2d>,
     plan_3d: Option<&'static mut PlannedPath3d>,
+    precise: (
+        Option<&'static mut PrecisePosition2d>,
+        Option<&'static mut PrecisePosition3d>,
+        Option<&'static mut PreciseVelocity2d>,
+        Option<&'static mut PreciseVelocity3d>,
+    ),
+    burns: (Option<&'static Burns2d>, Option<&'static Burns3d>),
     expires_in: Option<&'static mut ExpiresIn>,
     ignores: Option<&'static Ignores>,
 }
@@ -159,12 +166,49 @@ impl ValuesItem<'_, '_> {
                 });
                 edit(self.plan_2d, |own| plan(ui, own));
                 edit(self.plan_3d, |own| plan(ui, own));
+                edit(self.precise.0, |own| {
+                    coordinates(
+                        ui,
+                        "Precise position",
+                        AsMut::<[f64; 2]>::as_mut(&mut own.0),
+                        1.0,
+                    )
+                });
+                edit(self.precise.1, |own| {
+                    coordinates(
+                        ui,
+                        "Precise position",
+                        AsMut::<[f64; 3]>::as_mut(&mut own.0),
+                        1.0,
+                    )
+                });
+                edit(self.precise.2, |own| {
+                    coordinates(
+                        ui,
+                        "Precise velocity",
+                        AsMut::<[f64; 2]>::as_mut(&mut own.0),
+                        1.0,
+                    )
+                });
+                edit(self.precise.3, |own| {
+                    coordinates(
+                        ui,
+                        "Precise velocity",
+                        AsMut::<[f64; 3]>::as_mut(&mut own.0),
+                        1.0,
+                    )
+                });
             });
         edit(self.expires_in, |own| {
             let before = own.0.to_bits();
             horizon_editor(ui, "Expires in", &mut own.0);
             own.0.to_bits() != before
         });
+        let has_burns = self.burns.0.is_some_and(|it| !it.is_empty())
+            || self.burns.1.is_some_and(|it| !it.is_empty());
+        if has_burns && ui.checkbox(&mut true, "Has burns to make").changed() {
+            entity.try_remove::<(Burns2d, Burns3d)>();
+        }
         if let Some(Ignores(other)) = self.ignores
             && ui.checkbox(&mut true, format!("Ignores {other}")).changed()
         {
@@ -200,9 +244,18 @@ fn number(
 }
 
 fn vector<V: PredictionVector>(ui: &mut Ui, name: &str, value: &mut V, speed: f64) -> bool {
+    coordinates(ui, name, value.coordinates_mut(), speed)
+}
+
+fn coordinates<T: Numeric + FromStr + Debug>(
+    ui: &mut Ui,
+    name: &str,
+    values: &mut [T],
+    speed: f64,
+) -> bool {
     let mut is_changed = false;
     ui.label(name);
-    for (coordinate, symbol) in value.coordinates_mut().iter_mut().zip(["x", "y", "z"]) {
+    for (coordinate, symbol) in values.iter_mut().zip(["x", "y", "z"]) {
         ui.label(RichText::new(symbol).monospace().weak());
         let name = format!("{name} {symbol}");
         is_changed |= ui

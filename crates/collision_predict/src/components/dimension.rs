@@ -9,6 +9,7 @@ use collision_predict_core::{
 };
 
 use super::bodies::{BoundingCircle2d, BoundingSphere3d, Velocity2d, Velocity3d};
+use super::large_worlds::{PreciseVelocity2d, PreciseVelocity3d};
 use super::motion::{Acceleration2d, Acceleration3d, Spin2d, Spin3d};
 use super::shapes::{BoundingShape2d, BoundingShape3d};
 
@@ -25,6 +26,7 @@ pub trait Dimension: PredictionVector {
         + PartialEq;
     type Acceleration: Component + Deref<Target = Self>;
     type Spin: Component;
+    type PreciseVelocity: Component<Mutability = Mutable> + DerefMut<Target = Self::Wide>;
 
     /// The velocity of the other dimension. It is read only to warn of a mix-up.
     type WrongVelocity: Component;
@@ -45,6 +47,7 @@ impl Dimension for Vec2 {
     type Velocity = Velocity2d;
     type Acceleration = Acceleration2d;
     type Spin = Spin2d;
+    type PreciseVelocity = PreciseVelocity2d;
     type WrongVelocity = Velocity3d;
     const NAMES: [&str; 3] = ["BoundingCircle2d", "Velocity2d", "Velocity3d"];
 
@@ -76,6 +79,7 @@ impl Dimension for Vec3 {
     type Velocity = Velocity3d;
     type Acceleration = Acceleration3d;
     type Spin = Spin3d;
+    type PreciseVelocity = PreciseVelocity3d;
     type WrongVelocity = Velocity2d;
     const NAMES: [&str; 3] = ["BoundingSphere3d", "Velocity3d", "Velocity2d"];
 

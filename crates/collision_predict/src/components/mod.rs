@@ -5,13 +5,15 @@
 //! no ancestor that has one, is *scenery*. The *horizon* is how many seconds ahead a body looks.
 //!
 //! Put a [`LookAhead`] on a body to give it its own horizon, and [`PredictionLayers`] to choose what it can hit. The other
-//! components are in four modules: [`motion`] for curved paths, [`contacts`] for bouncing and walking, [`shapes`] for bodies that
-//! are not round, and [`pair_rules`] for ruling out collisions.
+//! components are in five modules: [`motion`] for curved paths, [`contacts`] for bouncing and walking, [`shapes`] for bodies that
+//! are not round, [`pair_rules`] for ruling out collisions, and [`large_worlds`] for positions in `f64`.
 
 mod bodies;
+mod burns;
 pub mod contacts;
 mod dimension;
 mod engine;
+pub mod large_worlds;
 pub mod motion;
 pub mod pair_rules;
 mod planned_path;
@@ -38,7 +40,7 @@ pub use {
 
 /// Registers the components for reflection. Those of a dimension whose feature is off are not reflected, which shortens the build.
 pub(crate) fn plugin(app: &mut App) {
-    use self::{contacts::*, motion::*, pair_rules::*, shapes::*};
+    use self::{contacts::*, large_worlds::*, motion::*, pair_rules::*, shapes::*};
 
     #[cfg(feature = "2d")]
     app.register_type::<BoundingCircle2d>()
@@ -46,6 +48,9 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<Velocity2d>()
         .register_type::<Acceleration2d>()
         .register_type::<Spin2d>()
+        .register_type::<Burns2d>()
+        .register_type::<PrecisePosition2d>()
+        .register_type::<PreciseVelocity2d>()
         .register_type::<PlannedPath2d>();
     #[cfg(feature = "3d")]
     app.register_type::<BoundingSphere3d>()
@@ -53,9 +58,14 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<Velocity3d>()
         .register_type::<Acceleration3d>()
         .register_type::<Spin3d>()
+        .register_type::<Burns3d>()
+        .register_type::<PrecisePosition3d>()
+        .register_type::<PreciseVelocity3d>()
         .register_type::<Precession>()
         .register_type::<PlannedPath3d>();
-    app.register_type::<PredictionLayers>()
+    app.init_resource::<PredictionOrigin>()
+        .register_type::<PredictionOrigin>()
+        .register_type::<PredictionLayers>()
         .register_type::<LookAhead>()
         .register_type::<PredictionKey>()
         .register_type::<NearMissMargin>()

@@ -1,7 +1,7 @@
 //! Curved paths: thrust, drag, gravity, spin and planned paths.
 //!
 //! A craft flies straight unless it has one of these components. The forces are [`Acceleration2d`], [`LinearDrag`],
-//! [`Deceleration`], and the pull of each [`Attractor`] on a craft that is [`Attracted`]. Forces add up, and a [`PlannedPath`]
+//! [`Deceleration`], [`Burns`], and the pull of each [`Attractor`] on a craft that is [`Attracted`]. Forces add up, and a [`PlannedPath`]
 //! replaces them all. A [`Spin2d`] or a [`Spin3d`] turns the craft, or a part of it, while it follows either kind of path.
 
 use bevy_derive::{Deref, DerefMut};
@@ -16,6 +16,7 @@ use collision_predict_core::{
 
 use super::bodies::{Velocity2d, Velocity3d};
 
+pub use super::burns::{Burns, Burns2d, Burns3d};
 pub use super::planned_path::{PlannedPath, PlannedPath2d, PlannedPath3d};
 pub use collision_predict_core::motion::PathEnd;
 

@@ -5,7 +5,7 @@ use bevy_ecs::{
     prelude::*,
     system::{ParamBuilder, SystemParam},
 };
-use bevy_math::{Vec2, Vec3};
+use bevy_math::{DVec3, Vec2, Vec3};
 use collision_predict_core::{
     geometry::PredictionPlane,
     motion::{Arm, Course, Gravity, Source, Spin},
@@ -13,6 +13,7 @@ use collision_predict_core::{
     world::{OrderKey, Settings},
 };
 
+use super::anchors::Anchors;
 use super::carriers::{Carriers, Craft};
 use super::record::{BodyWarnings, Fault, leave_out};
 use super::world_pose::Ancestry;
@@ -49,6 +50,7 @@ pub(super) fn read_attractors(
 pub(crate) struct WorldAttractors<'w, 's> {
     all: Query<'w, 's, (Entity, &'static Attractor, Option<&'static PredictionKey>)>,
     ancestry: Ancestry<'w, 's>,
+    anchors: Anchors<'w, 's>,
     #[cfg(feature = "2d")]
     flat: Carriers<'w, 's, Vec2>,
     #[cfg(feature = "3d")]
@@ -69,6 +71,7 @@ impl WorldAttractors<'static, 'static> {
         WorldAttractorsBuilder {
             all: ParamBuilder,
             ancestry: Ancestry::builder(),
+            anchors: Anchors::builder(),
             #[cfg(feature = "2d")]
             flat: Carriers::builder(),
             #[cfg(feature = "3d")]
@@ -104,6 +107,7 @@ impl WorldAttractors<'_, '_> {
         Gravity::new(
             sources.into_iter().map(|(_, source)| source).collect(),
             settings.plane,
+            settings.wrap,
         )
     }
 
@@ -131,7 +135,8 @@ impl WorldAttractors<'_, '_> {
         )?;
         Ok(Source {
             attractor: attractor.point_mass(),
-            position: position.as_dvec3(),
+            position: position.as_dvec3()
+                + self.anchor_of(entity, settings.plane).unwrap_or_default(),
             path: course.path(0.0).with_spin(spin),
             course,
             is_flat,
@@ -185,8 +190,18 @@ impl WorldAttractors<'_, '_> {
         }
     }
 
+    fn anchor_of(&self, entity: Entity, plane: PredictionPlane) -> Option<DVec3> {
+        self.anchors.get(self.ancestry.root_of(entity), plane)
+    }
+
+    /// Where an entity is: from its anchor if it has one, and otherwise in the world.
     fn position_of(&self, entity: Entity, plane: PredictionPlane) -> Result<Vec3, Fault> {
-        match self.ancestry.origin::<Vec3>(entity, plane) {
+        let position: Option<Vec3> = match self.anchor_of(entity, plane) {
+            Some(anchor) if !anchor.is_finite() => Some(anchor.as_vec3()),
+            Some(_) => self.ancestry.point_from_root(entity, Vec3::ZERO, plane),
+            None => self.ancestry.origin(entity, plane),
+        };
+        match position {
             Some(position) if position.is_finite() => Ok(position),
             Some(position) => Err((entity, ("position", format!("{position:?}")))),
             None => Err((entity, ("ChildOf", "a loop of ancestors".into()))),

@@ -9,18 +9,20 @@ use bevy_ecs::{
 };
 use bevy_math::{DVec3, Vec3};
 use collision_predict_core::{
-    geometry::{PredictionPlane, WideVector, is_length},
-    motion::{Arm, BadValue, Course, EulerStep, Response},
+    geometry::{PredictionPlane, PredictionVector, WideVector, is_length},
+    motion::{Arm, BadValue, Course, EulerStep, Response, State},
     world::{Rules, Settings},
 };
 
+use super::anchors::Anchors;
 use super::learned::{HasMover, Learned};
 use super::record::Fault;
 use super::world_pose::Ancestry;
 use crate::components::contacts::{Bounces, OneWay, Walks};
+use crate::components::large_worlds::{PrecisePosition2d, PrecisePosition3d};
 use crate::components::motion::{
-    Attracted, Attractor, Deceleration, GroundClearance, LinearDrag, MovedExternally, PlannedPath,
-    Precession, SpinPivot,
+    Attracted, Attractor, Burns, Deceleration, GroundClearance, LinearDrag, MovedExternally,
+    PlannedPath, Precession, SpinPivot,
 };
 use crate::components::pair_rules::{ExpiresIn, Ignores, StopsAtImpact, StopsNothing};
 use crate::components::{
@@ -41,6 +43,9 @@ pub(crate) struct Rare<V: Dimension> {
     engine: Option<&'static EngineTraits>,
     is_resting: Has<EngineRest>,
     plan: Option<&'static PlannedPath<V>>,
+    burns: Option<&'static Burns<V>>,
+    precise_velocity: Option<&'static <V as Dimension>::PreciseVelocity>,
+    is_anchor: (Has<PrecisePosition2d>, Has<PrecisePosition3d>),
     pub spin: Option<&'static <V as Dimension>::Spin>,
     pub pivot: Option<&'static SpinPivot>,
     precession: Option<&'static Precession>,
@@ -73,7 +78,7 @@ macro_rules! each_rare {
             $filter<StopsNothing>,
             $filter<OneWay>,
             $filter<ReportsImpacts>,
-            $any![$filter<Deceleration>, $filter<Bounces>, $filter<Walks>, $filter<EngineRest>],
+            $any![$filter<Deceleration>, $filter<Bounces>, $filter<Walks>, $filter<EngineRest>, $filter<Burns<V>>, $filter<<V as Dimension>::PreciseVelocity>, $filter<PrecisePosition2d>, $filter<PrecisePosition3d>],
         )
     };
 }
@@ -97,6 +102,9 @@ impl<V: Dimension> RareItem<'_, '_, V> {
         let is_plain = self.plan.is_none()
             & self.spin.is_none_or(|own| V::spin(own).is_finite())
             & self.sway.is_none()
+            & self.burns.is_none_or(Burns::is_empty)
+            & self.precise_velocity.is_none()
+            & (self.is_anchor == (false, false))
             & self.pivot.is_none_or(|own| own.0 == Vec3::ZERO)
             & self.precession.is_none_or(|own| own.0 == Vec3::ZERO)
             & self.clearance.is_none()
@@ -191,6 +199,7 @@ pub(crate) struct Craft<V> {
 #[system_param(builder)]
 pub(crate) struct Carriers<'w, 's, V: Dimension> {
     pub ancestry: Ancestry<'w, 's>,
+    pub anchors: Anchors<'w, 's>,
     velocities: Query<'w, 's, &'static <V as Dimension>::Velocity>,
     pub rare: Query<'w, 's, Rare<V>, WithRare<V>>,
     learned: Option<Res<'w, Learned<V>>>,
@@ -204,6 +213,7 @@ impl<V: Dimension> Carriers<'static, 'static, V> {
     pub fn builder() -> impl Builder<Self> {
         CarriersBuilder {
             ancestry: Ancestry::builder(),
+            anchors: Anchors::builder(),
             velocities: even_disabled(),
             rare: even_disabled(),
             learned: ParamBuilder,
@@ -249,7 +259,49 @@ impl<V: Dimension> Carriers<'_, '_, V> {
         Some(V::spin(self.rare.get(entity).ok()?.spin?).as_dvec3())
     }
 
-    /// The course of a craft whose entity is at `origin`.
+    /// Where the root of an `entity` is in the world, if that root is an anchor.
+    #[inline]
+    pub fn anchor_of(&self, entity: Entity, plane: PredictionPlane) -> Option<DVec3> {
+        (!self.anchors.is_empty())
+            .then(|| self.anchors.get(self.ancestry.root_of(entity), plane))?
+    }
+
+    /// Whether an `entity` is an anchor itself.
+    pub fn is_anchor(&self, entity: Entity, plane: PredictionPlane) -> bool {
+        self.anchors.get(entity, plane).is_some() && self.ancestry.root_of(entity) == entity
+    }
+
+    /// The position of a `point` of an entity's own space: from its anchor if it has one, and otherwise in the world.
+    pub fn point_of<U: PredictionVector>(
+        &self,
+        entity: Entity,
+        point: Vec3,
+        plane: PredictionPlane,
+    ) -> Option<U> {
+        match self.anchor_of(entity, plane) {
+            Some(_) => self.ancestry.point_from_root(entity, point, plane),
+            None => self.ancestry.point_of(entity, point, plane),
+        }
+    }
+
+    /// Makes a `course` precise, if its craft has a precise `velocity` or an `anchor`, from which its origin counts.
+    #[inline]
+    pub fn make_precise(
+        course: &mut Course<V>,
+        anchor: Option<DVec3>,
+        velocity: Option<V::Wide>,
+        plane: PredictionPlane,
+    ) {
+        if anchor.is_some() || velocity.is_some() {
+            let anchor = V::Wide::from_3d(plane.arrange_wide::<V>(anchor.unwrap_or_default()));
+            course.set_precise(State::new(
+                anchor + course.origin.widen(),
+                velocity.unwrap_or(course.velocity.widen()),
+            ));
+        }
+    }
+
+    /// The course of a craft whose entity is at `origin`, as [`point_of`](Self::point_of) gives that.
     pub fn course(
         &self,
         craft: Craft<V>,
@@ -261,22 +313,33 @@ impl<V: Dimension> Carriers<'_, '_, V> {
             origin,
             craft.velocity.unwrap_or_default(),
         );
+        let mut precise_velocity = None;
         if let (Ok(rare), Some(_)) = (self.rare.get(craft.entity), craft.velocity)
             && !self.is_halted(craft.entity)
         {
             rare.apply_forces(&mut course);
             course.plan = rare.plan.map(|plan| Arc::new(plan.plan()));
+            course.burns = rare
+                .burns
+                .filter(|burns| !burns.is_empty())
+                .map(|burns| Arc::new(burns.schedule()));
+            precise_velocity = rare.precise_velocity.map(|own| **own);
             course.step = self.step_of(&course, settings);
             if let Some(pivot) = rare
                 .pivot
                 .filter(|pivot| rare.spin.is_some() && pivot.is_finite())
             {
                 course.origin = self
-                    .ancestry
                     .point_of(craft.entity, pivot.0, settings.plane)
                     .unwrap_or(origin);
             }
         }
+        Self::make_precise(
+            &mut course,
+            self.anchor_of(craft.entity, settings.plane),
+            precise_velocity,
+            settings.plane,
+        );
         let checked = course.validate();
         checked.map(|()| course).map_err(|bad| (craft.entity, bad))
     }
@@ -343,7 +406,6 @@ impl<V: Dimension> Carriers<'_, '_, V> {
             if let Some(arm) = arms.get_mut(inner) {
                 let pivot = self.pivot_of(link).filter(|_| self.spin_of(link).is_some());
                 let pivot = self
-                    .ancestry
                     .point_of(link, pivot.copied().unwrap_or_default().0, plane)
                     .unwrap_or(tip);
                 arm.offset = (tip.widen() - pivot.widen()).to_3d();

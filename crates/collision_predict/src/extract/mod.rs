@@ -3,7 +3,7 @@
 //! `bodies.rs` finds the bodies, and `reader.rs` can read any of them. A child gets its transform from its ancestors
 //! (`hierarchy.rs`, `world_pose.rs`), and its motion too (`carriers.rs`). `balls.rs` and `shapes.rs` are fast paths for the
 //! commonest bodies, which have no parent. They must write the same records as the reader, and they pass it any body that they
-//! cannot handle. `idle.rs` skips the scenery and the resting bodies that have not changed.
+//! cannot handle. `idle.rs` skips the scenery and the resting bodies that have not changed. `anchors.rs` reads positions in `f64`.
 //!
 //! Two systems run before the bodies are read: `attractors.rs` reads the sources of gravity, and `learning.rs` learns the
 //! game's integration step.
@@ -11,6 +11,7 @@
 //! A *rare* component is one that most bodies do not have: a force, a spin, a planned path or a pair rule. `carriers.rs` lists
 //! them.
 
+mod anchors;
 mod attractors;
 mod balls;
 mod bodies;

@@ -1,9 +1,10 @@
 //! The general reader, which can read any body, with everything that the body inherits from its ancestors.
 
 use bevy_ecs::{entity::EntityHashSet, entity_disabling::Disabled, prelude::*, query::QueryData};
+use bevy_math::{DVec3, Vec3};
 use bevy_transform::components::Transform;
 use collision_predict_core::{
-    geometry::Sealed,
+    geometry::{Sealed, WideVector},
     motion::{Course, Path, Spin},
     shape::{Placed, Shape},
     world::{Extras, PosedShape, Rules, Settings, Stance, Writer},
@@ -141,7 +142,7 @@ impl<'a, 'w, 's, V: Dimension> Reader<'a, 'w, 's, V> {
         let pose = self
             .hierarchy
             .place(body.transform, parent, &mut self.lineage);
-        let pose = pose.ok_or_else(|| (entity, ("ChildOf", "a loop of ancestors".into())))?;
+        let mut pose = pose.ok_or_else(|| (entity, ("ChildOf", "a loop of ancestors".into())))?;
 
         // The chain is the body and then its ancestors. Only rare components need it.
         let mut chain = SmallVec::<[Entity; 8]>::new();
@@ -149,12 +150,28 @@ impl<'a, 'w, 's, V: Dimension> Reader<'a, 'w, 's, V> {
             chain.push(entity);
             chain.extend(self.lineage.links.iter().map(|link| link.entity));
         }
+        let plane = self.settings.plane;
+        let anchor = chain
+            .first()
+            .and_then(|&own| self.carriers.anchor_of(own, plane));
+        let from_anchor = |entity| {
+            self.carriers
+                .point_of(entity, Vec3::ZERO, plane)
+                .unwrap_or_default()
+        };
+        let in_world = |point: V| {
+            V::Wide::from_3d(plane.arrange_wide::<V>(anchor.unwrap_or_default())) + point.widen()
+        };
+        if anchor.is_some() {
+            pose.position = from_anchor(entity);
+        }
         let craft = self
             .flying_craft(body)
             .or_else(|| self.carriers.craft(&chain));
         let pivot = craft.map_or(parent.unwrap_or(entity), |craft| craft.entity);
         let origin = match pivot == entity || (craft.is_none() && !self.settings.tracks_steps) {
             true => pose.position,
+            false if anchor.is_some() => from_anchor(pivot),
             false => self.origin_of(pivot),
         };
 
@@ -166,6 +183,9 @@ impl<'a, 'w, 's, V: Dimension> Reader<'a, 'w, 's, V> {
         if let Some(own) = body.shape.map(V::shape) {
             let is_plain_craft = parent.is_none() && chain.is_empty() && craft.is_some();
             let posed = shape.insert(self.pose_shape(own, body, pose.scale, is_plain_craft)?);
+            if anchor.is_some() {
+                posed.pose.translation = pose.position.to_world().as_dvec3();
+            }
             (position, radius) = Placed::ball(own, &posed.pose, pose.scale.into());
         }
 
@@ -175,9 +195,11 @@ impl<'a, 'w, 's, V: Dimension> Reader<'a, 'w, 's, V> {
         }
         match craft {
             None => self.link_scenery(entity, parent),
-            Some(_) if pivot != entity => {
-                self.writer.link(id_of(pivot), id_of(entity), Some(origin))
-            }
+            Some(_) if pivot != entity => self.writer.link(
+                id_of(pivot),
+                id_of(entity),
+                Some(anchor.map_or(origin, |_| V::narrow(in_world(origin)))),
+            ),
             Some(_) => {}
         }
 
@@ -186,7 +208,7 @@ impl<'a, 'w, 's, V: Dimension> Reader<'a, 'w, 's, V> {
         let mut extras = None;
         if !chain.is_empty()
             && let Some((found, turn)) =
-                self.extras(&chain, craft, [origin, position], shape.is_some())?
+                self.extras(&chain, craft, ([origin, position], anchor), shape.is_some())?
         {
             radius *= turn.stretch() as f32;
             extras = Some(found.with_turn(turn));
@@ -202,6 +224,15 @@ impl<'a, 'w, 's, V: Dimension> Reader<'a, 'w, 's, V> {
             position = lifted;
         }
 
+        let arm = position - origin;
+        if let Some(extras) = extras.as_mut().filter(|extras| extras.is_precise()) {
+            let local = position;
+            position = V::narrow(in_world(local));
+            extras.set_centre(in_world(local));
+            if let Some(shape) = &mut shape {
+                shape.pose.translation += (position.widen() - local.widen()).to_3d();
+            }
+        }
         let velocity = |craft: Craft<V>| {
             extras
                 .as_ref()
@@ -222,7 +253,7 @@ impl<'a, 'w, 's, V: Dimension> Reader<'a, 'w, 's, V> {
         }
         if self.settings.tracks_steps {
             self.writer
-                .set_distance_from_pivot(record.id, (position - origin).to_world().length());
+                .set_distance_from_pivot(record.id, arm.to_world().length());
         }
         if let Some(key) = key {
             self.writer.set_key(record.id, key.0, true);
@@ -266,12 +297,12 @@ impl<'a, 'w, 's, V: Dimension> Reader<'a, 'w, 's, V> {
     }
 
     /// A body's curved path and pair rules, and how its shape turns. `None` if no entity of its `chain` has a rare component
-    /// and no spin moves the body. `origin` is the position of the craft, and `position` is that of the body.
+    /// and no spin moves the body. `origin` is the position of the craft, and `position` is that of the body. Both count from any `anchor`.
     fn extras(
         &mut self,
         chain: &[Entity],
         craft: Option<Craft<V>>,
-        [origin, position]: [V; 2],
+        ([origin, position], anchor): ([V; 2], Option<DVec3>),
         has_shape: bool,
     ) -> Result<Option<(Extras<V>, Spin)>, Fault> {
         let carriers = self.carriers;
@@ -287,12 +318,14 @@ impl<'a, 'w, 's, V: Dimension> Reader<'a, 'w, 's, V> {
                 }
             }
         }
-        if !has_rare && arms.is_empty() {
+        if !has_rare && arms.is_empty() && anchor.is_none() {
             return Ok(None);
         }
         let Some(craft) = craft else {
-            let still = Course::straight(id_of(chain[0]), position, V::default());
-            return Ok(Some((Extras::on_path(still, None, rules), Spin::default())));
+            let mut still = Course::straight(id_of(chain[0]), position, V::default());
+            Carriers::make_precise(&mut still, anchor, None, self.settings.plane);
+            let path = anchor.map(|_| still.path(0.0));
+            return Ok(Some((Extras::on_path(still, path, rules), Spin::default())));
         };
         let (course, path) = match &mut self.course {
             Some(last) if last.0.craft == id_of(craft.entity) => last,

@@ -337,8 +337,51 @@ impl Ancestry<'_, '_> {
         local: &Transform,
         parent: Option<Entity>,
         plane: PredictionPlane,
+        visit: impl FnMut(Entity),
+    ) -> Option<WorldPose<V>> {
+        self.place_under(local, (parent, false), plane, visit)
+    }
+
+    /// Like [`point_of`](Self::point_of), as if the entity's root were at zero.
+    pub fn point_from_root<V: PredictionVector>(
+        &self,
+        entity: Entity,
+        point: Vec3,
+        plane: PredictionPlane,
+    ) -> Option<V> {
+        Some(
+            self.place_under(
+                &Transform::from_translation(point),
+                (Some(entity), true),
+                plane,
+                |_| {},
+            )?
+            .position,
+        )
+    }
+
+    /// The furthest ancestor of an entity that has a transform, or else the entity itself.
+    pub fn root_of(&self, entity: Entity) -> Entity {
+        let (mut walk, mut root, mut next) = (Walk::default(), entity, Some(entity));
+        while let Some(link) = next.filter(|&link| !walk.has_looped(link))
+            && let Ok((transform, child_of)) = self.links.get(link)
+        {
+            (root, next) = (
+                transform.map_or(root, |_| link),
+                child_of.map(ChildOf::parent),
+            );
+        }
+        root
+    }
+
+    fn place_under<V: PredictionVector>(
+        &self,
+        local: &Transform,
+        (parent, is_from_root): (Option<Entity>, bool),
+        plane: PredictionPlane,
         mut visit: impl FnMut(Entity),
     ) -> Option<WorldPose<V>> {
+        let at_zero;
         let (mut next, mut walk, mut transforms) =
             (parent, Walk::default(), SmallVec::<[_; 16]>::new());
         while let Some(ancestor) = next {
@@ -349,6 +392,10 @@ impl Ancestry<'_, '_> {
             let (transform, child_of) = self.links.get(ancestor).unwrap_or_default();
             transforms.push(transform);
             next = child_of.map(ChildOf::parent);
+        }
+        if is_from_root && let Some(root) = transforms.iter_mut().flatten().next_back() {
+            at_zero = root.with_translation(Vec3::ZERO);
+            *root = &at_zero;
         }
         let (near, far) = transforms.split_at(transforms.len().min(NEAR_LEVELS));
         let outer = far.iter().rfold(None, |above, &own| {

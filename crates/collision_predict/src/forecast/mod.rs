@@ -10,7 +10,7 @@ mod probe;
 mod questions;
 mod results;
 
-pub use collision_predict_core::world::ForecastArgument;
+pub use collision_predict_core::world::{ForecastArgument, LastMoment};
 pub use path::PredictedPath;
 pub use probe::Probe;
 pub use questions::{Forecast, Forecast3d};

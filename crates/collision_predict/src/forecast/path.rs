@@ -87,6 +87,12 @@ impl<V: PredictionVector> PredictedPath<V> {
         self.points_until(self.end_time())
     }
 
+    /// The [`points`](Self::points) up to some `time`, for drawing in a world that [wraps](crate::PredictionSettings::wrap). `points`
+    /// goes on past the edge there, and this starts a new strip on the other side.
+    pub fn strips_until(&self, time: f32) -> Vec<Vec<V>> {
+        self.path.wrap.cut(self.path.points_until(time))
+    }
+
     /// Like [`points`](Self::points), but up to any `time` within the probe's horizon, such as the time of an impact.
     pub fn points_until(&self, time: f32) -> impl Iterator<Item = V> + use<V> {
         self.path.points_until(time).into_iter()

@@ -11,7 +11,7 @@ use collision_predict_core::{
 
 use crate::components::PredictionLayers;
 use crate::components::contacts::{Bounces, Walks};
-use crate::components::motion::PlannedPath;
+use crate::components::motion::{Burns, PlannedPath};
 use crate::components::shapes::{BoundingShape2d, BoundingShape3d};
 use crate::ids::id_of;
 
@@ -111,6 +111,13 @@ impl<V: PredictionVector> Probe<V> {
     pub fn with_deceleration(mut self, deceleration: f32) -> Self {
         self.0
             .edit_response(|response| response.deceleration = deceleration);
+        self.under_its_own_forces()
+    }
+
+    /// Has it make these burns from the time at which it appears, in place of any others.
+    #[must_use]
+    pub fn with_burns(mut self, burns: Burns<V>) -> Self {
+        self.0.course.burns = (!burns.is_empty()).then(|| Arc::new(burns.schedule()));
         self.under_its_own_forces()
     }
 

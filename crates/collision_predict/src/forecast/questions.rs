@@ -5,13 +5,13 @@ use bevy_math::{Vec2, Vec3};
 use collision_predict_core::{
     geometry::{Approach, Body, Impact, Intercept, PredictionVector},
     shape::ShapePiece,
-    world::Filter,
+    world::{Filter, LastMoment},
 };
 
 use super::path::PredictedPath;
 use super::probe::Probe;
 use super::results::{ForecastError, ForecastHit, forecast_error, forecast_hit, forecast_hits};
-use crate::components::PredictionLayers;
+use crate::components::{PredictionLayers, motion::Burns};
 use crate::ids::{entity_of, id_of};
 use crate::latest::LatestTick;
 
@@ -106,12 +106,12 @@ impl<V: PredictionVector> Forecast<'_, V> {
     /// Each way to hit `target`, centre to centre, within the horizon of the `shot`, soonest first. The shot is launched with
     /// the probe's own velocity, plus `speed` in the direction that the answer gives.
     ///
-    /// The target may be on any path. The shot may have acceleration and drag, but one that is attracted or has a
-    /// planned path is [invalid](crate::ForecastArgument::Shot). Ask [`hits`](Self::hits) whether the way is clear.
+    /// The target may be on any path. The shot may have any forces, but one that has a planned path is
+    /// [invalid](crate::ForecastArgument::Shot). Ask [`hits`](Self::hits) whether the way is clear.
     ///
     /// For a shot that [bounces](Probe::with_bounces), the answers include bank shots off up to three surfaces, and the way to
-    /// each is clear. They are found by trying directions, 2° apart in 2D and 9° in 3D, so one through a narrower opening may be
-    /// missed.
+    /// each is clear. Those, and the answers for a shot that is attracted, brakes or burns, are found by trying directions, 2° apart
+    /// in 2D and 9° in 3D. So a way through a narrower opening may be missed.
     ///
     /// It gives no way to hit a target after that has stopped or expired. The answer is for a shot that starts from the latest
     /// tick, so spawn the shot before anything moves: with the mover, before
@@ -124,6 +124,43 @@ impl<V: PredictionVector> Forecast<'_, V> {
     ) -> Result<Vec<Intercept<V>>, ForecastError> {
         let answer = self.latest.questions().aim(&shot.0, speed, id_of(target));
         answer.map_err(forecast_error)
+    }
+
+    /// How long the craft of `entity` can wait before it begins some `burns`, and still hit nothing. While it waits it keeps its
+    /// other forces, but makes no burns of its own and follows no planned path.
+    ///
+    /// It looks to the craft's horizon, or to the end of the burns if that is later. Under gravity a craft falls again after a
+    /// [`brake`](Burns::brake), so for a landing ask about [`brake_and_hold`](Burns::brake_and_hold).
+    ///
+    /// ```
+    /// # use bevy::prelude::*;
+    /// # use collision_predict::prelude::*;
+    /// fn must_brake(forecast: &Forecast, ship: Entity) -> bool {
+    ///     match forecast.last_moment(ship, &Burns::new().brake(100.0)) {
+    ///         Ok(LastMoment::NotNeeded) => false,
+    ///         Ok(LastMoment::In(seconds)) => seconds < 0.1,
+    ///         Ok(LastMoment::TooLate) | Err(_) => true,
+    ///     }
+    /// }
+    /// ```
+    pub fn last_moment(
+        &self,
+        entity: Entity,
+        burns: &Burns<V>,
+    ) -> Result<LastMoment, ForecastError> {
+        self.last_moment_of(&self.probe(entity)?, burns)
+    }
+
+    /// Like [`last_moment`](Self::last_moment), for a `probe`, which may have other layers or a longer horizon than any entity.
+    pub fn last_moment_of(
+        &self,
+        probe: &Probe<V>,
+        burns: &Burns<V>,
+    ) -> Result<LastMoment, ForecastError> {
+        self.latest
+            .questions()
+            .last_moment(&probe.0, &burns.schedule())
+            .map_err(forecast_error)
     }
 
     /// What the craft of `entity` stands, slides or rolls on now, if it [`Bounces`](crate::Bounces) or [`Walks`](crate::Walks).

@@ -159,7 +159,12 @@ fn draw_figure<V: PredictionVector>(
     } else {
         V::Wide::default()
     };
-    let centre = V::narrow(body.ball.position.widen() + moved);
+    let centre = body.ball.position.widen() + moved;
+    let centre = V::narrow(if time > 0.0 {
+        body.wrap().inside(centre)
+    } else {
+        centre
+    });
     if !body.has_shape() {
         draw_ball(pen, plane, centre, body.ball.radius, color);
         return true;
@@ -201,13 +206,16 @@ fn draw_motion<V: PredictionVector>(
             radius: body.radius,
         };
         let points = match views {
+            _ if view.wrap().is_on() => course.points(),
             [] => course.points(),
             _ => course.points_within(&|chord| unseen_error::<V>(views, plane, chord)),
         };
-        pen.linestrip(
-            points.into_iter().map(|point| plane.lift(point)),
-            color.with_alpha(0.2),
-        );
+        for strip in view.wrap().cut(points) {
+            pen.linestrip(
+                strip.into_iter().map(|point| plane.lift(point)),
+                color.with_alpha(0.2),
+            );
+        }
     }
     if shown.velocities {
         draw_arrow(

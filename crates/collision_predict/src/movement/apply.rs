@@ -9,7 +9,7 @@ use super::plan::{self, Flight, Moves};
 use super::poses::Poses;
 use super::unrounded::Unrounded;
 use crate::components::Dimension;
-use crate::components::motion::{PlannedPath, Precession, Spin2d, Spin3d};
+use crate::components::motion::{Burns, PlannedPath, Precession, Spin2d, Spin3d};
 use crate::components::pair_rules::ExpiresIn;
 
 type CraftMotions<'w, 's, V> = Query<
@@ -18,6 +18,8 @@ type CraftMotions<'w, 's, V> = Query<
     (
         &'static mut <V as Dimension>::Velocity,
         Option<&'static mut PlannedPath<V>>,
+        Option<&'static mut Burns<V>>,
+        Option<&'static mut <V as Dimension>::PreciseVelocity>,
     ),
 >;
 type Spins<'w, 's> = Query<'w, 's, (&'static mut Spin3d, Option<&'static mut Precession>)>;
@@ -36,14 +38,20 @@ pub(super) fn apply_moves(
 ) {
     let moves = core::mem::take(&mut *moves);
     if moves.seconds == 0.0 {
-        return;
+        return poses.show_precise();
     }
     poses.unrounded.begin_step();
+    poses.show_precise();
     // A craft with a parent moves and turns in world space, whatever its ancestors do. So its target position, and every turn,
     // is worked out before anything moves.
     let nested = nested(&moves.flat, &moves).chain(nested(&moves.solid, &moves));
     let targets: EntityHashMap<DVec3> = nested
-        .map(|(entity, travel)| (entity, poses.pivot_in_world(entity) + travel))
+        .map(|(entity, travel)| {
+            (
+                entity,
+                moves.wrap.inside(poses.pivot_in_world(entity) + travel),
+            )
+        })
         .collect();
     let still = targets
         .keys()
@@ -163,6 +171,7 @@ fn fly<V: Dimension>(
     poses: &mut Poses,
     commands: &mut Commands,
 ) {
+    let wrap = moves.wrap.arranged::<V>(moves.plane);
     for &Flight {
         entity,
         has_parent,
@@ -170,11 +179,18 @@ fn fly<V: Dimension>(
         mut travel,
         mut velocity,
         arrival,
+        burnt,
+        is_exact,
     } in flights
     {
-        let Ok((mut own, plan)) = crafts.get_mut(entity) else {
+        let Ok((mut own, plan, burns, precise)) = crafts.get_mut(entity) else {
             continue;
         };
+        if let Some((mut burns, burnt)) = burns.zip(burnt) {
+            burns.spend(burnt);
+        }
+        // The points of a planned path are on one lap, so the craft stays on that lap until it has passed them all.
+        let may_wrap = wrap.is_on() && plan.as_ref().is_none_or(|plan| plan.points().len() == 0);
         // A planned path starts from the rounded position. On arrival the carried error is dropped, so that the craft ends
         // exactly on the last point.
         let has_arrived = plan.is_some() && velocity == V::Wide::default();
@@ -202,6 +218,11 @@ fn fly<V: Dimension>(
             }
         } else if let Some(mut plan) = plan {
             plan.advance(origin, old, moves.seconds);
+        } else if is_exact {
+            poses
+                .unrounded
+                .velocities
+                .round(entity, velocity.to_3d().into());
         } else if velocity != old.widen() {
             let exact = &mut poses.unrounded.velocities;
             let lost =
@@ -210,15 +231,23 @@ fn fly<V: Dimension>(
                 V::from_world(exact.round(entity, (velocity.to_3d() + lost).into()).into()).widen();
         }
         own.set_if_neq(V::narrow(velocity).into());
+        if let Some(mut precise) = precise.filter(|precise| ***precise != velocity) {
+            **precise = velocity;
+        }
         if !has_parent {
             let travel = moves.plane.arrange_wide::<V>(travel.to_3d());
-            poses.translate(entity, |exact| {
-                travel
-                    + if has_arrived {
-                        exact.as_vec3().as_dvec3()
-                    } else {
-                        exact
-                    }
+            if has_arrived {
+                poses.translate(entity, |exact| exact.as_vec3().as_dvec3());
+            }
+            poses.shift(entity, travel, |reached| {
+                let reached = moves.plane.arrange_wide::<V>(reached);
+                if may_wrap {
+                    moves
+                        .plane
+                        .arrange_wide::<V>(wrap.inside(reached) - reached)
+                } else {
+                    DVec3::ZERO
+                }
             });
         }
     }

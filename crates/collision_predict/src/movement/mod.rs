@@ -27,7 +27,8 @@ pub(crate) use unrounded::Unrounded;
 /// Moves crafts along their predicted paths, so that predictions come true. Add it if nothing else moves them.
 ///
 /// On each tick the plugin applies [`Steering`](crate::Steering), moves every entity that has a velocity, writes the new
-/// velocity, turns the entities that spin, and advances each [`PlannedPath`](crate::PlannedPath). It also counts down each
+/// velocity, turns the entities that spin, and advances each [`PlannedPath`](crate::PlannedPath). It makes the [`Burns`](crate::Burns), and
+/// brings a craft that leaves a world that [wraps](crate::PredictionSettings::wrap) in by the other side. It also counts down each
 /// [`ExpiresIn`](crate::ExpiresIn), and despawns the entity at zero.
 ///
 /// It does not move a craft that has an [`EstimateVelocity`](crate::EstimateVelocity), or a bad value in its velocity, forces

@@ -9,12 +9,13 @@ use bevy_math::{DQuat, DVec3, Vec2, Vec3};
 use bevy_time::Time;
 use bevy_transform::components::Transform;
 use collision_predict_core::{
-    geometry::PredictionPlane,
-    motion::{Gravity, State},
+    geometry::{PredictionPlane, WideVector, Wrap},
+    motion::{Burnt, Gravity, State},
     world::Arrival,
 };
 
 use super::contacts::{Follower, PresentGravity};
+use super::unrounded::Unrounded;
 use crate::components::motion::{Attracted, MovedExternally};
 use crate::components::{Dimension, EngineBody};
 use crate::disabled::Builder;
@@ -35,6 +36,10 @@ pub(super) struct Flight<V: Dimension> {
     pub velocity: V::Wide,
     /// How the step ended, if the craft was followed through its contacts.
     pub arrival: Option<Arrival<V::Wide>>,
+    /// How far it has got with its burns, if it has any.
+    pub burnt: Option<Burnt>,
+    /// Whether the step set out from the unrounded velocity.
+    pub is_exact: bool,
 }
 
 /// Everything that one step does. [`plan_moves`] works it out, and `apply_moves` carries it out.
@@ -42,6 +47,7 @@ pub(super) struct Flight<V: Dimension> {
 pub(super) struct Moves {
     pub seconds: f32,
     pub plane: PredictionPlane,
+    pub wrap: Wrap,
     /// The flights in 2D.
     pub flat: Vec<Flight<Vec2>>,
     /// The flights in 3D.
@@ -74,6 +80,7 @@ pub(super) struct MoversIn<'w, 's, V: Dimension> {
     attracted: Query<'w, 's, (), (With<Attracted>, With<<V as Dimension>::Velocity>)>,
     carriers: Carriers<'w, 's, V>,
     follower: Res<'w, Follower<V>>,
+    unrounded: Res<'w, Unrounded>,
 }
 
 /// The entities that move in either dimension, and the attractors that pull them.
@@ -139,7 +146,7 @@ pub(super) fn plan_moves(
     }
     let settings = CheckedSettings::quietly(settings.as_deref());
     let gravity = &movers.gravity.0;
-    (moves.seconds, moves.plane) = (seconds, settings.plane);
+    (moves.seconds, moves.plane, moves.wrap) = (seconds, settings.plane, settings.wrap);
     #[cfg(feature = "2d")]
     {
         moves.flat = movers
@@ -177,6 +184,7 @@ impl<V: Dimension> MoversIn<'static, 'static, V> {
             attracted: ParamBuilder,
             carriers: Carriers::builder(),
             follower: ParamBuilder,
+            unrounded: ParamBuilder,
         }
     }
 }
@@ -192,39 +200,77 @@ impl<V: Dimension> MoversIn<'_, '_, V> {
     ) -> Vec<Flight<V>> {
         let (time, plane) = (f64::from(seconds), settings.plane);
         let field = gravity.until(time, self.attracted.count());
-        let flights = self
-            .crafts
-            .iter()
-            .filter_map(|(entity, transform, velocity, child_of)| {
-                let origin = match child_of {
-                    Some(_) => self.carriers.ancestry.origin(entity, plane)?,
-                    None => V::from_world(plane.arrange::<V>(transform.translation)),
-                };
-                let craft = Craft {
-                    entity,
-                    depth: 0,
-                    velocity: Some(**velocity),
-                };
-                let course = self.carriers.course(craft, origin, settings);
-                let course = course.map_err(|fault| leave_out(warnings, fault)).ok()?;
-                // A craft that keeps to its plan for the whole step is flown as any other.
-let arrival = self.follower.arrival(&course, seconds).filter(|arrival| !arrival.is_on_plan);
-let followed = arrival.map(|arrival| Ok(State::new(arrival.travel, arrival.velocity)));
-let State { position: travel, velocity } = followed.unwrap_or_else(|| field.fly(&course, time)).unwrap_or_else(|rough| {
-                    let fault = "is moved by a rough step: its path takes too much work to follow. Use fewer \
-                                 attractors, or a larger radius for an Attractor that is flown through";
-                    if warnings.is_new(Entity::PLACEHOLDER, "rough step") {
-                        warnings.report(entity, "rough step", fault);
-                    }
-                    rough
+        let has_anchors = !self.carriers.anchors.is_empty();
+        let flight = |(entity, transform, velocity, child_of): (
+            Entity,
+            &Transform,
+            &V::Velocity,
+            Option<&ChildOf>,
+        )| {
+            let origin = match child_of.is_some() || has_anchors {
+                true => self.carriers.point_of(entity, Vec3::ZERO, plane)?,
+                false => V::from_world(plane.arrange::<V>(transform.translation)),
+            };
+            let craft = Craft {
+                entity,
+                depth: 0,
+                velocity: Some(**velocity),
+            };
+            let course = self.carriers.course(craft, origin, settings);
+            let mut course = course.map_err(|fault| leave_out(warnings, fault)).ok()?;
+            // An orbit would magnify the rounding of each step, and a brake would leave a trace of it.
+            if (course.is_attracted || course.burns.is_some())
+                && course.precise.is_none()
+                && course.response.is_none()
+            {
+                let [lost_position, lost_velocity] =
+                    self.unrounded
+                        .lost(entity, transform.translation, velocity.to_world());
+                let lost_position = plane.arrange_wide::<V>(if child_of.is_some() {
+                    DVec3::ZERO
+                } else {
+                    lost_position
                 });
-                Some(Flight {
-                    entity,
-                    has_parent: child_of.is_some(),
-                    before: [course.origin, course.velocity],
-                    travel, velocity, arrival })
+                course.set_precise(
+                    course.state()
+                        + State::new(
+                            V::Wide::from_3d(lost_position),
+                            V::Wide::from_3d(lost_velocity),
+                        ),
+                );
+            }
+            // A craft that keeps to its plan for the whole step is flown as any other.
+            let arrival = self
+                .follower
+                .arrival(&course, seconds)
+                .filter(|arrival| !arrival.is_on_plan);
+            let followed = arrival.map(|arrival| Ok(State::new(arrival.travel, arrival.velocity)));
+            let flown = followed.unwrap_or_else(|| field.fly(&course, time));
+            let State {
+                position: travel,
+                velocity,
+            } = flown.unwrap_or_else(|rough| {
+                warn_of_rough_step(entity, warnings);
+                rough
             });
-        flights.collect()
+            let burnt = || {
+                arrival
+                    .map(|arrival| arrival.burnt)
+                    .or_else(|| field.burnt(&course, time))
+            };
+            Some(Flight {
+                entity,
+                has_parent: child_of.is_some()
+                    && !(has_anchors && self.carriers.is_anchor(entity, plane)),
+                before: [course.origin, course.velocity],
+                travel,
+                velocity,
+                arrival,
+                burnt: course.burns.as_ref().and_then(|_| burnt()),
+                is_exact: course.precise.is_some(),
+            })
+        };
+        self.crafts.iter().filter_map(flight).collect()
     }
 
     /// Adds the rotation in world space of each entity that spins, over some `seconds`, to the `turns`. Adds each spin that the
@@ -273,6 +319,15 @@ let State { position: travel, velocity } = followed.unwrap_or_else(|| field.fly(
                     .map(|whole| (entity, whole)),
             );
         }
+    }
+}
+
+#[cold]
+fn warn_of_rough_step(entity: Entity, warnings: &mut Warnings) {
+    if warnings.is_new(Entity::PLACEHOLDER, "rough step") {
+        let fault = "is moved by a rough step: its path takes too much work to follow. Use fewer attractors, or a larger radius for an \
+                     Attractor that is flown through";
+        warnings.report(entity, "rough step", fault);
     }
 }
 

@@ -4,12 +4,15 @@ use bevy_ecs::{
     prelude::*,
     system::{ParamBuilder, SystemParam},
 };
-use bevy_math::{DQuat, DVec3, Quat, Vec3};
+use bevy_math::{DQuat, DVec3, Quat, Vec2, Vec3};
 use bevy_transform::components::Transform;
+use collision_predict_core::geometry::PredictionPlane;
 
 use super::unrounded::Unrounded;
-use crate::components::motion::SpinPivot;
+use crate::components::large_worlds::{PrecisePosition2d, PrecisePosition3d, PredictionOrigin};
+use crate::components::motion::{MovedExternally, SpinPivot};
 use crate::disabled::{Builder, even_disabled};
+use crate::settings::PredictionSettings;
 
 /// A walk up the hierarchy stops at this depth, in case the parents form a loop. No real hierarchy is nearly as deep.
 const MAX_DEPTH: usize = 1 << 16;
@@ -36,6 +39,20 @@ pub(super) struct Poses<'w, 's> {
     parents: Query<'w, 's, &'static ChildOf>,
     pivots: Query<'w, 's, &'static SpinPivot>,
     pub unrounded: ResMut<'w, Unrounded>,
+    precise: Query<
+        'w,
+        's,
+        (
+            Entity,
+            AnyOf<(
+                &'static mut PrecisePosition2d,
+                &'static mut PrecisePosition3d,
+            )>,
+        ),
+        Without<MovedExternally>,
+    >,
+    origin: Option<Res<'w, PredictionOrigin>>,
+    settings: Option<Res<'w, PredictionSettings>>,
 }
 
 impl Poses<'static, 'static> {
@@ -45,6 +62,9 @@ impl Poses<'static, 'static> {
             parents: even_disabled(),
             pivots: ParamBuilder,
             unrounded: ParamBuilder,
+            precise: ParamBuilder,
+            origin: ParamBuilder,
+            settings: ParamBuilder,
         }
     }
 }
@@ -126,6 +146,72 @@ impl Poses<'_, '_> {
         }
     }
 
+    /// Whether no ancestor of an entity has a transform.
+    fn is_root(&self, entity: Entity) -> bool {
+        !self
+            .parents
+            .iter_ancestors(entity)
+            .take(MAX_DEPTH)
+            .any(|ancestor| self.transforms.contains(ancestor))
+    }
+
+    /// Writes the translation of each root that has a precise position.
+    pub fn show_precise(&mut self) {
+        let roots: Vec<_> = self
+            .precise
+            .iter()
+            .map(|(entity, _)| entity)
+            .filter(|&entity| self.is_root(entity))
+            .collect();
+        roots
+            .into_iter()
+            .for_each(|entity| self.shift(entity, DVec3::ZERO, |_| DVec3::ZERO));
+    }
+
+    /// Moves an entity by some `travel`, and then by as much as `wrap` gives for the translation that it has reached.
+    #[inline]
+    pub fn shift(&mut self, entity: Entity, travel: DVec3, wrap: impl FnOnce(DVec3) -> DVec3) {
+        let is_anchor = self.precise.contains(entity) && self.is_root(entity);
+        let Some((_, (flat, solid))) = self.precise.get_mut(entity).ok().filter(|_| is_anchor)
+        else {
+            return self.translate(entity, |exact| exact + travel + wrap(exact + travel));
+        };
+        let origin = self.origin.as_ref().map_or(DVec3::ZERO, |origin| origin.0);
+        let plane = self
+            .settings
+            .as_ref()
+            .map_or(PredictionPlane::Xy, |settings| settings.plane);
+        // A 2D position leaves the height to the transform.
+        let height = self
+            .transforms
+            .get(entity)
+            .map_or(DVec3::ZERO, |own| own.translation.as_dvec3())
+            + origin;
+        let in_world = |flat: &PrecisePosition2d| {
+            plane.arrange_wide::<Vec2>(flat.extend(plane.arrange_wide::<Vec2>(height).z))
+        };
+        let mut position = solid
+            .as_deref()
+            .map(|solid| solid.0)
+            .or(flat.as_deref().map(in_world))
+            .unwrap_or_default();
+        if travel != DVec3::ZERO {
+            position = self.unrounded.precise.add(entity, position, travel);
+        }
+        position += wrap(position - origin);
+        match (flat, solid) {
+            _ if !(position - origin).is_finite() => return,
+            (_, Some(mut solid)) => _ = solid.set_if_neq(PrecisePosition3d(position)),
+            (Some(mut flat), _) => {
+                _ = flat.set_if_neq(PrecisePosition2d(
+                    plane.arrange_wide::<Vec2>(position).truncate(),
+                ))
+            }
+            (None, None) => {}
+        }
+        self.translate(entity, |_| position - origin);
+    }
+
     /// Turns an entity about its pivot, by a `turn` in the space of its parent.
     pub fn turn(&mut self, entity: Entity, turn: DQuat) {
         let Some(pose) = self.pose(entity) else {
@@ -133,7 +219,7 @@ impl Poses<'_, '_> {
         };
         let arm = pose.arm(self.pivot(entity));
         if arm != DVec3::ZERO {
-            self.translate(entity, |translation| translation + arm - turn * arm);
+            self.shift(entity, arm - turn * arm, |_| DVec3::ZERO);
         }
         let rotation = self
             .unrounded

@@ -6,7 +6,7 @@ use bevy_ecs::{
     prelude::*,
 };
 
-use bevy_math::Vec3;
+use bevy_math::{DVec3, Vec3};
 
 /// The `f64` values behind the `f32` values that `MoveBodiesPlugin` has written to components.
 #[derive(Resource, Clone, Default, MapEntities)]
@@ -21,9 +21,20 @@ pub(crate) struct Unrounded {
     pub(super) lifetimes: Exact<1>,
     #[entities]
     pub(super) climbs: Climbs,
+    #[entities]
+    pub(super) precise: Carries,
 }
 
 impl Unrounded {
+    /// What rounding has taken off the `translation` and the `velocity` that an `entity` has now.
+    pub(super) fn lost(&self, entity: Entity, translation: Vec3, velocity: Vec3) -> [DVec3; 2] {
+        [
+            (&self.translations, translation),
+            (&self.velocities, velocity),
+        ]
+        .map(|(exact, now)| DVec3::from(exact.refine(entity, now.into())) - now.as_dvec3())
+    }
+
     /// Forgets the numbers that the last step did not write.
     pub(super) fn begin_step(&mut self) {
         self.translations.forget_idle();
@@ -31,6 +42,9 @@ impl Unrounded {
         self.velocities.forget_idle();
         self.lifetimes.forget_idle();
         self.climbs.0.clear();
+        self.precise
+            .0
+            .retain(|_, (_, is_written)| core::mem::take(is_written));
     }
 }
 
@@ -90,6 +104,32 @@ impl MapEntities for Climbs {
             .0
             .iter()
             .map(|(&entity, &climb)| (mapper.get_mapped(entity), climb))
+            .collect();
+    }
+}
+
+/// For each precise position: the value that the mover last wrote and what even an `f64` could not hold of it, with whether it has been
+/// written since the step began. At the distance of Neptune that is up to half a millimetre a step.
+#[derive(Clone, Default)]
+pub(super) struct Carries(EntityHashMap<([DVec3; 2], bool)>);
+
+impl Carries {
+    /// Adds some `travel` to the precise position that an entity has `now`, by Kahan's summation.
+    pub fn add(&mut self, entity: Entity, now: DVec3, travel: DVec3) -> DVec3 {
+        let ([written, carry], is_written) = self.0.entry(entity).or_default();
+        let travel = travel + DVec3::select(written.cmpeq(now), *carry, DVec3::ZERO);
+        (*written, *is_written) = (now + travel, true);
+        *carry = travel - (*written - now);
+        *written
+    }
+}
+
+impl MapEntities for Carries {
+    fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
+        self.0 = self
+            .0
+            .iter()
+            .map(|(&entity, &carry)| (mapper.get_mapped(entity), carry))
             .collect();
     }
 }

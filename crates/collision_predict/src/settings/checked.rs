@@ -3,10 +3,14 @@
 use bevy_derive::Deref;
 use bevy_ecs::prelude::*;
 use bevy_time::Time;
-use collision_predict_core::{geometry::is_length, world::Settings};
+use collision_predict_core::{
+    geometry::{Wrap, is_length},
+    world::Settings,
+};
 
 use super::prediction_settings::{PredictionScope, PredictionSettings};
 use crate::census::{Census, kinds};
+use crate::components::large_worlds::PredictionOrigin;
 use crate::components::{EngineContacts, NearMissMargin, ReportsImpacts};
 use crate::warnings::Warnings;
 
@@ -27,6 +31,13 @@ impl CheckedSettings {
     ) -> Self {
         let default = PredictionSettings::default();
         let settings = settings.unwrap_or(&default);
+        let wrap = Wrap::new(settings.wrap).unwrap_or_else(|| {
+            if should_warn("wrap") {
+                let [min, max] = settings.wrap;
+                log::warn!("PredictionSettings::wrap is from {min} to {max}, but its first corner must be the lower. Nothing wraps.");
+            }
+            Wrap::default()
+        });
         let mut checked = |name, field: fn(&PredictionSettings) -> f32, may_be_endless: bool| {
             let (value, default) = (field(settings), field(&default));
             if is_length(value) || (may_be_endless && value == f32::INFINITY) {
@@ -40,7 +51,7 @@ impl CheckedSettings {
             }
             default
         };
-        Self(Settings {
+        let mut checked = Settings {
             horizon: checked("horizon", |of| of.horizon, true),
             integration_step: checked("integration_step", |of| of.integration_step, false),
             curve_horizon: checked("curve_horizon", |of| of.curve_horizon, true),
@@ -53,14 +64,24 @@ impl CheckedSettings {
             engine: None,
             is_moving: false,
             is_watching: settings.scope == PredictionScope::Watched,
-        })
+            wrap,
+            origin: Default::default(),
+        };
+        if wrap.is_on() {
+            checked.curve_horizon = checked.on_curves(f32::INFINITY);
+        }
+        Self(checked)
     }
 }
 
 /// Updates [`CheckedSettings`] for this tick, and warns of bad settings and bad near-miss margins.
 pub(super) fn check_settings(
     settings: Option<Res<PredictionSettings>>,
-    (time, engine): (Option<Res<Time>>, Option<Res<EngineContacts>>),
+    (time, engine, origin): (
+        Option<Res<Time>>,
+        Option<Res<EngineContacts>>,
+        Option<Res<PredictionOrigin>>,
+    ),
     margins: Query<(Entity, &NearMissMargin)>,
     census: Census,
     mut checked: ResMut<CheckedSettings>,
@@ -79,6 +100,10 @@ pub(super) fn check_settings(
     warnings.end_tick();
 
     *checked = CheckedSettings::new(settings.as_deref(), |name| bad_settings.is_new((), name));
+    checked.0.origin = origin
+        .map(|origin| origin.0)
+        .filter(|origin| origin.is_finite())
+        .unwrap_or_default();
     checked.0.tick = time.map_or(0.0, |time| time.delta_secs());
     checked.0.engine = engine
         .map(|engine| engine.0)

@@ -1,6 +1,7 @@
 //! The settings that apply to every body.
 
 use bevy_ecs::prelude::*;
+use bevy_math::Vec3;
 use bevy_reflect::{prelude::*, serde::ReflectDeserializeWithRegistry};
 use collision_predict_core::{
     geometry::{PredictionPlane, Touching},
@@ -55,6 +56,13 @@ pub struct PredictionSettings {
     /// Which pairs are reported: all of them by default.
     #[reflect(default)]
     pub scope: PredictionScope,
+    /// The lowest corner and the highest of a world that wraps round, as the screen of Asteroids does. An axis wraps if its two
+    /// bounds are finite and differ. By default none does. Bounds that are NaN or the wrong way round warn once, and nothing wraps.
+    ///
+    /// A pair's prediction is then its soonest contact on any lap, and an infinite horizon ends at
+    /// [`curve_horizon`](Self::curve_horizon), or after a minute.
+    #[reflect(default)]
+    pub wrap: [Vec3; 2],
 }
 
 /// Which pairs a tick reports.
@@ -93,6 +101,7 @@ impl Default for PredictionSettings {
             curve_horizon: default_curve_horizon(),
             max_contacts: DEFAULT_CONTACTS,
             scope: PredictionScope::All,
+            wrap: [Vec3::ZERO; 2],
         }
     }
 }
@@ -147,6 +156,17 @@ impl PredictionSettings {
     #[must_use]
     pub const fn with_scope(self, scope: PredictionScope) -> Self {
         Self { scope, ..self }
+    }
+
+    /// Sets [`wrap`](Self::wrap).
+    #[must_use]
+    pub fn with_wrap(self, min: Vec3, max: Vec3) -> Self {
+        // Infinite bounds are stored as zeros, which every format can hold.
+        let is_endless = min.cmpeq(Vec3::NEG_INFINITY) | max.cmpeq(Vec3::INFINITY);
+        Self {
+            wrap: [min, max].map(|corner| Vec3::select(is_endless, Vec3::ZERO, corner)),
+            ..self
+        }
     }
 
     /// Sets [`max_predictions`](Self::max_predictions).

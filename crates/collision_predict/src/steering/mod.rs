@@ -31,11 +31,22 @@ pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
 
 /// Gives each craft the velocity that was chosen for it.
 pub(crate) fn apply_steering<V: Dimension>(
-    mut crafts: Query<(Entity, &Steering<V>, &mut V::Velocity), Without<MovedExternally>>,
+    mut crafts: Query<
+        (
+            Entity,
+            &Steering<V>,
+            &mut V::Velocity,
+            Option<&mut V::PreciseVelocity>,
+        ),
+        Without<MovedExternally>,
+    >,
 ) {
-    for (entity, steering, mut velocity) in &mut crafts {
+    for (entity, steering, mut velocity, precise) in &mut crafts {
         if steering.is_chosen_for(entity) {
             velocity.set_if_neq(steering.answer.velocity.into());
+            precise
+                .into_iter()
+                .for_each(|mut precise| **precise = steering.answer.velocity.widen());
         }
     }
 }

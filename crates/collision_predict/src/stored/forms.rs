@@ -83,6 +83,7 @@ pub(super) struct Settings {
     curve_horizon: f32,
     max_contacts: usize,
     scope: PredictionScope,
+    wrap: [bevy_math::Vec3; 2],
 }
 
 impl Default for Settings {
@@ -95,7 +96,7 @@ impl Form for Settings {
     type Value = PredictionSettings;
     type First = f32;
     const NAME: &str = "PredictionSettings";
-    const VERSION: u8 = 3;
+    const VERSION: u8 = 4;
 
     fn new(value: &PredictionSettings, is_text: bool) -> Self {
         let PredictionSettings {
@@ -107,6 +108,7 @@ impl Form for Settings {
             curve_horizon,
             max_contacts,
             scope,
+            wrap,
         } = *value;
         let version = version_as_nan(Self::VERSION, is_text);
         Self {
@@ -119,6 +121,7 @@ impl Form for Settings {
             curve_horizon,
             max_contacts,
             scope,
+            wrap,
         }
     }
 
@@ -132,6 +135,7 @@ impl Form for Settings {
             curve_horizon,
             max_contacts,
             scope,
+            wrap,
             ..
         } = self;
         PredictionSettings {
@@ -143,6 +147,7 @@ impl Form for Settings {
             curve_horizon,
             max_contacts,
             scope,
+            wrap,
         }
     }
 

@@ -95,6 +95,11 @@ impl Migrate for forms::Settings {
             } else {
                 PredictionSettings::default().max_contacts
             },
+            scope: if version > 2 {
+                next(fields)?
+            } else {
+                PredictionScope::default()
+            },
             ..PredictionSettings::default()
         })
     }
@@ -126,6 +131,7 @@ impl Migrate for forms::Settings {
             curve_horizon: Option<f32>,
             max_contacts: Option<usize>,
             scope: Option<PredictionScope>,
+            wrap: Option<[bevy_math::Vec3; 2]>,
         }
         let (named, default) = (
             Named::deserialize(MapAccessDeserializer::new(fields))?,
@@ -139,6 +145,7 @@ impl Migrate for forms::Settings {
             curve_horizon: named.curve_horizon.unwrap_or(default.curve_horizon),
             max_contacts: named.max_contacts.unwrap_or(default.max_contacts),
             scope: named.scope.unwrap_or(default.scope),
+            wrap: named.wrap.unwrap_or(default.wrap),
             ..default
         }))
     }

@@ -3,10 +3,11 @@
 use core::time::Duration;
 
 use bevy_ecs::prelude::*;
-use bevy_math::Vec3;
+use bevy_math::{DVec3, Vec3};
 use bevy_reflect::prelude::*;
 use bevy_time::Time;
 use bevy_transform::components::Transform;
+use collision_predict_core::geometry::Wrap;
 
 /// Keeps [`Velocity2d`](crate::Velocity2d) in step with how this entity's world position changes,
 /// for things that are moved by animation or by hand. A sphere gets [`Velocity3d`](crate::Velocity3d).
@@ -70,6 +71,8 @@ pub(super) struct Samples {
     /// The entity's velocity during the latest such fixed tick, if it moved then. It overrides `velocity`, since the entity
     /// evidently moves by the fixed clock.
     fixed_velocity: Option<Vec3>,
+    /// The origin that the positions count from.
+    origin: DVec3,
 }
 
 impl Samples {
@@ -82,6 +85,7 @@ impl Samples {
         moves_late: false,
         before_fixed_tick: None,
         fixed_velocity: None,
+        origin: DVec3::ZERO,
     };
 
     pub fn velocity(&self) -> Vec3 {
@@ -96,6 +100,19 @@ impl Samples {
             *then = Duration::MAX;
         }
         self
+    }
+
+    /// Has the earlier positions count from the present `origin`, on the lap of a `wrap` that is nearest to a new `position`.
+    pub fn follow(&mut self, position: Vec3, (origin, wrap): (DVec3, Wrap)) {
+        let shift = core::mem::replace(&mut self.origin, origin) - origin;
+        let last = self.last.as_mut().map(|(last, _)| last);
+        for old in [last, self.early.as_mut(), self.before_fixed_tick.as_mut()]
+            .into_iter()
+            .flatten()
+        {
+            let shifted = old.as_dvec3() + shift;
+            *old = (shifted + wrap.lap(position.as_dvec3() - shifted)).as_vec3();
+        }
     }
 
     /// Records the position at the end of a step, and updates the estimate.

@@ -7,14 +7,15 @@ use bevy_ecs::{
     schedule::{InternedScheduleLabel, ScheduleLabel},
     system::{ParamBuilder, ScheduleSystem, SystemParamBuilder},
 };
-use bevy_math::{Vec2, Vec3};
+use bevy_math::{DVec3, Vec2, Vec3};
 use bevy_time::Time;
 use bevy_transform::components::Transform;
+use collision_predict_core::geometry::Wrap;
 
 use super::estimate::{EstimateVelocity, Samples};
 use super::pending::VelocitySources;
 use crate::census::{Census, kinds};
-use crate::components::Dimension;
+use crate::components::{Dimension, large_worlds::PredictionOrigin};
 use crate::extract::Ancestry;
 use crate::schedule::PredictionSystems;
 use crate::settings::{PredictionPlane, PredictionSettings};
@@ -119,6 +120,24 @@ type Estimates<'w, 's> = Query<
     ),
 >;
 
+type Frame<'w> = (
+    Option<Res<'w, PredictionOrigin>>,
+    Option<Res<'w, PredictionSettings>>,
+);
+
+/// The point that positions count from, and the bounds at which they wrap round.
+fn frame_of((origin, settings): Frame) -> (DVec3, Wrap) {
+    let origin = origin
+        .map(|origin| origin.0)
+        .filter(|origin| origin.is_finite());
+    (
+        origin.unwrap_or_default(),
+        settings
+            .and_then(|it| Wrap::new(it.wrap))
+            .unwrap_or_default(),
+    )
+}
+
 /// An entity's position in the world. `None` if its ancestors form a loop.
 fn position(
     ancestry: &Ancestry,
@@ -137,12 +156,16 @@ fn position(
 /// A system that samples each entity of one kind, at the end of the step that moves it.
 fn sample(per_frame: bool) -> ScheduleSystem {
     let system = move |ancestry: Ancestry,
-                       (mut estimates, time, mut sampled): (
+                       (mut estimates, frame, time, mut sampled): (
         Estimates,
+        Frame,
         Option<Res<Time>>,
         ResMut<Sampled>,
     )| {
-        let time = time.as_deref().copied().unwrap_or_default();
+        let (time, frame) = (
+            time.as_deref().copied().unwrap_or_default(),
+            frame_of(frame),
+        );
         let before = &mut sampled.0[usize::from(per_frame)];
         let mut now = EntityHashSet::with_capacity(before.len());
         for (entity, mut estimate, transform, child_of) in &mut estimates {
@@ -152,6 +175,7 @@ fn sample(per_frame: bool) -> ScheduleSystem {
                 if !before.contains(&entity) {
                     estimate.samples = Samples::NONE;
                 }
+                estimate.samples.follow(position, frame);
                 estimate.samples.add(position, &time);
                 now.insert(entity);
             }
@@ -165,17 +189,22 @@ fn sample(per_frame: bool) -> ScheduleSystem {
 
 /// A system that calls `note` with the position of each entity of one kind, between two of that entity's samples.
 fn glance(per_frame: bool, note: fn(&mut Samples, Vec3, &Time)) -> ScheduleSystem {
-    let system = move |ancestry: Ancestry,
-                       (mut estimates, time): (Estimates, Option<Res<Time>>)| {
-        let time = time.as_deref().copied().unwrap_or_default();
-        for (_, mut estimate, transform, child_of) in &mut estimates {
-            if estimate.per_frame == per_frame
-                && let Some(position) = position(&ancestry, transform, child_of)
-            {
-                note(&mut estimate.samples, position, &time);
+    let system =
+        move |ancestry: Ancestry,
+              (mut estimates, frame, time): (Estimates, Frame, Option<Res<Time>>)| {
+            let (time, frame) = (
+                time.as_deref().copied().unwrap_or_default(),
+                frame_of(frame),
+            );
+            for (_, mut estimate, transform, child_of) in &mut estimates {
+                if estimate.per_frame == per_frame
+                    && let Some(position) = position(&ancestry, transform, child_of)
+                {
+                    estimate.samples.follow(position, frame);
+                    note(&mut estimate.samples, position, &time);
+                }
             }
-        }
-    };
+        };
     Box::new(IntoSystem::into_system(
         (Ancestry::builder(), ParamBuilder).build_system(system),
     ))

@@ -18,9 +18,9 @@ use fastrand::Rng;
 /// The expected hashes of the runs. They change only if a result of the plugin changes.
 const PINNED_HASH: u64 = 1836568234738417447;
 const PINNED_HASH_OF_EVERYTHING: u64 = 10832196914147022947;
-const PINNED_HASH_OF_CURVES: u64 = 8212514388587128976;
+const PINNED_HASH_OF_CURVES: u64 = 17705927252104539538;
 const PINNED_HASH_OF_SHAPES: u64 = 11_345_780_068_732_265_224;
-const PINNED_HASH_OF_STEERING: u64 = 15745348761332389737;
+const PINNED_HASH_OF_STEERING: u64 = 4886827097166627151;
 
 /// Enough bodies to keep eight threads busy.
 const BODIES: usize = 17_000;

@@ -26,6 +26,7 @@ in_both!(
     crafts_of_mixed_sizes_get_through_a_tight_door,
     crafts_that_hold_their_ground_are_gone_round,
     a_craft_steps_aside_from_an_oncoming_box,
+    a_craft_leaves_a_wall_that_is_built_on_it,
     two_crafts_change_places_in_a_dead_end,
     a_gap_of_just_its_own_width_does_not_trap_a_craft,
     a_group_arrives_within_its_radius_of_the_middle_of_a_house,
@@ -555,4 +556,96 @@ fn a_long_craft_that_has_waited_long_takes_a_narrow_gate_and_a_new_order_is_not_
     crowd.game.world().despawn(gate);
     crowd.run(10.0);
     assert_eq!(crowd.steering(ship).status(), SteeringStatus::Arrived);
+}
+
+fn a_craft_leaves_a_wall_that_is_built_on_it<V: Land>() {
+    for x in [-9.1, -10.3] {
+        let mut crowd = Crowd::<V>::among(&[(Vec2::X * x, Vec2::ONE, 0.0, 0.0)]);
+        let craft = crowd.send([Vec2::X * -10.0, Vec2::ZERO], 0.5, LIMITS);
+        crowd.run(14.0);
+        assert_eq!(
+            crowd.steering(craft).status(),
+            SteeringStatus::Arrived,
+            "{x}: {:?}",
+            crowd.position(craft)
+        );
+    }
+}
+
+#[test]
+fn a_dense_block_of_crafts_goes_round_a_wall_and_forms_up_again() {
+    for (side, pitch, walls) in [(7, 1.1, 1), (10, 1.2, 1), (10, 1.5, 1), (8, 1.2, 2)] {
+        // The second wall is just beyond the block's new place.
+        let beyond = 11.0 + (side - 1) as f32 / 2.0 * pitch + 1.2;
+        let mut crowd = Crowd::<Vec2>::among(
+            &[
+                (Vec2::ZERO, vec2(0.5, 4.0), 0.0, 0.0),
+                (Vec2::X * beyond, vec2(0.5, 9.0), 0.0, 0.0),
+            ][..walls],
+        );
+        for index in 0..side * side {
+            let start = (IVec2::new(index % side, index / side).as_vec2()
+                - (side - 1) as f32 / 2.0)
+                * pitch
+                - Vec2::X * 11.0;
+            crowd.send([start, start + Vec2::X * 22.0], 0.5, DodgeLimits::new(4.0));
+        }
+        crowd.run_until_all_arrive(60.0, (side, pitch));
+    }
+}
+
+#[test]
+fn two_crafts_that_meet_in_a_winding_lane_get_past_each_other() {
+    let rows = [
+        "###############",
+        "#.....#...#...#",
+        "#.###.#.#.###.#",
+        "#.#.....#.....#",
+        "#.###########.#",
+        "#...#.....#...#",
+        "#.#.#.###.#####",
+        "#.#...#.#.....#",
+        "#.#####.#.###.#",
+        "#.#.....#...#.#",
+        "#.#.#########.#",
+        "#.#...........#",
+        "#.#############",
+        "#.............#",
+        "###############",
+    ];
+    let cells: Vec<_> = (0..225)
+        .filter(|i| rows[i / 15].as_bytes()[i % 15] == b'#')
+        .map(|i| IVec2::new(i as i32 % 15 - 7, 7 - i as i32 / 15))
+        .collect();
+    let mut crowd = Crowd::<Vec2>::new();
+    crowd.game.spawn((
+        at(0.0, 0.0),
+        BoundingShape2d::tiles(Vec2::splat(1.5), cells),
+    ));
+    crowd.send(
+        [vec2(-2.24, 7.51), vec2(3.71, 1.43)],
+        0.5,
+        DodgeLimits::new(4.0),
+    );
+    crowd.send(
+        [vec2(-2.34, -2.28), vec2(-7.88, 3.66)],
+        0.5,
+        DodgeLimits::new(4.0),
+    );
+    crowd.run_until_all_arrive(60.0, "they meet head on");
+}
+
+#[test]
+fn a_few_crafts_cross_a_maze_of_single_lanes() {
+    for seed in seeds(6) {
+        let rng = &mut Rng::with_seed(seed);
+        let count = 2 + seed as usize % 3;
+        cross::<Vec2>(
+            &blocks_of(&maze(rng, 1.5), 1.5),
+            (4.5 * 1.5, count),
+            (Vec2::ZERO, false),
+            rng,
+        )
+        .run_until_all_arrive(200.0, seed);
+    }
 }

@@ -369,6 +369,23 @@ mod saved {
             saved.6,
             1_u8,
         );
+        check(saved, settings.clone());
+        // Version 4 of the settings adds the wrap.
+        let (settings, corners) = (
+            settings.with_wrap(Vec3::NEG_ONE, Vec3::X),
+            [Vec3::NEG_ONE, Vec3::X],
+        );
+        let saved = (
+            f32::from_bits(0x7fc0_d104),
+            saved.1,
+            saved.2,
+            saved.3,
+            saved.4,
+            saved.5,
+            saved.6,
+            saved.7,
+            corners,
+        );
         assert_eq!(bytes(saved), bytes(&settings));
         check(saved, settings);
         let (threats, saved) = (

@@ -31,6 +31,7 @@ mod vector;
 #[cfg(feature = "avoidance")]
 mod velocity_obstacle;
 mod worked_solution;
+mod wrap;
 
 pub use approach::{Approach, closest_approach};
 #[cfg(feature = "avoidance")]
@@ -57,3 +58,4 @@ pub(crate) use vector::{dot, x_axis};
 #[cfg(feature = "avoidance")]
 pub(crate) use velocity_obstacle::VelocityObstacle;
 pub use worked_solution::{NoCourse, WorkedSolution, worked_solution};
+pub use wrap::Wrap;

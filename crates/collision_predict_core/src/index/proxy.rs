@@ -1,7 +1,7 @@
 //! Proxies: all that the broad phase knows of a body.
 
 use super::filter::Filter;
-use crate::geometry::{Body, PredictionVector, WideVector, first_impact};
+use crate::geometry::{Body, PredictionVector, WideVector, Wrap, first_impact};
 
 /// The slots of two proxies, in no particular order.
 pub(crate) type SlotPair = [u32; 2];
@@ -88,6 +88,11 @@ impl<V: PredictionVector> Proxy<V> {
 pub(crate) trait Proxies<V: PredictionVector>: Sync {
     /// The number of slots, vacant ones included.
     fn slots(&self) -> usize;
+
+    /// How the world wraps round.
+    fn wrap(&self) -> Wrap {
+        Wrap::default()
+    }
     fn proxy(&self, slot: u32) -> Proxy<V>;
 
     /// The number of slots, without those that can never hold a proxy. Estimates of a search's cost use this number.

@@ -6,7 +6,7 @@ use super::jobs::{Buffers, Consume, Jobs, SearchLimits};
 use super::pair_cache::{EscapeCheck, PairCache};
 use super::proxy::{Changes, Proxies, Proxy, SlotPair, rounded_outward};
 use super::proxy_set::{ProxySet, Searcher};
-use crate::geometry::PredictionVector;
+use crate::geometry::{PredictionVector, Wrap};
 use crate::support::completeness::Completeness;
 use crate::support::parallel::Workers;
 
@@ -175,6 +175,16 @@ impl<V: PredictionVector> BroadPhase<V> {
             );
         cache.searched(flow.continue_value(), *slots, uncached.cost(searcher));
         flow.into()
+    }
+
+    /// The pairs of proxies that may touch across an edge of a world with this `wrap`, if the cache has them. A pair may come twice.
+    pub fn pairs_across_seams(&self, wrap: &Wrap) -> Option<impl Iterator<Item = SlotPair>> {
+        let (cached, age) = (self.cache.seam_pairs(wrap)?.iter(), self.age());
+        Some(
+            cached
+                .filter(move |pair| pair.is_due(age, self.look_back))
+                .map(|pair| pair.slots),
+        )
     }
 
     /// Passes the given `pairs` to `test`, as [`find_pairs`](Self::find_pairs) does. It is cut off past this many `results`.

@@ -61,7 +61,7 @@ pub fn intercept_ballistic<V: PredictionVector>(
     let (path, span) = (Path::straight(target.velocity.widen()), [0.0, 2.0 * latest]);
     let found = latest
         .is_finite()
-        .then(|| intercepts(&shot, shot_speed, (target.position, &path), span));
+        .then(|| intercepts(&shot, shot_speed, (target.position.widen(), &path), span));
     let straight = || Vec::from_iter(intercept(shooter, target, shot_speed));
     found.flatten().unwrap_or_else(straight).into_iter()
 }
@@ -71,7 +71,7 @@ pub fn intercept_ballistic<V: PredictionVector>(
 pub(crate) fn intercepts<V: PredictionVector>(
     shot: &Course<V>,
     speed: f32,
-    (position, target): (V, &Path<V::Wide>),
+    (position, target): (V::Wide, &Path<V::Wide>),
     [from, until]: [f64; 2],
 ) -> Option<Vec<Intercept<V>>> {
     let (law, x) = (shot.ballistic(), x_axis::<V>());
@@ -89,7 +89,7 @@ pub(crate) fn intercepts<V: PredictionVector>(
             ..law
         }),
     );
-    let relative = Relative::new(&centre, target, position.widen() - shot.origin.widen());
+    let relative = Relative::new(&centre, target, position - shot.state().position);
     let still = Path::straight(zero);
     let mut search = Bisection {
         radius: Relative::new(&still, &edge, zero),
@@ -107,7 +107,7 @@ pub(crate) fn intercepts<V: PredictionVector>(
             first.midpoint(last)
         };
         let direction = relative.state(time).position.unit().unwrap_or(x);
-        let point = position.widen() + target.state(time).position;
+        let point = position + target.state(time).position;
         Intercept::new(time as f32, V::narrow(direction), V::narrow(point))
     });
     Some(found.filter(|aim| aim.time.is_finite()).collect())

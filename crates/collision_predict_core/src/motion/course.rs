@@ -5,6 +5,9 @@ use std::sync::Arc;
 use crate::support::id::Id;
 
 use super::ballistic::{Ballistic, Parabola};
+
+use super::burns::Schedule;
+use super::cubic::State;
 use super::euler::{EulerMatch, EulerStep};
 use super::legs::Legs;
 use super::path::{Path, Route};
@@ -36,6 +39,10 @@ pub struct Course<V: PredictionVector> {
     pub step: EulerStep,
     /// What it does at a contact, if it is followed through its contacts.
     pub response: Option<Arc<Response>>,
+    /// The burns that it makes on top of its forces.
+    pub burns: Option<Arc<Schedule<V>>>,
+    /// The origin and its velocity in `f64`, if they are known so well. The two fields above are then rounded from these.
+    pub precise: Option<Arc<State<V::Wide>>>,
 }
 
 impl<V: PredictionVector> Course<V> {
@@ -52,6 +59,23 @@ impl<V: PredictionVector> Course<V> {
             plan: None,
             step: EulerStep::default(),
             response: None,
+            burns: None,
+            precise: None,
+        }
+    }
+
+    /// Sets the origin and its velocity in `f64`.
+    pub fn set_precise(&mut self, state: State<V::Wide>) {
+        (self.origin, self.velocity) = (V::narrow(state.position), V::narrow(state.velocity));
+        self.precise = Some(Arc::new(state));
+    }
+
+    /// The origin and its velocity, as well as they are known.
+    #[inline(always)]
+    pub fn state(&self) -> State<V::Wide> {
+        match &self.precise {
+            Some(state) => **state,
+            None => State::new(self.origin.widen(), self.velocity.widen()),
         }
     }
 
@@ -65,6 +89,7 @@ impl<V: PredictionVector> Course<V> {
             & self.step.suits(self.drag)
             & self.plan.as_deref().and_then(Plan::fault).is_none()
             & self.response.as_deref().and_then(Response::fault).is_none()
+            & self.burns.as_deref().and_then(Schedule::fault).is_none()
     }
 
     /// Like [`is_valid`](Self::is_valid), but tells which value is wrong.
@@ -82,6 +107,8 @@ impl<V: PredictionVector> Course<V> {
             ("LinearDrag", self.drag.to_string())
         } else if let Some(fault) = self.plan.as_deref().and_then(Plan::fault) {
             ("PlannedPath", fault.to_owned())
+        } else if let Some(fault) = self.burns.as_deref().and_then(Schedule::fault) {
+            ("Burns", fault.to_owned())
         } else if let Some((name, value)) = self.response.as_deref().and_then(Response::fault) {
             (name, value.to_string())
         } else {
@@ -92,11 +119,13 @@ impl<V: PredictionVector> Course<V> {
         })
     }
 
-    /// Whether the craft keeps a constant velocity. Attraction bends its path only if the world `has_attractors`.
+    /// Whether the craft keeps a constant velocity, which an `f32` holds. Attraction bends its path only if the world `has_attractors`.
     #[inline(always)]
     pub fn is_straight(&self, has_attractors: bool) -> bool {
         self.plan.is_none()
             && self.response.is_none()
+            && self.burns.is_none()
+            && self.precise.is_none()
             && self.acceleration == V::default()
             && (self.drag == 0.0 || self.velocity == V::default())
             && !(self.is_attracted && has_attractors)
@@ -110,19 +139,28 @@ impl<V: PredictionVector> Course<V> {
             Route::Planned(Arc::new(plan.legs(self.origin, self.velocity, start)))
         } else if self.is_attracted {
             Route::Attracted(self.ballistic(), Legs::default())
+        } else if let Some(burns) = &self.burns {
+            Route::burning(burns, self.ballistic(), start)
         } else {
             Route::Ballistic(self.ballistic())
         };
         Path {
             start,
+            is_precise: self.precise.is_some(),
             ..Path::new(route)
         }
     }
 
-    /// The craft's path as a parabola, or `None` if it has a plan, a response, drag or attraction.
+    /// The craft's path as a parabola, or `None` if it has more than a velocity and an acceleration, or is precise.
     #[inline(always)]
     pub(crate) fn parabola(&self) -> Option<Parabola<V::Wide>> {
-        if self.plan.is_some() || self.response.is_some() || self.is_attracted || self.drag != 0.0 {
+        if self.plan.is_some()
+            || self.response.is_some()
+            || self.is_attracted
+            || self.drag != 0.0
+            || self.burns.is_some()
+            || self.precise.is_some()
+        {
             return None;
         }
         let Ballistic {
@@ -146,6 +184,9 @@ impl<V: PredictionVector> Course<V> {
 
     /// Sets the velocity. A plan that was worked out from the old velocity is worked out again.
     pub fn set_velocity(&mut self, velocity: V) {
+        if self.precise.is_some() && velocity != self.velocity {
+            self.set_precise(State::new(self.state().position, velocity.widen()));
+        }
         self.velocity = velocity;
         if let Some(plan) = self.plan.as_ref().and_then(|plan| plan.replanned(velocity)) {
             self.plan = Some(Arc::new(plan));
@@ -173,6 +214,7 @@ impl<V: PredictionVector> Course<V> {
     pub(crate) fn has_forces(&self, has_attractors: bool) -> bool {
         self.acceleration != V::default()
             || self.response.is_some()
+            || self.burns.is_some()
             || self.drag != 0.0
             || (self.is_attracted && has_attractors)
             || (self.plan.is_some() && !self.has_games_plan())
@@ -186,7 +228,7 @@ impl<V: PredictionVector> Course<V> {
             self.acceleration.widen(),
         );
         Ballistic {
-            velocity: matched.to_curve(self.velocity.widen(), acceleration),
+            velocity: matched.to_curve(self.state().velocity, acceleration),
             acceleration: acceleration * matched.gain,
             drag: matched.drag,
         }
@@ -203,7 +245,21 @@ impl<V: PredictionVector> Course<V> {
         place: impl Fn(V) -> U,
         turn: impl Fn(V) -> U,
     ) -> Course<U> {
+        // What rounding takes off a vector is small enough to convert in two parts, with no loss.
+        let rest = |exact: V::Wide, rounded: V| {
+            let first = V::narrow(exact - rounded.widen());
+            turn(first).widen() + turn(V::narrow(exact - rounded.widen() - first.widen())).widen()
+        };
+        let precise = self.precise.as_deref().map(|state| {
+            let position = place(self.origin).widen() + rest(state.position, self.origin);
+            Arc::new(State::new(
+                position,
+                turn(self.velocity).widen() + rest(state.velocity, self.velocity),
+            ))
+        });
         Course {
+            precise,
+            burns: self.burns.as_ref().map(|burns| Arc::new(burns.map(&turn))),
             craft: self.craft,
             origin: place(self.origin),
             velocity: turn(self.velocity),

@@ -46,6 +46,8 @@ const ERROR: [f64; 7] = [
 /// The error allowed in one step, as a fraction of the distance that the step covers. It is a hundredth of the error allowed in a
 /// prediction, because an orbit magnifies it.
 const TOLERANCE: f64 = 1e-7;
+/// The same for a craft whose position is precise, which has no rounding to hide the error.
+const PRECISE_TOLERANCE: f64 = 1e-8;
 /// The lengths of the first step and of the longest, as fractions of the forces' timescale. A longer step could jump past a small
 /// attractor without feeling it.
 const FIRST_STEP: f64 = 0.2;
@@ -59,6 +61,10 @@ pub(super) trait Forces<W> {
     fn rates(&self, time: f64, states: &[State<W>], rates: &mut [State<W>]);
     /// The seconds in which the forces could change by their own size.
     fn timescale(&self, time: f64, states: &[State<W>]) -> f64;
+    /// Whether the crafts have precise positions.
+    fn is_precise(&self) -> bool {
+        false
+    }
 }
 
 /// The state of an integration at one time. `S` holds a [`State`] for each craft. For one craft it is an array, so
@@ -153,11 +159,16 @@ impl<S: Clone> Integrator<S> {
         }
         stages!(0 1 2 3 4 5);
 
+        let tolerance = if forces.is_precise() {
+            PRECISE_TOLERANCE
+        } else {
+            TOLERANCE
+        };
         let errors = states.as_ref().iter().enumerate().map(|(craft, after)| {
             let error = blend(&stages, &ERROR, craft);
             let speed = after.velocity.taxicab() + before[craft].velocity.taxicab();
             // When a craft has almost stopped, the rounding of its position limits the accuracy.
-            let allowed = TOLERANCE / 2.0 * speed * step + f64::EPSILON * after.position.taxicab();
+            let allowed = tolerance / 2.0 * speed * step + f64::EPSILON * after.position.taxicab();
             (error.position.taxicab() + error.velocity.taxicab() * step)
                 / (allowed + f64::MIN_POSITIVE)
         });

@@ -41,6 +41,13 @@ impl<W: WideVector> Leg<W> {
         }
     }
 
+    /// The same leg, moved by an `offset`.
+    pub fn moved(mut self, offset: W) -> Self {
+        let (Law::Flight(origin, _) | Law::Polynomial([origin, ..])) = &mut self.law;
+        *origin = *origin + offset;
+        self
+    }
+
     /// The net acceleration at a `time`, if the leg is free flight. Along any direction it only rises or only falls.
     #[inline(always)]
     pub fn acceleration(&self, time: f64) -> Option<W> {
@@ -123,13 +130,9 @@ impl<W: WideVector> Legs<W> {
     /// `moved` that far.
     pub fn after(&self, seconds: f64, moved: W) -> Self {
         let left = &self.legs[self.legs[1..].partition_point(|leg| leg.start <= seconds)..];
-        let shifted = |&(mut leg): &Leg<W>| {
-            let (Law::Flight(origin, _) | Law::Polynomial([origin, ..])) = &mut leg.law;
-            *origin = *origin - moved;
-            Leg {
-                travelled: leg.travelled - left[0].travelled,
-                ..leg.delayed(-seconds)
-            }
+        let shifted = |leg: &Leg<W>| Leg {
+            travelled: leg.travelled - left[0].travelled,
+            ..leg.moved(-moved).delayed(-seconds)
         };
         Self {
             legs: left.iter().map(shifted).collect(),

@@ -6,6 +6,8 @@
 
 mod aim;
 mod ballistic;
+mod burning;
+mod burns;
 mod course;
 mod cubic;
 mod damping_fit;
@@ -32,6 +34,7 @@ mod tests;
 pub use aim::intercept_ballistic;
 pub(crate) use aim::intercepts;
 pub(crate) use ballistic::{Ballistic, Parabola};
+pub use burns::{Burn, Burnt, Schedule};
 pub use course::{BadValue, Course};
 pub(crate) use cubic::Sag;
 pub use cubic::{Chord, State};
@@ -39,6 +42,7 @@ pub use euler::EulerStep;
 pub use gravity::{Field, Gravity, PointMass, Source};
 pub use learned_steps::{LearnedSteps, Observed};
 pub(crate) use legs::{Leg, Legs};
+pub(crate) use path::Flown;
 pub use path::{FOR_EVER, Path};
 pub use path_points::PathPoints;
 pub use plan::{Pace, PathEnd, Plan};

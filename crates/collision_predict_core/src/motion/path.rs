@@ -5,11 +5,13 @@
 use std::sync::Arc;
 
 use super::ballistic::{Ballistic, Parabola};
+use super::burning::Burning;
+use super::burns::Schedule;
 use super::cubic::{Cubic, State};
 use super::legs::{Leg, Legs};
 use super::planned_legs::PlannedLegs;
 use super::spin::Spin;
-use crate::geometry::WideVector;
+use crate::geometry::{PredictionVector, WideVector};
 
 /// The seconds that stand in for an infinite time on a curve. That is 32 years, by when an `f32` counts time in whole minutes.
 pub const FOR_EVER: f32 = 1e9;
@@ -23,10 +25,36 @@ pub(super) enum Route<W> {
     Planned(Arc<PlannedLegs<W>>),
     /// The forces other than attraction, and the legs that have been integrated so far.
     Attracted(Ballistic<W>, Legs<W>),
-    /// The legs between a craft's contacts, and the time up to which they are known. The last leg never ends.
+    /// The legs between a craft's contacts or its burns, and the time up to which they are known. The last leg never ends.
     Followed(Arc<Legs<W>>, f64),
     /// One such leg by itself, while the next contact is being sought.
     Alone(Arc<Leg<W>>),
+    /// The legs of an attracted craft that an earlier tick has integrated, and how far the craft has got along them.
+    Kept(Arc<Legs<W>>, Flown<W>),
+}
+
+/// How far a craft has got since some legs were laid out for it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Flown<W> {
+    pub seconds: f64,
+    pub offset: W,
+}
+
+impl<W: WideVector> Route<W> {
+    /// The route of a craft that is not attracted, and that starts on a `schedule` of burns at the time `start`.
+    #[inline(never)]
+    pub fn burning<V: PredictionVector<Wide = W>>(
+        schedule: &Schedule<V>,
+        law: Ballistic<W>,
+        start: f64,
+    ) -> Self {
+        let mut legs = Burning::new(schedule, (law, None), f64::INFINITY).legs;
+        let known = start + legs.end;
+        if legs.end.is_finite() {
+            legs.push_leg(&Leg::flight(legs.end, W::default(), law), f64::INFINITY);
+        }
+        Self::Followed(Arc::new(legs), known)
+    }
 }
 
 /// How far a body moves from where it is now, at each time.
@@ -36,6 +64,8 @@ pub struct Path<W> {
     pub(crate) spin: Spin,
     /// The time at which the body appears. The times of its route and its spin count from then.
     pub(crate) start: f64,
+    /// Whether it starts from a position in `f64`. The tolerance of two such paths depends only on their relative motion.
+    pub(super) is_precise: bool,
 }
 
 impl<W: WideVector> Path<W> {
@@ -61,6 +91,29 @@ impl<W: WideVector> Path<W> {
         Self {
             start,
             ..Self::new(Route::Followed(Arc::new(legs), until))
+        }
+    }
+
+    /// What is left of some `legs` that have been kept.
+    pub(crate) fn kept(legs: Arc<Legs<W>>, flown: Flown<W>, is_precise: bool) -> Self {
+        Self {
+            is_precise,
+            ..Self::new(Route::Kept(legs, flown))
+        }
+    }
+
+    /// The legs that have been integrated, if the path is attracted.
+    pub(crate) fn into_orbit(self) -> Option<Legs<W>> {
+        match self.route {
+            Route::Attracted(_, legs) => Some(legs),
+            _ => None,
+        }
+    }
+
+    /// Has an attracted path start with these `legs`, from whose end it may be integrated further.
+    pub(crate) fn begin_with(&mut self, first: Legs<W>) {
+        if let Route::Attracted(_, legs) = &mut self.route {
+            *legs = first;
         }
     }
 
@@ -100,6 +153,7 @@ impl<W: WideVector> Path<W> {
         match law {
             Current::Ballistic(law) => (Leg::flight(0.0, W::default(), *law), end),
             Current::Listed(leg) => (*leg, end),
+            Current::Kept(leg, flown) => (leg.moved(-flown.offset).delayed(-flown.seconds), end),
         }
     }
 
@@ -109,6 +163,7 @@ impl<W: WideVector> Path<W> {
             route,
             spin: Spin::default(),
             start: 0.0,
+            is_precise: false,
         }
     }
 
@@ -142,7 +197,7 @@ impl<W: WideVector> Path<W> {
     pub(crate) fn legs_until(&self, time: f64) -> usize {
         match &self.route {
             Route::Ballistic(_) | Route::Alone(_) => 0,
-            Route::Followed(legs, _) => legs.len(),
+            Route::Followed(legs, _) | Route::Kept(legs, _) => legs.len(),
             Route::Planned(legs) => legs.count_until(time - self.start),
             Route::Attracted(_, legs) => legs.len(),
         }
@@ -166,6 +221,7 @@ impl<W: WideVector> Path<W> {
         match &self.route {
             Route::Attracted(_, legs) => self.start + legs.end,
             Route::Followed(_, until) => *until,
+            Route::Kept(legs, flown) => legs.end - flown.seconds,
             Route::Ballistic(_) | Route::Planned(_) | Route::Alone(_) => f64::INFINITY,
         }
     }
@@ -187,6 +243,11 @@ impl<W: WideVector> Path<W> {
             Route::Planned(legs) => Current::of(legs.leg(time - self.start)),
             Route::Followed(legs, _) => Current::of(legs.leg(time - self.start)),
             Route::Alone(leg) => Current::of((leg, f64::INFINITY)),
+            Route::Kept(legs, flown) => {
+                // Rounding must not lead back to a leg that has just ended.
+                let (leg, end) = legs.leg((time - self.start + flown.seconds).next_up());
+                (Current::Kept(leg, flown), end - flown.seconds)
+            }
         };
         CurrentLeg {
             path: self,
@@ -202,6 +263,7 @@ impl<W: WideVector> Path<W> {
 enum Current<'a, W> {
     Ballistic(&'a Ballistic<W>),
     Listed(&'a Leg<W>),
+    Kept(&'a Leg<W>, &'a Flown<W>),
 }
 
 impl<'a, W: WideVector> Current<'a, W> {
@@ -221,11 +283,19 @@ pub(super) struct CurrentLeg<'a, W> {
 
 impl<W: WideVector> CurrentLeg<'_, W> {
     #[inline(always)]
+    pub fn is_precise(&self) -> bool {
+        self.path.is_precise
+    }
+
+    #[inline(always)]
     pub fn state(&self, time: f64) -> State<W> {
         let (time, spin) = (time - self.path.start, &self.path.spin);
         let state = match self.law {
             Current::Ballistic(law) => law.state(time),
             Current::Listed(leg) => leg.state(time),
+            Current::Kept(leg, flown) => {
+                leg.state(time + flown.seconds) - State::new(flown.offset, W::default())
+            }
         };
         if spin.is_still() {
             state
@@ -242,6 +312,7 @@ impl<W: WideVector> CurrentLeg<'_, W> {
             _ if !self.path.spin.is_still_from(time) => None,
             Current::Ballistic(law) => Some(law.acceleration_at(time)),
             Current::Listed(leg) => leg.acceleration(time),
+            Current::Kept(..) => None,
         }
     }
 
@@ -253,6 +324,11 @@ impl<W: WideVector> CurrentLeg<'_, W> {
         let (cubic, travelled) = match self.law {
             Current::Ballistic(law) => (law.cubic(from, until), 0.0),
             Current::Listed(leg) => (leg.cubic(from, until), leg.travelled),
+            Current::Kept(leg, flown) => (
+                leg.cubic(from + flown.seconds, until + flown.seconds)
+                    .shifted(-flown.offset),
+                leg.travelled,
+            ),
         };
         let travelled = travelled.max(cubic.start.position.largest());
         if spin.is_still() {

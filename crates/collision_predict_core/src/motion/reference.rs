@@ -69,7 +69,7 @@ impl<W: WideVector> Reference<W> {
     ) -> Option<f64> {
         let new = course.ballistic();
         let (old, (velocity, shift)) = match (&self.path.route, course.is_attracted) {
-            _ if !self.path.spin.is_still() => return None,
+            _ if !self.path.spin.is_still() || course.burns.is_some() => return None,
             (Route::Ballistic(old), false) => (old, (new.velocity, 0.0)),
             (Route::Attracted(old, _), true) => (old, orbit()),
             _ => return None,

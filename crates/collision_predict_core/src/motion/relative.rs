@@ -5,6 +5,10 @@ use super::cubic::{Chord, Cubic, Sag, State};
 use super::path::{CurrentLeg, Path};
 use crate::geometry::WideVector;
 
+/// For two precise paths, only this share of the travel that they have in common adds to their tolerance. It covers the error of
+/// their integration.
+const SHARED_TRAVEL: f64 = 1e-3;
+
 /// The motion of one body relative to another.
 #[derive(Clone, Copy)]
 pub(crate) struct Relative<'a, W> {
@@ -271,9 +275,18 @@ impl<W: WideVector> RelativeLeg<'_, W> {
                 (cubic, cubic.start.position.largest())
             }
             Difference::Of([ours, theirs]) => {
+                let are_precise = ours.is_precise() & theirs.is_precise();
                 let (ours, travelled) = ours.cubic(from, until);
                 let (theirs, further) = theirs.cubic(from, until);
-                (theirs - ours, travelled + further)
+                let (difference, travelled) = (theirs - ours, travelled + further);
+                (
+                    difference,
+                    if are_precise {
+                        difference.start.position.largest() + SHARED_TRAVEL * travelled
+                    } else {
+                        travelled
+                    },
+                )
             }
         }
     }

@@ -60,7 +60,7 @@ fn orbit(position: Vec3, velocity: Vec3, strength: f32) -> Path<DVec3> {
         is_attracted: true,
         ..Course::straight(Id::NONE, position, velocity)
     };
-    let field = Gravity::new(vec![planet], PredictionPlane::Xy).until(10.0, 1);
+    let field = Gravity::new(vec![planet], PredictionPlane::Xy, Default::default()).until(10.0, 1);
     let mut path = course.path(0.0);
     field.follow(&course, &mut path, 10.0);
     path

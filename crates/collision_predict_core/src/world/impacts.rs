@@ -7,6 +7,7 @@ use core::cell::Cell;
 
 use bevy_platform::collections::{HashMap, HashSet};
 
+use super::images::nearest_lap;
 use super::pairs;
 use super::settings::USUAL_TICK;
 use super::store::{BodyStore, BodyView};
@@ -104,7 +105,7 @@ fn first_contact<V: PredictionVector>(
     let flown = own.store.first_flight();
     let seconds = tick_of(own);
     let (moves, colliders) = (
-        pair.map(|body| Move::of(body, flown)),
+        Move::both(pair, flown),
         pair.map(|body| body.collider(None)),
     );
     let between = |of: fn(&Move<V::Wide>) -> State<V::Wide>| of(&moves[1]) - of(&moves[0]);
@@ -112,7 +113,7 @@ fn first_contact<V: PredictionVector>(
     let impact = |touch: PastTouch<V::Wide>, centre: V::Wide| PastImpact {
         ids: [own.id, other.id],
         seconds_ago: (0.0 - touch.time).max(0.0) as f32,
-        point: V::narrow(centre + touch.point),
+        point: V::narrow(own.store.wrap.inside(centre + touch.point)),
         normal: V::narrow(touch.normal),
         closing_speed: touch.closing_speed as f32 + 0.0,
         slack: (SETTLING * touch.closing_speed * seconds) as f32,
@@ -163,7 +164,7 @@ fn further_contact<V: PredictionVector>(
     slack: f64,
 ) -> Option<PastImpact<V>> {
     let flown = own.store.first_flight();
-    let (seconds, moves) = (tick_of(own), pair.map(|body| Move::of(body, flown)));
+    let (seconds, moves) = (tick_of(own), Move::both(pair, flown));
     if pair.iter().all(|body| body.figure().is_convex()) || moves.iter().any(|it| it.has_jumped) {
         return None;
     }
@@ -240,11 +241,11 @@ fn further_contact<V: PredictionVector>(
     (is_reached && is_new).then(|| PastImpact {
         ids: [own.id, other.id],
         seconds_ago: (seconds - time).max(0.0) as f32,
-        point: V::narrow(
+        point: V::narrow(own.store.wrap.inside(
             moves[0].before.position
                 + moves[0].before.velocity * time
                 + V::Wide::from_3d(near.point),
-        ),
+        )),
         normal: V::narrow(normal),
         closing_speed: closing_speed as f32,
         slack: slack as f32,
@@ -262,9 +263,25 @@ struct Move<W> {
 }
 
 impl<W: WideVector> Move<W> {
+    /// The moves of the first body of a `pair`, and of the image of the second that is nearest to it.
+    fn both<V: PredictionVector<Wide = W>>(pair: [BodyView<V>; 2], seconds: f64) -> [Self; 2] {
+        let ([ours, theirs], lap) = (
+            pair.map(|body| Self::of(body, seconds)),
+            State::new(nearest_lap(pair), W::default()),
+        );
+        [
+            ours,
+            Self {
+                before: theirs.before + lap,
+                now: theirs.now + lap,
+                ..theirs
+            },
+        ]
+    }
+
     /// A new body is taken to have flown for these `seconds`.
     fn of<V: PredictionVector<Wide = W>>(body: BodyView<V>, seconds: f64) -> Self {
-        let now = State::new(body.ball.position.widen(), body.ball.velocity.widen());
+        let now = State::new(body.centre(), body.ball.velocity.widen());
         let step = body.store.step(&body);
         let before = match body.store.before(&body) {
             None => State::new(now.position - now.velocity * seconds, now.velocity),

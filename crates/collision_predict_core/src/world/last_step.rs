@@ -1,5 +1,6 @@
 //! How one body moved relative to another between the last tick and this one. Near misses are judged by this swept test.
 
+use super::images::{nearest_lap, placed};
 use super::settings::USUAL_TICK;
 use super::store::BodyView;
 use crate::geometry::{PredictionVector, closest_approach, dot};
@@ -23,7 +24,8 @@ impl<V: PredictionVector> LastStep<V> {
     pub fn new([own, other]: [BodyView<V>; 2]) -> Option<Self> {
         let bodies = own.store;
         let (ours, theirs) = (bodies.step(&own)?, bodies.step(&other)?);
-        let to = other.ball.position.widen() - own.ball.position.widen();
+        let lap = nearest_lap([own, other]);
+        let to = other.centre() - own.centre() + lap;
         let [old_velocity, velocity] =
             [0, 1].map(|end| theirs.velocities[end].widen() - ours.velocities[end].widen());
         let mut step = Self {
@@ -31,7 +33,7 @@ impl<V: PredictionVector> LastStep<V> {
             // Where a new body was on the last tick is only a guess, so it must not be compared with where the
             // other body really was.
             from: match (ours.from, theirs.from) {
-                (Some(ours), Some(theirs)) => theirs - ours,
+                (Some(ours), Some(theirs)) => theirs - ours + lap,
                 _ => to - velocity * bodies.first_flight(),
             },
             to,
@@ -58,11 +60,15 @@ impl<V: PredictionVector> LastStep<V> {
         Some(step)
     }
 
-    /// Whether `other` is within the margin of `own` or, if both are balls, is headed there. It is `false` after a jump.
-    pub fn is_near_or_headed_near(pair @ [own, other]: [BodyView<V>; 2]) -> bool {
+    /// Whether the second body is within the margin of the first or, if both are balls, is headed there. It is `false` after a jump.
+    pub fn is_near_or_headed_near(pair @ [own, _]: [BodyView<V>; 2]) -> bool {
         Self::new(pair).is_some_and(|step| match step.shaped {
             Some(shaped) => shaped.clearance <= own.margin.into(),
-            None => closest_approach(own.ball, other.ball).clearance <= own.margin,
+            None => {
+                placed(pair, nearest_lap(pair), true, |[own, other], _| {
+                    closest_approach(own.ball, other.ball).clearance
+                }) <= own.margin
+            }
         })
     }
 

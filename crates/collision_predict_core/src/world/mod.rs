@@ -6,6 +6,7 @@
 //! questions about the same [`Scene`].
 
 pub(crate) mod contacts;
+pub(crate) mod images;
 mod impacts;
 pub(crate) mod last_step;
 mod next_impact;
@@ -23,7 +24,9 @@ mod visit;
 
 pub use impacts::PastImpact;
 pub use passes::Pass;
-pub use queries::{Answer, ForecastArgument, Part, PredictedPath, Probe, QueryError, Sightings};
+pub use queries::{
+    Answer, ForecastArgument, LastMoment, Part, PredictedPath, Probe, QueryError, Sightings,
+};
 pub use results::{Collision, NearMiss, Results, Sorted};
 pub use search::{Scene, Statistics};
 pub use settings::{DEFAULT_CONTACTS, DEFAULT_HORIZON, DEFAULT_LIMIT, Settings, USUAL_TICK};

@@ -2,6 +2,7 @@
 
 use core::f64::consts::TAU;
 
+use super::images::{each_image, in_world, nearest_lap, needs_placing, placed};
 use super::next_impact;
 use super::settings::Settings;
 use super::store::{BodyView, Contact};
@@ -16,6 +17,8 @@ pub(crate) type Hit<V> = (Impact<V>, Approach);
 const FEWEST_TURNS: f64 = 3.0;
 /// While another body drifts slowly past the spinning one, the spin is followed for up to this many turns.
 const MOST_TURNS: f64 = 300.0;
+/// Passes on two laps of a world that wraps are equally near if they differ by less than this share of its size.
+const LAP_ROUNDING: f32 = 1e-5;
 
 /// Calls `ask` with the solver's pair, whose paths are known up to the `horizon`. That must be a result of [`followed`].
 #[inline(always)]
@@ -87,7 +90,11 @@ pub(crate) fn foresee<V: PredictionVector>(
     budget: &mut Budget,
 ) -> Result<Outcome<V>, CutShort> {
     let horizon = followed(pair, horizon);
-    if pair[0].journey().or(pair[1].journey()).is_some() {
+    if needs_placing(pair) {
+        return soonest(pair, [horizon, margin], &mut |pair| {
+            foresee(pair, horizon, margin, touching, budget)
+        });
+    } else if pair[0].journey().or(pair[1].journey()).is_some() {
         return foresee_followed(pair, horizon, margin, touching, budget);
     }
     match with_pair(pair, horizon, |pair| pair.foresee(margin, touching, budget))? {
@@ -95,6 +102,39 @@ pub(crate) fn foresee<V: PredictionVector>(
             after_touch(pair, &touch, horizon, budget).map(as_outcome)
         }
         outcome => Ok(outcome),
+    }
+}
+
+/// The soonest hit that `solve` finds for any image of a pair, or if there is none, the soonest near miss.
+#[inline(never)]
+fn soonest<V: PredictionVector>(
+    pair: [BodyView<V>; 2],
+    [horizon, margin]: [f32; 2],
+    solve: &mut dyn FnMut([BodyView<V>; 2]) -> Result<Outcome<V>, CutShort>,
+) -> Result<Outcome<V>, CutShort> {
+    let times = |outcome: &Outcome<V>| match outcome {
+        Outcome::Hit(impact, _) => (impact.time, 0.0),
+        Outcome::NearMiss(approach) => (f32::INFINITY, approach.time),
+        Outcome::Clear => (f32::INFINITY, f32::INFINITY),
+    };
+    let mut best = Outcome::Clear;
+    each_image(pair, [horizon, margin, 0.0], &mut |pair, offset| {
+        let mut found = solve(pair)?;
+        if let Outcome::Hit(impact, _) = &mut found {
+            *impact = in_world(*impact, offset, &pair[0].store.wrap);
+        }
+        if times(&found) < times(&best) {
+            best = found;
+        }
+        Ok::<_, CutShort>(times(&best).0)
+    })?;
+    Ok(best)
+}
+
+fn as_hit<V: PredictionVector>(outcome: Outcome<V>) -> Option<Hit<V>> {
+    match outcome {
+        Outcome::Hit(impact, approach) => Some((impact, approach)),
+        Outcome::Clear | Outcome::NearMiss(_) => None,
     }
 }
 
@@ -226,7 +266,13 @@ pub(crate) fn after_touch<V: PredictionVector>(
     /// The search goes on from this share of a time after the bodies part, when they are clear of the solvers' tolerance.
     const CLEAR: f32 = 1e-4;
     let horizon = followed(pair, horizon);
-    if a.journey_with(b).is_some() {
+    if needs_placing(pair) {
+        let next = &mut |pair: [BodyView<V>; 2]| {
+            let mut hits = impacts(pair, horizon, budget)?;
+            Ok(as_outcome(hits.find(|(impact, _)| !is_touch(impact))))
+        };
+        return soonest(pair, [horizon, 0.0], next).map(as_hit);
+    } else if a.journey_with(b).is_some() {
         return recorded_impact(pair, [0.0, horizon]);
     }
     let is_convex = a.figure().is_convex() && b.figure().is_convex();
@@ -279,12 +325,7 @@ pub(crate) fn impact<V: PredictionVector>(
     horizon: f32,
     budget: &mut Budget,
 ) -> Result<Option<Hit<V>>, CutShort> {
-    Ok(
-        match foresee(pair, horizon, -1.0, pair[0].store.settings.touching, budget)? {
-            Outcome::Hit(impact, approach) => Some((impact, approach)),
-            Outcome::Clear | Outcome::NearMiss(_) => None,
-        },
-    )
+    foresee(pair, horizon, -1.0, pair[0].store.settings.touching, budget).map(as_hit)
 }
 
 /// Whether the two bodies turn each other, and touch at some time. Only their journey can then tell a support from an impact.
@@ -300,7 +341,15 @@ pub(crate) fn first_touch<V: PredictionVector>(
     [from, horizon]: [f32; 2],
     budget: &mut Budget,
 ) -> Result<Option<f32>, CutShort> {
-    if meet_in_journey(pair) {
+    if needs_placing(pair) {
+        let mut first = f32::INFINITY;
+        each_image(pair, [followed(pair, horizon), 0.0, 0.0], &mut |pair, _| {
+            first =
+                first_touch(pair, [from, horizon], budget)?.map_or(first, |time| time.min(first));
+            Ok::<_, CutShort>(first)
+        })?;
+        return Ok(first.is_finite().then_some(first));
+    } else if meet_in_journey(pair) {
         return Ok(
             recorded_impact(pair, [from, followed(pair, horizon)])?.map(|(impact, _)| impact.time)
         );
@@ -317,11 +366,27 @@ pub(crate) fn approach<V: PredictionVector>(
     horizon: f32,
     budget: &mut Budget,
 ) -> Result<Approach, CutShort> {
-    with_pair(pair, followed(pair, horizon), |pair| pair.approach(budget))
+    let horizon = followed(pair, horizon);
+    if !needs_placing(pair) {
+        return with_pair(pair, horizon, |pair| pair.approach(budget));
+    }
+    // Some image is always within half of the world's longest side, along each axis.
+    let (half, mut nearest) = (pair[0].store.wrap.sides()[1] as f32 / 2.0, None::<Approach>);
+    each_image(pair, [horizon, half, 0.0], &mut |pair, _| {
+        let next = approach(pair, horizon, budget)?;
+        nearest = nearest
+            .filter(|best| best.clearance <= next.clearance + LAP_ROUNDING * half)
+            .or(Some(next));
+        Ok::<_, CutShort>(horizon)
+    })?;
+    nearest.ok_or(CutShort)
 }
 
 /// How far apart the edges of a pair are now, as [`Pair::gap`] gives it.
 pub(crate) fn gap<V: PredictionVector>(pair: [BodyView<V>; 2]) -> f64 {
+    if needs_placing(pair) {
+        return placed(pair, nearest_lap(pair), false, |pair, _| gap(pair));
+    }
     // The paths do not matter to the present.
     let colliders = pair.map(|body| body.collider(None));
     Pair {

@@ -1,6 +1,8 @@
 //! The settings of one tick, once they have been checked.
 
-use crate::geometry::{PredictionPlane, Touching};
+use bevy_math::DVec3;
+
+use crate::geometry::{PredictionPlane, Touching, Wrap};
 use crate::motion::{EngineSolver, FOR_EVER};
 
 /// The default horizon in seconds: long enough for a player to react, and short enough that straight flight is a fair guess.
@@ -49,6 +51,10 @@ pub struct Settings {
     pub is_moving: bool,
     /// Whether only the pairs that have a watched body are reported.
     pub is_watching: bool,
+    /// The bounds at which the world wraps round, in its own axes. If it does, `curve_horizon` is finite.
+    pub wrap: Wrap,
+    /// The point that all positions count from.
+    pub origin: DVec3,
 }
 
 impl Default for Settings {
@@ -66,6 +72,8 @@ impl Default for Settings {
             engine: None,
             is_moving: false,
             is_watching: false,
+            wrap: Wrap::default(),
+            origin: DVec3::ZERO,
         }
     }
 }
@@ -98,12 +106,15 @@ impl Settings {
 
     /// Whether a probe would take the same path under the `other` settings.
     pub fn bends_like(&self, other: &Self) -> bool {
-        (self.integration_step, self.curve_horizon, self.max_contacts)
-            == (
-                other.integration_step,
-                other.curve_horizon,
-                other.max_contacts,
+        let bends = |it: &Self| {
+            (
+                it.integration_step,
+                it.curve_horizon,
+                it.max_contacts,
+                it.wrap,
             )
+        };
+        bends(self) == bends(other)
     }
 
     /// How many pairs that give no prediction a tick may test or keep track of. A low `max_predictions` does not lower this limit.

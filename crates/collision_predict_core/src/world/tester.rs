@@ -75,6 +75,16 @@ impl<V: PredictionVector> Tester<V> {
         self.skim = Skim::default();
     }
 
+    /// Moves its points inside a world that wraps. Drops what a batch has found after the end of an infinite horizon there.
+    pub fn wrap_results(&mut self, bodies: &BodyStore<V>) {
+        self.near_misses
+            .retain(|miss| miss.approach.time <= bodies.longest_horizon());
+        self.collisions.retain_mut(|hit| {
+            hit.impact.point = bodies.wrap.point(hit.impact.point);
+            hit.impact.time <= bodies.longest_horizon()
+        });
+    }
+
     /// How many predictions it has made.
     pub fn len(&self) -> usize {
         self.collisions.len() + self.near_misses.len()
@@ -87,7 +97,12 @@ impl<V: PredictionVector> Tester<V> {
 
     /// Like [`test`](Self::test), until the tester has as many predictions as a cut-off tick keeps. After that it tests only a
     /// sample of the lists, and estimates the count for the rest. That is a cheap way to tell whether a pile is still there.
-    pub fn skim(&mut self, pairs: &[SlotPair], bodies: &BodyStore<V>, simd: Level) -> usize {
+    pub fn skim(
+        &mut self,
+        pairs: &[SlotPair],
+        bodies: &BodyStore<V>,
+        simd: Option<Level>,
+    ) -> usize {
         let has_enough =
             self.len() > KEPT_WHEN_CUT_OFF || self.skim.pairs > SKIM_STRIDE * KEPT_WHEN_CUT_OFF;
         self.skim.pairs += pairs.len();
@@ -104,8 +119,19 @@ impl<V: PredictionVector> Tester<V> {
     }
 
     /// Tests the future of each pair, and its last step if there are margins. Returns how many predictions that added.
-    pub fn test(&mut self, pairs: &[SlotPair], bodies: &BodyStore<V>, simd: Level) -> usize {
+    ///
+    /// The batches run on these `simd` instructions. They look at only one lap of a world that wraps, so with `None` they are not used.
+    pub fn test(
+        &mut self,
+        pairs: &[SlotPair],
+        bodies: &BodyStore<V>,
+        simd: Option<Level>,
+    ) -> usize {
         let before = self.len();
+        let Some(simd) = simd else {
+            self.test_others(pairs, bodies, None);
+            return self.len() - before;
+        };
         if bodies.are_all_plain() && bodies.exclusions.is_empty() {
             self.test_balls(pairs, bodies, simd);
             return self.len() - before;
@@ -125,7 +151,7 @@ impl<V: PredictionVector> Tester<V> {
         }
         self.test_balls(balls, bodies, simd);
         self.test_boxes(boxes, bodies, others);
-        self.test_others(others, bodies, simd);
+        self.test_others(others, bodies, Some(simd));
         self.by_kind = by_kind;
         self.len() - before
     }
@@ -230,7 +256,7 @@ impl<V: PredictionVector> Tester<V> {
     }
 
     /// Tests pairs of any kind. Those on parabolas wait until they fill a batch.
-    fn test_others(&mut self, pairs: &[SlotPair], bodies: &BodyStore<V>, simd: Level) {
+    fn test_others(&mut self, pairs: &[SlotPair], bodies: &BodyStore<V>, simd: Option<Level>) {
         let slots = |index: usize| pairs.get(index).into_iter().flatten();
         let mut waiting = Waiting::<V>::new();
         for (index, &[one, other]) in pairs.iter().enumerate() {
@@ -245,6 +271,7 @@ impl<V: PredictionVector> Tester<V> {
                 false => ([other, one], [b, a]),
             };
             if (a.is_curved() || b.is_curved())
+                && simd.is_some()
                 && let (Some(ours), Some(theirs)) = (a.parabola(), b.parabola())
             {
                 let (balls, horizon) = (
@@ -268,7 +295,7 @@ impl<V: PredictionVector> Tester<V> {
             } else {
                 self.test_future(pair, bodies, FIRST_TRY, false);
             }
-            if waiting.len() == BATCH {
+            if let (Some(simd), BATCH) = (simd, waiting.len()) {
                 self.test_parabolas(&mut waiting, bodies, simd);
             }
             if bodies.settings.tracks_steps {
@@ -276,12 +303,11 @@ impl<V: PredictionVector> Tester<V> {
                 self.impacts.extend(impacts::find(views));
             }
         }
-        if waiting.len() < FEWEST_FOR_BATCH {
-            waiting
+        match simd.filter(|_| waiting.len() >= FEWEST_FOR_BATCH) {
+            Some(simd) => self.test_parabolas(&mut waiting, bodies, simd),
+            None => waiting
                 .iter()
-                .for_each(|&(pair, _)| self.test_future(pair, bodies, FIRST_TRY, false));
-        } else {
-            self.test_parabolas(&mut waiting, bodies, simd);
+                .for_each(|&(pair, _)| self.test_future(pair, bodies, FIRST_TRY, false)),
         }
     }
 

@@ -5,7 +5,7 @@ use super::impacts::Contacts;
 use super::pairs;
 use super::passes::Visits;
 use super::results::Results;
-use super::search::Scene;
+use super::search::{Orbits, Scene};
 use super::settings::{KEPT_WHEN_CUT_OFF, Settings};
 use super::store::{BodyStore, BodyView, SavedBodies, Writer};
 use super::tester::{FIRST_TRY, Tester};
@@ -48,6 +48,7 @@ pub struct Saved<V: PredictionVector> {
     visits: Visits<V>,
     contacts: Contacts,
     keeper: Keeper<V>,
+    orbits: Orbits<V>,
 }
 
 impl<V: PredictionVector> Saved<V> {
@@ -57,6 +58,7 @@ impl<V: PredictionVector> Saved<V> {
         self.visits.map_ids(map);
         self.contacts.map_ids(map);
         self.keeper.map_ids(map);
+        self.orbits.map_ids(map);
     }
 }
 
@@ -89,13 +91,17 @@ impl<V: PredictionVector> Ticker<V> {
 
     /// Frees every cache and spare buffer, by rebuilding the ticker from its saved state.
     pub fn drop_caches(&mut self) {
-        let bodies = BodyStore::load(&self.scene.bodies.save());
+        let (bodies, orbits) = (
+            BodyStore::load(&self.scene.bodies.save()),
+            core::mem::take(&mut self.scene.orbits),
+        );
         *self = Self {
             visits: self.visits.clone(),
             contacts: self.contacts.clone(),
             keeper: self.keeper.clone(),
             ..Self::new(self.scene.workers(), bodies)
         };
+        self.scene.orbits = orbits;
     }
 
     pub fn follow(&mut self) {
@@ -128,10 +134,13 @@ impl<V: PredictionVector> Ticker<V> {
         self.testers.iter_mut().for_each(Tester::clear);
         let search =
             self.scene
-                .find_pairs(&mut self.testers, &|tester, pairs, bodies| match skims {
-                    true => tester.skim(pairs, bodies, simd),
-                    false => tester.test(pairs, bodies, simd),
-                });
+                .find_pairs(
+                    &mut self.testers,
+                    &|tester, pairs, bodies, are_across| match skims {
+                        true => tester.skim(pairs, bodies, (!are_across).then_some(simd)),
+                        false => tester.test(pairs, bodies, (!are_across).then_some(simd)),
+                    },
+                );
         let close = self
             .testers
             .iter()
@@ -231,6 +240,9 @@ impl<V: PredictionVector> Ticker<V> {
         collisions.clear();
         near_misses.clear();
         for tester in &mut self.testers {
+            if bodies.wrap.is_on() {
+                tester.wrap_results(bodies);
+            }
             collisions.take(&mut tester.collisions, most);
             near_misses.take(&mut tester.near_misses, most);
         }
@@ -269,10 +281,12 @@ impl<V: PredictionVector> Ticker<V> {
             visits: self.visits.clone(),
             contacts: self.contacts.clone(),
             keeper: self.keeper.clone(),
+            orbits: self.scene.orbits.clone(),
         }
     }
 
     pub fn restore(&mut self, saved: &Saved<V>) {
+        self.scene.orbits.clone_from(&saved.orbits);
         self.scene.replace(BodyStore::load(&saved.bodies));
         self.keeper.clone_from(&saved.keeper);
         self.keeper.restore(&mut self.scene);
@@ -285,7 +299,11 @@ impl<V: PredictionVector> Ticker<V> {
 
 /// For how many seconds every infinite horizon was followed, unless that was for ever.
 fn endless_horizon<V: PredictionVector>(bodies: &BodyStore<V>) -> Option<f32> {
-    if !(bodies.has_extras() && bodies.has_infinite_horizon()) {
+    if bodies.wrap.is_on() {
+        return bodies
+            .has_infinite_horizon()
+            .then(|| bodies.endless_horizon(None));
+    } else if !(bodies.has_extras() && bodies.has_infinite_horizon()) {
         return None;
     }
     let bent = bodies

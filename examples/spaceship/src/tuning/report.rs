@@ -23,6 +23,14 @@ pub fn write_report(scenario: &Scenario, output: &mut impl Write) -> io::Result<
     if let Some(bounciness) = scenario.bounciness {
         writeln!(output, "Bounciness: {}", short(bounciness, DECIMALS))?;
     }
+    if let Some(bounds) = scenario.wrap {
+        writeln!(
+            output,
+            "The world wraps from {} to {}",
+            pair(bounds.min, DECIMALS),
+            pair(bounds.max, DECIMALS)
+        )?;
+    }
     if scenario.horizon.is_finite() {
         writeln!(output, "Horizon: {}", seconds(scenario.horizon, DECIMALS))?;
     } else {
@@ -34,8 +42,8 @@ pub fn write_report(scenario: &Scenario, output: &mut impl Write) -> io::Result<
     for assessment in assess_all(scenario) {
         writeln!(
             output,
-            "\nMoon {}: {}",
-            assessment.index + 1,
+            "\n{}: {}",
+            scenario.name_of(assessment.index),
             describe(assessment.moon)
         )?;
         let gravity = scenario.moons[assessment.index].gravity;

@@ -18,13 +18,17 @@ pub fn pair(vector: impl Into<bevy::math::DVec2>, decimals: usize) -> String {
     format!("({x}, {y})")
 }
 
-/// A time with its unit, to a fixed count of decimals.
+/// A time with its unit, to a fixed count of decimals. If those are few, a time of over an hour is given in larger units.
 pub fn seconds(time: impl Into<f64>, decimals: usize) -> String {
     match time.into() {
         time if time.is_infinite() => "over 3e38 s".to_owned(),
         // `fixed` shows a tiny value with an exponent, which suits a gap, but a tiny time may round to
         // zero. Adding 0.0 turns -0.0 into 0.0.
         time if time < 1.0 => format!("{:.decimals$} s", time + 0.0),
+        time @ 3600.0..1e8 if decimals < 2 => match (time / 60.0).round() as u32 {
+            minutes @ ..1440 => format!("{} h {} min", minutes / 60, minutes % 60),
+            minutes => format!("{} d {} h", minutes / 1440, minutes / 60 % 24),
+        },
         time => format!("{} s", fixed(time, decimals)),
     }
 }
@@ -50,5 +54,9 @@ mod tests {
         assert_eq!(short(100.0, 0), "100");
         assert_eq!(short(-2.5, 2), "-2.5");
         assert_eq!(seconds(2.0, 3), "2.000 s");
+        assert_eq!(
+            [seconds(3725.0, 1), seconds(2e5, 1), seconds(2e5, 3)],
+            ["1 h 2 min", "2 d 7 h", "200000.000 s"]
+        );
     }
 }

@@ -106,6 +106,15 @@ impl<'a> Pen<'a> {
         }
     }
 
+    /// Draws a short bar across a path that has this `heading` at a `point`, and labels it.
+    pub fn bar(&mut self, point: Vec2, heading: Vec2, text: &str, colour: Color32) {
+        let across = heading.as_dvec2().normalize_or(DVec2::X).perp();
+        let [from, to] = [-9.0, 9.0].map(|length| point.as_dvec2() + across * self.points(length));
+        self.line(from, to, 5.0, theme::SHADE);
+        self.line(from, to, 3.0, colour);
+        self.label(from, -across, text, colour);
+    }
+
     /// A dart with its tip at `tip`, pointing along a unit direction on the screen.
     pub fn dart(&self, tip: Pos2, direction: egui::Vec2, size: f32, colour: Color32) {
         let back = direction * size;

@@ -115,7 +115,7 @@ impl<V: PredictionVector> Crowd<V> {
                 tick,
             );
         }
-        group.arrange(scene.workers(), tick);
+        group.arrange(scene.workers(), &scene.bodies.wrap, tick);
         lookout.update(scene, &group.tree, &group.crafts);
         group.choose(
             &OpenSpace {

@@ -4,7 +4,7 @@
 //! that changes smoothly. A *rule* is a hard constraint, which is broken only if no velocity obeys it.
 
 use super::request::Choice;
-use crate::geometry::{Envelope, HalfSpace, PredictionVector, WideVector};
+use crate::geometry::{Envelope, HalfSpace, Nearness, PredictionVector, WideVector};
 use crate::support::id::Id;
 
 /// A soft constraint.
@@ -23,6 +23,24 @@ pub(super) struct Dodged<W> {
     /// The velocities that keep the margin. Any other velocity may or may not lead to a hit.
     pub safe: HalfSpace<W>,
     pub horizon: f32,
+}
+
+/// One thread's scratch buffers, for the bodies that do not steer.
+#[derive(Default)]
+pub(super) struct ObstacleBuffers<W> {
+    pub slots: Vec<u32>,
+    pub near: Vec<Nearness<W>>,
+}
+
+/// What the bodies that do not steer do to a craft.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Hindrance {
+    #[default]
+    None,
+    /// One of them is near enough to limit where the craft can go.
+    Near,
+    /// One of them keeps the craft from its preferred velocity.
+    InTheWay,
 }
 
 /// The constraints on one craft for one tick.
@@ -47,6 +65,22 @@ impl<W: WideVector> Demands<W> {
         self.wishes.clear();
         self.dodged.clear();
         (self.way_round, self.is_in_doubt) = (None, false);
+    }
+
+    /// What its wishes do to a craft that has a `preferred` velocity.
+    #[inline]
+    pub fn hindrance(&self, preferred: W) -> Hindrance {
+        if self.wishes.is_empty() {
+            Hindrance::None
+        } else if self
+            .wishes
+            .iter()
+            .any(|wish| wish.half_space.excess(preferred) > 0.0)
+        {
+            Hindrance::InTheWay
+        } else {
+            Hindrance::Near
+        }
     }
 
     /// Chooses the velocity nearest to `target` that is within the `limits` and obeys the rules.

@@ -7,9 +7,9 @@
 use bevy_math::DVec3;
 
 use super::agent::Agent;
-use super::lookout::Lookout;
+use super::lookout::{Lookout, is_sensor};
 use super::members::{Craft, Member};
-use super::obstacles::is_sensor;
+
 use crate::geometry::{Body, HalfSpace, Impact, PredictionVector, WideVector, right_of};
 use crate::shape::{Piece, Posed, Ray, Separation, SweepLimits};
 use crate::solve::{Budget, NOISE};

@@ -5,18 +5,18 @@ use fearless_simd::prelude::*;
 use super::agent::Agent;
 use super::braking::keep_room_to_stop;
 use super::compromise::{Compromise, WishRow};
-use super::demands::Demands;
+use super::demands::{Demands, Hindrance, ObstacleBuffers};
 use super::giving_way::give_way;
 use super::jams;
 use super::lanes::{LANES, set_lanes};
 use super::members::{Craft, Member};
 use super::neighbours::{KdTree, NeighbourLists};
-use super::obstacles::ObstacleBuffers;
+
 use super::profile::{Profile, ProfileLanes};
 use super::progress::{Progress, SteeringStatus, Way};
 use super::request::{Choice, Request};
 use super::settling::Packs;
-use crate::geometry::PredictionVector;
+use crate::geometry::{PredictionVector, WideVector, Wrap};
 use crate::support::id::Id;
 use crate::support::parallel::{Workers, distribute, with_simd};
 use crate::world::store::{BodyStore, OrderKey};
@@ -27,6 +27,8 @@ const NEIGHBOURS: [usize; 2] = [6, 10];
 const WORK_PER_CRAFT: usize = 4;
 /// A thread takes this many leaves of the k-d tree at a time.
 const LEAVES_PER_JOB: usize = 16;
+/// A craft sees this many of its radii across the edge of a world that wraps, which is as far as it turns aside for a neighbour.
+const SEAM: f64 = 24.0;
 
 /// What a group must know of the scene. A craft is named by its index in the group.
 pub(super) trait Setting<V: PredictionVector>: Sync {
@@ -73,13 +75,12 @@ pub(super) struct Group<V: PredictionVector> {
     packs: Packs,
 
     scratches: Vec<Scratch<V::Wide>>,
-    /// The choices, in the order of the tree's profiles, each with whether an obstacle holds the craft back.
-    found: Vec<(Choice<V>, bool)>,
+    /// The choices, in the order of the tree's profiles.
+    found: Vec<(Choice<V>, Hindrance)>,
     /// The same choices, in the order of `crafts`, and how many of them have been taken.
     pub choices: Vec<Choice<V>>,
     taken: usize,
-    /// Whether an obstacle keeps each craft from its preferred velocity.
-    is_held_back: Vec<bool>,
+    hindrances: Vec<Hindrance>,
     /// Whether any two crafts may not matter to each other for ever.
     has_exceptions: bool,
 }
@@ -152,7 +153,7 @@ impl<V: PredictionVector> Group<V> {
     }
 
     /// Settles which velocity each craft prefers, once it knows its way, and builds the tree of the crafts.
-    pub fn arrange(&mut self, workers: Workers, tick: f64) {
+    pub fn arrange(&mut self, workers: Workers, wrap: &Wrap, tick: f64) {
         self.packs
             .gather(self.ranking.indices(), &mut self.crafts, &mut self.progress);
         self.profiles.clear();
@@ -162,6 +163,9 @@ impl<V: PredictionVector> Group<V> {
             self.profiles
                 .push(Profile::new(member, agent, [index as u32, rank], tick));
         }
+        if wrap.is_on() {
+            self.add_images(wrap, tick);
+        }
         match V::AXES {
             2 => self
                 .tree
@@ -169,6 +173,42 @@ impl<V: PredictionVector> Group<V> {
             _ => self
                 .tree
                 .build::<3>(&self.profiles, workers, self.crafts.len()),
+        }
+    }
+
+    /// Adds the images of the crafts that are near the edge of a world that wraps, as crafts whose choices are not used.
+    fn add_images(&mut self, wrap: &Wrap, tick: f64) {
+        let ([low, high], [shortest, _]) = (wrap.corners(), wrap.sides());
+        let ranges = self
+            .crafts
+            .iter()
+            .map(|(_, agent)| SEAM * agent.radius + agent.margin + 2.0 * agent.stopping_distance);
+        let range = ranges.fold(0.0, f64::max).min(shortest / 2.0);
+        for (rank, index) in (0..).zip(self.ranking.indices()) {
+            let (member, agent) = self.crafts[index];
+            let position = agent.position.to_3d();
+            let laps = wrap.laps_between::<V::Wide>(
+                [low - range - position, high + range - position],
+                usize::MAX,
+            );
+            for lap in laps
+                .into_iter()
+                .flatten()
+                .filter(|&lap| lap != V::Wide::default())
+            {
+                let image = Agent {
+                    position: agent.position + lap,
+                    ..agent
+                };
+                self.profiles.push(Profile::new(
+                    &member,
+                    &image,
+                    [self.crafts.len() as u32, rank],
+                    tick,
+                ));
+                self.crafts.push((member, image));
+                self.progress.push(Progress::default());
+            }
         }
     }
 
@@ -182,14 +222,14 @@ impl<V: PredictionVector> Group<V> {
         self.packs.settle(
             &self.tree,
             &self.crafts,
-            &self.is_held_back,
+            &self.hindrances,
             &mut self.progress,
         );
 
         jams::order_retreats(
             self.ranking.indices(),
             &self.tree,
-            &self.crafts,
+            (&self.crafts, &self.hindrances),
             &mut self.progress,
         );
     }
@@ -217,10 +257,10 @@ impl<V: PredictionVector> Group<V> {
             }
         });
         self.choices.resize(count, Choice::default());
-        self.is_held_back.resize(count, false);
-        for (profile, &(choice, is_held_back)) in self.tree.profiles.iter().zip(&found) {
+        self.hindrances.resize(count, Hindrance::None);
+        for (profile, &(choice, hindrance)) in self.tree.profiles.iter().zip(&found) {
             self.choices[profile.index as usize] = choice;
-            self.is_held_back[profile.index as usize] = is_held_back;
+            self.hindrances[profile.index as usize] = hindrance;
         }
         (self.found, self.scratches) = (found, scratches);
     }
@@ -234,7 +274,7 @@ impl<V: PredictionVector> Group<V> {
         leaf: usize,
         tick: f64,
         scratch: &mut Scratch<V::Wide>,
-        choices: &mut [(Choice<V>, bool)],
+        choices: &mut [(Choice<V>, Hindrance)],
     ) {
         let craft = |profile: &Profile| &self.crafts[profile.index as usize];
         // Spare lanes repeat the last craft.
@@ -303,7 +343,7 @@ impl<V: PredictionVector> Group<V> {
 
         let (wished, is_hindered) = compromise.settle();
         let is_hindered = is_hindered.to_bitmask();
-        for (lane, ((choice, is_held_back), demands)) in
+        for (lane, ((choice, hindrance), demands)) in
             choices.iter_mut().zip(&mut scratch.demands).enumerate()
         {
             let mut target = demands.way_round.unwrap_or(limits[lane].1);
@@ -313,10 +353,7 @@ impl<V: PredictionVector> Group<V> {
             if craft(profiles[lane]).0.is_holding {
                 target = V::Wide::default();
             }
-            *is_held_back = demands
-                .wishes
-                .iter()
-                .any(|wish| wish.half_space.excess(limits[lane].1) > 0.0);
+            *hindrance = demands.hindrance(limits[lane].1);
             *choice = demands.answer(target, &limits[lane].0);
             if choice.is_clear && has_obstacles {
                 choice.is_clear = setting.is_clear(craft(profiles[lane]), demands, choice.velocity);

@@ -4,14 +4,13 @@
 
 use core::cmp::Reverse;
 
+use super::demands::Hindrance;
 use super::members::Craft;
 use super::neighbours::KdTree;
-use super::progress::{Precedence, Progress, Retreat};
-use super::settling::each_touching;
+use super::progress::{JAM, Precedence, Progress, Retreat};
+use super::settling::{CLOSE, each_touching};
 use crate::geometry::WideVector;
 
-/// A craft makes another back away once it has stalled for this many times its stall time. A queue moves on sooner than that.
-pub(super) const JAM: f32 = 3.0;
 /// A craft is cornered once it has failed to back away for this many times its stall time.
 const CORNERED: f32 = 6.0;
 
@@ -30,7 +29,7 @@ pub(super) fn obey<W: WideVector>((_, agent): &mut Craft<W>, progress: &Progress
 pub(super) fn order_retreats<W: WideVector>(
     order: impl Iterator<Item = usize>,
     tree: &KdTree,
-    crafts: &[Craft<W>],
+    (crafts, hindrances): (&[Craft<W>], &[Hindrance]),
     progress: &mut [Progress],
 ) {
     let (mut retreats, mut cornered) = (Vec::new(), Vec::new());
@@ -70,6 +69,15 @@ pub(super) fn order_retreats<W: WideVector>(
             {
                 return;
             }
+            // Only walls make a jam. A dense crowd in the open sorts itself out, as does a craft that is all but there, and backing away
+            // would stir them up for ever.
+            let is_jam = [index, other]
+                .iter()
+                .any(|&it| hindrances[it] != Hindrance::None)
+                && (agent.distance_left > CLOSE * agent.radius || own.urgency > 0);
+            if own.retreat.is_none() && !is_jam {
+                return;
+            }
             // A craft keeps backing away for as long as the other follows it.
             let is_followed = own.retreat.is_some()
                 && precedence(other) < own_precedence(index)
@@ -90,6 +98,7 @@ pub(super) fn order_retreats<W: WideVector>(
             progress[index].retreat.map_or(0.0, |it| it.cornered),
         );
         progress[index].retreat = Some(Retreat {
+            away: heading.to_3d().as_vec3(),
             heading: heading.to_3d().as_vec3(),
             seconds_left,
             cornered,

@@ -66,6 +66,7 @@ impl Lookout {
     ) {
         self.pairs.clear();
         self.crafts_ask = self.others > crafts.len()
+            || scene.bodies.wrap.is_on()
             || (self.others > 0 && self.let_others_ask(scene, tree, crafts).is_break());
         self.pairs.sort_unstable();
         self.pairs.dedup();
@@ -301,4 +302,10 @@ impl Lookout {
         sort_by_key(slots, |&slot| scene.bodies.rank(scene.bodies.view(slot).id));
         slots.dedup();
     }
+}
+
+/// Whether a body is a sensor that stands still, such as a pickup or a zone. A craft goes through those. One that moves may be a
+/// bullet, and is dodged.
+pub(super) fn is_sensor<V: PredictionVector>(body: BodyView<V>) -> bool {
+    body.rules().stops_nothing && body.is_still()
 }

@@ -100,8 +100,15 @@ pub(super) fn read<V: PredictionVector>(
         arrival_radius,
         ..
     } = request;
-    let bad =
-        |name, value: &dyn core::fmt::Debug| Unfit::Bad(name, format!("a {name} of {value:?}"));
+    let bad = |name: &'static str, value: &dyn core::fmt::Debug| {
+        Unfit::Bad(
+            name,
+            format!(
+                "{} {name} of {value:?}",
+                if name.starts_with('a') { "an" } else { "a" }
+            ),
+        )
+    };
     if let Some((name, value)) = limits
         .fault()
         .map(|(argument, value)| (argument.fault()[0], value))
@@ -146,6 +153,12 @@ pub(super) fn read<V: PredictionVector>(
     if radius >= f32::MAX.into() {
         return Err(Unfit::Bad("shape", "a shape that has no end".into()));
     }
+    if radius == 0.0 && request.up.is_some() {
+        return Err(Unfit::Bad(
+            "shape",
+            "a radius of zero, which cannot stand on the ground".into(),
+        ));
+    }
     let aim = match wanted {
         Wanted::Velocity(preferred) if !preferred.all_finite() => {
             return Err(bad("preferred velocity", &preferred));
@@ -154,6 +167,7 @@ pub(super) fn read<V: PredictionVector>(
         Wanted::Velocity(preferred) => Aim::Velocity(preferred.widen()),
         Wanted::Goal(goal) => {
             let way = goal.widen() - origin;
+            let way = way - bodies.wrap.lap(way);
             let is_there = way.largest() <= AT_GOAL[0] * origin.largest() + AT_GOAL[1] * radius;
             Aim::Offset(if is_there { V::Wide::default() } else { way })
         }

@@ -2,17 +2,18 @@
 
 use super::agent::Agent;
 use super::braking::keep_room_to_stop_at;
-use super::demands::{Demands, Dodged, Wish};
+use super::demands::{Demands, Dodged, ObstacleBuffers, Wish};
 use super::detour::{Detour, Way};
 use super::flanks::flank_of_shape;
 use super::forces::would_crash;
 use super::group::Setting;
-use super::lookout::Lookout;
+use super::lookout::{Lookout, is_sensor};
 use super::members::{Craft, Member};
 use crate::avoidance::tangents::{nearnesses, tangent};
 use crate::geometry::{HalfSpace, Nearness, PredictionVector, Tangent, WideVector};
 use crate::solve::{Budget, CutShort};
 use crate::support::sort::{sort_by, sort_by_key};
+use crate::world::images::{each_image, needs_placing};
 use crate::world::pairs::impact;
 use crate::world::search::Scene;
 use crate::world::store::{BodyStore, BodyView};
@@ -39,13 +40,6 @@ const HURRY: f64 = 2.5;
 const SLOW_ENOUGH: f64 = 0.8;
 /// No dodge asks for more than this share of the top speed, so that a hopeless one does not outweigh the rest.
 const MOST_ASKED: f64 = 1.2;
-
-/// One thread's scratch buffers.
-#[derive(Default)]
-pub(super) struct ObstacleBuffers<W> {
-    pub slots: Vec<u32>,
-    pub near: Vec<Nearness<W>>,
-}
 
 /// The scene, as it is met by crafts that move freely.
 pub(super) struct OpenSpace<'a, V: PredictionVector> {
@@ -165,11 +159,27 @@ impl<V: PredictionVector> Surroundings<'_, V> {
                 } else {
                     agent.alert_distance()
                 };
-                let listed = own.flying(V::default(), |own| {
-                    nearnesses([own, other], range, &mut budget, &mut |it| near.push(it))
-                });
-                let dodged = self.dodge([own, other], &mut timeline, &mut budget, demands);
-                demands.is_in_doubt |= listed.is_err() || dodged.is_err();
+                let mut heed = |[own, other]: [BodyView<V>; 2]| {
+                    let listed = own.flying(V::default(), |own| {
+                        nearnesses([own, other], range, &mut budget, &mut |it| near.push(it))
+                    });
+                    self.dodge([own, other], &mut timeline, &mut budget, demands)
+                        .and(listed)
+                };
+                let heeded = match needs_placing([own, other]) {
+                    true => {
+                        let bounds = [
+                            member.horizon_with(agent.horizon, other),
+                            range as f32,
+                            2.0 * agent.fastest as f32,
+                        ];
+                        each_image([own, other], bounds, &mut |pair, _| {
+                            heed(pair).map(|()| bounds[0])
+                        })
+                    }
+                    false => heed([own, other]),
+                };
+                demands.is_in_doubt |= heeded.is_err();
             }
             gap = near.iter().fold(gap, |gap, piece| gap.min(piece.gap));
             stay_off_all(agent, near, own.figure().is_convex(), self.tick, demands);
@@ -359,12 +369,6 @@ pub(super) fn wish_to_dodge<W: WideVector>(
         },
         weight: DODGE_WEIGHTS[0] + DODGE_WEIGHTS[1] / (1.0 + (wait * wait) * (wait * wait)),
     });
-}
-
-/// Whether a body is a sensor that stands still, such as a pickup or a zone. A craft goes through those. One that moves may be a
-/// bullet, and is dodged.
-pub(super) fn is_sensor<V: PredictionVector>(body: BodyView<V>) -> bool {
-    body.rules().stops_nothing && body.is_still()
 }
 
 /// Whether a craft that flies straight at a `velocity` is hit by a body that it `dodged`. That velocity is `chosen` in the craft's

@@ -1,4 +1,4 @@
-//! Lets a craft get past another that has arrived in a lane, where there is no room for two abreast.
+//! Lets a craft get past another that has arrived in a lane, or that it meets head on there, where there is no room for two abreast.
 //!
 //! Both go to the nearest fork, and each takes one branch. The craft that led then comes back first, so the two have changed places.
 //! This is the swap of Luna and Bekris's Push and Swap.
@@ -16,16 +16,19 @@ use crate::geometry::{PredictionVector, WideVector};
 
 /// The two give up after this many times the time that the way to the further bay should take, plus a few stalls.
 const PATIENCE: [f32; 2] = [3.0, 6.0];
+/// The two go before any craft that has only been cornered, which could never gain so much urgency that way.
+const URGENCY: u32 = 1 << 16;
 /// A craft looks at what it pushes once in this many ticks.
 const LOOK_TICKS: u32 = 8;
 
 impl<V: PredictionVector> Group<V> {
-    /// Each craft that must get past another which it pushes off that other's goal, with that other craft.
+    /// Each craft that must get past another which stands on its own goal or pushes back, with that other craft.
     fn standoffs(&self) -> Vec<[usize; 2]> {
         let mut pairs = Vec::new();
         for (rank, index) in (0_u32..).zip(self.ranking.indices()) {
             let (agent, own) = (&self.crafts[index].1, &self.progress[index]);
             if !own.is_moving()
+                || own.retreat.is_some()
                 || agent.awaits_way
                 || !own.age.wrapping_add(rank).is_multiple_of(LOOK_TICKS)
             {
@@ -33,8 +36,11 @@ impl<V: PredictionVector> Group<V> {
             }
             each_touching(&self.tree, &self.crafts, index, &mut |other, toward| {
                 let ((member, their_agent), theirs) = (&self.crafts[other], &self.progress[other]);
-                let resists = theirs.is_there()
-                    || (theirs.has_arrived && toward.dot(their_agent.preferred) < 0.0);
+                let is_opposed = toward.dot(their_agent.preferred) < 0.0;
+                // A craft with any urgency has been cornered, so backing away has failed.
+                let is_deadlocked = is_opposed && own.is_stalled(agent) && theirs.retreat.is_none();
+                let resists =
+                    theirs.is_there() || (is_opposed && theirs.has_arrived) || is_deadlocked;
                 let is_in_the_way = toward.dot(agent.preferred) > 0.0
                     && agent.distance_left > agent.radius + their_agent.radius;
                 if resists && is_in_the_way && theirs.goal != own.goal && !member.is_holding {
@@ -51,9 +57,19 @@ impl<V: PredictionVector> Group<V> {
             let [own, other] = pair.map(|index| &self.crafts[index].1);
             let (place, axis) = (flat(other.position), flat(own.preferred));
             let across = axis.normalize_or_zero().perp() * (2.0 * own.radius);
-            let [left, right] = [across, -across]
-                .map(|offset| terrain.clear_share(pair[1], place, offset, other.radius));
-            if left + right >= 1.0
+            // A bend seems to have room across its outer corner, so the places of both crafts are tried.
+            let is_narrow = pair.iter().any(|&index| {
+                let agent = &self.crafts[index].1;
+                [across, -across]
+                    .map(|offset| {
+                        terrain.clear_share(index, flat(agent.position), offset, agent.radius)
+                    })
+                    .iter()
+                    .sum::<f64>()
+                    < 1.0
+            });
+            let was_cornered = pair.iter().any(|&index| self.progress[index].urgency > 0);
+            if !(is_narrow || was_cornered)
                 || pair
                     .iter()
                     .any(|&index| self.progress[index].passing.is_some())
@@ -95,12 +111,14 @@ impl<V: PredictionVector> Group<V> {
                 *progress = Progress {
                     goal: progress.goal,
                     planned_for: progress.goal,
+                    anchor: progress.anchor,
                     way: Way::Route(Arc::new(route), 0),
                     passing: Some(Passing {
                         meeting: Some(meeting),
                         leads: index == first,
                         seconds_left,
                     }),
+                    urgency: URGENCY,
                     status: SteeringStatus::Moving,
                     ..Progress::default()
                 };

@@ -10,6 +10,14 @@ use super::agent::Agent;
 use super::routes::Route;
 use crate::geometry::WideVector;
 
+/// A craft has been teleported, or has wrapped round, if it has moved by this many times its radius and its longest step. Its way is
+/// then of no use.
+const TELEPORT: f64 = 4.0;
+/// A craft makes another back away once it has stalled for this many times its stall time. A queue moves on sooner than that.
+pub(super) const JAM: f32 = 3.0;
+/// A craft does not fit a gap if it has stalled there for this many times its stall time.
+pub(super) const WEDGED: f32 = 10.0;
+
 /// How far a craft has got with its goal.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -48,6 +56,8 @@ pub(super) struct Precedence {
 /// A craft that backs away, to let another pass.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Retreat {
+    /// The direction away from the craft that pushes it, and the nearest one in which no wall is in its way.
+    pub away: Vec3,
     pub heading: Vec3,
     pub seconds_left: f32,
     /// For how many seconds it has tried to back away without getting anywhere.
@@ -140,7 +150,7 @@ impl Progress {
     #[inline]
     pub(super) fn stop_passing(&mut self) {
         if self.passing.take().is_some() {
-            (self.planned_for, self.stalled) = (None, 0.0);
+            (self.planned_for, self.stalled, self.urgency) = (None, 0.0, 0);
         }
     }
 
@@ -165,6 +175,10 @@ impl Progress {
                 self.has_arrived,
             ) = (SteeringStatus::Moving, None, false, false);
             self.stop_passing();
+        }
+        let step = TELEPORT * (agent.radius + agent.fastest * f64::from(seconds));
+        if f64::from(position.distance_squared(self.anchor)) > step * step {
+            (self.planned_for, self.way, self.passing) = (None, Way::Straight, None);
         }
         let is_stalled = self.is_stalled(agent);
         if self.is_there() {

@@ -5,11 +5,12 @@
 use bevy_math::Vec3;
 use bevy_platform::collections::HashMap;
 
-use super::jams::JAM;
+use super::demands::Hindrance;
+
 use super::members::Craft;
 use super::neighbours::KdTree;
-use super::progress::{Progress, Settled, SteeringStatus};
-use super::wayfinding::WEDGED;
+use super::progress::{JAM, Progress, Settled, SteeringStatus, WEDGED};
+
 use crate::geometry::WideVector;
 
 /// A craft that is alone arrives within the first of these shares of its radius, and has left again beyond the second.
@@ -17,7 +18,7 @@ const ON_GOAL: [f64; 2] = [0.05, 0.5];
 /// A wall may keep a craft this many radii from its goal, as in a corner.
 const BESIDE: f64 = 1.6;
 /// Within this many radii of its goal, a craft stops at once against another that has taken the place.
-const CLOSE: f64 = 4.0;
+pub(super) const CLOSE: f64 = 4.0;
 /// Within this many radii of a goal that no craft has reached, the others give way to the nearest. They would circle it otherwise.
 const NEAR_GOAL: f64 = 12.0;
 /// The share of a pack's disc that its crafts fill. Circles that are thrown together fill about 0.8, and a craft must get in easily.
@@ -104,12 +105,12 @@ impl Packs {
     }
 
     /// Lets the crafts settle that can get no nearer to their goals, and sends on those that no longer have anything in their way. It
-    /// takes effect on the next tick. `is_held_back` tells for each craft whether an obstacle is in its way.
+    /// takes effect on the next tick.
     pub fn settle<W: WideVector>(
         &self,
         tree: &KdTree,
         crafts: &[Craft<W>],
-        is_held_back: &[bool],
+        hindrances: &[Hindrance],
         progress: &mut [Progress],
     ) {
         let mut changes = Vec::new();
@@ -131,7 +132,12 @@ impl Packs {
                 && own.is_moving()
                 && !agent.awaits_way
             {
-                let settled = self.settled(tree, crafts, (index, is_held_back[index]), progress);
+                let settled = self.settled(
+                    tree,
+                    crafts,
+                    (index, hindrances[index] == Hindrance::InTheWay),
+                    progress,
+                );
                 changes.extend(settled.map(|it| (index, Some(it))));
             }
         }
@@ -187,7 +193,8 @@ impl Packs {
             } else if clashes && (theirs.is_there() || is_ahead) && (is_close || is_stalled) {
                 keep_foremost(&mut beaten_by);
             }
-            is_queuing |= !clashes && toward.dot(agent.to_goal) > 0.0;
+            is_queuing |=
+                !clashes && toward.dot(agent.to_goal).max(toward.dot(agent.preferred)) > 0.0;
         });
         // The further a wall keeps a craft from its goal, the longer the craft tries to get past that wall.
         let patience = if left < BESIDE * agent.radius + 2.0 * agent.wall_margin {

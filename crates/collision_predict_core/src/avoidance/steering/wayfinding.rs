@@ -5,12 +5,12 @@
 
 use std::sync::Arc;
 
-use bevy_math::{DVec2, Vec3Swizzles};
+use bevy_math::{DVec2, Vec3, Vec3Swizzles};
 
 use super::agent::Agent;
 use super::group::Group;
 use super::members::Craft;
-use super::progress::{Progress, SteeringStatus, Way};
+use super::progress::{Progress, SteeringStatus, WEDGED, Way};
 use super::routes::{Errand, Route, Sought};
 use crate::geometry::{PredictionVector, WideVector};
 
@@ -28,10 +28,22 @@ const GOAL_DRIFT: f64 = 2.0;
 const GLANCE: f64 = 0.5;
 /// A look toward the goal uses this share, which leaves a craft that touches a wall free to slide along it.
 const STARE: f64 = 0.99;
-/// A craft does not fit a gap if it has stalled there for this many times its stall time.
-pub(super) const WEDGED: f32 = 10.0;
+
 /// A craft finds the next stretch of its way when it is this many radii from the end of the last.
 pub(super) const RELAY: f64 = 1.0;
+/// A craft that backs away looks this many radii along its heading, and along that heading turned by 37°, 74° and 106° each way.
+const BACKWARD_LOOK: f64 = 3.0;
+const BACKWARD_TURNS: [[f64; 2]; 7] = [
+    [1.0, 0.0],
+    [0.8, 0.6],
+    [0.8, -0.6],
+    [0.28, 0.96],
+    [0.28, -0.96],
+    [-0.28, 0.96],
+    [-0.28, -0.96],
+];
+/// A goal is taken to be at most this many radii away. Beside a longer way, rounding would hide the length of a detour.
+const FURTHEST: f64 = 1e8;
 
 /// The walls, as the crafts of one group meet them. A craft is named by its index in the group.
 pub(super) trait Terrain {
@@ -58,7 +70,11 @@ fn wide<W: WideVector>(vector: DVec2) -> W {
 
 /// Where the centre of a craft's bounding ball is now, and where it is when the craft is at its goal.
 fn ends_of<W: WideVector>(agent: &Agent<W>) -> [DVec2; 2] {
-    [agent.position, agent.position + agent.to_goal].map(flat)
+    let position = flat(agent.position);
+    [
+        position,
+        position + flat(agent.to_goal).clamp_length_max(FURTHEST * agent.radius),
+    ]
 }
 
 impl<V: PredictionVector> Group<V> {
@@ -75,6 +91,9 @@ impl<V: PredictionVector> Group<V> {
                 let share =
                     terrain.clear_share(index, position, goal - position, STARE * agent.radius);
                 progress.settled.take_if(|_| share == 1.0);
+            }
+            if let Some(retreat) = &mut progress.retreat {
+                retreat.heading = way_back(terrain, index, agent, retreat.away);
             }
             if progress.is_under_way() && review(terrain, (index, rank), agent, progress) {
                 waiting.push((
@@ -123,6 +142,30 @@ impl<V: PredictionVector> Group<V> {
         }
         discs
     }
+}
+
+/// The heading nearest to this one on which a craft can back away. So it takes a bend, and is not wedged in the outer corner.
+fn way_back<W: WideVector>(
+    terrain: &mut dyn Terrain,
+    index: usize,
+    agent: &Agent<W>,
+    heading: Vec3,
+) -> Vec3 {
+    let (position, ahead) = (
+        flat(agent.position),
+        heading.as_dvec3().xy() * (BACKWARD_LOOK * agent.radius),
+    );
+    let mut best = (0.0, ahead);
+    for turn in BACKWARD_TURNS.map(DVec2::from) {
+        let share = terrain.clear_share(index, position, turn.rotate(ahead), STARE * agent.radius);
+        if share > best.0 {
+            best = (share, turn.rotate(ahead));
+        }
+        if share == 1.0 {
+            break;
+        }
+    }
+    best.1.normalize_or_zero().as_vec2().extend(0.0)
 }
 
 /// Moves a craft on along its way, and returns whether it should look for another. The craft has an index and a rank.

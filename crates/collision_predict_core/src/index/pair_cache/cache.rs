@@ -7,7 +7,7 @@ use super::fat_proxies::{CachedPair, EscapeCheck};
 use super::policy::{Policy, State};
 use super::step_estimator::StepEstimator;
 use super::verlet_list::VerletList;
-use crate::geometry::PredictionVector;
+use crate::geometry::{PredictionVector, Wrap};
 use crate::index::bvh::Builder;
 use crate::index::jobs::Jobs;
 use crate::index::proxy::{Changes, Proxies};
@@ -47,6 +47,12 @@ impl<V: PredictionVector> PairCache<V> {
     /// The pairs of the list, if the cache is on.
     pub fn pairs(&self) -> Option<&[CachedPair]> {
         self.policy.is_on().then_some(&self.current.pairs)
+    }
+
+    /// The pairs of the list that meet across an edge, if it has those for this `wrap`.
+    pub fn seam_pairs(&self, wrap: &Wrap) -> Option<&[CachedPair]> {
+        let seams = &self.current.seams;
+        (self.policy.is_on() && seams.wrap == *wrap).then_some(&seams.pairs)
     }
 
     /// Brings the list up to date, and switches it on or off.

@@ -210,7 +210,7 @@ impl<V: PredictionVector> FatProxies<V> {
     }
 
     #[inline]
-    fn meeting(&self, slots: SlotPair, a: &Proxy<V>, b: &Proxy<V>) -> Option<CachedPair> {
+    pub fn meeting(&self, slots: SlotPair, a: &Proxy<V>, b: &Proxy<V>) -> Option<CachedPair> {
         if !(a.filter.is_active() && b.filter.is_active()) {
             return None;
         }

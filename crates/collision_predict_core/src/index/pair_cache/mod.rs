@@ -7,6 +7,7 @@ mod bvh_stack;
 mod cache;
 mod fat_proxies;
 mod policy;
+mod seam_list;
 mod step_estimator;
 mod verlet_list;
 

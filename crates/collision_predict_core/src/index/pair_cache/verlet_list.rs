@@ -6,6 +6,7 @@ use fearless_simd::Level;
 
 use super::bvh_stack::BvhStack;
 use super::fat_proxies::{CachedPair, FatProxies};
+use super::seam_list::SeamList;
 use crate::geometry::PredictionVector;
 use crate::index::bvh::{Builder, Scratch, Sink, all_slots};
 use crate::index::jobs::{Jobs, SearchLimits};
@@ -39,6 +40,7 @@ pub(super) struct VerletList<V: PredictionVector> {
     pub fat: FatProxies<V>,
     pub trees: BvhStack<V>,
     pub pairs: Vec<CachedPair>,
+    pub seams: SeamList,
     stage: Stage,
     /// How many jobs each subtree's search is split into, so that even a slow build has a few jobs on each tick.
     parts: usize,
@@ -108,6 +110,7 @@ impl<V: PredictionVector> VerletList<V> {
             // In this order, the first body of each pair is read sequentially from memory, and hits with equal times come out
             // nearly sorted.
             self.pairs.sort_unstable_by_key(|pair| pair_key(pair.slots));
+            self.seams = SeamList::new(&self.fat, &self.trees, proxies, jobs.workers.simd);
             self.stage = Stage::Built;
         }
         ControlFlow::Continue(())
@@ -133,8 +136,9 @@ impl<V: PredictionVector> VerletList<V> {
             self.is_stale[slot as usize] = true;
         }
         let is_stale = |slot: u32| self.is_stale[slot as usize];
-        self.pairs
-            .retain(|&CachedPair { slots: [a, b], .. }| !(is_stale(a) | is_stale(b)));
+        for pairs in [&mut self.pairs, &mut self.seams.pairs] {
+            pairs.retain(|&CachedPair { slots: [a, b], .. }| !(is_stale(a) | is_stale(b)));
+        }
         let fat = |slot| self.fat.get(slot, proxies);
         let newest = self
             .trees
@@ -144,6 +148,13 @@ impl<V: PredictionVector> VerletList<V> {
         self.probes.clear();
         self.probes
             .extend(newest.slots().filter(|&slot| is_stale(slot)));
+        self.seams.add(
+            stale.iter().copied(),
+            &self.fat,
+            &self.trees,
+            proxies,
+            jobs.workers.simd,
+        );
         let batches = 0..self.probes.len().div_ceil(PROBES_PER_JOB);
         self.find_pairs(
             batches,

@@ -6,7 +6,9 @@ use bevy_math::DVec3;
 
 use super::source::{Seen, Source, pull, timescale};
 use crate::geometry::PredictionPlane;
-use crate::geometry::{PredictionVector, WideVector};
+use crate::geometry::{PredictionVector, WideVector, Wrap};
+use crate::motion::burning::Burning;
+use crate::motion::burns::Burnt;
 use crate::motion::course::Course;
 use crate::motion::cubic::State;
 use crate::motion::euler::EulerMatch;
@@ -22,6 +24,8 @@ pub struct Field {
     /// The time up to which the paths of all the attractors are known.
     pub(super) known_until: f64,
     pub(super) plane: PredictionPlane,
+    /// In a world that wraps, each attractor pulls from its nearest image.
+    pub(super) wrap: Wrap,
     /// How many integration steps each body may attempt.
     pub(super) tries: usize,
 }
@@ -35,11 +39,19 @@ impl Field {
         path: &mut Path<V::Wide>,
         until: f64,
     ) {
+        if let Route::Kept(..) = path.route {
+            path.route = Route::Attracted(course.ballistic(), Legs::default());
+        }
         let Route::Attracted(law, legs) = &mut path.route else {
             return;
         };
         if self.sources.is_empty() {
-            path.route = Route::Ballistic(*law);
+            path.route = course
+                .burns
+                .as_ref()
+                .map_or(Route::Ballistic(*law), |burns| {
+                    Route::burning(burns, *law, path.start)
+                });
             return;
         }
         let particle = Particle::new(self, course, path.start);
@@ -54,6 +66,10 @@ impl Field {
             // Round up, so that subtracting the start here and adding it again later cannot fall short of `until`.
             until = until.next_up() - path.start;
         }
+        if let Some(burns) = &course.burns {
+            *legs = Burning::new(burns, (*law, Some(&particle)), until).legs;
+            return;
+        }
         let mut tries = self.tries.saturating_sub(legs.len());
         let mut last = Integrator::new(legs.end, [state], &particle);
         while last.time < until
@@ -63,6 +79,42 @@ impl Field {
             legs.push_quintic(from, to, next.time);
             last = next;
         }
+    }
+
+    /// How far the craft of a `course` has got with its burns after some `seconds`.
+    pub fn burnt<V: PredictionVector>(&self, course: &Course<V>, seconds: f64) -> Option<Burnt> {
+        Some(self.burn(course, seconds)?.0)
+    }
+
+    /// When the last burn of a `course` ends or begins to hold, if that is within some `seconds`.
+    pub(crate) fn end_of_burns<V: PredictionVector>(
+        &self,
+        course: &Course<V>,
+        seconds: f64,
+    ) -> Option<f64> {
+        self.burn(course, seconds)?.1
+    }
+
+    fn burn<V: PredictionVector>(
+        &self,
+        course: &Course<V>,
+        seconds: f64,
+    ) -> Option<(Burnt, Option<f64>)> {
+        let (burns, particle) = (
+            course.burns.as_ref().filter(|_| course.plan.is_none())?,
+            Particle::new(self, course, 0.0),
+        );
+        let mut law = course.ballistic();
+        let field = (course.is_attracted && self.has_attractors()).then(|| {
+            law.velocity = particle.starting_velocity();
+            &particle as &dyn Forces<V::Wide>
+        });
+        let path = Burning::of_burns(
+            burns,
+            (law, field),
+            field.map_or(seconds, |_| seconds.min(self.known_until)),
+        );
+        Some((path.burnt, path.ended))
     }
 
     /// One step of the integration of an attracted `course`, from the `state` that it has at some `time`. Returns the leg, whose
@@ -100,6 +152,12 @@ impl Field {
             pull(course.craft, particle.sources(time, state)) * particle.matched.gain,
             particle.timescale(time, &[state]),
         )
+    }
+
+    pub(crate) fn map_ids(&mut self, map: crate::support::id::IdMapper) {
+        Arc::make_mut(&mut self.sources)
+            .iter_mut()
+            .for_each(|source| source.course.craft = map(source.course.craft));
     }
 
     /// Whether there are any attractors.
@@ -141,14 +199,15 @@ impl Field {
         seconds: f64,
     ) -> V::Wide {
         let acceleration = Particle::new(self, course, 0.0).acceleration(0.0, State::default());
-        (course.velocity.widen() + acceleration * seconds)
+        (course.state().velocity + acceleration * seconds)
             / (1.0 + f64::from(course.drag) * seconds)
     }
 
-    /// Whether this `path` takes at most half of the steps allowed, so that a similar one will not be cut short.
+    /// Whether this `path` takes at most half of the steps allowed, so that a similar one will not be cut short. Where the
+    /// world wraps, the pull jumps, and so no path is like another.
     #[inline]
     pub(crate) fn affords<W: WideVector>(&self, path: &Path<W>) -> bool {
-        2 * path.legs_until(f64::INFINITY) <= self.tries
+        2 * path.legs_until(f64::INFINITY) <= self.tries && !self.wrap.is_on()
     }
 
     /// An upper bound on the tidal gradient, which is the change of pull per unit of distance, within `margin` of a `path`.
@@ -180,8 +239,13 @@ impl Field {
     }
 
     /// An upper bound on how far any attractor strays, before the time `until`, from its path in an `older` field that was made
-    /// `age` seconds ago. It is infinite if the two fields have different attractors, or are not known that far.
-    pub(crate) fn strays_from(&self, older: &Self, age: f64, until: f64) -> f64 {
+    /// `age` seconds ago, from an origin that has since `shifted`. It is infinite if the two fields have different attractors, or are not known that far.
+    pub(crate) fn strays_from(
+        &self,
+        older: &Self,
+        (age, shifted): (f64, DVec3),
+        until: f64,
+    ) -> f64 {
         let is_alike = (self.sources.len(), self.plane) == (older.sources.len(), older.plane);
         if !is_alike || self.known_until.min(older.known_until - age) < until {
             return f64::INFINITY;
@@ -198,10 +262,18 @@ impl Field {
                     start: -age,
                     ..old.path.clone()
                 };
-                Relative::new(&expected, &new.path, new.position - old.position)
+                Relative::new(&expected, &new.path, new.position + shifted - old.position)
                     .furthest(until, 0.0)
             });
         strays.fold(0.0, f64::max)
+    }
+
+    /// How far from the origin any attractor may get within some `seconds`, at its present speed.
+    pub(crate) fn extent(&self, seconds: f64) -> f64 {
+        let states = self.sources.iter().map(|source| source.state(0.0));
+        states
+            .map(|state| state.position.length() + state.velocity.length() * seconds)
+            .fold(0.0, f64::max)
     }
 
     /// The velocity that a game must give a craft in this `state`, for the craft to stay on the same path.
@@ -228,6 +300,8 @@ struct Particle<'a, V: PredictionVector> {
     course: &'a Course<V>,
     start: f64,
     matched: EulerMatch,
+    origin: V::Wide,
+    wrap: Option<Wrap>,
 }
 
 impl<'a, V: PredictionVector> Particle<'a, V> {
@@ -239,6 +313,11 @@ impl<'a, V: PredictionVector> Particle<'a, V> {
             course,
             start,
             matched,
+            origin: course.state().position,
+            wrap: field
+                .wrap
+                .is_on()
+                .then(|| field.wrap.arranged::<V>(field.plane)),
         }
     }
 
@@ -247,12 +326,15 @@ impl<'a, V: PredictionVector> Particle<'a, V> {
     fn sources(&self, time: f64, mut state: State<V::Wide>) -> impl Iterator<Item = Seen<V::Wide>> {
         let plane = self.field.plane;
         let project = move |world: DVec3| V::Wide::from_3d(plane.arrange_wide::<V>(world));
-        state.position = state.position + self.course.origin.widen();
+        state.position = state.position + self.origin;
         self.field.sources.iter().map(
             #[inline(always)]
             move |source| {
                 let State { position, velocity } = source.state(self.start + time);
-                let seen = State::new(project(position), project(velocity)) - state;
+                let mut seen = State::new(project(position), project(velocity)) - state;
+                if let Some(wrap) = &self.wrap {
+                    seen.position = seen.position - wrap.lap(seen.position);
+                }
                 (source.course.craft, source.attractor, seen)
             },
         )
@@ -261,7 +343,7 @@ impl<'a, V: PredictionVector> Particle<'a, V> {
     #[inline(always)]
     fn starting_velocity(&self) -> V::Wide {
         let acceleration = self.acceleration(0.0, State::default());
-        (self.matched).to_curve(self.course.velocity.widen(), acceleration)
+        (self.matched).to_curve(self.course.state().velocity, acceleration)
     }
 
     /// The acceleration from thrust and attraction, without the drag.
@@ -282,5 +364,10 @@ impl<V: PredictionVector> Forces<V::Wide> for Particle<'_, V> {
     #[inline(always)]
     fn timescale(&self, time: f64, states: &[State<V::Wide>]) -> f64 {
         timescale(self.course.craft, self.sources(time, states[0]))
+    }
+
+    #[inline(always)]
+    fn is_precise(&self) -> bool {
+        self.course.precise.is_some()
     }
 }

@@ -4,6 +4,7 @@ use crate::support::id::IdMap;
 use bevy_math::DVec3;
 
 use super::source::{Seen, Source, pull, timescale};
+use crate::geometry::Wrap;
 use crate::motion::cubic::State;
 use crate::motion::euler::EulerMatch;
 use crate::motion::integrator::{Forces, Integrator};
@@ -24,11 +25,12 @@ struct System<'a> {
     members: Vec<&'a Source>,
     /// A mask that is 1 on the two axes of the prediction plane, and 0 on the third.
     plane: DVec3,
+    wrap: Wrap,
 }
 
 /// Returns the sources with their paths integrated at least up to `until`, or as far as the work allows. The steps do not depend
 /// on `until`, so neither do the paths.
-pub(super) fn solve(sources: &[Source], until: f64, plane: DVec3) -> Vec<Source> {
+pub(super) fn solve(sources: &[Source], until: f64, plane: DVec3, wrap: Wrap) -> Vec<Source> {
     let (mut members, mut indices) = (Vec::new(), IdMap::default());
     let crafts = sources.iter().map(|source| {
         source.is_pulled().then(|| {
@@ -44,6 +46,7 @@ pub(super) fn solve(sources: &[Source], until: f64, plane: DVec3) -> Vec<Source>
         crafts,
         members,
         plane,
+        wrap,
     };
     let all_legs = system.integrate(until);
 
@@ -66,7 +69,7 @@ impl System<'_> {
             let pull = pull(course.craft, self.seen_from(member, *state, &sources));
             let acceleration = course.acceleration.as_dvec3() + pull;
             state.velocity = EulerMatch::new(course.drag, course.step)
-                .to_curve(course.velocity.as_dvec3(), acceleration);
+                .to_curve(course.state().velocity, acceleration);
         }
 
         let mut all_legs = vec![Legs::default(); states.len()];
@@ -113,7 +116,8 @@ impl System<'_> {
         mut state: State<DVec3>,
         sources: &'a [Seen<DVec3>],
     ) -> impl Iterator<Item = Seen<DVec3>> + use<'a> {
-        state.position += member.course.origin.as_dvec3();
+        state.position += member.course.state().position;
+        let wrap = self.wrap;
         let axes = if member.is_flat {
             self.plane
         } else {
@@ -124,7 +128,10 @@ impl System<'_> {
             (
                 craft,
                 attractor,
-                State::new(seen.position * axes, seen.velocity * axes),
+                State::new(
+                    (seen.position - wrap.lap(seen.position)) * axes,
+                    seen.velocity * axes,
+                ),
             )
         })
     }
@@ -150,5 +157,11 @@ impl Forces<DVec3> for System<'_> {
                 timescale(member.course.craft, self.seen_from(member, state, &sources))
             })
             .fold(f64::INFINITY, f64::min)
+    }
+
+    fn is_precise(&self) -> bool {
+        self.members
+            .iter()
+            .any(|member| member.course.precise.is_some())
     }
 }

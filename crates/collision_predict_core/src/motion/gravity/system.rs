@@ -12,7 +12,7 @@ use super::field::Field;
 use super::n_body::{self, MOST_STEPS};
 use super::source::{Seen, Source, pull};
 use crate::geometry::PredictionPlane;
-use crate::geometry::{PredictionVector, WideVector};
+use crate::geometry::{PredictionVector, WideVector, Wrap};
 use crate::motion::course::Course;
 use crate::motion::cubic::State;
 use crate::motion::path::Path;
@@ -37,13 +37,14 @@ pub struct Gravity(Option<Arc<Shared>>);
 struct Shared {
     sources: Vec<Source>,
     plane: PredictionPlane,
+    wrap: Wrap,
     /// The time up to which no more integration is needed, and the sources with their paths so far.
     solved: Mutex<(f64, Arc<[Source]>)>,
 }
 
 impl Gravity {
     /// The pulls are summed in the order of `sources`, so that order must be deterministic.
-    pub fn new(sources: Vec<Source>, plane: PredictionPlane) -> Self {
+    pub fn new(sources: Vec<Source>, plane: PredictionPlane, wrap: Wrap) -> Self {
         let is_known = !sources.iter().any(Source::is_pulled);
         Self((!sources.is_empty()).then(|| {
             let solved = Mutex::new((
@@ -53,6 +54,7 @@ impl Gravity {
             Arc::new(Shared {
                 sources,
                 plane,
+                wrap,
                 solved,
             })
         }))
@@ -71,7 +73,7 @@ impl Gravity {
         let mut solved = shared.solved.lock().unwrap_or_else(PoisonError::into_inner);
         if solved.0 < until {
             let plane = shared.plane.lift(Vec2::ONE).as_dvec3();
-            let sources = n_body::solve(&shared.sources, until, plane);
+            let sources = n_body::solve(&shared.sources, until, plane, shared.wrap);
             let known = known_until(&sources);
             // If the work ran out, asking for more would get no further.
             *solved = (
@@ -83,23 +85,24 @@ impl Gravity {
             sources: solved.1.clone(),
             known_until: known_until(&solved.1),
             plane: shared.plane,
+            wrap: shared.wrap,
             tries: (MOST_WORK / bodies.max(1) / shared.sources.len())
                 .clamp(LEAST_STEPS, MOST_STEPS),
         }
     }
 
-    /// Each attractor as it is seen now from a point with this `position` and `velocity`.
+    /// Each attractor as it is seen now by a craft in its `own` state.
     fn seen_from<V: PredictionVector>(
         &self,
-        position: V,
-        velocity: V,
+        own: State<V::Wide>,
     ) -> impl Iterator<Item = Seen<V::Wide>> {
-        let own = State::new(position.widen(), velocity.widen());
         self.0.iter().flat_map(move |shared| {
             let project = |world: DVec3| V::Wide::from_3d(shared.plane.arrange_wide::<V>(world));
             shared.sources.iter().map(move |source| {
                 let State { position, velocity } = source.state(0.0);
-                let seen = State::new(project(position), project(velocity)) - own;
+                let mut seen = State::new(project(position), project(velocity)) - own;
+                seen.position =
+                    seen.position - shared.wrap.arranged::<V>(shared.plane).lap(seen.position);
                 (source.course.craft, source.attractor, seen)
             })
         })
@@ -107,13 +110,16 @@ impl Gravity {
 
     /// The acceleration that the attractors give a `craft` which is at this `position` now.
     pub fn pull<V: PredictionVector>(&self, craft: Id, position: V) -> V::Wide {
-        pull(craft, self.seen_from(position, V::default()))
+        pull(
+            craft,
+            self.seen_from::<V>(State::new(position.widen(), V::Wide::default())),
+        )
     }
 
     /// An upper bound on the acceleration that any one attractor can give a `craft`. An attractor pulls hardest at its own radius.
     pub(crate) fn strongest_pull(&self, craft: Id) -> f64 {
         let others = self
-            .seen_from(Vec2::ZERO, Vec2::ZERO)
+            .seen_from::<Vec2>(State::default())
             .filter(|seen| seen.0 != craft);
         let pulls = others.map(|(_, attractor, _)| {
             f64::from(attractor.strength.abs()) / f64::from(attractor.radius).powi(2)
@@ -136,7 +142,7 @@ impl Gravity {
         let (mut shortest_circle, mut orbit) = (f64::INFINITY, (f64::INFINITY, f64::INFINITY));
         // A craft that is bound to no single attractor may orbit them all. These sums are weighted by each attractor's strength.
         let (mut total, mut depth, mut drift) = (0.0, 0.0, V::Wide::default());
-        for (craft, attractor, seen) in self.seen_from(course.origin, course.velocity) {
+        for (craft, attractor, seen) in self.seen_from::<V>(course.state()) {
             let strength = f64::from(attractor.strength);
             if craft == course.craft || strength <= 0.0 {
                 continue;
@@ -196,7 +202,7 @@ impl Gravity {
         if let Some(shared) = self.0.take() {
             let mut sources = shared.sources.clone();
             (sources.iter_mut()).for_each(|source| source.course.craft = map(source.course.craft));
-            *self = Self::new(sources, shared.plane);
+            *self = Self::new(sources, shared.plane, shared.wrap);
         }
     }
 }

@@ -6,16 +6,13 @@
 
 use bevy_math::DVec3;
 
+use super::drive::{Driving, STEADY};
 use super::island::{Cast, Island};
 use super::member::{Member, Stride};
 use super::onsets::SETTLING_HOP;
-use crate::geometry::{PredictionVector, WideVector};
-use crate::motion::{BEND, Course};
+use crate::geometry::PredictionVector;
+use crate::motion::BEND;
 
-/// A character keeps to its drive if it is off by less than this share. While it strains, one leg changes its velocity by no more.
-const STEADY: f64 = 0.01;
-/// A character that has lost this share of its drive is against something. One that has only this share left is stuck.
-const HINDERED: f64 = 0.1;
 /// The cosine of the steepest slope that a dynamic character walks up with no loss of speed worth following, which is 20°.
 const GENTLE: f64 = 0.94;
 /// Friction holds a character on a wall only at the start of each step. So it creeps down at this share of the speed that it gains
@@ -24,77 +21,14 @@ const CREEP: f64 = 0.4;
 /// The sine of the most that a wall may lean for a kinematic character to strain against it. Its controller does not climb.
 const SHEER: f64 = 0.1;
 
-/// The drive of a member.
-#[derive(Clone, Copy)]
-pub(super) struct Driving {
-    pub velocity: DVec3,
-    /// The sideways velocity that its present leg has, unless something has changed it.
-    pub expected: DVec3,
-    up: DVec3,
-    /// The length of the engine's step.
-    step: f64,
-    pub is_straining: bool,
-    /// The direction of the wall that it last strained against, and the time of that event.
-    wall: Option<(DVec3, f64)>,
-    /// The end of its first step, if it is stuck at the start. If it has met no wall by then, the engine has snagged it on a seam. It then stays.
-    stuck_until: Option<f64>,
-}
-
 impl Driving {
-    /// The drive of a craft on a `course` that appears at the time `start`, in an engine with this `step`. `None` unless it has one.
-    pub fn new<V: PredictionVector>(course: &Course<V>, step: f32, start: f64) -> Option<Self> {
-        let response = course.response.as_deref()?;
-        let drive = response
-            .rigid_body?
-            .drive
-            .filter(|_| response.max_slope.is_some() && step > 0.0)?;
-        let up = -course.acceleration.widen().to_3d().try_normalize()?;
-        let [wanted, actual, own] = [
-            drive.wanted.as_dvec3(),
-            drive.actual.as_dvec3(),
-            course.velocity.widen().to_3d(),
-        ]
-        .map(|it| it.reject_from_normalized(up));
-        let velocity = if own.distance(actual) <= STEADY * actual.length() {
-            wanted
-        } else {
-            own
-        };
-        let lost = velocity - own;
-        // A character that has lost more than the ground's friction takes has been pressed to a wall, though there may be a hair's
-        // breadth between them.
-        let friction = f64::from(step) * course.acceleration.widen().length();
-        let wall = (lost.length() > HINDERED * velocity.length() + friction)
-            .then(|| (lost.normalize(), start));
-        let stuck_until =
-            (own.length() < HINDERED * velocity.length()).then_some(start + f64::from(step));
-        (velocity != DVec3::ZERO).then_some(Self {
-            velocity,
-            expected: velocity,
-            up,
-            step: step.into(),
-            is_straining: false,
-            wall,
-            stuck_until,
-        })
-    }
-
-    /// The part of a `vector` that is sideways.
-    pub fn level(&self, vector: DVec3) -> DVec3 {
-        vector.reject_from_normalized(self.up)
-    }
-
-    /// A `velocity` with the drive in place of its sideways part.
-    pub fn restored(&self, velocity: DVec3) -> DVec3 {
-        velocity - self.level(velocity) + self.velocity
-    }
-
-    /// Its stride on ground that has this `velocity`, if friction slows it at this `rate`. That takes a step's worth of its speed.
+    /// Its stride on ground that has this `velocity`, if friction slows it at this `rate`. Its game restores its speed before each
+    /// step, so on average it lacks half of what a step takes.
     pub fn stride(&self, velocity: DVec3, rate: f64) -> Stride {
         let velocity = self.level(self.velocity - velocity);
         Stride {
             velocity,
-            speed: (velocity.length() - rate * self.step).max(0.0),
+            speed: (velocity.length() - rate * self.step / 2.0).max(0.0),
             climb: DVec3::ZERO,
         }
     }

@@ -3,9 +3,8 @@
 use bevy_math::DVec3;
 use smallvec::SmallVec;
 
-use super::island::{Cast, Island, Touch};
+use super::island::{Cast, Island, Onset, Touch};
 use super::member::{Member, Phase};
-use super::onsets::Onset;
 
 use crate::geometry::{PredictionVector, WideVector};
 use crate::solve::CutShort;

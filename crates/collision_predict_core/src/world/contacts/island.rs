@@ -3,36 +3,46 @@
 use std::borrow::Cow;
 
 use bevy_math::DVec3;
+use smallvec::{SmallVec, smallvec};
 
 use super::member::{Member, Part};
 use super::neighbours::Neighbours;
-use super::onsets::Onset;
+
 use super::stage::Stage;
 use crate::geometry::{PredictionVector, WideVector};
 use crate::index::{Filter, Proxy};
-use crate::motion::{Field, Path};
+use crate::motion::{Field, Path, Relative};
 use crate::shape::Piece;
 use crate::solve::impulses::{Constraint, Mass};
-use crate::solve::{Meeting, Party, Proximity, Tolerance};
+use crate::solve::{CutShort, Meeting, Party, Proximity, Tolerance};
 use crate::support::id::{Id, IdMap};
 use crate::support::sort::sort_by_key;
+use crate::world::images::MOST_IMAGES;
 use crate::world::store::BodyView;
 use crate::world::timeline::Timeline;
 
-/// A body that a member may touch.
+/// A body that a member may touch, with the lap that leads to the image of it that is meant. That is zero unless the world wraps.
 #[derive(Clone, Copy)]
 pub(super) enum Target<'a, V: PredictionVector> {
     /// The index of another member, and that of its part.
-    Member(usize, usize),
-    Immovable(BodyView<'a, V>),
+    Member(usize, usize, V::Wide),
+    Immovable(BodyView<'a, V>, V::Wide),
 }
 
 impl<V: PredictionVector> Target<'_, V> {
     /// The index of the member and that of its part, unless the body is immovable.
     pub fn member(self) -> Option<(usize, usize)> {
         match self {
-            Self::Member(member, part) => Some((member, part)),
-            Self::Immovable(_) => None,
+            Self::Member(member, part, _) => Some((member, part)),
+            Self::Immovable(..) => None,
+        }
+    }
+
+    /// The same body, in another `lap`.
+    fn in_lap(self, lap: V::Wide) -> Self {
+        match self {
+            Self::Member(member, part, _) => Self::Member(member, part, lap),
+            Self::Immovable(body, _) => Self::Immovable(body, lap),
         }
     }
 }
@@ -46,6 +56,18 @@ pub(super) struct Facet<'a, V: PredictionVector> {
     pub near: Proximity,
     /// The index of the touch that it belongs to. Facets that lie in one plane make one touch.
     pub touch: usize,
+}
+
+/// How a touch came about.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Onset {
+    /// Its sides are not closing, or a character only goes on straining against it.
+    Resting,
+    /// The member slides or walks onto it from the surface before.
+    Bend,
+    /// The member settles on it.
+    Settling,
+    Impact,
 }
 
 /// One surface that a member touches.
@@ -145,8 +167,8 @@ impl<'a, V: PredictionVector> Cast<'a, V> {
 
     pub fn body(&self, target: Target<'a, V>) -> BodyView<'a, V> {
         match target {
-            Target::Member(member, part) => self.part((member, part)).body,
-            Target::Immovable(body) => body,
+            Target::Member(member, part, _) => self.part((member, part)).body,
+            Target::Immovable(body, _) => body,
         }
     }
 
@@ -160,7 +182,7 @@ impl<'a, V: PredictionVector> Cast<'a, V> {
     /// The coarser of the tolerances of the two sides of a contact.
     pub fn tolerance(&self, member: usize, other: Target<'a, V>) -> Tolerance {
         let own = self.members[member].tolerance;
-        let Target::Member(other, _) = other else {
+        let Target::Member(other, ..) = other else {
             return own;
         };
         let theirs = self.members[other].tolerance;
@@ -234,13 +256,45 @@ impl<'a, V: PredictionVector> Cast<'a, V> {
     /// Calls `ask` with `other` as the searches for contacts need it.
     pub fn with_party<T>(&self, other: Target<'a, V>, ask: impl FnOnce(Party<V::Wide>) -> T) -> T {
         let path;
-        ask(match other {
-            Target::Member(member, part) => self.part((member, part)).party(),
-            Target::Immovable(body) => {
+        let (party, lap) = match other {
+            Target::Member(member, part, lap) => (self.part((member, part)).party(), lap),
+            Target::Immovable(body, lap) => {
                 path = self.path_of(body);
-                body.party(&path)
+                (body.party(&path), lap)
             }
+        };
+        ask(Party {
+            centre: party.centre + lap,
+            ..party
         })
+    }
+
+    /// The images of `other` that a part may touch during a `span`.
+    #[inline]
+    pub fn images(
+        &self,
+        own: (usize, usize),
+        other: Target<'a, V>,
+        span: [f64; 2],
+    ) -> Result<SmallVec<[Target<'a, V>; 1]>, CutShort> {
+        let wrap = &self.stage.scene.bodies.wrap;
+        if !(wrap.is_on() && wrap.repeats(self.body(other).ball.radius.into())) {
+            return Ok(smallvec![other]);
+        }
+        let ours = self.part(own);
+        let chord = self.with_party(other, |theirs| {
+            Relative::new(&ours.path, theirs.path, theirs.centre - ours.centre)
+                .chord(span[0], span[1])
+        });
+        let radii = f64::from(ours.body.ball.radius) + f64::from(self.body(other).ball.radius);
+        let (reach, [from, to]) = (
+            chord.pad + radii + 4.0 * self.tolerance(own.0, other).seam,
+            [chord.from, chord.to].map(WideVector::to_3d),
+        );
+        let laps = wrap
+            .laps_between([-from.max(to) - reach, -from.min(to) + reach], MOST_IMAGES)
+            .ok_or(CutShort)?;
+        Ok(laps.map(|lap| other.in_lap(lap)).collect())
     }
 
     /// Calls `ask` with the meeting of a part and `other` during a `span`.

@@ -41,9 +41,9 @@ pub(super) struct Kept<V: PredictionVector> {
 pub(super) fn is_keepable<V: PredictionVector>(body: BodyView<V>) -> bool {
     body.response()
         .is_some_and(|response| response.rigid_body.is_some())
-        && body
-            .course()
-            .is_some_and(|course| course.plan.is_none() && !course.is_attracted)
+        && body.course().is_some_and(|course| {
+            course.plan.is_none() && course.burns.is_none() && !course.is_attracted
+        })
 }
 
 impl<V: PredictionVector> Kept<V> {

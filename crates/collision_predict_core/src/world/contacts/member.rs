@@ -5,10 +5,10 @@ use core::cell::Cell;
 use bevy_math::DVec3;
 use smallvec::SmallVec;
 
-use super::driving::Driving;
+use super::drive::Driving;
 use crate::geometry::{PredictionVector, WideVector};
 use crate::motion::{
-    Ballistic, Course, EngineSolver, Field, Leg, Legs, Path, Response, Spin, State,
+    Ballistic, Burn, Burnt, Course, EngineSolver, Field, Leg, Legs, Path, Response, Spin, State,
 };
 use crate::shape::{Figure, Placed};
 use crate::solve::impulses::{Constraint, Mass};
@@ -197,6 +197,9 @@ pub(super) struct Member<'a, V: PredictionVector> {
     pub rebounds: Vec<Rebound>,
     pub stride: Option<Stride>,
     pub driving: Option<Driving>,
+    /// How many of its burns are over, and when the next began.
+    burns_over: usize,
+    burn_began: f64,
     pub work: Cell<usize>,
     legs: Legs<V::Wide>,
     rolled: DVec3,
@@ -218,7 +221,7 @@ impl<'a, V: PredictionVector> Member<'a, V> {
         let plan = course.plan.is_some().then(|| course.path(start.into()));
         let velocity = plan
             .as_ref()
-            .map_or(course.velocity.widen(), |plan| plan.state(0.0).velocity);
+            .map_or(course.state().velocity, |plan| plan.state(0.0).velocity);
         let leg = Leg::flight(
             0.0,
             V::Wide::default(),
@@ -314,6 +317,8 @@ impl<'a, V: PredictionVector> Member<'a, V> {
             covers: SmallVec::new(),
             rebounds: Vec::new(),
             stride: None,
+            burns_over: 0,
+            burn_began: f64::from(start) - course.burns.as_ref().map_or(0.0, |it| it.elapsed),
             driving: settings
                 .engine
                 .and_then(|engine| Driving::new(course, engine.step, start.into())),
@@ -389,6 +394,58 @@ impl<'a, V: PredictionVector> Member<'a, V> {
             self.twirl.velocity = twirl.velocity;
             self.time = time;
         }
+        if self.course.burns.is_some() {
+            self.update_burns();
+        }
+    }
+
+    /// The burn that it is making.
+    fn burn(&self) -> Option<Burn<V>> {
+        self.course
+            .burns
+            .as_ref()?
+            .burns
+            .get(self.burns_over)
+            .copied()
+            .filter(|_| self.plan.is_none())
+    }
+
+    /// The acceleration of that burn, and the time at which it ends. A brake ends when the member stops, which is an event anyway.
+    pub fn thrust(&self) -> (V, f64) {
+        match self.burn() {
+            Some(Burn::Thrust {
+                acceleration,
+                seconds,
+            }) => (acceleration, self.burn_began + f64::from(seconds)),
+            _ => (V::default(), f64::INFINITY),
+        }
+    }
+
+    /// Goes past the burns that are over, and adds the present one to its forces.
+    #[inline(never)]
+    fn update_burns(&mut self) {
+        let brake = loop {
+            match self.burn() {
+                Some(Burn::Brake {
+                    deceleration,
+                    holds,
+                }) if holds || self.mass.velocity.length() > f64::from(deceleration) * INSTANT => {
+                    break deceleration;
+                }
+                Some(Burn::Brake { .. }) => self.mass.velocity = DVec3::ZERO,
+                Some(Burn::Thrust { .. }) if self.thrust().1 <= self.time => {}
+                _ => break 0.0,
+            }
+            (self.burns_over, self.burn_began) = (self.burns_over + 1, self.time);
+        };
+        self.forces.acceleration =
+            (self.course.ballistic().acceleration + self.thrust().0.widen()).to_3d();
+        self.response.deceleration = self
+            .course
+            .response
+            .as_ref()
+            .map_or(0.0, |it| it.deceleration)
+            + brake;
     }
 
     /// Widens the tolerance to cover the rounding of where the member now is, and of where it may be within a second.
@@ -476,6 +533,10 @@ impl<'a, V: PredictionVector> Member<'a, V> {
             rolling: (self.lever > 0.0).then_some([self.mass.spin, self.rolled]),
             stopped_turning: self.journey.arrival.stopped_turning,
             is_on_plan: self.plan.is_some(),
+            burnt: Burnt {
+                count: self.burns_over,
+                elapsed: self.time - self.burn_began,
+            },
             is_standing: self
                 .stride
                 .is_some_and(|stride| stride.speed <= self.tolerance.touch),

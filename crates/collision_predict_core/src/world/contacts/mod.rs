@@ -17,6 +17,7 @@
 //! `whole.rs` sets a simulation up, and `visits.rs` does so for a question. `keeper.rs` saves a physics engine's bodies from being
 //! followed anew on every tick, and `rousing.rs` saves those that sleep from being followed at all.
 
+mod drive;
 mod driving;
 mod engines;
 mod impacts;

@@ -1,7 +1,8 @@
 //! A spatial hash that tells which members may be near each other during one slice of time.
 
-use bevy_math::IVec3;
+use bevy_math::{DVec3, IVec3};
 
+use crate::geometry::Wrap;
 use crate::shape::Aabb;
 use crate::support::sampling::{median, stride};
 
@@ -21,9 +22,19 @@ pub(super) struct Neighbours {
     buckets: Vec<u32>,
     links: Vec<[u32; 2]>,
     large: Vec<u32>,
+    /// In a world that wraps, each box is kept in the lap that has its middle inside the bounds. `bounds` holds them all.
+    wrap: Wrap,
+    bounds: Option<Aabb>,
 }
 
 impl Neighbours {
+    pub fn new(wrap: Wrap) -> Self {
+        Self {
+            wrap,
+            ..Self::default()
+        }
+    }
+
     /// Starts a slice in which the members have these `boxes`.
     pub fn reset(&mut self, boxes: Vec<Aabb>) {
         let sizes = || {
@@ -48,6 +59,7 @@ impl Neighbours {
             .resize((4 * boxes.len()).next_power_of_two(), END);
         self.links.clear();
         self.large.clear();
+        self.bounds = None;
         self.boxes = boxes;
         (0..self.boxes.len()).for_each(|member| self.insert(member, self.boxes[member]));
     }
@@ -81,7 +93,11 @@ impl Neighbours {
     }
 
     /// Gives a `member` a new box.
-    pub fn insert(&mut self, member: usize, aabb: Aabb) {
+    pub fn insert(&mut self, member: usize, mut aabb: Aabb) {
+        if self.wrap.is_on() && aabb != Aabb::EMPTY {
+            aabb = shifted(aabb, self.wrap.inside(aabb.centre()) - aabb.centre());
+            self.bounds = Some(self.bounds.map_or(aabb, |bounds| bounds.union(aabb)));
+        }
         self.boxes[member] = aabb;
         if aabb == Aabb::EMPTY || self.density == 0.0 {
             return;
@@ -100,11 +116,33 @@ impl Neighbours {
 
     /// Lists the members whose boxes overlap this one, in rising order.
     pub fn query(&self, aabb: Aabb, found: &mut Vec<u32>) {
-        let overlaps = |&member: &u32| self.boxes[member as usize].overlaps(aabb);
         found.clear();
         if aabb == Aabb::EMPTY {
             return;
         }
+        match self.bounds.map(|bounds| {
+            self.wrap.laps_between(
+                [bounds.min - aabb.max, bounds.max - aabb.min].map(DVec3::from),
+                MOST_CELLS as usize,
+            )
+        }) {
+            None => self.add_overlapping(aabb, found),
+            Some(Some(laps)) => {
+                laps.for_each(|lap| self.add_overlapping(shifted(aabb, lap), found))
+            }
+            Some(None) => found.extend(
+                (0..)
+                    .zip(&self.boxes)
+                    .filter(|(_, own)| **own != Aabb::EMPTY)
+                    .map(|(member, _)| member),
+            ),
+        }
+        found.sort_unstable();
+        found.dedup();
+    }
+
+    fn add_overlapping(&self, aabb: Aabb, found: &mut Vec<u32>) {
+        let overlaps = |&member: &u32| self.boxes[member as usize].overlaps(aabb);
         let Some(buckets) = self.buckets_of(aabb) else {
             return found.extend((0..self.boxes.len() as u32).filter(overlaps));
         };
@@ -115,14 +153,18 @@ impl Neighbours {
             found.extend(members.map(|&[member, _]| member).filter(overlaps));
         }
         found.extend(self.large.iter().copied().filter(overlaps));
-        found.sort_unstable();
-        found.dedup();
     }
+}
+
+fn shifted(aabb: Aabb, offset: DVec3) -> Aabb {
+    Aabb::around(
+        [aabb.min, aabb.max].map(|corner| corner.as_dvec3() + offset),
+        0.0,
+    )
 }
 
 #[cfg(test)]
 mod tests {
-    use bevy_math::DVec3;
 
     use super::*;
 

@@ -2,7 +2,7 @@
 
 use bevy_math::DVec3;
 
-use super::island::{Cast, Facet, Island, Touch};
+use super::island::{Cast, Facet, Island, Onset, Touch};
 use super::member::{Phase, Support};
 use crate::geometry::PredictionVector;
 use crate::motion::BEND;
@@ -16,18 +16,6 @@ const SKIMMING_HOP: f64 = 0.25;
 const JITTER: f64 = 0.02;
 /// A craft skims if it lands at less than this slope.
 const SKIMMING_SLOPE: f64 = 0.3;
-
-/// How a touch came about.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Onset {
-    /// Its sides are not closing, or a character only goes on straining against it.
-    Resting,
-    /// The member slides or walks onto it from the surface before.
-    Bend,
-    /// The member settles on it.
-    Settling,
-    Impact,
-}
 
 impl<'a, V: PredictionVector> Island<'a, V> {
     /// How a `touch` that closes at this `speed` came about.

@@ -3,9 +3,9 @@
 use bevy_math::DVec3;
 use smallvec::SmallVec;
 
-use super::island::{Cast, Island, Target, Touch};
+use super::island::{Cast, Island, Onset, Target, Touch};
 use super::member::{Member, Phase};
-use super::onsets::{Onset, SETTLING_HOP};
+use super::onsets::SETTLING_HOP;
 use crate::geometry::{Impact, PredictionVector, WideVector};
 use crate::world::store::Contact;
 
@@ -34,9 +34,18 @@ impl<'a, V: PredictionVector> Island<'a, V> {
     }
 
     /// A touch as a contact of its first side.
-    pub(super) fn contact(&self, touch: &Touch, normal: DVec3, speed: f64) -> Contact<V> {
-        let [point, normal] =
-            [touch.point, normal + 0.0].map(|vector| V::narrow(V::Wide::from_3d(vector)));
+    pub(super) fn contact(
+        &self,
+        cast: &Cast<V>,
+        touch: &Touch,
+        normal: DVec3,
+        speed: f64,
+    ) -> Contact<V> {
+        let [point, normal] = [
+            cast.stage.scene.bodies.wrap.inside(touch.point),
+            normal + 0.0,
+        ]
+        .map(|vector| V::narrow(V::Wide::from_3d(vector)));
         Contact {
             ids: touch.ids,
             impact: Impact::new(
@@ -52,7 +61,7 @@ impl<'a, V: PredictionVector> Island<'a, V> {
     /// Adds an impact to the journeys of the members on its two sides, and notes an immovable craft that it stops.
     fn record(&self, cast: &mut Cast<'a, V>, touch: &Touch) {
         let leader = &self.facets[touch.facet];
-        let contact = self.contact(touch, leader.near.normal, touch.speed);
+        let contact = self.contact(cast, touch, leader.near.normal, touch.speed);
         // One touch stands for all the surfaces in one plane. Those of other bodies that are flush with it are hit too.
         let mut ids = SmallVec::<[_; 2]>::from_slice(&[touch.ids]);
         for facet in self
@@ -73,10 +82,10 @@ impl<'a, V: PredictionVector> Island<'a, V> {
             .impacts
             .extend(ids.into_iter().map(|ids| Contact { ids, ..contact }));
         match self.facets[touch.facet].other {
-            Target::Member(other, _) if cast.members[other].is_active() => {
+            Target::Member(other, ..) if cast.members[other].is_active() => {
                 cast.members[other].journey.impacts.push(contact.reversed())
             }
-            Target::Immovable(body) if body.rules().stops_at_impact => {
+            Target::Immovable(body, _) if body.rules().stops_at_impact => {
                 _ = cast.stops.entry(body.craft()).or_insert(self.time)
             }
             _ => {}
@@ -85,7 +94,7 @@ impl<'a, V: PredictionVector> Island<'a, V> {
 
     /// Adds a touch that is no impact to the journeys of those of its members that are just starting.
     fn record_start(&self, cast: &mut Cast<'a, V>, touch: &Touch, speed: f64, is_support: bool) {
-        let mut contact = self.contact(touch, touch.constraint.normal, speed);
+        let mut contact = self.contact(cast, touch, touch.constraint.normal, speed);
         if speed >= -touch.rest_speed {
             contact.impact.exit_time = f32::INFINITY;
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bevy_math::{DMat3, DVec3, Vec3};
 
-use super::driving::Driving;
+use super::drive::Driving;
 use crate::geometry::{PredictionVector, WideVector};
 use crate::motion::{Course, Response, Spin, Tether};
 use crate::shape::Placed;

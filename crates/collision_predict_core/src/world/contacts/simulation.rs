@@ -379,15 +379,20 @@ impl<'a, V: PredictionVector> Simulation<'a, V> {
         } else {
             SINKAGE * tolerance.touch
         };
-        let found = self.cast.meet(own, other, [from, span[1]], |meeting| {
-            meeting.next_contact(
-                span,
-                (tolerance, sinkage),
-                shelters,
-                self.cast.one_way(own, other, span[0]),
-            )
-        })?;
-        Ok(found.map(|(time, _)| time))
+        let mut first = None;
+        for image in self.cast.images(own, other, span)? {
+            let span = [span[0], first.unwrap_or(span[1])];
+            let found = self.cast.meet(own, image, [from, span[1]], |meeting| {
+                meeting.next_contact(
+                    span,
+                    (tolerance, sinkage),
+                    shelters,
+                    self.cast.one_way(own, image, span[0]),
+                )
+            })?;
+            first = found.map(|(time, _)| time).or(first);
+        }
+        Ok(first)
     }
 
     /// Lists a pair for the solvers, unless its contacts here are all that can come of it.
@@ -466,7 +471,7 @@ impl<'a, V: PredictionVector> Simulation<'a, V> {
                     if span[0] < span[1]
                         && let Some(contact) = self.next_contact(
                             own,
-                            Target::Immovable(other),
+                            Target::Immovable(other, V::Wide::default()),
                             time.max(path.start),
                             span,
                             &shelters,
@@ -559,7 +564,7 @@ impl<'a, V: PredictionVector> Simulation<'a, V> {
                 let contact = self
                     .next_contact(
                         ours,
-                        Target::Member(theirs.0, theirs.1),
+                        Target::Member(theirs.0, theirs.1, V::Wide::default()),
                         span[0],
                         span,
                         &shelters,

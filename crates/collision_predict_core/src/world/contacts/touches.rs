@@ -3,9 +3,8 @@
 use bevy_math::DVec3;
 use smallvec::SmallVec;
 
-use super::island::{Cast, Facet, Island, Target, Touch};
+use super::island::{Cast, Facet, Island, Onset, Target, Touch};
 use super::member::{Member, Phase};
-use super::onsets::Onset;
 use super::slides::SlideBuffers;
 use crate::geometry::{PredictionVector, WideVector};
 use crate::motion::{EngineSolver, Spin};
@@ -162,7 +161,7 @@ impl<'a, V: PredictionVector> Island<'a, V> {
                     && other.first_path().start <= time
                     && cast.lasts_until(other, f64::INFINITY) > time;
                 if is_there
-                    && self.add_facets(cast, own, Target::Immovable(other))?
+                    && self.add_facets(cast, own, Target::Immovable(other, V::Wide::default()))?
                     && scratch.wakes
                     && cast.turns(other, body)
                 {
@@ -179,7 +178,13 @@ impl<'a, V: PredictionVector> Island<'a, V> {
                 let theirs = cast.part((other, part));
                 let is_solid = theirs.lifetime() > time
                     && (cast.turns(body, theirs.body) || cast.turns(theirs.body, body));
-                if is_solid && self.add_facets(cast, own, Target::Member(other, part))? {
+                if is_solid
+                    && self.add_facets(
+                        cast,
+                        own,
+                        Target::Member(other, part, V::Wide::default()),
+                    )?
+                {
                     self.admit(cast, scratch, other);
                 }
                 if self.facets.len() > first + MOST_FACETS {
@@ -192,6 +197,19 @@ impl<'a, V: PredictionVector> Island<'a, V> {
 
     /// Lists the pieces of one pair that touch, and returns whether there are any.
     fn add_facets(
+        &mut self,
+        cast: &mut Cast<'a, V>,
+        own: (usize, usize),
+        other: Target<'a, V>,
+    ) -> Result<bool, CutShort> {
+        let mut is_met = false;
+        for image in cast.images(own, other, [self.time; 2])? {
+            is_met |= self.add_facets_of_image(cast, own, image)?;
+        }
+        Ok(is_met)
+    }
+
+    fn add_facets_of_image(
         &mut self,
         cast: &mut Cast<'a, V>,
         own: (usize, usize),
@@ -275,7 +293,7 @@ impl<'a, V: PredictionVector> Island<'a, V> {
             sort_by(facets, |one, other| one.near.gap.total_cmp(&other.near.gap));
         }
         let velocity = |facet: &Facet<'a, V>| match facet.other {
-            Target::Immovable(body) => cast.steadiness(body, time).0,
+            Target::Immovable(body, _) => cast.steadiness(body, time).0,
             Target::Member(..) => None,
         };
         let covers = |front: &Facet<'a, V>, back: &Facet<'a, V>| {
@@ -380,8 +398,8 @@ impl<'a, V: PredictionVector> Island<'a, V> {
             friction: if is_unhindered { 0.0 } else { friction },
             ..Constraint::default()
         };
-        if let Target::Immovable(body) = other {
-            touch.constraint.surface = cast.velocity_of(body, touch.point, time);
+        if let Target::Immovable(body, lap) = other {
+            touch.constraint.surface = cast.velocity_of(body, touch.point - lap.to_3d(), time);
             touch.is_steady = cast.steadiness(body, time).0.is_some();
         }
 

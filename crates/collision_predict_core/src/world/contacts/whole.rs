@@ -148,7 +148,7 @@ fn simulate_together<V: PredictionVector>(
             ignores: visitor.map_or(&|_| false, |visitor| visitor.ignores),
         },
         slots,
-        neighbours: Neighbours::default(),
+        neighbours: Neighbours::new(bodies.wrap),
         frame: Path::straight(V::Wide::default()),
         field: if is_attracted {
             bodies.gravity.until(until.into(), members.len())

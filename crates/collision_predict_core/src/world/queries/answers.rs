@@ -7,12 +7,13 @@ use super::probe::{Part, Probe};
 use super::trial::{Trial, follow};
 use crate::geometry::{Approach, Impact, Intercept, PredictionVector, WideVector, is_length};
 use crate::index::Filter;
-use crate::motion::{Course, FOR_EVER, intercepts};
+use crate::motion::{Course, FOR_EVER, Relative, intercepts};
 use crate::shape::ShapePiece;
 use crate::solve::Budget;
 use crate::support::id::Id;
 use crate::support::sort::sort_by_key;
 use crate::world::contacts::follow_the_rest;
+use crate::world::images::each_lap;
 use crate::world::pairs;
 use crate::world::results::Collision;
 use crate::world::search::{Scene, Sight};
@@ -50,6 +51,7 @@ pub(crate) fn probe<V: PredictionVector>(scene: &Scene<V>, id: Id) -> Answer<Pro
             turn: own
                 .turn()
                 .map_or_else(Default::default, |turn| turn.stopping_at(f64::INFINITY)),
+            arm: own.extras.map_or_else(V::default, |extras| extras.arm),
             // A question may set a sleeping body moving.
             rules: Rules {
                 is_resting: false,
@@ -87,17 +89,17 @@ pub(crate) fn path<V: PredictionVector>(
         scene.bodies.settings.on_curves(probe.horizon())
     };
     let radii = probe.parts.iter().map(|part| part.record.ball.radius);
-    let (radius, gravity) = (radii.fold(f32::INFINITY, f32::min), &scene.bodies.gravity);
+    let (radius, bodies) = (radii.fold(f32::INFINITY, f32::min), &scene.bodies);
     if course.response.is_none() {
         let path = follow(scene, &course, probe.start, limit);
         let is_known = path.known_until() >= limit.into();
         return is_known
-            .then(|| PredictedPath::new(course, path, gravity, [end, limit], radius))
+            .then(|| PredictedPath::new(course, path, bodies, [end, limit], radius))
             .ok_or(QueryError::CutShort);
     }
     let trial = Trial::disturbing(scene, probe)?;
     let journey = trial.journey().ok_or(QueryError::CutShort)?;
-    let mut path = PredictedPath::of_journey(course, journey, gravity, end, radius);
+    let mut path = PredictedPath::of_journey(course, journey, bodies, end, radius);
     // The crafts that the probe knocks, and those that they knock in turn, each from the time at which that happens.
     let mut knocks: Vec<_> = path
         .contacts()
@@ -131,7 +133,7 @@ pub(crate) fn path<V: PredictionVector>(
             let theirs = PredictedPath::of_journey(
                 extras.course.clone(),
                 journey,
-                gravity,
+                bodies,
                 end,
                 body.ball.radius,
             );
@@ -197,7 +199,7 @@ pub(crate) fn aim<V: PredictionVector>(
     let course = shot.checked_course(&scene.bodies)?;
     let is_pulled = course.is_attracted && scene.bodies.gravity.has_attractors();
     ForecastArgument::Speed.require(is_length(speed))?;
-    ForecastArgument::Shot.require(course.plan.is_none() && !is_pulled)?;
+    ForecastArgument::Shot.require(course.plan.is_none())?;
     let first = bodies_of(scene, target)?[0];
     // A target that goes round for ever could be hit in endless ways.
     let horizon = match first.spin().is_still() {
@@ -214,11 +216,11 @@ pub(crate) fn aim<V: PredictionVector>(
     let until = timeline.lasts_until(first, None, horizon);
     // A craft that is not itself a body is aimed at by its origin.
     let (position, path) = if first.id == target {
-        (first.ball.position, first.path(until.into()).into_owned())
+        (first.centre(), first.path(until.into()).into_owned())
     } else {
         let craft = probe(scene, target)?;
         (
-            craft.course.origin,
+            craft.course.state().position,
             first.journey().map_or_else(
                 || follow(scene, &craft.course, 0.0, until),
                 |journey| journey.path.clone(),
@@ -230,11 +232,35 @@ pub(crate) fn aim<V: PredictionVector>(
     }
     let span = [shot.start.into(), until.into()];
     let is_known = path.known_until() >= span[1] && timeline.completeness.is_whole();
-    if is_known && course.response.is_some() {
-        return bank_shots(scene, shot, speed, (target, position, &path), until);
+    if !is_known {
+        return Err(QueryError::CutShort);
     }
-    let found = is_known.then(|| intercepts(&course, speed, (position, &path), span));
-    found.flatten().ok_or(QueryError::CutShort)
+    let (wrap, mut found) = (&scene.bodies.wrap, Vec::new());
+    let mut aim_at = |lap: V::Wide| {
+        found.extend(
+            match course.response.is_some() || course.burns.is_some() || is_pulled {
+                true => bank_shots(scene, shot, speed, (target, position + lap, &path), until)?,
+                false => intercepts(&course, speed, (position + lap, &path), span)
+                    .ok_or(QueryError::CutShort)?,
+            },
+        );
+        Ok::<_, QueryError>(span[1])
+    };
+    if !wrap.is_on() {
+        return aim_at(V::Wide::default()).map(|_| found);
+    }
+    let dropped = follow(scene, &course, shot.start, until);
+    each_lap(
+        wrap,
+        Relative::new(&dropped, &path, position - course.state().position),
+        [span[1], 0.0, speed.into()],
+        &mut aim_at,
+    )?;
+    found
+        .iter_mut()
+        .for_each(|aim| aim.point = wrap.point(aim.point));
+    sort_by_key(&mut found, |aim| aim.time.to_bits());
+    Ok(found)
 }
 
 pub(crate) fn between<V: PredictionVector>(scene: &Scene<V>, [a, b]: [Id; 2]) -> Answer<Approach> {

@@ -1,4 +1,4 @@
-//! Aims a shot that bounces, walks or brakes, by the shooting method.
+//! Aims a shot that bounces, walks, brakes, burns or is attracted, by the shooting method.
 //!
 //! The shot is tried in evenly spread directions. Each stretch of a trial, from one impact to the next, misses the target by some
 //! vector. Where that miss is least among its neighbours', Newton's method turns the direction until the miss is zero.
@@ -7,7 +7,7 @@ use core::f64::consts::TAU;
 
 use bevy_math::DVec3;
 
-use super::error::Answer;
+use super::error::{Answer, QueryError};
 use super::probe::Probe;
 use super::trial::Trial;
 use crate::geometry::{Intercept, PredictionVector, WideVector};
@@ -45,6 +45,8 @@ struct Range<'a, V: PredictionVector> {
     offset: V::Wide,
     target: &'a Path<V::Wide>,
     until: f64,
+    /// Whether the path of any shot that was tried took too much work to follow.
+    is_in_doubt: bool,
 }
 
 /// Each way to hit a target, soonest first. The target is given as its id, its position and its path.
@@ -52,7 +54,7 @@ pub(super) fn bank_shots<V: PredictionVector>(
     scene: &Scene<V>,
     shot: &Probe<V>,
     speed: f32,
-    (id, position, path): (Id, V, &Path<V::Wide>),
+    (id, position, path): (Id, V::Wide, &Path<V::Wide>),
     until: f32,
 ) -> Answer<Vec<Intercept<V>>> {
     let mut probe = shot.clone();
@@ -62,9 +64,10 @@ pub(super) fn bank_shots<V: PredictionVector>(
         trial: Trial::new(scene, &probe, Some(until))?,
         velocity: shot.course.velocity.widen(),
         speed: speed.into(),
-        offset: position.widen() - shot.course.origin.widen(),
+        offset: position - shot.course.state().position,
         target: path,
         until: until.into(),
+        is_in_doubt: false,
     };
     let count = DIRECTIONS[V::AXES - 2];
     let spacing = if V::AXES == 2 {
@@ -84,9 +87,10 @@ pub(super) fn bank_shots<V: PredictionVector>(
             misses[banks].map_or(f64::INFINITY, |miss| miss.offset.length())
         };
         for (way, misses) in &tried {
-            let Some(miss) = misses[banks]
-                .filter(|miss| miss.offset.length() <= 3.0 * spacing * range.speed * miss.time)
-            else {
+            let Some(miss) = misses[banks].filter(|miss| {
+                shot.course.is_attracted
+                    || miss.offset.length() <= 3.0 * spacing * range.speed * miss.time
+            }) else {
                 continue;
             };
             let is_least = tried.iter().all(|(other, theirs)| {
@@ -103,7 +107,7 @@ pub(super) fn bank_shots<V: PredictionVector>(
                     && (f64::from(old.time) - miss.time).abs() < 4.0 * NUDGE * miss.time.max(1.0)
             };
             if !found.iter().any(is_known) {
-                let point = position.widen() + path.state(miss.time).position;
+                let point = position + path.state(miss.time).position;
                 found.push(Intercept::new(
                     miss.time as f32,
                     V::narrow(V::Wide::from_3d(way)),
@@ -113,7 +117,9 @@ pub(super) fn bank_shots<V: PredictionVector>(
         }
     }
     sort_by(&mut found, |one, other| one.time.total_cmp(&other.time));
-    Ok(found)
+    (!(range.is_in_doubt && found.is_empty()))
+        .then_some(found)
+        .ok_or(QueryError::CutShort)
 }
 
 /// Evenly spread unit vectors: round a circle, or over a sphere in a Fibonacci lattice.
@@ -140,14 +146,10 @@ impl<V: PredictionVector> Range<'_, V> {
             -1.0,
         );
         let mut misses = [None::<Miss>; MOST_BANKS + 1];
-        let Some(journey) = self.trial.journey() else {
-            return misses;
-        };
-        let relative = Relative::new(&journey.path, self.target, self.offset);
-        for leg in relative.legs(
-            journey.path.start,
-            self.until.min(journey.path.known_until()),
-        ) {
+        let (path, journey) = (self.trial.path(), self.trial.journey());
+        self.is_in_doubt |= journey.is_none() && path.known_until() < self.until;
+        let relative = Relative::new(&path, self.target, self.offset);
+        for leg in relative.legs(path.start, self.until.min(path.known_until())) {
             let at = |time: f64| Miss {
                 time,
                 offset: leg.state(time).position.to_3d(),
@@ -175,11 +177,11 @@ impl<V: PredictionVector> Range<'_, V> {
                     ),
                 );
             }
-            if let Some(miss) = misses.get_mut(
+            if let Some(miss) = misses.get_mut(journey.map_or(0, |journey| {
                 journey
                     .impacts_before(leg.from.midpoint(leg.until) as f32)
-                    .len(),
-            ) {
+                    .len()
+            })) {
                 *miss = Some(miss.map_or(best, |old| nearer(old, best)));
             }
         }

@@ -57,7 +57,7 @@ pub enum ForecastArgument {
     MaxSpeed,
     /// A greatest change of velocity must be zero or more.
     MaxChange,
-    /// A shot that is aimed may not be attracted, or have a planned path.
+    /// A shot that is aimed may not have a planned path.
     Shot,
     /// A restitution, a friction and a spin must be finite, the first two zero or more, and a mass finite and above zero.
     Bounces,
@@ -65,6 +65,8 @@ pub enum ForecastArgument {
     Walks,
     /// A deceleration must be finite, and zero or more.
     Deceleration,
+    /// A thrust must be finite, its time zero or more, and a brake finite and zero or more.
+    Burns,
 }
 
 impl ForecastArgument {
@@ -99,12 +101,10 @@ impl ForecastArgument {
                 "bounce",
                 "has a restitution, a friction, a mass or a spin that is not valid",
             ],
+            Self::Burns => ["burn", "has a thrust, a time or a brake that is not valid"],
             Self::Walks => ["max_slope", NO_LENGTH],
             Self::Deceleration => ["deceleration", NO_LENGTH],
-            Self::Shot => [
-                "shot",
-                "is attracted or has a planned path, and so cannot be aimed",
-            ],
+            Self::Shot => ["shot", "has a planned path, and so cannot be aimed"],
         }
     }
 

@@ -3,6 +3,7 @@
 mod answers;
 mod bank_shots;
 mod error;
+mod last_moment;
 mod predicted_path;
 mod probe;
 mod threats;
@@ -12,6 +13,8 @@ pub(crate) use answers::{
     aim, between, hits, horizon_between, path, piece_hit, probe, sees_hit, support,
 };
 pub use error::{Answer, ForecastArgument, QueryError};
+pub use last_moment::LastMoment;
+pub(crate) use last_moment::last_moment;
 pub use predicted_path::PredictedPath;
 pub use probe::{Part, Probe};
 pub use threats::Sightings;

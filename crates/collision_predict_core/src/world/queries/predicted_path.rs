@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::geometry::PredictionVector;
+use crate::geometry::{PredictionVector, Wrap};
 use crate::motion::{Course, Gravity, Path, PathSection, State};
 use crate::support::id::Id;
-use crate::world::store::{Contact, Journey};
+use crate::world::store::{BodyStore, Contact, Journey};
 
 /// The path of a craft's origin. The plugin's `PredictedPath` wraps it, and its docs say more.
 #[derive(Clone, Debug)]
@@ -14,6 +14,8 @@ pub struct PredictedPath<V: PredictionVector> {
     path: Path<V::Wide>,
     journey: Option<Arc<Journey<V>>>,
     gravity: Gravity,
+    /// The bounds at which the world wraps round.
+    pub wrap: Wrap,
     /// When it ends.
     pub end: f32,
     /// Whether it ends before its horizon, because of a limit on contacts or on work.
@@ -33,16 +35,16 @@ impl<V: PredictionVector> PredictedPath<V> {
     pub(super) fn new(
         course: Course<V>,
         path: Path<V::Wide>,
-        gravity: &Gravity,
+        bodies: &BodyStore<V>,
         [end, limit]: [f32; 2],
         radius: f32,
     ) -> Self {
-        let gravity = gravity.clone();
         Self {
             course,
             path,
             journey: None,
-            gravity,
+            gravity: bodies.gravity.clone(),
+            wrap: bodies.wrap,
             end,
             is_truncated: false,
             limit,
@@ -57,7 +59,7 @@ impl<V: PredictionVector> PredictedPath<V> {
     pub(super) fn of_journey(
         course: Course<V>,
         journey: &Arc<Journey<V>>,
-        gravity: &Gravity,
+        bodies: &BodyStore<V>,
         end: f32,
         radius: f32,
     ) -> Self {
@@ -69,7 +71,7 @@ impl<V: PredictionVector> PredictedPath<V> {
             ..Self::new(
                 course,
                 journey.path.clone(),
-                gravity,
+                bodies,
                 [end.min(known); 2],
                 radius,
             )
@@ -96,7 +98,10 @@ impl<V: PredictionVector> PredictedPath<V> {
 
     /// Where the craft is after `time` seconds.
     pub fn position_at(&self, time: f32) -> V {
-        V::narrow(self.course.origin.widen() + (self.state)(self, time).position)
+        V::narrow(
+            self.wrap
+                .inside(self.course.state().position + (self.state)(self, time).position),
+        )
     }
 
     /// The craft's velocity after `time` seconds.

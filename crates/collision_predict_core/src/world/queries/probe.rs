@@ -7,7 +7,7 @@ use bevy_math::DAffine3;
 use super::error::{Answer, ForecastArgument};
 use crate::geometry::{Body, PredictionVector, is_length};
 use crate::index::Filter;
-use crate::motion::{Course, Response, Spin};
+use crate::motion::{Course, Response, Schedule, Spin};
 use crate::shape::{Placed, Shape};
 use crate::support::id::Id;
 use crate::world::store::{BodyRecord, BodyStore, Rules};
@@ -43,6 +43,8 @@ pub struct Part<V: PredictionVector> {
     pub(super) spin: Spin,
     pub(super) turn: Spin,
     pub(super) rules: Rules,
+    /// From the probe's origin to its centre, if the probe is precise.
+    pub(super) arm: V,
 }
 
 impl<V: PredictionVector> Probe<V> {
@@ -63,6 +65,7 @@ impl<V: PredictionVector> Probe<V> {
             spin: Spin::default(),
             turn: Spin::default(),
             rules: Rules::default(),
+            arm: V::default(),
         };
         Self::of_parts(
             Course::straight(Id::NONE, ball.position, ball.velocity),
@@ -86,14 +89,20 @@ impl<V: PredictionVector> Probe<V> {
 
     /// Makes the probe a single body that has this `shape` about the probe's origin, and does not spin.
     pub fn set_shape(&mut self, shape: &Shape) {
-        let pose = DAffine3::from_translation(self.course.origin.to_world().as_dvec3());
+        // The shape of a precise probe is placed about zero, where it is not rounded.
+        let (origin, rest) = match self.course.precise {
+            Some(_) => (V::default(), self.course.origin),
+            None => (self.course.origin, V::default()),
+        };
+        let pose = DAffine3::from_translation(origin.to_world().as_dvec3());
         let (position, radius) = match shape.fault() {
-            Some(_) => (self.course.origin, 0.0),
+            Some(_) => (origin, 0.0),
             None => Placed::ball(shape, &pose, 1.0),
         };
         self.parts.truncate(1);
         let part = &mut self.parts[0];
-        (part.record.ball.position, part.record.ball.radius) = (position, radius);
+        (part.record.ball.position, part.record.ball.radius, part.arm) =
+            (position + rest, radius, position - origin);
         (part.spin, part.turn) = Default::default();
         part.shape = Some(Placed::new(
             shape,
@@ -145,6 +154,7 @@ impl<V: PredictionVector> Probe<V> {
             _ => Argument::Bounces,
         }
         .require(fault.is_none())?;
+        Argument::Burns.require(course.burns.as_deref().and_then(Schedule::fault).is_none())?;
         Argument::Drag.require(course.redirected(course.velocity).is_valid())?;
         Argument::Path.require(course.is_valid())?;
         Argument::Margin.require(is_length(self.margin))?;

@@ -12,6 +12,7 @@ use crate::shape::Placed;
 use crate::solve::Budget;
 use crate::support::sort::sort_by_key;
 use crate::world::contacts::{Stage, Visitor, follow_visitor, stage_for, widen_stage, without};
+use crate::world::images::{each_image, needs_placing};
 use crate::world::pairs;
 use crate::world::results::Collision;
 use crate::world::search::{Scene, Sight};
@@ -134,7 +135,8 @@ impl<'a, V: PredictionVector> Trial<'a, V> {
                 .map(|path| path.with_spin(part.spin.clone()));
             *extras =
                 Extras::on_path(course.clone(), path, part.rules).with_turn(part.turn.clone());
-            (record.ball.velocity, record.margin) = (extras.velocity(), margin);
+            (record.ball.velocity, record.margin, extras.arm) =
+                (extras.velocity(), margin, part.arm);
         }
         self.widen_stage(0.0);
         let is_followed = self.course.response.is_some();
@@ -180,6 +182,14 @@ impl<'a, V: PredictionVector> Trial<'a, V> {
             bodies.filter(|body| body.ball.is_valid()),
             spread,
         );
+    }
+
+    /// The path of the probe's origin.
+    pub fn path(&self) -> Path<V::Wide> {
+        self.body()
+            .path(0.0)
+            .into_owned()
+            .with_spin(Default::default())
     }
 
     /// The probe's journey, if it is followed through its contacts or others bounce off it.
@@ -267,13 +277,13 @@ impl<'a, V: PredictionVector> Trial<'a, V> {
         self.each_candidate(0.0, Some(slot), true, visit)
     }
 
-    /// Visits the pairs that a search finds. If `only` names a slot, it visits that body's pairs with no search. With
-    /// `until_stop`, a horizon ends when the real body stops.
+    /// Visits the pairs that a search finds. If `only` names a slot, it visits that body's pairs with no search. If the pairs
+    /// are for dodging, a horizon ends when the real body stops, and each image of that body comes by itself.
     fn each_candidate(
         &mut self,
         spread: f32,
         only: Option<u32>,
-        until_stop: bool,
+        is_for_dodging: bool,
         visit: PairVisitor<V>,
     ) -> Answer<()> {
         let store = &self.scene.bodies;
@@ -310,10 +320,23 @@ impl<'a, V: PredictionVector> Trial<'a, V> {
                     && own.pairs_with(other)
                     && !turns_out_of_reach(pair, horizon, spread)
                 {
-                    if until_stop {
-                        horizon = self.timeline.lasts_until(other, None, horizon);
+                    if !is_for_dodging {
+                        visit(pair, horizon)?;
+                        continue;
                     }
-                    visit(pair, horizon)?;
+                    horizon = self.timeline.lasts_until(other, None, horizon);
+                    if needs_placing(pair) {
+                        let bounds = [
+                            pairs::followed(pair, horizon),
+                            own.margin,
+                            spread.max(f32::MIN_POSITIVE),
+                        ];
+                        each_image(pair, bounds, &mut |pair, _| {
+                            visit(pair, bounds[0]).map(|()| bounds[0])
+                        })?;
+                    } else {
+                        visit(pair, horizon)?;
+                    }
                 }
             }
         }
@@ -407,7 +430,11 @@ fn turns_out_of_reach<V: PredictionVector>(
     horizon: f32,
     spread: f32,
 ) -> bool {
-    if own.turn().or(other.turn()).is_none() || own.is_curved() || other.is_curved() {
+    if own.turn().or(other.turn()).is_none()
+        || needs_placing([own, other])
+        || own.is_curved()
+        || other.is_curved()
+    {
         return false;
     }
     let offset = other.ball.position.widen() - own.ball.position.widen();

@@ -237,9 +237,11 @@ impl<V: PredictionVector> CurveCache<V> {
         self.age = age.max(0.0);
         let (age, slots) = (self.age, bodies.records().len());
         self.sliced.frame.start = -age;
-        let shift = bodies
-            .field()
-            .strays_from(&self.field, age, longest_horizon.into());
+        let shift = bodies.field().strays_from(
+            &self.field,
+            (age, Default::default()),
+            longest_horizon.into(),
+        );
         self.entries.truncate(slots);
         self.is_held.resize(self.entries.len(), false);
         let jobs = self

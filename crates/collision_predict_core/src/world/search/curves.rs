@@ -25,6 +25,8 @@ pub(crate) struct Curves<V: PredictionVector> {
     pub fresh: Sliced<V>,
     /// Whether the straight bodies are also in `fresh` or in the cache.
     pub has_straight: bool,
+    /// Whether this tick has made no slices, so that any curve may meet anything.
+    pub is_skipped: bool,
     /// The slots of the bodies whose paths are not known as far as the slices go.
     pub short_paths: Vec<u32>,
     cache: Option<CurveCache<V>>,
@@ -42,6 +44,7 @@ impl<V: PredictionVector> Curves<V> {
         Self {
             fresh: Sliced::new(workers),
             has_straight: false,
+            is_skipped: false,
             short_paths: Vec::new(),
             cache: None,
             ticks: 0,
@@ -53,16 +56,19 @@ impl<V: PredictionVector> Curves<V> {
     }
 
     /// Lists the pairs of members that may touch and are not both straight, some of them more than once. The search is cut off
-    /// past `most` pairs. If that is zero, the curves are only made ready for queries.
+    /// past `most` pairs. If that is zero, the curves are only made ready for queries. If `are_kept`, the paths of a long look
+    /// are too long to cache, or to slice just for queries.
     pub fn update(
         &mut self,
         bodies: &BodyStore<V>,
-        most: usize,
+        (most, are_kept): (usize, bool),
         pairs: &mut Vec<SlotPair>,
     ) -> Completeness {
         let curved = bodies.sliced();
+        self.is_skipped = are_kept && most == 0;
         self.has_straight = curved > 0
             && most > 0
+            && !are_kept
             && !bodies.is_endless()
             && bodies.unfixed() - bodies.curved() <= STRAIGHT_PER_CURVED * curved;
         self.update_cache(bodies, most, pairs);
@@ -92,9 +98,13 @@ impl<V: PredictionVector> Curves<V> {
             .map(|&slot| bodies.view(slot).longest_horizon())
             .fold(near, f32::max);
         let track = |slot| Track::of_member(bodies.view(slot));
-        let mut completeness = self
-            .fresh
-            .rebuild([near, far].map(f64::from), &track, most, pairs);
+        pairs.clear();
+        let mut completeness = match self.is_skipped {
+            true => Completeness::Whole,
+            false => self
+                .fresh
+                .rebuild([near, far].map(f64::from), &track, most, pairs),
+        };
 
         let members = &self.fresh.members;
         self.short_paths.clear();

@@ -6,15 +6,18 @@
 //! `journeys.rs`, which is only ever queried.
 //!
 //! If only watched bodies are reported, `watched.rs` starts the search from those, and `reach.rs` tells which crafts must be followed.
+//! `orbits.rs` keeps the paths of a long look, and `seams.rs` tells where to search again in a world that wraps.
 
 mod curve_cache;
 mod curves;
 mod journeys;
 mod near;
+mod orbits;
 mod parking;
 mod reach;
 mod scene;
 mod scenery;
+mod seams;
 mod sight;
 mod sliced;
 mod swath;
@@ -22,6 +25,7 @@ mod track;
 mod watched;
 
 pub(crate) use journeys::Journeys;
+pub(crate) use orbits::Orbits;
 pub use scene::{Scene, Statistics};
 pub(crate) use sight::Sight;
 pub(crate) use swath::Swath;

@@ -4,13 +4,14 @@ use std::{borrow::Cow, sync::Arc};
 
 use super::journeys::Journeys;
 use super::scene::Scene;
+use super::seams::Seams;
 use super::sight::Sight;
 use super::track::Track;
 use crate::geometry::{Body, PredictionVector};
 use crate::index::Proxy;
 use crate::motion::{Course, Path};
 use crate::support::completeness::Completeness;
-use crate::world::store::BodyView;
+use crate::world::store::{BodyRecord, BodyView};
 
 impl<V: PredictionVector> Scene<V> {
     /// For how many seconds a body with this `horizon` must be followed along its craft's `course`.
@@ -118,6 +119,69 @@ impl<V: PredictionVector> Scene<V> {
         breadth: usize,
         slots: &mut Vec<u32>,
     ) -> Completeness {
+        let mut completeness = self.near_in_place(own, sight, spread, breadth, slots);
+        if self.bodies.wrap.is_on() {
+            let (seconds, mut more) = (
+                self.time_to_follow(own.horizon, own.course(), sight),
+                Vec::new(),
+            );
+            self.across_seams(
+                own,
+                (seconds, f64::from(spread) * f64::from(seconds)),
+                slots,
+                &mut |own, slots| {
+                    completeness |= self.near_in_place(own, sight, spread, breadth, &mut more);
+                    slots.append(&mut more);
+                },
+            );
+        }
+        completeness
+    }
+
+    pub(super) fn seams(&self) -> &Seams {
+        self.seams.get_or_init(|| Seams::new(&self.bodies))
+    }
+
+    /// Has `search` add to `slots` for each other image of `own` that may meet a body within some `seconds`, if it is widened by some
+    /// `room`. No slot is then in the list twice.
+    pub(super) fn across_seams(
+        &self,
+        own: BodyView<V>,
+        (seconds, room): (f32, f64),
+        slots: &mut Vec<u32>,
+        search: &mut dyn FnMut(BodyView<V>, &mut Vec<u32>),
+    ) {
+        match self.seams().laps(own, seconds, room) {
+            _ if !self.bodies.wrap.repeats(own.ball.radius.into()) => {}
+            Some(laps) => {
+                for lap in laps {
+                    let record = &BodyRecord {
+                        ball: own.ball.in_lap(lap),
+                        ..*own
+                    };
+                    search(BodyView { record, ..own }, slots);
+                }
+            }
+            None => slots.extend(
+                (0..)
+                    .zip(self.bodies.records())
+                    .filter(|(_, record)| !record.is_vacant())
+                    .map(|(slot, _)| slot),
+            ),
+        }
+        slots.sort_unstable();
+        slots.dedup();
+    }
+
+    /// Like [`near`](Self::near), but does not look across the edge of a world that wraps.
+    pub(super) fn near_in_place(
+        &self,
+        own: BodyView<V>,
+        sight: Sight,
+        spread: f32,
+        breadth: usize,
+        slots: &mut Vec<u32>,
+    ) -> Completeness {
         let completeness = self.near_unfixed(own, sight, spread, breadth, slots);
         for journeys in [Some(&self.journeys), self.all_journeys.get()]
             .into_iter()
@@ -171,19 +235,59 @@ impl<V: PredictionVector> Scene<V> {
         journeys: &[Arc<Journeys<V>>],
         slots: &mut Vec<u32>,
     ) {
-        let (bodies, horizon) = (&self.bodies, (until as f32).next_up());
-        let track = &Track {
-            proxy: Proxy { horizon, ..proxy },
+        let track = Track {
+            proxy: Proxy {
+                horizon: (until as f32).next_up(),
+                ..proxy
+            },
             path: Cow::Borrowed(path),
             from,
             until,
         };
         slots.clear();
+        self.near_track(&track, journeys, slots);
+        if self.bodies.wrap.is_on() {
+            self.near_other_images(track, journeys, slots);
+        }
+        slots.sort_unstable();
+        slots.dedup();
+    }
+
+    /// Adds the slots of the bodies that a `track` may meet across the edge of a world that wraps.
+    #[inline(never)]
+    fn near_other_images(
+        &self,
+        mut track: Track<V>,
+        journeys: &[Arc<Journeys<V>>],
+        slots: &mut Vec<u32>,
+    ) {
+        // The seams know nothing of where these journeys lead.
+        journeys
+            .iter()
+            .for_each(|journeys| slots.extend(&journeys.slots));
+        let (ball, mut more) = (track.proxy.ball, Vec::new());
+        let Some(laps) = self.seams().laps_of_track(&self.bodies, &track) else {
+            return slots.extend(
+                (0..)
+                    .zip(self.bodies.records())
+                    .filter(|(_, record)| !record.is_vacant())
+                    .map(|(slot, _)| slot),
+            );
+        };
+        for lap in laps {
+            track.proxy.ball = ball.in_lap(lap);
+            self.near_track(&track, &[], &mut more);
+            slots.append(&mut more);
+        }
+    }
+
+    fn near_track(&self, track: &Track<V>, journeys: &[Arc<Journeys<V>>], slots: &mut Vec<u32>) {
+        let (bodies, until) = (&self.bodies, track.until);
         if bodies.unfixed() > bodies.curved() {
             self.query_straight(track, 0.0, usize::MAX, slots);
         }
         if bodies.sliced() > 0 {
-            if until <= bodies.longest_horizon().into() {
+            if until <= bodies.longest_horizon().into() && !self.curves.is_skipped {
                 self.curves.query(track, 0.0, bodies, usize::MAX, slots);
             } else {
                 slots.extend(bodies.curved_slots());
@@ -200,8 +304,6 @@ impl<V: PredictionVector> Scene<V> {
         journeys
             .iter()
             .for_each(|journeys| journeys.query(bodies, track, 0.0, slots));
-        slots.sort_unstable();
-        slots.dedup();
     }
 
     /// Like [`near`](Self::near), but leaves out the fixed shapes. If the path of `own` is not known far enough, it
@@ -250,7 +352,7 @@ impl<V: PredictionVector> Scene<V> {
             }
             let is_sliced = bodies.is_endless()
                 && self.bodies.settings.on_curves(own.horizon) <= bodies.longest_horizon();
-            if is_sliced || until <= bodies.longest_horizon() {
+            if (is_sliced || until <= bodies.longest_horizon()) && !self.curves.is_skipped {
                 parts[1] = self.curves.query(&track, spread, bodies, breadth, slots);
                 take_all(&mut self.curves.short_paths.iter().copied(), slots);
             } else {

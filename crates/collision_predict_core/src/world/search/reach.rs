@@ -247,6 +247,7 @@ fn range_through_contacts<V: PredictionVector>(
 ) -> f64 {
     let response = course.response.as_deref().copied().unwrap_or_default();
     if course.is_attracted
+        || course.burns.is_some()
         || response
             .bounces
             .is_some_and(|material| material.restitution > 1.0)

@@ -5,14 +5,16 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::curves::{Curves, search_for_each};
 use super::journeys::Journeys;
+use super::orbits::Orbits;
 use super::parking::Parking;
 use super::reach::Reach;
 use super::scenery::Scenery;
+use super::seams::Seams;
 use super::sight::Sight;
 use super::sliced::sort_and_dedup;
 use super::track::Track;
 use crate::geometry::PredictionVector;
-use crate::index::{BroadPhase, Filter, Proxies, SearchLimits, SlotPair};
+use crate::index::{BroadPhase, Filter, Proxies, SearchLimits, SlotPair, lower_first};
 use crate::support::completeness::Completeness;
 use crate::support::parallel::Workers;
 use crate::world::settings::{KEPT_WHEN_CUT_OFF, Settings};
@@ -21,8 +23,9 @@ use crate::world::store::{BodyStore, Writer};
 /// A tick may test this many more pairs for each body, on top of its fixed limit. A crowd needs a tenth of that.
 const PAIRS_PER_BODY: usize = 64;
 
-/// Tests some pairs of `bodies` into one thread's output, and returns how many predictions that made.
-type Test<'a, O, V> = &'a (dyn Fn(&mut O, &[SlotPair], &BodyStore<V>) -> usize + Sync);
+/// Tests some pairs of `bodies` into one thread's output, and returns how many predictions that made. The flag tells whether
+/// they may meet across the edge of a world that wraps.
+type Test<'a, O, V> = &'a (dyn Fn(&mut O, &[SlotPair], &BodyStore<V>, bool) -> usize + Sync);
 
 /// The bodies of the latest tick, and the structures that find which of them are near each other.
 pub struct Scene<V: PredictionVector> {
@@ -32,6 +35,9 @@ pub struct Scene<V: PredictionVector> {
     pub(super) curves: Curves<V>,
     pub(crate) scenery: Scenery,
     parking: Parking,
+    pub(crate) orbits: Orbits<V>,
+    /// It is worked out on first use, once the paths are known.
+    pub(super) seams: OnceLock<Seams>,
     /// The list of pairs that have a body on a curve, and the list of pairs that have a fixed body.
     listed: [Vec<SlotPair>; 2],
     /// Whether the first list is complete, if it was made early so that the curves could be searched.
@@ -84,6 +90,8 @@ impl<V: PredictionVector> Scene<V> {
             journeys: Arc::default(),
             followed_pairs: Vec::new(),
             parking: Parking::default(),
+            orbits: Orbits::default(),
+            seams: OnceLock::new(),
             reach: None,
             all_journeys: OnceLock::new(),
             followed_anew: 0,
@@ -135,6 +143,7 @@ impl<V: PredictionVector> Scene<V> {
     pub(crate) fn update(&mut self) {
         self.bodies.finish();
         self.parking.update(&mut self.bodies);
+        self.orbits.update(&mut self.bodies);
         self.forget_journeys();
         let bodies = &self.bodies;
         match self.starts_from_watched() {
@@ -158,6 +167,7 @@ impl<V: PredictionVector> Scene<V> {
     fn forget_journeys(&mut self) {
         (
             self.sliced,
+            self.seams,
             self.reach,
             self.all_journeys,
             self.longer_journeys,
@@ -167,12 +177,16 @@ impl<V: PredictionVector> Scene<V> {
         }
     }
 
-    /// Slices the curves ahead of the search for pairs, so that followed bodies can look for them. Returns the slots of the bodies
-    /// that the tick must follow.
-    pub(crate) fn prepare_to_follow(&mut self) -> Vec<u32> {
+    fn slice_curves(&mut self) {
         let mut curved = core::mem::take(&mut self.listed[0]);
         self.sliced = Some(self.list_curved_pairs(self.limits().pairs, &mut curved));
         self.listed[0] = curved;
+    }
+
+    /// Slices the curves ahead of the search for pairs, so that followed bodies can look for them. Returns the slots of the bodies
+    /// that the tick must follow.
+    pub(crate) fn prepare_to_follow(&mut self) -> Vec<u32> {
+        self.slice_curves();
         let (bodies, settings) = (&self.bodies, &self.bodies.settings);
         self.reach = (settings.is_watching && !settings.is_moving)
             .then(|| Reach::new(bodies, &self.scenery));
@@ -198,6 +212,7 @@ impl<V: PredictionVector> Scene<V> {
             self.bodies.replace_extras(slot, extras);
         }
         (self.journeys, self.followed_pairs) = (Arc::new(journeys), pairs);
+        self.seams.take();
     }
 
     /// The most predictions and the most pairs that a tick may have.
@@ -219,10 +234,13 @@ impl<V: PredictionVector> Scene<V> {
         outputs: &mut Vec<O>,
         test: Test<O, V>,
     ) -> Completeness {
-        let (bodies, limits, is_from_watched) =
-            (&self.bodies, self.limits(), self.starts_from_watched());
+        let (limits, is_from_watched, wraps) = (
+            self.limits(),
+            self.starts_from_watched(),
+            self.bodies.wrap.is_on(),
+        );
         let found = AtomicUsize::new(0);
-        let test = |output: &mut O, pairs: &[SlotPair], bodies: &BodyStore<V>| {
+        let test = |output: &mut O, pairs: &[SlotPair], bodies: &BodyStore<V>, are_across: bool| {
             let count = match bodies.settings.is_watching {
                 true => test(
                     output,
@@ -233,8 +251,9 @@ impl<V: PredictionVector> Scene<V> {
                             .filter(|&pair| bodies.is_watched(pair)),
                     ),
                     bodies,
+                    are_across,
                 ),
-                false => test(output, pairs, bodies),
+                false => test(output, pairs, bodies, are_across),
             };
             found.fetch_add(count, Relaxed);
             count
@@ -249,6 +268,7 @@ impl<V: PredictionVector> Scene<V> {
                 | Completeness::within(self.followed_pairs.len(), limits.pairs);
             pairs.extend(&self.followed_pairs);
             sort_and_dedup(&mut pairs);
+            self.orbits.drop_clear_pairs(&self.bodies, &mut pairs);
             pairs.truncate(if listed.is_whole() {
                 usize::MAX
             } else {
@@ -258,9 +278,51 @@ impl<V: PredictionVector> Scene<V> {
                 | self
                     .broad_phase
                     .offer(&pairs, outputs, limits.results, &|output, pairs| {
-                        test(output, pairs, &self.bodies)
+                        test(output, pairs, &self.bodies, wraps)
                     });
         }
+
+        // The pairs that may meet across an edge are tested first, on every lap, and are then left out of the other lists.
+        let (mut across, mut is_at_seam, mut at_seams) =
+            (Vec::new(), Vec::new(), Completeness::Whole);
+        if wraps {
+            if self.sliced.is_none() {
+                self.slice_curves();
+            }
+            at_seams = self.list_pairs_across_seams(limits.pairs, &mut across);
+            sort_and_dedup(&mut across);
+            across.truncate(if at_seams.is_whole() {
+                usize::MAX
+            } else {
+                KEPT_WHEN_CUT_OFF
+            });
+            is_at_seam.resize(self.bodies.records().len(), false);
+            across
+                .as_flattened()
+                .iter()
+                .for_each(|&slot| is_at_seam[slot as usize] = true);
+            at_seams |=
+                self.broad_phase
+                    .offer(&across, outputs, limits.results, &|output, pairs| {
+                        test(output, pairs, &self.bodies, true)
+                    });
+        }
+        let is_across = |&pair: &SlotPair| {
+            is_at_seam[pair[0] as usize] && across.binary_search(&lower_first(pair)).is_ok()
+        };
+        let test = |output: &mut O, pairs: &[SlotPair], bodies: &BodyStore<V>| match !across
+            .is_empty()
+            && pairs.iter().any(is_across)
+        {
+            true => test(
+                output,
+                &Vec::from_iter(pairs.iter().copied().filter(|pair| !is_across(pair))),
+                bodies,
+                false,
+            ),
+            false => test(output, pairs, bodies, false),
+        };
+        let bodies = &self.bodies;
 
         // The broad phase also holds the last step of each curved body. Those pairs join the curves' list, so that
         // none is tested twice.
@@ -308,7 +370,7 @@ impl<V: PredictionVector> Scene<V> {
         );
         sort_and_dedup(&mut curved);
 
-        let mut completeness = straight | listed;
+        let mut completeness = straight | listed | at_seams;
         for pairs in [&mut curved, &mut fixed] {
             pairs.truncate(if listed.is_whole() {
                 usize::MAX
@@ -330,11 +392,14 @@ impl<V: PredictionVector> Scene<V> {
     /// only as far as paths are known, and is cut off past `most` pairs.
     fn list_curved_pairs(&mut self, most: usize, pairs: &mut Vec<SlotPair>) -> Completeness {
         if self.starts_from_watched() {
-            self.curves.update(&self.bodies, 0, pairs);
+            self.curves
+                .update(&self.bodies, (0, !self.orbits.is_empty()), pairs);
             pairs.clear();
             return Completeness::Whole;
         }
-        let sliced = self.curves.update(&self.bodies, most, pairs);
+        let sliced = self
+            .curves
+            .update(&self.bodies, (most, !self.orbits.is_empty()), pairs);
         if !sliced.is_whole() || self.curves.has_straight || self.bodies.sliced() == 0 {
             return sliced;
         }

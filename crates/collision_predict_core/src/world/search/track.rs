@@ -130,6 +130,11 @@ impl<'a, V: PredictionVector> Track<'a, V> {
 #[inline]
 pub(super) fn member_filter<V: PredictionVector>(body: BodyView<V>) -> Filter {
     match body.is_curved() {
+        // Scenery is on a curve only if it is precise, and must still pair with the straight crafts.
+        true if body.filter.craft == Filter::SCENERY => Filter {
+            craft: Filter::NO_CRAFT,
+            ..body.filter
+        },
         true => body.filter,
         false => Filter {
             craft: Filter::SCENERY,

@@ -1,4 +1,4 @@
-//! Finds the pairs of a few watched bodies, by one search for each.
+//! Finds the pairs of a few bodies, by one search for each: those that are watched, and those that cross the edge of a world that wraps.
 
 use super::curves::search_for_each;
 use super::scene::Scene;
@@ -6,12 +6,16 @@ use super::sight::Sight;
 use crate::geometry::PredictionVector;
 use crate::index::{Proxies, SlotPair};
 use crate::support::completeness::Completeness;
+use crate::world::store::BodyView;
 
 /// A search for one body costs about as much as finding all the pairs of this many. With more watched bodies than that allows, all
 /// pairs are found, and the others are dropped.
 const BODIES_PER_SEARCH: usize = 16;
 /// So few searches cost little in any world.
 const FEW: usize = 8;
+
+/// Bodies that the pair cache does not hold are few if they are fewer than one in this many, which is about the share that cross an edge.
+const FEW_UNCACHED: usize = 8;
 
 impl<V: PredictionVector> Scene<V> {
     /// Whether this tick's search starts from the watched bodies.
@@ -38,20 +42,77 @@ impl<V: PredictionVector> Scene<V> {
                 if !own.filter.is_active() {
                     return;
                 } else if !own.kind.is_followed() {
-                    self.near(own, Sight::Mutual, 0.0, usize::MAX, found);
+                    self.near_in_place(own, Sight::Mutual, 0.0, usize::MAX, found);
                 }
-                if bodies.settings.tracks_steps {
-                    let proxy = if own.kind.is_fixed() {
-                        own.proxy()
-                    } else {
-                        bodies.proxy(slot)
-                    };
-                    _ = self.broad_phase.query(&proxy, 0.0, usize::MAX, found);
-                    self.scenery
-                        .query(&proxy.ball, [-bodies.look_back(), 0.0], usize::MAX, found);
-                }
-                found.retain(|&other| own.filter.admits(bodies.records()[other as usize].filter));
+                self.add_last_steps(own, slot, found);
+                self.add_across_seams(slot, found);
             },
         )
+    }
+
+    /// Lists each pair that may meet across the edge of a world that wraps, some of them more than once.
+    pub(super) fn list_pairs_across_seams(
+        &self,
+        most: usize,
+        pairs: &mut Vec<SlotPair>,
+    ) -> Completeness {
+        let bodies = &self.bodies;
+        // The cache has the pairs of the bodies that fly straight. If the others are few, each of those searches for its own.
+        let uncached = bodies.curved() + bodies.records().len() - bodies.usable_slots();
+        let searchers = match self
+            .broad_phase
+            .pairs_across_seams(&bodies.wrap)
+            .filter(|_| FEW_UNCACHED * uncached < bodies.usable_slots())
+        {
+            Some(cached) => {
+                pairs.extend(cached);
+                let is_uncached = |&slot: &u32| {
+                    (bodies.kind(slot).is_curved() || bodies.kind(slot).is_fixed())
+                        && bodies.records()[slot as usize].filter.is_active()
+                };
+                &Vec::from_iter(
+                    (0..bodies.records().len() as u32)
+                        .filter(is_uncached)
+                        .take(uncached),
+                )
+            }
+            None => &self.seams().crossers,
+        };
+        search_for_each(searchers, self.workers(), most, pairs, &|slot, found| {
+            self.add_across_seams(slot, found)
+        })
+    }
+
+    /// Adds the bodies that the one in a `slot` may meet across the edge, and drops all that it may not pair with.
+    fn add_across_seams(&self, slot: u32, found: &mut Vec<u32>) {
+        let (bodies, own, mut more) = (&self.bodies, self.bodies.view(slot), Vec::new());
+        if bodies.wrap.is_on() {
+            self.across_seams(
+                own,
+                (bodies.longest_horizon(), bodies.step_padding(slot).into()),
+                found,
+                &mut |own, found| {
+                    self.near_in_place(own, Sight::Mutual, 0.0, usize::MAX, &mut more);
+                    found.append(&mut more);
+                    self.add_last_steps(own, slot, found);
+                },
+            );
+        }
+        found.retain(|&other| own.filter.admits(bodies.records()[other as usize].filter));
+    }
+
+    /// Adds the bodies that `own`, which is an image of the body in a `slot`, may have come near in the last step.
+    fn add_last_steps(&self, own: BodyView<V>, slot: u32, found: &mut Vec<u32>) {
+        let bodies = &self.bodies;
+        if bodies.settings.tracks_steps {
+            let mut proxy = own.proxy();
+            proxy.ball.radius += bodies.step_padding(slot);
+            if own.is_curved() {
+                proxy.horizon = 0.0;
+            }
+            _ = self.broad_phase.query(&proxy, 0.0, usize::MAX, found);
+            self.scenery
+                .query(&proxy.ball, [-bodies.look_back(), 0.0], usize::MAX, found);
+        }
     }
 }

@@ -17,9 +17,9 @@ use super::record::BodyRecord;
 use super::shape_table::ShapeTable;
 use super::steps::{Step, Steps};
 use super::surfaces::Surfaces;
-use crate::geometry::{Body, PredictionVector};
+use crate::geometry::{Body, PredictionVector, Wrap};
 use crate::index::{Changes, Proxies, Proxy};
-use crate::motion::{Course, EulerStep, FOR_EVER, Field, Gravity};
+use crate::motion::{Course, EulerStep, FOR_EVER, Field, Gravity, Path};
 use crate::shape::Placed;
 use crate::support::buffers::prefetch;
 use crate::support::id::{Id, IdMap};
@@ -80,6 +80,8 @@ pub struct BodyStore<V: PredictionVector> {
     pub gravity: Gravity,
     /// The settings that the bodies were written under.
     pub settings: Settings,
+    /// The bounds at which the world wraps round, in the coordinates of `V`.
+    pub wrap: Wrap,
     /// The integration step of most crafts that the game moves.
     pub(super) usual_step: EulerStep,
     /// The longest horizon with whether any is infinite, and the field of gravity. Both are computed on first use in each tick.
@@ -316,6 +318,11 @@ impl<V: PredictionVector> BodyStore<V> {
         *self.extras.written(slot) = extras;
     }
 
+    /// Gives the attracted body in a `slot` a `path` that has been integrated already.
+    pub(crate) fn set_orbit(&mut self, slot: u32, path: Path<V::Wide>) {
+        self.extras.written(slot).orbit = Box::new(path).into();
+    }
+
     /// Has the craft of the followed body in a `slot` make this `journey`.
     pub(crate) fn set_journey(&mut self, slot: u32, journey: Arc<Journey<V>>) {
         self.extras.written(slot).set_journey(journey);
@@ -464,6 +471,10 @@ impl<V: PredictionVector> Proxies<V> for BodyStore<V> {
     #[inline(always)]
     fn slots(&self) -> usize {
         self.records.len()
+    }
+
+    fn wrap(&self) -> Wrap {
+        self.wrap
     }
 
     fn usable_slots(&self) -> usize {

@@ -41,6 +41,8 @@ pub struct Extras<V: PredictionVector> {
     /// How its shape turns about that centre.
     pub(crate) turn: Spin,
     pub(crate) rules: Rules,
+    /// From the origin of a precise course to the body's centre, which its record holds only roughly.
+    pub(crate) arm: V,
     /// The course of its craft.
     pub(crate) course: Course<V>,
     /// The contacts of its craft, once they have been followed.
@@ -57,7 +59,7 @@ impl<V: PredictionVector> Extras<V> {
         is_straight: bool,
         path: impl FnOnce(&Course<V>) -> Path<V::Wide>,
     ) -> Self {
-        let is_plain = course.plan.is_none() && spin.is_still();
+        let is_plain = course.plan.is_none() && course.burns.is_none() && spin.is_still();
         let is_dormant = rules.is_resting
             && is_plain
             && course.response.is_some()
@@ -76,6 +78,17 @@ impl<V: PredictionVector> Extras<V> {
         Self { turn, ..self }
     }
 
+    /// Whether its course is precise.
+    #[inline]
+    pub fn is_precise(&self) -> bool {
+        self.course.precise.is_some()
+    }
+
+    /// Says exactly where the body's `centre` is, if its course is precise.
+    pub fn set_centre(&mut self, centre: V::Wide) {
+        self.arm = V::narrow(centre - self.course.state().position);
+    }
+
     /// The extras of a body with no plan and no spin.
     #[inline(always)]
     fn plain(course: Course<V>, rules: Rules, is_curved: bool) -> Self {
@@ -84,6 +97,7 @@ impl<V: PredictionVector> Extras<V> {
             path: None,
             orbit: OnceLock::new(),
             turn: Spin::default(),
+            arm: V::default(),
             rules,
             course,
             journey: None,
@@ -107,7 +121,7 @@ impl<V: PredictionVector> Extras<V> {
         }
         self.orbit.take();
         self.course = course;
-        (self.rules, self.is_curved) = (rules, is_curved);
+        (self.rules, self.is_curved, self.arm) = (rules, is_curved, V::default());
     }
 
     /// The extras of a body on exactly this `path`. `None` stands for a body that flies straight.
@@ -228,6 +242,7 @@ pub(super) struct ExtrasTable<V: PredictionVector> {
     pub attracted: usize,
     has_stoppers: bool,
     has_dormant: bool,
+    pub has_precise: bool,
     /// The extras of the kept bodies, by slot, with their [`counts`](Extras::counts) added up.
     kept: Vec<Option<Arc<Extras<V>>>>,
     kept_counts: [usize; 3],
@@ -237,7 +252,12 @@ impl<V: PredictionVector> ExtrasTable<V> {
     pub fn begin(&mut self) {
         self.len = 0;
         self.indices.clear();
-        (self.attracted, self.has_stoppers, self.has_dormant) = (0, false, false);
+        (
+            self.attracted,
+            self.has_stoppers,
+            self.has_dormant,
+            self.has_precise,
+        ) = Default::default();
     }
 
     /// Adds the extras of a `slot`. `slots` is the number of slots in the store, and `may_pair` tells whether the body is on any
@@ -256,6 +276,7 @@ impl<V: PredictionVector> ExtrasTable<V> {
         let extras = &mut self.list[self.len];
         write(extras);
         self.attracted += usize::from(extras.is_curved && extras.course.is_attracted && may_pair);
+        self.has_precise |= extras.course.precise.is_some();
         self.has_stoppers |= extras.rules.stops_at_impact;
         self.has_dormant |= extras.rules.is_resting && extras.course.response.is_some();
         self.len += 1;

@@ -5,7 +5,7 @@ use bevy_math::DVec3;
 use smallvec::SmallVec;
 
 use crate::geometry::{Impact, PredictionVector};
-use crate::motion::{Ballistic, Path};
+use crate::motion::{Ballistic, Burnt, Path};
 use crate::support::id::{Id, IdMapper};
 
 /// A contact of one of a craft's bodies with a solid body.
@@ -79,6 +79,8 @@ pub struct Arrival<W> {
     pub is_standing: bool,
     /// If it is walking, the vertical part of its velocity, which comes from the slope and the motion of the ground.
     pub climb: W,
+    /// How far it has got with its burns.
+    pub burnt: Burnt,
 }
 
 impl<V: PredictionVector> Journey<V> {

@@ -132,7 +132,8 @@ pub(super) fn is_idle<V: PredictionVector>(
             && extras.turn.is_still()
             && record.ball.velocity == V::default()
     };
-    record.filter.craft == Filter::SCENERY || extras.is_some_and(rests)
+    (record.filter.craft == Filter::SCENERY && !extras.is_some_and(|it| it.is_curved))
+        || extras.is_some_and(rests)
 }
 
 /// The kind of each slot. The tables are empty while every body is a plain [`Kind::Ball`], and may be shorter than the store.

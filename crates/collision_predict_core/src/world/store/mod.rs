@@ -34,4 +34,5 @@ pub use shape_table::{PosedShape, Stance};
 pub use shard::Shard;
 pub use surfaces::{Coefficient, CombineRule, Surface};
 pub use view::BodyView;
+pub(crate) use view::Placing;
 pub use writer::Writer;

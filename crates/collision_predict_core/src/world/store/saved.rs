@@ -85,6 +85,7 @@ impl<V: PredictionVector> BodyStore<V> {
             margin_hosts: saved.margin_hosts.clone(),
             gravity: saved.gravity.clone(),
             settings: saved.settings,
+            wrap: saved.settings.wrap.arranged::<V>(saved.settings.plane),
             usual_step: saved.usual_step,
             ..Self::default()
         };

@@ -10,7 +10,7 @@ use crate::support::id::Id;
 
 use super::kind::Kinds;
 use super::record::BodyRecord;
-use crate::geometry::{Body, PredictionVector, WideVector, dot};
+use crate::geometry::{Body, PredictionVector, WideVector, Wrap, dot};
 use crate::index::Changes;
 use crate::support::buffers::resize;
 use crate::world::settings::USUAL_TICK;
@@ -48,6 +48,8 @@ pub(crate) struct Step<V: PredictionVector> {
 pub(super) struct Steps<V: PredictionVector> {
     /// Each body as it was on the last tick.
     before: Vec<(Id, Body<V>)>,
+    /// Exactly where each precise body was then. The list is used up by each tick.
+    pub precise: Vec<(Id, V::Wide)>,
     /// Each body's step, or `None` if it jumped.
     steps: Vec<Option<Step<V>>>,
     /// How much each proxy must be widened, so that it contains its body's step when it is wound back.
@@ -116,6 +118,45 @@ impl<V: PredictionVector> Steps<V> {
         }
     }
 
+    /// Has the last positions count from an origin that has moved `by` this much.
+    pub fn move_origin(&mut self, by: V::Wide) {
+        if by != V::Wide::default() {
+            (0..self.before.len()).for_each(|slot| self.shift(slot, -by));
+            self.precise
+                .iter_mut()
+                .for_each(|(_, from)| *from = *from - by);
+            self.has_tried_shift = true;
+        }
+    }
+
+    /// Takes each body to have come from the nearest image of its last position, so that a `wrap` is a step.
+    pub fn unwrap(&mut self, records: &[BodyRecord<V>], wrap: &Wrap) {
+        for (slot, record) in
+            records
+                .iter()
+                .enumerate()
+                .take(if wrap.is_on() { self.before.len() } else { 0 })
+        {
+            self.shift(
+                slot,
+                wrap.lap(record.ball.position.widen() - self.before[slot].1.position.widen()),
+            );
+        }
+    }
+
+    fn shift(&mut self, slot: usize, by: V::Wide) {
+        if let Some((_, ball)) = self.before.get_mut(slot) {
+            ball.position = V::narrow(ball.position.widen() + by);
+        }
+    }
+
+    /// Says exactly where the body in a `slot` came `from`, unless it jumped.
+    pub fn refine(&mut self, slot: usize, from: V::Wide) {
+        if let Some(step) = &mut self.steps[slot] {
+            step.from = Some(from);
+        }
+    }
+
     /// Whether a `record` has stood still for so long that further ticks would change nothing here.
     pub fn has_settled(&self, slot: usize, record: &BodyRecord<V>) -> bool {
         let is_still = |step: Step<V>| {
@@ -128,9 +169,7 @@ impl<V: PredictionVector> Steps<V> {
 
     /// Moves a body's last position by `shift`, so that a change of its shape's centre does not count as movement.
     pub fn recentre(&mut self, slot: usize, shift: V) {
-        if let Some((_, ball)) = self.before.get_mut(slot) {
-            ball.position = V::narrow(ball.position.widen() + shift.widen());
-        }
+        self.shift(slot, shift.widen());
     }
 
     pub fn get(&self, slot: u32) -> Option<Step<V>> {

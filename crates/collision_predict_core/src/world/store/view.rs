@@ -12,11 +12,22 @@ use super::extras::{Extras, Rules};
 use super::journey::Journey;
 use super::kind::Kind;
 use super::record::BodyRecord;
-use crate::geometry::{Body, Impact, PredictionPlane, PredictionVector, WideVector};
-use crate::index::Filter;
+use crate::geometry::{Body, Impact, PredictionPlane, PredictionVector, WideVector, Wrap};
+use crate::index::{Filter, Proxy};
 use crate::motion::{Course, Parabola, Path, Response, Spin};
 use crate::shape::{Aabb, Figure, Placed, ShapePiece};
 use crate::solve::{Collider, Party};
+
+/// Which place a view's record gives.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Placing {
+    /// Where the body is stored. It may be rounded, and in a world that wraps it stands for all the body's images.
+    Stored,
+    /// Just that place, as one of a pair.
+    Home,
+    /// A place that has been moved for the sake of one pair. The contacts that were recorded for the body are elsewhere.
+    Moved,
+}
 
 /// One body, which may be in the store or only imagined. It dereferences to its [`BodyRecord`].
 #[derive(Clone, Copy)]
@@ -25,6 +36,7 @@ pub struct BodyView<'a, V: PredictionVector> {
     pub(crate) kind: Kind,
     /// Whether it was made up for a question.
     pub(crate) is_imagined: bool,
+    pub(crate) placing: Placing,
     pub(crate) extras: Option<&'a Extras<V>>,
     /// If the body has a shape, its ball is only a bound on that shape.
     pub(crate) shape: Option<&'a Placed>,
@@ -48,6 +60,7 @@ impl<V: PredictionVector> BodyStore<V> {
             record: &self.records()[slot as usize],
             kind: self.kind(slot),
             is_imagined: false,
+            placing: Placing::Stored,
             extras: if self.kind(slot).is_followed() {
                 self.extras_of_followed(slot)
             } else {
@@ -117,6 +130,7 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
             record,
             kind: Kind::of(record, extras, shape),
             is_imagined: true,
+            placing: Placing::Stored,
             extras,
             shape,
             store,
@@ -135,6 +149,37 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
             shape: self.shape,
             turn: self.turn(),
         }
+    }
+
+    /// Whether its position is known better than its record holds it.
+    #[inline(always)]
+    pub(crate) fn is_precise(self) -> bool {
+        self.placing == Placing::Stored
+            && self
+                .extras
+                .is_some_and(|extras| extras.course.precise.is_some())
+    }
+
+    /// Its centre, as well as that is known.
+    #[inline]
+    pub(crate) fn centre(self) -> V::Wide {
+        match self.extras.filter(|_| self.is_precise()) {
+            Some(extras) => extras.course.state().position + extras.arm.widen(),
+            None => self.ball.position.widen(),
+        }
+    }
+
+    /// Its stand-in in a search, which also covers the rounding of a precise position.
+    #[inline(always)]
+    pub(crate) fn proxy(self) -> Proxy<V> {
+        let mut proxy = self.record.proxy();
+        if self.is_precise() {
+            // This is a power of two, so the radius seldom changes as the body moves.
+            let size =
+                f32::from_bits(proxy.ball.position.taxicab().to_bits() & f32::INFINITY.to_bits());
+            proxy.ball.radius = (proxy.ball.radius + 2.0 * f32::EPSILON * size).min(f32::MAX);
+        }
+        proxy
     }
 
     /// The id of the body's craft if the body has extras, and otherwise its own id.
@@ -171,12 +216,10 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
     ) -> T {
         let mut record = *self.record;
         record.ball.velocity = extras.as_ref().map_or(velocity, Extras::velocity);
-        ask(BodyView::new(
-            &record,
-            extras.as_ref(),
-            self.shape,
-            self.store,
-        ))
+        ask(BodyView {
+            placing: self.placing,
+            ..BodyView::new(&record, extras.as_ref(), self.shape, self.store)
+        })
     }
 
     /// Calls `ask` with a ball that does not spin, and that contains this body however it turns. A body with no
@@ -193,7 +236,10 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
             (self.ball.radius + swing as f32).min(f32::MAX),
         );
         let extras = Extras::on_path(extras.course.clone(), Some(path), extras.rules);
-        ask(BodyView::new(&record, Some(&extras), None, self.store))
+        ask(BodyView {
+            placing: self.placing,
+            ..BodyView::new(&record, Some(&extras), None, self.store)
+        })
     }
 
     /// The spin of the body's centre about its craft and the spin of its shape about that centre, leaving out any that is still.
@@ -387,6 +433,11 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
         self.rules().reports_impacts
     }
 
+    /// The bounds at which its world wraps round.
+    pub fn wrap(self) -> &'a Wrap {
+        &self.store.wrap
+    }
+
     /// The plane that it is in, if it is 2D.
     pub fn plane(self) -> PredictionPlane {
         self.store.settings.plane
@@ -417,11 +468,13 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
             .max(self.finite_with(other, other.horizon))
     }
 
-    /// Returns `horizon` unchanged, unless it is infinite and either body is on a curve or turns. In that case it returns the
+    /// Returns `horizon` unchanged, unless it is infinite and either body is on a curve or turns, or the world wraps. It then returns the
     /// time for which both bodies can be followed.
     #[inline(always)]
     pub(crate) fn finite_with(self, other: BodyView<V>, horizon: f32) -> f32 {
-        if horizon < f32::INFINITY || !(self.is_bent() || other.is_bent()) {
+        if horizon < f32::INFINITY
+            || !(self.is_bent() || other.is_bent() || self.store.wrap.is_on())
+        {
             return horizon;
         }
         let [ours, theirs] = [self, other].map(|body| self.store.endless_horizon(body.course()));
@@ -530,7 +583,9 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
     /// journey but its own. The flag tells whether the journey is that of `other`.
     #[inline]
     pub(crate) fn journey_with(self, other: Self) -> Option<(&'a Journey<V>, bool)> {
-        self.journey().or(other.journey())?;
+        self.journey()
+            .or(other.journey())
+            .filter(|_| other.placing != Placing::Moved)?;
         let turns = [self.is_turned_by(other), other.is_turned_by(self)];
         let is_others = !self.is_imagined && (other.is_imagined || !turns[0] || self.is_dormant());
         let (owner, met) = if is_others {
@@ -565,14 +620,12 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
         } else {
             self.ball.velocity.widen() * time
         };
-        let [point, normal] = [
-            impact.point.widen() - self.ball.position.widen() - moved,
-            impact.normal.widen(),
-        ]
-        .map(|vector| {
-            self.turn()
-                .map_or(vector.to_3d(), |turn| turn.turn(time).undo(vector.to_3d()))
-        });
+        let offset = impact.point.widen() - self.centre() - moved;
+        let [point, normal] =
+            [offset - self.store.wrap.lap(offset), impact.normal.widen()].map(|vector| {
+                self.turn()
+                    .map_or(vector.to_3d(), |turn| turn.turn(time).undo(vector.to_3d()))
+            });
         shape.piece_at(point, normal)
     }
 

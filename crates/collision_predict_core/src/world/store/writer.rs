@@ -12,7 +12,7 @@ use super::shape_table::{PosedShape, Stance};
 use super::shard::Shard;
 use super::steps::Steps;
 use super::surfaces::Surface;
-use crate::geometry::PredictionVector;
+use crate::geometry::{PredictionVector, WideVector};
 use crate::index::EscapeCheck;
 use crate::motion::{Course, EulerStep, Gravity};
 use crate::shape::Placed;
@@ -307,6 +307,19 @@ impl<V: PredictionVector> BodyStore<V> {
     pub(crate) fn begin(&mut self, settings: &Settings, expected: usize) {
         if settings.tracks_steps {
             self.steps.begin(&self.records, &self.kinds);
+            let precise = self
+                .curved_slots()
+                .chain(self.followed().iter().copied())
+                .take_while(|_| self.extras.has_precise);
+            let precise = precise
+                .map(|slot| self.view(slot))
+                .filter(|body| body.is_precise());
+            self.steps.precise = precise.map(|body| (body.id, body.centre())).collect();
+            self.steps.move_origin(V::Wide::from_3d(
+                settings
+                    .plane
+                    .arrange_wide::<V>(settings.origin - self.settings.origin),
+            ));
         } else if !self.steps.padding.is_empty() || self.steps.usual_seconds > 0.0 {
             self.steps = Steps::default();
         }
@@ -336,7 +349,7 @@ impl<V: PredictionVector> BodyStore<V> {
             static NEXT_STAMP: AtomicUsize = AtomicUsize::new(1);
             self.stamps = [self.stamps[1], NEXT_STAMP.fetch_add(1, Ordering::Relaxed)];
         }
-        self.settings = *settings;
+        (self.settings, self.wrap) = (*settings, settings.wrap.arranged::<V>(settings.plane));
         (self.horizons, self.field, self.followed_late) = Default::default();
         self.removed.clear();
         self.removed.shrink_to(self.records.len());
@@ -427,11 +440,20 @@ impl<V: PredictionVector> BodyStore<V> {
                 .extend((before.is_fixed() && !now.is_fixed()).then_some(slot));
         }
         if tracks_steps {
+            self.steps.unwrap(&self.records, &self.wrap);
             self.steps.finish(
                 (&self.records, kinds),
                 self.settings.tick,
                 &mut self.changes,
             );
+            for (id, from) in core::mem::take(&mut self.steps.precise) {
+                if let Some(slot) = self.slot(id) {
+                    let lap = self
+                        .wrap
+                        .lap(self.records[slot].ball.position.widen() - from);
+                    self.steps.refine(slot, from + lap);
+                }
+            }
         }
         if kinds.curved + kinds.fixed > 0 {
             // A body that had no proxy, and still has none, changes nothing for the search of straight bodies.

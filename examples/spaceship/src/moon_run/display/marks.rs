@@ -55,6 +55,14 @@ pub fn draw(pen: &mut Pen, outlook: &Outlook, level: &Level, run: &Run, still_ro
             colour,
         );
     }
+    if let (Some(LastMoment::In(wait)), Some(path)) = (outlook.last_moment, &outlook.path) {
+        pen.bar(
+            path.position_at(wait),
+            path.velocity_at(wait),
+            "brake",
+            theme::CAUTION,
+        );
+    }
     if let Some(frozen) = outlook.frozen.filter(|_| still_rocks) {
         let stop = ship.position_at(frozen.time);
         pen.line(ship.position.into(), stop.into(), 2.0, theme::VIOLET);

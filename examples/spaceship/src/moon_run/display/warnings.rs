@@ -1,6 +1,7 @@
 //! The warning line under the gauges, and the line that says what would be predicted if the rocks stood still.
 
 use bevy_egui::egui::{self, Color32, Label, RichText};
+use collision_predict::prelude::LastMoment;
 
 use super::marks::landing_colour;
 use crate::moon_run::simulation::level::{Level, StationSpec};
@@ -12,7 +13,7 @@ use crate::ui::theme;
 /// Below this share of the tank, the player is told where fuel comes from.
 pub const LOW_FUEL: f32 = 0.25;
 /// The call to brake comes this many seconds before it is needed.
-const REACTION_TIME: f32 = 1.0;
+const REACTION_TIME: f32 = 0.5;
 
 /// Shows the most urgent warning. The line takes its space even with no warning, so that the playfield does not jump.
 pub fn show(
@@ -69,15 +70,20 @@ fn most_urgent(outlook: &Outlook, level: &Level, run: &Run) -> Option<(String, C
             touchdown.closing_speed,
             level.moon.safe_speed,
         );
-        let stopping_time = speed / level.ship.thrust;
+        let wait = match outlook.last_moment {
+            Some(LastMoment::In(wait)) => wait,
+            _ => 0.0,
+        };
         return Some(if speed <= limit {
             (
                 format!("Touchdown in {time:.1} s at {speed:.0}"),
                 theme::SAFE,
             )
-        } else if time > stopping_time + REACTION_TIME {
+        } else if wait > REACTION_TIME {
             (
-                format!("Touchdown in {time:.1} s at {speed:.0}, over the limit of {limit:.0}"),
+                format!(
+                    "Brake within {wait:.1} s. Touchdown at {speed:.0}, over the limit of {limit:.0}"
+                ),
                 theme::CAUTION,
             )
         } else {

@@ -39,6 +39,16 @@ pub fn touchdown(forecast: &Forecast, probe: Probe) -> Option<Impact> {
     hits.first().map(|hit| hit.impact)
 }
 
+/// How long a probe can wait before it must brake with this much `thrust`, to stop just above the moon or its pad.
+pub fn last_moment(forecast: &Forecast, probe: Probe, thrust: f32) -> Option<LastMoment> {
+    forecast
+        .last_moment_of(
+            &probe.with_layers(layers::LANDER),
+            &Burns::new().brake_and_hold(thrust),
+        )
+        .ok()
+}
+
 fn place_moon(mut commands: Commands, level: Res<Level>, moons: Query<Entity, With<Moon>>) {
     let shape = (
         BoundingCircle2d::new(level.moon.radius),

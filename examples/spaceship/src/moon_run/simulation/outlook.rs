@@ -49,6 +49,8 @@ pub struct Outlook {
     pub lead: Option<Vec2>,
     /// How the ship meets the moon, after any burn that is being planned.
     pub touchdown: Option<Impact>,
+    /// How long the ship can wait before it must brake, if it would land too hard.
+    pub last_moment: Option<LastMoment>,
     /// The burn that is being planned.
     pub preview: Option<Preview>,
     /// What the ship would hit first if every rock stood still.
@@ -102,6 +104,13 @@ fn look(
         encounter(rock, impact.time, impact.point)
     });
 
+    let touchdown = match &preview {
+        Some(preview) => preview.touchdown,
+        None => moon::touchdown(&forecast, adrift.clone()).filter(is_reached),
+    };
+    let is_too_hard =
+        touchdown.is_some_and(|it| it.closing_speed > level.moon.safe_speed) && preview.is_none();
+
     *outlook = Outlook {
         ship,
         path: forecast.path(&adrift).ok(),
@@ -117,10 +126,10 @@ fn look(
         lead: turret::aim(&forecast, ship, threats, &shots, &walls)
             .filter(|_| run.shots(&level) > 0)
             .map(|(_, aim)| aim.point),
-        touchdown: match &preview {
-            Some(preview) => preview.touchdown,
-            None => moon::touchdown(&forecast, adrift).filter(is_reached),
-        },
+        touchdown,
+        last_moment: is_too_hard
+            .then(|| moon::last_moment(&forecast, adrift, level.ship.thrust))
+            .flatten(),
         frozen: frozen.min_by(|one, other| one.time.total_cmp(&other.time)),
         preview,
     };

@@ -242,8 +242,9 @@ pub fn lay_out(
     }
 }
 
-fn is_town(arena: Res<Arena>) -> bool {
-    arena.layout == Layout::Town
+/// Bevy asks this in every scene, and only Swarm has an arena.
+fn is_town(arena: Option<Res<Arena>>) -> bool {
+    arena.is_some_and(|arena| arena.layout == Layout::Town)
 }
 
 /// Sends every body to where the player has clicked.

@@ -107,7 +107,13 @@ impl Screen<'_, '_> {
 
     fn pages(&mut self, ui: &mut egui::Ui, has_room: bool) {
         let working = match self.outlook.selected {
-            Some(moon) if has_room => format!("Working for moon {}", moon.index + 1),
+            Some(moon) if has_room => format!(
+                "Working for {}",
+                self.flight
+                    .now()
+                    .name_of(moon.index)
+                    .replace("Moon ", "moon ")
+            ),
             _ => "Working".to_owned(),
         };
         // The set-up is a page only in a window too small to give it a panel of its own.

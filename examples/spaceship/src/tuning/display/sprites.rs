@@ -28,8 +28,8 @@ pub const LEAST_MOON_POINTS: f64 = 4.0;
 
 const MOON_TINTS: [Color; 3] = [
     Color::WHITE,
+    Color::srgb(0.62, 0.82, 1.0),
     Color::srgb(1.0, 0.82, 0.68),
-    Color::srgb(0.74, 0.88, 1.0),
 ];
 /// The colour that fills the shape of a ship that is not a circle.
 const PLATING: Color = Color::srgb(0.16, 0.24, 0.4);

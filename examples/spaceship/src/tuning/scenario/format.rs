@@ -4,7 +4,9 @@ use collision_predict::prelude::*;
 use serde::Deserialize;
 use serde_path_to_error::Segment;
 
-use super::values::{Horizon, Number, Pair, ShapeName, Share, Size, TouchingRule};
+use super::values::{
+    Bounds, Horizon, Label, Number, Pair, ShapeName, Share, Size, Speed, TouchingRule,
+};
 use super::{MoonSpec, Scenario, Solid};
 
 /// The curve horizon, in seconds, of a file that gives none. Formats 1 and 2 have no such key, and always mean this value.
@@ -33,6 +35,7 @@ pub fn parse(text: &str) -> Result<Scenario, String> {
     let moon = |moon: &Moon| MoonSpec {
         solid: moon.solid(),
         gravity: moon.gravity.0,
+        name: moon.name.0,
     };
     Ok(Scenario {
         ship: ship.solid(),
@@ -46,6 +49,8 @@ pub fn parse(text: &str) -> Result<Scenario, String> {
             .curve_horizon
             .map_or(USUAL_CURVE_HORIZON, |it| it.0),
         integration_step: prediction.integration_step.0,
+        wrap: file.wrap.map(|it| it.0),
+        speed: file.speed.map_or(1.0, |it| it.0),
     })
 }
 
@@ -75,10 +80,18 @@ pub fn print(scenario: &Scenario) -> String {
         ..
     } = scenario;
     let touching = TouchingRule(scenario.touching).name();
+    let speed = match scenario.speed {
+        1.0 => String::new(),
+        speed => format!("speed = {speed:?}\n"),
+    };
     let mut text = format!(
-        "format = {FORMAT}\n\n[prediction]\nhorizon = {horizon:?}\ntouching = {touching:?}\n\
+        "format = {FORMAT}\n{speed}\n[prediction]\nhorizon = {horizon:?}\ntouching = {touching:?}\n\
          curve_horizon = {curve_horizon:?}\nintegration_step = {integration_step:?}\n"
     );
+    if let Some(bounds) = scenario.wrap {
+        let [min, max] = [bounds.min, bounds.max].map(|corner| corner.to_array());
+        text += &format!("\n[wrap]\nmin = {min:?}\nmax = {max:?}\n");
+    }
     text += &table("[ship]", &scenario.ship);
     text += &format!("thrust = {:?}\ndrag = {drag:?}\n", thrust.to_array());
     if let Some(bounciness) = scenario.bounciness {
@@ -86,6 +99,9 @@ pub fn print(scenario: &Scenario) -> String {
     }
     for moon in &scenario.moons {
         text += &format!("{}gravity = {:?}\n", table("[[moon]]", moon), moon.gravity);
+        if !moon.name.is_empty() {
+            text += &format!("name = {}\n", toml::Value::from(moon.name.as_str()));
+        }
     }
     text
 }
@@ -150,8 +166,10 @@ struct Header {
 #[serde(deny_unknown_fields)]
 struct File {
     format: Option<i64>,
+    speed: Option<Speed>,
     #[serde(default)]
     prediction: Prediction,
+    wrap: Option<Bounds>,
     ship: Ship,
     #[serde(default, deserialize_with = "super::values::moon_tables")]
     moon: Vec<Moon>,
@@ -213,4 +231,6 @@ solid_table!(Moon, "a [[moon]] table", {
     velocity: Pair,
     #[serde(default)]
     gravity: Size,
+    #[serde(default)]
+    name: Label,
 });

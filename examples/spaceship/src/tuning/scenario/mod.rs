@@ -17,6 +17,9 @@ pub use self::presets::PRESETS;
 pub use self::solid::{Outline, Shape, Solid};
 use crate::storage;
 
+/// The time scales that a flight may have. The fastest flies to the Moon in a quarter of a second.
+pub const SPEEDS: std::ops::RangeInclusive<f32> = 0.05..=1e6;
+
 const SHIP_LAYER: u32 = 1 << 0;
 const MOON_LAYER: u32 = 1 << 1;
 /// The ship collides only with moons.
@@ -45,6 +48,10 @@ pub struct Scenario {
     pub curve_horizon: f32,
     /// The ship moves as it would in a game with steps of this many seconds. Zero gives the true curve.
     pub integration_step: f32,
+    /// The bounds of a world that wraps round. Both of its sides are longer than zero.
+    pub wrap: Option<Rect>,
+    /// The time scale at which it opens.
+    pub speed: f32,
 }
 
 /// One moon of a scenario.
@@ -55,7 +62,12 @@ pub struct MoonSpec {
     pub solid: Solid,
     /// The acceleration of gravity at the moon's bounding circle.
     pub gravity: f32,
+    /// What it is called, or nothing if it goes by its number.
+    pub name: MoonName,
 }
+
+/// The name of a moon, which is short enough for a label.
+pub type MoonName = arrayvec::ArrayString<24>;
 
 impl MoonSpec {
     /// The component that describes the moon's gravity to the plugin, if the moon has any gravity.
@@ -76,6 +88,7 @@ impl From<Body> for MoonSpec {
         Self {
             solid: body.into(),
             gravity: 0.0,
+            name: MoonName::new(),
         }
     }
 }
@@ -102,9 +115,33 @@ impl Scenario {
         std::iter::once((None, self.ship)).chain(moons)
     }
 
-    /// Whether the ship may leave its straight line, because a force acts on it or because it bounces.
+    /// What the moon with this `index` is called.
+    pub fn name_of(&self, index: usize) -> String {
+        match self.moons.get(index).filter(|moon| !moon.name.is_empty()) {
+            Some(moon) => moon.name.to_string(),
+            None => format!("Moon {}", index + 1),
+        }
+    }
+
+    /// The same `solid` inside the bounds of a world that wraps.
+    pub fn wrapped(&self, mut solid: Solid) -> Solid {
+        if let Some(bounds) = self.wrap.filter(|bounds| !bounds.contains(solid.position)) {
+            solid.position = bounds.min + (solid.position - bounds.min).rem_euclid(bounds.size());
+        }
+        solid
+    }
+
+    /// The image of a `solid` that is nearest to a `point`, in a world that wraps.
+    pub fn nearest_image(&self, mut solid: Solid, point: Vec2) -> Solid {
+        if let Some(size) = self.wrap.map(|bounds| bounds.size()) {
+            solid.body.position += ((point - solid.body.position) / size).round() * size;
+        }
+        solid
+    }
+
+    /// Whether the ship may leave its straight line, because a force acts on it, because it bounces or because the world wraps.
     pub fn is_curved(&self) -> bool {
-        self.has_forces() || self.bounciness.is_some()
+        self.has_forces() || self.bounciness.is_some() || self.wrap.is_some()
     }
 
     /// Whether gravity, thrust or drag acts on the ship.
@@ -130,7 +167,9 @@ impl Scenario {
 
     /// The settings that the plugin needs for this scenario.
     pub fn settings(&self) -> PredictionSettings {
+        let Rect { min, max } = self.wrap.unwrap_or_default();
         PredictionSettings::default()
+            .with_wrap(min.extend(0.0), max.extend(0.0))
             .with_horizon(self.horizon)
             .with_touching(self.touching)
             .with_curve_horizon(self.curve_horizon)

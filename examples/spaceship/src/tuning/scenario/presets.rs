@@ -26,7 +26,7 @@ macro_rules! preset {
 }
 
 /// The files in `assets/scenarios`.
-pub static PRESETS: LazyLock<[Preset; 12]> = LazyLock::new(|| {
+pub static PRESETS: LazyLock<[Preset; 14]> = LazyLock::new(|| {
     [
         preset!("Head-on", "head-on.toml"),
         preset!("Exact graze", "exact-graze.toml"),
@@ -40,5 +40,7 @@ pub static PRESETS: LazyLock<[Preset; 12]> = LazyLock::new(|| {
         preset!("Long ship", "long-ship.toml"),
         preset!("Bank shot", "bank-shot.toml"),
         preset!("Bumpy landing", "bumpy-landing.toml"),
+        preset!("Wrap round", "wrap-round.toml"),
+        preset!("Earth and Moon", "earth-and-moon.toml"),
     ]
 });

@@ -14,6 +14,14 @@ pub fn write(scenario: &Scenario) -> String {
         f32::INFINITY => "f32::INFINITY".to_owned(),
         seconds => format!("{seconds:?}"),
     };
+    let corner = |Vec2 { x, y }: Vec2| format!("Vec3::new({x:?}, {y:?}, 0.0)");
+    let wrap = scenario.wrap.map(|bounds| {
+        format!(
+            "\n        .with_wrap({}, {})",
+            corner(bounds.min),
+            corner(bounds.max)
+        )
+    });
     let moons = scenario.moons.iter().map(|spec| {
         let components = lines(moon(spec), 12);
         format!("        commands.spawn((\n{components}        )).id(),\n")
@@ -25,6 +33,7 @@ pub fn write(scenario: &Scenario) -> String {
         .replace("$TOUCHING", &format!("{:?}", scenario.touching))
         .replace("$CURVE_HORIZON", &seconds(scenario.curve_horizon))
         .replace("$STEP", &format!("{:?}", scenario.integration_step))
+        .replace("$WRAP", &wrap.unwrap_or_default())
 }
 
 fn ship(scenario: &Scenario) -> Vec<String> {

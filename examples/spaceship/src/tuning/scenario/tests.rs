@@ -1,6 +1,6 @@
 //! Tests of the scenario file format, the shapes and the presets.
 
-use bevy::math::Vec2;
+use bevy::math::{Rect, Vec2};
 
 use super::format::{parse, print};
 use super::*;
@@ -21,6 +21,8 @@ fn the_least_file_loads_with_defaults() {
         touching: Touching::Collides,
         curve_horizon: 60.0,
         integration_step: 0.0,
+        wrap: None,
+        speed: 1.0,
     };
     assert_eq!(parse(LEAST), Ok(expected));
 }
@@ -150,6 +152,7 @@ fn a_saved_scenario_reads_back_the_same() {
                 .map(|_| MoonSpec {
                     solid: body(),
                     gravity: body().radius,
+                    name: MoonName::from("\"Io\" \\ é").unwrap(),
                 })
                 .collect(),
             horizon,
@@ -157,6 +160,8 @@ fn a_saved_scenario_reads_back_the_same() {
             bounciness: Some(body().radius.fract()).filter(|&share| share > 0.0),
             curve_horizon: body().radius,
             integration_step: body().radius,
+            wrap: (count > 0).then_some(Rect::new(-0.1, 3.0, 7e20, 4.5)),
+            speed: 1.0 + count as f32 / 7.0,
             touching,
         };
         let text = print(&scenario);
@@ -168,6 +173,21 @@ fn a_saved_scenario_reads_back_the_same() {
 #[test]
 fn each_mistake_names_its_key_and_cause() {
     let cases = [
+        (
+            "[ship]",
+            "speed = 0\n[ship]",
+            "line 1: speed: must be from 0.05 to 1000000, but is 0.0",
+        ),
+        (
+            "[ship]",
+            "[wrap]\nmin = [0, 5]\nmax = [9, 5]\n[ship]",
+            "wrap: max must be above min in both x and y",
+        ),
+        (
+            "radius = 30",
+            "radius = 30\nname = 3",
+            "line 9: moon.name (moon 1): must be one line of text, in quotes",
+        ),
         (
             "radius = 20",
             "raduis = 20",
@@ -275,6 +295,8 @@ fn each_preset_shows_what_its_name_says() {
             "Misses by 42.4",
             "Bounces in 2.8 s",
             "Bounces in 4.2 s",
+            "Collision in 3.6 s",
+            "Collision in 2 d 12 h",
         ]
     );
 }

@@ -1,13 +1,13 @@
 //! The kinds of value in a scenario file. Each is validated while it is deserialized, so that its error
 //! comes with a line and a key.
 
-use bevy::math::Vec2;
+use bevy::math::{Rect, Vec2};
 use collision_predict::prelude::*;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use toml::Value;
 
-use super::Shape;
+use super::{MoonName, SPEEDS, Shape};
 
 /// Two finite numbers.
 #[derive(Clone, Copy, Deserialize, Default)]
@@ -83,6 +83,73 @@ impl TryFrom<Value> for Share {
             share @ 0.0..=1.0 => Ok(Self(share as f32)),
             other => Err(format!("must be a share from 0 to 1, but is {other:?}")),
         }
+    }
+}
+
+/// A time scale.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "Value")]
+pub struct Speed(pub f32);
+
+impl TryFrom<Value> for Speed {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        match number(&value)? as f32 {
+            speed if SPEEDS.contains(&speed) => Ok(Self(speed)),
+            other => Err(format!(
+                "must be from {} to {}, but is {other:?}",
+                SPEEDS.start(),
+                SPEEDS.end()
+            )),
+        }
+    }
+}
+
+/// The bounds of a world that wraps.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "Corners")]
+pub struct Bounds(pub Rect);
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [wrap] table")]
+struct Corners {
+    min: Pair,
+    max: Pair,
+}
+
+impl TryFrom<Corners> for Bounds {
+    type Error = String;
+
+    fn try_from(
+        Corners {
+            min: Pair(min),
+            max: Pair(max),
+        }: Corners,
+    ) -> Result<Self, String> {
+        match min.cmplt(max).all() && (max - min).is_finite() {
+            true => Ok(Self(Rect { min, max })),
+            false => Err("max must be above min in both x and y, by at most 3.4e38".to_owned()),
+        }
+    }
+}
+
+/// The name of a moon.
+#[derive(Clone, Copy, Deserialize, Default)]
+#[serde(try_from = "Value")]
+pub struct Label(pub MoonName);
+
+impl TryFrom<Value> for Label {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        let text = value
+            .as_str()
+            .filter(|text| !text.contains(char::is_control))
+            .ok_or("must be one line of text, in quotes")?;
+        let name = MoonName::from(text.trim())
+            .map_err(|_| format!("must be at most {} bytes long", MoonName::new().capacity()))?;
+        Ok(Self(name))
     }
 }
 

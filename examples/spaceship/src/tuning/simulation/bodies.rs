@@ -67,8 +67,7 @@ fn match_moon_count(mut commands: Commands, flight: Res<Flight>, moons: Query<(E
         }
     }
     for index in moons.iter().len()..wanted {
-        let name = Name::new(format!("Moon {}", index + 1));
-        commands.spawn((Moon(index), name, DespawnOnExit(Scene::Tuning)));
+        commands.spawn((Moon(index), DespawnOnExit(Scene::Tuning)));
     }
 }
 
@@ -87,7 +86,11 @@ fn mirror_flight(
         let margin = NearMissMargin((NEAR_MISS_RADII * scenario.ship.radius).min(f32::MAX));
         scenario.describe_ship(world.entity_mut(ship).insert(margin));
         for (entity, index) in moons {
-            scenario.moons[index].describe(&mut world.entity_mut(entity));
+            let (mut entity, name) = (world.entity_mut(entity), Name::new(scenario.name_of(index)));
+            if entity.get() != Some(&name) {
+                entity.insert(name);
+            }
+            scenario.moons[index].describe(&mut entity);
         }
     });
 }

@@ -175,7 +175,8 @@ impl Course {
     /// The ship after a crash: just clear of the moon, moving with the ground there, and no longer spinning.
     fn resting_after(&self, crash: Crash) -> Solid {
         let Scenario { ship, moons, .. } = self.at_crash(crash);
-        let (moon, Impact { point, normal, .. }) = (moons[crash.moon], crash.impact);
+        let Impact { point, normal, .. } = crash.impact;
+        let moon = self.set_up.nearest_image(moons[crash.moon].solid, point);
         let position = ship.position - normal * (LIFT * ship.radius + LIFT * moon.radius);
         let ground = match moon.is_round() {
             true => moon.velocity,
@@ -200,7 +201,7 @@ impl Course {
 
     fn with_ship(&self, clock: f64, ship: Solid) -> Scenario {
         let at_clock = |&moon: &MoonSpec| MoonSpec {
-            solid: moved(moon.solid, clock),
+            solid: self.set_up.wrapped(moved(moon.solid, clock)),
             ..moon
         };
         Scenario {

@@ -12,11 +12,13 @@ use super::verdict::{assess_all, most_urgent};
 use crate::tuning::{Scenario, Solid};
 
 /// The acceleration of the engine while an arrow key is held.
-const ACCELERATION: f32 = 80.0;
+pub const ACCELERATION: f32 = 80.0;
+/// While the engine burns, time runs at most this fast. Under a time warp, one tap of a key would throw the ship out of sight.
+const FASTEST_BURN: f32 = 20.0;
 /// Time advances in whole multiples of this many seconds. Because it is a power of two, a scenario in whole numbers moves
 /// without rounding, so an exact graze stays exact all the way.
 pub const TICK: f64 = 1.0 / 1024.0;
-/// How many seconds the Step button advances.
+/// How many seconds the Step button advances, times any time warp that the scenario has.
 const STEP: f64 = 0.125;
 /// How many seconds the timeline shows when nothing lies ahead.
 const IDLE_SPAN: f64 = 5.0;
@@ -118,11 +120,11 @@ impl Flight {
     /// A paused flight, with the most urgent moon selected.
     pub fn new(scenario: Scenario) -> Self {
         Self {
+            time_scale: scenario.speed,
             state: State::new(scenario, PredictionSettings::default().max_predictions),
             history: History::default(),
             owed: 0.0,
             playing: false,
-            time_scale: 1.0,
             stick: Vec2::ZERO,
             wants_framing: true,
         }
@@ -231,7 +233,7 @@ impl Flight {
     pub fn step(&mut self) {
         self.pause();
         if self.crash().is_none() {
-            self.owed += STEP;
+            self.owed += STEP * f64::from(self.set_up().speed.max(1.0));
         }
     }
 
@@ -257,7 +259,12 @@ impl Flight {
     /// Flies for one frame, or up to the first contact. Returns the crash if there was one.
     pub fn advance(&mut self, real_seconds: f32) -> Option<Crash> {
         if self.playing {
-            self.owed += f64::from(real_seconds * self.time_scale);
+            let most = if self.stick == Vec2::ZERO {
+                f32::INFINITY
+            } else {
+                FASTEST_BURN
+            };
+            self.owed += f64::from(real_seconds * self.time_scale.min(most));
         }
         let seconds = (self.owed / TICK).floor() * TICK;
         if seconds <= 0.0 {
@@ -287,6 +294,9 @@ impl Flight {
     /// Starts over with another scenario.
     pub fn load(&mut self, scenario: Scenario) {
         self.record();
+        if scenario.speed != self.set_up().speed {
+            self.time_scale = scenario.speed;
+        }
         self.state = State::new(scenario, self.state.max_predictions);
         self.stop();
         self.wants_framing = true;
@@ -386,8 +396,11 @@ impl Flight {
     }
 
     fn travel(&mut self, step: fn(&mut History<State>, &mut State, usize)) {
-        let weight = self.course().size();
+        let (weight, speed) = (self.course().size(), self.set_up().speed);
         step(&mut self.history, &mut self.state, weight);
+        if self.set_up().speed != speed {
+            self.time_scale = self.set_up().speed;
+        }
         self.stop();
     }
 

@@ -69,7 +69,13 @@ impl Leg {
     /// Asks the plugin for the path and the passes, and ends the leg at the last time for which they can be trusted.
     fn foresee(&mut self, scenario: &Scenario) -> Vec<Pass> {
         let wanted = (self.end - self.start) as f32;
-        let Ok(Foresight { path, passes, .. }) = Foresight::new(scenario, wanted.min(USUAL_SPAN))
+        // Each new leg starts from rounded numbers, so a scenario that looks far ahead is flown in legs that long.
+        let longest = if scenario.curve_horizon.is_finite() {
+            scenario.curve_horizon.max(USUAL_SPAN)
+        } else {
+            USUAL_SPAN
+        };
+        let Ok(Foresight { path, passes, .. }) = Foresight::new(scenario, wanted.min(longest))
         else {
             self.end = self.start;
             return Vec::new();
@@ -79,7 +85,13 @@ impl Leg {
             .zip(&scenario.moons)
             .filter_map(|(pass, moon)| {
                 let overlap = pass.0.filter(|impact| impact.time == 0.0)?;
-                Some(next_look(&path, moon.body, overlap))
+                Some(next_look(
+                    &path,
+                    scenario
+                        .nearest_image(moon.solid, scenario.ship.position)
+                        .body,
+                    overlap,
+                ))
             });
         let known = overlaps
             .filter(|_| scenario.bounciness.is_none())

@@ -5,7 +5,7 @@ use collision_predict::prelude::*;
 
 use super::TuningSystems;
 use super::bodies::{Moon, Ship};
-use super::flight::Flight;
+use super::flight::{ACCELERATION, Flight};
 use super::foresight::{Doubt, SHORTEST_SPAN, gaps};
 use super::leg::{along, moved};
 use super::verdict::{Assessment, Verdict, assess_with_path, most_urgent};
@@ -26,8 +26,11 @@ pub struct Outlook {
     pub urgent: Option<Assessment>,
     /// The moon that the panels show.
     pub selected: Option<Assessment>,
-    /// Points along the ship's path, as far as its crash, or a little past its bounces. Empty if the path is straight.
-    pub path: Vec<Vec2>,
+    /// Points along the ship's path, as far as its crash, or a little past its bounces. There is a strip of them for each lap of a
+    /// world that wraps, and none if the path is straight.
+    pub path: Vec<Vec<Vec2>>,
+    /// How long the ship can wait before it must brake with its engine, if a collision is coming.
+    pub last_moment: Option<LastMoment>,
     /// The moment that the predictions were made from. After a crash, that is the start of the leg that ended in the crash.
     origin: Option<Origin>,
     /// Whether the plugin stopped at its limit on predictions, so that any collision may be missing.
@@ -66,7 +69,18 @@ impl Outlook {
         times: impl IntoIterator<Item = f64>,
     ) -> Vec<[f64; 2]> {
         let moon = flight.set_up().moons[index].solid;
-        let pair = |time| Some((time, [self.ship_at(flight, time)?, moved(moon, time)]));
+        let pair = |time| {
+            let ship = self.ship_at(flight, time)?;
+            Some((
+                time,
+                [
+                    ship,
+                    flight
+                        .set_up()
+                        .nearest_image(moved(moon, time), ship.position),
+                ],
+            ))
+        };
         let (times, pairs): (Vec<_>, Vec<_>) = times.into_iter().filter_map(pair).unzip();
         let points = times.into_iter().zip(gaps(&pairs)).map(<[f64; 2]>::from);
         points.filter(|[_, gap]| gap.is_finite()).collect()
@@ -94,6 +108,7 @@ impl Outlook {
 fn read_predictions(
     mut collisions: MessageReader<PredictedCollision>,
     predictions: Res<Predictions>,
+    forecast: Forecast,
     flight: Res<Flight>,
     ship: Single<Entity, With<Ship>>,
     moons: Query<&Moon>,
@@ -131,6 +146,10 @@ fn read_predictions(
     if scenario.bounciness.is_some() && end.is_finite() {
         end = end.max((flight.span() - flight.clock()) as f32);
     }
+    if scenario.wrap.is_some() && end.is_infinite() {
+        // A minute of laps would fill the screen.
+        end = (flight.span() - flight.clock()) as f32;
+    }
     if let Some(crash) = flight.crash() {
         // At the moment of contact there is nothing left to work out, so the hit is shown as it was
         // predicted when its leg began.
@@ -151,14 +170,22 @@ fn read_predictions(
     }
     let selected = flight.selected().map(|(index, _)| moons[index]);
     moons.sort_by(Assessment::soonest_first);
+    let urgent = most_urgent(moons.iter().copied());
+    let is_coming = urgent.is_some_and(|moon| moon.verdict() == Verdict::Collision);
+    let last_moment = || {
+        forecast
+            .last_moment(*ship, &Burns::new().brake_and_hold(ACCELERATION))
+            .ok()
+    };
     *outlook = Outlook {
-        urgent: most_urgent(moons.iter().copied()),
+        urgent,
+        last_moment: is_coming.then(last_moment).flatten(),
         moons,
         selected,
         path: origin
             .curve
             .iter()
-            .flat_map(|path| path.points_until(end))
+            .flat_map(|path| path.strips_until(end))
             .collect(),
         origin: Some(origin),
         is_truncated,

@@ -66,6 +66,8 @@ pub struct Assessment {
     pub is_curved: bool,
     /// Whether gravity, thrust or drag acts on the ship.
     pub has_forces: bool,
+    /// Whether the world wraps round.
+    pub wraps: bool,
     /// How it meets the moon, if it bounces.
     pub rebounds: Option<Rebounds>,
     /// For how many seconds the pair was followed. Circles on straight lines are followed for ever.
@@ -100,6 +102,7 @@ impl Assessment {
             hit_since: None,
             is_curved: false,
             has_forces: false,
+            wraps: false,
             rebounds: None,
             span: f32::INFINITY,
             is_open: false,
@@ -375,6 +378,7 @@ pub fn assess_with_path(scenario: &Scenario) -> (Vec<Assessment>, Option<Predict
         .map(|moon| Assessment {
             is_curved,
             has_forces: scenario.has_forces(),
+            wraps: scenario.wrap.is_some(),
             ..moon
         })
         .collect();

@@ -31,6 +31,9 @@ impl Working {
         let mut working = Self::straight(&assessment.as_worked(), decimals);
         let reason = match (assessment.is_curved, assessment.has_shapes()) {
             (false, false) => return working,
+            (true, false) if assessment.wraps && !assessment.has_forces => {
+                "a world that does not wrap. On the true path"
+            }
             (true, false) if !assessment.has_forces => {
                 "a ship that does not bounce. On the true path"
             }

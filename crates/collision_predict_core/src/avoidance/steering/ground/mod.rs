@@ -154,7 +154,7 @@ impl<V: PredictionVector> GroundCrowd<V> {
             },
             tick,
         );
-        group.arrange(scene.workers(), tick);
+        group.arrange(scene.workers(), &Default::default(), tick);
 
         let mut ground = Ground::new(scene, lookout, walls.plane, tick);
         for ((_, agent), &(walls, footing)) in group.crafts.iter().zip(&crafts) {

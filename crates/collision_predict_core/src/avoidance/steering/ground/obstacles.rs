@@ -8,13 +8,13 @@ use smallvec::SmallVec;
 use super::stature::Footing;
 use super::tiles::Tiles;
 use crate::avoidance::steering::agent::Agent;
-use crate::avoidance::steering::demands::{Demands, Dodged};
+use crate::avoidance::steering::demands::{Demands, Dodged, ObstacleBuffers};
 use crate::avoidance::steering::flanks::{Oncoming, easiest};
 use crate::avoidance::steering::group::Setting;
 use crate::avoidance::steering::lookout::Lookout;
 use crate::avoidance::steering::members::{Craft, Member};
 use crate::avoidance::steering::obstacles::{
-    ObstacleBuffers, both_last, is_hit, keep_tightest_rules, stay_off_all, wish_to_dodge,
+    both_last, is_hit, keep_tightest_rules, stay_off_all, wish_to_dodge,
 };
 use crate::avoidance::steering::routes::{Plane, WallsOf, nearest_on};
 use crate::avoidance::tangents::nearnesses;
@@ -25,6 +25,9 @@ use crate::support::sort::sort_by_key;
 use crate::world::search::{Scene, Sight};
 use crate::world::store::BodyView;
 use crate::world::timeline::Timeline;
+
+/// A craft that is inside a wall looks this many times as far as usual for the way out.
+const BURIED_SIGHT: f64 = 16.0;
 
 /// The scene, as it is met by crafts on the ground.
 pub(super) struct Ground<'a, V: PredictionVector> {
@@ -61,7 +64,8 @@ impl<'a, V: PredictionVector> Ground<'a, V> {
         let (first, position, reach) = (
             self.barriers.len(),
             agent.position,
-            agent.radius + agent.wall_distance(),
+            (agent.radius + agent.wall_distance())
+                * if footing.is_buried { BURIED_SIGHT } else { 1.0 },
         );
         tiles.each_near(
             walls,
@@ -314,6 +318,19 @@ impl<V: PredictionVector> Setting<Vec2> for Ground<'_, V> {
                     velocity: DVec2::ZERO,
                 }
             }));
+        if footing.is_buried {
+            // It leaves by the nearest side, which it has behind it once it is out.
+            let nearest = buffers
+                .near
+                .drain(..)
+                .min_by(|one, other| one.level.total_cmp(&other.level));
+            buffers.near.extend(nearest.map(|it| Nearness {
+                normal: -it.normal,
+                gap: -it.level - agent.radius,
+                level: -it.level,
+                ..it
+            }));
+        }
         if self.lookout.has_movers() {
             self.avoid_movers(craft, footing, buffers, demands);
         }

@@ -91,6 +91,8 @@ pub(super) struct Footing {
     /// The height of the ground under it, if there is any, and the level of its storey.
     ground: Option<f64>,
     pub level: f64,
+    /// Whether its middle is inside a wall.
+    pub is_buried: bool,
 }
 
 impl Stature {
@@ -219,11 +221,14 @@ impl Stature {
             headroom: ((parts(head - lowest) - 0.25).ceil() as u32).max(PARTS as u32),
             floor: ground.is_none().then(|| parts(feet).round() as i64),
         };
+        let middle = walls.walls.plane.world(self.position, feet.midpoint(head));
         Footing {
             stature: self,
             gauge,
             ground,
             level: gauge.level_of(ground.unwrap_or(feet)),
+            is_buried: ground.is_some_and(|ground| ground > feet + LEVEL * unit)
+                && walls.clear_share(middle, Default::default(), LEVEL * unit) == 0.0,
         }
     }
 }

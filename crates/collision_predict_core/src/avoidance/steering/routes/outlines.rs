@@ -23,7 +23,7 @@ pub(crate) struct Footprint {
 /// The point of a segment that is nearest to the origin.
 pub(crate) fn nearest_on([from, to]: [DVec2; 2]) -> DVec2 {
     let way = to - from;
-    from + way * (-from.dot(way) / way.length_squared()).max(0.0).min(1.0)
+    from + way * (-from.dot(way) / way.length_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0)
 }
 
 impl Footprint {

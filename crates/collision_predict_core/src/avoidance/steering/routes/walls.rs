@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use bevy_math::{DMat3, DVec2, DVec3, Vec3Swizzles};
 
 use super::plane::{Plane, Square};
-use crate::geometry::{Body, PredictionVector, WideVector};
+use crate::geometry::{Body, PredictionVector, WideVector, Wrap};
 use crate::index::Filter;
 use crate::shape::{Aabb, Piece, Placed};
 use crate::solve::Budget;
@@ -13,7 +13,7 @@ use crate::support::id::{Id, IdMap};
 use crate::support::sort::sort_by_key;
 use crate::world::pairs;
 use crate::world::search::Scene;
-use crate::world::store::{BodyRecord, BodyView};
+use crate::world::store::{BodyRecord, BodyView, Placing};
 
 /// A wall, as it was when it was last written.
 struct Wall<V: PredictionVector> {
@@ -62,6 +62,9 @@ pub(crate) struct Walls<V: PredictionVector> {
     stamp: usize,
     /// The slots of those that are not in the scene's tree of scenery.
     loose: Vec<u32>,
+    /// The wrap of the world, and its laps to the copies next to it. They include zero.
+    wrap: Wrap,
+    laps: Vec<DVec3>,
     summary: OnceLock<Summary>,
 }
 
@@ -141,10 +144,36 @@ impl<V: PredictionVector> Walls<V> {
                     .filter(|&slot| !bodies.kind(slot).is_fixed() && as_wall(slot).is_some()),
             );
         });
+        if self.laps.is_empty() || self.wrap != bodies.wrap {
+            let reach = DVec3::splat(1.5) * bodies.wrap.period();
+            let laps = bodies
+                .wrap
+                .laps_between::<DVec3>([-reach, reach], usize::MAX)
+                .into_iter()
+                .flatten();
+            // A craft stays in its plane, so a lap that leads straight out of that plane is of no use to it.
+            self.laps = laps
+                .filter(|&lap| {
+                    lap == DVec3::ZERO || self.plane.local(lap).z.abs() < lap.length() / 2.0
+                })
+                .collect();
+            self.wrap = bodies.wrap;
+            changed.push([DVec2::NAN; 2]);
+        }
         if !changed.is_empty() {
             self.summary.take();
         }
         changed
+            .into_iter()
+            .flat_map(|shadow| self.images_of(shadow))
+            .collect()
+    }
+
+    /// The images of a rectangle of the plane.
+    fn images_of(&self, corners: [DVec2; 2]) -> impl Iterator<Item = [DVec2; 2]> {
+        self.laps
+            .iter()
+            .map(move |&lap| corners.map(|corner| corner + self.plane.local(lap).xy()))
     }
 
     fn summary(&self) -> &Summary {
@@ -155,16 +184,19 @@ impl<V: PredictionVector> Walls<V> {
                 ignored: Vec::new(),
             };
             for &Wall {
-                shadow: [low, high],
+                shadow,
                 pieces,
                 ignores,
                 ..
             } in self.all.values()
             {
-                if low.is_finite() && high.is_finite() {
+                for [low, high] in self
+                    .images_of(shadow)
+                    .filter(|[low, high]| low.is_finite() && high.is_finite())
+                {
                     summary.bounds = [summary.bounds[0].min(low), summary.bounds[1].max(high)];
                 }
-                summary.pieces += pieces;
+                summary.pieces += pieces * self.laps.len();
                 summary.ignored.extend(ignores);
             }
             summary
@@ -229,14 +261,33 @@ impl<'a, V: PredictionVector> WallsOf<'a, V> {
         square: Square,
         visit: &mut dyn FnMut(Piece) -> Result<(), E>,
     ) -> Result<(), E> {
+        self.walls
+            .laps
+            .iter()
+            .try_for_each(|&lap| self.each_piece_of_lap(square, lap, visit))
+    }
+
+    /// Like [`each_piece`](Self::each_piece), for the images of the walls in one `lap` of the world.
+    fn each_piece_of_lap<E>(
+        &self,
+        square: Square,
+        lap: DVec3,
+        visit: &mut dyn FnMut(Piece) -> Result<(), E>,
+    ) -> Result<(), E> {
         let (plane, mut slots) = (self.walls.plane, self.walls.loose.clone());
+        let square = Square {
+            centre: square.centre - plane.local(lap).xy(),
+            ..square
+        };
         self.scene
             .scenery
             .select(|aabb: Aabb| square.overlaps(plane.shadow(aabb)), &mut slots);
         let mut near: Vec<_> = slots
             .into_iter()
             .filter_map(|slot| self.get(slot))
-            .filter(|(_, wall)| square.overlaps(wall.shadow))
+            .filter(|(_, wall)| {
+                square.overlaps(wall.shadow) && (lap == DVec3::ZERO || wall.shadow[0].is_finite())
+            })
             .collect();
         sort_by_key(&mut near, |(body, _)| self.scene.bodies.rank(body.id));
         near.into_iter().try_for_each(|(body, _)| {
@@ -247,13 +298,22 @@ impl<'a, V: PredictionVector> WallsOf<'a, V> {
                     .overlaps([plane.local(centre + offset).xy(); 2])
             };
             body.figure().select(&is_near, &mut |piece| {
-                visit(piece.moved(centre, plane.turn))
+                visit(piece.moved(centre + lap, plane.turn))
             })
         })
     }
 
     /// The share of an `offset` that a ball of this `radius` can go from a `start`, before it meets a wall. Both are in the world.
     pub fn clear_share(&self, start: DVec3, offset: DVec3, radius: f64) -> f64 {
+        self.walls
+            .laps
+            .iter()
+            .map(|&lap| self.share_of_own_lap(start - lap, offset, radius))
+            .fold(1.0, f64::min)
+    }
+
+    /// Like [`clear_share`](Self::clear_share), for the walls themselves and not their images.
+    fn share_of_own_lap(&self, start: DVec3, offset: DVec3, radius: f64) -> f64 {
         let [position, velocity] = [start, offset].map(|it| V::narrow(V::Wide::from_3d(it)));
         let ball = Body::new(position, velocity, radius as f32);
         if !ball.is_valid() {
@@ -276,7 +336,10 @@ impl<'a, V: PredictionVector> WallsOf<'a, V> {
             },
             Budget::for_question(),
         );
-        let own = BodyView::new(&record, None, None, &self.scene.bodies);
+        let own = BodyView {
+            placing: Placing::Home,
+            ..BodyView::new(&record, None, None, &self.scene.bodies)
+        };
         let shares = slots
             .into_iter()
             .filter_map(|slot| self.get(slot))

@@ -4,7 +4,7 @@ use bevy_math::DVec3;
 use smallvec::SmallVec;
 
 use super::forces::{End, Slide};
-use crate::geometry::PredictionVector;
+use crate::geometry::{PredictionVector, WideVector};
 use crate::solve::CutShort;
 use crate::solve::impulses::Constraint;
 use crate::world::contacts::island::Target;
@@ -36,9 +36,9 @@ impl<V: PredictionVector> Slide<'_, '_, V> {
                 })?;
             if nearest.is_none_or(|(_, grown)| near.gap - start < grown) {
                 let surface = match facet.other {
-                    Target::Immovable(body) if !touch.is_steady => self.cast.velocity_of(
+                    Target::Immovable(body, lap) if !touch.is_steady => self.cast.velocity_of(
                         body,
-                        self.cast.point_of(facet.own, &near, time),
+                        self.cast.point_of(facet.own, &near, time) - lap.to_3d(),
                         time.next_down(),
                     ),
                     _ => end.surface,
@@ -107,11 +107,11 @@ impl<V: PredictionVector> Slide<'_, '_, V> {
                 let (row, time) = (self.rows[index], self.island.time + seconds);
                 if let (Some(touch), Some(end)) =
                     (self.touch(&row).filter(|touch| !touch.is_steady), row.end)
-                    && let Target::Immovable(body) = self.island.facets[touch.facet].other
+                    && let Target::Immovable(body, lap) = self.island.facets[touch.facet].other
                 {
                     let surface = self.cast.velocity_of(
                         body,
-                        touch.point + self.member(&row).mass.velocity * seconds,
+                        touch.point - lap.to_3d() + self.member(&row).mass.velocity * seconds,
                         time.next_down(),
                     );
                     self.rows[index].end = Some(End { surface, ..end });

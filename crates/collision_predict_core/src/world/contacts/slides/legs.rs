@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::forces::{Slide, SlideBuffers};
 use super::limits::SHORTEST_VEER;
 use crate::geometry::{PredictionVector, WideVector};
-use crate::motion::{Field, State};
+use crate::motion::{Course, Field, State};
 use crate::solve::{CutShort, Shelter};
 use crate::world::contacts::island::{Cast, Island};
 use crate::world::contacts::member::{Cover, INSTANT, Member, Phase, Support};
@@ -117,7 +117,7 @@ impl<V: PredictionVector> Slide<'_, '_, V> {
                 );
                 let sign = normal.dot(touch.constraint.normal).signum();
                 if may_be_kept && !touch.is_rebounding {
-                    let mut contact = island.contact(touch, touch.constraint.normal, 0.0);
+                    let mut contact = island.contact(cast, touch, touch.constraint.normal, 0.0);
                     contact.impact.exit_time = f32::INFINITY;
                     contacts.push((
                         if touch.members.0 == index {
@@ -153,7 +153,8 @@ impl<V: PredictionVector> Slide<'_, '_, V> {
             } else {
                 member.fly(&cast.field, until)?
             }
-            .min(member.end_by_drive(!supports.is_empty()));
+            .min(member.end_by_drive(!supports.is_empty()))
+            .min(member.thrust().1);
             if supports.is_empty() {
                 member.stride = None;
             }
@@ -189,8 +190,12 @@ impl<V: PredictionVector> Member<'_, V> {
             V::Wide::from_3d(self.position),
             V::Wide::from_3d(self.mass.velocity),
         );
+        let course = Course {
+            acceleration: self.course.acceleration + self.thrust().0,
+            ..self.course.clone()
+        };
         let (leg, end) = field
-            .next_leg(self.course, (self.time, state), until)
+            .next_leg(&course, (self.time, state), until)
             .ok_or(CutShort)?;
         self.set_leg(leg.delayed(self.time - self.start));
         Ok(end)

@@ -125,7 +125,7 @@ impl<V: PredictionVector> Slide<'_, '_, V> {
             .iter()
             .filter(|facet| Some(facet.touch) == row.touch)
         {
-            if let Target::Immovable(body) = facet.other {
+            if let Target::Immovable(body, _) = facet.other {
                 let end = self.cast.steadiness(body, time).1;
                 limit = limit.min(self.cast.lasts_until(body, end) - time);
                 if !touch.is_steady {

@@ -1,6 +1,6 @@
 //! The Ship, Moon and Prediction panels. They show and edit the values at the start of the flight, whatever the clock says.
 
-use bevy::math::{DVec2, Vec2};
+use bevy::math::{DVec2, Rect, Vec2};
 use bevy_egui::egui::{self, RichText};
 use collision_predict::prelude::*;
 use collision_predict_egui::{NumberField, body_editor, settings_editor};
@@ -9,7 +9,8 @@ use super::shape;
 use crate::graphics::camera::View;
 use crate::tuning::display::playfield::verdict_colour;
 use crate::tuning::simulation::outlook::Outlook;
-use crate::tuning::{Flight, MoonSpec};
+use crate::tuning::{Flight, MoonSpec, Scenario};
+use crate::ui::numbers::round_step;
 use crate::ui::theme;
 
 /// The radius of a new moon on the screen, in points.
@@ -74,7 +75,7 @@ pub fn moon(ui: &mut egui::Ui, flight: &mut Flight, outlook: &Outlook, view: &Vi
         theme::heading(ui, "Moon");
         if count > 1 {
             let menu = ui.menu_button(format!("{} of {count} ⏷", index + 1), |ui| {
-                moon_list(ui, index, outlook)
+                moon_list(ui, index, flight.now(), outlook)
             });
             chosen = menu.inner.flatten();
         }
@@ -130,7 +131,19 @@ pub fn moon_fields(ui: &mut egui::Ui, flight: &mut Flight, index: usize) {
 
 /// Shows the Prediction panel.
 pub fn prediction(ui: &mut egui::Ui, flight: &mut Flight) {
-    theme::heading(ui, "Prediction");
+    ui.horizontal(|ui| {
+        theme::heading(ui, "Prediction");
+        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+            let mut wraps = flight.set_up().wrap.is_some();
+            let switch = ui
+                .checkbox(&mut wraps, "The world wraps")
+                .on_hover_text("Whatever leaves by one side comes in by the other");
+            if switch.changed() {
+                flight.edit(|set_up| set_up.wrap = wraps.then(|| bounds_round(set_up)).flatten());
+                flight.wants_framing = true;
+            }
+        });
+    });
     let mut settings = flight.settings();
     settings_editor(ui, &mut settings);
     if settings != flight.settings() {
@@ -138,15 +151,38 @@ pub fn prediction(ui: &mut egui::Ui, flight: &mut Flight) {
     }
 }
 
+/// Round bounds that hold every body with room to spare, unless those would be too large for an `f32`.
+fn bounds_round(scenario: &Scenario) -> Option<Rect> {
+    let boxes = scenario
+        .solids()
+        .map(|(_, solid)| Rect::from_center_half_size(solid.position, Vec2::splat(solid.radius)));
+    let tight = boxes.reduce(|all, own| all.union(own))?;
+    let room = 0.15 * tight.size().max_element().max(1.0);
+    let (roomy, unit) = (
+        tight.inflate(room),
+        round_step(f64::from(room) / 10.0) as f32,
+    );
+    let bounds = Rect {
+        min: (roomy.min / unit).floor() * unit,
+        max: (roomy.max / unit).ceil() * unit,
+    };
+    (bounds.size().is_finite() && !bounds.is_empty()).then_some(bounds)
+}
+
 /// Lists every moon with its verdict, soonest first. Returns the index of the moon that was clicked.
-fn moon_list(ui: &mut egui::Ui, selected: usize, outlook: &Outlook) -> Option<usize> {
+fn moon_list(
+    ui: &mut egui::Ui,
+    selected: usize,
+    scenario: &Scenario,
+    outlook: &Outlook,
+) -> Option<usize> {
     let (height, mut chosen) = (ui.spacing().interact_size.y, None);
     let visible = (height + ui.spacing().item_spacing.y) * VISIBLE_MOONS;
     let list = egui::ScrollArea::vertical().max_height(visible);
     list.show_rows(ui, height, outlook.moons.len(), |ui, rows| {
         for moon in &outlook.moons[rows] {
             let verdict = RichText::new(moon.summary(1)).color(verdict_colour(moon.verdict()));
-            let name = format!("Moon {}:", moon.index + 1);
+            let name = format!("{}:", scenario.name_of(moon.index));
             let row = egui::Button::selectable(
                 moon.index == selected,
                 (name, verdict, egui::Atom::grow()),

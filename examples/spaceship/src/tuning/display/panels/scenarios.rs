@@ -62,7 +62,12 @@ impl ScenarioPanel {
 
     /// Shows the panel.
     pub fn show(&mut self, ui: &mut egui::Ui, flight: &mut Flight) {
-        theme::heading(ui, "Scenario");
+        ui.horizontal(|ui| {
+            theme::heading(ui, "Scenario");
+            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+                self.copy_button(ui, flight)
+            });
+        });
         ui.scope(|ui| self.presets(ui, flight));
         ui.horizontal(|ui| {
             let label = ui.label("File");
@@ -73,7 +78,14 @@ impl ScenarioPanel {
             }
         });
         ui.horizontal(|ui| self.file_buttons(ui, flight));
-        ui.horizontal(|ui| self.set_up_buttons(ui, flight));
+        if flight.clock() > 0.0 {
+            let adopt = half_button(ui, "Start from here").on_hover_text(
+                "Save, Copy and Reset use the start. This makes the present moment the start.",
+            );
+            if adopt.clicked() {
+                flight.start_from_here();
+            }
+        }
 
         let status = ui.scope(|ui| self.show_status(ui, flight)).response;
         if status.rect.height() > 0.0 && std::mem::take(&mut self.has_news) {
@@ -102,21 +114,13 @@ impl ScenarioPanel {
         }
     }
 
-    fn set_up_buttons(&mut self, ui: &mut egui::Ui, flight: &mut Flight) {
-        let copy = half_button(ui, "Copy as Rust").on_hover_text(
+    fn copy_button(&mut self, ui: &mut egui::Ui, flight: &Flight) {
+        let copy = ui.button("Copy as Rust").on_hover_text(
             "A whole Bevy program that spawns this set-up and prints its predictions",
         );
         if copy.clicked() {
             ui.ctx().copy_text(flight.set_up().to_rust());
             self.report(Status::Done("Copied. Paste it into a main.rs.".to_owned()));
-        }
-        if flight.clock() > 0.0 {
-            let adopt = half_button(ui, "Start from here").on_hover_text(
-                "Save, Copy and Reset use the start. This makes the present moment the start.",
-            );
-            if adopt.clicked() {
-                flight.start_from_here();
-            }
         }
     }
 

@@ -4,6 +4,7 @@ use bevy_egui::egui::{self, Button};
 use collision_predict_egui::NumberField;
 
 use crate::tuning::Flight;
+use crate::tuning::scenario::SPEEDS;
 use crate::tuning::simulation::flight::TICK;
 use crate::ui::theme;
 
@@ -49,13 +50,9 @@ pub fn show(ui: &mut egui::Ui, flight: &mut Flight) {
     ui.spacing_mut().slider_width = room.clamp(0.6 * narrowest, widest);
     scrubber(ui, flight);
     ui.label("Speed");
+    let pace = 0.01 * f64::from(flight.time_scale.max(1.0));
     let speed = NumberField::new("Time scale", &mut flight.time_scale);
-    ui.add(
-        speed
-            .with_range(0.05..=20.0)
-            .with_speed(0.01)
-            .with_unit("×"),
-    );
+    ui.add(speed.with_range(SPEEDS).with_speed(pace).with_unit("×"));
 }
 
 fn scrubber(ui: &mut egui::Ui, flight: &mut Flight) {

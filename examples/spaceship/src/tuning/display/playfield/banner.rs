@@ -1,11 +1,12 @@
 //! The verdict at the top of the playfield: a sign, a headline and a detail.
 
 use bevy_egui::egui::{self, Color32, Pos2, Rect, RichText, Shape, Stroke, vec2};
+use collision_predict::prelude::LastMoment;
 
 use crate::tuning::Flight;
 use crate::tuning::simulation::outlook::Outlook;
 use crate::tuning::simulation::verdict::{Assessment, Verdict};
-use crate::ui::numbers::fixed;
+use crate::ui::numbers::{fixed, seconds};
 use crate::ui::theme;
 
 const WIDTH: f32 = 420.0;
@@ -83,16 +84,31 @@ fn words(flight: &Flight, outlook: &Outlook) -> (Verdict, String, Vec<String>) {
         None if selected.verdict() == Verdict::Miss => selected,
         None => urgent,
     };
-    let mut details = vec![format!("Moon {}: {}", shown.index + 1, shown.detail(1))];
+    let mut details = vec![format!(
+        "{}: {}",
+        flight.now().name_of(shown.index),
+        shown.detail(1)
+    )];
     if shown.verdict() == Verdict::Hit {
         details[0] += ". Space replays.";
+    }
+    match outlook
+        .last_moment
+        .filter(|_| shown.verdict() == Verdict::Collision)
+    {
+        Some(LastMoment::In(time)) => details.push(format!(
+            "It can wait {} before it must brake.",
+            seconds(time, 1)
+        )),
+        Some(LastMoment::TooLate) => details.push("Braking cannot save it.".to_owned()),
+        _ => {}
     }
     details.extend(shown.disagreement(1));
     if shown.index != urgent.index && urgent.approach.clearance < shown.approach.clearance {
         let gap = fixed(urgent.approach.clearance, 1);
         details.push(format!(
-            "Moon {} is closer, with a gap of {gap}.",
-            urgent.index + 1
+            "{} is closer, with a gap of {gap}.",
+            flight.now().name_of(urgent.index)
         ));
     }
     (shown.verdict(), shown.headline(1), details)

@@ -51,7 +51,7 @@ fn point_ahead(flight: &Flight, outlook: &Outlook, mut distance: f64) -> DVec2 {
         let to_contact = contact.map_or(distance, |time| velocity.length() * f64::from(time));
         return point + velocity.normalize_or_zero() * distance.min(to_contact);
     }
-    for next in outlook.path.iter().map(|next| next.as_dvec2()) {
+    for next in outlook.path.iter().flatten().map(|next| next.as_dvec2()) {
         if point.distance(next) >= distance {
             return point.move_towards(next, distance);
         }
@@ -74,6 +74,9 @@ pub fn frame_flight(flight: &Flight, view: &mut View) {
     let curve = path.iter().flat_map(|path| path.points()).map(DVec2::from);
     for point in curve.take_while(|point| point.distance(middle) < reach) {
         (min, max) = (min.min(point), max.max(point));
+    }
+    if let Some(bounds) = flight.now().wrap {
+        (min, max) = (bounds.min.into(), bounds.max.into());
     }
     view.frame(min, max);
     // In a short playfield, move the scene down from under the banner.

@@ -3,9 +3,11 @@
 mod answers;
 mod banner;
 mod construction;
+mod edges;
 mod follow;
 mod grid;
 pub mod grip;
+
 mod names;
 mod start;
 mod true_path;
@@ -64,7 +66,11 @@ impl Playfield {
         let moved = ship.distance(std::mem::replace(&mut self.ship, ship));
         if std::mem::take(&mut flight.wants_framing) {
             follow::frame_flight(flight, view);
-        } else if moved > 0.0 && !response.dragged() && !response.drag_stopped() {
+        } else if moved > 0.0
+            && flight.now().wrap.is_none()
+            && !response.dragged()
+            && !response.drag_stopped()
+        {
             let seconds = ui.input(|input| input.stable_dt);
             follow::ship(flight, outlook, moved, seconds, view);
         }
@@ -86,6 +92,7 @@ impl Playfield {
         if self.has_grid {
             grid::draw(&mut pen);
         }
+        edges::draw(&pen, flight.now());
         start::draw(&mut pen, ui, flight);
         grip::draw_handles(&mut pen, flight);
         names::draw(&mut pen, flight, outlook);
@@ -95,6 +102,7 @@ impl Playfield {
             construction::draw(&mut pen, assessment, moon.position.into());
         }
         true_path::draw(&mut pen, flight, outlook);
+
         answers::draw(&mut pen, flight, answers);
         self.banner = Some(banner::show(ui, view.area, flight, outlook));
     }

@@ -51,7 +51,7 @@ pub fn draw(pen: &mut Pen, flight: &Flight, outlook: &Outlook) {
             continue;
         };
         let moon = at_least(pen, moon.body, LEAST_MOON_POINTS);
-        let name = || format!("Moon {}", assessment.index + 1);
+        let name = || scenario.name_of(assessment.index);
         if !pen.can_see(moon) {
             pointers += 1;
             if pointers <= MOST_POINTERS {

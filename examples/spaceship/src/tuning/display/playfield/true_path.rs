@@ -1,6 +1,7 @@
-//! Draws what really happens when the working does not hold: the ship's curved path, and the true time of impact.
+//! Draws what the working does not give: the ship's curved path, the true time of impact, and the last point at which to brake.
 
 use bevy::math::{DVec2, Vec2};
+use collision_predict::prelude::LastMoment;
 
 use super::verdict_colour;
 use crate::tuning::Flight;
@@ -37,11 +38,18 @@ pub fn draw(pen: &mut Pen, flight: &Flight, outlook: &Outlook) {
     let lines = || {
         outlook
             .path
-            .array_windows()
+            .iter()
+            .flat_map(|strip| strip.array_windows())
             .map(|ends: &[Vec2; 2]| ends.map(DVec2::from))
     };
     for (width, colour) in [(4.5, theme::SHADE), (2.5, colour)] {
         lines().for_each(|[from, to]| pen.line(from, to, width, colour));
+    }
+
+    if let Some(LastMoment::In(wait)) = outlook.last_moment
+        && let Some(ship) = outlook.ship_at(flight, flight.clock() + f64::from(wait))
+    {
+        pen.bar(ship.position, ship.velocity, "brake", theme::CAUTION);
     }
 
     let length: f64 = lines().map(|[from, to]| from.distance(to)).sum();

@@ -152,7 +152,7 @@ fn under_strong_thrust_the_true_path_arcs_over_the_moon_that_it_misses() {
     scenario.moons[0].position = Vec2::Y * -130.0;
     let app = headless(scenario);
     assert_eq!(urgent(&app).verdict(), Verdict::Miss);
-    let path = &app.world().resource::<Outlook>().path;
+    let path = app.world().resource::<Outlook>().path.concat();
     let middles = path.array_windows().map(|[from, to]| from.midpoint(*to));
     let top = middles.map(|point| point.y).fold(f32::MIN, f32::max);
     assert!((top - 120.0).abs() < 1.0, "{top}");

@@ -20,6 +20,7 @@ mod bounces;
 mod curves;
 mod edits;
 mod shapes;
+mod space;
 
 #[derive(Resource, Default)]
 struct Explosions(Vec<Vec2>);

@@ -69,6 +69,7 @@ fn random_shapes_fly_as_the_verdict_says_and_never_overlap_on_the_way() {
             moons: vec![MoonSpec {
                 solid: moon,
                 gravity: [0.0, 0.0, 20.0][round % 3],
+                name: default(),
             }],
             ..Scenario::opening()
         };

@@ -1,0 +1,121 @@
+//! Times a world that wraps, and a long look among satellites.
+
+use std::{f32::consts::TAU, time::Duration};
+
+use bevy::prelude::*;
+use collision_predict::prelude::*;
+use fastrand::Rng;
+
+use crate::{
+    game::one_tick_an_update,
+    hard_cases::{components, milliseconds},
+    row::rounded,
+    timings::{OPENING_TICKS, Timings},
+};
+
+/// The Earth's mass times the constant of gravity, and its radius, in metres and seconds.
+const EARTH: [f32; 2] = [3.986e14, 6.371e6];
+
+pub fn print(ticks: usize) {
+    [100, 1000, 10_000, 100_000]
+        .into_iter()
+        .for_each(|bodies| wrap(bodies, ticks));
+    [1.0, 1000.0]
+        .into_iter()
+        .for_each(|speed| long_look(speed, ticks));
+}
+
+/// Compares the benchmark's field with the same field in a world that wraps. In both, the game wraps the bodies round.
+fn wrap(bodies: usize, ticks: usize) {
+    let half = Vec2::splat(50.0 * (bodies as f32).sqrt());
+    let mut apps = [Vec3::ZERO, half.extend(0.0)].map(|corner| {
+        let mut app = one_tick_an_update(3.0, |app| {
+            _ = app.add_plugins(CollisionPredictPlugin::default().with_max_threads(1))
+        });
+        app.world_mut().resource_mut::<PredictionSettings>().wrap = [-corner, corner];
+        let mut rng = Rng::with_seed(64);
+        let mut any = || Vec2::new(rng.f32(), rng.f32()) * 2.0 - 1.0;
+        for _ in 0..bodies {
+            app.world_mut().spawn(components(Body::new(
+                any() * half,
+                any().normalize() * 100.0 * any().x,
+                4.0 + 2.0 * any().x,
+            )));
+        }
+        app
+    });
+    let tick = |app: &mut App| {
+        let world = app.world_mut();
+        for (mut transform, velocity) in world
+            .query::<(&mut Transform, &Velocity2d)>()
+            .iter_mut(world)
+        {
+            let next = transform.translation.truncate() + velocity.0 / 64.0;
+            transform.translation = (next - (next / (2.0 * half)).round() * 2.0 * half).extend(0.0);
+        }
+        milliseconds(|| app.update())
+    };
+    let times: Vec<_> = (0..OPENING_TICKS + ticks)
+        .map(|_| apps.each_mut().map(tick))
+        .skip(OPENING_TICKS)
+        .collect();
+    let [plain, wrapped] =
+        [0, 1].map(|which| Timings::from_iter(times.iter().map(|both| both[which])).mean());
+    let [within, all] = apps.map(|app| app.world().resource::<Predictions>().collisions().len());
+    println!(
+        "{bodies} bodies in a world that wraps: {} ms, or {} times the plain field, for {all} collisions and not {within}",
+        rounded(wrapped),
+        rounded(wrapped / plain)
+    );
+}
+
+/// Times a game in which one watched ship looks six hours ahead among a thousand satellites, at some multiple of real `speed`.
+fn long_look(speed: f64, ticks: usize) {
+    let mut app = one_tick_an_update(5.0, |app| {
+        app.add_plugins((
+            CollisionPredictPlugin::default().with_max_threads(1),
+            MoveBodiesPlugin::default(),
+        ))
+        .insert_resource(Time::<Fixed>::from_seconds(speed / 64.0));
+        app.world_mut()
+            .resource_mut::<Time<Virtual>>()
+            .set_max_delta(Duration::MAX);
+    });
+    let (world, mut rng) = (app.world_mut(), Rng::with_seed(6));
+    world.resource_mut::<PredictionSettings>().scope = PredictionScope::Watched;
+    world.spawn((
+        Attractor::new(EARTH[0], EARTH[1]),
+        BoundingSphere3d::new(EARTH[1]),
+    ));
+    let mut satellite = || {
+        let (turn, radius) = (
+            Quat::from_euler(
+                EulerRot::ZXZ,
+                TAU * rng.f32(),
+                TAU * rng.f32(),
+                TAU * rng.f32(),
+            ),
+            6.8e6 + 6e5 * rng.f32(),
+        );
+        let velocity = turn * Vec3::Y * (EARTH[0] / radius).sqrt() * (0.99 + 0.02 * rng.f32());
+        (
+            Transform::from_translation(turn * Vec3::X * radius),
+            Velocity3d(velocity),
+            BoundingSphere3d::new(10.0),
+            Attracted,
+        )
+    };
+    world.spawn((satellite(), LookAhead(6.0 * 3600.0), Threats::default()));
+    (0..1000).for_each(|_| _ = world.spawn(satellite()));
+    let opening = (0..OPENING_TICKS)
+        .map(|_| milliseconds(|| app.update()))
+        .fold(0.0, f64::max);
+    let times = Timings::from_iter((0..8 * ticks).map(|_| milliseconds(|| app.update())));
+    assert!(!app.world().resource::<Predictions3d>().is_truncated());
+    println!(
+        "Six hours ahead among 1,000 satellites, at {speed} times speed: {} ms a tick with the mover, {} at the 99th percentile, and {} at first",
+        rounded(times.mean()),
+        rounded(times.percentile(99)),
+        rounded(opening)
+    );
+}

@@ -1,0 +1,207 @@
+//! Precise positions, and an origin that moves.
+
+use bevy_math::{DVec2, DVec3, dvec2};
+
+use crate::support::{scenes::*, *};
+
+const NEPTUNE: f64 = 4.5e12;
+
+fn precise(position: DVec2, velocity: DVec2) -> impl Bundle {
+    (PrecisePosition2d(position), PreciseVelocity2d(velocity))
+}
+
+#[test]
+fn docking_counts_down_smoothly_at_any_distance() {
+    for (x, is_shaped) in [0.0, 3.8e8, NEPTUNE]
+        .into_iter()
+        .flat_map(|x| [(x, false), (x, true)])
+    {
+        let mut game = Game::with_mover(30.0);
+        game.record::<ImpactOccurred>();
+        let ship = game.spawn((
+            precise(dvec2(x, -x), dvec2(1000.2, 7000.0)),
+            BoundingCircle2d::new(0.5),
+            ReportsImpacts,
+        ));
+        let station = game.spawn(precise(dvec2(x + 5.0, -x), dvec2(1000.0, 7000.0)));
+        if is_shaped {
+            // A parent with no transform leaves its children roots.
+            let fleet = game.spawn(());
+            [ship, station]
+                .into_iter()
+                .for_each(|craft| game.insert(craft, ChildOf(fleet)));
+        }
+        match is_shaped {
+            true => {
+                _ = game.spawn((
+                    ChildOf(station),
+                    at(0.5, 0.0),
+                    BoundingShape2d::rectangle(Vec2::splat(2.0)),
+                ))
+            }
+            false => game.insert(station, BoundingCircle2d::new(0.5)),
+        }
+        // A centimetre takes a twentieth of a second.
+        for tick in 1..1275 {
+            assert_within(
+                game.times()[0],
+                20.0 - tick as f32 / 64.0,
+                if x < NEPTUNE { 1e-4 } else { 0.02 },
+            );
+        }
+        assert!(game.take::<ImpactOccurred>().is_empty());
+        game.run(10);
+        assert_eq!(game.take::<ImpactOccurred>().len(), 1);
+        assert_eq!(
+            game.get::<Transform>(ship).translation.x,
+            game.get::<PrecisePosition2d>(ship).x as f32
+        );
+    }
+}
+
+#[test]
+fn random_worlds_give_the_same_answers_far_from_the_origin() {
+    for seed in 0..12 {
+        let rng = &mut Rng::with_seed(seed);
+        let bodies: Vec<(Vec3, Vec3, f32, Vec3)> = (0..40)
+            .map(|_| {
+                (
+                    in_cube(rng, 12.0),
+                    in_cube(rng, 4.0),
+                    between(rng, 0.5, 2.0),
+                    in_cube(rng, 1.0),
+                )
+            })
+            .collect();
+        let predict = |far: Option<DVec3>| {
+            let mut game = Game::new(5.0);
+            game.world().insert_resource(PredictionOrigin(
+                far.filter(|_| seed % 2 == 0).unwrap_or_default(),
+            ));
+            for (index, &(position, velocity, radius, thrust)) in bodies.iter().enumerate() {
+                let body = match index % 3 {
+                    0 => game.spawn(BoundingShape3d::cuboid(Vec3::splat(radius))),
+                    _ => game.spawn(BoundingSphere3d::new(radius)),
+                };
+                match far.filter(|_| seed % 2 == 1 || index % 7 != 0) {
+                    Some(far) => game.insert(body, PrecisePosition3d(far + position.as_dvec3())),
+                    None => game.insert(body, Transform::from_translation(position)),
+                }
+                match index % 5 {
+                    0 => {}
+                    1 => game.insert(body, (Velocity3d(velocity), Acceleration3d(thrust))),
+                    2 if far.is_some() => game.insert(body, PreciseVelocity3d(velocity.as_dvec3())),
+                    _ => game.insert(body, Velocity3d(velocity)),
+                }
+            }
+            let mut hits = game.first_contacts::<Vec3>();
+            hits.sort_by_key(|hit| (hit.a, hit.b));
+            hits
+        };
+        let (near, far) = (predict(None), predict(Some(DVec3::new(1.5e11, -3e9, 7e10))));
+        assert!(
+            near.len() > 3 && near.len() == far.len(),
+            "seed {seed}: {} and {}",
+            near.len(),
+            far.len()
+        );
+        for (near, far) in near.iter().zip(&far) {
+            assert_within(far.impact.time, near.impact.time, 2e-3);
+            assert!(
+                seed % 2 == 1 || far.impact.point.distance(near.impact.point) < 0.7,
+                "{near:?} {far:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_conjunction_is_foreseen_to_a_decimetre_round_an_earth_that_orbits_the_sun() {
+    const STRENGTH: f32 = 3.986e14;
+    let (earth, drift, radius) = (
+        DVec3::new(1.5e11, 2e9, 0.0),
+        DVec3::new(-400.0, 29_780.0, 0.0),
+        7e6,
+    );
+    let rate = (f64::from(STRENGTH) / radius / radius / radius).sqrt();
+    // Two circular orbits cross on the x axis after an hour, one of them this much higher.
+    for (height, is_hit) in [(3.9, true), (4.1, false)] {
+        let mut game = Game::new(4000.0);
+        game.spawn((
+            Attractor::new(STRENGTH, 6.4e6),
+            PrecisePosition3d(earth),
+            PreciseVelocity3d(drift),
+        ));
+        let satellites =
+            [(radius, DVec3::Y), (radius + height, DVec3::Z)].map(|(own, across): (f64, DVec3)| {
+                let rate = rate * (radius / own).powf(1.5);
+                let (sin, cos) = (-3600.0 * rate).sin_cos();
+                let state = [
+                    DVec3::X * cos + across * sin,
+                    (across * cos - DVec3::X * sin) * rate,
+                ]
+                .map(|it| it * own);
+                game.spawn((
+                    BoundingSphere3d::new(2.0),
+                    Attracted,
+                    PrecisePosition3d(earth + state[0]),
+                    PreciseVelocity3d(drift + state[1]),
+                ))
+            });
+        let hits = game.tick_in::<Vec3>();
+        assert_eq!(
+            hits.len(),
+            usize::from(is_hit),
+            "{:?}",
+            game.ask(|it: &Forecast3d| it.between(satellites[0], satellites[1]))
+        );
+        hits.iter()
+            .for_each(|hit| assert_within(hit.impact.time, 3600.0, 1e-3));
+    }
+}
+
+#[test]
+fn moving_the_origin_on_every_tick_is_not_a_jump() {
+    let mut game = Game::with_mover(5.0);
+    game.record::<NearMissPassed>();
+    game.record::<ThreatStarted>();
+    let start = dvec2(3e9, 0.0);
+    let ship = game.spawn((
+        precise(start, DVec2::X * 9000.0),
+        BoundingCircle2d::new(1.0),
+        NearMissMargin(2.0),
+        Threats::default(),
+    ));
+    let rocks = [dvec2(4000.0, 3.0), dvec2(20_000.0, 0.0)]
+        .map(|at| game.spawn((PrecisePosition2d(start + at), BoundingCircle2d::new(1.0))));
+    for _ in 0..64 {
+        let origin = game.get::<PrecisePosition2d>(ship).extend(0.0);
+        game.world().insert_resource(PredictionOrigin(origin));
+        let hit = game.tick()[0];
+        assert_within(
+            hit.impact.point.x,
+            game.get::<Transform>(rocks[1]).translation.x - 1.0,
+            0.01,
+        );
+    }
+    let passes = game.take::<NearMissPassed>();
+    assert_eq!((passes.len(), game.take::<ThreatStarted>().len()), (1, 1));
+    assert_within(passes[0].clearance, 1.0, 1e-4);
+}
+
+#[test]
+fn a_precise_position_that_is_not_finite_or_not_on_a_root_warns() {
+    let mut game = Game::new(5.0);
+    let bad = game.spawn((precise(DVec2::NAN, DVec2::X), BoundingCircle2d::new(1.0)));
+    game.run(3);
+    logs::assert_one_warning_with(&["position", "NaN"]);
+    game.world().despawn(bad);
+    let parent = game.spawn(at(0.0, 0.0));
+    game.spawn((
+        ChildOf(parent),
+        PrecisePosition2d(DVec2::X),
+        BoundingCircle2d::new(1.0),
+    ));
+    game.run(200);
+    logs::assert_one_warning_with(&["precise position", "parent"]);
+}
