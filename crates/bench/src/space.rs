@@ -1,6 +1,9 @@
 //! Times a world that wraps, and a long look among satellites.
 
-use std::{f32::consts::TAU, time::Duration};
+use std::{
+    f32::consts::TAU,
+    time::{Duration, Instant},
+};
 
 use bevy::prelude::*;
 use collision_predict::prelude::*;
@@ -69,6 +72,10 @@ fn wrap(bodies: usize, ticks: usize) {
     );
 }
 
+/// When `MoveBodiesPlugin` began on the latest tick, and the milliseconds that it took.
+#[derive(Resource)]
+struct Moving(Instant, f64);
+
 /// Times a game in which one watched ship looks six hours ahead among a thousand satellites, at some multiple of real `speed`.
 fn long_look(speed: f64, ticks: usize) {
     let mut app = one_tick_an_update(5.0, |app| {
@@ -76,7 +83,18 @@ fn long_look(speed: f64, ticks: usize) {
             CollisionPredictPlugin::default().with_max_threads(1),
             MoveBodiesPlugin::default(),
         ))
-        .insert_resource(Time::<Fixed>::from_seconds(speed / 64.0));
+        .insert_resource(Time::<Fixed>::from_seconds(speed / 64.0))
+        .insert_resource(Moving(Instant::now(), 0.0))
+        .add_systems(
+            FixedUpdate,
+            (|mut moving: ResMut<Moving>| moving.0 = Instant::now())
+                .before(PredictionSystems::Move),
+        )
+        .add_systems(
+            FixedUpdate,
+            (|mut moving: ResMut<Moving>| moving.1 = moving.0.elapsed().as_secs_f64() * 1e3)
+                .after(PredictionSystems::Move),
+        );
         app.world_mut()
             .resource_mut::<Time<Virtual>>()
             .set_max_delta(Duration::MAX);
@@ -110,12 +128,21 @@ fn long_look(speed: f64, ticks: usize) {
     let opening = (0..OPENING_TICKS)
         .map(|_| milliseconds(|| app.update()))
         .fold(0.0, f64::max);
-    let times = Timings::from_iter((0..8 * ticks).map(|_| milliseconds(|| app.update())));
+    let tick = |_| {
+        let (whole, moving) = (
+            milliseconds(|| app.update()),
+            app.world().resource::<Moving>().1,
+        );
+        (whole - moving, moving)
+    };
+    let (times, moving): (Vec<_>, Vec<_>) = (0..8 * ticks).map(tick).unzip();
+    let [times, moving] = [times, moving].map(Timings::from_iter);
     assert!(!app.world().resource::<Predictions3d>().is_truncated());
     println!(
-        "Six hours ahead among 1,000 satellites, at {speed} times speed: {} ms a tick with the mover, {} at the 99th percentile, and {} at first",
+        "Six hours ahead among 1,000 satellites, at {speed} times speed: {} ms a tick, {} at the 99th percentile, and {} at first. Moving them adds {}.",
         rounded(times.mean()),
         rounded(times.percentile(99)),
-        rounded(opening)
+        rounded(opening),
+        rounded(moving.mean())
     );
 }

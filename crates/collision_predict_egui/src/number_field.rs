@@ -217,6 +217,13 @@ fn brief<T: Numeric>(value: T) -> String {
     match value.to_f64() {
         count @ 0.0..1e9 if T::INTEGRAL => format_count(count as u64),
         small @ -100.0..100.0 => format_number(small, 0..=3),
+        // A field has room for about eight characters.
+        long if (1e7..1e9).contains(&long.abs()) => format!(
+            "{}e{}",
+            format_number(long / 10_f64.powi(long.abs().log10() as i32), 0..=3),
+            long.abs().log10() as i32
+        ),
+        long if (1e5..1e7).contains(&long.abs()) => format_number(long, 0..=0),
         large => format_number(large, 0..=2),
     }
 }

@@ -8,6 +8,7 @@ use super::attractors::Attractors;
 use super::learned::{HasMover, Learned};
 use super::world_pose::{Ancestry, WorldPose};
 use crate::census::{Census, kinds};
+use crate::components::large_worlds::{PrecisePosition2d, PrecisePosition3d};
 use crate::components::motion::{Attracted, LinearDrag, MovedExternally, PlannedPath, SpinPivot};
 use crate::components::{Dimension, EngineBody, EngineStep, PredictionLayers};
 use crate::ids::id_of;
@@ -18,6 +19,9 @@ type HasForces<V> = (
     With<<V as Dimension>::Velocity>,
     Without<PlannedPath<V>>,
     Without<EngineBody>,
+    // The transform of a precise craft is too coarse to learn from.
+    Without<PrecisePosition2d>,
+    Without<PrecisePosition3d>,
     Or<(
         With<<V as Dimension>::Acceleration>,
         With<LinearDrag>,

@@ -38,6 +38,7 @@ use bevy_ecs::{
 use crate::dimensions::{for_each_dimension, systems_of_each_dimension};
 use crate::schedule::TickSystems;
 
+pub(crate) use anchors::Anchors;
 pub(crate) use attractors::{Attractors, WorldAttractors};
 pub(crate) use bodies::Extract;
 pub(crate) use carriers::{Carriers, Craft};

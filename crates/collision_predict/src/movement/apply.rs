@@ -183,14 +183,13 @@ fn fly<V: Dimension>(
         is_exact,
     } in flights
     {
-        let Ok((mut own, plan, burns, precise)) = crafts.get_mut(entity) else {
+        let Ok((mut own, mut plan, burns, precise)) = crafts.get_mut(entity) else {
             continue;
         };
         if let Some((mut burns, burnt)) = burns.zip(burnt) {
             burns.spend(burnt);
         }
-        // The points of a planned path are on one lap, so the craft stays on that lap until it has passed them all.
-        let may_wrap = wrap.is_on() && plan.as_ref().is_none_or(|plan| plan.points().len() == 0);
+
         // A planned path starts from the rounded position. On arrival the carried error is dropped, so that the craft ends
         // exactly on the last point.
         let has_arrived = plan.is_some() && velocity == V::Wide::default();
@@ -216,7 +215,7 @@ fn fly<V: Dimension>(
             {
                 travel = V::Wide::default();
             }
-        } else if let Some(mut plan) = plan {
+        } else if let Some(plan) = &mut plan {
             plan.advance(origin, old, moves.seconds);
         } else if is_exact {
             poses
@@ -241,13 +240,18 @@ fn fly<V: Dimension>(
             }
             poses.shift(entity, travel, |reached| {
                 let reached = moves.plane.arrange_wide::<V>(reached);
-                if may_wrap {
-                    moves
-                        .plane
-                        .arrange_wide::<V>(wrap.inside(reached) - reached)
+                let lap = if wrap.is_on() {
+                    wrap.inside(reached) - reached
                 } else {
                     DVec3::ZERO
+                };
+                // The rest of a planned path goes with its craft.
+                if let Some(plan) = plan.as_mut().filter(|_| lap != DVec3::ZERO) {
+                    plan.points_mut().for_each(|point| {
+                        *point = V::narrow(point.widen() + V::Wide::from_3d(lap))
+                    });
                 }
+                moves.plane.arrange_wide::<V>(lap)
             });
         }
     }

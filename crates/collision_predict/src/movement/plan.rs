@@ -219,14 +219,16 @@ impl<V: Dimension> MoversIn<'_, '_, V> {
             let course = self.carriers.course(craft, origin, settings);
             let mut course = course.map_err(|fault| leave_out(warnings, fault)).ok()?;
             // An orbit would magnify the rounding of each step, and a brake would leave a trace of it.
-            if (course.is_attracted || course.burns.is_some())
-                && course.precise.is_none()
+            let is_precise = course.precise.is_some();
+            let is_rounded = course.state().velocity == velocity.widen();
+            if (course.is_attracted || course.burns.is_some() || is_precise)
+                && is_rounded
                 && course.response.is_none()
             {
                 let [lost_position, lost_velocity] =
                     self.unrounded
                         .lost(entity, transform.translation, velocity.to_world());
-                let lost_position = plane.arrange_wide::<V>(if child_of.is_some() {
+                let lost_position = plane.arrange_wide::<V>(if child_of.is_some() || is_precise {
                     DVec3::ZERO
                 } else {
                     lost_position

@@ -16,7 +16,7 @@ use super::estimate::{EstimateVelocity, Samples};
 use super::pending::VelocitySources;
 use crate::census::{Census, kinds};
 use crate::components::{Dimension, large_worlds::PredictionOrigin};
-use crate::extract::Ancestry;
+use crate::extract::{Ancestry, Anchors};
 use crate::schedule::PredictionSystems;
 use crate::settings::{PredictionPlane, PredictionSettings};
 
@@ -140,10 +140,17 @@ fn frame_of((origin, settings): Frame) -> (DVec3, Wrap) {
 
 /// An entity's position in the world. `None` if its ancestors form a loop.
 fn position(
-    ancestry: &Ancestry,
-    transform: &Transform,
+    (ancestry, anchors): (&Ancestry, &Anchors),
+    (entity, transform): (Entity, &Transform),
     child_of: Option<&ChildOf>,
+    plane: PredictionPlane,
 ) -> Option<Vec3> {
+    if !anchors.is_empty()
+        && let Some(anchor) = anchors.get(ancestry.root_of(entity), plane)
+    {
+        let offset: Vec3 = ancestry.point_from_root(entity, Vec3::ZERO, PredictionPlane::Xy)?;
+        return Some((anchor + offset.as_dvec3()).as_vec3());
+    }
     let pose = ancestry.place::<Vec3>(
         transform,
         child_of.map(ChildOf::parent),
@@ -156,12 +163,17 @@ fn position(
 /// A system that samples each entity of one kind, at the end of the step that moves it.
 fn sample(per_frame: bool) -> ScheduleSystem {
     let system = move |ancestry: Ancestry,
+                       anchors: Anchors,
                        (mut estimates, frame, time, mut sampled): (
         Estimates,
         Frame,
         Option<Res<Time>>,
         ResMut<Sampled>,
     )| {
+        let plane = frame
+            .1
+            .as_ref()
+            .map_or(PredictionPlane::Xy, |settings| settings.plane);
         let (time, frame) = (
             time.as_deref().copied().unwrap_or_default(),
             frame_of(frame),
@@ -170,7 +182,8 @@ fn sample(per_frame: bool) -> ScheduleSystem {
         let mut now = EntityHashSet::with_capacity(before.len());
         for (entity, mut estimate, transform, child_of) in &mut estimates {
             if estimate.per_frame == per_frame
-                && let Some(position) = position(&ancestry, transform, child_of)
+                && let Some(position) =
+                    position((&ancestry, &anchors), (entity, transform), child_of, plane)
             {
                 if !before.contains(&entity) {
                     estimate.samples = Samples::NONE;
@@ -183,7 +196,7 @@ fn sample(per_frame: bool) -> ScheduleSystem {
         *before = now;
     };
     Box::new(IntoSystem::into_system(
-        (Ancestry::builder(), ParamBuilder).build_system(system),
+        (Ancestry::builder(), Anchors::builder(), ParamBuilder).build_system(system),
     ))
 }
 
@@ -191,14 +204,20 @@ fn sample(per_frame: bool) -> ScheduleSystem {
 fn glance(per_frame: bool, note: fn(&mut Samples, Vec3, &Time)) -> ScheduleSystem {
     let system =
         move |ancestry: Ancestry,
+              anchors: Anchors,
               (mut estimates, frame, time): (Estimates, Frame, Option<Res<Time>>)| {
+            let plane = frame
+                .1
+                .as_ref()
+                .map_or(PredictionPlane::Xy, |settings| settings.plane);
             let (time, frame) = (
                 time.as_deref().copied().unwrap_or_default(),
                 frame_of(frame),
             );
-            for (_, mut estimate, transform, child_of) in &mut estimates {
+            for (entity, mut estimate, transform, child_of) in &mut estimates {
                 if estimate.per_frame == per_frame
-                    && let Some(position) = position(&ancestry, transform, child_of)
+                    && let Some(position) =
+                        position((&ancestry, &anchors), (entity, transform), child_of, plane)
                 {
                     estimate.samples.follow(position, frame);
                     note(&mut estimate.samples, position, &time);
@@ -206,7 +225,7 @@ fn glance(per_frame: bool, note: fn(&mut Samples, Vec3, &Time)) -> ScheduleSyste
             }
         };
     Box::new(IntoSystem::into_system(
-        (Ancestry::builder(), ParamBuilder).build_system(system),
+        (Ancestry::builder(), Anchors::builder(), ParamBuilder).build_system(system),
     ))
 }
 

@@ -210,3 +210,18 @@ fn an_attracted_shot_hits_what_it_is_aimed_at() {
     check::<Vec2>();
     check::<Vec3>();
 }
+
+#[test]
+fn a_brake_that_is_weaker_than_gravity_is_always_too_late() {
+    let mut game = Game::new(5.0);
+    game.spawn((at(0.0, -1000.0), BoundingCircle2d::new(1000.0)));
+    let ship = game.spawn((
+        bundle(unit([0.0, 101.0], [0.0, 0.0])),
+        Acceleration2d(Vec2::NEG_Y * 10.0),
+    ));
+    game.run(1);
+    assert_eq!(
+        last_moment(&mut game, ship, Burns::new().brake_and_hold(8.0)),
+        LastMoment::TooLate
+    );
+}

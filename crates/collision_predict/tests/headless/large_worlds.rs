@@ -205,3 +205,62 @@ fn a_precise_position_that_is_not_finite_or_not_on_a_root_warns() {
     game.run(200);
     logs::assert_one_warning_with(&["precise position", "parent"]);
 }
+
+#[test]
+fn a_faint_thrust_adds_up_for_a_precise_position_with_a_plain_velocity() {
+    let mut game = Game::with_mover(5.0);
+    let ship = game.spawn((
+        PrecisePosition2d(DVec2::X * 1e9),
+        Velocity2d(Vec2::X * 7500.0),
+        Acceleration2d(Vec2::X * 0.01),
+        BoundingCircle2d::new(1.0),
+    ));
+    game.run(640);
+    assert_within(game.get::<Velocity2d>(ship).x, 7500.1, 1e-3);
+}
+
+#[test]
+fn a_precise_craft_steers_out_of_a_precise_pocket() {
+    let (mut game, far) = (Game::with_mover(5.0), dvec2(3e9, -7e8));
+    game.world()
+        .insert_resource(PredictionOrigin(far.extend(0.0)));
+    for (place, size) in [
+        (dvec2(3.0, 0.0), vec2(1.0, 13.0)),
+        (dvec2(-1.0, 6.0), vec2(9.0, 1.0)),
+        (dvec2(-1.0, -6.0), vec2(9.0, 1.0)),
+    ] {
+        game.spawn((
+            PrecisePosition2d(far + place),
+            BoundingShape2d::rectangle(size),
+        ));
+    }
+    let ship = game.spawn((
+        precise(far, DVec2::ZERO),
+        BoundingCircle2d::new(0.5),
+        Steering::new(DodgeLimits::new(4.0)).with_goal(Vec2::X * 8.0),
+    ));
+    game.run(640);
+    assert_eq!(game.get::<Steering>(ship).status(), SteeringStatus::Arrived);
+    assert!(
+        game.get::<PrecisePosition2d>(ship)
+            .distance(far + DVec2::X * 8.0)
+            < 0.1
+    );
+}
+
+#[test]
+fn a_velocity_is_estimated_from_a_precise_position() {
+    let mut game = Game::new(5.0);
+    game.world()
+        .insert_resource(PredictionOrigin(DVec3::X * 1e10));
+    let ship = game.spawn((
+        PrecisePosition2d(DVec2::X * 1e10),
+        BoundingCircle2d::new(1.0),
+        EstimateVelocity::per_tick(),
+    ));
+    for _ in 0..4 {
+        game.world().get_mut::<PrecisePosition2d>(ship).unwrap().y += 0.25;
+        game.run(1);
+    }
+    assert_close(game.get::<Velocity2d>(ship).0, Vec2::Y * 16.0);
+}

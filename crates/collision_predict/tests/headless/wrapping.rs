@@ -483,3 +483,72 @@ fn a_large_field_that_wraps_agrees_with_every_lap_of_every_pair_as_it_flies() {
         assert!(across > 50, "{across}");
     }
 }
+
+#[test]
+fn a_bounce_across_the_edge_is_predicted_as_it_is_in_a_plain_world_in_either_scope() {
+    for seed in 0..24 {
+        let rng = &mut Rng::with_seed(seed);
+        let ball = Body::new(
+            vec2(380.0, between(rng, -25.0, 25.0)),
+            Vec2::X * between(rng, 30.0, 150.0),
+            5.0,
+        );
+        let [plain, across] =
+            [(Game::new(3.0), 480.0), (screen(Game::new(3.0)), -320.0)].map(|(mut game, x)| {
+                game.settings().scope =
+                    [PredictionScope::All, PredictionScope::Watched][seed as usize % 2];
+                game.spawn((bundle(ball), Bounces::new(0.5)));
+                game.spawn((at(x, 0.0), BoundingCircle2d::new(30.0), Watched));
+                game.tick()
+            });
+        assert_eq!((plain.len(), across.len()), (1, 1), "seed {seed}");
+        assert_within(across[0].impact.time, plain[0].impact.time, 1e-3);
+        assert_within(
+            across[0].impact.closing_speed,
+            plain[0].impact.closing_speed,
+            0.05,
+        );
+    }
+}
+
+#[test]
+fn a_fast_shot_is_aimed_in_a_small_world_and_a_planned_path_goes_on_across_the_edge() {
+    let mut game = wrapped(Game::with_mover(5.0), Vec3::splat(50.0));
+    let plan = PlannedPath::waypoints([vec3(60.0, 0.0, 0.0), vec3(60.0, 10.0, 0.0)], 20.0);
+    let target = game.spawn((at(40.0, 0.0), BoundingSphere3d::new(1.0), plan));
+    game.run(128);
+    assert!(
+        game.get::<Transform>(target)
+            .translation
+            .distance(vec3(-40.0, 10.0, 0.0))
+            < 1e-3
+    );
+    let shot = Probe::new(Body::new(vec3(36.0, 10.0, 0.0), Vec3::ZERO, 0.1), 5.0);
+    let aims = game
+        .ask(|it: &Forecast3d| it.aim(&shot, 120.0, target))
+        .unwrap();
+    assert_within(aims[0].time, 0.2, 1e-3);
+}
+
+#[test]
+fn crafts_on_the_ground_avoid_each_other_and_a_box_across_the_edge() {
+    let mut crowd = Crowd::<Vec3>::among(&[]);
+    crowd.game = wrapped(crowd.game, vec3(20.0, 0.0, 20.0));
+    let block = crowd.build((vec2(-17.0, 6.0), Vec2::ONE, 0.0, 0.0));
+    crowd.game.insert(block, Velocity3d(Vec3::NEG_X));
+    for (x, y) in [(17.0, 0.0), (-17.0, 0.0), (16.0, 6.0)] {
+        crowd.send([vec2(x, y), vec2(-x, y)], 0.5, DodgeLimits::new(2.0));
+    }
+    crowd.game.record::<ImpactOccurred>();
+    crowd
+        .members()
+        .into_iter()
+        .for_each(|craft| crowd.game.insert(craft, ReportsImpacts));
+    crowd.run_until_all_arrive(10.0, "the short way is across the edge");
+    let met: Vec<_> = crowd.game.take::<ImpactOccurred>();
+    assert!(
+        met.iter()
+            .all(|impact| impact.other != block && !crowd.members().contains(&impact.other)),
+        "{met:?}"
+    );
+}

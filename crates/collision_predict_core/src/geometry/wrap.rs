@@ -53,6 +53,22 @@ impl Wrap {
         Self { min, period }
     }
 
+    /// The same bounds along the first two axes of a frame that the world is `turned` into. It is off unless those lie along the world's axes.
+    #[cfg(feature = "avoidance")]
+    pub(crate) fn turned(self, turned: bevy_math::DMat3) -> Self {
+        let is_aligned = (turned.abs() * DVec3::ONE).max_element() < 1.0 + 1e-6;
+        let [one, other] =
+            [self.min, self.min + self.period].map(|corner| (turned * corner).with_z(0.0));
+        if is_aligned {
+            Self {
+                min: one.min(other),
+                period: (other - one).abs(),
+            }
+        } else {
+            Self::default()
+        }
+    }
+
     /// The length of a lap along each axis, or zero along an axis that does not wrap.
     pub(crate) fn period(&self) -> DVec3 {
         self.period

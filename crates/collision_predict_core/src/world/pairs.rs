@@ -90,7 +90,8 @@ pub(crate) fn foresee<V: PredictionVector>(
     budget: &mut Budget,
 ) -> Result<Outcome<V>, CutShort> {
     let horizon = followed(pair, horizon);
-    if needs_placing(pair) {
+    // A journey holds the contacts of every lap.
+    if needs_placing(pair) && pair[0].journey_with(pair[1]).is_none() {
         return soonest(pair, [horizon, margin], &mut |pair| {
             foresee(pair, horizon, margin, touching, budget)
         });
@@ -164,7 +165,16 @@ fn foresee_followed<V: PredictionVector>(
     touching: Touching,
     budget: &mut Budget,
 ) -> Result<Outcome<V>, CutShort> {
-    let mut solve = || with_pair(pair, horizon, |pair| pair.foresee(margin, touching, budget));
+    let mut solve_image = |pair: [BodyView<V>; 2]| {
+        with_pair(pair, horizon, |pair| pair.foresee(margin, touching, budget))
+    };
+    let mut solve = || {
+        if needs_placing(pair) {
+            soonest(pair, [horizon, margin], &mut solve_image)
+        } else {
+            solve_image(pair)
+        }
+    };
     let Some((journey, is_others)) = a.journey_with(b) else {
         // A sensor on a craft's foot is in the ground for as long as the craft stands there.
         let stands_on = |own: BodyView<V>, other: BodyView<V>| {
@@ -266,14 +276,14 @@ pub(crate) fn after_touch<V: PredictionVector>(
     /// The search goes on from this share of a time after the bodies part, when they are clear of the solvers' tolerance.
     const CLEAR: f32 = 1e-4;
     let horizon = followed(pair, horizon);
-    if needs_placing(pair) {
+    if a.journey_with(b).is_some() {
+        return recorded_impact(pair, [0.0, horizon]);
+    } else if needs_placing(pair) {
         let next = &mut |pair: [BodyView<V>; 2]| {
             let mut hits = impacts(pair, horizon, budget)?;
             Ok(as_outcome(hits.find(|(impact, _)| !is_touch(impact))))
         };
         return soonest(pair, [horizon, 0.0], next).map(as_hit);
-    } else if a.journey_with(b).is_some() {
-        return recorded_impact(pair, [0.0, horizon]);
     }
     let is_convex = a.figure().is_convex() && b.figure().is_convex();
     let is_straight = !(a.is_bent() || b.is_bent());
@@ -341,7 +351,7 @@ pub(crate) fn first_touch<V: PredictionVector>(
     [from, horizon]: [f32; 2],
     budget: &mut Budget,
 ) -> Result<Option<f32>, CutShort> {
-    if needs_placing(pair) {
+    if needs_placing(pair) && !meet_in_journey(pair) {
         let mut first = f32::INFINITY;
         each_image(pair, [followed(pair, horizon), 0.0, 0.0], &mut |pair, _| {
             first =

@@ -15,7 +15,7 @@ use super::neighbours::{KdTree, NeighbourLists};
 use super::profile::{Profile, ProfileLanes};
 use super::progress::{Progress, SteeringStatus, Way};
 use super::request::{Choice, Request};
-use super::settling::Packs;
+use super::settling::{Packs, is_near_goal};
 use crate::geometry::{PredictionVector, WideVector, Wrap};
 use crate::support::id::Id;
 use crate::support::parallel::{Workers, distribute, with_simd};
@@ -69,6 +69,8 @@ pub(super) struct Group<V: PredictionVector> {
     /// Their progress, in the same order.
     pub progress: Vec<Progress>,
     pub ranking: Ranking,
+    /// Whether each craft is far from any goal, and has not stalled. Most of the care for goals and jams passes it by.
+    is_cruising: Vec<bool>,
     /// The crafts' profiles, in the order of the ranking.
     profiles: Vec<Profile>,
     pub tree: KdTree,
@@ -102,6 +104,7 @@ impl<V: PredictionVector> Group<V> {
         }
         self.crafts.clear();
         self.progress.clear();
+        self.is_cruising.clear();
         (self.has_exceptions, self.taken) = (false, 0);
     }
 
@@ -128,6 +131,9 @@ impl<V: PredictionVector> Group<V> {
             member.hold();
         }
         self.has_exceptions |= member.ignores_or_expires || member.heights != Member::ANY_HEIGHT;
+        self.is_cruising.push(
+            !(progress.is_hindered(&agent) || progress.is_there() || is_near_goal(&member, &agent)),
+        );
         self.crafts.push((member, agent));
         self.progress.push(core::mem::take(progress));
     }
@@ -154,11 +160,18 @@ impl<V: PredictionVector> Group<V> {
 
     /// Settles which velocity each craft prefers, once it knows its way, and builds the tree of the crafts.
     pub fn arrange(&mut self, workers: Workers, wrap: &Wrap, tick: f64) {
-        self.packs
-            .gather(self.ranking.indices(), &mut self.crafts, &mut self.progress);
+        self.packs.gather(
+            self.ranking
+                .indices()
+                .filter(|&index| !self.is_cruising[index]),
+            &mut self.crafts,
+            &mut self.progress,
+        );
         self.profiles.clear();
         for (rank, index) in (0..).zip(self.ranking.indices()) {
-            jams::obey(&mut self.crafts[index], &self.progress[index]);
+            if !self.is_cruising[index] {
+                jams::obey(&mut self.crafts[index], &self.progress[index]);
+            }
             let (member, agent) = &self.crafts[index];
             self.profiles
                 .push(Profile::new(member, agent, [index as u32, rank], tick));
@@ -219,7 +232,10 @@ impl<V: PredictionVector> Group<V> {
         } else {
             self.choose_all::<3, { NEIGHBOURS[1] }>(setting, workers, tick);
         }
+        let may_settle = (0..self.is_cruising.len())
+            .filter(|&index| !(self.is_cruising[index] && self.packs.is_empty()));
         self.packs.settle(
+            may_settle,
             &self.tree,
             &self.crafts,
             &self.hindrances,
@@ -227,7 +243,9 @@ impl<V: PredictionVector> Group<V> {
         );
 
         jams::order_retreats(
-            self.ranking.indices(),
+            self.ranking
+                .indices()
+                .filter(|&index| !self.is_cruising[index]),
             &self.tree,
             (&self.crafts, &self.hindrances),
             &mut self.progress,

@@ -188,7 +188,12 @@ pub(super) fn read<V: PredictionVector>(
     let orders = Orders {
         position,
         radius,
-        limits: limits.envelope(velocity),
+        limits: limits.envelope(
+            first
+                .course()
+                .filter(|it| it.precise.is_some())
+                .map_or(velocity, |it| it.velocity),
+        ),
         aim,
         margin: limits.margin.into(),
         horizon: bodies

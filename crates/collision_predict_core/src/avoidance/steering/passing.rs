@@ -43,7 +43,11 @@ impl<V: PredictionVector> Group<V> {
                     theirs.is_there() || (is_opposed && theirs.has_arrived) || is_deadlocked;
                 let is_in_the_way = toward.dot(agent.preferred) > 0.0
                     && agent.distance_left > agent.radius + their_agent.radius;
-                if resists && is_in_the_way && theirs.goal != own.goal && !member.is_holding {
+                if resists
+                    && is_in_the_way
+                    && theirs.goal.is_some_and(|goal| Some(goal) != own.goal)
+                    && !member.is_holding
+                {
                     pairs.push([index, other]);
                 }
             });

@@ -146,6 +146,12 @@ impl Progress {
         self.stalled > agent.stall_time
     }
 
+    /// Whether it has stalled, or is still getting over that.
+    #[inline]
+    pub(super) fn is_hindered<W>(&self, agent: &Agent<W>) -> bool {
+        self.stalled >= agent.stall_time || self.squeezes || self.retreat.is_some()
+    }
+
     /// Has it look for the way to its goal again, if it was on the way to a bay.
     #[inline]
     pub(super) fn stop_passing(&mut self) {

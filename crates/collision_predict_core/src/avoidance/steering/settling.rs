@@ -5,9 +5,10 @@
 use bevy_math::Vec3;
 use bevy_platform::collections::HashMap;
 
+use super::agent::Agent;
 use super::demands::Hindrance;
 
-use super::members::Craft;
+use super::members::{Craft, Member};
 use super::neighbours::KdTree;
 use super::progress::{JAM, Progress, Settled, SteeringStatus, WEDGED};
 
@@ -59,7 +60,21 @@ impl Pack {
     }
 }
 
+/// Whether a craft is near enough to its goal to count in a pack.
+#[inline]
+pub(super) fn is_near_goal<W>(member: &Member, agent: &Agent<W>) -> bool {
+    agent.distance_left
+        <= member
+            .arrival_radius
+            .map_or(0.0, f64::from)
+            .max(NEAR_GOAL * agent.radius)
+}
+
 impl Packs {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Gathers the packs, and has the crafts that have settled stand still. The crafts' indices come in an `order` that is the same
     /// on every peer.
     pub fn gather<W: WideVector>(
@@ -72,11 +87,7 @@ impl Packs {
         let mut members = Vec::new();
         for index in order {
             let ((member, agent), progress) = (&crafts[index], &progress[index]);
-            let near = member
-                .arrival_radius
-                .map_or(0.0, f64::from)
-                .max(NEAR_GOAL * agent.radius);
-            let is_near = agent.distance_left <= near
+            let is_near = is_near_goal(member, agent)
                 && progress.status == SteeringStatus::Moving
                 && !agent.awaits_way;
             if let Some(goal) = progress.goal.filter(|_| progress.is_there() || is_near) {
@@ -104,17 +115,19 @@ impl Packs {
         }
     }
 
-    /// Lets the crafts settle that can get no nearer to their goals, and sends on those that no longer have anything in their way. It
+    /// Lets those crafts with some `indices` settle that can get no nearer to their goals, and sends on those that no longer have anything in their way. It
     /// takes effect on the next tick.
     pub fn settle<W: WideVector>(
         &self,
+        indices: impl Iterator<Item = usize>,
         tree: &KdTree,
         crafts: &[Craft<W>],
         hindrances: &[Hindrance],
         progress: &mut [Progress],
     ) {
         let mut changes = Vec::new();
-        for (index, ((_, agent), own)) in crafts.iter().zip(&*progress).enumerate() {
+        for index in indices {
+            let (agent, own) = (&crafts[index].1, &progress[index]);
             if let Some(Settled {
                 against: Some(against),
                 is_joiner,

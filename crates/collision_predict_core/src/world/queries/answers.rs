@@ -235,7 +235,7 @@ pub(crate) fn aim<V: PredictionVector>(
     if !is_known {
         return Err(QueryError::CutShort);
     }
-    let (wrap, mut found) = (&scene.bodies.wrap, Vec::new());
+    let (wrap, mut found) = (&scene.bodies.wrap, Vec::<Intercept<V>>::new());
     let mut aim_at = |lap: V::Wide| {
         found.extend(
             match course.response.is_some() || course.burns.is_some() || is_pulled {
@@ -244,7 +244,13 @@ pub(crate) fn aim<V: PredictionVector>(
                     .ok_or(QueryError::CutShort)?,
             },
         );
-        Ok::<_, QueryError>(span[1])
+        // Only a lap that may be hit sooner is worth aiming at too.
+        Ok::<_, QueryError>(
+            found
+                .iter()
+                .map(|aim| aim.time.into())
+                .fold(span[1], f64::min),
+        )
     };
     if !wrap.is_on() {
         return aim_at(V::Wide::default()).map(|_| found);

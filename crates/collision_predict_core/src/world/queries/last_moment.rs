@@ -17,7 +17,7 @@ use crate::world::search::Scene;
 const WAITS: u16 = 32;
 /// The gap after the latest safe wait is then halved this often, to a millionth of the time to the impact.
 const HALVINGS: u32 = 15;
-/// Burns are followed past the horizon to their end, if that comes within this many horizons.
+/// Burns are followed past the horizon to their end, but for at most this many horizons.
 const LONGEST_BURNS: f32 = 64.0;
 
 /// How long a craft can wait before it must act, from `Forecast::last_moment`.
@@ -65,7 +65,9 @@ pub(crate) fn last_moment<V: PredictionVector>(
         let mut trial = waiting.clone();
         trial.course.burns = Some(Arc::new(burns.delayed(wait)));
         // A weak brake must not seem safe just because it puts the impact off until after the horizon.
-        let end = field.end_of_burns(&trial.course, longest).unwrap_or(0.0) as f32;
+        let end = field
+            .end_of_burns(&trial.course, longest)
+            .unwrap_or(longest) as f32;
         trial
             .parts
             .iter_mut()

@@ -170,7 +170,14 @@ impl<V: PredictionVector> Orbits<V> {
                 [ours.clock, theirs.clock],
                 f64::from(a.horizon_with(b)),
             );
-            let distance = f64::from(a.ball.radius)
+            // The game may turn a craft, which takes a part of it to any other side. Rounding up to a power of two keeps that room steady.
+            let arm = |body: BodyView<V>| {
+                body.course().map_or(0.0, |course| {
+                    (body.centre() - course.state().position).length()
+                })
+            };
+            let distance = libm::exp2(libm::log2(2.0 * (arm(a) + arm(b))).ceil())
+                + f64::from(a.ball.radius)
                 + f64::from(b.ball.radius)
                 + f64::from(a.margin.max(b.margin).max(0.0));
             let still_clear = |known: &Clearance| {

@@ -188,7 +188,8 @@ impl<V: PredictionVector> Scene<V> {
     pub(crate) fn prepare_to_follow(&mut self) -> Vec<u32> {
         self.slice_curves();
         let (bodies, settings) = (&self.bodies, &self.bodies.settings);
-        self.reach = (settings.is_watching && !settings.is_moving)
+        // In a world that wraps, the far side is near.
+        self.reach = (settings.is_watching && !settings.is_moving && !bodies.wrap.is_on())
             .then(|| Reach::new(bodies, &self.scenery));
         match &self.reach {
             Some(reach) => reach

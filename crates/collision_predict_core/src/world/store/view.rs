@@ -278,7 +278,20 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
 
     /// Whether no point of it moves.
     pub(crate) fn is_still(self) -> bool {
-        !self.is_bent() && self.ball.velocity == V::default()
+        self.ball.velocity == V::default() && (!self.is_bent() || self.stands_precisely())
+    }
+
+    /// Whether a body that is at rest stays so, and counts as curved only because its position is precise.
+    fn stands_precisely(self) -> bool {
+        let is_unforced = |course: &Course<V>| {
+            Course {
+                precise: None,
+                ..course.clone()
+            }
+            .is_straight(true)
+                && course.precise.is_some()
+        };
+        self.course().is_some_and(is_unforced) && self.spins().next().is_none()
     }
 
     /// Whether its centre leaves a straight line.

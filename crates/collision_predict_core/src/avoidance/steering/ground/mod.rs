@@ -154,7 +154,11 @@ impl<V: PredictionVector> GroundCrowd<V> {
             },
             tick,
         );
-        group.arrange(scene.workers(), &Default::default(), tick);
+        group.arrange(
+            scene.workers(),
+            &scene.bodies.wrap.turned(walls.plane.turn),
+            tick,
+        );
 
         let mut ground = Ground::new(scene, lookout, walls.plane, tick);
         for ((_, agent), &(walls, footing)) in group.crafts.iter().zip(&crafts) {

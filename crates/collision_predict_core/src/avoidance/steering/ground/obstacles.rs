@@ -22,6 +22,7 @@ use crate::geometry::{Body, HalfSpace, Nearness, PredictionVector, WideVector};
 use crate::shape::Piece;
 use crate::solve::{Budget, CutShort};
 use crate::support::sort::sort_by_key;
+use crate::world::images::{nearest_lap, placed};
 use crate::world::search::{Scene, Sight};
 use crate::world::store::BodyView;
 use crate::world::timeline::Timeline;
@@ -140,13 +141,22 @@ impl<'a, V: PredictionVector> Ground<'a, V> {
             let Some(first) = parts().min_by_key(|own| bodies.rank(own.id)) else {
                 continue;
             };
+            let lap = nearest_lap([first, other]);
             let listed = parts().try_for_each(|own| {
-                self.list_near([own, other], agent, footing, &mut budget, &mut buffers.near)
+                let mut list = |pair: [BodyView<V>; 2]| {
+                    self.list_near(pair, agent, footing, &mut budget, &mut buffers.near)
+                };
+                if lap == V::Wide::default() {
+                    list([own, other])
+                } else {
+                    placed([own, other], lap, false, |pair, _| list(pair))
+                }
             });
             demands.is_in_doubt |= listed.is_err();
             let horizon =
                 timeline.lasts_until(other, None, member.horizon_with(agent.horizon, other));
-            if let Some((safe, time)) = self.way_past(craft, footing, other, horizon.into()) {
+            if let Some((safe, time)) = self.way_past(craft, footing, (other, lap), horizon.into())
+            {
                 let is_shot = self
                     .plane
                     .local(other.ball.velocity.widen().to_3d())
@@ -208,13 +218,13 @@ impl<'a, V: PredictionVector> Ground<'a, V> {
         })
     }
 
-    /// The velocities that pass to one side of `other`, and the seconds until it comes by. `None` unless the craft's present or its
+    /// The velocities that pass to one side of `other` in some `lap`, and the seconds until it comes by. `None` unless the craft's present or its
     /// preferred velocity would meet it within the `horizon`.
     fn way_past(
         &self,
         (_, agent): &Craft<DVec2>,
         footing: &Footing,
-        other: BodyView<V>,
+        (other, lap): (BodyView<V>, V::Wide),
         horizon: f64,
     ) -> Option<(HalfSpace<DVec2>, f64)> {
         let (local, [feet, head]) = (
@@ -222,7 +232,7 @@ impl<'a, V: PredictionVector> Ground<'a, V> {
             footing.stature.heights,
         );
         let (centre, ball) = (
-            local(other.ball.position.widen()),
+            local(other.ball.position.widen() + lap),
             Piece::point(DVec3::ZERO, other.ball.radius.into()),
         );
         let piece = other
@@ -303,7 +313,10 @@ impl<V: PredictionVector> Setting<Vec2> for Ground<'_, V> {
         buffers: &mut ObstacleBuffers<DVec2>,
         demands: &mut Demands<DVec2>,
     ) {
-        let (footing, range) = &self.crafts[index];
+        // The images of crafts in a world that wraps come last, and their choices are not used.
+        let Some((footing, range)) = self.crafts.get(index) else {
+            return;
+        };
         buffers.near.clear();
         buffers
             .near

@@ -96,6 +96,11 @@ fn words(flight: &Flight, outlook: &Outlook) -> (Verdict, String, Vec<String>) {
         .last_moment
         .filter(|_| shown.verdict() == Verdict::Collision)
     {
+        // At that scale the two times look the same.
+        Some(LastMoment::In(time @ 3600.0..)) => {
+            let before = seconds(shown.contact.unwrap_or(time) - time, 1);
+            details.push(format!("It can wait until {before} before that to brake."));
+        }
         Some(LastMoment::In(time)) => details.push(format!(
             "It can wait {} before it must brake.",
             seconds(time, 1)
