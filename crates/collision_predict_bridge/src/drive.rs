@@ -3,10 +3,6 @@
 //! It goes by the velocities alone. Bevy's change detection would tell more, but a rollback does not restore that.
 
 use bevy::prelude::*;
-use collision_predict::prelude::*;
-
-use crate::ownership::Mirrored;
-use crate::space::Space;
 
 /// A character is no longer driven once its game has let this many ticks pass without restoring its velocity. A game that sets it
 /// on each frame misses three ticks in a row at 16 frames a second.
@@ -18,7 +14,7 @@ const SAME: f32 = 1e-3;
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Reins {
     /// The velocity before the present step, and that after the last step.
-    before: Option<Vec3>,
+    pub before: Option<Vec3>,
     after: Vec3,
     /// The sideways velocity that the game last gave it, and for how many ticks the game has since left it with another.
     wanted: Option<Vec3>,
@@ -46,16 +42,5 @@ impl Reins {
             Some(wanted) => self.misses = self.misses.saturating_add((!is_same(wanted)).into()),
         }
         self.wanted.filter(|_| self.misses < PATIENCE)
-    }
-}
-
-/// A system that must run just before an engine's step. `velocity` reads the engine's component `C`.
-pub(crate) fn watch<V: Space, C: Component>(
-    velocity: fn(&C) -> Vec3,
-) -> impl FnMut(Query<(&C, &mut Mirrored<V>), With<Walks>>) {
-    move |mut characters| {
-        for (own, mut mirrored) in &mut characters {
-            mirrored.bypass_change_detection().gait.reins.before = Some(velocity(own));
-        }
     }
 }

@@ -17,7 +17,6 @@ use collision_predict::{
 use crate::assemblies::Leaders;
 use crate::bodies;
 use crate::colliders;
-use crate::drive;
 use crate::due::{self, Due};
 use crate::ownership::{self, Mirrored};
 use crate::selection::{self, Choice, PredictionOptIn, PredictionOptOut};
@@ -86,7 +85,7 @@ impl Bridge {
         let schedule = schedule_with(app.world(), step).map_or(usual.intern(), |found| found.0);
         app.add_systems(
             schedule,
-            drive::watch::<V, C>(velocity)
+            watch_drives::<V, C>(velocity)
                 .after(before)
                 .before(step)
                 .ambiguous_with_all(),
@@ -168,5 +167,17 @@ fn attach<V: Space, B: Component, C: Component>(
 ) {
     for entity in &new {
         commands.entity(entity).try_insert(Mirrored::<V>::default());
+    }
+}
+
+/// A system that notes each character's velocity, and must run just before an engine's step.
+/// `velocity` reads the engine's component `C`.
+pub(crate) fn watch_drives<V: Space, C: Component>(
+    velocity: fn(&C) -> Vec3,
+) -> impl FnMut(Query<(&C, &mut Mirrored<V>), With<Walks>>) {
+    move |mut characters| {
+        for (own, mut mirrored) in &mut characters {
+            mirrored.bypass_change_detection().gait.reins.before = Some(velocity(own));
+        }
     }
 }

@@ -97,8 +97,8 @@ impl<V: PredictionVector> Burns<V> {
         self.burns.is_empty()
     }
 
-    /// Makes the burns of the next `seconds`, and returns what they leave of a craft's `velocity`. The game adds its other forces to
-    /// that. If a burn or an argument has a bad value, nothing changes.
+    /// Makes the burns of the next `seconds`, and returns what they leave of a craft's `velocity`. Add the step's other forces to that
+    /// velocity first, so that a brake can hold against them. If a burn or an argument has a bad value, nothing changes.
     pub fn advance(&mut self, velocity: V, seconds: f32) -> V {
         let course = Course {
             burns: Some(self.schedule().into()),

@@ -225,3 +225,30 @@ fn a_brake_that_is_weaker_than_gravity_is_always_too_late() {
         LastMoment::TooLate
     );
 }
+
+#[test]
+fn a_craft_that_brakes_at_exactly_the_last_moment_has_no_impact() {
+    for seed in 0..12 {
+        let (mut game, rng) = (Game::with_mover(10.0), &mut Rng::with_seed(seed));
+        game.record::<ImpactOccurred>();
+        game.spawn(BoundingShape2d::half_plane(Vec2::Y));
+        let ship = game.spawn((
+            bundle(unit(
+                [0.0, between(rng, 60.0, 100.0)],
+                [0.0, -between(rng, 20.0, 40.0)],
+            )),
+            ReportsImpacts,
+        ));
+        game.run(1);
+        let LastMoment::In(wait) = last_moment(&mut game, ship, Burns::new().brake(20.0)) else {
+            panic!()
+        };
+        game.insert(ship, Burns::<Vec2>::new().coast(wait).brake(20.0));
+        game.run(450);
+        assert!(
+            game.take::<ImpactOccurred>().is_empty()
+                && game.get::<Transform>(ship).translation.y < 1.01,
+            "seed {seed}"
+        );
+    }
+}

@@ -251,3 +251,30 @@ fn the_marker_on_no_body_warns() {
     game.run(4);
     logs::assert_one_warning_with(&[&entity.to_string(), "ReportsImpacts"]);
 }
+
+#[test]
+fn a_shot_whose_step_carries_it_through_a_rock_is_no_threat_to_the_ship_behind() {
+    for speed in [900.0, 2500.0, 5000.0] {
+        let mut game = Game::with_mover(5.0);
+        game.record::<ThreatStarted>();
+        game.record::<ImpactOccurred>();
+        game.spawn((
+            at(300.0, 0.0),
+            BoundingCircle2d::new(10.0),
+            Velocity2d::default(),
+            Threats::default(),
+        ));
+        game.spawn((at(100.0, 0.0), BoundingCircle2d::new(10.0)));
+        game.spawn((
+            BoundingCircle2d::new(2.0),
+            Velocity2d(Vec2::X * speed),
+            StopsAtImpact,
+            ReportsImpacts,
+        ));
+        assert!((0..9).any(|_| {
+            game.run(1);
+            !game.take::<ImpactOccurred>().is_empty()
+        }));
+        assert!(game.take::<ThreatStarted>().is_empty(), "{speed}");
+    }
+}

@@ -110,6 +110,18 @@ impl<'a, V: PredictionVector> Timeline<'a, V> {
         happens
     }
 
+    /// Stops either craft that an impact during the last step has stopped, though that step has carried it on. A craft that is followed
+    /// through its contacts has been turned instead.
+    pub fn admit_past(&mut self, [a, b]: [BodyView<V>; 2], closing_speed: f32) {
+        for [own, other] in [[a, b], [b, a]] {
+            if own.response().is_none() && own.is_stopped_by(other, closing_speed) {
+                self.stops
+                    .entry(own.craft())
+                    .or_insert(Stop::At(0.0, [own.id, other.id]));
+            }
+        }
+    }
+
     /// Whether both bodies are still there at a `time` when they meet.
     pub fn both_last(&mut self, [a, b]: [BodyView<V>; 2], time: f32) -> bool {
         self.lasts_until(a, Some(b.id), time) == time

@@ -32,8 +32,8 @@ pub(super) struct ObstacleBuffers<W> {
     pub near: Vec<Nearness<W>>,
 }
 
-/// What the bodies that do not steer do to a craft.
-#[derive(Clone, Copy, Default, PartialEq)]
+/// What the walls do to a craft.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Hindrance {
     #[default]
     None,
@@ -56,6 +56,7 @@ pub(super) struct Demands<W> {
     /// Whether the craft may be unsafe even if it meets all these constraints, as when it overlaps a body or a search was cut
     /// off.
     pub is_in_doubt: bool,
+    pub hindrance: Hindrance,
 }
 
 impl<W: WideVector> Demands<W> {
@@ -64,27 +65,11 @@ impl<W: WideVector> Demands<W> {
         self.rules.clear();
         self.wishes.clear();
         self.dodged.clear();
-        (self.way_round, self.is_in_doubt) = (None, false);
-    }
-
-    /// What its wishes do to a craft that has a `preferred` velocity.
-    #[inline]
-    pub fn hindrance(&self, preferred: W) -> Hindrance {
-        if self.wishes.is_empty() {
-            Hindrance::None
-        } else if self
-            .wishes
-            .iter()
-            .any(|wish| wish.half_space.excess(preferred) > 0.0)
-        {
-            Hindrance::InTheWay
-        } else {
-            Hindrance::Near
-        }
+        (self.way_round, self.is_in_doubt, self.hindrance) = (None, false, Hindrance::None);
     }
 
     /// Chooses the velocity nearest to `target` that is within the `limits` and obeys the rules.
-    #[inline]
+    #[inline(always)]
     pub fn answer<V: PredictionVector<Wide = W>>(
         &mut self,
         target: W,

@@ -103,7 +103,6 @@ impl<V: PredictionVector> Group<V> {
             *self = Self::default();
         }
         self.crafts.clear();
-        self.progress.clear();
         self.is_cruising.clear();
         (self.has_exceptions, self.taken) = (false, 0);
     }
@@ -134,8 +133,12 @@ impl<V: PredictionVector> Group<V> {
         self.is_cruising.push(
             !(progress.is_hindered(&agent) || progress.is_there() || is_near_goal(&member, &agent)),
         );
+        // The blanks that `take` left on the last tick are lent out again, which saves writing and dropping them.
+        match self.progress.get_mut(self.crafts.len()) {
+            Some(blank) => core::mem::swap(blank, progress),
+            None => self.progress.push(core::mem::take(progress)),
+        }
         self.crafts.push((member, agent));
-        self.progress.push(core::mem::take(progress));
     }
 
     /// Takes the next craft's answer if that craft is of this `id`, and gives its `progress` back. Returns the craft's index.
@@ -153,6 +156,7 @@ impl<V: PredictionVector> Group<V> {
     pub fn rank(&mut self, bodies: &BodyStore<impl PredictionVector>) {
         let rank =
             |(member, _): &Craft<V::Wide>| (bodies.key_of_host(member.id, None), member.id.index());
+        self.progress.truncate(self.crafts.len());
         self.ranking.0.clear();
         self.ranking.0.extend(self.crafts.iter().map(rank).zip(0..));
         self.ranking.0.sort_unstable();
@@ -301,7 +305,10 @@ impl<V: PredictionVector> Group<V> {
         });
         let own = ProfileLanes::<S, AXES>::new(simd, profiles);
         // These reads are likely to miss the cache, so they start now and overlap with the search.
-        let limits = profiles.map(|profile| (craft(profile).1.limits, craft(profile).1.preferred));
+        let mut limits = [(craft(profiles[0]).1.limits, V::Wide::default()); LANES];
+        for (own, profile) in limits.iter_mut().zip(profiles) {
+            *own = (craft(profile).1.limits, craft(profile).1.preferred);
+        }
         self.tree
             .search::<S, AXES, COUNT>(leaf, &own, &mut scratch.neighbours);
 
@@ -371,7 +378,7 @@ impl<V: PredictionVector> Group<V> {
             if craft(profiles[lane]).0.is_holding {
                 target = V::Wide::default();
             }
-            *hindrance = demands.hindrance(limits[lane].1);
+            *hindrance = demands.hindrance;
             *choice = demands.answer(target, &limits[lane].0);
             if choice.is_clear && has_obstacles {
                 choice.is_clear = setting.is_clear(craft(profiles[lane]), demands, choice.velocity);

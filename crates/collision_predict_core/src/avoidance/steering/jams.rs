@@ -61,6 +61,19 @@ pub(super) fn order_retreats<W: WideVector>(
             None if own.stalled < patience * agent.stall_time || !own.is_moving() => continue,
             _ => {}
         }
+        // In a queue, only the craft at the head makes others back away.
+        let mut is_led = false;
+        if own.retreat.is_none() && own.urgency == 0 {
+            each_touching(tree, crafts, index, &mut |other, toward| {
+                is_led |= progress[other].is_moving()
+                    && precedence(other) < precedence(index)
+                    && toward.dot(agent.preferred) > 0.0
+                    && crafts[other].1.preferred.dot(agent.preferred) > 0.0;
+            });
+        }
+        if is_led {
+            continue;
+        }
         each_touching(tree, crafts, index, &mut |other, toward| {
             let theirs = &progress[other];
             if crafts[other].0.is_holding
@@ -71,32 +84,35 @@ pub(super) fn order_retreats<W: WideVector>(
             }
             // Only walls make a jam. A dense crowd in the open sorts itself out, as does a craft that is all but there, and backing away
             // would stir them up for ever.
-            let is_jam = [index, other]
+            let is_by_a_wall = [index, other]
                 .iter()
-                .any(|&it| hindrances[it] != Hindrance::None)
-                && (agent.distance_left > CLOSE * agent.radius || own.urgency > 0);
+                .any(|&it| hindrances[it] != Hindrance::None);
+            let is_jam =
+                is_by_a_wall && (agent.distance_left > CLOSE * agent.radius || own.urgency > 0);
             if own.retreat.is_none() && !is_jam {
                 return;
             }
             // A craft keeps backing away for as long as the other follows it.
             let is_followed = own.retreat.is_some()
+                && is_by_a_wall
                 && precedence(other) < own_precedence(index)
                 && toward.dot(crafts[other].1.preferred) < 0.0;
             if (precedence(index) < precedence(other)
                 || (!theirs.is_moving() && theirs.retreat.is_none()))
                 && toward.dot(agent.preferred) > 0.0
             {
-                retreats.push((other, precedence(index), toward));
+                // A retreat that is passed on ends with the one that caused it, so that it cannot go round a crowd for ever.
+                let seconds = own
+                    .retreat
+                    .map_or(crafts[other].1.stall_time, |it| it.seconds_left);
+                retreats.push((other, precedence(index), toward, seconds));
             } else if is_followed && theirs.retreat.is_none() && theirs.is_moving() {
-                retreats.push((index, precedence(other), -toward));
+                retreats.push((index, precedence(other), -toward, agent.stall_time));
             }
         });
     }
-    for (index, precedence, heading) in retreats {
-        let (seconds_left, cornered) = (
-            crafts[index].1.stall_time,
-            progress[index].retreat.map_or(0.0, |it| it.cornered),
-        );
+    for (index, precedence, heading, seconds_left) in retreats {
+        let cornered = progress[index].retreat.map_or(0.0, |it| it.cornered);
         progress[index].retreat = Some(Retreat {
             away: heading.to_3d().as_vec3(),
             heading: heading.to_3d().as_vec3(),

@@ -280,11 +280,14 @@ type Cell = [[f32; 3]; 2];
 
 /// Puts the points in the order of the tree's leaves.
 fn sort<const AXES: usize>(points: &mut [Point], cell: Cell) {
+    let is_few = points.len() <= 2 * LANES;
     match halve::<AXES>(points, cell) {
+        // Two leaves have been sorted already.
+        Some(_) if is_few => {}
         Some(halves) => halves
             .into_iter()
             .for_each(|(points, cell)| sort::<AXES>(points, cell)),
-        None => points.sort_unstable_by_key(|point| point.1),
+        None => sort_few(points, |point| point.1.into()),
     }
 }
 
@@ -303,10 +306,15 @@ fn halve<const AXES: usize>(
         }
     });
     // The index breaks ties, so that the halves do not depend on the standard library's selection algorithm.
-    points.select_nth_unstable_by_key(middle, |point| {
+    let key = |point: &Point| {
         let bits = point.0[axis].to_bits() as i32;
         i64::from(bits ^ (bits >> 31 & i32::MAX)) << 32 | i64::from(point.1)
-    });
+    };
+    if points.len() <= 2 * LANES {
+        sort_few(points, key);
+    } else {
+        points.select_nth_unstable_by_key(middle, key);
+    }
     let (first, second) = points.split_at_mut(middle);
     let (mut top, mut bottom) = (high, low);
     (top[axis], bottom[axis]) = (second[0].0[axis], second[0].0[axis]);
@@ -404,5 +412,17 @@ impl<'a, S: Simd, const AXES: usize> Seekers<'a, S, AXES> {
             | self.index.simd_eq(other.index);
         let key = (time.bitcast::<u32x8<S>>() & !NUMBER | number).bitcast::<f32x8<S>>();
         (time.abs().simd_lt(f32::MAX) & !is_left_out).select(key, f32x8::splat(key.simd, f32::MAX))
+    }
+}
+
+/// Sorts at most two leaves of `points`, whose keys all differ. It counts the keys below each, which takes no branch.
+#[inline]
+fn sort_few(points: &mut [Point], key: impl Fn(&Point) -> i64) {
+    let (mut keys, mut unsorted) = ([i64::MAX; 2 * LANES], [Point([0.0; 3], 0); 2 * LANES]);
+    for (index, point) in points.iter().enumerate() {
+        (keys[index], unsorted[index]) = (key(point), *point);
+    }
+    for index in 0..points.len() {
+        points[keys.iter().filter(|&&other| other < keys[index]).count()] = unsorted[index];
     }
 }

@@ -2,7 +2,7 @@
 
 use super::agent::Agent;
 use super::braking::keep_room_to_stop_at;
-use super::demands::{Demands, Dodged, ObstacleBuffers, Wish};
+use super::demands::{Demands, Dodged, Hindrance, ObstacleBuffers, Wish};
 use super::detour::{Detour, Way};
 use super::flanks::flank_of_shape;
 use super::forces::would_crash;
@@ -327,6 +327,14 @@ fn stay_off<W: WideVector>(
     let seconds = (WALL_EASE[0] * agent.radius / agent.cruise).max(WALL_EASE[1] * tick);
     let offset = (retreat + room / seconds).max(-agent.limits.max_speed);
     if offset < agent.fastest {
+        if velocity == W::default() {
+            let is_in_the_way = normal.dot(agent.preferred) > offset;
+            demands.hindrance = demands.hindrance.max(if is_in_the_way {
+                Hindrance::InTheWay
+            } else {
+                Hindrance::Near
+            });
+        }
         demands.wishes.push(Wish {
             half_space: HalfSpace { normal, offset },
             weight: WALL_WEIGHT,

@@ -161,7 +161,7 @@ impl Progress {
     }
 
     /// Starts a tick of this many `seconds`, for an `agent` that has this `goal`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn begin<W: WideVector>(
         &mut self,
         goal: Option<Vec3>,

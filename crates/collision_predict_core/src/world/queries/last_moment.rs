@@ -17,6 +17,8 @@ use crate::world::search::Scene;
 const WAITS: u16 = 32;
 /// The gap after the latest safe wait is then halved this often, to a millionth of the time to the impact.
 const HALVINGS: u32 = 15;
+/// The answer is early by this share of that time, which is the accuracy of a curve. A craft that acts on it then stops clear.
+const SPARE: f32 = 1e-5;
 /// Burns are followed past the horizon to their end, but for at most this many horizons.
 const LONGEST_BURNS: f32 = 64.0;
 
@@ -87,7 +89,7 @@ pub(crate) fn last_moment<V: PredictionVector>(
             let wait = safe.midpoint(late);
             *(if is_safe(wait)? { &mut safe } else { &mut late }) = wait;
         }
-        return Ok(LastMoment::In(safe));
+        return Ok(LastMoment::In((safe - SPARE * due).max(0.0)));
     }
     Ok(LastMoment::TooLate)
 }

@@ -67,7 +67,7 @@ pub struct MoonSpec {
 }
 
 /// The name of a moon, which is short enough for a label.
-pub type MoonName = arrayvec::ArrayString<24>;
+pub type MoonName = arrayvec::ArrayString<64>;
 
 impl MoonSpec {
     /// The component that describes the moon's gravity to the plugin, if the moon has any gravity.
