@@ -125,16 +125,17 @@ type Frame<'w> = (
     Option<Res<'w, PredictionSettings>>,
 );
 
-/// The point that positions count from, and the bounds at which they wrap round.
-fn frame_of((origin, settings): Frame) -> (DVec3, Wrap) {
+/// The plane of 2D positions, and then the point that positions count from and the bounds at which they wrap round.
+fn frame_of((origin, settings): Frame) -> (PredictionPlane, (DVec3, Wrap)) {
     let origin = origin
         .map(|origin| origin.0)
         .filter(|origin| origin.is_finite());
+    let (plane, wrap) = settings.map_or((PredictionPlane::Xy, None), |it| {
+        (it.plane, Wrap::new(it.wrap))
+    });
     (
-        origin.unwrap_or_default(),
-        settings
-            .and_then(|it| Wrap::new(it.wrap))
-            .unwrap_or_default(),
+        plane,
+        (origin.unwrap_or_default(), wrap.unwrap_or_default()),
     )
 }
 
@@ -170,11 +171,7 @@ fn sample(per_frame: bool) -> ScheduleSystem {
         Option<Res<Time>>,
         ResMut<Sampled>,
     )| {
-        let plane = frame
-            .1
-            .as_ref()
-            .map_or(PredictionPlane::Xy, |settings| settings.plane);
-        let (time, frame) = (
+        let (time, (plane, frame)) = (
             time.as_deref().copied().unwrap_or_default(),
             frame_of(frame),
         );
@@ -206,11 +203,7 @@ fn glance(per_frame: bool, note: fn(&mut Samples, Vec3, &Time)) -> ScheduleSyste
         move |ancestry: Ancestry,
               anchors: Anchors,
               (mut estimates, frame, time): (Estimates, Frame, Option<Res<Time>>)| {
-            let plane = frame
-                .1
-                .as_ref()
-                .map_or(PredictionPlane::Xy, |settings| settings.plane);
-            let (time, frame) = (
+            let (time, (plane, frame)) = (
                 time.as_deref().copied().unwrap_or_default(),
                 frame_of(frame),
             );

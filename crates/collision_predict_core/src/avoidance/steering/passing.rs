@@ -37,7 +37,7 @@ impl<V: PredictionVector> Group<V> {
             each_touching(&self.tree, &self.crafts, index, &mut |other, toward| {
                 let ((member, their_agent), theirs) = (&self.crafts[other], &self.progress[other]);
                 let is_opposed = toward.dot(their_agent.preferred) < 0.0;
-                // A craft with any urgency has been cornered, so backing away has failed.
+
                 let is_deadlocked = is_opposed && own.is_stalled(agent) && theirs.retreat.is_none();
                 let resists =
                     theirs.is_there() || (is_opposed && theirs.has_arrived) || is_deadlocked;
@@ -72,6 +72,7 @@ impl<V: PredictionVector> Group<V> {
                     .sum::<f64>()
                     < 1.0
             });
+            // A craft with any urgency has been cornered, so backing away has failed.
             let was_cornered = pair.iter().any(|&index| self.progress[index].urgency > 0);
             if !(is_narrow || was_cornered)
                 || pair

@@ -138,6 +138,16 @@ impl<V: PredictionVector> Scene<V> {
         completeness
     }
 
+    /// Adds the slot of every body, for a search that cannot narrow them down.
+    fn add_every_body(&self, slots: &mut Vec<u32>) {
+        let records = (0..).zip(self.bodies.records());
+        slots.extend(
+            records
+                .filter(|(_, record)| !record.is_vacant())
+                .map(|(slot, _)| slot),
+        );
+    }
+
     pub(super) fn seams(&self) -> &Seams {
         self.seams.get_or_init(|| Seams::new(&self.bodies))
     }
@@ -162,12 +172,7 @@ impl<V: PredictionVector> Scene<V> {
                     search(BodyView { record, ..own }, slots);
                 }
             }
-            None => slots.extend(
-                (0..)
-                    .zip(self.bodies.records())
-                    .filter(|(_, record)| !record.is_vacant())
-                    .map(|(slot, _)| slot),
-            ),
+            None => self.add_every_body(slots),
         }
         slots.sort_unstable();
         slots.dedup();
@@ -267,12 +272,7 @@ impl<V: PredictionVector> Scene<V> {
             .for_each(|journeys| slots.extend(&journeys.slots));
         let (ball, mut more) = (track.proxy.ball, Vec::new());
         let Some(laps) = self.seams().laps_of_track(&self.bodies, &track) else {
-            return slots.extend(
-                (0..)
-                    .zip(self.bodies.records())
-                    .filter(|(_, record)| !record.is_vacant())
-                    .map(|(slot, _)| slot),
-            );
+            return self.add_every_body(slots);
         };
         for lap in laps {
             track.proxy.ball = ball.in_lap(lap);
