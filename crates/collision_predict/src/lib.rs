@@ -217,7 +217,7 @@ pub use schedule::PredictionSystems;
 #[doc(hidden)]
 pub mod bridging {
     pub use collision_predict_core::{
-        motion::{Drive, EngineSolver, RigidBodyTraits, Sway, Tether},
+        motion::{Drive, EngineSolver, RigidBodyTraits, Spring, Sway, Tether},
         support::parallel::Workers,
         world::{Coefficient, CombineRule, Statistics, Surface},
     };

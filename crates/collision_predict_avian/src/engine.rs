@@ -8,7 +8,7 @@ use bevy::{
 };
 use collision_predict::{
     PredictionLayers,
-    bridging::{Coefficient, CombineRule, EngineRules, EngineSolver, columns},
+    bridging::{Coefficient, CombineRule, EngineRules, EngineSolver, Spring, columns},
 };
 use collision_predict_bridge::{
     BodyBridge, BodyMirror, BodyState, Bridge, ColliderBridge, ColliderMirror, ColliderState,
@@ -236,6 +236,7 @@ struct Rules<'w, 's> {
     clock: Res<'w, Time<Physics>>,
     substeps: Res<'w, Time<Substeps>>,
     solver: Res<'w, SolverConfig>,
+    narrow_phase: Res<'w, NarrowPhaseConfig>,
     defaults: Defaults<'w>,
     attachments: Attachments<'w, 's>,
 }
@@ -256,9 +257,22 @@ impl Rules<'_, '_> {
 
     /// Avian sees a contact coming from any distance that the bodies can cover in a step.
     fn solver(&self) -> EngineSolver {
+        let (step, substep) = (self.clock.delta_secs(), self.substeps.delta_secs());
+        // Avian keeps its springs slow enough for both of its steps, and makes them twice as fast against what is not dynamic.
+        let frequency = self.solver.contact_frequency_factor * (0.5 / step).min(0.25 / substep);
         EngineSolver {
-            step: self.clock.delta_secs(),
-            foresight: f32::INFINITY,
+            step,
+            substeps: ((step / substep).round() as u32).max(1),
+            foresight: self.narrow_phase.contact_tolerance * self.unit.0,
+            look_ahead: 1.0,
+            springs: [frequency, 2.0 * frequency].map(|frequency| Spring {
+                frequency,
+                damping_ratio: self.solver.contact_damping_ratio,
+            }),
+            fastest_push: self.solver.max_overlap_solve_speed * self.unit.0,
+            rubs_while_sprung: true,
+            rebounds_again: true,
+            deepest_fast_overlap: f32::INFINITY,
             least_rebound: self.solver.restitution_threshold * self.unit.0,
             gravity: self.gravity.0.in_3d(),
         }

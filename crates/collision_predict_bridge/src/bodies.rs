@@ -96,12 +96,7 @@ impl<V: Space> BodyBridge<'_, '_, V> {
     /// The times and the speeds of the `solver` are in the engine's seconds.
     pub fn begin(&mut self, stepping: Stepping, solver: EngineSolver) {
         self.contacts.begin(solver.gravity.normalize_or_zero());
-        let in_game = EngineSolver {
-            step: solver.step / stepping.pace,
-            least_rebound: solver.least_rebound * stepping.pace,
-            gravity: solver.gravity * (stepping.pace * stepping.pace),
-            ..solver
-        };
+        let in_game = solver.at_pace(stepping.pace);
         if in_game.step.is_normal() {
             self.solver.set_if_neq(EngineContacts(in_game));
         }
@@ -370,8 +365,11 @@ impl<V: Space> BodyBridge<'_, '_, V> {
         let inertia = state.inertia.filter(|_| footing.ground.is_none());
         let flight = outlook.flight(step.unwrap_or(0.0));
         if let Some(EngineTraits(traits)) = &mut stance.traits {
+            let kept = state
+                .stepping
+                .share_left_by_damping(state.damping, self.solver.0.step * pace);
             traits.drive = wanted.map(|wanted| Drive {
-                wanted: wanted * pace,
+                wanted: wanted * (pace * kept),
                 actual: flight.velocity,
             });
         }

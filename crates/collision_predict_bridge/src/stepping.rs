@@ -32,6 +32,17 @@ impl Stepping {
         self.substep / self.pace
     }
 
+    /// The mean share of a velocity that this `damping` leaves during some `seconds` of the engine's, if a game restores that velocity
+    /// after each such stretch.
+    pub(crate) fn share_left_by_damping(&self, damping: f32, seconds: f32) -> f32 {
+        let mean_age = if self.damps_first {
+            seconds + self.step
+        } else {
+            seconds - self.step
+        } / 2.0;
+        1.0 / (1.0 + damping * mean_age.max(0.0))
+    }
+
     /// Converts the engine's `flight` to the game's seconds, and adjusts it so that a plugin with this `integration_step`
     /// predicts the engine's path.
     #[inline]

@@ -9,7 +9,7 @@ use bevy::{
 };
 use collision_predict::{
     PredictionLayers,
-    bridging::{Coefficient, CombineRule, EngineSolver, columns},
+    bridging::{Coefficient, CombineRule, EngineSolver, Spring, columns},
 };
 use collision_predict_bridge::{
     BodyBridge, BodyMirror, BodyState, Bridge, ColliderBridge, ColliderMirror, ColliderState,
@@ -215,10 +215,21 @@ impl ContextItem<'_, '_> {
     }
 
     fn solver(&self, step: f32) -> EngineSolver {
+        let rules = &self.simulation.integration_parameters;
         EngineSolver {
             step,
-            foresight: self.simulation.integration_parameters.prediction_distance(),
+            substeps: rules.num_solver_iterations.max(1) as u32,
+            foresight: rules.prediction_distance(),
+            look_ahead: 0.0,
+            springs: [rules.contact_softness, rules.static_contact_softness].map(|it| Spring {
+                frequency: it.natural_frequency,
+                damping_ratio: it.damping_ratio,
+            }),
+            fastest_push: rules.max_corrective_velocity(),
+            rubs_while_sprung: rules.friction_in_bias_pass,
+            deepest_fast_overlap: rules.allowed_linear_error(),
             least_rebound: 0.0,
+            rebounds_again: false,
             gravity: self.configuration.gravity.in_3d(),
         }
     }

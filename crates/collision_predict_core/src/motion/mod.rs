@@ -50,7 +50,9 @@ pub use planner::Planner;
 pub use polyline::PathSection;
 pub(crate) use reference::Reference;
 pub(crate) use relative::{Relative, RelativeLeg};
-pub use response::{BEND, Drive, EngineSolver, Material, Response, RigidBodyTraits, Tether};
+pub use response::{
+    BEND, Drive, EngineSolver, Material, Response, RigidBodyTraits, Spring, Tether,
+};
 pub use spin::{Arm, Skew, Spin, Turn};
 pub use step_fit::Observation;
 pub use sway::Sway;

@@ -85,15 +85,58 @@ pub struct Tether {
 pub struct EngineSolver {
     /// The length of a step in seconds.
     pub step: f32,
+    /// How many substeps a step has.
+    pub substeps: u32,
     /// The engine sees a contact coming if the gap is at most this wide. Otherwise the bodies overlap before it sees them.
     pub foresight: f32,
+    /// It also sees a contact if the bodies could cover the gap in this many steps.
+    pub look_ahead: f32,
+    /// What pushes overlapping bodies apart: first for two that are dynamic, and then for any other two.
+    pub springs: [Spring; 2],
+    /// The greatest speed at which the springs push.
+    pub fastest_push: f32,
+    /// Whether friction also acts in the pass that has the springs.
+    pub rubs_while_sprung: bool,
+    /// A fast body is stopped when it is this deep in a fixed surface. It is infinite if the engine does not do that.
+    pub deepest_fast_overlap: f32,
     /// A body that arrives more slowly than this does not rebound.
     pub least_rebound: f32,
+    /// Whether a contact that already bears a load can rebound.
+    pub rebounds_again: bool,
     /// Its gravity. This tells what a body stands on, even if that body does not fall.
     pub gravity: Vec3,
 }
 
+/// The spring of a contact in a physics engine.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Spring {
+    /// Its natural frequency, in hertz.
+    pub frequency: f32,
+    /// Its damping, as a multiple of the least that stops it from oscillating.
+    pub damping_ratio: f32,
+}
+
 impl EngineSolver {
+    /// The same solver in the seconds of a game, in each of which `pace` of the engine's seconds pass.
+    pub fn at_pace(self, pace: f32) -> Self {
+        Self {
+            step: self.step / pace,
+            springs: self.springs.map(|spring| Spring {
+                frequency: spring.frequency * pace,
+                ..spring
+            }),
+            fastest_push: self.fastest_push * pace,
+            least_rebound: self.least_rebound * pace,
+            gravity: self.gravity * (pace * pace),
+            ..self
+        }
+    }
+
+    /// The length of a substep in seconds.
+    pub(crate) fn substep(&self) -> f64 {
+        f64::from(self.step) / f64::from(self.substeps)
+    }
+
     /// Whether a surface that is in the direction `normal` from a body lies under that body.
     pub(crate) fn is_ground(&self, normal: DVec3) -> bool {
         /// The cosine of 60°. Anything steeper is a wall.

@@ -164,13 +164,26 @@ impl Constraint {
 
     /// Corrects the impulses of this one contact. Returns by how much that changed the relative velocity.
     pub fn relax(&mut self, masses: &mut [Mass]) -> f64 {
-        let (inverse_mass, mut change) = (self.inverse_mass(masses), 0.0);
+        self.press(masses, 1.0) + self.resist_slip(masses)
+    }
+
+    /// The half of that which is along the normal. A `firmness` below 1 gives only that share of the impulse that is needed.
+    #[inline(always)]
+    pub fn press(&mut self, masses: &mut [Mass], firmness: f64) -> f64 {
+        let inverse_mass = self.inverse_mass(masses);
         if inverse_mass > 0.0 {
-            let wanted = self.impulse + self.closing(masses) / inverse_mass;
+            let wanted = firmness * (self.impulse + self.closing(masses) / inverse_mass);
             let more = if self.holds { wanted } else { wanted.max(0.0) } - self.impulse;
             self.apply(self.push * more, masses);
-            (self.impulse, change) = (self.impulse + more, more.abs() * inverse_mass);
+            self.impulse += more;
+            return more.abs() * inverse_mass;
         }
+        0.0
+    }
+
+    /// The half that is friction.
+    #[inline(always)]
+    pub fn resist_slip(&mut self, masses: &mut [Mass]) -> f64 {
         if self.most_rub() > 0.0 || self.rub != DVec3::ZERO {
             let mut inverse_mass = 0.0;
             self.each_mover(|side, _| {
@@ -183,10 +196,15 @@ impl Constraint {
                 let more = wanted.clamp_length_max(self.most_rub()) - self.rub;
                 self.apply(more, masses);
                 self.rub += more;
-                change += more.abs().max_element() * inverse_mass;
+                return more.abs().max_element() * inverse_mass;
             }
         }
-        change
+        0.0
+    }
+
+    /// Applies its impulses so far once more.
+    pub fn repeat(&self, masses: &mut [Mass]) {
+        self.apply(self.push * self.impulse + self.rub, masses);
     }
 }
 

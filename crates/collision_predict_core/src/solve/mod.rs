@@ -12,6 +12,7 @@ mod pair;
 mod parabolas;
 mod roots;
 mod shaped;
+pub(crate) mod soft_steps;
 mod sweep;
 
 pub(crate) use budget::{Budget, CutShort};

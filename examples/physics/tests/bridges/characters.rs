@@ -5,7 +5,7 @@ use collision_predict::prelude::*;
 
 use super::game::{Game, collider};
 use super::glue;
-use super::space::{OurVelocity, Vector};
+use super::space::{OurVelocity, Vector, in_3d, vector};
 use crate::thing::{Form, Kind, Thing};
 
 fn spawn_character(game: &mut Game, x: f32, y: f32) -> Entity {
@@ -368,4 +368,60 @@ fn a_character_is_warned_of_both_crates_of_a_stack_that_it_hits_at_once() {
             .all(|time| time.is_some_and(|time| (time - 1.63).abs() < 0.1)),
         "{times:?}"
     );
+}
+
+/// Drives a `character` at 5 along x, and returns by how many seconds it reaches a `coin` later than was predicted after 0.3 s.
+fn lateness_of_a_run(game: &mut Game, [character, coin]: [Entity; 2]) -> f32 {
+    drive_until(game, character, 5.0, 0.3);
+    let due = game.now() + game.time_to([character, coin]).unwrap();
+    assert!(due > 1.5, "{due}");
+    // An engine also starts a contact for bodies that only come near.
+    let has_coin = |game: &mut Game| {
+        game.touches.iter().any(|touch| touch.pair.contains(&coin))
+            && glue::is_overlapping(game.world(), [character, coin])
+    };
+    while game.now() < due + 0.5 && !has_coin(game) {
+        drive_until(game, character, 5.0, game.now() + 1e-3);
+    }
+    game.now() - due
+}
+
+#[test]
+fn a_damped_character_runs_as_fast_as_its_damping_lets_it() {
+    for damping in [0.0, 1.0, 10.0] {
+        let mut game = Game::new();
+        game.spawn(Thing::floor());
+        let coin = game.spawn_with(Thing::ball(12.0, 0.8).of_kind(Kind::Static), glue::Sensor);
+        let character = spawn_character(&mut game, 0.0, 0.0);
+        game.entity(character).insert(glue::damping(damping, 0.0));
+        let late = lateness_of_a_run(&mut game, [character, coin]);
+        assert!(
+            late.abs() < 0.07,
+            "{late} s late with a damping of {damping}"
+        );
+    }
+}
+
+#[test]
+fn a_character_slides_along_a_rough_wall_as_fast_as_in_the_engine() {
+    if in_3d(vector(Vec3::Z)) != Vec3::Z {
+        return;
+    }
+    for degrees in [20.0_f32, 35.0, 50.0, 56.0] {
+        let (mut game, turn) = (Game::new(), Quat::from_rotation_y(degrees.to_radians()));
+        game.spawn(Thing::floor());
+        let mut wall = Thing::new(Form::Box(vec3(40.0, 4.0, 1.0)), turn * Vec3::Z * 0.85)
+            .of_kind(Kind::Static);
+        wall.place.rotation = turn;
+        game.spawn(wall);
+        let speed = 5.0 * (degrees.to_radians().cos() - 0.5 * degrees.to_radians().sin());
+        let place = turn * vec3(2.5 * speed + 0.6, 0.8, 0.0);
+        let coin = game.spawn_with(
+            Thing::new(Form::Ball(0.3), place).of_kind(Kind::Static),
+            glue::Sensor,
+        );
+        let character = spawn_character(&mut game, 0.0, 0.0);
+        let late = lateness_of_a_run(&mut game, [character, coin]);
+        assert!(late.abs() < 0.07, "{late} s late at {degrees}°");
+    }
 }

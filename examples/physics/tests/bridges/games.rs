@@ -629,8 +629,7 @@ fn characters_on_ramps_of_boxes() {
     check("Characters on ramps of boxes", ramps);
 }
 
-/// Such balls are chaotic, and the plugin falls short of 90% for them. So this test only guards what it does achieve, as a share of
-/// what the engine itself foresees from a state that is off by a millimetre.
+/// Such balls are chaotic, so they are held against what the engine itself foresees from a state that is off by a millimetre.
 #[test]
 fn lively_balls_that_hit_each_other() {
     let ours = measure("Lively balls that hit each other", 3, |seed| {
@@ -648,7 +647,7 @@ fn lively_balls_that_hit_each_other() {
         tally((looks, contacts))
     });
     assert!(
-        ours[0] >= 0.6 * engines[0] && ours[1] >= 0.6 * engines[1],
+        ours[0] >= 0.95 * engines[0] && ours[1] >= 0.95 * engines[1],
         "{ours:?} against {engines:?}"
     );
 }

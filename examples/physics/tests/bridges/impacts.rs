@@ -1,12 +1,12 @@
 //! `ImpactOccurred` comes when the engine stops or turns a body.
 
-use bevy::prelude::*;
+use bevy::{ecs::system::RunSystemOnce, prelude::*};
 use collision_predict::prelude::*;
 use fastrand::Rng;
 
 use super::game::Game;
 use super::glue;
-use super::space::Vector;
+use super::space::{Vector, in_3d};
 use crate::thing::{Form, Kind, Thing};
 
 #[derive(Resource, Default)]
@@ -120,4 +120,72 @@ fn a_ball_that_bounces_beside_a_sensor_truncates_no_tick() {
                 .is_truncated()
         );
     }
+}
+
+/// Throws spinning balls at a floor, or at other balls that have these `height`s over it and this velocity. Returns how far each ball
+/// is from its predicted path after 0.6 s, from the least to the most.
+fn errors_after_bounces(target: Option<(f32, Vec3)>) -> Vec<f32> {
+    let (mut game, mut rng, lively) = (Game::new(), Rng::with_seed(3), glue::restitution(0.7));
+    let floor = Thing::new(Form::Box(vec3(40.0, 2.0, 40.0)), Vec3::NEG_Y).of_kind(Kind::Static);
+    game.spawn_with(floor, lively);
+    let mut between = |low: f32, high: f32| low.lerp(high, rng.f32());
+    let mut balls = Vec::new();
+    for index in 0..30 {
+        let velocity = vec3(between(-4.0, 4.0), between(-8.0, -2.0), 0.0);
+        let place = vec3(
+            between(-0.5, 0.5),
+            between(0.8, 1.1) + target.map_or(0.0, |it| it.0),
+            0.0,
+        );
+        let thrown = Thing {
+            velocity,
+            spin: Vec3::Z * between(-10.0, 10.0),
+            ..Thing::new(Form::Ball(between(0.25, 0.5)), place - velocity * 0.2)
+        };
+        let struck = target.map(|(height, velocity)| Thing {
+            velocity,
+            spin: Vec3::NEG_Z * velocity.x / 0.4,
+            ..Thing::new(Form::Ball(0.4), Vec3::Y * height)
+        });
+        for ball in [thrown].into_iter().chain(struck) {
+            balls.push(game.spawn_with(ball, (glue::layers(2 << index, 1 | 2 << index), lively)));
+        }
+    }
+    game.run(0.05);
+    let (start, asked) = (game.now(), balls.clone());
+    let ask = move |forecast: Forecast<Vector>| {
+        let path = |&ball: &Entity| forecast.path(&forecast.probe(ball).unwrap()).unwrap();
+        asked.iter().map(path).collect::<Vec<_>>()
+    };
+    let paths = game.world().run_system_once(ask).unwrap();
+    assert!(
+        paths
+            .iter()
+            .filter(|path| !path.contacts().is_empty())
+            .count()
+            >= 25
+    );
+    game.run(0.6);
+    let seconds = game.now() - start;
+    let error = |(&ball, path): (&Entity, &PredictedPath<Vector>)| {
+        in_3d(path.position_at(seconds))
+            .distance(game.entity(ball).get::<Transform>().unwrap().translation)
+    };
+    let mut errors: Vec<_> = balls.iter().zip(&paths).map(error).collect();
+    errors.sort_by(f32::total_cmp);
+    errors
+}
+
+#[test]
+fn a_bounce_off_a_floor_or_a_falling_ball_is_the_engines_to_a_millimetre() {
+    for target in [None, Some((20.0, Vec3::ZERO))] {
+        let errors = errors_after_bounces(target);
+        assert!(errors[errors.len() - 1] < 1e-3, "{errors:?}");
+    }
+}
+
+#[test]
+fn most_bounces_off_a_rolling_ball_are_the_engines_to_two_millimetres() {
+    let errors = errors_after_bounces(Some((0.4, Vec3::X * 0.5)));
+    assert!(errors[errors.len() * 85 / 100] < 2e-3, "{errors:?}");
 }

@@ -252,6 +252,21 @@ impl Meeting<'_> {
         Ok(proximity(&pair, pair.sample(time)?))
     }
 
+    /// How two `pieces` would lie at the start, if the second had this `shift`.
+    pub fn measure_shifted(
+        &self,
+        [a, b]: &[Piece; 2],
+        shift: DVec3,
+    ) -> Result<Proximity, CutShort> {
+        let place = self.pair.flight.state(self.from).position + shift;
+        let flight = &Flight {
+            centre_path: CentrePath::Line(State::new(place, DVec3::ZERO)),
+            ..self.pair.flight
+        };
+        let pair = self.pair.convex([a, b]).in_flight(flight);
+        Ok(proximity(&pair, pair.sample(self.from)?))
+    }
+
     /// Whether a contact holds, if the pair is `one_way` and its pieces are this `near` at some `time`. The inner side of an outline is
     /// no top, whichever way it faces.
     pub fn holds(&self, one_way: OneWay, near: &Proximity, time: f64) -> bool {

@@ -123,6 +123,19 @@ impl<'a, V: PredictionVector> Island<'a, V> {
                     touch.constraint.surface += sinking;
                 }
             }
+            // The ground slows it throughout each step, so on average it lacks half of what a step's friction takes.
+            for touch in self
+                .touches
+                .iter_mut()
+                .filter(|_| driving.is_straining && is_dynamic)
+            {
+                if touch
+                    .normal_from(index)
+                    .is_some_and(|normal| !is_wall(&normal))
+                {
+                    touch.constraint.friction = touch.friction / 2.0;
+                }
+            }
             cast.members[index].driving = (!is_stopped && member.is_active()).then_some(driving);
         }
     }

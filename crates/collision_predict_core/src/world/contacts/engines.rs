@@ -1,17 +1,16 @@
-//! Copies the way in which a physics engine resolves an impact, since a small difference grows with every bounce.
+//! Estimates how a physics engine resolves an impact whose steps cannot be replayed, as `replays.rs` does for most.
 //!
 //! An engine looks for contacts only at the start of each step, and takes the normal and the speed from that moment. It stops the
 //! bodies during the step, with as much friction as stopping them allows, and makes them rebound at the end of the step.
 
 use bevy_math::DVec3;
-use smallvec::SmallVec;
 
 use super::island::{Cast, Facet, Island};
 use super::member::Rebound;
 use crate::geometry::PredictionVector;
 use crate::motion::EngineSolver;
 use crate::solve::CutShort;
-use crate::solve::impulses::{Constraint, Mass, Side};
+use crate::solve::impulses::{Constraint, Side};
 
 /// An engine that sees an overlap leaves this share of it at the end of that step. The share is that of rapier's default springs.
 const OVERLAP_LEFT: f64 = 0.75;
@@ -39,21 +38,10 @@ impl<'a, V: PredictionVector> Island<'a, V> {
             touch.constraint.closing(&self.masses),
             (time / step + 1e-9).floor() * step,
         );
-        let is_seen_at =
-            |start: f64| near.gap + closing * (time - start) <= engine.foresight.into();
-        // An engine looks one substep past the end of a step. It begins to stop a body there, and then makes it rebound early.
-        let (substep, past) = (f64::from(member.course.step.seconds), time - last_step);
-        // It must have found the contact by the start of that step, when it looked only as far as the bodies could move in a step.
-        let (lead, sideways) = (
-            step + past,
-            near.velocity.reject_from_normalized(near.normal).length(),
-        );
-        let was_in_reach = (closing - touch.pressing * lead / 2.0) * lead
-            < step * libm::hypot(sideways, closing - touch.pressing * (lead + substep / 2.0));
-        let is_early =
-            past < substep && last_step > 0.0 && was_in_reach && is_seen_at(last_step - step);
-        let is_late = !is_seen_at(last_step);
-        let seen = last_step + step * (f64::from(is_late) - f64::from(is_early));
+
+        let is_late = engine.look_ahead == 0.0
+            && near.gap + closing * (time - last_step) > engine.foresight.into();
+        let seen = last_step + step * f64::from(is_late);
         let is_fixed = touch.members.1.is_none() && touch.constraint.surface == DVec3::ZERO;
         let is_caught = is_fixed && member.mass.velocity.length() * step > FAST * member.thickness;
 
@@ -89,35 +77,21 @@ impl<'a, V: PredictionVector> Island<'a, V> {
         let leaving = core::mem::take(&mut touch.restitution) * arriving;
         if arriving > engine.least_rebound.into() && leaving > lag {
             let overlap = OVERLAP_LEFT * (-gap).max(0.0) - (-near.gap).max(0.0);
-            if is_early {
-                constraint.friction *= 1.0 - past / substep;
-            }
-            let (mut trial, mut masses) =
-                (*constraint, SmallVec::<[Mass; 2]>::from_slice(&self.masses));
-            if is_late && is_usable {
-                trial.relax(&mut masses);
-            }
+
+            let wait = (overlap / leaving).clamp(-step / 2.0, 4.0 * step);
             let as_member = |side: Side| Side {
                 index: self.members[side.index],
                 ..side
             };
-            let constraint = Constraint {
-                first: constraint.first.map(as_member),
-                second: constraint.second.map(as_member),
-                parting: leaving - lag - if is_early { touch.pressing * past } else { 0.0 },
-                friction: 0.0,
-                ..*constraint
-            };
-            let wait = (overlap / leaving).clamp(-step / 2.0, 4.0 * step);
             cast.members[own.0].rebounds.push(Rebound {
                 time: (seen + step + wait).max(time + step * 1e-3),
-                head_start: if is_early {
-                    past * (closing + leaving)
-                } else {
-                    0.0
+                constraint: Constraint {
+                    first: constraint.first.map(as_member),
+                    second: constraint.second.map(as_member),
+                    parting: leaving - lag,
+                    friction: 0.0,
+                    ..*constraint
                 },
-                skid: trial.rub * (seen - time),
-                constraint,
             });
             touch.is_rebounding = true;
         }
@@ -132,19 +106,7 @@ impl<'a, V: PredictionVector> Island<'a, V> {
                 .iter()
                 .position(|rebound| rebound.time <= self.time)
             {
-                let Rebound {
-                    mut constraint,
-                    head_start,
-                    skid,
-                    ..
-                } = cast.members[member].rebounds.remove(due);
-                if constraint.second.is_none() {
-                    cast.members[member].position -= constraint.normal * head_start;
-                }
-                constraint.each_mover(|side, sign| {
-                    let mover = &mut cast.members[side.index];
-                    mover.position -= mover.mass.inverse_mass * skid * sign;
-                });
+                let mut constraint = cast.members[member].rebounds.remove(due).constraint;
                 for side in [&mut constraint.first, &mut constraint.second] {
                     *side = side.and_then(|side| {
                         Some(Side {

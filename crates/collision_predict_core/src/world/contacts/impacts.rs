@@ -29,17 +29,19 @@ impl<'a, V: PredictionVector> Island<'a, V> {
         self.begin_curves(cast);
         self.rebound(cast, places);
         if self.touches.is_empty() {
+            self.interrupt_replays(cast, places);
             self.find_strains(cast);
             self.begin_strides(cast, elapsed);
             self.end_strides(cast, &[]);
             self.constraints.clear();
             return Ok(self.solve_with_tethers(cast, |member| member.plan.is_none()));
         }
-        self.keep_to_supports(cast);
-        for index in 0..self.touches.len() {
-            let speed = self.closing_speed(cast, &self.touches[index]);
-            let onset = self.onset(cast, &self.touches[index], speed)?;
-            (self.touches[index].speed, self.touches[index].onset) = (speed, onset);
+        self.find_onsets(cast)?;
+        if self.replay(cast, places)? {
+            self.record_touches(cast);
+            return Ok(true);
+        } else if self.interrupt_replays(cast, places) {
+            self.find_onsets(cast)?;
         }
         let planned: Vec<_> = (0..self.members.len())
             .filter(|&place| cast.members[self.members[place]].plan.is_some())
@@ -88,6 +90,17 @@ impl<'a, V: PredictionVector> Island<'a, V> {
         self.leave_plans(cast, &planned);
         self.remove_overlaps(cast);
         Ok(is_free)
+    }
+
+    /// Works out how fast each touch closes, and how it came about.
+    fn find_onsets(&mut self, cast: &Cast<'a, V>) -> Result<(), CutShort> {
+        self.keep_to_supports(cast);
+        for index in 0..self.touches.len() {
+            let speed = self.closing_speed(cast, &self.touches[index]);
+            let onset = self.onset(cast, &self.touches[index], speed)?;
+            (self.touches[index].speed, self.touches[index].onset) = (speed, onset);
+        }
+        Ok(())
     }
 
     /// The speed at which a `touch` closes. A corner that swings into a surface strikes it even if its craft is not closing.

@@ -11,7 +11,7 @@ use super::neighbours::Neighbours;
 use super::stage::Stage;
 use crate::geometry::{PredictionVector, WideVector};
 use crate::index::{Filter, Proxy};
-use crate::motion::{Field, Path, Relative};
+use crate::motion::{Field, Path, Relative, State};
 use crate::shape::Piece;
 use crate::solve::impulses::{Constraint, Mass};
 use crate::solve::{CutShort, Meeting, Party, Proximity, Tolerance};
@@ -48,6 +48,7 @@ impl<V: PredictionVector> Target<'_, V> {
 }
 
 /// Two convex pieces that touch.
+#[derive(Clone)]
 pub(super) struct Facet<'a, V: PredictionVector> {
     /// The index of a member, and that of its part.
     pub own: (usize, usize),
@@ -104,6 +105,42 @@ pub(super) struct Touch {
     pub walker: Option<usize>,
 }
 
+/// A contact of a [`Replay`].
+#[derive(Clone)]
+pub(super) struct Link<'a, V: PredictionVector> {
+    pub facet: Facet<'a, V>,
+    /// Its sides hold the indices of members.
+    pub constraint: Constraint,
+    pub restitution: f64,
+    /// The impulse that it bore in each substep before the bounce.
+    pub load: f64,
+}
+
+/// One member of a [`Replay`].
+#[derive(Clone, Copy)]
+pub(super) struct Player {
+    pub member: usize,
+    /// When it joined, where it was then and how it moved.
+    pub time: f64,
+    pub position: DVec3,
+    pub mass: Mass,
+    pub acceleration: DVec3,
+    pub angular_acceleration: DVec3,
+    /// Its state and its spin at the end of the replay.
+    pub outcome: (State<DVec3>, DVec3),
+}
+
+/// One or more bounces that overlap in time, and that have been worked out in a physics engine's own steps.
+#[derive(Clone)]
+pub(super) struct Replay<'a, V: PredictionVector> {
+    /// The start of its first step, and the time at which its last bounce leaves its surface.
+    pub span: [f64; 2],
+    pub players: Vec<Player>,
+    pub links: Vec<Link<'a, V>>,
+    /// Whether its members have taken up their outcomes.
+    pub is_over: bool,
+}
+
 /// The state of one event.
 pub(super) struct Island<'a, V: PredictionVector> {
     pub time: f64,
@@ -114,6 +151,8 @@ pub(super) struct Island<'a, V: PredictionVector> {
     pub touches: Vec<Touch>,
     /// A buffer for the constraints that are being solved.
     pub constraints: Vec<Constraint>,
+    /// The index of the replay that this event has begun, if it has begun one.
+    pub replay: Option<usize>,
 }
 
 impl<V: PredictionVector> Default for Island<'_, V> {
@@ -125,6 +164,7 @@ impl<V: PredictionVector> Default for Island<'_, V> {
             facets: Vec::new(),
             touches: Vec::new(),
             constraints: Vec::new(),
+            replay: None,
         }
     }
 }
@@ -154,6 +194,7 @@ pub(super) struct Cast<'a, V: PredictionVector> {
     /// When immovable crafts stop at impacts with each other, and when they stop at impacts with members.
     pub timeline: Timeline<'a, V>,
     pub stops: IdMap<f64>,
+    pub replays: Vec<Replay<'a, V>>,
 }
 
 impl<'a, V: PredictionVector> Cast<'a, V> {
@@ -170,6 +211,22 @@ impl<'a, V: PredictionVector> Cast<'a, V> {
             Target::Member(member, part, _) => self.part((member, part)).body,
             Target::Immovable(body, _) => body,
         }
+    }
+
+    /// The index of the replay that a `member` is in at some `time`, or left less than a step before. A new contact joins that one.
+    pub fn replay_of(&self, member: usize, time: f64) -> Option<usize> {
+        let (index, engine) = self.members[member]
+            .replay
+            .zip(self.members[member].engine)?;
+        let replay = &self.replays[index];
+        let is_whole = || {
+            replay
+                .players
+                .iter()
+                .all(|it| self.members[it.member].replay == Some(index))
+        };
+        (!replay.is_over || (time < replay.span[1] + f64::from(engine.step) && is_whole()))
+            .then_some(index)
     }
 
     /// Whether `own` is turned by `other`.

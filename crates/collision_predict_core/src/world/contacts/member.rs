@@ -136,10 +136,7 @@ pub(super) struct Cover {
 #[derive(Clone, Copy)]
 pub(super) struct Rebound {
     pub time: f64,
-    /// How far the member has got by then, if the engine made it rebound before it reached the surface.
-    pub head_start: f64,
-    /// The impulse of friction, times the seconds by which the engine was late to apply it.
-    pub skid: DVec3,
+
     /// Its sides hold the indices of members.
     pub constraint: Constraint,
 }
@@ -195,6 +192,8 @@ pub(super) struct Member<'a, V: PredictionVector> {
     pub supports: SmallVec<[Support; 2]>,
     pub covers: SmallVec<[Cover; 2]>,
     pub rebounds: Vec<Rebound>,
+    /// The index of the latest replay that it took part in.
+    pub replay: Option<usize>,
     pub stride: Option<Stride>,
     pub driving: Option<Driving>,
     /// How many of its burns are over, and when the next began.
@@ -316,6 +315,7 @@ impl<'a, V: PredictionVector> Member<'a, V> {
             supports: SmallVec::new(),
             covers: SmallVec::new(),
             rebounds: Vec::new(),
+            replay: None,
             stride: None,
             burns_over: 0,
             burn_began: f64::from(start) - course.burns.as_ref().map_or(0.0, |it| it.elapsed),

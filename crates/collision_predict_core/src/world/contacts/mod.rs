@@ -11,8 +11,8 @@
 //! | `simulation` | Sweeps each new leg for the next contact, and schedules the event |
 //!
 //! `walking.rs` holds the rules for crafts that walk, `driving.rs` those for characters that a game keeps pushing on, `tethers.rs`
-//! those for pendulums, and `one_way.rs` those for platforms that can be passed from below. `engines.rs` copies the timing of a
-//! physics engine. Every other body is *immovable*: it keeps to its own path, and the `stage` finds it.
+//! those for pendulums, and `one_way.rs` those for platforms that can be passed from below. `replays.rs` and `engines.rs` copy
+//! the way in which a physics engine bounces. Every other body is *immovable*: it keeps to its own path, and the `stage` finds it.
 //!
 //! `whole.rs` sets a simulation up, and `visits.rs` does so for a question. `keeper.rs` saves a physics engine's bodies from being
 //! followed anew on every tick, and `rousing.rs` saves those that sleep from being followed at all.
@@ -29,6 +29,7 @@ mod neighbours;
 mod one_way;
 mod onsets;
 mod records;
+mod replays;
 mod roster;
 mod rousing;
 mod sighting;

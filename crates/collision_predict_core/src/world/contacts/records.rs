@@ -58,6 +58,23 @@ impl<'a, V: PredictionVector> Island<'a, V> {
         }
     }
 
+    /// A touch that goes on, as a contact of one `member`. Also returns whether it is a support.
+    pub(super) fn lasting_contact(
+        &self,
+        cast: &Cast<V>,
+        touch: &Touch,
+        member: usize,
+    ) -> (Contact<V>, bool) {
+        let mut contact = self.contact(cast, touch, touch.constraint.normal, 0.0);
+        contact.impact.exit_time = f32::INFINITY;
+        let own = if touch.members.0 == member {
+            contact
+        } else {
+            contact.reversed()
+        };
+        (own, touch.is_support(cast))
+    }
+
     /// Adds an impact to the journeys of the members on its two sides, and notes an immovable craft that it stops.
     fn record(&self, cast: &mut Cast<'a, V>, touch: &Touch) {
         let leader = &self.facets[touch.facet];

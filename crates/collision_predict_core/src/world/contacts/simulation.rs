@@ -298,7 +298,10 @@ impl<'a, V: PredictionVector> Simulation<'a, V> {
         {
             (touch.rest_speed, touch.walker) = (f64::NEG_INFINITY, None);
         }
-        island.choose_legs(cast, &mut self.scratch.slides)?;
+        match island.replay {
+            Some(replay) => island.set_out_for_outcomes(cast, replay),
+            None => island.choose_legs(cast, &mut self.scratch.slides)?,
+        }
         for place in 0..self.island.members.len() {
             let member = self.island.members[place];
             if self.cast.members[member].is_active() {

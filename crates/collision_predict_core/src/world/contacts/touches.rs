@@ -3,7 +3,7 @@
 use bevy_math::DVec3;
 use smallvec::SmallVec;
 
-use super::island::{Cast, Facet, Island, Onset, Target, Touch};
+use super::island::{Cast, Facet, Island, Onset, Player, Target, Touch};
 use super::member::{Member, Phase};
 use super::slides::SlideBuffers;
 use crate::geometry::{PredictionVector, WideVector};
@@ -59,6 +59,17 @@ impl<'a, V: PredictionVector> Island<'a, V> {
     ) -> Result<(), Interruption> {
         self.clear(scratch);
         self.time = time;
+        // A member that flies off at the end of a replayed bounce rests on nothing, and its next sweep finds anything else.
+        let is_leaving = cast.members[member].supports.is_empty()
+            && cast.members[member]
+                .replay
+                .map(|it| &cast.replays[it])
+                .is_some_and(|replay| {
+                    !replay.is_over
+                        && replay.span[1] == time
+                        && replay.players.len() == 1
+                        && replay.links.len() == 1
+                });
         self.admit(cast, scratch, member);
         for place in 0.. {
             let Some(&member) = self.members.get(place) else {
@@ -66,7 +77,7 @@ impl<'a, V: PredictionVector> Island<'a, V> {
             };
             // A member that only brakes turns for nothing, but other members may bounce off it.
             let may_touch = cast.members[member].response.is_solid() || cast.members.len() > 1;
-            if cast.members[member].is_active() && may_touch {
+            if cast.members[member].is_active() && may_touch && !is_leaving {
                 let first = self.facets.len();
                 self.find_facets(cast, scratch, member)?;
                 self.group_facets(cast, first);
@@ -99,6 +110,7 @@ impl<'a, V: PredictionVector> Island<'a, V> {
             .for_each(|member| scratch.places[member] = None);
         self.facets.clear();
         self.touches.clear();
+        self.replay = None;
     }
 
     fn admit(&mut self, cast: &mut Cast<'a, V>, scratch: &mut Scratch<'a, V>, index: usize) {
@@ -110,6 +122,34 @@ impl<'a, V: PredictionVector> Island<'a, V> {
                 member.is_asleep = false;
                 member.advance_to(self.time);
                 member.update_tolerance();
+                if let Some(replay) = cast.replay_of(index, self.time) {
+                    self.admit_players(cast, scratch, replay);
+                }
+            }
+        }
+    }
+
+    /// Admits all the members of a `replay`, and gives them their outcomes if it has come to its end.
+    fn admit_players(
+        &mut self,
+        cast: &mut Cast<'a, V>,
+        scratch: &mut Scratch<'a, V>,
+        replay: usize,
+    ) {
+        let is_due = self.time >= cast.replays[replay].span[1]
+            && !core::mem::replace(&mut cast.replays[replay].is_over, true);
+        for number in 0..cast.replays[replay].players.len() {
+            let Player {
+                member,
+                outcome: (state, spin),
+                ..
+            } = cast.replays[replay].players[number];
+            self.admit(cast, scratch, member);
+            let member = &mut cast.members[member];
+            if is_due && member.is_active() {
+                (member.mass.velocity, member.mass.spin) = (state.velocity, spin);
+                member.position = state.position;
+                member.set_out(member.last_acceleration());
             }
         }
     }

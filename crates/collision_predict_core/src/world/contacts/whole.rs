@@ -157,6 +157,7 @@ fn simulate_together<V: PredictionVector>(
         },
         timeline: Timeline::new(scene, original),
         stops: IdMap::default(),
+        replays: Vec::new(),
         members,
     };
     // However few contacts are predicted, a craft that is being moved must get past those of one step.

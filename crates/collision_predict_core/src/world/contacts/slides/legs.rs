@@ -117,16 +117,7 @@ impl<V: PredictionVector> Slide<'_, '_, V> {
                 );
                 let sign = normal.dot(touch.constraint.normal).signum();
                 if may_be_kept && !touch.is_rebounding {
-                    let mut contact = island.contact(cast, touch, touch.constraint.normal, 0.0);
-                    contact.impact.exit_time = f32::INFINITY;
-                    contacts.push((
-                        if touch.members.0 == index {
-                            contact
-                        } else {
-                            contact.reversed()
-                        },
-                        touch.is_support(cast),
-                    ));
+                    contacts.push(island.lasting_contact(cast, touch, index));
                 }
                 let velocity = (touch.members.1.is_none() && touch.is_steady)
                     .then_some(touch.constraint.surface);
