@@ -5,7 +5,7 @@ use bevy_ecs::{
     prelude::*,
     system::{ParamBuilder, SystemParam},
 };
-use bevy_math::{DVec3, Vec2, Vec3};
+use bevy_math::{Vec2, Vec3};
 use collision_predict_core::{
     geometry::PredictionPlane,
     motion::{Arm, Course, Gravity, Source, Spin},
@@ -136,7 +136,10 @@ impl WorldAttractors<'_, '_> {
         Ok(Source {
             attractor: attractor.point_mass(),
             position: position.as_dvec3()
-                + self.anchor_of(entity, settings.plane).unwrap_or_default(),
+                + self
+                    .anchors
+                    .of(&self.ancestry, entity, settings.plane)
+                    .unwrap_or_default(),
             path: course.path(0.0).with_spin(spin),
             course,
             is_flat,
@@ -190,13 +193,9 @@ impl WorldAttractors<'_, '_> {
         }
     }
 
-    fn anchor_of(&self, entity: Entity, plane: PredictionPlane) -> Option<DVec3> {
-        self.anchors.get(self.ancestry.root_of(entity), plane)
-    }
-
     /// Where an entity is: from its anchor if it has one, and otherwise in the world.
     fn position_of(&self, entity: Entity, plane: PredictionPlane) -> Result<Vec3, Fault> {
-        let position: Option<Vec3> = match self.anchor_of(entity, plane) {
+        let position: Option<Vec3> = match self.anchors.of(&self.ancestry, entity, plane) {
             Some(anchor) if !anchor.is_finite() => Some(anchor.as_vec3()),
             Some(_) => self.ancestry.point_from_root(entity, Vec3::ZERO, plane),
             None => self.ancestry.origin(entity, plane),

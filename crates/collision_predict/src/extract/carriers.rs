@@ -262,8 +262,7 @@ impl<V: Dimension> Carriers<'_, '_, V> {
     /// Where the root of an `entity` is in the world, if that root is an anchor.
     #[inline]
     pub fn anchor_of(&self, entity: Entity, plane: PredictionPlane) -> Option<DVec3> {
-        (!self.anchors.is_empty())
-            .then(|| self.anchors.get(self.ancestry.root_of(entity), plane))?
+        self.anchors.of(&self.ancestry, entity, plane)
     }
 
     /// Whether an `entity` is an anchor itself.

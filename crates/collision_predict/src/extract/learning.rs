@@ -2,13 +2,17 @@
 
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
-use collision_predict_core::motion::{Observation, Observed};
+use collision_predict_core::{
+    geometry::WideVector,
+    motion::{Observation, Observed},
+};
 
+use super::anchors::Anchors;
 use super::attractors::Attractors;
 use super::learned::{HasMover, Learned};
 use super::world_pose::{Ancestry, WorldPose};
 use crate::census::{Census, kinds};
-use crate::components::large_worlds::{PrecisePosition2d, PrecisePosition3d};
+
 use crate::components::motion::{Attracted, LinearDrag, MovedExternally, PlannedPath, SpinPivot};
 use crate::components::{Dimension, EngineBody, EngineStep, PredictionLayers};
 use crate::ids::id_of;
@@ -19,9 +23,6 @@ type HasForces<V> = (
     With<<V as Dimension>::Velocity>,
     Without<PlannedPath<V>>,
     Without<EngineBody>,
-    // The transform of a precise craft is too coarse to learn from.
-    Without<PrecisePosition2d>,
-    Without<PrecisePosition3d>,
     Or<(
         With<<V as Dimension>::Acceleration>,
         With<LinearDrag>,
@@ -50,7 +51,10 @@ type WatchedCrafts<'w, 's, V> = Query<
     's,
     (
         Entity,
-        &'static <V as Dimension>::Velocity,
+        (
+            &'static <V as Dimension>::Velocity,
+            Option<&'static <V as Dimension>::PreciseVelocity>,
+        ),
         Placing<V>,
         Forces<V>,
         Parts<V>,
@@ -73,6 +77,7 @@ pub(super) fn has_work<V: Dimension>(
 /// Shows the core where each watched craft is on this tick. Nothing is learned if the game has set the integration step itself.
 pub(super) fn learn_steps<V: Dimension>(
     ancestry: Ancestry,
+    anchors: Anchors,
     (crafts, engine, mover): (
         WatchedCrafts<V>,
         Option<Res<EngineStep>>,
@@ -93,16 +98,32 @@ pub(super) fn learn_steps<V: Dimension>(
         .iter()
         .filter(|&(.., is_moved_externally)| is_moved_externally || mover.is_none());
     let sightings = crafts.filter_map(
-        |(entity, velocity, placing, (acceleration, drag, is_attracted), parts, _)| {
+        |(entity, (velocity, precise), placing, (acceleration, drag, is_attracted), parts, _)| {
             let (transform, has_parent, pivot, spins) = placing;
-            let position = match pivot.filter(|_| spins) {
-                None if !has_parent => WorldPose::of_root(transform, plane).position,
-                pivot => ancestry.point_of(entity, pivot.copied().unwrap_or_default().0, plane)?,
+            let pivot = pivot.filter(|_| spins).map(|pivot| pivot.0);
+            let wide = |point| V::Wide::from_3d(plane.arrange_wide::<V>(point));
+            // A precise craft is watched in the whole world, so that moving the origin does not hide its steps.
+            let (position, origin) = match (
+                anchors.place(&ancestry, entity, pivot.unwrap_or_default(), plane),
+                pivot,
+            ) {
+                (Some(position), _) => (wide(position), wide(anchors.origin())),
+                (None, None) if !has_parent => (
+                    WorldPose::<V>::of_root(transform, plane).position.widen(),
+                    V::Wide::default(),
+                ),
+                (None, _) => (
+                    ancestry
+                        .point_of::<V>(entity, pivot.unwrap_or_default(), plane)?
+                        .widen(),
+                    V::Wide::default(),
+                ),
             };
-            let pull = is_attracted.then(|| V::narrow(attractors.pull(id_of(entity), position)));
+            let pull =
+                is_attracted.then(|| V::narrow(attractors.pull::<V>(id_of(entity), position)));
             let sighting = Observation {
-                position,
-                velocity: **velocity,
+                position: position + origin,
+                velocity: precise.map_or(velocity.widen(), |precise| **precise),
                 thrust: acceleration.map_or_else(V::default, |own| **own),
                 pull: pull.unwrap_or_default(),
             };

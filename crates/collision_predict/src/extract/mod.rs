@@ -53,7 +53,7 @@ pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
         (WorldAttractors::builder(), ParamBuilder)
             .build_system(attractors::read_attractors)
             .run_if(attractors::has_work),
-        systems_of_each_dimension!(V => (Ancestry::builder(), ParamBuilder, ParamBuilder)
+        systems_of_each_dimension!(V => (Ancestry::builder(), Anchors::builder(), ParamBuilder, ParamBuilder)
             .build_system(learning::learn_steps::<V>)
             .run_if(learning::has_work::<V>)),
     );

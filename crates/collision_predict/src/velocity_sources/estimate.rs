@@ -58,16 +58,16 @@ impl EstimateVelocity {
 pub(super) struct Samples {
     velocity: Vec3,
     /// The position at the last sample, and the time on the clock then.
-    last: Option<(Vec3, Duration)>,
+    last: Option<(DVec3, Duration)>,
     /// Whether the clock went on by more than one step between the last two samples.
     skips_steps: bool,
     has_jumped: bool,
     /// Where the entity was when the plugin ran, part of the way through this frame.
-    early: Option<Vec3>,
+    early: Option<DVec3>,
     /// Whether the entity went on moving after the plugin had run, in the previous frame.
     moves_late: bool,
     /// Where the entity was at the start of the fixed tick, as long as the plugin has not sampled it during that tick.
-    before_fixed_tick: Option<Vec3>,
+    before_fixed_tick: Option<DVec3>,
     /// The entity's velocity during the latest such fixed tick, if it moved then. It overrides `velocity`, since the entity
     /// evidently moves by the fixed clock.
     fixed_velocity: Option<Vec3>,
@@ -103,20 +103,20 @@ impl Samples {
     }
 
     /// Has the earlier positions count from the present `origin`, on the lap of a `wrap` that is nearest to a new `position`.
-    pub fn follow(&mut self, position: Vec3, (origin, wrap): (DVec3, Wrap)) {
+    pub fn follow(&mut self, position: DVec3, (origin, wrap): (DVec3, Wrap)) {
         let shift = core::mem::replace(&mut self.origin, origin) - origin;
         let last = self.last.as_mut().map(|(last, _)| last);
         for old in [last, self.early.as_mut(), self.before_fixed_tick.as_mut()]
             .into_iter()
             .flatten()
         {
-            let shifted = old.as_dvec3() + shift;
-            *old = (shifted + wrap.lap(position.as_dvec3() - shifted)).as_vec3();
+            let shifted = *old + shift;
+            *old = shifted + wrap.lap(position - shifted);
         }
     }
 
     /// Records the position at the end of a step, and updates the estimate.
-    pub fn add(&mut self, position: Vec3, time: &Time) {
+    pub fn add(&mut self, position: DVec3, time: &Time) {
         self.estimate(position, time);
         self.moves_late = self.early.take().is_some_and(|early| early != position);
         (self.last, self.has_jumped) = (Some((position, time.elapsed())), false);
@@ -127,25 +127,25 @@ impl Samples {
 
     /// Records the position before the step is over. It updates the estimate unless the entity tends to move later in the
     /// frame.
-    pub fn add_early(&mut self, position: Vec3, time: &Time) {
+    pub fn add_early(&mut self, position: DVec3, time: &Time) {
         self.early = Some(position);
         if !self.moves_late {
             self.estimate(position, time);
         }
     }
 
-    pub fn start_fixed_tick(&mut self, position: Vec3, _: &Time) {
+    pub fn start_fixed_tick(&mut self, position: DVec3, _: &Time) {
         self.before_fixed_tick = Some(position);
     }
 
-    pub fn end_fixed_tick(&mut self, position: Vec3, time: &Time) {
+    pub fn end_fixed_tick(&mut self, position: DVec3, time: &Time) {
         if let Some(before) = self.before_fixed_tick.take().filter(|_| !self.has_jumped) {
             self.fixed_velocity =
-                (position != before).then(|| (position - before) / time.delta_secs());
+                (position != before).then(|| (position - before).as_vec3() / time.delta_secs());
         }
     }
 
-    fn estimate(&mut self, position: Vec3, time: &Time) {
+    fn estimate(&mut self, position: DVec3, time: &Time) {
         let Some((before, then)) = self.last.filter(|_| !self.has_jumped) else {
             return;
         };
@@ -159,7 +159,7 @@ impl Samples {
         // While time stands still, the last estimate holds.
         if !step.is_zero() {
             self.skips_steps = step > time.delta();
-            self.velocity = (position - before) / step.as_secs_f32();
+            self.velocity = (position - before).as_vec3() / step.as_secs_f32();
         }
     }
 }

@@ -145,12 +145,9 @@ fn position(
     (entity, transform): (Entity, &Transform),
     child_of: Option<&ChildOf>,
     plane: PredictionPlane,
-) -> Option<Vec3> {
-    if !anchors.is_empty()
-        && let Some(anchor) = anchors.get(ancestry.root_of(entity), plane)
-    {
-        let offset: Vec3 = ancestry.point_from_root(entity, Vec3::ZERO, PredictionPlane::Xy)?;
-        return Some((anchor + offset.as_dvec3()).as_vec3());
+) -> Option<DVec3> {
+    if let Some(position) = anchors.place(ancestry, entity, Vec3::ZERO, plane) {
+        return Some(position);
     }
     let pose = ancestry.place::<Vec3>(
         transform,
@@ -158,7 +155,7 @@ fn position(
         PredictionPlane::Xy,
         |_| {},
     );
-    pose.map(|pose| pose.position)
+    pose.map(|pose| pose.position.as_dvec3())
 }
 
 /// A system that samples each entity of one kind, at the end of the step that moves it.
@@ -198,7 +195,7 @@ fn sample(per_frame: bool) -> ScheduleSystem {
 }
 
 /// A system that calls `note` with the position of each entity of one kind, between two of that entity's samples.
-fn glance(per_frame: bool, note: fn(&mut Samples, Vec3, &Time)) -> ScheduleSystem {
+fn glance(per_frame: bool, note: fn(&mut Samples, DVec3, &Time)) -> ScheduleSystem {
     let system =
         move |ancestry: Ancestry,
               anchors: Anchors,

@@ -251,10 +251,8 @@ fn a_precise_craft_steers_out_of_a_precise_pocket() {
 #[test]
 fn a_velocity_is_estimated_from_a_precise_position() {
     let mut game = Game::new(5.0);
-    game.world()
-        .insert_resource(PredictionOrigin(DVec3::X * 1e10));
     let ship = game.spawn((
-        PrecisePosition2d(DVec2::X * 1e10),
+        PrecisePosition2d(DVec2::splat(1e10)),
         BoundingCircle2d::new(1.0),
         EstimateVelocity::per_tick(),
     ));
@@ -263,4 +261,125 @@ fn a_velocity_is_estimated_from_a_precise_position() {
         game.run(1);
     }
     assert_close(game.get::<Velocity2d>(ship).0, Vec2::Y * 16.0);
+}
+
+#[test]
+fn a_ball_bounces_and_rolls_alike_far_from_the_origin() {
+    for seed in 0..4 {
+        let play = |far: DVec2| {
+            let (mut game, rng) = (Game::with_mover(4.0), &mut Rng::with_seed(seed));
+            game.record::<ImpactOccurred>();
+            for (place, size) in [
+                (dvec2(0.0, -1.0), vec2(30.0, 2.0)),
+                (dvec2(8.0, 4.0), vec2(1.0, 9.0)),
+            ] {
+                game.spawn((
+                    PrecisePosition2d(far + place),
+                    BoundingShape2d::rectangle(size),
+                ));
+            }
+            let balls = [-3.0, 0.0, 3.0].map(|x| {
+                let velocity = dvec2(between(rng, 0.0, 6.0).into(), 0.0);
+                game.spawn((
+                    precise(far + dvec2(x, between(rng, 1.0, 4.0).into()), velocity),
+                    (
+                        BoundingCircle2d::new(0.5),
+                        Acceleration2d(Vec2::NEG_Y * 10.0),
+                        Spin2d(0.0),
+                    ),
+                    (Bounces::new(0.5).with_friction(0.3), ReportsImpacts),
+                ))
+            });
+            let times = game.times();
+            game.run(192);
+            assert!(!game.is_truncated::<Vec2>());
+            let ends = balls.map(|ball| game.get::<PrecisePosition2d>(ball).0 - far);
+            (times, ends, game.take::<ImpactOccurred>().len())
+        };
+        let (near, far) = (play(DVec2::ZERO), play(dvec2(3.8e8, -1.5e9)));
+        assert!(
+            near.0.len() >= 3 && near.0.len() == far.0.len() && near.2 == far.2,
+            "{near:?} {far:?}"
+        );
+        near.0
+            .iter()
+            .zip(&far.0)
+            .for_each(|(near, far)| assert_within(*far, *near, 1e-3));
+        assert!(
+            (0..3).all(|ball| near.1[ball].distance(far.1[ball]) < 0.01),
+            "{near:?} {far:?}"
+        );
+    }
+}
+
+#[test]
+fn the_integration_step_is_learned_from_precise_crafts() {
+    const CELL: f64 = 2000.0;
+    // A game may work in `f64`, or in `f32` within the cell of a grid. It may move the origin on every tick.
+    for (is_in_cell, drag, origin_follows) in
+        [(false, 0.0, false), (false, 0.3, true), (true, 0.0, true)]
+    {
+        let far = dvec2(1.5e11, 4e8);
+        let fly = move |mut craft: Single<(
+            &mut PrecisePosition2d,
+            &mut PreciseVelocity2d,
+            &Acceleration2d,
+        )>,
+                        mut commands: Commands,
+                        time: Res<Time>| {
+            let (position, velocity, thrust) = &mut *craft;
+            velocity.0 = velocity.0
+                + (thrust.as_dvec2() - velocity.0 * f64::from(drag)) * time.delta_secs_f64();
+            position.0 += velocity.0 * time.delta_secs_f64();
+            let cell = (position.0 / CELL).round() * CELL;
+            if is_in_cell {
+                position.0 = cell + (position.0 - cell).as_vec2().as_dvec2();
+            }
+            if origin_follows {
+                commands.insert_resource(PredictionOrigin(
+                    if is_in_cell { cell } else { position.0 }.extend(0.0),
+                ));
+            }
+        };
+        let mut game = Game::with(5.0, |app| _ = app.add_systems(FixedUpdate, fly));
+        let craft = game.spawn((
+            precise(far + dvec2(100.0, 300.0), dvec2(20.0, 30.0)),
+            (
+                BoundingCircle2d::new(0.5),
+                Acceleration2d(Vec2::NEG_Y * 50.0),
+                LinearDrag(drag),
+            ),
+        ));
+        game.run(16);
+        let start = game.get::<PrecisePosition2d>(craft).0;
+        let floor = start.y - 150.0;
+        game.spawn((
+            PrecisePosition2d(dvec2(start.x, floor - 1.5)),
+            BoundingShape2d::rectangle(vec2(900.0, 2.0)),
+        ));
+        let due = game.times()[0];
+        let (mut ticks, mut before) = (0.0, 0.0);
+        while game.get::<PrecisePosition2d>(craft).y > floor {
+            before = game.get::<PrecisePosition2d>(craft).y;
+            game.run(1);
+            ticks += 1.0;
+        }
+        let past = (floor - game.get::<PrecisePosition2d>(craft).y)
+            / (before - game.get::<PrecisePosition2d>(craft).y);
+        // The true curve would be 8 ms late.
+        assert_within(due, ((ticks - past) / 64.0) as f32, 1e-3);
+    }
+}
+
+#[test]
+fn a_craft_that_is_too_far_from_the_origin_to_steer_warns() {
+    let mut game = Game::with_mover(5.0);
+    let steering = Steering::new(DodgeLimits::new(4.0)).with_goal(Vec2::X * 3e9);
+    game.spawn((
+        precise(DVec2::X * 3e9, DVec2::ZERO),
+        BoundingCircle2d::new(0.5),
+        steering,
+    ));
+    game.run(3);
+    logs::assert_one_warning_with(&["Steering", "PredictionOrigin"]);
 }

@@ -35,11 +35,29 @@ fn game(seconds: f64, scope: PredictionScope) -> Game {
 
 #[test]
 fn an_alarm_twelve_hours_ahead_starts_once_and_comes_true() {
-    for (step, scope) in [
-        (1.0 / 64.0, PredictionScope::All),
-        (15.625, PredictionScope::Watched),
+    let usual: fn(&mut Game) = |_| {};
+    let wrapped: fn(&mut Game) = |game| {
+        let settings = game
+            .settings()
+            .clone()
+            .with_wrap(Vec3::splat(-3e7), Vec3::splat(3e7));
+        *game.settings() = settings;
+    };
+    let endless: fn(&mut Game) = |game| {
+        _ = game.spawn((
+            at(5e7, 0.0),
+            BoundingSphere3d::new(1.0),
+            LookAhead(f32::INFINITY),
+        ))
+    };
+    for (step, scope, set_up) in [
+        (1.0 / 64.0, PredictionScope::All, usual),
+        (1.0 / 64.0, PredictionScope::All, wrapped),
+        (1.0 / 64.0, PredictionScope::Watched, endless),
+        (15.625, PredictionScope::Watched, usual),
     ] {
         let mut game = game(step, scope);
+        set_up(&mut game);
         game.record::<ThreatStarted>();
 
         let ship = game.spawn((

@@ -1,7 +1,7 @@
 //! Works out how a game applies drag, by replaying a craft's last move in each known way until one gives the same numbers.
 
 use super::euler::{Damping, EulerStep, Shares};
-use super::step_fit::{MOST_BLUR, Observation, PRECISION, StepFit};
+use super::step_fit::{MOST_BLUR, Observation, PRECISION, StepFit, rounding};
 use crate::geometry::{PredictionVector, WideVector};
 
 /// A game at 240 frames a second takes up to four steps in a tick.
@@ -10,7 +10,7 @@ const MOST_STEPS: u8 = 4;
 const GUESSES: usize = 4;
 
 /// One move of a craft with drag, as two consecutive ticks saw it.
-pub(crate) struct DampedMove<V> {
+pub(crate) struct DampedMove<V: PredictionVector> {
     pub sightings: [Observation<V>; 2],
     pub drag: f32,
     /// The seconds between the two ticks, according to the clock.
@@ -41,7 +41,7 @@ impl<V: PredictionVector> DampedMove<V> {
     /// later guess corrects their length by the velocity that the craft really gained.
     fn replay(&self, kind: (Damping, bool), steps: u8, guesses: usize) -> Option<StepFit> {
         let ([old, new], (damping, moves_first)) = (self.sightings, kind);
-        let gained = new.velocity.widen() - old.velocity.widen();
+        let gained = new.velocity - old.velocity;
         let mut seconds = f64::from(self.tick) / f64::from(steps);
         let [mut travel, mut gain] = self.run(kind, steps, seconds);
         for _ in 1..guesses {
@@ -50,12 +50,20 @@ impl<V: PredictionVector> DampedMove<V> {
         }
 
         // The game rounds a few times in each step. The time is fitted to the velocity gained, so it inherits that error.
-        let rounding =
-            |vector: V| f64::from(f32::EPSILON) * vector.widen().length() * f64::from(steps);
-        let velocity_error = 2.0 * rounding(old.velocity).max(rounding(new.velocity));
+        // The forces and the tick are known only as `f32`, however precise the craft is.
+        let error = |from: V::Wide, to: V::Wide| {
+            let squares = (0..V::AXES).map(|axis| rounding([from[axis], to[axis]]).powi(2));
+            squares
+                .sum::<f64>()
+                .sqrt()
+                .max(f64::from(f32::EPSILON) * (to - from).length())
+                * f64::from(steps)
+        };
+        let velocity_error =
+            2.0 * error(old.velocity, new.velocity).max(error(new.velocity, old.velocity));
         let travel_error =
-            rounding(new.position) + travel.length() * velocity_error / gained.length();
-        let moved = new.position.widen() - old.position.widen();
+            error(old.position, new.position) + travel.length() * velocity_error / gained.length();
+        let moved = new.position - old.position;
         let step = EulerStep {
             seconds: if moves_first { -seconds } else { seconds } as f32,
             damping,
@@ -80,12 +88,12 @@ impl<V: PredictionVector> DampedMove<V> {
         let shares = Shares::new(damping, f64::from(self.drag) * seconds, moves_first);
         let pull = if moves_first { new.pull } else { old.pull };
         let push = (new.thrust.widen() + pull.widen()) * seconds;
-        let (mut travel, mut velocity) = (V::Wide::default(), old.velocity.widen());
+        let (mut travel, mut velocity) = (V::Wide::default(), old.velocity);
         for _ in 0..steps {
             let mixed = |[of_velocity, of_push]: [f64; 2]| velocity * of_velocity + push * of_push;
             travel = travel + mixed(shares.in_move) * seconds;
             velocity = mixed(shares.in_new_velocity);
         }
-        [travel, velocity - old.velocity.widen()]
+        [travel, velocity - old.velocity]
     }
 }

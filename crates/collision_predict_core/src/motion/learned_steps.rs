@@ -34,7 +34,7 @@ pub struct LearnedSteps<V: PredictionVector> {
 }
 
 /// A craft that the game moves, on this tick.
-pub struct Observed<V> {
+pub struct Observed<V: PredictionVector> {
     /// The craft's id.
     pub id: Id,
     /// Where it is and how it moves.
@@ -48,7 +48,7 @@ pub struct Observed<V> {
 
 /// What is known of one craft.
 #[derive(Clone, Copy)]
-struct Learned<V> {
+struct Learned<V: PredictionVector> {
     sighting: Observation<V>,
     /// The craft's step and the latest measurement of that step's length, or `None` until it has been measured.
     measured: Option<(EulerStep, f32)>,
@@ -92,7 +92,7 @@ impl<V: PredictionVector> LearnedSteps<V> {
                 let step = step.filter(|_| craft.may_collide);
                 measured.extend(step.map(|step| (step, craft.drag > 0.0)));
                 // The low bits of the position act as a random number that spreads out the turns, and is the same on every peer.
-                let wait = craft.sighting.position[0].to_bits() % (2 * self.wait + 1);
+                let wait = (craft.sighting.position[0] as f32).to_bits() % (2 * self.wait + 1);
                 let is_new = learned.measured.is_none() && learned.misfits < TRIES_WHEN_NEW;
                 learned.wait = if is_new { 0 } else { wait as u8 };
             }

@@ -17,15 +17,31 @@ pub(super) const MOST_BLUR: f64 = 0.25;
 
 /// A craft as one tick saw it.
 #[derive(Clone, Copy, Debug)]
-pub struct Observation<V> {
+pub struct Observation<V: PredictionVector> {
     /// The position of the point that has the velocity.
-    pub position: V,
+    pub position: V::Wide,
     /// Its velocity.
-    pub velocity: V,
+    pub velocity: V::Wide,
     /// Its constant acceleration.
     pub thrust: V,
     /// The acceleration that attractors add.
     pub pull: V,
+}
+
+/// The error that rounding may have left in one coordinate, which had these two `values`.
+///
+/// It is at most that of an `f32`. A game that works in `f64`, or in `f32` within the cells of a grid, shows its finer steps by the
+/// lowest bit that is set.
+pub(super) fn rounding(values @ [_, new]: [f64; 2]) -> f64 {
+    let lowest_bit = |value: f64| {
+        let bits = value.abs().to_bits();
+        match bits << 12 {
+            0 => f64::INFINITY,
+            _ => value.abs() - f64::from_bits(bits & (bits - 1)),
+        }
+    };
+    (f64::from(f32::EPSILON) * new.abs())
+        .min(2.0 * lowest_bit(values[0]).min(lowest_bit(values[1])))
 }
 
 /// A step, and by how many seconds its length may be off.
@@ -64,8 +80,8 @@ impl StepFit {
         sign: f64,
         tick: f64,
     ) -> Option<Self> {
-        let gained = new.velocity.widen() - old.velocity.widen();
-        let mean = (new.velocity.widen() + old.velocity.widen()) * 0.5;
+        let gained = new.velocity - old.velocity;
+        let mean = (new.velocity + old.velocity) * 0.5;
         let force = thrust.widen() + (new.pull.widen() + old.pull.widen()) * 0.5 - mean * drag;
         let seconds = gained.dot(force) / force.dot(force);
         if !(seconds > 0.0 && seconds.is_finite()) {
@@ -76,20 +92,25 @@ impl StepFit {
         let seconds_per_step =
             (pull_change - gained * (sign * drag)).dot(force) / (2.0 * force.dot(force));
         let travel_per_step = gained * 0.5 + mean * seconds_per_step;
-        let excess = new.position.widen() - old.position.widen() - mean * seconds;
+        let excess = new.position - old.position - mean * seconds;
         let step = excess.dot(travel_per_step) / travel_per_step.dot(travel_per_step);
 
         let bend = (pull_change.length() + drag * gained.length()) / force.length();
-        let rounding = |vector: V, axis: usize| f64::from(f32::EPSILON * vector[axis].abs());
+
         let along = |way: V::Wide, error: &dyn Fn(usize) -> f64| {
             (0..V::AXES)
                 .map(|axis| error(axis) * way[axis].abs())
                 .sum::<f64>()
                 / way.dot(way)
         };
-        let time_error = along(force, &|axis| rounding(new.velocity, axis));
-        let travel_error =
-            |axis: usize| rounding(new.position, axis) + time_error * mean[axis].abs();
+        // The forces are known only as `f32`, however precise the craft is.
+        let time_error = along(force, &|axis| {
+            rounding([old.velocity[axis], new.velocity[axis]])
+        })
+        .max(f64::from(f32::EPSILON) * seconds);
+        let travel_error = |axis: usize| {
+            rounding([old.position[axis], new.position[axis]]) + time_error * mean[axis].abs()
+        };
         let blur = along(travel_per_step, &travel_error);
         let tolerance = blur + (PRECISION + bend) * seconds;
 
@@ -125,7 +146,7 @@ impl StepFit {
 
 #[cfg(test)]
 mod tests {
-    use bevy_math::{Vec2, vec2};
+    use bevy_math::{Vec2, dvec2, vec2};
 
     use super::*;
 
@@ -139,16 +160,17 @@ mod tests {
         meddle: fn(&mut Observation<Vec2>),
     ) -> Option<f32> {
         let old = Observation {
-            position: vec2(40.0, 300.0),
-            velocity: vec2(200.0, 90.0),
+            position: dvec2(40.0, 300.0),
+            velocity: dvec2(200.0, 90.0),
             thrust: vec2(0.0, -980.0),
             pull: Vec2::ZERO,
         };
         let (mut new, step) = (old, TICK / f32::from(steps));
         for _ in 0..steps {
-            let before = new.velocity;
-            new.velocity += (new.thrust - before * drag) * step;
-            new.position += if moves_first { before } else { new.velocity } * step;
+            let before = new.velocity.as_vec2();
+            let after = before + (new.thrust - before * drag) * step;
+            let position = new.position.as_vec2() + if moves_first { before } else { after } * step;
+            (new.position, new.velocity) = (position.as_dvec2(), after.as_dvec2());
         }
         meddle(&mut new);
         StepFit::new([old, new], drag, TICK, 0.0).map(|fit| fit.step.seconds)

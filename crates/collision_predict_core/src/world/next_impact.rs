@@ -75,9 +75,7 @@ pub(super) fn during_touch<V: PredictionVector>(
     Ok(found
         .filter(|(_, near)| -near.velocity.dot(near.normal) > SHALLOWEST * near.velocity.length())
         .map(|(time, near)| {
-            let point = a.ball.position.widen()
-                + paths[0].state(time).position
-                + V::Wide::from_3d(near.point);
+            let point = a.centre() + paths[0].state(time).position + V::Wide::from_3d(near.point);
             let (normal, speed) = (
                 V::narrow(V::Wide::from_3d(near.normal + 0.0)),
                 -near.velocity.dot(near.normal),

@@ -13,6 +13,8 @@ use crate::world::store::BodyView;
 
 /// A craft is at its goal within the sum of these shares of its largest coordinate, for rounding, and of its radius.
 const AT_GOAL: [f64; 2] = [2.0 * f32::EPSILON as f64, 1e-6];
+/// A precise craft steers only where one step of an `f32` is below this share of its radius, which is less than its least margin.
+const COARSEST: f64 = 1.0 / 8.0;
 /// Priorities are clamped to this range, so that the ratio of any two is finite.
 const PRIORITIES: [f32; 2] = [1e-15, 1e15];
 /// A craft that insists has its priority multiplied by this, which outweighs the haste of any neighbour.
@@ -157,6 +159,13 @@ pub(super) fn read<V: PredictionVector>(
         return Err(Unfit::Bad(
             "shape",
             "a radius of zero, which cannot stand on the ground".into(),
+        ));
+    }
+    // Goals and neighbours count from the origin in `f32`, which must be fine enough to keep two crafts apart.
+    if first.is_precise() && f64::from(f32::EPSILON) * origin.largest() > COARSEST * radius {
+        return Err(Unfit::Bad(
+            "position",
+            "a precise position too far from the PredictionOrigin to steer".into(),
         ));
     }
     let aim = match wanted {

@@ -109,10 +109,10 @@ impl Gravity {
     }
 
     /// The acceleration that the attractors give a `craft` which is at this `position` now.
-    pub fn pull<V: PredictionVector>(&self, craft: Id, position: V) -> V::Wide {
+    pub fn pull<V: PredictionVector>(&self, craft: Id, position: V::Wide) -> V::Wide {
         pull(
             craft,
-            self.seen_from::<V>(State::new(position.widen(), V::Wide::default())),
+            self.seen_from::<V>(State::new(position, V::Wide::default())),
         )
     }
 

@@ -378,7 +378,7 @@ impl<'a, V: PredictionVector> Cast<'a, V> {
             return body.ball.velocity.widen().to_3d();
         }
         let state = self.path_of(body).state(time);
-        let arm = point - (body.ball.position.widen() + state.position).to_3d();
+        let arm = point - (body.centre() + state.position).to_3d();
         state.velocity.to_3d()
             + body
                 .turn()

@@ -66,7 +66,7 @@ impl<'a, V: PredictionVector> Part<'a, V> {
             path: path
                 .clone()
                 .with_spin(body.spin().stopping_at(f64::INFINITY)),
-            centre: body.ball.position.widen(),
+            centre: body.centre(),
             turn: body
                 .turn()
                 .map(|turn| turn.stopping_at(f64::INFINITY))
@@ -168,6 +168,8 @@ pub(super) struct Member<'a, V: PredictionVector> {
     /// The radius of a ball about its origin that holds all its parts with their margins.
     pub reach: f64,
     pub tolerance: Tolerance,
+    /// If its position is precise, the size of an `f32` that is rounded as coarsely as that position is.
+    precise_size: Option<f64>,
 
     pub phase: Phase,
     /// Whether it lies at rest in a physics engine. It then has no events until something that moves touches it.
@@ -236,7 +238,7 @@ impl<'a, V: PredictionVector> Member<'a, V> {
             .map(|&(body, slot)| Part::new(body, slot, &path))
             .collect();
 
-        let offset = |part: &Part<V>| (part.centre - course.origin.widen()).to_3d();
+        let offset = |part: &Part<V>| (part.centre - course.state().position).to_3d();
         let solid = || parts.iter().filter(|part| !part.body.rules().stops_nothing);
         let is_wheel = |part: &&Part<V>| {
             part.body.shape.is_none() && offset(part).length() <= SEAM * part.body.thickness()
@@ -289,6 +291,10 @@ impl<'a, V: PredictionVector> Member<'a, V> {
                 touch: f32::MIN_POSITIVE.into(),
                 seam: 0.0,
             },
+            precise_size: course.precise.as_ref().map(|state| {
+                (state.position.largest() + settings.origin.abs().max_element())
+                    * (f64::EPSILON / f64::from(f32::EPSILON))
+            }),
             phase: Phase::Starting,
             is_asleep: parts.iter().any(|part| part.body.rules().is_resting),
             start: start.into(),
@@ -357,7 +363,7 @@ impl<'a, V: PredictionVector> Member<'a, V> {
     /// The path of its origin along its present leg, in the world.
     pub fn origin(&self) -> (V::Wide, Path<V::Wide>) {
         (
-            self.course.origin.widen(),
+            self.course.state().position,
             Path::along(self.leg, self.start),
         )
     }
@@ -450,8 +456,11 @@ impl<'a, V: PredictionVector> Member<'a, V> {
 
     /// Widens the tolerance to cover the rounding of where the member now is, and of where it may be within a second.
     pub fn update_tolerance(&mut self) {
-        let place = self.course.origin.widen().to_3d() + self.position;
-        let size = (place.abs() + self.mass.velocity.abs()).max_element()
+        let place = match self.precise_size {
+            Some(size) => DVec3::splat(size),
+            None => (self.course.origin.widen().to_3d() + self.position).abs(),
+        };
+        let size = (place + self.mass.velocity.abs()).max_element()
             + self.forces.acceleration.abs().max_element();
         let touch = self
             .tolerance

@@ -36,7 +36,7 @@ impl<'a, V: PredictionVector> Cast<'a, V> {
     /// Whether a solid fixed body is within a `slab`'s own height of the middle of its underside. `down` is the way that side faces.
     fn has_ground_under(&self, slab: BodyView<V>, down: DVec3) -> bool {
         let (scene, half_height, mut slots) = (self.stage.scene, slab.thickness(), Vec::new());
-        let centre = slab.ball.position.widen() + V::Wide::from_3d(down * (2.0 * half_height));
+        let centre = slab.centre() + V::Wide::from_3d(down * (2.0 * half_height));
         let below = BodyRecord {
             ball: Body::new(V::narrow(centre), V::default(), half_height as f32),
             ..*slab

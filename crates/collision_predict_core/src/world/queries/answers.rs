@@ -157,7 +157,10 @@ pub(crate) fn support<V: PredictionVector>(scene: &Scene<V>, id: Id) -> Answer<O
         .find_map(|own| own.journey().zip(own.course()));
     Ok(own.and_then(|(journey, course)| {
         let pull = if course.is_attracted {
-            scene.bodies.gravity.pull(course.craft, course.origin)
+            scene
+                .bodies
+                .gravity
+                .pull::<V>(course.craft, course.state().position)
         } else {
             V::Wide::default()
         };

@@ -8,9 +8,9 @@ use std::sync::Arc;
 use bevy_math::DVec3;
 use bevy_platform::collections::HashMap;
 
-use crate::geometry::{PredictionVector, WideVector};
+use crate::geometry::{PredictionVector, WideVector, Wrap};
 use crate::index::SlotPair;
-use crate::motion::{Course, EulerStep, Field, Flown, Legs, Path, Relative};
+use crate::motion::{Course, EulerStep, FOR_EVER, Field, Flown, Legs, Path, Relative};
 use crate::support::id::{Id, IdMap, IdMapper};
 use crate::world::store::{BodyStore, BodyView};
 
@@ -83,15 +83,25 @@ impl<V: PredictionVector> Orbits<V> {
 
     /// Gives each attracted body its path, which is a kept one if it is still on that.
     pub fn update(&mut self, bodies: &mut BodyStore<V>) {
-        let is_wanted =
-            bodies.attracted() > 0 && !bodies.wrap.is_on() && !bodies.settings.is_moving;
-        if !(is_wanted && bodies.longest_horizon() > LONG_LOOK && !bodies.has_infinite_horizon()) {
+        if !(bodies.attracted() > 0
+            && !bodies.settings.is_moving
+            && bodies.longest_horizon() > LONG_LOOK)
+        {
             if self.ticks > 0 {
                 *self = Self::default();
             }
             return;
         }
-        let (settings, horizon) = (bodies.settings, f64::from(bodies.longest_horizon()));
+        // An endless horizon follows each orbit for some laps, and a craft that escapes for ever. Such a path is not kept.
+        let slots = Vec::from_iter(bodies.curved_slots());
+        let horizons = slots
+            .iter()
+            .filter(|_| bodies.is_endless())
+            .map(|&slot| bodies.view(slot).longest_horizon());
+        let horizon = horizons
+            .filter(|&own| own < FOR_EVER)
+            .fold(bodies.longest_horizon(), f32::max);
+        let (settings, horizon) = (bodies.settings, f64::from(horizon));
         let field = bodies
             .gravity
             .until(horizon * (1.0 + SPARE[1]), bodies.attracted());
@@ -112,27 +122,25 @@ impl<V: PredictionVector> Orbits<V> {
         }
         self.ticks += 1;
         let origin = V::Wide::from_3d(settings.plane.arrange_wide::<V>(settings.origin));
-        let (mut old, slots) = (
-            core::mem::take(&mut self.all),
-            Vec::from_iter(bodies.curved_slots()),
-        );
+        let mut old = core::mem::take(&mut self.all);
         self.all.reserve(old.len());
         for slot in slots {
             let body = bodies.view(slot);
-            let Some(extras) = body
-                .extras
-                .filter(|it| it.course.is_attracted && it.path.is_none())
-            else {
+            let Some(extras) = body.extras.filter(|it| {
+                it.course.is_attracted && it.path.is_none() && body.longest_horizon() < FOR_EVER
+            }) else {
                 continue;
             };
             let (id, course, until) = (
                 body.id,
                 &extras.course,
-                f64::from(body.lasts_until(horizon as f32)),
+                f64::from(body.lasts_until(body.longest_horizon())),
             );
-            let kept = old
-                .remove(&id)
-                .and_then(|orbit| orbit.flown(course, &field, (origin, steps)));
+            let kept = old.remove(&id).and_then(|orbit| {
+                orbit
+                    .unwrapped(course, origin, &bodies.wrap)
+                    .flown(course, &field, (origin, steps))
+            });
             let orbit = match kept {
                 Some(orbit) if orbit.legs.end - orbit.age >= until => Some(orbit),
                 kept => Orbit::lengthened(kept, course, &field, (origin, until), self.ticks),
@@ -152,7 +160,8 @@ impl<V: PredictionVector> Orbits<V> {
 
     /// Drops the `pairs` whose kept paths stay apart, from their last step to their horizon.
     pub fn drop_clear_pairs(&mut self, bodies: &BodyStore<V>, pairs: &mut Vec<SlotPair>) {
-        if self.is_empty() {
+        // In a world that wraps, the bodies may still meet across an edge.
+        if self.is_empty() || bodies.wrap.is_on() {
             return;
         }
         let old = core::mem::replace(&mut self.clearances, HashMap::with_capacity(pairs.len()));
@@ -232,6 +241,15 @@ impl<V: PredictionVector> Orbit<V> {
             seconds: self.age,
             offset: course.state().position + origin - self.start,
         }
+    }
+
+    /// The same orbit, counted from the image of its start that leads to where the craft of a `course` is.
+    fn unwrapped(mut self, course: &Course<V>, origin: V::Wide, wrap: &Wrap) -> Self {
+        if wrap.is_on() {
+            let last = self.legs.leg(self.age).0.state(self.age).position;
+            self.start = self.start + wrap.lap(self.progress(course, origin).offset - last);
+        }
+        self
     }
 
     /// The orbit after one of two `steps` of time, if that is where the craft of a `course` is.

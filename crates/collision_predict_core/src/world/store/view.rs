@@ -619,7 +619,7 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
     {
         Party {
             figure: self.figure(),
-            centre: self.ball.position.widen(),
+            centre: self.centre(),
             path,
             turn: self.turn(),
         }
