@@ -636,10 +636,10 @@ fn two_crafts_that_meet_in_a_winding_lane_get_past_each_other() {
 }
 
 #[test]
-fn a_few_crafts_cross_a_maze_of_single_lanes() {
-    for seed in seeds(6) {
+fn crafts_cross_a_maze_of_single_lanes() {
+    for seed in seeds(12) {
         let rng = &mut Rng::with_seed(seed);
-        let count = 2 + seed as usize % 3;
+        let count = crafts(2 + seed as usize % 7);
         cross::<Vec2>(
             &blocks_of(&maze(rng, 1.5), 1.5),
             (4.5 * 1.5, count),

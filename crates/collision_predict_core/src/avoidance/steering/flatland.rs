@@ -4,7 +4,7 @@ use bevy_math::DVec2;
 
 use super::members::Member;
 use super::routes::{
-    Atlas, Barrier, Barriers, Errand, Footprint, Pairing, Route, Square, Trip, Walls, WallsOf,
+    Atlas, Barrier, Barriers, Charts, Errand, Footprint, Pairing, Square, Trip, Walls, WallsOf,
     unit_for,
 };
 use super::wayfinding::Terrain;
@@ -54,7 +54,7 @@ impl<V: PredictionVector> Terrain for Flatland<'_, V> {
             .clamp(radius / 16.0, radius)
     }
 
-    fn route(&mut self, craft: usize, errand: Errand, work: &mut usize) -> Option<Route> {
+    fn consult(&mut self, craft: usize, errand: Errand, ask: &mut dyn FnMut(Charts)) {
         let walls = self.walls_of(craft);
         let mut barriers = |window: Square, _| {
             let mut found = Barriers::default();
@@ -80,6 +80,6 @@ impl<V: PredictionVector> Terrain for Flatland<'_, V> {
             bounds: self.walls.bounds(),
             is_small: self.walls.pieces() <= SMALL_LEVEL,
         };
-        self.atlas.route(walls.pairing, &trip, &mut barriers, work)
+        self.atlas.consult(walls.pairing, &trip, &mut barriers, ask);
     }
 }

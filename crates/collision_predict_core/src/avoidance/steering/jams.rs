@@ -78,6 +78,7 @@ pub(super) fn order_retreats<W: WideVector>(
             let theirs = &progress[other];
             if crafts[other].0.is_holding
                 || theirs.goal.is_none()
+                || theirs.passing.is_some()
                 || (theirs.goal == own.goal && theirs.is_there())
             {
                 return;

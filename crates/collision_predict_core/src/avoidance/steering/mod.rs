@@ -11,7 +11,7 @@
 //! 4. Each neighbour adds soft constraints (`giving_way.rs`), and hard ones if it is close (`braking.rs`).
 //! 5. The soft constraints give a compromise (`compromise.rs`), which is then moved to obey the hard ones (`demands.rs`).
 //!
-//! Crafts that are stuck then back away (`jams.rs`), or change places at a fork (`passing.rs`).
+//! Crafts that are stuck then back away (`jams.rs`), or change places at a fork (`passing.rs`, `push_and_swap.rs`).
 //!
 //! Only each craft's velocity and its `progress.rs` are carried from one tick to the next.
 
@@ -36,6 +36,7 @@ mod obstacles;
 mod passing;
 mod profile;
 mod progress;
+mod push_and_swap;
 mod request;
 mod routes;
 mod settling;

@@ -1,25 +1,34 @@
-//! Lets a craft get past another that has arrived in a lane, or that it meets head on there, where there is no room for two abreast.
+//! Lets crafts get past each other in lanes where there is no room for two abreast.
 //!
-//! Both go to the nearest fork, and each takes one branch. The craft that led then comes back first, so the two have changed places.
-//! This is the swap of Luna and Bekris's Push and Swap.
+//! When two crafts stand off, all the crafts in the lanes round them get one plan from `push_and_swap.rs`. Each then goes from station to
+//! station at its own pace, and enters one only when the craft before it has gone on.
 
 use std::sync::Arc;
 
-use bevy_math::DVec2;
-
 use super::group::Group;
-use super::progress::{Passing, Progress, SteeringStatus, Way};
-use super::routes::{Errand, Sought};
+use super::progress::{Passing, Progress, Stop, Way};
+use super::push_and_swap::{Visit, solve};
+use super::routes::{Errand, Lanes, Spot};
 use super::settling::each_touching;
-use super::wayfinding::{RELAY, Terrain, flat};
+use super::wayfinding::{Terrain, ends_of, flat, wide};
 use crate::geometry::{PredictionVector, WideVector};
 
-/// The two give up after this many times the time that the way to the further bay should take, plus a few stalls.
-const PATIENCE: [f32; 2] = [3.0, 6.0];
-/// The two go before any craft that has only been cornered, which could never gain so much urgency that way.
+/// A plan is dropped if none of its crafts has got anywhere for this many times its stall time.
+const PATIENCE: f32 = 5.0;
+/// A craft in a plan goes before any that has only been cornered, which could never gain so much urgency that way.
 const URGENCY: u32 = 1 << 16;
 /// A craft looks at what it pushes once in this many ticks.
-const LOOK_TICKS: u32 = 8;
+const LOOK_TICKS: u32 = 16;
+/// A plan covers the first of these many triangles, which is a maze of some 20 by 20 tiles. If that holds too many crafts, it covers the next.
+const TRIANGLES: [usize; 3] = [512, 160, 48];
+/// A plan has at most this many crafts. A larger crowd takes turns by backing away.
+const MOST_CRAFTS: usize = 24;
+/// A craft is in a lane if it is within this many radii of the lane's middle.
+const IN_LANE: f64 = 3.0;
+/// A craft has reached a point when it is within this share of its radius.
+const REACHED: f64 = 0.7;
+/// So many plans are worked out, and the one with the fewest moves is taken.
+const TRIES: usize = 4;
 
 impl<V: PredictionVector> Group<V> {
     /// Each craft that must get past another which stands on its own goal or pushes back, with that other craft.
@@ -55,111 +64,232 @@ impl<V: PredictionVector> Group<V> {
         pairs
     }
 
-    /// Sends the crafts of each standoff to their bays, if they cannot pass where they are. It takes effect on the next tick.
+    /// Whether the two crafts of a standoff cannot pass where they are.
+    fn is_impasse(&self, terrain: &mut dyn Terrain, pair: [usize; 2]) -> bool {
+        let own = &self.crafts[pair[0]].1;
+        let across = flat(own.preferred).normalize_or_zero().perp() * (2.0 * own.radius);
+        // A bend seems to have room across its outer corner, so the places of both crafts are tried. A craft with any urgency has been
+        // cornered, so backing away has failed.
+        pair.into_iter().any(|index| {
+            let agent = &self.crafts[index].1;
+            let room = [across, -across]
+                .map(|way| terrain.clear_share(index, flat(agent.position), way, agent.radius));
+            room[0] + room[1] < 1.0 || self.progress[index].urgency > 0
+        })
+    }
+
+    /// Makes a plan for the first standoff that needs one. It takes effect on the next tick.
     pub fn plan_passing(&mut self, terrain: &mut dyn Terrain) {
-        for pair in self.standoffs() {
-            let [own, other] = pair.map(|index| &self.crafts[index].1);
-            let (place, axis) = (flat(other.position), flat(own.preferred));
-            let across = axis.normalize_or_zero().perp() * (2.0 * own.radius);
-            // A bend seems to have room across its outer corner, so the places of both crafts are tried.
-            let is_narrow = pair.iter().any(|&index| {
-                let agent = &self.crafts[index].1;
-                [across, -across]
-                    .map(|offset| {
-                        terrain.clear_share(index, flat(agent.position), offset, agent.radius)
-                    })
-                    .iter()
-                    .sum::<f64>()
-                    < 1.0
+        let mut pairs = self.standoffs().into_iter();
+        let Some(pair) = pairs.find(|&pair| {
+            self.progress[pair[1]].passing.is_none() && self.is_impasse(terrain, pair)
+        }) else {
+            return;
+        };
+        let [own, other] = pair.map(|index| &self.crafts[index].1);
+        let (radius, meeting) = (
+            own.radius.max(other.radius),
+            flat(own.position).midpoint(flat(other.position)),
+        );
+        let errand = Errand {
+            ends: [meeting; 2],
+            within: 0.0,
+            radius,
+            room: radius,
+            discs: &[],
+        };
+        let found = TRIANGLES.into_iter().find_map(|triangles| {
+            let mut lanes = None;
+            terrain.consult(pair[0], errand, &mut |mut charts| {
+                lanes = charts.lanes(triangles)
             });
-            // A craft with any urgency has been cornered, so backing away has failed.
-            let was_cornered = pair.iter().any(|&index| self.progress[index].urgency > 0);
-            if !(is_narrow || was_cornered)
-                || pair
-                    .iter()
-                    .any(|&index| self.progress[index].passing.is_some())
-            {
-                continue;
-            }
-            let (meeting, radius, pace) = (
-                place.midpoint(flat(own.position)),
-                own.radius.max(other.radius),
-                own.cruise.min(other.cruise),
-            );
-            let mut route = |index: usize| {
-                let (sought, room) = (Sought::Bay { axis, index }, radius + own.wall_margin);
-                terrain.route(
-                    pair[0],
-                    Errand {
-                        ends: [meeting; 2],
-                        sought,
-                        radius,
-                        room,
-                        discs: &[],
-                    },
-                    &mut 0,
-                )
+            Some((self.crafts_in(lanes.as_ref()?, pair[0], radius)?, lanes?))
+        });
+        let Some((crafts, lanes)) = found else {
+            return;
+        };
+        let [starts, goals] =
+            [0, 1].map(|end| stations_for(crafts.iter().map(|(_, spots)| &spots[end]).collect()));
+        // Each later plan starts from other stations, in case the last one could not be carried out.
+        let (count, tried) = (
+            lanes.neighbours.len(),
+            self.progress[pair[0]].plans as usize,
+        );
+        let roots = (0..TRIES).map(|attempt| (attempt * count / TRIES + tried * 7) % count);
+        self.progress[pair[0]].plans += 1;
+        let plans = roots.filter_map(|root| solve(&lanes.neighbours, [&starts, &goals], root));
+        let Some(plan) = plans
+            .min_by_key(Vec::len)
+            .map(|visits| stops_of(&visits, &lanes, crafts.len()))
+        else {
+            return;
+        };
+        for (seat, &(index, _)) in crafts.iter().enumerate() {
+            let progress = &mut self.progress[index];
+            *progress = Progress {
+                goal: progress.goal,
+                planned_for: progress.goal,
+                anchor: progress.anchor,
+                passing: Some(Passing {
+                    plan: plan.clone(),
+                    seat,
+                    reached: 0,
+                    idle: 0.0,
+                }),
+                plans: progress.plans,
+                urgency: URGENCY,
+                ..Progress::default()
             };
-            let Some((near, far)) = route(0).and_then(|near| Some((near, route(1)?))) else {
-                continue;
-            };
-            let bearing = far.bearing(meeting, far.next_portal(meeting, 0), meeting);
-            let seconds_left =
-                PATIENCE[0] * (bearing.left_to_go / pace) as f32 + PATIENCE[1] * own.stall_time;
-            let [first, second] = if bearing.offset.dot(axis) > 0.0 {
-                [pair[1], pair[0]]
-            } else {
-                pair
-            };
-            for (index, route) in [(first, far), (second, near)] {
-                let progress = &mut self.progress[index];
-                *progress = Progress {
-                    goal: progress.goal,
-                    planned_for: progress.goal,
-                    anchor: progress.anchor,
-                    way: Way::Route(Arc::new(route), 0),
-                    passing: Some(Passing {
-                        meeting: Some(meeting),
-                        leads: index == first,
-                        seconds_left,
-                    }),
-                    urgency: URGENCY,
-                    status: SteeringStatus::Moving,
-                    ..Progress::default()
-                };
-            }
         }
     }
 
-    /// Sends each leader back once it and its partner are in their bays. The partner follows when the leader should be past the fork.
-    pub fn end_passing(&mut self) {
-        let in_bay = |index: usize| {
-            let (agent, Progress { passing, way, .. }) =
-                (&self.crafts[index].1, &self.progress[index]);
-            let (Some(Passing { meeting, leads, .. }), Way::Route(route, _)) = (*passing, way)
+    /// The crafts in some `lanes` that the craft with the index `first` may touch, each with where it is and where it is bound.
+    /// `None` if they are too many, or if one is in another plan. The lanes are for crafts of this `radius`.
+    fn crafts_in(
+        &self,
+        lanes: &Lanes,
+        first: usize,
+        radius: f64,
+    ) -> Option<Vec<(usize, [Spot; 2])>> {
+        let mut crafts = Vec::new();
+        for index in self.ranking.indices() {
+            let ((member, agent), progress) = (&self.crafts[index], &self.progress[index]);
+            let [position, goal] = ends_of(agent);
+            let is_free = progress.goal.is_some()
+                && !member.is_holding
+                && (index == first || member.may_touch(&self.crafts[first].0));
+            let Some(start) = is_free
+                .then(|| lanes.locate(position))
+                .flatten()
+                .filter(|it| it.aside < IN_LANE * radius)
             else {
-                return None;
+                continue;
             };
-            let bay = route.relay?.0;
-            (bay.distance(flat(agent.position)) < RELAY * agent.radius)
-                .then_some((index, meeting?, leads, bay))
-        };
-        let waiting: Vec<(usize, DVec2, bool, DVec2)> =
-            self.ranking.indices().filter_map(in_bay).collect();
-        for &(leader, meeting, _, bay) in waiting.iter().filter(|it| it.2) {
-            if let Some(&(follower, .., other_bay)) =
-                waiting.iter().find(|it| !it.2 && it.1 == meeting)
+            if progress.passing.is_some()
+                || crafts.len() == MOST_CRAFTS.min(lanes.neighbours.len() / 2)
             {
-                let agent = &self.crafts[leader].1;
-                let seconds_left =
-                    (bay.distance(other_bay) / agent.cruise) as f32 + agent.stall_time / 2.0;
-                self.progress[follower].passing = Some(Passing {
-                    meeting: None,
-                    leads: false,
-                    seconds_left,
-                });
-                self.progress[leader].stop_passing();
+                return None;
+            }
+            // A craft whose goal is beyond the lanes is bound for the last of its way that is within them.
+            let end = match &progress.way {
+                Way::Route(route, next) => lanes.last_of(
+                    route
+                        .points(*next)
+                        .chain(route.relay.is_none().then_some(goal)),
+                ),
+                Way::Straight => {
+                    lanes.last_of((1..=16).map(|step| position.lerp(goal, f64::from(step) / 16.0)))
+                }
+                Way::None(_) => None,
+            };
+            let end = if progress.is_there() {
+                lanes.locate(goal)
+            } else {
+                end
+            };
+            crafts.push((index, [start, end.or_else(|| lanes.locate(position))?]));
+        }
+        Some(crafts)
+    }
+
+    /// Moves each craft that is in a plan on along its stops, and ends the plans that are over.
+    pub fn guide_passing(&mut self, tick: f64) {
+        let mut seated: Vec<_> = self
+            .ranking
+            .indices()
+            .filter_map(|index| Some((index, self.progress[index].passing.clone()?)))
+            .collect();
+        while let Some(plan) = seated.first().map(|(_, own)| own.plan.clone()) {
+            let crafts: Vec<_> = seated
+                .extract_if(.., |(_, own)| Arc::ptr_eq(&own.plan, &plan))
+                .collect();
+            let mut made = vec![0; plan.len()];
+            crafts
+                .iter()
+                .for_each(|(_, own)| made[own.seat] = own.reached / 2);
+            let is_over = crafts.len() != plan.len()
+                || crafts
+                    .iter()
+                    .all(|(_, own)| made[own.seat] == plan[own.seat].len())
+                || crafts
+                    .iter()
+                    .all(|(index, own)| own.idle > PATIENCE * self.crafts[*index].1.stall_time);
+            for (index, _) in crafts {
+                let (agent, progress) = (&mut self.crafts[index].1, &mut self.progress[index]);
+                let Some(own) = progress.passing.as_mut().filter(|_| !is_over) else {
+                    progress.stop_passing();
+                    continue;
+                };
+                let (position, stops) = (flat(agent.position), &plan[own.seat]);
+                let is_open =
+                    |stop: &&Stop| stop.after.is_none_or(|(seat, count)| made[seat] >= count);
+                let open = 2
+                    * (own.reached / 2
+                        + stops[own.reached / 2..]
+                            .iter()
+                            .take(3)
+                            .take_while(is_open)
+                            .count());
+                let point = |number: usize| stops[number / 2].points[number % 2];
+                while own.reached < open
+                    && point(own.reached).distance(position) < REACHED * agent.radius
+                {
+                    (own.reached, own.idle) = (own.reached + 1, 0.0);
+                }
+                let next = own.reached.min(open - 1);
+                let beyond: f64 = (next + 1..open)
+                    .map(|number| point(number).distance(point(number - 1)))
+                    .sum();
+                agent.head(
+                    wide(point(next) - position),
+                    point(next).distance(position) + beyond,
+                    tick,
+                );
+                agent.narrow_margin(0.0);
+                if own.reached == open {
+                    progress.stalled = 0.0;
+                }
             }
         }
     }
+}
+
+/// A station of its own for each of some `spots`. The sum of the squared lengths is kept low, so the spots of one lane stay in their order.
+fn stations_for(spots: Vec<&Spot>) -> Vec<usize> {
+    let count = spots.first().map_or(0, |spot| spot.lengths.len());
+    // The stations past the last spot's are free.
+    let (mut stations, mut has_improved): (Vec<_>, _) = ((0..count).collect(), true);
+    let cost = |spot: usize, station: usize| {
+        spots
+            .get(spot)
+            .map_or(0.0, |it| it.lengths[station].powi(2))
+    };
+    while core::mem::take(&mut has_improved) {
+        for (one, other) in
+            (0..spots.len()).flat_map(|one| (one + 1..count).map(move |other| (one, other)))
+        {
+            let [ours, theirs] = [stations[one], stations[other]];
+            if cost(one, theirs) + cost(other, ours) < cost(one, ours) + cost(other, theirs) {
+                stations.swap(one, other);
+                has_improved = true;
+            }
+        }
+    }
+    stations.truncate(spots.len());
+    stations
+}
+
+/// The stops of each of this many `seats`, from the `visits` of a plan for some `lanes`.
+fn stops_of(visits: &[Visit], lanes: &Lanes, seats: usize) -> Arc<[Vec<Stop>]> {
+    let (mut stops, mut places) = (vec![Vec::new(); seats], vec![None; seats]);
+    let mut last_at = vec![None; lanes.neighbours.len()];
+    for &Visit { pebble, station } in visits {
+        let from = places[pebble].replace(station).unwrap_or(station);
+        stops[pebble].push(Stop {
+            points: lanes.way([from, station]),
+            after: last_at[station],
+        });
+        last_at[station] = Some((pebble, stops[pebble].len() + 1));
+    }
+    stops.into()
 }

@@ -77,14 +77,24 @@ pub(super) struct Settled {
     pub is_joiner: bool,
 }
 
-/// A craft that goes to a bay, where another can pass it.
+/// A place that a craft goes to, on its way past other crafts.
 #[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Stop {
+    /// The point that it goes by, and the place itself.
+    pub points: [DVec2; 2],
+    /// The seat of the craft that is there before it, and how many stops that craft has made once it has gone on.
+    pub after: Option<(usize, usize)>,
+}
+
+/// A craft's part in a plan by which some crafts get past each other.
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Passing {
-    /// Where the two met, which tells each craft its partner. It is `None` once the partner has left its own bay.
-    pub meeting: Option<DVec2>,
-    /// Whether it is ahead of its partner on the way to the bays. It then also leaves first, so that the two change places.
-    pub leads: bool,
-    pub seconds_left: f32,
+    /// The stops of each craft, and which of those lists is its own.
+    pub plan: Arc<[Vec<Stop>]>,
+    pub seat: usize,
+    /// How many of the points of its stops it has reached, and the seconds since the last of them.
+    pub reached: usize,
+    pub idle: f32,
 }
 
 /// One craft's progress.
@@ -110,6 +120,8 @@ pub struct Progress {
     pub(super) passing: Option<Passing>,
     /// It rises above that of the craft that it makes way for, each time that it is cornered.
     pub(super) urgency: u32,
+    /// How many plans for passing it has been part of, on the way to this goal.
+    pub(super) plans: u32,
 }
 
 impl Progress {
@@ -152,7 +164,7 @@ impl Progress {
         self.stalled >= agent.stall_time || self.squeezes || self.retreat.is_some()
     }
 
-    /// Has it look for the way to its goal again, if it was on the way to a bay.
+    /// Has it look for the way to its goal again, if it was getting past other crafts.
     #[inline]
     pub(super) fn stop_passing(&mut self) {
         if self.passing.take().is_some() {
@@ -180,6 +192,7 @@ impl Progress {
                 self.has_stalled,
                 self.has_arrived,
             ) = (SteeringStatus::Moving, None, false, false);
+            self.plans = 0;
             self.stop_passing();
         }
         let step = TELEPORT * (agent.radius + agent.fastest * f64::from(seconds));
@@ -205,10 +218,7 @@ impl Progress {
         }
         self.age = self.age.saturating_add(1);
         if let Some(passing) = &mut self.passing {
-            passing.seconds_left -= seconds;
-            if passing.seconds_left < 0.0 {
-                self.stop_passing();
-            }
+            passing.idle += seconds;
         }
         self.retreat.take_if(|retreat| {
             (retreat.seconds_left, retreat.cornered) = (

@@ -11,7 +11,7 @@ use super::agent::Agent;
 use super::group::Group;
 use super::members::Craft;
 use super::progress::{Progress, SteeringStatus, WEDGED, Way};
-use super::routes::{Errand, Route, Sought};
+use super::routes::{Charts, Errand, Route};
 use crate::geometry::{PredictionVector, WideVector};
 
 /// A tick's searches stop after this many triangles, which take about half a millisecond. Each search counts as the second more.
@@ -30,7 +30,7 @@ const GLANCE: f64 = 0.5;
 const STARE: f64 = 0.99;
 
 /// A craft finds the next stretch of its way when it is this many radii from the end of the last.
-pub(super) const RELAY: f64 = 1.0;
+const RELAY: f64 = 1.0;
 /// A craft that backs away looks this many radii along its heading, and along that heading turned by 37°, 74° and 106° each way.
 const BACKWARD_LOOK: f64 = 3.0;
 const BACKWARD_TURNS: [[f64; 2]; 7] = [
@@ -56,20 +56,20 @@ pub(super) trait Terrain {
     /// About half of a craft's least width, if it has this `radius`.
     fn least_radius(&self, craft: usize, radius: f64) -> f64;
 
-    /// The route for a craft's `errand`. The triangles that are searched are added to the `work`.
-    fn route(&mut self, craft: usize, errand: Errand, work: &mut usize) -> Option<Route>;
+    /// Gives `ask` the maps for a craft's `errand`.
+    fn consult(&mut self, craft: usize, errand: Errand, ask: &mut dyn FnMut(Charts));
 }
 
 pub(super) fn flat(vector: impl WideVector) -> DVec2 {
     vector.to_3d().xy()
 }
 
-fn wide<W: WideVector>(vector: DVec2) -> W {
+pub(super) fn wide<W: WideVector>(vector: DVec2) -> W {
     W::from_3d(vector.extend(0.0))
 }
 
 /// Where the centre of a craft's bounding ball is now, and where it is when the craft is at its goal.
-fn ends_of<W: WideVector>(agent: &Agent<W>) -> [DVec2; 2] {
+pub(super) fn ends_of<W: WideVector>(agent: &Agent<W>) -> [DVec2; 2] {
     let position = flat(agent.position);
     [
         position,
@@ -80,7 +80,6 @@ fn ends_of<W: WideVector>(agent: &Agent<W>) -> [DVec2; 2] {
 impl<V: PredictionVector> Group<V> {
     /// Guides each craft that has a goal through a `terrain`.
     pub fn find_ways(&mut self, terrain: &mut dyn Terrain, tick: f64) {
-        self.end_passing();
         let mut waiting = Vec::new();
         for (rank, index) in (0_u32..).zip(self.ranking.indices()) {
             let (agent, progress) = (&self.crafts[index].1, &mut self.progress[index]);
@@ -121,6 +120,7 @@ impl<V: PredictionVector> Group<V> {
         for (craft, progress) in self.crafts.iter_mut().zip(&mut self.progress) {
             follow(craft, progress, tick);
         }
+        self.guide_passing(tick);
     }
 
     /// The crafts that hold their ground, if the craft with this `index` has been held up and so must find a way round them.
@@ -176,8 +176,7 @@ fn review<W: WideVector>(
     progress: &mut Progress,
 ) -> bool {
     let [position, goal] = ends_of(agent);
-    if let (Some(_), Way::Route(route, next)) = (progress.passing, &mut progress.way) {
-        *next = route.next_portal(position, *next);
+    if progress.passing.is_some() {
         return false;
     }
     if progress
@@ -231,20 +230,16 @@ fn plan<W: WideVector>(
     }
     let least = terrain.least_radius(index, agent.radius);
     let mut search = |radius: f64| {
-        let sought = Sought::Goal {
+        let errand = Errand {
+            ends,
             within: member.arrival_radius.map_or(0.0, f64::from),
+            radius,
+            room: radius + agent.wall_margin,
+            discs,
         };
-        terrain.route(
-            index,
-            Errand {
-                ends,
-                sought,
-                radius,
-                room: radius + agent.wall_margin,
-                discs,
-            },
-            work,
-        )
+        let mut route = None;
+        terrain.consult(index, errand, &mut |mut charts| route = charts.route(work));
+        route
     };
     let length = |route: &Route| route.bearing(position, 0, goal).left_to_go;
     let mut found = search(agent.radius);

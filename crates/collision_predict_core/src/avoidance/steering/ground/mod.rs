@@ -30,7 +30,7 @@ use super::lookout::Lookout;
 use super::members::Member;
 use super::progress::Progress;
 use super::request::{Choice, Request};
-use super::routes::{Atlas, Errand, Plane, Route, Square, Trip, Walls, WallsOf};
+use super::routes::{Atlas, Charts, Errand, Plane, Square, Trip, Walls, WallsOf};
 use super::wayfinding::Terrain;
 use crate::geometry::{Envelope, PredictionVector, WideVector};
 use crate::support::id::Id;
@@ -221,7 +221,7 @@ impl<V: PredictionVector> Terrain for Landscape<'_, V> {
         radius
     }
 
-    fn route(&mut self, craft: usize, errand: Errand, work: &mut usize) -> Option<Route> {
+    fn consult(&mut self, craft: usize, errand: Errand, ask: &mut dyn FnMut(Charts)) {
         let (
             walls,
             Footing {
@@ -258,11 +258,11 @@ impl<V: PredictionVector> Terrain for Landscape<'_, V> {
             bounds: walls.walls.bounds(),
             is_small: false,
         };
-        self.atlas.route(
+        self.atlas.consult(
             gauge,
             &trip,
             &mut |window, level| self.tiles.barriers_in(walls, (gauge, level), window),
-            work,
-        )
+            ask,
+        );
     }
 }

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use bevy_math::DVec2;
 
-use super::bays;
+use super::lanes::Lanes;
 use super::map::{Barrier, Barriers, Map};
 use super::outlines::Footprint;
 use super::plane::Square;
 use super::route::Route;
-use super::search::Search;
+use super::search::{Found, Search};
 
 /// A craft passes a gap that is this many times its own width. That covers the error of a map, and the room that steering keeps.
 const FIT: f64 = 1.025;
@@ -34,21 +34,13 @@ fn power_of_two(length: f64) -> f64 {
     2.0 * f64::from_bits(length.to_bits() & f64::INFINITY.to_bits())
 }
 
-/// What a route leads to.
-#[derive(Clone, Copy)]
-pub(crate) enum Sought {
-    /// The goal. If a wall is in the way, a point `within` some distance of the goal will do.
-    Goal { within: f64 },
-    /// The nearer (0) or the further (1) bay of the nearest fork, from a lane that runs along an `axis`.
-    Bay { axis: DVec2, index: usize },
-}
-
 /// A craft's question about its way.
 #[derive(Clone, Copy)]
 pub(crate) struct Errand<'a> {
     /// The start and the goal.
     pub ends: [DVec2; 2],
-    pub sought: Sought,
+    /// If a wall is in the way, a point within this distance of the goal will do.
+    pub within: f64,
     /// The craft's radius, and how much room it would like between its centre and each corner.
     pub radius: f64,
     pub room: f64,
@@ -93,108 +85,21 @@ impl<K: Copy + PartialEq> Atlas<K> {
         self.0.retain(|sheet| !changed(sheet.key.1));
     }
 
-    /// The route for a `trip`, if there is one. `barriers` finds those in a square, on the storey of some level, unless there are
-    /// too many. The triangles that are searched are added to the `work`.
-    pub fn route(
+    /// Gives `ask` the maps for a `trip`. `barriers` finds those in a square, on the storey of some level, unless there are too many.
+    pub fn consult(
         &mut self,
         key: K,
         trip: &Trip,
         barriers: &mut dyn FnMut(Square, f64) -> Option<Barriers>,
-        work: &mut usize,
-    ) -> Option<Route> {
-        let Errand {
-            ends: ends @ [start, goal],
-            sought,
-            radius,
-            room,
-            discs,
-        } = trip.errand;
-        let unit = unit_for(radius);
-        let own = [start.min(goal), start.max(goal)];
-        let whole = window_round(
-            [own[0].min(trip.bounds[0]), own[1].max(trip.bounds[1])],
-            unit,
-        );
-        let mut window = if trip.is_small && whole.half <= HALVES[1] * unit {
-            whole
-        } else {
-            window_round(own, unit)
-        };
-        let mut search = |window: Square, from: usize| {
-            let mut map = |level: f64| self.map((key, window, unit), discs, level, barriers);
-            let seeks_goal = matches!(sought, Sought::Goal { .. });
-            let within = |level: f64| match sought {
-                Sought::Goal { within }
-                    if from == 0 && (level - trip.goal_height).abs() < within =>
-                {
-                    within
-                }
-                _ => 0.0,
-            };
-            let found = Search {
-                ends: [ends[from], ends[1 - from]],
-                radius: FIT * radius,
-                has_goal: &|level| seeks_goal && (trip.is_on)(1 - from, level),
-                within: &within,
-                most_work: if seeks_goal {
-                    usize::MAX
-                } else {
-                    bays::MOST_WORK
-                },
-                map: &mut map,
-            }
-            .run(trip.levels[from])?;
-            *work += found.work;
-            Some(found)
-        };
-        let within = match sought {
-            Sought::Goal { within } => within,
-            Sought::Bay { axis, index } => {
-                let stretch = bays::fork(&search(window, 0)?, axis, radius)?
-                    .into_iter()
-                    .nth(index)?;
-                return Some(Route::new(stretch, goal, room));
-            }
-        };
-        let mut best = None;
-        while let Some(found) = search(window, 0) {
-            let way_out = found
-                .at_border
-                .filter(|_| window != whole)
-                .map(|(_, length)| length);
-            best = found
-                .at_goal
-                .map(|end| Route::new(found.stretch(end, radius), goal, room));
-            let is_final = match (found.at_goal, way_out) {
-                (_, None) => true,
-                (Some((_, length)), Some(way_out)) => way_out > SHORTER * length,
-                (None, Some(_)) => {
-                    within == 0.0
-                        && search(window, 1)
-                            .is_some_and(|back| back.at_goal.or(back.at_border).is_none())
-                }
-            };
-            if is_final {
-                return best;
-            }
-            window = if 2.0 * window.half < whole.half {
-                Square {
-                    half: 2.0 * window.half,
-                    ..window
-                }
-            } else {
-                whole
-            };
-        }
-        // There is too much to map, so the craft takes the most promising way out of its own surroundings.
-        best.or_else(|| match search(window_round([start; 2], unit), 0) {
-            Some(found) => Some(Route::new(
-                found.stretch(found.at_goal.or(found.at_border)?, radius),
-                goal,
-                room,
-            )),
-            None => Some(Route::straight()),
-        })
+        ask: &mut dyn FnMut(Charts),
+    ) {
+        let unit = unit_for(trip.errand.radius);
+        ask(Charts {
+            trip,
+            map: &mut |window, level| {
+                self.map((key, window, unit), trip.errand.discs, level, barriers)
+            },
+        });
     }
 
     /// The map of the storey of some `level`, with some `discs` on it, unless its window holds too much.
@@ -242,6 +147,128 @@ impl<K: Copy + PartialEq> Atlas<K> {
             }
         };
         self.0.push_mut(sheet).map.clone()
+    }
+}
+
+/// The maps for one trip.
+pub(crate) struct Charts<'a> {
+    trip: &'a Trip<'a>,
+    /// The map of a window, on the storey of some level.
+    map: &'a mut dyn FnMut(Square, f64) -> Option<Arc<Map>>,
+}
+
+impl Charts<'_> {
+    /// The window to search first, and the one that holds all the walls.
+    fn windows(&self) -> [Square; 2] {
+        let (Trip { errand, bounds, .. }, unit) = (self.trip, unit_for(self.trip.errand.radius));
+        let own = [
+            errand.ends[0].min(errand.ends[1]),
+            errand.ends[0].max(errand.ends[1]),
+        ];
+        let whole = window_round([own[0].min(bounds[0]), own[1].max(bounds[1])], unit);
+        let is_small = self.trip.is_small && whole.half <= HALVES[1] * unit;
+        [
+            if is_small {
+                whole
+            } else {
+                window_round(own, unit)
+            },
+            whole,
+        ]
+    }
+
+    /// The lanes in this many of the `triangles` that are nearest to the start.
+    pub fn lanes(&mut self, triangles: usize) -> Option<Lanes> {
+        let (window, Errand { ends, radius, .. }) = (self.windows()[0], self.trip.errand);
+        let found = Search {
+            ends,
+            radius: FIT * radius,
+            has_goal: &|_| false,
+            within: &|_| 0.0,
+            most_work: triangles,
+            map: &mut |level| (self.map)(window, level),
+        }
+        .run(self.trip.levels[0])?;
+        Lanes::new(&found, radius)
+    }
+
+    /// Searches a `window` from the start (0) or from the goal (1), and adds the triangles that are searched to the `work`.
+    fn search(&mut self, window: Square, from: usize, work: &mut usize) -> Option<Found> {
+        let (
+            trip,
+            Errand {
+                ends,
+                within,
+                radius,
+                ..
+            },
+        ) = (self.trip, self.trip.errand);
+        let is_near = |level: f64| from == 0 && (level - trip.goal_height).abs() < within;
+        let found = Search {
+            ends: [ends[from], ends[1 - from]],
+            radius: FIT * radius,
+            has_goal: &|level| (trip.is_on)(1 - from, level),
+            within: &|level| if is_near(level) { within } else { 0.0 },
+            most_work: usize::MAX,
+            map: &mut |level| (self.map)(window, level),
+        }
+        .run(trip.levels[from])?;
+        *work += found.work;
+        Some(found)
+    }
+
+    /// The route for the trip, if there is one. The triangles that are searched are added to the `work`.
+    pub fn route(&mut self, work: &mut usize) -> Option<Route> {
+        let Errand {
+            ends: [start, goal],
+            within,
+            radius,
+            room,
+            ..
+        } = self.trip.errand;
+        let ([mut window, whole], unit) = (self.windows(), unit_for(radius));
+        let mut best = None;
+        while let Some(found) = self.search(window, 0, work) {
+            let way_out = found
+                .at_border
+                .filter(|_| window != whole)
+                .map(|(_, length)| length);
+            best = found
+                .at_goal
+                .map(|end| Route::new(found.stretch(end, radius), goal, room));
+            let is_final = match (found.at_goal, way_out) {
+                (_, None) => true,
+                (Some((_, length)), Some(way_out)) => way_out > SHORTER * length,
+                (None, Some(_)) => {
+                    within == 0.0
+                        && self
+                            .search(window, 1, work)
+                            .is_some_and(|back| back.at_goal.or(back.at_border).is_none())
+                }
+            };
+            if is_final {
+                return best;
+            }
+            window = if 2.0 * window.half < whole.half {
+                Square {
+                    half: 2.0 * window.half,
+                    ..window
+                }
+            } else {
+                whole
+            };
+        }
+        // There is too much to map, so the craft takes the most promising way out of its own surroundings.
+        best.or_else(
+            || match self.search(window_round([start; 2], unit), 0, work) {
+                Some(found) => Some(Route::new(
+                    found.stretch(found.at_goal.or(found.at_border)?, radius),
+                    goal,
+                    room,
+                )),
+                None => Some(Route::straight()),
+            },
+        )
     }
 }
 

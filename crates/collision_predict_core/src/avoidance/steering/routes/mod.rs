@@ -12,11 +12,11 @@
 //! | `map` | Triangulates the space between barriers |
 //! | `atlas` | Keeps the maps, and chooses how large a one to search |
 //! | `search` | Finds a chain of portals, by A* |
-//! | `bays` | Finds a place where two crafts can pass |
+//! | `lanes` | Lays out the places at which crafts can stand while they get past each other |
 //! | `route` | Tells a craft which way to head through its portals |
 
 mod atlas;
-mod bays;
+mod lanes;
 mod map;
 mod outlines;
 mod plane;
@@ -24,7 +24,8 @@ mod route;
 mod search;
 mod walls;
 
-pub(super) use atlas::{Atlas, Errand, Sought, Trip, unit_for};
+pub(super) use atlas::{Atlas, Charts, Errand, Trip, unit_for};
+pub(super) use lanes::{Lanes, Spot};
 pub(super) use map::{Barrier, Barriers};
 pub(super) use outlines::{Footprint, nearest_on};
 pub(super) use plane::{Plane, Square};

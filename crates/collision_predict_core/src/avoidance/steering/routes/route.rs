@@ -85,6 +85,11 @@ impl Route {
         Self { portals, relay }
     }
 
+    /// The points at which it crosses its portals, from the `next` on.
+    pub fn points(&self, next: usize) -> impl Iterator<Item = DVec2> {
+        self.portals.iter().skip(next).map(|portal| portal.point)
+    }
+
     /// The index of the portal that a craft at this `position` must pass next, if on the last tick that was `next`.
     pub fn next_portal(&self, position: DVec2, mut next: usize) -> usize {
         let is_past = |index: usize| {

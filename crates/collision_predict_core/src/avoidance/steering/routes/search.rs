@@ -20,13 +20,13 @@ const SHORT_END: f64 = 2.0;
 /// A triangle that the search has reached.
 pub(super) struct Node {
     pub storey: usize,
-    face: Face,
+    pub face: Face,
     /// The left and the right end of the portal that led to it, unless the way starts there or has come from another storey.
     pub portal: Option<[DVec2; 2]>,
     /// Where the way enters it, and the length of the way so far.
     pub point: DVec2,
     pub length: f64,
-    parent: Option<usize>,
+    pub parent: Option<usize>,
 }
 
 struct Storey {
@@ -232,7 +232,7 @@ impl Search<'_> {
 
 impl Found {
     /// The nodes from one `node` back to the start.
-    pub fn way_back(&self, node: usize) -> impl Iterator<Item = &Node> {
+    fn way_back(&self, node: usize) -> impl Iterator<Item = &Node> {
         core::iter::successors(Some(&self.nodes[node]), |node| {
             Some(&self.nodes[node.parent?])
         })
