@@ -274,6 +274,15 @@ impl<V: PredictionVector> Group<V> {
         );
         let jobs = found.chunks_mut(LEAVES_PER_JOB * LANES).enumerate();
         distribute(scratches.iter_mut(), jobs, |scratch, (job, choices)| {
+            // The crafts are in another order than their profiles. Reading them all now lets their cache misses overlap.
+            for profile in &self.tree.profiles[job * LEAVES_PER_JOB * LANES..][..choices.len()] {
+                let (member, agent) = &self.crafts[profile.index as usize];
+                core::hint::black_box((
+                    member.is_holding,
+                    agent.limits.max_speed,
+                    agent.preferred[0],
+                ));
+            }
             for (leaf, choices) in (job * LEAVES_PER_JOB..).zip(choices.chunks_mut(LANES)) {
                 with_simd!(workers.simd, simd => self.choose_for_leaf::<_, AXES, COUNT>(simd, setting, leaf, tick, scratch, choices));
             }
@@ -304,11 +313,7 @@ impl<V: PredictionVector> Group<V> {
             &self.tree.profiles[leaf * LANES + lane.min(choices.len() - 1)]
         });
         let own = ProfileLanes::<S, AXES>::new(simd, profiles);
-        // These reads are likely to miss the cache, so they start now and overlap with the search.
-        let mut limits = [(craft(profiles[0]).1.limits, V::Wide::default()); LANES];
-        for (own, profile) in limits.iter_mut().zip(profiles) {
-            *own = (craft(profile).1.limits, craft(profile).1.preferred);
-        }
+
         self.tree
             .search::<S, AXES, COUNT>(leaf, &own, &mut scratch.neighbours);
 
@@ -371,15 +376,16 @@ impl<V: PredictionVector> Group<V> {
         for (lane, ((choice, hindrance), demands)) in
             choices.iter_mut().zip(&mut scratch.demands).enumerate()
         {
-            let mut target = demands.way_round.unwrap_or(limits[lane].1);
+            let (member, agent) = craft(profiles[lane]);
+            let mut target = demands.way_round.unwrap_or(agent.preferred);
             if is_hindered >> lane & 1 == 1 {
                 (0..AXES).for_each(|axis| target[axis] = wished.0[axis][lane].into());
             }
-            if craft(profiles[lane]).0.is_holding {
+            if member.is_holding {
                 target = V::Wide::default();
             }
             *hindrance = demands.hindrance;
-            *choice = demands.answer(target, &limits[lane].0);
+            *choice = demands.answer(target, &agent.limits);
             if choice.is_clear && has_obstacles {
                 choice.is_clear = setting.is_clear(craft(profiles[lane]), demands, choice.velocity);
             }

@@ -12,17 +12,11 @@ pub(super) use crate::support::parallel::LANES;
 pub(super) struct Vectors<S: Simd, const AXES: usize>(pub [f32x8<S>; AXES]);
 
 impl<S: Simd, const AXES: usize> Vectors<S, AXES> {
-    /// Builds the vectors from `each(lane, axis)`.
+    /// The vectors that have the first of these `coordinates`.
     #[inline(always)]
-    pub fn gather(simd: S, each: impl Fn(usize, usize) -> f32) -> Self {
-        let mut axes = [f32x8::splat(simd, 0.0); AXES];
-        for (axis, coordinates) in axes.iter_mut().enumerate() {
-            *coordinates = gather(
-                simd,
-                #[inline(always)]
-                |lane| each(lane, axis),
-            );
-        }
+    pub fn of(coordinates: [f32x8<S>; 3]) -> Self {
+        let mut axes = [coordinates[0]; AXES];
+        axes.copy_from_slice(&coordinates[..AXES]);
         Self(axes)
     }
 
@@ -89,13 +83,24 @@ impl<S: Simd, const AXES: usize> Mul<f32x8<S>> for Vectors<S, AXES> {
     }
 }
 
+/// Turns a row of eight numbers for `each` lane into eight vectors, of which the first holds the first number of every lane.
 #[inline(always)]
-pub(super) fn gather<S: Simd>(simd: S, each: impl Fn(usize) -> f32) -> f32x8<S> {
-    let mut numbers = [0.0; LANES];
-    for (lane, number) in numbers.iter_mut().enumerate() {
-        *number = each(lane);
+pub(super) fn transposed<S: Simd>(
+    simd: S,
+    each: impl Fn(usize) -> [f32; LANES],
+) -> [f32x8<S>; LANES] {
+    let mut rows = [f32x8::splat(simd, 0.0); LANES];
+    for (lane, row) in rows.iter_mut().enumerate() {
+        *row = each(lane).simd_into(simd);
     }
-    numbers.simd_into(simd)
+    // Each perfect shuffle moves one bit of an index from the row to the column.
+    for _ in 0..LANES.ilog2() {
+        let old = rows;
+        for half in 0..LANES / 2 {
+            (rows[2 * half], rows[2 * half + 1]) = old[half].interleave(old[half + LANES / 2]);
+        }
+    }
+    rows
 }
 
 /// The lesser number in each lane. Processors' own `min` and `max` differ on NaN and on the sign of zero, but this does not.

@@ -62,8 +62,8 @@ pub(super) struct NeighbourLists {
     crowded_out: [Vec<f32>; LANES],
     /// For each lane: whether a neighbour on a collision course had to be left out of `crowded_out` too.
     pub is_overwhelmed: [bool; LANES],
-    /// The nodes still to visit, each with its range of leaves and its distance.
-    stack: Vec<(usize, Range<usize>, f32)>,
+    /// The nodes still to visit, each with its range of leaves.
+    stack: Vec<(usize, Range<usize>)>,
 }
 
 impl KdTree {
@@ -158,27 +158,30 @@ impl KdTree {
             } else {
                 (second, first)
             };
-            found.stack.push((far.0, far.1, 0.0));
+            found.stack.push(far);
             (node, range) = near;
         }
-        found.stack.push((node, range, 0.0));
+        found.stack.push((node, range));
         let (filters, around) = (
             own.profiles.iter().fold(0, |all, own| all | own.filters),
             self.nodes[node],
         );
-        while let Some((node, range, _)) = found.stack.pop() {
+        while let Some((node, range)) = found.stack.pop() {
             let bounds = &self.nodes[node];
             let limits = most(keys[COUNT - 1], most(own.imminent, bounds.imminent));
             if bounds.memberships & filters == 0 || !seekers.may_reach(bounds, limits) {
                 continue;
             } else if range.len() > 1 {
-                let [first, second] = children(node, range)
-                    .map(|(node, range)| (node, range, self.nodes[node].distance::<AXES>(&around)));
-                found.stack.extend(if first.2 < second.2 {
-                    [second, first]
-                } else {
-                    [first, second]
-                });
+                let [first, second] = children(node, range);
+                let distance = |node: usize| self.nodes[node].distance::<AXES>(&around);
+                let is_first_nearer = distance(first.0) < distance(second.0);
+                let (near, far) = core::hint::select_unpredictable(
+                    is_first_nearer,
+                    (first.clone(), second.clone()),
+                    (second, first),
+                );
+                found.stack.push(far);
+                found.stack.push(near);
                 continue;
             }
             let first_number = found.leaves.len() * LANES;

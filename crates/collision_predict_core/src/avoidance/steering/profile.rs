@@ -4,7 +4,7 @@ use bevy_math::DVec3;
 use fearless_simd::{f32x8, prelude::*};
 
 use super::agent::Agent;
-use super::lanes::{LANES, Vectors, gather};
+use super::lanes::{LANES, Vectors, transposed};
 use super::members::Member;
 use crate::geometry::{WideVector, right_of};
 
@@ -16,26 +16,32 @@ const LEAST_HASTE: f32 = 0.03;
 const EVEN_STEPS: [f64; 3] = [0.819_172_513_396, 0.671_043_606_704, 0.549_700_477_902];
 
 /// One craft, as its neighbours see it. A field with no comment is as in [`Agent`] or [`Member`]. In 2D, every z is zero.
+///
+/// The numbers lie in the order in which [`ProfileLanes`] reads them, so that each row of eight is one load.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub(super) struct Profile {
-    pub position: [f32; 3],
-    pub radius: f32,
-    /// The fastest that it may fly. More than zero.
-    pub speed: f32,
-    /// One tick plus half its stopping time. Two crafts that could touch within this time of either are always neighbours.
-    pub imminent: f32,
     pub memberships: u32,
     pub filters: u32,
     /// The index of its craft in the crowd.
     pub index: u32,
     /// Its place in the order of the crowd, from which symmetries are broken.
     rank: u32,
+
+    pub position: [f32; 3],
     velocity: [f32; 3],
+    pub radius: f32,
+    /// The fastest that it may fly. More than zero.
+    pub speed: f32,
+
+    /// One tick plus half its stopping time. Two crafts that could touch within this time of either are always neighbours.
+    pub imminent: f32,
+    cruise: f32,
     /// Its preferred velocity divided by its cruising speed.
     heading: [f32; 3],
     /// Its `heading`, turned to the right.
     right: [f32; 3],
-    cruise: f32,
+
     margin: f32,
     horizon: f32,
     /// About how many seconds it needs to reach its goal. This may be infinite.
@@ -123,29 +129,102 @@ fn spread(rank: u32, step: f64) -> f64 {
     f64::from(rank.wrapping_mul((step * whole) as u32)) * (1.0 / whole)
 }
 
-macro_rules! profile_lanes {
-    ($($vector:ident),*; $($number:ident),*) => {
-        /// The profiles of eight crafts, with each field gathered into SIMD lanes.
-        pub(super) struct ProfileLanes<'a, S: Simd, const AXES: usize> {
-            pub profiles: [&'a Profile; LANES],
-            $(pub $vector: Vectors<S, AXES>,)*
-            $(pub $number: f32x8<S>,)*
-        }
-
-        impl<'a, S: Simd, const AXES: usize> ProfileLanes<'a, S, AXES> {
-            #[inline(always)]
-            pub fn new(simd: S, profiles: [&'a Profile; LANES]) -> Self {
-                Self {
-                    profiles,
-                    $($vector: Vectors::gather(simd, #[inline(always)] |lane, axis| profiles[lane].$vector[axis]),)*
-                    $($number: gather(simd, #[inline(always)] |lane| profiles[lane].$number),)*
-                }
-            }
-        }
-    };
+/// The profiles of eight crafts, with each field gathered into SIMD lanes.
+pub(super) struct ProfileLanes<'a, S: Simd, const AXES: usize> {
+    pub profiles: [&'a Profile; LANES],
+    pub position: Vectors<S, AXES>,
+    pub velocity: Vectors<S, AXES>,
+    pub heading: Vectors<S, AXES>,
+    pub right: Vectors<S, AXES>,
+    pub radius: f32x8<S>,
+    pub speed: f32x8<S>,
+    pub imminent: f32x8<S>,
+    pub cruise: f32x8<S>,
+    pub margin: f32x8<S>,
+    pub horizon: f32x8<S>,
+    pub arrival: f32x8<S>,
+    pub haste: f32x8<S>,
+    pub priority: f32x8<S>,
+    pub lot: f32x8<S>,
+    pub stopping_time: f32x8<S>,
+    pub stopping_distance: f32x8<S>,
 }
 
-profile_lanes!(
-    position, velocity, heading, right;
-    radius, speed, imminent, cruise, margin, horizon, arrival, haste, priority, lot, stopping_time, stopping_distance
-);
+impl<'a, S: Simd, const AXES: usize> ProfileLanes<'a, S, AXES> {
+    #[inline(always)]
+    pub fn new(simd: S, profiles: [&'a Profile; LANES]) -> Self {
+        let [x, y, z, velocity @ .., radius, speed] = transposed(
+            simd,
+            #[inline(always)]
+            |lane| {
+                let Profile {
+                    position: [x, y, z],
+                    velocity: [u, v, w],
+                    radius,
+                    speed,
+                    ..
+                } = *profiles[lane];
+                [x, y, z, u, v, w, radius, speed]
+            },
+        );
+        let [imminent, cruise, ahead_x, ahead_y, ahead_z, right @ ..] = transposed(
+            simd,
+            #[inline(always)]
+            |lane| {
+                let Profile {
+                    imminent,
+                    cruise,
+                    heading: [x, y, z],
+                    right: [u, v, w],
+                    ..
+                } = *profiles[lane];
+                [imminent, cruise, x, y, z, u, v, w]
+            },
+        );
+        let [
+            margin,
+            horizon,
+            arrival,
+            haste,
+            priority,
+            lot,
+            stopping_time,
+            stopping_distance,
+        ] = transposed(
+            simd,
+            #[inline(always)]
+            |lane| {
+                let it = profiles[lane];
+                [
+                    it.margin,
+                    it.horizon,
+                    it.arrival,
+                    it.haste,
+                    it.priority,
+                    it.lot,
+                    it.stopping_time,
+                    it.stopping_distance,
+                ]
+            },
+        );
+        Self {
+            profiles,
+            position: Vectors::of([x, y, z]),
+            velocity: Vectors::of(velocity),
+            heading: Vectors::of([ahead_x, ahead_y, ahead_z]),
+            right: Vectors::of(right),
+            radius,
+            speed,
+            imminent,
+            cruise,
+            margin,
+            horizon,
+            arrival,
+            haste,
+            priority,
+            lot,
+            stopping_time,
+            stopping_distance,
+        }
+    }
+}
