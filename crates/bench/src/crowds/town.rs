@@ -2,15 +2,15 @@
 
 use std::time::Instant;
 
-use bevy::prelude::*;
+use bevy::{diagnostic::DiagnosticsStore, prelude::*};
 use collision_predict::prelude::*;
 use fastrand::Rng;
 
 use crate::{game::one_tick_an_update, row::rounded, scene::TICK};
 
 pub const HEADER: &str = "\
-| Town | Orders | Arrive | Seconds | Mean tick | Slowest tick after an order | First tick |
-|---|---|--:|--:|--:|--:|--:|";
+| Town | Orders | Arrive | Seconds | Mean tick | Steering in it | Slowest tick after an order | First tick |
+|---|---|--:|--:|--:|--:|--:|--:|";
 
 const CRAFTS: usize = 200;
 /// The town has this many plots along each side, each with one house on it.
@@ -106,7 +106,7 @@ pub fn row(is_3d: bool, are_shared: bool) -> String {
             .filter(|craft| status(craft) == Some(SteeringStatus::Arrived))
             .count()
     };
-    let (mut ticks, mut arrivals) = (Vec::<Vec<f64>>::new(), 0);
+    let (mut ticks, mut arrivals, mut steering) = (Vec::<Vec<f64>>::new(), 0, 0.0);
     for _ in 0..ORDERS {
         let goals = places(rng);
         for (index, &craft) in crafts.iter().enumerate() {
@@ -125,6 +125,13 @@ pub fn row(is_3d: bool, are_shared: bool) -> String {
             let start = Instant::now();
             app.update();
             own.push(start.elapsed().as_secs_f64() * 1e3);
+            let diagnostic = app
+                .world()
+                .resource::<DiagnosticsStore>()
+                .get(&PredictionDiagnostics::STEERING_TIME);
+            steering += diagnostic
+                .and_then(|it| it.value())
+                .expect("steering is timed");
         }
         arrivals += arrived(app.world());
     }
@@ -138,6 +145,7 @@ pub fn row(is_3d: bool, are_shared: bool) -> String {
         format!("{:.1}%", 100.0 * arrivals as f32 / (ORDERS * CRAFTS) as f32),
         rounded(all.len() as f64 * f64::from(TICK) / ORDERS as f64),
         rounded(all.iter().sum::<f64>() / all.len() as f64),
+        rounded(steering / all.len() as f64),
         rounded(after_orders.skip(1).copied().fold(0.0, f64::max)),
         rounded(all[0]),
     ];

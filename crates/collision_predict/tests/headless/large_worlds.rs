@@ -383,3 +383,19 @@ fn a_craft_that_is_too_far_from_the_origin_to_steer_warns() {
     game.run(3);
     logs::assert_one_warning_with(&["Steering", "PredictionOrigin"]);
 }
+
+#[test]
+fn crafts_that_bounce_dock_slowly_at_the_speed_of_a_planet() {
+    let (mut game, start) = (Game::with_mover(5.0), dvec2(1.5e11, 0.0));
+    game.record::<ImpactOccurred>();
+    let craft = |x: f64, speed: f64| {
+        let state = precise(start + DVec2::X * x, dvec2(speed, 29_780.0));
+        (state, BoundingCircle2d::new(0.5), Bounces::new(1.0))
+    };
+    game.spawn((craft(0.0, 0.05), ReportsImpacts));
+    let station = game.spawn(craft(1.1, 0.0));
+    assert_within(game.times()[0], 2.0 - 1.0 / 64.0, 0.01);
+    game.run(160);
+    assert_eq!(game.take::<ImpactOccurred>().len(), 1);
+    assert_within(game.get::<PreciseVelocity2d>(station).x as f32, 0.05, 1e-3);
+}

@@ -649,3 +649,32 @@ fn crafts_cross_a_maze_of_single_lanes() {
         .run_until_all_arrive(200.0, seed);
     }
 }
+
+#[test]
+fn crafts_change_places_in_a_maze_while_a_goal_drifts() {
+    for seed in seeds(3) {
+        let rng = &mut Rng::with_seed(seed);
+        let mut crowd = cross::<Vec2>(
+            &blocks_of(&maze(rng, 1.5), 1.5),
+            (4.5 * 1.5, 5),
+            (Vec2::ZERO, false),
+            rng,
+        );
+        let (chaser, others) = (crowd.members()[0], crowd.members().split_off(1));
+        let goal = crowd.steering(chaser).goal().unwrap();
+        while others
+            .iter()
+            .any(|&it| crowd.steering(it).status() != SteeringStatus::Arrived)
+        {
+            let drifted = goal + Vec2::from_angle(crowd.seconds) * 0.05;
+            crowd
+                .game
+                .world()
+                .get_mut::<Steering>(chaser)
+                .unwrap()
+                .set_goal(drifted);
+            crowd.tick();
+            assert!(crowd.seconds < 200.0, "seed {seed}");
+        }
+    }
+}

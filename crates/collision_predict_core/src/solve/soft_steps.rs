@@ -10,8 +10,8 @@ use super::budget::CutShort;
 use super::impulses::{Constraint, Mass, Side};
 use crate::motion::{EngineSolver, Spring};
 
-/// The deepest overlaps take four or five steps to open. Bounces that take more than this many are a jam.
-const MOST_STEPS: usize = 12;
+/// The deepest overlaps take four or five steps to open. Bounces that take this many more from the present are a jam.
+const MOST_STEPS: f64 = 10.0;
 /// Rapier keeps a body out of a fixed surface if any point of the body moves by more than this share of its thickness in a step.
 const FAST: f64 = 0.5;
 
@@ -44,6 +44,8 @@ pub(crate) struct SoftContact {
     has_pushed: bool,
     is_old: bool,
     has_rebounded: bool,
+    /// Whether the engine has found it in any step.
+    was_seen: bool,
 }
 
 impl SoftContact {
@@ -130,7 +132,7 @@ impl SoftSteps {
     ) -> Result<Option<f64>, CutShort> {
         let (step, substep) = (f64::from(self.engine.step), self.engine.substep());
         let mut has_rebounded = false;
-        for _ in 0..MOST_STEPS {
+        while self.clock < MOST_STEPS * step {
             self.find_contacts(&mut measure)?;
             for count in 0..self.engine.substeps {
                 let seconds = substep * f64::from(count);
@@ -186,6 +188,11 @@ impl SoftSteps {
         Some(last.max(-self.engine.substep()))
     }
 
+    /// Whether the engine has found all the contacts. It misses one if the body is past the piece by the start of the next step.
+    pub fn has_seen_all(&self) -> bool {
+        self.contacts.iter().all(|contact| contact.was_seen)
+    }
+
     /// Whether the body at this `index` rests on any contact.
     pub fn is_held(&self, index: usize) -> bool {
         self.contacts.iter().any(|contact| {
@@ -231,6 +238,7 @@ impl SoftSteps {
                 - constraint.first.map_or(DVec3::ZERO, velocity_of);
             let travel = velocity.length() * f64::from(self.engine.step * self.engine.look_ahead);
             contact.is_seen = gap <= travel.max(self.engine.foresight.into());
+            contact.was_seen |= contact.is_seen;
             if !contact.is_seen {
                 (constraint.impulse, constraint.rub) = (0.0, DVec3::ZERO);
             }
@@ -243,8 +251,9 @@ impl SoftSteps {
     /// Takes one `substep`, which begins some `seconds` into the step.
     fn substep(&mut self, seconds: f64, substep: f64) {
         for (mass, mover) in self.masses.iter_mut().zip(&self.movers) {
-            mass.velocity += (mover.pull - mass.velocity * mover.drags[0]) * substep;
-            mass.spin *= 1.0 - mover.drags[1] * substep;
+            mass.velocity =
+                (mass.velocity + mover.pull * substep) * (1.0 + mover.drags[0] * substep).recip();
+            mass.spin *= (1.0 + mover.drags[1] * substep).recip();
         }
         // Each contact starts from the impulse that it ended with, which is called a warm start.
         for contact in self

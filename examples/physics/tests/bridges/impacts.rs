@@ -189,3 +189,27 @@ fn most_bounces_off_a_rolling_ball_are_the_engines_to_two_millimetres() {
     let errors = errors_after_bounces(Some((0.4, Vec3::X * 0.5)));
     assert!(errors[errors.len() * 85 / 100] < 2e-3, "{errors:?}");
 }
+
+#[test]
+fn an_impact_is_passed_along_a_row_of_balls_that_lie_slightly_apart() {
+    let mut game = Game::new();
+    glue::set_gravity(game.world(), Vec3::ZERO);
+    let ball = |index: u8| Thing::new(Form::Ball(0.5), Vec3::X * 1.25 * f32::from(index));
+    let row: Vec<_> = (0..10)
+        .map(|index| game.spawn_with(ball(index), glue::restitution(0.95)))
+        .collect();
+    game.spawn_with(
+        Thing::new(Form::Ball(0.5), Vec3::X * -3.0).moving(8.0, 0.0),
+        glue::restitution(0.95),
+    );
+    game.run(0.05);
+    game.assert_keeps_its_path(row[9], 1.5, 0.1);
+    assert!(
+        game.entity(row[9])
+            .get::<Transform>()
+            .unwrap()
+            .translation
+            .x
+            > 14.0
+    );
+}

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::group::Group;
 use super::progress::{Passing, Progress, Stop, Way};
 use super::push_and_swap::{Visit, solve};
-use super::routes::{Errand, Lanes, Spot};
+use super::routes::{Errand, Spot, Stations};
 use super::settling::each_touching;
 use super::wayfinding::{Terrain, ends_of, flat, wide};
 use crate::geometry::{PredictionVector, WideVector};
@@ -17,14 +17,16 @@ use crate::geometry::{PredictionVector, WideVector};
 const PATIENCE: f32 = 5.0;
 /// A craft in a plan goes before any that has only been cornered, which could never gain so much urgency that way.
 const URGENCY: u32 = 1 << 16;
-/// A craft looks at what it pushes once in this many ticks.
-const LOOK_TICKS: u32 = 16;
+/// A craft looks at what it pushes once in this many ticks. Each plan that it asks for doubles that, up to this many times.
+const LOOK_TICKS: [u32; 2] = [16, 3];
 /// A plan covers the first of these many triangles, which is a maze of some 20 by 20 tiles. If that holds too many crafts, it covers the next.
 const TRIANGLES: [usize; 3] = [512, 160, 48];
 /// A plan has at most this many crafts. A larger crowd takes turns by backing away.
 const MOST_CRAFTS: usize = 24;
-/// A craft is in a lane if it is within this many radii of the lane's middle.
+/// A craft is in a lane if it is within this many radii of the lane's middle, and within twice that of a station.
 const IN_LANE: f64 = 3.0;
+/// A plan has no craft that is more than this many times as large as the two that stand off, since it would not fit the stations.
+const LARGEST: f64 = 1.1;
 /// A craft has reached a point when it is within this share of its radius.
 const REACHED: f64 = 0.7;
 /// So many plans are worked out, and the one with the fewest moves is taken.
@@ -39,7 +41,10 @@ impl<V: PredictionVector> Group<V> {
             if !own.is_moving()
                 || own.retreat.is_some()
                 || agent.awaits_way
-                || !own.age.wrapping_add(rank).is_multiple_of(LOOK_TICKS)
+                || !own
+                    .age
+                    .wrapping_add(rank)
+                    .is_multiple_of(LOOK_TICKS[0] << own.plans.min(LOOK_TICKS[1]))
             {
                 continue;
             }
@@ -86,6 +91,7 @@ impl<V: PredictionVector> Group<V> {
         }) else {
             return;
         };
+        self.progress[pair[0]].plans += 1;
         let [own, other] = pair.map(|index| &self.crafts[index].1);
         let (radius, meeting) = (
             own.radius.max(other.radius),
@@ -101,7 +107,7 @@ impl<V: PredictionVector> Group<V> {
         let found = TRIANGLES.into_iter().find_map(|triangles| {
             let mut lanes = None;
             terrain.consult(pair[0], errand, &mut |mut charts| {
-                lanes = charts.lanes(triangles)
+                lanes = charts.stations(triangles)
             });
             Some((self.crafts_in(lanes.as_ref()?, pair[0], radius)?, lanes?))
         });
@@ -116,7 +122,7 @@ impl<V: PredictionVector> Group<V> {
             self.progress[pair[0]].plans as usize,
         );
         let roots = (0..TRIES).map(|attempt| (attempt * count / TRIES + tried * 7) % count);
-        self.progress[pair[0]].plans += 1;
+
         let plans = roots.filter_map(|root| solve(&lanes.neighbours, [&starts, &goals], root));
         let Some(plan) = plans
             .min_by_key(Vec::len)
@@ -124,7 +130,12 @@ impl<V: PredictionVector> Group<V> {
         else {
             return;
         };
-        for (seat, &(index, _)) in crafts.iter().enumerate() {
+        // A craft that need not move is left to itself.
+        for (seat, &(index, _)) in crafts
+            .iter()
+            .enumerate()
+            .filter(|&(seat, _)| plan[seat].len() > 1)
+        {
             let progress = &mut self.progress[index];
             *progress = Progress {
                 goal: progress.goal,
@@ -147,7 +158,7 @@ impl<V: PredictionVector> Group<V> {
     /// `None` if they are too many, or if one is in another plan. The lanes are for crafts of this `radius`.
     fn crafts_in(
         &self,
-        lanes: &Lanes,
+        lanes: &Stations,
         first: usize,
         radius: f64,
     ) -> Option<Vec<(usize, [Spot; 2])>> {
@@ -157,11 +168,18 @@ impl<V: PredictionVector> Group<V> {
             let [position, goal] = ends_of(agent);
             let is_free = progress.goal.is_some()
                 && !member.is_holding
+                && agent.radius <= LARGEST * radius
                 && (index == first || member.may_touch(&self.crafts[first].0));
             let Some(start) = is_free
                 .then(|| lanes.locate(position))
                 .flatten()
-                .filter(|it| it.aside < IN_LANE * radius)
+                .filter(|it| {
+                    it.aside < IN_LANE * radius
+                        && it
+                            .lengths
+                            .iter()
+                            .any(|&length| length < 2.0 * IN_LANE * radius)
+                })
             else {
                 continue;
             };
@@ -192,7 +210,7 @@ impl<V: PredictionVector> Group<V> {
         Some(crafts)
     }
 
-    /// Moves each craft that is in a plan on along its stops, and ends the plans that are over.
+    /// Moves each craft that is in a plan on along its stops, and lets it go after the last of them.
     pub fn guide_passing(&mut self, tick: f64) {
         let mut seated: Vec<_> = self
             .ranking
@@ -203,20 +221,21 @@ impl<V: PredictionVector> Group<V> {
             let crafts: Vec<_> = seated
                 .extract_if(.., |(_, own)| Arc::ptr_eq(&own.plan, &plan))
                 .collect();
-            let mut made = vec![0; plan.len()];
+            // No craft waits for one that has left the plan.
+            let mut made = vec![usize::MAX; plan.len()];
             crafts
                 .iter()
                 .for_each(|(_, own)| made[own.seat] = own.reached / 2);
-            let is_over = crafts.len() != plan.len()
-                || crafts
-                    .iter()
-                    .all(|(_, own)| made[own.seat] == plan[own.seat].len())
-                || crafts
-                    .iter()
-                    .all(|(index, own)| own.idle > PATIENCE * self.crafts[*index].1.stall_time);
+            let is_stuck = crafts
+                .iter()
+                .all(|(index, own)| own.idle > PATIENCE * self.crafts[*index].1.stall_time);
             for (index, _) in crafts {
                 let (agent, progress) = (&mut self.crafts[index].1, &mut self.progress[index]);
-                let Some(own) = progress.passing.as_mut().filter(|_| !is_over) else {
+                let Some(own) = progress
+                    .passing
+                    .as_mut()
+                    .filter(|own| !is_stuck && made[own.seat] < plan[own.seat].len())
+                else {
                     progress.stop_passing();
                     continue;
                 };
@@ -280,7 +299,7 @@ fn stations_for(spots: Vec<&Spot>) -> Vec<usize> {
 }
 
 /// The stops of each of this many `seats`, from the `visits` of a plan for some `lanes`.
-fn stops_of(visits: &[Visit], lanes: &Lanes, seats: usize) -> Arc<[Vec<Stop>]> {
+fn stops_of(visits: &[Visit], lanes: &Stations, seats: usize) -> Arc<[Vec<Stop>]> {
     let (mut stops, mut places) = (vec![Vec::new(); seats], vec![None; seats]);
     let mut last_at = vec![None; lanes.neighbours.len()];
     for &Visit { pebble, station } in visits {

@@ -120,7 +120,7 @@ pub struct Progress {
     pub(super) passing: Option<Passing>,
     /// It rises above that of the craft that it makes way for, each time that it is cornered.
     pub(super) urgency: u32,
-    /// How many plans for passing it has been part of, on the way to this goal.
+    /// How often it has asked for a plan to get past other crafts, on the way to this goal.
     pub(super) plans: u32,
 }
 
@@ -181,7 +181,8 @@ impl Progress {
         seconds: f32,
     ) {
         let position = agent.position.to_3d().as_vec3();
-        if core::mem::replace(&mut self.goal, goal) != goal {
+        let old_goal = core::mem::replace(&mut self.goal, goal);
+        if old_goal != goal {
             // A craft that stood still before this order has not stalled on it.
             if self.status != SteeringStatus::Moving || self.settled.is_some() {
                 (self.stalled, self.planned_for, self.way) = (0.0, None, Way::Straight);
@@ -192,8 +193,14 @@ impl Progress {
                 self.has_stalled,
                 self.has_arrived,
             ) = (SteeringStatus::Moving, None, false, false);
-            self.plans = 0;
-            self.stop_passing();
+            // A goal that only drifts, as that of a chase does, is no new order.
+            if old_goal
+                .zip(goal)
+                .is_none_or(|(old, new)| f64::from(old.distance(new)) > agent.radius)
+            {
+                self.plans = 0;
+                self.stop_passing();
+            }
         }
         let step = TELEPORT * (agent.radius + agent.fastest * f64::from(seconds));
         if f64::from(position.distance_squared(self.anchor)) > step * step {

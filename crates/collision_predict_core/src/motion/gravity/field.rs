@@ -246,7 +246,8 @@ impl Field {
         (age, shifted): (f64, DVec3),
         until: f64,
     ) -> f64 {
-        let is_alike = (self.sources.len(), self.plane) == (older.sources.len(), older.plane);
+        let is_alike = (self.sources.len(), self.plane, self.wrap)
+            == (older.sources.len(), older.plane, older.wrap);
         if !is_alike || self.known_until.min(older.known_until - age) < until {
             return f64::INFINITY;
         }

@@ -456,11 +456,10 @@ impl<'a, V: PredictionVector> Member<'a, V> {
 
     /// Widens the tolerance to cover the rounding of where the member now is, and of where it may be within a second.
     pub fn update_tolerance(&mut self) {
-        let place = match self.precise_size {
-            Some(size) => DVec3::splat(size),
-            None => (self.course.origin.widen().to_3d() + self.position).abs(),
-        };
-        let size = (place + self.mass.velocity.abs()).max_element()
+        let place = self.course.origin.widen().to_3d() + self.position;
+        let size = self
+            .precise_size
+            .unwrap_or((place.abs() + self.mass.velocity.abs()).max_element())
             + self.forces.acceleration.abs().max_element();
         let touch = self
             .tolerance

@@ -115,9 +115,12 @@ impl<'a, V: PredictionVector> Island<'a, V> {
             Ok((near.gap, near.normal))
         })?;
         let Some(wait) = parted else {
-            self.touches
-                .iter_mut()
-                .for_each(|touch| touch.restitution = 0.0);
+            // A body that has passed the end of a piece may bounce off the next one instead.
+            if steps.has_seen_all() {
+                self.touches
+                    .iter_mut()
+                    .for_each(|touch| touch.restitution = 0.0);
+            }
             return Ok(false);
         };
 

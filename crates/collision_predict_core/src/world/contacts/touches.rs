@@ -458,10 +458,15 @@ impl<'a, V: PredictionVector> Island<'a, V> {
             + theirs
                 .map_or(touch.constraint.surface, |it| it.mass.velocity)
                 .length();
+        // Precise crafts may share a vast speed, and that is rounded at most once.
+        let rounding = match ours.course.precise.is_some() {
+            true => ROUNDING * near.velocity.length() + f64::from(f32::EPSILON) / 2.0 * speeds,
+            false => ROUNDING * speeds,
+        };
         // A hop that stays within the tolerance is no hop, and rounding a position tilts the normal of a round surface.
         let tilt = (tolerance.touch / near.radii).min(TWIST);
         touch.rest_speed = (2.0 * touch.pressing.max(least) * tolerance.touch).sqrt()
-            + ROUNDING * speeds
+            + rounding
             + ours
                 .engine
                 .map_or(0.0, |engine| tolerance.touch / f64::from(engine.step))

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use bevy_math::DVec2;
 
-use super::lanes::Lanes;
 use super::map::{Barrier, Barriers, Map};
 use super::outlines::Footprint;
 use super::plane::Square;
 use super::route::Route;
 use super::search::{Found, Search};
+use super::stations::Stations;
 
 /// A craft passes a gap that is this many times its own width. That covers the error of a map, and the room that steering keeps.
 const FIT: f64 = 1.025;
@@ -177,8 +177,8 @@ impl Charts<'_> {
         ]
     }
 
-    /// The lanes in this many of the `triangles` that are nearest to the start.
-    pub fn lanes(&mut self, triangles: usize) -> Option<Lanes> {
+    /// The stations in this many of the `triangles` that are nearest to the start.
+    pub fn stations(&mut self, triangles: usize) -> Option<Stations> {
         let (window, Errand { ends, radius, .. }) = (self.windows()[0], self.trip.errand);
         let found = Search {
             ends,
@@ -189,7 +189,7 @@ impl Charts<'_> {
             map: &mut |level| (self.map)(window, level),
         }
         .run(self.trip.levels[0])?;
-        Lanes::new(&found, radius)
+        Stations::new(&found, radius)
     }
 
     /// Searches a `window` from the start (0) or from the goal (1), and adds the triangles that are searched to the `work`.

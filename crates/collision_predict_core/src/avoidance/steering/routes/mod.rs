@@ -12,22 +12,22 @@
 //! | `map` | Triangulates the space between barriers |
 //! | `atlas` | Keeps the maps, and chooses how large a one to search |
 //! | `search` | Finds a chain of portals, by A* |
-//! | `lanes` | Lays out the places at which crafts can stand while they get past each other |
+//! | `stations` | Lays out the places at which crafts can stand while they get past each other |
 //! | `route` | Tells a craft which way to head through its portals |
 
 mod atlas;
-mod lanes;
 mod map;
 mod outlines;
 mod plane;
 mod route;
 mod search;
+mod stations;
 mod walls;
 
 pub(super) use atlas::{Atlas, Charts, Errand, Trip, unit_for};
-pub(super) use lanes::{Lanes, Spot};
 pub(super) use map::{Barrier, Barriers};
 pub(super) use outlines::{Footprint, nearest_on};
 pub(super) use plane::{Plane, Square};
 pub(super) use route::Route;
+pub(super) use stations::{Spot, Stations};
 pub(super) use walls::{Pairing, Walls, WallsOf};

@@ -42,7 +42,7 @@ pub(crate) struct Spot {
 }
 
 /// A tree of stations.
-pub(crate) struct Lanes {
+pub(crate) struct Stations {
     map: Arc<Map>,
     radius: f64,
     samples: Vec<Sample>,
@@ -53,8 +53,8 @@ pub(crate) struct Lanes {
     halfway: HashMap<[usize; 2], DVec2>,
 }
 
-impl Lanes {
-    /// The lanes of the triangles that a search has `found`, for crafts of this `radius`.
+impl Stations {
+    /// The stations of the triangles that a search has `found`, for crafts of this `radius`.
     pub(super) fn new(found: &Found, radius: f64) -> Option<Self> {
         let map = found.first_map.clone()?;
         let samples = middles(found, &map, radius);
