@@ -678,3 +678,26 @@ fn crafts_change_places_in_a_maze_while_a_goal_drifts() {
         }
     }
 }
+
+#[test]
+fn crafts_of_mixed_sizes_change_places_in_lanes_of_any_width() {
+    for (seed, size) in seeds(2).flat_map(|seed| [1.05, 1.2, 2.0].map(|size| (seed, size))) {
+        let rng = &mut Rng::with_seed(seed);
+        let walls = maze(rng, size);
+        let mut crowd = Crowd::<Vec2>::among(&blocks_of(&walls, size));
+        let [starts, goals] = [(); 2].map(|()| {
+            let all = (0..81).map(|cell| IVec2::new(cell % 9 - 4, cell / 9 - 4));
+            let mut cells: Vec<_> = all.filter(|cell| !walls.contains(cell)).collect();
+            rng.shuffle(&mut cells);
+            cells
+        });
+        for (index, radius) in [0.5, 0.5, 0.35, 0.5, 0.25].into_iter().enumerate() {
+            crowd.send(
+                [starts[index], goals[index]].map(|cell| cell.as_vec2() * size),
+                radius,
+                LIMITS,
+            );
+        }
+        crowd.run_until_all_arrive(300.0, (seed, size));
+    }
+}

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use super::group::Group;
-use super::progress::{Passing, Progress, Stop, Way};
+use super::progress::{Passing, Progress, Stop, WEDGED, Way};
 use super::push_and_swap::{Visit, solve};
 use super::routes::{Errand, Spot, Stations};
 use super::settling::each_touching;
@@ -23,10 +23,16 @@ const LOOK_TICKS: [u32; 2] = [16, 3];
 const TRIANGLES: [usize; 3] = [512, 160, 48];
 /// A plan has at most this many crafts. A larger crowd takes turns by backing away.
 const MOST_CRAFTS: usize = 24;
+/// A craft passes another only if it can move aside by this many radii: its width, and the least margin between two crafts.
+const ABREAST: f64 = 2.2;
+/// The stations are laid out for the largest craft within this many radii of a standoff, if they can be.
+const NEARBY: f64 = 24.0;
 /// A craft is in a lane if it is within this many radii of the lane's middle, and within twice that of a station.
 const IN_LANE: f64 = 3.0;
-/// A plan has no craft that is more than this many times as large as the two that stand off, since it would not fit the stations.
+/// A plan has no craft that is more than this many times as large as the one that its stations are laid out for.
 const LARGEST: f64 = 1.1;
+/// A craft that is under way starts a plan from this many radii behind itself, which is more than the step between two samples of a lane.
+const BACK: f64 = 0.5;
 /// A craft has reached a point when it is within this share of its radius.
 const REACHED: f64 = 0.7;
 /// So many plans are worked out, and the one with the fewest moves is taken.
@@ -51,14 +57,16 @@ impl<V: PredictionVector> Group<V> {
             each_touching(&self.tree, &self.crafts, index, &mut |other, toward| {
                 let ((member, their_agent), theirs) = (&self.crafts[other], &self.progress[other]);
                 let is_opposed = toward.dot(their_agent.preferred) < 0.0;
-
                 let is_deadlocked = is_opposed && own.is_stalled(agent) && theirs.retreat.is_none();
                 let resists =
                     theirs.is_there() || (is_opposed && theirs.has_arrived) || is_deadlocked;
                 let is_in_the_way = toward.dot(agent.preferred) > 0.0
                     && agent.distance_left > agent.radius + their_agent.radius;
-                if resists
-                    && is_in_the_way
+                // In a lane that is all but wide enough, the two get stuck side by side.
+                let is_wedged = own.is_stalled(agent)
+                    && theirs.is_stalled(their_agent)
+                    && agent.preferred.dot(their_agent.preferred) < 0.0;
+                if ((resists && is_in_the_way) || is_wedged)
                     && theirs.goal.is_some_and(|goal| Some(goal) != own.goal)
                     && !member.is_holding
                 {
@@ -72,14 +80,17 @@ impl<V: PredictionVector> Group<V> {
     /// Whether the two crafts of a standoff cannot pass where they are.
     fn is_impasse(&self, terrain: &mut dyn Terrain, pair: [usize; 2]) -> bool {
         let own = &self.crafts[pair[0]].1;
-        let across = flat(own.preferred).normalize_or_zero().perp() * (2.0 * own.radius);
-        // A bend seems to have room across its outer corner, so the places of both crafts are tried. A craft with any urgency has been
-        // cornered, so backing away has failed.
+        let across = flat(own.preferred).normalize_or_zero().perp() * (ABREAST * own.radius);
+        // A bend seems to have room across its outer corner, so the places of both crafts are tried. If a craft has been cornered, which gives
+        // it urgency, or has been wedged for long, then backing away has failed.
         pair.into_iter().any(|index| {
             let agent = &self.crafts[index].1;
             let room = [across, -across]
                 .map(|way| terrain.clear_share(index, flat(agent.position), way, agent.radius));
-            room[0] + room[1] < 1.0 || self.progress[index].urgency > 0
+            let progress = &self.progress[index];
+            room[0] + room[1] < 1.0
+                || progress.urgency > 0
+                || progress.stalled > WEDGED * agent.stall_time
         })
     }
 
@@ -92,26 +103,7 @@ impl<V: PredictionVector> Group<V> {
             return;
         };
         self.progress[pair[0]].plans += 1;
-        let [own, other] = pair.map(|index| &self.crafts[index].1);
-        let (radius, meeting) = (
-            own.radius.max(other.radius),
-            flat(own.position).midpoint(flat(other.position)),
-        );
-        let errand = Errand {
-            ends: [meeting; 2],
-            within: 0.0,
-            radius,
-            room: radius,
-            discs: &[],
-        };
-        let found = TRIANGLES.into_iter().find_map(|triangles| {
-            let mut lanes = None;
-            terrain.consult(pair[0], errand, &mut |mut charts| {
-                lanes = charts.stations(triangles)
-            });
-            Some((self.crafts_in(lanes.as_ref()?, pair[0], radius)?, lanes?))
-        });
-        let Some((crafts, lanes)) = found else {
+        let Some((crafts, lanes)) = self.lanes_round(terrain, pair) else {
             return;
         };
         let [starts, goals] =
@@ -122,7 +114,6 @@ impl<V: PredictionVector> Group<V> {
             self.progress[pair[0]].plans as usize,
         );
         let roots = (0..TRIES).map(|attempt| (attempt * count / TRIES + tried * 7) % count);
-
         let plans = roots.filter_map(|root| solve(&lanes.neighbours, [&starts, &goals], root));
         let Some(plan) = plans
             .min_by_key(Vec::len)
@@ -154,6 +145,48 @@ impl<V: PredictionVector> Group<V> {
         }
     }
 
+    /// The stations round a standoff, and the crafts that are among them. `None` if no plan could hold both crafts of the `pair`.
+    fn lanes_round(
+        &self,
+        terrain: &mut dyn Terrain,
+        pair: [usize; 2],
+    ) -> Option<(Vec<(usize, [Spot; 2])>, Stations)> {
+        let [own, other] = pair.map(|index| &self.crafts[index].1);
+        let (radius, meeting) = (
+            own.radius.max(other.radius),
+            flat(own.position).midpoint(flat(other.position)),
+        );
+        let nearby = self
+            .crafts
+            .iter()
+            .filter(|(_, it)| flat(it.position).distance(meeting) < NEARBY * radius);
+        let largest = nearby.map(|(_, it)| it.radius).fold(radius, f64::max);
+        let radii = [largest]
+            .into_iter()
+            .chain((largest > LARGEST * radius).then_some(radius));
+        let mut sizes = radii.flat_map(|radius| TRIANGLES.map(|triangles| (radius, triangles)));
+        sizes.find_map(|(radius, triangles)| {
+            // A map has its triangles square across each gap that its crafts might not fit. So this is the map for two crafts abreast.
+            let (errand, mut lanes) = (
+                Errand {
+                    ends: [meeting; 2],
+                    within: 0.0,
+                    radius: ABREAST * radius,
+                    room: radius,
+                    discs: &[],
+                },
+                None,
+            );
+            terrain.consult(pair[0], errand, &mut |mut charts| {
+                lanes = charts.stations(triangles, radius)
+            });
+            let crafts = self.crafts_in(lanes.as_ref()?, pair[0], radius)?;
+            pair.iter()
+                .all(|&own| crafts.iter().any(|it| it.0 == own))
+                .then_some((crafts, lanes?))
+        })
+    }
+
     /// The crafts in some `lanes` that the craft with the index `first` may touch, each with where it is and where it is bound.
     /// `None` if they are too many, or if one is in another plan. The lanes are for crafts of this `radius`.
     fn crafts_in(
@@ -170,8 +203,10 @@ impl<V: PredictionVector> Group<V> {
                 && !member.is_holding
                 && agent.radius <= LARGEST * radius
                 && (index == first || member.may_touch(&self.crafts[first].0));
+            // Two crafts that are wedged side by side have not passed each other, so each counts as a little way back.
+            let back = flat(agent.preferred) * (BACK * agent.radius / agent.cruise);
             let Some(start) = is_free
-                .then(|| lanes.locate(position))
+                .then(|| lanes.locate(position - back))
                 .flatten()
                 .filter(|it| {
                     it.aside < IN_LANE * radius

@@ -219,9 +219,15 @@ impl Packs {
         } else {
             f32::INFINITY
         };
+        // A craft that another has just let through still counts as stalled.
+        let is_getting_on =
+            2.0 * agent.velocity().dot(agent.preferred) > agent.preferred.dot(agent.preferred);
         let against = joined.or(beaten_by).map(|toward| toward.to_3d().as_vec3());
         (against.is_some()
-            || (is_held_back && !is_queuing && own.stalled > patience * agent.stall_time))
+            || (is_held_back
+                && !is_queuing
+                && !is_getting_on
+                && own.stalled > patience * agent.stall_time))
             .then_some(Settled {
                 distance: left as f32,
                 against,

@@ -177,9 +177,9 @@ impl Charts<'_> {
         ]
     }
 
-    /// The stations in this many of the `triangles` that are nearest to the start.
-    pub fn stations(&mut self, triangles: usize) -> Option<Stations> {
-        let (window, Errand { ends, radius, .. }) = (self.windows()[0], self.trip.errand);
+    /// The stations in this many of the `triangles` that are nearest to the start, for crafts of this `radius`.
+    pub fn stations(&mut self, triangles: usize, radius: f64) -> Option<Stations> {
+        let (window, ends) = (self.windows()[0], self.trip.errand.ends);
         let found = Search {
             ends,
             radius: FIT * radius,

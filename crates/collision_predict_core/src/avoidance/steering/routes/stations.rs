@@ -145,7 +145,7 @@ impl Stations {
     }
 }
 
-/// Samples the line that goes through the middle of each portal that a search has `found`, and forks in the middles of triangles.
+/// Samples the line that goes through the middle of each portal that a search has `found`, and forks where a triangle has three portals.
 fn middles(found: &Found, map: &Map, radius: f64) -> Vec<Sample> {
     let (nodes, mut owners) = (&found.nodes, HashMap::new());
     // A triangle may have been reached twice. The search went on from only one of those nodes.
@@ -169,10 +169,11 @@ fn middles(found: &Found, map: &Map, radius: f64) -> Vec<Sample> {
     };
     let own_gates: Vec<_> = (0..nodes.len()).map(gate).collect();
     let gate = |index: usize| own_gates[index];
-    let mut gates = vec![SmallVec::<[DVec2; 3]>::new(); nodes.len()];
+    // The gates of each triangle, each with the node that it leads to.
+    let mut gates = vec![SmallVec::<[(usize, DVec2); 3]>::new(); nodes.len()];
     for (index, node) in nodes.iter().enumerate() {
         for owner in [Some(index), node.parent].into_iter().flatten() {
-            gates[owner].extend(gate(index));
+            gates[owner].extend(gate(index).map(|point| (index, point)));
         }
     }
 
@@ -184,8 +185,19 @@ fn middles(found: &Found, map: &Map, radius: f64) -> Vec<Sample> {
     {
         let centre = match gates[index][..] {
             [] => node.point,
-            [only] => dead_end(map, node.face, only, radius),
-            ref all => all.iter().sum::<DVec2>() / all.len() as f64,
+            [(_, only)] => dead_end(map, node.face, only, radius),
+            [(_, one), (_, other)] => one.midpoint(other),
+            // Where lanes meet at right angles, the middle of the widest portal is the middle of the crossing.
+            ref all => {
+                let width = |index: usize| {
+                    nodes[index]
+                        .portal
+                        .map_or(0, |[left, right]| left.distance(right).to_bits())
+                };
+                all.iter()
+                    .max_by_key(|gate| width(gate.0))
+                    .map_or(node.point, |gate| gate.1)
+            }
         };
         let (Some(parent), Some(gate)) = (node.parent, gate(index)) else {
             samples.push(Sample {
