@@ -132,6 +132,14 @@ impl EngineSolver {
         }
     }
 
+    /// The start of the step that some `time` is in.
+    pub(crate) fn step_start(&self, time: f64) -> f64 {
+        /// A time that rounding has put this share of a step before a step's start is in that step.
+        const ROUNDING: f64 = 1e-9;
+        let step = f64::from(self.step);
+        (time / step + ROUNDING).floor() * step
+    }
+
     /// The length of a substep in seconds.
     pub(crate) fn substep(&self) -> f64 {
         f64::from(self.step) / f64::from(self.substeps)

@@ -97,6 +97,19 @@ impl Constraint {
         self.parting - self.velocity(masses).dot(self.normal)
     }
 
+    /// The same constraint, with each side's index put through a `map`.
+    pub fn reindexed(self, map: impl Fn(usize) -> usize) -> Self {
+        let moved = |side: Side| Side {
+            index: map(side.index),
+            ..side
+        };
+        Self {
+            first: self.first.map(moved),
+            second: self.second.map(moved),
+            ..self
+        }
+    }
+
     /// Whether friction is at its limit.
     pub fn is_slipping(&self) -> bool {
         self.rub.length() >= (1.0 - RESOLVED) * self.most_rub()

@@ -13,7 +13,7 @@ use crate::motion::{EngineSolver, Spring};
 /// The deepest overlaps take four or five steps to open. Bounces that take this many more from the present are a jam.
 const MOST_STEPS: f64 = 10.0;
 /// Rapier keeps a body out of a fixed surface if any point of the body moves by more than this share of its thickness in a step.
-const FAST: f64 = 0.5;
+pub(crate) const FAST: f64 = 0.5;
 
 /// What a step needs to know of a body, apart from its [`Mass`].
 #[derive(Clone, Copy, Default)]

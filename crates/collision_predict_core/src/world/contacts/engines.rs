@@ -11,11 +11,10 @@ use crate::geometry::PredictionVector;
 use crate::motion::EngineSolver;
 use crate::solve::CutShort;
 use crate::solve::impulses::{Constraint, Side};
+use crate::solve::soft_steps::FAST;
 
 /// An engine that sees an overlap leaves this share of it at the end of that step. The share is that of rapier's default springs.
 const OVERLAP_LEFT: f64 = 0.75;
-/// rapier stops a body at a fixed surface if it moves further than this share of its thickness in a step.
-const FAST: f64 = 0.5;
 
 impl<'a, V: PredictionVector> Island<'a, V> {
     /// Makes a touch that is closing the one that its `engine` will see, and schedules the rebound.
@@ -36,7 +35,7 @@ impl<'a, V: PredictionVector> Island<'a, V> {
         let member = &cast.members[own.0];
         let (closing, last_step) = (
             touch.constraint.closing(&self.masses),
-            (time / step + 1e-9).floor() * step,
+            engine.step_start(time),
         );
 
         let is_late = engine.look_ahead == 0.0
@@ -79,18 +78,13 @@ impl<'a, V: PredictionVector> Island<'a, V> {
             let overlap = OVERLAP_LEFT * (-gap).max(0.0) - (-near.gap).max(0.0);
 
             let wait = (overlap / leaving).clamp(-step / 2.0, 4.0 * step);
-            let as_member = |side: Side| Side {
-                index: self.members[side.index],
-                ..side
-            };
+
             cast.members[own.0].rebounds.push(Rebound {
                 time: (seen + step + wait).max(time + step * 1e-3),
                 constraint: Constraint {
-                    first: constraint.first.map(as_member),
-                    second: constraint.second.map(as_member),
                     parting: leaving - lag,
                     friction: 0.0,
-                    ..*constraint
+                    ..constraint.reindexed(|place| self.members[place])
                 },
             });
             touch.is_rebounding = true;

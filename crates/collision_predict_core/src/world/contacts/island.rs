@@ -131,7 +131,6 @@ pub(super) struct Player {
 }
 
 /// One or more bounces that overlap in time, and that have been worked out in a physics engine's own steps.
-#[derive(Clone)]
 pub(super) struct Replay<'a, V: PredictionVector> {
     /// The start of its first step, and the time at which its last bounce leaves its surface.
     pub span: [f64; 2],

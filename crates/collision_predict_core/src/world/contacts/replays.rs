@@ -10,7 +10,7 @@ use super::island::{Cast, Facet, Island, Link, Onset, Player, Replay, Target, To
 use super::member::{Cover, Member, Phase};
 use crate::geometry::PredictionVector;
 use crate::motion::{EngineSolver, State};
-use crate::solve::impulses::{Constraint, Mass, Side};
+use crate::solve::impulses::Mass;
 use crate::solve::soft_steps::{Mover, SoftContact, SoftSteps};
 use crate::solve::{CutShort, Shelter};
 use crate::support::sort::sort_by_key;
@@ -42,21 +42,6 @@ impl<V: PredictionVector> Member<'_, V> {
     /// Its acceleration at this `velocity` if it touches nothing.
     fn free_acceleration(&self, velocity: DVec3) -> DVec3 {
         self.forces.acceleration - velocity * self.forces.drag
-    }
-}
-
-/// The same `constraint`, with each side's index put through a `map`.
-fn reindexed(constraint: Constraint, map: impl Fn(usize) -> usize) -> Constraint {
-    let [first, second] = [constraint.first, constraint.second].map(|side| {
-        side.map(|side| Side {
-            index: map(side.index),
-            ..side
-        })
-    });
-    Constraint {
-        first,
-        second,
-        ..constraint
     }
 }
 
@@ -130,7 +115,8 @@ impl<'a, V: PredictionVector> Island<'a, V> {
         for (place, player) in replay.players.iter_mut().enumerate() {
             let (member, Mass { velocity, spin, .. }) =
                 (&mut cast.members[player.member], steps.masses[place]);
-            let acceleration = if steps.is_held(place) {
+            let is_held = steps.is_held(place);
+            let acceleration = if is_held {
                 DVec3::ZERO
             } else {
                 member.free_acceleration(velocity)
@@ -142,7 +128,7 @@ impl<'a, V: PredictionVector> Island<'a, V> {
                 spin,
             );
             member.replay = Some(cast.replays.len());
-            if !steps.is_held(place) {
+            if !is_held {
                 member.supports.clear();
             }
         }
@@ -187,7 +173,7 @@ impl<'a, V: PredictionVector> Island<'a, V> {
             replay.links.push(link);
             under_way.push(!old.is_over);
         }
-        let last_step = (time / step + 1e-9).floor() * step;
+        let last_step = engine.step_start(time);
         for touch in &mut self.touches {
             let facet = &self.facets[touch.facet];
             let is_same = |Link { facet: old, .. }: &Link<'a, V>| {
@@ -216,7 +202,7 @@ impl<'a, V: PredictionVector> Island<'a, V> {
                 touch.pressing * engine.substep() / touch.constraint.inverse_mass(&self.masses);
             replay.links.push(Link {
                 facet: facet.clone(),
-                constraint: reindexed(touch.constraint, |place| self.members[place]),
+                constraint: touch.constraint.reindexed(|place| self.members[place]),
                 restitution: touch.restitution,
                 load: if touch.speed.abs() <= touch.rest_speed && load.is_finite() {
                     load
@@ -226,9 +212,7 @@ impl<'a, V: PredictionVector> Island<'a, V> {
             });
         }
         // Both engines take the contacts between two dynamic bodies first.
-        if replay.links.len() > 1 {
-            sort_by_key(&mut replay.links, |link| link.constraint.second.is_none());
-        }
+        sort_by_key(&mut replay.links, |link| link.constraint.second.is_none());
         Ok(replay)
     }
 
@@ -275,7 +259,8 @@ impl<'a, V: PredictionVector> Island<'a, V> {
     ) -> SoftSteps {
         let contact = |link: &Link<'a, V>| {
             SoftContact::new(
-                reindexed(link.constraint, |member| places[member].unwrap_or(0)),
+                link.constraint
+                    .reindexed(|member| places[member].unwrap_or(0)),
                 link.restitution,
                 link.load,
             )
