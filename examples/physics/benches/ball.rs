@@ -121,7 +121,7 @@ fn throw(app: &mut App, ball: Entity, [position, velocity]: [Vec3; 2]) {
 
 fn main() {
     println!(
-        "| Level | Bounces | Path, mean | Median | Slowest | Stepping avian | Ratio | Apart after 2 s, median | Truncated |\n|---|--:|--:|--:|--:|--:|--:|--:|--:|"
+        "| Level | Bounces | Path, in a row | Path, cold | Cold median | Slowest | Stepping avian | Ratio | Apart after 2 s, median | Truncated |\n|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|"
     );
     for (name, ground) in LEVELS {
         let ((mut game, ball), (mut copy, its_ball)) = (
@@ -131,7 +131,7 @@ fn main() {
         let mut forecast = SystemState::<Forecast3d>::new(game.world_mut());
         let (mut rng, mut times, mut errors, mut stepping, mut bounces) =
             (Rng::with_seed(1), Vec::new(), Vec::new(), Duration::ZERO, 0);
-        let mut truncated = 0;
+        let (mut truncated, mut probes) = (0, Vec::new());
         for _ in 0..THROWS {
             let mut any = || vec3(rng.f32(), rng.f32(), rng.f32()) * 2.0 - 1.0;
             let start = [
@@ -142,10 +142,10 @@ fn main() {
             throw(&mut copy, its_ball, start);
 
             let (forecast, began) = (forecast.get(game.world()).unwrap(), Instant::now());
-            let path = forecast
-                .path(&forecast.probe(ball).unwrap().with_horizon(SECONDS))
-                .unwrap();
+            let probe = forecast.probe(ball).unwrap().with_horizon(SECONDS);
+            let path = forecast.path(&probe).unwrap();
             times.push(began.elapsed());
+            probes.push((probe, path.position_at(SECONDS)));
             truncated += usize::from(path.is_truncated());
             bounces += path.contacts().len();
 
@@ -168,9 +168,17 @@ fn main() {
             }
             stepping += began.elapsed();
         }
+        // Above, avian's steps have emptied the processor's caches before each path. Here each throw is asked once more, with nothing
+        // in between, as a bot asks when it tries many shots.
+        let (forecast, began) = (forecast.get(game.world()).unwrap(), Instant::now());
+        for (probe, end) in &probes {
+            assert_eq!(forecast.path(probe).unwrap().position_at(SECONDS), *end);
+        }
+        let in_a_row = began.elapsed() / THROWS as u32;
         times.sort();
         errors.sort_by(f32::total_cmp);
-        let [mean, median, slowest, stepping] = [
+        let [in_a_row, mean, median, slowest, stepping] = [
+            in_a_row,
             times.iter().sum::<Duration>() / THROWS as u32,
             times[THROWS / 2],
             times[THROWS - 1],
@@ -178,7 +186,7 @@ fn main() {
         ]
         .map(|time| time.as_secs_f64() * 1e6);
         println!(
-            "| {name} | {:.1} | {mean:.0} µs | {median:.0} µs | {slowest:.0} µs | {stepping:.0} µs | {:.0} | {:.3} m | {truncated} |",
+            "| {name} | {:.1} | {in_a_row:.0} µs | {mean:.0} µs | {median:.0} µs | {slowest:.0} µs | {stepping:.0} µs | {:.0} | {:.3} m | {truncated} |",
             bounces as f32 / THROWS as f32,
             stepping / mean,
             errors[THROWS / 2]
