@@ -368,3 +368,70 @@ fn boxes_hit_as_compounds_of_them_do() {
     }
     assert!(hits > 100, "{hits}");
 }
+
+#[test]
+fn capsules_and_boxes_hit_as_other_hulls_of_the_same_points_do() {
+    let (mut rng, mut game, mut hits) = (Rng::with_seed(16), Game::new(4.0), 0);
+    for case in 0..900 {
+        let upright = any_rotation::<Vec3>(&mut rng);
+        let bodies = [-1.0, 1.0].map(|side| {
+            let size = any_point::<Vec3>(&mut rng, 3.0).abs() + 0.1;
+            let (points, radius) = match (case % 3, side < 0.0) {
+                (0, _) | (1, true) => (
+                    vec![Vec3::Y * size.y * side, Vec3::Y * -size.z * side],
+                    size.x,
+                ),
+                (_, true) => (vec![Vec3::ZERO], size.x),
+                _ => (
+                    (0..8)
+                        .map(|bits| {
+                            size * Vec3::from(
+                                [1, 2, 4].map(|bit| if bits & bit == 0 { 1.0 } else { -1.0 }),
+                            )
+                        })
+                        .collect(),
+                    0.0,
+                ),
+            };
+            let rotation = [Quat::IDENTITY, upright, any_rotation::<Vec3>(&mut rng)][case / 3 % 3];
+            let place = Transform::from_translation(
+                any_point::<Vec3>(&mut rng, 3.0) + Vec3::X * side * 9.0,
+            )
+            .with_rotation(rotation);
+            (
+                points,
+                radius,
+                place,
+                Velocity3d(any_point::<Vec3>(&mut rng, 1.0) - Vec3::X * side * 4.0),
+            )
+        });
+        // A repeated point changes no hull, but no closed form takes it.
+        let [plain, general] = [0, 2].map(|repeats| {
+            let spawned = bodies.each_ref().map(|(points, radius, place, velocity)| {
+                let repeated =
+                    core::iter::repeat_n(points[0], repeats).chain(points.iter().copied());
+                game.spawn((
+                    Vec3::hull(&Vec::from_iter(repeated), *radius),
+                    *place,
+                    *velocity,
+                ))
+            });
+            let found = game
+                .tick_in::<Vec3>()
+                .pop()
+                .and_then(|hit| hit.seen_from(spawned[0]));
+            spawned
+                .into_iter()
+                .for_each(|body| _ = game.world().despawn(body));
+            found
+        });
+        assert_eq!(plain.is_some(), general.is_some(), "case {case}");
+        if let Some((ours, theirs)) = plain.zip(general) {
+            hits += 1;
+            assert_within(ours.impact.time, theirs.impact.time, 1e-4);
+            assert_within(ours.impact.exit_time, theirs.impact.exit_time, 1e-4);
+            assert_within(ours.impact.normal.distance(theirs.impact.normal), 0.0, 1e-3);
+        }
+    }
+    assert!(hits > 300, "{hits}");
+}

@@ -30,6 +30,8 @@ in_both!(
     two_crafts_change_places_in_a_dead_end,
     a_gap_of_just_its_own_width_does_not_trap_a_craft,
     a_group_arrives_within_its_radius_of_the_middle_of_a_house,
+    a_group_surrounds_a_house_to_get_within_its_radius,
+    crafts_that_cannot_get_past_each_other_are_blocked_until_one_goes,
     a_goal_deep_in_a_sharp_corner_ends_the_order,
     a_craft_that_was_kept_from_its_goal_goes_on_when_the_place_is_free,
 );
@@ -501,6 +503,57 @@ fn a_group_arrives_within_its_radius_of_the_middle_of_a_house<V: Land>() {
     );
 }
 
+fn a_group_surrounds_a_house_to_get_within_its_radius<V: Land>() {
+    for seed in seeds(3) {
+        let rng = &mut Rng::with_seed(seed);
+        let house = [(Vec2::ZERO, Vec2::splat(2.0), rng.f32(), 0.0)];
+        let (mut crowd, mut taken) = (Crowd::<V>::among(&house), Vec::new());
+        for _ in 0..14 {
+            let steering = V::steering(LIMITS)
+                .with_goal(V::lift(Vec2::ZERO, 0.5))
+                .with_arrival_radius(3.8);
+            crowd.add(
+                V::lift(
+                    free_point(&house, &mut taken, rng, Vec2::X * -11.0, 4.0),
+                    0.5,
+                ),
+                0.5,
+                steering,
+            );
+        }
+        crowd.run_until_all_arrive(60.0, seed);
+    }
+}
+
+fn crafts_that_cannot_get_past_each_other_are_blocked_until_one_goes<V: Land>() {
+    let sides = [-1.0, 1.0].map(|side| {
+        [
+            (Vec2::Y * side, vec2(7.0, 0.3), 0.0, 0.0),
+            (Vec2::X * 7.0 * side, vec2(0.3, 1.0), 0.0, 0.0),
+        ]
+    });
+    let mut crowd = Crowd::<V>::among(sides.as_flattened());
+    let [one, other] = [-4.0, 4.0].map(|x| crowd.send([Vec2::X * x, Vec2::X * -x], 0.5, LIMITS));
+    crowd.run(25.0);
+    let places = [one, other].map(|it| crowd.position(it).flat());
+    for _ in 0..400 {
+        crowd.tick();
+        assert_eq!(
+            (
+                crowd.count(SteeringStatus::Moving),
+                crowd.count(SteeringStatus::Blocked) > 0
+            ),
+            (0, true)
+        );
+    }
+    assert_close(crowd.position(one).flat(), places[0]);
+    assert_close(crowd.position(other).flat(), places[1]);
+    crowd
+        .steering_mut(other)
+        .set_goal(V::lift(Vec2::X * 6.0, 0.5));
+    crowd.run_until_all_arrive(55.0, "the way is free");
+}
+
 fn a_goal_deep_in_a_sharp_corner_ends_the_order<V: Land>() {
     for (angle, status) in [
         (0.35_f32, SteeringStatus::Arrived),
@@ -699,5 +752,33 @@ fn crafts_of_mixed_sizes_change_places_in_lanes_of_any_width() {
             );
         }
         crowd.run_until_all_arrive(300.0, (seed, size));
+    }
+}
+
+#[test]
+fn dozens_of_crafts_cross_a_large_maze_of_single_lanes() {
+    for seed in seeds(2) {
+        let rng = &mut Rng::with_seed(seed);
+        let (walls, mut crowd) = (maze_within(rng, 8), Crowd::<Vec2>::new());
+        let [starts, goals] = [(); 2].map(|()| {
+            let all = (0..17 * 17).map(|cell| IVec2::new(cell % 17 - 8, cell / 17 - 8));
+            let mut cells: Vec<_> = all.filter(|cell| !walls.contains(cell)).collect();
+            rng.shuffle(&mut cells);
+            cells
+        });
+        crowd.game.spawn((
+            at(-0.75, -0.75),
+            BoundingShape2d::tiles(Vec2::splat(1.5), walls),
+        ));
+        for index in 0..crafts(32) {
+            // On every other seed they are two armies, each with one goal.
+            let goal = goals[if seed % 2 == 0 { index } else { index % 2 }];
+            crowd.send(
+                [starts[index], goal].map(|cell| cell.as_vec2() * 1.5),
+                0.5,
+                LIMITS,
+            );
+        }
+        crowd.run_until_all_arrive(20.0 * crafts(32) as f32, seed);
     }
 }

@@ -5,6 +5,7 @@
 
 use bevy_math::{DMat3, DVec3};
 
+use super::cuboid::Cuboid;
 use super::piece::Piece;
 use super::polytope::{Polytope, furthest};
 
@@ -91,6 +92,10 @@ impl Separation {
                     Self::of_corner_and_triangle(b, [a.place(p), a.place(q), a.place(r)], noise)
                         .map(Self::reversed)
                 }
+                ([_] | [_, _], [_, _, _, _, _, _, _, _]) => Self::of_capsule_and_box([a, b], noise),
+                ([_, _, _, _, _, _, _, _], [_] | [_, _]) => {
+                    Self::of_capsule_and_box([b, a], noise).map(Self::reversed)
+                }
                 _ => None,
             }
             .unwrap_or_else(|| Self::of_hulls([a, b], noise)),
@@ -154,6 +159,33 @@ impl Separation {
             normal.dot(offsets[2]),
         ) - beyond;
         // Rounding may also spoil the direction to a point that is very near an edge.
+        (length > noise && length - distance <= noise).then_some(Self {
+            distance,
+            normal,
+            points: [own, own + nearest],
+        })
+    }
+
+    /// A closed form for a point or a segment and a box, such as a character among crates. `None` if the two overlap, or if the segment
+    /// slants past an edge.
+    #[inline(never)]
+    fn of_capsule_and_box([capsule, hull]: [Posed; 2], noise: f64) -> Option<Self> {
+        let cuboid = Cuboid::new(hull.piece.points[..].try_into().ok()?, noise, |it| {
+            hull.place(it)
+        })?;
+        let mut own = capsule.place(capsule.piece.points[0]);
+        let mut nearest = cuboid.offset_from(own)?;
+        if let &[_, end] = &capsule.piece.points[..] {
+            let along = capsule.place(end) - own;
+            let share = nearest.dot(along) / along.length_squared();
+            if share > 0.0 {
+                own += along * share.min(1.0);
+                nearest = cuboid.offset_from(own)?;
+            }
+        }
+        let length = nearest.length();
+        let normal = nearest * length.recip();
+        let distance = -(hull.height(-normal) + capsule.height(normal));
         (length > noise && length - distance <= noise).then_some(Self {
             distance,
             normal,

@@ -11,6 +11,7 @@ mod aabb;
 mod bent_ray;
 mod chunks;
 mod constructors;
+mod cuboid;
 mod distance;
 mod edge_list;
 mod geometry;

@@ -67,6 +67,32 @@ fn two_boxes_have_the_distance_or_the_depth_that_their_sides_give() {
 }
 
 #[test]
+fn a_segment_is_as_far_from_a_box_as_from_the_same_corners_in_another_order() {
+    let mut rng = Rng::with_seed(7);
+    for case in 0..2000 {
+        let turn = DMat3::from_quat(DQuat::from_scaled_axis(point(&mut rng, 3.0, 3).as_dvec3()));
+        let shear = DMat3::from_cols_array(
+            &[(); 9].map(|()| (rng.f64() - 0.5) * [0.0, 1e-7, 1.0][case % 3]),
+        );
+        let half = point(&mut rng, 3.0, 3).abs() + 0.1;
+        let mut corners = [0, 1, 2, 3, 4, 5, 6, 7].map(|bits| {
+            half * Vec3::from([1, 2, 4].map(|bit| if bits & bit == 0 { 1.0 } else { -1.0 }))
+        });
+        // Some hulls are no box at all.
+        corners[7] *= if case % 5 == 0 { 0.5 } else { 1.0 };
+        let ends = [point(&mut rng, 6.0, 3), point(&mut rng, 6.0, 3)];
+        let found = separation([&ends[case % 2..], &corners], &(turn + shear), 3);
+        corners.swap(0, 3);
+        corners.swap(1, 3);
+        let expected = separation([&ends[case % 2..], &corners], &(turn + shear), 3);
+        assert!(
+            (found.distance - expected.distance).abs() < 1e-9,
+            "case {case}: {found:?} for {expected:?}"
+        );
+    }
+}
+
+#[test]
 fn two_flat_hulls_are_as_far_apart_as_their_widest_gap_in_any_direction() {
     let (mut rng, mut overlaps) = (Rng::with_seed(2), 0);
     for _ in 0..200 {

@@ -82,12 +82,18 @@ pub fn town(rng: &mut Rng) -> Vec<Block> {
 
 /// A maze of 11 by 11 tiles of this `size`, in which one way leads from each room to each other.
 pub fn maze(rng: &mut Rng, size: f32) -> Vec<IVec2> {
+    assert!(6.0 * size <= HALF);
+    maze_within(rng, 4)
+}
+
+/// The walls of such a maze, whose rooms are at most this `far` from its middle along each axis. That must be an even number.
+pub fn maze_within(rng: &mut Rng, far: i32) -> Vec<IVec2> {
     let (mut open, mut stack) = (vec![IVec2::ZERO], vec![IVec2::ZERO]);
     while let Some(&room) = stack.last() {
         let ways: Vec<_> = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y]
             .into_iter()
             .filter(|&way| {
-                (room + 2 * way).abs().max_element() <= 4 && !open.contains(&(room + 2 * way))
+                (room + 2 * way).abs().max_element() <= far && !open.contains(&(room + 2 * way))
             })
             .collect();
         match rng.choice(ways) {
@@ -98,9 +104,9 @@ pub fn maze(rng: &mut Rng, size: f32) -> Vec<IVec2> {
             None => _ = stack.pop(),
         }
     }
-    assert!(6.0 * size <= HALF);
-    (0..121)
-        .map(|cell| IVec2::new(cell % 11 - 5, cell / 11 - 5))
+    let side = 2 * far + 3;
+    (0..side * side)
+        .map(|cell| IVec2::new(cell % side, cell / side) - (far + 1))
         .filter(|cell| !open.contains(cell))
         .collect()
 }

@@ -11,7 +11,7 @@
 //! 4. Each neighbour adds soft constraints (`giving_way.rs`), and hard ones if it is close (`braking.rs`).
 //! 5. The soft constraints give a compromise (`compromise.rs`), which is then moved to obey the hard ones (`demands.rs`).
 //!
-//! Crafts that are stuck then back away (`jams.rs`), or change places at a fork (`passing.rs`, `push_and_swap.rs`).
+//! Crafts that are stuck then back away (`jams.rs`), or change places at a fork (`standoffs.rs`, `passing.rs`, `pebbles.rs`, `stops.rs`).
 //!
 //! Only each craft's velocity and its `progress.rs` are carried from one tick to the next.
 
@@ -34,12 +34,15 @@ mod members;
 mod neighbours;
 mod obstacles;
 mod passing;
+mod pebbles;
 mod profile;
 mod progress;
-mod push_and_swap;
+
 mod request;
 mod routes;
 mod settling;
+mod standoffs;
+mod stops;
 #[cfg(test)]
 mod tests;
 mod wayfinding;

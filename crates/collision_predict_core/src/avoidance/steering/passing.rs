@@ -1,30 +1,28 @@
 //! Lets crafts get past each other in lanes where there is no room for two abreast.
 //!
-//! When two crafts stand off, all the crafts in the lanes round them get one plan from `push_and_swap.rs`. Each then goes from station to
-//! station at its own pace, and enters one only when the craft before it has gone on.
-
-use std::sync::Arc;
+//! When two crafts stand off, all the crafts in the lanes round them get one plan from `pebbles.rs`, which `stops.rs` carries out.
 
 use super::group::Group;
-use super::progress::{Passing, Progress, Stop, WEDGED, Way};
-use super::push_and_swap::{Visit, solve};
+use super::pebbles::{Pebble, solve};
+use super::progress::{Passing, Progress, Way};
 use super::routes::{Errand, Spot, Stations};
-use super::settling::each_touching;
-use super::wayfinding::{Terrain, ends_of, flat, wide};
-use crate::geometry::{PredictionVector, WideVector};
+use super::standoffs::ABREAST;
+use super::stops::stops_of;
+use super::wayfinding::{Terrain, ends_of, flat};
+use crate::geometry::PredictionVector;
+use crate::support::sort::sort_by;
 
-/// A plan is dropped if none of its crafts has got anywhere for this many times its stall time.
-const PATIENCE: f32 = 5.0;
 /// A craft in a plan goes before any that has only been cornered, which could never gain so much urgency that way.
 const URGENCY: u32 = 1 << 16;
-/// A craft looks at what it pushes once in this many ticks. Each plan that it asks for doubles that, up to this many times.
-const LOOK_TICKS: [u32; 2] = [16, 3];
 /// A plan covers the first of these many triangles, which is a maze of some 20 by 20 tiles. If that holds too many crafts, it covers the next.
 const TRIANGLES: [usize; 3] = [512, 160, 48];
-/// A plan has at most this many crafts. A larger crowd takes turns by backing away.
-const MOST_CRAFTS: usize = 24;
-/// A craft passes another only if it can move aside by this many radii: its width, and the least margin between two crafts.
-const ABREAST: f64 = 2.2;
+/// If most of those triangles are single lanes, a plan covers this many instead. That is a maze of some 60 by 60 tiles.
+const MAZE_TRIANGLES: usize = 4096;
+/// A plan has at most the first of these many crafts, since a crowd that has room sorts itself out sooner by backing away. In a maze of single
+/// lanes it has at most the second.
+const MOST_CRAFTS: [usize; 2] = [24, 256];
+/// If no plan is found, its crafts wait for the first of these many stall times before they ask again, and for the second for each of them.
+const WAIT: [f32; 2] = [4.0, 0.5];
 /// The stations are laid out for the largest craft within this many radii of a standoff, if they can be.
 const NEARBY: f64 = 24.0;
 /// A craft is in a lane if it is within this many radii of the lane's middle, and within twice that of a station.
@@ -33,94 +31,24 @@ const IN_LANE: f64 = 3.0;
 const LARGEST: f64 = 1.1;
 /// A craft that is under way starts a plan from this many radii behind itself, which is more than the step between two samples of a lane.
 const BACK: f64 = 0.5;
-/// A craft has reached a point when it is within this share of its radius.
-const REACHED: f64 = 0.7;
-/// So many plans are worked out, and the one with the fewest moves is taken.
-const TRIES: usize = 4;
 
 impl<V: PredictionVector> Group<V> {
-    /// Each craft that must get past another which stands on its own goal or pushes back, with that other craft.
-    fn standoffs(&self) -> Vec<[usize; 2]> {
-        let mut pairs = Vec::new();
-        for (rank, index) in (0_u32..).zip(self.ranking.indices()) {
-            let (agent, own) = (&self.crafts[index].1, &self.progress[index]);
-            if !own.is_moving()
-                || own.retreat.is_some()
-                || agent.awaits_way
-                || !own
-                    .age
-                    .wrapping_add(rank)
-                    .is_multiple_of(LOOK_TICKS[0] << own.plans.min(LOOK_TICKS[1]))
-            {
-                continue;
-            }
-            each_touching(&self.tree, &self.crafts, index, &mut |other, toward| {
-                let ((member, their_agent), theirs) = (&self.crafts[other], &self.progress[other]);
-                let is_opposed = toward.dot(their_agent.preferred) < 0.0;
-                let is_deadlocked = is_opposed && own.is_stalled(agent) && theirs.retreat.is_none();
-                let resists =
-                    theirs.is_there() || (is_opposed && theirs.has_arrived) || is_deadlocked;
-                let is_in_the_way = toward.dot(agent.preferred) > 0.0
-                    && agent.distance_left > agent.radius + their_agent.radius;
-                // In a lane that is all but wide enough, the two get stuck side by side.
-                let is_wedged = own.is_stalled(agent)
-                    && theirs.is_stalled(their_agent)
-                    && agent.preferred.dot(their_agent.preferred) < 0.0;
-                if ((resists && is_in_the_way) || is_wedged)
-                    && theirs.goal.is_some_and(|goal| Some(goal) != own.goal)
-                    && !member.is_holding
-                {
-                    pairs.push([index, other]);
-                }
-            });
-        }
-        pairs
-    }
-
-    /// Whether the two crafts of a standoff cannot pass where they are.
-    fn is_impasse(&self, terrain: &mut dyn Terrain, pair: [usize; 2]) -> bool {
-        let own = &self.crafts[pair[0]].1;
-        let across = flat(own.preferred).normalize_or_zero().perp() * (ABREAST * own.radius);
-        // A bend seems to have room across its outer corner, so the places of both crafts are tried. If a craft has been cornered, which gives
-        // it urgency, or has been wedged for long, then backing away has failed.
-        pair.into_iter().any(|index| {
-            let agent = &self.crafts[index].1;
-            let room = [across, -across]
-                .map(|way| terrain.clear_share(index, flat(agent.position), way, agent.radius));
-            let progress = &self.progress[index];
-            room[0] + room[1] < 1.0
-                || progress.urgency > 0
-                || progress.stalled > WEDGED * agent.stall_time
-        })
-    }
-
     /// Makes a plan for the first standoff that needs one. It takes effect on the next tick.
     pub fn plan_passing(&mut self, terrain: &mut dyn Terrain) {
-        let mut pairs = self.standoffs().into_iter();
-        let Some(pair) = pairs.find(|&pair| {
-            self.progress[pair[1]].passing.is_none() && self.is_impasse(terrain, pair)
-        }) else {
+        let Some(pair) = self.first_impasse(terrain) else {
             return;
         };
-        self.progress[pair[0]].plans += 1;
+        let own = &mut self.progress[pair[0]];
+        (own.plans, own.is_barred) = (own.plans + 1, false);
         let Some((crafts, lanes)) = self.lanes_round(terrain, pair) else {
             return;
         };
-        let [starts, goals] =
-            [0, 1].map(|end| stations_for(crafts.iter().map(|(_, spots)| &spots[end]).collect()));
-        // Each later plan starts from other stations, in case the last one could not be carried out.
-        let (count, tried) = (
-            lanes.neighbours.len(),
-            self.progress[pair[0]].plans as usize,
-        );
-        let roots = (0..TRIES).map(|attempt| (attempt * count / TRIES + tried * 7) % count);
-        let plans = roots.filter_map(|root| solve(&lanes.neighbours, [&starts, &goals], root));
-        let Some(plan) = plans
-            .min_by_key(Vec::len)
-            .map(|visits| stops_of(&visits, &lanes, crafts.len()))
-        else {
-            return;
+        // Each later plan is a different one, in case the last could not be carried out.
+        let attempt = self.progress[pair[0]].plans as usize;
+        let Some(visits) = solve(&lanes.neighbours, &self.pebbles_of(&crafts), attempt) else {
+            return self.give_up(&crafts, &lanes);
         };
+        let plan = stops_of(&visits, &lanes, crafts.len());
         // A craft that need not move is left to itself.
         for (seat, &(index, _)) in crafts
             .iter()
@@ -145,6 +73,32 @@ impl<V: PredictionVector> Group<V> {
         }
     }
 
+    /// Has the `crafts` of some `lanes` wait before they ask for a plan again. If no two could pass anywhere, those that have stalled are barred.
+    fn give_up(&mut self, crafts: &[(usize, [Spot; 2])], lanes: &Stations) {
+        let mut radii: Vec<_> = crafts.iter().map(|it| self.crafts[it.0].1.radius).collect();
+        sort_by(&mut radii, f64::total_cmp);
+        let is_hopeless = lanes.is_closed && lanes.single_share(radii.iter().take(2).sum()) == 1.0;
+        for &(index, _) in crafts {
+            let (agent, progress) = (&self.crafts[index].1, &mut self.progress[index]);
+            progress.wait = (WAIT[0] + WAIT[1] * crafts.len() as f32) * agent.stall_time;
+            progress.is_barred =
+                is_hopeless && progress.is_under_way() && progress.is_stalled(agent);
+        }
+    }
+
+    /// The `crafts` of a plan as pebbles. Those that share a goal are of one kind.
+    fn pebbles_of(&self, crafts: &[(usize, [Spot; 2])]) -> Vec<Pebble> {
+        let [starts, goals] =
+            [0, 1].map(|end| stations_for(crafts.iter().map(|(_, spots)| &spots[end]).collect()));
+        let goal = |seat: usize| self.progress[crafts[seat].0].goal;
+        let pebble = |seat: usize| Pebble {
+            start: starts[seat],
+            goal: goals[seat],
+            kind: (0..seat).find(|&it| goal(it) == goal(seat)).unwrap_or(seat),
+        };
+        (0..crafts.len()).map(pebble).collect()
+    }
+
     /// The stations round a standoff, and the crafts that are among them. `None` if no plan could hold both crafts of the `pair`.
     fn lanes_round(
         &self,
@@ -167,33 +121,40 @@ impl<V: PredictionVector> Group<V> {
         let mut sizes = radii.flat_map(|radius| TRIANGLES.map(|triangles| (radius, triangles)));
         sizes.find_map(|(radius, triangles)| {
             // A map has its triangles square across each gap that its crafts might not fit. So this is the map for two crafts abreast.
-            let (errand, mut lanes) = (
-                Errand {
-                    ends: [meeting; 2],
-                    within: 0.0,
-                    radius: ABREAST * radius,
-                    room: radius,
-                    discs: &[],
-                },
-                None,
-            );
-            terrain.consult(pair[0], errand, &mut |mut charts| {
-                lanes = charts.stations(triangles, radius)
-            });
-            let crafts = self.crafts_in(lanes.as_ref()?, pair[0], radius)?;
-            pair.iter()
-                .all(|&own| crafts.iter().any(|it| it.0 == own))
-                .then_some((crafts, lanes?))
+            let errand = Errand {
+                ends: [meeting; 2],
+                within: 0.0,
+                radius: ABREAST * radius,
+                room: radius,
+                discs: &[],
+            };
+            let mut lay_out = |triangles: usize| {
+                let mut lanes = None;
+                terrain.consult(pair[0], errand, &mut |mut charts| {
+                    lanes = charts.stations(triangles, radius, triangles == MAZE_TRIANGLES)
+                });
+                let lanes = lanes?;
+                let is_maze = lanes.single_share(ABREAST * radius) > 0.5;
+                let crafts =
+                    self.crafts_in(&lanes, pair[0], radius, MOST_CRAFTS[usize::from(is_maze)])?;
+                let has_both = pair.iter().all(|&own| crafts.iter().any(|it| it.0 == own));
+                has_both.then_some(((crafts, lanes), is_maze))
+            };
+            let (near, is_maze) = lay_out(triangles)?;
+            let whole = (is_maze && triangles == TRIANGLES[0] && near.1.is_cut)
+                .then(|| lay_out(MAZE_TRIANGLES));
+            Some(whole.flatten().map_or(near, |it| it.0))
         })
     }
 
     /// The crafts in some `lanes` that the craft with the index `first` may touch, each with where it is and where it is bound.
-    /// `None` if they are too many, or if one is in another plan. The lanes are for crafts of this `radius`.
+    /// `None` if they are more than the `most`, or if one is in another plan. The lanes are for crafts of this `radius`.
     fn crafts_in(
         &self,
         lanes: &Stations,
         first: usize,
         radius: f64,
+        most: usize,
     ) -> Option<Vec<(usize, [Spot; 2])>> {
         let mut crafts = Vec::new();
         for index in self.ranking.indices() {
@@ -218,9 +179,7 @@ impl<V: PredictionVector> Group<V> {
             else {
                 continue;
             };
-            if progress.passing.is_some()
-                || crafts.len() == MOST_CRAFTS.min(lanes.neighbours.len() / 2)
-            {
+            if progress.passing.is_some() || crafts.len() == most.min(lanes.neighbours.len()) {
                 return None;
             }
             // A craft whose goal is beyond the lanes is bound for the last of its way that is within them.
@@ -243,68 +202,6 @@ impl<V: PredictionVector> Group<V> {
             crafts.push((index, [start, end.or_else(|| lanes.locate(position))?]));
         }
         Some(crafts)
-    }
-
-    /// Moves each craft that is in a plan on along its stops, and lets it go after the last of them.
-    pub fn guide_passing(&mut self, tick: f64) {
-        let mut seated: Vec<_> = self
-            .ranking
-            .indices()
-            .filter_map(|index| Some((index, self.progress[index].passing.clone()?)))
-            .collect();
-        while let Some(plan) = seated.first().map(|(_, own)| own.plan.clone()) {
-            let crafts: Vec<_> = seated
-                .extract_if(.., |(_, own)| Arc::ptr_eq(&own.plan, &plan))
-                .collect();
-            // No craft waits for one that has left the plan.
-            let mut made = vec![usize::MAX; plan.len()];
-            crafts
-                .iter()
-                .for_each(|(_, own)| made[own.seat] = own.reached / 2);
-            let is_stuck = crafts
-                .iter()
-                .all(|(index, own)| own.idle > PATIENCE * self.crafts[*index].1.stall_time);
-            for (index, _) in crafts {
-                let (agent, progress) = (&mut self.crafts[index].1, &mut self.progress[index]);
-                let Some(own) = progress
-                    .passing
-                    .as_mut()
-                    .filter(|own| !is_stuck && made[own.seat] < plan[own.seat].len())
-                else {
-                    progress.stop_passing();
-                    continue;
-                };
-                let (position, stops) = (flat(agent.position), &plan[own.seat]);
-                let is_open =
-                    |stop: &&Stop| stop.after.is_none_or(|(seat, count)| made[seat] >= count);
-                let open = 2
-                    * (own.reached / 2
-                        + stops[own.reached / 2..]
-                            .iter()
-                            .take(3)
-                            .take_while(is_open)
-                            .count());
-                let point = |number: usize| stops[number / 2].points[number % 2];
-                while own.reached < open
-                    && point(own.reached).distance(position) < REACHED * agent.radius
-                {
-                    (own.reached, own.idle) = (own.reached + 1, 0.0);
-                }
-                let next = own.reached.min(open - 1);
-                let beyond: f64 = (next + 1..open)
-                    .map(|number| point(number).distance(point(number - 1)))
-                    .sum();
-                agent.head(
-                    wide(point(next) - position),
-                    point(next).distance(position) + beyond,
-                    tick,
-                );
-                agent.narrow_margin(0.0);
-                if own.reached == open {
-                    progress.stalled = 0.0;
-                }
-            }
-        }
     }
 }
 
@@ -331,19 +228,4 @@ fn stations_for(spots: Vec<&Spot>) -> Vec<usize> {
     }
     stations.truncate(spots.len());
     stations
-}
-
-/// The stops of each of this many `seats`, from the `visits` of a plan for some `lanes`.
-fn stops_of(visits: &[Visit], lanes: &Stations, seats: usize) -> Arc<[Vec<Stop>]> {
-    let (mut stops, mut places) = (vec![Vec::new(); seats], vec![None; seats]);
-    let mut last_at = vec![None; lanes.neighbours.len()];
-    for &Visit { pebble, station } in visits {
-        let from = places[pebble].replace(station).unwrap_or(station);
-        stops[pebble].push(Stop {
-            points: lanes.way([from, station]),
-            after: last_at[station],
-        });
-        last_at[station] = Some((pebble, stops[pebble].len() + 1));
-    }
-    stops.into()
 }

@@ -30,6 +30,7 @@ pub enum SteeringStatus {
     /// It is at its goal, or has settled among the crafts that are.
     Arrived,
     /// There is no way to its goal. It goes as far toward the goal as it can in a straight line, and waits there for a way to open.
+    /// If its way is barred by crafts that it cannot get past, it waits where it is.
     Blocked,
 }
 
@@ -122,6 +123,10 @@ pub struct Progress {
     pub(super) urgency: u32,
     /// How often it has asked for a plan to get past other crafts, on the way to this goal.
     pub(super) plans: u32,
+    /// The seconds until it may ask again, if no plan was found.
+    pub(super) wait: f32,
+    /// Whether it has stopped because other crafts are in its way, and there is no room to get past them anywhere.
+    pub(super) is_barred: bool,
 }
 
 impl Progress {
@@ -198,7 +203,7 @@ impl Progress {
                 .zip(goal)
                 .is_none_or(|(old, new)| f64::from(old.distance(new)) > agent.radius)
             {
-                self.plans = 0;
+                (self.plans, self.wait, self.is_barred) = (0, 0.0, false);
                 self.stop_passing();
             }
         }
@@ -223,7 +228,7 @@ impl Progress {
         if !(is_stalled && self.status == SteeringStatus::Blocked) {
             self.stalled += seconds;
         }
-        self.age = self.age.saturating_add(1);
+        (self.age, self.wait) = (self.age.saturating_add(1), self.wait - seconds);
         if let Some(passing) = &mut self.passing {
             passing.idle += seconds;
         }

@@ -185,7 +185,11 @@ impl Packs {
         let has_room = member
             .arrival_radius
             .is_some_and(|within| extent < within.into());
-        let may_join = is_stalled || !(is_heir || has_room);
+        // While there is room within its arrival radius, it has time to find a way round the others.
+        let may_join = match has_room {
+            true => own.stalled > WEDGED * agent.stall_time,
+            false => is_stalled || !is_heir,
+        };
         let (mut joined, mut beaten_by, mut is_queuing) = (None, None, false);
         each_touching(tree, crafts, index, &mut |other, toward| {
             // Two goals clash if their crafts cannot both stand on them.

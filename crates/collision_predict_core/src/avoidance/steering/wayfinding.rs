@@ -123,7 +123,8 @@ impl<V: PredictionVector> Group<V> {
         self.guide_passing(tick);
     }
 
-    /// The crafts that hold their ground, if the craft with this `index` has been held up and so must find a way round them.
+    /// The crafts that the craft with this `index` must find a way round, if it has been held up. They are those that hold their ground. Those
+    /// that have arrived at its own goal count only if it has an arrival radius, since it may otherwise stop against them.
     fn holders_in_the_way(&self, index: usize) -> Vec<(DVec2, f64)> {
         let (own, mut discs) = (&self.crafts[index].0, Vec::new());
         for other in self
@@ -132,11 +133,12 @@ impl<V: PredictionVector> Group<V> {
             .take_while(|_| self.progress[index].has_stalled)
         {
             let (member, agent) = &self.crafts[other];
-            if member.is_holding
-                && member.may_touch(own)
-                && !(self.progress[other].goal == self.progress[index].goal
-                    && self.progress[other].is_there())
-            {
+            let (ours, theirs) = (&self.progress[index], &self.progress[other]);
+            let is_in_the_way = match theirs.goal == ours.goal && theirs.is_there() {
+                true => own.arrival_radius.is_some() && theirs.status == SteeringStatus::Arrived,
+                false => member.is_holding,
+            };
+            if is_in_the_way && member.may_touch(own) {
                 discs.push((flat(agent.position), agent.radius + agent.margin / 2.0));
             }
         }
@@ -287,6 +289,10 @@ fn follow<W: WideVector>((_, agent): &mut Craft<W>, progress: &mut Progress, tic
         progress.planned_for.is_none() || progress.passing.is_some(),
     );
     match &progress.way {
+        _ if progress.is_barred => {
+            agent.stand();
+            progress.status = SteeringStatus::Blocked;
+        }
         Way::Straight => {}
         Way::Route(route, next) => {
             let bearing = route.bearing(position, *next, goal);

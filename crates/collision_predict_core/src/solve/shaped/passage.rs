@@ -1,7 +1,7 @@
 //! Finds when two simple pieces in steady flight touch, in closed form.
 //!
 //! The pieces touch while the line of their relative motion is within the sum of their radii of the Minkowski difference of their
-//! cores. In 2D that difference is a polygon, as it is in 3D for a ball and a triangle. So the line enters and leaves through the
+//! cores. In 2D that difference is a polygon, as it is in 3D for a ball and a triangle, or for parallel capsules. So the line enters and leaves through the
 //! ball around a corner, the cylinder around an edge, or the face.
 
 use bevy_math::{DVec2, DVec3};
@@ -110,7 +110,7 @@ impl Line {
         let (counts, radius) = ([a.points.len(), b.points.len()], a.radius + b.radius);
         let is_simple = match self.axes {
             2 => counts[0] + counts[1] <= MOST_CORNERS,
-            _ => counts[0] * counts[1] <= 3,
+            _ => counts[0] * counts[1] <= 3 || self.are_parallel(pieces),
         };
         if !is_simple || a.plane().or(b.plane()).is_some() {
             return Err(Unsure);
@@ -166,6 +166,16 @@ impl Line {
         }))
     }
 
+    /// Whether both pieces are segments, and have the same direction or opposite ones. So are all capsules that stand upright.
+    fn are_parallel(&self, [a, b]: [&Piece; 2]) -> bool {
+        let (&[a0, a1], &[b0, b1]) = (&a.points[..], &b.points[..]) else {
+            return false;
+        };
+        let (ours, theirs) = (a1 - a0, b1 - b0);
+        ours.cross(theirs).length_squared()
+            <= self.blur * self.blur * ours.length_squared().max(theirs.length_squared())
+    }
+
     #[inline(always)]
     fn corner(&self, offset: DVec3, indices: [usize; 2]) -> Corner {
         Corner {
@@ -187,6 +197,13 @@ impl Line {
         match pieces.map(|piece| piece.points.len()) {
             [count, 1] => (0..count).for_each(|index| add([index, 0])),
             [1, count] => (0..count).for_each(|index| add([0, index])),
+            // Two segments that are parallel give one that is as long as both.
+            _ if self.axes == 3 => {
+                let [ours, theirs] = pieces.map(|piece| piece.points[1] - piece.points[0]);
+                let flip = usize::from(ours.dot(theirs) > 0.0);
+                add([0, flip]);
+                add([1, 1 - flip]);
+            }
             _ => {
                 let ours = Ring::new(&pieces[0].points, self.sides[0], self.heading)?;
                 let theirs = Ring::new(&pieces[1].points, -self.sides[0], -self.heading)?;

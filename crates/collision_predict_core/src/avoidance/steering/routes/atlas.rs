@@ -177,9 +177,10 @@ impl Charts<'_> {
         ]
     }
 
-    /// The stations in this many of the `triangles` that are nearest to the start, for crafts of this `radius`.
-    pub fn stations(&mut self, triangles: usize, radius: f64) -> Option<Stations> {
-        let (window, ends) = (self.windows()[0], self.trip.errand.ends);
+    /// The stations in this many of the `triangles` that are nearest to the start, for crafts of this `radius`. They come from the map of the whole level if
+    /// that `is_wide`.
+    pub fn stations(&mut self, triangles: usize, radius: f64, is_wide: bool) -> Option<Stations> {
+        let (window, ends) = (self.windows()[usize::from(is_wide)], self.trip.errand.ends);
         let found = Search {
             ends,
             radius: FIT * radius,
@@ -189,7 +190,7 @@ impl Charts<'_> {
             map: &mut |level| (self.map)(window, level),
         }
         .run(self.trip.levels[0])?;
-        Stations::new(&found, radius)
+        Stations::new(&found, radius, triangles)
     }
 
     /// Searches a `window` from the start (0) or from the goal (1), and adds the triangles that are searched to the `work`.

@@ -19,8 +19,8 @@ const SPACING: f64 = 2.3;
 const STEP: f64 = 0.4;
 /// Half of the way through one triangle has at most this many samples, which only open ground needs.
 const MOST_STEPS: f64 = 64.0;
-/// There are at most this many stations, which fill a maze of some 20 by 20 tiles.
-const MOST_STATIONS: usize = 256;
+/// There are at most this many stations, which fill a maze of some 60 by 60 tiles.
+const MOST_STATIONS: usize = 3000;
 /// The middle of a wide portal is taken to be the first point on the way to it that is the second of these many radii from all walls.
 /// The search begins the first of these many radii from where the way enters the portal.
 const WIDE: [f64; 2] = [4.0, 2.0];
@@ -29,6 +29,8 @@ const WIDE: [f64; 2] = [4.0, 2.0];
 struct Sample {
     point: DVec2,
     parent: Option<usize>,
+    /// How far it is from its parent.
+    length: f64,
     /// The index of the triangle that it belongs to.
     face: usize,
 }
@@ -51,11 +53,15 @@ pub(crate) struct Stations {
     /// The neighbours of each station, and the point halfway along each link.
     pub neighbours: Vec<SmallVec<[usize; 4]>>,
     halfway: HashMap<[usize; 2], DVec2>,
+    /// Whether the lanes go on beyond the triangles that were searched.
+    pub is_cut: bool,
+    /// Whether the lanes have no way out, and no loop.
+    pub is_closed: bool,
 }
 
 impl Stations {
-    /// The stations of the triangles that a search has `found`, for crafts of this `radius`.
-    pub(super) fn new(found: &Found, radius: f64) -> Option<Self> {
+    /// The stations of the triangles that a search has `found`, for crafts of this `radius`. It could search the `most`.
+    pub(super) fn new(found: &Found, radius: f64, most: usize) -> Option<Self> {
         let map = found.first_map.clone()?;
         let samples = middles(found, &map, radius);
         let mut lanes = Self {
@@ -65,6 +71,8 @@ impl Stations {
             samples,
             neighbours: Vec::new(),
             halfway: HashMap::new(),
+            is_cut: found.work == most || found.at_border.is_some(),
+            is_closed: found.nodes.len() == found.work && found.at_border.is_none(),
         };
         lanes
             .neighbours
@@ -99,13 +107,21 @@ impl Stations {
             .map(|[parent, child]| [child, parent])
             .chain(links())
         {
-            let length =
-                nearest[from].0 + self.samples[from].point.distance(self.samples[to].point);
+            let length = nearest[from].0 + self.samples[from.max(to)].length;
             if length < nearest[to].0 {
                 nearest[to] = (length, nearest[from].1);
             }
         }
         nearest
+    }
+
+    /// The share of the stations at which two crafts cannot pass each other, if their radii add up to `radii`.
+    pub fn single_share(&self, radii: f64) -> f64 {
+        let single = self
+            .stations
+            .iter()
+            .filter(|&&it| !self.map.is_clear(self.samples[it].point, radii));
+        single.count() as f64 / self.stations.len() as f64
     }
 
     /// The point halfway from one station to another that is its neighbour, and the point of that other station.
@@ -121,7 +137,7 @@ impl Stations {
                 .locate(point)
                 .is_some_and(|face| self.samples.iter().any(|it| it.face == face.index()))
         };
-        self.locate(points.filter(is_within).last()?)
+        self.locate(Vec::from_iter(points).into_iter().rfind(is_within)?)
     }
 
     /// Where a `point` is, unless it is in none of the triangles.
@@ -203,6 +219,7 @@ fn middles(found: &Found, map: &Map, radius: f64) -> Vec<Sample> {
             samples.push(Sample {
                 point: centre,
                 parent: None,
+                length: 0.0,
                 face: node.face.index(),
             });
             centres[index] = Some(0);
@@ -220,6 +237,7 @@ fn middles(found: &Found, map: &Map, radius: f64) -> Vec<Sample> {
                 samples.push(Sample {
                     point: start.lerp(end, f64::from(step) / f64::from(steps)),
                     parent: Some(last),
+                    length: start.distance(end) / f64::from(steps),
                     face: face.index(),
                 });
                 last = samples.len() - 1;
@@ -252,10 +270,7 @@ fn stations_among(samples: &[Sample], map: &Map, radius: f64) -> Vec<usize> {
     let mut branches = vec![[0.0_f64; 2]; samples.len()];
     for (index, sample) in samples.iter().enumerate().rev() {
         if let Some(parent) = sample.parent {
-            let (length, [first, second]) = (
-                branches[index][0] + sample.point.distance(samples[parent].point),
-                branches[parent],
-            );
+            let (length, [first, second]) = (branches[index][0] + sample.length, branches[parent]);
             branches[parent] = [first.max(length), second.max(first.min(length))];
         }
     }
