@@ -60,6 +60,18 @@ pub(crate) struct LatestTicks<'w> {
 }
 
 impl LatestTicks<'_> {
+    /// Whether the first of a `pair` misses the second by less than the error of their orbits, in either dimension.
+    pub fn may_graze(&self, pair: [Entity; 2]) -> bool {
+        let ids = pair.map(id_of);
+        self.circles
+            .as_ref()
+            .is_some_and(|it| it.questions().may_graze(ids))
+            || self
+                .spheres
+                .as_ref()
+                .is_some_and(|it| it.questions().may_graze(ids))
+    }
+
     /// Whether an `entity` is a body, or stands for any body, in either dimension.
     pub fn cover_any(&self, entity: Entity) -> bool {
         self.circles

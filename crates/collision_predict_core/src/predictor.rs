@@ -94,6 +94,8 @@ pub trait Questions<V: PredictionVector> {
     fn horizon_between(&self, pair: [Id; 2]) -> Answer<f32>;
     /// Whether the first body hits the second within its own horizon.
     fn sees_hit(&self, pair: [Id; 2]) -> Answer<bool>;
+    /// Whether a body or a craft misses another body by less than the error of their orbits.
+    fn may_graze(&self, pair: [Id; 2]) -> bool;
     /// Searches for the threats to each of the `watchers`. `open` gives the bodies that were threats to a watcher on the last tick.
     fn threats(&self, watchers: &[Id], open: &dyn Fn(Id) -> Vec<Id>) -> Sightings<V>;
     /// The safe velocity that is nearest to a `preferred` one.
@@ -204,6 +206,10 @@ impl<V: ExactDodge> Questions<V> for Scene<V> {
 
     fn sees_hit(&self, pair: [Id; 2]) -> Answer<bool> {
         queries::sees_hit(self, pair)
+    }
+
+    fn may_graze(&self, pair: [Id; 2]) -> bool {
+        queries::may_graze(self, pair)
     }
 
     fn threats(&self, watchers: &[Id], open: &dyn Fn(Id) -> Vec<Id>) -> Sightings<V> {

@@ -298,7 +298,9 @@ pub(super) fn finish_tick(
                     || are_both_there(latest.spheres.as_deref(), open.pair) =>
             {
                 open.seconds_absent += elapsed;
-                if can_hold && open.seconds_absent < threats.hold.into() {
+                if can_hold
+                    && (open.seconds_absent < threats.hold.into() || latest.may_graze(open.pair))
+                {
                     return true;
                 }
                 ThreatEndReason::Cleared

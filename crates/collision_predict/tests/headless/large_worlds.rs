@@ -372,12 +372,91 @@ fn the_integration_step_is_learned_from_precise_crafts() {
 }
 
 #[test]
-fn a_craft_that_is_too_far_from_the_origin_to_steer_warns() {
-    let mut game = Game::with_mover(5.0);
-    let steering = Steering::new(DodgeLimits::new(4.0)).with_goal(Vec2::X * 3e9);
+fn precise_fleets_steer_alike_at_any_distance_from_the_origin_and_from_each_other() {
+    for seed in 0..3 {
+        // An `f32` holds each of these exactly, so each can be a goal.
+        let (mut game, homes) = (
+            Game::with_mover(5.0),
+            [Vec2::ZERO, vec2(1.5e11, 0.0), vec2(-3e9, 4.5e12)],
+        );
+        let fleets = homes.map(|home| {
+            let (rng, far) = (&mut Rng::with_seed(seed), home.as_dvec2());
+            game.spawn((
+                PrecisePosition2d(far + dvec2(-5.0, rng.f64())),
+                BoundingShape2d::rectangle(vec2(1.0, 9.0)),
+            ));
+            game.spawn((
+                precise(far + dvec2(9.0, 0.0), dvec2(0.0, 0.1)),
+                BoundingCircle2d::new(2.0),
+            ));
+            Vec::from_iter((0..12).map(|index| {
+                let side = [-1.0, 1.0][index % 2];
+                let start = dvec2(side * 14.0 + rng.f64(), 0.8 * index as f64 - 5.0);
+                let steering = Steering::new(DodgeLimits::new(4.0)).with_goal(home);
+                game.spawn((
+                    precise(far + start, DVec2::ZERO),
+                    BoundingCircle2d::new(0.5),
+                    steering,
+                ))
+            }))
+        });
+        for tick in 0..1000 {
+            game.run(1);
+            assert!(
+                game.predictions().overlaps().is_empty(),
+                "seed {seed}, tick {tick}"
+            );
+        }
+        for (craft, home) in fleets
+            .iter()
+            .zip(homes)
+            .flat_map(|(fleet, home)| fleet.iter().map(move |&it| (it, home)))
+        {
+            let off = game
+                .get::<PrecisePosition2d>(craft)
+                .distance(home.as_dvec2());
+            assert!(
+                off < 4.0 && game.get::<Steering>(craft).status() == SteeringStatus::Arrived,
+                "seed {seed}: {off} from {home}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_precise_craft_flies_round_a_station_far_from_the_origin() {
+    let (mut game, far) = (
+        Game::with_mover(5.0),
+        DVec3::new(1.5e11 + 700.0, -4e12, 3e9),
+    );
     game.spawn((
-        precise(DVec2::X * 3e9, DVec2::ZERO),
-        BoundingCircle2d::new(0.5),
+        PrecisePosition3d(far),
+        BoundingShape3d::cuboid(Vec3::splat(4.0)),
+    ));
+    let steering = Steering3d::new(DodgeLimits::new(4.0)).with_preferred(Vec3::X * 4.0);
+    let ship = game.spawn((
+        PrecisePosition3d(far + DVec3::new(-9.0, 0.3, 0.2)),
+        PreciseVelocity3d::default(),
+        BoundingSphere3d::new(0.5),
+        steering,
+    ));
+    for _ in 0..400 {
+        assert!(
+            game.tick_in::<Vec3>()
+                .iter()
+                .all(|hit| hit.impact.time > 0.0)
+        );
+    }
+    assert!(game.get::<PrecisePosition3d>(ship).x > far.x + 9.0);
+}
+
+#[test]
+fn a_craft_that_is_too_far_from_the_origin_to_steer_on_the_ground_warns() {
+    let mut game = Game::with_mover(5.0);
+    let steering = Steering3d::new(DodgeLimits::new(4.0)).on_ground(bevy_math::Dir3::Y);
+    game.spawn((
+        PrecisePosition3d(DVec3::X * 3e9),
+        BoundingSphere3d::new(0.5),
         steering,
     ));
     game.run(3);

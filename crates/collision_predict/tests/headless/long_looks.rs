@@ -148,3 +148,41 @@ fn kept_orbits_give_the_answers_of_fresh_ones_through_kicks_and_rollbacks() {
     }
     assert!(seen > 300, "{seen}");
 }
+
+#[test]
+fn a_graze_starts_one_alarm_while_its_orbits_are_worked_out_anew_and_a_clear_miss_ends_it() {
+    let mut game = game(1.0 / 64.0, PredictionScope::Watched);
+    game.record::<ThreatStarted>();
+    game.record::<ThreatEnded>();
+    let ship = game.spawn((
+        satellite(7.0e6, Vec3::Y, 5000.0, 10.0),
+        LookAhead(6000.0),
+        Threats::default(),
+    ));
+    let debris = game.spawn(satellite(7.0e6 + 900.0, Vec3::Z, 5000.0, 10.0));
+    game.run(1);
+    let clearance = game
+        .ask(|it: &Forecast3d| it.between(ship, debris))
+        .unwrap()
+        .clearance;
+    game.insert(debris, BoundingSphere3d::new(10.0 + clearance));
+    let mut verdicts = [0; 2];
+    for _ in 0..150 {
+        // A new attractor ends every kept path, although this one is too weak to matter.
+        let speck = game.spawn((at(1e9, 0.0), Attractor::new(1.0, 1.0)));
+        game.run(1);
+        verdicts[usize::from(game.get::<Threats>(ship).soonest().is_some())] += 1;
+        game.world().despawn(speck);
+    }
+    assert!(verdicts[0] > 0 && verdicts[1] > 0, "{verdicts:?}");
+    assert_eq!(
+        (
+            game.take::<ThreatStarted>().len(),
+            game.take::<ThreatEnded>().len()
+        ),
+        (1, 0)
+    );
+    game.insert(debris, BoundingSphere3d::new(clearance - 200.0));
+    game.run(1);
+    assert_eq!(game.take::<ThreatEnded>().len(), 1);
+}

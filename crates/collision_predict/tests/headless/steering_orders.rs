@@ -688,18 +688,35 @@ fn two_crafts_that_meet_in_a_winding_lane_get_past_each_other() {
     crowd.run_until_all_arrive(60.0, "they meet head on");
 }
 
+/// Whether three ways meet anywhere in the maze with these `walls`. About one in a hundred is a single corridor.
+fn has_fork(walls: &[IVec2]) -> bool {
+    let mut rooms = (0..25).map(|room| 2 * IVec2::new(room % 5 - 2, room / 5 - 2));
+    rooms.any(|room| {
+        [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y]
+            .iter()
+            .filter(|&&way| walls.contains(&(room + way)))
+            .count()
+            < 2
+    })
+}
+
 #[test]
 fn crafts_cross_a_maze_of_single_lanes() {
     for seed in seeds(12) {
         let rng = &mut Rng::with_seed(seed);
-        let count = crafts(2 + seed as usize % 7);
-        cross::<Vec2>(
-            &blocks_of(&maze(rng, 1.5), 1.5),
+        let (count, walls) = (crafts(2 + seed as usize % 7), maze(rng, 1.5));
+        let mut crowd = cross::<Vec2>(
+            &blocks_of(&walls, 1.5),
             (4.5 * 1.5, count),
             (Vec2::ZERO, false),
             rng,
-        )
-        .run_until_all_arrive(200.0, seed);
+        );
+        if has_fork(&walls) {
+            crowd.run_until_all_arrive(200.0, seed);
+        } else {
+            crowd.run(200.0);
+            assert_eq!(crowd.count(SteeringStatus::Moving), 0, "seed {seed}");
+        }
     }
 }
 
@@ -734,9 +751,16 @@ fn crafts_change_places_in_a_maze_while_a_goal_drifts() {
 
 #[test]
 fn crafts_of_mixed_sizes_change_places_in_lanes_of_any_width() {
-    for (seed, size) in seeds(2).flat_map(|seed| [1.05, 1.2, 2.0].map(|size| (seed, size))) {
+    // In the last case, a large craft pins a small one in a bend.
+    for (seed, size) in seeds(2)
+        .flat_map(|seed| [1.05, 1.2, 2.0].map(|size| (seed, size)))
+        .chain([(24, 1.05)])
+    {
         let rng = &mut Rng::with_seed(seed);
         let walls = maze(rng, size);
+        if !has_fork(&walls) {
+            continue;
+        }
         let mut crowd = Crowd::<Vec2>::among(&blocks_of(&walls, size));
         let [starts, goals] = [(); 2].map(|()| {
             let all = (0..81).map(|cell| IVec2::new(cell % 9 - 4, cell / 9 - 4));

@@ -22,6 +22,9 @@ const NARROWEST_WALL_MARGIN: f64 = 0.012;
 /// A craft has stalled if it takes as long to go one radius as it should take to go this many, beside the time to speed up.
 const STALL: f64 = 4.0;
 
+/// A craft turns aside for a neighbour that is within this many of its radii, beside the room that both need to stop.
+const NEIGHBOURHOOD: f64 = 24.0;
+
 /// What a craft is asked to do.
 #[derive(Clone, Copy)]
 pub(super) enum Aim<W> {
@@ -172,6 +175,11 @@ impl<W: WideVector> Agent<W> {
     /// The craft heeds a body that will pass within this distance of its margin, so that it does not swerve into that body.
     pub fn band(&self) -> f64 {
         2.0 * self.radius
+    }
+
+    /// A craft that steers and is further than this from the craft does not turn it aside.
+    pub fn neighbourhood(&self) -> f64 {
+        NEIGHBOURHOOD * self.radius + self.margin + 2.0 * self.stopping_distance
     }
 
     /// A wall that is further than this from the craft does not slow it.

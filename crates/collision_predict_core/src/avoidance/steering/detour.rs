@@ -13,6 +13,7 @@ use super::members::{Craft, Member};
 use crate::geometry::{Body, HalfSpace, Impact, PredictionVector, WideVector, right_of};
 use crate::shape::{Piece, Posed, Ray, Separation, SweepLimits};
 use crate::solve::{Budget, NOISE};
+use crate::world::images::{nearest_lap, placed};
 use crate::world::pairs;
 use crate::world::search::{Scene, Sight};
 use crate::world::store::BodyView;
@@ -58,6 +59,7 @@ pub(super) struct Detour<'a, V: PredictionVector> {
 struct FirstHit<'a, V: PredictionVector> {
     own: BodyView<'a, V>,
     body: BodyView<'a, V>,
+    /// Its point is relative to the centre of `own` now.
     impact: Impact<V>,
     /// How many seconds ahead the search looked.
     horizon: f32,
@@ -234,12 +236,21 @@ impl<'a, V: PredictionVector> Detour<'a, V> {
             .filter_map(|(own, body)| {
                 let horizon = Some(until(body))
                     .filter(|&horizon| horizon > 0.0 && self.is_slow(body, horizon))?;
-                let hit = own.flying(velocity, |own| {
-                    own.widened(self.room as f32, |own| {
-                        pairs::impact([own, body], horizon, budget)
-                    })
-                });
-                let (impact, _) = hit.ok()??;
+                let impact = placed(
+                    [own, body],
+                    nearest_lap([own, body]),
+                    false,
+                    |[own, body], _| {
+                        let hit = own.flying(velocity, |own| {
+                            own.widened(self.room as f32, |own| {
+                                pairs::impact([own, body], horizon, budget)
+                            })
+                        });
+                        let (mut impact, _) = hit.ok()??;
+                        impact.point = impact.point - own.ball.position;
+                        Some(impact)
+                    },
+                )?;
                 (impact.time > 0.0).then_some(FirstHit {
                     own,
                     body,
@@ -263,7 +274,9 @@ impl<'a, V: PredictionVector> Detour<'a, V> {
             own, body, impact, ..
         } = *blocker;
         let time = f64::from(impact.time);
-        let centre = body.ball.position.widen() + body.path(time).state(time).position;
+        let centre = (body.centre() - own.centre())
+            + nearest_lap([own, body])
+            + body.path(time).state(time).position;
         // A body that turns counts as its bounding ball.
         let as_ball = |of: BodyView<V>| Piece::point(DVec3::ZERO, of.ball.radius.into());
         let piece = match body.turn() {
@@ -279,7 +292,7 @@ impl<'a, V: PredictionVector> Detour<'a, V> {
         Some(HitPieces {
             piece,
             ours,
-            offset: (centre - own.ball.position.widen()).to_3d(),
+            offset: centre.to_3d(),
             normal: impact.normal.widen().to_3d(),
         })
     }

@@ -12,6 +12,7 @@ use super::lanes::{LANES, set_lanes};
 use super::members::{Craft, Member};
 use super::neighbours::{KdTree, NeighbourLists};
 
+use super::places::places_of;
 use super::profile::{Profile, ProfileLanes};
 use super::progress::{Progress, SteeringStatus, Way};
 use super::request::{Choice, Request};
@@ -27,8 +28,6 @@ const NEIGHBOURS: [usize; 2] = [6, 10];
 const WORK_PER_CRAFT: usize = 4;
 /// A thread takes this many leaves of the k-d tree at a time.
 const LEAVES_PER_JOB: usize = 16;
-/// A craft sees this many of its radii across the edge of a world that wraps, which is as far as it turns aside for a neighbour.
-const SEAM: f64 = 24.0;
 
 /// What a group must know of the scene. A craft is named by its index in the group.
 pub(super) trait Setting<V: PredictionVector>: Sync {
@@ -85,6 +84,7 @@ pub(super) struct Group<V: PredictionVector> {
     hindrances: Vec<Hindrance>,
     /// Whether any two crafts may not matter to each other for ever.
     has_exceptions: bool,
+    has_precise: bool,
 }
 
 /// One thread's scratch buffers.
@@ -104,7 +104,7 @@ impl<V: PredictionVector> Group<V> {
         }
         self.crafts.clear();
         self.is_cruising.clear();
-        (self.has_exceptions, self.taken) = (false, 0);
+        (self.has_exceptions, self.has_precise, self.taken) = (false, false, 0);
     }
 
     /// Adds a craft that has made a `request`, and takes its `progress`.
@@ -130,6 +130,7 @@ impl<V: PredictionVector> Group<V> {
             member.hold();
         }
         self.has_exceptions |= member.ignores_or_expires || member.heights != Member::ANY_HEIGHT;
+        self.has_precise |= member.is_precise;
         self.is_cruising.push(
             !(progress.is_hindered(&agent) || progress.is_there() || is_near_goal(&member, &agent)),
         );
@@ -183,6 +184,14 @@ impl<V: PredictionVector> Group<V> {
         if wrap.is_on() {
             self.add_images(wrap, tick);
         }
+        self.tree.places = if self.has_precise {
+            places_of(&self.crafts)
+        } else {
+            Vec::new()
+        };
+        for profile in self.profiles.iter_mut().take(self.tree.places.len()) {
+            profile.position = self.tree.places[profile.index as usize].into();
+        }
         match V::AXES {
             2 => self
                 .tree
@@ -196,10 +205,7 @@ impl<V: PredictionVector> Group<V> {
     /// Adds the images of the crafts that are near the edge of a world that wraps, as crafts whose choices are not used.
     fn add_images(&mut self, wrap: &Wrap, tick: f64) {
         let ([low, high], [shortest, _]) = (wrap.corners(), wrap.sides());
-        let ranges = self
-            .crafts
-            .iter()
-            .map(|(_, agent)| SEAM * agent.radius + agent.margin + 2.0 * agent.stopping_distance);
+        let ranges = self.crafts.iter().map(|(_, agent)| agent.neighbourhood());
         let range = ranges.fold(0.0, f64::max).min(shortest / 2.0);
         for (rank, index) in (0..).zip(self.ranking.indices()) {
             let (member, agent) = self.crafts[index];

@@ -67,6 +67,7 @@ impl Lookout {
         self.pairs.clear();
         self.crafts_ask = self.others > crafts.len()
             || scene.bodies.wrap.is_on()
+            || (self.others > 0 && !tree.places.is_empty())
             || (self.others > 0 && self.let_others_ask(scene, tree, crafts).is_break());
         self.pairs.sort_unstable();
         self.pairs.dedup();
@@ -258,10 +259,13 @@ impl Lookout {
         &self,
         scene: &Scene<V>,
         member: &Member,
-        (ball, horizon, sight): (Body<V>, f32, Sight),
+        (mut ball, horizon, sight): (Body<V>, f32, Sight),
         with_unfixed: bool,
         slots: &mut Vec<u32>,
     ) -> Completeness {
+        if member.is_precise {
+            ball.radius += f32::EPSILON * ball.position.taxicab();
+        }
         if !with_unfixed {
             let theirs = if sight == Sight::Mutual {
                 scene.scenery.horizon

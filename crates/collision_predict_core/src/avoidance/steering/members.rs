@@ -13,7 +13,7 @@ use crate::world::store::BodyView;
 
 /// A craft is at its goal within the sum of these shares of its largest coordinate, for rounding, and of its radius.
 const AT_GOAL: [f64; 2] = [2.0 * f32::EPSILON as f64, 1e-6];
-/// A precise craft steers only where one step of an `f32` is below this share of its radius, which is less than its least margin.
+/// A precise craft steers on the ground only where one step of an `f32` is below this share of its radius, which is less than its least margin.
 const COARSEST: f64 = 1.0 / 8.0;
 /// Priorities are clamped to this range, so that the ratio of any two is finite.
 const PRIORITIES: [f32; 2] = [1e-15, 1e15];
@@ -39,6 +39,8 @@ pub(super) struct Member {
     pub arrival_radius: Option<f32>,
     /// Whether it stands and holds its ground.
     pub is_holding: bool,
+    /// Whether its position is precise.
+    pub is_precise: bool,
     /// The heights of its feet and its head, if it is on the ground.
     pub heights: [f32; 2],
 }
@@ -134,11 +136,13 @@ pub(super) fn read<V: PredictionVector>(
             "a PlannedPath, which takes the place of its velocity".into(),
         ));
     }
-    let origin = bodies.origin_of(id).unwrap_or(first.ball.position).widen();
-    let reach = |body: BodyView<V>| {
-        (body.ball.position.widen() - origin).length() + f64::from(body.ball.radius)
-    };
-    let (mut position, mut radius) = (first.ball.position.widen(), f64::from(first.ball.radius));
+    let precise = first.course().and_then(|course| course.precise.as_deref());
+    let origin = precise.map_or_else(
+        || bodies.origin_of(id).unwrap_or(first.ball.position).widen(),
+        |it| it.position,
+    );
+    let reach = |body: BodyView<V>| (body.centre() - origin).length() + f64::from(body.ball.radius);
+    let (mut position, mut radius) = (first.centre(), f64::from(first.ball.radius));
     let (mut filter, mut horizon, mut whole) = (first.filter, first.horizon, reach(first));
     let mut is_about_origin = first.is_bent();
     for part in parts {
@@ -161,11 +165,14 @@ pub(super) fn read<V: PredictionVector>(
             "a radius of zero, which cannot stand on the ground".into(),
         ));
     }
-    // Goals and neighbours count from the origin in `f32`, which must be fine enough to keep two crafts apart.
-    if first.is_precise() && f64::from(f32::EPSILON) * origin.largest() > COARSEST * radius {
+    // The ground is surveyed in `f32`.
+    if precise.is_some()
+        && request.up.is_some()
+        && f64::from(f32::EPSILON) * origin.largest() > COARSEST * radius
+    {
         return Err(Unfit::Bad(
             "position",
-            "a precise position too far from the PredictionOrigin to steer".into(),
+            "a precise position too far from the PredictionOrigin to steer on the ground".into(),
         ));
     }
     let aim = match wanted {
@@ -177,7 +184,12 @@ pub(super) fn read<V: PredictionVector>(
         Wanted::Goal(goal) => {
             let way = goal.widen() - origin;
             let way = way - bodies.wrap.lap(way);
-            let is_there = way.largest() <= AT_GOAL[0] * origin.largest() + AT_GOAL[1] * radius;
+            let rounding = if precise.is_some() {
+                2.0 * f64::EPSILON
+            } else {
+                AT_GOAL[0]
+            };
+            let is_there = way.largest() <= rounding * origin.largest() + AT_GOAL[1] * radius;
             Aim::Offset(if is_there { V::Wide::default() } else { way })
         }
     };
@@ -192,17 +204,13 @@ pub(super) fn read<V: PredictionVector>(
         has_own_horizon: limits.horizon.is_some(),
         arrival_radius,
         is_holding: false,
+        is_precise: precise.is_some(),
         heights: Member::ANY_HEIGHT,
     };
     let orders = Orders {
         position,
         radius,
-        limits: limits.envelope(
-            first
-                .course()
-                .filter(|it| it.precise.is_some())
-                .map_or(velocity, |it| it.velocity),
-        ),
+        limits: limits.envelope(precise.map_or(velocity, |it| V::narrow(it.velocity))),
         aim,
         margin: limits.margin.into(),
         horizon: bodies

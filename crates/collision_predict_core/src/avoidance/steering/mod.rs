@@ -5,7 +5,7 @@
 //!
 //! 1. Each craft is read into plain numbers (`members.rs`, `agent.rs`, `profile.rs`). Its way round the walls (`wayfinding.rs`,
 //!    `routes`) and the crafts that share its goal (`settling.rs`) decide which velocity it prefers.
-//! 2. It finds the steering crafts that are near it (`neighbours.rs`), and the other bodies that may matter (`lookout.rs`).
+//! 2. It finds the steering crafts that are near it (`neighbours.rs`, `places.rs`), and the other bodies that may matter (`lookout.rs`).
 //! 3. Those other bodies put constraints on its velocity (`obstacles.rs`). A way round one of them may replace the velocity that it
 //!    prefers (`detour.rs`).
 //! 4. Each neighbour adds soft constraints (`giving_way.rs`), and hard ones if it is close (`braking.rs`).
@@ -35,6 +35,7 @@ mod neighbours;
 mod obstacles;
 mod passing;
 mod pebbles;
+mod places;
 mod profile;
 mod progress;
 

@@ -45,6 +45,8 @@ struct Bounds {
 #[derive(Default)]
 pub(super) struct KdTree {
     pub profiles: Vec<Profile>,
+    /// By the index of each craft, what its profile holds in place of its position. It is empty if the profiles hold the true positions.
+    pub places: Vec<Vec3>,
     nodes: Vec<Bounds>,
     points: Vec<Point>,
 }

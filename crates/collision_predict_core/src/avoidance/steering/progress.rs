@@ -3,7 +3,7 @@
 use core::cmp::Reverse;
 use std::sync::Arc;
 
-use bevy_math::{DVec2, Vec3};
+use bevy_math::{DVec2, DVec3, Vec3};
 use bevy_reflect::{Reflect, std_traits::ReflectDefault};
 
 use super::agent::Agent;
@@ -109,7 +109,7 @@ pub struct Progress {
     /// The ticks since the way was found.
     pub(super) age: u32,
     /// A point that the craft has not yet got a radius away from, and the seconds since it was there.
-    pub(super) anchor: Vec3,
+    pub(super) anchor: DVec3,
     pub(super) stalled: f32,
     /// Whether it has stalled on the way to this goal, and whether it has been there.
     pub(super) has_stalled: bool,
@@ -185,7 +185,7 @@ impl Progress {
         agent: &Agent<W>,
         seconds: f32,
     ) {
-        let position = agent.position.to_3d().as_vec3();
+        let position = agent.position.to_3d();
         let old_goal = core::mem::replace(&mut self.goal, goal);
         if old_goal != goal {
             // A craft that stood still before this order has not stalled on it.
@@ -208,14 +208,14 @@ impl Progress {
             }
         }
         let step = TELEPORT * (agent.radius + agent.fastest * f64::from(seconds));
-        if f64::from(position.distance_squared(self.anchor)) > step * step {
+        if position.distance_squared(self.anchor) > step * step {
             (self.planned_for, self.way, self.passing) = (None, Way::Straight, None);
         }
         let is_stalled = self.is_stalled(agent);
         if self.is_there() {
             (self.has_arrived, self.urgency) = (true, 0);
         }
-        if f64::from(position.distance_squared(self.anchor)) > agent.radius * agent.radius
+        if position.distance_squared(self.anchor) > agent.radius * agent.radius
             || !self.is_under_way()
         {
             // A craft that has squeezed into a gap keeps its margin again after a further radius.

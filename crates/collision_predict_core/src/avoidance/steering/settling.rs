@@ -293,7 +293,11 @@ pub(super) fn each_touching<W: WideVector>(
     index: usize,
     visit: &mut dyn FnMut(usize, W),
 ) {
-    let ((member, own), centre) = (&crafts[index], crafts[index].1.position.to_3d().as_vec3());
+    let (member, own) = &crafts[index];
+    let centre = tree
+        .places
+        .get(index)
+        .map_or(own.position.to_3d().as_vec3(), |&it| it);
     let reach = ((1.0 + TOUCH) * own.radius + own.margin) as f32;
     tree.select(
         &|[low, high], _| centre.clamp(low, high).distance(centre) <= reach,

@@ -3,10 +3,13 @@
 
 use std::sync::Arc;
 
+use bevy_math::DVec2;
+
 use super::group::Group;
 use super::pebbles::Visit;
 use super::progress::Stop;
 use super::routes::Stations;
+use super::standoffs::ABREAST;
 use super::wayfinding::{flat, wide};
 use crate::geometry::PredictionVector;
 
@@ -35,6 +38,10 @@ impl<V: PredictionVector> Group<V> {
             let is_stuck = crafts
                 .iter()
                 .all(|(index, own)| own.idle > PATIENCE * self.crafts[*index].1.stall_time);
+            let unplaced = crafts.iter().filter(|(_, own)| own.reached == 0);
+            let unplaced: Vec<_> = unplaced
+                .map(|&(index, _)| flat(self.crafts[index].1.position))
+                .collect();
             for (index, _) in crafts {
                 let (agent, progress) = (&mut self.crafts[index].1, &mut self.progress[index]);
                 let Some(own) = progress
@@ -65,11 +72,18 @@ impl<V: PredictionVector> Group<V> {
                 let beyond: f64 = (next + 1..open)
                     .map(|number| point(number).distance(point(number - 1)))
                     .sum();
-                agent.head(
-                    wide(point(next) - position),
-                    point(next).distance(position) + beyond,
-                    tick,
-                );
+                let offset = point(next) - position;
+                // It makes room for a craft that has yet to leave its first station, and that it might otherwise pin in a corner.
+                let is_taken =
+                    |other: &DVec2| other.distance(point(0)) < offset.length().min(agent.radius);
+                match own.reached == 0 && unplaced.iter().any(is_taken) {
+                    true => agent.head(
+                        wide(-offset),
+                        (ABREAST * agent.radius - offset.length()).max(0.0),
+                        tick,
+                    ),
+                    false => agent.head(wide(offset), offset.length() + beyond, tick),
+                }
                 agent.narrow_margin(0.0);
                 if own.reached == open {
                     progress.stalled = 0.0;

@@ -3,6 +3,7 @@
 mod answers;
 mod bank_shots;
 mod error;
+mod grazes;
 mod last_moment;
 mod predicted_path;
 mod probe;
@@ -13,6 +14,7 @@ pub(crate) use answers::{
     aim, between, hits, horizon_between, path, piece_hit, probe, sees_hit, support,
 };
 pub use error::{Answer, ForecastArgument, QueryError};
+pub(crate) use grazes::may_graze;
 pub use last_moment::LastMoment;
 pub(crate) use last_moment::last_moment;
 pub use predicted_path::PredictedPath;

@@ -25,7 +25,7 @@ mod track;
 mod watched;
 
 pub(crate) use journeys::Journeys;
-pub(crate) use orbits::Orbits;
+pub(crate) use orbits::{LONG_LOOK, Orbits};
 pub use scene::{Scene, Statistics};
 pub(crate) use sight::Sight;
 pub(crate) use swath::Swath;

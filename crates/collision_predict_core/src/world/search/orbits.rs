@@ -15,7 +15,7 @@ use crate::support::id::{Id, IdMap, IdMapper};
 use crate::world::store::{BodyStore, BodyView};
 
 /// Paths are kept if the longest horizon that has an end is more than this many seconds. A shorter one is cheap to integrate again.
-const LONG_LOOK: f32 = 120.0;
+pub(crate) const LONG_LOOK: f32 = 120.0;
 /// A path is integrated past the horizon by a share of that horizon between these two. Each craft has its own share, so that they are
 /// not all lengthened on the same tick.
 const SPARE: [f64; 2] = [1.0 / 16.0, 1.0 / 8.0];

@@ -6,7 +6,7 @@ use bevy_math::DVec3;
 
 use super::journey::Journey;
 use crate::geometry::PredictionVector;
-use crate::motion::{Course, Path, Spin};
+use crate::motion::{Course, Path, Spin, State};
 use crate::support::id::{Id, IdMapper};
 
 /// The rules that end a body's flight, or keep it from some pairs.
@@ -133,20 +133,27 @@ impl<V: PredictionVector> Extras<V> {
         }
     }
 
-    /// A copy with the same spin and rules, whose craft flies straight at this `velocity`.
+    /// A copy with the same spin and rules, whose craft flies straight at this `velocity`. It keeps its precise position if it `is_precise`.
     #[inline]
-    pub(crate) fn flying(&self, velocity: V) -> Self {
+    pub(crate) fn flying(&self, velocity: V, is_precise: bool) -> Self {
         let spin = self
             .path
             .as_ref()
             .map(|path| &path.spin)
             .filter(|spin| !spin.is_still());
-        let path = spin.map(|spin| Path::straight(velocity.widen()).with_spin(spin.clone()));
-        Self::on_path(
-            Course::straight(self.course.craft, self.course.origin, velocity),
-            path,
-            self.rules,
-        )
+        let mut course = Course::straight(self.course.craft, self.course.origin, velocity);
+        if is_precise {
+            course.set_precise(State::new(self.course.state().position, velocity.widen()));
+        }
+        let path = (is_precise || spin.is_some()).then(|| {
+            course
+                .path(0.0)
+                .with_spin(spin.cloned().unwrap_or_default())
+        });
+        Self {
+            arm: self.arm,
+            ..Self::on_path(course, path, self.rules)
+        }
         .with_turn(self.turn.clone())
     }
 

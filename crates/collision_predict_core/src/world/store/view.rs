@@ -192,7 +192,8 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
     pub(crate) fn flying<T>(self, velocity: V, ask: impl FnOnce(BodyView<V>) -> T) -> T {
         self.redirected(
             velocity,
-            self.extras.map(|extras| extras.flying(velocity)),
+            self.extras
+                .map(|extras| extras.flying(velocity, self.is_precise())),
             ask,
         )
     }

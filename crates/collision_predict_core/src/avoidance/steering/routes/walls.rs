@@ -11,13 +11,15 @@ use crate::shape::{Aabb, Piece, Placed};
 use crate::solve::Budget;
 use crate::support::id::{Id, IdMap};
 use crate::support::sort::sort_by_key;
+use crate::world::images::placed;
 use crate::world::pairs;
 use crate::world::search::Scene;
 use crate::world::store::{BodyRecord, BodyView, Placing};
 
 /// A wall, as it was when it was last written.
 struct Wall<V: PredictionVector> {
-    ball: Body<V>,
+    centre: V::Wide,
+    radius: f32,
     shape: Option<Placed>,
     layers: [u32; 2],
     ignores: Option<Id>,
@@ -35,8 +37,13 @@ impl<V: PredictionVector> Wall<V> {
             (old, new) => old.is_none() && new.is_none(),
         };
         has_same_shape
-            && (self.ball, self.layers, self.ignores)
-                == (body.ball, layers(body.filter), body.rules().ignores)
+            && (self.centre, self.radius, self.layers, self.ignores)
+                == (
+                    body.centre(),
+                    body.ball.radius,
+                    layers(body.filter),
+                    body.rules().ignores,
+                )
     }
 }
 
@@ -117,19 +124,21 @@ impl<V: PredictionVector> Walls<V> {
             }
             changed.extend(self.all.remove(&id).map(|old| old.shadow));
             if let Some(body) = new {
-                let shadow = if body.ball.radius < f32::MAX {
-                    self.plane.shadow(body.aabb())
-                } else {
-                    [DVec2::NAN; 2]
+                let shadow = match body.ball.radius {
+                    f32::MAX.. => [DVec2::NAN; 2],
+                    radius if body.is_precise() => [-radius, radius]
+                        .map(|side| self.plane.local(body.centre().to_3d()).xy() + f64::from(side)),
+                    _ => self.plane.shadow(body.aabb()),
                 };
-                let (ball, shape, ignores) = (body.ball, body.shape.cloned(), body.rules().ignores);
+
                 self.all.insert(
                     id,
                     Wall {
-                        ball,
-                        shape,
+                        centre: body.centre(),
+                        radius: body.ball.radius,
+                        shape: body.shape.cloned(),
                         layers: layers(body.filter),
-                        ignores,
+                        ignores: body.rules().ignores,
                         shadow,
                         pieces: body.figure().pieces(),
                     },
@@ -291,7 +300,7 @@ impl<'a, V: PredictionVector> WallsOf<'a, V> {
             .collect();
         sort_by_key(&mut near, |(body, _)| self.scene.bodies.rank(body.id));
         near.into_iter().try_for_each(|(body, _)| {
-            let centre = body.ball.position.widen().to_3d();
+            let centre = body.centre().to_3d();
             let is_near = |offset: DVec3, radius: f64| {
                 square
                     .widened(radius)
@@ -319,11 +328,10 @@ impl<'a, V: PredictionVector> WallsOf<'a, V> {
         if !ball.is_valid() {
             return 1.0;
         }
-        let (middle, records) = (start + offset / 2.0, self.scene.bodies.records());
         let is_near = |&slot: &u32| {
-            let wall = records[slot as usize].ball;
-            wall.position.widen().to_3d().distance(middle)
-                <= f64::from(wall.radius) + radius + offset.length() / 2.0
+            let wall = self.scene.bodies.view(slot);
+            wall.centre().to_3d().distance(start + offset / 2.0)
+                <= f64::from(wall.ball.radius) + radius + offset.length() / 2.0
         };
         let mut slots = self.walls.loose.iter().copied().filter(is_near).collect();
         self.scene
@@ -344,8 +352,16 @@ impl<'a, V: PredictionVector> WallsOf<'a, V> {
             .into_iter()
             .filter_map(|slot| self.get(slot))
             .map(|(wall, _)| {
-                pairs::first_touch([own, wall], [0.0, 1.0], &mut budget)
-                    .map_or(0.0, |time| time.unwrap_or(1.0))
+                // The wall is moved by as much as rounding has moved the start.
+                let rounding = if wall.is_precise() {
+                    position.widen() - V::Wide::from_3d(start)
+                } else {
+                    V::Wide::default()
+                };
+                let time = placed([own, wall], rounding, false, |pair, _| {
+                    pairs::first_touch(pair, [0.0, 1.0], &mut budget)
+                });
+                time.map_or(0.0, |time| time.unwrap_or(1.0))
             });
         shares.fold(1.0, f32::min).into()
     }
