@@ -1,6 +1,6 @@
-//! Tells the source that Bevy's primitives are in `bevy_shape`, and no longer in `bevy_math`.
+//! Tells the source that it is being built for Bevy 0.20.
 
 fn main() {
-    println!("cargo::rustc-cfg=bevy_shape");
+    println!("cargo::rustc-cfg=bevy_0_20");
     println!("cargo::rerun-if-changed=build.rs");
 }

@@ -292,5 +292,5 @@ pub mod prelude {
 
 /// Runs the README's snippets as doc tests.
 #[cfg(doctest)]
-#[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
+#[doc = include_str!("../README.md")]
 struct Readme;

@@ -7,13 +7,10 @@ use bevy::{
 };
 use collision_predict_bridge::{Due, EnginePose, ToWorld};
 
-use super::avian::{
-    dynamics::solver::joint_graph::{JointGraph, JointGraphEdge},
-    math::Vector,
-    physics_transform::PhysicsTransformConfig,
-    prelude::*,
-};
+use super::Vector;
+use super::avian::{physics_transform::PhysicsTransformConfig, prelude::*};
 use super::matrix;
+use super::version::joint_graph::{JointGraph, JointGraphEdge};
 
 #[derive(SystemParam)]
 pub(super) struct Attachments<'w, 's> {
@@ -30,8 +27,8 @@ pub(super) struct Attachments<'w, 's> {
     config: Option<Res<'w, PhysicsTransformConfig>>,
 }
 
-fn isometry(translation: Vector, rotation: &Rotation) -> Affine3A {
-    Affine3A::from_mat3_translation(matrix(rotation), translation.in_3d())
+fn isometry(translation: Vector, rotation: impl Into<Rotation>) -> Affine3A {
+    Affine3A::from_mat3_translation(matrix(&rotation.into()), translation.in_3d())
 }
 
 impl Attachments<'_, '_> {
@@ -84,11 +81,11 @@ impl Attachments<'_, '_> {
         let Some((body, within)) = carrier.zip(own.within) else {
             let pose = isometry(
                 own.position.filter(|_| !self.keeps_transforms())?.0,
-                own.rotation?,
+                *own.rotation?,
             );
             return Some(EnginePose { body: None, pose });
         };
-        let pose = isometry(within.translation, &within.rotation);
+        let pose = isometry(within.translation, within.rotation);
         if self.keeps_transforms() && !self.is_stray(own.entity, body) {
             return Some(EnginePose {
                 body: Some(body),
@@ -98,7 +95,7 @@ impl Attachments<'_, '_> {
         let (position, rotation, _) = self.bodies.get(body).ok()?;
         Some(EnginePose {
             body: None,
-            pose: isometry(position.0, rotation) * pose,
+            pose: isometry(position.0, *rotation) * pose,
         })
     }
 

@@ -18,12 +18,13 @@ use collision_predict_bridge::{
 use super::attachments::{Attachments, Placement};
 use super::avian::{
     dynamics::{integrator::CustomVelocityIntegration, solver::SolverConfig},
-    math::Vector,
     parry::math::Pose,
     prelude::*,
 };
 use super::joints::Joints;
-use super::{form, free_axes, inertia, inverse_inertia, matrix, trace};
+use super::{Vector, form, free_axes, inertia, inverse_inertia, matrix, trace};
+
+use super::version::HABITS;
 
 pub(crate) const CRATE: EngineCrate = EngineCrate { is_there, plugin };
 
@@ -255,7 +256,6 @@ impl Rules<'_, '_> {
         }
     }
 
-    /// Avian sees a contact coming from any distance that the bodies can cover in a step.
     fn solver(&self) -> EngineSolver {
         let (step, substep) = (self.clock.delta_secs(), self.substeps.delta_secs());
         // Avian keeps its springs slow enough for both of its steps, and makes them twice as fast against what is not dynamic.
@@ -264,15 +264,15 @@ impl Rules<'_, '_> {
             step,
             substeps: ((step / substep).round() as u32).max(1),
             foresight: self.narrow_phase.contact_tolerance * self.unit.0,
-            look_ahead: 1.0,
+            look_ahead: HABITS.look_ahead,
             springs: [frequency, 2.0 * frequency].map(|frequency| Spring {
                 frequency,
                 damping_ratio: self.solver.contact_damping_ratio,
             }),
             fastest_push: self.solver.max_overlap_solve_speed * self.unit.0,
-            rubs_while_sprung: true,
-            rebounds_again: true,
-            deepest_fast_overlap: f32::INFINITY,
+            rubs_while_sprung: HABITS.rubs_while_sprung,
+            rebounds_again: HABITS.rebounds_again,
+            deepest_fast_overlap: HABITS.deepest_fast_overlap * self.unit.0,
             least_rebound: self.solver.restitution_threshold * self.unit.0,
             gravity: self.gravity.0.in_3d(),
         }

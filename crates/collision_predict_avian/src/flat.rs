@@ -6,12 +6,16 @@ mod attachments;
 pub(crate) mod engine;
 #[path = "joints.rs"]
 mod joints;
+#[path = "version.rs"]
+mod version;
 
 use avian2d::{self as avian, parry, prelude::*};
 use bevy::prelude::*;
 use collision_predict_bridge::Inertia;
 
 collision_predict_bridge::trace_parry!(2d);
+
+type Vector = Vec2;
 
 fn free_axes(locks: LockedAxes) -> Vec3 {
     let is_locked = BVec3::new(

@@ -3,7 +3,9 @@
 use bevy::{ecs::system::SystemParam, prelude::*};
 use collision_predict_bridge::{BodyState, Due, Joint, JointEnd, JointKind, ToWorld};
 
-use super::avian::{dynamics::solver::joint_graph::JointGraph, math::Vector, prelude::*};
+use super::Vector;
+use super::avian::prelude::*;
+use super::version::joint_graph::JointGraph;
 use super::{BallJoints, hinge_axis, turned};
 
 pub(super) type Enabled<'w, 's, J> = Query<'w, 's, &'static J, Without<JointDisabled>>;

@@ -6,12 +6,16 @@ mod attachments;
 pub(crate) mod engine;
 #[path = "joints.rs"]
 mod joints;
+#[path = "version.rs"]
+mod version;
 
 use avian3d::{self as avian, parry, prelude::*};
 use bevy::prelude::*;
 use collision_predict_bridge::{Inertia, JointKind};
 
 collision_predict_bridge::trace_parry!(3d);
+
+type Vector = Vec3;
 
 fn free_axes(locks: LockedAxes) -> Vec3 {
     let is_locked = BVec3::new(

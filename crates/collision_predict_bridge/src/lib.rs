@@ -28,6 +28,7 @@ mod state;
 mod stepping;
 mod swing;
 mod tumbling;
+mod version;
 
 pub use bodies::{BodyBridge, BodyMirror};
 pub use colliders::{ColliderBridge, ColliderMirror, ColliderState};

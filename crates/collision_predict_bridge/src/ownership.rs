@@ -9,6 +9,7 @@ use crate::gait::Gait;
 use crate::mirrorable::Mirrorable;
 use crate::scale::Fit;
 use crate::space::Space;
+use crate::version::OnInsert;
 
 /// Records which components a bridge has put on an entity. It is cloned and saved with them, so that the copies follow the engine
 /// too.
@@ -91,8 +92,7 @@ pub(crate) fn plugin<V: Space>(app: &mut App) {
 /// Adds an observer that makes a `C` the game's own when the game inserts one.
 fn watch<V: Space, C: Mirrorable>(app: &mut App) {
     app.add_observer(
-        |insert: On<Insert, C>,
-         mut entities: Query<(&mut Mirrored<V>, Ref<C>), Allow<Disabled>>| {
+        |insert: OnInsert<C>, mut entities: Query<(&mut Mirrored<V>, Ref<C>), Allow<Disabled>>| {
             // A cloned entity gets `Mirrored` and `C` on the same change tick, and its `C` stays the bridge's.
             if let Ok((mut mirrored, own)) = entities.get_mut(insert.entity)
                 && mirrored.is_loaded

@@ -21,6 +21,7 @@ use crate::due::{self, Due};
 use crate::ownership::{self, Mirrored};
 use crate::selection::{self, Choice, PredictionOptIn, PredictionOptOut};
 use crate::space::Space;
+use crate::version::OnAdd;
 
 /// The choices that every bridge has.
 #[derive(Clone, Copy, Debug, Default)]
@@ -132,7 +133,7 @@ impl Bridge {
             .init_resource::<Due<V>>()
             .init_resource::<Leaders<V>>();
         // The mover may run before the bridge has first seen a new body.
-        app.add_observer(|add: On<Add, B>, mut commands: Commands| {
+        app.add_observer(|add: OnAdd<B>, mut commands: Commands| {
             commands.entity(add.entity).try_insert(EngineBody);
         });
         app.world_mut().get_resource_or_init::<Choice>().only_marked = self.only_marked;

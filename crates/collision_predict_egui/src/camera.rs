@@ -6,6 +6,7 @@ use bevy_ecs::prelude::*;
 use bevy_egui::{EguiContext, EguiGlobalSettings, PrimaryEguiContext};
 
 use crate::PredictionInspector;
+use crate::version::OnAdd;
 
 /// How many frames the inspector waits for a camera before it warns. This is five seconds at 60 frames a second.
 const PATIENCE: u32 = 300;
@@ -53,7 +54,7 @@ fn move_context(
 
 /// bevy_egui panics if there are two primary contexts, so a stand-in gives up its context when another is added.
 fn give_way(
-    added: On<Add, PrimaryEguiContext>,
+    added: OnAdd<PrimaryEguiContext>,
     mut commands: Commands,
     stand_ins: Query<Entity, With<StandIn>>,
 ) {

@@ -41,6 +41,7 @@ mod state;
 mod statistics;
 mod table;
 mod typing;
+mod version;
 
 pub use bevy_egui;
 

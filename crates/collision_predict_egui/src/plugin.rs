@@ -11,6 +11,7 @@ use bevy_render::{RenderPlugin, renderer::RenderDevice};
 use bevy_transform::components::GlobalTransform;
 use bevy_window::{PrimaryWindow, Window};
 
+use crate::version::BEVY_EGUI;
 use crate::{InspectorSections, PredictionInspector, camera, shield};
 
 /// Shows the inspector in a window, while [`PredictionInspector::open`] is true.
@@ -48,8 +49,8 @@ impl Plugin for PredictionInspectorPlugin {
             // apart.
             if !is_configured {
                 log::warn!(
-                    "PredictionInspectorPlugin cannot show its window: it needs bevy_egui 0.42, and \
-                     the game has added the EguiPlugin of another version. Use 0.42 throughout; \
+                    "PredictionInspectorPlugin cannot show its window: it needs bevy_egui {BEVY_EGUI}, and \
+                     the game has added the EguiPlugin of another version. Use {BEVY_EGUI} throughout; \
                      `cargo tree --duplicates` shows what brings in the other."
                 );
             }

@@ -2,9 +2,11 @@
 
 use bevy_camera::Camera;
 use bevy_ecs::{entity::EntityHashMap, prelude::*, system::SystemParam};
-use bevy_math::{Ray3d, Vec2, Vec3, primitives::InfinitePlane3d};
+use bevy_math::{Vec2, Vec3};
 use bevy_transform::components::GlobalTransform;
 use collision_predict::prelude::*;
+
+use crate::version::{InfinitePlane3d, Ray3d};
 
 /// A click within this many pixels of a 2D body still picks it. Otherwise a small body would be too hard to click.
 const SLACK: f32 = 6.0;

@@ -3,8 +3,6 @@
 //! bevy_egui's `picking` feature is not enough for that. It answers a frame late, so a tap gets through, and its hits bubble
 //! up to the game's window. It also warns in a game that has no picking.
 
-use core::fmt::Debug;
-
 use bevy_app::prelude::*;
 use bevy_camera::{Camera, RenderTarget};
 use bevy_ecs::prelude::*;
@@ -12,11 +10,12 @@ use bevy_math::Rect;
 use bevy_picking::{
     PickingSystems,
     backend::{HitData, PointerHits},
-    events::{Click, Drag, DragEnd, DragStart, Move, Pointer, Press, Release, Scroll},
     pointer::{PointerId, PointerLocation},
 };
-use bevy_reflect::Reflect;
+
 use bevy_window::PrimaryWindow;
+
+use crate::version;
 
 pub fn plugin(app: &mut App) {
     app.init_resource::<Covered>().add_systems(
@@ -66,20 +65,23 @@ fn block_pointers(
 
 /// Spawns the shield, with observers that stop its pointer events from bubbling up to the game's window.
 fn spawn_shield(commands: &mut Commands) -> Entity {
-    fn swallow<E: Debug + Clone + Reflect>(mut event: On<Pointer<E>>) {
-        event.propagate(false);
+    let mut shield = commands.spawn((Shield, Name::new("Prediction inspector")));
+    macro_rules! swallow {
+        ($($event:ident),*) => {
+            $(shield.observe(|mut event: On<version::$event>| event.propagate(false));)*
+        };
     }
-    commands
-        .spawn((Shield, Name::new("Prediction inspector")))
-        .observe(swallow::<Press>)
-        .observe(swallow::<Release>)
-        .observe(swallow::<Click>)
-        .observe(swallow::<Move>)
-        .observe(swallow::<Scroll>)
-        .observe(swallow::<DragStart>)
-        .observe(swallow::<Drag>)
-        .observe(swallow::<DragEnd>)
-        .id()
+    swallow!(
+        PointerClick,
+        PointerDrag,
+        PointerDragEnd,
+        PointerDragStart,
+        PointerMove,
+        PointerPress,
+        PointerRelease,
+        PointerScroll
+    );
+    shield.id()
 }
 
 #[cfg(test)]
@@ -102,7 +104,7 @@ mod tests {
             .init_resource::<Presses>();
         let world = app.world_mut();
         let mut window = world.spawn((Window::default(), PrimaryWindow));
-        window.observe(|_: On<Pointer<Press>>, mut presses: ResMut<Presses>| presses.0 += 1);
+        window.observe(|_: On<version::PointerPress>, mut presses: ResMut<Presses>| presses.0 += 1);
         let target = RenderTarget::Window(WindowRef::Primary).normalize(Some(window.id()));
         let mut camera = Camera::default();
         camera.computed.target_info = Some(RenderTargetInfo {

@@ -22,8 +22,8 @@ use super::bevy_rapier::{
     rapier::{self, dynamics::RigidBodyHandle},
 };
 use super::clock::{self, Clock};
-use super::filters::Filters;
-use super::{form, inertia, inverse_inertia, joints, rotation, trace};
+use super::filters::{Filters, widened_groups};
+use super::{form, inertia, inverse_inertia, joints, rotation, trace, version};
 
 pub(crate) const CRATE: EngineCrate = EngineCrate { is_there, plugin };
 
@@ -133,7 +133,7 @@ fn mirror_colliders(
             });
         let state = found.map(|(raw, filters)| {
             let (groups, body) = (
-                raw.collision_groups(),
+                widened_groups(raw),
                 raw.parent().and_then(|body| filters.entity_of(body)),
             );
             let is_character = characters.contains(own.entity)
@@ -206,7 +206,7 @@ impl ContextItem<'_, '_> {
                     .num_solver_iterations
                     .max(1) as f32,
             damps_first: false,
-            pace: if self.configuration.physics_pipeline_active {
+            pace: if version::is_running(self.configuration) {
                 pace
             } else {
                 0.0
@@ -299,9 +299,7 @@ impl ContextItem<'_, '_> {
                         second,
                     )
                 });
-                if data
-                    .solver_flags
-                    .contains(rapier::geometry::SolverFlags::COMPUTE_IMPULSES)
+                if data.solver_flags.contains(version::IS_SOLID)
                     && let Some((gap, first, second)) =
                         points.min_by(|one, other| one.0.total_cmp(&other.0))
                     && let (Some(first), Some(second)) =

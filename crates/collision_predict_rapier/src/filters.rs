@@ -7,7 +7,7 @@ use super::bevy_rapier::{
     prelude::{RapierContextJoints, RapierRigidBodySet},
     rapier::{
         dynamics::{RigidBodyHandle, RigidBodyType},
-        geometry::Collider,
+        geometry::{Collider, Group, InteractionGroups, InteractionTestMode},
     },
 };
 
@@ -17,6 +17,17 @@ const KINDS: [RigidBodyType; 4] = [
     RigidBodyType::KinematicPositionBased,
     RigidBodyType::KinematicVelocityBased,
 ];
+
+/// A collider's groups. If it may pair with a collider that only one of the two admits, both get one more group that they share.
+pub(super) fn widened_groups(collider: &Collider) -> InteractionGroups {
+    let groups = collider.collision_groups();
+    match groups.test_mode {
+        InteractionTestMode::And => groups,
+        InteractionTestMode::Or => groups
+            .with_memberships(groups.memberships | Group::GROUP_32)
+            .with_filter(groups.filter | Group::GROUP_32),
+    }
+}
 
 /// The ruled-out pairs of one of rapier's worlds.
 pub(super) struct Filters<'a> {
@@ -103,12 +114,18 @@ impl<'a> Filters<'a> {
             .iter()
             .filter(is_unmet)
             .fold(0, |bits, &kind| bits | 1 << kind as u8);
-        (!joined.is_empty() || is_disabled || unmet_kinds != 0).then(|| EngineRules {
-            body,
-            joined,
-            kind: 1 << own as u8,
-            unmet_kinds,
-            outlasts_disabling: is_disabled,
+        let groups = collider.collision_groups();
+        let either_way = (groups.test_mode == InteractionTestMode::Or)
+            .then_some([groups.memberships.bits(), groups.filter.bits()]);
+        (!joined.is_empty() || is_disabled || unmet_kinds != 0 || either_way.is_some()).then(|| {
+            EngineRules {
+                body,
+                joined,
+                kind: 1 << own as u8,
+                unmet_kinds,
+                either_way,
+                outlasts_disabling: is_disabled,
+            }
         })
     }
 }

@@ -8,6 +8,8 @@ pub(crate) mod engine;
 mod filters;
 #[path = "joints.rs"]
 mod joints;
+#[path = "version.rs"]
+mod version;
 
 use bevy::prelude::*;
 use bevy_rapier2d::{self as bevy_rapier, parry, rapier::dynamics::RigidBody};

@@ -26,6 +26,9 @@ pub struct EngineRules {
     pub kind: u8,
     /// The bits of the kinds that this collider does not ask to meet. Two colliders pair if either asks to meet the other.
     pub unmet_kinds: u8,
+    /// The collider's true memberships and filters, if it pairs with another such collider when either admits the other. The bridge then
+    /// widens its layers.
+    pub either_way: Option<[u32; 2]>,
     /// Whether the collider is still a body while its entity is `Disabled`.
     pub outlasts_disabling: bool,
 }

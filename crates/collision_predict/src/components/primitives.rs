@@ -2,10 +2,10 @@
 
 use core::f64::consts::TAU;
 
-#[cfg(not(bevy_shape))]
+#[cfg(not(bevy_0_20))]
 use bevy_math::primitives::*;
 use bevy_math::{Vec2, Vec3};
-#[cfg(bevy_shape)]
+#[cfg(bevy_0_20)]
 use bevy_shape::*;
 
 use super::shapes::{BoundingShape2d, BoundingShape3d};

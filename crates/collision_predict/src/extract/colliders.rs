@@ -33,6 +33,7 @@ impl Colliders<'_, '_> {
                 joined: rules.joined.iter().copied().map(id_of).collect(),
                 kind: rules.kind,
                 unmet_kinds: rules.unmet_kinds,
+                either_way: rules.either_way,
             });
             writer.set_collider(id_of(entity), surface.map(|own| own.0), exclusion);
         }

@@ -67,7 +67,7 @@ impl ThreatEnded {
 #[type_path = "collision_predict::threats"]
 pub enum ThreatEndReason {
     /// The bodies are no longer on a collision course. A truncated tick does not cause this by mistake, since it tests each
-    /// started threat separately.
+    /// started threat separately. Two orbits count as on course while they miss by less than their error, hours ahead.
     Cleared,
     /// Either side was despawned, was disabled or stopped being a body, or [`Threats`](crate::Threats) was removed.
     Gone,

@@ -151,6 +151,10 @@ fn kept_orbits_give_the_answers_of_fresh_ones_through_kicks_and_rollbacks() {
 
 #[test]
 fn a_graze_starts_one_alarm_while_its_orbits_are_worked_out_anew_and_a_clear_miss_ends_it() {
+    [false, true].into_iter().for_each(check_graze);
+}
+
+fn check_graze(is_precise: bool) {
     let mut game = game(1.0 / 64.0, PredictionScope::Watched);
     game.record::<ThreatStarted>();
     game.record::<ThreatEnded>();
@@ -160,14 +164,33 @@ fn a_graze_starts_one_alarm_while_its_orbits_are_worked_out_anew_and_a_clear_mis
         Threats::default(),
     ));
     let debris = game.spawn(satellite(7.0e6 + 900.0, Vec3::Z, 5000.0, 10.0));
+    for craft in [ship, debris].into_iter().filter(|_| is_precise) {
+        let (position, velocity) = (
+            game.get::<Transform>(craft).translation,
+            game.get::<Velocity3d>(craft).0,
+        );
+        game.insert(
+            craft,
+            (
+                PrecisePosition3d(position.as_dvec3()),
+                PreciseVelocity3d(velocity.as_dvec3()),
+            ),
+        );
+    }
     game.run(1);
     let clearance = game
         .ask(|it: &Forecast3d| it.between(ship, debris))
         .unwrap()
         .clearance;
-    game.insert(debris, BoundingSphere3d::new(10.0 + clearance));
     let mut verdicts = [0; 2];
-    for _ in 0..150 {
+    for tick in 0..150 {
+        // Precise orbits differ too little to be sure of both verdicts, so the size wavers by as much as they may.
+        let waver = if is_precise {
+            [0.5, -0.5][tick % 2]
+        } else {
+            0.0
+        };
+        game.insert(debris, BoundingSphere3d::new(10.0 + clearance + waver));
         // A new attractor ends every kept path, although this one is too weak to matter.
         let speck = game.spawn((at(1e9, 0.0), Attractor::new(1.0, 1.0)));
         game.run(1);

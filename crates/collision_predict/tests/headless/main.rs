@@ -1,6 +1,5 @@
 //! Tests the plugin and the plain functions through the public API. The tests form one binary, so that they are linked only once.
 
-mod architecture;
 mod asking_under_forces;
 mod bad_input;
 mod burns;

@@ -1,9 +1,9 @@
 //! What a shape can be made from, what is wrong with some data, and its saved form.
 
-#[cfg(not(bevy_shape))]
+#[cfg(not(bevy_0_20))]
 use bevy_math::primitives::*;
 use bevy_math::{Dir2, Dir3, Isometry2d};
-#[cfg(bevy_shape)]
+#[cfg(bevy_0_20)]
 use bevy_shape::*;
 
 use crate::support::*;

@@ -32,6 +32,8 @@ in_both!(
     a_group_arrives_within_its_radius_of_the_middle_of_a_house,
     a_group_surrounds_a_house_to_get_within_its_radius,
     crafts_that_cannot_get_past_each_other_are_blocked_until_one_goes,
+    two_crafts_change_places_in_a_ring_of_one_lane,
+    a_group_goes_through_a_door_at_the_edge_of_its_radius,
     a_goal_deep_in_a_sharp_corner_ends_the_order,
     a_craft_that_was_kept_from_its_goal_goes_on_when_the_place_is_free,
 );
@@ -552,6 +554,32 @@ fn crafts_that_cannot_get_past_each_other_are_blocked_until_one_goes<V: Land>() 
         .steering_mut(other)
         .set_goal(V::lift(Vec2::X * 6.0, 0.5));
     crowd.run_until_all_arrive(55.0, "the way is free");
+}
+
+fn two_crafts_change_places_in_a_ring_of_one_lane<V: Land>() {
+    let cells = (0..49).map(|cell| IVec2::new(cell % 7 - 3, cell / 7 - 3));
+    let walls = Vec::from_iter(cells.filter(|cell| cell.abs().max_element() != 2));
+    let mut crowd = Crowd::<V>::among(&blocks_of(&walls, 1.4));
+    for x in [-1.4, 1.4] {
+        crowd.send([vec2(x, 2.8), vec2(-x, 2.8)], 0.5, LIMITS);
+    }
+    crowd.run_until_all_arrive(90.0, "one can go the long way round");
+}
+
+fn a_group_goes_through_a_door_at_the_edge_of_its_radius<V: Land>() {
+    let mut crowd =
+        Crowd::<V>::among(&[-8.7, 8.7].map(|y| (vec2(-6.0, y), vec2(0.3, 8.0), 0.0, 0.0)));
+    for index in 0..6 {
+        let steering = V::steering(LIMITS)
+            .with_goal(V::lift(Vec2::ZERO, 0.5))
+            .with_arrival_radius(6.0);
+        crowd.add(
+            V::lift(vec2(-11.0, 1.5 * index as f32 - 4.0), 0.5),
+            0.5,
+            steering,
+        );
+    }
+    crowd.run_until_all_arrive(60.0, "there is room beyond the door");
 }
 
 fn a_goal_deep_in_a_sharp_corner_ends_the_order<V: Land>() {

@@ -93,6 +93,21 @@ fn a_segment_is_as_far_from_a_box_as_from_the_same_corners_in_another_order() {
 }
 
 #[test]
+fn the_closed_form_for_a_box_takes_a_cuboid() {
+    let shape = placed(&Shape::cuboid(Vec3::new(2.0, 4.0, 6.0), 3));
+    let piece = Figure::new(Some(&shape), 0.0)
+        .only_piece()
+        .unwrap()
+        .into_owned();
+    let cuboid =
+        super::cuboid::Cuboid::new(piece.points[..].try_into().unwrap(), NOISE, |it| it).unwrap();
+    assert_eq!(
+        cuboid.offset_from(DVec3::new(4.0, 0.5, -4.0)),
+        Some(DVec3::new(-3.0, 0.0, 1.0))
+    );
+}
+
+#[test]
 fn two_flat_hulls_are_as_far_apart_as_their_widest_gap_in_any_direction() {
     let (mut rng, mut overlaps) = (Rng::with_seed(2), 0);
     for _ in 0..200 {

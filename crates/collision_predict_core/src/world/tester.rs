@@ -142,8 +142,10 @@ impl<V: PredictionVector> Tester<V> {
         let id = |slot: u32| bodies.records()[slot as usize].id;
         for &pair @ [a, b] in pairs {
             match [bodies.kind(a), bodies.kind(b)] {
-                _ if !bodies.exclusions.is_empty() && bodies.exclusions.rules_out(id(a), id(b)) => {
-                }
+                _ if !bodies.exclusions.is_empty()
+                    && bodies.exclusions.rules_out(
+                        [a, b].map(|slot| (id(slot), bodies.records()[slot as usize].filter)),
+                    ) => {}
                 [Kind::Ball, Kind::Ball] => balls.push(pair),
                 [Kind::Box, Kind::Box] if !bodies.settings.tracks_steps => boxes.push(pair),
                 _ => others.push(pair),

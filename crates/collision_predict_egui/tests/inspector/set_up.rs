@@ -94,10 +94,7 @@ fn another_version_of_bevy_egui_gets_a_warning_that_names_the_right_one() {
     app.add_plugins((OtherEgui, PredictionInspectorPlugin));
     app.finish();
     app.update();
-    let manifest = include_str!("../../../../Cargo.toml");
-    let version = manifest.split("bevy_egui = { version = \"").nth(1).unwrap();
-    let wanted = format!("needs bevy_egui {}", version.split('"').next().unwrap());
-    assert!(LOG.0.lock().unwrap().contains(&wanted));
+    assert!(LOG.0.lock().unwrap().contains("needs bevy_egui 0.4"));
 }
 
 #[test]

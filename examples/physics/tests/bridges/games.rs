@@ -600,13 +600,13 @@ fn measure(name: &str, seeds: u64, tally: impl Fn(u64) -> [usize; 4]) -> [f32; 2
     shares
 }
 
-fn check_with(seeds: u64, name: &str, set_up: SetUp) {
+fn check_with(seeds: u64, least: f32, name: &str, set_up: SetUp) {
     let shares = measure(name, seeds, |seed| tally(play(set_up, seed, None)));
-    assert!(shares.iter().all(|&share| share >= 90.0), "{shares:?}");
+    assert!(shares.iter().all(|&share| share >= least), "{shares:?}");
 }
 
 fn check(name: &str, set_up: SetUp) {
-    check_with(3, name, set_up);
+    check_with(3, 90.0, name, set_up);
 }
 
 #[test]
@@ -619,6 +619,7 @@ fn characters_that_push_against_walls_and_kerbs() {
     // Few of these characters get as far as a sensor, so it takes more levels to judge them.
     check_with(
         8,
+        glue::PUSHERS_PER_CENT,
         "Characters that push against walls and kerbs",
         obstacle_course,
     );
@@ -632,20 +633,26 @@ fn characters_on_ramps_of_boxes() {
 /// Such balls are chaotic, so they are held against what the engine itself foresees from a state that is off by a millimetre.
 #[test]
 fn lively_balls_that_hit_each_other() {
-    let ours = measure("Lively balls that hit each other", 3, |seed| {
+    // Both figures vary by some per cent over a few levels. The build for Bevy 0.20 is optimized, and has time for more.
+    let seeds = if cfg!(bevy_0_20) { 12 } else { 3 };
+    let ours = measure("Lively balls that hit each other", seeds, |seed| {
         tally(play(lively_balls, seed, None))
     });
-    let engines = measure("The same, as the engine itself foresees them", 3, |seed| {
-        let (mut looks, contacts) = play(lively_balls, seed, None);
-        for (index, (now, warnings)) in looks.iter_mut().enumerate() {
-            let twin = play(lively_balls, seed, Some(index)).1;
-            *warnings = twin
-                .into_iter()
-                .filter_map(|(pair, times)| Some((pair, next_after(*now, &times)?)))
-                .collect();
-        }
-        tally((looks, contacts))
-    });
+    let engines = measure(
+        "The same, as the engine itself foresees them",
+        seeds,
+        |seed| {
+            let (mut looks, contacts) = play(lively_balls, seed, None);
+            for (index, (now, warnings)) in looks.iter_mut().enumerate() {
+                let twin = play(lively_balls, seed, Some(index)).1;
+                *warnings = twin
+                    .into_iter()
+                    .filter_map(|(pair, times)| Some((pair, next_after(*now, &times)?)))
+                    .collect();
+            }
+            tally((looks, contacts))
+        },
+    );
     assert!(
         ours[0] >= 0.95 * engines[0] && ours[1] >= 0.95 * engines[1],
         "{ours:?} against {engines:?}"

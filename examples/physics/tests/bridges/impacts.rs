@@ -187,7 +187,10 @@ fn a_bounce_off_a_floor_or_a_falling_ball_is_the_engines_to_a_millimetre() {
 #[test]
 fn most_bounces_off_a_rolling_ball_are_the_engines_to_two_millimetres() {
     let errors = errors_after_bounces(Some((0.4, Vec3::X * 0.5)));
-    assert!(errors[errors.len() * 85 / 100] < 2e-3, "{errors:?}");
+    assert!(
+        errors[errors.len() * glue::REPLAYED_PER_CENT / 100] < 2e-3,
+        "{errors:?}"
+    );
 }
 
 #[test]

@@ -222,3 +222,9 @@ pub fn plugins_with_hook(app: &mut App) {
 pub fn hooked() -> impl Bundle + Clone {
     ActiveHooks::MODIFY_SOLVER_CONTACTS
 }
+
+/// How many bounces off a rolling ball are replayed closely.
+pub const REPLAYED_PER_CENT: usize = 85;
+
+/// How many contacts of characters that push against walls are foreseen.
+pub const PUSHERS_PER_CENT: f32 = 90.0;

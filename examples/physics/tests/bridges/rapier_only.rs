@@ -86,8 +86,9 @@ fn only_the_active_kinds_of_body_collide() {
     }
 }
 
+/// They stay in force in bevy_rapier 0.36, and not in 0.37.
 #[test]
-fn removed_groups_and_skins_stay_in_force() {
+fn removed_groups_and_skins_count_as_they_do_in_rapier() {
     let mut game = Game::new();
     let floor = game.spawn(Thing::floor());
     let ghost = game.spawn_with(Thing::ball(9.0, 9.0), glue::layers(0, 0));
@@ -96,9 +97,12 @@ fn removed_groups_and_skins_stay_in_force() {
     game.entity(ghost).remove::<CollisionGroups>();
     game.entity(padded).remove::<ContactSkin>();
     game.run(0.1);
-    assert_eq!(game.time_to([ghost, floor]), None);
+    assert_eq!(game.time_to([ghost, floor]).is_some(), cfg!(bevy_0_20));
     game.assert_on_time([padded, floor]);
-    assert!(game.entity(ghost).get::<Transform>().unwrap().translation.y < -2.0);
+    assert_eq!(
+        game.entity(ghost).get::<Transform>().unwrap().translation.y > -2.0,
+        cfg!(bevy_0_20)
+    );
 }
 
 #[test]
@@ -275,4 +279,52 @@ fn a_character_controller_that_a_slope_slows_is_predicted_as_slow() {
             game.now()
         );
     }
+}
+
+#[cfg(bevy_0_20)]
+#[test]
+fn groups_that_test_either_way_pair_as_they_do_in_rapier() {
+    use InteractionTestMode::{And, Or};
+
+    // The floor never admits the ball.
+    for (modes, admitted, is_hit) in [
+        ([Or, Or], Group::GROUP_2, true),
+        ([Or, And], Group::GROUP_2, false),
+        ([Or, Or], Group::GROUP_3, false),
+    ] {
+        let mut game = Game::new();
+        let groups = |memberships, filters, test_mode| CollisionGroups {
+            memberships,
+            filters,
+            test_mode,
+        };
+        let ball = game.spawn_with(
+            Thing::ball(0.0, 10.0),
+            groups(Group::GROUP_1, admitted, modes[0]),
+        );
+        let floor = game.spawn_with(
+            Thing::floor(),
+            groups(Group::GROUP_2, !Group::GROUP_1, modes[1]),
+        );
+        game.run(0.1);
+        assert_eq!(game.time_to([ball, floor]).is_some(), is_hit, "{modes:?}");
+        game.assert_keeps_its_path(ball, 2.5, 0.1);
+    }
+}
+
+#[cfg(bevy_0_20)]
+#[test]
+fn bodies_stand_still_while_rapier_only_detects_collisions() {
+    let mut game = Game::new();
+    let pair = [Thing::ball(0.0, 10.0), Thing::floor()].map(|it| game.spawn(it));
+    game.run(0.1);
+    assert!(game.time_to(pair).is_some());
+    let world = game.world();
+    world
+        .query::<&mut RapierConfiguration>()
+        .single_mut(world)
+        .unwrap()
+        .simulation_mode = SimulationMode::CollisionOnly;
+    game.run(0.1);
+    assert_eq!(game.time_to(pair), None);
 }

@@ -12,7 +12,7 @@ use super::lanes::{LANES, set_lanes};
 use super::members::{Craft, Member};
 use super::neighbours::{KdTree, NeighbourLists};
 
-use super::places::places_of;
+use super::places::{is_coarse, places_of};
 use super::profile::{Profile, ProfileLanes};
 use super::progress::{Progress, SteeringStatus, Way};
 use super::request::{Choice, Request};
@@ -298,6 +298,14 @@ impl<V: PredictionVector> Group<V> {
         for (profile, &(choice, hindrance)) in self.tree.profiles.iter().zip(&found) {
             self.choices[profile.index as usize] = choice;
             self.hindrances[profile.index as usize] = hindrance;
+        }
+        for ((choice, (_, agent)), &place) in self
+            .choices
+            .iter_mut()
+            .zip(&self.crafts)
+            .zip(&self.tree.places)
+        {
+            choice.is_clear &= !is_coarse(agent, place);
         }
         (self.found, self.scratches) = (found, scratches);
     }

@@ -40,15 +40,21 @@ impl<V: PredictionVector> Group<V> {
         };
         let own = &mut self.progress[pair[0]];
         (own.plans, own.is_barred) = (own.plans + 1, false);
-        let Some((crafts, lanes)) = self.lanes_round(terrain, pair) else {
-            return;
-        };
         // Each later plan is a different one, in case the last could not be carried out.
-        let attempt = self.progress[pair[0]].plans as usize;
-        let Some(visits) = solve(&lanes.neighbours, &self.pebbles_of(&crafts), attempt) else {
-            return self.give_up(&crafts, &lanes);
+        let (attempt, mut widest) = (own.plans as usize, None);
+        let found = self.layouts(terrain, pair).find_map(|(crafts, lanes)| {
+            let Some(visits) = self
+                .pebbles_of(&crafts, &lanes)
+                .and_then(|it| solve(&lanes.neighbours, &it, attempt))
+            else {
+                widest.get_or_insert((crafts, lanes));
+                return None;
+            };
+            Some((stops_of(&visits, &lanes, crafts.len()), crafts))
+        });
+        let Some((plan, crafts)) = found else {
+            return widest.map_or((), |(crafts, lanes)| self.give_up(pair, &crafts, &lanes));
         };
-        let plan = stops_of(&visits, &lanes, crafts.len());
         // A craft that need not move is left to itself.
         for (seat, &(index, _)) in crafts
             .iter()
@@ -74,7 +80,13 @@ impl<V: PredictionVector> Group<V> {
     }
 
     /// Has the `crafts` of some `lanes` wait before they ask for a plan again. If no two could pass anywhere, those that have stalled are barred.
-    fn give_up(&mut self, crafts: &[(usize, [Spot; 2])], lanes: &Stations) {
+    /// If the lanes lead elsewhere, the first craft of the `pair` looks for another way.
+    fn give_up(&mut self, pair: [usize; 2], crafts: &[(usize, [Spot; 2])], lanes: &Stations) {
+        if !lanes.is_closed {
+            let own = &mut self.progress[pair[0]];
+            (own.shunned, own.planned_for) =
+                (Some(Box::new(flat(self.crafts[pair[1]].1.position))), None);
+        }
         let mut radii: Vec<_> = crafts.iter().map(|it| self.crafts[it.0].1.radius).collect();
         sort_by(&mut radii, f64::total_cmp);
         let is_hopeless = lanes.is_closed && lanes.single_share(radii.iter().take(2).sum()) == 1.0;
@@ -86,8 +98,11 @@ impl<V: PredictionVector> Group<V> {
         }
     }
 
-    /// The `crafts` of a plan as pebbles. Those that share a goal are of one kind.
-    fn pebbles_of(&self, crafts: &[(usize, [Spot; 2])]) -> Vec<Pebble> {
+    /// The `crafts` of a plan as pebbles. Those that share a goal are of one kind. `None` if the `lanes` have too few stations.
+    fn pebbles_of(&self, crafts: &[(usize, [Spot; 2])], lanes: &Stations) -> Option<Vec<Pebble>> {
+        if crafts.len() > lanes.neighbours.len() {
+            return None;
+        }
         let [starts, goals] =
             [0, 1].map(|end| stations_for(crafts.iter().map(|(_, spots)| &spots[end]).collect()));
         let goal = |seat: usize| self.progress[crafts[seat].0].goal;
@@ -96,55 +111,64 @@ impl<V: PredictionVector> Group<V> {
             goal: goals[seat],
             kind: (0..seat).find(|&it| goal(it) == goal(seat)).unwrap_or(seat),
         };
-        (0..crafts.len()).map(pebble).collect()
+        Some((0..crafts.len()).map(pebble).collect())
     }
 
-    /// The stations round a standoff, and the crafts that are among them. `None` if no plan could hold both crafts of the `pair`.
-    fn lanes_round(
+    /// The layouts of stations round a standoff that hold both crafts of its `pair`, widest first. Each comes with the crafts that are in it.
+    fn layouts(
         &self,
         terrain: &mut dyn Terrain,
         pair: [usize; 2],
-    ) -> Option<(Vec<(usize, [Spot; 2])>, Stations)> {
+    ) -> impl Iterator<Item = (Vec<(usize, [Spot; 2])>, Stations)> {
         let [own, other] = pair.map(|index| &self.crafts[index].1);
         let (radius, meeting) = (
             own.radius.max(other.radius),
             flat(own.position).midpoint(flat(other.position)),
         );
+        // A plan may have stalled on a large craft that was further off.
+        let reach = if self.progress[pair[0]].plans.is_multiple_of(2) {
+            f64::INFINITY
+        } else {
+            NEARBY * radius
+        };
         let nearby = self
             .crafts
             .iter()
-            .filter(|(_, it)| flat(it.position).distance(meeting) < NEARBY * radius);
+            .filter(|(_, it)| flat(it.position).distance(meeting) < reach);
         let largest = nearby.map(|(_, it)| it.radius).fold(radius, f64::max);
         let radii = [largest]
             .into_iter()
             .chain((largest > LARGEST * radius).then_some(radius));
-        let mut sizes = radii.flat_map(|radius| TRIANGLES.map(|triangles| (radius, triangles)));
-        sizes.find_map(|(radius, triangles)| {
-            // A map has its triangles square across each gap that its crafts might not fit. So this is the map for two crafts abreast.
-            let errand = Errand {
-                ends: [meeting; 2],
-                within: 0.0,
-                radius: ABREAST * radius,
-                room: radius,
-                discs: &[],
-            };
-            let mut lay_out = |triangles: usize| {
-                let mut lanes = None;
-                terrain.consult(pair[0], errand, &mut |mut charts| {
-                    lanes = charts.stations(triangles, radius, triangles == MAZE_TRIANGLES)
-                });
-                let lanes = lanes?;
-                let is_maze = lanes.single_share(ABREAST * radius) > 0.5;
-                let crafts =
-                    self.crafts_in(&lanes, pair[0], radius, MOST_CRAFTS[usize::from(is_maze)])?;
-                let has_both = pair.iter().all(|&own| crafts.iter().any(|it| it.0 == own));
-                has_both.then_some(((crafts, lanes), is_maze))
-            };
-            let (near, is_maze) = lay_out(triangles)?;
-            let whole = (is_maze && triangles == TRIANGLES[0] && near.1.is_cut)
-                .then(|| lay_out(MAZE_TRIANGLES));
-            Some(whole.flatten().map_or(near, |it| it.0))
-        })
+        let discs = self.discs_of(pair[0], |other| self.crafts[other].0.is_holding);
+        let sizes = radii.flat_map(|radius| TRIANGLES.map(|triangles| (radius, triangles)));
+        sizes
+            .filter_map(move |(radius, triangles)| {
+                // A map has its triangles square across each gap that its crafts might not fit. So this is the map for two crafts abreast.
+                let errand = Errand {
+                    ends: [meeting; 2],
+                    within: 0.0,
+                    radius: ABREAST * radius,
+                    room: radius,
+                    discs: &discs,
+                };
+                let mut lay_out = |triangles: usize| {
+                    let mut lanes = None;
+                    terrain.consult(pair[0], errand, &mut |mut charts| {
+                        lanes = charts.stations(triangles, radius, triangles == MAZE_TRIANGLES)
+                    });
+                    let lanes = lanes?;
+                    let is_maze = lanes.single_share(ABREAST * radius) > 0.5;
+                    let crafts =
+                        self.crafts_in(&lanes, pair[0], radius, MOST_CRAFTS[usize::from(is_maze)])?;
+                    let has_both = pair.iter().all(|&own| crafts.iter().any(|it| it.0 == own));
+                    has_both.then_some(((crafts, lanes), is_maze))
+                };
+                let (near, is_maze) = lay_out(triangles)?;
+                let whole = (is_maze && triangles == TRIANGLES[0] && near.1.is_cut)
+                    .then(|| lay_out(MAZE_TRIANGLES));
+                Some(whole.flatten().map(|it| it.0).into_iter().chain([near]))
+            })
+            .flatten()
     }
 
     /// The crafts in some `lanes` that the craft with the index `first` may touch, each with where it is and where it is bound.
@@ -179,7 +203,7 @@ impl<V: PredictionVector> Group<V> {
             else {
                 continue;
             };
-            if progress.passing.is_some() || crafts.len() == most.min(lanes.neighbours.len()) {
+            if progress.passing.is_some() || crafts.len() == most {
                 return None;
             }
             // A craft whose goal is beyond the lanes is bound for the last of its way that is within them.

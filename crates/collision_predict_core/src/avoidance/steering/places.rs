@@ -10,39 +10,52 @@ use super::members::Craft;
 use crate::geometry::WideVector;
 use crate::support::sort::sort_by;
 
-/// A craft needs a place once one step of an `f32` is more than this share of its radius, which is a tenth of the gap that it always keeps.
-const COARSEST: f64 = 0.002;
-/// No gap is narrowed to less than this many times the distance at which any craft turns aside for a neighbour.
-const WIDEST_GAP: f64 = 8.0;
+/// A craft needs a place once one step of an `f32` is more than the first of these shares of its radius, which is a tenth of the gap that it
+/// always keeps. Beyond the second share, which is about its least margin, the place is too coarse to be trusted.
+const COARSEST: [f64; 2] = [0.002, 0.125];
+/// No gap is narrowed within this many times the distance at which a craft turns aside for a neighbour.
+const REACH: f64 = 8.0;
 
 /// The place of each of the `crafts`, or nothing if their own positions will do.
 pub(super) fn places_of<W: WideVector>(crafts: &[Craft<W>]) -> Vec<Vec3> {
-    let is_coarse = |(member, agent): &Craft<W>| {
+    let needs_place = |(member, agent): &Craft<W>| {
         member.is_precise
-            && f64::from(f32::EPSILON) * agent.position.largest() > COARSEST * agent.radius
+            && f64::from(f32::EPSILON) * agent.position.largest() > COARSEST[0] * agent.radius
     };
-    if !crafts.iter().any(is_coarse) {
+    if !crafts.iter().any(needs_place) {
         return Vec::new();
     }
-    let widest = WIDEST_GAP
-        * crafts
-            .iter()
-            .map(|craft| Agent::neighbourhood(&craft.1))
-            .fold(0.0, f64::max);
     let (mut places, mut order) = (
         vec![Vec3::ZERO; crafts.len()],
         Vec::from_iter(0..crafts.len()),
     );
-    for axis in 0..W::DIMENSIONS {
-        let coordinate = |index: usize| crafts[index].1.position[axis];
+    for (axis, along) in Vec3::AXES.into_iter().enumerate().take(W::DIMENSIONS) {
+        let edge = |index: usize, side: f64| {
+            crafts[index].1.position[axis] + side * REACH * crafts[index].1.neighbourhood()
+        };
         sort_by(&mut order, |&one, &other| {
-            coordinate(one).total_cmp(&coordinate(other))
+            edge(one, -1.0).total_cmp(&edge(other, -1.0))
         });
-        let mut place = 0.0;
-        for &[before, index] in order.array_windows() {
-            place += (coordinate(index) - coordinate(before)).min(widest);
-            places[index][axis] = place as f32;
+        // This is how much of the axis has been cut out so far, and how far the crafts so far reach.
+        let (mut cut, mut reached) = (0.0, 0.0);
+        let mut narrowed = Vec::with_capacity(order.len());
+        for &index in &order {
+            if narrowed.is_empty() || edge(index, -1.0) > reached {
+                (cut, reached) = (cut + (edge(index, -1.0) - reached), edge(index, 1.0));
+            }
+            reached = reached.max(edge(index, 1.0));
+            narrowed.push(crafts[index].1.position[axis] - cut);
+        }
+        let middle = narrowed[narrowed.len() / 2];
+        for (&index, coordinate) in order.iter().zip(narrowed) {
+            places[index] += along * (coordinate - middle) as f32;
         }
     }
     places
+}
+
+/// Whether an `agent` may be wrong about its neighbours, because even its `place` is far from zero. That takes a craft which is so fast that it
+/// heeds others a million radii away.
+pub(super) fn is_coarse<W>(agent: &Agent<W>, place: Vec3) -> bool {
+    f64::from(f32::EPSILON * place.abs().max_element()) > COARSEST[1] * agent.radius
 }

@@ -17,6 +17,8 @@ const TELEPORT: f64 = 4.0;
 pub(super) const JAM: f32 = 3.0;
 /// A craft does not fit a gap if it has stalled there for this many times its stall time.
 pub(super) const WEDGED: f32 = 10.0;
+/// A craft looks this many times for a free place within its arrival radius, which takes about half a minute.
+pub(super) const MOST_PLANS: u32 = 16;
 
 /// How far a craft has got with its goal.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Reflect)]
@@ -121,12 +123,14 @@ pub struct Progress {
     pub(super) passing: Option<Passing>,
     /// It rises above that of the craft that it makes way for, each time that it is cornered.
     pub(super) urgency: u32,
-    /// How often it has asked for a plan to get past other crafts, on the way to this goal.
+    /// How often it has asked for a plan to get past other crafts or a way round them, on the way to this goal.
     pub(super) plans: u32,
     /// The seconds until it may ask again, if no plan was found.
     pub(super) wait: f32,
     /// Whether it has stopped because other crafts are in its way, and there is no room to get past them anywhere.
     pub(super) is_barred: bool,
+    /// The place of a craft that it could not get past, and that it goes round by another lane if it can.
+    pub(super) shunned: Option<Box<DVec2>>,
 }
 
 impl Progress {
@@ -203,7 +207,7 @@ impl Progress {
                 .zip(goal)
                 .is_none_or(|(old, new)| f64::from(old.distance(new)) > agent.radius)
             {
-                (self.plans, self.wait, self.is_barred) = (0, 0.0, false);
+                (self.plans, self.wait, self.is_barred, self.shunned) = (0, 0.0, false, None);
                 self.stop_passing();
             }
         }

@@ -10,7 +10,7 @@ use super::demands::Hindrance;
 
 use super::members::{Craft, Member};
 use super::neighbours::KdTree;
-use super::progress::{JAM, Progress, Settled, SteeringStatus, WEDGED};
+use super::progress::{JAM, MOST_PLANS, Progress, Settled, SteeringStatus, WEDGED};
 
 use crate::geometry::WideVector;
 
@@ -187,7 +187,9 @@ impl Packs {
             .is_some_and(|within| extent < within.into());
         // While there is room within its arrival radius, it has time to find a way round the others.
         let may_join = match has_room {
-            true => own.stalled > WEDGED * agent.stall_time,
+            true => {
+                own.stalled > WEDGED * agent.stall_time || (is_stalled && own.plans >= MOST_PLANS)
+            }
             false => is_stalled || !is_heir,
         };
         let (mut joined, mut beaten_by, mut is_queuing) = (None, None, false);

@@ -59,6 +59,7 @@ fn profile<W: WideVector>(agent: &Agent<W>, index: u32, layers: u32) -> Profile 
         is_overpowered: false,
         arrival_radius: None,
         is_holding: false,
+        is_precise: false,
         heights: Member::ANY_HEIGHT,
     };
     Profile::new(&member, agent, [index; 2], TICK)

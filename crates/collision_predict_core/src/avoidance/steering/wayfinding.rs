@@ -10,7 +10,7 @@ use bevy_math::{DVec2, Vec3, Vec3Swizzles};
 use super::agent::Agent;
 use super::group::Group;
 use super::members::Craft;
-use super::progress::{Progress, SteeringStatus, WEDGED, Way};
+use super::progress::{MOST_PLANS, Progress, SteeringStatus, WEDGED, Way};
 use super::routes::{Charts, Errand, Route};
 use crate::geometry::{PredictionVector, WideVector};
 
@@ -107,7 +107,7 @@ impl<V: PredictionVector> Group<V> {
         let mut work = 0;
         for (.., index) in waiting {
             if work < WORK[0] {
-                let discs = self.holders_in_the_way(index);
+                let discs = self.crafts_in_the_way(index);
                 plan(
                     terrain,
                     (index, &self.crafts[index]),
@@ -123,27 +123,54 @@ impl<V: PredictionVector> Group<V> {
         self.guide_passing(tick);
     }
 
-    /// The crafts that the craft with this `index` must find a way round, if it has been held up. They are those that hold their ground. Those
-    /// that have arrived at its own goal count only if it has an arrival radius, since it may otherwise stop against them.
-    fn holders_in_the_way(&self, index: usize) -> Vec<(DVec2, f64)> {
-        let (own, mut discs) = (&self.crafts[index].0, Vec::new());
-        for other in self
+    /// The crafts that the craft with this `index` finds a way round, if it has been held up.
+    fn crafts_in_the_way(&self, index: usize) -> InTheWay {
+        let ((member, agent), own) = (&self.crafts[index], &self.progress[index]);
+        if !own.has_stalled {
+            return InTheWay::default();
+        }
+        let has_joined =
+            |other: usize| self.progress[other].goal == own.goal && self.progress[other].is_there();
+        let holders = self.discs_of(index, |other| {
+            self.crafts[other].0.is_holding && !has_joined(other)
+        });
+        // Only a craft that is sent to the inside of something has a route that ends short.
+        let surrounds = member.arrival_radius.is_some()
+            && own.plans < MOST_PLANS
+            && matches!(&own.way, Way::Route(route, _) if route.relay.is_some());
+        let mut others = Vec::from_iter(own.shunned.as_deref().map(|&place| (place, agent.radius)));
+        if surrounds {
+            others.extend(self.discs_of(index, |other| {
+                has_joined(other) && self.progress[other].status == SteeringStatus::Arrived
+            }));
+        }
+        InTheWay { holders, others }
+    }
+
+    /// The centres and the radii of the crafts that are `wanted`, of those that the craft with this `index` may touch.
+    pub(super) fn discs_of(
+        &self,
+        index: usize,
+        wanted: impl Fn(usize) -> bool,
+    ) -> Vec<(DVec2, f64)> {
+        let crafts = self
             .ranking
             .indices()
-            .take_while(|_| self.progress[index].has_stalled)
-        {
-            let (member, agent) = &self.crafts[other];
-            let (ours, theirs) = (&self.progress[index], &self.progress[other]);
-            let is_in_the_way = match theirs.goal == ours.goal && theirs.is_there() {
-                true => own.arrival_radius.is_some() && theirs.status == SteeringStatus::Arrived,
-                false => member.is_holding,
-            };
-            if is_in_the_way && member.may_touch(own) {
-                discs.push((flat(agent.position), agent.radius + agent.margin / 2.0));
-            }
-        }
-        discs
+            .filter(|&other| wanted(other))
+            .map(|other| &self.crafts[other]);
+        let crafts = crafts.filter(|(member, _)| member.may_touch(&self.crafts[index].0));
+        crafts
+            .map(|(_, agent)| (flat(agent.position), agent.radius + agent.margin / 2.0))
+            .collect()
     }
+}
+
+/// The discs of the crafts that are in one craft's way.
+#[derive(Default)]
+struct InTheWay {
+    /// It must go round those that hold their ground, and goes round the others if it can.
+    holders: Vec<(DVec2, f64)>,
+    others: Vec<(DVec2, f64)>,
 }
 
 /// The heading nearest to this one on which a craft can back away. So it takes a bend, and is not wedged in the outer corner.
@@ -211,7 +238,7 @@ fn review<W: WideVector>(
 fn plan<W: WideVector>(
     terrain: &mut dyn Terrain,
     (index, (member, agent)): (usize, &Craft<W>),
-    discs: &[(DVec2, f64)],
+    InTheWay { holders, others }: &InTheWay,
     progress: &mut Progress,
     work: &mut usize,
 ) {
@@ -231,7 +258,12 @@ fn plan<W: WideVector>(
         return;
     }
     let least = terrain.least_radius(index, agent.radius);
-    let mut search = |radius: f64| {
+    // The other crafts move, so each search among them may need a new map.
+    if !others.is_empty() {
+        (*work, progress.plans) = (*work + WORK[0], progress.plans + 1);
+    }
+    let all = [&holders[..], others].concat();
+    let mut search_among = |radius: f64, discs: &[(DVec2, f64)]| {
         let errand = Errand {
             ends,
             within: member.arrival_radius.map_or(0.0, f64::from),
@@ -242,6 +274,12 @@ fn plan<W: WideVector>(
         let mut route = None;
         terrain.consult(index, errand, &mut |mut charts| route = charts.route(work));
         route
+    };
+    let mut search = |radius: f64| {
+        let round_all = (!others.is_empty()).then(|| search_among(radius, &all));
+        round_all
+            .flatten()
+            .or_else(|| search_among(radius, holders))
     };
     let length = |route: &Route| route.bearing(position, 0, goal).left_to_go;
     let mut found = search(agent.radius);
@@ -277,7 +315,7 @@ fn plan<W: WideVector>(
 }
 
 /// Turns a craft's preferred velocity along its way.
-fn follow<W: WideVector>((_, agent): &mut Craft<W>, progress: &mut Progress, tick: f64) {
+fn follow<W: WideVector>((member, agent): &mut Craft<W>, progress: &mut Progress, tick: f64) {
     let ([position, goal], is_stalled) = (ends_of(agent), progress.is_stalled(agent));
     if !progress.is_under_way() {
         // If it is pushed off its place, it looks for a way back at once.
@@ -297,6 +335,17 @@ fn follow<W: WideVector>((_, agent): &mut Craft<W>, progress: &mut Progress, tic
         Way::Route(route, next) => {
             let bearing = route.bearing(position, *next, goal);
             agent.head(wide(bearing.offset), bearing.left_to_go, tick);
+            // A route that ends short of the goal leads to only one of the places that are near enough.
+            let is_within = |length: f64| {
+                member
+                    .arrival_radius
+                    .is_some_and(|within| length <= within.into())
+            };
+            if route.relay.is_some_and(|(_, rest)| is_within(rest))
+                && is_within(position.distance(goal))
+            {
+                agent.distance_left = position.distance(goal);
+            }
             agent.narrow_margin(
                 bearing
                     .room

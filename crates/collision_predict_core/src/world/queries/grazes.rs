@@ -1,7 +1,7 @@
 //! Tells whether a miss that is hours ahead is too close to call.
 
-use crate::geometry::PredictionVector;
-use crate::motion::Relative;
+use crate::geometry::{PredictionVector, WideVector};
+
 use crate::solve::Budget;
 use crate::support::id::Id;
 use crate::world::pairs;
@@ -9,7 +9,7 @@ use crate::world::search::{LONG_LOOK, Scene};
 use crate::world::store::BodyView;
 
 /// An orbit that is integrated again from a later state moves by up to this share of how far it goes. The first is for a state in
-/// `f32`, and the second for a precise one. In six hours of a low orbit, they are 150 m and 5 m.
+/// `f32`, and the second for a precise one. For two crafts in low orbits, six hours ahead, they come to 320 m and 10 m.
 const DRIFT: [f64; 2] = [1e-6, 3e-8];
 
 /// Whether any body that a `host` stands for passes the body `other` so closely, and so far ahead, that the error of their orbits could
@@ -37,11 +37,11 @@ pub(crate) fn may_graze<V: PredictionVector>(scene: &Scene<V>, [host, other]: [I
                             .filter(|it| is_attracted(it))
                             .all(|it| it.is_precise()),
                     );
-                    let [ours, theirs] = pair.map(|body| body.path(time));
-                    let travelled = Relative::new(&ours, &theirs, other.centre() - own.centre())
-                        .travelled(time);
+                    let travelled = time
+                        * (own.ball.velocity.widen().length()
+                            + other.ball.velocity.widen().length());
                     approach.time > LONG_LOOK
-                        && f64::from(approach.clearance)
+                        && f64::from(approach.clearance.abs())
                             <= DRIFT[usize::from(is_precise)] * travelled
                 })
         })

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::index::Filter;
 use crate::support::id::{Id, IdMap, IdMapper};
 
 /// A physics engine's rules for which colliders one collider may meet.
@@ -15,6 +16,8 @@ pub struct Exclusion {
     pub kind: u8,
     /// The bits of the kinds that it does not ask to meet. Two colliders pair if either asks to meet the other's kind.
     pub unmet_kinds: u8,
+    /// Its true memberships and filters, if it pairs with another such collider when either admits the other. Its layers are then wider.
+    pub either_way: Option<[u32; 2]>,
 }
 
 /// The exclusion of each collider that has one. Clones share their data.
@@ -51,15 +54,30 @@ impl Exclusions {
         self.0.get(&collider)
     }
 
-    /// Whether the engine lets two colliders pass through each other unnoticed.
+    /// Whether the engine lets two colliders pass through each other unnoticed. Each comes with the `Filter` that has admitted the other.
     #[inline]
-    pub(crate) fn rules_out(&self, a: Id, b: Id) -> bool {
-        !self.is_empty()
-            && self.get(a).zip(self.get(b)).is_some_and(|(a, b)| {
-                b.body
-                    .is_some_and(|body| a.body == Some(body) || a.joined.contains(&body))
-                    || (a.unmet_kinds & b.kind != 0 && b.unmet_kinds & a.kind != 0)
-            })
+    pub(crate) fn rules_out(&self, pair: [(Id, Filter); 2]) -> bool {
+        if self.is_empty() {
+            return false;
+        }
+        let [a, b] = pair.map(|(id, _)| self.get(id));
+        let are_apart = a.zip(b).is_some_and(|(a, b)| {
+            b.body
+                .is_some_and(|body| a.body == Some(body) || a.joined.contains(&body))
+                || (a.unmet_kinds & b.kind != 0 && b.unmet_kinds & a.kind != 0)
+        });
+        let groups = [a, b].map(|it| it?.either_way);
+        let [ours, theirs] = [0, 1]
+            .map(|side| groups[side].unwrap_or([pair[side].1.memberships, pair[side].1.filters]));
+        let admissions =
+            usize::from(ours[0] & theirs[1] != 0) + usize::from(theirs[0] & ours[1] != 0);
+        are_apart
+            || admissions
+                < if groups.iter().all(Option::is_some) {
+                    1
+                } else {
+                    2
+                }
     }
 
     pub(super) fn map_ids(&mut self, map: IdMapper) {

@@ -501,7 +501,10 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
         self.filter.admits(other.filter)
             && !self.ignores(other)
             && !other.ignores(self)
-            && !self.store.exclusions.rules_out(self.id, other.id)
+            && !self
+                .store
+                .exclusions
+                .rules_out([(self.id, self.filter), (other.id, other.filter)])
             && !self.rests_with(other)
             && !other.rests_with(self)
     }
@@ -561,8 +564,11 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
                     filters,
                     craft: body.filter.craft,
                 };
-                filter(self, ours.layers).admits(filter(other, theirs.layers))
-                    && !store.exclusions.rules_out(self.id, other.id)
+                let pair = [
+                    (self.id, filter(self, ours.layers)),
+                    (other.id, filter(other, theirs.layers)),
+                ];
+                pair[0].1.admits(pair[1].1) && !store.exclusions.rules_out(pair)
             }
             [Some(_), None] => {
                 other.is_imagined

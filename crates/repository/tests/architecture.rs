@@ -23,8 +23,7 @@ fn modules(name: &str) -> BTreeMap<String, String> {
             }
         }
     }
-    // The manifest for each version of Bevy is two folders below the root.
-    let source = format!("{}/../../crates/{name}/src", env!("CARGO_MANIFEST_DIR"));
+    let source = format!("{}/../{name}/src", env!("CARGO_MANIFEST_DIR"));
     let mut modules = BTreeMap::new();
     read(source.as_ref(), "", &mut modules);
     assert!(modules.len() > 10);
