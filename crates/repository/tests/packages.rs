@@ -64,8 +64,10 @@ fn both_readmes_of_the_plugin_show_the_same_program() {
 #[test]
 fn the_inspector_names_the_versions_of_bevy_egui_that_it_is_built_on() {
     let source = read("crates/collision_predict_egui/src/version.rs");
-    for manifest in ["Cargo.toml", "compat/bevy-0.20/Cargo.toml"].map(read) {
+    let (old, new) = source.split_once("#[cfg(bevy_0_20)]").unwrap();
+    for (names, manifest) in [(old, "Cargo.toml"), (new, "compat/bevy-0.20/Cargo.toml")] {
+        let manifest = read(manifest);
         let version = manifest.split("bevy_egui = { version = ").nth(1).unwrap();
-        assert!(source.contains(version.split(',').next().unwrap()));
+        assert!(names.contains(version.split(',').next().unwrap()));
     }
 }

@@ -12,7 +12,7 @@ use super::lanes::{LANES, set_lanes};
 use super::members::{Craft, Member};
 use super::neighbours::{KdTree, NeighbourLists};
 
-use super::places::{is_coarse, places_of};
+use super::places::{is_in_doubt, places_of};
 use super::profile::{Profile, ProfileLanes};
 use super::progress::{Progress, SteeringStatus, Way};
 use super::request::{Choice, Request};
@@ -299,13 +299,8 @@ impl<V: PredictionVector> Group<V> {
             self.choices[profile.index as usize] = choice;
             self.hindrances[profile.index as usize] = hindrance;
         }
-        for ((choice, (_, agent)), &place) in self
-            .choices
-            .iter_mut()
-            .zip(&self.crafts)
-            .zip(&self.tree.places)
-        {
-            choice.is_clear &= !is_coarse(agent, place);
+        for (index, &place) in self.tree.places.iter().enumerate() {
+            self.choices[index].is_clear &= !is_in_doubt(&self.crafts, index, place);
         }
         (self.found, self.scratches) = (found, scratches);
     }

@@ -47,6 +47,8 @@ impl<V: PredictionVector> Group<V> {
                 .pebbles_of(&crafts, &lanes)
                 .and_then(|it| solve(&lanes.neighbours, &it, attempt))
             else {
+                // The lanes of a larger craft may hide a way that these two have.
+                widest.take_if(|(_, old): &mut (_, Stations)| old.radius > lanes.radius);
                 widest.get_or_insert((crafts, lanes));
                 return None;
             };
@@ -131,10 +133,9 @@ impl<V: PredictionVector> Group<V> {
         } else {
             NEARBY * radius
         };
-        let nearby = self
-            .crafts
-            .iter()
-            .filter(|(_, it)| flat(it.position).distance(meeting) < reach);
+        let nearby = self.crafts.iter().filter(|(member, it)| {
+            flat(it.position).distance(meeting) < reach && member.may_touch(&self.crafts[pair[0]].0)
+        });
         let largest = nearby.map(|(_, it)| it.radius).fold(radius, f64::max);
         let radii = [largest]
             .into_iter()

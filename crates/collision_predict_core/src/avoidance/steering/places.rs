@@ -54,8 +54,13 @@ pub(super) fn places_of<W: WideVector>(crafts: &[Craft<W>]) -> Vec<Vec3> {
     places
 }
 
-/// Whether an `agent` may be wrong about its neighbours, because even its `place` is far from zero. That takes a craft which is so fast that it
-/// heeds others a million radii away.
-pub(super) fn is_coarse<W>(agent: &Agent<W>, place: Vec3) -> bool {
-    f64::from(f32::EPSILON * place.abs().max_element()) > COARSEST[1] * agent.radius
+/// Whether the one of the `crafts` with this `index` has a neighbour that it may be wrong about, because even its `place` is far from zero.
+/// That happens if the distances at which the crafts heed each other add up to a million of its radii.
+pub(super) fn is_in_doubt<W: WideVector>(crafts: &[Craft<W>], index: usize, place: Vec3) -> bool {
+    let own = &crafts[index].1;
+    let is_near = |other: &Agent<W>| {
+        (other.position - own.position).length() < own.neighbourhood() + other.neighbourhood()
+    };
+    f64::from(f32::EPSILON * place.abs().max_element()) > COARSEST[1] * own.radius
+        && (0..crafts.len()).any(|other| other != index && is_near(&crafts[other].1))
 }

@@ -129,7 +129,7 @@ pub struct Progress {
     pub(super) wait: f32,
     /// Whether it has stopped because other crafts are in its way, and there is no room to get past them anywhere.
     pub(super) is_barred: bool,
-    /// The place of a craft that it could not get past, and that it goes round by another lane if it can.
+    /// The place of a craft that it could not get past, and that it goes round by another lane while any craft is there.
     pub(super) shunned: Option<Box<DVec2>>,
 }
 

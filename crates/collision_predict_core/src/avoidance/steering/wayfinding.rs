@@ -138,7 +138,17 @@ impl<V: PredictionVector> Group<V> {
         let surrounds = member.arrival_radius.is_some()
             && own.plans < MOST_PLANS
             && matches!(&own.way, Way::Route(route, _) if route.relay.is_some());
-        let mut others = Vec::from_iter(own.shunned.as_deref().map(|&place| (place, agent.radius)));
+        let is_taken = |place: &&DVec2| {
+            self.crafts
+                .iter()
+                .any(|(_, it)| flat(it.position).distance(**place) < it.radius)
+        };
+        let mut others = Vec::from_iter(
+            own.shunned
+                .as_deref()
+                .filter(is_taken)
+                .map(|&place| (place, agent.radius)),
+        );
         if surrounds {
             others.extend(self.discs_of(index, |other| {
                 has_joined(other) && self.progress[other].status == SteeringStatus::Arrived
@@ -260,7 +270,8 @@ fn plan<W: WideVector>(
     let least = terrain.least_radius(index, agent.radius);
     // The other crafts move, so each search among them may need a new map.
     if !others.is_empty() {
-        (*work, progress.plans) = (*work + WORK[0], progress.plans + 1);
+        *work += WORK[0];
+        progress.plans += u32::from(member.arrival_radius.is_some());
     }
     let all = [&holders[..], others].concat();
     let mut search_among = |radius: f64, discs: &[(DVec2, f64)]| {

@@ -66,7 +66,12 @@ impl Exclusions {
                 .is_some_and(|body| a.body == Some(body) || a.joined.contains(&body))
                 || (a.unmet_kinds & b.kind != 0 && b.unmet_kinds & a.kind != 0)
         });
-        let groups = [a, b].map(|it| it?.either_way);
+        // The bridge adds only the last bit to the true groups, so a filter that has any other is the game's own.
+        let groups = [(a, pair[0].1), (b, pair[1].1)].map(|(own, filter)| {
+            own?.either_way.filter(|[memberships, filters]| {
+                (filter.memberships & !memberships | filter.filters & !filters) << 1 == 0
+            })
+        });
         let [ours, theirs] = [0, 1]
             .map(|side| groups[side].unwrap_or([pair[side].1.memberships, pair[side].1.filters]));
         let admissions =

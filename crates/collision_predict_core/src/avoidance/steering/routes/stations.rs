@@ -46,7 +46,8 @@ pub(crate) struct Spot {
 /// A tree of stations.
 pub(crate) struct Stations {
     map: Arc<Map>,
-    radius: f64,
+    /// The radius of the crafts that they are laid out for.
+    pub radius: f64,
     samples: Vec<Sample>,
     /// The index of each station's sample.
     stations: Vec<usize>,
