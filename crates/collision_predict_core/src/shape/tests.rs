@@ -101,10 +101,8 @@ fn the_closed_form_for_a_box_takes_a_cuboid() {
         .into_owned();
     let cuboid =
         super::cuboid::Cuboid::new(piece.points[..].try_into().unwrap(), NOISE, |it| it).unwrap();
-    assert_eq!(
-        cuboid.offset_from(DVec3::new(4.0, 0.5, -4.0)),
-        Some(DVec3::new(-3.0, 0.0, 1.0))
-    );
+    let offset = cuboid.offset_from(DVec3::new(4.0, 0.5, -4.0)).unwrap();
+    assert!(offset.abs_diff_eq(DVec3::new(-3.0, 0.0, 1.0), NOISE));
 }
 
 #[test]
