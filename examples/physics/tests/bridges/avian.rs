@@ -212,10 +212,10 @@ pub fn hooked() -> impl Bundle + Clone {
     ActiveCollisionHooks::MODIFY_CONTACTS
 }
 
-/// How many bounces off a rolling ball are replayed closely. Avian 0.8 reuses that ball's contact with the floor for some steps, which puts
-/// it off by a few millimetres that depend on the contact's age.
+/// How many bounces off a rolling ball are replayed closely. Avian 0.8 reuses that ball's contact with the floor for some steps, and the
+/// replay does not.
 pub const REPLAYED_PER_CENT: usize = if cfg!(bevy_0_20) { 80 } else { 85 };
 
-/// How many contacts of characters that push against walls are foreseen. A contact that avian 0.8 reuses holds a character on a corner for a
-/// time that depends on the contact's age.
+/// How many contacts of characters that push against walls are foreseen. Avian 0.8 reuses a contact while a character hangs on a corner,
+/// and the prediction does not.
 pub const PUSHERS_PER_CENT: f32 = if cfg!(bevy_0_20) { 85.0 } else { 90.0 };
