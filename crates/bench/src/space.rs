@@ -19,17 +19,29 @@ use crate::{
 /// The Earth's mass times the constant of gravity, and its radius, in metres and seconds.
 const EARTH: [f32; 2] = [3.986e14, 6.371e6];
 
+/// How the bodies of a field fly.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Flight {
+    Straight,
+    /// The game turns each by half a radian a second.
+    Turning,
+    /// Each has a thrust of its own, of up to 40.
+    Thrusting,
+}
+
 pub fn print(ticks: usize) {
-    [100, 1000, 10_000, 100_000]
-        .into_iter()
-        .for_each(|bodies| wrap(bodies, ticks));
+    for flight in [Flight::Straight, Flight::Turning, Flight::Thrusting] {
+        [100, 1000, 10_000, 100_000]
+            .into_iter()
+            .for_each(|bodies| wrap(flight, bodies, ticks));
+    }
     [1.0, 1000.0]
         .into_iter()
         .for_each(|speed| long_look(speed, ticks));
 }
 
 /// Compares the benchmark's field with the same field in a world that wraps. In both, the game wraps the bodies round.
-fn wrap(bodies: usize, ticks: usize) {
+fn wrap(flight: Flight, bodies: usize, ticks: usize) {
     let half = Vec2::splat(50.0 * (bodies as f32).sqrt());
     let mut apps = [Vec3::ZERO, half.extend(0.0)].map(|corner| {
         let mut app = one_tick_an_update(3.0, |app| {
@@ -39,20 +51,29 @@ fn wrap(bodies: usize, ticks: usize) {
         let mut rng = Rng::with_seed(64);
         let mut any = || Vec2::new(rng.f32(), rng.f32()) * 2.0 - 1.0;
         for _ in 0..bodies {
-            app.world_mut().spawn(components(Body::new(
+            let mut body = app.world_mut().spawn(components(Body::new(
                 any() * half,
                 any().normalize() * 100.0 * any().x,
                 4.0 + 2.0 * any().x,
             )));
+            if flight == Flight::Thrusting {
+                body.insert(Acceleration2d(any().normalize() * 40.0 * any().x));
+            }
         }
         app
     });
     let tick = |app: &mut App| {
         let world = app.world_mut();
-        for (mut transform, velocity) in world
-            .query::<(&mut Transform, &Velocity2d)>()
+        let turn = Vec2::from_angle(0.5 / 64.0);
+        for (mut transform, mut velocity, thrust) in world
+            .query::<(&mut Transform, &mut Velocity2d, Option<&Acceleration2d>)>()
             .iter_mut(world)
         {
+            if let Some(thrust) = thrust {
+                velocity.0 += thrust.0 / 64.0;
+            } else if flight == Flight::Turning {
+                velocity.0 = turn.rotate(velocity.0);
+            }
             let next = transform.translation.truncate() + velocity.0 / 64.0;
             transform.translation = (next - (next / (2.0 * half)).round() * 2.0 * half).extend(0.0);
         }
@@ -66,7 +87,7 @@ fn wrap(bodies: usize, ticks: usize) {
         [0, 1].map(|which| Timings::from_iter(times.iter().map(|both| both[which])).mean());
     let [within, all] = apps.map(|app| app.world().resource::<Predictions>().collisions().len());
     println!(
-        "{bodies} bodies in a world that wraps: {} ms, or {} times the plain field, for {all} collisions and not {within}",
+        "{flight:?}, {bodies} bodies in a world that wraps: {} ms, or {} times the plain field, for {all} collisions and not {within}",
         rounded(wrapped),
         rounded(wrapped / plain)
     );

@@ -368,7 +368,9 @@ impl<V: Space> BodyBridge<'_, '_, V> {
             let kept = state
                 .stepping
                 .share_left_by_damping(state.damping, self.solver.0.step * pace);
-            traits.drive = wanted.map(|wanted| Drive {
+            traits.steers = mirror.steers;
+            // A craft that steers does not go on pushing against what is in its way.
+            traits.drive = wanted.filter(|_| !mirror.steers).map(|wanted| Drive {
                 wanted: wanted * (pace * kept),
                 actual: flight.velocity,
             });

@@ -71,6 +71,7 @@ impl BodyState {
             dominance: self.dominance,
             tether: self.tether,
             drive: None,
+            steers: false,
             stands_by_hook: footing.ground.is_some_and(|ground| ground.is_hooked),
         }))
     }

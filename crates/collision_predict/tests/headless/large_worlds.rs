@@ -1,8 +1,8 @@
 //! Precise positions, and an origin that moves.
 
-use bevy_math::{DVec2, DVec3, dvec2};
+use bevy_math::{DVec2, DVec3, Dir3, Vec3Swizzles, dvec2};
 
-use crate::support::{scenes::*, *};
+use crate::support::{layouts::seeds, scenes::*, *};
 
 const NEPTUNE: f64 = 4.5e12;
 
@@ -379,6 +379,23 @@ fn precise_fleets_steer_alike_at_any_distance_from_the_origin_and_from_each_othe
             Game::with_mover(5.0),
             [Vec2::ZERO, vec2(1.5e11, 0.0), vec2(-3e9, 4.5e12)],
         );
+        // A liner that is slow to stop heeds everything for millions of kilometres round, and strays lie all over.
+        let rng = &mut Rng::with_seed(seed);
+        let liner = Steering::new(DodgeLimits::new(1e6).with_max_change(1e-3))
+            .with_preferred(Vec2::Y * 1e6);
+        game.spawn((
+            precise(dvec2(7e10, 1e9), DVec2::Y * 1e6),
+            BoundingCircle2d::new(50.0),
+            liner,
+        ));
+        for _ in 0..20 {
+            let place = in_cube::<Vec2>(rng, NEPTUNE as f32).as_dvec2();
+            game.spawn((
+                precise(place, DVec2::ZERO),
+                BoundingCircle2d::new(0.5),
+                Steering2d::new(DodgeLimits::new(4.0)),
+            ));
+        }
         let fleets = homes.map(|home| {
             let (rng, far) = (&mut Rng::with_seed(seed), home.as_dvec2());
             game.spawn((
@@ -451,11 +468,121 @@ fn a_precise_craft_flies_round_a_station_far_from_the_origin() {
 }
 
 #[test]
+fn precise_crafts_cross_a_random_town_on_the_ground_at_any_distance() {
+    const EARTH: f32 = 6.4e6;
+    // An `f32` holds each of these exactly, so each can be a goal. The first is on top of a planet that has no precise position.
+    let homes = [
+        Vec3::Y * EARTH,
+        vec3(EARTH, 0.0, 0.0),
+        vec3(1.5e11, -2e10, 3e9),
+        Vec3::Z * NEPTUNE as f32,
+        Vec3::Y * NEPTUNE as f32,
+    ];
+    for (seed, home) in seeds(2).flat_map(|seed| homes.map(|home| (seed, home))) {
+        let (mut game, rng, is_planet) = (
+            Game::with_mover(1.0),
+            &mut Rng::with_seed(seed),
+            home == homes[0],
+        );
+        let tilt = if is_planet {
+            Quat::IDENTITY
+        } else {
+            Quat::from_rotation_x(0.7 * (seed % 3) as f32)
+        };
+        let place = |x: f32, height: f32, z: f32| {
+            PrecisePosition3d(home.as_dvec3() + (tilt * vec3(x, height, z)).as_dvec3())
+        };
+        let block = |size: Vec3, angle: f32| {
+            (
+                BoundingShape3d::cuboid(size),
+                Transform::from_rotation(tilt * Quat::from_rotation_y(angle)),
+            )
+        };
+        match is_planet {
+            true => game.spawn(BoundingSphere3d::new(EARTH)),
+            false => game.spawn((place(0.0, -1.0, 0.0), block(vec3(60.0, 2.0, 60.0), 0.0))),
+        };
+        let houses = [-1.0, 1.0].map(|side| {
+            let size = vec3(between(rng, 1.0, 2.0), 4.0, between(rng, 5.0, 9.0));
+            game.spawn((
+                place(7.0 * side, 1.0, rng.f32()),
+                block(size, between(rng, -0.5, 0.5)),
+            ))
+        });
+        let (up, falls) = (Dir3::new(tilt * Vec3::Y).unwrap(), seed % 2 == 1);
+        let crafts = Vec::from_iter((0..6).map(|index| {
+            let start = place(
+                [-13.0, 13.0][index % 2] + rng.f32(),
+                0.6,
+                index as f32 - 2.5,
+            );
+            let steering = Steering3d::new(DodgeLimits::new(6.0))
+                .on_ground(up)
+                .with_goal(home);
+            let craft = game.spawn((
+                start,
+                PreciseVelocity3d::default(),
+                BoundingSphere3d::new(0.5),
+                steering,
+            ));
+            if falls {
+                game.insert(craft, (Walks::default(), Acceleration3d(up * -9.8)));
+            }
+            craft
+        }));
+        for tick in 0..500 {
+            for hit in game.tick_in::<Vec3>() {
+                let is_bad = [hit.a, hit.b]
+                    .iter()
+                    .all(|it| crafts.contains(it) || houses.contains(it));
+                assert!(
+                    !(is_bad && hit.impact.time == 0.0),
+                    "seed {seed} at {home} on tick {tick}: {hit:?}"
+                );
+            }
+        }
+        for craft in crafts {
+            let off = tilt.inverse()
+                * (**game.get::<PrecisePosition3d>(craft) - home.as_dvec3()).as_vec3();
+            assert!(
+                off.xz().length() < 3.0
+                    && (off.y - if falls { 0.5 } else { 0.6 }).abs() < 0.05
+                    && game.get::<Steering3d>(craft).status() == SteeringStatus::Arrived,
+                "seed {seed} at {home}: {off} away"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_landing_on_a_planet_is_timed_to_a_millimetre() {
+    const EARTH: f64 = 6.4e6;
+    let rng = &mut Rng::with_seed(1);
+    for has_shape in [false, true].repeat(10) {
+        let (mut game, up) = (Game::new(5.0), DVec2::from_angle(7.0 * rng.f64()));
+        let (centre, height) = (DVec2::X * 1.5e11 * rng.f64(), 0.1 + rng.f64());
+        game.spawn((
+            PrecisePosition2d(centre),
+            BoundingCircle2d::new(EARTH as f32),
+        ));
+        let lander = game.spawn(precise(centre + up * (EARTH + 2.0 + height), -up));
+        match has_shape {
+            true => game.insert(
+                lander,
+                BoundingShape2d::capsule(up.as_vec2() * -1.5, up.as_vec2() * 1.5, 0.5),
+            ),
+            false => game.insert(lander, BoundingCircle2d::new(2.0)),
+        }
+        assert_within(game.times()[0], height as f32, 1e-3);
+    }
+}
+
+#[test]
 fn a_craft_that_is_too_far_from_the_origin_to_steer_on_the_ground_warns() {
     let mut game = Game::with_mover(5.0);
-    let steering = Steering3d::new(DodgeLimits::new(4.0)).on_ground(bevy_math::Dir3::Y);
+    let steering = Steering3d::new(DodgeLimits::new(4.0)).on_ground(Dir3::Y);
     game.spawn((
-        PrecisePosition3d(DVec3::X * 3e9),
+        PrecisePosition3d(DVec3::X * 1e14),
         BoundingSphere3d::new(0.5),
         steering,
     ));

@@ -552,3 +552,61 @@ fn crafts_on_the_ground_avoid_each_other_and_a_box_across_the_edge() {
         "{met:?}"
     );
 }
+
+/// The threats to a ship among balls that rattle, and its first impact with each in the next five seconds. Every ball starts a `nudge` to the side.
+fn threats_and_impacts(seed: u64, nudge: f32) -> [Vec<(Entity, f32)>; 2] {
+    let (mut game, rng) = (
+        wrapped(Game::with_mover(5.0), vec3(12.0, 10.0, 0.0)),
+        &mut Rng::with_seed(seed),
+    );
+    let balls = Vec::from_iter((0..24).map(|index| {
+        let place = vec2(
+            (index % 6) as f32 * 4.0 - 10.0 + nudge,
+            (index / 6) as f32 * 4.0 - 8.0,
+        );
+        game.spawn((
+            bundle(Body::new(place, in_cube(rng, 6.0), 1.0)),
+            Bounces::new(1.0),
+        ))
+    }));
+    game.insert(balls[0], (Threats::default(), ReportsImpacts));
+    game.run(1);
+    let threats = game
+        .get::<Threats>(balls[0])
+        .iter()
+        .map(|it| (it.other, it.time))
+        .collect();
+    game.settings().horizon = 0.05;
+    game.record::<ImpactOccurred>();
+    let mut impacts = Vec::<(Entity, f32)>::new();
+    for tick in 1..=320 {
+        game.run(1);
+        for impact in game.take::<ImpactOccurred>() {
+            if impacts.iter().all(|it| it.0 != impact.other) {
+                impacts.push((impact.other, tick as f32 / 64.0));
+            }
+        }
+    }
+    [threats, impacts]
+}
+
+/// Each bounce magnifies any error, so two worlds that differ only by rounding part ways in the end. Seed 29 does so within the horizon.
+#[test]
+fn threats_among_rattling_balls_hold_for_as_long_as_a_world_that_differs_by_rounding() {
+    for seed in layouts::seeds(2).chain([29]) {
+        let ([threats, impacts], [_, nudged]) = (
+            threats_and_impacts(seed, 0.0),
+            threats_and_impacts(seed, 1e-5),
+        );
+        let agreeing = |list: &[(Entity, f32)]| {
+            let pairs = list.iter().zip(&impacts);
+            pairs
+                .take_while(|(one, other)| one.0 == other.0 && (one.1 - other.1).abs() < 0.1)
+                .count()
+        };
+        assert!(
+            agreeing(&threats) >= agreeing(&nudged).max(3),
+            "seed {seed}: {threats:?} and {impacts:?}"
+        );
+    }
+}

@@ -53,6 +53,8 @@ pub struct RigidBodyTraits {
     pub tether: Option<Tether>,
     /// How its game drives it, if it is a character.
     pub drive: Option<Drive>,
+    /// Whether it steers. Two crafts that steer make way for each other, so neither is taken to turn the other.
+    pub steers: bool,
 }
 
 /// The sideways velocity that a game gives a character on each step, whatever a wall has left of it.

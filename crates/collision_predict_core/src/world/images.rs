@@ -108,6 +108,20 @@ pub(crate) fn each_lap<W: WideVector, E: From<CutShort>>(
     Err(CutShort.into())
 }
 
+/// Two points that are this `offset` apart, of which the first is next to the origin. That one takes up the rounding of the second,
+/// so a craft's height is exact even over a planet whose centre is far away.
+pub(crate) fn ends_of<V: PredictionVector>(offset: V::Wide) -> [V; 2] {
+    let far = V::narrow(offset);
+    [
+        if far.all_finite() {
+            V::narrow(far.widen() - offset)
+        } else {
+            V::default()
+        },
+        far,
+    ]
+}
+
 /// Gives `ask` the pair with its second body moved by a `lap`, and the offset from their places back to the world. If the frame
 /// `may_move`, the velocities in the records of two precise bodies count from that of the first.
 pub(crate) fn placed<V: PredictionVector, T>(
@@ -127,14 +141,13 @@ pub(crate) fn placed<V: PredictionVector, T>(
             zero,
         );
     }
-    let ([mut ours, mut theirs], offset) = (
-        [*a.record, *b.record],
-        if is_precise { a.centre() } else { zero },
-    );
-    (ours.ball.position, theirs.ball.position) = (
-        V::narrow(a.centre() - offset),
-        V::narrow(b.centre() - offset + lap),
-    );
+    let ([mut ours, mut theirs], mut offset) = ([*a.record, *b.record], zero);
+    if is_precise {
+        [ours.ball.position, theirs.ball.position] = ends_of(b.centre() - a.centre() + lap);
+        offset = a.centre() - ours.ball.position.widen();
+    } else {
+        theirs.ball.position = V::narrow(b.centre() + lap);
+    }
     // The paths keep their own velocities, but two that fall together are solved from their records.
     if may_move
         && a.is_precise()

@@ -1,4 +1,4 @@
-//! What a bridge adds to a shooter's frame, and to a tick of 10,000 bodies: `cargo bench -p physics --bench cost`. Words after `--`
+//! What a bridge adds to the frame of a shooter or of a crowd, and to a tick of 10,000 bodies: `cargo bench -p physics --bench cost`. Words after `--`
 //! choose rows, as in `-- shooter avian3d`.
 
 #![allow(
@@ -38,6 +38,8 @@ mod avian3d {
     mod game;
     #[path = "avian.rs"]
     mod glue;
+    #[path = "../../benches/cost/march.rs"]
+    pub mod march;
     #[path = "../../benches/cost/scenes.rs"]
     pub mod scenes;
     #[path = "../../benches/cost/shooter.rs"]
@@ -66,6 +68,8 @@ mod rapier3d {
     mod game;
     #[path = "rapier.rs"]
     mod glue;
+    #[path = "../../benches/cost/march.rs"]
+    pub mod march;
     #[path = "../../benches/cost/scenes.rs"]
     pub mod scenes;
     #[path = "../../benches/cost/shooter.rs"]
@@ -83,6 +87,9 @@ fn main() {
     println!("{}", avian3d::shooter::HEADER);
     avian3d::shooter::measure("avian3d");
     rapier3d::shooter::measure("rapier3d");
+    println!("\n{}", avian3d::march::HEADER);
+    avian3d::march::measure("avian3d");
+    rapier3d::march::measure("rapier3d");
     println!("\n{}", avian2d::scenes::HEADER);
     avian2d::scenes::measure("avian2d");
     avian3d::scenes::measure("avian3d");

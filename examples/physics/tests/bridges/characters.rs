@@ -425,3 +425,28 @@ fn a_character_slides_along_a_rough_wall_as_fast_as_in_the_engine() {
         assert!(late.abs() < 0.07, "{late} s late at {degrees}°");
     }
 }
+
+/// Sends so many characters at the origin from each side. Returns whether the last tick was truncated.
+fn is_crush_truncated(each_side: usize) -> bool {
+    let mut game = Game::new();
+    game.spawn(Thing::floor());
+    let places =
+        (0..each_side).flat_map(|rank| [-1.0, 1.0].map(|side| side * (0.5 + 0.7 * rank as f32)));
+    let characters =
+        Vec::from_iter(places.map(|x| (spawn_character(&mut game, x, 0.0), -3.0 * x.signum())));
+    while game.now() < 0.15 {
+        for &(character, speed) in &characters {
+            glue::walk(&mut game.entity(character), Vec2::X * speed);
+        }
+        game.frame();
+    }
+    game.world()
+        .resource::<Predictions<Vector>>()
+        .is_truncated()
+}
+
+#[test]
+fn two_characters_may_shove_each_other_but_a_crush_is_cut_short() {
+    assert!(!is_crush_truncated(1));
+    assert!(is_crush_truncated(3));
+}

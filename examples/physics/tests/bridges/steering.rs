@@ -98,3 +98,41 @@ fn characters_cross_a_town_and_keep_to_its_floor() {
         }
     }
 }
+
+#[test]
+fn characters_that_steer_are_warned_of_each_other_but_are_not_followed_into_a_pile() {
+    let (mut game, (steering, turn)) = (Game::new(), on_streets(DodgeLimits::new(4.0)));
+    match turn == Quat::IDENTITY {
+        true => glue::set_gravity(game.world(), Vec3::ZERO),
+        false => _ = game.spawn(Thing::floor()),
+    }
+    let crafts = Vec::from_iter((0..12).map(|index| {
+        let outward = Vec2::from_angle(index as f32 * std::f32::consts::TAU / 12.0);
+        let thing = Thing {
+            velocity: turn * (outward * -4.0).extend(0.0),
+            ..Thing::new(
+                Form::Capsule(0.4, 1.0),
+                in_3d(vector(turn * (outward * 12.0).extend(0.9))),
+            )
+        };
+        (
+            game.spawn_with(thing, (glue::LockedAxes::ROTATION_LOCKED, steering.clone())),
+            thing,
+        )
+    }));
+    for _ in 0..4 {
+        crafts
+            .iter()
+            .for_each(|(craft, thing)| glue::launch(&mut game.entity(*craft), thing));
+        game.frame();
+    }
+    assert!(
+        !game
+            .world()
+            .resource::<Predictions<Vector>>()
+            .is_truncated()
+    );
+    // In a pile, crafts from opposite sides would never reach each other.
+    let due = game.time_to([crafts[0].0, crafts[6].0]).unwrap();
+    assert!((game.now() + due - 11.6 / 4.0).abs() < 0.15, "{due}");
+}

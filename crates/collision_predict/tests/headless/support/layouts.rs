@@ -288,3 +288,39 @@ impl<V: Land> Crowd<V> {
         );
     }
 }
+
+/// The blocks of some square `cells` of this `size`.
+pub fn blocks_of(cells: &[IVec2], size: f32) -> Vec<Block> {
+    cells
+        .iter()
+        .map(|cell| (cell.as_vec2() * size, Vec2::splat(size / 2.0), 0.0, 0.0))
+        .collect()
+}
+
+/// Sends some `crafts` between places within `half` of the origin that are joined to a `hub`, or with `is_shared` to that hub.
+pub fn cross<V: Land>(
+    blocks: &[Block],
+    (half, crafts): (f32, usize),
+    (hub, is_shared): (Vec2, bool),
+    rng: &mut Rng,
+) -> Crowd<V> {
+    let (mut crowd, mut taken, lengths) = (
+        Crowd::among(blocks),
+        [Vec::new(), Vec::new()],
+        lengths_from(blocks, 0.65, hub),
+    );
+    while crowd.members().len() < crafts {
+        let [from, to] = taken
+            .each_mut()
+            .map(|taken| free_point(blocks, taken, rng, Vec2::ZERO, half));
+        if lengths(from).and(lengths(to)).is_some() {
+            crowd.send([from, if is_shared { hub } else { to }], 0.5, LIMITS);
+        }
+    }
+    crowd
+}
+
+/// How many crafts a crowd has: as `usual`, or as the environment variable `CRAFTS` says.
+pub fn crafts(usual: usize) -> usize {
+    std::env::var("CRAFTS").map_or(usual, |count| count.parse().unwrap())
+}

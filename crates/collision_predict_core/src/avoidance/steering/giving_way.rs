@@ -8,6 +8,7 @@ use fearless_simd::{f32x8, mask32x8, prelude::*};
 
 use super::compromise::Compromise;
 use super::lanes::{Vectors, least, most, only, set_lanes};
+use super::neighbours::KdTree;
 use super::profile::ProfileLanes;
 use crate::geometry::{DEAD_AHEAD, WideVector, right_of};
 
@@ -39,17 +40,20 @@ const CROSSING_COSINES: [f32; 2] = [0.9, 0.24];
 /// other, and is zero in a lane with no neighbour. Returns the lanes whose crafts are so near that they must keep room to stop.
 #[inline(always)]
 pub(super) fn give_way<S: Simd, W: WideVector, const AXES: usize>(
+    tree: &KdTree,
     [own, other]: [&ProfileLanes<S, AXES>; 2],
     until: f32x8<S>,
     compromise: &mut Compromise<S, AXES>,
 ) -> mask32x8<S> {
+    let pair = |lane: usize| [own.profiles[lane], other.profiles[lane]];
     let (offset, passing, size) = (
-        other.position - own.position,
+        tree.offsets(other.position - own.position, pair),
         other.velocity - own.velocity,
         own.radius + other.radius,
     );
     let (distance, is_there) = (offset.dot(offset).sqrt(), until.simd_gt(0.0));
-    let way = |lane: usize| own.profiles[lane].way_to::<W>(other.profiles[lane]);
+    let way =
+        |lane: usize| own.profiles[lane].way_to::<W>(other.profiles[lane], tree.offset(pair(lane)));
     let mut toward = offset * (1.0 / distance);
     set_lanes(is_there & distance.simd_eq(0.0)).for_each(|lane| toward.set(lane, way(lane)));
     let (spacing, pace) = (

@@ -12,7 +12,7 @@ use super::lanes::{LANES, set_lanes};
 use super::members::{Craft, Member};
 use super::neighbours::{KdTree, NeighbourLists};
 
-use super::places::{is_in_doubt, places_of};
+use super::places::Places;
 use super::profile::{Profile, ProfileLanes};
 use super::progress::{Progress, SteeringStatus, Way};
 use super::request::{Choice, Request};
@@ -84,7 +84,7 @@ pub(super) struct Group<V: PredictionVector> {
     hindrances: Vec<Hindrance>,
     /// Whether any two crafts may not matter to each other for ever.
     has_exceptions: bool,
-    has_precise: bool,
+    needs_places: bool,
 }
 
 /// One thread's scratch buffers.
@@ -104,7 +104,7 @@ impl<V: PredictionVector> Group<V> {
         }
         self.crafts.clear();
         self.is_cruising.clear();
-        (self.has_exceptions, self.has_precise, self.taken) = (false, false, 0);
+        (self.has_exceptions, self.needs_places, self.taken) = (false, false, 0);
     }
 
     /// Adds a craft that has made a `request`, and takes its `progress`.
@@ -130,7 +130,7 @@ impl<V: PredictionVector> Group<V> {
             member.hold();
         }
         self.has_exceptions |= member.ignores_or_expires || member.heights != Member::ANY_HEIGHT;
-        self.has_precise |= member.is_precise;
+        self.needs_places |= Places::are_needed_by(&member, &agent);
         self.is_cruising.push(
             !(progress.is_hindered(&agent) || progress.is_there() || is_near_goal(&member, &agent)),
         );
@@ -184,13 +184,11 @@ impl<V: PredictionVector> Group<V> {
         if wrap.is_on() {
             self.add_images(wrap, tick);
         }
-        self.tree.places = if self.has_precise {
-            places_of(&self.crafts)
-        } else {
-            Vec::new()
-        };
-        for profile in self.profiles.iter_mut().take(self.tree.places.len()) {
-            profile.position = self.tree.places[profile.index as usize].into();
+        self.tree.places = self.needs_places.then(|| Places::of(&self.crafts));
+        if let Some(places) = &self.tree.places {
+            for profile in &mut self.profiles {
+                profile.position = places.narrowed[profile.index as usize].into();
+            }
         }
         match V::AXES {
             2 => self
@@ -299,9 +297,7 @@ impl<V: PredictionVector> Group<V> {
             self.choices[profile.index as usize] = choice;
             self.hindrances[profile.index as usize] = hindrance;
         }
-        for (index, &place) in self.tree.places.iter().enumerate() {
-            self.choices[index].is_clear &= !is_in_doubt(&self.crafts, index, place);
-        }
+
         (self.found, self.scratches) = (found, scratches);
     }
 
@@ -366,6 +362,7 @@ impl<V: PredictionVector> Group<V> {
                 }
             }
             let must_brake = give_way::<S, V::Wide, AXES>(
+                &self.tree,
                 [&own, &ProfileLanes::new(simd, others)],
                 until.simd_into(simd),
                 &mut compromise,

@@ -67,7 +67,7 @@ impl Lookout {
         self.pairs.clear();
         self.crafts_ask = self.others > crafts.len()
             || scene.bodies.wrap.is_on()
-            || (self.others > 0 && !tree.places.is_empty())
+            || (self.others > 0 && tree.places.is_some())
             || (self.others > 0 && self.let_others_ask(scene, tree, crafts).is_break());
         self.pairs.sort_unstable();
         self.pairs.dedup();

@@ -13,8 +13,9 @@ use crate::world::store::BodyView;
 
 /// A craft is at its goal within the sum of these shares of its largest coordinate, for rounding, and of its radius.
 const AT_GOAL: [f64; 2] = [2.0 * f32::EPSILON as f64, 1e-6];
-/// A precise craft steers on the ground only where one step of an `f32` is below this share of its radius, which is less than its least margin.
-const COARSEST: f64 = 1.0 / 8.0;
+/// A precise craft steers on the ground only where one step of an `f64` is below this share of its radius. The ground is sought about that far
+/// to each side of a wall. For a radius of half a metre, that is twice as far as Neptune.
+const COARSEST: f64 = 0.004;
 /// Priorities are clamped to this range, so that the ratio of any two is finite.
 const PRIORITIES: [f32; 2] = [1e-15, 1e15];
 /// A craft that insists has its priority multiplied by this, which outweighs the haste of any neighbour.
@@ -42,12 +43,12 @@ pub(super) struct Member {
     /// Whether its position is precise.
     pub is_precise: bool,
     /// The heights of its feet and its head, if it is on the ground.
-    pub heights: [f32; 2],
+    pub heights: [f64; 2],
 }
 
 impl Member {
     /// The heights of a craft that is not on the ground.
-    pub const ANY_HEIGHT: [f32; 2] = [f32::NEG_INFINITY, f32::INFINITY];
+    pub const ANY_HEIGHT: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
 
     /// Whether the layers of two crafts let them pair, and neither is above the other.
     pub fn may_touch(&self, other: &Self) -> bool {
@@ -86,6 +87,19 @@ pub enum Unfit {
     NoBody,
     /// An input is invalid. This holds its name, and a description for the warning.
     Bad(&'static str, String),
+}
+
+/// The origin of the craft of `id`, as well as that is known. `body` is any of its bodies.
+#[inline]
+pub(super) fn origin_of<V: PredictionVector>(id: Id, body: BodyView<V>) -> V::Wide {
+    match body.course().and_then(|course| course.precise.as_deref()) {
+        Some(precise) => precise.position,
+        None => body
+            .store
+            .origin_of(id)
+            .unwrap_or(body.ball.position)
+            .widen(),
+    }
 }
 
 /// Checks the `request` of the craft of `id`, and bounds all its bodies by one ball.
@@ -137,10 +151,7 @@ pub(super) fn read<V: PredictionVector>(
         ));
     }
     let precise = first.course().and_then(|course| course.precise.as_deref());
-    let origin = precise.map_or_else(
-        || bodies.origin_of(id).unwrap_or(first.ball.position).widen(),
-        |it| it.position,
-    );
+    let origin = origin_of(id, first);
     let reach = |body: BodyView<V>| (body.centre() - origin).length() + f64::from(body.ball.radius);
     let (mut position, mut radius) = (first.centre(), f64::from(first.ball.radius));
     let (mut filter, mut horizon, mut whole) = (first.filter, first.horizon, reach(first));
@@ -165,10 +176,9 @@ pub(super) fn read<V: PredictionVector>(
             "a radius of zero, which cannot stand on the ground".into(),
         ));
     }
-    // The ground is surveyed in `f32`.
     if precise.is_some()
         && request.up.is_some()
-        && f64::from(f32::EPSILON) * origin.largest() > COARSEST * radius
+        && f64::EPSILON * origin.largest() > COARSEST * radius
     {
         return Err(Unfit::Bad(
             "position",

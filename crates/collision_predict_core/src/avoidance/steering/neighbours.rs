@@ -6,11 +6,12 @@
 
 use core::ops::Range;
 
-use bevy_math::Vec3;
+use bevy_math::{DVec3, Vec3};
 use fearless_simd::{f32x8, prelude::*, u32x8};
 
 use super::braking::PILED;
-use super::lanes::{LANES, least, most, set_lanes};
+use super::lanes::{LANES, Vectors, least, most, set_lanes};
+use super::places::Places;
 use super::profile::{Profile, ProfileLanes};
 use crate::geometry::{larger, smaller};
 use crate::support::parallel::Workers;
@@ -45,8 +46,8 @@ struct Bounds {
 #[derive(Default)]
 pub(super) struct KdTree {
     pub profiles: Vec<Profile>,
-    /// By the index of each craft, what its profile holds in place of its position. It is empty if the profiles hold the true positions.
-    pub places: Vec<Vec3>,
+    /// What the profiles hold in place of their positions, if the crafts are far from the origin.
+    pub places: Option<Places>,
     nodes: Vec<Bounds>,
     points: Vec<Point>,
 }
@@ -76,6 +77,29 @@ impl KdTree {
     /// The indices in `profiles` of a leaf's crafts.
     fn leaf(&self, leaf: usize) -> Range<usize> {
         leaf * LANES..self.profiles.len().min((leaf + 1) * LANES)
+    }
+
+    /// The vector from one craft to another.
+    pub fn offset(&self, [own, other]: [&Profile; 2]) -> DVec3 {
+        let position = |profile: &Profile| match &self.places {
+            Some(places) => places.exact[profile.index as usize],
+            None => Vec3::from(profile.position).as_dvec3(),
+        };
+        position(other) - position(own)
+    }
+
+    /// The same for each lane. `plain` has the offsets between the positions in the profiles, which usually are the answer.
+    #[inline(always)]
+    pub fn offsets<'a, S: Simd, const AXES: usize>(
+        &self,
+        mut plain: Vectors<S, AXES>,
+        pair: impl Fn(usize) -> [&'a Profile; 2],
+    ) -> Vectors<S, AXES> {
+        if self.places.is_some() {
+            core::hint::cold_path();
+            (0..LANES).for_each(|lane| plain.set(lane, self.offset(pair(lane))));
+        }
+        plain
     }
 
     /// Builds the tree anew. `profiles` must not be empty. `work` decides how many threads are used.
@@ -140,7 +164,7 @@ impl KdTree {
         own: &ProfileLanes<S, AXES>,
         found: &mut NeighbourLists,
     ) {
-        let seekers = Seekers::new(own);
+        let seekers = Seekers::new(own, self);
         // However short its horizon is, a craft heeds neighbours within a few radii.
         let horizon = least(
             most(own.horizon, (own.margin + own.radius * 2.0) / own.cruise),
@@ -217,7 +241,7 @@ impl KdTree {
             .enumerate()
         {
             if !found.crowded_out[lane].is_empty() {
-                found.trim(lane, last, own.profiles[lane], &self.profiles);
+                found.trim(lane, last, own.profiles[lane], self);
             }
         }
         for (row, keys) in found.keys.iter_mut().zip(keys) {
@@ -243,14 +267,16 @@ impl NeighbourLists {
 
     /// Removes from `crowded_out` the neighbours that did fit in the list, whose last key is `last`. If too many remain, this
     /// keeps those that the craft will pass closest.
-    fn trim(&mut self, lane: usize, last: f32, own: &Profile, profiles: &[Profile]) {
+    fn trim(&mut self, lane: usize, last: f32, own: &Profile, tree: &KdTree) {
         let close = &mut self.crowded_out[lane];
         close.retain(|&key| key > last);
         close.sort_unstable_by(f32::total_cmp);
         if close.len() > MOST_IMMINENT {
             let clearance = |key: f32| {
-                place_of(key, &self.leaves)
-                    .map_or(f64::INFINITY, |place| own.clearance(&profiles[place]))
+                place_of(key, &self.leaves).map_or(f64::INFINITY, |place| {
+                    let other = &tree.profiles[place];
+                    own.clearance(other, tree.offset([own, other]))
+                })
             };
             radsort::sort_by_cached_key(close, |&key| clearance(key).max(0.0).to_bits());
             self.is_overwhelmed[lane] = clearance(close[MOST_IMMINENT]) <= 0.0;
@@ -377,17 +403,22 @@ struct Seekers<'a, S: Simd, const AXES: usize> {
     memberships: u32x8<S>,
     filters: u32x8<S>,
     index: u32x8<S>,
+    tree: &'a KdTree,
+    /// Their radii, with room for the rounding of their places.
+    extent: f32x8<S>,
 }
 
 impl<'a, S: Simd, const AXES: usize> Seekers<'a, S, AXES> {
     #[inline(always)]
-    fn new(crafts: &'a ProfileLanes<S, AXES>) -> Self {
+    fn new(crafts: &'a ProfileLanes<S, AXES>, tree: &'a KdTree) -> Self {
         let (simd, profiles) = (crafts.radius.simd, crafts.profiles);
         Self {
             crafts,
             memberships: profiles.map(|own| own.memberships).simd_into(simd),
             filters: profiles.map(|own| own.filters).simd_into(simd),
             index: profiles.map(|own| own.index).simd_into(simd),
+            tree,
+            extent: crafts.radius + tree.places.as_ref().map_or(0.0, |places| places.rounding),
         }
     }
 
@@ -398,7 +429,7 @@ impl<'a, S: Simd, const AXES: usize> Seekers<'a, S, AXES> {
         for (axis, at) in outside.0.iter_mut().enumerate() {
             *at = most(most(bounds.low[axis] - *at, *at - bounds.high[axis]), 0.0);
         }
-        let far = own.radius + limits * (own.speed + bounds.speed);
+        let far = self.extent + limits * (own.speed + bounds.speed);
         outside.dot(outside).simd_le(far * far).any_true()
     }
 
@@ -410,6 +441,7 @@ impl<'a, S: Simd, const AXES: usize> Seekers<'a, S, AXES> {
         for (at, theirs) in apart.0.iter_mut().zip(other.position) {
             *at -= theirs;
         }
+        let apart = self.tree.offsets(apart, |lane| [other, own.profiles[lane]]);
         let time =
             (apart.dot(apart).sqrt() - own.radius - other.radius) / (own.speed + other.speed);
         let is_left_out = (self.memberships & other.filters).simd_eq(0)

@@ -89,27 +89,27 @@ impl Profile {
         }
     }
 
-    /// The least gap to another craft, if both hold their velocities for the longer of their stopping times.
-    pub fn clearance(&self, other: &Self) -> f64 {
-        let between = |of: fn(&Self) -> [f32; 3]| {
-            DVec3::from(of(other).map(f64::from)) - DVec3::from(of(self).map(f64::from))
-        };
-        let (offset, passing) = (between(|it| it.position), between(|it| it.velocity));
+    /// The least gap to another craft at this `offset`, if both hold their velocities for the longer of their stopping times.
+    pub fn clearance(&self, other: &Self, offset: DVec3) -> f64 {
+        let passing =
+            DVec3::from(other.velocity.map(f64::from)) - DVec3::from(self.velocity.map(f64::from));
         let time = (-offset.dot(passing) / passing.length_squared())
             .max(0.0)
             .min(self.stopping_time.max(other.stopping_time).into());
         (offset + passing * time).length() - f64::from(self.radius + other.radius)
     }
 
-    /// The unit vector toward another craft. If both are on the same spot, it comes from their ranks, and the other craft gets
-    /// the opposite vector.
+    /// The unit vector toward another craft at this `offset`. If both are on the same spot, it comes from their ranks, and the other
+    /// craft gets the opposite vector.
     #[cold]
-    pub fn way_to<W: WideVector>(&self, other: &Self) -> W {
-        let spot = |of: &Self| match self.position == other.position {
-            true => W::from_3d(EVEN_STEPS.map(|step| spread(of.rank, step)).into()),
-            false => W::from_3d(of.position.map(f64::from).into()),
+    pub fn way_to<W: WideVector>(&self, other: &Self, offset: DVec3) -> W {
+        let spot = |of: &Self| DVec3::from(EVEN_STEPS.map(|step| spread(of.rank, step)));
+        let way = if offset == DVec3::ZERO {
+            spot(other) - spot(self)
+        } else {
+            offset
         };
-        (spot(other) - spot(self)).unit().unwrap_or_default()
+        W::from_3d(way).unit().unwrap_or_default()
     }
 }
 

@@ -296,11 +296,11 @@ pub(super) fn each_touching<W: WideVector>(
     visit: &mut dyn FnMut(usize, W),
 ) {
     let (member, own) = &crafts[index];
-    let centre = tree
-        .places
-        .get(index)
-        .map_or(own.position.to_3d().as_vec3(), |&it| it);
-    let reach = ((1.0 + TOUCH) * own.radius + own.margin) as f32;
+    let (centre, rounding) = match &tree.places {
+        Some(places) => (places.narrowed[index], places.rounding),
+        None => (own.position.to_3d().as_vec3(), 0.0),
+    };
+    let reach = ((1.0 + TOUCH) * own.radius + own.margin) as f32 + rounding;
     tree.select(
         &|[low, high], _| centre.clamp(low, high).distance(centre) <= reach,
         &mut |other| {

@@ -47,6 +47,12 @@ impl Sample {
         -self.cores.normal.dot(self.velocity)
     }
 
+    /// From the nearest point of the first core to that of the second.
+    #[inline(always)]
+    fn offset(&self) -> DVec3 {
+        self.cores.points[1] - self.cores.points[0]
+    }
+
     #[inline(always)]
     pub fn is_closing(&self) -> bool {
         self.cores.distance > self.noise
@@ -235,7 +241,7 @@ impl<'a> ConvexPair<'a> {
         gap: f64,
     ) -> Result<Option<Sample>, CutShort> {
         let way = if limit < sample.time { -1.0 } else { 1.0 };
-        let (mut span, mut patience) = (f64::INFINITY, PATIENCE);
+        let (mut span, mut patience, mut earlier) = (f64::INFINITY, PATIENCE, None);
         // Each leap that fails doubles the number of plain steps before the next.
         let (mut wait, mut failures) = (0_u32, 0);
         let may_leap = self.flight.turns.iter().any(Option::is_some)
@@ -254,6 +260,11 @@ impl<'a> ConvexPair<'a> {
                     || room - sample.noise > closing * (limit - time).abs()
                 {
                     return Ok(None);
+                }
+                if let Some(earlier) = earlier.replace(sample)
+                    && let Some(found) = self.extrapolated_entry([&earlier, &sample], limit, gap)?
+                {
+                    return Ok(Some(found));
                 }
                 time + way * (room / closing).min((limit - time).abs())
             } else {
@@ -306,6 +317,39 @@ impl<'a> ConvexPair<'a> {
             }
             sample = self.sample(next)?;
         }
+    }
+
+    /// The [`entry`](Self::entry) in steady flight, if the same corners or edges stay nearest from two samples until then. The offset
+    /// between those changes at a steady rate, so one step does what takes Newton's method dozens at a graze.
+    fn extrapolated_entry(
+        &self,
+        [earlier, latest]: [&Sample; 2],
+        limit: f64,
+        gap: f64,
+    ) -> Result<Option<Sample>, CutShort> {
+        /// Extrapolating magnifies the rounding error of an offset by no more than this.
+        const GROWTH: f64 = 64.0;
+        let (offset, distance, seconds) = (
+            latest.offset(),
+            gap + self.radii,
+            latest.time - earlier.time,
+        );
+        let change = offset - earlier.offset();
+        let nearest = -offset.dot(change) / change.length_squared();
+        let spare = distance * distance - (offset + change * nearest).length_squared();
+        let steps = nearest - (spare.max(0.0) / change.length_squared()).sqrt();
+        let time = latest.time + steps * seconds;
+        if !(distance > 0.0
+            && spare >= -distance * latest.noise
+            && steps > 0.0
+            && (limit - time) * seconds >= 0.0)
+        {
+            return Ok(None);
+        }
+        let found = self.sample(time)?;
+        let is_as_expected =
+            found.offset().distance(offset + change * steps) <= GROWTH * latest.noise;
+        Ok((is_as_expected && (found.gap - gap).abs() <= found.noise).then_some(found))
     }
 
     /// Takes a step of nearly Newton's length from a sample toward the time `end`. Returns the sample there, if the two samples prove
@@ -540,19 +584,40 @@ impl<'a> ConvexPair<'a> {
         Ok(None)
     }
 
-    /// Finds where the pieces stop closing, by bisection because the gap is not smooth. They must be closing at `before`, and
-    /// must have stopped closing at some time up to `after`.
+    /// Finds where the pieces stop closing. They must be closing at `before`, and must have stopped closing at some time up to `after`.
+    ///
+    /// While the same corners or edges are nearest, the square of their distance is nearly a parabola in time. So this uses the secant
+    /// method on its slope, and bisects on every third step in case the gap is not smooth.
     fn turning_point(&self, [mut before, mut after]: [Sample; 2]) -> Result<Sample, CutShort> {
         let finest = (after.time - before.time) * f64::EPSILON;
-        while after.time - before.time
-            > (after.time.abs() * f64::from(f32::EPSILON) / 4.0).max(finest)
-        {
-            let middle = self.sample(before.time.midpoint(after.time))?;
-            *(if middle.is_still_closing(&before) {
+        let slope = |sample: &Sample| {
+            let is_level =
+                sample.closing_speed().abs() <= LEAST_CLOSING * sample.velocity.abs().element_sum();
+            (!is_level).then(|| (sample.time, sample.closing_speed() * sample.cores.distance))
+        };
+        let mut slopes = [slope(&after), slope(&before)];
+        for step in 1_u32.. {
+            let precision = (after.time.abs() * f64::from(f32::EPSILON) / 4.0).max(finest);
+            let middle = before.time.midpoint(after.time);
+            if after.time - before.time <= precision {
+                break;
+            }
+            // The root is passed by a little, which brings the further end of the bracket in.
+            let secant = slopes[0].zip(slopes[1]).map(|((then, old), (now, new))| {
+                let root = now - new * (now - then) / (new - old);
+                root + (precision / 4.0).copysign(middle - root)
+            });
+            let is_useful =
+                |&time: &f64| before.time < time && time < after.time && !step.is_multiple_of(3);
+            let next = self.sample(secant.filter(is_useful).unwrap_or(middle))?;
+            if let new @ Some(_) = slope(&next) {
+                slopes = [slopes[1], new];
+            }
+            *(if next.is_still_closing(&before) {
                 &mut before
             } else {
                 &mut after
-            }) = middle;
+            }) = next;
         }
         Ok(after)
     }

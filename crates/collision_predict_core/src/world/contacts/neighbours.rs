@@ -18,7 +18,7 @@ pub(super) struct Neighbours {
     boxes: Vec<Aabb>,
     /// The number of cells in a unit of length. It is zero if nothing is hashed.
     density: f32,
-    /// The first link of each bucket's list. A link is a member and the next link. A member stays in the buckets of its old boxes.
+    /// The first link of each bucket's list. A link is a member and the next link.
     buckets: Vec<u32>,
     links: Vec<[u32; 2]>,
     large: Vec<u32>,
@@ -60,8 +60,11 @@ impl Neighbours {
         self.links.clear();
         self.large.clear();
         self.bounds = None;
-        self.boxes = boxes;
-        (0..self.boxes.len()).for_each(|member| self.insert(member, self.boxes[member]));
+        self.boxes = vec![Aabb::EMPTY; boxes.len()];
+        boxes
+            .into_iter()
+            .enumerate()
+            .for_each(|(member, aabb)| self.insert(member, aabb));
     }
 
     pub fn aabb(&self, member: usize) -> Aabb {
@@ -98,19 +101,41 @@ impl Neighbours {
             aabb = shifted(aabb, self.wrap.inside(aabb.centre()) - aabb.centre());
             self.bounds = Some(self.bounds.map_or(aabb, |bounds| bounds.union(aabb)));
         }
-        self.boxes[member] = aabb;
-        if aabb == Aabb::EMPTY || self.density == 0.0 {
+        let old = core::mem::replace(&mut self.boxes[member], aabb);
+        if self.density == 0.0 {
+            return;
+        }
+        self.unlink(member as u32, old);
+        if aabb == Aabb::EMPTY {
             return;
         }
         let Some(buckets) = self.buckets_of(aabb) else {
-            if self.large.last() != Some(&(member as u32)) {
-                self.large.push(member as u32);
-            }
-            return;
+            return self.large.push(member as u32);
         };
         for bucket in buckets {
             self.links.push([member as u32, self.buckets[bucket]]);
             self.buckets[bucket] = self.links.len() as u32 - 1;
+        }
+    }
+
+    /// Takes a `member` out of the lists that its `old` box put it in.
+    fn unlink(&mut self, member: u32, old: Aabb) {
+        if old == Aabb::EMPTY {
+            return;
+        }
+        let Some(buckets) = self.buckets_of(old) else {
+            return self.large.retain(|&other| other != member);
+        };
+        for bucket in buckets {
+            let (mut before, mut link) = (END, self.buckets[bucket]);
+            while self.links[link as usize][0] != member {
+                (before, link) = (link, self.links[link as usize][1]);
+            }
+            let next = self.links[link as usize][1];
+            match self.links.get_mut(before as usize) {
+                Some(before) => before[1] = next,
+                None => self.buckets[bucket] = next,
+            }
         }
     }
 

@@ -31,6 +31,9 @@ const PILE: usize = 3;
 /// An event of a pile costs the square of its size. All the piles of a simulation share this much, plus some for each member. The
 /// first is some hundreds of events of ten balls, and the second lets each member of a large world be in one small pile.
 const PILE_WORK: [usize; 2] = [30_000, 4];
+/// Characters that a game pushes against each other have an event on every step of their engine. It costs this many times the cube of their
+/// number, so that two can shove each other for ten seconds, while a crush soon runs out.
+const SHOVING: usize = 6;
 /// Pieces that touch meet again when they have sunk by this share of the tolerance.
 const SINKAGE: f64 = 0.25;
 
@@ -227,7 +230,18 @@ impl<'a, V: PredictionVector> Simulation<'a, V> {
                 .iter()
                 .all(|&index| cast.members[index].phase != Phase::CutShort)
                 || settings.is_moving;
-            let cost = if size >= PILE { size * size } else { 0 };
+            let strains = |&&index: &&usize| {
+                cast.members[index]
+                    .driving
+                    .is_some_and(|it| it.is_straining)
+            };
+            let cost = match size {
+                _ if island.members.iter().filter(strains).count() > 1 => {
+                    size.saturating_pow(3).saturating_mul(SHOVING)
+                }
+                PILE.. => size * size,
+                _ => 0,
+            };
             self.pile_work = self
                 .pile_work
                 .checked_sub(cost)

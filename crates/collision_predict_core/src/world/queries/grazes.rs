@@ -1,7 +1,6 @@
 //! Tells whether a miss that is hours ahead is too close to call.
 
-use crate::geometry::{PredictionVector, WideVector};
-
+use crate::geometry::{Approach, PredictionVector, WideVector};
 use crate::solve::Budget;
 use crate::support::id::Id;
 use crate::world::pairs;
@@ -19,30 +18,31 @@ pub(crate) fn may_graze<V: PredictionVector>(scene: &Scene<V>, [host, other]: [I
     let Some(other) = bodies.get(other).filter(|_| bodies.attracted() > 0) else {
         return false;
     };
-    let is_attracted = |body: &BodyView<V>| body.course().is_some_and(|course| course.is_attracted);
-    bodies
-        .covered_by(host)
-        .filter(|own| own.horizon > LONG_LOOK && own.pairs_with(other))
-        .any(|own| {
-            let pair = [own, other];
-            let nearest = || pairs::approach(pair, own.horizon, &mut Budget::for_question()).ok();
-            pair.iter()
-                .any(is_attracted)
-                .then(nearest)
-                .flatten()
-                .is_some_and(|approach| {
-                    let (time, is_precise) = (
-                        f64::from(approach.time),
-                        pair.iter()
-                            .filter(|it| is_attracted(it))
-                            .all(|it| it.is_precise()),
-                    );
-                    let travelled = time
-                        * (own.ball.velocity.widen().length()
-                            + other.ball.velocity.widen().length());
-                    approach.time > LONG_LOOK
-                        && f64::from(approach.clearance.abs())
-                            <= DRIFT[usize::from(is_precise)] * travelled
-                })
-        })
+    let mut own = bodies.covered_by(host);
+    own.any(|own| {
+        own.horizon > LONG_LOOK && own.pairs_with(other) && is_too_close_to_call([own, other])
+    })
+}
+
+fn is_too_close_to_call<V: PredictionVector>(pair: [BodyView<V>; 2]) -> bool {
+    let attracted = pair
+        .iter()
+        .filter(|body| body.course().is_some_and(|course| course.is_attracted));
+    let Some(drift) = attracted
+        .map(|body| DRIFT[usize::from(body.is_precise())])
+        .reduce(f64::max)
+    else {
+        return false;
+    };
+    let speeds: f64 = pair
+        .iter()
+        .map(|body| body.ball.velocity.widen().length())
+        .sum();
+    pairs::approach(pair, pair[0].horizon, &mut Budget::for_question()).is_ok_and(
+        |Approach {
+             time, clearance, ..
+         }| {
+            time > LONG_LOOK && f64::from(clearance.abs()) <= drift * speeds * f64::from(time)
+        },
+    )
 }

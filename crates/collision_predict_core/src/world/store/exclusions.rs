@@ -66,6 +66,9 @@ impl Exclusions {
                 .is_some_and(|body| a.body == Some(body) || a.joined.contains(&body))
                 || (a.unmet_kinds & b.kind != 0 && b.unmet_kinds & a.kind != 0)
         });
+        if are_apart || [a, b].iter().flatten().all(|own| own.either_way.is_none()) {
+            return are_apart;
+        }
         // The bridge adds only the last bit to the true groups, so a filter that has any other is the game's own.
         let groups = [(a, pair[0].1), (b, pair[1].1)].map(|(own, filter)| {
             own?.either_way.filter(|[memberships, filters]| {
@@ -76,13 +79,12 @@ impl Exclusions {
             .map(|side| groups[side].unwrap_or([pair[side].1.memberships, pair[side].1.filters]));
         let admissions =
             usize::from(ours[0] & theirs[1] != 0) + usize::from(theirs[0] & ours[1] != 0);
-        are_apart
-            || admissions
-                < if groups.iter().all(Option::is_some) {
-                    1
-                } else {
-                    2
-                }
+        admissions
+            < if groups.iter().all(Option::is_some) {
+                1
+            } else {
+                2
+            }
     }
 
     pub(super) fn map_ids(&mut self, map: IdMapper) {

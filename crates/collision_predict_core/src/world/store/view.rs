@@ -556,6 +556,10 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
         } else if response.rigid_body.is_none() {
             return self.pairs_with(other);
         }
+        let steers = |response: &Response| response.rigid_body.as_ref().is_some_and(|it| it.steers);
+        if steers(response) && other.response().is_some_and(steers) {
+            return false;
+        }
         let store = self.store;
         match [self.id, other.id].map(|id| store.surfaces.get(id)) {
             [Some(ours), Some(theirs)] => {

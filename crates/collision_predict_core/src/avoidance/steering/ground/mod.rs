@@ -104,7 +104,7 @@ impl<V: PredictionVector> GroundCrowd<V> {
             horizon: orders.horizon,
         };
         let member = Member {
-            heights: stature.heights.map(|height| height as f32),
+            heights: stature.heights,
             ..member
         };
         let agent = Agent::new(&orders, tick);

@@ -192,8 +192,7 @@ impl<'a, V: PredictionVector> Ground<'a, V> {
             |vector: V::Wide| self.plane.local(vector.to_3d()),
             footing.gauge.slope().1,
         );
-        let lowest =
-            footing.stature.heights[0] + footing.gauge.step() - local(own.ball.position.widen()).z;
+        let lowest = footing.stature.heights[0] + footing.gauge.step() - local(own.centre()).z;
         let mut add = |it: Nearness<V::Wide>| {
             let normal = local(it.normal);
             let is_low = !it.corners.is_empty()
@@ -232,7 +231,7 @@ impl<'a, V: PredictionVector> Ground<'a, V> {
             footing.stature.heights,
         );
         let (centre, ball) = (
-            local(other.ball.position.widen() + lap),
+            local(other.centre() + lap),
             Piece::point(DVec3::ZERO, other.ball.radius.into()),
         );
         let piece = other

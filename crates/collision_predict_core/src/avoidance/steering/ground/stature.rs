@@ -2,7 +2,7 @@
 
 use bevy_math::{DVec2, Vec3, Vec3Swizzles};
 
-use crate::avoidance::steering::members::Member;
+use crate::avoidance::steering::members::{Member, origin_of};
 use crate::avoidance::steering::routes::{Pairing, Plane, WallsOf, unit_for};
 use crate::geometry::{PredictionVector, WideVector};
 use crate::shape::Piece;
@@ -104,13 +104,7 @@ impl Stature {
         goal: Option<Vec3>,
     ) -> Self {
         let first = bodies.view(member.slot);
-        let origin = plane.local(
-            bodies
-                .origin_of(member.id)
-                .unwrap_or(first.ball.position)
-                .widen()
-                .to_3d(),
-        );
+        let origin = plane.local(origin_of(member.id, first).to_3d());
         let walks = first.response().and_then(|it| {
             Some(
                 it.max_slope?.min(
@@ -143,7 +137,7 @@ impl Stature {
             .covered_by(member.id)
             .filter(|body| !(has_solid && body.rules().stops_nothing))
         {
-            let centre = body.ball.position.widen().to_3d();
+            let centre = body.centre().to_3d();
             let mut measure = |piece: &Piece| {
                 for point in piece
                     .points

@@ -64,7 +64,9 @@ pub(super) enum Crossing {
 pub(super) struct Survey {
     pub gauge: Gauge,
     pub blocks: Vec<Block>,
+    /// The boxes of the blocks, relative to the centre of the square.
     tree: Tree,
+    centre: DVec2,
     /// The cosine of the steepest slope.
     gentle: f64,
 }
@@ -111,7 +113,9 @@ impl Block {
             let depth = normal.dot(self.piece.points[0] - point.extend(0.0)) + self.piece.radius;
             return (normal.z > 0.0).then(|| (depth / normal.z, normal.z));
         }
-        let (mut height, landing) = (self.heights[1] + LANDING * unit, LANDING * unit);
+        // Far from the origin, a height has coarser steps than that.
+        let landing = (LANDING * unit).max(2.0 * f64::EPSILON * self.heights[1].abs());
+        let mut height = self.heights[1] + landing;
         for _ in 0..MOST_STEPS {
             let (gap, toward) =
                 self.gap_to(&Piece::point(point.extend(height), 0.0), 1e-3 * landing);
@@ -137,7 +141,10 @@ impl Survey {
         });
         let boxes = blocks.iter().map(|block| {
             Aabb::around(
-                block.footprint.bounds().map(|corner| corner.extend(0.0)),
+                block
+                    .footprint
+                    .bounds()
+                    .map(|corner| (corner - square.centre).extend(0.0)),
                 0.0,
             )
         });
@@ -145,13 +152,17 @@ impl Survey {
             gauge,
             tree: Tree::new((0..).zip(boxes)),
             blocks,
+            centre: square.centre,
             gentle: gauge.slope().1 - 1e-6,
         }
     }
 
     /// The blocks that may be within a `reach` of a `point`.
     pub fn blocks_near(&self, point: DVec2, reach: f64) -> SmallVec<[&Block; 8]> {
-        let (around, mut found) = (Aabb::around([point.extend(0.0); 2], reach), SmallVec::new());
+        let (around, mut found) = (
+            Aabb::around([(point - self.centre).extend(0.0); 2], reach),
+            SmallVec::new(),
+        );
         _ = self.tree.select(
             |own| own.overlaps(around),
             |index| {

@@ -11,7 +11,7 @@ use crate::shape::{Aabb, Piece, Placed};
 use crate::solve::Budget;
 use crate::support::id::{Id, IdMap};
 use crate::support::sort::sort_by_key;
-use crate::world::images::placed;
+use crate::world::images::ends_of;
 use crate::world::pairs;
 use crate::world::search::Scene;
 use crate::world::store::{BodyRecord, BodyView, Placing};
@@ -334,34 +334,42 @@ impl<'a, V: PredictionVector> WallsOf<'a, V> {
                 <= f64::from(wall.ball.radius) + radius + offset.length() / 2.0
         };
         let mut slots = self.walls.loose.iter().copied().filter(is_near).collect();
+        let rounded = Body::new(
+            position,
+            velocity,
+            ball.radius + f32::EPSILON * position.taxicab(),
+        );
         self.scene
             .scenery
-            .query(&ball, [0.0, 1.0], usize::MAX, &mut slots);
-        let (record, mut budget) = (
-            BodyRecord {
-                ball,
-                ..BodyRecord::default()
-            },
-            Budget::for_question(),
-        );
-        let own = BodyView {
-            placing: Placing::Home,
-            ..BodyView::new(&record, None, None, &self.scene.bodies)
-        };
+            .query(&rounded, [0.0, 1.0], usize::MAX, &mut slots);
+        let mut budget = Budget::for_question();
         let shares = slots
             .into_iter()
             .filter_map(|slot| self.get(slot))
             .map(|(wall, _)| {
-                // The wall is moved by as much as rounding has moved the start.
-                let rounding = if wall.is_precise() {
-                    position.widen() - V::Wide::from_3d(start)
-                } else {
-                    V::Wide::default()
-                };
-                let time = placed([own, wall], rounding, false, |pair, _| {
-                    pairs::first_touch(pair, [0.0, 1.0], &mut budget)
+                // The start may be where no `f32` is, so both are moved to the origin.
+                let (mut ours, mut theirs) = (
+                    BodyRecord {
+                        ball,
+                        ..BodyRecord::default()
+                    },
+                    *wall.record,
+                );
+                [ours.ball.position, theirs.ball.position] =
+                    ends_of(wall.centre() - V::Wide::from_3d(start));
+                let pair = [
+                    BodyView::new(&ours, None, None, &self.scene.bodies),
+                    BodyView {
+                        record: &theirs,
+                        ..wall
+                    },
+                ];
+                let pair = pair.map(|body| BodyView {
+                    placing: Placing::Moved,
+                    ..body
                 });
-                time.map_or(0.0, |time| time.unwrap_or(1.0))
+                pairs::first_touch(pair, [0.0, 1.0], &mut budget)
+                    .map_or(0.0, |time| time.unwrap_or(1.0))
             });
         shares.fold(1.0, f32::min).into()
     }
