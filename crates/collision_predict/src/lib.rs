@@ -226,7 +226,7 @@ pub mod bridging {
         changes::{AllowDisabled, ChangeScan, Changes, Columns, columns},
         components::{
             BringsVelocity, EngineBody, EngineContacts, EngineRest, EngineRules, EngineStep,
-            EngineSurface, EngineSway, EngineTraits, replannable,
+            EngineSurface, EngineSway, EngineTraits, Steers, replannable,
         },
         extract::greatest_stretch,
         latest::LatestTick,

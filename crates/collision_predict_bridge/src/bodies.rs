@@ -7,7 +7,7 @@ use bevy::{
 use collision_predict::{
     bridging::{
         BringsVelocity, Drive, EngineBody, EngineContacts, EngineRest, EngineSolver, EngineStep,
-        EngineSway, EngineTraits,
+        EngineSway, EngineTraits, Steers,
     },
     prelude::*,
 };
@@ -55,7 +55,8 @@ pub struct BodyMirror<V: Space> {
     clearance: Option<&'static mut GroundClearance>,
     is_engine_body: Has<EngineBody>,
     is_estimated: Has<EstimateVelocity>,
-    steers: Has<BringsVelocity>,
+    has_steered: Has<BringsVelocity>,
+    steers: Has<Steers>,
     moved_externally: Option<&'static mut MovedExternally>,
 }
 
@@ -202,7 +203,8 @@ impl<V: Space> BodyBridge<'_, '_, V> {
             writer.is_the_games(&mirror.acceleration) || writer.is_the_games(&mirror.drag);
         // Steering, an acceleration or a plan inserts a velocity of zero, and a rollback restores a velocity that was mirrored.
         // Neither means that the game wants to set the velocity itself.
-        let brings_velocity = mirror.steers || has_own_force || writer.is_the_games(&mirror.plan);
+        let brings_velocity =
+            mirror.has_steered || has_own_force || writer.is_the_games(&mirror.plan);
         let is_new = writer.is_new_to_it(&mirror.velocity);
         let is_incidental = |own: &Mut<V::Velocity>| {
             let slack = COPY_SLACK[0] * flight.velocity.length()
@@ -272,6 +274,7 @@ impl<V: Space> BodyBridge<'_, '_, V> {
         let (pace, footing) = (state.stepping.pace, self.contacts.footing(state.body));
         let mirrored = mirror.mirrored.bypass_change_detection();
         let is_told_to_walk = mirrored.is_the_games(&mirror.stance.1);
+        let steers = mirror.steers && !mirrored.is_the_games(&mirror.plan);
         let gait = &mut mirrored.gait;
         let (mut stance, swing) = match self.assemblies.link(state) {
             _ if state.is_disabled || pace == 0.0 => (Stance::RESTING, None),
@@ -368,9 +371,9 @@ impl<V: Space> BodyBridge<'_, '_, V> {
             let kept = state
                 .stepping
                 .share_left_by_damping(state.damping, self.solver.0.step * pace);
-            traits.steers = mirror.steers;
+            traits.steers = steers;
             // A craft that steers does not go on pushing against what is in its way.
-            traits.drive = wanted.filter(|_| !mirror.steers).map(|wanted| Drive {
+            traits.drive = wanted.filter(|_| !steers).map(|wanted| Drive {
                 wanted: wanted * (pace * kept),
                 actual: flight.velocity,
             });

@@ -218,6 +218,11 @@ pub struct PredictionKey(pub u64);
 #[derive(Component, Clone, Copy, Debug, Default)]
 pub struct BringsVelocity;
 
+/// Marks an entity that has a [`Steering`](crate::Steering) now. A bridge can ask for it with or without the `avoidance` feature.
+#[doc(hidden)]
+#[derive(Component, Clone, Copy, Debug, Default)]
+pub struct Steers;
+
 /// A component hook that adds a velocity of zero if there is none. It replaces `#[require]`, with which a generic component
 /// cannot name the velocity of its dimension.
 pub(crate) fn add_velocity<V: PredictionVector>(mut world: DeferredWorld, context: HookContext) {

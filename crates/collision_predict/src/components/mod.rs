@@ -30,7 +30,7 @@ pub use bodies::{
 pub(crate) use dimension::{Dimension, IsBody};
 #[doc(hidden)]
 pub use {
-    bodies::BringsVelocity,
+    bodies::{BringsVelocity, Steers},
     engine::{
         EngineBody, EngineContacts, EngineRest, EngineRules, EngineStep, EngineSurface, EngineSway,
         EngineTraits,

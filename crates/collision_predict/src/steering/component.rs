@@ -10,7 +10,7 @@ use collision_predict_core::{
 };
 
 use crate::avoidance::DodgeLimits;
-use crate::components::{BringsVelocity, Velocity2d, Velocity3d, add_velocity};
+use crate::components::{BringsVelocity, Steers, Velocity2d, Velocity3d, add_velocity};
 
 /// Steers a craft to a goal, round walls and shots, and among any number of other crafts that steer. It adds a velocity if the
 /// entity has none.
@@ -33,7 +33,7 @@ use crate::components::{BringsVelocity, Velocity2d, Velocity3d, add_velocity};
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default, DeserializeWithRegistry)]
 #[component(on_insert = take_over::<V>, on_discard = hand_over::<V>, on_remove = forget::<V>)]
-#[require(Transform, BringsVelocity)]
+#[require(Transform, BringsVelocity, Steers)]
 #[type_path = "collision_predict::steering::component"]
 pub struct Steering<V: PredictionVector = Vec2> {
     /// What the craft can do. Here [`max_change`](DodgeLimits::max_change) is for one tick.
@@ -103,6 +103,7 @@ fn hand_over<V: PredictionVector>(
 /// The hook that drops the saved answer if the `Steering` is removed rather than replaced.
 fn forget<V: PredictionVector>(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     Handover::<V>::take(&mut world, entity);
+    world.commands().entity(entity).try_remove::<Steers>();
 }
 
 impl<V: PredictionVector> Handover<V> {

@@ -87,6 +87,34 @@ fn a_lander_that_brakes_at_the_last_moment_hovers_just_above_the_ground() {
     }
 }
 
+#[test]
+fn a_lander_in_3d_that_brakes_at_the_last_moment_hovers_just_above_the_ground() {
+    for seed in 0..3 {
+        let (mut game, rng) = (Game::with_mover(30.0), &mut Rng::with_seed(seed));
+        game.spawn((BoundingSphere3d::new(1000.0), Attractor::new(2e6, 1000.0)));
+        let start = Body::new(
+            in_cube::<Vec3>(rng, 1.0).normalize() * 1101.0,
+            in_cube(rng, 3.0),
+            1.0,
+        );
+        let ship = game.spawn((bundle(start), Attracted));
+        game.tick_in::<Vec3>();
+        let answer = game.ask(|forecast: &Forecast3d| {
+            forecast.last_moment(ship, &Burns3d::new().brake_and_hold(8.0))
+        });
+        let Ok(LastMoment::In(wait)) = answer else {
+            panic!("{answer:?}")
+        };
+        game.insert(ship, Burns3d::new().coast(wait - 1e-3).brake_and_hold(8.0));
+        assert!((0..1000).all(|_| game.tick_in::<Vec3>().is_empty()));
+        let height = game.get::<Transform>(ship).translation.length() - 1001.0;
+        assert!(
+            (0.0..0.1).contains(&height) && game.get::<Velocity3d>(ship).0 == Vec3::ZERO,
+            "{height}"
+        );
+    }
+}
+
 /// Random burns under random forces, against many small steps. The craft may be attracted, and may be followed through its contacts.
 #[test]
 fn random_burns_go_where_small_steps_lead_and_the_mover_flies_them() {

@@ -268,3 +268,21 @@ fn shapes_lie_on_the_ground_in_the_other_plane() {
     game.settings().plane = PredictionPlane::Xz;
     assert_within(game.times()[0], 5.0, 1e-5);
 }
+
+#[test]
+fn a_box_that_is_passed_at_exactly_the_margin_is_a_near_miss() {
+    for unit in [1.0, 20.0] {
+        let mut game = Game::new(9.0);
+        game.spawn(BoundingShape2d::rectangle(Vec2::splat(unit)));
+        game.spawn((
+            bundle(Body::new(
+                vec2(-4.0, 2.0) * unit,
+                Vec2::X * unit,
+                0.5 * unit,
+            )),
+            NearMissMargin(unit),
+        ));
+        game.run(1);
+        assert_within(game.predictions().near_misses()[0].approach.time, 3.5, 1e-3);
+    }
+}

@@ -442,29 +442,78 @@ fn precise_fleets_steer_alike_at_any_distance_from_the_origin_and_from_each_othe
 
 #[test]
 fn a_precise_craft_flies_round_a_station_far_from_the_origin() {
-    let (mut game, far) = (
-        Game::with_mover(5.0),
-        DVec3::new(1.5e11 + 700.0, -4e12, 3e9),
-    );
-    game.spawn((
-        PrecisePosition3d(far),
-        BoundingShape3d::cuboid(Vec3::splat(4.0)),
-    ));
-    let steering = Steering3d::new(DodgeLimits::new(4.0)).with_preferred(Vec3::X * 4.0);
-    let ship = game.spawn((
-        PrecisePosition3d(far + DVec3::new(-9.0, 0.3, 0.2)),
-        PreciseVelocity3d::default(),
-        BoundingSphere3d::new(0.5),
-        steering,
-    ));
-    for _ in 0..400 {
+    for (bounces, thrust) in [(false, 0.0), (true, 0.0), (false, 0.01), (true, 0.01)] {
+        let (mut game, far) = (
+            Game::with_mover(5.0),
+            DVec3::new(1.5e11 + 700.0, -4e12, 3e9),
+        );
+        game.spawn((
+            PrecisePosition3d(far),
+            BoundingShape3d::cuboid(Vec3::splat(4.0)),
+        ));
+        let ship = game.spawn((
+            PrecisePosition3d(far + DVec3::new(-9.0, 0.3, 0.2)),
+            PreciseVelocity3d::default(),
+            Acceleration3d(Vec3::Y * thrust),
+            BoundingSphere3d::new(0.5),
+            Steering3d::new(DodgeLimits::new(4.0)).with_preferred(Vec3::X * 4.0),
+        ));
+        if bounces {
+            game.insert(ship, Bounces::new(0.5));
+        }
+        for _ in 0..400 {
+            assert!(
+                game.tick_in::<Vec3>()
+                    .iter()
+                    .all(|hit| hit.impact.time > 0.0)
+            );
+        }
+        let off = **game.get::<PrecisePosition3d>(ship) - far;
         assert!(
-            game.tick_in::<Vec3>()
-                .iter()
-                .all(|hit| hit.impact.time > 0.0)
+            off.x > 9.0 && off.yz().length() < 6.0 && game.get::<Steering3d>(ship).is_clear(),
+            "{off} if {bounces} and {thrust}"
         );
     }
-    assert!(game.get::<PrecisePosition3d>(ship).x > far.x + 9.0);
+}
+
+#[test]
+fn a_precise_craft_that_bounces_is_asked_about_as_it_is_at_the_origin() {
+    let answers = [DVec2::ZERO, dvec2(1.5e11 + 700.0, -3e9)].map(|far| {
+        let mut game = Game::new(5.0);
+        let ship = game.spawn((
+            precise(far, DVec2::X * 4.0),
+            BoundingCircle2d::new(0.5),
+            Bounces::new(0.5),
+            NearMissMargin(2.0),
+        ));
+        let buoy = game.spawn((
+            precise(far + dvec2(6.0, 2.5), DVec2::ZERO),
+            BoundingCircle2d::new(0.5),
+        ));
+        game.spawn((
+            PrecisePosition2d(far + dvec2(14.0, 0.2)),
+            BoundingShape2d::rectangle(Vec2::splat(2.0)),
+        ));
+        game.run(1);
+        let miss = game.predictions().near_misses()[0].approach;
+        let (between, dodge) = game.ask(|forecast: &Forecast| {
+            (
+                forecast.between(ship, buoy).unwrap(),
+                forecast
+                    .dodge(ship, Vec2::X * 4.0, DodgeLimits::new(4.0))
+                    .unwrap(),
+            )
+        });
+        [
+            miss.clearance,
+            miss.time,
+            between.clearance,
+            dodge.x,
+            dodge.y,
+        ]
+    });
+    assert_within(answers[0][0], 1.5, 1e-3);
+    (0..5).for_each(|index| assert_within(answers[1][index], answers[0][index], 1e-3));
 }
 
 #[test]
@@ -487,7 +536,7 @@ fn precise_crafts_cross_a_random_town_on_the_ground_at_any_distance() {
         let tilt = if is_planet {
             Quat::IDENTITY
         } else {
-            Quat::from_rotation_x(0.7 * (seed % 3) as f32)
+            Quat::from_rotation_x(0.7 * ((seed + 1) % 3) as f32)
         };
         let place = |x: f32, height: f32, z: f32| {
             PrecisePosition3d(home.as_dvec3() + (tilt * vec3(x, height, z)).as_dvec3())
@@ -509,6 +558,12 @@ fn precise_crafts_cross_a_random_town_on_the_ground_at_any_distance() {
                 block(size, between(rng, -0.5, 0.5)),
             ))
         });
+        // A cart rolls past the crowd that gathers at the goal.
+        let cart = game.spawn((
+            place(3.5, 1.1, -9.0),
+            PreciseVelocity3d((tilt * Vec3::Z * 2.5).as_dvec3()),
+            block(Vec3::splat(2.0), 0.0),
+        ));
         let (up, falls) = (Dir3::new(tilt * Vec3::Y).unwrap(), seed % 2 == 1);
         let crafts = Vec::from_iter((0..6).map(|index| {
             let start = place(
@@ -534,7 +589,7 @@ fn precise_crafts_cross_a_random_town_on_the_ground_at_any_distance() {
             for hit in game.tick_in::<Vec3>() {
                 let is_bad = [hit.a, hit.b]
                     .iter()
-                    .all(|it| crafts.contains(it) || houses.contains(it));
+                    .all(|it| crafts.contains(it) || houses.contains(it) || *it == cart);
                 assert!(
                     !(is_bad && hit.impact.time == 0.0),
                     "seed {seed} at {home} on tick {tick}: {hit:?}"
@@ -573,7 +628,11 @@ fn a_landing_on_a_planet_is_timed_to_a_millimetre() {
             ),
             false => game.insert(lander, BoundingCircle2d::new(2.0)),
         }
-        assert_within(game.times()[0], height as f32, 1e-3);
+        game.world()
+            .insert_resource(PredictionOrigin((centre + up * EARTH).extend(0.0)));
+        let impact = game.tick()[0].impact;
+        assert_within(impact.time, height as f32, 1e-3);
+        assert_within(impact.point.length(), 0.0, 1e-3);
     }
 }
 

@@ -608,5 +608,8 @@ fn threats_among_rattling_balls_hold_for_as_long_as_a_world_that_differs_by_roun
             agreeing(&threats) >= agreeing(&nudged).max(3),
             "seed {seed}: {threats:?} and {impacts:?}"
         );
+        if agreeing(&nudged) == impacts.len() {
+            assert_eq!(threats.len(), impacts.len(), "seed {seed}");
+        }
     }
 }

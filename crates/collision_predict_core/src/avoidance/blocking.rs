@@ -4,6 +4,7 @@
 use super::tangents::nearnesses;
 use crate::geometry::{PredictionVector, WideVector};
 use crate::solve::{Budget, CutShort, KEPT};
+use crate::world::images::{each_image, needs_placing};
 use crate::world::pairs::{first_touch, followed, impacts, meet_in_journey, with_pair};
 use crate::world::queries::{Answer, Trial};
 use crate::world::store::{BodyView, OrderKey};
@@ -20,6 +21,18 @@ pub(crate) fn blocks_at<V: PredictionVector>(
 ) -> Result<Option<f32>, CutShort> {
     if meet_in_journey(pair) {
         return first_touch(pair, [0.0, horizon], budget);
+    } else if needs_placing(pair) {
+        let mut first = f32::INFINITY;
+        each_image(
+            pair,
+            [followed(pair, horizon), margin, 0.0],
+            &mut |pair, _| {
+                first = blocks_at(pair, [horizon, margin], budget)?
+                    .map_or(first, |time| time.min(first));
+                Ok::<_, CutShort>(first)
+            },
+        )?;
+        return Ok(first.is_finite().then_some(first));
     }
     let (mut gap, mut is_closing) = (f64::INFINITY, false);
     nearnesses(pair, margin.into(), budget, &mut |near| {

@@ -5,6 +5,7 @@ use super::velocity_obstacles::{CAUTION, followed_closely};
 use crate::geometry::{Impact, Nearness, PredictionVector, Tangent, WideVector, x_axis};
 use crate::motion::Relative;
 use crate::solve::{Budget, CutShort, KEPT, ShapedBodies, near_pieces};
+use crate::world::images::{nearest_lap, needs_placing, placed};
 use crate::world::pairs::{gap, impact, with_pair};
 use crate::world::store::BodyView;
 
@@ -24,7 +25,11 @@ pub(crate) fn nearnesses<V: PredictionVector>(
     budget: &mut Budget,
     visit: &mut dyn FnMut(Nearness<V::Wide>),
 ) -> Result<(), CutShort> {
-    if own.shape.or(other.shape).is_some() {
+    if needs_placing(pair) {
+        return placed(pair, nearest_lap(pair), false, |pair, _| {
+            nearnesses(pair, range, budget, visit)
+        });
+    } else if own.shape.or(other.shape).is_some() {
         return with_pair(pair, 0.0, |pair| {
             budget.spend(|work| near_pieces(pair.colliders, range, work, visit))
         });

@@ -1,7 +1,7 @@
 //! Puts the two bodies of a pair where the solvers can take them.
 //!
 //! In a world that wraps, the first body may meet any image of the second, and each is solved in turn. If either body is precise, both
-//! are moved so that the first is at the origin, where an `f32` holds their gap well.
+//! are moved so that the smaller is next to the origin, where an `f32` holds their gap well.
 
 use smallvec::SmallVec;
 
@@ -131,7 +131,7 @@ pub(crate) fn placed<V: PredictionVector, T>(
     ask: impl FnOnce([BodyView<V>; 2], V::Wide) -> T,
 ) -> T {
     let zero = V::Wide::default();
-    let is_precise = (a.is_precise() || b.is_precise()) && a.journey_with(b).is_none();
+    let is_precise = a.is_precise() || b.is_precise();
     if lap == zero && !is_precise {
         return ask(
             pair.map(|body| BodyView {
@@ -143,7 +143,11 @@ pub(crate) fn placed<V: PredictionVector, T>(
     }
     let ([mut ours, mut theirs], mut offset) = ([*a.record, *b.record], zero);
     if is_precise {
-        [ours.ball.position, theirs.ball.position] = ends_of(b.centre() - a.centre() + lap);
+        let apart = b.centre() - a.centre() + lap;
+        match a.ball.radius <= b.ball.radius {
+            true => [ours.ball.position, theirs.ball.position] = ends_of(apart),
+            false => [theirs.ball.position, ours.ball.position] = ends_of(-apart),
+        }
         offset = a.centre() - ours.ball.position.widen();
     } else {
         theirs.ball.position = V::narrow(b.centre() + lap);
@@ -158,7 +162,11 @@ pub(crate) fn placed<V: PredictionVector, T>(
         (ours.ball.velocity, theirs.ball.velocity) =
             (V::default(), V::narrow(second.velocity - first.velocity));
     }
-    let placing = Placing::Moved;
+    let placing = if lap == zero {
+        Placing::Home
+    } else {
+        Placing::Moved
+    };
     ask(
         [
             BodyView {

@@ -91,8 +91,7 @@ pub fn measure(engine: &str) {
         ]
         .map(|time| time.as_secs_f64() * 1e3);
         println!(
-            "| {engine} | {name} | {count} | {bare:.2} | {added:.2} | {slowest:.0} | {}% | {arrived} |",
-            100 * truncated / FRAMES
+            "| {engine} | {name} | {count} | {bare:.2} | {added:.2} | {slowest:.0} | {truncated} | {arrived} |"
         );
     }
 }

@@ -426,14 +426,19 @@ fn a_character_slides_along_a_rough_wall_as_fast_as_in_the_engine() {
     }
 }
 
-/// Sends so many characters at the origin from each side. Returns whether the last tick was truncated.
-fn is_crush_truncated(each_side: usize) -> bool {
+/// Sends so many characters at each of some `spots` from each side. Returns whether the last tick was truncated.
+fn is_crush_truncated(spots: &[f32], each_side: usize) -> bool {
     let mut game = Game::new();
     game.spawn(Thing::floor());
-    let places =
+    let offsets =
         (0..each_side).flat_map(|rank| [-1.0, 1.0].map(|side| side * (0.5 + 0.7 * rank as f32)));
+    let places = offsets.flat_map(|offset| {
+        spots
+            .iter()
+            .map(move |spot| (spot + offset, -3.0 * offset.signum()))
+    });
     let characters =
-        Vec::from_iter(places.map(|x| (spawn_character(&mut game, x, 0.0), -3.0 * x.signum())));
+        Vec::from_iter(places.map(|(x, speed)| (spawn_character(&mut game, x, 0.0), speed)));
     while game.now() < 0.15 {
         for &(character, speed) in &characters {
             glue::walk(&mut game.entity(character), Vec2::X * speed);
@@ -447,6 +452,6 @@ fn is_crush_truncated(each_side: usize) -> bool {
 
 #[test]
 fn two_characters_may_shove_each_other_but_a_crush_is_cut_short() {
-    assert!(!is_crush_truncated(1));
-    assert!(is_crush_truncated(3));
+    assert!(!is_crush_truncated(&[-20.0, 0.0, 20.0], 1));
+    assert!(is_crush_truncated(&[0.0], 3));
 }

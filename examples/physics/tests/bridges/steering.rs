@@ -120,12 +120,15 @@ fn characters_that_steer_are_warned_of_each_other_but_are_not_followed_into_a_pi
             thing,
         )
     }));
-    for _ in 0..4 {
-        crafts
-            .iter()
-            .for_each(|(craft, thing)| glue::launch(&mut game.entity(*craft), thing));
-        game.frame();
-    }
+    let fly = |game: &mut Game| {
+        for _ in 0..4 {
+            crafts
+                .iter()
+                .for_each(|(craft, thing)| glue::launch(&mut game.entity(*craft), thing));
+            game.frame();
+        }
+    };
+    fly(&mut game);
     assert!(
         !game
             .world()
@@ -135,4 +138,9 @@ fn characters_that_steer_are_warned_of_each_other_but_are_not_followed_into_a_pi
     // In a pile, crafts from opposite sides would never reach each other.
     let due = game.time_to([crafts[0].0, crafts[6].0]).unwrap();
     assert!((game.now() + due - 11.6 / 4.0).abs() < 0.15, "{due}");
+    for &(craft, _) in &crafts {
+        game.entity(craft).remove::<Steering<Vector>>();
+    }
+    fly(&mut game);
+    assert_eq!(game.time_to([crafts[0].0, crafts[6].0]), None);
 }

@@ -9,11 +9,13 @@ use bevy_math::{DVec3, Vec3};
 use super::agent::Agent;
 use super::members::{Craft, Member};
 use crate::geometry::WideVector;
+use crate::support::sampling::{median, stride};
 use crate::support::sort::sort_by;
 
 /// A craft needs a place once one step of an `f32` is more than this share of its radius, which is a tenth of the gap that it always keeps.
 const COARSEST: f64 = 0.002;
-/// A gap is narrowed to this many times the distance at which the crafts on its two sides turn aside for a neighbour.
+/// A gap is narrowed to this many times the distance at which a craft turns aside for a neighbour. That is the least for
+/// the crafts on its two sides and for the usual craft.
 const WIDEST: f64 = 8.0;
 
 /// The places and the true positions of some crafts, by their indices.
@@ -39,16 +41,22 @@ impl Places {
             vec![DVec3::ZERO; crafts.len()],
             Vec::from_iter(0..crafts.len()),
         );
+        let usual = median(
+            crafts
+                .iter()
+                .step_by(stride(crafts.len()))
+                .map(|(_, agent)| agent.neighbourhood() as f32),
+        );
         for axis in 0..W::DIMENSIONS {
             sort_by(&mut order, |&one, &other| {
                 exact[one][axis].total_cmp(&exact[other][axis])
             });
             for &[low, high] in order.array_windows() {
                 let widest = WIDEST
-                    * crafts[low]
-                        .1
-                        .neighbourhood()
-                        .min(crafts[high].1.neighbourhood());
+                    * [low, high]
+                        .map(|index| crafts[index].1.neighbourhood())
+                        .into_iter()
+                        .fold(usual.into(), f64::min);
                 places[high][axis] =
                     places[low][axis] + widest.min(exact[high][axis] - exact[low][axis]);
             }

@@ -329,21 +329,15 @@ impl<'a> ConvexPair<'a> {
     ) -> Result<Option<Sample>, CutShort> {
         /// Extrapolating magnifies the rounding error of an offset by no more than this.
         const GROWTH: f64 = 64.0;
-        let (offset, distance, seconds) = (
-            latest.offset(),
-            gap + self.radii,
-            latest.time - earlier.time,
-        );
+        // It stops just short, as Newton's method does, so that pieces which only graze are still closing there.
+        let (offset, distance) = (latest.offset(), gap + self.radii + self.noise() / 2.0);
+        let seconds = latest.time - earlier.time;
         let change = offset - earlier.offset();
         let nearest = -offset.dot(change) / change.length_squared();
         let spare = distance * distance - (offset + change * nearest).length_squared();
-        let steps = nearest - (spare.max(0.0) / change.length_squared()).sqrt();
+        let steps = nearest - (spare / change.length_squared()).sqrt();
         let time = latest.time + steps * seconds;
-        if !(distance > 0.0
-            && spare >= -distance * latest.noise
-            && steps > 0.0
-            && (limit - time) * seconds >= 0.0)
-        {
+        if !(distance > latest.noise && steps > 0.0 && (limit - time) * seconds >= 0.0) {
             return Ok(None);
         }
         let found = self.sample(time)?;

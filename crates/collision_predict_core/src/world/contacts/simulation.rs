@@ -31,9 +31,9 @@ const PILE: usize = 3;
 /// An event of a pile costs the square of its size. All the piles of a simulation share this much, plus some for each member. The
 /// first is some hundreds of events of ten balls, and the second lets each member of a large world be in one small pile.
 const PILE_WORK: [usize; 2] = [30_000, 4];
-/// Characters that a game pushes against each other have an event on every step of their engine. It costs this many times the cube of their
-/// number, so that two can shove each other for ten seconds, while a crush soon runs out.
-const SHOVING: usize = 6;
+/// Characters that a game pushes against each other have an event on every step of their engine, and three or more are a *crush*. Its event costs
+/// the cube of their number, out of this much. That lasts three characters for seven seconds. Once it is spent, no shoving is followed at all.
+const CRUSH_WORK: usize = 12_000;
 /// Pieces that touch meet again when they have sunk by this share of the tolerance.
 const SINKAGE: f64 = 0.25;
 
@@ -63,6 +63,7 @@ pub(super) struct Simulation<'a, V: PredictionVector> {
     most_pairs: usize,
     max_contacts: usize,
     pile_work: usize,
+    crush_work: usize,
 }
 
 impl<'a, V: PredictionVector> Simulation<'a, V> {
@@ -87,6 +88,7 @@ impl<'a, V: PredictionVector> Simulation<'a, V> {
             most_pairs,
             max_contacts,
             pile_work: PILE_WORK[0] + PILE_WORK[1] * cast.members.len(),
+            crush_work: CRUSH_WORK,
             cast,
         }
     }
@@ -235,17 +237,15 @@ impl<'a, V: PredictionVector> Simulation<'a, V> {
                     .driving
                     .is_some_and(|it| it.is_straining)
             };
-            let cost = match size {
-                _ if island.members.iter().filter(strains).count() > 1 => {
-                    size.saturating_pow(3).saturating_mul(SHOVING)
-                }
-                PILE.. => size * size,
-                _ => 0,
-            };
+            let shoving = island.members.iter().filter(strains).count();
+            if shoving >= PILE {
+                self.crush_work = self.crush_work.saturating_sub(shoving.saturating_pow(3));
+            }
+            let cost = if size >= PILE { size * size } else { 0 };
             self.pile_work = self
                 .pile_work
                 .checked_sub(cost)
-                .filter(|_| is_known)
+                .filter(|_| is_known && (shoving < 2 || self.crush_work > 0))
                 .ok_or(CutShort)?;
         }
         let counts: SmallVec<[usize; 4]> = island

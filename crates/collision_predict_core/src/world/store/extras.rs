@@ -191,13 +191,16 @@ impl<V: PredictionVector> Extras<V> {
         if self.is_supported() {
             (course.acceleration, course.is_attracted, course.plan) = (V::default(), false, None);
         }
-        Self::new(
-            course,
-            spin.unwrap_or_default(),
-            self.rules,
-            false,
-            |course| course.path(0.0),
-        )
+        Self {
+            arm: self.arm,
+            ..Self::new(
+                course,
+                spin.unwrap_or_default(),
+                self.rules,
+                false,
+                |course| course.path(0.0),
+            )
+        }
         .with_turn(self.turn.clone())
     }
 

@@ -23,9 +23,9 @@ use crate::solve::{Collider, Party};
 pub(crate) enum Placing {
     /// Where the body is stored. It may be rounded, and in a world that wraps it stands for all the body's images.
     Stored,
-    /// Just that place, as one of a pair.
+    /// Just that place, as one of a pair. If either is precise, it counts from an origin that is near them.
     Home,
-    /// A place that has been moved for the sake of one pair. The contacts that were recorded for the body are elsewhere.
+    /// The place of another image, as one of a pair. The contacts that were recorded for the body are elsewhere.
     Moved,
 }
 

@@ -22,7 +22,7 @@ use crate::geometry::{Body, HalfSpace, Nearness, PredictionVector, WideVector};
 use crate::shape::Piece;
 use crate::solve::{Budget, CutShort};
 use crate::support::sort::sort_by_key;
-use crate::world::images::{nearest_lap, placed};
+use crate::world::images::nearest_lap;
 use crate::world::search::{Scene, Sight};
 use crate::world::store::BodyView;
 use crate::world::timeline::Timeline;
@@ -143,14 +143,7 @@ impl<'a, V: PredictionVector> Ground<'a, V> {
             };
             let lap = nearest_lap([first, other]);
             let listed = parts().try_for_each(|own| {
-                let mut list = |pair: [BodyView<V>; 2]| {
-                    self.list_near(pair, agent, footing, &mut budget, &mut buffers.near)
-                };
-                if lap == V::Wide::default() {
-                    list([own, other])
-                } else {
-                    placed([own, other], lap, false, |pair, _| list(pair))
-                }
+                self.list_near([own, other], agent, footing, &mut budget, &mut buffers.near)
             });
             demands.is_in_doubt |= listed.is_err();
             let horizon =
