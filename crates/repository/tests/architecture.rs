@@ -23,7 +23,10 @@ fn modules(name: &str) -> BTreeMap<String, String> {
             }
         }
     }
-    let source = format!("{}/../{name}/src", env!("CARGO_MANIFEST_DIR"));
+    let source = format!(
+        "{}/../{name}/src",
+        std::env::var("CARGO_MANIFEST_DIR").unwrap()
+    );
     let mut modules = BTreeMap::new();
     read(source.as_ref(), "", &mut modules);
     assert!(modules.len() > 10);

@@ -13,7 +13,11 @@ const LIBRARIES: [[&str; 2]; 6] = [
 ];
 
 fn read(path: &str) -> String {
-    fs::read_to_string(format!("{}/../../{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+    fs::read_to_string(format!(
+        "{}/../../{path}",
+        std::env::var("CARGO_MANIFEST_DIR").unwrap()
+    ))
+    .unwrap()
 }
 
 /// The lines of the table with this `header` in a `manifest`.

@@ -664,3 +664,48 @@ fn crafts_that_bounce_dock_slowly_at_the_speed_of_a_planet() {
     assert_eq!(game.take::<ImpactOccurred>().len(), 1);
     assert_within(game.get::<PreciseVelocity2d>(station).x as f32, 0.05, 1e-3);
 }
+
+#[test]
+fn impacts_and_bank_shots_are_timed_alike_at_the_speed_of_a_planet() {
+    for seed in 0..8 {
+        let (mut game, rng) = (Game::with_mover(3.0), &mut Rng::with_seed(seed));
+        let (far, drift, gap) = (
+            dvec2(1.5e11, 5e10) * rng.f64(),
+            DVec2::Y * 30_000.0,
+            5.0 + 9.0 * rng.f64(),
+        );
+        game.record::<ImpactOccurred>();
+        let ship = game.spawn((
+            precise(far, drift + DVec2::X * 12.0),
+            BoundingCircle2d::new(1.0),
+            ReportsImpacts,
+        ));
+        let target = game.spawn((
+            precise(far + DVec2::X * (gap + 2.0), drift),
+            BoundingCircle2d::new(1.0),
+        ));
+        let buoy = game.spawn((
+            precise(far + dvec2(9.0, 20.0 + gap), drift),
+            BoundingCircle2d::new(1.0),
+        ));
+        game.run(1);
+        let aims = game.ask(|forecast: &Forecast| {
+            let shot = forecast.probe(ship).unwrap();
+            [shot.clone(), shot.with_bounces(Bounces::new(1.0))]
+                .map(|shot| forecast.aim(&shot, 25.0, buoy).unwrap()[0].time)
+        });
+        assert_within(aims[1], aims[0], 0.01);
+        let (ticks, impact) = (2..200)
+            .find_map(|tick| {
+                game.run(1);
+                Some((tick, game.take::<ImpactOccurred>().pop()?))
+            })
+            .unwrap();
+        assert_eq!(impact.other, target);
+        assert_within(
+            ticks as f32 / 64.0 - impact.seconds_ago,
+            gap as f32 / 12.0,
+            1e-3,
+        );
+    }
+}

@@ -254,3 +254,36 @@ fn a_crowd_has_exactly_the_near_misses_and_passes_that_each_pair_has() {
     assert!(expected.len() > 100);
     assert_same(&passed, &expected, "passes");
 }
+
+#[test]
+fn what_a_craft_bounces_off_or_walks_on_has_not_passed_it() {
+    for seed in 0..20 {
+        let (mut game, rng) = (Game::with_mover(1.0), &mut Rng::with_seed(seed));
+        game.record::<NearMissPassed>();
+        game.spawn((at(0.0, -1.0), BoundingShape2d::rectangle(vec2(200.0, 2.0))));
+        let coin = game.spawn((at(4.0, 3.2), BoundingCircle2d::new(0.1)));
+        let craft = game.spawn((
+            bundle(Body::new(
+                vec2(0.0, 1.0 + rng.f32()),
+                vec2(4.0 + 9.0 * rng.f32(), -3.0 * rng.f32()),
+                0.5,
+            )),
+            Acceleration2d(Vec2::NEG_Y * 9.8),
+            NearMissMargin(3.0),
+        ));
+        match seed % 2 {
+            0 => game.insert(craft, Bounces::new(0.6 * rng.f32())),
+            _ => game.insert(craft, Walks::default()),
+        }
+        game.run(200);
+        let passed: Vec<_> = game
+            .take::<NearMissPassed>()
+            .iter()
+            .map(|pass| pass.other)
+            .collect();
+        assert!(
+            !passed.is_empty() && passed.iter().all(|&other| other == coin),
+            "seed {seed}: {passed:?}"
+        );
+    }
+}

@@ -26,6 +26,8 @@ in_both!(
     crafts_of_mixed_sizes_get_through_a_tight_door,
     crafts_that_hold_their_ground_are_gone_round,
     a_craft_steps_aside_from_an_oncoming_box,
+    a_box_sweeps_no_craft_of_a_crowd_along,
+    a_lone_craft_is_neither_clipped_nor_held_up_by_a_box_at_any_angle,
     a_craft_leaves_a_wall_that_is_built_on_it,
     two_crafts_change_places_in_a_dead_end,
     a_gap_of_just_its_own_width_does_not_trap_a_craft,
@@ -413,6 +415,49 @@ fn a_craft_steps_aside_from_an_oncoming_box<V: Land>() {
         let y = between(rng, -1.0, 1.0);
         crowd.send([vec2(-10.0, y), vec2(10.0, y)], 0.5, LIMITS);
         crowd.run_until_all_arrive(15.0, (seed, half, speed));
+    }
+}
+
+/// Sends a box along -x from a point, at some speed up to the `fastest` and at any angle.
+fn send_box<V: Land>(crowd: &mut Crowd<V>, from: Vec2, fastest: f32, rng: &mut Rng) {
+    let half = vec2(between(rng, 0.5, 2.0), between(rng, 0.5, 3.0));
+    let block = crowd.build((
+        from,
+        half,
+        if rng.bool() { 0.0 } else { 3.0 * rng.f32() },
+        0.0,
+    ));
+    crowd.game.insert(
+        block,
+        V::lift(Vec2::NEG_X * between(rng, 0.5, fastest), 0.0).velocity(),
+    );
+}
+
+fn a_lone_craft_is_neither_clipped_nor_held_up_by_a_box_at_any_angle<V: Land>() {
+    for seed in seeds(30) {
+        let (mut crowd, rng) = (Crowd::<V>::among(&[]), &mut Rng::with_seed(seed));
+        send_box(&mut crowd, Vec2::X * 6.0, 1.4 * LIMITS.max_speed, rng);
+        crowd.send(
+            [-12.0, 12.0].map(|x| vec2(x, between(rng, -1.0, 1.0))),
+            0.5,
+            LIMITS,
+        );
+        crowd.run_until_all_arrive(1.5 * 24.0 / LIMITS.max_speed, seed);
+    }
+}
+
+fn a_box_sweeps_no_craft_of_a_crowd_along<V: Land>() {
+    for seed in seeds(4) {
+        let (mut crowd, rng) = (Crowd::<V>::among(&[]), &mut Rng::with_seed(seed));
+        send_box(&mut crowd, Vec2::X * 2.0, 0.8 * LIMITS.max_speed, rng);
+        let mut taken = [Vec::new(), Vec::new()];
+        for _ in 0..24 {
+            let ends = [0, 1].map(|end| {
+                free_point(&[], &mut taken[end], rng, Vec2::X * [-12.0, 14.0][end], 5.0)
+            });
+            crowd.send(ends, 0.5, LIMITS);
+        }
+        crowd.run_until_all_arrive(100.0 / LIMITS.max_speed, seed);
     }
 }
 

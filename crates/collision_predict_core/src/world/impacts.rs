@@ -54,6 +54,15 @@ pub(super) fn find<V: PredictionVector>(pair: [BodyView<V>; 2]) -> Option<PastIm
         .then(|| grounded(pair, first_contact))?
 }
 
+/// Whether either body of a `pair` has turned the other during the tick just gone, or holds it up. Their steps do not then overlap.
+pub(super) fn has_turned<V: PredictionVector>(pair @ [a, b]: [BodyView<V>; 2]) -> bool {
+    let rests = || {
+        pairs::meet_in_journey(pair)
+            && pairs::gap(pair) <= RESTING * a.thickness().min(b.thickness())
+    };
+    (a.is_turned_by(b) || b.is_turned_by(a)) && (rests() || grounded(pair, first_contact).is_some())
+}
+
 /// Whether an `impact` is only that of a craft which passes through a one-way platform.
 fn is_passing<V: PredictionVector>([a, b]: [BodyView<V>; 2], impact: &PastImpact<V>) -> bool {
     let Some(normal) = a

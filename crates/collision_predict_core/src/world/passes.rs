@@ -2,6 +2,7 @@
 
 use bevy_platform::collections::HashMap;
 
+use super::impacts::has_turned;
 use super::last_step::LastStep;
 use super::settings::KEPT_WHEN_CUT_OFF;
 use super::store::{BodyStore, BodyView};
@@ -44,13 +45,16 @@ impl<V: PredictionVector> Visits<V> {
     ) -> Vec<Pass> {
         let (visits, mut passes, mut steps) = (&mut self.0, Vec::new(), Vec::new());
         let mut advance = |visit: &mut Visit<V>, host: Id, other: BodyView<V>| {
-            let mut margin = 0.0;
+            let (mut margin, mut has_hit) = (0.0, false);
             steps.clear();
             for own in hosted(bodies, host, other) {
                 margin = own.margin.into();
+                has_hit |= has_turned([own, other]);
                 steps.extend(LastStep::new([own, other]).filter(LastStep::is_forward));
             }
-            if let Some(clearance) = visit.advance(&steps, margin, bodies.settings.touching) {
+            if let Some(clearance) =
+                visit.advance((&steps, has_hit), margin, bodies.settings.touching)
+            {
                 passes.push(Pass {
                     host,
                     other: other.id,

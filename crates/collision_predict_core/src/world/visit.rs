@@ -36,13 +36,20 @@ impl<V: PredictionVector> Default for Visit<V> {
 }
 
 impl<V: PredictionVector> Visit<V> {
-    /// Takes in the visitor's last step relative to each of the host's bodies. Returns the clearance if that completes a pass.
+    /// Takes in the visitor's last step relative to each of the host's bodies, and whether a contact `has_turned` either.
+    /// Returns the clearance if that completes a pass.
     pub fn advance(
         &mut self,
-        steps: &[LastStep<V>],
+        (steps, has_turned): (&[LastStep<V>], bool),
         margin: f64,
         touching: Touching,
     ) -> Option<f64> {
+        let least = if has_turned {
+            f64::NEG_INFINITY
+        } else {
+            f64::INFINITY
+        };
+        self.least_clearance = self.least_clearance.min(least);
         // The bodies of a turning craft move a little differently, and their order varies between apps, so the nearest one is used.
         let nearest = steps.iter().min_by(|one, other| {
             one.clearance_within(1.0)
@@ -60,7 +67,10 @@ impl<V: PredictionVector> Visit<V> {
             _ => is_against(travel, self.travel),
         };
         if has_turned_round {
-            *self = Self::default();
+            *self = Self {
+                least_clearance: least,
+                ..Self::default()
+            };
         }
         (self.travel, self.velocity) = (V::narrow(travel), V::narrow(velocity));
 

@@ -144,3 +144,36 @@ fn characters_that_steer_are_warned_of_each_other_but_are_not_followed_into_a_pi
     fly(&mut game);
     assert_eq!(game.time_to([crafts[0].0, crafts[6].0]), None);
 }
+
+#[test]
+fn a_craft_that_has_fallen_asleep_beside_a_wall_does_not_set_out_into_it() {
+    let (mut game, (steering, turn)) = (Game::new(), on_streets(DodgeLimits::new(6.0)));
+    match turn == Quat::IDENTITY {
+        true => glue::set_gravity(game.world(), Vec3::ZERO),
+        false => _ = game.spawn(Thing::floor()),
+    }
+    game.spawn(Thing::wall(0.53));
+    let ball = Thing::new(Form::Ball(0.5), in_3d(vector(turn * Vec3::Z * 0.5)));
+    let craft = game.spawn_with(
+        ball,
+        (
+            glue::LockedAxes::ROTATION_LOCKED,
+            glue::may_sleep(),
+            steering,
+        ),
+    );
+    game.run(3.0);
+    assert!(glue::is_asleep(game.world().entity(craft)));
+    game.entity(craft)
+        .get_mut::<Steering<Vector>>()
+        .unwrap()
+        .set_preferred(vector(Vec3::X * 6.0));
+    game.frame();
+    let speed = game
+        .entity(craft)
+        .get::<Steering<Vector>>()
+        .unwrap()
+        .velocity()
+        .x;
+    assert!(speed / 60.0 < 0.03, "{speed}");
+}

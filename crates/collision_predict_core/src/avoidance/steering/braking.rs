@@ -197,9 +197,13 @@ impl<W: WideVector> BrakingPair<W> {
             return;
         };
         let allowed = room.max(0.0) * claims[0] / ((claims[0] + claims[1]) * levers[0].length());
+        let (offset, least) = (
+            normal.dot(ours.velocity) + allowed,
+            demands.forced.map(|forced| normal.dot(forced)),
+        );
         demands.rules.push(HalfSpace {
             normal,
-            offset: normal.dot(ours.velocity) + allowed,
+            offset: least.map_or(offset, |least| least.max(offset)),
         });
         demands.is_in_doubt |= room < -self.most_pad;
     }

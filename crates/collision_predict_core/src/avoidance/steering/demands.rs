@@ -3,6 +3,7 @@
 //! A *wish* is a soft constraint. Breaking it costs the square of the excess, so wishes that cannot all be met give a compromise
 //! that changes smoothly. A *rule* is a hard constraint, which is broken only if no velocity obeys it.
 
+use super::pushes::Push;
 use super::request::Choice;
 use crate::geometry::{Envelope, HalfSpace, Nearness, PredictionVector, WideVector};
 use crate::support::id::Id;
@@ -57,6 +58,10 @@ pub(super) struct Demands<W> {
     /// off.
     pub is_in_doubt: bool,
     pub hindrance: Hindrance,
+    /// The push that is due soonest.
+    pub push: Option<Push>,
+    /// If there is one, the slowest velocity that the pushes leave the craft. Its neighbours make room for that.
+    pub forced: Option<W>,
 }
 
 impl<W: WideVector> Demands<W> {
@@ -65,6 +70,7 @@ impl<W: WideVector> Demands<W> {
         self.rules.clear();
         self.wishes.clear();
         self.dodged.clear();
+        (self.push, self.forced) = (None, None);
         (self.way_round, self.is_in_doubt, self.hindrance) = (None, false, Hindrance::None);
     }
 

@@ -229,9 +229,7 @@ impl<'a, V: PredictionVector> Detour<'a, V> {
         let candidates = others.flat_map(|body| self.parts.iter().map(move |&own| (own, body)));
         let found = candidates
             .filter(|&(own, body)| {
-                own.pairs_with(body)
-                    && !is_sensor(body)
-                    && !(self.agent.finds_way && body.is_still())
+                own.may_meet(body) && !is_sensor(body) && !(self.agent.finds_way && body.is_still())
             })
             .filter_map(|(own, body)| {
                 let horizon = Some(until(body))

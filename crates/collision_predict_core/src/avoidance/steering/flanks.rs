@@ -17,22 +17,69 @@ pub(super) struct Oncoming<'a> {
     pub velocity: DVec3,
 }
 
+/// A craft gets on past a body at no less than this share of the speed that it would like to have relative to that body, or that it can have.
+const HEADWAY: f64 = 0.5;
+/// It is being swept along if it makes less than this share of that headway on every side.
+const SWEPT: f64 = 0.25;
+
+/// One side on which a body can be passed.
+#[derive(Clone, Copy)]
+pub(super) struct Flank<W> {
+    /// The velocities that miss the body on that side. They include that of the body itself, with which the craft would be swept along for ever.
+    pub safe: HalfSpace<W>,
+    /// The velocities that get on toward that side's corner.
+    pub onward: HalfSpace<W>,
+    /// Whether the craft is getting on toward that corner now, and how far off the corner is.
+    is_taken: bool,
+    distance: f64,
+}
+
 impl Oncoming<'_> {
-    /// The velocities that pass it on each side: to the right, to the left, and in 3D above and below.
-    pub fn flanks<W: WideVector>(&self) -> impl Iterator<Item = HalfSpace<W>> + Clone {
+    /// Its flanks for an `agent`: to the right, to the left, and in 3D above and below.
+    pub fn flanks<W: WideVector>(
+        &self,
+        agent: &Agent<W>,
+    ) -> impl Iterator<Item = Flank<W>> + Clone {
+        let (wanted, present) = (
+            agent.preferred.to_3d().distance(self.velocity),
+            agent.velocity().to_3d(),
+        );
+        let spare =
+            agent.limits.max_speed * agent.limits.max_speed - self.velocity.length_squared();
         let ahead = self.offset.normalize_or(DVec3::X);
         let right = right_of(W::from_3d(ahead)).to_3d();
         let past = move |side: DVec3| {
-            // The angle from `ahead` at which the craft clears a corner, as seen along the third direction.
+            // The angle from `ahead` at which the craft clears a corner, and its distance, as seen along the third direction.
             let angle = |corner: &DVec3| {
                 let [x, y] = [ahead, side].map(|axis| (self.offset + *corner).dot(axis));
-                libm::atan2(y, x) + libm::asin((self.radius / libm::hypot(x, y)).min(1.0))
+                let distance = libm::hypot(x, y);
+                (
+                    libm::atan2(y, x) + libm::asin((self.radius / distance).min(1.0)),
+                    distance,
+                )
             };
-            let (sin, cos) = libm::sincos(self.corners.iter().map(angle).fold(0.0, f64::max));
-            let normal = ahead * sin - side * cos;
-            HalfSpace {
-                normal: W::from_3d(normal),
-                offset: normal.dot(self.velocity),
+            let wider =
+                |best: (f64, f64), next: (f64, f64)| if next.0 > best.0 { next } else { best };
+            let (angle, distance) = self.corners.iter().map(angle).fold((0.0, 0.0), wider);
+            let (sin, cos) = libm::sincos(angle);
+            let (normal, along) = (ahead * sin - side * cos, ahead * cos + side * sin);
+            let drift = along.dot(self.velocity);
+            // A body that is faster than the craft cannot sweep it along.
+            let headway = match spare > 0.0 {
+                true => HEADWAY * wanted.min((drift * drift + spare).sqrt() - drift),
+                false => f64::NEG_INFINITY,
+            };
+            Flank {
+                safe: HalfSpace {
+                    normal: W::from_3d(normal),
+                    offset: normal.dot(self.velocity),
+                },
+                onward: HalfSpace {
+                    normal: W::from_3d(-along),
+                    offset: -drift - headway,
+                },
+                is_taken: along.dot(present) - drift >= SWEPT * headway,
+                distance,
             }
         };
         [right, -right, right.cross(ahead), ahead.cross(right)]
@@ -45,21 +92,28 @@ impl Oncoming<'_> {
 /// The one of some `flanks` that takes the least change, among those that a craft is fast enough for.
 pub(super) fn easiest<W: WideVector>(
     agent: &Agent<W>,
-    flanks: impl Iterator<Item = HalfSpace<W>>,
-) -> Option<HalfSpace<W>> {
+    flanks: impl Iterator<Item = Flank<W>> + Clone,
+) -> Option<Flank<W>> {
+    // Crafts that are swept along all make for their nearest corners, so that no two bar each other's way.
+    if !flanks.clone().any(|it| it.is_taken) {
+        return flanks.min_by(|one, other| one.distance.total_cmp(&other.distance));
+    }
     // The present velocity counts too, so that the craft keeps to the side that it has chosen.
-    let change = |it: &HalfSpace<W>| it.excess(agent.preferred) + it.excess(agent.velocity());
+    let change = |it: &Flank<W>| {
+        let from = |velocity: W| it.safe.excess(velocity) + it.onward.excess(velocity).max(0.0);
+        from(agent.preferred) + from(agent.velocity())
+    };
     flanks
-        .filter(|it| it.offset > -agent.limits.max_speed)
+        .filter(|it| it.safe.offset > -agent.limits.max_speed)
         .min_by(|one, other| change(one).total_cmp(&change(other)))
 }
 
-/// The velocities that pass to one side of `other`. `None` unless `other` is a convex shape that flies straight toward the body `own`,
+/// The side on which to pass `other`. `None` unless `other` is a convex shape that flies straight toward the body `own`,
 /// and the craft is fast enough to get past.
 pub(super) fn flank_of_shape<V: PredictionVector>(
     agent: &Agent<V::Wide>,
     [own, other]: [BodyView<V>; 2],
-) -> Option<HalfSpace<V::Wide>> {
+) -> Option<Flank<V::Wide>> {
     let piece = other
         .figure()
         .only_piece()
@@ -74,5 +128,5 @@ pub(super) fn flank_of_shape<V: PredictionVector>(
         radius: piece.radius + f64::from(own.ball.radius) + agent.margin,
         velocity,
     };
-    easiest(agent, oncoming.flanks()).filter(|_| offset.dot(velocity) < 0.0)
+    easiest(agent, oncoming.flanks(agent)).filter(|_| offset.dot(velocity) < 0.0)
 }

@@ -12,9 +12,11 @@ use super::lanes::{LANES, set_lanes};
 use super::members::{Craft, Member};
 use super::neighbours::{KdTree, NeighbourLists};
 
+use super::obstacles::stay_off;
 use super::places::Places;
 use super::profile::{Profile, ProfileLanes};
 use super::progress::{Progress, SteeringStatus, Way};
+use super::pushes::Push;
 use super::request::{Choice, Request};
 use super::settling::{Packs, is_near_goal};
 use crate::geometry::{PredictionVector, WideVector, Wrap};
@@ -85,6 +87,8 @@ pub(super) struct Group<V: PredictionVector> {
     /// Whether any two crafts may not matter to each other for ever.
     has_exceptions: bool,
     needs_places: bool,
+    /// Whether any craft was about to be pushed on the last tick.
+    has_pushes: bool,
 }
 
 /// One thread's scratch buffers.
@@ -94,6 +98,8 @@ struct Scratch<W> {
     demands: [Demands<W>; LANES],
     rows: Vec<WishRow>,
     obstacles: ObstacleBuffers<W>,
+    /// The pushes that it has found, each with the index of its craft.
+    pushes: Vec<(u32, Push)>,
 }
 
 impl<V: PredictionVector> Group<V> {
@@ -104,7 +110,12 @@ impl<V: PredictionVector> Group<V> {
         }
         self.crafts.clear();
         self.is_cruising.clear();
-        (self.has_exceptions, self.needs_places, self.taken) = (false, false, 0);
+        (
+            self.has_exceptions,
+            self.needs_places,
+            self.has_pushes,
+            self.taken,
+        ) = Default::default();
     }
 
     /// Adds a craft that has made a `request`, and takes its `progress`.
@@ -130,6 +141,7 @@ impl<V: PredictionVector> Group<V> {
             member.hold();
         }
         self.has_exceptions |= member.ignores_or_expires || member.heights != Member::ANY_HEIGHT;
+        self.has_pushes |= progress.push.is_some();
         self.needs_places |= Places::are_needed_by(&member, &agent);
         self.is_cruising.push(
             !(progress.is_hindered(&agent) || progress.is_there() || is_near_goal(&member, &agent)),
@@ -298,7 +310,49 @@ impl<V: PredictionVector> Group<V> {
             self.hindrances[profile.index as usize] = hindrance;
         }
 
+        if self.has_pushes {
+            self.progress.iter_mut().for_each(|own| own.push = None);
+        }
+        for (index, push) in scratches.iter_mut().flat_map(|it| it.pushes.drain(..)) {
+            self.progress[index as usize].push = Some(Box::new(push));
+        }
         (self.found, self.scratches) = (found, scratches);
+    }
+
+    /// Keeps the crafts with some `profiles` off their neighbours that are being pushed, and notes their own pushes.
+    fn pass_on_pushes(
+        &self,
+        setting: &dyn Setting<V>,
+        profiles: &[&Profile],
+        tick: f64,
+        scratch: &mut Scratch<V::Wide>,
+    ) {
+        for (lane, (profile, demands)) in profiles.iter().zip(&mut scratch.demands).enumerate() {
+            let (member, agent) = &self.crafts[profile.index as usize];
+            let rows = 0..if self.has_pushes {
+                scratch.neighbours.rows()
+            } else {
+                0
+            };
+            for place in rows.filter_map(|row| scratch.neighbours.get(row, lane)) {
+                let other = self.tree.profiles[place].index as usize;
+                if let Some(push) = &self.progress[other].push
+                    && let Some(piece) = push.as_piece([agent, &self.crafts[other].1])
+                    && setting.both_last([member, &self.crafts[other].0]) > 0.0
+                {
+                    stay_off(agent, &piece, tick, demands);
+                }
+            }
+            if let Some(push) = demands.push {
+                scratch.pushes.push((profile.index, push));
+                demands.forced = Some(
+                    agent
+                        .limits
+                        .nearest_or_least_bad(V::Wide::default(), &mut demands.rules.clone())
+                        .0,
+                );
+            }
+        }
     }
 
     /// Chooses for the crafts of one `leaf`, each of which heeds its `COUNT` nearest neighbours.
@@ -345,6 +399,7 @@ impl<V: PredictionVector> Group<V> {
                     demands,
                 );
             }
+            self.pass_on_pushes(setting, &profiles[..choices.len()], tick, scratch);
         }
         let mut compromise =
             Compromise::new(&own, &scratch.demands, &mut scratch.rows, tick as f32);

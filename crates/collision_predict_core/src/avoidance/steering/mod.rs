@@ -8,7 +8,7 @@
 //! 2. It finds the steering crafts that are near it (`neighbours.rs`, `places.rs`), and the other bodies that may matter (`lookout.rs`).
 //! 3. Those other bodies put constraints on its velocity (`obstacles.rs`). A way round one of them may replace the velocity that it
 //!    prefers (`detour.rs`).
-//! 4. Each neighbour adds soft constraints (`giving_way.rs`), and hard ones if it is close (`braking.rs`).
+//! 4. Each neighbour adds soft constraints (`giving_way.rs`), and hard ones if it is close (`braking.rs`) or is being pushed (`pushes.rs`).
 //! 5. The soft constraints give a compromise (`compromise.rs`), which is then moved to obey the hard ones (`demands.rs`).
 //!
 //! Crafts that are stuck then back away (`jams.rs`), or change places at a fork (`standoffs.rs`, `passing.rs`, `pebbles.rs`, `stops.rs`).
@@ -39,6 +39,7 @@ mod places;
 mod profile;
 mod progress;
 
+mod pushes;
 mod request;
 mod routes;
 mod settling;

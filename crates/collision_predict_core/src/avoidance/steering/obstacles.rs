@@ -4,11 +4,12 @@ use super::agent::Agent;
 use super::braking::keep_room_to_stop_at;
 use super::demands::{Demands, Dodged, Hindrance, ObstacleBuffers, Wish};
 use super::detour::{Detour, Way};
-use super::flanks::flank_of_shape;
+use super::flanks::{Flank, flank_of_shape};
 use super::forces::would_crash;
 use super::group::Setting;
 use super::lookout::{Lookout, is_sensor};
 use super::members::{Craft, Member};
+use super::pushes::Push;
 use crate::avoidance::tangents::{nearnesses, tangent};
 use crate::geometry::{HalfSpace, Nearness, PredictionVector, Tangent, WideVector};
 use crate::solve::{Budget, CutShort};
@@ -152,7 +153,7 @@ impl<V: PredictionVector> Surroundings<'_, V> {
             for other in slots
                 .iter()
                 .map(|&slot| bodies.view(slot))
-                .filter(|&other| own.pairs_with(other) && !is_sensor(other))
+                .filter(|&other| own.may_meet(other) && !is_sensor(other))
             {
                 let range = if agent.finds_way && other.is_still() {
                     agent.wall_distance()
@@ -252,7 +253,8 @@ impl<V: PredictionVector> Surroundings<'_, V> {
         };
 
         if let Some(flank) = flank_of_shape(agent, [own, other]).filter(|_| !is_overpowered) {
-            safe = flank;
+            safe = flank.safe;
+            wish_to_get_past(flank, demands);
         }
         let top = agent.limits.max_speed;
         let is_shot = other.ball.velocity.widen().length() > top;
@@ -296,7 +298,7 @@ pub(super) fn stay_off_all<W: WideVector>(
 }
 
 /// Adds the rule and the wish that keep the craft off a `piece` that is near now.
-fn stay_off<W: WideVector>(
+pub(super) fn stay_off<W: WideVector>(
     agent: &Agent<W>,
     piece: &Nearness<W>,
     tick: f64,
@@ -322,6 +324,11 @@ fn stay_off<W: WideVector>(
         } else {
             let offset = retreat + short.max(0.0) / (2.0 * tick + agent.stopping_time);
             demands.rules.push(HalfSpace { normal, offset });
+            demands.push = demands
+                .push
+                .into_iter()
+                .chain(Push::of(piece, agent, tick))
+                .reduce(Push::or_sooner);
         }
     }
     let seconds = (WALL_EASE[0] * agent.radius / agent.cruise).max(WALL_EASE[1] * tick);
@@ -377,6 +384,17 @@ pub(super) fn wish_to_dodge<W: WideVector>(
         },
         weight: DODGE_WEIGHTS[0] + DODGE_WEIGHTS[1] / (1.0 + (wait * wait) * (wait * wait)),
     });
+}
+
+/// Adds the wish to get on along a `flank`.
+pub(super) fn wish_to_get_past<W: WideVector>(flank: Flank<W>, demands: &mut Demands<W>) {
+    let wish = Wish {
+        half_space: flank.onward,
+        weight: DODGE_WEIGHTS[0],
+    };
+    demands
+        .wishes
+        .extend(flank.onward.offset.is_finite().then_some(wish));
 }
 
 /// Whether a craft that flies straight at a `velocity` is hit by a body that it `dodged`. That velocity is `chosen` in the craft's

@@ -28,6 +28,8 @@ const MOST_TURNS: usize = 10;
 const NUDGE: f64 = 3e-4;
 /// A shot hits if it misses by less than this share of the distance that it has flown.
 const HIT: f64 = 2e-5;
+/// Rounding excuses a miss of up to this share too. A shot that is rounded more coarsely is too slow to aim.
+const COARSEST: f64 = 2e-3;
 
 /// The nearest approach of one stretch of a shot to its target.
 #[derive(Clone, Copy)]
@@ -41,6 +43,8 @@ struct Range<'a, V: PredictionVector> {
     /// The shot's own velocity, and the speed that firing adds.
     velocity: V::Wide,
     speed: f64,
+    /// The angle by which a direction is rounded when it is added to the shot's own velocity. It matters only at orbital speeds.
+    rounding: f64,
     /// The offset from the shot to the target, and the target's path.
     offset: V::Wide,
     target: &'a Path<V::Wide>,
@@ -64,6 +68,10 @@ pub(super) fn bank_shots<V: PredictionVector>(
         trial: Trial::new(scene, &probe, Some(until))?,
         velocity: shot.course.velocity.widen(),
         speed: speed.into(),
+        rounding: f64::from(
+            f32::EPSILON * shot.course.velocity.taxicab() / speed.max(f32::MIN_POSITIVE),
+        )
+        .min(COARSEST),
         offset: position - shot.course.state().position,
         target: path,
         until: until.into(),
@@ -102,9 +110,10 @@ pub(super) fn bank_shots<V: PredictionVector>(
             else {
                 continue;
             };
+            let alike = 4.0 * NUDGE.max(range.rounding);
             let is_known = |old: &Intercept<V>| {
-                old.direction.widen().to_3d().distance(way) < 4.0 * NUDGE
-                    && (f64::from(old.time) - miss.time).abs() < 4.0 * NUDGE * miss.time.max(1.0)
+                old.direction.widen().to_3d().distance(way) < alike
+                    && (f64::from(old.time) - miss.time).abs() < alike * miss.time.max(1.0)
             };
             if !found.iter().any(is_known) {
                 let point = position + path.state(miss.time).position;
@@ -197,7 +206,7 @@ impl<V: PredictionVector> Range<'_, V> {
         spacing: f64,
     ) -> Option<(DVec3, Miss)> {
         for _ in 0..MOST_TURNS {
-            if miss.offset.length() <= HIT * self.speed * miss.time {
+            if miss.offset.length() <= HIT.max(self.rounding) * self.speed * miss.time {
                 return Some((way, miss));
             }
             let (one, other) = if V::AXES == 2 {
@@ -205,9 +214,10 @@ impl<V: PredictionVector> Range<'_, V> {
             } else {
                 way.any_orthonormal_pair()
             };
+            let nudge = NUDGE.max(self.rounding * NUDGE / HIT);
             let mut slope = |across: DVec3| match across {
                 DVec3::ZERO => Some(DVec3::ZERO),
-                _ => [NUDGE, -NUDGE].into_iter().find_map(|nudge| {
+                _ => [nudge, -nudge].into_iter().find_map(|nudge| {
                     Some(
                         (self.misses((way + across * nudge).normalize())[banks]?.offset
                             - miss.offset)

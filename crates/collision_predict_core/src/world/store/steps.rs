@@ -386,7 +386,13 @@ fn seconds_flown<V: PredictionVector>(
         .into_iter()
         .find_map(|velocity| {
             let along = dot::<V>(travel, velocity) / length_squared::<V>(velocity);
-            let seconds = if along > 0.0 { along.min(longest) } else { 0.0 };
+            // Far from the origin, a position may be rounded by more than a tick's travel.
+            let is_one_tick = (along - tick).abs() * velocity.largest() <= rounding(new.position);
+            let seconds = match along > 0.0 {
+                _ if is_one_tick => tick,
+                true => along.min(longest),
+                false => 0.0,
+            };
             let flown = velocity * seconds;
             let allowed = f64::from(leeway) + rounding(new.position);
             let allowed_squared = allowed * allowed + STRAY * STRAY * length_squared::<V>(flown);

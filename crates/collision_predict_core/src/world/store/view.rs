@@ -495,9 +495,15 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
         ours.min(theirs)
     }
 
-    /// Whether the two bodies may pair, given their layers, their crafts, what they ignore and any physics engine's rules.
+    /// Whether the two bodies may pair. They do if they [may meet](Self::may_meet), unless both rest in a physics engine.
     #[inline]
     pub(crate) fn pairs_with(self, other: BodyView<V>) -> bool {
+        self.may_meet(other) && !self.rests_with(other) && !other.rests_with(self)
+    }
+
+    /// Whether the two bodies may meet once either moves, given their layers, their crafts, what they ignore and any physics engine's rules.
+    #[inline]
+    pub(crate) fn may_meet(self, other: BodyView<V>) -> bool {
         self.filter.admits(other.filter)
             && !self.ignores(other)
             && !other.ignores(self)
@@ -505,8 +511,6 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
                 .store
                 .exclusions
                 .rules_out([(self.id, self.filter), (other.id, other.filter)])
-            && !self.rests_with(other)
-            && !other.rests_with(self)
     }
 
     /// Whether it stays put in a physics engine, and `other` does too, or is a solid body that moves only as it does.

@@ -9,16 +9,16 @@ use super::stature::Footing;
 use super::tiles::Tiles;
 use crate::avoidance::steering::agent::Agent;
 use crate::avoidance::steering::demands::{Demands, Dodged, ObstacleBuffers};
-use crate::avoidance::steering::flanks::{Oncoming, easiest};
+use crate::avoidance::steering::flanks::{Flank, Oncoming, easiest};
 use crate::avoidance::steering::group::Setting;
 use crate::avoidance::steering::lookout::Lookout;
 use crate::avoidance::steering::members::{Craft, Member};
 use crate::avoidance::steering::obstacles::{
-    both_last, is_hit, keep_tightest_rules, stay_off_all, wish_to_dodge,
+    both_last, is_hit, keep_tightest_rules, stay_off_all, wish_to_dodge, wish_to_get_past,
 };
 use crate::avoidance::steering::routes::{Plane, WallsOf, nearest_on};
 use crate::avoidance::tangents::nearnesses;
-use crate::geometry::{Body, HalfSpace, Nearness, PredictionVector, WideVector};
+use crate::geometry::{Body, Nearness, PredictionVector, WideVector};
 use crate::shape::Piece;
 use crate::solve::{Budget, CutShort};
 use crate::support::sort::sort_by_key;
@@ -136,7 +136,7 @@ impl<'a, V: PredictionVector> Ground<'a, V> {
             let parts = || {
                 bodies
                     .covered_by(member.id)
-                    .filter(|own| own.pairs_with(other))
+                    .filter(|own| own.may_meet(other))
             };
             let Some(first) = parts().min_by_key(|own| bodies.rank(own.id)) else {
                 continue;
@@ -148,7 +148,7 @@ impl<'a, V: PredictionVector> Ground<'a, V> {
             demands.is_in_doubt |= listed.is_err();
             let horizon =
                 timeline.lasts_until(other, None, member.horizon_with(agent.horizon, other));
-            if let Some((safe, time)) = self.way_past(craft, footing, (other, lap), horizon.into())
+            if let Some((flank, time)) = self.way_past(craft, footing, (other, lap), horizon.into())
             {
                 let is_shot = self
                     .plane
@@ -156,11 +156,12 @@ impl<'a, V: PredictionVector> Ground<'a, V> {
                     .xy()
                     .length()
                     > agent.limits.max_speed;
+                wish_to_get_past(flank, demands);
                 wish_to_dodge(
                     agent,
                     Dodged {
                         ids: [first.id, other.id],
-                        safe,
+                        safe: flank.safe,
                         horizon,
                     },
                     time,
@@ -210,7 +211,7 @@ impl<'a, V: PredictionVector> Ground<'a, V> {
         })
     }
 
-    /// The velocities that pass to one side of `other` in some `lap`, and the seconds until it comes by. `None` unless the craft's present or its
+    /// The side on which to pass `other` in some `lap`, and the seconds until it comes by. `None` unless the craft's present or its
     /// preferred velocity would meet it within the `horizon`.
     fn way_past(
         &self,
@@ -218,7 +219,7 @@ impl<'a, V: PredictionVector> Ground<'a, V> {
         footing: &Footing,
         (other, lap): (BodyView<V>, V::Wide),
         horizon: f64,
-    ) -> Option<(HalfSpace<DVec2>, f64)> {
+    ) -> Option<(Flank<DVec2>, f64)> {
         let (local, [feet, head]) = (
             |vector: V::Wide| self.plane.local(vector.to_3d()),
             footing.stature.heights,
@@ -258,9 +259,12 @@ impl<'a, V: PredictionVector> Ground<'a, V> {
         [agent.velocity(), agent.preferred]
             .into_iter()
             .find_map(|own| {
-                let closing = (own - local(other.ball.velocity.widen()).xy()).dot(ahead);
-                let time = Some((gap.max(0.0) / closing).max(self.tick))
-                    .filter(|&time| closing > 0.0 && time <= horizon)?;
+                let closing = (own - local(other.ball.velocity.widen()).xy())
+                    .dot(ahead)
+                    .max(0.0);
+                // The tail of a body that is alongside may still hit the craft, though its middle has gone by.
+                let time = Some(self.tick.max(if gap > 0.0 { gap / closing } else { 0.0 }))
+                    .filter(|&time| time <= horizon)?;
                 let passed = horizon.min((gap.max(0.0) + 2.0 * radius) / closing);
                 let moved = [time, passed]
                     .map(|time| local(path.state(time.min(path.known_until())).position));
@@ -279,15 +283,17 @@ impl<'a, V: PredictionVector> Ground<'a, V> {
                     radius,
                     velocity: (moved[0] / time).with_z(0.0),
                 };
-                let is_in_way = oncoming.flanks().all(|flank: HalfSpace<DVec2>| {
-                    flank.excess(own) > -agent.band() / time.max(agent.band() / agent.cruise) / 4.0
-                });
+                let (flanks, leeway) = (
+                    oncoming.flanks(agent),
+                    agent.band() / time.max(agent.band() / agent.cruise) / 4.0,
+                );
+                let is_in_way = flanks.clone().all(|flank| flank.safe.excess(own) > -leeway);
                 let slowest = || {
-                    oncoming
-                        .flanks()
-                        .max_by(|one: &HalfSpace<DVec2>, other| one.offset.total_cmp(&other.offset))
+                    flanks
+                        .clone()
+                        .max_by(|one, other| one.safe.offset.total_cmp(&other.safe.offset))
                 };
-                Some((easiest(agent, oncoming.flanks()).or_else(slowest)?, time))
+                Some((easiest(agent, flanks.clone()).or_else(slowest)?, time))
                     .filter(|_| is_level && is_in_way)
             })
     }
