@@ -431,6 +431,9 @@ fn send_box<V: Land>(crowd: &mut Crowd<V>, from: Vec2, fastest: f32, rng: &mut R
         block,
         V::lift(Vec2::NEG_X * between(rng, 0.5, fastest), 0.0).velocity(),
     );
+    if V::AXES == 2 && rng.bool() {
+        crowd.game.insert(block, PrecisePosition2d(from.as_dvec2()));
+    }
 }
 
 fn a_lone_craft_is_neither_clipped_nor_held_up_by_a_box_at_any_angle<V: Land>() {
@@ -459,6 +462,30 @@ fn a_box_sweeps_no_craft_of_a_crowd_along<V: Land>() {
         }
         crowd.run_until_all_arrive(100.0 / LIMITS.max_speed, seed);
     }
+}
+
+#[test]
+fn a_craft_that_a_box_pushes_slides_round_one_that_holds_its_ground() {
+    let mut crowd = Crowd::<Vec2>::among(&[]);
+    let block = crowd.build((Vec2::X * 1.1, vec2(0.5, 1.0), 0.0, 0.0));
+    crowd.game.insert(block, Velocity2d(Vec2::NEG_X * 0.7));
+    crowd.add(Vec2::Y * 0.9, 0.5, Steering::new(LIMITS));
+    let holder = crowd.add(
+        vec2(-0.75, 1.65),
+        0.5,
+        Steering::new(LIMITS).holding_ground(),
+    );
+    crowd.run(1.0);
+    assert!(
+        crowd.least_gap > 0.0 && crowd.touched.is_empty(),
+        "{}",
+        crowd.least_gap
+    );
+    assert!(
+        crowd.position(holder).distance(vec2(-0.75, 1.65)) < 1e-3,
+        "{}",
+        crowd.position(holder)
+    );
 }
 
 fn two_crafts_change_places_in_a_dead_end<V: Land>() {

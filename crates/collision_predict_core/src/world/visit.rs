@@ -89,7 +89,9 @@ impl<V: PredictionVector> Visit<V> {
         let has_hit = clearance < 0.0 || (clearance == 0.0 && touching == Touching::Collides);
         let has_passed =
             self.phase == Phase::Closing && !has_hit && !more_to_come && clearance <= margin;
-        if has_passed || (has_hit && !matches!(self.phase, Phase::Spent(_))) {
+        if has_turned {
+            self.phase = Phase::Spent(self.velocity);
+        } else if has_passed || (has_hit && !matches!(self.phase, Phase::Spent(_))) {
             // Keep the direction of travel and not the velocity, since the visitor may have turned or stopped at
             // the end of the step.
             self.phase = Phase::Spent(self.travel);

@@ -165,8 +165,7 @@ pub fn dominance(rank: i8) -> impl Bundle {
     Dominance(rank)
 }
 
-/// For the benchmark: what a body needs for `is_asleep` to work.
-#[allow(dead_code)]
+/// What a body needs for `is_asleep` to work.
 pub fn may_sleep() -> impl Bundle {}
 
 /// The hook of a game with one-way platforms. It leaves the contacts of any collider that has a `Name` alone.

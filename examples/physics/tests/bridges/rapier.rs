@@ -187,8 +187,7 @@ pub fn dominance(rank: i8) -> impl Bundle {
     Dominance::group(rank)
 }
 
-/// For the benchmark: what a body needs for `is_asleep` to work.
-#[allow(dead_code)]
+/// What a body needs for `is_asleep` to work.
 pub fn may_sleep() -> impl Bundle {
     Sleeping::default()
 }

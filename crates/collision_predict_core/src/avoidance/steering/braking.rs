@@ -1,6 +1,6 @@
 //! The rule that keeps two steering crafts from ever overlapping: if both brake from the next tick on, they must stay apart.
 //!
-//! Braking now always obeys that rule, so the rule can always be obeyed. Wherever their braking paths come close, the spare room
+//! Braking now always obeys that rule, so only a body that pushes a craft can make it break the rule. Wherever their braking paths come close, the spare room
 //! is shared out between the two crafts. With unlimited thrust this gives a buffered Voronoi cell.
 
 use super::agent::{Agent, LAST_GAP};
@@ -197,13 +197,9 @@ impl<W: WideVector> BrakingPair<W> {
             return;
         };
         let allowed = room.max(0.0) * claims[0] / ((claims[0] + claims[1]) * levers[0].length());
-        let (offset, least) = (
-            normal.dot(ours.velocity) + allowed,
-            demands.forced.map(|forced| normal.dot(forced)),
-        );
         demands.rules.push(HalfSpace {
             normal,
-            offset: least.map_or(offset, |least| least.max(offset)),
+            offset: normal.dot(ours.velocity) + allowed,
         });
         demands.is_in_doubt |= room < -self.most_pad;
     }

@@ -60,7 +60,7 @@ pub(super) struct Demands<W> {
     pub hindrance: Hindrance,
     /// The push that is due soonest.
     pub push: Option<Push>,
-    /// If there is one, the slowest velocity that the pushes leave the craft. Its neighbours make room for that.
+    /// If there is one, the slowest velocity that the pushes leave the craft.
     pub forced: Option<W>,
 }
 
@@ -74,6 +74,18 @@ impl<W: WideVector> Demands<W> {
         (self.way_round, self.is_in_doubt, self.hindrance) = (None, false, Hindrance::None);
     }
 
+    /// Loosens the rules to admit a `forced` velocity, if no velocity obeys them all. Otherwise the craft would fling itself sideways to
+    /// break them a little less, although the neighbours ahead of it are backing away too.
+    #[cold]
+    fn make_room_for(&mut self, forced: W, limits: &Envelope<W>) {
+        if limits.nearest(forced, &self.rules).is_none() {
+            self.rules
+                .iter_mut()
+                .for_each(|rule| rule.offset = rule.offset.max(rule.normal.dot(forced)));
+            self.is_in_doubt = true;
+        }
+    }
+
     /// Chooses the velocity nearest to `target` that is within the `limits` and obeys the rules.
     #[inline(always)]
     pub fn answer<V: PredictionVector<Wide = W>>(
@@ -81,6 +93,9 @@ impl<W: WideVector> Demands<W> {
         target: W,
         limits: &Envelope<W>,
     ) -> Choice<V> {
+        if let Some(forced) = self.forced {
+            self.make_room_for(forced, limits);
+        }
         let (velocity, is_obeyed) = limits.nearest_or_least_bad(target, &mut self.rules);
         // Numbers at the very ends of the range of an `f32` may overflow.
         if !V::narrow(velocity).all_finite() {

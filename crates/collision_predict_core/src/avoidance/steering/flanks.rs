@@ -21,6 +21,8 @@ pub(super) struct Oncoming<'a> {
 const HEADWAY: f64 = 0.5;
 /// It is being swept along if it makes less than this share of that headway on every side.
 const SWEPT: f64 = 0.25;
+/// A body flies about straight if its velocity changes by less than this share before it gets to the craft.
+const STEADY: f64 = 0.05;
 
 /// One side on which a body can be passed.
 #[derive(Clone, Copy)]
@@ -108,16 +110,24 @@ pub(super) fn easiest<W: WideVector>(
         .min_by(|one, other| change(one).total_cmp(&change(other)))
 }
 
-/// The side on which to pass `other`. `None` unless `other` is a convex shape that flies straight toward the body `own`,
+/// The side on which to pass `other`. `None` unless `other` is a convex shape that flies about straight toward the body `own` for some `seconds`,
 /// and the craft is fast enough to get past.
 pub(super) fn flank_of_shape<V: PredictionVector>(
     agent: &Agent<V::Wide>,
     [own, other]: [BodyView<V>; 2],
+    seconds: f64,
 ) -> Option<Flank<V::Wide>> {
-    let piece = other
-        .figure()
-        .only_piece()
-        .filter(|piece| other.has_shape() && !other.is_bent() && piece.plane().is_none())?;
+    let is_steady = || {
+        let (path, now) = (other.path(seconds), other.ball.velocity.widen());
+        (path.state(seconds.min(path.known_until())).velocity - now).length()
+            <= STEADY * now.length()
+    };
+    let piece = other.figure().only_piece().filter(|piece| {
+        other.has_shape()
+            && piece.plane().is_none()
+            && other.spins().next().is_none()
+            && (!other.is_curved() || is_steady())
+    })?;
     let (offset, velocity) = (
         (other.ball.position.widen() - own.ball.position.widen()).to_3d(),
         other.ball.velocity.widen().to_3d(),

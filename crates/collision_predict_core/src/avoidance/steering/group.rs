@@ -196,7 +196,12 @@ impl<V: PredictionVector> Group<V> {
         if wrap.is_on() {
             self.add_images(wrap, tick);
         }
-        self.tree.places = self.needs_places.then(|| Places::of(&self.crafts));
+        self.tree.places = self.needs_places.then(|| {
+            Places::of(
+                &self.crafts,
+                self.profiles.iter().map(|it| it.index as usize).collect(),
+            )
+        });
         if let Some(places) = &self.tree.places {
             for profile in &mut self.profiles {
                 profile.position = places.narrowed[profile.index as usize].into();
@@ -240,7 +245,10 @@ impl<V: PredictionVector> Group<V> {
                     tick,
                 ));
                 self.crafts.push((member, image));
-                self.progress.push(Progress::default());
+                self.progress.push(Progress {
+                    push: self.progress[index].push.clone(),
+                    ..Progress::default()
+                });
             }
         }
     }
@@ -329,7 +337,7 @@ impl<V: PredictionVector> Group<V> {
     ) {
         for (lane, (profile, demands)) in profiles.iter().zip(&mut scratch.demands).enumerate() {
             let (member, agent) = &self.crafts[profile.index as usize];
-            let rows = 0..if self.has_pushes {
+            let rows = 0..if self.has_pushes && !member.is_holding {
                 scratch.neighbours.rows()
             } else {
                 0

@@ -252,7 +252,9 @@ impl<V: PredictionVector> Surroundings<'_, V> {
             return Ok(());
         };
 
-        if let Some(flank) = flank_of_shape(agent, [own, other]).filter(|_| !is_overpowered) {
+        if let Some(flank) = flank_of_shape(agent, [own, other], time.min(horizon.into()))
+            .filter(|_| !is_overpowered)
+        {
             safe = flank.safe;
             wish_to_get_past(flank, demands);
         }

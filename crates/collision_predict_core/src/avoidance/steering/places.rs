@@ -34,18 +34,15 @@ impl Places {
             && f64::from(f32::EPSILON) * agent.position.largest() > COARSEST * agent.radius
     }
 
-    /// There must be at least one craft.
-    pub fn of<W: WideVector>(crafts: &[Craft<W>]) -> Self {
+    /// `order` lists the indices of all the `crafts`, in an order that is the same on every peer.
+    pub fn of<W: WideVector>(crafts: &[Craft<W>], mut order: Vec<usize>) -> Self {
         let exact = Vec::from_iter(crafts.iter().map(|(_, agent)| agent.position.to_3d()));
-        let (mut places, mut order) = (
-            vec![DVec3::ZERO; crafts.len()],
-            Vec::from_iter(0..crafts.len()),
-        );
+        let mut places = vec![DVec3::ZERO; crafts.len()];
         let usual = median(
-            crafts
+            order
                 .iter()
-                .step_by(stride(crafts.len()))
-                .map(|(_, agent)| agent.neighbourhood() as f32),
+                .step_by(stride(order.len()))
+                .map(|&index| crafts[index].1.neighbourhood() as f32),
         );
         for axis in 0..W::DIMENSIONS {
             sort_by(&mut order, |&one, &other| {

@@ -11,6 +11,8 @@ use crate::geometry::{Nearness, WideVector};
 
 /// A push is passed on if the body will have used up the room within this many ticks, beside the time that the craft needs to stop.
 const NOTICE: f64 = 16.0;
+/// Each craft of a chain adds at least this share of its radius to the room. So a push dies out even if it goes right round a world that wraps.
+const LEAST_LINK: f64 = 0.005;
 
 /// What a craft is about to be pushed with.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,7 +47,7 @@ impl Push {
         let normal = offset.unit().filter(|normal| normal.dot(velocity) < 0.0)?;
         let between =
             offset.length() - own.radius - pushed.radius - LAST_GAP * own.radius.min(pushed.radius);
-        let gap = self.room + between.max(0.0);
+        let gap = self.room + between.max(LEAST_LINK * own.radius);
         Some(Nearness {
             normal,
             gap,
