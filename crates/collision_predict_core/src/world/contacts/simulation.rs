@@ -32,8 +32,8 @@ const PILE: usize = 3;
 /// first is some hundreds of events of ten balls, and the second lets each member of a large world be in one small pile.
 const PILE_WORK: [usize; 2] = [30_000, 4];
 /// Characters that a game pushes against each other have an event on every step of their engine, and three or more are a *crush*. Its event costs
-/// the cube of their number, out of this much. That lasts three characters for seven seconds. Once it is spent, no shoving is followed at all.
-const CRUSH_WORK: usize = 12_000;
+/// the cube of their number, out of this much. That lasts three characters for over a second. Once it is spent, no shoving is followed at all.
+const CRUSH_WORK: usize = 2_000;
 /// Pieces that touch meet again when they have sunk by this share of the tolerance.
 const SINKAGE: f64 = 0.25;
 
