@@ -99,13 +99,19 @@ fn characters_cross_a_town_and_keep_to_its_floor() {
     }
 }
 
-#[test]
-fn characters_that_steer_are_warned_of_each_other_but_are_not_followed_into_a_pile() {
-    let (mut game, (steering, turn)) = (Game::new(), on_streets(DodgeLimits::new(4.0)));
+/// A game with nothing in it but any floor, the steering of a craft with this top `speed`, and the turn from the plane to that ground.
+fn open_ground(speed: f32) -> (Game, Steering<Vector>, Quat) {
+    let (mut game, (steering, turn)) = (Game::new(), on_streets(DodgeLimits::new(speed)));
     match turn == Quat::IDENTITY {
         true => glue::set_gravity(game.world(), Vec3::ZERO),
         false => _ = game.spawn(Thing::floor()),
     }
+    (game, steering, turn)
+}
+
+#[test]
+fn characters_that_steer_are_warned_of_each_other_but_are_not_followed_into_a_pile() {
+    let (mut game, steering, turn) = open_ground(4.0);
     let crafts = Vec::from_iter((0..12).map(|index| {
         let outward = Vec2::from_angle(index as f32 * std::f32::consts::TAU / 12.0);
         let thing = Thing {
@@ -147,11 +153,7 @@ fn characters_that_steer_are_warned_of_each_other_but_are_not_followed_into_a_pi
 
 #[test]
 fn a_craft_that_has_fallen_asleep_beside_a_wall_does_not_set_out_into_it() {
-    let (mut game, (steering, turn)) = (Game::new(), on_streets(DodgeLimits::new(6.0)));
-    match turn == Quat::IDENTITY {
-        true => glue::set_gravity(game.world(), Vec3::ZERO),
-        false => _ = game.spawn(Thing::floor()),
-    }
+    let (mut game, steering, turn) = open_ground(6.0);
     game.spawn(Thing::wall(0.53));
     let ball = Thing::new(Form::Ball(0.5), in_3d(vector(turn * Vec3::Z * 0.5)));
     let craft = game.spawn_with(

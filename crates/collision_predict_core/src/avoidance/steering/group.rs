@@ -18,6 +18,7 @@ use super::profile::{Profile, ProfileLanes};
 use super::progress::{Progress, SteeringStatus, Way};
 use super::pushes::Push;
 use super::request::{Choice, Request};
+use super::setting::Setting;
 use super::settling::{Packs, is_near_goal};
 use crate::geometry::{PredictionVector, WideVector, Wrap};
 use crate::support::id::Id;
@@ -30,27 +31,6 @@ const NEIGHBOURS: [usize; 2] = [6, 10];
 const WORK_PER_CRAFT: usize = 4;
 /// A thread takes this many leaves of the k-d tree at a time.
 const LEAVES_PER_JOB: usize = 16;
-
-/// What a group must know of the scene. A craft is named by its index in the group.
-pub(super) trait Setting<V: PredictionVector>: Sync {
-    /// Whether there is any body that is not of the group.
-    fn has_obstacles(&self) -> bool;
-
-    /// Adds what those bodies ask of a `craft` to its `demands`.
-    fn avoid(
-        &self,
-        index: usize,
-        craft: &Craft<V::Wide>,
-        buffers: &mut ObstacleBuffers<V::Wide>,
-        demands: &mut Demands<V::Wide>,
-    );
-
-    /// Whether a `velocity` that obeys the rules in a craft's `demands` keeps it clear of those bodies.
-    fn is_clear(&self, craft: &Craft<V::Wide>, demands: &Demands<V::Wide>, velocity: V) -> bool;
-
-    /// For how many seconds two crafts matter to each other.
-    fn both_last(&self, members: [&Member; 2]) -> f32;
-}
 
 /// Each craft's sort key and its index, in an order that is the same on every peer.
 #[derive(Default)]

@@ -42,6 +42,7 @@ mod progress;
 mod pushes;
 mod request;
 mod routes;
+mod setting;
 mod settling;
 mod standoffs;
 mod stops;

@@ -10,13 +10,13 @@ use super::tiles::Tiles;
 use crate::avoidance::steering::agent::Agent;
 use crate::avoidance::steering::demands::{Demands, Dodged, ObstacleBuffers};
 use crate::avoidance::steering::flanks::{Flank, Oncoming, easiest};
-use crate::avoidance::steering::group::Setting;
 use crate::avoidance::steering::lookout::Lookout;
 use crate::avoidance::steering::members::{Craft, Member};
 use crate::avoidance::steering::obstacles::{
     both_last, is_hit, keep_tightest_rules, stay_off_all, wish_to_dodge, wish_to_get_past,
 };
 use crate::avoidance::steering::routes::{Plane, WallsOf, nearest_on};
+use crate::avoidance::steering::setting::Setting;
 use crate::avoidance::tangents::nearnesses;
 use crate::geometry::{Body, Nearness, PredictionVector, WideVector};
 use crate::shape::Piece;
