@@ -165,7 +165,8 @@ pub fn dominance(rank: i8) -> impl Bundle {
     Dominance(rank)
 }
 
-/// What a body needs for `is_asleep` to work.
+/// For the benchmark: what a body needs for `is_asleep` to work.
+#[allow(dead_code)]
 pub fn may_sleep() -> impl Bundle {}
 
 /// The hook of a game with one-way platforms. It leaves the contacts of any collider that has a `Name` alone.

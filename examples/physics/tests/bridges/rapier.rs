@@ -187,7 +187,8 @@ pub fn dominance(rank: i8) -> impl Bundle {
     Dominance::group(rank)
 }
 
-/// What a body needs for `is_asleep` to work.
+/// For the benchmark: what a body needs for `is_asleep` to work.
+#[allow(dead_code)]
 pub fn may_sleep() -> impl Bundle {
     Sleeping::default()
 }

@@ -156,14 +156,7 @@ fn a_craft_that_has_fallen_asleep_beside_a_wall_does_not_set_out_into_it() {
     let (mut game, steering, turn) = open_ground(6.0);
     game.spawn(Thing::wall(0.53));
     let ball = Thing::new(Form::Ball(0.5), in_3d(vector(turn * Vec3::Z * 0.5)));
-    let craft = game.spawn_with(
-        ball,
-        (
-            glue::LockedAxes::ROTATION_LOCKED,
-            glue::may_sleep(),
-            steering,
-        ),
-    );
+    let craft = game.spawn_with(ball, (glue::LockedAxes::ROTATION_LOCKED, steering));
     game.run(3.0);
     assert!(glue::is_asleep(game.world().entity(craft)));
     game.entity(craft)
