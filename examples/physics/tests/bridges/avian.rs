@@ -212,8 +212,7 @@ pub fn hooked() -> impl Bundle + Clone {
     ActiveCollisionHooks::MODIFY_CONTACTS
 }
 
-/// How many bounces off a rolling ball are replayed closely. Avian 0.8 reuses that ball's contact with the floor for some steps, and the
-/// replay does not.
+/// How many bounces off a rolling ball are replayed closely. Fewer are with avian 0.8, even if it recycles no contacts.
 pub const REPLAYED_PER_CENT: usize = if cfg!(bevy_0_20) { 80 } else { 85 };
 
 /// How many contacts of characters that push against walls are foreseen. Avian 0.8 reuses a contact while a character hangs on a corner,
