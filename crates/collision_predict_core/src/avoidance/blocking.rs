@@ -4,7 +4,7 @@
 use super::tangents::nearnesses;
 use crate::geometry::{PredictionVector, WideVector};
 use crate::solve::{Budget, CutShort, KEPT};
-use crate::world::images::{each_image, needs_placing};
+use crate::world::images::{needs_placing, soonest_time};
 use crate::world::pairs::{first_touch, followed, impacts, meet_in_journey, with_pair};
 use crate::world::queries::{Answer, Trial};
 use crate::world::store::{BodyView, OrderKey};
@@ -22,17 +22,9 @@ pub(crate) fn blocks_at<V: PredictionVector>(
     if meet_in_journey(pair) {
         return first_touch(pair, [0.0, horizon], budget);
     } else if needs_placing(pair) {
-        let mut first = f32::INFINITY;
-        each_image(
-            pair,
-            [followed(pair, horizon), margin, 0.0],
-            &mut |pair, _| {
-                first = blocks_at(pair, [horizon, margin], budget)?
-                    .map_or(first, |time| time.min(first));
-                Ok::<_, CutShort>(first)
-            },
-        )?;
-        return Ok(first.is_finite().then_some(first));
+        return soonest_time(pair, [followed(pair, horizon), margin], &mut |pair| {
+            blocks_at(pair, [horizon, margin], budget)
+        });
     }
     let (mut gap, mut is_closing) = (f64::INFINITY, false);
     nearnesses(pair, margin.into(), budget, &mut |near| {

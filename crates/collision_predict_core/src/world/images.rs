@@ -66,6 +66,20 @@ pub(crate) fn each_image<V: PredictionVector, E: From<CutShort>>(
     )
 }
 
+/// The soonest time that `find` gives for any image of a pair that may come within `margin` in some `seconds`.
+pub(crate) fn soonest_time<V: PredictionVector>(
+    pair: [BodyView<V>; 2],
+    [seconds, margin]: [f32; 2],
+    find: &mut dyn FnMut([BodyView<V>; 2]) -> Result<Option<f32>, CutShort>,
+) -> Result<Option<f32>, CutShort> {
+    let mut first = f32::INFINITY;
+    each_image(pair, [seconds, margin, 0.0], &mut |pair, _| {
+        first = find(pair)?.map_or(first, |time| time.min(first));
+        Ok::<_, CutShort>(first)
+    })?;
+    Ok(first.is_finite().then_some(first))
+}
+
 /// Gives `visit` each lap that may bring a `relative` path within `reach` of zero by the time `until`, about soonest first. That
 /// reach grows by `spread` each second. `visit` returns the time after which no further lap matters.
 pub(crate) fn each_lap<W: WideVector, E: From<CutShort>>(

@@ -2,7 +2,7 @@
 
 use core::f64::consts::TAU;
 
-use super::images::{each_image, in_world, nearest_lap, needs_placing, placed};
+use super::images::{each_image, in_world, nearest_lap, needs_placing, placed, soonest_time};
 use super::next_impact;
 use super::settings::Settings;
 use super::store::{BodyView, Contact};
@@ -352,13 +352,9 @@ pub(crate) fn first_touch<V: PredictionVector>(
     budget: &mut Budget,
 ) -> Result<Option<f32>, CutShort> {
     if needs_placing(pair) && !meet_in_journey(pair) {
-        let mut first = f32::INFINITY;
-        each_image(pair, [followed(pair, horizon), 0.0, 0.0], &mut |pair, _| {
-            first =
-                first_touch(pair, [from, horizon], budget)?.map_or(first, |time| time.min(first));
-            Ok::<_, CutShort>(first)
-        })?;
-        return Ok(first.is_finite().then_some(first));
+        return soonest_time(pair, [followed(pair, horizon), 0.0], &mut |pair| {
+            first_touch(pair, [from, horizon], budget)
+        });
     } else if meet_in_journey(pair) {
         return Ok(
             recorded_impact(pair, [from, followed(pair, horizon)])?.map(|(impact, _)| impact.time)
