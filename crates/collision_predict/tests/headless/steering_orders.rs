@@ -26,7 +26,8 @@ in_both!(
     crafts_of_mixed_sizes_get_through_a_tight_door,
     crafts_that_hold_their_ground_are_gone_round,
     a_craft_steps_aside_from_an_oncoming_box,
-    a_box_sweeps_no_craft_of_a_crowd_along,
+    a_box_neither_sweeps_a_crowd_along_nor_presses_it_together,
+    a_craft_gets_round_a_box_from_any_place_on_its_front,
     a_lone_craft_is_neither_clipped_nor_held_up_by_a_box_at_any_angle,
     a_craft_leaves_a_wall_that_is_built_on_it,
     two_crafts_change_places_in_a_dead_end,
@@ -449,18 +450,45 @@ fn a_lone_craft_is_neither_clipped_nor_held_up_by_a_box_at_any_angle<V: Land>() 
     }
 }
 
-fn a_box_sweeps_no_craft_of_a_crowd_along<V: Land>() {
+fn a_craft_gets_round_a_box_from_any_place_on_its_front<V: Land>() {
+    for seed in seeds(30) {
+        let (mut crowd, rng) = (Crowd::<V>::among(&[]), &mut Rng::with_seed(seed));
+        let (half, angle) = (
+            vec2(between(rng, 0.5, 3.0), between(rng, 0.5, 3.0)),
+            between(rng, -1.2, 1.2),
+        );
+        let (block, speed) = (
+            crowd.build((Vec2::ZERO, half, angle, 0.0)),
+            between(rng, 0.1, 0.8) * LIMITS.max_speed,
+        );
+        crowd
+            .game
+            .insert(block, V::lift(Vec2::NEG_X * speed, 0.0).velocity());
+        // The craft starts as if it had been swept along.
+        let start =
+            Vec2::from_angle(angle).rotate(vec2(-half.x - 0.53, between(rng, -half.y, half.y)));
+        crowd.send([start, vec2(12.0, between(rng, -3.0, 3.0))], 0.5, LIMITS);
+        let craft = crowd.members()[0];
+        crowd
+            .game
+            .insert(craft, V::lift(Vec2::NEG_X * speed, 0.0).velocity());
+        crowd.run_until_all_arrive(60.0 / LIMITS.max_speed, seed);
+    }
+}
+
+fn a_box_neither_sweeps_a_crowd_along_nor_presses_it_together<V: Land>() {
     for seed in seeds(4) {
         let (mut crowd, rng) = (Crowd::<V>::among(&[]), &mut Rng::with_seed(seed));
         send_box(&mut crowd, Vec2::X * 2.0, 0.8 * LIMITS.max_speed, rng);
         let mut taken = [Vec::new(), Vec::new()];
-        for _ in 0..24 {
+        for _ in 0..32 {
             let ends = [0, 1].map(|end| {
                 free_point(&[], &mut taken[end], rng, Vec2::X * [-12.0, 14.0][end], 5.0)
             });
             crowd.send(ends, 0.5, LIMITS);
         }
         crowd.run_until_all_arrive(100.0 / LIMITS.max_speed, seed);
+        assert!(crowd.least_gap > 0.0, "{seed}: {}", crowd.least_gap);
     }
 }
 

@@ -14,6 +14,8 @@ const SPRINT: f64 = 4.0;
 const LEAST_MARGIN: f64 = 0.16;
 /// However hard a crowd pushes, a craft stops this share of the smaller radius short of a neighbour.
 pub(super) const LAST_GAP: f64 = 0.02;
+/// Pieces count as flush if they are within this share of the craft's radius of one plane.
+const FLUSH: f64 = 0.01;
 /// A craft keeps this share of its radius from a wall, which leaves room for rounding and still lets it through a tight door.
 const LEAST_WALL_MARGIN: f64 = 0.04;
 
@@ -170,6 +172,16 @@ impl<W: WideVector> Agent<W> {
         self.wall_margin = self
             .wall_margin
             .min(room.max(NARROWEST_WALL_MARGIN * self.radius));
+    }
+
+    /// Pieces that are within this distance of one plane count as flush. The craft stops that far short of each.
+    pub fn flush(&self) -> f64 {
+        FLUSH * self.radius
+    }
+
+    /// The seconds over which it lets a body that advances on it close the gap.
+    pub fn yielding_time(&self, tick: f64) -> f64 {
+        2.0 * tick + self.stopping_time
     }
 
     /// The craft heeds a body that will pass within this distance of its margin, so that it does not swerve into that body.

@@ -60,7 +60,7 @@ pub(super) struct Demands<W> {
     pub hindrance: Hindrance,
     /// The push that is due soonest.
     pub push: Option<Push>,
-    /// If there is one, the slowest velocity that the pushes leave the craft.
+    /// If there is one, the velocity that the craft falls back on if its rules leave it no other.
     pub forced: Option<W>,
 }
 

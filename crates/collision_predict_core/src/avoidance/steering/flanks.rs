@@ -91,7 +91,8 @@ impl Oncoming<'_> {
     }
 }
 
-/// The one of some `flanks` that takes the least change, among those that a craft is fast enough for.
+/// The one of some `flanks` that takes the least change, among those that a craft is fast enough for. A craft that is getting on
+/// along only one of them keeps to that one, or it could turn back and forth in front of the body for ever.
 pub(super) fn easiest<W: WideVector>(
     agent: &Agent<W>,
     flanks: impl Iterator<Item = Flank<W>> + Clone,
@@ -107,7 +108,9 @@ pub(super) fn easiest<W: WideVector>(
     };
     flanks
         .filter(|it| it.safe.offset > -agent.limits.max_speed)
-        .min_by(|one, other| change(one).total_cmp(&change(other)))
+        .min_by(|one, other| {
+            (other.is_taken.cmp(&one.is_taken)).then(change(one).total_cmp(&change(other)))
+        })
 }
 
 /// The side on which to pass `other`. `None` unless `other` is a convex shape that flies about straight toward the body `own` for some `seconds`,

@@ -16,7 +16,7 @@ use super::obstacles::stay_off;
 use super::places::Places;
 use super::profile::{Profile, ProfileLanes};
 use super::progress::{Progress, SteeringStatus, Way};
-use super::pushes::Push;
+use super::pushes::{Push, Pushes};
 use super::request::{Choice, Request};
 use super::setting::Setting;
 use super::settling::{Packs, is_near_goal};
@@ -67,8 +67,7 @@ pub(super) struct Group<V: PredictionVector> {
     /// Whether any two crafts may not matter to each other for ever.
     has_exceptions: bool,
     needs_places: bool,
-    /// Whether any craft was about to be pushed on the last tick.
-    has_pushes: bool,
+    pushes: Pushes,
 }
 
 /// One thread's scratch buffers.
@@ -78,7 +77,7 @@ struct Scratch<W> {
     demands: [Demands<W>; LANES],
     rows: Vec<WishRow>,
     obstacles: ObstacleBuffers<W>,
-    /// The pushes that it has found, each with the index of its craft.
+    /// The pushes that it has found, each with the rank of its craft.
     pushes: Vec<(u32, Push)>,
 }
 
@@ -90,12 +89,7 @@ impl<V: PredictionVector> Group<V> {
         }
         self.crafts.clear();
         self.is_cruising.clear();
-        (
-            self.has_exceptions,
-            self.needs_places,
-            self.has_pushes,
-            self.taken,
-        ) = Default::default();
+        (self.has_exceptions, self.needs_places, self.taken) = Default::default();
     }
 
     /// Adds a craft that has made a `request`, and takes its `progress`.
@@ -121,7 +115,7 @@ impl<V: PredictionVector> Group<V> {
             member.hold();
         }
         self.has_exceptions |= member.ignores_or_expires || member.heights != Member::ANY_HEIGHT;
-        self.has_pushes |= progress.push.is_some();
+
         self.needs_places |= Places::are_needed_by(&member, &agent);
         self.is_cruising.push(
             !(progress.is_hindered(&agent) || progress.is_there() || is_near_goal(&member, &agent)),
@@ -225,10 +219,7 @@ impl<V: PredictionVector> Group<V> {
                     tick,
                 ));
                 self.crafts.push((member, image));
-                self.progress.push(Progress {
-                    push: self.progress[index].push.clone(),
-                    ..Progress::default()
-                });
+                self.progress.push(Progress::default());
             }
         }
     }
@@ -266,6 +257,33 @@ impl<V: PredictionVector> Group<V> {
         workers: Workers,
         tick: f64,
     ) {
+        self.pushes.clear();
+        self.choose_for_leaves::<AXES, COUNT>(setting, workers, tick);
+        if self.scratches.iter().any(|it| !it.pushes.is_empty()) {
+            let indices: Vec<_> = self.ranking.indices().collect();
+            self.pushes.spread(
+                self.scratches.iter_mut().flat_map(|it| it.pushes.drain(..)),
+                (&self.tree, &self.crafts, &indices),
+                &|pair| setting.both_last(pair) > 0.0,
+                tick,
+            );
+            self.choose_for_leaves::<AXES, COUNT>(setting, workers, tick);
+        }
+        self.choices.resize(self.crafts.len(), Choice::default());
+        self.hindrances.resize(self.crafts.len(), Hindrance::None);
+        for (profile, &(choice, hindrance)) in self.tree.profiles.iter().zip(&self.found) {
+            self.choices[profile.index as usize] = choice;
+            self.hindrances[profile.index as usize] = hindrance;
+        }
+    }
+
+    /// Chooses for every leaf of the tree. Once there are pushes, it chooses again only for the leaves that they have been passed on to.
+    fn choose_for_leaves<const AXES: usize, const COUNT: usize>(
+        &mut self,
+        setting: &dyn Setting<V>,
+        workers: Workers,
+        tick: f64,
+    ) {
         let count = self.crafts.len();
         let (mut found, mut scratches) = (
             core::mem::take(&mut self.found),
@@ -288,27 +306,18 @@ impl<V: PredictionVector> Group<V> {
                 ));
             }
             for (leaf, choices) in (job * LEAVES_PER_JOB..).zip(choices.chunks_mut(LANES)) {
-                with_simd!(workers.simd, simd => self.choose_for_leaf::<_, AXES, COUNT>(simd, setting, leaf, tick, scratch, choices));
+                let mut profiles = self.tree.profiles[leaf * LANES..][..choices.len()].iter();
+                if self.pushes.is_empty() || profiles.any(|it| self.pushes.is_passed_on_to(it.rank))
+                {
+                    with_simd!(workers.simd, simd => self.choose_for_leaf::<_, AXES, COUNT>(simd, setting, leaf, tick, scratch, choices));
+                }
             }
         });
-        self.choices.resize(count, Choice::default());
-        self.hindrances.resize(count, Hindrance::None);
-        for (profile, &(choice, hindrance)) in self.tree.profiles.iter().zip(&found) {
-            self.choices[profile.index as usize] = choice;
-            self.hindrances[profile.index as usize] = hindrance;
-        }
-
-        if self.has_pushes {
-            self.progress.iter_mut().for_each(|own| own.push = None);
-        }
-        for (index, push) in scratches.iter_mut().flat_map(|it| it.pushes.drain(..)) {
-            self.progress[index as usize].push = Some(Box::new(push));
-        }
         (self.found, self.scratches) = (found, scratches);
     }
 
-    /// Keeps the crafts with some `profiles` off their neighbours that are being pushed, and notes their own pushes.
-    fn pass_on_pushes(
+    /// Keeps the crafts with some `profiles` off their neighbours that are being pushed, and works out what their own pushes force on them.
+    fn heed_pushes(
         &self,
         setting: &dyn Setting<V>,
         profiles: &[&Profile],
@@ -317,26 +326,33 @@ impl<V: PredictionVector> Group<V> {
     ) {
         for (lane, (profile, demands)) in profiles.iter().zip(&mut scratch.demands).enumerate() {
             let (member, agent) = &self.crafts[profile.index as usize];
-            let rows = 0..if self.has_pushes && !member.is_holding {
-                scratch.neighbours.rows()
-            } else {
-                0
-            };
-            for place in rows.filter_map(|row| scratch.neighbours.get(row, lane)) {
-                let other = self.tree.profiles[place].index as usize;
-                if let Some(push) = &self.progress[other].push
-                    && let Some(piece) = push.as_piece([agent, &self.crafts[other].1])
-                    && setting.both_last([member, &self.crafts[other].0]) > 0.0
+            if self.pushes.is_passed_on_to(profile.rank) {
+                for place in (0..scratch.neighbours.rows())
+                    .filter_map(|row| scratch.neighbours.get(row, lane))
                 {
-                    stay_off(agent, &piece, tick, demands);
+                    let neighbour = &self.tree.profiles[place];
+                    let (theirs, other) = &self.crafts[neighbour.index as usize];
+                    if let Some(piece) = self
+                        .pushes
+                        .get(neighbour.rank)
+                        .and_then(|push| push.as_piece([agent, other]))
+                        && !theirs.is_holding
+                        && setting.both_last([member, theirs]) > 0.0
+                    {
+                        stay_off(agent, &piece, tick, demands);
+                    }
                 }
             }
             if let Some(push) = demands.push {
-                scratch.pushes.push((profile.index, push));
+                // The images of crafts come after all the real ones.
+                if self.pushes.is_empty() && (profile.index as usize) < self.is_cruising.len() {
+                    scratch.pushes.push((profile.rank, push));
+                }
+                let least = push.least_velocity(agent, tick);
                 demands.forced = Some(
                     agent
                         .limits
-                        .nearest_or_least_bad(V::Wide::default(), &mut demands.rules.clone())
+                        .nearest_or_least_bad(least, &mut demands.rules.clone())
                         .0,
                 );
             }
@@ -387,7 +403,7 @@ impl<V: PredictionVector> Group<V> {
                     demands,
                 );
             }
-            self.pass_on_pushes(setting, &profiles[..choices.len()], tick, scratch);
+            self.heed_pushes(setting, &profiles[..choices.len()], tick, scratch);
         }
         let mut compromise =
             Compromise::new(&own, &scratch.demands, &mut scratch.rows, tick as f32);

@@ -133,7 +133,8 @@ impl Lookout {
                             + f64::from(speed) * until;
                         is_near([V::Wide::from_3d(low.midpoint(high)); 2], reach)
                     };
-                    tree.select(&is_worth_a_look, &mut |index| {
+                    tree.select(&is_worth_a_look, &mut |profile| {
+                        let index = profile.index as usize;
                         let agent = &crafts[index].1;
                         looks += 1;
                         let along = |velocity: V::Wide| {

@@ -138,9 +138,13 @@ impl KdTree {
         self.nodes[node]
     }
 
-    /// Gives `visit` the index of each craft whose leaf and all its ancestors are `wanted`. That test gets the corners of a
-    /// node's box and the top speed in it.
-    pub fn select(&self, wanted: &dyn Fn([Vec3; 2], f32) -> bool, visit: &mut impl FnMut(usize)) {
+    /// Gives `visit` each craft whose leaf and all its ancestors are `wanted`. That test gets the corners of a node's box and the
+    /// top speed in it.
+    pub fn select(
+        &self,
+        wanted: &dyn Fn([Vec3; 2], f32) -> bool,
+        visit: &mut impl FnMut(&Profile),
+    ) {
         let mut stack = smallvec::SmallVec::<[_; 32]>::from_iter([(0, 0..self.leaves())]);
         while let Some((node, range)) = stack.pop() {
             let Bounds {
@@ -150,10 +154,29 @@ impl KdTree {
                 _ if !wanted([low.into(), high.into()], speed) => {}
                 1 => self.profiles[self.leaf(range.start)]
                     .iter()
-                    .for_each(|profile| visit(profile.index as usize)),
+                    .for_each(&mut *visit),
                 _ => stack.extend(children(node, range)),
             }
         }
+    }
+
+    /// Gives `visit` each craft whose ball may be within `reach` of the `position` of the craft with this `index`.
+    pub fn each_within(
+        &self,
+        index: usize,
+        position: DVec3,
+        reach: f64,
+        visit: &mut impl FnMut(&Profile),
+    ) {
+        let (centre, rounding) = match &self.places {
+            Some(places) => (places.narrowed[index], places.rounding),
+            None => (position.as_vec3(), 0.0),
+        };
+        let reach = reach as f32 + rounding;
+        self.select(
+            &|[low, high], _| centre.clamp(low, high).distance(centre) <= reach,
+            visit,
+        );
     }
 
     /// Finds the `COUNT` nearest neighbours, and any further imminent ones, for each of the `own` crafts of a `leaf`.

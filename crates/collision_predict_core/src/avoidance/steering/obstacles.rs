@@ -27,9 +27,7 @@ const WALL_WEIGHT: f64 = 100.0;
 const WALL_EASE: [f64; 2] = [0.4, 3.0];
 /// Only this many of the tightest rules of walls are kept, and only this many of the nearest pieces can hide others.
 const MOST_RULES: usize = 32;
-/// Pieces count as flush if they are within this share of the craft's radius of one plane. The craft stops that far short of
-/// each.
-const FLUSH: f64 = 0.01;
+
 /// The weight of a dodge that is far off, and what is added to that for one that is due.
 const DODGE_WEIGHTS: [f64; 2] = [5.0, 1000.0];
 /// A dodge is due when the impact is nearer than the time that the craft takes to fly this many radii and then stop.
@@ -256,7 +254,7 @@ impl<V: PredictionVector> Surroundings<'_, V> {
             .filter(|_| !is_overpowered)
         {
             safe = flank.safe;
-            wish_to_get_past(flank, demands);
+            wish_to_get_past(agent, flank, demands);
         }
         let top = agent.limits.max_speed;
         let is_shot = other.ball.velocity.widen().length() > top;
@@ -293,7 +291,7 @@ pub(super) fn stay_off_all<W: WideVector>(
 ) {
     sort_by(near, |a, b| a.gap.total_cmp(&b.gap));
     if is_convex {
-        drop_hidden(near, FLUSH * agent.radius);
+        drop_hidden(near, agent.flush());
     }
     near.iter()
         .for_each(|piece| stay_off(agent, piece, tick, demands));
@@ -320,17 +318,17 @@ pub(super) fn stay_off<W: WideVector>(
             return;
         }
     } else {
-        let short = gap - FLUSH * agent.radius;
+        let short = gap - agent.flush();
         if velocity == W::default() {
             keep_room_to_stop_at(agent, (normal, short), tick, demands);
         } else {
-            let offset = retreat + short.max(0.0) / (2.0 * tick + agent.stopping_time);
+            let offset = retreat + short.max(0.0) / agent.yielding_time(tick);
             demands.rules.push(HalfSpace { normal, offset });
             demands.push = demands
                 .push
                 .into_iter()
                 .chain(Push::of(piece, agent, tick))
-                .reduce(Push::or_sooner);
+                .min_by(|one, other| one.due.total_cmp(&other.due));
         }
     }
     let seconds = (WALL_EASE[0] * agent.radius / agent.cruise).max(WALL_EASE[1] * tick);
@@ -388,15 +386,23 @@ pub(super) fn wish_to_dodge<W: WideVector>(
     });
 }
 
-/// Adds the wish to get on along a `flank`.
-pub(super) fn wish_to_get_past<W: WideVector>(flank: Flank<W>, demands: &mut Demands<W>) {
+/// Adds the wish to get on along a `flank`. It asks for as much more as the preferred velocity will take off it in a compromise.
+pub(super) fn wish_to_get_past<W: WideVector>(
+    agent: &Agent<W>,
+    flank: Flank<W>,
+    demands: &mut Demands<W>,
+) {
+    let (onward, weight) = (flank.onward, DODGE_WEIGHTS[0]);
     let wish = Wish {
-        half_space: flank.onward,
-        weight: DODGE_WEIGHTS[0],
+        half_space: HalfSpace {
+            offset: onward.offset - onward.excess(agent.preferred).max(0.0) / weight,
+            ..onward
+        },
+        weight,
     };
     demands
         .wishes
-        .extend(flank.onward.offset.is_finite().then_some(wish));
+        .extend(onward.offset.is_finite().then_some(wish));
 }
 
 /// Whether a craft that flies straight at a `velocity` is hit by a body that it `dodged`. That velocity is `chosen` in the craft's

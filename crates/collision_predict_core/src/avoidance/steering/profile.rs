@@ -26,7 +26,7 @@ pub(super) struct Profile {
     /// The index of its craft in the crowd.
     pub index: u32,
     /// Its place in the order of the crowd, from which symmetries are broken.
-    rank: u32,
+    pub rank: u32,
 
     pub position: [f32; 3],
     velocity: [f32; 3],

@@ -7,7 +7,7 @@ use bevy_math::{DVec2, DVec3, Vec3};
 use bevy_reflect::{Reflect, std_traits::ReflectDefault};
 
 use super::agent::Agent;
-use super::pushes::Push;
+
 use super::routes::Route;
 use crate::geometry::WideVector;
 
@@ -132,8 +132,6 @@ pub struct Progress {
     pub(super) is_barred: bool,
     /// The place of a craft that it could not get past, and that it goes round by another lane while any craft is there.
     pub(super) shunned: Option<Box<DVec2>>,
-    /// What was about to push it on the last tick.
-    pub(super) push: Option<Box<Push>>,
 }
 
 impl Progress {

@@ -296,23 +296,17 @@ pub(super) fn each_touching<W: WideVector>(
     visit: &mut dyn FnMut(usize, W),
 ) {
     let (member, own) = &crafts[index];
-    let (centre, rounding) = match &tree.places {
-        Some(places) => (places.narrowed[index], places.rounding),
-        None => (own.position.to_3d().as_vec3(), 0.0),
-    };
-    let reach = ((1.0 + TOUCH) * own.radius + own.margin) as f32 + rounding;
-    tree.select(
-        &|[low, high], _| centre.clamp(low, high).distance(centre) <= reach,
-        &mut |other| {
-            let (their_member, theirs) = &crafts[other];
-            let offset = theirs.position - own.position;
-            let gap = offset.length() - own.radius - theirs.radius;
-            if gap < TOUCH * own.radius.min(theirs.radius) + own.margin.max(theirs.margin)
-                && member.may_touch(their_member)
-                && let Some(toward) = offset.unit()
-            {
-                visit(other, toward);
-            }
-        },
-    );
+    let reach = (1.0 + TOUCH) * own.radius + own.margin;
+    tree.each_within(index, own.position.to_3d(), reach, &mut |profile| {
+        let other = profile.index as usize;
+        let (their_member, theirs) = &crafts[other];
+        let offset = theirs.position - own.position;
+        let gap = offset.length() - own.radius - theirs.radius;
+        if gap < TOUCH * own.radius.min(theirs.radius) + own.margin.max(theirs.margin)
+            && member.may_touch(their_member)
+            && let Some(toward) = offset.unit()
+        {
+            visit(other, toward);
+        }
+    });
 }

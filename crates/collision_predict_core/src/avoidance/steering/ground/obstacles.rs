@@ -156,7 +156,7 @@ impl<'a, V: PredictionVector> Ground<'a, V> {
                     .xy()
                     .length()
                     > agent.limits.max_speed;
-                wish_to_get_past(flank, demands);
+                wish_to_get_past(agent, flank, demands);
                 wish_to_dodge(
                     agent,
                     Dodged {
