@@ -149,6 +149,17 @@ impl<W: WideVector> Legs<W> {
         (&self.legs[next - 1], end)
     }
 
+    /// The leg that contains `time` and its index, if that is not below `first`. For a time that creeps forward through a long list,
+    /// this reads far less memory than [`leg`](Self::leg) does.
+    pub fn leg_from(&self, first: usize, time: f64) -> (&Leg<W>, usize) {
+        let index = first
+            + self.legs[first + 1..]
+                .iter()
+                .take_while(|leg| leg.start <= time)
+                .count();
+        (&self.legs[index], index)
+    }
+
     /// When each leg starts, and when the last ends.
     pub fn knots(&self) -> impl Iterator<Item = f64> {
         self.legs.iter().map(|leg| leg.start).chain([self.end])

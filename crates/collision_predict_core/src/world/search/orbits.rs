@@ -33,6 +33,8 @@ struct Orbit<V: PredictionVector> {
     /// The point that the legs count from, which does not move with the world's origin, and the seconds that they count from.
     start: V::Wide,
     age: f64,
+    /// The index of the leg that the craft has reached.
+    present: usize,
     /// The forces that it was integrated under, beside attraction.
     forces: (V, f32, EulerStep),
     /// The tick on which it was first integrated, and the seconds that the craft has flown since.
@@ -246,7 +248,12 @@ impl<V: PredictionVector> Orbit<V> {
     /// The same orbit, counted from the image of its start that leads to where the craft of a `course` is.
     fn unwrapped(mut self, course: &Course<V>, origin: V::Wide, wrap: &Wrap) -> Self {
         if wrap.is_on() {
-            let last = self.legs.leg(self.age).0.state(self.age).position;
+            let last = self
+                .legs
+                .leg_from(self.present, self.age)
+                .0
+                .state(self.age)
+                .position;
             self.start = self.start + wrap.lap(self.progress(course, origin).offset - last);
         }
         self
@@ -274,7 +281,7 @@ impl<V: PredictionVector> Orbit<V> {
         let is_there = |seconds: &f64| {
             let expected = self
                 .legs
-                .leg(self.age + seconds)
+                .leg_from(self.present, self.age + seconds)
                 .0
                 .state(self.age + seconds);
             (expected.position - offset).largest() <= by_position
@@ -286,6 +293,7 @@ impl<V: PredictionVector> Orbit<V> {
             .filter(|seconds| self.age + seconds < self.legs.end)?;
         (self.forces == (course.acceleration, course.drag, course.step)).then_some(Self {
             age: self.age + seconds,
+            present: self.legs.leg_from(self.present, self.age + seconds).1,
             clock: self.clock + seconds,
             ..self
         })
@@ -321,6 +329,7 @@ impl<V: PredictionVector> Orbit<V> {
             ),
             start: course.state().position + origin,
             age: 0.0,
+            present: 0,
             forces: (course.acceleration, course.drag, course.step),
             born,
             clock,
