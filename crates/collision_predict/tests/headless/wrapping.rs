@@ -425,7 +425,15 @@ fn a_craft_finds_its_way_round_a_wall_across_the_edge() {
 
 #[test]
 fn a_large_field_that_wraps_agrees_with_every_lap_of_every_pair_as_it_flies() {
-    for has_curve in [false, true] {
+    // A few turns leave the cache for straight bodies on, many switch it off, and thrust brings in the cache for curves.
+    for (has_curve, turns, thrust) in [
+        (false, 1, 0.0),
+        (true, 1, 0.0),
+        (false, 200, 0.0),
+        (true, 200, 0.0),
+        (false, 0, 8.0),
+        (false, 1, 8.0),
+    ] {
         let (half, rng) = (vec2(600.0, 400.0), &mut Rng::with_seed(5));
         let mut game = wrapped(Game::with_mover(2.0), half.extend(0.0));
         let any = |rng: &mut Rng| {
@@ -436,6 +444,16 @@ fn a_large_field_that_wraps_agrees_with_every_lap_of_every_pair_as_it_flies() {
             )
         };
         let mut balls: Vec<_> = (0..400).map(|_| game.spawn(bundle(any(rng)))).collect();
+        let thrusts = Vec::from_iter(
+            (0..=400).map(|ball| in_cube::<Vec2>(rng, thrust) * f32::from(ball % 4 > 0)),
+        );
+        for (&ball, &own) in balls
+            .iter()
+            .zip(&thrusts)
+            .filter(|(_, own)| **own != Vec2::ZERO)
+        {
+            game.insert(ball, Acceleration2d(own));
+        }
         if has_curve {
             balls.push(game.spawn((
                 bundle(Body::new(half * 0.99, Vec2::ONE, 30.0)),
@@ -444,7 +462,9 @@ fn a_large_field_that_wraps_agrees_with_every_lap_of_every_pair_as_it_flies() {
         }
         let mut across = 0;
         for tick in 0..240 {
-            game.insert(balls[rng.usize(..400)], Velocity2d(in_cube(rng, 90.0)));
+            for _ in 0..turns {
+                game.insert(balls[rng.usize(..400)], Velocity2d(in_cube(rng, 90.0)));
+            }
             let hits = game.tick();
             if tick % 40 != 39 {
                 continue;
@@ -458,20 +478,36 @@ fn a_large_field_that_wraps_agrees_with_every_lap_of_every_pair_as_it_flies() {
                 let lap = ((bodies[one].position - bodies[other].position) / (2.0 * half)).round()
                     * 2.0
                     * half;
-                // No pair goes far enough within the horizon to meet on any lap but the nearest.
                 let image = Body {
                     position: bodies[other].position + lap,
                     ..bodies[other]
                 };
-                let shrunk = Body {
-                    radius: image.radius - 0.01,
+                let (pull, horizon) = (thrusts[other] - thrusts[one], 1.99);
+                // The mover's steps put a craft ahead of its parabola by this much at most.
+                let slack = 0.01 + pull.length() * horizon / 128.0;
+                let swept = Body {
+                    radius: image.radius + pull.length() * horizon * horizon / 2.0 - 0.01,
                     ..image
                 };
-                if first_impact(bodies[one], shrunk, 1.99).is_some() {
+                let overlaps = |&time: &f32| {
+                    let offset = image.position - bodies[one].position
+                        + (image.velocity - bodies[one].velocity + pull * (time / 2.0)) * time;
+                    offset.length() < image.radius + bodies[one].radius - slack
+                };
+                let first = first_impact(bodies[one], swept, horizon).and_then(|line| {
+                    match pull == Vec2::ZERO {
+                        true => Some(line.time),
+                        false => (0..=100)
+                            .map(|step| horizon * step as f32 / 100.0)
+                            .find(overlaps),
+                    }
+                });
+                if let Some(time) = first {
                     assert!(
                         hits.iter()
-                            .any(|hit| hit.other(balls[one]) == Some(balls[other])),
-                        "tick {tick}"
+                            .any(|hit| hit.other(balls[one]) == Some(balls[other])
+                                && hit.impact.time <= time + 1e-3),
+                        "tick {tick} with {turns} turns and a thrust of {thrust}"
                     );
                     across += usize::from(lap != Vec2::ZERO);
                 }

@@ -21,6 +21,19 @@ pub struct Wrap {
 }
 
 impl<V: PredictionVector> Body<V> {
+    /// Whether it is sure to keep between two corners for some `seconds`. This is a quick test, with room to spare for rounding.
+    #[inline(always)]
+    pub(crate) fn stays_within(&self, [low, high]: [V; 2], seconds: f32) -> bool {
+        const SPARE: f32 = 1.001;
+        let radius = SPARE * self.radius;
+        (0..V::AXES).fold(true, |is_inside, axis| {
+            let (from, travel) = (self.position[axis], self.velocity[axis] * (SPARE * seconds));
+            is_inside
+                & (from + travel.min(0.0) - radius > low[axis])
+                & (from + travel.max(0.0) + radius < high[axis])
+        })
+    }
+
     /// The same ball in another `lap`. It is widened by the rounding of its new position.
     pub(crate) fn in_lap(self, lap: V::Wide) -> Self {
         let position = self.position.widen() + lap;

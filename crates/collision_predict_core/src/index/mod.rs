@@ -6,6 +6,7 @@
 
 mod bvh;
 mod filter;
+mod ghosts;
 mod grid;
 mod jobs;
 mod pair_cache;

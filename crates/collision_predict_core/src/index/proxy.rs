@@ -1,5 +1,7 @@
 //! Proxies: all that the broad phase knows of a body.
 
+use bevy_math::DVec3;
+
 use super::filter::Filter;
 use crate::geometry::{Body, PredictionVector, WideVector, Wrap, first_impact};
 
@@ -72,6 +74,16 @@ impl<V: PredictionVector> Proxy<V> {
         }
     }
 
+    /// The corners of a box that holds it for some `seconds`.
+    pub(super) fn swept_box(&self, seconds: f32) -> [DVec3; 2] {
+        let (from, radius) = (
+            self.ball.position.widen().to_3d(),
+            f64::from(self.ball.radius),
+        );
+        let to = from + self.ball.velocity.widen().to_3d() * f64::from(seconds);
+        [from.min(to) - radius, from.max(to) + radius]
+    }
+
     /// The times at which the two proxies start and stop overlapping, if they start within the larger of their horizons.
     #[inline]
     pub(super) fn overlap_times(&self, other: &Self) -> Option<[f32; 2]> {
@@ -93,6 +105,12 @@ pub(crate) trait Proxies<V: PredictionVector>: Sync {
     fn wrap(&self) -> Wrap {
         Wrap::default()
     }
+
+    /// In a world that wraps, no pair is followed for more than these seconds.
+    fn longest_horizon(&self) -> f32 {
+        f32::INFINITY
+    }
+
     fn proxy(&self, slot: u32) -> Proxy<V>;
 
     /// The number of slots, without those that can never hold a proxy. Estimates of a search's cost use this number.

@@ -1,7 +1,9 @@
 //! The entry points of the broad phase: find every pair, and find what one probe may hit.
 
 use core::ops::ControlFlow;
+use std::sync::{Mutex, PoisonError};
 
+use super::ghosts::Ghosts;
 use super::jobs::{Buffers, Consume, Jobs, SearchLimits};
 use super::pair_cache::{EscapeCheck, PairCache};
 use super::proxy::{Changes, Proxies, Proxy, SlotPair, rounded_outward};
@@ -22,6 +24,10 @@ pub(crate) struct BroadPhase<V: PredictionVector> {
     uncached: ProxySet<V>,
     /// The slot of each of those, if most slots are not usable. Otherwise it is `None`, and a proxy's index is its slot.
     members: Option<Vec<u32>>,
+    /// The ghosts that follow those proxies, if the world wraps.
+    ghosts: Option<Ghosts<V>>,
+    /// The pairs that the ghosts have shown to meet across an edge.
+    across: Mutex<Vec<SlotPair>>,
     searcher: Searcher<V>,
     jobs: Jobs<V>,
     /// How many seconds before the latest tick the search starts.
@@ -36,6 +42,8 @@ impl<V: PredictionVector> BroadPhase<V> {
             cache: PairCache::default(),
             uncached: ProxySet::default(),
             members: None,
+            ghosts: None,
+            across: Mutex::default(),
             searcher: Searcher::default(),
             jobs: Jobs::new(workers),
             look_back: 0.0,
@@ -67,9 +75,9 @@ impl<V: PredictionVector> BroadPhase<V> {
         self.cache
             .update(proxies, changes, look_back, &mut self.jobs);
         if self.cache.pairs().is_none() {
-            self.fill_uncached(proxies);
+            self.fill_uncached(proxies, proxies.wrap());
         } else if !self.uncached.proxies().is_empty() {
-            (self.uncached, self.searcher) = Default::default();
+            (self.uncached, self.ghosts, self.searcher) = Default::default();
         }
     }
 
@@ -78,10 +86,11 @@ impl<V: PredictionVector> BroadPhase<V> {
     pub fn replace(&mut self, proxies: &impl Proxies<V>, look_back: f32) {
         (self.look_back, self.slots) = (look_back, proxies.usable_slots());
         self.cache.switch_off();
-        self.fill_uncached(proxies);
+        self.fill_uncached(proxies, Wrap::default());
     }
 
-    fn fill_uncached(&mut self, proxies: &impl Proxies<V>) {
+    /// The proxies get ghosts if the `wrap` is on.
+    fn fill_uncached(&mut self, proxies: &impl Proxies<V>, wrap: Wrap) {
         let look_back = self.look_back;
         self.members = (2 * self.slots < proxies.slots()).then(|| {
             let mut members = Vec::with_capacity(self.slots);
@@ -97,12 +106,23 @@ impl<V: PredictionVector> BroadPhase<V> {
                 now
             }
         };
-        (self.uncached).fill(
+        let (count, seconds) = (
             members.map_or(proxies.slots(), <[u32]>::len),
-            proxy,
-            &mut self.searcher,
-            self.jobs.workers,
+            proxies.longest_horizon() + look_back,
         );
+        self.ghosts = (wrap.is_on() && seconds.is_finite())
+            .then(|| Ghosts::new(count as u32, proxy, &wrap, seconds))
+            .flatten();
+        let (set, searcher, workers) = (&mut self.uncached, &mut self.searcher, self.jobs.workers);
+        match &self.ghosts {
+            Some(ghosts) => set.fill(
+                count + ghosts.len(),
+                |index| ghosts.proxy(index).unwrap_or_else(|| proxy(index)),
+                searcher,
+                workers,
+            ),
+            None => set.fill(count, proxy, searcher, workers),
+        }
     }
 
     /// The seconds from time zero of the stored proxies to the latest tick.
@@ -125,6 +145,8 @@ impl<V: PredictionVector> BroadPhase<V> {
             cache,
             uncached,
             members,
+            ghosts,
+            across,
             searcher,
             jobs,
             look_back,
@@ -154,37 +176,71 @@ impl<V: PredictionVector> BroadPhase<V> {
             return flow.into();
         }
 
-        let members = members.as_deref();
-        let flow =
-            uncached.self_pairs(
-                searcher,
-                jobs,
-                outputs,
-                limits,
-                &|output, pairs| match members {
-                    Some(slots) => test(
-                        output,
-                        &Vec::from_iter(
-                            pairs
-                                .iter()
-                                .map(|pair| pair.map(|index| slots[index as usize])),
-                        ),
-                    ),
-                    None => test(output, pairs),
-                },
+        let slot = |index: u32| {
+            members
+                .as_ref()
+                .map_or(index, |slots| slots[index as usize])
+        };
+        let first_ghost =
+            (uncached.proxies().len() - ghosts.as_ref().map_or(0, Ghosts::len)) as u32;
+        let has_ghost = |pair: &SlotPair| pair[0].max(pair[1]) >= first_ghost;
+        let flow = uncached.self_pairs(searcher, jobs, outputs, limits, &|output, pairs| {
+            if let Some(ghosts) = ghosts.as_ref().filter(|_| pairs.iter().any(has_ghost)) {
+                let found = pairs
+                    .iter()
+                    .filter(|pair| has_ghost(pair))
+                    .filter_map(|&pair| ghosts.across(pair));
+                across
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .extend(found.map(|pair| pair.map(slot)));
+            } else if members.is_none() {
+                return test(output, pairs);
+            }
+            let mut real = Vec::with_capacity(pairs.len());
+            real.extend(
+                pairs
+                    .iter()
+                    .filter(|pair| !has_ghost(pair))
+                    .map(|pair| pair.map(slot)),
             );
+            test(output, &real)
+        });
         cache.searched(flow.continue_value(), *slots, uncached.cost(searcher));
         flow.into()
     }
 
-    /// The pairs of proxies that may touch across an edge of a world with this `wrap`, if the cache has them. A pair may come twice.
-    pub fn pairs_across_seams(&self, wrap: &Wrap) -> Option<impl Iterator<Item = SlotPair>> {
-        let (cached, age) = (self.cache.seam_pairs(wrap)?.iter(), self.age());
-        Some(
-            cached
-                .filter(move |pair| pair.is_due(age, self.look_back))
-                .map(|pair| pair.slots),
-        )
+    /// Whether it finds the pairs that may touch across an edge of a world with this `wrap`.
+    pub fn covers_seams(&self, wrap: &Wrap) -> bool {
+        self.ghosts.is_some() || self.cache.seam_pairs(wrap).is_some()
+    }
+
+    /// The slots of the proxies that may be in such pairs which only [`find_pairs`](Self::find_pairs) will find.
+    pub fn slots_with_ghosts(&self) -> impl Iterator<Item = u32> {
+        let originals = self.ghosts.iter().flat_map(Ghosts::originals);
+        originals.map(|index| {
+            self.members
+                .as_ref()
+                .map_or(index, |slots| slots[index as usize])
+        })
+    }
+
+    /// Adds those of such pairs that it has found since it was last asked. A pair may come twice.
+    pub fn take_pairs_across_seams(&mut self, pairs: &mut Vec<SlotPair>) {
+        pairs.append(
+            self.across
+                .get_mut()
+                .unwrap_or_else(PoisonError::into_inner),
+        );
+    }
+
+    /// The pairs across an edge that the cache has. A pair may come twice.
+    pub fn cached_pairs_across_seams(&self, wrap: &Wrap) -> impl Iterator<Item = SlotPair> {
+        let (cached, age) = (self.cache.seam_pairs(wrap).unwrap_or_default(), self.age());
+        cached
+            .iter()
+            .filter(move |pair| pair.is_due(age, self.look_back))
+            .map(|pair| pair.slots)
     }
 
     /// Passes the given `pairs` to `test`, as [`find_pairs`](Self::find_pairs) does. It is cut off past this many `results`.
@@ -267,11 +323,17 @@ impl<V: PredictionVector> BroadPhase<V> {
         let simd = self.jobs.workers.simd;
         let Some((trees, _)) = self.cache.latest() else {
             return (self.uncached).query(probes, during, breadth, simd, &mut |index| {
-                slots.push(
-                    self.members
-                        .as_ref()
-                        .map_or(index, |all| all[index as usize]),
-                )
+                if self
+                    .ghosts
+                    .as_ref()
+                    .is_none_or(|ghosts| ghosts.proxy(index).is_none())
+                {
+                    slots.push(
+                        self.members
+                            .as_ref()
+                            .map_or(index, |all| all[index as usize]),
+                    );
+                }
             });
         };
         trees.trees().try_for_each(|(bvh, is_latest)| {

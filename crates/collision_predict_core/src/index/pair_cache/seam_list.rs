@@ -5,7 +5,7 @@ use fearless_simd::Level;
 
 use super::bvh_stack::BvhStack;
 use super::fat_proxies::{CachedPair, FatProxies};
-use crate::geometry::{PredictionVector, WideVector, Wrap};
+use crate::geometry::{PredictionVector, Wrap};
 use crate::index::proxy::{Proxies, Proxy};
 
 /// The list gives up if a fat proxy has more images than this that may meet others, or if it has more pairs than this for each proxy.
@@ -79,11 +79,11 @@ impl SeamList {
             .filter(|(_, own)| own.filter.is_active() && wrap.repeats(own.ball.radius.into()));
         for (_, own) in repeating.clone() {
             let [min, max] =
-                (own.horizon <= horizon && horizon.is_finite()).then(|| sweep(&own, horizon))?;
+                (own.horizon <= horizon && horizon.is_finite()).then(|| own.swept_box(horizon))?;
             self.extent = [self.extent[0].min(min), self.extent[1].max(max)];
         }
         for (slot, own) in repeating {
-            let [min, max] = sweep(&own, horizon);
+            let [min, max] = own.swept_box(horizon);
             let range = [self.extent[0] - max, self.extent[1] - min];
             // Most proxies are far from every edge.
             if wrap
@@ -115,14 +115,4 @@ impl SeamList {
         }
         Some(())
     }
-}
-
-/// The corners of a box that holds a `proxy` for some `seconds`.
-fn sweep<V: PredictionVector>(proxy: &Proxy<V>, seconds: f32) -> [DVec3; 2] {
-    let (from, radius) = (
-        proxy.ball.position.widen().to_3d(),
-        f64::from(proxy.ball.radius),
-    );
-    let to = from + proxy.ball.velocity.widen().to_3d() * f64::from(seconds);
-    [from.min(to) - radius, from.max(to) + radius]
 }

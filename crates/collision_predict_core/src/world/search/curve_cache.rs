@@ -5,9 +5,10 @@
 
 use std::borrow::Cow;
 
+use super::seams::Seams;
 use super::sliced::{Sliced, sort_and_dedup};
 use super::track::{Track, member_filter};
-use crate::geometry::PredictionVector;
+use crate::geometry::{PredictionVector, Wrap};
 use crate::index::{Proxy, SlotPair, rounded_outward};
 use crate::motion::{Field, Reference, Relative};
 use crate::support::completeness::Completeness;
@@ -52,6 +53,11 @@ pub(super) struct CurveCache<V: PredictionVector> {
     entries: Vec<Option<Entry<V>>>,
     is_held: Vec<bool>,
     pairs: Vec<CachedPair>,
+    /// The wrap that the next two fields are right for. It is off if they are of no use.
+    pub wrap: Wrap,
+    /// How far the cached paths stray out of the world, and their pairs that meet across an edge.
+    pub seams: Seams,
+    seam_pairs: Vec<CachedPair>,
     /// The attractors and the longest horizon, as they were when the cache was built.
     field: Field,
     longest_horizon: f32,
@@ -204,24 +210,67 @@ impl<V: PredictionVector> CurveCache<V> {
             cached.chunks_mut(JOB).zip(pairs.chunks(JOB)),
             |(cached, pairs)| {
                 for (cached, &slots) in cached.iter_mut().zip(pairs) {
-                    *cached = due(slots.map(entry), life).map(|due| CachedPair { slots, due });
+                    *cached = due(slots.map(|slot| entry(slot).track(life)), life)
+                        .map(|due| CachedPair { slots, due });
                 }
             },
         );
         let mut pairs: Vec<_> = cached.into_iter().flatten().collect();
         pairs.shrink_to_fit();
-        (
-            Self {
-                sliced,
-                entries,
-                is_held,
-                pairs,
-                field,
-                longest_horizon,
-                age: 0.0,
-            },
-            completeness,
-        )
+        let mut cache = Self {
+            sliced,
+            entries,
+            is_held,
+            pairs,
+            wrap: Wrap::default(),
+            seams: Seams::default(),
+            seam_pairs: Vec::new(),
+            field,
+            longest_horizon,
+            age: 0.0,
+        };
+        if bodies.wrap.is_on()
+            && completeness.is_whole()
+            && let Some(found) = cache.search_seams(bodies, most)
+        {
+            (cache.wrap, (cache.seams, cache.seam_pairs)) = (bodies.wrap, found);
+        }
+        (cache, completeness)
+    }
+
+    /// How far the paths of a new cache stray out of the world, and their pairs across its edges. `None` if those pairs are more
+    /// than the `most`, or if a path may meet any other.
+    fn search_seams(&self, bodies: &BodyStore<V>, most: usize) -> Option<(Seams, Vec<CachedPair>)> {
+        let (wrap, life) = (&bodies.wrap, LIFE * self.longest_horizon);
+        let track = |slot: u32| Some(self.entries[slot as usize].as_ref()?.track(life));
+        let (mut seams, mut pairs, mut others) = (Seams::within(wrap), Vec::new(), Vec::new());
+        for &slot in &self.sliced.members {
+            let own = track(slot)?;
+            if wrap.repeats(bodies.records()[slot as usize].ball.radius.into()) {
+                seams.add(slot, own.corners(), wrap);
+            }
+        }
+        for &slot in &seams.crossers {
+            for lap in seams.laps_of_box(bodies, track(slot)?.corners())? {
+                let image = || {
+                    let mut own = track(slot)?;
+                    own.proxy.ball = own.proxy.ball.in_lap(lap);
+                    Some(own)
+                };
+                self.sliced
+                    .query(&image()?, 0.0, usize::MAX, &mut |other| others.push(other));
+                others.sort_unstable();
+                others.dedup();
+                for other in others.drain(..).filter(|&other| other != slot) {
+                    pairs.extend(due([image()?, track(other)?], life).map(|due| CachedPair {
+                        slots: [slot, other],
+                        due,
+                    }));
+                }
+            }
+            (pairs.len() <= most).then_some(())?;
+        }
+        Some((seams, pairs))
     }
 
     /// Works out which bodies the cache still holds. Returns `false` if the cache has expired.
@@ -307,18 +356,26 @@ impl<V: PredictionVector> CurveCache<V> {
 
     /// The pairs of held bodies that may touch within their horizon.
     pub fn due_pairs(&self) -> impl Iterator<Item = SlotPair> {
+        self.due_among(&self.pairs)
+    }
+
+    /// The pairs of held bodies that may touch across an edge. A pair may come more than once.
+    pub fn due_pairs_across_seams(&self) -> impl Iterator<Item = SlotPair> {
+        self.due_among(&self.seam_pairs)
+    }
+
+    fn due_among(&self, pairs: &[CachedPair]) -> impl Iterator<Item = SlotPair> {
         let is_due = |pair: &&CachedPair| {
             f64::from(pair.due[0]) <= self.age && self.age <= pair.due[1].into()
         };
-        let pairs = self.pairs.iter().filter(is_due).map(|pair| pair.slots);
+        let pairs = pairs.iter().filter(is_due).map(|pair| pair.slots);
         pairs.filter(|&[a, b]| self.holds(a) && self.holds(b))
     }
 }
 
-/// The ages of the cache between which two entries may touch within their horizon, or `None` if they never may.
-fn due<V: PredictionVector>([a, b]: [&Entry<V>; 2], life: f32) -> Option<[f32; 2]> {
-    let horizon = f64::from(a.proxy.horizon.max(b.proxy.horizon));
-    let [a, b] = [a, b].map(|entry| entry.track(life));
+/// The ages of the cache between which the tracks of two entries may touch within their horizon, or `None` if they never may.
+fn due<V: PredictionVector>([a, b]: [Track<V>; 2], life: f32) -> Option<[f32; 2]> {
+    let horizon = f64::from(a.proxy.horizon.max(b.proxy.horizon)) - f64::from(life);
     let until = a
         .until
         .min(b.until)

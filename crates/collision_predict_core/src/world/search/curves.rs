@@ -3,7 +3,7 @@
 use super::curve_cache::CurveCache;
 use super::sliced::Sliced;
 use super::track::Track;
-use crate::geometry::PredictionVector;
+use crate::geometry::{PredictionVector, Wrap};
 use crate::index::{Backoff, SlotPair, Upkeep};
 use crate::support::completeness::Completeness;
 use crate::support::parallel::{Workers, distribute};
@@ -155,6 +155,11 @@ impl<V: PredictionVector> Curves<V> {
             self.fresh = cache.sliced;
         }
         (self.wait, self.ticks) = (self.backoff.rest_after(self.ticks), 1);
+    }
+
+    /// The cache, if it has the pairs across the edges of a world with this `wrap`.
+    pub(super) fn cache_for(&self, wrap: &Wrap) -> Option<&CurveCache<V>> {
+        self.cache.as_ref().filter(|cache| cache.wrap == *wrap)
     }
 
     /// How many bodies the cache holds.

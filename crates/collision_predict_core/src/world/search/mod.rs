@@ -17,6 +17,7 @@ mod parking;
 mod reach;
 mod scene;
 mod scenery;
+mod seam_pairs;
 mod seams;
 mod sight;
 mod sliced;

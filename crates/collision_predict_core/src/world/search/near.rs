@@ -149,7 +149,17 @@ impl<V: PredictionVector> Scene<V> {
     }
 
     pub(super) fn seams(&self) -> &Seams {
-        self.seams.get_or_init(|| Seams::new(&self.bodies))
+        self.seams.get_or_init(|| {
+            // The cache does not cover a body's last step.
+            let cache = self
+                .curves
+                .cache_for(&self.bodies.wrap)
+                .filter(|_| !self.bodies.settings.tracks_steps);
+            Seams::new(
+                &self.bodies,
+                cache.map(|cache| (&cache.seams, |slot| cache.holds(slot))),
+            )
+        })
     }
 
     /// Has `search` add to `slots` for each other image of `own` that may meet a body within some `seconds`, if it is widened by some

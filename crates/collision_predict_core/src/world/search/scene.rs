@@ -283,66 +283,48 @@ impl<V: PredictionVector> Scene<V> {
                     });
         }
 
-        // The pairs that may meet across an edge are tested first, on every lap, and are then left out of the other lists.
-        let (mut across, mut is_at_seam, mut at_seams) =
-            (Vec::new(), Vec::new(), Completeness::Whole);
+        // A pair that may meet across an edge is tested on every lap, and must then be left out of the other lists.
+        let (mut across, mut at_seams) = (Vec::new(), Completeness::Whole);
         if wraps {
             if self.sliced.is_none() {
                 self.slice_curves();
             }
             at_seams = self.list_pairs_across_seams(limits.pairs, &mut across);
-            sort_and_dedup(&mut across);
-            across.truncate(if at_seams.is_whole() {
-                usize::MAX
-            } else {
-                KEPT_WHEN_CUT_OFF
-            });
-            is_at_seam.resize(self.bodies.records().len(), false);
-            across
-                .as_flattened()
-                .iter()
-                .for_each(|&slot| is_at_seam[slot as usize] = true);
-            at_seams |=
-                self.broad_phase
-                    .offer(&across, outputs, limits.results, &|output, pairs| {
-                        test(output, pairs, &self.bodies, true)
-                    });
         }
-        let is_across = |&pair: &SlotPair| {
-            is_at_seam[pair[0] as usize] && across.binary_search(&lower_first(pair)).is_ok()
-        };
-        let test = |output: &mut O, pairs: &[SlotPair], bodies: &BodyStore<V>| match !across
-            .is_empty()
-            && pairs.iter().any(is_across)
-        {
-            true => test(
-                output,
-                &Vec::from_iter(pairs.iter().copied().filter(|pair| !is_across(pair))),
-                bodies,
-                false,
-            ),
-            false => test(output, pairs, bodies, false),
-        };
         let bodies = &self.bodies;
+        let mut is_at_seam = vec![false; if wraps { bodies.records().len() } else { 0 }];
+        for slot in across
+            .iter()
+            .map(|pair| pair[0])
+            .chain(self.broad_phase.slots_with_ghosts())
+        {
+            is_at_seam[slot as usize] = true;
+        }
+        let may_be_across =
+            |pair: &SlotPair| wraps && is_at_seam[pair[0] as usize] | is_at_seam[pair[1] as usize];
 
-        // The broad phase also holds the last step of each curved body. Those pairs join the curves' list, so that
-        // none is tested twice.
-        let last_steps = Mutex::new(Vec::new());
-        let has_curve = |pair: &SlotPair| pair.iter().any(|&slot| bodies.kind(slot).is_curved());
+        // The broad phase also holds the last step of each curved body. Those pairs, and any that may be across an edge too, are set
+        // aside and join the curves' list. So none is tested twice.
+        let set_aside = Mutex::new(Vec::new());
+        let must_wait = |pair: &SlotPair| {
+            may_be_across(pair)
+                || (bodies.curved() > 0 && pair.iter().any(|&slot| bodies.kind(slot).is_curved()))
+        };
         let straight = self
             .broad_phase
             .find_pairs(outputs, limits, &|output, pairs| {
-                if bodies.curved() == 0 || !pairs.iter().any(has_curve) {
-                    return test(output, pairs, bodies);
+                if !((wraps || bodies.curved() > 0) && pairs.iter().any(must_wait)) {
+                    return test(output, pairs, bodies, false);
                 }
-                let (mut curved, straight): (Vec<_>, Vec<_>) =
-                    pairs.iter().copied().partition(has_curve);
-                last_steps
+                let mut ready = pairs.to_vec();
+                set_aside
                     .lock()
                     .unwrap_or_else(PoisonError::into_inner)
-                    .append(&mut curved);
-                test(output, &straight, bodies)
+                    .extend(ready.extract_if(.., |pair| must_wait(pair)));
+                test(output, &ready, bodies, false)
             });
+        self.broad_phase.take_pairs_across_seams(&mut across);
+        sort_and_dedup(&mut across);
 
         let most = if straight.is_whole() {
             limits.pairs
@@ -365,15 +347,27 @@ impl<V: PredictionVector> Scene<V> {
             }));
         }
         curved.append(
-            &mut last_steps
+            &mut set_aside
                 .into_inner()
                 .unwrap_or_else(PoisonError::into_inner),
         );
         sort_and_dedup(&mut curved);
 
+        if !across.is_empty() {
+            for pairs in [&mut curved, &mut fixed] {
+                pairs.retain(|pair| {
+                    !may_be_across(pair) || across.binary_search(&lower_first(*pair)).is_err()
+                });
+            }
+        }
+
         let mut completeness = straight | listed | at_seams;
-        for pairs in [&mut curved, &mut fixed] {
-            pairs.truncate(if listed.is_whole() {
+        for (pairs, search, are_across) in [
+            (&mut across, at_seams | straight, true),
+            (&mut curved, listed, false),
+            (&mut fixed, listed, false),
+        ] {
+            pairs.truncate(if search.is_whole() {
                 usize::MAX
             } else {
                 KEPT_WHEN_CUT_OFF
@@ -382,7 +376,7 @@ impl<V: PredictionVector> Scene<V> {
             completeness |= self
                 .broad_phase
                 .offer(pairs, outputs, room, &|output, pairs| {
-                    test(output, pairs, &self.bodies)
+                    test(output, pairs, &self.bodies, are_across)
                 });
         }
         self.listed = [curved, fixed];

@@ -6,8 +6,7 @@
 use bevy_math::DVec3;
 
 use super::track::Track;
-use crate::geometry::{PredictionVector, WideVector};
-use crate::motion::{Path, Relative};
+use crate::geometry::{PredictionVector, WideVector, Wrap};
 use crate::world::store::{BodyStore, BodyView};
 
 /// A body with more images than this that may meet others is tested against every body.
@@ -23,36 +22,58 @@ pub(super) struct Seams {
 }
 
 impl Seams {
-    pub fn new<V: PredictionVector>(bodies: &BodyStore<V>) -> Self {
+    /// The seams of all the `bodies`. Those that are `known` already come with a test of which bodies they still hold for.
+    pub fn new<V: PredictionVector>(
+        bodies: &BodyStore<V>,
+        known: Option<(&Self, impl Fn(u32) -> bool)>,
+    ) -> Self {
         let (bounds, horizon) = (bodies.wrap.corners(), bodies.longest_horizon());
-        let mut seams = Self {
-            extent: bounds,
-            crossers: Vec::new(),
-        };
-        let [low, high] = bounds.map(|corner| V::narrow(V::Wide::from_3d(corner)));
+        let mut seams = known.as_ref().map_or_else(
+            || Self::within(&bodies.wrap),
+            |(known, holds)| Self {
+                extent: known.extent,
+                crossers: known
+                    .crossers
+                    .iter()
+                    .copied()
+                    .filter(|&slot| holds(slot))
+                    .collect(),
+            },
+        );
+        let corners = bounds.map(|corner| V::narrow(V::Wide::from_3d(corner)));
         let is_plain = |slot: u32| !bodies.settings.tracks_steps && !bodies.kind(slot).is_curved();
         for (slot, record) in (0..).zip(bodies.records()) {
             // Most bodies are well inside, which their records show.
-            let (ball, radius) = (record.ball, 1.001 * record.ball.radius);
-            let is_inside = (0..V::AXES).fold(true, |is_inside, axis| {
-                let (from, travel) = (ball.position[axis], ball.velocity[axis] * (1.001 * horizon));
-                is_inside
-                    & (from + travel.min(0.0) - radius > low[axis])
-                    & (from + travel.max(0.0) + radius < high[axis])
-            });
-            if (is_inside && is_plain(slot))
+            if !((record.ball.stays_within(corners, horizon) && is_plain(slot))
+                || known.as_ref().is_some_and(|(_, holds)| holds(slot))
                 || !record.filter.is_active()
-                || !bodies.wrap.repeats(radius.into())
+                || !bodies.wrap.repeats(record.ball.radius.into()))
             {
-                continue;
-            }
-            let [min, max] = sweep(bodies.view(slot), horizon, bodies.step_padding(slot).into());
-            if !(min.cmpgt(bounds[0]).all() && max.cmplt(bounds[1]).all()) {
-                seams.extent = [seams.extent[0].min(min), seams.extent[1].max(max)];
-                seams.crossers.push(slot);
+                seams.add(
+                    slot,
+                    sweep(bodies.view(slot), horizon, bodies.step_padding(slot).into()),
+                    &bodies.wrap,
+                );
             }
         }
         seams
+    }
+
+    /// The seams of a world with this `wrap` and no bodies.
+    pub fn within(wrap: &Wrap) -> Self {
+        Self {
+            extent: wrap.corners(),
+            crossers: Vec::new(),
+        }
+    }
+
+    /// Adds the body in a `slot`, which keeps within the box that has these corners.
+    pub fn add(&mut self, slot: u32, [min, max]: [DVec3; 2], wrap: &Wrap) {
+        let [low, high] = wrap.corners();
+        if !(min.cmpgt(low).all() && max.cmplt(high).all()) {
+            self.extent = [self.extent[0].min(min), self.extent[1].max(max)];
+            self.crossers.push(slot);
+        }
     }
 
     /// The laps, other than none, that may bring `own` to another body within some `seconds`, if it is widened by this much `room`.
@@ -75,21 +96,12 @@ impl Seams {
         bodies: &BodyStore<V>,
         track: &Track<V>,
     ) -> Option<impl Iterator<Item = V::Wide> + use<V>> {
-        let (ball, still) = (track.proxy.ball, Path::straight(V::Wide::default()));
-        let chord = Relative::new(&still, &track.path, ball.position.widen())
-            .chord(track.from, track.until);
-        let (pad, [from, to]) = (
-            chord.pad + f64::from(ball.radius),
-            [chord.from, chord.to].map(WideVector::to_3d),
-        );
         let is_covered = track.until <= bodies.longest_horizon().into();
-        self.laps_of_box(
-            bodies,
-            is_covered.then_some([from.min(to) - pad, from.max(to) + pad])?,
-        )
+        self.laps_of_box(bodies, is_covered.then(|| track.corners())?)
     }
 
-    fn laps_of_box<V: PredictionVector>(
+    /// Like [`laps`](Self::laps), for whatever keeps within the box that has these corners.
+    pub fn laps_of_box<V: PredictionVector>(
         &self,
         bodies: &BodyStore<V>,
         [min, max]: [DVec3; 2],
@@ -103,21 +115,13 @@ impl Seams {
 
 /// The corners of a box that holds a `body` from its last step until some `seconds` from now, with some `room` to spare.
 fn sweep<V: PredictionVector>(body: BodyView<V>, seconds: f32, room: f64) -> [DVec3; 2] {
-    let (track, still) = (
-        Track::new(body, seconds.into()),
-        Path::straight(V::Wide::default()),
-    );
-    let ball = track.proxy.ball;
-    let chord = Relative::new(&still, &track.path, ball.position.widen())
-        .chord(track.path.start.min(track.until), track.until);
-    let before = ball.position.widen() - ball.velocity.widen() * f64::from(body.store.look_back());
-    let (low, high) = (
-        chord.from.min(chord.to).min(before),
-        chord.from.max(chord.to).max(before),
-    );
-    let pad = chord.pad
-        + f64::from(ball.radius)
-        + room
-        + f64::from(4.0 * f32::EPSILON) * low.largest().max(high.largest());
-    [low.to_3d() - pad, high.to_3d() + pad]
+    let track = Track::new(body, seconds.into());
+    let (ball, [low, high]) = (track.proxy.ball, track.corners());
+    let before =
+        (ball.position.widen() - ball.velocity.widen() * f64::from(body.store.look_back())).to_3d();
+    let radius = f64::from(ball.radius);
+    [
+        low.min(before - radius) - room,
+        high.max(before + radius) + room,
+    ]
 }

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use bevy_math::DVec3;
+
 use crate::geometry::{PredictionVector, WideVector};
 use crate::index::{Filter, Proxy, rounded_outward};
 use crate::motion::{FOR_EVER, Path, Relative};
@@ -54,6 +56,18 @@ impl<'a, V: PredictionVector> Track<'a, V> {
         let mut track = Self::new(body, body.longest_horizon().into());
         track.proxy.filter = member_filter(body);
         track
+    }
+
+    /// The corners of a box that holds the whole track, despite rounding.
+    pub fn corners(&self) -> [DVec3; 2] {
+        let (ball, still) = (self.proxy.ball, Path::straight(V::Wide::default()));
+        let chord = Relative::new(&still, &self.path, ball.position.widen())
+            .chord(self.from.max(self.path.start).min(self.until), self.until);
+        let (low, high) = (chord.from.min(chord.to), chord.from.max(chord.to));
+        let pad = chord.pad
+            + f64::from(ball.radius)
+            + f64::from(4.0 * f32::EPSILON) * low.largest().max(high.largest());
+        [low.to_3d() - pad, high.to_3d() + pad]
     }
 
     /// Returns one proxy that bounds a span as it is seen from `frame`, and how much of its radius is padding. The proxy's time

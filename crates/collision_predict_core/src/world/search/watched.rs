@@ -1,10 +1,10 @@
-//! Finds the pairs of a few bodies, by one search for each: those that are watched, and those that cross the edge of a world that wraps.
+//! Finds the pairs of a few bodies, by one search for each, as the watched bodies need.
 
 use super::curves::search_for_each;
 use super::scene::Scene;
 use super::sight::Sight;
 use crate::geometry::PredictionVector;
-use crate::index::{Proxies, SlotPair};
+use crate::index::SlotPair;
 use crate::support::completeness::Completeness;
 use crate::world::store::BodyView;
 
@@ -13,9 +13,6 @@ use crate::world::store::BodyView;
 const BODIES_PER_SEARCH: usize = 16;
 /// So few searches cost little in any world.
 const FEW: usize = 8;
-
-/// Bodies that the pair cache does not hold are few if they are fewer than one in this many, which is about the share that cross an edge.
-const FEW_UNCACHED: usize = 8;
 
 impl<V: PredictionVector> Scene<V> {
     /// Whether this tick's search starts from the watched bodies.
@@ -50,41 +47,8 @@ impl<V: PredictionVector> Scene<V> {
         )
     }
 
-    /// Lists each pair that may meet across the edge of a world that wraps, some of them more than once.
-    pub(super) fn list_pairs_across_seams(
-        &self,
-        most: usize,
-        pairs: &mut Vec<SlotPair>,
-    ) -> Completeness {
-        let bodies = &self.bodies;
-        // The cache has the pairs of the bodies that fly straight. If the others are few, each of those searches for its own.
-        let uncached = bodies.curved() + bodies.records().len() - bodies.usable_slots();
-        let searchers = match self
-            .broad_phase
-            .pairs_across_seams(&bodies.wrap)
-            .filter(|_| FEW_UNCACHED * uncached < bodies.usable_slots())
-        {
-            Some(cached) => {
-                pairs.extend(cached);
-                let is_uncached = |&slot: &u32| {
-                    (bodies.kind(slot).is_curved() || bodies.kind(slot).is_fixed())
-                        && bodies.records()[slot as usize].filter.is_active()
-                };
-                &Vec::from_iter(
-                    (0..bodies.records().len() as u32)
-                        .filter(is_uncached)
-                        .take(uncached),
-                )
-            }
-            None => &self.seams().crossers,
-        };
-        search_for_each(searchers, self.workers(), most, pairs, &|slot, found| {
-            self.add_across_seams(slot, found)
-        })
-    }
-
     /// Adds the bodies that the one in a `slot` may meet across the edge, and drops all that it may not pair with.
-    fn add_across_seams(&self, slot: u32, found: &mut Vec<u32>) {
+    pub(super) fn add_across_seams(&self, slot: u32, found: &mut Vec<u32>) {
         let (bodies, own, mut more) = (&self.bodies, self.bodies.view(slot), Vec::new());
         if bodies.wrap.is_on() {
             self.across_seams(

@@ -477,6 +477,10 @@ impl<V: PredictionVector> Proxies<V> for BodyStore<V> {
         self.wrap
     }
 
+    fn longest_horizon(&self) -> f32 {
+        self.longest_horizon()
+    }
+
     fn usable_slots(&self) -> usize {
         self.records.len() - self.kinds.fixed
     }

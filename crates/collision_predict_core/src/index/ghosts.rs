@@ -1,0 +1,95 @@
+//! Lets a search from scratch find the pairs that meet across the edge of a world that wraps.
+//!
+//! A *ghost* is a copy of a proxy on another lap, where it comes inside the bounds. Any contact has an image inside the bounds, so
+//! one search of the proxies and their ghosts finds every pair.
+
+use bevy_math::DVec3;
+
+use super::proxy::{Proxy, SlotPair};
+use crate::geometry::{PredictionVector, WideVector, Wrap};
+
+/// There may be this many ghosts, and one more for each proxy. With more, it is cheaper for each proxy to search from its own images.
+const SPARE: usize = 16;
+
+struct Ghost<V: PredictionVector> {
+    proxy: Proxy<V>,
+    /// The index of the proxy that it copies.
+    original: u32,
+    lap: V::Wide,
+}
+
+/// The ghosts of a set of proxies. Their indices follow on from those of the proxies.
+pub(super) struct Ghosts<V: PredictionVector> {
+    ghosts: Vec<Ghost<V>>,
+    first: u32,
+}
+
+impl<V: PredictionVector> Ghosts<V> {
+    /// The ghosts of this `count` of proxies, which are searched for some `seconds`. `None` if they would be too many.
+    pub fn new(
+        count: u32,
+        proxy: impl Fn(u32) -> Proxy<V>,
+        wrap: &Wrap,
+        seconds: f32,
+    ) -> Option<Self> {
+        let (bounds @ [low, high], most, mut ghosts) =
+            (wrap.corners(), SPARE + count as usize, Vec::new());
+        let bounds = bounds.map(|corner| V::narrow(V::Wide::from_3d(corner)));
+        for original in 0..count {
+            let own = proxy(original);
+            if own.ball.stays_within(bounds, seconds)
+                || !own.filter.is_active()
+                || !wrap.repeats(own.ball.radius.into())
+            {
+                continue;
+            }
+            let [min, max]: [DVec3; 2] = own.swept_box(seconds);
+            let laps =
+                wrap.laps_between([low - max, high - min], most.saturating_sub(ghosts.len()))?;
+            ghosts.extend(
+                laps.filter(|&lap| lap != V::Wide::default())
+                    .map(|lap| Ghost {
+                        proxy: Proxy {
+                            ball: own.ball.in_lap(lap),
+                            ..own
+                        },
+                        original,
+                        lap,
+                    }),
+            );
+        }
+        Some(Self {
+            ghosts,
+            first: count,
+        })
+    }
+
+    pub fn len(&self) -> usize {
+        self.ghosts.len()
+    }
+
+    #[inline(always)]
+    fn get(&self, index: u32) -> Option<&Ghost<V>> {
+        self.ghosts.get(index.checked_sub(self.first)? as usize)
+    }
+
+    /// The proxy with this `index`, if it is a ghost.
+    #[inline(always)]
+    pub fn proxy(&self, index: u32) -> Option<Proxy<V>> {
+        self.get(index).map(|ghost| ghost.proxy)
+    }
+
+    /// The indices of the proxies that have ghosts.
+    pub fn originals(&self) -> impl Iterator<Item = u32> {
+        self.ghosts.iter().map(|ghost| ghost.original)
+    }
+
+    /// The indices of the originals of a `pair`, unless those are one and the same or are on the same lap.
+    pub fn across(&self, pair: SlotPair) -> Option<SlotPair> {
+        let [one, other] = pair.map(|index| {
+            self.get(index)
+                .map_or((index, V::Wide::default()), |it| (it.original, it.lap))
+        });
+        (one.0 != other.0 && one.1 != other.1).then_some([one.0, other.0])
+    }
+}
