@@ -27,7 +27,7 @@ in_both!(
     crafts_that_hold_their_ground_are_gone_round,
     a_craft_steps_aside_from_an_oncoming_box,
     a_box_neither_sweeps_a_crowd_along_nor_presses_it_together,
-    a_craft_gets_round_a_box_from_any_place_on_its_front,
+    crafts_get_round_a_box_from_any_places_on_its_front,
     a_lone_craft_is_neither_clipped_nor_held_up_by_a_box_at_any_angle,
     a_craft_leaves_a_wall_that_is_built_on_it,
     two_crafts_change_places_in_a_dead_end,
@@ -450,12 +450,12 @@ fn a_lone_craft_is_neither_clipped_nor_held_up_by_a_box_at_any_angle<V: Land>() 
     }
 }
 
-fn a_craft_gets_round_a_box_from_any_place_on_its_front<V: Land>() {
+fn crafts_get_round_a_box_from_any_places_on_its_front<V: Land>() {
     for seed in seeds(30) {
         let (mut crowd, rng) = (Crowd::<V>::among(&[]), &mut Rng::with_seed(seed));
         let (half, angle) = (
             vec2(between(rng, 0.5, 3.0), between(rng, 0.5, 3.0)),
-            between(rng, -1.2, 1.2),
+            between(rng, -1.2, 1.2) * f32::from(rng.bool()),
         );
         let (block, speed) = (
             crowd.build((Vec2::ZERO, half, angle, 0.0)),
@@ -464,14 +464,25 @@ fn a_craft_gets_round_a_box_from_any_place_on_its_front<V: Land>() {
         crowd
             .game
             .insert(block, V::lift(Vec2::NEG_X * speed, 0.0).velocity());
-        // The craft starts as if it had been swept along.
-        let start =
-            Vec2::from_angle(angle).rotate(vec2(-half.x - 0.53, between(rng, -half.y, half.y)));
-        crowd.send([start, vec2(12.0, between(rng, -3.0, 3.0))], 0.5, LIMITS);
-        let craft = crowd.members()[0];
-        crowd
-            .game
-            .insert(craft, V::lift(Vec2::NEG_X * speed, 0.0).velocity());
+        // The crafts start side by side, as if they had been swept along.
+        let first = between(rng, -half.y - 1.0, half.y);
+        for place in 0..rng.u8(1..4) {
+            let start = Vec2::from_angle(angle)
+                .rotate(vec2(-half.x - 0.55, first + 1.011 * f32::from(place)));
+            crowd.send(
+                [
+                    start,
+                    vec2(12.0 + 2.0 * f32::from(place), between(rng, -3.0, 3.0)),
+                ],
+                0.5,
+                LIMITS,
+            );
+        }
+        for craft in crowd.members() {
+            crowd
+                .game
+                .insert(craft, V::lift(Vec2::NEG_X * speed, 0.0).velocity());
+        }
         crowd.run_until_all_arrive(60.0 / LIMITS.max_speed, seed);
     }
 }

@@ -649,3 +649,28 @@ fn threats_among_rattling_balls_hold_for_as_long_as_a_world_that_differs_by_roun
         }
     }
 }
+
+#[test]
+fn a_margin_that_is_wider_than_the_world_hides_no_collision_across_the_edge() {
+    for others in [0, 400] {
+        let mut game = wrapped(Game::with_mover(2.0), vec3(400.0, 300.0, 0.0));
+        let shot = game.spawn((
+            bundle(Body::new(Vec2::X * 350.0, Vec2::X * 50.0, 2.0)),
+            NearMissMargin(1e4),
+        ));
+        let rock = game.spawn(bundle(Body::new(Vec2::X * -380.0, Vec2::ZERO, 2.0)));
+        for index in 0..others {
+            game.spawn(bundle(Body::new(
+                vec2(index as f32 - 200.0, 100.0),
+                Vec2::Y,
+                0.25,
+            )));
+        }
+        for tick in 0..20 {
+            assert!(
+                game.tick().iter().any(|hit| hit.other(shot) == Some(rock)),
+                "tick {tick} among {others}"
+            );
+        }
+    }
+}

@@ -1,6 +1,6 @@
 //! Lets a search from scratch find the pairs that meet across the edge of a world that wraps.
 //!
-//! A *ghost* is a copy of a proxy on another lap, where it comes inside the bounds. Any contact has an image inside the bounds, so
+//! A *ghost* is an image of a proxy, on a lap where that proxy comes inside the bounds. Any contact has an image inside the bounds, so
 //! one search of the proxies and their ghosts finds every pair.
 
 use bevy_math::DVec3;
@@ -37,10 +37,7 @@ impl<V: PredictionVector> Ghosts<V> {
         let bounds = bounds.map(|corner| V::narrow(V::Wide::from_3d(corner)));
         for original in 0..count {
             let own = proxy(original);
-            if own.ball.stays_within(bounds, seconds)
-                || !own.filter.is_active()
-                || !wrap.repeats(own.ball.radius.into())
-            {
+            if own.ball.stays_within(bounds, seconds) || !own.filter.is_active() {
                 continue;
             }
             let [min, max]: [DVec3; 2] = own.swept_box(seconds);

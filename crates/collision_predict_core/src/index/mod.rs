@@ -2,7 +2,7 @@
 //!
 //! It may offer a pair that does not collide, but it never leaves out a pair that does. While nearly all proxies keep their
 //! velocity, the pairs come from the [`pair_cache`]. Otherwise a [`proxy_set`] is searched from scratch on each tick, with a
-//! [`grid`] or a [`bvh`]. Bodies on curved paths are searched by [`slices`].
+//! [`grid`] or a [`bvh`]. In a world that wraps, that set also has [`ghosts`]. Bodies on curved paths are searched by [`slices`].
 
 mod bvh;
 mod filter;

@@ -107,7 +107,7 @@ pub(crate) trait Proxies<V: PredictionVector>: Sync {
     }
 
     /// In a world that wraps, no pair is followed for more than these seconds.
-    fn longest_horizon(&self) -> f32 {
+    fn longest_look(&self) -> f32 {
         f32::INFINITY
     }
 

@@ -99,20 +99,19 @@ impl<V: PredictionVector> BroadPhase<V> {
         });
         let members = self.members.as_deref();
         let proxy = |index: u32| {
-            let now = proxies.proxy(members.map_or(index, |slots| slots[index as usize]));
+            let now = proxies.proxy(slot_of(members, index));
             if look_back > 0.0 {
                 now.rewound(look_back)
             } else {
                 now
             }
         };
-        let (count, seconds) = (
-            members.map_or(proxies.slots(), <[u32]>::len),
-            proxies.longest_horizon() + look_back,
-        );
-        self.ghosts = (wrap.is_on() && seconds.is_finite())
-            .then(|| Ghosts::new(count as u32, proxy, &wrap, seconds))
-            .flatten();
+        let count = members.map_or(proxies.slots(), <[u32]>::len);
+        let seconds = wrap
+            .is_on()
+            .then(|| proxies.longest_look() + look_back)
+            .filter(|it| it.is_finite());
+        self.ghosts = seconds.and_then(|seconds| Ghosts::new(count as u32, proxy, &wrap, seconds));
         let (set, searcher, workers) = (&mut self.uncached, &mut self.searcher, self.jobs.workers);
         match &self.ghosts {
             Some(ghosts) => set.fill(
@@ -133,7 +132,8 @@ impl<V: PredictionVector> BroadPhase<V> {
     /// Passes to `test`, once each, all pairs of proxies that may touch within their horizon. Each thread writes to one of the
     /// `outputs`.
     ///
-    /// `test` returns how many results it made. The search is cut off if it goes past the `limits`.
+    /// `test` returns how many results it made. The search is cut off if it goes past the `limits`. Pairs that meet across an edge are not
+    /// tested, but are kept for [`take_pairs_across_seams`](Self::take_pairs_across_seams).
     pub fn find_pairs<O: Default + Send>(
         &mut self,
         outputs: &mut Vec<O>,
@@ -176,11 +176,7 @@ impl<V: PredictionVector> BroadPhase<V> {
             return flow.into();
         }
 
-        let slot = |index: u32| {
-            members
-                .as_ref()
-                .map_or(index, |slots| slots[index as usize])
-        };
+        let slot = |index: u32| slot_of(members.as_deref(), index);
         let first_ghost =
             (uncached.proxies().len() - ghosts.as_ref().map_or(0, Ghosts::len)) as u32;
         let has_ghost = |pair: &SlotPair| pair[0].max(pair[1]) >= first_ghost;
@@ -215,17 +211,13 @@ impl<V: PredictionVector> BroadPhase<V> {
         self.ghosts.is_some() || self.cache.seam_pairs(wrap).is_some()
     }
 
-    /// The slots of the proxies that may be in such pairs which only [`find_pairs`](Self::find_pairs) will find.
+    /// The slots of the proxies that have ghosts. Each pair that a search finds across an edge has at least one of these.
     pub fn slots_with_ghosts(&self) -> impl Iterator<Item = u32> {
         let originals = self.ghosts.iter().flat_map(Ghosts::originals);
-        originals.map(|index| {
-            self.members
-                .as_ref()
-                .map_or(index, |slots| slots[index as usize])
-        })
+        originals.map(|index| slot_of(self.members.as_deref(), index))
     }
 
-    /// Adds those of such pairs that it has found since it was last asked. A pair may come twice.
+    /// Adds the pairs across an edge that the latest search has found. A pair may come twice.
     pub fn take_pairs_across_seams(&mut self, pairs: &mut Vec<SlotPair>) {
         pairs.append(
             self.across
@@ -328,11 +320,7 @@ impl<V: PredictionVector> BroadPhase<V> {
                     .as_ref()
                     .is_none_or(|ghosts| ghosts.proxy(index).is_none())
                 {
-                    slots.push(
-                        self.members
-                            .as_ref()
-                            .map_or(index, |all| all[index as usize]),
-                    );
+                    slots.push(slot_of(self.members.as_deref(), index));
                 }
             });
         };
@@ -342,4 +330,10 @@ impl<V: PredictionVector> BroadPhase<V> {
             })
         })
     }
+}
+
+/// The slot of the uncached proxy with this `index`, given the [`members`](BroadPhase::members).
+#[inline(always)]
+fn slot_of(members: Option<&[u32]>, index: u32) -> u32 {
+    members.map_or(index, |slots| slots[index as usize])
 }

@@ -149,8 +149,8 @@ impl<W: WideVector> Legs<W> {
         (&self.legs[next - 1], end)
     }
 
-    /// The leg that contains `time` and its index, if that is not below `first`. For a time that creeps forward through a long list,
-    /// this reads far less memory than [`leg`](Self::leg) does.
+    /// The leg that contains `time`, and its index. The search walks on from the index `first`, and never goes back. For a time that
+    /// creeps forward through a long list, this reads far less memory than [`leg`](Self::leg) does.
     pub fn leg_from(&self, first: usize, time: f64) -> (&Leg<W>, usize) {
         let index = first
             + self.legs[first + 1..]

@@ -31,8 +31,9 @@ pub(super) struct Flank<W> {
     pub safe: HalfSpace<W>,
     /// The velocities that get on toward that side's corner.
     pub onward: HalfSpace<W>,
-    /// Whether the craft is getting on toward that corner now, and how far off the corner is.
+    /// Whether the craft is getting on toward that corner now.
     is_taken: bool,
+    /// How far the craft must go sideways to be out of the body's way.
     distance: f64,
 }
 
@@ -51,19 +52,20 @@ impl Oncoming<'_> {
         let ahead = self.offset.normalize_or(DVec3::X);
         let right = right_of(W::from_3d(ahead)).to_3d();
         let past = move |side: DVec3| {
-            // The angle from `ahead` at which the craft clears a corner, and its distance, as seen along the third direction.
+            // The angle from `ahead` at which the craft clears a corner, as seen along the third direction.
             let angle = |corner: &DVec3| {
                 let [x, y] = [ahead, side].map(|axis| (self.offset + *corner).dot(axis));
-                let distance = libm::hypot(x, y);
-                (
-                    libm::atan2(y, x) + libm::asin((self.radius / distance).min(1.0)),
-                    distance,
-                )
+                libm::atan2(y, x) + libm::asin((self.radius / libm::hypot(x, y)).min(1.0))
             };
-            let wider =
-                |best: (f64, f64), next: (f64, f64)| if next.0 > best.0 { next } else { best };
-            let (angle, distance) = self.corners.iter().map(angle).fold((0.0, 0.0), wider);
-            let (sin, cos) = libm::sincos(angle);
+            let (sin, cos) = libm::sincos(self.corners.iter().map(angle).fold(0.0, f64::max));
+            let aside = match ahead.dot(self.velocity) < 0.0 {
+                true => side.reject_from(self.velocity).normalize_or(side),
+                false => side,
+            };
+            let widths = self
+                .corners
+                .iter()
+                .map(|corner| (self.offset + *corner).dot(aside));
             let (normal, along) = (ahead * sin - side * cos, ahead * cos + side * sin);
             let drift = along.dot(self.velocity);
             // A body that is faster than the craft cannot sweep it along.
@@ -81,7 +83,7 @@ impl Oncoming<'_> {
                     offset: -drift - headway,
                 },
                 is_taken: along.dot(present) - drift >= SWEPT * headway,
-                distance,
+                distance: widths.fold(f64::NEG_INFINITY, f64::max) + self.radius,
             }
         };
         [right, -right, right.cross(ahead), ahead.cross(right)]
@@ -97,7 +99,7 @@ pub(super) fn easiest<W: WideVector>(
     agent: &Agent<W>,
     flanks: impl Iterator<Item = Flank<W>> + Clone,
 ) -> Option<Flank<W>> {
-    // Crafts that are swept along all make for their nearest corners, so that no two bar each other's way.
+    // Crafts that are swept along all take their nearest ways out, so that no two bar each other's way.
     if !flanks.clone().any(|it| it.is_taken) {
         return flanks.min_by(|one, other| one.distance.total_cmp(&other.distance));
     }

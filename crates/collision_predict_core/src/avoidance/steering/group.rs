@@ -307,7 +307,8 @@ impl<V: PredictionVector> Group<V> {
             }
             for (leaf, choices) in (job * LEAVES_PER_JOB..).zip(choices.chunks_mut(LANES)) {
                 let mut profiles = self.tree.profiles[leaf * LANES..][..choices.len()].iter();
-                if self.pushes.is_empty() || profiles.any(|it| self.pushes.is_passed_on_to(it.rank))
+                if !self.pushes.are_spread()
+                    || profiles.any(|it| self.pushes.is_passed_on_to(it.rank))
                 {
                     with_simd!(workers.simd, simd => self.choose_for_leaf::<_, AXES, COUNT>(simd, setting, leaf, tick, scratch, choices));
                 }
@@ -336,7 +337,6 @@ impl<V: PredictionVector> Group<V> {
                         .pushes
                         .get(neighbour.rank)
                         .and_then(|push| push.as_piece([agent, other]))
-                        && !theirs.is_holding
                         && setting.both_last([member, theirs]) > 0.0
                     {
                         stay_off(agent, &piece, tick, demands);
@@ -345,7 +345,7 @@ impl<V: PredictionVector> Group<V> {
             }
             if let Some(push) = demands.push {
                 // The images of crafts come after all the real ones.
-                if self.pushes.is_empty() && (profile.index as usize) < self.is_cruising.len() {
+                if !self.pushes.are_spread() && (profile.index as usize) < self.is_cruising.len() {
                     scratch.pushes.push((profile.rank, push));
                 }
                 let least = push.least_velocity(agent, tick);

@@ -322,7 +322,7 @@ pub(super) fn stay_off<W: WideVector>(
         if velocity == W::default() {
             keep_room_to_stop_at(agent, (normal, short), tick, demands);
         } else {
-            let offset = retreat + short.max(0.0) / agent.yielding_time(tick);
+            let offset = retreat + short.max(0.0) / agent.yielding_time(velocity.length(), tick);
             demands.rules.push(HalfSpace { normal, offset });
             demands.push = demands
                 .push
@@ -386,7 +386,7 @@ pub(super) fn wish_to_dodge<W: WideVector>(
     });
 }
 
-/// Adds the wish to get on along a `flank`. It asks for as much more as the preferred velocity will take off it in a compromise.
+/// Adds the wish to get on along a `flank`. The preferred velocity may pull the other way, so the wish asks for enough extra speed to cancel that pull.
 pub(super) fn wish_to_get_past<W: WideVector>(
     agent: &Agent<W>,
     flank: Flank<W>,

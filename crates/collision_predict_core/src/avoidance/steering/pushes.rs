@@ -2,7 +2,7 @@
 //!
 //! A craft that is near such a body must back away, even toward a neighbour. So that neighbour keeps off the craft as it would off
 //! the body itself, with the gaps of the whole chain as its room. If nothing else is open to them, all the crafts of a chain move in
-//! the body's own direction, each no slower than the one behind it needs. So no two are pressed together.
+//! the body's own direction, each no slower than the one behind it needs. So crafts that are quick enough are never pressed together.
 
 use core::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -15,8 +15,11 @@ use super::members::{Craft, Member};
 use super::neighbours::KdTree;
 use crate::geometry::{Nearness, WideVector};
 
-/// A push is passed on if the body will have used up the room within this many ticks, beside the time that the craft needs to stop.
-const NOTICE: f64 = 16.0;
+/// A push is passed on if the body will have used up the room within this many ticks, beside the time that the craft needs to yield.
+const NOTICE: f64 = 14.0;
+
+/// A push is passed on until this many crafts have been looked at for each craft of the crowd. Only a pile has so many close together.
+const MOST_LOOKS: usize = 256;
 
 /// What a craft is about to be pushed with.
 #[derive(Clone, Copy)]
@@ -34,15 +37,17 @@ impl Push {
             -piece.normal.dot(piece.velocity),
             (piece.gap - agent.flush()).max(0.0),
         );
-        (room < closing * (NOTICE * tick + agent.stopping_time)).then(|| Self {
-            velocity: piece.velocity.to_3d(),
-            due: room / closing,
-        })
+        (room < closing * (NOTICE * tick + agent.yielding_time(piece.velocity.length(), tick)))
+            .then(|| Self {
+                velocity: piece.velocity.to_3d(),
+                due: room / closing,
+            })
     }
 
     /// The slowest velocity in the body's own direction that keeps an `agent` ahead of it.
     pub fn least_velocity<W: WideVector>(&self, agent: &Agent<W>, tick: f64) -> W {
-        W::from_3d(self.velocity) * (1.0 - self.due / agent.yielding_time(tick)).max(0.0)
+        W::from_3d(self.velocity)
+            * (1.0 - self.due / agent.yielding_time(self.velocity.length(), tick)).max(0.0)
     }
 
     /// The craft that is `pushed`, as a piece that its neighbour `own` must keep off. `None` unless it is pushed toward that neighbour.
@@ -66,7 +71,7 @@ impl Push {
 /// The pushes of one tick. A craft is named by its rank, which it shares with its images in a world that wraps.
 #[derive(Default)]
 pub(super) struct Pushes {
-    /// The soonest push on each craft. It is empty if there are none.
+    /// The soonest push on each craft. It is empty until the pushes have been spread.
     soonest: Vec<Option<Push>>,
     /// Whether a neighbour is about to push each craft.
     is_passed_on: Vec<bool>,
@@ -78,8 +83,8 @@ impl Pushes {
         self.is_passed_on.clear();
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.soonest.is_empty()
+    pub fn are_spread(&self) -> bool {
+        !self.soonest.is_empty()
     }
 
     pub fn get(&self, rank: u32) -> Option<Push> {
@@ -108,18 +113,17 @@ impl Pushes {
             self.soonest[rank as usize] = Some(push);
             queue.push(Reverse((push.due.to_bits(), rank as usize)));
         }
-        let longest_stop = crafts
-            .iter()
-            .map(|(_, agent)| agent.stopping_time)
-            .fold(0.0, f64::max);
-        while let Some(Reverse((due, rank))) = queue.pop() {
+        let mut looks = 0;
+        while let Some(Reverse((due, rank))) =
+            queue.pop().filter(|_| looks < MOST_LOOKS * indices.len())
+        {
             let (member, agent) = &crafts[indices[rank]];
-            let Some(push) =
-                self.soonest[rank].filter(|it| it.due.to_bits() == due && !member.is_holding)
-            else {
+            let Some(push) = self.soonest[rank].filter(|it| it.due.to_bits() == due) else {
                 continue;
             };
-            let reach = push.velocity.length() * (NOTICE * tick + longest_stop - push.due)
+            let speed = push.velocity.length();
+            let reach = speed
+                * (NOTICE * tick + agent.yielding_time(speed, tick) - push.due).max(0.0)
                 + (1.0 + LAST_GAP) * agent.radius;
             tree.each_within(
                 indices[rank],
@@ -128,6 +132,7 @@ impl Pushes {
                 &mut |profile| {
                     let ((theirs, other), rank) =
                         (&crafts[profile.index as usize], profile.rank as usize);
+                    looks += 1;
                     let Some(next) = push
                         .as_piece([other, agent])
                         .and_then(|piece| Push::of(&piece, other, tick))

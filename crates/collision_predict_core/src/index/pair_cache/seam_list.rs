@@ -74,15 +74,15 @@ impl SeamList {
         simd: Level,
     ) -> Option<()> {
         let (wrap, horizon) = (self.wrap, self.horizon);
-        let repeating = slots
+        let active = slots
             .map(|slot| (slot, fat.get(slot, proxies)))
-            .filter(|(_, own)| own.filter.is_active() && wrap.repeats(own.ball.radius.into()));
-        for (_, own) in repeating.clone() {
+            .filter(|(_, own)| own.filter.is_active());
+        for (_, own) in active.clone() {
             let [min, max] =
                 (own.horizon <= horizon && horizon.is_finite()).then(|| own.swept_box(horizon))?;
             self.extent = [self.extent[0].min(min), self.extent[1].max(max)];
         }
-        for (slot, own) in repeating {
+        for (slot, own) in active {
             let [min, max] = own.swept_box(horizon);
             let range = [self.extent[0] - max, self.extent[1] - min];
             // Most proxies are far from every edge.

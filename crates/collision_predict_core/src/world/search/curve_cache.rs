@@ -242,27 +242,31 @@ impl<V: PredictionVector> CurveCache<V> {
     /// than the `most`, or if a path may meet any other.
     fn search_seams(&self, bodies: &BodyStore<V>, most: usize) -> Option<(Seams, Vec<CachedPair>)> {
         let (wrap, life) = (&bodies.wrap, LIFE * self.longest_horizon);
-        let track = |slot: u32| Some(self.entries[slot as usize].as_ref()?.track(life));
+        let track = |slot: u32| {
+            self.entries[slot as usize]
+                .as_ref()
+                .expect("each member has an entry")
+                .track(life)
+        };
         let (mut seams, mut pairs, mut others) = (Seams::within(wrap), Vec::new(), Vec::new());
         for &slot in &self.sliced.members {
-            let own = track(slot)?;
             if wrap.repeats(bodies.records()[slot as usize].ball.radius.into()) {
-                seams.add(slot, own.corners(), wrap);
+                seams.add(slot, track(slot).corners(), wrap);
             }
         }
         for &slot in &seams.crossers {
-            for lap in seams.laps_of_box(bodies, track(slot)?.corners())? {
+            for lap in seams.laps_of_box(bodies, track(slot).corners())? {
                 let image = || {
-                    let mut own = track(slot)?;
+                    let mut own = track(slot);
                     own.proxy.ball = own.proxy.ball.in_lap(lap);
-                    Some(own)
+                    own
                 };
                 self.sliced
-                    .query(&image()?, 0.0, usize::MAX, &mut |other| others.push(other));
+                    .query(&image(), 0.0, usize::MAX, &mut |other| others.push(other));
                 others.sort_unstable();
                 others.dedup();
                 for other in others.drain(..).filter(|&other| other != slot) {
-                    pairs.extend(due([image()?, track(other)?], life).map(|due| CachedPair {
+                    pairs.extend(due([image(), track(other)], life).map(|due| CachedPair {
                         slots: [slot, other],
                         due,
                     }));

@@ -6,7 +6,7 @@
 //! `journeys.rs`, which is only ever queried.
 //!
 //! If only watched bodies are reported, `watched.rs` starts the search from those, and `reach.rs` tells which crafts must be followed.
-//! `orbits.rs` keeps the paths of a long look, and `seams.rs` tells where to search again in a world that wraps.
+//! `orbits.rs` keeps the paths of a long look, and in a world that wraps `seam_pairs.rs` lists the pairs that meet across an edge.
 
 mod curve_cache;
 mod curves;

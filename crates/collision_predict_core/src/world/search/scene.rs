@@ -38,7 +38,7 @@ pub struct Scene<V: PredictionVector> {
     pub(crate) orbits: Orbits<V>,
     /// It is worked out on first use, once the paths are known.
     pub(super) seams: OnceLock<Seams>,
-    /// The list of pairs that have a body on a curve, and the list of pairs that have a fixed body.
+    /// The list of pairs that have a body on a curve or at the edge of a world that wraps, and the list of pairs that have a fixed body.
     listed: [Vec<SlotPair>; 2],
     /// Whether the first list is complete, if it was made early so that the curves could be searched.
     sliced: Option<Completeness>,

@@ -5,6 +5,7 @@
 
 use super::curves::search_for_each;
 use super::scene::Scene;
+use super::sight::Sight;
 use crate::geometry::PredictionVector;
 use crate::index::{Proxies, SlotPair};
 use crate::support::completeness::Completeness;
@@ -22,7 +23,7 @@ impl<V: PredictionVector> Scene<V> {
         let (bodies, slots) = (&self.bodies, self.bodies.records().len());
         let cache = self.curves.cache_for(&bodies.wrap);
         let others = cache.map_or(bodies.curved() + slots - bodies.usable_slots(), |cache| {
-            slots.saturating_sub(cache.held())
+            bodies.len().saturating_sub(cache.held())
         });
         let searchers = if self.broad_phase.covers_seams(&bodies.wrap)
             && FEW * others < bodies.usable_slots()
@@ -46,5 +47,23 @@ impl<V: PredictionVector> Scene<V> {
         search_for_each(searchers, self.workers(), most, pairs, &|slot, found| {
             self.add_across_seams(slot, found)
         })
+    }
+
+    /// Adds the bodies that the one in a `slot` may meet across the edge, and drops all that it may not pair with.
+    pub(super) fn add_across_seams(&self, slot: u32, found: &mut Vec<u32>) {
+        let (bodies, own, mut more) = (&self.bodies, self.bodies.view(slot), Vec::new());
+        if bodies.wrap.is_on() {
+            self.across_seams(
+                own,
+                (bodies.longest_horizon(), bodies.step_padding(slot).into()),
+                found,
+                &mut |own, found| {
+                    self.near_in_place(own, Sight::Mutual, 0.0, usize::MAX, &mut more);
+                    found.append(&mut more);
+                    self.add_last_steps(own, slot, found);
+                },
+            );
+        }
+        found.retain(|&other| own.filter.admits(bodies.records()[other as usize].filter));
     }
 }

@@ -1,7 +1,6 @@
-//! Finds the bodies that may meet across the edge of a world that wraps.
+//! Tells from which of its images a body must search, in a world that wraps.
 //!
-//! Two bodies that start inside the bounds can meet on different laps only if one of them leaves. So only the bodies that leave, the
-//! *crossers*, search from their other images.
+//! Two bodies that start inside the bounds can meet on different laps only if one of them leaves. Those that leave are the *crossers*.
 
 use bevy_math::DVec3;
 
@@ -22,7 +21,8 @@ pub(super) struct Seams {
 }
 
 impl Seams {
-    /// The seams of all the `bodies`. Those that are `known` already come with a test of which bodies they still hold for.
+    /// The seams of all the `bodies`. `known` has the seams of the cache for curves, and tells whether that cache holds a slot.
+    /// Only the other bodies are then swept.
     pub fn new<V: PredictionVector>(
         bodies: &BodyStore<V>,
         known: Option<(&Self, impl Fn(u32) -> bool)>,

@@ -47,26 +47,8 @@ impl<V: PredictionVector> Scene<V> {
         )
     }
 
-    /// Adds the bodies that the one in a `slot` may meet across the edge, and drops all that it may not pair with.
-    pub(super) fn add_across_seams(&self, slot: u32, found: &mut Vec<u32>) {
-        let (bodies, own, mut more) = (&self.bodies, self.bodies.view(slot), Vec::new());
-        if bodies.wrap.is_on() {
-            self.across_seams(
-                own,
-                (bodies.longest_horizon(), bodies.step_padding(slot).into()),
-                found,
-                &mut |own, found| {
-                    self.near_in_place(own, Sight::Mutual, 0.0, usize::MAX, &mut more);
-                    found.append(&mut more);
-                    self.add_last_steps(own, slot, found);
-                },
-            );
-        }
-        found.retain(|&other| own.filter.admits(bodies.records()[other as usize].filter));
-    }
-
     /// Adds the bodies that `own`, which is an image of the body in a `slot`, may have come near in the last step.
-    fn add_last_steps(&self, own: BodyView<V>, slot: u32, found: &mut Vec<u32>) {
+    pub(super) fn add_last_steps(&self, own: BodyView<V>, slot: u32, found: &mut Vec<u32>) {
         let bodies = &self.bodies;
         if bodies.settings.tracks_steps {
             let mut proxy = own.proxy();

@@ -477,7 +477,7 @@ impl<V: PredictionVector> Proxies<V> for BodyStore<V> {
         self.wrap
     }
 
-    fn longest_horizon(&self) -> f32 {
+    fn longest_look(&self) -> f32 {
         self.longest_horizon()
     }
 
