@@ -19,8 +19,8 @@
 //! | Edit values that are not in the world | [`body_editor`], [`settings_editor`] |
 //! | Give your own panels the same number field | [`NumberField`] |
 //!
-//! It is built on bevy_egui 0.42, which it re-exports as [`bevy_egui`]. A game that uses egui too
-//! must use that version.
+//! It is built on bevy_egui 0.42 for Bevy 0.19, and on 0.43 for Bevy 0.20. It re-exports that as [`bevy_egui`]. A game that uses
+//! egui too must use the same version.
 //!
 //! The work in a frame does not grow with the number of bodies or predictions, except that a click to pick a body tests every
 //! body.

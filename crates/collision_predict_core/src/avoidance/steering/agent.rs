@@ -179,9 +179,9 @@ impl<W: WideVector> Agent<W> {
         FLUSH * self.radius
     }
 
-    /// The seconds over which it lets a body that has this `speed` close the gap. They are enough to stop, and then to back away as fast.
-    pub fn yielding_time(&self, speed: f64, tick: f64) -> f64 {
-        self.stopping_time + tick * (2.0 + speed / self.limits.max_change)
+    /// The seconds over which it lets a body that advances on it close the gap.
+    pub fn yielding_time(&self, tick: f64) -> f64 {
+        2.0 * tick + self.stopping_time
     }
 
     /// The craft heeds a body that will pass within this distance of its margin, so that it does not swerve into that body.

@@ -322,7 +322,7 @@ pub(super) fn stay_off<W: WideVector>(
         if velocity == W::default() {
             keep_room_to_stop_at(agent, (normal, short), tick, demands);
         } else {
-            let offset = retreat + short.max(0.0) / agent.yielding_time(velocity.length(), tick);
+            let offset = retreat + short.max(0.0) / agent.yielding_time(tick);
             demands.rules.push(HalfSpace { normal, offset });
             demands.push = demands
                 .push

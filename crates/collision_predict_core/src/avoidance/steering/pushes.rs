@@ -37,17 +37,15 @@ impl Push {
             -piece.normal.dot(piece.velocity),
             (piece.gap - agent.flush()).max(0.0),
         );
-        (room < closing * (NOTICE * tick + agent.yielding_time(piece.velocity.length(), tick)))
-            .then(|| Self {
-                velocity: piece.velocity.to_3d(),
-                due: room / closing,
-            })
+        (room < closing * (NOTICE * tick + agent.yielding_time(tick))).then(|| Self {
+            velocity: piece.velocity.to_3d(),
+            due: room / closing,
+        })
     }
 
     /// The slowest velocity in the body's own direction that keeps an `agent` ahead of it.
     pub fn least_velocity<W: WideVector>(&self, agent: &Agent<W>, tick: f64) -> W {
-        W::from_3d(self.velocity)
-            * (1.0 - self.due / agent.yielding_time(self.velocity.length(), tick)).max(0.0)
+        W::from_3d(self.velocity) * (1.0 - self.due / agent.yielding_time(tick)).max(0.0)
     }
 
     /// The craft that is `pushed`, as a piece that its neighbour `own` must keep off. `None` unless it is pushed toward that neighbour.
@@ -121,9 +119,8 @@ impl Pushes {
             let Some(push) = self.soonest[rank].filter(|it| it.due.to_bits() == due) else {
                 continue;
             };
-            let speed = push.velocity.length();
-            let reach = speed
-                * (NOTICE * tick + agent.yielding_time(speed, tick) - push.due).max(0.0)
+            let reach = push.velocity.length()
+                * (NOTICE * tick + agent.yielding_time(tick) - push.due).max(0.0)
                 + (1.0 + LAST_GAP) * agent.radius;
             tree.each_within(
                 indices[rank],
