@@ -276,6 +276,7 @@ impl<V: Space> BodyBridge<'_, '_, V> {
         let is_told_to_walk = mirrored.is_the_games(&mirror.stance.1);
         let steers = mirror.steers && !mirrored.is_the_games(&mirror.plan);
         let gait = &mut mirrored.gait;
+        gait.is_paused = self.time.delta().is_zero();
         let (mut stance, swing) = match self.assemblies.link(state) {
             _ if state.is_disabled || pace == 0.0 => (Stance::RESTING, None),
             Some(Linkage::Tied) if state.is_still => (Stance::RESTING, None),

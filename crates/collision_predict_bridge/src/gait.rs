@@ -31,12 +31,17 @@ pub(crate) struct Gait {
     is_driven: bool,
     /// The last steady `gain` that it had, or zero.
     gravity: f32,
+    /// How a kinematic body stood on the last tick.
+    footfall: Footfall,
+    /// Whether no time has passed on this tick. Such a tick says nothing of a body's habits.
+    pub is_paused: bool,
 }
 
 /// How a kinematic body stands toward the ground.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Footfall {
     /// It moves as its velocity says.
+    #[default]
     Free,
     /// Its game keeps it on the ground. It would fall with this acceleration, which is zero if it has not yet been seen to.
     Standing(f32),
@@ -63,7 +68,7 @@ impl Gait {
             .map(|velocity| velocity.reject_from_normalized(down).length());
         self.velocity = velocity;
         let is_downhill = velocity.dot(down) > HELD.sqrt() * new;
-        if ground.is_some() {
+        if ground.is_some() && !self.is_paused {
             let is_slowing = new < (1.0 - HELD) * old;
             if core::mem::replace(&mut self.is_slowing, is_slowing) != is_slowing {
                 self.ticks = 0;
@@ -78,6 +83,13 @@ impl Gait {
     /// Notes a tick of a kinematic body, which lasted this many of the engine's `seconds`.
     /// A controller may stall for one step on level ground, so the body then keeps the velocity that it had.
     pub fn footfall(&mut self, body: &mut BodyState, down: Vec3, seconds: f32) -> Footfall {
+        if self.is_paused {
+            // A body that is moved by its position has no velocity while the engine takes no step.
+            if body.velocity == Vec3::ZERO && self.velocity != Vec3::ZERO {
+                (body.velocity, body.is_still) = (self.velocity, false);
+            }
+            return self.footfall;
+        }
         let before = self.velocity;
         let [old, new] = [self.velocity, body.velocity].map(|velocity| velocity.dot(down));
         // A wall makes a controller's real fall uneven, so the fall that it was told to make counts.
@@ -98,7 +110,7 @@ impl Gait {
         {
             body.velocity = before;
         }
-        if is_held
+        self.footfall = if is_held
             || body
                 .controller
                 .is_some_and(|controller| controller.is_grounded)
@@ -109,6 +121,7 @@ impl Gait {
             Footfall::Falling(gain)
         } else {
             Footfall::Free
-        }
+        };
+        self.footfall
     }
 }

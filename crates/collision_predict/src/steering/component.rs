@@ -103,7 +103,15 @@ fn hand_over<V: PredictionVector>(
 /// The hook that drops the saved answer if the `Steering` is removed rather than replaced.
 fn forget<V: PredictionVector>(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     Handover::<V>::take(&mut world, entity);
-    world.commands().entity(entity).try_remove::<Steers>();
+    world
+        .commands()
+        .entity(entity)
+        .queue_silenced(|mut entity: EntityWorldMut| {
+            // It may have been given the `Steering` of the other dimension instead.
+            if !(entity.contains::<Steering2d>() || entity.contains::<Steering3d>()) {
+                entity.remove::<Steers>();
+            }
+        });
 }
 
 impl<V: PredictionVector> Handover<V> {

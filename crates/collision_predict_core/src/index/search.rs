@@ -152,7 +152,7 @@ impl<V: PredictionVector> BroadPhase<V> {
             look_back,
             slots,
         } = self;
-        let look_back = *look_back;
+        let (look_back, across) = (*look_back, &*across);
         if let Some(cached) = cache.pairs() {
             let flow = jobs.run(
                 0..cached.len().div_ceil(CACHED_PAIRS_PER_JOB),

@@ -328,3 +328,39 @@ fn bodies_stand_still_while_rapier_only_detects_collisions() {
     game.run(0.1);
     assert_eq!(game.time_to(pair), None);
 }
+
+#[test]
+fn a_pause_changes_nothing_for_a_character_that_falls_or_a_crate_that_slides() {
+    let mut game = Game::new();
+    let floor =
+        game.spawn(Thing::new(Form::Box(vec3(60.0, 2.0, 10.0)), Vec3::NEG_Y).of_kind(Kind::Static));
+    let walker = game
+        .spawn(Thing::new(Form::Capsule(0.3, 1.0), vec3(-5.0, 7.0, 0.0)).of_kind(Kind::Kinematic));
+    game.entity(walker)
+        .insert(RigidBody::KinematicPositionBased);
+    let sliding = Thing::new(Form::Box(Vec3::ONE), Vec3::Y * 0.5).moving(9.0, 0.0);
+    let sliding = game.spawn_with(sliding, LockedAxes::ROTATION_LOCKED);
+    let coin = game.spawn_with(Thing::ball(7.0, 0.5).of_kind(Kind::Static), glue::Sensor);
+    let (mut fall, mut before) = (0.0, None);
+    for frame in 0..30 {
+        let seconds = if frame < 20 { 1.0 / 60.0 } else { 0.0 };
+        if seconds == 0.0 {
+            game.world().resource_mut::<Time<Virtual>>().pause();
+        }
+        fall += 9.81 * seconds;
+        let translation = Some(vector(vec3(2.0, -fall, 0.0) * seconds));
+        game.entity(walker).insert(KinematicCharacterController {
+            translation,
+            ..default()
+        });
+        game.frame();
+        if frame >= 19 {
+            let times = [[walker, floor], [sliding, coin]].map(|pair| game.time_to(pair).unwrap());
+            let before = *before.get_or_insert(times);
+            assert!(
+                Vec2::from(times).abs_diff_eq(before.into(), 0.02),
+                "{times:?}, not {before:?}, on frame {frame}"
+            );
+        }
+    }
+}
