@@ -3,7 +3,7 @@
 //! A *wish* is a soft constraint. Breaking it costs the square of the excess, so wishes that cannot all be met give a compromise
 //! that changes smoothly. A *rule* is a hard constraint, which is broken only if no velocity obeys it.
 
-use super::pushes::Push;
+use super::push::Push;
 use super::request::Choice;
 use crate::geometry::{Envelope, HalfSpace, Nearness, PredictionVector, WideVector};
 use crate::support::id::Id;

@@ -39,6 +39,7 @@ mod places;
 mod profile;
 mod progress;
 
+mod push;
 mod pushes;
 mod request;
 mod routes;

@@ -8,7 +8,7 @@ use super::flanks::{Flank, flank_of_shape};
 use super::forces::would_crash;
 use super::lookout::{Lookout, is_sensor};
 use super::members::{Craft, Member};
-use super::pushes::Push;
+use super::push::Push;
 use super::setting::Setting;
 use crate::avoidance::tangents::{nearnesses, tangent};
 use crate::geometry::{HalfSpace, Nearness, PredictionVector, Tangent, WideVector};

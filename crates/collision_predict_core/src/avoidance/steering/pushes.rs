@@ -7,64 +7,13 @@
 use core::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use bevy_math::DVec3;
-use smallvec::SmallVec;
-
-use super::agent::{Agent, LAST_GAP};
 use super::members::{Craft, Member};
 use super::neighbours::KdTree;
-use crate::geometry::{Nearness, WideVector};
-
-/// A push is passed on if the body will have used up the room within this many ticks, beside the time that the craft needs to yield.
-const NOTICE: f64 = 14.0;
+use super::push::Push;
+use crate::geometry::WideVector;
 
 /// A push is passed on until this many crafts have been looked at for each craft of the crowd. Only a pile has so many close together.
 const MOST_LOOKS: usize = 256;
-
-/// What a craft is about to be pushed with.
-#[derive(Clone, Copy)]
-pub(super) struct Push {
-    /// The velocity of the body.
-    velocity: DVec3,
-    /// The seconds until the body has used up the room behind the craft.
-    pub due: f64,
-}
-
-impl Push {
-    /// The push of a `piece` on an `agent`, if it is due soon.
-    pub fn of<W: WideVector>(piece: &Nearness<W>, agent: &Agent<W>, tick: f64) -> Option<Self> {
-        let (closing, room) = (
-            -piece.normal.dot(piece.velocity),
-            (piece.gap - agent.flush()).max(0.0),
-        );
-        (room < closing * (NOTICE * tick + agent.yielding_time(tick))).then(|| Self {
-            velocity: piece.velocity.to_3d(),
-            due: room / closing,
-        })
-    }
-
-    /// The slowest velocity in the body's own direction that keeps an `agent` ahead of it.
-    pub fn least_velocity<W: WideVector>(&self, agent: &Agent<W>, tick: f64) -> W {
-        W::from_3d(self.velocity) * (1.0 - self.due / agent.yielding_time(tick)).max(0.0)
-    }
-
-    /// The craft that is `pushed`, as a piece that its neighbour `own` must keep off. `None` unless it is pushed toward that neighbour.
-    pub fn as_piece<W: WideVector>(&self, [own, pushed]: [&Agent<W>; 2]) -> Option<Nearness<W>> {
-        let (offset, velocity) = (pushed.position - own.position, W::from_3d(self.velocity));
-        let normal = offset.unit().filter(|normal| normal.dot(velocity) < 0.0)?;
-        let between =
-            offset.length() - own.radius - pushed.radius - LAST_GAP * own.radius.min(pushed.radius);
-        let gap = between.max(0.0) + own.flush() - normal.dot(velocity) * self.due;
-        Some(Nearness {
-            normal,
-            gap,
-            corners: SmallVec::new(),
-            radius: 0.0,
-            level: gap + own.radius,
-            velocity,
-        })
-    }
-}
 
 /// The pushes of one tick. A craft is named by its rank, which it shares with its images in a world that wraps.
 #[derive(Default)]
@@ -119,9 +68,7 @@ impl Pushes {
             let Some(push) = self.soonest[rank].filter(|it| it.due.to_bits() == due) else {
                 continue;
             };
-            let reach = push.velocity.length()
-                * (NOTICE * tick + agent.yielding_time(tick) - push.due).max(0.0)
-                + (1.0 + LAST_GAP) * agent.radius;
+            let reach = push.reach(agent, tick);
             tree.each_within(
                 indices[rank],
                 agent.position.to_3d(),
@@ -137,11 +84,8 @@ impl Pushes {
                     else {
                         return;
                     };
-                    // Rounding must not make a push come sooner than the one that causes it.
-                    let next = Push {
-                        due: next.due.max(push.due),
-                        ..next
-                    };
+
+                    let next = next.no_sooner_than(push);
                     self.is_passed_on[rank] = true;
                     if self.soonest[rank].is_none_or(|old| next.due < old.due) {
                         self.soonest[rank] = Some(next);
