@@ -32,7 +32,7 @@ pub fn svg(rows: &[Row]) -> String {
 }
 
 fn bars(row: &Row, peer: f64, y: usize) -> String {
-    let plugin = row.one_thread.mean();
+    let plugin = row.plugin();
     let bar = |y: usize, time: f64, colour: &str, note: &str| {
         let width = BARS_WIDTH * time / plugin.max(peer);
         format!(

@@ -32,6 +32,17 @@ impl Game {
         })
     }
 
+    /// A game with no plugin, whose updates show what Bevy itself costs. It has one body, since Bevy's cost does not grow with them.
+    pub fn bare(recipe: Recipe) -> Self {
+        Self::new(
+            Recipe {
+                bodies: 1,
+                ..recipe
+            },
+            |_| {},
+        )
+    }
+
     /// A game that does only the least that any plugin must do: it reads the components, and writes `messages` messages.
     pub fn floor(recipe: Recipe, messages: usize) -> Self {
         Self::new(recipe, |app| match recipe.layout {

@@ -29,7 +29,7 @@ pub fn print(ticks: usize) {
     dodge("5,000 shots", 1.0, shots);
     [1000, 100_000]
         .into_iter()
-        .for_each(|bodies| depth(bodies, ticks));
+        .for_each(|bodies| cliffs(bodies, ticks));
     [1000, 10_000, 100_000].into_iter().for_each(chain);
     pile(100_000, ticks);
     // A smaller pile, whose pairs are just under a million.
@@ -103,27 +103,64 @@ fn dodge(name: &str, horizon: f32, others: impl Iterator<Item = Body>) {
     println!("One dodge in {name}: {mean} ms, and {given_up} in 100 given up");
 }
 
-/// Compares bodies that are deep in hierarchies with the same number of root bodies.
-fn depth(bodies: usize, ticks: usize) {
-    let mut games = [Layout::Field, Layout::Deep].map(|layout| {
-        let mut game = Game::with_plugin(
-            Recipe {
-                layout,
-                bodies,
-                turning: 0.0,
-                unit: 1.0,
-            },
-            1,
-        );
-        game.play(OPENING_TICKS);
-        game
-    });
-    let [roots, deep] = take_turns(games.each_mut(), &mut [], ticks).map(|times| times.mean());
-    println!(
-        "{bodies} bodies, each {DEEP_LEVELS} levels below a craft of its own: {} ms, or {} times as many roots",
-        rounded(deep),
-        rounded(deep / roots)
+/// Compares the plain field with the same field after small changes that could make every body cost more.
+fn cliffs(bodies: usize, ticks: usize) {
+    let recipe = |layout| Recipe {
+        layout,
+        bodies,
+        turning: 0.0,
+        unit: 1.0,
+    };
+    let [mut plain, mut margin, mut lifetimes] =
+        [(); 3].map(|()| Game::with_plugin(recipe(Layout::Field), 1));
+    let [mut deep, mut animated] = [(); 2].map(|()| Game::with_plugin(recipe(Layout::Deep), 1));
+    let mut bare = Game::bare(recipe(Layout::Field));
+    animated.app.add_systems(
+        FixedLast,
+        (|mut balls: Query<&mut Transform, With<BoundingCircle2d>>| {
+            balls.iter_mut().for_each(|mut it| it.set_changed())
+        })
+        .before(PredictionSystems::Predict),
     );
+    let distant = Body::new(Vec2::splat(-1e5), Vec2::X, 4.0);
+    margin
+        .app
+        .world_mut()
+        .spawn((components(distant), NearMissMargin(4.0)));
+    // The lifetimes end after the horizon, so there are as many collisions as in the plain field.
+    for &entity in &lifetimes.entities {
+        lifetimes
+            .app
+            .world_mut()
+            .entity_mut(entity)
+            .insert(ExpiresIn(10.0));
+    }
+    let mut games = [
+        &mut bare,
+        &mut plain,
+        &mut margin,
+        &mut lifetimes,
+        &mut deep,
+        &mut animated,
+    ];
+    games
+        .iter_mut()
+        .for_each(|game| _ = game.play(OPENING_TICKS));
+    let [bare, times @ ..] = take_turns(games, &mut [], ticks).map(|times| times.mean());
+    let [plain, others @ ..] = times.map(|time| time - bare);
+    let names = [
+        "one distant NearMissMargin".into(),
+        "ExpiresIn on each".into(),
+        format!("each {DEEP_LEVELS} levels below a craft of its own"),
+        "the same, where each body's own Transform changes on every tick".into(),
+    ];
+    for (name, time) in names.into_iter().zip(others) {
+        println!(
+            "{bodies} bodies, {name}: {} ms, or {} times the plain field",
+            rounded(time),
+            rounded(time / plain)
+        );
+    }
 }
 
 /// Times a chain in which each link is a body, and the child of the link before it.

@@ -14,11 +14,13 @@ const TICKS_PER_TURN: usize = 40;
 
 pub struct Row {
     pub recipe: Recipe,
-    pub one_thread: Timings,
+    one_thread: Timings,
     two_threads: Timings,
+    /// The mean update of an `App` that has no plugin, in milliseconds.
+    bare: f64,
     /// The slowest of the opening ticks, in milliseconds.
     opening: f64,
-    /// The mean tick of `Game::floor`, in milliseconds.
+    /// What `Game::floor` adds to an update, in milliseconds.
     floor: f64,
     collisions: usize,
     bytes_per_body: usize,
@@ -30,8 +32,8 @@ pub struct Row {
 
 impl Row {
     pub const HEADER: &str = "\
-| Scene | Bodies | Collisions | Plugin | grid | broccoli | parry | obvhs | Ratio | 99th / median | Opening tick | Two threads | Floor | Bytes a body | Peers' wrong pairs |
-|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|";
+| Scene | Bodies | Collisions | Plugin | grid | vector grid | broccoli | parry | obvhs | Ratio | 99th / median | Opening tick | Two threads | Floor | Bytes a body | Peers' wrong pairs |
+|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|";
 
     /// Fails if the plugin's pairs are not the right ones.
     pub fn measure(recipe: Recipe, ticks: usize) -> Result<Self, String> {
@@ -44,8 +46,10 @@ impl Row {
         floor.play(OPENING_TICKS);
 
         let [first, second] = games.each_mut();
-        let [one_thread, two_threads, floor] =
-            take_turns([first, second, &mut floor], &mut peers, ticks);
+        let mut bare = Game::bare(recipe);
+        bare.play(OPENING_TICKS);
+        let [one_thread, two_threads, floor, bare] =
+            take_turns([first, second, &mut floor, &mut bare], &mut peers, ticks);
 
         let truth = peers::truth(&games[0].scene);
         let wrong = games
@@ -62,7 +66,8 @@ impl Row {
             one_thread,
             two_threads,
             opening,
-            floor: floor.mean(),
+            floor: floor.mean() - bare.mean(),
+            bare: bare.mean(),
             collisions: truth.len(),
             bytes_per_body: games[0].bytes_held / recipe.bodies,
             peers: peers
@@ -70,6 +75,11 @@ impl Row {
                 .map(|peer| Some(peer.as_ref()?.timings().mean())),
             wrong: peers.each_ref().map(|peer| peer.as_ref().map(Peer::wrong)),
         })
+    }
+
+    /// What the plugin adds to an update on one thread, in milliseconds.
+    pub fn plugin(&self) -> f64 {
+        self.one_thread.mean() - self.bare
     }
 
     /// The mean tick of the fastest peer, or `None` if no peer can do all that the scene asks.
@@ -111,7 +121,7 @@ pub fn rounded(value: f64) -> String {
 impl fmt::Display for Row {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let plugin = &self.one_thread;
-        let [grid, broccoli, parry, obvhs] =
+        let [grid, vector_grid, broccoli, parry, obvhs] =
             self.peers.map(|mean| mean.map_or("–".into(), rounded));
         let wrong = self
             .wrong
@@ -120,13 +130,14 @@ impl fmt::Display for Row {
             self.recipe.name(),
             self.recipe.bodies.to_string(),
             self.collisions.to_string(),
-            rounded(plugin.mean()),
+            rounded(self.plugin()),
             grid,
+            vector_grid,
             broccoli,
             parry,
             obvhs,
             self.fastest_peer().map_or("–".into(), |peer| {
-                format!("**{}**", rounded(peer / plugin.mean()))
+                format!("**{}**", rounded(peer / self.plugin()))
             }),
             format!("{:.1}", plugin.percentile(99) / plugin.percentile(50)),
             rounded(self.opening),

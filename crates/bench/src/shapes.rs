@@ -40,7 +40,7 @@ pub fn measure(mut recipe: Recipe, ticks: usize) -> Result<String, String> {
         },
         ..recipe
     };
-    let [_, _, mut parry, _] = Peer::all(recipe);
+    let [_, _, _, mut parry, _] = Peer::all(recipe);
     let mut games = [(recipe, 1), (recipe, 2), (field, 1)]
         .map(|(recipe, threads)| Game::with_plugin(recipe, threads));
     games

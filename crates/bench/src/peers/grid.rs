@@ -1,4 +1,4 @@
-//! A uniform grid, filled by a counting sort on every tick. It wraps round, so that far-flung bodies take no more cells.
+//! A uniform grid of boxes, filled by a counting sort on every tick. It wraps round, so that far-flung bodies take no more cells.
 
 use std::array::from_fn;
 
@@ -14,25 +14,24 @@ pub fn settings<const AXES: usize>() -> Vec<Finder> {
         .into()
 }
 
+/// A box with only the axes that the scene has.
 #[derive(Clone, Copy)]
-struct Entry<const AXES: usize> {
-    low: [f32; AXES],
-    high: [f32; AXES],
-    index: u32,
+pub struct Corners<const AXES: usize> {
+    pub low: [f32; AXES],
+    pub high: [f32; AXES],
 }
 
-impl<const AXES: usize> Entry<AXES> {
+impl<const AXES: usize> Corners<AXES> {
     #[inline(always)]
-    fn new([low, high]: Bounds, index: u32) -> Self {
+    pub fn new([low, high]: Bounds) -> Self {
         Self {
             low: from_fn(|axis| low[axis]),
             high: from_fn(|axis| high[axis]),
-            index,
         }
     }
 
     #[inline(always)]
-    fn overlaps(&self, other: &Self) -> bool {
+    pub fn overlaps(&self, other: &Self) -> bool {
         (0..AXES).fold(true, |all, axis| {
             all & (self.low[axis] <= other.high[axis]) & (other.low[axis] <= self.high[axis])
         })
@@ -41,7 +40,7 @@ impl<const AXES: usize> Entry<AXES> {
 
 /// How space is cut up.
 #[derive(Clone, Copy)]
-struct Cells<const AXES: usize> {
+pub struct Cells<const AXES: usize> {
     corner: [f32; AXES],
     per_unit: f32,
     /// The base 2 logarithm of the number of cells along each axis.
@@ -49,6 +48,35 @@ struct Cells<const AXES: usize> {
 }
 
 impl<const AXES: usize> Cells<AXES> {
+    /// The cells for this many `boxes` within a `whole`, with at most four cells for each box. `cell_size` is a multiple of the mean
+    /// side in a `sample` of the boxes.
+    pub fn fit(whole: &Corners<AXES>, sample: &[Bounds], boxes: usize, cell_size: f32) -> Self {
+        let sides = sample
+            .iter()
+            .map(|&[low, high]| (0..AXES).map(|axis| high[axis] - low[axis]).sum::<f32>());
+        let mean_side = sides.sum::<f32>() / (AXES * sample.len()) as f32;
+        let mut cells = Self {
+            corner: whole.low,
+            per_unit: 1.0 / (cell_size * mean_side),
+            bits: [0; AXES],
+        };
+        cells.bits = cells
+            .of(whole.high)
+            .map(|last| last.checked_ilog2().map_or(0, |bits| bits + 1));
+        while cells.bits.iter().sum::<u32>() > boxes.ilog2() + 2 {
+            cells
+                .bits
+                .iter_mut()
+                .max()
+                .into_iter()
+                .for_each(|most| *most -= 1);
+        }
+        cells
+    }
+
+    pub fn count(&self) -> usize {
+        1 << self.bits.iter().sum::<u32>()
+    }
     #[inline(always)]
     fn of(&self, point: [f32; AXES]) -> [u32; AXES] {
         from_fn(|axis| ((point[axis] - self.corner[axis]) * self.per_unit) as u32)
@@ -62,7 +90,7 @@ impl<const AXES: usize> Cells<AXES> {
     }
 
     #[inline(always)]
-    fn each(&self, entry: &Entry<AXES>, mut visit: impl FnMut(usize)) {
+    pub fn each(&self, entry: &Corners<AXES>, mut visit: impl FnMut(usize)) {
         let (low, high) = (self.of(entry.low), self.of(entry.high));
         let along = |axis: usize| match axis < AXES {
             true => low[axis]..high[axis].min(low[axis] + (1 << self.bits[axis]) - 1) + 1,
@@ -78,7 +106,7 @@ impl<const AXES: usize> Cells<AXES> {
     /// Whether `cell` holds the lowest corner of the boxes' overlap. Two boxes may share many cells, and only this cell reports
     /// them.
     #[inline(always)]
-    fn is_first(&self, cell: usize, a: &Entry<AXES>, b: &Entry<AXES>) -> bool {
+    pub fn is_first(&self, cell: usize, a: &Corners<AXES>, b: &Corners<AXES>) -> bool {
         self.number(self.of(from_fn(|axis| a.low[axis].max(b.low[axis])))) == cell
     }
 }
@@ -88,9 +116,10 @@ pub struct Grid<const AXES: usize> {
     cells: Cells<AXES>,
     /// The index in `entries` at which each cell's boxes start.
     starts: Vec<u32>,
-    entries: Vec<Entry<AXES>>,
+    /// Each box in each of its cells, with its index.
+    entries: Vec<(Corners<AXES>, u32)>,
     /// The bounding box of all the boxes.
-    whole: Entry<AXES>,
+    whole: Corners<AXES>,
 }
 
 impl<const AXES: usize> Grid<AXES> {
@@ -105,62 +134,52 @@ impl<const AXES: usize> Grid<AXES> {
             cells,
             starts: Vec::new(),
             entries: Vec::new(),
-            whole: Entry::new(Bounds::default(), 0),
+            whole: Corners::new(Bounds::default()),
         }
     }
 
-    fn in_cell(&self, cell: usize) -> &[Entry<AXES>] {
+    fn in_cell(&self, cell: usize) -> &[(Corners<AXES>, u32)] {
         &self.entries[self.starts[cell] as usize..self.starts[cell + 1] as usize]
     }
 
-    /// Chooses the size and the number of the cells, with at most four cells for each box.
-    fn fit(&mut self, boxes: &[Bounds]) {
-        let whole = boxes.iter().fold(boxes[0], |[low, high], next| {
-            [low.min(next[0]), high.max(next[1])]
-        });
-        let sample = boxes.iter().step_by(boxes.len().div_ceil(1000));
-        let sides = sample
-            .clone()
-            .map(|&[low, high]| (0..AXES).map(|axis| high[axis] - low[axis]).sum::<f32>());
-        let mean_side = sides.sum::<f32>() / (AXES * sample.count()) as f32;
-        self.whole = Entry::new(whole, 0);
-        let per_unit = 1.0 / (self.cell_size * mean_side);
-        self.cells = Cells {
-            corner: self.whole.low,
-            per_unit,
-            bits: [0; AXES],
-        };
-        let mut bits = self
-            .cells
-            .of(self.whole.high)
-            .map(|last| last.checked_ilog2().map_or(0, |bits| bits + 1));
-        while bits.iter().sum::<u32>() > boxes.len().ilog2() + 2 {
-            bits.iter_mut()
-                .max()
-                .into_iter()
-                .for_each(|most| *most -= 1);
+    /// Calls `visit` with the index of each of the `entries` of a `cell` whose pair with `own` that cell reports.
+    #[inline(always)]
+    fn each_overlap(
+        &self,
+        own: &Corners<AXES>,
+        cell: usize,
+        entries: &[(Corners<AXES>, u32)],
+        mut visit: impl FnMut(u32),
+    ) {
+        for (other, index) in entries {
+            if own.overlaps(other) && self.cells.is_first(cell, own, other) {
+                visit(*index);
+            }
         }
-        self.cells.bits = bits;
     }
 }
 
 impl<const AXES: usize> Index for Grid<AXES> {
     fn update(&mut self, boxes: &[Bounds]) {
-        self.fit(boxes);
+        self.whole = Corners::new(boxes.iter().fold(boxes[0], |[low, high], next| {
+            [low.min(next[0]), high.max(next[1])]
+        }));
+        let sample: Vec<_> = boxes
+            .iter()
+            .step_by(boxes.len().div_ceil(100) | 1)
+            .copied()
+            .collect();
+        self.cells = Cells::fit(&self.whole, &sample, boxes.len(), self.cell_size);
         let (cells, starts) = (self.cells, &mut self.starts);
-        let entries = || {
-            (0..)
-                .zip(boxes)
-                .map(|(index, &bounds)| Entry::new(bounds, index))
-        };
+        let entries = || boxes.iter().map(|&bounds| Corners::new(bounds)).zip(0..);
         starts.clear();
-        starts.resize((1 << cells.bits.iter().sum::<u32>()) + 1, 0);
-        entries().for_each(|entry| cells.each(&entry, |cell| starts[cell] += 1));
+        starts.resize(cells.count() + 1, 0);
+        entries().for_each(|entry| cells.each(&entry.0, |cell| starts[cell] += 1));
         (1..starts.len()).for_each(|cell| starts[cell] += starts[cell - 1]);
         self.entries
-            .resize(starts[starts.len() - 1] as usize, self.whole);
+            .resize(starts[starts.len() - 1] as usize, (self.whole, 0));
         for entry in entries() {
-            cells.each(&entry, |cell| {
+            cells.each(&entry.0, |cell| {
                 starts[cell] -= 1;
                 self.entries[starts[cell] as usize] = entry;
             });
@@ -170,30 +189,19 @@ impl<const AXES: usize> Index for Grid<AXES> {
     fn self_pairs(&mut self, mut visit: impl FnMut(Pair)) {
         for cell in 0..self.starts.len() - 1 {
             let entries = self.in_cell(cell);
-            for (place, a) in entries.iter().enumerate() {
-                for b in entries[..place]
-                    .iter()
-                    .filter(|b| a.overlaps(b) && self.cells.is_first(cell, a, b))
-                {
-                    visit([a.index, b.index]);
-                }
+            for (place, (own, index)) in entries.iter().enumerate() {
+                self.each_overlap(own, cell, &entries[..place], |other| visit([*index, other]));
             }
         }
     }
 
     fn query(&mut self, queries: &[Bounds], mut visit: impl FnMut(Pair)) {
-        let entries = (0..)
-            .zip(queries)
-            .map(|(index, &bounds)| Entry::new(bounds, index));
-        for a in entries.filter(|a| a.overlaps(&self.whole)) {
-            self.cells.each(&a, |cell| {
-                for b in self
-                    .in_cell(cell)
-                    .iter()
-                    .filter(|b| a.overlaps(b) && self.cells.is_first(cell, &a, b))
-                {
-                    visit([a.index, b.index]);
-                }
+        let entries = queries.iter().map(|&bounds| Corners::new(bounds)).zip(0..);
+        for (own, index) in entries.filter(|(own, _)| own.overlaps(&self.whole)) {
+            self.cells.each(&own, |cell| {
+                self.each_overlap(&own, cell, self.in_cell(cell), |other| {
+                    visit([index, other])
+                })
             });
         }
     }

@@ -1,5 +1,6 @@
 //! The peers: what a game could use in place of the plugin. They get plain slices, and neither sort nor publish their pairs.
 
+mod ball_grid;
 mod broccoli;
 mod chords;
 mod driver;
@@ -19,8 +20,8 @@ use crate::{
     timings::{OPENING_TICKS, Timings},
 };
 
-/// The grid, broccoli, parry and obvhs.
-pub const COUNT: usize = 4;
+/// The plain grid, the vector grid, broccoli, parry and obvhs.
+pub const COUNT: usize = 5;
 
 /// Two indices of actors.
 pub type Pair = [u32; 2];
@@ -50,10 +51,15 @@ impl Peer {
     /// The peers in the order of the table's columns, with `None` for those that cannot play the scene. broccoli has no 3D, only
     /// parry has shapes, and no bounding box can hold an endless path.
     pub fn all(recipe: Recipe) -> [Option<Self>; COUNT] {
-        let none = Vec::new;
+        let (none, scene) = (Vec::new, &Scene::new(recipe));
+        let either = |one: Vec<Finder>, other: Vec<Finder>| one.into_iter().chain(other).collect();
         let settings = match recipe.layout {
             Layout::Field3d => [
-                grid::settings::<3>(),
+                either(
+                    grid::settings::<3>(),
+                    ball_grid::settings::<3, false>(scene),
+                ),
+                ball_grid::settings::<3, true>(scene),
                 none(),
                 parry::spheres::settings(),
                 obvhs::settings(),
@@ -61,16 +67,23 @@ impl Peer {
             Layout::Tiles | Layout::Terrain => [
                 none(),
                 none(),
-                parry_levels::settings(&Scene::new(recipe)),
+                none(),
+                parry_levels::settings(scene),
                 none(),
             ],
-            Layout::Boxes | Layout::Spinning => [none(), none(), parry::boxes::settings(), none()],
+            Layout::Boxes | Layout::Spinning => {
+                [none(), none(), none(), parry::boxes::settings(), none()]
+            }
             Layout::Falling | Layout::Thrusting | Layout::Orbiting => {
-                [chords::settings(), none(), none(), none()]
+                [chords::settings(), none(), none(), none(), none()]
             }
             Layout::Scenery | Layout::FarCircles | Layout::Endless => Default::default(),
             _ => [
-                grid::settings::<2>(),
+                either(
+                    grid::settings::<2>(),
+                    ball_grid::settings::<2, false>(scene),
+                ),
+                ball_grid::settings::<2, true>(scene),
                 broccoli::settings(),
                 parry::circles::settings(),
                 obvhs::settings(),

@@ -61,7 +61,7 @@ pub(crate) struct Rare<V: Dimension> {
 }
 
 // Applies a query filter to each rare component. `SpinPivot`, `Precession` and `EngineSway` are left out, since they matter only
-// beside a spin.
+// beside a spin. `ExpiresIn` is added below, since a plain ball may have it.
 macro_rules! each_rare {
     ($filter:ident, $any:ident) => {
         (
@@ -72,7 +72,6 @@ macro_rules! each_rare {
             $filter<<V as Dimension>::Spin>,
             $filter<GroundClearance>,
             $filter<Attractor>,
-            $filter<ExpiresIn>,
             $filter<Ignores>,
             $filter<StopsAtImpact>,
             $filter<StopsNothing>,
@@ -91,8 +90,11 @@ macro_rules! all {
     ($($filter:ty),*) => { ($($filter),*) };
 }
 
-pub(super) type WithRare<V> = Or<each_rare!(With, any)>;
-pub(super) type WithoutRare<V> = each_rare!(Without, all);
+/// Has a rare component other than `ExpiresIn`.
+pub(super) type WithExtras<V> = Or<each_rare!(With, any)>;
+pub(super) type WithoutExtras<V> = each_rare!(Without, all);
+pub(super) type WithRare<V> = Or<(WithExtras<V>, With<ExpiresIn>)>;
+pub(super) type WithoutRare<V> = (WithoutExtras<V>, Without<ExpiresIn>);
 
 impl<V: Dimension> RareItem<'_, '_, V> {
     /// The course of a craft, unless it has a rare component that needs the general reader. Any that is not listed here is taken

@@ -90,7 +90,7 @@ pub(super) struct Link<'a, V> {
     pub transform: Option<&'a Transform>,
     pub velocity: Option<&'a V>,
     pub parent: Option<Entity>,
-    flags: Flags,
+    pub flags: Flags,
 }
 
 /// The columns of one ECS table of ancestors. All the entities of a table have the same flags.
@@ -163,6 +163,14 @@ impl<'a, 'w, 's, V: Dimension> Hierarchy<'a, 'w, 's, V> {
     /// The components that bodies can inherit from an `ancestor`.
     pub fn inheritance(&self, ancestor: Entity) -> Option<InheritanceItem<'a, 's, V>> {
         Some(self.queries.any.get(ancestor).ok()?.1)
+    }
+
+    /// Makes [`link`](Self::link) quick.
+    #[inline(always)]
+    pub fn prepare(&mut self) {
+        if !self.has_tables {
+            self.list_tables();
+        }
     }
 
     #[cold]
@@ -261,8 +269,8 @@ impl<'a, 'w, 's, V: Dimension> Hierarchy<'a, 'w, 's, V> {
         parent: Option<Entity>,
         lineage: &mut Lineage<'a, V>,
     ) -> Option<WorldPose<V>> {
-        if parent.is_some() && !self.has_tables {
-            self.list_tables();
+        if parent.is_some() {
+            self.prepare();
         }
         lineage.links.clear();
         (lineage.outer, lineage.flags) = (None, Flags::default());
@@ -276,12 +284,16 @@ impl<'a, 'w, 's, V: Dimension> Hierarchy<'a, 'w, 's, V> {
             }
             let link = self.link(ancestor);
             if let Some(parent) = link.transform {
-                ascent.lift(parent);
+                ascent.lift(parent, self.plane);
             }
             (lineage.flags.0, next) = (lineage.flags.0 | link.flags.0, link.parent);
             lineage.links.push(link);
         }
-        Some(ascent.finish(lineage.transforms(), lineage.outer.as_ref()))
+        Some(ascent.finish(
+            [local].into_iter().chain(lineage.transforms()),
+            lineage.outer.as_ref(),
+            self.plane,
+        ))
     }
 
     /// Adds the far ancestors to a `lineage`, starting with `first`. `None` if they form a loop.

@@ -1,7 +1,8 @@
 //! Reads the bodies that may be *idle*: scenery, and what rests in a physics engine.
 //!
 //! The store keeps an idle body until that body or one of its ancestors changes. Whether a child is scenery or a part of a craft
-//! shows only once it has been read, so every body that has no velocity of its own comes through here.
+//! shows only once it has been read, so every body that has no velocity of its own comes through here. The same scan for
+//! changes looks after the [mounts](super::mounts) of the parts.
 
 use bevy_ecs::{
     entity::EntityHashSet,
@@ -11,6 +12,7 @@ use bevy_ecs::{
 use bevy_transform::components::Transform;
 use collision_predict_core::support::sort::sort_by_key;
 
+use super::mounts::Mounts;
 use super::reader::{AnyBody, AnyBodyItem, Reader};
 use crate::changes::{ChangeScan, Changes, columns};
 use crate::components::contacts::{Bounces, Walks};
@@ -25,6 +27,8 @@ use crate::ids::id_of;
 
 /// Looking one body up costs as much as going past this many in their tables.
 const ROWS_PER_LOOK_UP: usize = 8;
+/// Balls are mounted on one tick in this many. A ball on an animated limb loses its mount at once, which costs as much as reading it.
+const TICKS_PER_MOUNTING: u32 = 16;
 
 type MayBeIdle<V> = (
     IsBody<V>,
@@ -63,19 +67,26 @@ type Own<V> = columns![
 pub(super) struct IdleBodies<'w, 's, V: Dimension> {
     bodies: Query<'w, 's, AnyBody<V>, MayBeIdle<V>>,
     body_ticks: Query<'w, 's, (Entity, (Own<V>, Inherited<V>)), MayBeIdle<V>>,
-    parent_ticks: Query<'w, 's, (Entity, Inherited<V>), With<Children>>,
+    /// The parents that are children too, and those that are roots. Crafts that are roots change on every tick, and no mount needs to know.
+    inner_ticks: Query<'w, 's, (Entity, Inherited<V>), (With<Children>, With<ChildOf>)>,
+    root_ticks: Query<'w, 's, (Entity, Inherited<V>), (With<Children>, Without<ChildOf>)>,
     children: Query<'w, 's, &'static Children>,
     body_scan: ChangeScan<'w, 's>,
-    parent_scan: ChangeScan<'w, 's>,
-    known: Local<'s, Known>,
+    inner_scan: ChangeScan<'w, 's>,
+    root_scan: ChangeScan<'w, 's>,
+    known: Local<'s, Known<V>>,
 }
 
 #[derive(Default)]
-pub(super) struct Known {
-    /// The bodies that the store does not keep, and that must be read on each tick.
+pub(super) struct Known<V> {
+    /// The bodies that are neither kept by the store nor mounted, and that must be read on each tick.
     restless: Vec<Entity>,
-    /// The ancestors of those that it does keep.
+    mounts: Mounts<V>,
+    /// The ancestors of the kept bodies, and the ancestors between a mounted ball and its craft.
     ancestors: EntityHashSet,
+    /// Whether any of those may be a root.
+    has_roots: bool,
+    ticks: u32,
 }
 
 impl<V: Dimension> IdleBodies<'static, 'static, V> {
@@ -83,10 +94,12 @@ impl<V: Dimension> IdleBodies<'static, 'static, V> {
         IdleBodiesBuilder {
             bodies: ParamBuilder,
             body_ticks: ParamBuilder,
-            parent_ticks: even_disabled(),
+            inner_ticks: even_disabled(),
+            root_ticks: even_disabled(),
             children: even_disabled(),
             body_scan: ParamBuilder,
-            parent_scan: ParamBuilder,
+            inner_scan: ParamBuilder,
+            root_scan: ParamBuilder,
             known: ParamBuilder,
         }
     }
@@ -96,22 +109,39 @@ impl<V: Dimension> IdleBodies<'_, '_, V> {
     /// Reads the bodies that are not kept. This must come before any other body is read: that body may have been idle on the last
     /// tick, and releasing it afterwards would remove the new record.
     pub fn read<'a>(&'a mut self, reader: &mut Reader<'a, '_, '_, V>) {
-        let Known {
-            restless,
-            ancestors,
-        } = &mut *self.known;
         if !reader.writer.remembers() {
             self.body_scan.forget();
-            *ancestors = EntityHashSet::default();
+            *self.known = Known::default();
         }
+        let Known {
+            restless,
+            mounts,
+            ancestors,
+            has_roots,
+            ticks,
+        } = &mut *self.known;
         let Changes {
             mut outdated,
             mut fresh,
         } = self.body_scan.scan(&self.body_ticks);
         let had_ancestors = !ancestors.is_empty();
+        *has_roots &= had_ancestors;
+        let had_roots = *has_roots;
         if had_ancestors {
-            let parents = self.parent_scan.scan(&self.parent_ticks);
-            let mut moved = [parents.outdated, parents.fresh, outdated.clone()].concat();
+            let inner = self.inner_scan.scan(&self.inner_ticks);
+            let roots = if had_roots {
+                self.root_scan.scan(&self.root_ticks)
+            } else {
+                Changes::default()
+            };
+            let mut moved = [
+                inner.outdated,
+                inner.fresh,
+                roots.outdated,
+                roots.fresh,
+                outdated.clone(),
+            ]
+            .concat();
             while let Some(entity) = moved.pop() {
                 if ancestors.remove(&entity) {
                     let below = self
@@ -125,19 +155,35 @@ impl<V: Dimension> IdleBodies<'_, '_, V> {
                 }
             }
         }
-        outdated
-            .into_iter()
-            .for_each(|entity| reader.writer.release(id_of(entity)));
+        for entity in outdated {
+            reader.writer.release(id_of(entity));
+            mounts.remove(entity);
+        }
+        mounts.read(reader, &mut fresh);
+        // The first tick finds every body fresh, so the second is the first on which any can be mounted.
+        let may_mount = *ticks % TICKS_PER_MOUNTING == 1;
+        *ticks = ticks.wrapping_add(1);
 
         // A body that has just changed is likely to change again, so it is kept only after a tick in which it has not.
         let (unchanged, mut has_fault) = (core::mem::take(restless), false);
+        // A change is found only in an ancestor that lists its children.
+        let is_scanned = |parent: Entity| self.children.contains(parent);
         let mut read = |body: AnyBodyItem<'a, '_, V>, may_keep: bool| {
             if !reader.writer.has(id_of(body.entity)) {
                 let is_valid = reader.read(&body);
                 has_fault |= !is_valid;
-                match is_valid && may_keep && reader.keep(body.entity) {
-                    true => ancestors.extend(reader.ancestors()),
-                    false => restless.push(body.entity),
+                let is_unchanged = is_valid && may_keep;
+                if is_unchanged && reader.keep(body.entity) {
+                    *has_roots |= reader.ancestors().next().is_some();
+                    ancestors.extend(reader.ancestors());
+                } else if is_unchanged
+                    && may_mount
+                    && reader.ancestors().all(is_scanned)
+                    && let Some(between) = mounts.add(&body, reader)
+                {
+                    ancestors.extend(reader.ancestors().take(between));
+                } else {
+                    restless.push(body.entity);
                 }
             }
         };
@@ -153,9 +199,12 @@ impl<V: Dimension> IdleBodies<'_, '_, V> {
                 .filter_map(|entity| self.bodies.get(entity).ok())
                 .for_each(|body| read(body, true));
         }
-        // Parents are scanned only while some are ancestors of kept bodies. The first such scan just notes how they are now.
+        // Parents are scanned only while some are such ancestors. The first such scan just notes how they are now.
         if !had_ancestors && !ancestors.is_empty() {
-            self.parent_scan.scan(&self.parent_ticks);
+            self.inner_scan.scan(&self.inner_ticks);
+        }
+        if !had_roots && *has_roots {
+            self.root_scan.scan(&self.root_ticks);
         }
         // A body that is not valid may have been read twice.
         if has_fault {

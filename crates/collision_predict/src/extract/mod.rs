@@ -3,7 +3,8 @@
 //! `bodies.rs` finds the bodies, and `reader.rs` can read any of them. A child gets its transform from its ancestors
 //! (`hierarchy.rs`, `world_pose.rs`), and its motion too (`carriers.rs`). `balls.rs` and `shapes.rs` are fast paths for the
 //! commonest bodies, which have no parent. They must write the same records as the reader, and they pass it any body that they
-//! cannot handle. `idle.rs` skips the scenery and the resting bodies that have not changed. `anchors.rs` reads positions in `f64`.
+//! cannot handle. So does `mounts.rs`, for balls that keep their place on a craft. `idle.rs` skips the scenery and the resting bodies
+//! that have not changed. `anchors.rs` reads positions in `f64`.
 //!
 //! Two systems run before the bodies are read: `attractors.rs` reads the sources of gravity, and `learning.rs` learns the
 //! game's integration step.
@@ -21,6 +22,7 @@ mod hierarchy;
 mod idle;
 mod learned;
 mod learning;
+mod mounts;
 mod reader;
 mod record;
 mod shapes;

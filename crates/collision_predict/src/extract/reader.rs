@@ -24,7 +24,7 @@ use crate::warnings::Warnings;
 pub(super) struct AnyBody<V: Dimension> {
     pub entity: Entity,
     pub transform: &'static Transform,
-    ball: Option<&'static <V as Dimension>::Ball>,
+    pub ball: Option<&'static <V as Dimension>::Ball>,
     pub shape: Option<&'static <V as Dimension>::Shape>,
     pub velocity: Option<&'static <V as Dimension>::Velocity>,
     pub own: Inheritable,
@@ -43,11 +43,11 @@ pub(super) struct Reader<'a, 'w, 's, V: Dimension> {
     every_body: &'a EveryBody<'w, 's, V>,
     warnings: &'a mut Warnings,
     /// Whether any entity at all has a rare component.
-    has_rare: bool,
-    has_disabled_crafts: bool,
-    hierarchy: Hierarchy<'a, 'w, 's, V>,
+    pub has_rare: bool,
+    pub has_disabled_crafts: bool,
+    pub hierarchy: Hierarchy<'a, 'w, 's, V>,
     /// The ancestors of the body that is being read.
-    lineage: Lineage<'a, V>,
+    pub lineage: Lineage<'a, V>,
     /// The last pivot that was looked up, and its position. A body's pivot is the entity that it may swing about: its craft, or
     /// for scenery its parent.
     pivot: Option<(Entity, V)>,
@@ -130,7 +130,7 @@ impl<'a, 'w, 's, V: Dimension> Reader<'a, 'w, 's, V> {
         true
     }
 
-    /// The ancestors of the body that has just been kept.
+    /// The ancestors of the body that has just been written, nearest first.
     pub fn ancestors(&self) -> impl Iterator<Item = Entity> {
         self.lineage.links.iter().map(|link| link.entity)
     }

@@ -40,10 +40,31 @@ impl InheritableItem<'_, '_> {
         craft: Option<(Entity, V)>,
         default_horizon: f32,
     ) -> BodyRecord<V> {
-        let (craft, velocity, horizon) = match craft {
-            Some((owner, velocity)) => (owner.index_u32(), velocity, default_horizon),
-            None => (Filter::SCENERY, V::default(), 0.0),
-        };
+        match craft {
+            Some((owner, velocity)) => self.in_craft(
+                entity,
+                Body::new(position, velocity, radius),
+                owner.index_u32(),
+                default_horizon,
+            ),
+            None => self.in_craft(
+                entity,
+                Body::new(position, V::default(), radius),
+                Filter::SCENERY,
+                0.0,
+            ),
+        }
+    }
+
+    /// Like [`record`](Self::record), for a `ball` in the `craft` that has this number.
+    #[inline(always)]
+    pub(super) fn in_craft<V: PredictionVector>(
+        &self,
+        entity: Entity,
+        ball: Body<V>,
+        craft: u32,
+        horizon: f32,
+    ) -> BodyRecord<V> {
         let PredictionLayers {
             memberships,
             filters,
@@ -51,7 +72,7 @@ impl InheritableItem<'_, '_> {
         let margin = self.margin.map(|own| own.0).filter(|&gap| gap >= 0.0);
         BodyRecord {
             horizon: self.look_ahead.map_or(horizon, |own| own.0),
-            ball: Body::new(position, velocity, radius),
+            ball,
             filter: Filter {
                 memberships,
                 filters,

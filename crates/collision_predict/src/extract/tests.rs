@@ -169,7 +169,8 @@ fn compare_fast_paths<V: Dimension>(
                 13 => _ = body.insert(PredictionLayers::new(size.to_bits(), 3)),
                 14 => _ = body.remove::<V::Shape>(),
                 15 => _ = body.remove::<(LookAhead, NearMissMargin, PredictionLayers)>(),
-                16..19 => {
+                16 => _ = body.insert(ExpiresIn(size - 1.2)),
+                17..19 => {
                     _ = body.remove::<(V::Velocity, V::Acceleration, LinearDrag, ExpiresIn)>()
                 }
                 _ => body.despawn(),
@@ -196,6 +197,170 @@ fn the_fast_paths_write_the_same_bodies_as_the_general_reader() {
         BoundingShape3d::cuboid,
         Acceleration3d,
     );
+}
+
+/// Edits crafts of three levels at random. Each has a twin whose balls are marked as changed on every tick, and so are never mounted.
+fn compare_mounts<V: Dimension>(plane: PredictionPlane, ball: fn(f32) -> V::Ball) {
+    let (rng, mut app) = (&mut Rng::with_seed(5), new_app(plane));
+    let mut twins: Vec<[Entity; 2]> = Vec::new();
+    for index in 0..18_usize {
+        let (pose, way) = (
+            transform(rng).with_scale(Vec3::splat(1.5)),
+            V::from_world(vector(rng, 9.0)),
+        );
+        twins.push([0, 1].map(|side| {
+            let mut node = app.world_mut().spawn(pose);
+            match index % 3 {
+                0 => node.insert(V::Velocity::from(way)),
+                _ => node.insert((ChildOf(twins[index - 1][side]), ball(1.0))),
+            };
+            node.id()
+        }));
+    }
+    for tick_number in 0..3000 {
+        let world = app.world_mut();
+        let (index, edit, pose) = (rng.usize(..twins.len()), rng.u8(..80), transform(rng));
+        let (size, way, parent) = (
+            1.0 + rng.f32(),
+            V::from_world(vector(rng, 9.0)),
+            twins[rng.usize(..=index.saturating_sub(1))],
+        );
+        for (side, entity) in twins[index].into_iter().enumerate() {
+            let mut node = world.entity_mut(entity);
+            match edit {
+                0 => _ = node.insert(ball(size)),
+                1 => _ = node.insert(pose),
+                2..6 => _ = node.insert(pose.with_scale(Vec3::splat(size))),
+                6 => _ = node.insert(V::Velocity::from(way)),
+                7 => _ = node.insert((LookAhead(size), PredictionLayers::new(size.to_bits(), 3))),
+                8 => _ = node.insert(NearMissMargin(size)),
+                9 => _ = node.insert((LinearDrag(size), ExpiresIn(size))),
+                10 => _ = node.insert(Disabled),
+                11 if index > 0 => _ = node.insert(ChildOf(parent[side])),
+                12..20 => {
+                    _ = node.remove::<(
+                        LookAhead,
+                        PredictionLayers,
+                        NearMissMargin,
+                        LinearDrag,
+                        ExpiresIn,
+                        Disabled,
+                    )>()
+                }
+                20..24 if index % 3 == 0 => {
+                    _ = node.insert(V::Velocity::from(way)).remove::<ChildOf>()
+                }
+                20..24 => _ = node.remove::<V::Velocity>(),
+                _ => {}
+            }
+        }
+        for &[mounted, twin] in &twins {
+            world.get_mut::<Transform>(twin).unwrap().set_changed();
+            if world.get::<ChildOf>(mounted).is_none() {
+                for root in [mounted, twin] {
+                    world
+                        .get_mut::<Transform>(root)
+                        .unwrap()
+                        .rotate_local_y(0.01);
+                }
+            }
+        }
+        let bodies = tick::<V>(&mut app);
+        for pair in &twins {
+            let [mounted, twin] = [0, 1].map(|side| {
+                let (id, body) = (id_of(pair[side]), bodies.get(id_of(pair[side])));
+                let craft = twins
+                    .iter()
+                    .position(|it| id_of(it[side]) == bodies.crafts.craft_of(id));
+                (body.map(describe), craft, bodies.origin_of(id))
+            });
+            assert_eq!(mounted, twin, "after edit {edit} on tick {tick_number}");
+        }
+    }
+}
+
+#[test]
+fn a_mounted_ball_is_written_as_the_general_reader_writes_it() {
+    compare_mounts::<bevy_math::Vec2>(PredictionPlane::Xy, BoundingCircle2d::new);
+    compare_mounts::<bevy_math::Vec2>(PredictionPlane::Xz, BoundingCircle2d::new);
+    compare_mounts::<Vec3>(PredictionPlane::Xy, BoundingSphere3d::new);
+}
+
+#[test]
+fn the_levels_between_a_mounted_ball_and_its_craft_are_read_only_when_they_change() {
+    let mut app = new_app(PredictionPlane::Xy);
+    let world = app.world_mut();
+    let craft = world.spawn((Transform::IDENTITY, Velocity3d(Vec3::X))).id();
+    let limb = world.spawn((Transform::IDENTITY, ChildOf(craft))).id();
+    let ball = world
+        .spawn((BoundingSphere3d::new(1.0), ChildOf(limb)))
+        .id();
+    (0..3).for_each(|_| app.update());
+    let mut place_after = |entity: Entity, edit: fn(Mut<Transform>)| {
+        edit(app.world_mut().get_mut(entity).unwrap());
+        tick::<Vec3>(&mut app)
+            .get(id_of(ball))
+            .unwrap()
+            .ball
+            .position
+    };
+    assert_eq!(
+        place_after(limb, |mut it| it.bypass_change_detection().translation.y =
+            2.0),
+        Vec3::ZERO
+    );
+    assert_eq!(place_after(craft, |mut it| it.translation.x = 1.0), Vec3::X);
+    assert_eq!(
+        place_after(limb, |mut it| it.set_changed()),
+        Vec3::new(1.0, 2.0, 0.0)
+    );
+}
+
+#[test]
+fn balls_that_are_out_of_place_in_a_large_table_are_still_written() {
+    let (rng, mut app) = (&mut Rng::with_seed(6), new_app(PredictionPlane::Xy));
+    let ball = |index: usize| {
+        (
+            BoundingSphere3d::new(1.0),
+            Velocity3d(Vec3::X),
+            Transform::from_xyz(0.0, 9.0 * index as f32, 0.0),
+        )
+    };
+    let mut balls: Vec<_> = (0..2000)
+        .map(|index| app.world_mut().spawn(ball(index)).id())
+        .collect();
+    for _ in 0..40 {
+        // A despawn moves the table's last row into the gap.
+        let (world, index) = (app.world_mut(), rng.usize(..balls.len()));
+        world.despawn(balls[index]);
+        balls[index] = world.spawn(ball(index)).id();
+        for (mut transform, mut velocity) in world
+            .query::<(&mut Transform, &mut Velocity3d)>()
+            .iter_mut(world)
+        {
+            velocity.0.x += f32::from(rng.u8(..100) == 0);
+            transform.translation += velocity.0 / 64.0;
+        }
+        app.update();
+        let (world, bodies) = (
+            app.world(),
+            app.world().resource::<LatestTick<Vec3>>().bodies(),
+        );
+        assert_eq!(bodies.len(), balls.len());
+        for &entity in &balls {
+            let (ball, entity) = (
+                bodies.get(id_of(entity)).unwrap().ball,
+                world.entity(entity),
+            );
+            assert_eq!(
+                (ball.position, ball.velocity),
+                (
+                    entity.get::<Transform>().unwrap().translation,
+                    entity.get::<Velocity3d>().unwrap().0
+                )
+            );
+        }
+    }
 }
 
 #[test]

@@ -43,6 +43,7 @@ impl<V: PredictionVector> WorldPose<V> {
         if radius >= 0.0 {
             radius * self.scale
         } else {
+            cold_path();
             radius
         }
     }
@@ -55,51 +56,54 @@ impl<V: PredictionVector> WorldPose<V> {
 }
 
 /// An entity's origin and scale in the space of some ancestor, part of the way up the hierarchy to world space.
-pub(super) struct Ascent<'a, V> {
-    local: &'a Transform,
-    plane: PredictionPlane,
+#[derive(Clone, Copy)]
+pub(super) struct Ascent<V> {
     position: Vec3,
     stretch: ScaleBound,
     dimension: PhantomData<V>,
 }
 
-impl<'a, V: PredictionVector> Ascent<'a, V> {
+impl<V: PredictionVector> Ascent<V> {
     #[inline(always)]
-    pub fn new(local: &'a Transform, plane: PredictionPlane) -> Self {
-        let (position, stretch) = (
-            flatten::<V>(local.translation, plane),
-            ScaleBound::of::<V>(local, plane),
-        );
+    pub fn new(local: &Transform, plane: PredictionPlane) -> Self {
         Self {
-            local,
-            plane,
-            position,
-            stretch,
+            position: flatten::<V>(local.translation, plane),
+            stretch: ScaleBound::of::<V>(local, plane),
             dimension: PhantomData,
         }
     }
 
     /// Goes up one level, by applying the transform of the next ancestor.
     #[inline(always)]
-    pub fn lift(&mut self, parent: &Transform) {
-        let stretched = flatten::<V>(parent.scale, self.plane) * self.position;
+    pub fn lift(&mut self, parent: &Transform, plane: PredictionPlane) {
+        let stretched = flatten::<V>(parent.scale, plane) * self.position;
         self.position = flatten::<V>(
             rotate(parent.rotation, stretched) + parent.translation,
-            self.plane,
+            plane,
         );
-        self.stretch = self.stretch.and(ScaleBound::of::<V>(parent, self.plane));
+        self.stretch = self.stretch.and(ScaleBound::of::<V>(parent, plane));
     }
 
-    /// Gives the world pose. `ancestors` are the transforms that have been passed to `lift`, and `outer` holds any that remain.
+    /// The world pose of the entity, if the next ancestor is a `root`. `None` if the scale depends on the rotations in between.
     #[inline(always)]
-    pub fn finish(
+    pub fn through_root(
+        mut self,
+        root: &Transform,
+        plane: PredictionPlane,
+    ) -> Option<WorldPose<V>> {
+        self.lift(root, plane);
+        (self.stretch.uneven <= 1).then(|| self.finish([].into_iter(), None, plane))
+    }
+
+    /// Gives the world pose. `transforms` are the entity's own and those that have been passed to `lift`. `outer` holds any that remain.
+    #[inline(always)]
+    pub fn finish<'a>(
         self,
-        ancestors: impl Iterator<Item = &'a Transform> + Clone,
+        transforms: impl Iterator<Item = &'a Transform> + Clone,
         outer: Option<&Composed>,
+        plane: PredictionPlane,
     ) -> WorldPose<V> {
         let Self {
-            local,
-            plane,
             mut position,
             mut stretch,
             ..
@@ -114,10 +118,11 @@ impl<'a, V: PredictionVector> Ascent<'a, V> {
         if stretch.uneven > 1 && stretch.most.is_finite() {
             let mut axes = [Vec3::ZERO; 3];
             for (axis, unit) in axes.iter_mut().zip(Vec3::AXES).take(V::AXES) {
-                let transforms = [local].into_iter().chain(ancestors.clone());
-                *axis = transforms.fold(plane.arrange::<V>(unit), |axis, by| {
-                    rotate(by.rotation, flatten::<V>(by.scale, plane) * axis)
-                });
+                *axis = transforms
+                    .clone()
+                    .fold(plane.arrange::<V>(unit), |axis, by| {
+                        rotate(by.rotation, flatten::<V>(by.scale, plane) * axis)
+                    });
                 *axis = outer.map_or(*axis, |outer| {
                     (outer.affine.matrix3 * axis.as_dvec3()).as_vec3()
                 });
@@ -402,8 +407,8 @@ impl Ancestry<'_, '_> {
             Some(Composed::new::<V>(own, above.as_ref(), plane))
         });
         let (near, mut ascent) = (near.iter().flatten().copied(), Ascent::new(local, plane));
-        near.clone().for_each(|parent| ascent.lift(parent));
-        Some(ascent.finish(near, outer.as_ref()))
+        near.clone().for_each(|parent| ascent.lift(parent, plane));
+        Some(ascent.finish([local].into_iter().chain(near), outer.as_ref(), plane))
     }
 }
 

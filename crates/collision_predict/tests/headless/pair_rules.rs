@@ -1,5 +1,6 @@
 //! Tests the rules that exclude a collision: after an expiry, between a shot and its shooter, and behind a wall.
 
+use crate::support::scenes::{between, in_cube};
 use crate::support::*;
 
 fn shot(x: f32, speed: f32) -> impl Bundle {
@@ -228,4 +229,50 @@ fn what_if_drops_only_what_the_messages_drop_after_a_stop() {
         game.spawn(rock(x, y));
     }
     assert_eq!(times(&mut game, ship, Vec2::X * 10.0), [1.0, 3.0]);
+}
+
+/// A ball that only expires is tested in a batch. One that also has another rule goes to the general solver.
+#[test]
+fn a_crowd_that_only_expires_has_the_results_of_the_general_solver() {
+    for seed in 0..4 {
+        let [batched, general] = [false, true].map(|has_rule| {
+            let (mut game, rng) = (Game::with_mover(5.0), &mut fastrand::Rng::with_seed(seed));
+            let mut spawn = |index: usize| {
+                let body = Body::new(in_cube::<Vec2>(rng, 300.0), in_cube(rng, 40.0), 3.0);
+                let entity = game.spawn((bundle(body), ExpiresIn(between(rng, 0.0, 6.0))));
+                match index % 5 {
+                    0 => game.insert(entity, (NearMissMargin(4.0), Threats::default())),
+                    1 => _ = game.world().entity_mut(entity).remove::<ExpiresIn>(),
+                    _ => {}
+                }
+                if has_rule {
+                    game.insert(entity, LinearDrag(0.0));
+                }
+                entity
+            };
+            let watcher = spawn(0);
+            (1..300).for_each(|index| _ = spawn(index));
+            let ticks = (0..20).map(|tick| {
+                let hits = game.tick();
+                if tick % 3 == 0 {
+                    PredictionSnapshot::take(game.world()).restore(game.world());
+                }
+                let asked = game.ask(|forecast| forecast.what_if(watcher, Vec2::X * 30.0));
+                let threats: Vec<_> = game
+                    .get::<Threats>(watcher)
+                    .iter()
+                    .map(|it| it.time)
+                    .collect();
+                assert!(hits.len() > 10);
+                (
+                    hits,
+                    game.predictions().near_misses().to_vec(),
+                    asked,
+                    threats,
+                )
+            });
+            ticks.collect::<Vec<_>>()
+        });
+        assert_eq!(batched, general, "seed {seed}");
+    }
 }

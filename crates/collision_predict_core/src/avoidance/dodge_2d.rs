@@ -46,7 +46,9 @@ pub(super) fn search(
         match blocker {
             _ if !is_whole => return Ok(None),
             Some((_, obstacle)) => search.blocked_by(obstacle),
-            None if bodies.are_all_plain() => return Ok(Some(velocity)),
+            None if bodies.are_all_plain() && !bodies.has_plain_lifetimes() => {
+                return Ok(Some(velocity));
+            }
             // Chords miss a curved body that nearly touches now and bends into the craft at once, and one that hits in the far
             // future. So the answer gets an exact test.
             None => {

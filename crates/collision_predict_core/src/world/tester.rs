@@ -13,7 +13,7 @@ use super::last_step::LastStep;
 use super::pairs;
 use super::results::{Collision, NearMiss};
 use super::settings::KEPT_WHEN_CUT_OFF;
-use super::store::{BodyStore, BodyView, Kind};
+use super::store::{BodyRecord, BodyStore, BodyView, Kind};
 use crate::geometry::{BATCH, Batch, PredictionVector, Sealed};
 use crate::index::SlotPair;
 use crate::motion::Parabola;
@@ -180,7 +180,7 @@ impl<V: PredictionVector> Tester<V> {
                 *ordered = select_unpredictable(is_in_order, [one, other], [other, one]);
                 let (a, b) = (&records[ordered[0] as usize], &records[ordered[1] as usize]);
                 self.lines
-                    .set(row, [&a.ball, &b.ball], a.horizon.max(b.horizon));
+                    .set(row, [&a.ball, &b.ball], horizon_of_balls([a, b], bodies));
             }
             self.lines.solve(simd);
             for (row, &pair) in ordered[..batch.len()].iter().enumerate() {
@@ -192,7 +192,10 @@ impl<V: PredictionVector> Tester<V> {
                         impact,
                         approach,
                     });
-                } else if bodies.settings.tracks_steps || !self.lines.is_miss(row) {
+                } else if !self.lines.is_miss(row)
+                    || (bodies.settings.tracks_steps
+                        && pair.iter().any(|&slot| records[slot as usize].has_margin()))
+                {
                     self.test_unclear_balls(pair, bodies);
                 }
             }
@@ -206,7 +209,7 @@ impl<V: PredictionVector> Tester<V> {
             &bodies.records()[pair[0] as usize],
             &bodies.records()[pair[1] as usize],
         ];
-        let (horizon, margin) = (a.horizon.max(b.horizon), a.margin.max(b.margin));
+        let (horizon, margin) = (horizon_of_balls([a, b], bodies), a.margin.max(b.margin));
         let outcome =
             Outcome::of_lines(&a.ball, &b.ball, horizon, margin, bodies.settings.touching);
         self.note([a.id, b.id], outcome);
@@ -398,5 +401,18 @@ impl<V: PredictionVector> Tester<V> {
         {
             self.close_pairs.push(pair);
         }
+    }
+}
+
+/// For how many seconds a pair of plain balls is followed: to the larger horizon, or until either expires.
+#[inline(always)]
+fn horizon_of_balls<V: PredictionVector>(
+    [a, b]: [&BodyRecord<V>; 2],
+    bodies: &BodyStore<V>,
+) -> f32 {
+    let (horizon, lifetimes) = (a.horizon.max(b.horizon), &bodies.lifetimes);
+    match lifetimes.is_empty() {
+        true => horizon,
+        false => horizon.min(lifetimes.of(a.id)).min(lifetimes.of(b.id)),
     }
 }

@@ -1,19 +1,17 @@
-//! The proxies of one bin as a structure of arrays, and the SIMD test of four proxies against sixteen.
+//! The proxies of one bin as a structure of arrays, and the SIMD test of one proxy against sixteen.
 //!
-//! Lengths are scaled so that a cell is about 1 wide, and times so that the span is 1. So nothing overflows, and whatever
+//! Lengths are scaled so that a strip is about 1 wide, and times so that the span is 1. So nothing overflows, and whatever
 //! underflows is negligible.
 
 use fearless_simd::{f32x16, prelude::*};
 
-use super::cells::{Cells, Entry};
+use super::strips::{Entry, Strips};
 use crate::geometry::PredictionVector;
 use crate::index::proxy::Proxy;
 use crate::support::buffers::prefetch;
 
-/// The number of `f32`s in an AVX-512 register, which is about half of the proxies in a cell.
+/// The proxies in one vector test. At the best width of a strip, most entries overlap no more than this many later ones.
 pub(super) const WIDTH: usize = 16;
-/// Each step of a test depends on the step before, so this many tests are interleaved to keep the processor busy.
-pub(super) const HEIGHT: usize = 4;
 /// For two proxies that touch, the error in the computed closest approach is below this share of their travel and radii.
 const ROUNDING: f32 = 32.0 * f32::EPSILON;
 /// Each radius is increased by this much to cover underflow.
@@ -43,7 +41,7 @@ impl Columns {
         &mut self,
         entries: &[Entry],
         proxies: &[Proxy<V>],
-        cells: &Cells<V>,
+        strips: &Strips<V>,
     ) -> Rows<'_> {
         let (count, len) = (entries.len(), entries.len() + WIDTH);
         // A stride of an odd number of cache lines keeps the columns from competing for the same cache sets.
@@ -75,14 +73,14 @@ impl Columns {
         }
 
         // A power of two scales without rounding.
-        let scale = f32::from_bits(cells.per_unit.to_bits() & f32::INFINITY.to_bits());
-        let (span, per_span) = (cells.span, (1.0 + ROUNDING) / cells.span);
+        let scale = f32::from_bits(strips.per_unit.to_bits() & f32::INFINITY.to_bits());
+        let (span, per_span) = (strips.span, (1.0 + ROUNDING) / strips.span);
         for (radius, horizon) in radius[..count].iter_mut().zip(&mut *horizon) {
             *radius = *radius * scale * (1.0 + 2.0 * ROUNDING) + SMALL;
             *horizon = (*horizon * per_span).min(1.0);
         }
         for axis in 0..V::AXES {
-            let common = cells.velocity[axis];
+            let common = strips.velocity[axis];
             for ((start, travel), radius) in start[axis][..count]
                 .iter_mut()
                 .zip(&mut *travel[axis])
@@ -103,51 +101,41 @@ impl Columns {
 }
 
 impl Rows<'_> {
-    /// Tests the [`HEIGHT`] rows from `own` against the [`WIDTH`] rows from `first`. Bit `i * WIDTH + j` is set if rows `own + i`
-    /// and `first + j` may touch within the larger of their horizons. The bits for rows past the last entry are meaningless.
+    /// Tests row `own` against the [`WIDTH`] rows from `first`. Bit `i` is set if it may touch row `first + i` within the larger of
+    /// their horizons. The bits for rows past the last entry are meaningless.
     #[inline(always)]
-    pub fn touching<V: PredictionVector, S: Simd>(&self, simd: S, own: usize, first: usize) -> u64 {
+    pub fn touching<V: PredictionVector, S: Simd>(&self, simd: S, own: usize, first: usize) -> u32 {
         let zero = f32x16::splat(simd, 0.0);
-        let (mut offset, mut travel) = ([[zero; HEIGHT]; 3], [[zero; HEIGHT]; 3]);
-        let (mut closing, mut speed_squared) = ([zero; HEIGHT], [zero + f32::MIN_POSITIVE; HEIGHT]);
+        let (mut offset, mut travel) = ([zero; 3], [zero; 3]);
+        let (mut closing, mut speed_squared) = (zero, zero + f32::MIN_POSITIVE);
         for axis in 0..V::AXES {
-            let (starts, own_starts) = block(simd, self.start[axis], own, first);
-            let (travels, own_travels) = block(simd, self.travel[axis], own, first);
-            for row in 0..HEIGHT {
-                offset[axis][row] = starts - own_starts[row];
-                travel[axis][row] = f32x16::splat(simd, own_travels[row]) - travels;
-                closing[row] = offset[axis][row].mul_add(travel[axis][row], closing[row]);
-                speed_squared[row] =
-                    travel[axis][row].mul_add(travel[axis][row], speed_squared[row]);
-            }
+            let [ours, theirs] = sides(simd, self.start[axis], own, first);
+            offset[axis] = theirs - ours;
+            let [ours, theirs] = sides(simd, self.travel[axis], own, first);
+            travel[axis] = ours - theirs;
+            closing = offset[axis].mul_add(travel[axis], closing);
+            speed_squared = travel[axis].mul_add(travel[axis], speed_squared);
         }
-        let (horizons, own_horizons) = block(simd, self.horizon, own, first);
-        let (mut time, mut nearest) = ([zero; HEIGHT], [zero; HEIGHT]);
-        for row in 0..HEIGHT {
-            time[row] = (closing[row] / speed_squared[row])
-                .max(zero)
-                .min(horizons.max(own_horizons[row]));
-        }
+        let [ours, theirs] = sides(simd, self.horizon, own, first);
+        let (time, mut nearest) = (
+            (closing / speed_squared).max(zero).min(ours.max(theirs)),
+            zero,
+        );
         for axis in 0..V::AXES {
-            for row in 0..HEIGHT {
-                let gap = travel[axis][row].mul_sub(time[row], offset[axis][row]);
-                nearest[row] = gap.mul_add(gap, nearest[row]);
-            }
+            let gap = travel[axis].mul_sub(time, offset[axis]);
+            nearest = gap.mul_add(gap, nearest);
         }
-        let ((radii, own_radii), mut bits) = (block(simd, self.radius, own, first), 0);
-        for row in 0..HEIGHT {
-            let radius_sum = radii + own_radii[row];
-            bits |= nearest[row].simd_le(radius_sum * radius_sum).to_bitmask() << (row * WIDTH);
-        }
-        bits
+        let [ours, theirs] = sides(simd, self.radius, own, first);
+        let radii = ours + theirs;
+        nearest.simd_le(radii * radii).to_bitmask() as u32
     }
 }
 
-/// Loads both sides of a test from one column: [`WIDTH`] rows from `first`, and [`HEIGHT`] rows from `own`.
+/// Loads both sides of a test from one column: row `own` in every lane, and the [`WIDTH`] rows from `first`.
 #[inline(always)]
-fn block<S: Simd>(simd: S, column: &[f32], own: usize, first: usize) -> (f32x16<S>, &[f32]) {
-    (
+fn sides<S: Simd>(simd: S, column: &[f32], own: usize, first: usize) -> [f32x16<S>; 2] {
+    [
+        f32x16::splat(simd, column[own]),
         f32x16::from_slice(simd, &column[first..first + WIDTH]),
-        &column[own..own + HEIGHT],
-    )
+    ]
 }

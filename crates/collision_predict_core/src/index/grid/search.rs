@@ -1,35 +1,24 @@
-//! Finds the grid's pairs: tests the proxies of each cell against each other with SIMD, and each outsider against every proxy.
+//! Finds the grid's pairs: makes the sweeps of each bin with SIMD, and tests each outsider against every proxy.
 
 use core::ops::ControlFlow;
 
 use crate::support::parallel::with_simd;
 use fearless_simd::Level;
 
-use super::bins::Bin;
-use super::cells::Cells;
-use super::columns::{Columns, HEIGHT, WIDTH};
+use super::bins::{Bin, Sweep};
+use super::columns::{Columns, WIDTH};
+use super::strips::Strips;
 use super::table::Grid;
 use crate::geometry::PredictionVector;
 use crate::index::bvh::{SUBTREE, Sink, flush_if_full, scan, set_bits};
 use crate::index::proxy::{Proxy, SlotPair};
 
-/// How many [`Touch`]es are buffered before they are turned into pairs.
-const TOUCHES: usize = 256;
-
-/// The mask for a test of the rows from `own` against the rows from `own + 1`. It keeps only the pairs of a row with a later row.
-const LATER_ROWS: u64 = 0xfff8_fffc_fffe_ffff;
-/// The lowest bit of each row in a test's result. Multiplying by it copies a mask to every row.
-const EVERY_ROW: u64 = 0x0001_0001_0001_0001;
-
-/// A vector test that found something: its `own` and `first` rows, and the bits from
-/// [`touching`](super::columns::Rows::touching).
-type Touch = ([u32; 2], u64);
-
 /// One thread's buffers.
 #[derive(Default)]
 pub(in crate::index) struct GridScratch {
     columns: Columns,
-    touches: Vec<Touch>,
+    /// The sweeps of one round and of the next.
+    sweeps: [Vec<Sweep>; 2],
 }
 
 impl<V: PredictionVector> Grid<V> {
@@ -55,7 +44,7 @@ impl<V: PredictionVector> Grid<V> {
     ) -> ControlFlow<()> {
         pairs.clear();
         match self.bins.get(job) {
-            Some(bin) => pairs_in_cells(bin, (proxies, &self.cells), (scratch, pairs), simd, sink)?,
+            Some(bin) => pairs_in_bin(bin, (proxies, &self.strips), (scratch, pairs), simd, sink)?,
             None => self.pairs_of_outsiders(proxies, job - self.bins.len(), pairs, simd, sink)?,
         }
         sink(pairs)
@@ -87,57 +76,52 @@ impl<V: PredictionVector> Grid<V> {
     }
 }
 
-/// Finds the pairs within each cell of one bin.
-fn pairs_in_cells<V: PredictionVector>(
+/// Finds the pairs among the entries of one bin.
+fn pairs_in_bin<V: PredictionVector>(
     bin: &Bin,
-    (proxies, cells): (&[Proxy<V>], &Cells<V>),
-    (GridScratch { columns, touches }, pairs): (&mut GridScratch, &mut Vec<SlotPair>),
+    (proxies, strips): (&[Proxy<V>], &Strips<V>),
+    (GridScratch { columns, sweeps }, pairs): (&mut GridScratch, &mut Vec<SlotPair>),
     simd: Level,
     sink: Sink,
 ) -> ControlFlow<()> {
     let entries = &bin.sorted[..];
-    let mut hand_over = |touches: &[Touch]| {
-        for &([own, first], bits) in touches {
-            for bit in set_bits(bits) {
-                let (own, other) = (
-                    entries[own as usize + bit / WIDTH],
-                    entries[first as usize + bit % WIDTH],
-                );
-                let (ours, theirs) = (
-                    proxies[own.slot as usize].filter,
-                    proxies[other.slot as usize].filter,
-                );
+    let mut hand_over = |Sweep { own, first, .. }: Sweep, bits: u32| {
+        for bit in set_bits(bits.into()) {
+            let (own, other) = (entries[own as usize], entries[first as usize + bit]);
+            if own.owns_pair_with(other)
+                && proxies[own.slot as usize]
+                    .filter
+                    .admits(proxies[other.slot as usize].filter)
+            {
                 pairs.push([own.slot, other.slot]);
-                pairs.truncate(
-                    pairs.len() - usize::from(!(own.owns_pair_with(other) & ours.admits(theirs))),
-                );
             }
-            flush_if_full(pairs, sink)?;
         }
-        ControlFlow::Continue(())
+        flush_if_full(pairs, sink)
     };
-    touches.resize(TOUCHES, Touch::default());
-    let touches = &mut touches[..TOUCHES];
     with_simd!(simd, simd => {
-        let (rows, mut count) = (columns.fill(entries, proxies, cells), 0);
-        for &[start, passive, end] in &bin.buckets {
-            for own in (start..passive).step_by(HEIGHT) {
-                let active = u64::MAX >> (WIDTH as u32 * (own + HEIGHT as u32).saturating_sub(passive));
-                let (mut first, mut wanted) = (own + 1, active & LATER_ROWS);
-                while first < end {
-                    let in_bucket = EVERY_ROW * !(u64::MAX << (end - first).min(WIDTH as u32));
-                    let bits = rows.touching::<V, _>(simd, own as usize, first as usize) & in_bucket & wanted;
-                    // Nothing branches on the result, so the next test need not wait for it.
-                    touches[count] = ([own, first], bits);
-                    count += usize::from(bits != 0);
-                    if count == TOUCHES {
-                        hand_over(touches)?;
-                        count = 0;
-                    }
-                    (first, wanted) = (first + WIDTH as u32, active);
+        let rows = columns.fill(entries, proxies, strips);
+        // Each round makes one vector test for each sweep, and the sweeps that go further make up the next round.
+        let mut round = &bin.sweeps[..];
+        let [next, spare] = sweeps;
+        while !round.is_empty() {
+            next.clear();
+            for sweeps in round.chunks(u64::BITS as usize) {
+                // No branch and no address depends on a result here, so the processor overlaps the tests.
+                let (mut results, mut touching, mut unfinished) = ([0; u64::BITS as usize], 0, 0);
+                for (index, (&Sweep { own, first, end }, bits)) in sweeps.iter().zip(&mut results).enumerate() {
+                    let wanted = !(u32::MAX << (end - first).min(WIDTH as u32));
+                    *bits = rows.touching::<V, _>(simd, own as usize, first as usize) & wanted;
+                    touching |= u64::from(*bits != 0) << index;
+                    unfinished |= u64::from(end - first > WIDTH as u32) << index;
+                }
+                set_bits(touching).try_for_each(|index| hand_over(sweeps[index], results[index]))?;
+                for index in set_bits(unfinished) {
+                    next.push(Sweep { first: sweeps[index].first + WIDTH as u32, ..sweeps[index] });
                 }
             }
+            core::mem::swap(next, spare);
+            round = spare;
         }
-        hand_over(&touches[..count])
+        ControlFlow::Continue(())
     })
 }

@@ -1,4 +1,4 @@
-//! Chooses the cell size and the span, from a sample of the proxies and the cost of the last search. The choice affects only
+//! Chooses the width of the strips and the span, from a sample of the proxies and the cost of the last search. The choice affects only
 //! speed.
 
 use crate::geometry::PredictionVector;
@@ -6,14 +6,12 @@ use crate::index::filter::Filter;
 use crate::index::proxy::Proxy;
 use crate::support::sampling::{median, stride};
 
-/// The cost of sorting an entry and fetching its proxy, in the unit of [`Work::cost`].
+/// The cost of making an entry, sorting it and fetching its proxy, in the unit of [`Work::cost`].
 const ENTRY_COST: f32 = 4.0;
-/// The cost of making an entry, in the same unit. It is paid even for a passive entry that is then dropped.
-const CELL_COST: f32 = 1.0;
-/// When the cell size is tuned, a box counts as at least this share of a cell's side, and as at most 1 minus this share.
+/// When the width is tuned, a box counts as at most 1 minus this share of it. Strips are not widened once a box is below this share.
 const LEAST_BOX: f32 = 0.05;
-/// With nothing learned from earlier searches, a cell is this many times as wide as the usual box.
-const FIRST_SIDE: f32 = 4.0;
+/// With nothing learned from earlier searches, a strip is this many times as wide as the usual box.
+const FIRST_WIDTH: f32 = 4.0;
 /// The span covers the horizons of this share of the proxies. The rest become outsiders, if there are few enough.
 const USUAL_SHARE: f32 = 0.9;
 
@@ -77,8 +75,8 @@ impl<V: PredictionVector> ProxySample<V> {
     }
 }
 
-/// A box counts as at least this share of its distance from the origin, which keeps the cells' coordinates in range.
-const LEAST_SHARE_OF_DISTANCE: f32 = 1e-5;
+/// A box counts as at least this share of its distance from the origin, which keeps the steps' coordinates in range.
+const LEAST_SHARE_OF_DISTANCE: f32 = 4e-5;
 
 /// A kind of proxy that never pairs with its own kind, such as scenery, or shots that pass through each other.
 #[derive(Clone, Copy)]
@@ -108,11 +106,8 @@ impl Passive {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Work {
     pub proxies: usize,
-    /// The cells that the proxies cover, where a cell counts once for each proxy that covers it.
-    pub cells: usize,
-    /// How many of those cells got an entry. The rest are the dropped entries of passive proxies.
     pub entries: usize,
-    /// The vector tests within cells.
+    /// The vector tests within strips.
     pub tests: usize,
     /// The vector tests of outsiders.
     pub outsider_tests: usize,
@@ -121,49 +116,39 @@ pub(super) struct Work {
 impl Work {
     /// The total cost. Its unit is one vector test, of one proxy against a vector of others.
     pub fn cost(&self) -> f32 {
-        CELL_COST * self.cells as f32
-            + ENTRY_COST * self.entries as f32
-            + self.tests as f32
-            + self.outsider_tests as f32
+        ENTRY_COST * self.entries as f32 + self.tests as f32 + self.outsider_tests as f32
     }
 
-    /// The factor by which the side of a cell should be multiplied to minimise the cost.
+    /// The factor by which the width of a strip should be multiplied to minimise the cost, if strips cut this many `axes`.
     ///
-    /// In d dimensions, a box of side b covers (1 + b/c)ᵈ cells of side c, and the tests for each entry are proportional to (b +
+    /// With d such axes, a box of side b covers (1 + b/c)ᵈ strips of width c, and the tests for each entry are proportional to (b +
     /// c)ᵈ. The total cost is least where tests × (c − b) = the cost of the entries × b.
-    pub fn better_side(&self, axes: usize) -> f32 {
-        let per_proxy = self.cells as f32 / self.proxies.max(1) as f32;
-        let box_share =
-            (libm::powf(per_proxy, 1.0 / axes as f32) - 1.0).clamp(LEAST_BOX, 1.0 - LEAST_BOX);
-        let (entries, kept) = (
-            ENTRY_COST * self.entries as f32,
-            self.entries as f32 / self.cells.max(1) as f32,
-        );
-        // While most passive entries are dropped, the number that are kept grows with the cell size, as the number of tests does.
-        let (crowding, cutting) = (
-            self.tests as f32 + entries * (1.0 - kept),
-            CELL_COST * self.cells as f32 + entries * kept,
-        );
-        let balance = (cutting * box_share + 1.0) / (crowding * (1.0 - box_share) + 1.0);
-        libm::powf(balance, 1.0 / (axes + 2) as f32)
+    pub fn better_width(&self, axes: usize) -> f32 {
+        let per_proxy = self.entries as f32 / self.proxies.max(1) as f32;
+        let box_share = libm::powf(per_proxy, 1.0 / axes as f32) - 1.0;
+        let share = box_share.clamp(LEAST_BOX, 1.0 - LEAST_BOX);
+        let balance = (ENTRY_COST * self.entries as f32 * share + 1.0)
+            / (self.tests as f32 * (1.0 - share) + 1.0);
+        let most = (box_share / LEAST_BOX).max(1.0);
+        libm::powf(balance, 1.0 / (axes + 2) as f32).min(most)
     }
 }
 
-/// The cell size that the last search found best, and the side of the usual box in that search.
+/// The width that the last search found best, and the side of the usual box in that search.
 #[derive(Clone, Copy, Default)]
-pub(super) struct BestSide {
-    pub cell: f32,
+pub(super) struct BestWidth {
+    pub width: f32,
     pub usual_box: f32,
 }
 
-impl BestSide {
-    /// The cell size to try first. It is the last best size, unless the usual box has since become much larger or smaller.
+impl BestWidth {
+    /// The width to try first. It is the last best width, unless the usual box has since become much larger or smaller.
     pub fn first_for(self, usual_box: f32) -> f32 {
-        let is_alike = (1.0 / FIRST_SIDE..FIRST_SIDE).contains(&(usual_box / self.usual_box));
+        let is_alike = (1.0 / FIRST_WIDTH..FIRST_WIDTH).contains(&(usual_box / self.usual_box));
         if is_alike {
-            self.cell.max(usual_box)
+            self.width.max(usual_box)
         } else {
-            FIRST_SIDE * usual_box
+            FIRST_WIDTH * usual_box
         }
     }
 }

@@ -1,34 +1,24 @@
-//! Fills the grid, and fills it again with another cell size if the first size was far from the best.
+//! Fills the grid, and fills it again with another width of strip if the first width was far from the best.
 
-use super::bins::{Bin, Intake};
-use super::cells::{Cells, Entry};
-use super::sizing::{BestSide, Passive, ProxySample, Work};
+use super::bins::Bin;
+use super::intake::{Intake, JOB};
+use super::sizing::{BestWidth, Passive, ProxySample, Work};
+use super::strips::{Line, Strips};
 use crate::geometry::PredictionVector;
-use crate::index::bvh::SUBTREE;
 use crate::index::proxy::Proxy;
-use crate::support::buffers::prefetch;
+
 use crate::support::parallel::{LANES, Workers, distribute};
 
-/// Each bin is a separate stream of writes, and the first-level cache has room for this many streams.
-const MOST_BINS: usize = 256;
-/// The number of proxies that a thread enters in one job.
-const JOB: usize = 2048;
-/// Within a job, this many proxies are turned into entries before those entries go to their bins.
-const BATCH: usize = 64;
-/// How far past its end a bin is prefetched: two cache lines of entries.
-const PREFETCH_AHEAD: usize = 16;
-/// If the proxies of a job cover more cells than this on average, the cells are far too small and the job gives up.
-const MOST_CELLS_PER_PROXY: usize = 64;
 /// Testing this many outsiders against every proxy costs half as much as the rest of a search.
 const MOST_OUTSIDERS: usize = 64;
-/// The grid is filled again if the best cell size differs from the present size by more than this factor.
+/// The grid is filled again if the best width differs from the present width by more than this factor.
 const FAR_OFF: f32 = 2.0;
 /// The most times that the grid is filled for one search.
 const MOST_TRIES: usize = 5;
-/// Before the grid declines a scene, its cell size is brought within this factor of the best.
+/// Before the grid declines a scene, its width is brought within this factor of the best.
 const NEAR_BEST: f32 = 1.25;
 /// What a tree costs for each proxy in 2D and in 3D, in the unit of [`Work::cost`].
-const TREE_COST: [f32; 2] = [30.0, 70.0];
+const TREE_COST: [f32; 2] = [21.0, 58.0];
 /// After declining a scene, the grid declines this many more searches without trying. A lengthened span is kept for as many
 /// searches.
 const REST: u32 = 128;
@@ -36,15 +26,14 @@ const REST: u32 = 128;
 /// The filled grid, and what it has learned about the scene from earlier searches.
 #[derive(Default)]
 pub(in crate::index) struct Grid<V> {
-    pub(super) cells: Cells<V>,
+    pub(super) strips: Strips<V>,
     pub(super) bins: Vec<Bin>,
     /// The slots of the outsiders, in ascending order.
     pub(super) outsiders: Vec<u32>,
     /// One for each thread.
     intakes: Vec<Intake>,
-    /// Indexed by the top bits of a cell's hash: whether the cell may hold a proxy that is not passive.
-    is_occupied: Vec<bool>,
-    best: BestSide,
+
+    best: BestWidth,
     /// How many more searches to decline without trying.
     rest: u32,
     /// For how many more searches the previous span is kept, even if the usual horizon is shorter.
@@ -79,50 +68,54 @@ impl<V: PredictionVector> Grid<V> {
         1.0 - self.saving
     }
 
-    /// Fills the grid, adjusting the span and the cell size between tries. Returns the work that a search will take, or `None` if
+    /// Fills the grid, adjusting the span and the width between tries. Returns the work that a search will take, or `None` if
     /// no try succeeded.
     fn fit(&mut self, proxies: &[Proxy<V>], tree_cost: f32, workers: Workers) -> Option<Work> {
         let sample = ProxySample::new(proxies);
         let (velocity, passive) = (sample.common_velocity(), sample.passive());
         let mut span = sample.usual_horizon();
         if self.span_kept > 0 {
-            (span, self.span_kept) = (span.max(self.cells.span), self.span_kept - 1);
+            (span, self.span_kept) = (span.max(self.strips.span), self.span_kept - 1);
         }
         let usual_box = sample.box_side(velocity, span);
-        let mut side = self.best.first_for(usual_box);
+        let mut width = self.best.first_for(usual_box);
         for tries in 1..=MOST_TRIES {
-            if !(span.is_finite() && side.is_normal() && side.recip().is_normal()) {
+            if !(span.is_finite() && width.is_normal() && width.recip().is_normal()) {
                 break;
             }
-            self.cells = Cells {
+            self.strips = Strips {
+                line: Line::new::<V>(proxies.len()),
                 velocity,
                 span,
-                per_unit: side.recip(),
+                per_unit: width.recip(),
             };
             if !self.enter(proxies, passive, workers) {
-                side *= FAR_OFF * FAR_OFF;
+                width *= FAR_OFF * FAR_OFF;
             } else if self.outsiders.len() > MOST_OUTSIDERS {
                 let longer = self.longer_span(proxies);
-                side = if longer > span {
-                    side.max(sample.box_side(velocity, longer))
+                width = if longer > span {
+                    width.max(sample.box_side(velocity, longer))
                 } else {
-                    side * FAR_OFF * FAR_OFF
+                    width * FAR_OFF * FAR_OFF
                 };
                 (span, self.span_kept) = (span.max(longer), REST);
             } else {
-                let work = self.sort(proxies.len(), workers);
+                let work = self.sort(proxies.len(), passive.is_some(), workers);
                 let least = sample.box_side(velocity, span);
-                let cell = (side * work.better_side(V::AXES)).max(least);
-                self.best = BestSide { cell, usual_box };
+                let best = (width * work.better_width(V::AXES - 1)).max(least);
+                self.best = BestWidth {
+                    width: best,
+                    usual_box,
+                };
                 let leeway = if work.cost() < tree_cost {
                     FAR_OFF
                 } else {
                     NEAR_BEST
                 };
-                if (side / leeway..side * leeway).contains(&cell) || tries == MOST_TRIES {
+                if (width / leeway..width * leeway).contains(&best) || tries == MOST_TRIES {
                     return Some(work);
                 }
-                side = cell;
+                width = best;
             }
         }
         None
@@ -140,45 +133,19 @@ impl<V: PredictionVector> Grid<V> {
         )
     }
 
-    fn bin_bits(&self) -> u32 {
-        self.bins.len().ilog2()
-    }
-
-    /// Enters each proxy in its cells. A `passive` proxy is entered only in cells that may hold a proxy that is not passive.
-    /// Returns `false` if it gave up because the cells are far too small.
+    /// Makes each proxy's entries. Returns `false` if it gave up because the strips are far too narrow.
     fn enter(&mut self, proxies: &[Proxy<V>], passive: Option<Passive>, workers: Workers) -> bool {
-        let bins = (proxies.len() / SUBTREE).next_power_of_two().min(MOST_BINS);
+        let bins = self.strips.line.bins();
         self.bins.resize_with(bins, Bin::default);
         self.intakes
             .resize_with(workers.threads_for(proxies.len()), Intake::default);
         self.intakes
             .iter_mut()
             .for_each(|intake| intake.clear(bins));
-
-        let (cells, bin_bits) = (&self.cells, self.bin_bits());
-        let jobs = || proxies.chunks(JOB).zip((0..).step_by(JOB));
-        let is_passive = |proxy: &Proxy<V>| passive.is_some_and(|kind| kind.includes(proxy.filter));
-        distribute(self.intakes.iter_mut(), jobs(), |intake, job| {
-            enter_job::<V, false>(intake, job, cells, bin_bits, is_passive, |_| true);
+        let jobs = proxies.chunks(JOB).zip((0..).step_by(JOB));
+        distribute(self.intakes.iter_mut(), jobs, |intake, job| {
+            intake.enter(job, self.strips, passive, workers.simd)
         });
-        if passive.is_some() {
-            // With a table this large, few passive entries are kept only because of a hash collision.
-            let bits = (4 * proxies.len()).max(1).ilog2();
-            self.is_occupied.clear();
-            self.is_occupied.resize(1 << bits, false);
-            for entry in self
-                .intakes
-                .iter()
-                .flat_map(|intake| &intake.entries)
-                .flatten()
-            {
-                self.is_occupied[entry.hash(0, bits)] = true;
-            }
-            let is_wanted = |entry: Entry| self.is_occupied[entry.hash(0, bits)];
-            distribute(self.intakes.iter_mut(), jobs(), |intake, job| {
-                enter_job::<V, true>(intake, job, cells, bin_bits, is_passive, is_wanted);
-            });
-        }
         self.outsiders.clear();
         self.outsiders
             .extend(self.intakes.iter().flat_map(|intake| &intake.outsiders));
@@ -186,9 +153,9 @@ impl<V: PredictionVector> Grid<V> {
         !self.intakes.iter().any(|intake| intake.has_overflowed)
     }
 
-    /// Sorts each bin into buckets, and returns the work that a search will take.
-    fn sort(&mut self, slots: usize, workers: Workers) -> Work {
-        let (bin_bits, intakes) = (self.bin_bits(), &self.intakes);
+    /// Sorts each bin, and returns the work that a search will take.
+    fn sort(&mut self, slots: usize, has_passive: bool, workers: Workers) -> Work {
+        let (steps, intakes) = (self.strips.line.steps_per_bin(), &self.intakes);
         let entries = intakes
             .iter()
             .flat_map(|intake| &intake.entries)
@@ -197,11 +164,10 @@ impl<V: PredictionVector> Grid<V> {
         distribute(
             (0..workers.threads_for(entries / 8)).map(|_| Vec::new()),
             self.bins.iter_mut().enumerate(),
-            |ends, (number, bin)| bin.sort(intakes, number, bin_bits, ends),
+            |starts, (number, bin)| bin.sort(intakes, number, (steps, has_passive), starts),
         );
         Work {
             proxies: intakes.iter().map(|intake| intake.proxies).sum(),
-            cells: intakes.iter().map(|intake| intake.cells).sum(),
             entries,
             tests: self
                 .bins
@@ -211,49 +177,4 @@ impl<V: PredictionVector> Grid<V> {
             outsider_tests: self.outsiders.len() * slots / LANES,
         }
     }
-}
-
-/// Enters a run of proxies that starts at slot `first`. It takes only the passive proxies if `PASSIVE` is true, and only the
-/// others if it is false. Entries that `is_wanted` rejects are dropped.
-#[inline(always)]
-fn enter_job<V: PredictionVector, const PASSIVE: bool>(
-    intake: &mut Intake,
-    (proxies, first): (&[Proxy<V>], u32),
-    cells: &Cells<V>,
-    bin_bits: u32,
-    is_passive: impl Fn(&Proxy<V>) -> bool,
-    is_wanted: impl Fn(Entry) -> bool,
-) {
-    let (mut entered, mut covered) = (0, 0);
-    let mut entries = [Entry::default(); BATCH << 3];
-    for (batch, first) in proxies.chunks(BATCH).zip((first..).step_by(BATCH)) {
-        let mut keep = |entry: Entry| {
-            covered += 1;
-            if is_wanted(entry) {
-                let bin = &mut intake.entries[entry.hash(0, bin_bits)];
-                // The hardware prefetcher cannot follow this many streams.
-                prefetch(bin, bin.len() + PREFETCH_AHEAD);
-                bin.push(entry);
-            }
-        };
-        let mut count = 0;
-        for (proxy, slot) in batch.iter().zip(first..) {
-            if !proxy.filter.is_active() || is_passive(proxy) != PASSIVE {
-                continue;
-            }
-            entered += 1;
-            match cells.cover(proxy, slot, PASSIVE) {
-                Some(cover) if cover.is_small() => count += cover.corners(&mut entries[count..]),
-                Some(cover) => cover.entries(&mut keep),
-                None => intake.outsiders.push(slot),
-            }
-        }
-        entries[..count].iter().copied().for_each(keep);
-        if covered > MOST_CELLS_PER_PROXY * JOB {
-            intake.has_overflowed = true;
-            break;
-        }
-    }
-    intake.proxies += entered;
-    intake.cells += covered;
 }

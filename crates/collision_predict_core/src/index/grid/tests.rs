@@ -55,7 +55,7 @@ fn check<V: PredictionVector>(grid: &mut Grid<V>, proxies: &[Proxy<V>]) -> usize
 }
 
 fn in_any_unit<V: PredictionVector>() {
-    // The grid is reused, so each unit starts with a cell size that was tuned for a very different unit.
+    // The grid is reused, so each unit starts with a width that was tuned for a very different unit.
     let mut grid = Grid::<V>::default();
     for unit in [1.0, 1e-30, 1e-3, 1e30, 1e4] {
         let proxies = changed(|_, Proxy { ball, horizon, .. }: &mut Proxy<V>| {
@@ -115,11 +115,11 @@ fn more_that_are_far_sighted_lengthen_every_box() {
     });
     let mut grid = Grid::default();
     assert!(check(&mut grid, &proxies) <= 2);
-    assert_eq!((grid.cells.span, grid.outsiders.len()), (5.0, 0));
+    assert_eq!((grid.strips.span, grid.outsiders.len()), (5.0, 0));
 }
 
 #[test]
-fn scenery_and_shots_are_entered_only_beside_something_that_they_may_hit() {
+fn scenery_and_shots_are_not_tested_against_their_own_kind() {
     let scenery = Filter {
         memberships: 1,
         filters: 3,
@@ -139,13 +139,21 @@ fn scenery_and_shots_are_entered_only_beside_something_that_they_may_hit() {
         });
         let mut grid = Grid::default();
         assert!(check(&mut grid, &proxies) <= 2);
-        let entries: usize = grid.bins.iter().map(|bin| bin.sorted.len()).sum();
-        assert!(entries < COUNT, "{entries}");
+        for bin in &grid.bins {
+            let is_passive =
+                |row: u32| proxies[bin.sorted[row as usize].slot as usize].filter == filter;
+            assert!(
+                bin.sweeps
+                    .iter()
+                    .all(|sweep| !(is_passive(sweep.own)
+                        && (sweep.first..sweep.end).any(is_passive)))
+            );
+        }
     }
 }
 
 #[test]
-fn exact_touches_on_the_edges_of_cells_are_kept() {
+fn exact_touches_on_the_edges_of_strips_are_kept() {
     for (horizon, offset) in [(0.0, 0.0), (1.0, 0.0), (1.0, 1e5)] {
         let proxies = changed(|slot, proxy: &mut Proxy<Vec2>| {
             let (column, row) = (slot % 40, slot / 40);
@@ -156,6 +164,23 @@ fn exact_touches_on_the_edges_of_cells_are_kept() {
         });
         check(&mut Grid::default(), &proxies);
     }
+}
+
+/// The scene has several bins, and some boxes that cross many strips and bins.
+fn with_long_boxes<V: PredictionVector>(seed: u64) {
+    let mut proxies = field::<V>(4 * COUNT, seed);
+    for (slot, proxy) in proxies.iter_mut().enumerate() {
+        proxy.horizon = 2.0;
+        proxy.ball.velocity = proxy.ball.velocity * if slot % 50 == 0 { 12.0 } else { 1.0 };
+    }
+    let mut grid = Grid::default();
+    assert!(check(&mut grid, &proxies) <= 8 && grid.bins.len() > 4);
+}
+
+#[test]
+fn a_pair_that_shares_many_strips_and_bins_is_offered_once() {
+    with_long_boxes::<Vec2>(1);
+    with_long_boxes::<Vec3>(2);
 }
 
 #[test]

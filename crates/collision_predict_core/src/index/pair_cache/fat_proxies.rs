@@ -27,8 +27,15 @@ const FETCH_BATCH: usize = 32;
 struct Line<V> {
     /// Where the line is at age zero.
     origin: V,
-    /// How far the proxy may be from the line.
+    /// How far the proxy may be from the line. It is finite.
     slack: f32,
+}
+
+impl<V: PredictionVector> Line<V> {
+    #[inline(always)]
+    fn holds(&self, ball: &Body<V>, age: f32) -> bool {
+        (ball.position - self.origin - ball.velocity * age).taxicab() <= self.slack
+    }
 }
 
 /// Two fat proxies that meet, and the range of ages in which their meeting is within their horizon and not yet over.
@@ -66,10 +73,21 @@ impl<V: PredictionVector> EscapeCheck<'_, V> {
     /// the lifespan is inside its fat proxy.
     #[inline(always)]
     pub fn has_escaped(self, slot: usize, ball: &Body<V>) -> bool {
-        let holds = |line: &Line<V>| {
-            (ball.position - line.origin - ball.velocity * self.age).taxicab() <= line.slack
-        };
-        !self.lines.get(slot).is_none_or(holds)
+        !self
+            .lines
+            .get(slot)
+            .is_none_or(|line| line.holds(ball, self.age))
+    }
+
+    /// The same check for the `len` slots from `first`, as a function of an index into them. It passes a ball that has not escaped,
+    /// and never one whose position is not finite.
+    #[inline(always)]
+    pub fn of_run(self, first: usize, len: usize) -> impl Fn(usize, &Body<V>) -> bool {
+        let lines = self.lines.get(first..).and_then(|rest| rest.get(..len));
+        move |index, ball| match lines {
+            Some(lines) => lines[index].holds(ball, self.age),
+            None => self.lines.is_empty() && ball.position.taxicab() <= f32::MAX,
+        }
     }
 }
 
@@ -125,7 +143,7 @@ impl<V: PredictionVector> FatProxies<V> {
         };
         self.lines[slot as usize] = Line {
             origin: position - velocity * age,
-            slack: rounding + LEAST_SLACK * unit,
+            slack: (rounding + LEAST_SLACK * unit).min(f32::MAX),
         };
     }
 

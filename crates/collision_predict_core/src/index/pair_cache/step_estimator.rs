@@ -3,9 +3,11 @@
 //! No clock can tell that, because a game may pause, slow or rewind its movement. A wrong estimate only makes proxies seem to
 //! have left their fat proxies, which costs time and changes no result.
 
+use smallvec::SmallVec;
+
 use crate::geometry::{Body, PredictionVector, dot};
 use crate::index::proxy::Proxies;
-use crate::support::sampling::{median, stride};
+use crate::support::sampling::{SAMPLES, median, stride};
 
 /// A proxy counts as on course if its error is within this share of its radius plus its travel. That is twice a fat proxy's least
 /// slack.
@@ -36,24 +38,32 @@ pub(super) struct StepEstimator<V: PredictionVector> {
 impl<V: PredictionVector> StepEstimator<V> {
     /// Updates the estimates from how the sampled bodies have moved, and takes a new sample.
     pub fn observe(&mut self, proxies: &impl Proxies<V>) {
-        let unturned = || {
-            self.sample.iter().filter_map(|&(slot, before)| {
-                let now = ((slot as usize) < proxies.slots()).then(|| proxies.proxy(slot).ball)?;
-                (now.velocity == before.velocity).then(|| (now.position - before.position, now))
-            })
-        };
-        let times = unturned().map(|(travel, body)| {
+        let mut unturned = SmallVec::<[_; SAMPLES]>::new();
+        for &(slot, before) in self
+            .sample
+            .iter()
+            .filter(|(slot, _)| (*slot as usize) < proxies.slots())
+        {
+            let now = proxies.proxy(slot).ball;
+            // A body that stands still tells nothing of the time, and is on course.
+            if now.velocity == before.velocity
+                && (now.velocity != V::default() || now.position != before.position)
+            {
+                unturned.push((now.position - before.position, now));
+            }
+        }
+        let times = unturned.iter().map(|&(travel, body)| {
             let velocity = body.velocity.widen();
             (dot::<V>(travel.widen(), velocity) / dot::<V>(velocity, velocity)) as f32
         });
         let elapsed = median(times.filter(|time| time.is_finite()));
-        let on_course = unturned().filter(|&(travel, body)| {
+        let on_course = unturned.iter().filter(|&&(travel, body)| {
             let rounding = body.position.taxicab() * f32::EPSILON;
             (travel - body.velocity * elapsed).taxicab()
                 <= rounding + (body.radius + travel.taxicab()) * ON_COURSE
         });
 
-        let strayed = unturned().count() - on_course.count();
+        let strayed = unturned.len() - on_course.count();
         self.strayed = strayed as f32 / self.sample.len().max(1) as f32;
         self.is_even = (elapsed - self.elapsed).abs() <= elapsed.abs() * EVEN;
         self.elapsed = elapsed;
@@ -71,15 +81,12 @@ impl<V: PredictionVector> StepEstimator<V> {
         // Different bodies are sampled on each tick, so that their rounding errors cancel instead of adding up.
         self.round += 1;
         let stride = stride(proxies.slots());
-        let slots = (0..proxies.slots() as u32)
-            .skip(self.round % stride)
-            .step_by(stride);
-        let sample = slots.map(|slot| (slot, proxies.proxy(slot)));
         self.sample.clear();
-        self.sample.extend(
-            sample
-                .filter(|(_, proxy)| proxy.filter.is_active())
-                .map(|(slot, proxy)| (slot, proxy.ball)),
-        );
+        for slot in ((self.round % stride) as u32..proxies.slots() as u32).step_by(stride) {
+            let proxy = proxies.proxy(slot);
+            if proxy.filter.is_active() {
+                self.sample.push((slot, proxy.ball));
+            }
+        }
     }
 }

@@ -38,6 +38,7 @@ pub(super) struct Sighting<V: PredictionVector> {
     pub time: f64,
     record: BodyRecord<V>,
     extras: Option<Extras<V>>,
+    rules: Rules,
     shape: Option<Placed>,
     surface: Option<Surface>,
     exclusion: Option<Exclusion>,
@@ -49,6 +50,7 @@ impl<V: PredictionVector> Sighting<V> {
             time,
             record: *body,
             extras: body.extras.cloned(),
+            rules: body.rules(),
             shape: body.shape.cloned(),
             surface: body.store.surfaces.get(body.id).copied(),
             exclusion: body.store.exclusions.get(body.id).cloned(),
@@ -92,7 +94,7 @@ impl<V: PredictionVector> Sighting<V> {
         let may_stop = !body.kind.is_followed() && body.rules().stops_at_impact && !body.is_still();
         if may_stop
             || pairing(old) != pairing(body)
-            || !has_same_rules(old.rules(), body.rules(), age, store.settings.tick)
+            || !has_same_rules(self.rules, body.rules(), age, store.settings.tick)
             || !has_same_forces(old.course(), body.course())
             || self.surface.as_ref() != store.surfaces.get(body.id)
             || self.exclusion.as_ref() != store.exclusions.get(body.id)
@@ -199,6 +201,7 @@ impl<V: PredictionVector> Sighting<V> {
         self.exclusion
             .iter_mut()
             .for_each(|exclusion| exclusion.map_ids(map));
+        self.rules.ignores = self.rules.ignores.map(&mut *map);
         if let Some(extras) = &mut self.extras {
             extras.map_ids(map);
             extras

@@ -12,6 +12,7 @@ use super::exclusions::Exclusions;
 use super::extras::{Extras, ExtrasTable};
 use super::journey::{Contact, Journey};
 use super::kind::{Kind, Kinds};
+use super::lifetimes::Lifetimes;
 use super::order::OrderKey;
 use super::record::BodyRecord;
 use super::shape_table::ShapeTable;
@@ -75,6 +76,7 @@ pub struct BodyStore<V: PredictionVector> {
     pub(super) lifts: IdMap<V>,
     pub(super) steps: Steps<V>,
     pub(super) extras: ExtrasTable<V>,
+    pub(crate) lifetimes: Lifetimes,
     pub(super) shapes: ShapeTable,
     /// The attractors.
     pub gravity: Gravity,
@@ -213,6 +215,16 @@ impl<V: PredictionVector> BodyStore<V> {
     /// Whether every body is a ball that flies straight and has no extras.
     pub(crate) fn are_all_plain(&self) -> bool {
         self.kinds.are_all_plain()
+    }
+
+    /// Whether any plain ball has a finite lifetime.
+    #[cfg(feature = "avoidance")]
+    pub(crate) fn has_plain_lifetimes(&self) -> bool {
+        !self.lifetimes.is_empty()
+            && self
+                .records
+                .iter()
+                .any(|record| self.lifetimes.of(record.id).is_finite())
     }
 
     #[inline(always)]
@@ -403,7 +415,8 @@ impl<V: PredictionVector> BodyStore<V> {
 
     /// How `body` moved since the last tick. Returns `None` if it jumped, or if steps are not tracked.
     pub(crate) fn step(&self, body: &BodyRecord<V>) -> Option<Step<V>> {
-        self.steps.get(self.slot(body.id)? as u32)
+        let slot = self.slot(body.id)?;
+        self.steps.get(slot, &self.records[slot])
     }
 
     /// The ball of `body` on the last tick, even if it has jumped since. Returns `None` if it is new, or if steps are not tracked.

@@ -28,6 +28,17 @@ pub struct Rules {
     pub is_resting: bool,
 }
 
+impl Rules {
+    /// The rules of a plain ball that is gone after some `seconds`, which may be infinite.
+    #[inline(always)]
+    pub(super) fn expiring_in(seconds: f32) -> Self {
+        Self {
+            expires_in: (seconds < f32::INFINITY).then_some(seconds),
+            ..Self::default()
+        }
+    }
+}
+
 /// A body's curve, its turning and its rules.
 #[derive(Clone, Debug)]
 pub struct Extras<V: PredictionVector> {

@@ -12,10 +12,10 @@ use crate::shape::Placed;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(u8)]
 pub(crate) enum Kind {
-    /// A ball that flies straight or stands still, and has no extras. Most bodies are of this kind.
+    /// A ball that flies straight or stands still, and has no extras. It may have a lifetime. Most bodies are of this kind.
     #[default]
     Ball,
-    /// A ball that flies straight or stands still, and has extras such as a lifetime.
+    /// A ball that flies straight or stands still, and has extras such as a craft that it ignores.
     BallWithExtras,
     /// A ball on a curve.
     CurvedBall,

@@ -85,18 +85,29 @@ impl<V: PredictionVector> BodyRecord<V> {
 
     /// Whether the two records are equal in everything but position.
     #[inline(always)]
-    fn equals_but_for_position(&self, other: &Self) -> bool {
-        // The fields are compared as integers, so that they need only one branch between them.
-        let differ = |a: f32, b: f32| a.to_bits() ^ b.to_bits();
-        let (ours, theirs) = (self.filter, other.filter);
-        let rules = (ours.memberships ^ theirs.memberships)
-            | (ours.filters ^ theirs.filters)
-            | (ours.craft ^ theirs.craft);
-        let sizes = differ(self.ball.radius, other.ball.radius)
-            | differ(self.horizon, other.horizon)
-            | differ(self.margin, other.margin);
-        (0..V::AXES).fold(rules | sizes, |bits, axis| {
-            bits | differ(self.ball.velocity[axis], other.ball.velocity[axis])
-        }) == 0
+    pub(super) fn equals_but_for_position(&self, other: &Self) -> bool {
+        // Fields that lie side by side are compared as one integer.
+        let words = |it: &Self| {
+            let (Self { ball, filter, .. }, join) = (it, |low: u32, high: u32| {
+                u64::from(low) | u64::from(high) << 32
+            });
+            let third = if V::AXES == 3 {
+                ball.velocity[2].to_bits()
+            } else {
+                0
+            };
+            [
+                join(ball.velocity[0].to_bits(), ball.velocity[1].to_bits()),
+                u64::from(third),
+                u64::from(ball.radius.to_bits()),
+                u64::from(it.horizon.to_bits()),
+                join(filter.memberships, filter.filters),
+                join(filter.craft, it.margin.to_bits()),
+            ]
+        };
+        words(self)
+            .into_iter()
+            .zip(words(other))
+            .all(|(ours, theirs)| ours == theirs)
     }
 }

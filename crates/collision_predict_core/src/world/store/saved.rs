@@ -5,14 +5,14 @@ use crate::support::id::{Id, IdMap, IdMapper};
 use super::bodies::BodyStore;
 use super::crafts::{Crafts, Linker};
 use super::exclusions::Exclusions;
-use super::extras::{Extras, ExtrasTable};
+use super::extras::{Extras, ExtrasTable, Rules};
 use super::order::OrderKey;
 use super::record::BodyRecord;
 use super::shape_table::Stance;
 use super::surfaces::Surfaces;
 use crate::geometry::PredictionVector;
 use crate::index::Filter;
-use crate::motion::{EulerStep, Gravity};
+use crate::motion::{Course, EulerStep, Gravity};
 use crate::shape::Placed;
 use crate::world::settings::Settings;
 
@@ -30,6 +30,8 @@ pub(crate) struct SavedBodies<V: PredictionVector> {
     travels: Vec<(V, f32)>,
     usual_step: EulerStep,
     extras: ExtrasTable<V>,
+    /// The lifetime of the plain ball in each slot. The list is empty if none has one.
+    lifetimes: Vec<f32>,
     shapes: Vec<Option<Placed>>,
     gravity: Gravity,
     settings: Settings,
@@ -68,6 +70,14 @@ impl<V: PredictionVector> BodyStore<V> {
             travels: self.steps.travels.clone(),
             usual_step: self.usual_step,
             extras: self.extras.clone(),
+            lifetimes: match self.lifetimes.is_empty() {
+                true => Vec::new(),
+                false => self
+                    .records
+                    .iter()
+                    .map(|record| self.lifetimes.of(record.id))
+                    .collect(),
+            },
             shapes: self.shapes.placed.clone(),
             gravity: self.gravity.clone(),
             settings: self.settings,
@@ -119,14 +129,21 @@ impl<V: PredictionVector> BodyStore<V> {
             if let Some(shape) = shape {
                 store.shapes.insert(place, shape, Stance::default());
             }
-            store.set_kind(
-                place,
-                saved.extras.get(slot as u32).map(|extras| Extras {
-                    journey: None,
-                    ..extras.clone()
-                }),
-                has_shape,
-            );
+            let extras = saved.extras.get(slot as u32).map(|extras| Extras {
+                journey: None,
+                ..extras.clone()
+            });
+            // Two loaded ids may have the same index, which the table of lifetimes could not tell apart.
+            let expiring = saved
+                .lifetimes
+                .get(slot)
+                .filter(|it| it.is_finite())
+                .map(|&seconds| {
+                    let course =
+                        Course::straight(record.id, record.ball.position, record.ball.velocity);
+                    Extras::on_path(course, None, Rules::expiring_in(seconds))
+                });
+            store.set_kind(place, extras.or(expiring), has_shape);
             if let Some(&key) = saved.keys.get(slot) {
                 store.set_key(place, key);
             }

@@ -3,35 +3,33 @@
 //! The clock cannot tell how far a body moved, because the game may move its bodies in another schedule, or faster than their
 //! velocities say. A move that neither a body's velocity nor its previous move can explain is a *jump*. A jump is taken to be a
 //! teleport, and makes no near miss.
-
-use core::ops::Range;
+//!
+//! Most bodies are *steady*: they have moved by exactly one tick of their velocity. One quick pass finds those, and their steps are worked
+//! out only when asked for. So a single margin costs the other bodies little.
 
 use crate::support::id::Id;
 
+use super::jumps::{Summary, rounding, seconds_flown};
 use super::kind::Kinds;
 use super::record::BodyRecord;
-use crate::geometry::{Body, PredictionVector, WideVector, Wrap, dot};
+use crate::geometry::{Body, PredictionVector, WideVector, Wrap};
 use crate::index::Changes;
 use crate::support::buffers::resize;
 use crate::world::settings::USUAL_TICK;
 
-/// The most travel that counts as a step, in seconds and in ticks. The larger applies. The first is Bevy's longest
-/// frame at double speed.
-const LONGEST_STEP: [f64; 2] = [0.5, 2.0];
 /// A move is like the one before if they differ by at most this fraction of the longer one. That allows for uneven frames.
 const ALIKE: f64 = 0.6;
 /// A move is forgotten after this many seconds at rest, which is Bevy's longest frame. So if the game puts a rock ahead of the
 /// player again and again, each of those moves counts as a jump.
 const LONGEST_REST: f32 = 0.25;
-/// A step may stray from straight flight by this fraction of its length, as it does on a sharp curve. It may also stray by the
-/// body's radius, and by the length of the arm that the body swings on, which allows a turn of 60° in a tick.
-const STRAY: f64 = 0.25;
 /// The broad phase looks back this many steps, so that a slightly longer step does not invalidate its cache.
 const LOOK_BACK_STEPS: f32 = 1.25;
 /// How much of the look-back, and of a proxy's padding, is kept on a tick that needs less.
 const DECAY: f32 = 0.95;
 /// The least padding, as a fraction of the radius plus the step. Rounding errors never exceed it.
 const LEAST_PADDING: f32 = 1.0 / 64.0;
+/// The padding of a steady body is left alone while it is below this many times the least.
+const ROOMIEST_PADDING: f32 = 4.0;
 
 /// Where a body came from.
 #[derive(Clone, Copy, Default)]
@@ -50,7 +48,9 @@ pub(super) struct Steps<V: PredictionVector> {
     before: Vec<(Id, Body<V>)>,
     /// Exactly where each precise body was then. The list is used up by each tick.
     pub precise: Vec<(Id, V::Wide)>,
-    /// Each body's step, or `None` if it jumped.
+    /// Whether each body is steady.
+    is_steady: Vec<bool>,
+    /// The step of each body that is not steady, or `None` if it jumped.
     steps: Vec<Option<Step<V>>>,
     /// How much each proxy must be widened, so that it contains its body's step when it is wound back.
     pub padding: Vec<f32>,
@@ -66,43 +66,12 @@ pub(super) struct Steps<V: PredictionVector> {
     pub travels: Vec<(V, f32)>,
     /// Scratch space for whether each slot is already listed as altered.
     is_altered: Vec<bool>,
-    /// The runs of slots that this tick works on. A kept body has stood still for some time, and its step stays as it is.
-    runs: Vec<Range<usize>>,
+    /// The slots that are not steady on this tick. Long runs of kept bodies are skipped, since their steps stay as they are.
+    unsteady: Vec<u32>,
+    /// The slots whose padding may have to change on this tick.
+    to_pad: Vec<u32>,
     /// Whether the last tick tried a shift of the origin, which changes the steps of kept bodies too.
     has_tried_shift: bool,
-}
-
-/// Statistics of a tick's steps, under one guess at how far the world's origin has shifted.
-#[derive(Default)]
-struct Summary<V: PredictionVector> {
-    /// How many bodies were there on the last tick too, and how many of those jumped.
-    known: usize,
-    jumps: usize,
-    /// The squared speed of the fastest body that did not jump, and how many seconds of travel its step amounts to.
-    fastest: (f64, f64),
-    /// That fastest body, on the last tick and now.
-    fastest_body: [Body<V>; 2],
-    /// The slowest body that jumped, on the last tick and now.
-    slowest_jump: Option<[Body<V>; 2]>,
-}
-
-impl<V: PredictionVector> Summary<V> {
-    /// Guesses that the world's origin has shifted by as much as the slowest jumper jumped. Returns that shift if most bodies
-    /// have jumped, or if allowing for it brings the fastest body's step nearer to the length of a `tick`.
-    fn likely_shift(&self, tick: f64) -> Option<V::Wide> {
-        let [old, new] = self.slowest_jump?;
-        let shift = new.position.widen() - old.position.widen() - new.velocity.widen() * tick;
-        let [old, new] = self.fastest_body;
-        let seconds = seconds_flown(
-            old.position.widen() + shift,
-            old.velocity,
-            &new,
-            new.radius,
-            tick,
-        );
-        let is_nearer = |seconds: f64| (seconds - tick).abs() < (self.fastest.1 - tick).abs();
-        (2 * self.jumps > self.known || seconds.is_some_and(is_nearer)).then_some(shift)
-    }
 }
 
 impl<V: PredictionVector> Steps<V> {
@@ -151,10 +120,12 @@ impl<V: PredictionVector> Steps<V> {
     }
 
     /// Says exactly where the body in a `slot` came `from`, unless it jumped.
-    pub fn refine(&mut self, slot: usize, from: V::Wide) {
-        if let Some(step) = &mut self.steps[slot] {
-            step.from = Some(from);
-        }
+    pub fn refine(&mut self, slot: usize, record: &BodyRecord<V>, from: V::Wide) {
+        self.steps[slot] = self.get(slot, record).map(|step| Step {
+            from: Some(from),
+            ..step
+        });
+        self.is_steady[slot] = false;
     }
 
     /// Whether a `record` has stood still for so long that further ticks would change nothing here.
@@ -163,7 +134,7 @@ impl<V: PredictionVector> Steps<V> {
             step.from == Some(record.ball.position.widen()) && step.velocities == [V::default(); 2]
         };
         self.before(slot, record.id) == Some(record.ball)
-            && self.get(slot as u32).is_some_and(is_still)
+            && self.get(slot, record).is_some_and(is_still)
             && self.travels[slot].0 == V::default()
     }
 
@@ -172,8 +143,16 @@ impl<V: PredictionVector> Steps<V> {
         self.shift(slot, shift.widen());
     }
 
-    pub fn get(&self, slot: u32) -> Option<Step<V>> {
-        *self.steps.get(slot as usize)?
+    /// The step of the body in a `slot`, which has this `record`. It is `None` if the body jumped.
+    pub fn get(&self, slot: usize, record: &BodyRecord<V>) -> Option<Step<V>> {
+        if !*self.is_steady.get(slot)? {
+            return self.steps[slot];
+        }
+        let old = self.before[slot].1;
+        Some(Step {
+            from: Some(old.position.widen()),
+            velocities: [old.velocity, record.ball.velocity],
+        })
     }
 
     /// The body with this `id` as it was on the last tick, whether or not it has jumped since. `None` if it is new.
@@ -194,19 +173,34 @@ impl<V: PredictionVector> Steps<V> {
     ) {
         let (mut shift, clock) = (V::Wide::default(), f64::from(tick));
         resize(&mut self.travels, records.len());
-        self.runs.clear();
-        match core::mem::take(&mut self.has_tried_shift) {
-            true => self.runs.push(0..records.len()),
-            false => self.runs.extend(kinds.unkept_runs(records.len())),
+        resize(&mut self.steps, records.len());
+        resize(&mut self.is_steady, records.len());
+        resize(&mut self.padding, records.len());
+        let mut summary = Summary::default();
+        self.unsteady.clear();
+        self.to_pad.clear();
+        let (every_slot, mut skipped) = (0..records.len(), records.len());
+        let runs: Vec<_> = match core::mem::take(&mut self.has_tried_shift) {
+            true => vec![every_slot.clone()],
+            false => kinds.unkept_runs(records.len()).collect(),
+        };
+        for run in &runs {
+            skipped -= run.len();
+            self.find_steady(run.start, &records[run.clone()], tick, &mut summary);
         }
-        let mut summary = self.explain(records, shift, clock);
+        summary.known += skipped;
+        self.explain(records, shift, clock, &mut summary);
         if let Some(likely) = summary.likely_shift(clock) {
-            (self.runs, self.has_tried_shift) = (Vec::from_iter(Some(0..records.len())), true);
-            let shifted = self.explain(records, likely, clock);
+            (self.unsteady, self.has_tried_shift) =
+                (every_slot.map(|slot| slot as u32).collect(), true);
+            self.is_steady.fill(false);
+            self.to_pad.clear();
+            let mut shifted = Summary::default();
+            self.explain(records, likely, clock, &mut shifted);
             if shifted.jumps < summary.jumps {
                 (summary, shift) = (shifted, likely);
             } else {
-                summary = self.explain(records, shift, clock);
+                self.explain(records, shift, clock, &mut Summary::default());
             }
         }
 
@@ -215,21 +209,14 @@ impl<V: PredictionVector> Steps<V> {
         self.first_flight = seconds.min(self.usual_seconds).max(tick.into());
         self.usual_seconds = seconds.max(f64::from(DECAY) * self.usual_seconds);
         let mut longest = seconds;
-        for (slot, record) in slots(&self.runs, records) {
+        for (slot, record) in with_records(&self.unsteady, records) {
             let Body {
                 position, velocity, ..
             } = record.ball;
             match self.before.get(slot).filter(|(id, _)| *id == record.id) {
                 Some((_, old)) => {
                     let travel = position.widen() - old.position.widen() - shift;
-                    let (last, rest) = self.travels[slot];
-                    self.travels[slot] = if travel.taxicab() > rounding(position) {
-                        (V::narrow(travel), 0.0)
-                    } else if rest < LONGEST_REST {
-                        (last, rest + tick.max(USUAL_TICK as f32))
-                    } else {
-                        Default::default()
-                    };
+                    note_travel(&mut self.travels[slot], V::narrow(travel), position, tick);
                 }
                 None => {
                     longest = seconds.max(self.first_flight);
@@ -242,17 +229,68 @@ impl<V: PredictionVector> Steps<V> {
             }
         }
         self.look_back = (LOOK_BACK_STEPS * longest as f32).max(DECAY * self.look_back);
+        if seconds == clock || self.has_tried_shift {
+            self.to_pad.extend(&self.unsteady);
+        } else {
+            // The proxies are wound back by another time than the one that steady bodies have flown.
+            self.to_pad.clear();
+            self.to_pad
+                .extend(runs.into_iter().flatten().map(|slot| slot as u32));
+        }
         self.pad(records, seconds, changes);
     }
 
-    /// Fills in the steps of the bodies that were there on the last tick, assuming that the world has moved by `shift`.
-    fn explain(&mut self, records: &[BodyRecord<V>], shift: V::Wide, tick: f64) -> Summary<V> {
-        resize(&mut self.steps, records.len());
-        let mut summary = Summary {
-            known: records.len() - self.runs.iter().map(Range::len).sum::<usize>(),
-            ..Summary::default()
-        };
-        for (slot, record) in slots(&self.runs, records) {
+    /// Deals with the steady bodies among the `records`, which start at slot `first`, and lists the others.
+    fn find_steady(
+        &mut self,
+        first: usize,
+        records: &[BodyRecord<V>],
+        tick: f32,
+        summary: &mut Summary<V>,
+    ) {
+        let before = self.before.get(first..).unwrap_or_default();
+        let len = records.len().min(before.len());
+        let (travels, paddings) = (
+            &mut self.travels[first..][..len],
+            &self.padding[first..][..len],
+        );
+        let is_steady = &mut self.is_steady[first..][..records.len()];
+        is_steady.fill(true);
+        for (index, (record, (id, old))) in records.iter().zip(before).enumerate() {
+            let new = &record.ball;
+            let (travel, rounding) = (new.position - old.position, rounding(new.position));
+            if !((travel - new.velocity * tick).taxicab() <= rounding / 2.0
+                && *id == record.id
+                && *id != Id::NONE)
+            {
+                is_steady[index] = false;
+                self.unsteady.push((first + index) as u32);
+                continue;
+            }
+            summary.add_step([old, new], tick.into());
+            note_travel(&mut travels[index], travel, new.position, tick);
+            // A steady body is within half of `rounding` of straight flight, so this is padding enough. It is less than `pad` ever gives.
+            let least = rounding + travel.taxicab() * (LEAST_PADDING / 2.0);
+            if !(least..=ROOMIEST_PADDING * (least + new.radius * LEAST_PADDING))
+                .contains(&paddings[index])
+            {
+                self.to_pad.push((first + index) as u32);
+            }
+        }
+        is_steady[len..].fill(false);
+        self.unsteady
+            .extend((first + len) as u32..(first + records.len()) as u32);
+    }
+
+    /// Fills in the steps of the unsteady bodies that were there on the last tick, assuming that the world has moved by `shift`.
+    fn explain(
+        &mut self,
+        records: &[BodyRecord<V>],
+        shift: V::Wide,
+        tick: f64,
+        summary: &mut Summary<V>,
+    ) {
+        for (slot, record) in with_records(&self.unsteady, records) {
             let Some(&(id, old)) = self.before.get(slot) else {
                 continue;
             };
@@ -270,7 +308,7 @@ impl<V: PredictionVector> Steps<V> {
             let is_by_hand = match flown {
                 Some(_) => {
                     [old.velocity, new.velocity] == [V::default(); 2]
-                        && travel.taxicab() > rounding(new.position)
+                        && travel.taxicab() > rounding(new.position).into()
                 }
                 None => {
                     (travel - last_travel).length()
@@ -286,32 +324,16 @@ impl<V: PredictionVector> Steps<V> {
                 from: Some(from),
                 velocities,
             });
-            summary.known += 1;
-            if let Some(seconds) = seconds {
-                let flown = (length_squared::<V>(new.velocity.widen()), seconds);
-                let is_tied = || flown == summary.fastest && flown.0 > 0.0;
-                if flown > summary.fastest
-                    || (is_tied()
-                        && slowest_first([old, new]) < slowest_first(summary.fastest_body))
-                {
-                    (summary.fastest, summary.fastest_body) = (flown, [old, new]);
-                }
-            } else {
-                summary.jumps += 1;
-                let slowest = summary.slowest_jump;
-                if slowest.is_none_or(|slowest| slowest_first([old, new]) < slowest_first(slowest))
-                {
-                    summary.slowest_jump = Some([old, new]);
-                }
+            match seconds {
+                Some(seconds) => summary.add_step([&old, &new], seconds),
+                None => summary.add_jump([old, new]),
             }
         }
-        summary
     }
 
     /// Widens each proxy by how far its step is from `seconds` of straight flight. The cache can
     /// ignore a proxy that shrinks, so only growth counts as a change.
     fn pad(&mut self, records: &[BodyRecord<V>], seconds: f64, changes: &mut Changes) {
-        resize(&mut self.padding, records.len());
         self.is_altered.clear();
         resize(&mut self.is_altered, records.len());
         changes
@@ -319,9 +341,9 @@ impl<V: PredictionVector> Steps<V> {
             .iter()
             .for_each(|&slot| self.is_altered[slot as usize] = true);
 
-        for (slot, record) in slots(&self.runs, records) {
+        for (slot, record) in with_records(&self.to_pad, records) {
             let (step, padding, is_altered) = (
-                self.steps[slot],
+                self.get(slot, record),
                 &mut self.padding[slot],
                 &mut self.is_altered[slot],
             );
@@ -334,7 +356,7 @@ impl<V: PredictionVector> Steps<V> {
             let from = step.and_then(|step| step.from);
             let needed = from.map_or(0.0, |from| V::narrow(from - straight).taxicab());
             let least = (radius + velocity.taxicab() * self.look_back) * LEAST_PADDING
-                + position.taxicab() * 4.0 * f32::EPSILON;
+                + 2.0 * rounding(position);
             let ample = (2.0 * needed + least).min(f32::MAX);
             if *is_altered || 1.01 * needed > *padding {
                 *padding = ample;
@@ -351,62 +373,25 @@ impl<V: PredictionVector> Steps<V> {
     }
 }
 
-/// Each slot in some `runs`, with its record.
+/// Each of some `slots`, with its record.
 #[inline(always)]
-fn slots<'a, V: PredictionVector>(
-    runs: &'a [Range<usize>],
+fn with_records<'a, V: PredictionVector>(
+    slots: &'a [u32],
     records: &'a [BodyRecord<V>],
 ) -> impl Iterator<Item = (usize, &'a BodyRecord<V>)> {
-    runs.iter()
-        .flat_map(|run| run.clone().zip(&records[run.clone()]))
+    slots
+        .iter()
+        .map(|&slot| (slot as usize, &records[slot as usize]))
 }
 
-/// A sort key that puts the slowest body first. Ties are broken by the bodies' numbers, since the order of slots
-/// varies between apps.
-fn slowest_first<V: PredictionVector>([old, new]: [Body<V>; 2]) -> (f32, [[f32; 3]; 4], f32) {
-    let vectors = [new.position, old.position, new.velocity, old.velocity];
-    let numbers = vectors.map(|vector| vector.to_world().to_array());
-    (new.velocity.taxicab(), numbers, new.radius)
-}
-
-/// For how many seconds a body must have flown to get to where it is. Its new velocity is tried, then its old one, and then their
-/// mean. Returns `None` if none of them explains the move.
-#[inline]
-fn seconds_flown<V: PredictionVector>(
-    from: V::Wide,
-    old_velocity: V,
-    new: &Body<V>,
-    leeway: f32,
-    tick: f64,
-) -> Option<f64> {
-    let travel = new.position.widen() - from;
-    let longest = LONGEST_STEP[0].max(LONGEST_STEP[1] * tick);
-    let (before, after) = (old_velocity.widen(), new.velocity.widen());
-    [after, before, (before + after) * 0.5]
-        .into_iter()
-        .find_map(|velocity| {
-            let along = dot::<V>(travel, velocity) / length_squared::<V>(velocity);
-            // Far from the origin, a position may be rounded by more than a tick's travel.
-            let is_one_tick = (along - tick).abs() * velocity.largest() <= rounding(new.position);
-            let seconds = match along > 0.0 {
-                _ if is_one_tick => tick,
-                true => along.min(longest),
-                false => 0.0,
-            };
-            let flown = velocity * seconds;
-            let allowed = f64::from(leeway) + rounding(new.position);
-            let allowed_squared = allowed * allowed + STRAY * STRAY * length_squared::<V>(flown);
-            (length_squared::<V>(travel - flown) <= allowed_squared).then_some(seconds)
-        })
-}
-
-/// An upper bound on how far rounding can have moved a body that is at this `position`.
+/// Updates a body's `latest` move and the seconds since then, after a `tick` with this `travel` to a `position`.
 #[inline(always)]
-fn rounding<V: PredictionVector>(position: V) -> f64 {
-    f64::from(position.taxicab() * 4.0 * f32::EPSILON)
-}
-
-#[inline(always)]
-fn length_squared<V: PredictionVector>(vector: V::Wide) -> f64 {
-    dot::<V>(vector, vector)
+fn note_travel<V: PredictionVector>(latest: &mut (V, f32), travel: V, position: V, tick: f32) {
+    if travel.taxicab() > rounding(position) {
+        *latest = (travel, 0.0);
+    } else if latest.1 < LONGEST_REST {
+        latest.1 += tick.max(USUAL_TICK as f32);
+    } else {
+        *latest = Default::default();
+    }
 }

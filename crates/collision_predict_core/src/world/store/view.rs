@@ -429,8 +429,8 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
 
     #[inline(always)]
     pub(crate) fn rules(self) -> Rules {
-        self.extras
-            .map_or_else(Rules::default, |extras| extras.rules)
+        let plain = || Rules::expiring_in(self.store.lifetimes.of(self.id));
+        self.extras.map_or_else(plain, |extras| extras.rules)
     }
 
     /// Its record at the place where it really is, without any lift off its ground.

@@ -150,7 +150,7 @@ impl<V: PredictionVector> Writer<'_, V> {
     }
 
     /// Writes plain balls in parallel, by calling `update` on one shard of the store in each thread. There are this many `rows`
-    /// of balls in all. Returns the ids of the balls that are new or not valid, which have not been written.
+    /// of balls in all. Returns the ids of the balls that are new, out of place or not valid, which have not been written.
     pub fn write_in_shards(
         &mut self,
         rows: usize,
@@ -201,6 +201,13 @@ impl<V: PredictionVector> Writer<'_, V> {
             }
         }
         unwritten
+    }
+
+    /// Says after how many seconds some plain balls are gone. They must have been written already.
+    #[inline]
+    pub fn set_lifetimes(&mut self, lifetimes: impl Iterator<Item = (Id, f32)>) {
+        let indices = self.bodies.id_indices();
+        self.bodies.lifetimes.extend(indices, lifetimes);
     }
 
     /// Stores a record, and returns its slot if it is valid. A body that flies straight and has only moved does not count as altered.
@@ -356,6 +363,7 @@ impl<V: PredictionVector> BodyStore<V> {
         self.newly_kept = Vec::new();
         self.watchers.clear();
         self.extras.begin();
+        self.lifetimes.clear();
         self.linker.begin();
         self.keys.clear();
         self.margin_hosts.clear();
@@ -451,7 +459,7 @@ impl<V: PredictionVector> BodyStore<V> {
                     let lap = self
                         .wrap
                         .lap(self.records[slot].ball.position.widen() - from);
-                    self.steps.refine(slot, from + lap);
+                    self.steps.refine(slot, &self.records[slot], from + lap);
                 }
             }
         }
