@@ -82,6 +82,18 @@ impl ImpactOccurred {
         }
     }
 
+    /// The event of each of two bodies that reports its impacts.
+    pub(crate) fn of_both<V: PredictionVector>(
+        [a, b]: [BodyView<V>; 2],
+        impact: Impact<V>,
+        seconds_ago: f32,
+    ) -> impl Iterator<Item = Self> {
+        let sides = [([a, b], impact), ([b, a], impact.reversed())].into_iter();
+        sides
+            .filter(|(pair, _)| pair[0].reports_impacts())
+            .map(move |(pair, impact)| Self::of(pair, impact, seconds_ago))
+    }
+
     /// The event of the first of two bodies, for an `impact` on their paths that was this many `seconds_ago`.
     pub(crate) fn of<V: PredictionVector>(
         [own, other]: [BodyView<V>; 2],
@@ -150,17 +162,17 @@ impl MoversImpacts {
     }
 }
 
-/// Whether either body of a `pair` belongs to one of the `crafts` that the mover followed, and may have been turned on its way.
-pub(crate) fn is_on_movers_path<V: PredictionVector>(
+/// Whether either body of a `pair` belongs to a craft that contacts turn, and that the mover `has_followed`.
+pub(crate) fn has_solid_craft<V: PredictionVector>(
     pair: [BodyView<V>; 2],
-    crafts: &EntityHashSet,
+    has_followed: impl Fn(&Entity) -> bool,
 ) -> bool {
     pair.iter().filter_map(|body| body.course()).any(|course| {
         course
             .response
             .as_ref()
             .is_some_and(|response| response.is_solid())
-            && crafts.contains(&entity_of(course.craft))
+            && has_followed(&entity_of(course.craft))
     })
 }
 
@@ -201,7 +213,7 @@ fn add_events<V: PredictionVector>(
         let [Some(a), Some(b)] = past.ids.map(|id| bodies.get(id)) else {
             continue;
         };
-        if is_on_movers_path([a, b], &crafts)
+        if has_solid_craft([a, b], |craft| crafts.contains(craft))
             && overlaps.binary_search(&past.ids.map(entity_of)).is_err()
         {
             continue;
@@ -213,11 +225,7 @@ fn add_events<V: PredictionVector>(
             past.normal,
             past.closing_speed,
         );
-        for (pair, impact) in [([a, b], impact), ([b, a], impact.reversed())] {
-            if pair[0].reports_impacts() {
-                events.push(ImpactOccurred::of(pair, impact, past.seconds_ago));
-            }
-        }
+        events.extend(ImpactOccurred::of_both([a, b], impact, past.seconds_ago));
     }
     if !moved.events[V::AXES - 2].is_empty() {
         events.append(&mut moved.events[V::AXES - 2]);

@@ -2,15 +2,13 @@
 
 use bevy_ecs::{entity::EntityHashMap, prelude::*};
 use bevy_math::{DQuat, DVec3, Vec2, Vec3};
-use bevy_time::Time;
+
 use collision_predict_core::{geometry::WideVector, support::sort::sort_by_key};
 
 use super::plan::{self, Flight, Moves};
 use super::poses::Poses;
-use super::unrounded::Unrounded;
 use crate::components::Dimension;
 use crate::components::motion::{Burns, PlannedPath, Precession, Spin2d, Spin3d};
-use crate::components::pair_rules::ExpiresIn;
 
 type CraftMotions<'w, 's, V> = Query<
     'w,
@@ -253,26 +251,6 @@ fn fly<V: Dimension>(
                 }
                 moves.plane.arrange_wide::<V>(lap)
             });
-        }
-    }
-}
-
-/// Counts down each `ExpiresIn`, and despawns the entities whose time is up.
-pub(super) fn expire(
-    mut commands: Commands,
-    mut crafts: Query<(Entity, &mut ExpiresIn)>,
-    mut unrounded: ResMut<Unrounded>,
-    time: Option<Res<Time>>,
-) {
-    let (seconds, lifetimes) = (
-        time.map_or(0.0, |time| time.delta_secs()),
-        &mut unrounded.lifetimes,
-    );
-    for (entity, mut left) in &mut crafts {
-        let [exact] = lifetimes.refine(entity, [left.0]);
-        [left.0] = lifetimes.round(entity, [exact - f64::from(seconds)]);
-        if left.0 <= 0.0 {
-            commands.entity(entity).try_despawn();
         }
     }
 }

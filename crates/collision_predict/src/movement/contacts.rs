@@ -21,7 +21,7 @@ use crate::components::motion::{Deceleration, MovedExternally};
 use crate::components::{Dimension, EngineBody, ReportsImpacts};
 use crate::extract::Extract;
 use crate::ids::{entity_of, id_of};
-use crate::impacts::{ImpactOccurred, Lasting, MoversImpacts, is_on_movers_path};
+use crate::impacts::{ImpactOccurred, Lasting, MoversImpacts, has_solid_craft};
 use crate::settings::{CheckedSettings, PredictionSettings};
 
 /// The mover's own predictor for one dimension. It exists only while there is a craft to follow.
@@ -131,7 +131,10 @@ pub(super) fn follow_contacts<V: Dimension>(
             let [Some(a), Some(b)] = hit.ids.map(|id| bodies.get(id)) else {
                 continue;
             };
-            if is_on_movers_path([a, b], &crafts) && !a.is_turned_by(b) && !b.is_turned_by(a) {
+            if has_solid_craft([a, b], |craft| crafts.contains(craft))
+                && !a.is_turned_by(b)
+                && !b.is_turned_by(a)
+            {
                 match hit.impact.time {
                     0.0 => overlaps.push(hit.ids.map(entity_of)),
                     _ => add_passing([a, b], hit.impact, seconds, &mut events),

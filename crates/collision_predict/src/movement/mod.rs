@@ -6,6 +6,7 @@
 
 mod apply;
 mod contacts;
+mod expiry;
 mod plan;
 mod poses;
 mod unrounded;
@@ -29,7 +30,7 @@ pub(crate) use unrounded::Unrounded;
 /// On each tick the plugin applies [`Steering`](crate::Steering), moves every entity that has a velocity, writes the new
 /// velocity, turns the entities that spin, and advances each [`PlannedPath`](crate::PlannedPath). It makes the [`Burns`](crate::Burns), and
 /// brings a craft that leaves a world that [wraps](crate::PredictionSettings::wrap) in by the other side. It also counts down each
-/// [`ExpiresIn`](crate::ExpiresIn), and despawns the entity at zero.
+/// [`ExpiresIn`](crate::ExpiresIn), and despawns the entity at zero. Any [`ImpactOccurred`](crate::ImpactOccurred) of that last step comes just before.
 ///
 /// It does not move a craft that has an [`EstimateVelocity`](crate::EstimateVelocity), or a bad value in its velocity, forces
 /// or planned path. It leaves alone entities that are [`MovedExternally`](crate::MovedExternally).
@@ -79,7 +80,7 @@ impl Plugin for MoveBodiesPlugin {
 ).chain().run_if(contacts::has_work::<V>)),
             (Movers::builder(), ParamBuilder).build_system(plan::plan_moves),
             (Poses::builder(), ParamBuilder).build_system(apply::apply_moves),
-            apply::expire,
+            expiry::expire,
         );
         for_each_dimension!(V => app.init_resource::<contacts::Follower<V>>());
         app.init_resource::<BodyWarnings>()

@@ -278,3 +278,28 @@ fn a_shot_whose_step_carries_it_through_a_rock_is_no_threat_to_the_ship_behind()
         assert!(game.take::<ThreatStarted>().is_empty(), "{speed}");
     }
 }
+
+#[test]
+fn a_shot_reports_what_it_hits_in_the_step_in_which_it_expires_and_nothing_later() {
+    let (mut game, mut rng, mut expected) = (game(), Rng::with_seed(7), Vec::new());
+    for lane in 0..200_u16 {
+        let (y, time) = (f32::from(lane) * 50.0, 0.1 + 0.1 * rng.f32());
+        let target = game.spawn((rock(2000.0 * time + 2.0, y), ReportsImpacts));
+        let spare = TICK * (0.01 + rng.f32()) * if rng.bool() { 1.0 } else { -1.0 };
+        let shot = game.spawn((
+            bundle(unit([0.0, y], [2000.0, 0.0])),
+            ExpiresIn(time + spare),
+        ));
+        expected.extend((spare > 0.0).then_some([target, shot]));
+    }
+    game.world()
+        .add_observer(|hit: On<ImpactOccurred>, shots: Query<&ExpiresIn>| {
+            assert!(shots.contains(hit.other))
+        });
+    game.run(20);
+    let mut found = pairs(&mut game);
+    [&mut found, &mut expected]
+        .into_iter()
+        .for_each(|pairs| pairs.sort());
+    assert_eq!(found, expected);
+}

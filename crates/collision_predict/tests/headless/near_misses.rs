@@ -287,3 +287,26 @@ fn what_a_craft_bounces_off_or_walks_on_has_not_passed_it() {
         );
     }
 }
+
+#[test]
+fn a_limb_that_the_game_swings_passes_whichever_way_its_craft_drifts() {
+    for eighth in 0..8_u8 {
+        let (mut game, _) = with_ship();
+        let drift = Vec2::from_angle(f32::from(eighth) * core::f32::consts::FRAC_PI_4) * 0.2;
+        let hub = game.spawn((
+            at(-40.0, 0.0).with_rotation(Quat::from_rotation_z(-0.5)),
+            Velocity2d(drift),
+        ));
+        game.spawn((at(36.0, 0.0), BoundingCircle2d::new(1.0), ChildOf(hub)));
+        let mut passes = Vec::new();
+        for _ in 0..100 {
+            game.world()
+                .get_mut::<Transform>(hub)
+                .unwrap()
+                .rotate_z(0.01);
+            passes.extend(clearances(&mut game, 1));
+        }
+        assert_eq!(passes.len(), 1, "{drift}");
+        assert_within(passes[0], 2.0, 0.2);
+    }
+}

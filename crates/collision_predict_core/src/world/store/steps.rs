@@ -305,15 +305,18 @@ impl<V: PredictionVector> Steps<V> {
             let (new, from) = (record.ball, old.position.widen() + shift);
             let (travel, last_travel) = (new.position.widen() - from, last_travel.widen());
             let flown = seconds_flown(from, old.velocity, &new, new.radius + arm, tick);
+            let is_alike = || {
+                (travel - last_travel).length() <= ALIKE * travel.length().max(last_travel.length())
+            };
             let is_by_hand = match flown {
-                Some(_) => {
-                    [old.velocity, new.velocity] == [V::default(); 2]
-                        && travel.taxicab() > rounding(new.position).into()
+                Some(_) if travel.taxicab() <= rounding(new.position).into() => false,
+                Some(_) if [old.velocity, new.velocity] == [V::default(); 2] => true,
+                // The game may be swinging a limb, whose move its craft's velocity says little of.
+                Some(seconds) => {
+                    let flight = new.velocity.widen() * seconds;
+                    *arm > 0.0 && (travel - flight).length() > flight.length() && is_alike()
                 }
-                None => {
-                    (travel - last_travel).length()
-                        <= ALIKE * travel.length().max(last_travel.length())
-                }
+                None => is_alike(),
             };
             let velocities = match is_by_hand {
                 true => [V::narrow(travel / if tick > 0.0 { tick } else { USUAL_TICK }); 2],
