@@ -10,7 +10,7 @@ use bevy::math::Vec3;
 use collision_predict::Body;
 
 use super::driver::{Bounds, Packed, balls_collide, common_velocity, swept_box};
-use super::grid::{CELL_SIZES, Cells, Corners};
+use super::grid::{CELL_SIZES, Cells, Corners, sample};
 use super::{Finder, Pair};
 use crate::scene::{Role, Scene};
 
@@ -178,9 +178,7 @@ impl<const AXES: usize, const IS_VECTOR: bool> BallGrid<AXES, IS_VECTOR> {
             &scene.actors,
             common_velocity(&scene.actors, |actor| actor.body.velocity),
         );
-        let sample: Vec<Bounds> = actors
-            .iter()
-            .step_by(actors.len().div_ceil(100) | 1)
+        let sample: Vec<Bounds> = sample(actors)
             .map(|actor| swept_box(actor, frame, scene.horizon, 0.0))
             .collect();
         let mut whole = Corners::new(sample[0]);
@@ -201,24 +199,12 @@ impl<const AXES: usize, const IS_VECTOR: bool> BallGrid<AXES, IS_VECTOR> {
             };
             (corners, ball)
         }));
-        let (cells, starts) = (
-            Cells::fit(&whole, &sample, actors.len(), cell_size),
+        let cells = Cells::fit(&whole, &sample, actors.len(), cell_size);
+        cells.sort(
+            self.balls.iter().copied(),
             &mut self.starts,
+            &mut self.entries,
         );
-        starts.clear();
-        starts.resize(cells.count() + 1, 0);
-        self.balls
-            .iter()
-            .for_each(|(corners, _)| cells.each(corners, |cell| starts[cell] += 1));
-        (1..starts.len()).for_each(|cell| starts[cell] += starts[cell - 1]);
-        self.entries
-            .resize(starts[starts.len() - 1] as usize, self.balls[0].1);
-        for (corners, ball) in &self.balls {
-            cells.each(corners, |cell| {
-                starts[cell] -= 1;
-                self.entries[starts[cell] as usize] = *ball;
-            });
-        }
         cells
     }
 }

@@ -38,6 +38,11 @@ impl<const AXES: usize> Corners<AXES> {
     }
 }
 
+/// About a hundred of some `items`. The stride is odd, so that it does not fall in step with a scene whose bodies come in twos or fours.
+pub fn sample<T>(items: &[T]) -> impl Iterator<Item = &T> {
+    items.iter().step_by(items.len().div_ceil(100) | 1)
+}
+
 /// How space is cut up.
 #[derive(Clone, Copy)]
 pub struct Cells<const AXES: usize> {
@@ -74,9 +79,31 @@ impl<const AXES: usize> Cells<AXES> {
         cells
     }
 
-    pub fn count(&self) -> usize {
-        1 << self.bits.iter().sum::<u32>()
+    /// Copies some `items` to `entries`, once for each cell of their boxes, by a counting sort. `starts` gets the index at which each cell starts.
+    #[inline(always)]
+    pub fn sort<T: Copy>(
+        &self,
+        items: impl Iterator<Item = (Corners<AXES>, T)> + Clone,
+        starts: &mut Vec<u32>,
+        entries: &mut Vec<T>,
+    ) {
+        starts.clear();
+        starts.resize((1 << self.bits.iter().sum::<u32>()) + 1, 0);
+        items
+            .clone()
+            .for_each(|(corners, _)| self.each(&corners, |cell| starts[cell] += 1));
+        (1..starts.len()).for_each(|cell| starts[cell] += starts[cell - 1]);
+        if let Some((_, any)) = items.clone().next() {
+            entries.resize(starts[starts.len() - 1] as usize, any);
+        }
+        for (corners, item) in items {
+            self.each(&corners, |cell| {
+                starts[cell] -= 1;
+                entries[starts[cell] as usize] = item;
+            });
+        }
     }
+
     #[inline(always)]
     fn of(&self, point: [f32; AXES]) -> [u32; AXES] {
         from_fn(|axis| ((point[axis] - self.corner[axis]) * self.per_unit) as u32)
@@ -90,7 +117,7 @@ impl<const AXES: usize> Cells<AXES> {
     }
 
     #[inline(always)]
-    pub fn each(&self, entry: &Corners<AXES>, mut visit: impl FnMut(usize)) {
+    fn each(&self, entry: &Corners<AXES>, mut visit: impl FnMut(usize)) {
         let (low, high) = (self.of(entry.low), self.of(entry.high));
         let along = |axis: usize| match axis < AXES {
             true => low[axis]..high[axis].min(low[axis] + (1 << self.bits[axis]) - 1) + 1,
@@ -164,26 +191,14 @@ impl<const AXES: usize> Index for Grid<AXES> {
         self.whole = Corners::new(boxes.iter().fold(boxes[0], |[low, high], next| {
             [low.min(next[0]), high.max(next[1])]
         }));
-        let sample: Vec<_> = boxes
-            .iter()
-            .step_by(boxes.len().div_ceil(100) | 1)
-            .copied()
-            .collect();
+        let sample: Vec<_> = sample(boxes).copied().collect();
         self.cells = Cells::fit(&self.whole, &sample, boxes.len(), self.cell_size);
-        let (cells, starts) = (self.cells, &mut self.starts);
-        let entries = || boxes.iter().map(|&bounds| Corners::new(bounds)).zip(0..);
-        starts.clear();
-        starts.resize(cells.count() + 1, 0);
-        entries().for_each(|entry| cells.each(&entry.0, |cell| starts[cell] += 1));
-        (1..starts.len()).for_each(|cell| starts[cell] += starts[cell - 1]);
-        self.entries
-            .resize(starts[starts.len() - 1] as usize, (self.whole, 0));
-        for entry in entries() {
-            cells.each(&entry.0, |cell| {
-                starts[cell] -= 1;
-                self.entries[starts[cell] as usize] = entry;
-            });
-        }
+        let items = boxes
+            .iter()
+            .map(|&bounds| Corners::new(bounds))
+            .zip(0..)
+            .map(|entry| (entry.0, entry));
+        self.cells.sort(items, &mut self.starts, &mut self.entries);
     }
 
     fn self_pairs(&mut self, mut visit: impl FnMut(Pair)) {

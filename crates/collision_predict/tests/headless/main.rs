@@ -53,6 +53,7 @@ mod spinning;
 mod steering;
 mod steering_bad_input;
 mod steering_by_walls;
+mod steering_far_away;
 mod steering_lanes;
 mod steering_networks;
 mod steering_on_ground;

@@ -88,7 +88,7 @@ impl Intake {
     ) -> usize {
         let (bins, mut count, mut inactive) = (&mut self.entries[..], 0, 0);
         for (row, proxy) in (0..BATCH).zip(batch) {
-            let (bin, entry) = covers.only_entry(row, first + row as u32, is_passive(proxy));
+            let (bin, entry) = covers.first_entry(row, first + row as u32, is_passive(proxy));
             match bins.get_mut(bin) {
                 _ if !proxy.filter.is_active() => inactive += 1,
                 Some(bin) => push(bin, entry),

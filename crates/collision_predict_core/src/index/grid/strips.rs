@@ -204,9 +204,9 @@ impl Covers {
         self.bin[row] == OUTSIDER
     }
 
-    /// The entry of the proxy in a `row`, after the number of its bin. That number is no bin's, unless it is the proxy's only entry.
+    /// The first entry of the proxy in a `row`, after the number of its bin. That number is no bin's, unless it is the proxy's only entry.
     #[inline(always)]
-    pub fn only_entry(&self, row: usize, slot: u32, is_passive: bool) -> (usize, Entry) {
+    pub fn first_entry(&self, row: usize, slot: u32, is_passive: bool) -> (usize, Entry) {
         let bits = self.hash[row] | (u32::from(is_passive) * Entry::IS_PASSIVE);
         (
             self.bin[row] as usize,
@@ -218,12 +218,12 @@ impl Covers {
         )
     }
 
-    /// Gives `visit` each entry of a proxy that is no outsider, after the number of its bin. `only` is from [`only_entry`](Self::only_entry).
+    /// Gives `visit` each entry of a proxy that is no outsider, after the number of its bin. `first` is from [`first_entry`](Self::first_entry).
     #[inline(always)]
     pub fn each_entry<V: PredictionVector>(
         &self,
         row: usize,
-        only: Entry,
+        first: Entry,
         line: Line,
         mut visit: impl FnMut(usize, Entry),
     ) {
@@ -234,7 +234,7 @@ impl Covers {
             1
         } {
             for y in 0..self.more[1][row] + 1 {
-                let mut bits = only.bits.wrapping_add(strip_hash([y, z]))
+                let mut bits = first.bits.wrapping_add(strip_hash([y, z]))
                     | u32::from(y > 0) << 1
                     | u32::from(z > 0) << 2;
                 let (mut bin, mut step) = line.locate(bits, self.first[row]);
@@ -245,7 +245,7 @@ impl Covers {
                         Entry {
                             bits,
                             steps: [step as u16, last.min(last_in_bin) as u16],
-                            ..only
+                            ..first
                         },
                     );
                     let Some(beyond) = last.checked_sub(last_in_bin + 1) else {
