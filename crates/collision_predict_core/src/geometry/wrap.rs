@@ -27,10 +27,10 @@ impl<V: PredictionVector> Body<V> {
         const SPARE: f32 = 1.001;
         let radius = SPARE * self.radius;
         (0..V::AXES).fold(true, |is_inside, axis| {
-            let (from, travel) = (self.position[axis], self.velocity[axis] * (SPARE * seconds));
-            is_inside
-                & (from + travel.min(0.0) - radius > low[axis])
-                & (from + travel.max(0.0) + radius < high[axis])
+            let from = self.position[axis];
+            let to = from + self.velocity[axis] * (SPARE * seconds);
+            let holds = |end: f32| (end - radius > low[axis]) & (end + radius < high[axis]);
+            is_inside & holds(from) & holds(to)
         })
     }
 
@@ -137,27 +137,53 @@ impl Wrap {
     /// The lap of the copy that holds a `point`.
     #[inline]
     fn lap_of<W: WideVector>(&self, point: W) -> W {
-        let lap = ((point.to_3d() - self.min) / self.period).floor() * self.period;
+        // Nearly every point is inside, which is much quicker to tell.
+        let offset = point.to_3d() - self.min;
+        if (self.period.cmpeq(DVec3::ZERO)
+            | (offset.cmpge(DVec3::ZERO) & offset.cmplt(self.period)))
+        .all()
+        {
+            return W::default();
+        }
+        let lap = (offset / self.period).floor() * self.period;
         W::from_3d(DVec3::select(lap.is_finite_mask(), lap, DVec3::ZERO))
     }
 
     /// Every lap in the box between two corners, which may be any size along an axis that does not wrap. `None` if there are more than
     /// `most`.
+    #[inline]
     pub(crate) fn laps_between<W: WideVector>(
         &self,
         [low, high]: [DVec3; 2],
         most: usize,
     ) -> Option<impl Iterator<Item = W> + use<W>> {
         let period = self.period;
-        let [first, last] =
-            [(low / period).ceil(), (high / period).floor()].map(|it| self.select(it, DVec3::ZERO));
-        let counts = (last - first + 1.0).max(DVec3::ZERO);
-        let [x, y, z] = counts.to_array().map(|count| count as usize);
-        let lap = move |index: usize| {
-            first + DVec3::from([index % x, index / x % y, index / (x * y)].map(|it| it as f64))
+        // Without SSE4, `floor` is a call into the C library, which takes several times as long as this.
+        let floor = |laps: DVec3| {
+            let whole = laps.as_i64vec3().as_dvec3();
+            self.select(
+                DVec3::select(whole.cmpgt(laps), whole - 1.0, whole),
+                DVec3::ZERO,
+            )
         };
-        (counts.element_product() <= most as f64)
-            .then(|| (0..x * y * z).map(move |index| W::from_3d(lap(index) * period + 0.0)))
+        let (first, last) = (-floor(-low / period), floor(high / period));
+        let (count, mut next) = (
+            (last - first + 1.0).max(DVec3::ZERO).element_product(),
+            first,
+        );
+        // The laps are counted off like the wheels of an odometer.
+        let lap = move |_| {
+            let lap = next;
+            for axis in 0..3 {
+                next[axis] += 1.0;
+                if next[axis] <= last[axis] {
+                    break;
+                }
+                next[axis] = first[axis];
+            }
+            W::from_3d(lap * period + 0.0)
+        };
+        (count <= most as f64).then(|| (0..count as usize).map(lap))
     }
 
     /// Cuts the line through some `points` wherever it leaves the bounds, and moves each strip inside them.

@@ -35,9 +35,10 @@ impl<V: PredictionVector> Ghosts<V> {
         let (bounds @ [low, high], most, mut ghosts) =
             (wrap.corners(), SPARE + count as usize, Vec::new());
         let bounds = bounds.map(|corner| V::narrow(V::Wide::from_3d(corner)));
-        for original in 0..count {
+        let crosses = |index: u32| !proxy(index).ball.stays_within(bounds, seconds);
+        for original in indices_where(count, crosses) {
             let own = proxy(original);
-            if own.ball.stays_within(bounds, seconds) || !own.filter.is_active() {
+            if !own.filter.is_active() {
                 continue;
             }
             let [min, max]: [DVec3; 2] = own.swept_box(seconds);
@@ -89,4 +90,18 @@ impl<V: PredictionVector> Ghosts<V> {
         });
         (one.0 != other.0 && one.1 != other.1).then_some([one.0, other.0])
     }
+}
+
+/// The indices below `count` that pass a `test`. They are tested 64 at a time with no branch, since few pass and which do is random.
+#[inline(always)]
+fn indices_where(count: u32, test: impl Fn(u32) -> bool) -> impl Iterator<Item = u32> {
+    (0..count).step_by(64).flat_map(move |first| {
+        let bit = |index: u32| u64::from(test(index)) << (index - first);
+        let mut bits = (first..count.min(first + 64)).fold(0, |bits, index| bits | bit(index));
+        core::iter::from_fn(move || {
+            let index = (bits != 0).then(|| first + bits.trailing_zeros())?;
+            bits &= bits - 1;
+            Some(index)
+        })
+    })
 }

@@ -181,25 +181,24 @@ impl<V: PredictionVector> BroadPhase<V> {
             (uncached.proxies().len() - ghosts.as_ref().map_or(0, Ghosts::len)) as u32;
         let has_ghost = |pair: &SlotPair| pair[0].max(pair[1]) >= first_ghost;
         let flow = uncached.self_pairs(searcher, jobs, outputs, limits, &|output, pairs| {
-            if let Some(ghosts) = ghosts.as_ref().filter(|_| pairs.iter().any(has_ghost)) {
-                let found = pairs
-                    .iter()
-                    .filter(|pair| has_ghost(pair))
-                    .filter_map(|&pair| ghosts.across(pair));
+            if ghosts.is_none() && members.is_none() {
+                return test(output, pairs);
+            }
+            let (mut real, mut found) = (Vec::with_capacity(pairs.len()), Vec::new());
+            for &pair in pairs {
+                match ghosts.as_ref().filter(|_| has_ghost(&pair)) {
+                    Some(ghosts) => {
+                        found.extend(ghosts.across(pair).map(|[a, b]| [slot(a), slot(b)]))
+                    }
+                    None => real.push([slot(pair[0]), slot(pair[1])]),
+                }
+            }
+            if !found.is_empty() {
                 across
                     .lock()
                     .unwrap_or_else(PoisonError::into_inner)
-                    .extend(found.map(|pair| pair.map(slot)));
-            } else if members.is_none() {
-                return test(output, pairs);
+                    .append(&mut found);
             }
-            let mut real = Vec::with_capacity(pairs.len());
-            real.extend(
-                pairs
-                    .iter()
-                    .filter(|pair| !has_ghost(pair))
-                    .map(|pair| pair.map(slot)),
-            );
             test(output, &real)
         });
         cache.searched(flow.continue_value(), *slots, uncached.cost(searcher));

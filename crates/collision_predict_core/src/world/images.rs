@@ -56,8 +56,16 @@ pub(crate) fn each_image<V: PredictionVector, E: From<CutShort>>(
     if !(wrap.is_on() && wrap.repeats(a.ball.radius.max(b.ball.radius).into())) {
         return visit(V::Wide::default()).map(drop);
     }
-    let [ours, theirs] = pair.map(|body| body.path(seconds.into()));
     let reach = f64::from(a.ball.radius) + f64::from(b.ball.radius) + f64::from(margin.max(0.0));
+    // Every image but the nearest is at least half a world away, and most pairs do not go nearly that far.
+    let speed = (b.ball.velocity.widen() - a.ball.velocity.widen()).largest() + f64::from(spread);
+    if !(a.is_bent() || b.is_bent())
+        && a.journey().or(b.journey()).is_none()
+        && speed * f64::from(seconds) + reach < wrap.sides()[0] / 3.0
+    {
+        return visit(nearest_lap(pair)).map(drop);
+    }
+    let [ours, theirs] = pair.map(|body| body.path(seconds.into()));
     each_lap(
         wrap,
         Relative::new(&ours, &theirs, b.centre() - a.centre()),
