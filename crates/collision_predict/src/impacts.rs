@@ -6,6 +6,7 @@
 use bevy_app::App;
 use bevy_ecs::{
     entity::{EntityHashSet, MapEntities},
+    entity_disabling::Disabled,
     prelude::*,
     schedule::InternedScheduleLabel,
 };
@@ -20,6 +21,7 @@ use collision_predict_core::{
 
 use crate::census::{Census, any_of, kinds};
 use crate::components::ReportsImpacts;
+use crate::components::pair_rules::ExpiresIn;
 use crate::ids::{entity_of, id_of};
 use crate::latest::{LatestTick, LatestTicks};
 use crate::schedule::{TickSystems, trigger_all};
@@ -83,7 +85,7 @@ impl ImpactOccurred {
     }
 
     /// The event of each of two bodies that reports its impacts.
-    pub(crate) fn of_both<V: PredictionVector>(
+    fn of_both<V: PredictionVector>(
         [a, b]: [BodyView<V>; 2],
         impact: Impact<V>,
         seconds_ago: f32,
@@ -127,6 +129,17 @@ pub(crate) struct MoversImpacts {
     /// The contacts of the last step, whose bodies may still be touching.
     #[entities]
     pub lasting: [Vec<Lasting>; 2],
+    /// The entities that have expired since the last tick. They are despawned once their impacts have been reported.
+    #[entities]
+    pub expired: Vec<Expired>,
+}
+
+/// An entity whose time ran out some seconds before the end of the mover's last step.
+#[derive(Clone, Copy, MapEntities)]
+pub(crate) struct Expired {
+    #[entities]
+    pub entity: Entity,
+    pub seconds_ago: f32,
 }
 
 /// A contact of a craft that the mover follows. A game may press a craft into the same wall on every step, and that is still one
@@ -141,6 +154,26 @@ pub(crate) struct Lasting {
 }
 
 impl MoversImpacts {
+    /// Gives `visit` each entity that has expired and each of its descendants, with how many seconds ago that was.
+    pub fn each_expired(
+        &self,
+        children: &Query<&Children, Allow<Disabled>>,
+        mut visit: impl FnMut(Entity, f32),
+    ) {
+        for &Expired {
+            entity,
+            seconds_ago,
+        } in &self.expired
+        {
+            visit(entity, seconds_ago);
+            // A game may make a loop of ancestors by mistake, and that would lead back to the entity for ever.
+            let descendants = children
+                .iter_descendants(entity)
+                .take_while(|&it| it != entity);
+            descendants.for_each(|descendant| visit(descendant, seconds_ago));
+        }
+    }
+
     /// Adds the `events` of one step of these `seconds`, in which the mover followed some `crafts` and began with some `overlaps`.
     pub fn add_step<V: PredictionVector>(
         &mut self,
@@ -198,6 +231,17 @@ fn trigger_impacts(
         .spheres
         .inspect(|latest| add_events(latest, &mut moved, &mut events));
     trigger_all(&mut commands, events);
+    for Expired { entity, .. } in core::mem::take(&mut moved.expired) {
+        // The game may have given it a new lifetime since.
+        commands.queue(move |world: &mut World| {
+            if world
+                .get::<ExpiresIn>(entity)
+                .is_some_and(|left| left.0 <= 0.0)
+            {
+                world.despawn(entity);
+            }
+        });
+    }
 }
 
 fn add_events<V: PredictionVector>(

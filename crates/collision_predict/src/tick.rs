@@ -4,6 +4,7 @@ use core::time::Duration;
 
 use bevy_app::App;
 use bevy_ecs::{
+    entity_disabling::Disabled,
     prelude::*,
     schedule::InternedScheduleLabel,
     system::{ParamBuilder, SystemParamBuilder},
@@ -16,6 +17,7 @@ use crate::components::{Dimension, NearMissMargin, ReportsImpacts, Watched};
 use crate::dimensions::{for_each_dimension, systems_of_each_dimension};
 use crate::extract::{Attractors, Extract};
 use crate::ids::id_of;
+use crate::impacts::MoversImpacts;
 use crate::latest::{HAS_CLOCK, LatestTick};
 use crate::predictions::{Predictions, Publisher};
 use crate::schedule::TickSystems;
@@ -27,10 +29,12 @@ use crate::warnings::WarnedAbout;
 
 fn tick<V: Dimension>(
     mut components: Extract<V>,
-    (census, settings, attractors, mut latest, mut publisher): (
+    (census, settings, attractors, moved, children, mut latest, mut publisher): (
         Census,
         Res<CheckedSettings>,
         Res<Attractors>,
+        Res<MoversImpacts>,
+        Query<&Children, Allow<Disabled>>,
         ResMut<LatestTick<V>>,
         Publisher<V>,
     ),
@@ -45,6 +49,9 @@ fn tick<V: Dimension>(
     if settings.is_watching || settings.engine.is_some() {
         writer.watch(watchers::<V>(&census).map(id_of));
     }
+    moved.each_expired(&children, |entity, seconds_ago| {
+        writer.set_expired(id_of(entity), seconds_ago)
+    });
     components.write_to(writer, &attractors);
     // Index: the trees and caches of the broad phase are brought up to date with what has changed.
     predictor.index();

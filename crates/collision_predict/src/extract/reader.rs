@@ -251,7 +251,12 @@ impl<'a, 'w, 's, V: Dimension> Reader<'a, 'w, 's, V> {
         if !is_valid {
             return Err(fault_of(&record, own_radius));
         }
-        if self.settings.tracks_steps {
+        // A body that has just joined a craft has not swung on it. The store still has the crafts of the last tick.
+        if self.settings.tracks_steps
+            && (craft.is_none()
+                || pivot == entity
+                || self.writer.bodies().crafts.craft_of(record.id) == id_of(pivot))
+        {
             self.writer
                 .set_distance_from_pivot(record.id, arm.to_world().length());
         }

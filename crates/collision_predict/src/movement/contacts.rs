@@ -7,21 +7,21 @@ use bevy_math::Vec3;
 
 use bevy_time::Time;
 use collision_predict_core::{
-    geometry::Impact,
-    motion::{BEND, Course, Gravity},
+    motion::{Course, Gravity},
     predictor::Predictor,
-    support::{parallel::Workers, sort::sort_by_key},
-    world::{Arrival, BodyStore, BodyView, Contact, Journey, Settings},
+    support::parallel::Workers,
+    world::{Arrival, Settings},
 };
 
+use super::impacts::Step;
 use super::unrounded::Unrounded;
 use crate::census::{Census, kinds};
 use crate::components::contacts::{Bounces, Walks};
 use crate::components::motion::{Deceleration, MovedExternally};
 use crate::components::{Dimension, EngineBody, ReportsImpacts};
 use crate::extract::Extract;
-use crate::ids::{entity_of, id_of};
-use crate::impacts::{ImpactOccurred, Lasting, MoversImpacts, has_solid_craft};
+use crate::ids::id_of;
+use crate::impacts::MoversImpacts;
 use crate::settings::{CheckedSettings, PredictionSettings};
 
 /// The mover's own predictor for one dimension. It exists only while there is a craft to follow.
@@ -77,7 +77,7 @@ pub(super) fn has_work<V: Dimension>(census: Census, follower: Res<Follower<V>>)
     follower.0.is_some() || census.any(kinds![Bounces, Walks, Deceleration])
 }
 
-/// Works out this step's journeys.
+/// Works out this step's journeys, and the impacts in them.
 pub(super) fn follow_contacts<V: Dimension>(
     mut components: Extract<V>,
     (census, settings, time, gravity, mut follower, impacts): (
@@ -125,137 +125,13 @@ pub(super) fn follow_contacts<V: Dimension>(
         impacts.filter(|_| seconds > 0.0 && census.any(kinds![ReportsImpacts]))
     {
         predictor.solve();
-        let bodies = &predictor.scene().bodies;
-        let (mut events, mut overlaps) = (Vec::new(), Vec::new());
-        for hit in predictor.results().collisions.iter() {
-            let [Some(a), Some(b)] = hit.ids.map(|id| bodies.get(id)) else {
-                continue;
-            };
-            if has_solid_craft([a, b], |craft| crafts.contains(craft))
-                && !a.is_turned_by(b)
-                && !b.is_turned_by(a)
-            {
-                match hit.impact.time {
-                    0.0 => overlaps.push(hit.ids.map(entity_of)),
-                    _ => add_passing([a, b], hit.impact, seconds, &mut events),
-                }
-            }
-        }
-        let lasting = &mut impacts.lasting[V::AXES - 2];
-        let mut old = core::mem::take(lasting);
-        sort_by_key(&mut old, |it| it.bodies);
-        for &craft in &crafts {
-            let found = bodies
-                .covered_by(id_of(craft))
-                .find_map(|body| Some((body.journey()?, body)));
-            if let Some(found @ (journey, _)) = found {
-                add_events(
-                    journey,
-                    new_impacts(found, &old, lasting),
-                    bodies,
-                    &crafts,
-                    &mut events,
-                );
-            }
-        }
-        impacts.add_step::<V>(seconds, events, (crafts, overlaps));
-    }
-}
-
-/// Adds the events of an `impact` that turns neither body of a `pair`, in a step of these `seconds`.
-fn add_passing<V: Dimension>(
-    pair @ [a, b]: [BodyView<V>; 2],
-    impact: Impact<V>,
-    seconds: f32,
-    events: &mut Vec<ImpactOccurred>,
-) {
-    let has_stopped = |body: &BodyView<V>| {
-        body.stops_at_impact()
-            && body
-                .journey()
-                .is_some_and(|journey| !journey.impacts_before(impact.time).is_empty())
-    };
-    for (pair, impact) in [(pair, impact), ([b, a], impact.reversed())] {
-        if pair[0].reports_impacts() && !pair.iter().any(has_stopped) {
-            events.push(ImpactOccurred::of(pair, impact, seconds - impact.time));
-        }
-    }
-}
-
-/// The impacts in the `journey` of the craft of a `body` that do not only carry on one of the `old` contacts, which are
-/// sorted. Adds the contacts that may go on to the `lasting`.
-fn new_impacts<'a, V: Dimension>(
-    (journey, body): (&'a Journey<V>, BodyView<V>),
-    old: &'a [Lasting],
-    lasting: &mut Vec<Lasting>,
-) -> impl Iterator<Item = &'a Contact<V>> + use<'a, V> {
-    /// Bodies that touch only jostle if they close by less than this share of the craft's radius in a step.
-    const JOSTLE: f32 = 0.01;
-    // A character that its game presses round a corner leaves that corner for a moment on each step.
-    let (walks, radius) = (
-        body.course()
-            .and_then(|course| course.response.as_ref())
-            .is_some_and(|response| response.max_slope.is_some()),
-        body.ball.radius,
-    );
-    let before = move |contact: &Contact<V>| {
-        let (bodies, normal) = (contact.ids.map(entity_of), contact.impact.normal.to_world());
-        let same_pair = old[old.partition_point(|it| it.bodies < bodies)..].iter();
-        same_pair
-            .take_while(move |it| it.bodies == bodies)
-            .filter(move |it| {
-                (contact.impact.time == 0.0 || walks) && it.normal.dot(normal) > BEND as f32
-            })
-            .map(|it| it.is_reported)
-            .max()
-    };
-    let summary = |contact: &Contact<V>, is_reported| Lasting {
-        bodies: contact.ids.map(entity_of),
-        normal: contact.impact.normal.to_world(),
-        is_reported,
-    };
-    lasting.extend(
-        journey
-            .touches
-            .iter()
-            .map(|touch| summary(touch, before(touch) == Some(true))),
-    );
-    lasting.extend(journey.impacts.iter().map(|impact| summary(impact, true)));
-    journey.impacts.iter().filter(move |contact| {
-        before(contact).is_none_or(|is_reported| {
-            !is_reported && contact.impact.closing_speed * journey.until > JOSTLE * radius
-        })
-    })
-}
-
-/// Adds an event for each body that reports one of the `impacts` of a `journey`. The other `crafts` that are followed add their own.
-fn add_events<'a, V: Dimension>(
-    journey: &Journey<V>,
-    impacts: impl Iterator<Item = &'a Contact<V>>,
-    bodies: &BodyStore<V>,
-    crafts: &EntityHashSet,
-    events: &mut Vec<ImpactOccurred>,
-) {
-    for contact in impacts {
-        let [Some(own), Some(other)] = contact.ids.map(|id| bodies.get(id)) else {
-            continue;
+        let step = Step {
+            seconds,
+            crafts,
+            bodies: &predictor.scene().bodies,
+            collisions: &predictor.results().collisions,
         };
-        let ago = journey.until - contact.impact.time;
-        events.extend(
-            own.reports_impacts()
-                .then(|| ImpactOccurred::of([own, other], contact.impact, ago)),
-        );
-        if other.reports_impacts() && !crafts.contains(&entity_of(bodies.crafts.craft_of(other.id)))
-        {
-            events.push(ImpactOccurred::of(
-                [other, own],
-                contact.impact.reversed(),
-                ago,
-            ));
-        }
-        if own.stops_at_impact() {
-            break;
-        }
+        step.record(&mut impacts);
     }
 }
 

@@ -7,6 +7,7 @@
 mod apply;
 mod contacts;
 mod expiry;
+mod impacts;
 mod plan;
 mod poses;
 mod unrounded;
@@ -30,7 +31,9 @@ pub(crate) use unrounded::Unrounded;
 /// On each tick the plugin applies [`Steering`](crate::Steering), moves every entity that has a velocity, writes the new
 /// velocity, turns the entities that spin, and advances each [`PlannedPath`](crate::PlannedPath). It makes the [`Burns`](crate::Burns), and
 /// brings a craft that leaves a world that [wraps](crate::PredictionSettings::wrap) in by the other side. It also counts down each
-/// [`ExpiresIn`](crate::ExpiresIn), and despawns the entity at zero. Any [`ImpactOccurred`](crate::ImpactOccurred) of that last step comes just before.
+/// [`ExpiresIn`](crate::ExpiresIn), and despawns the entity at zero. If any entity has
+/// [`ReportsImpacts`](crate::ReportsImpacts), that waits for the coming tick of prediction, so that the impacts of the last step
+/// come first. If no tick comes, the entity flies on for a quarter of a second and is then despawned.
 ///
 /// It does not move a craft that has an [`EstimateVelocity`](crate::EstimateVelocity), or a bad value in its velocity, forces
 /// or planned path. It leaves alone entities that are [`MovedExternally`](crate::MovedExternally).

@@ -233,7 +233,12 @@ fn are_both_there<V: PredictionVector>(
     [watcher, other]: [Entity; 2],
 ) -> bool {
     latest.is_some_and(|latest| {
-        latest.bodies().slot(id_of(other)).is_some() && latest.covers_any(watcher)
+        let bodies = latest.bodies();
+        bodies.slot(id_of(other)).is_some()
+            && latest.covers_any(watcher)
+            && ![watcher, other]
+                .into_iter()
+                .any(|it| bodies.has_expired(id_of(it)))
     })
 }
 

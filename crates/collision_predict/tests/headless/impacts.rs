@@ -303,3 +303,233 @@ fn a_shot_reports_what_it_hits_in_the_step_in_which_it_expires_and_nothing_later
         .for_each(|pairs| pairs.sort());
     assert_eq!(found, expected);
 }
+
+#[test]
+fn a_shot_that_lives_for_less_than_a_tick_reports_what_it_hits() {
+    let (mut game, mut rng, mut expected) = (game(), Rng::with_seed(8), Vec::new());
+    game.run(2);
+    for lane in 0..200_u16 {
+        let (y, time) = (f32::from(lane) * 50.0, TICK * (0.2 + 0.3 * rng.f32()));
+        let spare = TICK * (0.01 + 0.15 * rng.f32()) * if rng.bool() { 1.0 } else { -1.0 };
+        // Every fourth shot starts inside its target.
+        let is_inside = lane % 4 == 0;
+        let target = game.spawn(rock(
+            if is_inside {
+                1.0
+            } else {
+                20_000.0 * time + 2.0
+            },
+            y,
+        ));
+        game.spawn(rock(20_000.0 * time + 5.0, y));
+        let shot = game.spawn((
+            bundle(unit([0.0, y], [20_000.0, 0.0])),
+            (ExpiresIn(time + spare), StopsAtImpact, ReportsImpacts),
+        ));
+        expected.extend((is_inside || spare > 0.0).then_some([shot, target]));
+    }
+    game.run(3);
+    let mut found = pairs(&mut game);
+    found.sort();
+    expected.sort();
+    assert_eq!(found, expected);
+}
+
+#[test]
+fn the_last_step_of_a_shot_is_among_the_bodies_as_they_are_then() {
+    let mut game = game();
+    let shot = |y: f32, speed: f32| {
+        (
+            bundle(unit([0.0, y], [speed, 0.0])),
+            ExpiresIn(1.9 * TICK),
+            ReportsImpacts,
+        )
+    };
+    let [spared, _, inside] =
+        [(0.0, 640.0), (50.0, 640.0), (100.0, 1.0)].map(|(y, speed)| game.spawn(shot(y, speed)));
+    let bouncing = game.spawn((shot(150.0, 640.0), Bounces::new(1.0)));
+    let [moved, gone, around, wall] = [(17.0, 0.0), (17.0, 50.0), (1.0, 100.0), (17.0, 150.0)]
+        .map(|(x, y)| game.spawn(rock(x, y)));
+    game.world()
+        .add_observer(|hit: On<ImpactOccurred>, shots: Query<&ExpiresIn>| {
+            assert!(shots.contains(hit.entity))
+        });
+    game.run(1);
+    assert_eq!(pairs(&mut game), [[inside, around]]);
+    game.insert(moved, at(17.0, 25.0));
+    game.world().despawn(gone);
+    game.run(3);
+    assert_eq!(pairs(&mut game), [[bouncing, wall]]);
+    assert!(game.world().get_entity(spared).is_err());
+}
+
+#[test]
+fn a_body_that_backs_off_a_little_and_comes_again_makes_a_second_contact() {
+    let mut rng = Rng::with_seed(9);
+    for _ in 0..40 {
+        let mut game = game();
+        let (speed, gap, again) = (
+            100.0 + 900.0 * rng.f32(),
+            0.02 + 0.3 * rng.f32(),
+            2.0 + 20.0 * rng.f32(),
+        );
+        game.spawn((
+            at(3.0 * speed * TICK + 20.5, 0.0),
+            BoundingCircle2d::new(20.0),
+        ));
+        let ship = game.spawn((bundle(unit([0.0, 0.0], [speed, 0.0])), ReportsImpacts));
+        game.run(3);
+        assert_eq!(pairs(&mut game).len(), 1);
+        game.insert(
+            ship,
+            moving(3.0 * speed * TICK - 0.5 - gap, 0.0, [0.0, 0.0]),
+        );
+        game.run(1);
+        game.insert(ship, Velocity2d(Vec2::X * again));
+        game.run(12);
+        assert_eq!(pairs(&mut game).len(), 1, "{speed} {gap} {again}");
+    }
+}
+
+#[test]
+fn a_body_that_is_handed_to_another_craft_touches_nothing_on_the_way() {
+    let mut rng = Rng::with_seed(10);
+    for round in 0..40 {
+        let mut game = game();
+        let (arm, leap) = (30.0 + 30.0 * rng.f32(), 8.0 + 15.0 * rng.f32());
+        let [giver, taker] = [0.0, leap].map(|y| game.spawn(moving(0.0, y, [0.0, 0.0])));
+        let item = game.spawn((at(arm, 0.0), BoundingCircle2d::new(1.0), ReportsImpacts));
+        if round % 2 == 0 {
+            game.insert(item, ChildOf(giver));
+        }
+        let post = game.spawn(bundle(unit([arm, leap / 2.0], [0.0, 0.0])));
+        game.run(1 + rng.usize(..40));
+        game.insert(item, ChildOf(taker));
+        game.run(3);
+        assert_eq!(pairs(&mut game), [[item, post]; 0]);
+        // The same move on one craft is a swing.
+        game.insert(item, at(arm, -leap));
+        game.run(3);
+        assert_eq!(pairs(&mut game), [[item, post]]);
+    }
+}
+
+#[test]
+fn a_shot_that_the_game_moves_reports_its_last_step_and_is_then_gone() {
+    let mut game = game();
+    let [near, _] = [15.0, 25.0].map(|x| game.spawn(rock(x, 0.0)));
+    let shot = game.spawn((
+        bundle(unit([0.0, 0.0], [640.0, 0.0])),
+        MovedExternally,
+        ExpiresIn(2.9 * TICK),
+        ReportsImpacts,
+    ));
+    for x in [0.0, 10.0, 20.0] {
+        game.insert(shot, at(x, 0.0));
+        game.run(1);
+    }
+    assert_eq!(pairs(&mut game), [[shot, near]]);
+    assert!(game.world().get_entity(shot).is_err());
+}
+
+#[test]
+fn a_shot_meets_nothing_after_it_has_expired() {
+    let mut game = game();
+    let target = game.spawn((
+        rock(10.0, 0.0),
+        ReportsImpacts,
+        Threats::default(),
+        NearMissMargin(5.0),
+    ));
+    for y in [0.0, 4.0] {
+        game.spawn((bundle(unit([0.0, y], [700.0, 0.0])), ExpiresIn(0.1 * TICK)));
+    }
+    game.record::<NearMissPassed>();
+    assert_eq!(game.tick(), []);
+    assert!(game.get::<Threats>(target).is_empty());
+    assert_eq!(
+        (pairs(&mut game), game.take::<NearMissPassed>()),
+        (vec![], vec![])
+    );
+}
+
+#[test]
+fn a_shot_expires_while_prediction_is_paused() {
+    let mut game = Game::with(5.0, |app| {
+        app.add_plugins(MoveBodiesPlugin::default())
+            .configure_sets(FixedLast, PredictionSystems::Predict.run_if(|| false));
+    });
+    let shot = game.spawn((
+        bundle(unit([0.0, 0.0], [1.0, 0.0])),
+        ExpiresIn(TICK),
+        ReportsImpacts,
+    ));
+    game.run(20);
+    assert!(game.world().get_entity(shot).is_err());
+}
+
+#[test]
+fn a_body_that_was_stopped_short_and_has_settled_makes_a_second_contact() {
+    let mut game = Game::new(5.0);
+    game.record::<ImpactOccurred>();
+    game.spawn(wall([31.3, -50.0], [31.3, 50.0]));
+    let ship = game.spawn((BoundingCircle2d::new(1.0), ReportsImpacts));
+    for (x, speed, ticks, events) in [
+        (10.0, 640.0, 1, 0),
+        (20.0, 640.0, 1, 0),
+        (30.0, 0.0, 64, 1),
+        (30.3, 19.2, 1, 1),
+    ] {
+        game.insert(ship, moving(x, 0.0, [speed, 0.0]));
+        game.run(ticks);
+        assert_eq!(pairs(&mut game).len(), events, "at {x}");
+    }
+}
+
+#[test]
+fn an_expired_volley_is_gone_for_impacts_threats_and_questions() {
+    let mut game = game();
+    game.record::<ThreatEnded>();
+    let ship = game.spawn((
+        bundle(unit([0.0, 0.0], [0.0, 0.0])),
+        Threats::default().with_hold(0.0),
+        ReportsImpacts,
+    ));
+    let volley = game.spawn((at(0.0, 0.0), ExpiresIn(2.1 * TICK)));
+    game.spawn((bundle(unit([-30.0, 0.0], [640.0, 0.0])), ChildOf(volley)));
+    for _ in 0..2 {
+        assert_eq!(game.tick().len(), 1);
+    }
+    assert_eq!(game.get::<Threats>(ship).len(), 1);
+    assert_eq!(game.tick(), []);
+    assert_eq!(pairs(&mut game), [[ship; 2]; 0]);
+    let reasons: Vec<_> = game
+        .take::<ThreatEnded>()
+        .iter()
+        .map(|it| it.reason)
+        .collect();
+    assert_eq!(reasons, [ThreatEndReason::Gone]);
+    assert!(
+        game.ask(|forecast: &Forecast| forecast.what_if(ship, Vec2::X))
+            .unwrap()
+            .is_empty()
+    );
+    assert!(game.world().get_entity(volley).is_err());
+}
+
+#[test]
+fn a_shot_whose_last_impact_renews_it_lives_on() {
+    let mut game = game();
+    let rocks = [5.0, 35.0].map(|x| game.spawn(rock(x, 0.0)));
+    let shot = game.spawn((
+        bundle(unit([0.0, 0.0], [640.0, 0.0])),
+        ExpiresIn(0.9 * TICK),
+        ReportsImpacts,
+    ));
+    game.world()
+        .add_observer(|hit: On<ImpactOccurred>, mut commands: Commands| {
+            _ = commands.entity(hit.entity).insert(ExpiresIn(1.0))
+        });
+    game.run(5);
+    assert_eq!(pairs(&mut game), rocks.map(|rock| [shot, rock]));
+}

@@ -28,8 +28,10 @@ const THERE_AND_BACK: f64 = 1.1;
 const STOPPED_SHORT: f64 = 0.05;
 /// A contact lasts while the gap is below this share of the smaller radius, so that a body which rests or slides reports it once.
 const RESTING: f64 = 1e-2;
-/// It also lasts while the gap is below this share of the step that began it. An engine's bodies rock about that much as they settle.
-const SETTLING: f64 = 0.25;
+/// Under an engine, it also lasts while the gap is below this share of the step that began it. Bodies rock about that much as they settle.
+const ROCKING: f64 = 0.25;
+/// That allowance dies away with this time constant, in seconds, so that a body which stays close can make a second contact.
+const SETTLING_SECONDS: f64 = 0.25;
 
 /// A contact that began during the tick just gone.
 #[derive(Clone, Copy, Debug)]
@@ -87,6 +89,12 @@ fn earliness<V: PredictionVector>(body: BodyView<V>) -> f64 {
         .map_or(0.0, |_| settings.integration_step.abs().into())
 }
 
+/// By how much a `body` may rock after an impact at this `closing_speed`.
+fn rocking<V: PredictionVector>(body: BodyView<V>, closing_speed: f64) -> f64 {
+    let engine = body.store.settings.engine;
+    engine.map_or(0.0, |_| ROCKING * closing_speed * tick_of(body))
+}
+
 /// The length in seconds of the tick just gone.
 fn tick_of<V: PredictionVector>(body: BodyView<V>) -> f64 {
     let flown = body.store.first_flight();
@@ -119,13 +127,14 @@ fn first_contact<V: PredictionVector>(
     );
     let between = |of: fn(&Move<V::Wide>) -> State<V::Wide>| of(&moves[1]) - of(&moves[0]);
     let (before, now) = (between(|it| it.before), between(|it| it.now));
-    let impact = |touch: PastTouch<V::Wide>, centre: V::Wide| PastImpact {
+
+    let impact = |touch: PastTouch<V::Wide>, centre: V::Wide, gap: f64| PastImpact {
         ids: [own.id, other.id],
         seconds_ago: (0.0 - touch.time).max(0.0) as f32,
         point: V::narrow(own.store.wrap.inside(centre + touch.point)),
         normal: V::narrow(touch.normal),
         closing_speed: touch.closing_speed as f32 + 0.0,
-        slack: (SETTLING * touch.closing_speed * seconds) as f32,
+        slack: gap.max(rocking(own, touch.closing_speed)) as f32,
     };
 
     // If it was turned, it went on as it was until the contact, and came back from there as it flies now.
@@ -147,7 +156,11 @@ fn first_contact<V: PredictionVector>(
         let time_left = ((THERE_AND_BACK - 1.0) * seconds - there.time).max(0.0);
         if gap <= slack + parting * time_left {
             let State { position, velocity } = moves[0].before;
-            return Some(impact(there, position + velocity * (seconds + there.time)));
+            return Some(impact(
+                there,
+                position + velocity * (seconds + there.time),
+                slack,
+            ));
         }
     }
 
@@ -162,6 +175,7 @@ fn first_contact<V: PredictionVector>(
     Some(impact(
         touch,
         now.position + (now.position - before.position) * (touch.time / seconds),
+        0.0,
     ))
     .filter(|impact| !is_passing(pair, impact))
 }
@@ -257,7 +271,7 @@ fn further_contact<V: PredictionVector>(
         )),
         normal: V::narrow(normal),
         closing_speed: closing_speed as f32,
-        slack: slack as f32,
+        slack: slack.max(rocking(own, closing_speed)) as f32,
     })
 }
 
@@ -338,9 +352,15 @@ impl Contacts {
         found: impl Iterator<Item = PastImpact<V>>,
     ) -> Vec<PastImpact<V>> {
         let views = |[a, b]: [Id; 2]| Some([bodies.get(a)?, bodies.get(b)?]);
-        let mut new: Vec<_> = found
-            .filter(|impact| !self.0.contains_key(&key(impact.ids)))
-            .collect();
+        let mut new = Vec::new();
+        for impact in found {
+            match self.0.get_mut(&key(impact.ids)) {
+                // A body that was stopped short, and is pressed in again, has not settled.
+                Some(slack) if *slack > 0.0 => *slack = slack.max(impact.slack),
+                Some(_) => {}
+                None => new.push(impact),
+            }
+        }
         let in_order = |pair @ [a, b]: [BodyView<'a, V>; 2]| {
             if bodies.rank(b.id) < bodies.rank(a.id) {
                 [b, a]
@@ -355,6 +375,10 @@ impl Contacts {
         new.extend(
             lasting.filter_map(|(pair, slack)| grounded(pair, |pair| further_contact(pair, slack))),
         );
+        new.retain(|impact| {
+            let mut expiries = impact.ids.iter().filter_map(|id| bodies.expired.get(id));
+            expiries.all(|&ago| impact.seconds_ago >= ago)
+        });
         sort_by(&mut new, |one, other| {
             let ranks = |impact: &PastImpact<V>| impact.ids.map(|id| bodies.rank(id));
             other
@@ -382,13 +406,15 @@ impl Contacts {
 
         self.0
             .extend(new.iter().map(|impact| (key(impact.ids), impact.slack)));
-        self.0.retain(|&ids, &mut slack| {
+        self.0.retain(|&ids, slack| {
             // The gap's last bits depend on the order, which must be the same on every peer.
             views(ids).map(in_order).is_some_and(|pair @ [a, b]| {
                 let resting = RESTING * f64::from(a.ball.radius.min(b.ball.radius));
+                let widest = resting.max(f64::from(*slack));
+                *slack /= (1.0 + tick_of(a) / SETTLING_SECONDS) as f32;
                 (a.reports_impacts() || b.reports_impacts())
                     && a.pairs_with(b)
-                    && grounded(pair, pairs::gap) <= resting.max(slack.into())
+                    && grounded(pair, pairs::gap) <= widest
             })
         });
         self.0.shrink_to(4 * self.0.len());

@@ -16,7 +16,7 @@ use crate::motion::FOR_EVER;
 use crate::solve::Budget;
 use crate::support::buffers::HighWater;
 use crate::support::completeness::Completeness;
-use crate::support::id::IdMapper;
+use crate::support::id::{Id, IdMapper};
 use crate::support::parallel::{Workers, distribute};
 use crate::support::sort::sort_by_key;
 
@@ -262,7 +262,17 @@ impl<V: PredictionVector> Ticker<V> {
             .advance(bodies, close_pairs.copied(), results.completeness);
         let impacts = self.testers.iter().flat_map(|tester| &tester.impacts);
         results.impacts = self.contacts.advance(bodies, impacts.copied());
+        self.scene.bodies.retire_expired();
+        let bodies = &self.scene.bodies;
         results.endless_horizon = endless_horizon(bodies);
+        if !bodies.expired.is_empty() {
+            let both_live = |ids: [Id; 2]| !ids.into_iter().any(|id| bodies.has_expired(id));
+            results.collisions.retain(|hit| both_live(hit.ids));
+            results.near_misses.retain(|miss| both_live(miss.ids));
+            results
+                .passes
+                .retain(|pass| both_live([pass.host, pass.other]));
+        }
         if bodies.has_stoppers() {
             let mut timeline = Timeline::of_tick(&self.scene, results.completeness);
             let views = |[a, b]: [_; 2]| Some([bodies.get(a)?, bodies.get(b)?]);

@@ -10,6 +10,7 @@ use bevy_math::DVec2;
 use super::crafts::{Crafts, Linker};
 use super::exclusions::Exclusions;
 use super::extras::{Extras, ExtrasTable};
+use super::horizons::Horizons;
 use super::journey::{Contact, Journey};
 use super::kind::{Kind, Kinds};
 use super::lifetimes::Lifetimes;
@@ -24,7 +25,6 @@ use crate::motion::{Course, EulerStep, FOR_EVER, Field, Gravity, Path};
 use crate::shape::Placed;
 use crate::support::buffers::prefetch;
 use crate::support::id::{Id, IdMap};
-use crate::support::tally::Tally;
 use crate::world::settings::Settings;
 
 /// The bodies of the latest tick.
@@ -44,8 +44,7 @@ pub struct BodyStore<V: PredictionVector> {
     /// The bodies that this tick has removed, and the slots that it has begun to keep.
     pub(crate) removed: Vec<Id>,
     pub(super) newly_kept: Vec<u32>,
-    /// The horizons of the kept bodies, and how many of those bodies are balls of scenery.
-    pub(super) kept_horizons: Tally,
+    /// How many of the kept bodies are balls of scenery.
     pub(super) kept_balls: usize,
     pub(super) parks_balls: bool,
     /// Whether the kept bodies, the surfaces and the exclusions are those that the writer has been given, and not loaded ones.
@@ -77,6 +76,8 @@ pub struct BodyStore<V: PredictionVector> {
     pub(super) steps: Steps<V>,
     pub(super) extras: ExtrasTable<V>,
     pub(crate) lifetimes: Lifetimes,
+    /// The bodies that expired during the tick just gone, each with how many seconds ago. Only their moves before then still count.
+    pub(crate) expired: IdMap<f32>,
     pub(super) shapes: ShapeTable,
     /// The attractors.
     pub gravity: Gravity,
@@ -86,8 +87,8 @@ pub struct BodyStore<V: PredictionVector> {
     pub wrap: Wrap,
     /// The integration step of most crafts that the game moves.
     pub(super) usual_step: EulerStep,
-    /// The longest horizon with whether any is infinite, and the field of gravity. Both are computed on first use in each tick.
-    pub(super) horizons: OnceLock<(f32, bool)>,
+    pub(super) horizons: Horizons,
+    /// The field of gravity, which is computed on first use in each tick.
     pub(super) field: OnceLock<Field>,
 }
 
@@ -97,10 +98,18 @@ impl<V: PredictionVector> BodyStore<V> {
         self.vacant.len() > 64 + 3 * self.len()
     }
 
+    /// Whether an id has expired during the tick just gone.
+    pub fn has_expired(&self, id: Id) -> bool {
+        self.expired.contains_key(&id)
+    }
+
     /// The longest horizon of any body, in seconds. An infinite horizon counts as its [finite stand-in](Settings::on_curves).
     #[inline]
     pub(crate) fn longest_horizon(&self) -> f32 {
-        self.horizons().0
+        match self.horizons.get(&self.records) {
+            (finite, true) => finite.max(self.settings.on_curves(f32::INFINITY)),
+            (finite, false) => finite,
+        }
     }
 
     /// Whether any body has an [endless](Settings::is_endless) horizon, which goes on beyond the longest finite one.
@@ -112,24 +121,7 @@ impl<V: PredictionVector> BodyStore<V> {
     /// Whether any body's horizon is infinite.
     #[inline]
     pub(crate) fn has_infinite_horizon(&self) -> bool {
-        self.horizons().1
-    }
-
-    #[inline]
-    fn horizons(&self) -> (f32, bool) {
-        *self.horizons.get_or_init(|| {
-            let runs = self.kinds.unkept_runs(self.records.len());
-            let horizons = runs
-                .flat_map(|run| &self.records[run])
-                .map(|record| record.horizon)
-                .chain(self.kept_horizons.iter());
-            horizons.fold((0.0, false), |(furthest, has_infinite), horizon| {
-                (
-                    self.settings.on_curves(horizon).max(furthest),
-                    has_infinite | (horizon == f32::INFINITY),
-                )
-            })
-        })
+        self.horizons.get(&self.records).1
     }
 
     /// For how many seconds an infinite horizon follows a craft on this `course`. `None` stands for a craft that flies straight.

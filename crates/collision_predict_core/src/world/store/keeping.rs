@@ -68,7 +68,6 @@ impl<V: PredictionVector> BodyStore<V> {
     fn keep(&mut self, slot: usize) {
         self.kinds.keep(slot);
         self.extras.keep(slot);
-        self.kept_horizons.add(self.records[slot].horizon);
         self.newly_kept.push(slot as u32);
         if self.is_still_ball(slot) {
             self.kept_balls += 1;
@@ -80,7 +79,6 @@ impl<V: PredictionVector> BodyStore<V> {
 
     fn release(&mut self, slot: usize) {
         self.kept_balls -= usize::from(self.is_still_ball(slot));
-        self.kept_horizons.remove(self.records[slot].horizon);
         self.extras.release(slot);
         self.kinds.release(slot);
         self.seen[slot] = false;

@@ -7,6 +7,7 @@ mod bodies;
 mod crafts;
 mod exclusions;
 mod extras;
+mod horizons;
 mod journey;
 mod jumps;
 mod keeping;

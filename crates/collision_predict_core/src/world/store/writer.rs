@@ -265,6 +265,12 @@ impl<V: PredictionVector> Writer<'_, V> {
         self.bodies.watchers.extend(watchers);
     }
 
+    /// Notes that a body expired during the tick just gone, this many `seconds_ago`. It gets no predictions, and the earliest time counts.
+    pub fn set_expired(&mut self, id: Id, seconds_ago: f32) {
+        let known = self.bodies.expired.entry(id).or_default();
+        *known = known.max(seconds_ago);
+    }
+
     /// Records that `owner` stands for `member`. If the owner is a craft, `origin` is where it is.
     #[inline(always)]
     pub fn link(&mut self, owner: Id, member: Id, origin: Option<V>) {
@@ -357,13 +363,14 @@ impl<V: PredictionVector> BodyStore<V> {
             self.stamps = [self.stamps[1], NEXT_STAMP.fetch_add(1, Ordering::Relaxed)];
         }
         (self.settings, self.wrap) = (*settings, settings.wrap.arranged::<V>(settings.plane));
-        (self.horizons, self.field, self.followed_late) = Default::default();
+        (self.field, self.followed_late) = Default::default();
         self.removed.clear();
         self.removed.shrink_to(self.records.len());
         self.newly_kept = Vec::new();
         self.watchers.clear();
         self.extras.begin();
         self.lifetimes.clear();
+        self.expired.clear();
         self.linker.begin();
         self.keys.clear();
         self.margin_hosts.clear();
@@ -436,6 +443,7 @@ impl<V: PredictionVector> BodyStore<V> {
         self.linker.finish(&mut self.crafts);
         self.extras.finish();
         self.remove_unseen();
+        self.horizons.update(&self.records, &self.changes.altered);
         self.find_watched();
         self.remembers = true;
         let (kinds, tracks_steps) = (&self.kinds, self.settings.tracks_steps);
@@ -472,6 +480,15 @@ impl<V: PredictionVector> BodyStore<V> {
             });
         }
         self.kinds.finish();
+    }
+
+    /// Takes the expired bodies off every layer, once their last steps have been judged. So no later search or question meets them.
+    pub(crate) fn retire_expired(&mut self) {
+        for &id in self.expired.keys() {
+            if let Some(slot) = self.slot(id) {
+                self.records[slot].filter.memberships = 0;
+            }
+        }
     }
 
     pub(super) fn find_watched(&mut self) {
