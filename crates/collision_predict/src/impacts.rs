@@ -5,7 +5,7 @@
 
 use bevy_app::App;
 use bevy_ecs::{
-    entity::{EntityHashSet, MapEntities},
+    entity::{EntityHashMap, EntityHashSet, MapEntities},
     entity_disabling::Disabled,
     prelude::*,
     schedule::InternedScheduleLabel,
@@ -16,7 +16,7 @@ use collision_predict_core::{
     geometry::{Impact, PredictionVector},
     shape::ShapePiece,
     support::sort::{sort_by, sort_by_key},
-    world::BodyView,
+    world::{BodyStore, BodyView},
 };
 
 use crate::census::{Census, any_of, kinds};
@@ -30,7 +30,8 @@ use crate::unused::UnusedCheck;
 /// A body that has [`ReportsImpacts`] began to touch another during the tick that has just ended.
 ///
 /// The event comes once for each contact, however fast the bodies are and however long they stay together. A tick's events
-/// come earliest first. If both bodies report their impacts, each gets one.
+/// come earliest first. If both bodies report their impacts, each gets one. An observer of an earlier event may have despawned either
+/// body, as when two shots hit one rock in a tick.
 ///
 /// A craft that [`MoveBodiesPlugin`](crate::MoveBodiesPlugin) bounces or walks gets one for each impact that turned it, and none
 /// for its support. Other contacts are found from how the bodies really moved. A body may have run into the other, passed through
@@ -226,10 +227,10 @@ fn trigger_impacts(
     let mut events = Vec::new();
     latest
         .circles
-        .inspect(|latest| add_events(latest, &mut moved, &mut events));
+        .inspect(|latest| events.append(&mut events_of(latest, &mut moved)));
     latest
         .spheres
-        .inspect(|latest| add_events(latest, &mut moved, &mut events));
+        .inspect(|latest| events.append(&mut events_of(latest, &mut moved)));
     trigger_all(&mut commands, events);
     for Expired { entity, .. } in core::mem::take(&mut moved.expired) {
         // The game may have given it a new lifetime since.
@@ -244,12 +245,12 @@ fn trigger_impacts(
     }
 }
 
-fn add_events<V: PredictionVector>(
+/// The events of one dimension, earliest first.
+fn events_of<V: PredictionVector>(
     latest: &LatestTick<V>,
     moved: &mut MoversImpacts,
-    events: &mut Vec<ImpactOccurred>,
-) {
-    let (bodies, first) = (latest.bodies(), events.len());
+) -> Vec<ImpactOccurred> {
+    let (bodies, mut events) = (latest.bodies(), Vec::new());
     let crafts: EntityHashSet = moved.crafts[V::AXES - 2].drain(..).collect();
     let mut overlaps = core::mem::take(&mut moved.overlaps[V::AXES - 2]);
     sort_by_key(&mut overlaps, |&pair| pair);
@@ -276,11 +277,37 @@ fn add_events<V: PredictionVector>(
         let ranks = |event: &ImpactOccurred| {
             [event.entity, event.other].map(|body| bodies.rank(id_of(body)))
         };
-        sort_by(&mut events[first..], |one, other| {
+        sort_by(&mut events, |one, other| {
             other
                 .seconds_ago
                 .total_cmp(&one.seconds_ago)
                 .then_with(|| ranks(one).cmp(&ranks(other)))
         });
+        drop_after_stops(&mut events, bodies);
     }
+    events
+}
+
+/// Drops those of some `events`, earliest first, that came after either craft had stopped. The mover and the tick have each done so only
+/// for the impacts that they found.
+fn drop_after_stops<V: PredictionVector>(events: &mut Vec<ImpactOccurred>, bodies: &BodyStore<V>) {
+    let mut stops = EntityHashMap::<f32>::default();
+    events.retain(|event| {
+        let [Some(a), Some(b)] = [event.entity, event.other].map(|body| bodies.get(id_of(body)))
+        else {
+            return true;
+        };
+        let craft = |body: BodyView<V>| entity_of(bodies.crafts.craft_of(body.id));
+        let happened = [a, b].into_iter().all(|body| {
+            stops
+                .get(&craft(body))
+                .is_none_or(|&ago| event.seconds_ago >= ago)
+        });
+        for [own, other] in [[a, b], [b, a]] {
+            if happened && own.is_stopped_by(other, event.closing_speed) {
+                stops.entry(craft(own)).or_insert(event.seconds_ago);
+            }
+        }
+        happened
+    });
 }

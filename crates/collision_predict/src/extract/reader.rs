@@ -251,14 +251,15 @@ impl<'a, 'w, 's, V: Dimension> Reader<'a, 'w, 's, V> {
         if !is_valid {
             return Err(fault_of(&record, own_radius));
         }
-        // A body that has just joined a craft has not swung on it. The store still has the crafts of the last tick.
-        if self.settings.tracks_steps
-            && (craft.is_none()
-                || pivot == entity
-                || self.writer.bodies().crafts.craft_of(record.id) == id_of(pivot))
-        {
-            self.writer
-                .set_distance_from_pivot(record.id, arm.to_world().length());
+        if self.settings.tracks_steps {
+            // The store still has the crafts of the last tick.
+            let last_craft = || self.writer.bodies().crafts.craft_of(record.id);
+            match craft.is_some() && pivot != entity && last_craft() != id_of(pivot) {
+                true => self.writer.set_joined(record.id),
+                false => self
+                    .writer
+                    .set_distance_from_pivot(record.id, arm.to_world().length()),
+            }
         }
         if let Some(key) = key {
             self.writer.set_key(record.id, key.0, true);

@@ -31,8 +31,8 @@ impl<V: Dimension> Step<'_, V> {
             };
             // A contact that turns a craft is in its journey, and the next tick finds the contacts of the bodies that are not followed.
             if has_solid_craft([a, b], |craft| self.crafts.contains(craft))
-                && !a.is_turned_by(b)
-                && !b.is_turned_by(a)
+                && !turns(a, b)
+                && !turns(b, a)
             {
                 match hit.impact.time {
                     0.0 => overlaps.push(hit.ids.map(entity_of)),
@@ -64,6 +64,14 @@ impl<V: Dimension> Step<'_, V> {
             }
         }
     }
+}
+
+/// Whether `other` turns the craft of `own`. It does not if that craft began the step buried in it.
+fn turns<V: Dimension>(other: BodyView<V>, own: BodyView<V>) -> bool {
+    own.is_turned_by(other)
+        && !own
+            .journey()
+            .is_some_and(|journey| journey.buried_in.contains(&other.id))
 }
 
 /// Adds the events of an `impact` that turns neither body of a `pair`, in a step of these `seconds`.

@@ -533,3 +533,121 @@ fn a_shot_whose_last_impact_renews_it_lives_on() {
     game.run(5);
     assert_eq!(pairs(&mut game), rocks.map(|rock| [shot, rock]));
 }
+
+#[test]
+fn a_change_of_velocity_just_before_a_contact_is_no_contact() {
+    let mut rng = Rng::with_seed(11);
+    for _ in 0..100 {
+        let mut game = game();
+        let (gap, speed) = (8.0 + 3.0 * rng.f32(), 450.0 + 400.0 * rng.f32());
+        game.spawn(rock(12.0 + gap, 0.0));
+        let ship = game.spawn((bundle(unit([0.0, 0.0], [640.0, 0.0])), ReportsImpacts));
+        game.run(1);
+        game.insert(ship, Velocity2d(Vec2::X * speed));
+        let mut found = Vec::new();
+        for tick in 1..=3 {
+            game.run(1);
+            let events = game.take::<ImpactOccurred>();
+            found.extend(
+                events
+                    .iter()
+                    .map(|it| [tick as f32 * TICK - it.seconds_ago, it.closing_speed]),
+            );
+        }
+        assert_eq!(found.len(), 1);
+        assert_within(found[0][0], gap / speed, 1e-5);
+        assert_within(found[0][1], speed, 0.1);
+    }
+}
+
+#[test]
+fn a_body_that_is_handed_to_a_craft_ahead_touches_nothing_on_the_way() {
+    let mut game = game();
+    let [giver, taker] =
+        [(0.0, 640.0), (200.0, 0.0)].map(|(x, speed)| game.spawn(moving(x, 0.0, [speed, 0.0])));
+    let item = game.spawn((BoundingCircle2d::new(1.0), ReportsImpacts, ChildOf(giver)));
+    game.spawn(rock(100.0, 0.0));
+    game.run(2);
+    game.insert(item, ChildOf(taker));
+    game.run(2);
+    assert_eq!(pairs(&mut game), [[item; 2]; 0]);
+}
+
+#[test]
+fn a_spent_shot_is_gone_for_questions_and_for_the_next_lap() {
+    let mut game = game();
+    game.settings().wrap = [vec3(-600.0, -300.0, 0.0), vec3(600.0, 300.0, 0.0)];
+    let post = game.spawn(rock(20.0, 0.0));
+    let ship = game.spawn(bundle(unit([500.0, 0.0], [0.0, 0.0])));
+    let shot = game.spawn((
+        bundle(unit([0.0, 0.0], [3200.0, 0.0])),
+        StopsAtImpact,
+        ReportsImpacts,
+    ));
+    assert_eq!(game.tick(), []);
+    assert_eq!(pairs(&mut game), [[shot, post]]);
+    let snapshot = PredictionSnapshot::take(game.world());
+    for _ in 0..2 {
+        assert!(
+            game.ask(|forecast: &Forecast| forecast.what_if(ship, Vec2::ZERO))
+                .unwrap()
+                .is_empty()
+        );
+        snapshot.restore(game.world());
+    }
+}
+
+#[test]
+fn a_shot_that_has_stopped_does_not_meet_one_that_bounces_later_in_the_tick() {
+    let mut game = game();
+    let post = game.spawn(rock(10.0, 0.0));
+    let shot = |position, velocity| {
+        (
+            bundle(unit(position, velocity)),
+            StopsAtImpact,
+            ReportsImpacts,
+        )
+    };
+    let plain = game.spawn(shot([0.0, 0.0], [3200.0, 0.0]));
+    game.spawn((shot([30.0, -30.0], [0.0, 3200.0]), Bounces::new(1.0)));
+    game.run(1);
+    assert_eq!(pairs(&mut game), [[plain, post]]);
+}
+
+#[test]
+fn a_shot_that_bounces_and_starts_inside_a_rock_reports_it_once() {
+    let mut game = game();
+    let rock = game.spawn(BoundingCircle2d::new(20.0));
+    let shot = game.spawn((
+        bundle(unit([-18.0, 0.0], [640.0, 0.0])),
+        Bounces::new(1.0),
+        ReportsImpacts,
+    ));
+    game.run(8);
+    assert_eq!(pairs(&mut game), [[shot, rock]]);
+}
+
+#[test]
+fn two_shots_that_stop_each_other_are_predicted_whether_or_not_one_bounces() {
+    for seed in 0..300 {
+        let first_times = [false, true].map(|bounces| {
+            let (mut game, mut rng) = (Game::new(5.0), Rng::with_seed(seed));
+            game.settings().wrap = [vec3(-220.0, -180.0, 0.0), vec3(220.0, 180.0, 0.0)];
+            let mut any = |size: f32| (vec2(rng.f32(), rng.f32()) * 2.0 - 1.0) * size;
+            let (point, time) = (any(170.0), 0.05 + any(0.03).x);
+            let [_, second] = [any(2500.0), any(2500.0)].map(|velocity| {
+                let body = unit((point - velocity * time).into(), velocity.into());
+                game.spawn((bundle(body), StopsAtImpact, ExpiresIn(0.2)))
+            });
+            game.spawn(bundle(unit(any(170.0).into(), any(500.0).into())));
+            if bounces {
+                game.insert(second, Bounces::new(1.0));
+            }
+            game.times()
+                .first()
+                .copied()
+                .unwrap_or_else(|| panic!("seed {seed}"))
+        });
+        assert_within(first_times[0], first_times[1], 1e-5);
+    }
+}

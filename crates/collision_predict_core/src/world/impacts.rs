@@ -10,7 +10,7 @@ use bevy_platform::collections::{HashMap, HashSet};
 use super::images::nearest_lap;
 use super::pairs;
 use super::settings::USUAL_TICK;
-use super::store::{BodyStore, BodyView};
+use super::store::{BodyStore, BodyView, rounding};
 use crate::geometry::{PredictionVector, WideVector};
 use crate::motion::{BEND, Path, State};
 use crate::shape::Piece;
@@ -63,6 +63,23 @@ pub(super) fn has_turned<V: PredictionVector>(pair @ [a, b]: [BodyView<V>; 2]) -
             && pairs::gap(pair) <= RESTING * a.thickness().min(b.thickness())
     };
     (a.is_turned_by(b) || b.is_turned_by(a)) && (rests() || grounded(pair, first_contact).is_some())
+}
+
+/// The crafts that some `impacts` have stopped. A craft that is followed through its contacts has been turned instead.
+pub(super) fn stopped_by<V: PredictionVector>(
+    bodies: &BodyStore<V>,
+    impacts: &[PastImpact<V>],
+) -> HashSet<Id> {
+    let mut crafts = HashSet::new();
+    for impact in impacts {
+        if let [Some(a), Some(b)] = impact.ids.map(|id| bodies.get(id)) {
+            let stopped = [[a, b], [b, a]].into_iter().filter(|&[own, other]| {
+                own.response().is_none() && own.is_stopped_by(other, impact.closing_speed)
+            });
+            crafts.extend(stopped.map(|[own, _]| own.craft()));
+        }
+    }
+    crafts
 }
 
 /// Whether an `impact` is only that of a craft which passes through a one-way platform.
@@ -147,6 +164,7 @@ fn first_contact<V: PredictionVector>(
             [-seconds, (THERE_AND_BACK - 1.0) * seconds + earliness(own)],
         )
         && there.closing_speed > 0.0
+        && !is_steered_before(pair, &moves, there.closing_speed * (seconds + there.time))
     {
         let (gap, slack) = (
             pairs::gap(pair),
@@ -178,6 +196,27 @@ fn first_contact<V: PredictionVector>(
         0.0,
     ))
     .filter(|impact| !is_passing(pair, impact))
+}
+
+/// Whether the game changed the velocities of a `pair` before its `moves`, while the two still had this `gap`. It has then flown at
+/// its new velocities for the whole tick, and no contact has turned it. An engine may do the same to stop at a contact.
+fn is_steered_before<V: PredictionVector>(
+    pair: [BodyView<V>; 2],
+    moves: &[Move<V::Wide>; 2],
+    gap: f64,
+) -> bool {
+    let seconds = tick_of(pair[0]);
+    let (mut stray, mut allowed) = (0.0, 0.0);
+    for (body, Move { before, now, .. }) in pair.into_iter().zip(moves) {
+        let pull = body
+            .course()
+            .map_or(0.0, |course| course.acceleration.widen().length());
+        stray += (now.position - before.position - now.velocity * seconds).length();
+        allowed +=
+            f64::from(rounding(body.ball.position) + rounding(body.ball.velocity) * seconds as f32)
+                + pull * seconds * seconds;
+    }
+    pair[0].store.settings.engine.is_none() && stray <= allowed && gap > allowed
 }
 
 /// The contact of a `pair` with a further surface during the tick just gone, if the two were in contact already: the wall of the

@@ -1,7 +1,7 @@
 //! The stages of one tick, and the state that is kept from one tick to the next.
 
 use super::contacts::Keeper;
-use super::impacts::Contacts;
+use super::impacts::{Contacts, stopped_by};
 use super::pairs;
 use super::passes::Visits;
 use super::results::Results;
@@ -262,6 +262,7 @@ impl<V: PredictionVector> Ticker<V> {
             .advance(bodies, close_pairs.copied(), results.completeness);
         let impacts = self.testers.iter().flat_map(|tester| &tester.impacts);
         results.impacts = self.contacts.advance(bodies, impacts.copied());
+        self.scene.bodies.spent = stopped_by(bodies, &results.impacts);
         self.scene.bodies.retire_expired();
         let bodies = &self.scene.bodies;
         results.endless_horizon = endless_horizon(bodies);
@@ -276,11 +277,7 @@ impl<V: PredictionVector> Ticker<V> {
         if bodies.has_stoppers() {
             let mut timeline = Timeline::of_tick(&self.scene, results.completeness);
             let views = |[a, b]: [_; 2]| Some([bodies.get(a)?, bodies.get(b)?]);
-            for impact in &results.impacts {
-                views(impact.ids)
-                    .into_iter()
-                    .for_each(|pair| timeline.admit_past(pair, impact.closing_speed));
-            }
+
             (results.collisions)
                 .retain(|hit| views(hit.ids).is_some_and(|pair| timeline.admit(pair, &hit.impact)));
             (results.near_misses).retain(|miss| {

@@ -50,6 +50,8 @@ pub(crate) struct Timeline<'a, V: PredictionVector> {
     scene: &'a Scene<V>,
     /// A craft, or a piece of scenery, that is treated as absent.
     left_out: Option<Id>,
+    /// The sorted slots of the bodies that stop nothing here, because their paths are still being worked out.
+    unknown: Vec<u32>,
     guest: Option<Guest<'a, V>>,
     /// Whether the caller will [admit](Self::admit) every impact within a real craft's horizon, in order. The impacts of a guest
     /// are always admitted.
@@ -67,6 +69,7 @@ impl<'a, V: PredictionVector> Timeline<'a, V> {
         Self {
             scene,
             left_out,
+            unknown: Vec::new(),
             guest: None,
             has_all_impacts: false,
             stops: IdMap::default(),
@@ -83,6 +86,14 @@ impl<'a, V: PredictionVector> Timeline<'a, V> {
             has_all_impacts: complete < Completeness::CutOff && !scene.bodies.settings.is_watching,
             ..Self::new(scene, None)
         }
+    }
+
+    /// Lets the bodies in some sorted `slots` stop nothing, since it is for the caller to find what they hit.
+    pub fn ignoring(mut self, slots: &[u32]) -> Self {
+        if self.scene.bodies.has_stoppers() {
+            self.unknown = slots.to_vec();
+        }
+        self
     }
 
     /// Adds a `guest`, which stops and is stopped as any craft is.
@@ -110,18 +121,6 @@ impl<'a, V: PredictionVector> Timeline<'a, V> {
         happens
     }
 
-    /// Stops either craft that an impact during the last step has stopped, though that step has carried it on. A craft that is followed
-    /// through its contacts has been turned instead.
-    pub fn admit_past(&mut self, [a, b]: [BodyView<V>; 2], closing_speed: f32) {
-        for [own, other] in [[a, b], [b, a]] {
-            if own.response().is_none() && own.is_stopped_by(other, closing_speed) {
-                self.stops
-                    .entry(own.craft())
-                    .or_insert(Stop::At(0.0, [own.id, other.id]));
-            }
-        }
-    }
-
     /// Whether both bodies are still there at a `time` when they meet.
     pub fn both_last(&mut self, [a, b]: [BodyView<V>; 2], time: f32) -> bool {
         self.lasts_until(a, Some(b.id), time) == time
@@ -135,6 +134,8 @@ impl<'a, V: PredictionVector> Timeline<'a, V> {
         let until = body.lasts_until(until);
         if !body.rules().stops_at_impact {
             return until;
+        } else if !body.is_imagined && self.scene.bodies.spent.contains(&body.craft()) {
+            return until.min(0.0);
         }
         self.seek(body.craft(), until);
         match self.stops.get(&body.craft()) {
@@ -217,6 +218,7 @@ impl<'a, V: PredictionVector> Timeline<'a, V> {
             self.scene
                 .near(own, Sight::Own, 0.0, usize::MAX, &mut slots);
             self.pairs_left = self.pairs_left.saturating_sub(slots.len());
+            slots.retain(|slot| self.unknown.binary_search(slot).is_err());
             let is_there = |other: &BodyView<V>| {
                 !self
                     .left_out

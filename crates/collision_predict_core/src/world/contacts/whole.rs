@@ -147,6 +147,7 @@ fn simulate_together<V: PredictionVector>(
             replaces: &|id| original.is_some_and(|host| bodies.crafts.stands_for(host, id)),
             ignores: visitor.map_or(&|_| false, |visitor| visitor.ignores),
         },
+        timeline: Timeline::new(scene, original).ignoring(&slots),
         slots,
         neighbours: Neighbours::new(bodies.wrap),
         frame: Path::straight(V::Wide::default()),
@@ -155,7 +156,6 @@ fn simulate_together<V: PredictionVector>(
         } else {
             Default::default()
         },
-        timeline: Timeline::new(scene, original),
         stops: IdMap::default(),
         replays: Vec::new(),
         members,

@@ -45,7 +45,7 @@ pub struct Journey<V: PredictionVector> {
     /// Every body that it touches at any time, however gently.
     pub(crate) met: SmallVec<[Id; 2]>,
     /// The bodies that it starts inside, and that therefore do not turn it.
-    pub(crate) buried_in: Vec<Id>,
+    pub buried_in: Vec<Id>,
     /// What it rests on during each leg. This is noted only for a physics engine's body, whose journey may be kept.
     pub(crate) footings: Vec<Footing<V>>,
     /// How it is at the end.

@@ -119,7 +119,7 @@ pub(super) fn seconds_flown<V: PredictionVector>(
 
 /// An upper bound on how far rounding can have moved a body that is at this `position`.
 #[inline(always)]
-pub(super) fn rounding<V: PredictionVector>(position: V) -> f32 {
+pub(crate) fn rounding<V: PredictionVector>(position: V) -> f32 {
     position.taxicab() * (4.0 * f32::EPSILON)
 }
 

@@ -29,6 +29,7 @@ pub use exclusions::Exclusion;
 pub use extras::{Extras, Rules};
 pub(crate) use journey::Footing;
 pub use journey::{Arrival, Contact, Journey};
+pub(crate) use jumps::rounding;
 pub(crate) use kind::Kind;
 pub use order::OrderKey;
 pub use record::{BodyRecord, NO_MARGIN};

@@ -7,6 +7,8 @@
 //! Most bodies are *steady*: they have moved by exactly one tick of their velocity. One quick pass finds those, and their steps are worked
 //! out only when asked for. So a single margin costs the other bodies little.
 
+use bevy_platform::collections::HashSet;
+
 use crate::support::id::Id;
 
 use super::jumps::{Summary, rounding, seconds_flown};
@@ -62,6 +64,8 @@ pub(super) struct Steps<V: PredictionVector> {
     pub usual_seconds: f64,
     /// Each body's distance from the pivot that it may swing about. The list is empty if no body has one.
     pub arms: Vec<f32>,
+    /// The bodies that have joined a craft since the last tick.
+    pub joined: HashSet<Id>,
     /// Each body's latest move, whether that was a step or a jump, and the seconds since then. Old moves are reset to zero.
     pub travels: Vec<(V, f32)>,
     /// Scratch space for whether each slot is already listed as altered.
@@ -78,6 +82,7 @@ impl<V: PredictionVector> Steps<V> {
     /// Remembers the bodies as they are before a tick.
     pub fn begin(&mut self, records: &[BodyRecord<V>], kinds: &Kinds) {
         self.arms.clear();
+        self.joined.clear();
         self.before
             .resize(records.len(), (Id::NONE, Body::default()));
         for run in kinds.unkept_runs(records.len()) {
@@ -304,7 +309,12 @@ impl<V: PredictionVector> Steps<V> {
             }
             let (new, from) = (record.ball, old.position.widen() + shift);
             let (travel, last_travel) = (new.position.widen() - from, last_travel.widen());
-            let flown = seconds_flown(from, old.velocity, &new, new.radius + arm, tick);
+            let flown = seconds_flown(from, old.velocity, &new, new.radius + arm, tick).filter(
+                |&seconds| {
+                    seconds <= f64::from(LOOK_BACK_STEPS) * tick.max(self.usual_seconds)
+                        || !self.joined.contains(&id)
+                },
+            );
             let is_alike = || {
                 (travel - last_travel).length() <= ALIKE * travel.length().max(last_travel.length())
             };

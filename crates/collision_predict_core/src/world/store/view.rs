@@ -463,7 +463,7 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
     }
 
     /// Whether its craft stops at an impact with `other` that has this `closing_speed`.
-    pub(crate) fn is_stopped_by(self, other: BodyView<V>, closing_speed: f32) -> bool {
+    pub fn is_stopped_by(self, other: BodyView<V>, closing_speed: f32) -> bool {
         self.rules().stops_at_impact && !other.rules().stops_nothing && closing_speed > 0.0
     }
 

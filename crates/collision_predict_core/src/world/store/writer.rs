@@ -303,6 +303,11 @@ impl<V: PredictionVector> Writer<'_, V> {
         }
     }
 
+    /// Records that a body has just joined a craft, and so can have flown for no more than the usual step.
+    pub fn set_joined(&mut self, id: Id) {
+        self.bodies.steps.joined.insert(id);
+    }
+
     /// Records that a body is this far from a pivot that it may swing about.
     pub fn set_distance_from_pivot(&mut self, id: Id, length: f32) {
         if let Some(slot) = self.bodies.slot(id).filter(|_| length > 0.0) {
@@ -371,6 +376,7 @@ impl<V: PredictionVector> BodyStore<V> {
         self.extras.begin();
         self.lifetimes.clear();
         self.expired.clear();
+        self.spent.clear();
         self.linker.begin();
         self.keys.clear();
         self.margin_hosts.clear();
