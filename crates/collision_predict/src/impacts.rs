@@ -283,29 +283,32 @@ fn events_of<V: PredictionVector>(
                 .total_cmp(&one.seconds_ago)
                 .then_with(|| ranks(one).cmp(&ranks(other)))
         });
-        drop_after_stops(&mut events, bodies);
     }
+    drop_after_stops(&mut events, bodies);
     events
 }
 
 /// Drops those of some `events`, earliest first, that came after either craft had stopped. The mover and the tick have each done so only
 /// for the impacts that they found.
 fn drop_after_stops<V: PredictionVector>(events: &mut Vec<ImpactOccurred>, bodies: &BodyStore<V>) {
-    let mut stops = EntityHashMap::<f32>::default();
+    let mut stops = EntityHashMap::<([Entity; 2], f32)>::default();
     events.retain(|event| {
         let [Some(a), Some(b)] = [event.entity, event.other].map(|body| bodies.get(id_of(body)))
         else {
             return true;
         };
         let craft = |body: BodyView<V>| entity_of(bodies.crafts.craft_of(body.id));
+        // Both bodies may report the impact that stops a craft.
+        let impact = (
+            [event.entity.min(event.other), event.entity.max(event.other)],
+            event.seconds_ago,
+        );
         let happened = [a, b].into_iter().all(|body| {
-            stops
-                .get(&craft(body))
-                .is_none_or(|&ago| event.seconds_ago >= ago)
+            !body.stops_at_impact() || stops.get(&craft(body)).is_none_or(|&stop| stop == impact)
         });
         for [own, other] in [[a, b], [b, a]] {
             if happened && own.is_stopped_by(other, event.closing_speed) {
-                stops.entry(craft(own)).or_insert(event.seconds_ago);
+                stops.entry(craft(own)).or_insert(impact);
             }
         }
         happened

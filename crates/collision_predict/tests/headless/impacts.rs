@@ -651,3 +651,56 @@ fn two_shots_that_stop_each_other_are_predicted_whether_or_not_one_bounces() {
         assert_within(first_times[0], first_times[1], 1e-5);
     }
 }
+
+#[test]
+fn a_body_whose_velocity_is_its_last_move_is_reported_when_it_is_stopped_short() {
+    let mut game = Game::new(5.0);
+    game.record::<ImpactOccurred>();
+    let wall = game.spawn(wall([24.01, -50.0], [24.01, 50.0]));
+    let ship = game.spawn((BoundingCircle2d::new(1.0), ReportsImpacts));
+    for [from, to] in [
+        [-10.0, 0.0],
+        [0.0, 10.0],
+        [10.0, 20.0],
+        [20.0, 23.0],
+        [23.0, 23.0],
+        [23.0, 23.0],
+    ] {
+        game.insert(ship, moving(to, 0.0, [(to - from) / TICK, 0.0]));
+        game.run(1);
+    }
+    assert_eq!(pairs(&mut game), [[ship, wall]]);
+}
+
+#[test]
+fn a_spent_shot_that_ends_its_step_in_the_ship_behind_is_no_threat() {
+    let mut game = game();
+    game.spawn(rock(20.0, 0.0));
+    let ship = game.spawn((rock(50.0, 0.0), Threats::default()));
+    game.spawn((
+        bundle(unit([0.0, 0.0], [3200.0, 0.0])),
+        StopsAtImpact,
+        ReportsImpacts,
+    ));
+    assert_eq!(game.tick(), []);
+    assert!(game.get::<Threats>(ship).is_empty());
+}
+
+#[test]
+fn a_mine_that_only_the_chord_of_a_bounce_would_cross_is_still_set_off_by_a_rock() {
+    let mut game = game();
+    game.spawn(wall([-200.0, 0.0], [200.0, 0.0]));
+    game.spawn((
+        bundle(unit([-20.0, 21.0], [2560.0, -2560.0])),
+        Bounces::new(1.0),
+    ));
+    let target = game.spawn(bundle(unit([0.0, 53.0], [0.0, -2560.0])));
+    let mine = game.spawn((
+        bundle(unit([0.0, 21.0], [0.0, 0.0])),
+        StopsAtImpact,
+        ReportsImpacts,
+    ));
+
+    game.run(1);
+    assert_eq!(pairs(&mut game), [[mine, target]]);
+}

@@ -17,7 +17,7 @@ use crate::shape::Piece;
 use crate::solve::{
     Budget, Meeting, OneWay, Party, PastTouch, Proximity, Shelter, Tolerance, past_touch,
 };
-use crate::support::id::{Id, IdMapper};
+use crate::support::id::{Id, IdMap, IdMapper};
 use crate::support::sort::sort_by;
 
 /// A pair has been turned if its relative velocity has changed by more than this share, beyond what its forces explain.
@@ -65,21 +65,34 @@ pub(super) fn has_turned<V: PredictionVector>(pair @ [a, b]: [BodyView<V>; 2]) -
     (a.is_turned_by(b) || b.is_turned_by(a)) && (rests() || grounded(pair, first_contact).is_some())
 }
 
-/// The crafts that some `impacts` have stopped. A craft that is followed through its contacts has been turned instead.
+/// The crafts that some `impacts` have stopped, each with the body that it hit. A craft that contacts turn has been turned instead.
 pub(super) fn stopped_by<V: PredictionVector>(
     bodies: &BodyStore<V>,
     impacts: &[PastImpact<V>],
-) -> HashSet<Id> {
-    let mut crafts = HashSet::new();
+) -> IdMap<Id> {
+    let mut crafts = IdMap::default();
     for impact in impacts {
-        if let [Some(a), Some(b)] = impact.ids.map(|id| bodies.get(id)) {
-            let stopped = [[a, b], [b, a]].into_iter().filter(|&[own, other]| {
-                own.response().is_none() && own.is_stopped_by(other, impact.closing_speed)
-            });
-            crafts.extend(stopped.map(|[own, _]| own.craft()));
+        let [Some(a), Some(b)] = impact.ids.map(|id| bodies.get(id)) else {
+            continue;
+        };
+        for pair @ [own, other] in [[a, b], [b, a]] {
+            if !own.is_solid_craft() && surely_stops(pair, impact) {
+                crafts.entry(own.craft()).or_insert(other.id);
+            }
         }
     }
     crafts
+}
+
+/// Whether an `impact` has stopped the craft of `own`. With no engine, the impact of a craft that contacts turn is only a guess from the
+/// ends of its step, which gives way to what the mover has recorded.
+fn surely_stops<V: PredictionVector>(
+    [own, other]: [BodyView<V>; 2],
+    impact: &PastImpact<V>,
+) -> bool {
+    let is_guess =
+        own.store.settings.engine.is_none() && (own.is_solid_craft() || other.is_solid_craft());
+    !is_guess && own.is_stopped_by(other, impact.closing_speed)
 }
 
 /// Whether an `impact` is only that of a craft which passes through a one-way platform.
@@ -154,7 +167,8 @@ fn first_contact<V: PredictionVector>(
         slack: gap.max(rocking(own, touch.closing_speed)) as f32,
     };
 
-    // If it was turned, it went on as it was until the contact, and came back from there as it flies now.
+    // If it was turned, it went on as it was until the contact, and came back from there as it flies now. One that has
+    // stopped closing may have been stopped short.
     let change = (now.velocity - before.velocity).length();
     let line = State::new(before.position + before.velocity * seconds, before.velocity);
     if change > TURNED * before.velocity.length()
@@ -164,7 +178,8 @@ fn first_contact<V: PredictionVector>(
             [-seconds, (THERE_AND_BACK - 1.0) * seconds + earliness(own)],
         )
         && there.closing_speed > 0.0
-        && !is_steered_before(pair, &moves, there.closing_speed * (seconds + there.time))
+        && (now.velocity.dot(there.normal).abs() <= TURNED * there.closing_speed
+            || !is_steered_before(pair, &moves, there.closing_speed * (seconds + there.time)))
     {
         let (gap, slack) = (
             pairs::gap(pair),
@@ -208,9 +223,9 @@ fn is_steered_before<V: PredictionVector>(
     let seconds = tick_of(pair[0]);
     let (mut stray, mut allowed) = (0.0, 0.0);
     for (body, Move { before, now, .. }) in pair.into_iter().zip(moves) {
-        let pull = body
-            .course()
-            .map_or(0.0, |course| course.acceleration.widen().length());
+        let pull = body.course().map_or(0.0, |course| {
+            course.acceleration.widen().length() + f64::from(course.drag) * before.velocity.length()
+        });
         stray += (now.position - before.position - now.velocity * seconds).length();
         allowed +=
             f64::from(rounding(body.ball.position) + rounding(body.ball.velocity) * seconds as f32)
@@ -436,7 +451,7 @@ impl Contacts {
                 .iter()
                 .any(|body| body.rules().stops_at_impact && stopped.contains(&body.craft()));
             for [own, other] in [[a, b], [b, a]] {
-                if happened && own.is_stopped_by(other, impact.closing_speed) {
+                if happened && surely_stops([own, other], impact) {
                     stopped.insert(own.craft());
                 }
             }

@@ -52,6 +52,8 @@ pub(crate) struct Timeline<'a, V: PredictionVector> {
     left_out: Option<Id>,
     /// The sorted slots of the bodies that stop nothing here, because their paths are still being worked out.
     unknown: Vec<u32>,
+    /// Whether the crafts that the last step has stopped are gone.
+    knows_spent: bool,
     guest: Option<Guest<'a, V>>,
     /// Whether the caller will [admit](Self::admit) every impact within a real craft's horizon, in order. The impacts of a guest
     /// are always admitted.
@@ -70,6 +72,7 @@ impl<'a, V: PredictionVector> Timeline<'a, V> {
             scene,
             left_out,
             unknown: Vec::new(),
+            knows_spent: true,
             guest: None,
             has_all_impacts: false,
             stops: IdMap::default(),
@@ -88,12 +91,21 @@ impl<'a, V: PredictionVector> Timeline<'a, V> {
         }
     }
 
-    /// Lets the bodies in some sorted `slots` stop nothing, since it is for the caller to find what they hit.
-    pub fn ignoring(mut self, slots: &[u32]) -> Self {
-        if self.scene.bodies.has_stoppers() {
-            self.unknown = slots.to_vec();
+    /// Makes it the timeline for following the bodies in some sorted `slots` through their contacts, which tell what the solid ones stop.
+    /// A tick does that before it knows what the last step has stopped, and a question must find the same paths.
+    pub fn for_following(mut self, slots: &[u32]) -> Self {
+        let bodies = &self.scene.bodies;
+        if bodies.has_stoppers() {
+            self.unknown.extend(
+                slots
+                    .iter()
+                    .filter(|&&slot| bodies.view(slot).is_solid_craft()),
+            );
         }
-        self
+        Self {
+            knows_spent: false,
+            ..self
+        }
     }
 
     /// Adds a `guest`, which stops and is stopped as any craft is.
@@ -123,8 +135,15 @@ impl<'a, V: PredictionVector> Timeline<'a, V> {
 
     /// Whether both bodies are still there at a `time` when they meet.
     pub fn both_last(&mut self, [a, b]: [BodyView<V>; 2], time: f32) -> bool {
-        self.lasts_until(a, Some(b.id), time) == time
-            && self.lasts_until(b, Some(a.id), time) == time
+        self.lasts_to_meet(a, b.id, time) && self.lasts_to_meet(b, a.id, time)
+    }
+
+    /// Whether a `body` is still there at the `time` when it meets a `partner`. A craft that the last step has stopped still overlaps
+    /// what stopped it, and nothing else.
+    fn lasts_to_meet(&mut self, body: BodyView<V>, partner: Id, time: f32) -> bool {
+        self.stopper_of(body)
+            .is_none_or(|stopper| stopper == partner)
+            && self.lasts_until(body, Some(partner), time) == time
     }
 
     /// The time at which a `body` stops or expires, or `until` if that is sooner. A stop that is caused by the body's own impact
@@ -134,7 +153,7 @@ impl<'a, V: PredictionVector> Timeline<'a, V> {
         let until = body.lasts_until(until);
         if !body.rules().stops_at_impact {
             return until;
-        } else if !body.is_imagined && self.scene.bodies.spent.contains(&body.craft()) {
+        } else if self.stopper_of(body).is_some() {
             return until.min(0.0);
         }
         self.seek(body.craft(), until);
@@ -144,6 +163,13 @@ impl<'a, V: PredictionVector> Timeline<'a, V> {
             }
             _ => until,
         }
+    }
+
+    /// What stopped the craft of a `body` in the last step, if anything did.
+    #[inline]
+    fn stopper_of(&self, body: BodyView<V>) -> Option<Id> {
+        let is_known = self.knows_spent && body.stops_at_impact() && !body.is_imagined;
+        is_known.then(|| self.scene.bodies.spent.get(&body.craft()).copied())?
     }
 
     /// The guest, if it is this `craft`.
@@ -183,7 +209,7 @@ impl<'a, V: PredictionVector> Timeline<'a, V> {
             if other.rules().stops_at_impact && !self.is_settled(other.craft(), time) {
                 let earlier = self.inquire(other.craft(), time);
                 stack.push(earlier);
-            } else if self.lasts_until(other, Some(own), time) == time {
+            } else if self.lasts_to_meet(other, own, time) {
                 self.stops
                     .insert(top.craft, Stop::At(time, [own, other.id]));
                 stack.pop();

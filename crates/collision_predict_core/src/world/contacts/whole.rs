@@ -147,7 +147,7 @@ fn simulate_together<V: PredictionVector>(
             replaces: &|id| original.is_some_and(|host| bodies.crafts.stands_for(host, id)),
             ignores: visitor.map_or(&|_| false, |visitor| visitor.ignores),
         },
-        timeline: Timeline::new(scene, original).ignoring(&slots),
+        timeline: Timeline::new(scene, original).for_following(&slots),
         slots,
         neighbours: Neighbours::new(bodies.wrap),
         frame: Path::straight(V::Wide::default()),

@@ -7,8 +7,6 @@ use std::{
 
 use bevy_math::DVec2;
 
-use bevy_platform::collections::HashSet;
-
 use super::crafts::{Crafts, Linker};
 use super::exclusions::Exclusions;
 use super::extras::{Extras, ExtrasTable};
@@ -80,8 +78,8 @@ pub struct BodyStore<V: PredictionVector> {
     pub(crate) lifetimes: Lifetimes,
     /// The bodies that expired during the tick just gone, each with how many seconds ago. Only their moves before then still count.
     pub(crate) expired: IdMap<f32>,
-    /// The crafts that an impact during that tick has stopped, though their steps have carried them on.
-    pub(crate) spent: HashSet<Id>,
+    /// The crafts that an impact during that tick has stopped, though their steps have carried them on, each with the body that it hit.
+    pub(crate) spent: IdMap<Id>,
     pub(super) shapes: ShapeTable,
     /// The attractors.
     pub gravity: Gravity,

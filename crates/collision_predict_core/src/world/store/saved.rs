@@ -32,7 +32,7 @@ pub(crate) struct SavedBodies<V: PredictionVector> {
     extras: ExtrasTable<V>,
     /// The lifetime of the plain ball in each slot. The list is empty if none has one.
     lifetimes: Vec<f32>,
-    spent: Vec<Id>,
+    spent: IdMap<Id>,
     shapes: Vec<Option<Placed>>,
     gravity: Gravity,
     settings: Settings,
@@ -50,12 +50,13 @@ impl<V: PredictionVector> SavedBodies<V> {
         self.linker.map_ids(map);
         self.extras.map_ids(map);
         self.gravity.map_ids(map);
-        self.watchers
-            .iter_mut()
-            .chain(&mut self.spent)
-            .for_each(|id| *id = map(*id));
-        let hosts = self.margin_hosts.iter();
-        self.margin_hosts = hosts.map(|(&body, &host)| (map(body), map(host))).collect();
+        self.watchers.iter_mut().for_each(|id| *id = map(*id));
+        for pairs in [&mut self.margin_hosts, &mut self.spent] {
+            *pairs = pairs
+                .iter()
+                .map(|(&one, &other)| (map(one), map(other)))
+                .collect();
+        }
     }
 }
 
@@ -69,7 +70,7 @@ impl<V: PredictionVector> BodyStore<V> {
             surfaces: self.surfaces.clone(),
             linker: self.linker.unkept(),
             watchers: self.watchers.clone(),
-            spent: self.spent.iter().copied().collect(),
+            spent: self.spent.clone(),
             margin_hosts: self.margin_hosts.clone(),
             usual_seconds: self.steps.usual_seconds,
             travels: self.steps.travels.clone(),
@@ -97,7 +98,7 @@ impl<V: PredictionVector> BodyStore<V> {
             surfaces: saved.surfaces.clone(),
             linker: saved.linker.clone(),
             watchers: saved.watchers.clone(),
-            spent: saved.spent.iter().copied().collect(),
+            spent: saved.spent.clone(),
             margin_hosts: saved.margin_hosts.clone(),
             gravity: saved.gravity.clone(),
             settings: saved.settings,

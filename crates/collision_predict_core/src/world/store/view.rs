@@ -457,6 +457,11 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
         self.store.settings.plane
     }
 
+    /// Whether its craft is one that contacts turn.
+    pub(crate) fn is_solid_craft(self) -> bool {
+        self.response().is_some_and(|response| response.is_solid())
+    }
+
     /// Whether its craft is gone after its first impact.
     pub fn stops_at_impact(self) -> bool {
         self.rules().stops_at_impact
