@@ -277,7 +277,6 @@ impl<V: PredictionVector> Ticker<V> {
         if bodies.has_stoppers() {
             let mut timeline = Timeline::of_tick(&self.scene, results.completeness);
             let views = |[a, b]: [_; 2]| Some([bodies.get(a)?, bodies.get(b)?]);
-
             (results.collisions)
                 .retain(|hit| views(hit.ids).is_some_and(|pair| timeline.admit(pair, &hit.impact)));
             (results.near_misses).retain(|miss| {

@@ -82,7 +82,7 @@ impl<V: PredictionVector> Steps<V> {
     /// Remembers the bodies as they are before a tick.
     pub fn begin(&mut self, records: &[BodyRecord<V>], kinds: &Kinds) {
         self.arms.clear();
-        self.joined.clear();
+        self.joined = HashSet::new();
         self.before
             .resize(records.len(), (Id::NONE, Body::default()));
         for run in kinds.unkept_runs(records.len()) {
