@@ -201,13 +201,10 @@ pub(crate) fn has_solid_craft<V: PredictionVector>(
     pair: [BodyView<V>; 2],
     has_followed: impl Fn(&Entity) -> bool,
 ) -> bool {
-    pair.iter().filter_map(|body| body.course()).any(|course| {
-        course
-            .response
-            .as_ref()
-            .is_some_and(|response| response.is_solid())
-            && has_followed(&entity_of(course.craft))
-    })
+    let solid = pair.into_iter().filter(|body| body.is_solid_craft());
+    solid
+        .filter_map(|body| body.course())
+        .any(|course| has_followed(&entity_of(course.craft)))
 }
 
 pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {

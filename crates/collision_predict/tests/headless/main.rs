@@ -48,6 +48,7 @@ mod set_up;
 mod shape_data;
 mod shape_oracle;
 mod shape_questions;
+mod shots;
 mod spheres;
 mod spinning;
 mod steering;

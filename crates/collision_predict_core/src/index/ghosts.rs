@@ -5,6 +5,7 @@
 
 use bevy_math::DVec3;
 
+use super::bvh::set_bits;
 use super::proxy::{Proxy, SlotPair};
 use crate::geometry::{PredictionVector, WideVector, Wrap};
 
@@ -97,11 +98,7 @@ impl<V: PredictionVector> Ghosts<V> {
 fn indices_where(count: u32, test: impl Fn(u32) -> bool) -> impl Iterator<Item = u32> {
     (0..count).step_by(64).flat_map(move |first| {
         let bit = |index: u32| u64::from(test(index)) << (index - first);
-        let mut bits = (first..count.min(first + 64)).fold(0, |bits, index| bits | bit(index));
-        core::iter::from_fn(move || {
-            let index = (bits != 0).then(|| first + bits.trailing_zeros())?;
-            bits &= bits - 1;
-            Some(index)
-        })
+        let bits = (first..count.min(first + 64)).fold(0, |bits, index| bits | bit(index));
+        set_bits(bits).map(move |bit| first + bit as u32)
     })
 }

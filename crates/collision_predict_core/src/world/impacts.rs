@@ -157,7 +157,6 @@ fn first_contact<V: PredictionVector>(
     );
     let between = |of: fn(&Move<V::Wide>) -> State<V::Wide>| of(&moves[1]) - of(&moves[0]);
     let (before, now) = (between(|it| it.before), between(|it| it.now));
-
     let impact = |touch: PastTouch<V::Wide>, centre: V::Wide, gap: f64| PastImpact {
         ids: [own.id, other.id],
         seconds_ago: (0.0 - touch.time).max(0.0) as f32,

@@ -458,7 +458,7 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
     }
 
     /// Whether its craft is one that contacts turn.
-    pub(crate) fn is_solid_craft(self) -> bool {
+    pub fn is_solid_craft(self) -> bool {
         self.response().is_some_and(|response| response.is_solid())
     }
 
