@@ -130,7 +130,7 @@ pub(crate) struct MoversImpacts {
     /// The contacts of the last step, whose bodies may still be touching.
     #[entities]
     pub lasting: [Vec<Lasting>; 2],
-    /// The entities that have expired since the last tick. They are despawned once their impacts have been reported.
+    /// The entities that have expired since the last tick. They are despawned once their impacts and near misses have been reported.
     #[entities]
     pub expired: Vec<Expired>,
 }
@@ -209,7 +209,9 @@ pub(crate) fn has_solid_craft<V: PredictionVector>(
 
 pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
     let system = trigger_impacts.run_if(any_of(kinds![ReportsImpacts]));
+    let despawn = despawn_expired.run_if(|moved: Res<MoversImpacts>| !moved.expired.is_empty());
     app.init_resource::<MoversImpacts>()
+        .add_systems(schedule, despawn.in_set(TickSystems::Expiry))
         .add_systems(schedule, system.in_set(TickSystems::Impacts));
 }
 
@@ -229,6 +231,9 @@ fn trigger_impacts(
         .spheres
         .inspect(|latest| events.append(&mut events_of(latest, &mut moved)));
     trigger_all(&mut commands, events);
+}
+
+fn despawn_expired(mut commands: Commands, mut moved: ResMut<MoversImpacts>) {
     for Expired { entity, .. } in core::mem::take(&mut moved.expired) {
         // The game may have given it a new lifetime since.
         commands.queue(move |world: &mut World| {

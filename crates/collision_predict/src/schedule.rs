@@ -27,6 +27,8 @@ pub(crate) enum TickSystems {
     Diagnostics,
     Impacts,
     NearMisses,
+    /// Despawns the entities that the mover has left for this tick to see.
+    Expiry,
     Threats,
 }
 
@@ -41,6 +43,7 @@ pub(crate) fn plugin(app: &mut App, schedule: InternedScheduleLabel) {
         Diagnostics,
         Impacts,
         NearMisses,
+        Expiry,
         Threats,
     );
     app.configure_sets(

@@ -1,15 +1,15 @@
 //! Counts down lifetimes, and despawns the entities whose time is up.
 //!
-//! Impacts are found from how bodies have moved. So if any are reported, an entity that has expired is left for the coming tick to
-//! see and to despawn.
+//! Impacts and near misses are found from how bodies have moved. So if either is reported, an entity that has expired is left for the
+//! coming tick to see and to despawn.
 
 use bevy_ecs::{entity::EntityHashMap, prelude::*};
 use bevy_time::Time;
 
 use super::unrounded::Unrounded;
 use crate::census::{Census, kinds};
-use crate::components::ReportsImpacts;
 use crate::components::pair_rules::ExpiresIn;
+use crate::components::{NearMissMargin, ReportsImpacts};
 use crate::impacts::{Expired, MoversImpacts};
 
 /// An entity waits for a tick for at most this many seconds, since a game may pause prediction. It is Bevy's longest frame.
@@ -29,7 +29,8 @@ pub(super) fn expire(
         .iter_mut()
         .flat_map(|impacts| impacts.expired.drain(..));
     let earlier: EntityHashMap<f32> = earlier.map(|it| (it.entity, it.seconds_ago)).collect();
-    let mut waiting = impacts.filter(|_| !crafts.is_empty() && census.any(kinds![ReportsImpacts]));
+    let mut waiting = impacts
+        .filter(|_| !crafts.is_empty() && census.any(kinds![ReportsImpacts, NearMissMargin]));
     for (entity, mut left) in &mut crafts {
         let [exact] = lifetimes.refine(entity, [left.0]);
         [left.0] = lifetimes.round(entity, [exact - f64::from(seconds)]);

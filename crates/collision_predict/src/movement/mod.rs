@@ -32,7 +32,8 @@ pub(crate) use unrounded::Unrounded;
 /// velocity, turns the entities that spin, and advances each [`PlannedPath`](crate::PlannedPath). It makes the [`Burns`](crate::Burns), and
 /// brings a craft that leaves a world that [wraps](crate::PredictionSettings::wrap) in by the other side. It also counts down each
 /// [`ExpiresIn`](crate::ExpiresIn), and despawns the entity at zero. If any entity has
-/// [`ReportsImpacts`](crate::ReportsImpacts), that waits for the coming tick of prediction, so that the impacts of the last step
+/// [`ReportsImpacts`](crate::ReportsImpacts) or a [`NearMissMargin`](crate::NearMissMargin), that waits for the coming tick of
+/// prediction, so that the events of the last step
 /// come first. If no tick comes, the entity flies on for a quarter of a second and is then despawned.
 ///
 /// It does not move a craft that has an [`EstimateVelocity`](crate::EstimateVelocity), or a bad value in its velocity, forces

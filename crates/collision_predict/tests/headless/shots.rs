@@ -364,3 +364,32 @@ fn a_mine_that_only_the_chord_of_a_bounce_would_cross_is_still_set_off_by_a_rock
     game.run(1);
     assert_eq!(pairs(&mut game), [[mine, target]]);
 }
+
+#[test]
+fn a_shot_completes_a_pass_in_its_last_step_unless_it_expires_first() {
+    let (mut game, mut rng, mut expected) = (game(), Rng::with_seed(12), Vec::new());
+    game.record::<NearMissPassed>();
+    for lane in 0..200_u16 {
+        let (y, time) = (f32::from(lane) * 50.0, 0.1 + 0.1 * rng.f32());
+        game.spawn((rock(2000.0 * time, y), NearMissMargin(5.0)));
+        let spare = TICK * (0.01 + rng.f32()) * if rng.bool() { 1.0 } else { -1.0 };
+        let shot = game.spawn((
+            bundle(unit([0.0, y + 4.0], [2000.0, 0.0])),
+            ExpiresIn(time + spare),
+        ));
+        expected.extend((spare > 0.0).then_some(shot));
+    }
+    game.world()
+        .add_observer(|pass: On<NearMissPassed>, shots: Query<&ExpiresIn>| {
+            assert!(shots.contains(pass.other))
+        });
+    game.run(20);
+    let mut found: Vec<_> = game
+        .take::<NearMissPassed>()
+        .iter()
+        .map(|it| it.other)
+        .collect();
+    found.sort();
+    expected.sort();
+    assert_eq!(found, expected);
+}

@@ -126,7 +126,7 @@ fn rocking<V: PredictionVector>(body: BodyView<V>, closing_speed: f64) -> f64 {
 }
 
 /// The length in seconds of the tick just gone.
-fn tick_of<V: PredictionVector>(body: BodyView<V>) -> f64 {
+pub(super) fn tick_of<V: PredictionVector>(body: BodyView<V>) -> f64 {
     let flown = body.store.first_flight();
     if flown > 0.0 { flown } else { USUAL_TICK }
 }

@@ -2,7 +2,7 @@
 
 use bevy_platform::collections::HashMap;
 
-use super::impacts::has_turned;
+use super::impacts::{has_turned, tick_of};
 use super::last_step::LastStep;
 use super::settings::KEPT_WHEN_CUT_OFF;
 use super::store::{BodyStore, BodyView};
@@ -50,7 +50,8 @@ impl<V: PredictionVector> Visits<V> {
             for own in hosted(bodies, host, other) {
                 margin = own.margin.into();
                 has_hit |= has_turned([own, other]);
-                steps.extend(LastStep::new([own, other]).filter(LastStep::is_forward));
+                let step = LastStep::new([own, other]).filter(LastStep::is_forward);
+                steps.extend(step.filter(|step| is_nearest_before_expiry([own, other], step)));
             }
             if let Some(clearance) =
                 visit.advance((&steps, has_hit), margin, bodies.settings.touching)
@@ -98,6 +99,17 @@ impl<V: PredictionVector> Visits<V> {
         visits.shrink_to(4 * visits.len());
         passes
     }
+}
+
+/// Whether a `pair` came nearest in its last `step` before either body expired. It is `true` if neither has.
+fn is_nearest_before_expiry<V: PredictionVector>(
+    pair: [BodyView<V>; 2],
+    step: &LastStep<V>,
+) -> bool {
+    let mut expiries = pair
+        .iter()
+        .filter_map(|body| body.store.expired.get(&body.id));
+    expiries.all(|&ago| (1.0 - step.nearest()) * tick_of(pair[0]) >= ago.into())
 }
 
 /// The bodies that use the margin of `host`, and that `other` could hit.

@@ -270,9 +270,6 @@ impl<V: PredictionVector> Ticker<V> {
             let both_live = |ids: [Id; 2]| !ids.into_iter().any(|id| bodies.has_expired(id));
             results.collisions.retain(|hit| both_live(hit.ids));
             results.near_misses.retain(|miss| both_live(miss.ids));
-            results
-                .passes
-                .retain(|pass| both_live([pass.host, pass.other]));
         }
         if bodies.has_stoppers() {
             let mut timeline = Timeline::of_tick(&self.scene, results.completeness);
