@@ -1,6 +1,6 @@
 //! A list of smooth legs, which are the segments of a plan or the steps of an integration.
 
-use super::ballistic::Ballistic;
+use super::ballistic::{Ballistic, Parabola};
 use super::cubic::{Cubic, State};
 use crate::geometry::WideVector;
 
@@ -55,6 +55,31 @@ impl<W: WideVector> Leg<W> {
             Law::Flight(_, flight) => Some(flight.acceleration_at(time - self.start)),
             Law::Polynomial(_) => None,
         }
+    }
+
+    /// The state at some `time` and the acceleration, if the leg is free flight with no drag.
+    #[inline(always)]
+    pub(super) fn parabola_from(&self, time: f64) -> Option<(State<W>, W)> {
+        let Law::Flight(
+            origin,
+            Ballistic {
+                velocity,
+                acceleration,
+                drag: 0.0,
+            },
+        ) = self.law
+        else {
+            return None;
+        };
+        let state = Parabola {
+            velocity,
+            acceleration,
+        }
+        .state(time - self.start);
+        Some((
+            State::new(origin + state.position, state.velocity),
+            acceleration,
+        ))
     }
 
     fn origin(&self) -> W {

@@ -186,6 +186,18 @@ impl<W: WideVector> Path<W> {
         }
     }
 
+    /// The state at some `time` and the acceleration, if the path is one endless leg with no drag and no spin.
+    #[inline(always)]
+    pub(crate) fn parabola_from(&self, time: f64) -> Option<(State<W>, W)> {
+        let leg = match &self.route {
+            Route::Ballistic(law) => &Leg::flight(0.0, W::default(), *law),
+            Route::Alone(leg) => &**leg,
+            _ => return None,
+        };
+        leg.parabola_from(time - self.start)
+            .filter(|_| self.spin.is_still())
+    }
+
     /// Whether the path is attracted, and its integration has not begun.
     #[inline]
     pub(crate) fn awaits_gravity(&self) -> bool {

@@ -54,6 +54,29 @@ impl<'a, W: WideVector> Relative<'a, W> {
         (difference.acceleration == W::default()).then_some(difference.velocity)
     }
 
+    /// The state at the time `from`, and the acceleration if that stays the same `until` a later time.
+    #[inline(always)]
+    pub fn start_of(&self, from: f64, until: f64) -> (State<W>, Option<W>) {
+        match (
+            self.paths[0].parabola_from(from),
+            self.paths[1].parabola_from(from),
+        ) {
+            (Some(ours), Some(theirs)) => (
+                theirs.0 - ours.0 + State::new(self.offset, W::default()),
+                Some(theirs.1 - ours.1),
+            ),
+            _ => {
+                let leg = self.leg(from, until);
+                (
+                    leg.state(from),
+                    (leg.until == until)
+                        .then(|| leg.steady_acceleration())
+                        .flatten(),
+                )
+            }
+        }
+    }
+
     /// The leg that starts at `from`. It ends at `until`, or sooner if either path begins a new leg.
     #[inline(always)]
     pub fn leg(&self, from: f64, until: f64) -> RelativeLeg<'a, W> {

@@ -166,7 +166,7 @@ impl PieceSearch for BentRay<'_> {
             let low = lanes(ray.origin + corner.min(end).min(DVec3::ZERO));
             let high = lanes(ray.origin + corner.max(end).max(DVec3::ZERO));
             let bounds = [[low[0], high[0]], [low[1], high[1]], [low[2], high[2]]];
-            let test = |faces: &Faces| Windows {
+            let test = |faces: &Faces, _| Windows {
                 lanes: is_near(faces, bounds).bitmask(),
                 spans: [Vec4::ZERO; 2],
             };
@@ -191,7 +191,7 @@ impl PieceSearch for BentRay<'_> {
             -ray.velocity / ray.acceleration,
         ));
 
-        let test = |faces: &Faces| {
+        let test = |faces: &Faces, are_items: bool| {
             let (mut near, mut far) = (Vec4::ZERO, Vec4::splat(longest));
             for axis in 0..3 {
                 let first = (firsts >> axis & 1) as usize;
@@ -206,7 +206,10 @@ impl PieceSearch for BentRay<'_> {
                     (at(near), at(far), at(turns_at[axis].max(near).min(far)));
                 [first.min(last).min(turn), first.max(last).max(turn)]
             };
-            let lanes = near.cmple(far) & is_near(faces, [bounds(0), bounds(1), bounds(2)]);
+            let mut lanes = near.cmple(far);
+            if are_items {
+                lanes &= is_near(faces, [bounds(0), bounds(1), bounds(2)]);
+            }
             Windows {
                 lanes: lanes.bitmask(),
                 spans: [near, far],

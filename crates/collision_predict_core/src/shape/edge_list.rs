@@ -123,7 +123,7 @@ impl Boxes for EdgeList {
 
     fn search<E>(
         &self,
-        test: impl Fn(&Faces) -> Windows,
+        test: impl Fn(&Faces, bool) -> Windows,
         mut visit: impl FnMut(u32, [f32; 2]) -> Result<f32, E>,
     ) -> Result<(), E> {
         let mut latest = f32::INFINITY;
@@ -135,6 +135,7 @@ impl Boxes for EdgeList {
                 &self
                     .faces(group)
                     .map(|[x, y]| [x.into(), y.into(), Vec4::ZERO]),
+                true,
             );
             for lane in (0..4).filter(|&lane| lanes >> lane & 1 == 1 && first + lane < self.len) {
                 if near[lane] <= latest {

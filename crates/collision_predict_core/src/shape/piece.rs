@@ -27,14 +27,16 @@ pub struct Piece {
     pub(super) core: Core,
 }
 
-// A derived clone would copy the points one by one.
+// A derived clone would push the points one by one, and even a call to `memcpy` is slow for so few.
 impl Clone for Piece {
-    #[inline]
+    #[inline(always)]
     fn clone(&self) -> Self {
-        Self {
-            points: SmallVec::from_slice(&self.points),
-            ..*self
-        }
+        let points = match self.points[..] {
+            [a] => SmallVec::from_buf_and_len([a; INLINE_POINTS], 1),
+            [a, b, c] => SmallVec::from_buf_and_len([a, b, c, c], 3),
+            _ => SmallVec::from_slice(&self.points),
+        };
+        Self { points, ..*self }
     }
 }
 

@@ -37,10 +37,10 @@ pub(crate) trait Boxes {
     ) -> Result<(), E>;
 
     /// Gives `visit` each item whose box passes a `test`, with its window of time. Earlier windows tend to come first. `visit` returns
-    /// the latest time that is still of interest.
+    /// the latest time that is still of interest. The test is told whether its boxes are likely to be those of items, and not of groups.
     fn search<E>(
         &self,
-        test: impl Fn(&Faces) -> Windows,
+        test: impl Fn(&Faces, bool) -> Windows,
         visit: impl FnMut(u32, [f32; 2]) -> Result<f32, E>,
     ) -> Result<(), E>;
 
@@ -208,7 +208,7 @@ impl Boxes for Tree {
     #[inline(always)]
     fn search<E>(
         &self,
-        test: impl Fn(&Faces) -> Windows,
+        test: impl Fn(&Faces, bool) -> Windows,
         mut visit: impl FnMut(u32, [f32; 2]) -> Result<f32, E>,
     ) -> Result<(), E> {
         let (mut stack, mut height, mut latest) = (
@@ -230,7 +230,10 @@ impl Boxes for Tree {
             let Windows {
                 mut lanes,
                 spans: [near, far],
-            } = test(&[side(&node.faces[0]), side(&node.faces[1])]);
+            } = test(
+                &[side(&node.faces[0]), side(&node.faces[1])],
+                node.children[0] >= ITEM,
+            );
             let (near, far) = (near.to_array(), far.to_array());
             // An insertion sort puts the earliest child on top.
             while lanes != 0 {

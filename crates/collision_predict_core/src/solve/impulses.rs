@@ -94,7 +94,11 @@ impl Constraint {
     /// How much faster the sides close than they may.
     #[inline(always)]
     pub fn closing(&self, masses: &[Mass]) -> f64 {
-        self.parting - self.velocity(masses).dot(self.normal)
+        // A spin moves the point of contact only along the surface.
+        let at = |side: Side| masses[side.index].velocity;
+        self.parting
+            - (self.second.map_or(self.surface, at) - self.first.map_or(DVec3::ZERO, at))
+                .dot(self.normal)
     }
 
     /// The same constraint, with each side's index put through a `map`.
@@ -185,7 +189,7 @@ impl Constraint {
     pub fn press(&mut self, masses: &mut [Mass], firmness: f64) -> f64 {
         let inverse_mass = self.inverse_mass(masses);
         if inverse_mass > 0.0 {
-            let wanted = firmness * (self.impulse + self.closing(masses) / inverse_mass);
+            let wanted = firmness * (self.impulse + self.closing(masses) * inverse_mass.recip());
             let more = if self.holds { wanted } else { wanted.max(0.0) } - self.impulse;
             self.apply(self.push * more, masses);
             self.impulse += more;
@@ -205,7 +209,7 @@ impl Constraint {
                     + mass.inverse_inertia.max_element() * side.lever * side.lever;
             });
             if inverse_mass > 0.0 {
-                let wanted = self.rub + (self.slip - self.slipping(masses)) / inverse_mass;
+                let wanted = self.rub + (self.slip - self.slipping(masses)) * inverse_mass.recip();
                 let more = wanted.clamp_length_max(self.most_rub()) - self.rub;
                 self.apply(more, masses);
                 self.rub += more;

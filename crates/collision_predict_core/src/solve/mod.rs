@@ -21,9 +21,9 @@ pub(crate) use curved::foresee_falling_together;
 pub(crate) use outcome::Outcome;
 pub(crate) use pair::Pair;
 pub(crate) use parabolas::ParabolaBatch;
+pub(crate) use shaped::{
+    COPLANAR, Meeting, Nearby, OneWay, Party, PastTouch, Proximity, ShapedBodies, ShapedStep,
+    Shelter, Tolerance, foresee_boxes, past_touch,
+};
 #[cfg(feature = "avoidance")]
 pub(crate) use shaped::{KEPT, NOISE, barriers, near_pieces};
-pub(crate) use shaped::{
-    Meeting, OneWay, Party, PastTouch, Proximity, ShapedBodies, ShapedStep, Shelter, Tolerance,
-    foresee_boxes, past_touch,
-};

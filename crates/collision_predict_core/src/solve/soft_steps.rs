@@ -71,6 +71,11 @@ impl SoftContact {
             && self.arriving > engine.least_rebound.into()
     }
 
+    /// Whether it has stopped its sides in this step, so that they close too slowly to rebound in a later one.
+    fn has_settled(&self, engine: &EngineSolver, masses: &[Mass]) -> bool {
+        self.has_pushed && -self.parting(masses) <= engine.least_rebound.into()
+    }
+
     /// The speed at which its sides part.
     #[inline(always)]
     fn parting(&self, masses: &[Mass]) -> f64 {
@@ -142,6 +147,15 @@ impl SoftSteps {
                 }
             }
             has_rebounded |= self.rebound();
+            if !has_rebounded
+                && self.clock >= 0.0
+                && self
+                    .contacts
+                    .iter()
+                    .all(|it| it.has_settled(&self.engine, &self.masses))
+            {
+                return Ok(None);
+            }
             self.stop_at_fixed_surfaces();
             // With more contacts, the next substep still takes back some of what the rebound did.
             if (self.contacts.len() == 1 || !has_rebounded) && self.is_over(step, true) {

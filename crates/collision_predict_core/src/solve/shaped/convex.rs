@@ -190,6 +190,12 @@ impl<'a> ConvexPair<'a> {
         }
     }
 
+    /// Measures the pieces at one time, with the depth of any overlap.
+    #[inline(never)]
+    pub fn deep_sample(&self, time: f64) -> Result<Sample, CutShort> {
+        Ok(self.deepened(self.sample(time)?).0)
+    }
+
     /// Adds the depth and the normal to a sample whose cores touch or overlap. Also returns whether the cores are too thin to
     /// have a depth.
     #[inline(always)]

@@ -2,9 +2,8 @@
 
 use bevy_math::DVec3;
 
-use super::flight::{CentrePath, Curve, Flight, Parabolic, time_to_close};
-use super::meeting::{Meeting, Proximity, Tolerance, proximity};
-use crate::motion::State;
+use super::flight::{Curve, Parabolic, time_to_close};
+use super::meeting::{Meeting, Proximity, Tolerance};
 use crate::shape::Piece;
 use crate::solve::budget::CutShort;
 
@@ -15,7 +14,7 @@ const MOST_STEPS_BACK: usize = 32;
 /// One slide is followed over at most this many pieces of one plane. Something may be in its way, which would waste the rest.
 const MOST_FACES: usize = 16;
 /// Two normals that differ by less than this many radians may belong to one plane.
-const COPLANAR: f64 = 1e-3;
+pub(crate) const COPLANAR: f64 = 1e-3;
 
 impl Meeting<'_> {
     /// The time up to which one piece slides over a flat part of the other, if they lie as in `start` at the start. It is no later
@@ -65,7 +64,7 @@ impl Meeting<'_> {
         [from, until]: [f64; 2],
         tolerance: Tolerance,
     ) -> Result<f64, CutShort> {
-        let (pair, mut time) = (self.pair.convex(pieces), until);
+        let mut time = until;
         let strayed = |now: &Proximity| {
             (
                 now.normal.reject_from_normalized(start.normal) * (now.gap + now.radii).abs(),
@@ -81,26 +80,21 @@ impl Meeting<'_> {
             .and_then(|parabola| time_to_edge(parabola, pieces, start.normal, from, tolerance))
         {
             let end = until.min(from + seconds);
-            if end == from || is_on_face(&proximity(&pair, pair.sample(end)?)) {
+            if end == from || is_on_face(&self.proximity(pieces, end)?) {
                 return Ok(end);
             }
         }
         for _ in 0..MOST_STEPS_BACK {
-            let now = proximity(&pair, pair.sample(time)?);
+            let now = self.proximity(pieces, time)?;
             if is_on_face(&now) {
                 // A slide that curves may leave the face and come back. It stays between its ends and the point where its tangents meet.
-                let [first, last] = [from, time].map(|time| pair.flight.state(time));
+                let [first, last] = [from, time].map(|time| self.pair.flight.state(time));
                 let corner = first.position + first.velocity * ((time - from) / 2.0);
                 let (chord, way) = (last.position - first.position, corner - first.position);
                 if way.cross(chord).length() <= tolerance.seam * chord.length() {
                     return Ok(time);
                 }
-                let flight = &Flight {
-                    centre_path: CentrePath::Line(State::new(corner, DVec3::ZERO)),
-                    ..*pair.flight
-                };
-                let beside = pair.in_flight(flight);
-                if is_on_face(&proximity(&beside, beside.sample(time)?)) {
+                if is_on_face(&self.proximity_at(pieces, corner, time)?) {
                     return Ok(time);
                 }
                 time = from.midpoint(time);

@@ -2,13 +2,15 @@
 //!
 //! Unlike the search for a first contact, these searches can start while the bodies touch.
 
-use core::cell::Cell;
+use super::nearby::Nearby;
+use core::cell::{Cell, RefCell};
 
 use bevy_math::DVec3;
 
-use super::convex::{ConvexPair, Sample, spend};
+use super::convex::{Sample, spend};
 use super::flight::{CentrePath, Curve, Flight, Moment, Parabolic, time_to_close};
 use super::pieces::ShapePair;
+use super::triangles::BallAndTriangle;
 use crate::geometry::WideVector;
 use crate::motion::{Path, Relative, Spin, State};
 use crate::shape::{BentRay, Figure, Piece, SweepLimits};
@@ -25,6 +27,8 @@ pub(crate) struct Party<'a, W> {
     pub centre: W,
     pub path: &'a Path<W>,
     pub turn: Option<&'a Spin>,
+    /// Where it keeps what its sweeps find, if it does.
+    pub nearby: Option<&'a RefCell<Nearby>>,
 }
 
 /// How two pieces lie at one time.
@@ -105,6 +109,8 @@ pub(crate) struct Meeting<'a> {
     pub(super) from: f64,
     /// The relative motion, if its acceleration is constant and neither body turns.
     pub(super) parabola: Option<&'a Parabolic>,
+    /// What the first body keeps of its sweeps, if it is convex and on a parabola, and the second has many pieces.
+    nearby: Option<&'a RefCell<Nearby>>,
 }
 
 impl Meeting<'_> {
@@ -116,15 +122,11 @@ impl Meeting<'_> {
         ask: impl FnOnce(&Meeting) -> T,
     ) -> T {
         let relative = Relative::new(a.path, b.path, b.centre - a.centre);
-        let leg = relative.leg(from, until);
-        let State { position, velocity } = leg.state(from);
+        let (State { position, velocity }, acceleration) = relative.start_of(from, until);
         let start = State::new(position.to_3d(), velocity.to_3d());
         let acceleration = match from == until {
             true => Some(DVec3::ZERO),
-            false => leg
-                .steady_acceleration()
-                .filter(|_| leg.until == until)
-                .map(W::to_3d),
+            false => acceleration.map(W::to_3d),
         };
         let parabola = acceleration.map(|acceleration| Parabolic {
             from,
@@ -149,10 +151,14 @@ impl Meeting<'_> {
             apart,
         };
         let parabola = parabola.as_ref().filter(|_| a.turn.or(b.turn).is_none());
+        let nearby = a
+            .nearby
+            .filter(|_| parabola.is_some() && a.figure.is_convex() && !b.figure.is_convex());
         ask(&Meeting {
             pair,
             from,
             parabola,
+            nearby,
         })
     }
 
@@ -235,21 +241,61 @@ impl Meeting<'_> {
         tolerance: Tolerance,
         visit: &mut dyn FnMut([&Piece; 2], Proximity),
     ) -> Result<(), CutShort> {
-        let reach = SweepLimits::soonest(range + tolerance.rest_gap(0.0));
-        self.each_pair([time; 2], &reach, &mut |pieces, _| {
-            let pair = self.pair.convex(pieces);
-            let sample = pair.sample(time)?;
-            if sample.gap <= tolerance.rest_gap(pair.radii) + range {
-                visit(pieces, proximity(&pair, sample));
+        let gap = range + tolerance.rest_gap(0.0);
+        let offer: PairVisitor = &mut |pieces, _| {
+            let near = self.proximity(pieces, time)?;
+            if near.gap <= tolerance.rest_gap(near.radii) + range {
+                visit(pieces, near);
             }
             Ok(())
-        })
+        };
+        let [ours, theirs] = self.pair.figures;
+        if let Some(nearby) = self.nearby
+            && let Some(mut pieces) =
+                nearby
+                    .borrow()
+                    .within(gap, theirs, self.pair.flight.state(time).position)
+            && let Some(own) = ours.only_piece()
+        {
+            return pieces.try_for_each(|piece| offer([&own, piece], [time; 2]));
+        }
+        self.each_pair([time; 2], &SweepLimits::soonest(gap), offer)
     }
 
     /// How two `pieces` lie at some `time`.
     pub fn measure(&self, [a, b]: &[Piece; 2], time: f64) -> Result<Proximity, CutShort> {
-        let pair = self.pair.convex([a, b]);
-        Ok(proximity(&pair, pair.sample(time)?))
+        self.proximity([a, b], time)
+    }
+
+    #[inline(always)]
+    pub(super) fn proximity(&self, pieces: [&Piece; 2], time: f64) -> Result<Proximity, CutShort> {
+        Ok(proximity(pieces, &self.sample(pieces, time)?))
+    }
+
+    /// Measures two `pieces` at some `time`, with the depth of any overlap.
+    #[inline(always)]
+    fn sample(&self, pieces: [&Piece; 2], time: f64) -> Result<Sample, CutShort> {
+        match self
+            .parabola
+            .and_then(|parabola| self.quick_sample(pieces, time, parabola.state(time)))
+        {
+            Some(sample) => spend(self.pair.work, 1).map(|()| sample),
+            None => self.pair.convex(pieces).deep_sample(time),
+        }
+    }
+
+    /// The sample of two `pieces` that do not turn and have this relative `state`, if there is a closed form for it.
+    #[inline(always)]
+    fn quick_sample(&self, pieces: [&Piece; 2], time: f64, state: State<DVec3>) -> Option<Sample> {
+        let apart = self.pair.apart + state.position.abs().element_sum();
+        let (cores, noise) = BallAndTriangle::new(pieces, state.position)?.separation(apart)?;
+        Some(Sample {
+            time,
+            cores,
+            gap: cores.distance - (pieces[0].radius + pieces[1].radius),
+            velocity: state.velocity,
+            noise,
+        })
     }
 
     /// How two `pieces` would lie at the start, if the second had this `shift`.
@@ -258,13 +304,37 @@ impl Meeting<'_> {
         [a, b]: &[Piece; 2],
         shift: DVec3,
     ) -> Result<Proximity, CutShort> {
-        let place = self.pair.flight.state(self.from).position + shift;
+        self.proximity_at(
+            [a, b],
+            self.pair.flight.state(self.from).position + shift,
+            self.from,
+        )
+    }
+
+    /// How two `pieces` would lie at some `time`, if the second body's centre stood still at this `place`.
+    pub(super) fn proximity_at(
+        &self,
+        pieces: [&Piece; 2],
+        place: DVec3,
+        time: f64,
+    ) -> Result<Proximity, CutShort> {
+        let state = State::new(place, DVec3::ZERO);
+        if let Some(sample) = self
+            .parabola
+            .and_then(|_| self.quick_sample(pieces, time, state))
+        {
+            return spend(self.pair.work, 1).map(|()| proximity(pieces, &sample));
+        }
         let flight = &Flight {
-            centre_path: CentrePath::Line(State::new(place, DVec3::ZERO)),
+            centre_path: CentrePath::Line(state),
             ..self.pair.flight
         };
-        let pair = self.pair.convex([a, b]).in_flight(flight);
-        Ok(proximity(&pair, pair.sample(self.from)?))
+        let sample = self
+            .pair
+            .convex(pieces)
+            .in_flight(flight)
+            .deep_sample(time)?;
+        Ok(proximity(pieces, &sample))
     }
 
     /// Whether a contact holds, if the pair is `one_way` and its pieces are this `near` at some `time`. The inner side of an outline is
@@ -291,7 +361,7 @@ impl Meeting<'_> {
 
     /// The gap between two `pieces` at the start, measured along a `normal`.
     pub fn gap_along(&self, [a, b]: &[Piece; 2], normal: DVec3) -> f64 {
-        self.pair.flight.at(self.from).gap_along([a, b], normal)
+        gap_along(&self.pair.flight.at(self.from), [a, b], normal)
     }
 
     /// The first time in a span at which two pieces come together, and how they lie then. The `shelters` are the planes of the
@@ -304,13 +374,19 @@ impl Meeting<'_> {
         shelters: &[Shelter],
         one_way: Option<OneWay>,
     ) -> Result<Option<(f64, Proximity)>, CutShort> {
-        let (reach, mut first) = (SweepLimits::soonest(tolerance.rest_gap(0.0)), None);
+        // The sweep is wide enough to find all that the next event counts as touching.
+        let gap = tolerance.rest_gap(0.0) + 2.0 * tolerance.seam;
+        let (reach, mut first) = (SweepLimits::soonest(gap), None);
+        let mut nearby = self.nearby.map(RefCell::borrow_mut);
+        if let Some(nearby) = &mut nearby {
+            nearby.begin();
+        }
         let at_start = self.pair.flight.at(self.from);
-        self.each_pair(span, &reach, &mut |pieces, [mut start, end]| {
+        let mut test = |pieces: [&Piece; 2], [mut start, end]: [f64; 2]| {
             let end = end.min(reach.until.get());
             for shelter in shelters {
                 if shelter.until > start
-                    && at_start.gap_along(pieces, shelter.normal) >= shelter.gap - tolerance.seam
+                    && gap_along(&at_start, pieces, shelter.normal) >= shelter.gap - tolerance.seam
                 {
                     start = shelter.until;
                 }
@@ -321,39 +397,102 @@ impl Meeting<'_> {
             if start > end || start >= span[1] || start >= reach.until.get() {
                 return Ok(());
             }
-            let pair = self.pair.convex(pieces);
-            let (rest_gap, mut next) = (
-                tolerance.rest_gap(pair.radii),
-                Some(pair.deepened(pair.sample(start)?).0),
-            );
+            let rest_gap = tolerance.rest_gap(pieces[0].radius + pieces[1].radius);
             let passes = |sample: &Sample| {
-                one_way.is_some_and(|it| !self.holds(it, &proximity(&pair, *sample), sample.time))
+                one_way.is_some_and(|it| !self.holds(it, &proximity(pieces, sample), sample.time))
             };
-            while let Some(sample) = next {
+            let level = |sample: &Sample| {
                 let is_touching = sample.gap <= rest_gap + tolerance.touch;
-                let level = match is_touching
-                    && (sample.time == self.from || sample.closing_speed() <= 0.0)
-                {
-                    true if !passes(&sample) => rest_gap.min(sample.gap - sinkage),
+                match is_touching && (sample.time == self.from || sample.closing_speed() <= 0.0) {
+                    true if !passes(sample) => rest_gap.min(sample.gap - sinkage),
                     true => sample.gap,
                     false => rest_gap,
-                };
-                let Some(found) = advance(&pair, sample, end, level, PRECISION * tolerance.touch)?
-                else {
-                    break;
-                };
-                if passes(&found) {
-                    next = pair.clear_again(found, end, rest_gap + tolerance.touch)?;
+                }
+            };
+            while let Some(found) =
+                self.advance(pieces, [start, end], level, PRECISION * tolerance.touch)?
+            {
+                if passes(&found)
+                    && let Some(clear) = self.pair.convex(pieces).clear_again(
+                        found,
+                        end,
+                        rest_gap + tolerance.touch,
+                    )?
+                {
+                    start = clear.time;
                     continue;
-                } else if found.time < reach.until.get() {
+                } else if found.time < reach.until.get() && !passes(&found) {
                     reach.until.set(found.time);
-                    first = Some((found.time, proximity(&pair, found)));
+                    first = Some((found.time, proximity(pieces, &found)));
                 }
                 break;
             }
             Ok(())
+        };
+        self.each_pair(span, &reach, &mut |pieces, window| {
+            test(pieces, window)?;
+            if let Some(nearby) = &mut nearby
+                && window[0] <= reach.until.get()
+            {
+                nearby.add(pieces[1], window);
+            }
+            Ok(())
         })?;
+        if let Some(nearby) = &mut nearby {
+            let end = span[1].min(reach.until.get());
+            nearby.finish(
+                self.pair.figures[1],
+                (end, self.pair.flight.state(end).position),
+                gap,
+            );
+        }
         Ok(first)
+    }
+
+    /// The first sample of two `pieces` in a span whose gap is within `precision` of a level. `level_for` chooses that from the first sample.
+    ///
+    /// This is conservative advancement. The gap along the present normal is at least a parabola in time, and each step goes to the
+    /// root of that parabola. So a body in free fall reaches a flat face in one step.
+    #[inline(always)]
+    fn advance(
+        &self,
+        pieces: [&Piece; 2],
+        [mut time, until]: [f64; 2],
+        level_for: impl Fn(&Sample) -> f64,
+        precision: f64,
+    ) -> Result<Option<Sample>, CutShort> {
+        let (flight, mut level) = (&self.pair.flight, None);
+        loop {
+            let sample = self.sample(pieces, time)?;
+            let level = *level.get_or_insert_with(|| level_for(&sample));
+            let (room, normal) = (sample.gap - level, sample.cores.normal);
+            if room <= precision + sample.noise {
+                return Ok(Some(sample));
+            } else if time >= until {
+                return Ok(None);
+            }
+            let (end, bend) = match self.parabola {
+                Some(parabola) => (until, Some(parabola.acceleration.dot(normal))),
+                None => {
+                    let end = until.min(flight.smooth_until(time));
+                    (end, flight.least_acceleration(time, end, normal))
+                }
+            };
+            let Some(bend) = bend else {
+                let pair = self.pair.convex(pieces);
+                return Ok(pair
+                    .entry(sample, until, level)?
+                    .map(|found| pair.deepened(found).0));
+            };
+            let step = time_to_close(room, sample.closing_speed(), bend);
+            let next = end.min(time + step);
+            if next == until && step > until - time {
+                return Ok(None);
+            } else if next == time {
+                return Ok(Some(sample));
+            }
+            time = next;
+        }
     }
 }
 
@@ -376,11 +515,14 @@ fn time_to_plane(
     let Some(normal) = (face * side).try_normalize() else {
         return 0.0;
     };
-    let gap = Moment {
-        state,
-        turns: [None, None],
-    }
-    .gap_along(pieces, normal);
+    let gap = gap_along(
+        &Moment {
+            state,
+            turns: [None, None],
+        },
+        pieces,
+        normal,
+    );
     let (room, parting) = (
         gap - tolerance.rest_gap(ours.radius + theirs.radius),
         state.velocity.dot(normal),
@@ -393,15 +535,15 @@ fn time_to_plane(
 }
 
 #[inline(always)]
-pub(super) fn proximity(pair: &ConvexPair, sample: Sample) -> Proximity {
+fn proximity([ours, theirs]: [&Piece; 2], sample: &Sample) -> Proximity {
     let Sample {
         cores,
         gap,
         velocity,
         ..
-    } = pair.deepened(sample).0;
+    } = *sample;
     let to_middle = if cores.distance > 0.0 {
-        pair.pieces[0].radius + gap / 2.0
+        ours.radius + gap / 2.0
     } else {
         0.0
     };
@@ -410,42 +552,20 @@ pub(super) fn proximity(pair: &ConvexPair, sample: Sample) -> Proximity {
         normal: cores.normal,
         point: cores.points[0] + cores.normal * to_middle,
         velocity,
-        radii: pair.radii,
+        radii: ours.radius + theirs.radius,
     }
 }
 
-/// The first sample from this one on, and no later than `until`, whose gap is within `precision` of a `level`.
-///
-/// This is conservative advancement. The gap along the present normal is at least a parabola in time, and each step goes to the
-/// root of that parabola. So a body in free fall reaches a flat face in one step.
-fn advance(
-    pair: &ConvexPair,
-    mut sample: Sample,
-    until: f64,
-    level: f64,
-    precision: f64,
-) -> Result<Option<Sample>, CutShort> {
-    loop {
-        let (room, time) = (sample.gap - level, sample.time);
-        if room <= precision + sample.noise {
-            return Ok(Some(sample));
-        } else if time >= until {
-            return Ok(None);
+/// The gap between two `pieces` at some `moment`, measured along a unit vector.
+#[inline(always)]
+fn gap_along(moment: &Moment, pieces: [&Piece; 2], normal: DVec3) -> f64 {
+    match (
+        &moment.turns,
+        BallAndTriangle::new(pieces, moment.state.position),
+    ) {
+        ([None, None], Some(pair)) => {
+            pair.distance_along(normal) - (pieces[0].radius + pieces[1].radius)
         }
-        let end = until.min(pair.flight.smooth_until(time));
-        let Some(bend) = pair
-            .flight
-            .least_acceleration(time, end, sample.cores.normal)
-        else {
-            return pair.entry(sample, until, level);
-        };
-        let step = time_to_close(room, sample.closing_speed(), bend);
-        let next = end.min(time + step);
-        if next == until && step > until - time {
-            return Ok(None);
-        } else if next == time {
-            return Ok(Some(sample));
-        }
-        sample = pair.deepened(pair.sample(next)?).0;
+        _ => moment.gap_along(pieces, normal),
     }
 }

@@ -11,6 +11,7 @@
 //! | `passage`, `steady` | A closed-form shortcut for simple pieces in steady flight |
 //! | `boxes`, `spinning_boxes`, `cells` | Quicker shortcuts for two boxes, and for a circle in a tile map |
 //! | `meeting`, `faces` | The searches that can start while two bodies touch |
+//! | `triangles`, `nearby` | Shortcuts for those searches in a level of many pieces |
 //! | `step`, `past` | How near two shapes came during the last tick, and where they touched |
 //! | `barriers`, `nearness` | What avoidance needs to know about two shapes |
 //!
@@ -28,6 +29,7 @@ mod faces;
 mod flight;
 mod inside;
 mod meeting;
+mod nearby;
 #[cfg(feature = "avoidance")]
 mod nearness;
 mod passage;
@@ -36,6 +38,7 @@ mod pieces;
 mod spinning_boxes;
 mod steady;
 mod step;
+mod triangles;
 mod whole;
 
 #[cfg(feature = "avoidance")]
@@ -44,7 +47,9 @@ pub(crate) use bodies::ShapedBodies;
 pub(crate) use boxes::foresee_boxes;
 pub(crate) use cells::foresee_cells;
 pub(crate) use convex::NOISE;
+pub(crate) use faces::COPLANAR;
 pub(crate) use meeting::{Meeting, OneWay, Party, Proximity, Shelter, Tolerance};
+pub(crate) use nearby::Nearby;
 #[cfg(feature = "avoidance")]
 pub(crate) use nearness::near_pieces;
 pub(crate) use past::{PastTouch, past_touch};

@@ -157,6 +157,8 @@ impl<'a, V: PredictionVector> Island<'a, V> {
     fn keep_to_supports(&mut self, cast: &Cast<'a, V>) {
         /// A leg turns by about a tenth of a radian, so a larger share of the speed than this is no error.
         const MOST_ERROR: f64 = 0.15;
+        /// The cosine of a hundredth of a radian.
+        const PARALLEL: f64 = 0.999_95;
         let is_kept = |touch: &&Touch| {
             let error = if touch.is_continued {
                 MOST_ERROR * touch.constraint.velocity(&self.masses).length()
@@ -172,6 +174,13 @@ impl<'a, V: PredictionVector> Island<'a, V> {
         let (before, mut last) = (self.masses[0].velocity, None);
         self.constraints.clear();
         for touch in self.touches.iter().filter(is_kept) {
+            // The solver would take thousands of rounds to find the crease between two surfaces that are all but parallel.
+            if last.is_some_and(|last: &Touch| {
+                last.ids == touch.ids
+                    && last.constraint.normal.dot(touch.constraint.normal) > PARALLEL
+            }) {
+                continue;
+            }
             self.constraints.push(Constraint {
                 holds: true,
                 friction: 0.0,

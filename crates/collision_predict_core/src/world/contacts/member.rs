@@ -1,6 +1,6 @@
 //! A craft while it is being followed: its bodies, its present leg, and what it remembers of its last contacts.
 
-use core::cell::Cell;
+use core::cell::{Cell, RefCell};
 
 use bevy_math::DVec3;
 use smallvec::SmallVec;
@@ -12,7 +12,7 @@ use crate::motion::{
 };
 use crate::shape::{Figure, Placed};
 use crate::solve::impulses::{Constraint, Mass};
-use crate::solve::{Party, Shelter, Tolerance};
+use crate::solve::{Nearby, Party, Shelter, Tolerance};
 use crate::support::id::Id;
 use crate::world::settings::Settings;
 use crate::world::store::{Arrival, BodyView, Journey};
@@ -45,6 +45,7 @@ pub(super) struct Part<'a, V: PredictionVector> {
     pub turn: Option<Spin>,
     /// Its shape as it lay when it stopped turning.
     turned: Option<Placed>,
+    nearby: RefCell<Nearby>,
 }
 
 impl<'a, V: PredictionVector> Part<'a, V> {
@@ -72,6 +73,7 @@ impl<'a, V: PredictionVector> Part<'a, V> {
                 .map(|turn| turn.stopping_at(f64::INFINITY))
                 .filter(shows),
             turned: None,
+            nearby: RefCell::default(),
         }
     }
 
@@ -85,6 +87,7 @@ impl<'a, V: PredictionVector> Part<'a, V> {
             centre: self.centre,
             path: &self.path,
             turn: self.turn.as_ref(),
+            nearby: Some(&self.nearby),
         }
     }
 
@@ -193,6 +196,8 @@ pub(super) struct Member<'a, V: PredictionVector> {
 
     pub supports: SmallVec<[Support; 2]>,
     pub covers: SmallVec<[Cover; 2]>,
+    /// Whether a face that it slides on is likely to have a neighbour in the same plane. Only then is one searched for.
+    pub may_be_on_even_ground: bool,
     pub rebounds: Vec<Rebound>,
     /// The index of the latest replay that it took part in.
     pub replay: Option<usize>,
@@ -320,6 +325,7 @@ impl<'a, V: PredictionVector> Member<'a, V> {
             version: 0,
             supports: SmallVec::new(),
             covers: SmallVec::new(),
+            may_be_on_even_ground: true,
             rebounds: Vec::new(),
             replay: None,
             stride: None,
@@ -347,6 +353,11 @@ impl<'a, V: PredictionVector> Member<'a, V> {
         each.saturating_mul(
             horizon.map_or(1.0, |horizon| (self.time / horizon).ceil().max(1.0)) as usize,
         )
+    }
+
+    /// Whether its journey may be kept for later ticks, and so must record what it rests on. That takes a real body of an engine's.
+    pub fn may_be_kept(&self) -> bool {
+        self.response.rigid_body.is_some() && self.parts.iter().any(|part| part.slot.is_some())
     }
 
     /// Whether contacts can still move it.

@@ -380,7 +380,7 @@ impl<'a, V: PredictionVector> Island<'a, V> {
             member.mass.spin = spin;
             member.set_out(acceleration);
             (member.covers, member.leg_end, member.phase) = (covers, end.min(until), Phase::Moving);
-            if member.response.rigid_body.is_some() {
+            if member.may_be_kept() {
                 let twirl = (member.lever > 0.0).then_some(member.twirl);
                 member.journey.footings.push(Footing {
                     time,

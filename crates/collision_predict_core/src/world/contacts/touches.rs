@@ -163,12 +163,15 @@ impl<'a, V: PredictionVector> Island<'a, V> {
     ) -> Result<(), Interruption> {
         let (time, member, first) = (self.time, &cast.members[index], self.facets.len());
         let slack = 4.0 * member.tolerance.seam;
-        let centre = member.course.state().position.to_3d() + member.position
-            - cast.frame.state(time).position.to_3d();
-        cast.neighbours.query(
-            Aabb::around([centre; 2], member.reach + slack),
-            &mut scratch.indices,
-        );
+        scratch.indices.clear();
+        if cast.members.len() > 1 {
+            let centre = member.course.state().position.to_3d() + member.position
+                - cast.frame.state(time).position.to_3d();
+            cast.neighbours.query(
+                Aabb::around([centre; 2], member.reach + slack),
+                &mut scratch.indices,
+            );
+        }
         let is_new = |&other: &usize| {
             let theirs = &cast.members[other];
             theirs.phase != Phase::Gone

@@ -304,6 +304,7 @@ impl<'a, V: PredictionVector> Island<'a, V> {
             centre: V::Wide::from_3d(edge + across * length),
             path: &still,
             turn: None,
+            nearby: None,
         };
         let (range, exact, mut is_found) = (
             length * libm::sin(member.max_slope()),

@@ -85,6 +85,7 @@ impl Surfaces {
         };
     }
 
+    #[inline]
     pub(crate) fn get(&self, collider: Id) -> Option<&Surface> {
         self.0.get(&collider)
     }

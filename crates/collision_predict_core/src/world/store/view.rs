@@ -570,7 +570,7 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
             return false;
         }
         let store = self.store;
-        match [self.id, other.id].map(|id| store.surfaces.get(id)) {
+        match [store.surfaces.get(self.id), store.surfaces.get(other.id)] {
             [Some(ours), Some(theirs)] => {
                 let filter = |body: BodyView<V>, [memberships, filters]: [u32; 2]| Filter {
                     memberships,
@@ -642,6 +642,7 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
             centre: self.centre(),
             path,
             turn: self.turn(),
+            nearby: None,
         }
     }
 

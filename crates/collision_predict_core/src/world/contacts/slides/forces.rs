@@ -42,7 +42,7 @@ pub(super) struct End {
 
 /// The legs of an island while they are being worked out.
 pub(super) struct Slide<'i, 'a, V: PredictionVector> {
-    pub island: &'i Island<'a, V>,
+    pub island: &'i mut Island<'a, V>,
     pub cast: &'i mut Cast<'a, V>,
     pub rows: &'i mut Vec<Row>,
     /// The masses and the constraints at the end of the latest trial.
@@ -162,7 +162,7 @@ impl<'a, V: PredictionVector> Slide<'_, 'a, V> {
 
     /// Solves for the constant forces that meet the rows after some `seconds`, and sets the members out under those forces.
     pub(super) fn try_for(&mut self, seconds: f64) {
-        let (island, field) = (self.island, &self.cast.field);
+        let (island, field) = (&*self.island, &self.cast.field);
         let free = |&index: &usize| {
             let member = &self.cast.members[index];
             let ([pushed, kept], [twisted, spin_kept]) = (

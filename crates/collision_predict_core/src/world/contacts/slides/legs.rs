@@ -7,6 +7,7 @@ use super::forces::{Slide, SlideBuffers};
 use super::limits::SHORTEST_VEER;
 use crate::geometry::{PredictionVector, WideVector};
 use crate::motion::{Course, Field, State};
+use crate::solve::impulses::Constraint;
 use crate::solve::{CutShort, Shelter};
 use crate::world::contacts::island::{Cast, Island};
 use crate::world::contacts::member::{Cover, INSTANT, Member, Phase, Support};
@@ -14,11 +15,14 @@ use crate::world::store::Footing;
 
 /// A leg is worked out for at least this many seconds. The clock could not tell a much shorter one from none, and would stretch it.
 const SHORTEST_LEG: f64 = 1e-9;
+/// A slip is brief if its speed times its length in seconds is below this share of the ball's radius. Leaving it out moves the ball by a
+/// sixth of that or less, which is within the documented accuracy of 1e-5.
+const BRIEF_SLIP: f64 = 6e-5;
 
 impl<'a, V: PredictionVector> Island<'a, V> {
     /// Gives each active member its next leg, with the time at which that leg ends unless something is hit first.
     pub fn choose_legs(
-        &self,
+        &mut self,
         cast: &mut Cast<'a, V>,
         buffers: &mut SlideBuffers,
     ) -> Result<(), CutShort> {
@@ -48,17 +52,11 @@ impl<'a, V: PredictionVector> Island<'a, V> {
 impl<V: PredictionVector> Slide<'_, '_, V> {
     /// Works out the legs, and returns for how many seconds they hold.
     fn solve(&mut self) -> Result<f64, CutShort> {
-        self.try_for(INSTANT);
-        let (mut moving, mut slipping) = (self.cast.until() - self.island.time, f64::INFINITY);
-        for index in 0..self.rows.len() {
-            self.rows[index].is_loaded =
-                self.constraints[index].impulse != 0.0 || self.constraints[index].grip > 0.0;
-            (moving, slipping) = (
-                moving.min(self.limit_by_motion(index)),
-                slipping.min(self.limit_by_slip(index)),
-            );
+        let mut limits = self.limits();
+        if self.end_brief_slip() {
+            limits = self.limits();
         }
-        (moving, slipping) = (moving.max(SHORTEST_LEG), slipping.max(SHORTEST_LEG));
+        let [moving, slipping] = limits;
         let seconds = moving.min(slipping);
         self.try_for(seconds);
         let flat = self.limit_by_faces(seconds)?;
@@ -77,6 +75,47 @@ impl<V: PredictionVector> Slide<'_, '_, V> {
             self.try_for(flat);
         }
         Ok(flat)
+    }
+
+    /// Finds the forces of the present instant. Returns for how many seconds the motion stays much the same, and the same for the friction.
+    fn limits(&mut self) -> [f64; 2] {
+        self.try_for(INSTANT);
+        let (mut moving, mut slipping) = (self.cast.until() - self.island.time, f64::INFINITY);
+        for index in 0..self.rows.len() {
+            self.rows[index].is_loaded =
+                self.constraints[index].impulse != 0.0 || self.constraints[index].grip > 0.0;
+            moving = moving.min(self.limit_by_motion(index));
+            slipping = slipping.min(self.limit_by_slip(index));
+        }
+        [moving, slipping].map(|seconds| seconds.max(SHORTEST_LEG))
+    }
+
+    /// Makes an engine's lone ball roll at once, if it would slip only briefly before it rolled. Returns whether it did. An engine leaves
+    /// such a slip at each bend of a floor, and this saves a leg for it. The ball rolls at the same speed either way.
+    fn end_brief_slip(&mut self) -> bool {
+        let ([row], &[member]) = (&self.rows[..], &self.island.members[..]) else {
+            return false;
+        };
+        let (slip, own) = (
+            row.start.slipping(&self.island.masses).length(),
+            self.member(row),
+        );
+        let is_brief = own.engine.is_some()
+            && own.lever > 0.0
+            && self.touch(row).is_some_and(|touch| touch.is_steady)
+            && row
+                .sticks_in
+                .is_some_and(|seconds| slip * seconds <= BRIEF_SLIP * own.lever);
+        if is_brief {
+            Constraint {
+                grip: f64::INFINITY,
+                ..row.start
+            }
+            .resist_slip(&mut self.island.masses);
+            (self.cast.members[member].mass, self.rows[0].sticks_in) =
+                (self.island.masses[0], None);
+        }
+        is_brief
     }
 
     /// Notes what each member rests on for the next `seconds`, and lets those that rest on nothing fly freely.
@@ -99,10 +138,7 @@ impl<V: PredictionVector> Slide<'_, '_, V> {
                 continue;
             }
             let (mut supports, mut covers, mut is_held) = (SmallVec::new(), SmallVec::new(), false);
-            let (mut contacts, may_be_kept) = (
-                SmallVec::new(),
-                cast.members[index].response.rigid_body.is_some(),
-            );
+            let (mut contacts, may_be_kept) = (SmallVec::new(), cast.members[index].may_be_kept());
             for (row, constraint) in rows.iter().zip(constraints.iter()) {
                 let Some(touch) = row.touch.map(|touch| &island.touches[touch]) else {
                     is_held |= row.start.first.is_some_and(|side| side.index == place);

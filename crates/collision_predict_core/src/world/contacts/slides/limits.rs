@@ -5,7 +5,7 @@ use bevy_math::DVec3;
 use super::forces::{AT_REST, End, Slide};
 use crate::geometry::PredictionVector;
 use crate::solve::impulses::Mass;
-use crate::solve::{CutShort, Proximity};
+use crate::solve::{COPLANAR, CutShort, Proximity};
 use crate::world::contacts::island::Target;
 use crate::world::contacts::member::{INSTANT, TURN};
 
@@ -81,7 +81,7 @@ impl<V: PredictionVector> Slide<'_, '_, V> {
 
     /// For how many seconds the two sides of a row move in much the same way as in the present instant.
     pub(super) fn limit_by_motion(&mut self, index: usize) -> f64 {
-        let (row, island, time) = (&self.rows[index], self.island, self.island.time);
+        let (row, island, time) = (&self.rows[index], &*self.island, self.island.time);
         let sides = || [row.start.first, row.start.second].into_iter().flatten();
         let centres = |masses: &[Mass]| {
             row.start
@@ -159,7 +159,7 @@ impl<V: PredictionVector> Slide<'_, '_, V> {
     /// Shortens a leg of some `seconds` to end where the first of its flat surfaces does. A row whose surface is not flat and
     /// steady gets an [`End`].
     pub(super) fn limit_by_faces(&mut self, mut seconds: f64) -> Result<f64, CutShort> {
-        let (island, time) = (self.island, self.island.time);
+        let (island, time) = (&*self.island, self.island.time);
         for index in 0..self.rows.len() {
             let Some((number, touch)) = self.rows[index]
                 .touch
@@ -171,6 +171,13 @@ impl<V: PredictionVector> Slide<'_, '_, V> {
             if touch.is_rebounding || (touch.is_steady && !self.rows[index].is_loaded) {
                 continue;
             }
+            // Ground that was uneven will most likely be so again, unless the member has just gone on in one plane.
+            let member = &self.cast.members[touch.members.0];
+            let mut may_be_even = member.may_be_on_even_ground
+                || member
+                    .supports
+                    .iter()
+                    .any(|it| it.normal.abs_diff_eq(touch.constraint.normal, COPLANAR));
             let (mut end, mut is_flat) = (time, false);
             for facet in island
                 .facets
@@ -202,12 +209,16 @@ impl<V: PredictionVector> Slide<'_, '_, V> {
                                     end = time;
                                 }
                             }
-                            if end < time + seconds && meeting.travel(end) > 2.0 * tolerance.touch {
-                                end = meeting.end_of_plane(
+                            if may_be_even
+                                && end < time + seconds
+                                && meeting.travel(end) > 2.0 * tolerance.touch
+                            {
+                                let further = meeting.end_of_plane(
                                     &start,
                                     [end, time + seconds],
                                     tolerance,
                                 )?;
+                                (may_be_even, end) = (further > end, further);
                             }
                             Ok((end, meeting.travel(end)))
                         })?;
@@ -221,6 +232,7 @@ impl<V: PredictionVector> Slide<'_, '_, V> {
                     break;
                 }
             }
+            self.cast.members[touch.members.0].may_be_on_even_ground = may_be_even;
             match is_flat {
                 true if end < time + seconds => seconds = end - time,
                 true => {}
