@@ -421,3 +421,27 @@ fn a_sensor_is_hit_only_where_a_fast_ball_really_goes() {
         assert_eq!(game.take::<ImpactOccurred>().len(), expected);
     }
 }
+
+#[test]
+fn no_bank_shot_touches_its_target_before_its_last_bounce() {
+    let (mut rng, mut banks) = (Rng::with_seed(4), 0);
+    for _ in 0..12 {
+        let mut game = Game::new(3.0);
+        game.spawn(court());
+        let target = game.spawn(rock(8.0 + 10.0 * rng.f32(), 17.0 * (rng.f32() - 0.5)));
+        game.run(1);
+        game.ask(|forecast: &Forecast| {
+            let shot = |velocity: Vec2| {
+                Probe::new(unit([0.0, 0.0], velocity.into()), 3.0).with_bounces(Bounces::new(1.0))
+            };
+            for way in forecast.aim(&shot(Vec2::ZERO), 30.0, target).unwrap() {
+                let hits = forecast.hits(&shot(way.direction * 30.0)).unwrap();
+                let hit = hits.iter().find(|hit| hit.other == target).unwrap();
+                // The two radii take a fifteenth of a second to cross.
+                assert_within(hit.impact.time, way.time - 2.0 / 30.0, 1e-3);
+                banks += usize::from(way.direction.y.abs() > 0.7);
+            }
+        });
+    }
+    assert!(banks > 12, "{banks}");
+}

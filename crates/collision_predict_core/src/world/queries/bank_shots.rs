@@ -77,6 +77,11 @@ pub(super) fn bank_shots<V: PredictionVector>(
         until: until.into(),
         is_in_doubt: false,
     };
+    let reach = range.trial.body().thickness()
+        + scene
+            .bodies
+            .get(id)
+            .map_or(0.0, |target| target.thickness());
     let count = DIRECTIONS[V::AXES - 2];
     let spacing = if V::AXES == 2 {
         TAU / count as f64
@@ -115,7 +120,11 @@ pub(super) fn bank_shots<V: PredictionVector>(
                 old.direction.widen().to_3d().distance(way) < alike
                     && (f64::from(old.time) - miss.time).abs() < alike * miss.time.max(1.0)
             };
-            if !found.iter().any(is_known) {
+            // A shot that touches the target on an earlier stretch never makes its later banks.
+            let is_early = |miss: &Miss| miss.offset.length() < reach;
+            if !found.iter().any(is_known)
+                && !range.misses(way)[..banks].iter().flatten().any(is_early)
+            {
                 let point = position + path.state(miss.time).position;
                 found.push(Intercept::new(
                     miss.time as f32,
