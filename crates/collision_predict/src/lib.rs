@@ -178,6 +178,7 @@ mod census;
 mod changes;
 mod dimensions;
 mod disabled;
+mod expired;
 mod extract;
 mod ids;
 mod latest;

@@ -76,6 +76,7 @@ impl Plugin for CollisionPredictPlugin {
         crate::steering::plugin(app, schedule);
         crate::impacts::plugin(app, schedule);
         crate::near_misses::plugin(app, schedule);
+        crate::expired::plugin(app, schedule);
         crate::threats::plugin(app, schedule);
         crate::diagnostics::plugin(app, schedule);
     }

@@ -16,9 +16,10 @@ use collision_predict_core::{geometry::PredictionVector, world::Saved as SavedPr
 
 use crate::components::EngineStep;
 use crate::components::pair_rules::Ignores;
+use crate::expired::Expired;
 use crate::extract::Learned;
 use crate::ids::id_mapper;
-use crate::impacts::MoversImpacts;
+use crate::impacts::PendingImpacts;
 use crate::latest::LatestTick;
 use crate::movement::Unrounded;
 use crate::predictions::{Predictions, replay_messages};
@@ -70,7 +71,9 @@ struct Saved {
     #[entities]
     components: SavedComponents,
     #[entities]
-    impacts: MoversImpacts,
+    impacts: PendingImpacts,
+    #[entities]
+    expired: Expired,
     engine_step: Option<EngineStep>,
 }
 
@@ -87,6 +90,7 @@ impl PredictionSnapshot {
             unrounded: world.get_resource().cloned().unwrap_or_default(),
             components: SavedComponents::take(world),
             impacts: world.get_resource().cloned().unwrap_or_default(),
+            expired: world.get_resource().cloned().unwrap_or_default(),
             engine_step: world.get_resource().copied(),
         };
         Self {
@@ -127,6 +131,7 @@ impl PredictionSnapshot {
             unrounded.clone_from(&saved.unrounded);
         }
         world.insert_resource(saved.impacts.clone());
+        world.insert_resource(saved.expired.clone());
         if let Some(step) = saved.engine_step {
             world.insert_resource(step);
         }

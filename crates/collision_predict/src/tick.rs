@@ -15,9 +15,10 @@ use collision_predict_core::support::{completeness::Completeness, parallel::Work
 use crate::census::{Census, kinds};
 use crate::components::{Dimension, NearMissMargin, ReportsImpacts, Watched};
 use crate::dimensions::{for_each_dimension, systems_of_each_dimension};
+use crate::expired::Expired;
 use crate::extract::{Attractors, Extract};
 use crate::ids::id_of;
-use crate::impacts::MoversImpacts;
+use crate::impacts::PendingImpacts;
 use crate::latest::{HAS_CLOCK, LatestTick};
 use crate::predictions::{Predictions, Publisher};
 use crate::schedule::TickSystems;
@@ -29,12 +30,13 @@ use crate::warnings::WarnedAbout;
 
 fn tick<V: Dimension>(
     mut components: Extract<V>,
-    (census, settings, attractors, moved, children, mut latest, mut publisher): (
+    (census, settings, attractors, expired, children, mut impacts, mut latest, mut publisher): (
         Census,
         Res<CheckedSettings>,
         Res<Attractors>,
-        Res<MoversImpacts>,
+        Res<Expired>,
         Query<&Children, Allow<Disabled>>,
+        ResMut<PendingImpacts>,
         ResMut<LatestTick<V>>,
         Publisher<V>,
     ),
@@ -49,7 +51,7 @@ fn tick<V: Dimension>(
     if settings.is_watching || settings.engine.is_some() {
         writer.watch(watchers::<V>(&census).map(id_of));
     }
-    moved.each_expired(&children, |entity, seconds_ago| {
+    expired.each(&children, |entity, seconds_ago| {
         writer.set_expired(id_of(entity), seconds_ago)
     });
     components.write_to(writer, &attractors);
@@ -59,8 +61,11 @@ fn tick<V: Dimension>(
     predictor.follow();
     // Search and solve: each pair that may touch goes to the solver that suits the kinds of its two bodies.
     predictor.solve();
+    // Review: the contacts and the near misses of the tick just gone are found, and so are the crafts that have stopped.
+    predictor.review();
+    let spent = impacts.add_tick(&predictor.results().impacts, &predictor.scene().bodies);
     // Timeline: predictions that come after a craft has stopped at an impact are dropped.
-    predictor.settle();
+    predictor.settle(&spent);
     // Publish: the results become the `Predictions` resource, and the messages.
     publisher.publish(predictor.results(), &predictor.scene().bodies);
 

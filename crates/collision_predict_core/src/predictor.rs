@@ -35,7 +35,7 @@ pub fn new_3d(workers: Workers) -> Box<dyn Predictor<Vec3>> {
     Box::new(Ticker::new(workers, BodyStore::default()))
 }
 
-/// Predicts the collisions of one dimension. The first five methods are the steps of a tick, in order.
+/// Predicts the collisions of one dimension. The first six methods are the steps of a tick, in order.
 pub trait Predictor<V: PredictionVector>: Send + Sync {
     /// Starts a tick with about this many `expected` bodies. Every body that still exists must then be given to the writer.
     fn begin(&mut self, settings: &Settings, expected: usize) -> Writer<'_, V>;
@@ -46,11 +46,15 @@ pub trait Predictor<V: PredictionVector>: Send + Sync {
 
     /// Tests each pair that the search finds, and puts the results in order.
     fn solve(&mut self);
-    /// Drops the results that come after a craft has stopped, and finds the near misses that have just been completed.
-    fn settle(&mut self);
+    /// Finds the contacts that have just begun, and the near misses that have just been completed.
+    fn review(&mut self);
+    /// Drops the results that come after a craft has stopped. Each of the `spent` is a craft that has stopped already, with the body that it hit.
+    fn settle(&mut self, spent: &[[Id; 2]]);
 
     /// What the latest tick has found.
     fn results(&self) -> &Results<V>;
+    /// Whether that tick has left two bodies in contact, if either reports its impacts.
+    fn is_in_contact(&self, ids: [Id; 2]) -> bool;
     /// The bodies of the latest tick.
     fn scene(&self) -> &Scene<V>;
     /// Answers questions about those bodies.
@@ -126,12 +130,20 @@ where
         self.solve();
     }
 
-    fn settle(&mut self) {
-        self.settle();
+    fn review(&mut self) {
+        self.review();
+    }
+
+    fn settle(&mut self, spent: &[[Id; 2]]) {
+        self.settle(spent);
     }
 
     fn results(&self) -> &Results<V> {
         &self.results
+    }
+
+    fn is_in_contact(&self, ids: [Id; 2]) -> bool {
+        self.is_in_contact(ids)
     }
 
     fn scene(&self) -> &Scene<V> {

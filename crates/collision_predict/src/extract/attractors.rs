@@ -18,7 +18,7 @@ use super::carriers::{Carriers, Craft};
 use super::record::{BodyWarnings, Fault, leave_out};
 use super::world_pose::Ancestry;
 use crate::census::{Census, kinds};
-use crate::components::{Dimension, PredictionKey, motion::Attractor};
+use crate::components::{Dimension, PredictionKey, motion::Attractor, pair_rules::ExpiresIn};
 use crate::disabled::Builder;
 use crate::ids::id_of;
 use crate::settings::CheckedSettings;
@@ -49,6 +49,7 @@ pub(super) fn read_attractors(
 #[system_param(builder)]
 pub(crate) struct WorldAttractors<'w, 's> {
     all: Query<'w, 's, (Entity, &'static Attractor, Option<&'static PredictionKey>)>,
+    lifetimes: Query<'w, 's, &'static ExpiresIn>,
     ancestry: Ancestry<'w, 's>,
     anchors: Anchors<'w, 's>,
     #[cfg(feature = "2d")]
@@ -70,6 +71,7 @@ impl WorldAttractors<'static, 'static> {
     pub fn builder() -> impl Builder<Self> {
         WorldAttractorsBuilder {
             all: ParamBuilder,
+            lifetimes: ParamBuilder,
             ancestry: Ancestry::builder(),
             anchors: Anchors::builder(),
             #[cfg(feature = "2d")]
@@ -84,7 +86,7 @@ impl WorldAttractors<'_, '_> {
     /// Reads every attractor, and warns of those that are not valid.
     pub fn read(&self, settings: &Settings, warnings: &mut Warnings) -> Gravity {
         let mut sources = Vec::new();
-        for (entity, &attractor, key) in &self.all {
+        for (entity, &attractor, key) in self.all.iter().filter(|it| !self.has_expired(it.0)) {
             match self.source(entity, attractor, settings) {
                 Ok(source) => sources.push((
                     key.map_or_else(OrderKey::default, |key| OrderKey::new(key.0)),
@@ -109,6 +111,12 @@ impl WorldAttractors<'_, '_> {
             settings.plane,
             settings.wrap,
         )
+    }
+
+    /// Whether the time of an entity or of an ancestor has just run out. The mover may leave such an entity for one more tick.
+    fn has_expired(&self, entity: Entity) -> bool {
+        let is_over = |&entity: &Entity| self.lifetimes.get(entity).is_ok_and(|left| left.0 == 0.0);
+        !self.lifetimes.is_empty() && self.ancestry.chain(entity).iter().any(is_over)
     }
 
     fn source(

@@ -21,7 +21,8 @@ use crate::components::motion::{Deceleration, MovedExternally};
 use crate::components::{Dimension, EngineBody, ReportsImpacts};
 use crate::extract::Extract;
 use crate::ids::id_of;
-use crate::impacts::MoversImpacts;
+use crate::impacts::PendingImpacts;
+use crate::latest::LatestTick;
 use crate::settings::{CheckedSettings, PredictionSettings};
 
 /// The mover's own predictor for one dimension. It exists only while there is a craft to follow.
@@ -80,13 +81,14 @@ pub(super) fn has_work<V: Dimension>(census: Census, follower: Res<Follower<V>>)
 /// Works out this step's journeys, and the impacts in them.
 pub(super) fn follow_contacts<V: Dimension>(
     mut components: Extract<V>,
-    (census, settings, time, gravity, mut follower, impacts): (
+    (census, settings, time, gravity, mut follower, impacts, latest): (
         Census,
         Option<Res<PredictionSettings>>,
         Option<Res<Time>>,
         Res<PresentGravity>,
         ResMut<Follower<V>>,
-        Option<ResMut<MoversImpacts>>,
+        Option<ResMut<PendingImpacts>>,
+        Option<Res<LatestTick<V>>>,
     ),
 ) {
     let (crafts, seconds) = (
@@ -121,8 +123,9 @@ pub(super) fn follow_contacts<V: Dimension>(
     if seconds > 0.0 {
         predictor.follow();
     }
-    if let Some(mut impacts) =
-        impacts.filter(|_| seconds > 0.0 && census.any(kinds![ReportsImpacts]))
+    if let Some((mut impacts, latest)) = impacts
+        .zip(latest)
+        .filter(|_| seconds > 0.0 && census.any(kinds![ReportsImpacts]))
     {
         predictor.solve();
         let step = Step {
@@ -130,6 +133,7 @@ pub(super) fn follow_contacts<V: Dimension>(
             crafts,
             bodies: &predictor.scene().bodies,
             collisions: &predictor.results().collisions,
+            latest: &*latest.predictor,
         };
         step.record(&mut impacts);
     }

@@ -10,7 +10,7 @@ use super::unrounded::Unrounded;
 use crate::census::{Census, kinds};
 use crate::components::pair_rules::ExpiresIn;
 use crate::components::{NearMissMargin, ReportsImpacts};
-use crate::impacts::{Expired, MoversImpacts};
+use crate::expired::{Expired, Expiry};
 
 /// An entity waits for a tick for at most this many seconds, since a game may pause prediction. It is Bevy's longest frame.
 const LONGEST_WAIT: f32 = 0.25;
@@ -19,17 +19,15 @@ pub(super) fn expire(
     mut commands: Commands,
     mut crafts: Query<(Entity, &mut ExpiresIn)>,
     mut unrounded: ResMut<Unrounded>,
-    (census, time, mut impacts): (Census, Option<Res<Time>>, Option<ResMut<MoversImpacts>>),
+    (census, time, mut expired): (Census, Option<Res<Time>>, Option<ResMut<Expired>>),
 ) {
     let (seconds, lifetimes) = (
         time.map_or(0.0, |time| time.delta_secs()),
         &mut unrounded.lifetimes,
     );
-    let earlier = impacts
-        .iter_mut()
-        .flat_map(|impacts| impacts.expired.drain(..));
+    let earlier = expired.iter_mut().flat_map(|expired| expired.0.drain(..));
     let earlier: EntityHashMap<f32> = earlier.map(|it| (it.entity, it.seconds_ago)).collect();
-    let mut waiting = impacts
+    let mut waiting = expired
         .filter(|_| !crafts.is_empty() && census.any(kinds![ReportsImpacts, NearMissMargin]));
     for (entity, mut left) in &mut crafts {
         let [exact] = lifetimes.refine(entity, [left.0]);
@@ -42,7 +40,7 @@ pub(super) fn expire(
             {
                 Some(waiting) => {
                     let seconds_ago = before.unwrap_or(0.0) - core::mem::replace(&mut left.0, 0.0);
-                    waiting.expired.push(Expired {
+                    waiting.0.push(Expiry {
                         entity,
                         seconds_ago,
                     });

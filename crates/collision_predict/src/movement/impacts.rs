@@ -4,13 +4,14 @@ use bevy_ecs::entity::EntityHashSet;
 use collision_predict_core::{
     geometry::Impact,
     motion::BEND,
-    support::sort::sort_by_key,
-    world::{BodyStore, BodyView, Collision, Contact, Journey, Sorted},
+    predictor::Predictor,
+    support::{completeness::Completeness, sort::sort_by_key},
+    world::{BodyStore, BodyView, Collision, Contact, Journey, Sorted, is_deep},
 };
 
 use crate::components::Dimension;
 use crate::ids::{entity_of, id_of};
-use crate::impacts::{ImpactOccurred, Lasting, MoversImpacts, has_solid_craft};
+use crate::impacts::{ImpactOccurred, Lasting, PendingImpacts, has_solid_craft};
 
 /// One step that the mover has worked out.
 pub(super) struct Step<'a, V: Dimension> {
@@ -19,29 +20,40 @@ pub(super) struct Step<'a, V: Dimension> {
     pub crafts: EntityHashSet,
     pub bodies: &'a BodyStore<V>,
     pub collisions: &'a Sorted<Collision<V>>,
+    /// The predictor of the latest tick, which knows the contacts that are under way.
+    pub latest: &'a dyn Predictor<V>,
 }
 
 impl<V: Dimension> Step<'_, V> {
     /// Leaves the step's events for the next tick to trigger.
-    pub fn record(self, impacts: &mut MoversImpacts) {
-        let (mut events, mut overlaps) = (Vec::new(), Vec::new());
+    pub fn record(self, impacts: &mut PendingImpacts) {
+        let mut events = Vec::new();
+        // Only a tick that has tested every pair, with no step since, can tell whether an overlap is new.
+        let knows_contacts = impacts.is_after_tick::<V>()
+            && self.latest.results().completeness != Completeness::CutOff;
         for hit in self.collisions.iter() {
             let [Some(a), Some(b)] = hit.ids.map(|id| self.bodies.get(id)) else {
                 continue;
             };
             // A contact that turns a craft is in its journey, and the next tick finds the contacts of the bodies that are not followed.
-            if has_solid_craft([a, b], |craft| self.crafts.contains(craft))
-                && !turns(a, b)
-                && !turns(b, a)
-            {
-                match hit.impact.time {
-                    0.0 => overlaps.push(hit.ids.map(entity_of)),
-                    _ => add_passing([a, b], hit.impact, self.seconds, &mut events),
+            if !has_solid_craft([a, b], |craft| self.crafts.contains(craft)) {
+                continue;
+            }
+            let is_turned = turns(a, b) || turns(b, a);
+            let is_new = match hit.impact.time {
+                0.0 => {
+                    knows_contacts
+                        && !self.latest.is_in_contact(hit.ids)
+                        && !(is_turned && (hit.impact.closing_speed > 0.0 || !is_deep([a, b])))
                 }
+                _ => !is_turned,
+            };
+            if is_new {
+                add_passing([a, b], hit.impact, self.seconds, &mut events);
             }
         }
         self.add_journeys(&mut impacts.lasting[V::AXES - 2], &mut events);
-        impacts.add_step::<V>(self.seconds, events, (self.crafts, overlaps));
+        impacts.add_step::<V>(self.seconds, events, self.crafts);
     }
 
     /// Adds the `events` of the contacts that turned a craft, and brings the `lasting` contacts up to date.
@@ -164,9 +176,6 @@ fn add_events<'a, V: Dimension>(
                 contact.impact.reversed(),
                 ago,
             ));
-        }
-        if own.stops_at_impact() {
-            break;
         }
     }
 }

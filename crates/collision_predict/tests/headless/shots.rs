@@ -1,7 +1,7 @@
 //! A shot that stops at an impact, or expires, does all that it should before then and nothing after.
 
 use crate::impacts::{TICK, game, pairs};
-use crate::support::*;
+use crate::support::{scenes::between, *};
 
 #[test]
 fn a_shot_that_stops_hits_only_what_it_meets_first_and_a_sensor_before_that() {
@@ -296,15 +296,26 @@ fn a_shot_that_has_stopped_does_not_meet_one_that_bounces_later_in_the_tick() {
 
 #[test]
 fn a_shot_that_bounces_and_starts_inside_a_rock_reports_it_once() {
-    let mut game = game();
-    let rock = game.spawn(BoundingCircle2d::new(20.0));
-    let shot = game.spawn((
-        bundle(unit([-18.0, 0.0], [640.0, 0.0])),
-        Bounces::new(1.0),
-        ReportsImpacts,
-    ));
-    game.run(8);
-    assert_eq!(pairs(&mut game), [[shot, rock]]);
+    let mut rng = Rng::with_seed(3);
+    for _ in 0..100 {
+        let mut game = game();
+        let rock = game.spawn(BoundingCircle2d::new(20.0));
+        game.run(1);
+        let (place, way) = (
+            between(&mut rng, 15.0, 20.9),
+            Vec2::from_angle(between(&mut rng, -3.1, 3.1)),
+        );
+        let velocity = way * between(&mut rng, 10.0, 3000.0);
+        let shot = game.spawn((
+            bundle(unit([-place, 0.0], velocity.into())),
+            (Bounces::new(1.0), ReportsImpacts),
+        ));
+        if rng.bool() {
+            game.insert(shot, ExpiresIn(between(&mut rng, 0.1, 3.0) * TICK));
+        }
+        game.run(8);
+        assert_eq!(pairs(&mut game), [[shot, rock]], "{place} {velocity}");
+    }
 }
 
 #[test]
@@ -392,4 +403,151 @@ fn a_shot_completes_a_pass_in_its_last_step_unless_it_expires_first() {
     found.sort();
     expected.sort();
     assert_eq!(found, expected);
+}
+
+#[test]
+fn a_spent_shot_that_has_bounced_is_no_threat_to_what_its_ricochet_would_hit() {
+    let mut game = game();
+    let floor = game.spawn(wall([-200.0, 0.0], [200.0, 0.0]));
+    let ship = game.spawn((rock(100.0, 101.0), Threats::default()));
+    let shot = game.spawn((
+        bundle(unit([-5.0, 6.0], [640.0, -640.0])),
+        (Bounces::new(1.0), StopsAtImpact, ReportsImpacts),
+    ));
+    assert!(game.tick().iter().all(|it| it.other(shot) == Some(floor)));
+    assert_eq!(pairs(&mut game), [[shot, floor]]);
+    assert!(game.get::<Threats>(ship).is_empty());
+    assert_eq!(
+        game.ask(|forecast: &Forecast| forecast.what_if(ship, Vec2::ZERO)),
+        Ok(vec![])
+    );
+}
+
+#[test]
+fn a_shot_knocks_no_ball_in_the_rest_of_the_step_in_which_it_stops() {
+    for bounces in [false, true] {
+        let mut game = game();
+        let post = game.spawn(rock(20.0, 0.0));
+        let behind = if bounces { -5.0 } else { 30.0 };
+        let ball = game.spawn((bundle(unit([behind, 0.0], [0.0, 0.0])), Bounces::new(1.0)));
+        let shot = game.spawn((
+            bundle(unit([0.0, 0.0], [3200.0, 0.0])),
+            StopsAtImpact,
+            ReportsImpacts,
+        ));
+        if bounces {
+            game.insert(shot, Bounces::new(1.0));
+        }
+        game.run(1);
+        assert_eq!(pairs(&mut game), [[shot, post]]);
+        assert_eq!(game.get::<Velocity2d>(ball).0, Vec2::ZERO);
+    }
+}
+
+#[test]
+fn a_tick_predicts_among_spent_shots_what_it_would_if_they_were_gone() {
+    let mut turned = 0;
+    for seed in 0..150 {
+        let (mut game, mut rng) = (game(), Rng::with_seed(seed));
+        let mut any = |size: f32| (vec2(rng.f32(), rng.f32()) * 2.0 - 1.0) * size;
+        let mut bodies = Vec::new();
+        for index in 0..36 {
+            let (radius, speed) = [(6.0, 0.0), (5.0, 60.0), (1.0, 900.0), (1.0, 900.0)][index % 4];
+            let place = vec2((index / 6) as f32, (index % 6) as f32) * 20.0 + any(3.0);
+            let body = game.spawn((bundle(Body::new(place, any(speed), radius)), LookAhead(0.1)));
+            let rules = (index % 4 >= 2, index % 2 == 1);
+            dress(&mut game, body, rules);
+            bodies.push((body, rules));
+        }
+        game.run(1);
+        let spent: Vec<_> = game
+            .take::<ImpactOccurred>()
+            .iter()
+            .filter(|it| it.closing_speed > 0.0)
+            .map(|it| it.entity)
+            .collect();
+
+        let listed = |game: &mut Game| -> Vec<_> {
+            let all = game.predictions().collisions().iter();
+            all.map(|it| ([it.a, it.b], it.impact.time)).collect()
+        };
+        let afresh = |game: &Game, left_out: &[Entity]| {
+            let (mut copy, mut originals) = (Game::new(5.0), Vec::new());
+            for &(body, rules) in bodies.iter().filter(|it| !left_out.contains(&it.0)) {
+                let same = copy.spawn((
+                    *game.get::<Transform>(body),
+                    *game.get::<Velocity2d>(body),
+                    *game.get::<BoundingCircle2d>(body),
+                    LookAhead(0.1),
+                ));
+                dress(&mut copy, same, rules);
+                copy.world().entity_mut(same).remove::<ReportsImpacts>();
+                originals.push((same, body));
+            }
+            copy.run(1);
+            let original = |same| originals.iter().find(|it| it.0 == same).unwrap().1;
+            let mut all = listed(&mut copy);
+            all.iter_mut().for_each(|it| it.0 = it.0.map(original));
+            all
+        };
+        let others = |mut all: Vec<([Entity; 2], f32)>| {
+            all.retain(|(pair, time)| *time > 0.0 && !pair.iter().any(|it| spent.contains(it)));
+            all.iter_mut().for_each(|it| it.0.sort());
+            all.sort_by_key(|it| it.0);
+            all
+        };
+        let found = listed(&mut game);
+        assert!(
+            found
+                .iter()
+                .all(|(pair, time)| *time == 0.0 || !pair.iter().any(|it| spent.contains(it))),
+            "seed {seed}"
+        );
+        let (found, expected) = (others(found), others(afresh(&game, &spent)));
+        assert_eq!(found, expected, "seed {seed}");
+        turned += usize::from(expected != others(afresh(&game, &[])));
+    }
+    assert!(
+        turned >= 10,
+        "the spent shots mattered in only {turned} games"
+    );
+
+    fn dress(game: &mut Game, body: Entity, (is_shot, bounces): (bool, bool)) {
+        if is_shot {
+            game.insert(body, (StopsAtImpact, ReportsImpacts));
+        }
+        if bounces {
+            game.insert(body, Bounces::new(1.0));
+        }
+    }
+}
+
+#[test]
+fn an_attractor_that_has_expired_pulls_no_more() {
+    let mut game = game();
+    let target = game.spawn((rock(100.0, 0.0), ReportsImpacts));
+    let ship = game.spawn((bundle(unit([0.0, 0.0], [100.0, 0.0])), Attracted));
+    game.spawn((
+        at(50.0, 30.0),
+        Attractor::new(1e5, 1.0),
+        ExpiresIn(0.5 * TICK),
+    ));
+    let found: Vec<_> = game.tick().iter().filter_map(|it| it.other(ship)).collect();
+    assert_eq!(found, [target]);
+}
+
+#[test]
+fn a_shot_that_stops_in_a_corner_gives_one_event() {
+    let mut game = game();
+    let corner = game.spawn(BoundingShape2d::polyline([
+        vec2(0.0, 50.0),
+        Vec2::ZERO,
+        vec2(50.0, 0.0),
+    ]));
+    let shot = game.spawn((
+        bundle(unit([6.0, 6.0], [-640.0, -640.0])),
+        (Bounces::new(1.0), StopsAtImpact, ReportsImpacts),
+    ));
+    game.run(1);
+    assert_eq!(pairs(&mut game), [[shot, corner]]);
 }

@@ -5,7 +5,7 @@
 
 use core::cell::Cell;
 
-use bevy_platform::collections::{HashMap, HashSet};
+use bevy_platform::collections::HashMap;
 
 use super::images::nearest_lap;
 use super::pairs;
@@ -17,7 +17,7 @@ use crate::shape::Piece;
 use crate::solve::{
     Budget, Meeting, OneWay, Party, PastTouch, Proximity, Shelter, Tolerance, past_touch,
 };
-use crate::support::id::{Id, IdMap, IdMapper};
+use crate::support::id::{Id, IdMapper};
 use crate::support::sort::sort_by;
 
 /// A pair has been turned if its relative velocity has changed by more than this share, beyond what its forces explain.
@@ -50,6 +50,11 @@ pub struct PastImpact<V> {
     slack: f32,
 }
 
+/// Whether a `pair` overlaps by more than two bodies that rest on each other do.
+pub fn is_deep<V: PredictionVector>(pair @ [a, b]: [BodyView<V>; 2]) -> bool {
+    pairs::gap(pair) < -RESTING * a.thickness().min(b.thickness())
+}
+
 /// The first contact of a `pair` during the tick just gone, if either body reports its impacts.
 pub(super) fn find<V: PredictionVector>(pair: [BodyView<V>; 2]) -> Option<PastImpact<V>> {
     (pair[0].reports_impacts() || pair[1].reports_impacts())
@@ -63,36 +68,6 @@ pub(super) fn has_turned<V: PredictionVector>(pair @ [a, b]: [BodyView<V>; 2]) -
             && pairs::gap(pair) <= RESTING * a.thickness().min(b.thickness())
     };
     (a.is_turned_by(b) || b.is_turned_by(a)) && (rests() || grounded(pair, first_contact).is_some())
-}
-
-/// The crafts that some `impacts` have stopped, each with the body that it hit. A craft that contacts turn has been turned instead.
-pub(super) fn stopped_by<V: PredictionVector>(
-    bodies: &BodyStore<V>,
-    impacts: &[PastImpact<V>],
-) -> IdMap<Id> {
-    let mut crafts = IdMap::default();
-    for impact in impacts {
-        let [Some(a), Some(b)] = impact.ids.map(|id| bodies.get(id)) else {
-            continue;
-        };
-        for pair @ [own, other] in [[a, b], [b, a]] {
-            if !own.is_solid_craft() && surely_stops(pair, impact) {
-                crafts.entry(own.craft()).or_insert(other.id);
-            }
-        }
-    }
-    crafts
-}
-
-/// Whether an `impact` has stopped the craft of `own`. With no engine, the impact of a craft that contacts turn is only a guess from the
-/// ends of its step, which gives way to what the mover has recorded.
-fn surely_stops<V: PredictionVector>(
-    [own, other]: [BodyView<V>; 2],
-    impact: &PastImpact<V>,
-) -> bool {
-    let is_guess =
-        own.store.settings.engine.is_none() && (own.is_solid_craft() || other.is_solid_craft());
-    !is_guess && own.is_stopped_by(other, impact.closing_speed)
 }
 
 /// Whether an `impact` is only that of a craft which passes through a one-way platform.
@@ -390,6 +365,10 @@ fn key([a, b]: [Id; 2]) -> [Id; 2] {
 }
 
 impl Contacts {
+    pub fn contains(&self, ids: [Id; 2]) -> bool {
+        self.0.contains_key(&key(ids))
+    }
+
     pub fn map_ids(&mut self, map: IdMapper) {
         self.0 = self
             .0
@@ -438,23 +417,6 @@ impl Contacts {
                 .seconds_ago
                 .total_cmp(&one.seconds_ago)
                 .then_with(|| ranks(one).cmp(&ranks(other)))
-        });
-
-        // A craft that stops at its first impact never made the later ones.
-        let mut stopped = HashSet::new();
-        new.retain(|impact| {
-            let Some(pair @ [a, b]) = views(impact.ids) else {
-                return false;
-            };
-            let happened = !pair
-                .iter()
-                .any(|body| body.rules().stops_at_impact && stopped.contains(&body.craft()));
-            for [own, other] in [[a, b], [b, a]] {
-                if happened && surely_stops([own, other], impact) {
-                    stopped.insert(own.craft());
-                }
-            }
-            happened
         });
 
         self.0

@@ -22,7 +22,7 @@ pub(crate) mod ticker;
 pub(crate) mod timeline;
 mod visit;
 
-pub use impacts::PastImpact;
+pub use impacts::{PastImpact, is_deep};
 pub use passes::Pass;
 pub use queries::{
     Answer, ForecastArgument, LastMoment, Part, PredictedPath, Probe, QueryError, Sightings,

@@ -1,7 +1,7 @@
 //! The stages of one tick, and the state that is kept from one tick to the next.
 
-use super::contacts::Keeper;
-use super::impacts::{Contacts, stopped_by};
+use super::contacts::{Keeper, follow_without_spent};
+use super::impacts::Contacts;
 use super::pairs;
 use super::passes::Visits;
 use super::results::Results;
@@ -254,7 +254,11 @@ impl<V: PredictionVector> Ticker<V> {
         );
     }
 
-    pub fn settle(&mut self) {
+    pub fn is_in_contact(&self, ids: [Id; 2]) -> bool {
+        self.contacts.contains(ids)
+    }
+
+    pub fn review(&mut self) {
         let (bodies, results) = (&self.scene.bodies, &mut self.results);
         let close_pairs = self.testers.iter().flat_map(|tester| &tester.close_pairs);
         results.passes = self
@@ -262,9 +266,18 @@ impl<V: PredictionVector> Ticker<V> {
             .advance(bodies, close_pairs.copied(), results.completeness);
         let impacts = self.testers.iter().flat_map(|tester| &tester.impacts);
         results.impacts = self.contacts.advance(bodies, impacts.copied());
-        self.scene.bodies.spent = stopped_by(bodies, &results.impacts);
+    }
+
+    pub fn settle(&mut self, spent: &[[Id; 2]]) {
+        self.scene
+            .bodies
+            .spent
+            .extend(spent.iter().map(|&[craft, stopper]| (craft, stopper)));
         self.scene.bodies.retire_expired();
-        let bodies = &self.scene.bodies;
+        if follow_without_spent(&mut self.scene) {
+            self.solve();
+        }
+        let (bodies, results) = (&self.scene.bodies, &mut self.results);
         results.endless_horizon = endless_horizon(bodies);
         if !bodies.expired.is_empty() {
             let both_live = |ids: [Id; 2]| !ids.into_iter().any(|id| bodies.has_expired(id));
@@ -297,7 +310,11 @@ impl<V: PredictionVector> Ticker<V> {
         self.scene.orbits.clone_from(&saved.orbits);
         self.scene.replace(BodyStore::load(&saved.bodies));
         self.keeper.clone_from(&saved.keeper);
+        // The paths are worked out as the tick did, which did not at first know what was spent.
+        let spent = core::mem::take(&mut self.scene.bodies.spent);
         self.keeper.restore(&mut self.scene);
+        self.scene.bodies.spent = spent;
+        follow_without_spent(&mut self.scene);
         self.visits.clone_from(&saved.visits);
         self.contacts.clone_from(&saved.contacts);
         self.results.passes.clear();

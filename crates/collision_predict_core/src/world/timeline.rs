@@ -52,8 +52,7 @@ pub(crate) struct Timeline<'a, V: PredictionVector> {
     left_out: Option<Id>,
     /// The sorted slots of the bodies that stop nothing here, because their paths are still being worked out.
     unknown: Vec<u32>,
-    /// Whether the crafts that the last step has stopped are gone.
-    knows_spent: bool,
+
     guest: Option<Guest<'a, V>>,
     /// Whether the caller will [admit](Self::admit) every impact within a real craft's horizon, in order. The impacts of a guest
     /// are always admitted.
@@ -72,7 +71,7 @@ impl<'a, V: PredictionVector> Timeline<'a, V> {
             scene,
             left_out,
             unknown: Vec::new(),
-            knows_spent: true,
+
             guest: None,
             has_all_impacts: false,
             stops: IdMap::default(),
@@ -92,7 +91,6 @@ impl<'a, V: PredictionVector> Timeline<'a, V> {
     }
 
     /// Makes it the timeline for following the bodies in some sorted `slots` through their contacts, which tell what the solid ones stop.
-    /// A tick does that before it knows what the last step has stopped, and a question must find the same paths.
     pub fn for_following(mut self, slots: &[u32]) -> Self {
         let bodies = &self.scene.bodies;
         if bodies.has_stoppers() {
@@ -102,10 +100,7 @@ impl<'a, V: PredictionVector> Timeline<'a, V> {
                     .filter(|&&slot| bodies.view(slot).is_solid_craft()),
             );
         }
-        Self {
-            knows_spent: false,
-            ..self
-        }
+        self
     }
 
     /// Adds a `guest`, which stops and is stopped as any craft is.
@@ -141,8 +136,7 @@ impl<'a, V: PredictionVector> Timeline<'a, V> {
     /// Whether a `body` is still there at the `time` when it meets a `partner`. A craft that the last step has stopped still overlaps
     /// what stopped it, and nothing else.
     fn lasts_to_meet(&mut self, body: BodyView<V>, partner: Id, time: f32) -> bool {
-        self.stopper_of(body)
-            .is_none_or(|stopper| stopper == partner)
+        body.stopper().is_none_or(|stopper| stopper == partner)
             && self.lasts_until(body, Some(partner), time) == time
     }
 
@@ -153,7 +147,7 @@ impl<'a, V: PredictionVector> Timeline<'a, V> {
         let until = body.lasts_until(until);
         if !body.rules().stops_at_impact {
             return until;
-        } else if self.stopper_of(body).is_some() {
+        } else if body.stopper().is_some() {
             return until.min(0.0);
         }
         self.seek(body.craft(), until);
@@ -163,13 +157,6 @@ impl<'a, V: PredictionVector> Timeline<'a, V> {
             }
             _ => until,
         }
-    }
-
-    /// What stopped the craft of a `body` in the last step, if anything did.
-    #[inline]
-    fn stopper_of(&self, body: BodyView<V>) -> Option<Id> {
-        let is_known = self.knows_spent && body.stops_at_impact() && !body.is_imagined;
-        is_known.then(|| self.scene.bodies.spent.get(&body.craft()).copied())?
     }
 
     /// The guest, if it is this `craft`.

@@ -288,7 +288,7 @@ impl<'a, V: PredictionVector> Cast<'a, V> {
     /// The time at which an immovable `body` is gone, or `until` if that is sooner.
     pub fn lasts_until(&mut self, body: BodyView<V>, until: f64) -> f64 {
         let until = until.min(body.lasts_until(f32::INFINITY).into());
-        if !body.rules().stops_at_impact || body.store.settings.is_moving {
+        if !body.rules().stops_at_impact {
             return until;
         }
         let stop = if body.is_imagined {

@@ -98,9 +98,15 @@ impl<'a, V: PredictionVector> Part<'a, V> {
             .chain(Some(&self.path.spin).filter(|swing| !swing.is_still()))
     }
 
-    /// When it expires.
+    /// When it expires, which is at once if it is spent.
     pub fn lifetime(&self) -> f64 {
-        self.body.lasts_until(f32::INFINITY).into()
+        self.body
+            .lasts_until(if self.body.stopper().is_some() {
+                0.0
+            } else {
+                f32::INFINITY
+            })
+            .into()
     }
 }
 

@@ -15,7 +15,7 @@
 //! the way in which a physics engine bounces. Every other body is *immovable*: it keeps to its own path, and the `stage` finds it.
 //!
 //! `whole.rs` sets a simulation up, and `visits.rs` does so for a question. `keeper.rs` saves a physics engine's bodies from being
-//! followed anew on every tick, and `rousing.rs` saves those that sleep from being followed at all.
+//! followed anew on every tick, and `rousing.rs` saves those that sleep from being followed at all. `spent.rs` takes out the shots that have just stopped.
 
 mod drive;
 mod driving;
@@ -35,6 +35,7 @@ mod rousing;
 mod sighting;
 mod simulation;
 mod slides;
+mod spent;
 mod stage;
 mod tethers;
 mod touches;
@@ -43,6 +44,7 @@ mod walking;
 mod whole;
 
 pub(crate) use keeper::Keeper;
+pub(crate) use spent::follow_without_spent;
 pub(crate) use stage::Stage;
 pub(crate) use visits::{
     follow_alone, follow_the_rest, follow_visitor, stage_for, widen_stage, without,

@@ -272,8 +272,7 @@ impl<'a, V: PredictionVector> Simulation<'a, V> {
                     .iter()
                     .any(|part| part.body.id == id && part.body.rules().stops_at_impact)
             };
-            let has_stopped =
-                !settings.is_moving && new.iter().any(|contact| stops(contact.ids[0]));
+            let has_stopped = new.iter().any(|contact| stops(contact.ids[0]));
             let has_expired =
                 !member.parts.is_empty() && member.parts.iter().all(|part| part.lifetime() <= time);
             let work = member
@@ -477,6 +476,7 @@ impl<'a, V: PredictionVector> Simulation<'a, V> {
                     if !is_solid || (self.cast.members[index].is_asleep && is_still()) {
                         continue;
                     }
+                    self.cast.members[index].journey.depends_on_stops |= other.stops_at_impact();
                     let path = self.cast.path_of(other);
                     let span = [
                         from.max(path.start),
@@ -561,6 +561,10 @@ impl<'a, V: PredictionVector> Simulation<'a, V> {
                         .buried_in
                         .contains(&other.0.id);
                 self.offer([own, other], is_solid);
+                for (member, theirs) in [(pair[0], other.0), (pair[1], own.0)] {
+                    self.cast.members[member].journey.depends_on_stops |=
+                        is_solid && theirs.stops_at_impact();
+                }
                 if !(is_solid && is_moving)
                     || self
                         .cast

@@ -210,23 +210,32 @@ fn meeting<V: PredictionVector>(stage: &Stage<V>, original: Option<Id>) -> Vec<u
     })
 }
 
-/// Follows the bodies that are linked to some `seeds` again, with all that they then disturb. Their new paths become a layer of the
-/// `stage`. Returns the journey of the `visitor`, if that is followed.
-fn follow_again<V: PredictionVector>(
-    stage: &mut Stage<V>,
+/// Follows the bodies that are linked to some `seeds`, with all that they then disturb. The other arguments are those of [`simulate`].
+pub(super) fn follow_linked<V: PredictionVector>(
+    stage: &Stage<V>,
     mut seeds: Vec<u32>,
     guests: (Option<Visitor<V>>, Option<Id>),
-    wakes: bool,
-) -> Option<Journey<V>> {
+    wakes_and_most_pairs: (bool, usize),
+) -> Outcome<V> {
     let (add, mut slots) = (
         |seeds, slots: &mut _| add_linked(stage, seeds, guests.1, slots),
         Vec::new(),
     );
     seeds.extend(with_their_heaps(stage.scene, seeds.clone(), 0));
     add(seeds, &mut slots);
+    simulate_with_disturbed(stage, slots, guests, wakes_and_most_pairs, add)
+}
+
+/// Like [`follow_linked`], but the new paths become a layer of the `stage`. Returns the journey of the visitor, if that is followed.
+fn follow_again<V: PredictionVector>(
+    stage: &mut Stage<V>,
+    seeds: Vec<u32>,
+    guests: (Option<Visitor<V>>, Option<Id>),
+    wakes: bool,
+) -> Option<Journey<V>> {
     let Outcome {
         journeys, visitor, ..
-    } = simulate_with_disturbed(stage, slots, guests, (wakes, 0), add);
+    } = follow_linked(stage, seeds, guests, (wakes, 0));
     stage
         .layers
         .extend((!journeys.slots.is_empty()).then(|| Arc::new(journeys)));

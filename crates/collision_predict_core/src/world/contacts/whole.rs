@@ -286,5 +286,5 @@ pub(super) fn follow_anew<V: PredictionVector>(scene: &mut Scene<V>, slots: &[u3
     } = simulate_all(&stage, slots, scene.limits().pairs + 1);
     drop(stage);
     scene.followed_anew += slots.len() as u64;
-    scene.set_journeys(journeys, pairs);
+    scene.add_journeys(journeys, pairs);
 }

@@ -202,8 +202,8 @@ impl<V: PredictionVector> Scene<V> {
         }
     }
 
-    /// Gives the followed bodies their paths. `pairs` are those pairs of theirs that may have a prediction.
-    pub(crate) fn set_journeys(&mut self, mut journeys: Journeys<V>, pairs: Vec<SlotPair>) {
+    /// Gives some followed bodies their paths, in place of any that they had. `pairs` are those pairs of theirs that may have a prediction.
+    pub(crate) fn add_journeys(&mut self, mut journeys: Journeys<V>, mut pairs: Vec<SlotPair>) {
         for (&slot, extras) in journeys
             .slots
             .iter()
@@ -211,6 +211,13 @@ impl<V: PredictionVector> Scene<V> {
         {
             self.bodies.rouse(slot);
             self.bodies.replace_extras(slot, extras);
+        }
+        if !self.journeys.slots.is_empty() {
+            journeys.slots.extend(&self.journeys.slots);
+            journeys.slots.sort_unstable();
+            journeys.slots.dedup();
+            pairs.append(&mut self.followed_pairs);
+            sort_and_dedup(&mut pairs);
         }
         (self.journeys, self.followed_pairs) = (Arc::new(journeys), pairs);
         self.seams.take();

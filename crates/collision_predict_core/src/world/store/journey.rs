@@ -9,7 +9,7 @@ use crate::motion::{Ballistic, Burnt, Path};
 use crate::support::id::{Id, IdMapper};
 
 /// A contact of one of a craft's bodies with a solid body.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Contact<V: PredictionVector> {
     /// The craft's body, and the other body.
     pub ids: [Id; 2],
@@ -46,6 +46,8 @@ pub struct Journey<V: PredictionVector> {
     pub(crate) met: SmallVec<[Id; 2]>,
     /// The bodies that it starts inside, and that therefore do not turn it.
     pub buried_in: Vec<Id>,
+    /// Whether it comes near a solid body that stops at impact, so that it may depend on when that body stops.
+    pub(crate) depends_on_stops: bool,
     /// What it rests on during each leg. This is noted only for a physics engine's body, whose journey may be kept.
     pub(crate) footings: Vec<Footing<V>>,
     /// How it is at the end.
@@ -95,6 +97,7 @@ impl<V: PredictionVector> Journey<V> {
             touches: Vec::new(),
             met: SmallVec::new(),
             buried_in: Vec::new(),
+            depends_on_stops: false,
             footings: Vec::new(),
             arrival: Arrival::default(),
         }
@@ -192,6 +195,7 @@ impl<V: PredictionVector> Journey<V> {
             touches,
             met: SmallVec::from_slice(&self.met),
             buried_in: self.buried_in.clone(),
+            depends_on_stops: self.depends_on_stops,
             footings: Vec::new(),
             arrival: Arrival {
                 stopped_turning,

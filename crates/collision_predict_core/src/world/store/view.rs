@@ -472,6 +472,13 @@ impl<'a, V: PredictionVector> BodyView<'a, V> {
         self.rules().stops_at_impact && !other.rules().stops_nothing && closing_speed > 0.0
     }
 
+    /// What stopped its craft during the tick just gone, if anything did. The craft is then *spent*.
+    #[inline]
+    pub(crate) fn stopper(self) -> Option<Id> {
+        let may_be_spent = self.stops_at_impact() && !self.is_imagined;
+        may_be_spent.then(|| self.store.spent.get(&self.craft()).copied())?
+    }
+
     /// Returns `horizon`, or the time at which the body expires if that is sooner.
     #[inline(always)]
     pub fn lasts_until(self, horizon: f32) -> f32 {
