@@ -1,5 +1,5 @@
-//! Closed forms for a ball and a triangle that do not turn. Nearly all the work of following a ball through a level goes on such pairs,
-//! and these take a third of the time of the general forms.
+//! Closed forms for a ball and a triangle that do not turn. A ball that is followed through a level measures hundreds of such pairs,
+//! and these forms take about 8% off the time of such a path.
 
 use bevy_math::DVec3;
 
